@@ -16,7 +16,7 @@ final class ProgressLine implements AutoCloseable {
 
     private final PrintWriter err;
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
-    private final boolean live = stderrIsTerminal();
+    private final boolean live = Terminal.isOnStderr();
     private boolean closed;
 
     /** The detail is given the nanoseconds since the start. */
@@ -49,15 +49,6 @@ final class ProgressLine implements AutoCloseable {
         if (live && !closed) {
             err.print(ERASE + text);
             err.flush();
-        }
-    }
-
-    @SuppressWarnings("SystemConsoleNull") // Console.isTerminal is newer than Java 17.
-    private static boolean stderrIsTerminal() {
-        try {
-            return Files.readSymbolicLink(Path.of("/proc/self/fd/2")).toString().matches("/dev/(pts/|tty).*");
-        } catch (IOException notLinux) {
-            return System.console() != null;
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.tao.server.importer;
 
+import dev.tao.loadtest.run.Terminal;
+
 import dev.tao.client.Tao;
 import dev.tao.schema.Schema;
 import dev.tao.schema.Type;
@@ -48,7 +50,7 @@ public final class ImportCommand {
                         server.address(),
                         spec.commandLine().getOut(),
                         spec.commandLine().getErr());
-                return importer.run(typeIn(tao.schema()), input, options, Progress.stderrIsTerminal()) ? 0 : 1;
+                return importer.run(typeIn(tao.schema()), input, options, Terminal.isOnStderr()) ? 0 : 1;
             }
         }
     }

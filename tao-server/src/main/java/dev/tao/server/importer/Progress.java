@@ -36,16 +36,6 @@ final class Progress implements AutoCloseable {
                 : null;
     }
 
-    /** Java's console tells only of standard input and output, so Linux is asked about standard error itself. */
-    @SuppressWarnings("SystemConsoleNull") // Console.isTerminal is newer than Java 17.
-    static boolean stderrIsTerminal() {
-        try {
-            return Files.readSymbolicLink(Path.of("/proc/self/fd/2")).toString().matches("/dev/(pts/|tty).*");
-        } catch (IOException notLinux) {
-            return System.console() != null;
-        }
-    }
-
     void advance(long rows) {
         if (bar != null) {
             bar.stepTo(input.bytesRead()).setExtraMessage(rows + " rows");
