@@ -41,6 +41,7 @@ public final class Server implements AutoCloseable {
                                 Node.Role.LEADER,
                                 settings.host(),
                                 follows ? 0 : settings.port(),
+follows ? new Address(settings.host(), 0) : settings.advertised(),
                                 "",
                                 leaderCache,
                                 eventLoops,
@@ -54,8 +55,7 @@ public final class Server implements AutoCloseable {
                         new NodeSettings(
                                 Node.Role.FOLLOWER,
                                 settings.host(),
-                                settings.port(),
-                                settings.tier(),
+                                settings.port(), settings.advertised(), settings.tier(),
                                 settings.cacheBytes() - leaderCache,
                                 eventLoops,
                                 settings.staleMsMax(),

@@ -1,11 +1,14 @@
 package dev.tao.node.net;
 
+import dev.tao.client.net.Address;
+
 import dev.tao.sql.Node;
 
 /**
  * How to run one node.
  *
  * @param port 0 for any free one
+ * @param advertised where the catalog tells others to find it; port 0 stands for the one that it listens on
  * @param tier empty for a leader
  * @param staleMsMax the bound for reads that name none
  * @param standsIn whether a follower leads while no leader is alive
@@ -14,6 +17,7 @@ public record NodeSettings(
         Node.Role role,
         String host,
         int port,
+ Address advertised,
         String tier,
         long cacheBytes,
         int eventLoops,

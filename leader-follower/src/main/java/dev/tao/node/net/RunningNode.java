@@ -34,6 +34,7 @@ public final class RunningNode implements AutoCloseable {
     private final Databases databases;
     private final VertxLoop loop;
     private final BinaryServer server;
+    private final Address bound;
     private final Node self;
     private final Role role;
     private final @Nullable Leader leader;
@@ -50,7 +51,9 @@ public final class RunningNode implements AutoCloseable {
         this.loop = new VertxLoop(VertxLoop.newVertx(1));
         var random = new SecureRandom();
         Dialer dialer = new SocketDialer(loop, databases.cluster());
-        String address = new Address(settings.host(), server.port()).toString();
+        this.bound = new Address(settings.host(), server.port());
+        Address advertised = settings.advertised();
+        String address = new Address(advertised.host(), advertised.port() == 0 ? bound.port() : advertised.port()).toString();
         this.self =
                 new Node(random.nextLong(1, Long.MAX_VALUE), settings.role(), address, settings.tier(), startedMicros);
         if (settings.role() == Node.Role.LEADER) {
@@ -78,8 +81,9 @@ public final class RunningNode implements AutoCloseable {
         roles().forEach(each -> loop.execute(each::start));
     }
 
+    /** Where it listens, whatever it advertises. */
     public String address() {
-        return self.address();
+        return bound.toString();
     }
 
     public boolean isReady() {
@@ -93,10 +97,10 @@ public final class RunningNode implements AutoCloseable {
         var sockets = new SocketDialer(clientLoop, databases.cluster());
         var router = new Router(
                 databases.cluster(),
-                List.of(address()),
+                List.of(self.address()),
                 clientLoop,
                 (address, onEntry, onClosed) ->
-                        address.equals(address()) ? local : sockets.dial(address, onEntry, onClosed));
+                        address.equals(self.address()) ? local : sockets.dial(address, onEntry, onClosed));
         var unused = router.start();
         return new Session(databases.cluster(), router, clientLoop, new SecureRandom(), Tao.DEFAULT_DEADLINE);
     }

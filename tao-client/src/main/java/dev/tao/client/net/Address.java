@@ -10,11 +10,20 @@ public record Address(String host, int port) {
     private static final Pattern FORM = Pattern.compile("(?:\\[([0-9A-Fa-f:.]+)]|([\\w.-]+))(?::([0-9]{1,5}))?");
 
     static Address parse(String text) {
+        return parse(text, DEFAULT_PORT);
+    }
+
+    /** Reads {@code host:port}, or a host alone, which gets the given port. */
+    public static Address parse(String text, int defaultPort) {
         Matcher parts = FORM.matcher(text);
         if (parts.matches()) {
-            int port = parts.group(3) == null ? DEFAULT_PORT : Integer.parseInt(parts.group(3));
+            String host = parts.group(1) == null ? parts.group(2) : parts.group(1);
+            if (parts.group(3) == null) {
+                return new Address(host, defaultPort);
+            }
+            int port = Integer.parseInt(parts.group(3));
             if (port >= 1 && port <= 0xffff) {
-                return new Address(parts.group(1) == null ? parts.group(2) : parts.group(1), port);
+                return new Address(host, port);
             }
         }
         throw TaoException.invalid(

@@ -1,5 +1,8 @@
 package dev.tao.server.cli;
 
+import dev.tao.client.net.Address;
+import org.jspecify.annotations.Nullable;
+
 import dev.tao.schema.TaoException;
 import dev.tao.server.ServerSettings;
 import dev.tao.sql.Node;
@@ -38,6 +41,12 @@ final class NodeOptions {
     private String bind = "127.0.0.1";
 
     @Option(
+            names = "--advertise",
+            paramLabel = "HOST[:PORT]",
+            description = "Where clients and other nodes reach the binary port (default: --bind and --port).")
+    private @Nullable String advertise;
+
+    @Option(
             names = "--cache-size",
             paramLabel = "SIZE",
             defaultValue = "512m",
@@ -63,11 +72,13 @@ final class NodeOptions {
         if (port != 0 && port == httpPort) {
             throw mistake("--port and --http-port are both " + port + "; give each its own");
         }
+        String host = loopbackHost();
         return new ServerSettings(
                 roles,
-                loopbackHost(),
+host,
                 checkPort("--port", port),
                 checkPort("--http-port", httpPort),
+advertised(host),
                 tier,
                 cacheBytes,
                 staleMsMax,
@@ -84,6 +95,14 @@ final class NodeOptions {
             return address.getHostAddress();
         } catch (UnknownHostException e) {
             throw mistake("--bind " + TaoException.quote(bind) + " is not an address");
+        }
+    }
+
+    private Address advertised(String boundHost) {
+        try {
+            return advertise == null ? new Address(boundHost, 0) : Address.parse(advertise, 0);
+        } catch (TaoException e) {
+            throw mistake("--advertise " + e.getMessage());
         }
     }
 

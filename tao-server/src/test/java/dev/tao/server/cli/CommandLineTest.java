@@ -37,6 +37,7 @@ class CommandLineTest {
                 "dev --cache-size lots | \"lots\" is not a size",
                 "dev --cache-size 900g | more than two thirds of the JVM's heap",
                 "dev --bind 0.0.0.0 | is not a loopback address",
+                "leader --advertise 127.0.0.1:0 | --advertise \"127.0.0.1:0\" is not an address",
                 "dev --port 70000 | --port must be from 0 to 65535",
                 "dev --port 7070 | give each its own",
                 "dev --ephemeral --data here | only one of",
