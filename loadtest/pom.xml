@@ -41,7 +41,7 @@
         <includes>
           <include>unpack</include>
         </includes>
-        <targetPath>dev/tao/loadtest/compare/servers</targetPath>
+        <targetPath>dev/tao/loadtest/servers</targetPath>
       </resource>
     </resources>
   </build>

@@ -62,6 +62,12 @@
         </property>
       </activation>
       <dependencies>
+        <!-- For its TcpProxy. -->
+        <dependency>
+          <groupId>dev.tao</groupId>
+          <artifactId>tao-loadtest</artifactId>
+          <scope>test</scope>
+        </dependency>
         <dependency>
           <groupId>org.testcontainers</groupId>
           <artifactId>testcontainers-mysql</artifactId>

@@ -1,7 +1,6 @@
 package dev.tao.server;
 
 import dev.tao.client.net.Address;
-
 import dev.tao.sql.Node;
 import java.util.Set;
 
@@ -20,13 +19,21 @@ public record ServerSettings(
         String host,
         int port,
         int httpPort,
- Address advertised,
+        Address advertised,
         String tier,
         long cacheBytes,
         long staleMsMax,
         boolean standsIn) {
     /** For a server that is reached where it listens. */
-    public ServerSettings(Set<Node.Role> roles, String host, int port, int httpPort, String tier, long cacheBytes, long staleMsMax, boolean standsIn) {
+    public ServerSettings(
+            Set<Node.Role> roles,
+            String host,
+            int port,
+            int httpPort,
+            String tier,
+            long cacheBytes,
+            long staleMsMax,
+            boolean standsIn) {
         this(roles, host, port, httpPort, new Address(host, 0), tier, cacheBytes, staleMsMax, standsIn);
     }
 }

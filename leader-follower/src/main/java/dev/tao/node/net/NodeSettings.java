@@ -1,7 +1,6 @@
 package dev.tao.node.net;
 
 import dev.tao.client.net.Address;
-
 import dev.tao.sql.Node;
 
 /**
@@ -17,7 +16,7 @@ public record NodeSettings(
         Node.Role role,
         String host,
         int port,
- Address advertised,
+        Address advertised,
         String tier,
         long cacheBytes,
         int eventLoops,

@@ -53,7 +53,8 @@ public final class RunningNode implements AutoCloseable {
         Dialer dialer = new SocketDialer(loop, databases.cluster());
         this.bound = new Address(settings.host(), server.port());
         Address advertised = settings.advertised();
-        String address = new Address(advertised.host(), advertised.port() == 0 ? bound.port() : advertised.port()).toString();
+        String address =
+                new Address(advertised.host(), advertised.port() == 0 ? bound.port() : advertised.port()).toString();
         this.self =
                 new Node(random.nextLong(1, Long.MAX_VALUE), settings.role(), address, settings.tier(), startedMicros);
         if (settings.role() == Node.Role.LEADER) {

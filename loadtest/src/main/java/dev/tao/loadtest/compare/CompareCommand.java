@@ -2,7 +2,7 @@ package dev.tao.loadtest.compare;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tao.loadtest.compare.check.WrongReply;
-import dev.tao.loadtest.compare.servers.Lab;
+import dev.tao.loadtest.servers.Lab;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import java.io.IOException;
@@ -87,7 +87,7 @@ public final class CompareCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         checkFlags();
-        try (var lab = new Lab(command.commandLine().getErr())) {
+        try (var lab = new Lab(command.commandLine().getErr(), Lab.Purpose.COMPARE)) {
             var bench = new Bench(
                     lab,
                     new Scale(scale, runs),

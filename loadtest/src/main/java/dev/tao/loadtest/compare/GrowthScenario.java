@@ -2,8 +2,8 @@ package dev.tao.loadtest.compare;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tao.loadtest.compare.hits.Shape;
-import dev.tao.loadtest.compare.servers.TaoCluster;
 import dev.tao.loadtest.compare.stores.TaoStore;
+import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.SyntheticGraph;
 import dev.tao.schema.AssocType;
 import java.io.IOException;

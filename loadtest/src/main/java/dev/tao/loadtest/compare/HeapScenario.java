@@ -3,7 +3,7 @@ package dev.tao.loadtest.compare;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tao.client.wire.NodeStats;
 import dev.tao.loadtest.compare.hits.Shape;
-import dev.tao.loadtest.compare.servers.TaoCluster;
+import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.SyntheticGraph;
 import java.io.IOException;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.tao.loadtest.compare;
 
-import dev.tao.loadtest.compare.servers.Lab;
+import dev.tao.loadtest.servers.Lab;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;

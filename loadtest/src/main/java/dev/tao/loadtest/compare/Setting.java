@@ -3,9 +3,9 @@ package dev.tao.loadtest.compare;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.management.OperatingSystemMXBean;
-import dev.tao.loadtest.compare.servers.Lab;
-import dev.tao.loadtest.compare.servers.MysqlServer;
-import dev.tao.loadtest.compare.servers.TaoCluster;
+import dev.tao.loadtest.servers.Lab;
+import dev.tao.loadtest.servers.MysqlServer;
+import dev.tao.loadtest.servers.TaoCluster;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 

@@ -2,7 +2,7 @@ package dev.tao.loadtest.compare;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.loadtest.compare.servers.Child;
+import dev.tao.loadtest.servers.Child;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;

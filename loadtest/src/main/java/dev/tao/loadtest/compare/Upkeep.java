@@ -1,8 +1,8 @@
 package dev.tao.loadtest.compare;
 
-import dev.tao.loadtest.compare.servers.Child;
-import dev.tao.loadtest.compare.servers.MysqlServer;
-import dev.tao.loadtest.compare.servers.TaoCluster;
+import dev.tao.loadtest.servers.Child;
+import dev.tao.loadtest.servers.MysqlServer;
+import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.schema.Cluster;
 import java.io.IOException;
 import java.sql.Connection;

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tao.client.wire.NodeStats;
 import dev.tao.loadtest.compare.check.Oracle;
-import dev.tao.loadtest.compare.servers.MysqlServer;
-import dev.tao.loadtest.compare.servers.TaoCluster;
 import dev.tao.loadtest.compare.stores.PlainStore;
 import dev.tao.loadtest.compare.stores.PlainTables;
 import dev.tao.loadtest.compare.stores.Store;
 import dev.tao.loadtest.compare.stores.TaoStore;
+import dev.tao.loadtest.servers.MysqlServer;
+import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.Operation;
 import dev.tao.loadtest.workload.Request;
 import dev.tao.loadtest.workload.SyntheticGraph;

@@ -1,7 +1,7 @@
 package dev.tao.loadtest.run;
 
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Tells whether progress can be redrawn in place. */

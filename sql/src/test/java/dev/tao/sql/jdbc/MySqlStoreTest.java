@@ -3,6 +3,7 @@ package dev.tao.sql.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Limits;
 import dev.tao.schema.read.Answer;
@@ -18,7 +19,6 @@ import dev.tao.sql.Survey;
 import dev.tao.sql.Transaction;
 import dev.tao.sql.testing.Batch;
 import dev.tao.sql.testing.Engine;
-import dev.tao.sql.testing.TcpProxy;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;

@@ -5,10 +5,10 @@ import static dev.tao.sql.jdbc.SetupTest.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.Databases;
 import dev.tao.sql.testing.Engine;
-import dev.tao.sql.testing.TcpProxy;
 import dev.tao.sql.testing.TestDatabases;
 import java.io.IOException;
 import java.nio.file.Files;

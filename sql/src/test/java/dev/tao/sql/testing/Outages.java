@@ -1,5 +1,6 @@
 package dev.tao.sql.testing;
 
+import dev.tao.loadtest.servers.TcpProxy;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.tao.sql.testing;
 
+import dev.tao.loadtest.servers.TcpProxy;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

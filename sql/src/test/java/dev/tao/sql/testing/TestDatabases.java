@@ -1,5 +1,6 @@
 package dev.tao.sql.testing;
 
+import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import java.nio.file.Path;
 import java.sql.Connection;

@@ -1,14 +1,13 @@
 package dev.tao.server.cli;
 
 import dev.tao.client.net.Address;
-import org.jspecify.annotations.Nullable;
-
 import dev.tao.schema.TaoException;
 import dev.tao.server.ServerSettings;
 import dev.tao.sql.Node;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -75,10 +74,10 @@ final class NodeOptions {
         String host = loopbackHost();
         return new ServerSettings(
                 roles,
-host,
+                host,
                 checkPort("--port", port),
                 checkPort("--http-port", httpPort),
-advertised(host),
+                advertised(host),
                 tier,
                 cacheBytes,
                 staleMsMax,

@@ -1,8 +1,7 @@
 package dev.tao.server.importer;
 
-import dev.tao.loadtest.run.Terminal;
-
 import dev.tao.client.Tao;
+import dev.tao.loadtest.run.Terminal;
 import dev.tao.schema.Schema;
 import dev.tao.schema.Type;
 import dev.tao.server.cli.ServerOption;

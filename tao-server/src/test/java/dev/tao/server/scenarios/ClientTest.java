@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tao.client.Tao;
 import dev.tao.client.async.Futures;
+import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.schema.ErrorCode;
 import dev.tao.server.Server;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
-import dev.tao.sql.testing.TcpProxy;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.tao.client.TaoObject;
 import dev.tao.client.wire.Call;
+import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.TaoException;
@@ -16,7 +17,6 @@ import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.testing.Engine;
-import dev.tao.sql.testing.TcpProxy;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;

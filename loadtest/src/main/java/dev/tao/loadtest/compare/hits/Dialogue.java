@@ -3,7 +3,7 @@ package dev.tao.loadtest.compare.hits;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tao.loadtest.compare.check.WrongReply;
-import dev.tao.loadtest.compare.servers.Lab;
+import dev.tao.loadtest.servers.Lab;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteWriter;
 import java.io.BufferedReader;

@@ -1,7 +1,7 @@
 package dev.tao.loadtest.compare.hits;
 
 import dev.tao.loadtest.compare.check.WrongReply;
-import dev.tao.loadtest.compare.servers.Lab;
+import dev.tao.loadtest.servers.Lab;
 import dev.tao.loadtest.workload.SyntheticGraph;
 import dev.tao.schema.bytes.ByteWriter;
 import java.io.IOException;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tao.loadtest.compare.check.WrongReply;
-import dev.tao.loadtest.compare.servers.Lab;
+import dev.tao.loadtest.servers.Lab;
 import dev.tao.schema.bytes.ByteWriter;
 import java.io.IOException;
 import java.util.stream.LongStream;

@@ -1,6 +1,6 @@
 package dev.tao.loadtest.compare.stores;
 
-import dev.tao.loadtest.compare.servers.MysqlServer;
+import dev.tao.loadtest.servers.MysqlServer;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;

@@ -1,7 +1,7 @@
 package dev.tao.loadtest.compare.stores;
 
 import dev.tao.loadtest.compare.check.Oracle;
-import dev.tao.loadtest.compare.servers.MysqlServer;
+import dev.tao.loadtest.servers.MysqlServer;
 import dev.tao.loadtest.workload.Request;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package dev.tao.loadtest.compare.stores;
 
-import dev.tao.loadtest.compare.servers.MysqlServer;
+import dev.tao.loadtest.servers.MysqlServer;
 import dev.tao.loadtest.workload.Request;
 import dev.tao.loadtest.workload.SyntheticGraph;
 import java.sql.SQLException;

@@ -6,7 +6,7 @@ import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.loadtest.compare.check.Oracle;
 import dev.tao.loadtest.compare.check.Pages;
-import dev.tao.loadtest.compare.servers.TaoCluster;
+import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.Operation;
 import dev.tao.loadtest.workload.Request;
 import dev.tao.schema.ErrorCode;

@@ -1,4 +1,4 @@
-package dev.tao.loadtest.compare.servers;
+package dev.tao.loadtest.servers;
 
 import dev.tao.client.Admin;
 import dev.tao.client.Tao;
@@ -23,7 +23,7 @@ public final class TaoCluster implements AutoCloseable {
 
     private final Lab lab;
     private final Lab.Sizing sizing;
-    private final String mainClass;
+    private final TaoProgram program;
     private final MysqlServer database;
     private Node leader;
     private Node follower;
@@ -45,7 +45,7 @@ public final class TaoCluster implements AutoCloseable {
     public TaoCluster(Lab lab, String mainClass, Lab.Sizing sizing) throws IOException, InterruptedException {
         this.lab = lab;
         this.sizing = sizing;
-        this.mainClass = mainClass;
+        this.program = new TaoProgram(mainClass, jvmOptions());
         database = MysqlServer.start(lab);
         Path schema = Files.writeString(lab.folder().resolve("schema.yaml"), SCHEMA);
         run("init", "--schema", schema.toString());
@@ -115,14 +115,6 @@ public final class TaoCluster implements AutoCloseable {
     }
 
     private ProcessBuilder command(List<String> arguments) {
-        List<String> line = new ArrayList<>(List.of(Shell.jdkTool("java")));
-        line.addAll(jvmOptions());
-        line.addAll(List.of("-cp", System.getProperty("java.class.path"), mainClass));
-        line.addAll(arguments);
-        var command = new ProcessBuilder(line);
-        // The user's settings must not reach these nodes, nor the password a command line.
-        command.environment().keySet().removeIf(name -> name.startsWith("TAO_"));
-        command.environment().put("TAO_MYSQL", database.url());
-        return command;
+        return program.command(List.of(database.url()), arguments);
     }
 }

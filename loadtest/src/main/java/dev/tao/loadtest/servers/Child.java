@@ -1,4 +1,4 @@
-package dev.tao.loadtest.compare.servers;
+package dev.tao.loadtest.servers;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -80,7 +80,7 @@ public final class Child implements AutoCloseable {
     @Override
     public void close() {
         if (!frozen) {
-            process.destroy();
+            terminate();
             process.onExit()
                     .completeOnTimeout(process, STOP_SECONDS_MAX, TimeUnit.SECONDS)
                     .join();
@@ -88,12 +88,27 @@ public final class Child implements AutoCloseable {
         kill();
     }
 
-    void kill() {
-        process.destroyForcibly().onExit().join();
+    /** Sends SIGTERM, and does not wait. */
+    public void terminate() {
+        process.destroy();
     }
 
-    boolean isAlive() {
+    /** Sends SIGKILL, also to what it has started, as MariaDB's installer does, and waits. */
+    public void kill() {
+        if (process.isAlive()) {
+            List<ProcessHandle> offspring = process.descendants().toList();
+            process.destroyForcibly().onExit().join();
+            offspring.forEach(ProcessHandle::destroyForcibly);
+        }
+    }
+
+    public boolean isAlive() {
         return process.isAlive();
+    }
+
+    /** Of a process that has ended. */
+    public int exitCode() {
+        return process.exitValue();
     }
 
     /** Waits for a line of its output. */
@@ -129,13 +144,14 @@ public final class Child implements AutoCloseable {
         }
     }
 
-    void awaitSuccess() throws IOException, InterruptedException {
+    public void awaitSuccess() throws IOException, InterruptedException {
         if (process.waitFor() != 0) {
             throw failure("failed");
         }
     }
 
-    private String output() throws IOException {
+    /** All that it has printed so far. */
+    public String output() throws IOException {
         return new String(Files.readAllBytes(log), UTF_8);
     }
 

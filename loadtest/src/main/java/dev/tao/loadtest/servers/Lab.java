@@ -1,4 +1,4 @@
-package dev.tao.loadtest.compare.servers;
+package dev.tao.loadtest.servers;
 
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -9,10 +9,13 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,14 +26,31 @@ import org.jspecify.annotations.Nullable;
 public final class Lab implements AutoCloseable {
     public static final String HOST = "127.0.0.1";
 
+    /** Below the range from which systems give ports to outgoing connections. */
+    private static final int PORT_MIN = 20_000;
+
+    private static final int PORT_END = 32_768;
+    private static final int PORT_TRIES = 100;
+
     private final PrintWriter progress;
+    private final Purpose purpose;
     private final long startNanos = System.nanoTime();
-    private final @Nullable Cores cores = Cores.ofThisProcess().orElse(null);
-    private final Path folder = Files.createTempDirectory("tao-compare");
+    private final @Nullable Cores cores;
+    private final Path folder;
     private final Thread onSignal = new Thread(this::end, "end servers");
     private final Deque<Child> newestFirst = new ArrayDeque<>();
     private final Map<String, String> versions = new TreeMap<>();
+    private final Set<Integer> portsGiven = new HashSet<>();
+    private int started;
     private volatile boolean ended;
+
+    /** What the servers are for. */
+    public enum Purpose {
+        /** They are pinned to a core, and asked to stop. */
+        COMPARE,
+        /** They run on any core, and are killed, since one that waits for a frozen peer is slow to stop. */
+        CHAOS
+    }
 
     /** How many cores a process sees as it starts, by which a JVM picks its threads and its collector. */
     public enum Sizing {
@@ -38,10 +58,13 @@ public final class Lab implements AutoCloseable {
         ALL_CORES
     }
 
-    public Lab(PrintWriter progress) throws IOException {
+    public Lab(PrintWriter progress, Purpose purpose) throws IOException {
         this.progress = progress;
+        this.purpose = purpose;
+        this.cores = purpose == Purpose.COMPARE ? Cores.ofThisProcess().orElse(null) : null;
+        this.folder = Files.createTempDirectory("tao-" + purpose.name().toLowerCase(Locale.ROOT));
         Runtime.getRuntime().addShutdownHook(onSignal);
-        if (!canPin()) {
+        if (purpose == Purpose.COMPARE && !canPin()) {
             say("warning: pinning takes taskset and two cores, so the servers and the driver will disturb each other");
         }
     }
@@ -113,13 +136,24 @@ public final class Lab implements AutoCloseable {
         }
     }
 
-    Child start(String name, ProcessBuilder command) throws IOException {
+    /** Copies what every process has printed to a new folder, which outlives the lab. */
+    public synchronized Path keepLogs() throws IOException {
+        Path kept = Files.createTempDirectory("tao-logs");
+        try (var logs = Files.newDirectoryStream(folder, "*.log")) {
+            for (Path log : logs) {
+                Files.copy(log, kept.resolve(log.getFileName()));
+            }
+        }
+        return kept;
+    }
+
+    public Child start(String name, ProcessBuilder command) throws IOException {
         return start(name, command, Sizing.ONE_CORE);
     }
 
     synchronized Child start(String name, ProcessBuilder command, Sizing sizing) throws IOException {
         if (ended) {
-            throw new IOException("the comparison was stopped");
+            throw new IOException("the run was stopped");
         }
         if (cores != null) {
             command.command(Stream.concat(
@@ -128,11 +162,12 @@ public final class Lab implements AutoCloseable {
                             command.command().stream())
                     .toList());
         }
-        Path log = Files.createTempFile(folder, name, ".log");
+        Path log = folder.resolve(String.format(Locale.ROOT, "%s.%04d.log", name, ++started));
         var child = new Child(
                 name,
                 command.redirectErrorStream(true).redirectOutput(log.toFile()).start(),
                 log);
+        newestFirst.removeIf(old -> !old.isAlive());
         newestFirst.push(child);
         return child;
     }
@@ -142,14 +177,27 @@ public final class Lab implements AutoCloseable {
         return new InetSocketAddress(HOST, port);
     }
 
-    static int freePort() throws IOException {
-        try (var socket = new ServerSocket(0, 1, address(0).getAddress())) {
-            return socket.getLocalPort();
+    /** A free port that no outgoing connection will take while its server is down. */
+    public synchronized int freePort() throws IOException {
+        for (int tries = 0; tries < PORT_TRIES; tries++) {
+            int port = ThreadLocalRandom.current().nextInt(PORT_MIN, PORT_END);
+            if (portsGiven.add(port) && isFree(port)) {
+                return port;
+            }
         }
+        throw new IOException("found no free port from " + PORT_MIN + " to " + (PORT_END - 1));
     }
 
     static boolean isRoot() {
         return System.getProperty("user.name").equals("root");
+    }
+
+    private static boolean isFree(int port) {
+        try (var socket = new ServerSocket(port, 1, address(port).getAddress())) {
+            return socket.isBound();
+        } catch (IOException taken) {
+            return false;
+        }
     }
 
     private synchronized void place(String servers, String driver) throws IOException {
@@ -163,7 +211,7 @@ public final class Lab implements AutoCloseable {
 
     private synchronized void end() {
         ended = true;
-        newestFirst.forEach(Child::close);
+        newestFirst.forEach(purpose == Purpose.COMPARE ? Child::close : Child::kill);
         try (Stream<Path> files = Files.walk(folder)) {
             for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
                 Files.delete(file);

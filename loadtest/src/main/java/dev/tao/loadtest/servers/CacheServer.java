@@ -1,4 +1,4 @@
-package dev.tao.loadtest.compare.servers;
+package dev.tao.loadtest.servers;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -7,7 +7,7 @@ import java.util.List;
 /** Redis or memcached, with one thread to serve requests and nothing written to disk. */
 public record CacheServer(Child process, int port) implements AutoCloseable {
     public static CacheServer redis(Lab lab) throws IOException, InterruptedException {
-        int port = Lab.freePort();
+        int port = lab.freePort();
         return start(
                 lab,
                 "redis",
@@ -27,7 +27,7 @@ public record CacheServer(Child process, int port) implements AutoCloseable {
     }
 
     public static CacheServer memcached(Lab lab) throws IOException, InterruptedException {
-        int port = Lab.freePort();
+        int port = lab.freePort();
         List<String> arguments = new ArrayList<>(List.of(
                 "--listen=" + Lab.HOST, "--port=" + port, "--udp-port=0", "--threads=1", "--memory-limit=1024"));
         if (Lab.isRoot()) {

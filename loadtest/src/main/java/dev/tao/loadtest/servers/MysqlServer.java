@@ -1,4 +1,4 @@
-package dev.tao.loadtest.compare.servers;
+package dev.tao.loadtest.servers;
 
 import static java.util.Objects.requireNonNull;
 
@@ -27,15 +27,34 @@ public final class MysqlServer implements AutoCloseable {
             "--max-connections=1000",
             "--skip-name-resolve");
 
-    private final Child process;
-    private final String url;
+    /** What the server prints when it has started. */
+    public static final String READY = "ready for connections";
 
-    private MysqlServer(Child process, String url) {
-        this.process = process;
-        this.url = url;
+    private final Lab lab;
+    private final String name;
+    private final Program program;
+    private final List<String> arguments;
+    private final int port;
+    private final String password;
+    private Child process;
+
+    private MysqlServer(Lab lab, String name, Program program, List<String> arguments, int port, String password)
+            throws IOException {
+        this.lab = lab;
+        this.name = name;
+        this.program = program;
+        this.arguments = arguments;
+        this.port = port;
+        this.password = password;
+        this.process = lab.start(name, program.command(arguments));
     }
 
     public static MysqlServer start(Lab lab) throws IOException, InterruptedException {
+        return start(lab, "mysql", SETTINGS);
+    }
+
+    public static MysqlServer start(Lab lab, String name, List<String> settings)
+            throws IOException, InterruptedException {
         Program program = Program.find(lab, "mariadb", "mariadbd", "mysqld");
         lab.versions().put("mysql", program.version());
         Path folder = Files.createTempDirectory(lab.folder(), "mysql");
@@ -51,15 +70,15 @@ public final class MysqlServer implements AutoCloseable {
                 ? new Program(base.resolve("bin/mariadb-install-db"), program.environment())
                         .command(join(common, List.of("--skip-test-db", "--skip-name-resolve")))
                 : program.command(join(common, List.of("--initialize-insecure")));
-        lab.start("mysql-install", installer).awaitSuccess();
+        lab.start(name + "-install", installer).awaitSuccess();
 
         String password = UUID.randomUUID().toString();
         Path setup = Files.writeString(folder.resolve("setup.sql"), """
-                CREATE DATABASE graph;
-                CREATE USER compare@'127.0.0.1' IDENTIFIED BY '%s';
-                GRANT ALL ON *.* TO compare@'127.0.0.1';
+                CREATE DATABASE IF NOT EXISTS graph;
+                CREATE USER IF NOT EXISTS loadtest@'127.0.0.1' IDENTIFIED BY '%s';
+                GRANT ALL ON *.* TO loadtest@'127.0.0.1';
                 """.formatted(password));
-        int port = Lab.freePort();
+        int port = lab.freePort();
         List<String> own = List.of(
                 "--bind-address=" + Lab.HOST,
                 "--port=" + port,
@@ -67,12 +86,19 @@ public final class MysqlServer implements AutoCloseable {
                 "--pid-file=" + folder.resolve("pid"),
                 "--init-file=" + setup,
                 "--loose-mysqlx=OFF");
-        Child process = lab.start("mysql", program.command(join(join(common, SETTINGS), own)));
-        process.awaitOutput("ready for connections");
-        return new MysqlServer(
-                process,
-                "jdbc:mysql://%s:%d/graph?user=compare&password=%s&sslMode=DISABLED&allowPublicKeyRetrieval=true"
-                        .formatted(Lab.HOST, port, password));
+        var server = new MysqlServer(lab, name, program, join(join(common, settings), own), port, password);
+        server.process.awaitOutput(READY);
+        return server;
+    }
+
+    /** Starts a server that has ended on its old data and port, and does not wait for it. */
+    public Child startAgain() throws IOException {
+        process = lab.start(name, program.command(arguments));
+        return process;
+    }
+
+    public int port() {
+        return port;
     }
 
     public Child process() {
@@ -81,11 +107,11 @@ public final class MysqlServer implements AutoCloseable {
 
     /** A connection with some of the driver's settings, as in {@code a=1&b=2}. */
     public Connection connect(String settings) throws SQLException {
-        return DriverManager.getConnection(url + "&" + settings);
+        return DriverManager.getConnection(url() + "&" + settings);
     }
 
     public void execute(String... statements) throws SQLException {
-        try (Connection connection = DriverManager.getConnection(url);
+        try (Connection connection = DriverManager.getConnection(url());
                 Statement statement = connection.createStatement()) {
             for (String sql : statements) {
                 statement.execute(sql);
@@ -109,12 +135,18 @@ public final class MysqlServer implements AutoCloseable {
         process.kill();
     }
 
-    String url() {
-        return url;
+    public String url() {
+        return urlThrough(port);
+    }
+
+    /** Its JDBC URL by way of a proxy's port. */
+    public String urlThrough(int proxyPort) {
+        return "jdbc:mysql://" + Lab.HOST + ":" + proxyPort + "/graph?user=loadtest&password=" + password
+                + "&sslMode=DISABLED&allowPublicKeyRetrieval=true";
     }
 
     private String show(String what) throws SQLException {
-        try (Connection connection = DriverManager.getConnection(url);
+        try (Connection connection = DriverManager.getConnection(url());
                 Statement statement = connection.createStatement();
                 ResultSet row = statement.executeQuery("SHOW " + what)) {
             row.next();

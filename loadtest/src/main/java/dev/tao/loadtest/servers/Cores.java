@@ -1,4 +1,4 @@
-package dev.tao.loadtest.compare.servers;
+package dev.tao.loadtest.servers;
 
 import java.io.IOException;
 import java.nio.file.Files;

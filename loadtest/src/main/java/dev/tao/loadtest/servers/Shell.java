@@ -1,4 +1,4 @@
-package dev.tao.loadtest.compare.servers;
+package dev.tao.loadtest.servers;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

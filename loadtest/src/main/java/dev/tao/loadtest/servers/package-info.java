@@ -1,0 +1,8 @@
+/**
+ * The servers that a comparison or a chaos run starts for itself: where their programs come from, which core they run
+ * on, what they cost, the proxies between them, and how they end. Start at {@link dev.tao.loadtest.servers.Lab}.
+ */
+@NullMarked
+package dev.tao.loadtest.servers;
+
+import org.jspecify.annotations.NullMarked;
