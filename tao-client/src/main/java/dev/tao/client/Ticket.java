@@ -80,6 +80,11 @@ public final class Ticket {
         return of(merged, Math.max(anyShard, other.anyShard));
     }
 
+    /** The stamp up to which it covers a shard's writes; 0 if it covers none there. */
+    public long stampOn(int shard) {
+        return Math.max(anyShard, stamps.getOrDefault(shard, 0L));
+    }
+
     public boolean isEmpty() {
         return stamps.isEmpty() && anyShard == 0;
     }

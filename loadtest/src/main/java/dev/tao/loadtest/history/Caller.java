@@ -1,0 +1,33 @@
+package dev.tao.loadtest.history;
+
+import dev.tao.client.Tao;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One client, with the latest write to each shard that it has been told of and must therefore see. */
+final class Caller {
+    final int number;
+    final Tao tao;
+    private final Map<Integer, Promise> written = new HashMap<>();
+
+    Caller(int number, Tao tao) {
+        this.number = number;
+        this.tao = tao;
+    }
+
+    void wrote(int shard, Promise write) {
+        written.merge(shard, write, Caller::later);
+    }
+
+    /** What a read of a shard is owed, given what its ticket adds. */
+    @Nullable
+    Promise owed(int shard, @Nullable Promise ticket) {
+        Promise own = written.get(shard);
+        return own == null ? ticket : ticket == null ? own : later(own, ticket);
+    }
+
+    private static Promise later(Promise one, Promise other) {
+        return one.stamp() >= other.stamp() ? one : other;
+    }
+}

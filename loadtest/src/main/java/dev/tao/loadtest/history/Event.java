@@ -1,0 +1,8 @@
+package dev.tao.loadtest.history;
+
+/** One operation, from when its client began it to when it had the reply. */
+public sealed interface Event permits ReadEvent, WriteEvent {
+    long startNanos();
+
+    long endNanos();
+}

@@ -1,0 +1,30 @@
+package dev.tao.loadtest.history;
+
+import dev.tao.loadtest.history.Violation.Rule;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Counts violations and keeps the first few, since one fault usually spoils many reads. */
+final class Report {
+    private static final int EXAMPLES_MAX = 10;
+    private final List<Violation> examples = new ArrayList<>();
+    private long count;
+
+    void add(Rule rule, String what, Event... events) {
+        add(rule, what, List.of(events));
+    }
+
+    void add(Rule rule, String what, List<Event> events) {
+        if (count++ < EXAMPLES_MAX) {
+            examples.add(new Violation(rule, what, events));
+        }
+    }
+
+    long count() {
+        return count;
+    }
+
+    List<Violation> examples() {
+        return List.copyOf(examples);
+    }
+}

@@ -1,0 +1,22 @@
+package dev.tao.loadtest.history;
+
+import java.util.List;
+
+/**
+ * What a history came to.
+ *
+ * @param readsExact those of the checked reads for which the history allows just one answer. The others ran while an
+ *     inverse or a write of unknown outcome may or may not have arrived, and were held to the answers that this leaves
+ * @param readsStale those that said they were stale
+ * @param examples the first few violations
+ */
+public record Verdict(
+        long readsChecked,
+        long readsExact,
+        long readsStale,
+        long readsFailed,
+        long writesAcknowledged,
+        long writesRefused,
+        long writesUnknown,
+        long violations,
+        List<Violation> examples) {}

@@ -1,0 +1,62 @@
+package dev.tao.loadtest.history;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A write and what came of it.
+ *
+ * @param number from {@link Checker#begin}
+ * @param id an id on the shard that it was sent to
+ * @param stamp 0 unless it is {@link Fate#APPLIED}
+ * @param inverseStamp where the other shard stood with the inverse stored; 0 unless the reply said done
+ * @param after the write whose ticket it carried
+ */
+public record WriteEvent(
+        long number,
+        String text,
+        long id,
+        long startNanos,
+        long endNanos,
+        Fate fate,
+        long stamp,
+        long inverseStamp,
+        @Nullable Promise after,
+        List<Effect> effects,
+        List<Premise> premises)
+        implements Event {
+    /** What its client was told. */
+    public enum Fate {
+        APPLIED,
+        REFUSED,
+        UNKNOWN
+    }
+
+    /**
+     * A row that it writes, and with it the inverse.
+     *
+     * @param value null for a delete
+     */
+    public record Effect(Slot slot, @Nullable Value value, boolean imported) {}
+
+    /** What its reply or its condition says of a row just before it. Each part that is given must hold. */
+    public record Premise(
+            Slot slot,
+            boolean exists,
+            @Nullable Long version,
+            @Nullable Long mark) {
+        boolean holdsFor(@Nullable Value value) {
+            return value == null
+                    ? !exists
+                    : exists
+                            && (version == null || version == value.version())
+                            && (mark == null || mark == value.mark());
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "write " + number + ": " + text + (stamp == 0 ? "" : " at stamp " + stamp)
+                + (inverseStamp == 0 ? "" : ", inverse done at " + inverseStamp);
+    }
+}

@@ -1,0 +1,9 @@
+/**
+ * Checks a cluster against its guarantees from what its clients saw, and nothing else. {@link
+ * dev.tao.loadtest.history.Traffic} makes and records the operations; start reading at {@link
+ * dev.tao.loadtest.history.Checker}.
+ */
+@NullMarked
+package dev.tao.loadtest.history;
+
+import org.jspecify.annotations.NullMarked;

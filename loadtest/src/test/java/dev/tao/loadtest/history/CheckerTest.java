@@ -1,0 +1,247 @@
+package dev.tao.loadtest.history;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tao.loadtest.history.ReadEvent.Demand;
+import dev.tao.loadtest.history.ReadEvent.Shown;
+import dev.tao.loadtest.history.Violation.Rule;
+import dev.tao.loadtest.history.WriteEvent.Effect;
+import dev.tao.loadtest.history.WriteEvent.Fate;
+import dev.tao.loadtest.history.WriteEvent.Premise;
+import dev.tao.schema.Cluster;
+import dev.tao.schema.SchemaFile;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Each rule on a history written by hand: first one that keeps it, then the step that breaks it. */
+class CheckerTest {
+    private static final Slot ITEM = Slot.of(1, "item");
+    private static final Slot WIDE = Slot.of(1, "wide");
+    private static final Slot FOLLOWS = new Slot(1, "follows", 2);
+    private static final Slot FOLLOWERS = Slot.of(2, "followed_by");
+    private static final Question ALL = Question.Span.newest(100);
+    private static final Demand SETTLED = new Demand(null, true, Long.MAX_VALUE, true);
+
+    private final Checker checker = new Checker(new Cluster(1, 4, SchemaFile.parse(Traffic.SCHEMA)));
+    private long nowNanos;
+    private Demand demand = Demand.NONE;
+    private long staleMs;
+    private long marks;
+    private long expected;
+
+    @Test
+    void aReadMayBeOldButMustBeTheStateAtItsStamp() {
+        Shown first = put(ITEM, 0, 10);
+        Shown second = put(ITEM, 0, 20);
+        object(9);
+        object(19, first);
+        object(20, second);
+        assertBreaks(Rule.STATE, () -> object(20, first));
+        assertBreaks(Rule.STATE, () -> object(19, second));
+        assertBreaks(Rule.STATE, () -> object(10));
+        assertBreaks(Rule.STATE, () -> object(30, new Shown(Slot.NO_ID2, new Value(99, 0, 30))));
+    }
+
+    @Test
+    void aViolationIsPrintedAsTheOperationsThatShowIt() {
+        Shown old = put(ITEM, 0, 10);
+        put(WIDE.to(5), 0, 15);
+        put(ITEM, 0, 20);
+        object(25, old);
+        assertThat(checker.verdict().examples().get(0).toString().lines())
+                .satisfiesExactly(
+                        line -> assertThat(line).isEqualTo("state: 1 item had been replaced by the read's stamp"),
+                        line -> assertThat(line).contains("write 3", "at stamp 20"),
+                        line -> assertThat(line)
+                                .contains("1 item obj_get -> [(mark 1, time 0, version 10)] at stamp 25"));
+    }
+
+    @Test
+    void aDeletedRowStaysAwayEvenFromAnImport() {
+        write(Fate.APPLIED, 10, 0, new Effect(WIDE.to(5), null, false));
+        write(Fate.APPLIED, 20, 0, new Effect(WIDE.to(5), new Value(2, 7, 0), true));
+        page(WIDE, ALL, 20, false);
+        assertBreaks(Rule.STATE, () -> page(WIDE, ALL, 20, false, new Shown(5, new Value(2, 7, 20))));
+    }
+
+    @Test
+    void aPageHasEveryEdgeOfItsWindowInOrder() {
+        Shown oldest = put(WIDE.to(9), 1, 10);
+        Shown middle = put(WIDE.to(5), 2, 20);
+        Shown newest = put(WIDE.to(6), 2, 30);
+        var second = new Question.Span(false, Long.MIN_VALUE, Long.MAX_VALUE, null, 1, 1);
+        page(WIDE, Question.Span.newest(2), 30, true, newest, middle);
+        page(WIDE, Question.Span.newest(2).past(middle), 30, false, oldest);
+        page(WIDE, new Question.Span(true, 2, 2, null, 0, 5), 30, false, middle, newest);
+        page(WIDE, second, 30, true, middle);
+        assertBreaks(Rule.PAGE, () -> page(WIDE, Question.Span.newest(2), 30, true, middle, newest));
+        assertBreaks(Rule.PAGE, () -> page(WIDE, Question.Span.newest(2), 30, true, newest));
+        assertBreaks(Rule.PAGE, () -> page(WIDE, Question.Span.newest(3), 30, true, newest, middle, oldest));
+        assertBreaks(Rule.PAGE, () -> page(WIDE, second, 30, false, oldest));
+        assertBreaks(Rule.STATE, () -> page(WIDE, Question.Span.newest(2), 30, true, newest, oldest));
+        assertBreaks(Rule.STATE, () -> page(WIDE, Question.Span.newest(2), 30, false, newest, middle));
+    }
+
+    @Test
+    void aCountIsItsListsLengthEvenWhileAnInverseIsOnItsWay() {
+        put(FOLLOWS, 1, 10);
+        count(FOLLOWS.list(), 10, 1);
+        count(FOLLOWERS, 15, 0);
+        count(FOLLOWERS, 16, 1);
+        assertBreaks(Rule.COUNT, () -> count(FOLLOWS.list(), 11, 2));
+        assertBreaks(Rule.COUNT, () -> {
+            count(FOLLOWERS, 17, 1);
+            page(FOLLOWERS, ALL, 17, false);
+        });
+    }
+
+    @Test
+    void anInverseOnceSeenNeverLeavesAndOnceQuietIsThere() {
+        Shown first = new Shown(1, put(FOLLOWS, 1, 10).value());
+        Shown second = new Shown(1, put(FOLLOWS, 2, 20).value());
+        page(FOLLOWERS, ALL, 11, false);
+        page(FOLLOWERS, ALL, 30, false, first);
+        assertBreaks(Rule.STATE, () -> page(FOLLOWERS, ALL, 31, false));
+        assertBreaks(Rule.STATE, () -> page(FOLLOWERS, ALL, 29, false, second));
+        put(new Slot(3, "follows", 2), 3, 40);
+        demand = SETTLED;
+        assertBreaks(Rule.INVERSE, () -> page(FOLLOWERS, ALL, 50, false, second));
+    }
+
+    @Test
+    void anInverseThatIsDoneIsThere() {
+        write(Fate.APPLIED, 10, 12, new Effect(FOLLOWS, new Value(1, 1, 10), false));
+        page(FOLLOWERS, ALL, 11, false);
+        assertBreaks(Rule.STATE, () -> page(FOLLOWERS, ALL, 12, false));
+    }
+
+    @Test
+    void ticketsLatestAndTheStalenessBoundHold() {
+        WriteEvent write = write(Fate.APPLIED, 10, 0, new Effect(WIDE.to(5), null, false));
+        object(9);
+        demand = new Demand(new Promise(10, write), false, Long.MAX_VALUE, false);
+        assertBreaks(Rule.TICKET, () -> object(9));
+        demand = new Demand(null, true, Long.MAX_VALUE, false);
+        assertBreaks(Rule.LATEST, () -> object(9));
+        nowNanos += 1_500_000_000L;
+        demand = Demand.NONE;
+        assertBreaks(Rule.STALENESS, () -> object(9));
+        staleMs = 2000;
+        object(9);
+        demand = new Demand(null, false, 1900, false);
+        assertBreaks(Rule.STALENESS, () -> object(10));
+    }
+
+    @Test
+    void aWriteAppliesOnceAtAStampOfItsOwn() {
+        put(ITEM, 0, 10);
+        assertBreaks(Rule.ONCE, () -> object(12, new Shown(Slot.NO_ID2, new Value(1, 0, 12))));
+        assertBreaks(Rule.LATEST, () -> put(WIDE.to(5), 0, 11));
+        long start = nowNanos;
+        put(WIDE.to(6), 0, 20);
+        assertBreaks(
+                Rule.ONCE,
+                () -> checker.record(new WriteEvent(
+                        checker.begin(start),
+                        "",
+                        1,
+                        start,
+                        ++nowNanos,
+                        Fate.APPLIED,
+                        20,
+                        0,
+                        null,
+                        List.of(),
+                        List.of())));
+    }
+
+    @Test
+    void anUnansweredWriteMayShowButARefusedOneMayNot() {
+        write(Fate.UNKNOWN, 0, 0, new Effect(ITEM, new Value(1, 0, 0), false));
+        write(Fate.REFUSED, 0, 0, new Effect(ITEM, new Value(2, 0, 0), false));
+        object(5);
+        object(20, new Shown(Slot.NO_ID2, new Value(1, 0, 10)));
+        assertBreaks(Rule.STATE, () -> object(10));
+        assertBreaks(Rule.REFUSED, () -> object(30, new Shown(Slot.NO_ID2, new Value(2, 0, 30))));
+    }
+
+    @Test
+    void aReadWaitsForTheWritesThatItMayHaveSeen() {
+        long number = checker.begin(++nowNanos);
+        object(10, new Shown(Slot.NO_ID2, new Value(number, 0, 10)));
+        assertThat(checker.verdict().readsChecked()).isZero();
+        checker.record(new WriteEvent(
+                number,
+                "",
+                1,
+                1,
+                ++nowNanos,
+                Fate.APPLIED,
+                10,
+                0,
+                null,
+                List.of(new Effect(ITEM, new Value(number, 0, 10), false)),
+                List.of()));
+        assertThat(checker.verdict()).isEqualTo(new Verdict(1, 1, 0, 0, 1, 0, 0, 0, List.of()));
+    }
+
+    @Test
+    void anOutcomeFitsTheStateBeforeIt() {
+        put(ITEM, 0, 10);
+        write(Fate.APPLIED, 20, 0, new Effect(ITEM, null, false), new Premise(ITEM, true, 10L, null));
+        assertBreaks(
+                Rule.OUTCOME,
+                () -> write(Fate.APPLIED, 30, 0, new Effect(ITEM, null, false), new Premise(ITEM, true, null, null)));
+    }
+
+    private void assertBreaks(Rule rule, Runnable step) {
+        assertThat(checker.verdict().examples()).as("before the step").hasSize((int) expected);
+        step.run();
+        assertThat(checker.verdict().examples())
+                .hasSize((int) ++expected)
+                .last()
+                .extracting(Violation::rule)
+                .isEqualTo(rule);
+    }
+
+    private Shown put(Slot slot, long time, long stamp) {
+        var value = new Value(marks + 1, time, stamp);
+        write(Fate.APPLIED, stamp, 0, new Effect(slot, value, false));
+        return new Shown(slot.id2(), value);
+    }
+
+    private WriteEvent write(Fate fate, long stamp, long inverseStamp, Effect effect, Premise... premises) {
+        long start = ++nowNanos;
+        marks = checker.begin(start);
+        var write = new WriteEvent(
+                marks,
+                effect.toString(),
+                effect.slot().id(),
+                start,
+                ++nowNanos,
+                fate,
+                stamp,
+                inverseStamp,
+                null,
+                List.of(effect),
+                List.of(premises));
+        checker.record(write);
+        return write;
+    }
+
+    private void object(long stamp, Shown... found) {
+        page(ITEM, Question.Among.OBJECT, stamp, false, found);
+    }
+
+    private void count(Slot list, long stamp, long count) {
+        read(list, new Question.Count(), stamp, new ReadEvent.Reply(List.of(), false, count));
+    }
+
+    private void page(Slot list, Question question, long stamp, boolean more, Shown... rows) {
+        read(list, question, stamp, new ReadEvent.Reply(List.of(rows), more, 0));
+    }
+
+    private void read(Slot list, Question question, long stamp, ReadEvent.Reply reply) {
+        checker.record(new ReadEvent(0, list, question, demand, ++nowNanos, ++nowNanos, stamp, staleMs, reply));
+    }
+}
