@@ -27,6 +27,8 @@
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
+    <!-- Most tests are over before the optimising compiler would pay. -->
+    <tao.test.jit>-XX:TieredStopAtLevel=1</tao.test.jit>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
 
@@ -238,7 +240,7 @@
           <plugin>
             <artifactId>maven-surefire-plugin</artifactId>
             <configuration>
-              <argLine>-Xmx1g -XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED</argLine>
+              <argLine>-Xmx1g ${tao.test.jit} --add-opens=java.base/java.lang=ALL-UNNAMED --enable-native-access=ALL-UNNAMED</argLine>
               <systemPropertyVariables>
                 <tao.checkout>${maven.multiModuleProjectDirectory}</tao.checkout>
                 <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>

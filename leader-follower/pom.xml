@@ -47,6 +47,11 @@
           <scope>test</scope>
         </dependency>
         <dependency>
+          <groupId>dev.tao</groupId>
+          <artifactId>tao-loadtest</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
           <groupId>org.testcontainers</groupId>
           <artifactId>testcontainers-mysql</artifactId>
           <scope>test</scope>

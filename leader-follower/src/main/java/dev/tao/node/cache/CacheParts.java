@@ -2,8 +2,12 @@ package dev.tao.node.cache;
 
 import dev.tao.client.async.Loop;
 import dev.tao.schema.Schema;
-import java.util.concurrent.atomic.LongAdder;
 
 /** What all the shards of one cache share. */
 record CacheParts(
-        Schema schema, Entries entries, Upstream upstream, Loop loop, GraphCache.Listener listener, LongAdder fills) {}
+        Schema schema,
+        Entries entries,
+        Upstream upstream,
+        Loop loop,
+        GraphCache.Listener listener,
+        Counters counters) {}

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tao.client.async.Callback;
 import dev.tao.client.wire.Call;
+import dev.tao.client.wire.NodeStats;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.read.Answer;
@@ -81,6 +82,7 @@ final class Fills {
     }
 
     private Map<Key, Entry> advance(Read read, Snapshot snapshot, List<LogEntry> missed) {
+        parts.counters().add(NodeStats.LATE_FILLS, missed.isEmpty() ? 0 : 1);
         Map<Key, Entry> entries = Entry.provenBy(read, snapshot.answer());
         var edits = new Edits(entries::get, parts.schema());
         missed.forEach(edits::apply);
@@ -98,7 +100,7 @@ final class Fills {
         List<Miss> waiting = inFlight.computeIfAbsent(wanted, read -> new ArrayList<>());
         waiting.add(miss);
         if (waiting.size() == 1) {
-            parts.fills().increment();
+            parts.counters().increment(NodeStats.FILLS);
             fetch(
                     wanted,
                     parts.upstream(),

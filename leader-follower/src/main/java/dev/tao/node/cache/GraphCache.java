@@ -15,7 +15,6 @@ import dev.tao.sql.Store;
 import dev.tao.sql.Survey;
 import java.util.ArrayList;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
@@ -55,8 +54,8 @@ public final class GraphCache {
 
     public GraphCache(Cluster cluster, long bytesMax, Upstream upstream, Loop loop, Listener listener) {
         this.cluster = cluster;
-        this.parts = new CacheParts(
-                cluster.schema(), new Entries(bytesMax, loop), upstream, loop, listener, new LongAdder());
+        this.parts =
+                new CacheParts(cluster.schema(), new Entries(bytesMax, loop), upstream, loop, listener, new Counters());
         this.replicas = new ShardReplica[cluster.shardCount()];
         this.fills = new Fills[cluster.shardCount()];
         for (int shard = 0; shard < replicas.length; shard++) {
@@ -208,10 +207,10 @@ public final class GraphCache {
     }
 
     public Map<String, Long> counters() {
-        Map<String, Long> counters = new LinkedHashMap<>();
+        Map<String, Long> counters = parts.counters().sums();
         counters.put(NodeStats.HITS, hits.sum());
         counters.put(NodeStats.MISSES, misses.sum());
-        counters.put(NodeStats.FILLS, parts.fills().sum());
+
         counters.put(NodeStats.CACHE_ENTRIES, parts.entries().size());
         counters.put(NodeStats.CACHE_BYTES, parts.entries().bytes());
         counters.put(NodeStats.CACHE_BYTES_MAX, parts.entries().bytesMax());

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tao.client.async.Callback;
 import dev.tao.client.wire.Call;
+import dev.tao.client.wire.NodeStats;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.shard.LogEntry;
 import dev.tao.schema.shard.LogPage;
@@ -216,7 +217,9 @@ final class ShardReplica {
             return;
         }
         if (from != null && log.continues(from.position()) && page <= REPLAY_PAGES_MAX) {
+            View before = view;
             log.entries().forEach(this::applyIfNext);
+            parts.counters().add(NodeStats.GAP_REPLAYS, requireNonNull(view).equals(before) ? 0 : 1);
         } else {
             if (from != null) {
                 LOG.info(
@@ -268,6 +271,7 @@ final class ShardReplica {
     }
 
     private void restart(Position position) {
+        parts.counters().add(NodeStats.DROPPED_SHARDS, view == null ? 0 : 1);
         view = new View(parts.entries(), ++generation, position);
         trail.restart(position);
         parts.listener().onDropped(shard);

@@ -110,7 +110,9 @@ record InverseCheck(Checks checks, Call.Check call, Tally tally) {
         Databases databases = checks.databases();
         Map<Store, List<Key>> byStore = keys.stream()
                 .collect(Collectors.groupingBy(
-                        key -> databases.storeOf(databases.cluster().shardOf(key.id()))));
+                        key -> databases.storeOf(databases.cluster().shardOf(key.id())),
+                        LinkedHashMap::new,
+                        Collectors.toList()));
         CompletableFuture<Map<Key, Row>> all = CompletableFuture.completedFuture(new HashMap<>());
         for (Map.Entry<Store, List<Key>> part : byStore.entrySet()) {
             all = all.thenCombine(part.getKey().inspector().rows(part.getValue()), (rows, more) -> {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tao.client.async.Callback;
 import dev.tao.client.wire.Call;
+import dev.tao.client.wire.NodeStats;
 import dev.tao.node.cache.HeldList;
 import dev.tao.node.commit.Committed;
 import dev.tao.node.commit.Decision;
@@ -204,8 +205,12 @@ final class Committer {
             }
         }
         Collections.reverse(replies);
-        parts.commits().increment();
-        parts.writes().add(replies.size());
+        parts.counters().increment(NodeStats.COMMITS);
+        parts.counters().add(NodeStats.WRITES, replies.size());
+        parts.counters()
+                .add(
+                        NodeStats.FENCED,
+                        (long) committed.lost().size() + committed.moved().size());
         inverses.deliverThenReply(committed.parcels(), replies);
         if (!committed.moved().isEmpty()) {
             catchUp(committed.moved());

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tao.client.async.Callback;
 import dev.tao.client.wire.Call;
+import dev.tao.client.wire.NodeStats;
 import dev.tao.node.commit.Decision;
 import dev.tao.schema.shard.Half;
 import dev.tao.schema.write.Inverse;
@@ -40,15 +41,6 @@ final class Inverses {
             this.decision = decision;
             this.callback = callback;
         }
-
-        private void send(boolean delivered) {
-            Callback<WriteResult> waiting = callback;
-            callback = null;
-            if (waiting != null) {
-                waiting.succeed(
-                        delivered ? decision.result().withInverse(Inverse.DONE, inverseStamp) : decision.result());
-            }
-        }
     }
 
     private final LeaderParts parts;
@@ -69,7 +61,7 @@ final class Inverses {
         for (Reply reply : replies) {
             List<Half> owed = reply.decision.owed();
             if (owed.isEmpty()) {
-                reply.send(false);
+                send(reply, false);
                 continue;
             }
             byPatience
@@ -79,7 +71,7 @@ final class Inverses {
                     .add(reply);
             Countdown<WriteResult> parcel = requireNonNull(
                     byShard.get(parts.cluster().shardOf(reply.write.key().id())));
-            var own = new Countdown<WriteResult>(owed.size(), reply::send);
+            var own = new Countdown<WriteResult>(owed.size(), delivered -> send(reply, delivered));
             owed.forEach(half -> deliver(
                     half,
                     Callback.of(
@@ -103,6 +95,7 @@ final class Inverses {
             then.accept(true);
             return;
         }
+        parts.counters().add(NodeStats.REPAIRED_INVERSES, parcel.halves().size());
         Countdown<WriteResult> all = track(parcel, then);
         parcel.halves().forEach(half -> deliver(half, all));
     }
@@ -112,12 +105,26 @@ final class Inverses {
         underWay.remove(parcel);
     }
 
+    private void send(Reply reply, boolean delivered) {
+        Callback<WriteResult> waiting = reply.callback;
+        reply.callback = null;
+        if (waiting != null) {
+            WriteResult result = delivered
+                    ? reply.decision.result().withInverse(Inverse.DONE, reply.inverseStamp)
+                    : reply.decision.result();
+            if (result.inverse() == Inverse.PENDING) {
+                parts.counters().increment(NodeStats.PENDING_INVERSES);
+            }
+            waiting.succeed(result);
+        }
+    }
+
     /** Looks often and stops once all are answered, so that a fast import does not keep seconds of replies in memory. */
     private void replyAtTheLatest(long waitMs, List<Reply> replies) {
         parts.loop().schedule(Math.min(waitMs, REPLY_WAIT_MS), () -> {
             replies.removeIf(reply -> reply.callback == null);
             if (waitMs <= REPLY_WAIT_MS) {
-                replies.forEach(reply -> reply.send(false));
+                replies.forEach(reply -> send(reply, false));
             } else if (!replies.isEmpty()) {
                 replyAtTheLatest(waitMs - REPLY_WAIT_MS, replies);
             }

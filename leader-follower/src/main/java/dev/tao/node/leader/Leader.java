@@ -7,7 +7,7 @@ import dev.tao.client.async.Loop;
 import dev.tao.client.wire.Assurance;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Dialer;
-import dev.tao.client.wire.NodeStats;
+import dev.tao.node.cache.Counters;
 import dev.tao.node.cache.FairUpstream;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.cache.StoreUpstream;
@@ -32,7 +32,6 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -87,8 +86,7 @@ public final class Leader implements Role {
                 cache,
                 leadership,
                 new LeaderLinks(databases.cluster().shardCount(), dialer, entry -> {}, leader -> {}),
-                new LongAdder(),
-                new LongAdder());
+                new Counters());
         inverses = new Inverses(parts, this::committerOf);
         for (Store store : databases.stores()) {
             var health = new Health(store.name(), loop);
@@ -163,11 +161,7 @@ public final class Leader implements Role {
 
     @Override
     public Map<String, Long> counters() {
-        return Map.of(
-                NodeStats.WRITES,
-                parts.writes().sum(),
-                NodeStats.COMMITS,
-                parts.commits().sum());
+        return parts.counters().sums();
     }
 
     @Override

@@ -1,12 +1,12 @@
 package dev.tao.node.leader;
 
 import dev.tao.client.async.Loop;
+import dev.tao.node.cache.Counters;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.role.LeaderLinks;
 import dev.tao.schema.Cluster;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.random.RandomGenerator;
 
 /** What the pieces of one leader share. */
@@ -18,8 +18,7 @@ record LeaderParts(
         GraphCache cache,
         Leadership leadership,
         LeaderLinks links,
-        LongAdder writes,
-        LongAdder commits) {
+        Counters counters) {
     Cluster cluster() {
         return databases.cluster();
     }

@@ -1,9 +1,11 @@
 package dev.tao.node.leader;
 
 import dev.tao.client.async.Callback;
+import dev.tao.client.wire.NodeStats;
 import dev.tao.node.commit.Takeover;
 import dev.tao.node.role.Health;
 import dev.tao.schema.shard.LogEntry;
+import dev.tao.schema.shard.Position;
 import dev.tao.sql.Node;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
@@ -150,6 +152,7 @@ final class Steward {
         parts.loop().when(store.transact(owners.keySet(), skipLocked, takeover), end.after(entries -> {
             skippedSome = skipLocked && entries.size() < wanted.size();
             for (LogEntry entry : entries) {
+                parts.counters().add(NodeStats.TAKEOVERS, entry.previous().equals(Position.START) ? 0 : 1);
                 parts.cache().startAt(entry);
                 parts.cache().confirm(entry.shard(), startedNanos);
                 parts.leadership().assume(entry);

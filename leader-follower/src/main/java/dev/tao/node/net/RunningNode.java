@@ -8,18 +8,13 @@ import dev.tao.client.net.SocketDialer;
 import dev.tao.client.net.VertxLoop;
 import dev.tao.client.route.Router;
 import dev.tao.client.wire.Dialer;
-import dev.tao.node.follower.Follower;
-import dev.tao.node.leader.Leader;
-import dev.tao.node.role.Role;
 import dev.tao.sql.Databases;
-import dev.tao.sql.Node;
 import io.vertx.core.Vertx;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,17 +22,12 @@ import org.slf4j.LoggerFactory;
 public final class RunningNode implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RunningNode.class);
     private static final long LEAVE_SECONDS_MAX = 4;
-    /** Followers read the databases themselves while one of them stands in, so its cache only spares its commits some reads. */
-    private static final int STAND_IN_CACHE_DIVISOR = 64;
-
     private final Vertx vertx;
     private final Databases databases;
     private final VertxLoop loop;
     private final BinaryServer server;
     private final Address bound;
-    private final Node self;
-    private final Role role;
-    private final @Nullable Leader leader;
+    private final Roles roles;
     private final Service service;
     private final AtomicBoolean left = new AtomicBoolean();
 
@@ -55,31 +45,14 @@ public final class RunningNode implements AutoCloseable {
         Address advertised = settings.advertised();
         String address =
                 new Address(advertised.host(), advertised.port() == 0 ? bound.port() : advertised.port()).toString();
-        this.self =
-                new Node(random.nextLong(1, Long.MAX_VALUE), settings.role(), address, settings.tier(), startedMicros);
-        if (settings.role() == Node.Role.LEADER) {
-            this.leader = new Leader(self, databases, settings.cacheBytes(), loop, random, dialer);
-            this.role = leader;
-        } else {
-            var standIn = new Node(random.nextLong(1, Long.MAX_VALUE), Node.Role.STAND_IN, address, "", startedMicros);
-            long standInBytes = settings.standsIn() ? settings.cacheBytes() / STAND_IN_CACHE_DIVISOR : 0;
-            this.leader =
-                    settings.standsIn() ? new Leader(standIn, databases, standInBytes, loop, random, dialer) : null;
-            this.role = new Follower(
-                    self,
-                    databases,
-                    settings.cacheBytes() - standInBytes,
-                    loop,
-                    dialer,
-                    leader == null ? store -> {} : leader::standIn);
-        }
-        this.service = new Service(self, databases, role, leader, settings.staleMsMax(), loop);
+        this.roles = Roles.create(settings, address, startedMicros, databases, loop, random, dialer);
+        this.service = new Service(roles.self(), databases, roles.role(), roles.leader(), settings.staleMsMax(), loop);
     }
 
     /** Starts the role and accepts connections. A leader takes over from here, so whatever else can fail should come first. */
     public void start() {
         server.serve(service);
-        roles().forEach(each -> loop.execute(each::start));
+        roles.all().forEach(each -> loop.execute(each::start));
     }
 
     /** Where it listens, whatever it advertises. */
@@ -88,7 +61,7 @@ public final class RunningNode implements AutoCloseable {
     }
 
     public boolean isReady() {
-        return role.isReady();
+        return roles.role().isReady();
     }
 
     /** A client of this follower's tier, which reaches this node without a socket. */
@@ -98,10 +71,10 @@ public final class RunningNode implements AutoCloseable {
         var sockets = new SocketDialer(clientLoop, databases.cluster());
         var router = new Router(
                 databases.cluster(),
-                List.of(self.address()),
+                List.of(roles.self().address()),
                 clientLoop,
                 (address, onEntry, onClosed) ->
-                        address.equals(self.address()) ? local : sockets.dial(address, onEntry, onClosed));
+                        address.equals(roles.self().address()) ? local : sockets.dial(address, onEntry, onClosed));
         var unused = router.start();
         return new Session(databases.cluster(), router, clientLoop, new SecureRandom(), Tao.DEFAULT_DEADLINE);
     }
@@ -111,8 +84,8 @@ public final class RunningNode implements AutoCloseable {
         if (!left.compareAndSet(false, true)) {
             return;
         }
-        var done = new CountDownLatch(roles().size());
-        roles().forEach(each -> loop.execute(() -> each.leave(done::countDown)));
+        var done = new CountDownLatch(roles.all().size());
+        roles.all().forEach(each -> loop.execute(() -> each.leave(done::countDown)));
         try {
             if (!done.await(LEAVE_SECONDS_MAX, TimeUnit.SECONDS)) {
                 LOG.warn("could not sign off from the databases; the heartbeat will expire instead");
@@ -127,9 +100,5 @@ public final class RunningNode implements AutoCloseable {
         leave();
         server.close();
         loop.vertx().close();
-    }
-
-    private List<Role> roles() {
-        return leader == null || leader.equals(role) ? List.of(role) : List.of(role, leader);
     }
 }

@@ -69,7 +69,7 @@ public final class Service {
     }
 
     /** On a hit, appends the reply's body on the calling thread. Throws if the read does not fit the schema. */
-    boolean tryAnswer(Call.Query query, long nowNanos, ByteWriter out) {
+    public boolean tryAnswer(Call.Query query, long nowNanos, ByteWriter out) {
         return role.cache().tryAnswer(checked(query.read(), 0), query.minStamp(), staleMsMax(query), nowNanos, out);
     }
 

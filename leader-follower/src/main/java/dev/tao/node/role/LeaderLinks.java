@@ -12,6 +12,7 @@ import dev.tao.sql.Node;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Survey;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +27,7 @@ public final class LeaderLinks {
     private final Consumer<LogEntry> onEntry;
     private final Consumer<Node> onClosed;
     private final @Nullable Node[] leaders;
-    private final Map<Node, Transport> links = new HashMap<>();
+    private final Map<Node, Transport> links = new LinkedHashMap<>();
 
     public LeaderLinks(int shardCount, Dialer dialer, Consumer<LogEntry> onEntry, Consumer<Node> onClosed) {
         this.dialer = dialer;

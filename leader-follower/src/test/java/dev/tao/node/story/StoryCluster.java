@@ -1,5 +1,6 @@
 package dev.tao.node.story;
 
+import dev.tao.node.sim.Scheduler;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.LogPage;
 import dev.tao.schema.shard.Position;

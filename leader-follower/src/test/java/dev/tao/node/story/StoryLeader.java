@@ -5,6 +5,7 @@ import dev.tao.node.commit.GroupCommit;
 import dev.tao.node.commit.Takeover;
 import dev.tao.node.leader.Leader;
 import dev.tao.node.role.Role;
+import dev.tao.node.sim.Scheduler;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.read.Read;
 import dev.tao.schema.read.Snapshot;

@@ -13,6 +13,7 @@ import dev.tao.node.cache.GraphCache;
 import dev.tao.node.leader.Leader;
 import dev.tao.node.net.Service;
 import dev.tao.node.role.Role;
+import dev.tao.node.sim.Scheduler;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.read.Read;

@@ -2,6 +2,7 @@ package dev.tao.node.story;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tao.node.sim.Scheduler;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import java.util.ArrayList;

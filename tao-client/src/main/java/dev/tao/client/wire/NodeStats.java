@@ -27,6 +27,27 @@ public record NodeStats(Map<String, Long> counters) {
 
     public static final String COMMITS = "commits";
 
+    /** Shards taken from another leader. */
+    public static final String TAKEOVERS = "takeovers";
+
+    /** Shards that a commit found to be another leader's, or not where the cache was. */
+    public static final String FENCED = "fenced";
+
+    /** Writes answered before their inverse was stored. */
+    public static final String PENDING_INVERSES = "pending_inverses";
+
+    /** Inverses that were found in the outbox and sent again. */
+    public static final String REPAIRED_INVERSES = "repaired_inverses";
+
+    /** Fills that the cache had moved past by the time they arrived. */
+    public static final String LATE_FILLS = "late_fills";
+
+    /** Times that the cache read entries from the log which had not been pushed to it. */
+    public static final String GAP_REPLAYS = "gap_replays";
+
+    /** Times that a shard was emptied because its log could not bring it up to date. */
+    public static final String DROPPED_SHARDS = "dropped_shards";
+
     public long get(String name) {
         return counters.getOrDefault(name, 0L);
     }

@@ -1,0 +1,26 @@
+package dev.tao.node.cache;
+
+import dev.tao.client.wire.NodeStats;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
+
+/** A role's counts of events, under the names in {@link NodeStats}. Safe on any thread. */
+public final class Counters {
+    private final Map<String, LongAdder> byName = new ConcurrentHashMap<>();
+
+    public void increment(String name) {
+        add(name, 1);
+    }
+
+    public void add(String name, long events) {
+        byName.computeIfAbsent(name, first -> new LongAdder()).add(events);
+    }
+
+    public Map<String, Long> sums() {
+        Map<String, Long> sums = new TreeMap<>();
+        byName.forEach((name, adder) -> sums.put(name, adder.sum()));
+        return sums;
+    }
+}

@@ -1,0 +1,84 @@
+package dev.tao.node.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tao.client.wire.Call;
+import dev.tao.client.wire.Stamped;
+import dev.tao.schema.ObjectType;
+import dev.tao.schema.read.Read;
+import dev.tao.schema.read.Snapshot;
+import dev.tao.schema.read.Window;
+import dev.tao.schema.shard.Key;
+import dev.tao.schema.shard.Row;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+/** What must hold once a cluster has gone quiet, seen from inside its databases and its caches. */
+final class Convergence {
+    private Convergence() {}
+
+    static boolean outboxesAreEmpty(SimCluster sim) {
+        return sim.databases.stream()
+                .allMatch(database -> database.tables().outbox.isEmpty());
+    }
+
+    static void checkTables(SimCluster sim) {
+        for (SimDatabase database : sim.databases) {
+            assertThat(database.bugs).as("exceptions in transactions").isEmpty();
+            SimTables tables = database.tables();
+            tables.counts.forEach((list, count) -> expect(
+                    count == tables.edgesOf(list).size(),
+                    () -> "the count of " + list + " is " + count + " for " + tables.edgesOf(list)));
+            tables.edges.forEach((key, row) -> {
+                Key inverse = key.inverse(sim.cluster.schema());
+                Row other = inverse == null ? row : tablesOf(sim, inverse).latest(inverse);
+                expect(tables.counts.containsKey(key.list()), () -> key + " is not counted");
+                expect(row.equals(other), () -> key + " is " + row + ", but its inverse is " + other);
+            });
+        }
+    }
+
+    /** With no ticket and no {@code latest}, every node answers all that it holds as the database does, and as fresh. */
+    static void checkCaches(SimCluster sim) {
+        for (SimNode node : sim.nodes()) {
+            if (!node.isFollower()) {
+                continue;
+            }
+            var keys = new TreeSet<Key>();
+            node.roles.role().cache().keys().forEachRemaining(keys::add);
+            Map<Read, CompletableFuture<Stamped>> replies = new LinkedHashMap<>();
+            keys.stream()
+                    .map(key -> readOf(sim, key))
+                    .forEach(read -> replies.put(read, node.ask(new Call.Query(0, read))));
+            replies.forEach((read, reply) -> {
+                Snapshot truth = tablesOf(sim, read.key()).answer(read);
+                Stamped answer = sim.await(reply);
+                expect(
+                        answer.staleMs() == 0 && answer.answer().equals(truth.answer()),
+                        () -> node.address + " answers " + read + " with " + answer + " and not " + truth);
+            });
+        }
+    }
+
+    private static Read readOf(SimCluster sim, Key key) {
+        if (key.type() == Key.ANY_TYPE || sim.cluster.schema().type(key.type()) instanceof ObjectType) {
+            return new Read.Get(key);
+        }
+        Window window = Window.newest(sim.cluster.schema().assocType(key.type()).limit());
+        return key.isEdge() ? new Read.Members(key.list(), window, List.of(key.id2())) : new Read.Range(key, window);
+    }
+
+    private static SimTables tablesOf(SimCluster sim, Key key) {
+        return sim.databaseOf(sim.cluster.shardOf(key.id())).tables();
+    }
+
+    private static void expect(boolean holds, Supplier<String> otherwise) {
+        if (!holds) {
+            throw new AssertionError(otherwise.get());
+        }
+    }
+}

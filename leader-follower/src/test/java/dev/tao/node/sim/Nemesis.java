@@ -1,0 +1,169 @@
+package dev.tao.node.sim;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** Strikes a cluster with random faults, each of which ends by itself. */
+final class Nemesis {
+    enum Fault {
+        CRASH,
+        CRASH_LEADERS,
+        STOP,
+        FREEZE,
+        STALL_ROLE,
+        CUT,
+        PARTITION,
+        ONE_WAY,
+        ISOLATE,
+        DELAY,
+        CLOCK_STEP,
+        DATABASE_CRASH,
+        DOUBTFUL_COMMITS,
+        TRIM,
+        RESTORE
+    }
+
+    private final SimCluster sim;
+    private final RandomGenerator random;
+    private final List<String> clients;
+    private final Runnable beforeRestore;
+    private final List<Fault> repertoire;
+    private final List<String> story = new ArrayList<>();
+    private long overAtNanos;
+
+    /** Each run leaves out half the kinds, which finds more than all of them at once: some faults hide others. */
+    Nemesis(SimCluster sim, List<String> clients, Runnable beforeRestore) {
+        this.sim = sim;
+        this.random = sim.random;
+        this.clients = clients;
+        this.beforeRestore = beforeRestore;
+        Fault always = anyOf(List.of(Fault.values()));
+        this.repertoire = Stream.of(Fault.values())
+                .filter(fault -> fault == always || random.nextBoolean())
+                .toList();
+    }
+
+    /** What it did, a line for each fault. */
+    List<String> story() {
+        return story;
+    }
+
+    boolean isOver() {
+        return sim.scheduler.now() > overAtNanos;
+    }
+
+    void strike() {
+        Fault fault = anyOf(repertoire);
+        // From a blip to well past a lease.
+        long ms = 1 + random.nextLong(25L << random.nextInt(9));
+        overAtNanos = Math.max(overAtNanos, sim.scheduler.now() + ms * Scheduler.MS);
+        story.add("%6d ms: %s of %s for %d ms"
+                .formatted(sim.scheduler.now() / Scheduler.MS, fault, inflict(fault, ms), ms));
+    }
+
+    private String inflict(Fault fault, long ms) {
+        SimNode node = anyOf(sim.nodes());
+        SimDatabase database = anyOf(sim.databases);
+        return switch (fault) {
+            case CRASH -> end(node, node::crash, ms);
+            case STOP -> end(node, node::stop, ms);
+            case CRASH_LEADERS ->
+                sim.nodes().stream()
+                        .filter(each -> !each.isFollower())
+                        .map(leader -> end(leader, leader::crash, ms))
+                        .collect(Collectors.joining(" and "));
+            case FREEZE -> on(node.address, () -> node.freeze(ms));
+            case STALL_ROLE -> on(node.address, () -> node.stallRole(ms));
+            case CUT -> between(node, (from, to) -> sim.network.cut(from, to, ms));
+            case PARTITION -> between(node, (from, to) -> part(from, to, ms));
+            case ONE_WAY -> eitherWay(node, (from, to) -> sim.network.block(from, to, ms));
+            case DELAY ->
+                eitherWay(
+                        node,
+                        (from, to) -> sim.network.slow(from, to, 1 + random.nextLong(10L << random.nextInt(8)), ms));
+            case ISOLATE ->
+                on(
+                        node.address,
+                        () -> Stream.concat(
+                                        sim.nodes().stream().map(other -> other.address),
+                                        sim.databases.stream().map(each -> each.name))
+                                .forEach(other -> part(node.address, other, ms)));
+            case CLOCK_STEP -> {
+                long step = random.nextBoolean() ? ms : -ms;
+                yield on(database.name + " by " + step + " ms", () -> database.stepClock(step));
+            }
+            case DATABASE_CRASH -> on(database.name, () -> database.crash(ms));
+            case DOUBTFUL_COMMITS ->
+                on(database.name, () -> {
+                    database.doubtCommits(2 + random.nextInt(8));
+                    sim.scheduler.after(ms, () -> database.doubtCommits(0));
+                });
+            case TRIM ->
+                on(
+                        database.name,
+                        () -> LongStream.rangeClosed(0, ms / 50)
+                                .forEach(step -> sim.scheduler.after(step * 50, () -> database.trimLog(0))));
+            case RESTORE ->
+                on(database.name, () -> {
+                    SimDatabase.Backup backup = database.backUp();
+                    long downMs = random.nextBoolean() ? 0 : random.nextLong(ms);
+                    sim.scheduler.after(ms - downMs, () -> {
+                        beforeRestore.run();
+                        story.add("%6d ms: %s is restored, and down for %d ms"
+                                .formatted(sim.scheduler.now() / Scheduler.MS, database.name, downMs));
+                        database.restore(backup, downMs);
+                    });
+                });
+        };
+    }
+
+    private String end(SimNode node, Runnable how, long downMs) {
+        how.run();
+        sim.scheduler.after(downMs, () -> {
+            if (sim.node(node.address) == node) {
+                sim.restart(node.address);
+            }
+        });
+        return node.address;
+    }
+
+    private void part(String one, String other, long ms) {
+        sim.network.block(one, other, ms);
+        sim.network.block(other, one, ms);
+    }
+
+    /** Picks a way that carries calls, to or from a node. */
+    private String between(SimNode node, BiConsumer<String, String> trouble) {
+        int kind = random.nextInt(5);
+        String from = kind == 0 && node.isFollower() ? anyOf(clients) : node.address;
+        String to = !from.equals(node.address)
+                ? node.address
+                : kind < 3
+                        ? anyOf(sim.databases).name
+                        : anyOf(sim.nodes().stream()
+                                        .filter(other -> !other.isFollower() || kind == 3)
+                                        .toList())
+                                .address;
+        return on(from + " to " + to, () -> trouble.accept(from, to));
+    }
+
+    private String eitherWay(SimNode node, BiConsumer<String, String> trouble) {
+        return random.nextBoolean()
+                ? between(node, trouble)
+                : "replies from " + between(node, (from, to) -> trouble.accept(to, from));
+    }
+
+    private static String on(String victim, Runnable fault) {
+        fault.run();
+        return victim;
+    }
+
+    private <T> T anyOf(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+}

@@ -1,0 +1,80 @@
+package dev.tao.node.sim;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.random.RandomGenerator;
+
+/** The ways between hosts. Each direction has troubles of its own, and every message a delay of its own. */
+public final class Network {
+    /** One direction between two hosts. */
+    final class Way {
+        private long blockedUntil;
+        private long cutUntil;
+        private long slowUntil;
+        private long slowNanos;
+
+        /** When a message that leaves now arrives. A partition holds it, as TCP would go on sending it. */
+        long arrival() {
+            long now = scheduler.now();
+            long delay = 1 + random.nextLong(usualNanos);
+            if (straggleOneIn > 0 && random.nextInt(straggleOneIn) == 0) {
+                delay += random.nextLong(Scheduler.MS << random.nextInt(9));
+            }
+            return Math.max(now, blockedUntil) + delay + (now < slowUntil ? random.nextLong(slowNanos) : 0);
+        }
+
+        boolean isCut() {
+            return scheduler.now() < cutUntil;
+        }
+    }
+
+    private final Scheduler scheduler;
+    private final RandomGenerator random;
+    private final long usualNanos;
+    private final Map<List<String>, Way> ways = new HashMap<>();
+    private final List<SimLink> links = new ArrayList<>();
+    private int straggleOneIn;
+
+    Network(Scheduler scheduler, RandomGenerator random) {
+        this.scheduler = scheduler;
+        this.random = random;
+        this.usualNanos = 100_000L << random.nextInt(7);
+    }
+
+    /** Holds up one message in so many by up to a quarter of a second; 0 for none. */
+    public void straggle(int oneIn) {
+        straggleOneIn = oneIn;
+    }
+
+    /** Nothing passes in this direction for a while, and neither end is told. */
+    public void block(String from, String to, long ms) {
+        way(from, to).blockedUntil = Math.max(way(from, to).blockedUntil, scheduler.now() + ms * Scheduler.MS);
+    }
+
+    public void slow(String from, String to, long delayMs, long ms) {
+        way(from, to).slowUntil = scheduler.now() + ms * Scheduler.MS;
+        way(from, to).slowNanos = delayMs * Scheduler.MS;
+    }
+
+    /** Breaks the connections that one host has made to another, and refuses new ones for a while. */
+    public void cut(String from, String to, long ms) {
+        way(from, to).cutUntil = scheduler.now() + ms * Scheduler.MS;
+        breakLinks(link -> link.from.equals(from) && link.to.equals(to));
+    }
+
+    Way way(String from, String to) {
+        return ways.computeIfAbsent(List.of(from, to), first -> new Way());
+    }
+
+    void add(SimLink link) {
+        links.add(link);
+    }
+
+    void breakLinks(Predicate<SimLink> which) {
+        links.removeIf(SimLink::isClosed);
+        links.stream().filter(which).toList().forEach(SimLink::reset);
+    }
+}

@@ -1,0 +1,150 @@
+package dev.tao.node.sim;
+
+import dev.tao.client.Session;
+import dev.tao.client.Tao;
+import dev.tao.client.net.Address;
+import dev.tao.client.route.Router;
+import dev.tao.client.wire.Dialer;
+import dev.tao.node.net.NodeSettings;
+import dev.tao.schema.Cluster;
+import dev.tao.schema.Schema;
+import dev.tao.sql.Databases;
+import dev.tao.sql.Node;
+import dev.tao.sql.Store;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * A cluster that any test can run, break and replay. Shard {@code s} lives in database {@code s mod databases}.
+ *
+ * <pre>
+ * var sim = new SimCluster(seed, schema, 4, 2);
+ * sim.startLeader("leader-1", bytes);
+ * sim.startFollower("follower-1", "a", bytes, true);
+ * Tao tao = sim.client("client-1", List.of("follower-1"), deadline);
+ * sim.await(tao.objGetAsync(7));
+ * </pre>
+ */
+public final class SimCluster {
+    public final Scheduler scheduler = new Scheduler();
+    public final RandomGenerator random;
+    public final Network network;
+    public final Cluster cluster;
+    public final List<SimDatabase> databases;
+    private final Map<String, SimNode> nodes = new TreeMap<>();
+    private final List<SimNode> lives = new ArrayList<>();
+
+    public SimCluster(long seed, Schema schema, int shardCount, int databaseCount) {
+        seedEvictions(seed);
+        this.random = new SplittableRandom(seed);
+        this.network = new Network(scheduler, random);
+        this.cluster = new Cluster(1, shardCount, schema);
+        this.databases = IntStream.range(0, databaseCount)
+                .mapToObj(i ->
+                        new SimDatabase("db" + (i + 1), scheduler, shardCount, shard -> shard % databaseCount == i))
+                .toList();
+    }
+
+    public SimNode startLeader(String address, long cacheBytes) {
+        return start(address, settings(Node.Role.LEADER, "", cacheBytes, false));
+    }
+
+    public SimNode startFollower(String address, String tier, long cacheBytes, boolean standsIn) {
+        return start(address, settings(Node.Role.FOLLOWER, tier, cacheBytes, standsIn));
+    }
+
+    /** Ends the process at an address, if it still runs, and starts a new one there. */
+    public SimNode restart(String address) {
+        node(address).crash();
+        return start(address, node(address).settings);
+    }
+
+    /** The latest process at an address, alive or not. */
+    public SimNode node(String address) {
+        return nodes.get(address);
+    }
+
+    public List<SimNode> nodes() {
+        return List.copyOf(nodes.values());
+    }
+
+    public SimDatabase databaseOf(int shard) {
+        return databases.get(shard % databases.size());
+    }
+
+    /** The production client on a host of its own, whose clock is a little off. Use its futures with {@link #await}. */
+    public Tao client(String host, List<String> followers, Duration deadline) {
+        Scheduler.NodeLoop loop = scheduler.newLoop(random.nextLong(), random.nextLong(-30_000_000, 30_000_000));
+        var router = new Router(cluster, followers, loop, dialer(host, loop));
+        var unused = router.start();
+        return new Session(cluster, router, loop, random, deadline);
+    }
+
+    public void awaitReady() {
+        scheduler.runUntil(() -> nodes.values().stream().allMatch(SimNode::isReady));
+    }
+
+    public <T> T await(CompletableFuture<T> future) {
+        return scheduler.await(future);
+    }
+
+    /** The sum of each counter over every process that there has been. */
+    public Map<String, Long> counters() {
+        Map<String, Long> sums = new TreeMap<>();
+        lives.stream()
+                .flatMap(node -> node.roles.all().stream())
+                .flatMap(role -> Stream.of(role.counters(), role.cache().counters()))
+                .forEach(counters -> counters.forEach((name, count) -> sums.merge(name, count, Long::sum)));
+        return sums;
+    }
+
+    Dialer dialer(String host, Scheduler.NodeLoop loop) {
+        return (address, onEntry, onClosed) -> new SimLink(this, host, loop, address, onEntry, onClosed);
+    }
+
+    Databases connectToDatabases(String host, Scheduler.NodeLoop loop) {
+        List<Store> stores = databases.stream()
+                .<Store>map(database -> new SimStore(database, scheduler, network, random, host, loop))
+                .toList();
+        return new Databases(
+                cluster,
+                stores,
+                IntStream.range(0, cluster.shardCount())
+                        .mapToObj(shard -> stores.get(shard % stores.size()))
+                        .toList());
+    }
+
+    private SimNode start(String address, NodeSettings settings) {
+        var node = new SimNode(this, address, settings);
+        nodes.put(address, node);
+        lives.add(node);
+        return node;
+    }
+
+    private static NodeSettings settings(Node.Role role, String tier, long cacheBytes, boolean standsIn) {
+        return new NodeSettings(
+                role, "", 0, new Address("", 0), tier, cacheBytes, 1, TimeUnit.MINUTES.toMillis(5), standsIn);
+    }
+
+    /** Caffeine now and then admits an entry by the thread's own random numbers, and has no way to be given others. */
+    private static void seedEvictions(long seed) {
+        ThreadLocalRandom.current();
+        try {
+            var field = Thread.class.getDeclaredField("threadLocalRandomSeed");
+            field.setAccessible(true);
+            field.setLong(Thread.currentThread(), seed);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("this JDK keeps a thread's random seed elsewhere", e);
+        }
+    }
+}

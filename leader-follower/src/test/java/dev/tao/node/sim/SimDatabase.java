@@ -1,0 +1,188 @@
+package dev.tao.node.sim;
+
+import dev.tao.schema.shard.LogEntry;
+import dev.tao.schema.shard.Position;
+import dev.tao.sql.Mutations;
+import dev.tao.sql.ShardRow;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+
+/** A database server: its tables, its clock, its row locks, and the ways in which it fails. */
+public final class SimDatabase {
+    /** As the real sessions are set up. */
+    static final long SILENCE_MS_MAX = 2000;
+
+    /** A copy of the tables, and how many commits it includes. */
+    public static final class Backup {
+        private final SimTables tables;
+        private final List<LogEntry> history;
+
+        private Backup(SimTables tables, List<LogEntry> history) {
+            this.tables = tables;
+            this.history = history;
+        }
+    }
+
+    /** A transaction's hold on some shards' rows. */
+    final class Locks {
+        private final Set<Integer> shards;
+        private final boolean skipLocked;
+        private final Consumer<Locks> onGranted;
+
+        private Locks(Set<Integer> shards, boolean skipLocked, Consumer<Locks> onGranted) {
+            this.shards = new TreeSet<>(shards);
+            this.skipLocked = skipLocked;
+            this.onGranted = onGranted;
+        }
+
+        /** False once the server has ended the session and rolled it back. */
+        boolean areHeld() {
+            return holding.contains(this);
+        }
+
+        SimTransaction open() {
+            return new SimTransaction(tables, clockMicros(), shards);
+        }
+
+        void commit(SimTransaction transaction) {
+            for (Mutations mutations : transaction.written) {
+                tables.apply(mutations, transaction.clockMicros());
+                history.addAll(mutations.log());
+                mutations
+                        .log()
+                        .forEach(entry -> lostAtNanos.remove(
+                                new Point(entry.shard(), entry.position().stamp())));
+            }
+            release();
+        }
+
+        void release() {
+            if (holding.remove(this)) {
+                grant();
+            }
+        }
+
+        private boolean isBlocked() {
+            return holding.stream().anyMatch(other -> !Collections.disjoint(other.shards, shards));
+        }
+    }
+
+    private record Point(int shard, long stamp) {}
+
+    public final String name;
+
+    /** Exceptions that a transaction's body threw and that no fault explains. */
+    final List<Throwable> bugs = new ArrayList<>();
+
+    private final Scheduler scheduler;
+    private final List<Locks> holding = new ArrayList<>();
+    private final List<Locks> waiting = new ArrayList<>();
+    private final Map<Point, Long> lostAtNanos = new HashMap<>();
+    private List<LogEntry> history = new ArrayList<>();
+    private SimTables tables;
+    private long skewMicros;
+    private long downUntil;
+    private int incarnation;
+    private int doubtOneIn;
+    long lateCommits;
+
+    SimDatabase(String name, Scheduler scheduler, int shardCount, IntPredicate serves) {
+        this.name = name;
+        this.scheduler = scheduler;
+        this.tables = new SimTables(name, shardCount);
+        IntStream.range(0, shardCount)
+                .filter(serves)
+                .forEach(shard -> tables.shards.put(shard, new ShardRow(shard, ShardRow.NO_OWNER, Position.START, 0)));
+    }
+
+    public void stepClock(long ms) {
+        skewMicros += ms * 1000;
+    }
+
+    /** Leaves one commit in so many unanswered, to land late or never; 0 for none. */
+    public void doubtCommits(int oneIn) {
+        doubtOneIn = oneIn;
+    }
+
+    /** Ends every session, and is back after a while with all that it had committed. */
+    public void crash(long downMs) {
+        incarnation++;
+        downUntil = Math.max(downUntil, scheduler.now() + downMs * Scheduler.MS);
+        holding.clear();
+        waiting.clear();
+    }
+
+    public Backup backUp() {
+        return new Backup(tables.copy(), List.copyOf(history));
+    }
+
+    /** Crashes, and comes back without what it committed since the backup. */
+    public void restore(Backup backup, long downMs) {
+        crash(downMs);
+        history.forEach(entry ->
+                lostAtNanos.put(new Point(entry.shard(), entry.position().stamp()), scheduler.now()));
+        history = new ArrayList<>(backup.history);
+        history.forEach(entry ->
+                lostAtNanos.remove(new Point(entry.shard(), entry.position().stamp())));
+        tables = backup.tables.copy();
+    }
+
+    /** Deletes the log but for its last moments. */
+    public void trimLog(long keptMs) {
+        boolean more = true;
+        while (more) {
+            more = tables.trim(clockMicros(), clockMicros() - keptMs * 1000);
+        }
+    }
+
+    SimTables tables() {
+        return tables;
+    }
+
+    long clockMicros() {
+        return scheduler.wallMicros() + skewMicros;
+    }
+
+    boolean isUp() {
+        return scheduler.now() >= downUntil;
+    }
+
+    /** Changes whenever all sessions end. */
+    int incarnation() {
+        return incarnation;
+    }
+
+    int doubtOneIn() {
+        return doubtOneIn;
+    }
+
+    /** When a shard's stamp stopped being part of its history; null if it never did. */
+    Long lostAtNanos(int shard, long stamp) {
+        return lostAtNanos.isEmpty() ? null : lostAtNanos.get(new Point(shard, stamp));
+    }
+
+    void lock(Set<Integer> shards, boolean skipLocked, Consumer<Locks> onGranted) {
+        waiting.add(new Locks(shards, skipLocked, onGranted));
+        grant();
+    }
+
+    private void grant() {
+        for (Locks locks : List.copyOf(waiting)) {
+            if (locks.skipLocked) {
+                holding.forEach(other -> locks.shards.removeAll(other.shards));
+            }
+            if (!locks.isBlocked() && waiting.remove(locks)) {
+                holding.add(locks);
+                locks.onGranted.accept(locks);
+            }
+        }
+    }
+}

@@ -1,0 +1,228 @@
+package dev.tao.node.sim;
+
+import dev.tao.client.async.Callback;
+import dev.tao.client.net.Connection;
+import dev.tao.client.wire.Call;
+import dev.tao.client.wire.Frames;
+import dev.tao.client.wire.Transport;
+import dev.tao.node.leader.Subscriber;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.TaoException;
+import dev.tao.schema.bytes.ByteReader;
+import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.schema.shard.LogEntry;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/**
+ * A connection to a node. It keeps order in each direction, carries the real wire format, and fails calls and gives up
+ * on a silent peer as {@link Connection} does.
+ */
+final class SimLink implements Transport, Subscriber {
+    private static final long TICK_MS = 100;
+    private static final int SILENT_TICKS_TO_PING = 5;
+    private static final int SILENT_TICKS_TO_CLOSE = 30;
+    private static final long REDIAL_PAUSE_MS = 50;
+    private static final int PING_ID = -1;
+
+    private record Pending<R>(Call<R> call, long deadline, Callback<R> callback) {
+        void succeed(ByteReader body) {
+            callback.succeed(call.kind().readReply().apply(body));
+        }
+    }
+
+    /** One direction, in order. */
+    private final class Stream {
+        private final Network.Way way;
+        private long lastArrival;
+
+        Stream(Network.Way way) {
+            this.way = way;
+        }
+
+        void send(Scheduler.NodeLoop receiver, Runnable message) {
+            lastArrival = Math.max(lastArrival, way.arrival());
+            scheduler.at(lastArrival, () -> receiver.run(message));
+        }
+    }
+
+    final String from;
+    final String to;
+    private final Scheduler scheduler;
+    private final Scheduler.NodeLoop loop;
+    private final SimNode node;
+    private final Consumer<LogEntry> onEntry;
+    private final Runnable onClosed;
+    private final Stream up;
+    private final Stream down;
+    private final Map<Integer, Pending<?>> pending = new LinkedHashMap<>();
+    private final List<ByteWriter> unsent = new ArrayList<>();
+    private boolean welcomed;
+    private boolean closedHere;
+    private boolean closedThere;
+    private int silentTicks;
+    private int lastId;
+
+    SimLink(
+            SimCluster cluster,
+            String from,
+            Scheduler.NodeLoop loop,
+            String to,
+            Consumer<LogEntry> onEntry,
+            Runnable onClosed) {
+        this.from = from;
+        this.to = to;
+        this.scheduler = cluster.scheduler;
+        this.loop = loop;
+        this.node = cluster.node(to);
+        this.onEntry = onEntry;
+        this.onClosed = onClosed;
+        this.up = new Stream(cluster.network.way(from, to));
+        this.down = new Stream(cluster.network.way(to, from));
+        if (node.isDead() || up.way.isCut()) {
+            loop.schedule(REDIAL_PAUSE_MS, () -> closeNow("nothing is listening at " + to));
+            return;
+        }
+        cluster.network.add(this);
+        up.send(
+                node.io,
+                () -> answer(() -> {
+                    welcomed = true;
+                    unsent.forEach(this::transmit);
+                }));
+        loop.schedule(TICK_MS, this::tick);
+    }
+
+    @Override
+    public <R> void send(Call<R> call, long deadline, Callback<R> callback) {
+        if (closedHere) {
+            callback.fail(TaoException.unavailable("the connection to " + to + " is closed"));
+            return;
+        }
+        pending.put(++lastId, new Pending<>(call, deadline, callback));
+        write(lastId, call);
+    }
+
+    @Override
+    public void close() {
+        loop.execute(() -> closeNow("the connection to " + to + " was closed"));
+    }
+
+    @Override
+    public void push(LogEntry entry) {
+        answerWith(out -> Frames.writeEntry(entry, out));
+    }
+
+    @Override
+    public boolean isClosed() {
+        return closedThere;
+    }
+
+    /** Each end learns of it after what was already on its way to that end. */
+    void reset() {
+        closedThere = true;
+        down.send(loop, () -> closeNow(to + " closed the connection"));
+    }
+
+    private void write(int id, Call<?> call) {
+        var frame = new ByteWriter(64);
+        Frames.writeCall(id, call, frame);
+        if (welcomed) {
+            transmit(frame);
+        } else {
+            unsent.add(frame);
+        }
+    }
+
+    private void transmit(ByteWriter frame) {
+        if (!closedThere) {
+            up.send(node.io, () -> {
+                ByteReader in = frame.reader();
+                in.i32();
+                int type = in.u8();
+                serve(in.i32(), Frames.readCall(type, in));
+            });
+        }
+    }
+
+    private <R> void serve(int id, Call<R> call) {
+        node.serve(
+                call,
+                this,
+                Callback.of(
+                        reply -> answerWith(out -> Frames.writeReply(id, call, reply, out)),
+                        failure -> answerWith(out -> Frames.writeError(id, failure, out))));
+    }
+
+    private void answerWith(Consumer<ByteWriter> writer) {
+        var frame = new ByteWriter(128);
+        writer.accept(frame);
+        answer(() -> {
+            ByteReader in = frame.reader();
+            in.i32();
+            onFrame(in.u8(), in.i32(), in);
+        });
+    }
+
+    private void answer(Runnable message) {
+        if (!closedThere) {
+            down.send(loop, () -> {
+                if (!closedHere) {
+                    silentTicks = 0;
+                    message.run();
+                }
+            });
+        }
+    }
+
+    private void onFrame(int type, int id, ByteReader body) {
+        Pending<?> call = pending.remove(id);
+        if (type == Frames.ENTRY) {
+            onEntry.accept(LogEntry.read(body));
+        } else if (call != null && type == Frames.ERROR) {
+            call.callback().fail(Frames.readError(body));
+        } else if (call != null) {
+            call.succeed(body);
+        }
+    }
+
+    private void tick() {
+        if (closedHere) {
+            return;
+        }
+        if (++silentTicks >= SILENT_TICKS_TO_CLOSE) {
+            closeNow(to + " has not answered for 3 s");
+            return;
+        }
+        if (silentTicks == SILENT_TICKS_TO_PING && welcomed) {
+            write(PING_ID, new Call.Ping());
+        }
+        failPending(call -> call.deadline() - loop.nanoTime() <= 0, true, to + " did not answer before the deadline");
+        loop.schedule(TICK_MS, this::tick);
+    }
+
+    private void closeNow(String why) {
+        if (!closedHere) {
+            closedHere = true;
+            up.send(node.io, () -> closedThere = true);
+            onClosed.run();
+            failPending(call -> true, welcomed, why);
+        }
+    }
+
+    private void failPending(Predicate<Pending<?>> which, boolean mayHaveArrived, String why) {
+        if (pending.isEmpty()) {
+            return;
+        }
+        List<Pending<?>> failed = new ArrayList<>();
+        pending.values().removeIf(call -> which.test(call) && failed.add(call));
+        failed.forEach(call -> call.callback()
+                .fail(new TaoException(
+                        mayHaveArrived && call.call().writes() ? ErrorCode.OUTCOME_UNKNOWN : ErrorCode.UNAVAILABLE,
+                        why)));
+    }
+}

@@ -1,0 +1,134 @@
+package dev.tao.node.sim;
+
+import dev.tao.client.async.Callback;
+import dev.tao.client.wire.Call;
+import dev.tao.client.wire.Stamped;
+import dev.tao.node.leader.Subscriber;
+import dev.tao.node.net.NodeSettings;
+import dev.tao.node.net.Roles;
+import dev.tao.node.net.Service;
+import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.sql.Databases;
+import dev.tao.sql.Node;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** One life of a leader's or a follower's process. */
+public final class SimNode {
+    public final String address;
+
+    /** Stands for the threads that read sockets and answer hits, which can run while the role's own is held up. */
+    final Scheduler.NodeLoop io;
+
+    final Scheduler.NodeLoop loop;
+    final NodeSettings settings;
+    final Roles roles;
+    private final SimCluster cluster;
+    private final Service service;
+    private boolean dead;
+
+    SimNode(SimCluster cluster, String address, NodeSettings settings) {
+        this.cluster = cluster;
+        this.address = address;
+        this.settings = settings;
+        long originNanos = cluster.random.nextLong();
+        this.io = cluster.scheduler.newLoop(originNanos, 0);
+        this.loop = cluster.scheduler.newLoop(originNanos, 0);
+        Databases databases = cluster.connectToDatabases(address, io);
+        this.roles = Roles.create(
+                settings,
+                address,
+                cluster.databases.get(0).clockMicros(),
+                databases,
+                loop,
+                cluster.random,
+                cluster.dialer(address, loop));
+        this.service = new Service(roles.self(), databases, roles.role(), roles.leader(), settings.staleMsMax(), loop);
+        roles.all().forEach(role -> loop.execute(role::start));
+    }
+
+    public boolean isDead() {
+        return dead;
+    }
+
+    public boolean isReady() {
+        return !dead && roles.role().isReady();
+    }
+
+    public boolean isFollower() {
+        return settings.role() == Node.Role.FOLLOWER;
+    }
+
+    public void crash() {
+        if (!dead) {
+            dead = true;
+            io.kill();
+            loop.kill();
+            cluster.network.breakLinks(link -> link.from.equals(address) || link.to.equals(address));
+        }
+    }
+
+    /** Hands over what it can, and then ends. */
+    public void stop() {
+        var left = new AtomicInteger(roles.all().size());
+        roles.all()
+                .forEach(role -> loop.execute(() -> role.leave(() -> {
+                    if (left.decrementAndGet() == 0) {
+                        crash();
+                    }
+                })));
+    }
+
+    /** Stops the whole process for a while. */
+    public void freeze(long ms) {
+        stallRole(ms);
+        io.freeze();
+        cluster.scheduler.after(ms, io::thaw);
+    }
+
+    /** Stops the role's loop alone, while hits go on. */
+    public void stallRole(long ms) {
+        loop.freeze();
+        cluster.scheduler.after(ms, loop::thaw);
+    }
+
+    /** Makes a call with no network in between. */
+    public <R> CompletableFuture<R> ask(Call<R> call) {
+        var reply = new CompletableFuture<R>();
+        serve(call, null, Callback.completing(reply));
+        return reply;
+    }
+
+    <R> void serve(Call<R> call, Subscriber sender, Callback<R> callback) {
+        if (call instanceof Call.Ping) {
+            callback.succeed(call.kind()
+                    .readReply()
+                    .apply(new ByteWriter().bool(roles.role().isReady()).reader()));
+        } else if (call instanceof Call.Query query) {
+            long arrivedNanos = cluster.scheduler.now();
+            Callback<R> watched = callback.after(reply -> {
+                refuseLostHistory(query, (Stamped) reply, arrivedNanos);
+                callback.succeed(reply);
+            });
+            var out = new ByteWriter(128);
+            if (service.tryAnswer(query, io.nanoTime(), out)) {
+                watched.succeed(call.kind().readReply().apply(out.reader()));
+            } else {
+                service.handle(call, sender, watched);
+            }
+        } else {
+            service.handle(call, sender, callback);
+        }
+    }
+
+    /** A client cannot tell which writes a restore undid, so this rule is held here and not by the history checker. */
+    private void refuseLostHistory(Call.Query query, Stamped reply, long arrivedNanos) {
+        int shard = cluster.cluster.shardOf(query.read().key().id());
+        Long lostAt = cluster.databaseOf(shard).lostAtNanos(shard, reply.stamp());
+        long claimedMs = query.minStamp() == Call.Query.LATEST ? 0 : Math.max(Stamped.FRESH_MS, reply.staleMs());
+        if (lostAt != null && arrivedNanos - claimedMs * Scheduler.MS > lostAt) {
+            throw new AssertionError("%s answered %s from history that was lost %d ms before, as at most %d ms stale"
+                    .formatted(address, query, (arrivedNanos - lostAt) / Scheduler.MS, claimedMs));
+        }
+    }
+}

@@ -1,0 +1,239 @@
+package dev.tao.node.sim;
+
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.TaoException;
+import dev.tao.schema.read.Read;
+import dev.tao.schema.read.Snapshot;
+import dev.tao.schema.shard.LogPage;
+import dev.tao.sql.Inspector;
+import dev.tao.sql.Node;
+import dev.tao.sql.Parcel;
+import dev.tao.sql.Store;
+import dev.tao.sql.Survey;
+import dev.tao.sql.Transaction;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+
+/**
+ * One process's connections to a {@link SimDatabase}. As in the real store, reads run side by side, and transactions,
+ * surveys and upkeep each have a lane where one call follows another.
+ */
+final class SimStore implements Store {
+    private static final long TIMEOUT_MS = 5000;
+
+    private static final class Lane {
+        private CompletableFuture<?> last = CompletableFuture.completedFuture(true);
+
+        <T> CompletableFuture<T> run(Supplier<CompletableFuture<T>> call) {
+            CompletableFuture<T> result = last.handle((value, failure) -> true).thenCompose(turn -> call.get());
+            last = result;
+            return result;
+        }
+    }
+
+    /** One call's session. Whatever ends it first decides the outcome. */
+    private final class Exchange<T> {
+        final CompletableFuture<T> outcome = new CompletableFuture<>();
+        private final int incarnation = database.incarnation();
+        private ErrorCode ifLost = ErrorCode.UNAVAILABLE;
+
+        Exchange() {
+            loop.schedule(TIMEOUT_MS, this::lose);
+        }
+
+        void toServer(Runnable step) {
+            scheduler.at(up.arrival(), () -> {
+                if (isBroken()) {
+                    toClient(this::lose);
+                } else {
+                    step.run();
+                }
+            });
+        }
+
+        void toClient(Runnable step) {
+            scheduler.at(down.arrival(), () -> loop.run(isBroken() ? this::lose : step));
+        }
+
+        void lose() {
+            if (!outcome.isDone()) {
+                outcome.completeExceptionally(new TaoException(ifLost, "lost the connection to " + database.name));
+            }
+        }
+
+        private boolean isBroken() {
+            return !database.isUp() || database.incarnation() != incarnation || up.isCut();
+        }
+    }
+
+    private final SimDatabase database;
+    private final Scheduler scheduler;
+    private final Scheduler.NodeLoop loop;
+    private final RandomGenerator random;
+    private final Network.Way up;
+    private final Network.Way down;
+    private final Lane writer = new Lane();
+    private final Lane monitor = new Lane();
+    private final Lane upkeep = new Lane();
+    private final Map<Long, Lane> laneByNode = new HashMap<>();
+
+    SimStore(
+            SimDatabase database,
+            Scheduler scheduler,
+            Network network,
+            RandomGenerator random,
+            String host,
+            Scheduler.NodeLoop loop) {
+        this.database = database;
+        this.scheduler = scheduler;
+        this.loop = loop;
+        this.random = random;
+        this.up = network.way(host, database.name);
+        this.down = network.way(database.name, host);
+    }
+
+    @Override
+    public String name() {
+        return database.name;
+    }
+
+    @Override
+    public CompletableFuture<Snapshot> read(Read read) {
+        return query(tables -> tables.answer(read));
+    }
+
+    @Override
+    public CompletableFuture<LogPage> readLog(int shard, long afterStamp) {
+        return query(tables -> tables.readLog(shard, afterStamp));
+    }
+
+    @Override
+    public <T> CompletableFuture<T> transact(Set<Integer> shards, boolean skipLocked, Function<Transaction, T> body) {
+        Set<Integer> toLock = new TreeSet<>(shards);
+        return writer.run(() -> {
+            var exchange = new Exchange<T>();
+            exchange.toServer(() -> database.lock(toLock, skipLocked, locks -> {
+                SimTransaction transaction = locks.open();
+                scheduler.after(SimDatabase.SILENCE_MS_MAX, locks::release);
+                exchange.toClient(() -> decide(exchange, locks, transaction, body));
+            }));
+            return exchange.outcome;
+        });
+    }
+
+    @Override
+    public CompletableFuture<List<Node>> nodes() {
+        return monitor.run(() -> query(tables -> tables.alive(database.clockMicros())));
+    }
+
+    @Override
+    public CompletableFuture<Survey> survey() {
+        return monitor.run(() -> query(tables -> new Survey(
+                database.clockMicros(), List.copyOf(tables.shards.values()), tables.alive(database.clockMicros()))));
+    }
+
+    @Override
+    public CompletableFuture<Void> heartbeat(Node node) {
+        laneByNode.put(node.id(), node.role() == Node.Role.FOLLOWER ? monitor : writer);
+        return change(laneByNode.get(node.id()), tables -> tables.beat(node, database.clockMicros()));
+    }
+
+    @Override
+    public CompletableFuture<Void> leave(long nodeId) {
+        return change(laneByNode.getOrDefault(nodeId, writer), tables -> tables.forget(nodeId));
+    }
+
+    @Override
+    public CompletableFuture<List<Parcel>> readOutbox(Parcel.Id after, int limit) {
+        return scan(tables -> tables.readOutbox(after, limit));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> trim(Duration logKeptFor) {
+        return scan(tables -> tables.trim(
+                database.clockMicros(), database.clockMicros() - TimeUnit.MICROSECONDS.convert(logKeptFor)));
+    }
+
+    @Override
+    public Inspector inspector() {
+        return new SimInspector(this);
+    }
+
+    @Override
+    public void close() {}
+
+    <T> CompletableFuture<T> scan(Function<SimTables, T> work) {
+        return upkeep.run(() -> query(work));
+    }
+
+    private <T> void decide(
+            Exchange<T> exchange, SimDatabase.Locks locks, SimTransaction transaction, Function<Transaction, T> body) {
+        if (!locks.areHeld() || exchange.outcome.isDone()) {
+            exchange.lose();
+            locks.release();
+            return;
+        }
+        T result;
+        try {
+            result = body.apply(transaction);
+        } catch (RuntimeException e) {
+            if (!(e instanceof TaoException)) {
+                database.bugs.add(e);
+            }
+            locks.release();
+            exchange.outcome.completeExceptionally(e);
+            return;
+        }
+        exchange.ifLost = ErrorCode.OUTCOME_UNKNOWN;
+        if (database.doubtOneIn() > 0 && random.nextInt(database.doubtOneIn()) == 0) {
+            exchange.lose();
+            boolean lands = random.nextInt(4) > 0;
+            scheduler.at(scheduler.now() + random.nextLong(Scheduler.MS << random.nextInt(11)), () -> {
+                if (lands && locks.areHeld()) {
+                    database.lateCommits++;
+                    locks.commit(transaction);
+                }
+                locks.release();
+            });
+            return;
+        }
+        exchange.toServer(() -> {
+            if (locks.areHeld()) {
+                locks.commit(transaction);
+                exchange.toClient(() -> exchange.outcome.complete(result));
+            } else {
+                exchange.toClient(exchange::lose);
+            }
+        });
+    }
+
+    private CompletableFuture<Void> change(Lane lane, Consumer<SimTables> statement) {
+        return lane.run(() -> query(tables -> {
+            statement.accept(tables);
+            return null;
+        }));
+    }
+
+    private <T> CompletableFuture<T> query(Function<SimTables, T> work) {
+        var exchange = new Exchange<T>();
+        exchange.toServer(() -> {
+            try {
+                T result = work.apply(database.tables());
+                exchange.toClient(() -> exchange.outcome.complete(result));
+            } catch (TaoException refusal) {
+                exchange.toClient(() -> exchange.outcome.completeExceptionally(refusal));
+            }
+        });
+        return exchange.outcome;
+    }
+}

@@ -1,0 +1,54 @@
+package dev.tao.node.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.shard.Position;
+import dev.tao.sql.Inspector;
+import dev.tao.sql.Store;
+import dev.tao.sql.testing.StoreContract;
+import java.lang.reflect.Proxy;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+/** The simulated store keeps the contract of the real ones. */
+class SimStoreTest extends StoreContract {
+    private final SimCluster sim = new SimCluster(1, SCHEMA, SHARDS, 1);
+
+    @Override
+    protected Store openStore() {
+        return runningEachCall(Store.class, connect("host"));
+    }
+
+    @Test
+    void aCommitInDoubtKeepsItsLocksUntilItLandsOrRollsBack() {
+        SimDatabase database = sim.databases.get(0);
+        for (int i = 0; i < 20; i++) {
+            database.doubtCommits(1);
+            assertFails(transact(7, new dev.tao.sql.testing.Batch()::writeTo), ErrorCode.OUTCOME_UNKNOWN, "db1");
+            database.doubtCommits(0);
+            Position seen = sim.await(connect("other")
+                    .transact(Set.of(7), tx -> tx.shards().get(7).position()));
+            sim.scheduler.runFor(3000);
+            assertThat(database.tables().position(7)).isEqualTo(seen);
+        }
+        assertThat(database.lateCommits).isBetween(1L, 19L);
+    }
+
+    private Store connect(String host) {
+        return sim.connectToDatabases(host, sim.scheduler.newLoop(0, 0)).catalog();
+    }
+
+    /** The contract blocks on futures, so each call runs the simulation until it is over. */
+    private <T> T runningEachCall(Class<T> type, T target) {
+        return type.cast(Proxy.newProxyInstance(
+                type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
+                    Object result = method.invoke(target, arguments);
+                    if (result instanceof CompletableFuture<?> future) {
+                        sim.scheduler.runUntil(future::isDone);
+                    }
+                    return result instanceof Inspector inspector ? runningEachCall(Inspector.class, inspector) : result;
+                }));
+    }
+}

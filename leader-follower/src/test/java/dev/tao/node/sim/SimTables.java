@@ -1,0 +1,240 @@
+package dev.tao.node.sim;
+
+import dev.tao.schema.Ids;
+import dev.tao.schema.Scratch;
+import dev.tao.schema.TaoException;
+import dev.tao.schema.read.Answer;
+import dev.tao.schema.read.Edge;
+import dev.tao.schema.read.PageBuilder;
+import dev.tao.schema.read.Read;
+import dev.tao.schema.read.Snapshot;
+import dev.tao.schema.read.StoredObject;
+import dev.tao.schema.read.Window;
+import dev.tao.schema.shard.Key;
+import dev.tao.schema.shard.LogEntry;
+import dev.tao.schema.shard.LogPage;
+import dev.tao.schema.shard.Position;
+import dev.tao.schema.shard.Row;
+import dev.tao.sql.Mutations;
+import dev.tao.sql.Node;
+import dev.tao.sql.Parcel;
+import dev.tao.sql.Receipt;
+import dev.tao.sql.ShardRow;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+
+/** The rows of one simulated database, and the queries on them. */
+final class SimTables {
+    private static final int PAGE_ENTRIES = 1000;
+    private static final int PAGE_BYTES = 2 << 20;
+    private static final int TRIM_STEP = 1000;
+
+    private record Kept(Receipt receipt, long expiresMicros) {}
+
+    private record Beat(Node node, long seenMicros) {}
+
+    private record Logged(int shard, long stamp) {}
+
+    private final String name;
+    private final int shardCount;
+    final NavigableMap<Integer, ShardRow> shards = new TreeMap<>();
+    final NavigableMap<Key, Row> objects = new TreeMap<>();
+    final NavigableMap<Key, Row> edges = new TreeMap<>();
+    final NavigableMap<Key, Row> tombstones = new TreeMap<>();
+    final NavigableMap<Key, Long> counts = new TreeMap<>();
+    final NavigableMap<Parcel.Id, Parcel> outbox =
+            new TreeMap<>(Comparator.comparingInt(Parcel.Id::shard).thenComparingLong(Parcel.Id::stamp));
+    private final NavigableMap<Logged, LogEntry> log =
+            new TreeMap<>(Comparator.comparingInt(Logged::shard).thenComparingLong(Logged::stamp));
+    private final Map<Receipt.Id, Kept> receipts = new HashMap<>();
+    private final NavigableMap<Long, Beat> nodes = new TreeMap<>();
+
+    SimTables(String name, int shardCount) {
+        this.name = name;
+        this.shardCount = shardCount;
+    }
+
+    SimTables copy() {
+        var copy = new SimTables(name, shardCount);
+        copy.shards.putAll(shards);
+        copy.objects.putAll(objects);
+        copy.edges.putAll(edges);
+        copy.tombstones.putAll(tombstones);
+        copy.counts.putAll(counts);
+        copy.outbox.putAll(outbox);
+        copy.log.putAll(log);
+        copy.receipts.putAll(receipts);
+        copy.nodes.putAll(nodes);
+        return copy;
+    }
+
+    int shardOf(Key key) {
+        return Ids.shardOf(key.id(), shardCount);
+    }
+
+    Position position(int shard) {
+        if (!shards.containsKey(shard)) {
+            throw TaoException.unavailable(name + " does not serve shard " + shard);
+        }
+        return shards.get(shard).position();
+    }
+
+    Row live(Key key) {
+        return (key.isEdge() ? edges : objects).get(key);
+    }
+
+    /** The live row, or else the tombstone. */
+    Row latest(Key key) {
+        return live(key) == null ? tombstones.get(key) : live(key);
+    }
+
+    NavigableMap<Key, Row> edgesOf(Key list) {
+        return edges.subMap(list, false, new Key(list.id(), list.type(), Long.MAX_VALUE), true);
+    }
+
+    NavigableMap<Key, Row> objectsOf(long id) {
+        return objects.subMap(Key.of(id, 0), true, Key.of(id, Integer.MAX_VALUE), true);
+    }
+
+    Optional<Receipt> receipt(Receipt.Id id) {
+        return Optional.ofNullable(receipts.get(id)).map(Kept::receipt);
+    }
+
+    Snapshot answer(Read read) {
+        Key key = read.key();
+        Position position = position(shardOf(key));
+        if (read instanceof Read.Get) {
+            return new Snapshot(
+                    position,
+                    new Answer.Objects(objectsOf(key.id()).entrySet().stream()
+                            .filter(row -> key.type() == Key.ANY_TYPE
+                                    ? row.getKey().type() < Scratch.FIRST_NUMBER
+                                    : row.getKey().type() == key.type())
+                            .limit(2)
+                            .map(row -> new StoredObject(
+                                    row.getKey().type(),
+                                    row.getValue().version(),
+                                    row.getValue().data()))
+                            .toList()));
+        }
+        List<Edge> list = new ArrayList<>();
+        edgesOf(key).forEach((edge, row) -> list.add(Edge.of(edge.id2(), row)));
+        if (read instanceof Read.Members members) {
+            Set<Long> wanted = new HashSet<>(members.id2s());
+            list.removeIf(edge -> !wanted.contains(edge.id2()));
+            PageBuilder page = members.window().select(list);
+            return new Snapshot(position, new Answer.Edges(0, page.edges(), page.more()));
+        }
+        Window window = ((Read.Range) read).window();
+        PageBuilder page = window.select(window.limit() == 0 ? List.of() : list);
+        return new Snapshot(position, new Answer.Edges(counts.getOrDefault(key, 0L), page.edges(), page.more()));
+    }
+
+    LogPage readLog(int shard, long afterStamp) {
+        return new LogPage(
+                position(shard),
+                firstOf(
+                        log.subMap(new Logged(shard, afterStamp), false, new Logged(shard, Long.MAX_VALUE), true)
+                                .values(),
+                        PAGE_ENTRIES,
+                        LogEntry::bytes));
+    }
+
+    List<Parcel> readOutbox(Parcel.Id after, int limit) {
+        return firstOf(
+                outbox.tailMap(after, false).values(),
+                limit,
+                parcel -> parcel.halves().stream()
+                        .mapToInt(half -> half.row().data().size())
+                        .sum());
+    }
+
+    List<Node> alive(long clockMicros) {
+        return nodes.values().stream()
+                .filter(beat -> Math.abs(clockMicros - beat.seenMicros()) <= TimeUnit.MICROSECONDS.convert(Node.LEASE))
+                .map(Beat::node)
+                .toList();
+    }
+
+    void beat(Node node, long clockMicros) {
+        nodes.put(node.id(), new Beat(node, clockMicros));
+    }
+
+    void forget(long nodeId) {
+        nodes.remove(nodeId);
+    }
+
+    /** Fails as an INSERT of a key that is there would. */
+    void checkKeys(Mutations mutations) {
+        if (mutations.receipts().stream().anyMatch(receipt -> receipts.containsKey(receipt.id()))
+                || mutations.parcels().stream().anyMatch(parcel -> outbox.containsKey(parcel.id()))
+                || mutations.log().stream()
+                        .anyMatch(entry -> log.containsKey(
+                                new Logged(entry.shard(), entry.position().stamp())))) {
+            throw TaoException.unavailable(name + " refused a duplicate key");
+        }
+    }
+
+    void apply(Mutations mutations, long clockMicros) {
+        mutations.rows().forEach((key, row) -> {
+            Map<Key, Row> table = key.isEdge() ? edges : objects;
+            if (row.deleted()) {
+                table.remove(key);
+                tombstones.put(key, row);
+            } else {
+                table.put(key, row);
+            }
+        });
+        counts.putAll(mutations.counts());
+        mutations.parcels().forEach(parcel -> outbox.put(parcel.id(), parcel));
+        mutations.delivered().forEach(outbox::remove);
+        mutations
+                .receipts()
+                .forEach(receipt -> receipts.put(
+                        receipt.id(),
+                        new Kept(
+                                receipt,
+                                clockMicros
+                                        + TimeUnit.MICROSECONDS.convert(
+                                                receipt.id().request().keptFor()))));
+        mutations
+                .log()
+                .forEach(entry ->
+                        log.put(new Logged(entry.shard(), entry.position().stamp()), entry));
+        mutations.shards().forEach(row -> shards.put(row.shard(), row));
+    }
+
+    /** Returns whether there may be more. */
+    boolean trim(long clockMicros, long logBeforeStamp) {
+        receipts.values().removeIf(kept -> kept.expiresMicros() < clockMicros);
+        List<Logged> old = log.keySet().stream()
+                .filter(entry -> entry.stamp() < logBeforeStamp)
+                .limit(TRIM_STEP)
+                .toList();
+        old.forEach(log::remove);
+        return old.size() == TRIM_STEP;
+    }
+
+    private static <T> List<T> firstOf(Collection<T> rows, int limit, java.util.function.ToIntFunction<T> size) {
+        List<T> page = new ArrayList<>();
+        long bytes = 0;
+        for (T row : rows) {
+            bytes += size.applyAsInt(row);
+            if (page.size() == limit || (bytes > PAGE_BYTES && !page.isEmpty())) {
+                break;
+            }
+            page.add(row);
+        }
+        return page;
+    }
+}

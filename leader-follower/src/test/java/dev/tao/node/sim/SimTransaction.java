@@ -1,0 +1,121 @@
+package dev.tao.node.sim;
+
+import dev.tao.schema.bytes.Blob;
+import dev.tao.schema.shard.Key;
+import dev.tao.schema.shard.LogEntry;
+import dev.tao.schema.shard.Row;
+import dev.tao.sql.Mutations;
+import dev.tao.sql.Receipt;
+import dev.tao.sql.ShardRow;
+import dev.tao.sql.Transaction;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A transaction's view of the tables, and what it will write if it commits. */
+final class SimTransaction implements Transaction {
+    final List<Mutations> written = new ArrayList<>();
+    private final SimTables tables;
+    private final long clockMicros;
+    private final Map<Integer, ShardRow> shards = new TreeMap<>();
+
+    SimTransaction(SimTables tables, long clockMicros, Collection<Integer> locked) {
+        this.tables = tables;
+        this.clockMicros = clockMicros;
+        locked.stream()
+                .filter(tables.shards::containsKey)
+                .forEach(shard -> shards.put(shard, tables.shards.get(shard)));
+    }
+
+    @Override
+    public long clockMicros() {
+        return clockMicros;
+    }
+
+    @Override
+    public Map<Integer, ShardRow> shards() {
+        return shards;
+    }
+
+    @Override
+    public Map<Key, Found> liveRows(Collection<Key> keys) {
+        return among(keys, key -> {
+            Row row = tables.live(key);
+            return row == null
+                    ? null
+                    : row.data().size() <= INLINE_DATA_BYTES
+                            ? new Found(row, true)
+                            : new Found(row.withData(Blob.EMPTY), false);
+        });
+    }
+
+    @Override
+    public Blob data(Key key) {
+        return tables.live(key).data();
+    }
+
+    @Override
+    public Map<Key, Row> tombstones(Collection<Key> keys) {
+        return among(keys, tables.tombstones::get);
+    }
+
+    @Override
+    public Map<Key, Long> counts(Collection<Key> lists) {
+        return among(lists, tables.counts::get);
+    }
+
+    @Override
+    public long countRows(Key list) {
+        return tables.edgesOf(list).size();
+    }
+
+    @Override
+    public Set<Long> usedIds(Collection<Long> ids) {
+        return ids.stream().filter(id -> !tables.objectsOf(id).isEmpty()).collect(Collectors.toSet());
+    }
+
+    @Override
+    public Set<Receipt.Id> receiptIds(Collection<Receipt.Id> ids) {
+        return ids.stream().filter(id -> receipt(id).isPresent()).collect(Collectors.toSet());
+    }
+
+    @Override
+    public Optional<Receipt> receipt(Receipt.Id id) {
+        return tables.receipt(id);
+    }
+
+    @Override
+    public void write(Mutations mutations) {
+        Stream.of(
+                        mutations.rows().keySet().stream().map(tables::shardOf),
+                        mutations.counts().keySet().stream().map(tables::shardOf),
+                        mutations.shards().stream().map(ShardRow::shard),
+                        mutations.log().stream().map(LogEntry::shard),
+                        mutations.parcels().stream().map(parcel -> parcel.id().shard()),
+                        mutations.receipts().stream()
+                                .map(receipt -> receipt.id().shard()))
+                .flatMap(each -> each)
+                .filter(shard -> !shards.containsKey(shard))
+                .findAny()
+                .ifPresent(shard -> {
+                    throw new IllegalStateException(
+                            "a write to shard " + shard + ", which this transaction does not hold");
+                });
+        tables.checkKeys(mutations);
+        written.add(mutations);
+    }
+
+    static <V> Map<Key, V> among(Collection<Key> keys, Function<Key, V> find) {
+        Map<Key, V> found = new HashMap<>();
+        keys.forEach(key -> found.computeIfAbsent(key, find));
+        return found;
+    }
+}

@@ -1,0 +1,202 @@
+package dev.tao.node.sim;
+
+import dev.tao.client.Tao;
+import dev.tao.client.TaoObject;
+import dev.tao.client.wire.Call;
+import dev.tao.loadtest.history.Checker;
+import dev.tao.loadtest.history.Traffic;
+import dev.tao.loadtest.history.Verdict;
+import dev.tao.schema.Fields;
+import dev.tao.schema.Schema;
+import dev.tao.schema.SchemaFile;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
+
+/** One run: a cluster of a random shape under random traffic and faults, which must stay right and then converge. */
+public final class Simulation {
+    private static final Schema SCHEMA = SchemaFile.parse(Traffic.SCHEMA);
+    private static final long[] CACHE_BYTES = {400, 4000, 1 << 20, 1 << 20};
+    private static final long[] DEADLINES_MS = {300, 2000, 10_000};
+    private static final Duration WRITES_RESUME_WITHIN = Duration.ofSeconds(5);
+    private static final long ERA_IDS = 1000;
+    private static final long FAULTS_MS = 5000;
+
+    /**
+     * What a clean run came to.
+     *
+     * @param digest equal for two runs only if they went the same way
+     */
+    public record Result(long digest, Map<String, Long> counts) {}
+
+    /** Lost history voids what clients were told, so each restore ends one history and begins another on new rows. */
+    private record Era(Traffic traffic, Checker checker) {}
+
+    private final SimCluster sim;
+    private final RandomGenerator random;
+    private final List<String> followers = new ArrayList<>();
+    private final Map<String, Tao> clients = new TreeMap<>();
+    private final List<Era> eras = new ArrayList<>();
+    private final Map<String, Long> counts = new TreeMap<>();
+    private final Nemesis nemesis;
+
+    private Simulation(long seed) {
+        var shape = new SplittableRandom(~seed);
+        int databases = 1 + shape.nextInt(3);
+        sim = new SimCluster(seed, SCHEMA, databases + shape.nextInt(4), databases);
+        random = sim.random;
+        if (random.nextBoolean()) {
+            sim.databases.forEach(database -> database.stepClock(random.nextLong(-20_000, 20_000)));
+        }
+        for (int i = 1 + random.nextInt(3); i > 0; i--) {
+            sim.startLeader("leader-" + i, anyOf(CACHE_BYTES));
+        }
+        for (int i = 2 + random.nextInt(2); i > 0; i--) {
+            followers.add(sim.startFollower(
+                            "follower-" + i,
+                            random.nextBoolean() ? "a" : "b",
+                            anyOf(CACHE_BYTES),
+                            random.nextInt(4) > 0)
+                    .address);
+        }
+        followers.forEach(follower -> clients.put(
+                "client-of-" + follower,
+                sim.client("client-of-" + follower, List.of(follower), Duration.ofMillis(anyOf(DEADLINES_MS)))));
+        nemesis = new Nemesis(sim, List.copyOf(clients.keySet()), () -> {
+            closeEra();
+            openEra();
+        });
+    }
+
+    /** Throws, with the seed and the faults, if anything went wrong. */
+    public static Result run(long seed) {
+        var simulation = new Simulation(seed);
+        try {
+            return simulation.run();
+        } catch (RuntimeException | AssertionError e) {
+            throw new AssertionError(
+                    "seed %d: %s%nThe faults, up to %d ms:%n%s%nReplay it with: scripts/simulate %d"
+                            .formatted(
+                                    seed,
+                                    e.getMessage(),
+                                    simulation.sim.scheduler.now() / Scheduler.MS,
+                                    String.join("\n", simulation.nemesis.story()),
+                                    seed),
+                    e);
+        }
+    }
+
+    private Result run() {
+        sim.awaitReady();
+        Tao probe = sim.client("probe", followers, WRITES_RESUME_WITHIN);
+        openEra();
+        suffer();
+        recover(probe);
+        closeEra();
+        counts.putAll(sim.counters());
+        counts.put("faults", (long) nemesis.story().size());
+        counts.put("restores", eras.size() - 1L);
+        counts.put(
+                "late_commits",
+                sim.databases.stream()
+                        .mapToLong(database -> database.lateCommits)
+                        .sum());
+        return new Result(sim.scheduler.digest(), counts);
+    }
+
+    private void suffer() {
+        sim.network.straggle(random.nextBoolean() ? 0 : 20 << random.nextInt(5));
+        int faultOneIn = 5 << random.nextInt(4);
+        int burst = 1 + random.nextInt(12);
+        for (long end = sim.scheduler.now() + FAULTS_MS * Scheduler.MS;
+                sim.scheduler.now() < end || !nemesis.isOver(); ) {
+            Era era = random.nextInt(4) > 0 ? currentEra() : eras.get(random.nextInt(eras.size()));
+            for (int i = random.nextInt(burst + 1); i > 0; i--) {
+                sim.scheduler.at(
+                        sim.scheduler.now() + random.nextLong(4 * Scheduler.MS),
+                        random.nextInt(4) == 0 ? era.traffic()::write : era.traffic()::read);
+            }
+            sim.scheduler.runFor(random.nextInt(4));
+            if (sim.scheduler.now() < end && random.nextInt(faultOneIn) == 0) {
+                nemesis.strike();
+            }
+            sim.scheduler.runFor(random.nextInt(4) == 0 ? random.nextInt(120) : 5);
+        }
+        sim.network.straggle(0);
+    }
+
+    private void recover(Tao probe) {
+        List<CompletableFuture<TaoObject>> writes = IntStream.range(0, sim.cluster.shardCount())
+                .mapToObj(shard -> probe.objPutAsync("item", shard, Fields.of("mark", 0)))
+                .toList();
+        writes.forEach(sim::await);
+        sim.scheduler.runUntil(() -> eras.stream().allMatch(era -> era.traffic().outstanding() == 0));
+        // A write whose client gave up may still be waiting somewhere.
+        do {
+            sim.scheduler.runUntil(() -> Convergence.outboxesAreEmpty(sim));
+            sim.scheduler.runFor(1500);
+        } while (!Convergence.outboxesAreEmpty(sim));
+        if (eras.size() > 1) {
+            repairInverses();
+        }
+        Convergence.checkTables(sim);
+        Convergence.checkCaches(sim);
+        sim.await(currentEra().traffic().sweep());
+    }
+
+    private void repairInverses() {
+        for (int shard = 0; shard < sim.cluster.shardCount(); shard++) {
+            sim.await(sim.node(followers.get(0)).ask(new Call.Check(Call.Check.Part.INVERSES, shard, true)));
+        }
+        sim.scheduler.runFor(1500);
+    }
+
+    private void openEra() {
+        var checker = new Checker(sim.cluster);
+        int ids = 2 + random.nextInt(10);
+        var shape = new Traffic.Shape((eras.size() + 1) * ERA_IDS, ids, ids);
+        eras.add(new Era(
+                new Traffic(
+                        sim.cluster,
+                        List.copyOf(clients.values()),
+                        sim.scheduler.newLoop(0, 0),
+                        random,
+                        checker,
+                        shape),
+                checker));
+    }
+
+    private void closeEra() {
+        Verdict verdict = currentEra().checker().verdict();
+        if (verdict.violations() > 0) {
+            throw new AssertionError(verdict.violations() + " violations, the first of them in "
+                    + verdict.examples().get(0));
+        }
+        Map.of(
+                        "reads_checked",
+                        verdict.readsChecked(),
+                        "reads_exact",
+                        verdict.readsExact(),
+                        "reads_stale",
+                        verdict.readsStale(),
+                        "writes_acknowledged",
+                        verdict.writesAcknowledged(),
+                        "writes_unknown",
+                        verdict.writesUnknown())
+                .forEach((name, count) -> counts.merge(name, count, Long::sum));
+    }
+
+    private Era currentEra() {
+        return eras.get(eras.size() - 1);
+    }
+
+    private long anyOf(long[] choices) {
+        return choices[random.nextInt(choices.length)];
+    }
+}

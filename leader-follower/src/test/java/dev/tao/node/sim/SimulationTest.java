@@ -1,0 +1,79 @@
+package dev.tao.node.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tao.client.wire.NodeStats;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+class SimulationTest {
+    private static final long FIRST_SEED = Long.getLong("tao.sim.first", 1);
+    private static final int SEEDS = Integer.getInteger("tao.sim.seeds", 300);
+    private static final int FAILURES_MAX = 5;
+
+    /** Fewer seeds than this may fairly miss a path. */
+    private static final int SEEDS_TO_REACH_EVERY_PATH = 100;
+
+    private static final List<String> RARE_PATHS = List.of(
+            NodeStats.TAKEOVERS,
+            NodeStats.FENCED,
+            NodeStats.LATE_FILLS,
+            NodeStats.GAP_REPLAYS,
+            NodeStats.PENDING_INVERSES,
+            NodeStats.REPAIRED_INVERSES,
+            NodeStats.DROPPED_SHARDS,
+            "late_commits",
+            "restores",
+            "reads_stale",
+            "writes_unknown");
+
+    @Test
+    @Timeout(value = 1, unit = TimeUnit.DAYS)
+    void everySeedStaysRightAndConverges() {
+        Map<String, Long> totals = new TreeMap<>();
+        Map<String, Integer> seedsThatReached = new TreeMap<>();
+        List<AssertionError> failures = new ArrayList<>();
+        long digest = 0;
+        for (long seed = FIRST_SEED; seed < FIRST_SEED + SEEDS && failures.size() < FAILURES_MAX; seed++) {
+            try {
+                Simulation.Result result = Simulation.run(seed);
+                digest = 31 * digest + result.digest();
+                result.counts().forEach((name, count) -> {
+                    totals.merge(name, count, Long::sum);
+                    seedsThatReached.merge(name, count > 0 ? 1 : 0, Integer::sum);
+                });
+            } catch (AssertionError failure) {
+                failures.add(failure);
+            }
+        }
+        org.junit.jupiter.api.Assertions.assertAll(failures.stream().map(failure -> () -> {
+            throw failure;
+        }));
+
+        System.out.printf("%d seeds from %d are clean; digest %016x%n", SEEDS, FIRST_SEED, digest);
+        Stream.concat(Stream.of("reads_checked", "reads_exact", "writes_acknowledged", "faults"), RARE_PATHS.stream())
+                .forEach(name -> System.out.printf(
+                        "  %-20s %,12d in %,d seeds%n",
+                        name, totals.getOrDefault(name, 0L), seedsThatReached.getOrDefault(name, 0)));
+        if (SEEDS >= SEEDS_TO_REACH_EVERY_PATH) {
+            assertThat(RARE_PATHS)
+                    .allSatisfy(path ->
+                            assertThat(seedsThatReached.get(path)).as(path).isGreaterThan(SEEDS / 50));
+        }
+    }
+
+    @Test
+    void aSeedReplaysExactly() {
+        List<Simulation.Result> first =
+                LongStream.range(1, 13).mapToObj(Simulation::run).toList();
+        assertThat(LongStream.range(1, 13).mapToObj(Simulation::run)).containsExactlyElementsOf(first);
+        assertThat(first).extracting(Simulation.Result::digest).doesNotHaveDuplicates();
+    }
+}
