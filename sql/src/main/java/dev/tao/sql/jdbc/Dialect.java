@@ -144,6 +144,7 @@ enum Dialect {
         settings.put("connectTimeout", "2000");
         // For logging in; the session's own timeout, which may be far longer, follows.
         settings.put("socketTimeout", "3000");
+        settings.put("socketFactory", WriteTimeoutSockets.class.getName());
         settings.put("createDatabaseIfNotExist", Boolean.toString(create));
         Connection connection = new NonRegisteringDriver().connect(url, settings);
         connection.setNetworkTimeout(Runnable::run, session.timeoutMillis);

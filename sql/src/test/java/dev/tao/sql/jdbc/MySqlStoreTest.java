@@ -272,9 +272,72 @@ class MySqlStoreTest extends JdbcStoreContract {
                 .contains("sync_binlog=1");
     }
 
+    @Test
+    void aTransactionSeesAndOverwritesWhatWasCommittedAfterItsFirstRead() {
+        // The default from MariaDB 11.6, under which REPEATABLE READ would refuse the write.
+        Store strict = isMariaDb() ? openWith("sessionVariables=innodb_snapshot_isolation=ON") : store;
+        new Batch().count(LIST, 1).commit(strict, 7);
+
+        strict.transact(Set.of(7), tx -> {
+                    assertThat(tx.counts(List.of(LIST))).containsEntry(LIST, 1L);
+                    databases.execute(0, "UPDATE tao_counts SET total = 2");
+                    assertThat(tx.counts(List.of(LIST))).containsEntry(LIST, 2L);
+                    return new Batch().count(LIST, 3).writeTo(tx);
+                })
+                .join();
+
+        assertThat(databases.queryLong(0, "SELECT total FROM tao_counts")).isEqualTo(3);
+    }
+
+    @Test
+    void aServerThatPreparesNoMoreStatementsStillServes() {
+        long before = databases.queryLong(0, "SELECT @@max_prepared_stmt_count");
+        databases.execute(0, "SET GLOBAL max_prepared_stmt_count = 0");
+        try {
+            Row row = row(0, Limits.OBJECT_BYTES);
+            new Batch().put(GET.key(), row).commit(store, 7);
+
+            assertThat(answer(GET))
+                    .isEqualTo(new Answer.Objects(List.of(new StoredObject(USER, row.version(), row.data()))));
+        } finally {
+            databases.execute(0, "SET GLOBAL max_prepared_stmt_count = " + before);
+        }
+    }
+
+    @Test
+    void aStatementTooLongForTheSocketsBuffersTimesOutWhenNobodyReadsIt() throws SQLException {
+        TcpProxy proxy = databases.proxy(0);
+        DatabaseUrl url =
+                DatabaseUrl.parseAll(List.of(databases.urlThrough(0, proxy))).get(0);
+        try (var connection = new Connector(url, Session.UPKEEP).getConnection()) {
+            connection.setNetworkTimeout(Runnable::run, 200);
+            var sql = new Sql(connection, url, "db1");
+            proxy.stall();
+
+            var sending = CompletableFuture.runAsync(() -> sql.execute("DO '" + "x".repeat(15 << 20) + "'"));
+
+            try {
+                await().atMost(PATIENCE).until(sending::isDone);
+            } finally {
+                proxy.cut();
+            }
+            assertFails(sending, ErrorCode.UNAVAILABLE, "timed out");
+            assertThat(url.dialect().isClosed(sql.failure()))
+                    .as("worth repeating")
+                    .isFalse();
+        }
+    }
+
+    private Store openWith(String options) {
+        String url = databases.urls().get(0);
+        return open(url + (url.contains("?") ? "&" : "?") + options);
+    }
+
+    private boolean isMariaDb() {
+        return databases.queryLong(0, "SELECT VERSION() LIKE '%MariaDB%'") == 1;
+    }
+
     private String isolationVariable() {
-        return databases.queryLong(0, "SELECT VERSION() LIKE '%MariaDB%'") == 1
-                ? "tx_isolation"
-                : "transaction_isolation";
+        return isMariaDb() ? "tx_isolation" : "transaction_isolation";
     }
 }
