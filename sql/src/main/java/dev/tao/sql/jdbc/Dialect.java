@@ -164,7 +164,10 @@ enum Dialect {
                 + " /*!50709 , range_optimizer_max_mem_size = 0 */";
         String timeouts = session == Session.WRITER
                 ? ", wait_timeout = %1$s, net_read_timeout = %1$s, net_write_timeout = %1$s, innodb_lock_wait_timeout = %2$s"
-                        .formatted(Session.WRITER_SILENCE_SECONDS, Session.WRITER_SILENCE_SECONDS + 1)
+                                .formatted(Session.WRITER_SILENCE_SECONDS, Session.WRITER_SILENCE_SECONDS + 1)
+                        // Inside a transaction, MariaDB uses any of these that is set instead of wait_timeout.
+                        + " /*M!100300 , idle_transaction_timeout = 0, idle_readonly_transaction_timeout = 0,"
+                        + " idle_write_transaction_timeout = 0 */"
                 : "";
         return List.of(
                 common + timeouts,

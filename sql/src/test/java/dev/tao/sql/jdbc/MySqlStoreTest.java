@@ -102,7 +102,12 @@ class MySqlStoreTest extends JdbcStoreContract {
     void aFrozenLockHolderLosesItsLocksAndItsWrites() {
         var thaw = new CompletableFuture<Boolean>();
         var frozen = new AtomicBoolean();
-        var old = store.transact(Set.of(7), tx -> {
+        // Inside a transaction, MariaDB lets these outrank wait_timeout.
+        Store lenient = isMariaDb()
+                ? openWith("sessionVariables=idle_transaction_timeout=600,idle_readonly_transaction_timeout=600,"
+                        + "idle_write_transaction_timeout=600")
+                : store;
+        var old = lenient.transact(Set.of(7), tx -> {
             frozen.set(true);
             thaw.join();
             return new Batch().count(LIST, 1).writeTo(tx);
