@@ -141,6 +141,10 @@ enum Dialect {
         settings.put("allowMultiQueries", "true");
         // A silent reconnection would lose the session's settings and half a transaction.
         settings.put("autoReconnect", "false");
+        settings.put("autoReconnectForPools", "false");
+        settings.put("dnsSrv", "false");
+        // The driver would cut every result short without saying so.
+        settings.put("maxRows", "-1");
         settings.put("connectTimeout", "2000");
         // For logging in; the session's own timeout, which may be far longer, follows.
         settings.put("socketTimeout", "3000");

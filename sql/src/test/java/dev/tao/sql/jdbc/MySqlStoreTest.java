@@ -54,9 +54,8 @@ class MySqlStoreTest extends JdbcStoreContract {
         String odd = "sessionVariables=sql_mode='NO_BACKSLASH_ESCAPES,ANSI_QUOTES',time_zone='-09:30',autocommit=0,"
                 + "sql_select_limit=1,sql_safe_updates=1,completion_type=2," + isolationVariable() + "='"
                 + isolation.replace(' ', '-') + "'"
-                + "&characterEncoding=ISO8859_1&useAffectedRows=true";
-        String url = databases.urls().get(0);
-        Store oddStore = open(url + (url.contains("?") ? "&" : "?") + odd);
+                + "&characterEncoding=ISO8859_1&useAffectedRows=true&maxRows=1";
+        Store oddStore = openWith(odd);
         Row row = row(0, 600);
         new Batch().put(GET.key(), row).commit(oddStore, 7);
         var expected = new Answer.Objects(List.of(new StoredObject(USER, row.version(), row.data())));
