@@ -79,6 +79,11 @@ final class DatabaseUrl {
         if (!parts.matches()) {
             throw malformed(which);
         }
+        // The driver would read from a replica as if it were the primary, and swap connections under a session.
+        if (parts.group("hosts").contains(",")) {
+            throw TaoException.invalid(
+                    which + " names more than one host; give one address that always leads to the primary");
+        }
         String database = parts.group("database");
         if (database == null || database.isEmpty()) {
             throw TaoException.invalid(which + " names no database; write it as " + EXAMPLE);

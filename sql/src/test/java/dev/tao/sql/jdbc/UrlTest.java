@@ -72,6 +72,7 @@ class UrlTest {
             jdbc:mysql://HOST/db&password=hunter2                     | is malformed
             jdbc:mysql://HOST/db?user=nobody&password=hunter2%zz      | is malformed
             jdbc:mysql://nobody:a@hunter2/b@HOST/db                   | is malformed
+            jdbc:mysql://HOST,HOST/db?user=nobody&password=hunter2    | more than one host
             mysql://nobody:hunter2@HOST/db                            | is malformed
             jdbc:sqlite::memory:                                      | names no file
             """)
