@@ -43,7 +43,12 @@ final class Connector implements DataSource {
         try {
             connection = url.dialect().connect(url.withSecrets(), session, createDatabase);
         } catch (SQLException e) {
-            throw new SQLException(url.explain(e), e.getSQLState(), e.getErrorCode());
+            String cause = url.explain(e);
+            // The driver reports this as a failure of the network, and has no code for it.
+            if (cause.contains("Public Key Retrieval")) {
+                throw new SQLException("this account's login needs TLS, or else serverRSAPublicKeyFile in the URL");
+            }
+            throw new SQLException(cause, e.getSQLState(), e.getErrorCode());
         }
         try {
             var sql = new Sql(connection, url, "setting up the session");
