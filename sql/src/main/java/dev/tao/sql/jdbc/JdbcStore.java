@@ -128,7 +128,7 @@ final class JdbcStore implements Store {
         return lane.run(sql -> {
                     if (sql.dialect == Dialect.SQLITE
                             || System.nanoTime() - renewedNanos < REDIAL_NANOS
-                            || sql.number(new Query("SELECT @@global.read_only")) == 0) {
+                            || ServerSettings.isWritable(sql)) {
                         return Optional.of(work.apply(sql));
                     }
                     renewConnections();

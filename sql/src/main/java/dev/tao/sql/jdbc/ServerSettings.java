@@ -7,12 +7,19 @@ import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Warns of MySQL settings that break tao's guarantees and that a session cannot override. */
+/** The MySQL settings that bear on tao's guarantees and that a session cannot override. */
 final class ServerSettings {
     private static final Logger LOG = LoggerFactory.getLogger(ServerSettings.class);
     private static final long PACKET_BYTES_MIN = 16 << 20;
 
     private ServerSettings() {}
+
+    /** Read as text, because {@code read_only} is 0 or 1 up to MariaDB 11 and a word from 12 on. */
+    static boolean isWritable(Sql sql) {
+        String readOnly = sql.list(new Query("SELECT @@global.read_only"), row -> row.getString(1))
+                .get(0);
+        return readOnly.equals("0") || readOnly.equals("OFF");
+    }
 
     static void warn(Database database) {
         if (database.url().dialect() != Dialect.MYSQL) {

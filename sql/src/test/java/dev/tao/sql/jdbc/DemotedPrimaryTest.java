@@ -1,0 +1,57 @@
+package dev.tao.sql.jdbc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.tao.schema.read.Read;
+import dev.tao.schema.shard.Key;
+import dev.tao.schema.shard.Position;
+import dev.tao.sql.Databases;
+import dev.tao.sql.testing.Batch;
+import dev.tao.sql.testing.Switchover;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.OptionalInt;
+import org.junit.jupiter.api.Test;
+
+/** A follower may only ever read a database, and a demoted primary refuses none of its statements. */
+class DemotedPrimaryTest {
+    private static final int SHARD = 7;
+    private static final Read GET = new Read.Get(Key.of(SHARD, 1));
+
+    @Test
+    void aNodeThatOnlyReadsFindsThePromotedServerWithItsNextSurveyOrLogRead() throws SQLException {
+        assumeTrue(Switchover.hasTwoServers(), "a switchover needs two servers, and TAO_TEST_MYSQL is one");
+        try (var switchover = new Switchover()) {
+            List<String> urls = List.of(switchover.url());
+            JdbcDatabases.init(urls, SetupTest.SCHEMA, OptionalInt.of(SHARD + 1));
+            try (Databases surveyor = JdbcDatabases.open(urls);
+                    Databases logReader = JdbcDatabases.open(urls);
+                    Databases leader = JdbcDatabases.open(urls)) {
+                // These leave connections open to the old server.
+                assertThat(List.of(surveyed(surveyor), filled(surveyor), logged(logReader)))
+                        .containsOnly(Position.START);
+
+                switchover.makeReadOnly();
+                switchover.promote();
+                Position written = new Batch().commit(leader.catalog(), SHARD);
+
+                assertThat(logged(logReader)).isEqualTo(written);
+                assertThat(surveyed(surveyor)).isEqualTo(written);
+                assertThat(filled(surveyor)).as("the other connections follow").isEqualTo(written);
+            }
+        }
+    }
+
+    private static Position surveyed(Databases node) {
+        return node.catalog().survey().join().shards().get(SHARD).position();
+    }
+
+    private static Position logged(Databases node) {
+        return node.catalog().readLog(SHARD, Long.MAX_VALUE).join().head();
+    }
+
+    private static Position filled(Databases node) {
+        return node.catalog().read(GET).join().position();
+    }
+}
