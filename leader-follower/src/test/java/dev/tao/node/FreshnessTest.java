@@ -58,6 +58,26 @@ class FreshnessTest extends Story {
     }
 
     @Test
+    void firstPositionThatArrivesLateDoesNotPassForFresh() {
+        var logRead = follower.logReplies.holdNext(call -> call.shard() == 2);
+        follower.pushes.holdAll();
+        var unused = follower.client().submit(Op.assocCount(2, "viewed"));
+        leader.client().objPut("user", 2, named("new"));
+        cluster.runFor(Duration.ofMillis(400));
+
+        int logReads = follower.logReplies.seen().size();
+        var strict = follower.client().submit(Op.objGet("user", 2).maxStaleness(Duration.ofMillis(100)));
+        follower.fillReplies.holdAll();
+        logRead.release();
+
+        assertThat(follower.cache().position(2))
+                .as("caught up for the strict read")
+                .isEqualTo(cluster.head(2));
+        assertThat(follower.logReplies.seen()).hasSize(logReads + 1);
+        assertThat(strict).isNotDone();
+    }
+
+    @Test
     void followerOfAFrozenLeaderStaysFresh() {
         leader.freeze();
 

@@ -129,23 +129,31 @@ public final class Service {
         }
     }
 
-    /** A shard that is too stale is first brought up to date, unless its database is known to be down. */
     private void query(Call.Query query, Callback<Stamped> callback) {
-        Read read = checked(query.read(), 0);
+        answer(query, checked(query.read(), 0), loop.nanoTime(), callback);
+    }
+
+    /** A shard that is too stale is first brought up to date, unless its database is known to be down. */
+    private void answer(Call.Query query, Read read, long arrivedNanos, Callback<Stamped> callback) {
         GraphCache cache = role.cache();
         int shard = databases.cluster().shardOf(read.key().id());
-        long arrivedNanos = loop.nanoTime();
-        long ageNanos = cache.ageNanos(shard, arrivedNanos);
-        Consumer<Position> answer = reached -> {
-            long staleMs = Stamped.staleMs(cache.ageNanos(shard, arrivedNanos));
-            cache.read(
-                    read,
-                    0,
-                    callback.after(found ->
-                            callback.succeed(new Stamped(found.position().stamp(), staleMs, found.answer()))));
+        long ageNanosMax = staleMsMax(query) * 1_000_000;
+        Consumer<Position> onReached = reached -> {
+            long ageNanos = cache.ageNanos(shard, arrivedNanos);
+            if (ageNanos > ageNanosMax) {
+                // The shard's first position has only now arrived, from a read of its log that began long ago.
+                answer(query, read, arrivedNanos, callback);
+            } else {
+                cache.read(
+                        read,
+                        0,
+                        callback.after(found -> callback.succeed(
+                                new Stamped(found.position().stamp(), Stamped.staleMs(ageNanos), found.answer()))));
+            }
         };
-        if (query.minStamp() == Call.Query.LATEST || ageNanos <= staleMsMax(query) * 1_000_000) {
-            cache.reach(shard, query.minStamp(), callback.after(answer));
+        long ageNanos = cache.ageNanos(shard, arrivedNanos);
+        if (query.minStamp() == Call.Query.LATEST || ageNanos <= ageNanosMax) {
+            cache.reach(shard, query.minStamp(), callback.after(onReached));
             return;
         }
         Consumer<TaoException> refuse = cause -> callback.fail(new TaoException(
@@ -154,7 +162,7 @@ public final class Service {
                         .formatted(shard, ageNanos / 1_000_000, cause.getMessage())));
         TaoException outage = role.outageOf(shard);
         if (outage == null) {
-            cache.reach(shard, Call.Query.LATEST, Callback.of(answer, refuse));
+            cache.reach(shard, Call.Query.LATEST, Callback.of(onReached, refuse));
         } else {
             refuse.accept(outage);
         }

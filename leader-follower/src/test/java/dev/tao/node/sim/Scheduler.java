@@ -75,6 +75,10 @@ public final class Scheduler {
             dead = true;
         }
 
+        boolean isDead() {
+            return dead;
+        }
+
         /** Runs a task now, or when the process wakes. */
         void run(Runnable task) {
             if (dead) {

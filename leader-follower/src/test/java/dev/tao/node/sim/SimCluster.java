@@ -21,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -106,6 +107,16 @@ public final class SimCluster {
                 .flatMap(role -> Stream.of(role.counters(), role.cache().counters()))
                 .forEach(counters -> counters.forEach((name, count) -> sums.merge(name, count, Long::sum)));
         return sums;
+    }
+
+    /** Each database's shards and live nodes, for the report of a failure. */
+    public String describe() {
+        return databases.stream()
+                .flatMap(database -> Stream.concat(
+                                database.tables().shards.values().stream(),
+                                database.tables().alive(database.clockMicros()).stream())
+                        .map(row -> "  " + database.name + ": " + row))
+                .collect(Collectors.joining("\n"));
     }
 
     Dialer dialer(String host, Scheduler.NodeLoop loop) {

@@ -45,14 +45,24 @@ final class SimStore implements Store {
     private final class Exchange<T> {
         final CompletableFuture<T> outcome = new CompletableFuture<>();
         private final int incarnation = database.incarnation();
+        private final long deadline = scheduler.now() + TIMEOUT_MS * Scheduler.MS;
         private ErrorCode ifLost = ErrorCode.UNAVAILABLE;
 
-        Exchange() {
-            loop.schedule(TIMEOUT_MS, this::lose);
+        /** A timer for every call would be most of the simulation's work, so only one that is held up gets it. */
+        void timeOutUnlessBy(long nanos) {
+            if (nanos > deadline) {
+                scheduler.at(deadline, () -> loop.run(this::lose));
+            }
+        }
+
+        private long arrivalBy(Network.Way way) {
+            long arrival = way.arrival();
+            timeOutUnlessBy(arrival);
+            return arrival;
         }
 
         void toServer(Runnable step) {
-            scheduler.at(up.arrival(), () -> {
+            scheduler.at(arrivalBy(up), () -> {
                 if (isBroken()) {
                     toClient(this::lose);
                 } else {
@@ -62,7 +72,17 @@ final class SimStore implements Store {
         }
 
         void toClient(Runnable step) {
-            scheduler.at(down.arrival(), () -> loop.run(isBroken() ? this::lose : step));
+            toClient(step, () -> {});
+        }
+
+        void toClient(Runnable step, Runnable ifKilled) {
+            scheduler.at(arrivalBy(down), () -> {
+                if (loop.isDead()) {
+                    ifKilled.run();
+                } else {
+                    loop.run(isBroken() ? this::lose : step);
+                }
+            });
         }
 
         void lose() {
@@ -122,10 +142,12 @@ final class SimStore implements Store {
         Set<Integer> toLock = new TreeSet<>(shards);
         return writer.run(() -> {
             var exchange = new Exchange<T>();
+            exchange.timeOutUnlessBy(Long.MAX_VALUE);
             exchange.toServer(() -> database.lock(toLock, skipLocked, locks -> {
                 SimTransaction transaction = locks.open();
                 scheduler.after(SimDatabase.SILENCE_MS_MAX, locks::release);
-                exchange.toClient(() -> decide(exchange, locks, transaction, body));
+                // The sockets of a process that was killed are closed, which rolls it back.
+                exchange.toClient(() -> decide(exchange, locks, transaction, body), locks::release);
             }));
             return exchange.outcome;
         });

@@ -81,12 +81,13 @@ public final class Simulation {
             return simulation.run();
         } catch (RuntimeException | AssertionError e) {
             throw new AssertionError(
-                    "seed %d: %s%nThe faults, up to %d ms:%n%s%nReplay it with: scripts/simulate %d"
+                    "seed %d: %s%nThe faults, up to %d ms:%n%s%nThe databases then:%n%s%nReplay it with: scripts/simulate %d"
                             .formatted(
                                     seed,
                                     e.getMessage(),
                                     simulation.sim.scheduler.now() / Scheduler.MS,
                                     String.join("\n", simulation.nemesis.story()),
+                                    simulation.sim.describe(),
                                     seed),
                     e);
         }

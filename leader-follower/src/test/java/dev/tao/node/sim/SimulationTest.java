@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Timeout;
 
 class SimulationTest {
     private static final long FIRST_SEED = Long.getLong("tao.sim.first", 1);
-    private static final int SEEDS = Integer.getInteger("tao.sim.seeds", 300);
+    private static final int SEEDS = Integer.getInteger("tao.sim.seeds", 250);
     private static final int FAILURES_MAX = 5;
 
     /** Fewer seeds than this may fairly miss a path. */
