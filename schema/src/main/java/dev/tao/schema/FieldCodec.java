@@ -22,6 +22,9 @@ public final class FieldCodec {
     /** Only in a patch: the field loses its value. */
     private static final int UNSET = 3;
 
+    /** The tag of the next number stands for the end of the data. */
+    static final int NUMBER_MAX = (Integer.MAX_VALUE >>> 2) - 1;
+
     private FieldCodec() {}
 
     public static Blob encode(Type type, Fields fields) {

@@ -2,6 +2,7 @@ package dev.tao.schema;
 
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.schema.bytes.MalformedException;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collection;
@@ -119,6 +120,11 @@ public final class Schema {
                             ? new AssocType(number, name, in.string(), in.string(), in.small(), in.small(), fields)
                             : new ObjectType(number, name, fields));
         }
+        for (Type type : types) {
+            if (type instanceof AssocType assoc && assoc.inverse() > types.size()) {
+                throw new MalformedException("an inverse type is not in the schema");
+            }
+        }
         return new Schema(types);
     }
 
@@ -136,6 +142,9 @@ public final class Schema {
 
     private static Field readField(ByteReader in) {
         int number = in.small();
+        if (number > FieldCodec.NUMBER_MAX) {
+            throw new MalformedException("no field can be numbered " + number);
+        }
         String name = in.string();
         FieldType type = in.constant(FIELD_TYPES);
         return new Field(number, name, type, in.bool() ? FieldCodec.readValue(type, in) : null);

@@ -2,6 +2,7 @@ package dev.tao.schema;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.HexFormat;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
@@ -51,11 +52,19 @@ public final class TaoException extends RuntimeException {
                         Character.FORMAT,
                         Character.SURROGATE,
                         Character.LINE_SEPARATOR,
-                        Character.PARAGRAPH_SEPARATOR -> quoted.append(c == '\t' ? "\\t" : "\\u%04x".formatted(c));
+                        Character.PARAGRAPH_SEPARATOR -> quoted.append(c == '\t' ? "\\t" : escape(c));
                 default -> quoted.appendCodePoint(c);
             }
         });
         return quoted + (text.codePointCount(0, text.length()) > QUOTED_CHARS_MAX ? "...\"" : "\"");
+    }
+
+    private static String escape(int codePoint) {
+        return "\\u"
+                + HexFormat.of()
+                        .toHexDigits(
+                                codePoint,
+                                Math.max(4, Integer.toHexString(codePoint).length()));
     }
 
     public ErrorCode code() {

@@ -48,7 +48,8 @@ public final class ByteReader {
         for (int at = position, shift = 0; at < end && shift < Long.SIZE; shift += 7) {
             byte next = bytes[at++];
             value |= (long) (next & 0x7f) << shift;
-            if (next >= 0) {
+            // A tenth byte has room for one bit.
+            if (next >= 0 && (shift < Long.SIZE - 1 || next <= 1)) {
                 position = at;
                 return value;
             }

@@ -2,6 +2,7 @@ package dev.tao.schema.read;
 
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.schema.bytes.MalformedException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -47,8 +48,11 @@ public sealed interface Answer {
     }
 
     static Answer read(ByteReader in) {
-        if (in.u8() == OBJECTS) {
+        int kind = in.u8();
+        if (kind == OBJECTS) {
             return new Objects(in.list(StoredObject::read));
+        } else if (kind != EDGES) {
+            throw new MalformedException("no answer is numbered " + kind);
         }
         long count = in.natural();
         List<Edge> edges = new ArrayList<>();
