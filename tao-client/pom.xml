@@ -21,4 +21,45 @@
       <artifactId>vertx-core</artifactId>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- Runs Jazzer on the parsers. Without it the suite gives the same targets a quick seeded run. -->
+    <profile>
+      <id>fuzz</id>
+      <properties>
+        <fuzz.seconds>60</fuzz.seconds>
+        <fuzz.targets>.*</fuzz.targets>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <executions>
+              <execution>
+                <phase>test-compile</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <classpathScope>test</classpathScope>
+                  <commandlineArgs>-classpath %classpath dev.tao.client.fuzz.Fuzzer ${fuzz.seconds} ${fuzz.targets}</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -3,6 +3,7 @@ package dev.tao.client.net;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.MalformedException;
 import io.netty.buffer.ByteBuf;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts a stream of bytes into frames. It grows with the bytes that arrive, never with a length that a peer claims. */
@@ -55,5 +56,21 @@ public final class FrameReader {
         }
         start = first + length;
         return new ByteReader(bytes, first, start);
+    }
+
+    /** Gives up the room that the unread bytes do not need, and returns how much it still takes. */
+    public int trim() {
+        if (bytes.length > 2 * (end - start)) {
+            bytes = start == end ? NOTHING : Arrays.copyOfRange(bytes, start, end);
+            start = 0;
+            end = bytes.length;
+        }
+        return bytes.length;
+    }
+
+    public void clear() {
+        bytes = NOTHING;
+        start = 0;
+        end = 0;
     }
 }

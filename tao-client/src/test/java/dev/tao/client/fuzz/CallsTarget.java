@@ -1,0 +1,27 @@
+package dev.tao.client.fuzz;
+
+import dev.tao.client.wire.Call;
+import dev.tao.client.wire.Frames;
+import dev.tao.schema.bytes.Blob;
+import dev.tao.schema.bytes.ByteWriter;
+import java.util.List;
+
+/** Every call, as a node decodes it: its type, then its body. */
+final class CallsTarget implements Target {
+    @Override
+    public List<Blob> seeds() {
+        return Samples.exchanges().stream()
+                .map(each -> ByteWriter.encode(out -> write(each.call(), out)))
+                .toList();
+    }
+
+    @Override
+    public boolean check(byte[] input) {
+        return Parsing.<Call<?>>roundTrip(input, in -> Frames.readCall(in.u8(), in), CallsTarget::write)
+                .isPresent();
+    }
+
+    private static void write(Call<?> call, ByteWriter out) {
+        call.write(out.u8(call.kind().number()));
+    }
+}

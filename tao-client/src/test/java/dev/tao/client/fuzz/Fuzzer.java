@@ -1,0 +1,83 @@
+package dev.tao.client.fuzz;
+
+import dev.tao.schema.bytes.Blob;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Runs Jazzer on each target in turn, in a JVM of its own. The {@code fuzz} profile starts it. */
+public final class Fuzzer {
+    private static Target target;
+
+    private Fuzzer() {}
+
+    /** Takes the seconds for each target, then a pattern for the targets' names. */
+    public static void main(String[] args) throws IOException, InterruptedException {
+        List<String> names = Target.all().keySet().stream()
+                .filter(Pattern.compile(args[1]).asMatchPredicate())
+                .toList();
+        Parsing.require(
+                !names.isEmpty(),
+                "fuzz.targets matches none of %s",
+                Target.all().keySet());
+        List<String> broken = new ArrayList<>();
+        for (String name : names) {
+            if (!survives(name, Integer.parseInt(args[0]))) {
+                broken.add(name);
+            }
+        }
+        Parsing.require(broken.isEmpty(), "Jazzer broke %s", broken);
+    }
+
+    /** Jazzer calls this. */
+    public static void fuzzerInitialize(String[] args) {
+        target = Target.all().get(args[0]);
+    }
+
+    /** Jazzer calls this. */
+    public static void fuzzerTestOneInput(byte[] input) {
+        target.check(input);
+    }
+
+    private static boolean survives(String name, int seconds) throws IOException, InterruptedException {
+        Path corpus = Files.createDirectories(Path.of("target", "fuzz", name));
+        for (Blob seed : Target.all().get(name).seeds()) {
+            Files.write(corpus.resolve("seed-" + seed.sha256()), seed.array());
+        }
+        Path findings = Files.createDirectories(Target.findings(name));
+        Path log = corpus.resolveSibling(name + ".log");
+        int exit = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-Xmx512m",
+                        "-XX:-OmitStackTraceInFastThrow",
+                        "-XX:+EnableDynamicAgentLoading",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        "com.code_intelligence.jazzer.Jazzer",
+                        "--target_class=" + Fuzzer.class.getName(),
+                        "--target_args=" + name,
+                        "--instrumentation_includes=dev.tao.**",
+                        "--reproducer_path=" + corpus.getParent(),
+                        "-artifact_prefix=" + findings + "/",
+                        "-max_total_time=" + seconds,
+                        "-max_len=8192",
+                        "-timeout=10",
+                        "-use_value_profile=1",
+                        corpus.toString())
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start()
+                .waitFor();
+        try (Stream<String> lines = Files.lines(log, java.nio.charset.StandardCharsets.ISO_8859_1)) {
+            String outcome = exit == 0
+                    ? lines.filter(line -> line.startsWith("Done ")).findFirst().orElseThrow()
+                    : "FAILED; see " + log.toAbsolutePath();
+            System.out.println(name + ": " + outcome);
+        }
+        return exit == 0;
+    }
+}

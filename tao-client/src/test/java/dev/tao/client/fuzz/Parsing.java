@@ -1,0 +1,89 @@
+package dev.tao.client.fuzz;
+
+import com.sun.management.ThreadMXBean;
+import dev.tao.client.wire.Welcome;
+import dev.tao.schema.Cluster;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.TaoException;
+import dev.tao.schema.bytes.ByteReader;
+import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.schema.bytes.MalformedException;
+import java.lang.management.ManagementFactory;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Runs a parser under the rules that hold for all of them. */
+public final class Parsing {
+    private static final ThreadMXBean THREADS = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
+    /** Enough for an exception and its stack trace. */
+    private static final long FIXED_BYTES_MAX = 32 << 10;
+
+    private static final long BYTES_PER_BYTE_MAX = 128;
+
+    private Parsing() {}
+
+    /** The value, or nothing if the parser threw {@code refusal}. It may allocate only in proportion to the input. */
+    public static <T> Optional<T> attempt(byte[] input, Class<? extends RuntimeException> refusal, Supplier<T> parser) {
+        long bytesMax = FIXED_BYTES_MAX + BYTES_PER_BYTE_MAX * input.length;
+        for (int run = 1; ; run++) {
+            long before = THREADS.getCurrentThreadAllocatedBytes();
+            Optional<T> value = orRefused(refusal, parser);
+            long allocated = THREADS.getCurrentThreadAllocatedBytes() - before;
+            if (allocated <= bytesMax) {
+                return value;
+            }
+            // Loading and linking code allocates too, but only once.
+            require(run < 3, "%s bytes of input made it allocate %s", input.length, allocated);
+        }
+    }
+
+    /** What decodes must encode to bytes that decode, with none left over, to an equal value. */
+    static <T> Optional<T> roundTrip(byte[] input, Function<ByteReader, T> read, BiConsumer<T, ByteWriter> write) {
+        Optional<T> decoded = attempt(input, MalformedException.class, () -> read.apply(new ByteReader(input)));
+        decoded.ifPresent(value -> {
+            var again = new ByteReader(ByteWriter.encode(out -> write.accept(value, out)));
+            same(comparable(value), comparable(read.apply(again)));
+            require(!again.hasMore(), "bytes are left after %s", value);
+        });
+        return decoded;
+    }
+
+    public static void same(Object expected, Object actual) {
+        require(expected.equals(actual), "expected %s but got %s", expected, actual);
+    }
+
+    @SuppressWarnings("AnnotateFormatMethod")
+    public static void require(boolean holds, String otherwise, Object... values) {
+        if (!holds) {
+            throw new AssertionError(otherwise.formatted(values));
+        }
+    }
+
+    private static <T> Optional<T> orRefused(Class<? extends RuntimeException> refusal, Supplier<T> parser) {
+        try {
+            return Optional.of(parser.get());
+        } catch (RuntimeException e) {
+            if (!refusal.isInstance(e) || (e instanceof TaoException ours && ours.code() == ErrorCode.INTERNAL)) {
+                throw e;
+            }
+            return Optional.empty();
+        }
+    }
+
+    /** Schemas and exceptions have no equality of their own. */
+    private static Object comparable(Object value) {
+        if (value instanceof Welcome welcome) {
+            Cluster cluster = welcome.cluster();
+            return List.of(
+                    welcome.nodeId(),
+                    welcome.follower(),
+                    cluster.id(),
+                    cluster.shardCount(),
+                    cluster.schema().describe());
+        }
+        return value instanceof TaoException error ? List.of(error.code(), error.getMessage()) : value;
+    }
+}

@@ -1,0 +1,130 @@
+package dev.tao.client.fuzz;
+
+import dev.tao.client.wire.Assurance;
+import dev.tao.client.wire.Call;
+import dev.tao.client.wire.ClusterStatus;
+import dev.tao.client.wire.Findings;
+import dev.tao.client.wire.NodeStats;
+import dev.tao.client.wire.Roster;
+import dev.tao.client.wire.Stamped;
+import dev.tao.client.wire.Welcome;
+import dev.tao.schema.Cluster;
+import dev.tao.schema.FieldCodec;
+import dev.tao.schema.Fields;
+import dev.tao.schema.Schema;
+import dev.tao.schema.SchemaFile;
+import dev.tao.schema.Type;
+import dev.tao.schema.bytes.Blob;
+import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.schema.read.Answer;
+import dev.tao.schema.read.Edge;
+import dev.tao.schema.read.Place;
+import dev.tao.schema.read.Read;
+import dev.tao.schema.read.Snapshot;
+import dev.tao.schema.read.StoredObject;
+import dev.tao.schema.read.Window;
+import dev.tao.schema.shard.Change;
+import dev.tao.schema.shard.Key;
+import dev.tao.schema.shard.LogEntry;
+import dev.tao.schema.shard.LogPage;
+import dev.tao.schema.shard.Position;
+import dev.tao.schema.shard.Row;
+import dev.tao.schema.write.Condition;
+import dev.tao.schema.write.Inverse;
+import dev.tao.schema.write.Outcome;
+import dev.tao.schema.write.RequestId;
+import dev.tao.schema.write.Write;
+import dev.tao.schema.write.WriteResult;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+
+/** One valid instance of everything that crosses the wire. */
+final class Samples {
+    /** A call and a reply to it. */
+    record Exchange<R>(Call<R> call, R reply) {
+        void writeReply(ByteWriter out) {
+            call.kind().writeReply().accept(reply, out);
+        }
+    }
+
+    static final Schema SCHEMA = SchemaFile.parse("""
+            objects:
+              thing:
+                fields: {name: string, size: {type: int, default: 3}, weight: float, sold: bool, photo: bytes, owner: id}
+            associations:
+              holds: {from: thing, to: thing, inverse: held_by, fields: {owner: id, name: {type: string, default: x}}}
+            """);
+    static final Type THING = SCHEMA.objectType("thing");
+    static final Fields FIELDS = Fields.of("name", "Ada é", "size", -9, "weight", 1.5)
+            .with("sold", true)
+            .with("photo", new byte[] {1, 2})
+            .with("owner", Long.MAX_VALUE);
+    static final Blob DATA = FieldCodec.encode(THING, FIELDS);
+    static final List<Edge> EDGES = List.of(
+            new Edge(Long.MAX_VALUE, Long.MAX_VALUE, 5, DATA),
+            new Edge(9, 1_700_000_000_000L, 1L << 50, Blob.EMPTY),
+            new Edge(8, 1_700_000_000_000L, 7, Blob.EMPTY),
+            new Edge(0, Long.MIN_VALUE, 6, DATA));
+
+    private static final Key OBJECT = Key.of(7, 1);
+    private static final Key EDGE = new Key(7, 2, 9);
+    private static final Row ROW = new Row(false, true, -4, 99, 3, DATA);
+    private static final Position POSITION = new Position(-1, 99);
+    static final LogEntry ENTRY = new LogEntry(
+            3,
+            Position.START,
+            POSITION,
+            List.of(
+                    new Change(98, EDGE, ROW, OptionalLong.of(5), 2),
+                    new Change(99, EDGE.list(), null, OptionalLong.empty(), 2)));
+
+    private Samples() {}
+
+    static List<Exchange<?>> exchanges() {
+        var window = new Window(900, -5, true, new Place(4, 8), 2, 50);
+        var page = new Answer.Edges(40, EDGES, true);
+        var result = new WriteResult(Outcome.CREATED, EDGE, ROW, 99, Inverse.DONE, 100);
+        var member = new Roster.Member("127.0.0.1:7071", "default");
+        var condition = new Condition(5L, true);
+        List<Exchange<?>> all = new ArrayList<>(List.of(
+                new Exchange<>(new Call.Hello(Call.Hello.VERSION), new Welcome(1, true, new Cluster(2, 251, SCHEMA))),
+                new Exchange<>(new Call.Ping(), true),
+                new Exchange<>(
+                        new Call.Query(0, new Read.Get(OBJECT)),
+                        new Stamped(99, 0, new Answer.Objects(List.of(new StoredObject(1, 99, DATA))))),
+                new Exchange<>(
+                        new Call.Query(Call.Query.LATEST, 500, new Read.Range(EDGE.list(), window)),
+                        new Stamped(99, 1500, page)),
+                new Exchange<>(
+                        new Call.Fill(4, new Read.Members(EDGE.list(), window, List.of(8L, 9L))),
+                        new Snapshot(POSITION, page)),
+                new Exchange<>(new Call.Commit(new Call.Apply(null, new Write.Deliver(EDGE, ROW))), result),
+                new Exchange<>(new Call.Follow(3, 98), new LogPage(POSITION, List.of(ENTRY))),
+                new Exchange<>(
+                        new Call.Status(),
+                        new ClusterStatus(
+                                List.of(new ClusterStatus.Member(1, "leader", member.address(), "", List.of(0, 250))),
+                                List.of(new ClusterStatus.Database("db1", 251, 0, 2, 30, "")))),
+                new Exchange<>(new Call.Stats(), new NodeStats(Map.of(NodeStats.HITS, 12L))),
+                new Exchange<>(
+                        new Call.Check(Call.Check.Part.INVERSES, 3, true), new Findings(9, 1, 1, 0, List.of("wrong"))),
+                new Exchange<>(new Call.Members(), new Roster(member, List.of(member))),
+                new Exchange<>(new Call.Pulse(), new Assurance(BitSet.valueOf(new long[] {5, 1}), 1000))));
+        Stream.of(
+                        new Write.Allocate(OBJECT, DATA),
+                        new Write.Put(EDGE, OptionalLong.of(-4), DATA, condition),
+                        new Write.Update(OBJECT, DATA, Condition.NONE),
+                        new Write.Delete(EDGE, condition),
+                        new Write.ChangeType(EDGE, 3, condition),
+                        new Write.Import(EDGE, 4, DATA),
+                        new Write.Resend(EDGE),
+                        new Write.Recount(EDGE.list()))
+                .forEach(write ->
+                        all.add(new Exchange<>(new Call.Apply(new RequestId(1, 2, true), true, 98, write), result)));
+        return all;
+    }
+}
