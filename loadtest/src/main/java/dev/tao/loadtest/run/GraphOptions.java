@@ -30,7 +30,7 @@ final class GraphOptions {
             paramLabel = "NAME",
             converter = WorkloadName.class,
             description =
-                    "tao, linkbench, hot-list, range or range-count. By default tao, or with --atype range-count.")
+                    "tao, linkbench, hot-list, range, range-count or add. By default tao, or with --atype range-count.")
     private @Nullable Workload workload;
 
     @Option(
@@ -113,6 +113,9 @@ final class GraphOptions {
         require(
                 maxId != null && least >= 0 && maxId >= least,
                 "--atype needs a --max-id no less than --min-id, which is 0 or more");
+        require(
+                workload() != Workload.ADD || allowWrites,
+                "--workload add only writes, so with --atype it needs --allow-writes");
         return new ImportedGraph(atype, type, least, requireNonNull(maxId), allowWrites);
     }
 

@@ -48,7 +48,7 @@ final class ImportedRequests implements Function<Operation, Request> {
         return switch (workload) {
             case TAO -> TaoRequests.limit(draws);
             case LINKBENCH -> LinkBenchRequests.LIMIT;
-            case HOT_LIST, RANGE, RANGE_COUNT -> Workload.PAGE_EDGES;
+            case HOT_LIST, RANGE, RANGE_COUNT, ADD -> Workload.PAGE_EDGES;
         };
     }
 

@@ -28,7 +28,9 @@ public enum Workload {
     /** The newest 10 edges of a random list. */
     RANGE,
     /** As {@link #RANGE} half of the time, and otherwise a random list's count. */
-    RANGE_COUNT;
+    RANGE_COUNT,
+    /** Only writes: a new edge in a random list. */
+    ADD;
 
     public static final int PAGE_EDGES = 10;
 
@@ -44,6 +46,7 @@ public enum Workload {
             case LINKBENCH -> SyntheticGraph.linkbench(nodes, seed);
             case HOT_LIST -> SyntheticGraph.hotList(nodes, seed);
             case RANGE, RANGE_COUNT -> SyntheticGraph.uniform(nodes, listLength, seed);
+            case ADD -> SyntheticGraph.uniform(nodes, 0, seed);
         };
     }
 
@@ -72,7 +75,7 @@ public enum Workload {
                 switch (this) {
                     case TAO -> new TaoRequests(synthetic, draws);
                     case LINKBENCH -> new LinkBenchRequests(synthetic, draws);
-                    case HOT_LIST, RANGE, RANGE_COUNT -> new PageRequests(synthetic, draws);
+                    case HOT_LIST, RANGE, RANGE_COUNT, ADD -> new PageRequests(synthetic, draws);
                 });
     }
 
@@ -107,6 +110,7 @@ public enum Workload {
                         OBJ_DELETE, 1.0,
                         ASSOC_GET, .5);
             case HOT_LIST -> Map.of(ASSOC_ADD, 50.0, ASSOC_RANGE, 25.0, ASSOC_COUNT, 25.0);
+            case ADD -> Map.of(ASSOC_ADD, 100.0);
             case RANGE -> Map.of(ASSOC_RANGE, 100.0);
             case RANGE_COUNT -> Map.of(ASSOC_RANGE, 50.0, ASSOC_COUNT, 50.0);
         };

@@ -214,7 +214,7 @@ class RunWorkloadTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(value = Workload.class, mode = EnumSource.Mode.EXCLUDE, names = "ADD")
     void anImportedGraphIsOnlyReadAndOnlyWithinItsIds(Workload workload) {
         assertThat(draw(workload, new ImportedGraph("friend", null, 5, 9, false), 10_000))
                 .allMatch(request -> !request.operation().writes()
