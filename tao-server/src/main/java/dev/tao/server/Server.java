@@ -3,6 +3,7 @@ package dev.tao.server;
 import dev.tao.client.net.Address;
 import dev.tao.client.net.VertxLoop;
 import dev.tao.node.net.NodeSettings;
+import dev.tao.node.net.PeerMemory;
 import dev.tao.node.net.RunningNode;
 import dev.tao.server.gateway.Gateway;
 import dev.tao.sql.Databases;
@@ -31,6 +32,7 @@ public final class Server implements AutoCloseable {
             Vertx vertx = VertxLoop.newVertx(eventLoops);
             closers.push(() -> vertx.close().await());
             boolean follows = settings.roles().contains(Node.Role.FOLLOWER);
+            PeerMemory memory = PeerMemory.besideCache(settings.cacheBytes());
             long leaderCache = 0;
             if (settings.roles().contains(Node.Role.LEADER)) {
                 leaderCache = settings.cacheBytes() / (follows ? SHARED_LEADER_CACHE_DIVISOR : 1);
@@ -46,7 +48,9 @@ public final class Server implements AutoCloseable {
                                 leaderCache,
                                 eventLoops,
                                 settings.staleMsMax(),
-                                false)));
+                                false),
+                        // Sharing with the follower, it would refuse the very writes that the follower had let in.
+                        follows ? PeerMemory.besideCache(settings.cacheBytes()) : memory));
             }
             if (follows) {
                 add(new RunningNode(
@@ -61,7 +65,8 @@ public final class Server implements AutoCloseable {
                                 settings.cacheBytes() - leaderCache,
                                 eventLoops,
                                 settings.staleMsMax(),
-                                settings.standsIn())));
+                                settings.standsIn()),
+                        memory));
             }
             Gateway gateway = Gateway.start(
                     vertx,
@@ -69,7 +74,8 @@ public final class Server implements AutoCloseable {
                     settings.host(),
                     settings.httpPort(),
                     follows ? front().localClient() : null,
-                    this::isReady);
+                    this::isReady,
+                    memory);
             closers.push(gateway::close);
             httpUrl = "http://" + new Address(settings.host(), gateway.port());
             // Last, so that a process that cannot have its ports never takes shards from one that has them.

@@ -18,10 +18,12 @@ final class BinaryServer implements AutoCloseable {
     private static final AtomicInteger FREE_PORT_TOKENS = new AtomicInteger(-1000);
 
     private final List<NetServer> servers = new ArrayList<>();
+    private final PeerMemory memory;
     private volatile @Nullable Service service;
 
     /** Binds the port, so that its number is known; connections are turned away until {@link #serve}. */
-    BinaryServer(Vertx vertx, int eventLoops, String host, int port) {
+    BinaryServer(Vertx vertx, int eventLoops, String host, int port, PeerMemory memory) {
+        this.memory = memory;
         var options =
                 new NetServerOptions().setHost(host).setPort(port == 0 ? FREE_PORT_TOKENS.decrementAndGet() : port);
         try {
@@ -58,7 +60,7 @@ final class BinaryServer implements AutoCloseable {
                     if (ready == null) {
                         socket.close();
                     } else {
-                        new ServerConnection(socket, loop, ready, hits);
+                        new ServerConnection(socket, loop, ready, hits, memory);
                     }
                 })
                 .listen()

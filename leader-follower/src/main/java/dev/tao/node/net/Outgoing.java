@@ -14,8 +14,10 @@ final class Outgoing {
     private long bytes;
     private long lastTakenNanos;
 
-    /** Returns true if it was empty, in which case nobody is about to drain it. */
-    synchronized boolean add(Consumer<ByteWriter> frame) {
+    /** If it was empty, nobody is about to drain it. */
+    record Added(int bytes, boolean wasEmpty) {}
+
+    synchronized Added add(Consumer<ByteWriter> frame) {
         boolean wasEmpty = pieces.isEmpty();
         if (wasEmpty) {
             lastTakenNanos = System.nanoTime();
@@ -27,7 +29,7 @@ final class Outgoing {
         int before = piece.size();
         frame.accept(piece);
         bytes += piece.size() - before;
-        return wasEmpty;
+        return new Added(piece.size() - before, wasEmpty);
     }
 
     synchronized @Nullable ByteWriter take() {

@@ -32,11 +32,11 @@ public final class RunningNode implements AutoCloseable {
     private final AtomicBoolean left = new AtomicBoolean();
 
     /** Binds the port; nothing is served until {@link #start}. */
-    public RunningNode(Vertx vertx, Databases databases, NodeSettings settings) {
+    public RunningNode(Vertx vertx, Databases databases, NodeSettings settings, PeerMemory memory) {
         this.vertx = vertx;
         this.databases = databases;
         long startedMicros = Futures.await(databases.catalog().survey()).clockMicros();
-        this.server = new BinaryServer(vertx, settings.eventLoops(), settings.host(), settings.port());
+        this.server = new BinaryServer(vertx, settings.eventLoops(), settings.host(), settings.port(), memory);
         // A thread that accepts no connection, so that no hit waits for the role's work.
         this.loop = new VertxLoop(VertxLoop.newVertx(1));
         var random = new SecureRandom();

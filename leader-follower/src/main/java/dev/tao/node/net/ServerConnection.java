@@ -14,8 +14,13 @@ import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
+import dev.tao.schema.read.Read;
 import dev.tao.schema.shard.LogEntry;
+import dev.tao.schema.write.Write;
 import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.util.concurrent.EventExecutor;
+import io.vertx.core.internal.net.NetSocketInternal;
 import io.vertx.core.net.NetSocket;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -38,6 +43,12 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
     /** Past this, reads are refused rather than answered into a queue that the peer is not emptying. */
     private static final long UNSENT_BYTES_BUSY = 32 << 20;
 
+    /** The same, while the node's buffers as a whole are filling up. */
+    private static final long UNSENT_BYTES_BUSY_IF_SCARCE = 256 << 10;
+    /** What a call in flight takes beside its fields and ids. */
+    private static final int CALL_BYTES = 640;
+
+    private static final int ID_BYTES = 24;
     private static final long UNSENT_BYTES_MAX = 64 << 20;
     private static final long STALLED_BYTES_MAX = 1 << 20;
     private static final long STALL_NANOS_MAX = TimeUnit.SECONDS.toNanos(5);
@@ -48,18 +59,21 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
     private final Service service;
     private final HitBatch batch;
     private final ByteWriter hits;
+    private final EventExecutor thread;
+    private final PeerMemory.Account account;
 
     private final FrameReader frames = new FrameReader(Frames.CALL_BYTES_MAX);
     private final Deque<Map.Entry<Integer, Call.Query>> putOff = new ArrayDeque<>(0);
     private final Outgoing outgoing = new Outgoing();
     private final AtomicInteger calls = new AtomicInteger();
     private long lastReadNanos;
+    private long inputBytes;
     private boolean greeted;
     private boolean paused;
     private volatile boolean closed;
 
     /** Takes the socket over and serves it until it closes. */
-    ServerConnection(NetSocket socket, Loop loop, Service service, HitBatch batch) {
+    ServerConnection(NetSocket socket, Loop loop, Service service, HitBatch batch, PeerMemory memory) {
         this.loop = loop;
         this.service = service;
         this.batch = batch;
@@ -67,6 +81,10 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
         this.hits = batch.replies;
         this.peer = String.valueOf(socket.remoteAddress());
         this.socket = new Pipe(socket, this);
+        ChannelHandlerContext channel = ((NetSocketInternal) socket).channelHandlerContext();
+        this.thread = channel.executor();
+        this.account = memory.open(this::cutOff);
+        channel.pipeline().addFirst(new UnsentMeter(account));
     }
 
     @Override
@@ -85,8 +103,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
         lastReadNanos = loop.nanoTime();
         if (lastReadNanos - before > Service.ABANDONED_NANOS) {
             // A live peer pings twice a second, so these bytes have lain in a frozen process or a cut network.
-            closed = true;
-            socket.close();
+            close();
         } else if (!closed) {
             frames.append(chunk);
             readFrames();
@@ -95,7 +112,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
 
     private void readFrames() {
         try {
-            while (!paused) {
+            while (!paused && !closed) {
                 Map.Entry<Integer, Call.Query> waiting = putOff.poll();
                 ByteReader frame = waiting == null ? frames.next() : null;
                 if (waiting != null) {
@@ -116,11 +133,23 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
             flushHits();
             Frames.writeError(Frames.NO_CALL, TaoException.invalid(requireNonNull(e.getMessage())), hits);
             flushHits();
-            closed = true;
-            socket.close();
+            close();
         } finally {
             batch.clear();
+            chargeInput();
         }
+    }
+
+    private void chargeInput() {
+        long held = frames.trim();
+        if (!putOff.isEmpty()) {
+            held += putOff.stream()
+                    .mapToLong(query -> bytesOf(query.getValue()))
+                    .sum();
+        }
+        long change = held - inputBytes;
+        inputBytes = held;
+        account.buffer(change);
     }
 
     private void onFrame(ByteReader frame) {
@@ -175,15 +204,25 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
                     hits);
             return;
         }
+        long bytes = bytesOf(call);
+        if (!account.admit(bytes, isUrgent(call))) {
+            Frames.writeError(
+                    id,
+                    new TaoException(
+                            ErrorCode.OVERLOADED, "this node holds too many unanswered calls; try again shortly"),
+                    hits);
+            return;
+        }
         calls.incrementAndGet();
         service.handle(call, this, new Callback<>() {
             @Override
             public void succeed(R reply) {
-                if (!call.writes() && outgoing.bytes() > UNSENT_BYTES_BUSY) {
+                if (!call.writes() && !(call instanceof Call.Pulse) && isBusy()) {
                     fail(new TaoException(
                             ErrorCode.OVERLOADED, "replies are being asked for faster than they are read"));
                 } else {
                     calls.decrementAndGet();
+                    account.release(bytes);
                     send(out -> Frames.writeReply(id, call, reply, out));
                 }
             }
@@ -191,9 +230,37 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
             @Override
             public void fail(TaoException failure) {
                 calls.decrementAndGet();
+                account.release(bytes);
                 send(out -> Frames.writeError(id, failure, out));
             }
         });
+    }
+
+    private boolean isBusy() {
+        return outgoing.bytes() > (account.buffersAreScarce() ? UNSENT_BYTES_BUSY_IF_SCARCE : UNSENT_BYTES_BUSY);
+    }
+
+    /** About what a call takes until it is answered. A write's fields are held once more on their way onward. */
+    private static long bytesOf(Call<?> call) {
+        Write write = writeOf(call);
+        Read read =
+                call instanceof Call.Query query ? query.read() : call instanceof Call.Fill fill ? fill.read() : null;
+        return CALL_BYTES
+                + (write == null ? 0 : 2L * write.data().size())
+                + (read instanceof Read.Members members
+                        ? (long) ID_BYTES * members.id2s().size()
+                        : 0);
+    }
+
+    /** Clients' reads and writes are shed before the calls that keep the cluster going. */
+    private static boolean isUrgent(Call<?> call) {
+        return call.writes() ? writeOf(call) instanceof Write.Deliver : !(call instanceof Call.Query);
+    }
+
+    private static @Nullable Write writeOf(Call<?> call) {
+        return call instanceof Call.Apply apply
+                ? apply.change()
+                : call instanceof Call.Commit commit ? commit.apply().change() : null;
     }
 
     /** Queues a frame from any thread, or cuts off a peer that does not take what is queued. */
@@ -205,13 +272,44 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
         if (unsent > UNSENT_BYTES_MAX || (unsent > STALLED_BYTES_MAX && outgoing.stalledNanos() > STALL_NANOS_MAX)) {
             LOG.warn("cut off {}, which left {} bytes unread", peer, unsent);
             closed = true;
-            loop.execute(socket::close);
-        } else if (outgoing.add(frame)) {
+            loop.execute(this::close);
+            return;
+        }
+        Outgoing.Added added = outgoing.add(frame);
+        account.buffer(added.bytes());
+        if (added.wasEmpty()) {
             loop.execute(this::flushOutgoing);
         }
     }
 
+    /** From any thread. On its own it frees the memory at once, as many connections may be served before any task. */
+    private void cutOff() {
+        closed = true;
+        if (thread.inEventLoop()) {
+            var farewell = new ByteWriter();
+            Frames.writeError(
+                    Frames.NO_CALL,
+                    new TaoException(
+                            ErrorCode.OVERLOADED,
+                            "this node is short of memory, and this connection was slow to send or to read"),
+                    farewell);
+            socket.write(farewell);
+            close();
+        } else {
+            outgoing.clear();
+            loop.execute(this::cutOff);
+        }
+    }
+
+    private void close() {
+        socket.close();
+        onClosed(null);
+    }
+
     private void flushHits() {
+        if (closed) {
+            return;
+        }
         batch.answer(service, loop, this);
         if (hits.size() > 0) {
             socket.write(hits);
@@ -229,6 +327,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
             if (piece == null) {
                 return;
             }
+            account.buffer(-piece.size());
             socket.write(piece);
         }
     }
@@ -249,6 +348,9 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
     public void onClosed(@Nullable Throwable cause) {
         closed = true;
         outgoing.clear();
+        frames.clear();
+        putOff.clear();
+        account.close();
         if (cause != null && !(cause instanceof IOException)) {
             LOG.error("closed the connection from {} after a fault", peer, cause);
         }

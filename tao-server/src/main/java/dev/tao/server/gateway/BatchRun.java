@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tao.client.Tao;
 import dev.tao.client.Ticket;
+import dev.tao.node.net.PeerMemory;
 import dev.tao.schema.TaoException;
 import java.io.IOException;
 import java.time.Instant;
@@ -22,6 +23,9 @@ import java.util.concurrent.CompletableFuture;
 final class BatchRun {
     private static final int AHEAD_BYTES_MAX = 64 << 20;
     private static final int HELD_BYTES_MAX = 32 << 20;
+    /** What an operation in flight takes beside its result. */
+    private static final int OPERATION_BYTES = 1024;
+
     private static final int PART_BYTES = 256 << 10;
     /** Without this bound, a batch that meets a dead database would wait out a deadline for every few operations. */
     private static final int DEADLINES_MAX = 2;
@@ -45,6 +49,8 @@ final class BatchRun {
     private int nextIndex;
     private int aheadBytes;
     private int deadlinesPassed;
+    /** Of the room that all batches share. Without any, this one still runs an operation at a time. */
+    private long reserved;
 
     BatchRun(Tao tao, Exchange exchange, Args shared, byte[] body) {
         this.tao = tao;
@@ -57,14 +63,14 @@ final class BatchRun {
             to.json().writeStartObject();
             to.json().writeArrayFieldStart("results");
         });
+        exchange.whenOver(() -> reserve(0));
     }
 
     /** Does all that can be done without waiting, and arranges to be called again. */
     void advance() {
         while (!exchange.isOver()) {
             Started oldest = unwritten.peek();
-            if (out.size() >= PART_BYTES
-                    && (exchange.hasSentHeaders() || !hasWritesToCome() || out.size() >= HELD_BYTES_MAX)) {
+            if (out.size() >= PART_BYTES && (exchange.hasSentHeaders() || !hasWritesToCome() || !mayHoldResults())) {
                 setTicket(
                         hasWritesToCome()
                                 ? caller.ticket()
@@ -75,7 +81,8 @@ final class BatchRun {
                 return;
             } else if (oldest != null && oldest.reply().isDone()) {
                 finish(unwritten.remove());
-            } else if (aheadBytes < AHEAD_BYTES_MAX && unstarted.hasNext()) {
+            } else if (unstarted.hasNext()
+                    && (oldest == null || (aheadBytes < AHEAD_BYTES_MAX && reserveForResults()))) {
                 Started started = start(unstarted.next(), nextIndex++);
                 aheadBytes += started.bytesMax();
                 unwritten.add(started);
@@ -93,6 +100,26 @@ final class BatchRun {
         }
     }
 
+    private boolean mayHoldResults() {
+        return out.size() < Math.min(HELD_BYTES_MAX, exchange.peer().account().pieceBytesMax()) && reserveForResults();
+    }
+
+    private boolean reserveForResults() {
+        return reserve((long) aheadBytes + out.size());
+    }
+
+    /** Makes this the room that it holds, if there is that much. */
+    private boolean reserve(long bytes) {
+        PeerMemory.Account account = exchange.peer().account();
+        if (bytes <= reserved) {
+            account.releaseResults(reserved - bytes);
+        } else if (!account.reserveResults(bytes - reserved)) {
+            return false;
+        }
+        reserved = bytes;
+        return true;
+    }
+
     private Started start(JsonNode element, int index) {
         try {
             Args args = Args.ofJson(element);
@@ -107,7 +134,7 @@ final class BatchRun {
             args.inherit(shared);
             return new Started(
                     plan.run(tao, args, caller.forOperation(index)),
-                    plan.resultBytesMax(),
+                    OPERATION_BYTES + plan.resultBytesMax(),
                     deadlinesPassed,
                     Operations.isWrite(element));
         } catch (TaoException refused) {

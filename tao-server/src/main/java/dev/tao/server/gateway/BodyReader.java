@@ -5,35 +5,57 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpVersion;
-import java.util.concurrent.Semaphore;
+import java.util.Arrays;
 import java.util.function.Consumer;
 
-/** Collects request bodies, within a bound on each and a bound on all that await their replies. */
+/** Collects one request's body, within a bound on each and the node's bound on all that await their replies. */
 final class BodyReader {
     private static final byte[] EMPTY = new byte[0];
+    /** A shorter URL takes no more than its connection does anyway. */
+    private static final int LONG_URL_CHARS = 1024;
+    /** An id of a few characters becomes an object. */
+    private static final int BYTES_PER_URL_CHAR = 8;
+    /** So that a byte now and then does not pass for progress. */
+    private static final int PROGRESS_BYTES = 64 << 10;
 
-    private final Semaphore freeBytes = new Semaphore(HttpLimits.HELD_BODY_BYTES);
+    private static final int GROWTH = 4;
+
+    private final Exchange exchange;
+    private final int sizeMax;
+    private byte[] received = EMPTY;
+    private int size;
+    private long reserved;
+
+    private BodyReader(Exchange exchange, int sizeMax) {
+        this.exchange = exchange;
+        this.sizeMax = sizeMax;
+    }
 
     /** Hands the whole body over, at once if there is none, or refuses the request as soon as it is too large. */
-    void read(Exchange exchange, Consumer<byte[]> then) {
+    static void read(Exchange exchange, Consumer<byte[]> then) {
         HttpServerRequest request = exchange.request();
+        int urlChars = request.uri().length();
+        if (urlChars > LONG_URL_CHARS && !exchange.admit((long) BYTES_PER_URL_CHAR * urlChars)) {
+            return;
+        }
         String length = request.getHeader(HttpHeaders.CONTENT_LENGTH);
         long declared = length == null ? 0 : Long.parseLong(length);
         if (declared == 0 && !request.headers().contains(HttpHeaders.TRANSFER_ENCODING)) {
             then.accept(EMPTY);
             return;
         }
-        var upload = new Upload(exchange);
-        request.response().endHandler(answered -> upload.release()).closeHandler(cut -> upload.release());
-        if (!upload.reserve(declared)) {
+        var reader = new BodyReader(exchange, declared == 0 ? HttpLimits.BODY_BYTES : (int) declared);
+        if (!reader.reserve(declared)) {
             return;
         }
-        request.handler(upload::append)
+        exchange.peer().onUploading(exchange);
+        exchange.whenOver(() -> reader.received = EMPTY);
+        request.handler(reader::append)
                 .exceptionHandler(cause -> exchange.sendAndClose(Problems.of(
                         ErrorCode.INVALID_REQUEST, "the body is cut short, or its chunks are not valid HTTP/1.1")))
                 .endHandler(end -> {
                     if (!exchange.isOver()) {
-                        then.accept(upload.take());
+                        then.accept(reader.take());
                     }
                 });
         if (request.version() != HttpVersion.HTTP_1_0
@@ -42,49 +64,41 @@ final class BodyReader {
         }
     }
 
-    private final class Upload {
-        private final Exchange exchange;
-        private Buffer received = Buffer.buffer();
-        private int heldBytes;
-
-        Upload(Exchange exchange) {
-            this.exchange = exchange;
+    /** Holds room for a body of this size, or refuses the request. */
+    private boolean reserve(long bytes) {
+        if (bytes > HttpLimits.BODY_BYTES) {
+            exchange.sendAndClose(Problems.of(
+                    ErrorCode.TOO_LARGE,
+                    "a request body may take at most " + HttpLimits.BODY_BYTES + " bytes; split it"));
+            return false;
         }
+        long more = bytes - reserved;
+        reserved = Math.max(reserved, bytes);
+        return more <= 0 || exchange.admit(more);
+    }
 
-        /** Holds room for a body of this size, or refuses the request. */
-        boolean reserve(long size) {
-            if (size > HttpLimits.BODY_BYTES) {
-                exchange.sendAndClose(Problems.of(
-                        ErrorCode.TOO_LARGE,
-                        "a request body may take at most " + HttpLimits.BODY_BYTES + " bytes; split it"));
-                return false;
+    private void append(Buffer chunk) {
+        if (exchange.isOver()) {
+            return;
+        }
+        int newSize = size + chunk.length();
+        if (newSize > received.length) {
+            int capacity = Math.max(newSize, Math.min(sizeMax, GROWTH * received.length));
+            if (!reserve(capacity) || exchange.isOver()) {
+                return;
             }
-            int more = Math.max(0, (int) size - heldBytes);
-            if (!freeBytes.tryAcquire(more)) {
-                exchange.sendAndClose(Problems.of(
-                        ErrorCode.OVERLOADED, "this node holds too many large requests; try again shortly"));
-                return false;
-            }
-            heldBytes += more;
-            return true;
+            received = Arrays.copyOf(received, capacity);
         }
+        chunk.getBytes(received, size);
+        if (newSize / PROGRESS_BYTES > size / PROGRESS_BYTES) {
+            exchange.peer().account().progress();
+        }
+        size = newSize;
+    }
 
-        void append(Buffer chunk) {
-            if (!exchange.isOver() && reserve(received.length() + chunk.length())) {
-                received.appendBuffer(chunk);
-            }
-        }
-
-        byte[] take() {
-            byte[] body = received.getBytes();
-            received = Buffer.buffer(0);
-            return body;
-        }
-
-        void release() {
-            freeBytes.release(heldBytes);
-            heldBytes = 0;
-            received = Buffer.buffer(0);
-        }
+    private byte[] take() {
+        byte[] body = size == received.length ? received : Arrays.copyOf(received, size);
+        received = EMPTY;
+        return body;
     }
 }

@@ -1,6 +1,7 @@
 package dev.tao.server.gateway;
 
 import dev.tao.client.Ticket;
+import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
@@ -24,14 +25,67 @@ final class Exchange {
     private final HttpServerRequest request;
     private final HttpServerResponse response;
     private final Context context = Vertx.currentContext();
+    private final Peer peer;
+    private @Nullable Runnable cleanUp;
 
     Exchange(HttpServerRequest request) {
         this.request = request;
         this.response = request.response();
+        this.peer = Peer.of(request);
     }
 
     HttpServerRequest request() {
         return request;
+    }
+
+    Peer peer() {
+        return peer;
+    }
+
+    /** Puts this request off, and with it those pipelined behind it, until the client has read the earlier replies. */
+    void holdUntilClientReads(Runnable then) {
+        request.pause();
+        peer.whenCaughtUp(() -> resume(() -> {
+            if (!isOver()) {
+                then.run();
+                request.resume();
+            }
+        }));
+    }
+
+    /** Takes room for this request until it is over, or refuses it. */
+    boolean admit(long bytes) {
+        if (!peer.account().admit(bytes, false)) {
+            sendAndClose(
+                    Problems.of(ErrorCode.OVERLOADED, "this node holds too many large requests; try again shortly"));
+            return false;
+        }
+        whenOver(() -> peer.account().release(bytes));
+        return !isOver();
+    }
+
+    /** Runs a task once, when the reply has ended or the connection has closed. */
+    void whenOver(Runnable task) {
+        if (isOver()) {
+            task.run();
+            return;
+        }
+        Runnable earlier = cleanUp;
+        cleanUp = earlier == null
+                ? task
+                : () -> {
+                    earlier.run();
+                    task.run();
+                };
+        response.endHandler(answered -> cleanUp()).closeHandler(cut -> cleanUp());
+    }
+
+    private void cleanUp() {
+        Runnable tasks = cleanUp;
+        cleanUp = null;
+        if (tasks != null) {
+            tasks.run();
+        }
     }
 
     Caller caller() {

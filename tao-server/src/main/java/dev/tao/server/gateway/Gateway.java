@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tao.client.Tao;
 import dev.tao.client.async.Futures;
 import dev.tao.client.net.VertxLoop;
+import dev.tao.node.net.PeerMemory;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import io.vertx.core.Future;
@@ -44,13 +45,19 @@ public final class Gateway implements AutoCloseable {
      * @param ready what {@code /readyz} reports; it is asked on an event loop
      */
     public static Gateway start(
-            Vertx vertx, int eventLoops, String host, int port, @Nullable Tao tao, BooleanSupplier ready) {
+            Vertx vertx,
+            int eventLoops,
+            String host,
+            int port,
+            @Nullable Tao tao,
+            BooleanSupplier ready,
+            PeerMemory memory) {
         var router = new Router(tao, ready);
         int sharedPort = port == 0 ? FREE_PORT_GROUPS.decrementAndGet() : port;
         List<HttpServer> servers = new ArrayList<>();
         try {
             for (int i = 0; i < eventLoops; i++) {
-                servers.add(listen(vertx, router, host, sharedPort));
+                servers.add(listen(vertx, router, memory, host, sharedPort));
             }
         } catch (CompletionException e) {
             new Gateway(servers).close();
@@ -76,7 +83,7 @@ public final class Gateway implements AutoCloseable {
         }
     }
 
-    private static HttpServer listen(Vertx vertx, Router router, String host, int port) {
+    private static HttpServer listen(Vertx vertx, Router router, PeerMemory memory, String host, int port) {
         var options = new HttpServerOptions()
                 .setMaxInitialLineLength(HttpLimits.REQUEST_LINE_BYTES)
                 .setMaxHeaderSize(HttpLimits.HEADER_BYTES)
@@ -86,6 +93,7 @@ public final class Gateway implements AutoCloseable {
                 .setPerMessageWebSocketCompressionSupported(false)
                 .setStrictThreadMode(true);
         HttpServer server = vertx.createHttpServer(options)
+                .connectionHandler(connection -> Peer.attach(connection, memory))
                 .requestHandler(router::accept)
                 .invalidRequestHandler(Router::refuseMalformed);
         // A server's connections run on the loop that called listen.

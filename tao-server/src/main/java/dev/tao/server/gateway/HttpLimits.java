@@ -5,8 +5,6 @@ import dev.tao.schema.Limits;
 /** The sizes past which the gateway refuses a request; those of the data itself are in {@link Limits}. */
 final class HttpLimits {
     static final int BODY_BYTES = 16 << 20;
-    /** For the bodies of all unanswered requests together. */
-    static final int HELD_BODY_BYTES = 8 * BODY_BYTES;
     /** Room for the most ids that assoc_get takes, at 19 digits and an escaped comma each. */
     static final int REQUEST_LINE_BYTES = 160 << 10;
 
@@ -14,6 +12,9 @@ final class HttpLimits {
     static final int JSON_NESTING = 32;
     /** In one operation. A tree takes many times the memory of its text, so the body's size alone is no bound. */
     static final int JSON_TOKENS = 100_000;
+
+    /** No field can hold a longer string, and parsing one takes five times its length. */
+    static final int JSON_STRING_CHARS = 2 * Limits.OBJECT_BYTES;
 
     private HttpLimits() {}
 }

@@ -1,10 +1,13 @@
 package dev.tao.server.gateway;
 
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -18,7 +21,11 @@ import java.util.List;
 
 /** Reads a request's body. All of it is checked, as a stream, before any of it becomes a tree or is acted on. */
 final class JsonBody {
-    private static final JsonMapper MAPPER = JsonMapper.builder()
+    private static final JsonMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxStringLength(HttpLimits.JSON_STRING_CHARS)
+                            .build())
+                    .build())
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .build();
 
@@ -102,6 +109,8 @@ final class JsonBody {
                 open++;
             } else if (token.isStructEnd()) {
                 open--;
+            } else if (token == JsonToken.VALUE_STRING) {
+                checkString(in);
             }
             if (in.getParsingContext().getNestingDepth() > HttpLimits.JSON_NESTING) {
                 throw new TaoException(
@@ -116,6 +125,19 @@ final class JsonBody {
                 return;
             }
             in.nextToken();
+        }
+    }
+
+    /** The parser checks a string's length only when asked for its text. */
+    private static void checkString(JsonParser in) throws IOException {
+        try {
+            in.finishToken();
+            in.streamReadConstraints().validateStringLength(in.getTextLength());
+        } catch (StreamConstraintsException e) {
+            throw new TaoException(
+                    ErrorCode.TOO_LARGE,
+                    "a string is longer than %d characters, and an object's fields may take at most %d bytes"
+                            .formatted(HttpLimits.JSON_STRING_CHARS, Limits.OBJECT_BYTES));
         }
     }
 

@@ -29,7 +29,7 @@ final class JsonOut {
             .disable(SerializationFeature.FLUSH_AFTER_WRITE_VALUE)
             .build();
 
-    private final ByteWriter bytes = new ByteWriter(FIRST_BYTES);
+    private ByteWriter bytes = new ByteWriter(FIRST_BYTES);
     private final OutputStream sink = new Sink();
     private final JsonGenerator json;
 
@@ -78,8 +78,8 @@ final class JsonOut {
 
     Buffer take() {
         write(out -> json.flush());
-        Buffer taken = Buffer.buffer(bytes.size()).appendBytes(bytes.array(), 0, bytes.size());
-        bytes.truncate(0);
+        Buffer taken = written();
+        bytes = new ByteWriter(FIRST_BYTES);
         return taken;
     }
 
@@ -87,6 +87,10 @@ final class JsonOut {
     Buffer finish() {
         write(out -> json.close());
         bytes.u8('\n');
+        return written();
+    }
+
+    private Buffer written() {
         return BufferInternal.buffer(Unpooled.wrappedBuffer(bytes.array(), 0, bytes.size()));
     }
 

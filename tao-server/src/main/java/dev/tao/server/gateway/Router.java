@@ -25,7 +25,6 @@ final class Router {
     private record Endpoint(Route route, Handler handler) {}
 
     private final List<Endpoint> endpoints = new ArrayList<>();
-    private final BodyReader bodies = new BodyReader();
     private final @Nullable Tao tao;
 
     Router(@Nullable Tao tao, BooleanSupplier ready) {
@@ -44,9 +43,17 @@ final class Router {
 
     void accept(HttpServerRequest request) {
         var exchange = new Exchange(request);
+        if (exchange.peer().isBehind()) {
+            exchange.holdUntilClientReads(() -> begin(exchange));
+        } else {
+            begin(exchange);
+        }
+    }
+
+    private void begin(Exchange exchange) {
         try {
-            BrowserGuard.check(request);
-            bodies.read(exchange, body -> dispatch(exchange, body));
+            BrowserGuard.check(exchange.request());
+            BodyReader.read(exchange, body -> dispatch(exchange, body));
         } catch (RuntimeException refused) {
             exchange.sendAndClose(Problems.of(refused));
         }
@@ -75,6 +82,7 @@ final class Router {
 
     private void dispatch(Exchange exchange, byte[] body) {
         try {
+            exchange.peer().onDispatched();
             HttpServerRequest request = exchange.request();
             Target target = Target.parse(request.path(), request.query());
             HttpMethod method = request.method().equals(HttpMethod.HEAD) ? HttpMethod.GET : request.method();

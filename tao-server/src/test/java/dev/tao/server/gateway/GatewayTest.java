@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.tao.client.net.VertxLoop;
+import dev.tao.node.net.PeerMemory;
 import dev.tao.schema.TaoException;
 import io.vertx.core.Vertx;
 import java.io.ByteArrayInputStream;
@@ -22,6 +23,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -31,8 +33,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** HTTP itself, on a gateway with no graph behind it, as a leader has. */
 class GatewayTest {
     private static final Vertx VERTX = VertxLoop.newVertx(2);
+    /** A quarter of the room is kept for small requests. */
+    private static final int BODIES_HELD = 3;
+
     private static final String HOST = "Host: localhost";
 
+    private final AtomicLong nanos = new AtomicLong();
+    private final PeerMemory memory = new PeerMemory(4L * HttpLimits.BODY_BYTES, nanos::get);
     private final AtomicBoolean ready = new AtomicBoolean();
     private final Gateway gateway = start(0);
     private final Http http = new Http("http://127.0.0.1:" + gateway.port());
@@ -165,31 +172,38 @@ class GatewayTest {
 
     @Test
     void unfinishedBodiesAreBoundedTogetherAndFreedWhenTheirClientsLeave() throws IOException {
-        List<Socket> stalled = new ArrayList<>();
+        List<Socket> stalled = announceLargestBodies();
         try {
-            for (int i = 0; i < HttpLimits.HELD_BODY_BYTES / HttpLimits.BODY_BYTES; i++) {
-                stalled.add(http.open(
-                        "POST /v1/batch HTTP/1.1",
-                        HOST,
-                        "Expect: 100-continue",
-                        "Content-Length: " + HttpLimits.BODY_BYTES));
-                assertThat(Http.read(stalled.get(i)).status()).isEqualTo(100);
-            }
-            sendSpaces(100, false).expectProblem(429, "overloaded", "try again");
-            sendSpaces(100, true).expectProblem(429, "overloaded", "try again");
-            http.get("/healthz").expect(200);
+            sendSpaces(100_000, false).expectProblem(429, "overloaded", "try again");
+            sendSpaces(100_000, true).expectProblem(429, "overloaded", "try again");
+            sendSpaces(100, false).expect(200);
         } finally {
             for (Socket socket : stalled) {
                 socket.close();
             }
         }
         await().atMost(Duration.ofSeconds(30))
-                .untilAsserted(() -> sendSpaces(100, false).expect(200));
+                .untilAsserted(() -> sendSpaces(100_000, false).expect(200));
+    }
+
+    @Test
+    void stalledBodiesAreRefusedOnceAnotherNeedsTheirRoom() throws IOException {
+        List<Socket> stalled = announceLargestBodies();
+        await().atMost(Duration.ofSeconds(30)).untilAsserted(() -> {
+            nanos.addAndGet(Duration.ofSeconds(2).toNanos());
+            sendSpaces(100_000, false).expect(200);
+        });
+        try (Socket first = stalled.remove(0)) {
+            Http.read(first).expectProblem(429, "overloaded", "too slowly");
+        }
+        for (Socket socket : stalled) {
+            socket.close();
+        }
     }
 
     @Test
     void answeredBodiesGiveTheirRoomBack() {
-        for (int i = 0; i <= HttpLimits.HELD_BODY_BYTES / HttpLimits.BODY_BYTES; i++) {
+        for (int i = 0; i <= BODIES_HELD; i++) {
             sendSpaces(HttpLimits.BODY_BYTES, false).expect(200);
         }
     }
@@ -221,7 +235,8 @@ class GatewayTest {
     @Test
     void allLoopsServeOneFreePortOfTheirOwn() throws IOException {
         Set<Thread> loops = ConcurrentHashMap.newKeySet();
-        try (Gateway second = Gateway.start(VERTX, 2, "127.0.0.1", 0, null, () -> loops.add(Thread.currentThread()))) {
+        try (Gateway second =
+                Gateway.start(VERTX, 2, "127.0.0.1", 0, null, () -> loops.add(Thread.currentThread()), memory)) {
             assertThat(second.port()).isNotEqualTo(gateway.port());
             for (int i = 0; i < 4; i++) {
                 new Http("http://127.0.0.1:" + second.port()).raw("GET /readyz HTTP/1.0");
@@ -232,17 +247,37 @@ class GatewayTest {
 
     @Test
     void faultIsAProblemAndTheGatewayGoesOn() {
-        try (Gateway faulty = Gateway.start(VERTX, 1, "127.0.0.1", 0, null, () -> {
-            throw new IllegalStateException("planted by a test");
-        })) {
+        try (Gateway faulty = Gateway.start(
+                VERTX,
+                1,
+                "127.0.0.1",
+                0,
+                null,
+                () -> {
+                    throw new IllegalStateException("planted by a test");
+                },
+                memory)) {
             var caller = new Http("http://127.0.0.1:" + faulty.port());
             caller.get("/readyz").expectProblem(500, "internal", "planted");
             caller.get("/healthz").expect(200);
         }
     }
 
+    private List<Socket> announceLargestBodies() throws IOException {
+        List<Socket> sockets = new ArrayList<>();
+        for (int i = 0; i < BODIES_HELD; i++) {
+            sockets.add(http.open(
+                    "POST /v1/batch HTTP/1.1",
+                    HOST,
+                    "Expect: 100-continue",
+                    "Content-Length: " + HttpLimits.BODY_BYTES));
+            assertThat(Http.read(sockets.get(i)).status()).isEqualTo(100);
+        }
+        return sockets;
+    }
+
     private Gateway start(int port) {
-        return Gateway.start(VERTX, 2, "127.0.0.1", port, null, ready::get);
+        return Gateway.start(VERTX, 2, "127.0.0.1", port, null, ready::get, memory);
     }
 
     private Http.Response sendSpaces(int count, boolean chunked) {

@@ -15,6 +15,7 @@ import dev.tao.client.net.RemoteTransport;
 import dev.tao.client.net.VertxLoop;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Transport;
+import dev.tao.node.net.PeerMemory;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Limits;
@@ -397,7 +398,7 @@ class GraphRoutesTest {
         Vertx vertx = VertxLoop.newVertx(1);
         try (Tao tao = new Session(
                         link.cluster(), losingReplies(link), link.loop(), new Random(1), Duration.ofMillis(100));
-                Gateway gateway = Gateway.start(vertx, 1, "127.0.0.1", 0, tao, () -> true)) {
+                Gateway gateway = Gateway.start(vertx, 1, "127.0.0.1", 0, tao, () -> true, PeerMemory.besideCache(0))) {
             var cutOff = new Http("http://127.0.0.1:" + gateway.port());
             cutOff.get("/v1/objects/user/60").expectProblem(503, "unavailable", "lost");
             cutOff.send("PUT", "/v1/objects/user/60", "", "Idempotency-Key", "lost")

@@ -21,31 +21,31 @@ import java.util.Locale;
 import java.util.Map;
 
 /** Calls a test's own gateway. JSON is written with single quotes. */
-final class Http {
+public final class Http {
     static final ObjectMapper JSON = new ObjectMapper();
     private static final HttpClient CLIENT = HttpClient.newHttpClient();
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private final String url;
 
-    Http(String url) {
+    public Http(String url) {
         this.url = url;
     }
 
     /** Header names are in lower case. */
-    record Response(int status, Map<String, String> headers, String text) {
+    public record Response(int status, Map<String, String> headers, String text) {
         JsonNode json() {
             return parse(text);
         }
 
-        JsonNode expect(int expected) {
+        public JsonNode expect(int expected) {
             assertThat(status).as(() -> text).isEqualTo(expected);
             assertThat(headers)
                     .containsEntry("content-type", expected < 400 ? "application/json" : "application/problem+json");
             return json();
         }
 
-        void expectProblem(int expected, String code, String inDetail) {
+        public void expectProblem(int expected, String code, String inDetail) {
             JsonNode problem = expect(expected);
             assertThat(problem.get("status").intValue()).isEqualTo(expected);
             assertThat(problem.get("code").textValue()).isEqualTo(code);
@@ -66,11 +66,11 @@ final class Http {
         }
     }
 
-    Response get(String path) {
+    public Response get(String path) {
         return send("GET", path, "");
     }
 
-    Response send(String method, String path, String body, String... headers) {
+    public Response send(String method, String path, String body, String... headers) {
         return send(request(method, path, body, headers).build());
     }
 
@@ -103,13 +103,13 @@ final class Http {
     }
 
     /** Sends these lines as they are, for what a proper client would not send. */
-    Response raw(String... lines) throws IOException {
+    public Response raw(String... lines) throws IOException {
         try (Socket socket = open(lines)) {
             return read(socket);
         }
     }
 
-    Socket open(String... lines) throws IOException {
+    public Socket open(String... lines) throws IOException {
         var socket =
                 new Socket(InetAddress.getLoopbackAddress(), URI.create(url).getPort());
         socket.setSoTimeout((int) PATIENCE.toMillis());
@@ -117,7 +117,7 @@ final class Http {
         return socket;
     }
 
-    static Response read(Socket socket) throws IOException {
+    public static Response read(Socket socket) throws IOException {
         InputStream in = socket.getInputStream();
         int status = Integer.parseInt(line(in).split(" ", -1)[1]);
         Map<String, String> headers = new HashMap<>();

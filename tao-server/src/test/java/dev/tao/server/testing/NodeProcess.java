@@ -50,7 +50,9 @@ public final class NodeProcess implements AutoCloseable {
         line.addAll(jvmOptions);
         line.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
         line.addAll(List.of(command));
-        line.addAll(List.of("--cache-size", "32m"));
+        if (!line.contains("--cache-size")) {
+            line.addAll(List.of("--cache-size", "32m"));
+        }
         mysqlUrls.forEach(url -> line.addAll(List.of("--mysql", url)));
         return new NodeProcess(folder, line, 0, 0);
     }

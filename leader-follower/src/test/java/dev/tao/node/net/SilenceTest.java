@@ -1,0 +1,95 @@
+package dev.tao.node.net;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tao.client.async.Loop;
+import dev.tao.client.net.SocketDialer;
+import dev.tao.client.net.VertxLoop;
+import dev.tao.client.wire.Call;
+import dev.tao.client.wire.Frames;
+import dev.tao.node.leader.Leader;
+import dev.tao.schema.SchemaFile;
+import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.sql.Databases;
+import dev.tao.sql.Node;
+import dev.tao.sql.jdbc.JdbcDatabases;
+import dev.tao.sql.testing.Engine;
+import dev.tao.sql.testing.TestDatabases;
+import io.vertx.core.Vertx;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** A real socket to a node whose clock the test moves. */
+class SilenceTest {
+    private final Vertx vertx = VertxLoop.newVertx(1);
+    private final VertxLoop real = new VertxLoop(vertx);
+    private final AtomicLong nanos = new AtomicLong();
+    private final Loop loop = new Loop() {
+        @Override
+        public void execute(Runnable task) {
+            real.execute(task);
+        }
+
+        @Override
+        public void schedule(long delayMs, Runnable task) {
+            real.schedule(delayMs, task);
+        }
+
+        @Override
+        public long nanoTime() {
+            return nanos.get();
+        }
+    };
+
+    @AfterEach
+    void stop() {
+        vertx.close().await();
+    }
+
+    @Test
+    void bytesThatComeAfterAMinuteOfSilenceCloseTheConnectionUnanswered() throws IOException {
+        try (TestDatabases files = TestDatabases.create(Engine.SQLITE, 1)) {
+            JdbcDatabases.init(files.urls(), SchemaFile.parse("objects: {user: {}}"), OptionalInt.of(1));
+            try (Databases databases = JdbcDatabases.open(files.urls());
+                    var socket = new Socket(InetAddress.getLoopbackAddress(), listen(databases))) {
+                socket.setSoTimeout(60_000);
+                var in = new DataInputStream(socket.getInputStream());
+                for (Call<?> call : List.of(new Call.Hello(Call.Hello.VERSION), new Call.Ping(), new Call.Ping())) {
+                    send(call, socket);
+                    assertThat(in.readNBytes(in.readInt())).startsWith(Frames.REPLY);
+                    nanos.addAndGet(TimeUnit.SECONDS.toNanos(59));
+                }
+                nanos.addAndGet(TimeUnit.SECONDS.toNanos(2));
+                send(new Call.Ping(), socket);
+                assertThat(in.read()).isEqualTo(-1);
+            }
+        }
+    }
+
+    private int listen(Databases databases) {
+        var self = new Node(1, Node.Role.LEADER, "127.0.0.1:1", "", 0);
+        var leader =
+                new Leader(self, databases, 1 << 20, loop, new Random(1), new SocketDialer(real, databases.cluster()));
+        var service = new Service(self, databases, leader, leader, Call.Query.UNLIMITED, loop);
+        return vertx.createNetServer()
+                .connectHandler(socket ->
+                        new ServerConnection(socket, loop, service, new HitBatch(), PeerMemory.besideCache(0)))
+                .listen(0, "127.0.0.1")
+                .await()
+                .actualPort();
+    }
+
+    private static void send(Call<?> call, Socket socket) throws IOException {
+        socket.getOutputStream()
+                .write(ByteWriter.encode(out -> Frames.writeCall(1, call, out)).array());
+    }
+}
