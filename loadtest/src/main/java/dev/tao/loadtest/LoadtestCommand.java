@@ -1,5 +1,6 @@
 package dev.tao.loadtest;
 
+import dev.tao.loadtest.chaos.ChaosCommand;
 import dev.tao.loadtest.compare.CompareCommand;
 import dev.tao.loadtest.run.RunCommand;
 import picocli.CommandLine.Command;
@@ -7,6 +8,6 @@ import picocli.CommandLine.Command;
 /** {@code tao loadtest}. */
 @Command(
         name = "loadtest",
-        description = "Measure a running cluster, or compare tao with its peers.",
-        subcommands = {RunCommand.class, CompareCommand.class})
+        description = "Measure a running cluster, compare tao with its peers, or check it under faults.",
+        subcommands = {RunCommand.class, CompareCommand.class, ChaosCommand.class})
 public final class LoadtestCommand {}

@@ -1,0 +1,98 @@
+package dev.tao.loadtest.chaos;
+
+import dev.tao.loadtest.servers.Lab;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.TaoException;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ThreadLocalRandom;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** {@code tao loadtest chaos}. */
+@Command(
+        name = "chaos",
+        description = {
+            "Kill, freeze, cut off and delay a cluster under load, and check every reply. Exit 1 on any violation.",
+            "It starts its own databases and nodes, on loopback and in a temporary folder, and touches no others."
+        })
+@SuppressWarnings("NullAway.Init")
+public final class ChaosCommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec command;
+
+    @Option(
+            names = "--seconds",
+            paramLabel = "N",
+            description = "How long the load and the faults go on (default: ${DEFAULT-VALUE}).")
+    private int seconds = 120;
+
+    @Option(
+            names = "--seed",
+            paramLabel = "N",
+            description = "Fixes the faults and their times (default: a random one).")
+    private long seed = ThreadLocalRandom.current().nextInt(Integer.MAX_VALUE);
+
+    @Option(
+            names = "--read-rate",
+            paramLabel = "N",
+            description = "Reads to start in a second (default: ${DEFAULT-VALUE}).")
+    private int readRate = 12_000;
+
+    @Option(
+            names = "--write-rate",
+            paramLabel = "N",
+            description = "Writes to start in a second (default: ${DEFAULT-VALUE}).")
+    private int writeRate = 160;
+
+    @Option(names = "--json", description = "Print JSON.")
+    private boolean json;
+
+    @Override
+    public Integer call() throws InterruptedException {
+        requirePositive("--seconds", seconds);
+        requirePositive("--read-rate", readRate);
+        requirePositive("--write-rate", writeRate);
+        var violations = new Violations();
+        try (var lab = new Lab(command.commandLine().getErr(), Lab.Purpose.CHAOS);
+                var rig = new Rig(lab, command.root().userObject().getClass().getName(), violations)) {
+            try {
+                ChaosReport report = new ChaosRun(lab, rig, violations)
+                        .run(seed, seconds, new CheckedLoad.Pace(readRate, writeRate));
+                return lab.hasEnded() ? 1 : publish(report, lab);
+            } catch (IOException | RuntimeException e) {
+                if (lab.hasEnded()) {
+                    return 1;
+                }
+                throw e;
+            }
+        } catch (IOException | UncheckedIOException e) {
+            throw new TaoException(ErrorCode.UNAVAILABLE, "the chaos run failed: " + e.getMessage(), e);
+        }
+    }
+
+    private int publish(ChaosReport report, Lab lab) throws IOException {
+        PrintWriter out = command.commandLine().getOut();
+        if (json) {
+            out.println(report.toJson().toPrettyString());
+        } else {
+            report.print(out);
+        }
+        if (report.violations() == 0) {
+            return 0;
+        }
+        lab.say("the logs are kept in %s", lab.keepLogs());
+        return 1;
+    }
+
+    private void requirePositive(String flag, int value) {
+        if (value < 1) {
+            throw new ParameterException(command.commandLine(), flag + " must be at least 1, not " + value);
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package dev.tao.loadtest.chaos;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tao.loadtest.history.Verdict;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * What a run did and found.
+ *
+ * @param others the violations that are not in the history
+ */
+record ChaosReport(
+        long seed,
+        int seconds,
+        Verdict history,
+        Map<String, Integer> faultsByKind,
+        Duration longestWritePause,
+        Duration recovery,
+        Violations others) {
+
+    long violations() {
+        return history.violations() + others.count();
+    }
+
+    ObjectNode toJson() {
+        ObjectNode json = JsonNodeFactory.instance
+                .objectNode()
+                .put("seed", seed)
+                .put("seconds", seconds)
+                .put("reads_checked", history.readsChecked())
+                .put("reads_exact", history.readsExact())
+                .put("reads_stale", history.readsStale())
+                .put("reads_failed", history.readsFailed())
+                .put("writes_acknowledged", history.writesAcknowledged())
+                .put("writes_refused", history.writesRefused())
+                .put("writes_unknown", history.writesUnknown())
+                .put("longest_write_pause_ms", longestWritePause.toMillis())
+                .put("recovery_ms", recovery.toMillis())
+                .put("faults", faults());
+        faultsByKind.forEach(json.putObject("faults_by_kind")::put);
+        json.put("violations", violations());
+        examples().forEach(json.putArray("examples")::add);
+        return json;
+    }
+
+    void print(PrintWriter out) {
+        out.printf(Locale.ROOT, "Seed %d, %d s%n", seed, seconds);
+        out.printf(
+                Locale.ROOT,
+                "Reads:  %,d checked (%,d exactly, %,d said that they were stale), %,d failed%n",
+                history.readsChecked(),
+                history.readsExact(),
+                history.readsStale(),
+                history.readsFailed());
+        out.printf(
+                Locale.ROOT,
+                "Writes: %,d acknowledged, %,d refused, %,d of unknown outcome; the longest pause was %.1f s%n",
+                history.writesAcknowledged(),
+                history.writesRefused(),
+                history.writesUnknown(),
+                longestWritePause.toMillis() / 1e3);
+        out.printf(
+                Locale.ROOT,
+                "Faults: %,d, and then %.1f s of waiting for quiet%n",
+                faults(),
+                recovery.toMillis() / 1e3);
+        faultsByKind.forEach((kind, count) -> out.printf(Locale.ROOT, "%7d %s%n", count, kind));
+        out.printf(Locale.ROOT, "Violations: %,d%n", violations());
+        examples().forEach(example -> out.printf("%n%s%n", example));
+    }
+
+    private int faults() {
+        return faultsByKind.values().stream().mapToInt(Integer::intValue).sum();
+    }
+
+    private List<String> examples() {
+        return Stream.concat(history.examples().stream().map(Object::toString), others.examples().stream())
+                .toList();
+    }
+}

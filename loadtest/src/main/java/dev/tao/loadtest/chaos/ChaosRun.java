@@ -1,0 +1,155 @@
+package dev.tao.loadtest.chaos;
+
+import dev.tao.loadtest.history.Traffic;
+import dev.tao.loadtest.history.Verdict;
+import dev.tao.loadtest.servers.Child;
+import dev.tao.loadtest.servers.Lab;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** One run: start the cluster, load it under faults, heal it, and check what is left. */
+final class ChaosRun {
+    private static final long TICK_MS = 50;
+    private static final long PROGRESS_MS = 10_000;
+    private static final Pattern CHECK_TOTAL = Pattern.compile("Found (\\d+) wrong");
+
+    private final Lab lab;
+    private final Rig rig;
+    private final Violations violations;
+    private final Recovery recovery;
+
+    ChaosRun(Lab lab, Rig rig, Violations violations) {
+        this.lab = lab;
+        this.rig = rig;
+        this.violations = violations;
+        this.recovery = new Recovery(rig);
+    }
+
+    ChaosReport run(long seed, int seconds, CheckedLoad.Pace pace) throws IOException, InterruptedException {
+        say("seed " + seed + "; starting two databases, two leaders and three followers");
+        rig.start(Traffic.SCHEMA);
+        awaitStart(recovery::everyProcessIsReady, recovery::statusIsClean);
+        var nemesis = new Nemesis(new Schedule(Faults.of(rig), seed), this::say);
+        List<String> followers = rig.followers().stream()
+                .map(node -> rig.linkInto(node).address())
+                .toList();
+        Verdict verdict;
+        Duration writePause;
+        Duration recoveredIn;
+        try (var load = new CheckedLoad(followers, pace, seed)) {
+            awaitStart(() -> Recovery.everyShardTakesWrites(load.clients()));
+            load.start();
+            // Cold JVMs are a fault of their own, so the others wait for a second's worth of writes.
+            awaitStart(() -> load.verdict().writesAcknowledged() < pace.writes()
+                    ? Optional.of("too few writes succeed")
+                    : Optional.empty());
+            say("loading it under faults for " + seconds + " s");
+            loadUnderFaults(load, nemesis, TimeUnit.SECONDS.toMillis(seconds));
+            recoveredIn = healAndCheck(load, nemesis);
+            verdict = load.verdict();
+            writePause = load.longestWritePause();
+        }
+        rig.stop();
+        return new ChaosReport(seed, seconds, verdict, nemesis.countByKind(), writePause, recoveredIn, violations);
+    }
+
+    private void awaitStart(Recovery.Probe... probes) throws IOException, InterruptedException {
+        Optional<String> amiss = recovery.await(probes);
+        if (amiss.isPresent()) {
+            throw new IOException("the cluster did not start: " + amiss.get());
+        }
+    }
+
+    private void loadUnderFaults(CheckedLoad load, Nemesis nemesis, long lengthMs)
+            throws IOException, InterruptedException {
+        long start = System.nanoTime();
+        long progressAtMs = PROGRESS_MS;
+        for (long nowMs = 0; nowMs < lengthMs; nowMs = since(start).toMillis()) {
+            nemesis.advanceTo(nowMs);
+            rig.supervise();
+            if (nowMs >= progressAtMs) {
+                progressAtMs = nowMs + PROGRESS_MS;
+                Verdict soFar = load.verdict();
+                say(String.format(
+                        Locale.ROOT,
+                        "%,d reads checked, %,d writes acknowledged, %,d violations",
+                        soFar.readsChecked(),
+                        soFar.writesAcknowledged(),
+                        soFar.violations() + violations.count()));
+            }
+            Thread.sleep(TICK_MS);
+        }
+        nemesis.advanceTo(lengthMs);
+        load.stop();
+    }
+
+    /** Returns how long the cluster took to be whole and quiet. */
+    private Duration healAndCheck(CheckedLoad load, Nemesis nemesis) throws IOException, InterruptedException {
+        say("healing, and waiting for quiet");
+        nemesis.healAll();
+        long start = System.nanoTime();
+        Optional<String> amiss = recovery.await(
+                recovery::everyProcessIsReady,
+                () -> Optional.of(load.outstanding())
+                        .filter(left -> left > 0)
+                        .map(left -> left + " operations have not settled"),
+                () -> Recovery.everyShardTakesWrites(load.clients()),
+                recovery::statusIsClean);
+        Duration recoveredIn = since(start);
+        if (amiss.isEmpty()) {
+            say("reading everything back, and running tao check");
+            amiss = recovery.await(() -> {
+                load.sweep();
+                return Optional.empty();
+            });
+        }
+        if (amiss.isPresent()) {
+            violations.add("the cluster did not recover: " + amiss.get());
+        } else {
+            taoCheck();
+        }
+        return recoveredIn;
+    }
+
+    private void taoCheck() throws IOException, InterruptedException {
+        Child check = rig.run("check", "--server=" + rig.anyFollower());
+        Optional<String> late =
+                recovery.await(() -> check.isAlive() ? Optional.of("tao check has not ended") : Optional.empty());
+        if (late.isPresent()) {
+            violations.add(late.get());
+        } else if (check.exitCode() != 0) {
+            String output = check.output().strip();
+            Matcher total = CHECK_TOTAL.matcher(output);
+            violations.add(total.find() ? Long.parseLong(total.group(1)) : 1, "tao check said:\n" + output);
+        }
+    }
+
+    /** Also to a log with the time of day, to be read beside the nodes' logs. */
+    private void say(String message) {
+        lab.say("%s", message);
+        try {
+            Files.writeString(
+                    lab.folder().resolve("chaos.log"),
+                    OffsetDateTime.now(ZoneId.systemDefault()) + " " + message + "\n",
+                    StandardOpenOption.CREATE,
+                    StandardOpenOption.APPEND);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static Duration since(long startNanos) {
+        return Duration.ofNanos(System.nanoTime() - startNanos);
+    }
+}

@@ -1,0 +1,168 @@
+package dev.tao.loadtest.chaos;
+
+import dev.tao.client.Admin;
+import dev.tao.client.Tao;
+import dev.tao.client.async.Futures;
+import dev.tao.client.net.VertxLoop;
+import dev.tao.loadtest.history.Checker;
+import dev.tao.loadtest.history.Traffic;
+import dev.tao.loadtest.history.Verdict;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+
+/** The checker's traffic at a steady pace. It runs on a loop of its own; one other thread steers it. */
+final class CheckedLoad implements AutoCloseable {
+    /** Shorter than many faults, so that writes end with unknown outcomes. */
+    private static final Duration DEADLINE = Duration.ofSeconds(3);
+
+    /** Few enough ids that reads and writes meet, and too many for the tiny caches. */
+    private static final Traffic.Shape SHAPE = new Traffic.Shape(1, 64, 6);
+
+    private static final long READ_TICK_MS = 10;
+
+    /** Writes start in bursts, so that they race each other and share commits. */
+    private static final long WRITE_TICK_MS = 100;
+
+    /** Few, or on a busy machine calls would queue past their deadline and their retries would be all the load. */
+    private static final int OPEN_READS_MAX = 1_024;
+
+    private static final int OPEN_WRITES_MAX = 256;
+
+    private static final double CATCH_UP_SPEED = 2;
+
+    /** While writes stand still reads only trickle, since on a busy machine it may be the reads that starve them. */
+    private static final double TRICKLE_SPEED = 0.1;
+
+    private static final long STANDSTILL_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
+    /** Operations to start in a second. */
+    record Pace(int reads, int writes) {}
+
+    private final VertxLoop loop = new VertxLoop(VertxLoop.newVertx(1));
+    private final List<Tao> clients = new ArrayList<>();
+    private final CompletableFuture<Throwable> crash = new CompletableFuture<>();
+    private final Checker checker;
+    private final Traffic traffic;
+    private final Pacer reads;
+    private final Pacer writes;
+    private volatile boolean running;
+    private volatile long writePauseNanosMax;
+    private long writesStarted;
+    private long writesSettled;
+    private long acknowledged;
+    private long acknowledgedAtNanos;
+
+    /** Connects a client for each follower, with that one's tier as its home. */
+    CheckedLoad(List<String> followers, Pace pace, long seed) {
+        loop.vertx().exceptionHandler(crash::complete);
+        try (Admin admin = Admin.connect(followers.get(0))) {
+            followers.forEach(follower -> clients.add(Tao.connect(List.of(follower), DEADLINE)));
+            checker = new Checker(admin.cluster());
+            traffic = new Traffic(admin.cluster(), clients, loop, new SplittableRandom(seed), checker, SHAPE);
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+        reads = new Pacer(pace.reads(), () -> traffic.outstanding() - openWrites() < OPEN_READS_MAX, traffic::read);
+        writes = new Pacer(pace.writes(), () -> openWrites() < OPEN_WRITES_MAX, () -> {
+            writesStarted++;
+            traffic.write();
+        });
+    }
+
+    List<Tao> clients() {
+        return clients;
+    }
+
+    void start() {
+        running = true;
+        loop.execute(() -> {
+            acknowledgedAtNanos = loop.nanoTime();
+            repeat(
+                    READ_TICK_MS,
+                    elapsedNanos -> reads.startThoseDue(elapsedNanos, writesFlow() ? CATCH_UP_SPEED : TRICKLE_SPEED),
+                    loop.nanoTime());
+            repeat(
+                    WRITE_TICK_MS,
+                    elapsedNanos -> {
+                        judge();
+                        writes.startThoseDue(elapsedNanos, CATCH_UP_SPEED);
+                    },
+                    loop.nanoTime());
+        });
+    }
+
+    /** Starts no more operations. */
+    void stop() {
+        running = false;
+    }
+
+    long outstanding() {
+        return onLoop(traffic::outstanding);
+    }
+
+    /** Reads everything through every client. */
+    void sweep() {
+        Futures.await(onLoop(traffic::sweep));
+    }
+
+    Verdict verdict() {
+        return onLoop(checker::verdict);
+    }
+
+    /** The longest time in which no write at all was acknowledged, to a tenth of a second. */
+    Duration longestWritePause() {
+        return Duration.ofNanos(writePauseNanosMax);
+    }
+
+    @Override
+    public void close() {
+        running = false;
+        loop.vertx().close();
+        clients.forEach(Tao::close);
+    }
+
+    /** Gives the task the nanoseconds since its last turn. */
+    private void repeat(long pauseMs, LongConsumer task, long lastNanos) {
+        if (running) {
+            long now = loop.nanoTime();
+            task.accept(now - lastNanos);
+            loop.schedule(pauseMs, () -> repeat(pauseMs, task, now));
+        }
+    }
+
+    private boolean writesFlow() {
+        return acknowledged > 0 && loop.nanoTime() - acknowledgedAtNanos < STANDSTILL_NANOS;
+    }
+
+    private long openWrites() {
+        return writesStarted - writesSettled;
+    }
+
+    private void judge() {
+        long now = loop.nanoTime();
+        Verdict verdict = checker.verdict();
+        long total = verdict.writesAcknowledged();
+        writesSettled = total + verdict.writesRefused() + verdict.writesUnknown();
+        writePauseNanosMax = Math.max(writePauseNanosMax, now - acknowledgedAtNanos);
+        if (total > acknowledged) {
+            acknowledged = total;
+            acknowledgedAtNanos = now;
+        }
+    }
+
+    /** A checker that has thrown can vouch for nothing, so that ends the run. */
+    private <T> T onLoop(Supplier<T> task) {
+        T value = CompletableFuture.supplyAsync(task, loop).join();
+        if (crash.isDone()) {
+            throw new IllegalStateException("the load or its checker failed", crash.join());
+        }
+        return value;
+    }
+}

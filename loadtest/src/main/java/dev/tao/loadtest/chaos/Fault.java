@@ -1,0 +1,38 @@
+package dev.tao.loadtest.chaos;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
+
+/**
+ * Something that goes wrong for a while.
+ *
+ * @param holds the processes and links that no other fault may touch meanwhile
+ */
+record Fault(String description, List<?> holds, Step begin, Step end) {
+    /** Every fault's steps run on one thread, so a step starts slow work and does not wait for it. */
+    interface Step {
+        void run() throws IOException;
+    }
+
+    /** Draws faults of one kind. */
+    record Kind(String name, Function<RandomGenerator, Fault> draw) {}
+
+    /** Several faults as one. */
+    static Fault together(String description, List<Fault> parts) {
+        return new Fault(
+                description,
+                parts.stream().flatMap(part -> part.holds().stream()).toList(),
+                each(parts, Fault::begin),
+                each(parts, Fault::end));
+    }
+
+    private static Step each(List<Fault> parts, Function<Fault, Step> step) {
+        return () -> {
+            for (Fault part : parts) {
+                step.apply(part).run();
+            }
+        };
+    }
+}

@@ -1,0 +1,121 @@
+package dev.tao.loadtest.chaos;
+
+import dev.tao.loadtest.servers.TcpProxy;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
+
+/** Every kind of fault. */
+final class Faults {
+    private static final int DELAY_MS_MIN = 10;
+    private static final int DELAY_MS_MAX = 400;
+
+    private Faults() {}
+
+    static List<Fault.Kind> of(Rig rig) {
+        return List.of(
+                new Fault.Kind("kill_leader", random -> kill(any(rig.leaders(), random))),
+                new Fault.Kind("kill_follower", random -> kill(any(rig.followers(), random))),
+                new Fault.Kind("kill_database", random -> kill(any(rig.databases(), random))),
+                new Fault.Kind("freeze_leader", random -> freeze(any(rig.leaders(), random))),
+                new Fault.Kind("freeze_follower", random -> freeze(any(rig.followers(), random))),
+                new Fault.Kind("freeze_database", random -> freeze(any(rig.databases(), random))),
+                new Fault.Kind("restart_node", random -> restart(any(rig.nodes(), random))),
+                new Fault.Kind("restart_database", random -> restart(any(rig.databases(), random))),
+                new Fault.Kind("lose_all_leaders", random -> loseAllLeaders(rig, random)),
+                new Fault.Kind("isolate_node", random -> isolate(rig, random)),
+                new Fault.Kind("cut_link", random -> onLink("cut", anyLink(rig, random), TcpProxy::refuse, random)),
+                new Fault.Kind("black_hole", random -> blackHole(anyLink(rig, random), random)),
+                new Fault.Kind("black_hole_one_way", random -> blackHoleOneWay(anyLink(rig, random), random)),
+                new Fault.Kind(
+                        "black_hole_some_connections",
+                        random -> onLink(
+                                "black-hole half the connections on",
+                                anyLink(rig, random),
+                                TcpProxy::stallHalf,
+                                random)),
+                new Fault.Kind("delay_link", random -> delay(anyLink(rig, random), random)));
+    }
+
+    private static Fault kill(Supervised process) {
+        return new Fault("kill " + process.name(), List.of(process), process::kill, process::revive);
+    }
+
+    private static Fault freeze(Supervised process) {
+        return new Fault(
+                "freeze " + process.name(),
+                List.of(process),
+                () -> process.setFrozen(true),
+                () -> process.setFrozen(false));
+    }
+
+    private static Fault restart(Supervised process) {
+        return new Fault("stop " + process.name() + " cleanly", List.of(process), process::terminate, process::revive);
+    }
+
+    private static Fault loseAllLeaders(Rig rig, RandomGenerator random) {
+        List<Fault> parts = rig.leaders().stream()
+                .map(leader -> any(List.of(kill(leader), freeze(leader), restart(leader)), random))
+                .toList();
+        return Fault.together(parts.stream().map(Fault::description).collect(Collectors.joining(" and ")), parts);
+    }
+
+    /** A leader that its followers still reach, while it has lost its databases, is deposed without knowing it. */
+    private static Fault isolate(Rig rig, RandomGenerator random) {
+        Supervised node = any(any(List.of(rig.leaders(), rig.followers()), random), random);
+        List<Link> links = new ArrayList<>(rig.linksToDatabases(node));
+        boolean callersToo = random.nextBoolean();
+        if (callersToo) {
+            links.add(rig.linkInto(node));
+        }
+        return Fault.together(
+                "isolate " + node.name() + " from the databases" + (callersToo ? " and its callers" : ""),
+                links.stream().map(link -> blackHole(link, random)).toList());
+    }
+
+    private static Fault blackHole(Link link, RandomGenerator random) {
+        return onLink("black-hole", link, TcpProxy::stall, random);
+    }
+
+    private static Fault blackHoleOneWay(Link link, RandomGenerator random) {
+        return random.nextBoolean()
+                ? onLink(
+                        "black-hole requests on",
+                        link,
+                        proxy -> proxy.stallOneWay(TcpProxy.Direction.TO_SERVER),
+                        random)
+                : onLink(
+                        "black-hole replies on",
+                        link,
+                        proxy -> proxy.stallOneWay(TcpProxy.Direction.TO_CLIENT),
+                        random);
+    }
+
+    private static Fault delay(Link link, RandomGenerator random) {
+        int delayMs = random.nextInt(DELAY_MS_MIN, DELAY_MS_MAX);
+        return onLink("add " + delayMs + " ms to", link, proxy -> proxy.delay(delayMs), random);
+    }
+
+    /** What the link held back is lost when the fault ends, or else arrives late, as a commit long given up may. */
+    private static Fault onLink(String verb, Link link, Consumer<TcpProxy> harm, RandomGenerator random) {
+        boolean loses = random.nextBoolean();
+        return new Fault(verb + " the link " + link.name(), List.of(link), () -> harm.accept(link.proxy()), () -> {
+            if (loses) {
+                link.proxy().cut();
+            }
+            link.proxy().resume();
+        });
+    }
+
+    /** By sort first, since most links are from followers to databases, which carry the least. */
+    private static Link anyLink(Rig rig, RandomGenerator random) {
+        Supervised node = any(any(List.of(rig.leaders(), rig.followers()), random), random);
+        return random.nextBoolean() ? rig.linkInto(node) : any(rig.linksToDatabases(node), random);
+    }
+
+    private static <T> T any(List<T> choices, RandomGenerator random) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+}

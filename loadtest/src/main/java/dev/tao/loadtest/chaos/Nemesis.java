@@ -1,0 +1,59 @@
+package dev.tao.loadtest.chaos;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/** Begins and ends the scheduled faults as their times come. */
+final class Nemesis {
+    private final Schedule schedule;
+    private final Consumer<String> journal;
+    private final List<Schedule.Entry> active = new ArrayList<>();
+    private final Map<String, Integer> countByKind = new TreeMap<>();
+    private Schedule.Entry next;
+
+    Nemesis(Schedule schedule, Consumer<String> journal) {
+        this.schedule = schedule;
+        this.journal = journal;
+        this.next = schedule.next();
+    }
+
+    void advanceTo(long nowMs) throws IOException {
+        while (next.beginMs() <= nowMs) {
+            // Also after a long pause, a fault ends before the next on the same thing begins.
+            endThoseDue(next.beginMs());
+            journal.accept(String.format(
+                    Locale.ROOT,
+                    "fault: %s, for %.1f s",
+                    next.fault().description(),
+                    (next.endMs() - next.beginMs()) / 1e3));
+            next.fault().begin().run();
+            active.add(next);
+            countByKind.merge(next.kind(), 1, Integer::sum);
+            next = schedule.next();
+        }
+        endThoseDue(nowMs);
+    }
+
+    void healAll() throws IOException {
+        endThoseDue(Long.MAX_VALUE);
+    }
+
+    /** Of the faults that have begun. */
+    Map<String, Integer> countByKind() {
+        return countByKind;
+    }
+
+    private void endThoseDue(long nowMs) throws IOException {
+        for (Schedule.Entry entry : List.copyOf(active)) {
+            if (entry.endMs() <= nowMs) {
+                entry.fault().end().run();
+                active.remove(entry);
+            }
+        }
+    }
+}
