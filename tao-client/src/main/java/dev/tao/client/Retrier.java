@@ -7,6 +7,7 @@ import dev.tao.client.wire.Transport;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.write.RequestId;
+import dev.tao.schema.write.Write;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -27,6 +28,7 @@ final class Retrier {
     /** Calls between two attempts, which the transport cannot fail when it closes. */
     private final Set<Attempts<?, ?>> pausing = ConcurrentHashMap.newKeySet();
 
+    private final RetryBudget budget = new RetryBudget();
     private volatile boolean closed;
 
     Retrier(Transport transport, Loop loop, RandomGenerator random, Duration deadline) {
@@ -57,6 +59,7 @@ final class Retrier {
         private final long deadline;
         private long pauseMs = FIRST_PAUSE_MS;
         private int wayFailures;
+        private boolean shed;
         private volatile boolean mayHaveApplied;
 
         Attempts(Call<R> call, Function<R, T> decode) {
@@ -98,6 +101,10 @@ final class Retrier {
                 giveUp(failure);
                 return;
             }
+            if (failure.code() == ErrorCode.OVERLOADED && !mayWaitOutOverload()) {
+                giveUp(failure);
+                return;
+            }
             pausing.add(this);
             if (closed) {
                 giveUp(failure);
@@ -111,6 +118,20 @@ final class Retrier {
                     send();
                 }
             });
+        }
+
+        /** An import narrows its own window, and a write in doubt needs its retry to find out. */
+        private boolean mayWaitOutOverload() {
+            if (shed
+                    || mayHaveApplied
+                    || (call instanceof Call.Apply write && write.change() instanceof Write.Import)) {
+                return true;
+            }
+            shed = budget.tryEnter(loop.nanoTime());
+            if (shed) {
+                var unused = outcome.whenComplete((value, failure) -> budget.leave());
+            }
+            return shed;
         }
 
         /** A later attempt's "surely not applied" says nothing of an earlier one that went unanswered. */

@@ -8,6 +8,7 @@ import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Transport;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
+import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.write.Condition;
 import dev.tao.schema.write.RequestId;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -137,6 +139,21 @@ class RetrierTest {
         assertThat(codeOf(outcome)).isEqualTo(first);
         runTimers();
         assertThat(attempts).isEqualTo(1);
+    }
+
+    @Test
+    void burstThatIsShedIsRetriedButLastingOverloadIsPassedOnAtOnce() {
+        script.add(ErrorCode.OVERLOADED);
+        var burst = Stream.generate(this::start).limit(5000).toList();
+        assertThat(burst).noneMatch(CompletableFuture::isDone);
+
+        nowNanos += TimeUnit.MILLISECONDS.toNanos(1100);
+        assertThat(codeOf(start())).isEqualTo(ErrorCode.OVERLOADED);
+        assertThat(retrier.call(new Call.Apply(null, new Write.Import(Key.of(7, 1), 0, Blob.EMPTY)), result -> "done"))
+                .isNotDone();
+
+        runTimers();
+        assertThat(start()).isNotDone();
     }
 
     private CompletableFuture<String> start(ErrorCode... failures) {
