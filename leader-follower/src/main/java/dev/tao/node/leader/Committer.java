@@ -40,6 +40,7 @@ final class Committer {
     private static final int QUEUE_WRITES_MAX = 32_768;
     private static final long QUEUE_BYTES_MAX = 32 << 20;
     private static final long QUEUE_WAIT_NANOS_MAX = TimeUnit.SECONDS.toNanos(5);
+    private static final long BACKLOG_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** A write belongs to the term in which it arrived. A leader that loses a shard and wins it back must not revive it. */
     private record Queued(Call.Apply call, @Nullable Long epoch, long sinceNanos, Callback<WriteResult> callback) {
@@ -73,7 +74,9 @@ final class Committer {
         }
         // Inverses finish writes that were already accepted, so they are refused last.
         int room = call.change() instanceof Write.Deliver ? 2 : 1;
-        if (queue.size() >= room * QUEUE_WRITES_MAX || queuedBytes >= room * QUEUE_BYTES_MAX) {
+        if (queue.size() >= room * QUEUE_WRITES_MAX
+                || queuedBytes >= room * QUEUE_BYTES_MAX
+                || (room == 1 && isBacklogged())) {
             callback.fail(new TaoException(
                     ErrorCode.OVERLOADED, queue.size() + " writes are already waiting for " + store.name()));
             return;
@@ -87,6 +90,12 @@ final class Committer {
         queue.add(queued);
         queuedBytes += queued.bytes();
         kick();
+    }
+
+    /** On a slow database a full queue outlasts its writers' patience, and every commit would then be wasted. */
+    private boolean isBacklogged() {
+        return queue.size() >= BATCH_WRITES_MAX
+                && parts.loop().nanoTime() - queue.getFirst().sinceNanos() > BACKLOG_NANOS;
     }
 
     boolean isIdle() {
