@@ -54,7 +54,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class SmallHeapTest {
-    private static final int ABSENT_KEYS = Integer.getInteger("tao.absent.keys", 1_000_000);
+    private static final int ABSENT_KEYS = Integer.getInteger("tao.absent.keys", 2_000_000);
     private static final int BODY_BYTES_MAX = 16 << 20;
     private static final long ADA = 1;
     private static final long PICTURED = 2;
