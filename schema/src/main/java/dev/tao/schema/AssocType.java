@@ -10,12 +10,17 @@ import java.util.List;
  * @param inverse the inverse type's number: this type's own if it is symmetric, {@link #ONE_WAY} if it has none
  * @param limit the most edges in one reply
  */
-public record AssocType(int number, String name, String from, String to, int inverse, int limit, List<Field> fields)
+public record AssocType(
+        int number, String name, String from, String to, int inverse, int limit, List<Field> fields, int lastField)
         implements Type {
     public static final String ANY = "any";
     public static final int ONE_WAY = 0;
     public static final int DEFAULT_LIMIT = 6_000;
     public static final int LIMIT_MAX = 100_000;
+
+    public AssocType(int number, String name, String from, String to, int inverse, int limit, List<Field> fields) {
+        this(number, name, from, to, inverse, limit, fields, fields.size());
+    }
 
     public boolean hasInverse() {
         return inverse != ONE_WAY;

@@ -21,7 +21,10 @@ public enum ErrorCode {
     /** A fault in tao itself. */
     INTERNAL,
     /** The cache may be further behind than the read allows, and cannot catch up. */
-    TOO_STALE;
+    TOO_STALE,
+    CROSS_SHARD,
+    /** The log no longer goes on from where a cursor of the change feed stands. */
+    CURSOR_EXPIRED;
 
     /** The stable name used in problem documents, such as {@code not_found}. */
     public String code() {

@@ -36,7 +36,7 @@ public final class FieldCodec {
         return encode(type, fields, true);
     }
 
-    /** The stored values, and the defaults of fields that have none. */
+    /** The stored values, and the defaults of fields that have none. A field of a newer schema is {@code unknown_type}. */
     public static Fields decode(Type type, Blob data) {
         return decode(type, data, true);
     }
@@ -78,9 +78,9 @@ public final class FieldCodec {
         return write(to, new Fields(kept), false);
     }
 
-    /** Refuses bytes from a peer unless they are exactly what this codec would have written. */
+    /** Refuses bytes from a peer unless they are exactly what this codec would have written, now or before a field was retired. */
     public static void verify(Type type, Blob data, boolean isPatch) {
-        if (data.size() > 0 && !encode(type, decode(type, data, false), isPatch).equals(data)) {
+        if (data.size() > 0 && !encode(type, decode(type, data, false), isPatch).equals(withoutRetired(type, data))) {
             throw TaoException.invalid("the encoded fields do not match the schema of " + type.name());
         }
     }
@@ -151,7 +151,31 @@ public final class FieldCodec {
                 values.put(field.name(), field.defaultValue());
             }
         }
+        for (; tag != Integer.MAX_VALUE; tag = nextTag(in)) {
+            if (tag >>> 2 > type.lastField()) {
+                throw new TaoException(
+                        ErrorCode.UNKNOWN_TYPE,
+                        "the schema has no field of " + type.name() + " numbered " + (tag >>> 2));
+            }
+            skipValue(tag & 3, in);
+        }
         return new Fields(values);
+    }
+
+    private static Blob withoutRetired(Type type, Blob data) {
+        if (type.fields().size() == type.lastField()) {
+            return data;
+        }
+        var kept = new ByteWriter();
+        for (var in = new ByteReader(data); in.hasMore(); ) {
+            int start = in.position();
+            int tag = in.small();
+            skipValue(tag & 3, in);
+            if (type.fields().stream().anyMatch(field -> field.number() == tag >>> 2)) {
+                kept.raw(data.array(), start, in.position() - start);
+            }
+        }
+        return Blob.wrap(kept.toArray());
     }
 
     private static boolean hasDefaults(Type type) {

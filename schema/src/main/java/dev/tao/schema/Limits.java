@@ -6,6 +6,12 @@ public final class Limits {
     public static final int EDGE_BYTES = 64 << 10;
     public static final int PAGE_BYTES = 4 << 20;
     public static final int BATCH_OPS = 1_000;
+    public static final int TRANSACTION_OPS = 100;
+
+    /** The fields of all the rows that a transaction writes on its shard, which must fit in one frame and one log entry. */
+    public static final int TRANSACTION_BYTES = 3 << 19;
+
+    public static final int FEED_NEIGHBOURS = 10_000;
     public static final int ASSOC_GET_IDS = 6_000;
     public static final int SHARDS = 16_384;
 

@@ -3,7 +3,11 @@ package dev.tao.schema;
 import java.util.List;
 
 /** A declared kind of object. */
-public record ObjectType(int number, String name, List<Field> fields) implements Type {
+public record ObjectType(int number, String name, List<Field> fields, int lastField) implements Type {
+    public ObjectType(int number, String name, List<Field> fields) {
+        this(number, name, fields, fields.size());
+    }
+
     @Override
     public int bytesMax() {
         return Limits.OBJECT_BYTES;

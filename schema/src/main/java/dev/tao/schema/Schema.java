@@ -6,20 +6,34 @@ import dev.tao.schema.bytes.MalformedException;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /** Every declared type, by name and by number. Immutable. */
 public final class Schema {
     private static final List<FieldType> FIELD_TYPES = List.of(FieldType.values());
 
+    private final int version;
     private final List<Type> types;
+    private final SortedSet<Integer> filling;
     private final Map<String, ObjectType> objects = new LinkedHashMap<>();
     private final Map<String, AssocType> assocs = new LinkedHashMap<>();
 
-    /** The types must be numbered 1, 2, 3 and so on. */
     Schema(List<Type> types) {
+        this(1, types, Set.of());
+    }
+
+    /** The types must be numbered 1, 2, 3 and so on. */
+    Schema(int version, List<Type> types, Set<Integer> filling) {
+        this.version = version;
+        this.filling = Collections.unmodifiableSortedSet(new TreeSet<>(filling));
         this.types = List.copyOf(types);
         for (Type type : types) {
             if (type instanceof AssocType assoc) {
@@ -27,6 +41,45 @@ public final class Schema {
             } else {
                 objects.put(type.name(), (ObjectType) type);
             }
+        }
+    }
+
+    /** Counts the changes to a cluster's schema, from 1. */
+    public int version() {
+        return version;
+    }
+
+    /** In order of their numbers. */
+    public List<Type> types() {
+        return types;
+    }
+
+    /** The numbers of the new inverse types that do not have all of their edges yet. */
+    public Set<Integer> filling() {
+        return filling;
+    }
+
+    /** The next schema, in which a new inverse type can be used; this one if it already can. */
+    public Schema filled(int type) {
+        return filling.contains(type)
+                ? new Schema(
+                        version + 1,
+                        types,
+                        filling.stream().filter(other -> other != type).collect(Collectors.toSet()))
+                : this;
+    }
+
+    /** Refuses the use of a type whose lists would still be incomplete. */
+    public void requireFilled(int type) {
+        if (!filling.isEmpty() && filling.contains(type)) {
+            throw TaoException.unavailable(type(type).name() + " is still being filled from the edges of "
+                    + type(assocType(type).inverse()).name() + "; tao schema show says when it is ready");
+        }
+    }
+
+    public void requireVersion(int least) {
+        if (version < least) {
+            throw new TaoException(ErrorCode.UNKNOWN_TYPE, "the schema is at version " + version + ", not " + least);
         }
     }
 
@@ -64,10 +117,11 @@ public final class Schema {
         if (number >= Scratch.FIRST_NUMBER && number < Scratch.FIRST_NUMBER + Scratch.TYPES.size()) {
             return Scratch.TYPES.get(number - Scratch.FIRST_NUMBER);
         }
-        if (number < 1 || number > types.size()) {
+        Type type = number >= 1 && number <= types.size() ? types.get(number - 1) : Housekeeping.type(number);
+        if (type == null) {
             throw new TaoException(ErrorCode.UNKNOWN_TYPE, "the schema has no type numbered " + number);
         }
-        return types.get(number - 1);
+        return type;
     }
 
     /** The schema as nested maps in the shape of a schema file, with inverses and limits spelled out. */
@@ -98,9 +152,12 @@ public final class Schema {
     }
 
     public void write(ByteWriter out) {
-        out.varint(types.size());
+        out.varint(version).list(filling, (type, to) -> to.varint(type)).varint(types.size());
         for (Type type : types) {
-            out.string(type.name()).list(type.fields(), Schema::writeField).bool(type instanceof AssocType);
+            out.string(type.name())
+                    .list(type.fields(), Schema::writeField)
+                    .varint(type.lastField())
+                    .bool(type instanceof AssocType);
             if (type instanceof AssocType assoc) {
                 out.string(assoc.from())
                         .string(assoc.to())
@@ -111,21 +168,25 @@ public final class Schema {
     }
 
     public static Schema read(ByteReader in) {
+        int version = in.small();
+        Set<Integer> filling = new HashSet<>(in.list(ByteReader::small));
         List<Type> types = new ArrayList<>();
         for (int number = 1, last = in.small(); number <= last; number++) {
             String name = in.string();
             List<Field> fields = List.copyOf(in.list(Schema::readField));
+            int lastField = in.small();
             types.add(
                     in.bool()
-                            ? new AssocType(number, name, in.string(), in.string(), in.small(), in.small(), fields)
-                            : new ObjectType(number, name, fields));
+                            ? new AssocType(
+                                    number, name, in.string(), in.string(), in.small(), in.small(), fields, lastField)
+                            : new ObjectType(number, name, fields, lastField));
         }
         for (Type type : types) {
             if (type instanceof AssocType assoc && assoc.inverse() > types.size()) {
                 throw new MalformedException("an inverse type is not in the schema");
             }
         }
-        return new Schema(types);
+        return new Schema(version, types, filling);
     }
 
     static String choices(Collection<String> names) {

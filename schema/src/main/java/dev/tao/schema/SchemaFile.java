@@ -1,6 +1,7 @@
 package dev.tao.schema;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,6 +15,10 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.snakeyaml.engine.v2.api.Dump;
+import org.snakeyaml.engine.v2.api.DumpSettings;
+import org.snakeyaml.engine.v2.common.FlowStyle;
+import org.snakeyaml.engine.v2.schema.CoreSchema;
 
 /** Reads a schema file and numbers its types and fields in the order they are declared. */
 public final class SchemaFile {
@@ -33,6 +38,20 @@ public final class SchemaFile {
 
     public static Schema parse(String yaml) {
         return new SchemaFile().build(YamlNode.parse("schema", yaml.getBytes(UTF_8)));
+    }
+
+    /** A schema as a file that declares it. */
+    public static String format(Schema schema) {
+        Map<String, Object> file = schema.describe();
+        // One entry declares both a type and its inverse.
+        schema.assocTypes().stream()
+                .filter(type -> type.hasInverse() && type.inverse() < type.number())
+                .forEach(type -> ((Map<?, ?>) requireNonNull(file.get("associations"))).remove(type.name()));
+        return new Dump(DumpSettings.builder()
+                        .setSchema(new CoreSchema())
+                        .setDefaultFlowStyle(FlowStyle.BLOCK)
+                        .build())
+                .dumpToString(file);
     }
 
     private Schema build(YamlNode root) {

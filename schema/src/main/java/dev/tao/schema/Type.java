@@ -12,6 +12,9 @@ public sealed interface Type permits ObjectType, AssocType {
     /** In order of their numbers. */
     List<Field> fields();
 
+    /** The highest number that a field of it has ever had. Lower ones that no field has now are retired. */
+    int lastField();
+
     /** The most that one row's encoded fields may take. */
     int bytesMax();
 

@@ -67,14 +67,16 @@ class EncodingTest {
                 new Write.Delete(EDGE, new Condition(5L, null)),
                 new Write.ChangeType(EDGE, 3, Condition.NONE),
                 new Write.Import(EDGE, -1, DATA),
-                new Write.Deliver(EDGE, ROW),
+                new Write.Deliver(List.of(new Half(EDGE, ROW)), 7),
                 new Write.Resend(EDGE),
                 new Write.Recount(OBJECT));
 
         writes.forEach(write -> assertRoundTrip(write, Write::write, Write::read));
         assertThat(writes).extracting(Write::fingerprint).doesNotHaveDuplicates();
         assertRoundTrip(
-                new WriteResult(Outcome.CREATED, EDGE, ROW, 4, Inverse.DONE, 5), WriteResult::write, WriteResult::read);
+                new WriteResult(Outcome.CREATED, EDGE, ROW, 4, Inverse.DONE, 5, List.of()),
+                WriteResult::write,
+                WriteResult::read);
         assertRoundTrip(new WriteResult(Outcome.ABSENT, OBJECT, null, 4), WriteResult::write, WriteResult::read);
         assertRoundTrip(RequestId.ofKey("k"), RequestId::write, RequestId::read);
     }

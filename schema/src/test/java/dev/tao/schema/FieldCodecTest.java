@@ -78,7 +78,7 @@ class FieldCodecTest {
         assertThatThrownBy(() -> FieldCodec.encode(ALL, Fields.of("z", 1))).hasMessageContaining("no field \"z\"");
         assertThatThrownBy(() -> FieldType.FLOAT.parse("f", "1f")).hasMessageContaining("a finite number");
         assertThatThrownBy(() -> FieldCodec.verify(SOME, FieldCodec.encode(ALL, Fields.of("b", true)), false))
-                .hasMessageContaining("do not match");
+                .hasMessageContaining("no field of some numbered 4");
     }
 
     @Test

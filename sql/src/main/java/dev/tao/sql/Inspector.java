@@ -1,5 +1,9 @@
 package dev.tao.sql;
 
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.TaoException;
+import dev.tao.schema.read.Sieve;
+import dev.tao.schema.read.Sifted;
 import dev.tao.schema.shard.Half;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.Row;
@@ -9,7 +13,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** The scans behind {@code tao check} and {@code tao status}. They take no locks and never delay reads or commits. */
+/** The scans behind checks, exports and jobs. They take no locks and never delay reads or commits. */
 public interface Inspector {
     /** A list's stored count beside the number of its rows. */
     record Tally(Key list, long stored, long actual) {}
@@ -30,8 +34,26 @@ public interface Inspector {
     /** A shard's live edges past a key, in key order: up to {@code limit} and about 4 MiB. Empty only at the end. */
     CompletableFuture<List<Half>> edges(int shard, Key after, int limit);
 
-    /** For each of these edges its live row, or else its tombstone, if it has either; all in one snapshot. */
-    CompletableFuture<Map<Key, Row>> rows(Collection<Key> keys);
+    /** For each of these objects or edges its live row, or else its tombstone, if it has either; all in one snapshot. */
+    default CompletableFuture<Map<Key, Row>> rows(Collection<Key> keys) {
+        return rows(keys, Long.MAX_VALUE);
+    }
+
+    /** As above, but it fails with {@code too_large} as soon as their fields pass a size. */
+    CompletableFuture<Map<Key, Row>> rows(Collection<Key> keys, long bytesMax);
+
+    static void refusePast(long bytesMax, long bytes) {
+        if (bytes > bytesMax) {
+            throw new TaoException(
+                    ErrorCode.TOO_LARGE, "these rows take more than " + bytesMax + " bytes; ask for fewer at once");
+        }
+    }
+
+    /** One step of a walk through a shard's table, in one snapshot. */
+    CompletableFuture<Sifted> sift(int shard, Sieve sieve, Key after);
+
+    /** The stored counts of these lists. One that is missing is 0. */
+    CompletableFuture<Map<Key, Long>> counts(Collection<Key> lists);
 
     /** Whether the outbox still has the parcel that covers a shard's write at this stamp. */
     CompletableFuture<Boolean> owes(int shard, long stamp);

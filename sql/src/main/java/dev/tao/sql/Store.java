@@ -1,14 +1,19 @@
 package dev.tao.sql;
 
+import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.read.Read;
+import dev.tao.schema.read.Sieve;
 import dev.tao.schema.read.Snapshot;
+import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.LogPage;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One database and the shards it serves. No method blocks; futures complete on the store's own threads.
@@ -28,7 +33,11 @@ public interface Store extends AutoCloseable {
      * Reads the entries past a stamp, oldest first: up to 1,000 and about 2 MiB, but at least one if there is any.
      * {@code Long.MAX_VALUE} asks for the position alone.
      */
-    CompletableFuture<LogPage> readLog(int shard, long afterStamp);
+    default CompletableFuture<LogPage> readLog(int shard, long afterStamp) {
+        return readLog(shard, afterStamp, LogPage.ENTRIES_MAX);
+    }
+
+    CompletableFuture<LogPage> readLog(int shard, long afterStamp, int entriesMax);
 
     /**
      * Locks the shards' rows, runs {@code body} on the store's thread, and commits what it wrote. If the body throws,
@@ -64,6 +73,18 @@ public interface Store extends AutoCloseable {
      * nodes. Returns whether there may be more to delete right now.
      */
     CompletableFuture<Boolean> trim(Duration logKeptFor);
+
+    /** How many tombstones one step deleted, and the key to go on after; null at the shard's end. */
+    record Purged(int rows, @Nullable Key next) {}
+
+    /** Takes one step in deleting a shard's tombstones up to a version, from {@link Sieve#START} on. */
+    CompletableFuture<Purged> purge(int shard, Key after, long upToVersion);
+
+    /** The catalog's schema, unless it is of this version. */
+    CompletableFuture<Optional<Schema>> schemaUnlessAt(int version);
+
+    /** Stores a schema in the catalog, and gives true, if the one there is of this version. */
+    CompletableFuture<Boolean> replaceSchema(int version, Schema next);
 
     Inspector inspector();
 

@@ -8,7 +8,17 @@ import dev.tao.client.wire.ClusterStatus;
 import dev.tao.client.wire.Findings;
 import dev.tao.client.wire.NodeStats;
 import dev.tao.schema.Cluster;
+import dev.tao.schema.Housekeeping;
+import dev.tao.schema.Schema;
+import dev.tao.schema.job.JobState;
+import dev.tao.schema.read.Sieve;
+import dev.tao.schema.read.Sifted;
+import dev.tao.schema.shard.Half;
+import dev.tao.schema.shard.Key;
+import dev.tao.schema.shard.LogPage;
 import java.time.Duration;
+import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 
 /** An operator's connection to one node, leader or follower. Calls are not retried. */
@@ -54,6 +64,39 @@ public final class Admin implements AutoCloseable {
     /** Has this node compare everything in its cache with the databases. */
     public CompletableFuture<Findings> checkCache(boolean repair) {
         return send(new Call.Check(Call.Check.Part.CACHE, 0, repair), UNHURRIED);
+    }
+
+    /** The schema as the catalog has it now. {@link #cluster} has it too from then on. */
+    public Schema schema() {
+        cluster().adopt(Futures.await(send(new Call.Describe(true), QUICK)));
+        return cluster().schema();
+    }
+
+    /** Changes the stored schema to a declared one, unless it is no longer at {@code fromVersion}. */
+    public Schema alter(int fromVersion, Schema declared) {
+        return Futures.await(send(new Call.Alter(fromVersion, declared), QUICK));
+    }
+
+    /** The write that starts a purge of tombstones, for a {@link Tao} to make. */
+    public static WriteOp<Job> purgeTombstones() {
+        return new WriteOp<>(
+                (cluster, spread, condition) -> JobState.start(JobState.Kind.PURGE_TOMBSTONES)
+                        .put(cluster.schema(), new Key(0, Housekeeping.JOBS, spread), OptionalLong.empty(), condition),
+                (schema, result) -> Job.queued(result.key()));
+    }
+
+    /** The next objects or edges of a type in a shard's database, from {@link Sieve#START} on. No cache is touched. */
+    public CompletableFuture<Sifted> scan(int shard, int type, Key after) {
+        return send(new Call.Scan(shard, type, after), QUICK);
+    }
+
+    public CompletableFuture<LogPage> log(int shard, long afterStamp) {
+        return send(new Call.Log(shard, afterStamp, LogPage.ENTRIES_MAX), QUICK);
+    }
+
+    /** The live row or the tombstone of each key that has one: up to 1,000 keys and 4 MiB. No cache is touched. */
+    public CompletableFuture<List<Half>> rows(List<Key> keys) {
+        return send(new Call.Rows(keys), QUICK);
     }
 
     @Override

@@ -8,11 +8,19 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** The outcomes of operations that ran together. Each succeeded or failed by itself. */
+/** The outcomes of operations that ran together. In a batch each succeeded or failed by itself; in a transaction all succeeded. */
 public final class Batch {
     private final IdentityHashMap<Op<?>, CompletableFuture<? extends Result<?>>> outcomes = new IdentityHashMap<>();
 
     private Batch() {}
+
+    static Batch of(List<? extends Op<?>> ops, List<Result<?>> results) {
+        var batch = new Batch();
+        for (int i = 0; i < ops.size(); i++) {
+            batch.outcomes.put(ops.get(i), CompletableFuture.completedFuture(results.get(i)));
+        }
+        return batch;
+    }
 
     static CompletableFuture<Batch> run(Tao tao, List<? extends Op<?>> ops) {
         if (ops.size() > Limits.BATCH_OPS) {

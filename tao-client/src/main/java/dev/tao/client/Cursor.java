@@ -1,43 +1,85 @@
 package dev.tao.client;
 
 import dev.tao.schema.TaoException;
+import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
 import dev.tao.schema.read.Place;
 import java.util.Base64;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.zip.CRC32C;
 
-/** A place in a list as URL-safe text. Its checksum covers the list and the order, so a misplaced cursor is refused. */
+/** A place as URL-safe text. Its checksum covers the query that it is a place in, so a misplaced cursor is refused. */
 final class Cursor {
     private Cursor() {}
 
     static String encode(long id1, String atype, boolean ascending, Place place) {
-        var out = new ByteWriter().signed(place.time()).varint(place.id2());
-        var checksum = new CRC32C();
-        checksum.update(out.toArray());
-        checksum.update(
-                new ByteWriter().varint(id1).string(atype).bool(ascending).toArray());
-        return Base64.getUrlEncoder()
-                .withoutPadding()
-                .encodeToString(out.i32((int) checksum.getValue()).toArray());
+        return encode(scopeOf(id1, atype, ascending), place);
     }
 
     static Place decode(long id1, String atype, boolean ascending, String cursor) {
-        try {
-            var in = new ByteReader(Base64.getUrlDecoder().decode(cursor));
-            var place = new Place(in.signed(), in.natural());
-            if (encode(id1, atype, ascending, place).equals(cursor)) {
-                return place;
-            }
-        } catch (IllegalArgumentException | MalformedException e) {
-            throw foreign(cursor);
-        }
-        throw foreign(cursor);
+        return find(scopeOf(id1, atype, ascending), cursor).orElseThrow(() -> foreign(cursor, "list in this order"));
     }
 
-    private static TaoException foreign(String cursor) {
-        return TaoException.invalid("after is " + TaoException.quote(cursor)
-                + ", which is not the next of a page of this list in this order");
+    static String encode(Blob scope, Place place) {
+        return encode(scope, place.time(), place.id2());
+    }
+
+    static Optional<Place> find(Blob scope, String cursor) {
+        return find(scope, cursor, 2).map(numbers -> new Place(numbers[0], numbers[1]));
+    }
+
+    static String encode(Blob scope, long time, long... ids) {
+        var out = new ByteWriter().signed(time);
+        LongStream.of(ids).forEach(out::varint);
+        return seal(scope, out);
+    }
+
+    /** A time and then ids, {@code count} numbers in all; nothing if it is no cursor of this scope. */
+    static Optional<long[]> find(Blob scope, String cursor, int count) {
+        return open(
+                scope,
+                cursor,
+                in -> IntStream.range(0, count)
+                        .mapToLong(i -> i == 0 ? in.signed() : in.natural())
+                        .toArray());
+    }
+
+    static String seal(Blob scope, ByteWriter content) {
+        var checksum = new CRC32C();
+        checksum.update(content.toArray());
+        checksum.update(scope.array());
+        return Base64.getUrlEncoder()
+                .withoutPadding()
+                .encodeToString(content.i32((int) checksum.getValue()).toArray());
+    }
+
+    /** What {@code read} makes of the content that was sealed with this scope; nothing for any other text. */
+    static <T> Optional<T> open(Blob scope, String cursor, Function<ByteReader, T> read) {
+        try {
+            byte[] bytes = Base64.getUrlDecoder().decode(cursor);
+            int length = Math.max(0, bytes.length - Integer.BYTES);
+            if (!seal(scope, new ByteWriter().raw(bytes, 0, length)).equals(cursor)) {
+                return Optional.empty();
+            }
+            var in = new ByteReader(bytes, 0, length);
+            T content = read.apply(in);
+            return in.hasMore() ? Optional.empty() : Optional.of(content);
+        } catch (IllegalArgumentException | MalformedException e) {
+            return Optional.empty();
+        }
+    }
+
+    static TaoException foreign(String cursor, String query) {
+        return TaoException.invalid(
+                "after is " + TaoException.quote(cursor) + ", which is not the next of a page of this " + query);
+    }
+
+    private static Blob scopeOf(long id1, String atype, boolean ascending) {
+        return ByteWriter.encode(out -> out.varint(id1).string(atype).bool(ascending));
     }
 }

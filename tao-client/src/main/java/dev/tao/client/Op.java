@@ -7,16 +7,20 @@ import dev.tao.schema.Ids;
 import dev.tao.schema.Limits;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
+import dev.tao.schema.job.Erasure;
 import dev.tao.schema.read.Answer;
 import dev.tao.schema.read.Read;
 import dev.tao.schema.read.Window;
 import dev.tao.schema.shard.Key;
+import dev.tao.schema.write.Condition;
 import dev.tao.schema.write.Outcome;
 import dev.tao.schema.write.Write;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,10 +41,10 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     /** Creates an object under the given id, or replaces all of its fields. */
     static WriteOp<TaoObject> objPut(String type, long id, Fields fields) {
         return new WriteOp<>(
-                (schema, request, condition) -> new Write.Put(
-                        objectKey(schema, type, id),
+                (cluster, spread, condition) -> new Write.Put(
+                        objectKey(cluster.schema(), type, id),
                         OptionalLong.empty(),
-                        FieldCodec.encode(schema.objectType(type), fields),
+                        FieldCodec.encode(cluster.schema().objectType(type), fields),
                         condition),
                 Replies::writtenObject);
     }
@@ -57,9 +61,9 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     /** Sets the given fields, and unsets those given as null; {@code not_found} if there is no such object. */
     static WriteOp<TaoObject> objUpdate(String type, long id, Fields fields) {
         return new WriteOp<>(
-                (schema, request, condition) -> new Write.Update(
-                        objectKey(schema, type, id),
-                        FieldCodec.encodePatch(schema.objectType(type), fields),
+                (cluster, spread, condition) -> new Write.Update(
+                        objectKey(cluster.schema(), type, id),
+                        FieldCodec.encodePatch(cluster.schema().objectType(type), fields),
                         condition),
                 Replies::writtenObject);
     }
@@ -67,7 +71,7 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     /** Deletes an object but not its edges, and tells whether there was one. */
     static WriteOp<Boolean> objDelete(String type, long id) {
         return new WriteOp<>(
-                (schema, request, condition) -> new Write.Delete(objectKey(schema, type, id), condition),
+                (cluster, spread, condition) -> new Write.Delete(objectKey(cluster.schema(), type, id), condition),
                 Replies::deleted);
     }
 
@@ -84,15 +88,17 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     /** Deletes an edge and its inverse, and tells whether there was one. */
     static WriteOp<Boolean> assocDelete(long id1, String atype, long id2) {
         return new WriteOp<>(
-                (schema, request, condition) -> new Write.Delete(edgeKey(schema, id1, atype, id2), condition),
+                (cluster, spread, condition) -> new Write.Delete(edgeKey(cluster.schema(), id1, atype, id2), condition),
                 Replies::deleted);
     }
 
     /** Moves an edge to another type with its time and same-named fields; {@code not_found} if there is no such edge. */
     static WriteOp<Assoc> assocChangeType(long id1, String atype, long id2, String to) {
         return new WriteOp<>(
-                (schema, request, condition) -> new Write.ChangeType(
-                        edgeKey(schema, id1, atype, id2), schema.assocType(to).number(), condition),
+                (cluster, spread, condition) -> new Write.ChangeType(
+                        edgeKey(cluster.schema(), id1, atype, id2),
+                        cluster.schema().assocType(to).number(),
+                        condition),
                 Replies::writtenAssoc);
     }
 
@@ -102,24 +108,29 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
 
     /** One edge, if it exists and lies in the range. */
     static ReadOp<Optional<Assoc>> assocGet(long id1, String atype, long id2, Range range) {
-        return assocGet(id1, atype, List.of(id2), range)
-                .map(page -> page.items().stream().findFirst());
+        return new ReadOp<>(
+                schema -> new Read.Members(
+                        listKey(schema, id1, atype), range.window(id1, atype), List.of(Ids.check("id2", id2))),
+                (schema, key, answer) -> Replies.page(schema, key, answer, range).items().stream()
+                        .findFirst());
     }
 
     /** The edges to any of these ids that lie in the range, in list order. */
     static ReadOp<Page<Assoc>> assocGet(long id1, String atype, Collection<Long> id2s, Range range) {
         List<Long> distinct = id2s.stream().distinct().toList();
-        return new ReadOp<>(
-                schema -> {
-                    if (distinct.size() > Limits.ASSOC_GET_IDS) {
-                        throw new TaoException(
-                                ErrorCode.TOO_LARGE,
-                                "assoc_get takes at most " + Limits.ASSOC_GET_IDS + " ids, not " + distinct.size());
-                    }
-                    distinct.forEach(id2 -> Ids.check("id2", id2));
-                    return new Read.Members(listKey(schema, id1, atype), range.window(id1, atype), distinct);
-                },
-                (schema, key, answer) -> Replies.page(schema, key, answer, range));
+        return new ReadOp<Page<Assoc>>(
+                        schema -> {
+                            if (distinct.size() > Limits.ASSOC_GET_IDS) {
+                                throw new TaoException(
+                                        ErrorCode.TOO_LARGE,
+                                        "assoc_get takes at most " + Limits.ASSOC_GET_IDS + " ids, not "
+                                                + distinct.size());
+                            }
+                            distinct.forEach(id2 -> Ids.check("id2", id2));
+                            return new Read.Members(listKey(schema, id1, atype), range.window(id1, atype), distinct);
+                        },
+                        (schema, key, answer) -> Replies.page(schema, key, answer, range))
+                .pagedBy(range::cursorAfter);
     }
 
     static ReadOp<Long> assocCount(long id1, String atype) {
@@ -130,41 +141,114 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
 
     /** A page of a list. With {@link Range#high} or {@link Range#low} this is {@code assoc_time_range}. */
     static ReadOp<Page<Assoc>> assocRange(long id1, String atype, Range range) {
-        return new ReadOp<>(
-                schema -> new Read.Range(listKey(schema, id1, atype), range.window(id1, atype)),
-                (schema, key, answer) -> Replies.page(schema, key, answer, range));
+        return new ReadOp<Page<Assoc>>(
+                        schema -> new Read.Range(listKey(schema, id1, atype), range.window(id1, atype)),
+                        (schema, key, answer) -> Replies.page(schema, key, answer, range))
+                .pagedBy(range::cursorAfter);
+    }
+
+    /** A page of edges, each with the object at its {@code id2}. Large objects make it end early, with a {@code next}. */
+    static ReadOp<Page<Expanded>> expand(ReadOp<Page<Assoc>> edges) {
+        return Expansion.of(edges);
+    }
+
+    /** The ids that are in both lists, in the order of the shorter. {@code after} is null or an earlier page's {@code next}. */
+    static ReadOp<Page<Long>> intersect(
+            long id, String atype, long otherId, String otherAtype, int limit, @Nullable String after) {
+        return ReadOp.composite(reader -> Intersection.read(
+                reader,
+                listKey(reader.schema(), id, atype),
+                listKey(reader.schema(), otherId, otherAtype),
+                limit,
+                after));
+    }
+
+    /** The {@code atype} lists of all of an id's {@code via} neighbours, merged newest first. */
+    static ReadOp<Page<Assoc>> feed(long id, String via, String atype, Range range) {
+        var spec = new Feed.Spec(id, via, atype);
+        return ReadOp.composite(reader -> Feed.read(reader, spec, range)).pagedBy(spec::cursorAfter);
+    }
+
+    /** Makes up to 100 writes and requirements on one shard, in order, all or none. A request id goes on the whole. */
+    static WriteOp<Batch> transaction(List<? extends WriteOp<?>> steps) {
+        return Transactions.of(steps);
+    }
+
+    /** Fails its transaction unless the object exists, or meets the condition that is added. Its value is whether it exists. */
+    static WriteOp<Boolean> requireObject(String type, long id) {
+        return require(schema -> objectKey(schema, type, id));
+    }
+
+    /** As {@link #requireObject}, for the half of an edge that it names. */
+    static WriteOp<Boolean> requireAssoc(long id1, String atype, long id2) {
+        return require(schema -> edgeKey(schema, id1, atype, id2));
+    }
+
+    /** Deletes an object, and starts the job that deletes the edges from it and to it. */
+    static WriteOp<Job> erase(String type, long id) {
+        return new WriteOp<>(
+                (cluster, spread, condition) ->
+                        Erasure.begin(cluster, objectKey(cluster.schema(), type, id), condition, spread),
+                (schema, result) ->
+                        Job.queued(result.steps().get(result.steps().size() - 1).key()));
+    }
+
+    static ReadOp<Optional<Job>> job(String id) {
+        return ReadOp.composite(reader -> Job.read(reader, id)).latest();
+    }
+
+    /**
+     * The next changes. A page never ends inside a transaction, so it can pass its limit by the rest of one.
+     *
+     * @param after a page's {@code next}, {@link ChangeFeed#NOW}, or null for the oldest change kept
+     * @param wait how long to wait, up to a minute, while there is none
+     */
+    static ReadOp<ChangePage> changes(@Nullable String after, int limit, Duration wait) {
+        return ReadOp.composite(reader -> ChangeReading.read(reader, after, limit, wait));
     }
 
     /** Backfills an object: {@code CREATED}, {@code REPLACED}, {@code UNCHANGED}, or {@code SUPERSEDED} by an ordinary write. */
     static WriteOp<Outcome> importObject(String type, long id, Fields fields) {
         return new WriteOp<>(
-                (schema, request, condition) -> new Write.Import(
-                        objectKey(schema, type, id), 0, FieldCodec.encode(schema.objectType(type), fields)),
+                (cluster, spread, condition) -> new Write.Import(
+                        objectKey(cluster.schema(), type, id),
+                        0,
+                        FieldCodec.encode(cluster.schema().objectType(type), fields)),
                 (schema, result) -> result.outcome());
     }
 
     /** Backfills an edge, as {@link #importObject} does. An imported edge of a later time supersedes it too. */
     static WriteOp<Outcome> importAssoc(long id1, String atype, long id2, long time, Fields fields) {
         return new WriteOp<>(
-                (schema, request, condition) -> new Write.Import(
-                        edgeKey(schema, id1, atype, id2), time, FieldCodec.encode(schema.assocType(atype), fields)),
+                (cluster, spread, condition) -> new Write.Import(
+                        edgeKey(cluster.schema(), id1, atype, id2),
+                        time,
+                        FieldCodec.encode(cluster.schema().assocType(atype), fields)),
                 (schema, result) -> result.outcome());
+    }
+
+    private static WriteOp<Boolean> require(Function<Schema, Key> key) {
+        return new WriteOp<>(
+                (cluster, spread, condition) -> new Write.Require(
+                        key.apply(cluster.schema()),
+                        condition.equals(Condition.NONE) ? new Condition(null, true) : condition),
+                (schema, result) -> result.outcome() != Outcome.ABSENT);
     }
 
     private static WriteOp<TaoObject> allocate(String type, Fields fields, @Nullable Long near) {
         return new WriteOp<>(
-                (schema, request, condition) -> new Write.Allocate(
-                        objectKey(schema, type, near == null ? request.spread() : Ids.check("near", near)),
-                        FieldCodec.encode(schema.objectType(type), fields)),
+                (cluster, spread, condition) -> new Write.Allocate(
+                        objectKey(cluster.schema(), type, near == null ? spread : Ids.check("near", near)),
+                        FieldCodec.encode(cluster.schema().objectType(type), fields)),
                 Replies::writtenObject);
     }
 
     private static WriteOp<Assoc> putEdge(long id1, String atype, long id2, OptionalLong time, Fields fields) {
         return new WriteOp<>(
-                (schema, request, condition) -> new Write.Put(
-                        edgeKey(schema, id1, atype, id2),
+                (cluster, spread, condition) -> new Write.Put(
+                        edgeKey(cluster.schema(), id1, atype, id2),
                         time,
-                        FieldCodec.encode(schema.assocType(atype), fields),
+                        FieldCodec.encode(cluster.schema().assocType(atype), fields),
                         condition),
                 Replies::writtenAssoc);
     }

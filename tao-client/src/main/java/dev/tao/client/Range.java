@@ -18,9 +18,7 @@ public final class Range {
     private final @Nullable String cursor;
 
     private Range(int limit, boolean ascending, long high, long low, long pos, @Nullable String cursor) {
-        if (limit < 1) {
-            throw TaoException.invalid("limit must be at least 1, not " + limit);
-        }
+        checkLimit(limit);
         if (pos < 0) {
             throw TaoException.invalid("pos must be at least 0, not " + pos);
         }
@@ -60,6 +58,22 @@ public final class Range {
         return new Range(limit, ascending, high, low, pos, next);
     }
 
+    static void checkLimit(int limit) {
+        if (limit < 1) {
+            throw TaoException.invalid("limit must be at least 1, not " + limit);
+        }
+    }
+
+    @Nullable
+    String cursor() {
+        return cursor;
+    }
+
+    /** The window without the cursor. */
+    Window unplaced() {
+        return new Window(high, low, ascending, null, pos, limit);
+    }
+
     /** The cursor that goes on past an edge that this range returned. */
     public String cursorAfter(Assoc assoc) {
         return Cursor.encode(assoc.id1(), assoc.atype(), ascending, new Place(assoc.time(), assoc.id2()));
@@ -67,7 +81,7 @@ public final class Range {
 
     Window window(long id1, String atype) {
         return cursor == null
-                ? new Window(high, low, ascending, null, pos, limit)
+                ? unplaced()
                 : new Window(high, low, ascending, Cursor.decode(id1, atype, ascending, cursor), 0, limit);
     }
 }

@@ -1,17 +1,17 @@
 package dev.tao.client;
 
 import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Stamped;
-import dev.tao.schema.Cluster;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.read.Answer;
 import dev.tao.schema.read.Read;
 import dev.tao.schema.shard.Key;
-import dev.tao.schema.write.Inverse;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** An operation that only reads. Immutable: the methods that ask for more freshness return a new one. */
 public final class ReadOp<T> implements Op<T> {
@@ -19,32 +19,40 @@ public final class ReadOp<T> implements Op<T> {
         T decode(Schema schema, Key key, Answer answer);
     }
 
-    private final Function<Schema, Read> request;
-    private final Decoder<T> decoder;
-    private final Ticket ticket;
-    private final boolean latest;
-    private final long staleMsMax;
+    sealed interface Source<T> {}
+
+    /** One question to one shard. */
+    record Single<T>(Function<Schema, Read> request, Decoder<T> decoder) implements Source<T> {}
+
+    /** A query that is put together from several. */
+    record Composite<T>(Function<Reader, CompletableFuture<T>> query) implements Source<T> {}
+
+    private final Source<T> source;
+    private final Freshness freshness;
+    private final @Nullable Function<Assoc, String> cursors;
 
     ReadOp(Function<Schema, Read> request, Decoder<T> decoder) {
-        this(request, decoder, Ticket.NONE, false, Call.Query.NODE_DEFAULT);
+        this(new Single<>(request, decoder), Freshness.DEFAULT, null);
     }
 
-    private ReadOp(Function<Schema, Read> request, Decoder<T> decoder, Ticket ticket, boolean latest, long staleMsMax) {
-        this.request = request;
-        this.decoder = decoder;
-        this.ticket = ticket;
-        this.latest = latest;
-        this.staleMsMax = staleMsMax;
+    private ReadOp(Source<T> source, Freshness freshness, @Nullable Function<Assoc, String> cursors) {
+        this.source = source;
+        this.freshness = freshness;
+        this.cursors = cursors;
+    }
+
+    static <T> ReadOp<T> composite(Function<Reader, CompletableFuture<T>> query) {
+        return new ReadOp<>(new Composite<>(query), Freshness.DEFAULT, null);
     }
 
     /** Sees the ticket's writes, beside the client's own. */
     public ReadOp<T> ticket(Ticket writes) {
-        return new ReadOp<>(request, decoder, ticket.and(writes), latest, staleMsMax);
+        return with(new Freshness(freshness.ticket().and(writes), freshness.latest(), freshness.staleMsMax()));
     }
 
     /** Sees every write acknowledged before it began, at the price of a query to the database. */
     public ReadOp<T> latest() {
-        return new ReadOp<>(request, decoder, ticket, true, staleMsMax);
+        return with(new Freshness(freshness.ticket(), true, freshness.staleMsMax()));
     }
 
     /** Fails with {@code too_stale} rather than answer from a cache that may be further behind than this. */
@@ -52,32 +60,41 @@ public final class ReadOp<T> implements Op<T> {
         if (most.isNegative()) {
             throw TaoException.invalid("max_staleness must not be negative");
         }
+        return with(new Freshness(
+                freshness.ticket(),
+                freshness.latest(),
+                Math.min(TimeUnit.MILLISECONDS.convert(most), Call.Query.UNLIMITED)));
+    }
+
+    /** For a read of a page of edges, the cursor that goes on past one that it returned. */
+    public String cursorAfter(Assoc edge) {
+        if (cursors == null) {
+            throw new IllegalStateException("this operation does not read a page of edges");
+        }
+        return cursors.apply(edge);
+    }
+
+    ReadOp<T> with(Freshness wanted) {
+        return new ReadOp<>(source, wanted, cursors);
+    }
+
+    ReadOp<T> pagedBy(Function<Assoc, String> cursorAfter) {
+        return new ReadOp<>(source, freshness, cursorAfter);
+    }
+
+    /** A query that goes on from this one's value, as fresh and with the same cursors. */
+    <U> ReadOp<U> then(BiFunction<Reader, T, CompletableFuture<U>> next) {
         return new ReadOp<>(
-                request, decoder, ticket, latest, Math.min(TimeUnit.MILLISECONDS.convert(most), Call.Query.UNLIMITED));
+                new Composite<>(reader -> reader.read(this).thenCompose(value -> next.apply(reader, value))),
+                freshness,
+                cursors);
     }
 
-    <U> ReadOp<U> map(Function<T, U> then) {
-        return new ReadOp<>(
-                request,
-                (schema, key, answer) -> then.apply(decoder.decode(schema, key, answer)),
-                ticket,
-                latest,
-                staleMsMax);
+    Source<T> source() {
+        return source;
     }
 
-    Call.Query toCall(Cluster cluster, WrittenStamps written) {
-        Read read = request.apply(cluster.schema());
-        long floor = written.floor(cluster.shardOf(read.key().id()), written.checked(ticket));
-        return new Call.Query(latest ? Call.Query.LATEST : floor, staleMsMax, read);
-    }
-
-    Result<T> toResult(Schema schema, Read read, Stamped reply) {
-        return new Result<>(
-                decoder.decode(schema, read.key(), reply.answer()),
-                reply.stamp(),
-                reply.staleMs(),
-                false,
-                Inverse.NONE,
-                Ticket.NONE);
+    Freshness freshness() {
+        return freshness;
     }
 }

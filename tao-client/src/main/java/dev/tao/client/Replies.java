@@ -1,14 +1,18 @@
 package dev.tao.client;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.FieldCodec;
+import dev.tao.schema.Limits;
 import dev.tao.schema.ObjectType;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.read.Answer;
 import dev.tao.schema.read.Edge;
 import dev.tao.schema.read.StoredObject;
+import dev.tao.schema.shard.Change;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.Row;
 import dev.tao.schema.write.Outcome;
@@ -49,13 +53,13 @@ final class Replies {
     }
 
     static TaoObject writtenObject(Schema schema, WriteResult result) {
-        Row row = writtenRow(schema, result);
+        Row row = requireNonNull(result.row());
         return toObject(schema, result.key().id(), new StoredObject(result.key().type(), row.version(), row.data()));
     }
 
     static Assoc writtenAssoc(Schema schema, WriteResult result) {
         Key key = result.key();
-        return toAssoc(schema.assocType(key.type()), key.id(), Edge.of(key.id2(), writtenRow(schema, result)));
+        return toAssoc(schema.assocType(key.type()), key.id(), Edge.of(key.id2(), requireNonNull(result.row())));
     }
 
     static Boolean deleted(Schema schema, WriteResult result) {
@@ -82,16 +86,38 @@ final class Replies {
             case FUTURE_TICKET ->
                 throw TaoException.invalid(
                         "the ticket is from the far future; it was altered, or the databases' clocks are far apart");
+            case NOT_FOUND ->
+                throw new TaoException(ErrorCode.NOT_FOUND, result.key().describe(schema) + " does not exist");
+            case TRANSACTION_TOO_LARGE -> throw transactionTooLarge();
+            case PURGING ->
+                throw TaoException.unavailable(
+                        "imports are refused while tombstones are being purged; import again when tao purge-tombstones has ended");
             default -> {}
         }
     }
 
-    private static Row writtenRow(Schema schema, WriteResult result) {
-        Row row = result.row();
-        if (row == null) {
-            throw new TaoException(ErrorCode.NOT_FOUND, result.key().describe(schema) + " does not exist");
+    static TaoException transactionTooLarge() {
+        return new TaoException(
+                ErrorCode.TOO_LARGE,
+                "the rows of one transaction may have at most " + Limits.TRANSACTION_BYTES
+                        + " bytes of fields between them");
+    }
+
+    static GraphChange change(Schema schema, int shard, Change change) {
+        var origin = new GraphChange.Origin(shard, change.stamp());
+        Key key = change.key();
+        Row row = requireNonNull(change.row());
+        String type = schema.type(key.type()).name();
+        if (key.isEdge()) {
+            return row.deleted()
+                    ? new GraphChange.AssocDelete(origin, key.id(), type, key.id2(), row.version())
+                    : new GraphChange.AssocAdd(
+                            origin, toAssoc(schema.assocType(key.type()), key.id(), Edge.of(key.id2(), row)));
         }
-        return row;
+        return row.deleted()
+                ? new GraphChange.ObjDelete(origin, type, key.id(), row.version())
+                : new GraphChange.ObjPut(
+                        origin, toObject(schema, key.id(), new StoredObject(key.type(), row.version(), row.data())));
     }
 
     private static TaoObject toObject(Schema schema, long id, StoredObject stored) {
@@ -99,7 +125,7 @@ final class Replies {
         return new TaoObject(id, type.name(), stored.version(), FieldCodec.decode(type, stored.data()));
     }
 
-    private static Assoc toAssoc(AssocType type, long id1, Edge edge) {
+    static Assoc toAssoc(AssocType type, long id1, Edge edge) {
         return new Assoc(
                 id1, type.name(), edge.id2(), edge.time(), edge.version(), FieldCodec.decode(type, edge.data()));
     }

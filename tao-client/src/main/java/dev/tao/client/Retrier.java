@@ -5,6 +5,7 @@ import dev.tao.client.async.Loop;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Transport;
 import dev.tao.schema.ErrorCode;
+import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.write.RequestId;
 import dev.tao.schema.write.Write;
@@ -13,7 +14,9 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 
 /** Sends a call again, with jittered back-off, until it gets a final answer or its deadline passes. */
@@ -29,15 +32,21 @@ final class Retrier {
     private final Set<Attempts<?, ?>> pausing = ConcurrentHashMap.newKeySet();
 
     private final RetryBudget budget = new RetryBudget();
+
+    /** Waits of {@link #pause}, whose timers stop with the client. */
+    private final Set<Runnable> pauses = ConcurrentHashMap.newKeySet();
+
+    private final Consumer<Schema> onSchema;
     private volatile boolean closed;
 
-    Retrier(Transport transport, Loop loop, RandomGenerator random, Duration deadline) {
+    Retrier(Transport transport, Loop loop, RandomGenerator random, Duration deadline, Consumer<Schema> onSchema) {
         if (deadline.isNegative() || deadline.isZero()) {
             throw TaoException.invalid("the deadline must be positive, not " + deadline);
         }
         this.transport = transport;
         this.loop = loop;
         this.random = random;
+        this.onSchema = onSchema;
         this.deadlineNanos = deadline.toNanos();
     }
 
@@ -47,9 +56,63 @@ final class Retrier {
         return attempts.outcome;
     }
 
+    /** Decodes what was read. If that needs a newer schema, the schema is fetched first. */
+    <T> CompletableFuture<T> decode(Supplier<T> decoding) {
+        var outcome = new CompletableFuture<T>();
+        decode(decoding, outcome, false);
+        return outcome;
+    }
+
+    CompletableFuture<Boolean> pause(long ms) {
+        var over = new CompletableFuture<Boolean>();
+        Runnable end = () -> {
+            if (closed) {
+                over.completeExceptionally(closedClient());
+            } else {
+                over.complete(true);
+            }
+        };
+        pauses.add(end);
+        if (closed) {
+            end.run();
+        } else {
+            loop.schedule(ms, () -> {
+                pauses.remove(end);
+                end.run();
+            });
+        }
+        return over;
+    }
+
     void close() {
         closed = true;
-        pausing.forEach(attempts -> attempts.giveUp(TaoException.unavailable("the client is closed")));
+        pauses.forEach(Runnable::run);
+        pausing.forEach(attempts -> attempts.giveUp(closedClient()));
+    }
+
+    private static TaoException closedClient() {
+        return TaoException.unavailable("the client is closed");
+    }
+
+    private <T> void decode(Supplier<T> decoding, CompletableFuture<T> outcome, boolean wrote) {
+        try {
+            outcome.complete(decoding.get());
+        } catch (RuntimeException e) {
+            TaoException refusal = TaoException.from(e);
+            if (refusal.code() != ErrorCode.UNKNOWN_TYPE) {
+                outcome.completeExceptionally(refusal);
+                return;
+            }
+            var unused = call(new Call.Describe(true), schema -> schema)
+                    .thenAccept(onSchema)
+                    .thenApply(adopted -> decoding.get())
+                    .handle((value, failure) -> failure == null
+                            ? outcome.complete(value)
+                            : outcome.completeExceptionally(new TaoException(
+                                    wrote ? ErrorCode.OUTCOME_UNKNOWN : ErrorCode.UNAVAILABLE,
+                                    "the reply is of a newer schema, which could not be read: "
+                                            + TaoException.from(failure).getMessage())));
+        }
     }
 
     private final class Attempts<R, T> implements Callback<R> {
@@ -83,11 +146,7 @@ final class Retrier {
 
         @Override
         public void succeed(R reply) {
-            try {
-                outcome.complete(decode.apply(reply));
-            } catch (RuntimeException refusal) {
-                outcome.completeExceptionally(TaoException.from(refusal));
-            }
+            decode(() -> decode.apply(reply), outcome, call.writes());
         }
 
         @Override

@@ -6,11 +6,10 @@ import dev.tao.client.wire.Transport;
 import dev.tao.schema.Cluster;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
+import dev.tao.schema.read.Read;
 import dev.tao.schema.write.Inverse;
 import dev.tao.schema.write.RequestId;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.random.RandomGenerator;
@@ -19,6 +18,7 @@ import java.util.random.RandomGenerator;
 public final class Session implements Tao {
     private final Cluster cluster;
     private final Transport transport;
+    private final Loop loop;
     private final Retrier retrier;
     private final long id;
     private final AtomicLong requests = new AtomicLong();
@@ -27,7 +27,8 @@ public final class Session implements Tao {
     public Session(Cluster cluster, Transport transport, Loop loop, RandomGenerator random, Duration deadline) {
         this.cluster = cluster;
         this.transport = transport;
-        this.retrier = new Retrier(transport, loop, random, deadline);
+        this.loop = loop;
+        this.retrier = new Retrier(transport, loop, random, deadline, cluster::adopt);
         this.id = random.nextLong();
         this.written = new WrittenStamps(cluster.shardCount(), loop);
     }
@@ -63,19 +64,34 @@ public final class Session implements Tao {
     }
 
     private <T> CompletableFuture<Result<T>> read(ReadOp<T> op) {
-        Call.Query call = op.toCall(cluster, written);
-        return retrier.call(call, reply -> op.toResult(schema(), call.read(), reply));
+        Freshness freshness = op.freshness();
+        written.checked(freshness.ticket());
+        if (op.source() instanceof ReadOp.Single<T> single) {
+            Read read = single.request().apply(schema());
+            return retrier.call(
+                    freshness.query(read, cluster, written),
+                    reply -> answered(
+                            single.decoder().decode(schema(), read.key(), reply.answer()),
+                            reply.stamp(),
+                            reply.staleMs()));
+        }
+        var reader = new Reader(cluster, loop, retrier, written, freshness);
+        var result = new CompletableFuture<Result<T>>();
+        var unused = reader.read(op)
+                .handle((value, failure) -> failure == null
+                        ? result.complete(answered(value, Result.NO_STAMP, reader.staleMs()))
+                        : result.completeExceptionally(TaoException.from(failure)));
+        return result;
+    }
+
+    private static <T> Result<T> answered(T value, long stamp, long staleMs) {
+        return new Result<>(value, stamp, staleMs, false, Inverse.NONE, Ticket.NONE);
     }
 
     private <T> CompletableFuture<Result<T>> write(WriteOp<T> op) {
-        Call.Apply call = op.toCall(schema(), () -> new RequestId(id, requests.incrementAndGet(), false), written);
+        Call.Apply call = op.toCall(cluster, () -> new RequestId(id, requests.incrementAndGet(), false), written);
         return retrier.call(call, result -> {
-            Map<Integer, Long> stamps = new HashMap<>(4);
-            stamps.put(cluster.shardOf(result.key().id()), result.stamp());
-            if (result.inverse() == Inverse.DONE) {
-                stamps.merge(cluster.shardOf(result.key().id2()), result.inverseStamp(), Math::max);
-            }
-            Ticket own = Ticket.of(stamps, 0);
+            Ticket own = Ticket.of(result.stamps(cluster), 0);
             written.add(own);
             return op.toResult(schema(), result, own);
         });

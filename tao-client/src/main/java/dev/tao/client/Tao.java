@@ -11,6 +11,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A client of one cluster. It is thread-safe, gives every call a deadline, retries with request ids, and reads its own
@@ -219,5 +220,65 @@ public interface Tao extends AutoCloseable {
     default CompletableFuture<Page<Assoc>> assocTimeRangeAsync(long id1, String atype, long high, long low, int limit) {
         return callAsync(
                 Op.assocRange(id1, atype, Range.newest(limit).high(high).low(low)));
+    }
+
+    default Page<Expanded> expand(ReadOp<Page<Assoc>> edges) {
+        return call(Op.expand(edges));
+    }
+
+    default CompletableFuture<Page<Expanded>> expandAsync(ReadOp<Page<Assoc>> edges) {
+        return callAsync(Op.expand(edges));
+    }
+
+    default Page<Long> intersect(
+            long id, String atype, long otherId, String otherAtype, int limit, @Nullable String after) {
+        return call(Op.intersect(id, atype, otherId, otherAtype, limit, after));
+    }
+
+    default CompletableFuture<Page<Long>> intersectAsync(
+            long id, String atype, long otherId, String otherAtype, int limit, @Nullable String after) {
+        return callAsync(Op.intersect(id, atype, otherId, otherAtype, limit, after));
+    }
+
+    default Page<Assoc> feed(long id, String via, String atype, Range range) {
+        return call(Op.feed(id, via, atype, range));
+    }
+
+    default CompletableFuture<Page<Assoc>> feedAsync(long id, String via, String atype, Range range) {
+        return callAsync(Op.feed(id, via, atype, range));
+    }
+
+    default Batch transaction(WriteOp<?>... steps) {
+        return call(Op.transaction(List.of(steps)));
+    }
+
+    default CompletableFuture<Batch> transactionAsync(WriteOp<?>... steps) {
+        return callAsync(Op.transaction(List.of(steps)));
+    }
+
+    default Job erase(String type, long id) {
+        return call(Op.erase(type, id));
+    }
+
+    default CompletableFuture<Job> eraseAsync(String type, long id) {
+        return callAsync(Op.erase(type, id));
+    }
+
+    default Optional<Job> job(String id) {
+        return call(Op.job(id));
+    }
+
+    default CompletableFuture<Optional<Job>> jobAsync(String id) {
+        return callAsync(Op.job(id));
+    }
+
+    /** The change feed from a cursor, from {@link ChangeFeed#NOW}, or with null from the oldest change kept. */
+    default ChangeFeed changes(@Nullable String after) {
+        return changes(after, Duration.ZERO);
+    }
+
+    /** As above, with how long {@link ChangeFeed#hasNext} waits once it has caught up, up to a minute. */
+    default ChangeFeed changes(@Nullable String after, Duration wait) {
+        return new ChangeFeed(this, after, wait);
     }
 }

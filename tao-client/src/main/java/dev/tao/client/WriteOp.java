@@ -1,6 +1,7 @@
 package dev.tao.client;
 
 import dev.tao.client.wire.Call;
+import dev.tao.schema.Cluster;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.write.Condition;
@@ -15,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 /** An operation that writes. Immutable: the methods that add a condition or a request id return a new one. */
 public final class WriteOp<T> implements Op<T> {
     interface Encoder {
-        Write encode(Schema schema, RequestId request, Condition condition);
+        /** {@code spread} is a well-spread id that is the same for every retry. */
+        Write encode(Cluster cluster, long spread, Condition condition);
     }
 
     private final Encoder encoder;
@@ -67,12 +69,26 @@ public final class WriteOp<T> implements Op<T> {
         return new WriteOp<>(encoder, decoder, condition, requestId, ticket.and(writes));
     }
 
-    Call.Apply toCall(Schema schema, Supplier<RequestId> ownIds, WrittenStamps written) {
-        RequestId request = requestId == null ? ownIds.get() : requestId;
-        Write write = encoder.encode(schema, request, condition);
-        if (!write.condition().equals(condition)) {
-            throw TaoException.invalid("obj_add and imports take no if_version or if_exists");
+    Ticket ticket() {
+        return ticket;
+    }
+
+    boolean hasRequestId() {
+        return requestId != null;
+    }
+
+    Write encode(Cluster cluster, long spread) {
+        Write write = encoder.encode(cluster, spread, condition);
+        if (!condition.equals(Condition.NONE)
+                && !write.steps().get(0).condition().equals(condition)) {
+            throw TaoException.invalid("obj_add, imports and whole transactions take no if_version or if_exists");
         }
+        return write;
+    }
+
+    Call.Apply toCall(Cluster cluster, Supplier<RequestId> ownIds, WrittenStamps written) {
+        RequestId request = requestId == null ? ownIds.get() : requestId;
+        Write write = encode(cluster, request.spread());
         // An import's rank already makes it safe to repeat, so it is spared a stored receipt.
         return new Call.Apply(
                 write instanceof Write.Import ? requestId : request,

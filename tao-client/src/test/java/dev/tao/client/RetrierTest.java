@@ -75,7 +75,8 @@ class RetrierTest {
                     }
                 },
                 new Random(1),
-                patience);
+                patience,
+                schema -> {});
     }
 
     @Test

@@ -10,6 +10,8 @@ import dev.tao.server.cli.DevCommand;
 import dev.tao.server.cli.FollowerCommand;
 import dev.tao.server.cli.InitCommand;
 import dev.tao.server.cli.LeaderCommand;
+import dev.tao.server.cli.PurgeCommand;
+import dev.tao.server.cli.SchemaCommand;
 import dev.tao.server.cli.StatusCommand;
 import dev.tao.server.importer.ImportCommand;
 import java.io.OutputStreamWriter;
@@ -39,6 +41,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             ImportCommand.class,
             CheckCommand.class,
             StatusCommand.class,
+            SchemaCommand.class,
+            PurgeCommand.class,
             LoadtestCommand.class
         })
 public final class Main {

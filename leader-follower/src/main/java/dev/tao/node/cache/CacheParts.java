@@ -1,13 +1,18 @@
 package dev.tao.node.cache;
 
 import dev.tao.client.async.Loop;
+import dev.tao.schema.Cluster;
 import dev.tao.schema.Schema;
 
 /** What all the shards of one cache share. */
 record CacheParts(
-        Schema schema,
+        Cluster cluster,
         Entries entries,
         Upstream upstream,
         Loop loop,
         GraphCache.Listener listener,
-        Counters counters) {}
+        Counters counters) {
+    Schema schema() {
+        return cluster.schema();
+    }
+}

@@ -54,8 +54,7 @@ public final class GraphCache {
 
     public GraphCache(Cluster cluster, long bytesMax, Upstream upstream, Loop loop, Listener listener) {
         this.cluster = cluster;
-        this.parts =
-                new CacheParts(cluster.schema(), new Entries(bytesMax, loop), upstream, loop, listener, new Counters());
+        this.parts = new CacheParts(cluster, new Entries(bytesMax, loop), upstream, loop, listener, new Counters());
         this.replicas = new ShardReplica[cluster.shardCount()];
         this.fills = new Fills[cluster.shardCount()];
         for (int shard = 0; shard < replicas.length; shard++) {

@@ -15,6 +15,7 @@ import java.util.Set;
  * @param countsRead the counts that the cache lacked, as they were before the batch
  * @param lost shards that another leader, or another database, now has
  * @param moved shards that are still ours but not at the position that the cache has
+ * @param schemaIsOld whether a shard was left alone because it has been written under a newer schema
  */
 public record Committed(
         List<Optional<Decision>> decisions,
@@ -22,4 +23,5 @@ public record Committed(
         List<Parcel> parcels,
         Map<Key, Long> countsRead,
         Set<Integer> lost,
-        Set<Integer> moved) {}
+        Set<Integer> moved,
+        boolean schemaIsOld) {}

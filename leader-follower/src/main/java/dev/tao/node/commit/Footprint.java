@@ -1,6 +1,7 @@
 package dev.tao.node.commit;
 
 import dev.tao.schema.Schema;
+import dev.tao.schema.shard.Half;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.write.Write;
 import java.util.ArrayList;
@@ -12,16 +13,25 @@ public final class Footprint {
     private Footprint() {}
 
     /** The rows on the write's own shard that it names. */
-    static List<Key> named(Write write) {
-        if (write instanceof Write.Allocate || write instanceof Write.Recount) {
+    public static List<Key> named(Write write) {
+        if (write instanceof Write.Allocate || write instanceof Write.Recount || write instanceof Write.Gate) {
             return List.of();
+        }
+        if (write instanceof Write.Transaction transaction) {
+            return transaction.steps().stream()
+                    .flatMap(step -> named(step).stream())
+                    .distinct()
+                    .toList();
+        }
+        if (write instanceof Write.Deliver deliver) {
+            return deliver.halves().stream().map(Half::key).toList();
         }
         return write instanceof Write.ChangeType change
                 ? Stream.of(change.key(), change.target()).distinct().toList()
                 : List.of(write.key());
     }
 
-    /** The inverses of those rows, all on the shard of {@code id2}. */
+    /** The inverses of those rows, each on the shard of its {@code id2}. */
     public static List<Key> inverses(Write write, Schema schema) {
         if (write instanceof Write.Deliver) {
             return List.of();

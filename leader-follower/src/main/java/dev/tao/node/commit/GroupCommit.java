@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tao.client.wire.Call;
 import dev.tao.node.cache.HeldList;
 import dev.tao.schema.Cluster;
+import dev.tao.schema.job.Erasure;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.Position;
 import dev.tao.schema.write.Write;
@@ -13,6 +14,7 @@ import dev.tao.sql.Parcel;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Transaction;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -47,6 +49,8 @@ public record GroupCommit(
         Map<Integer, ShardDraft> shards = new HashMap<>();
         Set<Integer> lost = new TreeSet<>();
         Set<Integer> moved = new TreeSet<>();
+        Set<Integer> newerSchema = new TreeSet<>();
+        int schemaVersion = cluster.schema().version();
         // The fence. Nothing is decided, not even a refusal, on a shard that is not ours and where we think it is.
         expected.forEach((shard, position) -> {
             ShardRow row = transaction.shards().get(shard);
@@ -54,8 +58,10 @@ public record GroupCommit(
                 lost.add(shard);
             } else if (!row.position().equals(position)) {
                 moved.add(shard);
+            } else if (row.gates().schemaVersion() > schemaVersion) {
+                newerSchema.add(shard);
             } else {
-                shards.put(shard, new ShardDraft(row));
+                shards.put(shard, new ShardDraft(row, schemaVersion));
             }
         });
         Predicate<Call.Apply> passed =
@@ -72,11 +78,20 @@ public record GroupCommit(
                     .filter(key -> shards.containsKey(cluster.shardOf(key.id())))
                     .forEach(touched::add);
             keys.addAll(touched);
-            if (write instanceof Write.Import || write instanceof Write.Deliver) {
+            if (write instanceof Write.Import || write instanceof Write.Deliver || write instanceof Write.Resend) {
                 ranked.addAll(touched);
-            } else if (write instanceof Write.Allocate) {
+                touched.stream()
+                        .filter(key -> key.isEdge()
+                                && requireNonNull(shards.get(cluster.shardOf(key.id())))
+                                        .gates()
+                                        .hasErasures())
+                        .forEach(edge -> Collections.addAll(
+                                ranked, Erasure.markerOfSource(cluster, edge), Erasure.markerOfTarget(cluster, edge)));
+            } else if (write.allocations() > 0) {
                 allocations.merge(
-                        requireNonNull(shards.get(cluster.shardOf(write.key().id()))), 1, Integer::sum);
+                        requireNonNull(shards.get(cluster.shardOf(write.key().id()))),
+                        write.allocations(),
+                        Integer::sum);
             }
         }
         // A repair is called for when the tables were changed behind the cache's back.
@@ -95,9 +110,7 @@ public record GroupCommit(
         for (Call.Apply call : writes) {
             boolean fits = draft.bytes() < BYTES_MAX && replyBytes < BYTES_MAX;
             Optional<Decision> decision = fits && passed.test(call) ? receipts.decideOnce(call) : Optional.empty();
-            replyBytes += decision.map(made -> made.result().row())
-                    .map(row -> row.data().size())
-                    .orElse(0);
+            replyBytes += decision.map(made -> made.result().bytes()).orElse(0);
             decisions.add(decision);
         }
 
@@ -111,6 +124,13 @@ public record GroupCommit(
                 new ArrayList<>());
         shards.values().forEach(shard -> shard.addTo(mutations));
         transaction.write(mutations);
-        return new Committed(decisions, mutations.log(), mutations.parcels(), draft.countsRead(), lost, moved);
+        return new Committed(
+                decisions,
+                mutations.log(),
+                mutations.parcels(),
+                draft.countsRead(),
+                lost,
+                moved,
+                !newerSchema.isEmpty());
     }
 }

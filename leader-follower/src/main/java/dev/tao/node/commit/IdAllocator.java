@@ -33,6 +33,11 @@ final class IdAllocator {
         }
     }
 
+    /** Asked first, so that a transaction does not use up, at each attempt, the ticks that it is waiting for. */
+    boolean hasTicksFor(ShardDraft shard, int ids) {
+        return ids == 0 || shard.idTick() + ids - 1 <= nowTick;
+    }
+
     /** The shard's next free id, or nothing if it must wait for the clock. */
     OptionalLong next(ShardDraft shard) {
         while (shard.idTick() <= nowTick) {

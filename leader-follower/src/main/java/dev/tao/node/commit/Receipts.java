@@ -13,11 +13,13 @@ import dev.tao.schema.write.Write;
 import dev.tao.schema.write.WriteResult;
 import dev.tao.sql.Receipt;
 import dev.tao.sql.Transaction;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Makes a request id take effect once: finds the first result of a retried write, and records that of a new one. */
@@ -55,7 +57,7 @@ final class Receipts {
             return Optional.of(
                     first.fingerprint() == fingerprint
                             ? rules.replay(write, restore(write, WriteResult.read(new ByteReader(first.result()))))
-                            : rules.unwritten(Outcome.KEY_REUSED, write.key(), null));
+                            : rules.unwritten(Outcome.KEY_REUSED, write.key()));
         }
         // Refusals are kept too: otherwise a delayed copy could apply after its sender was told that it had not.
         Optional<Decision> decision = rules.decide(call);
@@ -70,16 +72,22 @@ final class Receipts {
 
     /** A retry brings its fields along again, so they need not be stored twice. */
     private static WriteResult strip(Write write, WriteResult result) {
-        return echoesData(write, result) ? result.withData(Blob.EMPTY) : result;
+        return withEchoes(write, result, step -> Blob.EMPTY);
     }
 
     private static WriteResult restore(Write write, WriteResult result) {
-        return echoesData(write, result) ? result.withData(write.data()) : result;
+        return withEchoes(write, result, Write::data);
     }
 
-    private static boolean echoesData(Write write, WriteResult result) {
-        return (write instanceof Write.Put || write instanceof Write.Allocate)
-                && result.outcome() != Outcome.CONDITION_FAILED;
+    private static WriteResult withEchoes(Write write, WriteResult result, Function<Write, Blob> data) {
+        if (result.outcome() == Outcome.CONDITION_FAILED) {
+            return result;
+        }
+        Iterator<Write> steps = write.steps().iterator();
+        return result.map(made -> {
+            Write step = steps.next();
+            return step instanceof Write.Put || step instanceof Write.Allocate ? made.withData(data.apply(step)) : made;
+        });
     }
 
     private static Receipt.Id idOf(Cluster cluster, Call.Apply call) {

@@ -1,6 +1,8 @@
 package dev.tao.node.commit;
 
+import dev.tao.schema.Housekeeping;
 import dev.tao.schema.shard.Change;
+import dev.tao.schema.shard.Gates;
 import dev.tao.schema.shard.Half;
 import dev.tao.schema.shard.LogEntry;
 import dev.tao.schema.shard.Position;
@@ -18,8 +20,10 @@ final class ShardDraft {
     private long stamp;
     private long idTick;
     private long firstOwingStamp;
+    private Gates gates;
 
-    ShardDraft(ShardRow locked) {
+    ShardDraft(ShardRow locked, int schemaVersion) {
+        this.gates = locked.gates().and(Gates.schema(schemaVersion));
         this.locked = locked;
         this.stamp = locked.position().stamp();
         this.idTick = locked.idTick();
@@ -47,7 +51,18 @@ final class ShardDraft {
         idTick++;
     }
 
+    Gates gates() {
+        return gates;
+    }
+
+    void raise(Gates higher) {
+        gates = gates.and(higher);
+    }
+
     void record(Change change) {
+        if (change.key().type() == Housekeeping.ERASED) {
+            raise(Gates.ERASURES);
+        }
         changes.add(change);
     }
 
@@ -60,7 +75,7 @@ final class ShardDraft {
 
     void addTo(Mutations mutations) {
         var position = new Position(locked.position().epoch(), stamp);
-        var row = new ShardRow(shard(), locked.owner(), position, idTick);
+        var row = new ShardRow(shard(), locked.owner(), position, idTick, gates);
         if (!row.equals(locked)) {
             mutations.shards().add(row);
         }

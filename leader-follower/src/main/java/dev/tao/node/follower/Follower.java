@@ -15,12 +15,12 @@ import dev.tao.node.role.Role;
 import dev.tao.schema.Cluster;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.write.Inverse;
 import dev.tao.schema.write.WriteResult;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
 import dev.tao.sql.Survey;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -94,7 +94,7 @@ public final class Follower implements Role {
 
     /** Safe on any thread. */
     public Roster roster() {
-        return membership.roster();
+        return membership.roster(databases.cluster().schema().version());
     }
 
     @Override
@@ -125,15 +125,7 @@ public final class Follower implements Role {
                                             ErrorCode.OUTCOME_UNKNOWN,
                                             "the follower could not catch up with the write: "
                                                     + failure.getMessage())));
-                            cache.reachIfInUse(
-                                    shard,
-                                    result.stamp(),
-                                    result.inverse() != Inverse.DONE
-                                            ? reply
-                                            : reply.after(reached -> cache.reachIfInUse(
-                                                    cluster.shardOf(result.key().id2()),
-                                                    result.inverseStamp(),
-                                                    reply)));
+                            reachAll(result.stamps(cluster).entrySet().iterator(), reply);
                         },
                         failure -> {
                             // Most likely the shard has a new leader, which the retry should find known.
@@ -142,6 +134,14 @@ public final class Follower implements Role {
                             }
                             callback.fail(failure);
                         }));
+    }
+
+    private void reachAll(Iterator<Map.Entry<Integer, Long>> stamps, Callback<Boolean> then) {
+        Map.Entry<Integer, Long> next = stamps.next();
+        cache.reachIfInUse(
+                next.getKey(),
+                next.getValue(),
+                stamps.hasNext() ? then.after(reached -> reachAll(stamps, then)) : then);
     }
 
     private void round() {

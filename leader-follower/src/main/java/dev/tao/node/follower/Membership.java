@@ -14,7 +14,7 @@ final class Membership {
     private final Node self;
     private final Store catalog;
     private final Loop loop;
-    private volatile Roster roster;
+    private volatile List<Roster.Member> followers = List.of();
     private boolean announced;
     private boolean stopped;
 
@@ -22,7 +22,6 @@ final class Membership {
         this.self = self;
         this.catalog = catalog;
         this.loop = loop;
-        this.roster = new Roster(memberOf(self), List.of());
     }
 
     void round() {
@@ -32,13 +31,11 @@ final class Membership {
         // A failure is left to the catalog's lookout to report.
         Callback<List<Node>> end = Callback.of(
                 nodes -> {
-                    roster = new Roster(
-                            memberOf(self),
-                            nodes.stream()
-                                    .filter(node -> node.role() == Node.Role.FOLLOWER)
-                                    .map(Membership::memberOf)
-                                    .distinct()
-                                    .toList());
+                    followers = nodes.stream()
+                            .filter(node -> node.role() == Node.Role.FOLLOWER)
+                            .map(Membership::memberOf)
+                            .distinct()
+                            .toList();
                     announced = true;
                     loop.schedule(ROUND_MS, this::round);
                 },
@@ -56,8 +53,8 @@ final class Membership {
     }
 
     /** Safe on any thread. */
-    Roster roster() {
-        return roster;
+    Roster roster(int schemaVersion) {
+        return new Roster(memberOf(self), followers, schemaVersion);
     }
 
     private static Roster.Member memberOf(Node node) {

@@ -4,22 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tao.client.async.Callback;
 import dev.tao.client.wire.Call;
+import dev.tao.schema.Schema;
 import dev.tao.schema.shard.Half;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.Row;
 import dev.tao.schema.write.Write;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Inspector;
+import dev.tao.sql.Parcel;
 import dev.tao.sql.Store;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,8 +50,9 @@ record InverseCheck(Checks checks, Call.Check call, Tally tally) {
             }
             Map<Key, Half> byInverse = new LinkedHashMap<>();
             for (Half edge : edges) {
-                Key inverse = edge.key().inverse(checks.databases().cluster().schema());
-                if (inverse != null) {
+                Schema schema = checks.databases().cluster().schema();
+                Key inverse = edge.key().inverse(schema);
+                if (inverse != null && !schema.filling().contains(inverse.type())) {
                     byInverse.put(inverse, edge);
                 }
             }
@@ -77,7 +77,7 @@ record InverseCheck(Checks checks, Call.Check call, Tally tally) {
 
     private void confirm(Pair pair, Callback<Boolean> end) {
         Row winner = pair.inverseWins() ? requireNonNull(pair.inverse()) : pair.row();
-        checks.loop().when(inspector(winner.origin()).owes(winner.origin(), winner.version()), end.after(owed -> {
+        checks.loop().when(isOnItsWay(winner), end.after(owed -> {
             if (owed) {
                 tally.pending();
                 end.succeed(true);
@@ -94,6 +94,19 @@ record InverseCheck(Checks checks, Call.Check call, Tally tally) {
         }));
     }
 
+    /** The tombstone of an erasure is sent when a late half arrives, which can be long after its version. */
+    private CompletableFuture<Boolean> isOnItsWay(Row winner) {
+        Store origin = checks.databases().storeOf(winner.origin());
+        return origin.inspector()
+                .owes(winner.origin(), winner.version())
+                .thenCompose(owed -> owed || !winner.deleted()
+                        ? CompletableFuture.completedFuture(owed)
+                        : origin.readOutbox(new Parcel.Id(winner.origin(), winner.version()), PAGE_EDGES)
+                                .thenApply(parcels -> parcels.stream()
+                                        .flatMap(parcel -> parcel.halves().stream())
+                                        .anyMatch(half -> half.row().equals(winner))));
+    }
+
     private void report(Pair pair, Callback<Boolean> end) {
         Row inverse = pair.inverse();
         String state = inverse == null ? "is missing" : inverse.deleted() ? "is deleted" : "differs";
@@ -107,20 +120,7 @@ record InverseCheck(Checks checks, Call.Check call, Tally tally) {
     }
 
     private CompletableFuture<Map<Key, Row>> rows(Collection<Key> keys) {
-        Databases databases = checks.databases();
-        Map<Store, List<Key>> byStore = keys.stream()
-                .collect(Collectors.groupingBy(
-                        key -> databases.storeOf(databases.cluster().shardOf(key.id())),
-                        LinkedHashMap::new,
-                        Collectors.toList()));
-        CompletableFuture<Map<Key, Row>> all = CompletableFuture.completedFuture(new HashMap<>());
-        for (Map.Entry<Store, List<Key>> part : byStore.entrySet()) {
-            all = all.thenCombine(part.getKey().inspector().rows(part.getValue()), (rows, more) -> {
-                rows.putAll(more);
-                return rows;
-            });
-        }
-        return all;
+        return Uncached.rows(checks.databases(), keys, Long.MAX_VALUE);
     }
 
     private Inspector inspector(int shard) {

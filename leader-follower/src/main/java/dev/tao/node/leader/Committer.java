@@ -11,6 +11,7 @@ import dev.tao.node.commit.Decision;
 import dev.tao.node.commit.Footprint;
 import dev.tao.node.commit.GroupCommit;
 import dev.tao.node.role.Health;
+import dev.tao.schema.Cluster;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.shard.Key;
@@ -42,10 +43,12 @@ final class Committer {
     private static final long QUEUE_WAIT_NANOS_MAX = TimeUnit.SECONDS.toNanos(5);
     private static final long BACKLOG_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+    private static final long CATALOG_RETRY_MS = 20;
+
     /** A write belongs to the term in which it arrived. A leader that loses a shard and wins it back must not revive it. */
     private record Queued(Call.Apply call, @Nullable Long epoch, long sinceNanos, Callback<WriteResult> callback) {
         int bytes() {
-            return call.change().data().size();
+            return call.change().bytes();
         }
     }
 
@@ -129,13 +132,15 @@ final class Committer {
         }
         Map<Integer, Position> expected = new HashMap<>();
         Map<Key, HeldList> held = new HashMap<>();
+        // One schema for the whole batch, whatever the process adopts meanwhile.
+        Cluster cluster = parts.cluster().copy();
         for (Queued write : batch) {
-            expect(write.call().change().key(), expected, held);
-            Footprint.inverses(write.call().change(), parts.cluster().schema())
+            write.call().change().steps().forEach(step -> expect(step.key(), expected, held));
+            Footprint.inverses(write.call().change(), cluster.schema())
                     .forEach(inverse -> expect(inverse, expected, held));
         }
         var body = new GroupCommit(
-                parts.cluster(),
+                cluster,
                 parts.self().id(),
                 expected,
                 held,
@@ -223,6 +228,11 @@ final class Committer {
         inverses.deliverThenReply(committed.parcels(), replies);
         if (!committed.moved().isEmpty()) {
             catchUp(committed.moved());
+        } else if (committed.schemaIsOld()) {
+            parts.schemas()
+                    .refresh(Callback.of(
+                            schema -> parts.loop().schedule(1, this::resume),
+                            failure -> parts.loop().schedule(CATALOG_RETRY_MS, this::resume)));
         } else if (replies.isEmpty() && !batch.isEmpty()) {
             // Only allocations that wait for the clock are left.
             parts.loop().schedule(1, this::resume);

@@ -12,79 +12,87 @@ import dev.tao.schema.write.Write;
 import dev.tao.schema.write.WriteResult;
 import dev.tao.sql.Parcel;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Carries inverses from the outbox to their shards. Delivering one twice is harmless, since the greater rank wins. */
 final class Inverses {
-    private static final long DELIVERY_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(10);
+
     private static final long REPLY_WAIT_MS = 500;
     /** An import would rather be slowed down than fill the outbox. */
     private static final long IMPORT_REPLY_WAIT_MS = 5000;
+
+    private record Bundle(int shard, long version, int origin) {}
 
     /** A committed write whose sender is waiting. */
     static final class Reply {
         private final Write write;
         private final Decision decision;
         private @Nullable Callback<WriteResult> callback;
-        private long inverseStamp;
+        private int undelivered;
+        private final Map<Integer, Long> inverseStamps = new HashMap<>(2);
 
         Reply(Write write, Decision decision, Callback<WriteResult> callback) {
             this.write = write;
             this.decision = decision;
             this.callback = callback;
+            this.undelivered = decision.owed().size();
         }
     }
 
     private final LeaderParts parts;
     private final IntFunction<Committer> committerOfShard;
+    private final BiConsumer<Call.Apply, Callback<WriteResult>> leaders;
     /** Parcels on their way, or delivered and about to be removed, which the repairer can leave alone. */
     private final Set<Parcel.Id> underWay = new HashSet<>();
 
-    Inverses(LeaderParts parts, IntFunction<Committer> committerOfShard) {
+    Inverses(
+            LeaderParts parts,
+            IntFunction<Committer> committerOfShard,
+            BiConsumer<Call.Apply, Callback<WriteResult>> leaders) {
+        this.leaders = leaders;
         this.parts = parts;
         this.committerOfShard = committerOfShard;
     }
 
     /** Answers each write of a commit once its inverses are stored, or as pending if that fails or takes too long. */
     void deliverThenReply(List<Parcel> parcels, List<Reply> replies) {
-        Map<Integer, Countdown<WriteResult>> byShard = new HashMap<>();
-        parcels.forEach(parcel -> byShard.put(parcel.id().shard(), track(parcel, delivered -> {})));
+        IdentityHashMap<Half, Reply> waiting = new IdentityHashMap<>();
         Map<Long, List<Reply>> byPatience = new HashMap<>();
         for (Reply reply : replies) {
-            List<Half> owed = reply.decision.owed();
-            if (owed.isEmpty()) {
+            reply.decision.owed().forEach(half -> waiting.put(half, reply));
+            if (reply.undelivered == 0) {
                 send(reply, false);
-                continue;
+            } else {
+                byPatience
+                        .computeIfAbsent(
+                                reply.write instanceof Write.Import ? IMPORT_REPLY_WAIT_MS : REPLY_WAIT_MS,
+                                wait -> new ArrayList<>())
+                        .add(reply);
             }
-            byPatience
-                    .computeIfAbsent(
-                            reply.write instanceof Write.Import ? IMPORT_REPLY_WAIT_MS : REPLY_WAIT_MS,
-                            wait -> new ArrayList<>())
-                    .add(reply);
-            Countdown<WriteResult> parcel = requireNonNull(
-                    byShard.get(parts.cluster().shardOf(reply.write.key().id())));
-            var own = new Countdown<WriteResult>(owed.size(), delivered -> send(reply, delivered));
-            owed.forEach(half -> deliver(
-                    half,
-                    Callback.of(
-                            stored -> {
-                                reply.inverseStamp = Math.max(reply.inverseStamp, stored.stamp());
-                                parcel.count(true);
-                                own.count(true);
-                            },
-                            failure -> {
-                                parcel.count(false);
-                                own.count(false);
-                            })));
         }
+        parcels.forEach(parcel -> deliver(parcel, delivered -> {}, (half, stored) -> {
+            Reply reply = requireNonNull(waiting.get(half));
+            if (stored == null) {
+                send(reply, false);
+                return;
+            }
+            reply.inverseStamps.merge(parts.cluster().shardOf(half.key().id()), stored.stamp(), Math::max);
+            if (--reply.undelivered == 0) {
+                send(reply, true);
+            }
+        }));
         byPatience.forEach(this::replyAtTheLatest);
     }
 
@@ -96,8 +104,7 @@ final class Inverses {
             return;
         }
         parts.counters().add(NodeStats.REPAIRED_INVERSES, parcel.halves().size());
-        Countdown<WriteResult> all = track(parcel, then);
-        parcel.halves().forEach(half -> deliver(half, all));
+        deliver(parcel, then, (half, stored) -> {});
     }
 
     /** The parcel's row was removed, or could not be and is the repairer's again. */
@@ -110,7 +117,16 @@ final class Inverses {
         reply.callback = null;
         if (waiting != null) {
             WriteResult result = delivered
-                    ? reply.decision.result().withInverse(Inverse.DONE, reply.inverseStamp)
+                    ? reply.decision
+                            .result()
+                            .map(step -> step.inverse() == Inverse.PENDING
+                                    ? step.withInverse(
+                                            Inverse.DONE,
+                                            reply.inverseStamps.getOrDefault(
+                                                    parts.cluster()
+                                                            .shardOf(step.key().id2()),
+                                                    0L))
+                                    : step)
                     : reply.decision.result();
             if (result.inverse() == Inverse.PENDING) {
                 parts.counters().increment(NodeStats.PENDING_INVERSES);
@@ -131,10 +147,20 @@ final class Inverses {
         });
     }
 
-    private Countdown<WriteResult> track(Parcel parcel, Consumer<Boolean> then) {
+    /** The halves that one write owes one shard travel together, so that no reader there sees part of a transaction. */
+    private void deliver(Parcel parcel, Consumer<Boolean> then, BiConsumer<Half, @Nullable WriteResult> onHalf) {
         Parcel.Id id = parcel.id();
         underWay.add(id);
-        return new Countdown<>(parcel.halves().size(), delivered -> {
+        Collection<List<Half>> groups = parcel.halves().stream()
+                .collect(Collectors.groupingBy(
+                        half -> new Bundle(
+                                parts.cluster().shardOf(half.key().id()),
+                                half.row().version(),
+                                half.row().origin()),
+                        LinkedHashMap::new,
+                        Collectors.toList()))
+                .values();
+        var all = new Countdown<Boolean>(groups.size(), delivered -> {
             if (delivered) {
                 committerOfShard.apply(id.shard()).onDelivered(id);
             } else {
@@ -142,16 +168,20 @@ final class Inverses {
             }
             then.accept(delivered);
         });
-    }
-
-    private void deliver(Half half, Callback<WriteResult> callback) {
-        int shard = parts.cluster().shardOf(half.key().id());
-        var call = new Call.Apply(null, new Write.Deliver(half.key(), half.row()));
-        if (parts.leadership().leads(shard)) {
-            committerOfShard.apply(shard).submit(call, callback);
-        } else {
-            parts.links()
-                    .send(shard, new Call.Commit(call), parts.loop().nanoTime() + DELIVERY_TIMEOUT_NANOS, callback);
+        for (List<Half> halves : groups) {
+            Consumer<@Nullable WriteResult> end = stored -> {
+                all.count(stored != null);
+                halves.forEach(half -> onHalf.accept(half, stored));
+            };
+            leaders.accept(
+                    new Call.Apply(
+                            null,
+                            new Write.Deliver(
+                                    halves.size() == 1
+                                            ? halves
+                                            : halves.stream().distinct().toList(),
+                                    id.stamp())),
+                    Callback.of(end, failure -> end.accept(null)));
         }
     }
 }

@@ -12,9 +12,12 @@ import dev.tao.node.cache.FairUpstream;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.cache.StoreUpstream;
 import dev.tao.node.cache.Upstream;
+import dev.tao.node.job.JobRunner;
+import dev.tao.node.job.Workbench;
 import dev.tao.node.role.Health;
 import dev.tao.node.role.LeaderLinks;
 import dev.tao.node.role.Role;
+import dev.tao.node.role.Schemas;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.MalformedException;
 import dev.tao.schema.shard.LogEntry;
@@ -42,10 +45,12 @@ public final class Leader implements Role {
     private static final long HANDOVER_NANOS_MAX = TimeUnit.SECONDS.toNanos(2);
     private static final long HANDOVER_POLL_MS = 10;
     private static final long OWNERS_POLL_MS = 200;
+    private static final long PEER_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final LeaderParts parts;
     private final Upstream stores;
     private final Inverses inverses;
+    private final JobRunner jobs;
     private final Map<Store, Committer> committers = new LinkedHashMap<>();
     private final Map<Store, Steward> stewards = new LinkedHashMap<>();
     private final List<Set<Subscriber>> subscribers = new ArrayList<>();
@@ -69,6 +74,7 @@ public final class Leader implements Role {
                     @Override
                     public void onApplied(LogEntry entry) {
                         leadership.notice(entry);
+                        noticeJobs(entry);
                         subscribersOf(entry.shard()).forEach(subscriber -> subscriber.push(entry));
                     }
 
@@ -86,8 +92,12 @@ public final class Leader implements Role {
                 cache,
                 leadership,
                 new LeaderLinks(databases.cluster().shardCount(), dialer, entry -> {}, leader -> {}),
+                new Schemas(databases, loop),
                 new Counters());
-        inverses = new Inverses(parts, this::committerOf);
+        inverses = new Inverses(parts, this::committerOf, this::route);
+        jobs = new JobRunner(
+                new Workbench(databases, loop, parts.schemas(), this::route),
+                shard -> !leaving && leadership.leads(shard));
         for (Store store : databases.stores()) {
             var health = new Health(store.name(), loop);
             var committer = new Committer(store, parts, inverses, health);
@@ -102,6 +112,7 @@ public final class Leader implements Role {
     /** A stand-in claims nothing until {@link #standIn}. */
     @Override
     public void start() {
+        jobs.start();
         for (Store store : parts.databases().stores()) {
             if (parts.self().role() == Node.Role.LEADER) {
                 standIn(store);
@@ -166,22 +177,39 @@ public final class Leader implements Role {
 
     @Override
     public void apply(Call.Apply call, Callback<WriteResult> callback) {
-        try {
-            WriteCheck.check(call.change(), parts.cluster().schema());
-        } catch (TaoException refusal) {
-            callback.fail(refusal);
-            return;
-        } catch (MalformedException e) {
-            callback.fail(TaoException.invalid("the encoded fields cannot be read: " + e.getMessage()));
-            return;
-        }
-        committerOf(parts.cluster().shardOf(call.change().key().id())).submit(call, callback);
+        parts.schemas()
+                .withKnownTypes(
+                        () -> {
+                            try {
+                                WriteCheck.check(call.change(), parts.cluster());
+                            } catch (MalformedException e) {
+                                throw TaoException.invalid("the encoded fields cannot be read: " + e.getMessage());
+                            }
+                            committerOf(parts.cluster()
+                                            .shardOf(call.change().key().id()))
+                                    .submit(call, callback);
+                        },
+                        callback::fail);
     }
 
     /** Subscribes first and reads the log after, so that no entry can fall between the two. */
     public void follow(Call.Follow call, Subscriber subscriber, Callback<LogPage> callback) {
         subscribersOf(call.shard()).add(subscriber);
         stores.follow(call.shard(), call.afterStamp(), callback);
+    }
+
+    /** Makes a write of this leader's own, on whichever leader has its shard. */
+    private void route(Call.Apply call, Callback<WriteResult> callback) {
+        int shard = parts.cluster().shardOf(call.change().key().id());
+        if (parts.leadership().leads(shard)) {
+            apply(call, callback);
+        } else {
+            parts.links().send(shard, new Call.Commit(call), parts.loop().nanoTime() + PEER_TIMEOUT_NANOS, callback);
+        }
+    }
+
+    private void noticeJobs(LogEntry entry) {
+        jobs.notice(entry);
     }
 
     /** Another follower may stand in for another database, and inverses must find it. */

@@ -4,6 +4,7 @@ import dev.tao.client.async.Loop;
 import dev.tao.node.cache.Counters;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.role.LeaderLinks;
+import dev.tao.node.role.Schemas;
 import dev.tao.schema.Cluster;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
@@ -18,6 +19,7 @@ record LeaderParts(
         GraphCache cache,
         Leadership leadership,
         LeaderLinks links,
+        Schemas schemas,
         Counters counters) {
     Cluster cluster() {
         return databases.cluster();

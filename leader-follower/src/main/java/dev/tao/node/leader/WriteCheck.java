@@ -1,9 +1,13 @@
 package dev.tao.node.leader;
 
+import dev.tao.node.commit.Footprint;
+import dev.tao.schema.Cluster;
+import dev.tao.schema.ErrorCode;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
+import dev.tao.schema.shard.Half;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.write.Write;
 
@@ -11,21 +15,55 @@ import dev.tao.schema.write.Write;
 final class WriteCheck {
     private WriteCheck() {}
 
-    static void check(Write write, Schema schema) {
+    static void check(Write write, Cluster cluster) {
+        Schema schema = cluster.schema();
+        if (Footprint.named(write).stream()
+                        .anyMatch(key -> cluster.shardOf(key.id())
+                                != cluster.shardOf(write.key().id()))
+                || write.steps().stream()
+                        .anyMatch(step -> cluster.shardOf(step.key().id())
+                                != cluster.shardOf(write.key().id()))) {
+            throw new TaoException(ErrorCode.CROSS_SHARD, "all that one write names must be on one shard");
+        }
+        if (write instanceof Write.Deliver delivery) {
+            for (Half half : delivery.halves()) {
+                refuseIf(half.key().inverse(schema) == null, half.key(), schema);
+                FieldCodec.verify(schema.type(half.key().type()), half.row().data(), false);
+            }
+        } else if (write instanceof Write.Gate gate) {
+            schema.requireVersion(gate.gates().schemaVersion());
+        } else {
+            write.steps().forEach(step -> checkStep(step, schema));
+        }
+    }
+
+    private static void checkStep(Write write, Schema schema) {
         Key key = write.key();
         boolean onList = write instanceof Write.Recount;
         Type type = key.isEdge() || onList ? schema.assocType(key.type()) : schema.objectType(key.type());
-        boolean misplaced = key.isEdge()
-                ? write instanceof Write.Allocate || write instanceof Write.Update || onList
-                : write instanceof Write.ChangeType
-                        || write instanceof Write.Resend
-                        || (write instanceof Write.Import object && object.time() != 0);
-        if (misplaced || (write instanceof Write.Deliver && key.inverse(schema) == null)) {
-            throw TaoException.invalid("this kind of write cannot be made to " + key.describe(schema));
+        refuseIf(
+                key.isEdge()
+                        ? write instanceof Write.Allocate || write instanceof Write.Update || onList
+                        : write instanceof Write.ChangeType
+                                || write instanceof Write.Resend
+                                || (write instanceof Write.Import object && object.time() != 0),
+                key,
+                schema);
+        // Its outcome would depend on a half that may not have been filled in yet, unless it names the version of one
+        // that has.
+        if (!onList && !(write instanceof Write.Resend) && write.condition().version() == null) {
+            schema.requireFilled(key.type());
         }
         FieldCodec.verify(type, write.data(), write instanceof Write.Update);
         if (write instanceof Write.ChangeType change) {
+            schema.requireFilled(change.toType());
             FieldCodec.checkConvertible(type, schema.assocType(change.toType()));
+        }
+    }
+
+    private static void refuseIf(boolean misplaced, Key key, Schema schema) {
+        if (misplaced) {
+            throw TaoException.invalid("this kind of write cannot be made to " + key.describe(schema));
         }
     }
 }

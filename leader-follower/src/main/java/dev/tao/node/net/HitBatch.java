@@ -3,7 +3,6 @@ package dev.tao.node.net;
 import dev.tao.client.async.Loop;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Frames;
-import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.shard.Key;
 
@@ -55,16 +54,11 @@ final class HitBatch {
                 continue;
             }
             int start = Frames.begin(Frames.REPLY, ids[i], replies);
-            try {
-                if (service.tryAnswer(queries[i], nowNanos, replies)) {
-                    Frames.end(start, replies);
-                } else {
-                    replies.truncate(start);
-                    rest.onMiss(ids[i], queries[i]);
-                }
-            } catch (TaoException refusal) {
+            if (service.tryAnswer(queries[i], nowNanos, replies)) {
+                Frames.end(start, replies);
+            } else {
                 replies.truncate(start);
-                Frames.writeError(ids[i], refusal, replies);
+                rest.onMiss(ids[i], queries[i]);
             }
         }
     }

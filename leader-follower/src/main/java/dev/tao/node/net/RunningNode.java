@@ -53,6 +53,7 @@ public final class RunningNode implements AutoCloseable {
     public void start() {
         server.serve(service);
         roles.all().forEach(each -> loop.execute(each::start));
+        loop.execute(service::start);
     }
 
     /** Where it listens, whatever it advertises. */

@@ -4,6 +4,7 @@ import com.sun.management.OperatingSystemMXBean;
 import dev.tao.client.async.Callback;
 import dev.tao.client.async.Loop;
 import dev.tao.client.wire.Call;
+import dev.tao.client.wire.Findings;
 import dev.tao.client.wire.NodeStats;
 import dev.tao.client.wire.Stamped;
 import dev.tao.client.wire.Welcome;
@@ -11,12 +12,15 @@ import dev.tao.node.cache.GraphCache;
 import dev.tao.node.follower.Follower;
 import dev.tao.node.inspect.Checks;
 import dev.tao.node.inspect.StatusReport;
+import dev.tao.node.inspect.Uncached;
 import dev.tao.node.leader.Leader;
 import dev.tao.node.leader.Subscriber;
 import dev.tao.node.role.Role;
+import dev.tao.node.role.Schemas;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
+import dev.tao.schema.SchemaChange;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.read.Read;
@@ -49,6 +53,8 @@ public final class Service {
     private final long staleMsMax;
     private final Loop loop;
     private final Checks checks;
+    private final Uncached uncached;
+    private final Schemas schemas;
 
     public Service(Node self, Databases databases, Role role, @Nullable Leader leader, long staleMsMax, Loop loop) {
         this.leader = leader;
@@ -58,6 +64,13 @@ public final class Service {
         this.role = role;
         this.loop = loop;
         this.checks = new Checks(databases, role, loop);
+        this.uncached = new Uncached(databases, loop);
+        this.schemas = new Schemas(databases, loop);
+    }
+
+    /** Begins to follow the schema. Call it on the loop. */
+    public void start() {
+        schemas.poll();
     }
 
     Welcome welcome() {
@@ -68,9 +81,16 @@ public final class Service {
         return role.isReady();
     }
 
-    /** On a hit, appends the reply's body on the calling thread. Throws if the read does not fit the schema. */
+    /** On a hit, appends the reply's body on the calling thread. */
     public boolean tryAnswer(Call.Query query, long nowNanos, ByteWriter out) {
-        return role.cache().tryAnswer(checked(query.read(), 0), query.minStamp(), staleMsMax(query), nowNanos, out);
+        Read read;
+        try {
+            read = checked(query.read(), 0);
+        } catch (TaoException misfit) {
+            // The slow way refuses it, unless a newer schema allows it.
+            return false;
+        }
+        return role.cache().tryAnswer(read, query.minStamp(), staleMsMax(query), nowNanos, out);
     }
 
     int prefetch(Key[] keys, int count) {
@@ -85,7 +105,7 @@ public final class Service {
                 if (call.writes() && loop.nanoTime() - arrivedNanos > ABANDONED_NANOS) {
                     throw TaoException.unavailable("the write was held up for too long in " + self.address());
                 }
-                dispatch(call, sender, callback);
+                schemas.withKnownTypes(() -> dispatch(call, sender, callback), callback::fail);
             } catch (TaoException refusal) {
                 callback.fail(refusal);
             } catch (RuntimeException bug) {
@@ -113,15 +133,42 @@ public final class Service {
         } else if (call instanceof Call.Follow follow && leader != null && sender != null) {
             checkShard(follow.shard());
             leader.follow(follow, sender, replyTo(follow, callback));
-        } else if (call instanceof Call.Check check) {
+        } else if (call instanceof Call.Ping ping) {
+            replyTo(ping, callback).succeed(isReady());
+        } else {
+            dispatchToAnyRole(call, callback);
+        }
+    }
+
+    /** The calls that need only the databases. */
+    private void dispatchToAnyRole(Call<?> call, Callback<?> callback) {
+        if (call instanceof Call.Check check) {
             checkShard(check.shard());
-            checks.run(check, replyTo(check, callback));
+            // It meets rows of every type.
+            Callback<Findings> reply = replyTo(check, callback);
+            schemas.refresh(Callback.of(schema -> checks.run(check, reply), catalogIsDown -> checks.run(check, reply)));
+        } else if (call instanceof Call.Describe describe) {
+            if (describe.latest()) {
+                schemas.refresh(replyTo(describe, callback));
+            } else {
+                replyTo(describe, callback).succeed(databases.cluster().schema());
+            }
+        } else if (call instanceof Call.Alter alter) {
+            schemas.update(stored -> altered(stored, alter), replyTo(alter, callback));
+        } else if (call instanceof Call.Heads heads) {
+            uncached.heads(replyTo(heads, callback));
+        } else if (call instanceof Call.Log log) {
+            checkShard(log.shard());
+            loop.when(uncached.log(log), replyTo(log, callback));
+        } else if (call instanceof Call.Scan scan) {
+            checkShard(scan.shard());
+            loop.when(uncached.scan(scan), replyTo(scan, callback));
+        } else if (call instanceof Call.Rows rows) {
+            loop.when(uncached.rows(rows), replyTo(rows, callback));
         } else if (call instanceof Call.Status status) {
             loop.when(StatusReport.of(databases), replyTo(status, callback));
         } else if (call instanceof Call.Stats stats) {
             replyTo(stats, callback).succeed(stats());
-        } else if (call instanceof Call.Ping ping) {
-            replyTo(ping, callback).succeed(isReady());
         } else {
             // Another kind of node may have taken over the address.
             throw TaoException.unavailable(
@@ -182,6 +229,7 @@ public final class Service {
             }
             return read;
         }
+        schema.requireFilled(key.type());
         int limit = Math.max(schema.assocType(key.type()).limit(), limitAtLeast);
         if (read instanceof Read.Range range) {
             return range.window().limit() <= limit
@@ -190,6 +238,14 @@ public final class Service {
         }
         var members = (Read.Members) read;
         return new Read.Members(key, members.window().limitedTo(limit), members.id2s());
+    }
+
+    private static Schema altered(Schema stored, Call.Alter call) {
+        if (stored.version() != call.fromVersion()) {
+            throw new TaoException(
+                    ErrorCode.CONDITION_FAILED, "the stored schema has changed meanwhile; compare with it again");
+        }
+        return SchemaChange.between(stored, call.declared()).result();
     }
 
     private void checkShard(int shard) {
@@ -204,6 +260,8 @@ public final class Service {
         counters.put(
                 NodeStats.CPU_NANOS,
                 ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getProcessCpuTime());
+        counters.put(
+                NodeStats.SCHEMA_VERSION, (long) databases.cluster().schema().version());
         counters.put(NodeStats.PROCESS_ID, ProcessHandle.current().pid());
         return new NodeStats(counters);
     }

@@ -34,7 +34,7 @@ final class Convergence {
                     count == tables.edgesOf(list).size(),
                     () -> "the count of " + list + " is " + count + " for " + tables.edgesOf(list)));
             tables.edges.forEach((key, row) -> {
-                Key inverse = key.inverse(sim.cluster.schema());
+                Key inverse = key.inverse(sim.schema());
                 Row other = inverse == null ? row : tablesOf(sim, inverse).latest(inverse);
                 expect(tables.counts.containsKey(key.list()), () -> key + " is not counted");
                 expect(row.equals(other), () -> key + " is " + row + ", but its inverse is " + other);
@@ -65,10 +65,10 @@ final class Convergence {
     }
 
     private static Read readOf(SimCluster sim, Key key) {
-        if (key.type() == Key.ANY_TYPE || sim.cluster.schema().type(key.type()) instanceof ObjectType) {
+        if (key.type() == Key.ANY_TYPE || sim.schema().type(key.type()) instanceof ObjectType) {
             return new Read.Get(key);
         }
-        Window window = Window.newest(sim.cluster.schema().assocType(key.type()).limit());
+        Window window = Window.newest(sim.schema().assocType(key.type()).limit());
         return key.isEdge() ? new Read.Members(key.list(), window, List.of(key.id2())) : new Read.Range(key, window);
     }
 

@@ -54,6 +54,7 @@ public final class SimCluster {
                 .mapToObj(i ->
                         new SimDatabase("db" + (i + 1), scheduler, shardCount, shard -> shard % databaseCount == i))
                 .toList();
+        databases.get(0).tables().schema = schema;
     }
 
     public SimNode startLeader(String address, long cacheBytes) {
@@ -79,6 +80,11 @@ public final class SimCluster {
         return List.copyOf(nodes.values());
     }
 
+    /** As the catalog has it now. */
+    public Schema schema() {
+        return databases.get(0).tables().schema;
+    }
+
     public SimDatabase databaseOf(int shard) {
         return databases.get(shard % databases.size());
     }
@@ -86,9 +92,10 @@ public final class SimCluster {
     /** The production client on a host of its own, whose clock is a little off. Use its futures with {@link #await}. */
     public Tao client(String host, List<String> followers, Duration deadline) {
         Scheduler.NodeLoop loop = scheduler.newLoop(random.nextLong(), random.nextLong(-30_000_000, 30_000_000));
-        var router = new Router(cluster, followers, loop, dialer(host, loop));
+        Cluster known = fromCatalog();
+        var router = new Router(known, followers, loop, dialer(host, loop));
         var unused = router.start();
-        return new Session(cluster, router, loop, random, deadline);
+        return new Session(known, router, loop, random, deadline);
     }
 
     public void awaitReady() {
@@ -128,11 +135,16 @@ public final class SimCluster {
                 .<Store>map(database -> new SimStore(database, scheduler, network, random, host, loop))
                 .toList();
         return new Databases(
-                cluster,
+                fromCatalog(),
                 stores,
                 IntStream.range(0, cluster.shardCount())
                         .mapToObj(shard -> stores.get(shard % stores.size()))
                         .toList());
+    }
+
+    /** Each process has a schema of its own, which it must keep up to date. */
+    private Cluster fromCatalog() {
+        return new Cluster(cluster.id(), cluster.shardCount(), schema());
     }
 
     private SimNode start(String address, NodeSettings settings) {

@@ -1,10 +1,14 @@
 package dev.tao.node.sim;
 
+import dev.tao.schema.Limits;
+import dev.tao.schema.read.Sieve;
+import dev.tao.schema.read.Sifted;
 import dev.tao.schema.shard.Half;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.Row;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.Parcel;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -35,17 +39,57 @@ record SimInspector(SimStore store) implements Inspector {
 
     @Override
     public CompletableFuture<List<Half>> edges(int shard, Key after, int limit) {
-        return store.scan(tables -> tables.edges.tailMap(after, false).entrySet().stream()
-                .filter(edge -> tables.shardOf(edge.getKey()) == shard)
-                .limit(limit)
-                .map(edge -> new Half(edge.getKey(), edge.getValue()))
-                .toList());
+        return store.scan(tables ->
+                tables.walk(Sieve.Source.EDGES, shard, after).limit(limit).toList());
     }
 
     @Override
-    public CompletableFuture<Map<Key, Row>> rows(Collection<Key> keys) {
+    public CompletableFuture<Map<Key, Row>> rows(Collection<Key> keys, long bytesMax) {
         List<Key> wanted = List.copyOf(keys);
-        return store.scan(tables -> SimTransaction.among(wanted, tables::latest));
+        return store.scan(tables -> {
+            Map<Key, Row> rows = SimTransaction.among(wanted, tables::latest);
+            Inspector.refusePast(
+                    bytesMax,
+                    rows.values().stream().mapToLong(row -> row.data().size()).sum());
+            return rows;
+        });
+    }
+
+    @Override
+    public CompletableFuture<Sifted> sift(int shard, Sieve sieve, Key after) {
+        return store.scan(tables -> {
+            List<Half> window = tables.walk(sieve.source(), shard, after)
+                    .filter(row -> sieve.id() == Sieve.ANY_ID || row.key().id() == sieve.id())
+                    .limit(store.windowRows())
+                    .toList();
+            List<Half> kept = new ArrayList<>();
+            long bytes = 0;
+            for (Half row : window) {
+                if (sieve.types().contains(row.key().type())
+                        && (sieve.id2() == Sieve.ANY_ID || row.key().id2() == sieve.id2())) {
+                    bytes += row.row().data().size();
+                    if (kept.size() == sieve.limit() || (bytes > Limits.PAGE_BYTES && !kept.isEmpty())) {
+                        return new Sifted(
+                                tables.position(shard),
+                                kept,
+                                kept.get(kept.size() - 1).key());
+                    }
+                    kept.add(row);
+                }
+            }
+            return new Sifted(
+                    tables.position(shard),
+                    kept,
+                    window.size() < store.windowRows()
+                            ? null
+                            : window.get(window.size() - 1).key());
+        });
+    }
+
+    @Override
+    public CompletableFuture<Map<Key, Long>> counts(Collection<Key> lists) {
+        List<Key> wanted = List.copyOf(lists);
+        return store.scan(tables -> SimTransaction.among(wanted, tables.counts::get));
     }
 
     @Override

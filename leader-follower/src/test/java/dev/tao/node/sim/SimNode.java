@@ -45,6 +45,7 @@ public final class SimNode {
                 cluster.dialer(address, loop));
         this.service = new Service(roles.self(), databases, roles.role(), roles.leader(), settings.staleMsMax(), loop);
         roles.all().forEach(role -> loop.execute(role::start));
+        loop.execute(service::start);
     }
 
     public boolean isDead() {

@@ -1,9 +1,13 @@
 package dev.tao.node.sim;
 
 import dev.tao.schema.ErrorCode;
+import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.read.Read;
+import dev.tao.schema.read.Sieve;
 import dev.tao.schema.read.Snapshot;
+import dev.tao.schema.shard.Half;
+import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.LogPage;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.Node;
@@ -15,6 +19,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
@@ -133,8 +138,8 @@ final class SimStore implements Store {
     }
 
     @Override
-    public CompletableFuture<LogPage> readLog(int shard, long afterStamp) {
-        return query(tables -> tables.readLog(shard, afterStamp));
+    public CompletableFuture<LogPage> readLog(int shard, long afterStamp, int entriesMax) {
+        return query(tables -> tables.readLog(shard, afterStamp, entriesMax));
     }
 
     @Override
@@ -187,12 +192,50 @@ final class SimStore implements Store {
     }
 
     @Override
+    public CompletableFuture<Purged> purge(int shard, Key after, long upToVersion) {
+        return scan(tables -> {
+            List<Half> window = tables.walk(Sieve.Source.TOMBSTONES, shard, after)
+                    .limit(windowRows())
+                    .toList();
+            List<Half> old = window.stream()
+                    .filter(tombstone -> tombstone.row().version() <= upToVersion)
+                    .toList();
+            old.forEach(tombstone -> tables.tombstones.remove(tombstone.key()));
+            return new Purged(
+                    old.size(),
+                    window.size() < windowRows()
+                            ? null
+                            : window.get(window.size() - 1).key());
+        });
+    }
+
+    @Override
+    public CompletableFuture<Optional<Schema>> schemaUnlessAt(int version) {
+        return monitor.run(() ->
+                query(tables -> Optional.of(tables.schema).filter(schema -> schema.version() != version)));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> replaceSchema(int version, Schema next) {
+        return scan(tables -> {
+            boolean follows = tables.schema.version() == version;
+            tables.schema = follows ? next : tables.schema;
+            return follows;
+        });
+    }
+
+    @Override
     public Inspector inspector() {
         return new SimInspector(this);
     }
 
     @Override
     public void close() {}
+
+    /** Far fewer than a real store looks at, so that small tables take several steps too. */
+    int windowRows() {
+        return 24;
+    }
 
     <T> CompletableFuture<T> scan(Function<SimTables, T> work) {
         return upkeep.run(() -> query(work));

@@ -1,15 +1,18 @@
 package dev.tao.node.sim;
 
 import dev.tao.schema.Ids;
+import dev.tao.schema.Schema;
 import dev.tao.schema.Scratch;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.read.Answer;
 import dev.tao.schema.read.Edge;
 import dev.tao.schema.read.PageBuilder;
 import dev.tao.schema.read.Read;
+import dev.tao.schema.read.Sieve;
 import dev.tao.schema.read.Snapshot;
 import dev.tao.schema.read.StoredObject;
 import dev.tao.schema.read.Window;
+import dev.tao.schema.shard.Half;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.LogEntry;
 import dev.tao.schema.shard.LogPage;
@@ -32,10 +35,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** The rows of one simulated database, and the queries on them. */
 final class SimTables {
-    private static final int PAGE_ENTRIES = 1000;
+
     private static final int PAGE_BYTES = 2 << 20;
     private static final int TRIM_STEP = 1000;
 
@@ -59,6 +63,9 @@ final class SimTables {
     private final Map<Receipt.Id, Kept> receipts = new HashMap<>();
     private final NavigableMap<Long, Beat> nodes = new TreeMap<>();
 
+    /** Only in the catalog. */
+    Schema schema;
+
     SimTables(String name, int shardCount) {
         this.name = name;
         this.shardCount = shardCount;
@@ -66,6 +73,7 @@ final class SimTables {
 
     SimTables copy() {
         var copy = new SimTables(name, shardCount);
+        copy.schema = schema;
         copy.shards.putAll(shards);
         copy.objects.putAll(objects);
         copy.edges.putAll(edges);
@@ -106,6 +114,17 @@ final class SimTables {
         return objects.subMap(Key.of(id, 0), true, Key.of(id, Integer.MAX_VALUE), true);
     }
 
+    Stream<Half> walk(Sieve.Source source, int shard, Key after) {
+        NavigableMap<Key, Row> table = switch (source) {
+            case OBJECTS -> objects;
+            case EDGES -> edges;
+            case TOMBSTONES -> tombstones;
+        };
+        return table.tailMap(after, false).entrySet().stream()
+                .filter(row -> shardOf(row.getKey()) == shard)
+                .map(row -> new Half(row.getKey(), row.getValue()));
+    }
+
     Optional<Receipt> receipt(Receipt.Id id) {
         return Optional.ofNullable(receipts.get(id)).map(Kept::receipt);
     }
@@ -140,13 +159,13 @@ final class SimTables {
         return new Snapshot(position, new Answer.Edges(counts.getOrDefault(key, 0L), page.edges(), page.more()));
     }
 
-    LogPage readLog(int shard, long afterStamp) {
+    LogPage readLog(int shard, long afterStamp, int entriesMax) {
         return new LogPage(
                 position(shard),
                 firstOf(
                         log.subMap(new Logged(shard, afterStamp), false, new Logged(shard, Long.MAX_VALUE), true)
                                 .values(),
-                        PAGE_ENTRIES,
+                        entriesMax,
                         LogEntry::bytes));
     }
 

@@ -1,7 +1,9 @@
 package dev.tao.node.story;
 
+import dev.tao.schema.Schema;
 import dev.tao.schema.read.Read;
 import dev.tao.schema.read.Snapshot;
+import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.LogPage;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Inspector;
@@ -12,6 +14,7 @@ import dev.tao.sql.Survey;
 import dev.tao.sql.Transaction;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -47,8 +50,8 @@ class InlineStore implements Store {
     }
 
     @Override
-    public CompletableFuture<LogPage> readLog(int shard, long afterStamp) {
-        return done(real.readLog(shard, afterStamp));
+    public CompletableFuture<LogPage> readLog(int shard, long afterStamp, int entriesMax) {
+        return done(real.readLog(shard, afterStamp, entriesMax));
     }
 
     @Override
@@ -87,8 +90,26 @@ class InlineStore implements Store {
     }
 
     @Override
+    public CompletableFuture<Purged> purge(int shard, Key after, long upToVersion) {
+        return done(real.purge(shard, after, upToVersion));
+    }
+
+    @Override
+    public CompletableFuture<Optional<Schema>> schemaUnlessAt(int version) {
+        return done(real.schemaUnlessAt(version));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> replaceSchema(int version, Schema next) {
+        return done(real.replaceSchema(version, next));
+    }
+
+    @Override
     public Inspector inspector() {
-        return real.inspector();
+        return (Inspector) java.lang.reflect.Proxy.newProxyInstance(
+                Inspector.class.getClassLoader(),
+                new Class<?>[] {Inspector.class},
+                (proxy, method, arguments) -> done((CompletableFuture<?>) method.invoke(real.inspector(), arguments)));
     }
 
     @Override

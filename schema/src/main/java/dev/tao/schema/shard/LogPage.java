@@ -10,6 +10,8 @@ import java.util.List;
  * @param head where the shard stood; the entries stop short of it when the page is full
  */
 public record LogPage(Position head, List<LogEntry> entries) {
+    public static final int ENTRIES_MAX = 1000;
+
     /** False when the log was trimmed past {@code from}, or belongs to another history. */
     public boolean continues(Position from) {
         return from.equals(entries.isEmpty() ? head : entries.get(0).previous());

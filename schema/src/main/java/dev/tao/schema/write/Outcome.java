@@ -17,5 +17,12 @@ public enum Outcome {
     /** The request id was already used for another request. */
     KEY_REUSED,
     /** The write was to follow a stamp far past the database's clock. */
-    FUTURE_TICKET
+    FUTURE_TICKET,
+    /** An update or a change of type found no row. */
+    NOT_FOUND,
+    /** Every step of a transaction was made; each has a result of its own. */
+    COMMITTED,
+    TRANSACTION_TOO_LARGE,
+    /** An import met a purge of tombstones. */
+    PURGING
 }

@@ -1,7 +1,9 @@
 package dev.tao.sql.jdbc;
 
 import dev.tao.schema.Cluster;
+import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
+import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.shard.Position;
@@ -67,7 +69,19 @@ record Catalog(Cluster cluster, int founders, List<Long> uids) {
     }
 
     void write(Sql sql) {
-        Bulk.upsert(sql, Table.CATALOG, List.<Object[]>of(Bulk.row(1, founders, ByteWriter.encode(cluster::write))));
+        // Only once: the schema may have changed since this run read it.
+        if (sql.number(new Query("SELECT COUNT(*) FROM tao_catalog")) == 0) {
+            Bulk.insert(
+                    sql,
+                    Table.CATALOG,
+                    List.<Object[]>of(Bulk.row(
+                            1,
+                            founders,
+                            cluster.id(),
+                            cluster.shardCount(),
+                            cluster.schema().version(),
+                            ByteWriter.encode(cluster.schema()::write))));
+        }
         Bulk.upsert(
                 sql,
                 Table.DATABASES,
@@ -76,13 +90,35 @@ record Catalog(Cluster cluster, int founders, List<Long> uids) {
                         .toList());
     }
 
+    static Optional<Schema> schemaUnlessAt(Sql sql, int version) {
+        return sql.first(
+                new Query("SELECT declared FROM tao_catalog WHERE id = 1 AND version <> ?", version),
+                row -> Schema.read(new ByteReader(Sql.blob(row, 1))));
+    }
+
+    /** What is there afterwards tells whether it took, so running it twice gives the same answer. */
+    static boolean replaceSchema(Sql sql, int version, Schema next) {
+        Blob encoded = ByteWriter.encode(next::write);
+        sql.update(new Query(
+                "UPDATE tao_catalog SET version = ?, declared = ? WHERE id = 1 AND version = ?",
+                next.version(),
+                encoded,
+                version));
+        return sql.first(new Query("SELECT declared FROM tao_catalog WHERE id = 1"), row -> Sql.blob(row, 1))
+                .equals(Optional.of(encoded));
+    }
+
     private static Catalog read(Database first) {
         List<Long> uids =
                 first.sql().list(new Query("SELECT uid FROM tao_databases ORDER BY number"), row -> row.getLong(1));
         return first.sql()
                 .first(
-                        new Query("SELECT cluster, founders FROM tao_catalog WHERE id = 1"),
-                        row -> new Catalog(Cluster.read(new ByteReader(Sql.blob(row, 1))), row.getInt(2), uids))
+                        new Query("SELECT cluster_id, shard_count, declared, founders FROM tao_catalog WHERE id = 1"),
+                        row -> new Catalog(
+                                new Cluster(
+                                        row.getLong(1), row.getInt(2), Schema.read(new ByteReader(Sql.blob(row, 3)))),
+                                row.getInt(4),
+                                uids))
                 .orElseThrow(() -> TaoException.invalid(first + " has lost its catalog; restore it from a backup"));
     }
 

@@ -20,7 +20,8 @@ final class GraphRows {
     /** What {@link #half} reads, but for the fields that follow. */
     static final String EDGE_COLUMNS = "id, type, id2, imported, time, version, origin";
 
-    private static final String OBJECT_COLUMNS = "id, type, " + Key.NO_ID2 + ", imported, 0, version, origin";
+    static final String TOMBSTONE_COLUMNS = "id, type, id2, version, origin";
+    static final String OBJECT_COLUMNS = "id, type, " + Key.NO_ID2 + ", imported, 0, version, origin";
 
     private final Sql sql;
     private final int shardCount;
@@ -34,6 +35,10 @@ final class GraphRows {
         return new Half(
                 key(row),
                 new Row(false, row.getBoolean(4), row.getLong(5), row.getLong(6), row.getInt(7), Sql.blob(row, 8)));
+    }
+
+    static Half tombstone(ResultSet row) throws SQLException {
+        return new Half(key(row), Row.tombstone(row.getLong(4), row.getInt(5)));
     }
 
     /** The live rows among these, with their fields unless those are longer than {@code sizeMax}. */
@@ -55,12 +60,12 @@ final class GraphRows {
         return toMap(Bulk.select(
                 sql,
                 Table.TOMBSTONES,
-                "id, type, id2, version, origin",
+                TOMBSTONE_COLUMNS,
                 keys.stream()
                         .filter(key -> shards == null || shards.contains(shardOf(key)))
                         .map(this::longKey)
                         .toList(),
-                row -> Map.entry(key(row), Row.tombstone(row.getLong(4), row.getInt(5)))));
+                row -> Map.entry(key(row), tombstone(row).row())));
     }
 
     Map<Key, Long> counts(Collection<Key> lists) {

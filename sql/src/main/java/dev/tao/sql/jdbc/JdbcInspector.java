@@ -1,10 +1,15 @@
 package dev.tao.sql.jdbc;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tao.schema.Limits;
+import dev.tao.schema.read.Sieve;
+import dev.tao.schema.read.Sifted;
 import dev.tao.schema.shard.Half;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.Row;
 import dev.tao.sql.Inspector;
+import dev.tao.sql.Transaction;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -64,21 +69,46 @@ record JdbcInspector(Lane upkeep, int shardCount) implements Inspector {
         Query rest = new Query(" FROM " + sql.dialect.byKey(Table.ASSOCS) + " WHERE shard = ? AND ", shard)
                 .add(sql.dialect.compare(List.of("id", "type", "id2"), ">", after.id(), after.type(), after.id2()))
                 .add(" ORDER BY id, type, id2");
-        return Scans.page(sql, GraphRows.EDGE_COLUMNS + ", data", rest, limit, Limits.PAGE_BYTES, GraphRows::half);
+        return Scans.page(
+                        sql, "size", GraphRows.EDGE_COLUMNS + ", data", rest, limit, Limits.PAGE_BYTES, GraphRows::half)
+                .rows();
     }
 
     @Override
-    public CompletableFuture<Map<Key, Row>> rows(Collection<Key> keys) {
+    public CompletableFuture<Map<Key, Row>> rows(Collection<Key> keys, long bytesMax) {
         List<Key> wanted = List.copyOf(keys);
         return upkeep.run(sql -> sql.inSnapshot(() -> {
             var graph = new GraphRows(sql, shardCount);
             ShardRows.requireServed(sql, wanted.stream().map(graph::shardOf).collect(Collectors.toSet()));
             Map<Key, Row> rows = new HashMap<>();
-            graph.live(wanted, Integer.MAX_VALUE).forEach((key, found) -> rows.put(key, found.row()));
+            long bytes = 0;
+            for (Map.Entry<Key, Transaction.Found> found :
+                    graph.live(wanted, Transaction.INLINE_DATA_BYTES).entrySet()) {
+                Key key = found.getKey();
+                Row row = (found.getValue().whole()
+                                ? found.getValue()
+                                : requireNonNull(graph.live(List.of(key), Integer.MAX_VALUE)
+                                        .get(key)))
+                        .row();
+                bytes += row.data().size();
+                Inspector.refusePast(bytesMax, bytes);
+                rows.put(key, row);
+            }
             rows.putAll(graph.tombstones(
                     wanted.stream().filter(key -> !rows.containsKey(key)).toList()));
             return rows;
         }));
+    }
+
+    @Override
+    public CompletableFuture<Sifted> sift(int shard, Sieve sieve, Key after) {
+        return upkeep.run(sql -> sql.inSnapshot(() -> Sifting.step(sql, shard, sieve, after)));
+    }
+
+    @Override
+    public CompletableFuture<Map<Key, Long>> counts(Collection<Key> lists) {
+        List<Key> wanted = List.copyOf(lists);
+        return upkeep.run(sql -> new GraphRows(sql, shardCount).counts(wanted));
     }
 
     @Override

@@ -1,8 +1,10 @@
 package dev.tao.sql.jdbc;
 
 import dev.tao.schema.Ids;
+import dev.tao.schema.Schema;
 import dev.tao.schema.read.Read;
 import dev.tao.schema.read.Snapshot;
+import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.LogPage;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.Node;
@@ -63,8 +65,8 @@ final class JdbcStore implements Store {
     }
 
     @Override
-    public CompletableFuture<LogPage> readLog(int shard, long afterStamp) {
-        return onPrimary(readers, sql -> Scans.log(sql, shard, afterStamp));
+    public CompletableFuture<LogPage> readLog(int shard, long afterStamp, int entriesMax) {
+        return onPrimary(readers, sql -> Scans.log(sql, shard, afterStamp, entriesMax));
     }
 
     @Override
@@ -107,6 +109,21 @@ final class JdbcStore implements Store {
     @Override
     public CompletableFuture<Boolean> trim(Duration logKeptFor) {
         return (writesShareOneLane ? writer : upkeep).run(sql -> trim.step(sql, logKeptFor));
+    }
+
+    @Override
+    public CompletableFuture<Purged> purge(int shard, Key after, long upToVersion) {
+        return (writesShareOneLane ? writer : upkeep).run(sql -> Sifting.purge(sql, shard, after, upToVersion));
+    }
+
+    @Override
+    public CompletableFuture<Optional<Schema>> schemaUnlessAt(int version) {
+        return monitor.run(sql -> Catalog.schemaUnlessAt(sql, version));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> replaceSchema(int version, Schema next) {
+        return (writesShareOneLane ? writer : upkeep).run(sql -> Catalog.replaceSchema(sql, version, next));
     }
 
     @Override

@@ -9,12 +9,15 @@ import java.util.List;
 
 /** Pages through tables of long values, reading first the sizes and then, in the same snapshot, the rows that fit. */
 final class Scans {
-    private static final int LOG_ENTRIES_MAX = 1_000;
+
     private static final int PAGE_BYTES = 2 << 20;
+
+    /** Some rows, and whether a limit may have kept others out. */
+    record Page<T>(List<T> rows, boolean isCut) {}
 
     private Scans() {}
 
-    static LogPage log(Sql sql, int shard, long afterStamp) {
+    static LogPage log(Sql sql, int shard, long afterStamp, int entriesMax) {
         if (afterStamp == Long.MAX_VALUE) {
             return new LogPage(ShardRows.position(sql, shard), List.of());
         }
@@ -25,12 +28,14 @@ final class Scans {
         return sql.inSnapshot(() -> new LogPage(
                 ShardRows.position(sql, shard),
                 page(
-                        sql,
-                        "data",
-                        rest,
-                        LOG_ENTRIES_MAX,
-                        PAGE_BYTES,
-                        row -> LogEntry.read(new ByteReader(Sql.blob(row, 1))))));
+                                sql,
+                                "size",
+                                "data",
+                                rest,
+                                entriesMax,
+                                PAGE_BYTES,
+                                row -> LogEntry.read(new ByteReader(Sql.blob(row, 1))))
+                        .rows()));
     }
 
     static List<Parcel> outbox(Sql sql, Parcel.Id after, int limit) {
@@ -38,20 +43,24 @@ final class Scans {
                 .add(sql.dialect.compare(Table.OUTBOX.keyColumns(), ">", after.shard(), after.stamp()))
                 .add(" ORDER BY shard, stamp");
         return sql.inSnapshot(() -> page(
-                sql,
-                "shard, stamp, first_stamp, data",
-                rest,
-                limit,
-                PAGE_BYTES,
-                row -> new Parcel(
-                        new Parcel.Id(row.getInt(1), row.getLong(2)),
-                        row.getLong(3),
-                        new ByteReader(Sql.blob(row, 4)).list(Half::read))));
+                        sql,
+                        "size",
+                        "shard, stamp, first_stamp, data",
+                        rest,
+                        limit,
+                        PAGE_BYTES,
+                        row -> new Parcel(
+                                new Parcel.Id(row.getInt(1), row.getLong(2)),
+                                row.getLong(3),
+                                new ByteReader(Sql.blob(row, 4)).list(Half::read)))
+                .rows());
     }
 
     /** The first rows of {@code rest}, which runs from FROM to ORDER BY: at least one, if there is any. */
-    static <T> List<T> page(Sql sql, String columns, Query rest, int limit, int bytesMax, Sql.RowReader<T> reader) {
-        List<Integer> sizes = sql.list(new Query("SELECT size").add(rest).add(" LIMIT ?", limit), row -> row.getInt(1));
+    static <T> Page<T> page(
+            Sql sql, String sizeColumn, String columns, Query rest, int limit, int bytesMax, Sql.RowReader<T> reader) {
+        List<Integer> sizes =
+                sql.list(new Query("SELECT " + sizeColumn).add(rest).add(" LIMIT ?", limit), row -> row.getInt(1));
         int count = 0;
         long bytes = 0;
         for (int size : sizes) {
@@ -61,8 +70,10 @@ final class Scans {
             }
             count++;
         }
-        return count == 0
-                ? List.of()
-                : sql.list(new Query("SELECT " + columns).add(rest).add(" LIMIT ?", count), reader);
+        return new Page<>(
+                count == 0
+                        ? List.of()
+                        : sql.list(new Query("SELECT " + columns).add(rest).add(" LIMIT ?", count), reader),
+                count < sizes.size() || count == limit);
     }
 }

@@ -1,5 +1,8 @@
 package dev.tao.sql.jdbc;
 
+import dev.tao.schema.bytes.ByteReader;
+import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.schema.shard.Gates;
 import dev.tao.schema.shard.Position;
 import dev.tao.sql.ShardRow;
 import java.sql.ResultSet;
@@ -13,7 +16,7 @@ import java.util.stream.Collectors;
 
 /** The statements on {@code tao_shards}. */
 final class ShardRows {
-    private static final String COLUMNS = "shard, owner, epoch, stamp, id_tick";
+    private static final String COLUMNS = "shard, owner, epoch, stamp, id_tick, gates";
 
     /** The served shards among those that were locked, and the clock once they all were. */
     record Locked(long clockMicros, Map<Integer, ShardRow> rows) {}
@@ -49,7 +52,7 @@ final class ShardRows {
                 COLUMNS + ", serves, " + sql.dialect.clock(),
                 shards.stream().map(shard -> Bulk.row(shard)).toList(),
                 skipLocked,
-                row -> new Held(read(row), row.getBoolean(6), row.getLong(7)));
+                row -> new Held(read(row), row.getBoolean(7), row.getLong(8)));
         return new Locked(
                 held.stream().mapToLong(Held::clockMicros).max().orElseGet(sql::clockMicros),
                 held.stream()
@@ -68,12 +71,17 @@ final class ShardRows {
                                 row.owner(),
                                 row.position().epoch(),
                                 row.position().stamp(),
-                                row.idTick()))
+                                row.idTick(),
+                                ByteWriter.encode(row.gates()::write)))
                         .toList());
     }
 
     private static ShardRow read(ResultSet row) throws SQLException {
         return new ShardRow(
-                row.getInt(1), row.getLong(2), new Position(row.getLong(3), row.getLong(4)), row.getLong(5));
+                row.getInt(1),
+                row.getLong(2),
+                new Position(row.getLong(3), row.getLong(4)),
+                row.getLong(5),
+                Gates.read(new ByteReader(Sql.blob(row, 6))));
     }
 }

@@ -6,10 +6,10 @@ import java.util.Locale;
 /** The tables that are written many rows at a time, with their columns in the order that rows give them. */
 enum Table {
     IDENTITY("id", "format uid cluster_id number"),
-    CATALOG("id", "founders cluster"),
+    CATALOG("id", "founders cluster_id shard_count version declared"),
     DATABASES("number", "uid"),
     NODES("id", "role address tier started seen"),
-    SHARDS("shard", "owner epoch stamp id_tick"),
+    SHARDS("shard", "owner epoch stamp id_tick gates"),
     OBJECTS("shard id type", "imported version origin data"),
     ASSOCS("shard id type id2", "imported version origin time size data"),
     COUNTS("shard id type", "total"),

@@ -10,6 +10,7 @@ import dev.tao.schema.read.Place;
 import dev.tao.schema.read.Read;
 import dev.tao.schema.read.Window;
 import dev.tao.schema.shard.Key;
+import dev.tao.schema.shard.LogPage;
 import dev.tao.schema.shard.Row;
 import dev.tao.schema.write.RequestId;
 import dev.tao.sql.Inspector;
@@ -174,7 +175,7 @@ class IndexUseTest {
     @Test
     void scansAndUpkeepReadOnlyWhatTheyReturn() {
         assertReadsAtMost(10, () -> Reads.answer(sql, SHARD, new Read.Get(Key.of(SHARD + 9 * SHARDS, Key.ANY_TYPE))));
-        assertReadsAtMost(10, () -> Scans.log(sql, SHARD, Long.MAX_VALUE - 1));
+        assertReadsAtMost(10, () -> Scans.log(sql, SHARD, Long.MAX_VALUE - 1, LogPage.ENTRIES_MAX));
         assertReadsAtMost(
                 40,
                 () -> assertThat(Scans.outbox(sql, new Parcel.Id(SHARD, 5_000), 10))

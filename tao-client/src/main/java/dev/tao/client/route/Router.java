@@ -76,10 +76,7 @@ public final class Router implements Transport {
             callback.fail(TaoException.unavailable(lastFailure));
             return;
         }
-        long id = call instanceof Call.Query query
-                ? query.read().key().id()
-                : call instanceof Call.Apply write ? write.change().key().id() : 0;
-        Transport usual = table.get(cluster.shardOf(id));
+        Transport usual = table.get(cluster.shardOf(call.routedBy()));
         Transport way = usual;
         // The first retry stays, as most failures pass at once or have already changed the routes.
         if (failures > 1) {
@@ -175,6 +172,13 @@ public final class Router implements Transport {
         // Only now that this peer counts as up, or the other tiers on its roster would all be dialled.
         if (roster != null) {
             learn(peer, roster);
+            if (roster.schemaVersion() > cluster.schema().version()) {
+                // After a failure, the next roster says the same.
+                link.send(
+                        new Call.Describe(false),
+                        loop.nanoTime() + PROBE_TIMEOUT_NANOS,
+                        Callback.of(cluster::adopt, failure -> {}));
+            }
         }
         reroute();
         if (peers.stream()

@@ -1,11 +1,16 @@
 package dev.tao.client.wire;
 
+import dev.tao.schema.Schema;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
 import dev.tao.schema.read.Read;
+import dev.tao.schema.read.Sifted;
 import dev.tao.schema.read.Snapshot;
+import dev.tao.schema.shard.Half;
+import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.LogPage;
+import dev.tao.schema.shard.Position;
 import dev.tao.schema.write.RequestId;
 import dev.tao.schema.write.Write;
 import dev.tao.schema.write.WriteResult;
@@ -24,6 +29,11 @@ public sealed interface Call<R> {
     /** The call as it must be sent on a later attempt. */
     default Call<R> again() {
         return this;
+    }
+
+    /** An id on the shard whose follower should get it. */
+    default long routedBy() {
+        return 0;
     }
 
     /** Whether it may have taken effect even if no reply comes. */
@@ -96,6 +106,11 @@ public sealed interface Call<R> {
         }
 
         @Override
+        public long routedBy() {
+            return read.key().id();
+        }
+
+        @Override
         public Kind<Stamped> kind() {
             return KIND;
         }
@@ -118,6 +133,11 @@ public sealed interface Call<R> {
 
         public Apply(@Nullable RequestId requestId, Write change) {
             this(requestId, false, 0, change);
+        }
+
+        @Override
+        public long routedBy() {
+            return change.key().id();
         }
 
         @Override
@@ -219,6 +239,109 @@ public sealed interface Call<R> {
         @Override
         public void write(ByteWriter out) {
             out.varint(shard).varint(afterStamp);
+        }
+    }
+
+    /** Asks for the schema: the node's own, or with {@code latest} the catalog's. */
+    record Describe(boolean latest) implements Call<Schema> {
+        static final Kind<Schema> KIND = new Kind<>(13, in -> new Describe(in.bool()), Schema::write, Schema::read);
+
+        @Override
+        public Kind<Schema> kind() {
+            return KIND;
+        }
+
+        @Override
+        public void write(ByteWriter out) {
+            out.bool(latest);
+        }
+    }
+
+    /** Changes the stored schema to what a file declares, if it is still at the version that its author compared with. */
+    record Alter(int fromVersion, Schema declared) implements Call<Schema> {
+        static final Kind<Schema> KIND =
+                new Kind<>(14, in -> new Alter(in.small(), Schema.read(in)), Schema::write, Schema::read);
+
+        @Override
+        public Kind<Schema> kind() {
+            return KIND;
+        }
+
+        @Override
+        public boolean writes() {
+            return true;
+        }
+
+        @Override
+        public void write(ByteWriter out) {
+            declared.write(out.varint(fromVersion));
+        }
+    }
+
+    /** Asks where every shard stands in its database, in order of shard. */
+    record Heads() implements Call<List<Position>> {
+        static final Kind<List<Position>> KIND = new Kind<>(
+                15, in -> new Heads(), (heads, out) -> out.list(heads, Position::write), in -> in.list(Position::read));
+
+        @Override
+        public Kind<List<Position>> kind() {
+            return KIND;
+        }
+    }
+
+    /** Reads a shard's log from its database, without subscribing to it. */
+    record Log(int shard, long afterStamp, int entriesMax) implements Call<LogPage> {
+        static final Kind<LogPage> KIND =
+                new Kind<>(16, in -> new Log(in.small(), in.natural(), in.small()), LogPage::write, LogPage::read);
+
+        @Override
+        public Kind<LogPage> kind() {
+            return KIND;
+        }
+
+        @Override
+        public long routedBy() {
+            return shard;
+        }
+
+        @Override
+        public void write(ByteWriter out) {
+            out.varint(shard).varint(afterStamp).varint(entriesMax);
+        }
+    }
+
+    /** Reads the next objects or edges of one type from a shard's database. */
+    record Scan(int shard, int type, Key after) implements Call<Sifted> {
+        static final Kind<Sifted> KIND =
+                new Kind<>(17, in -> new Scan(in.small(), in.small(), Key.read(in)), Sifted::write, Sifted::read);
+
+        @Override
+        public Kind<Sifted> kind() {
+            return KIND;
+        }
+
+        @Override
+        public void write(ByteWriter out) {
+            after.write(out.varint(shard).varint(type));
+        }
+    }
+
+    /** Reads the live row or the tombstone of each key from its database. */
+    record Rows(List<Key> keys) implements Call<List<Half>> {
+        static final Kind<List<Half>> KIND = new Kind<>(
+                18,
+                in -> new Rows(in.list(Key::read)),
+                (rows, out) -> out.list(rows, Half::write),
+                in -> in.list(Half::read));
+
+        @Override
+        public Kind<List<Half>> kind() {
+            return KIND;
+        }
+
+        @Override
+        public void write(ByteWriter out) {
+            out.list(keys, Key::write);
         }
     }
 

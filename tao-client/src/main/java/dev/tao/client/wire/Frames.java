@@ -37,7 +37,13 @@ public final class Frames {
             Call.Check.KIND,
             Call.Commit.KIND,
             Call.Members.KIND,
-            Call.Pulse.KIND);
+            Call.Pulse.KIND,
+            Call.Describe.KIND,
+            Call.Alter.KIND,
+            Call.Heads.KIND,
+            Call.Log.KIND,
+            Call.Scan.KIND,
+            Call.Rows.KIND);
 
     private Frames() {}
 

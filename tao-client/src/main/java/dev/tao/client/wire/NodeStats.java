@@ -11,6 +11,7 @@ public record NodeStats(Map<String, Long> counters) {
     public static final String CPU_NANOS = "cpu_nanos";
 
     public static final String PROCESS_ID = "pid";
+    public static final String SCHEMA_VERSION = "schema_version";
     public static final String HITS = "hits";
     public static final String MISSES = "misses";
     /** Reads that the cache asked of what stands behind it: for a leader, queries to a database. */

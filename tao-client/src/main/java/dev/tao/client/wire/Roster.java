@@ -4,8 +4,8 @@ import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import java.util.List;
 
-/** The followers that one of them last saw in the catalog, and which of them it is. */
-public record Roster(Member self, List<Member> followers) {
+/** The followers that one of them last saw in the catalog, which of them it is, and how new its schema is. */
+public record Roster(Member self, List<Member> followers, int schemaVersion) {
     /** A follower, by the address of its binary port. */
     public record Member(String address, String tier) {
         private void write(ByteWriter out) {
@@ -19,10 +19,10 @@ public record Roster(Member self, List<Member> followers) {
 
     void write(ByteWriter out) {
         self.write(out);
-        out.list(followers, Member::write);
+        out.list(followers, Member::write).varint(schemaVersion);
     }
 
     static Roster read(ByteReader in) {
-        return new Roster(Member.read(in), in.list(Member::read));
+        return new Roster(Member.read(in), in.list(Member::read), in.small());
     }
 }

@@ -23,7 +23,7 @@ final class FieldsTarget implements Target {
     public boolean check(byte[] input) {
         Blob data = Blob.wrap(input);
         Optional<Fields> decoded =
-                Parsing.attempt(input, MalformedException.class, () -> FieldCodec.decode(THING, data));
+                Parsing.fields(THING, data);
         Optional<Blob> patched =
                 Parsing.attempt(input, MalformedException.class, () -> FieldCodec.patch(Samples.DATA, data));
         if (isAccepted(data, false)) {

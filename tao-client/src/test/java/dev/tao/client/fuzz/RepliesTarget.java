@@ -75,8 +75,7 @@ final class RepliesTarget implements Target {
                 "took %s shards",
                 cluster.shardCount());
         Stream.concat(cluster.schema().objectTypes().stream(), cluster.schema().assocTypes().stream())
-                .forEach(type -> Parsing.attempt(
-                        Samples.DATA.array(), MalformedException.class, () -> FieldCodec.decode(type, Samples.DATA)));
+                .forEach(type -> Parsing.fields(type, Samples.DATA));
     }
 
     private static void writeError(TaoException error, ByteWriter out) {

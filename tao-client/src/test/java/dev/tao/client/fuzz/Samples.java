@@ -20,10 +20,13 @@ import dev.tao.schema.read.Answer;
 import dev.tao.schema.read.Edge;
 import dev.tao.schema.read.Place;
 import dev.tao.schema.read.Read;
+import dev.tao.schema.read.Sifted;
 import dev.tao.schema.read.Snapshot;
 import dev.tao.schema.read.StoredObject;
 import dev.tao.schema.read.Window;
 import dev.tao.schema.shard.Change;
+import dev.tao.schema.shard.Gates;
+import dev.tao.schema.shard.Half;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.LogEntry;
 import dev.tao.schema.shard.LogPage;
@@ -87,7 +90,7 @@ final class Samples {
     static List<Exchange<?>> exchanges() {
         var window = new Window(900, -5, true, new Place(4, 8), 2, 50);
         var page = new Answer.Edges(40, EDGES, true);
-        var result = new WriteResult(Outcome.CREATED, EDGE, ROW, 99, Inverse.DONE, 100);
+        var result = new WriteResult(Outcome.CREATED, EDGE, ROW, 99, Inverse.DONE, 100, List.of());
         var member = new Roster.Member("127.0.0.1:7071", "default");
         var condition = new Condition(5L, true);
         List<Exchange<?>> all = new ArrayList<>(List.of(
@@ -102,7 +105,9 @@ final class Samples {
                 new Exchange<>(
                         new Call.Fill(4, new Read.Members(EDGE.list(), window, List.of(8L, 9L))),
                         new Snapshot(POSITION, page)),
-                new Exchange<>(new Call.Commit(new Call.Apply(null, new Write.Deliver(EDGE, ROW))), result),
+                new Exchange<>(
+                        new Call.Commit(new Call.Apply(null, new Write.Deliver(List.of(new Half(EDGE, ROW)), 7))),
+                        result),
                 new Exchange<>(new Call.Follow(3, 98), new LogPage(POSITION, List.of(ENTRY))),
                 new Exchange<>(
                         new Call.Status(),
@@ -112,7 +117,19 @@ final class Samples {
                 new Exchange<>(new Call.Stats(), new NodeStats(Map.of(NodeStats.HITS, 12L))),
                 new Exchange<>(
                         new Call.Check(Call.Check.Part.INVERSES, 3, true), new Findings(9, 1, 1, 0, List.of("wrong"))),
-                new Exchange<>(new Call.Members(), new Roster(member, List.of(member))),
+                new Exchange<>(new Call.Members(), new Roster(member, List.of(member), 3)),
+                new Exchange<>(new Call.Describe(true), SCHEMA),
+                new Exchange<>(new Call.Alter(1, SCHEMA), SCHEMA),
+                new Exchange<>(new Call.Heads(), List.of(POSITION, Position.START)),
+                new Exchange<>(new Call.Log(3, 98, 10), new LogPage(POSITION, List.of(ENTRY))),
+                new Exchange<>(new Call.Scan(3, 2, EDGE), new Sifted(POSITION, List.of(new Half(EDGE, ROW)), EDGE)),
+                new Exchange<>(new Call.Rows(List.of(EDGE, OBJECT)), List.of(new Half(EDGE, ROW))),
+                new Exchange<>(
+                        new Call.Apply(
+                                null,
+                                new Write.Transaction(
+                                        List.of(new Write.Require(EDGE, condition), new Write.Allocate(OBJECT, DATA)))),
+                        WriteResult.committed(List.of(result, result))),
                 new Exchange<>(new Call.Pulse(), new Assurance(BitSet.valueOf(new long[] {5, 1}), 1000))));
         Stream.of(
                         new Write.Allocate(OBJECT, DATA),
@@ -121,6 +138,7 @@ final class Samples {
                         new Write.Delete(EDGE, condition),
                         new Write.ChangeType(EDGE, 3, condition),
                         new Write.Import(EDGE, 4, DATA),
+                        new Write.Gate(3, new Gates(2, 5, 9, 8, 7, true)),
                         new Write.Resend(EDGE),
                         new Write.Recount(EDGE.list()))
                 .forEach(write ->

@@ -139,7 +139,7 @@ final class ScriptedFollowers implements Dialer, Loop {
 
         private Object replyTo(Call<?> call) {
             if (call instanceof Call.Members) {
-                return new Roster(members.get(address), List.copyOf(listed));
+                return new Roster(members.get(address), List.copyOf(listed), 1);
             }
             if (call instanceof Call.Ping) {
                 return states.get(address) == State.READY;

@@ -75,7 +75,7 @@ public final class DevCommand implements Callable<Integer> {
                 node.settings(Set.of(Node.Role.LEADER, Node.Role.FOLLOWER), NodeOptions.DEFAULT_TIER, false);
         Place place = place();
         Schema schema = schemaFile == null ? exampleSchema() : SchemaFile.read(schemaFile);
-        // Before a store is created, since that fixes its schema.
+        // Before a store is created, so that a start that fails leaves nothing behind.
         requireFree(settings.host(), settings.port(), "--port");
         requireFree(settings.host(), settings.httpPort(), "--http-port");
         Path folder = place == Place.MYSQL ? null : createFolder(place);
@@ -91,9 +91,11 @@ public final class DevCommand implements Callable<Integer> {
                     .cluster()
                     .schema();
             if (schemaFile != null && !schema.declaresSameAs(stored)) {
-                throw TaoException.invalid(
-                        schemaFile
-                                + " differs from the schema of the existing store, which cannot be changed; leave --schema out, or start a new store with another --data");
+                command.commandLine()
+                        .getErr()
+                        .printf(
+                                "%s differs from the stored schema, which is the one in use; to change it, run tao schema apply %s while this is up.%n",
+                                schemaFile, schemaFile);
             }
             var server = new Server(JdbcDatabases.open(urls), settings);
             return Foreground.serve(server, () -> greet(server, stored), Duration.ZERO, cleanUp);

@@ -56,9 +56,9 @@ public final class InitCommand implements Runnable {
             out.println("The cluster is up to date.");
         }
         if (!schema.declaresSameAs(result.cluster().schema())) {
-            throw TaoException.invalid(
-                    schemaFile
-                            + " differs from the cluster's schema, which cannot be changed; give the file that it was created with");
+            throw TaoException.invalid(schemaFile
+                    + " differs from the cluster's schema, which was left as it is; to change it, run tao schema apply "
+                    + schemaFile + " while the cluster is up");
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.tao.server.gateway;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.tao.client.Range;
 import dev.tao.schema.Fields;
@@ -17,6 +18,11 @@ import org.jspecify.annotations.Nullable;
  * text, so numbers and booleans may be given as text anywhere.
  */
 final class Args {
+    /** The one parameter that is given more than once. */
+    static final String LIST = "list";
+
+    record ListName(long id, String atype) {}
+
     private final Map<String, JsonNode> values = new HashMap<>();
     private final Map<String, List<String>> parameters;
 
@@ -27,6 +33,14 @@ final class Args {
     static Args ofUrl(Route route, Target target) {
         var args = new Args(target.parameters());
         target.parameters().forEach((name, given) -> {
+            if (name.equals(LIST)) {
+                args.values.put(
+                        name,
+                        JsonNodeFactory.instance
+                                .arrayNode()
+                                .addAll(given.stream().map(TextNode::new).toList()));
+                return;
+            }
             if (given.size() > 1) {
                 throw TaoException.invalid("the parameter " + TaoException.quote(name) + " is given more than once");
             }
@@ -139,12 +153,38 @@ final class Args {
         return FieldsJson.read(type, fields);
     }
 
-    Range range(int defaultLimit) {
+    /** Two names such as 7/follows. */
+    List<ListName> twoLists() {
+        if (!isArray(LIST) || require(LIST).size() != 2) {
+            throw TaoException.invalid(
+                    "give list twice, as in list=7/follows&list=9/followed_by; in a batch, as an array of two");
+        }
+        List<ListName> lists = new ArrayList<>();
+        for (JsonNode name : require(LIST)) {
+            String[] parts = name.asText().split("/", -1);
+            if (parts.length != 2) {
+                throw mismatch(LIST, "an id, a slash and a type", name);
+            }
+            lists.add(new ListName(toId("the id of a list", new TextNode(parts[0])), parts[1]));
+        }
+        return lists;
+    }
+
+    @Nullable
+    String cursor() {
+        return has("after") ? text("after") : null;
+    }
+
+    int limit(int defaultLimit) {
         long limit = has("limit") ? integer("limit") : defaultLimit;
         if (limit < 1) {
             throw mismatch("limit", "at least 1", require("limit"));
         }
-        int most = (int) Math.min(limit, Integer.MAX_VALUE);
+        return (int) Math.min(limit, Integer.MAX_VALUE);
+    }
+
+    Range range(int defaultLimit) {
+        int most = limit(defaultLimit);
         Range range =
                 has("order") && oneOf("order", "asc", "desc").equals("asc") ? Range.oldest(most) : Range.newest(most);
         range = has("high") ? range.high(integer("high")) : range;

@@ -1,12 +1,11 @@
 package dev.tao.server.gateway;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tao.client.Tao;
 import dev.tao.client.Ticket;
 import dev.tao.node.net.PeerMemory;
+import dev.tao.schema.Limits;
 import dev.tao.schema.TaoException;
-import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Iterator;
@@ -58,7 +57,7 @@ final class BatchRun {
         this.shared = shared;
         this.caller = exchange.caller();
         this.body = body;
-        this.unstarted = JsonBody.operations(body);
+        this.unstarted = JsonBody.operations(body, "a batch", Limits.BATCH_OPS);
         out.write(to -> {
             to.json().writeStartObject();
             to.json().writeArrayFieldStart("results");
@@ -123,10 +122,7 @@ final class BatchRun {
     private Started start(JsonNode element, int index) {
         try {
             Args args = Args.ofJson(element);
-            Operation operation = Operations.named(args);
-            element.fieldNames()
-                    .forEachRemaining(key -> Args.checkName(operation.name(), "key", key, operation.batchKeys()));
-            Plan<?> plan = operation.plan(tao, args);
+            Plan<?> plan = Operations.named(args).checkedAgainst(element).plan(tao, args);
             if (deadlinesPassed >= DEADLINES_MAX) {
                 throw TaoException.unavailable(
                         "this operation was not tried, because earlier ones in its batch ran out of time; send it again");
@@ -154,13 +150,14 @@ final class BatchRun {
         if (Problems.isRetryable(reply)) {
             deadlinesPassed = Math.max(deadlinesPassed, started.deadlinesBefore() + 1);
         }
-        out.write(to -> writeResult(reply, to));
+        out.write(reply::writeAsResult);
     }
 
     private boolean hasWritesToCome() {
         if (writes < 0) {
             writes = 0;
-            JsonBody.operations(body).forEachRemaining(element -> writes += Operations.isWrite(element) ? 1 : 0);
+            JsonBody.operations(body, "a batch", Limits.BATCH_OPS)
+                    .forEachRemaining(element -> writes += Operations.isWrite(element) ? 1 : 0);
         }
         return writesFinished < writes;
     }
@@ -169,18 +166,5 @@ final class BatchRun {
         if (!exchange.hasSentHeaders()) {
             exchange.setTicket(all);
         }
-    }
-
-    private static void writeResult(Reply reply, JsonOut out) throws IOException {
-        JsonGenerator json = out.json();
-        json.writeStartObject();
-        json.writeNumberField("status", reply.status());
-        json.writeFieldName("body");
-        reply.writeBody(out);
-        json.writeStringField("stamp", reply.stamp() == Reply.NO_STAMP ? null : Long.toString(reply.stamp()));
-        if (reply.staleMs() > 0) {
-            json.writeNumberField("stale_ms", reply.staleMs());
-        }
-        json.writeEndObject();
     }
 }

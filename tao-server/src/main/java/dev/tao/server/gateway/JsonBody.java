@@ -48,19 +48,19 @@ final class JsonBody {
     }
 
     /** The elements of a body's {@code ops}, each parsed only when its turn comes. */
-    static Iterator<JsonNode> operations(byte[] body) {
+    static Iterator<JsonNode> operations(byte[] body, String owner, int most) {
         try (JsonParser check = MAPPER.createParser(body)) {
             boolean found = false;
             if (startObject(check)) {
                 for (String key = check.nextFieldName(); key != null; key = check.nextFieldName()) {
-                    Args.checkName("a batch", "key", key, List.of("ops"));
-                    skipOperations(check);
+                    Args.checkName(owner, "key", key, List.of("ops"));
+                    skipOperations(check, owner, most);
                     found = true;
                 }
                 checkEnd(check);
             }
             if (!found) {
-                throw TaoException.invalid("ops is missing; a batch is {\"ops\": [...]}");
+                throw TaoException.invalid("ops is missing; " + owner + " is {\"ops\": [...]}");
             }
             JsonParser in = MAPPER.createParser(body);
             while (in.nextToken() != JsonToken.START_ARRAY) {}
@@ -88,14 +88,13 @@ final class JsonBody {
         return first != null;
     }
 
-    private static void skipOperations(JsonParser in) throws IOException {
+    private static void skipOperations(JsonParser in, String owner, int most) throws IOException {
         if (in.nextToken() != JsonToken.START_ARRAY) {
             throw TaoException.invalid("ops must be an array of operations");
         }
         for (int count = 1; in.nextToken() != JsonToken.END_ARRAY; count++) {
-            if (count > Limits.BATCH_OPS) {
-                throw new TaoException(
-                        ErrorCode.TOO_LARGE, "a batch takes at most " + Limits.BATCH_OPS + " operations; split it");
+            if (count > most) {
+                throw new TaoException(ErrorCode.TOO_LARGE, owner + " takes at most " + most + " operations; split it");
             }
             skipValue(in);
         }

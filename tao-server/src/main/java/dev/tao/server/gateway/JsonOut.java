@@ -1,7 +1,6 @@
 package dev.tao.server.gateway;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.SerializableString;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -43,11 +42,6 @@ final class JsonOut {
 
     JsonGenerator json() {
         return json;
-    }
-
-    void quoted(SerializableString name, long value) throws IOException {
-        json.writeFieldName(name);
-        json.writeString(Long.toString(value));
     }
 
     void write(Content content) {

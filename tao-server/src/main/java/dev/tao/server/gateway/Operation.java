@@ -1,5 +1,6 @@
 package dev.tao.server.gateway;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tao.client.Tao;
 import dev.tao.schema.Schema;
 import io.vertx.core.http.HttpMethod;
@@ -56,6 +57,12 @@ record Operation(
 
     Operation when(Predicate<Args> condition) {
         return new Operation(name, route, parameters, bodyKeys, batchKeys, condition, planner);
+    }
+
+    /** Refuses a key of a batch's or a transaction's element that this operation does not take. */
+    Operation checkedAgainst(JsonNode element) {
+        element.fieldNames().forEachRemaining(key -> Args.checkName(name, "key", key, batchKeys));
+        return this;
     }
 
     Plan<?> plan(Tao tao, Args args) {

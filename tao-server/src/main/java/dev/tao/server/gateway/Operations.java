@@ -8,6 +8,7 @@ import dev.tao.schema.Limits;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import io.vertx.core.http.HttpMethod;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,9 +20,10 @@ import java.util.stream.Stream;
 final class Operations {
     private static final int DEFAULT_LIMIT = 50;
 
+    private static final int DEFAULT_CHANGES = 1000;
     private static final List<String> NONE = List.of();
     private static final List<String> CONDITIONS = List.of("if_version", "if_exists");
-    private static final List<String> RANGE = List.of("limit", "pos", "after", "order", "high", "low");
+    private static final List<String> RANGE = List.of("limit", "pos", "after", "order", "high", "low", "expand");
 
     private static final List<Operation> ALL = List.of(
             Operation.of("obj_add", "POST /v1/objects/{type}", NONE, List.of("fields", "near"), (schema, args) -> {
@@ -111,13 +113,72 @@ final class Operations {
                     .when(args -> !args.isArray("id2")),
             Operation.of("assoc_get", "GET /v1/assocs/{id1}/{atype}", with(RANGE, "id2"), NONE, (schema, args) -> {
                         Range range = args.range(Limits.ASSOC_GET_IDS);
-                        return Plan.page(
-                                Op.assocGet(args.id("id1"), args.text("atype"), args.ids("id2"), range), range);
+                        return Plan.page(Op.assocGet(args.id("id1"), args.text("atype"), args.ids("id2"), range), args);
                     })
                     .when(args -> args.has("id2")),
             Operation.of("assoc_time_range", "GET /v1/assocs/{id1}/{atype}", RANGE, NONE, Operations::range)
                     .when(Operations::isTimed),
-            Operation.of("assoc_range", "GET /v1/assocs/{id1}/{atype}", RANGE, NONE, Operations::range));
+            Operation.of("assoc_range", "GET /v1/assocs/{id1}/{atype}", RANGE, NONE, Operations::range),
+            Operation.of(
+                    "intersect", "GET /v1/intersect", List.of(Args.LIST, "limit", "after"), NONE, (schema, args) -> {
+                        List<Args.ListName> lists = args.twoLists();
+                        return Plan.ids(Op.intersect(
+                                lists.get(0).id(),
+                                lists.get(0).atype(),
+                                lists.get(1).id(),
+                                lists.get(1).atype(),
+                                args.limit(DEFAULT_LIMIT),
+                                args.cursor()));
+                    }),
+            Operation.of(
+                    "feed",
+                    "GET /v1/feed/{id}/{via}/{atype}",
+                    List.of("limit", "after", "high", "low", "expand"),
+                    NONE,
+                    (schema, args) -> Plan.page(
+                            Op.feed(args.id("id"), args.text("via"), args.text("atype"), args.range(DEFAULT_LIMIT)),
+                            args)),
+            Operation.of(
+                    "erase",
+                    "POST /v1/objects/{type}/{id}/erase",
+                    NONE,
+                    CONDITIONS,
+                    (schema, args) -> Plan.started(Op.erase(args.text("type"), args.id("id")))),
+            Operation.of("job", "GET /v1/jobs/{job}", NONE, NONE, (schema, args) -> Plan.jobIfAny(args.text("job"))),
+            Operation.of(
+                    "changes",
+                    "GET /v1/changes",
+                    List.of("after", "limit", "wait"),
+                    NONE,
+                    (schema, args) -> Plan.changes(Op.changes(
+                            args.cursor(),
+                            args.limit(DEFAULT_CHANGES),
+                            Duration.ofMillis(args.has("wait") ? args.integer("wait") : 0)))));
+
+    static final String TRANSACTIONS = "POST /v1/transactions";
+
+    /** What a transaction takes beside the writes. */
+    private static final List<Operation> REQUIREMENTS = List.of(
+            Operation.of(
+                    "require_object",
+                    TRANSACTIONS,
+                    NONE,
+                    with(CONDITIONS, "type", "id"),
+                    (schema, args) -> Plan.exists(Op.requireObject(args.text("type"), args.id("id")))),
+            Operation.of(
+                    "require_assoc",
+                    TRANSACTIONS,
+                    NONE,
+                    with(CONDITIONS, "id1", "atype", "id2"),
+                    (schema, args) ->
+                            Plan.exists(Op.requireAssoc(args.id("id1"), args.text("atype"), args.id("id2")))));
+
+    private static final List<Operation> STEPS = Stream.concat(
+                    ALL.stream()
+                            .filter(operation -> !operation.route().method().equals(HttpMethod.GET)
+                                    && !operation.name().equals("erase")),
+                    REQUIREMENTS.stream())
+            .toList();
 
     static final Map<Route, List<Operation>> BY_ROUTE = groupedBy(Operation::route);
     private static final Map<String, List<Operation>> BY_NAME = groupedBy(Operation::name);
@@ -135,6 +196,17 @@ final class Operations {
         return Operation.choose(candidates, args);
     }
 
+    /** The operation that an element of a transaction names. */
+    static Operation step(Args args) {
+        String name = args.text("op");
+        Args.checkName(
+                "a transaction", "op", name, STEPS.stream().map(Operation::name).toList());
+        return STEPS.stream()
+                .filter(operation -> operation.name().equals(name))
+                .findFirst()
+                .orElseThrow();
+    }
+
     static boolean isWrite(JsonNode element) {
         List<Operation> named = BY_NAME.get(element.path("op").asText());
         return named != null && !named.get(0).route().method().equals(HttpMethod.GET);
@@ -142,7 +214,7 @@ final class Operations {
 
     private static Plan<?> range(Schema schema, Args args) {
         Range range = args.range(DEFAULT_LIMIT);
-        return Plan.page(Op.assocRange(args.id("id1"), args.text("atype"), range), range);
+        return Plan.page(Op.assocRange(args.id("id1"), args.text("atype"), range), args);
     }
 
     private static boolean isTimed(Args args) {

@@ -1,9 +1,11 @@
 package dev.tao.server.gateway;
 
 import dev.tao.client.Assoc;
+import dev.tao.client.ChangePage;
+import dev.tao.client.GraphChange;
+import dev.tao.client.Job;
 import dev.tao.client.Op;
 import dev.tao.client.Page;
-import dev.tao.client.Range;
 import dev.tao.client.ReadOp;
 import dev.tao.client.Result;
 import dev.tao.client.Tao;
@@ -13,6 +15,7 @@ import dev.tao.client.WriteOp;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Limits;
 import dev.tao.schema.Schema;
+import dev.tao.schema.TaoException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -29,7 +32,7 @@ record Plan<T>(Op<T> op, int resultBytesMax, BiFunction<Schema, Result<T>, Reply
         return new Plan<>(
                 op,
                 Limits.OBJECT_BYTES,
-                (schema, result) -> Reply.of(result, out -> GraphJson.object(schema, result.value(), out)));
+                (schema, result) -> Reply.of(result, out -> GraphJson.object(schema, result.value(), out.json())));
     }
 
     static Plan<Optional<TaoObject>> objectIfAny(Op<Optional<TaoObject>> op, String type, long id) {
@@ -37,7 +40,7 @@ record Plan<T>(Op<T> op, int resultBytesMax, BiFunction<Schema, Result<T>, Reply
                 op,
                 Limits.OBJECT_BYTES,
                 (schema, result) -> result.value()
-                        .map(object -> Reply.of(result, out -> GraphJson.object(schema, object, out)))
+                        .map(object -> Reply.of(result, out -> GraphJson.object(schema, object, out.json())))
                         .orElseGet(() -> absent(result, type + " " + id + " does not exist")));
     }
 
@@ -45,7 +48,7 @@ record Plan<T>(Op<T> op, int resultBytesMax, BiFunction<Schema, Result<T>, Reply
         return new Plan<>(
                 op,
                 Limits.EDGE_BYTES,
-                (schema, result) -> Reply.of(result, out -> GraphJson.assoc(schema, result.value(), out)));
+                (schema, result) -> Reply.of(result, out -> GraphJson.assoc(schema, result.value(), out.json())));
     }
 
     static Plan<Optional<Assoc>> assocIfAny(Op<Optional<Assoc>> op, Supplier<String> whyAbsent) {
@@ -53,15 +56,75 @@ record Plan<T>(Op<T> op, int resultBytesMax, BiFunction<Schema, Result<T>, Reply
                 op,
                 Limits.EDGE_BYTES,
                 (schema, result) -> result.value()
-                        .map(assoc -> Reply.of(result, out -> GraphJson.assoc(schema, assoc, out)))
+                        .map(assoc -> Reply.of(result, out -> GraphJson.assoc(schema, assoc, out.json())))
                         .orElseGet(() -> absent(result, whyAbsent.get())));
     }
 
-    static Plan<Page<Assoc>> page(Op<Page<Assoc>> op, Range range) {
+    static Plan<?> page(ReadOp<Page<Assoc>> op, Args args) {
+        if (args.has("expand") && args.bool("expand")) {
+            return new Plan<>(
+                    Op.expand(op),
+                    2 * Limits.PAGE_BYTES,
+                    (schema, result) -> Reply.of(
+                            result, out -> PageJson.writeExpanded(schema, result.value(), op::cursorAfter, out)));
+        }
         return new Plan<>(
                 op,
                 Limits.PAGE_BYTES,
-                (schema, result) -> Reply.of(result, out -> PageJson.write(schema, result.value(), range, out)));
+                (schema, result) ->
+                        Reply.of(result, out -> PageJson.write(schema, result.value(), op::cursorAfter, out)));
+    }
+
+    static Plan<Page<Long>> ids(Op<Page<Long>> op) {
+        return new Plan<>(
+                op,
+                Limits.PAGE_BYTES,
+                (schema, result) -> Reply.of(result, out -> {
+                    out.json()
+                            .writeObjectField(
+                                    "ids",
+                                    result.value().items().stream()
+                                            .map(String::valueOf)
+                                            .toList());
+                    out.json().writeStringField("next", result.value().next());
+                }));
+    }
+
+    static Plan<ChangePage> changes(Op<ChangePage> op) {
+        return new Plan<>(
+                op,
+                Limits.PAGE_BYTES,
+                (schema, result) -> Reply.of(result, out -> {
+                    out.json().writeArrayFieldStart("changes");
+                    for (GraphChange change : result.value().changes()) {
+                        out.json().writeStartObject();
+                        GraphJson.change(schema, change, out.json());
+                        out.json().writeEndObject();
+                    }
+                    out.json().writeEndArray();
+                    out.json().writeStringField("next", result.value().next());
+                }));
+    }
+
+    static Plan<Job> started(Op<Job> op) {
+        return new Plan<>(
+                op, 0, (schema, result) -> jobReply(result, result.value()).withStatus(202));
+    }
+
+    static Plan<Optional<Job>> jobIfAny(String id) {
+        return new Plan<>(
+                Op.job(id),
+                0,
+                (schema, result) -> result.value()
+                        .map(job -> jobReply(result, job))
+                        .orElseGet(() -> absent(result, "there is no job " + TaoException.quote(id))));
+    }
+
+    static Plan<Boolean> exists(Op<Boolean> op) {
+        return new Plan<>(
+                op,
+                0,
+                (schema, result) -> Reply.of(result, out -> out.json().writeBooleanField("exists", result.value())));
     }
 
     static Plan<Long> count(Op<Long> op) {
@@ -76,6 +139,11 @@ record Plan<T>(Op<T> op, int resultBytesMax, BiFunction<Schema, Result<T>, Reply
                 op,
                 0,
                 (schema, result) -> Reply.of(result, out -> out.json().writeBooleanField("deleted", result.value())));
+    }
+
+    /** A step of a transaction, with its own conditions. */
+    Plan<T> conditioned(Args args) {
+        return new Plan<>(conditioned((WriteOp<T>) op, args), resultBytesMax, reply);
     }
 
     /** The future holds a problem rather than fail. After a cache hit it is already complete. */
@@ -98,12 +166,24 @@ record Plan<T>(Op<T> op, int resultBytesMax, BiFunction<Schema, Result<T>, Reply
         return args.has("max_staleness") ? read.maxStaleness(Duration.ofMillis(args.integer("max_staleness"))) : read;
     }
 
-    /** A null condition is refused, not skipped: the caller meant the write to be guarded. */
     private static <T> WriteOp<T> qualified(WriteOp<T> plain, Args args, Caller caller) {
-        WriteOp<T> write =
-                (caller.requestId() == null ? plain : plain.requestId(caller.requestId())).ticket(caller.ticket());
-        write = args.mentions("if_version") ? write.ifVersion(args.id("if_version")) : write;
+        return conditioned(
+                (caller.requestId() == null ? plain : plain.requestId(caller.requestId())).ticket(caller.ticket()),
+                args);
+    }
+
+    /** A null condition is refused, not skipped: the caller meant the write to be guarded. */
+    private static <T> WriteOp<T> conditioned(WriteOp<T> plain, Args args) {
+        WriteOp<T> write = args.mentions("if_version") ? plain.ifVersion(args.id("if_version")) : plain;
         return args.mentions("if_exists") ? write.ifExists(args.bool("if_exists")) : write;
+    }
+
+    private static Reply jobReply(Result<?> result, Job job) {
+        return Reply.of(result, out -> {
+            out.json().writeStringField("job", job.id());
+            out.json().writeBooleanField("done", job.done());
+            out.json().writeNumberField("rows", job.rows());
+        });
     }
 
     /** Half of all reads find nothing, so absence costs no exception; and it has a stamp like any other answer. */

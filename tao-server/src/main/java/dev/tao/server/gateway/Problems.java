@@ -49,10 +49,11 @@ final class Problems {
 
     private static int status(ErrorCode code) {
         return switch (code) {
-            case INVALID_REQUEST, UNKNOWN_TYPE -> 400;
+            case INVALID_REQUEST, UNKNOWN_TYPE, CROSS_SHARD -> 400;
             case FORBIDDEN -> 403;
             case NOT_FOUND -> 404;
             case AMBIGUOUS_ID, CONDITION_FAILED, KEY_REUSED -> 409;
+            case CURSOR_EXPIRED -> 410;
             case TOO_LARGE -> 413;
             case OVERLOADED -> 429;
             case INTERNAL -> 500;

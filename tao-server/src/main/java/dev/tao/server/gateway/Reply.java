@@ -1,5 +1,6 @@
 package dev.tao.server.gateway;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import dev.tao.client.Result;
 import dev.tao.client.Ticket;
 import dev.tao.schema.write.Inverse;
@@ -14,7 +15,7 @@ import java.util.Map;
  * @param members writes what goes between the braces of the body
  */
 record Reply(int status, long stamp, long staleMs, Ticket ticket, JsonOut.Content members) {
-    static final long NO_STAMP = -1;
+    static final long NO_STAMP = Result.NO_STAMP;
 
     Reply(int status, JsonOut.Content members) {
         this(status, NO_STAMP, 0, Ticket.NONE, members);
@@ -37,6 +38,10 @@ record Reply(int status, long stamp, long staleMs, Ticket ticket, JsonOut.Conten
         });
     }
 
+    Reply withStatus(int other) {
+        return new Reply(other, stamp, staleMs, ticket, members);
+    }
+
     Reply asOf(Result<?> read) {
         return new Reply(status, read.stamp(), read.staleMs(), ticket, members);
     }
@@ -47,6 +52,20 @@ record Reply(int status, long stamp, long staleMs, Ticket ticket, JsonOut.Conten
 
     boolean isProblem() {
         return status >= 400;
+    }
+
+    /** As an element of the results of a batch or a transaction. */
+    void writeAsResult(JsonOut out) throws IOException {
+        JsonGenerator json = out.json();
+        json.writeStartObject();
+        json.writeNumberField("status", status);
+        json.writeFieldName("body");
+        writeBody(out);
+        json.writeStringField("stamp", stamp == NO_STAMP ? null : Long.toString(stamp));
+        if (staleMs > 0) {
+            json.writeNumberField("stale_ms", staleMs);
+        }
+        json.writeEndObject();
     }
 
     void writeBody(JsonOut out) throws IOException {

@@ -32,6 +32,7 @@ final class Router {
         Operations.BY_ROUTE.forEach((route, candidates) -> endpoints.add(
                 new Endpoint(route, (exchange, args, body) -> runOperation(candidates, exchange, args, body))));
         endpoints.add(new Endpoint(Route.of("POST /v1/batch"), this::runBatch));
+        endpoints.add(new Endpoint(Route.of(Operations.TRANSACTIONS), this::runTransaction));
         addDocument("GET /v1/schema", () -> Reply.of(tao().schema().describe()));
         addDocument("GET /healthz", () -> Reply.of(Map.of("status", "alive")));
         addDocument(
@@ -102,7 +103,16 @@ final class Router {
         Tao graph = tao();
         Operation operation = Operation.choose(candidates, args);
         args.complete(operation.name(), operation.parameters(), operation.bodyKeys(), JsonBody.parse(body));
-        CompletableFuture<Reply> reply = operation.plan(graph, args).run(graph, args, exchange.caller());
+        answer(exchange, operation.plan(graph, args).run(graph, args, exchange.caller()));
+    }
+
+    private void runTransaction(Exchange exchange, Args args, byte[] body) {
+        Tao graph = tao();
+        args.checkParameters("a transaction", List.of());
+        answer(exchange, TransactionPlan.of(graph, body).run(graph, args, exchange.caller()));
+    }
+
+    private static void answer(Exchange exchange, CompletableFuture<Reply> reply) {
         if (reply.isDone()) {
             exchange.send(reply.join());
         } else {
@@ -136,10 +146,11 @@ final class Router {
                 .sorted()
                 .collect(Collectors.joining(", "));
         if (allowed.isEmpty()) {
-            exchange.send(Problems.of(
-                    ErrorCode.NOT_FOUND,
-                    "there is no route " + path
-                            + "; a follower serves the graph under /v1/objects, /v1/assocs and /v1/batch"));
+            exchange.send(
+                    Problems.of(
+                            ErrorCode.NOT_FOUND,
+                            "there is no route " + path
+                                    + "; a follower serves the graph under /v1: objects, assocs, batch, transactions, intersect, feed, jobs, changes and schema"));
         } else {
             request.response().putHeader("Allow", allowed);
             exchange.send(Problems.of(

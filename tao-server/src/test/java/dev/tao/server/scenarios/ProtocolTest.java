@@ -9,6 +9,7 @@ import dev.tao.schema.ErrorCode;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.read.Read;
 import dev.tao.schema.read.Window;
+import dev.tao.schema.shard.Half;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.Row;
 import dev.tao.schema.write.Condition;
@@ -17,6 +18,7 @@ import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
 import java.io.IOException;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.OptionalLong;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -106,7 +108,7 @@ class ProtocolTest {
     void callThatDoesNotFitTheSchemaFailsAloneAndWritesNothing() throws IOException {
         Key user = Key.of(7, cluster.tao().schema().objectType("user").number());
         var garbled = new Write.Put(user, OptionalLong.empty(), Blob.wrap(new byte[] {-1}), Condition.NONE);
-        var notAnEdge = new Write.Deliver(user, Row.tombstone(Long.MAX_VALUE - 1, 0));
+        var notAnEdge = new Write.Deliver(List.of(new Half(user, Row.tombstone(Long.MAX_VALUE - 1, 0))), 1);
         try (var peer = RawPeer.greeted(cluster.address())) {
             Stage.assertFails(ErrorCode.UNKNOWN_TYPE, () -> peer.call(new Call.Query(0, new Read.Get(Key.of(7, 999)))));
             Stage.assertFails(

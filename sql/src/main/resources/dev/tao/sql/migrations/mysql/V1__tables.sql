@@ -11,7 +11,10 @@ CREATE TABLE IF NOT EXISTS tao_identity (
 CREATE TABLE IF NOT EXISTS tao_catalog (
   id TINYINT NOT NULL PRIMARY KEY,
   founders INT NOT NULL,
-  cluster LONGBLOB NOT NULL
+  cluster_id BIGINT NOT NULL,
+  shard_count INT NOT NULL,
+  version INT NOT NULL,
+  declared LONGBLOB NOT NULL
 ) ENGINE=InnoDB ROW_FORMAT=DYNAMIC;
 
 CREATE TABLE IF NOT EXISTS tao_databases (
@@ -34,7 +37,8 @@ CREATE TABLE IF NOT EXISTS tao_shards (
   owner BIGINT NOT NULL,
   epoch BIGINT NOT NULL,
   stamp BIGINT NOT NULL,
-  id_tick BIGINT NOT NULL
+  id_tick BIGINT NOT NULL,
+  gates VARBINARY(255) NOT NULL
 ) ENGINE=InnoDB;
 
 CREATE TABLE IF NOT EXISTS tao_objects (

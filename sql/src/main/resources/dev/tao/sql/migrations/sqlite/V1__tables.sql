@@ -11,7 +11,10 @@ CREATE TABLE IF NOT EXISTS tao_identity (
 CREATE TABLE IF NOT EXISTS tao_catalog (
   id INTEGER NOT NULL PRIMARY KEY,
   founders INTEGER NOT NULL,
-  cluster BLOB NOT NULL
+  cluster_id INTEGER NOT NULL,
+  shard_count INTEGER NOT NULL,
+  version INTEGER NOT NULL,
+  declared BLOB NOT NULL
 ) STRICT;
 
 CREATE TABLE IF NOT EXISTS tao_databases (
@@ -34,7 +37,8 @@ CREATE TABLE IF NOT EXISTS tao_shards (
   owner INTEGER NOT NULL,
   epoch INTEGER NOT NULL,
   stamp INTEGER NOT NULL,
-  id_tick INTEGER NOT NULL
+  id_tick INTEGER NOT NULL,
+  gates BLOB NOT NULL
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE IF NOT EXISTS tao_objects (

@@ -1,0 +1,166 @@
+package dev.tao.node.commit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tao.schema.Cluster;
+import dev.tao.schema.job.Erasure;
+import dev.tao.schema.shard.Half;
+import dev.tao.schema.shard.Key;
+import dev.tao.schema.shard.Row;
+import dev.tao.schema.write.Inverse;
+import dev.tao.schema.write.Outcome;
+import dev.tao.schema.write.Write;
+import dev.tao.schema.write.WriteResult;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Sends inverses from a transaction's shards and stores those that arrive. On each side the greater rank wins. */
+record Halves(Cluster cluster, long clockMicros, Map<Integer, ShardDraft> shards, Draft draft) {
+    /**
+     * Stores the inverses whose shard this transaction has locked, each shard's at one stamp, and puts the others in the
+     * outbox. Says in the result, wherever that calls an inverse pending, how far it has come.
+     *
+     * @param fresh whether their version has just been taken past the clocks of all those shards, and is sure to win
+     */
+    Decision send(WriteResult result, List<Half> inverses, boolean fresh) {
+        ShardDraft near = requireNonNull(shardOf(result.key().id()));
+        List<Half> owed = new ArrayList<>(0);
+        Set<ShardDraft> ticked = new HashSet<>();
+        for (Half half : inverses) {
+            ShardDraft far = shardOf(half.key().id());
+            if (far == null) {
+                owed.add(owe(near, half));
+                continue;
+            }
+            if (far != near && ticked.add(far)) {
+                far.tick(near.stamp());
+            }
+            if (fresh) {
+                draft.put(far, half.key(), half.row());
+            } else if (wins(half)) {
+                store(far, half, owed);
+            }
+        }
+        return new Decision(
+                result.map(step -> {
+                    ShardDraft far = step.inverse() == Inverse.PENDING
+                            ? shardOf(step.key().id2())
+                            : null;
+                    return far == null ? step : step.withInverse(Inverse.DONE, far.stamp());
+                }),
+                owed);
+    }
+
+    /** Sends the present rows or tombstones of some edges again. */
+    Decision resend(WriteResult result, List<Key> keys) {
+        List<Half> inverses = new ArrayList<>();
+        for (Key key : keys) {
+            Key inverse = key.inverse(cluster.schema());
+            Row row = inverse == null ? null : draft.latest(key);
+            if (inverse != null && row != null) {
+                inverses.add(new Half(inverse, row));
+            }
+        }
+        return sendAgain(result, inverses);
+    }
+
+    /**
+     * Sends the inverses of a retried write as it first made them, so that "done" is true of this reply as well. The rows
+     * as they are now could be part of a later transaction, which must arrive whole.
+     */
+    Decision replay(Write write, WriteResult first) {
+        ShardDraft near = requireNonNull(shardOf(first.key().id()));
+        if (first.stamp() <= near.gates().purgedUpTo()) {
+            // They arrived long ago, and the tombstones that would stop them now may be gone.
+            return new Decision(first, List.of());
+        }
+        if (write instanceof Write.Import) {
+            return resend(first, List.of(write.key()));
+        }
+        Map<Key, Row> rows = new LinkedHashMap<>();
+        Row tombstone = Row.tombstone(first.stamp(), near.shard());
+        for (int i = 0; i < write.steps().size(); i++) {
+            WriteResult step = first.steps().isEmpty() ? first : first.steps().get(i);
+            if (step.inverse() == Inverse.PENDING) {
+                rows.put(write.steps().get(i).key(), tombstone);
+                rows.put(step.key(), step.row() == null ? tombstone : step.row());
+            }
+        }
+        List<Half> inverses = new ArrayList<>();
+        rows.forEach((key, row) -> Optional.ofNullable(key.inverse(cluster.schema()))
+                .ifPresent(inverse -> inverses.add(new Half(inverse, row))));
+        return sendAgain(first, inverses);
+    }
+
+    private Decision sendAgain(WriteResult result, List<Half> inverses) {
+        // The outbox is keyed by stamp.
+        requireNonNull(shardOf(result.key().id())).tick(clockMicros);
+        return send(result, inverses, false);
+    }
+
+    Decision receive(Write.Deliver delivery) {
+        ShardDraft shard = requireNonNull(shardOf(delivery.key().id()));
+        // A copy of what arrived before a purge would find no tombstone to stop it.
+        List<Half> winners = delivery.sentStamp() <= shard.gates().purgedUpTo()
+                ? List.of()
+                : delivery.halves().stream().filter(this::wins).toList();
+        List<Half> owed = new ArrayList<>(0);
+        if (!winners.isEmpty()) {
+            // Past the versions received, so that the next write made here outranks them.
+            shard.tick(
+                    winners.stream().mapToLong(half -> half.row().version() + 1).reduce(clockMicros, Math::max));
+            winners.forEach(half -> store(shard, half, owed));
+        }
+        return new Decision(
+                new WriteResult(
+                        winners.isEmpty() ? Outcome.SUPERSEDED : Outcome.REPLACED, delivery.key(), null, shard.stamp()),
+                owed);
+    }
+
+    /** Whether an import of this edge would bring back what an erasure has removed, as far as the locked shards tell. */
+    boolean touchesErased(Key edge) {
+        Key inverse = edge.inverse(cluster.schema());
+        return marker(Erasure::markerOfSource, edge) != null
+                || marker(Erasure::markerOfTarget, edge) != null
+                || (inverse != null && marker(Erasure::markerOfSource, inverse) != null);
+    }
+
+    /** A half from before its object was erased is not stored: the erasure's tombstone is, and goes back to the other end. */
+    private void store(ShardDraft shard, Half half, List<Half> owed) {
+        Row row = half.row();
+        Row marker = row.deleted() ? null : marker(Erasure::markerOfSource, half.key());
+        if (marker == null || row.outranks(marker)) {
+            draft.put(shard, half.key(), row);
+        } else {
+            draft.put(shard, half.key(), marker);
+            owed.add(owe(shard, new Half(requireNonNull(half.key().inverse(cluster.schema())), marker)));
+        }
+    }
+
+    private @Nullable Row marker(BiFunction<Cluster, Key, Key> which, Key edge) {
+        ShardDraft shard = shardOf(edge.id());
+        return shard != null && shard.gates().hasErasures() ? draft.latest(which.apply(cluster, edge)) : null;
+    }
+
+    private Half owe(ShardDraft shard, Half half) {
+        shard.owe(half);
+        draft.charge(half.row().data().size());
+        return half;
+    }
+
+    private boolean wins(Half half) {
+        Row present = draft.latest(half.key());
+        return present == null || half.row().outranks(present);
+    }
+
+    private @Nullable ShardDraft shardOf(long id) {
+        return shards.get(cluster.shardOf(id));
+    }
+}

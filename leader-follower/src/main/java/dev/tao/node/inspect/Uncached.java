@@ -1,0 +1,120 @@
+package dev.tao.node.inspect;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tao.client.async.Callback;
+import dev.tao.client.async.Joins;
+import dev.tao.client.async.Loop;
+import dev.tao.client.wire.Call;
+import dev.tao.node.role.SharedRead;
+import dev.tao.schema.AssocType;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.Limits;
+import dev.tao.schema.Schema;
+import dev.tao.schema.TaoException;
+import dev.tao.schema.read.Sieve;
+import dev.tao.schema.read.Sifted;
+import dev.tao.schema.shard.Half;
+import dev.tao.schema.shard.Key;
+import dev.tao.schema.shard.LogPage;
+import dev.tao.schema.shard.Position;
+import dev.tao.schema.shard.Row;
+import dev.tao.sql.Databases;
+import dev.tao.sql.Inspector;
+import dev.tao.sql.ShardRow;
+import dev.tao.sql.Store;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+
+/** Answers the calls of exports, verifications and the change feed straight from the databases, so that no cache is churned. */
+public final class Uncached {
+    private final Databases databases;
+    private final SharedRead<List<Position>> heads;
+
+    public Uncached(Databases databases, Loop loop) {
+        this.databases = databases;
+        this.heads = new SharedRead<>(loop, this::readHeads);
+    }
+
+    public void heads(Callback<List<Position>> callback) {
+        heads.get(callback);
+    }
+
+    public CompletableFuture<LogPage> log(Call.Log call) {
+        return databases
+                .storeOf(call.shard())
+                .readLog(call.shard(), call.afterStamp(), Math.min(call.entriesMax(), LogPage.ENTRIES_MAX));
+    }
+
+    public CompletableFuture<Sifted> scan(Call.Scan call) {
+        Schema schema = databases.cluster().schema();
+        schema.requireFilled(call.type());
+        Sieve.Source source = schema.type(call.type()) instanceof AssocType ? Sieve.Source.EDGES : Sieve.Source.OBJECTS;
+        return databases
+                .storeOf(call.shard())
+                .inspector()
+                .sift(call.shard(), Sieve.all(source, call.type(), Sieve.WINDOW_ROWS), call.after());
+    }
+
+    public CompletableFuture<List<Half>> rows(Call.Rows call) {
+        if (call.keys().size() > Limits.BATCH_OPS) {
+            throw new TaoException(
+                    ErrorCode.TOO_LARGE, "at most " + Limits.BATCH_OPS + " rows can be asked for at once");
+        }
+        call.keys().forEach(key -> databases.cluster().schema().requireFilled(key.type()));
+        return rows(databases, call.keys(), Limits.PAGE_BYTES)
+                .thenApply(found -> call.keys().stream()
+                        .distinct()
+                        .filter(found::containsKey)
+                        .map(key -> new Half(key, requireNonNull(found.get(key))))
+                        .toList())
+                .thenApply(rows -> {
+                    Inspector.refusePast(
+                            Limits.PAGE_BYTES,
+                            rows.stream()
+                                    .mapToLong(half -> half.row().data().size())
+                                    .sum());
+                    return rows;
+                });
+    }
+
+    /** The live row or else the tombstone of each key that has one, from whichever databases hold them. */
+    static CompletableFuture<Map<Key, Row>> rows(Databases databases, Collection<Key> keys, long bytesMax) {
+        Map<Store, List<Key>> byStore = keys.stream()
+                .collect(Collectors.groupingBy(
+                        key -> databases.storeOf(databases.cluster().shardOf(key.id())),
+                        LinkedHashMap::new,
+                        Collectors.toList()));
+        CompletableFuture<Map<Key, Row>> all = CompletableFuture.completedFuture(new HashMap<>());
+        for (Map.Entry<Store, List<Key>> part : byStore.entrySet()) {
+            all = all.thenCombine(part.getKey().inspector().rows(part.getValue(), bytesMax), (rows, more) -> {
+                rows.putAll(more);
+                return rows;
+            });
+        }
+        return all;
+    }
+
+    private CompletableFuture<List<Position>> readHeads() {
+        return Joins.all(databases.stores().stream().map(Store::survey).toList())
+                .thenApply(surveys -> {
+                    List<Position> heads = surveys.stream()
+                            .flatMap(survey -> survey.shards().stream())
+                            .sorted(Comparator.comparingInt(ShardRow::shard))
+                            .map(ShardRow::position)
+                            .toList();
+                    if (heads.size() != databases.cluster().shardCount()) {
+                        throw TaoException.unavailable(
+                                "the databases serve " + heads.size() + " shards, and the cluster has "
+                                        + databases.cluster().shardCount());
+                    }
+                    return heads;
+                });
+    }
+}

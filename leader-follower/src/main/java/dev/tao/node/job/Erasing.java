@@ -1,0 +1,97 @@
+package dev.tao.node.job;
+
+import dev.tao.schema.AssocType;
+import dev.tao.schema.job.Erasure;
+import dev.tao.schema.job.JobState;
+import dev.tao.schema.read.Sieve;
+import dev.tao.schema.shard.Gates;
+import dev.tao.schema.shard.Half;
+import dev.tao.schema.shard.Row;
+import dev.tao.schema.write.Condition;
+import dev.tao.schema.write.Write;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/**
+ * Deletes the edges of an erased object. Those that start at it, and so the inverses of those that end at it, are on its
+ * own shard; one-way edges that point at it can be anywhere. Each is deleted only at the version that was seen, so an
+ * edge that is written anew stays, and a step that a deposed leader repeats later deletes nothing.
+ */
+record Erasing(Workbench bench) {
+    List<Phase> phases() {
+        // The second wait is for the tombstones that the markers send back.
+        return List.of(
+                this::deleteOwnEdges,
+                this::fixHorizon,
+                this::markShards,
+                this::deletePointingEdges,
+                bench::drainOutboxes,
+                bench::drainOutboxes);
+    }
+
+    /** Here the horizon is the stamp of the erasure itself. */
+    private CompletableFuture<JobState> deleteOwnEdges(JobState job) {
+        int home = bench.cluster().shardOf(job.subject().id());
+        var sieve = new Sieve(
+                Sieve.Source.EDGES,
+                types(job, AssocType::from, type -> true),
+                job.subject().id(),
+                Sieve.ANY_ID,
+                Workbench.STEP_ROWS);
+        return bench.walk(job.at(home, job.after(), 0), home, sieve, edge -> deleteIfOld(edge, job));
+    }
+
+    /** Other shards have other clocks, so what is old there is whatever they hold by now. */
+    private CompletableFuture<JobState> fixHorizon(JobState job) {
+        return bench.highestStamp().thenApply(stamp -> job.upTo(stamp).nextPhase());
+    }
+
+    private CompletableFuture<JobState> markShards(JobState job) {
+        if (pointingTypes(job).isEmpty()) {
+            return CompletableFuture.completedFuture(job.nextPhase());
+        }
+        int home = bench.cluster().shardOf(job.subject().id());
+        // The marker at home tells old halves from new ones, so it must keep its version.
+        return bench.writeToEveryShard(
+                        shard -> shard == home
+                                ? new Write.Gate(shard, Gates.NONE)
+                                : Erasure.mark(bench.cluster(), shard, job.subject()),
+                        job.horizon())
+                .thenApply(done -> job.nextPhase());
+    }
+
+    private CompletableFuture<JobState> deletePointingEdges(JobState job) {
+        var sieve = new Sieve(
+                Sieve.Source.EDGES,
+                pointingTypes(job),
+                Sieve.ANY_ID,
+                job.subject().id(),
+                Workbench.STEP_ROWS);
+        return bench.walk(job, bench.cluster().shardCount() - 1, sieve, edge -> deleteIfOld(edge, job));
+    }
+
+    private List<Integer> pointingTypes(JobState job) {
+        return types(
+                job,
+                AssocType::to,
+                type -> !type.hasInverse() || bench.schema().filling().contains(type.inverse()));
+    }
+
+    private List<Integer> types(JobState job, Function<AssocType, String> end, Predicate<AssocType> wanted) {
+        List<String> ends = List.of(bench.schema().type(job.subject().type()).name(), AssocType.ANY);
+        return bench.schema().assocTypes().stream()
+                .filter(type -> ends.contains(end.apply(type)) && wanted.test(type))
+                .map(AssocType::number)
+                .toList();
+    }
+
+    private static Optional<Write> deleteIfOld(Half edge, JobState job) {
+        Row row = edge.row();
+        return row.imported() || row.version() <= job.horizon()
+                ? Optional.of(new Write.Delete(edge.key(), new Condition(row.version(), null)))
+                : Optional.empty();
+    }
+}

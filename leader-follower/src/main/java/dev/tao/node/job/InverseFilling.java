@@ -1,0 +1,42 @@
+package dev.tao.node.job;
+
+import dev.tao.client.async.Callback;
+import dev.tao.schema.Schema;
+import dev.tao.schema.job.JobState;
+import dev.tao.schema.read.Sieve;
+import dev.tao.schema.shard.Gates;
+import dev.tao.schema.write.Write;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Gives every edge and tombstone of a type the inverse that the type has just gained, and then opens the inverse type.
+ * The gates come first: behind them, no leader can write an edge without knowing of its inverse.
+ */
+record InverseFilling(Workbench bench) {
+    List<Phase> phases() {
+        return List.of(
+                bench.raising(job -> Gates.schema(bench.schema().version())),
+                job -> resend(job, Sieve.Source.EDGES),
+                job -> resend(job, Sieve.Source.TOMBSTONES),
+                bench::drainOutboxes,
+                bench::drainOutboxes,
+                this::open);
+    }
+
+    private CompletableFuture<JobState> resend(JobState job, Sieve.Source source) {
+        int populated = bench.schema().assocType(job.subject().type()).inverse();
+        return bench.walk(
+                job,
+                bench.cluster().shardCount() - 1,
+                Sieve.all(source, populated, Workbench.STEP_ROWS),
+                edge -> Optional.of(new Write.Resend(edge.key())));
+    }
+
+    private CompletableFuture<JobState> open(JobState job) {
+        var opened = new CompletableFuture<Schema>();
+        bench.schemas().update(schema -> schema.filled(job.subject().type()), Callback.completing(opened));
+        return opened.thenApply(schema -> job.nextPhase());
+    }
+}

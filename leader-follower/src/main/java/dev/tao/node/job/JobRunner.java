@@ -1,0 +1,199 @@
+package dev.tao.node.job;
+
+import dev.tao.client.async.Callback;
+import dev.tao.schema.Housekeeping;
+import dev.tao.schema.Schema;
+import dev.tao.schema.job.JobState;
+import dev.tao.schema.read.Answer;
+import dev.tao.schema.read.Edge;
+import dev.tao.schema.read.Read;
+import dev.tao.schema.read.Window;
+import dev.tao.schema.shard.Key;
+import dev.tao.schema.shard.LogEntry;
+import dev.tao.schema.write.Condition;
+import dev.tao.schema.write.Write;
+import dev.tao.sql.Store;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntPredicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs the jobs of the shards that a leader leads, one step at a time: each shard's oldest job, and the shards in turn.
+ * It rests at least as long as it works, so a job slows down as the cluster does.
+ */
+public final class JobRunner {
+    private static final Logger LOG = LoggerFactory.getLogger(JobRunner.class);
+    private static final long IDLE_MS = 100;
+    private static final long RETRY_MS = 500;
+    private static final long REST_MS_MAX = 2000;
+
+    /** Filling an inverse is this shard's job. */
+    private static final int FIRST_SHARD = 0;
+
+    private final Workbench bench;
+    private final IntPredicate leads;
+
+    /** Shards that may have a job, in the order of their turns. */
+    private final Set<Integer> suspects = new LinkedHashSet<>();
+
+    private final Set<Integer> inversesQueued = new HashSet<>();
+
+    public JobRunner(Workbench bench, IntPredicate leads) {
+        this.bench = bench;
+        this.leads = leads;
+    }
+
+    public void start() {
+        bench.loop().schedule(IDLE_MS, this::turn);
+    }
+
+    /** Sees from the log when to look for work, so that an idle cluster is not polled. */
+    public void notice(LogEntry entry) {
+        if (entry.position().epoch() != entry.previous().epoch()
+                || entry.changes().stream().anyMatch(change -> change.key().type() == Housekeeping.JOBS)) {
+            suspects.add(entry.shard());
+        }
+    }
+
+    private void turn() {
+        suspects.removeIf(shard -> !leads.test(shard));
+        queueInverses();
+        if (suspects.isEmpty()) {
+            start();
+            return;
+        }
+        Store store = bench.databases().storeOf(suspects.iterator().next());
+        List<Integer> shards = suspects.stream()
+                .filter(shard -> bench.databases().storeOf(shard).equals(store))
+                .toList();
+        shards.forEach(suspects::remove);
+        long beganNanos = bench.loop().nanoTime();
+        bench.loop()
+                .when(
+                        runOne(store, shards),
+                        progressed -> bench.loop()
+                                .schedule(
+                                        progressed
+                                                ? Math.min(
+                                                        REST_MS_MAX,
+                                                        TimeUnit.NANOSECONDS.toMillis(
+                                                                bench.loop().nanoTime() - beganNanos))
+                                                : IDLE_MS,
+                                        this::turn),
+                        failure -> {
+                            LOG.atLevel(
+                                            failure.code().retryable()
+                                                    ? org.slf4j.event.Level.DEBUG
+                                                    : org.slf4j.event.Level.WARN)
+                                    .log("a job's step failed, and will be tried again: {}", failure.getMessage());
+                            // The shard that failed goes last, so that it does not hold up the others.
+                            shards.stream().skip(1).forEach(suspects::add);
+                            suspects.add(shards.get(0));
+                            bench.loop().schedule(RETRY_MS, this::turn);
+                        });
+    }
+
+    /** Gives whether anything moved. */
+    private CompletableFuture<Boolean> runOne(Store store, List<Integer> shards) {
+        return bench.onLoop(store.inspector()
+                        .counts(shards.stream().map(JobRunner::queueOf).toList()))
+                .thenCompose(counts -> {
+                    List<Integer> busy = shards.stream()
+                            .filter(shard -> counts.getOrDefault(queueOf(shard), 0L) > 0)
+                            .toList();
+                    if (busy.isEmpty()) {
+                        return CompletableFuture.completedFuture(true);
+                    }
+                    busy.stream().skip(1).forEach(suspects::add);
+                    int shard = busy.get(0);
+                    suspects.add(shard);
+                    return bench.onLoop(store.read(new Read.Range(
+                                    queueOf(shard), new Window(Long.MAX_VALUE, Long.MIN_VALUE, true, null, 0, 1))))
+                            .thenCompose(oldest -> ((Answer.Edges) oldest.answer())
+                                    .edges().stream()
+                                            .findFirst()
+                                            .map(job -> withItsSchema()
+                                                    .thenCompose(schema -> step(
+                                                            new Key(shard, Housekeeping.JOBS, job.id2()),
+                                                            job,
+                                                            oldest.position().stamp())))
+                                            .orElseGet(() -> CompletableFuture.completedFuture(false)));
+                });
+    }
+
+    /** A job must know every type that has rows, which a schema from half a second ago may not. */
+    private CompletableFuture<Schema> withItsSchema() {
+        var known = new CompletableFuture<Schema>();
+        bench.schemas().refresh(Callback.completing(known));
+        return known;
+    }
+
+    private CompletableFuture<Boolean> step(Key key, Edge row, long shardStamp) {
+        JobState stored = JobState.of(bench.schema(), row.data());
+        JobState job = stored.horizon() == 0 ? stored.upTo(row.version()) : stored;
+        List<Phase> phases = switch (job.kind()) {
+            case ERASE -> new Erasing(bench).phases();
+            case FILL_INVERSE -> new InverseFilling(bench).phases();
+            case PURGE_TOMBSTONES -> new Purging(bench).phases();
+        };
+        // Only one runner's step counts, should a deposed leader be at it too.
+        var unchanged = new Condition(row.version(), null);
+        return phases.get(job.phase()).step(job).thenCompose(next -> {
+            if (next.phase() == phases.size()) {
+                return bench.write(
+                                new Write.Transaction(List.of(
+                                        new Write.Delete(key, unchanged),
+                                        next.finished()
+                                                .put(
+                                                        bench.schema(),
+                                                        new Key(key.id(), Housekeeping.FINISHED_JOBS, key.id2()),
+                                                        OptionalLong.empty(),
+                                                        Condition.NONE))),
+                                0)
+                        .thenApply(saved -> true);
+            }
+            // Erasures do not wait behind a long job of an operator's.
+            boolean yields = job.kind() != JobState.Kind.ERASE;
+            boolean waiting = next.equals(job);
+            return waiting && !yields
+                    ? CompletableFuture.completedFuture(false)
+                    : bench.write(
+                                    next.put(
+                                            bench.schema(),
+                                            key,
+                                            yields ? OptionalLong.of(shardStamp / 1000) : OptionalLong.empty(),
+                                            unchanged),
+                                    0)
+                            .thenApply(saved -> !waiting);
+        });
+    }
+
+    /** The schema itself says that an inverse needs filling, so no crash can leave one without its job. */
+    private void queueInverses() {
+        for (int type : bench.schema().filling()) {
+            if (leads.test(FIRST_SHARD) && inversesQueued.add(type)) {
+                Write job = JobState.start(JobState.Kind.FILL_INVERSE, Key.of(0, type))
+                        .put(
+                                bench.schema(),
+                                new Key(FIRST_SHARD, Housekeeping.JOBS, type),
+                                OptionalLong.empty(),
+                                new Condition(null, false));
+                bench.loop().when(bench.write(job, 0), queued -> {}, failure -> inversesQueued.remove(type));
+            }
+        }
+        if (!leads.test(FIRST_SHARD)) {
+            inversesQueued.clear();
+        }
+    }
+
+    private static Key queueOf(int shard) {
+        return Key.of(shard, Housekeeping.JOBS);
+    }
+}

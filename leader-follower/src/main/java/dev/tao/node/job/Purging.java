@@ -1,0 +1,62 @@
+package dev.tao.node.job;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tao.client.async.Joins;
+import dev.tao.schema.job.JobState;
+import dev.tao.schema.read.Sieve;
+import dev.tao.schema.shard.Gates;
+import dev.tao.schema.shard.Key;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+
+/**
+ * Deletes the tombstones that there were when it began. While only one half's tombstone is gone, an import could revive
+ * that half alone, so every shard refuses imports from before the first is deleted until after the last.
+ */
+record Purging(Workbench bench) {
+    private static final int STEP_SHARDS = 32;
+
+    List<Phase> phases() {
+        return List.of(
+                this::awaitImports,
+                bench.raising(job -> Gates.purge(job.horizon(), 0, 0)),
+                bench::drainOutboxes,
+                bench::drainOutboxes,
+                bench.raising(job -> Gates.purge(0, job.horizon(), 0)),
+                this::purge,
+                bench.raising(job -> Gates.purge(0, 0, job.horizon())));
+    }
+
+    private CompletableFuture<JobState> awaitImports(JobState job) {
+        return bench.surveys()
+                .thenApply(surveys -> surveys.stream()
+                                .anyMatch(survey -> survey.shards().stream()
+                                        .anyMatch(row -> row.gates().importingUntil() > survey.clockMicros()))
+                        ? job
+                        : job.upTo(Workbench.highestStamp(surveys)).nextPhase());
+    }
+
+    private CompletableFuture<JobState> purge(JobState job) {
+        var state = new AtomicReference<>(job);
+        int shardCount = bench.cluster().shardCount();
+        return Joins.repeat(() -> {
+                    JobState at = requireNonNull(state.get());
+                    return bench.onLoop(
+                                    bench.databases().storeOf(at.shard()).purge(at.shard(), at.after(), job.horizon()))
+                            .thenApply(purged -> {
+                                Key next = purged.next();
+                                JobState moved = next == null
+                                        ? at.at(at.shard() + 1, Sieve.START, purged.rows())
+                                        : at.at(at.shard(), next, purged.rows());
+                                state.set(moved.shard() == shardCount ? moved.nextPhase() : moved);
+                                return next == null
+                                        && moved.shard() < shardCount
+                                        && moved.shard() - job.shard() < STEP_SHARDS
+                                        && moved.rows() - job.rows() < Sieve.WINDOW_ROWS;
+                            });
+                })
+                .thenApply(done -> requireNonNull(state.get()));
+    }
+}

@@ -1,0 +1,155 @@
+package dev.tao.node.job;
+
+import dev.tao.client.async.Callback;
+import dev.tao.client.async.Joins;
+import dev.tao.client.async.Loop;
+import dev.tao.client.wire.Call;
+import dev.tao.node.role.Schemas;
+import dev.tao.schema.Cluster;
+import dev.tao.schema.Schema;
+import dev.tao.schema.TaoException;
+import dev.tao.schema.job.JobState;
+import dev.tao.schema.read.Sieve;
+import dev.tao.schema.shard.Gates;
+import dev.tao.schema.shard.Half;
+import dev.tao.schema.shard.Key;
+import dev.tao.schema.write.Outcome;
+import dev.tao.schema.write.Write;
+import dev.tao.schema.write.WriteResult;
+import dev.tao.sql.Databases;
+import dev.tao.sql.Store;
+import dev.tao.sql.Survey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** What jobs do to the cluster. Every future completes on the leader's loop. */
+public record Workbench(
+        Databases databases, Loop loop, Schemas schemas, BiConsumer<Call.Apply, Callback<WriteResult>> leaders) {
+    /** Few enough that other writers hardly notice a step. */
+    static final int STEP_ROWS = 200;
+
+    private static final int STEP_SHARDS = 32;
+
+    /** The rows that one step of a walk found, and where the next begins. */
+    private static final class Walk {
+        final List<Half> rows = new ArrayList<>();
+        int shard;
+        Key after;
+
+        Walk(JobState job) {
+            shard = job.shard();
+            after = job.after();
+        }
+    }
+
+    Cluster cluster() {
+        return databases.cluster();
+    }
+
+    Schema schema() {
+        return cluster().schema();
+    }
+
+    <T> CompletableFuture<T> onLoop(CompletableFuture<T> future) {
+        var result = new CompletableFuture<T>();
+        loop.when(future, Callback.completing(result));
+        return result;
+    }
+
+    /** Writes through the shard's leader, at a stamp past {@code after}. */
+    CompletableFuture<WriteResult> write(Write write, long after) {
+        var reply = new CompletableFuture<WriteResult>();
+        leaders.accept(new Call.Apply(null, false, after, write), Callback.completing(reply));
+        return reply.thenApply(result -> {
+            if (result.outcome() == Outcome.FUTURE_TICKET) {
+                throw TaoException.unavailable("the databases' clocks are too far apart");
+            }
+            return result;
+        });
+    }
+
+    CompletableFuture<List<WriteResult>> writeToEveryShard(IntFunction<Write> write, long after) {
+        return Joins.all(IntStream.range(0, cluster().shardCount())
+                .mapToObj(shard -> write(write.apply(shard), after))
+                .toList());
+    }
+
+    /** A phase that raises the gates of every shard, and moves each one's clock past the job's horizon. */
+    Phase raising(Function<JobState, Gates> gates) {
+        return job -> writeToEveryShard(shard -> new Write.Gate(shard, gates.apply(job)), job.horizon())
+                .thenApply(done -> job.nextPhase());
+    }
+
+    CompletableFuture<List<Survey>> surveys() {
+        return onLoop(Joins.all(databases.stores().stream().map(Store::survey).toList()));
+    }
+
+    /** A stamp that no version written so far exceeds. */
+    CompletableFuture<Long> highestStamp() {
+        return surveys().thenApply(Workbench::highestStamp);
+    }
+
+    static long highestStamp(List<Survey> surveys) {
+        return surveys.stream()
+                .flatMap(survey -> survey.shards().stream())
+                .mapToLong(row -> row.position().stamp())
+                .max()
+                .orElse(0);
+    }
+
+    /** The phase that waits until every inverse that was in an outbox when it began has been delivered. */
+    CompletableFuture<JobState> drainOutboxes(JobState job) {
+        CompletableFuture<Long> awaited =
+                job.awaited() == 0 ? highestStamp() : CompletableFuture.completedFuture(job.awaited());
+        return awaited.thenCompose(stamp -> onLoop(Joins.all(databases.stores().stream()
+                        .map(store -> store.inspector().pendingInverses())
+                        .toList()))
+                .thenApply(backlogs ->
+                        backlogs.stream().allMatch(backlog -> backlog.halves() == 0 || backlog.oldestStamp() > stamp)
+                                ? job.nextPhase()
+                                : job.awaiting(stamp)));
+    }
+
+    /**
+     * One step of a walk through the shards up to {@code lastShard}, with a write for each row found.
+     *
+     * @param treat gives nothing for a row to be left alone
+     */
+    CompletableFuture<JobState> walk(JobState job, int lastShard, Sieve sieve, Function<Half, Optional<Write>> treat) {
+        if (sieve.types().isEmpty()) {
+            return CompletableFuture.completedFuture(job.nextPhase());
+        }
+        var walk = new Walk(job);
+        return Joins.repeat(() -> onLoop(
+                                databases.storeOf(walk.shard).inspector().sift(walk.shard, sieve, walk.after))
+                        .thenApply(found -> {
+                            Key next = found.next();
+                            walk.rows.addAll(found.rows());
+                            walk.shard += next == null ? 1 : 0;
+                            walk.after = next == null ? Sieve.START : next;
+                            return next == null
+                                    && walk.shard <= lastShard
+                                    && walk.shard - job.shard() < STEP_SHARDS
+                                    && walk.rows.size() < STEP_ROWS;
+                        }))
+                .thenCompose(read -> Joins.all(walk.rows.stream()
+                        .flatMap(row -> treat.apply(row).stream())
+                        .map(write -> write(write, 0))
+                        .toList()))
+                .thenApply(results -> {
+                    JobState next = job.at(
+                            walk.shard,
+                            walk.after,
+                            results.stream()
+                                    .filter(result -> result.outcome() != Outcome.CONDITION_FAILED)
+                                    .count());
+                    return walk.shard > lastShard ? next.nextPhase() : next;
+                });
+    }
+}

@@ -1,0 +1,177 @@
+package dev.tao.schema;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The step from a stored schema to the one that a file declares. Types and fields keep their numbers, and a number is
+ * never used again, so everything stored reads as it did.
+ *
+ * @param result the stored schema itself if there is no difference
+ * @param differences a line for each
+ */
+public record SchemaChange(Schema result, List<String> differences) {
+    /** Throws, naming each of them, if any difference would misread or orphan stored data. */
+    public static SchemaChange between(Schema stored, Schema declared) {
+        return new Planner(stored, declared).plan();
+    }
+
+    private static final class Planner {
+        private final Schema stored;
+        private final Schema declared;
+        private final Map<String, Integer> numbers = new HashMap<>();
+        private final Map<Integer, Type> planned = new TreeMap<>();
+        private final Set<Integer> filling;
+        private final List<String> differences = new ArrayList<>();
+        private final List<String> refusals = new ArrayList<>();
+
+        Planner(Schema stored, Schema declared) {
+            this.stored = stored;
+            this.declared = declared;
+            this.filling = new TreeSet<>(stored.filling());
+        }
+
+        SchemaChange plan() {
+            stored.types().forEach(type -> numbers.put(label(type), type.number()));
+            declared.types().forEach(type -> numbers.putIfAbsent(label(type), numbers.size() + 1));
+            declared.types().forEach(this::place);
+            stored.types().stream()
+                    .filter(type -> !planned.containsKey(type.number()))
+                    .forEach(
+                            type -> refusals.add(label(type) + " is missing, and a type cannot be removed or renamed"));
+            if (numbers.size() >= Scratch.FIRST_NUMBER) {
+                refusals.add("a schema holds fewer than " + Scratch.FIRST_NUMBER + " types");
+            }
+            if (!refusals.isEmpty()) {
+                throw TaoException.invalid(
+                        "the stored data would be misread, so nothing was changed: " + String.join("; ", refusals));
+            }
+            return new SchemaChange(
+                    differences.isEmpty()
+                            ? stored
+                            : new Schema(stored.version() + 1, List.copyOf(planned.values()), filling),
+                    List.copyOf(differences));
+        }
+
+        private void place(Type type) {
+            int number = numberOf(type);
+            Type old = storedAs(type);
+            if (old == null) {
+                differences.add("+ " + label(type));
+            }
+            // Both halves of an edge hold the same bytes, so a new inverse numbers its fields as its counterpart does.
+            Type model = old == null && type instanceof AssocType assoc && assoc.hasInverse()
+                    ? storedAs(declared.type(assoc.inverse()))
+                    : old;
+            List<Field> fields = model == null ? type.fields() : fields(model, type, old != null);
+            int lastField =
+                    fields.stream().mapToInt(Field::number).reduce(model == null ? 0 : model.lastField(), Math::max);
+            if (!(type instanceof AssocType assoc)) {
+                planned.put(number, new ObjectType(number, type.name(), fields, lastField));
+                return;
+            }
+            var next = new AssocType(
+                    number,
+                    type.name(),
+                    assoc.from(),
+                    assoc.to(),
+                    assoc.hasInverse() ? numberOf(declared.type(assoc.inverse())) : AssocType.ONE_WAY,
+                    assoc.limit(),
+                    fields,
+                    lastField);
+            planned.put(number, next);
+            if (old != null) {
+                compare((AssocType) old, next, assoc);
+            }
+        }
+
+        private void compare(AssocType old, AssocType next, AssocType asDeclared) {
+            String name = old.name();
+            if (!old.from().equals(next.from()) || !old.to().equals(next.to())) {
+                refusals.add(
+                        "the edges of %s go from %s to %s, which cannot change".formatted(name, old.from(), old.to()));
+            }
+            if (old.limit() != next.limit()) {
+                differences.add("~ %s: limit %d becomes %d".formatted(name, old.limit(), next.limit()));
+            }
+            if (old.inverse() == next.inverse()) {
+                return;
+            }
+            if (old.hasInverse()) {
+                refusals.add("the inverse of %s is %s, which cannot be removed or changed"
+                        .formatted(name, stored.type(old.inverse()).name()));
+                return;
+            }
+            String inverse = declared.type(asDeclared.inverse()).name();
+            if (next.inverse() <= stored.types().size()) {
+                refusals.add(
+                        "%s has edges of its own, so it cannot become the inverse of %s; give the inverse a new name"
+                                .formatted(inverse, name));
+            } else {
+                filling.add(next.inverse());
+                differences.add("~ %s: gets the inverse %s, which is filled from its edges".formatted(name, inverse));
+            }
+        }
+
+        private List<Field> fields(Type old, Type wanted, boolean report) {
+            List<String> lines = new ArrayList<>();
+            List<Field> fields = new ArrayList<>();
+            int lastNumber = old.lastField();
+            for (Field field : wanted.fields()) {
+                String name = old.name() + "." + field.name();
+                Field was = old.findField(field.name()).orElse(null);
+                fields.add(new Field(
+                        was == null ? ++lastNumber : was.number(), field.name(), field.type(), field.defaultValue()));
+                if (was == null) {
+                    lines.add("+ field " + name + ": " + field.type().label()
+                            + (field.defaultValue() == null ? "" : ", default " + defaultOf(field)));
+                } else if (was.type() != field.type() && report) {
+                    refusals.add("field %s is stored as %s and cannot become %s; add a field under a new name"
+                            .formatted(name, was.type().label(), field.type().label()));
+                } else if (!java.util.Objects.deepEquals(was.defaultValue(), field.defaultValue())) {
+                    lines.add("~ field %s: default %s becomes %s".formatted(name, defaultOf(was), defaultOf(field)));
+                }
+            }
+            old.fields().stream()
+                    .filter(field -> wanted.findField(field.name()).isEmpty())
+                    .forEach(field -> lines.add("- field " + old.name() + "." + field.name()
+                            + " is retired, and its values can never be read again"));
+            differences.addAll(report ? lines : List.of());
+            fields.sort(Comparator.comparingInt(Field::number));
+            return List.copyOf(fields);
+        }
+
+        private int numberOf(Type type) {
+            return requireNonNull(numbers.get(label(type)));
+        }
+
+        private @Nullable Type storedAs(Type type) {
+            return numberOf(type) <= stored.types().size() ? stored.type(numberOf(type)) : null;
+        }
+
+        private static String label(Type type) {
+            return (type instanceof AssocType ? "association " : "object ") + type.name();
+        }
+
+        private static String defaultOf(Field field) {
+            Object value = field.defaultValue();
+            return value == null
+                    ? "none"
+                    : value instanceof String text
+                            ? TaoException.quote(text)
+                            : value instanceof byte[] bytes
+                                    ? Base64.getEncoder().encodeToString(bytes)
+                                    : value.toString();
+        }
+    }
+}

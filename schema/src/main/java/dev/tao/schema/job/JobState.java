@@ -1,0 +1,87 @@
+package dev.tao.schema.job;
+
+import dev.tao.schema.FieldCodec;
+import dev.tao.schema.Fields;
+import dev.tao.schema.Housekeeping;
+import dev.tao.schema.Schema;
+import dev.tao.schema.bytes.Blob;
+import dev.tao.schema.bytes.ByteReader;
+import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.schema.read.Sieve;
+import dev.tao.schema.shard.Key;
+import dev.tao.schema.write.Condition;
+import dev.tao.schema.write.Write;
+import java.util.List;
+import java.util.OptionalLong;
+
+/**
+ * How far a job has come. It is the data of an edge in {@link Housekeeping#JOBS}.
+ *
+ * @param subject the object to erase, or the type to fill; it is not kept once the job is done
+ * @param horizon the stamp up to which the job applies, once it has fixed one
+ * @param phase counts the parts of the job; {@code shard} and {@code after} say how far the present one is
+ * @param awaited while it waits for the outboxes, the stamp that they must pass
+ * @param rows how many it has deleted or sent
+ */
+public record JobState(Kind kind, Key subject, long horizon, int phase, int shard, Key after, long awaited, long rows) {
+    private static final Key NO_SUBJECT = Key.of(0, 0);
+
+    /** It is stored by ordinal. */
+    public enum Kind {
+        ERASE,
+        FILL_INVERSE,
+        PURGE_TOMBSTONES
+    }
+
+    public static JobState start(Kind kind, Key subject) {
+        return new JobState(kind, subject, 0, 0, 0, Sieve.START, 0, 0);
+    }
+
+    public static JobState start(Kind kind) {
+        return start(kind, NO_SUBJECT);
+    }
+
+    public static JobState of(Schema schema, Blob data) {
+        var in = new ByteReader(
+                FieldCodec.decode(schema.type(Housekeeping.JOBS), data).getBytes(Housekeeping.DATA));
+        return new JobState(
+                in.constant(List.of(Kind.values())),
+                Key.read(in),
+                in.natural(),
+                in.small(),
+                in.small(),
+                Key.read(in),
+                in.natural(),
+                in.natural());
+    }
+
+    /** The write that stores it. With no time, a job keeps its place in the queue. */
+    public Write.Put put(Schema schema, Key job, OptionalLong time, Condition condition) {
+        var out = new ByteWriter();
+        subject.write(out.constant(kind));
+        after.write(out.varint(horizon).varint(phase).varint(shard));
+        Fields fields =
+                Fields.of(Housekeeping.DATA, out.varint(awaited).varint(rows).toArray());
+        return new Write.Put(job, time, FieldCodec.encode(schema.type(job.type()), fields), condition);
+    }
+
+    public JobState nextPhase() {
+        return new JobState(kind, subject, horizon, phase + 1, 0, Sieve.START, 0, rows);
+    }
+
+    public JobState at(int nextShard, Key nextAfter, long moreRows) {
+        return new JobState(kind, subject, horizon, phase, nextShard, nextAfter, awaited, rows + moreRows);
+    }
+
+    public JobState upTo(long stamp) {
+        return new JobState(kind, subject, stamp, phase, shard, after, awaited, rows);
+    }
+
+    public JobState awaiting(long stamp) {
+        return new JobState(kind, subject, horizon, phase, shard, after, stamp, rows);
+    }
+
+    public JobState finished() {
+        return start(kind).at(0, Sieve.START, rows);
+    }
+}

@@ -1,0 +1,51 @@
+package dev.tao.client;
+
+import java.time.Duration;
+import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The changes to the graph, in order within each shard, for one thread. It can be asked again after {@link #hasNext} has
+ * said no, and after a failure.
+ */
+public final class ChangeFeed implements Iterator<GraphChange> {
+    /** In place of a cursor: only what changes from now on. */
+    public static final String NOW = "now";
+
+    private static final int PAGE_CHANGES = 1000;
+
+    private final Tao tao;
+    private final Duration wait;
+    private ChangePage page;
+    private int returned;
+
+    /** Reads the first page at once, so that "now" is the time of this call. */
+    ChangeFeed(Tao tao, @Nullable String after, Duration wait) {
+        this.tao = tao;
+        this.wait = wait;
+        this.page = tao.call(Op.changes(after, PAGE_CHANGES, Duration.ZERO));
+    }
+
+    /** False if the feed has caught up, and nothing has changed for as long as it waits. */
+    @Override
+    public boolean hasNext() {
+        if (returned == page.changes().size()) {
+            page = tao.call(Op.changes(page.next(), PAGE_CHANGES, wait));
+            returned = 0;
+        }
+        return returned < page.changes().size();
+    }
+
+    @Override
+    public GraphChange next() {
+        if (!hasNext()) {
+            throw new java.util.NoSuchElementException("the change feed has caught up");
+        }
+        return page.changes().get(returned++);
+    }
+
+    /** Where to resume after the changes returned so far. In the middle of a transaction, that is its start. */
+    public String cursor() {
+        return page.cursorAfter(returned);
+    }
+}

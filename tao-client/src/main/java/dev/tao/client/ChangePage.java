@@ -1,0 +1,43 @@
+package dev.tao.client;
+
+import dev.tao.schema.shard.Position;
+import java.util.List;
+
+/** The next changes of the change feed. It is empty only if the feed has caught up. */
+public final class ChangePage {
+    private final List<GraphChange> changes;
+    private final List<Long> epochs;
+    private final ChangeCursor start;
+    private final ChangeCursor end;
+
+    ChangePage(List<GraphChange> changes, List<Long> epochs, ChangeCursor start, ChangeCursor end) {
+        this.changes = changes;
+        this.epochs = epochs;
+        this.start = start;
+        this.end = end;
+    }
+
+    public List<GraphChange> changes() {
+        return changes;
+    }
+
+    /** The cursor to go on from; never null. */
+    public String next() {
+        return end.toString();
+    }
+
+    /** The cursor past the first so many changes, or before their last transaction if they hold only part of it. */
+    String cursorAfter(int count) {
+        if (count == changes.size()) {
+            return next();
+        }
+        ChangeCursor cursor = start.copy();
+        for (int i = 0;
+                i < count && !changes.get(i).origin().equals(changes.get(count).origin());
+                i++) {
+            GraphChange.Origin origin = changes.get(i).origin();
+            cursor.set(origin.shard(), new Position(epochs.get(i), origin.stamp()));
+        }
+        return cursor.toString();
+    }
+}

@@ -1,0 +1,180 @@
+package dev.tao.client;
+
+import dev.tao.client.async.Joins;
+import dev.tao.client.wire.Call;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.Limits;
+import dev.tao.schema.Scratch;
+import dev.tao.schema.TaoException;
+import dev.tao.schema.shard.Change;
+import dev.tao.schema.shard.LogEntry;
+import dev.tao.schema.shard.LogPage;
+import dev.tao.schema.shard.Position;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts one page of the change feed together from the shards' logs, the shard that is furthest behind first. The cluster
+ * keeps nothing for a consumer, so a slow one costs the writers nothing.
+ */
+final class ChangeReading {
+    private static final int CHANGES_MAX = 10_000;
+    private static final Duration WAIT_MAX = Duration.ofMinutes(1);
+    private static final long POLL_MS = 50;
+    private static final int WAVE_SHARDS_MAX = 32;
+
+    /** Text can take six times as much in JSON, and a reply should still be within a page's size. */
+    private static final int BYTES_MAX = Limits.PAGE_BYTES / 6;
+
+    private record Taken(int shard, long epoch, Change change) {}
+
+    private final Reader reader;
+    private final int limit;
+    private final long deadline;
+    private final ChangeCursor start;
+    private final ChangeCursor cursor;
+    private final List<Taken> taken = new ArrayList<>();
+    private long bytes;
+    private int waveShards = 1;
+
+    private ChangeReading(Reader reader, ChangeCursor start, int limit, Duration wait) {
+        this.reader = reader;
+        this.limit = Math.min(limit, CHANGES_MAX);
+        this.deadline = reader.loop.nanoTime() + (wait.compareTo(WAIT_MAX) < 0 ? wait : WAIT_MAX).toNanos();
+        this.start = start;
+        this.cursor = start.copy();
+    }
+
+    static CompletableFuture<ChangePage> read(Reader reader, @Nullable String after, int limit, Duration wait) {
+        Range.checkLimit(limit);
+        if (wait.isNegative()) {
+            throw TaoException.invalid("wait must not be negative");
+        }
+        ChangeCursor start = after == null || after.equals(ChangeFeed.NOW)
+                ? ChangeCursor.oldest(reader.cluster)
+                : ChangeCursor.parse(reader.cluster, after);
+        CompletableFuture<Boolean> placed = !ChangeFeed.NOW.equals(after)
+                ? CompletableFuture.completedFuture(true)
+                : reader.retrier.call(new Call.Heads(), heads -> {
+                    IntStream.range(0, heads.size()).forEach(shard -> start.set(shard, heads.get(shard)));
+                    return true;
+                });
+        return placed.thenCompose(done -> {
+            var reading = new ChangeReading(reader, start, limit, wait);
+            return Joins.repeat(reading::poll).thenCompose(over -> reader.retrier.decode(reading::toPage));
+        });
+    }
+
+    /** Gives whether to look again. */
+    private CompletableFuture<Boolean> poll() {
+        return reader.retrier
+                .call(new Call.Heads(), this::shardsBehind)
+                .thenCompose(behind -> Joins.repeat(() -> nextWave(behind)))
+                .thenCompose(done -> {
+                    long leftMs = TimeUnit.NANOSECONDS.toMillis(deadline - reader.loop.nanoTime());
+                    return !taken.isEmpty() || leftMs <= 0
+                            ? CompletableFuture.completedFuture(false)
+                            : reader.retrier.pause(Math.min(POLL_MS, leftMs));
+                });
+    }
+
+    private Deque<Integer> shardsBehind(List<Position> heads) {
+        return IntStream.range(0, heads.size())
+                .filter(shard -> !heads.get(shard).equals(cursor.get(shard)))
+                .boxed()
+                .sorted(Comparator.comparingLong(this::stampOf))
+                .collect(Collectors.toCollection(ArrayDeque::new));
+    }
+
+    /** The waves start small, since one busy shard may fill the page. */
+    private CompletableFuture<Boolean> nextWave(Deque<Integer> behind) {
+        List<Integer> shards = Stream.generate(behind::remove)
+                .limit(Math.min(waveShards, behind.size()))
+                .toList();
+        waveShards = Math.min(2 * waveShards, WAVE_SHARDS_MAX);
+        // Entries that hold nothing for the feed must not make a page with a small limit crawl.
+        int entriesMax = Math.max(limit - taken.size(), waveShards);
+        return Joins.all(shards.stream()
+                        .map(shard -> reader.retrier.call(new Call.Log(shard, stampOf(shard), entriesMax), log -> log))
+                        .toList())
+                .thenApply(logs -> {
+                    for (int i = 0; i < shards.size() && !isFull(); i++) {
+                        take(shards.get(i), logs.get(i));
+                        if (taken.isEmpty() && !logs.get(i).head().equals(cursor.get(shards.get(i)))) {
+                            behind.add(shards.get(i));
+                        }
+                    }
+                    return !isFull() && !behind.isEmpty();
+                });
+    }
+
+    private void take(int shard, LogPage log) {
+        Position from = cursor.get(shard);
+        if (from != null && !log.continues(from) && !startsAround(log, from)) {
+            throw new TaoException(
+                    ErrorCode.CURSOR_EXPIRED,
+                    "the log of shard " + shard + " no longer goes on from this cursor: "
+                            + (log.head().stamp() <= from.stamp()
+                                    ? "its database has lost commits"
+                                    : "it was trimmed past it, or its database has lost commits")
+                            + "; take a cursor with after=now, copy the data again with tao export, and go on from there");
+        }
+        if (log.entries().isEmpty()) {
+            cursor.set(shard, log.head());
+        }
+        long consumed = stampOf(shard);
+        for (LogEntry entry : log.entries()) {
+            long epoch = entry.position().epoch();
+            for (Change change : entry.changes()) {
+                if (change.stamp() > consumed
+                        && change.row() != null
+                        && change.key().type() < Scratch.FIRST_NUMBER) {
+                    // A page ends only between stamps, so it never holds part of a transaction.
+                    if (isFull() && change.stamp() != stampOf(shard)) {
+                        return;
+                    }
+                    taken.add(new Taken(shard, epoch, change));
+                    bytes += change.bytes();
+                    cursor.set(shard, new Position(epoch, change.stamp()));
+                }
+            }
+            cursor.set(shard, entry.position());
+        }
+    }
+
+    /** Whether the cursor stands between two writes of the first entry. */
+    private static boolean startsAround(LogPage log, Position from) {
+        return !log.entries().isEmpty()
+                && log.entries().get(0).position().epoch() == from.epoch()
+                && log.entries().get(0).previous().stamp() < from.stamp();
+    }
+
+    private boolean isFull() {
+        return taken.size() >= limit || bytes >= BYTES_MAX;
+    }
+
+    private long stampOf(int shard) {
+        Position position = cursor.get(shard);
+        return position == null ? 0 : position.stamp();
+    }
+
+    private ChangePage toPage() {
+        return new ChangePage(
+                taken.stream()
+                        .map(each -> Replies.change(reader.schema(), each.shard(), each.change()))
+                        .toList(),
+                taken.stream().map(Taken::epoch).toList(),
+                start,
+                cursor);
+    }
+}

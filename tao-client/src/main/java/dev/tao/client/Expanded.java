@@ -1,0 +1,10 @@
+package dev.tao.client;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An edge with the object at its far end.
+ *
+ * @param object null if there is none
+ */
+public record Expanded(Assoc assoc, @Nullable TaoObject object) {}

@@ -1,0 +1,123 @@
+package dev.tao.client;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tao.client.async.Joins;
+import dev.tao.schema.Limits;
+import dev.tao.schema.bytes.Blob;
+import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.schema.read.Edge;
+import dev.tao.schema.read.Place;
+import dev.tao.schema.read.Read;
+import dev.tao.schema.read.Window;
+import dev.tao.schema.shard.Key;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ids that two lists share. It walks the shorter list and probes the other by key, so its cost does not depend on
+ * the longer one. The cursor says which was walked, in case the other has since become the shorter.
+ */
+final class Intersection {
+    private static final int FIRST_STRIDE_MIN = 256;
+
+    private final Reader reader;
+    private final Key walked;
+    private final Key probed;
+    private final int limit;
+    private final Map<Long, Place> shared = new LinkedHashMap<>();
+    private int stride;
+
+    private Intersection(Reader reader, Key walked, Key probed, int limit) {
+        this.reader = reader;
+        this.walked = walked;
+        this.probed = probed;
+        this.limit = Math.min(limit, reader.schema().assocType(walked.type()).limit());
+        this.stride = Math.max(FIRST_STRIDE_MIN, this.limit + 1);
+    }
+
+    static CompletableFuture<Page<Long>> read(Reader reader, Key first, Key second, int limit, @Nullable String after) {
+        Range.checkLimit(limit);
+        if (after != null) {
+            for (Intersection way : List.of(
+                    new Intersection(reader, first, second, limit), new Intersection(reader, second, first, limit))) {
+                Optional<Place> place = Cursor.find(way.scope(), after);
+                if (place.isPresent()) {
+                    return way.walk(place.get());
+                }
+            }
+            throw Cursor.foreign(after, "intersection");
+        }
+        return reader.edges(new Read.Range(first, Window.newest(0)))
+                .thenCombine(
+                        reader.edges(new Read.Range(second, Window.newest(0))),
+                        (one, other) -> one.count() <= other.count())
+                .thenCompose(inOrder ->
+                        new Intersection(reader, inOrder ? first : second, inOrder ? second : first, limit).walk(null));
+    }
+
+    /** It looks for one more than the limit, since {@code next} must be null exactly when there is none. */
+    private CompletableFuture<Page<Long>> walk(@Nullable Place after) {
+        return reader.pages(
+                        window -> new Read.Range(walked, window),
+                        after,
+                        this::nextStride,
+                        page -> probe(page.edges()).thenApply(done -> shared.size() <= limit))
+                .thenApply(done -> {
+                    List<Long> ids = shared.keySet().stream().limit(limit).toList();
+                    return new Page<>(
+                            ids,
+                            shared.size() > limit
+                                    ? Cursor.encode(scope(), requireNonNull(shared.get(ids.get(limit - 1))))
+                                    : null);
+                });
+    }
+
+    private int nextStride() {
+        int edges = Math.min(stride, Limits.ASSOC_GET_IDS);
+        stride = 2 * edges;
+        return edges;
+    }
+
+    private CompletableFuture<Boolean> probe(List<Edge> candidates) {
+        List<Long> ids = candidates.stream().map(Edge::id2).toList();
+        // Each part fits the type's limit, so that an edge that moves between two pages of an answer is not missed.
+        int partSize = reader.schema().assocType(probed.type()).limit();
+        Set<Long> present = ConcurrentHashMap.newKeySet();
+        return Joins.all(IntStream.iterate(0, from -> from < ids.size(), from -> from + partSize)
+                        .mapToObj(from -> findAmong(
+                                new ArrayList<>(ids.subList(from, Math.min(ids.size(), from + partSize))), present))
+                        .toList())
+                .thenApply(done -> {
+                    candidates.stream()
+                            .filter(edge -> present.contains(edge.id2()))
+                            .forEach(edge -> shared.putIfAbsent(edge.id2(), edge.place()));
+                    return true;
+                });
+    }
+
+    /** An answer that is cut short by its size is followed by a question about the rest. */
+    private CompletableFuture<Boolean> findAmong(List<Long> open, Set<Long> present) {
+        return Joins.repeat(() -> reader.edges(new Read.Members(probed, Window.newest(open.size()), List.copyOf(open)))
+                .thenApply(page -> {
+                    page.edges().forEach(edge -> present.add(edge.id2()));
+                    open.removeIf(present::contains);
+                    return page.more();
+                }));
+    }
+
+    private Blob scope() {
+        return ByteWriter.encode(out -> {
+            walked.write(out.string("intersect"));
+            probed.write(out);
+        });
+    }
+}

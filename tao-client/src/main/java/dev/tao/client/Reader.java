@@ -1,0 +1,79 @@
+package dev.tao.client;
+
+import dev.tao.client.async.Joins;
+import dev.tao.client.async.Loop;
+import dev.tao.schema.Cluster;
+import dev.tao.schema.Schema;
+import dev.tao.schema.read.Answer;
+import dev.tao.schema.read.Place;
+import dev.tao.schema.read.Read;
+import dev.tao.schema.read.Window;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a query that spans shards. All of its reads are as fresh as it was asked to be, and it fails if one does. */
+final class Reader {
+    final Cluster cluster;
+    final Loop loop;
+    final Retrier retrier;
+    private final WrittenStamps written;
+    private final Freshness freshness;
+    private final AtomicLong staleMs = new AtomicLong();
+
+    Reader(Cluster cluster, Loop loop, Retrier retrier, WrittenStamps written, Freshness freshness) {
+        this.cluster = cluster;
+        this.loop = loop;
+        this.retrier = retrier;
+        this.written = written;
+        this.freshness = freshness;
+    }
+
+    Schema schema() {
+        return cluster.schema();
+    }
+
+    /** That of the stalest read so far. */
+    long staleMs() {
+        return staleMs.get();
+    }
+
+    <T> CompletableFuture<T> read(ReadOp<T> op) {
+        if (op.source() instanceof ReadOp.Single<T> single) {
+            Read read = single.request().apply(schema());
+            return ask(read, answer -> single.decoder().decode(schema(), read.key(), answer));
+        }
+        return ((ReadOp.Composite<T>) op.source()).query().apply(this);
+    }
+
+    /** {@code decode} runs on whichever thread has the answer. */
+    <T> CompletableFuture<T> ask(Read read, Function<Answer, T> decode) {
+        return retrier.call(freshness.query(read, cluster, written), reply -> {
+            staleMs.accumulateAndGet(reply.staleMs(), Math::max);
+            return decode.apply(reply.answer());
+        });
+    }
+
+    CompletableFuture<Answer.Edges> edges(Read read) {
+        return ask(read, Answer.Edges.class::cast);
+    }
+
+    /** Reads a list's pages, newest first, for as long as {@code onPage} wants more. */
+    CompletableFuture<Boolean> pages(
+            Function<Window, Read> list,
+            @Nullable Place start,
+            java.util.function.IntSupplier limit,
+            Function<Answer.Edges, CompletableFuture<Boolean>> onPage) {
+        var after = new AtomicReference<@Nullable Place>(start);
+        return Joins.repeat(() -> edges(
+                        list.apply(new Window(Long.MAX_VALUE, Long.MIN_VALUE, false, after.get(), 0, limit.getAsInt())))
+                .thenCompose(page -> {
+                    if (page.more()) {
+                        after.set(page.edges().get(page.edges().size() - 1).place());
+                    }
+                    return onPage.apply(page).thenApply(goOn -> goOn && page.more());
+                }));
+    }
+}

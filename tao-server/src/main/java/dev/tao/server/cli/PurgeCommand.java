@@ -1,0 +1,47 @@
+package dev.tao.server.cli;
+
+import dev.tao.client.Admin;
+import dev.tao.client.Job;
+import dev.tao.client.Tao;
+import dev.tao.schema.TaoException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+/** {@code tao purge-tombstones}. */
+@Command(
+        name = "purge-tombstones",
+        description = "Forget what was deleted or erased. Run it only when no old data will be imported any more.")
+@SuppressWarnings("NullAway.Init")
+public final class PurgeCommand implements Callable<Integer> {
+    private static final long POLL_MS = 200;
+
+    @Spec
+    private CommandSpec command;
+
+    @Mixin
+    private ServerOption server;
+
+    @Override
+    public Integer call() throws InterruptedException {
+        try (Tao tao = server.client()) {
+            Job job = tao.call(Admin.purgeTombstones());
+            command.commandLine()
+                    .getErr()
+                    .printf(
+                            "Job %s waits for running imports to end and for inverses to arrive, and refuses imports while it purges."
+                                    + " The cluster goes on with it if this command is stopped.%n",
+                            job.id());
+            while (!job.done()) {
+                Thread.sleep(POLL_MS);
+                job = tao.job(job.id())
+                        .orElseThrow(() -> TaoException.unavailable(
+                                "the job is gone, as its database was restored; run the command again"));
+            }
+            command.commandLine().getOut().printf("Purged %d tombstones.%n", job.rows());
+        }
+        return 0;
+    }
+}

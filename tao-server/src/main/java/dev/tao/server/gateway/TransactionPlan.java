@@ -1,0 +1,46 @@
+package dev.tao.server.gateway;
+
+import dev.tao.client.Batch;
+import dev.tao.client.Op;
+import dev.tao.client.Tao;
+import dev.tao.client.WriteOp;
+import dev.tao.schema.Limits;
+import dev.tao.schema.Schema;
+import dev.tao.schema.TaoException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A transaction's body as one operation, whose reply has a result for each step, as a batch's does. */
+final class TransactionPlan {
+    private TransactionPlan() {}
+
+    static Plan<Batch> of(Tao tao, byte[] body) {
+        List<Plan<?>> steps = new ArrayList<>();
+        JsonBody.operations(body, "a transaction", Limits.TRANSACTION_OPS).forEachRemaining(element -> {
+            try {
+                Args args = Args.ofJson(element);
+                steps.add(Operations.step(args)
+                        .checkedAgainst(element)
+                        .plan(tao, args)
+                        .conditioned(args));
+            } catch (TaoException refused) {
+                throw new TaoException(refused.code(), "ops[" + steps.size() + "]: " + refused.getMessage());
+            }
+        });
+        return new Plan<>(
+                Op.transaction(
+                        steps.stream().map(step -> (WriteOp<?>) step.op()).toList()),
+                Limits.TRANSACTION_BYTES,
+                (schema, result) -> new Reply(200, result.stamp(), 0, result.ticket(), out -> {
+                    out.json().writeArrayFieldStart("results");
+                    for (Plan<?> step : steps) {
+                        replyTo(step, schema, result.value()).writeAsResult(out);
+                    }
+                    out.json().writeEndArray();
+                }));
+    }
+
+    private static <T> Reply replyTo(Plan<T> step, Schema schema, Batch results) {
+        return step.reply().apply(schema, results.result(step.op()));
+    }
+}
