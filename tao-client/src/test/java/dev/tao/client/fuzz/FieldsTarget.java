@@ -22,8 +22,7 @@ final class FieldsTarget implements Target {
     @Override
     public boolean check(byte[] input) {
         Blob data = Blob.wrap(input);
-        Optional<Fields> decoded =
-                Parsing.fields(THING, data);
+        Optional<Fields> decoded = Parsing.fields(THING, data);
         Optional<Blob> patched =
                 Parsing.attempt(input, MalformedException.class, () -> FieldCodec.patch(Samples.DATA, data));
         if (isAccepted(data, false)) {

@@ -1,18 +1,16 @@
 package dev.tao.client.fuzz;
 
-import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.FieldCodec;
-import dev.tao.schema.Fields;
-import dev.tao.schema.Type;
-
-import dev.tao.client.wire.Call;
-import dev.tao.schema.Schema;
-
 import com.sun.management.ThreadMXBean;
+import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Welcome;
 import dev.tao.schema.Cluster;
 import dev.tao.schema.ErrorCode;
+import dev.tao.schema.FieldCodec;
+import dev.tao.schema.Fields;
+import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
+import dev.tao.schema.Type;
+import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
@@ -49,12 +47,19 @@ public final class Parsing {
     }
 
     /** Stored fields, or nothing if they are malformed or of a newer schema. */
-static Optional<Fields> fields(Type type, Blob data) {
-return attempt(data.array(), MalformedException.class, () -> {
-try { return Optional.of(FieldCodec.decode(type, data)); } catch (TaoException e) { same(ErrorCode.UNKNOWN_TYPE, e.code()); return Optional.<Fields>empty(); }
-}).flatMap(fields -> fields); }
+    static Optional<Fields> fields(Type type, Blob data) {
+        return attempt(data.array(), MalformedException.class, () -> {
+                    try {
+                        return Optional.of(FieldCodec.decode(type, data));
+                    } catch (TaoException e) {
+                        same(ErrorCode.UNKNOWN_TYPE, e.code());
+                        return Optional.<Fields>empty();
+                    }
+                })
+                .flatMap(fields -> fields);
+    }
 
-/** What decodes must encode to bytes that decode, with none left over, to an equal value. */
+    /** What decodes must encode to bytes that decode, with none left over, to an equal value. */
     static <T> Optional<T> roundTrip(byte[] input, Function<ByteReader, T> read, BiConsumer<T, ByteWriter> write) {
         Optional<T> decoded = attempt(input, MalformedException.class, () -> read.apply(new ByteReader(input)));
         decoded.ifPresent(value -> {
@@ -98,8 +103,12 @@ try { return Optional.of(FieldCodec.decode(type, data)); } catch (TaoException e
                     cluster.shardCount(),
                     cluster.schema().describe());
         }
-        if (value instanceof Schema schema) { return List.of(schema.version(), schema.filling(), schema.describe()); }
-if (value instanceof Call.Alter alter) { return List.of(alter.fromVersion(), comparable(alter.declared())); }
-return value instanceof TaoException error ? List.of(error.code(), error.getMessage()) : value;
+        if (value instanceof Schema schema) {
+            return List.of(schema.version(), schema.filling(), schema.describe());
+        }
+        if (value instanceof Call.Alter alter) {
+            return List.of(alter.fromVersion(), comparable(alter.declared()));
+        }
+        return value instanceof TaoException error ? List.of(error.code(), error.getMessage()) : value;
     }
 }
