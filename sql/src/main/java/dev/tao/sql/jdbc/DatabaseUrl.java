@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A JDBC URL. It may hold a password, so only {@link #toString} and {@link #explain} are fit to print. */
-final class DatabaseUrl {
+public final class DatabaseUrl {
     private static final String SQLITE_PREFIX = "jdbc:sqlite:";
     private static final String EXAMPLE = "jdbc:mysql://HOST:3306/DATABASE?user=USER&password=PASSWORD";
     /** Strict, so that a password with a stray delimiter in it is never taken for a host or a database. */
@@ -40,7 +40,7 @@ final class DatabaseUrl {
         this.secrets = secrets;
     }
 
-    static List<DatabaseUrl> parseAll(List<String> urls) {
+    public static List<DatabaseUrl> parseAll(List<String> urls) {
         if (urls.isEmpty()) {
             throw TaoException.invalid("no database was given; give a URL such as " + EXAMPLE);
         }
@@ -107,17 +107,17 @@ final class DatabaseUrl {
     }
 
     /** The whole URL, for the driver alone. */
-    String withSecrets() {
+    public String withSecrets() {
         return text;
     }
 
     /** SQLite's file. */
-    Optional<Path> file() {
+    public Optional<Path> file() {
         return Optional.ofNullable(file);
     }
 
     /** The innermost cause of a failure, on one line and with no password in it. */
-    String explain(Throwable failure) {
+    public String explain(Throwable failure) {
         Throwable cause = failure;
         while (cause.getCause() != null && cause.getCause().getMessage() != null) {
             cause = cause.getCause();

@@ -12,7 +12,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Field values to and from JSON, by their declared types. */
-final class FieldsJson {
+public final class FieldsJson {
     private FieldsJson() {}
 
     static Fields read(Type type, JsonNode object) {
@@ -24,7 +24,7 @@ final class FieldsJson {
         return Fields.of(values);
     }
 
-    static void write(Type type, Fields fields, JsonGenerator json) throws IOException {
+    public static void write(Type type, Fields fields, JsonGenerator json) throws IOException {
         json.writeStartObject();
         for (Field field : type.fields()) {
             Object value = fields.get(field.name());
