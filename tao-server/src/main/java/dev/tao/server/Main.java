@@ -13,6 +13,8 @@ import dev.tao.server.cli.LeaderCommand;
 import dev.tao.server.cli.PurgeCommand;
 import dev.tao.server.cli.SchemaCommand;
 import dev.tao.server.cli.StatusCommand;
+import dev.tao.server.exporter.ExportCommand;
+import dev.tao.server.exporter.StandardOutput;
 import dev.tao.server.importer.ImportCommand;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
@@ -39,6 +41,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             LeaderCommand.class,
             FollowerCommand.class,
             ImportCommand.class,
+            ExportCommand.class,
             CheckCommand.class,
             StatusCommand.class,
             SchemaCommand.class,
@@ -70,7 +73,7 @@ public final class Main {
         System.getProperties().putIfAbsent("vertx.disableContextTimings", "true");
         System.exit(run(
                 System.getenv(),
-                new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true),
+                new StandardOutput(),
                 new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true),
                 args));
     }
