@@ -71,12 +71,16 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyTheStoreSpeaksJdbc() {
-        forbid(
-                new String[] {"dev.tao.sql", "dev.tao.client..", "dev.tao.node..", "dev.tao.server.."},
-                "java.sql..",
-                "javax.sql..",
-                "com.zaxxer..");
+    void onlyTheStoreAndAnImportsSourceSpeakJdbc() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("dev.tao.sql", "dev.tao.client..", "dev.tao.node..", "dev.tao.server..")
+                .and()
+                .resideOutsideOfPackage("dev.tao.server.source")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("java.sql..", "javax.sql..", "com.zaxxer..")
+                .check(PRODUCT);
         forbid(new String[] {"dev.tao.sql", "dev.tao.node.."}, "dev.tao.sql.jdbc..");
     }
 

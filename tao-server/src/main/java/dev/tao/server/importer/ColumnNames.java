@@ -36,10 +36,22 @@ final class ColumnNames {
     /** The root of the words for an edge's ends, as a pattern: "block" for blocker and blocked. */
     private final String verb;
 
+    /** Whether the fields are in an object of their own, so that a bare "type" or "version" is never one. */
+    private final boolean fieldsNested;
+
     ColumnNames(Schema schema, Type type) {
+        this(schema, type, false);
+    }
+
+    private ColumnNames(Schema schema, Type type, boolean fieldsNested) {
+        this.fieldsNested = fieldsNested;
         this.schema = schema;
         this.type = type;
         this.verb = "(follow|" + plain(type.name()).replaceFirst("(edby|ers|ing|ed|es|e|s)$", "") + ")";
+    }
+
+    ColumnNames withFieldsNested() {
+        return new ColumnNames(schema, type, true);
     }
 
     Type type() {
@@ -71,6 +83,9 @@ final class ColumnNames {
 
     /** What a file means by this name, whatever its case and punctuation. */
     Optional<Column> recognise(String name) {
+        if (fieldsNested && (name.equals(typeKey()) || API_ONLY.contains(name))) {
+            return Optional.of(name.equals(typeKey()) ? new Column(Column.Role.TYPE, name) : Column.SKIP);
+        }
         String plain = plain(name);
         return exact(name)
                 .or(() -> all().stream()

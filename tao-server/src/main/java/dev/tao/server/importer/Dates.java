@@ -4,6 +4,7 @@ import dev.tao.schema.TaoException;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -11,8 +12,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads ISO and SQL dates, and those that a spreadsheet writes with the year last. */
-record Dates(@Nullable Order order) {
+/**
+ * Reads ISO and SQL dates, and those that a spreadsheet writes with the year last.
+ *
+ * @param zone of the dates that name none
+ */
+record Dates(@Nullable Order order, ZoneId zone) {
     enum Order {
         DMY,
         MDY
@@ -22,18 +27,19 @@ record Dates(@Nullable Order order) {
             "(?:(?<year>\\d{4})[-/.](?<month>\\d\\d?)[-/.](?<day>\\d\\d?)"
                     + "|(?<first>\\d\\d?)(?<mark>[-/.])(?<second>\\d\\d?)\\k<mark>(?<last>\\d{4}))"
                     + "(?:(?:T|,? +)(?<h>\\d\\d?):(?<m>\\d\\d)(?::(?<s>\\d\\d)(?:[.,](?<fraction>\\d{1,9}))?)?"
-                    + "(?:\\h?(?<half>[AP])M)? ?(?:Z|UTC|GMT)?(?<offset>[-+]\\d\\d(?::?\\d\\d)?)?)?",
+                    + "(?:\\h?(?<half>[AP])M)? ?(?<utc>Z|UTC|GMT)?(?<offset>[-+]\\d\\d(?::?\\d\\d)?)?)?",
             Pattern.CASE_INSENSITIVE);
 
     /** Takes the order from the dates that can be read in only one way, if they agree. */
-    static Dates decide(List<String> sample, @Nullable Order given) {
+    static Dates decide(List<String> sample, @Nullable Order given, @Nullable ZoneId zone) {
         List<Order> shown = sample.stream()
                 .map(DATE::matcher)
                 .filter(date -> date.matches() && date.group("last") != null)
                 .flatMap(date -> Stream.ofNullable(evidentOrder(date)))
                 .distinct()
                 .toList();
-        return new Dates(given == null && shown.size() == 1 ? shown.get(0) : given);
+        return new Dates(
+                given == null && shown.size() == 1 ? shown.get(0) : given, zone == null ? ZoneId.of("UTC") : zone);
     }
 
     static boolean isDate(String text) {
@@ -45,10 +51,8 @@ record Dates(@Nullable Order order) {
         try {
             if (date.matches()) {
                 String offset = date.group("offset");
-                return day(date)
-                        .atTime(timeOfDay(date))
-                        .toInstant(offset == null ? ZoneOffset.UTC : ZoneOffset.of(offset))
-                        .toEpochMilli();
+                ZoneId own = offset != null ? ZoneOffset.of(offset) : date.group("utc") != null ? ZoneOffset.UTC : zone;
+                return day(date).atTime(timeOfDay(date)).atZone(own).toInstant().toEpochMilli();
             }
         } catch (DateTimeException e) {
             throw TaoException.invalid("time " + TaoException.quote(text) + " is not on the calendar");

@@ -36,7 +36,8 @@ final class EntryParser {
         this.sampledTimes = values(sample, column -> column.equals(Column.TIME));
         this.numbers = Numbers.decide(values(sample, this::isNumeric), rows.convention(), options.decimalMark);
         Times.Unit unit = options.timeUnit == null && rows.isApiShape() ? Times.Unit.MS : options.timeUnit;
-        this.times = Times.decide(sampledTimes, unit, numbers, Dates.decide(sampledTimes, options.dateOrder));
+        this.times = Times.decide(
+                sampledTimes, unit, numbers, Dates.decide(sampledTimes, options.dateOrder, options.timeZone));
     }
 
     List<String> notes() {
@@ -82,8 +83,7 @@ final class EntryParser {
         // Both spellings of a symmetric pair go to one shard, which then orders them.
         boolean flip = type instanceof AssocType assoc && assoc.inverse() == assoc.number() && id2 < id;
         var ends = flip ? new Entry.Ends(id2, id) : new Entry.Ends(id, id2);
-        return new Entry(
-                row.line(), ends, time, fields, FieldCodec.encode(type, fields).size());
+        return new Entry(row.line(), ends, time, fields, FieldCodec.encode(type, fields));
     }
 
     private @Nullable Object value(Field field, String exact) {

@@ -4,36 +4,56 @@ import dev.tao.client.Tao;
 import dev.tao.loadtest.run.Terminal;
 import dev.tao.schema.Schema;
 import dev.tao.schema.Type;
+import dev.tao.server.bulk.StoredRows;
 import dev.tao.server.cli.ServerOption;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.Spec;
 
 /** {@code tao import}. */
 @Command(
         name = "import",
-        description = "Load edges or objects from CSV, TSV or JSON Lines. Safe to stop and run again.",
+        description = "Load edges or objects from CSV, TSV, JSON Lines or a live database. Run it again to resume.",
         subcommands = {ImportCommand.OfAssocs.class, ImportCommand.OfObjects.class})
 public final class ImportCommand {
-    /** Long enough to ride out an overloaded cluster or a change of leader. */
-    private static final Duration DEADLINE = Duration.ofSeconds(60);
-
     @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-    abstract static class OfFile implements Callable<Integer> {
+    abstract static class OfType implements Callable<Integer> {
         @Spec
         CommandSpec spec;
 
-        @Parameters(index = "1", paramLabel = "FILE", description = "The file, gzipped or not; - is standard input.")
+        @Parameters(
+                index = "1",
+                arity = "0..1",
+                paramLabel = "FILE",
+                description = "The file, gzipped or not; - is standard input.")
+        @Nullable
         String file;
 
+        @Option(
+                names = "--jdbc",
+                paramLabel = "URL",
+                description = "Read from this MySQL, MariaDB or SQLite database, in place of FILE.")
+        @Nullable
+        String jdbc;
+
+        @Option(names = "--query", paramLabel = "SQL", description = "With --jdbc: the SELECT that gives the rows.")
+        @Nullable
+        String query;
+
         @Mixin
-        ReadOptions options = new ReadOptions();
+        WriteOptions options = new WriteOptions();
+
+        @Mixin
+        ReadOptions reading = new ReadOptions();
 
         @Mixin
         ServerOption server = new ServerOption();
@@ -42,20 +62,41 @@ public final class ImportCommand {
 
         @Override
         public Integer call() throws IOException, InterruptedException {
-            try (Input input = Input.open(file);
-                    Tao tao = Tao.connect(List.of(server.address()), DEADLINE)) {
+            options.check(spec.commandLine());
+            try (Source source = source();
+                    var stored = new StoredRows(server.address())) {
+                Type type = typeIn(stored.schema());
                 var importer = new Importer(
-                        tao,
                         server.address(),
+                        source,
+                        reading,
+                        options,
                         spec.commandLine().getOut(),
                         spec.commandLine().getErr());
-                return importer.run(typeIn(tao.schema()), input, options, Terminal.isOnStderr()) ? 0 : 1;
+                if (options.verify) {
+                    return importer.verify(stored, type, Terminal.isOnStderr()) ? 0 : 1;
+                }
+                try (Tao tao = Tao.connect(List.of(server.address()), WriteWindow.PATIENCE)) {
+                    return importer.write(tao, stored, type, Terminal.isOnStderr()) ? 0 : 1;
+                }
             }
+        }
+
+        /** A FILE wins over a --jdbc that comes from the environment. */
+        private Source source() throws IOException {
+            ParseResult typed = spec.commandLine().getParseResult();
+            if (file != null && !typed.hasMatchedOption("--jdbc") && !typed.hasMatchedOption("--query")) {
+                return Input.open(file);
+            }
+            if (file != null || jdbc == null || query == null) {
+                throw new ParameterException(spec.commandLine(), "give either a FILE, or both --jdbc and --query");
+            }
+            return new QuerySource(jdbc, query);
         }
     }
 
     @Command(name = "assocs", description = "Load edges of one type, with their inverses.")
-    static final class OfAssocs extends OfFile {
+    static final class OfAssocs extends OfType {
         @Parameters(index = "0", paramLabel = "ATYPE", description = "An association type of the schema.")
         String atype = "";
 
@@ -65,8 +106,8 @@ public final class ImportCommand {
         }
     }
 
-    @Command(name = "objects", description = "Load objects of one type, under the ids that the file gives.")
-    static final class OfObjects extends OfFile {
+    @Command(name = "objects", description = "Load objects of one type, under the ids that the source gives.")
+    static final class OfObjects extends OfType {
         @Parameters(index = "0", paramLabel = "TYPE", description = "An object type of the schema.")
         String type = "";
 

@@ -4,60 +4,92 @@ import dev.tao.client.Admin;
 import dev.tao.client.Tao;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
-import java.io.EOFException;
+import dev.tao.server.bulk.StoredRows;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Duration;
-import java.util.zip.ZipException;
 
-/** One run of an import: reads the file, writes its entries, and reports. */
+/** One run of an import: reads the source, writes or verifies its entries, and reports. */
 final class Importer {
     private static final Duration INVERSES_WAIT = Duration.ofSeconds(60);
     private static final long INVERSES_POLL_MS = 100;
 
-    private final Tao tao;
     private final String server;
+    private final Source source;
+    private final ReadOptions reading;
+    private final WriteOptions options;
     private final PrintWriter out;
     private final PrintWriter err;
 
-    Importer(Tao tao, String server, PrintWriter out, PrintWriter err) {
-        this.tao = tao;
+    Importer(
+            String server, Source source, ReadOptions reading, WriteOptions options, PrintWriter out, PrintWriter err) {
         this.server = server;
+        this.source = source;
+        this.reading = reading;
+        this.options = options;
         this.out = out;
         this.err = err;
     }
 
-    /** Returns whether every row was good. Throws if the file is refused, or if it or the cluster fails part-way. */
-    boolean run(Type type, Input input, ReadOptions options, boolean withBar) throws InterruptedException {
-        ImportFile file;
-        try {
-            file = new ImportFile(input, tao.schema(), type, options);
-        } catch (IOException e) {
-            throw TaoException.invalid("nothing was written: " + describe(e));
-        }
-        file.notes().forEach(err::println);
-        err.flush();
-
-        var progress = new Progress(err, input, withBar);
-        var tally = new Tally(progress::say);
-        try (progress) {
-            write(file, new WriteWindow(tao, type, tally), tally, progress);
+    /** Returns whether every row was good. Throws if the source is refused, or if it or the cluster fails part-way. */
+    boolean write(Tao tao, StoredRows stored, Type type, boolean withBar) throws InterruptedException {
+        EntryReader entries = open(stored, type);
+        var progress = new Progress(err, source, withBar);
+        var tally = new Tally(source.unit(), progress::say);
+        try (progress;
+                var pace = new Pace(options, server, progress::say)) {
+            var window = new WriteWindow(tao, type, options.overwrite, pace, tally);
+            write(entries, new Resumer(stored, type, options.overwrite, window, pace, tally), window, tally, progress);
         } finally {
+            if (tally.finished() > 0) {
+                err.println("resumed: " + tally.finished() + " rows needed no write, and were not sent");
+                err.flush();
+            }
             out.println(type.name() + ": " + tally.summary());
             out.flush();
         }
-        return !tally.hasBadRows();
+        return tally.bad() == 0;
     }
 
-    private void write(ImportFile file, WriteWindow window, Tally tally, Progress progress)
+    /** Returns whether every row was good and nothing differs. */
+    boolean verify(StoredRows stored, Type type, boolean withBar) throws InterruptedException {
+        EntryReader entries = open(stored, type);
+        var progress = new Progress(err, source, withBar);
+        var tally = new Tally(source.unit(), progress::say);
+        var verifier = new Verifier(stored, type, source, reading, options, progress, out);
+        long good;
+        try (progress) {
+            good = verifier.run(entries, tally);
+        } catch (IOException e) {
+            throw TaoException.invalid("the verification is incomplete: " + source.describe(e));
+        }
+        out.println("%s: %s read, %s, %s bad"
+                .formatted(
+                        type.name(), good + tally.bad(), verifier.differences().summary(options.extra), tally.bad()));
+        out.flush();
+        return tally.bad() == 0 && verifier.differences().isClean();
+    }
+
+    private EntryReader open(StoredRows stored, Type type) {
+        try {
+            EntryReader entries = source.open(stored.cluster().schema(), type, reading);
+            entries.notes().forEach(err::println);
+            err.flush();
+            return entries;
+        } catch (IOException e) {
+            throw TaoException.invalid("nothing was written: " + source.describe(e));
+        }
+    }
+
+    private void write(EntryReader entries, Resumer resumer, WriteWindow window, Tally tally, Progress progress)
             throws InterruptedException {
-        var repeats = new Repeats(tally);
+        var repeats = new Repeats(tally, options.overwrite);
         IOException unreadable = null;
         try {
-            for (Entry entry; window.failure() == null && (entry = file.next(tally)) != null; ) {
+            for (Entry entry; window.failure() == null && (entry = entries.next(tally)) != null; ) {
                 repeats.add(entry);
                 while (repeats.isOverfull()) {
-                    window.send(repeats.removeOldest());
+                    resumer.add(repeats.removeOldest());
                 }
                 progress.advance(tally.read());
             }
@@ -65,8 +97,9 @@ final class Importer {
             unreadable = e;
         }
         while (repeats.size() > 0) {
-            window.send(repeats.removeOldest());
+            resumer.add(repeats.removeOldest());
         }
+        resumer.flush();
         window.drain();
         progress.advance(tally.read());
 
@@ -81,8 +114,8 @@ final class Importer {
             progress.say("some inverse edges are still queued; they will arrive unaided, and tao status counts them");
         }
         if (unreadable != null) {
-            throw TaoException.invalid(
-                    "stopped part-way: " + describe(unreadable) + "; it is safe to import a whole copy over this one");
+            throw TaoException.invalid("stopped part-way: " + source.describe(unreadable) + "; it is safe to "
+                    + (source.isLive() ? "run the import again" : "import a whole copy over this one"));
         }
     }
 
@@ -101,11 +134,5 @@ final class Importer {
         } catch (TaoException unknown) {
             return false;
         }
-    }
-
-    private static String describe(IOException e) {
-        return e instanceof EOFException || e instanceof ZipException
-                ? "the gzip data is cut short or damaged"
-                : "the file cannot be read (" + e.getMessage() + ")";
     }
 }

@@ -2,9 +2,11 @@ package dev.tao.server.importer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
+import dev.tao.schema.Type;
 import java.io.BufferedInputStream;
-import java.io.Closeable;
+import java.io.EOFException;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileNotFoundException;
@@ -17,13 +19,14 @@ import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
 import java.util.stream.Collectors;
 import java.util.zip.GZIPInputStream;
+import java.util.zip.ZipException;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.apache.commons.io.input.CloseShieldInputStream;
 
 /** The text of a file or of standard input, gzipped or not. */
-final class Input implements Closeable {
+final class Input implements Source {
     static final String NOT_UTF_8 = "it is not UTF-8 text; save the file as \"CSV UTF-8\", or convert it with iconv";
 
     /** Stands for bytes that do not decode. No valid text holds half a surrogate pair, so their row can be named. */
@@ -67,11 +70,30 @@ final class Input implements Closeable {
                 charset.newDecoder().onMalformedInput(CodingErrorAction.REPLACE).replaceWith(UNDECODED));
     }
 
-    long size() {
+    @Override
+    public EntryReader open(Schema schema, Type type, ReadOptions options) throws IOException {
+        return EntryReader.ofFile(this, new ColumnNames(schema, type), options);
+    }
+
+    @Override
+    public boolean isLive() {
+        return false;
+    }
+
+    @Override
+    public String describe(IOException failure) {
+        return failure instanceof EOFException || failure instanceof ZipException
+                ? "the gzip data is cut short or damaged"
+                : "the file cannot be read (" + failure.getMessage() + ")";
+    }
+
+    @Override
+    public long size() {
         return size;
     }
 
-    long bytesRead() {
+    @Override
+    public long bytesRead() {
         return bytes.getCount();
     }
 

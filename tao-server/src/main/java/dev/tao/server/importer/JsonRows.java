@@ -31,13 +31,14 @@ final class JsonRows implements Rows {
     private final ColumnNames names;
     private final Map<String, Column> columns = new LinkedHashMap<>();
     private long nextLine;
+    private boolean fieldsNested;
 
-    JsonRows(Lines lines, long firstLine, ColumnNames names, ReadOptions options) throws IOException {
+    JsonRows(Lines lines, long firstLine, ColumnNames flatNames, ReadOptions options) throws IOException {
         this.lines = lines;
-        this.names = names;
         this.nextLine = firstLine;
         String shown = Row.show(firstLine, requireNonNull(lines.at(firstLine)).text());
         List<String> keys = sampleKeys();
+        this.names = fieldsNested ? flatNames.withFieldsNested() : flatNames;
         if (keys.isEmpty()) {
             throw TaoException.invalid(shown + " is not a whole JSON object; put one on each line, as jq -c does");
         }
@@ -128,7 +129,7 @@ final class JsonRows implements Rows {
         return List.copyOf(cells.values());
     }
 
-    private static List<Member> parse(Lines.Line line) throws IOException {
+    private List<Member> parse(Lines.Line line) throws IOException {
         if (line.cut()) {
             throw TaoException.invalid(Row.TOO_LONG);
         }
@@ -148,11 +149,12 @@ final class JsonRows implements Rows {
         }
     }
 
-    private static void readMembers(JsonParser parser, String prefix, List<Member> members) throws IOException {
+    private void readMembers(JsonParser parser, String prefix, List<Member> members) throws IOException {
         while (parser.nextToken() == JsonToken.FIELD_NAME) {
             String key = prefix + parser.currentName();
             JsonToken kind = parser.nextToken();
             if (key.equals("fields") && kind == JsonToken.START_OBJECT) {
+                fieldsNested = true;
                 readMembers(parser, ColumnNames.FIELD_PREFIX, members);
             } else if (!(key.equals("fields") && kind == JsonToken.VALUE_NULL)) {
                 members.add(new Member(key, kind, parser.getText()));

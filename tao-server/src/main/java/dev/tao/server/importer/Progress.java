@@ -14,16 +14,16 @@ final class Progress implements AutoCloseable {
     private static final String ERASE_LINE = "\r" + " ".repeat(COLUMNS) + "\r";
 
     private final PrintWriter err;
-    private final Input input;
+    private final Source source;
     private final @Nullable ProgressBar bar;
     private boolean closed;
 
-    Progress(PrintWriter err, Input input, boolean withBar) {
+    Progress(PrintWriter err, Source source, boolean withBar) {
         this.err = err;
-        this.input = input;
+        this.source = source;
         this.bar = withBar
                 ? new ProgressBarBuilder()
-                        .setInitialMax(input.size() > 0 ? input.size() : -1)
+                        .setInitialMax(source.size() > 0 ? source.size() : -1)
                         .setUnit(" kB", 1_000)
                         .setStyle(ProgressBarStyle.ASCII)
                         .setUpdateIntervalMillis(REDRAW_MS)
@@ -35,7 +35,7 @@ final class Progress implements AutoCloseable {
 
     void advance(long rows) {
         if (bar != null) {
-            bar.stepTo(input.bytesRead()).setExtraMessage(rows + " rows");
+            bar.stepTo(source.bytesRead()).setExtraMessage(rows + " rows");
         }
     }
 

@@ -1,6 +1,8 @@
 package dev.tao.server.importer;
 
 import dev.tao.schema.TaoException;
+import java.time.DateTimeException;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -39,6 +41,14 @@ final class ReadOptions {
             paramLabel = "dmy|mdy",
             description = "How to read 01/02/2024 (default: told by the other dates).")
     Dates.@Nullable Order dateOrder;
+
+    @Option(
+            names = "--time-zone",
+            converter = Zone.class,
+            paramLabel = "ZONE",
+            description = "The zone of dates that name none, such as Europe/Berlin or +05:30 (default: UTC).")
+    @Nullable
+    ZoneId timeZone;
 
     @Option(
             names = "--decimal-mark",
@@ -118,6 +128,18 @@ final class ReadOptions {
     static final class EscapesWord extends Word<Escapes> {
         EscapesWord() {
             super(Escapes.values());
+        }
+    }
+
+    static final class Zone implements ITypeConverter<ZoneId> {
+        @Override
+        public ZoneId convert(String text) {
+            try {
+                return ZoneId.of(text);
+            } catch (DateTimeException e) {
+                throw new TypeConversionException(
+                        TaoException.quote(text) + " is not a time zone such as Europe/Berlin or +05:30");
+            }
         }
     }
 

@@ -6,7 +6,7 @@ import java.util.Map;
 
 /**
  * Holds the latest entries back, and merges those for one object or edge as the leader would: the latest time wins, and
- * then the last row. A pair that repeats a lot thus costs one write, not one round trip each. The result depends only
+ * then the last row; for ordinary writes, just the last row. A pair that repeats a lot thus costs one write, not one round trip each. The result depends only
  * on the file, never on timing.
  */
 final class Repeats {
@@ -15,9 +15,11 @@ final class Repeats {
 
     private final Map<Entry.Ends, Entry> held = new LinkedHashMap<>();
     private final Tally tally;
+    private final boolean lastWins;
     private long bytes;
 
-    Repeats(Tally tally) {
+    Repeats(Tally tally, boolean lastWins) {
+        this.lastWins = lastWins;
         this.tally = tally;
     }
 
@@ -26,7 +28,7 @@ final class Repeats {
         if (earlier != null) {
             boolean same = earlier.time() == entry.time() && earlier.fields().equals(entry.fields());
             tally.add(same ? Outcome.UNCHANGED : Outcome.SUPERSEDED);
-            if (entry.time() < earlier.time()) {
+            if (!lastWins && entry.time() < earlier.time()) {
                 return;
             }
             bytes -= earlier.bytes();

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A file whose columns are known, row by row. */
+/** A file or a query whose columns are known, row by row. */
 interface Rows {
     /** The next row, or null at the end. */
     @Nullable
@@ -15,6 +15,10 @@ interface Rows {
 
     /** What the format itself says about how numbers are written. */
     Numbers.Convention convention();
+
+    default boolean isQuery() {
+        return false;
+    }
 
     /** Whether tabs divide the cells, as in the files that MySQL writes. */
     default boolean isTabbed() {

@@ -4,24 +4,27 @@ import dev.tao.schema.write.Outcome;
 import java.util.function.Consumer;
 
 /** What became of the rows. It lists the first bad ones as they come. */
-final class Tally implements ImportFile.BadRows {
+final class Tally implements EntryReader.BadRows {
     static final int LISTED_MAX = 100;
 
     private final Consumer<String> report;
+    private final String unit;
+    private long finished;
     private long written;
     private long unchanged;
     private long superseded;
     private long bad;
     private long unconfirmed;
 
-    Tally(Consumer<String> report) {
+    Tally(String unit, Consumer<String> report) {
+        this.unit = unit;
         this.report = report;
     }
 
     @Override
     public void add(long line, String fault) {
         if (++bad <= LISTED_MAX) {
-            report.accept("line " + line + ": " + fault);
+            report.accept(unit + " " + line + ": " + fault);
         } else if (bad == LISTED_MAX + 1) {
             report.accept("more rows are bad; they are counted but not listed");
         }
@@ -36,6 +39,16 @@ final class Tally implements ImportFile.BadRows {
         }
     }
 
+    /** A row that was not sent, because the cluster already had it or one that outranks it. */
+    void addFinished(Outcome outcome) {
+        add(outcome);
+        finished++;
+    }
+
+    long finished() {
+        return finished;
+    }
+
     /** Rows that were read but not answered, because the cluster failed. */
     void addUnconfirmed(long rows) {
         unconfirmed += rows;
@@ -45,8 +58,8 @@ final class Tally implements ImportFile.BadRows {
         return written + unchanged + superseded + bad + unconfirmed;
     }
 
-    boolean hasBadRows() {
-        return bad > 0;
+    long bad() {
+        return bad;
     }
 
     String summary() {

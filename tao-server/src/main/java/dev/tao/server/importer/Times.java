@@ -79,7 +79,7 @@ record Times(@Nullable Unit unit, boolean guessed, Numbers numbers, Dates dates)
         if (!Dates.isDate(first)) {
             return "times are in " + (unit == null ? Unit.MS : unit).label + (guessed ? ", going by their size" : "");
         }
-        return "times are dates, in UTC unless they say"
+        return "times are dates, in " + dates.zone() + " unless they say"
                 + (dates.order() == null ? "" : dates.order() == Dates.Order.DMY ? ", day first" : ", month first");
     }
 

@@ -1,9 +1,10 @@
 /**
- * {@code tao import}: files as people have them, streamed into the cluster in constant memory.
+ * {@code tao import}: files as people have them, and queries on their databases, streamed into the cluster in constant memory.
  *
- * <p>Start at {@link dev.tao.server.importer.ImportFile}, which turns a file into entries: bytes ({@code Input}), then
- * {@code Lines}, then named cells ({@code TableRows} or {@code JsonRows}), then values ({@code EntryParser}). {@link
- * dev.tao.server.importer.Importer} merges repeats and writes them through a {@code WriteWindow}.
+ * <p>Start at {@link dev.tao.server.importer.EntryReader}, which turns a source into entries: bytes ({@code Input}),
+ * then {@code Lines}, then named cells ({@code TableRows}, {@code JsonRows} or {@code QueryRows}), then values ({@code
+ * EntryParser}). {@link dev.tao.server.importer.Importer} merges {@code Repeats}, lets a {@code Resumer} drop what is
+ * finished, and writes the rest through a {@code WriteWindow} at a {@code Pace}. Or it hands them to a {@code Verifier}.
  */
 @NullMarked
 package dev.tao.server.importer;

@@ -3,19 +3,27 @@ package dev.tao.server.importer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
+import dev.tao.client.Admin;
 import dev.tao.client.Assoc;
 import dev.tao.client.Tao;
+import dev.tao.client.wire.NodeStats;
+import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
+import dev.tao.schema.TaoException;
+import dev.tao.schema.bytes.Blob;
+import dev.tao.server.bulk.StoredRows;
 import dev.tao.server.testing.Cli;
+import dev.tao.server.testing.CliProcess;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
-import java.io.SequenceInputStream;
 import java.io.StringWriter;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -26,6 +34,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -33,6 +44,9 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import picocli.CommandLine;
 
 /** Imports into one real cluster. Each test keeps to its own ids. */
 class ImportCommandTest {
@@ -54,46 +68,37 @@ class ImportCommandTest {
     }
 
     @Test
-    void anInterruptedImportCanBeRunAgain() throws Exception {
+    void anImportThatIsKilledResumes() throws Exception {
         List<String> lines = IntStream.range(0, 10_000)
                 .mapToObj(i -> (1_000 + i / 100) + " " + (2_000 + i % 100) + "\n")
                 .collect(Collectors.toCollection(ArrayList::new));
         String good = String.join("", lines);
         lines.set(6_999, "1069 oops\n");
 
-        var out = new StringWriter();
-        Tao doomed = Tao.connect(List.of(cluster.address()), Duration.ofSeconds(60));
-        var cutAtLine5000 = new SequenceInputStream(Collections.enumeration(List.of(
-                stream(lines.subList(0, 5_000)),
-                new InputStream() {
-                    @Override
-                    public int read() {
-                        doomed.close();
-                        return -1;
-                    }
-
-                    @Override
-                    public int read(byte[] into, int offset, int length) {
-                        return read();
-                    }
-                },
-                stream(lines.subList(5_000, 10_000)))));
-        var importer =
-                new Importer(doomed, cluster.address(), new PrintWriter(out), new PrintWriter(new StringWriter()));
-        assertThatThrownBy(() -> importer.run(
-                        tao.schema().assocType("follows"), new Input(cutAtLine5000, 0), new ReadOptions(), false))
-                .hasMessageContaining("safe to run the import again");
-        assertThat(out.toString()).contains("unconfirmed");
+        Process doomed = CliProcess.of(
+                        "import", "assocs", "follows", "-", "--full-speed", "--server", cluster.address())
+                .start();
+        try {
+            // It holds the last thousand or two back, and waits for more.
+            stream(lines.subList(0, 6_900)).transferTo(doomed.getOutputStream());
+            doomed.getOutputStream().flush();
+            await().atMost(Duration.ofMinutes(2))
+                    .until(() -> IntStream.range(1_000, 1_050).allMatch(id -> tao.assocCount(id, "follows") == 100));
+        } finally {
+            doomed.destroyForcibly().waitFor();
+        }
 
         Cli rerun = load("assocs", "follows", String.join("", lines));
         assertThat(rerun.exit()).isEqualTo(1);
         assertThat(rerun.err()).contains("line 7000: id2 must be a whole number");
-        assertThat(rerun.out())
-                .startsWith("follows: 10000 read")
-                .contains("0 superseded, 1 bad")
-                .doesNotContain(" 0 unchanged");
+        assertThat(rerun.err()).contains("resumed: 5000 rows");
+        assertThat(rerun.out()).contains("follows: 10000 read, 4999 written, 5000 unchanged, 0 superseded, 1 bad");
 
+        long decided = writesDecided();
         Cli fixed = load("assocs", "follows", good);
+        assertThat(writesDecided() - decided)
+                .as("the row, its inverse, and any repairs")
+                .isBetween(1L, 1_000L);
         assertThat(fixed.exit()).isZero();
         assertThat(fixed.out())
                 .isEqualToIgnoringNewLines("follows: 10000 read, 1 written, 9999 unchanged, 0 superseded, 0 bad");
@@ -102,6 +107,162 @@ class ImportCommandTest {
             assertThat(tao.assocCount(2_000 + i, "followed_by")).isEqualTo(100);
             assertThat(tao.assocRange(2_000 + i, "followed_by", 0, 200).items()).hasSize(100);
         }
+    }
+
+    @Test
+    void saysSoWhenTheClusterFailsPartWay() throws IOException {
+        Tao gone = Tao.connect(cluster.address());
+        gone.close();
+        var out = new StringWriter();
+        var importer = new Importer(
+                cluster.address(),
+                new Input(stream(List.of("51 52\n")), 0),
+                new ReadOptions(),
+                new WriteOptions(),
+                new PrintWriter(out),
+                new PrintWriter(new StringWriter()));
+
+        try (var stored = new StoredRows(cluster.address())) {
+            assertThatThrownBy(() -> importer.write(gone, stored, tao.schema().assocType("follows"), false))
+                    .hasMessageContaining("safe to run the import again");
+        }
+        assertThat(out.toString()).contains("1 unconfirmed");
+    }
+
+    @Test
+    void resumingLosesNoRowOfAFileThatWasEditedAndReorderedOrOfADatabaseThatWasRestored() throws IOException {
+        List<String> lines = IntStream.range(50_000, 53_000)
+                .mapToObj(id -> id + ",old\n")
+                .collect(Collectors.toCollection(ArrayList::new));
+        load("objects", "movie", "id,title\n" + String.join("", lines));
+        lines.set(5, "50005,new\n");
+        lines.add(9, "53000,added\n");
+        Collections.shuffle(lines, new Random(3));
+        for (int database = 0; database < 2; database++) {
+            cluster.databases().execute(database, "DELETE FROM tao_objects WHERE id BETWEEN 52000 AND 52009");
+        }
+
+        String edited = "id,title\n" + String.join("", lines);
+        assertThat(load("objects", "movie", edited).out()).contains("3001 read, 12 written, 2989 unchanged");
+        assertThat(load("objects", "movie", edited, "--verify").out()).contains("3001 read, 0 missing, 0 different");
+    }
+
+    @Test
+    void resumingSendsARowThatIsStoredIfAnEarlierOneIsAboutToReplaceIt() throws IOException {
+        String between =
+                IntStream.range(60_001, 61_500).mapToObj(id -> id + ",x\n").collect(Collectors.joining());
+        for (int run = 0; run < 2; run++) {
+            load("objects", "movie", "id,title\n60000,first\n" + between + "60000,last\n");
+
+            assertThat(tao.objGet("movie", 60_000).orElseThrow().fields().getString("title"))
+                    .isEqualTo("last");
+        }
+    }
+
+    @Test
+    void overwriteReplacesAndRevivesAsOrdinaryWritesDo() throws IOException {
+        tao.assocAdd(61, "rated", 1, 9_000, Fields.of("rating", 1.0));
+        tao.assocDelete(61, "rated", 2);
+        String file = "id1,id2,time,rating\n61,1,5,4.5\n61,2,7,2\n61,2,6,3\n";
+
+        assertThat(load("assocs", "rated", file, "--overwrite", "--time-unit=ms")
+                        .out())
+                .contains("3 read, 2 written, 0 unchanged, 1 superseded");
+        assertThat(tao.assocRange(61, "rated", 0, 9).items())
+                .extracting(edge -> edge.time() + " " + edge.fields())
+                .containsExactly("6 {rating=3.0}", "5 {rating=4.5}");
+        assertThat(tao.assocCount(2, "rated_by")).isEqualTo(1);
+
+        assertThat(load("assocs", "rated", file, "--overwrite", "--time-unit=ms")
+                        .out())
+                .contains("0 written, 2 unchanged");
+        assertThat(load("assocs", "rated", file, "--verify", "--time-unit=ms").exit())
+                .isZero();
+        assertThat(load("assocs", "rated", "id1,id2,time\n61,1,1700000000\n").out())
+                .contains("1 superseded");
+    }
+
+    @Test
+    void widensItsWindowAndNarrowsItWithoutLosingARowWhenWritesAreShed() throws InterruptedException {
+        var toShed = new AtomicInteger();
+        var shedding = (Tao) Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {Tao.class},
+                (proxy, method, args) -> toShed.getAndDecrement() > 0
+                        ? CompletableFuture.failedFuture(new TaoException(ErrorCode.OVERLOADED, "shed"))
+                        : method.invoke(tao, args));
+        var tally = new Tally("line", message -> {});
+        var options = CommandLine.populateCommand(new WriteOptions(), "--full-speed");
+        try (var pace = new Pace(options, cluster.address(), message -> {})) {
+            var window = new WriteWindow(shedding, tao.schema().assocType("tagged"), true, pace, tally);
+            int first = window.rowsAllowed();
+            int rows = 0;
+            while (window.rowsAllowed() < 4 * first) {
+                window.send(new Entry(1, new Entry.Ends(91, rows++), 0, Fields.NONE, Blob.EMPTY));
+            }
+            window.drain();
+            int wide = window.rowsAllowed();
+
+            toShed.set(20);
+            for (int i = 0; i < 20; i++) {
+                window.send(new Entry(1, new Entry.Ends(91, rows++), 0, Fields.NONE, Blob.EMPTY));
+            }
+            window.drain();
+
+            assertThat(window.rowsAllowed()).isLessThan(wide);
+            assertThat(tally.summary())
+                    .isEqualTo(rows + " read, " + rows + " written, 0 unchanged, 0 superseded, 0 bad");
+            assertThat(tao.assocCount(91, "tagged")).isEqualTo(rows);
+        }
+    }
+
+    @Test
+    void keepsToTheRate() throws IOException {
+        String file = IntStream.range(0, 120).mapToObj(id -> "71 " + id + "\n").collect(Collectors.joining());
+        long start = System.nanoTime();
+
+        assertThat(load("assocs", "tagged", file, "--rate", "100").out()).contains("120 written");
+        assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(Duration.ofSeconds(1));
+    }
+
+    @Test
+    void setsALimitOnlyWhileOthersRead() throws InterruptedException {
+        List<String> said = new CopyOnWriteArrayList<>();
+        try (var canary = new Canary(cluster.address(), said::add)) {
+            canary.start();
+            assertThat(canary.awaitRowsPerSecond()).isInfinite();
+
+            await().atMost(Duration.ofMinutes(1))
+                    .pollInterval(Duration.ofMillis(1))
+                    .until(() -> {
+                        tao.assocCount(81, "follows");
+                        return !said.isEmpty();
+                    });
+            assertThat(said).singleElement().asString().contains("serving reads");
+            assertThat(canary.awaitRowsPerSecond()).isBetween(ReadBudget.RATE_MIN, ReadBudget.RATE_MAX);
+
+            await().atMost(Duration.ofMinutes(1)).until(() -> Double.isInfinite(canary.awaitRowsPerSecond()));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                "--jdbc=jdbc:sqlite:x",
+                "rows --jdbc=jdbc:sqlite:x --query=x",
+                "rows --verify --overwrite",
+                "rows --extra",
+                "rows --rate=0",
+                "rows --rate=NaN",
+                "rows --verify --settle=-1",
+                "rows --time-zone=Mars"
+            })
+    void refusesFlagsThatMakeNoSense(String flags) {
+        Cli run = Cli.run(("import assocs rated --server " + cluster.address() + " " + flags).split(" "));
+
+        assertThat(run.exit()).isEqualTo(2);
+        assertThat(run.err()).startsWith("tao: ").contains("--");
     }
 
     @Test
@@ -202,6 +363,12 @@ class ImportCommandTest {
         assertThat(load("assocs", "likes", "1 2\n").err()).contains("no association type \"likes\"");
         assertThat(load("assocs", "rated", "1 2\n", "--time-unit", "days").exit())
                 .isEqualTo(2);
+    }
+
+    private static long writesDecided() {
+        try (Admin leader = Admin.connect(cluster.leader().address())) {
+            return leader.stats().get(NodeStats.WRITES);
+        }
     }
 
     private Cli load(String kind, String type, String text, String... flags) throws IOException {

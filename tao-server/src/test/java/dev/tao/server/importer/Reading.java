@@ -51,7 +51,7 @@ record Reading(List<String> entries, List<String> bad, List<String> notes) {
         Type type =
                 Set.of("user", "movie").contains(typeName) ? SCHEMA.objectType(typeName) : SCHEMA.assocType(typeName);
         try (var input = new Input(bytes, 0)) {
-            var file = new ImportFile(input, SCHEMA, type, CommandLine.populateCommand(new ReadOptions(), flags));
+            var file = input.open(SCHEMA, type, CommandLine.populateCommand(new ReadOptions(), flags));
             List<String> entries = new ArrayList<>();
             List<String> bad = new ArrayList<>();
             for (Entry entry; (entry = file.next((line, fault) -> bad.add(line + ": " + fault))) != null; ) {

@@ -2,9 +2,7 @@ package dev.tao.server.importer;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.Type;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -12,8 +10,8 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A file as a stream of entries. Opening it decides its layout, and refuses it if that is in doubt. */
-final class ImportFile {
+/** A file or a query as a stream of entries. Opening it decides its layout, and refuses it if that is in doubt. */
+final class EntryReader {
     /** With fewer rows than this, a majority of bad ones says little about the layout. */
     private static final int TELLING_ROWS = 100;
 
@@ -27,10 +25,8 @@ final class ImportFile {
     private final long possibleHeaderLine;
     private final Deque<Row> sampled = new ArrayDeque<>();
 
-    ImportFile(Input input, Schema schema, Type type, ReadOptions options) throws IOException {
-        var names = new ColumnNames(schema, type);
-        // MySQL leaves a carriage return in text unescaped.
-        this.rows = open(new Lines(input.text(), !options.isMysql()), names, options);
+    EntryReader(Rows rows, ColumnNames names, ReadOptions options) throws IOException {
+        this.rows = rows;
         var sample = new Sample();
         while (!sample.isFull()) {
             Row row = rows.next();
@@ -42,14 +38,19 @@ final class ImportFile {
         }
         this.parser = new EntryParser(names, rows, List.copyOf(sampled), options);
         this.notes = sampled.isEmpty()
-                ? List.of("the file has no rows")
+                ? List.of(rows.isQuery() ? "the query gave no rows" : "the file has no rows")
                 : Stream.concat(rows.notes().stream(), parser.notes().stream()).toList();
         this.possibleHeaderLine =
                 rows.lacksHeader() && !sampled.isEmpty() ? sampled.element().line() : 0;
         rehearse();
     }
 
-    /** What was decided about the file, for the user to check. */
+    static EntryReader ofFile(Input input, ColumnNames names, ReadOptions options) throws IOException {
+        // MySQL leaves a carriage return in text unescaped.
+        return new EntryReader(open(new Lines(input.text(), !options.isMysql()), names, options), names, options);
+    }
+
+    /** What was decided about the rows, for the user to check. */
     List<String> notes() {
         return notes;
     }
@@ -67,7 +68,8 @@ final class ImportFile {
             } catch (TaoException | AmbiguousValue e) {
                 String cure =
                         row.line() == possibleHeaderLine ? "; if it is a header, give --skip-lines " + row.line() : "";
-                bad.add(row.line(), requireNonNull(e.getMessage()) + cure);
+                String which = rows.isQuery() ? "for " + TaoException.quote(row.text()) + ", " : "";
+                bad.add(row.line(), which + requireNonNull(e.getMessage()) + cure);
             }
         }
     }
@@ -89,6 +91,12 @@ final class ImportFile {
                 : new TableRows(lines, preamble, names, options);
     }
 
+    private String show(Row row) {
+        return rows.isQuery()
+                ? "row " + row.line() + " (" + TaoException.quote(row.text()) + ")"
+                : Row.show(row.line(), row.text());
+    }
+
     /** Parses the sample without writing it, to stop a file that would be misread. */
     private void rehearse() {
         String firstFault = null;
@@ -97,18 +105,23 @@ final class ImportFile {
             try {
                 parser.parse(row);
             } catch (AmbiguousValue e) {
-                throw TaoException.invalid("on " + Row.show(row.line(), row.text()) + ", " + e.getMessage());
+                throw TaoException.invalid("on " + show(row) + ", " + e.getMessage());
             } catch (TaoException e) {
                 if (bad++ == 0) {
-                    firstFault = Row.show(row.line(), row.text()) + ": " + e.getMessage();
+                    firstFault = show(row) + ": " + e.getMessage();
                 }
             }
         }
         if (firstFault != null
                 && (bad == sampled.size() || (sampled.size() >= TELLING_ROWS && 2 * bad > sampled.size()))) {
-            throw TaoException.invalid(
-                    "nothing was written, as %d of the first %d rows are bad, from %s; fix the file, or give --columns or --separator"
-                            .formatted(bad, sampled.size(), firstFault));
+            throw TaoException.invalid("nothing was written, as %d of the first %d rows are bad, from %s; %s"
+                    .formatted(
+                            bad,
+                            sampled.size(),
+                            firstFault,
+                            rows.isQuery()
+                                    ? "fix the query, or give --columns"
+                                    : "fix the file, or give --columns or --separator"));
         }
     }
 }
