@@ -16,12 +16,14 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The memory that a node holds for all of its connections together. A bound on each connection is no bound on the
- * heap, since there can be thousands. There are three pools of one size:
+ * heap, since there can be thousands. There are four pools of one size:
  *
  * <ul>
  *   <li>Buffers wait for the peer: half a frame, or replies that it has not read. They cannot be refused, so past the
  *       bound connections are cut off: those that have stalled, and then those that hold the most.
  *   <li>Requests wait for us, and are refused past the bound. A quarter of it is kept for small ones.
+ *   <li>HTTP bodies are as requests, in a pool of their own. They wait for other nodes' requests, so two nodes that were
+ *       full of them could otherwise serve nothing for each other.
  *   <li>Results are what a batch may fetch ahead. Past the bound, batches only go slower.
  * </ul>
  *
@@ -29,7 +31,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class PeerMemory {
     private static final Logger LOG = LoggerFactory.getLogger(PeerMemory.class);
-    /** The other five eighths are for the copies that requests and replies go through, the JVM and the collector. */
+    /** The other half is for the copies that requests and replies go through, the JVM and the collector. */
     private static final int SPARE_HEAP_DIVISOR = 8;
     /** The largest HTTP body must fit. */
     private static final long POOL_BYTES_MIN = 24 << 20;
@@ -48,7 +50,7 @@ public final class PeerMemory {
     private final AtomicLong leaving = new AtomicLong();
 
     private final AtomicLong requests = new AtomicLong();
-    private final AtomicLong results = new AtomicLong();
+    private final AtomicLong bodies = new AtomicLong(); private final AtomicLong results = new AtomicLong();
     private volatile long searchedNanos;
 
     public PeerMemory(long poolBytes, LongSupplier nanoClock) {
@@ -64,8 +66,11 @@ public final class PeerMemory {
     }
 
     /** {@code cutOff} runs at most once, on any thread, and must lead to {@link Account#close}. */
-    public Account open(Runnable cutOff) {
-        var account = new Account(cutOff);
+    public Account open(Runnable cutOff) { return open(cutOff, requests); }
+
+public Account openHttp(Runnable cutOff) { return open(cutOff, bodies); }
+
+private Account open(Runnable cutOff, AtomicLong requestPool) { var account = new Account(cutOff, requestPool);
         accounts.add(account);
         return account;
     }
@@ -88,7 +93,7 @@ public final class PeerMemory {
     private synchronized List<Account> pickForRequests() {
         searchedNanos = clock.getAsLong();
         return holders().stream()
-                .filter(holder -> holder.stalled() && holder.requested() > 0)
+                .filter(holder -> holder.stalled() && holder.requested() > 0 && holder.buffered() > holder.account().keptBytes)
                 .map(Holder::account)
                 .peek(Account::markCutOff)
                 .toList();
@@ -121,14 +126,14 @@ public final class PeerMemory {
     public final class Account {
         private final AtomicReference<@Nullable Runnable> onCutOff;
         private final AtomicLong requested = new AtomicLong();
-        private volatile long progressNanos;
+        private final AtomicLong requestPool; private volatile long progressNanos; private volatile long keptBytes;
 
         // Guarded by this.
         private long buffered;
         private long leavingBytes;
         private boolean over;
 
-        private Account(Runnable onCutOff) {
+        private Account(Runnable onCutOff, AtomicLong requestPool) { this.requestPool = requestPool;
             this.onCutOff = new AtomicReference<>(onCutOff);
         }
 
@@ -147,7 +152,10 @@ public final class PeerMemory {
             }
         }
 
-        /** Whether replies should be refused rather than added to a backlog. */
+        /** Says how much of its buffers is only kept for reuse, and so is no sign that the peer is slow. */
+public void keep(long bytes) { keptBytes = bytes; }
+
+/** Whether replies should be refused rather than added to a backlog. */
         boolean buffersAreScarce() {
             return buffers.get() > poolBytes / 2;
         }
@@ -160,10 +168,10 @@ public final class PeerMemory {
         /** Takes room for a request, if need be from stalled connections. An urgent one counts as small. */
         public boolean admit(long bytes, boolean urgent) {
             long most = urgent || requested.get() + bytes <= SMALL_BYTES ? poolBytes : poolBytes / 4 * 3;
-            boolean admitted = take(requests, bytes, most);
+            boolean admitted = take(requestPool, bytes, most);
             if (!admitted && clock.getAsLong() - searchedNanos >= SEARCH_PAUSE_NANOS) {
                 PeerMemory.cutOff(pickForRequests());
-                admitted = take(requests, bytes, most);
+                admitted = take(requestPool, bytes, most);
             }
             if (admitted) {
                 requested.addAndGet(bytes);
@@ -174,7 +182,7 @@ public final class PeerMemory {
         /** Gives back what {@link #admit} took, even after the connection has closed. */
         public void release(long bytes) {
             requested.addAndGet(-bytes);
-            requests.addAndGet(-bytes);
+            requestPool.addAndGet(-bytes);
         }
 
         public boolean reserveResults(long bytes) {

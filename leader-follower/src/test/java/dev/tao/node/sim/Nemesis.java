@@ -24,9 +24,7 @@ final class Nemesis {
         CLOCK_STEP,
         DATABASE_CRASH,
         DOUBTFUL_COMMITS,
-        TRIM,
-        RESTORE
-    }
+        SLOW_COMMITS, SHED, TRIM, RESTORE }
 
     private final SimCluster sim;
     private final RandomGenerator random;
@@ -43,9 +41,8 @@ final class Nemesis {
         this.clients = clients;
         this.beforeRestore = beforeRestore;
         Fault always = anyOf(List.of(Fault.values()));
-        this.repertoire = Stream.of(Fault.values())
-                .filter(fault -> fault == always || random.nextBoolean())
-                .toList();
+        // Restores are rarer, since each cuts a history short.
+this.repertoire = Stream.of(Fault.values()).filter(fault -> fault == always || random.nextInt(fault == Fault.RESTORE ? 8 : 2) == 0).toList();
     }
 
     /** What it did, a line for each fault. */
@@ -53,7 +50,9 @@ final class Nemesis {
         return story;
     }
 
-    boolean isOver() {
+    boolean may(Fault fault) { return repertoire.contains(fault); }
+
+boolean isOver() {
         return sim.scheduler.now() > overAtNanos;
     }
 
@@ -103,7 +102,9 @@ final class Nemesis {
                     database.doubtCommits(2 + random.nextInt(8));
                     sim.scheduler.after(ms, () -> database.doubtCommits(0));
                 });
-            case TRIM ->
+            case SLOW_COMMITS -> on(database.name, () -> database.stallCommits(ms));
+case SHED -> on(node.address, () -> node.shed(ms));
+case TRIM ->
                 on(
                         database.name,
                         () -> LongStream.rangeClosed(0, ms / 50)

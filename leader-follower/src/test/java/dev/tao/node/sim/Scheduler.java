@@ -123,7 +123,7 @@ public final class Scheduler {
         timers.add(new Timer(Math.max(nanos, nowNanos), scheduled++, task));
     }
 
-    void after(long ms, Runnable task) {
+    public void after(long ms, Runnable task) {
         at(nowNanos + ms * MS, task);
     }
 

@@ -1,5 +1,11 @@
 package dev.tao.node.sim;
 
+import java.util.Collection;
+import dev.tao.schema.Housekeeping;
+import dev.tao.schema.job.JobState;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tao.client.Session;
 import dev.tao.client.Tao;
 import dev.tao.client.net.Address;
@@ -116,15 +122,16 @@ public final class SimCluster {
         return sums;
     }
 
-    /** Each database's shards and live nodes, for the report of a failure. */
-    public String describe() {
-        return databases.stream()
-                .flatMap(database -> Stream.concat(
-                                database.tables().shards.values().stream(),
-                                database.tables().alive(database.clockMicros()).stream())
-                        .map(row -> "  " + database.name + ": " + row))
-                .collect(Collectors.joining("\n"));
-    }
+/** Each database's shards, live nodes and jobs, for the report of a failure. */
+public String describe() {
+List<String> lines = new ArrayList<>();
+for (SimDatabase database : databases) {
+ SimTables tables = database.tables();
+ Stream.of(tables.shards.values(), tables.alive(database.clockMicros()), tables.edges.entrySet().stream().filter(row -> row.getKey().type() == Housekeeping.JOBS).map(job -> JobState.of(schema(), job.getValue().data())).toList())
+  .flatMap(Collection::stream).forEach(row -> lines.add("  " + database.name + ": " + row));
+}
+return String.join("\n", lines);
+}
 
     Dialer dialer(String host, Scheduler.NodeLoop loop) {
         return (address, onEntry, onClosed) -> new SimLink(this, host, loop, address, onEntry, onClosed);
@@ -161,7 +168,8 @@ public final class SimCluster {
 
     /** Caffeine now and then admits an entry by the thread's own random numbers, and has no way to be given others. */
     private static void seedEvictions(long seed) {
-        ThreadLocalRandom.current();
+        assertThat(Thread.currentThread().getName()).as("the thread, whose id is part of its random numbers").isEqualTo("main");
+ThreadLocalRandom.current();
         try {
             var field = Thread.class.getDeclaredField("threadLocalRandomSeed");
             field.setAccessible(true);

@@ -35,7 +35,7 @@ public final class SimDatabase {
     final class Locks {
         private final Set<Integer> shards;
         private final boolean skipLocked;
-        private final Consumer<Locks> onGranted;
+        private final Consumer<Locks> onGranted; private boolean committing;
 
         private Locks(Set<Integer> shards, boolean skipLocked, Consumer<Locks> onGranted) {
             this.shards = new TreeSet<>(shards);
@@ -64,7 +64,13 @@ public final class SimDatabase {
             release();
         }
 
-        void release() {
+        /** Commits once the disk allows, unless the server crashes first. */
+void commitInTurn(SimTransaction transaction, Runnable then) { committing = true; scheduler.at(stalledUntil, () -> { if (areHeld()) { commit(transaction); } then.run(); }); }
+
+/** The server ends a session that has been silent for too long. */
+void expire() { if (!committing) { release(); } }
+
+void release() {
             if (holding.remove(this)) {
                 grant();
             }
@@ -91,7 +97,7 @@ public final class SimDatabase {
     private long skewMicros;
     private long downUntil;
     private int incarnation;
-    private int doubtOneIn;
+    private int doubtOneIn; private long stalledUntil;
     long lateCommits;
 
     SimDatabase(String name, Scheduler scheduler, int shardCount, IntPredicate serves) {
@@ -107,12 +113,15 @@ public final class SimDatabase {
         skewMicros += ms * 1000;
     }
 
-    /** Leaves one commit in so many unanswered, to land late or never; 0 for none. */
+    /** Leaves one commit in so many unanswered, to land late or never, and fails some others halfway; 0 for none. */
     public void doubtCommits(int oneIn) {
         doubtOneIn = oneIn;
     }
 
-    /** Ends every session, and is back after a while with all that it had committed. */
+    /** Holds up commits, as a slow disk does. They keep their locks, however long it takes. */
+public void stallCommits(long ms) { stalledUntil = Math.max(stalledUntil, scheduler.now() + ms * Scheduler.MS); }
+
+/** Ends every session, and is back after a while with all that it had committed. */
     public void crash(long downMs) {
         incarnation++;
         downUntil = Math.max(downUntil, scheduler.now() + downMs * Scheduler.MS);
@@ -143,7 +152,7 @@ public final class SimDatabase {
         }
     }
 
-    SimTables tables() {
+    public SimTables tables() {
         return tables;
     }
 

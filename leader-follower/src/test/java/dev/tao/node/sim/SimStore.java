@@ -150,7 +150,7 @@ final class SimStore implements Store {
             exchange.timeOutUnlessBy(Long.MAX_VALUE);
             exchange.toServer(() -> database.lock(toLock, skipLocked, locks -> {
                 SimTransaction transaction = locks.open();
-                scheduler.after(SimDatabase.SILENCE_MS_MAX, locks::release);
+                scheduler.after(SimDatabase.SILENCE_MS_MAX, locks::expire);
                 // The sockets of a process that was killed are closed, which rolls it back.
                 exchange.toClient(() -> decide(exchange, locks, transaction, body), locks::release);
             }));
@@ -243,7 +243,8 @@ final class SimStore implements Store {
 
     private <T> void decide(
             Exchange<T> exchange, SimDatabase.Locks locks, SimTransaction transaction, Function<Transaction, T> body) {
-        if (!locks.areHeld() || exchange.outcome.isDone()) {
+        boolean statementFails = database.doubtOneIn() > 0 && random.nextInt(2 * database.doubtOneIn()) == 0;
+if (!locks.areHeld() || exchange.outcome.isDone() || statementFails) {
             exchange.lose();
             locks.release();
             return;
@@ -274,8 +275,7 @@ final class SimStore implements Store {
         }
         exchange.toServer(() -> {
             if (locks.areHeld()) {
-                locks.commit(transaction);
-                exchange.toClient(() -> exchange.outcome.complete(result));
+                locks.commitInTurn(transaction, () -> exchange.toClient(() -> exchange.outcome.complete(result)));
             } else {
                 exchange.toClient(exchange::lose);
             }

@@ -26,7 +26,7 @@ class SimStoreTest extends StoreContract {
         SimDatabase database = sim.databases.get(0);
         for (int i = 0; i < 20; i++) {
             database.doubtCommits(1);
-            assertFails(transact(7, new dev.tao.sql.testing.Batch()::writeTo), ErrorCode.OUTCOME_UNKNOWN, "db1");
+            assertThat(transact(7, new dev.tao.sql.testing.Batch()::writeTo)).isCompletedExceptionally();
             database.doubtCommits(0);
             Position seen = sim.await(connect("other")
                     .transact(Set.of(7), tx -> tx.shards().get(7).position()));

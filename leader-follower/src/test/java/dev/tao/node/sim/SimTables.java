@@ -38,7 +38,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** The rows of one simulated database, and the queries on them. */
-final class SimTables {
+public final class SimTables {
 
     private static final int PAGE_BYTES = 2 << 20;
     private static final int TRIM_STEP = 1000;
@@ -90,7 +90,7 @@ final class SimTables {
         return Ids.shardOf(key.id(), shardCount);
     }
 
-    Position position(int shard) {
+    public Position position(int shard) {
         if (!shards.containsKey(shard)) {
             throw TaoException.unavailable(name + " does not serve shard " + shard);
         }
@@ -102,7 +102,7 @@ final class SimTables {
     }
 
     /** The live row, or else the tombstone. */
-    Row latest(Key key) {
+    public Row latest(Key key) {
         return live(key) == null ? tombstones.get(key) : live(key);
     }
 
@@ -129,7 +129,7 @@ final class SimTables {
         return Optional.ofNullable(receipts.get(id)).map(Kept::receipt);
     }
 
-    Snapshot answer(Read read) {
+    public Snapshot answer(Read read) {
         Key key = read.key();
         Position position = position(shardOf(key));
         if (read instanceof Read.Get) {

@@ -1,5 +1,9 @@
 package dev.tao.node.sim;
 
+import java.util.function.BooleanSupplier;
+
+import dev.tao.client.Job;
+
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.client.wire.Call;
@@ -44,13 +48,13 @@ public final class Simulation {
     private final Map<String, Tao> clients = new TreeMap<>();
     private final List<Era> eras = new ArrayList<>();
     private final Map<String, Long> counts = new TreeMap<>();
-    private final Nemesis nemesis;
+    private final Nemesis nemesis; private final Operator operator;
 
     private Simulation(long seed) {
         var shape = new SplittableRandom(~seed);
         int databases = 1 + shape.nextInt(3);
         sim = new SimCluster(seed, SCHEMA, databases + shape.nextInt(4), databases);
-        random = sim.random;
+        random = sim.random; operator = new Operator(sim);
         if (random.nextBoolean()) {
             sim.databases.forEach(database -> database.stepClock(random.nextLong(-20_000, 20_000)));
         }
@@ -97,9 +101,17 @@ public final class Simulation {
         sim.awaitReady();
         Tao probe = sim.client("probe", followers, WRITES_RESUME_WITHIN);
         openEra();
-        suffer();
-        recover(probe);
-        closeEra();
+        boolean evolves = !nemesis.may(Nemesis.Fault.RESTORE) && random.nextInt(4) == 0;
+if (evolves) { sim.scheduler.after(random.nextLong(FAULTS_MS), operator::evolveSchema); }
+suffer(FAULTS_MS);
+recover(probe, () -> !evolves || operator.isSchemaSettled());
+sim.await(currentEra().traffic().sweep());
+closeEra();
+checkInside();
+counts.put("inverses_filled", evolves ? 1L : 0L);
+if (random.nextInt(6) == 0) { Outage.survive(sim, probe); counts.put("outages", 1L); }
+else if (!nemesis.may(Nemesis.Fault.RESTORE) && random.nextInt(6) == 0) { purge(probe); }
+eras.forEach(era -> era.checker().firstError().ifPresent(error -> { throw new AssertionError(error.toString()); }));
         counts.putAll(sim.counters());
         counts.put("faults", (long) nemesis.story().size());
         counts.put("restores", eras.size() - 1L);
@@ -111,11 +123,20 @@ public final class Simulation {
         return new Result(sim.scheduler.digest(), counts);
     }
 
-    private void suffer() {
+    /** Imports may bring back what a purge forgets, so the history is no longer judged; but the halves must still agree. */
+private void purge(Tao probe) {
+Job job = operator.beginPurge(probe);
+suffer(FAULTS_MS / 5);
+recover(probe, () -> true);
+checkInside();
+counts.put("tombstones_purged", sim.await(probe.jobAsync(job.id())).filter(Job::done).orElseThrow().rows());
+}
+
+private void suffer(long ms) {
         sim.network.straggle(random.nextBoolean() ? 0 : 20 << random.nextInt(5));
         int faultOneIn = 5 << random.nextInt(4);
         int burst = 1 + random.nextInt(12);
-        for (long end = sim.scheduler.now() + FAULTS_MS * Scheduler.MS;
+        for (long end = sim.scheduler.now() + ms * Scheduler.MS;
                 sim.scheduler.now() < end || !nemesis.isOver(); ) {
             Era era = random.nextInt(4) > 0 ? currentEra() : eras.get(random.nextInt(eras.size()));
             for (int i = random.nextInt(burst + 1); i > 0; i--) {
@@ -132,24 +153,19 @@ public final class Simulation {
         sim.network.straggle(0);
     }
 
-    private void recover(Tao probe) {
-        List<CompletableFuture<TaoObject>> writes = IntStream.range(0, sim.cluster.shardCount())
-                .mapToObj(shard -> probe.objPutAsync("item", shard, Fields.of("mark", 0)))
-                .toList();
-        writes.forEach(sim::await);
-        sim.scheduler.runUntil(() -> eras.stream().allMatch(era -> era.traffic().outstanding() == 0));
-        // A write whose client gave up may still be waiting somewhere.
-        do {
-            sim.scheduler.runUntil(() -> Convergence.outboxesAreEmpty(sim));
-            sim.scheduler.runFor(1500);
-        } while (!Convergence.outboxesAreEmpty(sim));
-        if (eras.size() > 1) {
-            repairInverses();
-        }
-        Convergence.checkTables(sim);
-        Convergence.checkCaches(sim);
-        sim.await(currentEra().traffic().sweep());
-    }
+private void recover(Tao probe, BooleanSupplier operatorIsDone) {
+Outage.writeToEveryShard(sim, probe).forEach(sim::await);
+sim.scheduler.runUntil(() -> eras.stream().allMatch(era -> era.traffic().outstanding() == 0) && operatorIsDone.getAsBoolean());
+sim.scheduler.runUntil(operator::hasNoJobs);
+// A write whose client gave up may still be waiting somewhere.
+do { sim.scheduler.runUntil(() -> Convergence.outboxesAreEmpty(sim)); sim.scheduler.runFor(1500); } while (!Convergence.outboxesAreEmpty(sim));
+}
+
+private void checkInside() {
+if (eras.size() > 1) { repairInverses(); }
+Convergence.checkTables(sim);
+Convergence.checkCaches(sim);
+}
 
     private void repairInverses() {
         for (int shard = 0; shard < sim.cluster.shardCount(); shard++) {
@@ -179,8 +195,8 @@ public final class Simulation {
             throw new AssertionError(verdict.violations() + " violations, the first of them in "
                     + verdict.examples().get(0));
         }
-        Map.of(
-                        "reads_checked",
+        if (verdict.cursorsExpired() > 0 && !nemesis.may(Nemesis.Fault.TRIM) && !nemesis.may(Nemesis.Fault.RESTORE)) { throw new AssertionError("a cursor of the change feed expired, though no log was trimmed or lost"); }
+Map.of("queries_checked", verdict.queriesChecked(), "changes_checked", verdict.changesChecked(), "erasures", verdict.erasures(), "cursors_expired", verdict.cursorsExpired(), "reads_checked",
                         verdict.readsChecked(),
                         "reads_exact",
                         verdict.readsExact(),

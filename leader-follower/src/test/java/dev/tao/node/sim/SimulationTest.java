@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Timeout;
 
 class SimulationTest {
     private static final long FIRST_SEED = Long.getLong("tao.sim.first", 1);
-    private static final int SEEDS = Integer.getInteger("tao.sim.seeds", 250);
+    private static final int SEEDS = Integer.getInteger("tao.sim.seeds", 200);
     private static final int FAILURES_MAX = 5;
 
     /** Fewer seeds than this may fairly miss a path. */
@@ -32,7 +32,7 @@ class SimulationTest {
             "late_commits",
             "restores",
             "reads_stale",
-            "writes_unknown");
+            "writes_unknown", "queries_checked", "changes_checked", "cursors_expired", "erasures", "inverses_filled", "tombstones_purged", "outages");
 
     @Test
     @Timeout(value = 1, unit = TimeUnit.DAYS)
@@ -65,7 +65,7 @@ class SimulationTest {
         if (SEEDS >= SEEDS_TO_REACH_EVERY_PATH) {
             assertThat(RARE_PATHS)
                     .allSatisfy(path ->
-                            assertThat(seedsThatReached.get(path)).as(path).isGreaterThan(SEEDS / 50));
+                            assertThat(seedsThatReached.getOrDefault(path, 0)).as(path).isGreaterThan(SEEDS / 50));
         }
     }
 

@@ -20,7 +20,9 @@ final class Caller {
         written.merge(shard, write, Caller::later);
     }
 
-    /** What a read of a shard is owed, given what its ticket adds. */
+    Map<Integer, Promise> allOwed() { return new HashMap<>(written); }
+
+/** What a read of a shard is owed, given what its ticket adds. */
     @Nullable
     Promise owed(int shard, @Nullable Promise ticket) {
         Promise own = written.get(shard);

@@ -1,5 +1,12 @@
 package dev.tao.loadtest.history;
 
+import java.util.Optional;
+
+import java.util.Collections;
+import java.util.Set;
+
+import java.util.LinkedHashMap;
+
 import dev.tao.loadtest.history.Violation.Rule;
 import dev.tao.loadtest.history.WriteEvent.Fate;
 import dev.tao.schema.Cluster;
@@ -25,24 +32,26 @@ import java.util.stream.Stream;
  * the writes alone.
  */
 public final class Checker {
-    private record At(Object what, long stamp) {}
+    private static final int LENGTHS_KEPT = 4096;
+
+private record At(Slot list, long stamp) {}
 
     private final Cluster cluster;
     private final Report report = new Report();
     private final Ledger ledger;
     private final List<Timeline> timelines;
-    private final Map<At, WriteEvent> writesByStamp = new HashMap<>();
+    private final Map<At, ReadEvent> lengths = new LinkedHashMap<>();
 
     /** The start of each unanswered write, by its number. */
     private final NavigableMap<Long, Long> open = new TreeMap<>();
 
-    private final Deque<Event> unjudged = new ArrayDeque<>();
+    private final Deque<Event> unjudged = new ArrayDeque<>(); private final Set<Event> changes = Collections.newSetFromMap(new java.util.IdentityHashMap<>());
     private final Map<Fate, Long> writes = new EnumMap<>(Fate.class);
     private long lastNumber;
     private long readsChecked;
     private long readsExact;
     private long readsStale;
-    private long readsFailed;
+    private long readsFailed; private long queriesChecked; private long changesChecked; private long cursorsExpired; private long erasures;
 
     public Checker(Cluster cluster) {
         this.cluster = cluster;
@@ -63,23 +72,18 @@ public final class Checker {
         writes.merge(write.fate(), 1L, Long::sum);
         Timeline timeline = timelineOf(write.id());
         ledger.add(write, timeline.stampBefore(write.startNanos()) + 1);
-        if (write.fate() != Fate.APPLIED) {
-            return;
-        }
-        // An import that changes nothing takes no stamp.
-        if (write.effects().stream().noneMatch(WriteEvent.Effect::imported)) {
-            timeline.check(write);
-            WriteEvent other = writesByStamp.put(new At(cluster.shardOf(write.id()), write.stamp()), write);
-            if (other != null) {
-                report.add(Rule.ONCE, "two writes have one stamp", other, write);
-            }
-        }
-        timeline.note(write.stamp(), write);
-        if (write.inverseStamp() != 0) {
-            timelineOf(write.effects().get(0).slot().id2()).note(write.inverseStamp(), write);
-        }
-        unjudged.add(write);
-    }
+unjudged.add(write);
+if (write.fate() != Fate.APPLIED) { return; }
+// An import that changes nothing takes no stamp.
+if (write.effects().stream().noneMatch(WriteEvent.Effect::imported)) { timeline.check(write); }
+timeline.note(write.stamp(), write);
+write.inverseStamps().forEach((shard, stamp) -> timelines.get(shard).note(stamp, write));
+}
+
+public void record(QueryEvent query) { unjudged.add(query); }
+
+/** A change of the change feed, as a read of its row at its stamp that owes no freshness. */
+public void recordChange(ReadEvent change) { changes.add(change); unjudged.add(change); }
 
     public void record(ReadEvent read) {
         Timeline timeline = timelineOf(read.list().id());
@@ -88,7 +92,13 @@ public final class Checker {
         unjudged.add(read);
     }
 
-    void readFailed() {
+    long writesBegun() { return lastNumber; }
+
+void cursorExpired() { cursorsExpired++; }
+
+void erased() { erasures++; }
+
+void readFailed() {
         readsFailed++;
     }
 
@@ -103,17 +113,17 @@ public final class Checker {
         List<Event> due = new ArrayList<>();
         while (!unjudged.isEmpty() && unjudged.element().endNanos() < horizon) {
             Event event = unjudged.remove();
-            readsChecked += event instanceof ReadEvent ? 1 : 0;
+            readsChecked += event instanceof ReadEvent && !changes.contains(event) ? 1 : 0;
             if (!(event instanceof ReadEvent read) || ledger.learnFrom(read)) {
                 due.add(event);
             }
         }
-        Map<At, ReadEvent> lengths = new HashMap<>();
         for (Event event : due) {
-            if (event instanceof ReadEvent read) {
-                readsExact += ReadJudge.judge(read, cluster.schema(), ledger, report) ? 1 : 0;
+            if (event instanceof QueryEvent query) { queriesChecked++; new QueryJudge(query, ledger, report, slot -> statesDuring(query, slot)).judge(); }
+else if (changes.remove(event)) { changesChecked++; ReadJudge.judge((ReadEvent) event, cluster.schema(), ledger, report); }
+else if (event instanceof ReadEvent read) { readsExact += ReadJudge.judge(read, cluster.schema(), ledger, report) ? 1 : 0;
                 readsStale += read.staleMs() > 0 ? 1 : 0;
-                compareLength(read, lengths);
+                compareLength(read);
             } else {
                 checkPremises((WriteEvent) event);
             }
@@ -129,14 +139,22 @@ public final class Checker {
                 readsFailed,
                 writes.getOrDefault(Fate.APPLIED, 0L),
                 writes.getOrDefault(Fate.REFUSED, 0L),
-                writes.getOrDefault(Fate.UNKNOWN, 0L),
-                report.count(),
+                writes.getOrDefault(Fate.UNKNOWN, 0L), queriesChecked, changesChecked, cursorsExpired, erasures, report.count(),
                 report.examples());
     }
 
-    /** Even where the writes leave a list's length open, it has just one at each stamp. */
-    private void compareLength(ReadEvent read, Map<At, ReadEvent> lengths) {
-        if (lengthOf(read) >= 0) {
+    /** The first call that failed in a way that no fault explains, not even lost history. */
+public Optional<Violation> firstError() { return report.firstError(); }
+
+private RowHistory.States statesDuring(QueryEvent query, Slot slot) {
+Timeline timeline = timelineOf(slot.id());
+Promise own = query.owed().get(cluster.shardOf(slot.id()));
+long least = query.latest() ? timeline.stampBefore(query.startNanos()) : timeline.stampOwed(query.startNanos(), query.staleMs());
+return ledger.statesBetween(slot, own == null ? least : Math.max(least, own.stamp()), query.endNanos());
+}
+
+/** Even where the writes leave a list's length open, it has just one at each stamp. */
+    private void compareLength(ReadEvent read) { if (lengthOf(read) >= 0) { if (lengths.size() == LENGTHS_KEPT) { lengths.remove(lengths.keySet().iterator().next()); }
             ReadEvent other = lengths.putIfAbsent(new At(read.list(), read.stamp()), read);
             if (other != null && lengthOf(other) != lengthOf(read)) {
                 report.add(Rule.COUNT, read.list() + " has two lengths at one stamp", other, read);
@@ -156,7 +174,15 @@ public final class Checker {
                 : -1;
     }
 
-    private void checkPremises(WriteEvent write) {
+    private void checkRefusal(WriteEvent write) {
+long least = timelineOf(write.id()).stampBefore(write.startNanos());
+if (write.premises().stream().noneMatch(need -> ledger.statesBetween(need.slot(), least, write.endNanos()).any(value -> !need.holdsFor(value)))) {
+ report.add(Rule.OUTCOME, "a write was refused, though its conditions held all along", ledger.statesBetween(write.premises().get(0).slot(), least, write.endNanos()).evidence(write));
+}
+}
+
+private void checkPremises(WriteEvent write) {
+if (write.fate() == Fate.REFUSED && !write.premises().isEmpty()) { checkRefusal(write); return; }
         for (WriteEvent.Premise premise : write.premises()) {
             RowHistory.States before = ledger.statesOf(premise.slot(), write.stamp() - 1, false);
             // A write that no read has shown may have had any version.

@@ -1,5 +1,7 @@
 package dev.tao.loadtest.history;
 
+import java.util.List;
+
 import org.jspecify.annotations.Nullable;
 
 /** When a fact reached one row, as a range of its shard's stamps that reads can only narrow. */
@@ -21,7 +23,10 @@ final class Landing {
     @Nullable
     ReadEvent lastShown;
 
-    Landing(Fact fact, long earliest, long latest) {
+    /** The other inverses that its transaction sent to this shard, which land with it. */
+List<Landing> companions = List.of();
+
+Landing(Fact fact, long earliest, long latest) {
         this.fact = fact;
         this.earliest = earliest;
         this.latest = latest;

@@ -1,5 +1,11 @@
 package dev.tao.loadtest.history;
 
+import java.util.Comparator;
+import java.util.function.Predicate;
+
+import java.util.ArrayList;
+import java.util.List;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.loadtest.history.Violation.Rule;
@@ -12,10 +18,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The history of every row: built from the writes' replies, and narrowed by each row that a read shows. */
 final class Ledger {
-    private final Cluster cluster;
+    private record At(int shard, long stamp) {}
+
+private final Cluster cluster;
     private final Report report;
     private final Map<Slot, Map<Long, RowHistory>> lists = new HashMap<>();
-    private final Map<Long, WriteEvent> refused = new HashMap<>();
+    private final Map<At, WriteEvent> writesByStamp = new HashMap<>(); private final Map<Long, WriteEvent> refused = new HashMap<>();
 
     Ledger(Cluster cluster, Report report) {
         this.cluster = cluster;
@@ -28,20 +36,24 @@ final class Ledger {
             refused.put(write.number(), write);
             return;
         }
-        for (WriteEvent.Effect effect : write.effects()) {
-            var fact = new Fact(write, effect, cluster.shardOf(write.id()));
-            long from = fact.version() == 0 ? earliest : fact.version();
-            row(effect.slot())
-                    .add(new Landing(fact, from, write.fate() == Fate.APPLIED ? write.stamp() : Landing.OPEN));
-            Slot inverse = inverseOf(effect.slot());
-            if (inverse != null) {
-                long by = cluster.shardOf(inverse.id()) == cluster.shardOf(write.id())
-                        ? write.stamp()
-                        : write.inverseStamp();
-                row(inverse).add(new Landing(fact, from, by == 0 ? Landing.OPEN : by));
-            }
-        }
-    }
+int home = cluster.shardOf(write.id());
+Map<Integer, List<Landing>> inverses = new HashMap<>();
+for (WriteEvent.Effect effect : write.effects()) {
+ var fact = new Fact(write, effect, home);
+ long from = fact.version() == 0 ? earliest : fact.version();
+ claim(fact.version(), write);
+ row(effect.slot()).add(new Landing(fact, from, write.fate() == Fate.APPLIED ? write.stamp() : Landing.OPEN));
+ Slot inverse = effect.slot().inverseIn(cluster.schema());
+ if (inverse != null) {
+  int shard = cluster.shardOf(inverse.id());
+  long by = shard == home ? write.stamp() : write.inverseStamps().getOrDefault(shard, 0L);
+  var landing = new Landing(fact, from, by == 0 ? Landing.OPEN : by);
+  landing.companions = inverses.computeIfAbsent(shard, first -> new ArrayList<>(1));
+  landing.companions.add(landing);
+  row(inverse).add(landing);
+ }
+}
+}
 
     /** By {@code id2}. */
     Map<Long, RowHistory> rowsOf(Slot list) {
@@ -53,7 +65,21 @@ final class Ledger {
         return row == null ? RowHistory.UNWRITTEN : row.at(stamp, settled);
     }
 
-    /** Takes note of where each row of a reply came from. Returns false if one came from nowhere. */
+    RowHistory.States statesBetween(Slot slot, long stamp, long endNanos) {
+RowHistory row = rowsOf(slot.list()).get(slot.id2());
+return row == null ? RowHistory.UNWRITTEN : row.between(stamp, endNanos);
+}
+
+/** Takes note that a read leaves a row only the states that {@code fit}, so that the lowest of those had landed. */
+void narrow(Slot slot, RowHistory.States states, Predicate<@Nullable Value> fit, ReadEvent read) {
+if (states.rivals().isEmpty() || new RowHistory.States(states.base(), List.of()).any(fit)) { return; }
+List<Landing> fitting = states.rivals().stream().filter(rival -> fit.test(rival.fact.value())).toList();
+if (fitting.stream().allMatch(rival -> rival.fact.hasRank())) {
+ fitting.stream().min(Comparator.comparing(rival -> rival.fact, Fact.RANK)).ifPresent(lowest -> landed(slot, lowest, read));
+}
+}
+
+/** Takes note of where each row of a reply came from. Returns false if one came from nowhere. */
     boolean learnFrom(ReadEvent read) {
         return read.reply().rows().stream()
                 .allMatch(shown -> learn(read, read.list().to(shown.id2()), shown.value()));
@@ -73,8 +99,8 @@ final class Ledger {
         }
         Fact fact = landing.fact;
         if (fact.version() == 0) {
-            reveal(fact, seen.version());
-        }
+            if (seen.version() < landing.earliest && slot.equals(fact.effect.slot())) { report.add(Rule.LATEST, "a write's version does not pass what was answered before it began", fact.write, read); }
+reveal(fact, seen.version()); }
         if (fact.version() != seen.version()) {
             report.add(
                     Rule.ONCE,
@@ -91,43 +117,35 @@ final class Ledger {
         if (!landing.isShownAtOrAfter(read.stamp())) {
             landing.lastShown = read;
         }
-        if (read.stamp() < landing.latest) {
-            landing.latest = read.stamp();
-            landing.proof = read;
-            // The other read may have been judged already, when this write could still have been on its way.
-            Landing replaced = row.shownBelow(landing);
-            if (replaced != null && replaced.isShownAtOrAfter(read.stamp())) {
-                report.add(
-                        Rule.STATE,
-                        slot + " went back to an older value",
-                        replaced.fact.write,
-                        fact.write,
-                        read,
-                        requireNonNull(replaced.lastShown));
-                return false;
-            }
-        }
-        return true;
-    }
+return landing.companions.stream().allMatch(other -> other == landing || landed(requireNonNull(other.fact.effect.slot().inverseIn(cluster.schema())), other, read)) && landed(slot, landing, read);
+}
+
+private boolean landed(Slot slot, Landing landing, ReadEvent read) {
+if (read.stamp() >= landing.latest) { return true; }
+landing.latest = read.stamp();
+landing.proof = read;
+// The other read may have been judged already, when this write could still have been on its way.
+Landing replaced = row(slot).shownBelow(landing);
+if (replaced != null && replaced.isShownAtOrAfter(read.stamp())) {
+ report.add(Rule.STATE, slot + " went back to an older value", replaced.fact.write, landing.fact.write, read, requireNonNull(replaced.lastShown));
+ return false;
+}
+return true;
+}
+
+/** 0 is a stamp that is not known yet. */
+private void claim(long stamp, WriteEvent write) {
+WriteEvent other = stamp == 0 ? null : writesByStamp.put(new At(cluster.shardOf(write.id()), stamp), write);
+if (other != null && other.number() != write.number()) { report.add(Rule.ONCE, "two writes have one stamp", other, write); }
+}
 
     private void reveal(Fact fact, long version) {
-        fact.seenAt(version);
+        fact.seenAt(version); claim(version, fact.write);
         row(fact.effect.slot()).place(fact, true);
-        Slot inverse = inverseOf(fact.effect.slot());
+        Slot inverse = fact.effect.slot().inverseIn(cluster.schema());
         if (inverse != null) {
             row(inverse).place(fact, false);
         }
-    }
-
-    private @Nullable Slot inverseOf(Slot slot) {
-        if (slot.id2() == Slot.NO_ID2) {
-            return null;
-        }
-        AssocType type = cluster.schema().assocType(slot.type());
-        Slot inverse = type.hasInverse()
-                ? new Slot(slot.id2(), cluster.schema().type(type.inverse()).name(), slot.id())
-                : null;
-        return slot.equals(inverse) ? null : inverse;
     }
 
     private RowHistory row(Slot slot) {

@@ -24,7 +24,7 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes reads of every kind and records their answers. */
-record Readers(Scene scene) {
+record Readers(Scene scene, FeedFollower feed) {
     private static final long[] STALE_MS_CHOICES = {0, 300, 1500};
 
     /** A read to make; {@code cursor} goes with the question's {@code after}. */
@@ -165,20 +165,13 @@ record Readers(Scene scene) {
                             result.stamp(),
                             result.staleMs(),
                             reply.apply(result.value()));
-                    scene.checker.record(event);
+                    scene.checker.record(event); if (demand.settled()) { feed.compare(event); }
                     then.succeed(new Answered(event, next.apply(result.value())));
                 },
                 failure -> {
                     scene.outstanding--;
-                    scene.checker.readFailed();
-                    if (!Set.of(ErrorCode.UNAVAILABLE, ErrorCode.OVERLOADED, ErrorCode.TOO_STALE)
-                            .contains(failure.code())) {
-                        scene.checker.violated(
-                                Violation.Rule.ERROR,
-                                ask.list() + " " + ask.question() + " failed with "
-                                        + failure.code().code() + ": " + failure.getMessage());
-                    }
-                    then.fail(failure);
+                    scene.readFailed(ask.list() + " " + ask.question(), failure);
+then.fail(failure);
                 });
     }
 
@@ -211,19 +204,9 @@ record Readers(Scene scene) {
         };
     }
 
-    private Slot eitherEnd(Slot slot) {
-        Schema schema = scene.cluster.schema();
-        return slot.id2() == Slot.NO_ID2 || !schema.assocType(slot.type()).hasInverse() || scene.random.nextBoolean()
-                ? slot
-                : new Slot(
-                        slot.id2(),
-                        schema.type(schema.assocType(slot.type()).inverse()).name(),
-                        slot.id());
-    }
+private Slot eitherEnd(Slot slot) { Slot inverse = slot.inverseIn(scene.cluster.schema()); return inverse == null || scene.random.nextBoolean() ? slot : inverse; }
 
-    private Promise promiseOf(WriteEvent write, int shard) {
-        return new Promise(shard == scene.cluster.shardOf(write.id()) ? write.stamp() : write.inverseStamp(), write);
-    }
+private Promise promiseOf(WriteEvent write, int shard) { return new Promise(shard == scene.cluster.shardOf(write.id()) ? write.stamp() : write.inverseStamps().getOrDefault(shard, 0L), write); }
 
     private static Reply replyOf(Page<Assoc> page) {
         return new Reply(

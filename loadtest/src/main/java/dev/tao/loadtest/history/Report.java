@@ -1,5 +1,9 @@
 package dev.tao.loadtest.history;
 
+import java.util.Optional;
+
+import org.jspecify.annotations.Nullable;
+
 import dev.tao.loadtest.history.Violation.Rule;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,19 +12,22 @@ import java.util.List;
 final class Report {
     private static final int EXAMPLES_MAX = 10;
     private final List<Violation> examples = new ArrayList<>();
-    private long count;
+    private long count; private @Nullable Violation firstError;
 
     void add(Rule rule, String what, Event... events) {
         add(rule, what, List.of(events));
     }
 
     void add(Rule rule, String what, List<Event> events) {
-        if (count++ < EXAMPLES_MAX) {
+        if (rule == Rule.ERROR && firstError == null) { firstError = new Violation(rule, what, events); }
+if (count++ < EXAMPLES_MAX) {
             examples.add(new Violation(rule, what, events));
         }
     }
 
-    long count() {
+    Optional<Violation> firstError() { return Optional.ofNullable(firstError); }
+
+long count() {
         return count;
     }
 

@@ -1,5 +1,8 @@
 package dev.tao.loadtest.history;
 
+import org.jspecify.annotations.Nullable;
+import dev.tao.schema.Schema;
+
 /** Names an edge, or with no {@code id2} an object or a whole list. */
 public record Slot(long id, String type, long id2) {
     public static final long NO_ID2 = -1;
@@ -17,8 +20,14 @@ public record Slot(long id, String type, long id2) {
         return new Slot(id, type, other);
     }
 
-    @Override
-    public String toString() {
+    /** The other half; null for an object, a one-way edge, or an edge that is its own inverse. */
+@Nullable Slot inverseIn(Schema schema) {
+if (id2 == NO_ID2 || !schema.assocType(type).hasInverse()) { return null; }
+var inverse = new Slot(id2, schema.type(schema.assocType(type).inverse()).name(), id);
+return equals(inverse) ? null : inverse;
+}
+
+@Override public String toString() {
         return id2 == NO_ID2 ? id + " " + type : id + " " + type + " " + id2;
     }
 }

@@ -32,7 +32,10 @@ final class Timeline {
         return known == null ? 0 : known.stamp();
     }
 
-    void check(ReadEvent read) {
+    /** The least stamp that a read which began at a time, and says that it is this stale, can be at. */
+long stampOwed(long startNanos, long staleMs) { return stampBefore(startNanos - TimeUnit.MILLISECONDS.toNanos(Math.max(FRESH_MS, staleMs))); }
+
+void check(ReadEvent read) {
         ReadEvent.Demand demand = read.demand();
         require(
                 read.stamp(),

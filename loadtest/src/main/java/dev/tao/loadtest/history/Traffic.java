@@ -13,15 +13,19 @@ import java.util.stream.Stream;
 
 /** Random reads and writes through some clients, all recorded with a {@link Checker}. It belongs to one loop. */
 public final class Traffic {
-    /** Low limits make even short lists longer than a cache holds. */
+    private static final int READS_PER_QUERY = 100; private static final int WRITES_PER_ERASURE = 100;
+
+/** Low limits make even short lists longer than a cache holds. */
     public static final String SCHEMA = """
       objects:
         item: {fields: {mark: int}}
+        other:
       associations:
         link:    {from: item, to: item, limit: 3, fields: {mark: int}}
         wide:    {from: item, to: item, fields: {mark: int}}
         follows: {from: item, to: item, inverse: followed_by, limit: 5, fields: {mark: int}}
         friend:  {from: item, to: item, inverse: friend, fields: {mark: int}}
+        likes:   {from: item, to: other, inverse: liked_by}
       """;
 
     /**
@@ -33,23 +37,21 @@ public final class Traffic {
 
     private final Scene scene;
     private final Readers readers;
-    private final WritePlans plans;
+    private final WritePlans plans; private final FeedFollower feed; private final Erasures erasures;
 
     public Traffic(
             Cluster cluster, List<Tao> clients, Loop loop, RandomGenerator random, Checker checker, Shape shape) {
         this.scene = new Scene(cluster, clients, loop, random, checker, shape);
-        this.readers = new Readers(scene);
+        this.feed = new FeedFollower(scene); this.erasures = new Erasures(scene); this.readers = new Readers(scene, feed);
         this.plans = new WritePlans(scene);
     }
 
-    /** Starts one read. */
-    public void read() {
-        readers.readAny();
+    /** Starts one read, and now and then a query that spans shards or a page of the change feed. */
+public void read() { readers.readAny(); feed.nudge(); if (scene.oneIn(READS_PER_QUERY)) { Queries.start(scene); }
     }
 
-    /** Starts one write. */
-    public void write() {
-        Writing.start(scene, plans);
+    /** Starts one write, and now and then an erasure. */
+public void write() { Writing.start(scene, feed, plans); if (scene.oneIn(WRITES_PER_ERASURE)) { erasures.startUnlessRunning(); }
     }
 
     /** Operations under way. A write with a key is under way until its outcome is known. */
@@ -59,7 +61,12 @@ public final class Traffic {
 
     /** Reads every row through every client. Call it once the faults are over and no inverse is on its way. */
     public CompletableFuture<Boolean> sweep() {
-        return CompletableFuture.allOf(scene.callers.stream()
+var caughtUp = new CompletableFuture<Boolean>();
+feed.catchUp(Callback.completing(caughtUp));
+return caughtUp.thenCompose(done -> erasures.verify()).thenCompose(done -> readEverything());
+}
+
+private CompletableFuture<Boolean> readEverything() { return CompletableFuture.allOf(scene.callers.stream()
                         .map(caller -> {
                             var done = new CompletableFuture<Boolean>();
                             sweep(caller, lists().iterator(), Callback.completing(done));

@@ -17,6 +17,6 @@ public record Verdict(
         long readsFailed,
         long writesAcknowledged,
         long writesRefused,
-        long writesUnknown,
+        long writesUnknown, long queriesChecked, long changesChecked, long cursorsExpired, long erasures,
         long violations,
         List<Violation> examples) {}

@@ -1,5 +1,7 @@
 package dev.tao.loadtest.history;
 
+import java.util.Map;
+
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -9,8 +11,9 @@ import org.jspecify.annotations.Nullable;
  * @param number from {@link Checker#begin}
  * @param id an id on the shard that it was sent to
  * @param stamp 0 unless it is {@link Fate#APPLIED}
- * @param inverseStamp where the other shard stood with the inverse stored; 0 unless the reply said done
+ * @param inverseStamps where each other shard stood with its inverses stored; empty unless the reply said done
  * @param after the write whose ticket it carried
+ * @param premises what held just before it; of a write refused for its conditions, those conditions
  */
 public record WriteEvent(
         long number,
@@ -20,7 +23,7 @@ public record WriteEvent(
         long endNanos,
         Fate fate,
         long stamp,
-        long inverseStamp,
+        Map<Integer, Long> inverseStamps,
         @Nullable Promise after,
         List<Effect> effects,
         List<Premise> premises)
@@ -57,6 +60,6 @@ public record WriteEvent(
     @Override
     public String toString() {
         return "write " + number + ": " + text + (stamp == 0 ? "" : " at stamp " + stamp)
-                + (inverseStamp == 0 ? "" : ", inverse done at " + inverseStamp);
+                + (inverseStamps.isEmpty() ? "" : ", inverses done at " + inverseStamps);
     }
 }

@@ -1,5 +1,8 @@
 package dev.tao.loadtest.history;
 
+import java.util.Map;
+import java.util.TreeMap;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.client.Result;
@@ -20,7 +23,7 @@ final class Writing<T> {
     private static final int REPEAT_DELAY_MS_MAX = 2000;
     private static final Set<ErrorCode> DECIDED = Set.of(ErrorCode.CONDITION_FAILED, ErrorCode.NOT_FOUND);
 
-    private final Scene scene;
+    private final Scene scene; private final FeedFollower feed;
     private final long number;
     private final long startNanos;
     private final WritePlan<T> plan;
@@ -29,7 +32,7 @@ final class Writing<T> {
     private final @Nullable Promise after;
     private boolean mayHaveApplied;
 
-    private Writing(Scene scene, long number, long startNanos, WritePlan<T> plan) {
+    private Writing(Scene scene, FeedFollower feed, long number, long startNanos, WritePlan<T> plan) { this.feed = feed;
         this.scene = scene;
         this.number = number;
         this.startNanos = startNanos;
@@ -38,16 +41,16 @@ final class Writing<T> {
         Scene.Written earlier = scene.oneIn(5) ? scene.recentWrite() : null;
         this.after = earlier == null
                 ? null
-                : new Promise(Math.max(earlier.event().stamp(), earlier.event().inverseStamp()), earlier.event());
+                : new Promise(earlier.event().inverseStamps().values().stream().reduce(earlier.event().stamp(), Math::max), earlier.event());
         this.op = (keyed ? plan.op().requestId(scene.shape.firstId() + "-" + number) : plan.op())
                 .ticket(earlier == null ? Ticket.NONE : earlier.ticket());
     }
 
-    static void start(Scene scene, WritePlans plans) {
+    static void start(Scene scene, FeedFollower feed, WritePlans plans) {
         long now = scene.loop.nanoTime();
         long number = scene.checker.begin(now);
         scene.outstanding++;
-        new Writing<>(scene, number, now, plans.draw(number)).attempt();
+        new Writing<>(scene, feed, number, now, plans.draw(number)).attempt();
     }
 
     private void attempt() {
@@ -57,14 +60,12 @@ final class Writing<T> {
     }
 
     private void onApplied(Caller caller, Result<T> result) {
-        WritePlan.Told told = plan.ifApplied().apply(result);
-        Slot slot = told.effects().get(0).slot();
-        boolean done = result.inverse() == Inverse.DONE;
-        long inverseStamp = done ? result.ticket().stampOn(scene.cluster.shardOf(slot.id2())) : 0;
-        WriteEvent event = finish(caller, told.text(), Fate.APPLIED, result.stamp(), inverseStamp, told);
-        if (done && inverseStamp == 0) {
-            scene.checker.violated(Rule.TICKET, "a ticket leaves out an inverse that is done", event);
-        }
+WritePlan.Told told = plan.told(result);
+Map<Integer, Long> inverseStamps = new TreeMap<>();
+told.effects().stream().map(WriteEvent.Effect::slot).filter(slot -> result.inverse() == Inverse.DONE && slot.inverseIn(scene.cluster.schema()) != null)
+ .map(slot -> scene.cluster.shardOf(slot.id2())).forEach(shard -> inverseStamps.put(shard, result.ticket().stampOn(shard)));
+WriteEvent event = finish(caller, told.text(), Fate.APPLIED, result.stamp(), inverseStamps, told);
+if (inverseStamps.containsValue(0L)) { scene.checker.violated(Rule.TICKET, "a ticket leaves out an inverse that is done", event); }
         if (told.effects().stream()
                 .map(WriteEvent.Effect::value)
                 .anyMatch(value -> value != null && value.version() != 0 && value.version() != result.stamp())) {
@@ -72,11 +73,10 @@ final class Writing<T> {
         }
         caller.wrote(scene.cluster.shardOf(plan.id()), new Promise(result.stamp(), event));
         // The ticket that it carried may have raised that stamp, and the client keeps only the write's own.
-        if (done && after == null) {
-            caller.wrote(scene.cluster.shardOf(slot.id2()), new Promise(inverseStamp, event));
-        }
+        if (after == null) { inverseStamps.forEach((shard, stamp) -> caller.wrote(shard, new Promise(stamp, event))); }
+feed.onAcknowledged(event);
         scene.remember(new Scene.Written(event, result.ticket()));
-        repeatSometimes(event, result);
+        repeatSometimes(event, told);
     }
 
     private void onFailure(Caller caller, TaoException failure) {
@@ -87,21 +87,19 @@ final class Writing<T> {
             scene.loop.schedule(RESEND_PAUSE_MS, this::attempt);
             return;
         }
-        var told = new WritePlan.Told("", open ? requireNonNull(plan.ifUnanswered()) : List.of(), List.of());
+        var told = new WritePlan.Told("", open ? requireNonNull(plan.ifUnanswered()) : List.of(), DECIDED.contains(code) ? plan.needs() : List.of());
         WriteEvent event = finish(
                 caller,
                 code.code() + " (" + failure.getMessage() + ")",
                 open ? Fate.UNKNOWN : Fate.REFUSED,
-                0,
-                0,
-                told);
-        if (!code.retryable() && !DECIDED.contains(code)) {
+                0, Map.of(), told);
+        if (!code.retryable() && (!DECIDED.contains(code) || plan.needs().isEmpty())) {
             scene.checker.violated(Rule.ERROR, "a write failed with " + code.code(), event);
         }
     }
 
     private WriteEvent finish(
-            Caller caller, String reply, Fate fate, long stamp, long inverseStamp, WritePlan.Told told) {
+            Caller caller, String reply, Fate fate, long stamp, Map<Integer, Long> inverseStamps, WritePlan.Told told) {
         var event = new WriteEvent(
                 number,
                 "client " + caller.number + ": " + plan.text() + " -> " + reply,
@@ -109,9 +107,7 @@ final class Writing<T> {
                 startNanos,
                 scene.loop.nanoTime(),
                 fate,
-                stamp,
-                inverseStamp,
-                after,
+                stamp, inverseStamps, after,
                 told.effects(),
                 told.premises());
         scene.outstanding--;
@@ -120,7 +116,7 @@ final class Writing<T> {
     }
 
     /** Sends an answered write again from any client, which must get the first result. */
-    private void repeatSometimes(WriteEvent event, Result<T> first) {
+    private void repeatSometimes(WriteEvent event, WritePlan.Told first) {
         if (!keyed || !scene.oneIn(8)) {
             return;
         }
@@ -131,12 +127,10 @@ final class Writing<T> {
                         scene.anyOf(scene.callers).tao.submit(op),
                         again -> {
                             scene.outstanding--;
-                            if (again.stamp() != first.stamp()
-                                    || !again.value().equals(first.value())
-                                    || again.created() != first.created()) {
+                            if (again.stamp() != event.stamp() || !plan.told(again).equals(first)) {
                                 scene.checker.violated(
                                         Rule.ONCE,
-                                        "sent again under its key, a write gave " + again.value() + " at stamp "
+                                        "sent again under its key, a write gave " + plan.told(again).text() + " at stamp "
                                                 + again.stamp(),
                                         event);
                             }

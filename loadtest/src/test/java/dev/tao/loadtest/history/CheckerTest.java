@@ -1,5 +1,7 @@
 package dev.tao.loadtest.history;
 
+import java.util.Map;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.loadtest.history.ReadEvent.Demand;
@@ -61,7 +63,7 @@ class CheckerTest {
         write(Fate.APPLIED, 10, 0, new Effect(WIDE.to(5), null, false));
         write(Fate.APPLIED, 20, 0, new Effect(WIDE.to(5), new Value(2, 7, 0), true));
         page(WIDE, ALL, 20, false);
-        assertBreaks(Rule.STATE, () -> page(WIDE, ALL, 20, false, new Shown(5, new Value(2, 7, 20))));
+        assertBreaks(Rule.STATE, () -> page(WIDE, ALL, 21, false, new Shown(5, new Value(2, 7, 20))));
     }
 
     @Test
@@ -90,8 +92,7 @@ class CheckerTest {
         count(FOLLOWERS, 16, 1);
         assertBreaks(Rule.COUNT, () -> count(FOLLOWS.list(), 11, 2));
         assertBreaks(Rule.COUNT, () -> {
-            count(FOLLOWERS, 17, 1);
-            page(FOLLOWERS, ALL, 17, false);
+            count(FOLLOWERS, 17, 0);
         });
     }
 
@@ -148,10 +149,7 @@ class CheckerTest {
                         start,
                         ++nowNanos,
                         Fate.APPLIED,
-                        20,
-                        0,
-                        null,
-                        List.of(),
+                        20, Map.of(), null, List.of(new Effect(WIDE.to(7), null, false)),
                         List.of())));
     }
 
@@ -177,12 +175,11 @@ class CheckerTest {
                 1,
                 ++nowNanos,
                 Fate.APPLIED,
-                10,
-                0,
+                10, Map.of(),
                 null,
                 List.of(new Effect(ITEM, new Value(number, 0, 10), false)),
                 List.of()));
-        assertThat(checker.verdict()).isEqualTo(new Verdict(1, 1, 0, 0, 1, 0, 0, 0, List.of()));
+        assertThat(checker.verdict()).isEqualTo(new Verdict(1, 1, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, List.of()));
     }
 
     @Test
@@ -194,7 +191,46 @@ class CheckerTest {
                 () -> write(Fate.APPLIED, 30, 0, new Effect(ITEM, null, false), new Premise(ITEM, true, null, null)));
     }
 
-    private void assertBreaks(Rule rule, Runnable step) {
+    @Test
+void aRefusalNeedsAMomentAtWhichItsConditionFailed() {
+put(ITEM, 0, 10);
+var nothing = new Effect(ITEM, null, false);
+write(Fate.REFUSED, 0, 0, nothing, new Premise(ITEM, true, 9L, null));
+assertBreaks(Rule.OUTCOME, () -> write(Fate.REFUSED, 0, 0, nothing, new Premise(ITEM, true, 10L, null)));
+}
+
+@Test
+void anInverseThatAReadFoundDeletedDoesNotComeBack() {
+write(Fate.APPLIED, 10, 12, new Effect(FOLLOWS, new Value(1, 1, 10), false));
+write(Fate.APPLIED, 20, 0, new Effect(FOLLOWS, null, false));
+page(FOLLOWERS, ALL, 21, false);
+assertBreaks(Rule.STATE, () -> page(FOLLOWERS, ALL, 25, false, new Shown(1, new Value(1, 1, 10))));
+}
+
+@Test
+void aTransactionsInversesArriveTogether() {
+var value = new Value(1, 1, 10);
+checker.record(new WriteEvent(checker.begin(++nowNanos), "", 1, nowNanos, ++nowNanos, Fate.APPLIED, 10, Map.of(), null,
+ List.of(new Effect(FOLLOWS, value, false), new Effect(new Slot(5, "follows", 2), value, false)), List.of()));
+page(FOLLOWERS, ALL, 11, false);
+assertBreaks(Rule.STATE, () -> page(FOLLOWERS, ALL, 12, false, new Shown(1, value)));
+}
+
+@Test
+void aFeedShowsEachEdgeThatStayedPutOnceAndNothingElse() {
+put(FOLLOWS, 1, 10);
+var older = new QueryEvent.Found(new Slot(2, "wide", 7), put(new Slot(2, "wide", 7), 1, 20).value(), null);
+var newer = new QueryEvent.Found(new Slot(2, "wide", 8), put(new Slot(2, "wide", 8), 2, 30).value(), null);
+var stranger = new QueryEvent.Found(new Slot(3, "wide", 8), put(new Slot(3, "wide", 8), 0, 40).value(), null);
+feed(newer, older);
+assertBreaks(Rule.PAGE, () -> feed(newer));
+assertBreaks(Rule.PAGE, () -> feed(older, newer));
+assertBreaks(Rule.STATE, () -> feed(newer, older, stranger));
+}
+
+private void feed(QueryEvent.Found... rows) { checker.record(new QueryEvent(0, QueryEvent.Kind.FEED, FOLLOWS.list(), WIDE, true, Map.of(), ++nowNanos, ++nowNanos, 0, List.of(rows))); }
+
+private void assertBreaks(Rule rule, Runnable step) {
         assertThat(checker.verdict().examples()).as("before the step").hasSize((int) expected);
         step.run();
         assertThat(checker.verdict().examples())
@@ -220,9 +256,7 @@ class CheckerTest {
                 start,
                 ++nowNanos,
                 fate,
-                stamp,
-                inverseStamp,
-                null,
+                stamp, inverseStamp == 0 ? Map.of() : Map.of(2, inverseStamp), null,
                 List.of(effect),
                 List.of(premises));
         checker.record(write);

@@ -38,7 +38,7 @@ final class Peer extends ChannelInboundHandlerAdapter {
 
     private Peer(ChannelHandlerContext vertxHandler, PeerMemory memory) {
         this.vertxHandler = vertxHandler;
-        this.account = memory.open(this::cutOff);
+        this.account = memory.openHttp(this::cutOff);
     }
 
     static void attach(HttpConnection connection, PeerMemory memory) {
@@ -118,7 +118,7 @@ final class Peer extends ChannelInboundHandlerAdapter {
 
     private void settle() {
         long change = undecodedBytes + waitingBytes + longestHeadBytes - charged;
-        charged += change;
+        charged += change; account.keep(longestHeadBytes);
         account.buffer(change);
     }
 

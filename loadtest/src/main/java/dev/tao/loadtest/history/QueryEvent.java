@@ -1,0 +1,30 @@
+package dev.tao.loadtest.history;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query that spans shards, paged to its end. It names no stamp, so each row is held to what it was at some moment
+ * that the query's freshness allows.
+ *
+ * @param owed by shard, the client's own writes when it began
+ */
+public record QueryEvent(int client, Kind kind, Slot list, Slot other, boolean latest, Map<Integer, Promise> owed, long startNanos, long endNanos, long staleMs, List<Found> rows) implements Event {
+  /** What {@code other} is: unused, the second list, or the type of the neighbours' lists. */
+  public enum Kind { EXPAND, INTERSECT, FEED }
+
+  /**
+   * An edge in the reply.
+   *
+   * @param value null for an intersection, which gives only ids
+   * @param object for an expansion, the object at {@code id2} if there is one
+   */
+  public record Found(Slot slot, @Nullable Value value, @Nullable Value object) {}
+
+  @Override
+  public String toString() {
+    return "client " + client + ": " + kind.name().toLowerCase(Locale.ROOT) + " " + list + (kind == Kind.EXPAND ? "" : ", " + other) + (latest ? " latest" : "") + " -> " + rows + (staleMs == 0 ? "" : ", " + staleMs + " ms stale");
+  }
+}
