@@ -89,9 +89,7 @@ final class Replies {
             case NOT_FOUND ->
                 throw new TaoException(ErrorCode.NOT_FOUND, result.key().describe(schema) + " does not exist");
             case TRANSACTION_TOO_LARGE -> throw transactionTooLarge();
-            case PURGING ->
-                throw TaoException.unavailable(
-                        "imports are refused while tombstones are being purged; import again when tao purge-tombstones has ended");
+
             default -> {}
         }
     }

@@ -19,6 +19,7 @@ import dev.tao.server.importer.ImportCommand;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.security.Security;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -68,6 +69,8 @@ public final class Main {
     Path config;
 
     public static void main(String[] args) {
+        // After a failover by DNS, Java's default of 30 s would let a node take the old primary for current that long.
+        Security.setProperty("networkaddress.cache.ttl", "1");
         // Two debugging aids that every request would pay for. Either can be turned back on in TAO_JAVA_OPTS.
         System.getProperties().putIfAbsent("io.netty.leakDetection.level", "disabled");
         System.getProperties().putIfAbsent("vertx.disableContextTimings", "true");

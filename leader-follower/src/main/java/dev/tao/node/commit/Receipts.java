@@ -61,8 +61,9 @@ final class Receipts {
         }
         // Refusals are kept too: otherwise a delayed copy could apply after its sender was told that it had not.
         Optional<Decision> decision = rules.decide(call);
-        decision.ifPresent(made ->
-                issued.put(id, new Receipt(id, fingerprint, ByteWriter.encode(strip(write, made.result())::write))));
+        decision.filter(made -> made.result().outcome() != Outcome.PURGING)
+                .ifPresent(made -> issued.put(
+                        id, new Receipt(id, fingerprint, ByteWriter.encode(strip(write, made.result())::write))));
         return decision;
     }
 

@@ -16,6 +16,7 @@ import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.Position;
+import dev.tao.schema.write.Outcome;
 import dev.tao.schema.write.Write;
 import dev.tao.schema.write.WriteResult;
 import dev.tao.sql.Parcel;
@@ -211,7 +212,12 @@ final class Committer {
         for (int i = batch.size() - 1; i >= 0; i--) {
             Queued write = batch.get(i);
             Optional<Decision> decision = committed.decisions().get(i);
-            if (decision.isPresent()) {
+            if (decision.isPresent() && decision.get().result().outcome() == Outcome.PURGING) {
+                write.callback()
+                        .fail(
+                                TaoException.unavailable(
+                                        "imports are refused while tombstones are being purged; import again when tao purge-tombstones has ended"));
+            } else if (decision.isPresent()) {
                 replies.add(new Inverses.Reply(write.call().change(), decision.get(), write.callback()));
             } else {
                 queue.addFirst(write);

@@ -50,7 +50,8 @@ public final class PeerMemory {
     private final AtomicLong leaving = new AtomicLong();
 
     private final AtomicLong requests = new AtomicLong();
-    private final AtomicLong bodies = new AtomicLong(); private final AtomicLong results = new AtomicLong();
+    private final AtomicLong bodies = new AtomicLong();
+    private final AtomicLong results = new AtomicLong();
     private volatile long searchedNanos;
 
     public PeerMemory(long poolBytes, LongSupplier nanoClock) {
@@ -66,11 +67,16 @@ public final class PeerMemory {
     }
 
     /** {@code cutOff} runs at most once, on any thread, and must lead to {@link Account#close}. */
-    public Account open(Runnable cutOff) { return open(cutOff, requests); }
+    public Account open(Runnable cutOff) {
+        return open(cutOff, requests);
+    }
 
-public Account openHttp(Runnable cutOff) { return open(cutOff, bodies); }
+    public Account openHttp(Runnable cutOff) {
+        return open(cutOff, bodies);
+    }
 
-private Account open(Runnable cutOff, AtomicLong requestPool) { var account = new Account(cutOff, requestPool);
+    private Account open(Runnable cutOff, AtomicLong requestPool) {
+        var account = new Account(cutOff, requestPool);
         accounts.add(account);
         return account;
     }
@@ -93,7 +99,8 @@ private Account open(Runnable cutOff, AtomicLong requestPool) { var account = ne
     private synchronized List<Account> pickForRequests() {
         searchedNanos = clock.getAsLong();
         return holders().stream()
-                .filter(holder -> holder.stalled() && holder.requested() > 0 && holder.buffered() > holder.account().keptBytes)
+                .filter(holder ->
+                        holder.stalled() && holder.requested() > 0 && holder.buffered() > holder.account().keptBytes)
                 .map(Holder::account)
                 .peek(Account::markCutOff)
                 .toList();
@@ -126,14 +133,17 @@ private Account open(Runnable cutOff, AtomicLong requestPool) { var account = ne
     public final class Account {
         private final AtomicReference<@Nullable Runnable> onCutOff;
         private final AtomicLong requested = new AtomicLong();
-        private final AtomicLong requestPool; private volatile long progressNanos; private volatile long keptBytes;
+        private final AtomicLong requestPool;
+        private volatile long progressNanos;
+        private volatile long keptBytes;
 
         // Guarded by this.
         private long buffered;
         private long leavingBytes;
         private boolean over;
 
-        private Account(Runnable onCutOff, AtomicLong requestPool) { this.requestPool = requestPool;
+        private Account(Runnable onCutOff, AtomicLong requestPool) {
+            this.requestPool = requestPool;
             this.onCutOff = new AtomicReference<>(onCutOff);
         }
 
@@ -153,9 +163,11 @@ private Account open(Runnable cutOff, AtomicLong requestPool) { var account = ne
         }
 
         /** Says how much of its buffers is only kept for reuse, and so is no sign that the peer is slow. */
-public void keep(long bytes) { keptBytes = bytes; }
+        public void keep(long bytes) {
+            keptBytes = bytes;
+        }
 
-/** Whether replies should be refused rather than added to a backlog. */
+        /** Whether replies should be refused rather than added to a backlog. */
         boolean buffersAreScarce() {
             return buffers.get() > poolBytes / 2;
         }

@@ -65,7 +65,10 @@ class PeerMemoryTest {
     @Test
     void requestsGiveWayOnlyIfItIsTheirPeerThatHasStalled() {
         assertThat(open("waiting for the database", 0).admit(25 * MB, false)).isTrue();
-        PeerMemory.Account longUrl = open("waiting, with a long URL", 1); longUrl.keep(MB); assertThat(longUrl.admit(MB, false)).isTrue(); assertThat(open("stalled", 1).admit(24 * MB, false)).isTrue();
+        PeerMemory.Account longUrl = open("waiting, with a long URL", 1);
+        longUrl.keep(MB);
+        assertThat(longUrl.admit(MB, false)).isTrue();
+        assertThat(open("stalled", 1).admit(24 * MB, false)).isTrue();
         PeerMemory.Account uploading = open("uploading", 1);
         assertThat(uploading.admit(25 * MB, false)).isTrue();
         aWhilePasses();
@@ -75,9 +78,14 @@ class PeerMemoryTest {
     }
 
     @Test
-void bodiesLeaveRoomForTheCallsThatOtherNodesBodiesWaitFor() { PeerMemory.Account http = memory.openHttp(() -> {}); assertThat(http.admit(75 * MB, false)).isTrue(); assertThat(http.admit(MB, false)).isFalse(); assertThat(open("another follower", 0).admit(75 * MB, false)).isTrue(); }
+    void bodiesLeaveRoomForTheCallsThatOtherNodesBodiesWaitFor() {
+        PeerMemory.Account http = memory.openHttp(() -> {});
+        assertThat(http.admit(75 * MB, false)).isTrue();
+        assertThat(http.admit(MB, false)).isFalse();
+        assertThat(open("another follower", 0).admit(75 * MB, false)).isTrue();
+    }
 
-private PeerMemory.Account open(String name, long bufferedMb) {
+    private PeerMemory.Account open(String name, long bufferedMb) {
         PeerMemory.Account account = memory.open(() -> cutOff.add(name));
         account.buffer(bufferedMb * MB);
         return account;

@@ -45,12 +45,17 @@ final class Convergence {
     /** With no ticket and no {@code latest}, every node answers all that it holds as the database does, and as fresh. */
     static void checkCaches(SimCluster sim) {
         for (SimNode node : sim.nodes()) {
-            
+
             var keys = new TreeSet<Key>();
             node.roles.role().cache().keys().forEachRemaining(keys::add);
             // A leader keeps up only the shards that it leads.
-keys.removeIf(key -> !node.isFollower() && tablesOf(sim, key).shards.get(sim.cluster.shardOf(key.id())).owner() != node.roles.self().id());
-Map<Read, CompletableFuture<Stamped>> replies = new LinkedHashMap<>();
+            keys.removeIf(key -> !node.isFollower()
+                    && tablesOf(sim, key)
+                                    .shards
+                                    .get(sim.cluster.shardOf(key.id()))
+                                    .owner()
+                            != node.roles.self().id());
+            Map<Read, CompletableFuture<Stamped>> replies = new LinkedHashMap<>();
             keys.stream()
                     .map(key -> readOf(sim, key))
                     .forEach(read -> replies.put(read, node.ask(new Call.Query(0, read))));

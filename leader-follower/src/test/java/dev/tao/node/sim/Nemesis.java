@@ -24,7 +24,11 @@ final class Nemesis {
         CLOCK_STEP,
         DATABASE_CRASH,
         DOUBTFUL_COMMITS,
-        SLOW_COMMITS, SHED, TRIM, RESTORE }
+        SLOW_COMMITS,
+        SHED,
+        TRIM,
+        RESTORE
+    }
 
     private final SimCluster sim;
     private final RandomGenerator random;
@@ -42,7 +46,9 @@ final class Nemesis {
         this.beforeRestore = beforeRestore;
         Fault always = anyOf(List.of(Fault.values()));
         // Restores are rarer, since each cuts a history short.
-this.repertoire = Stream.of(Fault.values()).filter(fault -> fault == always || random.nextInt(fault == Fault.RESTORE ? 8 : 2) == 0).toList();
+        this.repertoire = Stream.of(Fault.values())
+                .filter(fault -> fault == always || random.nextInt(fault == Fault.RESTORE ? 8 : 2) == 0)
+                .toList();
     }
 
     /** What it did, a line for each fault. */
@@ -50,9 +56,11 @@ this.repertoire = Stream.of(Fault.values()).filter(fault -> fault == always || r
         return story;
     }
 
-    boolean may(Fault fault) { return repertoire.contains(fault); }
+    boolean may(Fault fault) {
+        return repertoire.contains(fault);
+    }
 
-boolean isOver() {
+    boolean isOver() {
         return sim.scheduler.now() > overAtNanos;
     }
 
@@ -103,8 +111,8 @@ boolean isOver() {
                     sim.scheduler.after(ms, () -> database.doubtCommits(0));
                 });
             case SLOW_COMMITS -> on(database.name, () -> database.stallCommits(ms));
-case SHED -> on(node.address, () -> node.shed(ms));
-case TRIM ->
+            case SHED -> on(node.address, () -> node.shed(ms));
+            case TRIM ->
                 on(
                         database.name,
                         () -> LongStream.rangeClosed(0, ms / 50)

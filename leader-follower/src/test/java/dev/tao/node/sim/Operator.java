@@ -1,53 +1,68 @@
 package dev.tao.node.sim;
 
-import java.util.stream.IntStream;
-import dev.tao.schema.shard.Key;
-
-import dev.tao.loadtest.history.Traffic;
-
 import dev.tao.client.Admin;
-import dev.tao.client.wire.Call;
-import dev.tao.schema.Housekeeping;
 import dev.tao.client.Job;
-import java.util.List;
+import dev.tao.client.Tao;
+import dev.tao.client.wire.Call;
+import dev.tao.loadtest.history.Traffic;
+import dev.tao.schema.Housekeeping;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
+import dev.tao.schema.shard.Key;
+import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import dev.tao.client.Tao;
 
 /** Changes a simulated cluster's schema and purges its tombstones, trying again until each is taken. */
 final class Operator {
-  private static final long RETRY_MS = 100;
+    private static final long RETRY_MS = 100;
 
-  /** The traffic's schema with a field and a type more, and then with an inverse for its one-way type too. */
-  private static final List<Schema> SCHEMAS = Stream.of(
-          Traffic.SCHEMA.replace("item: {fields: {", "extra:\n  item: {fields: {note: string, "),
-          Traffic.SCHEMA.replace("item: {fields: {", "extra:\n  item: {fields: {note: string, ").replace("limit: 3", "limit: 3, inverse: linked_by"))
-      .map(SchemaFile::parse).toList();
+    /** The traffic's schema with a field and a type more, and then with an inverse for its one-way type too. */
+    private static final List<Schema> SCHEMAS = Stream.of(
+                    Traffic.SCHEMA.replace("item: {fields: {", "extra:\n  item: {fields: {note: string, "),
+                    Traffic.SCHEMA
+                            .replace("item: {fields: {", "extra:\n  item: {fields: {note: string, ")
+                            .replace("limit: 3", "limit: 3, inverse: linked_by"))
+            .map(SchemaFile::parse)
+            .toList();
 
-  private final SimCluster sim;
+    private final SimCluster sim;
 
-  Operator(SimCluster sim) { this.sim = sim; }
-
-  /** Applies the schemas one after the other, through whichever nodes are up. */
-  void evolveSchema() {
-    int version = sim.schema().version();
-    if (version <= SCHEMAS.size()) {
-      var unused = sim.nodes().get(sim.random.nextInt(sim.nodes().size())).ask(new Call.Alter(version, SCHEMAS.get(version - 1)));
-      sim.scheduler.after(1 + sim.random.nextLong(10 * RETRY_MS), this::evolveSchema);
+    Operator(SimCluster sim) {
+        this.sim = sim;
     }
-  }
 
-  boolean isSchemaSettled() { return sim.schema().version() > SCHEMAS.size() && sim.schema().filling().isEmpty(); }
+    /** Applies the schemas one after the other, through whichever nodes are up. */
+    void evolveSchema() {
+        int version = sim.schema().version();
+        if (version <= SCHEMAS.size()) {
+            var unused = sim.nodes()
+                    .get(sim.random.nextInt(sim.nodes().size()))
+                    .ask(new Call.Alter(version, SCHEMAS.get(version - 1)));
+            sim.scheduler.after(1 + sim.random.nextLong(10 * RETRY_MS), this::evolveSchema);
+        }
+    }
 
-  /** Returns once some shard has begun to refuse imports. */
-  Job beginPurge(Tao tao) {
-    // Past the leases of the imports so far.
-    sim.databases.forEach(database -> database.stepClock(11_000));
-    Job job = sim.await(tao.callAsync(Admin.purgeTombstones()));
-    sim.scheduler.runUntil(() -> sim.databases.stream().flatMap(database -> database.tables().shards.values().stream()).anyMatch(row -> row.gates().purgeBegun() > 0));
-    return job;
-  }
+    boolean isSchemaSettled() {
+        return sim.schema().version() > SCHEMAS.size() && sim.schema().filling().isEmpty();
+    }
 
-  boolean hasNoJobs() { return IntStream.range(0, sim.cluster.shardCount()).allMatch(shard -> sim.databaseOf(shard).tables().edgesOf(Key.of(shard, Housekeeping.JOBS)).isEmpty()); }
+    /** Returns once some shard has begun to refuse imports. */
+    Job beginPurge(Tao tao) {
+        // Past the leases of the imports so far.
+        sim.databases.forEach(database -> database.stepClock(11_000));
+        Job job = sim.await(tao.callAsync(Admin.purgeTombstones()));
+        sim.scheduler.runUntil(() -> sim.databases.stream()
+                .flatMap(database -> database.tables().shards.values().stream())
+                .anyMatch(row -> row.gates().purgeBegun() > 0));
+        return job;
+    }
+
+    boolean hasNoJobs() {
+        return IntStream.range(0, sim.cluster.shardCount())
+                .allMatch(shard -> sim.databaseOf(shard)
+                        .tables()
+                        .edgesOf(Key.of(shard, Housekeeping.JOBS))
+                        .isEmpty());
+    }
 }

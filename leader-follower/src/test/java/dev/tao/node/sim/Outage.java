@@ -1,58 +1,64 @@
 package dev.tao.node.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.concurrent.CompletableFuture;
-import dev.tao.schema.Fields;
-import dev.tao.node.cache.GraphCache;
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.tao.client.wire.NodeStats;
-import dev.tao.client.wire.Stamped;
+
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
+import dev.tao.client.wire.NodeStats;
+import dev.tao.node.cache.GraphCache;
+import dev.tao.schema.Fields;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 
 /** With leaders dead or frozen and staying so, the followers' caches stay fresh and writes resume within five seconds. */
 final class Outage {
-  private static final long FROZEN_MS = 6000;
+    private static final long FROZEN_MS = 6000;
 
-  /** A follower may first ask a frozen leader for the log, so for a moment it has to say that it is stale. */
-private static final long STALE_MS_MAX = 2000;
+    /** A follower may first ask a frozen leader for the log, so for a moment it has to say that it is stale. */
+    private static final long STALE_MS_MAX = 2000;
 
-private Outage() {}
+    private Outage() {}
 
-  /** {@code probe} has a deadline of five seconds. */
-  static void survive(SimCluster sim, Tao probe) {
-    List<SimNode> leaders = sim.nodes().stream().filter(node -> !node.isFollower()).toList();
-    boolean standsIn = sim.nodes().stream().anyMatch(node -> node.settings.standsIn());
-    List<SimNode> victims = leaders.subList(0, standsIn ? 1 + sim.random.nextInt(leaders.size()) : sim.random.nextInt(leaders.size()));
-    // Writes under way, so that a frozen leader may hold locks.
-    List<CompletableFuture<TaoObject>> unused = writeToEveryShard(sim, probe);
-    sim.scheduler.runFor(sim.random.nextInt(10));
-    for (SimNode victim : victims) {
-      if (sim.random.nextBoolean()) {
-        victim.crash();
-      } else {
-        victim.freeze(FROZEN_MS);
-      }
+    /** {@code probe} has a deadline of five seconds. */
+    static void survive(SimCluster sim, Tao probe) {
+        List<SimNode> leaders =
+                sim.nodes().stream().filter(node -> !node.isFollower()).toList();
+        boolean standsIn = sim.nodes().stream().anyMatch(node -> node.settings.standsIn());
+        List<SimNode> victims = leaders.subList(
+                0, standsIn ? 1 + sim.random.nextInt(leaders.size()) : sim.random.nextInt(leaders.size()));
+        // Writes under way, so that a frozen leader may hold locks.
+        List<CompletableFuture<TaoObject>> unused = writeToEveryShard(sim, probe);
+        sim.scheduler.runFor(sim.random.nextInt(10));
+        for (SimNode victim : victims) {
+            if (sim.random.nextBoolean()) {
+                victim.crash();
+            } else {
+                victim.freeze(FROZEN_MS);
+            }
+        }
+        List<CompletableFuture<TaoObject>> writes = writeToEveryShard(sim, probe);
+        while (!writes.stream().allMatch(CompletableFuture::isDone)) {
+            checkFreshness(sim);
+            sim.scheduler.runFor(100);
+        }
+        writes.forEach(sim::await);
+        victims.stream().filter(SimNode::isDead).forEach(victim -> sim.restart(victim.address));
     }
-    List<CompletableFuture<TaoObject>> writes = writeToEveryShard(sim, probe);
-    while (!writes.stream().allMatch(CompletableFuture::isDone)) {
-      checkFreshness(sim);
-      sim.scheduler.runFor(100);
-    }
-    writes.forEach(sim::await);
-    victims.stream().filter(SimNode::isDead).forEach(victim -> sim.restart(victim.address));
-  }
 
-  static List<CompletableFuture<TaoObject>> writeToEveryShard(SimCluster sim, Tao probe) {
-    return IntStream.range(0, sim.cluster.shardCount()).mapToObj(shard -> probe.objPutAsync("item", shard, Fields.of("mark", 0))).toList();
-  }
-
-  private static void checkFreshness(SimCluster sim) {
-    for (SimNode follower : sim.nodes().stream().filter(SimNode::isFollower).toList()) {
-      GraphCache cache = follower.roles.role().cache();
-      long staleMs = cache.counters().get(NodeStats.STALE_MS);
-      assertThat(staleMs).as("staleness of %s while the databases are up", follower.address).isLessThan(STALE_MS_MAX);
+    static List<CompletableFuture<TaoObject>> writeToEveryShard(SimCluster sim, Tao probe) {
+        return IntStream.range(0, sim.cluster.shardCount())
+                .mapToObj(shard -> probe.objPutAsync("item", shard, Fields.of("mark", 0)))
+                .toList();
     }
-  }
+
+    private static void checkFreshness(SimCluster sim) {
+        for (SimNode follower : sim.nodes().stream().filter(SimNode::isFollower).toList()) {
+            GraphCache cache = follower.roles.role().cache();
+            long staleMs = cache.counters().get(NodeStats.STALE_MS);
+            assertThat(staleMs)
+                    .as("staleness of %s while the databases are up", follower.address)
+                    .isLessThan(STALE_MS_MAX);
+        }
+    }
 }

@@ -1,9 +1,5 @@
 package dev.tao.node.sim;
 
-import java.util.Collection;
-import dev.tao.schema.Housekeeping;
-import dev.tao.schema.job.JobState;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Session;
@@ -13,12 +9,15 @@ import dev.tao.client.route.Router;
 import dev.tao.client.wire.Dialer;
 import dev.tao.node.net.NodeSettings;
 import dev.tao.schema.Cluster;
+import dev.tao.schema.Housekeeping;
 import dev.tao.schema.Schema;
+import dev.tao.schema.job.JobState;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -27,7 +26,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.random.RandomGenerator;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -122,16 +120,24 @@ public final class SimCluster {
         return sums;
     }
 
-/** Each database's shards, live nodes and jobs, for the report of a failure. */
-public String describe() {
-List<String> lines = new ArrayList<>();
-for (SimDatabase database : databases) {
- SimTables tables = database.tables();
- Stream.of(tables.shards.values(), tables.alive(database.clockMicros()), tables.edges.entrySet().stream().filter(row -> row.getKey().type() == Housekeeping.JOBS).map(job -> JobState.of(schema(), job.getValue().data())).toList())
-  .flatMap(Collection::stream).forEach(row -> lines.add("  " + database.name + ": " + row));
-}
-return String.join("\n", lines);
-}
+    /** Each database's shards, live nodes and jobs, for the report of a failure. */
+    public String describe() {
+        List<String> lines = new ArrayList<>();
+        for (SimDatabase database : databases) {
+            SimTables tables = database.tables();
+            Stream.of(
+                            tables.shards.values(),
+                            tables.alive(database.clockMicros()),
+                            tables.edges.entrySet().stream()
+                                    .filter(row -> row.getKey().type() == Housekeeping.JOBS)
+                                    .map(job ->
+                                            JobState.of(schema(), job.getValue().data()))
+                                    .toList())
+                    .flatMap(Collection::stream)
+                    .forEach(row -> lines.add("  " + database.name + ": " + row));
+        }
+        return String.join("\n", lines);
+    }
 
     Dialer dialer(String host, Scheduler.NodeLoop loop) {
         return (address, onEntry, onClosed) -> new SimLink(this, host, loop, address, onEntry, onClosed);
@@ -168,8 +174,10 @@ return String.join("\n", lines);
 
     /** Caffeine now and then admits an entry by the thread's own random numbers, and has no way to be given others. */
     private static void seedEvictions(long seed) {
-        assertThat(Thread.currentThread().getName()).as("the thread, whose id is part of its random numbers").isEqualTo("main");
-ThreadLocalRandom.current();
+        assertThat(Thread.currentThread().getName())
+                .as("the thread, whose id is part of its random numbers")
+                .isEqualTo("main");
+        ThreadLocalRandom.current();
         try {
             var field = Thread.class.getDeclaredField("threadLocalRandomSeed");
             field.setAccessible(true);

@@ -35,7 +35,8 @@ public final class SimDatabase {
     final class Locks {
         private final Set<Integer> shards;
         private final boolean skipLocked;
-        private final Consumer<Locks> onGranted; private boolean committing;
+        private final Consumer<Locks> onGranted;
+        private boolean committing;
 
         private Locks(Set<Integer> shards, boolean skipLocked, Consumer<Locks> onGranted) {
             this.shards = new TreeSet<>(shards);
@@ -65,12 +66,24 @@ public final class SimDatabase {
         }
 
         /** Commits once the disk allows, unless the server crashes first. */
-void commitInTurn(SimTransaction transaction, Runnable then) { committing = true; scheduler.at(stalledUntil, () -> { if (areHeld()) { commit(transaction); } then.run(); }); }
+        void commitInTurn(SimTransaction transaction, Runnable then) {
+            committing = true;
+            scheduler.at(stalledUntil, () -> {
+                if (areHeld()) {
+                    commit(transaction);
+                }
+                then.run();
+            });
+        }
 
-/** The server ends a session that has been silent for too long. */
-void expire() { if (!committing) { release(); } }
+        /** The server ends a session that has been silent for too long. */
+        void expire() {
+            if (!committing) {
+                release();
+            }
+        }
 
-void release() {
+        void release() {
             if (holding.remove(this)) {
                 grant();
             }
@@ -97,7 +110,8 @@ void release() {
     private long skewMicros;
     private long downUntil;
     private int incarnation;
-    private int doubtOneIn; private long stalledUntil;
+    private int doubtOneIn;
+    private long stalledUntil;
     long lateCommits;
 
     SimDatabase(String name, Scheduler scheduler, int shardCount, IntPredicate serves) {
@@ -119,9 +133,11 @@ void release() {
     }
 
     /** Holds up commits, as a slow disk does. They keep their locks, however long it takes. */
-public void stallCommits(long ms) { stalledUntil = Math.max(stalledUntil, scheduler.now() + ms * Scheduler.MS); }
+    public void stallCommits(long ms) {
+        stalledUntil = Math.max(stalledUntil, scheduler.now() + ms * Scheduler.MS);
+    }
 
-/** Ends every session, and is back after a while with all that it had committed. */
+    /** Ends every session, and is back after a while with all that it had committed. */
     public void crash(long downMs) {
         incarnation++;
         downUntil = Math.max(downUntil, scheduler.now() + downMs * Scheduler.MS);

@@ -1,8 +1,5 @@
 package dev.tao.node.sim;
 
-import dev.tao.schema.ErrorCode;
-import dev.tao.schema.TaoException;
-
 import dev.tao.client.async.Callback;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Stamped;
@@ -10,6 +7,8 @@ import dev.tao.node.leader.Subscriber;
 import dev.tao.node.net.NodeSettings;
 import dev.tao.node.net.Roles;
 import dev.tao.node.net.Service;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
@@ -28,7 +27,8 @@ public final class SimNode {
     final Roles roles;
     private final SimCluster cluster;
     private final Service service;
-    private boolean dead; private long sheddingUntil;
+    private boolean dead;
+    private long sheddingUntil;
 
     SimNode(SimCluster cluster, String address, NodeSettings settings) {
         this.cluster = cluster;
@@ -97,9 +97,11 @@ public final class SimNode {
     }
 
     /** Refuses some calls for a while, and drops the replies to some reads, as a node that is short of memory does. */
-public void shed(long ms) { sheddingUntil = cluster.scheduler.now() + ms * Scheduler.MS; }
+    public void shed(long ms) {
+        sheddingUntil = cluster.scheduler.now() + ms * Scheduler.MS;
+    }
 
-/** Makes a call with no network in between. */
+    /** Makes a call with no network in between. */
     public <R> CompletableFuture<R> ask(Call<R> call) {
         var reply = new CompletableFuture<R>();
         serve(call, null, Callback.completing(reply));
@@ -107,12 +109,19 @@ public void shed(long ms) { sheddingUntil = cluster.scheduler.now() + ms * Sched
     }
 
     <R> void serve(Call<R> call, Subscriber sender, Callback<R> callback) {
-if (cluster.scheduler.now() >= sheddingUntil || call instanceof Call.Ping || cluster.random.nextBoolean()) { answer(call, sender, callback); return; }
-var refusal = new TaoException(ErrorCode.OVERLOADED, address + " is short of memory");
-if (call.writes() || cluster.random.nextBoolean()) { callback.fail(refusal); } else { answer(call, sender, callback.after(reply -> callback.fail(refusal))); }
-}
+        if (cluster.scheduler.now() >= sheddingUntil || call instanceof Call.Ping || cluster.random.nextBoolean()) {
+            answer(call, sender, callback);
+            return;
+        }
+        var refusal = new TaoException(ErrorCode.OVERLOADED, address + " is short of memory");
+        if (call.writes() || cluster.random.nextBoolean()) {
+            callback.fail(refusal);
+        } else {
+            answer(call, sender, callback.after(reply -> callback.fail(refusal)));
+        }
+    }
 
-private <R> void answer(Call<R> call, Subscriber sender, Callback<R> callback) {
+    private <R> void answer(Call<R> call, Subscriber sender, Callback<R> callback) {
         if (call instanceof Call.Ping) {
             callback.succeed(call.kind()
                     .readReply()

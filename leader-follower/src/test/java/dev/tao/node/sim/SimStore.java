@@ -244,7 +244,7 @@ final class SimStore implements Store {
     private <T> void decide(
             Exchange<T> exchange, SimDatabase.Locks locks, SimTransaction transaction, Function<Transaction, T> body) {
         boolean statementFails = database.doubtOneIn() > 0 && random.nextInt(2 * database.doubtOneIn()) == 0;
-if (!locks.areHeld() || exchange.outcome.isDone() || statementFails) {
+        if (!locks.areHeld() || exchange.outcome.isDone() || statementFails) {
             exchange.lose();
             locks.release();
             return;

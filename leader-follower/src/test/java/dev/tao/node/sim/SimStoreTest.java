@@ -2,7 +2,6 @@ package dev.tao.node.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tao.schema.ErrorCode;
 import dev.tao.schema.shard.Position;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.Store;

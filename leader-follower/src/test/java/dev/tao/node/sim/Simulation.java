@@ -1,16 +1,11 @@
 package dev.tao.node.sim;
 
-import java.util.function.BooleanSupplier;
-
 import dev.tao.client.Job;
-
 import dev.tao.client.Tao;
-import dev.tao.client.TaoObject;
 import dev.tao.client.wire.Call;
 import dev.tao.loadtest.history.Checker;
 import dev.tao.loadtest.history.Traffic;
 import dev.tao.loadtest.history.Verdict;
-import dev.tao.schema.Fields;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
 import java.time.Duration;
@@ -19,9 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
-import java.util.stream.IntStream;
 
 /** One run: a cluster of a random shape under random traffic and faults, which must stay right and then converge. */
 public final class Simulation {
@@ -48,13 +42,15 @@ public final class Simulation {
     private final Map<String, Tao> clients = new TreeMap<>();
     private final List<Era> eras = new ArrayList<>();
     private final Map<String, Long> counts = new TreeMap<>();
-    private final Nemesis nemesis; private final Operator operator;
+    private final Nemesis nemesis;
+    private final Operator operator;
 
     private Simulation(long seed) {
         var shape = new SplittableRandom(~seed);
         int databases = 1 + shape.nextInt(3);
         sim = new SimCluster(seed, SCHEMA, databases + shape.nextInt(4), databases);
-        random = sim.random; operator = new Operator(sim);
+        random = sim.random;
+        operator = new Operator(sim);
         if (random.nextBoolean()) {
             sim.databases.forEach(database -> database.stepClock(random.nextLong(-20_000, 20_000)));
         }
@@ -102,16 +98,24 @@ public final class Simulation {
         Tao probe = sim.client("probe", followers, WRITES_RESUME_WITHIN);
         openEra();
         boolean evolves = !nemesis.may(Nemesis.Fault.RESTORE) && random.nextInt(4) == 0;
-if (evolves) { sim.scheduler.after(random.nextLong(FAULTS_MS), operator::evolveSchema); }
-suffer(FAULTS_MS);
-recover(probe, () -> !evolves || operator.isSchemaSettled());
-sim.await(currentEra().traffic().sweep());
-closeEra();
-checkInside();
-counts.put("inverses_filled", evolves ? 1L : 0L);
-if (random.nextInt(6) == 0) { Outage.survive(sim, probe); counts.put("outages", 1L); }
-else if (!nemesis.may(Nemesis.Fault.RESTORE) && random.nextInt(6) == 0) { purge(probe); }
-eras.forEach(era -> era.checker().firstError().ifPresent(error -> { throw new AssertionError(error.toString()); }));
+        if (evolves) {
+            sim.scheduler.after(random.nextLong(FAULTS_MS), operator::evolveSchema);
+        }
+        suffer(FAULTS_MS);
+        recover(probe, () -> !evolves || operator.isSchemaSettled());
+        sim.await(currentEra().traffic().sweep());
+        closeEra();
+        checkInside();
+        counts.put("inverses_filled", evolves ? 1L : 0L);
+        if (random.nextInt(6) == 0) {
+            Outage.survive(sim, probe);
+            counts.put("outages", 1L);
+        } else if (!nemesis.may(Nemesis.Fault.RESTORE) && random.nextInt(6) == 0) {
+            purge(probe);
+        }
+        eras.forEach(era -> era.checker().firstError().ifPresent(error -> {
+            throw new AssertionError(error.toString());
+        }));
         counts.putAll(sim.counters());
         counts.put("faults", (long) nemesis.story().size());
         counts.put("restores", eras.size() - 1L);
@@ -124,20 +128,24 @@ eras.forEach(era -> era.checker().firstError().ifPresent(error -> { throw new As
     }
 
     /** Imports may bring back what a purge forgets, so the history is no longer judged; but the halves must still agree. */
-private void purge(Tao probe) {
-Job job = operator.beginPurge(probe);
-suffer(FAULTS_MS / 5);
-recover(probe, () -> true);
-checkInside();
-counts.put("tombstones_purged", sim.await(probe.jobAsync(job.id())).filter(Job::done).orElseThrow().rows());
-}
+    private void purge(Tao probe) {
+        Job job = operator.beginPurge(probe);
+        suffer(FAULTS_MS / 5);
+        recover(probe, () -> true);
+        checkInside();
+        counts.put(
+                "tombstones_purged",
+                sim.await(probe.jobAsync(job.id()))
+                        .filter(Job::done)
+                        .orElseThrow()
+                        .rows());
+    }
 
-private void suffer(long ms) {
+    private void suffer(long ms) {
         sim.network.straggle(random.nextBoolean() ? 0 : 20 << random.nextInt(5));
         int faultOneIn = 5 << random.nextInt(4);
         int burst = 1 + random.nextInt(12);
-        for (long end = sim.scheduler.now() + ms * Scheduler.MS;
-                sim.scheduler.now() < end || !nemesis.isOver(); ) {
+        for (long end = sim.scheduler.now() + ms * Scheduler.MS; sim.scheduler.now() < end || !nemesis.isOver(); ) {
             Era era = random.nextInt(4) > 0 ? currentEra() : eras.get(random.nextInt(eras.size()));
             for (int i = random.nextInt(burst + 1); i > 0; i--) {
                 sim.scheduler.at(
@@ -153,19 +161,25 @@ private void suffer(long ms) {
         sim.network.straggle(0);
     }
 
-private void recover(Tao probe, BooleanSupplier operatorIsDone) {
-Outage.writeToEveryShard(sim, probe).forEach(sim::await);
-sim.scheduler.runUntil(() -> eras.stream().allMatch(era -> era.traffic().outstanding() == 0) && operatorIsDone.getAsBoolean());
-sim.scheduler.runUntil(operator::hasNoJobs);
-// A write whose client gave up may still be waiting somewhere.
-do { sim.scheduler.runUntil(() -> Convergence.outboxesAreEmpty(sim)); sim.scheduler.runFor(1500); } while (!Convergence.outboxesAreEmpty(sim));
-}
+    private void recover(Tao probe, BooleanSupplier operatorIsDone) {
+        Outage.writeToEveryShard(sim, probe).forEach(sim::await);
+        sim.scheduler.runUntil(
+                () -> eras.stream().allMatch(era -> era.traffic().outstanding() == 0) && operatorIsDone.getAsBoolean());
+        sim.scheduler.runUntil(operator::hasNoJobs);
+        // A write whose client gave up may still be waiting somewhere.
+        do {
+            sim.scheduler.runUntil(() -> Convergence.outboxesAreEmpty(sim));
+            sim.scheduler.runFor(1500);
+        } while (!Convergence.outboxesAreEmpty(sim));
+    }
 
-private void checkInside() {
-if (eras.size() > 1) { repairInverses(); }
-Convergence.checkTables(sim);
-Convergence.checkCaches(sim);
-}
+    private void checkInside() {
+        if (eras.size() > 1) {
+            repairInverses();
+        }
+        Convergence.checkTables(sim);
+        Convergence.checkCaches(sim);
+    }
 
     private void repairInverses() {
         for (int shard = 0; shard < sim.cluster.shardCount(); shard++) {
@@ -195,8 +209,19 @@ Convergence.checkCaches(sim);
             throw new AssertionError(verdict.violations() + " violations, the first of them in "
                     + verdict.examples().get(0));
         }
-        if (verdict.cursorsExpired() > 0 && !nemesis.may(Nemesis.Fault.TRIM) && !nemesis.may(Nemesis.Fault.RESTORE)) { throw new AssertionError("a cursor of the change feed expired, though no log was trimmed or lost"); }
-Map.of("queries_checked", verdict.queriesChecked(), "changes_checked", verdict.changesChecked(), "erasures", verdict.erasures(), "cursors_expired", verdict.cursorsExpired(), "reads_checked",
+        if (verdict.cursorsExpired() > 0 && !nemesis.may(Nemesis.Fault.TRIM) && !nemesis.may(Nemesis.Fault.RESTORE)) {
+            throw new AssertionError("a cursor of the change feed expired, though no log was trimmed or lost");
+        }
+        Map.of(
+                        "queries_checked",
+                        verdict.queriesChecked(),
+                        "changes_checked",
+                        verdict.changesChecked(),
+                        "erasures",
+                        verdict.erasures(),
+                        "cursors_expired",
+                        verdict.cursorsExpired(),
+                        "reads_checked",
                         verdict.readsChecked(),
                         "reads_exact",
                         verdict.readsExact(),

@@ -32,7 +32,14 @@ class SimulationTest {
             "late_commits",
             "restores",
             "reads_stale",
-            "writes_unknown", "queries_checked", "changes_checked", "cursors_expired", "erasures", "inverses_filled", "tombstones_purged", "outages");
+            "writes_unknown",
+            "queries_checked",
+            "changes_checked",
+            "cursors_expired",
+            "erasures",
+            "inverses_filled",
+            "tombstones_purged",
+            "outages");
 
     @Test
     @Timeout(value = 1, unit = TimeUnit.DAYS)
@@ -64,8 +71,9 @@ class SimulationTest {
                         name, totals.getOrDefault(name, 0L), seedsThatReached.getOrDefault(name, 0)));
         if (SEEDS >= SEEDS_TO_REACH_EVERY_PATH) {
             assertThat(RARE_PATHS)
-                    .allSatisfy(path ->
-                            assertThat(seedsThatReached.getOrDefault(path, 0)).as(path).isGreaterThan(SEEDS / 50));
+                    .allSatisfy(path -> assertThat(seedsThatReached.getOrDefault(path, 0))
+                            .as(path)
+                            .isGreaterThan(SEEDS / 50));
         }
     }
 

@@ -67,7 +67,10 @@ public final class ChaosCommand implements Callable<Integer> {
                 return lab.hasEnded() ? 1 : publish(report, lab);
             } catch (IOException | RuntimeException e) {
                 if (lab.hasEnded()) {
-                    return 1; } lab.say("the logs are kept in %s", lab.keepLogs()); throw e;
+                    return 1;
+                }
+                lab.say("the logs are kept in %s", lab.keepLogs());
+                throw e;
             }
         } catch (IOException | UncheckedIOException e) {
             throw new TaoException(ErrorCode.UNAVAILABLE, "the chaos run failed: " + e.getMessage(), e);

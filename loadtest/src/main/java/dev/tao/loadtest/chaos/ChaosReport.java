@@ -26,7 +26,7 @@ record ChaosReport(
 
     long violations() {
         // Nothing here trims or loses a log, so no cursor of the change feed may expire.
-return history.violations() + history.cursorsExpired() + others.count();
+        return history.violations() + history.cursorsExpired() + others.count();
     }
 
     ObjectNode toJson() {
@@ -41,7 +41,10 @@ return history.violations() + history.cursorsExpired() + others.count();
                 .put("writes_acknowledged", history.writesAcknowledged())
                 .put("writes_refused", history.writesRefused())
                 .put("writes_unknown", history.writesUnknown())
-                .put("queries_checked", history.queriesChecked()).put("changes_checked", history.changesChecked()).put("erasures", history.erasures()).put("longest_write_pause_ms", longestWritePause.toMillis())
+                .put("queries_checked", history.queriesChecked())
+                .put("changes_checked", history.changesChecked())
+                .put("erasures", history.erasures())
+                .put("longest_write_pause_ms", longestWritePause.toMillis())
                 .put("recovery_ms", recovery.toMillis())
                 .put("faults", faults());
         faultsByKind.forEach(json.putObject("faults_by_kind")::put);
@@ -66,8 +69,16 @@ return history.violations() + history.cursorsExpired() + others.count();
                 history.writesRefused(),
                 history.writesUnknown(),
                 longestWritePause.toMillis() / 1e3);
-        out.printf(Locale.ROOT, "Also:   %,d queries across shards, %,d changes of the feed, %,d cursors expired, %,d erasures%n", history.queriesChecked(), history.changesChecked(), history.cursorsExpired(), history.erasures());
-out.printf( Locale.ROOT, "Faults: %,d, and then %.1f s of waiting for quiet%n",
+        out.printf(
+                Locale.ROOT,
+                "Also:   %,d queries across shards, %,d changes of the feed, %,d cursors expired, %,d erasures%n",
+                history.queriesChecked(),
+                history.changesChecked(),
+                history.cursorsExpired(),
+                history.erasures());
+        out.printf(
+                Locale.ROOT,
+                "Faults: %,d, and then %.1f s of waiting for quiet%n",
                 faults(),
                 recovery.toMillis() / 1e3);
         faultsByKind.forEach((kind, count) -> out.printf(Locale.ROOT, "%7d %s%n", count, kind));

@@ -20,9 +20,11 @@ final class Caller {
         written.merge(shard, write, Caller::later);
     }
 
-    Map<Integer, Promise> allOwed() { return new HashMap<>(written); }
+    Map<Integer, Promise> allOwed() {
+        return new HashMap<>(written);
+    }
 
-/** What a read of a shard is owed, given what its ticket adds. */
+    /** What a read of a shard is owed, given what its ticket adds. */
     @Nullable
     Promise owed(int shard, @Nullable Promise ticket) {
         Promise own = written.get(shard);

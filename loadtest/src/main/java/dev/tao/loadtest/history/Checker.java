@@ -1,23 +1,19 @@
 package dev.tao.loadtest.history;
 
-import java.util.Optional;
-
-import java.util.Collections;
-import java.util.Set;
-
-import java.util.LinkedHashMap;
-
 import dev.tao.loadtest.history.Violation.Rule;
 import dev.tao.loadtest.history.WriteEvent.Fate;
 import dev.tao.schema.Cluster;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.EnumMap;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -34,7 +30,7 @@ import java.util.stream.Stream;
 public final class Checker {
     private static final int LENGTHS_KEPT = 4096;
 
-private record At(Slot list, long stamp) {}
+    private record At(Slot list, long stamp) {}
 
     private final Cluster cluster;
     private final Report report = new Report();
@@ -45,13 +41,18 @@ private record At(Slot list, long stamp) {}
     /** The start of each unanswered write, by its number. */
     private final NavigableMap<Long, Long> open = new TreeMap<>();
 
-    private final Deque<Event> unjudged = new ArrayDeque<>(); private final Set<Event> changes = Collections.newSetFromMap(new java.util.IdentityHashMap<>());
+    private final Deque<Event> unjudged = new ArrayDeque<>();
+    private final Set<Event> changes = Collections.newSetFromMap(new java.util.IdentityHashMap<>());
     private final Map<Fate, Long> writes = new EnumMap<>(Fate.class);
     private long lastNumber;
     private long readsChecked;
     private long readsExact;
     private long readsStale;
-    private long readsFailed; private long queriesChecked; private long changesChecked; private long cursorsExpired; private long erasures;
+    private long readsFailed;
+    private long queriesChecked;
+    private long changesChecked;
+    private long cursorsExpired;
+    private long erasures;
 
     public Checker(Cluster cluster) {
         this.cluster = cluster;
@@ -72,18 +73,27 @@ private record At(Slot list, long stamp) {}
         writes.merge(write.fate(), 1L, Long::sum);
         Timeline timeline = timelineOf(write.id());
         ledger.add(write, timeline.stampBefore(write.startNanos()) + 1);
-unjudged.add(write);
-if (write.fate() != Fate.APPLIED) { return; }
-// An import that changes nothing takes no stamp.
-if (write.effects().stream().noneMatch(WriteEvent.Effect::imported)) { timeline.check(write); }
-timeline.note(write.stamp(), write);
-write.inverseStamps().forEach((shard, stamp) -> timelines.get(shard).note(stamp, write));
-}
+        unjudged.add(write);
+        if (write.fate() != Fate.APPLIED) {
+            return;
+        }
+        // An import that changes nothing takes no stamp.
+        if (write.effects().stream().noneMatch(WriteEvent.Effect::imported)) {
+            timeline.check(write);
+        }
+        timeline.note(write.stamp(), write);
+        write.inverseStamps().forEach((shard, stamp) -> timelines.get(shard).note(stamp, write));
+    }
 
-public void record(QueryEvent query) { unjudged.add(query); }
+    public void record(QueryEvent query) {
+        unjudged.add(query);
+    }
 
-/** A change of the change feed, as a read of its row at its stamp that owes no freshness. */
-public void recordChange(ReadEvent change) { changes.add(change); unjudged.add(change); }
+    /** A change of the change feed, as a read of its row at its stamp that owes no freshness. */
+    public void recordChange(ReadEvent change) {
+        changes.add(change);
+        unjudged.add(change);
+    }
 
     public void record(ReadEvent read) {
         Timeline timeline = timelineOf(read.list().id());
@@ -92,13 +102,19 @@ public void recordChange(ReadEvent change) { changes.add(change); unjudged.add(c
         unjudged.add(read);
     }
 
-    long writesBegun() { return lastNumber; }
+    long writesBegun() {
+        return lastNumber;
+    }
 
-void cursorExpired() { cursorsExpired++; }
+    void cursorExpired() {
+        cursorsExpired++;
+    }
 
-void erased() { erasures++; }
+    void erased() {
+        erasures++;
+    }
 
-void readFailed() {
+    void readFailed() {
         readsFailed++;
     }
 
@@ -119,9 +135,14 @@ void readFailed() {
             }
         }
         for (Event event : due) {
-            if (event instanceof QueryEvent query) { queriesChecked++; new QueryJudge(query, ledger, report, slot -> statesDuring(query, slot)).judge(); }
-else if (changes.remove(event)) { changesChecked++; ReadJudge.judge((ReadEvent) event, cluster.schema(), ledger, report); }
-else if (event instanceof ReadEvent read) { readsExact += ReadJudge.judge(read, cluster.schema(), ledger, report) ? 1 : 0;
+            if (event instanceof QueryEvent query) {
+                queriesChecked++;
+                new QueryJudge(query, ledger, report, slot -> statesDuring(query, slot)).judge();
+            } else if (changes.remove(event)) {
+                changesChecked++;
+                ReadJudge.judge((ReadEvent) event, cluster.schema(), ledger, report);
+            } else if (event instanceof ReadEvent read) {
+                readsExact += ReadJudge.judge(read, cluster.schema(), ledger, report) ? 1 : 0;
                 readsStale += read.staleMs() > 0 ? 1 : 0;
                 compareLength(read);
             } else {
@@ -139,22 +160,35 @@ else if (event instanceof ReadEvent read) { readsExact += ReadJudge.judge(read, 
                 readsFailed,
                 writes.getOrDefault(Fate.APPLIED, 0L),
                 writes.getOrDefault(Fate.REFUSED, 0L),
-                writes.getOrDefault(Fate.UNKNOWN, 0L), queriesChecked, changesChecked, cursorsExpired, erasures, report.count(),
+                writes.getOrDefault(Fate.UNKNOWN, 0L),
+                queriesChecked,
+                changesChecked,
+                cursorsExpired,
+                erasures,
+                report.count(),
                 report.examples());
     }
 
     /** The first call that failed in a way that no fault explains, not even lost history. */
-public Optional<Violation> firstError() { return report.firstError(); }
+    public Optional<Violation> firstError() {
+        return report.firstError();
+    }
 
-private RowHistory.States statesDuring(QueryEvent query, Slot slot) {
-Timeline timeline = timelineOf(slot.id());
-Promise own = query.owed().get(cluster.shardOf(slot.id()));
-long least = query.latest() ? timeline.stampBefore(query.startNanos()) : timeline.stampOwed(query.startNanos(), query.staleMs());
-return ledger.statesBetween(slot, own == null ? least : Math.max(least, own.stamp()), query.endNanos());
-}
+    private RowHistory.States statesDuring(QueryEvent query, Slot slot) {
+        Timeline timeline = timelineOf(slot.id());
+        Promise own = query.owed().get(cluster.shardOf(slot.id()));
+        long least = query.latest()
+                ? timeline.stampBefore(query.startNanos())
+                : timeline.stampOwed(query.startNanos(), query.staleMs());
+        return ledger.statesBetween(slot, own == null ? least : Math.max(least, own.stamp()), query.endNanos());
+    }
 
-/** Even where the writes leave a list's length open, it has just one at each stamp. */
-    private void compareLength(ReadEvent read) { if (lengthOf(read) >= 0) { if (lengths.size() == LENGTHS_KEPT) { lengths.remove(lengths.keySet().iterator().next()); }
+    /** Even where the writes leave a list's length open, it has just one at each stamp. */
+    private void compareLength(ReadEvent read) {
+        if (lengthOf(read) >= 0) {
+            if (lengths.size() == LENGTHS_KEPT) {
+                lengths.remove(lengths.keySet().iterator().next());
+            }
             ReadEvent other = lengths.putIfAbsent(new At(read.list(), read.stamp()), read);
             if (other != null && lengthOf(other) != lengthOf(read)) {
                 report.add(Rule.COUNT, read.list() + " has two lengths at one stamp", other, read);
@@ -175,14 +209,23 @@ return ledger.statesBetween(slot, own == null ? least : Math.max(least, own.stam
     }
 
     private void checkRefusal(WriteEvent write) {
-long least = timelineOf(write.id()).stampBefore(write.startNanos());
-if (write.premises().stream().noneMatch(need -> ledger.statesBetween(need.slot(), least, write.endNanos()).any(value -> !need.holdsFor(value)))) {
- report.add(Rule.OUTCOME, "a write was refused, though its conditions held all along", ledger.statesBetween(write.premises().get(0).slot(), least, write.endNanos()).evidence(write));
-}
-}
+        long least = timelineOf(write.id()).stampBefore(write.startNanos());
+        if (write.premises().stream()
+                .noneMatch(need -> ledger.statesBetween(need.slot(), least, write.endNanos())
+                        .any(value -> !need.holdsFor(value)))) {
+            report.add(
+                    Rule.OUTCOME,
+                    "a write was refused, though its conditions held all along",
+                    ledger.statesBetween(write.premises().get(0).slot(), least, write.endNanos())
+                            .evidence(write));
+        }
+    }
 
-private void checkPremises(WriteEvent write) {
-if (write.fate() == Fate.REFUSED && !write.premises().isEmpty()) { checkRefusal(write); return; }
+    private void checkPremises(WriteEvent write) {
+        if (write.fate() == Fate.REFUSED && !write.premises().isEmpty()) {
+            checkRefusal(write);
+            return;
+        }
         for (WriteEvent.Premise premise : write.premises()) {
             RowHistory.States before = ledger.statesOf(premise.slot(), write.stamp() - 1, false);
             // A write that no read has shown may have had any version.

@@ -1,138 +1,173 @@
 package dev.tao.loadtest.history;
 
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
+import dev.tao.client.Job;
+import dev.tao.client.Op;
+import dev.tao.client.WriteOp;
+import dev.tao.client.async.Joins;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
-import java.util.function.Function;
-import java.util.Iterator;
-import dev.tao.client.Job;
-import dev.tao.client.async.Joins;
-import java.util.List;
-import dev.tao.client.Op;
-import java.util.Optional;
-import java.util.stream.Stream;
 import dev.tao.schema.TaoException;
-import dev.tao.client.WriteOp;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * Erases objects of its own, one at a time, with imports racing each. In the end nothing that was acknowledged before an
  * erasure, and no import, is left of the object; what was written after its job, and all of its namesake's, is.
  */
 final class Erasures {
-  /** Far from the ids of any {@link Traffic.Shape}, and below those that are allocated. */
-  private static final long FIRST_ID = 1L << 44;
+    /** Far from the ids of any {@link Traffic.Shape}, and below those that are allocated. */
+    private static final long FIRST_ID = 1L << 44;
 
-  private static final long IDS_PER_SHAPE_ID = 1L << 20;
-  private static final long RETRY_MS = 100;
+    private static final long IDS_PER_SHAPE_ID = 1L << 20;
+    private static final long RETRY_MS = 100;
 
-  private record Expected(Slot slot, boolean exists, String why) {}
+    private record Expected(Slot slot, boolean exists, String why) {}
 
-  private final Scene scene;
-  private final List<Expected> expected = new ArrayList<>();
-  private long lastId;
-  private long requests;
-  private boolean running;
+    private final Scene scene;
+    private final List<Expected> expected = new ArrayList<>();
+    private long lastId;
+    private long requests;
+    private boolean running;
 
-  Erasures(Scene scene) {
-    this.scene = scene;
-    this.lastId = FIRST_ID + scene.shape.firstId() * IDS_PER_SHAPE_ID;
-  }
-
-  void startUnlessRunning() {
-    if (running) {
-      return;
+    Erasures(Scene scene) {
+        this.scene = scene;
+        this.lastId = FIRST_ID + scene.shape.firstId() * IDS_PER_SHAPE_ID;
     }
-    running = true;
-    scene.outstanding++;
-    long id = ++lastId;
-    List<Slot> before = Stream.concat(Stream.of(Slot.of(id, Scene.ITEM)), edgesAt(id).stream()).toList();
-    List<Slot> namesake = List.of(Slot.of(id, Scene.OTHER), new Slot(++lastId, Scene.LIKES, id));
-    CompletableFuture<Boolean> round = all(before, false, "was written before the erasure", this::put)
-        .thenCombine(all(namesake, true, "belongs to another object with the erased id", this::put), Boolean::logicalAnd)
-        .thenCompose(written -> all(edgesAt(id), false, "was imported during the erasure", this::backfill)
-            .thenCombine(persist(keyed(Op.erase(Scene.ITEM, id))).thenCompose(this::awaitDone), (imported, done) -> done))
-        .thenCompose(done -> all(edgesAt(id), false, "was imported after the erasure", this::backfill)
-            .thenCombine(all(edgesAt(id), true, "was written after the erasure was done", this::put), (imported, written) -> done));
-    scene.loop.when(round, done -> {
-      end();
-      scene.checker.erased();
-    }, failure -> {
-      end();
-      // Only lost history makes a job vanish, and then nothing is owed.
-      if (failure.code() != ErrorCode.NOT_FOUND) {
-        scene.checker.violated(Violation.Rule.ERROR, "an erasure failed: " + failure.getMessage());
-      }
-    });
-  }
 
-  /** For a cluster that has gone quiet. */
-  CompletableFuture<Boolean> verify() {
-    Iterator<Expected> rest = expected.iterator();
-    return Joins.repeat(() -> {
-      if (!rest.hasNext()) {
-        return CompletableFuture.completedFuture(false);
-      }
-      Expected row = rest.next();
-      return Joins.all(Stream.concat(Stream.of(row.slot()), Stream.ofNullable(row.slot().inverseIn(scene.cluster.schema()))).map(half -> exists(half).thenApply(found -> {
-        if (found != row.exists()) {
-          scene.checker.violated(Violation.Rule.ERASURE, half + (found ? " is still there, though " : " is gone, though ") + row.slot() + " " + row.why());
+    void startUnlessRunning() {
+        if (running) {
+            return;
         }
-        return found;
-      })).toList()).thenApply(halves -> true);
-    });
-  }
+        running = true;
+        scene.outstanding++;
+        long id = ++lastId;
+        List<Slot> before = Stream.concat(Stream.of(Slot.of(id, Scene.ITEM)), edgesAt(id).stream())
+                .toList();
+        List<Slot> namesake = List.of(Slot.of(id, Scene.OTHER), new Slot(++lastId, Scene.LIKES, id));
+        CompletableFuture<Boolean> round = all(before, false, "was written before the erasure", this::put)
+                .thenCombine(
+                        all(namesake, true, "belongs to another object with the erased id", this::put),
+                        Boolean::logicalAnd)
+                .thenCompose(written -> all(edgesAt(id), false, "was imported during the erasure", this::backfill)
+                        .thenCombine(
+                                persist(keyed(Op.erase(Scene.ITEM, id))).thenCompose(this::awaitDone),
+                                (imported, done) -> done))
+                .thenCompose(done -> all(edgesAt(id), false, "was imported after the erasure", this::backfill)
+                        .thenCombine(
+                                all(edgesAt(id), true, "was written after the erasure was done", this::put),
+                                (imported, written) -> done));
+        scene.loop.when(
+                round,
+                done -> {
+                    end();
+                    scene.checker.erased();
+                },
+                failure -> {
+                    end();
+                    // Only lost history makes a job vanish, and then nothing is owed.
+                    if (failure.code() != ErrorCode.NOT_FOUND) {
+                        scene.checker.violated(Violation.Rule.ERROR, "an erasure failed: " + failure.getMessage());
+                    }
+                });
+    }
 
-  private void end() {
-    running = false;
-    scene.outstanding--;
-  }
+    /** For a cluster that has gone quiet. */
+    CompletableFuture<Boolean> verify() {
+        Iterator<Expected> rest = expected.iterator();
+        return Joins.repeat(() -> {
+            if (!rest.hasNext()) {
+                return CompletableFuture.completedFuture(false);
+            }
+            Expected row = rest.next();
+            return Joins.all(Stream.concat(
+                                    Stream.of(row.slot()),
+                                    Stream.ofNullable(row.slot().inverseIn(scene.cluster.schema())))
+                            .map(half -> exists(half).thenApply(found -> {
+                                if (found != row.exists()) {
+                                    scene.checker.violated(
+                                            Violation.Rule.ERASURE,
+                                            half + (found ? " is still there, though " : " is gone, though ")
+                                                    + row.slot() + " " + row.why());
+                                }
+                                return found;
+                            }))
+                            .toList())
+                    .thenApply(halves -> true);
+        });
+    }
 
-  /** One-way and two-way edges, from it and to it, each with a partner of its own. */
-  private List<Slot> edgesAt(long id) {
-    return Stream.of("link", "follows", "friend").flatMap(type -> Stream.of(new Slot(id, type, ++lastId), new Slot(++lastId, type, id))).filter(edge -> !scene.oneIn(3)).toList();
-  }
+    private void end() {
+        running = false;
+        scene.outstanding--;
+    }
 
-  private CompletableFuture<Boolean> all(List<Slot> slots, boolean survive, String why, Function<Slot, WriteOp<?>> write) {
-    slots.forEach(slot -> expected.add(new Expected(slot, survive, why)));
-    return Joins.all(slots.stream().map(slot -> persist(write.apply(slot)).thenApply(value -> true)).toList()).thenApply(values -> true);
-  }
+    /** One-way and two-way edges, from it and to it, each with a partner of its own. */
+    private List<Slot> edgesAt(long id) {
+        return Stream.of("link", "follows", "friend")
+                .flatMap(type -> Stream.of(new Slot(id, type, ++lastId), new Slot(++lastId, type, id)))
+                .filter(edge -> !scene.oneIn(3))
+                .toList();
+    }
 
-  private WriteOp<?> put(Slot slot) {
-    return slot.id2() == Slot.NO_ID2 ? keyed(Op.objPut(slot.type(), slot.id(), Fields.NONE)) : keyed(Op.assocAdd(slot.id(), slot.type(), slot.id2(), Fields.NONE));
-  }
+    private CompletableFuture<Boolean> all(
+            List<Slot> slots, boolean survive, String why, Function<Slot, WriteOp<?>> write) {
+        slots.forEach(slot -> expected.add(new Expected(slot, survive, why)));
+        return Joins.all(slots.stream()
+                        .map(slot -> persist(write.apply(slot)).thenApply(value -> true))
+                        .toList())
+                .thenApply(values -> true);
+    }
 
-  private WriteOp<?> backfill(Slot edge) { return Op.importAssoc(edge.id(), edge.type(), edge.id2(), 1, Fields.NONE); }
+    private WriteOp<?> put(Slot slot) {
+        return slot.id2() == Slot.NO_ID2
+                ? keyed(Op.objPut(slot.type(), slot.id(), Fields.NONE))
+                : keyed(Op.assocAdd(slot.id(), slot.type(), slot.id2(), Fields.NONE));
+    }
 
-  private <T> WriteOp<T> keyed(WriteOp<T> op) { return op.requestId("erasure-" + scene.shape.firstId() + "-" + requests++); }
+    private WriteOp<?> backfill(Slot edge) {
+        return Op.importAssoc(edge.id(), edge.type(), edge.id2(), 1, Fields.NONE);
+    }
 
-  private CompletableFuture<Boolean> exists(Slot slot) {
-    return slot.id2() == Slot.NO_ID2 ? persist(Op.objGet(slot.type(), slot.id()).latest()).thenApply(Optional::isPresent)
-        : persist(Op.assocGet(slot.id(), slot.type(), slot.id2()).latest()).thenApply(Optional::isPresent);
-  }
+    private <T> WriteOp<T> keyed(WriteOp<T> op) {
+        return op.requestId("erasure-" + scene.shape.firstId() + "-" + requests++);
+    }
 
-  private CompletableFuture<Boolean> awaitDone(Job job) {
-    return Joins.repeat(() -> {
-      var polled = new CompletableFuture<Optional<Job>>();
-      scene.loop.schedule(RETRY_MS, () -> persist(Op.job(job.id()), polled));
-      return polled.thenApply(found -> !found.orElseThrow(() -> new TaoException(ErrorCode.NOT_FOUND, "the job is gone")).done());
-    });
-  }
+    private CompletableFuture<Boolean> exists(Slot slot) {
+        return slot.id2() == Slot.NO_ID2
+                ? persist(Op.objGet(slot.type(), slot.id()).latest()).thenApply(Optional::isPresent)
+                : persist(Op.assocGet(slot.id(), slot.type(), slot.id2()).latest())
+                        .thenApply(Optional::isPresent);
+    }
 
-  /** Sends an operation until it is answered. The future completes on the loop. */
-  private <T> CompletableFuture<T> persist(Op<T> op) {
-    var outcome = new CompletableFuture<T>();
-    persist(op, outcome);
-    return outcome;
-  }
+    private CompletableFuture<Boolean> awaitDone(Job job) {
+        return Joins.repeat(() -> {
+            var polled = new CompletableFuture<Optional<Job>>();
+            scene.loop.schedule(RETRY_MS, () -> persist(Op.job(job.id()), polled));
+            return polled.thenApply(
+                    found -> !found.orElseThrow(() -> new TaoException(ErrorCode.NOT_FOUND, "the job is gone"))
+                            .done());
+        });
+    }
 
-  private <T> void persist(Op<T> op, CompletableFuture<T> outcome) {
-    scene.loop.when(scene.anyOf(scene.callers).tao.callAsync(op), outcome::complete, failure -> {
-      if (failure.code().retryable()) {
-        scene.loop.schedule(RETRY_MS, () -> persist(op, outcome));
-      } else {
-        outcome.completeExceptionally(failure);
-      }
-    });
-  }
+    /** Sends an operation until it is answered. The future completes on the loop. */
+    private <T> CompletableFuture<T> persist(Op<T> op) {
+        var outcome = new CompletableFuture<T>();
+        persist(op, outcome);
+        return outcome;
+    }
+
+    private <T> void persist(Op<T> op, CompletableFuture<T> outcome) {
+        scene.loop.when(scene.anyOf(scene.callers).tao.callAsync(op), outcome::complete, failure -> {
+            if (failure.code().retryable()) {
+                scene.loop.schedule(RETRY_MS, () -> persist(op, outcome));
+            } else {
+                outcome.completeExceptionally(failure);
+            }
+        });
+    }
 }

@@ -1,7 +1,6 @@
 package dev.tao.loadtest.history;
 
 import java.util.List;
-
 import org.jspecify.annotations.Nullable;
 
 /** When a fact reached one row, as a range of its shard's stamps that reads can only narrow. */
@@ -24,9 +23,9 @@ final class Landing {
     ReadEvent lastShown;
 
     /** The other inverses that its transaction sent to this shard, which land with it. */
-List<Landing> companions = List.of();
+    List<Landing> companions = List.of();
 
-Landing(Fact fact, long earliest, long latest) {
+    Landing(Fact fact, long earliest, long latest) {
         this.fact = fact;
         this.earliest = earliest;
         this.latest = latest;

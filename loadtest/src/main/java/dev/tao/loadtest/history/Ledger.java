@@ -1,29 +1,27 @@
 package dev.tao.loadtest.history;
 
-import java.util.Comparator;
-import java.util.function.Predicate;
-
-import java.util.ArrayList;
-import java.util.List;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.loadtest.history.Violation.Rule;
 import dev.tao.loadtest.history.WriteEvent.Fate;
-import dev.tao.schema.AssocType;
 import dev.tao.schema.Cluster;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The history of every row: built from the writes' replies, and narrowed by each row that a read shows. */
 final class Ledger {
     private record At(int shard, long stamp) {}
 
-private final Cluster cluster;
+    private final Cluster cluster;
     private final Report report;
     private final Map<Slot, Map<Long, RowHistory>> lists = new HashMap<>();
-    private final Map<At, WriteEvent> writesByStamp = new HashMap<>(); private final Map<Long, WriteEvent> refused = new HashMap<>();
+    private final Map<At, WriteEvent> writesByStamp = new HashMap<>();
+    private final Map<Long, WriteEvent> refused = new HashMap<>();
 
     Ledger(Cluster cluster, Report report) {
         this.cluster = cluster;
@@ -36,24 +34,25 @@ private final Cluster cluster;
             refused.put(write.number(), write);
             return;
         }
-int home = cluster.shardOf(write.id());
-Map<Integer, List<Landing>> inverses = new HashMap<>();
-for (WriteEvent.Effect effect : write.effects()) {
- var fact = new Fact(write, effect, home);
- long from = fact.version() == 0 ? earliest : fact.version();
- claim(fact.version(), write);
- row(effect.slot()).add(new Landing(fact, from, write.fate() == Fate.APPLIED ? write.stamp() : Landing.OPEN));
- Slot inverse = effect.slot().inverseIn(cluster.schema());
- if (inverse != null) {
-  int shard = cluster.shardOf(inverse.id());
-  long by = shard == home ? write.stamp() : write.inverseStamps().getOrDefault(shard, 0L);
-  var landing = new Landing(fact, from, by == 0 ? Landing.OPEN : by);
-  landing.companions = inverses.computeIfAbsent(shard, first -> new ArrayList<>(1));
-  landing.companions.add(landing);
-  row(inverse).add(landing);
- }
-}
-}
+        int home = cluster.shardOf(write.id());
+        Map<Integer, List<Landing>> inverses = new HashMap<>();
+        for (WriteEvent.Effect effect : write.effects()) {
+            var fact = new Fact(write, effect, home);
+            long from = fact.version() == 0 ? earliest : fact.version();
+            claim(fact.version(), write);
+            row(effect.slot())
+                    .add(new Landing(fact, from, write.fate() == Fate.APPLIED ? write.stamp() : Landing.OPEN));
+            Slot inverse = effect.slot().inverseIn(cluster.schema());
+            if (inverse != null) {
+                int shard = cluster.shardOf(inverse.id());
+                long by = shard == home ? write.stamp() : write.inverseStamps().getOrDefault(shard, 0L);
+                var landing = new Landing(fact, from, by == 0 ? Landing.OPEN : by);
+                landing.companions = inverses.computeIfAbsent(shard, first -> new ArrayList<>(1));
+                landing.companions.add(landing);
+                row(inverse).add(landing);
+            }
+        }
+    }
 
     /** By {@code id2}. */
     Map<Long, RowHistory> rowsOf(Slot list) {
@@ -66,20 +65,26 @@ for (WriteEvent.Effect effect : write.effects()) {
     }
 
     RowHistory.States statesBetween(Slot slot, long stamp, long endNanos) {
-RowHistory row = rowsOf(slot.list()).get(slot.id2());
-return row == null ? RowHistory.UNWRITTEN : row.between(stamp, endNanos);
-}
+        RowHistory row = rowsOf(slot.list()).get(slot.id2());
+        return row == null ? RowHistory.UNWRITTEN : row.between(stamp, endNanos);
+    }
 
-/** Takes note that a read leaves a row only the states that {@code fit}, so that the lowest of those had landed. */
-void narrow(Slot slot, RowHistory.States states, Predicate<@Nullable Value> fit, ReadEvent read) {
-if (states.rivals().isEmpty() || new RowHistory.States(states.base(), List.of()).any(fit)) { return; }
-List<Landing> fitting = states.rivals().stream().filter(rival -> fit.test(rival.fact.value())).toList();
-if (fitting.stream().allMatch(rival -> rival.fact.hasRank())) {
- fitting.stream().min(Comparator.comparing(rival -> rival.fact, Fact.RANK)).ifPresent(lowest -> landed(slot, lowest, read));
-}
-}
+    /** Takes note that a read leaves a row only the states that {@code fit}, so that the lowest of those had landed. */
+    void narrow(Slot slot, RowHistory.States states, Predicate<@Nullable Value> fit, ReadEvent read) {
+        if (states.rivals().isEmpty() || new RowHistory.States(states.base(), List.of()).any(fit)) {
+            return;
+        }
+        List<Landing> fitting = states.rivals().stream()
+                .filter(rival -> fit.test(rival.fact.value()))
+                .toList();
+        if (fitting.stream().allMatch(rival -> rival.fact.hasRank())) {
+            fitting.stream()
+                    .min(Comparator.comparing(rival -> rival.fact, Fact.RANK))
+                    .ifPresent(lowest -> landed(slot, lowest, read));
+        }
+    }
 
-/** Takes note of where each row of a reply came from. Returns false if one came from nowhere. */
+    /** Takes note of where each row of a reply came from. Returns false if one came from nowhere. */
     boolean learnFrom(ReadEvent read) {
         return read.reply().rows().stream()
                 .allMatch(shown -> learn(read, read.list().to(shown.id2()), shown.value()));
@@ -99,8 +104,15 @@ if (fitting.stream().allMatch(rival -> rival.fact.hasRank())) {
         }
         Fact fact = landing.fact;
         if (fact.version() == 0) {
-            if (seen.version() < landing.earliest && slot.equals(fact.effect.slot())) { report.add(Rule.LATEST, "a write's version does not pass what was answered before it began", fact.write, read); }
-reveal(fact, seen.version()); }
+            if (seen.version() < landing.earliest && slot.equals(fact.effect.slot())) {
+                report.add(
+                        Rule.LATEST,
+                        "a write's version does not pass what was answered before it began",
+                        fact.write,
+                        read);
+            }
+            reveal(fact, seen.version());
+        }
         if (fact.version() != seen.version()) {
             report.add(
                     Rule.ONCE,
@@ -117,30 +129,47 @@ reveal(fact, seen.version()); }
         if (!landing.isShownAtOrAfter(read.stamp())) {
             landing.lastShown = read;
         }
-return landing.companions.stream().allMatch(other -> other == landing || landed(requireNonNull(other.fact.effect.slot().inverseIn(cluster.schema())), other, read)) && landed(slot, landing, read);
-}
+        return landing.companions.stream()
+                        .allMatch(other -> other == landing
+                                || landed(
+                                        requireNonNull(other.fact.effect.slot().inverseIn(cluster.schema())),
+                                        other,
+                                        read))
+                && landed(slot, landing, read);
+    }
 
-private boolean landed(Slot slot, Landing landing, ReadEvent read) {
-if (read.stamp() >= landing.latest) { return true; }
-landing.latest = read.stamp();
-landing.proof = read;
-// The other read may have been judged already, when this write could still have been on its way.
-Landing replaced = row(slot).shownBelow(landing);
-if (replaced != null && replaced.isShownAtOrAfter(read.stamp())) {
- report.add(Rule.STATE, slot + " went back to an older value", replaced.fact.write, landing.fact.write, read, requireNonNull(replaced.lastShown));
- return false;
-}
-return true;
-}
+    private boolean landed(Slot slot, Landing landing, ReadEvent read) {
+        if (read.stamp() >= landing.latest) {
+            return true;
+        }
+        landing.latest = read.stamp();
+        landing.proof = read;
+        // The other read may have been judged already, when this write could still have been on its way.
+        Landing replaced = row(slot).shownBelow(landing);
+        if (replaced != null && replaced.isShownAtOrAfter(read.stamp())) {
+            report.add(
+                    Rule.STATE,
+                    slot + " went back to an older value",
+                    replaced.fact.write,
+                    landing.fact.write,
+                    read,
+                    requireNonNull(replaced.lastShown));
+            return false;
+        }
+        return true;
+    }
 
-/** 0 is a stamp that is not known yet. */
-private void claim(long stamp, WriteEvent write) {
-WriteEvent other = stamp == 0 ? null : writesByStamp.put(new At(cluster.shardOf(write.id()), stamp), write);
-if (other != null && other.number() != write.number()) { report.add(Rule.ONCE, "two writes have one stamp", other, write); }
-}
+    /** 0 is a stamp that is not known yet. */
+    private void claim(long stamp, WriteEvent write) {
+        WriteEvent other = stamp == 0 ? null : writesByStamp.put(new At(cluster.shardOf(write.id()), stamp), write);
+        if (other != null && other.number() != write.number()) {
+            report.add(Rule.ONCE, "two writes have one stamp", other, write);
+        }
+    }
 
     private void reveal(Fact fact, long version) {
-        fact.seenAt(version); claim(version, fact.write);
+        fact.seenAt(version);
+        claim(version, fact.write);
         row(fact.effect.slot()).place(fact, true);
         Slot inverse = fact.effect.slot().inverseIn(cluster.schema());
         if (inverse != null) {

@@ -11,20 +11,38 @@ import org.jspecify.annotations.Nullable;
  *
  * @param owed by shard, the client's own writes when it began
  */
-public record QueryEvent(int client, Kind kind, Slot list, Slot other, boolean latest, Map<Integer, Promise> owed, long startNanos, long endNanos, long staleMs, List<Found> rows) implements Event {
-  /** What {@code other} is: unused, the second list, or the type of the neighbours' lists. */
-  public enum Kind { EXPAND, INTERSECT, FEED }
+public record QueryEvent(
+        int client,
+        Kind kind,
+        Slot list,
+        Slot other,
+        boolean latest,
+        Map<Integer, Promise> owed,
+        long startNanos,
+        long endNanos,
+        long staleMs,
+        List<Found> rows)
+        implements Event {
+    /** What {@code other} is: unused, the second list, or the type of the neighbours' lists. */
+    public enum Kind {
+        EXPAND,
+        INTERSECT,
+        FEED
+    }
 
-  /**
-   * An edge in the reply.
-   *
-   * @param value null for an intersection, which gives only ids
-   * @param object for an expansion, the object at {@code id2} if there is one
-   */
-  public record Found(Slot slot, @Nullable Value value, @Nullable Value object) {}
+    /**
+     * An edge in the reply.
+     *
+     * @param value null for an intersection, which gives only ids
+     * @param object for an expansion, the object at {@code id2} if there is one
+     */
+    public record Found(
+            Slot slot, @Nullable Value value, @Nullable Value object) {}
 
-  @Override
-  public String toString() {
-    return "client " + client + ": " + kind.name().toLowerCase(Locale.ROOT) + " " + list + (kind == Kind.EXPAND ? "" : ", " + other) + (latest ? " latest" : "") + " -> " + rows + (staleMs == 0 ? "" : ", " + staleMs + " ms stale");
-  }
+    @Override
+    public String toString() {
+        return "client " + client + ": " + kind.name().toLowerCase(Locale.ROOT) + " " + list
+                + (kind == Kind.EXPAND ? "" : ", " + other) + (latest ? " latest" : "") + " -> " + rows
+                + (staleMs == 0 ? "" : ", " + staleMs + " ms stale");
+    }
 }

@@ -1,16 +1,16 @@
 package dev.tao.loadtest.history;
 
 import static java.util.Objects.requireNonNull;
-import java.util.Comparator;
-import java.util.function.Function;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 import dev.tao.loadtest.history.QueryEvent.Found;
 import dev.tao.loadtest.history.RowHistory.States;
 import dev.tao.loadtest.history.Violation.Rule;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A query shows only what was so at some moment, in order, and shows exactly once each edge that stayed put.
@@ -18,63 +18,80 @@ import dev.tao.loadtest.history.Violation.Rule;
  * @param statesOf what a row can have been while the query ran
  */
 record QueryJudge(QueryEvent query, Ledger ledger, Report report, Function<Slot, States> statesOf) {
-  private static final Comparator<Found> OLDEST_FIRST = Comparator.comparingLong((Found row) -> requireNonNull(row.value()).time())
-      .thenComparingLong(row -> row.slot().id2()).thenComparingLong(row -> row.slot().id());
+    private static final Comparator<Found> OLDEST_FIRST = Comparator.comparingLong(
+                    (Found row) -> requireNonNull(row.value()).time())
+            .thenComparingLong(row -> row.slot().id2())
+            .thenComparingLong(row -> row.slot().id());
 
-  void judge() {
-    List<Found> rows = query.rows();
-    for (int i = 0; i < rows.size(); i++) {
-      if (i > 0 && query.kind() != QueryEvent.Kind.INTERSECT && OLDEST_FIRST.compare(rows.get(i - 1), rows.get(i)) <= 0) {
-        report.add(Rule.PAGE, "a query's edges are out of order", query);
-      }
-      checkShown(rows.get(i));
+    void judge() {
+        List<Found> rows = query.rows();
+        for (int i = 0; i < rows.size(); i++) {
+            if (i > 0
+                    && query.kind() != QueryEvent.Kind.INTERSECT
+                    && OLDEST_FIRST.compare(rows.get(i - 1), rows.get(i)) <= 0) {
+                report.add(Rule.PAGE, "a query's edges are out of order", query);
+            }
+            checkShown(rows.get(i));
+        }
+        for (Slot edge : candidates()) {
+            Slot reason = reasonFor(edge);
+            long times = rows.stream().filter(row -> row.slot().equals(edge)).count();
+            if (times != 1 && stayedPut(edge) && stayedPut(reason)) {
+                report.add(
+                        Rule.PAGE,
+                        edge + " stayed put, and a query shows it " + times + " times",
+                        statesOf.apply(edge).evidence(query));
+            }
+        }
     }
-    for (Slot edge : candidates()) {
-      Slot reason = reasonFor(edge);
-      long times = rows.stream().filter(row -> row.slot().equals(edge)).count();
-      if (times != 1 && stayedPut(edge) && stayedPut(reason)) {
-        report.add(Rule.PAGE, edge + " stayed put, and a query shows it " + times + " times", statesOf.apply(edge).evidence(query));
-      }
+
+    private void checkShown(Found row) {
+        require(row.slot(), state -> state != null && (row.value() == null || same(state, row.value())));
+        require(reasonFor(row.slot()), state -> state != null);
+        if (query.kind() == QueryEvent.Kind.EXPAND) {
+            require(
+                    Slot.of(row.slot().id2(), Scene.ITEM),
+                    state -> state == null ? row.object() == null : same(state, row.object()));
+        }
     }
-  }
 
-  private void checkShown(Found row) {
-    require(row.slot(), state -> state != null && (row.value() == null || same(state, row.value())));
-    require(reasonFor(row.slot()), state -> state != null);
-    if (query.kind() == QueryEvent.Kind.EXPAND) {
-      require(Slot.of(row.slot().id2(), Scene.ITEM), state -> state == null ? row.object() == null : same(state, row.object()));
+    /** The other edge that must exist for this one to be shown. */
+    private Slot reasonFor(Slot edge) {
+        return switch (query.kind()) {
+            case EXPAND -> edge;
+            case INTERSECT -> query.other().to(edge.id2());
+            case FEED -> query.list().to(edge.id());
+        };
     }
-  }
 
-  /** The other edge that must exist for this one to be shown. */
-  private Slot reasonFor(Slot edge) {
-    return switch (query.kind()) {
-      case EXPAND -> edge;
-      case INTERSECT -> query.other().to(edge.id2());
-      case FEED -> query.list().to(edge.id());
-    };
-  }
-
-  private List<Slot> candidates() {
-    Stream<Slot> lists = query.kind() == QueryEvent.Kind.FEED ? edgesOf(query.list()).map(via -> Slot.of(via.id2(), query.other().type())) : Stream.of(query.list());
-    return lists.flatMap(this::edgesOf).toList();
-  }
-
-  private Stream<Slot> edgesOf(Slot list) { return ledger.rowsOf(list).keySet().stream().map(list::to); }
-
-  private boolean stayedPut(Slot slot) {
-    States states = statesOf.apply(slot);
-    return states.rivals().isEmpty() && states.any(state -> state != null);
-  }
-
-  private void require(Slot slot, Predicate<@Nullable Value> test) {
-    States states = statesOf.apply(slot);
-    if (!states.any(test)) {
-      report.add(Rule.STATE, "a query shows what " + slot + " was not while it ran", states.evidence(query));
+    private List<Slot> candidates() {
+        Stream<Slot> lists = query.kind() == QueryEvent.Kind.FEED
+                ? edgesOf(query.list())
+                        .map(via -> Slot.of(via.id2(), query.other().type()))
+                : Stream.of(query.list());
+        return lists.flatMap(this::edgesOf).toList();
     }
-  }
 
-  private static boolean same(Value state, @Nullable Value shown) {
-    return shown != null && state.mark() == shown.mark() && state.time() == shown.time() && (state.version() == 0 || state.version() == shown.version());
-  }
+    private Stream<Slot> edgesOf(Slot list) {
+        return ledger.rowsOf(list).keySet().stream().map(list::to);
+    }
+
+    private boolean stayedPut(Slot slot) {
+        States states = statesOf.apply(slot);
+        return states.rivals().isEmpty() && states.any(state -> state != null);
+    }
+
+    private void require(Slot slot, Predicate<@Nullable Value> test) {
+        States states = statesOf.apply(slot);
+        if (!states.any(test)) {
+            report.add(Rule.STATE, "a query shows what " + slot + " was not while it ran", states.evidence(query));
+        }
+    }
+
+    private static boolean same(Value state, @Nullable Value shown) {
+        return shown != null
+                && state.mark() == shown.mark()
+                && state.time() == shown.time()
+                && (state.version() == 0 || state.version() == shown.version());
+    }
 }

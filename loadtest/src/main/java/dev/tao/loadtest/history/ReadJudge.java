@@ -61,10 +61,15 @@ final class ReadJudge {
             report.add(
                     Rule.COUNT,
                     "the writes leave " + (exact ? "" + least : least + " to " + most) + " edges in " + read.list(),
-                    new States(newest, List.of()).evidence(read)); } else if (!exact && (read.reply().count() == least || read.reply().count() == most)) {
-// Every edge in doubt has gone the same way.
-boolean live = read.reply().count() == most;
-ledger.rowsOf(read.list()).keySet().forEach(id2 -> ledger.narrow(read.list().to(id2), statesOf(id2), value -> (value != null) == live, read)); }
+                    new States(newest, List.of()).evidence(read));
+        } else if (!exact && (read.reply().count() == least || read.reply().count() == most)) {
+            // Every edge in doubt has gone the same way.
+            boolean live = read.reply().count() == most;
+            ledger.rowsOf(read.list())
+                    .keySet()
+                    .forEach(id2 ->
+                            ledger.narrow(read.list().to(id2), statesOf(id2), value -> (value != null) == live, read));
+        }
     }
 
     private void page(Question.Span span, int limit, Collection<Long> candidates) {
@@ -90,7 +95,9 @@ ledger.rowsOf(read.list()).keySet().forEach(id2 -> ledger.narrow(read.list().to(
                         states.evidence(read));
                 return;
             }
-            if (value == null) { ledger.narrow(read.list().to(id2), states, state -> placeOf(span, id2, state) != Place.MISSED, read); boolean maySkip = states.any(state -> placeOf(span, id2, state) == Place.SKIPPED);
+            if (value == null) {
+                ledger.narrow(read.list().to(id2), states, state -> placeOf(span, id2, state) != Place.MISSED, read);
+                boolean maySkip = states.any(state -> placeOf(span, id2, state) == Place.SKIPPED);
                 skippedMost += maySkip ? 1 : 0;
                 skippedLeast += maySkip && !states.any(state -> placeOf(span, id2, state) != Place.SKIPPED) ? 1 : 0;
                 mayBeMore |= states.any(state -> placeOf(span, id2, state) == Place.BEYOND);

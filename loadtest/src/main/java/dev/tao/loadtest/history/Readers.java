@@ -12,11 +12,8 @@ import dev.tao.client.async.Callback;
 import dev.tao.loadtest.history.ReadEvent.Demand;
 import dev.tao.loadtest.history.ReadEvent.Reply;
 import dev.tao.loadtest.history.ReadEvent.Shown;
-import dev.tao.schema.ErrorCode;
-import dev.tao.schema.Schema;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
@@ -165,13 +162,16 @@ record Readers(Scene scene, FeedFollower feed) {
                             result.stamp(),
                             result.staleMs(),
                             reply.apply(result.value()));
-                    scene.checker.record(event); if (demand.settled()) { feed.compare(event); }
+                    scene.checker.record(event);
+                    if (demand.settled()) {
+                        feed.compare(event);
+                    }
                     then.succeed(new Answered(event, next.apply(result.value())));
                 },
                 failure -> {
                     scene.outstanding--;
                     scene.readFailed(ask.list() + " " + ask.question(), failure);
-then.fail(failure);
+                    then.fail(failure);
                 });
     }
 
@@ -204,9 +204,18 @@ then.fail(failure);
         };
     }
 
-private Slot eitherEnd(Slot slot) { Slot inverse = slot.inverseIn(scene.cluster.schema()); return inverse == null || scene.random.nextBoolean() ? slot : inverse; }
+    private Slot eitherEnd(Slot slot) {
+        Slot inverse = slot.inverseIn(scene.cluster.schema());
+        return inverse == null || scene.random.nextBoolean() ? slot : inverse;
+    }
 
-private Promise promiseOf(WriteEvent write, int shard) { return new Promise(shard == scene.cluster.shardOf(write.id()) ? write.stamp() : write.inverseStamps().getOrDefault(shard, 0L), write); }
+    private Promise promiseOf(WriteEvent write, int shard) {
+        return new Promise(
+                shard == scene.cluster.shardOf(write.id())
+                        ? write.stamp()
+                        : write.inverseStamps().getOrDefault(shard, 0L),
+                write);
+    }
 
     private static Reply replyOf(Page<Assoc> page) {
         return new Reply(

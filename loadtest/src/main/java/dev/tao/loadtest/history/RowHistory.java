@@ -101,15 +101,17 @@ final class RowHistory {
     }
 
     /** What the row can have been at any moment from a stamp on, up to a time. */
-States between(long stamp, long endNanos) {
-List<Landing> rivals = new ArrayList<>(unranked);
-int index = ranked.size() - 1;
-for (; index >= 0 && ranked.get(index).latest > stamp; index--) { rivals.add(ranked.get(index)); }
-rivals.removeIf(rival -> rival.fact.write.startNanos() > endNanos);
-return new States(index < 0 ? null : ranked.get(index), rivals);
-}
+    States between(long stamp, long endNanos) {
+        List<Landing> rivals = new ArrayList<>(unranked);
+        int index = ranked.size() - 1;
+        for (; index >= 0 && ranked.get(index).latest > stamp; index--) {
+            rivals.add(ranked.get(index));
+        }
+        rivals.removeIf(rival -> rival.fact.write.startNanos() > endNanos);
+        return new States(index < 0 ? null : ranked.get(index), rivals);
+    }
 
-/** With {@code settled}, whatever is sure to land has landed. */
+    /** With {@code settled}, whatever is sure to land has landed. */
     States at(long stamp, boolean settled) {
         List<Landing> rivals = new ArrayList<>(0);
         Landing base = null;

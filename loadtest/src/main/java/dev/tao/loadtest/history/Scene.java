@@ -1,17 +1,16 @@
 package dev.tao.loadtest.history;
 
-import dev.tao.schema.ErrorCode;
-import java.util.Set;
-import dev.tao.schema.TaoException;
-
 import dev.tao.client.Assoc;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.client.Ticket;
 import dev.tao.client.async.Loop;
 import dev.tao.schema.Cluster;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.TaoException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +18,9 @@ import org.jspecify.annotations.Nullable;
 /** What the readers and writers of one {@link Traffic} share: the clients, the rows in play, and the latest news. */
 final class Scene {
     static final String ITEM = "item";
-    static final String OTHER = "other"; static final String LIKES = "likes"; static final String MARK = "mark";
+    static final String OTHER = "other";
+    static final String LIKES = "likes";
+    static final String MARK = "mark";
     static final List<String> ATYPES = List.of("link", "wide", "follows", "followed_by", "friend");
 
     /** So few that ties are common. */
@@ -87,14 +88,23 @@ final class Scene {
         return new Slot(id, anyOf(ATYPES), neighbourOf(id));
     }
 
-    boolean isInPlay(Slot slot) { return slot.id() >= shape.firstId() && slot.id() < shape.firstId() + shape.ids() && (slot.type().equals(ITEM) || ATYPES.contains(slot.type())); }
+    boolean isInPlay(Slot slot) {
+        return slot.id() >= shape.firstId()
+                && slot.id() < shape.firstId() + shape.ids()
+                && (slot.type().equals(ITEM) || ATYPES.contains(slot.type()));
+    }
 
-void readFailed(String what, TaoException failure) {
-checker.readFailed();
-if (!Set.of(ErrorCode.UNAVAILABLE, ErrorCode.OVERLOADED, ErrorCode.TOO_STALE).contains(failure.code())) { checker.violated(Violation.Rule.ERROR, what + " failed with " + failure.code().code() + ": " + failure.getMessage()); }
-}
+    void readFailed(String what, TaoException failure) {
+        checker.readFailed();
+        if (!Set.of(ErrorCode.UNAVAILABLE, ErrorCode.OVERLOADED, ErrorCode.TOO_STALE)
+                .contains(failure.code())) {
+            checker.violated(
+                    Violation.Rule.ERROR,
+                    what + " failed with " + failure.code().code() + ": " + failure.getMessage());
+        }
+    }
 
-void remember(Written write) {
+    void remember(Written write) {
         if (recent.size() == RECENT_WRITES) {
             recent.remove(0);
         }

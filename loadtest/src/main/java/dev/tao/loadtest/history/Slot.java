@@ -1,7 +1,7 @@
 package dev.tao.loadtest.history;
 
-import org.jspecify.annotations.Nullable;
 import dev.tao.schema.Schema;
+import org.jspecify.annotations.Nullable;
 
 /** Names an edge, or with no {@code id2} an object or a whole list. */
 public record Slot(long id, String type, long id2) {
@@ -21,13 +21,18 @@ public record Slot(long id, String type, long id2) {
     }
 
     /** The other half; null for an object, a one-way edge, or an edge that is its own inverse. */
-@Nullable Slot inverseIn(Schema schema) {
-if (id2 == NO_ID2 || !schema.assocType(type).hasInverse()) { return null; }
-var inverse = new Slot(id2, schema.type(schema.assocType(type).inverse()).name(), id);
-return equals(inverse) ? null : inverse;
-}
+    @Nullable
+    Slot inverseIn(Schema schema) {
+        if (id2 == NO_ID2 || !schema.assocType(type).hasInverse()) {
+            return null;
+        }
+        var inverse =
+                new Slot(id2, schema.type(schema.assocType(type).inverse()).name(), id);
+        return equals(inverse) ? null : inverse;
+    }
 
-@Override public String toString() {
+    @Override
+    public String toString() {
         return id2 == NO_ID2 ? id + " " + type : id + " " + type + " " + id2;
     }
 }

@@ -33,9 +33,11 @@ final class Timeline {
     }
 
     /** The least stamp that a read which began at a time, and says that it is this stale, can be at. */
-long stampOwed(long startNanos, long staleMs) { return stampBefore(startNanos - TimeUnit.MILLISECONDS.toNanos(Math.max(FRESH_MS, staleMs))); }
+    long stampOwed(long startNanos, long staleMs) {
+        return stampBefore(startNanos - TimeUnit.MILLISECONDS.toNanos(Math.max(FRESH_MS, staleMs)));
+    }
 
-void check(ReadEvent read) {
+    void check(ReadEvent read) {
         ReadEvent.Demand demand = read.demand();
         require(
                 read.stamp(),

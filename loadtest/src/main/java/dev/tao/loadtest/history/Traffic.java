@@ -13,9 +13,10 @@ import java.util.stream.Stream;
 
 /** Random reads and writes through some clients, all recorded with a {@link Checker}. It belongs to one loop. */
 public final class Traffic {
-    private static final int READS_PER_QUERY = 100; private static final int WRITES_PER_ERASURE = 100;
+    private static final int READS_PER_QUERY = 100;
+    private static final int WRITES_PER_ERASURE = 100;
 
-/** Low limits make even short lists longer than a cache holds. */
+    /** Low limits make even short lists longer than a cache holds. */
     public static final String SCHEMA = """
       objects:
         item: {fields: {mark: int}}
@@ -37,21 +38,34 @@ public final class Traffic {
 
     private final Scene scene;
     private final Readers readers;
-    private final WritePlans plans; private final FeedFollower feed; private final Erasures erasures;
+    private final WritePlans plans;
+    private final FeedFollower feed;
+    private final Erasures erasures;
 
     public Traffic(
             Cluster cluster, List<Tao> clients, Loop loop, RandomGenerator random, Checker checker, Shape shape) {
         this.scene = new Scene(cluster, clients, loop, random, checker, shape);
-        this.feed = new FeedFollower(scene); this.erasures = new Erasures(scene); this.readers = new Readers(scene, feed);
+        this.feed = new FeedFollower(scene);
+        this.erasures = new Erasures(scene);
+        this.readers = new Readers(scene, feed);
         this.plans = new WritePlans(scene);
     }
 
     /** Starts one read, and now and then a query that spans shards or a page of the change feed. */
-public void read() { readers.readAny(); feed.nudge(); if (scene.oneIn(READS_PER_QUERY)) { Queries.start(scene); }
+    public void read() {
+        readers.readAny();
+        feed.nudge();
+        if (scene.oneIn(READS_PER_QUERY)) {
+            Queries.start(scene);
+        }
     }
 
     /** Starts one write, and now and then an erasure. */
-public void write() { Writing.start(scene, feed, plans); if (scene.oneIn(WRITES_PER_ERASURE)) { erasures.startUnlessRunning(); }
+    public void write() {
+        Writing.start(scene, feed, plans);
+        if (scene.oneIn(WRITES_PER_ERASURE)) {
+            erasures.startUnlessRunning();
+        }
     }
 
     /** Operations under way. A write with a key is under way until its outcome is known. */
@@ -61,12 +75,13 @@ public void write() { Writing.start(scene, feed, plans); if (scene.oneIn(WRITES_
 
     /** Reads every row through every client. Call it once the faults are over and no inverse is on its way. */
     public CompletableFuture<Boolean> sweep() {
-var caughtUp = new CompletableFuture<Boolean>();
-feed.catchUp(Callback.completing(caughtUp));
-return caughtUp.thenCompose(done -> erasures.verify()).thenCompose(done -> readEverything());
-}
+        var caughtUp = new CompletableFuture<Boolean>();
+        feed.catchUp(Callback.completing(caughtUp));
+        return caughtUp.thenCompose(done -> erasures.verify()).thenCompose(done -> readEverything());
+    }
 
-private CompletableFuture<Boolean> readEverything() { return CompletableFuture.allOf(scene.callers.stream()
+    private CompletableFuture<Boolean> readEverything() {
+        return CompletableFuture.allOf(scene.callers.stream()
                         .map(caller -> {
                             var done = new CompletableFuture<Boolean>();
                             sweep(caller, lists().iterator(), Callback.completing(done));

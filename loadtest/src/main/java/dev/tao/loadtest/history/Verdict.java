@@ -17,6 +17,10 @@ public record Verdict(
         long readsFailed,
         long writesAcknowledged,
         long writesRefused,
-        long writesUnknown, long queriesChecked, long changesChecked, long cursorsExpired, long erasures,
+        long writesUnknown,
+        long queriesChecked,
+        long changesChecked,
+        long cursorsExpired,
+        long erasures,
         long violations,
         List<Violation> examples) {}

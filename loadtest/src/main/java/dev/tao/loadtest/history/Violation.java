@@ -28,10 +28,10 @@ public record Violation(Rule rule, String what, List<Event> events) {
         /** Once the cluster is quiet, both halves of every edge agree. */
         INVERSE,
         /** The change feed has every write, whole and in order. */
-FEED,
-/** An erasure leaves nothing of its object, and takes nothing else. */
-ERASURE,
-/** A call fails only in a way that a fault can explain. */
+        FEED,
+        /** An erasure leaves nothing of its object, and takes nothing else. */
+        ERASURE,
+        /** A call fails only in a way that a fault can explain. */
         ERROR
     }
 

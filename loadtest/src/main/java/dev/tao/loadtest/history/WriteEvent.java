@@ -1,8 +1,7 @@
 package dev.tao.loadtest.history;
 
-import java.util.Map;
-
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,9 +1,5 @@
 package dev.tao.loadtest.history;
 
-import java.util.ArrayList;
-import java.util.stream.LongStream;
-import java.util.stream.Stream;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.client.Op;
@@ -12,11 +8,14 @@ import dev.tao.loadtest.history.WriteEvent.Effect;
 import dev.tao.loadtest.history.WriteEvent.Premise;
 import dev.tao.loadtest.history.WritePlan.Told;
 import dev.tao.schema.Fields;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** Draws writes of every kind. Each stores its own number, so a read shows which write it saw. */
 final class WritePlans {
@@ -31,8 +30,10 @@ final class WritePlans {
     }
 
     WritePlan<?> draw(long mark) {
-        if (scene.oneIn(8)) { return transaction(mark); }
-// Writes that follow one another to a row are the ones that race.
+        if (scene.oneIn(8)) {
+            return transaction(mark);
+        }
+        // Writes that follow one another to a row are the ones that race.
         Scene.Written recent = scene.oneIn(4) ? scene.recentWrite() : null;
         Effect last = recent == null ? null : scene.anyOf(recent.event().effects());
         Slot slot = last != null ? last.slot() : scene.oneIn(4) ? scene.anyObject() : scene.anyEdge();
@@ -44,8 +45,11 @@ final class WritePlans {
         if (kind == 3 && object) {
             return allocate(slot.id(), mark);
         }
-        WritePlan<?> plan =
-                kind < 13 ? put(slot, mark) : kind < 18 ? delete(slot) : (object ? update(slot, mark).needing(new Premise(slot, true, null, null)) : changeType(slot));
+        WritePlan<?> plan = kind < 13
+                ? put(slot, mark)
+                : kind < 18
+                        ? delete(slot)
+                        : (object ? update(slot, mark).needing(new Premise(slot, true, null, null)) : changeType(slot));
         if (last != null && !last.imported() && scene.oneIn(3)) {
             return plan.onlyIf(
                     new Premise(slot, true, requireNonNull(recent).event().stamp(), null));
@@ -54,29 +58,44 @@ final class WritePlans {
     }
 
     /** Its edges often share a far end, where their inverses must then arrive together. */
-private WritePlan<?> transaction(long mark) {
-long home = scene.anyId();
-long far = scene.neighbourOf(home);
-List<Long> sameShard = LongStream.range(scene.shape.firstId(), scene.shape.firstId() + scene.shape.ids()).filter(id -> scene.cluster.shardOf(id) == scene.cluster.shardOf(home)).boxed().toList();
-Set<Slot> touched = new HashSet<>();
-List<WritePlan<?>> steps = new ArrayList<>();
-for (int tries = 2 + scene.random.nextInt(4); tries > 0; tries--) {
- long id = scene.anyOf(sameShard);
- Slot slot = scene.oneIn(4) ? Slot.of(id, Scene.ITEM) : new Slot(id, scene.anyOf(Scene.ATYPES), scene.oneIn(3) ? scene.neighbourOf(id) : far);
- if (touched.add(slot)) {
-  Stream.ofNullable(slot.inverseIn(scene.cluster.schema())).forEach(touched::add);
-  steps.add(!steps.isEmpty() && scene.oneIn(5) ? require(slot) : scene.oneIn(3) ? delete(slot) : put(slot, mark));
- }
-}
-return WritePlan.transaction(steps);
-}
+    private WritePlan<?> transaction(long mark) {
+        long home = scene.anyId();
+        long far = scene.neighbourOf(home);
+        List<Long> sameShard = LongStream.range(scene.shape.firstId(), scene.shape.firstId() + scene.shape.ids())
+                .filter(id -> scene.cluster.shardOf(id) == scene.cluster.shardOf(home))
+                .boxed()
+                .toList();
+        Set<Slot> touched = new HashSet<>();
+        List<WritePlan<?>> steps = new ArrayList<>();
+        for (int tries = 2 + scene.random.nextInt(4); tries > 0; tries--) {
+            long id = scene.anyOf(sameShard);
+            Slot slot = scene.oneIn(4)
+                    ? Slot.of(id, Scene.ITEM)
+                    : new Slot(id, scene.anyOf(Scene.ATYPES), scene.oneIn(3) ? scene.neighbourOf(id) : far);
+            if (touched.add(slot)) {
+                Stream.ofNullable(slot.inverseIn(scene.cluster.schema())).forEach(touched::add);
+                steps.add(
+                        !steps.isEmpty() && scene.oneIn(5)
+                                ? require(slot)
+                                : scene.oneIn(3) ? delete(slot) : put(slot, mark));
+            }
+        }
+        return WritePlan.transaction(steps);
+    }
 
-private WritePlan<?> require(Slot slot) {
-return new WritePlan<>("require " + slot, slot.id(), slot.id2() == Slot.NO_ID2 ? Op.requireObject(slot.type(), slot.id()) : Op.requireAssoc(slot.id(), slot.type(), slot.id2()), null,
- result -> new Told("holds", List.of(), List.of())).onlyIf(new Premise(slot, scene.random.nextBoolean(), null, null));
-}
+    private WritePlan<?> require(Slot slot) {
+        return new WritePlan<>(
+                        "require " + slot,
+                        slot.id(),
+                        slot.id2() == Slot.NO_ID2
+                                ? Op.requireObject(slot.type(), slot.id())
+                                : Op.requireAssoc(slot.id(), slot.type(), slot.id2()),
+                        null,
+                        result -> new Told("holds", List.of(), List.of()))
+                .onlyIf(new Premise(slot, scene.random.nextBoolean(), null, null));
+    }
 
-private WritePlan<?> put(Slot slot, long mark) {
+    private WritePlan<?> put(Slot slot, long mark) {
         return slot.id2() == Slot.NO_ID2
                 ? storing(
                         "obj_put",
@@ -162,16 +181,18 @@ private WritePlan<?> put(Slot slot, long mark) {
                         .toList()),
                 slot.id2());
         return new WritePlan<>(
-                "assoc_change_type " + slot + " to " + target.type(),
-                slot.id(),
-                Op.assocChangeType(slot.id(), slot.type(), slot.id2(), target.type()),
-                null,
-                result -> {
-                    Value moved = Scene.valueOf(result.value());
-                    return new Told(
-                            moved.toString(),
-                            List.of(new Effect(slot, null, false), new Effect(target, moved, false)),
-                            List.of(new Premise(slot, true, null, moved.mark()))); }).needing(new Premise(slot, true, null, null));
+                        "assoc_change_type " + slot + " to " + target.type(),
+                        slot.id(),
+                        Op.assocChangeType(slot.id(), slot.type(), slot.id2(), target.type()),
+                        null,
+                        result -> {
+                            Value moved = Scene.valueOf(result.value());
+                            return new Told(
+                                    moved.toString(),
+                                    List.of(new Effect(slot, null, false), new Effect(target, moved, false)),
+                                    List.of(new Premise(slot, true, null, moved.mark())));
+                        })
+                .needing(new Premise(slot, true, null, null));
     }
 
     /** No two imports of a row tie in time, as then the order of their arrival would decide, which no reply tells. */

@@ -1,8 +1,5 @@
 package dev.tao.loadtest.history;
 
-import java.util.Map;
-import java.util.TreeMap;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.client.Result;
@@ -14,7 +11,9 @@ import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.write.Inverse;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** One write, from its first attempt until its fate is known or cannot be, as a careful application would see it through. */
@@ -23,7 +22,8 @@ final class Writing<T> {
     private static final int REPEAT_DELAY_MS_MAX = 2000;
     private static final Set<ErrorCode> DECIDED = Set.of(ErrorCode.CONDITION_FAILED, ErrorCode.NOT_FOUND);
 
-    private final Scene scene; private final FeedFollower feed;
+    private final Scene scene;
+    private final FeedFollower feed;
     private final long number;
     private final long startNanos;
     private final WritePlan<T> plan;
@@ -32,7 +32,8 @@ final class Writing<T> {
     private final @Nullable Promise after;
     private boolean mayHaveApplied;
 
-    private Writing(Scene scene, FeedFollower feed, long number, long startNanos, WritePlan<T> plan) { this.feed = feed;
+    private Writing(Scene scene, FeedFollower feed, long number, long startNanos, WritePlan<T> plan) {
+        this.feed = feed;
         this.scene = scene;
         this.number = number;
         this.startNanos = startNanos;
@@ -41,7 +42,10 @@ final class Writing<T> {
         Scene.Written earlier = scene.oneIn(5) ? scene.recentWrite() : null;
         this.after = earlier == null
                 ? null
-                : new Promise(earlier.event().inverseStamps().values().stream().reduce(earlier.event().stamp(), Math::max), earlier.event());
+                : new Promise(
+                        earlier.event().inverseStamps().values().stream()
+                                .reduce(earlier.event().stamp(), Math::max),
+                        earlier.event());
         this.op = (keyed ? plan.op().requestId(scene.shape.firstId() + "-" + number) : plan.op())
                 .ticket(earlier == null ? Ticket.NONE : earlier.ticket());
     }
@@ -60,12 +64,17 @@ final class Writing<T> {
     }
 
     private void onApplied(Caller caller, Result<T> result) {
-WritePlan.Told told = plan.told(result);
-Map<Integer, Long> inverseStamps = new TreeMap<>();
-told.effects().stream().map(WriteEvent.Effect::slot).filter(slot -> result.inverse() == Inverse.DONE && slot.inverseIn(scene.cluster.schema()) != null)
- .map(slot -> scene.cluster.shardOf(slot.id2())).forEach(shard -> inverseStamps.put(shard, result.ticket().stampOn(shard)));
-WriteEvent event = finish(caller, told.text(), Fate.APPLIED, result.stamp(), inverseStamps, told);
-if (inverseStamps.containsValue(0L)) { scene.checker.violated(Rule.TICKET, "a ticket leaves out an inverse that is done", event); }
+        WritePlan.Told told = plan.told(result);
+        Map<Integer, Long> inverseStamps = new TreeMap<>();
+        told.effects().stream()
+                .map(WriteEvent.Effect::slot)
+                .filter(slot -> result.inverse() == Inverse.DONE && slot.inverseIn(scene.cluster.schema()) != null)
+                .map(slot -> scene.cluster.shardOf(slot.id2()))
+                .forEach(shard -> inverseStamps.put(shard, result.ticket().stampOn(shard)));
+        WriteEvent event = finish(caller, told.text(), Fate.APPLIED, result.stamp(), inverseStamps, told);
+        if (inverseStamps.containsValue(0L)) {
+            scene.checker.violated(Rule.TICKET, "a ticket leaves out an inverse that is done", event);
+        }
         if (told.effects().stream()
                 .map(WriteEvent.Effect::value)
                 .anyMatch(value -> value != null && value.version() != 0 && value.version() != result.stamp())) {
@@ -73,8 +82,10 @@ if (inverseStamps.containsValue(0L)) { scene.checker.violated(Rule.TICKET, "a ti
         }
         caller.wrote(scene.cluster.shardOf(plan.id()), new Promise(result.stamp(), event));
         // The ticket that it carried may have raised that stamp, and the client keeps only the write's own.
-        if (after == null) { inverseStamps.forEach((shard, stamp) -> caller.wrote(shard, new Promise(stamp, event))); }
-feed.onAcknowledged(event);
+        if (after == null) {
+            inverseStamps.forEach((shard, stamp) -> caller.wrote(shard, new Promise(stamp, event)));
+        }
+        feed.onAcknowledged(event);
         scene.remember(new Scene.Written(event, result.ticket()));
         repeatSometimes(event, told);
     }
@@ -87,12 +98,17 @@ feed.onAcknowledged(event);
             scene.loop.schedule(RESEND_PAUSE_MS, this::attempt);
             return;
         }
-        var told = new WritePlan.Told("", open ? requireNonNull(plan.ifUnanswered()) : List.of(), DECIDED.contains(code) ? plan.needs() : List.of());
+        var told = new WritePlan.Told(
+                "",
+                open ? requireNonNull(plan.ifUnanswered()) : List.of(),
+                DECIDED.contains(code) ? plan.needs() : List.of());
         WriteEvent event = finish(
                 caller,
                 code.code() + " (" + failure.getMessage() + ")",
                 open ? Fate.UNKNOWN : Fate.REFUSED,
-                0, Map.of(), told);
+                0,
+                Map.of(),
+                told);
         if (!code.retryable() && (!DECIDED.contains(code) || plan.needs().isEmpty())) {
             scene.checker.violated(Rule.ERROR, "a write failed with " + code.code(), event);
         }
@@ -107,7 +123,9 @@ feed.onAcknowledged(event);
                 startNanos,
                 scene.loop.nanoTime(),
                 fate,
-                stamp, inverseStamps, after,
+                stamp,
+                inverseStamps,
+                after,
                 told.effects(),
                 told.premises());
         scene.outstanding--;
@@ -127,11 +145,12 @@ feed.onAcknowledged(event);
                         scene.anyOf(scene.callers).tao.submit(op),
                         again -> {
                             scene.outstanding--;
-                            if (again.stamp() != event.stamp() || !plan.told(again).equals(first)) {
+                            if (again.stamp() != event.stamp()
+                                    || !plan.told(again).equals(first)) {
                                 scene.checker.violated(
                                         Rule.ONCE,
-                                        "sent again under its key, a write gave " + plan.told(again).text() + " at stamp "
-                                                + again.stamp(),
+                                        "sent again under its key, a write gave "
+                                                + plan.told(again).text() + " at stamp " + again.stamp(),
                                         event);
                             }
                         },

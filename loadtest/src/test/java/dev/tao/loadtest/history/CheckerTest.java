@@ -1,7 +1,5 @@
 package dev.tao.loadtest.history;
 
-import java.util.Map;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.loadtest.history.ReadEvent.Demand;
@@ -13,6 +11,7 @@ import dev.tao.loadtest.history.WriteEvent.Premise;
 import dev.tao.schema.Cluster;
 import dev.tao.schema.SchemaFile;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Each rule on a history written by hand: first one that keeps it, then the step that breaks it. */
@@ -149,7 +148,10 @@ class CheckerTest {
                         start,
                         ++nowNanos,
                         Fate.APPLIED,
-                        20, Map.of(), null, List.of(new Effect(WIDE.to(7), null, false)),
+                        20,
+                        Map.of(),
+                        null,
+                        List.of(new Effect(WIDE.to(7), null, false)),
                         List.of())));
     }
 
@@ -175,7 +177,8 @@ class CheckerTest {
                 1,
                 ++nowNanos,
                 Fate.APPLIED,
-                10, Map.of(),
+                10,
+                Map.of(),
                 null,
                 List.of(new Effect(ITEM, new Value(number, 0, 10), false)),
                 List.of()));
@@ -192,45 +195,70 @@ class CheckerTest {
     }
 
     @Test
-void aRefusalNeedsAMomentAtWhichItsConditionFailed() {
-put(ITEM, 0, 10);
-var nothing = new Effect(ITEM, null, false);
-write(Fate.REFUSED, 0, 0, nothing, new Premise(ITEM, true, 9L, null));
-assertBreaks(Rule.OUTCOME, () -> write(Fate.REFUSED, 0, 0, nothing, new Premise(ITEM, true, 10L, null)));
-}
+    void aRefusalNeedsAMomentAtWhichItsConditionFailed() {
+        put(ITEM, 0, 10);
+        var nothing = new Effect(ITEM, null, false);
+        write(Fate.REFUSED, 0, 0, nothing, new Premise(ITEM, true, 9L, null));
+        assertBreaks(Rule.OUTCOME, () -> write(Fate.REFUSED, 0, 0, nothing, new Premise(ITEM, true, 10L, null)));
+    }
 
-@Test
-void anInverseThatAReadFoundDeletedDoesNotComeBack() {
-write(Fate.APPLIED, 10, 12, new Effect(FOLLOWS, new Value(1, 1, 10), false));
-write(Fate.APPLIED, 20, 0, new Effect(FOLLOWS, null, false));
-page(FOLLOWERS, ALL, 21, false);
-assertBreaks(Rule.STATE, () -> page(FOLLOWERS, ALL, 25, false, new Shown(1, new Value(1, 1, 10))));
-}
+    @Test
+    void anInverseThatAReadFoundDeletedDoesNotComeBack() {
+        write(Fate.APPLIED, 10, 12, new Effect(FOLLOWS, new Value(1, 1, 10), false));
+        write(Fate.APPLIED, 20, 0, new Effect(FOLLOWS, null, false));
+        page(FOLLOWERS, ALL, 21, false);
+        assertBreaks(Rule.STATE, () -> page(FOLLOWERS, ALL, 25, false, new Shown(1, new Value(1, 1, 10))));
+    }
 
-@Test
-void aTransactionsInversesArriveTogether() {
-var value = new Value(1, 1, 10);
-checker.record(new WriteEvent(checker.begin(++nowNanos), "", 1, nowNanos, ++nowNanos, Fate.APPLIED, 10, Map.of(), null,
- List.of(new Effect(FOLLOWS, value, false), new Effect(new Slot(5, "follows", 2), value, false)), List.of()));
-page(FOLLOWERS, ALL, 11, false);
-assertBreaks(Rule.STATE, () -> page(FOLLOWERS, ALL, 12, false, new Shown(1, value)));
-}
+    @Test
+    void aTransactionsInversesArriveTogether() {
+        var value = new Value(1, 1, 10);
+        checker.record(new WriteEvent(
+                checker.begin(++nowNanos),
+                "",
+                1,
+                nowNanos,
+                ++nowNanos,
+                Fate.APPLIED,
+                10,
+                Map.of(),
+                null,
+                List.of(new Effect(FOLLOWS, value, false), new Effect(new Slot(5, "follows", 2), value, false)),
+                List.of()));
+        page(FOLLOWERS, ALL, 11, false);
+        assertBreaks(Rule.STATE, () -> page(FOLLOWERS, ALL, 12, false, new Shown(1, value)));
+    }
 
-@Test
-void aFeedShowsEachEdgeThatStayedPutOnceAndNothingElse() {
-put(FOLLOWS, 1, 10);
-var older = new QueryEvent.Found(new Slot(2, "wide", 7), put(new Slot(2, "wide", 7), 1, 20).value(), null);
-var newer = new QueryEvent.Found(new Slot(2, "wide", 8), put(new Slot(2, "wide", 8), 2, 30).value(), null);
-var stranger = new QueryEvent.Found(new Slot(3, "wide", 8), put(new Slot(3, "wide", 8), 0, 40).value(), null);
-feed(newer, older);
-assertBreaks(Rule.PAGE, () -> feed(newer));
-assertBreaks(Rule.PAGE, () -> feed(older, newer));
-assertBreaks(Rule.STATE, () -> feed(newer, older, stranger));
-}
+    @Test
+    void aFeedShowsEachEdgeThatStayedPutOnceAndNothingElse() {
+        put(FOLLOWS, 1, 10);
+        var older = new QueryEvent.Found(
+                new Slot(2, "wide", 7), put(new Slot(2, "wide", 7), 1, 20).value(), null);
+        var newer = new QueryEvent.Found(
+                new Slot(2, "wide", 8), put(new Slot(2, "wide", 8), 2, 30).value(), null);
+        var stranger = new QueryEvent.Found(
+                new Slot(3, "wide", 8), put(new Slot(3, "wide", 8), 0, 40).value(), null);
+        feed(newer, older);
+        assertBreaks(Rule.PAGE, () -> feed(newer));
+        assertBreaks(Rule.PAGE, () -> feed(older, newer));
+        assertBreaks(Rule.STATE, () -> feed(newer, older, stranger));
+    }
 
-private void feed(QueryEvent.Found... rows) { checker.record(new QueryEvent(0, QueryEvent.Kind.FEED, FOLLOWS.list(), WIDE, true, Map.of(), ++nowNanos, ++nowNanos, 0, List.of(rows))); }
+    private void feed(QueryEvent.Found... rows) {
+        checker.record(new QueryEvent(
+                0,
+                QueryEvent.Kind.FEED,
+                FOLLOWS.list(),
+                WIDE,
+                true,
+                Map.of(),
+                ++nowNanos,
+                ++nowNanos,
+                0,
+                List.of(rows)));
+    }
 
-private void assertBreaks(Rule rule, Runnable step) {
+    private void assertBreaks(Rule rule, Runnable step) {
         assertThat(checker.verdict().examples()).as("before the step").hasSize((int) expected);
         step.run();
         assertThat(checker.verdict().examples())
@@ -256,7 +284,9 @@ private void assertBreaks(Rule rule, Runnable step) {
                 start,
                 ++nowNanos,
                 fate,
-                stamp, inverseStamp == 0 ? Map.of() : Map.of(2, inverseStamp), null,
+                stamp,
+                inverseStamp == 0 ? Map.of() : Map.of(2, inverseStamp),
+                null,
                 List.of(effect),
                 List.of(premises));
         checker.record(write);

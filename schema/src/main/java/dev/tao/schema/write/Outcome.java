@@ -23,6 +23,6 @@ public enum Outcome {
     /** Every step of a transaction was made; each has a result of its own. */
     COMMITTED,
     TRANSACTION_TOO_LARGE,
-    /** An import met a purge of tombstones. */
+    /** An import met a purge of tombstones. It is neither stored nor sent: the write fails as unavailable, and is retried. */
     PURGING
 }

@@ -26,11 +26,14 @@ final class NodeRows {
         sql.update(new Query("DELETE FROM tao_nodes WHERE id = ?", nodeId));
     }
 
+    /** A heartbeat from the future does not count, or a clock that is set back would keep a dead leader alive. */
     static List<Node> alive(Sql sql, long clockMicros) {
+        long lease = TimeUnit.MICROSECONDS.convert(Node.LEASE);
         return sql.list(
                 new Query(
-                        "SELECT id, role, address, tier, started FROM tao_nodes WHERE seen >= ? ORDER BY id",
-                        clockMicros - TimeUnit.MICROSECONDS.convert(Node.LEASE)),
+                        "SELECT id, role, address, tier, started FROM tao_nodes WHERE seen BETWEEN ? AND ? ORDER BY id",
+                        clockMicros - lease,
+                        clockMicros + lease),
                 row -> new Node(
                         row.getLong(1),
                         Node.Role.valueOf(text(Sql.blob(row, 2))),

@@ -118,7 +118,8 @@ final class Peer extends ChannelInboundHandlerAdapter {
 
     private void settle() {
         long change = undecodedBytes + waitingBytes + longestHeadBytes - charged;
-        charged += change; account.keep(longestHeadBytes);
+        charged += change;
+        account.keep(longestHeadBytes);
         account.buffer(change);
     }
 
