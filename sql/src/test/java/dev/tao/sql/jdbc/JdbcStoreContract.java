@@ -168,14 +168,15 @@ abstract class JdbcStoreContract extends StoreContract {
         assertThat(transact(7, tx -> tx.receiptIds(List.of(receipt(7, 1).id(), byCaller.id())))
                         .join())
                 .containsExactly(byCaller.id());
-        assertThat(databases.queryLong(0, "SELECT SUM(id) FROM tao_nodes")).isEqualTo(2); }
+        assertThat(databases.queryLong(0, "SELECT SUM(id) FROM tao_nodes")).isEqualTo(2);
+    }
 
-@Test
-void aClockThatIsSetBackKeepsNoDeadLeaderAlive() {
-store.heartbeat(new Node(1, Node.Role.LEADER, "127.0.0.1:7071", "", 1)).join();
-databases.execute(0, "UPDATE tao_nodes SET seen = seen + 3600000000");
-assertThat(store.survey().join().nodes()).isEmpty();
-}
+    @Test
+    void aClockThatIsSetBackKeepsNoDeadLeaderAlive() {
+        store.heartbeat(new Node(1, Node.Role.LEADER, "127.0.0.1:7071", "", 1)).join();
+        databases.execute(0, "UPDATE tao_nodes SET seen = seen + 3600000000");
+        assertThat(store.survey().join().nodes()).isEmpty();
+    }
 
     @Test
     void aFullQueueRefusesAtOnceAndHoldsUpNoOtherKindOfWork() {
