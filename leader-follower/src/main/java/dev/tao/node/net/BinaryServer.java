@@ -3,17 +3,21 @@ package dev.tao.node.net;
 import dev.tao.client.async.Futures;
 import dev.tao.client.net.VertxLoop;
 import dev.tao.schema.TaoException;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.NetServer;
 import io.vertx.core.net.NetServerOptions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A node's binary port, accepting on every event loop. */
 final class BinaryServer implements AutoCloseable {
+    private static final long CLOSE_WAIT_MS = 1000;
+
     /** Vert.x shares one free port among the servers that ask for the same negative one. */
     private static final AtomicInteger FREE_PORT_TOKENS = new AtomicInteger(-1000);
 
@@ -47,7 +51,11 @@ final class BinaryServer implements AutoCloseable {
 
     @Override
     public void close() {
-        servers.forEach(NetServer::close);
+        // Netty logs an error if the loops stop while a port is still closing.
+        Future.join(servers.stream().map(NetServer::close).toList())
+                .timeout(CLOSE_WAIT_MS, TimeUnit.MILLISECONDS)
+                .otherwiseEmpty()
+                .await();
     }
 
     private CompletableFuture<NetServer> listen(VertxLoop loop, NetServerOptions options) {
