@@ -63,6 +63,18 @@
 
   <build>
     <finalName>tao-server</finalName>
+    <testResources>
+      <testResource>
+        <directory>src/test/resources</directory>
+      </testResource>
+      <!-- Servers inside the tests' JVM log as the command does. -->
+      <testResource>
+        <directory>src/main/resources/dev/tao/server</directory>
+        <includes>
+          <include>simplelogger.properties</include>
+        </includes>
+      </testResource>
+    </testResources>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

@@ -1,6 +1,7 @@
 package dev.tao.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.tao.loadtest.LoadtestCommand;
 import dev.tao.schema.TaoException;
@@ -16,12 +17,15 @@ import dev.tao.server.cli.StatusCommand;
 import dev.tao.server.exporter.ExportCommand;
 import dev.tao.server.exporter.StandardOutput;
 import dev.tao.server.importer.ImportCommand;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.security.Security;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Properties;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -68,7 +72,8 @@ public final class Main {
     @Nullable
     Path config;
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws IOException {
+        configureLogging();
         // After a failover by DNS, Java's default of 30 s would let a node take the old primary for current that long.
         Security.setProperty("networkaddress.cache.ttl", "1");
         // Two debugging aids that every request would pay for. Either can be turned back on in TAO_JAVA_OPTS.
@@ -98,6 +103,15 @@ public final class Main {
                     return CommandLine.ExitCode.SOFTWARE;
                 })
                 .execute(args);
+    }
+
+    /** At the root of the class path, these settings would also apply to an application whose tests embed a server. */
+    private static void configureLogging() throws IOException {
+        var settings = new Properties();
+        try (InputStream file = requireNonNull(Main.class.getResourceAsStream("simplelogger.properties"))) {
+            settings.load(file);
+        }
+        settings.forEach(System.getProperties()::putIfAbsent);
     }
 
     private static int reportUsage(ParameterException mistake) {
