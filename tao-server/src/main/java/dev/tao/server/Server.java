@@ -105,6 +105,12 @@ public final class Server implements AutoCloseable {
         front().leave();
     }
 
+    /** Closes without handing anything over, which is quicker when the databases are about to be thrown away. */
+    public void discard() {
+        nodes.forEach(RunningNode::forgoLeaving);
+        close();
+    }
+
     @Override
     public synchronized void close() {
         stopping = true;

@@ -96,6 +96,11 @@ public final class RunningNode implements AutoCloseable {
         }
     }
 
+    /** Makes {@link #close} neither sign off nor wait for a successor. */
+    public void forgoLeaving() {
+        left.set(true);
+    }
+
     @Override
     public void close() {
         leave();
