@@ -23,6 +23,8 @@
     <module>leader-follower</module>
     <module>loadtest</module>
     <module>tao-server</module>
+    <module>tao-junit</module>
+    <module>examples/social</module>
   </modules>
 
   <properties>

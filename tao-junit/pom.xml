@@ -1,0 +1,54 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.tao</groupId>
+    <artifactId>tao-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+  <artifactId>tao-junit</artifactId>
+  <description>A JUnit 5 extension that gives a test a tao of its own</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.tao</groupId>
+      <artifactId>tao-server</artifactId>
+      <version>${project.version}</version>
+      <!-- Only the command needs these, and the logging backend is the application's to choose. -->
+      <exclusions>
+        <exclusion>
+          <groupId>org.slf4j</groupId>
+          <artifactId>slf4j-simple</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>dev.tao</groupId>
+          <artifactId>tao-loadtest</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>info.picocli</groupId>
+          <artifactId>picocli</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>me.tongfei</groupId>
+          <artifactId>progressbar</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.commons</groupId>
+          <artifactId>commons-csv</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

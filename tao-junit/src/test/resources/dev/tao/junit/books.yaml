@@ -1,0 +1,3 @@
+objects:
+  book:
+    fields: {title: string}
