@@ -51,9 +51,10 @@ final class Sifting {
 
     private Sifted step(Position position, Key after) {
         Key end = windowEnd(after);
+        // Given the bare column, SQLite would seek by type and read the whole list rather than the window.
         Query kept = window(after, end)
                 .add(
-                        " AND type IN " + Query.tuple(sieve.types().size()),
+                        " AND type + 0 IN " + Query.tuple(sieve.types().size()),
                         sieve.types().toArray());
         if (sieve.id2() != Sieve.ANY_ID) {
             kept.add(" AND id2 = ?", sieve.id2());

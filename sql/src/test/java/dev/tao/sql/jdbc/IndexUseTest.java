@@ -8,6 +8,7 @@ import dev.tao.schema.SchemaFile;
 import dev.tao.schema.read.Answer;
 import dev.tao.schema.read.Place;
 import dev.tao.schema.read.Read;
+import dev.tao.schema.read.Sieve;
 import dev.tao.schema.read.Window;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.LogPage;
@@ -191,6 +192,34 @@ class IndexUseTest {
         assertReadsAtMost(
                 3 * SHARDS,
                 () -> assertThat(new Trim().step(sql, Duration.ofHours(24))).isFalse());
+    }
+
+    @Test
+    void aSiftReadsNoMoreThanItsWindowWhereverItStartsAndHoweverLittleItKeeps() {
+        // Once to find the window's end, once for the sizes, and once for the rows.
+        int most = 3 * Sieve.WINDOW_ROWS + 20;
+        List<Integer> type = List.of(TYPE);
+        for (Key after : List.of(Sieve.START, new Key(SHARD, TYPE, 500_000), new Key(SHARD, TYPE, 999_000))) {
+            for (Sieve sieve : List.of(
+                    Sieve.all(Sieve.Source.EDGES, TYPE, 200),
+                    Sieve.all(Sieve.Source.EDGES, TYPE + 1, 200),
+                    new Sieve(Sieve.Source.EDGES, List.of(TYPE, TYPE + 1), Sieve.ANY_ID, 504_999, 200),
+                    new Sieve(Sieve.Source.EDGES, type, Sieve.ANY_ID, 999_999, 200),
+                    new Sieve(Sieve.Source.EDGES, type, SUPERNODE.id(), Sieve.ANY_ID, 200),
+                    new Sieve(Sieve.Source.EDGES, type, TIMED.id(), Sieve.ANY_ID, 200),
+                    Sieve.all(Sieve.Source.OBJECTS, TYPE + 1, 200),
+                    Sieve.all(Sieve.Source.TOMBSTONES, TYPE, 200))) {
+                assertThat(rowsRead(() -> Sifting.step(sql, SHARD, sieve, after)))
+                        .as("%s after %s", sieve, after)
+                        .isLessThanOrEqualTo(most);
+            }
+        }
+        var ofAnIdWithNoEdges = new Sieve(Sieve.Source.EDGES, type, SHARD + 3 * SHARDS, Sieve.ANY_ID, 200);
+        assertReadsAtMost(10, () -> Sifting.step(sql, SHARD, ofAnIdWithNoEdges, Sieve.START));
+        assertReadsAtMost(
+                2 * Sieve.WINDOW_ROWS + 20,
+                () -> assertThat(Sifting.purge(sql, SHARD, Sieve.START, 0).next())
+                        .isEqualTo(new Key(SHARD, TYPE, Sieve.WINDOW_ROWS - 1)));
     }
 
     private static void fillList(Key list, int tenThousands, String time) {
