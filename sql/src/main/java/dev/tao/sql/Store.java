@@ -80,10 +80,10 @@ public interface Store extends AutoCloseable {
     /** Takes one step in deleting a shard's tombstones up to a version, from {@link Sieve#START} on. */
     CompletableFuture<Purged> purge(int shard, Key after, long upToVersion);
 
-    /** The catalog's schema, unless it is of this version. */
+    /** This database's schema, unless it is of this version. It is never older than any row here, and db1's is the cluster's. */
     CompletableFuture<Optional<Schema>> schemaUnlessAt(int version);
 
-    /** Stores a schema in the catalog, and gives true, if the one there is of this version. */
+    /** Stores a schema in the catalog if the one there is of this version, and gives whether the catalog now has it. */
     CompletableFuture<Boolean> replaceSchema(int version, Schema next);
 
     Inspector inspector();

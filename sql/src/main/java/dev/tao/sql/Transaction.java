@@ -1,5 +1,6 @@
 package dev.tao.sql;
 
+import dev.tao.schema.Schema;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.Row;
@@ -47,4 +48,7 @@ public interface Transaction {
     Optional<Receipt> receipt(Receipt.Id id);
 
     void write(Mutations mutations);
+
+    /** Makes this the database's schema, unless the one that it has is as new. */
+    void keepSchema(Schema schema);
 }

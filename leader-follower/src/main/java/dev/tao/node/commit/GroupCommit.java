@@ -124,6 +124,15 @@ public record GroupCommit(
                 new ArrayList<>());
         shards.values().forEach(shard -> shard.addTo(mutations));
         transaction.write(mutations);
+        // With the rows that need it, so that no restore or outage of the catalog leaves them unreadable.
+        if (schemaVersion > 1
+                && shards.keySet().stream()
+                        .anyMatch(shard -> requireNonNull(transaction.shards().get(shard))
+                                        .gates()
+                                        .schemaVersion()
+                                < schemaVersion)) {
+            transaction.keepSchema(cluster.schema());
+        }
         return new Committed(
                 decisions,
                 mutations.log(),

@@ -44,7 +44,7 @@ final class Committer {
     private static final long QUEUE_WAIT_NANOS_MAX = TimeUnit.SECONDS.toNanos(5);
     private static final long BACKLOG_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private static final long CATALOG_RETRY_MS = 20;
+    private static final long SCHEMA_RETRY_MS = 20;
 
     /** A write belongs to the term in which it arrived. A leader that loses a shard and wins it back must not revive it. */
     private record Queued(Call.Apply call, @Nullable Long epoch, long sinceNanos, Callback<WriteResult> callback) {
@@ -235,10 +235,15 @@ final class Committer {
         if (!committed.moved().isEmpty()) {
             catchUp(committed.moved());
         } else if (committed.schemaIsOld()) {
-            parts.schemas()
-                    .refresh(Callback.of(
-                            schema -> parts.loop().schedule(1, this::resume),
-                            failure -> parts.loop().schedule(CATALOG_RETRY_MS, this::resume)));
+            // This database has a copy of it, so its writes do not depend on the catalog.
+            parts.loop()
+                    .when(
+                            store.schemaUnlessAt(parts.cluster().schema().version()),
+                            newer -> {
+                                newer.ifPresent(parts.cluster()::adopt);
+                                parts.loop().schedule(1, this::resume);
+                            },
+                            failure -> parts.loop().schedule(SCHEMA_RETRY_MS, this::resume));
         } else if (replies.isEmpty() && !batch.isEmpty()) {
             // Only allocations that wait for the clock are left.
             parts.loop().schedule(1, this::resume);

@@ -58,7 +58,7 @@ public final class SimCluster {
                 .mapToObj(i ->
                         new SimDatabase("db" + (i + 1), scheduler, shardCount, shard -> shard % databaseCount == i))
                 .toList();
-        databases.get(0).tables().schema = schema;
+        databases.forEach(database -> database.tables().schema = schema);
     }
 
     public SimNode startLeader(String address, long cacheBytes) {

@@ -54,6 +54,7 @@ public final class SimDatabase {
         }
 
         void commit(SimTransaction transaction) {
+            transaction.kept.forEach(tables::keep);
             for (Mutations mutations : transaction.written) {
                 tables.apply(mutations, transaction.clockMicros());
                 history.addAll(mutations.log());

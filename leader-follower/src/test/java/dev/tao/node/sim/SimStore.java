@@ -3,6 +3,7 @@ package dev.tao.node.sim;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
+import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.read.Read;
 import dev.tao.schema.read.Sieve;
 import dev.tao.schema.read.Snapshot;
@@ -194,6 +195,7 @@ final class SimStore implements Store {
     @Override
     public CompletableFuture<Purged> purge(int shard, Key after, long upToVersion) {
         return scan(tables -> {
+            tables.position(shard); // throws unless the shard is served
             List<Half> window = tables.walk(Sieve.Source.TOMBSTONES, shard, after)
                     .limit(windowRows())
                     .toList();
@@ -218,9 +220,8 @@ final class SimStore implements Store {
     @Override
     public CompletableFuture<Boolean> replaceSchema(int version, Schema next) {
         return scan(tables -> {
-            boolean follows = tables.schema.version() == version;
-            tables.schema = follows ? next : tables.schema;
-            return follows;
+            tables.schema = tables.schema.version() == version ? next : tables.schema;
+            return ByteWriter.encode(tables.schema::write).equals(ByteWriter.encode(next::write));
         });
     }
 

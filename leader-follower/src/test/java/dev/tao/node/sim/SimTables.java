@@ -63,7 +63,6 @@ public final class SimTables {
     private final Map<Receipt.Id, Kept> receipts = new HashMap<>();
     private final NavigableMap<Long, Beat> nodes = new TreeMap<>();
 
-    /** Only in the catalog. */
     Schema schema;
 
     SimTables(String name, int shardCount) {
@@ -204,6 +203,10 @@ public final class SimTables {
         }
     }
 
+    void keep(Schema offered) {
+        schema = offered.version() > schema.version() ? offered : schema;
+    }
+
     void apply(Mutations mutations, long clockMicros) {
         mutations.rows().forEach((key, row) -> {
             Map<Key, Row> table = key.isEdge() ? edges : objects;
@@ -214,7 +217,7 @@ public final class SimTables {
                 table.put(key, row);
             }
         });
-        counts.putAll(mutations.counts());
+        mutations.counts().forEach((list, total) -> counts.compute(list, (same, old) -> total == 0 ? null : total));
         mutations.parcels().forEach(parcel -> outbox.put(parcel.id(), parcel));
         mutations.delivered().forEach(outbox::remove);
         mutations

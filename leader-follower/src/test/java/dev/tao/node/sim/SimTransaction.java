@@ -1,5 +1,6 @@
 package dev.tao.node.sim;
 
+import dev.tao.schema.Schema;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.LogEntry;
@@ -23,6 +24,7 @@ import java.util.stream.Stream;
 /** A transaction's view of the tables, and what it will write if it commits. */
 final class SimTransaction implements Transaction {
     final List<Mutations> written = new ArrayList<>();
+    final List<Schema> kept = new ArrayList<>();
     private final SimTables tables;
     private final long clockMicros;
     private final Map<Integer, ShardRow> shards = new TreeMap<>();
@@ -111,6 +113,11 @@ final class SimTransaction implements Transaction {
                 });
         tables.checkKeys(mutations);
         written.add(mutations);
+    }
+
+    @Override
+    public void keepSchema(Schema schema) {
+        kept.add(schema);
     }
 
     static <V> Map<Key, V> among(Collection<Key> keys, Function<Key, V> find) {

@@ -38,6 +38,10 @@ record Catalog(Cluster cluster, int founders, List<Long> uids) {
                 .findFirst()
                 .orElseThrow(() -> missing(1));
         Catalog catalog = read(first);
+        // After a restore of the first database, the others may hold rows of a schema that it has lost.
+        Cluster cluster = catalog.cluster;
+        joined.forEach(database ->
+                schemaUnlessAt(database.sql(), cluster.schema().version()).ifPresent(cluster::adopt));
         List<Long> given =
                 databases.stream().map(database -> database.identity().uid()).toList();
         for (int i = 0; i < catalog.uids.size(); i++) {
@@ -68,20 +72,25 @@ record Catalog(Cluster cluster, int founders, List<Long> uids) {
                 .toList();
     }
 
-    void write(Sql sql) {
+    /** The row that every member starts with. In the others, its schema is only a copy. */
+    void writeCluster(Sql sql) {
         // Only once: the schema may have changed since this run read it.
-        if (sql.number(new Query("SELECT COUNT(*) FROM tao_catalog")) == 0) {
-            Bulk.insert(
-                    sql,
-                    Table.CATALOG,
-                    List.<Object[]>of(Bulk.row(
-                            1,
-                            founders,
-                            cluster.id(),
-                            cluster.shardCount(),
-                            cluster.schema().version(),
-                            ByteWriter.encode(cluster.schema()::write))));
+        if (sql.number(new Query("SELECT COUNT(*) FROM tao_catalog")) > 0) {
+            return;
         }
+        Bulk.insert(
+                sql,
+                Table.CATALOG,
+                List.<Object[]>of(Bulk.row(
+                        1,
+                        founders,
+                        cluster.id(),
+                        cluster.shardCount(),
+                        cluster.schema().version(),
+                        ByteWriter.encode(cluster.schema()::write))));
+    }
+
+    void writeMembers(Sql sql) {
         Bulk.upsert(
                 sql,
                 Table.DATABASES,
@@ -106,6 +115,14 @@ record Catalog(Cluster cluster, int founders, List<Long> uids) {
                 version));
         return sql.first(new Query("SELECT declared FROM tao_catalog WHERE id = 1"), row -> Sql.blob(row, 1))
                 .equals(Optional.of(encoded));
+    }
+
+    static void keepSchema(Sql sql, Schema schema) {
+        sql.update(new Query(
+                "UPDATE tao_catalog SET version = ?, declared = ? WHERE id = 1 AND version < ?",
+                schema.version(),
+                ByteWriter.encode(schema::write),
+                schema.version()));
     }
 
     private static Catalog read(Database first) {

@@ -127,7 +127,16 @@ final class GraphRows {
         Bulk.delete(sql, Table.ASSOCS, edgeKeys(deleted));
         Bulk.upsert(sql, Table.TOMBSTONES, tombstones);
         List<Object[]> totals = new ArrayList<>();
-        counts.forEach((list, total) -> totals.add(Bulk.row(shardOf(list), list.id(), list.type(), total)));
+        List<Object[]> emptied = new ArrayList<>();
+        // An empty list leaves no row, which would otherwise tell for ever that an erased id was once in use.
+        counts.forEach((list, total) -> {
+            if (total == 0) {
+                emptied.add(shortKey(list));
+            } else {
+                totals.add(Bulk.row(shardOf(list), list.id(), list.type(), total));
+            }
+        });
+        Bulk.delete(sql, Table.COUNTS, emptied);
         Bulk.upsert(sql, Table.COUNTS, totals);
     }
 

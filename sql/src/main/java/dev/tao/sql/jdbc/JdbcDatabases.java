@@ -121,7 +121,7 @@ public final class JdbcDatabases {
     private static List<String> enrol(Catalog catalog, List<Database> databases) {
         databases.sort(Comparator.comparingInt(catalog::numberOf));
         if (!databases.stream().allMatch(database -> database.identity().hasJoined())) {
-            catalog.write(databases.get(0).sql());
+            catalog.writeMembers(databases.get(0).sql());
         }
         List<String> joined = new ArrayList<>();
         for (Database database : databases) {
@@ -132,6 +132,7 @@ public final class JdbcDatabases {
                         catalog.cluster().id(),
                         catalog.numberOf(database));
                 member.write(database.sql());
+                catalog.writeCluster(database.sql());
                 ShardRows.write(database.sql(), catalog.firstShards(member.number()));
                 joined.add(member.name());
             }

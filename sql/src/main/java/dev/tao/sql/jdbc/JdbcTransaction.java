@@ -1,6 +1,7 @@
 package dev.tao.sql.jdbc;
 
 import dev.tao.schema.ErrorCode;
+import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
@@ -152,6 +153,12 @@ final class JdbcTransaction implements Transaction {
                             .map(id -> Bulk.row(id.shard(), id.stamp()))
                             .toList());
         });
+    }
+
+    @Override
+    public void keepSchema(Schema schema) {
+        wrote = true;
+        Catalog.keepSchema(sql, schema);
     }
 
     private Object[] row(Parcel parcel) {

@@ -158,7 +158,7 @@ class SetupTest {
         init(0, 1);
         databases.execute(1, "UPDATE tao_shards SET serves = 0 WHERE shard = 3");
         assertRefused(() -> JdbcDatabases.open(urls(0, 1)), "shard 3 is served by no database");
-        databases.execute(1, "INSERT INTO tao_shards VALUES (2, 1, 0, 0, 0, 0)");
+        databases.execute(1, "INSERT INTO tao_shards VALUES (2, 1, 0, 0, 0, 0, x'000000000000')");
         assertRefused(() -> JdbcDatabases.open(urls(0, 1)), "shard 2 is served by both db1 and db2");
         databases.execute(1, "UPDATE tao_identity SET format = 99");
         assertRefused(() -> JdbcDatabases.open(urls(0, 1)), "upgrade tao");

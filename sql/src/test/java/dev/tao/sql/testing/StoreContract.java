@@ -8,6 +8,7 @@ import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Limits;
 import dev.tao.schema.Schema;
+import dev.tao.schema.SchemaChange;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
@@ -16,9 +17,12 @@ import dev.tao.schema.read.Edge;
 import dev.tao.schema.read.PageBuilder;
 import dev.tao.schema.read.Place;
 import dev.tao.schema.read.Read;
+import dev.tao.schema.read.Sieve;
+import dev.tao.schema.read.Sifted;
 import dev.tao.schema.read.Snapshot;
 import dev.tao.schema.read.StoredObject;
 import dev.tao.schema.read.Window;
+import dev.tao.schema.shard.Gates;
 import dev.tao.schema.shard.Half;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.LogEntry;
@@ -365,6 +369,163 @@ public abstract class StoreContract {
         assertThat(store.nodes().join()).isEmpty();
         assertThat(survey.shards()).hasSize(SHARDS).element(7).isEqualTo(new ShardRow(7, Batch.OWNER, at, 1));
         assertThat(survey.clockMicros()).isGreaterThanOrEqualTo(at.stamp());
+    }
+
+    @Test
+    void aSiftKeepsTheWantedRowsInKeyOrderHoweverManyStepsItTakes() {
+        var batch = new Batch()
+                .put(Key.of(0, USER), row(0, 1))
+                .put(Key.of(SHARDS, USER), row(0, 2))
+                .put(Key.of(SHARDS, 2), row(0, 3));
+        // More than one window, and with the least id and id2 that there are.
+        List<Key> edges = LongStream.range(0, Sieve.WINDOW_ROWS + 100)
+                .mapToObj(i -> new Key(i / 100 * SHARDS, LIKES + (int) (i % 100 / 50), i % 50))
+                .toList();
+        List<Key> deleted = List.of(Key.of(2 * SHARDS, USER), new Key(2 * SHARDS, LIKES, 99));
+        Position at = batch.putAll(edges, row(3, 1))
+                .put(new Key(1, LIKES, 0), row(3, 1))
+                .putAll(deleted, Row.tombstone(6, 9))
+                .commit(store, 0);
+
+        assertThat(siftAll(new Sieve(Sieve.Source.EDGES, List.of(LIKES), Sieve.ANY_ID, 0, 1_000)))
+                .extracting(Half::key)
+                .isEqualTo(edges.stream()
+                        .filter(key -> key.type() == LIKES && key.id2() == 0)
+                        .toList());
+        assertThat(siftAll(new Sieve(Sieve.Source.EDGES, List.of(LIKES, LIKES + 1), SHARDS, Sieve.ANY_ID, 7)))
+                .isEqualTo(edges.subList(100, 200).stream()
+                        .map(key -> new Half(key, row(3, 1)))
+                        .toList());
+        assertThat(siftAll(Sieve.all(Sieve.Source.OBJECTS, USER, 1)))
+                .containsExactly(new Half(Key.of(0, USER), row(0, 1)), new Half(Key.of(SHARDS, USER), row(0, 2)));
+        assertThat(siftAll(Sieve.all(Sieve.Source.TOMBSTONES, LIKES, 5)))
+                .containsExactly(new Half(deleted.get(1), Row.tombstone(6, 9)));
+
+        Sifted none = store.inspector()
+                .sift(0, Sieve.all(Sieve.Source.EDGES, LIKES + 2, 5), Sieve.START)
+                .join();
+        assertThat(none.position()).isEqualTo(at);
+        assertThat(none.rows()).isEmpty();
+        assertThat(none.next()).as("where the window ended").isNotNull();
+        assertFails(
+                store.inspector().sift(SHARDS, Sieve.all(Sieve.Source.EDGES, LIKES, 5), Sieve.START),
+                ErrorCode.UNAVAILABLE,
+                "db1");
+    }
+
+    @Test
+    void longRowsEndASiftsStepAndAreRefusedPastASize() {
+        List<Key> keys =
+                LongStream.range(0, 5).mapToObj(i -> Key.of(i * SHARDS, USER)).toList();
+        Row large = row(0, Limits.OBJECT_BYTES);
+        new Batch().putAll(keys, large).commit(store, 0);
+        Sieve users = Sieve.all(Sieve.Source.OBJECTS, USER, 100);
+
+        assertThat(store.inspector().sift(0, users, Sieve.START).join().next()).isEqualTo(keys.get(3));
+        assertThat(siftAll(users)).extracting(Half::key).isEqualTo(keys);
+        assertThat(store.inspector()
+                        .rows(keys.subList(0, 4), Limits.PAGE_BYTES)
+                        .join()
+                        .values())
+                .hasSize(4)
+                .containsOnly(large);
+        assertFails(store.inspector().rows(keys, Limits.PAGE_BYTES), ErrorCode.TOO_LARGE, "ask for fewer");
+    }
+
+    @Test
+    void aPurgeDeletesOneShardsOldTombstonesInSteps() {
+        List<Key> old = LongStream.rangeClosed(0, Sieve.WINDOW_ROWS)
+                .mapToObj(i -> i == 0 ? Key.of(0, USER) : new Key(0, LIKES, 2 * i))
+                .toList();
+        List<Key> kept = List.of(new Key(0, LIKES, 3), new Key(1, LIKES, 2), new Key(0, LIKES, 5));
+        new Batch()
+                .putAll(old, Row.tombstone(6, 0))
+                .put(kept.get(0), Row.tombstone(7, 0))
+                .put(kept.get(1), Row.tombstone(1, 0))
+                .put(kept.get(2), row(0, 1))
+                .commit(store, 0);
+
+        List<Integer> steps = new ArrayList<>();
+        for (Key after = Sieve.START; after != null; ) {
+            Store.Purged step = store.purge(0, after, 6).join();
+            steps.add(step.rows());
+            after = step.next();
+        }
+        assertThat(steps).hasSizeGreaterThan(1);
+        assertThat(steps.stream().mapToInt(rows -> rows).sum()).isEqualTo(old.size());
+        assertThat(store.inspector().rows(old).join()).isEmpty();
+        assertThat(store.inspector().rows(kept).join()).containsOnlyKeys(kept);
+        assertFails(store.purge(SHARDS, Sieve.START, 6), ErrorCode.UNAVAILABLE, "db1");
+    }
+
+    @Test
+    void onlyListsWithEdgesHaveACountRow() {
+        List<Key> lists = List.of(LIST, Key.of(8, LIKES), Key.of(9, LIKES));
+        new Batch().count(LIST, 3).count(lists.get(1), 1).commit(store, 7);
+        new Batch().count(lists.get(1), 0).commit(store, 8);
+        assertThat(store.inspector().counts(lists).join()).isEqualTo(Map.of(LIST, 3L));
+    }
+
+    @Test
+    void aPageOfTheLogEndsAtTheEntriesAskedFor() {
+        Position first = new Batch().commit(store, 7);
+        Position head = new Batch().commit(store, 7);
+        LogPage page = store.readLog(7, 0, 1).join();
+        assertThat(page.head()).isEqualTo(head);
+        assertThat(page.entries()).extracting(LogEntry::position).containsExactly(first);
+    }
+
+    @Test
+    void aSchemaIsReplacedOnlyAtTheVersionNamedAndKeptOnlyIfItIsNewer() {
+        Schema second = withObjectType(SCHEMA, "one");
+        assertThat(store.schemaUnlessAt(1).join()).isEmpty();
+        assertThat(store.replaceSchema(1, second).join()).isTrue();
+        assertThat(store.replaceSchema(1, second).join()).as("the same again").isTrue();
+        assertThat(store.replaceSchema(1, withObjectType(SCHEMA, "rival")).join())
+                .isFalse();
+        assertThat(store.schemaUnlessAt(1).join().orElseThrow().describe()).isEqualTo(second.describe());
+
+        Schema third = withObjectType(second, "two");
+        for (Schema offered : List.of(third, second)) {
+            transact(7, tx -> {
+                        tx.keepSchema(offered);
+                        return true;
+                    })
+                    .join();
+            assertThat(store.schemaUnlessAt(2).join().orElseThrow().describe()).isEqualTo(third.describe());
+        }
+    }
+
+    @Test
+    void aShardKeepsItsGates() {
+        var row = new ShardRow(7, 1, Position.START, 0, new Gates(3, Long.MAX_VALUE, 5, 6, 4, true));
+        transact(7, tx -> {
+                    tx.write(new Mutations(
+                            Map.of(), Map.of(), List.of(), List.of(), List.of(), List.of(), List.of(row)));
+                    return true;
+                })
+                .join();
+        assertThat(transact(7, Transaction::shards).join()).isEqualTo(Map.of(7, row));
+        assertThat(store.survey().join().shards()).contains(row);
+    }
+
+    private List<Half> siftAll(Sieve sieve) {
+        List<Half> rows = new ArrayList<>();
+        for (Key after = Sieve.START; after != null; ) {
+            Sifted step = store.inspector().sift(0, sieve, after).join();
+            assertThat(step.rows()).hasSizeLessThanOrEqualTo(sieve.limit());
+            rows.addAll(step.rows());
+            after = step.next();
+        }
+        return rows;
+    }
+
+    private static Schema withObjectType(Schema stored, String name) {
+        return SchemaChange.between(
+                        stored,
+                        SchemaFile.parse(
+                                SchemaFile.format(stored).replace("objects:\n", "objects:\n  " + name + ":\n")))
+                .result();
     }
 
     protected <T> CompletableFuture<T> transact(int shard, Function<Transaction, T> body) {
