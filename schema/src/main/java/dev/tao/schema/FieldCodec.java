@@ -74,13 +74,22 @@ public final class FieldCodec {
     public static Blob convert(Type from, Type to, Blob data) {
         Fields stored = decode(from, data, false);
         Map<String, @Nullable Object> kept = new HashMap<>();
-        to.fields().forEach(field -> kept.put(field.name(), stored.get(field.name())));
+        for (Field field : to.fields()) {
+            // A namesake of another type may have been declared since the change was checked.
+            if (from.findField(field.name())
+                    .filter(was -> was.type() == field.type())
+                    .isPresent()) {
+                kept.put(field.name(), stored.get(field.name()));
+            }
+        }
         return write(to, new Fields(kept), false);
     }
 
     /** Refuses bytes from a peer unless they are exactly what this codec would have written, now or before a field was retired. */
     public static void verify(Type type, Blob data, boolean isPatch) {
-        if (data.size() > 0 && !encode(type, decode(type, data, false), isPatch).equals(withoutRetired(type, data))) {
+        if (data.size() > 0
+                && !(encode(type, decode(type, data, false), isPatch).equals(withoutRetired(type, data))
+                        && data.size() <= type.bytesMax())) {
             throw TaoException.invalid("the encoded fields do not match the schema of " + type.name());
         }
     }

@@ -113,6 +113,11 @@ public final class Schema {
         throw new TaoException(ErrorCode.UNKNOWN_TYPE, "type " + number + " is not an association type");
     }
 
+    /** Whether a type that has rows was declared after this schema. */
+    public boolean predates(int type) {
+        return type > types.size() && type < Scratch.FIRST_NUMBER;
+    }
+
     public Type type(int number) {
         if (number >= Scratch.FIRST_NUMBER && number < Scratch.FIRST_NUMBER + Scratch.TYPES.size()) {
             return Scratch.TYPES.get(number - Scratch.FIRST_NUMBER);

@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -113,7 +114,9 @@ public record SchemaChange(Schema result, List<String> differences) {
                 return;
             }
             String inverse = declared.type(asDeclared.inverse()).name();
-            if (next.inverse() <= stored.types().size()) {
+            if (next.inverse() == next.number()) {
+                refusals.add(name + " has one-way edges, so it cannot become symmetric; give the inverse a new name");
+            } else if (next.inverse() <= stored.types().size()) {
                 refusals.add(
                         "%s has edges of its own, so it cannot become the inverse of %s; give the inverse a new name"
                                 .formatted(inverse, name));
@@ -138,7 +141,7 @@ public record SchemaChange(Schema result, List<String> differences) {
                 } else if (was.type() != field.type() && report) {
                     refusals.add("field %s is stored as %s and cannot become %s; add a field under a new name"
                             .formatted(name, was.type().label(), field.type().label()));
-                } else if (!java.util.Objects.deepEquals(was.defaultValue(), field.defaultValue())) {
+                } else if (!Objects.deepEquals(was.defaultValue(), field.defaultValue())) {
                     lines.add("~ field %s: default %s becomes %s".formatted(name, defaultOf(was), defaultOf(field)));
                 }
             }

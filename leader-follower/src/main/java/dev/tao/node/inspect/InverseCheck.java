@@ -51,7 +51,9 @@ record InverseCheck(Checks checks, Call.Check call, Tally tally) {
             Map<Key, Half> byInverse = new LinkedHashMap<>();
             for (Half edge : edges) {
                 Schema schema = checks.databases().cluster().schema();
-                Key inverse = edge.key().inverse(schema);
+                // A type that was declared during the check is left for the next one.
+                Key inverse =
+                        schema.predates(edge.key().type()) ? null : edge.key().inverse(schema);
                 if (inverse != null && !schema.filling().contains(inverse.type())) {
                     byInverse.put(inverse, edge);
                 }

@@ -181,7 +181,7 @@ public final class Leader implements Role {
                 .withKnownTypes(
                         () -> {
                             try {
-                                WriteCheck.check(call.change(), parts.cluster());
+                                WriteCheck.check(call, parts.cluster());
                             } catch (MalformedException e) {
                                 throw TaoException.invalid("the encoded fields cannot be read: " + e.getMessage());
                             }

@@ -1,5 +1,6 @@
 package dev.tao.node.leader;
 
+import dev.tao.client.wire.Call;
 import dev.tao.node.commit.Footprint;
 import dev.tao.schema.Cluster;
 import dev.tao.schema.ErrorCode;
@@ -15,7 +16,8 @@ import dev.tao.schema.write.Write;
 final class WriteCheck {
     private WriteCheck() {}
 
-    static void check(Write write, Cluster cluster) {
+    static void check(Call.Apply call, Cluster cluster) {
+        Write write = call.change();
         Schema schema = cluster.schema();
         if (Footprint.named(write).stream()
                         .anyMatch(key -> cluster.shardOf(key.id())
@@ -33,11 +35,11 @@ final class WriteCheck {
         } else if (write instanceof Write.Gate gate) {
             schema.requireVersion(gate.gates().schemaVersion());
         } else {
-            write.steps().forEach(step -> checkStep(step, schema));
+            write.steps().forEach(step -> checkStep(step, schema, call.requestId() == null));
         }
     }
 
-    private static void checkStep(Write write, Schema schema) {
+    private static void checkStep(Write write, Schema schema, boolean repeatable) {
         Key key = write.key();
         boolean onList = write instanceof Write.Recount;
         Type type = key.isEdge() || onList ? schema.assocType(key.type()) : schema.objectType(key.type());
@@ -49,9 +51,11 @@ final class WriteCheck {
                                 || (write instanceof Write.Import object && object.time() != 0),
                 key,
                 schema);
-        // Its outcome would depend on a half that may not have been filled in yet, unless it names the version of one
-        // that has.
-        if (!onList && !(write instanceof Write.Resend) && write.condition().version() == null) {
+        // Its outcome would depend on a half that may not have been filled in yet. An erasure names one that it has
+        // seen.
+        boolean erasing =
+                repeatable && write instanceof Write.Delete && write.condition().version() != null;
+        if (!onList && !(write instanceof Write.Resend) && !erasing) {
             schema.requireFilled(key.type());
         }
         FieldCodec.verify(type, write.data(), write instanceof Write.Update);
