@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tao.schema.Cluster;
 import dev.tao.schema.job.Erasure;
+import dev.tao.schema.shard.Gates;
 import dev.tao.schema.shard.Half;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.Row;
@@ -64,7 +65,7 @@ record Halves(Cluster cluster, long clockMicros, Map<Integer, ShardDraft> shards
         for (Key key : keys) {
             Key inverse = key.inverse(cluster.schema());
             Row row = inverse == null ? null : draft.latest(key);
-            if (inverse != null && row != null) {
+            if (inverse != null && row != null && !isBeingPurged(key, row)) {
                 inverses.add(new Half(inverse, row));
             }
         }
@@ -77,8 +78,8 @@ record Halves(Cluster cluster, long clockMicros, Map<Integer, ShardDraft> shards
      */
     Decision replay(Write write, WriteResult first) {
         ShardDraft near = requireNonNull(shardOf(first.key().id()));
-        if (first.stamp() <= near.gates().purgedUpTo()) {
-            // They arrived long ago, and the tombstones that would stop them now may be gone.
+        if (first.stamp() <= near.gates().purgeBegun()) {
+            // The purge sees to it that they arrive, and the tombstones that would stop a copy may be gone.
             return new Decision(first, List.of());
         }
         if (write instanceof Write.Import) {
@@ -99,6 +100,12 @@ record Halves(Cluster cluster, long clockMicros, Map<Integer, ShardDraft> shards
         return sendAgain(first, inverses);
     }
 
+    /** Sent to a shard that the purge has passed, such a tombstone would stay at one end only. */
+    private boolean isBeingPurged(Key key, Row row) {
+        Gates gates = requireNonNull(shardOf(key.id())).gates();
+        return row.deleted() && gates.isPurging() && row.version() <= gates.purgeBegun();
+    }
+
     private Decision sendAgain(WriteResult result, List<Half> inverses) {
         // The outbox is keyed by stamp.
         requireNonNull(shardOf(result.key().id())).tick(clockMicros);
@@ -108,7 +115,7 @@ record Halves(Cluster cluster, long clockMicros, Map<Integer, ShardDraft> shards
     Decision receive(Write.Deliver delivery) {
         ShardDraft shard = requireNonNull(shardOf(delivery.key().id()));
         // A copy of what arrived before a purge would find no tombstone to stop it.
-        List<Half> winners = delivery.sentStamp() <= shard.gates().purgedUpTo()
+        List<Half> winners = delivery.sentStamp() <= shard.gates().deliveredUpTo()
                 ? List.of()
                 : delivery.halves().stream().filter(this::wins).toList();
         List<Half> owed = new ArrayList<>(0);

@@ -56,11 +56,10 @@ record Erasing(Workbench bench) {
         int home = bench.cluster().shardOf(job.subject().id());
         // The marker at home tells old halves from new ones, so it must keep its version.
         return bench.writeToEveryShard(
-                        shard -> shard == home
-                                ? new Write.Gate(shard, Gates.NONE)
-                                : Erasure.mark(bench.cluster(), shard, job.subject()),
-                        job.horizon())
-                .thenApply(done -> job.nextPhase());
+                job,
+                shard -> shard == home
+                        ? new Write.Gate(shard, Gates.NONE)
+                        : Erasure.mark(bench.cluster(), shard, job.subject()));
     }
 
     private CompletableFuture<JobState> deletePointingEdges(JobState job) {

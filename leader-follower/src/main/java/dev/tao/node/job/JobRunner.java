@@ -3,10 +3,12 @@ package dev.tao.node.job;
 import dev.tao.client.async.Callback;
 import dev.tao.schema.Housekeeping;
 import dev.tao.schema.Schema;
+import dev.tao.schema.TaoException;
 import dev.tao.schema.job.JobState;
 import dev.tao.schema.read.Answer;
 import dev.tao.schema.read.Edge;
 import dev.tao.schema.read.Read;
+import dev.tao.schema.read.Snapshot;
 import dev.tao.schema.read.Window;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.LogEntry;
@@ -33,6 +35,8 @@ public final class JobRunner {
     private static final long IDLE_MS = 100;
     private static final long RETRY_MS = 500;
     private static final long REST_MS_MAX = 2000;
+    private static final int FAILURES_PER_WARNING = 20;
+    private static final Window OLDEST = new Window(Long.MAX_VALUE, Long.MIN_VALUE, true, null, 0, 1);
 
     /** Filling an inverse is this shard's job. */
     private static final int FIRST_SHARD = 0;
@@ -44,6 +48,7 @@ public final class JobRunner {
     private final Set<Integer> suspects = new LinkedHashSet<>();
 
     private final Set<Integer> inversesQueued = new HashSet<>();
+    private long failuresInARow;
 
     public JobRunner(Workbench bench, IntPredicate leads) {
         this.bench = bench;
@@ -56,9 +61,14 @@ public final class JobRunner {
 
     /** Sees from the log when to look for work, so that an idle cluster is not polled. */
     public void notice(LogEntry entry) {
-        if (entry.position().epoch() != entry.previous().epoch()
+        boolean takenOver = entry.position().epoch() != entry.previous().epoch();
+        if (takenOver
                 || entry.changes().stream().anyMatch(change -> change.key().type() == Housekeeping.JOBS)) {
             suspects.add(entry.shard());
+        }
+        if (takenOver && entry.shard() == FIRST_SHARD) {
+            // A restore may have lost the jobs that were queued.
+            inversesQueued.clear();
         }
     }
 
@@ -75,29 +85,24 @@ public final class JobRunner {
                 .toList();
         shards.forEach(suspects::remove);
         long beganNanos = bench.loop().nanoTime();
-        bench.loop()
-                .when(
-                        runOne(store, shards),
-                        progressed -> bench.loop()
-                                .schedule(
-                                        progressed
-                                                ? Math.min(
-                                                        REST_MS_MAX,
-                                                        TimeUnit.NANOSECONDS.toMillis(
-                                                                bench.loop().nanoTime() - beganNanos))
-                                                : IDLE_MS,
-                                        this::turn),
-                        failure -> {
-                            LOG.atLevel(
-                                            failure.code().retryable()
-                                                    ? org.slf4j.event.Level.DEBUG
-                                                    : org.slf4j.event.Level.WARN)
-                                    .log("a job's step failed, and will be tried again: {}", failure.getMessage());
-                            // The shard that failed goes last, so that it does not hold up the others.
-                            shards.stream().skip(1).forEach(suspects::add);
-                            suspects.add(shards.get(0));
-                            bench.loop().schedule(RETRY_MS, this::turn);
-                        });
+        bench.loop().when(runOne(store, shards), moved -> rest(moved, beganNanos), failure -> retry(shards, failure));
+    }
+
+    private void rest(boolean moved, long beganNanos) {
+        failuresInARow = 0;
+        long workedMs = TimeUnit.NANOSECONDS.toMillis(bench.loop().nanoTime() - beganNanos);
+        bench.loop().schedule(moved ? Math.min(REST_MS_MAX, workedMs) : IDLE_MS, this::turn);
+    }
+
+    private void retry(List<Integer> shards, TaoException failure) {
+        // A change of leader fails a few steps, and is no news.
+        if (++failuresInARow % FAILURES_PER_WARNING == 0) {
+            LOG.warn("jobs are held up, and will be tried again: {}", failure.getMessage());
+        }
+        // The shard that failed goes last, so that it does not hold up the others.
+        shards.stream().skip(1).forEach(suspects::add);
+        suspects.add(shards.get(0));
+        bench.loop().schedule(RETRY_MS, this::turn);
     }
 
     /** Gives whether anything moved. */
@@ -114,17 +119,8 @@ public final class JobRunner {
                     busy.stream().skip(1).forEach(suspects::add);
                     int shard = busy.get(0);
                     suspects.add(shard);
-                    return bench.onLoop(store.read(new Read.Range(
-                                    queueOf(shard), new Window(Long.MAX_VALUE, Long.MIN_VALUE, true, null, 0, 1))))
-                            .thenCompose(oldest -> ((Answer.Edges) oldest.answer())
-                                    .edges().stream()
-                                            .findFirst()
-                                            .map(job -> withItsSchema()
-                                                    .thenCompose(schema -> step(
-                                                            new Key(shard, Housekeeping.JOBS, job.id2()),
-                                                            job,
-                                                            oldest.position().stamp())))
-                                            .orElseGet(() -> CompletableFuture.completedFuture(false)));
+                    return bench.onLoop(store.read(new Read.Range(queueOf(shard), OLDEST)))
+                            .thenCompose(queue -> withItsSchema().thenCompose(schema -> step(shard, queue)));
                 });
     }
 
@@ -135,7 +131,13 @@ public final class JobRunner {
         return known;
     }
 
-    private CompletableFuture<Boolean> step(Key key, Edge row, long shardStamp) {
+    private CompletableFuture<Boolean> step(int shard, Snapshot snapshot) {
+        var queue = (Answer.Edges) snapshot.answer();
+        if (queue.edges().isEmpty()) {
+            return CompletableFuture.completedFuture(false);
+        }
+        Edge row = queue.edges().get(0);
+        var key = new Key(shard, Housekeeping.JOBS, row.id2());
         JobState stored = JobState.of(bench.schema(), row.data());
         JobState job = stored.horizon() == 0 ? stored.upTo(row.version()) : stored;
         List<Phase> phases = switch (job.kind()) {
@@ -145,34 +147,27 @@ public final class JobRunner {
         };
         // Only one runner's step counts, should a deposed leader be at it too.
         var unchanged = new Condition(row.version(), null);
+        // Erasures do not wait behind a long job of an operator's, which goes to the back after each step.
+        OptionalLong place = job.kind() != JobState.Kind.ERASE && queue.more()
+                ? OptionalLong.of(snapshot.position().stamp() / 1000 + 1)
+                : OptionalLong.empty();
         return phases.get(job.phase()).step(job).thenCompose(next -> {
-            if (next.phase() == phases.size()) {
-                return bench.write(
-                                new Write.Transaction(List.of(
-                                        new Write.Delete(key, unchanged),
-                                        next.finished()
-                                                .put(
-                                                        bench.schema(),
-                                                        new Key(key.id(), Housekeeping.FINISHED_JOBS, key.id2()),
-                                                        OptionalLong.empty(),
-                                                        Condition.NONE))),
-                                0)
-                        .thenApply(saved -> true);
+            boolean moved = !next.equals(job);
+            if (!moved && place.isEmpty()) {
+                return CompletableFuture.completedFuture(false);
             }
-            // Erasures do not wait behind a long job of an operator's.
-            boolean yields = job.kind() != JobState.Kind.ERASE;
-            boolean waiting = next.equals(job);
-            return waiting && !yields
-                    ? CompletableFuture.completedFuture(false)
-                    : bench.write(
-                                    next.put(
-                                            bench.schema(),
-                                            key,
-                                            yields ? OptionalLong.of(shardStamp / 1000) : OptionalLong.empty(),
-                                            unchanged),
-                                    0)
-                            .thenApply(saved -> !waiting);
+            Write save = next.phase() == phases.size()
+                    ? finish(key, next, unchanged)
+                    : next.put(bench.schema(), key, place, unchanged);
+            return bench.write(save, 0).thenApply(saved -> moved);
         });
+    }
+
+    private Write finish(Key key, JobState job, Condition unchanged) {
+        var finished = new Key(key.id(), Housekeeping.FINISHED_JOBS, key.id2());
+        return new Write.Transaction(List.of(
+                new Write.Delete(key, unchanged),
+                job.finished().put(bench.schema(), finished, OptionalLong.empty(), Condition.NONE)));
     }
 
     /** The schema itself says that an inverse needs filling, so no crash can leave one without its job. */
@@ -187,9 +182,6 @@ public final class JobRunner {
                                 new Condition(null, false));
                 bench.loop().when(bench.write(job, 0), queued -> {}, failure -> inversesQueued.remove(type));
             }
-        }
-        if (!leads.test(FIRST_SHARD)) {
-            inversesQueued.clear();
         }
     }
 

@@ -24,7 +24,14 @@ record Purging(Workbench bench) {
                 bench.raising(job -> Gates.purge(job.horizon(), 0, 0)),
                 bench::drainOutboxes,
                 bench::drainOutboxes,
-                bench.raising(job -> Gates.purge(0, job.horizon(), 0)),
+                // Until now an old half could be sent anew, by a retry or an import, and a copy of it may still arrive.
+                job -> bench.highestStamp()
+                        .thenApply(stamp -> job.cuttingOff(stamp).nextPhase()),
+                // Once every clock is past the cutoff and the outboxes are drained, whatever is stamped before it is a
+                // copy.
+                bench.raising(job -> Gates.NONE),
+                bench::drainOutboxes,
+                bench.raising(job -> Gates.purge(0, job.cutoff(), 0)),
                 this::purge,
                 bench.raising(job -> Gates.purge(0, 0, job.horizon())));
     }

@@ -35,6 +35,7 @@ public record Workbench(
     static final int STEP_ROWS = 200;
 
     private static final int STEP_SHARDS = 32;
+    private static final int STEP_WRITTEN_SHARDS = 256;
 
     /** The rows that one step of a walk found, and where the next begins. */
     private static final class Walk {
@@ -74,16 +75,18 @@ public record Workbench(
         });
     }
 
-    CompletableFuture<List<WriteResult>> writeToEveryShard(IntFunction<Write> write, long after) {
-        return Joins.all(IntStream.range(0, cluster().shardCount())
-                .mapToObj(shard -> write(write.apply(shard), after))
-                .toList());
+    /** One step in writing to every shard, which moves each one's clock past the job's horizon and cutoff. */
+    CompletableFuture<JobState> writeToEveryShard(JobState job, IntFunction<Write> write) {
+        int end = Math.min(job.shard() + STEP_WRITTEN_SHARDS, cluster().shardCount());
+        return Joins.all(IntStream.range(job.shard(), end)
+                        .mapToObj(shard -> write(write.apply(shard), Math.max(job.horizon(), job.cutoff())))
+                        .toList())
+                .thenApply(done -> end == cluster().shardCount() ? job.nextPhase() : job.at(end, Sieve.START, 0));
     }
 
-    /** A phase that raises the gates of every shard, and moves each one's clock past the job's horizon. */
+    /** The phase that raises the gates of every shard. */
     Phase raising(Function<JobState, Gates> gates) {
-        return job -> writeToEveryShard(shard -> new Write.Gate(shard, gates.apply(job)), job.horizon())
-                .thenApply(done -> job.nextPhase());
+        return job -> writeToEveryShard(job, shard -> new Write.Gate(shard, gates.apply(job)));
     }
 
     CompletableFuture<List<Survey>> surveys() {

@@ -10,11 +10,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** A copy of every table that a running cluster changes. */
 public final class Backup {
-    private static final List<String> TABLES =
-            List.of("nodes", "shards", "objects", "assocs", "counts", "tombstones", "log", "outbox", "requests");
+    private static final List<String> TABLES = List.of(
+            "catalog", "nodes", "shards", "objects", "assocs", "counts", "tombstones", "log", "outbox", "requests");
 
     private final TestDatabases databases;
     private final List<Map<String, List<Object[]>>> copies = new ArrayList<>();
@@ -36,16 +37,18 @@ public final class Backup {
 
     /** Puts the databases back as they were, under whatever nodes are running. */
     public void restore() {
-        for (int i = 0; i < copies.size(); i++) {
-            try (Connection connection = databases.connect(i)) {
-                connection.setAutoCommit(false);
-                for (String table : TABLES) {
-                    replace(connection, table, copies.get(i).get(table));
-                }
-                connection.commit();
-            } catch (SQLException e) {
-                throw new IllegalStateException(e);
+        IntStream.range(0, copies.size()).forEach(this::restore);
+    }
+
+    public void restore(int database) {
+        try (Connection connection = databases.connect(database)) {
+            connection.setAutoCommit(false);
+            for (String table : TABLES) {
+                replace(connection, table, copies.get(database).get(table));
             }
+            connection.commit();
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
         }
     }
 

@@ -37,7 +37,7 @@ public abstract class Story {
     /** Long enough for every node to look at the databases a few times. */
     protected static final Duration A_WHILE = Duration.ofSeconds(2);
 
-    private static final String SCHEMA = """
+    protected static final String SCHEMA = """
             objects:
               user: {fields: {name: string, karma: int}}
               post: {fields: {name: string}}

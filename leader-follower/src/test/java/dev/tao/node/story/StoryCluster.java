@@ -1,6 +1,7 @@
 package dev.tao.node.story;
 
 import dev.tao.node.sim.Scheduler;
+import dev.tao.schema.Schema;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.LogPage;
 import dev.tao.schema.shard.Position;
@@ -83,8 +84,13 @@ public final class StoryCluster {
         return scheduler.await(future);
     }
 
+    /** As the catalog has it. */
+    public Schema schema() {
+        return databases.catalog().schemaUnlessAt(0).join().orElseThrow();
+    }
+
     public Key edge(long id1, String atype, long id2) {
-        return new Key(id1, databases.cluster().schema().assocType(atype).number(), id2);
+        return new Key(id1, schema().assocType(atype).number(), id2);
     }
 
     /** An edge's live row or tombstone in the database; null if it has neither. */

@@ -49,7 +49,7 @@ public final class StoryLeader extends StoryNode {
         commitReplies = new Tap<>(scheduler);
         leader = new Leader(
                 self,
-                InlineStore.wrap(databases, Tapped::new),
+                InlineStore.wrap(this.databases, Tapped::new),
                 StoryCluster.CACHE_BYTES,
                 loop,
                 new Random(self.id()),

@@ -25,8 +25,10 @@ import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -51,12 +53,12 @@ public abstract class StoryNode {
     private final List<String> databaseCalls = new ArrayList<>();
     private boolean cutOff;
     private boolean crashed;
-    private boolean databasesLost;
+    private final Set<Store> lost = new HashSet<>();
 
     StoryNode(Scheduler scheduler, Databases databases, Node self, Function<String, StoryNode> nodeAt) {
         this.scheduler = scheduler;
         this.loop = scheduler.newLoop();
-        this.databases = databases;
+        this.databases = new Databases(databases.cluster().copy(), databases.stores(), databases.storeByShard());
         this.self = self;
         this.nodeAt = nodeAt;
         this.pushes = new Tap<>(scheduler);
@@ -85,6 +87,18 @@ public abstract class StoryNode {
     /** A client with no time to retry, which therefore shows the first failure. */
     public Tao clientWithoutRetries() {
         return client(Duration.ofNanos(1));
+    }
+
+    /** Makes a call as an operator's command would. */
+    public <R> CompletableFuture<R> send(Call<R> call) {
+        var reply = new CompletableFuture<R>();
+        service().handle(call, null, Callback.completing(reply));
+        return reply;
+    }
+
+    /** Has it read the catalog's schema. A story's nodes start with the first schema, and do not poll. */
+    public Schema hearOfSchema() {
+        return scheduler.await(send(new Call.Describe(true)));
     }
 
     public void freeze() {
@@ -116,11 +130,15 @@ public abstract class StoryNode {
 
     /** Fails all its calls to the databases, which other nodes still reach. */
     public void loseDatabases() {
-        databasesLost = true;
+        lost.addAll(databases.stores());
+    }
+
+    public void loseCatalog() {
+        lost.add(databases.catalog());
     }
 
     public void regainDatabases() {
-        databasesLost = false;
+        lost.clear();
     }
 
     /** How often it has called this method of a {@link Store}. */
@@ -141,7 +159,13 @@ public abstract class StoryNode {
     }
 
     Service service() {
-        return new Service(self, databases, role(), leader(), Call.Query.UNLIMITED, loop);
+        return new Service(
+                self,
+                InlineStore.wrap(databases, store -> new InlineStore(reached(store))),
+                role(),
+                leader(),
+                Call.Query.UNLIMITED,
+                loop);
     }
 
     Transport dial(String address, Consumer<LogEntry> onEntry, Runnable onClosed) {
@@ -157,7 +181,7 @@ public abstract class StoryNode {
         return (Store) Proxy.newProxyInstance(
                 Store.class.getClassLoader(), new Class<?>[] {Store.class}, (proxy, method, arguments) -> {
                     databaseCalls.add(method.getName());
-                    return databasesLost && method.getReturnType() == CompletableFuture.class
+                    return lost.contains(real) && method.getReturnType() == CompletableFuture.class
                             ? CompletableFuture.failedFuture(TaoException.unavailable(real.name() + " is down"))
                             : method.invoke(real, arguments);
                 });
@@ -174,7 +198,7 @@ public abstract class StoryNode {
             @Override
             public void close() {}
         };
-        var session = new Session(databases.cluster(), transport, scheduler.newLoop(), new Random(), deadline);
+        var session = new Session(databases.cluster().copy(), transport, scheduler.newLoop(), new Random(), deadline);
         return new Tao() {
             @Override
             public Schema schema() {

@@ -19,11 +19,13 @@ import java.util.OptionalLong;
  *
  * @param subject the object to erase, or the type to fill; it is not kept once the job is done
  * @param horizon the stamp up to which the job applies, once it has fixed one
+ * @param cutoff for a purge, the stamp up to which inverses count as delivered
  * @param phase counts the parts of the job; {@code shard} and {@code after} say how far the present one is
  * @param awaited while it waits for the outboxes, the stamp that they must pass
  * @param rows how many it has deleted or sent
  */
-public record JobState(Kind kind, Key subject, long horizon, int phase, int shard, Key after, long awaited, long rows) {
+public record JobState(
+        Kind kind, Key subject, long horizon, long cutoff, int phase, int shard, Key after, long awaited, long rows) {
     private static final Key NO_SUBJECT = Key.of(0, 0);
 
     /** It is stored by ordinal. */
@@ -34,7 +36,7 @@ public record JobState(Kind kind, Key subject, long horizon, int phase, int shar
     }
 
     public static JobState start(Kind kind, Key subject) {
-        return new JobState(kind, subject, 0, 0, 0, Sieve.START, 0, 0);
+        return new JobState(kind, subject, 0, 0, 0, 0, Sieve.START, 0, 0);
     }
 
     public static JobState start(Kind kind) {
@@ -48,6 +50,7 @@ public record JobState(Kind kind, Key subject, long horizon, int phase, int shar
                 in.constant(List.of(Kind.values())),
                 Key.read(in),
                 in.natural(),
+                in.natural(),
                 in.small(),
                 in.small(),
                 Key.read(in),
@@ -59,26 +62,30 @@ public record JobState(Kind kind, Key subject, long horizon, int phase, int shar
     public Write.Put put(Schema schema, Key job, OptionalLong time, Condition condition) {
         var out = new ByteWriter();
         subject.write(out.constant(kind));
-        after.write(out.varint(horizon).varint(phase).varint(shard));
+        after.write(out.varint(horizon).varint(cutoff).varint(phase).varint(shard));
         Fields fields =
                 Fields.of(Housekeeping.DATA, out.varint(awaited).varint(rows).toArray());
         return new Write.Put(job, time, FieldCodec.encode(schema.type(job.type()), fields), condition);
     }
 
     public JobState nextPhase() {
-        return new JobState(kind, subject, horizon, phase + 1, 0, Sieve.START, 0, rows);
+        return new JobState(kind, subject, horizon, cutoff, phase + 1, 0, Sieve.START, 0, rows);
     }
 
     public JobState at(int nextShard, Key nextAfter, long moreRows) {
-        return new JobState(kind, subject, horizon, phase, nextShard, nextAfter, awaited, rows + moreRows);
+        return new JobState(kind, subject, horizon, cutoff, phase, nextShard, nextAfter, awaited, rows + moreRows);
     }
 
     public JobState upTo(long stamp) {
-        return new JobState(kind, subject, stamp, phase, shard, after, awaited, rows);
+        return new JobState(kind, subject, stamp, cutoff, phase, shard, after, awaited, rows);
+    }
+
+    public JobState cuttingOff(long stamp) {
+        return new JobState(kind, subject, horizon, stamp, phase, shard, after, awaited, rows);
     }
 
     public JobState awaiting(long stamp) {
-        return new JobState(kind, subject, horizon, phase, shard, after, stamp, rows);
+        return new JobState(kind, subject, horizon, cutoff, phase, shard, after, stamp, rows);
     }
 
     public JobState finished() {

@@ -10,7 +10,7 @@ import dev.tao.schema.bytes.ByteWriter;
  * @param schemaVersion the newest schema that the shard was written under; a leader with an older one may not write
  * @param importingUntil the database's clock up to which an import counts as running
  * @param purgeBegun the horizon of the latest purge of tombstones
- * @param purgedUpTo tombstones up to this version may be gone, and inverses sent up to it have all arrived
+ * @param deliveredUpTo inverses sent up to this stamp have all arrived, and the tombstones that would stop a copy may be gone
  * @param purgeEnded the horizon of the latest purge that is over on every shard
  * @param hasErasures whether it is worth looking for their markers
  */
@@ -18,7 +18,7 @@ public record Gates(
         int schemaVersion,
         long importingUntil,
         long purgeBegun,
-        long purgedUpTo,
+        long deliveredUpTo,
         long purgeEnded,
         boolean hasErasures) {
     public static final Gates NONE = new Gates(0, 0, 0, 0, 0, false);
@@ -45,7 +45,7 @@ public record Gates(
                 Math.max(schemaVersion, other.schemaVersion),
                 Math.max(importingUntil, other.importingUntil),
                 Math.max(purgeBegun, other.purgeBegun),
-                Math.max(purgedUpTo, other.purgedUpTo),
+                Math.max(deliveredUpTo, other.deliveredUpTo),
                 Math.max(purgeEnded, other.purgeEnded),
                 hasErasures || other.hasErasures);
     }
@@ -54,7 +54,7 @@ public record Gates(
         out.varint(schemaVersion)
                 .varint(importingUntil)
                 .varint(purgeBegun)
-                .varint(purgedUpTo)
+                .varint(deliveredUpTo)
                 .varint(purgeEnded)
                 .bool(hasErasures);
     }

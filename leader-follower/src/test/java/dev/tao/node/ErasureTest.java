@@ -1,0 +1,194 @@
+package dev.tao.node;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tao.client.Job;
+import dev.tao.client.Op;
+import dev.tao.client.WriteOp;
+import dev.tao.client.wire.Call;
+import dev.tao.node.story.JobStory;
+import dev.tao.node.story.Story;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.Fields;
+import dev.tao.schema.Scratch;
+import dev.tao.schema.shard.Row;
+import dev.tao.schema.write.Outcome;
+import dev.tao.schema.write.Write;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Even and odd ids are in different databases, so an edge between them goes through the outbox. */
+class ErasureTest extends JobStory {
+    @Test
+    void erasingAUserDeletesBothHalvesOfItsEdgesAndLeavesThePostWithItsIdAlone() {
+        tao.objPut("user", 42, named("Ada"));
+        tao.objPut("user", 7, named("Bob"));
+        tao.objPut("post", 42, named("Hello"));
+        tao.assocAdd(42, "friend", 42);
+        for (long other : List.of(7L, 8L, 46L)) {
+            tao.assocAdd(42, "likes", other);
+            tao.assocAdd(42, "viewed", other);
+            tao.assocAdd(other, "follows", 42);
+            importEdge(other, "friend", 42);
+            tao.assocAdd(other, "likes", 42);
+            tao.assocAdd(other, "viewed", 42);
+            tao.assocAdd(other, "follows", 9);
+            assertThat(list(other, "follows")).hasSize(2);
+        }
+
+        Job job = tao.erase("user", 42);
+        assertThat(tao.objGet("user", 42)).isEmpty();
+        assertThat(finish(job).rows()).isEqualTo(13);
+
+        assertThat(List.of("likes", "viewed", "followed_by", "friend"))
+                .allSatisfy(atype -> assertThat(list(42, atype)).isEmpty());
+        for (long other : List.of(7L, 8L, 46L)) {
+            assertThat(list(other, "liked_by")).isEmpty();
+            assertThat(list(other, "friend")).isEmpty();
+            assertThat(list(other, "follows")).containsExactly(9L);
+            assertThat(list(other, "viewed")).containsExactly(42L);
+        }
+        assertThat(list(42, "liked_by")).containsExactlyInAnyOrder(7L, 8L, 46L);
+        assertThat(tao.objGet(42).map(Story::name)).contains("Hello");
+        assertThat(nameAt(follower, 7)).isEqualTo("Bob");
+        assertThat(importEdge(9, "likes", 42)).isEqualTo(Outcome.CREATED);
+        assertSettledAndClean();
+    }
+
+    @Test
+    void oneWayEdgesThatPointAtItAndEndsThatTakeAnyTypeGoTooThoughTheLeaderHadNotHeardOfThem() {
+        tao.assocAdd(1, "viewed", 43);
+        apply(SCHEMA + "  tagged: {from: any, to: any}\n  mentions: {from: user, to: any, inverse: mentioned_by}\n");
+        tao = follower.client();
+        for (long id = 0; id < SHARDS; id++) {
+            tao.assocAdd(id, "viewed", 42);
+            importEdge(id, "skimmed", 42);
+            tao.assocAdd(id, "tagged", 42);
+            tao.assocAdd(42, "tagged", id);
+            tao.assocAdd(id, "mentions", 42);
+        }
+        tao.assocAdd(42, "mentions", 5);
+        restartLeader();
+
+        finish(tao.erase("post", 42));
+
+        assertThat(rowsIn("tao_assocs WHERE type < " + Scratch.FIRST_NUMBER)).isEqualTo(3);
+        assertThat(list(1, "viewed")).containsExactly(43L);
+        assertThat(list(42, "mentions")).as("the edges of user 42").containsExactly(5L);
+        assertThat(List.of(importEdge(9, "viewed", 42), importEdge(9, "tagged", 42), importEdge(42, "tagged", 9)))
+                .containsOnly(Outcome.SUPERSEDED);
+        assertSettledAndClean();
+    }
+
+    @Test
+    void itEndsThoughTheLeaderIsKilledAtEveryStep() {
+        tao.batch(LongStream.range(0, 250)
+                .mapToObj(user -> Op.assocAdd(user, "likes", 42, Fields.NONE))
+                .toList());
+        tao.batch(LongStream.range(0, 8)
+                .mapToObj(user -> Op.assocAdd(user, "viewed", 42, Fields.NONE))
+                .toList());
+        Job job = tao.erase("post", 42);
+
+        assertThat(killLeadersUntilDone(() -> {})).isGreaterThanOrEqualTo(6);
+
+        assertThat(isDone(job)).isTrue();
+        assertThat(rowsIn("tao_assocs WHERE type < " + Scratch.FIRST_NUMBER)).isZero();
+        assertSettledAndClean();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aHalfFromBeforeThatArrivesLateIsTurnedIntoADeleteBeforeTheJobIsDone(boolean imported) {
+        var delivery = holdDeliveryTo(42);
+        Op<?> follow = imported
+                ? Op.importAssoc(7, "follows", 42, 5, Fields.NONE)
+                : Op.assocAdd(7, "follows", 42, Fields.NONE);
+        var unused = tao.submit(follow);
+        delivery.fail(ErrorCode.UNAVAILABLE);
+        // The databases' clocks decide which is older.
+        leader.bendClock(now -> now + TimeUnit.SECONDS.toMicros(1));
+        Job job = tao.erase("user", 42);
+        assertThat(cluster.stored(7, "follows", 42).deleted()).isFalse();
+
+        finish(job);
+
+        assertThat(cluster.stored(7, "follows", 42))
+                .matches(Row::deleted)
+                .isEqualTo(cluster.stored(42, "followed_by", 7));
+        assertThat(list(7, "follows")).isEmpty();
+        assertSettledAndClean();
+    }
+
+    @Test
+    void importsDuringAndAfterItBringNothingBack() {
+        Job job = tao.erase("post", 42);
+        // No other shard has a marker yet.
+        assertThat(List.of(importEdge(7, "viewed", 42), importEdge(7, "likes", 42)))
+                .containsOnly(Outcome.CREATED);
+        assertThat(List.of(importEdge(8, "likes", 42), importEdge(42, "liked_by", 9)))
+                .containsOnly(Outcome.SUPERSEDED);
+        assertThat(check().examples()).isEmpty();
+        finish(job);
+        assertThat(List.of(
+                        importEdge(9, "viewed", 42),
+                        importEdge(9, "likes", 42),
+                        tao.call(Op.importObject("post", 42, named("old")))))
+                .containsOnly(Outcome.SUPERSEDED);
+
+        // No one-way type points at users, so only the user's own shard gets a marker.
+        finish(tao.erase("user", 44));
+        importEdge(7, "follows", 44);
+
+        assertSettledAndClean();
+        assertThat(rowsIn("tao_assocs WHERE type < " + Scratch.FIRST_NUMBER)).isZero();
+    }
+
+    @Test
+    void whatIsWrittenAnewSurvivesAndAStepThatIsRepeatedLaterDeletesNothing() {
+        tao.assocAdd(7, "likes", 42);
+        tao.assocAdd(9, "likes", 42);
+        tao.assocAdd(7, "viewed", 42);
+        Job job = tao.erase("post", 42);
+        tao.objPut("post", 42, named("again"));
+        tao.assocAdd(9, "likes", 42);
+        finish(job);
+        assertThat(list(42, "liked_by")).containsExactly(9L);
+
+        tao.assocAdd(7, "likes", 42);
+        tao.assocAdd(7, "viewed", 42);
+        List<Call.Apply> deletes = leader.commits.seen().stream()
+                .flatMap(batch -> batch.writes().stream())
+                .filter(call -> call.change() instanceof Write.Delete)
+                .toList();
+        assertThat(deletes).hasSize(2);
+        deletes.forEach(delete -> cluster.await(leader.send(delete)));
+
+        assertThat(list(42, "liked_by")).containsExactlyInAnyOrder(7L, 9L);
+        assertThat(list(7, "viewed")).containsExactly(42L);
+        assertThat(tao.objGet("post", 42)).isPresent();
+        assertSettledAndClean();
+    }
+
+    @Test
+    void aRetryWithItsKeyGivesTheSameJobAndErasesNothingNewer() {
+        WriteOp<Job> erase = Op.erase("user", 42).requestId("leave");
+        Job job = tao.call(erase);
+        finish(job);
+        tao.objPut("user", 42, named("back"));
+        tao.assocAdd(42, "follows", 7);
+
+        assertThat(follower.client().call(erase).id()).isEqualTo(job.id());
+
+        assertThat(queuesAreEmpty()).isTrue();
+        assertThat(nameAt(follower, 42)).isEqualTo("back");
+        assertFails(
+                ErrorCode.CONDITION_FAILED, () -> tao.call(Op.erase("user", 42).ifVersion(1)));
+        assertThat(queuesAreEmpty()).isTrue();
+        assertThat(list(7, "followed_by")).containsExactly(42L);
+    }
+}

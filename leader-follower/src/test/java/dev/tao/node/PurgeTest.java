@@ -1,0 +1,141 @@
+package dev.tao.node;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tao.client.Admin;
+import dev.tao.client.Job;
+import dev.tao.client.wire.Call;
+import dev.tao.node.commit.GroupCommit;
+import dev.tao.node.story.JobStory;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.Housekeeping;
+import dev.tao.schema.bytes.Blob;
+import dev.tao.schema.shard.Position;
+import dev.tao.schema.shard.Row;
+import dev.tao.schema.write.Condition;
+import dev.tao.schema.write.Outcome;
+import dev.tao.schema.write.RequestId;
+import dev.tao.schema.write.Write;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+
+class PurgeTest extends JobStory {
+    @Test
+    void itSurvivesCrashesRefusesImportsMeanwhileAndThenLetsThemIn() {
+        tao.assocAdd(1, "likes", 2);
+        tao.assocDelete(1, "likes", 2);
+        tao.assocAdd(1, "likes", 4);
+        tao.assocAdd(1, "viewed", 42);
+        finish(tao.erase("post", 42));
+        Job job = tao.call(Admin.purgeTombstones());
+        List<Outcome> meanwhile = new ArrayList<>();
+
+        int killed = killLeadersUntilDone(() -> meanwhile.add(cluster.await(
+                        leader.send(new Call.Apply(null, new Write.Import(cluster.edge(1, "likes", 2), 5, Blob.EMPTY))))
+                .outcome()));
+
+        assertThat(isDone(job)).isTrue();
+        assertThat(killed).isGreaterThanOrEqualTo(9);
+        // The last leader to die had already opened the gates.
+        assertThat(meanwhile.subList(0, killed - 1)).containsOnly(Outcome.PURGING);
+        assertThat(meanwhile).endsWith(Outcome.CREATED);
+        assertThat(rowsIn("tao_tombstones WHERE type <> " + Housekeeping.JOBS)).isZero();
+        assertThat(rowsIn("tao_counts WHERE total = 0")).isZero();
+        assertThat(importEdge(1, "viewed", 42)).isEqualTo(Outcome.CREATED);
+        assertThat(list(1, "likes")).containsExactlyInAnyOrder(2L, 4L);
+        assertSettledAndClean();
+    }
+
+    @Test
+    void itWaitsForARunningImportWithoutWritingAndWithoutHoldingUpErasures() {
+        tao.assocDelete(1, "likes", 2);
+        // An import counts as running by the database's clock, which a story cannot hurry.
+        leader.bendClock(now -> now + TimeUnit.MINUTES.toMicros(2));
+        importEdge(3, "viewed", 4);
+        leader.bendClock(now -> now);
+        Job job = tao.call(Admin.purgeTombstones());
+        Position head = cluster.head(0);
+        cluster.runFor(A_WHILE);
+        assertThat(cluster.head(0)).isEqualTo(head);
+
+        Job erasure = tao.erase("user", 4);
+        cluster.runFor(A_WHILE);
+        assertThat(isDone(erasure)).isTrue();
+        assertThat(importEdge(1, "likes", 2)).isEqualTo(Outcome.SUPERSEDED);
+
+        tables.execute(1, "UPDATE tao_shards SET gates = x'000000000000'");
+        finish(job);
+        assertThat(cluster.stored(1, "likes", 2)).isNull();
+    }
+
+    @Test
+    void itWaitsForTheOutboxesAndSparesTombstonesMadeAfterItBegan() {
+        var delivery = holdDeliveryTo(2);
+        tao.assocAdd(3, "likes", 2);
+        delivery.fail(ErrorCode.UNAVAILABLE);
+        tao.assocDelete(2, "liked_by", 3);
+        Job job = tao.call(Admin.purgeTombstones());
+        var raising = runUntilCommitted(write -> write instanceof Write.Gate gate && gate.shard() == 0);
+        assertThat(cluster.pendingInverses()).isPositive();
+        tao.assocDelete(1, "viewed", 9);
+        raising.release();
+
+        assertThat(finish(job).rows()).isEqualTo(2);
+        assertThat(cluster.stored(2, "liked_by", 3))
+                .as("the add that was still in the outbox")
+                .isNull();
+        assertThat(cluster.stored(1, "viewed", 9)).matches(Row::deleted);
+        assertSettledAndClean();
+    }
+
+    @Test
+    void noLateCopyOfAnInverseRevivesAnythingWheneverARetrySentIt() {
+        var add = new Call.Apply(
+                RequestId.ofKey("like"),
+                new Write.Put(cluster.edge(1, "likes", 2), OptionalLong.empty(), Blob.EMPTY, Condition.NONE));
+        cluster.await(leader.send(add));
+        tao.assocDelete(1, "likes", 2);
+        Job job = tao.call(Admin.purgeTombstones());
+        // Once the purge has fixed its horizon, and before any shard knows of it.
+        var horizon = runUntilCommitted(write -> write.key().type() == Housekeeping.JOBS);
+        var unused = leader.send(add);
+        cluster.runFor(Duration.ZERO);
+        horizon.release();
+        finish(job);
+
+        cluster.await(leader.send(add));
+        List<Call.Apply> copies = leader.commits.seen().stream()
+                .flatMap(batch -> batch.writes().stream())
+                .filter(call -> call.change() instanceof Write.Deliver)
+                .toList();
+        assertThat(copies).hasSize(3);
+        copies.forEach(copy -> cluster.await(leader.send(copy)));
+
+        assertThat(cluster.stored(2, "liked_by", 1)).isNull();
+        assertThat(tao.assocAdd(1, "likes", 2).version())
+                .isEqualTo(cluster.stored(2, "liked_by", 1).version());
+    }
+
+    @Test
+    void aFillDuringItLeavesNoTombstoneAtOneEndOnly() {
+        tao.assocDelete(1, "viewed", 2);
+        Job job = tao.call(Admin.purgeTombstones());
+        var raising = runUntilCommitted(write -> write instanceof Write.Gate gate && gate.shard() == 1);
+        apply(WITH_INVERSE);
+        leader.hearOfSchema();
+        // What the fill does with a tombstone that the purge has yet to reach.
+        var resent = leader.send(new Call.Apply(null, new Write.Resend(cluster.edge(1, "viewed", 2))));
+        raising.release();
+        cluster.await(resent);
+        assertThat(leader.commits.seen())
+                .flatExtracting(GroupCommit::writes)
+                .noneMatch(call -> call.change() instanceof Write.Deliver);
+        finish(job);
+        assertThat(cluster.stored(1, "viewed", 2)).isNull();
+        assertThat(cluster.stored(2, "viewed_by", 1)).isNull();
+    }
+}

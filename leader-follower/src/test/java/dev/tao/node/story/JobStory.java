@@ -1,0 +1,115 @@
+package dev.tao.node.story;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tao.client.Job;
+import dev.tao.client.Op;
+import dev.tao.client.Range;
+import dev.tao.client.Tao;
+import dev.tao.client.wire.Call;
+import dev.tao.client.wire.Findings;
+import dev.tao.node.commit.GroupCommit;
+import dev.tao.schema.Fields;
+import dev.tao.schema.Housekeeping;
+import dev.tao.schema.Schema;
+import dev.tao.schema.SchemaFile;
+import dev.tao.schema.write.Outcome;
+import dev.tao.schema.write.Write;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
+
+/** A story with jobs and schema changes in it. */
+public abstract class JobStory extends Story {
+    protected static final String WITH_INVERSE = SCHEMA.replace("viewed: {", "viewed: {inverse: viewed_by, ");
+
+    /** Changes the schema through the follower. The leader is not told. */
+    protected Schema apply(String file) {
+        return cluster.await(follower.send(new Call.Alter(cluster.schema().version(), SchemaFile.parse(file))));
+    }
+
+    protected boolean isDone(Job job) {
+        return tao.job(job.id()).orElseThrow().done();
+    }
+
+    protected Job finish(Job job) {
+        cluster.runUntil(JobStory::queuesAreEmpty);
+        Job finished = tao.job(job.id()).orElseThrow();
+        assertThat(finished.done()).isTrue();
+        return finished;
+    }
+
+    protected static boolean queuesAreEmpty() {
+        return rowsIn("tao_assocs WHERE type = " + Housekeeping.JOBS) == 0;
+    }
+
+    /** Runs until a batch with such a write has committed, and keeps its leader from hearing so. */
+    protected Tap<GroupCommit>.Hold runUntilCommitted(Predicate<Write> wanted) {
+        var caught = new AtomicBoolean();
+        var hold = leader.commitReplies.holdNext(batch -> writes(batch, wanted) && caught.compareAndSet(false, true));
+        cluster.runUntil(caught::get);
+        return hold;
+    }
+
+    /** Holds back the next batch with an inverse for this id, and so every later one to its database. */
+    protected Tap<GroupCommit>.Hold holdDeliveryTo(long id) {
+        return leader.commits.holdNext(batch -> writes(
+                batch, write -> write instanceof Write.Deliver && write.key().id() == id));
+    }
+
+    /**
+     * Kills one leader after another until no job is left. Each stores one step, and dies when it has done the work of
+     * the next but not stored that. Gives how many died.
+     */
+    protected int killLeadersUntilDone(Runnable betweenLeaders) {
+        for (int killed = 0; ; killed++) {
+            var saves = new AtomicInteger();
+            var unused = leader.commits.holdNext(batch -> writes(
+                            batch,
+                            write -> write.key().type() == Housekeeping.JOBS
+                                    && write.condition().exists() == null)
+                    && saves.incrementAndGet() == 2);
+            cluster.runUntil(() -> saves.get() == 2 || (saves.get() == 1 && queuesAreEmpty()));
+            if (saves.get() < 2) {
+                return killed;
+            }
+            leader.crash();
+            leader = cluster.addLeader();
+            leader.hearOfSchema();
+            betweenLeaders.run();
+        }
+    }
+
+    private static boolean writes(GroupCommit batch, Predicate<Write> wanted) {
+        return batch.writes().stream().map(Call.Apply::change).anyMatch(wanted);
+    }
+
+    /** What {@code tao check} finds. */
+    protected Findings check() {
+        Findings all = cluster.await(follower.send(new Call.Check(Call.Check.Part.CACHE, 0, false)));
+        for (int shard = 0; shard < SHARDS; shard++) {
+            for (var part : List.of(Call.Check.Part.COUNTS, Call.Check.Part.INVERSES)) {
+                all = all.plus(cluster.await(follower.send(new Call.Check(part, shard, false))));
+            }
+        }
+        return all;
+    }
+
+    protected void assertSettledAndClean() {
+        cluster.runUntil(() -> cluster.pendingInverses() == 0);
+        assertThat(check().examples()).isEmpty();
+    }
+
+    /** A list's ids as the database has them, having checked its count. */
+    protected List<Long> list(long id, String atype) {
+        Tao client = follower.client();
+        List<Long> ids = id2s(client.call(Op.assocRange(id, atype, Range.ALL).latest()));
+        assertThat(client.assocCount(id, atype)).isEqualTo(ids.size());
+        return ids;
+    }
+
+    protected Outcome importEdge(long id1, String atype, long id2) {
+        return tao.call(Op.importAssoc(id1, atype, id2, 5, Fields.NONE));
+    }
+}
