@@ -32,17 +32,18 @@ class PurgeTest extends JobStory {
         tao.assocAdd(1, "viewed", 42);
         finish(tao.erase("post", 42));
         Job job = tao.call(Admin.purgeTombstones());
-        List<Outcome> meanwhile = new ArrayList<>();
+        List<String> meanwhile = new ArrayList<>();
 
-        int killed = killLeadersUntilDone(() -> meanwhile.add(cluster.await(
-                        leader.send(new Call.Apply(null, new Write.Import(cluster.edge(1, "likes", 2), 5, Blob.EMPTY))))
-                .outcome()));
+        int killed = killLeadersUntilDone(() -> {
+            var imported = leader.send(new Call.Apply(null, new Write.Import(cluster.edge(1, "likes", 2), 5, Blob.EMPTY)));
+            meanwhile.add(cluster.await(imported.handle((result, refusal) -> refusal == null ? result.outcome().name() : refusal.getMessage())));
+        });
 
         assertThat(isDone(job)).isTrue();
         assertThat(killed).isGreaterThanOrEqualTo(9);
         // The last leader to die had already opened the gates.
-        assertThat(meanwhile.subList(0, killed - 1)).containsOnly(Outcome.PURGING);
-        assertThat(meanwhile).endsWith(Outcome.CREATED);
+        assertThat(meanwhile.subList(0, killed - 1)).allMatch(reply -> reply.startsWith("imports are refused while tombstones are being purged"));
+        assertThat(meanwhile).endsWith("CREATED");
         assertThat(rowsIn("tao_tombstones WHERE type <> " + Housekeeping.JOBS)).isZero();
         assertThat(rowsIn("tao_counts WHERE total = 0")).isZero();
         assertThat(importEdge(1, "viewed", 42)).isEqualTo(Outcome.CREATED);
@@ -74,9 +75,11 @@ class PurgeTest extends JobStory {
 
     @Test
     void itWaitsForTheOutboxesAndSparesTombstonesMadeAfterItBegan() {
-        var delivery = holdDeliveryTo(2);
-        tao.assocAdd(3, "likes", 2);
-        delivery.fail(ErrorCode.UNAVAILABLE);
+        for (long post : List.of(2L, 4L)) {
+            var delivery = holdDeliveryTo(post);
+            var unused = tao.assocAddAsync(3, "likes", post);
+            delivery.fail(ErrorCode.UNAVAILABLE);
+        }
         tao.assocDelete(2, "liked_by", 3);
         Job job = tao.call(Admin.purgeTombstones());
         var raising = runUntilCommitted(write -> write instanceof Write.Gate gate && gate.shard() == 0);
@@ -88,7 +91,8 @@ class PurgeTest extends JobStory {
         assertThat(cluster.stored(2, "liked_by", 3))
                 .as("the add that was still in the outbox")
                 .isNull();
-        assertThat(cluster.stored(1, "viewed", 9)).matches(Row::deleted);
+        assertThat(list(4, "liked_by")).containsExactly(3L);
+assertThat(cluster.stored(1, "viewed", 9)).matches(Row::deleted);
         assertSettledAndClean();
     }
 
