@@ -35,14 +35,17 @@ class PurgeTest extends JobStory {
         List<String> meanwhile = new ArrayList<>();
 
         int killed = killLeadersUntilDone(() -> {
-            var imported = leader.send(new Call.Apply(null, new Write.Import(cluster.edge(1, "likes", 2), 5, Blob.EMPTY)));
-            meanwhile.add(cluster.await(imported.handle((result, refusal) -> refusal == null ? result.outcome().name() : refusal.getMessage())));
+            var imported =
+                    leader.send(new Call.Apply(null, new Write.Import(cluster.edge(1, "likes", 2), 5, Blob.EMPTY)));
+            meanwhile.add(cluster.await(imported.handle(
+                    (result, refusal) -> refusal == null ? result.outcome().name() : refusal.getMessage())));
         });
 
         assertThat(isDone(job)).isTrue();
         assertThat(killed).isGreaterThanOrEqualTo(9);
         // The last leader to die had already opened the gates.
-        assertThat(meanwhile.subList(0, killed - 1)).allMatch(reply -> reply.startsWith("imports are refused while tombstones are being purged"));
+        assertThat(meanwhile.subList(0, killed - 1))
+                .allMatch(reply -> reply.startsWith("imports are refused while tombstones are being purged"));
         assertThat(meanwhile).endsWith("CREATED");
         assertThat(rowsIn("tao_tombstones WHERE type <> " + Housekeeping.JOBS)).isZero();
         assertThat(rowsIn("tao_counts WHERE total = 0")).isZero();
@@ -92,7 +95,7 @@ class PurgeTest extends JobStory {
                 .as("the add that was still in the outbox")
                 .isNull();
         assertThat(list(4, "liked_by")).containsExactly(3L);
-assertThat(cluster.stored(1, "viewed", 9)).matches(Row::deleted);
+        assertThat(cluster.stored(1, "viewed", 9)).matches(Row::deleted);
         assertSettledAndClean();
     }
 
