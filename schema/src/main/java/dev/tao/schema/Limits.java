@@ -8,7 +8,7 @@ public final class Limits {
     public static final int BATCH_OPS = 1_000;
     public static final int TRANSACTION_OPS = 100;
 
-    /** The fields of all the rows that a transaction writes on its shard, which must fit in one frame and one log entry. */
+    /** The fields of the rows as each step of a transaction leaves them, which must fit in one frame and one log entry. */
     public static final int TRANSACTION_BYTES = 3 << 19;
 
     public static final int FEED_NEIGHBOURS = 10_000;

@@ -98,7 +98,7 @@ final class Replies {
         return new TaoException(
                 ErrorCode.TOO_LARGE,
                 "the rows of one transaction may have at most " + Limits.TRANSACTION_BYTES
-                        + " bytes of fields between them");
+                        + " bytes of fields between them, counted at each step that writes them; split it");
     }
 
     static GraphChange change(Schema schema, int shard, Change change) {

@@ -31,6 +31,9 @@ final class Steps {
     private final Map<Key, Row> far = new LinkedHashMap<>();
     private boolean refused;
 
+    /** A row counts each time that it is written, since every step's result carries it to the reply and the receipt. */
+    private long resultBytes;
+
     Steps(Cluster cluster, Draft draft, ShardDraft shard, long version, long clockMicros) {
         this.cluster = cluster;
         this.draft = draft;
@@ -88,11 +91,7 @@ final class Steps {
 
     /** Refuses a transaction whose rows have grown past its limit, as updates and changes of type can make them. */
     WriteResult withinLimit(WriteResult last) {
-        long bytes = 0;
-        for (Row row : near.values()) {
-            bytes += row.data().size();
-        }
-        return bytes > Limits.TRANSACTION_BYTES ? refuse(Outcome.TRANSACTION_TOO_LARGE, last.key(), null) : last;
+        return resultBytes > Limits.TRANSACTION_BYTES ? refuse(Outcome.TRANSACTION_TOO_LARGE, last.key(), null) : last;
     }
 
     private WriteResult update(Key key, Blob patch) {
@@ -116,6 +115,7 @@ final class Steps {
 
     private WriteResult store(Outcome outcome, Key key, long time, Blob data) {
         var row = new Row(false, false, time, version, shard.shard(), data);
+        resultBytes += data.size();
         return result(outcome, key, row, put(key, row));
     }
 
