@@ -246,7 +246,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
         Read read =
                 call instanceof Call.Query query ? query.read() : call instanceof Call.Fill fill ? fill.read() : null;
         return CALL_BYTES
-                + (write == null ? 0 : 2L * write.data().size())
+                + (write == null ? 0 : 2L * write.bytes())
                 + (read instanceof Read.Members members
                         ? (long) ID_BYTES * members.id2s().size()
                         : 0);
