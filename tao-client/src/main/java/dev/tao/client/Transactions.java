@@ -4,6 +4,7 @@ import dev.tao.schema.Cluster;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Limits;
 import dev.tao.schema.TaoException;
+import dev.tao.schema.write.Condition;
 import dev.tao.schema.write.Write;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -15,7 +16,7 @@ final class Transactions {
     static WriteOp<Batch> of(List<? extends WriteOp<?>> given) {
         List<WriteOp<?>> ops = List.copyOf(given);
         return new WriteOp<>(
-                        (cluster, spread, condition) -> encode(ops, cluster, spread),
+                        (cluster, spread, condition) -> encode(ops, cluster, spread, condition),
                         (schema, result) -> Batch.of(
                                 ops,
                                 IntStream.range(0, ops.size())
@@ -25,7 +26,10 @@ final class Transactions {
                 .ticket(ops.stream().map(WriteOp::ticket).reduce(Ticket.NONE, Ticket::and));
     }
 
-    private static Write encode(List<WriteOp<?>> ops, Cluster cluster, long spread) {
+    private static Write encode(List<WriteOp<?>> ops, Cluster cluster, long spread, Condition condition) {
+        if (!condition.equals(Condition.NONE)) {
+            throw TaoException.invalid("a transaction takes no if_version or if_exists; put it on one of the steps");
+        }
         if (ops.isEmpty()) {
             throw TaoException.invalid("a transaction needs at least one operation");
         }

@@ -81,7 +81,7 @@ public final class WriteOp<T> implements Op<T> {
         Write write = encoder.encode(cluster, spread, condition);
         if (!condition.equals(Condition.NONE)
                 && !write.steps().get(0).condition().equals(condition)) {
-            throw TaoException.invalid("obj_add, imports and whole transactions take no if_version or if_exists");
+            throw TaoException.invalid("obj_add and imports take no if_version or if_exists");
         }
         return write;
     }
