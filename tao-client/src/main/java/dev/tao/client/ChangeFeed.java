@@ -2,6 +2,7 @@ package dev.tao.client;
 
 import java.time.Duration;
 import java.util.Iterator;
+import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +40,7 @@ public final class ChangeFeed implements Iterator<GraphChange> {
     @Override
     public GraphChange next() {
         if (!hasNext()) {
-            throw new java.util.NoSuchElementException("the change feed has caught up");
+            throw new NoSuchElementException("the change feed has caught up");
         }
         return page.changes().get(returned++);
     }

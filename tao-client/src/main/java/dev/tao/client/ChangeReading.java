@@ -33,6 +33,9 @@ final class ChangeReading {
     private static final long POLL_MS = 50;
     private static final int WAVE_SHARDS_MAX = 32;
 
+    /** A wave asks for at most this many times the entries read so far, in case the next ones are larger. */
+    private static final int GROWTH_MAX = 8;
+
     /** Text can take six times as much in JSON, and a reply should still be within a page's size. */
     private static final int BYTES_MAX = Limits.PAGE_BYTES / 6;
 
@@ -45,6 +48,7 @@ final class ChangeReading {
     private final ChangeCursor cursor;
     private final List<Taken> taken = new ArrayList<>();
     private long bytes;
+    private long entriesRead;
     private int waveShards = 1;
 
     private ChangeReading(Reader reader, ChangeCursor start, int limit, Duration wait) {
@@ -101,21 +105,27 @@ final class ChangeReading {
         List<Integer> shards = Stream.generate(behind::remove)
                 .limit(Math.min(waveShards, behind.size()))
                 .toList();
-        waveShards = Math.min(2 * waveShards, WAVE_SHARDS_MAX);
-        // Entries that hold nothing for the feed must not make a page with a small limit crawl.
-        int entriesMax = Math.max(limit - taken.size(), waveShards);
+        int entriesMax = (int) Math.min(LogPage.ENTRIES_MAX, 2 + entriesWanted() / Math.max(1, shards.size()));
         return Joins.all(shards.stream()
                         .map(shard -> reader.retrier.call(new Call.Log(shard, stampOf(shard), entriesMax), log -> log))
                         .toList())
                 .thenApply(logs -> {
+                    waveShards = Math.min(2 * waveShards, WAVE_SHARDS_MAX);
                     for (int i = 0; i < shards.size() && !isFull(); i++) {
                         take(shards.get(i), logs.get(i));
-                        if (taken.isEmpty() && !logs.get(i).head().equals(cursor.get(shards.get(i)))) {
-                            behind.add(shards.get(i));
+                        if (!logs.get(i).head().equals(cursor.get(shards.get(i)))) {
+                            behind.addFirst(shards.get(i));
+                            waveShards = 1;
                         }
                     }
                     return !isFull() && !behind.isEmpty();
                 });
+    }
+
+    /** An entry may hold no change for the feed or thousands, so those read so far tell how many more fill the page. */
+    private double entriesWanted() {
+        double filled = Math.max((double) taken.size() / limit, (double) bytes / BYTES_MAX);
+        return entriesRead * Math.min(GROWTH_MAX, (1 - filled) / filled);
     }
 
     private void take(int shard, LogPage log) {
@@ -132,6 +142,7 @@ final class ChangeReading {
         if (log.entries().isEmpty()) {
             cursor.set(shard, log.head());
         }
+        entriesRead += log.entries().size();
         long consumed = stampOf(shard);
         for (LogEntry entry : log.entries()) {
             long epoch = entry.position().epoch();
@@ -152,11 +163,11 @@ final class ChangeReading {
         }
     }
 
-    /** Whether the cursor stands between two writes of the first entry. */
+    /** Whether the cursor stands behind a write of the first entry, and not merely at a time within it, as after lost commits. */
     private static boolean startsAround(LogPage log, Position from) {
         return !log.entries().isEmpty()
                 && log.entries().get(0).position().epoch() == from.epoch()
-                && log.entries().get(0).previous().stamp() < from.stamp();
+                && log.entries().get(0).changes().stream().anyMatch(change -> change.stamp() == from.stamp());
     }
 
     private boolean isFull() {
