@@ -10,6 +10,9 @@ import java.util.concurrent.CompletableFuture;
 
 /** The outcomes of operations that ran together. In a batch each succeeded or failed by itself; in a transaction all succeeded. */
 public final class Batch {
+    /** Between them they have about as many reads in flight as one wide query. */
+    private static final int NARROW_QUERIES_AT_ONCE = 16;
+
     private final IdentityHashMap<Op<?>, CompletableFuture<? extends Result<?>>> outcomes = new IdentityHashMap<>();
 
     private Batch() {}
@@ -29,11 +32,17 @@ public final class Batch {
                     "a batch takes at most " + Limits.BATCH_OPS + " operations, not " + ops.size()));
         }
         var batch = new Batch();
+        var wide = new Turns(tao);
+        var narrow = new Turns(tao);
         for (Op<?> op : ops) {
-            if (!batch.outcomes.containsKey(op)) {
-                batch.outcomes.put(op, tao.submit(op));
-            }
+            batch.outcomes.computeIfAbsent(
+                    op,
+                    first -> op instanceof ReadOp<?> read && read.source() instanceof ReadOp.Composite
+                            ? (read.isWide() ? wide : narrow).add(read)
+                            : tao.submit(op));
         }
+        wide.run(1);
+        narrow.run(NARROW_QUERIES_AT_ONCE);
         return CompletableFuture.allOf(batch.outcomes.values().toArray(new CompletableFuture<?>[0]))
                 .handle((allDone, someFailed) -> batch);
     }

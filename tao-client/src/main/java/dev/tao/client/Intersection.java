@@ -29,11 +29,15 @@ import org.jspecify.annotations.Nullable;
 final class Intersection {
     private static final int FIRST_STRIDE_MIN = 256;
 
+    /** Where the probed type has a small limit, this keeps one stride from flooding its shard. */
+    private static final int PROBES_AT_ONCE_MAX = 32;
+
     private final Reader reader;
     private final Key walked;
     private final Key probed;
     private final int limit;
     private final Map<Long, Place> shared = new LinkedHashMap<>();
+    private final int probeIdsMax;
     private int stride;
 
     private Intersection(Reader reader, Key walked, Key probed, int limit) {
@@ -41,6 +45,7 @@ final class Intersection {
         this.walked = walked;
         this.probed = probed;
         this.limit = Math.min(limit, reader.schema().assocType(walked.type()).limit());
+        this.probeIdsMax = reader.schema().assocType(probed.type()).limit();
         this.stride = Math.max(FIRST_STRIDE_MIN, this.limit + 1);
     }
 
@@ -82,19 +87,18 @@ final class Intersection {
     }
 
     private int nextStride() {
-        int edges = Math.min(stride, Limits.ASSOC_GET_IDS);
+        int edges = Math.min(stride, Math.min(Limits.ASSOC_GET_IDS, PROBES_AT_ONCE_MAX * probeIdsMax));
         stride = 2 * edges;
         return edges;
     }
 
     private CompletableFuture<Boolean> probe(List<Edge> candidates) {
         List<Long> ids = candidates.stream().map(Edge::id2).toList();
-        // Each part fits the type's limit, so that an edge that moves between two pages of an answer is not missed.
-        int partSize = reader.schema().assocType(probed.type()).limit();
+        // Each part fits the type's limit, so that one answer can hold all of its matches.
         Set<Long> present = ConcurrentHashMap.newKeySet();
-        return Joins.all(IntStream.iterate(0, from -> from < ids.size(), from -> from + partSize)
+        return Joins.all(IntStream.iterate(0, from -> from < ids.size(), from -> from + probeIdsMax)
                         .mapToObj(from -> findAmong(
-                                new ArrayList<>(ids.subList(from, Math.min(ids.size(), from + partSize))), present))
+                                new ArrayList<>(ids.subList(from, Math.min(ids.size(), from + probeIdsMax))), present))
                         .toList())
                 .thenApply(done -> {
                     candidates.stream()

@@ -166,7 +166,7 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     /** The {@code atype} lists of all of an id's {@code via} neighbours, merged newest first. */
     static ReadOp<Page<Assoc>> feed(long id, String via, String atype, Range range) {
         var spec = new Feed.Spec(id, via, atype);
-        return ReadOp.composite(reader -> Feed.read(reader, spec, range)).pagedBy(spec::cursorAfter);
+        return ReadOp.wide(reader -> Feed.read(reader, spec, range)).pagedBy(spec::cursorAfter);
     }
 
     /** Makes up to 100 writes and requirements on one shard, in order, all or none. A request id goes on the whole. */

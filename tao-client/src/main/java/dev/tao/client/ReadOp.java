@@ -24,8 +24,8 @@ public final class ReadOp<T> implements Op<T> {
     /** One question to one shard. */
     record Single<T>(Function<Schema, Read> request, Decoder<T> decoder) implements Source<T> {}
 
-    /** A query that is put together from several. */
-    record Composite<T>(Function<Reader, CompletableFuture<T>> query) implements Source<T> {}
+    /** A query that is put together from several; {@code wide} if it may have hundreds of them in flight. */
+    record Composite<T>(Function<Reader, CompletableFuture<T>> query, boolean wide) implements Source<T> {}
 
     private final Source<T> source;
     private final Freshness freshness;
@@ -42,7 +42,11 @@ public final class ReadOp<T> implements Op<T> {
     }
 
     static <T> ReadOp<T> composite(Function<Reader, CompletableFuture<T>> query) {
-        return new ReadOp<>(new Composite<>(query), Freshness.DEFAULT, null);
+        return new ReadOp<>(new Composite<>(query, false), Freshness.DEFAULT, null);
+    }
+
+    static <T> ReadOp<T> wide(Function<Reader, CompletableFuture<T>> query) {
+        return new ReadOp<>(new Composite<>(query, true), Freshness.DEFAULT, null);
     }
 
     /** Sees the ticket's writes, beside the client's own. */
@@ -85,9 +89,13 @@ public final class ReadOp<T> implements Op<T> {
     /** A query that goes on from this one's value, as fresh and with the same cursors. */
     <U> ReadOp<U> then(BiFunction<Reader, T, CompletableFuture<U>> next) {
         return new ReadOp<>(
-                new Composite<>(reader -> reader.read(this).thenCompose(value -> next.apply(reader, value))),
+                new Composite<>(reader -> reader.read(this).thenCompose(value -> next.apply(reader, value)), isWide()),
                 freshness,
                 cursors);
+    }
+
+    boolean isWide() {
+        return source instanceof Composite<T> composite && composite.wide();
     }
 
     Source<T> source() {

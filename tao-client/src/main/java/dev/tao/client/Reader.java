@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a query that spans shards. All of its reads are as fresh as it was asked to be, and it fails if one does. */
@@ -64,7 +65,7 @@ final class Reader {
     CompletableFuture<Boolean> pages(
             Function<Window, Read> list,
             @Nullable Place start,
-            java.util.function.IntSupplier limit,
+            IntSupplier limit,
             Function<Answer.Edges, CompletableFuture<Boolean>> onPage) {
         var after = new AtomicReference<@Nullable Place>(start);
         return Joins.repeat(() -> edges(

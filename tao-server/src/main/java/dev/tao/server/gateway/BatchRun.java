@@ -11,6 +11,7 @@ import java.util.ArrayDeque;
 import java.util.Iterator;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One batch, confined to its request's event loop. Its results can come to gigabytes, so they are streamed in order:
@@ -40,6 +41,11 @@ final class BatchRun {
     private final Iterator<JsonNode> unstarted;
     private final Queue<Started> unwritten = new ArrayDeque<>();
     private final JsonOut out = new JsonOut();
+    private @Nullable JsonNode peeked;
+
+    /** One feed asks for as many lists at once as a cold cluster is sure to take, so a batch's feeds take turns. */
+    private CompletableFuture<?> lastFeed = CompletableFuture.completedFuture(true);
+
     private Ticket ticket = Ticket.NONE;
     private int writesFinished;
     /** Counted only if the reply turns out long. */
@@ -80,9 +86,10 @@ final class BatchRun {
                 return;
             } else if (oldest != null && oldest.reply().isDone()) {
                 finish(unwritten.remove());
-            } else if (unstarted.hasNext()
-                    && (oldest == null || (aheadBytes < AHEAD_BYTES_MAX && reserveForResults()))) {
-                Started started = start(unstarted.next(), nextIndex++);
+            } else if ((peeked != null || unstarted.hasNext()) && (oldest == null || mayRunAhead())) {
+                Started started = start(peek(), nextIndex++);
+                lastFeed = Operations.isFeed(peek()) ? started.reply() : lastFeed;
+                peeked = null;
                 aheadBytes += started.bytesMax();
                 unwritten.add(started);
             } else if (oldest != null) {
@@ -97,6 +104,17 @@ final class BatchRun {
                 exchange.sendLastPart(out);
             }
         }
+    }
+
+    private JsonNode peek() {
+        if (peeked == null) {
+            peeked = unstarted.next();
+        }
+        return peeked;
+    }
+
+    private boolean mayRunAhead() {
+        return aheadBytes < AHEAD_BYTES_MAX && (lastFeed.isDone() || !Operations.isFeed(peek())) && reserveForResults();
     }
 
     private boolean mayHoldResults() {

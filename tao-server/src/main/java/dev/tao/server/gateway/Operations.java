@@ -212,6 +212,10 @@ final class Operations {
         return named != null && !named.get(0).route().method().equals(HttpMethod.GET);
     }
 
+    static boolean isFeed(JsonNode element) {
+        return element.path("op").asText().equals("feed");
+    }
+
     private static Plan<?> range(Schema schema, Args args) {
         Range range = args.range(DEFAULT_LIMIT);
         return Plan.page(Op.assocRange(args.id("id1"), args.text("atype"), range), args);

@@ -68,7 +68,7 @@ final class Router {
                     414,
                     ErrorCode.TOO_LARGE.code(),
                     "the request line is longer than " + HttpLimits.REQUEST_LINE_BYTES
-                            + " bytes; ask for fewer ids at once");
+                            + " bytes; ask for fewer ids at once, or send the operation in a batch");
         } else if (cause instanceof TooLongHttpHeaderException) {
             problem = Problems.of(
                     431,
