@@ -25,8 +25,11 @@ final class ChangeCursor {
     }
 
     static ChangeCursor oldest(Cluster cluster) {
-        return new ChangeCursor(
-                ByteWriter.encode(out -> out.string("changes").i64(cluster.id())), new Position[cluster.shardCount()]);
+        return new ChangeCursor(scopeOf(cluster), new Position[cluster.shardCount()]);
+    }
+
+    static Blob scopeOf(Cluster cluster) {
+        return ByteWriter.encode(out -> out.string("changes").i64(cluster.id()));
     }
 
     static ChangeCursor parse(Cluster cluster, String text) {

@@ -48,7 +48,12 @@ final class Feed {
             return Cursor.encode(scope(), edge.time(), edge.id2(), edge.id1());
         }
 
-        private Blob scope() {
+        /** The time, {@code id2} and {@code id1} that a cursor stands behind. */
+        long[] placeOf(String cursor) {
+            return Cursor.find(scope(), cursor, 3).orElseThrow(() -> Cursor.foreign(cursor, "feed"));
+        }
+
+        Blob scope() {
             return ByteWriter.encode(
                     out -> out.string("feed").varint(id).string(via).string(atype));
         }
@@ -74,9 +79,7 @@ final class Feed {
             throw TaoException.invalid("a feed runs newest first and takes no pos; page it with after");
         }
         String cursor = range.cursor();
-        long[] place = cursor == null
-                ? null
-                : Cursor.find(spec.scope(), cursor, 3).orElseThrow(() -> Cursor.foreign(cursor, "feed"));
+        long[] place = cursor == null ? null : spec.placeOf(cursor);
         this.reader = reader;
         this.spec = spec;
         this.type = merged.number();
