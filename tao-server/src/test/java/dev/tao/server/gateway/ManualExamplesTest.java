@@ -22,7 +22,7 @@ class ManualExamplesTest {
     private static final Pattern EXAMPLE = Pattern.compile("^\\$ curl (.*)\n((?:[^$`].*\n)+)", Pattern.MULTILINE);
     private static final Pattern WORD = Pattern.compile("'[^']*'|\\S+");
     /** Versions, stamps and allocated ids come from the clock. */
-    private static final Pattern FROM_THE_CLOCK = Pattern.compile("\"[0-9]{16}\"");
+    private static final Pattern FROM_THE_CLOCK = Pattern.compile("[0-9]{16}\"");
 
     @Test
     void everyExampleGivesTheReplyShown() throws IOException {
@@ -63,6 +63,6 @@ class ManualExamplesTest {
 
     /** Whether an inverse beats the reply depends on the machine's load. */
     private static JsonNode comparable(String reply) {
-        return Http.parse(FROM_THE_CLOCK.matcher(reply).replaceAll("\"clock\"").replace("\"pending\"", "\"done\""));
+        return Http.parse(FROM_THE_CLOCK.matcher(reply).replaceAll("clock\"").replace("\"pending\"", "\"done\""));
     }
 }

@@ -186,7 +186,7 @@ class ChangeFeedTest {
         try (TestCluster wide = TestCluster.start(Engine.SQLITE, Queries.SCHEMA, shards, Stage.CACHE_BYTES)) {
             var http = new Http(wide.httpUrl());
             Queries way = new QueriesOverHttp(http);
-            // Neighbours that are far apart in time are the worst case.
+            // A cursor is longer where neighbouring shards were written at different times.
             Queries.runAll(
                     wide.tao(),
                     LongStream.range(0, shards / 2).mapToObj(i -> Op.importObject("user", 2 * i, Fields.NONE)));

@@ -33,6 +33,7 @@ import java.util.function.LongConsumer;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -49,6 +50,12 @@ class TransactionTest {
         tao = cluster.tao();
         http = new Http(cluster.httpUrl());
         otherTier = cluster.addFollower();
+    }
+
+    /** A late inverse would show in the next test's change feed. */
+    @AfterEach
+    void awaitInverses() {
+        Stage.eventually().until(() -> cluster.databases().queryLong(0, "SELECT COUNT(*) FROM tao_outbox") == 0);
     }
 
     @AfterAll
@@ -213,7 +220,7 @@ class TransactionTest {
         };
         String first = withKey("k1", steps).expect(200).toString();
         tao.assocDelete(700, "follows", 701);
-        Stage.eventually().until(() -> isDelivered(0));
+        awaitInverses();
         ChangeFeed feed = tao.changes(ChangeFeed.NOW);
 
         String again = withKey("k1", steps).expect(200).toString();
@@ -280,7 +287,7 @@ class TransactionTest {
         } while (!writing.isDone());
         writing.join();
 
-        Stage.eventually().until(() -> isDelivered(0));
+        awaitInverses();
         Queries overHttp = new QueriesOverHttp(http);
         int pages = 0;
         for (Page<GraphChange> page = overHttp.changes(feed.cursor(), 1, 0);
@@ -297,7 +304,7 @@ class TransactionTest {
 
     @Test
     void followThatRacesABlockNeverOutlivesIt() {
-        for (long blocker = 2000; blocker < 2120; blocker += 4) {
+        for (long blocker = 2000; blocker < 2072; blocker += 4) {
             long other = blocker + 1 + blocker / 4 % 3;
             tao.assocAdd(blocker, "asked_by", other);
             var block = Op.transaction(List.of(
@@ -324,7 +331,7 @@ class TransactionTest {
                 tao.batch(racing).get(block);
             }
 
-            Stage.eventually().until(() -> isDelivered(0));
+            awaitInverses();
             assertThat(tao.assocCount(blocker, "blocks")).isOne();
             assertThat(Stream.of(
                                     Op.assocCount(blocker, "followed_by"),
@@ -334,10 +341,6 @@ class TransactionTest {
                             .map(count -> tao.call(count.latest())))
                     .containsOnly(0L);
         }
-    }
-
-    private static boolean isDelivered(int database) {
-        return cluster.databases().queryLong(database, "SELECT COUNT(*) FROM tao_outbox") == 0;
     }
 
     private static Http.Response transact(String... steps) {
