@@ -1,5 +1,8 @@
 package dev.tao.node.follower;
 
+import java.util.HashMap;
+import java.util.Map;
+
 import dev.tao.client.async.Callback;
 import dev.tao.client.async.Loop;
 import dev.tao.client.wire.Call;
@@ -31,8 +34,9 @@ final class Subscriptions {
     private final BitSet vouched = new BitSet();
     private final long[] vouchedAsOfNanos;
     private final Set<Node> asking = new HashSet<>();
-    private final Set<Node> answering = new HashSet<>();
-    private final Set<Node> silent = new HashSet<>();
+    
+/** Whether each leader answered when it was last asked. */
+private final Map<Node, Boolean> answered = new HashMap<>();
 
     Subscriptions(int shardCount, LeaderLinks links, Supplier<GraphCache> cache, Loop loop) {
         this.links = links;
@@ -53,8 +57,7 @@ final class Subscriptions {
                         Callback.of(
                                 assurance -> {
                                     asking.remove(leader);
-                                    answering.add(leader);
-                                    silent.remove(leader);
+                                    answered.put(leader, true);
                                     onAssurance(leader, link, assurance.vouched(), sent - assurance.ageNanos());
                                     afterEachAnswer.run();
                                 },
@@ -67,9 +70,7 @@ final class Subscriptions {
     }
 
     void onSilent(Node leader) {
-        answering.remove(leader);
-        silent.add(leader);
-        silent.retainAll(links.leaders());
+        answered.put(leader, false); answered.keySet().retainAll(links.leaders());
         shardsOf(leader).forEach(vouched::clear);
     }
 
@@ -82,12 +83,12 @@ final class Subscriptions {
     @Nullable
     Node answeringLeaderOf(int shard) {
         Node leader = links.leaderOf(shard);
-        return answering.contains(leader) ? leader : null;
+        return answered.getOrDefault(leader, false) ? leader : null;
     }
 
     /** Whether the shard's leader was asked and did not answer. One that was only just found is given the benefit of the doubt. */
     boolean isSilent(int shard) {
-        return silent.contains(links.leaderOf(shard));
+        return !answered.getOrDefault(links.leaderOf(shard), true);
     }
 
     boolean isVouchedFor(int shard) {
