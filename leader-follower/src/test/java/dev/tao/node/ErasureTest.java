@@ -110,10 +110,9 @@ class ErasureTest extends JobStory {
                 : Op.assocAdd(7, "follows", 42, Fields.NONE);
         var unused = tao.submit(follow);
         delivery.fail(ErrorCode.UNAVAILABLE);
-        // The databases' clocks decide which is older.
-        leader.bendClock(now -> now + TimeUnit.SECONDS.toMicros(1));
-        Job job = tao.erase("user", 42);
-        assertThat(cluster.stored(7, "follows", 42).deleted()).isFalse();
+// By the clock alone the erasure would be the older.
+leader.bendClock(now -> now - TimeUnit.SECONDS.toMicros(10));
+        Job job = follower.client().erase("user", 42); assertThat(cluster.stored(7, "follows", 42).deleted()).isFalse();
 
         finish(job);
 
@@ -125,7 +124,22 @@ class ErasureTest extends JobStory {
     }
 
     @Test
-    void importsDuringAndAfterItBringNothingBack() {
+void aWriteAfterItSurvivesOnADatabaseWhoseClockIsBehind() {
+leader.bendClock(now -> now + TimeUnit.SECONDS.toMicros(100));
+Job job = tao.erase("user", 42);
+leader.bendClock(now -> now);
+finish(job);
+
+follower.client().assocAdd(7, "follows", 42);
+
+assertThat(list(42, "followed_by")).containsExactly(7L);
+assertSettledAndClean();
+}
+
+@Test
+void anObjectOfALoadTestCannotBeErased() { assertFails(ErrorCode.INVALID_REQUEST, () -> tao.erase(Scratch.NODE, 42)); }
+
+@Test void importsDuringAndAfterItBringNothingBack() {
         Job job = tao.erase("post", 42);
         // No other shard has a marker yet.
         assertThat(List.of(importEdge(7, "viewed", 42), importEdge(7, "likes", 42)))

@@ -59,7 +59,8 @@ public final class Leader implements Role {
 
     public Leader(Node self, Databases databases, long cacheBytes, Loop loop, RandomGenerator random, Dialer dialer) {
         stores = new StoreUpstream(databases, loop);
-        var leadership = new Leadership();
+        // The cache may have applied a takeover before this leader knew that it had won.
+var leadership = new Leadership(this::noticeJobs);
         var cache = new GraphCache(
                 databases.cluster(),
                 cacheBytes,

@@ -1,5 +1,7 @@
 package dev.tao.node.leader;
 
+import java.util.function.Consumer;
+
 import dev.tao.schema.shard.LogEntry;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Store;
@@ -12,7 +14,11 @@ import org.jspecify.annotations.Nullable;
 final class Leadership {
     private final Map<Integer, Long> epochs = new HashMap<>();
 
-    boolean leads(int shard) {
+    private final Consumer<LogEntry> onAssumed;
+
+Leadership(Consumer<LogEntry> onAssumed) { this.onAssumed = onAssumed; }
+
+boolean leads(int shard) {
         return epochs.containsKey(shard);
     }
 
@@ -36,7 +42,7 @@ final class Leadership {
     }
 
     void assume(LogEntry takeover) {
-        epochs.put(takeover.shard(), takeover.position().epoch());
+        epochs.put(takeover.shard(), takeover.position().epoch()); onAssumed.accept(takeover);
     }
 
     void resign(int shard) {

@@ -1,5 +1,7 @@
 package dev.tao.loadtest.history;
 
+import java.util.function.BiPredicate;
+
 import dev.tao.loadtest.history.Violation.Rule;
 import dev.tao.loadtest.history.WriteEvent.Fate;
 import dev.tao.schema.Cluster;
@@ -33,7 +35,7 @@ public final class Checker {
     private record At(Slot list, long stamp) {}
 
     private final Cluster cluster;
-    private final Report report = new Report();
+    private final BiPredicate<Integer, Long> wasLost; private final Report report = new Report();
     private final Ledger ledger;
     private final List<Timeline> timelines;
     private final Map<At, ReadEvent> lengths = new LinkedHashMap<>();
@@ -54,7 +56,10 @@ public final class Checker {
     private long cursorsExpired;
     private long erasures;
 
-    public Checker(Cluster cluster) {
+    public Checker(Cluster cluster) { this(cluster, (shard, stamp) -> false); }
+
+/** For a history that begins after a restore. A read that names a stamp of a shard which {@code wasLost} is left out. */
+public Checker(Cluster cluster, BiPredicate<Integer, Long> wasLost) { this.wasLost = wasLost;
         this.cluster = cluster;
         this.ledger = new Ledger(cluster, report);
         this.timelines = Stream.generate(() -> new Timeline(report))
@@ -95,7 +100,7 @@ public final class Checker {
         unjudged.add(change);
     }
 
-    public void record(ReadEvent read) {
+    public void record(ReadEvent read) { if (wasLost.test(cluster.shardOf(read.list().id()), read.stamp())) { return; }
         Timeline timeline = timelineOf(read.list().id());
         timeline.check(read);
         timeline.note(read.stamp(), read);

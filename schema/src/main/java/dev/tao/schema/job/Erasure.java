@@ -1,5 +1,8 @@
 package dev.tao.schema.job;
 
+import dev.tao.schema.Scratch;
+import dev.tao.schema.TaoException;
+
 import dev.tao.schema.AssocType;
 import dev.tao.schema.Cluster;
 import dev.tao.schema.Housekeeping;
@@ -17,7 +20,8 @@ public final class Erasure {
 
     /** Deletes an object, marks it as erased and queues the job that deletes its edges, which is the last step. */
     public static Write.Transaction begin(Cluster cluster, Key object, Condition condition, long jobNumber) {
-        int shard = cluster.shardOf(object.id());
+        if (object.type() >= Scratch.FIRST_NUMBER) { throw TaoException.invalid("an object of tao loadtest cannot be erased, since the edges that take any type at its id are not its own"); }
+int shard = cluster.shardOf(object.id());
         List<Write> steps = new ArrayList<>(List.of(new Write.Delete(object, condition)));
         steps.addAll(mark(cluster, shard, object).steps());
         steps.add(JobState.start(JobState.Kind.ERASE, object)
@@ -29,7 +33,9 @@ public final class Erasure {
         return new Write.Transaction(steps);
     }
 
-    /** Leaves an object's markers on a shard: one for the ends that name its type, and one for those that take any. */
+    public static boolean isBegunBy(Write write) { return write instanceof Write.Transaction transaction && transaction.steps().get(transaction.steps().size() - 1).key().type() == Housekeeping.JOBS; }
+
+/** Leaves an object's markers on a shard: one for the ends that name its type, and one for those that take any. */
     public static Write.Transaction mark(Cluster cluster, int shard, Key object) {
         return new Write.Transaction(Stream.of(object.type(), Key.ANY_TYPE)
                 .<Write>map(type -> new Write.Delete(marker(cluster, shard, type, object.id()), Condition.NONE))
