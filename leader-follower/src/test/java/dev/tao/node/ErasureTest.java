@@ -110,9 +110,10 @@ class ErasureTest extends JobStory {
                 : Op.assocAdd(7, "follows", 42, Fields.NONE);
         var unused = tao.submit(follow);
         delivery.fail(ErrorCode.UNAVAILABLE);
-// By the clock alone the erasure would be the older.
-leader.bendClock(now -> now - TimeUnit.SECONDS.toMicros(10));
-        Job job = follower.client().erase("user", 42); assertThat(cluster.stored(7, "follows", 42).deleted()).isFalse();
+        // By the clock alone the erasure would be the older.
+        leader.bendClock(now -> now - TimeUnit.SECONDS.toMicros(10));
+        Job job = follower.client().erase("user", 42);
+        assertThat(cluster.stored(7, "follows", 42).deleted()).isFalse();
 
         finish(job);
 
@@ -124,22 +125,25 @@ leader.bendClock(now -> now - TimeUnit.SECONDS.toMicros(10));
     }
 
     @Test
-void aWriteAfterItSurvivesOnADatabaseWhoseClockIsBehind() {
-leader.bendClock(now -> now + TimeUnit.SECONDS.toMicros(100));
-Job job = tao.erase("user", 42);
-leader.bendClock(now -> now);
-finish(job);
+    void aWriteAfterItSurvivesOnADatabaseWhoseClockIsBehind() {
+        leader.bendClock(now -> now + TimeUnit.SECONDS.toMicros(100));
+        Job job = tao.erase("user", 42);
+        leader.bendClock(now -> now);
+        finish(job);
 
-follower.client().assocAdd(7, "follows", 42);
+        follower.client().assocAdd(7, "follows", 42);
 
-assertThat(list(42, "followed_by")).containsExactly(7L);
-assertSettledAndClean();
-}
+        assertThat(list(42, "followed_by")).containsExactly(7L);
+        assertSettledAndClean();
+    }
 
-@Test
-void anObjectOfALoadTestCannotBeErased() { assertFails(ErrorCode.INVALID_REQUEST, () -> tao.erase(Scratch.NODE, 42)); }
+    @Test
+    void anObjectOfALoadTestCannotBeErased() {
+        assertFails(ErrorCode.INVALID_REQUEST, () -> tao.erase(Scratch.NODE, 42));
+    }
 
-@Test void importsDuringAndAfterItBringNothingBack() {
+    @Test
+    void importsDuringAndAfterItBringNothingBack() {
         Job job = tao.erase("post", 42);
         // No other shard has a marker yet.
         assertThat(List.of(importEdge(7, "viewed", 42), importEdge(7, "likes", 42)))

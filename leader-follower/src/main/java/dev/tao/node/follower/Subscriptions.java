@@ -1,8 +1,5 @@
 package dev.tao.node.follower;
 
-import java.util.HashMap;
-import java.util.Map;
-
 import dev.tao.client.async.Callback;
 import dev.tao.client.async.Loop;
 import dev.tao.client.wire.Call;
@@ -11,7 +8,9 @@ import dev.tao.node.cache.GraphCache;
 import dev.tao.node.role.LeaderLinks;
 import dev.tao.sql.Node;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -34,9 +33,9 @@ final class Subscriptions {
     private final BitSet vouched = new BitSet();
     private final long[] vouchedAsOfNanos;
     private final Set<Node> asking = new HashSet<>();
-    
-/** Whether each leader answered when it was last asked. */
-private final Map<Node, Boolean> answered = new HashMap<>();
+
+    /** Whether each leader answered when it was last asked. */
+    private final Map<Node, Boolean> answered = new HashMap<>();
 
     Subscriptions(int shardCount, LeaderLinks links, Supplier<GraphCache> cache, Loop loop) {
         this.links = links;
@@ -70,7 +69,8 @@ private final Map<Node, Boolean> answered = new HashMap<>();
     }
 
     void onSilent(Node leader) {
-        answered.put(leader, false); answered.keySet().retainAll(links.leaders());
+        answered.put(leader, false);
+        answered.keySet().retainAll(links.leaders());
         shardsOf(leader).forEach(vouched::clear);
     }
 

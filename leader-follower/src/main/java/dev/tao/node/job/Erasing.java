@@ -51,8 +51,13 @@ record Erasing(Workbench bench) {
 
     private CompletableFuture<JobState> markShards(JobState job) {
         if (pointingTypes(job).isEmpty()) {
-// No markers are needed; but on a database whose clock is behind, a later write would look older than the erasure.
-return bench.surveys().thenCompose(surveys -> surveys.stream().allMatch(survey -> survey.clockMicros() > job.horizon()) ? CompletableFuture.completedFuture(job.nextPhase()) : bench.raising(same -> Gates.NONE).step(job)); }
+            // No markers are needed; but on a database whose clock is behind, a later write would look older than the
+            // erasure.
+            return bench.surveys()
+                    .thenCompose(surveys -> surveys.stream().allMatch(survey -> survey.clockMicros() > job.horizon())
+                            ? CompletableFuture.completedFuture(job.nextPhase())
+                            : bench.raising(same -> Gates.NONE).step(job));
+        }
         int home = bench.cluster().shardOf(job.subject().id());
         // The marker at home tells old halves from new ones, so it must keep its version.
         return bench.writeToEveryShard(

@@ -60,7 +60,7 @@ public final class Leader implements Role {
     public Leader(Node self, Databases databases, long cacheBytes, Loop loop, RandomGenerator random, Dialer dialer) {
         stores = new StoreUpstream(databases, loop);
         // The cache may have applied a takeover before this leader knew that it had won.
-var leadership = new Leadership(this::noticeJobs);
+        var leadership = new Leadership(this::noticeJobs);
         var cache = new GraphCache(
                 databases.cluster(),
                 cacheBytes,

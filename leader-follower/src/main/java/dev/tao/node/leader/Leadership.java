@@ -1,13 +1,12 @@
 package dev.tao.node.leader;
 
-import java.util.function.Consumer;
-
 import dev.tao.schema.shard.LogEntry;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Store;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Which shards this leader believes it leads. The belief only saves work; the fence has the last word. */
@@ -16,9 +15,11 @@ final class Leadership {
 
     private final Consumer<LogEntry> onAssumed;
 
-Leadership(Consumer<LogEntry> onAssumed) { this.onAssumed = onAssumed; }
+    Leadership(Consumer<LogEntry> onAssumed) {
+        this.onAssumed = onAssumed;
+    }
 
-boolean leads(int shard) {
+    boolean leads(int shard) {
         return epochs.containsKey(shard);
     }
 
@@ -42,7 +43,8 @@ boolean leads(int shard) {
     }
 
     void assume(LogEntry takeover) {
-        epochs.put(takeover.shard(), takeover.position().epoch()); onAssumed.accept(takeover);
+        epochs.put(takeover.shard(), takeover.position().epoch());
+        onAssumed.accept(takeover);
     }
 
     void resign(int shard) {

@@ -1,8 +1,5 @@
 package dev.tao.node.net;
 
-import dev.tao.schema.job.Erasure;
-import dev.tao.schema.write.WriteResult;
-
 import com.sun.management.OperatingSystemMXBean;
 import dev.tao.client.async.Callback;
 import dev.tao.client.async.Loop;
@@ -26,9 +23,11 @@ import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaChange;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.schema.job.Erasure;
 import dev.tao.schema.read.Read;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.Position;
+import dev.tao.schema.write.WriteResult;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import java.lang.management.ManagementFactory;
@@ -121,7 +120,8 @@ public final class Service {
     private void dispatch(Call<?> call, @Nullable Subscriber sender, Callback<?> callback) {
         if (call instanceof Call.Query query) {
             query(query, replyTo(query, callback));
-        } else if (call instanceof Call.Apply write) { apply(write, replyTo(write, callback));
+        } else if (call instanceof Call.Apply write) {
+            apply(write, replyTo(write, callback));
         } else if (call instanceof Call.Commit commit && leader != null) {
             leader.apply(commit.apply(), replyTo(commit, callback));
         } else if (call instanceof Call.Pulse pulse && leader != null) {
@@ -179,12 +179,21 @@ public final class Service {
     }
 
     /** An erasure must outrank all that was written before it, on any database's clock, so its stamp passes every shard's. */
-private void apply(Call.Apply call, Callback<WriteResult> callback) {
-if (!Erasure.isBegunBy(call.change())) { role.apply(call, callback); return; }
-uncached.heads(callback.after(heads -> role.apply(new Call.Apply(call.requestId(), call.firstAttempt(), heads.stream().mapToLong(Position::stamp).reduce(call.after(), Math::max), call.change()), callback)));
-}
+    private void apply(Call.Apply call, Callback<WriteResult> callback) {
+        if (!Erasure.isBegunBy(call.change())) {
+            role.apply(call, callback);
+            return;
+        }
+        uncached.heads(callback.after(heads -> role.apply(
+                new Call.Apply(
+                        call.requestId(),
+                        call.firstAttempt(),
+                        heads.stream().mapToLong(Position::stamp).reduce(call.after(), Math::max),
+                        call.change()),
+                callback)));
+    }
 
-private void query(Call.Query query, Callback<Stamped> callback) {
+    private void query(Call.Query query, Callback<Stamped> callback) {
         answer(query, checked(query.read(), 0), loop.nanoTime(), callback);
     }
 

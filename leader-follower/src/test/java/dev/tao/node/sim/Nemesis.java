@@ -36,7 +36,8 @@ final class Nemesis {
     private final Runnable beforeRestore;
     private final List<Fault> repertoire;
     private final List<String> story = new ArrayList<>();
-    private long overAtNanos; private long clocksCaughtUpAt;
+    private long overAtNanos;
+    private long clocksCaughtUpAt;
 
     /** Each run leaves out half the kinds, which finds more than all of them at once: some faults hide others. */
     Nemesis(SimCluster sim, List<String> clients, Runnable beforeRestore) {
@@ -102,9 +103,11 @@ final class Nemesis {
                                 .forEach(other -> part(node.address, other, ms)));
             case CLOCK_STEP -> {
                 long step = random.nextBoolean() ? ms : -ms;
-if (step < 0) {
-// Dead leaders' heartbeats count again while the clock passes over them.
-clocksCaughtUpAt = Math.max(clocksCaughtUpAt, sim.scheduler.now()) + ms * Scheduler.MS; overAtNanos = Math.max(overAtNanos, clocksCaughtUpAt); }
+                if (step < 0) {
+                    // Dead leaders' heartbeats count again while the clock passes over them.
+                    clocksCaughtUpAt = Math.max(clocksCaughtUpAt, sim.scheduler.now()) + ms * Scheduler.MS;
+                    overAtNanos = Math.max(overAtNanos, clocksCaughtUpAt);
+                }
                 yield on(database.name + " by " + step + " ms", () -> database.stepClock(step));
             }
             case DATABASE_CRASH -> on(database.name, () -> database.crash(ms));

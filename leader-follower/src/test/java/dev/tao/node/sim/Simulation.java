@@ -189,7 +189,8 @@ public final class Simulation {
     }
 
     private void openEra() {
-        var checker = new Checker(sim.cluster, (shard, stamp) -> sim.databaseOf(shard).lostAtNanos(shard, stamp) != null);
+        var checker =
+                new Checker(sim.cluster, (shard, stamp) -> sim.databaseOf(shard).lostAtNanos(shard, stamp) != null);
         int ids = 2 + random.nextInt(10);
         var shape = new Traffic.Shape((eras.size() + 1) * ERA_IDS, ids, ids);
         eras.add(new Era(

@@ -1,7 +1,5 @@
 package dev.tao.loadtest.history;
 
-import java.util.function.BiPredicate;
-
 import dev.tao.loadtest.history.Violation.Rule;
 import dev.tao.loadtest.history.WriteEvent.Fate;
 import dev.tao.schema.Cluster;
@@ -17,6 +15,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 
 /**
@@ -35,7 +34,8 @@ public final class Checker {
     private record At(Slot list, long stamp) {}
 
     private final Cluster cluster;
-    private final BiPredicate<Integer, Long> wasLost; private final Report report = new Report();
+    private final BiPredicate<Integer, Long> wasLost;
+    private final Report report = new Report();
     private final Ledger ledger;
     private final List<Timeline> timelines;
     private final Map<At, ReadEvent> lengths = new LinkedHashMap<>();
@@ -56,10 +56,13 @@ public final class Checker {
     private long cursorsExpired;
     private long erasures;
 
-    public Checker(Cluster cluster) { this(cluster, (shard, stamp) -> false); }
+    public Checker(Cluster cluster) {
+        this(cluster, (shard, stamp) -> false);
+    }
 
-/** For a history that begins after a restore. A read that names a stamp of a shard which {@code wasLost} is left out. */
-public Checker(Cluster cluster, BiPredicate<Integer, Long> wasLost) { this.wasLost = wasLost;
+    /** For a history that begins after a restore. A read that names a stamp of a shard which {@code wasLost} is left out. */
+    public Checker(Cluster cluster, BiPredicate<Integer, Long> wasLost) {
+        this.wasLost = wasLost;
         this.cluster = cluster;
         this.ledger = new Ledger(cluster, report);
         this.timelines = Stream.generate(() -> new Timeline(report))
@@ -100,7 +103,10 @@ public Checker(Cluster cluster, BiPredicate<Integer, Long> wasLost) { this.wasLo
         unjudged.add(change);
     }
 
-    public void record(ReadEvent read) { if (wasLost.test(cluster.shardOf(read.list().id()), read.stamp())) { return; }
+    public void record(ReadEvent read) {
+        if (wasLost.test(cluster.shardOf(read.list().id()), read.stamp())) {
+            return;
+        }
         Timeline timeline = timelineOf(read.list().id());
         timeline.check(read);
         timeline.note(read.stamp(), read);

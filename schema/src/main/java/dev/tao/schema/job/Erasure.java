@@ -1,11 +1,10 @@
 package dev.tao.schema.job;
 
-import dev.tao.schema.Scratch;
-import dev.tao.schema.TaoException;
-
 import dev.tao.schema.AssocType;
 import dev.tao.schema.Cluster;
 import dev.tao.schema.Housekeeping;
+import dev.tao.schema.Scratch;
+import dev.tao.schema.TaoException;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.write.Condition;
 import dev.tao.schema.write.Write;
@@ -20,8 +19,11 @@ public final class Erasure {
 
     /** Deletes an object, marks it as erased and queues the job that deletes its edges, which is the last step. */
     public static Write.Transaction begin(Cluster cluster, Key object, Condition condition, long jobNumber) {
-        if (object.type() >= Scratch.FIRST_NUMBER) { throw TaoException.invalid("an object of tao loadtest cannot be erased, since the edges that take any type at its id are not its own"); }
-int shard = cluster.shardOf(object.id());
+        if (object.type() >= Scratch.FIRST_NUMBER) {
+            throw TaoException.invalid(
+                    "an object of tao loadtest cannot be erased, since the edges that take any type at its id are not its own");
+        }
+        int shard = cluster.shardOf(object.id());
         List<Write> steps = new ArrayList<>(List.of(new Write.Delete(object, condition)));
         steps.addAll(mark(cluster, shard, object).steps());
         steps.add(JobState.start(JobState.Kind.ERASE, object)
@@ -33,9 +35,12 @@ int shard = cluster.shardOf(object.id());
         return new Write.Transaction(steps);
     }
 
-    public static boolean isBegunBy(Write write) { return write instanceof Write.Transaction transaction && transaction.steps().get(transaction.steps().size() - 1).key().type() == Housekeeping.JOBS; }
+    public static boolean isBegunBy(Write write) {
+        return write instanceof Write.Transaction transaction
+                && transaction.steps().get(transaction.steps().size() - 1).key().type() == Housekeeping.JOBS;
+    }
 
-/** Leaves an object's markers on a shard: one for the ends that name its type, and one for those that take any. */
+    /** Leaves an object's markers on a shard: one for the ends that name its type, and one for those that take any. */
     public static Write.Transaction mark(Cluster cluster, int shard, Key object) {
         return new Write.Transaction(Stream.of(object.type(), Key.ANY_TYPE)
                 .<Write>map(type -> new Write.Delete(marker(cluster, shard, type, object.id()), Condition.NONE))
