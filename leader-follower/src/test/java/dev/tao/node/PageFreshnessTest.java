@@ -1,5 +1,9 @@
 package dev.tao.node;
 
+import static java.util.Objects.requireNonNull;
+import java.util.stream.Stream;
+import dev.tao.client.Tao;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Assoc;
@@ -69,7 +73,20 @@ class PageFreshnessTest extends Story {
     }
 
     @Test
-    void pageSaysHowStaleItIsAndObeysMaxStaleness() {
+void anIntersectionThatRunsLongEndsItsPageEarlyAndGoesOn() {
+tao.batch(LongStream.range(0, 25).boxed().flatMap(post -> Stream.of(1L, 2L).map(user -> Op.assocAdd(user, "skimmed", post == 0 ? 0 : 100 * user + post, post, Fields.NONE))).toList());
+Tao hasty = behind.clientWithoutRetries();
+var slowFill = behind.fillReplies.holdNext();
+var first = hasty.intersectAsync(1, "skimmed", 2, "skimmed", 9, null);
+cluster.runFor(Duration.ofMillis(1));
+slowFill.release();
+
+Page<Long> early = cluster.await(first);
+assertThat(early.items()).isEmpty();
+assertThat(tao.intersect(1, "skimmed", 2, "skimmed", 9, requireNonNull(early.next()))).isEqualTo(new Page<>(List.of(0L), null));
+}
+
+@Test void pageSaysHowStaleItIsAndObeysMaxStaleness() {
         behind.cutOff();
         behind.loseDatabases();
         cluster.runFor(A_WHILE);

@@ -1,5 +1,9 @@
 package dev.tao.node;
 
+import dev.tao.schema.Fields;
+import dev.tao.client.Op;
+import dev.tao.client.WriteOp;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Admin;
@@ -77,7 +81,20 @@ class PurgeTest extends JobStory {
     }
 
     @Test
-    void itWaitsForTheOutboxesAndSparesTombstonesMadeAfterItBegan() {
+void anImportThatPausedThroughAPurgeRevivesNothing() {
+long begunAt = cluster.heads().stream().mapToLong(Position::stamp).max().orElseThrow();
+tao.assocDelete(1, "likes", 2);
+finish(tao.call(Admin.purgeTombstones()));
+
+WriteOp<Outcome> row = Op.importAssoc(1, "likes", 2, 5, Fields.NONE);
+assertFails(ErrorCode.CONDITION_FAILED, () -> tao.call(row.unlessPurgedSince(begunAt)));
+assertThat(list(1, "likes")).isEmpty();
+
+long now = cluster.heads().stream().mapToLong(Position::stamp).max().orElseThrow();
+assertThat(tao.call(row.unlessPurgedSince(now))).isEqualTo(Outcome.CREATED);
+}
+
+@Test void itWaitsForTheOutboxesAndSparesTombstonesMadeAfterItBegan() {
         for (long post : List.of(2L, 4L)) {
             var delivery = holdDeliveryTo(post);
             var unused = tao.assocAddAsync(3, "likes", post);

@@ -67,7 +67,7 @@ class SchemaChangeStoryTest extends JobStory {
     }
 
     @Test
-    void anOldClientMayStillWriteARetiredFieldButNobodySeesItEvenWhenItsNameComesBack() {
+    void anOldClientMayStillWriteARetiredFieldButNobodySeesItUnderANewFieldOfThatName() {
         Tao old = follower.client();
         apply(SCHEMA.replace(", karma: int", ""));
         leader.hearOfSchema();

@@ -1,5 +1,7 @@
 package dev.tao.schema;
 
+import java.util.HashMap;
+
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
@@ -23,15 +25,18 @@ public final class Schema {
     private final int version;
     private final List<Type> types;
     private final SortedSet<Integer> filling;
+
+/** By type number. They are remembered so that retiring a field by mistake loses nothing. */
+private final Map<Integer, List<Field>> retired;
     private final Map<String, ObjectType> objects = new LinkedHashMap<>();
     private final Map<String, AssocType> assocs = new LinkedHashMap<>();
 
     Schema(List<Type> types) {
-        this(1, types, Set.of());
+        this(1, types, Set.of(), Map.of());
     }
 
     /** The types must be numbered 1, 2, 3 and so on. */
-    Schema(int version, List<Type> types, Set<Integer> filling) {
+    Schema(int version, List<Type> types, Set<Integer> filling, Map<Integer, List<Field>> retired) { this.retired = Map.copyOf(retired);
         this.version = version;
         this.filling = Collections.unmodifiableSortedSet(new TreeSet<>(filling));
         this.types = List.copyOf(types);
@@ -59,13 +64,15 @@ public final class Schema {
         return filling;
     }
 
-    /** The next schema, in which a new inverse type can be used; this one if it already can. */
+    List<Field> retiredFieldsOf(Type type) { return retired.getOrDefault(type.number(), List.of()); }
+
+/** The next schema, in which a new inverse type can be used; this one if it already can. */
     public Schema filled(int type) {
         return filling.contains(type)
                 ? new Schema(
                         version + 1,
                         types,
-                        filling.stream().filter(other -> other != type).collect(Collectors.toSet()))
+                        filling.stream().filter(other -> other != type).collect(Collectors.toSet()), retired)
                 : this;
     }
 
@@ -161,7 +168,7 @@ public final class Schema {
         for (Type type : types) {
             out.string(type.name())
                     .list(type.fields(), Schema::writeField)
-                    .varint(type.lastField())
+                    .varint(type.lastField()).list(retiredFieldsOf(type), Schema::writeField)
                     .bool(type instanceof AssocType);
             if (type instanceof AssocType assoc) {
                 out.string(assoc.from())
@@ -173,13 +180,13 @@ public final class Schema {
     }
 
     public static Schema read(ByteReader in) {
-        int version = in.small();
+        int version = in.small(); Map<Integer, List<Field>> retired = new HashMap<>();
         Set<Integer> filling = new HashSet<>(in.list(ByteReader::small));
         List<Type> types = new ArrayList<>();
         for (int number = 1, last = in.small(); number <= last; number++) {
             String name = in.string();
             List<Field> fields = List.copyOf(in.list(Schema::readField));
-            int lastField = in.small();
+            int lastField = in.small(); retired.put(number, List.copyOf(in.list(Schema::readField)));
             types.add(
                     in.bool()
                             ? new AssocType(
@@ -191,7 +198,7 @@ public final class Schema {
                 throw new MalformedException("an inverse type is not in the schema");
             }
         }
-        return new Schema(version, types, filling);
+        return new Schema(version, types, filling, retired);
     }
 
     static String choices(Collection<String> names) {

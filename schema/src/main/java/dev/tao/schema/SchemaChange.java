@@ -1,5 +1,7 @@
 package dev.tao.schema;
 
+import java.util.stream.Stream;
+
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -15,8 +17,8 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The step from a stored schema to the one that a file declares. Types and fields keep their numbers, and a number is
- * never used again, so everything stored reads as it did.
+ * The step from a stored schema to the one that a file declares. Types and fields keep their numbers, and a number never
+ * goes to another field, so everything stored reads as it did.
  *
  * @param result the stored schema itself if there is no difference
  * @param differences a line for each
@@ -32,7 +34,7 @@ public record SchemaChange(Schema result, List<String> differences) {
         private final Schema declared;
         private final Map<String, Integer> numbers = new HashMap<>();
         private final Map<Integer, Type> planned = new TreeMap<>();
-        private final Set<Integer> filling;
+        private final Map<Integer, List<Field>> retired = new HashMap<>(); private final Set<Integer> filling;
         private final List<String> differences = new ArrayList<>();
         private final List<String> refusals = new ArrayList<>();
 
@@ -60,7 +62,7 @@ public record SchemaChange(Schema result, List<String> differences) {
             return new SchemaChange(
                     differences.isEmpty()
                             ? stored
-                            : new Schema(stored.version() + 1, List.copyOf(planned.values()), filling),
+                            : new Schema(stored.version() + 1, List.copyOf(planned.values()), filling, retired),
                     List.copyOf(differences));
         }
 
@@ -77,7 +79,8 @@ public record SchemaChange(Schema result, List<String> differences) {
             List<Field> fields = model == null ? type.fields() : fields(model, type, old != null);
             int lastField =
                     fields.stream().mapToInt(Field::number).reduce(model == null ? 0 : model.lastField(), Math::max);
-            if (!(type instanceof AssocType assoc)) {
+            if (model != null) { retired.put(number, Stream.concat(stored.retiredFieldsOf(model).stream(), model.fields().stream()).filter(past -> fields.stream().noneMatch(field -> field.number() == past.number())).toList()); }
+if (!(type instanceof AssocType assoc)) {
                 planned.put(number, new ObjectType(number, type.name(), fields, lastField));
                 return;
             }
@@ -133,11 +136,11 @@ public record SchemaChange(Schema result, List<String> differences) {
             for (Field field : wanted.fields()) {
                 String name = old.name() + "." + field.name();
                 Field was = old.findField(field.name()).orElse(null);
-                fields.add(new Field(
-                        was == null ? ++lastNumber : was.number(), field.name(), field.type(), field.defaultValue()));
+                Field retiredAs = stored.retiredFieldsOf(old).stream().filter(past -> past.name().equals(field.name()) && past.type() == field.type()).findFirst().orElse(null);
+fields.add(new Field(was != null ? was.number() : retiredAs != null ? retiredAs.number() : ++lastNumber, field.name(), field.type(), field.defaultValue()));
                 if (was == null) {
                     lines.add("+ field " + name + ": " + field.type().label()
-                            + (field.defaultValue() == null ? "" : ", default " + defaultOf(field)));
+                            + (field.defaultValue() == null ? "" : ", default " + defaultOf(field)) + (retiredAs == null ? "" : "; it was retired, and the values that rows still hold come back"));
                 } else if (was.type() != field.type() && report) {
                     refusals.add("field %s is stored as %s and cannot become %s; add a field under a new name"
                             .formatted(name, was.type().label(), field.type().label()));
@@ -148,7 +151,7 @@ public record SchemaChange(Schema result, List<String> differences) {
             old.fields().stream()
                     .filter(field -> wanted.findField(field.name()).isEmpty())
                     .forEach(field -> lines.add("- field " + old.name() + "." + field.name()
-                            + " is retired, and its values can never be read again"));
+                            + " is retired, and its values are hidden"));
             differences.addAll(report ? lines : List.of());
             fields.sort(Comparator.comparingInt(Field::number));
             return List.copyOf(fields);

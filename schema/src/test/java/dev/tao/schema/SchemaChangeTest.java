@@ -33,7 +33,7 @@ class SchemaChangeTest {
             blocks:      | `a: {from: any, to: any}\\n  blocks:` | + association a
             name: string | name: string, bio: string           | + field user.bio: string
             name: string | name: string, b: {type: bool, default: true} | + field user.b: bool, default true
-            `name: string, ` | ``                              | - field user.name is retired, and its values can never be read again
+            `name: string, ` | ``                              | - field user.name is retired, and its values are hidden
             default: 0   | default: 7                          | ~ field user.karma: default 0 becomes 7
             `, default: 0` | ``                                | ~ field user.karma: default 0 becomes none
             name: string | name: {type: string, default: "a\\tb"} | ~ field user.name: default none becomes "a\\tb"
@@ -95,17 +95,19 @@ class SchemaChangeTest {
     }
 
     @Test
-    void aRetiredNameThatComesBackDoesNotShowOldValues() {
+void aRetiredFieldComesBackWithItsValuesOnlyUnderTheSameType() {
         Blob old = FieldCodec.encode(STORED.assocType("viewed"), Fields.of("at", 1L, "via", "tv"));
         Schema retired = change(STORED, FILE.replace(", via: string", ""));
         // Through its stored form, which must remember the highest number though no field has it.
-        Schema back = change(Schema.read(new ByteReader(ByteWriter.encode(retired::write))), FILE);
+        Schema stored = Schema.read(new ByteReader(ByteWriter.encode(retired::write)));
+assertThat(FieldCodec.decode(change(stored, FILE).assocType("viewed"), old)).isEqualTo(Fields.of("at", 1L, "via", "tv"));
+Schema back = change(stored, FILE.replace("via: string", "via: int"));
 
         for (Schema schema : List.of(retired, back)) {
             FieldCodec.verify(schema.assocType("viewed"), old, false);
             assertThat(FieldCodec.decode(schema.assocType("viewed"), old)).isEqualTo(Fields.of("at", 1L));
         }
-        Blob fresh = FieldCodec.encode(back.assocType("viewed"), Fields.of("via", "web"));
+        Blob fresh = FieldCodec.encode(back.assocType("viewed"), Fields.of("via", 7L));
         for (Schema schema : List.of(STORED, retired)) {
             assertThatThrownBy(() -> FieldCodec.decode(schema.assocType("viewed"), fresh))
                     .isInstanceOfSatisfying(

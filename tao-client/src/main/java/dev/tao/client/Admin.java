@@ -1,5 +1,7 @@
 package dev.tao.client;
 
+import dev.tao.schema.shard.Position;
+
 import dev.tao.client.async.Callback;
 import dev.tao.client.async.Futures;
 import dev.tao.client.net.RemoteTransport;
@@ -77,7 +79,10 @@ public final class Admin implements AutoCloseable {
         return Futures.await(send(new Call.Alter(fromVersion, declared), QUICK));
     }
 
-    /** The write that starts a purge of tombstones, for a {@link Tao} to make. */
+    /** The stamp of the latest write anywhere. */
+public long highestStamp() { return Futures.await(send(new Call.Heads(), QUICK)).stream().mapToLong(Position::stamp).max().orElseThrow(); }
+
+/** The write that starts a purge of tombstones, for a {@link Tao} to make. */
     public static WriteOp<Job> purgeTombstones() {
         return new WriteOp<>(
                 (cluster, spread, condition) -> JobState.start(JobState.Kind.PURGE_TOMBSTONES)

@@ -1,5 +1,7 @@
 package dev.tao.client;
 
+import java.util.Collections;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.schema.Cluster;
@@ -14,26 +16,22 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A position in each shard's log. A shard that has none yet starts with the oldest entry kept. */
+/** A position in each shard's log. */
 final class ChangeCursor {
     private final Blob scope;
-    private final @Nullable Position[] positions;
+    private final Position[] positions;
 
-    private ChangeCursor(Blob scope, @Nullable Position[] positions) {
+    private ChangeCursor(Blob scope, Position[] positions) {
         this.scope = scope;
         this.positions = positions;
     }
 
-    static ChangeCursor oldest(Cluster cluster) {
-        return new ChangeCursor(scopeOf(cluster), new Position[cluster.shardCount()]);
-    }
+static ChangeCursor at(Cluster cluster, List<Position> positions) { return new ChangeCursor(scopeOf(cluster), positions.toArray(Position[]::new)); }
 
-    static Blob scopeOf(Cluster cluster) {
-        return ByteWriter.encode(out -> out.string("changes").i64(cluster.id()));
-    }
+static Blob scopeOf(Cluster cluster) { return ByteWriter.encode(out -> out.string("changes").i64(cluster.id())); }
 
     static ChangeCursor parse(Cluster cluster, String text) {
-        ChangeCursor cursor = oldest(cluster);
+        ChangeCursor cursor = at(cluster, Collections.nCopies(cluster.shardCount(), Position.START));
         return Cursor.open(cursor.scope, text, cursor::read)
                 .orElseThrow(() -> Cursor.foreign(text, "cluster's change feed"));
     }
@@ -58,11 +56,8 @@ final class ChangeCursor {
         var out = new ByteWriter();
         long stamp = 0;
         for (Position position : positions) {
-            if (position == null) {
-                out.varint(0);
-                continue;
-            }
-            boolean isNew = epochs.putIfAbsent(position.epoch(), epochs.size() + 1) == null;
+            
+            boolean isNew = epochs.putIfAbsent(position.epoch(), epochs.size()) == null;
             out.varint(requireNonNull(epochs.get(position.epoch()))).signed(position.stamp() - stamp);
             if (isNew) {
                 out.i64(position.epoch());
@@ -77,17 +72,11 @@ final class ChangeCursor {
         long stamp = 0;
         for (int shard = 0; shard < positions.length; shard++) {
             int epoch = in.small();
-            if (epoch > 0) {
-                stamp += in.signed();
-                if (epoch > epochs.size() + 1 || stamp < 0) {
-                    throw new MalformedException("not a position");
-                }
-                if (epoch > epochs.size()) {
-                    epochs.add(in.i64());
-                }
-                positions[shard] = new Position(epochs.get(epoch - 1), stamp);
-            }
-        }
+stamp += in.signed();
+if (epoch > epochs.size() || stamp < 0) { throw new MalformedException("not a position"); }
+if (epoch == epochs.size()) { epochs.add(in.i64()); }
+positions[shard] = new Position(epochs.get(epoch), stamp);
+}
         return this;
     }
 }

@@ -1,5 +1,7 @@
 package dev.tao.client;
 
+import java.util.Iterator;
+
 import dev.tao.client.async.Joins;
 import dev.tao.client.wire.Call;
 import dev.tao.schema.ErrorCode;
@@ -30,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 final class ChangeReading {
     private static final int CHANGES_MAX = 10_000;
     private static final Duration WAIT_MAX = Duration.ofMinutes(1);
-    private static final long POLL_MS = 50;
+    private static final Duration FIRST_READ_WITHIN = Duration.ofHours(1); private static final long POLL_MS = 50;
     private static final int WAVE_SHARDS_MAX = 32;
 
     /** A wave asks for at most this many times the entries read so far, in case the next ones are larger. */
@@ -64,22 +66,29 @@ final class ChangeReading {
         if (wait.isNegative()) {
             throw TaoException.invalid("wait must not be negative");
         }
-        ChangeCursor start = after == null || after.equals(ChangeFeed.NOW)
-                ? ChangeCursor.oldest(reader.cluster)
-                : ChangeCursor.parse(reader.cluster, after);
-        CompletableFuture<Boolean> placed = !ChangeFeed.NOW.equals(after)
-                ? CompletableFuture.completedFuture(true)
-                : reader.retrier.call(new Call.Heads(), heads -> {
-                    IntStream.range(0, heads.size()).forEach(shard -> start.set(shard, heads.get(shard)));
-                    return true;
-                });
-        return placed.thenCompose(done -> {
+return startOf(reader, after).thenCompose(start -> {
             var reading = new ChangeReading(reader, start, limit, wait);
             return Joins.repeat(reading::poll).thenCompose(over -> reader.retrier.decode(reading::toPage));
         });
     }
 
-    /** Gives whether to look again. */
+    private static CompletableFuture<ChangeCursor> startOf(Reader reader, @Nullable String after) {
+if (after != null && !after.equals(ChangeFeed.NOW)) { return CompletableFuture.completedFuture(ChangeCursor.parse(reader.cluster, after)); }
+return reader.retrier.call(new Call.Heads(), heads -> ChangeCursor.at(reader.cluster, heads)).thenCompose(cursor -> after == null ? rewind(reader, cursor) : CompletableFuture.completedFuture(cursor));
+}
+
+/** Every shard is placed now, so that no trim can pass unnoticed. What is about to be trimmed is left out, or the cursor would expire at once. */
+private static CompletableFuture<ChangeCursor> rewind(Reader reader, ChangeCursor cursor) {
+long from = Math.max(0, reader.loop.wallMicros() - TimeUnit.MICROSECONDS.convert(LogPage.KEPT_FOR.minus(FIRST_READ_WITHIN)));
+Iterator<Integer> shards = IntStream.range(0, reader.cluster.shardCount()).iterator();
+return Joins.repeat(() -> {
+ List<CompletableFuture<LogPage>> wave = new ArrayList<>();
+ while (shards.hasNext() && wave.size() < WAVE_SHARDS_MAX) { wave.add(reader.retrier.call(new Call.Log(shards.next(), from, 1), log -> log)); }
+ return Joins.all(wave).thenApply(logs -> { logs.stream().flatMap(log -> log.entries().stream()).forEach(oldest -> cursor.set(oldest.shard(), oldest.previous())); return shards.hasNext(); });
+}).thenApply(done -> cursor);
+}
+
+/** Gives whether to look again. */
     private CompletableFuture<Boolean> poll() {
         return reader.retrier
                 .call(new Call.Heads(), this::shardsBehind)
@@ -130,7 +139,7 @@ final class ChangeReading {
 
     private void take(int shard, LogPage log) {
         Position from = cursor.get(shard);
-        if (from != null && !log.continues(from) && !startsAround(log, from)) {
+        if (!log.continues(from) && !startsAround(log, from)) {
             throw new TaoException(
                     ErrorCode.CURSOR_EXPIRED,
                     "the log of shard " + shard + " no longer goes on from this cursor: "
@@ -139,9 +148,7 @@ final class ChangeReading {
                                     : "it was trimmed past it, or its database has lost commits")
                             + "; take a cursor with after=now, copy the data again with tao export, and go on from there");
         }
-        if (log.entries().isEmpty()) {
-            cursor.set(shard, log.head());
-        }
+        
         entriesRead += log.entries().size();
         long consumed = stampOf(shard);
         for (LogEntry entry : log.entries()) {
@@ -175,8 +182,7 @@ final class ChangeReading {
     }
 
     private long stampOf(int shard) {
-        Position position = cursor.get(shard);
-        return position == null ? 0 : position.stamp();
+        return cursor.get(shard).stamp();
     }
 
     private ChangePage toPage() {

@@ -40,6 +40,9 @@ final class Intersection {
     private final int probeIdsMax;
     private int stride;
 
+/** Two long lists that share little can take longer than a call may, so the page then ends early. */
+private @Nullable Place pausedAt;
+
     private Intersection(Reader reader, Key walked, Key probed, int limit) {
         this.reader = reader;
         this.walked = walked;
@@ -69,20 +72,19 @@ final class Intersection {
                         new Intersection(reader, inOrder ? first : second, inOrder ? second : first, limit).walk(null));
     }
 
-    /** It looks for one more than the limit, since {@code next} must be null exactly when there is none. */
+    /** It looks for one more than the limit, since {@code next} is null when there is none. */
     private CompletableFuture<Page<Long>> walk(@Nullable Place after) {
         return reader.pages(
                         window -> new Read.Range(walked, window),
                         after,
                         this::nextStride,
-                        page -> probe(page.edges()).thenApply(done -> shared.size() <= limit))
+                        page -> probe(page.edges()).thenApply(done -> {
+boolean outOfTime = page.more() && reader.isHalfwayToDeadline();
+pausedAt = outOfTime ? page.edges().get(page.edges().size() - 1).place() : null;
+return shared.size() <= limit && !outOfTime; }))
                 .thenApply(done -> {
                     List<Long> ids = shared.keySet().stream().limit(limit).toList();
-                    return new Page<>(
-                            ids,
-                            shared.size() > limit
-                                    ? Cursor.encode(scope(), requireNonNull(shared.get(ids.get(limit - 1))))
-                                    : null);
+                    Place next = shared.size() > limit ? shared.get(ids.get(limit - 1)) : pausedAt; return new Page<>(ids, next == null ? null : Cursor.encode(scope(), next));
                 });
     }
 

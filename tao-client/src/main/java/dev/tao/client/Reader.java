@@ -22,11 +22,11 @@ final class Reader {
     final Retrier retrier;
     private final WrittenStamps written;
     private final Freshness freshness;
-    private final AtomicLong staleMs = new AtomicLong();
+    private final long startNanos; private final AtomicLong staleMs = new AtomicLong();
 
     Reader(Cluster cluster, Loop loop, Retrier retrier, WrittenStamps written, Freshness freshness) {
         this.cluster = cluster;
-        this.loop = loop;
+        this.loop = loop; this.startNanos = loop.nanoTime();
         this.retrier = retrier;
         this.written = written;
         this.freshness = freshness;
@@ -36,7 +36,9 @@ final class Reader {
         return cluster.schema();
     }
 
-    /** That of the stalest read so far. */
+    boolean isHalfwayToDeadline() { return loop.nanoTime() - startNanos > retrier.deadlineNanos() / 2; }
+
+/** That of the stalest read so far. */
     long staleMs() {
         return staleMs.get();
     }

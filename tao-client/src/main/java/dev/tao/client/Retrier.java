@@ -56,7 +56,9 @@ final class Retrier {
         return attempts.outcome;
     }
 
-    /** Decodes what was read. If that needs a newer schema, the schema is fetched first. */
+    long deadlineNanos() { return deadlineNanos; }
+
+/** Decodes what was read. If that needs a newer schema, the schema is fetched first. */
     <T> CompletableFuture<T> decode(Supplier<T> decoding) {
         var outcome = new CompletableFuture<T>();
         decode(decoding, outcome, false);

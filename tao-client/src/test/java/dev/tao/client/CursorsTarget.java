@@ -1,5 +1,7 @@
 package dev.tao.client;
 
+import java.util.Collections;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tao.client.fuzz.Parsing;
@@ -32,7 +34,7 @@ public final class CursorsTarget implements Target {
 
     @Override
     public List<Blob> seeds() {
-        ChangeCursor changes = ChangeCursor.oldest(CLUSTER);
+        ChangeCursor changes = ChangeCursor.at(CLUSTER, Collections.nCopies(CLUSTER.shardCount(), Position.START));
         changes.set(0, new Position(-5, 1_700_000_000_000_000L));
         changes.set(2, new Position(9, 1_600_000_000_000_000L));
         changes.set(3, new Position(-5, 1_700_000_000_000_001L));
@@ -76,7 +78,7 @@ public final class CursorsTarget implements Target {
         String ofFeed = inFeed(place.time(), place.id2(), id1);
         Parsing.same(List.of(place.time(), place.id2(), id1), placeInFeed(ofFeed));
 
-        ChangeCursor changes = ChangeCursor.oldest(CLUSTER);
+        ChangeCursor changes = ChangeCursor.at(CLUSTER, Collections.nCopies(CLUSTER.shardCount(), Position.START));
         changes.set(1, new Position(place.time(), place.id2()));
         changes.set(3, new Position(place.time() >> 1, id1));
         String ofChanges = changes.toString();

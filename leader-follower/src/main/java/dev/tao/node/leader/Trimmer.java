@@ -1,5 +1,7 @@
 package dev.tao.node.leader;
 
+import dev.tao.schema.shard.LogPage;
+
 import dev.tao.sql.Store;
 import java.time.Duration;
 import org.slf4j.Logger;
@@ -10,7 +12,7 @@ record Trimmer(Store store, LeaderParts parts) {
     private static final Logger LOG = LoggerFactory.getLogger(Trimmer.class);
     private static final long PAUSE_MS = 10_000;
     private static final long STEP_PAUSE_MS = 10;
-    private static final Duration LOG_KEPT_FOR = Duration.ofHours(24);
+    
 
     void start() {
         parts.loop().schedule(PAUSE_MS, this::step);
@@ -23,7 +25,7 @@ record Trimmer(Store store, LeaderParts parts) {
         }
         parts.loop()
                 .when(
-                        store.trim(LOG_KEPT_FOR),
+                        store.trim(LogPage.KEPT_FOR),
                         more -> parts.loop().schedule(more ? STEP_PAUSE_MS : PAUSE_MS, this::step),
                         failure -> {
                             LOG.debug("the log was not trimmed: {}", failure.getMessage());

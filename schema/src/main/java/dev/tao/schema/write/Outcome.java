@@ -24,5 +24,6 @@ public enum Outcome {
     COMMITTED,
     TRANSACTION_TOO_LARGE,
     /** An import met a purge of tombstones. It is neither stored nor sent: the write fails as unavailable, and is retried. */
-    PURGING
-}
+    PURGING,
+/** A purge of tombstones began after the import did. */
+PURGED_MEANWHILE }

@@ -100,11 +100,17 @@ public sealed interface Write {
         }
     }
 
-    /** Like a put, but yields to anything that an ordinary write touched, and to an imported edge of a later time. */
-    record Import(Key key, long time, Blob data) implements Write {
+    /** Like a put, but yields to anything that an ordinary write touched, and to an imported edge of a later time.
+ *
+ * @param begunAt the cluster's highest stamp before the source was opened; a purge since then refuses it. 0 if not known
+ */
+record Import(Key key, long time, Blob data, long begunAt) implements Write {
+public Import(Key key, long time, Blob data) { this(key, time, data, 0); }
+
+
         @Override
         public void write(ByteWriter out) {
-            begin(5, key, out).signed(time).blob(data);
+            begin(5, key, out).signed(time).blob(data).varint(begunAt);
         }
     }
 
@@ -244,7 +250,7 @@ public sealed interface Write {
             case 2 -> new Update(key, in.blob(), Condition.read(in));
             case 3 -> new Delete(key, Condition.read(in));
             case 4 -> new ChangeType(key, in.small(), Condition.read(in));
-            case 5 -> new Import(key, in.signed(), in.blob());
+            case 5 -> new Import(key, in.signed(), in.blob(), in.natural());
 
             case 7 -> new Resend(key);
             case 8 -> new Recount(key);

@@ -54,14 +54,14 @@ final class Differences {
         }
     }
 
-    /** A row that was written anew between every two looks, so that it could not be judged. */
+    /** A row that was written anew between every two looks, and never seen to match, so that it could not be judged. */
     void addChanging(Key key) {
         changing++;
         out.println("changing " + key.describe(schema));
     }
 
     boolean isClean() {
-        return missing + different + extra == 0;
+        return missing + different + extra + changing == 0;
     }
 
     String summary(boolean withExtra) {

@@ -46,7 +46,7 @@ final class WriteWindow {
     private final Tao tao;
     private final Type type;
     private final boolean overwrite;
-    private final Pace pace;
+    private final long begunAt; private final Pace pace;
     private final Tally tally;
     private final BlockingQueue<Reply> replies = new LinkedBlockingQueue<>();
     private final Set<Entry.Ends> inFlight = new HashSet<>();
@@ -62,7 +62,7 @@ final class WriteWindow {
     private boolean inversesPending;
     private @Nullable TaoException failure;
 
-    WriteWindow(Tao tao, Type type, boolean overwrite, Pace pace, Tally tally) {
+    WriteWindow(Tao tao, Type type, boolean overwrite, long begunAt, Pace pace, Tally tally) { this.begunAt = begunAt;
         this.overwrite = overwrite;
         this.pace = pace;
         this.tao = tao;
@@ -121,7 +121,7 @@ final class WriteWindow {
         long sequence = ++sent;
         long start = System.nanoTime();
         Runnable write = () -> {
-            var unused = tao.submit(writeOf(entry))
+            var unused = tao.submit(writeOf(entry).unlessPurgedSince(begunAt))
                     .whenComplete((result, thrown) ->
                             replies.add(new Reply(entry, sequence, System.nanoTime() - start, result, thrown)));
         };

@@ -57,7 +57,7 @@ class JobCommandsTest {
                     .replace("to: movie", "to: movie, inverse: viewed_by");
             String differences = """
                     + field user.karma: int, default 3
-                    - field user.old is retired, and its values can never be read again
+                    - field user.old is retired, and its values are hidden
                     ~ viewed: gets the inverse viewed_by, which is filled from its edges
                     + association viewed_by
                     """;

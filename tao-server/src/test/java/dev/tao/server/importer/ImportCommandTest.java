@@ -194,7 +194,7 @@ class ImportCommandTest {
         var tally = new Tally("line", message -> {});
         var options = CommandLine.populateCommand(new WriteOptions(), "--full-speed");
         try (var pace = new Pace(options, cluster.address(), message -> {})) {
-            var window = new WriteWindow(shedding, tao.schema().assocType("tagged"), true, pace, tally);
+            var window = new WriteWindow(shedding, tao.schema().assocType("tagged"), true, 0, pace, tally);
             int first = window.rowsAllowed();
             int rows = 0;
             while (window.rowsAllowed() < 4 * first) {
@@ -371,7 +371,14 @@ class ImportCommandTest {
         }
     }
 
-    private Cli load(String kind, String type, String text, String... flags) throws IOException {
+    @Test
+void aUrlInPlaceOfTheFileIsNotEchoed() {
+Cli run = Cli.run("import", "assocs", "follows", "jdbc:mysql://127.0.0.1/app?user=r&password=S3cret", "--server", cluster.address());
+assertThat(run.exit()).isEqualTo(2);
+assertThat(run.err()).contains("--jdbc").doesNotContain("S3cret");
+}
+
+private Cli load(String kind, String type, String text, String... flags) throws IOException {
         Path file = Files.writeString(folder.resolve("rows"), text);
         return Cli.run(Stream.concat(
                         Stream.of("import", kind, type, file.toString(), "--server", cluster.address()),
