@@ -37,19 +37,20 @@ class ChangeLogTest extends Story {
     }
 
     @Test
-void aTrimOfAShardThatAFirstPageDidNotReachIsNoticed() {
-tao.objPut("user", 0, named("first"));
-tao.objPut("user", 1, named("second"));
-tao.objPut("user", 2, named("third"));
-String saved = tao.call(Op.changes(null, 1, Duration.ZERO)).next();
-assertThat(names(tao.changes(saved))).hasSize(2);
+    void aTrimOfAShardThatAFirstPageDidNotReachIsNoticed() {
+        tao.objPut("user", 0, named("first"));
+        tao.objPut("user", 1, named("second"));
+        tao.objPut("user", 2, named("third"));
+        String saved = tao.call(Op.changes(null, 1, Duration.ZERO)).next();
+        assertThat(names(tao.changes(saved))).hasSize(2);
 
-tables.execute(1, "DELETE FROM tao_log");
+        tables.execute(1, "DELETE FROM tao_log");
 
-assertFails(ErrorCode.CURSOR_EXPIRED, () -> names(tao.changes(saved)));
-}
+        assertFails(ErrorCode.CURSOR_EXPIRED, () -> names(tao.changes(saved)));
+    }
 
-@Test void writeThatRollsBackLateDoesNotHoldItUp() {
+    @Test
+    void writeThatRollsBackLateDoesNotHoldItUp() {
         var stalled = leader.commits.holdNext();
         var first = follower.clientWithoutRetries().submit(Op.objPut("user", 0, named("A")));
         var second = tao.submit(Op.objPut("user", 4, named("B")));

@@ -1,9 +1,6 @@
 package dev.tao.node;
 
 import static java.util.Objects.requireNonNull;
-import java.util.stream.Stream;
-import dev.tao.client.Tao;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Assoc;
@@ -12,6 +9,7 @@ import dev.tao.client.Op;
 import dev.tao.client.Page;
 import dev.tao.client.Range;
 import dev.tao.client.ReadOp;
+import dev.tao.client.Tao;
 import dev.tao.client.Ticket;
 import dev.tao.node.story.Story;
 import dev.tao.node.story.StoryFollower;
@@ -22,6 +20,7 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -73,20 +72,27 @@ class PageFreshnessTest extends Story {
     }
 
     @Test
-void anIntersectionThatRunsLongEndsItsPageEarlyAndGoesOn() {
-tao.batch(LongStream.range(0, 25).boxed().flatMap(post -> Stream.of(1L, 2L).map(user -> Op.assocAdd(user, "skimmed", post == 0 ? 0 : 100 * user + post, post, Fields.NONE))).toList());
-Tao hasty = behind.clientWithoutRetries();
-var slowFill = behind.fillReplies.holdNext();
-var first = hasty.intersectAsync(1, "skimmed", 2, "skimmed", 9, null);
-cluster.runFor(Duration.ofMillis(1));
-slowFill.release();
+    void anIntersectionThatRunsLongEndsItsPageEarlyAndGoesOn() {
+        tao.batch(LongStream.range(0, 25)
+                .boxed()
+                .flatMap(post -> Stream.of(1L, 2L)
+                        .map(user ->
+                                Op.assocAdd(user, "skimmed", post == 0 ? 0 : 100 * user + post, post, Fields.NONE)))
+                .toList());
+        Tao hasty = behind.clientWithoutRetries();
+        var slowFill = behind.fillReplies.holdNext();
+        var first = hasty.intersectAsync(1, "skimmed", 2, "skimmed", 9, null);
+        cluster.runFor(Duration.ofMillis(1));
+        slowFill.release();
 
-Page<Long> early = cluster.await(first);
-assertThat(early.items()).isEmpty();
-assertThat(tao.intersect(1, "skimmed", 2, "skimmed", 9, requireNonNull(early.next()))).isEqualTo(new Page<>(List.of(0L), null));
-}
+        Page<Long> early = cluster.await(first);
+        assertThat(early.items()).isEmpty();
+        assertThat(tao.intersect(1, "skimmed", 2, "skimmed", 9, requireNonNull(early.next())))
+                .isEqualTo(new Page<>(List.of(0L), null));
+    }
 
-@Test void pageSaysHowStaleItIsAndObeysMaxStaleness() {
+    @Test
+    void pageSaysHowStaleItIsAndObeysMaxStaleness() {
         behind.cutOff();
         behind.loseDatabases();
         cluster.runFor(A_WHILE);

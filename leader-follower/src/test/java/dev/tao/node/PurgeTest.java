@@ -1,17 +1,16 @@
 package dev.tao.node;
 
-import dev.tao.schema.Fields;
-import dev.tao.client.Op;
-import dev.tao.client.WriteOp;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Admin;
 import dev.tao.client.Job;
+import dev.tao.client.Op;
+import dev.tao.client.WriteOp;
 import dev.tao.client.wire.Call;
 import dev.tao.node.commit.GroupCommit;
 import dev.tao.node.story.JobStory;
 import dev.tao.schema.ErrorCode;
+import dev.tao.schema.Fields;
 import dev.tao.schema.Housekeeping;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.shard.Position;
@@ -81,20 +80,21 @@ class PurgeTest extends JobStory {
     }
 
     @Test
-void anImportThatPausedThroughAPurgeRevivesNothing() {
-long begunAt = cluster.heads().stream().mapToLong(Position::stamp).max().orElseThrow();
-tao.assocDelete(1, "likes", 2);
-finish(tao.call(Admin.purgeTombstones()));
+    void anImportThatPausedThroughAPurgeRevivesNothing() {
+        long begunAt = cluster.heads().stream().mapToLong(Position::stamp).max().orElseThrow();
+        tao.assocDelete(1, "likes", 2);
+        finish(tao.call(Admin.purgeTombstones()));
 
-WriteOp<Outcome> row = Op.importAssoc(1, "likes", 2, 5, Fields.NONE);
-assertFails(ErrorCode.CONDITION_FAILED, () -> tao.call(row.unlessPurgedSince(begunAt)));
-assertThat(list(1, "likes")).isEmpty();
+        WriteOp<Outcome> row = Op.importAssoc(1, "likes", 2, 5, Fields.NONE);
+        assertFails(ErrorCode.CONDITION_FAILED, () -> tao.call(row.unlessPurgedSince(begunAt)));
+        assertThat(list(1, "likes")).isEmpty();
 
-long now = cluster.heads().stream().mapToLong(Position::stamp).max().orElseThrow();
-assertThat(tao.call(row.unlessPurgedSince(now))).isEqualTo(Outcome.CREATED);
-}
+        long now = cluster.heads().stream().mapToLong(Position::stamp).max().orElseThrow();
+        assertThat(tao.call(row.unlessPurgedSince(now))).isEqualTo(Outcome.CREATED);
+    }
 
-@Test void itWaitsForTheOutboxesAndSparesTombstonesMadeAfterItBegan() {
+    @Test
+    void itWaitsForTheOutboxesAndSparesTombstonesMadeAfterItBegan() {
         for (long post : List.of(2L, 4L)) {
             var delivery = holdDeliveryTo(post);
             var unused = tao.assocAddAsync(3, "likes", post);

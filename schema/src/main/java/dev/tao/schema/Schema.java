@@ -1,7 +1,5 @@
 package dev.tao.schema;
 
-import java.util.HashMap;
-
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
@@ -9,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,8 +25,9 @@ public final class Schema {
     private final List<Type> types;
     private final SortedSet<Integer> filling;
 
-/** By type number. They are remembered so that retiring a field by mistake loses nothing. */
-private final Map<Integer, List<Field>> retired;
+    /** By type number. They are remembered so that retiring a field by mistake loses nothing. */
+    private final Map<Integer, List<Field>> retired;
+
     private final Map<String, ObjectType> objects = new LinkedHashMap<>();
     private final Map<String, AssocType> assocs = new LinkedHashMap<>();
 
@@ -36,7 +36,8 @@ private final Map<Integer, List<Field>> retired;
     }
 
     /** The types must be numbered 1, 2, 3 and so on. */
-    Schema(int version, List<Type> types, Set<Integer> filling, Map<Integer, List<Field>> retired) { this.retired = Map.copyOf(retired);
+    Schema(int version, List<Type> types, Set<Integer> filling, Map<Integer, List<Field>> retired) {
+        this.retired = Map.copyOf(retired);
         this.version = version;
         this.filling = Collections.unmodifiableSortedSet(new TreeSet<>(filling));
         this.types = List.copyOf(types);
@@ -64,15 +65,18 @@ private final Map<Integer, List<Field>> retired;
         return filling;
     }
 
-    List<Field> retiredFieldsOf(Type type) { return retired.getOrDefault(type.number(), List.of()); }
+    List<Field> retiredFieldsOf(Type type) {
+        return retired.getOrDefault(type.number(), List.of());
+    }
 
-/** The next schema, in which a new inverse type can be used; this one if it already can. */
+    /** The next schema, in which a new inverse type can be used; this one if it already can. */
     public Schema filled(int type) {
         return filling.contains(type)
                 ? new Schema(
                         version + 1,
                         types,
-                        filling.stream().filter(other -> other != type).collect(Collectors.toSet()), retired)
+                        filling.stream().filter(other -> other != type).collect(Collectors.toSet()),
+                        retired)
                 : this;
     }
 
@@ -168,7 +172,8 @@ private final Map<Integer, List<Field>> retired;
         for (Type type : types) {
             out.string(type.name())
                     .list(type.fields(), Schema::writeField)
-                    .varint(type.lastField()).list(retiredFieldsOf(type), Schema::writeField)
+                    .varint(type.lastField())
+                    .list(retiredFieldsOf(type), Schema::writeField)
                     .bool(type instanceof AssocType);
             if (type instanceof AssocType assoc) {
                 out.string(assoc.from())
@@ -180,13 +185,15 @@ private final Map<Integer, List<Field>> retired;
     }
 
     public static Schema read(ByteReader in) {
-        int version = in.small(); Map<Integer, List<Field>> retired = new HashMap<>();
+        int version = in.small();
+        Map<Integer, List<Field>> retired = new HashMap<>();
         Set<Integer> filling = new HashSet<>(in.list(ByteReader::small));
         List<Type> types = new ArrayList<>();
         for (int number = 1, last = in.small(); number <= last; number++) {
             String name = in.string();
             List<Field> fields = List.copyOf(in.list(Schema::readField));
-            int lastField = in.small(); retired.put(number, List.copyOf(in.list(Schema::readField)));
+            int lastField = in.small();
+            retired.put(number, List.copyOf(in.list(Schema::readField)));
             types.add(
                     in.bool()
                             ? new AssocType(

@@ -1,7 +1,5 @@
 package dev.tao.schema;
 
-import java.util.stream.Stream;
-
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -14,6 +12,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +33,8 @@ public record SchemaChange(Schema result, List<String> differences) {
         private final Schema declared;
         private final Map<String, Integer> numbers = new HashMap<>();
         private final Map<Integer, Type> planned = new TreeMap<>();
-        private final Map<Integer, List<Field>> retired = new HashMap<>(); private final Set<Integer> filling;
+        private final Map<Integer, List<Field>> retired = new HashMap<>();
+        private final Set<Integer> filling;
         private final List<String> differences = new ArrayList<>();
         private final List<String> refusals = new ArrayList<>();
 
@@ -79,8 +79,14 @@ public record SchemaChange(Schema result, List<String> differences) {
             List<Field> fields = model == null ? type.fields() : fields(model, type, old != null);
             int lastField =
                     fields.stream().mapToInt(Field::number).reduce(model == null ? 0 : model.lastField(), Math::max);
-            if (model != null) { retired.put(number, Stream.concat(stored.retiredFieldsOf(model).stream(), model.fields().stream()).filter(past -> fields.stream().noneMatch(field -> field.number() == past.number())).toList()); }
-if (!(type instanceof AssocType assoc)) {
+            if (model != null) {
+                retired.put(
+                        number,
+                        Stream.concat(stored.retiredFieldsOf(model).stream(), model.fields().stream())
+                                .filter(past -> fields.stream().noneMatch(field -> field.number() == past.number()))
+                                .toList());
+            }
+            if (!(type instanceof AssocType assoc)) {
                 planned.put(number, new ObjectType(number, type.name(), fields, lastField));
                 return;
             }
@@ -136,11 +142,21 @@ if (!(type instanceof AssocType assoc)) {
             for (Field field : wanted.fields()) {
                 String name = old.name() + "." + field.name();
                 Field was = old.findField(field.name()).orElse(null);
-                Field retiredAs = stored.retiredFieldsOf(old).stream().filter(past -> past.name().equals(field.name()) && past.type() == field.type()).findFirst().orElse(null);
-fields.add(new Field(was != null ? was.number() : retiredAs != null ? retiredAs.number() : ++lastNumber, field.name(), field.type(), field.defaultValue()));
+                Field retiredAs = stored.retiredFieldsOf(old).stream()
+                        .filter(past -> past.name().equals(field.name()) && past.type() == field.type())
+                        .findFirst()
+                        .orElse(null);
+                fields.add(new Field(
+                        was != null ? was.number() : retiredAs != null ? retiredAs.number() : ++lastNumber,
+                        field.name(),
+                        field.type(),
+                        field.defaultValue()));
                 if (was == null) {
                     lines.add("+ field " + name + ": " + field.type().label()
-                            + (field.defaultValue() == null ? "" : ", default " + defaultOf(field)) + (retiredAs == null ? "" : "; it was retired, and the values that rows still hold come back"));
+                            + (field.defaultValue() == null ? "" : ", default " + defaultOf(field))
+                            + (retiredAs == null
+                                    ? ""
+                                    : "; it was retired, and the values that rows still hold come back"));
                 } else if (was.type() != field.type() && report) {
                     refusals.add("field %s is stored as %s and cannot become %s; add a field under a new name"
                             .formatted(name, was.type().label(), field.type().label()));
@@ -150,8 +166,8 @@ fields.add(new Field(was != null ? was.number() : retiredAs != null ? retiredAs.
             }
             old.fields().stream()
                     .filter(field -> wanted.findField(field.name()).isEmpty())
-                    .forEach(field -> lines.add("- field " + old.name() + "." + field.name()
-                            + " is retired, and its values are hidden"));
+                    .forEach(field -> lines.add(
+                            "- field " + old.name() + "." + field.name() + " is retired, and its values are hidden"));
             differences.addAll(report ? lines : List.of());
             fields.sort(Comparator.comparingInt(Field::number));
             return List.copyOf(fields);

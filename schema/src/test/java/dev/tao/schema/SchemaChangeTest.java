@@ -95,13 +95,14 @@ class SchemaChangeTest {
     }
 
     @Test
-void aRetiredFieldComesBackWithItsValuesOnlyUnderTheSameType() {
+    void aRetiredFieldComesBackWithItsValuesOnlyUnderTheSameType() {
         Blob old = FieldCodec.encode(STORED.assocType("viewed"), Fields.of("at", 1L, "via", "tv"));
         Schema retired = change(STORED, FILE.replace(", via: string", ""));
         // Through its stored form, which must remember the highest number though no field has it.
         Schema stored = Schema.read(new ByteReader(ByteWriter.encode(retired::write)));
-assertThat(FieldCodec.decode(change(stored, FILE).assocType("viewed"), old)).isEqualTo(Fields.of("at", 1L, "via", "tv"));
-Schema back = change(stored, FILE.replace("via: string", "via: int"));
+        assertThat(FieldCodec.decode(change(stored, FILE).assocType("viewed"), old))
+                .isEqualTo(Fields.of("at", 1L, "via", "tv"));
+        Schema back = change(stored, FILE.replace("via: string", "via: int"));
 
         for (Schema schema : List.of(retired, back)) {
             FieldCodec.verify(schema.assocType("viewed"), old, false);

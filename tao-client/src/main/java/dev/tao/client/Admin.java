@@ -1,7 +1,5 @@
 package dev.tao.client;
 
-import dev.tao.schema.shard.Position;
-
 import dev.tao.client.async.Callback;
 import dev.tao.client.async.Futures;
 import dev.tao.client.net.RemoteTransport;
@@ -18,6 +16,7 @@ import dev.tao.schema.read.Sifted;
 import dev.tao.schema.shard.Half;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.LogPage;
+import dev.tao.schema.shard.Position;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
@@ -80,9 +79,14 @@ public final class Admin implements AutoCloseable {
     }
 
     /** The stamp of the latest write anywhere. */
-public long highestStamp() { return Futures.await(send(new Call.Heads(), QUICK)).stream().mapToLong(Position::stamp).max().orElseThrow(); }
+    public long highestStamp() {
+        return Futures.await(send(new Call.Heads(), QUICK)).stream()
+                .mapToLong(Position::stamp)
+                .max()
+                .orElseThrow();
+    }
 
-/** The write that starts a purge of tombstones, for a {@link Tao} to make. */
+    /** The write that starts a purge of tombstones, for a {@link Tao} to make. */
     public static WriteOp<Job> purgeTombstones() {
         return new WriteOp<>(
                 (cluster, spread, condition) -> JobState.start(JobState.Kind.PURGE_TOMBSTONES)

@@ -1,7 +1,5 @@
 package dev.tao.client;
 
-import java.util.Collections;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.schema.Cluster;
@@ -11,6 +9,7 @@ import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
 import dev.tao.schema.shard.Position;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,9 +25,13 @@ final class ChangeCursor {
         this.positions = positions;
     }
 
-static ChangeCursor at(Cluster cluster, List<Position> positions) { return new ChangeCursor(scopeOf(cluster), positions.toArray(Position[]::new)); }
+    static ChangeCursor at(Cluster cluster, List<Position> positions) {
+        return new ChangeCursor(scopeOf(cluster), positions.toArray(Position[]::new));
+    }
 
-static Blob scopeOf(Cluster cluster) { return ByteWriter.encode(out -> out.string("changes").i64(cluster.id())); }
+    static Blob scopeOf(Cluster cluster) {
+        return ByteWriter.encode(out -> out.string("changes").i64(cluster.id()));
+    }
 
     static ChangeCursor parse(Cluster cluster, String text) {
         ChangeCursor cursor = at(cluster, Collections.nCopies(cluster.shardCount(), Position.START));
@@ -56,7 +59,7 @@ static Blob scopeOf(Cluster cluster) { return ByteWriter.encode(out -> out.strin
         var out = new ByteWriter();
         long stamp = 0;
         for (Position position : positions) {
-            
+
             boolean isNew = epochs.putIfAbsent(position.epoch(), epochs.size()) == null;
             out.varint(requireNonNull(epochs.get(position.epoch()))).signed(position.stamp() - stamp);
             if (isNew) {
@@ -72,11 +75,15 @@ static Blob scopeOf(Cluster cluster) { return ByteWriter.encode(out -> out.strin
         long stamp = 0;
         for (int shard = 0; shard < positions.length; shard++) {
             int epoch = in.small();
-stamp += in.signed();
-if (epoch > epochs.size() || stamp < 0) { throw new MalformedException("not a position"); }
-if (epoch == epochs.size()) { epochs.add(in.i64()); }
-positions[shard] = new Position(epochs.get(epoch), stamp);
-}
+            stamp += in.signed();
+            if (epoch > epochs.size() || stamp < 0) {
+                throw new MalformedException("not a position");
+            }
+            if (epoch == epochs.size()) {
+                epochs.add(in.i64());
+            }
+            positions[shard] = new Position(epochs.get(epoch), stamp);
+        }
         return this;
     }
 }

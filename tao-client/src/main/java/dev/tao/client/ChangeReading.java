@@ -1,7 +1,5 @@
 package dev.tao.client;
 
-import java.util.Iterator;
-
 import dev.tao.client.async.Joins;
 import dev.tao.client.wire.Call;
 import dev.tao.schema.ErrorCode;
@@ -17,6 +15,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -32,7 +31,8 @@ import org.jspecify.annotations.Nullable;
 final class ChangeReading {
     private static final int CHANGES_MAX = 10_000;
     private static final Duration WAIT_MAX = Duration.ofMinutes(1);
-    private static final Duration FIRST_READ_WITHIN = Duration.ofHours(1); private static final long POLL_MS = 50;
+    private static final Duration FIRST_READ_WITHIN = Duration.ofHours(1);
+    private static final long POLL_MS = 50;
     private static final int WAVE_SHARDS_MAX = 32;
 
     /** A wave asks for at most this many times the entries read so far, in case the next ones are larger. */
@@ -66,29 +66,44 @@ final class ChangeReading {
         if (wait.isNegative()) {
             throw TaoException.invalid("wait must not be negative");
         }
-return startOf(reader, after).thenCompose(start -> {
+        return startOf(reader, after).thenCompose(start -> {
             var reading = new ChangeReading(reader, start, limit, wait);
             return Joins.repeat(reading::poll).thenCompose(over -> reader.retrier.decode(reading::toPage));
         });
     }
 
     private static CompletableFuture<ChangeCursor> startOf(Reader reader, @Nullable String after) {
-if (after != null && !after.equals(ChangeFeed.NOW)) { return CompletableFuture.completedFuture(ChangeCursor.parse(reader.cluster, after)); }
-return reader.retrier.call(new Call.Heads(), heads -> ChangeCursor.at(reader.cluster, heads)).thenCompose(cursor -> after == null ? rewind(reader, cursor) : CompletableFuture.completedFuture(cursor));
-}
+        if (after != null && !after.equals(ChangeFeed.NOW)) {
+            return CompletableFuture.completedFuture(ChangeCursor.parse(reader.cluster, after));
+        }
+        return reader.retrier
+                .call(new Call.Heads(), heads -> ChangeCursor.at(reader.cluster, heads))
+                .thenCompose(
+                        cursor -> after == null ? rewind(reader, cursor) : CompletableFuture.completedFuture(cursor));
+    }
 
-/** Every shard is placed now, so that no trim can pass unnoticed. What is about to be trimmed is left out, or the cursor would expire at once. */
-private static CompletableFuture<ChangeCursor> rewind(Reader reader, ChangeCursor cursor) {
-long from = Math.max(0, reader.loop.wallMicros() - TimeUnit.MICROSECONDS.convert(LogPage.KEPT_FOR.minus(FIRST_READ_WITHIN)));
-Iterator<Integer> shards = IntStream.range(0, reader.cluster.shardCount()).iterator();
-return Joins.repeat(() -> {
- List<CompletableFuture<LogPage>> wave = new ArrayList<>();
- while (shards.hasNext() && wave.size() < WAVE_SHARDS_MAX) { wave.add(reader.retrier.call(new Call.Log(shards.next(), from, 1), log -> log)); }
- return Joins.all(wave).thenApply(logs -> { logs.stream().flatMap(log -> log.entries().stream()).forEach(oldest -> cursor.set(oldest.shard(), oldest.previous())); return shards.hasNext(); });
-}).thenApply(done -> cursor);
-}
+    /** Every shard is placed now, so that no trim can pass unnoticed. What is about to be trimmed is left out, or the cursor would expire at once. */
+    private static CompletableFuture<ChangeCursor> rewind(Reader reader, ChangeCursor cursor) {
+        long from = Math.max(
+                0, reader.loop.wallMicros() - TimeUnit.MICROSECONDS.convert(LogPage.KEPT_FOR.minus(FIRST_READ_WITHIN)));
+        Iterator<Integer> shards =
+                IntStream.range(0, reader.cluster.shardCount()).iterator();
+        return Joins.repeat(() -> {
+                    List<CompletableFuture<LogPage>> wave = new ArrayList<>();
+                    while (shards.hasNext() && wave.size() < WAVE_SHARDS_MAX) {
+                        wave.add(reader.retrier.call(new Call.Log(shards.next(), from, 1), log -> log));
+                    }
+                    return Joins.all(wave).thenApply(logs -> {
+                        logs.stream()
+                                .flatMap(log -> log.entries().stream())
+                                .forEach(oldest -> cursor.set(oldest.shard(), oldest.previous()));
+                        return shards.hasNext();
+                    });
+                })
+                .thenApply(done -> cursor);
+    }
 
-/** Gives whether to look again. */
+    /** Gives whether to look again. */
     private CompletableFuture<Boolean> poll() {
         return reader.retrier
                 .call(new Call.Heads(), this::shardsBehind)
@@ -148,7 +163,7 @@ return Joins.repeat(() -> {
                                     : "it was trimmed past it, or its database has lost commits")
                             + "; take a cursor with after=now, copy the data again with tao export, and go on from there");
         }
-        
+
         entriesRead += log.entries().size();
         long consumed = stampOf(shard);
         for (LogEntry entry : log.entries()) {

@@ -1,7 +1,5 @@
 package dev.tao.client;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tao.client.async.Joins;
 import dev.tao.schema.Limits;
 import dev.tao.schema.bytes.Blob;
@@ -40,8 +38,8 @@ final class Intersection {
     private final int probeIdsMax;
     private int stride;
 
-/** Two long lists that share little can take longer than a call may, so the page then ends early. */
-private @Nullable Place pausedAt;
+    /** Two long lists that share little can take longer than a call may, so the page then ends early. */
+    private @Nullable Place pausedAt;
 
     private Intersection(Reader reader, Key walked, Key probed, int limit) {
         this.reader = reader;
@@ -79,12 +77,16 @@ private @Nullable Place pausedAt;
                         after,
                         this::nextStride,
                         page -> probe(page.edges()).thenApply(done -> {
-boolean outOfTime = page.more() && reader.isHalfwayToDeadline();
-pausedAt = outOfTime ? page.edges().get(page.edges().size() - 1).place() : null;
-return shared.size() <= limit && !outOfTime; }))
+                            boolean outOfTime = page.more() && reader.isHalfwayToDeadline();
+                            pausedAt = outOfTime
+                                    ? page.edges().get(page.edges().size() - 1).place()
+                                    : null;
+                            return shared.size() <= limit && !outOfTime;
+                        }))
                 .thenApply(done -> {
                     List<Long> ids = shared.keySet().stream().limit(limit).toList();
-                    Place next = shared.size() > limit ? shared.get(ids.get(limit - 1)) : pausedAt; return new Page<>(ids, next == null ? null : Cursor.encode(scope(), next));
+                    Place next = shared.size() > limit ? shared.get(ids.get(limit - 1)) : pausedAt;
+                    return new Page<>(ids, next == null ? null : Cursor.encode(scope(), next));
                 });
     }
 

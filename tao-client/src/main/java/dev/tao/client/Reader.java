@@ -22,11 +22,13 @@ final class Reader {
     final Retrier retrier;
     private final WrittenStamps written;
     private final Freshness freshness;
-    private final long startNanos; private final AtomicLong staleMs = new AtomicLong();
+    private final long startNanos;
+    private final AtomicLong staleMs = new AtomicLong();
 
     Reader(Cluster cluster, Loop loop, Retrier retrier, WrittenStamps written, Freshness freshness) {
         this.cluster = cluster;
-        this.loop = loop; this.startNanos = loop.nanoTime();
+        this.loop = loop;
+        this.startNanos = loop.nanoTime();
         this.retrier = retrier;
         this.written = written;
         this.freshness = freshness;
@@ -36,9 +38,11 @@ final class Reader {
         return cluster.schema();
     }
 
-    boolean isHalfwayToDeadline() { return loop.nanoTime() - startNanos > retrier.deadlineNanos() / 2; }
+    boolean isHalfwayToDeadline() {
+        return loop.nanoTime() - startNanos > retrier.deadlineNanos() / 2;
+    }
 
-/** That of the stalest read so far. */
+    /** That of the stalest read so far. */
     long staleMs() {
         return staleMs.get();
     }

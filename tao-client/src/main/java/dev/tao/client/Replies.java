@@ -88,8 +88,11 @@ final class Replies {
                         "the ticket is from the far future; it was altered, or the databases' clocks are far apart");
             case NOT_FOUND ->
                 throw new TaoException(ErrorCode.NOT_FOUND, result.key().describe(schema) + " does not exist");
-            case PURGED_MEANWHILE -> throw new TaoException(ErrorCode.CONDITION_FAILED, "tombstones were purged after this import began, so its rows could bring back what was deleted or erased; import again from a source that is up to date");
-case TRANSACTION_TOO_LARGE -> throw transactionTooLarge();
+            case PURGED_MEANWHILE ->
+                throw new TaoException(
+                        ErrorCode.CONDITION_FAILED,
+                        "tombstones were purged after this import began, so its rows could bring back what was deleted or erased; import again from a source that is up to date");
+            case TRANSACTION_TOO_LARGE -> throw transactionTooLarge();
 
             default -> {}
         }

@@ -56,9 +56,11 @@ final class Retrier {
         return attempts.outcome;
     }
 
-    long deadlineNanos() { return deadlineNanos; }
+    long deadlineNanos() {
+        return deadlineNanos;
+    }
 
-/** Decodes what was read. If that needs a newer schema, the schema is fetched first. */
+    /** Decodes what was read. If that needs a newer schema, the schema is fetched first. */
     <T> CompletableFuture<T> decode(Supplier<T> decoding) {
         var outcome = new CompletableFuture<T>();
         decode(decoding, outcome, false);

@@ -70,14 +70,24 @@ public final class WriteOp<T> implements Op<T> {
     }
 
     /**
- * For an import: fails with {@code condition_failed} once a purge of tombstones has begun since this stamp, which is
- * {@link Admin#highestStamp} from before its source was read. Other writes are left as they are.
- */
-public WriteOp<T> unlessPurgedSince(long stamp) {
-return new WriteOp<>((cluster, spread, wanted) -> { Write write = encoder.encode(cluster, spread, wanted); return write instanceof Write.Import row ? new Write.Import(row.key(), row.time(), row.data(), stamp) : write; }, decoder, condition, requestId, ticket);
-}
+     * For an import: fails with {@code condition_failed} once a purge of tombstones has begun since this stamp, which is
+     * {@link Admin#highestStamp} from before its source was read. Other writes are left as they are.
+     */
+    public WriteOp<T> unlessPurgedSince(long stamp) {
+        return new WriteOp<>(
+                (cluster, spread, wanted) -> {
+                    Write write = encoder.encode(cluster, spread, wanted);
+                    return write instanceof Write.Import row
+                            ? new Write.Import(row.key(), row.time(), row.data(), stamp)
+                            : write;
+                },
+                decoder,
+                condition,
+                requestId,
+                ticket);
+    }
 
-Ticket ticket() {
+    Ticket ticket() {
         return ticket;
     }
 

@@ -1,7 +1,5 @@
 package dev.tao.client;
 
-import java.util.Collections;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tao.client.fuzz.Parsing;
@@ -17,6 +15,7 @@ import dev.tao.schema.read.Place;
 import dev.tao.schema.shard.Position;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;

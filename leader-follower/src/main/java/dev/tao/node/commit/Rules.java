@@ -115,9 +115,12 @@ final class Rules {
 
     private Decision importRow(Write.Import write, ShardDraft shard, long floor) {
         Key key = write.key();
-        // One that pauses for longer than its lease is not waited for, and what it still has to send is from before the purge.
-if (write.begunAt() != 0 && write.begunAt() <= shard.gates().purgeBegun()) { return unwritten(Outcome.PURGED_MEANWHILE, key); }
-if (shard.gates().isPurging()) {
+        // One that pauses for longer than its lease is not waited for, and what it still has to send is from before the
+        // purge.
+        if (write.begunAt() != 0 && write.begunAt() <= shard.gates().purgeBegun()) {
+            return unwritten(Outcome.PURGED_MEANWHILE, key);
+        }
+        if (shard.gates().isPurging()) {
             return unwritten(Outcome.PURGING, key);
         }
         if (shard.gates().importingUntil() < clockMicros + IMPORT_LEASE_MICROS / 2) {

@@ -1,9 +1,7 @@
 package dev.tao.node.leader;
 
 import dev.tao.schema.shard.LogPage;
-
 import dev.tao.sql.Store;
-import java.time.Duration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -12,7 +10,6 @@ record Trimmer(Store store, LeaderParts parts) {
     private static final Logger LOG = LoggerFactory.getLogger(Trimmer.class);
     private static final long PAUSE_MS = 10_000;
     private static final long STEP_PAUSE_MS = 10;
-    
 
     void start() {
         parts.loop().schedule(PAUSE_MS, this::step);

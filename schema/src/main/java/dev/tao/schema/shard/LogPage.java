@@ -1,9 +1,8 @@
 package dev.tao.schema.shard;
 
-import java.time.Duration;
-
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
+import java.time.Duration;
 import java.util.List;
 
 /**
@@ -12,7 +11,8 @@ import java.util.List;
  * @param head where the shard stood; the entries stop short of it when the page is full
  */
 public record LogPage(Position head, List<LogEntry> entries) {
-    public static final int ENTRIES_MAX = 1000; public static final Duration KEPT_FOR = Duration.ofHours(24);
+    public static final int ENTRIES_MAX = 1000;
+    public static final Duration KEPT_FOR = Duration.ofHours(24);
 
     /** False when the log was trimmed past {@code from}, or belongs to another history. */
     public boolean continues(Position from) {

@@ -25,5 +25,6 @@ public enum Outcome {
     TRANSACTION_TOO_LARGE,
     /** An import met a purge of tombstones. It is neither stored nor sent: the write fails as unavailable, and is retried. */
     PURGING,
-/** A purge of tombstones began after the import did. */
-PURGED_MEANWHILE }
+    /** A purge of tombstones began after the import did. */
+    PURGED_MEANWHILE
+}

@@ -101,12 +101,13 @@ public sealed interface Write {
     }
 
     /** Like a put, but yields to anything that an ordinary write touched, and to an imported edge of a later time.
- *
- * @param begunAt the cluster's highest stamp before the source was opened; a purge since then refuses it. 0 if not known
- */
-record Import(Key key, long time, Blob data, long begunAt) implements Write {
-public Import(Key key, long time, Blob data) { this(key, time, data, 0); }
-
+     *
+     * @param begunAt the cluster's highest stamp before the source was opened; a purge since then refuses it. 0 if not known
+     */
+    record Import(Key key, long time, Blob data, long begunAt) implements Write {
+        public Import(Key key, long time, Blob data) {
+            this(key, time, data, 0);
+        }
 
         @Override
         public void write(ByteWriter out) {

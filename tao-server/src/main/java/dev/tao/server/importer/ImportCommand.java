@@ -1,7 +1,5 @@
 package dev.tao.server.importer;
 
-import java.util.regex.Pattern;
-
 import dev.tao.client.Tao;
 import dev.tao.loadtest.run.Terminal;
 import dev.tao.schema.Schema;
@@ -11,6 +9,7 @@ import dev.tao.server.cli.ServerOption;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -27,8 +26,7 @@ import picocli.CommandLine.Spec;
         description = "Load edges or objects from CSV, TSV, JSON Lines or a live database. Run it again to resume.",
         subcommands = {ImportCommand.OfAssocs.class, ImportCommand.OfObjects.class})
 public final class ImportCommand {
-private static final Pattern URL = Pattern.compile("(?i)jdbc:|\\w+://");
-
+    private static final Pattern URL = Pattern.compile("(?i)jdbc:|\\w+://");
 
     @SuppressWarnings("NullAway.Init") // picocli sets the fields.
     abstract static class OfType implements Callable<Integer> {
@@ -90,8 +88,11 @@ private static final Pattern URL = Pattern.compile("(?i)jdbc:|\\w+://");
         /** A FILE wins over a --jdbc that comes from the environment. */
         private Source source() throws IOException {
             // It may hold a password, so it is not shown.
-if (file != null && URL.matcher(file).lookingAt()) { throw new ParameterException(spec.commandLine(), "FILE is a URL; give a database as --jdbc URL, with --query"); }
-ParseResult typed = spec.commandLine().getParseResult();
+            if (file != null && URL.matcher(file).lookingAt()) {
+                throw new ParameterException(
+                        spec.commandLine(), "FILE is a URL; give a database as --jdbc URL, with --query");
+            }
+            ParseResult typed = spec.commandLine().getParseResult();
             if (file != null && !typed.hasMatchedOption("--jdbc") && !typed.hasMatchedOption("--query")) {
                 return Input.open(file);
             }

@@ -1,9 +1,8 @@
 package dev.tao.server.importer;
 
-import dev.tao.schema.ErrorCode;
-
 import dev.tao.client.Admin;
 import dev.tao.client.Tao;
+import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
 import dev.tao.server.bulk.StoredRows;
@@ -34,12 +33,18 @@ final class Importer {
     }
 
     /** Returns whether every row was good. Throws if the source is refused, or if it or the cluster fails part-way. */
-    boolean write(Tao tao, StoredRows stored, Type type, boolean withBar) throws InterruptedException { long begunAt; try (Admin admin = Admin.connect(server)) { begunAt = admin.highestStamp(); } EntryReader entries = open(stored, type);
+    boolean write(Tao tao, StoredRows stored, Type type, boolean withBar) throws InterruptedException {
+        long begunAt;
+        try (Admin admin = Admin.connect(server)) {
+            begunAt = admin.highestStamp();
+        }
+        EntryReader entries = open(stored, type);
         var progress = new Progress(err, source, withBar);
         var tally = new Tally(source.unit(), progress::say);
         try (progress;
                 var pace = new Pace(options, server, progress::say)) {
-            var window = new WriteWindow(tao, type, options.overwrite, begunAt, pace, tally); write(entries, new Resumer(stored, type, options.overwrite, window, pace, tally), window, tally, progress);
+            var window = new WriteWindow(tao, type, options.overwrite, begunAt, pace, tally);
+            write(entries, new Resumer(stored, type, options.overwrite, window, pace, tally), window, tally, progress);
         } finally {
             if (tally.finished() > 0) {
                 err.println("resumed: " + tally.finished() + " rows needed no write, and were not sent");
@@ -104,8 +109,11 @@ final class Importer {
         progress.advance(tally.read());
 
         TaoException failure = window.failure();
-        if (failure != null && failure.code() == ErrorCode.CONDITION_FAILED) { throw failure; }
-if (failure != null) { throw new TaoException(
+        if (failure != null && failure.code() == ErrorCode.CONDITION_FAILED) {
+            throw failure;
+        }
+        if (failure != null) {
+            throw new TaoException(
                     failure.code(),
                     "the cluster failed part-way (" + failure.getMessage() + "); it is safe to run the import again",
                     failure);

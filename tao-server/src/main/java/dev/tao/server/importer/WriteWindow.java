@@ -46,7 +46,8 @@ final class WriteWindow {
     private final Tao tao;
     private final Type type;
     private final boolean overwrite;
-    private final long begunAt; private final Pace pace;
+    private final long begunAt;
+    private final Pace pace;
     private final Tally tally;
     private final BlockingQueue<Reply> replies = new LinkedBlockingQueue<>();
     private final Set<Entry.Ends> inFlight = new HashSet<>();
@@ -62,7 +63,8 @@ final class WriteWindow {
     private boolean inversesPending;
     private @Nullable TaoException failure;
 
-    WriteWindow(Tao tao, Type type, boolean overwrite, long begunAt, Pace pace, Tally tally) { this.begunAt = begunAt;
+    WriteWindow(Tao tao, Type type, boolean overwrite, long begunAt, Pace pace, Tally tally) {
+        this.begunAt = begunAt;
         this.overwrite = overwrite;
         this.pace = pace;
         this.tao = tao;

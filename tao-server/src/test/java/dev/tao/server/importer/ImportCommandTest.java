@@ -372,13 +372,19 @@ class ImportCommandTest {
     }
 
     @Test
-void aUrlInPlaceOfTheFileIsNotEchoed() {
-Cli run = Cli.run("import", "assocs", "follows", "jdbc:mysql://127.0.0.1/app?user=r&password=S3cret", "--server", cluster.address());
-assertThat(run.exit()).isEqualTo(2);
-assertThat(run.err()).contains("--jdbc").doesNotContain("S3cret");
-}
+    void aUrlInPlaceOfTheFileIsNotEchoed() {
+        Cli run = Cli.run(
+                "import",
+                "assocs",
+                "follows",
+                "jdbc:mysql://127.0.0.1/app?user=r&password=S3cret",
+                "--server",
+                cluster.address());
+        assertThat(run.exit()).isEqualTo(2);
+        assertThat(run.err()).contains("--jdbc").doesNotContain("S3cret");
+    }
 
-private Cli load(String kind, String type, String text, String... flags) throws IOException {
+    private Cli load(String kind, String type, String text, String... flags) throws IOException {
         Path file = Files.writeString(folder.resolve("rows"), text);
         return Cli.run(Stream.concat(
                         Stream.of("import", kind, type, file.toString(), "--server", cluster.address()),
