@@ -8,11 +8,13 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.Base64;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +47,7 @@ enum SqlType {
             case DATE -> rows.getObject(index, LocalDate.class);
             case DATETIME, TIMESTAMP -> rows.getObject(index, LocalDateTime.class);
             case TIME -> rows.getString(index);
-            case BIT -> rows.getBytes(index);
+            case BIT -> bits(rows, index);
             case OTHER -> rows.getObject(index);
         };
         if (value == null) {
@@ -61,6 +63,19 @@ enum SqlType {
         }
         String text = plain(value, wanted == FieldType.INT || wanted == FieldType.ID);
         return wanted == FieldType.BYTES ? Base64.getEncoder().encodeToString(text.getBytes(UTF_8)) : text;
+    }
+
+    /** A stored BIT comes as its bytes, but a computed one may come as decimal digits, under the same type. */
+    private static byte @Nullable [] bits(ResultSet rows, int index) throws SQLException {
+        byte[] bytes = rows.getBytes(index);
+        if (bytes != null && IntStream.range(0, bytes.length).allMatch(i -> bytes[i] >= '0' && bytes[i] <= '9')) {
+            ResultSetMetaData columns = rows.getMetaData();
+            if (columns.getTableName(index).isEmpty()
+                    || new BigInteger(1, bytes).bitLength() > columns.getPrecision(index)) {
+                throw new SQLException("a computed BIT is ambiguous; add + 0 to it in the query");
+            }
+        }
+        return bytes;
     }
 
     private String plain(Object value, boolean whole) {

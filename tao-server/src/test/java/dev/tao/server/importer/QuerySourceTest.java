@@ -123,6 +123,15 @@ class QuerySourceTest {
                 .contains(expected);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"BIT(3)", "BIT(8)"})
+    void neverTakesTheDigitsOfAComputedBitForItsBytes(String sqlType) {
+        Type user = SCHEMA.objectType("user");
+        String query = "SELECT 1 AS id, IFNULL(v, v) AS karma FROM " + tableOf(sqlType, "5");
+
+        assertThat(outcome(() -> read(url(), user, query).get(0).stored(user))).containsAnyOf("{karma=5}", "add + 0");
+    }
+
     @Test
     void takesBytesAndTextIntoABytesFieldAsTheyAre() throws IOException {
         String query = "SELECT 1 AS id, x'00ff' AS photo UNION ALL SELECT 2, 'YQ=='";
