@@ -1,5 +1,7 @@
 package dev.tao.node.inspect;
 
+import dev.tao.client.async.Joins;
+
 import dev.tao.client.wire.ClusterStatus;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.Databases;
@@ -26,9 +28,7 @@ public final class StatusReport {
         List<CompletableFuture<Look>> looks = databases.stores().stream()
                 .map(store -> look(store, Collections.frequency(databases.storeByShard(), store)))
                 .toList();
-        return CompletableFuture.allOf(looks.toArray(new CompletableFuture<?>[0]))
-                .thenApply(done ->
-                        combine(looks.stream().map(CompletableFuture::join).toList()));
+        return Joins.all(looks).thenApply(StatusReport::combine);
     }
 
     private static CompletableFuture<Look> look(Store store, int shards) {

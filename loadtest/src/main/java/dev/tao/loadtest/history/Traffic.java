@@ -1,5 +1,7 @@
 package dev.tao.loadtest.history;
 
+import dev.tao.client.async.Joins;
+
 import dev.tao.client.Tao;
 import dev.tao.client.async.Callback;
 import dev.tao.client.async.Loop;
@@ -81,13 +83,13 @@ public final class Traffic {
     }
 
     private CompletableFuture<Boolean> readEverything() {
-        return CompletableFuture.allOf(scene.callers.stream()
+        return Joins.all(scene.callers.stream()
                         .map(caller -> {
                             var done = new CompletableFuture<Boolean>();
                             sweep(caller, lists().iterator(), Callback.completing(done));
                             return done;
                         })
-                        .toArray(CompletableFuture<?>[]::new))
+                        .toList())
                 .thenApply(all -> true);
     }
 
