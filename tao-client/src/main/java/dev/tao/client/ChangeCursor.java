@@ -13,7 +13,6 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** A position in each shard's log. */
 final class ChangeCursor {
@@ -39,7 +38,6 @@ final class ChangeCursor {
                 .orElseThrow(() -> Cursor.foreign(text, "cluster's change feed"));
     }
 
-    @Nullable
     Position get(int shard) {
         return positions[shard];
     }

@@ -1,7 +1,6 @@
 package dev.tao.node.inspect;
 
 import dev.tao.client.async.Joins;
-
 import dev.tao.client.wire.ClusterStatus;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.Databases;

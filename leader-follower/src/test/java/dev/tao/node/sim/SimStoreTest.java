@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tao.schema.shard.Position;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.Store;
+import dev.tao.sql.testing.Batch;
 import dev.tao.sql.testing.StoreContract;
 import java.lang.reflect.Proxy;
 import java.util.Set;
@@ -25,7 +26,7 @@ class SimStoreTest extends StoreContract {
         SimDatabase database = sim.databases.get(0);
         for (int i = 0; i < 20; i++) {
             database.doubtCommits(1);
-            assertThat(transact(7, new dev.tao.sql.testing.Batch()::writeTo)).isCompletedExceptionally();
+            assertThat(transact(7, new Batch()::writeTo)).isCompletedExceptionally();
             database.doubtCommits(0);
             Position seen = sim.await(connect("other")
                     .transact(Set.of(7), tx -> tx.shards().get(7).position()));

@@ -35,6 +35,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 
 /** The rows of one simulated database, and the queries on them. */
@@ -247,7 +248,7 @@ public final class SimTables {
         return old.size() == TRIM_STEP;
     }
 
-    private static <T> List<T> firstOf(Collection<T> rows, int limit, java.util.function.ToIntFunction<T> size) {
+    private static <T> List<T> firstOf(Collection<T> rows, int limit, ToIntFunction<T> size) {
         List<T> page = new ArrayList<>();
         long bytes = 0;
         for (T row : rows) {

@@ -1,6 +1,7 @@
 package dev.tao.node.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertAll;
 
 import dev.tao.client.wire.NodeStats;
 import java.util.ArrayList;
@@ -60,7 +61,7 @@ class SimulationTest {
                 failures.add(failure);
             }
         }
-        org.junit.jupiter.api.Assertions.assertAll(failures.stream().map(failure -> () -> {
+        assertAll(failures.stream().map(failure -> () -> {
             throw failure;
         }));
 

@@ -12,6 +12,7 @@ import dev.tao.sql.Parcel;
 import dev.tao.sql.Store;
 import dev.tao.sql.Survey;
 import dev.tao.sql.Transaction;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -106,7 +107,7 @@ class InlineStore implements Store {
 
     @Override
     public Inspector inspector() {
-        return (Inspector) java.lang.reflect.Proxy.newProxyInstance(
+        return (Inspector) Proxy.newProxyInstance(
                 Inspector.class.getClassLoader(),
                 new Class<?>[] {Inspector.class},
                 (proxy, method, arguments) -> done((CompletableFuture<?>) method.invoke(real.inspector(), arguments)));

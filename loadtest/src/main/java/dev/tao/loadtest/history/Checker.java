@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.EnumMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +45,7 @@ public final class Checker {
     private final NavigableMap<Long, Long> open = new TreeMap<>();
 
     private final Deque<Event> unjudged = new ArrayDeque<>();
-    private final Set<Event> changes = Collections.newSetFromMap(new java.util.IdentityHashMap<>());
+    private final Set<Event> changes = Collections.newSetFromMap(new IdentityHashMap<>());
     private final Map<Fate, Long> writes = new EnumMap<>(Fate.class);
     private long lastNumber;
     private long readsChecked;

@@ -2,6 +2,7 @@ package dev.tao.loadtest.history;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,7 @@ final class RowHistory {
                                     base.proof,
                                     rivals.isEmpty() ? null : rivals.get(0).fact.write,
                                     misfit)
-                            .filter(java.util.Objects::nonNull)
+                            .filter(Objects::nonNull)
                             .toList();
         }
     }

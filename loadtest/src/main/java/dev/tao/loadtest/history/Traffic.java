@@ -1,9 +1,8 @@
 package dev.tao.loadtest.history;
 
-import dev.tao.client.async.Joins;
-
 import dev.tao.client.Tao;
 import dev.tao.client.async.Callback;
+import dev.tao.client.async.Joins;
 import dev.tao.client.async.Loop;
 import dev.tao.schema.Cluster;
 import java.util.Iterator;
