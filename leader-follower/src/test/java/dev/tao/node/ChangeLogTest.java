@@ -50,6 +50,19 @@ class ChangeLogTest extends Story {
     }
 
     @Test
+    void aRetriedImportDoesNotSendPartOfALaterTransaction() {
+        var row = Op.importAssoc(0, "likes", 1, 5, Fields.NONE).requestId("row");
+        tao.call(row);
+        leader.commits.holdNext(batch -> batch.expected().containsKey(1));
+        tao.transaction(Op.assocAdd(0, "likes", 1, Fields.NONE), Op.assocAdd(4, "likes", 1, Fields.NONE));
+
+        var retry = tao.submit(row);
+
+        assertThat(retry).as("it waits for no inverse").isCompleted();
+        assertThat(cluster.pendingInverses()).isEqualTo(2);
+    }
+
+    @Test
     void writeThatRollsBackLateDoesNotHoldItUp() {
         var stalled = leader.commits.holdNext();
         var first = follower.clientWithoutRetries().submit(Op.objPut("user", 0, named("A")));

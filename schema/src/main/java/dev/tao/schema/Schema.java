@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 
@@ -37,7 +38,8 @@ public final class Schema {
 
     /** The types must be numbered 1, 2, 3 and so on. */
     Schema(int version, List<Type> types, Set<Integer> filling, Map<Integer, List<Field>> retired) {
-        this.retired = Map.copyOf(retired);
+        this.retired = new TreeMap<>(retired);
+        this.retired.values().removeIf(List::isEmpty);
         this.version = version;
         this.filling = Collections.unmodifiableSortedSet(new TreeSet<>(filling));
         this.types = List.copyOf(types);

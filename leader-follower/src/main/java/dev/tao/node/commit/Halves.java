@@ -83,7 +83,10 @@ record Halves(Cluster cluster, long clockMicros, Map<Integer, ShardDraft> shards
             return new Decision(first, List.of());
         }
         if (write instanceof Write.Import) {
-            return resend(first, List.of(write.key()));
+            Row present = draft.latest(write.key());
+            return present != null && present.imported() && present.version() == first.stamp()
+                    ? resend(first, List.of(write.key()))
+                    : new Decision(first, List.of());
         }
         Map<Key, Row> rows = new LinkedHashMap<>();
         Row tombstone = Row.tombstone(first.stamp(), near.shard());

@@ -10,8 +10,12 @@ import dev.tao.node.net.Service;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.schema.shard.LogEntry;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -27,6 +31,10 @@ public final class SimNode {
     final Roles roles;
     private final SimCluster cluster;
     private final Service service;
+
+    /** When each push of an entry that was already lost arrived, by shard and stamp. */
+    private final Map<List<Long>, Long> lostPushes = new HashMap<>();
+
     private boolean dead;
     private long sheddingUntil;
 
@@ -45,7 +53,14 @@ public final class SimNode {
                 databases,
                 loop,
                 cluster.random,
-                cluster.dialer(address, loop));
+                (to, onEntry, onClosed) -> cluster.dialer(address, loop)
+                        .dial(
+                                to,
+                                entry -> {
+                                    noteIfLost(entry);
+                                    onEntry.accept(entry);
+                                },
+                                onClosed));
         this.service = new Service(roles.self(), databases, roles.role(), roles.leader(), settings.staleMsMax(), loop);
         roles.all().forEach(role -> loop.execute(role::start));
         loop.execute(service::start);
@@ -143,12 +158,23 @@ public final class SimNode {
         }
     }
 
+    /** A push that was held up until after a restore follows from the restored position, so only the next look can tell. */
+    private void noteIfLost(LogEntry entry) {
+        if (cluster.databaseOf(entry.shard())
+                        .lostAtNanos(entry.shard(), entry.position().stamp())
+                != null) {
+            lostPushes.put(List.of((long) entry.shard(), entry.position().stamp()), cluster.scheduler.now());
+        }
+    }
+
     /** A client cannot tell which writes a restore undid, so this rule is held here and not by the history checker. */
     private void refuseLostHistory(Call.Query query, Stamped reply, long arrivedNanos) {
         int shard = cluster.cluster.shardOf(query.read().key().id());
         Long lostAt = cluster.databaseOf(shard).lostAtNanos(shard, reply.stamp());
         long claimedMs = query.minStamp() == Call.Query.LATEST ? 0 : Math.max(Stamped.FRESH_MS, reply.staleMs());
-        if (lostAt != null && arrivedNanos - claimedMs * Scheduler.MS > lostAt) {
+        if (lostAt != null
+                && arrivedNanos - claimedMs * Scheduler.MS
+                        > lostPushes.getOrDefault(List.of((long) shard, reply.stamp()), lostAt)) {
             throw new AssertionError("%s answered %s from history that was lost %d ms before, as at most %d ms stale"
                     .formatted(address, query, (arrivedNanos - lostAt) / Scheduler.MS, claimedMs));
         }

@@ -103,7 +103,8 @@ final class ChaosRun {
                 recovery::everyProcessIsReady,
                 () -> Optional.of(load.outstanding())
                         .filter(left -> left > 0)
-                        .map(left -> left + " operations have not settled"),
+                        .map(left ->
+                                left + " operations have not settled; the last retry was of " + load.lastSetback()),
                 () -> Recovery.everyShardTakesWrites(load.clients()),
                 recovery::statusIsClean);
         Duration recoveredIn = since(start);

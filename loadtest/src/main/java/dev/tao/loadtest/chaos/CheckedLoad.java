@@ -107,6 +107,10 @@ final class CheckedLoad implements AutoCloseable {
         return onLoop(traffic::outstanding);
     }
 
+    String lastSetback() {
+        return onLoop(traffic::lastSetback);
+    }
+
     /** Reads everything through every client. */
     void sweep() {
         Futures.await(onLoop(traffic::sweep));

@@ -40,6 +40,9 @@ final class Scene {
     private final List<Written> recent = new ArrayList<>();
     int outstanding;
 
+    /** Why a write was last sent again. */
+    String lastSetback = "none";
+
     Scene(Cluster cluster, List<Tao> clients, Loop loop, RandomGenerator random, Checker checker, Traffic.Shape shape) {
         this.cluster = cluster;
         this.loop = loop;

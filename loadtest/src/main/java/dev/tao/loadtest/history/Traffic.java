@@ -74,6 +74,11 @@ public final class Traffic {
         return scene.outstanding;
     }
 
+    /** Why a write was last sent again, for telling why some never settle. */
+    public String lastSetback() {
+        return scene.lastSetback;
+    }
+
     /** Reads every row through every client. Call it once the faults are over and no inverse is on its way. */
     public CompletableFuture<Boolean> sweep() {
         var caughtUp = new CompletableFuture<Boolean>();

@@ -95,6 +95,7 @@ final class Writing<T> {
         mayHaveApplied |= code == ErrorCode.OUTCOME_UNKNOWN;
         boolean open = mayHaveApplied && code.retryable();
         if (open && keyed) {
+            scene.lastSetback = plan.text() + ": " + failure.getMessage();
             scene.loop.schedule(RESEND_PAUSE_MS, this::attempt);
             return;
         }
