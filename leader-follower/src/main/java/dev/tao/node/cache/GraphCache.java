@@ -207,6 +207,7 @@ public final class GraphCache {
 
     public Map<String, Long> counters() {
         Map<String, Long> counters = parts.counters().sums();
+        counters.putIfAbsent(NodeStats.FILLS, 0L);
         counters.put(NodeStats.HITS, hits.sum());
         counters.put(NodeStats.MISSES, misses.sum());
 

@@ -7,6 +7,7 @@ import dev.tao.client.async.Loop;
 import dev.tao.client.wire.Assurance;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Dialer;
+import dev.tao.client.wire.NodeStats;
 import dev.tao.node.cache.Counters;
 import dev.tao.node.cache.FairUpstream;
 import dev.tao.node.cache.GraphCache;
@@ -173,7 +174,10 @@ public final class Leader implements Role {
 
     @Override
     public Map<String, Long> counters() {
-        return parts.counters().sums();
+        Map<String, Long> sums = parts.counters().sums();
+        sums.putIfAbsent(NodeStats.WRITES, 0L);
+        sums.putIfAbsent(NodeStats.COMMITS, 0L);
+        return sums;
     }
 
     @Override
