@@ -6,6 +6,7 @@ import dev.tao.client.Assoc;
 import dev.tao.client.Op;
 import dev.tao.client.Result;
 import dev.tao.node.commit.GroupCommit;
+import dev.tao.node.story.Backup;
 import dev.tao.node.story.Story;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
@@ -89,6 +90,30 @@ class InverseTest extends Story {
         cluster.runUntil(() -> cluster.pendingInverses() == 0);
 
         assertThat(bothHalves().deleted()).isTrue();
+    }
+
+    @Test
+    void deliveryOfALostParcelDoesNotRemoveANewOneAtTheSameStamp() {
+        // With the shard ahead of its clock, stamps count by one, and so come again after a restore.
+        leader.bendClock(now -> now + TimeUnit.MINUTES.toMicros(1));
+        tao.objPut("user", 1, named("ahead"));
+        leader.bendClock(now -> now);
+        Backup backup = backUp();
+        tao.objPut("user", 1, named("lost"));
+        var lostArrives = leader.commitReplies.holdNext(deliveryTo(2));
+        long lostStamp = cluster.await(tao.submit(Op.assocAdd(1, "likes", 2, Fields.NONE)))
+                .stamp();
+        backup.restore(1);
+
+        var newArrives = leader.commits.holdNext(deliveryTo(4));
+        Result<Assoc> anew = cluster.await(follower.client().submit(Op.assocAdd(1, "likes", 4, Fields.NONE)));
+        assertThat(anew.stamp()).isEqualTo(lostStamp);
+        lostArrives.release();
+        cluster.runFor(A_WHILE);
+        newArrives.fail(ErrorCode.UNAVAILABLE);
+
+        cluster.runUntil(() -> cluster.pendingInverses() == 0);
+        assertThat(cluster.stored(4, "liked_by", 1)).isNotNull();
     }
 
     @Test

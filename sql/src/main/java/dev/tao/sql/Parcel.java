@@ -9,8 +9,18 @@ import java.util.List;
  * @param firstStamp the stamp of the earliest write in it; the id has the latest
  */
 public record Parcel(Id id, long firstStamp, List<Half> halves) {
-    /** The shard that owes the inverses, and a stamp of its own. */
-    public record Id(int shard, long stamp) {
-        public static final Id BEFORE_ALL = new Id(-1, 0);
+    /**
+     * The shard that owes the inverses, and a stamp of its own.
+     *
+     * @param token drawn for each commit. A restored shard can reach a stamp again, and the delivery of the parcel that
+     *     was lost must not remove the new one.
+     */
+    public record Id(int shard, long stamp, long token) {
+        public static final Id BEFORE_ALL = after(-1, 0);
+
+        /** Where a walk through the outbox goes on. */
+        public static Id after(int shard, long stamp) {
+            return new Id(shard, stamp, Long.MAX_VALUE);
+        }
     }
 }

@@ -32,6 +32,7 @@ import java.util.function.Predicate;
  * @param expected the shards to lock, each with the position that the leader's cache has for it
  * @param held lists as the cache has them at those positions, which the fence makes as good as reading them
  * @param delivered outbox rows whose inverses have all arrived
+ * @param token tells the outbox rows that it adds from those of any other commit
  */
 public record GroupCommit(
         Cluster cluster,
@@ -39,7 +40,8 @@ public record GroupCommit(
         Map<Integer, Position> expected,
         Map<Key, HeldList> held,
         List<Call.Apply> writes,
-        List<Parcel.Id> delivered)
+        List<Parcel.Id> delivered,
+        long token)
         implements Function<Transaction, Committed> {
     /** Past this a batch takes no more writes, which keeps each log entry well inside a frame and a packet. */
     public static final int BYTES_MAX = 2 << 20;
@@ -122,7 +124,7 @@ public record GroupCommit(
                 receipts.issued(),
                 new ArrayList<>(),
                 new ArrayList<>());
-        shards.values().forEach(shard -> shard.addTo(mutations));
+        shards.values().forEach(shard -> shard.addTo(mutations, token));
         transaction.write(mutations);
         // With the rows that need it, so that no restore or outage of the catalog leaves them unreadable.
         if (schemaVersion > 1

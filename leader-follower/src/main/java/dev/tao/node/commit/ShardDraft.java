@@ -73,7 +73,7 @@ final class ShardDraft {
         owed.add(half);
     }
 
-    void addTo(Mutations mutations) {
+    void addTo(Mutations mutations, long token) {
         var position = new Position(locked.position().epoch(), stamp);
         var row = new ShardRow(shard(), locked.owner(), position, idTick, gates);
         if (!row.equals(locked)) {
@@ -83,7 +83,7 @@ final class ShardDraft {
             mutations.log().add(new LogEntry(shard(), locked.position(), position, changes));
         }
         if (!owed.isEmpty()) {
-            mutations.parcels().add(new Parcel(new Parcel.Id(shard(), stamp), firstOwingStamp, owed));
+            mutations.parcels().add(new Parcel(new Parcel.Id(shard(), stamp, token), firstOwingStamp, owed));
         }
     }
 }

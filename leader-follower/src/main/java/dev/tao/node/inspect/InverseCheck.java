@@ -103,7 +103,7 @@ record InverseCheck(Checks checks, Call.Check call, Tally tally) {
                 .owes(winner.origin(), winner.version())
                 .thenCompose(owed -> owed || !winner.deleted()
                         ? CompletableFuture.completedFuture(owed)
-                        : origin.readOutbox(new Parcel.Id(winner.origin(), winner.version()), PAGE_EDGES)
+                        : origin.readOutbox(Parcel.Id.after(winner.origin(), winner.version()), PAGE_EDGES)
                                 .thenApply(parcels -> parcels.stream()
                                         .flatMap(parcel -> parcel.halves().stream())
                                         .anyMatch(half -> half.row().equals(winner))));

@@ -146,7 +146,8 @@ final class Committer {
                 expected,
                 held,
                 batch.stream().map(Queued::call).toList(),
-                removals);
+                removals,
+                parts.random().nextLong());
         // After an unknown outcome nothing special is needed: the next commit waits for the same locks, and its
         // fence then shows whether this one landed.
         parts.loop()

@@ -57,8 +57,9 @@ public final class SimTables {
     final NavigableMap<Key, Row> edges = new TreeMap<>();
     final NavigableMap<Key, Row> tombstones = new TreeMap<>();
     final NavigableMap<Key, Long> counts = new TreeMap<>();
-    final NavigableMap<Parcel.Id, Parcel> outbox =
-            new TreeMap<>(Comparator.comparingInt(Parcel.Id::shard).thenComparingLong(Parcel.Id::stamp));
+    final NavigableMap<Parcel.Id, Parcel> outbox = new TreeMap<>(Comparator.comparingInt(Parcel.Id::shard)
+            .thenComparingLong(Parcel.Id::stamp)
+            .thenComparingLong(Parcel.Id::token));
     private final NavigableMap<Logged, LogEntry> log =
             new TreeMap<>(Comparator.comparingInt(Logged::shard).thenComparingLong(Logged::stamp));
     private final Map<Receipt.Id, Kept> receipts = new HashMap<>();

@@ -103,8 +103,7 @@ final class ChaosRun {
                 recovery::everyProcessIsReady,
                 () -> Optional.of(load.outstanding())
                         .filter(left -> left > 0)
-                        .map(left ->
-                                left + " operations have not settled; the last retry was of " + load.lastSetback()),
+                        .map(left -> left + " operations have not settled: " + load.describeOutstanding()),
                 () -> Recovery.everyShardTakesWrites(load.clients()),
                 recovery::statusIsClean);
         Duration recoveredIn = since(start);

@@ -107,8 +107,8 @@ final class CheckedLoad implements AutoCloseable {
         return onLoop(traffic::outstanding);
     }
 
-    String lastSetback() {
-        return onLoop(traffic::lastSetback);
+    String describeOutstanding() {
+        return onLoop(traffic::describeOutstanding);
     }
 
     /** Reads everything through every client. */

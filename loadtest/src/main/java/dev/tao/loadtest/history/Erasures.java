@@ -44,7 +44,7 @@ final class Erasures {
             return;
         }
         running = true;
-        scene.outstanding++;
+        scene.begin("erasures");
         long id = ++lastId;
         List<Slot> before = Stream.concat(Stream.of(Slot.of(id, Scene.ITEM)), edgesAt(id).stream())
                 .toList();
@@ -103,7 +103,7 @@ final class Erasures {
 
     private void end() {
         running = false;
-        scene.outstanding--;
+        scene.end("erasures");
     }
 
     /** One-way and two-way edges, from it and to it, each with a partner of its own. */

@@ -101,7 +101,7 @@ final class FeedFollower {
     private void read(int limit, Callback<Boolean> then) {
         Caller caller = scene.anyOf(scene.callers);
         busy = true;
-        scene.outstanding++;
+        scene.begin("changes");
         scene.loop.when(
                 caller.tao.callAsync(Op.changes(cursor, limit, Duration.ZERO)),
                 page -> {
@@ -126,7 +126,7 @@ final class FeedFollower {
 
     private void rest() {
         busy = false;
-        scene.outstanding--;
+        scene.end("changes");
         dueNanos = scene.loop.nanoTime() + PAUSE_NANOS;
     }
 

@@ -41,7 +41,7 @@ final class Queries {
     }
 
     static void start(Scene scene) {
-        scene.outstanding++;
+        scene.begin("queries");
         new Queries(scene).page(null);
     }
 
@@ -70,7 +70,7 @@ final class Queries {
                         page(result.value().next());
                         return;
                     }
-                    scene.outstanding--;
+                    scene.end("queries");
                     scene.checker.record(new QueryEvent(
                             caller.number,
                             kind,
@@ -84,7 +84,7 @@ final class Queries {
                             rows));
                 },
                 failure -> {
-                    scene.outstanding--;
+                    scene.end("queries");
                     scene.readFailed(kind + " " + list, failure);
                 });
     }

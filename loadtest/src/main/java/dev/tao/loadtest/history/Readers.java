@@ -142,7 +142,7 @@ record Readers(Scene scene, FeedFollower feed) {
         Demand demand = ask.demand();
         ReadOp<T> op = (demand.latest() ? plain.latest() : plain).ticket(ask.ticket());
         long start = scene.loop.nanoTime();
-        scene.outstanding++;
+        scene.begin("reads");
         scene.loop.when(
                 ask.caller()
                         .tao
@@ -151,7 +151,7 @@ record Readers(Scene scene, FeedFollower feed) {
                                         ? op
                                         : op.maxStaleness(Duration.ofMillis(demand.staleMsMax()))),
                 result -> {
-                    scene.outstanding--;
+                    scene.end("reads");
                     var event = new ReadEvent(
                             ask.caller().number,
                             ask.list(),
@@ -169,7 +169,7 @@ record Readers(Scene scene, FeedFollower feed) {
                     then.succeed(new Answered(event, next.apply(result.value())));
                 },
                 failure -> {
-                    scene.outstanding--;
+                    scene.end("reads");
                     scene.readFailed(ask.list() + " " + ask.question(), failure);
                     then.fail(failure);
                 });

@@ -10,7 +10,9 @@ import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +40,8 @@ final class Scene {
     final List<Caller> callers;
     final Traffic.Shape shape;
     private final List<Written> recent = new ArrayList<>();
-    int outstanding;
+    private final Map<String, Integer> underWay = new TreeMap<>();
+    private int outstanding;
 
     /** Why a write was last sent again. */
     String lastSetback = "none";
@@ -60,6 +63,24 @@ final class Scene {
 
     static Value valueOf(Assoc edge) {
         return new Value(edge.fields().getLong(MARK), edge.time(), edge.version());
+    }
+
+    void begin(String kind) {
+        outstanding++;
+        underWay.merge(kind, 1, Integer::sum);
+    }
+
+    void end(String kind) {
+        outstanding--;
+        underWay.merge(kind, -1, Integer::sum);
+    }
+
+    int outstanding() {
+        return outstanding;
+    }
+
+    String describeOutstanding() {
+        return underWay + ", and the last retry was of " + lastSetback;
     }
 
     boolean oneIn(int times) {

@@ -71,12 +71,12 @@ public final class Traffic {
 
     /** Operations under way. A write with a key is under way until its outcome is known. */
     public int outstanding() {
-        return scene.outstanding;
+        return scene.outstanding();
     }
 
-    /** Why a write was last sent again, for telling why some never settle. */
-    public String lastSetback() {
-        return scene.lastSetback;
+    /** For telling why some never settle. */
+    public String describeOutstanding() {
+        return scene.describeOutstanding();
     }
 
     /** Reads every row through every client. Call it once the faults are over and no inverse is on its way. */

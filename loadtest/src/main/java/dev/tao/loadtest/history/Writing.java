@@ -53,7 +53,7 @@ final class Writing<T> {
     static void start(Scene scene, FeedFollower feed, WritePlans plans) {
         long now = scene.loop.nanoTime();
         long number = scene.checker.begin(now);
-        scene.outstanding++;
+        scene.begin("writes");
         new Writing<>(scene, feed, number, now, plans.draw(number)).attempt();
     }
 
@@ -129,7 +129,7 @@ final class Writing<T> {
                 after,
                 told.effects(),
                 told.premises());
-        scene.outstanding--;
+        scene.end("writes");
         scene.checker.record(event);
         return event;
     }
@@ -139,13 +139,13 @@ final class Writing<T> {
         if (!keyed || !scene.oneIn(8)) {
             return;
         }
-        scene.outstanding++;
+        scene.begin("repeats");
         scene.loop.schedule(
                 scene.random.nextInt(REPEAT_DELAY_MS_MAX),
                 () -> scene.loop.when(
                         scene.anyOf(scene.callers).tao.submit(op),
                         again -> {
-                            scene.outstanding--;
+                            scene.end("repeats");
                             if (again.stamp() != event.stamp()
                                     || !plan.told(again).equals(first)) {
                                 scene.checker.violated(
@@ -156,7 +156,7 @@ final class Writing<T> {
                             }
                         },
                         failure -> {
-                            scene.outstanding--;
+                            scene.end("repeats");
                             if (!failure.code().retryable()) {
                                 scene.checker.violated(
                                         Rule.ONCE,

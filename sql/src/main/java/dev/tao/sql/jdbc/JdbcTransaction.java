@@ -150,7 +150,7 @@ final class JdbcTransaction implements Transaction {
                     sql,
                     Table.OUTBOX,
                     mutations.delivered().stream()
-                            .map(id -> Bulk.row(id.shard(), id.stamp()))
+                            .map(id -> Bulk.row(id.shard(), id.stamp(), id.token()))
                             .toList());
         });
     }
@@ -166,6 +166,7 @@ final class JdbcTransaction implements Transaction {
         return Bulk.row(
                 requireLocked(parcel.id().shard()),
                 parcel.id().stamp(),
+                parcel.id().token(),
                 parcel.firstStamp(),
                 parcel.halves().size(),
                 data.size(),

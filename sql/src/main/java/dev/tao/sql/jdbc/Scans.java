@@ -40,19 +40,19 @@ final class Scans {
 
     static List<Parcel> outbox(Sql sql, Parcel.Id after, int limit) {
         Query rest = new Query(" FROM " + sql.dialect.byKey(Table.OUTBOX) + " WHERE ")
-                .add(sql.dialect.compare(Table.OUTBOX.keyColumns(), ">", after.shard(), after.stamp()))
-                .add(" ORDER BY shard, stamp");
+                .add(sql.dialect.compare(Table.OUTBOX.keyColumns(), ">", after.shard(), after.stamp(), after.token()))
+                .add(" ORDER BY shard, stamp, token");
         return sql.inSnapshot(() -> page(
                         sql,
                         "size",
-                        "shard, stamp, first_stamp, data",
+                        "shard, stamp, token, first_stamp, data",
                         rest,
                         limit,
                         PAGE_BYTES,
                         row -> new Parcel(
-                                new Parcel.Id(row.getInt(1), row.getLong(2)),
-                                row.getLong(3),
-                                new ByteReader(Sql.blob(row, 4)).list(Half::read)))
+                                new Parcel.Id(row.getInt(1), row.getLong(2), row.getLong(3)),
+                                row.getLong(4),
+                                new ByteReader(Sql.blob(row, 5)).list(Half::read)))
                 .rows());
     }
 

@@ -15,7 +15,7 @@ enum Table {
     COUNTS("shard id type", "total"),
     TOMBSTONES("shard id type id2", "version origin"),
     LOG("shard stamp", "size data"),
-    OUTBOX("shard stamp", "first_stamp halves size data"),
+    OUTBOX("shard stamp token", "first_stamp halves size data"),
     REQUESTS("shard id_high id_low by_caller", "expires fingerprint data");
 
     final String sqlName = "tao_" + name().toLowerCase(Locale.ROOT);

@@ -88,7 +88,7 @@ class IndexUseTest {
         sql.execute("INSERT INTO tao_counts SELECT 7, 7 + 251 * (n + 3), 1, 0 FROM n");
         sql.execute("INSERT INTO tao_tombstones SELECT 7, 7, 1, n, 1, 7 FROM n");
         sql.execute("INSERT INTO tao_log SELECT 7, " + future + " + n, 1, x'00' FROM n");
-        sql.execute("INSERT INTO tao_outbox SELECT 7, n, n, 0, 1, x'00' FROM n");
+        sql.execute("INSERT INTO tao_outbox SELECT 7, n, 0, n, 0, 1, x'00' FROM n");
         sql.execute("INSERT INTO tao_requests SELECT 7, n, -n, 0, " + future + ", 1, x'00' FROM n");
     }
 
@@ -148,7 +148,7 @@ class IndexUseTest {
         Map<Key, Row> deletes = Stream.concat(edges.stream(), objects.stream())
                 .collect(Collectors.toMap(key -> key, key -> Row.tombstone(2, SHARD)));
         List<Parcel.Id> delivered =
-                id2s.stream().map(stamp -> new Parcel.Id(SHARD, stamp)).toList();
+                id2s.stream().map(stamp -> new Parcel.Id(SHARD, stamp, 0)).toList();
         int most = 20 + 5 * count;
 
         assertReadsAtMost(
@@ -179,7 +179,7 @@ class IndexUseTest {
         assertReadsAtMost(10, () -> Scans.log(sql, SHARD, Long.MAX_VALUE - 1, LogPage.ENTRIES_MAX));
         assertReadsAtMost(
                 40,
-                () -> assertThat(Scans.outbox(sql, new Parcel.Id(SHARD, 5_000), 10))
+                () -> assertThat(Scans.outbox(sql, Parcel.Id.after(SHARD, 5_000), 10))
                         .hasSize(10));
         assertReadsAtMost(
                 40,

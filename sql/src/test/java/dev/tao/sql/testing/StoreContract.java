@@ -291,9 +291,9 @@ public abstract class StoreContract {
         List<Half> halves =
                 List.of(new Half(new Key(1, LIKES, 7), row(4, 2)), new Half(new Key(2, LIKES, 7), Row.tombstone(3, 7)));
         List<Parcel> parcels = List.of(
-                new Parcel(new Parcel.Id(7, 20), 10, halves),
-                new Parcel(new Parcel.Id(7, 40), 30, halves),
-                new Parcel(new Parcel.Id(8, 5), 5, halves));
+                new Parcel(new Parcel.Id(7, 20, -9), 10, halves),
+                new Parcel(new Parcel.Id(7, 40, -9), 30, halves),
+                new Parcel(new Parcel.Id(8, 5, -9), 5, halves));
         new Batch()
                 .parcel(parcels.get(2))
                 .parcel(parcels.get(0))
@@ -310,6 +310,7 @@ public abstract class StoreContract {
         new Batch()
                 .delivered(parcels.get(0).id())
                 .delivered(parcels.get(2).id())
+                .delivered(new Parcel.Id(7, 40, 9))
                 .commit(store, 0);
         assertThat(store.readOutbox(Parcel.Id.BEFORE_ALL, 9).join()).containsExactly(parcels.get(1));
     }

@@ -96,11 +96,12 @@ CREATE TABLE IF NOT EXISTS tao_log (
 CREATE TABLE IF NOT EXISTS tao_outbox (
   shard SMALLINT NOT NULL,
   stamp BIGINT NOT NULL,
+  token BIGINT NOT NULL,
   first_stamp BIGINT NOT NULL,
   halves INT NOT NULL,
   size INT NOT NULL,
   data LONGBLOB NOT NULL,
-  PRIMARY KEY (shard, stamp)
+  PRIMARY KEY (shard, stamp, token)
 ) ENGINE=InnoDB ROW_FORMAT=DYNAMIC;
 
 CREATE TABLE IF NOT EXISTS tao_requests (

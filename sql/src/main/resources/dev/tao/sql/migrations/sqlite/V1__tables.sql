@@ -97,11 +97,12 @@ CREATE TABLE IF NOT EXISTS tao_log (
 CREATE TABLE IF NOT EXISTS tao_outbox (
   shard INTEGER NOT NULL,
   stamp INTEGER NOT NULL,
+  token INTEGER NOT NULL,
   first_stamp INTEGER NOT NULL,
   halves INTEGER NOT NULL,
   size INTEGER NOT NULL,
   data BLOB NOT NULL,
-  PRIMARY KEY (shard, stamp)
+  PRIMARY KEY (shard, stamp, token)
 ) STRICT;
 
 CREATE TABLE IF NOT EXISTS tao_requests (
