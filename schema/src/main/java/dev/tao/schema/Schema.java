@@ -17,9 +17,13 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Every declared type, by name and by number. Immutable. */
 public final class Schema {
+    /** What is left is for the other types, and for objects asked for without one. */
+    static final int ARENAS_PERCENT_MAX = 90;
+
     private static final List<FieldType> FIELD_TYPES = List.of(FieldType.values());
 
     private final int version;
@@ -29,15 +33,25 @@ public final class Schema {
     /** By type number. They are remembered so that retiring a field by mistake loses nothing. */
     private final Map<Integer, List<Field>> retired;
 
+    /** By type number, the percentage of each cache that is set aside for it. A type and its inverse share theirs. */
+    private final Map<Integer, Integer> arenas;
+
     private final Map<String, ObjectType> objects = new LinkedHashMap<>();
     private final Map<String, AssocType> assocs = new LinkedHashMap<>();
 
-    Schema(List<Type> types) {
-        this(1, types, Set.of(), Map.of());
+    Schema(List<Type> types, Map<Integer, Integer> arenas) {
+        this(1, types, Set.of(), Map.of(), arenas);
     }
 
     /** The types must be numbered 1, 2, 3 and so on. */
-    Schema(int version, List<Type> types, Set<Integer> filling, Map<Integer, List<Field>> retired) {
+    Schema(
+            int version,
+            List<Type> types,
+            Set<Integer> filling,
+            Map<Integer, List<Field>> retired,
+            Map<Integer, Integer> arenas) {
+        this.arenas = new TreeMap<>(arenas);
+        this.arenas.values().removeIf(percent -> percent == 0);
         this.retired = new TreeMap<>(retired);
         this.retired.values().removeIf(List::isEmpty);
         this.version = version;
@@ -67,6 +81,34 @@ public final class Schema {
         return filling;
     }
 
+    /** The percentage of each cache that is a type's own, with its inverse; 0 if it shares the rest. */
+    public int arenaPercent(Type type) {
+        return arenas.getOrDefault(type.number(), 0);
+    }
+
+    /** The first of the types that share an arena with this one. */
+    public static int arenaOwner(Type type) {
+        return type instanceof AssocType assoc && assoc.hasInverse()
+                ? Math.min(assoc.number(), assoc.inverse())
+                : type.number();
+    }
+
+    /** The percentage of each cache that all the arenas take. */
+    public int arenasPercent() {
+        return types.stream()
+                .filter(type -> arenaOwner(type) == type.number())
+                .mapToInt(this::arenaPercent)
+                .sum();
+    }
+
+    /** The numbers of the types that have an inverse, those of load tests too. */
+    public List<Integer> twoWayTypes() {
+        return Stream.concat(types.stream(), Scratch.TYPES.stream())
+                .filter(type -> type instanceof AssocType assoc && assoc.hasInverse())
+                .map(Type::number)
+                .toList();
+    }
+
     List<Field> retiredFieldsOf(Type type) {
         return retired.getOrDefault(type.number(), List.of());
     }
@@ -78,7 +120,8 @@ public final class Schema {
                         version + 1,
                         types,
                         filling.stream().filter(other -> other != type).collect(Collectors.toSet()),
-                        retired)
+                        retired,
+                        arenas)
                 : this;
     }
 
@@ -145,7 +188,7 @@ public final class Schema {
     /** The schema as nested maps in the shape of a schema file, with inverses and limits spelled out. */
     public Map<String, Object> describe() {
         Map<String, Object> objectTypes = new LinkedHashMap<>();
-        objects.forEach((name, type) -> objectTypes.put(name, Map.of("fields", describeFields(type))));
+        objects.forEach((name, type) -> objectTypes.put(name, withArenaAndFields(type, new LinkedHashMap<>())));
         Map<String, Object> assocTypes = new LinkedHashMap<>();
         assocs.forEach((name, type) -> {
             Map<String, Object> entry = new LinkedHashMap<>();
@@ -155,8 +198,7 @@ public final class Schema {
                 entry.put("inverse", type(type.inverse()).name());
             }
             entry.put("limit", type.limit());
-            entry.put("fields", describeFields(type));
-            assocTypes.put(name, entry);
+            assocTypes.put(name, withArenaAndFields(type, entry));
         });
         Map<String, Object> all = new LinkedHashMap<>();
         all.put("objects", objectTypes);
@@ -176,6 +218,7 @@ public final class Schema {
                     .list(type.fields(), Schema::writeField)
                     .varint(type.lastField())
                     .list(retiredFieldsOf(type), Schema::writeField)
+                    .u8(arenaPercent(type))
                     .bool(type instanceof AssocType);
             if (type instanceof AssocType assoc) {
                 out.string(assoc.from())
@@ -189,6 +232,7 @@ public final class Schema {
     public static Schema read(ByteReader in) {
         int version = in.small();
         Map<Integer, List<Field>> retired = new HashMap<>();
+        Map<Integer, Integer> arenas = new HashMap<>();
         Set<Integer> filling = new HashSet<>(in.list(ByteReader::small));
         List<Type> types = new ArrayList<>();
         for (int number = 1, last = in.small(); number <= last; number++) {
@@ -196,6 +240,7 @@ public final class Schema {
             List<Field> fields = List.copyOf(in.list(Schema::readField));
             int lastField = in.small();
             retired.put(number, List.copyOf(in.list(Schema::readField)));
+            arenas.put(number, in.u8());
             types.add(
                     in.bool()
                             ? new AssocType(
@@ -207,7 +252,11 @@ public final class Schema {
                 throw new MalformedException("an inverse type is not in the schema");
             }
         }
-        return new Schema(version, types, filling, retired);
+        var schema = new Schema(version, types, filling, retired, arenas);
+        if (schema.arenasPercent() > ARENAS_PERCENT_MAX) {
+            throw new MalformedException("the arenas take too much of the cache");
+        }
+        return schema;
     }
 
     static String choices(Collection<String> names) {
@@ -230,6 +279,14 @@ public final class Schema {
         String name = in.string();
         FieldType type = in.constant(FIELD_TYPES);
         return new Field(number, name, type, in.bool() ? FieldCodec.readValue(type, in) : null);
+    }
+
+    private Map<String, Object> withArenaAndFields(Type type, Map<String, Object> entry) {
+        if (arenaPercent(type) > 0) {
+            entry.put("arena", arenaPercent(type) + "%");
+        }
+        entry.put("fields", describeFields(type));
+        return entry;
     }
 
     private static Map<String, Object> describeFields(Type type) {

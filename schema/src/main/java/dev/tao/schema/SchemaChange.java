@@ -34,6 +34,7 @@ public record SchemaChange(Schema result, List<String> differences) {
         private final Map<String, Integer> numbers = new HashMap<>();
         private final Map<Integer, Type> planned = new TreeMap<>();
         private final Map<Integer, List<Field>> retired = new HashMap<>();
+        private final Map<Integer, Integer> arenas = new HashMap<>();
         private final Set<Integer> filling;
         private final List<String> differences = new ArrayList<>();
         private final List<String> refusals = new ArrayList<>();
@@ -62,7 +63,7 @@ public record SchemaChange(Schema result, List<String> differences) {
             return new SchemaChange(
                     differences.isEmpty()
                             ? stored
-                            : new Schema(stored.version() + 1, List.copyOf(planned.values()), filling, retired),
+                            : new Schema(stored.version() + 1, List.copyOf(planned.values()), filling, retired, arenas),
                     List.copyOf(differences));
         }
 
@@ -71,7 +72,11 @@ public record SchemaChange(Schema result, List<String> differences) {
             Type old = storedAs(type);
             if (old == null) {
                 differences.add("+ " + label(type));
+            } else if (stored.arenaPercent(old) != declared.arenaPercent(type)) {
+                differences.add("~ %s: arena %s becomes %s"
+                        .formatted(type.name(), arenaOf(stored, old), arenaOf(declared, type)));
             }
+            arenas.put(number, declared.arenaPercent(type));
             // Both halves of an edge hold the same bytes, so a new inverse numbers its fields as its counterpart does.
             Type model = old == null && type instanceof AssocType assoc && assoc.hasInverse()
                     ? storedAs(declared.type(assoc.inverse()))
@@ -183,6 +188,10 @@ public record SchemaChange(Schema result, List<String> differences) {
 
         private static String label(Type type) {
             return (type instanceof AssocType ? "association " : "object ") + type.name();
+        }
+
+        private static String arenaOf(Schema schema, Type type) {
+            return schema.arenaPercent(type) == 0 ? "none" : schema.arenaPercent(type) + "%";
         }
 
         private static String defaultOf(Field field) {

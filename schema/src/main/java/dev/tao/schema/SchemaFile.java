@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,12 +24,16 @@ import org.snakeyaml.engine.v2.schema.CoreSchema;
 /** Reads a schema file and numbers its types and fields in the order they are declared. */
 public final class SchemaFile {
     private static final Pattern NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]{0,63}");
+    private static final Pattern PERCENTAGE = Pattern.compile("([1-9][0-9]{0,2}) ?%");
     private static final int TYPES_MAX = Scratch.FIRST_NUMBER - 1;
 
     private final List<Type> types = new ArrayList<>();
+    private final Map<Integer, Integer> arenas = new HashMap<>();
     private final Set<String> ends = new LinkedHashSet<>();
     /** Each association type's name, with the name of the entry that declared it. */
     private final Map<String, String> declaredBy = new HashMap<>();
+
+    private int arenasPercent;
 
     private SchemaFile() {}
 
@@ -62,7 +67,7 @@ public final class SchemaFile {
         if (types.isEmpty() || types.size() > TYPES_MAX) {
             throw root.error("a schema declares from 1 to " + TYPES_MAX + " types, under objects and associations");
         }
-        return new Schema(types);
+        return new Schema(types, arenas);
     }
 
     private void addObject(YamlNode node) {
@@ -70,14 +75,15 @@ public final class SchemaFile {
         if (name.equals(AssocType.ANY)) {
             throw node.error("\"any\" stands for every object type, so it cannot name one");
         }
-        types.add(new ObjectType(
-                types.size() + 1, name, fields(node.entries(List.of("fields")).get("fields"))));
+        Map<String, YamlNode> keys = node.entries(List.of("arena", "fields"));
+        types.add(new ObjectType(types.size() + 1, name, fields(keys.get("fields"))));
+        arenas.put(types.size(), arena(keys.get("arena")));
         ends.add(name);
     }
 
     private void addAssoc(YamlNode node) {
         String name = declare(node, node.key(), node.key());
-        Map<String, YamlNode> keys = node.entries(List.of("from", "to", "inverse", "limit", "fields"));
+        Map<String, YamlNode> keys = node.entries(List.of("from", "to", "inverse", "limit", "arena", "fields"));
         String from = end(node, keys, "from");
         String to = end(node, keys, "to");
         int limit = limit(keys.get("limit"));
@@ -96,6 +102,26 @@ public final class SchemaFile {
             types.add(
                     new AssocType(number + 1, declare(inverse, inverse.text(), name), to, from, number, limit, fields));
         }
+        arenas.put(number, arena(keys.get("arena")));
+        arenas.put(types.size(), arenas.getOrDefault(number, 0));
+    }
+
+    private int arena(@Nullable YamlNode node) {
+        if (node == null) {
+            return 0;
+        }
+        Matcher form = PERCENTAGE.matcher(node.text());
+        if (!form.matches()) {
+            throw node.error("arena is a share of each cache in whole percent, such as 10%, not "
+                    + TaoException.quote(node.text()));
+        }
+        int percent = Integer.parseInt(form.group(1));
+        arenasPercent += percent;
+        if (arenasPercent > Schema.ARENAS_PERCENT_MAX) {
+            throw node.error("the arenas come to " + arenasPercent + "% of the cache, and may take up to "
+                    + Schema.ARENAS_PERCENT_MAX + "%");
+        }
+        return percent;
     }
 
     private String declare(YamlNode node, String name, String entry) {

@@ -10,6 +10,7 @@ import dev.tao.schema.bytes.MalformedException;
 import dev.tao.schema.read.Answer;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -30,7 +31,7 @@ class MalformedTest {
     @ParameterizedTest
     @ValueSource(ints = {0, Limits.SHARDS + 1})
     void clusterWithAnImpossibleShardCountIsRefused(int shards) {
-        Blob bytes = ByteWriter.encode(new Cluster(1, shards, new Schema(List.of()))::write);
+        Blob bytes = ByteWriter.encode(new Cluster(1, shards, new Schema(List.of(), Map.of()))::write);
         assertMalformed(() -> Cluster.read(new ByteReader(bytes)), shards + " shards");
     }
 
@@ -48,7 +49,7 @@ class MalformedTest {
     }
 
     private static void resend(Type type) {
-        Schema.read(new ByteReader(ByteWriter.encode(new Schema(List.of(type))::write)));
+        Schema.read(new ByteReader(ByteWriter.encode(new Schema(List.of(type), Map.of())::write)));
     }
 
     private static ByteReader hex(String digits) {

@@ -120,4 +120,34 @@ class SchemaFileTest {
     private static String windows(String text) {
         return "\uFEFF" + text.replace("\n", "\r\n");
     }
+
+    @Test
+    void anArenaIsSharedWithTheInverseAndSurvivesStoringAndPrinting() {
+        Schema schema = SchemaFile.parse("""
+                objects: {user: {arena: 30%}, post: }
+                associations:
+                  likes: {from: user, to: post, inverse: liked_by, arena: 60 %}
+                """);
+
+        assertThat(schema.types()).extracting(schema::arenaPercent).containsExactly(30, 0, 60, 60);
+        assertThat(schema.arenasPercent()).isEqualTo(90);
+        assertThat(Schema.read(new ByteReader(ByteWriter.encode(schema::write))).declaresSameAs(schema))
+                .isTrue();
+        assertThat(SchemaFile.parse(SchemaFile.format(schema)).declaresSameAs(schema))
+                .isTrue();
+        assertThat(SchemaChange.between(
+                                schema,
+                                SchemaFile.parse(SchemaFile.format(schema).replace("30%", "5%")))
+                        .differences())
+                .containsExactly("~ user: arena 30% becomes 5%");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"10, whole percent", "0.1, whole percent", "64m, whole percent", "0%, whole percent", "41%, come to 91%"
+    })
+    void anArenaThatIsNoShareOrLeavesTooLittleIsRefused(String arena, String words) {
+        assertThatThrownBy(() -> SchemaFile.parse("objects: {user: {arena: 50%}, post: {arena: " + arena + "}}"))
+                .isInstanceOf(TaoException.class)
+                .hasMessageContaining(words);
+    }
 }

@@ -1,25 +1,112 @@
 package dev.tao.sql;
 
 import dev.tao.schema.Cluster;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/**
- * All of a cluster's databases, open.
- *
- * @param stores in order of name; the first holds the catalog
- * @param storeByShard for each shard, the one that serves it
- */
-public record Databases(Cluster cluster, List<Store> stores, List<Store> storeByShard) implements AutoCloseable {
+/** All of a cluster's databases, open, and where each shard is. That is learnt from the surveys made here. Safe on any thread. */
+public final class Databases implements AutoCloseable {
+    private final Cluster cluster;
+    private final List<Store> stores;
+    private final @Nullable Databases replicas;
+    private final Placement placement;
+    private final AtomicLong surveys = new AtomicLong();
+    private final Set<String> refreshing = ConcurrentHashMap.newKeySet();
+
+    /**
+     * @param stores in order of name; the first holds the catalog
+     * @param first a survey of each
+     * @param replicas this region's, if it is not the primary one; they share the cluster
+     */
+    public Databases(Cluster cluster, List<Store> stores, List<Survey> first, @Nullable Databases replicas) {
+        this.cluster = cluster;
+        this.stores = stores;
+        this.replicas = replicas;
+        this.placement = new Placement(cluster.shardCount(), stores);
+        for (int database = 0; database < stores.size(); database++) {
+            placement.learn(database, 0, first.get(database));
+        }
+    }
+
+    public Cluster cluster() {
+        return cluster;
+    }
+
+    public List<Store> stores() {
+        return stores;
+    }
+
     public Store catalog() {
         return stores.get(0);
     }
 
+    public boolean hasReplicas() {
+        return replicas != null;
+    }
+
+    /** What this region's caches are filled from: its replicas, or else these databases. */
+    public Databases local() {
+        return replicas == null ? this : replicas;
+    }
+
+    /** The database that holds a shard, or that held it last. */
     public Store storeOf(int shard) {
-        return storeByShard.get(shard);
+        return stores.get(placement.homeOf(shard));
+    }
+
+    public IntStream shardsOf(Store store) {
+        int database = stores.indexOf(store);
+        return IntStream.range(0, cluster.shardCount()).filter(shard -> placement.homeOf(shard) == database);
+    }
+
+    public Whereabouts whereabouts(int shard) {
+        return placement.whereabouts(shard);
+    }
+
+    /** The shards that are being moved or cleared, or that two databases or none claim. */
+    public List<Integer> unsettled() {
+        return placement.unsettled();
+    }
+
+    /** The live nodes of a database's latest survey. */
+    public List<Node> nodesIn(Store store) {
+        return placement.nodesIn(stores.indexOf(store));
+    }
+
+    /** Surveys one database. A shard that it claims, and that is known to have moved on, is not among those served. */
+    public CompletableFuture<Survey> survey(Store store) {
+        long sequence = surveys.incrementAndGet();
+        return store.survey().thenApply(survey -> placement.learn(stores.indexOf(store), sequence, survey));
+    }
+
+    /** Surveys every database that is not being asked already, and does not wait. */
+    public void refresh() {
+        for (Store store : stores) {
+            if (refreshing.add(store.name())) {
+                var unused = survey(store).whenComplete((survey, failure) -> refreshing.remove(store.name()));
+            }
+        }
+    }
+
+    /** Looks at several databases are not of one moment, so a shard that moves between two of them may be in neither. */
+    public void requireEveryShard(IntStream found) {
+        int missing = found.collect(BitSet::new, BitSet::set, BitSet::or).nextClearBit(0);
+        if (missing < cluster.shardCount()) {
+            throw ShardElsewhere.notServed(storeOf(missing).name(), missing);
+        }
     }
 
     @Override
     public void close() {
         stores.forEach(Store::close);
+        if (replicas != null) {
+            replicas.close();
+        }
     }
 }

@@ -58,8 +58,12 @@ public interface Inspector {
     /** Whether the outbox still has the parcel that covers a shard's write at this stamp. */
     CompletableFuture<Boolean> owes(int shard, long stamp);
 
-    /** How many inverses wait in the outbox, and the stamp of the oldest if there is any. */
-    record Backlog(long halves, long oldestStamp) {}
+    /**
+     * How many inverses wait in the outbox, and the stamp of the oldest if there is any.
+     *
+     * @param shards those that were counted, which are the ones served
+     */
+    record Backlog(long halves, long oldestStamp, List<Integer> shards) {}
 
     CompletableFuture<Backlog> pendingInverses();
 }

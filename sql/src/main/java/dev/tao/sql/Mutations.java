@@ -13,7 +13,7 @@ import java.util.Map;
  * @param counts the final count of each list
  * @param receipts new ones; if one is already stored, the transaction fails
  * @param delivered outbox rows to remove; their shards need not be locked
- * @param shards the new state of locked shard rows
+ * @param shards the new state of locked shard rows, but for their custody
  */
 public record Mutations(
         Map<Key, Row> rows,

@@ -9,8 +9,11 @@ import java.time.Duration;
  * @param address its binary port, as host:port
  * @param tier empty for a leader
  * @param startedMicros the catalog's clock when it started
+ * @param region empty if it was given none
+ * @param knownDatabases how many databases it was given, which are the first so many
  */
-public record Node(long id, Role role, String address, String tier, long startedMicros) {
+public record Node(
+        long id, Role role, String address, String tier, long startedMicros, String region, int knownDatabases) {
     /** A node whose last heartbeat is older than this counts as dead. */
     public static final Duration LEASE = Duration.ofSeconds(3);
 
@@ -19,6 +22,18 @@ public record Node(long id, Role role, String address, String tier, long started
         LEADER,
         FOLLOWER,
         /** The leader role of a follower, while no leader is alive. */
-        STAND_IN
+        STAND_IN,
+        /** A leader in a region of replicas. */
+        REPLICA_LEADER;
+
+        /** Whether it takes shards and commits to them. */
+        public boolean commits() {
+            return this == LEADER || this == STAND_IN;
+        }
+    }
+
+    /** The same process in another role. */
+    public Node as(Role other, long otherId) {
+        return new Node(otherId, other, address, "", startedMicros, region, knownDatabases);
     }
 }

@@ -8,11 +8,31 @@ import dev.tao.schema.shard.Position;
  *
  * @param owner the id of the node that last took it over, or {@link #NO_OWNER}
  * @param idTick the counter behind the next allocated id
+ * @param custody changed only through the {@link Freight}
  */
-public record ShardRow(int shard, long owner, Position position, long idTick, Gates gates) {
+public record ShardRow(int shard, long owner, Position position, long idTick, Gates gates, Custody custody) {
     public static final long NO_OWNER = 0;
 
     public ShardRow(int shard, long owner, Position position, long idTick) {
-        this(shard, owner, position, idTick, Gates.NONE);
+        this(shard, owner, position, idTick, Gates.NONE, Custody.FIRST);
+    }
+
+    /** Stands for the row of a shard that has never been in a database. */
+    public static ShardRow absent(int shard) {
+        return new ShardRow(shard, NO_OWNER, Position.START, 0, Gates.NONE, Custody.NONE);
+    }
+
+    public ShardRow with(Custody next) {
+        return new ShardRow(shard, owner, position, idTick, gates, next);
+    }
+
+    /** The row of a copy of this shard that has reached a position. */
+    public ShardRow copyAt(Position reached, Custody next) {
+        return new ShardRow(shard, NO_OWNER, reached, idTick, gates, next);
+    }
+
+    /** Serving, under an epoch that no other copy can share. */
+    public ShardRow activated(int generation, long epoch) {
+        return copyAt(new Position(epoch, position.stamp() + 1), Custody.serving(generation));
     }
 }

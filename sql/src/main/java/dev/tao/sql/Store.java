@@ -77,7 +77,7 @@ public interface Store extends AutoCloseable {
     /** How many tombstones one step deleted, and the key to go on after; null at the shard's end. */
     record Purged(int rows, @Nullable Key next) {}
 
-    /** Takes one step in deleting a shard's tombstones up to a version, from {@link Sieve#START} on. */
+    /** Takes one step in deleting a shard's tombstones up to a version, from {@link Sieve#START} on. It fails while the shard is moving. */
     CompletableFuture<Purged> purge(int shard, Key after, long upToVersion);
 
     /** This database's schema, unless it is of this version. It is never older than any row here, and db1's is the cluster's. */
@@ -87,6 +87,8 @@ public interface Store extends AutoCloseable {
     CompletableFuture<Boolean> replaceSchema(int version, Schema next);
 
     Inspector inspector();
+
+    Freight freight();
 
     @Override
     void close();

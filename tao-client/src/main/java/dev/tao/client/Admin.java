@@ -94,6 +94,23 @@ public final class Admin implements AutoCloseable {
                 (schema, result) -> Job.queued(result.key()));
     }
 
+    /** The write that starts the job which sends every half again whose inverse is not the same. */
+    public static WriteOp<Job> resendHalves() {
+        return new WriteOp<>(
+                (cluster, spread, condition) -> JobState.resendAll(cluster.schema()),
+                (schema, result) -> Job.queued(result.key()));
+    }
+
+    /** Begins a move, which the leaders see through. Returns false if the shard was there or on its way already. */
+    public boolean move(int shard, String database, long rowsPerSecond) {
+        return Futures.await(send(new Call.Move(shard, database, rowsPerSecond), QUICK));
+    }
+
+    /** Settles the shards that two databases or none claim. Those that it could not are wrong and not repaired. */
+    public Findings recover(boolean dryRun, List<Integer> empty) {
+        return Futures.await(send(new Call.Recover(dryRun, empty), UNHURRIED));
+    }
+
     /** The next objects or edges of a type in a shard's database, from {@link Sieve#START} on. No cache is touched. */
     public CompletableFuture<Sifted> scan(int shard, int type, Key after) {
         return send(new Call.Scan(shard, type, after), QUICK);

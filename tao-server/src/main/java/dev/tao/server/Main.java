@@ -12,7 +12,9 @@ import dev.tao.server.cli.FollowerCommand;
 import dev.tao.server.cli.InitCommand;
 import dev.tao.server.cli.LeaderCommand;
 import dev.tao.server.cli.PurgeCommand;
+import dev.tao.server.cli.RecoverCommand;
 import dev.tao.server.cli.SchemaCommand;
+import dev.tao.server.cli.ShardCommand;
 import dev.tao.server.cli.StatusCommand;
 import dev.tao.server.exporter.ExportCommand;
 import dev.tao.server.exporter.StandardOutput;
@@ -50,6 +52,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             CheckCommand.class,
             StatusCommand.class,
             SchemaCommand.class,
+            ShardCommand.class,
+            RecoverCommand.class,
             PurgeCommand.class,
             LoadtestCommand.class
         })

@@ -21,10 +21,11 @@ public record ServerSettings(
         int httpPort,
         Address advertised,
         String tier,
+        String region,
         long cacheBytes,
         long staleMsMax,
         boolean standsIn) {
-    /** For a server that is reached where it listens. */
+    /** For a server that is reached where it listens, and is given no region. */
     public ServerSettings(
             Set<Node.Role> roles,
             String host,
@@ -34,6 +35,6 @@ public record ServerSettings(
             long cacheBytes,
             long staleMsMax,
             boolean standsIn) {
-        this(roles, host, port, httpPort, new Address(host, 0), tier, cacheBytes, staleMsMax, standsIn);
+        this(roles, host, port, httpPort, new Address(host, 0), tier, "", cacheBytes, staleMsMax, standsIn);
     }
 }

@@ -2,11 +2,11 @@ package dev.tao.node.cache;
 
 import dev.tao.client.async.Callback;
 import dev.tao.client.async.Loop;
+import dev.tao.client.wire.Followed;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.read.Read;
 import dev.tao.schema.read.Snapshot;
-import dev.tao.schema.shard.LogPage;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Store;
 import java.util.ArrayDeque;
@@ -76,7 +76,7 @@ public final class FairUpstream implements Upstream {
     }
 
     @Override
-    public void follow(int shard, long afterStamp, Callback<LogPage> callback) {
+    public void follow(int shard, long afterStamp, Callback<Followed> callback) {
         inner.follow(shard, afterStamp, callback);
     }
 

@@ -11,14 +11,16 @@ import dev.tao.schema.read.Snapshot;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.LogEntry;
 import dev.tao.schema.shard.Position;
+import dev.tao.sql.Databases;
+import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
 import dev.tao.sql.Survey;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A node's cache. {@link #tryAnswer} and {@link #prefetch} are for any thread; the rest belongs to the role's loop. */
@@ -36,6 +38,17 @@ public final class GraphCache {
 
         /** The shard was emptied and now stands at a position that does not follow from the last. */
         default void onDropped(int shard) {}
+
+        /** A database has lost commits that the cache had seen. */
+        default void onHistoryLost() {}
+    }
+
+    /** Says as of when a row was current, given when the read of it began. */
+    public interface Dating {
+        /** For a primary. */
+        Dating AS_READ = (row, beganNanos) -> beganNanos;
+
+        long asOfNanos(ShardRow row, long beganNanos);
     }
 
     /** What {@link #audit} found for one key. */
@@ -49,12 +62,11 @@ public final class GraphCache {
     private final CacheParts parts;
     private final ShardReplica[] replicas;
     private final Fills[] fills;
-    private final LongAdder hits = new LongAdder();
-    private final LongAdder misses = new LongAdder();
 
     public GraphCache(Cluster cluster, long bytesMax, Upstream upstream, Loop loop, Listener listener) {
         this.cluster = cluster;
-        this.parts = new CacheParts(cluster, new Entries(bytesMax, loop), upstream, loop, listener, new Counters());
+        this.parts =
+                new CacheParts(cluster, new Entries(cluster, bytesMax, loop), upstream, loop, listener, new Counters());
         this.replicas = new ShardReplica[cluster.shardCount()];
         this.fills = new Fills[cluster.shardCount()];
         for (int shard = 0; shard < replicas.length; shard++) {
@@ -66,8 +78,9 @@ public final class GraphCache {
     /** The hit path: appends a {@link Stamped} that meets both bounds, or returns false having appended nothing. */
     public boolean tryAnswer(Read read, long minStamp, long staleMsMax, long nowNanos, ByteWriter out) {
         ShardReplica replica = replicas[cluster.shardOf(read.key().id())];
-        long ageNanos = nowNanos - replica.freshAsOfNanos();
+        long asOfNanos = replica.freshAsOfNanos();
         View view = replica.view();
+        long ageNanos = Math.max(nowNanos - asOfNanos, nowNanos - replica.freshAsOfNanos());
         if (view == null || view.position().stamp() < minStamp || ageNanos > staleMsMax * 1_000_000) {
             return false;
         }
@@ -79,7 +92,7 @@ public final class GraphCache {
             return false;
         }
         out.setI64(start, stamp);
-        hits.increment();
+        replica.hits.increment();
         return true;
     }
 
@@ -106,9 +119,13 @@ public final class GraphCache {
     /** Answers as of {@code minStamp} or later, catching up and filling as needed. */
     public void read(Read read, long minStamp, Callback<Snapshot> callback) {
         int shard = cluster.shardOf(read.key().id());
-        replicas[shard].reach(
-                minStamp,
-                callback.after(view -> (fills[shard].read(read, view, callback) ? hits : misses).increment()));
+        replicas[shard].reach(minStamp, callback.after(view -> {
+            if (fills[shard].read(read, view, callback)) {
+                replicas[shard].hits.increment();
+            } else {
+                replicas[shard].misses++;
+            }
+        }));
     }
 
     /** Gives the cache a committed log entry. Repeats and gaps are expected. */
@@ -150,22 +167,34 @@ public final class GraphCache {
         return replicas[shard].view() == null ? 0 : Math.max(0, atNanos - replicas[shard].freshAsOfNanos());
     }
 
+    /** How many reads of a shard it has had. */
+    public long reads(int shard) {
+        return replicas[shard].hits.sum() + replicas[shard].misses;
+    }
+
+    /** Whether it could answer at once. */
+    public boolean holds(Read read) {
+        View view = replicas[cluster.shardOf(read.key().id())].view();
+        return view != null && Answers.write(read, 0, view::peek, new ByteWriter()) != Answers.MISS;
+    }
+
     public @Nullable Position position(int shard) {
         View view = replicas[shard].view();
         return view == null ? null : view.position();
     }
 
     /** Surveys a database, and has each of its shards catch up, or drop its entries, if it is not where the database is. */
-    public void survey(Store store, Callback<Survey> callback) {
+    public void survey(Databases databases, Store store, Dating dating, Callback<Survey> callback) {
         long beganNanos = parts.loop().nanoTime();
         List<@Nullable Position> before = new ArrayList<>();
         for (int shard = 0; shard < replicas.length; shard++) {
             before.add(position(shard));
         }
-        parts.loop().when(store.survey(), callback.after(survey -> {
+        parts.loop().when(databases.survey(store), callback.after(survey -> {
             survey.shards().stream()
                     .filter(row -> parts.listener().keepsFresh(row.shard()))
-                    .forEach(row -> replicas[row.shard()].observe(before.get(row.shard()), row.position(), beganNanos));
+                    .forEach(row -> replicas[row.shard()].observe(
+                            before.get(row.shard()), row.position(), dating.asOfNanos(row, beganNanos)));
             callback.succeed(survey);
         }));
     }
@@ -208,8 +237,12 @@ public final class GraphCache {
     public Map<String, Long> counters() {
         Map<String, Long> counters = parts.counters().sums();
         counters.putIfAbsent(NodeStats.FILLS, 0L);
-        counters.put(NodeStats.HITS, hits.sum());
-        counters.put(NodeStats.MISSES, misses.sum());
+        counters.put(
+                NodeStats.HITS,
+                Stream.of(replicas).mapToLong(replica -> replica.hits.sum()).sum());
+        counters.put(
+                NodeStats.MISSES,
+                Stream.of(replicas).mapToLong(replica -> replica.misses).sum());
 
         counters.put(NodeStats.CACHE_ENTRIES, parts.entries().size());
         counters.put(NodeStats.CACHE_BYTES, parts.entries().bytes());

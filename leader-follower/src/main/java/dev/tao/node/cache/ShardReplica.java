@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.PriorityQueue;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,6 +36,9 @@ final class ShardReplica {
 
     /** Someone waiting for a stamp, who arrived when {@code requestsBefore} log reads had been sent. */
     private record Waiter(long stamp, long requestsBefore, Callback<View> callback) {}
+
+    final LongAdder hits = new LongAdder();
+    long misses;
 
     private final int shard;
     private final CacheParts parts;
@@ -66,7 +70,7 @@ final class ShardReplica {
         return view;
     }
 
-    /** Safe on any thread, and true of any view that is read after it. */
+    /** Safe on any thread. The earlier of what it gives before and after a view is read is true of that view. */
     long freshAsOfNanos() {
         return freshAsOfNanos;
     }
@@ -122,6 +126,10 @@ final class ShardReplica {
         if (now == null
                 || !(now.position().equals(entry.previous()) || now.position().equals(entry.position()))) {
             restart(entry.previous());
+            long was = now == null ? -1 : now.position().stamp();
+            if (entry.previous().stamp() <= was && was < entry.position().stamp()) {
+                onHistoryLost();
+            }
         }
         offer(entry);
     }
@@ -142,8 +150,8 @@ final class ShardReplica {
         }
     }
 
-    /** Takes note of what the database showed in a read that began when the cache was at {@code before}. */
-    void observe(@Nullable Position before, Position seen, long beganNanos) {
+    /** Takes note of what the database showed in a read that began when the cache was at {@code before}, and as of when that was current. */
+    void observe(@Nullable Position before, Position seen, long asOfNanos) {
         View now = view;
         if (now == null || replaying) {
             return;
@@ -160,7 +168,7 @@ final class ShardReplica {
                             reached -> {
                                 if (reached.position().epoch() == seen.epoch()
                                         && reached.position().stamp() >= seen.stamp()) {
-                                    freshen(beganNanos);
+                                    freshen(asOfNanos);
                                 }
                             },
                             failure -> {}));
@@ -208,10 +216,12 @@ final class ShardReplica {
                 .follow(
                         shard,
                         from == null ? Long.MAX_VALUE : from.position().stamp(),
-                        Callback.of(log -> onLog(from, log, page, sentNanos), this::onFailure));
+                        Callback.of(
+                                followed -> onLog(from, followed.log(), page, sentNanos - followed.ageNanos()),
+                                this::onFailure));
     }
 
-    private void onLog(@Nullable View from, LogPage log, int page, long sentNanos) {
+    private void onLog(@Nullable View from, LogPage log, int page, long asOfNanos) {
         if (generation != (from == null ? 0 : from.generation())) {
             request(1);
             return;
@@ -226,14 +236,19 @@ final class ShardReplica {
                         "shard {}: dropped from the cache, which was too far behind its log or ahead of a restored database",
                         shard);
             }
+            // A replica can be put back to before what the cache had, so its age is the new one, whatever the old was.
+            freshAsOfNanos = asOfNanos;
             restart(log.head());
+            if (from != null && log.disowns(from.position())) {
+                onHistoryLost();
+            }
         }
         if (stamp() < log.head().stamp()) {
             wake();
             request(page + 1);
             return;
         }
-        freshen(sentNanos);
+        freshen(asOfNanos);
         early.forEach(this::applyIfNext);
         replayWanted |= !early.isEmpty() && early.getLast().position().stamp() > stamp();
         early.clear();
@@ -275,6 +290,11 @@ final class ShardReplica {
         view = new View(parts.entries(), ++generation, position);
         trail.restart(position);
         parts.listener().onDropped(shard);
+    }
+
+    private void onHistoryLost() {
+        parts.counters().increment(NodeStats.LOST_HISTORIES);
+        parts.listener().onHistoryLost();
     }
 
     private void freshen(long asOfNanos) {

@@ -2,21 +2,32 @@ package dev.tao.node.cache;
 
 import dev.tao.client.async.Callback;
 import dev.tao.client.async.Loop;
+import dev.tao.client.wire.Followed;
+import dev.tao.schema.Cluster;
 import dev.tao.schema.read.Read;
 import dev.tao.schema.read.Snapshot;
-import dev.tao.schema.shard.LogPage;
 import dev.tao.sql.Databases;
 
-/** The databases as an upstream. They need no {@code minStamp}, being never behind a cache. */
-public record StoreUpstream(Databases databases, Loop loop) implements Upstream {
-    @Override
-    public void read(Read read, long minStamp, Callback<Snapshot> callback) {
-        loop.when(
-                databases.storeOf(databases.cluster().shardOf(read.key().id())).read(read), callback);
+/** Databases as an upstream. They need no {@code minStamp}, being never behind a cache that is filled from them. */
+public final class StoreUpstream implements Upstream {
+    private final Cluster cluster;
+    private final Locator locator;
+
+    public StoreUpstream(Databases databases, Loop loop) {
+        this.cluster = databases.cluster();
+        this.locator = new Locator(databases, loop);
     }
 
     @Override
-    public void follow(int shard, long afterStamp, Callback<LogPage> callback) {
-        loop.when(databases.storeOf(shard).readLog(shard, afterStamp), callback);
+    public void read(Read read, long minStamp, Callback<Snapshot> callback) {
+        locator.ask(cluster.shardOf(read.key().id()), store -> store.read(read), callback);
+    }
+
+    @Override
+    public void follow(int shard, long afterStamp, Callback<Followed> callback) {
+        locator.ask(
+                shard,
+                store -> store.readLog(shard, afterStamp),
+                callback.after(log -> callback.succeed(new Followed(log, 0))));
     }
 }

@@ -1,9 +1,9 @@
 package dev.tao.node.cache;
 
 import dev.tao.client.async.Callback;
+import dev.tao.client.wire.Followed;
 import dev.tao.schema.read.Read;
 import dev.tao.schema.read.Snapshot;
-import dev.tao.schema.shard.LogPage;
 
 /** What stands behind a cache: the databases for a leader, the leaders for a follower. Callbacks run on the role's loop. */
 public interface Upstream {
@@ -11,5 +11,5 @@ public interface Upstream {
     void read(Read read, long minStamp, Callback<Snapshot> callback);
 
     /** Reads the database's log past a stamp, and sees to it that later entries are offered to the cache. */
-    void follow(int shard, long afterStamp, Callback<LogPage> callback);
+    void follow(int shard, long afterStamp, Callback<Followed> callback);
 }

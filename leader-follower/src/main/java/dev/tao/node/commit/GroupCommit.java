@@ -51,21 +51,22 @@ public record GroupCommit(
         Map<Integer, ShardDraft> shards = new HashMap<>();
         Set<Integer> lost = new TreeSet<>();
         Set<Integer> moved = new TreeSet<>();
-        Set<Integer> newerSchema = new TreeSet<>();
+        boolean schemaIsOld = false;
         int schemaVersion = cluster.schema().version();
         // The fence. Nothing is decided, not even a refusal, on a shard that is not ours and where we think it is.
-        expected.forEach((shard, position) -> {
+        for (Map.Entry<Integer, Position> wanted : expected.entrySet()) {
+            int shard = wanted.getKey();
             ShardRow row = transaction.shards().get(shard);
             if (row == null || row.owner() != leaderId) {
                 lost.add(shard);
-            } else if (!row.position().equals(position)) {
+            } else if (!row.position().equals(wanted.getValue())) {
                 moved.add(shard);
             } else if (row.gates().schemaVersion() > schemaVersion) {
-                newerSchema.add(shard);
+                schemaIsOld = true;
             } else {
                 shards.put(shard, new ShardDraft(row, schemaVersion));
             }
-        });
+        }
         Predicate<Call.Apply> passed =
                 call -> shards.containsKey(cluster.shardOf(call.change().key().id()));
         List<Call.Apply> admitted = writes.stream().filter(passed).toList();
@@ -124,6 +125,10 @@ public record GroupCommit(
                 receipts.issued(),
                 new ArrayList<>(),
                 new ArrayList<>());
+        mutations
+                .receipts()
+                .forEach(receipt ->
+                        requireNonNull(shards.get(receipt.id().shard())).onReceipt(transaction.clockMicros()));
         shards.values().forEach(shard -> shard.addTo(mutations, token));
         transaction.write(mutations);
         // With the rows that need it, so that no restore or outage of the catalog leaves them unreadable.
@@ -136,12 +141,6 @@ public record GroupCommit(
             transaction.keepSchema(cluster.schema());
         }
         return new Committed(
-                decisions,
-                mutations.log(),
-                mutations.parcels(),
-                draft.countsRead(),
-                lost,
-                moved,
-                !newerSchema.isEmpty());
+                decisions, mutations.log(), mutations.parcels(), draft.countsRead(), lost, moved, schemaIsOld);
     }
 }

@@ -73,9 +73,16 @@ final class ShardDraft {
         owed.add(half);
     }
 
+    /** A move learns of new request ids from the log, so a commit that only refuses must leave an entry too. */
+    void onReceipt(long clockMicros) {
+        if (locked.custody().isDeparting() && stamp == locked.position().stamp()) {
+            tick(clockMicros);
+        }
+    }
+
     void addTo(Mutations mutations, long token) {
         var position = new Position(locked.position().epoch(), stamp);
-        var row = new ShardRow(shard(), locked.owner(), position, idTick, gates);
+        var row = new ShardRow(shard(), locked.owner(), position, idTick, gates, locked.custody());
         if (!row.equals(locked)) {
             mutations.shards().add(row);
         }

@@ -29,7 +29,12 @@ public record Takeover(int shardCount, long leaderId, long epoch, Map<Integer, L
             log.add(new LogEntry(row.shard(), row.position(), position, List.of()));
             // The counter jumps to now in case the database was restored and has forgotten ids that it gave out.
             rows.add(new ShardRow(
-                    row.shard(), leaderId, position, Math.max(row.idTick(), Ids.tickAt(now, shardCount)), row.gates()));
+                    row.shard(),
+                    leaderId,
+                    position,
+                    Math.max(row.idTick(), Ids.tickAt(now, shardCount)),
+                    row.gates(),
+                    row.custody()));
         }
         transaction.write(new Mutations(Map.of(), Map.of(), List.of(), List.of(), List.of(), log, rows));
         return log;

@@ -1,16 +1,19 @@
 package dev.tao.node.follower;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tao.client.async.Callback;
 import dev.tao.client.async.Loop;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Dialer;
+import dev.tao.client.wire.NodeStats;
 import dev.tao.client.wire.Roster;
+import dev.tao.client.wire.Stamped;
+import dev.tao.node.cache.Counters;
 import dev.tao.node.cache.FairUpstream;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.cache.StoreUpstream;
 import dev.tao.node.role.LeaderLinks;
+import dev.tao.node.role.LossAlarm;
+import dev.tao.node.role.Membership;
 import dev.tao.node.role.Role;
 import dev.tao.schema.Cluster;
 import dev.tao.schema.ErrorCode;
@@ -19,9 +22,6 @@ import dev.tao.schema.write.WriteResult;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
-import dev.tao.sql.Survey;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -32,54 +32,76 @@ import org.jspecify.annotations.Nullable;
 public final class Follower implements Role {
     private static final long ROUND_MS = 200;
     private static final long FIRST_ROUNDS_MS = 25;
+    private static final long HEAT_ROUND_MS = 1000;
     private static final long LEADER_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(15);
     private static final int FILLS_IN_FLIGHT_MAX = 128;
 
-    private final Databases databases;
-    private final Loop loop;
-    private final LeaderLinks links;
-    private final Subscriptions subscriptions;
-    private final GraphCache cache;
-    private final Membership membership;
-    private final Consumer<Store> onLeaderless;
-    private final Map<Store, Lookout> lookouts = new LinkedHashMap<>();
+    private final Node self;
+    private final FollowerParts parts;
+    private final Region region;
+    private final Heat heat;
     private volatile boolean ready;
     private volatile boolean leaving;
 
-    /** {@code onLeaderless} hears, again and again, of a database that has no live leader. */
+    /** {@code onLeaderless} hears, again and again, of a primary database that has no live leader. */
     public Follower(
             Node self, Databases databases, long cacheBytes, Loop loop, Dialer dialer, Consumer<Store> onLeaderless) {
         Cluster cluster = databases.cluster();
-        this.databases = databases;
-        this.loop = loop;
-        this.onLeaderless = onLeaderless;
-        this.links = new LeaderLinks(cluster.shardCount(), dialer, entry -> cache().offer(entry), this::onLinkClosed);
-        this.subscriptions = new Subscriptions(cluster.shardCount(), links, this::cache, loop);
-        var upstream = new LeaderUpstream(cluster, links, subscriptions, new StoreUpstream(databases, loop), loop);
-        this.cache = new GraphCache(
+        this.self = self;
+        var links = new LeaderLinks(cluster.shardCount(), dialer, entry -> cache().offer(entry), this::onLinkClosed);
+        var subscriptions =
+                new Subscriptions(cluster.shardCount(), links, this::cache, loop, this::checkReady, this::onSilent);
+        var upstream = new LeaderUpstream(
+                cluster,
+                links,
+                subscriptions,
+                databases.hasReplicas() ? null : new StoreUpstream(databases, loop),
+                loop);
+        var alarm = new LossAlarm(cluster, loop, this::apply);
+        var cache = new GraphCache(
                 cluster,
                 cacheBytes,
-                new FairUpstream(upstream, databases, loop, FILLS_IN_FLIGHT_MAX),
+                new FairUpstream(upstream, databases.local(), loop, FILLS_IN_FLIGHT_MAX),
                 loop,
-                GraphCache.Listener.NONE);
-        this.membership = new Membership(self, databases.catalog(), loop);
-        databases
-                .stores()
-                .forEach(store -> lookouts.put(
-                        store, new Lookout(store, databases, cache, loop, survey -> onSurvey(store, survey))));
+                new GraphCache.Listener() {
+                    /** A replica that goes back has lost nothing. */
+                    @Override
+                    public void onHistoryLost() {
+                        if (!databases.hasReplicas()) {
+                            alarm.raise();
+                        }
+                    }
+                });
+        this.parts = new FollowerParts(
+                databases,
+                loop,
+                cache,
+                links,
+                subscriptions,
+                new Membership(self, databases.catalog(), loop),
+                new Counters());
+        this.region = databases.hasReplicas()
+                ? new ReplicaRegion(parts, self.as(Node.Role.REPLICA_LEADER, self.id()))
+                : new PrimaryRegion(parts, store -> {
+                    if (!leaving) {
+                        onLeaderless.accept(store);
+                    }
+                });
+        this.heat = new Heat(cluster.shardCount());
     }
 
     @Override
     public void start() {
-        membership.round();
+        parts.membership().round();
         round();
+        measureHeatSoon();
     }
 
     /** It goes on serving, while clients notice that it is no longer ready and turn to others. */
     @Override
     public void leave(Runnable then) {
         leaving = true;
-        membership.leave(then);
+        parts.membership().leave(then);
     }
 
     @Override
@@ -89,90 +111,101 @@ public final class Follower implements Role {
 
     @Override
     public GraphCache cache() {
-        return cache;
+        return parts.cache();
     }
 
     /** Safe on any thread. */
     public Roster roster() {
-        return membership.roster(databases.cluster().schema().version());
+        return parts.membership().roster(parts.cluster().schema().version());
+    }
+
+    /** Over how many followers each hot shard's reads should be spread. Safe on any thread. */
+    public Map<Integer, Integer> hotShards() {
+        return heat.widths();
     }
 
     @Override
     public @Nullable TaoException outageOf(int shard) {
-        return lookoutOf(shard).health().failure();
+        return region.outageOf(shard);
     }
 
-    /** Replies only once its own cache has the write and its inverse, so that the writer's next read here sees them. */
+    @Override
+    public Map<String, Long> counters() {
+        Map<String, Long> sums = parts.counters().sums();
+        sums.put(NodeStats.HOT_SHARDS, (long) hotShards().size());
+        return sums;
+    }
+
+    @Override
+    public void answer(Call.Query query, Callback<Stamped> callback) {
+        region.answer(this, query, callback);
+    }
+
     @Override
     public void apply(Call.Apply call, Callback<WriteResult> callback) {
-        Cluster cluster = databases.cluster();
-        int shard = cluster.shardOf(call.change().key().id());
-        if (subscriptions.isSilent(shard)) {
+        int shard = parts.cluster().shardOf(call.change().key().id());
+        if (parts.subscriptions().isSilent(shard)) {
             // Refused at once, so that the client can try another follower rather than wait out a dead link.
-            lookoutOf(shard).look();
+            region.onRefused(shard);
             callback.fail(TaoException.unavailable("this follower cannot reach the leader of shard " + shard));
             return;
         }
-        links.send(
-                shard,
-                new Call.Commit(call),
-                loop.nanoTime() + LEADER_TIMEOUT_NANOS,
-                Callback.of(
-                        result -> {
-                            Callback<Boolean> reply = Callback.of(
-                                    reached -> callback.succeed(result),
-                                    failure -> callback.fail(new TaoException(
-                                            ErrorCode.OUTCOME_UNKNOWN,
-                                            "the follower could not catch up with the write: "
-                                                    + failure.getMessage())));
-                            reachAll(result.stamps(cluster).entrySet().iterator(), reply);
-                        },
-                        failure -> {
-                            // Most likely the shard has a new leader, which the retry should find known.
-                            if (failure.code() == ErrorCode.UNAVAILABLE) {
-                                lookoutOf(shard).look();
-                            }
-                            callback.fail(failure);
-                        }));
-    }
-
-    private void reachAll(Iterator<Map.Entry<Integer, Long>> stamps, Callback<Boolean> then) {
-        Map.Entry<Integer, Long> next = stamps.next();
-        cache.reachIfInUse(
-                next.getKey(),
-                next.getValue(),
-                stamps.hasNext() ? then.after(reached -> reachAll(stamps, then)) : then);
+        parts.links()
+                .send(
+                        shard,
+                        new Call.Commit(call),
+                        parts.loop().nanoTime() + LEADER_TIMEOUT_NANOS,
+                        Callback.of(
+                                result -> region.beforeReply(
+                                        result,
+                                        Callback.of(
+                                                reached -> callback.succeed(result),
+                                                failure -> callback.fail(new TaoException(
+                                                        ErrorCode.OUTCOME_UNKNOWN,
+                                                        "the follower could not catch up with the write: "
+                                                                + failure.getMessage())))),
+                                failure -> {
+                                    if (failure.code() == ErrorCode.UNAVAILABLE) {
+                                        region.onRefused(shard);
+                                    }
+                                    callback.fail(failure);
+                                }));
     }
 
     private void round() {
-        subscriptions.askLeaders(this::checkReady);
-        lookouts.values().forEach(lookout -> lookout.lookUnless(subscriptions::isVouchedFor));
-        loop.schedule(ready ? ROUND_MS : FIRST_ROUNDS_MS, this::round);
+        parts.subscriptions().askLeaders();
+        region.round();
+        parts.loop().schedule(ready ? ROUND_MS : FIRST_ROUNDS_MS, this::round);
     }
 
-    private void onSurvey(Store store, Survey survey) {
-        if (links.learn(survey)) {
-            subscriptions.askLeaders(this::checkReady);
-        }
-        boolean leaderless = survey.nodes().stream().allMatch(node -> node.role() == Node.Role.FOLLOWER);
-        if (leaderless
-                && !leaving
-                && requireNonNull(lookouts.get(store)).health().isSettled()) {
-            onLeaderless.accept(store);
-        }
+    private void measureHeatSoon() {
+        long sinceNanos = parts.loop().nanoTime();
+        parts.loop().schedule(HEAT_ROUND_MS, () -> {
+            heat.measure(parts.cache()::reads, (parts.loop().nanoTime() - sinceNanos) / 1e9, (int) parts.membership()
+                    .neighbours(Node.Role.FOLLOWER)
+                    .filter(node -> node.tier().equals(self.tier()))
+                    .count());
+            measureHeatSoon();
+        });
     }
 
     private void onLinkClosed(Node leader) {
-        subscriptions.onSilent(leader);
+        parts.subscriptions().onSilent(leader);
     }
 
+    private void onSilent(Node leader) {
+        region.onSilent(leader);
+    }
+
+    /** A shard that no database holds waits for an operator, who needs a follower to reach the cluster by. */
     private void checkReady() {
         ready = ready
-                || (membership.isAnnounced()
-                        && IntStream.range(0, databases.cluster().shardCount()).allMatch(subscriptions::isVouchedFor));
-    }
-
-    private Lookout lookoutOf(int shard) {
-        return requireNonNull(lookouts.get(databases.storeOf(shard)));
+                || (parts.membership().isAnnounced()
+                        && IntStream.range(0, parts.cluster().shardCount())
+                                .allMatch(shard -> parts.subscriptions().hasWordOn(shard)
+                                        || parts.databases()
+                                                .whereabouts(shard)
+                                                .holder()
+                                                .isEmpty()));
     }
 }

@@ -3,21 +3,30 @@ package dev.tao.node.follower;
 import dev.tao.client.async.Callback;
 import dev.tao.client.async.Loop;
 import dev.tao.client.wire.Call;
+import dev.tao.client.wire.Followed;
 import dev.tao.client.wire.Transport;
 import dev.tao.node.cache.Upstream;
 import dev.tao.node.role.LeaderLinks;
 import dev.tao.schema.Cluster;
 import dev.tao.schema.ErrorCode;
+import dev.tao.schema.TaoException;
 import dev.tao.schema.read.Read;
 import dev.tao.schema.read.Snapshot;
-import dev.tao.schema.shard.LogPage;
 import dev.tao.sql.Node;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** A follower's upstream: the shard's leader, or the database itself while no leader vouches for the shard. */
-record LeaderUpstream(Cluster cluster, LeaderLinks links, Subscriptions subscriptions, Upstream databases, Loop loop)
-        implements Upstream {
+/** A follower's upstream: the shard's leader, or the database itself while no leader vouches for the shard.
+ *
+ * @param databases null beside replicas, whose age only a leader knows
+ */
+record LeaderUpstream(
+        Cluster cluster,
+        LeaderLinks links,
+        Subscriptions subscriptions,
+        @Nullable Upstream databases,
+        Loop loop) implements Upstream {
     private static final long FILL_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(8);
     /** Short, because a shard grows stale while it waits for its log from a leader that has frozen. */
     private static final long LOG_TIMEOUT_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
@@ -29,24 +38,24 @@ record LeaderUpstream(Cluster cluster, LeaderLinks links, Subscriptions subscrip
                 new Call.Fill(minStamp, read),
                 callback,
                 link -> {},
-                () -> databases.read(read, minStamp, callback));
+                direct -> direct.read(read, minStamp, callback));
     }
 
     @Override
-    public void follow(int shard, long afterStamp, Callback<LogPage> callback) {
+    public void follow(int shard, long afterStamp, Callback<Followed> callback) {
         ask(
                 shard,
                 new Call.Follow(shard, afterStamp),
                 callback,
                 link -> subscriptions.onFollowed(shard, link),
-                () -> databases.follow(shard, afterStamp, callback));
+                direct -> direct.follow(shard, afterStamp, callback));
     }
 
     private <R> void ask(
-            int shard, Call<R> call, Callback<R> callback, Consumer<Transport> onAnswered, Runnable direct) {
+            int shard, Call<R> call, Callback<R> callback, Consumer<Transport> onAnswered, Consumer<Upstream> direct) {
         Node leader = subscriptions.answeringLeaderOf(shard);
         if (leader == null) {
-            direct.run();
+            goRound(direct, callback, TaoException.unavailable("no leader of this region answers for shard " + shard));
             return;
         }
         Transport link = links.linkTo(leader);
@@ -63,10 +72,18 @@ record LeaderUpstream(Cluster cluster, LeaderLinks links, Subscriptions subscrip
                             // Going round a leader that is shedding load would only put that load on the database.
                             if (failure.code() == ErrorCode.UNAVAILABLE
                                     && (forLog || !subscriptions.isVouchedFor(shard))) {
-                                direct.run();
+                                goRound(direct, callback, failure);
                             } else {
                                 callback.fail(failure);
                             }
                         }));
+    }
+
+    private void goRound(Consumer<Upstream> direct, Callback<?> callback, TaoException why) {
+        if (databases == null) {
+            callback.fail(why);
+        } else {
+            direct.accept(databases);
+        }
     }
 }

@@ -1,16 +1,12 @@
 package dev.tao.node.follower;
 
 import dev.tao.client.async.Callback;
-import dev.tao.client.async.Loop;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.role.Health;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Store;
 import dev.tao.sql.Survey;
-import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
 
 /**
  * A follower's own look at one database, taken only while some shard there has no leader that vouches for it. It finds
@@ -20,23 +16,17 @@ final class Lookout {
     private static final long PAUSE_MS = 20;
 
     private final Store store;
-    private final List<Integer> shards;
+
     private final Health health;
-    private final GraphCache cache;
-    private final Loop loop;
+    private final FollowerParts parts;
     private final Consumer<Survey> onSurvey;
     private boolean busy;
     private boolean wantedAgain;
 
-    Lookout(Store store, Databases databases, GraphCache cache, Loop loop, Consumer<Survey> onSurvey) {
+    Lookout(Store store, FollowerParts parts, Consumer<Survey> onSurvey) {
         this.store = store;
-        this.shards = IntStream.range(0, databases.cluster().shardCount())
-                .filter(shard -> databases.storeOf(shard).equals(store))
-                .boxed()
-                .toList();
-        this.health = new Health(store.name(), loop);
-        this.cache = cache;
-        this.loop = loop;
+        this.parts = parts;
+        this.health = new Health(store.name(), parts.loop());
         this.onSurvey = onSurvey;
     }
 
@@ -45,7 +35,9 @@ final class Lookout {
     }
 
     void lookUnless(IntPredicate vouchedFor) {
-        if (!busy && (health.failure() != null || !shards.stream().allMatch(vouchedFor::test))) {
+        if (!busy
+                && (health.failure() != null
+                        || !parts.databases().shardsOf(store).allMatch(vouchedFor))) {
             look();
         }
     }
@@ -57,22 +49,25 @@ final class Lookout {
             return;
         }
         busy = true;
-        cache.survey(
-                store,
-                Callback.of(
-                        survey -> {
-                            health.succeeded();
-                            onSurvey.accept(survey);
-                            rest();
-                        },
-                        failure -> {
-                            health.failed(failure);
-                            rest();
-                        }));
+        parts.cache()
+                .survey(
+                        parts.databases(),
+                        store,
+                        GraphCache.Dating.AS_READ,
+                        Callback.of(
+                                survey -> {
+                                    health.succeeded();
+                                    onSurvey.accept(survey);
+                                    rest();
+                                },
+                                failure -> {
+                                    health.failed(failure);
+                                    rest();
+                                }));
     }
 
     private void rest() {
-        loop.schedule(PAUSE_MS, () -> {
+        parts.loop().schedule(PAUSE_MS, () -> {
             busy = false;
             if (wantedAgain) {
                 look();

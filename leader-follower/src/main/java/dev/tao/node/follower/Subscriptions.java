@@ -2,6 +2,7 @@ package dev.tao.node.follower;
 
 import dev.tao.client.async.Callback;
 import dev.tao.client.async.Loop;
+import dev.tao.client.wire.Assurance;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Transport;
 import dev.tao.node.cache.GraphCache;
@@ -13,8 +14,8 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,8 @@ final class Subscriptions {
     private final LeaderLinks links;
     private final Supplier<GraphCache> cache;
     private final Loop loop;
+    private final Runnable afterEachAnswer;
+    private final Consumer<Node> afterSilence;
     private final @Nullable Transport[] subscribedVia;
     private final BitSet vouched = new BitSet();
     private final long[] vouchedAsOfNanos;
@@ -37,7 +40,15 @@ final class Subscriptions {
     /** Whether each leader answered when it was last asked. */
     private final Map<Node, Boolean> answered = new HashMap<>();
 
-    Subscriptions(int shardCount, LeaderLinks links, Supplier<GraphCache> cache, Loop loop) {
+    Subscriptions(
+            int shardCount,
+            LeaderLinks links,
+            Supplier<GraphCache> cache,
+            Loop loop,
+            Runnable afterEachAnswer,
+            Consumer<Node> afterSilence) {
+        this.afterEachAnswer = afterEachAnswer;
+        this.afterSilence = afterSilence;
         this.links = links;
         this.cache = cache;
         this.loop = loop;
@@ -45,7 +56,7 @@ final class Subscriptions {
         this.vouchedAsOfNanos = new long[shardCount];
     }
 
-    void askLeaders(Runnable afterEachAnswer) {
+    void askLeaders() {
         for (Node leader : links.leaders()) {
             if (asking.add(leader)) {
                 long sent = loop.nanoTime();
@@ -57,7 +68,7 @@ final class Subscriptions {
                                 assurance -> {
                                     asking.remove(leader);
                                     answered.put(leader, true);
-                                    onAssurance(leader, link, assurance.vouched(), sent - assurance.ageNanos());
+                                    onAssurance(leader, link, assurance, sent);
                                     afterEachAnswer.run();
                                 },
                                 failure -> {
@@ -71,7 +82,8 @@ final class Subscriptions {
     void onSilent(Node leader) {
         answered.put(leader, false);
         answered.keySet().retainAll(links.leaders());
-        shardsOf(leader).forEach(vouched::clear);
+        links.shardsOf(leader).forEach(vouched::clear);
+        afterSilence.accept(leader);
     }
 
     /** Notes that a log read, and with it a subscription, went through on a link. */
@@ -91,25 +103,29 @@ final class Subscriptions {
         return !answered.getOrDefault(links.leaderOf(shard), true);
     }
 
+    /** Whether its leader vouches for it, however long ago that is as of. */
+    boolean hasWordOn(int shard) {
+        return vouched.get(shard);
+    }
+
     boolean isVouchedFor(int shard) {
         return vouched.get(shard) && loop.nanoTime() - vouchedAsOfNanos[shard] < WORD_KEPT_NANOS;
     }
 
-    private void onAssurance(Node leader, Transport link, BitSet shards, long asOfNanos) {
-        shardsOf(leader).forEach(shard -> {
-            vouched.set(shard, shards.get(shard));
-            vouchedAsOfNanos[shard] = asOfNanos;
-            if (shards.get(shard)) {
-                if (link.equals(subscribedVia[shard])) {
-                    cache.get().confirm(shard, asOfNanos);
-                } else {
-                    cache.get().resubscribe(shard);
+    private void onAssurance(Node leader, Transport link, Assurance assurance, long sentNanos) {
+        links.shardsOf(leader).forEach(shard -> {
+            vouched.clear(shard);
+            for (Assurance.Word word : assurance.words()) {
+                if (word.shards().get(shard)) {
+                    vouched.set(shard);
+                    vouchedAsOfNanos[shard] = sentNanos - word.ageNanos();
+                    if (link.equals(subscribedVia[shard])) {
+                        cache.get().confirm(shard, vouchedAsOfNanos[shard]);
+                    } else {
+                        cache.get().resubscribe(shard);
+                    }
                 }
             }
         });
-    }
-
-    private IntStream shardsOf(Node leader) {
-        return IntStream.range(0, subscribedVia.length).filter(shard -> leader.equals(links.leaderOf(shard)));
     }
 }

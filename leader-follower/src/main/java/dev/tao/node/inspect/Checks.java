@@ -5,6 +5,7 @@ import dev.tao.client.async.Loop;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Findings;
 import dev.tao.node.cache.GraphCache;
+import dev.tao.node.cache.Locator;
 import dev.tao.node.cache.StoreUpstream;
 import dev.tao.node.role.Role;
 import dev.tao.schema.shard.Key;
@@ -16,7 +17,7 @@ import java.util.Collections;
 import java.util.List;
 
 /** Runs the parts of {@code tao check} on a node's loop. Repairs are writes through the leader, so caches follow them. */
-public record Checks(Databases databases, Role role, Loop loop) {
+public record Checks(Databases databases, Locator locator, Role role, Loop loop) {
     private static final int PAGE_LISTS = 1000;
 
     public void run(Call.Check call, Callback<Findings> callback) {
@@ -39,9 +40,8 @@ public record Checks(Databases databases, Role role, Loop loop) {
     }
 
     private void checkCounts(Call.Check call, Key after, Tally tally, Callback<Boolean> end) {
-        loop.when(
-                databases.storeOf(call.shard()).inspector().tallies(call.shard(), after, PAGE_LISTS),
-                end.after(page -> {
+        locator.ask(
+                call.shard(), store -> store.inspector().tallies(call.shard(), after, PAGE_LISTS), end.after(page -> {
                     tally.checked(page.lists().size());
                     List<Inspector.Tally> wrong = page.lists().stream()
                             .filter(list -> list.stored() != list.actual())
@@ -58,7 +58,7 @@ public record Checks(Databases databases, Role role, Loop loop) {
     }
 
     private void checkCache(Call.Check call, Tally tally, Callback<Boolean> end) {
-        var truth = new StoreUpstream(databases, loop);
+        var truth = new StoreUpstream(databases.local(), loop);
         Walk.over(
                 loop,
                 role.cache().keys(),

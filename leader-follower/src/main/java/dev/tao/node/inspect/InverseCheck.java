@@ -9,7 +9,6 @@ import dev.tao.schema.shard.Half;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.Row;
 import dev.tao.schema.write.Write;
-import dev.tao.sql.Inspector;
 import dev.tao.sql.Parcel;
 import dev.tao.sql.Store;
 import java.util.Collection;
@@ -43,49 +42,55 @@ record InverseCheck(Checks checks, Call.Check call, Tally tally) {
     }
 
     void scan(Key after, Callback<Boolean> end) {
-        checks.loop().when(inspector(call.shard()).edges(call.shard(), after, PAGE_EDGES), end.after(edges -> {
-            if (edges.isEmpty()) {
-                end.succeed(true);
-                return;
-            }
-            Map<Key, Half> byInverse = new LinkedHashMap<>();
-            for (Half edge : edges) {
-                Schema schema = checks.databases().cluster().schema();
-                // A type that was declared during the check is left for the next one.
-                Key inverse =
-                        schema.predates(edge.key().type()) ? null : edge.key().inverse(schema);
-                if (inverse != null && !schema.filling().contains(inverse.type())) {
-                    byInverse.put(inverse, edge);
-                }
-            }
-            tally.checked(byInverse.size());
-            checks.loop().when(rows(byInverse.keySet()), end.after(inverses -> {
-                Iterator<Pair> suspects = byInverse.entrySet().stream()
-                        .map(edge -> new Pair(
-                                edge.getValue().key(),
-                                edge.getValue().row(),
-                                edge.getKey(),
-                                inverses.get(edge.getKey())))
-                        .filter(Pair::isSuspect)
-                        .iterator();
-                Walk.over(
-                        checks.loop(),
-                        suspects,
-                        this::confirm,
-                        end.after(done -> scan(edges.get(edges.size() - 1).key(), end)));
-            }));
-        }));
+        checks.locator()
+                .ask(
+                        call.shard(),
+                        store -> store.inspector().edges(call.shard(), after, PAGE_EDGES),
+                        end.after(edges -> {
+                            if (edges.isEmpty()) {
+                                end.succeed(true);
+                                return;
+                            }
+                            Map<Key, Half> byInverse = new LinkedHashMap<>();
+                            for (Half edge : edges) {
+                                Schema schema = checks.databases().cluster().schema();
+                                // A type that was declared during the check is left for the next one.
+                                Key inverse = schema.predates(edge.key().type())
+                                        ? null
+                                        : edge.key().inverse(schema);
+                                if (inverse != null && !schema.filling().contains(inverse.type())) {
+                                    byInverse.put(inverse, edge);
+                                }
+                            }
+                            tally.checked(byInverse.size());
+                            checks.locator().ask(() -> rows(byInverse.keySet()), end.after(inverses -> {
+                                Iterator<Pair> suspects = byInverse.entrySet().stream()
+                                        .map(edge -> new Pair(
+                                                edge.getValue().key(),
+                                                edge.getValue().row(),
+                                                edge.getKey(),
+                                                inverses.get(edge.getKey())))
+                                        .filter(Pair::isSuspect)
+                                        .iterator();
+                                Walk.over(
+                                        checks.loop(),
+                                        suspects,
+                                        this::confirm,
+                                        end.after(done ->
+                                                scan(edges.get(edges.size() - 1).key(), end)));
+                            }));
+                        }));
     }
 
     private void confirm(Pair pair, Callback<Boolean> end) {
         Row winner = pair.inverseWins() ? requireNonNull(pair.inverse()) : pair.row();
-        checks.loop().when(isOnItsWay(winner), end.after(owed -> {
+        checks.locator().ask(() -> isOnItsWay(winner), end.after(owed -> {
             if (owed) {
                 tally.pending();
                 end.succeed(true);
                 return;
             }
-            checks.loop().when(rows(List.of(pair.key(), pair.inverseKey())), end.after(now -> {
+            checks.locator().ask(() -> rows(List.of(pair.key(), pair.inverseKey())), end.after(now -> {
                 if (pair.row().equals(now.get(pair.key()))
                         && Objects.equals(pair.inverse(), now.get(pair.inverseKey()))) {
                     report(pair, end);
@@ -123,9 +128,5 @@ record InverseCheck(Checks checks, Call.Check call, Tally tally) {
 
     private CompletableFuture<Map<Key, Row>> rows(Collection<Key> keys) {
         return Uncached.rows(checks.databases(), keys, Long.MAX_VALUE);
-    }
-
-    private Inspector inspector(int shard) {
-        return checks.databases().storeOf(shard).inspector();
     }
 }

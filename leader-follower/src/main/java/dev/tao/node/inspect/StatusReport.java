@@ -2,20 +2,24 @@ package dev.tao.node.inspect;
 
 import dev.tao.client.async.Joins;
 import dev.tao.client.wire.ClusterStatus;
+import dev.tao.node.move.Recovery;
 import dev.tao.schema.TaoException;
+import dev.tao.sql.Custody;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
-import java.util.Collections;
+import dev.tao.sql.Whereabouts;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Puts the cluster's status together from a look at each database. One that cannot be read is reported, not fatal. */
 public final class StatusReport {
@@ -24,14 +28,14 @@ public final class StatusReport {
     private StatusReport() {}
 
     public static CompletableFuture<ClusterStatus> of(Databases databases) {
-        List<CompletableFuture<Look>> looks = databases.stores().stream()
-                .map(store -> look(store, Collections.frequency(databases.storeByShard(), store)))
-                .toList();
-        return Joins.all(looks).thenApply(StatusReport::combine);
+        List<CompletableFuture<Look>> looks =
+                databases.stores().stream().map(store -> look(databases, store)).toList();
+        return Joins.all(looks).thenApply(found -> combine(databases, found));
     }
 
-    private static CompletableFuture<Look> look(Store store, int shards) {
-        return store.survey()
+    private static CompletableFuture<Look> look(Databases databases, Store store) {
+        return databases
+                .survey(store)
                 .thenCombine(store.inspector().pendingInverses(), (survey, pending) -> {
                     Set<Long> alive = survey.nodes().stream().map(Node::id).collect(Collectors.toSet());
                     int leaderless = (int) survey.shards().stream()
@@ -40,7 +44,9 @@ public final class StatusReport {
                     return new Look(
                             new ClusterStatus.Database(
                                     store.name(),
-                                    survey.shards().size(),
+                                    survey.shards().stream()
+                                            .map(ShardRow::shard)
+                                            .toList(),
                                     leaderless,
                                     pending.halves(),
                                     pending.halves() == 0
@@ -53,7 +59,7 @@ public final class StatusReport {
                 .exceptionally(failure -> new Look(
                         new ClusterStatus.Database(
                                 store.name(),
-                                shards,
+                                databases.shardsOf(store).boxed().toList(),
                                 0,
                                 0,
                                 0,
@@ -62,7 +68,7 @@ public final class StatusReport {
                         List.of()));
     }
 
-    private static ClusterStatus combine(List<Look> looks) {
+    private static ClusterStatus combine(Databases databases, List<Look> looks) {
         Map<Long, List<Integer>> led = looks.stream()
                 .flatMap(look -> look.shards().stream())
                 .sorted(Comparator.comparingInt(ShardRow::shard))
@@ -83,8 +89,54 @@ public final class StatusReport {
                         node.role().name().toLowerCase(Locale.ROOT).replace('_', '-'),
                         node.address(),
                         node.tier(),
+                        node.region(),
                         led.getOrDefault(node.id(), List.of())))
                 .toList();
-        return new ClusterStatus(members, looks.stream().map(Look::database).toList());
+        List<Whereabouts> shards = IntStream.range(0, databases.cluster().shardCount())
+                .mapToObj(databases::whereabouts)
+                .toList();
+        return new ClusterStatus(
+                members,
+                looks.stream().map(Look::database).toList(),
+                shards.stream().flatMap(seen -> moveOf(seen).stream()).toList(),
+                shards.stream()
+                        .filter(seen ->
+                                seen.holder().isPresent() || moveOf(seen).isEmpty())
+                        .flatMap(seen -> Recovery.remedies(seen, false).stream())
+                        .map(remedy -> remedy.trouble() + "; run tao recover")
+                        .toList());
+    }
+
+    private static Optional<ClusterStatus.Move> moveOf(Whereabouts seen) {
+        Optional<Whereabouts.Copy> holder = seen.holder();
+        Whereabouts.Copy destination = holder.flatMap(seen::destinationOf).orElse(null);
+        if (destination == null) {
+            return seen.rest().stream()
+                    .filter(copy -> copy.custody().state() == Custody.State.CLEARING
+                            || (holder.isPresent()
+                                    && !copy.custody().isAtRest()
+                                    && !copy.custody().serves()))
+                    .findFirst()
+                    .map(copy -> new ClusterStatus.Move(
+                            seen.shard(),
+                            copy.store().name(),
+                            holder.map(other -> other.store().name()).orElse(""),
+                            "clearing",
+                            copy.custody().progress().rows()));
+        }
+        Whereabouts.Copy source = holder.orElseThrow();
+        Custody there = destination.custody();
+        String stage = switch (there.move().equals(source.custody().move()) ? there.state() : Custody.State.GONE) {
+            case COPYING -> "copying";
+            case VERIFYING -> "verifying";
+            case VERIFIED -> "switching";
+            default -> "starting";
+        };
+        return Optional.of(new ClusterStatus.Move(
+                seen.shard(),
+                source.store().name(),
+                destination.store().name(),
+                stage,
+                there.progress().rows()));
     }
 }

@@ -6,6 +6,7 @@ import dev.tao.client.async.Callback;
 import dev.tao.client.async.Joins;
 import dev.tao.client.async.Loop;
 import dev.tao.client.wire.Call;
+import dev.tao.node.cache.Locator;
 import dev.tao.node.role.SharedRead;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
@@ -23,6 +24,7 @@ import dev.tao.sql.Databases;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
+import dev.tao.sql.Survey;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -37,9 +39,13 @@ public final class Uncached {
     private final Databases databases;
     private final SharedRead<List<Position>> heads;
 
-    public Uncached(Databases databases, Loop loop) {
+    public Uncached(Databases databases, Locator locator, Loop loop) {
         this.databases = databases;
-        this.heads = new SharedRead<>(loop, this::readHeads);
+        this.heads = new SharedRead<>(loop, () -> {
+            var read = new CompletableFuture<List<Position>>();
+            locator.ask(this::readHeads, Callback.completing(read));
+            return read;
+        });
     }
 
     public void heads(Callback<List<Position>> callback) {
@@ -85,7 +91,7 @@ public final class Uncached {
     }
 
     /** The live row or else the tombstone of each key that has one, from whichever databases hold them. */
-    static CompletableFuture<Map<Key, Row>> rows(Databases databases, Collection<Key> keys, long bytesMax) {
+    public static CompletableFuture<Map<Key, Row>> rows(Databases databases, Collection<Key> keys, long bytesMax) {
         Map<Store, List<Key>> byStore = keys.stream()
                 .collect(Collectors.groupingBy(
                         key -> databases.storeOf(databases.cluster().shardOf(key.id())),
@@ -101,20 +107,26 @@ public final class Uncached {
         return all;
     }
 
-    private CompletableFuture<List<Position>> readHeads() {
-        return Joins.all(databases.stores().stream().map(Store::survey).toList())
+    /** A survey of each database, if together they show every shard as served. */
+    public static CompletableFuture<List<Survey>> surveys(Databases databases) {
+        return Joins.all(databases.stores().stream().map(databases::survey).toList())
                 .thenApply(surveys -> {
-                    List<Position> heads = surveys.stream()
+                    databases.requireEveryShard(surveys.stream()
                             .flatMap(survey -> survey.shards().stream())
-                            .sorted(Comparator.comparingInt(ShardRow::shard))
-                            .map(ShardRow::position)
-                            .toList();
-                    if (heads.size() != databases.cluster().shardCount()) {
-                        throw TaoException.unavailable(
-                                "the databases serve " + heads.size() + " shards, and the cluster has "
-                                        + databases.cluster().shardCount());
-                    }
-                    return heads;
+                            .mapToInt(ShardRow::shard));
+                    return surveys;
                 });
+    }
+
+    private CompletableFuture<List<Position>> readHeads() {
+        return surveys(databases).thenApply(surveys -> {
+            var heads = new Position[databases.cluster().shardCount()];
+            // One that moved between two of the surveys is in both.
+            surveys.stream()
+                    .flatMap(survey -> survey.shards().stream())
+                    .sorted(Comparator.comparingInt(row -> row.custody().generation()))
+                    .forEachOrdered(row -> heads[row.shard()] = row.position());
+            return List.of(heads);
+        });
     }
 }

@@ -144,6 +144,7 @@ public final class JobRunner {
             case ERASE -> new Erasing(bench).phases();
             case FILL_INVERSE -> new InverseFilling(bench).phases();
             case PURGE_TOMBSTONES -> new Purging(bench).phases();
+            case RESEND -> new Resending(bench).phases();
         };
         // Only one runner's step counts, should a deposed leader be at it too.
         var unchanged = new Condition(row.version(), null);

@@ -4,6 +4,7 @@ import dev.tao.client.async.Callback;
 import dev.tao.client.async.Joins;
 import dev.tao.client.async.Loop;
 import dev.tao.client.wire.Call;
+import dev.tao.node.inspect.Uncached;
 import dev.tao.node.role.Schemas;
 import dev.tao.schema.Cluster;
 import dev.tao.schema.Schema;
@@ -17,7 +18,6 @@ import dev.tao.schema.write.Outcome;
 import dev.tao.schema.write.Write;
 import dev.tao.schema.write.WriteResult;
 import dev.tao.sql.Databases;
-import dev.tao.sql.Store;
 import dev.tao.sql.Survey;
 import java.util.ArrayList;
 import java.util.List;
@@ -89,8 +89,9 @@ public record Workbench(
         return job -> writeToEveryShard(job, shard -> new Write.Gate(shard, gates.apply(job)));
     }
 
+    /** It fails while a shard is between two databases. */
     CompletableFuture<List<Survey>> surveys() {
-        return onLoop(Joins.all(databases.stores().stream().map(Store::survey).toList()));
+        return onLoop(Uncached.surveys(databases));
     }
 
     /** A stamp that no version written so far exceeds. */
@@ -113,10 +114,14 @@ public record Workbench(
         return awaited.thenCompose(stamp -> onLoop(Joins.all(databases.stores().stream()
                         .map(store -> store.inspector().pendingInverses())
                         .toList()))
-                .thenApply(backlogs ->
-                        backlogs.stream().allMatch(backlog -> backlog.halves() == 0 || backlog.oldestStamp() > stamp)
-                                ? job.nextPhase()
-                                : job.awaiting(stamp)));
+                .thenApply(backlogs -> {
+                    databases.requireEveryShard(backlogs.stream()
+                            .flatMap(backlog -> backlog.shards().stream())
+                            .mapToInt(shard -> shard));
+                    return backlogs.stream().allMatch(backlog -> backlog.halves() == 0 || backlog.oldestStamp() > stamp)
+                            ? job.nextPhase()
+                            : job.awaiting(stamp);
+                }));
     }
 
     /**
@@ -125,6 +130,17 @@ public record Workbench(
      * @param treat gives nothing for a row to be left alone
      */
     CompletableFuture<JobState> walk(JobState job, int lastShard, Sieve sieve, Function<Half, Optional<Write>> treat) {
+        return walkInSteps(
+                job,
+                lastShard,
+                sieve,
+                rows -> CompletableFuture.completedFuture(
+                        rows.stream().flatMap(row -> treat.apply(row).stream()).toList()));
+    }
+
+    /** The same, deciding all the rows of a step together. */
+    CompletableFuture<JobState> walkInSteps(
+            JobState job, int lastShard, Sieve sieve, Function<List<Half>, CompletableFuture<List<Write>>> treat) {
         if (sieve.types().isEmpty()) {
             return CompletableFuture.completedFuture(job.nextPhase());
         }
@@ -139,12 +155,11 @@ public record Workbench(
                             return next == null
                                     && walk.shard <= lastShard
                                     && walk.shard - job.shard() < STEP_SHARDS
-                                    && walk.rows.size() < STEP_ROWS;
+                                    && walk.rows.size() < sieve.limit();
                         }))
-                .thenCompose(read -> Joins.all(walk.rows.stream()
-                        .flatMap(row -> treat.apply(row).stream())
-                        .map(write -> write(write, 0))
-                        .toList()))
+                .thenCompose(read -> treat.apply(walk.rows))
+                .thenCompose(writes ->
+                        Joins.all(writes.stream().map(write -> write(write, 0)).toList()))
                 .thenApply(results -> {
                     JobState next = job.at(
                             walk.shard,

@@ -180,7 +180,8 @@ final class Committer {
             queuedBytes -= write.bytes();
             int shard = parts.cluster().shardOf(write.call().change().key().id());
             if (write.epoch() == null
-                    || !write.epoch().equals(parts.leadership().epochOf(shard))) {
+                    || !write.epoch().equals(parts.leadership().epochOf(shard))
+                    || !parts.databases().storeOf(shard).equals(store)) {
                 write.callback().fail(TaoException.unavailable("shard " + shard + " is between leaders"));
             } else if (now - write.sinceNanos() > QUEUE_WAIT_NANOS_MAX) {
                 write.callback()

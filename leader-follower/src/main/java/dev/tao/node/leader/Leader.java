@@ -7,7 +7,9 @@ import dev.tao.client.async.Loop;
 import dev.tao.client.wire.Assurance;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Dialer;
+import dev.tao.client.wire.Followed;
 import dev.tao.client.wire.NodeStats;
+import dev.tao.client.wire.Stamped;
 import dev.tao.node.cache.Counters;
 import dev.tao.node.cache.FairUpstream;
 import dev.tao.node.cache.GraphCache;
@@ -15,22 +17,25 @@ import dev.tao.node.cache.StoreUpstream;
 import dev.tao.node.cache.Upstream;
 import dev.tao.node.job.JobRunner;
 import dev.tao.node.job.Workbench;
+import dev.tao.node.move.MoveParts;
+import dev.tao.node.move.Mover;
+import dev.tao.node.role.CachedAnswer;
 import dev.tao.node.role.Health;
 import dev.tao.node.role.LeaderLinks;
-import dev.tao.node.role.Role;
+import dev.tao.node.role.LeaderRole;
+import dev.tao.node.role.LossAlarm;
 import dev.tao.node.role.Schemas;
+import dev.tao.node.role.Subscriber;
+import dev.tao.node.role.Subscribers;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.MalformedException;
 import dev.tao.schema.shard.LogEntry;
-import dev.tao.schema.shard.LogPage;
 import dev.tao.schema.write.WriteResult;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -40,7 +45,7 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** Commits writes, answers followers' misses from its own cache, and pushes every log entry to its subscribers. */
-public final class Leader implements Role {
+public final class Leader implements LeaderRole {
     private static final int QUERIES_IN_FLIGHT_MAX = 16;
     private static final long VOUCHED_AGE_NANOS_MAX = TimeUnit.MILLISECONDS.toNanos(600);
     private static final long HANDOVER_NANOS_MAX = TimeUnit.SECONDS.toNanos(2);
@@ -54,12 +59,15 @@ public final class Leader implements Role {
     private final JobRunner jobs;
     private final Map<Store, Committer> committers = new LinkedHashMap<>();
     private final Map<Store, Steward> stewards = new LinkedHashMap<>();
-    private final List<Set<Subscriber>> subscribers = new ArrayList<>();
+    private final Subscribers subscribers;
+    private final Mover mover;
     private volatile boolean leaving;
     private OptionalLong lastAskedNanos = OptionalLong.empty();
 
     public Leader(Node self, Databases databases, long cacheBytes, Loop loop, RandomGenerator random, Dialer dialer) {
         stores = new StoreUpstream(databases, loop);
+        subscribers = new Subscribers(databases.cluster().shardCount());
+        var alarm = new LossAlarm(databases.cluster(), loop, this::route);
         // The cache may have applied a takeover before this leader knew that it had won.
         var leadership = new Leadership(this::noticeJobs);
         var cache = new GraphCache(
@@ -77,13 +85,18 @@ public final class Leader implements Role {
                     public void onApplied(LogEntry entry) {
                         leadership.notice(entry);
                         noticeJobs(entry);
-                        subscribersOf(entry.shard()).forEach(subscriber -> subscriber.push(entry));
+                        subscribers.push(entry);
                     }
 
                     /** History may have been lost, so the shard needs a new epoch before it takes another write. */
                     @Override
                     public void onDropped(int shard) {
                         leadership.resign(shard);
+                    }
+
+                    @Override
+                    public void onHistoryLost() {
+                        alarm.raise();
                     }
                 });
         parts = new LeaderParts(
@@ -106,15 +119,15 @@ public final class Leader implements Role {
             committers.put(store, committer);
             stewards.put(store, new Steward(store, parts, committer, health));
         }
-        for (int shard = 0; shard < databases.cluster().shardCount(); shard++) {
-            subscribers.add(new LinkedHashSet<>());
-        }
+        mover = new Mover(
+                new MoveParts(databases, loop, random, parts.counters(), alarm), this::isFirstIn, this::isActive);
     }
 
     /** A stand-in claims nothing until {@link #standIn}. */
     @Override
     public void start() {
         jobs.start();
+        mover.start();
         for (Store store : parts.databases().stores()) {
             if (parts.self().role() == Node.Role.LEADER) {
                 standIn(store);
@@ -152,6 +165,7 @@ public final class Leader implements Role {
     }
 
     /** While it is leaving it vouches for nothing, which has the followers look for its successor. */
+    @Override
     public Assurance assurance() {
         var vouched = new BitSet();
         long now = parts.loop().nanoTime();
@@ -164,7 +178,7 @@ public final class Leader implements Role {
             }
         }
         lastAskedNanos = OptionalLong.of(now);
-        return new Assurance(vouched, oldest);
+        return new Assurance(List.of(new Assurance.Word(vouched, oldest)));
     }
 
     @Override
@@ -197,9 +211,20 @@ public final class Leader implements Role {
                         callback::fail);
     }
 
-    /** Subscribes first and reads the log after, so that no entry can fall between the two. */
-    public void follow(Call.Follow call, Subscriber subscriber, Callback<LogPage> callback) {
-        subscribersOf(call.shard()).add(subscriber);
+    @Override
+    public void answer(Call.Query query, Callback<Stamped> callback) {
+        new CachedAnswer(
+                        this,
+                        parts.cluster().shardOf(query.routedBy()),
+                        query,
+                        parts.loop().nanoTime(),
+                        callback)
+                .give();
+    }
+
+    @Override
+    public void follow(Call.Follow call, Subscriber subscriber, Callback<Followed> callback) {
+        subscribers.add(call.shard(), subscriber);
         stores.follow(call.shard(), call.afterStamp(), callback);
     }
 
@@ -226,7 +251,7 @@ public final class Leader implements Role {
         }
         parts.loop()
                 .when(
-                        store.survey(),
+                        parts.databases().survey(store),
                         survey -> {
                             parts.links().learn(survey);
                             again.run();
@@ -247,10 +272,14 @@ public final class Leader implements Role {
         }
     }
 
-    private Set<Subscriber> subscribersOf(int shard) {
-        Set<Subscriber> all = subscribers.get(shard);
-        all.removeIf(Subscriber::isClosed);
-        return all;
+    /** Whether a database's housekeeping falls to this leader: it is the first there, or nobody is. */
+    private boolean isFirstIn(Store store) {
+        List<Long> candidates = Shares.candidates(parts.databases().nodesIn(store));
+        return candidates.isEmpty() || candidates.get(0) == parts.self().id();
+    }
+
+    private boolean isActive() {
+        return !leaving && stewards.values().stream().anyMatch(Steward::isRunning);
     }
 
     private Committer committerOf(int shard) {

@@ -41,7 +41,14 @@ final class Repairer {
                     // others.
                     Parcel.Id last = parcels.get(parcels.size() - 1).id();
                     var page = new Countdown<Boolean>(parcels.size(), delivered -> sweep(last));
-                    parcels.forEach(parcel -> inverses.redeliver(parcel, page::count));
+                    for (Parcel parcel : parcels) {
+                        if (parts.databases().storeOf(parcel.id().shard()).equals(store)) {
+                            inverses.redeliver(parcel, page::count);
+                        } else {
+                            // It is in a copy that a move is making or has left.
+                            page.count(true);
+                        }
+                    }
                 },
                 failure -> loop.schedule(PAUSE_MS, this::start));
     }

@@ -23,7 +23,7 @@ final class Shares {
     static List<Long> candidates(List<Node> alive) {
         Map<String, Node> byAddress = new TreeMap<>();
         alive.stream()
-                .filter(node -> node.role() != Node.Role.FOLLOWER)
+                .filter(node -> node.role().commits())
                 .forEach(node -> byAddress.merge(
                         node.address(),
                         node,

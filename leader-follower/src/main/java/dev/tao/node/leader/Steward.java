@@ -2,6 +2,7 @@ package dev.tao.node.leader;
 
 import dev.tao.client.async.Callback;
 import dev.tao.client.wire.NodeStats;
+import dev.tao.node.cache.GraphCache;
 import dev.tao.node.commit.Takeover;
 import dev.tao.node.role.Health;
 import dev.tao.schema.shard.LogEntry;
@@ -62,6 +63,10 @@ final class Steward {
         }
     }
 
+    boolean isRunning() {
+        return running;
+    }
+
     /** Whether it has once been through a whole round. Safe on any thread. */
     boolean hasJoined() {
         return joined;
@@ -97,7 +102,12 @@ final class Steward {
                                 health.failed(failure);
                             });
         }
-        parts.cache().survey(store, end.after(survey -> onSurvey(survey, end)));
+        parts.cache()
+                .survey(
+                        parts.databases(),
+                        store,
+                        GraphCache.Dating.AS_READ,
+                        end.after(survey -> onSurvey(survey, end)));
     }
 
     private void onSurvey(Survey survey, Callback<Boolean> end) {
@@ -105,6 +115,9 @@ final class Steward {
         parts.links().learn(survey);
         survey.shards().stream()
                 .filter(row -> row.owner() != self)
+                .forEach(row -> parts.leadership().resign(row.shard()));
+        survey.others().stream()
+                .filter(row -> parts.databases().storeOf(row.shard()).equals(store))
                 .forEach(row -> parts.leadership().resign(row.shard()));
         if (leaving) {
             end.succeed(parts.leadership().leadsAnyOf(store, parts.databases()));

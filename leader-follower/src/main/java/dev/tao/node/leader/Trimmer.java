@@ -2,10 +2,11 @@ package dev.tao.node.leader;
 
 import dev.tao.schema.shard.LogPage;
 import dev.tao.sql.Store;
+import java.util.OptionalInt;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Deletes one database's old log entries and request ids, in small steps, if this leader has its first shard. */
+/** Deletes one database's old log entries and request ids, in small steps, if this leader has its first shard or it has none. */
 record Trimmer(Store store, LeaderParts parts) {
     private static final Logger LOG = LoggerFactory.getLogger(Trimmer.class);
     private static final long PAUSE_MS = 10_000;
@@ -16,7 +17,10 @@ record Trimmer(Store store, LeaderParts parts) {
     }
 
     private void step() {
-        if (!parts.leadership().leads(parts.databases().storeByShard().indexOf(store))) {
+        OptionalInt first = parts.databases().shardsOf(store).findFirst();
+        if (first.isPresent()
+                ? !parts.leadership().leads(first.getAsInt())
+                : !parts.leadership().leadsAny()) {
             start();
             return;
         }

@@ -9,6 +9,7 @@ import dev.tao.sql.Node;
  * @param port 0 for any free one
  * @param advertised where the catalog tells others to find it; port 0 stands for the one that it listens on
  * @param tier empty for a leader
+ * @param region empty if it was given none
  * @param staleMsMax the bound for reads that name none
  * @param standsIn whether a follower leads while no leader is alive
  */
@@ -18,6 +19,7 @@ public record NodeSettings(
         int port,
         Address advertised,
         String tier,
+        String region,
         long cacheBytes,
         int eventLoops,
         long staleMsMax,

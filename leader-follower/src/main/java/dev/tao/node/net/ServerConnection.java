@@ -8,7 +8,7 @@ import dev.tao.client.net.FrameReader;
 import dev.tao.client.net.Pipe;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Frames;
-import dev.tao.node.leader.Subscriber;
+import dev.tao.node.role.Subscriber;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteReader;
@@ -161,7 +161,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
         } else if (call instanceof Call.Query query) {
             query(id, query);
         } else if (call instanceof Call.Ping ping) {
-            Frames.writeReply(id, ping, service.isReady(), hits);
+            Frames.writeReply(id, ping, service.pong(), hits);
         } else {
             forward(id, call);
         }
@@ -243,8 +243,11 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
     /** About what a call takes until it is answered. A write's fields are held once more on their way onward. */
     private static long bytesOf(Call<?> call) {
         Write write = writeOf(call);
-        Read read =
-                call instanceof Call.Query query ? query.read() : call instanceof Call.Fill fill ? fill.read() : null;
+        Read read = call instanceof Call.Query query
+                ? query.read()
+                : call instanceof Call.Fill fill
+                        ? fill.read()
+                        : call instanceof Call.Forward forward ? forward.query().read() : null;
         return CALL_BYTES
                 + (write == null ? 0 : 2L * write.bytes())
                 + (read instanceof Read.Members members
@@ -254,7 +257,9 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
 
     /** Clients' reads and writes are shed before the calls that keep the cluster going. */
     private static boolean isUrgent(Call<?> call) {
-        return call.writes() ? writeOf(call) instanceof Write.Deliver : !(call instanceof Call.Query);
+        return call.writes()
+                ? writeOf(call) instanceof Write.Deliver
+                : !(call instanceof Call.Query || call instanceof Call.Forward);
     }
 
     private static @Nullable Write writeOf(Call<?> call) {

@@ -6,17 +6,19 @@ import dev.tao.client.async.Loop;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Findings;
 import dev.tao.client.wire.NodeStats;
-import dev.tao.client.wire.Stamped;
+import dev.tao.client.wire.Pong;
 import dev.tao.client.wire.Welcome;
-import dev.tao.node.cache.GraphCache;
+import dev.tao.node.cache.Locator;
 import dev.tao.node.follower.Follower;
 import dev.tao.node.inspect.Checks;
 import dev.tao.node.inspect.StatusReport;
 import dev.tao.node.inspect.Uncached;
-import dev.tao.node.leader.Leader;
-import dev.tao.node.leader.Subscriber;
+import dev.tao.node.move.MoveOrder;
+import dev.tao.node.move.Recovery;
+import dev.tao.node.role.LeaderRole;
 import dev.tao.node.role.Role;
 import dev.tao.node.role.Schemas;
+import dev.tao.node.role.Subscriber;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
@@ -34,7 +36,6 @@ import java.lang.management.ManagementFactory;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,23 +51,25 @@ public final class Service {
     private final Databases databases;
     private final Role role;
     /** The role itself on a leader; on a follower, its stand-in if it may have one. */
-    private final @Nullable Leader leader;
+    private final @Nullable LeaderRole leader;
 
     private final long staleMsMax;
     private final Loop loop;
+    private final Locator locator;
     private final Checks checks;
     private final Uncached uncached;
     private final Schemas schemas;
 
-    public Service(Node self, Databases databases, Role role, @Nullable Leader leader, long staleMsMax, Loop loop) {
+    public Service(Node self, Databases databases, Role role, @Nullable LeaderRole leader, long staleMsMax, Loop loop) {
         this.leader = leader;
         this.staleMsMax = staleMsMax;
         this.self = self;
         this.databases = databases;
         this.role = role;
         this.loop = loop;
-        this.checks = new Checks(databases, role, loop);
-        this.uncached = new Uncached(databases, loop);
+        this.locator = new Locator(databases, loop);
+        this.checks = new Checks(databases, locator, role, loop);
+        this.uncached = new Uncached(databases, locator, loop);
         this.schemas = new Schemas(databases, loop);
     }
 
@@ -79,8 +82,8 @@ public final class Service {
         return new Welcome(self.id(), role instanceof Follower, databases.cluster());
     }
 
-    boolean isReady() {
-        return role.isReady();
+    public Pong pong() {
+        return new Pong(role.isReady(), role instanceof Follower follower ? follower.hotShards() : Map.of());
     }
 
     /** On a hit, appends the reply's body on the calling thread. */
@@ -119,7 +122,9 @@ public final class Service {
 
     private void dispatch(Call<?> call, @Nullable Subscriber sender, Callback<?> callback) {
         if (call instanceof Call.Query query) {
-            query(query, replyTo(query, callback));
+            role.answer(checked(query), replyTo(query, callback));
+        } else if (call instanceof Call.Forward forward && leader != null) {
+            leader.answer(checked(forward.query()), replyTo(forward, callback));
         } else if (call instanceof Call.Apply write) {
             apply(write, replyTo(write, callback));
         } else if (call instanceof Call.Commit commit && leader != null) {
@@ -136,7 +141,7 @@ public final class Service {
             checkShard(follow.shard());
             leader.follow(follow, sender, replyTo(follow, callback));
         } else if (call instanceof Call.Ping ping) {
-            replyTo(ping, callback).succeed(isReady());
+            replyTo(ping, callback).succeed(pong());
         } else {
             dispatchToAnyRole(call, callback);
         }
@@ -161,12 +166,18 @@ public final class Service {
             uncached.heads(replyTo(heads, callback));
         } else if (call instanceof Call.Log log) {
             checkShard(log.shard());
-            loop.when(uncached.log(log), replyTo(log, callback));
+            locator.ask(() -> uncached.log(log), replyTo(log, callback));
         } else if (call instanceof Call.Scan scan) {
             checkShard(scan.shard());
-            loop.when(uncached.scan(scan), replyTo(scan, callback));
+            locator.ask(() -> uncached.scan(scan), replyTo(scan, callback));
         } else if (call instanceof Call.Rows rows) {
-            loop.when(uncached.rows(rows), replyTo(rows, callback));
+            locator.ask(() -> uncached.rows(rows), replyTo(rows, callback));
+        } else if (call instanceof Call.Move move) {
+            checkShard(move.shard());
+            loop.when(new MoveOrder(databases, loop, move).place(), replyTo(move, callback));
+        } else if (call instanceof Call.Recover recover) {
+            recover.empty().forEach(this::checkShard);
+            loop.when(new Recovery(databases, loop, recover).run(), replyTo(recover, callback));
         } else if (call instanceof Call.Status status) {
             loop.when(StatusReport.of(databases), replyTo(status, callback));
         } else if (call instanceof Call.Stats stats) {
@@ -193,43 +204,8 @@ public final class Service {
                 callback)));
     }
 
-    private void query(Call.Query query, Callback<Stamped> callback) {
-        answer(query, checked(query.read(), 0), loop.nanoTime(), callback);
-    }
-
-    /** A shard that is too stale is first brought up to date, unless its database is known to be down. */
-    private void answer(Call.Query query, Read read, long arrivedNanos, Callback<Stamped> callback) {
-        GraphCache cache = role.cache();
-        int shard = databases.cluster().shardOf(read.key().id());
-        long ageNanosMax = staleMsMax(query) * 1_000_000;
-        Consumer<Position> onReached = reached -> {
-            long ageNanos = cache.ageNanos(shard, arrivedNanos);
-            if (ageNanos > ageNanosMax) {
-                // The shard's first position has only now arrived, from a read of its log that began long ago.
-                answer(query, read, arrivedNanos, callback);
-            } else {
-                cache.read(
-                        read,
-                        0,
-                        callback.after(found -> callback.succeed(
-                                new Stamped(found.position().stamp(), Stamped.staleMs(ageNanos), found.answer()))));
-            }
-        };
-        long ageNanos = cache.ageNanos(shard, arrivedNanos);
-        if (query.minStamp() == Call.Query.LATEST || ageNanos <= ageNanosMax) {
-            cache.reach(shard, query.minStamp(), callback.after(onReached));
-            return;
-        }
-        Consumer<TaoException> refuse = cause -> callback.fail(new TaoException(
-                ErrorCode.TOO_STALE,
-                "shard %d may be %d ms stale, which is more than max_staleness, and cannot catch up: %s"
-                        .formatted(shard, ageNanos / 1_000_000, cause.getMessage())));
-        TaoException outage = role.outageOf(shard);
-        if (outage == null) {
-            cache.reach(shard, Call.Query.LATEST, Callback.of(onReached, refuse));
-        } else {
-            refuse.accept(outage);
-        }
+    private Call.Query checked(Call.Query query) {
+        return new Call.Query(query.minStamp(), staleMsMax(query), checked(query.read(), 0));
     }
 
     private long staleMsMax(Call.Query query) {
@@ -267,7 +243,8 @@ public final class Service {
 
     private void checkShard(int shard) {
         if (shard >= databases.cluster().shardCount()) {
-            throw TaoException.invalid("there is no shard " + shard);
+            throw TaoException.invalid("there is no shard " + shard + "; they are numbered from 0 to "
+                    + (databases.cluster().shardCount() - 1));
         }
     }
 

@@ -3,6 +3,7 @@ package dev.tao.node.role;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.client.async.Callback;
+import dev.tao.client.route.Rendezvous;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Dialer;
 import dev.tao.client.wire.Transport;
@@ -11,14 +12,16 @@ import dev.tao.schema.shard.LogEntry;
 import dev.tao.sql.Node;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Survey;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Which leader has each shard, by the last survey, and one connection to each. */
@@ -28,6 +31,9 @@ public final class LeaderLinks {
     private final Consumer<Node> onClosed;
     private final @Nullable Node[] leaders;
     private final Map<Node, Transport> links = new LinkedHashMap<>();
+
+    /** Replaced and never changed, so callers may be walking it. */
+    private Map<Node, List<Integer>> shardsByLeader = Map.of();
 
     public LeaderLinks(int shardCount, Dialer dialer, Consumer<LogEntry> onEntry, Consumer<Node> onClosed) {
         this.dialer = dialer;
@@ -49,15 +55,16 @@ public final class LeaderLinks {
             }
         }
         if (changed) {
-            Set<Node> inUse = leaders();
-            for (Node leader : List.copyOf(links.keySet())) {
-                if (!inUse.contains(leader)) {
-                    requireNonNull(links.remove(leader)).close();
-                    onClosed.accept(leader);
-                }
-            }
+            onChanged();
         }
         return changed;
+    }
+
+    /** Parts the shards among leaders that own none. */
+    public void assign(List<Node> candidates) {
+        int[] chosen = Rendezvous.assign(candidates.stream().map(Node::address).toList(), leaders.length);
+        Arrays.setAll(leaders, shard -> candidates.get(chosen[shard]));
+        onChanged();
     }
 
     public @Nullable Node leaderOf(int shard) {
@@ -65,13 +72,11 @@ public final class LeaderLinks {
     }
 
     public Set<Node> leaders() {
-        Set<Node> all = new LinkedHashSet<>();
-        for (Node leader : leaders) {
-            if (leader != null) {
-                all.add(leader);
-            }
-        }
-        return all;
+        return shardsByLeader.keySet();
+    }
+
+    public IntStream shardsOf(Node leader) {
+        return shardsByLeader.getOrDefault(leader, List.of()).stream().mapToInt(shard -> shard);
     }
 
     public <R> void send(int shard, Call<R> call, long deadline, Callback<R> callback) {
@@ -93,5 +98,20 @@ public final class LeaderLinks {
             }));
             return requireNonNull(link.get());
         });
+    }
+
+    private void onChanged() {
+        shardsByLeader = IntStream.range(0, leaders.length)
+                .filter(shard -> leaders[shard] != null)
+                .boxed()
+                .collect(Collectors.groupingBy(
+                        shard -> requireNonNull(leaders[shard]), LinkedHashMap::new, Collectors.toList()));
+        Set<Node> inUse = leaders();
+        for (Node leader : List.copyOf(links.keySet())) {
+            if (!inUse.contains(leader)) {
+                requireNonNull(links.remove(leader)).close();
+                onClosed.accept(leader);
+            }
+        }
     }
 }

@@ -2,6 +2,7 @@ package dev.tao.node.role;
 
 import dev.tao.client.async.Callback;
 import dev.tao.client.wire.Call;
+import dev.tao.client.wire.Stamped;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.write.WriteResult;
@@ -25,6 +26,9 @@ public interface Role {
     TaoException outageOf(int shard);
 
     void apply(Call.Apply call, Callback<WriteResult> callback);
+
+    /** Answers a read that fits the schema and names its own bound, when it was no hit. */
+    void answer(Call.Query query, Callback<Stamped> callback);
 
     /** Its counters beside those of its cache. */
     default Map<String, Long> counters() {

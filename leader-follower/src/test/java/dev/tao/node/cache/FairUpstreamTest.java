@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.async.Callback;
 import dev.tao.client.async.Loop;
+import dev.tao.client.wire.Followed;
 import dev.tao.schema.Cluster;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.SchemaFile;
@@ -12,10 +13,11 @@ import dev.tao.schema.read.Answer;
 import dev.tao.schema.read.Read;
 import dev.tao.schema.read.Snapshot;
 import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.LogPage;
 import dev.tao.schema.shard.Position;
 import dev.tao.sql.Databases;
+import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
+import dev.tao.sql.Survey;
 import java.lang.reflect.Proxy;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -49,7 +51,7 @@ class FairUpstreamTest {
                 }
 
                 @Override
-                public void follow(int shard, long afterStamp, Callback<LogPage> callback) {
+                public void follow(int shard, long afterStamp, Callback<Followed> callback) {
                     throw new UnsupportedOperationException();
                 }
             },
@@ -153,9 +155,17 @@ class FairUpstreamTest {
         return new Databases(
                 new Cluster(1, SHARDS, SchemaFile.parse("objects: {user: }")),
                 stores,
-                IntStream.range(0, SHARDS)
-                        .mapToObj(shard -> stores.get(shard % 2))
-                        .toList());
+                IntStream.range(0, 2)
+                        .mapToObj(database -> Survey.of(
+                                0,
+                                IntStream.range(0, SHARDS)
+                                        .filter(shard -> shard % 2 == database)
+                                        .mapToObj(shard -> new ShardRow(shard, 0, Position.START, 0))
+                                        .toList(),
+                                List.of(),
+                                0))
+                        .toList(),
+                null);
     }
 
     /** A store that is only told apart and named. */

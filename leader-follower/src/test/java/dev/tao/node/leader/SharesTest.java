@@ -51,10 +51,10 @@ class SharesTest {
 
     @Test
     void standInCountsOnlyWithNoLeaderAndThenOnlyOne() {
-        var follower = new Node(1, Node.Role.FOLLOWER, "a:1", "", 0);
-        var standIn = new Node(2, Node.Role.STAND_IN, "a:1", "", 0);
-        var another = new Node(3, Node.Role.STAND_IN, "a:0", "", 0);
-        var leader = new Node(4, Node.Role.LEADER, "a:3", "", 0);
+        var follower = new Node(1, Node.Role.FOLLOWER, "a:1", "", 0, "", 1);
+        var standIn = new Node(2, Node.Role.STAND_IN, "a:1", "", 0, "", 1);
+        var another = new Node(3, Node.Role.STAND_IN, "a:0", "", 0, "", 1);
+        var leader = new Node(4, Node.Role.LEADER, "a:3", "", 0, "", 1);
 
         assertThat(Shares.candidates(List.of(follower))).isEmpty();
         assertThat(Shares.candidates(List.of(another, follower, standIn))).containsExactly(2L);
@@ -64,8 +64,8 @@ class SharesTest {
 
     @Test
     void restartedLeaderDoesNotWaitForItsFormerLease() {
-        var former = new Node(1, Node.Role.LEADER, "a:1", "", 10);
-        var restarted = new Node(2, Node.Role.LEADER, "a:1", "", 20);
+        var former = new Node(1, Node.Role.LEADER, "a:1", "", 10, "", 1);
+        var restarted = new Node(2, Node.Role.LEADER, "a:1", "", 20, "", 1);
 
         assertThat(Shares.candidates(List.of(former, restarted))).containsExactly(2L);
         assertThat(Shares.candidates(List.of(restarted, former))).containsExactly(2L);

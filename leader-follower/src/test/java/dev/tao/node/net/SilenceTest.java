@@ -76,7 +76,7 @@ class SilenceTest {
     }
 
     private int listen(Databases databases) {
-        var self = new Node(1, Node.Role.LEADER, "127.0.0.1:1", "", 0);
+        var self = new Node(1, Node.Role.LEADER, "127.0.0.1:1", "", 0, "", 1);
         var leader =
                 new Leader(self, databases, 1 << 20, loop, new Random(1), new SocketDialer(real, databases.cluster()));
         var service = new Service(self, databases, leader, leader, Call.Query.UNLIMITED, loop);

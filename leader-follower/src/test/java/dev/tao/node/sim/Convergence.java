@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** What must hold once a cluster has gone quiet, seen from inside its databases and its caches. */
 final class Convergence {
@@ -23,13 +24,31 @@ final class Convergence {
 
     static boolean outboxesAreEmpty(SimCluster sim) {
         return sim.databases.stream()
-                .allMatch(database -> database.tables().outbox.isEmpty());
+                .allMatch(database -> database.tables().outbox.keySet().stream()
+                        .noneMatch(parcel -> database.tables().serves(parcel.shard())));
+    }
+
+    static boolean halvesAgree(SimCluster sim) {
+        return sim.databases.stream()
+                .allMatch(database -> database.tables().edges.entrySet().stream()
+                        .allMatch(edge -> {
+                            Key inverse = edge.getKey().inverse(sim.schema());
+                            return inverse == null
+                                    || !database.tables()
+                                            .serves(database.tables().shardOf(edge.getKey()))
+                                    || edge.getValue()
+                                            .equals(tablesOf(sim, inverse).latest(inverse));
+                        }));
     }
 
     static void checkTables(SimCluster sim) {
         for (SimDatabase database : sim.databases) {
             assertThat(database.bugs).as("exceptions in transactions").isEmpty();
             SimTables tables = database.tables();
+            Stream.of(tables.objects, tables.edges, tables.tombstones, tables.counts)
+                    .flatMap(table -> table.keySet().stream())
+                    .forEach(key ->
+                            expect(tables.serves(tables.shardOf(key)), () -> database.name + " has kept " + key));
             tables.counts.forEach((list, count) -> expect(
                     count == tables.edgesOf(list).size(),
                     () -> "the count of " + list + " is " + count + " for " + tables.edgesOf(list)));
@@ -50,6 +69,7 @@ final class Convergence {
             node.roles.role().cache().keys().forEachRemaining(keys::add);
             // A leader keeps up only the shards that it leads.
             keys.removeIf(key -> !node.isFollower()
+                    && !node.isFar()
                     && tablesOf(sim, key)
                                     .shards
                                     .get(sim.cluster.shardOf(key.id()))

@@ -1,8 +1,10 @@
 package dev.tao.node.sim;
 
+import dev.tao.client.wire.Call;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
@@ -27,7 +29,12 @@ final class Nemesis {
         SLOW_COMMITS,
         SHED,
         TRIM,
-        RESTORE
+        RESTORE,
+        MOVE,
+        REPLICATION_STOP,
+        REPLICA_CRASH,
+        REPLICA_RESET,
+        REGION_CUT
     }
 
     private final SimCluster sim;
@@ -45,9 +52,16 @@ final class Nemesis {
         this.random = sim.random;
         this.clients = clients;
         this.beforeRestore = beforeRestore;
-        Fault always = anyOf(List.of(Fault.values()));
+        List<Fault> possible = Stream.of(Fault.values())
+                .filter(fault -> switch (fault) {
+                    case MOVE -> sim.databases.size() > 1;
+                    case REPLICATION_STOP, REPLICA_CRASH, REPLICA_RESET, REGION_CUT -> !sim.replicas.isEmpty();
+                    default -> true;
+                })
+                .toList();
+        Fault always = anyOf(possible);
         // Restores are rarer, since each cuts a history short.
-        this.repertoire = Stream.of(Fault.values())
+        this.repertoire = possible.stream()
                 .filter(fault -> fault == always || random.nextInt(fault == Fault.RESTORE ? 8 : 2) == 0)
                 .toList();
     }
@@ -117,6 +131,24 @@ final class Nemesis {
                     sim.scheduler.after(ms, () -> database.doubtCommits(0));
                 });
             case SLOW_COMMITS -> on(database.name, () -> database.stallCommits(ms));
+            case MOVE -> {
+                // Some name the shard's own database, which calls a move off.
+                int shard = random.nextInt(sim.cluster.shardCount());
+                var unused = node.ask(
+                        new Call.Move(shard, database.name, random.nextBoolean() ? 0 : 50 << random.nextInt(6)));
+                yield "shard " + shard + " to " + database.name;
+            }
+            case REPLICATION_STOP -> onReplica(replica -> replica.stopReplicating(ms));
+            case REPLICA_CRASH -> onReplica(replica -> replica.crash(ms));
+            case REPLICA_RESET ->
+                onReplica(replica -> {
+                    SimDatabase.Backup backup = replica.backUp();
+                    sim.scheduler.after(ms / 2, () -> {
+                        replica.restore(backup, 0);
+                        replica.stopReplicating(ms / 2);
+                    });
+                });
+            case REGION_CUT -> on("the regions", () -> sim.partRegions(ms));
             case SHED -> on(node.address, () -> node.shed(ms));
             case TRIM ->
                 on(
@@ -135,6 +167,11 @@ final class Nemesis {
                     });
                 });
         };
+    }
+
+    private String onReplica(Consumer<SimDatabase> fault) {
+        SimDatabase replica = anyOf(sim.replicas);
+        return on(replica.name, () -> fault.accept(replica));
     }
 
     private String end(SimNode node, Runnable how, long downMs) {
@@ -159,7 +196,7 @@ final class Nemesis {
         String to = !from.equals(node.address)
                 ? node.address
                 : kind < 3
-                        ? anyOf(sim.databases).name
+                        ? anyOf(node.isFar() && kind == 2 ? sim.replicas : sim.databases).name
                         : anyOf(sim.nodes().stream()
                                         .filter(other -> !other.isFollower() || kind == 3)
                                         .toList())

@@ -11,6 +11,7 @@ import java.util.random.RandomGenerator;
 public final class Network {
     /** One direction between two hosts. */
     final class Way {
+        private long distanceNanos;
         private long blockedUntil;
         private long cutUntil;
         private long slowUntil;
@@ -19,7 +20,8 @@ public final class Network {
         /** When a message that leaves now arrives. A partition holds it, as TCP would go on sending it. */
         long arrival() {
             long now = scheduler.now();
-            long delay = 1 + random.nextLong(usualNanos);
+
+            long delay = 1 + distanceNanos + random.nextLong(usualNanos);
             if (straggleOneIn > 0 && random.nextInt(straggleOneIn) == 0) {
                 delay += random.nextLong(Scheduler.MS << random.nextInt(9));
             }
@@ -31,17 +33,31 @@ public final class Network {
         }
     }
 
+    /** Hosts whose names start with this are in the region of replicas. */
+    public static final String FAR = "far-";
+
+    /** One way between the regions. */
+    public static final long CROSSING_MS = 30;
+
     private final Scheduler scheduler;
     private final RandomGenerator random;
-    private final long usualNanos;
+    private long usualNanos;
     private final Map<List<String>, Way> ways = new HashMap<>();
     private final List<SimLink> links = new ArrayList<>();
     private int straggleOneIn;
+
+    /** How many calls of each kind, and pushes, have been sent, and their bytes with those of the replies. */
+    final Map<String, long[]> sent = new HashMap<>();
 
     Network(Scheduler scheduler, RandomGenerator random) {
         this.scheduler = scheduler;
         this.random = random;
         this.usualNanos = 100_000L << random.nextInt(7);
+    }
+
+    /** Makes a message within a region take no more than a tenth of a millisecond, whatever the seed. */
+    public void keepNear() {
+        usualNanos = 100_000;
     }
 
     /** Holds up one message in so many by up to a quarter of a second; 0 for none. */
@@ -66,7 +82,17 @@ public final class Network {
     }
 
     Way way(String from, String to) {
-        return ways.computeIfAbsent(List.of(from, to), first -> new Way());
+        return ways.computeIfAbsent(List.of(from, to), first -> {
+            var way = new Way();
+            way.distanceNanos = from.startsWith(FAR) == to.startsWith(FAR) ? 0 : CROSSING_MS * Scheduler.MS;
+            return way;
+        });
+    }
+
+    void count(String kind, int messages, int bytes) {
+        long[] total = sent.computeIfAbsent(kind, first -> new long[2]);
+        total[0] += messages;
+        total[1] += bytes;
     }
 
     void add(SimLink link) {

@@ -1,5 +1,7 @@
 package dev.tao.node.sim;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tao.client.Admin;
 import dev.tao.client.Job;
 import dev.tao.client.Tao;
@@ -9,6 +11,7 @@ import dev.tao.schema.Housekeeping;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.shard.Key;
+import dev.tao.sql.Custody;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -56,6 +59,31 @@ final class Operator {
                 .flatMap(database -> database.tables().shards.values().stream())
                 .anyMatch(row -> row.gates().purgeBegun() > 0));
         return job;
+    }
+
+    /** Waits for the moves to end. Only where a restore has met one does it run {@code tao recover}. Gives whether it did. */
+    boolean settleShards() {
+        for (int waitedMs = 0; sim.losesTrackOfHistory && !sim.shardsAreSettled() && waitedMs < 8000; waitedMs += 100) {
+            sim.scheduler.runFor(100);
+        }
+        boolean needed = sim.losesTrackOfHistory && (!sim.shardsAreSettled() || hasSpares());
+        sim.scheduler.runUntil(() -> needed || sim.shardsAreSettled());
+        for (int runs = 0; !sim.shardsAreSettled() || hasSpares(); runs++) {
+            assertThat(runs).as("runs of tao recover").isLessThan(30);
+            var unused = sim.nodes()
+                    .get(0)
+                    .ask(new Call.Recover(
+                            false,
+                            IntStream.range(0, sim.cluster.shardCount()).boxed().toList()));
+            sim.scheduler.runFor(2000);
+        }
+        return needed;
+    }
+
+    private boolean hasSpares() {
+        return sim.databases.stream()
+                .flatMap(database -> database.tables().shards.values().stream())
+                .anyMatch(row -> row.custody().state() == Custody.State.SPARE);
     }
 
     boolean hasNoJobs() {

@@ -7,6 +7,7 @@ import dev.tao.client.TaoObject;
 import dev.tao.client.wire.NodeStats;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.schema.Fields;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -18,15 +19,22 @@ final class Outage {
     /** A follower may first ask a frozen leader for the log, so for a moment it has to say that it is stale. */
     private static final long STALE_MS_MAX = 2000;
 
+    /** Beside replicas it first waits out its frozen leader, and its stand-in must then hear from the other region. */
+    private static final long FAR_STALE_MS_MAX = 3000;
+
     private Outage() {}
 
     /** {@code probe} has a deadline of five seconds. */
     static void survive(SimCluster sim, Tao probe) {
-        List<SimNode> leaders =
-                sim.nodes().stream().filter(node -> !node.isFollower()).toList();
-        boolean standsIn = sim.nodes().stream().anyMatch(node -> node.settings.standsIn());
-        List<SimNode> victims = leaders.subList(
-                0, standsIn ? 1 + sim.random.nextInt(leaders.size()) : sim.random.nextInt(leaders.size()));
+        List<SimNode> leaders = sim.nodes().stream()
+                .filter(node -> !node.isFollower() && !node.isFar())
+                .toList();
+        boolean standsIn = sim.nodes().stream().anyMatch(node -> node.settings.standsIn() && !node.isFar());
+        List<SimNode> victims = new ArrayList<>(leaders.subList(
+                0, standsIn ? 1 + sim.random.nextInt(leaders.size()) : sim.random.nextInt(leaders.size())));
+        sim.nodes().stream()
+                .filter(node -> !node.isFollower() && node.isFar() && sim.random.nextBoolean())
+                .forEach(victims::add);
         // Writes under way, so that a frozen leader may hold locks.
         List<CompletableFuture<TaoObject>> unused = writeToEveryShard(sim, probe);
         sim.scheduler.runFor(sim.random.nextInt(10));
@@ -58,7 +66,7 @@ final class Outage {
             long staleMs = cache.counters().get(NodeStats.STALE_MS);
             assertThat(staleMs)
                     .as("staleness of %s while the databases are up", follower.address)
-                    .isLessThan(STALE_MS_MAX);
+                    .isLessThan(follower.isFar() ? FAR_STALE_MS_MAX : STALE_MS_MAX);
         }
     }
 }

@@ -12,12 +12,14 @@ import dev.tao.schema.Cluster;
 import dev.tao.schema.Housekeeping;
 import dev.tao.schema.Schema;
 import dev.tao.schema.job.JobState;
+import dev.tao.sql.Custody;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -30,7 +32,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * A cluster that any test can run, break and replay. Shard {@code s} lives in database {@code s mod databases}.
+ * A cluster that any test can run, break and replay. Shard {@code s} starts in database {@code s mod databases}.
+ * A node whose address starts with {@link Network#FAR} is in a second region, which {@link #addReplicas} sets up.
  *
  * <pre>
  * var sim = new SimCluster(seed, schema, 4, 2);
@@ -46,7 +49,13 @@ public final class SimCluster {
     public final Network network;
     public final Cluster cluster;
     public final List<SimDatabase> databases;
+    public final List<SimDatabase> replicas = new ArrayList<>();
     private final Map<String, SimNode> nodes = new TreeMap<>();
+
+    /** Set where shards move and databases are restored too. What one database loses may then live on in another. */
+    boolean losesTrackOfHistory;
+
+    private final List<String> clients = new ArrayList<>();
     private final List<SimNode> lives = new ArrayList<>();
 
     public SimCluster(long seed, Schema schema, int shardCount, int databaseCount) {
@@ -61,12 +70,36 @@ public final class SimCluster {
         databases.forEach(database -> database.tables().schema = schema);
     }
 
+    public void addReplicas() {
+        for (SimDatabase primary : databases) {
+            var replica = new SimDatabase(Network.FAR + primary.name, scheduler, cluster.shardCount(), shard -> false);
+            replica.restore(primary.backUp(), 0);
+            replica.replicate(primary, network.way(primary.name, replica.name), 20 + random.nextInt(60));
+            replicas.add(replica);
+        }
+    }
+
+    /** Nothing passes between the regions for a while, replication included. */
+    public void partRegions(long ms) {
+        List<String> hosts = Stream.of(
+                        nodes.keySet().stream(),
+                        clients.stream(),
+                        Stream.concat(databases.stream(), replicas.stream()).map(each -> each.name))
+                .flatMap(each -> each)
+                .toList();
+        for (String from : hosts) {
+            hosts.stream()
+                    .filter(to -> from.startsWith(Network.FAR) != to.startsWith(Network.FAR))
+                    .forEach(to -> network.block(from, to, ms));
+        }
+    }
+
     public SimNode startLeader(String address, long cacheBytes) {
-        return start(address, settings(Node.Role.LEADER, "", cacheBytes, false));
+        return start(address, settings(address, Node.Role.LEADER, "", cacheBytes, false));
     }
 
     public SimNode startFollower(String address, String tier, long cacheBytes, boolean standsIn) {
-        return start(address, settings(Node.Role.FOLLOWER, tier, cacheBytes, standsIn));
+        return start(address, settings(address, Node.Role.FOLLOWER, tier, cacheBytes, standsIn));
     }
 
     /** Ends the process at an address, if it still runs, and starts a new one there. */
@@ -90,12 +123,17 @@ public final class SimCluster {
     }
 
     public SimDatabase databaseOf(int shard) {
-        return databases.get(shard % databases.size());
+        return databases.stream()
+                .filter(database -> database.tables().serves(shard))
+                .max(Comparator.comparingInt(
+                        database -> database.tables().rowOf(shard).custody().generation()))
+                .orElse(databases.get(shard % databases.size()));
     }
 
     /** The production client on a host of its own, whose clock is a little off. Use its futures with {@link #await}. */
     public Tao client(String host, List<String> followers, Duration deadline) {
         Scheduler.NodeLoop loop = scheduler.newLoop(random.nextLong(), random.nextLong(-30_000_000, 30_000_000));
+        clients.add(host);
         Cluster known = fromCatalog();
         var router = new Router(known, followers, loop, dialer(host, loop));
         var unused = router.start();
@@ -118,6 +156,17 @@ public final class SimCluster {
                 .flatMap(role -> Stream.of(role.counters(), role.cache().counters()))
                 .forEach(counters -> counters.forEach((name, count) -> sums.merge(name, count, Long::sum)));
         return sums;
+    }
+
+    /** Whether every shard is served by one database, and nothing is left to be done about any. */
+    public boolean shardsAreSettled() {
+        return IntStream.range(0, cluster.shardCount()).allMatch(shard -> {
+            List<Custody> copies = databases.stream()
+                    .map(database -> database.tables().rowOf(shard).custody())
+                    .toList();
+            return copies.stream().allMatch(Custody::isAtRest)
+                    && copies.stream().filter(Custody::serves).count() == 1;
+        });
     }
 
     /** Each database's shards, live nodes and jobs, for the report of a failure. */
@@ -144,15 +193,26 @@ public final class SimCluster {
     }
 
     Databases connectToDatabases(String host, Scheduler.NodeLoop loop) {
-        List<Store> stores = databases.stream()
-                .<Store>map(database -> new SimStore(database, scheduler, network, random, host, loop))
-                .toList();
+        Cluster known = fromCatalog();
+        return connect(
+                known,
+                databases,
+                host,
+                loop,
+                host.startsWith(Network.FAR) ? connect(known, replicas, host, loop, null) : null);
+    }
+
+    private Databases connect(
+            Cluster known, List<SimDatabase> servers, String host, Scheduler.NodeLoop loop, Databases theirReplicas) {
         return new Databases(
-                fromCatalog(),
-                stores,
-                IntStream.range(0, cluster.shardCount())
-                        .mapToObj(shard -> stores.get(shard % stores.size()))
-                        .toList());
+                known,
+                servers.stream()
+                        .<Store>map(database -> new SimStore(database, scheduler, network, random, host, loop))
+                        .toList(),
+                servers.stream()
+                        .map(database -> database.tables().survey(database.clockMicros()))
+                        .toList(),
+                theirReplicas);
     }
 
     /** Each process has a schema of its own, which it must keep up to date. */
@@ -167,9 +227,19 @@ public final class SimCluster {
         return node;
     }
 
-    private static NodeSettings settings(Node.Role role, String tier, long cacheBytes, boolean standsIn) {
+    private static NodeSettings settings(
+            String address, Node.Role role, String tier, long cacheBytes, boolean standsIn) {
         return new NodeSettings(
-                role, "", 0, new Address("", 0), tier, cacheBytes, 1, TimeUnit.MINUTES.toMillis(5), standsIn);
+                role,
+                "",
+                0,
+                new Address("", 0),
+                tier,
+                address.startsWith(Network.FAR) ? "far" : "",
+                cacheBytes,
+                1,
+                TimeUnit.MINUTES.toMillis(5),
+                standsIn);
     }
 
     /** Caffeine now and then admits an entry by the thread's own random numbers, and has no way to be given others. */

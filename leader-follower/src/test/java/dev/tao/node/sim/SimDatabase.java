@@ -55,6 +55,7 @@ public final class SimDatabase {
 
         void commit(SimTransaction transaction) {
             transaction.kept.forEach(tables::keep);
+            transaction.edits.forEach(Runnable::run);
             for (Mutations mutations : transaction.written) {
                 tables.apply(mutations, transaction.clockMicros());
                 history.addAll(mutations.log());
@@ -114,6 +115,13 @@ public final class SimDatabase {
     private int doubtOneIn;
     private long stalledUntil;
     long lateCommits;
+    long mendedInVerifying;
+
+    /** The statements that it has been sent outside transactions. */
+    long queries;
+
+    private long stoppedUntil;
+    private long lastReplicated;
 
     SimDatabase(String name, Scheduler scheduler, int shardCount, IntPredicate serves) {
         this.name = name;
@@ -147,7 +155,7 @@ public final class SimDatabase {
     }
 
     public Backup backUp() {
-        return new Backup(tables.copy(), List.copyOf(history));
+        return new Backup(tables.copy(name), List.copyOf(history));
     }
 
     /** Crashes, and comes back without what it committed since the backup. */
@@ -158,7 +166,26 @@ public final class SimDatabase {
         history = new ArrayList<>(backup.history);
         history.forEach(entry ->
                 lostAtNanos.remove(new Point(entry.shard(), entry.position().stamp())));
-        tables = backup.tables.copy();
+        tables = backup.tables.copy(name);
+    }
+
+    /** Makes this a replica, which gets the primary's tables as they were a little earlier, in order. */
+    void replicate(SimDatabase primary, Network.Way way, long everyMs) {
+        if (primary.isUp() && !way.isCut() && isReplicating()) {
+            SimTables copy = primary.tables.copy(name);
+            lastReplicated = Math.max(lastReplicated, way.arrival());
+            scheduler.at(lastReplicated, () -> tables = isReplicating() ? copy : tables);
+        }
+        scheduler.after(everyMs, () -> replicate(primary, way, everyMs));
+    }
+
+    /** A replica goes on answering from what it has. */
+    public void stopReplicating(long ms) {
+        stoppedUntil = Math.max(stoppedUntil, scheduler.now() + ms * Scheduler.MS);
+    }
+
+    private boolean isReplicating() {
+        return isUp() && scheduler.now() >= stoppedUntil;
     }
 
     /** Deletes the log but for its last moments. */

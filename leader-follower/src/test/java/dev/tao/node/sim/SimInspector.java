@@ -13,13 +13,14 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The inspector's scans of simulated tables. */
 record SimInspector(SimStore store) implements Inspector {
     @Override
     public CompletableFuture<Tallies> tallies(int shard, Key after, int limit) {
-        return store.scan(tables -> {
+        return served(shard, tables -> {
             List<Tally> lists = Stream.concat(
                             tables.counts.keySet().stream(),
                             tables.edges.keySet().stream().map(Key::list))
@@ -39,14 +40,18 @@ record SimInspector(SimStore store) implements Inspector {
 
     @Override
     public CompletableFuture<List<Half>> edges(int shard, Key after, int limit) {
-        return store.scan(tables ->
-                tables.walk(Sieve.Source.EDGES, shard, after).limit(limit).toList());
+        return served(
+                shard,
+                tables -> tables.walk(Sieve.Source.EDGES, shard, after)
+                        .limit(limit)
+                        .toList());
     }
 
     @Override
     public CompletableFuture<Map<Key, Row>> rows(Collection<Key> keys, long bytesMax) {
         List<Key> wanted = List.copyOf(keys);
         return store.scan(tables -> {
+            wanted.forEach(key -> tables.position(tables.shardOf(key)));
             Map<Key, Row> rows = SimTransaction.among(wanted, tables::latest);
             Inspector.refusePast(
                     bytesMax,
@@ -94,21 +99,31 @@ record SimInspector(SimStore store) implements Inspector {
 
     @Override
     public CompletableFuture<Boolean> owes(int shard, long stamp) {
-        return store.scan(tables -> tables.outbox.values().stream()
-                .anyMatch(parcel -> parcel.id().shard() == shard
-                        && parcel.firstStamp() <= stamp
-                        && stamp <= parcel.id().stamp()));
+        return served(
+                shard,
+                tables -> tables.outbox.values().stream()
+                        .anyMatch(parcel -> parcel.id().shard() == shard
+                                && parcel.firstStamp() <= stamp
+                                && stamp <= parcel.id().stamp()));
     }
 
     @Override
     public CompletableFuture<Backlog> pendingInverses() {
-        return store.scan(tables -> new Backlog(
-                tables.outbox.values().stream()
-                        .mapToLong(parcel -> parcel.halves().size())
-                        .sum(),
-                tables.outbox.values().stream()
-                        .mapToLong(Parcel::firstStamp)
-                        .min()
-                        .orElse(0)));
+        return store.scan(tables -> {
+            List<Parcel> owed = tables.outbox.values().stream()
+                    .filter(parcel -> tables.serves(parcel.id().shard()))
+                    .toList();
+            return new Backlog(
+                    owed.stream().mapToLong(parcel -> parcel.halves().size()).sum(),
+                    owed.stream().mapToLong(Parcel::firstStamp).min().orElse(0),
+                    tables.shards.keySet().stream().filter(tables::serves).toList());
+        });
+    }
+
+    private <T> CompletableFuture<T> served(int shard, Function<SimTables, T> work) {
+        return store.scan(tables -> {
+            tables.position(shard); // throws unless the shard is served
+            return work.apply(tables);
+        });
     }
 }

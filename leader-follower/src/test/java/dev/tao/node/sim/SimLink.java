@@ -5,7 +5,7 @@ import dev.tao.client.net.Connection;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Frames;
 import dev.tao.client.wire.Transport;
-import dev.tao.node.leader.Subscriber;
+import dev.tao.node.role.Subscriber;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteReader;
@@ -53,6 +53,7 @@ final class SimLink implements Transport, Subscriber {
     final String from;
     final String to;
     private final Scheduler scheduler;
+    private final Network network;
     private final Scheduler.NodeLoop loop;
     private final SimNode node;
     private final Consumer<LogEntry> onEntry;
@@ -77,6 +78,7 @@ final class SimLink implements Transport, Subscriber {
         this.from = from;
         this.to = to;
         this.scheduler = cluster.scheduler;
+        this.network = cluster.network;
         this.loop = loop;
         this.node = cluster.node(to);
         this.onEntry = onEntry;
@@ -114,7 +116,7 @@ final class SimLink implements Transport, Subscriber {
 
     @Override
     public void push(LogEntry entry) {
-        answerWith(out -> Frames.writeEntry(entry, out));
+        network.count("Push", 1, answerWith(out -> Frames.writeEntry(entry, out)));
     }
 
     @Override
@@ -131,6 +133,7 @@ final class SimLink implements Transport, Subscriber {
     private void write(int id, Call<?> call) {
         var frame = new ByteWriter(64);
         Frames.writeCall(id, call, frame);
+        network.count(call.getClass().getSimpleName(), 1, frame.size());
         if (welcomed) {
             transmit(frame);
         } else {
@@ -154,11 +157,15 @@ final class SimLink implements Transport, Subscriber {
                 call,
                 this,
                 Callback.of(
-                        reply -> answerWith(out -> Frames.writeReply(id, call, reply, out)),
+                        reply -> network.count(
+                                call.getClass().getSimpleName(),
+                                0,
+                                answerWith(out -> Frames.writeReply(id, call, reply, out))),
                         failure -> answerWith(out -> Frames.writeError(id, failure, out))));
     }
 
-    private void answerWith(Consumer<ByteWriter> writer) {
+    /** Returns the size of the frame. */
+    private int answerWith(Consumer<ByteWriter> writer) {
         var frame = new ByteWriter(128);
         writer.accept(frame);
         answer(() -> {
@@ -166,6 +173,7 @@ final class SimLink implements Transport, Subscriber {
             in.i32();
             onFrame(in.u8(), in.i32(), in);
         });
+        return frame.size();
     }
 
     private void answer(Runnable message) {

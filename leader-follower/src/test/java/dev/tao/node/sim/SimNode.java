@@ -3,10 +3,10 @@ package dev.tao.node.sim;
 import dev.tao.client.async.Callback;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Stamped;
-import dev.tao.node.leader.Subscriber;
 import dev.tao.node.net.NodeSettings;
 import dev.tao.node.net.Roles;
 import dev.tao.node.net.Service;
+import dev.tao.node.role.Subscriber;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteWriter;
@@ -16,6 +16,7 @@ import dev.tao.sql.Node;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -78,6 +79,16 @@ public final class SimNode {
         return settings.role() == Node.Role.FOLLOWER;
     }
 
+    public boolean isFar() {
+        return address.startsWith(Network.FAR);
+    }
+
+    public Map<String, Long> counters() {
+        Map<String, Long> all = new TreeMap<>(roles.role().cache().counters());
+        all.putAll(roles.role().counters());
+        return all;
+    }
+
     public void crash() {
         if (!dead) {
             dead = true;
@@ -138,9 +149,9 @@ public final class SimNode {
 
     private <R> void answer(Call<R> call, Subscriber sender, Callback<R> callback) {
         if (call instanceof Call.Ping) {
-            callback.succeed(call.kind()
-                    .readReply()
-                    .apply(new ByteWriter().bool(roles.role().isReady()).reader()));
+            @SuppressWarnings("unchecked")
+            R pong = (R) service.pong();
+            callback.succeed(pong);
         } else if (call instanceof Call.Query query) {
             long arrivedNanos = cluster.scheduler.now();
             Callback<R> watched = callback.after(reply -> {
@@ -173,6 +184,7 @@ public final class SimNode {
         Long lostAt = cluster.databaseOf(shard).lostAtNanos(shard, reply.stamp());
         long claimedMs = query.minStamp() == Call.Query.LATEST ? 0 : Math.max(Stamped.FRESH_MS, reply.staleMs());
         if (lostAt != null
+                && !cluster.losesTrackOfHistory
                 && arrivedNanos - claimedMs * Scheduler.MS
                         > lostPushes.getOrDefault(List.of((long) shard, reply.stamp()), lostAt)) {
             throw new AssertionError("%s answered %s from history that was lost %d ms before, as at most %d ms stale"

@@ -10,9 +10,12 @@ import dev.tao.schema.read.Snapshot;
 import dev.tao.schema.shard.Half;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.LogPage;
+import dev.tao.sql.Custody;
+import dev.tao.sql.Freight;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.Node;
 import dev.tao.sql.Parcel;
+import dev.tao.sql.ShardElsewhere;
 import dev.tao.sql.Store;
 import dev.tao.sql.Survey;
 import dev.tao.sql.Transaction;
@@ -166,13 +169,12 @@ final class SimStore implements Store {
 
     @Override
     public CompletableFuture<Survey> survey() {
-        return monitor.run(() -> query(tables -> new Survey(
-                database.clockMicros(), List.copyOf(tables.shards.values()), tables.alive(database.clockMicros()))));
+        return monitor.run(() -> query(tables -> tables.survey(database.clockMicros())));
     }
 
     @Override
     public CompletableFuture<Void> heartbeat(Node node) {
-        laneByNode.put(node.id(), node.role() == Node.Role.FOLLOWER ? monitor : writer);
+        laneByNode.put(node.id(), node.role().commits() ? writer : monitor);
         return change(laneByNode.get(node.id()), tables -> tables.beat(node, database.clockMicros()));
     }
 
@@ -195,7 +197,10 @@ final class SimStore implements Store {
     @Override
     public CompletableFuture<Purged> purge(int shard, Key after, long upToVersion) {
         return scan(tables -> {
-            tables.position(shard); // throws unless the shard is served
+            if (tables.rowOf(shard).custody().state() != Custody.State.SERVING) {
+                throw ShardElsewhere.notServed(name(), shard);
+            }
+
             List<Half> window = tables.walk(Sieve.Source.TOMBSTONES, shard, after)
                     .limit(windowRows())
                     .toList();
@@ -231,7 +236,16 @@ final class SimStore implements Store {
     }
 
     @Override
+    public Freight freight() {
+        return new SimFreight(this);
+    }
+
+    @Override
     public void close() {}
+
+    SimDatabase database() {
+        return database;
+    }
 
     /** Far fewer than a real store looks at, so that small tables take several steps too. */
     int windowRows() {
@@ -290,7 +304,8 @@ final class SimStore implements Store {
         }));
     }
 
-    private <T> CompletableFuture<T> query(Function<SimTables, T> work) {
+    <T> CompletableFuture<T> query(Function<SimTables, T> work) {
+        database.queries++;
         var exchange = new Exchange<T>();
         exchange.toServer(() -> {
             try {

@@ -3,6 +3,7 @@ package dev.tao.node.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.schema.shard.Position;
+import dev.tao.sql.Freight;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.Store;
 import dev.tao.sql.testing.Batch;
@@ -18,7 +19,7 @@ class SimStoreTest extends StoreContract {
 
     @Override
     protected Store openStore() {
-        return runningEachCall(Store.class, connect("host"));
+        return runningEachCall(sim, Store.class, connect("host"));
     }
 
     @Test
@@ -41,14 +42,16 @@ class SimStoreTest extends StoreContract {
     }
 
     /** The contract blocks on futures, so each call runs the simulation until it is over. */
-    private <T> T runningEachCall(Class<T> type, T target) {
+    static <T> T runningEachCall(SimCluster sim, Class<T> type, T target) {
         return type.cast(Proxy.newProxyInstance(
                 type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
                     Object result = method.invoke(target, arguments);
                     if (result instanceof CompletableFuture<?> future) {
                         sim.scheduler.runUntil(future::isDone);
                     }
-                    return result instanceof Inspector inspector ? runningEachCall(Inspector.class, inspector) : result;
+                    return result instanceof Inspector inspector
+                            ? runningEachCall(sim, Inspector.class, inspector)
+                            : result instanceof Freight freight ? runningEachCall(sim, Freight.class, freight) : result;
                 }));
     }
 }

@@ -22,7 +22,9 @@ import dev.tao.sql.Mutations;
 import dev.tao.sql.Node;
 import dev.tao.sql.Parcel;
 import dev.tao.sql.Receipt;
+import dev.tao.sql.ShardElsewhere;
 import dev.tao.sql.ShardRow;
+import dev.tao.sql.Survey;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -44,11 +46,11 @@ public final class SimTables {
     private static final int PAGE_BYTES = 2 << 20;
     private static final int TRIM_STEP = 1000;
 
-    private record Kept(Receipt receipt, long expiresMicros) {}
+    record Kept(Receipt receipt, long expiresMicros) {}
 
     private record Beat(Node node, long seenMicros) {}
 
-    private record Logged(int shard, long stamp) {}
+    record Logged(int shard, long stamp) {}
 
     private final String name;
     private final int shardCount;
@@ -60,9 +62,13 @@ public final class SimTables {
     final NavigableMap<Parcel.Id, Parcel> outbox = new TreeMap<>(Comparator.comparingInt(Parcel.Id::shard)
             .thenComparingLong(Parcel.Id::stamp)
             .thenComparingLong(Parcel.Id::token));
-    private final NavigableMap<Logged, LogEntry> log =
+    final NavigableMap<Logged, LogEntry> log =
             new TreeMap<>(Comparator.comparingInt(Logged::shard).thenComparingLong(Logged::stamp));
-    private final Map<Receipt.Id, Kept> receipts = new HashMap<>();
+    final Map<Receipt.Id, Kept> receipts = new HashMap<>();
+
+    /** What the log entries of a leaving shard say of request ids. */
+    final Map<Logged, List<Receipt.Id>> loggedRequests = new HashMap<>();
+
     private final NavigableMap<Long, Beat> nodes = new TreeMap<>();
 
     Schema schema;
@@ -72,8 +78,9 @@ public final class SimTables {
         this.shardCount = shardCount;
     }
 
-    SimTables copy() {
-        var copy = new SimTables(name, shardCount);
+    SimTables copy(String as) {
+        var copy = new SimTables(as, shardCount);
+        copy.loggedRequests.putAll(loggedRequests);
         copy.schema = schema;
         copy.shards.putAll(shards);
         copy.objects.putAll(objects);
@@ -92,10 +99,26 @@ public final class SimTables {
     }
 
     public Position position(int shard) {
-        if (!shards.containsKey(shard)) {
-            throw TaoException.unavailable(name + " does not serve shard " + shard);
+        if (!serves(shard)) {
+            throw ShardElsewhere.notServed(name, shard);
         }
         return shards.get(shard).position();
+    }
+
+    ShardRow rowOf(int shard) {
+        return shards.containsKey(shard) ? shards.get(shard) : ShardRow.absent(shard);
+    }
+
+    boolean serves(int shard) {
+        return rowOf(shard).custody().serves();
+    }
+
+    Survey survey(long clockMicros) {
+        return Survey.of(
+                clockMicros,
+                shards.values(),
+                alive(clockMicros),
+                nodes.values().stream().mapToLong(Beat::seenMicros).max().orElse(0));
     }
 
     Row live(Key key) {
@@ -161,13 +184,15 @@ public final class SimTables {
     }
 
     LogPage readLog(int shard, long afterStamp, int entriesMax) {
-        return new LogPage(
-                position(shard),
-                firstOf(
-                        log.subMap(new Logged(shard, afterStamp), false, new Logged(shard, Long.MAX_VALUE), true)
-                                .values(),
-                        entriesMax,
-                        LogEntry::bytes));
+        return new LogPage(position(shard), entries(shard, afterStamp, entriesMax));
+    }
+
+    List<LogEntry> entries(int shard, long afterStamp, int entriesMax) {
+        return firstOf(
+                log.subMap(new Logged(shard, afterStamp), false, new Logged(shard, Long.MAX_VALUE), true)
+                        .values(),
+                entriesMax,
+                LogEntry::bytes);
     }
 
     List<Parcel> readOutbox(Parcel.Id after, int limit) {
@@ -209,8 +234,8 @@ public final class SimTables {
         schema = offered.version() > schema.version() ? offered : schema;
     }
 
-    void apply(Mutations mutations, long clockMicros) {
-        mutations.rows().forEach((key, row) -> {
+    void write(Map<Key, Row> rows, Map<Key, Long> totals) {
+        rows.forEach((key, row) -> {
             Map<Key, Row> table = key.isEdge() ? edges : objects;
             if (row.deleted()) {
                 table.remove(key);
@@ -219,7 +244,15 @@ public final class SimTables {
                 table.put(key, row);
             }
         });
-        mutations.counts().forEach((list, total) -> counts.compute(list, (same, old) -> total == 0 ? null : total));
+        totals.forEach((list, total) -> counts.compute(list, (same, old) -> total == 0 ? null : total));
+    }
+
+    void append(LogEntry entry) {
+        log.put(new Logged(entry.shard(), entry.position().stamp()), entry);
+    }
+
+    void apply(Mutations mutations, long clockMicros) {
+        write(mutations.rows(), mutations.counts());
         mutations.parcels().forEach(parcel -> outbox.put(parcel.id(), parcel));
         mutations.delivered().forEach(outbox::remove);
         mutations
@@ -231,11 +264,21 @@ public final class SimTables {
                                 clockMicros
                                         + TimeUnit.MICROSECONDS.convert(
                                                 receipt.id().request().keptFor()))));
+        for (LogEntry entry : mutations.log()) {
+            append(entry);
+            if (rowOf(entry.shard()).custody().isDeparting()) {
+                loggedRequests.put(
+                        new Logged(entry.shard(), entry.position().stamp()),
+                        mutations.receipts().stream()
+                                .map(Receipt::id)
+                                .filter(id -> id.shard() == entry.shard())
+                                .toList());
+            }
+        }
         mutations
-                .log()
-                .forEach(entry ->
-                        log.put(new Logged(entry.shard(), entry.position().stamp()), entry));
-        mutations.shards().forEach(row -> shards.put(row.shard(), row));
+                .shards()
+                .forEach(row ->
+                        shards.put(row.shard(), row.with(rowOf(row.shard()).custody())));
     }
 
     /** Returns whether there may be more. */

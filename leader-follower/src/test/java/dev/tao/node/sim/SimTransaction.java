@@ -25,16 +25,18 @@ import java.util.stream.Stream;
 final class SimTransaction implements Transaction {
     final List<Mutations> written = new ArrayList<>();
     final List<Schema> kept = new ArrayList<>();
-    private final SimTables tables;
+
+    /** What a step of a move does to the tables. */
+    final List<Runnable> edits = new ArrayList<>();
+
+    final SimTables tables;
     private final long clockMicros;
     private final Map<Integer, ShardRow> shards = new TreeMap<>();
 
     SimTransaction(SimTables tables, long clockMicros, Collection<Integer> locked) {
         this.tables = tables;
         this.clockMicros = clockMicros;
-        locked.stream()
-                .filter(tables.shards::containsKey)
-                .forEach(shard -> shards.put(shard, tables.shards.get(shard)));
+        locked.stream().filter(tables::serves).forEach(shard -> shards.put(shard, tables.shards.get(shard)));
     }
 
     @Override

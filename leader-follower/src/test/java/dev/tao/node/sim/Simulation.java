@@ -1,8 +1,11 @@
 package dev.tao.node.sim;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tao.client.Admin;
 import dev.tao.client.Job;
 import dev.tao.client.Tao;
-import dev.tao.client.wire.Call;
+import dev.tao.client.wire.NodeStats;
 import dev.tao.loadtest.history.Checker;
 import dev.tao.loadtest.history.Traffic;
 import dev.tao.loadtest.history.Verdict;
@@ -16,6 +19,7 @@ import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
 
 /** One run: a cluster of a random shape under random traffic and faults, which must stay right and then converge. */
 public final class Simulation {
@@ -42,8 +46,12 @@ public final class Simulation {
     private final Map<String, Tao> clients = new TreeMap<>();
     private final List<Era> eras = new ArrayList<>();
     private final Map<String, Long> counts = new TreeMap<>();
+    private boolean recoveredShards;
     private final Nemesis nemesis;
     private final Operator operator;
+
+    /** For each process, how often it had found history lost when the latest restore was made. */
+    private Map<SimNode, Long> lossesSeenBefore = Map.of();
 
     private Simulation(long seed) {
         var shape = new SplittableRandom(~seed);
@@ -65,13 +73,24 @@ public final class Simulation {
                             random.nextInt(4) > 0)
                     .address);
         }
+        if (random.nextInt(4) == 0) {
+            sim.addReplicas();
+            for (int i = random.nextInt(3); i > 0; i--) {
+                sim.startLeader(Network.FAR + "leader-" + i, anyOf(CACHE_BYTES));
+            }
+            for (int i = 1 + random.nextInt(2); i > 0; i--) {
+                followers.add(sim.startFollower(Network.FAR + "follower-" + i, "a", anyOf(CACHE_BYTES), true).address);
+            }
+        }
         followers.forEach(follower -> clients.put(
-                "client-of-" + follower,
-                sim.client("client-of-" + follower, List.of(follower), Duration.ofMillis(anyOf(DEADLINES_MS)))));
+                follower + "-client",
+                sim.client(follower + "-client", List.of(follower), Duration.ofMillis(anyOf(DEADLINES_MS)))));
         nemesis = new Nemesis(sim, List.copyOf(clients.keySet()), () -> {
             closeEra();
             openEra();
+            lossesSeenBefore = lossesSeen();
         });
+        sim.losesTrackOfHistory = nemesis.may(Nemesis.Fault.RESTORE) && nemesis.may(Nemesis.Fault.MOVE);
     }
 
     /** Throws, with the seed and the faults, if anything went wrong. */
@@ -105,7 +124,7 @@ public final class Simulation {
         recover(probe, () -> !evolves || operator.isSchemaSettled());
         sim.await(currentEra().traffic().sweep());
         closeEra();
-        checkInside();
+        checkInside(probe);
         counts.put("inverses_filled", evolves ? 1L : 0L);
         if (random.nextInt(6) == 0) {
             Outage.survive(sim, probe);
@@ -117,6 +136,15 @@ public final class Simulation {
             throw new AssertionError(error.toString());
         }));
         counts.putAll(sim.counters());
+        counts.put("shards_recovered", recoveredShards ? 1L : 0L);
+        counts.put("restores_beside_moves", sim.losesTrackOfHistory ? eras.size() - 1L : 0L);
+        // A copy can differ from its source only if something changed that behind the log.
+        if (!sim.losesTrackOfHistory) {
+            assertThat(sim.databases)
+                    .allSatisfy(database -> assertThat(database.mendedInVerifying)
+                            .as("rows that a move's copy lacked")
+                            .isZero());
+        }
         counts.put("faults", (long) nemesis.story().size());
         counts.put("restores", eras.size() - 1L);
         counts.put(
@@ -132,7 +160,7 @@ public final class Simulation {
         Job job = operator.beginPurge(probe);
         suffer(FAULTS_MS / 5);
         recover(probe, () -> true);
-        checkInside();
+        checkInside(probe);
         counts.put(
                 "tombstones_purged",
                 sim.await(probe.jobAsync(job.id()))
@@ -162,30 +190,52 @@ public final class Simulation {
     }
 
     private void recover(Tao probe, BooleanSupplier operatorIsDone) {
+        if (nemesis.may(Nemesis.Fault.MOVE)) {
+            // An order may still be on its way.
+            sim.scheduler.runFor(1000);
+            recoveredShards |= operator.settleShards();
+        }
         Outage.writeToEveryShard(sim, probe).forEach(sim::await);
         sim.scheduler.runUntil(
                 () -> eras.stream().allMatch(era -> era.traffic().outstanding() == 0) && operatorIsDone.getAsBoolean());
-        sim.scheduler.runUntil(operator::hasNoJobs);
-        // A write whose client gave up may still be waiting somewhere.
-        do {
-            sim.scheduler.runUntil(() -> Convergence.outboxesAreEmpty(sim));
-            sim.scheduler.runFor(1500);
-        } while (!Convergence.outboxesAreEmpty(sim));
+        awaitQuiet();
     }
 
-    private void checkInside() {
+    private void awaitQuiet() {
+        BooleanSupplier quiet =
+                () -> operator.hasNoJobs() && Convergence.outboxesAreEmpty(sim) && sim.shardsAreSettled();
+        // A write whose client gave up may still be waiting somewhere.
+        do {
+            sim.scheduler.runUntil(quiet);
+            sim.scheduler.runFor(1500);
+        } while (!quiet.getAsBoolean());
+    }
+
+    private void checkInside(Tao probe) {
         if (eras.size() > 1) {
-            repairInverses();
+            resendIfNobodySaw(probe);
         }
         Convergence.checkTables(sim);
         Convergence.checkCaches(sim);
     }
 
-    private void repairInverses() {
-        for (int shard = 0; shard < sim.cluster.shardCount(); shard++) {
-            sim.await(sim.node(followers.get(0)).ask(new Call.Check(Call.Check.Part.INVERSES, shard, true)));
+    /** If a node that saw the latest loss is still running, the halves must have come to agree with no operator. */
+    private void resendIfNobodySaw(Tao probe) {
+        boolean seen = lossesSeen().entrySet().stream()
+                .anyMatch(node -> node.getValue() > lossesSeenBefore.getOrDefault(node.getKey(), 0L));
+        counts.put("losses_mended_unasked", seen ? 1L : 0L);
+        if (!Convergence.halvesAgree(sim) && (!seen || recoveredShards)) {
+            sim.await(probe.callAsync(Admin.resendHalves()));
+            awaitQuiet();
+            counts.put("losses_mended_on_request", 1L);
         }
-        sim.scheduler.runFor(1500);
+    }
+
+    private Map<SimNode, Long> lossesSeen() {
+        return sim.nodes().stream()
+                .filter(node -> !node.isFar())
+                .collect(Collectors.toMap(
+                        node -> node, node -> node.counters().getOrDefault(NodeStats.LOST_HISTORIES, 0L)));
     }
 
     private void openEra() {
@@ -206,12 +256,15 @@ public final class Simulation {
 
     private void closeEra() {
         Verdict verdict = currentEra().checker().verdict();
-        if (verdict.violations() > 0) {
+        if (verdict.violations() > 0 && !sim.losesTrackOfHistory) {
             throw new AssertionError(verdict.violations() + " violations, the first of them in "
                     + verdict.examples().get(0));
         }
         if (verdict.cursorsExpired() > 0 && !nemesis.may(Nemesis.Fault.TRIM) && !nemesis.may(Nemesis.Fault.RESTORE)) {
             throw new AssertionError("a cursor of the change feed expired, though no log was trimmed or lost");
+        }
+        if (sim.losesTrackOfHistory) {
+            return;
         }
         Map.of(
                         "queries_checked",

@@ -40,7 +40,11 @@ class SimulationTest {
             "erasures",
             "inverses_filled",
             "tombstones_purged",
-            "outages");
+            "outages",
+            NodeStats.MOVES,
+            NodeStats.FORWARDED_READS,
+            "restores_beside_moves",
+            "losses_mended_unasked");
 
     @Test
     @Timeout(value = 1, unit = TimeUnit.DAYS)
@@ -66,7 +70,15 @@ class SimulationTest {
         }));
 
         System.out.printf("%d seeds from %d are clean; digest %016x%n", SEEDS, FIRST_SEED, digest);
-        Stream.concat(Stream.of("reads_checked", "reads_exact", "writes_acknowledged", "faults"), RARE_PATHS.stream())
+        Stream.concat(
+                        Stream.of(
+                                "reads_checked",
+                                "reads_exact",
+                                "writes_acknowledged",
+                                "faults",
+                                "shards_recovered",
+                                "losses_mended_on_request"),
+                        RARE_PATHS.stream())
                 .forEach(name -> System.out.printf(
                         "  %-20s %,12d in %,d seeds%n",
                         name, totals.getOrDefault(name, 0L), seedsThatReached.getOrDefault(name, 0)));

@@ -1,11 +1,13 @@
 package dev.tao.node.story;
 
+import dev.tao.schema.Cluster;
 import dev.tao.schema.Schema;
 import dev.tao.schema.read.Read;
 import dev.tao.schema.read.Snapshot;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.LogPage;
 import dev.tao.sql.Databases;
+import dev.tao.sql.Freight;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.Node;
 import dev.tao.sql.Parcel;
@@ -31,13 +33,15 @@ class InlineStore implements Store {
     }
 
     static Databases wrap(Databases databases, UnaryOperator<Store> wrapper) {
-        List<Store> stores = databases.stores().stream().map(wrapper).toList();
+        return wrap(databases, databases.cluster(), wrapper);
+    }
+
+    static Databases wrap(Databases databases, Cluster cluster, UnaryOperator<Store> wrapper) {
         return new Databases(
-                databases.cluster(),
-                stores,
-                databases.storeByShard().stream()
-                        .map(store -> stores.get(databases.stores().indexOf(store)))
-                        .toList());
+                cluster,
+                databases.stores().stream().map(wrapper).toList(),
+                databases.stores().stream().map(store -> store.survey().join()).toList(),
+                null);
     }
 
     @Override
@@ -107,10 +111,12 @@ class InlineStore implements Store {
 
     @Override
     public Inspector inspector() {
-        return (Inspector) Proxy.newProxyInstance(
-                Inspector.class.getClassLoader(),
-                new Class<?>[] {Inspector.class},
-                (proxy, method, arguments) -> done((CompletableFuture<?>) method.invoke(real.inspector(), arguments)));
+        return inline(Inspector.class, real.inspector());
+    }
+
+    @Override
+    public Freight freight() {
+        return inline(Freight.class, real.freight());
     }
 
     @Override
@@ -124,5 +130,12 @@ class InlineStore implements Store {
         } catch (CompletionException e) {
             return CompletableFuture.failedFuture(e.getCause());
         }
+    }
+
+    private static <T> T inline(Class<T> type, T real) {
+        return type.cast(Proxy.newProxyInstance(
+                type.getClassLoader(),
+                new Class<?>[] {type},
+                (proxy, method, arguments) -> done((CompletableFuture<?>) method.invoke(real, arguments))));
     }
 }

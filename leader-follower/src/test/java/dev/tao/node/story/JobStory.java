@@ -15,6 +15,7 @@ import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.write.Outcome;
 import dev.tao.schema.write.Write;
+import dev.tao.sql.Custody;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -83,6 +84,47 @@ public abstract class JobStory extends Story {
 
     private static boolean writes(GroupCommit batch, Predicate<Write> wanted) {
         return batch.writes().stream().map(Call.Apply::change).anyMatch(wanted);
+    }
+
+    protected boolean orderMove(int shard, String to) {
+        return cluster.await(follower.send(new Call.Move(shard, to, 0)));
+    }
+
+    protected void move(int shard, String to) {
+        assertThat(orderMove(shard, to)).isTrue();
+        awaitHome(shard, to);
+    }
+
+    /** Runs until a shard is in one database alone. At no moment may two serve it. */
+    protected void awaitHome(int shard, String database) {
+        cluster.runUntil(() -> isOnlyIn(shard, database));
+    }
+
+    protected boolean isOnlyIn(int shard, String database) {
+        List<Custody.State> states = statesOf(shard);
+        assertThat(states)
+                .filteredOn(List.of(Custody.State.SERVING, Custody.State.LEAVING)::contains)
+                .hasSizeLessThan(2);
+        return states.equals(
+                database.equals("db1")
+                        ? List.of(Custody.State.SERVING, Custody.State.GONE)
+                        : List.of(Custody.State.GONE, Custody.State.SERVING));
+    }
+
+    /** In db1 and in db2. */
+    protected List<Custody.State> statesOf(int shard) {
+        return cluster.whereabouts(shard).copies().stream()
+                .map(copy -> copy.custody().state())
+                .toList();
+    }
+
+    /** Runs a move until its copy in db2 is in a state, and holds its next step back. */
+    protected Tap<String>.Hold runMoveUntil(int shard, Custody.State copy) {
+        var caught = new AtomicBoolean();
+        var hold =
+                leader.moveSteps.holdNext(step -> statesOf(shard).get(1) == copy && caught.compareAndSet(false, true));
+        cluster.runUntil(caught::get);
+        return hold;
     }
 
     /** What {@code tao check} finds. */

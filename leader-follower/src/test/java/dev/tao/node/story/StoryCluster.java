@@ -10,6 +10,7 @@ import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
+import dev.tao.sql.Whereabouts;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -96,7 +97,7 @@ public final class StoryCluster {
     /** An edge's live row or tombstone in the database; null if it has neither. */
     public Row stored(long id1, String atype, long id2) {
         Key key = edge(id1, atype, id2);
-        Store store = databases.storeOf(databases.cluster().shardOf(id1));
+        Store store = storeOf(databases.cluster().shardOf(id1));
         return store.inspector().rows(List.of(key)).join().get(key);
     }
 
@@ -107,11 +108,21 @@ public final class StoryCluster {
     }
 
     public LogPage log(int shard, long afterStamp) {
-        return databases.storeOf(shard).readLog(shard, afterStamp).join();
+        return storeOf(shard).readLog(shard, afterStamp).join();
     }
 
     public Position head(int shard) {
         return log(shard, Long.MAX_VALUE).head();
+    }
+
+    /** A shard's copies as the databases have them now. */
+    public Whereabouts whereabouts(int shard) {
+        databases.stores().forEach(store -> databases.survey(store).join());
+        return databases.whereabouts(shard);
+    }
+
+    private Store storeOf(int shard) {
+        return whereabouts(shard).holder().orElseThrow().store();
     }
 
     private StoryFollower addFollower(boolean standsIn) {
@@ -120,7 +131,8 @@ public final class StoryCluster {
 
     private Node nextNode(Node.Role role) {
         nodes++;
-        return new Node(nodes, role, "node-" + nodes, "", nodes);
+        return new Node(
+                nodes, role, "node-" + nodes, "", nodes, "", databases.stores().size());
     }
 
     private <N extends StoryNode> N start(N node) {

@@ -18,7 +18,7 @@ public final class StoryFollower extends StoryNode {
             Scheduler scheduler, Databases databases, Node self, Function<String, StoryNode> nodeAt, boolean standsIn) {
         super(scheduler, databases, self, nodeAt);
         Databases inline = InlineStore.wrap(this.databases, store -> new InlineStore(reached(store)));
-        var asLeader = new Node(ownerId(), Node.Role.STAND_IN, self.address(), "", self.startedMicros());
+        var asLeader = self.as(Node.Role.STAND_IN, ownerId());
         standIn = standsIn
                 ? new Leader(asLeader, inline, StoryCluster.CACHE_BYTES, loop, new Random(asLeader.id()), this::dial)
                 : null;

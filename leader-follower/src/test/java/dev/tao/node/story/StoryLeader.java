@@ -10,6 +10,7 @@ import dev.tao.schema.TaoException;
 import dev.tao.schema.read.Read;
 import dev.tao.schema.read.Snapshot;
 import dev.tao.sql.Databases;
+import dev.tao.sql.Freight;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
 import dev.tao.sql.Transaction;
@@ -36,6 +37,9 @@ public final class StoryLeader extends StoryNode {
     /** Takeovers, before their transaction begins. */
     public final Tap<Takeover> takeovers;
 
+    /** The steps of moves, by the name of the method, before they run. */
+    public final Tap<String> moveSteps;
+
     private final Leader leader;
     private boolean rollBackNext;
     private LongUnaryOperator clock = LongUnaryOperator.identity();
@@ -43,6 +47,7 @@ public final class StoryLeader extends StoryNode {
     StoryLeader(Scheduler scheduler, Databases databases, Node self, Function<String, StoryNode> nodeAt) {
         super(scheduler, databases, self, nodeAt);
         takeovers = new Tap<>(scheduler);
+        moveSteps = new Tap<>(scheduler);
         queries = new Tap<>(scheduler);
         queryReplies = new Tap<>(scheduler);
         commits = new Tap<>(scheduler);
@@ -105,6 +110,21 @@ public final class StoryLeader extends StoryNode {
                             batch,
                             () -> super.transact(shards, skipLocked, open -> run(body, open)))
                     : super.transact(shards, skipLocked, body);
+        }
+
+        @Override
+        public Freight freight() {
+            Freight real = super.freight();
+            return (Freight) Proxy.newProxyInstance(
+                    Freight.class.getClassLoader(),
+                    new Class<?>[] {Freight.class},
+                    (proxy, method, arguments) -> between(moveSteps, new Tap<>(scheduler), method.getName(), () -> {
+                        try {
+                            return (CompletableFuture<?>) method.invoke(real, arguments);
+                        } catch (ReflectiveOperationException e) {
+                            throw new LinkageError(method.getName(), e);
+                        }
+                    }));
         }
 
         private <T> T run(Function<Transaction, T> body, Transaction real) {

@@ -58,7 +58,7 @@ public abstract class StoryNode {
     StoryNode(Scheduler scheduler, Databases databases, Node self, Function<String, StoryNode> nodeAt) {
         this.scheduler = scheduler;
         this.loop = scheduler.newLoop();
-        this.databases = new Databases(databases.cluster().copy(), databases.stores(), databases.storeByShard());
+        this.databases = InlineStore.wrap(databases, databases.cluster().copy(), store -> store);
         this.self = self;
         this.nodeAt = nodeAt;
         this.pushes = new Tap<>(scheduler);

@@ -20,12 +20,14 @@ record ChaosReport(
         int seconds,
         Verdict history,
         Map<String, Integer> faultsByKind,
+        int moves,
+        int restores,
         Duration longestWritePause,
         Duration recovery,
         Violations others) {
 
     long violations() {
-        // Nothing here trims or loses a log, so no cursor of the change feed may expire.
+        // Nothing trims or loses a log during a checked history, so no cursor of the change feed may expire.
         return history.violations() + history.cursorsExpired() + others.count();
     }
 
@@ -44,6 +46,8 @@ record ChaosReport(
                 .put("queries_checked", history.queriesChecked())
                 .put("changes_checked", history.changesChecked())
                 .put("erasures", history.erasures())
+                .put("moves", moves)
+                .put("restores", restores)
                 .put("longest_write_pause_ms", longestWritePause.toMillis())
                 .put("recovery_ms", recovery.toMillis())
                 .put("faults", faults());
@@ -78,8 +82,10 @@ record ChaosReport(
                 history.erasures());
         out.printf(
                 Locale.ROOT,
-                "Faults: %,d, and then %.1f s of waiting for quiet%n",
+                "Faults: %,d, with %,d moves and %,d restores; quiet came within %.1f s%n",
                 faults(),
+                moves,
+                restores,
                 recovery.toMillis() / 1e3);
         faultsByKind.forEach((kind, count) -> out.printf(Locale.ROOT, "%7d %s%n", count, kind));
         out.printf(Locale.ROOT, "Violations: %,d%n", violations());

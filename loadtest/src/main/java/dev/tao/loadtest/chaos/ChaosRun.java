@@ -11,6 +11,7 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -18,16 +19,25 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** One run: start the cluster, load it under faults, heal it, and check what is left. */
+/** One run: start the cluster, and then in spells load it under faults, heal it, check what is left, and restore a database. */
 final class ChaosRun {
     private static final long TICK_MS = 50;
     private static final long PROGRESS_MS = 10_000;
+    private static final long SPELL_MS_MAX = 300_000;
+
+    /** Each spell has ids of its own, beginning on shard 0. */
+    private static final long SPELL_IDS = 64L * Rig.SHARDS;
+
     private static final Pattern CHECK_TOTAL = Pattern.compile("Found (\\d+) wrong");
 
     private final Lab lab;
     private final Rig rig;
     private final Violations violations;
     private final Recovery recovery;
+    private Verdict history = Verdict.NONE;
+    private Duration writePause = Duration.ZERO;
+    private Duration recoveredIn = Duration.ZERO;
+    private int restores;
 
     ChaosRun(Lab lab, Rig rig, Violations violations) {
         this.lab = lab;
@@ -37,31 +47,58 @@ final class ChaosRun {
     }
 
     ChaosReport run(long seed, int seconds, CheckedLoad.Pace pace) throws IOException, InterruptedException {
-        say("seed " + seed + "; starting two databases, two leaders and three followers");
+        say("seed " + seed + "; starting two regions, with four servers, three leaders and three followers");
         rig.start(Traffic.SCHEMA);
         awaitStart(recovery::everyProcessIsReady, recovery::statusIsClean);
-        var nemesis = new Nemesis(new Schedule(Faults.of(rig), seed), this::say);
-        List<String> followers = rig.followers().stream()
-                .map(node -> rig.linkInto(node).address())
-                .toList();
-        Verdict verdict;
-        Duration writePause;
-        Duration recoveredIn;
-        try (var load = new CheckedLoad(followers, pace, seed)) {
-            awaitStart(() -> Recovery.everyShardTakesWrites(load.clients()));
-            load.start();
-            // Cold JVMs are a fault of their own, so the others wait for a second's worth of writes.
-            awaitStart(() -> load.verdict().writesAcknowledged() < pace.writes()
-                    ? Optional.of("too few writes succeed")
-                    : Optional.empty());
-            say("loading it under faults for " + seconds + " s");
-            loadUnderFaults(load, nemesis, TimeUnit.SECONDS.toMillis(seconds));
-            recoveredIn = healAndCheck(load, nemesis);
-            verdict = load.verdict();
-            writePause = load.longestWritePause();
+        var moves = new Moves(rig);
+        var nemesis = new Nemesis(new Schedule(Faults.of(rig, moves), seed), this::say);
+        long lengthMs = TimeUnit.SECONDS.toMillis(seconds);
+        boolean whole = true;
+        for (long fromMs = 0; whole && fromMs < lengthMs; fromMs += SPELL_MS_MAX) {
+            long firstId = (1 + fromMs / SPELL_MS_MAX) * SPELL_IDS;
+            List<String> followers = rig.followers().stream()
+                    .map(node -> rig.linkInto(node).address())
+                    .toList();
+            try (var load = new CheckedLoad(followers, pace, seed + fromMs, firstId)) {
+                warmUp(load, pace);
+                loadUnderFaults(load, nemesis, fromMs, Math.min(lengthMs, fromMs + SPELL_MS_MAX));
+                whole = healAndCheck(load, nemesis);
+                history = history.plus(load.verdict());
+                writePause = Collections.max(List.of(writePause, load.longestWritePause()));
+            }
+            whole = whole && restore(firstId);
         }
         rig.stop();
-        return new ChaosReport(seed, seconds, verdict, nemesis.countByKind(), writePause, recoveredIn, violations);
+        return new ChaosReport(
+                seed,
+                seconds,
+                history,
+                nemesis.countByKind(),
+                moves.begun(),
+                restores,
+                writePause,
+                recoveredIn,
+                violations);
+    }
+
+    /** Cold JVMs are a fault of their own, so the others wait for a second's worth of writes. */
+    private void warmUp(CheckedLoad load, CheckedLoad.Pace pace) throws IOException, InterruptedException {
+        awaitStart(() -> Recovery.everyShardTakesWrites(load.clients()));
+        load.start();
+        awaitStart(() -> load.verdict().writesAcknowledged() < pace.writes()
+                ? Optional.of("too few writes succeed")
+                : Optional.empty());
+    }
+
+    private boolean restore(long firstId) throws IOException, InterruptedException {
+        say("restoring a database and its replica from a backup");
+        restores++;
+        Optional<String> amiss = new RestoreDrill(rig, recovery, firstId).run();
+        amiss.ifPresent(what -> violations.add("around a restore, " + what));
+        if (amiss.isEmpty()) {
+            taoCheck();
+        }
+        return amiss.isEmpty();
     }
 
     private void awaitStart(Recovery.Probe... probes) throws IOException, InterruptedException {
@@ -71,16 +108,17 @@ final class ChaosRun {
         }
     }
 
-    private void loadUnderFaults(CheckedLoad load, Nemesis nemesis, long lengthMs)
+    private void loadUnderFaults(CheckedLoad load, Nemesis nemesis, long fromMs, long toMs)
             throws IOException, InterruptedException {
+        say("loading it under faults for " + (toMs - fromMs) / 1000 + " s");
         long start = System.nanoTime();
-        long progressAtMs = PROGRESS_MS;
-        for (long nowMs = 0; nowMs < lengthMs; nowMs = since(start).toMillis()) {
+        long progressAtMs = fromMs + PROGRESS_MS;
+        for (long nowMs = fromMs; nowMs < toMs; nowMs = fromMs + since(start).toMillis()) {
             nemesis.advanceTo(nowMs);
             rig.supervise();
             if (nowMs >= progressAtMs) {
                 progressAtMs = nowMs + PROGRESS_MS;
-                Verdict soFar = load.verdict();
+                Verdict soFar = history.plus(load.verdict());
                 say(String.format(
                         Locale.ROOT,
                         "%,d reads checked, %,d writes acknowledged, %,d violations",
@@ -90,12 +128,12 @@ final class ChaosRun {
             }
             Thread.sleep(TICK_MS);
         }
-        nemesis.advanceTo(lengthMs);
+        nemesis.advanceTo(toMs);
         load.stop();
     }
 
-    /** Returns how long the cluster took to be whole and quiet. */
-    private Duration healAndCheck(CheckedLoad load, Nemesis nemesis) throws IOException, InterruptedException {
+    /** Returns whether the cluster became whole again. */
+    private boolean healAndCheck(CheckedLoad load, Nemesis nemesis) throws IOException, InterruptedException {
         say("healing, and waiting for quiet");
         nemesis.healAll();
         long start = System.nanoTime();
@@ -105,8 +143,9 @@ final class ChaosRun {
                         .filter(left -> left > 0)
                         .map(left -> left + " operations have not settled: " + load.describeOutstanding()),
                 () -> Recovery.everyShardTakesWrites(load.clients()),
-                recovery::statusIsClean);
-        Duration recoveredIn = since(start);
+                recovery::statusIsClean,
+                recovery::replicasHaveCaughtUp);
+        recoveredIn = Collections.max(List.of(recoveredIn, since(start)));
         if (amiss.isEmpty()) {
             say("reading everything back, and running tao check");
             amiss = recovery.await(() -> {
@@ -119,7 +158,7 @@ final class ChaosRun {
         } else {
             taoCheck();
         }
-        return recoveredIn;
+        return amiss.isEmpty();
     }
 
     private void taoCheck() throws IOException, InterruptedException {

@@ -21,8 +21,10 @@ final class CheckedLoad implements AutoCloseable {
     /** Shorter than many faults, so that writes end with unknown outcomes. */
     private static final Duration DEADLINE = Duration.ofSeconds(3);
 
-    /** Few enough ids that reads and writes meet, and too many for the tiny caches. */
-    private static final Traffic.Shape SHAPE = new Traffic.Shape(1, 64, 6);
+    /** Few enough that reads and writes meet, and too many for the tiny caches. */
+    private static final int IDS = 64;
+
+    private static final int FAN_OUT = 6;
 
     private static final long READ_TICK_MS = 10;
 
@@ -59,12 +61,18 @@ final class CheckedLoad implements AutoCloseable {
     private long acknowledgedAtNanos;
 
     /** Connects a client for each follower, with that one's tier as its home. */
-    CheckedLoad(List<String> followers, Pace pace, long seed) {
+    CheckedLoad(List<String> followers, Pace pace, long seed, long firstId) {
         loop.vertx().exceptionHandler(crash::complete);
         try (Admin admin = Admin.connect(followers.get(0))) {
             followers.forEach(follower -> clients.add(Tao.connect(List.of(follower), DEADLINE)));
             checker = new Checker(admin.cluster());
-            traffic = new Traffic(admin.cluster(), clients, loop, new SplittableRandom(seed), checker, SHAPE);
+            traffic = new Traffic(
+                    admin.cluster(),
+                    clients,
+                    loop,
+                    new SplittableRandom(seed),
+                    checker,
+                    new Traffic.Shape(firstId, IDS, FAN_OUT));
         } catch (RuntimeException e) {
             close();
             throw e;

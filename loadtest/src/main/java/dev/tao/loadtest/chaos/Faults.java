@@ -14,7 +14,12 @@ final class Faults {
 
     private Faults() {}
 
-    static List<Fault.Kind> of(Rig rig) {
+    static List<Fault.Kind> of(Rig rig, Moves moves) {
+        // Dealt twice, since it takes another fault to make one hard.
+        var move = new Fault.Kind("move_shard", random -> {
+            int shard = random.nextInt(Rig.SHARDS);
+            return new Fault("move shard " + shard, List.of(), () -> moves.order(shard), () -> {});
+        });
         return List.of(
                 new Fault.Kind("kill_leader", random -> kill(any(rig.leaders(), random))),
                 new Fault.Kind("kill_follower", random -> kill(any(rig.followers(), random))),
@@ -36,7 +41,17 @@ final class Faults {
                                 anyLink(rig, random),
                                 TcpProxy::stallHalf,
                                 random)),
-                new Fault.Kind("delay_link", random -> delay(anyLink(rig, random), random)));
+                new Fault.Kind("delay_link", random -> delay(anyLink(rig, random), random)),
+                new Fault.Kind("stall_replication", random -> blackHole(any(rig.replicationLinks(), random), random)),
+                new Fault.Kind(
+                        "cut_regions",
+                        random -> Fault.together(
+                                "cut the west off from the primary databases",
+                                rig.linksBetweenRegions().stream()
+                                        .map(link -> blackHole(link, random))
+                                        .toList())),
+                move,
+                move);
     }
 
     private static Fault kill(Supervised process) {

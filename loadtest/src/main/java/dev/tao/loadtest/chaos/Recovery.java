@@ -5,6 +5,8 @@ import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.client.async.Futures;
 import dev.tao.client.wire.ClusterStatus;
+import dev.tao.client.wire.NodeStats;
+import dev.tao.client.wire.Stamped;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Scratch;
 import dev.tao.schema.TaoException;
@@ -52,7 +54,7 @@ final class Recovery {
         return Optional.empty();
     }
 
-    /** Each node is listed once and no other, every leader has shards, and the outboxes are empty. */
+    /** Each node is listed once and no other, every leader has shards, no shard is moving, and the outboxes are empty. */
     Optional<String> statusIsClean() {
         ClusterStatus status;
         try (Admin admin = Admin.connect(rig.anyFollower())) {
@@ -62,6 +64,9 @@ final class Recovery {
             if (!database.failure().isEmpty() || database.leaderless() > 0 || database.pendingInverses() > 0) {
                 return Optional.of("a database is not at rest: " + database);
             }
+        }
+        if (!status.moves().isEmpty() || !status.problems().isEmpty()) {
+            return Optional.of("some shards are not at rest: " + status.moves() + status.problems());
         }
         List<String> listed = status.nodes().stream()
                 .map(ClusterStatus.Member::address)
@@ -76,6 +81,18 @@ final class Recovery {
         return listed.equals(running) && !idleLeader
                 ? Optional.empty()
                 : Optional.of("the nodes are " + status.nodes());
+    }
+
+    Optional<String> replicasHaveCaughtUp() {
+        for (Supervised leader : rig.leaders()) {
+            try (Admin admin = Admin.connect(rig.linkInto(leader).address())) {
+                long lagMs = admin.stats().get(NodeStats.REPLICA_LAG_MS);
+                if (lagMs > Stamped.FRESH_MS) {
+                    return Optional.of("a replica is " + lagMs + " ms behind");
+                }
+            }
+        }
+        return Optional.empty();
     }
 
     /** Writes to each shard from each client, in a type that the checker does not watch. */

@@ -10,6 +10,7 @@ import dev.tao.loadtest.servers.TcpProxy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -17,28 +18,19 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * Two databases, two leaders and three followers in two tiers. Each node has a proxy to each database, and advertises
+ * A primary region of two databases, two leaders and two followers, and a second one of two replicas, a leader and a follower. Each node has a proxy to each server, and advertises
  * a proxy that stands before it, so every byte between two processes passes a {@link Link}.
  */
 final class Rig implements AutoCloseable {
     static final int SHARDS = 16;
 
     private static final String NODE_READY = " is ready: ";
+    private static final String PRIMARY_REGION = "--region=east";
+    private static final String REPLICA_REGION = "--region=west";
     private static final String CACHE = "--cache-size=32m";
 
     /** Less than the load's keys take, so that entries are evicted and filled all the time. */
     private static final String TINY_CACHE = "--cache-size=48k";
-
-    private static final List<String> DATABASE_SETTINGS = List.of(
-            "--innodb-flush-log-at-trx-commit=1",
-            "--innodb-buffer-pool-size=256M",
-            "--innodb-log-file-size=32M",
-            "--skip-log-bin",
-            "--performance-schema=OFF",
-            "--max-connections=1000",
-            // Or a server would ban loopback for the handshakes that the proxies break.
-            "--max-connect-errors=1000000000",
-            "--skip-name-resolve");
 
     private final Lab lab;
     private final TaoProgram tao;
@@ -47,8 +39,16 @@ final class Rig implements AutoCloseable {
     private final List<Supervised> leaders = new ArrayList<>();
     private final List<Supervised> followers = new ArrayList<>();
     private final List<MysqlServer> servers = new ArrayList<>();
+    private final List<MysqlServer> replicas = new ArrayList<>();
+    private final List<Link> replication = new ArrayList<>();
+    private final List<Link> betweenRegions = new ArrayList<>();
     private final List<Link> links = new ArrayList<>();
     private final Map<Supervised, Wiring> wirings = new HashMap<>();
+
+    /** Work on the files of a server that is not running. */
+    interface FileWork {
+        void on(MysqlServer server) throws IOException;
+    }
 
     private record Wiring(Link in, List<Link> toDatabases) {}
 
@@ -71,18 +71,31 @@ final class Rig implements AutoCloseable {
 
     /** Sets up the databases and starts the nodes, without waiting for those. */
     void start(String schema) throws IOException, InterruptedException {
-        for (String name : List.of("db1", "db2")) {
-            MysqlServer server = MysqlServer.start(lab, name, DATABASE_SETTINGS);
-            servers.add(server);
+        for (String name : List.of("db1", "db2", "replica-1", "replica-2")) {
+            MysqlServer server = MysqlServer.start(lab, name, MysqlServer.replicating(databases.size() + 1));
+            (name.startsWith("db") ? servers : replicas).add(server);
             databases.add(new Supervised(server.process(), MysqlServer.READY, server::startAgain, violations));
         }
+        for (int i = 0; i < servers.size(); i++) {
+            replication.add(link(
+                    "from replica-" + (i + 1) + " to db" + (i + 1),
+                    servers.get(i).port()));
+            try {
+                replicas.get(i)
+                        .replicate(servers.get(i), replication.get(i).proxy().port());
+            } catch (SQLException e) {
+                throw new IOException("replication did not start: " + e.getMessage(), e);
+            }
+        }
+        betweenRegions.addAll(replication);
         Path file = Files.writeString(lab.folder().resolve("schema.yaml"), schema);
         run("init", "--schema=" + file, "--shards=" + SHARDS).awaitSuccess();
-        leaders.add(startNode("leader-1", "leader", CACHE));
-        leaders.add(startNode("leader-2", "leader", TINY_CACHE));
-        followers.add(startNode("east-1", "follower", "--tier=east", CACHE));
-        followers.add(startNode("east-2", "follower", "--tier=east", TINY_CACHE));
-        followers.add(startNode("west", "follower", "--tier=west", CACHE));
+        leaders.add(startNode("leader-1", "leader", PRIMARY_REGION, CACHE));
+        leaders.add(startNode("leader-2", "leader", PRIMARY_REGION, TINY_CACHE));
+        followers.add(startNode("east-1", "follower", PRIMARY_REGION, CACHE));
+        followers.add(startNode("east-2", "follower", PRIMARY_REGION, TINY_CACHE));
+        leaders.add(startNode("west-leader", "leader", REPLICA_REGION, CACHE));
+        followers.add(startNode("west", "follower", REPLICA_REGION, CACHE));
     }
 
     /** Starts a {@code tao} command, which reaches the databases with no proxy. */
@@ -92,6 +105,26 @@ final class Rig implements AutoCloseable {
                 tao.command(servers.stream().map(MysqlServer::url).toList(), List.of(arguments)));
     }
 
+    List<Link> replicationLinks() {
+        return replication;
+    }
+
+    /** Replication, and the links from the region of replicas to the primary databases. */
+    List<Link> linksBetweenRegions() {
+        return betweenRegions;
+    }
+
+    /** Kills a primary and its replica, does something to the files of both, and has them started again. */
+    void whileDown(int database, FileWork work) throws IOException {
+        List<Supervised> pair = List.of(databases.get(servers.size() + database), databases.get(database));
+        // The replica first, so that it is not ahead.
+        pair.forEach(Supervised::kill);
+        work.on(replicas.get(database));
+        work.on(servers.get(database));
+        pair.forEach(Supervised::revive);
+    }
+
+    /** The primaries, and then their replicas. */
     List<Supervised> databases() {
         return databases;
     }
@@ -153,8 +186,21 @@ final class Rig implements AutoCloseable {
             urls.add(server.urlThrough(link.proxy().port()));
         }
         List<String> arguments = new ArrayList<>(List.of(command));
+        List<String> replicaUrls = new ArrayList<>();
+        if (arguments.contains(REPLICA_REGION)) {
+            betweenRegions.addAll(out);
+            for (MysqlServer replica : replicas) {
+                Link link = link("from " + name + " to " + replica.process().name(), replica.port());
+                out.add(link);
+                replicaUrls.add(replica.urlThrough(link.proxy().port()));
+            }
+        }
         arguments.addAll(List.of("--port=" + port, "--http-port=0", "--advertise=" + in.address()));
-        Supervised.Starter starter = () -> lab.start(name, tao.command(urls, arguments));
+        Supervised.Starter starter = () -> {
+            ProcessBuilder process = tao.command(urls, arguments);
+            process.environment().put("TAO_REPLICA", String.join(" ", replicaUrls));
+            return lab.start(name, process);
+        };
         var node = new Supervised(starter.start(), NODE_READY, starter, violations);
         wirings.put(node, new Wiring(in, out));
         return node;

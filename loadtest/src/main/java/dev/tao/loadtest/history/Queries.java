@@ -14,8 +14,11 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One random query that spans shards, read to its end in small pages. */
+/** One random query that spans shards, read in small pages. */
 final class Queries {
+    /** Every page of a feed asks all of its lists. Once those have grown, paging to the end would be nearly all the load. */
+    private static final int FEED_PAGES_MAX = 4;
+
     private final Scene scene;
     private final Caller caller;
     private final Kind kind;
@@ -27,6 +30,7 @@ final class Queries {
     private final long startNanos;
     private final List<Found> rows = new ArrayList<>();
     private long staleMs;
+    private int pages;
 
     private Queries(Scene scene) {
         this.scene = scene;
@@ -66,7 +70,7 @@ final class Queries {
                 result -> {
                     result.value().forEach(item -> rows.add(toRow.apply(item)));
                     staleMs = Math.max(staleMs, result.staleMs());
-                    if (result.value().next() != null) {
+                    if (result.value().next() != null && (kind != Kind.FEED || ++pages < FEED_PAGES_MAX)) {
                         page(result.value().next());
                         return;
                     }
@@ -81,7 +85,8 @@ final class Queries {
                             startNanos,
                             scene.loop.nanoTime(),
                             staleMs,
-                            rows));
+                            rows,
+                            result.value().next() == null));
                 },
                 failure -> {
                     scene.end("queries");

@@ -6,10 +6,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A query that spans shards, paged to its end. It names no stamp, so each row is held to what it was at some moment
+ * A query that spans shards, read page by page. It names no stamp, so each row is held to what it was at some moment
  * that the query's freshness allows.
  *
  * @param owed by shard, the client's own writes when it began
+ * @param reachedEnd false for a feed that was left after some pages
  */
 public record QueryEvent(
         int client,
@@ -21,7 +22,8 @@ public record QueryEvent(
         long startNanos,
         long endNanos,
         long staleMs,
-        List<Found> rows)
+        List<Found> rows,
+        boolean reachedEnd)
         implements Event {
     /** What {@code other} is: unused, the second list, or the type of the neighbours' lists. */
     public enum Kind {

@@ -36,13 +36,24 @@ record QueryJudge(QueryEvent query, Ledger ledger, Report report, Function<Slot,
         for (Slot edge : candidates()) {
             Slot reason = reasonFor(edge);
             long times = rows.stream().filter(row -> row.slot().equals(edge)).count();
-            if (times != 1 && stayedPut(edge) && stayedPut(reason)) {
+            if (times != 1 && stayedPut(edge) && stayedPut(reason) && isCovered(edge)) {
                 report.add(
                         Rule.PAGE,
                         edge + " stayed put, and a query shows it " + times + " times",
                         statesOf.apply(edge).evidence(query));
             }
         }
+    }
+
+    /** Whether an edge that stayed put lies within the pages that were read. */
+    private boolean isCovered(Slot edge) {
+        return query.reachedEnd()
+                || statesOf.apply(edge)
+                        .any(state -> state != null
+                                && OLDEST_FIRST.compare(
+                                                new Found(edge, state, null),
+                                                query.rows().get(query.rows().size() - 1))
+                                        >= 0);
     }
 
     private void checkShown(Found row) {

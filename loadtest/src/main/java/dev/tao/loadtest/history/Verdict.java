@@ -1,6 +1,7 @@
 package dev.tao.loadtest.history;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What a history came to.
@@ -23,4 +24,24 @@ public record Verdict(
         long cursorsExpired,
         long erasures,
         long violations,
-        List<Violation> examples) {}
+        List<Violation> examples) {
+    public static final Verdict NONE = new Verdict(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, List.of());
+
+    /** Of two histories together. */
+    public Verdict plus(Verdict other) {
+        return new Verdict(
+                readsChecked + other.readsChecked,
+                readsExact + other.readsExact,
+                readsStale + other.readsStale,
+                readsFailed + other.readsFailed,
+                writesAcknowledged + other.writesAcknowledged,
+                writesRefused + other.writesRefused,
+                writesUnknown + other.writesUnknown,
+                queriesChecked + other.queriesChecked,
+                changesChecked + other.changesChecked,
+                cursorsExpired + other.cursorsExpired,
+                erasures + other.erasures,
+                violations + other.violations,
+                Stream.concat(examples.stream(), other.examples.stream()).toList());
+    }
+}

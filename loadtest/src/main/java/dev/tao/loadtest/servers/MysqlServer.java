@@ -32,16 +32,19 @@ public final class MysqlServer implements AutoCloseable {
 
     private final Lab lab;
     private final String name;
+    private final Path data;
     private final Program program;
     private final List<String> arguments;
     private final int port;
     private final String password;
     private Child process;
 
-    private MysqlServer(Lab lab, String name, Program program, List<String> arguments, int port, String password)
+    private MysqlServer(
+            Lab lab, String name, Path data, Program program, List<String> arguments, int port, String password)
             throws IOException {
         this.lab = lab;
         this.name = name;
+        this.data = data;
         this.program = program;
         this.arguments = arguments;
         this.port = port;
@@ -72,8 +75,10 @@ public final class MysqlServer implements AutoCloseable {
                 : program.command(join(common, List.of("--initialize-insecure")));
         lab.start(name + "-install", installer).awaitSuccess();
 
-        String password = UUID.randomUUID().toString();
+        // Replication takes no more than 32 characters.
+        String password = UUID.randomUUID().toString().replace("-", "");
         Path setup = Files.writeString(folder.resolve("setup.sql"), """
+                SET sql_log_bin = 0;
                 CREATE DATABASE IF NOT EXISTS graph;
                 CREATE USER IF NOT EXISTS loadtest@'127.0.0.1' IDENTIFIED BY '%s';
                 GRANT ALL ON *.* TO loadtest@'127.0.0.1';
@@ -86,7 +91,8 @@ public final class MysqlServer implements AutoCloseable {
                 "--pid-file=" + folder.resolve("pid"),
                 "--init-file=" + setup,
                 "--loose-mysqlx=OFF");
-        var server = new MysqlServer(lab, name, program, join(join(common, settings), own), port, password);
+        var server = new MysqlServer(
+                lab, name, folder.resolve("data"), program, join(join(common, settings), own), port, password);
         server.process.awaitOutput(READY);
         return server;
     }
@@ -95,6 +101,44 @@ public final class MysqlServer implements AutoCloseable {
     public Child startAgain() throws IOException {
         process = lab.start(name, program.command(arguments));
         return process;
+    }
+
+    /** The settings of a small server that can replicate or be replicated. Each needs an id of its own. */
+    public static List<String> replicating(int serverId) {
+        return List.of(
+                "--innodb-flush-log-at-trx-commit=1",
+                "--innodb-buffer-pool-size=256M",
+                "--innodb-log-file-size=32M",
+                "--log-bin=binlog",
+                "--relay-log=relay",
+                "--sync-binlog=1",
+                "--binlog-format=ROW",
+                "--server-id=" + serverId,
+                "--performance-schema=OFF",
+                "--max-connections=1000",
+                // Or a server would ban loopback for the handshakes that a proxy breaks.
+                "--max-connect-errors=1000000000",
+                "--skip-name-resolve");
+    }
+
+    /** Makes it a replica of another from that one's start, by way of a port. */
+    public void replicate(MysqlServer primary, int throughPort) throws SQLException {
+        String change = program.file().endsWith("mariadbd")
+                ? "CHANGE MASTER TO MASTER_HOST = '%s', MASTER_PORT = %d, MASTER_USER = 'loadtest', MASTER_PASSWORD = '%s',"
+                        + " MASTER_CONNECT_RETRY = 1, MASTER_USE_GTID = slave_pos"
+                : "CHANGE REPLICATION SOURCE TO SOURCE_HOST = '%s', SOURCE_PORT = %d, SOURCE_USER = 'loadtest', SOURCE_PASSWORD = '%s',"
+                        + " SOURCE_CONNECT_RETRY = 1, GET_SOURCE_PUBLIC_KEY = 1";
+        execute(change.formatted(Lab.HOST, throughPort, primary.password), "START REPLICA");
+    }
+
+    /** Copies the files of a server that is not running. */
+    public void backUp() throws IOException {
+        replace(data.resolveSibling("backup"), data);
+    }
+
+    /** Puts back the latest backup of a server that is not running. */
+    public void restore() throws IOException {
+        replace(data, data.resolveSibling("backup"));
     }
 
     public int port() {
@@ -156,5 +200,10 @@ public final class MysqlServer implements AutoCloseable {
 
     private static List<String> join(List<String> first, List<String> second) {
         return Stream.concat(first.stream(), second.stream()).toList();
+    }
+
+    private static void replace(Path folder, Path source) throws IOException {
+        Shell.run("rm", "-rf", folder.toString());
+        Shell.run("cp", "-R", source.toString(), folder.toString());
     }
 }

@@ -5,11 +5,11 @@ import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 
 /** Forwards a loopback port to a server, and fails the way networks do. Each connection takes two threads. */
 public final class TcpProxy implements AutoCloseable {
@@ -82,7 +82,7 @@ public final class TcpProxy implements AutoCloseable {
         open.stream().limit((open.size() + 1) / 2).forEach(stalledPairs::add);
     }
 
-    /** Holds each buffer of bytes for so long, in both directions, which narrows the link too. */
+    /** Makes bytes take so long in each direction, as distance does. */
     public void delay(long delayMs) {
         this.delayMs = delayMs;
     }
@@ -138,23 +138,36 @@ public final class TcpProxy implements AutoCloseable {
         Socket from = way == Direction.TO_SERVER ? pair.client() : pair.server();
         Socket to = way == Direction.TO_SERVER ? pair.server() : pair.client();
         byte[] buffer = new byte[BUFFER_BYTES];
+        var line = new DelayLine();
         try {
             to.setTcpNoDelay(true);
             var in = from.getInputStream();
             for (int length = in.read(buffer); length >= 0; length = in.read(buffer)) {
-                awaitFlow(pair, way);
-                to.getOutputStream().write(buffer, 0, length);
+                byte[] bytes = Arrays.copyOf(buffer, length);
+                line.send(delayMs, () -> pass(pair, way, to, bytes));
             }
         } catch (IOException broken) {
             // Passed on below, like a close.
         }
+        line.send(delayMs, () -> {
+            awaitFlow(pair, way);
+            drop(pair);
+        });
+        line.close();
+    }
+
+    private void pass(Pair pair, Direction way, Socket to, byte[] bytes) {
         awaitFlow(pair, way);
-        drop(pair);
+        try {
+            to.getOutputStream().write(bytes);
+        } catch (IOException broken) {
+            drop(pair);
+        }
     }
 
     private void awaitFlow(Pair pair, Direction way) {
         try {
-            TimeUnit.MILLISECONDS.sleep(delayMs);
+
             synchronized (this) {
                 while (stalledWays.contains(way) || stalledPairs.contains(pair)) {
                     wait();

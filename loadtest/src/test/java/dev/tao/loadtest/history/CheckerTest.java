@@ -239,12 +239,18 @@ class CheckerTest {
         var stranger = new QueryEvent.Found(
                 new Slot(3, "wide", 8), put(new Slot(3, "wide", 8), 0, 40).value(), null);
         feed(newer, older);
+        feed(false, newer);
+        assertBreaks(Rule.PAGE, () -> feed(false, older));
         assertBreaks(Rule.PAGE, () -> feed(newer));
         assertBreaks(Rule.PAGE, () -> feed(older, newer));
         assertBreaks(Rule.STATE, () -> feed(newer, older, stranger));
     }
 
     private void feed(QueryEvent.Found... rows) {
+        feed(true, rows);
+    }
+
+    private void feed(boolean reachedEnd, QueryEvent.Found... rows) {
         checker.record(new QueryEvent(
                 0,
                 QueryEvent.Kind.FEED,
@@ -255,7 +261,8 @@ class CheckerTest {
                 ++nowNanos,
                 ++nowNanos,
                 0,
-                List.of(rows)));
+                List.of(rows),
+                reachedEnd));
     }
 
     private void assertBreaks(Rule rule, Runnable step) {

@@ -28,11 +28,15 @@ public record JobState(
         Kind kind, Key subject, long horizon, long cutoff, int phase, int shard, Key after, long awaited, long rows) {
     private static final Key NO_SUBJECT = Key.of(0, 0);
 
+    /** One job serves for any number of losses. No type has its number. */
+    private static final Key RESEND_KEY = new Key(0, Housekeeping.JOBS, 0);
+
     /** It is stored by ordinal. */
     public enum Kind {
         ERASE,
         FILL_INVERSE,
-        PURGE_TOMBSTONES
+        PURGE_TOMBSTONES,
+        RESEND
     }
 
     public static JobState start(Kind kind, Key subject) {
@@ -41,6 +45,11 @@ public record JobState(
 
     public static JobState start(Kind kind) {
         return start(kind, NO_SUBJECT);
+    }
+
+    /** The write that has every half compared with its inverse, from the start even if that is under way. */
+    public static Write.Put resendAll(Schema schema) {
+        return start(Kind.RESEND).put(schema, RESEND_KEY, OptionalLong.empty(), Condition.NONE);
     }
 
     public static JobState of(Schema schema, Blob data) {

@@ -16,7 +16,16 @@ public record LogPage(Position head, List<LogEntry> entries) {
 
     /** False when the log was trimmed past {@code from}, or belongs to another history. */
     public boolean continues(Position from) {
-        return from.equals(entries.isEmpty() ? head : entries.get(0).previous());
+        return from.equals(start());
+    }
+
+    /** Whether {@code from} is of a history that was lost, as opposed to one that was only trimmed. */
+    public boolean disowns(Position from) {
+        return !continues(from) && start().stamp() <= from.stamp();
+    }
+
+    private Position start() {
+        return entries.isEmpty() ? head : entries.get(0).previous();
     }
 
     public void write(ByteWriter out) {

@@ -30,6 +30,11 @@ enum Dialect {
                 : "CAST(ROUND(unixepoch('subsec') * 1000) AS INTEGER) * 1000";
     }
 
+    /** Whether the server is read-only, as bytes: 0 or 1 up to MariaDB 11, and a word from 12 on. */
+    String readOnly() {
+        return this == MYSQL ? "CAST(@@global.read_only AS BINARY)" : "x'30'";
+    }
+
     /** Follows a table's name, so that no plan depends on statistics. */
     String using(String index) {
         return this == MYSQL ? " FORCE INDEX (" + index + ")" : " INDEXED BY " + index;

@@ -5,12 +5,11 @@ import dev.tao.schema.Limits;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.Databases;
-import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
+import dev.tao.sql.Survey;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -20,6 +19,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Sets up and opens a cluster's databases, given their JDBC URLs in any order. No error holds a password. */
 public final class JdbcDatabases {
@@ -66,32 +66,76 @@ public final class JdbcDatabases {
 
     /** Checks that the URLs are exactly one cluster's databases, and returns their stores. */
     public static Databases open(List<String> urls) {
-        return withConnections(urls, false, databases -> {
-            for (Database database : databases) {
-                if (database.readIdentity().filter(Identity::hasJoined).isEmpty()) {
-                    throw Database.notInitialised(database);
-                }
-                if (database.identity().format() < Migrations.FORMAT) {
-                    throw TaoException.invalid(
-                            database + " has the tables of an older tao; run tao init to migrate them");
-                }
-            }
-            requireDistinct(databases);
-            Cluster cluster = Catalog.of(databases).orElseThrow().cluster();
-            databases.sort(
-                    Comparator.comparingInt(database -> database.identity().number()));
-            int[] numberByShard = shardMap(cluster, databases);
-            databases.forEach(ServerSettings::warn);
-            List<Store> stores = databases.stream()
-                    .<Store>map(database -> new JdbcStore(database.url(), database.identity(), cluster.shardCount()))
-                    .toList();
-            return new Databases(
+        return open(urls, List.of());
+    }
+
+    /** The same, with this region's replica of each, or none in the primary region. */
+    public static Databases open(List<String> urls, List<String> replicaUrls) {
+        return withConnections(urls, false, primaries -> {
+            requireMembers(primaries);
+            Cluster cluster = Catalog.of(primaries).orElseThrow().cluster();
+            primaries.forEach(ServerSettings::warn);
+            return storesOf(
                     cluster,
-                    stores,
-                    Arrays.stream(numberByShard)
-                            .mapToObj(number -> stores.get(number - 1))
-                            .toList());
+                    primaries,
+                    false,
+                    replicaUrls.isEmpty()
+                            ? null
+                            : withConnections(replicaUrls, false, replicas -> {
+                                requireMembers(replicas);
+                                requireReplicasOf(primaries, replicas);
+                                return storesOf(cluster, replicas, true, null);
+                            }));
         });
+    }
+
+    private static void requireMembers(List<Database> databases) {
+        for (Database database : databases) {
+            if (database.readIdentity().filter(Identity::hasJoined).isEmpty()) {
+                throw Database.notInitialised(database);
+            }
+            if (database.identity().format() < Migrations.FORMAT) {
+                throw TaoException.invalid(database + " has the tables of an older tao; run tao init to migrate them");
+            }
+        }
+        requireDistinct(databases);
+    }
+
+    private static void requireReplicasOf(List<Database> primaries, List<Database> replicas) {
+        for (Database replica : replicas) {
+            if (replica.identity().clusterId() != primaries.get(0).identity().clusterId()) {
+                throw TaoException.invalid("the replica " + replica + " belongs to another cluster than "
+                        + primaries.get(0) + "; give replicas of this cluster's databases only");
+            }
+            if (primaries.stream().noneMatch(primary -> primary.identity().equals(replica.identity()))) {
+                throw TaoException.invalid(
+                        replica + " is a replica of none of the databases; give --mysql for its primary");
+            }
+        }
+        for (Database primary : primaries) {
+            if (replicas.stream().noneMatch(replica -> replica.identity().equals(primary.identity()))) {
+                throw TaoException.invalid(primary.identity().name() + " (" + primary
+                        + ") has no replica; give --replica once for each database");
+            }
+        }
+    }
+
+    private static Databases storesOf(
+            Cluster cluster, List<Database> databases, boolean areReplicas, @Nullable Databases replicas) {
+        List<Database> sorted = databases.stream()
+                .sorted(Comparator.comparingInt(database -> database.identity().number()))
+                .toList();
+        List<Survey> surveys = sorted.stream()
+                .map(database -> new Surveying(database.sql()).survey())
+                .toList();
+        return new Databases(
+                cluster,
+                sorted.stream()
+                        .<Store>map(database ->
+                                new JdbcStore(database.url(), database.identity(), cluster.shardCount(), areReplicas))
+                        .toList(),
+                surveys,
+                replicas);
     }
 
     private static Catalog found(List<Database> databases, Schema schema, OptionalInt shards) {
@@ -139,28 +183,6 @@ public final class JdbcDatabases {
             database.sql().commit();
         }
         return List.copyOf(joined);
-    }
-
-    private static int[] shardMap(Cluster cluster, List<Database> databases) {
-        int[] numberByShard = new int[cluster.shardCount()];
-        for (Database database : databases) {
-            for (ShardRow row : ShardRows.served(database.sql())) {
-                if (numberByShard[row.shard()] != 0) {
-                    throw TaoException.invalid(
-                            "shard " + row.shard() + " is served by both " + Identity.name(numberByShard[row.shard()])
-                                    + " and " + database.identity().name()
-                                    + "; set tao_shards.serves to 0 in the one with the older copy");
-                }
-                numberByShard[row.shard()] = database.identity().number();
-            }
-        }
-        for (int shard = 0; shard < numberByShard.length; shard++) {
-            if (numberByShard[shard] == 0) {
-                throw TaoException.invalid(
-                        "shard " + shard + " is served by no database; restore the one that held it");
-            }
-        }
-        return numberByShard;
     }
 
     private static void requireDistinct(List<Database> databases) {

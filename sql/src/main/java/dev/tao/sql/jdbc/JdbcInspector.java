@@ -113,22 +113,35 @@ record JdbcInspector(Lane upkeep, int shardCount) implements Inspector {
 
     @Override
     public CompletableFuture<Boolean> owes(int shard, long stamp) {
-        return upkeep.run(sql -> sql.first(
-                        new Query(
-                                "SELECT first_stamp FROM " + sql.dialect.byKey(Table.OUTBOX)
-                                        + " WHERE shard = ? AND stamp >= ? ORDER BY stamp LIMIT 1",
-                                shard,
-                                stamp),
-                        row -> row.getLong(1) <= stamp)
-                .orElse(false));
+        return upkeep.run(sql -> sql.inSnapshot(() -> {
+            ShardRows.position(sql, shard); // throws unless the shard is served
+            return sql.first(
+                            new Query(
+                                    "SELECT first_stamp FROM " + sql.dialect.byKey(Table.OUTBOX)
+                                            + " WHERE shard = ? AND stamp >= ? ORDER BY stamp LIMIT 1",
+                                    shard,
+                                    stamp),
+                            row -> row.getLong(1) <= stamp)
+                    .orElse(false);
+        }));
     }
 
     @Override
     public CompletableFuture<Backlog> pendingInverses() {
-        return upkeep.run(sql -> sql.list(
-                        new Query("SELECT SUM(halves), MIN(first_stamp) FROM tao_outbox"),
-                        row -> new Backlog(row.getLong(1), row.getLong(2)))
-                .get(0));
+        var query = new Query("SELECT s.shard, SUM(o.halves), MIN(o.first_stamp) FROM tao_shards s"
+                + " LEFT JOIN tao_outbox o ON o.shard = s.shard WHERE " + ShardRows.SERVES + " GROUP BY s.shard");
+        return upkeep.run(sql -> {
+            List<Backlog> each =
+                    sql.list(query, row -> new Backlog(row.getLong(2), row.getLong(3), List.of(row.getInt(1))));
+            return new Backlog(
+                    each.stream().mapToLong(Backlog::halves).sum(),
+                    each.stream()
+                            .filter(shard -> shard.halves() > 0)
+                            .mapToLong(Backlog::oldestStamp)
+                            .min()
+                            .orElse(0),
+                    each.stream().flatMap(shard -> shard.shards().stream()).toList());
+        });
     }
 
     private static NavigableMap<Key, Long> perList(Sql sql, Query query, int limit) {

@@ -6,6 +6,7 @@ import dev.tao.schema.read.Read;
 import dev.tao.schema.read.Snapshot;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.LogPage;
+import dev.tao.sql.Freight;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.Node;
 import dev.tao.sql.Parcel;
@@ -20,6 +21,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -30,6 +32,7 @@ final class JdbcStore implements Store {
 
     private final String name;
     private final int shardCount;
+    private final boolean mayBeDemoted;
     private final Lane readers;
     private final Lane writer;
     private final Lane monitor;
@@ -43,8 +46,9 @@ final class JdbcStore implements Store {
 
     private volatile long renewedNanos = System.nanoTime() - REDIAL_NANOS;
 
-    JdbcStore(DatabaseUrl url, Identity identity, int shardCount) {
-        this.name = identity.name();
+    JdbcStore(DatabaseUrl url, Identity identity, int shardCount, boolean replica) {
+        this.mayBeDemoted = !replica && url.dialect() == Dialect.MYSQL;
+        this.name = (replica ? "the replica of " : "") + identity.name();
         this.shardCount = shardCount;
         this.writesShareOneLane = !url.dialect().hasRowLocks();
         this.readers = new Lane(name, url, Session.READER, READERS, identity::confirm, this::renewConnections);
@@ -66,7 +70,12 @@ final class JdbcStore implements Store {
 
     @Override
     public CompletableFuture<LogPage> readLog(int shard, long afterStamp, int entriesMax) {
-        return onPrimary(readers, sql -> Scans.log(sql, shard, afterStamp, entriesMax));
+        return onPrimary(
+                readers,
+                sql -> trusts(() -> ServerSettings.isWritable(sql))
+                        ? Optional.of(Scans.log(sql, shard, afterStamp, entriesMax))
+                        : Optional.empty(),
+                sql -> Scans.log(sql, shard, afterStamp, entriesMax));
     }
 
     @Override
@@ -77,20 +86,22 @@ final class JdbcStore implements Store {
 
     @Override
     public CompletableFuture<List<Node>> nodes() {
-        return monitor.run(sql -> NodeRows.alive(sql, sql.clockMicros()));
+        return monitor.run(NodeRows::alive);
     }
 
     @Override
     public CompletableFuture<Survey> survey() {
-        return onPrimary(monitor, sql -> {
-            long clockMicros = sql.clockMicros();
-            return new Survey(clockMicros, ShardRows.served(sql), NodeRows.alive(sql, clockMicros));
-        });
+        return onPrimary(
+                monitor,
+                sql -> Optional.of(new Surveying(sql))
+                        .filter(look -> trusts(look::isWritable))
+                        .map(Surveying::survey),
+                sql -> new Surveying(sql).survey());
     }
 
     @Override
     public CompletableFuture<Void> heartbeat(Node node) {
-        Lane lane = node.role() != Node.Role.FOLLOWER || writesShareOneLane ? writer : monitor;
+        Lane lane = node.role().commits() || writesShareOneLane ? writer : monitor;
         laneByNode.put(node.id(), lane);
         return change(lane, sql -> NodeRows.beat(sql, node));
     }
@@ -132,27 +143,34 @@ final class JdbcStore implements Store {
     }
 
     @Override
+    public Freight freight() {
+        return new JdbcFreight(readers, writer, shardCount);
+    }
+
+    @Override
     public void close() {
         lanes.forEach(Lane::stop);
         lanes.forEach(Lane::close);
     }
 
-    /**
-     * For the reads that say how fresh a cache is. A node that writes nothing here would never learn that its connections
-     * lead to a demoted primary, so a read-only server is believed only just after the address was dialled anew.
-     */
-    private <T> CompletableFuture<T> onPrimary(Lane lane, Function<Sql, T> work) {
-        return lane.run(sql -> {
-                    if (sql.dialect == Dialect.SQLITE
-                            || System.nanoTime() - renewedNanos < REDIAL_NANOS
-                            || ServerSettings.isWritable(sql)) {
-                        return Optional.of(work.apply(sql));
-                    }
-                    renewConnections();
-                    return Optional.<T>empty();
-                })
+    /** For the reads that say how fresh a cache is. If the server is not trusted, the work is done on a new connection. */
+    private static <T> CompletableFuture<T> onPrimary(
+            Lane lane, Function<Sql, Optional<T>> ifTrusted, Function<Sql, T> anew) {
+        return lane.run(ifTrusted)
                 .thenCompose(
-                        result -> result.map(CompletableFuture::completedFuture).orElseGet(() -> lane.run(work)));
+                        result -> result.map(CompletableFuture::completedFuture).orElseGet(() -> lane.run(anew)));
+    }
+
+    /**
+     * A node that writes nothing here would never learn that its connections lead to a demoted primary, so a read-only
+     * server is believed only just after the address was dialled anew.
+     */
+    private boolean trusts(BooleanSupplier isWritable) {
+        if (!mayBeDemoted || System.nanoTime() - renewedNanos < REDIAL_NANOS || isWritable.getAsBoolean()) {
+            return true;
+        }
+        renewConnections();
+        return false;
     }
 
     private static CompletableFuture<Void> change(Lane lane, Consumer<Sql> statement) {

@@ -1,5 +1,7 @@
 package dev.tao.sql.jdbc;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
@@ -23,18 +25,24 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** A transaction on the writer's connection, from taking the shards' locks to the commit. */
 final class JdbcTransaction implements Transaction {
     private final Sql sql;
     private final GraphRows graph;
-    private final ShardRows.Locked locked;
+    private final long clockMicros;
+    private final Map<Integer, ShardRow> served;
     private boolean wrote;
 
     private JdbcTransaction(Sql sql, int shardCount, Set<Integer> shards, boolean skipLocked) {
         this.sql = sql;
         this.graph = new GraphRows(sql, shardCount);
-        this.locked = ShardRows.lock(sql, shards, skipLocked);
+        ShardRows.Locked locked = ShardRows.lock(sql, shards, skipLocked);
+        this.clockMicros = locked.clockMicros();
+        this.served = locked.rows().stream()
+                .filter(row -> row.custody().serves())
+                .collect(Collectors.toUnmodifiableMap(ShardRow::shard, row -> row));
     }
 
     static <T> T run(Sql sql, int shardCount, Set<Integer> shards, boolean skipLocked, Function<Transaction, T> body) {
@@ -65,12 +73,12 @@ final class JdbcTransaction implements Transaction {
 
     @Override
     public long clockMicros() {
-        return locked.clockMicros();
+        return clockMicros;
     }
 
     @Override
     public Map<Integer, ShardRow> shards() {
-        return locked.rows();
+        return served;
     }
 
     @Override
@@ -137,7 +145,9 @@ final class JdbcTransaction implements Transaction {
         mutations.shards().forEach(row -> requireLocked(row.shard()));
         List<Object[]> parcels = mutations.parcels().stream().map(this::row).toList();
         List<Object[]> receipts = mutations.receipts().stream().map(this::row).toList();
-        List<Object[]> entries = mutations.log().stream().map(this::row).toList();
+        List<Object[]> entries = mutations.log().stream()
+                .map(entry -> row(entry, mutations.receipts()))
+                .toList();
         wrote = true;
         sql.together(() -> {
             graph.write(mutations.rows(), mutations.counts());
@@ -186,12 +196,23 @@ final class JdbcTransaction implements Transaction {
                 receipt.result());
     }
 
-    private Object[] row(LogEntry entry) {
-        Blob data = ByteWriter.encode(entry::write);
-        return Bulk.row(requireLocked(entry.shard()), entry.position().stamp(), data.size(), data);
+    private Object[] row(LogEntry entry, List<Receipt> receipts) {
+        boolean leaving = requireNonNull(served.get(requireLocked(entry.shard())))
+                .custody()
+                .isDeparting();
+        return new LogRow(
+                        entry,
+                        leaving
+                                ? receipts.stream()
+                                        .map(Receipt::id)
+                                        .filter(id -> id.shard() == entry.shard())
+                                        .map(Receipt.Id::request)
+                                        .toList()
+                                : List.of())
+                .columns();
     }
 
-    private static Object[] key(Receipt.Id id) {
+    static Object[] key(Receipt.Id id) {
         return Bulk.row(
                 id.shard(),
                 id.request().high(),
@@ -200,7 +221,7 @@ final class JdbcTransaction implements Transaction {
     }
 
     private int requireLocked(int shard) {
-        if (!locked.rows().containsKey(shard)) {
+        if (!served.containsKey(shard)) {
             throw new IllegalStateException("a write to shard " + shard + ", which this transaction does not hold");
         }
         return shard;

@@ -132,11 +132,14 @@ final class Reads {
         return counted
                 ? new Query(
                         "SELECT 0, s.epoch, s.stamp, c.total, 0, NULL FROM tao_shards s LEFT JOIN tao_counts c"
-                                + " ON c.shard = s.shard AND c.id = ? AND c.type = ? WHERE s.shard = ? AND s.serves = 1",
+                                + " ON c.shard = s.shard AND c.id = ? AND c.type = ? WHERE s.shard = ? AND "
+                                + ShardRows.SERVES,
                         key.id(),
                         key.type(),
                         shard)
-                : new Query("SELECT 0, epoch, stamp, 0, 0, NULL FROM tao_shards WHERE shard = ? AND serves = 1", shard);
+                : new Query(
+                        "SELECT 0, epoch, stamp, 0, 0, NULL FROM tao_shards WHERE shard = ? AND " + ShardRows.SERVES,
+                        shard);
     }
 
     /** The time index covers all but the fields, so the server touches those only for the edges that send them. */

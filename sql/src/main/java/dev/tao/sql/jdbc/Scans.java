@@ -2,7 +2,6 @@ package dev.tao.sql.jdbc;
 
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.LogEntry;
 import dev.tao.schema.shard.LogPage;
 import dev.tao.sql.Parcel;
 import java.util.List;
@@ -21,21 +20,20 @@ final class Scans {
         if (afterStamp == Long.MAX_VALUE) {
             return new LogPage(ShardRows.position(sql, shard), List.of());
         }
+        return sql.inSnapshot(() -> new LogPage(
+                ShardRows.position(sql, shard),
+                logRows(sql, shard, afterStamp, entriesMax).stream()
+                        .map(LogRow::entry)
+                        .toList()));
+    }
+
+    static List<LogRow> logRows(Sql sql, int shard, long afterStamp, int entriesMax) {
         var rest = new Query(
                 " FROM " + sql.dialect.byKey(Table.LOG) + " WHERE shard = ? AND stamp > ? ORDER BY stamp",
                 shard,
                 afterStamp);
-        return sql.inSnapshot(() -> new LogPage(
-                ShardRows.position(sql, shard),
-                page(
-                                sql,
-                                "size",
-                                "data",
-                                rest,
-                                entriesMax,
-                                PAGE_BYTES,
-                                row -> LogEntry.read(new ByteReader(Sql.blob(row, 1))))
-                        .rows()));
+        return page(sql, "size", "data", rest, entriesMax, PAGE_BYTES, row -> LogRow.read(Sql.blob(row, 1)))
+                .rows();
     }
 
     static List<Parcel> outbox(Sql sql, Parcel.Id after, int limit) {

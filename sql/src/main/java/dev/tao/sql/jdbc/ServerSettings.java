@@ -14,10 +14,12 @@ final class ServerSettings {
 
     private ServerSettings() {}
 
-    /** Read as text, because {@code read_only} is 0 or 1 up to MariaDB 11 and a word from 12 on. */
     static boolean isWritable(Sql sql) {
-        String readOnly = sql.list(new Query("SELECT @@global.read_only"), row -> row.getString(1))
-                .get(0);
+        return meansWritable(sql.list(new Query("SELECT " + sql.dialect.readOnly()), row -> NodeRows.text(row, 1))
+                .get(0));
+    }
+
+    static boolean meansWritable(String readOnly) {
         return readOnly.equals("0") || readOnly.equals("OFF");
     }
 

@@ -4,42 +4,48 @@ import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.shard.Gates;
 import dev.tao.schema.shard.Position;
+import dev.tao.sql.Custody;
 import dev.tao.sql.ShardRow;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /** The statements on {@code tao_shards}. */
 final class ShardRows {
-    private static final String COLUMNS = "shard, owner, epoch, stamp, id_tick, gates";
+    /** The mark that every read checks in its own snapshot. */
+    static final String SERVES = "state <= 1";
 
-    /** The served shards among those that were locked, and the clock once they all were. */
-    record Locked(long clockMicros, Map<Integer, ShardRow> rows) {}
+    /** What {@link #read} reads. */
+    static final String COLUMNS = "shard, owner, epoch, stamp, id_tick, state, gates, custody";
 
-    private record Held(ShardRow row, boolean serves, long clockMicros) {}
+    private static final List<Custody.State> STATES = List.of(Custody.State.values());
+
+    /** The rows that there are among those that were locked, and the clock once they all were. */
+    record Locked(long clockMicros, List<ShardRow> rows) {}
+
+    private record Held(ShardRow row, long clockMicros) {}
 
     private ShardRows() {}
 
-    static List<ShardRow> served(Sql sql) {
-        return sql.list(
-                new Query("SELECT " + COLUMNS + " FROM tao_shards WHERE serves = 1 ORDER BY shard"), ShardRows::read);
+    static ShardRow find(Sql sql, int shard) {
+        return sql.first(new Query("SELECT " + COLUMNS + " FROM tao_shards WHERE shard = ?", shard), ShardRows::read)
+                .orElse(ShardRow.absent(shard));
     }
 
     static Position position(Sql sql, int shard) {
         return sql.first(
-                        new Query("SELECT epoch, stamp FROM tao_shards WHERE shard = ? AND serves = 1", shard),
+                        new Query("SELECT epoch, stamp FROM tao_shards WHERE shard = ? AND " + SERVES, shard),
                         row -> new Position(row.getLong(1), row.getLong(2)))
                 .orElseThrow(() -> sql.notServed(shard));
     }
 
     static void requireServed(Sql sql, Set<Integer> shards) {
         Set<Integer> missing = new HashSet<>(shards);
-        served(sql).forEach(row -> missing.remove(row.shard()));
+        sql.list(new Query("SELECT shard FROM tao_shards WHERE " + SERVES), row -> row.getInt(1))
+                .forEach(missing::remove);
         if (!missing.isEmpty()) {
             throw sql.notServed(Collections.min(missing));
         }
@@ -49,39 +55,68 @@ final class ShardRows {
         List<Held> held = Bulk.lock(
                 sql,
                 Table.SHARDS,
-                COLUMNS + ", serves, " + sql.dialect.clock(),
+                COLUMNS + ", " + sql.dialect.clock(),
                 shards.stream().map(shard -> Bulk.row(shard)).toList(),
                 skipLocked,
-                row -> new Held(read(row), row.getBoolean(7), row.getLong(8)));
+                row -> new Held(read(row), row.getLong(9)));
         return new Locked(
                 held.stream().mapToLong(Held::clockMicros).max().orElseGet(sql::clockMicros),
-                held.stream()
-                        .filter(Held::serves)
-                        .map(Held::row)
-                        .collect(Collectors.toUnmodifiableMap(ShardRow::shard, row -> row)));
+                held.stream().map(Held::row).toList());
     }
 
+    /** Leaves their custody as it is. */
     static void write(Sql sql, List<ShardRow> rows) {
-        Bulk.upsert(
-                sql,
-                Table.SHARDS,
-                rows.stream()
-                        .map(row -> Bulk.row(
-                                row.shard(),
-                                row.owner(),
-                                row.position().epoch(),
-                                row.position().stamp(),
-                                row.idTick(),
-                                ByteWriter.encode(row.gates()::write)))
-                        .toList());
+        Bulk.upsert(sql, Table.SHARDS, rows.stream().map(ShardRows::columnsOf).toList());
     }
 
-    private static ShardRow read(ResultSet row) throws SQLException {
+    /** Fails if another transaction adds the row first, since there was none to lock. */
+    static void add(Sql sql, int shard) {
+        Bulk.insert(sql, Table.SHARDS, List.<Object[]>of(columnsOf(ShardRow.absent(shard))));
+    }
+
+    static void writeWithCustody(Sql sql, ShardRow row) {
+        Custody custody = row.custody();
+        write(sql, List.of(row));
+        sql.update(new Query(
+                "UPDATE tao_shards SET state = ?, custody = ? WHERE shard = ?",
+                STATES.indexOf(custody.state()),
+                ByteWriter.encode(out -> out.varint(custody.generation())
+                        .i64(custody.move().id())
+                        .varint(custody.move().to())
+                        .varint(custody.move().rowsPerSecond())
+                        .blob(custody.progress().cursor())
+                        .varint(custody.progress().rows())
+                        .varint(custody.progress().differences())),
+                row.shard()));
+    }
+
+    static ShardRow read(ResultSet row) throws SQLException {
         return new ShardRow(
                 row.getInt(1),
                 row.getLong(2),
                 new Position(row.getLong(3), row.getLong(4)),
                 row.getLong(5),
-                Gates.read(new ByteReader(Sql.blob(row, 6))));
+                Gates.read(new ByteReader(Sql.blob(row, 7))),
+                custody(STATES.get(row.getInt(6)), new ByteReader(Sql.blob(row, 8))));
+    }
+
+    private static Custody custody(Custody.State state, ByteReader in) {
+        return in.hasMore()
+                ? new Custody(
+                        state,
+                        in.small(),
+                        new Custody.Move(in.i64(), in.small(), in.natural()),
+                        new Custody.Progress(in.blob(), in.natural(), in.natural()))
+                : Custody.FIRST.in(state);
+    }
+
+    private static Object[] columnsOf(ShardRow row) {
+        return Bulk.row(
+                row.shard(),
+                row.owner(),
+                row.position().epoch(),
+                row.position().stamp(),
+                row.idTick(),
+                ByteWriter.encode(row.gates()::write));
     }
 }

@@ -6,6 +6,7 @@ import dev.tao.schema.read.Sifted;
 import dev.tao.schema.shard.Half;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.Position;
+import dev.tao.sql.Custody;
 import dev.tao.sql.Store;
 import java.util.Arrays;
 import java.util.List;
@@ -38,7 +39,7 @@ final class Sifting {
 
     /** The version is tested as each row is deleted, so a tombstone that a commit has just renewed stays. */
     static Store.Purged purge(Sql sql, int shard, Key after, long upToVersion) {
-        ShardRows.position(sql, shard); // throws unless the shard is served
+        Custody before = requireStaying(sql, shard);
         var walk =
                 new Sifting(sql, shard, new Sieve(Sieve.Source.TOMBSTONES, List.of(), Sieve.ANY_ID, Sieve.ANY_ID, 0));
         Key end = walk.windowEnd(after);
@@ -46,7 +47,19 @@ final class Sifting {
                 new Query("SELECT id, type, id2").add(walk.window(after, end)).add(" AND version <= ?", upToVersion),
                 row -> Bulk.row(shard, row.getLong(1), row.getInt(2), row.getLong(3)));
         Bulk.delete(sql, Table.TOMBSTONES, old, new Query(" AND version <= ?", upToVersion));
+        if (!requireStaying(sql, shard).equals(before)) {
+            throw sql.notServed(shard);
+        }
         return new Store.Purged(old.size(), end);
+    }
+
+    /** The log does not tell of a purge, so a copy that is being made elsewhere would keep the tombstones. */
+    private static Custody requireStaying(Sql sql, int shard) {
+        Custody custody = ShardRows.find(sql, shard).custody();
+        if (custody.state() != Custody.State.SERVING) {
+            throw sql.notServed(shard);
+        }
+        return custody;
     }
 
     private Sifted step(Position position, Key after) {

@@ -2,6 +2,7 @@ package dev.tao.sql.jdbc;
 
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
+import dev.tao.sql.ShardElsewhere;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -179,7 +180,7 @@ final class Sql {
     }
 
     TaoException notServed(int shard) {
-        return TaoException.unavailable(name + " does not serve shard " + shard);
+        return ShardElsewhere.notServed(name, shard);
     }
 
     private TaoException failed(SQLException cause) {

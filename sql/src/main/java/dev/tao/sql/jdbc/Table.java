@@ -8,7 +8,7 @@ enum Table {
     IDENTITY("id", "format uid cluster_id number"),
     CATALOG("id", "founders cluster_id shard_count version declared"),
     DATABASES("number", "uid"),
-    NODES("id", "role address tier started seen"),
+    NODES("id", "role address tier region known_databases started seen"),
     SHARDS("shard", "owner epoch stamp id_tick gates"),
     OBJECTS("shard id type", "imported version origin data"),
     ASSOCS("shard id type id2", "imported version origin time size data"),
@@ -31,11 +31,15 @@ enum Table {
         return List.of(key.split(" "));
     }
 
+    List<String> columns() {
+        return List.of((key + " " + values).split(" "));
+    }
+
     List<String> valueColumns() {
         return List.of(values.split(" "));
     }
 
     String insertInto() {
-        return "INSERT INTO " + sqlName + " (" + (key + " " + values).replace(" ", ", ") + ") VALUES ";
+        return "INSERT INTO " + sqlName + " (" + String.join(", ", columns()) + ") VALUES ";
     }
 }

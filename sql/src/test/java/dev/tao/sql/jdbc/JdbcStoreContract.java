@@ -9,6 +9,7 @@ import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.read.Answer;
 import dev.tao.schema.read.Edge;
 import dev.tao.schema.read.Read;
+import dev.tao.schema.read.Sieve;
 import dev.tao.schema.read.Window;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.Position;
@@ -105,7 +106,8 @@ abstract class JdbcStoreContract extends StoreContract {
                             .receipt(receipt)
                             .writeTo(tx)));
             work.add(one.trim(Duration.ZERO));
-            work.add(one.heartbeat(new Node(i % 4, i % 4 < 2 ? Node.Role.LEADER : Node.Role.FOLLOWER, "a:1", "", 0)));
+            work.add(one.heartbeat(
+                    new Node(i % 4, i % 4 < 2 ? Node.Role.LEADER : Node.Role.FOLLOWER, "a:1", "", 0, "", 1)));
         }
         work.forEach(CompletableFuture::join);
 
@@ -114,7 +116,7 @@ abstract class JdbcStoreContract extends StoreContract {
 
     @Test
     void everyReadChecksThatTheShardIsStillServed() {
-        databases.execute(0, "UPDATE tao_shards SET serves = 0 WHERE shard = 7");
+        databases.execute(0, "UPDATE tao_shards SET state = 2 WHERE shard = 7");
 
         Stream.of(
                         store.read(new Read.Get(Key.of(7, USER))),
@@ -124,6 +126,8 @@ abstract class JdbcStoreContract extends StoreContract {
                         store.readLog(7, Long.MAX_VALUE),
                         store.inspector().tallies(7, Inspector.START, 5),
                         store.inspector().edges(7, Inspector.START, 5),
+                        store.inspector().owes(7, 1),
+                        store.purge(7, Sieve.START, 1),
                         store.inspector().rows(List.of(new Key(7, LIKES, 1))))
                 .forEach(read -> assertFails(read, ErrorCode.UNAVAILABLE, "does not serve shard 7"));
         assertThat(transact(7, Transaction::shards).join()).isEmpty();
@@ -157,7 +161,7 @@ abstract class JdbcStoreContract extends StoreContract {
         var byCaller = new Receipt(new Receipt.Id(7, RequestId.ofKey("k")), 1, Blob.EMPTY);
         new Batch().receipt(receipt(7, 1)).receipt(byCaller).commit(store, 7);
         LongStream.of(1, 2)
-                .forEach(id -> store.heartbeat(new Node(id, Node.Role.FOLLOWER, "a:1", "", 0))
+                .forEach(id -> store.heartbeat(new Node(id, Node.Role.FOLLOWER, "a:1", "", 0, "", 1))
                         .join());
         databases.execute(0, "UPDATE tao_requests SET expires = expires - 3600000000");
         databases.execute(0, "UPDATE tao_nodes SET seen = seen - CASE id WHEN 1 THEN 3600000000 ELSE 4000000 END");
@@ -173,7 +177,8 @@ abstract class JdbcStoreContract extends StoreContract {
 
     @Test
     void aClockThatIsSetBackKeepsNoDeadLeaderAlive() {
-        store.heartbeat(new Node(1, Node.Role.LEADER, "127.0.0.1:7071", "", 1)).join();
+        store.heartbeat(new Node(1, Node.Role.LEADER, "127.0.0.1:7071", "", 1, "", 1))
+                .join();
         databases.execute(0, "UPDATE tao_nodes SET seen = seen + 3600000000");
         assertThat(store.survey().join().nodes()).isEmpty();
     }

@@ -40,7 +40,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class MySqlStoreTest extends JdbcStoreContract {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
     private static final Read GET = new Read.Get(Key.of(7, USER));
-    private static final Node FOLLOWER = new Node(1, Node.Role.FOLLOWER, "a:1", "ünï 🙂 \\ '", 0);
+    private static final Node FOLLOWER = new Node(1, Node.Role.FOLLOWER, "a:1", "ünï 🙂 \\ '", 0, "", 1);
 
     MySqlStoreTest() {
         super(Engine.MYSQL);

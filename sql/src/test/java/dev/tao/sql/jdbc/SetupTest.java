@@ -16,7 +16,6 @@ import dev.tao.sql.Databases;
 import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.StoreContract;
 import dev.tao.sql.testing.TestDatabases;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -154,12 +153,22 @@ class SetupTest {
     }
 
     @Test
-    void aBrokenShardMapOrANewerFormatIsRefused() {
+    void aReplicaOfAnotherClusterOrAMissingOneIsRefusedByName() {
         init(0, 1);
-        databases.execute(1, "UPDATE tao_shards SET serves = 0 WHERE shard = 3");
-        assertRefused(() -> JdbcDatabases.open(urls(0, 1)), "shard 3 is served by no database");
-        databases.execute(1, "INSERT INTO tao_shards VALUES (2, 1, 0, 0, 0, 0, x'000000000000')");
-        assertRefused(() -> JdbcDatabases.open(urls(0, 1)), "shard 2 is served by both db1 and db2");
+        init(2);
+        String foreign = DatabaseUrl.parseAll(urls(2)).get(0).toString();
+
+        assertRefused(() -> JdbcDatabases.open(urls(0, 1), urls(0, 2)), foreign + " belongs to another cluster");
+        assertRefused(() -> JdbcDatabases.open(urls(0, 1, 2)), foreign + " belongs to another cluster");
+        assertRefused(() -> JdbcDatabases.open(urls(0, 1), urls(0)), "has no replica");
+        try (Databases open = JdbcDatabases.open(urls(0, 1), urls(1, 0))) {
+            assertThat(open.local().storeOf(3).name()).isEqualTo("the replica of db2");
+        }
+    }
+
+    @Test
+    void aNewerFormatIsRefused() {
+        init(0, 1);
         databases.execute(1, "UPDATE tao_identity SET format = 99");
         assertRefused(() -> JdbcDatabases.open(urls(0, 1)), "upgrade tao");
         assertRefused(() -> init(0, 1), "upgrade tao");
@@ -180,7 +189,9 @@ class SetupTest {
     private Map<String, Integer> shardsByDatabase(int... indexes) {
         try (Databases open = JdbcDatabases.open(urls(indexes))) {
             Map<String, Integer> counts = new LinkedHashMap<>();
-            open.stores().forEach(store -> counts.put(store.name(), Collections.frequency(open.storeByShard(), store)));
+            open.stores()
+                    .forEach(store ->
+                            counts.put(store.name(), (int) open.shardsOf(store).count()));
             return counts;
         }
     }

@@ -86,7 +86,12 @@ public final class Batch {
         for (ShardRow shard : transaction.shards().values()) {
             var next = new Position(EPOCH, Math.max(shard.position().stamp() + 1, transaction.clockMicros()));
             List<Change> changes = keys.getOrDefault(shard.shard(), List.of()).stream()
-                    .map(key -> new Change(next.stamp(), key, rows.get(key), OptionalLong.empty(), 0))
+                    .map(key -> new Change(
+                            next.stamp(),
+                            key,
+                            rows.get(key),
+                            OptionalLong.empty(),
+                            counts.getOrDefault(key.list(), 0L)))
                     .toList();
             log.add(new LogEntry(shard.shard(), shard.position(), next, changes));
             moved.add(new ShardRow(shard.shard(), OWNER, next, shard.idTick() + 1));

@@ -30,6 +30,7 @@ import dev.tao.schema.shard.LogPage;
 import dev.tao.schema.shard.Position;
 import dev.tao.schema.shard.Row;
 import dev.tao.schema.write.RequestId;
+import dev.tao.sql.Custody;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.Mutations;
 import dev.tao.sql.Node;
@@ -54,8 +55,8 @@ import org.junit.jupiter.api.Test;
 
 /** What every {@link Store} must do. A subclass says how to get one. */
 public abstract class StoreContract {
-    protected static final int SHARDS = 251;
-    protected static final Schema SCHEMA =
+    public static final int SHARDS = 251;
+    public static final Schema SCHEMA =
             SchemaFile.parse("objects: {user: , movie: , tag: }\nassociations: {likes: {from: user, to: any}}");
     protected static final int USER = 1;
     protected static final int LIKES = 4;
@@ -351,8 +352,8 @@ public abstract class StoreContract {
 
     @Test
     void aSurveyShowsTheShardsAndTheNodesThatHaveNotLeft() {
-        var leader = new Node(-3, Node.Role.LEADER, "127.0.0.1:7071", "", 11);
-        var follower = new Node(5, Node.Role.FOLLOWER, "[::1]:7072", "东京 \\'🙂", 12);
+        var leader = new Node(-3, Node.Role.LEADER, "127.0.0.1:7071", "", 11, "wëst", 3);
+        var follower = new Node(5, Node.Role.FOLLOWER, "[::1]:7072", "东京 \\'🙂", 12, "wëst", 3);
         Position at = new Batch().count(LIST, 0).commit(store, 7);
 
         await().untilAsserted(() -> {
@@ -499,7 +500,7 @@ public abstract class StoreContract {
 
     @Test
     void aShardKeepsItsGates() {
-        var row = new ShardRow(7, 1, Position.START, 0, new Gates(3, Long.MAX_VALUE, 5, 6, 4, true));
+        var row = new ShardRow(7, 1, Position.START, 0, new Gates(3, Long.MAX_VALUE, 5, 6, 4, true), Custody.FIRST);
         transact(7, tx -> {
                     tx.write(new Mutations(
                             Map.of(), Map.of(), List.of(), List.of(), List.of(), List.of(), List.of(row)));

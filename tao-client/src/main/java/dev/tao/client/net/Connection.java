@@ -15,6 +15,7 @@ import dev.tao.schema.bytes.MalformedException;
 import dev.tao.schema.shard.LogEntry;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ConnectTimeoutException;
+import io.vertx.core.Future;
 import io.vertx.core.net.NetClient;
 import io.vertx.core.net.NetClientOptions;
 import java.net.ConnectException;
@@ -134,7 +135,9 @@ public final class Connection implements Transport {
 
     private void dial() {
         tick();
-        client.connect(address.port(), address.host())
+        // Through a future, since a client whose process is stopping throws.
+        Future.succeededFuture()
+                .compose(now -> client.connect(address.port(), address.host()))
                 .onComplete(
                         opened -> {
                             if (isClosed()) {

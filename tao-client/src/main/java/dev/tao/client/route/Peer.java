@@ -2,6 +2,7 @@ package dev.tao.client.route;
 
 import dev.tao.client.wire.Roster;
 import dev.tao.client.wire.Transport;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One follower as a {@link Router} knows it, on the router's loop. */
@@ -21,6 +22,9 @@ final class Peer {
 
     boolean probing;
 
+    /** The shards that it last asked to have spread, and over how many followers. */
+    Map<Integer, Integer> hot = Map.of();
+
     Peer(String dialled, boolean seed, Roster.@Nullable Member member) {
         this.dialled = dialled;
         this.seed = seed;
@@ -31,7 +35,12 @@ final class Peer {
         return member == null ? dialled : member.address();
     }
 
+    /** Tiers of one name in two regions are two tiers. */
     String tier() {
-        return member == null ? "" : member.tier();
+        return member == null ? "" : member.region() + "/" + member.tier();
+    }
+
+    String region() {
+        return member == null ? "" : member.region();
     }
 }

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Rendezvous hashing: a shard goes to the member with the highest score for it. So a member that joins or leaves moves
@@ -15,10 +17,7 @@ public final class Rendezvous {
 
     /** For each shard, the index of its member. Members are known by address, which outlives a restart. */
     public static int[] assign(List<String> addresses, int shardCount) {
-        long[] seeds = addresses.stream()
-                .mapToLong(address ->
-                        new ByteReader(Blob.wrap(address.getBytes(UTF_8)).sha256()).i64())
-                .toArray();
+        long[] seeds = seedsOf(addresses);
         int[] chosen = new int[shardCount];
         for (int shard = 0; shard < shardCount; shard++) {
             for (int member = 1; member < seeds.length; member++) {
@@ -28,6 +27,23 @@ public final class Rendezvous {
             }
         }
         return chosen;
+    }
+
+    /** The indexes of all the members, from the one that a shard is assigned to down. */
+    static List<Integer> rank(List<String> addresses, int shard) {
+        long[] seeds = seedsOf(addresses);
+        return IntStream.range(0, seeds.length)
+                .boxed()
+                .sorted(Comparator.comparingLong((Integer member) -> score(seeds[member], shard))
+                        .reversed())
+                .toList();
+    }
+
+    private static long[] seedsOf(List<String> addresses) {
+        return addresses.stream()
+                .mapToLong(address ->
+                        new ByteReader(Blob.wrap(address.getBytes(UTF_8)).sha256()).i64())
+                .toArray();
     }
 
     private static long score(long seed, int shard) {

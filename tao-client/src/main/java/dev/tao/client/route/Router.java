@@ -6,6 +6,7 @@ import dev.tao.client.async.Callback;
 import dev.tao.client.async.Loop;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Dialer;
+import dev.tao.client.wire.Pong;
 import dev.tao.client.wire.Roster;
 import dev.tao.client.wire.Transport;
 import dev.tao.schema.Cluster;
@@ -14,17 +15,17 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Sends each call to its shard's follower in the home tier, which is that of the first address given. When that
- * follower fails, its shards spread over the rest of the tier, and with none left they go to another tier. It does not
+ * follower fails, its shards spread over the rest of the tier, and with none left they go to another tier, in the same region if there is one. It does not
  * retry: the next attempt of a failed call finds the new route.
  */
 public final class Router implements Transport {
@@ -37,8 +38,7 @@ public final class Router implements Transport {
     private final Dialer dialer;
     private final List<Peer> peers = new ArrayList<>();
     private final CompletableFuture<Boolean> started = new CompletableFuture<>();
-    /** By shard; empty while no follower is connected. */
-    private volatile List<Transport> routes = List.of();
+    private volatile Routes routes = Routes.NONE;
 
     private volatile String lastFailure = "no follower has answered yet";
     /** Every follower that is up, the home tier's first. */
@@ -46,7 +46,6 @@ public final class Router implements Transport {
     /** Whether a call has needed another follower since the last round. */
     private volatile boolean troubled;
 
-    private List<Transport> routed = List.of();
     private int rounds;
     private boolean closed;
 
@@ -71,12 +70,12 @@ public final class Router implements Transport {
     /** Tries each other follower in turn, the home tier's first, since this one may be cut off from a leader or a database. */
     @Override
     public <R> void detour(int failures, Call<R> call, long deadline, Callback<R> callback) {
-        List<Transport> table = routes;
+        Routes table = routes;
         if (table.isEmpty()) {
             callback.fail(TaoException.unavailable(lastFailure));
             return;
         }
-        Transport usual = table.get(cluster.shardOf(call.routedBy()));
+        Transport usual = table.pick(call, cluster.shardOf(call.routedBy()));
         Transport way = usual;
         // The first retry stays, as most failures pass at once or have already changed the routes.
         if (failures > 1) {
@@ -93,7 +92,7 @@ public final class Router implements Transport {
         lastFailure = "the client is closed";
         loop.execute(() -> {
             closed = true;
-            routes = List.of();
+            routes = Routes.NONE;
             peers.forEach(Router::hangUp);
         });
     }
@@ -139,7 +138,7 @@ public final class Router implements Transport {
         Consumer<@Nullable Roster> ping = roster -> link.send(
                 new Call.Ping(),
                 deadline,
-                Callback.of(ready -> loop.execute(() -> settle(peer, link, ready, roster)), onFailure));
+                Callback.of(pong -> loop.execute(() -> settle(peer, link, pong, roster)), onFailure));
         if (forRoster || !peer.answered) {
             link.send(new Call.Members(), deadline, Callback.of(ping, onFailure));
         } else {
@@ -162,12 +161,13 @@ public final class Router implements Transport {
         return link;
     }
 
-    /** Ends a probe; {@code ready} is null if there was no answer. */
-    private void settle(Peer peer, Transport link, @Nullable Boolean ready, @Nullable Roster roster) {
+    /** Ends a probe; {@code pong} is null if there was no answer. */
+    private void settle(Peer peer, Transport link, @Nullable Pong pong, @Nullable Roster roster) {
         peer.probing = false;
         if (link.equals(peer.link)) {
-            peer.answered |= ready != null;
-            peer.up = ready != null && ready;
+            peer.answered |= pong != null;
+            peer.up = pong != null && pong.ready();
+            peer.hot = pong == null ? Map.of() : pong.hot();
         }
         // Only now that this peer counts as up, or the other tiers on its roster would all be dialled.
         if (roster != null) {
@@ -219,7 +219,11 @@ public final class Router implements Transport {
     }
 
     private void reroute() {
-        List<Peer> up = peers.stream().filter(peer -> peer.up).toList();
+        List<Peer> up = peers.stream()
+                .filter(peer -> peer.up)
+                .sorted(Comparator.comparing(
+                        peer -> !peer.region().equals(peers.get(0).region())))
+                .toList();
         String tier = up.isEmpty() || up.stream().anyMatch(peer -> peer.tier().equals(homeTier()))
                 ? homeTier()
                 : up.get(0).tier();
@@ -232,16 +236,8 @@ public final class Router implements Transport {
                 .filter(peer ->
                         up.isEmpty() ? peer.answered : peer.up && peer.tier().equals(tier))
                 .toList();
-        List<Transport> links =
-                chosen.stream().map(peer -> requireNonNull(peer.link)).toList();
-        if (!closed && !links.equals(routed)) {
-            routed = links;
-            routes = links.isEmpty()
-                    ? links
-                    : IntStream.of(Rendezvous.assign(
-                                    chosen.stream().map(Peer::address).toList(), cluster.shardCount()))
-                            .mapToObj(links::get)
-                            .toList();
+        if (!closed) {
+            routes = routes.over(chosen, cluster.shardCount());
         }
     }
 

@@ -4,18 +4,20 @@ import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import java.util.BitSet;
+import java.util.List;
 
-/**
- * A leader's word on its shards, sent behind every entry that it had applied by then.
- *
- * @param vouched the shards that it leads and for which it has pushed all that the database had, {@code ageNanos} ago
- */
-public record Assurance(BitSet vouched, long ageNanos) {
+/** A leader's word on its shards, sent behind every entry that it had applied by then. */
+public record Assurance(List<Word> words) {
+    /** The shards for which it has pushed all that their primary database had, {@code ageNanos} ago. */
+    public record Word(BitSet shards, long ageNanos) {}
+
     void write(ByteWriter out) {
-        out.blob(Blob.wrap(vouched.toByteArray())).varint(ageNanos);
+        out.list(
+                words,
+                (word, to) -> to.blob(Blob.wrap(word.shards.toByteArray())).varint(word.ageNanos));
     }
 
     static Assurance read(ByteReader in) {
-        return new Assurance(BitSet.valueOf(in.blob().array()), in.natural());
+        return new Assurance(in.list(from -> new Word(BitSet.valueOf(from.blob().array()), from.natural())));
     }
 }

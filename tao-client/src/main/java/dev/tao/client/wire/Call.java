@@ -72,13 +72,12 @@ public sealed interface Call<R> {
         }
     }
 
-    /** Shows that the peer is alive. The reply is true once it is ready to serve. */
-    record Ping() implements Call<Boolean> {
-        static final Kind<Boolean> KIND =
-                new Kind<>(2, in -> new Ping(), (ready, out) -> out.bool(ready), ByteReader::bool);
+    /** Shows that the peer is alive. */
+    record Ping() implements Call<Pong> {
+        static final Kind<Pong> KIND = new Kind<>(2, in -> new Ping(), Pong::write, Pong::read);
 
         @Override
-        public Kind<Boolean> kind() {
+        public Kind<Pong> kind() {
             return KIND;
         }
     }
@@ -95,14 +94,15 @@ public sealed interface Call<R> {
         /** A century, which still fits in nanoseconds. */
         public static final long UNLIMITED = TimeUnit.DAYS.toMillis(36_500);
 
-        static final Kind<Stamped> KIND = new Kind<>(
-                3,
-                in -> new Query(in.natural(), Math.min(UNLIMITED, in.natural() - 1), Read.read(in)),
-                Stamped::write,
-                Stamped::read);
+        static final Kind<Stamped> KIND = new Kind<>(3, Query::decode, Stamped::write, Stamped::read);
 
         public Query(long minStamp, Read read) {
             this(minStamp, NODE_DEFAULT, read);
+        }
+
+        /** For a query that names its own bound. */
+        public boolean allows(long ageNanos) {
+            return ageNanos <= staleMsMax * 1_000_000;
         }
 
         @Override
@@ -118,6 +118,10 @@ public sealed interface Call<R> {
         @Override
         public void write(ByteWriter out) {
             read.write(out.varint(minStamp).varint(staleMsMax + 1));
+        }
+
+        private static Query decode(ByteReader in) {
+            return new Query(in.natural(), Math.min(UNLIMITED, in.natural() - 1), Read.read(in));
         }
     }
 
@@ -227,12 +231,12 @@ public sealed interface Call<R> {
     }
 
     /** Subscribes the connection to a shard's new log entries, and reads the log past a stamp. */
-    record Follow(int shard, long afterStamp) implements Call<LogPage> {
-        static final Kind<LogPage> KIND =
-                new Kind<>(6, in -> new Follow(in.small(), in.natural()), LogPage::write, LogPage::read);
+    record Follow(int shard, long afterStamp) implements Call<Followed> {
+        static final Kind<Followed> KIND =
+                new Kind<>(6, in -> new Follow(in.small(), in.natural()), Followed::write, Followed::read);
 
         @Override
-        public Kind<LogPage> kind() {
+        public Kind<Followed> kind() {
             return KIND;
         }
 
@@ -387,6 +391,75 @@ public sealed interface Call<R> {
         @Override
         public void write(ByteWriter out) {
             out.constant(part).varint(shard).bool(repair);
+        }
+    }
+
+    /** A read that a region of replicas cannot answer, on its way to the shard's leader in the primary region. */
+    record Forward(Query query) implements Call<Stamped> {
+        static final Kind<Stamped> KIND =
+                new Kind<>(19, in -> new Forward(Query.decode(in)), Stamped::write, Stamped::read);
+
+        @Override
+        public Kind<Stamped> kind() {
+            return KIND;
+        }
+
+        @Override
+        public void write(ByteWriter out) {
+            query.write(out);
+        }
+    }
+
+    /**
+     * Has a shard moved to a database, or its move called off if it is there still. The reply is whether anything changed.
+     *
+     * @param rowsPerSecond 0 for no limit
+     */
+    record Move(int shard, String database, long rowsPerSecond) implements Call<Boolean> {
+        static final Kind<Boolean> KIND = new Kind<>(
+                20,
+                in -> new Move(in.small(), in.string(), in.natural()),
+                (changed, out) -> out.bool(changed),
+                ByteReader::bool);
+
+        @Override
+        public Kind<Boolean> kind() {
+            return KIND;
+        }
+
+        @Override
+        public boolean writes() {
+            return true;
+        }
+
+        @Override
+        public void write(ByteWriter out) {
+            out.varint(shard).string(database).varint(rowsPerSecond);
+        }
+    }
+
+    /**
+     * Settles the shards that two databases or none claim.
+     *
+     * @param empty those that may start again with no rows, if no copy of them is left
+     */
+    record Recover(boolean dryRun, List<Integer> empty) implements Call<Findings> {
+        static final Kind<Findings> KIND = new Kind<>(
+                21, in -> new Recover(in.bool(), in.list(ByteReader::small)), Findings::write, Findings::read);
+
+        @Override
+        public Kind<Findings> kind() {
+            return KIND;
+        }
+
+        @Override
+        public boolean writes() {
+            return true;
+        }
+
+        @Override
+        public void write(ByteWriter out) {
+            out.bool(dryRun).list(empty, (shard, to) -> to.varint(shard));
         }
     }
 }

@@ -4,15 +4,19 @@ import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import java.util.List;
 
-/** The live nodes and the databases. */
-public record ClusterStatus(List<Member> nodes, List<Database> databases) {
+/**
+ * The live nodes, the databases, and the shards that are not at rest.
+ *
+ * @param problems a sentence for each shard that needs {@code tao recover}
+ */
+public record ClusterStatus(List<Member> nodes, List<Database> databases, List<Move> moves, List<String> problems) {
     /**
      * A live node.
      *
-     * @param role "leader", "follower", or "stand-in" for a follower that leads while no leader is alive
+     * @param role "leader", "follower", "replica-leader", or "stand-in" for a follower that leads while no leader is alive
      * @param leads its shards, in order
      */
-    public record Member(long id, String role, String address, String tier, List<Integer> leads) {
+    public record Member(long id, String role, String address, String tier, String region, List<Integer> leads) {
         public int shards() {
             return leads.size();
         }
@@ -25,35 +29,78 @@ public record ClusterStatus(List<Member> nodes, List<Database> databases) {
     /**
      * One database.
      *
-     * @param leaderless how many of its shards have no live leader
-     * @param failure why it could not be read, in which case only {@code shards} is known; empty if it could
+     * @param holds its shards, in order
+     * @param leaderless how many of them have no live leader
+     * @param failure why it could not be read, in which case only {@code holds} is known; empty if it could
      */
     public record Database(
-            String name, int shards, int leaderless, long pendingInverses, long oldestPendingMs, String failure) {}
+            String name,
+            List<Integer> holds,
+            int leaderless,
+            long pendingInverses,
+            long oldestPendingMs,
+            String failure) {
+        public int shards() {
+            return holds.size();
+        }
+    }
+
+    /**
+     * A move under way, or the deletion of a copy that is no longer needed.
+     *
+     * @param stage "starting", "copying", "verifying", "switching" or "clearing"
+     * @param rows how many the stage has been through
+     */
+    public record Move(int shard, String from, String to, String stage, long rows) {}
 
     void write(ByteWriter out) {
         out.list(
                 nodes,
-                (node, to) -> to.i64(node.id)
-                        .string(node.role)
-                        .string(node.address)
-                        .string(node.tier)
-                        .list(node.leads, (shard, each) -> each.varint(shard)));
+                (node, to) -> writeShards(
+                        node.leads,
+                        to.i64(node.id)
+                                .string(node.role)
+                                .string(node.address)
+                                .string(node.tier)
+                                .string(node.region)));
         out.list(
                 databases,
-                (db, to) -> to.string(db.name)
-                        .varint(db.shards)
+                (db, to) -> writeShards(db.holds, to.string(db.name))
                         .varint(db.leaderless)
                         .varint(db.pendingInverses)
                         .varint(db.oldestPendingMs)
                         .string(db.failure));
+        out.list(
+                moves,
+                (move, to) -> to.varint(move.shard)
+                        .string(move.from)
+                        .string(move.to)
+                        .string(move.stage)
+                        .varint(move.rows));
+        out.list(problems, (text, to) -> to.string(text));
     }
 
     static ClusterStatus read(ByteReader in) {
         return new ClusterStatus(
                 in.list(from -> new Member(
-                        from.i64(), from.string(), from.string(), from.string(), from.list(ByteReader::small))),
+                        from.i64(),
+                        from.string(),
+                        from.string(),
+                        from.string(),
+                        from.string(),
+                        from.list(ByteReader::small))),
                 in.list(from -> new Database(
-                        from.string(), from.small(), from.small(), from.natural(), from.natural(), from.string())));
+                        from.string(),
+                        from.list(ByteReader::small),
+                        from.small(),
+                        from.natural(),
+                        from.natural(),
+                        from.string())),
+                in.list(from -> new Move(from.small(), from.string(), from.string(), from.string(), from.natural())),
+                in.list(ByteReader::string));
+    }
+
+    private static ByteWriter writeShards(List<Integer> shards, ByteWriter out) {
+        return out.list(shards, (shard, to) -> to.varint(shard));
     }
 }

@@ -43,7 +43,10 @@ public final class Frames {
             Call.Heads.KIND,
             Call.Log.KIND,
             Call.Scan.KIND,
-            Call.Rows.KIND);
+            Call.Rows.KIND,
+            Call.Forward.KIND,
+            Call.Move.KIND,
+            Call.Recover.KIND);
 
     private Frames() {}
 

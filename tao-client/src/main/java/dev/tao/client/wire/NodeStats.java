@@ -49,6 +49,21 @@ public record NodeStats(Map<String, Long> counters) {
     /** Times that a shard was emptied because its log could not bring it up to date. */
     public static final String DROPPED_SHARDS = "dropped_shards";
 
+    /** Times that the cache was found ahead of its database, or on another history. */
+    public static final String LOST_HISTORIES = "lost_histories";
+
+    /** Moves that a leader finished. */
+    public static final String MOVES = "moves";
+
+    /** Reads that a follower in a region of replicas passed on to the primary region. */
+    public static final String FORWARDED_READS = "forwarded_reads";
+
+    /** How far a replica region's leader knows the slowest of its replicas to be behind, at most. */
+    public static final String REPLICA_LAG_MS = "replica_lag_ms";
+
+    /** The shards whose reads a follower wants spread over its tier. */
+    public static final String HOT_SHARDS = "hot_shards";
+
     public long get(String name) {
         return counters.getOrDefault(name, 0L);
     }

@@ -7,13 +7,13 @@ import java.util.List;
 /** The followers that one of them last saw in the catalog, which of them it is, and how new its schema is. */
 public record Roster(Member self, List<Member> followers, int schemaVersion) {
     /** A follower, by the address of its binary port. */
-    public record Member(String address, String tier) {
+    public record Member(String address, String tier, String region) {
         private void write(ByteWriter out) {
-            out.string(address).string(tier);
+            out.string(address).string(tier).string(region);
         }
 
         private static Member read(ByteReader in) {
-            return new Member(in.string(), in.string());
+            return new Member(in.string(), in.string(), in.string());
         }
     }
 

@@ -4,7 +4,9 @@ import dev.tao.client.wire.Assurance;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.ClusterStatus;
 import dev.tao.client.wire.Findings;
+import dev.tao.client.wire.Followed;
 import dev.tao.client.wire.NodeStats;
+import dev.tao.client.wire.Pong;
 import dev.tao.client.wire.Roster;
 import dev.tao.client.wire.Stamped;
 import dev.tao.client.wire.Welcome;
@@ -59,7 +61,7 @@ final class Samples {
               thing:
                 fields: {name: string, size: {type: int, default: 3}, weight: float, sold: bool, photo: bytes, owner: id}
             associations:
-              holds: {from: thing, to: thing, inverse: held_by, fields: {owner: id, name: {type: string, default: x}}}
+              holds: {from: thing, to: thing, inverse: held_by, arena: 5%, fields: {owner: id, name: {type: string, default: x}}}
             """);
     static final Type THING = SCHEMA.objectType("thing");
     static final Fields FIELDS = Fields.of("name", "Ada é", "size", -9, "weight", 1.5)
@@ -91,11 +93,11 @@ final class Samples {
         var window = new Window(900, -5, true, new Place(4, 8), 2, 50);
         var page = new Answer.Edges(40, EDGES, true);
         var result = new WriteResult(Outcome.CREATED, EDGE, ROW, 99, Inverse.DONE, 100, List.of());
-        var member = new Roster.Member("127.0.0.1:7071", "default");
+        var member = new Roster.Member("127.0.0.1:7071", "default", "east");
         var condition = new Condition(5L, true);
         List<Exchange<?>> all = new ArrayList<>(List.of(
                 new Exchange<>(new Call.Hello(Call.Hello.VERSION), new Welcome(1, true, new Cluster(2, 251, SCHEMA))),
-                new Exchange<>(new Call.Ping(), true),
+                new Exchange<>(new Call.Ping(), new Pong(true, Map.of(7, 3))),
                 new Exchange<>(
                         new Call.Query(0, new Read.Get(OBJECT)),
                         new Stamped(99, 0, new Answer.Objects(List.of(new StoredObject(1, 99, DATA))))),
@@ -108,12 +110,19 @@ final class Samples {
                 new Exchange<>(
                         new Call.Commit(new Call.Apply(null, new Write.Deliver(List.of(new Half(EDGE, ROW)), 7))),
                         result),
-                new Exchange<>(new Call.Follow(3, 98), new LogPage(POSITION, List.of(ENTRY))),
+                new Exchange<>(new Call.Follow(3, 98), new Followed(new LogPage(POSITION, List.of(ENTRY)), 70)),
+                new Exchange<>(
+                        new Call.Forward(new Call.Query(5, 1000, new Read.Get(OBJECT))), new Stamped(99, 0, page)),
+                new Exchange<>(new Call.Move(3, "db2", 1000), true),
+                new Exchange<>(new Call.Recover(true, List.of(3)), new Findings(9, 1, 0, 0, List.of("lost"))),
                 new Exchange<>(
                         new Call.Status(),
                         new ClusterStatus(
-                                List.of(new ClusterStatus.Member(1, "leader", member.address(), "", List.of(0, 250))),
-                                List.of(new ClusterStatus.Database("db1", 251, 0, 2, 30, "")))),
+                                List.of(new ClusterStatus.Member(
+                                        1, "leader", member.address(), "", "east", List.of(0, 250))),
+                                List.of(new ClusterStatus.Database("db1", List.of(0, 250), 0, 2, 30, "")),
+                                List.of(new ClusterStatus.Move(3, "db1", "db2", "copying", 9)),
+                                List.of("lost"))),
                 new Exchange<>(new Call.Stats(), new NodeStats(Map.of(NodeStats.HITS, 12L))),
                 new Exchange<>(
                         new Call.Check(Call.Check.Part.INVERSES, 3, true), new Findings(9, 1, 1, 0, List.of("wrong"))),
@@ -130,7 +139,9 @@ final class Samples {
                                 new Write.Transaction(
                                         List.of(new Write.Require(EDGE, condition), new Write.Allocate(OBJECT, DATA)))),
                         WriteResult.committed(List.of(result, result))),
-                new Exchange<>(new Call.Pulse(), new Assurance(BitSet.valueOf(new long[] {5, 1}), 1000))));
+                new Exchange<>(
+                        new Call.Pulse(),
+                        new Assurance(List.of(new Assurance.Word(BitSet.valueOf(new long[] {5, 1}), 1000))))));
         Stream.of(
                         new Write.Allocate(OBJECT, DATA),
                         new Write.Put(EDGE, OptionalLong.of(-4), DATA, condition),

@@ -12,8 +12,12 @@ import dev.tao.schema.read.Read;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.write.Condition;
 import dev.tao.schema.write.Write;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -164,6 +168,45 @@ class RouterTest {
         assertRoutesTo("a1", "a2", "a3");
         assertThat(followers.connected()).containsExactlyInAnyOrder("a1", "a2", "a3");
         assertThat(followers.dialled).doesNotContain("a1");
+    }
+
+    @Test
+    void readsOfAHotShardAreSpreadForAsLongAsItsOwnFollowerAsks() {
+        List<String> tier = List.of("a1", "a2", "a3");
+        String home = RendezvousTest.owners(tier, SHARDS).get(5);
+        start("a1");
+        tier.forEach(follower -> followers.hot.put(follower, Map.of(5, follower.equals(home) ? 2 : 3, SHARDS, 3)));
+        followers.runFor(1000);
+
+        IntStream.range(0, 200).forEach(i -> assertThat(send(read(5))).isCompleted());
+        assertThat(Set.copyOf(followers.served)).hasSize(2).contains(home);
+        assertThat(Collections.frequency(followers.served, home)).isBetween(80, 120);
+
+        followers.served.clear();
+        IntStream.range(0, 20)
+                .forEach(i -> assertThat(send(new Call.Apply(null, new Write.Delete(Key.of(5, 1), Condition.NONE))))
+                        .isCompleted());
+        assertThat(followers.served).containsOnly(home);
+
+        followers.hot.remove(home);
+        followers.runFor(1000);
+        assertRoutesTo("a1", "a2", "a3");
+    }
+
+    @Test
+    void aTierOfTheSameNameInAnotherRegionIsUsedOnlyWhenThisRegionHasNobody() {
+        followers.unlist("b1");
+        followers.unlist("b2");
+        followers.add("far", "a", "west");
+        followers.add("c1", "c");
+        start("a1");
+        assertRoutesTo("a1", "a2", "a3");
+
+        List.of("a1", "a2", "a3").forEach(address -> followers.set(address, State.DEAD));
+        followers.runFor(A_WHILE_MS);
+        assertRoutesTo("c1");
+        followers.set("c1", State.DEAD);
+        assertRoutesTo("far");
     }
 
     @Test

@@ -4,6 +4,7 @@ import dev.tao.client.async.Callback;
 import dev.tao.client.async.Loop;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Dialer;
+import dev.tao.client.wire.Pong;
 import dev.tao.client.wire.Roster;
 import dev.tao.client.wire.Transport;
 import dev.tao.schema.TaoException;
@@ -33,6 +34,9 @@ final class ScriptedFollowers implements Dialer, Loop {
 
     final List<String> served = new ArrayList<>();
 
+    /** What each follower says of its hot shards. */
+    final Map<String, Map<Integer, Integer>> hot = new HashMap<>();
+
     private final Map<String, Roster.Member> members = new HashMap<>();
     private final List<Roster.Member> listed = new ArrayList<>();
     private final Map<String, State> states = new HashMap<>();
@@ -44,7 +48,11 @@ final class ScriptedFollowers implements Dialer, Loop {
     private long scheduled;
 
     void add(String address, String tier) {
-        members.put(address, new Roster.Member(address, tier));
+        add(address, tier, "");
+    }
+
+    void add(String address, String tier, String region) {
+        members.put(address, new Roster.Member(address, tier, region));
         listed.add(members.get(address));
         states.put(address, State.READY);
     }
@@ -142,7 +150,7 @@ final class ScriptedFollowers implements Dialer, Loop {
                 return new Roster(members.get(address), List.copyOf(listed), 1);
             }
             if (call instanceof Call.Ping) {
-                return states.get(address) == State.READY;
+                return new Pong(states.get(address) == State.READY, hot.getOrDefault(address, Map.of()));
             }
             served.add(address);
             return null;

@@ -73,6 +73,11 @@ public final class DevCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         ServerSettings settings =
                 node.settings(Set.of(Node.Role.LEADER, Node.Role.FOLLOWER), NodeOptions.DEFAULT_TIER, false);
+        if (node.hasReplicas()) {
+            throw new ParameterException(
+                    command.commandLine(),
+                    "tao dev takes no --replica; run tao leader and tao follower in that region");
+        }
         Place place = place();
         Schema schema = schemaFile == null ? exampleSchema() : SchemaFile.read(schemaFile);
         // Before a store is created, so that a start that fails leaves nothing behind.

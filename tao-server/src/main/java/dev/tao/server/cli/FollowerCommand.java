@@ -1,10 +1,8 @@
 package dev.tao.server.cli;
 
-import dev.tao.schema.TaoException;
 import dev.tao.server.Server;
 import dev.tao.server.ServerSettings;
 import dev.tao.sql.Node;
-import dev.tao.sql.jdbc.JdbcDatabases;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -12,7 +10,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** {@code tao follower}. */
@@ -40,25 +37,21 @@ public final class FollowerCommand implements Callable<Integer> {
     private boolean neverLead;
 
     @Option(
-            names = "--drain",
+            names = "--linger",
             paramLabel = "TIME",
             defaultValue = "1s",
             converter = Milliseconds.class,
             description = "How long to go on serving, not ready, after a signal to stop (default: ${DEFAULT-VALUE}).")
-    private long drainMs;
+    private long lingerMs;
 
     @Override
     public Integer call() throws InterruptedException {
-        if (!tier.matches("[\\w.-]{1,64}")) {
-            throw new ParameterException(
-                    command.commandLine(),
-                    "--tier takes up to 64 letters, digits and . _ -, not " + TaoException.quote(tier));
-        }
-        ServerSettings settings = node.settings(Set.of(Node.Role.FOLLOWER), tier, !neverLead);
+
+        ServerSettings settings = node.settings(Set.of(Node.Role.FOLLOWER), node.checkName("--tier", tier), !neverLead);
         return Foreground.serve(
                 "follower",
-                new Server(JdbcDatabases.open(mysql.urls()), settings),
-                Duration.ofMillis(drainMs),
+                new Server(node.open(mysql), settings),
+                Duration.ofMillis(lingerMs),
                 command.commandLine().getOut());
     }
 }

@@ -50,7 +50,7 @@ public final class InitCommand implements Runnable {
                     result.cluster().shardCount(), urls.size(), urls.size() == 1 ? "" : "s");
         } else if (!result.addedDatabases().isEmpty()) {
             out.printf(
-                    "Added %s, with no shards. Give every node the new URL when it next starts.%n",
+                    "Added %s, with no shards. Restart every node with the new URL, and then run tao shard rebalance.%n",
                     String.join(" and ", result.addedDatabases()));
         } else if (schema.declaresSameAs(result.cluster().schema())) {
             out.println("The cluster is up to date.");

@@ -3,7 +3,6 @@ package dev.tao.server.cli;
 import dev.tao.server.Server;
 import dev.tao.server.ServerSettings;
 import dev.tao.sql.Node;
-import dev.tao.sql.jdbc.JdbcDatabases;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -30,7 +29,7 @@ public final class LeaderCommand implements Callable<Integer> {
         ServerSettings settings = node.settings(Set.of(Node.Role.LEADER), "", false);
         return Foreground.serve(
                 "leader",
-                new Server(JdbcDatabases.open(mysql.urls()), settings),
+                new Server(node.open(mysql), settings),
                 Duration.ZERO,
                 command.commandLine().getOut());
     }

@@ -9,15 +9,17 @@ import picocli.CommandLine.Spec;
 
 /** The flag of every command that opens the databases itself. */
 final class MysqlOption {
+    /** One variable holds several URLs with spaces between them; a URL may have commas of its own. */
+    static final String BETWEEN_URLS = "\\s+(?=jdbc:)";
+
     @Spec(Spec.Target.MIXEE)
     @SuppressWarnings("NullAway.Init")
     private CommandSpec command;
 
-    // One variable holds several URLs with spaces between them; a URL may have commas of its own.
     @Option(
             names = "--mysql",
             paramLabel = "URL",
-            split = "\\s+(?=jdbc:)",
+            split = BETWEEN_URLS,
             hideParamSyntax = true,
             description = "A JDBC URL, such as jdbc:mysql://db1/tao?user=tao; once for each database.")
     private List<String> urls = new ArrayList<>();

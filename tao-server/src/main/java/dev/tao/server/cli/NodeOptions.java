@@ -3,9 +3,13 @@ package dev.tao.server.cli;
 import dev.tao.client.net.Address;
 import dev.tao.schema.TaoException;
 import dev.tao.server.ServerSettings;
+import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
+import dev.tao.sql.jdbc.JdbcDatabases;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
@@ -61,6 +65,35 @@ final class NodeOptions {
             description = "Refuse reads that may be staler than this, or \"unlimited\" (default: ${DEFAULT-VALUE}).")
     private long staleMsMax;
 
+    @Option(
+            names = "--region",
+            paramLabel = "NAME",
+            description = "The region that it is in. Clients keep to their own.")
+    private String region = "";
+
+    @Option(
+            names = "--replica",
+            paramLabel = "URL",
+            split = MysqlOption.BETWEEN_URLS,
+            hideParamSyntax = true,
+            description = "This region's replica of a database; once for each, unless this is the primary region.")
+    private List<String> replicas = new ArrayList<>();
+
+    boolean hasReplicas() {
+        return !replicas.isEmpty();
+    }
+
+    Databases open(MysqlOption mysql) {
+        return JdbcDatabases.open(mysql.urls(), replicas);
+    }
+
+    String checkName(String flag, String name) {
+        if (!name.matches("[\\w.-]{1,64}")) {
+            throw mistake(flag + " takes up to 64 letters, digits and . _ -, not " + TaoException.quote(name));
+        }
+        return name;
+    }
+
     ServerSettings settings(Set<Node.Role> roles, String tier, boolean standsIn) {
         long heap = Runtime.getRuntime().maxMemory();
         if (cacheBytes > heap / 3 * 2) {
@@ -71,6 +104,9 @@ final class NodeOptions {
         if (port != 0 && port == httpPort) {
             throw mistake("--port and --http-port are both " + port + "; give each its own");
         }
+        if (region.isEmpty() && hasReplicas()) {
+            throw mistake("--replica needs --region, the name of the region that has those replicas");
+        }
         String host = loopbackHost();
         return new ServerSettings(
                 roles,
@@ -79,6 +115,7 @@ final class NodeOptions {
                 checkPort("--http-port", httpPort),
                 advertised(host),
                 tier,
+                region.isEmpty() ? region : checkName("--region", region),
                 cacheBytes,
                 staleMsMax,
                 standsIn);

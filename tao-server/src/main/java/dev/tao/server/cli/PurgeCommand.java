@@ -3,7 +3,6 @@ package dev.tao.server.cli;
 import dev.tao.client.Admin;
 import dev.tao.client.Job;
 import dev.tao.client.Tao;
-import dev.tao.schema.TaoException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -16,7 +15,6 @@ import picocli.CommandLine.Spec;
         description = "Forget what was deleted or erased. Run it only when no old data will be imported any more.")
 @SuppressWarnings("NullAway.Init")
 public final class PurgeCommand implements Callable<Integer> {
-    private static final long POLL_MS = 200;
 
     @Spec
     private CommandSpec command;
@@ -34,13 +32,10 @@ public final class PurgeCommand implements Callable<Integer> {
                             "Job %s waits for running imports to end and for inverses to arrive, and refuses imports while it purges."
                                     + " The cluster goes on with it if this command is stopped.%n",
                             job.id());
-            while (!job.done()) {
-                Thread.sleep(POLL_MS);
-                job = tao.job(job.id())
-                        .orElseThrow(() -> TaoException.unavailable(
-                                "the job is gone, as its database was restored; run the command again"));
-            }
-            command.commandLine().getOut().printf("Purged %d tombstones.%n", job.rows());
+
+            command.commandLine()
+                    .getOut()
+                    .printf("Purged %d tombstones.%n", Jobs.await(tao, job).rows());
         }
         return 0;
     }

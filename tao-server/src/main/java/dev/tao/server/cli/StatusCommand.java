@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -35,6 +36,7 @@ public final class StatusCommand implements Runnable {
     private boolean json;
 
     private static final long OVERDUE_MS = 5000;
+    private static final long UNKNOWN_LAG_MS = TimeUnit.DAYS.toMillis(365);
 
     private final Map<ClusterStatus.Member, NodeStats> stats = new HashMap<>();
     private final List<String> problems = new ArrayList<>();
@@ -67,6 +69,7 @@ public final class StatusCommand implements Runnable {
                                             database.oldestPendingMs() / 1000));
                 }
             }
+            problems.addAll(status.problems());
             PrintWriter out = command.commandLine().getOut();
             if (json) {
                 out.println(toJson(admin.cluster(), status).toPrettyString());
@@ -80,9 +83,20 @@ public final class StatusCommand implements Runnable {
         try (Admin admin = Admin.connect(node.address())) {
             NodeStats own = admin.stats();
             stats.put(node, own);
-            if (own.get(NodeStats.STALE_MS) > Stamped.FRESH_MS) {
-                problems.add("the cache of the %s at %s may be %s stale, as it cannot reach a database"
-                        .formatted(node.role(), node.address(), staleness(own)));
+            if (own.get(NodeStats.REPLICA_LAG_MS) > Stamped.FRESH_MS) {
+                long lagMs = own.get(NodeStats.REPLICA_LAG_MS);
+                problems.add(
+                        "the replicas of region %s %s, as the leader at %s sees it; check replication, and the way to the primary region"
+                                .formatted(
+                                        node.region(),
+                                        lagMs >= UNKNOWN_LAG_MS
+                                                ? "have not been seen to catch up"
+                                                : "may be " + lagMs / 1000 + " s behind",
+                                        node.address()));
+            } else if (own.get(NodeStats.STALE_MS) > Stamped.FRESH_MS) {
+                problems.add(
+                        "the cache of the %s at %s may be %s stale, as a database cannot be reached or its replica is behind"
+                                .formatted(node.role(), node.address(), staleness(own)));
             }
         } catch (TaoException e) {
             problems.add("a " + node.role() + " does not answer: " + e.getMessage());
@@ -97,6 +111,9 @@ public final class StatusCommand implements Runnable {
                     .put("id", Long.toString(member.id()))
                     .put("role", member.role())
                     .put("address", member.address());
+            if (!member.region().isEmpty()) {
+                node.put("region", member.region());
+            }
             if (member.tier().isEmpty()) {
                 ArrayNode leads = node.put("shards", member.shards()).putArray("leads");
                 member.leads().forEach(leads::add);
@@ -112,26 +129,38 @@ public final class StatusCommand implements Runnable {
                     .put("name", database.name())
                     .put("shards", database.shards())
                     .put("reachable", database.failure().isEmpty());
+            ArrayNode holds = entry.putArray("holds");
+            database.holds().forEach(holds::add);
             if (database.failure().isEmpty()) {
                 entry.put("leaderless", database.leaderless())
                         .put("pending_inverses", database.pendingInverses())
                         .put("oldest_pending_ms", database.oldestPendingMs());
             }
         }
+        ArrayNode moves = root.putArray("moves");
+        status.moves()
+                .forEach(move -> moves.addObject()
+                        .put("shard", move.shard())
+                        .put("from", move.from())
+                        .put("to", move.to())
+                        .put("stage", move.stage())
+                        .put("rows", move.rows()));
         problems.forEach(root.putArray("problems")::add);
         return root;
     }
 
     private void print(ClusterStatus status, PrintWriter out) {
-        String nodeRow = "%-9s %-22s %-10s %6s %24s %9s %10s%n";
-        out.printf(nodeRow, "NODE", "ADDRESS", "TIER", "LEADS", "CACHE", "HIT RATE", "STALENESS");
+        String nodeRow = "%-14s %-22s %-14s %6s %24s %9s %10s%n";
+        out.printf(nodeRow, "NODE", "ADDRESS", "REGION/TIER", "LEADS", "CACHE", "HIT RATE", "STALENESS");
         for (ClusterStatus.Member node : status.nodes()) {
             NodeStats own = stats.get(node);
             out.printf(
                     nodeRow,
                     node.role(),
                     node.address(),
-                    node.tier(),
+                    node.region().isEmpty() || node.tier().isEmpty()
+                            ? node.region() + node.tier()
+                            : node.region() + "/" + node.tier(),
                     node.tier().isEmpty() ? node.shards() : "",
                     own == null
                             ? "?"
@@ -149,6 +178,7 @@ public final class StatusCommand implements Runnable {
                         database.shards(),
                         database.failure().isEmpty() ? database.pendingInverses() : "?"));
         out.println();
+        status.moves().forEach(move -> out.println(Moving.describe(move)));
         problems.forEach(problem -> out.println("Problem: " + problem));
         if (problems.isEmpty()) {
             out.println("All is well.");

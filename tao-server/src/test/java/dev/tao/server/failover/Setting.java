@@ -1,18 +1,23 @@
 package dev.tao.server.failover;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
+import dev.tao.client.net.Address;
+import dev.tao.client.wire.Call;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SchemaFile;
 import dev.tao.server.Server;
 import dev.tao.server.ServerSettings;
+import dev.tao.server.testing.Cli;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -51,6 +56,36 @@ final class Setting {
                         Set.of(role), "127.0.0.1", 0, 0, UUID.randomUUID().toString(), 16 << 20, staleMsMax, false));
         eventually().until(server::isReady);
         return server;
+    }
+
+    /** A node in this process, in a region. */
+    static Server startIn(String region, Node.Role role, Databases databases) {
+        var server = new Server(
+                databases,
+                new ServerSettings(
+                        Set.of(role),
+                        "127.0.0.1",
+                        0,
+                        0,
+                        new Address("127.0.0.1", 0),
+                        "default",
+                        region,
+                        16 << 20,
+                        Call.Query.UNLIMITED,
+                        true));
+        eventually().until(server::isReady);
+        return server;
+    }
+
+    /** Runs a command against a node, and returns what it printed once it has succeeded. */
+    static String succeed(Server node, String... command) {
+        Cli run = run(node, command);
+        assertThat(run.exit()).as("%s", run).isZero();
+        return run.out();
+    }
+
+    static Cli run(Server node, String... command) {
+        return Cli.run(Map.of("TAO_SERVER", node.address()), command);
     }
 
     static Tao connect(String follower) {

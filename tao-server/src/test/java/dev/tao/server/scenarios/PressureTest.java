@@ -82,7 +82,8 @@ class PressureTest {
     void subscriberThatStopsReadingIsCutOffAndFindsWhatItMissedInTheLog() throws IOException {
         try (TestCluster cluster = Stage.cluster(Engine.SQLITE);
                 var stalled = RawPeer.greeted(cluster.leader().address())) {
-            Position position = stalled.call(new Call.Follow(1, Long.MAX_VALUE)).head();
+            Position position =
+                    stalled.call(new Call.Follow(1, Long.MAX_VALUE)).log().head();
 
             int writes = 0;
             while (!stalled.isCutOff()) {
@@ -96,12 +97,13 @@ class PressureTest {
 
             try (var woken = RawPeer.greeted(cluster.leader().address())) {
                 for (int missed = writes; missed > 0; ) {
-                    LogPage page = woken.call(new Call.Follow(1, position.stamp()));
+                    LogPage page =
+                            woken.call(new Call.Follow(1, position.stamp())).log();
                     assertThat(page.continues(position)).isTrue();
                     position = page.entries().get(page.entries().size() - 1).position();
                     missed -= page.entries().size();
                 }
-                assertThat(woken.call(new Call.Follow(1, Long.MAX_VALUE)).head())
+                assertThat(woken.call(new Call.Follow(1, Long.MAX_VALUE)).log().head())
                         .isEqualTo(position);
             }
         }

@@ -117,7 +117,7 @@ class ProtocolTest {
             Stage.assertFails(ErrorCode.INVALID_REQUEST, () -> peer.call(new Call.Apply(null, notAnEdge)));
             Stage.assertFails(ErrorCode.UNAVAILABLE, () -> peer.call(new Call.Follow(0, 0)));
 
-            assertThat(peer.call(new Call.Ping())).isTrue();
+            assertThat(peer.call(new Call.Ping()).ready()).isTrue();
         }
     }
 }

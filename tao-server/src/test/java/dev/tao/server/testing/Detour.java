@@ -14,7 +14,11 @@ public final class Detour {
     private Detour() {}
 
     public static Databases open(List<String> urls, UnaryOperator<String> readdress) {
-        Databases real = JdbcDatabases.open(urls);
+        return of(JdbcDatabases.open(urls), readdress);
+    }
+
+    /** A region's own nodes are found in another way, and stay where they are. */
+    public static Databases of(Databases real, UnaryOperator<String> readdress) {
         List<Store> stores = real.stores().stream()
                 .map(store -> (Store) Proxy.newProxyInstance(
                         Store.class.getClassLoader(),
@@ -25,23 +29,28 @@ public final class Detour {
                             default -> method.invoke(store, arguments);
                         }))
                 .toList();
-        List<Store> byShard = real.storeByShard().stream()
-                .map(store -> stores.get(real.stores().indexOf(store)))
-                .toList();
-        return new Databases(real.cluster(), stores, byShard);
+        return new Databases(
+                real.cluster(),
+                stores,
+                stores.stream().map(store -> store.survey().join()).toList(),
+                real.hasReplicas() ? real.local() : null);
     }
 
     private static Survey readdressed(Survey survey, UnaryOperator<String> readdress) {
         return new Survey(
                 survey.clockMicros(),
                 survey.shards(),
+                survey.others(),
                 survey.nodes().stream()
                         .map(node -> new Node(
                                 node.id(),
                                 node.role(),
                                 readdress.apply(node.address()),
                                 node.tier(),
-                                node.startedMicros()))
-                        .toList());
+                                node.startedMicros(),
+                                node.region(),
+                                node.knownDatabases()))
+                        .toList(),
+                survey.lastBeatMicros());
     }
 }

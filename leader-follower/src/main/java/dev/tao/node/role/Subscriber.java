@@ -1,4 +1,4 @@
-package dev.tao.node.leader;
+package dev.tao.node.role;
 
 import dev.tao.schema.shard.LogEntry;
 

@@ -1,0 +1,23 @@
+package dev.tao.node.follower;
+
+import dev.tao.client.async.Loop;
+import dev.tao.node.cache.Counters;
+import dev.tao.node.cache.GraphCache;
+import dev.tao.node.role.LeaderLinks;
+import dev.tao.node.role.Membership;
+import dev.tao.schema.Cluster;
+import dev.tao.sql.Databases;
+
+/** What the pieces of one follower share. */
+record FollowerParts(
+        Databases databases,
+        Loop loop,
+        GraphCache cache,
+        LeaderLinks links,
+        Subscriptions subscriptions,
+        Membership membership,
+        Counters counters) {
+    Cluster cluster() {
+        return databases.cluster();
+    }
+}

@@ -1,0 +1,30 @@
+package dev.tao.node.follower;
+
+import dev.tao.client.async.Callback;
+import dev.tao.client.wire.Call;
+import dev.tao.client.wire.Stamped;
+import dev.tao.node.role.Role;
+import dev.tao.schema.TaoException;
+import dev.tao.schema.write.WriteResult;
+import dev.tao.sql.Node;
+import org.jspecify.annotations.Nullable;
+
+/** All that a follower does differently in the primary region and in one of replicas. */
+interface Region {
+    /** Looks after which leader has each shard, a few times a second. */
+    void round();
+
+    /** A leader did not answer, or its connection closed. */
+    void onSilent(Node leader);
+
+    /** A shard's leader would not take a write. */
+    void onRefused(int shard);
+
+    @Nullable
+    TaoException outageOf(int shard);
+
+    /** Calls back when a committed write may be answered. */
+    void beforeReply(WriteResult result, Callback<Boolean> then);
+
+    void answer(Role follower, Call.Query query, Callback<Stamped> callback);
+}

@@ -1,0 +1,79 @@
+package dev.tao.node.job;
+
+import dev.tao.node.inspect.Uncached;
+import dev.tao.schema.Schema;
+import dev.tao.schema.job.JobState;
+import dev.tao.schema.read.Sieve;
+import dev.tao.schema.shard.Gates;
+import dev.tao.schema.shard.Half;
+import dev.tao.schema.shard.Key;
+import dev.tao.schema.shard.Row;
+import dev.tao.schema.write.Write;
+import dev.tao.sql.ShardRow;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes edges and inverses agree after a database has lost commits. Whichever half was left outranks what the restored
+ * shard has, and is sent again, so a write survives if either of its halves did.
+ */
+record Resending(Workbench bench) {
+    /** More than other jobs take, since nearly all are only read. */
+    private static final int STEP_ROWS = 1000;
+
+    List<Phase> phases() {
+        return List.of(
+                this::findEndedPurge,
+                job -> job.cutoff() == 0
+                        ? CompletableFuture.completedFuture(job.nextPhase())
+                        : bench.raising(same -> Gates.purge(0, 0, job.cutoff())).step(job),
+                job -> resend(job, Sieve.Source.EDGES),
+                job -> resend(job, Sieve.Source.TOMBSTONES),
+                bench::drainOutboxes,
+                bench::drainOutboxes);
+    }
+
+    /** A shard that was restored to the middle of a purge would refuse imports for ever. */
+    private CompletableFuture<JobState> findEndedPurge(JobState job) {
+        return bench.surveys().thenApply(surveys -> {
+            List<Gates> gates = surveys.stream()
+                    .flatMap(survey -> survey.shards().stream())
+                    .map(ShardRow::gates)
+                    .toList();
+            return job.cuttingOff(
+                            gates.stream().anyMatch(Gates::isPurging)
+                                    ? gates.stream()
+                                            .reduce(Gates.NONE, Gates::and)
+                                            .purgeEnded()
+                                    : 0)
+                    .nextPhase();
+        });
+    }
+
+    private CompletableFuture<JobState> resend(JobState job, Sieve.Source source) {
+        Schema schema = bench.schema();
+        return bench.walkInSteps(
+                job,
+                bench.cluster().shardCount() - 1,
+                new Sieve(source, schema.twoWayTypes(), Sieve.ANY_ID, Sieve.ANY_ID, STEP_ROWS),
+                halves -> {
+                    Map<Key, Half> byInverse = new LinkedHashMap<>();
+                    halves.forEach(half -> Optional.ofNullable(half.key().inverse(schema))
+                            .ifPresent(inverse -> byInverse.put(inverse, half)));
+                    return bench.onLoop(Uncached.rows(bench.databases(), byInverse.keySet(), Long.MAX_VALUE))
+                            .thenApply(inverses -> byInverse.entrySet().stream()
+                                    .filter(pair -> beats(pair.getValue().row(), inverses.get(pair.getKey())))
+                                    .<Write>map(pair ->
+                                            new Write.Resend(pair.getValue().key()))
+                                    .toList());
+                });
+    }
+
+    private static boolean beats(Row half, @Nullable Row inverse) {
+        return inverse == null || half.outranks(inverse);
+    }
+}

@@ -1,0 +1,94 @@
+package dev.tao.node.move;
+
+import dev.tao.client.async.Joins;
+import dev.tao.client.async.Loop;
+import dev.tao.client.wire.Call;
+import dev.tao.schema.TaoException;
+import dev.tao.sql.Custody;
+import dev.tao.sql.Databases;
+import dev.tao.sql.Node;
+import dev.tao.sql.Store;
+import dev.tao.sql.Whereabouts;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+
+/** Takes an operator's order to move a shard, by marking its row. The leaders' {@link Mover}s do the rest. */
+public record MoveOrder(Databases databases, Loop loop, Call.Move call) {
+    /** Gives whether anything changed. */
+    public CompletableFuture<Boolean> place() {
+        Store to = databases.stores().stream()
+                .filter(store -> store.name().equals(call.database()))
+                .findFirst()
+                .orElseThrow(
+                        () -> TaoException.invalid("this node knows no database " + TaoException.quote(call.database())
+                                + ", only "
+                                + databases.stores().stream().map(Store::name).collect(Collectors.joining(", "))
+                                + "; tao init adds one, and every node must then be restarted with its URL"));
+        // Calling a move off must work with its destination down.
+        return Joins.all(databases.stores().stream()
+                        .map(store -> databases
+                                .survey(store)
+                                .handle((survey, failure) ->
+                                        Optional.ofNullable(failure).map(TaoException::from)))
+                        .toList())
+                .thenCompose(outages -> decide(to, outages));
+    }
+
+    private CompletableFuture<Boolean> decide(Store to, List<Optional<TaoException>> outages) {
+        Whereabouts seen = databases.whereabouts(call.shard());
+        Whereabouts.Copy holder = seen.holder()
+                .orElseThrow(() -> TaoException.unavailable(
+                        "no database serves shard " + call.shard() + " just now; if that lasts, run tao recover"));
+        Custody custody = holder.custody();
+        int number = databases.stores().indexOf(to) + 1;
+        if (custody.state() == Custody.State.SEALED && custody.move().to() != number) {
+            throw TaoException.unavailable("shard " + call.shard() + " is switching over to db"
+                    + custody.move().to() + ", which is too late to call off; try again when it has");
+        }
+        if (holder.store().equals(to)) {
+            outages.get(number - 1).ifPresent(outage -> {
+                throw outage;
+            });
+            return custody.isDeparting()
+                    ? change(holder, Custody.serving(custody.generation()))
+                    : CompletableFuture.completedFuture(false);
+        }
+        if (custody.isDeparting()
+                && custody.move().to() == number
+                && (!custody.serves() || seen.copies().get(number - 1).custody().isArriving())) {
+            return CompletableFuture.completedFuture(false);
+        }
+        outages.stream().flatMap(Optional::stream).findFirst().ifPresent(outage -> {
+            throw outage;
+        });
+        requireKnownToAll(to, number);
+        // The id need only differ from those of this shard's other moves.
+        var move = new Custody.Move(loop.wallMicros() ^ holder.row().position().epoch(), number, call.rowsPerSecond());
+        return change(
+                holder, new Custody(Custody.State.LEAVING, seen.highestGeneration(), move, Custody.Progress.NONE));
+    }
+
+    private void requireKnownToAll(Store to, int number) {
+        List<String> unaware = databases.stores().stream()
+                .flatMap(store -> databases.nodesIn(store).stream())
+                .filter(node -> node.knownDatabases() < number)
+                .map(Node::address)
+                .distinct()
+                .sorted()
+                .toList();
+        if (!unaware.isEmpty()) {
+            throw TaoException.invalid(to.name() + " is not known to the " + (unaware.size() == 1 ? "node" : "nodes")
+                    + " at " + String.join(", ", unaware)
+                    + ", so nothing was moved; restart each with its URL in one more --mysql");
+        }
+    }
+
+    private static CompletableFuture<Boolean> change(Whereabouts.Copy holder, Custody next) {
+        return holder.store()
+                .freight()
+                .change(holder.row(), row -> row.with(next))
+                .thenApply(changed -> true);
+    }
+}

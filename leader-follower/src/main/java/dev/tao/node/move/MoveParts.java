@@ -1,0 +1,34 @@
+package dev.tao.node.move;
+
+import dev.tao.client.async.Callback;
+import dev.tao.client.async.Loop;
+import dev.tao.node.cache.Counters;
+import dev.tao.node.role.LossAlarm;
+import dev.tao.sql.Custody;
+import dev.tao.sql.Databases;
+import dev.tao.sql.ShardRow;
+import dev.tao.sql.Whereabouts;
+import java.util.concurrent.TimeUnit;
+import java.util.random.RandomGenerator;
+
+/** What the pieces of a leader's {@link Mover} share. */
+public record MoveParts(Databases databases, Loop loop, RandomGenerator random, Counters counters, LossAlarm alarm) {
+    /** Rests at least as long as a step took, so that a move slows down as the databases do. */
+    void rest(long beganNanos, long leastMs, Runnable then) {
+        long workedMs = TimeUnit.NANOSECONDS.toMillis(loop.nanoTime() - beganNanos);
+        loop.schedule(Math.max(workedMs, leastMs - workedMs), then);
+    }
+
+    void change(Whereabouts.Copy copy, Custody next, Callback<ShardRow> callback) {
+        loop.when(copy.store().freight().change(copy.row(), row -> row.with(next)), callback);
+    }
+
+    void activate(Whereabouts.Copy copy, Callback<ShardRow> callback) {
+        long epoch = random.nextLong();
+        loop.when(
+                copy.store()
+                        .freight()
+                        .change(copy.row(), row -> row.activated(row.custody().generation(), epoch)),
+                callback);
+    }
+}

@@ -1,0 +1,5 @@
+/** Moves shards between databases, and settles those that a restore has left with two claims or none. Start at {@link dev.tao.node.move.Mover}. */
+@NullMarked
+package dev.tao.node.move;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,17 @@
+package dev.tao.node.region;
+
+import dev.tao.client.async.Loop;
+import dev.tao.node.cache.GraphCache;
+import dev.tao.node.role.LeaderLinks;
+import dev.tao.sql.Databases;
+
+/**
+ * What the pieces of one replica leader share.
+ *
+ * @param links to the primary region's leaders
+ */
+record RegionParts(Databases primaries, Loop loop, GraphCache cache, Lag lag, LeaderLinks links) {
+    Databases replicas() {
+        return primaries.local();
+    }
+}

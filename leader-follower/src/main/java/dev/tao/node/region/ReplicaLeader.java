@@ -1,0 +1,284 @@
+package dev.tao.node.region;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tao.client.async.Callback;
+import dev.tao.client.async.Loop;
+import dev.tao.client.wire.Assurance;
+import dev.tao.client.wire.Call;
+import dev.tao.client.wire.Dialer;
+import dev.tao.client.wire.Followed;
+import dev.tao.client.wire.NodeStats;
+import dev.tao.client.wire.Stamped;
+import dev.tao.node.cache.FairUpstream;
+import dev.tao.node.cache.GraphCache;
+import dev.tao.node.cache.StoreUpstream;
+import dev.tao.node.cache.Upstream;
+import dev.tao.node.role.LeaderLinks;
+import dev.tao.node.role.LeaderRole;
+import dev.tao.node.role.Membership;
+import dev.tao.node.role.Subscriber;
+import dev.tao.node.role.Subscribers;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.TaoException;
+import dev.tao.schema.read.Read;
+import dev.tao.schema.read.Snapshot;
+import dev.tao.schema.shard.LogEntry;
+import dev.tao.schema.shard.Position;
+import dev.tao.schema.write.WriteResult;
+import dev.tao.sql.Databases;
+import dev.tao.sql.Node;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fills a region's followers from its replicas and pushes them the log as it arrives there. It passes writes, and the reads
+ * that the replicas cannot answer, to the primary region. It changes nothing, so it needs no lease, and any number may run.
+ */
+public final class ReplicaLeader implements LeaderRole {
+    private static final int QUERIES_IN_FLIGHT_MAX = 16;
+    private static final long WRITE_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(12);
+    private static final long READ_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(6);
+
+    /** Shards whose ages are this close are vouched for together, with the greater. */
+    private static final long AGE_STEP_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+    /** How long it waits to learn the replicas' lag before it serves without. */
+    private static final long FIRST_LOOK_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    private static final long STAND_IN_IDLE_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    private final RegionParts parts;
+    private final Upstream replicas;
+    private final Upstream primaries;
+    private final Subscribers subscribers;
+    private final List<Tail> tails;
+
+    /** Null for a follower's stand-in, which is not announced and works only while it is asked. */
+    private final @Nullable Membership membership;
+
+    private OptionalLong startedNanos = OptionalLong.empty();
+    private long askedNanos;
+    private volatile boolean joined;
+    private volatile boolean leaving;
+
+    public ReplicaLeader(Node self, Databases databases, long cacheBytes, Loop loop, Dialer dialer) {
+        int shardCount = databases.cluster().shardCount();
+        subscribers = new Subscribers(shardCount);
+        membership = self.role() == Node.Role.STAND_IN ? null : new Membership(self, databases.catalog(), loop);
+        primaries = new FairUpstream(new StoreUpstream(databases, loop), databases, loop, QUERIES_IN_FLIGHT_MAX);
+        replicas = new Replicas(new StoreUpstream(databases.local(), loop));
+        var cache = new GraphCache(
+                databases.cluster(),
+                cacheBytes,
+                new FairUpstream(replicas, databases.local(), loop, QUERIES_IN_FLIGHT_MAX),
+                loop,
+                new GraphCache.Listener() {
+                    @Override
+                    public void onApplied(LogEntry entry) {
+                        subscribers.push(entry);
+                    }
+
+                    /** An entry that leads nowhere, so that a follower which is elsewhere sees the gap. */
+                    @Override
+                    public void onDropped(int shard) {
+                        Position now = requireNonNull(cache().position(shard));
+                        subscribers.push(new LogEntry(shard, now, now, List.of()));
+                    }
+                });
+        parts = new RegionParts(
+                databases,
+                loop,
+                cache,
+                new Lag(shardCount, databases.stores().size(), loop),
+                new LeaderLinks(shardCount, dialer, entry -> {}, leader -> {}));
+        tails = IntStream.range(0, databases.stores().size())
+                .mapToObj(database -> new Tail(database, parts, this::isWanted))
+                .toList();
+    }
+
+    @Override
+    public void start() {
+        if (membership != null) {
+            membership.round();
+            wake();
+            awaitFirstLook();
+        }
+    }
+
+    @Override
+    public void leave(Runnable then) {
+        leaving = true;
+        if (membership == null) {
+            then.run();
+        } else {
+            membership.leave(then);
+        }
+    }
+
+    @Override
+    public boolean isReady() {
+        return joined && !leaving;
+    }
+
+    @Override
+    public GraphCache cache() {
+        return parts.cache();
+    }
+
+    @Override
+    public @Nullable TaoException outageOf(int shard) {
+        return tailOf(parts.replicas(), shard).replicaOutage();
+    }
+
+    @Override
+    public Map<String, Long> counters() {
+        return membership == null
+                ? Map.of()
+                : Map.of(NodeStats.REPLICA_LAG_MS, parts.lag().worstNanos() / 1_000_000);
+    }
+
+    /** It vouches for every shard, however old, since a follower could do no better by itself. */
+    @Override
+    public Assurance assurance() {
+        wake();
+        long now = parts.loop().nanoTime();
+        Map<Long, BitSet> byAge = new TreeMap<>();
+        for (int shard = hasLooked() ? parts.primaries().cluster().shardCount() - 1 : -1; shard >= 0; shard--) {
+            long ageNanos = parts.cache().position(shard) == null
+                    ? Lag.UNKNOWN_NANOS
+                    : parts.cache().ageNanos(shard, now);
+            byAge.computeIfAbsent(ageNanos / AGE_STEP_NANOS + 1, first -> new BitSet())
+                    .set(shard);
+        }
+        return new Assurance(byAge.entrySet().stream()
+                .map(group -> new Assurance.Word(group.getValue(), group.getKey() * AGE_STEP_NANOS))
+                .toList());
+    }
+
+    @Override
+    public void follow(Call.Follow call, Subscriber subscriber, Callback<Followed> callback) {
+        subscribers.add(call.shard(), subscriber);
+        // Its own cache is what finds the entries to push.
+        parts.cache()
+                .reach(
+                        call.shard(),
+                        0,
+                        callback.after(reached -> replicas.follow(call.shard(), call.afterStamp(), callback)));
+    }
+
+    @Override
+    public void apply(Call.Apply call, Callback<WriteResult> callback) {
+        forward(shardOf(call), new Call.Commit(call), WRITE_TIMEOUT_NANOS, callback);
+    }
+
+    /** From the primary region's leader, or while there is none, from the database itself. */
+    @Override
+    public void answer(Call.Query query, Callback<Stamped> callback) {
+        int shard = shardOf(query);
+        var fresh = new Call.Query(query.minStamp(), Math.min(query.staleMsMax(), Stamped.FRESH_MS), query.read());
+        forward(shard, new Call.Forward(fresh), READ_TIMEOUT_NANOS, Callback.of(callback::succeed, failure -> {
+            if (failure.code() == ErrorCode.OVERLOADED
+                    || tailOf(parts.primaries(), shard).primaryOutage() != null) {
+                callback.fail(failure);
+            } else {
+                primaries.read(
+                        query.read(),
+                        0,
+                        callback.after(found ->
+                                callback.succeed(new Stamped(found.position().stamp(), 0, found.answer()))));
+            }
+        }));
+    }
+
+    private <R> void forward(int shard, Call<R> call, long timeoutNanos, Callback<R> callback) {
+        wake();
+        TaoException outage = tailOf(parts.primaries(), shard).primaryOutage();
+        if (outage == null) {
+            parts.links().send(shard, call, parts.loop().nanoTime() + timeoutNanos, callback);
+        } else {
+            callback.fail(TaoException.unavailable("the primary region cannot be reached: " + outage.getMessage()));
+        }
+    }
+
+    private void wake() {
+        askedNanos = parts.loop().nanoTime();
+        startedNanos = OptionalLong.of(startedNanos.orElse(askedNanos));
+        tails.forEach(Tail::wake);
+    }
+
+    private boolean isWanted() {
+        return membership != null || parts.loop().nanoTime() - askedNanos < STAND_IN_IDLE_NANOS;
+    }
+
+    private boolean hasLooked() {
+        return parts.lag().knowsEveryShard() || parts.loop().nanoTime() - startedNanos.orElseThrow() > FIRST_LOOK_NANOS;
+    }
+
+    private void awaitFirstLook() {
+        joined = hasLooked();
+        if (!joined) {
+            parts.loop().schedule(25, this::awaitFirstLook);
+        }
+    }
+
+    private int shardOf(Call<?> call) {
+        return parts.primaries().cluster().shardOf(call.routedBy());
+    }
+
+    private Tail tailOf(Databases side, int shard) {
+        return tails.get(side.stores().indexOf(side.storeOf(shard)));
+    }
+
+    /** The replicas as an upstream: they say how old their log is, and one that is down is not waited for. */
+    private final class Replicas implements Upstream {
+        private final Upstream stores;
+
+        Replicas(Upstream stores) {
+            this.stores = stores;
+        }
+
+        @Override
+        public void read(Read read, long minStamp, Callback<Snapshot> callback) {
+            unlessDown(
+                    parts.primaries().cluster().shardOf(read.key().id()),
+                    callback,
+                    () -> stores.read(read, minStamp, callback));
+        }
+
+        @Override
+        public void follow(int shard, long afterStamp, Callback<Followed> callback) {
+            long askedAtNanos = parts.loop().nanoTime();
+            unlessDown(
+                    shard,
+                    callback,
+                    () -> stores.follow(
+                            shard,
+                            afterStamp,
+                            callback.after(found -> callback.succeed(new Followed(
+                                    found.log(),
+                                    Math.max(
+                                            0,
+                                            askedAtNanos
+                                                    - parts.lag()
+                                                            .asOfNanos(
+                                                                    shard,
+                                                                    found.log().head())))))));
+        }
+
+        private void unlessDown(int shard, Callback<?> callback, Runnable ask) {
+            TaoException outage = outageOf(shard);
+            if (outage == null) {
+                ask.run();
+            } else {
+                callback.fail(outage);
+            }
+        }
+    }
+}

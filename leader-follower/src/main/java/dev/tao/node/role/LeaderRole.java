@@ -1,0 +1,14 @@
+package dev.tao.node.role;
+
+import dev.tao.client.async.Callback;
+import dev.tao.client.wire.Assurance;
+import dev.tao.client.wire.Call;
+import dev.tao.client.wire.Followed;
+
+/** What followers ask of a leader, in any region. Misses go straight to its cache. */
+public interface LeaderRole extends Role {
+    /** Subscribes first and reads the log after, so that no entry can fall between the two. */
+    void follow(Call.Follow call, Subscriber subscriber, Callback<Followed> callback);
+
+    Assurance assurance();
+}

@@ -1,0 +1,49 @@
+package dev.tao.node.role;
+
+import dev.tao.client.async.Callback;
+import dev.tao.client.async.Loop;
+import dev.tao.client.wire.Call;
+import dev.tao.schema.Cluster;
+import dev.tao.schema.job.JobState;
+import dev.tao.schema.write.WriteResult;
+import java.util.function.BiConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Sees to it that, after a database has lost commits, the job is queued that makes edges and inverses agree again. */
+public final class LossAlarm {
+    private static final Logger LOG = LoggerFactory.getLogger(LossAlarm.class);
+
+    /** A restore takes many shards back at once, and one job serves them all. */
+    private static final long GATHER_MS = 300;
+
+    private final Cluster cluster;
+    private final Loop loop;
+    private final BiConsumer<Call.Apply, Callback<WriteResult>> leaders;
+    private boolean due;
+
+    public LossAlarm(Cluster cluster, Loop loop, BiConsumer<Call.Apply, Callback<WriteResult>> leaders) {
+        this.cluster = cluster;
+        this.loop = loop;
+        this.leaders = leaders;
+    }
+
+    public void raise() {
+        if (!due) {
+            LOG.warn("a database has lost commits, as after a restore; every edge will be compared with its inverse");
+            sendSoon();
+        }
+    }
+
+    private void sendSoon() {
+        if (!due) {
+            due = true;
+            loop.schedule(GATHER_MS, () -> {
+                due = false;
+                leaders.accept(
+                        new Call.Apply(null, JobState.resendAll(cluster.schema())),
+                        Callback.of(queued -> {}, failure -> sendSoon()));
+            });
+        }
+    }
+}

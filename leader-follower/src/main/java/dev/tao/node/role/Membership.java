@@ -1,0 +1,73 @@
+package dev.tao.node.role;
+
+import dev.tao.client.async.Callback;
+import dev.tao.client.async.Loop;
+import dev.tao.client.wire.Roster;
+import dev.tao.sql.Node;
+import dev.tao.sql.Store;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The heartbeat in the catalog of a node that needs no lease, and the others there. While that is down, the last list stands. */
+public final class Membership {
+    private static final long ROUND_MS = 1000;
+
+    private final Node self;
+    private final Store catalog;
+    private final Loop loop;
+    private volatile List<Node> nodes = List.of();
+    private boolean announced;
+    private boolean stopped;
+
+    public Membership(Node self, Store catalog, Loop loop) {
+        this.self = self;
+        this.catalog = catalog;
+        this.loop = loop;
+    }
+
+    public void round() {
+        if (stopped) {
+            return;
+        }
+        // A failure is left to those who survey the catalog to report.
+        Callback<List<Node>> end = Callback.of(
+                found -> {
+                    nodes = found;
+                    announced = true;
+                    loop.schedule(ROUND_MS, this::round);
+                },
+                failure -> loop.schedule(ROUND_MS, this::round));
+        loop.when(catalog.heartbeat(self), end.after(beat -> loop.when(catalog.nodes(), end)));
+    }
+
+    public void leave(Runnable then) {
+        stopped = true;
+        loop.when(catalog.leave(self.id()), left -> then.run(), leftToExpire -> then.run());
+    }
+
+    public boolean isAnnounced() {
+        return announced;
+    }
+
+    /** The live nodes of this region that have a role. */
+    public Stream<Node> neighbours(Node.Role role) {
+        return nodes.stream()
+                .filter(node -> node.role() == role && node.region().equals(self.region()));
+    }
+
+    /** Safe on any thread. */
+    public Roster roster(int schemaVersion) {
+        return new Roster(
+                memberOf(self),
+                nodes.stream()
+                        .filter(node -> node.role() == Node.Role.FOLLOWER)
+                        .map(Membership::memberOf)
+                        .distinct()
+                        .toList(),
+                schemaVersion);
+    }
+
+    private static Roster.Member memberOf(Node node) {
+        return new Roster.Member(node.address(), node.tier(), node.region());
+    }
+}

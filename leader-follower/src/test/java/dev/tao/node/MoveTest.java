@@ -1,0 +1,206 @@
+package dev.tao.node;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tao.client.Admin;
+import dev.tao.client.ChangeFeed;
+import dev.tao.client.Job;
+import dev.tao.client.Op;
+import dev.tao.client.Result;
+import dev.tao.client.WriteOp;
+import dev.tao.node.story.JobStory;
+import dev.tao.node.story.StoryLeader;
+import dev.tao.node.story.Tap;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.Fields;
+import dev.tao.schema.Housekeeping;
+import dev.tao.schema.write.Inverse;
+import dev.tao.sql.Custody;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+
+/** Shard 0 moves from the first database to the second. */
+class MoveTest extends JobStory {
+    @Test
+    void cachesTicketsRequestIdsCursorsAndIdsAllComeThrough() {
+        tao.objPut("user", 0, named("Ada"));
+        tao.assocAdd(0, "likes", 1);
+        long allocated = tao.objAdd("user", named("first"), 0).id();
+        WriteOp<?> keyed = Op.objUpdate("user", 0, named("Lovelace")).requestId("k1");
+        Result<?> first = cluster.await(tao.submit(keyed));
+        String cursor = tao.changes(ChangeFeed.NOW).cursor();
+        tao.objPut("user", 4, named("unread by the feed"));
+        assertThat(nameAt(follower, 0)).isEqualTo("Lovelace");
+        int queries = leader.queries.seen().size();
+
+        move(0, "db2");
+
+        assertThat(name(follower.client()
+                        .call(Op.objGet("user", 0).ticket(first.ticket()).latest())
+                        .orElseThrow()))
+                .isEqualTo("Lovelace");
+        assertThat(leader.queries.seen()).as("fills").hasSize(queries);
+        assertThat(cluster.await(tao.submit(keyed)).stamp()).isEqualTo(first.stamp());
+        assertThat(tao.objAdd("user", named("second"), 0).id()).isGreaterThan(allocated);
+        assertThat(tao.call(Op.changes(cursor, 10, Duration.ZERO)).changes()).hasSize(2);
+        assertThat(list(0, "likes")).containsExactly(1L);
+        for (String table : List.of("objects", "assocs", "counts", "tombstones", "log", "requests")) {
+            assertThat(tables.queryLong(0, "SELECT COUNT(*) FROM tao_" + table + " WHERE shard = 0"))
+                    .as(table)
+                    .isZero();
+        }
+        assertSettledAndClean();
+
+        move(0, "db1");
+        assertThat(list(0, "likes")).containsExactly(1L);
+    }
+
+    @Test
+    void aRefusalAndAnUndeliveredInverseFromJustBeforeTheSealComeAlong() {
+        orderMove(0, "db2");
+        var beforeSeal = runMoveUntil(0, Custody.State.VERIFIED);
+        WriteOp<?> needsUser = Op.objUpdate("user", 0, named("too early")).requestId("k1");
+        assertFails(ErrorCode.NOT_FOUND, () -> tao.call(needsUser));
+        var delivery = holdDeliveryTo(1);
+        assertThat(cluster.await(tao.submit(Op.assocAdd(0, "likes", 1, Fields.NONE)))
+                        .inverse())
+                .isEqualTo(Inverse.PENDING);
+
+        beforeSeal.release();
+        awaitHome(0, "db2");
+        delivery.drop();
+        restartLeader();
+
+        tao.objPut("user", 0, named("now there"));
+        assertFails(ErrorCode.NOT_FOUND, () -> tao.call(needsUser));
+        assertSettledAndClean();
+        assertThat(list(1, "liked_by")).containsExactly(0L);
+    }
+
+    @Test
+    void aWriteThatWasOnItsWayToTheOldDatabaseLandsInTheNewOne() {
+        var late = leader.commits.holdNext();
+        var add = tao.submit(Op.assocAdd(0, "follows", 2, Fields.NONE));
+        move(0, "db2");
+
+        late.release();
+
+        assertThat(cluster.await(add).created()).isTrue();
+        assertThat(tables.queryLong(1, "SELECT total FROM tao_counts WHERE id = 0"))
+                .isOne();
+        assertThat(tables.queryLong(0, "SELECT COUNT(*) FROM tao_assocs WHERE id = 0"))
+                .isZero();
+    }
+
+    @Test
+    void leadersThatAreKilledAtEveryStepAndWhoseStepsArriveLateLoseNothing() {
+        List<Tap<String>.Hold> zombies = new ArrayList<>();
+        List<StoryLeader> killed = new ArrayList<>();
+        orderMove(0, "db2");
+        long written = 0;
+        while (!isOnlyIn(0, "db2")) {
+            assertThat(killed).hasSizeLessThan(50);
+            // Each leader makes one step or two, and is killed as it is about to make the next.
+            var steps = new AtomicInteger(-(killed.size() % 2));
+            var next = leader.moveSteps.holdNext(step -> !step.equals("pack") && steps.incrementAndGet() == 2);
+            cluster.runUntil(() -> steps.get() == 2 || isOnlyIn(0, "db2"));
+            if (steps.get() >= 2) {
+                if (cluster.whereabouts(0).isServed()) {
+                    tao.assocAdd(0, "viewed", ++written);
+                }
+                zombies.add(next);
+                killed.add(leader);
+                leader.crash();
+                leader = cluster.addLeader();
+            }
+        }
+        zombies.forEach(Tap.Hold::release);
+
+        assertThat(killed).hasSizeGreaterThan(8);
+        assertThat(isOnlyIn(0, "db2")).isTrue();
+        assertThat(list(0, "viewed")).hasSize((int) written);
+    }
+
+    @Test
+    void aCopyThatIsDamagedIsMendedAndComparedAgainBeforeTheSourceGoes() {
+        tao.objPut("user", 0, named("Ada"));
+        tao.assocAdd(0, "viewed", 1);
+        orderMove(0, "db2");
+        var copied = runMoveUntil(0, Custody.State.VERIFYING);
+        tables.execute(1, "UPDATE tao_objects SET data = x'' WHERE shard = 0");
+        tables.execute(1, "UPDATE tao_assocs SET id2 = 2 WHERE shard = 0");
+        int stepsForOnePass = Collections.frequency(leader.moveSteps.seen(), "unpack");
+
+        var verified = leader.moveSteps.holdNext(step -> statesOf(0).get(1) == Custody.State.VERIFIED);
+        copied.release();
+        assertThat(Collections.frequency(leader.moveSteps.seen(), "unpack")).isEqualTo(3 * stepsForOnePass);
+        verified.release();
+        awaitHome(0, "db2");
+
+        assertThat(nameAt(follower, 0)).isEqualTo("Ada");
+        assertThat(list(0, "viewed")).containsExactly(1L);
+    }
+
+    @Test
+    void aMoveCanBeCalledOffUntilTheSeal() {
+        tao.objPut("user", 0, named("Ada"));
+        assertThat(orderMove(0, "db1")).isFalse();
+        orderMove(0, "db2");
+        var copied = runMoveUntil(0, Custody.State.VERIFIED);
+        assertThat(orderMove(0, "db2")).as("it is under way").isFalse();
+
+        assertThat(orderMove(0, "db1")).isTrue();
+        copied.release();
+        awaitHome(0, "db1");
+
+        assertThat(tables.queryLong(1, "SELECT COUNT(*) FROM tao_objects")).isZero();
+        assertThat(nameAt(follower, 0)).isEqualTo("Ada");
+
+        orderMove(0, "db2");
+        leader.moveSteps.holdNext(step -> statesOf(0).get(0) == Custody.State.SEALED);
+        cluster.runUntil(() -> statesOf(0).get(0) == Custody.State.SEALED);
+        assertFails(ErrorCode.UNAVAILABLE, () -> orderMove(0, "db1"));
+    }
+
+    @Test
+    void aCopyWhoseSourcesLogWasTrimmedPastItStartsOver() {
+        orderMove(0, "db2");
+        var copied = runMoveUntil(0, Custody.State.VERIFIED);
+        tao.objPut("user", 0, named("trimmed from the log"));
+        tables.execute(0, "DELETE FROM tao_log");
+
+        copied.release();
+        awaitHome(0, "db2");
+
+        assertThat(nameAt(follower, 0)).isEqualTo("trimmed from the log");
+    }
+
+    @Test
+    void aPurgeWaitsForTheMoveSoThatNoTombstoneIsLeftAtOneEnd() {
+        tao.assocDelete(0, "likes", 1);
+        orderMove(0, "db2");
+        var copied = runMoveUntil(0, Custody.State.VERIFIED);
+        Job purge = tao.call(Admin.purgeTombstones());
+        cluster.runFor(A_WHILE.multipliedBy(3));
+        assertThat(isDone(purge)).isFalse();
+
+        copied.release();
+        finish(purge);
+
+        assertThat(rowsIn("tao_tombstones WHERE type < " + Housekeeping.JOBS)).isZero();
+    }
+
+    @Test
+    void theDestinationGetsTheSchemaThatItsNewRowsNeed() {
+        apply(SCHEMA.replace("objects:", "objects:\n  tag:"));
+        tao.objPut("user", 0, named("under the new schema"));
+
+        move(0, "db2");
+
+        assertThat(tables.queryLong(1, "SELECT version FROM tao_catalog")).isEqualTo(2);
+    }
+}

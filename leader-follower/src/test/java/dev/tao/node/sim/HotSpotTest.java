@@ -1,0 +1,103 @@
+package dev.tao.node.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tao.client.Op;
+import dev.tao.client.Tao;
+import dev.tao.client.wire.Call;
+import dev.tao.client.wire.NodeStats;
+import dev.tao.schema.SchemaFile;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Load that is not spread evenly, over shards or over types. */
+class HotSpotTest extends SimStory {
+    private static final int SHARDS = 61;
+    private static final int HOT = 7;
+    private static final List<String> TIER = List.of("f1", "f2", "f3");
+
+    @Test
+    void aHotShardIsSpreadWithWritesStillReadAndIsGatheredAgainWhenItCools() {
+        create(SCHEMA, SHARDS, 1);
+        sim.startLeader("leader", CACHE_BYTES);
+        TIER.forEach(follower -> sim.startFollower(follower, "a", CACHE_BYTES, false));
+        sim.awaitReady();
+        Tao tao = clientOf("f1");
+        assertThat(Collections.max(sharesOfReads(tao, 0, 3)))
+                .as("evenly loaded")
+                .isLessThan(0.5);
+        assertThat(hotShards()).isZero();
+
+        sharesOfReads(tao, 90, 3);
+        for (int second = 0; second < 8; second++) {
+            assertThat(sharesOfReads(tao, 90, 1)).allMatch(share -> share < 0.45);
+        }
+        sim.network.slow("leader", "f2", 200, 2000);
+        for (int i = 0; i < 20; i++) {
+            run(tao, rename(HOT, "name " + i));
+            assertThat(name(run(tao, user(HOT)))).isEqualTo("name " + i);
+        }
+
+        sharesOfReads(tao, 0, 8);
+        assertThat(hotShards()).isZero();
+        List<Long> before = reads();
+        IntStream.range(0, 30).forEach(i -> run(tao, user(HOT)));
+        assertThat(IntStream.range(0, TIER.size()).filter(i -> reads().get(i) > before.get(i)))
+                .hasSize(1);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"'', '', false", "'arena: 50%,', '', true", "'', 'arena: 10%', true"})
+    void anArenaKeepsAScanOfOneTypeFromEvictingAnother(String forUsers, String forPosts, boolean kept) {
+        String plain = "objects: {user: {%s fields: {name: string}}, post: {%s}}";
+        create(plain.formatted("", ""), 4, 1);
+        sim.startLeader("leader", CACHE_BYTES);
+        sim.startFollower("f1", "a", 200_000, false);
+        sim.awaitReady();
+        Tao tao = clientOf("f1");
+        run(tao, Op.objGet("post", 0));
+        sim.await(sim.node("f1").ask(new Call.Alter(1, SchemaFile.parse(plain.formatted(forUsers, forPosts)))));
+        LongStream.range(0, 400).forEach(id -> run(tao, user(id)));
+
+        // Each is read again later, as by a second worker, so that how often it was used does not give the scan away.
+        for (long id = 0; id < 6000; id++) {
+            for (long behind = 0; behind <= Math.min(id, 300); behind += 100) {
+                run(tao, Op.objGet("post", id - behind));
+            }
+        }
+        long misses = counter("f1", NodeStats.MISSES);
+        LongStream.range(0, 400).forEach(id -> run(tao, user(id)));
+
+        assertThat(counter("f1", NodeStats.MISSES) - misses).matches(lost -> kept ? lost == 0 : lost > 200);
+        assertThat(counter("f1", NodeStats.CACHE_BYTES)).isBetween(50_000L, 200_000L);
+    }
+
+    /** Reads a thousand times a second, some percent of that on the hot shard. */
+    private List<Double> sharesOfReads(Tao tao, int hotPercent, int seconds) {
+        List<Long> before = reads();
+        for (int ms = 0; ms < seconds * 1000; ms++) {
+            var unused = tao.submit(user(sim.random.nextInt(100) < hotPercent ? HOT : sim.random.nextInt(SHARDS)));
+            sim.scheduler.runFor(1);
+        }
+        return IntStream.range(0, TIER.size())
+                .mapToObj(i -> (reads().get(i) - before.get(i)) / (seconds * 1000.0))
+                .toList();
+    }
+
+    private List<Long> reads() {
+        return TIER.stream()
+                .map(follower -> counter(follower, NodeStats.HITS) + counter(follower, NodeStats.MISSES))
+                .toList();
+    }
+
+    private long hotShards() {
+        return TIER.stream()
+                .mapToLong(follower -> counter(follower, NodeStats.HOT_SHARDS))
+                .sum();
+    }
+}

@@ -1,0 +1,47 @@
+package dev.tao.loadtest.chaos;
+
+import dev.tao.client.Admin;
+import dev.tao.schema.TaoException;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Orders moves, as an operator would who does not wait for them. Most are still under way when the next fault comes. */
+final class Moves {
+    private static final long ROWS_PER_SECOND = 1500;
+
+    private final Rig rig;
+    private final AtomicInteger begun = new AtomicInteger();
+
+    Moves(Rig rig) {
+        this.rig = rig;
+    }
+
+    /** How many the cluster has taken on. */
+    int begun() {
+        return begun.get();
+    }
+
+    /** Sends a shard to the database that it is not in. An order that meets another fault may be refused. */
+    void order(int shard) {
+        var thread = new Thread(
+                () -> {
+                    for (Supervised follower : rig.followers()) {
+                        if (tryToOrder(shard, rig.linkInto(follower).address())) {
+                            return;
+                        }
+                    }
+                },
+                "move");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    private boolean tryToOrder(int shard, String follower) {
+        try (Admin admin = Admin.connect(follower)) {
+            boolean inFirst = admin.status().databases().get(0).holds().contains(shard);
+            begun.addAndGet(admin.move(shard, inFirst ? "db2" : "db1", ROWS_PER_SECOND) ? 1 : 0);
+            return true;
+        } catch (TaoException refused) {
+            return false;
+        }
+    }
+}

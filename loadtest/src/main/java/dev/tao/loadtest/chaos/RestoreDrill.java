@@ -1,0 +1,122 @@
+package dev.tao.loadtest.chaos;
+
+import dev.tao.client.Admin;
+import dev.tao.client.ChangeFeed;
+import dev.tao.client.Op;
+import dev.tao.client.Tao;
+import dev.tao.client.async.Futures;
+import dev.tao.client.wire.ClusterStatus;
+import dev.tao.loadtest.servers.MysqlServer;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.Fields;
+import dev.tao.schema.Scratch;
+import dev.tao.schema.TaoException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/**
+ * Puts one database and its replica back to a backup of their files, under the running nodes. A restore voids what clients
+ * were told, so this comes between two checked histories, and uses types of its own.
+ */
+record RestoreDrill(Rig rig, Recovery recovery, long firstId) {
+    /** Says what did not come right by itself, or nothing. */
+    Optional<String> run() throws IOException, InterruptedException {
+        List<Tao> readers = rig.followers().stream()
+                .map(node -> Tao.connect(rig.linkInto(node).address()))
+                .toList();
+        try (Tao writer = Tao.connect(List.of(rig.anyFollower()), Duration.ofMinutes(1));
+                Admin admin = Admin.connect(rig.anyFollower())) {
+            List<ClusterStatus.Database> databases = admin.status().databases();
+            int restored = databases.get(0).shards() > databases.get(1).shards() ? 0 : 1;
+            long lostId = firstId + databases.get(restored).holds().get(0);
+
+            onEveryPair(writer, (from, to) -> Op.assocAdd(from, Scratch.FOLLOWS, to, Fields.NONE));
+            rig.whileDown(restored, MysqlServer::backUp);
+            Optional<String> amiss = awaitWhole();
+            if (amiss.isPresent()) {
+                return amiss;
+            }
+            onEveryPair(
+                    writer,
+                    (from, to) -> from < to
+                            ? Op.assocDelete(from, Scratch.FOLLOWS, to)
+                            : Op.assocAdd(from, Scratch.FOLLOWS, to, Fields.NONE));
+            Set<Long> ids = allocate(writer, lostId);
+            writer.objPut(Scratch.NODE, lostId, Fields.NONE);
+            String cursor = writer.changes(ChangeFeed.NOW).cursor();
+            amiss = recovery.await(() -> unlessAll(readers, lostId, true));
+            if (amiss.isPresent()) {
+                return amiss;
+            }
+
+            rig.whileDown(restored, MysqlServer::restore);
+            amiss = awaitWhole();
+            return amiss.isPresent()
+                    ? amiss
+                    : recovery.await(
+                                    () -> unlessAll(readers, lostId, false),
+                                    () -> halvesThatDiffer(admin),
+                                    recovery::statusIsClean)
+                            .or(() -> Collections.disjoint(ids, allocate(writer, lostId))
+                                    ? Optional.empty()
+                                    : Optional.of("an id was handed out twice"))
+                            .or(() -> unlessExpired(writer, cursor));
+        } catch (TaoException e) {
+            return Optional.of("a call failed: " + e.getMessage());
+        } finally {
+            readers.forEach(Tao::close);
+        }
+    }
+
+    private Optional<String> awaitWhole() throws IOException, InterruptedException {
+        return recovery.await(recovery::everyProcessIsReady, recovery::statusIsClean, recovery::replicasHaveCaughtUp);
+    }
+
+    /** From an id on each shard to one on each shard. */
+    private void onEveryPair(Tao writer, BiFunction<Long, Long, Op<?>> write) {
+        List<Long> ids = LongStream.range(firstId, firstId + Rig.SHARDS).boxed().toList();
+        List<Op<?>> writes = ids.stream()
+                .<Op<?>>flatMap(from -> ids.stream().map(to -> write.apply(from, to)))
+                .toList();
+        writes.forEach(writer.batch(writes)::get);
+    }
+
+    private static Set<Long> allocate(Tao writer, long near) {
+        return Stream.generate(
+                        () -> writer.objAdd(Scratch.NODE, Fields.NONE, near).id())
+                .limit(20)
+                .collect(Collectors.toSet());
+    }
+
+    private static Optional<String> unlessAll(List<Tao> readers, long id, boolean exists) {
+        return readers.stream()
+                        .allMatch(reader -> reader.objGet(Scratch.NODE, id).isPresent() == exists)
+                ? Optional.empty()
+                : Optional.of("a follower " + (exists ? "lacks a new object" : "still has an object that was lost"));
+    }
+
+    private static Optional<String> halvesThatDiffer(Admin admin) {
+        return IntStream.range(0, Rig.SHARDS)
+                .mapToObj(shard -> Futures.await(admin.checkInverses(shard, false)))
+                .flatMap(found -> found.examples().stream())
+                .findFirst();
+    }
+
+    private static Optional<String> unlessExpired(Tao tao, String cursor) {
+        try {
+            tao.changes(cursor);
+            return Optional.of("a consumer of the change feed was not told");
+        } catch (TaoException e) {
+            return e.code() == ErrorCode.CURSOR_EXPIRED ? Optional.empty() : Optional.of(e.getMessage());
+        }
+    }
+}

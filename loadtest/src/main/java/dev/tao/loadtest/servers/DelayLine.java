@@ -1,0 +1,47 @@
+package dev.tao.loadtest.servers;
+
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one thread's tasks in order, each after its own delay, while later ones are already waiting out theirs. */
+final class DelayLine {
+    /** The sender is held up past this, as by a full window. */
+    private static final int WAITING_MAX = 256;
+
+    private final Semaphore room = new Semaphore(WAITING_MAX);
+    private @Nullable ExecutorService thread;
+
+    void send(long delayMs, Runnable task) {
+        if (delayMs == 0 && room.availablePermits() == WAITING_MAX) {
+            task.run();
+            return;
+        }
+        if (thread == null) {
+            thread = Executors.newSingleThreadExecutor(work -> {
+                var daemon = new Thread(work, "delay-line");
+                daemon.setDaemon(true);
+                return daemon;
+            });
+        }
+        long dueNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(delayMs);
+        room.acquireUninterruptibly();
+        thread.execute(() -> {
+            while (dueNanos - System.nanoTime() > 0) {
+                LockSupport.parkNanos(dueNanos - System.nanoTime());
+            }
+            task.run();
+            room.release();
+        });
+    }
+
+    /** What was sent still runs. */
+    void close() {
+        if (thread != null) {
+            thread.shutdown();
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package dev.tao.sql;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Which database has each shard, by the latest survey of each. Safe on any thread. */
+final class Placement {
+    /** What one database last showed. */
+    private static final class Seen {
+        final @Nullable ShardRow[] rows;
+        List<Node> nodes = List.of();
+        long sequence = -1;
+
+        Seen(int shardCount) {
+            rows = new ShardRow[shardCount];
+        }
+    }
+
+    private final List<Store> stores;
+    private final List<Seen> seen;
+
+    /** A shard that no database holds stays where it was last. */
+    private final AtomicIntegerArray homes;
+
+    private final Set<Integer> unsettled = new TreeSet<>();
+
+    Placement(int shardCount, List<Store> stores) {
+        this.stores = stores;
+        this.seen = stores.stream().map(store -> new Seen(shardCount)).toList();
+        this.homes = new AtomicIntegerArray(shardCount);
+        IntStream.range(0, shardCount).forEach(unsettled::add);
+    }
+
+    int homeOf(int shard) {
+        return homes.get(shard);
+    }
+
+    /** Takes in a survey, unless a later one came first, and returns it without the claims that another database beats. */
+    synchronized Survey learn(int database, long sequence, Survey survey) {
+        Seen known = seen.get(database);
+        if (sequence > known.sequence) {
+            known.sequence = sequence;
+            known.nodes = survey.nodes();
+            @Nullable ShardRow[] rows = new ShardRow[homes.length()];
+            survey.shards().forEach(row -> rows[row.shard()] = row);
+            survey.others().forEach(row -> rows[row.shard()] = row);
+            for (int shard = 0; shard < rows.length; shard++) {
+                Custody before = custodyOf(known.rows[shard]);
+                known.rows[shard] = rows[shard];
+                if (!before.equals(custodyOf(rows[shard]))) {
+                    place(shard);
+                }
+            }
+        }
+        return survey.serving(row -> homes.get(row.shard()) == database);
+    }
+
+    synchronized Whereabouts whereabouts(int shard) {
+        return new Whereabouts(
+                shard,
+                IntStream.range(0, stores.size())
+                        .mapToObj(database -> new Whereabouts.Copy(
+                                stores.get(database),
+                                Objects.requireNonNullElseGet(
+                                        seen.get(database).rows[shard], () -> ShardRow.absent(shard))))
+                        .toList());
+    }
+
+    synchronized List<Integer> unsettled() {
+        return List.copyOf(unsettled);
+    }
+
+    synchronized List<Node> nodesIn(int database) {
+        return seen.get(database).nodes;
+    }
+
+    private void place(int shard) {
+        Whereabouts now = whereabouts(shard);
+        now.holder().ifPresent(holder -> homes.set(shard, now.copies().indexOf(holder)));
+        if (now.isSettled()) {
+            unsettled.remove(shard);
+        } else {
+            unsettled.add(shard);
+        }
+    }
+
+    private static Custody custodyOf(@Nullable ShardRow row) {
+        return row == null ? Custody.NONE : row.custody();
+    }
+}

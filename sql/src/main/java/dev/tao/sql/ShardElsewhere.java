@@ -1,0 +1,22 @@
+package dev.tao.sql;
+
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.TaoException;
+
+/** The cause of a failure that only means that a shard is not where it was looked for. */
+public final class ShardElsewhere extends Exception {
+    private static final long serialVersionUID = 1;
+
+    private ShardElsewhere() {
+        super(null, null, false, false);
+    }
+
+    /** {@code where} is the subject of a sentence. */
+    public static TaoException notServed(String where, int shard) {
+        return new TaoException(ErrorCode.UNAVAILABLE, where + " does not serve shard " + shard, new ShardElsewhere());
+    }
+
+    public static boolean caused(TaoException failure) {
+        return failure.getCause() instanceof ShardElsewhere;
+    }
+}

@@ -1,0 +1,124 @@
+package dev.tao.sql.jdbc;
+
+import dev.tao.schema.bytes.Blob;
+import dev.tao.schema.bytes.ByteReader;
+import dev.tao.schema.bytes.ByteWriter;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of one shard's table past a key, whatever they mean. A row is its columns in the table's order.
+ *
+ * @param after the key without the shard; empty for the table's start
+ */
+record TableRange(int shard, Table table, List<Long> after) {
+    private static final int ROWS_MAX = 1000;
+    private static final int BYTES_MAX = 1 << 20;
+
+    /** The range that a cursor stands for, in a pass over some tables. */
+    static TableRange at(int shard, List<Table> pass, Blob cursor) {
+        var in = new ByteReader(cursor);
+        return in.hasMore()
+                ? new TableRange(shard, pass.get(in.small()), in.list(ByteReader::signed))
+                : new TableRange(shard, pass.get(0), List.of());
+    }
+
+    /** The cursor behind one of its pages, or null at the end of the pass. */
+    @Nullable
+    Blob next(List<Table> pass, Scans.Page<Object[]> page) {
+        int index = pass.indexOf(table) + (page.isCut() ? 0 : 1);
+        List<Long> key = page.isCut() ? lastKey(page) : List.of();
+        return index == pass.size()
+                ? null
+                : ByteWriter.encode(out -> out.varint(index).list(key, (part, to) -> to.signed(part)));
+    }
+
+    Scans.Page<Object[]> rows(Sql sql) {
+        return page(sql, table.columns());
+    }
+
+    Scans.Page<Object[]> keys(Sql sql) {
+        return page(sql, table.keyColumns());
+    }
+
+    /** The rows that have some keys. */
+    static List<Object[]> find(Sql sql, Table table, List<Object[]> keys) {
+        return Bulk.select(sql, table, String.join(", ", table.columns()), keys, reader(table.columns()));
+    }
+
+    /** Makes this database have another's page of the range, and returns how many rows it had to write. */
+    int add(Sql sql, Scans.Page<Object[]> page) {
+        Set<List<Object>> present = find(
+                        sql, table, page.rows().stream().map(this::keyOf).toList())
+                .stream()
+                .map(List::of)
+                .collect(Collectors.toSet());
+        List<Object[]> wrong = page.rows().stream()
+                .filter(row -> !present.contains(List.of(row)))
+                .toList();
+        Bulk.upsert(sql, table, wrong);
+        return wrong.size();
+    }
+
+    /** Deletes what another database's page of the range lacks, and returns how many rows that was. */
+    int removeAllBut(Sql sql, Scans.Page<Object[]> page) {
+        Query query = new Query("SELECT " + String.join(", ", table.keyColumns())).add(from(sql));
+        if (page.isCut()) {
+            query.add(" AND ")
+                    .add(sql.dialect.compare(innerKey(), "<=", lastKey(page).toArray()));
+        }
+        Set<List<Object>> kept =
+                page.rows().stream().map(row -> List.of(keyOf(row))).collect(Collectors.toSet());
+        List<Object[]> extra = sql.list(query, reader(table.keyColumns())).stream()
+                .filter(key -> !kept.contains(List.of(key)))
+                .toList();
+        Bulk.delete(sql, table, extra);
+        return extra.size();
+    }
+
+    private Scans.Page<Object[]> page(Sql sql, List<String> columns) {
+        List<String> values = table.valueColumns();
+        return Scans.page(
+                sql,
+                values.contains("size") ? "size" : values.contains("data") ? "LENGTH(data)" : "0",
+                String.join(", ", columns),
+                from(sql).add(" ORDER BY " + String.join(", ", innerKey())),
+                ROWS_MAX,
+                BYTES_MAX,
+                reader(columns));
+    }
+
+    private Query from(Sql sql) {
+        var query = new Query(" FROM " + sql.dialect.byKey(table) + " WHERE shard = ?", shard);
+        return after.isEmpty() ? query : query.add(" AND ").add(sql.dialect.compare(innerKey(), ">", after.toArray()));
+    }
+
+    private List<String> innerKey() {
+        return table.keyColumns().subList(1, table.keyColumns().size());
+    }
+
+    private Object[] keyOf(Object[] row) {
+        return Arrays.copyOf(row, table.keyColumns().size());
+    }
+
+    private List<Long> lastKey(Scans.Page<Object[]> page) {
+        return Stream.of(keyOf(page.rows().get(page.rows().size() - 1)))
+                .skip(1)
+                .map(Query::toLong)
+                .toList();
+    }
+
+    private static Sql.RowReader<Object[]> reader(List<String> columns) {
+        return row -> {
+            Object[] values = new Object[columns.size()];
+            for (int i = 0; i < values.length; i++) {
+                values[i] = columns.get(i).equals("data") ? Sql.blob(row, i + 1) : (Object) row.getLong(i + 1);
+            }
+            return values;
+        };
+    }
+}
