@@ -8,6 +8,7 @@ import dev.tao.client.Job;
 import dev.tao.client.Op;
 import dev.tao.client.Result;
 import dev.tao.client.WriteOp;
+import dev.tao.client.wire.Call;
 import dev.tao.node.story.JobStory;
 import dev.tao.node.story.StoryLeader;
 import dev.tao.node.story.Tap;
@@ -21,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /** Shard 0 moves from the first database to the second. */
@@ -164,6 +166,35 @@ class MoveTest extends JobStory {
         leader.moveSteps.holdNext(step -> statesOf(0).get(0) == Custody.State.SEALED);
         cluster.runUntil(() -> statesOf(0).get(0) == Custody.State.SEALED);
         assertFails(ErrorCode.UNAVAILABLE, () -> orderMove(0, "db1"));
+    }
+
+    @Test
+    void aSlowMoveIsSpedUpByOrderingItAgain() {
+        LongStream.range(0, 100).forEach(i -> tao.objPut("user", i * SHARDS, named("Ada")));
+        cluster.await(follower.send(new Call.Move(0, "db2", 1, 0)));
+        cluster.runFor(A_WHILE.multipliedBy(5));
+        assertThat(statesOf(0)).containsExactly(Custody.State.LEAVING, Custody.State.COPYING);
+
+        assertThat(orderMove(0, "db2")).isTrue();
+        cluster.runFor(A_WHILE);
+
+        assertThat(isOnlyIn(0, "db2")).isTrue();
+    }
+
+    @Test
+    void aLeaderThatIsCutOffFromTheSourceLeavesAnothersCopyAlone() {
+        StoryLeader cutOff = leader;
+        cutOff.loseCatalog();
+        leader = cluster.addLeader();
+        orderMove(0, "db2");
+        var copied = runMoveUntil(0, Custody.State.VERIFIED);
+
+        cluster.runFor(A_WHILE);
+
+        assertThat(cutOff.moveSteps.seen()).isEmpty();
+        cutOff.regainDatabases();
+        copied.release();
+        awaitHome(0, "db2");
     }
 
     @Test

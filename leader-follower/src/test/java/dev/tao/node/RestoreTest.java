@@ -3,6 +3,7 @@ package dev.tao.node;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Admin;
+import dev.tao.client.ChangeFeed;
 import dev.tao.client.Job;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.ClusterStatus;
@@ -143,6 +144,42 @@ class RestoreTest extends JobStory {
         awaitHome(0, "db2");
 
         assertThat(nameAt(cluster.addFollower(), 0)).isEqualTo("Ada");
+    }
+
+    @Test
+    void aDestinationThatLosesTheWholeMoveIsCopiedToAgainWhileTheSourceIsKept() {
+        tao.objPut("user", 0, named("Ada"));
+        Backup backup = backUp();
+        cluster.await(follower.send(new Call.Move(0, "db2", 0, 5000)));
+        cluster.runFor(A_WHILE.multipliedBy(2));
+        assertThat(statesOf(0)).containsExactly(Custody.State.SEALED, Custody.State.SERVING);
+
+        backup.restore(1);
+        cluster.runFor(A_WHILE.multipliedBy(2));
+        assertThat(statesOf(0))
+                .as("the wait starts again")
+                .containsExactly(Custody.State.SEALED, Custody.State.SERVING);
+        awaitHome(0, "db2");
+
+        assertThat(nameAt(cluster.addFollower(), 0)).isEqualTo("Ada");
+    }
+
+    @Test
+    void aShardThatStartsAgainEmptyExpiresCursorsFromBeforeItsMove() {
+        tao.objPut("user", 0, named("lost"));
+        String cursor = tao.changes(ChangeFeed.NOW).cursor();
+        orderMove(0, "db2");
+        var begun = runMoveUntil(0, Custody.State.COPYING);
+        Backup partial = backUp();
+        begun.release();
+        awaitHome(0, "db2");
+        partial.restore(1);
+        cluster.runFor(A_WHILE);
+
+        cluster.await(follower.send(new Call.Recover(false, List.of(0))));
+        awaitHome(0, "db1");
+
+        assertFails(ErrorCode.CURSOR_EXPIRED, () -> tao.changes(cursor));
     }
 
     @Test

@@ -39,9 +39,10 @@ public record Custody(State state, int generation, Move move, Progress progress)
      *
      * @param to the destination's number, from 1
      * @param rowsPerSecond 0 for no limit
+     * @param keepMs how long the source keeps its rows once the destination serves, in case that fails over and loses them
      */
-    public record Move(long id, int to, long rowsPerSecond) {
-        public static final Move NONE = new Move(0, 0, 0);
+    public record Move(long id, int to, long rowsPerSecond, long keepMs) {
+        public static final Move NONE = new Move(0, 0, 0, 0);
     }
 
     /**
@@ -69,6 +70,11 @@ public record Custody(State state, int generation, Move move, Progress progress)
 
     public boolean isDeparting() {
         return state == State.LEAVING || state == State.SEALED;
+    }
+
+    /** Its pace may have been changed meanwhile. */
+    public boolean isOfSameMoveAs(Custody other) {
+        return move.id() == other.move.id();
     }
 
     public boolean isArriving() {

@@ -6,6 +6,7 @@ import dev.tao.schema.shard.Change;
 import dev.tao.schema.shard.Key;
 import dev.tao.schema.shard.LogEntry;
 import dev.tao.schema.shard.LogPage;
+import dev.tao.schema.shard.Position;
 import dev.tao.schema.shard.Row;
 import java.util.HashMap;
 import java.util.List;
@@ -66,10 +67,14 @@ public interface Freight {
         }
     }
 
-    /** The entry that {@link #change} adds to the log. */
+    /** The entry that {@link #change} adds to the log. For a shard that starts again empty, it follows from nothing. */
     static Optional<LogEntry> entryFor(ShardRow before, ShardRow after) {
         return after.custody().serves() && !after.position().equals(before.position())
-                ? Optional.of(new LogEntry(after.shard(), before.position(), after.position(), List.of()))
+                ? Optional.of(new LogEntry(
+                        after.shard(),
+                        before.custody().isWhole() ? before.position() : Position.START,
+                        after.position(),
+                        List.of()))
                 : Optional.empty();
     }
 

@@ -102,8 +102,8 @@ public final class Admin implements AutoCloseable {
     }
 
     /** Begins a move, which the leaders see through. Returns false if the shard was there or on its way already. */
-    public boolean move(int shard, String database, long rowsPerSecond) {
-        return Futures.await(send(new Call.Move(shard, database, rowsPerSecond), QUICK));
+    public boolean move(int shard, String database, long rowsPerSecond, Duration keepSource) {
+        return Futures.await(send(new Call.Move(shard, database, rowsPerSecond, keepSource.toMillis()), QUICK));
     }
 
     /** Settles the shards that two databases or none claim. Those that it could not are wrong and not repaired. */

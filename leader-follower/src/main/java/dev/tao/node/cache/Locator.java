@@ -19,9 +19,15 @@ public final class Locator {
 
     private final Databases databases;
     private final Loop loop;
+    private final int retries;
     private long refreshDueNanos;
 
     public Locator(Databases databases, Loop loop) {
+        this(databases, loop, true);
+    }
+
+    Locator(Databases databases, Loop loop, boolean waits) {
+        this.retries = waits ? RETRIES_MAX : 0;
         this.databases = databases;
         this.loop = loop;
         this.refreshDueNanos = loop.nanoTime();
@@ -33,7 +39,7 @@ public final class Locator {
 
     /** {@code read} must look its shards up each time. */
     public <T> void ask(Supplier<CompletableFuture<T>> read, Callback<T> callback) {
-        attempt(read, callback, RETRIES_MAX);
+        attempt(read, callback, retries);
     }
 
     /** A database that does not answer cannot say that its shards have moved, so the others are asked now and then. */
@@ -44,11 +50,11 @@ public final class Locator {
         }
     }
 
-    private <T> void attempt(Supplier<CompletableFuture<T>> read, Callback<T> callback, int retries) {
+    private <T> void attempt(Supplier<CompletableFuture<T>> read, Callback<T> callback, int retriesLeft) {
         loop.when(read.get(), callback::succeed, failure -> {
-            if (ShardElsewhere.caused(failure) && retries > 0) {
+            if (ShardElsewhere.caused(failure) && retriesLeft > 0) {
                 databases.refresh();
-                loop.schedule(RETRY_MS, () -> attempt(read, callback, retries - 1));
+                loop.schedule(RETRY_MS, () -> attempt(read, callback, retriesLeft - 1));
                 return;
             }
             if (failure.code() == ErrorCode.UNAVAILABLE) {

@@ -14,8 +14,17 @@ public final class StoreUpstream implements Upstream {
     private final Locator locator;
 
     public StoreUpstream(Databases databases, Loop loop) {
-        this.cluster = databases.cluster();
-        this.locator = new Locator(databases, loop);
+        this(databases.cluster(), new Locator(databases, loop));
+    }
+
+    private StoreUpstream(Cluster cluster, Locator locator) {
+        this.cluster = cluster;
+        this.locator = locator;
+    }
+
+    /** It does not wait for a move, whose two ends may reach their replicas far apart. */
+    public static StoreUpstream ofReplicas(Databases replicas, Loop loop) {
+        return new StoreUpstream(replicas.cluster(), new Locator(replicas, loop, false));
     }
 
     @Override

@@ -7,12 +7,15 @@ import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the shards that get more reads than all of this follower's others together, and says over how many followers each
- * should be spread to bring it down to that. Clients hear of it in their pings.
+ * Finds the shards that get more reads than all of this follower's ordinary ones together, and says over how many
+ * followers each should be spread to bring it down to that. Clients hear of it in their pings.
  */
 final class Heat {
     /** A shard with no more reads a second than this troubles nobody. */
     private static final double HARMLESS_RATE = 100;
+
+    /** Nor does one with no more than this part of the follower's. */
+    private static final double HARMLESS_SHARE = 0.125;
 
     /** A shard is narrowed only if it would still fit with this many times its reads, for several measurements in a row. */
     private static final double HEADROOM = 1.5;
@@ -43,9 +46,13 @@ final class Heat {
             counted[shard] = reads;
         }
         double total = DoubleStream.of(rates).sum();
+        // By the median of as many shards as fall to one follower, so that two hot ones do not hide each other.
+        int own = Math.max(1, rates.length / Math.max(1, tierSize));
+        double ordinary = Math.max(
+                own * DoubleStream.of(rates).sorted().toArray()[rates.length - 1 - own / 2], total * HARMLESS_SHARE);
         for (int shard = 0; shard < rates.length; shard++) {
             if (rates[shard] > HARMLESS_RATE || (!spreads.isEmpty() && spreads.containsKey(shard))) {
-                double fairShares = rates[shard] / Math.max(HARMLESS_RATE, total - rates[shard]);
+                double fairShares = rates[shard] / Math.max(HARMLESS_RATE, Math.min(ordinary, total - rates[shard]));
                 spreads.compute(
                         shard,
                         (same, spread) -> next(spread == null ? new Spread(1, 0) : spread, fairShares, tierSize));

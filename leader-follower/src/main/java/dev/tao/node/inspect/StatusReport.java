@@ -100,43 +100,47 @@ public final class StatusReport {
                 looks.stream().map(Look::database).toList(),
                 shards.stream().flatMap(seen -> moveOf(seen).stream()).toList(),
                 shards.stream()
-                        .filter(seen ->
-                                seen.holder().isPresent() || moveOf(seen).isEmpty())
                         .flatMap(seen -> Recovery.remedies(seen, false).stream())
                         .map(remedy -> remedy.trouble() + "; run tao recover")
                         .toList());
     }
 
     private static Optional<ClusterStatus.Move> moveOf(Whereabouts seen) {
-        Optional<Whereabouts.Copy> holder = seen.holder();
-        Whereabouts.Copy destination = holder.flatMap(seen::destinationOf).orElse(null);
-        if (destination == null) {
-            return seen.rest().stream()
-                    .filter(copy -> copy.custody().state() == Custody.State.CLEARING
-                            || (holder.isPresent()
-                                    && !copy.custody().isAtRest()
-                                    && !copy.custody().serves()))
-                    .findFirst()
-                    .map(copy -> new ClusterStatus.Move(
-                            seen.shard(),
-                            copy.store().name(),
-                            holder.map(other -> other.store().name()).orElse(""),
-                            "clearing",
-                            copy.custody().progress().rows()));
-        }
-        Whereabouts.Copy source = holder.orElseThrow();
-        Custody there = destination.custody();
-        String stage = switch (there.move().equals(source.custody().move()) ? there.state() : Custody.State.GONE) {
+        return seen.holder()
+                .flatMap(holder -> seen.destinationOf(holder)
+                        .map(to -> describe(
+                                holder,
+                                to,
+                                to.custody().isOfSameMoveAs(holder.custody())
+                                                && to.custody().isArriving()
+                                        ? to.custody()
+                                        : Custody.NONE))
+                        .or(() -> seen.rest().stream()
+                                .filter(copy -> !copy.custody().isAtRest()
+                                        && !copy.custody().serves())
+                                .findFirst()
+                                .map(copy -> describe(
+                                        copy,
+                                        holder,
+                                        copy.custody().isArriving()
+                                                ? copy.custody().clearing(0)
+                                                : copy.custody()))));
+    }
+
+    private static ClusterStatus.Move describe(Whereabouts.Copy from, Whereabouts.Copy to, Custody worked) {
+        String stage = switch (worked.state()) {
             case COPYING -> "copying";
             case VERIFYING -> "verifying";
             case VERIFIED -> "switching";
+            case SEALED -> "keeping";
+            case CLEARING -> "clearing";
             default -> "starting";
         };
-        return Optional.of(new ClusterStatus.Move(
-                seen.shard(),
-                source.store().name(),
-                destination.store().name(),
+        return new ClusterStatus.Move(
+                from.row().shard(),
+                from.store().name(),
+                to.store().name(),
                 stage,
-                there.progress().rows()));
+                worked.progress().rows());
     }
 }

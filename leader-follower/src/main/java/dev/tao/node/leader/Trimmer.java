@@ -17,7 +17,10 @@ record Trimmer(Store store, LeaderParts parts) {
     }
 
     private void step() {
-        OptionalInt first = parts.databases().shardsOf(store).findFirst();
+        OptionalInt first = parts.databases()
+                .shardsOf(store)
+                .filter(shard -> parts.databases().whereabouts(shard).isServed())
+                .findFirst();
         if (first.isPresent()
                 ? !parts.leadership().leads(first.getAsInt())
                 : !parts.leadership().leadsAny()) {

@@ -55,19 +55,28 @@ public record MoveOrder(Databases databases, Loop loop, Call.Move call) {
                     ? change(holder, Custody.serving(custody.generation()))
                     : CompletableFuture.completedFuture(false);
         }
-        if (custody.isDeparting()
-                && custody.move().to() == number
-                && (!custody.serves() || seen.copies().get(number - 1).custody().isArriving())) {
+        if (custody.state() == Custody.State.SEALED) {
             return CompletableFuture.completedFuture(false);
+        }
+        if (custody.isDeparting() && custody.move().to() == number) {
+            Custody paced = leaving(custody.generation(), custody.move().id(), number);
+            return paced.equals(custody) ? CompletableFuture.completedFuture(false) : change(holder, paced);
         }
         outages.stream().flatMap(Optional::stream).findFirst().ifPresent(outage -> {
             throw outage;
         });
         requireKnownToAll(to, number);
         // The id need only differ from those of this shard's other moves.
-        var move = new Custody.Move(loop.wallMicros() ^ holder.row().position().epoch(), number, call.rowsPerSecond());
-        return change(
-                holder, new Custody(Custody.State.LEAVING, seen.highestGeneration(), move, Custody.Progress.NONE));
+        long id = loop.wallMicros() ^ holder.row().position().epoch();
+        return change(holder, leaving(seen.highestGeneration(), id, number));
+    }
+
+    private Custody leaving(int generation, long id, int to) {
+        return new Custody(
+                Custody.State.LEAVING,
+                generation,
+                new Custody.Move(id, to, call.rowsPerSecond(), call.keepMs()),
+                Custody.Progress.NONE);
     }
 
     private void requireKnownToAll(Store to, int number) {

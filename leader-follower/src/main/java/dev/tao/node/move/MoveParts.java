@@ -13,10 +13,9 @@ import java.util.random.RandomGenerator;
 
 /** What the pieces of a leader's {@link Mover} share. */
 public record MoveParts(Databases databases, Loop loop, RandomGenerator random, Counters counters, LossAlarm alarm) {
-    /** Rests at least as long as a step took, so that a move slows down as the databases do. */
-    void rest(long beganNanos, long leastMs, Runnable then) {
-        long workedMs = TimeUnit.NANOSECONDS.toMillis(loop.nanoTime() - beganNanos);
-        loop.schedule(Math.max(workedMs, leastMs - workedMs), then);
+    /** Rests as long as a step took, so that a move slows down as the databases do. */
+    void rest(long beganNanos, Runnable then) {
+        loop.schedule(TimeUnit.NANOSECONDS.toMillis(loop.nanoTime() - beganNanos), then);
     }
 
     void change(Whereabouts.Copy copy, Custody next, Callback<ShardRow> callback) {

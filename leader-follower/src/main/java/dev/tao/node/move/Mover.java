@@ -26,6 +26,7 @@ import org.slf4j.LoggerFactory;
 public final class Mover {
     private static final Logger LOG = LoggerFactory.getLogger(Mover.class);
     private static final long TURN_MS = 100;
+    private static final int TURNS_PER_REFRESH = 5;
     private static final long RETRY_MS = 200;
     private static final int FAILURES_PER_WARNING = 25;
 
@@ -40,6 +41,8 @@ public final class Mover {
     private final BooleanSupplier isActive;
     private final Set<Integer> busy = new HashSet<>();
     private final Map<Integer, Long> unservedSinceNanos = new HashMap<>();
+    private final Map<Long, Long> supersededSinceNanos = new HashMap<>();
+    private long turns;
     private long failuresInARow;
 
     public Mover(MoveParts parts, Predicate<Store> isFirstIn, BooleanSupplier isActive) {
@@ -66,7 +69,9 @@ public final class Mover {
                 nextTask(seen).ifPresent(task -> run(shard, task));
             }
         }
-        if (!unsettled.isEmpty()) {
+        if (unsettled.isEmpty()) {
+            supersededSinceNanos.clear();
+        } else if (++turns % TURNS_PER_REFRESH == 0) {
             // A stand-in surveys only the databases that it leads.
             parts.databases().refresh();
         }
@@ -104,12 +109,8 @@ public final class Mover {
     private Optional<Consumer<Callback<ShardRow>>> nextTask(Whereabouts seen) {
         Whereabouts.Copy holder = seen.holder().orElse(null);
         if (holder == null) {
-            return lostItsActivation(seen)
-                    .<Consumer<Callback<ShardRow>>>map(copy -> end -> parts.activate(copy, afterALoss(end)))
-                    .or(() -> seen.copies().stream()
-                            .filter(copy -> copy.custody().state() == Custody.State.CLEARING)
-                            .findFirst()
-                            .map(copy -> end -> clear(copy.store(), copy.row(), end)));
+            // Nothing is cleared meanwhile, since even part of a copy may be all that is left.
+            return lostItsActivation(seen).map(copy -> end -> parts.activate(copy, afterALoss(end)));
         }
         return seen.rest().stream()
                 .filter(copy -> copy.custody().serves())
@@ -117,6 +118,7 @@ public final class Mover {
                 .<Consumer<Callback<ShardRow>>>map(copy -> end -> setAside(copy, holder, end))
                 .or(() -> seen.destinationOf(holder).flatMap(destination -> advance(holder, destination)))
                 .or(() -> seen.rest().stream()
+                        .filter(copy -> !isKept(copy))
                         .flatMap(copy -> discard(copy, holder).stream())
                         .findFirst());
     }
@@ -126,7 +128,9 @@ public final class Mover {
         int shard = source.row().shard();
         Function<Callback<ShardRow>, Transfer> transfer =
                 end -> new Transfer(parts, source, destination.store(), () -> isMine(shard), end);
-        if (there.isArriving() && there.move().equals(source.custody().move())) {
+        // If it had served, it has gone back, and the time that the source is kept starts again.
+        supersededSinceNanos.remove(source.custody().move().id());
+        if (there.isArriving() && there.isOfSameMoveAs(source.custody())) {
             return Optional.of(end -> transfer.apply(end).step(destination.row()));
         }
         if (there.state() == Custody.State.SPARE) {
@@ -141,6 +145,17 @@ public final class Mover {
                 : Optional.empty();
     }
 
+    /** While a source is kept, a destination that loses its last commits is simply copied to again. */
+    private boolean isKept(Whereabouts.Copy copy) {
+        if (copy.custody().state() != Custody.State.SEALED) {
+            return false;
+        }
+        Custody.Move move = copy.custody().move();
+        long now = parts.loop().nanoTime();
+        return TimeUnit.NANOSECONDS.toMillis(now - supersededSinceNanos.computeIfAbsent(move.id(), first -> now))
+                < move.keepMs();
+    }
+
     /** For a copy that is not the holder's destination. */
     private Optional<Consumer<Callback<ShardRow>>> discard(Whereabouts.Copy copy, Whereabouts.Copy holder) {
         Custody custody = copy.custody();
@@ -150,9 +165,22 @@ public final class Mover {
         if (custody.state() == Custody.State.SEALED) {
             return Optional.of(end -> giveUp(copy, holder.custody().generation(), end));
         }
-        return custody.isArriving()
-                ? Optional.of(end -> giveUp(copy, custody.generation() - 1, end))
-                : Optional.empty();
+        return custody.isArriving() ? Optional.of(end -> giveUpIfOrphaned(copy, holder, end)) : Optional.empty();
+    }
+
+    /** A leader that is cut off from the holder may not have heard of the move, so it must look again first. */
+    private void giveUpIfOrphaned(Whereabouts.Copy copy, Whereabouts.Copy holder, Callback<ShardRow> end) {
+        parts.loop().when(parts.databases().survey(holder.store()), end.after(survey -> {
+            if (parts.databases()
+                    .whereabouts(copy.row().shard())
+                    .holder()
+                    .filter(now -> now.custody().equals(holder.custody()))
+                    .isPresent()) {
+                giveUp(copy, copy.custody().generation() - 1, end);
+            } else {
+                end.succeed(copy.row());
+            }
+        }));
     }
 
     /** A source is cleared only once its destination has served, so such a copy is the shard but for what was lost. */
@@ -162,8 +190,7 @@ public final class Mover {
                 .filter(copy -> copy.custody().generation() == seen.highestGeneration())
                 .filter(copy -> seen.copies().stream()
                         .map(Whereabouts.Copy::custody)
-                        .anyMatch(source -> !source.isArriving()
-                                && source.move().equals(copy.custody().move())))
+                        .anyMatch(source -> !source.isArriving() && source.isOfSameMoveAs(copy.custody())))
                 .findFirst();
     }
 
@@ -191,7 +218,9 @@ public final class Mover {
     }
 
     private void clear(Store store, ShardRow copy, Callback<ShardRow> end) {
-        if (copy.custody().state() == Custody.State.GONE || !isMine(copy.shard())) {
+        if (copy.custody().state() == Custody.State.GONE
+                || !isMine(copy.shard())
+                || parts.databases().whereabouts(copy.shard()).holder().isEmpty()) {
             end.succeed(copy);
             return;
         }
@@ -199,6 +228,6 @@ public final class Mover {
         parts.loop()
                 .when(
                         store.freight().clear(copy),
-                        end.after(next -> parts.rest(beganNanos, 0, () -> clear(store, next, end))));
+                        end.after(next -> parts.rest(beganNanos, () -> clear(store, next, end))));
     }
 }

@@ -1,16 +1,21 @@
 package dev.tao.node.move;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tao.client.async.Joins;
 import dev.tao.client.async.Loop;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Findings;
 import dev.tao.sql.Custody;
 import dev.tao.sql.Databases;
+import dev.tao.sql.Freight;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Whereabouts;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -37,10 +42,17 @@ public record Recovery(Databases databases, Loop loop, Call.Recover call) {
             CompletableFuture<Findings> all =
                     CompletableFuture.completedFuture(new Findings(second.size(), 0, 0, 0, List.of()));
             for (Whereabouts seen : second) {
-                if (custodies(seen).equals(custodies(first.get(seen.shard())))) {
-                    for (Remedy remedy : remedies(seen, call.empty().contains(seen.shard()))) {
-                        all = all.thenCompose(found -> apply(remedy).thenApply(found::plus));
-                    }
+                boolean steady = custodies(seen).equals(custodies(first.get(seen.shard())));
+                for (Remedy remedy : remedies(seen, call.empty().contains(seen.shard()))) {
+                    all = all.thenCompose(found -> apply(
+                                    steady
+                                            ? remedy
+                                            : new Remedy(
+                                                    remedy.trouble(),
+                                                    "it was changing just now, so run this again",
+                                                    remedy.copy(),
+                                                    null))
+                            .thenApply(found::plus));
                 }
             }
             return all;
@@ -82,8 +94,8 @@ public record Recovery(Databases databases, Loop loop, Call.Recover call) {
         Optional<Whereabouts.Copy> whole =
                 seen.copies().stream().filter(copy -> copy.custody().isWhole()).max(Whereabouts.Copy.NEWER);
         Optional<Whereabouts.Copy> chosen = whole.or(() -> seen.copies().stream()
-                .filter(copy -> mayEmpty && copy.custody().state() == Custody.State.GONE)
-                .findFirst());
+                .filter(copy -> mayEmpty)
+                .min(Comparator.comparing(copy -> copy.custody().state() != Custody.State.GONE)));
         return chosen.map(copy -> new Remedy(
                         trouble,
                         whole.isPresent()
@@ -107,12 +119,28 @@ public record Recovery(Databases databases, Loop loop, Call.Recover call) {
         }
         ShardRow next =
                 edit.apply(loop.wallMicros() ^ remedy.copy().row().position().epoch());
-        return remedy.copy()
-                .store()
-                .freight()
+        Freight freight = remedy.copy().store().freight();
+        ShardRow seen = remedy.copy().row();
+        boolean hasPart = !seen.custody().isWhole() && seen.custody().state() != Custody.State.GONE;
+        return (hasPart ? emptied(freight, seen) : CompletableFuture.completedFuture(seen))
                 // A copy that serves may have been written since it was seen.
-                .change(remedy.copy().row(), row -> row.custody().serves() ? row.with(next.custody()) : next)
+                .thenCompose(
+                        copy -> freight.change(copy, row -> row.custody().serves() ? row.with(next.custody()) : next))
                 .thenApply(changed -> new Findings(0, 1, 1, 0, line));
+    }
+
+    private static CompletableFuture<ShardRow> emptied(Freight freight, ShardRow part) {
+        var copy = new AtomicReference<>(part);
+        return freight.change(
+                        part,
+                        row -> row.with(row.custody().clearing(row.custody().generation())))
+                .thenAccept(copy::set)
+                .thenCompose(begun -> Joins.repeat(
+                        () -> freight.clear(requireNonNull(copy.get())).thenApply(next -> {
+                            copy.set(next);
+                            return next.custody().state() != Custody.State.GONE;
+                        })))
+                .thenApply(done -> requireNonNull(copy.get()));
     }
 
     private CompletableFuture<List<Whereabouts>> look() {

@@ -8,6 +8,7 @@ import dev.tao.sql.Freight;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
 import dev.tao.sql.Whereabouts;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,6 +20,7 @@ import org.slf4j.LoggerFactory;
  */
 record Transfer(MoveParts parts, Whereabouts.Copy source, Store to, BooleanSupplier goesOn, Callback<ShardRow> end) {
     private static final Logger LOG = LoggerFactory.getLogger(Transfer.class);
+    private static final long LOOK_MS = 500;
 
     /** The source has named its request ids in the log since before this position, so the copy can start from it. */
     void begin(ShardRow empty) {
@@ -57,7 +59,7 @@ record Transfer(MoveParts parts, Whereabouts.Copy source, Store to, BooleanSuppl
 
     private void store(ShardRow copy, Freight.Load load, long beganNanos) {
         Custody origin = load.source().custody();
-        if (!origin.isDeparting() || !origin.move().equals(copy.custody().move())) {
+        if (!origin.isDeparting() || !origin.isOfSameMoveAs(copy.custody())) {
             end.succeed(copy);
         } else if (!load.log().continues(copy.position())) {
             LOG.info(
@@ -101,14 +103,33 @@ record Transfer(MoveParts parts, Whereabouts.Copy source, Store to, BooleanSuppl
             // Writes are waiting, or are getting ahead.
             step(copy);
         } else {
-            long rate = copy.custody().move().rowsPerSecond();
+            Custody origin = load.source().custody();
+            long rate = origin.move().rowsPerSecond();
             // What the log brought is not held to the rate, or a busy shard would never be done.
             long paged = load.rows()
                     - load.log().entries().stream()
                             .mapToLong(entry -> entry.changes().size())
                             .sum();
-            parts.rest(beganNanos, rate == 0 ? 0 : 1000 * paged / rate, () -> step(copy));
+            long dueNanos = beganNanos + (rate == 0 ? 0 : TimeUnit.SECONDS.toNanos(paged) / rate);
+            parts.rest(beganNanos, () -> stepAt(dueNanos, origin, copy));
         }
+    }
+
+    /** The wait can be long, so it ends early if the move is called off or given another pace. */
+    private void stepAt(long dueNanos, Custody origin, ShardRow copy) {
+        long leftMs = TimeUnit.NANOSECONDS.toMillis(dueNanos - parts.loop().nanoTime());
+        if (leftMs <= 0) {
+            step(copy);
+            return;
+        }
+        parts.loop().schedule(Math.min(leftMs, LOOK_MS), () -> {
+            boolean asOrdered = parts.databases()
+                    .whereabouts(copy.shard())
+                    .holder()
+                    .filter(holder -> holder.custody().equals(origin))
+                    .isPresent();
+            stepAt(asOrdered ? dueNanos : parts.loop().nanoTime(), origin, copy);
+        });
     }
 
     private void activate(ShardRow copy) {

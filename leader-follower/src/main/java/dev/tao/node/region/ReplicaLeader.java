@@ -73,7 +73,7 @@ public final class ReplicaLeader implements LeaderRole {
         subscribers = new Subscribers(shardCount);
         membership = self.role() == Node.Role.STAND_IN ? null : new Membership(self, databases.catalog(), loop);
         primaries = new FairUpstream(new StoreUpstream(databases, loop), databases, loop, QUERIES_IN_FLIGHT_MAX);
-        replicas = new Replicas(new StoreUpstream(databases.local(), loop));
+        replicas = new Replicas(StoreUpstream.ofReplicas(databases.local(), loop));
         var cache = new GraphCache(
                 databases.cluster(),
                 cacheBytes,

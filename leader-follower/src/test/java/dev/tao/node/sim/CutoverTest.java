@@ -77,7 +77,7 @@ class CutoverTest extends SimStory {
     }
 
     private void order(int database) {
-        assertThat(sim.await(sim.node("follower").ask(new Call.Move(SHARD, sim.databases.get(database).name, 0))))
+        assertThat(sim.await(sim.node("follower").ask(new Call.Move(SHARD, sim.databases.get(database).name, 0, 500))))
                 .isTrue();
     }
 

@@ -134,8 +134,11 @@ final class Nemesis {
             case MOVE -> {
                 // Some name the shard's own database, which calls a move off.
                 int shard = random.nextInt(sim.cluster.shardCount());
-                var unused = node.ask(
-                        new Call.Move(shard, database.name, random.nextBoolean() ? 0 : 50 << random.nextInt(6)));
+                var unused = node.ask(new Call.Move(
+                        shard,
+                        database.name,
+                        random.nextBoolean() ? 0 : 50 << random.nextInt(6),
+                        random.nextBoolean() ? 0 : ms));
                 yield "shard " + shard + " to " + database.name;
             }
             case REPLICATION_STOP -> onReplica(replica -> replica.stopReplicating(ms));

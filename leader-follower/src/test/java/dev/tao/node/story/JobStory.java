@@ -87,7 +87,7 @@ public abstract class JobStory extends Story {
     }
 
     protected boolean orderMove(int shard, String to) {
-        return cluster.await(follower.send(new Call.Move(shard, to, 0)));
+        return cluster.await(follower.send(new Call.Move(shard, to, 0, 0)));
     }
 
     protected void move(int shard, String to) {

@@ -48,7 +48,7 @@ public final class ChaosCommand implements Callable<Integer> {
             names = "--write-rate",
             paramLabel = "N",
             description = "Writes to start in a second (default: ${DEFAULT-VALUE}).")
-    private int writeRate = 160;
+    private int writeRate = 120;
 
     @Option(names = "--json", description = "Print JSON.")
     private boolean json;

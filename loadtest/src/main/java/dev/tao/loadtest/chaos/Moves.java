@@ -2,6 +2,7 @@ package dev.tao.loadtest.chaos;
 
 import dev.tao.client.Admin;
 import dev.tao.schema.TaoException;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Orders moves, as an operator would who does not wait for them. Most are still under way when the next fault comes. */
@@ -38,7 +39,7 @@ final class Moves {
     private boolean tryToOrder(int shard, String follower) {
         try (Admin admin = Admin.connect(follower)) {
             boolean inFirst = admin.status().databases().get(0).holds().contains(shard);
-            begun.addAndGet(admin.move(shard, inFirst ? "db2" : "db1", ROWS_PER_SECOND) ? 1 : 0);
+            begun.addAndGet(admin.move(shard, inFirst ? "db2" : "db1", ROWS_PER_SECOND, Duration.ofSeconds(2)) ? 1 : 0);
             return true;
         } catch (TaoException refused) {
             return false;

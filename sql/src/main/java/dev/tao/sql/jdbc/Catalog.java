@@ -8,6 +8,8 @@ import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.shard.Position;
 import dev.tao.sql.ShardRow;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -37,7 +39,7 @@ record Catalog(Cluster cluster, int founders, List<Long> uids) {
                 .filter(database -> database.identity().number() == 1)
                 .findFirst()
                 .orElseThrow(() -> missing(1));
-        Catalog catalog = read(first);
+        Catalog catalog = read(first).withThoseForgotten(joined, first);
         // After a restore of the first database, the others may hold rows of a schema that it has lost.
         Cluster cluster = catalog.cluster;
         joined.forEach(database ->
@@ -53,10 +55,33 @@ record Catalog(Cluster cluster, int founders, List<Long> uids) {
             if (catalog.numberOf(database) != database.identity().number()) {
                 throw TaoException.invalid(
                         database + " says it is " + database.identity().name() + ", but the catalog in " + first
-                                + " does not list it; restore a later backup of db1, or leave this database out");
+                                + " lists another under that name; give the one that was added last");
             }
         }
         return Optional.of(catalog);
+    }
+
+    /** A restore of the first database may have lost the members that were added since, and they may hold shards. */
+    private Catalog withThoseForgotten(List<Database> joined, Database first) {
+        List<Long> all = new ArrayList<>(uids);
+        joined.stream()
+                .map(Database::identity)
+                .filter(identity -> identity.number() > uids.size())
+                .sorted(Comparator.comparingInt(Identity::number))
+                .forEachOrdered(identity -> {
+                    if (identity.number() > all.size() + 1) {
+                        throw missing(all.size() + 1);
+                    }
+                    all.add(identity.uid());
+                });
+        var whole = new Catalog(cluster, founders, List.copyOf(all));
+        if (all.size() > uids.size()
+                && joined.stream()
+                        .allMatch(database ->
+                                whole.numberOf(database) == database.identity().number())) {
+            whole.writeMembers(first.sql());
+        }
+        return whole;
     }
 
     /** 0 if it is not a member. */

@@ -117,8 +117,15 @@ final class GraphRows {
                         row.data().size(),
                         row.data()));
             } else {
-                objects.add(
-                        Bulk.row(shard, key.id(), key.type(), row.imported(), row.version(), row.origin(), row.data()));
+                objects.add(Bulk.row(
+                        shard,
+                        key.id(),
+                        key.type(),
+                        row.imported(),
+                        row.version(),
+                        row.origin(),
+                        row.data().size(),
+                        row.data()));
             }
         });
         Bulk.upsert(sql, Table.OBJECTS, objects);

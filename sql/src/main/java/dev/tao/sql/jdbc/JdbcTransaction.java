@@ -193,6 +193,7 @@ final class JdbcTransaction implements Transaction {
                 request.chosenByCaller(),
                 expires,
                 receipt.fingerprint(),
+                receipt.result().size(),
                 receipt.result());
     }
 

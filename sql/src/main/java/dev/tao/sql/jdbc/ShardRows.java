@@ -84,6 +84,7 @@ final class ShardRows {
                         .i64(custody.move().id())
                         .varint(custody.move().to())
                         .varint(custody.move().rowsPerSecond())
+                        .varint(custody.move().keepMs())
                         .blob(custody.progress().cursor())
                         .varint(custody.progress().rows())
                         .varint(custody.progress().differences())),
@@ -105,7 +106,7 @@ final class ShardRows {
                 ? new Custody(
                         state,
                         in.small(),
-                        new Custody.Move(in.i64(), in.small(), in.natural()),
+                        new Custody.Move(in.i64(), in.small(), in.natural(), in.natural()),
                         new Custody.Progress(in.blob(), in.natural(), in.natural()))
                 : Custody.FIRST.in(state);
     }

@@ -77,7 +77,7 @@ final class Sifting {
             case OBJECTS ->
                 Scans.page(
                         sql,
-                        "LENGTH(data)",
+                        "size",
                         GraphRows.OBJECT_COLUMNS + ", data",
                         kept,
                         sieve.limit(),

@@ -10,13 +10,13 @@ enum Table {
     DATABASES("number", "uid"),
     NODES("id", "role address tier region known_databases started seen"),
     SHARDS("shard", "owner epoch stamp id_tick gates"),
-    OBJECTS("shard id type", "imported version origin data"),
+    OBJECTS("shard id type", "imported version origin size data"),
     ASSOCS("shard id type id2", "imported version origin time size data"),
     COUNTS("shard id type", "total"),
     TOMBSTONES("shard id type id2", "version origin"),
     LOG("shard stamp", "size data"),
     OUTBOX("shard stamp token", "first_stamp halves size data"),
-    REQUESTS("shard id_high id_low by_caller", "expires fingerprint data");
+    REQUESTS("shard id_high id_low by_caller", "expires fingerprint size data");
 
     final String sqlName = "tao_" + name().toLowerCase(Locale.ROOT);
     private final String key;

@@ -81,10 +81,10 @@ record TableRange(int shard, Table table, List<Long> after) {
     }
 
     private Scans.Page<Object[]> page(Sql sql, List<String> columns) {
-        List<String> values = table.valueColumns();
+
         return Scans.page(
                 sql,
-                values.contains("size") ? "size" : values.contains("data") ? "LENGTH(data)" : "0",
+                table.valueColumns().contains("size") ? "size" : "0",
                 String.join(", ", columns),
                 from(sql).add(" ORDER BY " + String.join(", ", innerKey())),
                 ROWS_MAX,

@@ -84,12 +84,12 @@ class IndexUseTest {
         fillList(SMALL, 1, "0");
         fillList(TIMED, 10, "a.n * 10000 + b.n");
         long future = Long.MAX_VALUE / 2;
-        sql.execute("INSERT INTO tao_objects SELECT 7, 7 + 251 * n, 1, 0, 1, 7, x'01' FROM n");
+        sql.execute("INSERT INTO tao_objects SELECT 7, 7 + 251 * n, 1, 0, 1, 7, 1, x'01' FROM n");
         sql.execute("INSERT INTO tao_counts SELECT 7, 7 + 251 * (n + 3), 1, 0 FROM n");
         sql.execute("INSERT INTO tao_tombstones SELECT 7, 7, 1, n, 1, 7 FROM n");
         sql.execute("INSERT INTO tao_log SELECT 7, " + future + " + n, 1, x'00' FROM n");
         sql.execute("INSERT INTO tao_outbox SELECT 7, n, 0, n, 0, 1, x'00' FROM n");
-        sql.execute("INSERT INTO tao_requests SELECT 7, n, -n, 0, " + future + ", 1, x'00' FROM n");
+        sql.execute("INSERT INTO tao_requests SELECT 7, n, -n, 0, " + future + ", 1, 1, x'00' FROM n");
     }
 
     @AfterParameterizedClassInvocation
@@ -220,6 +220,20 @@ class IndexUseTest {
                 2 * Sieve.WINDOW_ROWS + 20,
                 () -> assertThat(Sifting.purge(sql, SHARD, Sieve.START, 0).next())
                         .isEqualTo(new Key(SHARD, TYPE, Sieve.WINDOW_ROWS - 1)));
+    }
+
+    @Test
+    void aStepOfAMoveReadsOnePageWhereverItStarts() {
+        List<Table> pass = List.of(Table.ASSOCS);
+        for (List<Long> after : List.of(List.<Long>of(), List.of((long) SHARD, (long) TYPE, 500_000L))) {
+            var range = new TableRange(SHARD, Table.ASSOCS, after);
+            Scans.Page<Object[]> page = range.rows(sql);
+            assertThat(range.next(pass, page)).isNotNull();
+            assertReadsAtMost(2100, () -> range.rows(sql));
+            assertReadsAtMost(5100, () -> assertThat(range.add(sql, page)).isZero());
+            assertReadsAtMost(
+                    1100, () -> assertThat(range.removeAllBut(sql, page)).isZero());
+        }
     }
 
     private static void fillList(Key list, int tenThousands, String time) {

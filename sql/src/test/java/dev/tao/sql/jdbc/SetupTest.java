@@ -167,6 +167,17 @@ class SetupTest {
     }
 
     @Test
+    void aCatalogThatWasRestoredToBeforeADatabaseJoinedTakesItBack() {
+        init(0);
+        init(0, 1, 2);
+        databases.execute(0, "DELETE FROM tao_databases WHERE number > 1");
+
+        assertRefused(() -> JdbcDatabases.open(urls(0, 2)), "db2 is missing");
+        assertThat(shardsByDatabase(2, 1, 0)).containsOnlyKeys("db1", "db2", "db3");
+        assertRefused(() -> JdbcDatabases.open(urls(0, 1)), "db3 is missing");
+    }
+
+    @Test
     void aNewerFormatIsRefused() {
         init(0, 1);
         databases.execute(1, "UPDATE tao_identity SET format = 99");

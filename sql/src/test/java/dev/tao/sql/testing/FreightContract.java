@@ -38,7 +38,7 @@ public abstract class FreightContract {
     private static final int SHARDS = StoreContract.SHARDS;
     private static final Key LIST = Key.of(SHARD, StoreContract.LIKES);
     private static final Key OBJECT = Key.of(SHARD, StoreContract.USER);
-    private static final Custody.Move MOVE = new Custody.Move(-5, 2, 1000);
+    private static final Custody.Move MOVE = new Custody.Move(-5, 2, 1000, 70);
     private static final Custody COPYING = new Custody(Custody.State.COPYING, 1, MOVE, Custody.Progress.NONE);
 
     protected Store from;

@@ -414,11 +414,12 @@ public sealed interface Call<R> {
      * Has a shard moved to a database, or its move called off if it is there still. The reply is whether anything changed.
      *
      * @param rowsPerSecond 0 for no limit
+     * @param keepMs how long the source keeps its rows afterwards
      */
-    record Move(int shard, String database, long rowsPerSecond) implements Call<Boolean> {
+    record Move(int shard, String database, long rowsPerSecond, long keepMs) implements Call<Boolean> {
         static final Kind<Boolean> KIND = new Kind<>(
                 20,
-                in -> new Move(in.small(), in.string(), in.natural()),
+                in -> new Move(in.small(), in.string(), in.natural(), in.natural()),
                 (changed, out) -> out.bool(changed),
                 ByteReader::bool);
 
@@ -434,7 +435,7 @@ public sealed interface Call<R> {
 
         @Override
         public void write(ByteWriter out) {
-            out.varint(shard).string(database).varint(rowsPerSecond);
+            out.varint(shard).string(database).varint(rowsPerSecond).varint(keepMs);
         }
     }
 

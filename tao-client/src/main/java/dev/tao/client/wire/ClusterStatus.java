@@ -48,10 +48,14 @@ public record ClusterStatus(List<Member> nodes, List<Database> databases, List<M
     /**
      * A move under way, or the deletion of a copy that is no longer needed.
      *
-     * @param stage "starting", "copying", "verifying", "switching" or "clearing"
+     * @param stage "starting", "copying", "verifying", "switching", and once {@code to} serves the shard, "keeping" and "clearing"
      * @param rows how many the stage has been through
      */
-    public record Move(int shard, String from, String to, String stage, long rows) {}
+    public record Move(int shard, String from, String to, String stage, long rows) {
+        public boolean hasArrived() {
+            return stage.equals("keeping") || stage.equals("clearing");
+        }
+    }
 
     void write(ByteWriter out) {
         out.list(

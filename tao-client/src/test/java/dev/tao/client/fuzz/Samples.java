@@ -113,7 +113,7 @@ final class Samples {
                 new Exchange<>(new Call.Follow(3, 98), new Followed(new LogPage(POSITION, List.of(ENTRY)), 70)),
                 new Exchange<>(
                         new Call.Forward(new Call.Query(5, 1000, new Read.Get(OBJECT))), new Stamped(99, 0, page)),
-                new Exchange<>(new Call.Move(3, "db2", 1000), true),
+                new Exchange<>(new Call.Move(3, "db2", 1000, 10), true),
                 new Exchange<>(new Call.Recover(true, List.of(3)), new Findings(9, 1, 0, 0, List.of("lost"))),
                 new Exchange<>(
                         new Call.Status(),

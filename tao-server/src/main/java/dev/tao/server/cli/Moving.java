@@ -3,10 +3,11 @@ package dev.tao.server.cli;
 import dev.tao.client.Admin;
 import dev.tao.client.wire.ClusterStatus;
 import dev.tao.schema.TaoException;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -31,6 +32,17 @@ final class Moving {
             description = "Copy no faster than this. Without it, a move rests half of the time.")
     private @Nullable Long rowsPerSecond;
 
+    @Option(
+            names = "--keep-source",
+            paramLabel = "TIME",
+            defaultValue = "10s",
+            converter = Milliseconds.class,
+            description =
+                    "Delete the old rows only this long afterwards; more than a standby may lag (default: ${DEFAULT-VALUE}).")
+    private long keepMs;
+
+    private long saidNanos = System.nanoTime();
+
     void check() {
         if (rowsPerSecond != null && rowsPerSecond < 1) {
             throw new ParameterException(
@@ -38,14 +50,13 @@ final class Moving {
         }
     }
 
-    /** Returns once the shard is in the database and nowhere else; false if there was nothing to do. */
+    /** Returns once the database serves the shard; false if it did already. */
     boolean move(Admin admin, int shard, String to) throws InterruptedException {
-        boolean worked = admin.move(shard, to, rowsPerSecond == null ? 0 : rowsPerSecond);
-        long saidNanos = System.nanoTime();
+        boolean worked = admin.move(shard, to, rowsPerSecond == null ? 0 : rowsPerSecond, Duration.ofMillis(keepMs));
         for (int misses = 0; misses < MISSES_MAX; Thread.sleep(POLL_MS)) {
             ClusterStatus status = admin.status();
             Optional<ClusterStatus.Move> move = status.moves().stream()
-                    .filter(each -> each.shard() == shard)
+                    .filter(each -> each.shard() == shard && !each.hasArrived())
                     .findFirst();
             if (move.isEmpty()
                     && status.databases().stream()
@@ -54,32 +65,59 @@ final class Moving {
                 return worked;
             }
             worked = true;
-            misses = move.isEmpty() ? misses + 1 : 0;
-            if (move.isPresent() && System.nanoTime() - saidNanos > PROGRESS_NANOS) {
-                saidNanos = System.nanoTime();
-                command.commandLine().getErr().println(describe(move.get()) + holdUp(status));
-            }
+            boolean stuck = status.problems().stream()
+                    .anyMatch(problem -> problem.startsWith("shard " + shard + " is leaving"));
+            misses = move.isEmpty() || stuck ? misses + 1 : 0;
+            move.ifPresent(underWay -> report(underWay, status));
         }
         throw TaoException.unavailable("shard " + shard + " is not in " + to
                 + ", as its move was called off or a database was restored; see tao status, and run the command again");
     }
 
+    /** Returns once the copies that some shards have left behind are deleted. */
+    void awaitCleared(Admin admin, IntPredicate shards) throws InterruptedException {
+        for (; ; Thread.sleep(POLL_MS)) {
+            ClusterStatus status = admin.status();
+            Optional<ClusterStatus.Move> left = status.moves().stream()
+                    .filter(each -> each.hasArrived() && shards.test(each.shard()))
+                    .findFirst();
+            if (left.isEmpty()) {
+                return;
+            }
+            report(left.get(), status);
+        }
+    }
+
+    private void report(ClusterStatus.Move move, ClusterStatus status) {
+        if (System.nanoTime() - saidNanos > PROGRESS_NANOS) {
+            saidNanos = System.nanoTime();
+            command.commandLine().getErr().println(describe(move) + holdUp(move, status));
+        }
+    }
+
     static String describe(ClusterStatus.Move move) {
         String rows = move.rows() == 0 ? "" : String.format(Locale.ROOT, ", %,d rows so far", move.rows());
-        return move.stage().equals("clearing")
-                ? "Shard %d: deleting the copy in %s%s".formatted(move.shard(), move.from(), rows)
+        return move.hasArrived()
+                ? "Shard %d is in %s: %s the copy in %s%s"
+                        .formatted(move.shard(), move.to(), move.stage(), move.from(), rows)
                 : "Shard %d from %s to %s: %s%s".formatted(move.shard(), move.from(), move.to(), move.stage(), rows);
     }
 
-    private static String holdUp(ClusterStatus status) {
-        return status.databases().stream()
-                .map(database -> !database.failure().isEmpty()
-                        ? database.failure()
-                        : database.leaderless() > 0 && database.leaderless() == database.shards()
-                                ? database.name() + " has no leader"
-                                : "")
-                .filter(trouble -> !trouble.isEmpty())
-                .map(trouble -> "; " + trouble)
-                .collect(Collectors.joining());
+    private static String holdUp(ClusterStatus.Move move, ClusterStatus status) {
+        var troubles = new StringBuilder();
+        for (ClusterStatus.Database database : status.databases()) {
+            if (!database.failure().isEmpty()) {
+                troubles.append("; ").append(database.failure());
+            } else if (database.leaderless() > 0 && database.leaderless() == database.shards()) {
+                troubles.append("; ").append(database.name()).append(" has no leader");
+            } else if (move.stage().equals("switching")
+                    && database.name().equals(move.from())
+                    && database.pendingInverses() > 0) {
+                troubles.append("; it waits for the shard's part of ")
+                        .append(database.pendingInverses())
+                        .append(" undelivered inverses to be few");
+            }
+        }
+        return troubles.toString();
     }
 }

@@ -53,7 +53,7 @@ final class RebalanceCommand implements Callable<Integer> {
                     Rebalancing.plan(outcomeOf(status, admin.cluster().shardCount()), drained);
             for (ClusterStatus.Move move : status.moves()) {
                 out.println(Moving.describe(move));
-                if (!dryRun) {
+                if (!dryRun && !move.hasArrived()) {
                     moving.move(admin, move.shard(), move.to());
                 }
             }
@@ -65,6 +65,9 @@ final class RebalanceCommand implements Callable<Integer> {
                 out.printf(
                         "%s shard %d from %s to %s (%d of %d).%n",
                         dryRun ? "Would move" : "Moved", step.shard(), step.from(), step.to(), i + 1, steps.size());
+            }
+            if (!dryRun) {
+                moving.awaitCleared(admin, shard -> true);
             }
             out.println(dryRun && !steps.isEmpty() ? "Nothing was moved." : "The databases are balanced.");
         }

@@ -47,6 +47,7 @@ final class ShardMoveCommand implements Callable<Integer> {
         }
         try (Admin admin = server.admin()) {
             boolean worked = moving.move(admin, shard, to);
+            moving.awaitCleared(admin, moved -> moved == shard);
             command.commandLine().getOut().printf("Shard %d is %sin %s.%n", shard, worked ? "" : "already ", to);
         }
         return 0;

@@ -85,7 +85,7 @@ final class Setting {
     }
 
     static Cli run(Server node, String... command) {
-        return Cli.run(Map.of("TAO_SERVER", node.address()), command);
+        return Cli.run(Map.of("TAO_SERVER", node.address(), "TAO_KEEP_SOURCE", "500ms"), command);
     }
 
     static Tao connect(String follower) {

@@ -87,7 +87,7 @@ class ShardCommandsTest {
             assertThat(shardCounts(follower)).containsExactly(4, 4, 4);
 
             var drain = CompletableFuture.supplyAsync(
-                    () -> succeed(follower, "shard", "rebalance", "--drain", "db2", "--rows-per-second", "300"),
+                    () -> succeed(follower, "shard", "rebalance", "--drain", "db2", "--rows-per-second", "2000"),
                     task -> new Thread(task).start());
             eventually().until(() -> databases.queryLong(1, "SELECT COUNT(*) FROM tao_shards WHERE state = 1") > 0);
             try {
@@ -126,7 +126,19 @@ class ShardCommandsTest {
                     .toList();
             puts.forEach(tao.batch(puts)::get);
         }
-        String[] move = {"shard", "move", "0", "--to", "db2", "--rows-per-second", "1000", "--server", node.address()};
+        String[] move = {
+            "shard",
+            "move",
+            "0",
+            "--to",
+            "db2",
+            "--rows-per-second",
+            "1000",
+            "--keep-source",
+            "0",
+            "--server",
+            node.address()
+        };
         Process killed = CliProcess.of(move).start();
         eventually().until(() -> succeed(node, "status").contains("Shard 0 from db1 to db2: "));
         killed.destroyForcibly();

@@ -17,7 +17,7 @@ class ChaosTest {
     void findsNothingWrongUnderFaultsAndLeavesNoProcessBehind() throws Exception {
         Set<ProcessHandle> before = ProcessHandle.current().children().collect(Collectors.toSet());
 
-        Cli run = Cli.run("loadtest", "chaos", "--seconds", "8", "--seed", "17147", "--read-rate", "3000", "--json");
+        Cli run = Cli.run("loadtest", "chaos", "--seconds", "8", "--seed", "49745", "--read-rate", "3000", "--json");
 
         assertThat(run.exit()).as(run.err() + run.out()).isZero();
         JsonNode report = new ObjectMapper().readTree(run.out());
@@ -26,7 +26,9 @@ class ChaosTest {
         assertThat(report.get("writes_acknowledged").asLong()).isPositive();
         assertThat(report.get("faults_by_kind").fieldNames())
                 .toIterable()
-                .contains("black_hole_one_way", "kill_leader", "freeze_database", "kill_follower");
+                .contains("move_shard", "kill_leader", "stall_replication", "isolate_node");
+        assertThat(report.get("moves").asInt()).isOne();
+        assertThat(report.get("restores").asInt()).isOne();
         assertThat(run.err().lines().filter(line -> line.contains("fault: ")))
                 .hasSize(report.get("faults").asInt());
         assertThat(run.out() + run.err()).doesNotContain("password");

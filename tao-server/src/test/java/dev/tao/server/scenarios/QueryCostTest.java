@@ -171,7 +171,7 @@ class QueryCostTest {
                 own.tao().assocAdd(0, "blocks", id);
                 own.tao().assocAdd(id, "posted", 8);
             }
-            own.databases().execute(1, "UPDATE tao_shards SET serves = 0 WHERE shard = 3");
+            own.databases().execute(1, "UPDATE tao_shards SET state = 2 WHERE shard = 3");
             assertThat(own.tao().assocRange(0, "blocks", Range.ALL)).hasSize(2);
             assertThat(own.tao().assocRange(2, "posted", Range.ALL)).hasSize(1);
 
@@ -188,7 +188,7 @@ class QueryCostTest {
             feeds.forEach(feed -> assertFails(ErrorCode.UNAVAILABLE, () -> batch.get(feed)));
             assertThatThrownBy(() -> batch.get(feeds.get(2))).hasMessageContaining("not tried");
 
-            own.databases().execute(1, "UPDATE tao_shards SET serves = 1");
+            own.databases().execute(1, "UPDATE tao_shards SET state = 0");
             assertThat(own.tao().feed(0, "blocks", "posted", Range.ALL)).hasSize(2);
         }
     }

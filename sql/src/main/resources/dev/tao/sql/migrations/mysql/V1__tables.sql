@@ -51,6 +51,7 @@ CREATE TABLE IF NOT EXISTS tao_objects (
   imported TINYINT NOT NULL,
   version BIGINT NOT NULL,
   origin SMALLINT NOT NULL,
+  size MEDIUMINT NOT NULL,
   data MEDIUMBLOB NOT NULL,
   PRIMARY KEY (shard, id, type)
 ) ENGINE=InnoDB ROW_FORMAT=DYNAMIC;
@@ -114,6 +115,7 @@ CREATE TABLE IF NOT EXISTS tao_requests (
   by_caller TINYINT NOT NULL,
   expires BIGINT NOT NULL,
   fingerprint BIGINT NOT NULL,
+  size MEDIUMINT NOT NULL,
   data MEDIUMBLOB NOT NULL,
   PRIMARY KEY (shard, id_high, id_low, by_caller),
   KEY tao_requests_by_expiry (expires)

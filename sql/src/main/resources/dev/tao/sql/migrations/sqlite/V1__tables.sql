@@ -51,6 +51,7 @@ CREATE TABLE IF NOT EXISTS tao_objects (
   imported INTEGER NOT NULL,
   version INTEGER NOT NULL,
   origin INTEGER NOT NULL,
+  size INTEGER NOT NULL,
   data BLOB NOT NULL,
   PRIMARY KEY (shard, id, type)
 ) STRICT;
@@ -115,6 +116,7 @@ CREATE TABLE IF NOT EXISTS tao_requests (
   by_caller INTEGER NOT NULL,
   expires INTEGER NOT NULL,
   fingerprint INTEGER NOT NULL,
+  size INTEGER NOT NULL,
   data BLOB NOT NULL,
   PRIMARY KEY (shard, id_high, id_low, by_caller)
 ) STRICT;
