@@ -19,8 +19,8 @@
       <!-- Only the command needs these, and the logging backend is the application's to choose. -->
       <exclusions>
         <exclusion>
-          <groupId>org.slf4j</groupId>
-          <artifactId>slf4j-simple</artifactId>
+          <groupId>ch.qos.logback</groupId>
+          <artifactId>logback-classic</artifactId>
         </exclusion>
         <exclusion>
           <groupId>dev.tao</groupId>

@@ -24,7 +24,9 @@ public enum ErrorCode {
     TOO_STALE,
     CROSS_SHARD,
     /** The log no longer goes on from where a cursor of the change feed stands. */
-    CURSOR_EXPIRED;
+    CURSOR_EXPIRED,
+    /** No token was given, or one that the node does not take. */
+    UNAUTHORIZED;
 
     /** The stable name used in problem documents, such as {@code not_found}. */
     public String code() {

@@ -26,6 +26,10 @@ public final class Housekeeping {
 
     private Housekeeping() {}
 
+    public static boolean has(int number) {
+        return type(number) != null;
+    }
+
     static @Nullable Type type(int number) {
         return number >= FIRST_NUMBER && number < FIRST_NUMBER + TYPES.size() ? TYPES.get(number - FIRST_NUMBER) : null;
     }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** All of a cluster's databases, open, and where each shard is. That is learnt from the surveys made here. Safe on any thread. */
 public final class Databases implements AutoCloseable {
+    private final String secret;
     private final Cluster cluster;
     private final List<Store> stores;
     private final @Nullable Databases replicas;
@@ -24,7 +25,9 @@ public final class Databases implements AutoCloseable {
      * @param first a survey of each
      * @param replicas this region's, if it is not the primary one; they share the cluster
      */
-    public Databases(Cluster cluster, List<Store> stores, List<Survey> first, @Nullable Databases replicas) {
+    public Databases(
+            String secret, Cluster cluster, List<Store> stores, List<Survey> first, @Nullable Databases replicas) {
+        this.secret = secret;
         this.cluster = cluster;
         this.stores = stores;
         this.replicas = replicas;
@@ -32,6 +35,11 @@ public final class Databases implements AutoCloseable {
         for (int database = 0; database < stores.size(); database++) {
             placement.learn(database, 0, first.get(database));
         }
+    }
+
+    /** What the nodes prove themselves to each other with. */
+    public String secret() {
+        return secret;
     }
 
     public Cluster cluster() {

@@ -86,6 +86,10 @@ public interface Store extends AutoCloseable {
     /** Stores a schema in the catalog if the one there is of this version, and gives whether the catalog now has it. */
     CompletableFuture<Boolean> replaceSchema(int version, Schema next);
 
+    default List<PoolLoad> pools() {
+        return List.of();
+    }
+
     Inspector inspector();
 
     Freight freight();

@@ -1,6 +1,6 @@
 package dev.tao.client;
 
-import dev.tao.client.async.Callback;
+import dev.tao.client.access.Access;
 import dev.tao.client.async.Futures;
 import dev.tao.client.net.RemoteTransport;
 import dev.tao.client.wire.Call;
@@ -35,7 +35,11 @@ public final class Admin implements AutoCloseable {
     }
 
     public static Admin connect(String node) {
-        return new Admin(RemoteTransport.connectToAnyRole(node));
+        return connect(node, Access.NONE);
+    }
+
+    public static Admin connect(String node, Access access) {
+        return new Admin(RemoteTransport.connectToAnyRole(node, access));
     }
 
     public Cluster cluster() {
@@ -44,43 +48,43 @@ public final class Admin implements AutoCloseable {
 
     /** The whole cluster, as this node finds it in the databases. */
     public ClusterStatus status() {
-        return Futures.await(send(new Call.Status(), QUICK));
+        return Futures.await(transport.ask(new Call.Status(), QUICK));
     }
 
     /** This node's own counters. */
     public NodeStats stats() {
-        return Futures.await(send(new Call.Stats(), QUICK));
+        return Futures.await(transport.ask(new Call.Stats(), QUICK));
     }
 
     /** Has a follower compare one shard's counts with its lists. */
     public CompletableFuture<Findings> checkCounts(int shard, boolean repair) {
-        return send(new Call.Check(Call.Check.Part.COUNTS, shard, repair), UNHURRIED);
+        return transport.ask(new Call.Check(Call.Check.Part.COUNTS, shard, repair), UNHURRIED);
     }
 
     /** Has a follower compare one shard's edges with their inverses. */
     public CompletableFuture<Findings> checkInverses(int shard, boolean repair) {
-        return send(new Call.Check(Call.Check.Part.INVERSES, shard, repair), UNHURRIED);
+        return transport.ask(new Call.Check(Call.Check.Part.INVERSES, shard, repair), UNHURRIED);
     }
 
     /** Has this node compare everything in its cache with the databases. */
     public CompletableFuture<Findings> checkCache(boolean repair) {
-        return send(new Call.Check(Call.Check.Part.CACHE, 0, repair), UNHURRIED);
+        return transport.ask(new Call.Check(Call.Check.Part.CACHE, 0, repair), UNHURRIED);
     }
 
     /** The schema as the catalog has it now. {@link #cluster} has it too from then on. */
     public Schema schema() {
-        cluster().adopt(Futures.await(send(new Call.Describe(true), QUICK)));
+        cluster().adopt(Futures.await(transport.ask(new Call.Describe(true), QUICK)));
         return cluster().schema();
     }
 
     /** Changes the stored schema to a declared one, unless it is no longer at {@code fromVersion}. */
     public Schema alter(int fromVersion, Schema declared) {
-        return Futures.await(send(new Call.Alter(fromVersion, declared), QUICK));
+        return Futures.await(transport.ask(new Call.Alter(fromVersion, declared), QUICK));
     }
 
     /** The stamp of the latest write anywhere. */
     public long highestStamp() {
-        return Futures.await(send(new Call.Heads(), QUICK)).stream()
+        return Futures.await(transport.ask(new Call.Heads(), QUICK)).stream()
                 .mapToLong(Position::stamp)
                 .max()
                 .orElseThrow();
@@ -103,36 +107,31 @@ public final class Admin implements AutoCloseable {
 
     /** Begins a move, which the leaders see through. Returns false if the shard was there or on its way already. */
     public boolean move(int shard, String database, long rowsPerSecond, Duration keepSource) {
-        return Futures.await(send(new Call.Move(shard, database, rowsPerSecond, keepSource.toMillis()), QUICK));
+        return Futures.await(
+                transport.ask(new Call.Move(shard, database, rowsPerSecond, keepSource.toMillis()), QUICK));
     }
 
     /** Settles the shards that two databases or none claim. Those that it could not are wrong and not repaired. */
     public Findings recover(boolean dryRun, List<Integer> empty) {
-        return Futures.await(send(new Call.Recover(dryRun, empty), UNHURRIED));
+        return Futures.await(transport.ask(new Call.Recover(dryRun, empty), UNHURRIED));
     }
 
     /** The next objects or edges of a type in a shard's database, from {@link Sieve#START} on. No cache is touched. */
     public CompletableFuture<Sifted> scan(int shard, int type, Key after) {
-        return send(new Call.Scan(shard, type, after), QUICK);
+        return transport.ask(new Call.Scan(shard, type, after), QUICK);
     }
 
     public CompletableFuture<LogPage> log(int shard, long afterStamp) {
-        return send(new Call.Log(shard, afterStamp, LogPage.ENTRIES_MAX), QUICK);
+        return transport.ask(new Call.Log(shard, afterStamp, LogPage.ENTRIES_MAX), QUICK);
     }
 
     /** The live row or the tombstone of each key that has one: up to 1,000 keys and 4 MiB. No cache is touched. */
     public CompletableFuture<List<Half>> rows(List<Key> keys) {
-        return send(new Call.Rows(keys), QUICK);
+        return transport.ask(new Call.Rows(keys), QUICK);
     }
 
     @Override
     public void close() {
         transport.close();
-    }
-
-    private <R> CompletableFuture<R> send(Call<R> call, Duration timeout) {
-        var reply = new CompletableFuture<R>();
-        transport.send(call, transport.loop().nanoTime() + timeout.toNanos(), Callback.completing(reply));
-        return reply;
     }
 }

@@ -1,5 +1,6 @@
 package dev.tao.client;
 
+import dev.tao.client.access.Access;
 import dev.tao.client.async.Futures;
 import dev.tao.client.net.RemoteTransport;
 import dev.tao.schema.Fields;
@@ -31,7 +32,16 @@ public interface Tao extends AutoCloseable {
 
     /** As {@link #connect(String...)}, with how long a call may take, retries included. */
     static Tao connect(List<String> followers, Duration deadline) {
-        RemoteTransport transport = RemoteTransport.connect(followers);
+        return connect(followers, deadline, Access.NONE);
+    }
+
+    /** As {@link #connect(String...)}, to a cluster that asks for a token or speaks TLS. */
+    static Tao connect(Access access, String... followers) {
+        return connect(List.of(followers), DEFAULT_DEADLINE, access);
+    }
+
+    static Tao connect(List<String> followers, Duration deadline, Access access) {
+        RemoteTransport transport = RemoteTransport.connect(followers, access);
         return new Session(transport.cluster(), transport, transport.loop(), new SecureRandom(), deadline);
     }
 

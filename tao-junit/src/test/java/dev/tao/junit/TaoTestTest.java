@@ -101,8 +101,7 @@ class TaoTestTest {
 
     @Test
     void loggingIsLeftToTheApplication() {
-        assertThat(System.getProperty("java.class.path")).contains("slf4j-api").doesNotContain("slf4j-simple");
-        assertThat(getClass().getResource("/simplelogger.properties")).isNull();
+        assertThat(System.getProperty("java.class.path")).contains("slf4j-api").doesNotContain("logback");
     }
 
     private static void assertGone(EmbeddedTao tao) {

@@ -1,16 +1,18 @@
 package dev.tao.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.tao.loadtest.LoadtestCommand;
 import dev.tao.schema.TaoException;
 import dev.tao.server.cli.CheckCommand;
+import dev.tao.server.cli.CompletionCommand;
 import dev.tao.server.cli.Defaults;
 import dev.tao.server.cli.DevCommand;
 import dev.tao.server.cli.FollowerCommand;
 import dev.tao.server.cli.InitCommand;
 import dev.tao.server.cli.LeaderCommand;
+import dev.tao.server.cli.Logging;
 import dev.tao.server.cli.PurgeCommand;
 import dev.tao.server.cli.RecoverCommand;
 import dev.tao.server.cli.SchemaCommand;
@@ -19,15 +21,12 @@ import dev.tao.server.cli.StatusCommand;
 import dev.tao.server.exporter.ExportCommand;
 import dev.tao.server.exporter.StandardOutput;
 import dev.tao.server.importer.ImportCommand;
-import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.security.Security;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Properties;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -55,7 +54,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             ShardCommand.class,
             RecoverCommand.class,
             PurgeCommand.class,
-            LoadtestCommand.class
+            LoadtestCommand.class,
+            CompletionCommand.class
         })
 public final class Main {
     /** From the first argument that may hold a password to the end of the line. */
@@ -69,6 +69,12 @@ public final class Main {
     boolean help;
 
     @Option(
+            names = {"-V", "--version"},
+            versionHelp = true,
+            description = "Show the version.")
+    boolean version;
+
+    @Option(
             names = "--config",
             paramLabel = "FILE",
             scope = ScopeType.INHERIT,
@@ -76,8 +82,8 @@ public final class Main {
     @Nullable
     Path config;
 
-    public static void main(String[] args) throws IOException {
-        configureLogging();
+    public static void main(String[] args) {
+        Logging.useText();
         // After a failover by DNS, Java's default of 30 s would let a node take the old primary for current that long.
         Security.setProperty("networkaddress.cache.ttl", "1");
         // Two debugging aids that every request would pay for. Either can be turned back on in TAO_JAVA_OPTS.
@@ -93,6 +99,9 @@ public final class Main {
     public static int run(Map<String, String> environment, PrintWriter out, PrintWriter err, String... args) {
         var main = new Main();
         var command = new CommandLine(main);
+        command.getCommandSpec()
+                .version("tao "
+                        + requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "(not packaged)"));
         return command.setOut(out)
                 .setErr(err)
                 .setExpandAtFiles(false)
@@ -109,19 +118,13 @@ public final class Main {
                 .execute(args);
     }
 
-    /** At the root of the class path, these settings would also apply to an application whose tests embed a server. */
-    private static void configureLogging() throws IOException {
-        var settings = new Properties();
-        try (InputStream file = requireNonNull(Main.class.getResourceAsStream("simplelogger.properties"))) {
-            settings.load(file);
-        }
-        settings.forEach(System.getProperties()::putIfAbsent);
-    }
-
     private static int reportUsage(ParameterException mistake) {
         CommandLine command = mistake.getCommandLine();
         PrintWriter err = command.getErr();
         String message = URL.matcher(String.valueOf(mistake.getMessage())).replaceAll("(the rest is not shown)");
+        if (mistake instanceof UnmatchedArgumentException stray) {
+            message = describe(stray);
+        }
         if (message.startsWith("Missing required subcommand")) {
             command.usage(err);
         } else {
@@ -129,5 +132,16 @@ public final class Main {
             UnmatchedArgumentException.printSuggestions(mistake, err);
         }
         return CommandLine.ExitCode.USAGE;
+    }
+
+    /** Only a flag's name or a command's is shown, since any other stray word may be a token. */
+    private static String describe(UnmatchedArgumentException mistake) {
+        String first = mistake.getUnmatched().get(0);
+        if (first.matches("--?[\\w-]+(=.*)?")) {
+            return "Unknown option: '" + first.replaceFirst("=.*", "") + "'";
+        }
+        return mistake.getCommandLine().getSubcommands().isEmpty() || !first.matches("[a-z-]{1,20}")
+                ? "there is an argument too many; give each value a flag of its own"
+                : "Unknown command: '" + first + "'";
     }
 }

@@ -2,10 +2,16 @@ package dev.tao.server;
 
 import dev.tao.client.net.Address;
 import dev.tao.client.net.VertxLoop;
+import dev.tao.client.wire.Dialer;
+import dev.tao.node.net.Door;
 import dev.tao.node.net.NodeSettings;
 import dev.tao.node.net.PeerMemory;
 import dev.tao.node.net.RunningNode;
+import dev.tao.server.access.Credentials;
+import dev.tao.server.gateway.Backend;
 import dev.tao.server.gateway.Gateway;
+import dev.tao.server.metrics.Metrics;
+import dev.tao.server.status.Overview;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import io.vertx.core.Vertx;
@@ -13,11 +19,13 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Locale;
 
 /** One server process: its nodes, its gateway, and the threads and databases that they share. */
 public final class Server implements AutoCloseable {
-    /** Beside a follower in the same process, the leader's cache would mostly hold second copies. */
-    private static final int SHARED_LEADER_CACHE_DIVISOR = 8;
+    private final Databases databases;
+    private final ServerSettings settings;
+    private final Metrics metrics = new Metrics();
 
     private final Deque<Runnable> closers = new ArrayDeque<>();
     private final List<RunningNode> nodes = new ArrayList<>();
@@ -26,60 +34,35 @@ public final class Server implements AutoCloseable {
 
     /** Starts serving, and takes the databases over. It becomes ready in the background. */
     public Server(Databases databases, ServerSettings settings) {
+        this.databases = databases;
+        this.settings = settings;
         closers.push(databases::close);
+        closers.push(metrics::close);
         try {
             int eventLoops = Runtime.getRuntime().availableProcessors();
             Vertx vertx = VertxLoop.newVertx(eventLoops);
             closers.push(() -> vertx.close().await());
-            boolean follows = settings.roles().contains(Node.Role.FOLLOWER);
+            var credentials = new Credentials(vertx, settings.access(), databases.secret());
+            var door = new Door(vertx, eventLoops, settings.host(), credentials.keyring(), credentials.tls());
             PeerMemory memory = PeerMemory.besideCache(settings.cacheBytes());
-            long leaderCache = 0;
-            if (settings.roles().contains(Node.Role.LEADER)) {
-                leaderCache = settings.cacheBytes() / (follows ? SHARED_LEADER_CACHE_DIVISOR : 1);
-                add(new RunningNode(
-                        vertx,
-                        databases,
-                        new NodeSettings(
-                                Node.Role.LEADER,
-                                settings.host(),
-                                follows ? 0 : settings.port(),
-                                follows ? new Address(settings.host(), 0) : settings.advertised(),
-                                "",
-                                settings.region(),
-                                leaderCache,
-                                eventLoops,
-                                settings.staleMsMax(),
-                                false),
-                        // Sharing with the follower, it would refuse the very writes that the follower had let in.
-                        follows ? PeerMemory.besideCache(settings.cacheBytes()) : memory));
+            for (NodeSettings node : settings.nodes()) {
+                // Sharing with the follower, a leader would refuse the very writes that the follower had let in.
+                add(
+                        door,
+                        node,
+                        node.role() == Node.Role.LEADER && settings.follows()
+                                ? PeerMemory.besideCache(settings.cacheBytes())
+                                : memory);
             }
-            if (follows) {
-                add(new RunningNode(
-                        vertx,
-                        databases,
-                        new NodeSettings(
-                                Node.Role.FOLLOWER,
-                                settings.host(),
-                                settings.port(),
-                                settings.advertised(),
-                                settings.tier(),
-                                settings.region(),
-                                settings.cacheBytes() - leaderCache,
-                                eventLoops,
-                                settings.staleMsMax(),
-                                settings.standsIn()),
-                        memory));
-            }
-            Gateway gateway = Gateway.start(
-                    vertx,
-                    eventLoops,
-                    settings.host(),
-                    settings.httpPort(),
-                    follows ? front().localClient() : null,
-                    this::isReady,
-                    memory);
+            Gateway gateway = Gateway.start(door, settings.httpPort(), backend(vertx), memory);
             closers.push(gateway::close);
-            httpUrl = "http://" + new Address(settings.host(), gateway.port());
+            httpUrl = (settings.access().usesTls() ? "https://" : "http://")
+                    + new Address(settings.ownHost(), gateway.port());
+            closers.push(credentials::close);
+            credentials.follow(tls -> {
+                gateway.renew(tls);
+                nodes.forEach(node -> node.renew(tls));
+            });
             // Last, so that a process that cannot have its ports never takes shards from one that has them.
             nodes.forEach(RunningNode::start);
         } catch (RuntimeException e) {
@@ -121,9 +104,30 @@ public final class Server implements AutoCloseable {
         }
     }
 
-    private void add(RunningNode node) {
+    private void add(Door door, NodeSettings own, PeerMemory memory) {
+        String role = own.role().name().toLowerCase(Locale.ROOT);
+        var node = new RunningNode(
+                door,
+                settings.access().toPeers(databases.secret()),
+                databases,
+                own,
+                memory,
+                metrics.forNode(databases.cluster(), role));
         nodes.add(node);
         closers.push(node::close);
+        metrics.watchNode(role, node.local());
+    }
+
+    private Backend backend(Vertx vertx) {
+        RunningNode node = front();
+        metrics.watchCluster(databases, node.local());
+        Dialer dialer = node.dialer(new VertxLoop(vertx));
+        return new Backend(
+                settings.follows() ? node.localClient() : null,
+                this::isReady,
+                metrics.forGateway(settings.follows() ? "follower" : "leader"),
+                metrics::scrape,
+                () -> Overview.gather(databases.cluster(), node.local(), dialer));
     }
 
     private RunningNode front() {

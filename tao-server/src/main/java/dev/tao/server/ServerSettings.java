@@ -1,7 +1,10 @@
 package dev.tao.server;
 
 import dev.tao.client.net.Address;
+import dev.tao.node.net.NodeSettings;
+import dev.tao.server.access.AccessSettings;
 import dev.tao.sql.Node;
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -24,8 +27,12 @@ public record ServerSettings(
         String region,
         long cacheBytes,
         long staleMsMax,
-        boolean standsIn) {
-    /** For a server that is reached where it listens, and is given no region. */
+        boolean standsIn,
+        AccessSettings access) {
+    /** Beside a follower in the same process, the leader's cache would mostly hold second copies. */
+    private static final int SHARED_LEADER_CACHE_DIVISOR = 8;
+
+    /** For a server that is reached where it listens, and is given no region, token or certificate. */
     public ServerSettings(
             Set<Node.Role> roles,
             String host,
@@ -35,6 +42,50 @@ public record ServerSettings(
             long cacheBytes,
             long staleMsMax,
             boolean standsIn) {
-        this(roles, host, port, httpPort, new Address(host, 0), tier, "", cacheBytes, staleMsMax, standsIn);
+        this(
+                roles,
+                host,
+                port,
+                httpPort,
+                new Address(host, 0),
+                tier,
+                "",
+                cacheBytes,
+                staleMsMax,
+                standsIn,
+                AccessSettings.NONE);
+    }
+
+    boolean follows() {
+        return roles.contains(Node.Role.FOLLOWER);
+    }
+
+    /** The name by which it reaches itself: where it listens, unless that is everywhere or is not what its certificate names. */
+    String ownHost() {
+        return access.usesTls() || host.matches("[0.:]+") ? advertised.host() : host;
+    }
+
+    /** The leader first, if there is one. */
+    List<NodeSettings> nodes() {
+        if (!follows()) {
+            return List.of(
+                    new NodeSettings(Node.Role.LEADER, port, advertised, "", region, cacheBytes, staleMsMax, false));
+        }
+        long leaderBytes = roles.contains(Node.Role.LEADER) ? cacheBytes / SHARED_LEADER_CACHE_DIVISOR : 0;
+        var follower = new NodeSettings(
+                Node.Role.FOLLOWER, port, advertised, tier, region, cacheBytes - leaderBytes, staleMsMax, standsIn);
+        return roles.contains(Node.Role.LEADER)
+                ? List.of(
+                        new NodeSettings(
+                                Node.Role.LEADER,
+                                0,
+                                new Address(ownHost(), 0),
+                                "",
+                                region,
+                                leaderBytes,
+                                staleMsMax,
+                                false),
+                        follower)
+                : List.of(follower);
     }
 }

@@ -1,6 +1,7 @@
 package dev.tao.node.cache;
 
 import dev.tao.client.wire.NodeStats;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -18,8 +19,10 @@ public final class Counters {
         byName.computeIfAbsent(name, first -> new LongAdder()).add(events);
     }
 
-    public Map<String, Long> sums() {
+    /** The counts so far, and 0 for those of {@code always} that have not begun. */
+    public Map<String, Long> sums(String... always) {
         Map<String, Long> sums = new TreeMap<>();
+        List.of(always).forEach(name -> sums.put(name, 0L));
         byName.forEach((name, adder) -> sums.put(name, adder.sum()));
         return sums;
     }

@@ -26,6 +26,7 @@ final class Entries {
     private volatile short period;
 
     private int addedInPeriod;
+    private long evictions;
 
     Entries(Cluster cluster, long bytesMax, Loop loop) {
         this.cluster = cluster;
@@ -81,12 +82,17 @@ final class Entries {
         return arenas.bytes();
     }
 
+    long evictions() {
+        return evictions;
+    }
+
     long bytesMax() {
         return arenas.bytesMax();
     }
 
     private void unindex(Key key, @Nullable Entry evicted) {
         if (evicted != null && evicted.equals(index.get(key))) {
+            evictions++;
             index.remove(key);
         }
     }

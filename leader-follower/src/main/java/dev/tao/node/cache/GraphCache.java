@@ -2,6 +2,7 @@ package dev.tao.node.cache;
 
 import dev.tao.client.async.Callback;
 import dev.tao.client.async.Loop;
+import dev.tao.client.wire.Activity;
 import dev.tao.client.wire.NodeStats;
 import dev.tao.client.wire.Stamped;
 import dev.tao.schema.Cluster;
@@ -235,8 +236,8 @@ public final class GraphCache {
     }
 
     public Map<String, Long> counters() {
-        Map<String, Long> counters = parts.counters().sums();
-        counters.putIfAbsent(NodeStats.FILLS, 0L);
+        Map<String, Long> counters = parts.counters().sums(NodeStats.FILLS);
+        counters.put(NodeStats.EVICTIONS, parts.entries().evictions());
         counters.put(
                 NodeStats.HITS,
                 Stream.of(replicas).mapToLong(replica -> replica.hits.sum()).sum());
@@ -247,16 +248,18 @@ public final class GraphCache {
         counters.put(NodeStats.CACHE_ENTRIES, parts.entries().size());
         counters.put(NodeStats.CACHE_BYTES, parts.entries().bytes());
         counters.put(NodeStats.CACHE_BYTES_MAX, parts.entries().bytesMax());
-        long now = parts.loop().nanoTime();
         counters.put(
                 NodeStats.STALE_MS,
-                IntStream.range(0, replicas.length)
-                                .filter(parts.listener()::keepsFresh)
-                                .mapToLong(shard -> ageNanos(shard, now))
-                                .max()
-                                .orElse(0)
-                        / 1_000_000);
+                activity().stream().mapToLong(Activity.Shard::staleMs).max().orElse(0));
         return counters;
+    }
+
+    public List<Activity.Shard> activity() {
+        long now = parts.loop().nanoTime();
+        return IntStream.range(0, replicas.length)
+                .mapToObj(shard -> new Activity.Shard(
+                        reads(shard), parts.listener().keepsFresh(shard) ? ageNanos(shard, now) / 1_000_000 : 0))
+                .toList();
     }
 
     private static Verdict judge(Key key, Fills.Fetched fetched, boolean evict) {

@@ -28,6 +28,7 @@ final class Subscriptions {
     private static final long WORD_KEPT_NANOS = TimeUnit.MILLISECONDS.toNanos(650);
 
     private final LeaderLinks links;
+    private final Silences silences;
     private final Supplier<GraphCache> cache;
     private final Loop loop;
     private final Runnable afterEachAnswer;
@@ -50,6 +51,7 @@ final class Subscriptions {
         this.afterEachAnswer = afterEachAnswer;
         this.afterSilence = afterSilence;
         this.links = links;
+        this.silences = new Silences(links);
         this.cache = cache;
         this.loop = loop;
         this.subscribedVia = new Transport[shardCount];
@@ -68,11 +70,13 @@ final class Subscriptions {
                                 assurance -> {
                                     asking.remove(leader);
                                     answered.put(leader, true);
+                                    silences.onAnswer(leader);
                                     onAssurance(leader, link, assurance, sent);
                                     afterEachAnswer.run();
                                 },
                                 failure -> {
                                     asking.remove(leader);
+                                    silences.onFailure(leader, failure, loop.nanoTime());
                                     onSilent(leader);
                                 }));
             }

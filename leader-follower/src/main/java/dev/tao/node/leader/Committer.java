@@ -31,6 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,6 +60,7 @@ final class Committer {
     private final Health health;
     private final Deque<Queued> queue = new ArrayDeque<>();
     private final List<Parcel.Id> delivered = new ArrayList<>();
+    private IntConsumer onCommit = writes -> {};
     private long queuedBytes;
     private boolean busy;
 
@@ -100,6 +102,10 @@ final class Committer {
     private boolean isBacklogged() {
         return queue.size() >= BATCH_WRITES_MAX
                 && parts.loop().nanoTime() - queue.getFirst().sinceNanos() > BACKLOG_NANOS;
+    }
+
+    void reportTo(IntConsumer listener) {
+        onCommit = listener;
     }
 
     boolean isIdle() {
@@ -227,6 +233,9 @@ final class Committer {
             }
         }
         Collections.reverse(replies);
+        if (!replies.isEmpty()) {
+            onCommit.accept(replies.size());
+        }
         parts.counters().increment(NodeStats.COMMITS);
         parts.counters().add(NodeStats.WRITES, replies.size());
         parts.counters()

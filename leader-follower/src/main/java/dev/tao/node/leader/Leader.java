@@ -41,6 +41,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntConsumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -182,16 +183,18 @@ public final class Leader implements LeaderRole {
     }
 
     @Override
+    public void reportCommitsTo(IntConsumer listener) {
+        committers.values().forEach(committer -> committer.reportTo(listener));
+    }
+
+    @Override
     public GraphCache cache() {
         return parts.cache();
     }
 
     @Override
     public Map<String, Long> counters() {
-        Map<String, Long> sums = parts.counters().sums();
-        sums.putIfAbsent(NodeStats.WRITES, 0L);
-        sums.putIfAbsent(NodeStats.COMMITS, 0L);
-        return sums;
+        return parts.counters().sums(NodeStats.WRITES, NodeStats.COMMITS);
     }
 
     @Override

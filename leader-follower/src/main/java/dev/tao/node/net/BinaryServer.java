@@ -2,11 +2,12 @@ package dev.tao.node.net;
 
 import dev.tao.client.async.Futures;
 import dev.tao.client.net.VertxLoop;
+import dev.tao.node.access.Keyring;
 import dev.tao.schema.TaoException;
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
 import io.vertx.core.net.NetServer;
 import io.vertx.core.net.NetServerOptions;
+import io.vertx.core.net.ServerSSLOptions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -23,26 +24,33 @@ final class BinaryServer implements AutoCloseable {
 
     private final List<NetServer> servers = new ArrayList<>();
     private final PeerMemory memory;
+    private final Keyring keyring;
     private volatile @Nullable Service service;
 
     /** Binds the port, so that its number is known; connections are turned away until {@link #serve}. */
-    BinaryServer(Vertx vertx, int eventLoops, String host, int port, PeerMemory memory) {
+    BinaryServer(Door door, int port, PeerMemory memory) {
         this.memory = memory;
-        var options =
-                new NetServerOptions().setHost(host).setPort(port == 0 ? FREE_PORT_TOKENS.decrementAndGet() : port);
+        this.keyring = door.keyring();
+        NetServerOptions options = door.secure(new NetServerOptions())
+                .setHost(door.host())
+                .setPort(port == 0 ? FREE_PORT_TOKENS.decrementAndGet() : port);
         try {
-            for (int i = 0; i < eventLoops; i++) {
-                servers.add(Futures.await(listen(new VertxLoop(vertx), options)));
+            for (int i = 0; i < door.eventLoops(); i++) {
+                servers.add(Futures.await(listen(new VertxLoop(door.vertx()), options)));
             }
         } catch (TaoException e) {
             close();
-            throw TaoException.unavailable("cannot listen on " + host + ":" + port + " (" + e.getMessage()
+            throw TaoException.unavailable("cannot listen on " + door.host() + ":" + port + " (" + e.getMessage()
                     + "); stop what uses it or pick another --port");
         }
     }
 
     int port() {
         return servers.get(0).actualPort();
+    }
+
+    void renew(ServerSSLOptions tls) {
+        servers.forEach(server -> server.updateSSLOptions(tls).await());
     }
 
     void serve(Service ready) {
@@ -63,12 +71,14 @@ final class BinaryServer implements AutoCloseable {
         var hits = new HitBatch();
         loop.execute(() -> loop.vertx()
                 .createNetServer(options)
+                // A failed handshake is the peer's to report. Any stranger could fill the log with them.
+                .exceptionHandler(handshake -> {})
                 .connectHandler(socket -> {
                     Service ready = service;
                     if (ready == null) {
                         socket.close();
                     } else {
-                        new ServerConnection(socket, loop, ready, hits, memory);
+                        new ServerConnection(socket, loop, ready, hits, memory, keyring);
                     }
                 })
                 .listen()

@@ -15,12 +15,11 @@ import dev.tao.sql.Node;
  */
 public record NodeSettings(
         Node.Role role,
-        String host,
         int port,
         Address advertised,
         String tier,
         String region,
         long cacheBytes,
-        int eventLoops,
+
         long staleMsMax,
         boolean standsIn) {}

@@ -2,14 +2,17 @@ package dev.tao.node.net;
 
 import dev.tao.client.Session;
 import dev.tao.client.Tao;
+import dev.tao.client.access.Access;
 import dev.tao.client.async.Futures;
 import dev.tao.client.net.Address;
 import dev.tao.client.net.SocketDialer;
 import dev.tao.client.net.VertxLoop;
 import dev.tao.client.route.Router;
 import dev.tao.client.wire.Dialer;
+import dev.tao.client.wire.Transport;
 import dev.tao.sql.Databases;
 import io.vertx.core.Vertx;
+import io.vertx.core.net.ServerSSLOptions;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -23,30 +26,35 @@ public final class RunningNode implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RunningNode.class);
     private static final long LEAVE_SECONDS_MAX = 4;
     private final Vertx vertx;
+    private final Access toPeers;
     private final Databases databases;
     private final VertxLoop loop;
     private final BinaryServer server;
     private final Address bound;
     private final Roles roles;
     private final Service service;
+    private final Transport local;
     private final AtomicBoolean left = new AtomicBoolean();
 
     /** Binds the port; nothing is served until {@link #start}. */
-    public RunningNode(Vertx vertx, Databases databases, NodeSettings settings, PeerMemory memory) {
-        this.vertx = vertx;
+    public RunningNode(
+            Door door, Access toPeers, Databases databases, NodeSettings settings, PeerMemory memory, Meters meters) {
+        this.vertx = door.vertx();
+        this.toPeers = toPeers;
         this.databases = databases;
         long startedMicros = Futures.await(databases.catalog().survey()).clockMicros();
-        this.server = new BinaryServer(vertx, settings.eventLoops(), settings.host(), settings.port(), memory);
+        this.server = new BinaryServer(door, settings.port(), memory);
         // A thread that accepts no connection, so that no hit waits for the role's work.
         this.loop = new VertxLoop(VertxLoop.newVertx(1));
         var random = new SecureRandom();
-        Dialer dialer = new SocketDialer(loop, databases.cluster());
-        this.bound = new Address(settings.host(), server.port());
+        Dialer dialer = new SocketDialer(loop, databases.cluster(), toPeers);
+        this.bound = new Address(door.host(), server.port());
         Address advertised = settings.advertised();
         String address =
                 new Address(advertised.host(), advertised.port() == 0 ? bound.port() : advertised.port()).toString();
         this.roles = Roles.create(settings, address, startedMicros, databases, loop, random, dialer);
-        this.service = new Service(roles.self(), databases, roles.role(), roles.leader(), settings.staleMsMax(), loop);
+        this.service = new Service(roles, databases, settings.staleMsMax(), loop, meters);
+        this.local = new LocalTransport(service, new VertxLoop(vertx));
     }
 
     /** Starts the role and accepts connections. A leader takes over from here, so whatever else can fail should come first. */
@@ -61,21 +69,35 @@ public final class RunningNode implements AutoCloseable {
         return bound.toString();
     }
 
+    /** Has new connections use another certificate. It blocks. */
+    public void renew(ServerSSLOptions tls) {
+        server.renew(tls);
+    }
+
     public boolean isReady() {
         return roles.role().isReady();
     }
 
-    /** A client of this follower's tier, which reaches this node without a socket. */
+    /** Reaches this node without a socket, and the others as a node. */
+    public Dialer dialer(VertxLoop from) {
+
+        var sockets = new SocketDialer(from, databases.cluster(), toPeers);
+        return (address, onEntry, onClosed) ->
+                address.equals(advertised()) ? local : sockets.dial(address, onEntry, onClosed);
+    }
+
+    public Transport local() {
+        return local;
+    }
+
+    private String advertised() {
+        return roles.self().address();
+    }
+
+    /** A client of this follower's tier. */
     public Tao localClient() {
         var clientLoop = new VertxLoop(vertx);
-        var local = new LocalTransport(service, clientLoop);
-        var sockets = new SocketDialer(clientLoop, databases.cluster());
-        var router = new Router(
-                databases.cluster(),
-                List.of(roles.self().address()),
-                clientLoop,
-                (address, onEntry, onClosed) ->
-                        address.equals(roles.self().address()) ? local : sockets.dial(address, onEntry, onClosed));
+        var router = new Router(databases.cluster(), List.of(advertised()), clientLoop, dialer(clientLoop));
         var unused = router.start();
         return new Session(databases.cluster(), router, clientLoop, new SecureRandom(), Tao.DEFAULT_DEADLINE);
     }

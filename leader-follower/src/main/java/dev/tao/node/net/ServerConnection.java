@@ -8,6 +8,8 @@ import dev.tao.client.net.FrameReader;
 import dev.tao.client.net.Pipe;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Frames;
+import dev.tao.node.access.Grade;
+import dev.tao.node.access.Keyring;
 import dev.tao.node.role.Subscriber;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
@@ -53,7 +55,11 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
     private static final long STALLED_BYTES_MAX = 1 << 20;
     private static final long STALL_NANOS_MAX = TimeUnit.SECONDS.toNanos(5);
 
+    /** Where tokens are asked for, a stranger may not hold a connection. */
+    private static final long HANDSHAKE_MS_MAX = 10_000;
+
     private final Pipe socket;
+    private final Keyring keyring;
     private final String peer;
     private final Loop loop;
     private final Service service;
@@ -68,12 +74,13 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
     private final AtomicInteger calls = new AtomicInteger();
     private long lastReadNanos;
     private long inputBytes;
-    private boolean greeted;
+    private Keyring.@Nullable Pass pass;
     private boolean paused;
     private volatile boolean closed;
 
     /** Takes the socket over and serves it until it closes. */
-    ServerConnection(NetSocket socket, Loop loop, Service service, HitBatch batch, PeerMemory memory) {
+    ServerConnection(NetSocket socket, Loop loop, Service service, HitBatch batch, PeerMemory memory, Keyring keyring) {
+        this.keyring = keyring;
         this.loop = loop;
         this.service = service;
         this.batch = batch;
@@ -85,6 +92,13 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
         this.thread = channel.executor();
         this.account = memory.open(this::cutOff);
         channel.pipeline().addFirst(new UnsentMeter(account));
+        if (!keyring.isOpen()) {
+            loop.schedule(HANDSHAKE_MS_MAX, () -> {
+                if (pass == null) {
+                    close();
+                }
+            });
+        }
     }
 
     @Override
@@ -130,10 +144,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
                 }
             }
         } catch (MalformedException e) {
-            flushHits();
-            Frames.writeError(Frames.NO_CALL, TaoException.invalid(requireNonNull(e.getMessage())), hits);
-            flushHits();
-            close();
+            dismiss(TaoException.invalid(requireNonNull(e.getMessage())));
         } finally {
             batch.clear();
             chargeInput();
@@ -155,28 +166,44 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
     private void onFrame(ByteReader frame) {
         int type = frame.u8();
         int id = frame.i32();
+        if (pass == null && type != Call.Hello.KIND.number()) {
+            throw new MalformedException("the first call must be the handshake");
+        }
         Call<?> call = Frames.readCall(type, frame);
-        if (!greeted) {
-            greet(id, call);
+        if (pass == null) {
+            pass = keyring.passFor(((Call.Hello) call).token());
+        }
+        Grade grade = pass.grade();
+        if (grade == Grade.STRANGER) {
+            dismiss(Grade.unauthorized());
         } else if (call instanceof Call.Query query) {
             query(id, query);
         } else if (call instanceof Call.Ping ping) {
             Frames.writeReply(id, ping, service.pong(), hits);
+        } else if (call instanceof Call.Hello hello) {
+            Frames.writeReply(id, hello, service.welcome(), hits);
         } else {
+            try {
+                grade.require(service.neededFor(call));
+            } catch (TaoException refusal) {
+                refuse(id, call, refusal);
+                return;
+            }
             forward(id, call);
         }
     }
 
-    private void greet(int id, Call<?> call) {
-        if (!(call instanceof Call.Hello hello)) {
-            throw new MalformedException("the first call must be the handshake");
-        }
-        if (hello.version() != Call.Hello.VERSION) {
-            throw new MalformedException(
-                    "this node speaks protocol version " + Call.Hello.VERSION + ", not " + hello.version());
-        }
-        greeted = true;
-        Frames.writeReply(id, hello, service.welcome(), hits);
+    /** Answers what came before, says why, and closes. */
+    private void dismiss(TaoException reason) {
+        flushHits();
+        Frames.writeError(Frames.NO_CALL, reason, hits);
+        flushHits();
+        close();
+    }
+
+    private void refuse(int id, Call<?> call, TaoException reason) {
+        service.meters().onAnswered(call, 0, reason.code());
+        Frames.writeError(id, reason, hits);
     }
 
     @Override
@@ -197,20 +224,20 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
 
     private <R> void forward(int id, Call<R> call) {
         if (calls.get() >= CALLS_MAX) {
-            Frames.writeError(
+            refuse(
                     id,
+                    call,
                     new TaoException(
-                            ErrorCode.OVERLOADED, CALLS_MAX + " calls are already in flight on this connection"),
-                    hits);
+                            ErrorCode.OVERLOADED, CALLS_MAX + " calls are already in flight on this connection"));
             return;
         }
         long bytes = bytesOf(call);
         if (!account.admit(bytes, isUrgent(call))) {
-            Frames.writeError(
+            refuse(
                     id,
+                    call,
                     new TaoException(
-                            ErrorCode.OVERLOADED, "this node holds too many unanswered calls; try again shortly"),
-                    hits);
+                            ErrorCode.OVERLOADED, "this node holds too many unanswered calls; try again shortly"));
             return;
         }
         calls.incrementAndGet();

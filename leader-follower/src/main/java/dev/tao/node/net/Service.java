@@ -3,11 +3,14 @@ package dev.tao.node.net;
 import com.sun.management.OperatingSystemMXBean;
 import dev.tao.client.async.Callback;
 import dev.tao.client.async.Loop;
+import dev.tao.client.wire.Activity;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Findings;
 import dev.tao.client.wire.NodeStats;
 import dev.tao.client.wire.Pong;
 import dev.tao.client.wire.Welcome;
+import dev.tao.node.access.Grade;
+import dev.tao.node.access.Rights;
 import dev.tao.node.cache.Locator;
 import dev.tao.node.follower.Follower;
 import dev.tao.node.inspect.Checks;
@@ -55,17 +58,19 @@ public final class Service {
 
     private final long staleMsMax;
     private final Loop loop;
+    private final Meters meters;
     private final Locator locator;
     private final Checks checks;
     private final Uncached uncached;
     private final Schemas schemas;
 
-    public Service(Node self, Databases databases, Role role, @Nullable LeaderRole leader, long staleMsMax, Loop loop) {
-        this.leader = leader;
+    public Service(Roles roles, Databases databases, long staleMsMax, Loop loop, Meters meters) {
+        this.meters = meters;
+        this.leader = roles.leader();
         this.staleMsMax = staleMsMax;
-        this.self = self;
+        this.self = roles.self();
         this.databases = databases;
-        this.role = role;
+        this.role = roles.role();
         this.loop = loop;
         this.locator = new Locator(databases, loop);
         this.checks = new Checks(databases, locator, role, loop);
@@ -76,6 +81,17 @@ public final class Service {
     /** Begins to follow the schema. Call it on the loop. */
     public void start() {
         schemas.poll();
+        if (leader != null) {
+            leader.reportCommitsTo(meters::onCommit);
+        }
+    }
+
+    Meters meters() {
+        return meters;
+    }
+
+    Grade neededFor(Call<?> call) {
+        return Rights.neededFor(call, databases.cluster());
     }
 
     Welcome welcome() {
@@ -95,7 +111,11 @@ public final class Service {
             // The slow way refuses it, unless a newer schema allows it.
             return false;
         }
-        return role.cache().tryAnswer(read, query.minStamp(), staleMsMax(query), nowNanos, out);
+        boolean hit = role.cache().tryAnswer(read, query.minStamp(), staleMsMax(query), nowNanos, out);
+        if (hit) {
+            meters.onHit(read, nowNanos);
+        }
+        return hit;
     }
 
     int prefetch(Key[] keys, int count) {
@@ -103,8 +123,17 @@ public final class Service {
     }
 
     /** Runs a call on the role's loop, where the callback runs too. */
-    public <R> void handle(Call<R> call, @Nullable Subscriber sender, Callback<R> callback) {
+    public <R> void handle(Call<R> call, @Nullable Subscriber sender, Callback<R> caller) {
         long arrivedNanos = loop.nanoTime();
+        Callback<R> callback = Callback.of(
+                reply -> {
+                    meters.onAnswered(call, loop.nanoTime() - arrivedNanos, null);
+                    caller.succeed(reply);
+                },
+                failure -> {
+                    meters.onAnswered(call, loop.nanoTime() - arrivedNanos, failure.code());
+                    caller.fail(failure);
+                });
         loop.execute(() -> {
             try {
                 if (call.writes() && loop.nanoTime() - arrivedNanos > ABANDONED_NANOS) {
@@ -182,6 +211,8 @@ public final class Service {
             loop.when(StatusReport.of(databases), replyTo(status, callback));
         } else if (call instanceof Call.Stats stats) {
             replyTo(stats, callback).succeed(stats());
+        } else if (call instanceof Call.Watch watch) {
+            replyTo(watch, callback).succeed(new Activity(role.cache().activity(), meters.hotKeys()));
         } else {
             // Another kind of node may have taken over the address.
             throw TaoException.unavailable(

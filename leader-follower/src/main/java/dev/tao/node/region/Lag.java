@@ -1,6 +1,7 @@
 package dev.tao.node.region;
 
 import dev.tao.client.async.Loop;
+import dev.tao.client.wire.NodeStats;
 import dev.tao.schema.shard.Position;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Survey;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Lag {
     /** The age of a replica that has never been seen to catch up. */
-    static final long UNKNOWN_NANOS = TimeUnit.DAYS.toNanos(365);
+    static final long UNKNOWN_NANOS = TimeUnit.MILLISECONDS.toNanos(NodeStats.UNKNOWN_LAG_MS);
 
     /** When more are waiting, every other one is dropped, which only makes a far-off replica look a little further. */
     private static final int WAITING_MAX = 64;

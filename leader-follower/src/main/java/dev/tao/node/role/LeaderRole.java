@@ -4,6 +4,7 @@ import dev.tao.client.async.Callback;
 import dev.tao.client.wire.Assurance;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Followed;
+import java.util.function.IntConsumer;
 
 /** What followers ask of a leader, in any region. Misses go straight to its cache. */
 public interface LeaderRole extends Role {
@@ -11,4 +12,7 @@ public interface LeaderRole extends Role {
     void follow(Call.Follow call, Subscriber subscriber, Callback<Followed> callback);
 
     Assurance assurance();
+
+    /** Has it tell how many writes each of its commits decides. */
+    default void reportCommitsTo(IntConsumer listener) {}
 }

@@ -153,6 +153,7 @@ class FairUpstreamTest {
     private static Databases databases() {
         List<Store> stores = List.of(named("db1"), named("db2"));
         return new Databases(
+                "secret",
                 new Cluster(1, SHARDS, SchemaFile.parse("objects: {user: }")),
                 stores,
                 IntStream.range(0, 2)

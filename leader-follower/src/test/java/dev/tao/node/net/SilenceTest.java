@@ -2,11 +2,13 @@ package dev.tao.node.net;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tao.client.access.Access;
 import dev.tao.client.async.Loop;
 import dev.tao.client.net.SocketDialer;
 import dev.tao.client.net.VertxLoop;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Frames;
+import dev.tao.node.access.Keyring;
 import dev.tao.node.leader.Leader;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.bytes.ByteWriter;
@@ -63,7 +65,7 @@ class SilenceTest {
                     var socket = new Socket(InetAddress.getLoopbackAddress(), listen(databases))) {
                 socket.setSoTimeout(60_000);
                 var in = new DataInputStream(socket.getInputStream());
-                for (Call<?> call : List.of(new Call.Hello(Call.Hello.VERSION), new Call.Ping(), new Call.Ping())) {
+                for (Call<?> call : List.of(new Call.Hello(""), new Call.Ping(), new Call.Ping())) {
                     send(call, socket);
                     assertThat(in.readNBytes(in.readInt())).startsWith(Frames.REPLY);
                     nanos.addAndGet(TimeUnit.SECONDS.toNanos(59));
@@ -77,12 +79,22 @@ class SilenceTest {
 
     private int listen(Databases databases) {
         var self = new Node(1, Node.Role.LEADER, "127.0.0.1:1", "", 0, "", 1);
-        var leader =
-                new Leader(self, databases, 1 << 20, loop, new Random(1), new SocketDialer(real, databases.cluster()));
-        var service = new Service(self, databases, leader, leader, Call.Query.UNLIMITED, loop);
+        var leader = new Leader(
+                self,
+                databases,
+                1 << 20,
+                loop,
+                new Random(1),
+                new SocketDialer(real, databases.cluster(), Access.NONE));
+        var service = new Service(new Roles(self, leader, leader), databases, Call.Query.UNLIMITED, loop, Meters.NONE);
         return vertx.createNetServer()
-                .connectHandler(socket ->
-                        new ServerConnection(socket, loop, service, new HitBatch(), PeerMemory.besideCache(0)))
+                .connectHandler(socket -> new ServerConnection(
+                        socket,
+                        loop,
+                        service,
+                        new HitBatch(),
+                        PeerMemory.besideCache(0),
+                        new Keyring("secret", new Keyring.Valid(List.of(), List.of()))))
                 .listen(0, "127.0.0.1")
                 .await()
                 .actualPort();

@@ -205,6 +205,7 @@ public final class SimCluster {
     private Databases connect(
             Cluster known, List<SimDatabase> servers, String host, Scheduler.NodeLoop loop, Databases theirReplicas) {
         return new Databases(
+                "secret",
                 known,
                 servers.stream()
                         .<Store>map(database -> new SimStore(database, scheduler, network, random, host, loop))
@@ -231,13 +232,11 @@ public final class SimCluster {
             String address, Node.Role role, String tier, long cacheBytes, boolean standsIn) {
         return new NodeSettings(
                 role,
-                "",
                 0,
                 new Address("", 0),
                 tier,
                 address.startsWith(Network.FAR) ? "far" : "",
                 cacheBytes,
-                1,
                 TimeUnit.MINUTES.toMillis(5),
                 standsIn);
     }

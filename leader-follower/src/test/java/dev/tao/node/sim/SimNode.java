@@ -3,6 +3,7 @@ package dev.tao.node.sim;
 import dev.tao.client.async.Callback;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Stamped;
+import dev.tao.node.net.Meters;
 import dev.tao.node.net.NodeSettings;
 import dev.tao.node.net.Roles;
 import dev.tao.node.net.Service;
@@ -62,7 +63,7 @@ public final class SimNode {
                                     onEntry.accept(entry);
                                 },
                                 onClosed));
-        this.service = new Service(roles.self(), databases, roles.role(), roles.leader(), settings.staleMsMax(), loop);
+        this.service = new Service(roles, databases, settings.staleMsMax(), loop, Meters.NONE);
         roles.all().forEach(role -> loop.execute(role::start));
         loop.execute(service::start);
     }

@@ -38,6 +38,7 @@ class InlineStore implements Store {
 
     static Databases wrap(Databases databases, Cluster cluster, UnaryOperator<Store> wrapper) {
         return new Databases(
+                "secret",
                 cluster,
                 databases.stores().stream().map(wrapper).toList(),
                 databases.stores().stream().map(store -> store.survey().join()).toList(),

@@ -11,6 +11,8 @@ import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Transport;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.leader.Leader;
+import dev.tao.node.net.Meters;
+import dev.tao.node.net.Roles;
 import dev.tao.node.net.Service;
 import dev.tao.node.role.Role;
 import dev.tao.node.sim.Scheduler;
@@ -160,12 +162,11 @@ public abstract class StoryNode {
 
     Service service() {
         return new Service(
-                self,
+                new Roles(self, role(), leader()),
                 InlineStore.wrap(databases, store -> new InlineStore(reached(store))),
-                role(),
-                leader(),
                 Call.Query.UNLIMITED,
-                loop);
+                loop,
+                Meters.NONE);
     }
 
     Transport dial(String address, Consumer<LogEntry> onEntry, Runnable onClosed) {

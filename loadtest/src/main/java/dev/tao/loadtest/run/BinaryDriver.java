@@ -1,5 +1,6 @@
 package dev.tao.loadtest.run;
 
+import dev.tao.client.Endpoint;
 import dev.tao.client.Tao;
 import dev.tao.loadtest.workload.Request;
 import dev.tao.schema.TaoException;
@@ -10,10 +11,10 @@ import java.util.List;
 public final class BinaryDriver implements Driver {
     private final List<Tao> clients = new ArrayList<>();
 
-    public BinaryDriver(String server, int connections) {
+    public BinaryDriver(Endpoint server, int connections) {
         try {
             while (clients.size() < connections) {
-                clients.add(Tao.connect(server));
+                clients.add(server.client(Tao.DEFAULT_DEADLINE));
             }
         } catch (TaoException e) {
             close();

@@ -3,8 +3,11 @@ package dev.tao.loadtest.run;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tao.client.Tao;
+import dev.tao.client.access.Access;
+import dev.tao.client.net.Trust;
 import dev.tao.client.net.VertxLoop;
 import dev.tao.loadtest.workload.Request;
+import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Scratch;
 import dev.tao.schema.TaoException;
 import io.vertx.core.Context;
@@ -15,6 +18,7 @@ import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
+import io.vertx.core.net.ClientSSLOptions;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -27,18 +31,20 @@ import org.jspecify.annotations.Nullable;
 /** Sends to the gateway over HTTP/1.1, on one thread. Replies are read whole, but only errors are parsed. */
 public final class HttpDriver implements Driver {
     private static final Pattern URL =
-            Pattern.compile("http://(?:\\[([0-9A-Fa-f:.]+)]|([\\w.-]+))(?::([0-9]{1,5}))?/?");
+            Pattern.compile("https?://(?:\\[([0-9A-Fa-f:.]+)]|([\\w.-]+))(?::([0-9]{1,5}))?/?");
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final long DEADLINE_MILLIS = Tao.DEFAULT_DEADLINE.toMillis();
 
+    private final String token;
     private final Vertx vertx;
     private final Context context;
     private final List<HttpClient> clients;
 
     /** With more than one request in flight on a connection, they are pipelined. */
-    public HttpDriver(String url, int connections, int inFlight) {
+    public HttpDriver(String url, Access access, int connections, int inFlight) {
         Matcher parts = URL.matcher(url);
-        int port = !parts.matches() ? 0 : parts.group(3) == null ? 80 : Integer.parseInt(parts.group(3));
+        boolean tls = url.startsWith("https:");
+        int port = !parts.matches() ? 0 : parts.group(3) == null ? (tls ? 443 : 80) : Integer.parseInt(parts.group(3));
         if (port < 1 || port > 0xffff) {
             throw TaoException.invalid("--http takes a gateway's host and port, such as http://127.0.0.1:7070");
         }
@@ -47,6 +53,12 @@ public final class HttpDriver implements Driver {
                 .setDefaultPort(port)
                 .setPipelining(inFlight > 1)
                 .setPipeliningLimit(inFlight);
+        ClientSSLOptions trust = tls ? Trust.of(access) : null;
+        options.setSsl(tls).setTrustOptions(trust == null ? null : trust.getTrustOptions());
+        if (access.usesTls() && !tls) {
+            throw TaoException.invalid("--http must begin with https:// when TLS is asked for");
+        }
+        this.token = access.token();
         this.vertx = VertxLoop.newVertx(1);
         this.context = vertx.getOrCreateContext();
         this.clients = Stream.<HttpClient>generate(
@@ -58,6 +70,10 @@ public final class HttpDriver implements Driver {
         String failure = probe.join();
         if (failure != null) {
             close();
+            if (failure.equals(ErrorCode.UNAUTHORIZED.code())) {
+                throw new TaoException(
+                        ErrorCode.UNAUTHORIZED, "the token is missing, or is not one that " + url + " takes");
+            }
             throw TaoException.unavailable(
                     "no gateway answers at " + url + " (" + failure + "); give --http a follower's HTTP port");
         }
@@ -80,6 +96,9 @@ public final class HttpDriver implements Driver {
                 .setURI(path(request))
                 .setConnectTimeout(DEADLINE_MILLIS)
                 .setIdleTimeout(DEADLINE_MILLIS);
+        if (!token.isEmpty()) {
+            options.putHeader("Authorization", "Bearer " + token);
+        }
         clients.get(connection)
                 .request(options)
                 // Failures arrive through the response; without a handler each would be logged too.

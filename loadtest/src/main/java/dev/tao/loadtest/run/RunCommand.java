@@ -3,6 +3,7 @@ package dev.tao.loadtest.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.client.Tao;
+import dev.tao.loadtest.flags.ServerOption;
 import dev.tao.loadtest.workload.Graph;
 import dev.tao.loadtest.workload.GraphLoader;
 import dev.tao.loadtest.workload.ImportedGraph;
@@ -43,8 +44,8 @@ public final class RunCommand implements Callable<Integer> {
     @Spec
     private CommandSpec command;
 
-    @Option(names = "--server", paramLabel = "HOST:PORT", description = "A follower's binary port.")
-    private String server = "127.0.0.1:7071";
+    @Mixin
+    private ServerOption server;
 
     @Option(
             names = "--http",
@@ -95,8 +96,8 @@ public final class RunCommand implements Callable<Integer> {
         checkFlags();
         Report report;
         try (Driver driver = http == null
-                ? new BinaryDriver(server, connections())
-                : new HttpDriver(http, connections(), inFlight())) {
+                ? new BinaryDriver(server.endpoint(), connections())
+                : new HttpDriver(http, server.endpoint().access(), connections(), inFlight())) {
             prepare(graph);
             var seeds = new SplittableRandom(subject.seed());
             List<Report.Run> runs =
@@ -160,7 +161,7 @@ public final class RunCommand implements Callable<Integer> {
 
     @SuppressWarnings("try") // The line is only opened and closed.
     private void prepare(Graph graph) {
-        try (Tao tao = Tao.connect(List.of(server), Duration.ofMinutes(1))) {
+        try (Tao tao = server.endpoint().client(Duration.ofMinutes(1))) {
             tao.schema().assocType(graph.atype());
             if (graph instanceof ImportedGraph imported && imported.type() != null) {
                 tao.schema().objectType(imported.type());
@@ -183,7 +184,7 @@ public final class RunCommand implements Callable<Integer> {
         }
         List<Report.Run> runs = new ArrayList<>();
         for (int rate : steps) {
-            try (var meter = new ServerMeter(server, err()::println)) {
+            try (var meter = new ServerMeter(server.endpoint(), err()::println)) {
                 Measured measured =
                         drive(load, rate == 0 ? "Measuring" : "Measuring " + Report.count(rate) + "/s", rate, seconds);
                 runs.add(new Report.Run(measured, meter.finish()));

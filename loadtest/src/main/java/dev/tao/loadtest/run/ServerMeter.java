@@ -1,6 +1,7 @@
 package dev.tao.loadtest.run;
 
 import dev.tao.client.Admin;
+import dev.tao.client.Endpoint;
 import dev.tao.client.wire.ClusterStatus;
 import dev.tao.client.wire.NodeStats;
 import dev.tao.schema.TaoException;
@@ -16,10 +17,12 @@ final class ServerMeter implements AutoCloseable {
     private final Consumer<String> warn;
     private @Nullable ServerWork before;
 
-    ServerMeter(String server, Consumer<String> warn) {
+    ServerMeter(Endpoint server, Consumer<String> warn) {
         this.warn = warn;
-        try (Admin follower = Admin.connect(server)) {
-            follower.status().nodes().forEach(node -> nodes.put(node, Admin.connect(node.address())));
+        try (Admin follower = server.admin()) {
+            follower.status()
+                    .nodes()
+                    .forEach(node -> nodes.put(node, server.at(node.address()).admin()));
             before = read();
         } catch (TaoException e) {
             giveUp(e);

@@ -1,5 +1,7 @@
 package dev.tao.sql.jdbc;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tao.schema.Cluster;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
@@ -17,10 +19,11 @@ import java.util.stream.IntStream;
 /**
  * What the first database knows of the whole cluster.
  *
+ * @param secret what the nodes prove themselves to each other with
  * @param founders how many databases the shards were first spread over
  * @param uids the {@link Identity#uid} of db1, db2 and so on
  */
-record Catalog(Cluster cluster, int founders, List<Long> uids) {
+record Catalog(Cluster cluster, String secret, int founders, List<Long> uids) {
     /** The catalog of the cluster that these databases belong to, after checking that they are all of it. */
     static Optional<Catalog> of(List<Database> databases) {
         List<Database> joined = databases.stream()
@@ -74,7 +77,7 @@ record Catalog(Cluster cluster, int founders, List<Long> uids) {
                     }
                     all.add(identity.uid());
                 });
-        var whole = new Catalog(cluster, founders, List.copyOf(all));
+        var whole = new Catalog(cluster, secret, founders, List.copyOf(all));
         if (all.size() > uids.size()
                 && joined.stream()
                         .allMatch(database ->
@@ -111,6 +114,7 @@ record Catalog(Cluster cluster, int founders, List<Long> uids) {
                         founders,
                         cluster.id(),
                         cluster.shardCount(),
+                        Blob.wrap(secret.getBytes(UTF_8)),
                         cluster.schema().version(),
                         ByteWriter.encode(cluster.schema()::write))));
     }
@@ -155,10 +159,12 @@ record Catalog(Cluster cluster, int founders, List<Long> uids) {
                 first.sql().list(new Query("SELECT uid FROM tao_databases ORDER BY number"), row -> row.getLong(1));
         return first.sql()
                 .first(
-                        new Query("SELECT cluster_id, shard_count, declared, founders FROM tao_catalog WHERE id = 1"),
+                        new Query(
+                                "SELECT cluster_id, shard_count, declared, founders, secret FROM tao_catalog WHERE id = 1"),
                         row -> new Catalog(
                                 new Cluster(
                                         row.getLong(1), row.getInt(2), Schema.read(new ByteReader(Sql.blob(row, 3)))),
+                                NodeRows.text(row, 5),
                                 row.getInt(4),
                                 uids))
                 .orElseThrow(() -> TaoException.invalid(first + " has lost its catalog; restore it from a backup"));

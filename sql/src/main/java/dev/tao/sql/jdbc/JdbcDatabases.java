@@ -12,6 +12,7 @@ import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -73,10 +74,10 @@ public final class JdbcDatabases {
     public static Databases open(List<String> urls, List<String> replicaUrls) {
         return withConnections(urls, false, primaries -> {
             requireMembers(primaries);
-            Cluster cluster = Catalog.of(primaries).orElseThrow().cluster();
+            Catalog catalog = Catalog.of(primaries).orElseThrow();
             primaries.forEach(ServerSettings::warn);
             return storesOf(
-                    cluster,
+                    catalog,
                     primaries,
                     false,
                     replicaUrls.isEmpty()
@@ -84,7 +85,7 @@ public final class JdbcDatabases {
                             : withConnections(replicaUrls, false, replicas -> {
                                 requireMembers(replicas);
                                 requireReplicasOf(primaries, replicas);
-                                return storesOf(cluster, replicas, true, null);
+                                return storesOf(catalog, replicas, true, null);
                             }));
         });
     }
@@ -121,14 +122,16 @@ public final class JdbcDatabases {
     }
 
     private static Databases storesOf(
-            Cluster cluster, List<Database> databases, boolean areReplicas, @Nullable Databases replicas) {
+            Catalog catalog, List<Database> databases, boolean areReplicas, @Nullable Databases replicas) {
         List<Database> sorted = databases.stream()
                 .sorted(Comparator.comparingInt(database -> database.identity().number()))
                 .toList();
         List<Survey> surveys = sorted.stream()
                 .map(database -> new Surveying(database.sql()).survey())
                 .toList();
+        Cluster cluster = catalog.cluster();
         return new Databases(
+                catalog.secret(),
                 cluster,
                 sorted.stream()
                         .<Store>map(database ->
@@ -144,8 +147,12 @@ public final class JdbcDatabases {
             throw TaoException.invalid(
                     "a shard count of " + shardCount + " leaves a database empty; use at least " + databases.size());
         }
+        var random = new SecureRandom();
+        byte[] secret = new byte[32];
+        random.nextBytes(secret);
         return new Catalog(
-                new Cluster(new SecureRandom().nextLong(), shardCount, schema),
+                new Cluster(random.nextLong(), shardCount, schema),
+                HexFormat.of().formatHex(secret),
                 databases.size(),
                 databases.stream().map(database -> database.identity().uid()).toList());
     }
@@ -158,7 +165,7 @@ public final class JdbcDatabases {
         }
         Set<Long> uids = new LinkedHashSet<>(catalog.uids());
         databases.forEach(database -> uids.add(database.identity().uid()));
-        return new Catalog(catalog.cluster(), catalog.founders(), List.copyOf(uids));
+        return new Catalog(catalog.cluster(), catalog.secret(), catalog.founders(), List.copyOf(uids));
     }
 
     /** The catalog commits first and is the plan, so a run that is killed before the rest leaves it for the next. */

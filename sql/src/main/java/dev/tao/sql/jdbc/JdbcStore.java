@@ -10,6 +10,7 @@ import dev.tao.sql.Freight;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.Node;
 import dev.tao.sql.Parcel;
+import dev.tao.sql.PoolLoad;
 import dev.tao.sql.Store;
 import dev.tao.sql.Survey;
 import dev.tao.sql.Transaction;
@@ -135,6 +136,11 @@ final class JdbcStore implements Store {
     @Override
     public CompletableFuture<Boolean> replaceSchema(int version, Schema next) {
         return (writesShareOneLane ? writer : upkeep).run(sql -> Catalog.replaceSchema(sql, version, next));
+    }
+
+    @Override
+    public List<PoolLoad> pools() {
+        return lanes.stream().map(Lane::load).toList();
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.tao.sql.jdbc;
 
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
+import dev.tao.sql.PoolLoad;
 import java.sql.SQLException;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
@@ -9,6 +10,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -23,11 +25,14 @@ final class Lane {
     private record Outage(long atNanos, String message) {}
 
     private final String name;
+    private final String purpose;
     private final DatabaseUrl url;
     private final boolean closesWhenIdle;
     private final Runnable onReadOnly;
     private final Pool pool;
     private final ThreadPoolExecutor threads;
+    private final LongAdder served = new LongAdder();
+    private final LongAdder waitedNanos = new LongAdder();
     private volatile @Nullable Outage outage;
     private volatile long lastUsedNanos = System.nanoTime();
 
@@ -36,7 +41,8 @@ final class Lane {
      * @param onReadOnly called when the server turns out to be read-only, as an old primary is after a failover
      */
     Lane(String database, DatabaseUrl url, Session session, int width, Consumer<Sql> check, Runnable onReadOnly) {
-        String threadName = "tao-" + database + "-" + session.name().toLowerCase(Locale.ROOT);
+        this.purpose = session.name().toLowerCase(Locale.ROOT);
+        String threadName = "tao-" + database + "-" + purpose;
         this.name = database + " (" + url + ")";
         this.url = url;
         this.closesWhenIdle = session == Session.WRITER && url.dialect().hasRowLocks();
@@ -56,6 +62,8 @@ final class Lane {
         long queuedNanos = System.nanoTime();
         try {
             threads.execute(() -> {
+                served.increment();
+                waitedNanos.add(System.nanoTime() - queuedNanos);
                 try {
                     refuseIfHopeless(queuedNanos);
                     result.complete(attempt(work, true));
@@ -80,6 +88,10 @@ final class Lane {
                     return true;
                 })
                 .thenAccept(done -> {});
+    }
+
+    PoolLoad load() {
+        return new PoolLoad(purpose, threads.getQueue().size(), served.sum(), waitedNanos.sum());
     }
 
     void renewConnections() {

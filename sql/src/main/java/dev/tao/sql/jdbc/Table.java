@@ -6,7 +6,7 @@ import java.util.Locale;
 /** The tables that are written many rows at a time, with their columns in the order that rows give them. */
 enum Table {
     IDENTITY("id", "format uid cluster_id number"),
-    CATALOG("id", "founders cluster_id shard_count version declared"),
+    CATALOG("id", "founders cluster_id shard_count secret version declared"),
     DATABASES("number", "uid"),
     NODES("id", "role address tier region known_databases started seen"),
     SHARDS("shard", "owner epoch stamp id_tick gates"),

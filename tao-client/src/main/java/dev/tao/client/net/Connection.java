@@ -2,6 +2,7 @@ package dev.tao.client.net;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.client.access.Access;
 import dev.tao.client.async.Callback;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Frames;
@@ -15,15 +16,19 @@ import dev.tao.schema.bytes.MalformedException;
 import dev.tao.schema.shard.LogEntry;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ConnectTimeoutException;
+import io.netty.handler.ssl.NotSslRecordException;
 import io.vertx.core.Future;
+import io.vertx.core.net.ConnectOptions;
 import io.vertx.core.net.NetClient;
 import io.vertx.core.net.NetClientOptions;
+import io.vertx.core.net.NetSocket;
 import java.net.ConnectException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,12 +70,14 @@ public final class Connection implements Transport {
     private final NetClient client;
 
     private final Address address;
+    private final Access access;
     private final VertxLoop loop;
     private final Listener listener;
     private final FrameReader frames = new FrameReader(Frames.REPLY_BYTES_MAX);
     private @Nullable Pipe socket;
     private boolean welcomed;
     private boolean refused;
+    private ErrorCode closingCode = ErrorCode.UNAVAILABLE;
     private int silentTicks;
 
     // Guarded by this.
@@ -80,7 +87,8 @@ public final class Connection implements Transport {
     private boolean flushDue;
     private @Nullable String closedBecause;
 
-    private Connection(NetClient client, Address address, VertxLoop loop, Listener listener) {
+    private Connection(NetClient client, Address address, Access access, VertxLoop loop, Listener listener) {
+        this.access = access;
         this.client = client;
         this.address = address;
         this.loop = loop;
@@ -92,8 +100,8 @@ public final class Connection implements Transport {
     }
 
     /** Starts connecting and returns at once. */
-    static Connection open(NetClient client, VertxLoop loop, String address, Listener listener) {
-        var connection = new Connection(client, Address.parse(address), loop, listener);
+    static Connection open(NetClient client, VertxLoop loop, String address, Access access, Listener listener) {
+        var connection = new Connection(client, Address.parse(address), access, loop, listener);
         loop.execute(connection::dial);
         return connection;
     }
@@ -135,22 +143,39 @@ public final class Connection implements Transport {
 
     private void dial() {
         tick();
-        // Through a future, since a client whose process is stopping throws.
+        // Through a future, since a client whose process is stopping throws, as does a file that has gone.
         Future.succeededFuture()
-                .compose(now -> client.connect(address.port(), address.host()))
-                .onComplete(
-                        opened -> {
-                            if (isClosed()) {
-                                opened.close();
-                                return;
-                            }
-                            socket = new Pipe(opened, new SocketEvents());
-                            sendOwn(HELLO_ID, new Call.Hello(Call.Hello.VERSION));
-                        },
-                        e -> close("cannot reach " + address + ": "
-                                + (e instanceof ConnectException && !(e instanceof ConnectTimeoutException)
-                                        ? "nothing is listening there"
-                                        : e.getMessage())));
+                .map(now -> new Call.Hello(access.token()))
+                .compose(hello -> client.connect(new ConnectOptions()
+                                .setHost(address.host())
+                                .setPort(address.port())
+                                .setSsl(access.usesTls())
+                                .setSslOptions(Trust.of(access)))
+                        .onSuccess(opened -> greet(opened, hello)))
+                .onFailure(failure -> close("cannot reach " + address + ": " + explain(failure)));
+    }
+
+    private void greet(NetSocket opened, Call.Hello hello) {
+        if (isClosed()) {
+            opened.close();
+        } else {
+            socket = new Pipe(opened, new SocketEvents());
+            sendOwn(HELLO_ID, hello);
+        }
+    }
+
+    private static String explain(Throwable failure) {
+        if (failure instanceof ConnectException && !(failure instanceof ConnectTimeoutException)) {
+            return "nothing is listening there";
+        }
+        Throwable cause = failure.getCause();
+        if (!(failure instanceof SSLException) || cause == null) {
+            return String.valueOf(failure.getMessage());
+        }
+        return cause instanceof NotSslRecordException
+                ? "it does not speak TLS"
+                : "TLS failed, so check that its certificate names this host and is from a trusted authority ("
+                        + cause.getMessage() + ")";
     }
 
     private final class SocketEvents implements Pipe.Listener {
@@ -166,10 +191,11 @@ public final class Connection implements Transport {
 
         @Override
         public void onClosed(@Nullable Throwable cause) {
-            close(
-                    cause == null
+            String hint = welcomed || access.usesTls() ? "" : "; it may be starting, or may speak only TLS";
+            close((cause == null
                             ? address + " closed the connection"
-                            : "the connection to " + address + " failed: " + cause.getMessage());
+                            : "the connection to " + address + " failed: " + cause.getMessage())
+                    + hint);
         }
     }
 
@@ -214,9 +240,11 @@ public final class Connection implements Transport {
         if (type == Frames.ENTRY) {
             listener.onEntry(LogEntry.read(body));
         } else if (type == Frames.ERROR && id <= Frames.NO_CALL) {
-            close(address + " refused the connection: " + Frames.readError(body).getMessage());
+            TaoException refusal = Frames.readError(body);
+            closingCode = refusal.code() == ErrorCode.UNAUTHORIZED ? refusal.code() : closingCode;
+            close(address + " refused the connection: " + refusal.getMessage());
         } else if (id == HELLO_ID) {
-            onWelcome(new Call.Hello(Call.Hello.VERSION).kind().readReply().apply(body));
+            onWelcome(Call.Hello.KIND.readReply().apply(body));
         } else {
             onReply(type, id, body);
         }
@@ -273,7 +301,7 @@ public final class Connection implements Transport {
     private void close(String reason) {
         if (welcomed) {
             closeNow(reason);
-        } else {
+        } else if (!refused) {
             refused = true;
             loop.schedule(REDIAL_PAUSE_MS, () -> closeNow(reason));
         }
@@ -289,7 +317,7 @@ public final class Connection implements Transport {
         if (socket != null) {
             socket.close();
         }
-        listener.onClosed(TaoException.unavailable(reason));
+        listener.onClosed(new TaoException(closingCode, reason));
         for (Pending<?> call : take(call -> true)) {
             if (welcomed) {
                 fail(call, reason);

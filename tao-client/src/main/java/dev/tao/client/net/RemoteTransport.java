@@ -1,19 +1,21 @@
 package dev.tao.client.net;
 
+import dev.tao.client.access.Access;
 import dev.tao.client.async.Callback;
 import dev.tao.client.async.Futures;
-import dev.tao.client.async.Loop;
 import dev.tao.client.route.Router;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Transport;
 import dev.tao.client.wire.Welcome;
 import dev.tao.schema.Cluster;
+import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import io.vertx.core.Context;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A way to the cluster from outside it, on a thread of its own. */
@@ -32,23 +34,23 @@ public final class RemoteTransport implements Transport {
     }
 
     /** Routes to the tier of the first of these followers that answers. */
-    public static RemoteTransport connect(List<String> followers) {
-        VertxLoop loop = newLoop(followers);
-        Greeted first = greetAny(loop, followers, true);
+    public static RemoteTransport connect(List<String> followers, Access access) {
+        VertxLoop loop = newLoop(followers, access);
+        Greeted first = greetAny(loop, followers, access, true);
         first.connection().close();
         var router = new Router(
                 first.cluster(),
                 Stream.concat(Stream.of(first.address()), followers.stream()).toList(),
                 loop,
-                new SocketDialer(loop, first.cluster()));
+                new SocketDialer(loop, first.cluster(), access));
         Futures.await(router.start());
         return new RemoteTransport(loop, first.cluster(), router);
     }
 
     /** One connection to one node, leader or follower. */
-    public static RemoteTransport connectToAnyRole(String node) {
-        VertxLoop loop = newLoop(List.of(node));
-        Greeted greeted = greetAny(loop, List.of(node), false);
+    public static RemoteTransport connectToAnyRole(String node, Access access) {
+        VertxLoop loop = newLoop(List.of(node), access);
+        Greeted greeted = greetAny(loop, List.of(node), access, false);
         return new RemoteTransport(loop, greeted.cluster(), greeted.connection());
     }
 
@@ -56,7 +58,7 @@ public final class RemoteTransport implements Transport {
         return cluster;
     }
 
-    public Loop loop() {
+    public VertxLoop loop() {
         return loop;
     }
 
@@ -95,22 +97,25 @@ public final class RemoteTransport implements Transport {
         }
     }
 
-    private static VertxLoop newLoop(List<String> addresses) {
+    private static VertxLoop newLoop(List<String> addresses, Access access) {
         Futures.checkMayBlock();
         if (addresses.isEmpty()) {
             throw TaoException.invalid("give the address of at least one follower");
         }
         addresses.forEach(Address::parse);
+        // A file that cannot be used is the caller's mistake, and no fault of a node.
+        var unusedToken = access.token();
+        var unusedTrust = Trust.of(access);
         return new VertxLoop(VertxLoop.newVertx(1));
     }
 
     /** Ends the loop's thread if nobody answers. */
-    private static Greeted greetAny(VertxLoop loop, List<String> addresses, boolean followersOnly) {
-        List<String> failures = new ArrayList<>();
+    private static Greeted greetAny(VertxLoop loop, List<String> addresses, Access access, boolean followersOnly) {
+        List<TaoException> failures = new ArrayList<>();
         for (String address : addresses) {
             var handshake = new CompletableFuture<Cluster>();
             Connection connection =
-                    Connection.open(Connection.newClient(loop), loop, address, new Connection.Listener() {
+                    Connection.open(Connection.newClient(loop), loop, address, access, new Connection.Listener() {
                         @Override
                         public void onWelcome(Welcome welcome) {
                             if (followersOnly && !welcome.follower()) {
@@ -127,10 +132,14 @@ public final class RemoteTransport implements Transport {
             try {
                 return new Greeted(address, connection, Futures.await(handshake));
             } catch (TaoException e) {
-                failures.add(e.getMessage());
+                failures.add(e);
             }
         }
         loop.vertx().close();
-        throw TaoException.unavailable(String.join("; ", failures));
+        throw new TaoException(
+                failures.stream().anyMatch(failure -> failure.code() == ErrorCode.UNAUTHORIZED)
+                        ? ErrorCode.UNAUTHORIZED
+                        : ErrorCode.UNAVAILABLE,
+                failures.stream().map(TaoException::getMessage).collect(Collectors.joining("; ")));
     }
 }

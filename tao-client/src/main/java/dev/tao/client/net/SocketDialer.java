@@ -1,5 +1,6 @@
 package dev.tao.client.net;
 
+import dev.tao.client.access.Access;
 import dev.tao.client.wire.Dialer;
 import dev.tao.client.wire.Transport;
 import dev.tao.client.wire.Welcome;
@@ -14,8 +15,10 @@ public final class SocketDialer implements Dialer {
     private final VertxLoop loop;
     private final NetClient client;
     private final long clusterId;
+    private final Access access;
 
-    public SocketDialer(VertxLoop loop, Cluster cluster) {
+    public SocketDialer(VertxLoop loop, Cluster cluster, Access access) {
+        this.access = access;
         this.loop = loop;
         this.client = Connection.newClient(loop);
         this.clusterId = cluster.id();
@@ -23,7 +26,7 @@ public final class SocketDialer implements Dialer {
 
     @Override
     public Transport dial(String address, Consumer<LogEntry> onEntry, Runnable onClosed) {
-        return Connection.open(client, loop, address, new Connection.Listener() {
+        return Connection.open(client, loop, address, access, new Connection.Listener() {
             @Override
             public void onWelcome(Welcome welcome) {
                 if (welcome.cluster().id() != clusterId) {

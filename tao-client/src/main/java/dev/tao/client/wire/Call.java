@@ -48,11 +48,11 @@ public sealed interface Call<R> {
             BiConsumer<R, ByteWriter> writeReply,
             Function<ByteReader, R> readReply) {}
 
-    /** The first call on every connection. */
-    record Hello(int version) implements Call<Welcome> {
+    /** The first call on every connection. The token is empty if there is none, and from a node it is the cluster's secret. */
+    record Hello(String token) implements Call<Welcome> {
+        public static final Kind<Welcome> KIND = new Kind<>(1, Hello::read, Welcome::write, Welcome::read);
         public static final int VERSION = 1;
         private static final int MAGIC = 0x54414F21;
-        static final Kind<Welcome> KIND = new Kind<>(1, Hello::read, Welcome::write, Welcome::read);
 
         @Override
         public Kind<Welcome> kind() {
@@ -61,14 +61,23 @@ public sealed interface Call<R> {
 
         @Override
         public void write(ByteWriter out) {
-            out.i32(MAGIC).varint(version);
+            out.i32(MAGIC).varint(VERSION).string(token);
+        }
+
+        @Override
+        public String toString() {
+            return "Hello";
         }
 
         private static Hello read(ByteReader in) {
             if (in.i32() != MAGIC) {
                 throw new MalformedException("this port speaks tao's binary protocol");
             }
-            return new Hello(in.small());
+            int version = in.small();
+            if (version != VERSION) {
+                throw new MalformedException("this node speaks protocol version " + VERSION + ", not " + version);
+            }
+            return new Hello(in.string());
         }
     }
 
@@ -461,6 +470,16 @@ public sealed interface Call<R> {
         @Override
         public void write(ByteWriter out) {
             out.bool(dryRun).list(empty, (shard, to) -> to.varint(shard));
+        }
+    }
+
+    /** Asks a node where its reads go. */
+    record Watch() implements Call<Activity> {
+        static final Kind<Activity> KIND = new Kind<>(22, in -> new Watch(), Activity::write, Activity::read);
+
+        @Override
+        public Kind<Activity> kind() {
+            return KIND;
         }
     }
 }

@@ -46,7 +46,8 @@ public final class Frames {
             Call.Rows.KIND,
             Call.Forward.KIND,
             Call.Move.KIND,
-            Call.Recover.KIND);
+            Call.Recover.KIND,
+            Call.Watch.KIND);
 
     private Frames() {}
 

@@ -4,6 +4,7 @@ import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 
 /** A node's counters since it started, by name. A reader skips names that it does not know. */
 public record NodeStats(Map<String, Long> counters) {
@@ -63,6 +64,12 @@ public record NodeStats(Map<String, Long> counters) {
 
     /** The shards whose reads a follower wants spread over its tier. */
     public static final String HOT_SHARDS = "hot_shards";
+
+    /** The entries that the cache gave up for room. */
+    public static final String EVICTIONS = "evictions";
+
+    /** A {@link #REPLICA_LAG_MS} of this or more means that the replicas have not been seen to catch up. */
+    public static final long UNKNOWN_LAG_MS = TimeUnit.DAYS.toMillis(365);
 
     public long get(String name) {
         return counters.getOrDefault(name, 0L);

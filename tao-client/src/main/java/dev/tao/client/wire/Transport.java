@@ -2,6 +2,8 @@ package dev.tao.client.wire;
 
 import dev.tao.client.async.Callback;
 import dev.tao.client.async.Loop;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 
 /** A way to reach a node. */
 public interface Transport extends AutoCloseable {
@@ -18,4 +20,11 @@ public interface Transport extends AutoCloseable {
 
     @Override
     void close();
+
+    /** Sends a call once, over a transport that keeps real time. */
+    default <R> CompletableFuture<R> ask(Call<R> call, Duration timeout) {
+        var reply = new CompletableFuture<R>();
+        send(call, System.nanoTime() + timeout.toNanos(), Callback.completing(reply));
+        return reply;
+    }
 }

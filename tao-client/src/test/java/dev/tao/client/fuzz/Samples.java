@@ -1,5 +1,6 @@
 package dev.tao.client.fuzz;
 
+import dev.tao.client.wire.Activity;
 import dev.tao.client.wire.Assurance;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.ClusterStatus;
@@ -96,7 +97,7 @@ final class Samples {
         var member = new Roster.Member("127.0.0.1:7071", "default", "east");
         var condition = new Condition(5L, true);
         List<Exchange<?>> all = new ArrayList<>(List.of(
-                new Exchange<>(new Call.Hello(Call.Hello.VERSION), new Welcome(1, true, new Cluster(2, 251, SCHEMA))),
+                new Exchange<>(new Call.Hello(""), new Welcome(1, true, new Cluster(2, 251, SCHEMA))),
                 new Exchange<>(new Call.Ping(), new Pong(true, Map.of(7, 3))),
                 new Exchange<>(
                         new Call.Query(0, new Read.Get(OBJECT)),
@@ -123,6 +124,11 @@ final class Samples {
                                 List.of(new ClusterStatus.Database("db1", List.of(0, 250), 0, 2, 30, "")),
                                 List.of(new ClusterStatus.Move(3, "db1", "db2", "copying", 9)),
                                 List.of("lost"))),
+                new Exchange<>(
+                        new Call.Watch(),
+                        new Activity(
+                                List.of(new Activity.Shard(9, 200)),
+                                List.of(new Activity.HotKey(7, "holds", true, 3)))),
                 new Exchange<>(new Call.Stats(), new NodeStats(Map.of(NodeStats.HITS, 12L))),
                 new Exchange<>(
                         new Call.Check(Call.Check.Part.INVERSES, 3, true), new Findings(9, 1, 1, 0, List.of("wrong"))),

@@ -1,6 +1,7 @@
 package dev.tao.server.bulk;
 
 import dev.tao.client.Admin;
+import dev.tao.client.Endpoint;
 import dev.tao.client.async.Futures;
 import dev.tao.schema.Cluster;
 import dev.tao.schema.ErrorCode;
@@ -38,13 +39,13 @@ public final class StoredRows implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
     private static final Duration PAUSE = Duration.ofMillis(500);
 
-    private final String server;
+    private final Endpoint server;
     private final Cluster cluster;
     private Admin admin;
 
-    public StoredRows(String server) {
+    public StoredRows(Endpoint server) {
         this.server = server;
-        this.admin = Admin.connect(server);
+        this.admin = server.admin();
         this.cluster = admin.cluster();
     }
 
@@ -147,9 +148,9 @@ public final class StoredRows implements AutoCloseable {
 
     private void reconnect() {
         admin.close();
-        admin = Admin.connect(server);
+        admin = server.admin();
         if (admin.cluster().id() != cluster.id()) {
-            throw TaoException.invalid(server + " now belongs to another cluster; run the command again");
+            throw TaoException.invalid(server.address() + " now belongs to another cluster; run the command again");
         }
     }
 }

@@ -4,6 +4,7 @@ import dev.tao.client.Admin;
 import dev.tao.client.async.Futures;
 import dev.tao.client.wire.ClusterStatus;
 import dev.tao.client.wire.Findings;
+import dev.tao.loadtest.flags.ServerOption;
 import dev.tao.schema.TaoException;
 import java.io.PrintWriter;
 import java.util.ArrayDeque;
@@ -38,7 +39,7 @@ public final class CheckCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         PrintWriter out = command.commandLine().getOut();
-        try (Admin admin = Admin.connect(server.address())) {
+        try (Admin admin = server.admin()) {
             for (ClusterStatus.Database database : admin.status().databases()) {
                 if (database.leaderless() > 0) {
                     throw TaoException.unavailable(database.leaderless() + " shards of " + database.name()
@@ -60,14 +61,14 @@ public final class CheckCommand implements Callable<Integer> {
     }
 
     /** Counts come first, since repairing an inverse moves a count, and caches last, since repairs pass through them. */
-    private static long pass(Admin admin, boolean repair, PrintWriter out) {
+    private long pass(Admin admin, boolean repair, PrintWriter out) {
         int shards = admin.cluster().shardCount();
         long wrong = report("counts", eachShard(shards, shard -> admin.checkCounts(shard, repair)), out);
         wrong += report("inverses", eachShard(shards, shard -> admin.checkInverses(shard, repair)), out);
         for (ClusterStatus.Member node : admin.status().nodes().stream()
                 .filter(member -> !member.standsIn())
                 .toList()) {
-            try (Admin peer = Admin.connect(node.address())) {
+            try (Admin peer = server.endpoint().at(node.address()).admin()) {
                 wrong += report(
                         "cache of the " + node.role() + " at " + node.address(),
                         Futures.await(peer.checkCache(repair)),

@@ -69,7 +69,9 @@ public final class Defaults implements IDefaultValueProvider {
     }
 
     private static boolean isSetting(OptionSpec option) {
-        return !option.usageHelp() && !option.longestName().equals("--config");
+        return !option.usageHelp()
+                && !option.versionHelp()
+                && !option.longestName().equals("--config");
     }
 
     private static String keyOf(OptionSpec option) {

@@ -103,7 +103,7 @@ public final class DevCommand implements Callable<Integer> {
                                 schemaFile, schemaFile);
             }
             var server = new Server(JdbcDatabases.open(urls), settings);
-            return Foreground.serve(server, () -> greet(server, stored), Duration.ZERO, cleanUp);
+            return Foreground.serve(server, () -> greet(server, stored, settings), Duration.ZERO, cleanUp);
         } catch (TaoException e) {
             cleanUp.run();
             throw e;
@@ -158,10 +158,14 @@ public final class DevCommand implements Callable<Integer> {
         }
     }
 
-    private void greet(Server server, Schema schema) {
+    private void greet(Server server, Schema schema, ServerSettings settings) {
         PrintWriter out = command.commandLine().getOut();
         String base = server.httpUrl() + "/v1";
-        out.printf("%s%n%nTry:%n  curl %s/schema%n", Foreground.readyLine("tao", server), base);
+        out.printf("%s%n%nThe console is at %s/%n", Foreground.readyLine("tao", server), server.httpUrl());
+        out.printf(
+                "Try%s:%n  curl %s/schema%n",
+                settings.access().readTokens().isEmpty() ? "" : ", each with -H \"Authorization: Bearer $TOKEN\"",
+                base);
         schema.objectTypes().stream().findFirst().ifPresent(type -> {
             String fields = type.fields().stream()
                     .filter(field -> field.type() == FieldType.STRING)

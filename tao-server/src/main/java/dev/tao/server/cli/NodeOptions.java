@@ -1,17 +1,15 @@
 package dev.tao.server.cli;
 
-import dev.tao.client.net.Address;
 import dev.tao.schema.TaoException;
 import dev.tao.server.ServerSettings;
+import dev.tao.server.access.AccessSettings;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.jdbc.JdbcDatabases;
-import java.net.InetAddress;
-import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -37,17 +35,9 @@ final class NodeOptions {
             description = "The HTTP port; 0 picks a free one (default: ${DEFAULT-VALUE}).")
     private int httpPort = 7070;
 
-    @Option(
-            names = "--bind",
-            paramLabel = "ADDRESS",
-            description = "A loopback address to listen on (default: ${DEFAULT-VALUE}).")
-    private String bind = "127.0.0.1";
-
-    @Option(
-            names = "--advertise",
-            paramLabel = "HOST[:PORT]",
-            description = "Where clients and other nodes reach the binary port (default: --bind and --port).")
-    private @Nullable String advertise;
+    @Mixin
+    @SuppressWarnings("NullAway.Init")
+    private AccessOptions access;
 
     @Option(
             names = "--cache-size",
@@ -79,6 +69,12 @@ final class NodeOptions {
             description = "This region's replica of a database; once for each, unless this is the primary region.")
     private List<String> replicas = new ArrayList<>();
 
+    @Option(
+            names = "--log-format",
+            paramLabel = "FORMAT",
+            description = "text, or json for one object on each line (default: ${DEFAULT-VALUE}).")
+    private String logFormat = "text";
+
     boolean hasReplicas() {
         return !replicas.isEmpty();
     }
@@ -107,38 +103,27 @@ final class NodeOptions {
         if (region.isEmpty() && hasReplicas()) {
             throw mistake("--replica needs --region, the name of the region that has those replicas");
         }
-        String host = loopbackHost();
-        return new ServerSettings(
-                roles,
-                host,
-                checkPort("--port", port),
-                checkPort("--http-port", httpPort),
-                advertised(host),
-                tier,
-                region.isEmpty() ? region : checkName("--region", region),
-                cacheBytes,
-                staleMsMax,
-                standsIn);
-    }
-
-    private String loopbackHost() {
-        try {
-            InetAddress address = InetAddress.getByName(bind);
-            if (!address.isLoopbackAddress()) {
-                throw mistake("--bind " + TaoException.quote(bind)
-                        + " is not a loopback address, and without access control a node listens on no other");
-            }
-            return address.getHostAddress();
-        } catch (UnknownHostException e) {
-            throw mistake("--bind " + TaoException.quote(bind) + " is not an address");
+        if (logFormat.equals("json")) {
+            Logging.useJson();
+        } else if (!logFormat.equals("text")) {
+            throw mistake("--log-format takes text or json, not " + TaoException.quote(logFormat));
         }
-    }
-
-    private Address advertised(String boundHost) {
         try {
-            return advertise == null ? new Address(boundHost, 0) : Address.parse(advertise, 0);
+            AccessSettings admitted = access.settings();
+            return new ServerSettings(
+                    roles,
+                    access.host(),
+                    checkPort("--port", port),
+                    checkPort("--http-port", httpPort),
+                    access.advertised(),
+                    tier,
+                    region.isEmpty() ? region : checkName("--region", region),
+                    cacheBytes,
+                    staleMsMax,
+                    standsIn,
+                    admitted);
         } catch (TaoException e) {
-            throw mistake("--advertise " + e.getMessage());
+            throw mistake(e.getMessage());
         }
     }
 

@@ -3,6 +3,7 @@ package dev.tao.server.cli;
 import dev.tao.client.Admin;
 import dev.tao.client.Job;
 import dev.tao.client.Tao;
+import dev.tao.loadtest.flags.ServerOption;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

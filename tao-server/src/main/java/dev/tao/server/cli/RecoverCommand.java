@@ -4,6 +4,7 @@ import dev.tao.client.Admin;
 import dev.tao.client.Job;
 import dev.tao.client.Tao;
 import dev.tao.client.wire.Findings;
+import dev.tao.loadtest.flags.ServerOption;
 import dev.tao.schema.TaoException;
 import java.io.PrintWriter;
 import java.util.ArrayList;

@@ -3,6 +3,7 @@ package dev.tao.server.cli;
 import dev.tao.client.Admin;
 import dev.tao.client.wire.ClusterStatus;
 import dev.tao.client.wire.NodeStats;
+import dev.tao.loadtest.flags.ServerOption;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaChange;
 import dev.tao.schema.SchemaFile;
@@ -87,7 +88,7 @@ final class SchemaApplyCommand implements Callable<Integer> {
                 .map(ClusterStatus.Member::address)
                 .distinct()
                 .toList()) {
-            try (Admin node = Admin.connect(address)) {
+            try (Admin node = server.endpoint().at(address).admin()) {
                 while (node.stats().get(NodeStats.SCHEMA_VERSION) < version) {
                     if (System.nanoTime() - deadline > 0) {
                         throw TaoException.unavailable("it has not read the catalog");

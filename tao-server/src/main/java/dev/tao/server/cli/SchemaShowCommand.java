@@ -1,6 +1,7 @@
 package dev.tao.server.cli;
 
 import dev.tao.client.Admin;
+import dev.tao.loadtest.flags.ServerOption;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
 import java.io.PrintWriter;

@@ -1,6 +1,7 @@
 package dev.tao.server.cli;
 
 import dev.tao.client.Admin;
+import dev.tao.loadtest.flags.ServerOption;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -2,11 +2,11 @@ package dev.tao.server.exporter;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.loadtest.flags.ServerOption;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
 import dev.tao.server.bulk.StoredRows;
-import dev.tao.server.cli.ServerOption;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;
@@ -54,7 +54,7 @@ public final class ExportCommand {
                 throw new ParameterException(
                         spec.commandLine(), "--format is jsonl or csv, not " + TaoException.quote(format));
             }
-            try (var stored = new StoredRows(server.address())) {
+            try (var stored = new StoredRows(server.endpoint())) {
                 Type type = typeIn(stored.schema());
                 int[] shards = shards(stored.cluster().shardCount());
                 Writer out = StandardOutput.strict(spec.commandLine().getOut());

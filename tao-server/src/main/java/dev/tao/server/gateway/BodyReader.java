@@ -38,12 +38,11 @@ final class BodyReader {
         if (urlChars > LONG_URL_CHARS && !exchange.admit((long) BYTES_PER_URL_CHAR * urlChars)) {
             return;
         }
-        String length = request.getHeader(HttpHeaders.CONTENT_LENGTH);
-        long declared = length == null ? 0 : Long.parseLong(length);
-        if (declared == 0 && !request.headers().contains(HttpHeaders.TRANSFER_ENCODING)) {
+        if (!hasBody(request)) {
             then.accept(EMPTY);
             return;
         }
+        long declared = declaredLength(request);
         var reader = new BodyReader(exchange, declared == 0 ? HttpLimits.BODY_BYTES : (int) declared);
         if (!reader.reserve(declared)) {
             return;
@@ -62,6 +61,15 @@ final class BodyReader {
                 && request.headers().contains(HttpHeaders.EXPECT, HttpHeaders.CONTINUE, true)) {
             request.response().writeContinue();
         }
+    }
+
+    static boolean hasBody(HttpServerRequest request) {
+        return declaredLength(request) != 0 || request.headers().contains(HttpHeaders.TRANSFER_ENCODING);
+    }
+
+    private static long declaredLength(HttpServerRequest request) {
+        String length = request.getHeader(HttpHeaders.CONTENT_LENGTH);
+        return length == null ? 0 : Long.parseLong(length);
     }
 
     /** Holds room for a body of this size, or refuses the request. */

@@ -35,7 +35,12 @@ final class BrowserGuard {
                         + " is not this node's; call it from a server, not from a web page");
             }
         }
-        // An image or a script is fetched with no Origin. A followed link shows the page nothing, so it may pass.
+        checkSite(request);
+    }
+
+    /** An image or a script is fetched with no Origin. A followed link shows the page nothing, so it may pass. */
+    static void checkSite(HttpServerRequest request) {
+        MultiMap headers = request.headers();
         String site = headers.get(FETCH_SITE);
         if (site != null
                 && !site.equals("same-origin")

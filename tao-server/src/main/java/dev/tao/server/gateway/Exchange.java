@@ -3,6 +3,7 @@ package dev.tao.server.gateway;
 import dev.tao.client.Ticket;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
+import dev.tao.server.metrics.Requests;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
@@ -26,9 +27,13 @@ final class Exchange {
     private final HttpServerResponse response;
     private final Context context = Vertx.currentContext();
     private final Peer peer;
+    private final Requests meters;
+    private final long arrivedNanos = System.nanoTime();
+    private String operation = "other";
     private @Nullable Runnable cleanUp;
 
-    Exchange(HttpServerRequest request) {
+    Exchange(HttpServerRequest request, Requests meters) {
+        this.meters = meters;
         this.request = request;
         this.response = request.response();
         this.peer = Peer.of(request);
@@ -36,6 +41,11 @@ final class Exchange {
 
     HttpServerRequest request() {
         return request;
+    }
+
+    /** Says what it counts as in the metrics. */
+    void name(String known) {
+        operation = known;
     }
 
     Peer peer() {
@@ -138,10 +148,21 @@ final class Exchange {
         setTicket(reply.ticket());
         response.putHeader(HttpHeaders.CONTENT_TYPE, reply.isProblem() ? PROBLEM_JSON : JSON)
                 .end(out.finish());
+        meter(reply.code());
     }
 
-    /**
-     * Refuses a request whose body will not be read. What still arrives is dropped for a moment, since closing on
+    void send(Assets.Asset asset) {
+        if (!isOver()) {
+            response.putHeader(HttpHeaders.CONTENT_TYPE, asset.contentType())
+                    .putHeader("Content-Security-Policy", Assets.POLICY)
+                    .putHeader("X-Content-Type-Options", "nosniff")
+                    .putHeader(HttpHeaders.CACHE_CONTROL, "no-store")
+                    .end(asset.text());
+            meter(null);
+        }
+    }
+
+    /** Refuses a request whose body will not be read. What still arrives is dropped for a moment, since closing on
      * unread bytes resets the connection and the client may lose the reply.
      */
     void sendAndClose(Reply problem) {
@@ -173,6 +194,11 @@ final class Exchange {
             response.putHeader(HttpHeaders.CONTENT_TYPE, JSON);
         }
         response.end(out.finish());
+        meter(null);
+    }
+
+    private void meter(@Nullable String failure) {
+        meters.record(operation, failure, System.nanoTime() - arrivedNanos);
     }
 
     /** Comes back to this request's loop from whichever thread completes the future. */

@@ -2,25 +2,23 @@ package dev.tao.server.gateway;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.client.Tao;
 import dev.tao.client.async.Futures;
 import dev.tao.client.net.VertxLoop;
+import dev.tao.node.net.Door;
 import dev.tao.node.net.PeerMemory;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
-import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.net.ServerSSLOptions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BooleanSupplier;
-import org.jspecify.annotations.Nullable;
 
 /** A node's HTTP port, served by several event loops. */
 public final class Gateway implements AutoCloseable {
@@ -37,34 +35,24 @@ public final class Gateway implements AutoCloseable {
         this.servers = servers;
     }
 
-    /**
-     * Returns once it listens.
-     *
-     * @param port 0 for any free port
-     * @param tao what serves the graph; null on a leader, which answers only the probes
-     * @param ready what {@code /readyz} reports; it is asked on an event loop
-     */
-    public static Gateway start(
-            Vertx vertx,
-            int eventLoops,
-            String host,
-            int port,
-            @Nullable Tao tao,
-            BooleanSupplier ready,
-            PeerMemory memory) {
-        var router = new Router(tao, ready);
+    /** Returns once it listens, on any free port if given 0. */
+    public static Gateway start(Door door, int port, Backend backend, PeerMemory memory) {
+        var router = new Router(backend, door.keyring());
         int sharedPort = port == 0 ? FREE_PORT_GROUPS.decrementAndGet() : port;
         List<HttpServer> servers = new ArrayList<>();
         try {
-            for (int i = 0; i < eventLoops; i++) {
-                servers.add(listen(vertx, router, memory, host, sharedPort));
+            for (int i = 0; i < door.eventLoops(); i++) {
+                servers.add(listen(door, router, memory, sharedPort));
             }
         } catch (CompletionException e) {
             new Gateway(servers).close();
             throw new TaoException(
                     ErrorCode.UNAVAILABLE,
                     "cannot listen for HTTP on %s:%d (%s); stop what uses that port, or choose another with --http-port"
-                            .formatted(host, port, requireNonNull(e.getCause()).getMessage()),
+                            .formatted(
+                                    door.host(),
+                                    port,
+                                    requireNonNull(e.getCause()).getMessage()),
                     e);
         }
         return new Gateway(servers);
@@ -72,6 +60,11 @@ public final class Gateway implements AutoCloseable {
 
     public int port() {
         return servers.get(0).actualPort();
+    }
+
+    /** Has new connections use another certificate. It blocks. */
+    public void renew(ServerSSLOptions tls) {
+        servers.forEach(server -> join(server.updateSSLOptions(tls)));
     }
 
     /** Stops accepting, and gives the requests in flight a moment to finish. */
@@ -83,8 +76,8 @@ public final class Gateway implements AutoCloseable {
         }
     }
 
-    private static HttpServer listen(Vertx vertx, Router router, PeerMemory memory, String host, int port) {
-        var options = new HttpServerOptions()
+    private static HttpServer listen(Door door, Router router, PeerMemory memory, int port) {
+        HttpServerOptions options = door.secure(new HttpServerOptions())
                 .setMaxInitialLineLength(HttpLimits.REQUEST_LINE_BYTES)
                 .setMaxHeaderSize(HttpLimits.HEADER_BYTES)
                 .setIdleTimeout(IDLE_SECONDS)
@@ -92,15 +85,18 @@ public final class Gateway implements AutoCloseable {
                 .setPerFrameWebSocketCompressionSupported(false)
                 .setPerMessageWebSocketCompressionSupported(false)
                 .setStrictThreadMode(true);
-        HttpServer server = vertx.createHttpServer(options)
+        HttpServer server = door.vertx()
+                .createHttpServer(options)
+                // A failed handshake is the client's to report. Any stranger could fill the log with them.
+                .exceptionHandler(handshake -> {})
                 .connectionHandler(connection -> Peer.attach(connection, memory))
                 .requestHandler(router::accept)
-                .invalidRequestHandler(Router::refuseMalformed);
+                .invalidRequestHandler(router::refuseMalformed);
         // A server's connections run on the loop that called listen.
         Promise<HttpServer> listening = Promise.promise();
-        new VertxLoop(vertx)
+        new VertxLoop(door.vertx())
                 .execute(() -> Future.succeededFuture()
-                        .compose(start -> server.listen(port, host))
+                        .compose(start -> server.listen(port, door.host()))
                         .onComplete(listening));
         return join(listening.future());
     }

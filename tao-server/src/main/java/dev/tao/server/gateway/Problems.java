@@ -33,7 +33,7 @@ final class Problems {
     }
 
     static Reply of(int status, String code, String detail) {
-        return new Reply(status, out -> {
+        return new Reply(status, code, out -> {
             JsonGenerator json = out.json();
             json.writeStringField("type", "about:blank");
             json.writeStringField("title", HttpResponseStatus.valueOf(status).reasonPhrase());
@@ -50,6 +50,7 @@ final class Problems {
     private static int status(ErrorCode code) {
         return switch (code) {
             case INVALID_REQUEST, UNKNOWN_TYPE, CROSS_SHARD -> 400;
+            case UNAUTHORIZED -> 401;
             case FORBIDDEN -> 403;
             case NOT_FOUND -> 404;
             case AMBIGUOUS_ID, CONDITION_FAILED, KEY_REUSED -> 409;

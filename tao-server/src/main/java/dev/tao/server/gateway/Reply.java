@@ -6,23 +6,25 @@ import dev.tao.client.Ticket;
 import dev.tao.schema.write.Inverse;
 import java.io.IOException;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one operation is answered with, alone or in a batch.
  *
+ * @param code null unless it is a problem
  * @param staleMs 0 unless it is a read that may be over a second old
  * @param ticket empty unless it is a write
  * @param members writes what goes between the braces of the body
  */
-record Reply(int status, long stamp, long staleMs, Ticket ticket, JsonOut.Content members) {
+record Reply(int status, @Nullable String code, long stamp, long staleMs, Ticket ticket, JsonOut.Content members) {
     static final long NO_STAMP = Result.NO_STAMP;
 
-    Reply(int status, JsonOut.Content members) {
-        this(status, NO_STAMP, 0, Ticket.NONE, members);
+    Reply(int status, @Nullable String code, JsonOut.Content members) {
+        this(status, code, NO_STAMP, 0, Ticket.NONE, members);
     }
 
     static Reply of(Map<String, ?> document) {
-        return new Reply(200, out -> {
+        return new Reply(200, null, out -> {
             for (Map.Entry<String, ?> member : document.entrySet()) {
                 out.json().writeObjectField(member.getKey(), member.getValue());
             }
@@ -30,7 +32,7 @@ record Reply(int status, long stamp, long staleMs, Ticket ticket, JsonOut.Conten
     }
 
     static Reply of(Result<?> result, JsonOut.Content members) {
-        return new Reply(result.created() ? 201 : 200, result.stamp(), result.staleMs(), result.ticket(), out -> {
+        return new Reply(result.created() ? 201 : 200, null, result.stamp(), result.staleMs(), result.ticket(), out -> {
             members.writeTo(out);
             if (result.inverse() != Inverse.NONE) {
                 out.json().writeStringField("inverse", result.inverse() == Inverse.DONE ? "done" : "pending");
@@ -39,19 +41,19 @@ record Reply(int status, long stamp, long staleMs, Ticket ticket, JsonOut.Conten
     }
 
     Reply withStatus(int other) {
-        return new Reply(other, stamp, staleMs, ticket, members);
+        return new Reply(other, code, stamp, staleMs, ticket, members);
     }
 
     Reply asOf(Result<?> read) {
-        return new Reply(status, read.stamp(), read.staleMs(), ticket, members);
+        return new Reply(status, code, read.stamp(), read.staleMs(), ticket, members);
     }
 
     Reply with(Ticket writes) {
-        return new Reply(status, stamp, staleMs, writes, members);
+        return new Reply(status, code, stamp, staleMs, writes, members);
     }
 
     boolean isProblem() {
-        return status >= 400;
+        return code != null;
     }
 
     /** As an element of the results of a batch or a transaction. */

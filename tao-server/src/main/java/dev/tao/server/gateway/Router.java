@@ -1,8 +1,10 @@
 package dev.tao.server.gateway;
 
 import dev.tao.client.Tao;
+import dev.tao.node.access.Keyring;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
+import dev.tao.server.status.StatusJson;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.vertx.core.http.HttpMethod;
@@ -11,10 +13,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** Takes a request through the guard, its body and its route. Shared by all event loops. */
 final class Router {
@@ -22,28 +22,61 @@ final class Router {
         void handle(Exchange exchange, Args args, byte[] body);
     }
 
-    private record Endpoint(Route route, Handler handler) {}
+    private record Endpoint(String name, Route route, Handler handler) {}
 
     private final List<Endpoint> endpoints = new ArrayList<>();
-    private final @Nullable Tao tao;
+    private final Backend backend;
+    private final Keyring keyring;
 
-    Router(@Nullable Tao tao, BooleanSupplier ready) {
-        this.tao = tao;
-        Operations.BY_ROUTE.forEach((route, candidates) -> endpoints.add(
-                new Endpoint(route, (exchange, args, body) -> runOperation(candidates, exchange, args, body))));
-        endpoints.add(new Endpoint(Route.of("POST /v1/batch"), this::runBatch));
-        endpoints.add(new Endpoint(Route.of(Operations.TRANSACTIONS), this::runTransaction));
-        addDocument("GET /v1/schema", () -> Reply.of(tao().schema().describe()));
-        addDocument("GET /healthz", () -> Reply.of(Map.of("status", "alive")));
+    Router(Backend backend, Keyring keyring) {
+        this.backend = backend;
+        this.keyring = keyring;
+        Operations.BY_ROUTE.forEach((route, candidates) -> endpoints.add(new Endpoint(
+                candidates.get(candidates.size() - 1).name(),
+                route,
+                (exchange, args, body) -> runOperation(candidates, exchange, args, body))));
+        endpoints.add(new Endpoint("batch", Route.of("POST /v1/batch"), this::runBatch));
+        endpoints.add(new Endpoint("transaction", Route.of(Operations.TRANSACTIONS), this::runTransaction));
         addDocument(
+                "schema",
+                "GET /v1/schema",
+                (exchange, args) -> exchange.send(Reply.of(tao().schema().describe())));
+        addDocument("probe", "GET /healthz", (exchange, args) -> exchange.send(Reply.of(Map.of("status", "alive"))));
+        addDocument(
+                "probe",
                 "GET /readyz",
-                () -> ready.getAsBoolean()
-                        ? Reply.of(Map.of("status", "ready"))
-                        : Problems.of(ErrorCode.UNAVAILABLE, "this node is starting or stopping"));
+                (exchange, args) -> exchange.send(
+                        backend.ready().getAsBoolean()
+                                ? Reply.of(Map.of("status", "ready"))
+                                : Problems.of(ErrorCode.UNAVAILABLE, "this node is starting or stopping")));
+        addDocument(
+                "status",
+                "GET /v1/status",
+                (exchange, args) -> answerLater(
+                        exchange,
+                        "application/json",
+                        backend.overview().get().thenApplyAsync(overview -> StatusJson.of(overview) + "\n")));
+        addDocument(
+                "metrics",
+                "GET /metrics",
+                (exchange, args) -> answerLater(
+                        exchange,
+                        "text/plain; version=0.0.4; charset=utf-8",
+                        backend.metrics().get()));
+        addDocument("openapi", "GET /openapi.json", (exchange, args) -> exchange.send(Assets.openApi()));
+        addDocument("console", "GET /", (exchange, args) -> exchange.send(Assets.consolePage()));
+        addDocument(
+                "console",
+                "GET /console/{file}",
+                (exchange, args) -> exchange.send(Assets.consoleFile(args.text("file"))));
+    }
+
+    List<Route> routes() {
+        return endpoints.stream().map(Endpoint::route).toList();
     }
 
     void accept(HttpServerRequest request) {
-        var exchange = new Exchange(request);
+        var exchange = new Exchange(request, backend.requests());
         if (exchange.peer().isBehind()) {
             exchange.holdUntilClientReads(() -> begin(exchange));
         } else {
@@ -53,14 +86,14 @@ final class Router {
 
     private void begin(Exchange exchange) {
         try {
-            BrowserGuard.check(exchange.request());
+            Admission.check(exchange.request(), keyring);
             BodyReader.read(exchange, body -> dispatch(exchange, body));
         } catch (RuntimeException refused) {
             exchange.sendAndClose(Problems.of(refused));
         }
     }
 
-    static void refuseMalformed(HttpServerRequest request) {
+    void refuseMalformed(HttpServerRequest request) {
         Throwable cause = request.decoderResult().cause();
         Reply problem;
         if (cause instanceof TooLongHttpLineException) {
@@ -78,7 +111,7 @@ final class Router {
             // The decoder's own message may quote a header, and with it a secret.
             problem = Problems.of(ErrorCode.INVALID_REQUEST, "the request line or a header is not valid HTTP/1.1");
         }
-        new Exchange(request).sendAndClose(problem);
+        new Exchange(request, backend.requests()).sendAndClose(problem);
     }
 
     private void dispatch(Exchange exchange, byte[] body) {
@@ -89,6 +122,7 @@ final class Router {
             HttpMethod method = request.method().equals(HttpMethod.HEAD) ? HttpMethod.GET : request.method();
             for (Endpoint endpoint : endpoints) {
                 if (endpoint.route().method().equals(method) && endpoint.route().matches(target.segments())) {
+                    exchange.name(endpoint.name());
                     endpoint.handler().handle(exchange, Args.ofUrl(endpoint.route(), target), body);
                     return;
                 }
@@ -102,6 +136,7 @@ final class Router {
     private void runOperation(List<Operation> candidates, Exchange exchange, Args args, byte[] body) {
         Tao graph = tao();
         Operation operation = Operation.choose(candidates, args);
+        exchange.name(operation.name());
         args.complete(operation.name(), operation.parameters(), operation.bodyKeys(), JsonBody.parse(body));
         answer(exchange, operation.plan(graph, args).run(graph, args, exchange.caller()));
     }
@@ -126,11 +161,15 @@ final class Router {
         new BatchRun(graph, exchange, args, body).advance();
     }
 
-    private void addDocument(String route, Supplier<Reply> document) {
-        endpoints.add(new Endpoint(Route.of(route), (exchange, args, body) -> {
+    private void addDocument(String name, String route, BiConsumer<Exchange, Args> answer) {
+        endpoints.add(new Endpoint(name, Route.of(route), (exchange, args, body) -> {
             args.complete(route, List.of(), List.of(), JsonBody.parse(body));
-            exchange.send(document.get());
+            answer.accept(exchange, args);
         }));
+    }
+
+    private static void answerLater(Exchange exchange, String contentType, CompletableFuture<String> text) {
+        exchange.resumeAfter(text, () -> exchange.send(new Assets.Asset(contentType, text.join())));
     }
 
     private void refuseRoute(Exchange exchange, Target target) {
@@ -150,7 +189,7 @@ final class Router {
                     Problems.of(
                             ErrorCode.NOT_FOUND,
                             "there is no route " + path
-                                    + "; a follower serves the graph under /v1: objects, assocs, batch, transactions, intersect, feed, jobs, changes and schema"));
+                                    + "; a follower serves the graph under /v1: objects, assocs, batch, transactions, intersect, feed, jobs, changes, schema and status"));
         } else {
             request.response().putHeader("Allow", allowed);
             exchange.send(Problems.of(
@@ -162,9 +201,10 @@ final class Router {
     }
 
     private Tao tao() {
+        Tao tao = backend.tao();
         if (tao == null) {
             throw TaoException.unavailable(
-                    "this node is a leader, which serves only /healthz and /readyz; send the request to a follower");
+                    "this node is a leader, which does not serve the graph; send the request to a follower");
         }
         return tao;
     }

@@ -31,7 +31,7 @@ final class TransactionPlan {
                 Op.transaction(
                         steps.stream().map(step -> (WriteOp<?>) step.op()).toList()),
                 Limits.TRANSACTION_BYTES,
-                (schema, result) -> new Reply(200, result.stamp(), 0, result.ticket(), out -> {
+                (schema, result) -> new Reply(200, null, result.stamp(), 0, result.ticket(), out -> {
                     out.json().writeArrayFieldStart("results");
                     for (Plan<?> step : steps) {
                         replyTo(step, schema, result.value()).writeAsResult(out);

@@ -3,6 +3,7 @@ package dev.tao.server.importer;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.client.Admin;
+import dev.tao.client.Endpoint;
 import dev.tao.client.Op;
 import dev.tao.client.ReadOp;
 import dev.tao.client.Tao;
@@ -43,7 +44,7 @@ final class Canary implements AutoCloseable {
     private static final int REST_ROUNDS = 3;
     private static final int CYCLE_ROUNDS = 40;
 
-    private final String server;
+    private final Endpoint server;
     private final Consumer<String> report;
     private final Thread thread = new Thread(this::run, "import-canary");
     private final Map<Admin, Long> readsServed = new HashMap<>();
@@ -53,7 +54,7 @@ final class Canary implements AutoCloseable {
     private volatile double rowsPerSecond = Double.POSITIVE_INFINITY;
     private volatile boolean closed;
 
-    Canary(String server, Consumer<String> report) {
+    Canary(Endpoint server, Consumer<String> report) {
         this.server = server;
         this.report = report;
         thread.setDaemon(true);
@@ -98,20 +99,20 @@ final class Canary implements AutoCloseable {
 
     private void connectToFollowers() {
         List<ClusterStatus.Member> nodes;
-        try (Admin admin = Admin.connect(server)) {
+        try (Admin admin = server.admin()) {
             nodes = admin.status().nodes();
         }
         for (ClusterStatus.Member node : nodes) {
             if (node.role().equals("follower")) {
                 try {
-                    readsServed.put(Admin.connect(node.address()), -1L);
+                    readsServed.put(server.at(node.address()).admin(), -1L);
                 } catch (TaoException ignored) {
                     // It may be on another network. Its tier's other followers see the same traffic.
                 }
             }
         }
         if (readsServed.isEmpty()) {
-            readsServed.put(Admin.connect(server), -1L);
+            readsServed.put(server.admin(), -1L);
         }
         var unused = othersRead();
     }
@@ -144,7 +145,7 @@ final class Canary implements AutoCloseable {
         if (probes == 0 && !closed) {
             report.accept("the cluster is serving reads, so the import keeps to a pace that spares them");
         }
-        try (Tao tao = Tao.connect(List.of(server), PROBE_DEADLINE)) {
+        try (Tao tao = server.client(PROBE_DEADLINE)) {
             for (int round = 0, quiet = 0; !closed && quiet < QUIET_ROUNDS_MAX; round++) {
                 boolean resting = round < FIRST_REST_ROUNDS || round % CYCLE_ROUNDS < REST_ROUNDS;
                 probeRound(tao, resting, round % CYCLE_ROUNDS > 0);

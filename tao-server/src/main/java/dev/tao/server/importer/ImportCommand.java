@@ -1,13 +1,12 @@
 package dev.tao.server.importer;
 
 import dev.tao.client.Tao;
+import dev.tao.loadtest.flags.ServerOption;
 import dev.tao.loadtest.run.Terminal;
 import dev.tao.schema.Schema;
 import dev.tao.schema.Type;
 import dev.tao.server.bulk.StoredRows;
-import dev.tao.server.cli.ServerOption;
 import java.io.IOException;
-import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -67,10 +66,10 @@ public final class ImportCommand {
         public Integer call() throws IOException, InterruptedException {
             options.check(spec.commandLine());
             try (Source source = source();
-                    var stored = new StoredRows(server.address())) {
+                    var stored = new StoredRows(server.endpoint())) {
                 Type type = typeIn(stored.schema());
                 var importer = new Importer(
-                        server.address(),
+                        server.endpoint(),
                         source,
                         reading,
                         options,
@@ -79,7 +78,7 @@ public final class ImportCommand {
                 if (options.verify) {
                     return importer.verify(stored, type, Terminal.isOnStderr()) ? 0 : 1;
                 }
-                try (Tao tao = Tao.connect(List.of(server.address()), WriteWindow.PATIENCE)) {
+                try (Tao tao = server.endpoint().client(WriteWindow.PATIENCE)) {
                     return importer.write(tao, stored, type, Terminal.isOnStderr()) ? 0 : 1;
                 }
             }

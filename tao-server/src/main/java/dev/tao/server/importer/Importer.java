@@ -1,6 +1,7 @@
 package dev.tao.server.importer;
 
 import dev.tao.client.Admin;
+import dev.tao.client.Endpoint;
 import dev.tao.client.Tao;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
@@ -15,7 +16,7 @@ final class Importer {
     private static final Duration INVERSES_WAIT = Duration.ofSeconds(60);
     private static final long INVERSES_POLL_MS = 100;
 
-    private final String server;
+    private final Endpoint server;
     private final Source source;
     private final ReadOptions reading;
     private final WriteOptions options;
@@ -23,7 +24,12 @@ final class Importer {
     private final PrintWriter err;
 
     Importer(
-            String server, Source source, ReadOptions reading, WriteOptions options, PrintWriter out, PrintWriter err) {
+            Endpoint server,
+            Source source,
+            ReadOptions reading,
+            WriteOptions options,
+            PrintWriter out,
+            PrintWriter err) {
         this.server = server;
         this.source = source;
         this.reading = reading;
@@ -35,7 +41,7 @@ final class Importer {
     /** Returns whether every row was good. Throws if the source is refused, or if it or the cluster fails part-way. */
     boolean write(Tao tao, StoredRows stored, Type type, boolean withBar) throws InterruptedException {
         long begunAt;
-        try (Admin admin = Admin.connect(server)) {
+        try (Admin admin = server.admin()) {
             begunAt = admin.highestStamp();
         }
         EntryReader entries = open(stored, type);
@@ -129,7 +135,7 @@ final class Importer {
 
     private boolean awaitInverses() throws InterruptedException {
         long deadline = System.nanoTime() + INVERSES_WAIT.toNanos();
-        try (Admin admin = Admin.connect(server)) {
+        try (Admin admin = server.admin()) {
             while (System.nanoTime() - deadline < 0) {
                 if (admin.status().databases().stream()
                         .allMatch(

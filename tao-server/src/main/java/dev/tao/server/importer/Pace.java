@@ -1,5 +1,6 @@
 package dev.tao.server.importer;
 
+import dev.tao.client.Endpoint;
 import java.util.function.Consumer;
 
 /** How fast an import may go: no faster than {@code --rate}, nor than live reads can bear. */
@@ -15,7 +16,7 @@ final class Pace implements AutoCloseable {
     private final Throttle asked = new Throttle();
     private final Throttle borne = new Throttle();
 
-    Pace(WriteOptions options, String server, Consumer<String> report) {
+    Pace(WriteOptions options, Endpoint server, Consumer<String> report) {
         this.rate = options.rate;
         this.canary = new Canary(server, report);
         if (!options.fullSpeed) {

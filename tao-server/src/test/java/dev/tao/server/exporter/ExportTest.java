@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tao.client.Endpoint;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.schema.Fields;
@@ -161,7 +162,7 @@ class ExportTest {
     @Test
     void aShardIsAtItsLastPagesStampThoughWritesLandBetweenPages() {
         Type type = tao.schema().assocType("many");
-        try (var stored = new StoredRows(cluster.address())) {
+        try (var stored = new StoredRows(new Endpoint(cluster.address()))) {
             var pages = new AtomicInteger();
             List<Half> expected = new ArrayList<>();
             Function<Key, Sifted> pageThenWrite = after -> {
@@ -194,7 +195,7 @@ class ExportTest {
     @ValueSource(ints = {1, Integer.MAX_VALUE})
     void aShardStartsAgainWhenItsLogDoesNotContinueAndInTheEndGivesUp(int trims) {
         Type type = tao.schema().assocType("many");
-        try (var stored = new StoredRows(cluster.address())) {
+        try (var stored = new StoredRows(new Endpoint(cluster.address()))) {
             var starts = new AtomicInteger();
             Function<Key, Sifted> pageThenTrim = after -> {
                 Sifted page = stored.page(0, type, after);

@@ -5,6 +5,7 @@ import static dev.tao.server.failover.Setting.SHARDS;
 import static dev.tao.server.failover.Setting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tao.client.access.Access;
 import dev.tao.client.async.Callback;
 import dev.tao.client.async.Futures;
 import dev.tao.client.net.RemoteTransport;
@@ -28,7 +29,7 @@ final class CachedReader implements AutoCloseable {
     private final AtomicLong staleMsWorst = new AtomicLong();
 
     CachedReader(String address) {
-        follower = RemoteTransport.connectToAnyRole(address);
+        follower = RemoteTransport.connectToAnyRole(address, Access.NONE);
         warm = eventually().ignoreException(TaoException.class).until(this::readAll, answers -> true);
         repeater = new Repeater(
                 Duration.ofMillis(100),

@@ -15,6 +15,7 @@ import dev.tao.client.Result;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.client.Ticket;
+import dev.tao.client.access.Access;
 import dev.tao.client.async.Callback;
 import dev.tao.client.net.Address;
 import dev.tao.client.net.RemoteTransport;
@@ -160,7 +161,7 @@ class ReplicaRegionTest {
         assertThat(value(miss.value())).isEqualTo(9);
         assertThat(miss.staleMs()).isGreaterThan(3000);
         // A client would try the other region's followers too, which no proxy stands before.
-        try (RemoteTransport node = RemoteTransport.connectToAnyRole(westFollower.address())) {
+        try (RemoteTransport node = RemoteTransport.connectToAnyRole(westFollower.address(), Access.NONE)) {
             var reply = new CompletableFuture<WriteResult>();
             node.send(
                     new Call.Apply(null, new Write.Delete(Key.of(1, 1), Condition.NONE)),

@@ -11,6 +11,7 @@ import dev.tao.schema.Fields;
 import dev.tao.schema.SchemaFile;
 import dev.tao.server.Server;
 import dev.tao.server.ServerSettings;
+import dev.tao.server.access.AccessSettings;
 import dev.tao.server.testing.Cli;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
@@ -72,7 +73,8 @@ final class Setting {
                         region,
                         16 << 20,
                         Call.Query.UNLIMITED,
-                        true));
+                        true,
+                        AccessSettings.NONE));
         eventually().until(server::isReady);
         return server;
     }

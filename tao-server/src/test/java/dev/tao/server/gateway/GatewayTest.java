@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import dev.tao.client.net.VertxLoop;
 import dev.tao.node.net.PeerMemory;
 import dev.tao.schema.TaoException;
+import dev.tao.server.testing.BareGateway;
 import io.vertx.core.Vertx;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -235,8 +236,7 @@ class GatewayTest {
     @Test
     void allLoopsServeOneFreePortOfTheirOwn() throws IOException {
         Set<Thread> loops = ConcurrentHashMap.newKeySet();
-        try (Gateway second =
-                Gateway.start(VERTX, 2, "127.0.0.1", 0, null, () -> loops.add(Thread.currentThread()), memory)) {
+        try (Gateway second = BareGateway.start(VERTX, 2, 0, null, () -> loops.add(Thread.currentThread()), memory)) {
             assertThat(second.port()).isNotEqualTo(gateway.port());
             for (int i = 0; i < 4; i++) {
                 new Http("http://127.0.0.1:" + second.port()).raw("GET /readyz HTTP/1.0");
@@ -247,10 +247,9 @@ class GatewayTest {
 
     @Test
     void faultIsAProblemAndTheGatewayGoesOn() {
-        try (Gateway faulty = Gateway.start(
+        try (Gateway faulty = BareGateway.start(
                 VERTX,
                 1,
-                "127.0.0.1",
                 0,
                 null,
                 () -> {
@@ -277,7 +276,7 @@ class GatewayTest {
     }
 
     private Gateway start(int port) {
-        return Gateway.start(VERTX, 2, "127.0.0.1", port, null, ready::get, memory);
+        return BareGateway.start(VERTX, 2, port, null, ready::get, memory);
     }
 
     private Http.Response sendSpaces(int count, boolean chunked) {

@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.tao.client.Op;
 import dev.tao.client.Session;
 import dev.tao.client.Tao;
+import dev.tao.client.access.Access;
 import dev.tao.client.async.Callback;
 import dev.tao.client.net.RemoteTransport;
 import dev.tao.client.net.VertxLoop;
@@ -20,6 +21,7 @@ import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Limits;
 import dev.tao.schema.TaoException;
+import dev.tao.server.testing.BareGateway;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
 import io.vertx.core.Vertx;
@@ -394,11 +396,11 @@ class GraphRoutesTest {
 
     @Test
     void lostRepliesAreNeverTakenForAbsenceOrSuccess() {
-        RemoteTransport link = RemoteTransport.connect(List.of(cluster.address()));
+        RemoteTransport link = RemoteTransport.connect(List.of(cluster.address()), Access.NONE);
         Vertx vertx = VertxLoop.newVertx(1);
         try (Tao tao = new Session(
                         link.cluster(), losingReplies(link), link.loop(), new Random(1), Duration.ofMillis(100));
-                Gateway gateway = Gateway.start(vertx, 1, "127.0.0.1", 0, tao, () -> true, PeerMemory.besideCache(0))) {
+                Gateway gateway = BareGateway.start(vertx, 1, 0, tao, () -> true, PeerMemory.besideCache(0))) {
             var cutOff = new Http("http://127.0.0.1:" + gateway.port());
             cutOff.get("/v1/objects/user/60").expectProblem(503, "unavailable", "lost");
             cutOff.send("PUT", "/v1/objects/user/60", "", "Idempotency-Key", "lost")

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.tao.client.Admin;
 import dev.tao.client.Assoc;
+import dev.tao.client.Endpoint;
 import dev.tao.client.Tao;
 import dev.tao.client.wire.NodeStats;
 import dev.tao.schema.ErrorCode;
@@ -115,14 +116,14 @@ class ImportCommandTest {
         gone.close();
         var out = new StringWriter();
         var importer = new Importer(
-                cluster.address(),
+                new Endpoint(cluster.address()),
                 new Input(stream(List.of("51 52\n")), 0),
                 new ReadOptions(),
                 new WriteOptions(),
                 new PrintWriter(out),
                 new PrintWriter(new StringWriter()));
 
-        try (var stored = new StoredRows(cluster.address())) {
+        try (var stored = new StoredRows(new Endpoint(cluster.address()))) {
             assertThatThrownBy(() -> importer.write(gone, stored, tao.schema().assocType("follows"), false))
                     .hasMessageContaining("safe to run the import again");
         }
@@ -193,7 +194,7 @@ class ImportCommandTest {
                         : method.invoke(tao, args));
         var tally = new Tally("line", message -> {});
         var options = CommandLine.populateCommand(new WriteOptions(), "--full-speed");
-        try (var pace = new Pace(options, cluster.address(), message -> {})) {
+        try (var pace = new Pace(options, new Endpoint(cluster.address()), message -> {})) {
             var window = new WriteWindow(shedding, tao.schema().assocType("tagged"), true, 0, pace, tally);
             int first = window.rowsAllowed();
             int rows = 0;
@@ -228,7 +229,7 @@ class ImportCommandTest {
     @Test
     void setsALimitOnlyWhileOthersRead() throws InterruptedException {
         List<String> said = new CopyOnWriteArrayList<>();
-        try (var canary = new Canary(cluster.address(), said::add)) {
+        try (var canary = new Canary(new Endpoint(cluster.address()), said::add)) {
             canary.start();
             assertThat(canary.awaitRowsPerSecond()).isInfinite();
 

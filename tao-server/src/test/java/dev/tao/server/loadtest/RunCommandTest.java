@@ -6,8 +6,10 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tao.client.Assoc;
+import dev.tao.client.Endpoint;
 import dev.tao.client.Range;
 import dev.tao.client.Tao;
+import dev.tao.client.access.Access;
 import dev.tao.loadtest.run.BinaryDriver;
 import dev.tao.loadtest.run.Driver;
 import dev.tao.loadtest.run.HttpDriver;
@@ -95,7 +97,9 @@ class RunCommandTest {
         long id = http ? 1 : 2;
         Tao tao = cluster.tao();
         Blob data = Blob.wrap(new byte[] {1, -2, 3});
-        try (Driver driver = http ? new HttpDriver(cluster.httpUrl(), 1, 2) : new BinaryDriver(cluster.address(), 1)) {
+        try (Driver driver = http
+                ? new HttpDriver(cluster.httpUrl(), Access.NONE, 1, 2)
+                : new BinaryDriver(new Endpoint(cluster.address()), 1)) {
             Function<Request, String> send = request -> {
                 var done = new CompletableFuture<String>();
                 driver.send(0, request, done::complete);

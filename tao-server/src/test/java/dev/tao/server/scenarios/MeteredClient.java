@@ -5,15 +5,16 @@ import dev.tao.client.Result;
 import dev.tao.client.Session;
 import dev.tao.client.Tao;
 import dev.tao.client.Ticket;
+import dev.tao.client.access.Access;
 import dev.tao.client.async.Callback;
 import dev.tao.client.net.RemoteTransport;
-import dev.tao.client.net.VertxLoop;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.Transport;
 import dev.tao.node.net.PeerMemory;
 import dev.tao.schema.Schema;
 import dev.tao.server.gateway.Gateway;
 import dev.tao.server.gateway.Http;
+import dev.tao.server.testing.BareGateway;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
@@ -40,10 +41,9 @@ final class MeteredClient implements AutoCloseable {
     private final AtomicInteger rounds = new AtomicInteger();
 
     MeteredClient(String follower, Duration deadline) {
-        remote = RemoteTransport.connect(List.of(follower));
+        remote = RemoteTransport.connect(List.of(follower), Access.NONE);
         tao = new OnTheLoop(new Session(remote.cluster(), new Meter(), remote.loop(), new Random(), deadline));
-        gateway = Gateway.start(
-                ((VertxLoop) remote.loop()).vertx(), 1, "127.0.0.1", 0, tao, () -> true, PeerMemory.besideCache(0));
+        gateway = BareGateway.start(remote.loop().vertx(), 1, 0, tao, () -> true, PeerMemory.besideCache(0));
     }
 
     Tao tao() {

@@ -81,7 +81,7 @@ class PressureTest {
     @Test
     void subscriberThatStopsReadingIsCutOffAndFindsWhatItMissedInTheLog() throws IOException {
         try (TestCluster cluster = Stage.cluster(Engine.SQLITE);
-                var stalled = RawPeer.greeted(cluster.leader().address())) {
+                var stalled = RawPeer.greeted(cluster.leader().address(), cluster.secret())) {
             Position position =
                     stalled.call(new Call.Follow(1, Long.MAX_VALUE)).log().head();
 
@@ -95,7 +95,7 @@ class PressureTest {
                         .contains(written.version());
             }
 
-            try (var woken = RawPeer.greeted(cluster.leader().address())) {
+            try (var woken = RawPeer.greeted(cluster.leader().address(), cluster.secret())) {
                 for (int missed = writes; missed > 0; ) {
                     LogPage page =
                             woken.call(new Call.Follow(1, position.stamp())).log();

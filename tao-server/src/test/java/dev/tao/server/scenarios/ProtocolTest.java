@@ -50,7 +50,8 @@ class ProtocolTest {
     @Test
     void anotherVersionIsToldWhichOneTheNodeSpeaks() throws IOException {
         try (var peer = new RawPeer(cluster.address())) {
-            peer.send(1, new Call.Hello(99));
+            peer.send(
+                    out -> out.i32(10).u8(1).i32(1).raw("TAO!".getBytes(UTF_8)).varint(99));
 
             assertThat(peer.farewell()).contains("version " + Call.Hello.VERSION, "not 99");
         }
@@ -109,7 +110,7 @@ class ProtocolTest {
         Key user = Key.of(7, cluster.tao().schema().objectType("user").number());
         var garbled = new Write.Put(user, OptionalLong.empty(), Blob.wrap(new byte[] {-1}), Condition.NONE);
         var notAnEdge = new Write.Deliver(List.of(new Half(user, Row.tombstone(Long.MAX_VALUE - 1, 0))), 1);
-        try (var peer = RawPeer.greeted(cluster.address())) {
+        try (var peer = RawPeer.greeted(cluster.address(), cluster.secret())) {
             Stage.assertFails(ErrorCode.UNKNOWN_TYPE, () -> peer.call(new Call.Query(0, new Read.Get(Key.of(7, 999)))));
             Stage.assertFails(
                     ErrorCode.UNKNOWN_TYPE, () -> peer.call(new Call.Query(0, new Read.Range(user, Window.newest(1)))));

@@ -28,8 +28,12 @@ final class RawPeer implements AutoCloseable {
     }
 
     static RawPeer greeted(String address) throws IOException {
+        return greeted(address, "");
+    }
+
+    static RawPeer greeted(String address, String token) throws IOException {
         var peer = new RawPeer(address);
-        peer.call(new Call.Hello(Call.Hello.VERSION));
+        peer.call(new Call.Hello(token));
         return peer;
     }
 

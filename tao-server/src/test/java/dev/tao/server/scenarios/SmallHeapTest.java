@@ -59,7 +59,7 @@ class SmallHeapTest {
     private static final long ADA = 1;
     private static final long PICTURED = 2;
     private static final Fields PHOTO = Fields.of("photo", new byte[1_000_000]);
-    private static final byte[] HELLO = frames(1, id -> new Call.Hello(Call.Hello.VERSION));
+    private static final byte[] HELLO = frames(1, id -> new Call.Hello(""));
     private static final AtomicInteger VISITS = new AtomicInteger();
 
     private static NodeProcess node;

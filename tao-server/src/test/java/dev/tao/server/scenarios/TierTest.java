@@ -3,6 +3,7 @@ package dev.tao.server.scenarios;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Tao;
+import dev.tao.client.access.Access;
 import dev.tao.client.async.Callback;
 import dev.tao.client.net.RemoteTransport;
 import dev.tao.client.route.Rendezvous;
@@ -41,8 +42,8 @@ class TierTest {
                         Node.Role.FOLLOWER,
                         JdbcDatabases.open(cluster.databases().urls()));
                 Tao tao = Tao.connect(List.of(one.address()), Stage.PATIENCE);
-                RemoteTransport toOne = RemoteTransport.connectToAnyRole(one.address());
-                RemoteTransport toOther = RemoteTransport.connectToAnyRole(other.address())) {
+                RemoteTransport toOne = RemoteTransport.connectToAnyRole(one.address(), Access.NONE);
+                RemoteTransport toOther = RemoteTransport.connectToAnyRole(other.address(), Access.NONE)) {
             long shareOfOther = IntStream.of(Rendezvous.assign(List.of(one.address(), other.address()), SHARDS))
                     .sum();
             List<LongConsumer> readers =

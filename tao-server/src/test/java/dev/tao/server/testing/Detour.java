@@ -30,6 +30,7 @@ public final class Detour {
                         }))
                 .toList();
         return new Databases(
+                real.secret(),
                 real.cluster(),
                 stores,
                 stores.stream().map(store -> store.survey().join()).toList(),

@@ -3,11 +3,16 @@ package dev.tao.server.testing;
 import static org.awaitility.Awaitility.await;
 
 import dev.tao.client.Tao;
+import dev.tao.client.access.Access;
+import dev.tao.client.net.Address;
 import dev.tao.client.wire.Call;
+import dev.tao.node.access.Keyring;
 import dev.tao.schema.Cluster;
 import dev.tao.schema.SchemaFile;
 import dev.tao.server.Server;
 import dev.tao.server.ServerSettings;
+import dev.tao.server.access.AccessSettings;
+import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import dev.tao.sql.testing.Engine;
@@ -21,17 +26,34 @@ import java.util.Set;
 
 /** A leader and a follower on two real databases and real sockets, in this process. */
 public final class TestCluster implements AutoCloseable {
+    public static final String SMALL_SCHEMA = """
+        objects:
+          user: {fields: {name: string, karma: int}}
+        associations:
+          follows: {from: user, to: user, inverse: followed_by}
+          likes: {from: user, to: user}
+        """;
+
+    public static final String TOKEN = "of-the-application";
+    public static final String ADMIN_TOKEN = "of-the-admin";
+
     private static final long CACHE_BYTES = 64 << 20;
 
     private final TestDatabases databases;
     private final long cacheBytes;
+    private final AccessSettings guard;
+    private final Access access;
     private final List<Server> servers = new ArrayList<>();
     private final List<Tao> clients = new ArrayList<>();
     private final Server follower;
     private final Tao tao;
     private Server leader;
+    private String secret;
 
-    private TestCluster(Engine engine, String schemaYaml, int shards, long cacheBytes) {
+    private TestCluster(
+            Engine engine, String schemaYaml, int shards, long cacheBytes, AccessSettings guard, Access access) {
+        this.guard = guard;
+        this.access = access;
         this.databases = TestDatabases.create(engine, Math.min(2, shards));
         this.cacheBytes = cacheBytes;
         JdbcDatabases.init(databases.urls(), SchemaFile.parse(schemaYaml), OptionalInt.of(shards));
@@ -45,7 +67,21 @@ public final class TestCluster implements AutoCloseable {
     }
 
     public static TestCluster start(Engine engine, String schemaYaml, int shards, long cacheBytes) {
-        return new TestCluster(engine, schemaYaml, shards, cacheBytes);
+        return new TestCluster(engine, schemaYaml, shards, cacheBytes, AccessSettings.NONE, Access.NONE);
+    }
+
+    /** On SQLite, with tokens or TLS. Its own clients come in with {@code access}. */
+    public static TestCluster guarded(String schemaYaml, AccessSettings guard, Access access) {
+        return new TestCluster(Engine.SQLITE, schemaYaml, 8, CACHE_BYTES, guard, access);
+    }
+
+    /** With the tokens {@link #TOKEN} and {@link #ADMIN_TOKEN}. */
+    public static TestCluster withTokens(String schemaYaml) {
+        return guarded(
+                schemaYaml,
+                new AccessSettings(
+                        new Keyring.Valid(List.of(TOKEN), List.of(ADMIN_TOKEN)), null, null, null, null, null),
+                Access.NONE.withToken(TOKEN));
     }
 
     public Tao tao() {
@@ -58,6 +94,11 @@ public final class TestCluster implements AutoCloseable {
 
     public String httpUrl() {
         return follower.httpUrl();
+    }
+
+    /** What the nodes prove themselves with. */
+    public String secret() {
+        return secret;
     }
 
     public Server leader() {
@@ -81,7 +122,7 @@ public final class TestCluster implements AutoCloseable {
 
     /** A client that is closed with the cluster. Its deadline allows for a busy machine. */
     public Tao connect(Server server) {
-        Tao client = Tao.connect(List.of(server.address()), Duration.ofSeconds(60));
+        Tao client = Tao.connect(List.of(server.address()), Duration.ofSeconds(60), access);
         clients.add(client);
         return client;
     }
@@ -95,17 +136,22 @@ public final class TestCluster implements AutoCloseable {
     }
 
     private Server start(Node.Role role) {
+        Databases open = JdbcDatabases.open(databases.urls());
+        secret = open.secret();
         var server = new Server(
-                JdbcDatabases.open(databases.urls()),
+                open,
                 new ServerSettings(
                         Set.of(role),
                         "127.0.0.1",
                         0,
                         0,
+                        new Address("127.0.0.1", 0),
                         "tier-" + servers.size(),
+                        "",
                         cacheBytes,
                         Call.Query.UNLIMITED,
-                        false));
+                        false,
+                        guard));
         servers.add(server);
         await().pollInterval(Duration.ofMillis(10))
                 .atMost(Duration.ofSeconds(60))

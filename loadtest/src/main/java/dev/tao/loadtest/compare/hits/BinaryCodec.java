@@ -27,7 +27,7 @@ public final class BinaryCodec implements Codec {
     @Override
     public void greet(SocketChannel channel) throws IOException {
         var hello = new ByteWriter();
-        Frames.writeCall(1, new Call.Hello(Call.Hello.VERSION), hello);
+        Frames.writeCall(1, new Call.Hello(""), hello);
         channel.write(ByteBuffer.wrap(hello.toArray()));
         var in = new DataInputStream(Channels.newInputStream(channel));
         checkIsReply(new ByteReader(in.readNBytes(in.readInt())));

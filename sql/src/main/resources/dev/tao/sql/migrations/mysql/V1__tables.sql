@@ -13,6 +13,7 @@ CREATE TABLE IF NOT EXISTS tao_catalog (
   founders INT NOT NULL,
   cluster_id BIGINT NOT NULL,
   shard_count INT NOT NULL,
+  secret VARBINARY(255) NOT NULL,
   version INT NOT NULL,
   declared LONGBLOB NOT NULL
 ) ENGINE=InnoDB ROW_FORMAT=DYNAMIC;

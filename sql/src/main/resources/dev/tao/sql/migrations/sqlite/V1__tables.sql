@@ -13,6 +13,7 @@ CREATE TABLE IF NOT EXISTS tao_catalog (
   founders INTEGER NOT NULL,
   cluster_id INTEGER NOT NULL,
   shard_count INTEGER NOT NULL,
+  secret BLOB NOT NULL,
   version INTEGER NOT NULL,
   declared BLOB NOT NULL
 ) STRICT;

@@ -1,0 +1,96 @@
+apiVersion: v1
+kind: Service
+metadata:
+  name: tao-follower
+spec:
+  clusterIP: None
+  # Nodes must reach each other before they are ready.
+  publishNotReadyAddresses: true
+  selector: {app: tao, role: follower}
+  ports:
+    - {name: binary, port: 7071}
+    - {name: http, port: 7070}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: tao-follower
+spec:
+  serviceName: tao-follower
+  replicas: 3
+  podManagementPolicy: Parallel
+  selector:
+    matchLabels: {app: tao, role: follower}
+  template:
+    metadata:
+      labels: {app: tao, role: follower}
+    spec:
+      # Kubernetes would set TAO_PORT for the service named tao, and that is the variable of --port.
+      enableServiceLinks: false
+      automountServiceAccountToken: false
+      securityContext: {runAsNonRoot: true, fsGroup: 10001}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {app: tao, role: follower}
+      containers:
+        - name: tao
+          image: tao
+          args: [follower, "--advertise=$(POD).tao-follower.$(NAMESPACE).svc"]
+          env:
+            - {name: POD, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
+            - {name: NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
+            - {name: TAO_MYSQL, valueFrom: {secretKeyRef: {name: tao-mysql, key: urls}}}
+          envFrom:
+            - configMapRef: {name: tao}
+          ports:
+            - {name: binary, containerPort: 7071}
+            - {name: http, containerPort: 7070}
+          startupProbe:
+            httpGet: {path: /healthz, port: http, scheme: HTTPS}
+            periodSeconds: 2
+            failureThreshold: 60
+          livenessProbe:
+            httpGet: {path: /healthz, port: http, scheme: HTTPS}
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: http, scheme: HTTPS}
+            periodSeconds: 2
+            timeoutSeconds: 2
+          resources:
+            requests: {cpu: "1", memory: 2Gi}
+            limits: {memory: 2Gi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: tokens, mountPath: /etc/tao/tokens, readOnly: true}
+            - {name: tls, mountPath: /etc/tao/tls, readOnly: true}
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - {name: tokens, secret: {secretName: tao-tokens}}
+        - {name: tls, secret: {secretName: tao-tls}}
+        - {name: tmp, emptyDir: {}}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: tao-follower
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {app: tao, role: follower}
+---
+# What applications dial. The Java client learns the followers' own names from it.
+apiVersion: v1
+kind: Service
+metadata:
+  name: tao
+spec:
+  selector: {app: tao, role: follower}
+  ports:
+    - {name: binary, port: 7071}
+    - {name: http, port: 7070}

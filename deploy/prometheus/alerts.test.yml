@@ -1,0 +1,25 @@
+rule_files: [alerts.yml]
+tests:
+  - name: a takeover is no alarm, but shards that stay leaderless are one, whoever sees them
+    interval: 15s
+    input_series:
+      - {series: 'tao_leaderless_shards{job="tao", instance="a", database="db1"}', values: 0 9 0x10 9x20}
+      - {series: 'tao_leaderless_shards{job="tao", instance="b", database="db1"}', values: 0 9 0x10 9x20}
+    alert_rule_test:
+      - {eval_time: 1m, alertname: TaoShardsLeaderless}
+      - eval_time: 6m
+        alertname: TaoShardsLeaderless
+        exp_alerts:
+          - exp_labels: {job: tao, database: db1, severity: critical}
+            exp_annotations: {summary: 9 shards of db1 have no leader}
+  - name: one loss of history is an alarm
+    interval: 1m
+    input_series:
+      - {series: 'tao_lost_histories_total{job="tao", instance="a"}', values: 0x5 1x20}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: TaoHistoryLost}
+      - eval_time: 8m
+        alertname: TaoHistoryLost
+        exp_alerts:
+          - exp_labels: {job: tao, severity: critical}
+            exp_annotations: {summary: A database has lost commits that had been acknowledged}

@@ -1,0 +1,69 @@
+package dev.tao.node.access;
+
+import dev.tao.client.wire.Call;
+import dev.tao.schema.Cluster;
+import dev.tao.schema.Housekeeping;
+import dev.tao.schema.job.Erasure;
+import dev.tao.schema.shard.Key;
+import dev.tao.schema.write.Write;
+import java.util.Set;
+
+/** The grade that each call needs. A call that is not named here is for nodes alone. */
+public final class Rights {
+    private static final Set<Class<?>> OF_APPLICATIONS = Set.of(
+            Call.Hello.class,
+            Call.Ping.class,
+            Call.Query.class,
+            Call.Members.class,
+            Call.Describe.class,
+            Call.Heads.class,
+            Call.Log.class,
+            Call.Scan.class,
+            Call.Rows.class,
+            Call.Status.class,
+            Call.Stats.class,
+            Call.Watch.class);
+    private static final Set<Class<?>> OF_ADMINS = Set.of(Call.Alter.class, Call.Move.class, Call.Recover.class);
+
+    private Rights() {}
+
+    public static Grade neededFor(Call<?> call, Cluster cluster) {
+        if (call instanceof Call.Apply apply) {
+            return neededFor(apply.change(), cluster);
+        }
+        if (call instanceof Call.Check check) {
+            return check.repair() ? Grade.ADMIN : Grade.APPLICATION;
+        }
+        if (OF_APPLICATIONS.contains(call.getClass())) {
+            return Grade.APPLICATION;
+        }
+        return OF_ADMINS.contains(call.getClass()) ? Grade.ADMIN : Grade.NODE;
+    }
+
+    private static Grade neededFor(Write write, Cluster cluster) {
+        if (write instanceof Write.Deliver || write instanceof Write.Gate) {
+            return Grade.NODE;
+        }
+        if (write instanceof Write.Resend
+                || write instanceof Write.Recount
+                || (write instanceof Write.Put && write.key().type() == Housekeeping.JOBS)) {
+            return Grade.ADMIN;
+        }
+        for (Write step : write.steps()) {
+            if (Housekeeping.has(step.key().type())
+                    || (step instanceof Write.ChangeType change && Housekeeping.has(change.toType()))) {
+                return isPlainErasure(write, cluster) ? Grade.APPLICATION : Grade.NODE;
+            }
+        }
+        return Grade.APPLICATION;
+    }
+
+    /** An application may queue this one kind of job, with nothing else in its transaction. */
+    private static boolean isPlainErasure(Write write, Cluster cluster) {
+        Write first = write.steps().get(0);
+        Key job = write.steps().get(write.steps().size() - 1).key();
+        return Erasure.isBegunBy(write)
+                && !first.key().isEdge()
+                && write.equals(Erasure.begin(cluster, first.key(), first.condition(), job.id2()));
+    }
+}

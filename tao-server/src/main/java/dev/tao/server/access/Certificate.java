@@ -1,0 +1,46 @@
+package dev.tao.server.access;
+
+import dev.tao.schema.TaoException;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.net.PemKeyCertOptions;
+import io.vertx.core.net.ServerSSLOptions;
+import java.security.GeneralSecurityException;
+import java.security.Signature;
+import javax.net.ssl.X509KeyManager;
+
+/** A certificate chain and its private key, both as PEM text. */
+public record Certificate(String chain, String key) {
+    /** Refuses a pair with which every handshake would fail. */
+    public ServerSSLOptions toOptions(Vertx vertx) {
+        var pair = new PemKeyCertOptions().setCertValue(Buffer.buffer(chain)).setKeyValue(Buffer.buffer(key));
+        boolean belongTogether;
+        try {
+            belongTogether = belongTogether(
+                    (X509KeyManager) pair.getKeyManagerFactory(vertx).getKeyManagers()[0]);
+        } catch (Exception unreadable) {
+            // The library's message may quote the key.
+            throw TaoException.invalid(
+                    "--tls-cert and --tls-key must be a certificate and its RSA or EC key, in PEM form and with no passphrase");
+        }
+        if (!belongTogether) {
+            throw TaoException.invalid("--tls-key is not the key of the first certificate in --tls-cert");
+        }
+        return new ServerSSLOptions().setKeyCertOptions(pair);
+    }
+
+    @Override
+    public String toString() {
+        return "a certificate";
+    }
+
+    private static boolean belongTogether(X509KeyManager keys) throws GeneralSecurityException {
+        String rsa = keys.chooseServerAlias("RSA", null, null);
+        String alias = rsa == null ? keys.chooseServerAlias("EC", null, null) : rsa;
+        Signature signature = Signature.getInstance(rsa == null ? "SHA256withECDSA" : "SHA256withRSA");
+        signature.initSign(keys.getPrivateKey(alias));
+        byte[] signed = signature.sign();
+        signature.initVerify(keys.getCertificateChain(alias)[0].getPublicKey());
+        return signature.verify(signed);
+    }
+}

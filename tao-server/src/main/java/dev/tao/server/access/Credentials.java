@@ -1,0 +1,67 @@
+package dev.tao.server.access;
+
+import dev.tao.node.access.Keyring;
+import io.vertx.core.Vertx;
+import io.vertx.core.net.ServerSSLOptions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A running process's tokens and certificate, which follow their files. */
+public final class Credentials implements AutoCloseable {
+    private static final long RELOAD_MS = 500;
+
+    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(task -> {
+        var thread = new Thread(task, "tao-reload");
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    private final List<Runnable> reloaders = new ArrayList<>();
+    private final Keyring keyring;
+    private final @Nullable ServerSSLOptions tls;
+    private Consumer<ServerSSLOptions> ports = options -> {};
+
+    public Credentials(Vertx vertx, AccessSettings settings, String secret) {
+        Keyring.Valid tokens = settings.readTokens();
+        keyring = new Keyring(secret, tokens);
+        if (settings.tokenFile() != null || settings.adminTokenFile() != null) {
+            reloaders.add(new Reloader<>("tokens", tokens, settings::readTokens, keyring::replace));
+        }
+        Certificate certificate = settings.usesTls() ? settings.readCertificate() : null;
+        tls = certificate == null ? null : certificate.toOptions(vertx);
+        if (certificate != null) {
+            reloaders.add(new Reloader<>(
+                    "certificate",
+                    certificate,
+                    settings::readCertificate,
+                    next -> ports.accept(next.toOptions(vertx))));
+        }
+    }
+
+    public Keyring keyring() {
+        return keyring;
+    }
+
+    /** The first certificate; null for plain text. */
+    public @Nullable ServerSSLOptions tls() {
+        return tls;
+    }
+
+    /** Begins to follow the files, and gives each new certificate to the ports. */
+    public void follow(Consumer<ServerSSLOptions> listening) {
+        ports = listening;
+        reloaders.forEach(reloader -> {
+            var unused = timer.scheduleWithFixedDelay(reloader, RELOAD_MS, RELOAD_MS, TimeUnit.MILLISECONDS);
+        });
+    }
+
+    @Override
+    public void close() {
+        timer.shutdownNow();
+    }
+}

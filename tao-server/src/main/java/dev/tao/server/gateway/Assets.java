@@ -1,0 +1,65 @@
+package dev.tao.server.gateway;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.TaoException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.io.IOUtils;
+import org.snakeyaml.engine.v2.api.Load;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+
+/** The files that the gateway serves from its jar: the console and the OpenAPI document. */
+final class Assets {
+    /** Nothing but the console's own files runs, and no script can turn text into markup. */
+    static final String POLICY =
+            "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
+                    + " base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'";
+
+    private static final Pattern NAME = Pattern.compile("[a-z]+\\.(js|css|svg)");
+    private static final Map<String, String> TYPES =
+            Map.of("js", "text/javascript; charset=utf-8", "css", "text/css; charset=utf-8", "svg", "image/svg+xml");
+
+    record Asset(String contentType, String text) {}
+
+    private Assets() {}
+
+    static Asset consolePage() {
+        return new Asset("text/html; charset=utf-8", read("console/index.html"));
+    }
+
+    static Asset consoleFile(String name) {
+        Matcher parts = NAME.matcher(name);
+        if (!parts.matches() || Assets.class.getResource("console/" + name) == null) {
+            throw new TaoException(ErrorCode.NOT_FOUND, "the console has no file " + TaoException.quote(name));
+        }
+        return new Asset(requireNonNull(TYPES.get(parts.group(1))), read("console/" + name));
+    }
+
+    static Asset openApi() {
+        return OpenApi.DOCUMENT;
+    }
+
+    private static String read(String name) {
+        try {
+            return IOUtils.toString(requireNonNull(Assets.class.getResource(name)), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Converted when it is first asked for. */
+    private static final class OpenApi {
+        static final Asset DOCUMENT = new Asset(
+                "application/json",
+                new ObjectMapper()
+                        .valueToTree(new Load(LoadSettings.builder().build()).loadFromString(read("openapi.yaml")))
+                        .toPrettyString());
+    }
+}

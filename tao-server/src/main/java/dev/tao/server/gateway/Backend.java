@@ -1,0 +1,23 @@
+package dev.tao.server.gateway;
+
+import dev.tao.client.Tao;
+import dev.tao.server.metrics.Requests;
+import dev.tao.server.status.Overview;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What stands behind a gateway. It is asked on the event loops.
+ *
+ * @param tao what serves the graph; null on a leader
+ * @param ready what {@code /readyz} reports
+ * @param metrics the text of {@code /metrics}
+ */
+public record Backend(
+        @Nullable Tao tao,
+        BooleanSupplier ready,
+        Requests requests,
+        Supplier<CompletableFuture<String>> metrics,
+        Supplier<CompletableFuture<Overview>> overview) {}

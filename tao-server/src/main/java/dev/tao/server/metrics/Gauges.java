@@ -1,0 +1,123 @@
+package dev.tao.server.metrics;
+
+import dev.tao.client.wire.ClusterStatus;
+import dev.tao.client.wire.NodeStats;
+import dev.tao.sql.Store;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.FunctionTimer;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+
+/** The metrics that are read at each scrape, from a node's counters, the cluster's status and the pools. */
+final class Gauges {
+    private record Figure(String counter, String name, double scale, String description) {}
+
+    private static final List<Figure> LEVELS = List.of(
+            new Figure(NodeStats.CACHE_BYTES, "tao.cache.bytes", 1, "Heap that the cache takes"),
+            new Figure(NodeStats.CACHE_BYTES_MAX, "tao.cache.limit.bytes", 1, "Heap that the cache may take"),
+            new Figure(NodeStats.CACHE_ENTRIES, "tao.cache.entries", 1, "Objects, lists and edges in the cache"),
+            new Figure(
+                    NodeStats.STALE_MS,
+                    "tao.staleness.seconds",
+                    1e-3,
+                    "How far the stalest shard in the cache may be behind"),
+            new Figure(
+                    NodeStats.REPLICA_LAG_MS,
+                    "tao.replica.lag.seconds",
+                    1e-3,
+                    "How far this region's slowest replica may be behind"),
+            new Figure(NodeStats.HOT_SHARDS, "tao.hot.shards", 1, "Shards whose reads are spread over the tier"),
+            new Figure(NodeStats.SCHEMA_VERSION, "tao.schema.version", 1, "The version of the schema in use"));
+
+    private static final Map<String, String> EVENTS = Map.of(
+            NodeStats.EVICTIONS, "Entries given up for room",
+            NodeStats.FILLS, "Reads asked of a leader or a database",
+            NodeStats.TAKEOVERS, "Shards taken from another leader",
+            NodeStats.DROPPED_SHARDS, "Times that a shard's entries were all dropped",
+            NodeStats.LOST_HISTORIES, "Times that a database was found to have lost commits",
+            NodeStats.FORWARDED_READS, "Reads passed on to the primary region");
+
+    private Gauges() {}
+
+    static void ofNode(MeterRegistry registry, String role, Latest<NodeStats> stats) {
+        for (Figure level : LEVELS) {
+            Gauge.builder(level.name(), () -> stats.figure(all -> all.get(level.counter()) * level.scale()))
+                    .description(level.description())
+                    .tag("role", role)
+                    .register(registry);
+        }
+        EVENTS.forEach((counter, description) -> FunctionCounter.builder(
+                        "tao." + counter, stats, latest -> latest.figure(all -> all.get(counter)))
+                .description(description)
+                .tag("role", role)
+                .register(registry));
+    }
+
+    static void ofCluster(MeterRegistry registry, List<Store> stores, Latest<ClusterStatus> status) {
+        Gauge.builder(
+                        "tao.unsettled.shards",
+                        () -> status.figure(all -> all.problems().size()))
+                .description("Shards that need tao recover")
+                .register(registry);
+        Gauge.builder(
+                        "tao.stand.in.shards",
+                        () -> status.figure(all -> all.nodes().stream()
+                                .filter(ClusterStatus.Member::standsIn)
+                                .mapToInt(ClusterStatus.Member::shards)
+                                .sum()))
+                .description("Shards that a follower leads, as no leader is alive")
+                .register(registry);
+        for (int i = 0; i < stores.size(); i++) {
+            var database = new OfDatabase(registry, status, i, stores.get(i).name());
+            database.gauge(
+                    "tao.database.up",
+                    "Whether this node can read the database",
+                    seen -> seen.failure().isEmpty() ? 1 : 0);
+            database.gauge("tao.leaderless.shards", "Shards with no live leader", ClusterStatus.Database::leaderless);
+            database.gauge(
+                    "tao.outbox.inverses",
+                    "Inverses that are not yet delivered",
+                    ClusterStatus.Database::pendingInverses);
+            database.gauge(
+                    "tao.outbox.age.seconds", "The age of the oldest of them", seen -> seen.oldestPendingMs() / 1e3);
+        }
+    }
+
+    static void ofPools(MeterRegistry registry, Store store) {
+        IntStream.range(0, store.pools().size()).forEach(i -> {
+            Tags tags = Tags.of(
+                    "database", store.name(), "pool", store.pools().get(i).pool());
+            Gauge.builder("tao.pool.queued", () -> store.pools().get(i).queued())
+                    .description("Work that waits for a connection")
+                    .tags(tags)
+                    .register(registry);
+            FunctionTimer.builder(
+                            "tao.pool.wait",
+                            store,
+                            same -> same.pools().get(i).served(),
+                            same -> (double) same.pools().get(i).waitedNanos(),
+                            TimeUnit.NANOSECONDS)
+                    .description("Time that work has waited for a connection")
+                    .tags(tags)
+                    .register(registry);
+        });
+    }
+
+    private record OfDatabase(MeterRegistry registry, Latest<ClusterStatus> status, int index, String database) {
+        void gauge(String name, String description, ToDoubleFunction<ClusterStatus.Database> part) {
+            Gauge.builder(
+                            name,
+                            () -> status.figure(
+                                    all -> part.applyAsDouble(all.databases().get(index))))
+                    .description(description)
+                    .tag("database", database)
+                    .register(registry);
+        }
+    }
+}

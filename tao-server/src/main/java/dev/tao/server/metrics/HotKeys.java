@@ -1,0 +1,50 @@
+package dev.tao.server.metrics;
+
+import dev.tao.schema.shard.Key;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/** The latest samples of a node's hits, from which the hottest keys are estimated. Safe on any thread. */
+final class HotKeys {
+    private static final int SAMPLES = 4096;
+    private static final int SHOWN = 10;
+    private static final long WINDOW_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+    private record Sample(Key key, long atNanos) {}
+
+    private final AtomicReferenceArray<@Nullable Sample> ring = new AtomicReferenceArray<>(SAMPLES);
+    private final AtomicInteger taken = new AtomicInteger();
+
+    void add(Key key, long nowNanos) {
+        ring.lazySet(Math.floorMod(taken.getAndIncrement(), SAMPLES), new Sample(key, nowNanos));
+    }
+
+    /** Samples a second, for the keys that have the most, in that order. */
+    List<Map.Entry<Key, Double>> hottest(long nowNanos) {
+        Map<Key, Integer> counts = new HashMap<>();
+        long oldestNanos = 1;
+        int recent = 0;
+        for (int i = 0; i < SAMPLES; i++) {
+            Sample sample = ring.get(i);
+            if (sample != null && nowNanos - sample.atNanos() < WINDOW_NANOS) {
+                counts.merge(sample.key(), 1, Integer::sum);
+                oldestNanos = Math.max(oldestNanos, nowNanos - sample.atNanos());
+                recent++;
+            }
+        }
+        // On a busy node the ring holds less than the window.
+        double seconds = (recent == SAMPLES ? oldestNanos : WINDOW_NANOS) / 1e9;
+        return counts.entrySet().stream()
+                // One sample says nothing of a rate.
+                .filter(key -> key.getValue() > 1)
+                .sorted(Map.Entry.<Key, Integer>comparingByValue().reversed())
+                .limit(SHOWN)
+                .map(key -> Map.entry(key.getKey(), key.getValue() / seconds))
+                .toList();
+    }
+}

@@ -1,0 +1,73 @@
+package dev.tao.server.metrics;
+
+import dev.tao.client.async.Joins;
+import dev.tao.client.wire.Call;
+import dev.tao.client.wire.Transport;
+import dev.tao.node.net.Meters;
+import dev.tao.schema.Cluster;
+import dev.tao.sql.Databases;
+import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
+import io.micrometer.core.instrument.binder.system.UptimeMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One process's metrics. */
+public final class Metrics implements AutoCloseable {
+    private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final List<Latest<?>> sources = new CopyOnWriteArrayList<>();
+
+    /** Left to the first scrape, so that a process which is never scraped starts sooner. */
+    private @Nullable JvmGcMetrics collector;
+
+    public Meters forNode(Cluster cluster, String role) {
+        return new NodeMeters(registry, cluster, role);
+    }
+
+    public Requests forGateway(String role) {
+        return new Requests(registry, role, "http");
+    }
+
+    public void watchNode(String role, Transport node) {
+        var stats = new Latest<>(node, new Call.Stats());
+        sources.add(stats);
+        Gauges.ofNode(registry, role, stats);
+    }
+
+    public void watchCluster(Databases databases, Transport node) {
+        var status = new Latest<>(node, new Call.Status());
+        sources.add(status);
+        Gauges.ofCluster(registry, databases.stores(), status);
+        Stream.concat(databases.stores().stream(), databases.local().stores().stream())
+                .distinct()
+                .forEach(store -> Gauges.ofPools(registry, store));
+    }
+
+    /** Prometheus's text format. It is written off the event loops. */
+    public CompletableFuture<String> scrape() {
+        return Joins.all(sources.stream().map(Latest::refresh).toList()).thenApplyAsync(refreshed -> write());
+    }
+
+    @Override
+    public synchronized void close() {
+        if (collector != null) {
+            collector.close();
+        }
+        registry.close();
+    }
+
+    private synchronized String write() {
+        if (collector == null) {
+            collector = new JvmGcMetrics();
+            List.of(collector, new JvmMemoryMetrics(), new ProcessorMetrics(), new UptimeMetrics())
+                    .forEach(binder -> binder.bindTo(registry));
+        }
+        return registry.scrape();
+    }
+}

@@ -1,0 +1,61 @@
+package dev.tao.server.metrics;
+
+import dev.tao.client.wire.Call;
+import dev.tao.schema.job.Erasure;
+import dev.tao.schema.read.Read;
+import dev.tao.schema.read.Window;
+import dev.tao.schema.write.Write;
+import java.util.List;
+import java.util.Locale;
+
+/** The label of each call: for clients' reads and writes, the name that the API has for them. */
+final class OperationNames {
+    static final List<String> READS = List.of("obj_get", "assoc_get", "assoc_count", "assoc_range", "assoc_time_range");
+
+    private static final ClassValue<String> BY_CLASS = new ClassValue<>() {
+        @Override
+        protected String computeValue(Class<?> type) {
+            return type.getSimpleName().toLowerCase(Locale.ROOT);
+        }
+    };
+
+    private OperationNames() {}
+
+    /** Its place in {@link #READS}. */
+    static int indexOf(Read read) {
+        if (!(read instanceof Read.Range range)) {
+            return read instanceof Read.Get ? 0 : 1;
+        }
+        Window window = range.window();
+        if (window.limit() == 0) {
+            return 2;
+        }
+        return window.high() == Long.MAX_VALUE && window.low() == Long.MIN_VALUE ? 3 : 4;
+    }
+
+    static String of(Call<?> call) {
+        if (call instanceof Call.Query query) {
+            return READS.get(indexOf(query.read()));
+        }
+        return call instanceof Call.Apply apply ? of(apply.change()) : BY_CLASS.get(call.getClass());
+    }
+
+    private static String of(Write write) {
+        if (write instanceof Write.Allocate) {
+            return "obj_add";
+        }
+        if (write instanceof Write.Update) {
+            return "obj_update";
+        }
+        if (write instanceof Write.ChangeType) {
+            return "assoc_change_type";
+        }
+        if (write instanceof Write.Put) {
+            return write.key().isEdge() ? "assoc_add" : "obj_put";
+        }
+        if (write instanceof Write.Delete) {
+            return write.key().isEdge() ? "assoc_delete" : "obj_delete";
+        }
+        return Erasure.isBegunBy(write) ? "erase" : BY_CLASS.get(write.getClass());
+    }
+}

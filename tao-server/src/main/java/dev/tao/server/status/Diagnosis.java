@@ -1,0 +1,70 @@
+package dev.tao.server.status;
+
+import dev.tao.client.wire.ClusterStatus;
+import dev.tao.client.wire.NodeStats;
+import dev.tao.client.wire.Stamped;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** Says what is wrong with a cluster, each in a sentence with its cure. */
+public final class Diagnosis {
+    private static final long OVERDUE_MS = 5000;
+
+    private Diagnosis() {}
+
+    public static List<String> of(Overview overview) {
+        ClusterStatus status = overview.status();
+        List<String> problems = new ArrayList<>();
+        status.nodes().forEach(node -> ofNode(overview, node).ifPresent(problems::add));
+        for (ClusterStatus.Database database : status.databases()) {
+            if (!database.failure().isEmpty()) {
+                problems.add(database.failure());
+            } else if (database.leaderless() > 0) {
+                problems.add("%d shards of %s have no leader, so their writes fail; start one with tao leader"
+                        .formatted(database.leaderless(), database.name()));
+            }
+            if (database.oldestPendingMs() > OVERDUE_MS) {
+                problems.add("%d inverses wait in %s, the oldest for %d s; they arrive once their shards can be written"
+                        .formatted(database.pendingInverses(), database.name(), database.oldestPendingMs() / 1000));
+            }
+        }
+        problems.addAll(status.problems());
+        return problems;
+    }
+
+    private static Optional<String> ofNode(Overview overview, ClusterStatus.Member node) {
+        if (node.standsIn()) {
+            return Optional.of("no leader is alive, so the follower at %s leads %d shards; start one with tao leader"
+                            .formatted(node.address(), node.shards()))
+                    .filter(problem -> node.shards() > 0);
+        }
+        Overview.Report report = overview.reports().get(node);
+        if (report == null) {
+            return Optional.of("a " + node.role() + " does not answer: "
+                    + overview.silent().get(node));
+        }
+        long lagMs = report.stats().get(NodeStats.REPLICA_LAG_MS);
+        if (lagMs > Stamped.FRESH_MS) {
+            return Optional.of(
+                    "the replicas of region %s %s, as the leader at %s sees it; check replication, and the way to the primary region"
+                            .formatted(
+                                    node.region(),
+                                    lagMs >= NodeStats.UNKNOWN_LAG_MS
+                                            ? "have not been seen to catch up"
+                                            : "may be " + lagMs / 1000 + " s behind",
+                                    node.address()));
+        }
+        if (report.stats().get(NodeStats.STALE_MS) > Stamped.FRESH_MS) {
+            return Optional.of(
+                    "the cache of the %s at %s may be %s stale, as a database cannot be reached or its replica is behind"
+                            .formatted(node.role(), node.address(), staleness(report.stats())));
+        }
+        return Optional.empty();
+    }
+
+    public static String staleness(NodeStats stats) {
+        return String.format(Locale.ROOT, "%.1f s", stats.get(NodeStats.STALE_MS) / 1000.0);
+    }
+}

@@ -1,0 +1,59 @@
+package dev.tao.server.status;
+
+import dev.tao.client.async.Joins;
+import dev.tao.client.wire.Activity;
+import dev.tao.client.wire.Call;
+import dev.tao.client.wire.ClusterStatus;
+import dev.tao.client.wire.Dialer;
+import dev.tao.client.wire.NodeStats;
+import dev.tao.client.wire.Transport;
+import dev.tao.schema.Cluster;
+import dev.tao.schema.TaoException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * The cluster's status, with what each node says of itself.
+ *
+ * @param silent why each of the other nodes did not answer
+ */
+public record Overview(
+        Cluster cluster,
+        ClusterStatus status,
+        Map<ClusterStatus.Member, Report> reports,
+        Map<ClusterStatus.Member, String> silent) {
+    private static final Duration STATUS_TIMEOUT = Duration.ofSeconds(20);
+    private static final Duration REPORT_TIMEOUT = Duration.ofSeconds(5);
+
+    /** One node's own figures. */
+    public record Report(NodeStats stats, Activity activity) {}
+
+    /** Asks one node for the status, and then every node at once. */
+    public static CompletableFuture<Overview> gather(Cluster cluster, Transport any, Dialer dialer) {
+        return any.ask(new Call.Status(), STATUS_TIMEOUT).thenCompose(status -> {
+            var overview = new Overview(cluster, status, new ConcurrentHashMap<>(), new ConcurrentHashMap<>());
+            return Joins.all(status.nodes().stream()
+                            .filter(node -> !node.standsIn())
+                            .map(node -> overview.ask(node, dialer))
+                            .toList())
+                    .thenApply(all -> overview);
+        });
+    }
+
+    private CompletableFuture<Boolean> ask(ClusterStatus.Member node, Dialer dialer) {
+        Transport link = dialer.dial(node.address(), entry -> {}, () -> {});
+        return link.ask(new Call.Stats(), REPORT_TIMEOUT)
+                .thenCombine(link.ask(new Call.Watch(), REPORT_TIMEOUT), Report::new)
+                .handle((report, failure) -> {
+                    link.close();
+                    if (failure == null) {
+                        reports.put(node, report);
+                    } else {
+                        silent.put(node, TaoException.from(failure).getMessage());
+                    }
+                    return true;
+                });
+    }
+}

@@ -1,0 +1,112 @@
+package dev.tao.server.status;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tao.client.wire.Activity;
+import dev.tao.client.wire.ClusterStatus;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+
+/** What {@code tao status --json} prints and {@code GET /v1/status} answers. */
+public final class StatusJson {
+    private static final int HOT_KEYS = 10;
+
+    private StatusJson() {}
+
+    public static ObjectNode of(Overview overview) {
+        ClusterStatus status = overview.status();
+        ObjectNode root = JsonNodeFactory.instance
+                .objectNode()
+                .put("shards", overview.cluster().shardCount());
+        ArrayNode nodes = root.putArray("nodes");
+        for (ClusterStatus.Member member : status.nodes()) {
+            ObjectNode node = nodes.addObject()
+                    .put("id", Long.toString(member.id()))
+                    .put("role", member.role())
+                    .put("address", member.address());
+            if (!member.region().isEmpty()) {
+                node.put("region", member.region());
+            }
+            if (member.tier().isEmpty()) {
+                ArrayNode leads = node.put("shards", member.shards()).putArray("leads");
+                member.leads().forEach(leads::add);
+            } else {
+                node.put("tier", member.tier());
+            }
+            Overview.Report report = overview.reports().get(member);
+            if (report != null) {
+                report.stats().counters().forEach(node::put);
+            }
+        }
+        ArrayNode databases = root.putArray("databases");
+        for (ClusterStatus.Database database : status.databases()) {
+            ObjectNode entry = databases
+                    .addObject()
+                    .put("name", database.name())
+                    .put("shards", database.shards())
+                    .put("reachable", database.failure().isEmpty());
+            ArrayNode holds = entry.putArray("holds");
+            database.holds().forEach(holds::add);
+            if (database.failure().isEmpty()) {
+                entry.put("leaderless", database.leaderless())
+                        .put("pending_inverses", database.pendingInverses())
+                        .put("oldest_pending_ms", database.oldestPendingMs());
+            }
+        }
+        ArrayNode moves = root.putArray("moves");
+        status.moves()
+                .forEach(move -> moves.addObject()
+                        .put("shard", move.shard())
+                        .put("from", move.from())
+                        .put("to", move.to())
+                        .put("stage", move.stage())
+                        .put("rows", move.rows()));
+        Diagnosis.of(overview).forEach(root.putArray("problems")::add);
+
+        List<Activity> followers = overview.reports().entrySet().stream()
+                .filter(node -> !node.getKey().tier().isEmpty())
+                .map(node -> node.getValue().activity())
+                .toList();
+        addShards(root, overview.cluster().shardCount(), followers);
+        addHotKeys(root.putArray("hot_keys"), followers);
+        return root;
+    }
+
+    private static void addShards(ObjectNode root, int shardCount, List<Activity> followers) {
+        long[] reads = new long[shardCount];
+        long[] staleMs = new long[shardCount];
+        for (Activity follower : followers) {
+            for (int shard = 0; shard < shardCount; shard++) {
+                reads[shard] += follower.shards().get(shard).reads();
+                staleMs[shard] =
+                        Math.max(staleMs[shard], follower.shards().get(shard).staleMs());
+            }
+        }
+        LongStream.of(reads).forEach(root.putArray("shard_reads")::add);
+        LongStream.of(staleMs).forEach(root.putArray("shard_stale_ms")::add);
+    }
+
+    private static void addHotKeys(ArrayNode out, List<Activity> followers) {
+        followers.stream()
+                .flatMap(follower -> follower.hotKeys().stream())
+                .collect(Collectors.toMap(
+                        key -> Map.entry(key.id(), key.type()),
+                        key -> key,
+                        (one, other) -> new Activity.HotKey(
+                                one.id(), one.type(), one.isList(), one.readsPerSecond() + other.readsPerSecond())))
+                .values()
+                .stream()
+                .sorted(Comparator.comparingLong(Activity.HotKey::readsPerSecond)
+                        .reversed())
+                .limit(HOT_KEYS)
+                .forEach(key -> out.addObject()
+                        .put("id", Long.toString(key.id()))
+                        .put("type", key.type())
+                        .put("list", key.isList())
+                        .put("reads_per_second", key.readsPerSecond()));
+    }
+}

@@ -1,0 +1,96 @@
+import { get } from "./api.js";
+import { card, exploreLink, html, note, problem, shorten, svg, table, whole, wideCard } from "./dom.js";
+
+const PAGE_EDGES = 20;
+
+/** The place is #explore/TYPE/ID/LIST/CURSOR, so that every page has a link. An empty type means whichever has the id. */
+export async function showExplorer(draw, [type = "", id = "", atype = "", after = ""]) {
+  const schema = await get(["schema"]);
+  const from = schema.associations[atype]?.from;
+  const known = type === "" && from !== undefined && from !== "any" ? from : type;
+  const search = wideCard("", form(Object.keys(schema.objects), known, id));
+  if (id === "") return draw(search);
+  try {
+    const object = await get(known === "" ? ["objects", id] : ["objects", known, id]);
+    const place = { schema, type: object?.type ?? known, id };
+    const lists = await Promise.all(
+      Object.keys(schema.associations)
+        .filter((name) => place.type === "" || [place.type, "any"].includes(schema.associations[name].from))
+        .map(async (name) => ({ name, ...(await get(["assocs", id, name, "count"])) })));
+    const open = atype || lists.find((list) => list.count > 0)?.name;
+    const page = open && (await get(["assocs", id, open], { limit: PAGE_EDGES, expand: true, ...(after && { after }) }));
+    draw(
+      search,
+      wideCard(`${place.type || "object"} ${id}`, object ? fields(object) : note("No object has this id here. Edges may still name it.")),
+      card("Lists", tabs(place, lists, open), page ? edges(place, open, page, after) : note("All of its lists are empty.")),
+      card("Neighbours", page?.assocs.length ? neighbours(place, object, page.assocs) : note("There are none to draw.")));
+  } catch (failure) {
+    draw(search, wideCard("", problem(failure.message)));
+  }
+}
+
+function form(types, type, id) {
+  const typeInput = html("select", { "aria-label": "Type" },
+    html("option", { value: "" }, "any type"),
+    types.map((name) => html("option", { selected: name === type }, name)));
+  const idInput = html("input", { value: id, placeholder: "id", "aria-label": "Id", required: true, pattern: "\\s*[0-9]+\\s*", inputmode: "numeric" });
+  const submit = (event) => {
+    event.preventDefault();
+    location.hash = exploreLink(typeInput.value, idInput.value.trim());
+  };
+  return html("form", { submit }, typeInput, idInput, html("button", {}, "Open"), html("span", { class: "faint" }, "Nothing can be changed from here."));
+}
+
+const text = (value) => html("span", { class: "value" }, String(value));
+
+const fields = (object) => [
+  table(["Field", "Value"], Object.entries(object.fields).map(([name, value]) => [name, text(value)])),
+  note(`Version ${object.version}`),
+];
+
+const tabs = (place, lists, open) =>
+  html("div", { class: "tabs" }, lists.map((list) =>
+    html("a", { href: exploreLink(place.type, place.id, list.name), "aria-current": list.name === open && "true" }, `${list.name} ${whole(list.count)}`)));
+
+const nameOf = (object) => Object.values(object?.fields ?? {}).find((value) => typeof value === "string" && /\D/.test(value));
+
+function linkTo(place, edge) {
+  const to = place.schema.associations[edge.atype].to;
+  return exploreLink(edge.object?.type ?? (to === "any" ? "" : to), edge.id2);
+}
+
+/** Times are the application's own numbers. Those that could be this era's milliseconds are shown as dates. */
+const time = (value) =>
+  html("span", { title: value }, value > 1e11 && value < 1e13 ? new Date(value).toISOString().slice(0, 16).replace("T", " ") : String(value));
+
+function edges(place, atype, page, after) {
+  const cells = (edge) => [
+    html("a", { href: linkTo(place, edge) }, edge.id2),
+    text(shorten(nameOf(edge.object) ?? "", 32)),
+    time(edge.time),
+    text(Object.entries(edge.fields).map(([name, value]) => `${name}: ${value}`).join(", ")),
+  ];
+  return [
+    table(["Id", "Object", "Time (UTC)", "Fields"], page.assocs.map(cells)),
+    html("p", { class: "tabs" },
+      after !== "" && html("a", { href: exploreLink(place.type, place.id, atype) }, "Newest"),
+      page.next !== null && html("a", { href: exploreLink(place.type, place.id, atype, page.next), rel: "next" }, "Older")),
+  ];
+}
+
+function neighbours(place, object, assocs) {
+  const RADIUS = 140;
+  const spoke = (edge, i) => {
+    const degrees = (360 * i) / assocs.length;
+    const leftwards = degrees > 90 && degrees < 270;
+    return svg("a", { href: linkTo(place, edge), transform: `rotate(${degrees})` },
+      svg("line", { class: "edge light", x2: RADIUS }),
+      svg("circle", { class: "spot", cx: RADIUS, r: 6 }),
+      svg("text", { x: (leftwards ? -1 : 1) * (RADIUS + 12), y: 4, transform: leftwards && "rotate(180)", "text-anchor": leftwards ? "end" : "start" },
+        shorten(nameOf(edge.object) ?? edge.id2, 21)));
+  };
+  return svg("svg", { class: "picture", viewBox: "-300 -300 600 600", role: "img", "aria-label": "Neighbours" },
+    assocs.map(spoke),
+    svg("circle", { class: "spot centre", r: 11 }),
+    svg("text", { class: "label name", y: 32, "text-anchor": "middle" }, shorten(nameOf(object) ?? `${place.type} ${place.id}`, 28)));
+}

@@ -1,0 +1,117 @@
+package dev.tao.server.gateway;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.security.auth.module.UnixSystem;
+import dev.tao.client.Op;
+import dev.tao.schema.Fields;
+import dev.tao.server.testing.TestCluster;
+import dev.tao.server.testing.Tool;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The console in headless Chromium, behind a token. */
+class ConsoleTest {
+    private static final String MARKUP = "<img src=x onerror=alert(1)></span><script>alert(2)</script>";
+
+    @TempDir
+    private static Path folder;
+
+    private static TestCluster cluster;
+
+    @BeforeAll
+    static void start() {
+        cluster = TestCluster.withTokens(TestCluster.SMALL_SCHEMA);
+        cluster.tao().objPut("user", 7, Fields.of("name", MARKUP, "karma", Long.MAX_VALUE - 1));
+        cluster.tao().objPut("user", 125, Fields.of("name", "<b>Grace</b>"));
+        cluster.tao()
+                .batch(LongStream.rangeClosed(101, 125)
+                        .mapToObj(id -> Op.assocAdd(7, "follows", id, id, Fields.NONE))
+                        .toList());
+    }
+
+    @AfterAll
+    static void stop() {
+        cluster.close();
+    }
+
+    @Test
+    void theClusterShowsItsNodesShardsAndPlots() throws Exception {
+        String page = render("");
+        assertThat(page)
+                .contains(cluster.address(), cluster.leader().address(), "tier-1", "db2", "Hottest keys")
+                .containsPattern("class=\"curve first\" d=\"M[^\"]*L");
+        assertThat(Pattern.compile("title=\"Shard \\d").matcher(page).results()).hasSize(8);
+    }
+
+    @Test
+    void theSchemaIsDrawn() throws Exception {
+        assertThat(render("#schema")).contains(">follows / followed_by</text>", ">likes</text>", ">karma: int</text>");
+    }
+
+    @Test
+    void theExplorerShowsStoredTextAsTextAndPages() throws Exception {
+        String page = render("#explore/user/7");
+        assertThat(page)
+                .contains(
+                        MARKUP.replace("<", "&lt;").replace(">", "&gt;"),
+                        "&lt;b&gt;Grace&lt;/b&gt;</text>",
+                        "9223372036854775806",
+                        "follows 25",
+                        ">106</a>")
+                .doesNotContain("<img src=\"x\"", "<b>Grace", ">105</a>");
+
+        Matcher older = Pattern.compile("href=\"([^\"]+)\" rel=\"next\"").matcher(page);
+        assertThat(older.find()).isTrue();
+        assertThat(render(older.group(1))).contains(">105</a>", ">101</a>").doesNotContain(">106</a>", "Older");
+    }
+
+    @Test
+    void aRefusalIsShownAsText() throws Exception {
+        assertThat(render("#explore/%3Ci%3Enobody/7")).containsPattern("role=\"alert\">[^<]*&lt;i&gt;nobody");
+    }
+
+    @Test
+    void onlyItsOwnFilesAreServedAndRun() {
+        var http = new Http(cluster.httpUrl());
+        String[] token = {"Authorization", "Bearer " + TestCluster.TOKEN};
+        assertThat(http.send("GET", "/", "", token).headers().get("content-security-policy"))
+                .startsWith("default-src 'none'")
+                .doesNotContain("unsafe", "http");
+        for (String name : List.of("absent.js", "..%2FRouter.class", "..%2Fconsole%2Fmain.js")) {
+            http.send("GET", "/console/" + name, "", token).expectProblem(404, "not_found", "no file");
+        }
+    }
+
+    /** The page after a few seconds of its own time. No script may have failed, and nothing may have been blocked. */
+    private static String render(String place) throws Exception {
+        List<String> line = new ArrayList<>(List.of(
+                Tool.find("chromium-headless-shell", "chromium", "google-chrome"),
+                "--headless",
+                "--disable-gpu",
+                "--no-first-run",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--enable-logging=stderr",
+                "--user-data-dir=" + Files.createTempDirectory(folder, "profile"),
+                "--virtual-time-budget=3500",
+                "--dump-dom",
+                cluster.httpUrl().replace("//", "//any:" + TestCluster.TOKEN + "@") + "/" + place));
+        if (new UnixSystem().getUid() == 0) {
+            // Chromium does not start as root otherwise.
+            line.add("--no-sandbox");
+        }
+        Tool browser = Tool.run(folder, line.toArray(String[]::new));
+        assertThat(browser.err()).doesNotContain(":CONSOLE");
+        return browser.succeeded();
+    }
+}
