@@ -1,6 +1,4 @@
 # MySQL, a leader and a follower on one machine. docs/operations.md says how to start it.
-name: tao
-
 x-tao: &tao
   build: ..
   environment:

@@ -26,7 +26,8 @@
         <include>LICENSE</include>
         <include>README.md</include>
         <include>docs/**</include>
-        <include>deploy/**</include>
+        <include>deploy/*/*.y*ml</include>
+        <include>deploy/grafana/*.json</include>
         <include>examples/schemas/**</include>
       </includes>
     </fileSet>

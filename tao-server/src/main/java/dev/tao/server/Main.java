@@ -58,8 +58,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             CompletionCommand.class
         })
 public final class Main {
-    /** From the first argument that may hold a password to the end of the line. */
-    private static final Pattern URL = Pattern.compile("(?i)(jdbc:|\\w+://|password).*");
+    /** From the first argument that may hold a password or a token to the end of the line. */
+    private static final Pattern URL = Pattern.compile("(?i)(jdbc:|\\w+://|password|token(?==)).*");
 
     @Option(
             names = {"-h", "--help"},

@@ -33,10 +33,10 @@ public final class Keyring {
     private final boolean open;
     private volatile Valid valid;
 
-    /** With no token at the start, anyone is an admin. Revoking every token later never opens a node in that way. */
-    public Keyring(String secret, Valid first) {
+    /** If it is {@code open}, anyone is an admin. Having no valid token never makes it so. */
+    public Keyring(String secret, boolean open, Valid first) {
         this.secret = List.of(secret);
-        this.open = first.isEmpty();
+        this.open = open;
         this.valid = first;
     }
 

@@ -64,6 +64,8 @@ public final class Rights {
         Key job = write.steps().get(write.steps().size() - 1).key();
         return Erasure.isBegunBy(write)
                 && !first.key().isEdge()
+                // The cluster's own jobs take the numbers of types.
+                && job.id2() > Short.MAX_VALUE
                 && write.equals(Erasure.begin(cluster, first.key(), first.condition(), job.id2()));
     }
 }

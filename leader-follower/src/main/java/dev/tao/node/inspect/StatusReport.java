@@ -36,7 +36,9 @@ public final class StatusReport {
     private static CompletableFuture<Look> look(Databases databases, Store store) {
         return databases
                 .survey(store)
-                .thenCombine(store.inspector().pendingInverses(), (survey, pending) -> {
+
+                // In turn, since the second would wait for a frozen database far longer than the first.
+                .thenCompose(survey -> store.inspector().pendingInverses().thenApply(pending -> {
                     Set<Long> alive = survey.nodes().stream().map(Node::id).collect(Collectors.toSet());
                     int leaderless = (int) survey.shards().stream()
                             .filter(row -> !alive.contains(row.owner()))
@@ -55,7 +57,7 @@ public final class StatusReport {
                                     ""),
                             survey.nodes(),
                             survey.shards());
-                })
+                }))
                 .exceptionally(failure -> new Look(
                         new ClusterStatus.Database(
                                 store.name(),

@@ -16,9 +16,7 @@ import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
-import dev.tao.schema.read.Read;
 import dev.tao.schema.shard.LogEntry;
-import dev.tao.schema.write.Write;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.util.concurrent.EventExecutor;
@@ -47,16 +45,15 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
 
     /** The same, while the node's buffers as a whole are filling up. */
     private static final long UNSENT_BYTES_BUSY_IF_SCARCE = 256 << 10;
-    /** What a call in flight takes beside its fields and ids. */
-    private static final int CALL_BYTES = 640;
 
-    private static final int ID_BYTES = 24;
     private static final long UNSENT_BYTES_MAX = 64 << 20;
     private static final long STALLED_BYTES_MAX = 1 << 20;
     private static final long STALL_NANOS_MAX = TimeUnit.SECONDS.toNanos(5);
 
-    /** Where tokens are asked for, a stranger may not hold a connection. */
+    /** Where tokens are asked for, a stranger may not hold a connection, or memory. */
     private static final long HANDSHAKE_MS_MAX = 10_000;
+
+    private static final int HANDSHAKE_BYTES_MAX = 4096;
 
     private final Pipe socket;
     private final Keyring keyring;
@@ -153,9 +150,13 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
 
     private void chargeInput() {
         long held = frames.trim();
+        if (pass == null && held > HANDSHAKE_BYTES_MAX && !keyring.isOpen()) {
+            close();
+            return;
+        }
         if (!putOff.isEmpty()) {
             held += putOff.stream()
-                    .mapToLong(query -> bytesOf(query.getValue()))
+                    .mapToLong(query -> CallWeight.bytesOf(query.getValue()))
                     .sum();
         }
         long change = held - inputBytes;
@@ -231,8 +232,8 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
                             ErrorCode.OVERLOADED, CALLS_MAX + " calls are already in flight on this connection"));
             return;
         }
-        long bytes = bytesOf(call);
-        if (!account.admit(bytes, isUrgent(call))) {
+        long bytes = CallWeight.bytesOf(call);
+        if (!account.admit(bytes, CallWeight.isUrgent(call))) {
             refuse(
                     id,
                     call,
@@ -265,34 +266,6 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
 
     private boolean isBusy() {
         return outgoing.bytes() > (account.buffersAreScarce() ? UNSENT_BYTES_BUSY_IF_SCARCE : UNSENT_BYTES_BUSY);
-    }
-
-    /** About what a call takes until it is answered. A write's fields are held once more on their way onward. */
-    private static long bytesOf(Call<?> call) {
-        Write write = writeOf(call);
-        Read read = call instanceof Call.Query query
-                ? query.read()
-                : call instanceof Call.Fill fill
-                        ? fill.read()
-                        : call instanceof Call.Forward forward ? forward.query().read() : null;
-        return CALL_BYTES
-                + (write == null ? 0 : 2L * write.bytes())
-                + (read instanceof Read.Members members
-                        ? (long) ID_BYTES * members.id2s().size()
-                        : 0);
-    }
-
-    /** Clients' reads and writes are shed before the calls that keep the cluster going. */
-    private static boolean isUrgent(Call<?> call) {
-        return call.writes()
-                ? writeOf(call) instanceof Write.Deliver
-                : !(call instanceof Call.Query || call instanceof Call.Forward);
-    }
-
-    private static @Nullable Write writeOf(Call<?> call) {
-        return call instanceof Call.Apply apply
-                ? apply.change()
-                : call instanceof Call.Commit commit ? commit.apply().change() : null;
     }
 
     /** Queues a frame from any thread, or cuts off a peer that does not take what is queued. */

@@ -5,33 +5,23 @@ import dev.tao.client.async.Callback;
 import dev.tao.client.async.Loop;
 import dev.tao.client.wire.Activity;
 import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Findings;
 import dev.tao.client.wire.NodeStats;
 import dev.tao.client.wire.Pong;
 import dev.tao.client.wire.Welcome;
 import dev.tao.node.access.Grade;
 import dev.tao.node.access.Rights;
-import dev.tao.node.cache.Locator;
 import dev.tao.node.follower.Follower;
-import dev.tao.node.inspect.Checks;
-import dev.tao.node.inspect.StatusReport;
-import dev.tao.node.inspect.Uncached;
-import dev.tao.node.move.MoveOrder;
-import dev.tao.node.move.Recovery;
 import dev.tao.node.role.LeaderRole;
 import dev.tao.node.role.Role;
 import dev.tao.node.role.Schemas;
 import dev.tao.node.role.Subscriber;
 import dev.tao.schema.AssocType;
-import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
-import dev.tao.schema.SchemaChange;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.job.Erasure;
 import dev.tao.schema.read.Read;
 import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Position;
 import dev.tao.schema.write.WriteResult;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
@@ -59,9 +49,7 @@ public final class Service {
     private final long staleMsMax;
     private final Loop loop;
     private final Meters meters;
-    private final Locator locator;
-    private final Checks checks;
-    private final Uncached uncached;
+    private final DatabaseCalls databaseCalls;
     private final Schemas schemas;
 
     public Service(Roles roles, Databases databases, long staleMsMax, Loop loop, Meters meters) {
@@ -72,10 +60,8 @@ public final class Service {
         this.databases = databases;
         this.role = roles.role();
         this.loop = loop;
-        this.locator = new Locator(databases, loop);
-        this.checks = new Checks(databases, locator, role, loop);
-        this.uncached = new Uncached(databases, locator, loop);
         this.schemas = new Schemas(databases, loop);
+        this.databaseCalls = new DatabaseCalls(databases, role, schemas, loop);
     }
 
     /** Begins to follow the schema. Call it on the loop. */
@@ -167,53 +153,15 @@ public final class Service {
             leader.cache()
                     .read(checked(fill.read(), AssocType.LIMIT_MAX + 1), fill.minStamp(), replyTo(fill, callback));
         } else if (call instanceof Call.Follow follow && leader != null && sender != null) {
-            checkShard(follow.shard());
+            databaseCalls.checkShard(follow.shard());
             leader.follow(follow, sender, replyTo(follow, callback));
         } else if (call instanceof Call.Ping ping) {
             replyTo(ping, callback).succeed(pong());
-        } else {
-            dispatchToAnyRole(call, callback);
-        }
-    }
-
-    /** The calls that need only the databases. */
-    private void dispatchToAnyRole(Call<?> call, Callback<?> callback) {
-        if (call instanceof Call.Check check) {
-            checkShard(check.shard());
-            // It meets rows of every type.
-            Callback<Findings> reply = replyTo(check, callback);
-            schemas.refresh(Callback.of(schema -> checks.run(check, reply), catalogIsDown -> checks.run(check, reply)));
-        } else if (call instanceof Call.Describe describe) {
-            if (describe.latest()) {
-                schemas.refresh(replyTo(describe, callback));
-            } else {
-                replyTo(describe, callback).succeed(databases.cluster().schema());
-            }
-        } else if (call instanceof Call.Alter alter) {
-            schemas.update(stored -> altered(stored, alter), replyTo(alter, callback));
-        } else if (call instanceof Call.Heads heads) {
-            uncached.heads(replyTo(heads, callback));
-        } else if (call instanceof Call.Log log) {
-            checkShard(log.shard());
-            locator.ask(() -> uncached.log(log), replyTo(log, callback));
-        } else if (call instanceof Call.Scan scan) {
-            checkShard(scan.shard());
-            locator.ask(() -> uncached.scan(scan), replyTo(scan, callback));
-        } else if (call instanceof Call.Rows rows) {
-            locator.ask(() -> uncached.rows(rows), replyTo(rows, callback));
-        } else if (call instanceof Call.Move move) {
-            checkShard(move.shard());
-            loop.when(new MoveOrder(databases, loop, move).place(), replyTo(move, callback));
-        } else if (call instanceof Call.Recover recover) {
-            recover.empty().forEach(this::checkShard);
-            loop.when(new Recovery(databases, loop, recover).run(), replyTo(recover, callback));
-        } else if (call instanceof Call.Status status) {
-            loop.when(StatusReport.of(databases), replyTo(status, callback));
         } else if (call instanceof Call.Stats stats) {
             replyTo(stats, callback).succeed(stats());
         } else if (call instanceof Call.Watch watch) {
             replyTo(watch, callback).succeed(new Activity(role.cache().activity(), meters.hotKeys()));
-        } else {
+        } else if (!databaseCalls.dispatch(call, callback)) {
             // Another kind of node may have taken over the address.
             throw TaoException.unavailable(
                     self.address() + " does not take a " + call.getClass().getSimpleName() + " call");
@@ -226,12 +174,8 @@ public final class Service {
             role.apply(call, callback);
             return;
         }
-        uncached.heads(callback.after(heads -> role.apply(
-                new Call.Apply(
-                        call.requestId(),
-                        call.firstAttempt(),
-                        heads.stream().mapToLong(Position::stamp).reduce(call.after(), Math::max),
-                        call.change()),
+        databaseCalls.highestStamp(callback.after(highest -> role.apply(
+                new Call.Apply(call.requestId(), call.firstAttempt(), Math.max(call.after(), highest), call.change()),
                 callback)));
     }
 
@@ -264,21 +208,6 @@ public final class Service {
         return new Read.Members(key, members.window().limitedTo(limit), members.id2s());
     }
 
-    private static Schema altered(Schema stored, Call.Alter call) {
-        if (stored.version() != call.fromVersion()) {
-            throw new TaoException(
-                    ErrorCode.CONDITION_FAILED, "the stored schema has changed meanwhile; compare with it again");
-        }
-        return SchemaChange.between(stored, call.declared()).result();
-    }
-
-    private void checkShard(int shard) {
-        if (shard >= databases.cluster().shardCount()) {
-            throw TaoException.invalid("there is no shard " + shard + "; they are numbered from 0 to "
-                    + (databases.cluster().shardCount() - 1));
-        }
-    }
-
     private NodeStats stats() {
         Map<String, Long> counters = new TreeMap<>(role.cache().counters());
         counters.putAll(role.counters());
@@ -293,7 +222,7 @@ public final class Service {
 
     /** Recovers the reply type that matching a call's class loses. */
     @SuppressWarnings({"unchecked", "UnusedVariable"})
-    private static <R> Callback<R> replyTo(Call<R> call, Callback<?> callback) {
+    static <R> Callback<R> replyTo(Call<R> call, Callback<?> callback) {
         return (Callback<R>) callback;
     }
 }

@@ -94,7 +94,7 @@ class SilenceTest {
                         service,
                         new HitBatch(),
                         PeerMemory.besideCache(0),
-                        new Keyring("secret", new Keyring.Valid(List.of(), List.of()))))
+                        new Keyring("secret", true, new Keyring.Valid(List.of(), List.of()))))
                 .listen(0, "127.0.0.1")
                 .await()
                 .actualPort();

@@ -31,7 +31,8 @@ public final class Erasure {
                         cluster.schema(),
                         new Key(shard, Housekeeping.JOBS, jobNumber),
                         OptionalLong.empty(),
-                        Condition.NONE));
+                        // The caller picks the number, and must not replace another job.
+                        new Condition(null, false)));
         return new Write.Transaction(steps);
     }
 

@@ -45,8 +45,8 @@ public final class DatabaseUrl {
             throw TaoException.invalid("no database was given; give a URL such as " + EXAMPLE);
         }
         return IntStream.range(0, urls.size())
-                .mapToObj(i ->
-                        parse(urls.get(i), urls.size() == 1 ? "the database URL" : "database URL number " + (i + 1)))
+                .mapToObj(i -> parse(
+                        urls.get(i).strip(), urls.size() == 1 ? "the database URL" : "database URL number " + (i + 1)))
                 .toList();
     }
 

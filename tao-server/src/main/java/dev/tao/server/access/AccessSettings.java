@@ -30,6 +30,10 @@ public record AccessSettings(
         return new Keyring.Valid(with(given.application(), tokenFile), with(given.admin(), adminTokenFile));
     }
 
+    public boolean asksForTokens() {
+        return !given.isEmpty() || tokenFile != null || adminTokenFile != null;
+    }
+
     public boolean usesTls() {
         return tlsCert != null;
     }

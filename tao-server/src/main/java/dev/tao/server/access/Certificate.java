@@ -7,6 +7,9 @@ import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.core.net.ServerSSLOptions;
 import java.security.GeneralSecurityException;
 import java.security.Signature;
+import java.security.cert.CertificateExpiredException;
+import java.security.cert.CertificateNotYetValidException;
+import java.security.cert.X509Certificate;
 import javax.net.ssl.X509KeyManager;
 
 /** A certificate chain and its private key, both as PEM text. */
@@ -18,6 +21,9 @@ public record Certificate(String chain, String key) {
         try {
             belongTogether = belongTogether(
                     (X509KeyManager) pair.getKeyManagerFactory(vertx).getKeyManagers()[0]);
+        } catch (CertificateExpiredException | CertificateNotYetValidException e) {
+            throw TaoException.invalid(
+                    "the certificate in --tls-cert is not valid at present (" + e.getMessage() + "); get a new one");
         } catch (Exception unreadable) {
             // The library's message may quote the key.
             throw TaoException.invalid(
@@ -40,7 +46,9 @@ public record Certificate(String chain, String key) {
         Signature signature = Signature.getInstance(rsa == null ? "SHA256withECDSA" : "SHA256withRSA");
         signature.initSign(keys.getPrivateKey(alias));
         byte[] signed = signature.sign();
-        signature.initVerify(keys.getCertificateChain(alias)[0].getPublicKey());
+        X509Certificate own = keys.getCertificateChain(alias)[0];
+        own.checkValidity();
+        signature.initVerify(own.getPublicKey());
         return signature.verify(signed);
     }
 }

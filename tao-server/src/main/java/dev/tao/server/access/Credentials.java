@@ -28,8 +28,8 @@ public final class Credentials implements AutoCloseable {
 
     public Credentials(Vertx vertx, AccessSettings settings, String secret) {
         Keyring.Valid tokens = settings.readTokens();
-        keyring = new Keyring(secret, tokens);
-        if (settings.tokenFile() != null || settings.adminTokenFile() != null) {
+        keyring = new Keyring(secret, !settings.asksForTokens(), tokens);
+        if (settings.asksForTokens()) {
             reloaders.add(new Reloader<>("tokens", tokens, settings::readTokens, keyring::replace));
         }
         Certificate certificate = settings.usesTls() ? settings.readCertificate() : null;

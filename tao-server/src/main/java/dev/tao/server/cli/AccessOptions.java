@@ -74,12 +74,11 @@ final class AccessOptions {
                 tlsCert,
                 tlsKey,
                 tlsCa);
-        boolean open = settings.readTokens().isEmpty();
-        if (open && (tokens.applicationFile() != null || tokens.adminFile() != null)) {
+        if (settings.asksForTokens() && settings.readTokens().isEmpty()) {
             throw TaoException.invalid("the token file has no token; put one on each line");
         }
         boolean exposed = !address().isLoopbackAddress();
-        if (exposed && open) {
+        if (exposed && !settings.asksForTokens()) {
             throw TaoException.invalid("--bind " + TaoException.quote(bind)
                     + " is not a loopback address, so it needs --token or --token-file");
         }

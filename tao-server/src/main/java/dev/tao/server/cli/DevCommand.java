@@ -164,8 +164,7 @@ public final class DevCommand implements Callable<Integer> {
         out.printf("%s%n%nThe console is at %s/%n", Foreground.readyLine("tao", server), server.httpUrl());
         out.printf(
                 "Try%s:%n  curl %s/schema%n",
-                settings.access().readTokens().isEmpty() ? "" : ", each with -H \"Authorization: Bearer $TOKEN\"",
-                base);
+                !settings.access().asksForTokens() ? "" : ", each with -H \"Authorization: Bearer $TOKEN\"", base);
         schema.objectTypes().stream().findFirst().ifPresent(type -> {
             String fields = type.fields().stream()
                     .filter(field -> field.type() == FieldType.STRING)

@@ -30,7 +30,7 @@ final class BrowserGuard {
         }
         // Here the port counts: a page from another port of localhost belongs to another program.
         for (String origin : headers.getAll(HttpHeaders.ORIGIN)) {
-            if (!origin.equalsIgnoreCase("http://" + host)) {
+            if (!origin.equalsIgnoreCase((request.isSSL() ? "https://" : "http://") + host)) {
                 throw forbidden("the Origin " + TaoException.quote(origin)
                         + " is not this node's; call it from a server, not from a web page");
             }

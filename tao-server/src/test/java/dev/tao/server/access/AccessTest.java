@@ -18,11 +18,11 @@ import dev.tao.sql.Databases;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.TestDatabases;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -40,8 +40,8 @@ class AccessTest {
 
     @BeforeAll
     static void createCertificates() throws Exception {
-        first = SelfSigned.create(folder, "first", "EC");
-        second = SelfSigned.create(folder, "second", "RSA");
+        first = SelfSigned.create(folder, "first", "EC", "-1d");
+        second = SelfSigned.create(folder, "second", "RSA", "-1d");
     }
 
     @Test
@@ -166,10 +166,11 @@ class AccessTest {
     }
 
     @Test
-    void unsafeOrUnusableSettingsAreRefusedByName() throws IOException {
+    void unsafeOrUnusableSettingsAreRefusedByName() throws Exception {
+        SelfSigned old = SelfSigned.create(folder, "old", "EC", "-1y");
         String empty =
                 Files.writeString(folder.resolve("empty"), "# none yet\n").toString();
-        Map<String, String> refusals = Map.of(
+        Map<String, String> refusals = new HashMap<>(Map.of(
                 "--bind 0.0.0.0 --plaintext",
                 "needs --token",
                 "--bind 0.0.0.0 --token hunter2",
@@ -189,7 +190,9 @@ class AccessTest {
                 "--token one hunter2",
                 "an argument too many",
                 "--tokn=hunter2",
-                "'--tokn'");
+                "'--tokn'"));
+        refusals.put("--region --token=hunter2", "Expected parameter");
+        refusals.put("--tls-cert " + old.cert() + " --tls-key " + old.key(), "not valid at present");
         refusals.forEach((flags, cause) -> {
             Cli run = Cli.run(("dev --ephemeral --port 0 --http-port 0 --cache-size 8m " + flags).split(" "));
             assertThat(run.exit()).as(flags).isNotZero();

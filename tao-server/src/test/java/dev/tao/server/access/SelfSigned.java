@@ -19,7 +19,7 @@ record SelfSigned(Path cert, Path key, KeyStore store) {
     private static final String PASSWORD = "unimportant";
 
     /** For 127.0.0.1, and no name. */
-    static SelfSigned create(Path folder, String name, String algorithm)
+    static SelfSigned create(Path folder, String name, String algorithm, String startDate)
             throws IOException, InterruptedException, GeneralSecurityException {
         Path file = folder.resolve(name + ".p12");
         Tool.run(
@@ -29,6 +29,8 @@ record SelfSigned(Path cert, Path key, KeyStore store) {
                         "-genkeypair",
                         "-keyalg",
                         algorithm,
+                        "-startdate",
+                        startDate,
                         "-dname",
                         "CN=" + name,
                         "-ext",

@@ -56,7 +56,7 @@ class CommandLineTest {
     void aMisplacedUrlDoesNotShowItsPassword() {
         for (String url : List.of("jdbc:mysql://127.0.0.1/tao?password=hunter2", "mysql://me:hunter2@127.0.0.1/tao")) {
             assertThat(Cli.run("leader", url).err())
-                    .contains("Unmatched argument")
+                    .contains("an argument too many")
                     .doesNotContain("hunter2");
             assertThat(Cli.run("dev", "--port", url).err()).contains("--port").doesNotContain("hunter2");
         }

@@ -87,6 +87,7 @@ class CallRightsTest {
                                 apply(new Write.Delete(job, Condition.NONE)),
                                 apply(new Write.ChangeType(edge, Housekeeping.JOBS, Condition.NONE)),
                                 apply(Erasure.mark(whole, 7, user)),
+                                apply(Erasure.begin(whole, user, Condition.NONE, 0)),
                                 // Another job, dressed as an erasure.
                                 apply(new Write.Transaction(List.of(
                                         erasure.steps().get(0),

@@ -23,7 +23,7 @@ public final class BareGateway {
     }
 
     public static Keyring keyring() {
-        return new Keyring("secret", AccessSettings.NONE.given());
+        return new Keyring("secret", true, AccessSettings.NONE.given());
     }
 
     public static Backend backend(Tao tao, BooleanSupplier ready) {

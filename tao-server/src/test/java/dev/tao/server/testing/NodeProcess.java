@@ -47,6 +47,10 @@ public final class NodeProcess implements AutoCloseable {
             throws IOException {
         List<String> line = new ArrayList<>(
                 List.of(jdkTool("java"), "-Xmx128m", "-XX:+ExitOnOutOfMemoryError", "-XX:+UseSerialGC"));
+        if (jvmOptions.isEmpty()) {
+            // Most nodes are gone before the optimising compiler would pay.
+            line.add("-XX:TieredStopAtLevel=1");
+        }
         line.addAll(jvmOptions);
         line.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
         line.addAll(List.of(command));

@@ -64,16 +64,17 @@ function describe(status, rate) {
 
 function summary(status, rate) {
   const figure = (value, label) => html("div", { class: "faint" }, html("b", {}, value), label);
+  const count = (number, noun) => figure(whole(number), number === 1 ? noun : `${noun}s`);
   const followers = status.nodes.filter((node) => node.tier);
   return wideCard("",
     html("div", { class: "figures" },
       figure(rate.reads === undefined ? "–" : whole(rate.reads), "reads a second"),
-      figure(rate.writes === undefined ? "–" : whole(rate.writes), "writes a second"),
+      figure(rate.writes === undefined ? "–" : whole(rate.writes), "writes and inverses a second"),
       figure(percent(rate["hit rate"]), "hit rate"),
-      figure(whole(followers.length), "followers"),
-      figure(whole(new Set(followers.map((node) => `${node.region}/${node.tier}`)).size), "tiers"),
-      figure(whole(status.nodes.filter((node) => node.role.endsWith("leader")).length), "leaders"),
-      figure(whole(status.databases.length), "databases")),
+      count(followers.length, "follower"),
+      count(new Set(followers.map((node) => `${node.region}/${node.tier}`)).size, "tier"),
+      count(status.nodes.filter((node) => node.role.endsWith("leader")).length, "leader"),
+      count(status.databases.length, "database")),
     status.problems.map(problem),
     status.problems.length === 0 && html("p", { class: "good" }, "All is well."));
 }

@@ -16,7 +16,8 @@ export async function showExplorer(draw, [type = "", id = "", atype = "", after 
     const lists = await Promise.all(
       Object.keys(schema.associations)
         .filter((name) => place.type === "" || [place.type, "any"].includes(schema.associations[name].from))
-        .map(async (name) => ({ name, ...(await get(["assocs", id, name, "count"])) })));
+        // A type that is still being filled has no count, and must not hide the others.
+        .map(async (name) => ({ name, ...(await get(["assocs", id, name, "count"]).catch(() => ({}))) })));
     const open = atype || lists.find((list) => list.count > 0)?.name;
     const page = open && (await get(["assocs", id, open], { limit: PAGE_EDGES, expand: true, ...(after && { after }) }));
     draw(
@@ -50,12 +51,12 @@ const fields = (object) => [
 
 const tabs = (place, lists, open) =>
   html("div", { class: "tabs" }, lists.map((list) =>
-    html("a", { href: exploreLink(place.type, place.id, list.name), "aria-current": list.name === open && "true" }, `${list.name} ${whole(list.count)}`)));
+    html("a", { href: exploreLink(place.type, place.id, list.name), "aria-current": list.name === open && "true" }, `${list.name} ${list.count === undefined ? "?" : whole(list.count)}`)));
 
 const nameOf = (object) => Object.values(object?.fields ?? {}).find((value) => typeof value === "string" && /\D/.test(value));
 
 function linkTo(place, edge) {
-  const to = place.schema.associations[edge.atype].to;
+  const to = place.schema.associations[edge.atype]?.to ?? "any";
   return exploreLink(edge.object?.type ?? (to === "any" ? "" : to), edge.id2);
 }
 
@@ -89,7 +90,7 @@ function neighbours(place, object, assocs) {
       svg("text", { x: (leftwards ? -1 : 1) * (RADIUS + 12), y: 4, transform: leftwards && "rotate(180)", "text-anchor": leftwards ? "end" : "start" },
         shorten(nameOf(edge.object) ?? edge.id2, 21)));
   };
-  return svg("svg", { class: "picture", viewBox: "-300 -300 600 600", role: "img", "aria-label": "Neighbours" },
+  return svg("svg", { class: "picture", viewBox: "-315 -315 630 630", role: "img", "aria-label": "Neighbours" },
     assocs.map(spoke),
     svg("circle", { class: "spot centre", r: 11 }),
     svg("text", { class: "label name", y: 32, "text-anchor": "middle" }, shorten(nameOf(object) ?? `${place.type} ${place.id}`, 28)));
