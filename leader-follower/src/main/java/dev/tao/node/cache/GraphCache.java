@@ -3,9 +3,11 @@ package dev.tao.node.cache;
 import dev.tao.client.async.Callback;
 import dev.tao.client.async.Loop;
 import dev.tao.client.wire.Activity;
+import dev.tao.client.wire.Followed;
 import dev.tao.client.wire.NodeStats;
 import dev.tao.client.wire.Stamped;
 import dev.tao.schema.Cluster;
+import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.read.Read;
 import dev.tao.schema.read.Snapshot;
@@ -151,6 +153,21 @@ public final class GraphCache {
         } else {
             callback.succeed(false);
         }
+    }
+
+    /**
+     * Passes a page of the log on to a subscriber once this cache is as far. A subscriber that was ahead of it would never
+     * hear that the database had lost the difference.
+     */
+    public void passOn(int shard, Followed page, Callback<Followed> callback) {
+        long head = page.log().head().stamp();
+        reach(shard, head, callback.after(reached -> {
+            if (reached.stamp() >= head) {
+                callback.succeed(page);
+            } else {
+                callback.fail(TaoException.unavailable("the database of shard " + shard + " has gone back"));
+            }
+        }));
     }
 
     /** Subscribes to a shard anew and replays what was missed, if the shard is in use. */

@@ -28,9 +28,12 @@ record Resending(Workbench bench) {
     List<Phase> phases() {
         return List.of(
                 this::findEndedPurge,
-                job -> job.cutoff() == 0
-                        ? CompletableFuture.completedFuture(job.nextPhase())
-                        : bench.raising(same -> Gates.purge(0, 0, job.cutoff())).step(job),
+                // This also lands the inverses from the lost history that still wait for a commit.
+                bench.raising(job -> Gates.purge(0, 0, job.cutoff())),
+                // Later writes are left to their outboxes, which deliver a transaction whole.
+                job -> bench.highestStamp().thenApply(stamp -> job.upTo(stamp).nextPhase()),
+                bench.raising(job -> Gates.NONE),
+                bench::drainOutboxes,
                 job -> resend(job, Sieve.Source.EDGES),
                 job -> resend(job, Sieve.Source.TOMBSTONES),
                 bench::drainOutboxes,
@@ -62,8 +65,10 @@ record Resending(Workbench bench) {
                 new Sieve(source, schema.twoWayTypes(), Sieve.ANY_ID, Sieve.ANY_ID, STEP_ROWS),
                 halves -> {
                     Map<Key, Half> byInverse = new LinkedHashMap<>();
-                    halves.forEach(half -> Optional.ofNullable(half.key().inverse(schema))
-                            .ifPresent(inverse -> byInverse.put(inverse, half)));
+                    halves.stream()
+                            .filter(half -> half.row().version() <= job.horizon())
+                            .forEach(half -> Optional.ofNullable(half.key().inverse(schema))
+                                    .ifPresent(inverse -> byInverse.put(inverse, half)));
                     return bench.onLoop(Uncached.rows(bench.databases(), byInverse.keySet(), Long.MAX_VALUE))
                             .thenApply(inverses -> byInverse.entrySet().stream()
                                     .filter(pair -> beats(pair.getValue().row(), inverses.get(pair.getKey())))

@@ -6,6 +6,7 @@ import dev.tao.client.async.Callback;
 import dev.tao.client.wire.Call;
 import dev.tao.client.wire.NodeStats;
 import dev.tao.node.commit.Decision;
+import dev.tao.node.role.LossAlarm;
 import dev.tao.schema.shard.Half;
 import dev.tao.schema.write.Inverse;
 import dev.tao.schema.write.Write;
@@ -52,6 +53,7 @@ final class Inverses {
     }
 
     private final LeaderParts parts;
+    private final LossAlarm alarm;
     private final IntFunction<Committer> committerOfShard;
     private final BiConsumer<Call.Apply, Callback<WriteResult>> leaders;
     /** Parcels on their way, or delivered and about to be removed, which the repairer can leave alone. */
@@ -59,10 +61,12 @@ final class Inverses {
 
     Inverses(
             LeaderParts parts,
+            LossAlarm alarm,
             IntFunction<Committer> committerOfShard,
             BiConsumer<Call.Apply, Callback<WriteResult>> leaders) {
         this.leaders = leaders;
         this.parts = parts;
+        this.alarm = alarm;
         this.committerOfShard = committerOfShard;
     }
 
@@ -160,7 +164,9 @@ final class Inverses {
                         LinkedHashMap::new,
                         Collectors.toList()))
                 .values();
+        Runnable onArrival = alarm.untilArrival();
         var all = new Countdown<Boolean>(groups.size(), delivered -> {
+            onArrival.run();
             if (delivered) {
                 committerOfShard.apply(id.shard()).onDelivered(id);
             } else {

@@ -110,7 +110,7 @@ public final class Leader implements LeaderRole {
                 new LeaderLinks(databases.cluster().shardCount(), dialer, entry -> {}, leader -> {}),
                 new Schemas(databases, loop),
                 new Counters());
-        inverses = new Inverses(parts, this::committerOf, this::route);
+        inverses = new Inverses(parts, alarm, this::committerOf, this::route);
         jobs = new JobRunner(
                 new Workbench(databases, loop, parts.schemas(), this::route),
                 shard -> !leaving && leadership.leads(shard));
@@ -228,7 +228,13 @@ public final class Leader implements LeaderRole {
     @Override
     public void follow(Call.Follow call, Subscriber subscriber, Callback<Followed> callback) {
         subscribers.add(call.shard(), subscriber);
-        stores.follow(call.shard(), call.afterStamp(), callback);
+        stores.follow(call.shard(), call.afterStamp(), callback.after(page -> {
+            if (parts.leadership().leads(call.shard())) {
+                parts.cache().passOn(call.shard(), page, callback);
+            } else {
+                callback.succeed(page);
+            }
+        }));
     }
 
     /** Makes a write of this leader's own, on whichever leader has its shard. */

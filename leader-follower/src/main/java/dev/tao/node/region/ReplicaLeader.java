@@ -165,12 +165,10 @@ public final class ReplicaLeader implements LeaderRole {
     @Override
     public void follow(Call.Follow call, Subscriber subscriber, Callback<Followed> callback) {
         subscribers.add(call.shard(), subscriber);
-        // Its own cache is what finds the entries to push.
-        parts.cache()
-                .reach(
-                        call.shard(),
-                        0,
-                        callback.after(reached -> replicas.follow(call.shard(), call.afterStamp(), callback)));
+        replicas.follow(
+                call.shard(),
+                call.afterStamp(),
+                callback.after(page -> parts.cache().passOn(call.shard(), page, callback)));
     }
 
     @Override

@@ -21,6 +21,7 @@ public final class LossAlarm {
     private final Loop loop;
     private final BiConsumer<Call.Apply, Callback<WriteResult>> leaders;
     private boolean due;
+    private long losses;
 
     public LossAlarm(Cluster cluster, Loop loop, BiConsumer<Call.Apply, Callback<WriteResult>> leaders) {
         this.cluster = cluster;
@@ -28,7 +29,18 @@ public final class LossAlarm {
         this.leaders = leaders;
     }
 
+    /** For an inverse that is being sent. If a loss is seen before it arrives, it may be lost history that the job has missed. */
+    public Runnable untilArrival() {
+        long before = losses;
+        return () -> {
+            if (losses != before) {
+                sendSoon();
+            }
+        };
+    }
+
     public void raise() {
+        losses++;
         if (!due) {
             LOG.warn("a database has lost commits, as after a restore; every edge will be compared with its inverse");
             sendSoon();
