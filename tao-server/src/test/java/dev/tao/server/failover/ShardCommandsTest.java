@@ -73,9 +73,11 @@ class ShardCommandsTest {
         assertThat(succeed(follower, "shard", "rebalance", "--dry-run").lines())
                 .hasSize(5)
                 .contains("Would move shard 8 from db1 to db3 (1 of 4).", "Nothing was moved.");
-        try (var traffic = new Traffic(follower.address(), follower.address());
-                Tao tao = connect(follower.address())) {
-            ChangeFeed feed = tao.changes(ChangeFeed.NOW);
+        Tao tao = connect(follower.address());
+        // Before the traffic, which begins to write at once.
+        ChangeFeed feed = tao.changes(ChangeFeed.NOW);
+        try (tao;
+                var traffic = new Traffic(follower.address(), follower.address())) {
             traffic.awaitWrites();
             long beganNanos = System.nanoTime();
             assertThat(succeed(follower, "shard", "rebalance"))
