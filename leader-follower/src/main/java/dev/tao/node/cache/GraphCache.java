@@ -65,6 +65,7 @@ public final class GraphCache {
     private final CacheParts parts;
     private final ShardReplica[] replicas;
     private final Fills[] fills;
+    private final Tallies hits;
 
     public GraphCache(Cluster cluster, long bytesMax, Upstream upstream, Loop loop, Listener listener) {
         this.cluster = cluster;
@@ -72,6 +73,7 @@ public final class GraphCache {
                 new CacheParts(cluster, new Entries(cluster, bytesMax, loop), upstream, loop, listener, new Counters());
         this.replicas = new ShardReplica[cluster.shardCount()];
         this.fills = new Fills[cluster.shardCount()];
+        this.hits = new Tallies(cluster.shardCount());
         for (int shard = 0; shard < replicas.length; shard++) {
             replicas[shard] = new ShardReplica(shard, parts);
             fills[shard] = new Fills(shard, replicas[shard], parts);
@@ -80,7 +82,8 @@ public final class GraphCache {
 
     /** The hit path: appends a {@link Stamped} that meets both bounds, or returns false having appended nothing. */
     public boolean tryAnswer(Read read, long minStamp, long staleMsMax, long nowNanos, ByteWriter out) {
-        ShardReplica replica = replicas[cluster.shardOf(read.key().id())];
+        int shard = cluster.shardOf(read.key().id());
+        ShardReplica replica = replicas[shard];
         long asOfNanos = replica.freshAsOfNanos();
         View view = replica.view();
         long ageNanos = Math.max(nowNanos - asOfNanos, nowNanos - replica.freshAsOfNanos());
@@ -95,7 +98,7 @@ public final class GraphCache {
             return false;
         }
         out.setI64(start, stamp);
-        replica.hits.increment();
+        hits.increment(shard);
         return true;
     }
 
@@ -124,7 +127,7 @@ public final class GraphCache {
         int shard = cluster.shardOf(read.key().id());
         replicas[shard].reach(minStamp, callback.after(view -> {
             if (fills[shard].read(read, view, callback)) {
-                replicas[shard].hits.increment();
+                hits.increment(shard);
             } else {
                 replicas[shard].misses++;
             }
@@ -187,7 +190,7 @@ public final class GraphCache {
 
     /** How many reads of a shard it has had. */
     public long reads(int shard) {
-        return replicas[shard].hits.sum() + replicas[shard].misses;
+        return hits.sum(shard) + replicas[shard].misses;
     }
 
     /** Whether it could answer at once. */
@@ -257,7 +260,7 @@ public final class GraphCache {
         counters.put(NodeStats.EVICTIONS, parts.entries().evictions());
         counters.put(
                 NodeStats.HITS,
-                Stream.of(replicas).mapToLong(replica -> replica.hits.sum()).sum());
+                IntStream.range(0, replicas.length).mapToLong(hits::sum).sum());
         counters.put(
                 NodeStats.MISSES,
                 Stream.of(replicas).mapToLong(replica -> replica.misses).sum());

@@ -15,7 +15,6 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.PriorityQueue;
-import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,7 +36,6 @@ final class ShardReplica {
     /** Someone waiting for a stamp, who arrived when {@code requestsBefore} log reads had been sent. */
     private record Waiter(long stamp, long requestsBefore, Callback<View> callback) {}
 
-    final LongAdder hits = new LongAdder();
     long misses;
 
     private final int shard;

@@ -30,6 +30,7 @@ final class Exchange {
     private final Requests meters;
     private final long arrivedNanos = System.nanoTime();
     private String operation = "other";
+    private boolean waited;
     private @Nullable Runnable cleanUp;
 
     Exchange(HttpServerRequest request, Requests meters) {
@@ -198,7 +199,11 @@ final class Exchange {
     }
 
     private void meter(@Nullable String failure) {
-        meters.record(operation, failure, System.nanoTime() - arrivedNanos);
+        if (waited) {
+            meters.record(operation, failure, System.nanoTime() - arrivedNanos);
+        } else {
+            meters.recordAtOnce(operation, failure, arrivedNanos);
+        }
     }
 
     /** Comes back to this request's loop from whichever thread completes the future. */
@@ -208,6 +213,7 @@ final class Exchange {
 
     private void resume(Runnable step) {
         context.runOnContext(ignored -> {
+            waited = true;
             try {
                 step.run();
             } catch (RuntimeException fault) {

@@ -78,8 +78,9 @@ class MetricsTest {
                         "tao_requests_total{op=\"obj_get\",outcome=\"unknown_type\",port=\"http\",role=\"follower\"}"))
                 .isOne();
         assertThat(value(follower, "tao_request_seconds_count{op=\"obj_get\",port=\"http\",role=\"follower\"}"))
-                .isEqualTo(2);
-        assertThat(value(follower, "tao_hit_seconds_count{role=\"follower\"}")).isBetween(10.0, 500.0);
+                .isOne();
+        assertThat(value(follower, "tao_hit_seconds_count{port=\"binary\",role=\"follower\"}"))
+                .isBetween(10.0, 500.0);
         assertThat(value(follower, "tao_evictions_total{role=\"follower\"}")).isPositive();
         assertThat(value(follower, "tao_cache_limit_bytes{role=\"follower\"}")).isEqualTo(100_000);
         assertThat(value(follower, "tao_database_up{database=\"db2\"}")).isOne();
