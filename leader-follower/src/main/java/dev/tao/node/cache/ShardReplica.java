@@ -103,6 +103,11 @@ final class ShardReplica {
             wake();
             return;
         }
+        if (entry.previous().equals(entry.position())) {
+            // The upstream cache was dropped, perhaps for an earlier position, which would pass for a repeat.
+            replay();
+            return;
+        }
         boolean repeated = now != null
                 && entry.position().epoch() == now.position().epoch()
                 && entry.position().stamp() <= now.position().stamp();

@@ -89,6 +89,26 @@ class LossRaceTest {
         assertThatThrownBy(() -> sim.await(passed)).hasMessageContaining("gone back");
     }
 
+    @Test
+    void aFarFollowerLetsGoOfWhatItsReplicaLostBeforeAnyNewEpoch() {
+        start(1);
+        sim.addReplicas();
+        sim.startLeader(Network.FAR + "leader", 1 << 20);
+        sim.startFollower(Network.FAR + "follower", "a", 1 << 20, false);
+        sim.awaitReady();
+        Tao far = sim.client(Network.FAR + "client", List.of(Network.FAR + "follower"), Duration.ofSeconds(10));
+        SimDatabase.Backup backup = sim.databaseOf(0).backUp();
+        sim.await(tao.objPutAsync("user", 0, Fields.NONE));
+        sim.scheduler.runFor(1000);
+        assertThat(sim.await(far.objGetAsync("user", 0))).isPresent();
+
+        sim.node("leader-0").crash();
+        sim.databaseOf(0).restore(backup, 0);
+        sim.scheduler.runFor(3000);
+
+        assertThat(sim.await(far.objGetAsync("user", 0))).isEmpty();
+    }
+
     private void start(int leaders) {
         sim = new SimCluster(1, SCHEMA, 4, 2);
         IntStream.range(0, leaders).forEach(i -> sim.startLeader("leader-" + i, 1 << 20));
