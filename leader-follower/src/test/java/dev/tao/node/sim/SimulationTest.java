@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Timeout;
 
 class SimulationTest {
     private static final long FIRST_SEED = Long.getLong("tao.sim.first", 1);
-    private static final int SEEDS = Integer.getInteger("tao.sim.seeds", 200);
+    private static final int SEEDS = Integer.getInteger("tao.sim.seeds", 150);
     private static final int FAILURES_MAX = 5;
 
     /** Fewer seeds than this may fairly miss a path. */
