@@ -4,6 +4,7 @@ import dev.tao.schema.Field;
 import dev.tao.schema.FieldType;
 import dev.tao.schema.Type;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.stream.Collectors;
 
 /** What one column of a file holds. Its name is the one that {@code --columns} uses. */
@@ -60,5 +61,10 @@ record Column(Role role, String name) {
 
     boolean isUsed() {
         return role != Role.SKIP && role != Role.BLANK && role != Role.UNKNOWN;
+    }
+
+    /** Any number of columns may go unused. */
+    boolean isRepeatedIn(Collection<Column> columns) {
+        return isUsed() && Collections.frequency(columns, this) > 1;
     }
 }

@@ -32,14 +32,12 @@ final class ColumnAdvice {
         this.header = header;
         this.sample = sample;
         this.columns = new ArrayList<>(known);
-        columns.replaceAll(
-                column -> column.isUsed() && Collections.frequency(known, column) > 1 ? Column.UNKNOWN : column);
+        columns.replaceAll(column -> column.isRepeatedIn(known) ? Column.UNKNOWN : column);
     }
 
     Ambiguity refusal(String problem) {
         List<Integer> open = unknown().toList();
-        List<Column> missing =
-                names.ids().stream().filter(id -> !columns.contains(id)).toList();
+        List<Column> missing = names.missingIds(columns);
         List<Integer> candidates = unknown()
                 .filter(i -> mostlyHolds(i, TableSample::isIdLike))
                 .sorted(Comparator.comparing(this::isRowKey)

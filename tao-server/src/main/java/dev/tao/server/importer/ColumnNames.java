@@ -6,7 +6,6 @@ import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -75,6 +74,10 @@ final class ColumnNames {
 
     List<Column> ids() {
         return type instanceof AssocType ? List.of(Column.ID1, Column.ID2) : List.of(Column.ID);
+    }
+
+    List<Column> missingIds(List<Column> columns) {
+        return ids().stream().filter(id -> !columns.contains(id)).toList();
     }
 
     List<Column> all() {
@@ -158,10 +161,8 @@ final class ColumnNames {
         }
         Optional<String> problem = repeated(columns)
                 .map(column -> "has two columns that could be " + column.name())
-                .or(() -> ids().stream()
-                        .filter(id -> !columns.contains(id))
-                        .findFirst()
-                        .map(id -> "does not say which column is " + id.name()))
+                .or(() ->
+                        missingIds(columns).stream().findFirst().map(id -> "does not say which column is " + id.name()))
                 .or(() -> Optional.of(columns.indexOf(Column.UNKNOWN))
                         .filter(index -> index >= 0)
                         .map(index -> "has a column %s, which is none of %s"
@@ -223,8 +224,7 @@ final class ColumnNames {
 
     /** Either order gives the same symmetric edge, so its ends may have any names if they come first. */
     private void takeEndsByPosition(List<String> header, List<Column> columns) {
-        List<Column> missing =
-                ids().stream().filter(id -> !columns.contains(id)).toList();
+        List<Column> missing = missingIds(columns);
         int[] leading = IntStream.range(0, columns.size())
                 .filter(i -> !columns.get(i).equals(Column.BLANK))
                 .limit(2)
@@ -304,13 +304,12 @@ final class ColumnNames {
     }
 
     private static boolean namesId(String plain, String noun) {
-        return Set.of(plain(noun), plain(noun) + "id").contains(plain) || plain.equals("id" + plain(noun));
+        String word = plain(noun);
+        return plain.equals(word) || plain.equals(word + "id") || plain.equals("id" + word);
     }
 
     private static Optional<Column> repeated(List<Column> columns) {
-        return columns.stream()
-                .filter(column -> column.isUsed() && Collections.frequency(columns, column) > 1)
-                .findFirst();
+        return columns.stream().filter(column -> column.isRepeatedIn(columns)).findFirst();
     }
 
     private static Stream<String> words(String name) {

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 record MysqlRecords(String separator, boolean enclosed, boolean crlf, boolean nullIsText, boolean quotesInDoubt) {
     private static final String ESCAPES = "0btnrZ";
     private static final String MEANINGS = "\0\b\t\n\r\032";
+    private static final String CUT_SHORT = "the file ends in the middle of it";
 
     /** What OPTIONALLY ENCLOSED leaves bare: nulls, numbers and the bytes of a BIT. */
     private static final Pattern NEVER_ENCLOSED = Pattern.compile("(?s)\\\\N|NULL|[-+:. 0-9e]*|(?=.*[^ -~\\s]).{1,8}");
@@ -122,7 +123,7 @@ record MysqlRecords(String separator, boolean enclosed, boolean crlf, boolean nu
             if (at == record.length() && (open || (at > 0 && record.charAt(at - 1) == '\n'))) {
                 Lines.Line next = lines.at(number + count);
                 if (next == null || (weight += next.weight()) > Lines.ROW_CHARS_MAX) {
-                    String fault = next == null ? "the file ends in the middle of it" : Row.TOO_LONG;
+                    String fault = next == null ? CUT_SHORT : Row.TOO_LONG;
                     return new Scan(List.of(), open ? 1 : count, Ending.NONE, fault);
                 }
                 record.append(next.raw());
@@ -150,7 +151,7 @@ record MysqlRecords(String separator, boolean enclosed, boolean crlf, boolean nu
             }
             char c = record.charAt(at++);
             if (c == '\\' && at == record.length()) {
-                return new Scan(List.of(), count, Ending.NONE, "the file ends in the middle of it");
+                return new Scan(List.of(), count, Ending.NONE, CUT_SHORT);
             } else if (c == '\\') {
                 int escape = ESCAPES.indexOf(record.charAt(at));
                 text.append(escape < 0 ? record.charAt(at) : MEANINGS.charAt(escape));
