@@ -143,7 +143,7 @@ final class GatewayClient implements Client {
         Slot list = query.list();
         Slot other = query.other();
         ObjectNode page = after(JSON.createObjectNode().put("limit", query.limit()), cursor);
-        var freshness = new Freshness(query.latest(), Long.MAX_VALUE, Ticket.NONE);
+        Freshness freshness = query.freshness();
         return switch (query.kind()) {
             case EXPAND ->
                 readPage(

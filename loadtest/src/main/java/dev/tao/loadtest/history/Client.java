@@ -34,7 +34,11 @@ public interface Client {
     }
 
     /** A query that spans shards, as in {@link QueryEvent}. */
-    record Query(QueryEvent.Kind kind, Slot list, Slot other, int limit, boolean latest) {}
+    record Query(QueryEvent.Kind kind, Slot list, Slot other, int limit, boolean latest) {
+        public Freshness freshness() {
+            return new Freshness(latest, Long.MAX_VALUE, Ticket.NONE);
+        }
+    }
 
     /** An entry of the change feed. Its value is null for a delete. */
     record Change(

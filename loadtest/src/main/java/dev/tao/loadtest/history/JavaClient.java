@@ -10,13 +10,13 @@ import dev.tao.client.ReadOp;
 import dev.tao.client.Result;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
-import dev.tao.client.Ticket;
 import dev.tao.client.WriteOp;
 import dev.tao.loadtest.history.QueryEvent.Found;
 import dev.tao.schema.Fields;
 import dev.tao.schema.write.Outcome;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
@@ -54,15 +54,11 @@ record JavaClient(Tao tao, RandomGenerator random) implements Client {
             return read(
                     random.nextInt(4) == 0 ? Op.objGet(list.id()) : Op.objGet(list.type(), list.id()),
                     freshness,
-                    found -> new Page<>(found.map(JavaClient::rowOf).stream().toList(), null));
+                    atMostOne(JavaClient::rowOf));
         }
         List<Long> id2s = ((Question.Among) question).id2s();
         return id2s.size() == 1 && random.nextBoolean()
-                ? read(
-                        Op.assocGet(list.id(), list.type(), id2s.get(0)),
-                        freshness,
-                        found ->
-                                new Page<>(found.map(JavaClient::rowOf).stream().toList(), null))
+                ? read(Op.assocGet(list.id(), list.type(), id2s.get(0)), freshness, atMostOne(JavaClient::rowOf))
                 : read(Op.assocGet(list.id(), list.type(), id2s, Range.ALL), freshness, each(JavaClient::rowOf));
     }
 
@@ -76,7 +72,7 @@ record JavaClient(Tao tao, RandomGenerator random) implements Client {
         Slot list = query.list();
         Slot other = query.other();
         Range range = Range.newest(query.limit()).after(cursor);
-        var freshness = new Freshness(query.latest(), Long.MAX_VALUE, Ticket.NONE);
+        Freshness freshness = query.freshness();
         return switch (query.kind()) {
             case EXPAND ->
                 read(
@@ -206,6 +202,10 @@ record JavaClient(Tao tao, RandomGenerator random) implements Client {
 
     private static <T, R> Function<Page<T>, Page<R>> each(Function<T, R> reader) {
         return page -> new Page<>(page.items().stream().map(reader).toList(), page.next());
+    }
+
+    private static <T> Function<Optional<T>, Page<Row>> atMostOne(Function<T, Row> reader) {
+        return found -> new Page<>(found.map(reader).stream().toList(), null);
     }
 
     private static <R> Result<R> holding(R value, Result<?> result) {

@@ -43,6 +43,11 @@ public record Step(
                 Kind.CHANGE_TYPE, slot, new Slot(slot.id(), to, slot.id2()), OptionalLong.empty(), Fields.NONE, null);
     }
 
+    /** Whether it is about an edge and gives that no time. */
+    boolean omitsTime() {
+        return !slot.isObject() && time.isEmpty();
+    }
+
     Step onlyIf(Premise wanted) {
         return new Step(kind, slot, target, time, fields, wanted);
     }

@@ -33,10 +33,7 @@ record WriteModel(Cluster cluster) {
     @Nullable
     List<Effect> ifUnanswered(Step step) {
         return switch (step.kind()) {
-            case PUT ->
-                step.slot().isObject() || step.time().isPresent()
-                        ? List.of(new Effect(step.slot(), given(step, 0), false))
-                        : null;
+            case PUT -> step.omitsTime() ? null : List.of(new Effect(step.slot(), given(step, 0), false));
             case IMPORT -> List.of(new Effect(step.slot(), given(step, 0), true));
             case ALLOCATE -> List.of();
             case PATCH, DELETE, CHANGE_TYPE, REQUIRE -> null;
@@ -86,7 +83,7 @@ record WriteModel(Cluster cluster) {
     private Expected put(Step step, StepReply reply, long stamp) {
         boolean existed = reply.outcome() != Outcome.CREATED;
         var before = new Premise.Exists(step.slot(), existed);
-        if (step.slot().isObject() || step.time().isPresent()) {
+        if (!step.omitsTime()) {
             return storing(reply.outcome(), step.slot(), given(step, stamp), before);
         }
         // A new edge's time is the database's, which Writing holds against the clock.

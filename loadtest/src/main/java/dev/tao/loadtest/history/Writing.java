@@ -142,10 +142,7 @@ final class Writing {
     private void checkNewTimes(List<StepReply> replies, WriteEvent event) {
         long errorMs = scene.checker.faults().clockErrorMs() + 1;
         for (int i = 0; i < steps.size(); i++) {
-            Step step = steps.get(i);
-            if (!step.slot().isObject()
-                    && step.time().isEmpty()
-                    && replies.get(i).outcome() == Outcome.CREATED) {
+            if (steps.get(i).omitsTime() && replies.get(i).outcome() == Outcome.CREATED) {
                 long time = requireNonNull(replies.get(i).row()).value().time();
                 if (time < startMs - errorMs || time > scene.loop.wallMicros() / 1000 + errorMs) {
                     scene.checker.violated(

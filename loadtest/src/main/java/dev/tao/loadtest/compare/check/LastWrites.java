@@ -67,12 +67,12 @@ final class LastWrites {
     }
 
     /** Whether a written row may be left as a read found it. */
-    synchronized boolean mayBe(Row row, @Nullable Long found) {
-        return requireNonNull(rows.get(row)).stream().anyMatch(write -> Objects.equals(write.left, found));
+    synchronized boolean mayBe(Request read, @Nullable Long found) {
+        return requireNonNull(rows.get(rowOf(read))).stream().anyMatch(write -> Objects.equals(write.left, found));
     }
 
-    private static Row rowOf(Request write) {
-        boolean edge = !write.operation().onObject();
-        return new Row(edge, write.id1(), edge ? write.id2() : 0);
+    private static Row rowOf(Request request) {
+        boolean edge = !request.operation().onObject();
+        return new Row(edge, request.id1(), edge ? request.id2() : 0);
     }
 }

@@ -175,8 +175,7 @@ public final class Oracle {
     }
 
     private void requireLastWrite(Request read, @Nullable Long seen) {
-        var row = new LastWrites.Row(!read.operation().onObject(), read.id1(), read.id2());
-        if (!requireNonNull(writes).mayBe(row, seen)) {
+        if (!requireNonNull(writes).mayBe(read, seen)) {
             throw wrong(read, "something other than its last write left");
         }
     }
