@@ -56,7 +56,7 @@ record Catalog(Cluster cluster, String secret, int founders, List<Long> uids) {
         Catalog catalog = read(lowest);
         for (Database database : some) {
             catalog.requireLateMember(database, count);
-            schemaUnlessAt(database.sql(), catalog.cluster.schema().version()).ifPresent(catalog.cluster::adopt);
+            catalog.adoptNewerSchema(database);
         }
         return catalog;
     }
@@ -118,10 +118,7 @@ record Catalog(Cluster cluster, String secret, int founders, List<Long> uids) {
     private static Catalog complete(List<Database> databases, List<Database> joined) {
         Database first = firstOf(joined);
         Catalog catalog = read(first).withThoseForgotten(joined, first);
-        // After a restore of the first database, the others may hold rows of a schema that it has lost.
-        Cluster cluster = catalog.cluster;
-        joined.forEach(database ->
-                schemaUnlessAt(database.sql(), cluster.schema().version()).ifPresent(cluster::adopt));
+        joined.forEach(catalog::adoptNewerSchema);
         List<Long> given =
                 databases.stream().map(database -> database.identity().uid()).toList();
         for (int i = 0; i < catalog.uids.size(); i++) {
@@ -137,6 +134,11 @@ record Catalog(Cluster cluster, String secret, int founders, List<Long> uids) {
             }
         }
         return catalog;
+    }
+
+    /** After a restore of the first database, the others may hold rows of a schema that it has lost. */
+    private void adoptNewerSchema(Database database) {
+        schemaUnlessAt(database.sql(), cluster.schema().version()).ifPresent(cluster::adopt);
     }
 
     /** A restore of the first database may have lost the members that were added since, and they may hold shards. */

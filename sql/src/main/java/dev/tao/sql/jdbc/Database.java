@@ -82,6 +82,11 @@ final class Database implements AutoCloseable {
                         "cannot open " + url + " (" + e.getMessage() + "); check the file and its permissions");
     }
 
+    static TaoException givenTwice(DatabaseUrl one, DatabaseUrl other) {
+        return TaoException.invalid(
+                one + " and " + other + " are the same database, or copies of one; give each database once");
+    }
+
     static TaoException notInitialised(Object database) {
         return TaoException.invalid(database + " is not initialised; run tao init with all of the cluster's databases");
     }
@@ -127,6 +132,11 @@ final class Database implements AutoCloseable {
             sql = new Sql(connection, url, url.toString());
             return Optional.empty();
         }
+    }
+
+    /** Reads its identity, and says whether it has joined a cluster. */
+    boolean isMember() {
+        return readIdentity().filter(Identity::hasJoined).isPresent();
     }
 
     /** Reads its identity, and refuses a database that a node cannot use as it is. */

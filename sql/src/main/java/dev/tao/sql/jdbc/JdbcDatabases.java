@@ -84,7 +84,7 @@ public final class JdbcDatabases {
     public static Cluster initAsCopy(List<String> urls, @Nullable Path caFile) {
         return withConnections(DatabaseUrl.parseAll(urls, caFile), false, databases -> {
             for (Database database : databases) {
-                if (database.readIdentity().filter(Identity::hasJoined).isEmpty()) {
+                if (!database.isMember()) {
                     throw TaoException.invalid(database + " holds no cluster's tables; restore a backup into it first");
                 }
             }
@@ -163,8 +163,7 @@ public final class JdbcDatabases {
 
     private static boolean isMember(DatabaseUrl url) {
         try (Database database = Database.find(url).orElse(null)) {
-            return database != null
-                    && database.readIdentity().filter(Identity::hasJoined).isPresent();
+            return database != null && database.isMember();
         }
     }
 
@@ -221,8 +220,7 @@ public final class JdbcDatabases {
         for (Database database : databases) {
             Database same = byUid.put(database.identity().uid(), database);
             if (same != null) {
-                throw TaoException.invalid(same + " and " + database
-                        + " are the same database, or copies of one; give each database once");
+                throw Database.givenTwice(same.url(), database.url());
             }
         }
     }

@@ -83,7 +83,7 @@ record JdbcInspector(Lane upkeep, Lane readers, Lane deleter, int shardCount) im
         List<Key> wanted = List.copyOf(keys);
         return upkeep.run(sql -> sql.inSnapshot(() -> {
             var graph = new GraphRows(sql, shardCount);
-            ShardRows.requireServed(sql, wanted.stream().map(graph::shardOf).collect(Collectors.toSet()));
+            requireServed(sql, graph, wanted);
             Map<Key, Row> rows = new HashMap<>();
             long bytes = 0;
             for (Map.Entry<Key, Transaction.Found> found :
@@ -109,7 +109,7 @@ record JdbcInspector(Lane upkeep, Lane readers, Lane deleter, int shardCount) im
         List<Key> wanted = List.copyOf(keys);
         return readers.run(sql -> sql.inSnapshot(() -> {
             var graph = new GraphRows(sql, shardCount);
-            ShardRows.requireServed(sql, wanted.stream().map(graph::shardOf).collect(Collectors.toSet()));
+            requireServed(sql, graph, wanted);
             Map<Key, Row> rows = new HashMap<>();
             graph.live(wanted, 0).forEach((key, found) -> rows.put(key, found.row()));
             return rows;
@@ -119,19 +119,20 @@ record JdbcInspector(Lane upkeep, Lane readers, Lane deleter, int shardCount) im
     @Override
     public CompletableFuture<Map<Key, Row>> markers(Collection<Key> keys) {
         List<Key> wanted = List.copyOf(keys);
-        return readers.run(sql ->
-                sql.inSnapshot(() -> {
-                    var graph = new GraphRows(sql, shardCount);
-                    Set<Integer> marked = ShardRows.requireServed(
-                                    sql, wanted.stream().map(graph::shardOf).collect(Collectors.toSet()))
-                            .stream()
-                            .filter(row -> row.gates().hasErasures())
-                            .map(ShardRow::shard)
-                            .collect(Collectors.toSet());
-                    return graph.tombstones(wanted.stream()
-                            .filter(key -> marked.contains(graph.shardOf(key)))
-                            .toList());
-                }));
+        return readers.run(sql -> sql.inSnapshot(() -> {
+            var graph = new GraphRows(sql, shardCount);
+            Set<Integer> marked = requireServed(sql, graph, wanted).stream()
+                    .filter(row -> row.gates().hasErasures())
+                    .map(ShardRow::shard)
+                    .collect(Collectors.toSet());
+            return graph.tombstones(wanted.stream()
+                    .filter(key -> marked.contains(graph.shardOf(key)))
+                    .toList());
+        }));
+    }
+
+    private static List<ShardRow> requireServed(Sql sql, GraphRows graph, List<Key> keys) {
+        return ShardRows.requireServed(sql, keys.stream().map(graph::shardOf).collect(Collectors.toSet()));
     }
 
     @Override

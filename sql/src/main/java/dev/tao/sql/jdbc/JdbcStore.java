@@ -45,7 +45,6 @@ final class JdbcStore implements Store {
     private final Lane upkeep;
     private final List<Lane> lanes;
     private final Trim trim = new Trim();
-    /** On SQLite all writes take turns on the writer's lane; waiting for the file's lock instead could starve them. */
     private final boolean embedded;
     /** A node leaves by the lane of its heartbeats, so that none still queued brings it back. */
     private final Map<Long, Lane> laneByNode = new ConcurrentHashMap<>();
@@ -110,7 +109,7 @@ final class JdbcStore implements Store {
 
     @Override
     public CompletableFuture<Void> heartbeat(Node node) {
-        Lane lane = node.role().commits() || embedded ? writer : monitor;
+        Lane lane = node.role().commits() ? writer : forWrites(monitor);
         laneByNode.put(node.id(), lane);
         return change(lane, sql -> NodeRows.beat(sql, node));
     }
@@ -123,7 +122,7 @@ final class JdbcStore implements Store {
 
     @Override
     public CompletableFuture<Void> evict(long nodeId, Duration silence) {
-        return change(embedded ? writer : monitor, sql -> NodeRows.removeIfSilent(sql, nodeId, silence));
+        return change(forWrites(monitor), sql -> NodeRows.removeIfSilent(sql, nodeId, silence));
     }
 
     @Override
@@ -140,7 +139,7 @@ final class JdbcStore implements Store {
 
     @Override
     public Beacons beacons() {
-        return new JdbcBeacons(monitor, embedded ? writer : monitor);
+        return new JdbcBeacons(monitor, forWrites(monitor));
     }
 
     @Override
@@ -150,12 +149,12 @@ final class JdbcStore implements Store {
 
     @Override
     public CompletableFuture<Boolean> trim(Duration logKeptFor, TimeRange now) {
-        return (embedded ? writer : upkeep).run(sql -> trim.step(sql, logKeptFor, now));
+        return forWrites(upkeep).run(sql -> trim.step(sql, logKeptFor, now));
     }
 
     @Override
     public CompletableFuture<Purged> purge(int shard, Key after, long upToVersion) {
-        return (embedded ? writer : upkeep).run(sql -> Sifting.purge(sql, shard, after, upToVersion));
+        return forWrites(upkeep).run(sql -> Sifting.purge(sql, shard, after, upToVersion));
     }
 
     @Override
@@ -165,7 +164,7 @@ final class JdbcStore implements Store {
 
     @Override
     public CompletableFuture<Boolean> replaceSchema(int version, Schema next) {
-        return (embedded ? writer : upkeep).run(sql -> Catalog.replaceSchema(sql, version, next));
+        return forWrites(upkeep).run(sql -> Catalog.replaceSchema(sql, version, next));
     }
 
     @Override
@@ -175,7 +174,7 @@ final class JdbcStore implements Store {
 
     @Override
     public Inspector inspector() {
-        return new JdbcInspector(upkeep, readers, embedded ? writer : upkeep, shardCount);
+        return new JdbcInspector(upkeep, readers, forWrites(upkeep), shardCount);
     }
 
     @Override
@@ -187,6 +186,11 @@ final class JdbcStore implements Store {
     public void close() {
         lanes.forEach(Lane::stop);
         lanes.forEach(Lane::close);
+    }
+
+    /** On SQLite all writes take turns on the writer's lane; waiting for the file's lock instead could starve them. */
+    private Lane forWrites(Lane usual) {
+        return embedded ? writer : usual;
     }
 
     /** For the reads that say how fresh a cache is. If the server is not trusted, the work is done on a new connection. */

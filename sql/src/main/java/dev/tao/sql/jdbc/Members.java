@@ -60,8 +60,7 @@ final class Members {
             catalog.requireLateMember(database, count);
             Member first = found.putIfAbsent(identity.number(), new Member(url, identity));
             if (first != null && !first.url().equals(url)) {
-                throw TaoException.invalid(first.url() + " and " + url
-                        + " are the same database, or copies of one; give each database once");
+                throw Database.givenTwice(first.url(), url);
             }
             unknown.remove(url);
         }
