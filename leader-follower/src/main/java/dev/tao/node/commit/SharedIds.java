@@ -27,8 +27,7 @@ public final class SharedIds {
      */
     static Optional<Key> otherOwner(Write write, Cluster cluster, Draft draft) {
         Schema schema = cluster.schema();
-        if (!Erasure.isBegunBy(write)
-                || !Erasure.isPlain(write, cluster)
+        if (!Erasure.isPlain(write, cluster)
                 || Erasure.choiceOf(write, schema) != null
                 || schema.assocTypes().stream()
                         .noneMatch(type ->

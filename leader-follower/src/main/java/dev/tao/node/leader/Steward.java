@@ -15,7 +15,6 @@ import dev.tao.sql.Store;
 import dev.tao.sql.Survey;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -175,42 +174,41 @@ final class Steward {
                 parts.clockOf(store).forCommit());
         long startedNanos = parts.loop().nanoTime();
         skippedSome = false;
-        Consumer<TaoException> onFailure = failure -> {
-            // A database that refuses the takeover is not down, and would otherwise seem to be back at each survey.
-            if (StatementFailure.kindOf(failure) == StatementFailure.Kind.CONNECTION) {
-                end.fail(failure);
-            } else {
-                committer.onRefusedTakeover(failure);
-                end.succeed(true);
-            }
-        };
         parts.loop()
                 .when(
                         store.transact(owners.keySet(), skipLocked, takeover),
-                        Callback.of(
-                                entries -> {
-                                    skippedSome = skipLocked && entries.size() < wanted.size();
-                                    for (LogEntry entry : entries) {
-                                        parts.counters()
-                                                .add(
-                                                        NodeStats.TAKEOVERS,
-                                                        entry.previous().equals(Position.START) ? 0 : 1);
-                                        parts.cache().startAt(entry);
-                                        parts.cache().confirm(entry.shard(), startedNanos);
-                                        parts.leadership().assume(entry);
-                                    }
-                                    if (!entries.isEmpty()
-                                            && (joined || parts.self().role() == Node.Role.STAND_IN)) {
-                                        LOG.info(
-                                                "{}: took over {} shards{}",
-                                                store.name(),
-                                                entries.size(),
-                                                parts.self().role() == Node.Role.STAND_IN
-                                                        ? ", as no leader is alive"
-                                                        : "");
-                                    }
-                                    end.succeed(true);
-                                },
-                                onFailure));
+                        entries -> {
+                            skippedSome = skipLocked && entries.size() < wanted.size();
+                            onTakenOver(entries, startedNanos);
+                            end.succeed(true);
+                        },
+                        failure -> onTakeoverFailed(failure, end));
+    }
+
+    private void onTakenOver(List<LogEntry> entries, long startedNanos) {
+        for (LogEntry entry : entries) {
+            parts.counters().add(NodeStats.TAKEOVERS, entry.previous().equals(Position.START) ? 0 : 1);
+            parts.cache().startAt(entry);
+            parts.cache().confirm(entry.shard(), startedNanos);
+            parts.leadership().assume(entry);
+        }
+        boolean standsIn = parts.self().role() == Node.Role.STAND_IN;
+        if (!entries.isEmpty() && (joined || standsIn)) {
+            LOG.info(
+                    "{}: took over {} shards{}",
+                    store.name(),
+                    entries.size(),
+                    standsIn ? ", as no leader is alive" : "");
+        }
+    }
+
+    /** A database that refuses the takeover is not down, and would otherwise seem to be back at each survey. */
+    private void onTakeoverFailed(TaoException failure, Callback<Boolean> end) {
+        if (StatementFailure.kindOf(failure) == StatementFailure.Kind.CONNECTION) {
+            end.fail(failure);
+        } else {
+            committer.onRefusedTakeover(failure);
+            end.succeed(true);
+        }
     }
 }

@@ -180,12 +180,8 @@ public final class Mover {
                 end -> new Transfer(parts, source, destination.store(), () -> isMine(shard), end);
         if (source.custody().progress().keptMs() > 0) {
             // The destination has served and gone back, so the time that the source is kept starts again.
-            return Optional.of(end -> ifStillHolder(
-                    source,
-                    parts.databases().stores(),
-                    source,
-                    end,
-                    () -> parts.change(source, source.custody().at(Custody.Progress.NONE), end)));
+            return ifStillLatest(
+                    source, end -> parts.change(source, source.custody().at(Custody.Progress.NONE), end));
         }
         if (there.isArriving() && there.isOfSameMoveAs(source.custody())) {
             return Optional.of(end -> transfer.apply(end).step(destination.row()));
@@ -195,12 +191,7 @@ public final class Mover {
         }
         if (!source.custody().serves() && isLaterAndWhole(destination, source)) {
             // It was coming back from a third database, which has since lost the shard.
-            return Optional.of(end -> ifStillHolder(
-                    source,
-                    parts.databases().stores(),
-                    source,
-                    end,
-                    () -> parts.activate(destination, afterALoss(end))));
+            return ifStillLatest(source, end -> parts.activate(destination, afterALoss(end)));
         }
         if (there.state() != Custody.State.GONE && there.state() != Custody.State.SEALED) {
             return discard(destination, source);
@@ -209,16 +200,15 @@ public final class Mover {
         if (there.generation() > source.custody().generation()) {
             return Optional.empty();
         }
-        if (source.custody().serves()) {
-            return Optional.of(end -> transfer.apply(end).begin(destination.row()));
-        }
-        // A kept copy is the latest only if no database has a later one, which one that is down cannot say.
-        return Optional.of(end -> ifStillHolder(
-                source,
-                parts.databases().stores(),
-                source,
-                end,
-                () -> transfer.apply(end).begin(destination.row())));
+        Consumer<Callback<ShardRow>> begin = end -> transfer.apply(end).begin(destination.row());
+        return source.custody().serves() ? Optional.of(begin) : ifStillLatest(source, begin);
+    }
+
+    /** A kept copy is the latest only if no database has a later one, which one that is down cannot say. */
+    private Optional<Consumer<Callback<ShardRow>>> ifStillLatest(
+            Whereabouts.Copy source, Consumer<Callback<ShardRow>> task) {
+        return Optional.of(
+                end -> ifStillHolder(source, parts.databases().stores(), source, end, () -> task.accept(end)));
     }
 
     private static boolean isLaterAndWhole(Whereabouts.Copy copy, Whereabouts.Copy source) {

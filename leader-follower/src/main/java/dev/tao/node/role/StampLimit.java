@@ -32,7 +32,7 @@ public final class StampLimit {
     }
 
     /** The highest stamp that a ticket may have, by what is known already. */
-    public long known() {
+    private long known() {
         return Math.max(nowMicros.getAsLong() + Limits.CLOCK_SKEW_MICROS, databases.highestStamp() + UNSURVEYED_STAMPS);
     }
 

@@ -58,10 +58,14 @@ final class CopyDetector {
         this.id = id;
         this.address = address;
         this.views = Stream.generate(View::new).limit(databases).toList();
-        // With one database, nothing can be shared in part.
-        if (databases == 1) {
+        if (!needsBeacons()) {
             views.get(0).admission = Beacon.Admission.CONFIRMED;
         }
+    }
+
+    /** With one database, nothing can be shared in part. */
+    boolean needsBeacons() {
+        return views.size() > 1;
     }
 
     /** The next beacon to put in a database. */

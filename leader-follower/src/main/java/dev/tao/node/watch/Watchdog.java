@@ -79,7 +79,7 @@ public final class Watchdog {
                 .toList());
     }
 
-    /** Whether the process has been admitted and is in conflict with no other.  */
+    /** Whether the process has been admitted and is in conflict with no other. */
     public boolean isClear() {
         return clear;
     }
@@ -100,7 +100,7 @@ public final class Watchdog {
         return problems;
     }
 
-    /** The time, which no one clock's jump moves.  */
+    /** The time, which no one clock's jump moves. */
     public long nowMicros() {
         return watches.get(0).clock.nowMicros();
     }
@@ -207,7 +207,7 @@ public final class Watchdog {
             if (stopped) {
                 return;
             }
-            if (watches.size() == 1 || (loop.nanoTime() - beaconDueNanos < 0 && !hasNews())) {
+            if (!copies.needsBeacons() || (loop.nanoTime() - beaconDueNanos < 0 && !hasNews())) {
                 list();
                 return;
             }
@@ -219,7 +219,7 @@ public final class Watchdog {
         }
 
         private boolean hasNews() {
-            return watches.size() > 1
+            return copies.needsBeacons()
                     && (publishedAdmission != copies.admission(index) || !published.equals(copies.verdicts()));
         }
 
@@ -285,7 +285,7 @@ public final class Watchdog {
         }
 
         private long pauseMs() {
-            return watches.size() > 1 && self.role() == Node.Role.LEADER ? LEADER_ROUND_MS : ROUND_MS;
+            return copies.needsBeacons() && self.role() == Node.Role.LEADER ? LEADER_ROUND_MS : ROUND_MS;
         }
     }
 }

@@ -45,10 +45,12 @@ public final class Erasure {
 
     /** Whether a write is exactly what {@link #begin} gives, with some choice or none. */
     public static boolean isPlain(Write write, Cluster cluster) {
+        if (!isBegunBy(write)) {
+            return false;
+        }
         Write first = write.steps().get(0);
         Key job = write.steps().get(write.steps().size() - 1).key();
-        return isBegunBy(write)
-                && !first.key().isEdge()
+        return !first.key().isEdge()
                 && first.key().type() < Scratch.FIRST_NUMBER
                 && write.equals(
                         begin(cluster, first.key(), first.condition(), job.id2(), choiceOf(write, cluster.schema())));
