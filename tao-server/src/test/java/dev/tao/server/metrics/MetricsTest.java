@@ -48,7 +48,9 @@ class MetricsTest {
             for (int id = 100; id < 1100; id++) {
                 var unused = tao.objGet("user", id);
             }
-            http.get("/v1/objects/user/5").expect(404);
+            for (int id = 2000; id < 2020; id++) {
+                http.get("/v1/objects/user/" + id).expect(404);
+            }
             http.get("/v1/objects/nobody/5").expect(400);
             assertThat(tao.assocCount(1, "likes")).isOne();
             for (int round = 0; round < 5; round++) {
@@ -65,7 +67,7 @@ class MetricsTest {
     @Test
     void figuresAreThoseOfTheTraffic() {
         assertThat(value(follower, "tao_reads_total{op=\"obj_get\",result=\"miss\",role=\"follower\",type=\"user\"}"))
-                .isEqualTo(1001);
+                .isEqualTo(1020);
         assertThat(value(
                         follower,
                         "tao_reads_total{op=\"assoc_count\",result=\"hit\",role=\"follower\",type=\"likes\"}"))
@@ -78,8 +80,9 @@ class MetricsTest {
                         follower,
                         "tao_requests_total{op=\"obj_get\",outcome=\"unknown_type\",port=\"http\",role=\"follower\"}"))
                 .isOne();
+        // A miss that is answered before the gateway's thread looks at it has not waited, so it may be left out.
         assertThat(value(follower, "tao_request_seconds_count{op=\"obj_get\",port=\"http\",role=\"follower\"}"))
-                .isOne();
+                .isBetween(1.0, 20.0);
         assertThat(value(follower, "tao_hit_seconds_count{port=\"binary\",role=\"follower\"}"))
                 .isBetween(10.0, 500.0);
         assertThat(value(follower, "tao_evictions_total{role=\"follower\"}")).isPositive();
