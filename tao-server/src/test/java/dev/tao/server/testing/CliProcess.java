@@ -10,18 +10,21 @@ public final class CliProcess {
     private CliProcess() {}
 
     public static ProcessBuilder of(String... args) {
-        List<String> line = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx128m",
-                "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
-                "--enable-native-access=ALL-UNNAMED",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Main.class.getName()));
-        line.addAll(List.of(args));
+        return of(List.of("-XX:TieredStopAtLevel=1"), List.of(args));
+    }
+
+    static ProcessBuilder of(List<String> jvmOptions, List<String> args) {
+        List<String> line = new ArrayList<>(
+                List.of(jdkTool("java"), "--enable-native-access=ALL-UNNAMED", "-Xmx128m", "-XX:+UseSerialGC"));
+        line.addAll(jvmOptions);
+        line.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
+        line.addAll(args);
         var builder = new ProcessBuilder(line);
         builder.environment().keySet().removeIf(name -> name.startsWith("TAO_"));
         return builder;
+    }
+
+    static String jdkTool(String name) {
+        return Path.of(System.getProperty("java.home"), "bin", name).toString();
     }
 }

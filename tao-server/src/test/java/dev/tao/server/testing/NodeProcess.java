@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.tao.client.Tao;
-import dev.tao.server.Main;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -21,21 +20,23 @@ import java.util.regex.Pattern;
 public final class NodeProcess implements AutoCloseable {
     private static final Pattern READY = Pattern.compile("is ready: (\\S+) \\(HTTP\\), (\\S+) \\(binary\\)");
 
+    private final List<String> jvmOptions;
     private final List<String> lineWithoutPorts;
     private final Process process;
     private final Path output;
 
-    private NodeProcess(Path folder, List<String> lineWithoutPorts, int port, int httpPort) throws IOException {
+    private NodeProcess(Path folder, List<String> jvmOptions, List<String> lineWithoutPorts, int port, int httpPort)
+            throws IOException {
+        this.jvmOptions = jvmOptions;
         this.lineWithoutPorts = lineWithoutPorts;
         this.output = Files.createTempFile(folder, "node", ".log");
         List<String> line = new ArrayList<>(lineWithoutPorts);
         line.addAll(List.of("--port=" + port, "--http-port=" + httpPort));
-        var builder = new ProcessBuilder(line)
+        this.process = CliProcess.of(jvmOptions, line)
                 .directory(folder.toFile())
                 .redirectErrorStream(true)
-                .redirectOutput(output.toFile());
-        builder.environment().keySet().removeIf(name -> name.startsWith("TAO_"));
-        this.process = builder.start();
+                .redirectOutput(output.toFile())
+                .start();
     }
 
     /** Starts a command on free ports in a 128 MB heap, and returns without waiting for it. */
@@ -45,30 +46,25 @@ public final class NodeProcess implements AutoCloseable {
 
     public static NodeProcess start(Path folder, List<String> jvmOptions, List<String> mysqlUrls, String... command)
             throws IOException {
-        List<String> line = new ArrayList<>(List.of(
-                jdkTool("java"),
-                "--enable-native-access=ALL-UNNAMED",
-                "-Xmx128m",
-                "-XX:+ExitOnOutOfMemoryError",
-                "-XX:+UseSerialGC"));
+        List<String> options = new ArrayList<>(List.of("-XX:+ExitOnOutOfMemoryError"));
         if (jvmOptions.isEmpty()) {
             // Most nodes are gone before the optimising compiler would pay.
-            line.add("-XX:TieredStopAtLevel=1");
+            options.add("-XX:TieredStopAtLevel=1");
         }
-        line.addAll(jvmOptions);
-        line.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
-        line.addAll(List.of(command));
+        options.addAll(jvmOptions);
+        List<String> line = new ArrayList<>(List.of(command));
         if (!line.contains("--cache-size")) {
             line.addAll(List.of("--cache-size", "32m"));
         }
         mysqlUrls.forEach(url -> line.addAll(List.of("--mysql", url)));
-        return new NodeProcess(folder, line, 0, 0);
+        return new NodeProcess(folder, options, line, 0, 0);
     }
 
     /** Starts the same command on the ports that this one had, and returns without waiting for it. */
     public NodeProcess startAgain() throws IOException {
         return new NodeProcess(
                 output.getParent(),
+                jvmOptions,
                 lineWithoutPorts,
                 port(),
                 URI.create(httpUrl()).getPort());
@@ -104,8 +100,9 @@ public final class NodeProcess implements AutoCloseable {
 
     /** The bytes of heap that survive a full collection. */
     public long liveHeapBytes() throws IOException {
-        Process histogram =
-                new ProcessBuilder(jdkTool("jcmd"), Long.toString(process.pid()), "GC.class_histogram").start();
+        Process histogram = new ProcessBuilder(
+                        CliProcess.jdkTool("jcmd"), Long.toString(process.pid()), "GC.class_histogram")
+                .start();
         Matcher total = Pattern.compile("Total +\\d+ +(\\d+)")
                 .matcher(new String(histogram.getInputStream().readAllBytes(), UTF_8));
         assertThat(total.find()).isTrue();
@@ -147,9 +144,5 @@ public final class NodeProcess implements AutoCloseable {
         Matcher ready = READY.matcher(output());
         assertThat(ready.find()).as("the node's output: %s", output()).isTrue();
         return ready;
-    }
-
-    private static String jdkTool(String name) {
-        return Path.of(System.getProperty("java.home"), "bin", name).toString();
     }
 }
