@@ -218,7 +218,7 @@ class CommitTest extends Story {
         long takenOver = cluster.head(1).stamp();
         leader.bendClock(now -> takenOver);
         long first = tao.objAdd("user", named("a"), 1).id();
-        assertThat(first).isEqualTo(Ids.allocated(1, Ids.tickAt(takenOver, SHARDS), SHARDS));
+        assertThat(first).isEqualTo(Ids.allocated(1, Ids.tickLimit(0, takenOver, SHARDS), SHARDS));
 
         var second = tao.objAddAsync("user", named("b"), 1);
         tao.objPut("user", 5, named("c"));

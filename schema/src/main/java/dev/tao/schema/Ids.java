@@ -38,15 +38,10 @@ public final class Ids {
         return id;
     }
 
-    /** The tick of the id counters at a database time. Ticks are as short as lets the range last 50 years. */
-    public static long tickAt(long clockMicros, int shardCount) {
-        return Math.max(0, ticksIn(clockMicros - TICK_ZERO_MICROS, shardCount));
-    }
-
     /**
      * The last tick that a counter may use, which a takeover also makes it jump to. It is the clock's, so that a restored
      * counter passes every id that was lost. A counter that a clock has left far ahead cannot wait for that, and is
-     * measured by the clock plus whole days, which moves on in the same way.
+     * measured by the clock plus whole days, which moves on in the same way. Ticks are as short as lets the range last 50 years.
      */
     public static long tickLimit(long counter, long clockMicros, int shardCount) {
         long now = ticksIn(clockMicros - TICK_ZERO_MICROS, shardCount);

@@ -28,7 +28,8 @@ class IdsTest {
     @ValueSource(ints = {1, 251, Limits.SHARDS})
     void allocatedIdsStayOnTheirShardAndExactInJavaScriptForFiftyYears(int shardCount) {
         for (String time : List.of("1999-01-01T00:00:00Z", "2026-01-01T00:00:01Z", "2075-12-01T00:00:00Z")) {
-            long tick = Ids.tickAt(Instant.parse(time).toEpochMilli() * 1000, shardCount);
+            // As a takeover sets a new counter.
+            long tick = Math.max(0, Ids.tickLimit(0, Instant.parse(time).toEpochMilli() * 1000, shardCount));
             for (int shard : new int[] {0, shardCount - 1}) {
                 long id = Ids.allocated(shard, tick, shardCount);
                 assertThat(id)

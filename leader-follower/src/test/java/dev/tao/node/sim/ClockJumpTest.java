@@ -222,7 +222,7 @@ class ClockJumpTest extends SimStory {
                 .get(1)
                 .tables()
                 .shards
-                .put(1, new ShardRow(1, ShardRow.NO_OWNER, new Position(5, future), Ids.tickAt(future, 4)));
+                .put(1, new ShardRow(1, ShardRow.NO_OWNER, new Position(5, future), Ids.tickLimit(0, future, 4)));
         return future;
     }
 
