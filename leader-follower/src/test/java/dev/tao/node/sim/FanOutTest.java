@@ -10,11 +10,16 @@ import dev.tao.client.wire.Stamped;
 import dev.tao.schema.testing.Slow;
 import java.util.List;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** The costs that grow with the cluster, counted with 200 followers and 4,093 shards. docs/scaling.md has the model. */
 @Slow
+@Tag("simulation")
+@Timeout(value = 15, unit = TimeUnit.MINUTES)
 class FanOutTest extends SimStory {
     private static final int SHARDS = 4093;
     private static final int TIERS = 4;

@@ -12,6 +12,7 @@ import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -60,6 +61,7 @@ class SimulationTest {
 
     @Test
     @Slow
+    @Tag("simulation")
     @Timeout(value = 1, unit = TimeUnit.DAYS)
     void everySeedStaysRightAndConverges() {
         Map<String, Long> totals = new TreeMap<>();

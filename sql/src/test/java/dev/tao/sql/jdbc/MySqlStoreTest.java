@@ -3,7 +3,6 @@ package dev.tao.sql.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Limits;
 import dev.tao.schema.read.Answer;
@@ -11,12 +10,10 @@ import dev.tao.schema.read.Read;
 import dev.tao.schema.read.StoredObject;
 import dev.tao.schema.read.Window;
 import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Position;
 import dev.tao.schema.shard.Row;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
 import dev.tao.sql.Survey;
-import dev.tao.sql.Transaction;
 import dev.tao.sql.testing.Batch;
 import dev.tao.sql.testing.Engine;
 import java.sql.SQLException;
@@ -31,12 +28,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The contract on MySQL, and how the store fares when the server or the network misbehaves. */
+/** The contract on MySQL, and how the store fares with odd settings and with other sessions' locks. */
 class MySqlStoreTest extends JdbcStoreContract {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
     private static final Read GET = new Read.Get(Key.of(7, USER));
@@ -157,80 +153,6 @@ class MySqlStoreTest extends JdbcStoreContract {
     }
 
     @Test
-    void aCommitThatTimesOutHasAnUnknownOutcome() {
-        TcpProxy proxy = databases.proxy(0);
-        Store far = open(databases.urlThrough(0, proxy));
-
-        var commit = far.transact(Set.of(7), tx -> {
-            var positions = new Batch().count(LIST, 1).writeTo(tx);
-            proxy.stall();
-            return positions;
-        });
-
-        assertFails(commit, ErrorCode.OUTCOME_UNKNOWN, "db1");
-        proxy.resume();
-        assertThat(new Batch().count(LIST, 2).commit(far, 7))
-                .isEqualTo(store.readLog(7, Long.MAX_VALUE).join().head());
-    }
-
-    @Test
-    void aConnectionLostBeforeTheCommitIsUnavailableAndTheBodyRunsOnce() {
-        TcpProxy proxy = databases.proxy(0);
-        var runs = new AtomicInteger();
-
-        var commit = open(databases.urlThrough(0, proxy)).transact(Set.of(7), tx -> {
-            runs.incrementAndGet();
-            proxy.cut();
-            return new Batch().count(LIST, 1).writeTo(tx);
-        });
-
-        assertFails(commit, ErrorCode.UNAVAILABLE, "db1");
-        assertThat(runs).hasValue(1);
-    }
-
-    @Test
-    void closedConnectionsAreReplacedUnnoticed() {
-        TcpProxy proxy = databases.proxy(0);
-        Store far = open(databases.urlThrough(0, proxy));
-        for (int i = 1; i <= 3; i++) {
-            Position at = new Batch().count(LIST, i).commit(far, 7);
-            assertThat(far.read(GET).join().position()).isEqualTo(at);
-            far.heartbeat(FOLLOWER).join();
-            proxy.cut();
-        }
-    }
-
-    @Test
-    void anIdleWriterReconnectsWithoutAWarning() {
-        transact(7, Transaction::shards).join();
-        try (var logs = new Logs()) {
-            await().atMost(PATIENCE)
-                    .until(() -> databases.queryLong(
-                                    0,
-                                    "SELECT COUNT(*) FROM information_schema.processlist WHERE db = DATABASE() AND command = 'Sleep'")
-                            == 0);
-
-            assertThat(transact(7, Transaction::shards).join()).containsOnlyKeys(7);
-            assertThat(logs.text()).isEmpty();
-        }
-    }
-
-    @Test
-    void aWholeQueueFailsTogetherWhileTheServerIsSilentAndReadsResumeAfter() {
-        TcpProxy proxy = databases.proxy(0);
-        Store far = open(databases.urlThrough(0, proxy));
-        proxy.stall();
-
-        var reads = Stream.generate(() -> far.read(GET)).limit(2_000).toList();
-
-        reads.forEach(read -> assertFails(read, ErrorCode.UNAVAILABLE, "cannot reach db1"));
-        proxy.resume();
-        await().atMost(PATIENCE)
-                .ignoreExceptions()
-                .until(() -> far.read(GET).join().position().equals(Position.START));
-    }
-
-    @Test
     void aConnectionThatTurnedReadOnlyIsReplacedAndSoAreTheReaders() {
         var renewals = new AtomicInteger();
         DatabaseUrl url = DatabaseUrl.parseAll(databases.urls()).get(0);
@@ -304,30 +226,6 @@ class MySqlStoreTest extends JdbcStoreContract {
                     .isEqualTo(new Answer.Objects(List.of(new StoredObject(USER, row.version(), row.data()))));
         } finally {
             databases.execute(0, "SET GLOBAL max_prepared_stmt_count = " + before);
-        }
-    }
-
-    @Test
-    void aStatementTooLongForTheSocketsBuffersTimesOutWhenNobodyReadsIt() throws SQLException {
-        TcpProxy proxy = databases.proxy(0);
-        DatabaseUrl url =
-                DatabaseUrl.parseAll(List.of(databases.urlThrough(0, proxy))).get(0);
-        try (var connection = new Connector(url, Session.UPKEEP).getConnection()) {
-            connection.setNetworkTimeout(Runnable::run, 200);
-            var sql = new Sql(connection, url, "db1");
-            proxy.stall();
-
-            var sending = CompletableFuture.runAsync(() -> sql.execute("DO '" + "x".repeat(15 << 20) + "'"));
-
-            try {
-                await().atMost(PATIENCE).until(sending::isDone);
-            } finally {
-                proxy.cut();
-            }
-            assertFails(sending, ErrorCode.UNAVAILABLE, "timed out");
-            assertThat(url.dialect().isClosed(sql.failure()))
-                    .as("worth repeating")
-                    .isFalse();
         }
     }
 

@@ -61,9 +61,9 @@ public abstract class StoreContract {
     public static final int SHARDS = 251;
     public static final Schema SCHEMA =
             SchemaFile.parse("objects: {user: , movie: , tag: }\nassociations: {likes: {from: user, to: any}}");
-    protected static final int USER = 1;
+    public static final int USER = 1;
     protected static final int LIKES = 4;
-    protected static final Key LIST = Key.of(7, LIKES);
+    public static final Key LIST = Key.of(7, LIKES);
     private static final long[] TIMES = {Long.MIN_VALUE, -5, 0, 0, 0, 1, 2, 2, 9, Long.MAX_VALUE};
 
     protected Store store;
