@@ -24,14 +24,14 @@ import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Gives each test, on each engine, an empty cluster with a leader and a follower. There are four shards: even ids live
  * in the first database and odd ids in the second.
  */
 @ParameterizedClass
-@EnumSource(Engine.class)
+@MethodSource("dev.tao.node.story.Story#engines")
 public abstract class Story {
     protected static final int SHARDS = 4;
     /** Long enough for every node to look at the databases a few times. */
@@ -61,6 +61,12 @@ public abstract class Story {
     protected StoryFollower follower;
     /** A client of {@link #follower}. */
     protected Tao tao;
+
+    /** Both, unless {@code -Dtao.story.engine} names one. */
+    static List<Engine> engines() {
+        String only = System.getProperty("tao.story.engine");
+        return only == null ? List.of(Engine.values()) : List.of(Engine.valueOf(only));
+    }
 
     @BeforeParameterizedClassInvocation
     static void createDatabases(Engine engine) {
