@@ -31,6 +31,11 @@
     <maven.compiler.release>17</maven.compiler.release>
     <!-- Most tests are over before the optimising compiler would pay. -->
     <tao.test.jit>-XX:TieredStopAtLevel=1</tao.test.jit>
+    <!-- ./check raises these. A JVM takes seconds to warm up, so only modules with many tests use them. -->
+    <tao.test.fewJvms>1</tao.test.fewJvms>
+    <tao.test.manyJvms>1</tao.test.manyJvms>
+    <!-- The classes that wait longest sort last, and should not run on alone at the end. -->
+    <surefire.runOrder>reversealphabetical</surefire.runOrder>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
 

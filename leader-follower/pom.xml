@@ -12,6 +12,7 @@
   <description>The cache and the two roles</description>
 
   <properties>
+    <forkCount>${tao.test.fewJvms}</forkCount>
     <jmh.version>1.37</jmh.version>
   </properties>
 

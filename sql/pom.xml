@@ -11,6 +11,10 @@
   <artifactId>tao-sql</artifactId>
   <description>The shard store and the catalog, on MySQL and SQLite</description>
 
+  <properties>
+    <forkCount>${tao.test.manyJvms}</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.tao</groupId>

@@ -11,6 +11,10 @@
   <artifactId>tao-server</artifactId>
   <description>The tao command, the HTTP gateway and the importer</description>
 
+  <properties>
+    <forkCount>${tao.test.manyJvms}</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.tao</groupId>
