@@ -18,6 +18,7 @@
 
   <modules>
     <module>schema</module>
+    <module>tao-protocol</module>
     <module>sql</module>
     <module>tao-client</module>
     <module>leader-follower</module>
@@ -79,6 +80,11 @@
       <dependency>
         <groupId>dev.tao</groupId>
         <artifactId>tao-schema</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tao</groupId>
+        <artifactId>tao-protocol</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

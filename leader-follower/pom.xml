@@ -22,10 +22,6 @@
       <artifactId>tao-sql</artifactId>
     </dependency>
     <dependency>
-      <groupId>dev.tao</groupId>
-      <artifactId>tao-client</artifactId>
-    </dependency>
-    <dependency>
       <groupId>com.github.ben-manes.caffeine</groupId>
       <artifactId>caffeine</artifactId>
       <version>3.3.1</version>

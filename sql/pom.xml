@@ -18,7 +18,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.tao</groupId>
-      <artifactId>tao-schema</artifactId>
+      <artifactId>tao-protocol</artifactId>
     </dependency>
     <dependency>
       <groupId>com.zaxxer</groupId>

@@ -9,16 +9,12 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>tao-client</artifactId>
-  <description>The Java client and the wire protocol</description>
+  <description>The Java client</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.tao</groupId>
-      <artifactId>tao-schema</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.vertx</groupId>
-      <artifactId>vertx-core</artifactId>
+      <artifactId>tao-protocol</artifactId>
     </dependency>
   </dependencies>
 

@@ -1,5 +1,9 @@
 package dev.tao.node;
 
+import dev.tao.protocol.Ids;
+import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.LogEntry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -16,10 +20,6 @@ import dev.tao.node.story.StoryLeader;
 import dev.tao.node.story.StoryNode;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
-import dev.tao.schema.Ids;
-import dev.tao.schema.shard.Change;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.LogEntry;
 import dev.tao.sql.Databases;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import dev.tao.sql.testing.Engine;

@@ -1,5 +1,6 @@
 package dev.tao.node;
 
+import dev.tao.protocol.write.Outcome;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Admin;
@@ -15,7 +16,6 @@ import dev.tao.client.WriteOp;
 import dev.tao.node.story.JobStory;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Housekeeping;
-import dev.tao.schema.write.Outcome;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

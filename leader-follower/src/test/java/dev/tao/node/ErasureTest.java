@@ -1,21 +1,21 @@
 package dev.tao.node;
 
+import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.Write;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tao.client.Job;
 import dev.tao.client.Op;
 import dev.tao.client.WriteOp;
-import dev.tao.client.wire.Call;
 import dev.tao.node.story.JobStory;
 import dev.tao.node.story.Story;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Scratch;
 import dev.tao.schema.SharedEdges;
-import dev.tao.schema.shard.Row;
-import dev.tao.schema.write.Outcome;
-import dev.tao.schema.write.Write;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;

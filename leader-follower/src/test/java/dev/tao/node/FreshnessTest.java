@@ -1,5 +1,6 @@
 package dev.tao.node;
 
+import dev.tao.protocol.shard.Position;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Op;
@@ -11,7 +12,6 @@ import dev.tao.node.story.Backup;
 import dev.tao.node.story.Story;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
-import dev.tao.schema.shard.Position;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -1,24 +1,24 @@
 package dev.tao.node;
 
+import dev.tao.protocol.read.Answer;
+import dev.tao.protocol.read.Edge;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Window;
+import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Stamped;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Op;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Stamped;
 import dev.tao.node.story.Backup;
 import dev.tao.node.story.Story;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Scratch;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.read.Answer;
-import dev.tao.schema.read.Edge;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.Window;
-import dev.tao.schema.shard.Change;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.LogEntry;
-import dev.tao.schema.shard.Position;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

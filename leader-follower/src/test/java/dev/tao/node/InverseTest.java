@@ -1,5 +1,9 @@
 package dev.tao.node;
 
+import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.Write;
+import dev.tao.schema.write.Inverse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Assoc;
@@ -10,10 +14,6 @@ import dev.tao.node.story.Backup;
 import dev.tao.node.story.Story;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
-import dev.tao.schema.shard.Row;
-import dev.tao.schema.write.Inverse;
-import dev.tao.schema.write.Outcome;
-import dev.tao.schema.write.Write;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;

@@ -1,5 +1,6 @@
 package dev.tao.node;
 
+import dev.tao.protocol.wire.Call;
 import static dev.tao.sql.Custody.State.GONE;
 import static dev.tao.sql.Custody.State.SEALED;
 import static dev.tao.sql.Custody.State.SERVING;
@@ -7,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.tao.client.Admin;
-import dev.tao.client.wire.Call;
 import dev.tao.node.story.Backup;
 import dev.tao.node.story.JobStory;
 import java.time.Duration;

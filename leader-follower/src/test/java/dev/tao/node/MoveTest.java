@@ -1,5 +1,7 @@
 package dev.tao.node;
 
+import dev.tao.protocol.wire.Call;
+import dev.tao.schema.write.Inverse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Admin;
@@ -8,14 +10,12 @@ import dev.tao.client.Job;
 import dev.tao.client.Op;
 import dev.tao.client.Result;
 import dev.tao.client.WriteOp;
-import dev.tao.client.wire.Call;
 import dev.tao.node.story.JobStory;
 import dev.tao.node.story.StoryLeader;
 import dev.tao.node.story.Tap;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Housekeeping;
-import dev.tao.schema.write.Inverse;
 import dev.tao.sql.Custody;
 import java.time.Duration;
 import java.util.ArrayList;

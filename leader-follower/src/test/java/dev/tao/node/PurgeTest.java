@@ -1,12 +1,19 @@
 package dev.tao.node;
 
+import dev.tao.protocol.shard.Gates;
+import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.write.Condition;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.RequestId;
+import dev.tao.protocol.write.Write;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Admin;
 import dev.tao.client.Job;
 import dev.tao.client.Op;
 import dev.tao.client.WriteOp;
-import dev.tao.client.wire.Call;
 import dev.tao.node.commit.GroupCommit;
 import dev.tao.node.story.JobStory;
 import dev.tao.schema.ErrorCode;
@@ -15,13 +22,6 @@ import dev.tao.schema.Housekeeping;
 import dev.tao.schema.Scratch;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.shard.Gates;
-import dev.tao.schema.shard.Position;
-import dev.tao.schema.shard.Row;
-import dev.tao.schema.write.Condition;
-import dev.tao.schema.write.Outcome;
-import dev.tao.schema.write.RequestId;
-import dev.tao.schema.write.Write;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;

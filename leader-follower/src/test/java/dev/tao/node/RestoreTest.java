@@ -1,19 +1,19 @@
 package dev.tao.node;
 
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClusterStatus;
+import dev.tao.protocol.wire.Findings;
+import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.write.Outcome;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Admin;
 import dev.tao.client.ChangeFeed;
 import dev.tao.client.Job;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.ClusterStatus;
-import dev.tao.client.wire.Findings;
-import dev.tao.client.wire.NodeStats;
 import dev.tao.node.story.Backup;
 import dev.tao.node.story.JobStory;
 import dev.tao.node.story.StoryFollower;
 import dev.tao.schema.ErrorCode;
-import dev.tao.schema.write.Outcome;
 import dev.tao.sql.Custody;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -1,5 +1,9 @@
 package dev.tao.node;
 
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.WriteResult;
+import dev.tao.schema.write.Inverse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Assoc;
@@ -13,10 +17,6 @@ import dev.tao.node.story.Story;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.write.Inverse;
-import dev.tao.schema.write.Outcome;
-import dev.tao.schema.write.WriteResult;
 import java.util.HexFormat;
 import java.util.List;
 import org.junit.jupiter.api.Test;

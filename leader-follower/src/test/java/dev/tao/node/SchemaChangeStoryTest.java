@@ -1,5 +1,12 @@
 package dev.tao.node;
 
+import dev.tao.protocol.read.Answer;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.write.Condition;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.Write;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Assoc;
@@ -7,7 +14,6 @@ import dev.tao.client.Op;
 import dev.tao.client.Page;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
-import dev.tao.client.wire.Call;
 import dev.tao.node.story.Backup;
 import dev.tao.node.story.JobStory;
 import dev.tao.node.story.StoryCluster;
@@ -16,12 +22,6 @@ import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.read.Answer;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.write.Condition;
-import dev.tao.schema.write.Outcome;
-import dev.tao.schema.write.Write;
 import dev.tao.sql.Databases;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import java.util.OptionalLong;

@@ -1,11 +1,11 @@
 package dev.tao.schema;
 
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.shard.Key;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,21 +48,17 @@ class SchemaFileTest {
                         new AssocType(4, "viewed", "user", "any", AssocType.ONE_WAY, 1_000, List.of()),
                         new AssocType(5, "rated", "user", "movie", 6, 6_000, rating),
                         new AssocType(6, "rated_by", "movie", "user", 5, 6_000, rating));
-        assertThat(new Key(1, 5, 2).inverse(schema)).isEqualTo(new Key(2, 6, 1));
-        assertThat(new Key(1, 3, 1).inverse(schema)).isNull();
-        assertThat(new Key(1, 4, 2).inverse(schema)).isNull();
-    }
+        }
 
     @Test
-    void aStoredClusterReadsBackTheSame() {
-        var cluster = new Cluster(-5, 251, SchemaFile.parse(SOCIAL));
+    void aStoredSchemaReadsBackTheSame() {
+        Schema schema = SchemaFile.parse(SOCIAL);
 
-        Cluster read = Cluster.read(new ByteReader(ByteWriter.encode(cluster::write)));
+        Schema read = Schema.read(new ByteReader(ByteWriter.encode(schema::write)));
 
-        assertThat(read).usingRecursiveComparison().isEqualTo(cluster);
-        assertThat(read.schema().declaresSameAs(cluster.schema())).isTrue();
-        assertThat(read.schema().declaresSameAs(SchemaFile.parse(SOCIAL.replace("default: 0", "default: 1"))))
-                .isFalse();
+        assertThat(read).usingRecursiveComparison().isEqualTo(schema);
+        assertThat(read.declaresSameAs(schema)).isTrue();
+        assertThat(read.declaresSameAs(SchemaFile.parse(SOCIAL.replace("default: 0", "default: 1")))).isFalse();
     }
 
     @Test

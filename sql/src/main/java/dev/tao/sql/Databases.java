@@ -1,6 +1,6 @@
 package dev.tao.sql;
 
-import dev.tao.schema.Cluster;
+import dev.tao.protocol.Cluster;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;

@@ -1,13 +1,13 @@
 package dev.tao.sql;
 
+import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.shard.Row;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.shard.Change;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.LogEntry;
-import dev.tao.schema.shard.LogPage;
-import dev.tao.schema.shard.Position;
-import dev.tao.schema.shard.Row;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

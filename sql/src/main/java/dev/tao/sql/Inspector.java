@@ -1,12 +1,12 @@
 package dev.tao.sql;
 
+import dev.tao.protocol.read.Sieve;
+import dev.tao.protocol.read.Sifted;
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.read.Sieve;
-import dev.tao.schema.read.Sifted;
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Row;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package dev.tao.sql;
 
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.LogEntry;
-import dev.tao.schema.shard.Row;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.Row;
 import java.util.List;
 import java.util.Map;
 

@@ -1,6 +1,6 @@
 package dev.tao.sql;
 
-import dev.tao.schema.shard.Half;
+import dev.tao.protocol.shard.Half;
 import java.util.List;
 
 /**

@@ -1,8 +1,8 @@
 package dev.tao.sql;
 
+import dev.tao.protocol.write.RequestId;
+import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.write.RequestId;
-import dev.tao.schema.write.WriteResult;
 
 /**
  * The remembered result of a write, for answering its retries. It is kept for {@link RequestId#keptFor}.

@@ -1,7 +1,7 @@
 package dev.tao.sql;
 
-import dev.tao.schema.shard.Gates;
-import dev.tao.schema.shard.Position;
+import dev.tao.protocol.shard.Gates;
+import dev.tao.protocol.shard.Position;
 
 /**
  * A shard's own row: its lock, its fence and its position.

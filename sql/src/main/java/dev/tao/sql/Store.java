@@ -1,12 +1,12 @@
 package dev.tao.sql;
 
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Sieve;
+import dev.tao.protocol.read.Snapshot;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.LogPage;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.Sieve;
-import dev.tao.schema.read.Snapshot;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.LogPage;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

@@ -1,9 +1,9 @@
 package dev.tao.sql;
 
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
 import dev.tao.schema.Schema;
 import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Row;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package dev.tao.client;
 
-import dev.tao.client.async.Futures;
+import dev.tao.protocol.async.Futures;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Limits;
 import dev.tao.schema.TaoException;

@@ -1,13 +1,13 @@
 package dev.tao.client;
 
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.shard.Position;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.schema.Cluster;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
-import dev.tao.schema.shard.Position;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

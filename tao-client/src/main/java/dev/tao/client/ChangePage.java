@@ -1,6 +1,6 @@
 package dev.tao.client;
 
-import dev.tao.schema.shard.Position;
+import dev.tao.protocol.shard.Position;
 import java.util.List;
 
 /** The next changes of the change feed. It is empty only if the feed has caught up. */

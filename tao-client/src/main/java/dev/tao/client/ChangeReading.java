@@ -1,15 +1,15 @@
 package dev.tao.client;
 
-import dev.tao.client.async.Joins;
-import dev.tao.client.wire.Call;
+import dev.tao.protocol.async.Joins;
+import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.wire.Call;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Limits;
 import dev.tao.schema.Scratch;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.shard.Change;
-import dev.tao.schema.shard.LogEntry;
-import dev.tao.schema.shard.LogPage;
-import dev.tao.schema.shard.Position;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -1,11 +1,11 @@
 package dev.tao.client;
 
+import dev.tao.protocol.read.Place;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
-import dev.tao.schema.read.Place;
 import java.util.Base64;
 import java.util.Optional;
 import java.util.function.Function;

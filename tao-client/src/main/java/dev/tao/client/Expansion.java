@@ -1,13 +1,13 @@
 package dev.tao.client;
 
+import dev.tao.protocol.async.Joins;
+import dev.tao.protocol.read.Answer;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.shard.Key;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.client.async.Joins;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.Limits;
-import dev.tao.schema.read.Answer;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.shard.Key;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;

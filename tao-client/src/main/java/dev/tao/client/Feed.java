@@ -1,21 +1,21 @@
 package dev.tao.client;
 
+import dev.tao.protocol.Ids;
+import dev.tao.protocol.async.Joins;
+import dev.tao.protocol.read.Answer;
+import dev.tao.protocol.read.Edge;
+import dev.tao.protocol.read.Place;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Window;
+import dev.tao.protocol.shard.Key;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.client.async.Joins;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
-import dev.tao.schema.Ids;
 import dev.tao.schema.Limits;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.read.Answer;
-import dev.tao.schema.read.Edge;
-import dev.tao.schema.read.Place;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.Window;
-import dev.tao.schema.shard.Key;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;

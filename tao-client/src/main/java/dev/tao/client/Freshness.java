@@ -1,8 +1,8 @@
 package dev.tao.client;
 
-import dev.tao.client.wire.Call;
-import dev.tao.schema.Cluster;
-import dev.tao.schema.read.Read;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.wire.Call;
 
 /** How recent a read's answer must be. */
 record Freshness(Ticket ticket, boolean latest, long staleMsMax) {

@@ -1,14 +1,14 @@
 package dev.tao.client;
 
-import dev.tao.client.async.Joins;
+import dev.tao.protocol.async.Joins;
+import dev.tao.protocol.read.Edge;
+import dev.tao.protocol.read.Place;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Window;
+import dev.tao.protocol.shard.Key;
 import dev.tao.schema.Limits;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.read.Edge;
-import dev.tao.schema.read.Place;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.Window;
-import dev.tao.schema.shard.Key;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

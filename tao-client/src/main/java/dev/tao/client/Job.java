@@ -1,10 +1,10 @@
 package dev.tao.client;
 
+import dev.tao.protocol.job.JobState;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Window;
+import dev.tao.protocol.shard.Key;
 import dev.tao.schema.Housekeeping;
-import dev.tao.schema.job.JobState;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.Window;
-import dev.tao.schema.shard.Key;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

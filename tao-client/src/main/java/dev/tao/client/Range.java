@@ -1,8 +1,8 @@
 package dev.tao.client;
 
+import dev.tao.protocol.read.Place;
+import dev.tao.protocol.read.Window;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.read.Place;
-import dev.tao.schema.read.Window;
 import org.jspecify.annotations.Nullable;
 
 /** Which part of a list to read. Immutable: {@code Range.newest(20).after(page.next())}. */

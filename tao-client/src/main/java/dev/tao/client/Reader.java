@@ -1,13 +1,13 @@
 package dev.tao.client;
 
-import dev.tao.client.async.Joins;
-import dev.tao.client.async.Loop;
-import dev.tao.schema.Cluster;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.async.Joins;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.read.Answer;
+import dev.tao.protocol.read.Place;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Window;
 import dev.tao.schema.Schema;
-import dev.tao.schema.read.Answer;
-import dev.tao.schema.read.Place;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.Window;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;

@@ -1,5 +1,13 @@
 package dev.tao.client;
 
+import dev.tao.protocol.read.Answer;
+import dev.tao.protocol.read.Edge;
+import dev.tao.protocol.read.StoredObject;
+import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.WriteResult;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.schema.AssocType;
@@ -9,14 +17,6 @@ import dev.tao.schema.Limits;
 import dev.tao.schema.ObjectType;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.read.Answer;
-import dev.tao.schema.read.Edge;
-import dev.tao.schema.read.StoredObject;
-import dev.tao.schema.shard.Change;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Row;
-import dev.tao.schema.write.Outcome;
-import dev.tao.schema.write.WriteResult;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.tao.client;
 
-import dev.tao.client.wire.Call;
+import dev.tao.protocol.wire.Call;
 import dev.tao.schema.TaoException;
 import org.jspecify.annotations.Nullable;
 

@@ -1,14 +1,14 @@
 package dev.tao.client;
 
-import dev.tao.client.async.Loop;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Transport;
-import dev.tao.schema.Cluster;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Transport;
+import dev.tao.protocol.write.RequestId;
+import dev.tao.schema.write.Inverse;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.write.Inverse;
-import dev.tao.schema.write.RequestId;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;

@@ -1,11 +1,11 @@
 package dev.tao.client;
 
-import dev.tao.schema.Cluster;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.write.Condition;
+import dev.tao.protocol.write.Write;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Limits;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.write.Condition;
-import dev.tao.schema.write.Write;
 import java.util.List;
 import java.util.stream.IntStream;
 

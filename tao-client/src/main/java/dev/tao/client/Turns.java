@@ -1,6 +1,6 @@
 package dev.tao.client;
 
-import dev.tao.client.async.Joins;
+import dev.tao.protocol.async.Joins;
 import dev.tao.schema.TaoException;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;

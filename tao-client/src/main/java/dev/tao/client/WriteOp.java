@@ -1,14 +1,14 @@
 package dev.tao.client;
 
-import dev.tao.client.wire.Call;
-import dev.tao.schema.Cluster;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.write.Condition;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.RequestId;
+import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.write.Condition;
-import dev.tao.schema.write.Outcome;
-import dev.tao.schema.write.RequestId;
-import dev.tao.schema.write.Write;
-import dev.tao.schema.write.WriteResult;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

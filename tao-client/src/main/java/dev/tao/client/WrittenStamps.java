@@ -1,7 +1,7 @@
 package dev.tao.client;
 
-import dev.tao.client.async.Loop;
-import dev.tao.client.wire.Call;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.wire.Call;
 import dev.tao.schema.Limits;
 import dev.tao.schema.TaoException;
 import java.util.Collections;

@@ -1,10 +1,10 @@
 package dev.tao.client;
 
+import dev.tao.protocol.read.Place;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tao.schema.TaoException;
-import dev.tao.schema.read.Place;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

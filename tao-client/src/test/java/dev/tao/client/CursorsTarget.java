@@ -1,18 +1,18 @@
 package dev.tao.client;
 
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.read.Place;
+import dev.tao.protocol.shard.Position;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tao.client.fuzz.Parsing;
 import dev.tao.client.fuzz.Target;
-import dev.tao.schema.Cluster;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.read.Place;
-import dev.tao.schema.shard.Position;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Collections;

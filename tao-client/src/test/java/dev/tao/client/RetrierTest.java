@@ -1,18 +1,18 @@
 package dev.tao.client;
 
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Transport;
+import dev.tao.protocol.write.Condition;
+import dev.tao.protocol.write.RequestId;
+import dev.tao.protocol.write.Write;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.async.Loop;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Transport;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.write.Condition;
-import dev.tao.schema.write.RequestId;
-import dev.tao.schema.write.Write;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -1,10 +1,12 @@
 package dev.tao.server;
 
-import dev.tao.client.net.Address;
-import dev.tao.client.net.VertxLoop;
-import dev.tao.client.wire.Dialer;
+import dev.tao.client.Tao;
+import java.security.SecureRandom;
+import dev.tao.node.service.NodeSettings;
+import dev.tao.protocol.net.Address;
+import dev.tao.protocol.net.VertxLoop;
+import dev.tao.protocol.wire.Dialer;
 import dev.tao.node.net.Door;
-import dev.tao.node.net.NodeSettings;
 import dev.tao.node.net.PeerMemory;
 import dev.tao.node.net.RunningNode;
 import dev.tao.node.watch.Watchdog;
@@ -16,6 +18,8 @@ import dev.tao.server.status.Overview;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import io.vertx.core.Vertx;
+import dev.tao.client.route.Router;
+import dev.tao.client.Session;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -148,12 +152,20 @@ public final class Server implements AutoCloseable {
         metrics.watchCluster(databases, node.local());
         Dialer dialer = node.dialer(new VertxLoop(vertx));
         return new Backend(
-                settings.follows() ? node.localClient() : null,
+                settings.follows() ? localClient(vertx, node) : null,
                 this::isReady,
                 metrics.forGateway(settings.follows() ? "follower" : "leader"),
                 metrics::scrape,
                 () -> Overview.gather(databases.cluster(), node.local(), dialer),
                 () -> Instant.ofEpochMilli(watchdog.nowMicros() / 1000));
+    }
+
+    /** A client of this follower's tier. */
+    private Tao localClient(Vertx vertx, RunningNode follower) {
+        var loop = new VertxLoop(vertx);
+        var router = new Router(databases.cluster(), List.of(follower.advertised()), loop, follower.dialer(loop));
+        var unused = router.start();
+        return new Session(databases.cluster(), router, loop, new SecureRandom(), Tao.DEFAULT_DEADLINE);
     }
 
     private RunningNode front() {

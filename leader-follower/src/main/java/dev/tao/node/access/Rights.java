@@ -1,11 +1,11 @@
 package dev.tao.node.access;
 
-import dev.tao.client.wire.Call;
-import dev.tao.schema.Cluster;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.job.Erasure;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.write.Write;
 import dev.tao.schema.Housekeeping;
-import dev.tao.schema.job.Erasure;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.write.Write;
 import java.util.Set;
 
 /** The grade that each call needs. A call that is not named here is for nodes alone. */

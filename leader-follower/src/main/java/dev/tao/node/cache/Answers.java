@@ -1,13 +1,13 @@
 package dev.tao.node.cache;
 
+import dev.tao.protocol.read.Answer;
+import dev.tao.protocol.read.Edge;
+import dev.tao.protocol.read.PageBuilder;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.shard.Key;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.read.Answer;
-import dev.tao.schema.read.Edge;
-import dev.tao.schema.read.PageBuilder;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.shard.Key;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -1,13 +1,13 @@
 package dev.tao.node.cache;
 
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.shard.Key;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Policy;
 import com.github.benmanes.caffeine.cache.RemovalListener;
-import dev.tao.client.async.Loop;
 import dev.tao.schema.Schema;
 import dev.tao.schema.Type;
-import dev.tao.schema.shard.Key;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;

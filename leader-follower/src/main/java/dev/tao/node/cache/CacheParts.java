@@ -1,7 +1,7 @@
 package dev.tao.node.cache;
 
-import dev.tao.client.async.Loop;
-import dev.tao.schema.Cluster;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.async.Loop;
 import dev.tao.schema.Schema;
 
 /** What all the shards of one cache share. */

@@ -1,10 +1,10 @@
 package dev.tao.node.cache;
 
+import dev.tao.protocol.read.Edge;
+import dev.tao.protocol.read.EdgeRun;
+import dev.tao.protocol.read.Place;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.read.Edge;
-import dev.tao.schema.read.EdgeRun;
-import dev.tao.schema.read.Place;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;

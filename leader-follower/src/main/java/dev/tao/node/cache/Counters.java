@@ -1,6 +1,6 @@
 package dev.tao.node.cache;
 
-import dev.tao.client.wire.NodeStats;
+import dev.tao.protocol.wire.NodeStats;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

@@ -1,13 +1,13 @@
 package dev.tao.node.cache;
 
+import dev.tao.protocol.read.Edge;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Window;
+import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.Row;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.schema.Schema;
-import dev.tao.schema.read.Edge;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.Window;
-import dev.tao.schema.shard.Change;
-import dev.tao.schema.shard.Row;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

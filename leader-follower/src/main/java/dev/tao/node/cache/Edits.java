@@ -1,10 +1,10 @@
 package dev.tao.node.cache;
 
+import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.LogEntry;
 import dev.tao.schema.Schema;
 import dev.tao.schema.Scratch;
-import dev.tao.schema.shard.Change;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.LogEntry;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BiConsumer;

@@ -1,10 +1,10 @@
 package dev.tao.node.cache;
 
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.shard.Key;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.client.async.Loop;
-import dev.tao.schema.Cluster;
-import dev.tao.schema.shard.Key;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 

@@ -1,10 +1,10 @@
 package dev.tao.node.cache;
 
+import dev.tao.protocol.read.Answer;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.Key;
 import dev.tao.schema.Schema;
-import dev.tao.schema.read.Answer;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.shard.Change;
-import dev.tao.schema.shard.Key;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

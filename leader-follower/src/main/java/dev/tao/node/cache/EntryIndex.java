@@ -1,8 +1,8 @@
 package dev.tao.node.cache;
 
+import dev.tao.protocol.shard.Key;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.schema.shard.Key;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 

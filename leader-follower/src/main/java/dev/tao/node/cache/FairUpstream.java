@@ -1,12 +1,12 @@
 package dev.tao.node.cache;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.async.Loop;
-import dev.tao.client.wire.Followed;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Snapshot;
+import dev.tao.protocol.wire.Followed;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.Snapshot;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Store;
 import java.util.ArrayDeque;

@@ -1,8 +1,8 @@
 package dev.tao.node.cache;
 
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Window;
 import dev.tao.schema.Schema;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.Window;
 import org.jspecify.annotations.Nullable;
 
 /** Picks what to fetch for a miss: more than was asked where that will serve later reads, and else the read itself. */

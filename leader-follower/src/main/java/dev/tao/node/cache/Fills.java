@@ -1,17 +1,17 @@
 package dev.tao.node.cache;
 
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.read.Answer;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Snapshot;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.NodeStats;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.NodeStats;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.read.Answer;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.Snapshot;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.LogEntry;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,20 +1,20 @@
 package dev.tao.node.cache;
 
+import dev.tao.protocol.read.Answer;
+import dev.tao.protocol.read.Edge;
+import dev.tao.protocol.read.EdgeRun;
+import dev.tao.protocol.read.PageBuilder;
+import dev.tao.protocol.read.Place;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Window;
+import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.Row;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.schema.Limits;
 import dev.tao.schema.Schema;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.read.Answer;
-import dev.tao.schema.read.Edge;
-import dev.tao.schema.read.EdgeRun;
-import dev.tao.schema.read.PageBuilder;
-import dev.tao.schema.read.Place;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.Window;
-import dev.tao.schema.shard.Change;
-import dev.tao.schema.shard.Row;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;

@@ -1,7 +1,7 @@
 package dev.tao.node.cache;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.async.Loop;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
 import dev.tao.schema.ErrorCode;
 import dev.tao.sql.Databases;
 import dev.tao.sql.ShardElsewhere;

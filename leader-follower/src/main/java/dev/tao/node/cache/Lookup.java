@@ -1,6 +1,6 @@
 package dev.tao.node.cache;
 
-import dev.tao.schema.shard.Key;
+import dev.tao.protocol.shard.Key;
 import org.jspecify.annotations.Nullable;
 
 /** Finds entries that are all true at one position of their shard. */

@@ -1,11 +1,11 @@
 package dev.tao.node.cache;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.async.Loop;
-import dev.tao.client.wire.Followed;
-import dev.tao.schema.Cluster;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.Snapshot;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Snapshot;
+import dev.tao.protocol.wire.Followed;
 import dev.tao.sql.Databases;
 
 /** Databases as an upstream. They need no {@code minStamp}, being never behind a cache that is filled from them. */

@@ -1,7 +1,7 @@
 package dev.tao.node.cache;
 
-import dev.tao.schema.shard.LogEntry;
-import dev.tao.schema.shard.Position;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.Position;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

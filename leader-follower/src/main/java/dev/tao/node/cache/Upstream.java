@@ -1,9 +1,9 @@
 package dev.tao.node.cache;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.wire.Followed;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.Snapshot;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Snapshot;
+import dev.tao.protocol.wire.Followed;
 
 /** What stands behind a cache: the databases for a leader, the leaders for a follower. Callbacks run on the role's loop. */
 public interface Upstream {

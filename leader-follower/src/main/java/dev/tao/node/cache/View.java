@@ -1,7 +1,7 @@
 package dev.tao.node.cache;
 
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Position;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Position;
 import org.jspecify.annotations.Nullable;
 
 /**

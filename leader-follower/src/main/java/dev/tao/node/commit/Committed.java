@@ -1,7 +1,7 @@
 package dev.tao.node.commit;
 
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.LogEntry;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.LogEntry;
 import dev.tao.sql.Parcel;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.tao.node.commit;
 
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.write.WriteResult;
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.write.WriteResult;
 import java.util.List;
 
 /**

@@ -1,12 +1,12 @@
 package dev.tao.node.commit;
 
+import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.node.cache.HeldList;
 import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.shard.Change;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Row;
 import dev.tao.sql.Transaction;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,9 +1,9 @@
 package dev.tao.node.commit;
 
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.write.Write;
 import dev.tao.schema.Schema;
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.write.Write;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

@@ -1,14 +1,14 @@
 package dev.tao.node.commit;
 
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.job.Erasure;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.write.Write;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.client.wire.Call;
 import dev.tao.node.cache.HeldList;
-import dev.tao.schema.Cluster;
-import dev.tao.schema.job.Erasure;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Position;
-import dev.tao.schema.write.Write;
 import dev.tao.sql.Mutations;
 import dev.tao.sql.Parcel;
 import dev.tao.sql.ShardRow;

@@ -1,17 +1,17 @@
 package dev.tao.node.commit;
 
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.job.Erasure;
+import dev.tao.protocol.shard.Gates;
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteResult;
+import dev.tao.schema.write.Inverse;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.schema.Cluster;
-import dev.tao.schema.job.Erasure;
-import dev.tao.schema.shard.Gates;
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Row;
-import dev.tao.schema.write.Inverse;
-import dev.tao.schema.write.Outcome;
-import dev.tao.schema.write.Write;
-import dev.tao.schema.write.WriteResult;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

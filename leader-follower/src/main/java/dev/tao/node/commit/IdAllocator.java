@@ -1,7 +1,7 @@
 package dev.tao.node.commit;
 
-import dev.tao.schema.Ids;
-import dev.tao.schema.shard.Key;
+import dev.tao.protocol.Ids;
+import dev.tao.protocol.shard.Key;
 import dev.tao.sql.Transaction;
 import java.util.HashSet;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.tao.node.commit;
 
-import dev.tao.schema.Cluster;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.write.Write;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.write.Write;
 import java.util.Optional;
 import java.util.Set;
 

@@ -1,19 +1,19 @@
 package dev.tao.node.commit;
 
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.RequestId;
+import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteResult;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.client.wire.Call;
-import dev.tao.schema.Cluster;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Row;
-import dev.tao.schema.write.Outcome;
-import dev.tao.schema.write.RequestId;
-import dev.tao.schema.write.Write;
-import dev.tao.schema.write.WriteResult;
 import dev.tao.sql.Receipt;
 import dev.tao.sql.Transaction;
 import java.util.ArrayList;

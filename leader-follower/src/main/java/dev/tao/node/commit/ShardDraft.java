@@ -1,11 +1,11 @@
 package dev.tao.node.commit;
 
+import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.Gates;
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.Position;
 import dev.tao.schema.Housekeeping;
-import dev.tao.schema.shard.Change;
-import dev.tao.schema.shard.Gates;
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.LogEntry;
-import dev.tao.schema.shard.Position;
 import dev.tao.sql.Mutations;
 import dev.tao.sql.Parcel;
 import dev.tao.sql.ShardRow;

@@ -1,15 +1,15 @@
 package dev.tao.node.commit;
 
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.job.Erasure;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.write.Write;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.schema.AssocType;
-import dev.tao.schema.Cluster;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.job.Erasure;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.write.Write;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;

@@ -1,17 +1,17 @@
 package dev.tao.node.commit;
 
-import dev.tao.schema.Cluster;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteResult;
+import dev.tao.schema.write.Inverse;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Limits;
 import dev.tao.schema.Schema;
 import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Row;
-import dev.tao.schema.write.Inverse;
-import dev.tao.schema.write.Outcome;
-import dev.tao.schema.write.Write;
-import dev.tao.schema.write.WriteResult;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

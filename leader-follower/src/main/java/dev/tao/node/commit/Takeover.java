@@ -1,8 +1,8 @@
 package dev.tao.node.commit;
 
-import dev.tao.schema.Ids;
-import dev.tao.schema.shard.LogEntry;
-import dev.tao.schema.shard.Position;
+import dev.tao.protocol.Ids;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.Position;
 import dev.tao.sql.Mutations;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Transaction;

@@ -1,11 +1,11 @@
 package dev.tao.node.follower;
 
-import dev.tao.client.async.Loop;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.async.Loop;
 import dev.tao.node.cache.Counters;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.role.LeaderLinks;
 import dev.tao.node.role.Membership;
-import dev.tao.schema.Cluster;
 import dev.tao.sql.Databases;
 
 /** What the pieces of one follower share. */

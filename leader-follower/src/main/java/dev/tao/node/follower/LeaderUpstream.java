@@ -1,17 +1,17 @@
 package dev.tao.node.follower;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.async.Loop;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Followed;
-import dev.tao.client.wire.Transport;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Snapshot;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Followed;
+import dev.tao.protocol.wire.Transport;
 import dev.tao.node.cache.Upstream;
 import dev.tao.node.role.LeaderLinks;
-import dev.tao.schema.Cluster;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.Snapshot;
 import dev.tao.sql.Node;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;

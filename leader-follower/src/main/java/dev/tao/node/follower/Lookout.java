@@ -1,6 +1,6 @@
 package dev.tao.node.follower;
 
-import dev.tao.client.async.Callback;
+import dev.tao.protocol.async.Callback;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.role.Health;
 import dev.tao.sql.Store;

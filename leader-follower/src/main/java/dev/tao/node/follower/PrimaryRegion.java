@@ -1,15 +1,15 @@
 package dev.tao.node.follower;
 
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Stamped;
+import dev.tao.protocol.write.WriteResult;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Stamped;
 import dev.tao.node.cache.Locator;
 import dev.tao.node.role.CachedAnswer;
 import dev.tao.node.role.Role;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.write.WriteResult;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;

@@ -1,11 +1,11 @@
 package dev.tao.node.follower;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Stamped;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Stamped;
+import dev.tao.protocol.write.WriteResult;
 import dev.tao.node.role.Role;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.write.WriteResult;
 import dev.tao.sql.Node;
 import org.jspecify.annotations.Nullable;
 

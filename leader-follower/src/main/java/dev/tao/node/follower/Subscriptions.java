@@ -1,11 +1,11 @@
 package dev.tao.node.follower;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.async.Loop;
-import dev.tao.client.wire.Assurance;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.ConnectionRefused;
-import dev.tao.client.wire.Transport;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.wire.Assurance;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ConnectionRefused;
+import dev.tao.protocol.wire.Transport;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.role.LeaderLinks;
 import dev.tao.sql.Node;

@@ -1,16 +1,16 @@
 package dev.tao.node.inspect;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.async.Loop;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Findings;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Findings;
+import dev.tao.protocol.write.Write;
+import dev.tao.schema.write.Inverse;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.cache.Locator;
 import dev.tao.node.cache.StoreUpstream;
 import dev.tao.node.role.Role;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.write.Inverse;
-import dev.tao.schema.write.Write;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Inspector;
 import java.util.Collections;

@@ -1,14 +1,14 @@
 package dev.tao.node.inspect;
 
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.write.Write;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.wire.Call;
 import dev.tao.schema.Schema;
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Row;
-import dev.tao.schema.write.Write;
 import dev.tao.sql.Parcel;
 import dev.tao.sql.Store;
 import java.util.Collection;

@@ -1,15 +1,15 @@
 package dev.tao.node.inspect;
 
+import dev.tao.protocol.job.Erasure;
+import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.Scratch;
 import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.job.Erasure;
-import dev.tao.schema.shard.Change;
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.LogEntry;
-import dev.tao.schema.shard.LogPage;
-import dev.tao.schema.shard.Row;
-import dev.tao.schema.write.WriteResult;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Inspector;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package dev.tao.node.inspect;
 
-import dev.tao.client.async.Joins;
-import dev.tao.client.async.Loop;
-import dev.tao.client.wire.ClusterStatus;
+import dev.tao.protocol.async.Joins;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.node.move.Recovery;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.Custody;

@@ -1,6 +1,6 @@
 package dev.tao.node.inspect;
 
-import dev.tao.client.wire.Findings;
+import dev.tao.protocol.wire.Findings;
 import java.util.ArrayList;
 import java.util.List;
 

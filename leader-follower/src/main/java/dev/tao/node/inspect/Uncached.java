@@ -1,11 +1,18 @@
 package dev.tao.node.inspect;
 
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Joins;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.read.Sieve;
+import dev.tao.protocol.read.Sifted;
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.wire.Call;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.async.Joins;
-import dev.tao.client.async.Loop;
-import dev.tao.client.wire.Call;
 import dev.tao.node.cache.Locator;
 import dev.tao.node.role.SharedRead;
 import dev.tao.schema.AssocType;
@@ -13,13 +20,6 @@ import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Limits;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.read.Sieve;
-import dev.tao.schema.read.Sifted;
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.LogPage;
-import dev.tao.schema.shard.Position;
-import dev.tao.schema.shard.Row;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.ShardRow;

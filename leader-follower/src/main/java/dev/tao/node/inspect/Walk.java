@@ -1,7 +1,7 @@
 package dev.tao.node.inspect;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.async.Loop;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
 import dev.tao.schema.TaoException;
 import java.util.Iterator;
 import java.util.function.BiConsumer;

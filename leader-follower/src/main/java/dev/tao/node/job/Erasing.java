@@ -1,16 +1,16 @@
 package dev.tao.node.job;
 
+import dev.tao.protocol.job.Erasure;
+import dev.tao.protocol.job.JobState;
+import dev.tao.protocol.read.Sieve;
+import dev.tao.protocol.shard.Gates;
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.write.Condition;
+import dev.tao.protocol.write.Write;
 import dev.tao.node.commit.CommitClock;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.SharedEdges;
-import dev.tao.schema.job.Erasure;
-import dev.tao.schema.job.JobState;
-import dev.tao.schema.read.Sieve;
-import dev.tao.schema.shard.Gates;
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.Row;
-import dev.tao.schema.write.Condition;
-import dev.tao.schema.write.Write;
 import dev.tao.sql.Survey;
 import java.util.List;
 import java.util.Optional;

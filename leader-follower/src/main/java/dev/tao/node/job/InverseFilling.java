@@ -1,11 +1,11 @@
 package dev.tao.node.job;
 
-import dev.tao.client.async.Callback;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.job.JobState;
+import dev.tao.protocol.read.Sieve;
+import dev.tao.protocol.shard.Gates;
+import dev.tao.protocol.write.Write;
 import dev.tao.schema.Schema;
-import dev.tao.schema.job.JobState;
-import dev.tao.schema.read.Sieve;
-import dev.tao.schema.shard.Gates;
-import dev.tao.schema.write.Write;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

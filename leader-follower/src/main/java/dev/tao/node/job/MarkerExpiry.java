@@ -1,19 +1,19 @@
 package dev.tao.node.job;
 
-import dev.tao.client.async.Joins;
+import dev.tao.protocol.async.Joins;
+import dev.tao.protocol.job.JobState;
+import dev.tao.protocol.read.Answer;
+import dev.tao.protocol.read.Edge;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.write.Condition;
+import dev.tao.protocol.write.Write;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Housekeeping;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.job.JobState;
-import dev.tao.schema.read.Answer;
-import dev.tao.schema.read.Edge;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.write.Condition;
-import dev.tao.schema.write.Write;
 import dev.tao.sql.Inspector;
 import java.util.List;
 import java.util.OptionalLong;

@@ -1,13 +1,13 @@
 package dev.tao.node.job;
 
+import dev.tao.protocol.async.Joins;
+import dev.tao.protocol.job.JobState;
+import dev.tao.protocol.read.Sieve;
+import dev.tao.protocol.shard.Gates;
+import dev.tao.protocol.shard.Key;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.client.async.Joins;
 import dev.tao.schema.Limits;
-import dev.tao.schema.job.JobState;
-import dev.tao.schema.read.Sieve;
-import dev.tao.schema.shard.Gates;
-import dev.tao.schema.shard.Key;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
 import java.util.List;

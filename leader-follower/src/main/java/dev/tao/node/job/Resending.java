@@ -1,14 +1,14 @@
 package dev.tao.node.job;
 
+import dev.tao.protocol.job.JobState;
+import dev.tao.protocol.read.Sieve;
+import dev.tao.protocol.shard.Gates;
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.write.Write;
 import dev.tao.node.inspect.Uncached;
 import dev.tao.schema.Schema;
-import dev.tao.schema.job.JobState;
-import dev.tao.schema.read.Sieve;
-import dev.tao.schema.shard.Gates;
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Row;
-import dev.tao.schema.write.Write;
 import dev.tao.sql.ShardRow;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,11 +1,11 @@
 package dev.tao.node.leader;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.async.Loop;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Dialer;
-import dev.tao.client.wire.Problem;
-import dev.tao.client.wire.Transport;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Dialer;
+import dev.tao.protocol.wire.Problem;
+import dev.tao.protocol.wire.Transport;
 import dev.tao.sql.Node;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.tao.node.leader;
 
-import dev.tao.client.async.Loop;
-import dev.tao.client.wire.Problem;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.wire.Problem;
 import dev.tao.node.role.Health;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.StatementFailure;

@@ -1,11 +1,18 @@
 package dev.tao.node.leader;
 
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.shard.Gates;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Problem;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteResult;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.NodeStats;
-import dev.tao.client.wire.Problem;
 import dev.tao.node.cache.HeldList;
 import dev.tao.node.commit.Committed;
 import dev.tao.node.commit.Decision;
@@ -14,15 +21,8 @@ import dev.tao.node.commit.GroupCommit;
 import dev.tao.node.commit.Locks;
 import dev.tao.node.leader.WriteQueue.Queued;
 import dev.tao.node.role.Health;
-import dev.tao.schema.Cluster;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.shard.Gates;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Position;
-import dev.tao.schema.write.Outcome;
-import dev.tao.schema.write.Write;
-import dev.tao.schema.write.WriteResult;
 import dev.tao.sql.Parcel;
 import dev.tao.sql.StatementFailure;
 import dev.tao.sql.Store;

@@ -1,6 +1,6 @@
 package dev.tao.node.leader;
 
-import dev.tao.client.async.Callback;
+import dev.tao.protocol.async.Callback;
 import dev.tao.schema.TaoException;
 import java.util.function.Consumer;
 

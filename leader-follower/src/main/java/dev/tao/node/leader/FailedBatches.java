@@ -1,15 +1,15 @@
 package dev.tao.node.leader;
 
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.wire.Problem;
+import dev.tao.protocol.write.Write;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.client.async.Loop;
-import dev.tao.client.wire.Problem;
 import dev.tao.node.commit.Locks;
-import dev.tao.schema.Cluster;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.write.Write;
 import dev.tao.sql.StatementFailure;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -1,10 +1,15 @@
 package dev.tao.node.leader;
 
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteResult;
+import dev.tao.schema.write.Inverse;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.NodeStats;
 import dev.tao.node.cache.Locator;
 import dev.tao.node.commit.Decision;
 import dev.tao.node.commit.SharedIds;
@@ -12,11 +17,6 @@ import dev.tao.node.inspect.Redaction;
 import dev.tao.node.role.LossAlarm;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.write.Inverse;
-import dev.tao.schema.write.Outcome;
-import dev.tao.schema.write.Write;
-import dev.tao.schema.write.WriteResult;
 import dev.tao.sql.Parcel;
 import java.util.ArrayList;
 import java.util.Collection;

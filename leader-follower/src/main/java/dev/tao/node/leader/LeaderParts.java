@@ -1,14 +1,14 @@
 package dev.tao.node.leader;
 
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.async.Loop;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.client.async.Loop;
 import dev.tao.node.cache.Counters;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.role.DatabaseClock;
 import dev.tao.node.role.LeaderLinks;
 import dev.tao.node.role.Schemas;
-import dev.tao.schema.Cluster;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;

@@ -1,6 +1,6 @@
 package dev.tao.node.leader;
 
-import dev.tao.schema.shard.LogEntry;
+import dev.tao.protocol.shard.LogEntry;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Store;
 import java.util.HashMap;

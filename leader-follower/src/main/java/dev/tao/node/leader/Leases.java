@@ -1,6 +1,6 @@
 package dev.tao.node.leader;
 
-import dev.tao.client.async.Loop;
+import dev.tao.protocol.async.Loop;
 import dev.tao.sql.Heartbeat;
 import dev.tao.sql.Node;
 import dev.tao.sql.Survey;

@@ -1,6 +1,6 @@
 package dev.tao.node.leader;
 
-import dev.tao.client.async.Loop;
+import dev.tao.protocol.async.Loop;
 import dev.tao.sql.Parcel;
 import dev.tao.sql.Store;
 

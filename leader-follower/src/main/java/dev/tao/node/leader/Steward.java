@@ -1,13 +1,13 @@
 package dev.tao.node.leader;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.wire.NodeStats;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.wire.NodeStats;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.commit.Takeover;
 import dev.tao.node.role.Health;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.shard.LogEntry;
-import dev.tao.schema.shard.Position;
 import dev.tao.sql.Node;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.StatementFailure;

@@ -1,6 +1,6 @@
 package dev.tao.node.leader;
 
-import dev.tao.schema.shard.LogPage;
+import dev.tao.protocol.shard.LogPage;
 import dev.tao.sql.Store;
 import java.util.OptionalInt;
 import org.slf4j.Logger;

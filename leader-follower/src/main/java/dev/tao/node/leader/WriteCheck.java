@@ -1,16 +1,16 @@
 package dev.tao.node.leader;
 
-import dev.tao.client.wire.Call;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.write.Write;
 import dev.tao.node.commit.Footprint;
-import dev.tao.schema.Cluster;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.write.Write;
 
 /** Refuses a write from a peer unless it fits the schema. One that got through could fail its whole batch. */
 final class WriteCheck {

@@ -1,6 +1,6 @@
 package dev.tao.node.move;
 
-import dev.tao.client.async.Loop;
+import dev.tao.protocol.async.Loop;
 import dev.tao.sql.Custody;
 import dev.tao.sql.Whereabouts;
 import java.util.HashMap;

@@ -1,8 +1,8 @@
 package dev.tao.node.move;
 
-import dev.tao.client.async.Joins;
-import dev.tao.client.async.Loop;
-import dev.tao.client.wire.Call;
+import dev.tao.protocol.async.Joins;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.wire.Call;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.Custody;
 import dev.tao.sql.Databases;

@@ -1,7 +1,7 @@
 package dev.tao.node.move;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.async.Loop;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
 import dev.tao.node.cache.Counters;
 import dev.tao.node.role.LossAlarm;
 import dev.tao.sql.Custody;

@@ -1,7 +1,7 @@
 package dev.tao.node.move;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.async.Joins;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Joins;
 import dev.tao.sql.Custody;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;

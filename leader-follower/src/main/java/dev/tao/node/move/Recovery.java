@@ -1,11 +1,11 @@
 package dev.tao.node.move;
 
+import dev.tao.protocol.async.Joins;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Findings;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.client.async.Joins;
-import dev.tao.client.async.Loop;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Findings;
 import dev.tao.sql.Custody;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Freight;

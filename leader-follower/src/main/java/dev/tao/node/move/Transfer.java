@@ -1,7 +1,7 @@
 package dev.tao.node.move;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.wire.NodeStats;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.wire.NodeStats;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.sql.Custody;
 import dev.tao.sql.Freight;

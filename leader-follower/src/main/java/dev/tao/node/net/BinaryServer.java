@@ -1,7 +1,8 @@
 package dev.tao.node.net;
 
-import dev.tao.client.async.Futures;
-import dev.tao.client.net.VertxLoop;
+import dev.tao.node.service.Service;
+import dev.tao.protocol.async.Futures;
+import dev.tao.protocol.net.VertxLoop;
 import dev.tao.node.access.Keyring;
 import dev.tao.schema.TaoException;
 import io.vertx.core.Future;

@@ -1,8 +1,8 @@
 package dev.tao.node.net;
 
-import dev.tao.client.wire.Call;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.write.Write;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.write.Write;
 import org.jspecify.annotations.Nullable;
 
 /** What a call costs a node that is short of room, and whether it can be shed. */

@@ -1,10 +1,11 @@
 package dev.tao.node.net;
 
-import dev.tao.client.async.Loop;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Frames;
+import dev.tao.node.service.Service;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Frames;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.shard.Key;
 
 /**
  * The queries of one read from a socket, answered together so that their waits for memory overlap, and the replies so

@@ -1,14 +1,15 @@
 package dev.tao.node.net;
 
-import dev.tao.client.Session;
-import dev.tao.client.Tao;
-import dev.tao.client.access.Access;
-import dev.tao.client.net.Address;
-import dev.tao.client.net.SocketDialer;
-import dev.tao.client.net.VertxLoop;
-import dev.tao.client.route.Router;
-import dev.tao.client.wire.Dialer;
-import dev.tao.client.wire.Transport;
+import dev.tao.protocol.net.ConnectionSettings;
+import dev.tao.node.service.Meters;
+import dev.tao.node.service.NodeSettings;
+import dev.tao.node.service.Roles;
+import dev.tao.node.service.Service;
+import dev.tao.protocol.net.Address;
+import dev.tao.protocol.net.SocketDialer;
+import dev.tao.protocol.net.VertxLoop;
+import dev.tao.protocol.wire.Dialer;
+import dev.tao.protocol.wire.Transport;
 import dev.tao.node.watch.Watchdog;
 import dev.tao.sql.Databases;
 import io.vertx.core.Vertx;
@@ -27,7 +28,7 @@ public final class RunningNode implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RunningNode.class);
     private static final long LEAVE_SECONDS_MAX = 4;
     private final Vertx vertx;
-    private final Access toPeers;
+    private final ConnectionSettings toPeers;
     private final Databases databases;
     private final VertxLoop loop;
     private final BinaryServer server;
@@ -40,7 +41,7 @@ public final class RunningNode implements AutoCloseable {
     /** Binds the port; nothing is served until {@link #serve}. {@code onCrash} hears of an exception that has stopped its role for good. */
     public RunningNode(
             Door door,
-            Access toPeers,
+            ConnectionSettings toPeers,
             Databases databases,
             NodeSettings settings,
             PeerMemory memory,
@@ -110,16 +111,9 @@ public final class RunningNode implements AutoCloseable {
         return local;
     }
 
-    private String advertised() {
+    /** Where the catalog tells others to find it. */
+    public String advertised() {
         return roles.self().address();
-    }
-
-    /** A client of this follower's tier. */
-    public Tao localClient() {
-        var clientLoop = new VertxLoop(vertx);
-        var router = new Router(databases.cluster(), List.of(advertised()), clientLoop, dialer(clientLoop));
-        var unused = router.start();
-        return new Session(databases.cluster(), router, clientLoop, new SecureRandom(), Tao.DEFAULT_DEADLINE);
     }
 
     /** Stops being ready and hands its shards over, while it goes on serving. */

@@ -1,13 +1,15 @@
 package dev.tao.node.net;
 
+import dev.tao.node.service.Service;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.net.FrameReader;
+import dev.tao.protocol.net.Pipe;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Frames;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.async.Loop;
-import dev.tao.client.net.FrameReader;
-import dev.tao.client.net.Pipe;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Frames;
 import dev.tao.node.access.Grade;
 import dev.tao.node.access.Keyring;
 import dev.tao.node.role.Subscriber;
@@ -16,7 +18,6 @@ import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
-import dev.tao.schema.shard.LogEntry;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.util.concurrent.EventExecutor;

@@ -1,8 +1,8 @@
 package dev.tao.node.region;
 
-import dev.tao.client.async.Loop;
-import dev.tao.client.wire.NodeStats;
-import dev.tao.schema.shard.Position;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.wire.NodeStats;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Survey;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package dev.tao.node.region;
 
-import dev.tao.client.async.Loop;
+import dev.tao.protocol.async.Loop;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.role.LeaderLinks;
 import dev.tao.sql.Databases;

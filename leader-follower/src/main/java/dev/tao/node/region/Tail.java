@@ -1,7 +1,7 @@
 package dev.tao.node.region;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.async.Loop;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
 import dev.tao.node.role.Health;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.Store;

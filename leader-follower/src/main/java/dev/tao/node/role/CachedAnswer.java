@@ -1,8 +1,8 @@
 package dev.tao.node.role;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Stamped;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Stamped;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import java.util.function.Consumer;

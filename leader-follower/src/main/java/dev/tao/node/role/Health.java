@@ -1,6 +1,6 @@
 package dev.tao.node.role;
 
-import dev.tao.client.async.Loop;
+import dev.tao.protocol.async.Loop;
 import dev.tao.schema.TaoException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;

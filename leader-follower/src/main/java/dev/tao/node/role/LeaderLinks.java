@@ -1,14 +1,14 @@
 package dev.tao.node.role;
 
+import dev.tao.protocol.Rendezvous;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Dialer;
+import dev.tao.protocol.wire.Transport;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.route.Rendezvous;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Dialer;
-import dev.tao.client.wire.Transport;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.shard.LogEntry;
 import dev.tao.sql.Node;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Survey;

@@ -1,10 +1,10 @@
 package dev.tao.node.role;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.wire.Assurance;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Followed;
-import dev.tao.client.wire.Problem;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.wire.Assurance;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Followed;
+import dev.tao.protocol.wire.Problem;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 

@@ -1,11 +1,11 @@
 package dev.tao.node.role;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.async.Loop;
-import dev.tao.client.wire.Call;
-import dev.tao.schema.Cluster;
-import dev.tao.schema.job.JobState;
-import dev.tao.schema.write.WriteResult;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.job.JobState;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.write.WriteResult;
 import java.util.function.BiConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

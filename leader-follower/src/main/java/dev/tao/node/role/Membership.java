@@ -1,8 +1,8 @@
 package dev.tao.node.role;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.async.Loop;
-import dev.tao.client.wire.Roster;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.wire.Roster;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
 import java.util.List;

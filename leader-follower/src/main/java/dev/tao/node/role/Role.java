@@ -1,11 +1,11 @@
 package dev.tao.node.role;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Stamped;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Stamped;
+import dev.tao.protocol.write.WriteResult;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.write.WriteResult;
 import dev.tao.sql.Node;
 import java.util.Map;
 import java.util.stream.Stream;

@@ -1,8 +1,8 @@
 package dev.tao.node.role;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.async.Loop;
-import dev.tao.schema.Cluster;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;

@@ -1,7 +1,7 @@
 package dev.tao.node.role;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.async.Loop;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

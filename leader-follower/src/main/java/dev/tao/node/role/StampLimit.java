@@ -1,8 +1,8 @@
 package dev.tao.node.role;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.async.Joins;
-import dev.tao.client.async.Loop;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Joins;
+import dev.tao.protocol.async.Loop;
 import dev.tao.schema.Limits;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.Databases;

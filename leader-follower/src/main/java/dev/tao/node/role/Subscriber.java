@@ -1,6 +1,6 @@
 package dev.tao.node.role;
 
-import dev.tao.schema.shard.LogEntry;
+import dev.tao.protocol.shard.LogEntry;
 
 /** A follower's connection, as a leader sees it. */
 public interface Subscriber {

@@ -1,6 +1,6 @@
 package dev.tao.node.role;
 
-import dev.tao.schema.shard.LogEntry;
+import dev.tao.protocol.shard.LogEntry;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;

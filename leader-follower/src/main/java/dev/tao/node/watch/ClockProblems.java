@@ -1,6 +1,6 @@
 package dev.tao.node.watch;
 
-import dev.tao.client.wire.Problem;
+import dev.tao.protocol.wire.Problem;
 import dev.tao.node.commit.CommitClock;
 import dev.tao.node.role.DatabaseClock;
 import java.util.Optional;

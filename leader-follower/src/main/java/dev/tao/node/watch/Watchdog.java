@@ -1,8 +1,8 @@
 package dev.tao.node.watch;
 
-import dev.tao.client.async.Joins;
-import dev.tao.client.async.Loop;
-import dev.tao.client.wire.Problem;
+import dev.tao.protocol.async.Joins;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.wire.Problem;
 import dev.tao.node.role.DatabaseClock;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.Beacon;

@@ -1,8 +1,8 @@
 package dev.tao.node.cache;
 
+import dev.tao.protocol.shard.Key;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tao.schema.shard.Key;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,19 +1,19 @@
 package dev.tao.node.cache;
 
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.read.Answer;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Snapshot;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.wire.Followed;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.async.Loop;
-import dev.tao.client.wire.Followed;
-import dev.tao.schema.Cluster;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.read.Answer;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.Snapshot;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Position;
 import dev.tao.sql.Databases;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;

@@ -1,18 +1,18 @@
 package dev.tao.node.cache;
 
+import dev.tao.protocol.read.Answer;
+import dev.tao.protocol.read.Edge;
+import dev.tao.protocol.read.Place;
+import dev.tao.protocol.read.Window;
+import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.read.Answer;
-import dev.tao.schema.read.Edge;
-import dev.tao.schema.read.Place;
-import dev.tao.schema.read.Window;
-import dev.tao.schema.shard.Change;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Row;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;

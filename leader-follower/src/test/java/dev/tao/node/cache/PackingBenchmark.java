@@ -1,5 +1,11 @@
 package dev.tao.node.cache;
 
+import dev.tao.protocol.read.Edge;
+import dev.tao.protocol.read.Place;
+import dev.tao.protocol.read.Window;
+import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Schema;
@@ -7,12 +13,6 @@ import dev.tao.schema.SchemaFile;
 import dev.tao.schema.Type;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.read.Edge;
-import dev.tao.schema.read.Place;
-import dev.tao.schema.read.Window;
-import dev.tao.schema.shard.Change;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Row;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.Random;

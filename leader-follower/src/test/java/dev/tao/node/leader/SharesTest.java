@@ -1,8 +1,8 @@
 package dev.tao.node.leader;
 
+import dev.tao.protocol.shard.Position;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tao.schema.shard.Position;
 import dev.tao.sql.Node;
 import dev.tao.sql.ShardRow;
 import java.util.Collections;

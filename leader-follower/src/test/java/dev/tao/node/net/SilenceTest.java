@@ -1,13 +1,16 @@
 package dev.tao.node.net;
 
+import dev.tao.node.service.Meters;
+import dev.tao.node.service.Roles;
+import dev.tao.node.service.Service;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.net.SocketDialer;
+import dev.tao.protocol.net.VertxLoop;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Frames;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.access.Access;
-import dev.tao.client.async.Loop;
-import dev.tao.client.net.SocketDialer;
-import dev.tao.client.net.VertxLoop;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Frames;
 import dev.tao.node.access.Keyring;
 import dev.tao.node.leader.Leader;
 import dev.tao.schema.SchemaFile;

@@ -1,5 +1,9 @@
 package dev.tao.node.sim;
 
+import dev.tao.protocol.Ids;
+import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Problem;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -9,12 +13,8 @@ import dev.tao.client.Op;
 import dev.tao.client.Result;
 import dev.tao.client.Tao;
 import dev.tao.client.Ticket;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Problem;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
-import dev.tao.schema.Ids;
-import dev.tao.schema.shard.Position;
 import dev.tao.sql.ShardRow;
 import java.time.Duration;
 import java.time.Instant;

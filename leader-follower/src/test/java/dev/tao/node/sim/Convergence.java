@@ -1,15 +1,15 @@
 package dev.tao.node.sim;
 
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Snapshot;
+import dev.tao.protocol.read.Window;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Stamped;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Stamped;
 import dev.tao.schema.ObjectType;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.Snapshot;
-import dev.tao.schema.read.Window;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Row;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

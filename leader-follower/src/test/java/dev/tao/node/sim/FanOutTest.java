@@ -1,12 +1,12 @@
 package dev.tao.node.sim;
 
+import dev.tao.protocol.async.Joins;
+import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stamped;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.tao.client.Tao;
-import dev.tao.client.async.Joins;
-import dev.tao.client.wire.NodeStats;
-import dev.tao.client.wire.Stamped;
 import dev.tao.schema.testing.Slow;
 import java.util.List;
 import java.util.TreeMap;

@@ -1,5 +1,10 @@
 package dev.tao.node.sim;
 
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.wire.Followed;
+import dev.tao.schema.write.Inverse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -7,15 +12,10 @@ import dev.tao.client.Admin;
 import dev.tao.client.Job;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
-import dev.tao.client.async.Callback;
-import dev.tao.client.wire.Followed;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
-import dev.tao.schema.shard.LogPage;
-import dev.tao.schema.shard.Position;
-import dev.tao.schema.write.Inverse;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -1,6 +1,6 @@
 package dev.tao.node.sim;
 
-import dev.tao.client.wire.Call;
+import dev.tao.protocol.wire.Call;
 import dev.tao.loadtest.history.FaultLog;
 import dev.tao.sql.StatementFailure;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package dev.tao.node.sim;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.async.Loop;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Transport;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Transport;
 
 /**
  * Can keep a client from retrying its writes, by holding a failure back until the call's deadline. A retry that succeeds

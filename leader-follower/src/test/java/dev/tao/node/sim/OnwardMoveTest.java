@@ -1,12 +1,12 @@
 package dev.tao.node.sim;
 
+import dev.tao.protocol.wire.Call;
 import static dev.tao.sql.Custody.State.GONE;
 import static dev.tao.sql.Custody.State.SEALED;
 import static dev.tao.sql.Custody.State.SERVING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Tao;
-import dev.tao.client.wire.Call;
 import dev.tao.sql.Custody;
 import java.time.Duration;
 import java.util.List;

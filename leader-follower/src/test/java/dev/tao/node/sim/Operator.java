@@ -1,16 +1,16 @@
 package dev.tao.node.sim;
 
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.wire.Call;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Admin;
 import dev.tao.client.Job;
 import dev.tao.client.Tao;
-import dev.tao.client.wire.Call;
 import dev.tao.loadtest.history.Traffic;
 import dev.tao.schema.Housekeeping;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
-import dev.tao.schema.shard.Key;
 import dev.tao.sql.Custody;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -1,7 +1,7 @@
 package dev.tao.node.sim;
 
-import dev.tao.client.async.Futures;
-import dev.tao.client.async.Loop;
+import dev.tao.protocol.async.Futures;
+import dev.tao.protocol.async.Loop;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.PriorityQueue;

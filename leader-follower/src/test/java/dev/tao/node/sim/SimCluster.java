@@ -1,17 +1,17 @@
 package dev.tao.node.sim;
 
+import dev.tao.node.service.NodeSettings;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.job.JobState;
+import dev.tao.protocol.net.Address;
+import dev.tao.protocol.wire.Dialer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Session;
 import dev.tao.client.Tao;
-import dev.tao.client.net.Address;
 import dev.tao.client.route.Router;
-import dev.tao.client.wire.Dialer;
-import dev.tao.node.net.NodeSettings;
-import dev.tao.schema.Cluster;
 import dev.tao.schema.Housekeeping;
 import dev.tao.schema.Schema;
-import dev.tao.schema.job.JobState;
 import dev.tao.sql.Custody;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;

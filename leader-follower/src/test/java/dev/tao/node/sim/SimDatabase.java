@@ -1,9 +1,9 @@
 package dev.tao.node.sim;
 
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.Position;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.shard.LogEntry;
-import dev.tao.schema.shard.Position;
 import dev.tao.sql.Mutations;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.StatementFailure;

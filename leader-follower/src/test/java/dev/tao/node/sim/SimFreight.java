@@ -1,13 +1,13 @@
 package dev.tao.node.sim;
 
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.shard.Row;
 import dev.tao.schema.Schema;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.LogEntry;
-import dev.tao.schema.shard.LogPage;
-import dev.tao.schema.shard.Row;
 import dev.tao.sql.Custody;
 import dev.tao.sql.Freight;
 import dev.tao.sql.Parcel;

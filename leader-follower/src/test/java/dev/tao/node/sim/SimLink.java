@@ -1,17 +1,17 @@
 package dev.tao.node.sim;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.net.Connection;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.ConnectionRefused;
-import dev.tao.client.wire.Frames;
-import dev.tao.client.wire.Transport;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.net.Connection;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ConnectionRefused;
+import dev.tao.protocol.wire.Frames;
+import dev.tao.protocol.wire.Transport;
 import dev.tao.node.role.Subscriber;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.shard.LogEntry;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

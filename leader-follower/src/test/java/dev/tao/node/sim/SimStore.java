@@ -1,16 +1,16 @@
 package dev.tao.node.sim;
 
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Sieve;
+import dev.tao.protocol.read.Snapshot;
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.LogPage;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Housekeeping;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.Sieve;
-import dev.tao.schema.read.Snapshot;
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.LogPage;
 import dev.tao.sql.Beacon;
 import dev.tao.sql.Beacons;
 import dev.tao.sql.Custody;

@@ -1,8 +1,8 @@
 package dev.tao.node.sim;
 
+import dev.tao.protocol.shard.Position;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tao.schema.shard.Position;
 import dev.tao.sql.Freight;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.Store;

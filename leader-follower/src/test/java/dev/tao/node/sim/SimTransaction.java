@@ -1,10 +1,10 @@
 package dev.tao.node.sim;
 
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.Row;
 import dev.tao.schema.Schema;
 import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.LogEntry;
-import dev.tao.schema.shard.Row;
 import dev.tao.sql.Mutations;
 import dev.tao.sql.Receipt;
 import dev.tao.sql.ShardRow;

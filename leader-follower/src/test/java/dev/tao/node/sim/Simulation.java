@@ -1,11 +1,11 @@
 package dev.tao.node.sim;
 
+import dev.tao.protocol.wire.NodeStats;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Admin;
 import dev.tao.client.Job;
 import dev.tao.client.Tao;
-import dev.tao.client.wire.NodeStats;
 import dev.tao.loadtest.history.Checker;
 import dev.tao.loadtest.history.FaultLog;
 import dev.tao.loadtest.history.Measure;

@@ -1,9 +1,9 @@
 package dev.tao.node.sim;
 
+import dev.tao.protocol.wire.Problem;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Tao;
-import dev.tao.client.wire.Problem;
 import dev.tao.schema.Fields;
 import dev.tao.sql.Node;
 import dev.tao.sql.ShardRow;

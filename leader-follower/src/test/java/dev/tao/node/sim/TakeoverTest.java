@@ -1,17 +1,17 @@
 package dev.tao.node.sim;
 
+import dev.tao.protocol.async.Joins;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.RequestId;
+import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteResult;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Tao;
-import dev.tao.client.async.Joins;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.NodeStats;
 import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.write.Outcome;
-import dev.tao.schema.write.RequestId;
-import dev.tao.schema.write.Write;
-import dev.tao.schema.write.WriteResult;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;

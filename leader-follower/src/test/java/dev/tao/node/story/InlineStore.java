@@ -1,11 +1,11 @@
 package dev.tao.node.story;
 
-import dev.tao.schema.Cluster;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Snapshot;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.LogPage;
 import dev.tao.schema.Schema;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.Snapshot;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.LogPage;
 import dev.tao.sql.Beacons;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Freight;

@@ -1,20 +1,20 @@
 package dev.tao.node.story;
 
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Findings;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.Write;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Job;
 import dev.tao.client.Op;
 import dev.tao.client.Range;
 import dev.tao.client.Tao;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Findings;
 import dev.tao.node.commit.GroupCommit;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Housekeeping;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
-import dev.tao.schema.write.Outcome;
-import dev.tao.schema.write.Write;
 import dev.tao.sql.Custody;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;

@@ -1,11 +1,11 @@
 package dev.tao.node.story;
 
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.shard.Row;
 import dev.tao.node.sim.Scheduler;
 import dev.tao.schema.Schema;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.LogPage;
-import dev.tao.schema.shard.Position;
-import dev.tao.schema.shard.Row;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.ShardRow;

@@ -1,15 +1,15 @@
 package dev.tao.node.story;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.async.Loop;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Snapshot;
 import dev.tao.node.commit.GroupCommit;
 import dev.tao.node.commit.Takeover;
 import dev.tao.node.leader.Leader;
 import dev.tao.node.role.Role;
 import dev.tao.node.sim.Scheduler;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.Snapshot;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Freight;
 import dev.tao.sql.Node;

@@ -1,9 +1,9 @@
 package dev.tao.loadtest.chaos;
 
+import dev.tao.protocol.async.Futures;
+import dev.tao.protocol.net.VertxLoop;
 import dev.tao.client.Admin;
 import dev.tao.client.Tao;
-import dev.tao.client.async.Futures;
-import dev.tao.client.net.VertxLoop;
 import dev.tao.loadtest.history.Checker;
 import dev.tao.loadtest.history.Client;
 import dev.tao.loadtest.history.FaultLog;

@@ -1,5 +1,7 @@
 package dev.tao.loadtest.chaos;
 
+import dev.tao.protocol.write.Outcome;
+import dev.tao.schema.write.Inverse;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -18,8 +20,6 @@ import dev.tao.loadtest.servers.Lab;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.write.Inverse;
-import dev.tao.schema.write.Outcome;
 import io.netty.handler.codec.http.QueryStringEncoder;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;

@@ -1,12 +1,12 @@
 package dev.tao.loadtest.chaos;
 
+import dev.tao.protocol.async.Futures;
+import dev.tao.protocol.wire.ClusterStatus;
+import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stamped;
 import dev.tao.client.Admin;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
-import dev.tao.client.async.Futures;
-import dev.tao.client.wire.ClusterStatus;
-import dev.tao.client.wire.NodeStats;
-import dev.tao.client.wire.Stamped;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Scratch;
 import dev.tao.schema.TaoException;

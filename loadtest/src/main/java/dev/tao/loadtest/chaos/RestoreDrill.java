@@ -1,11 +1,11 @@
 package dev.tao.loadtest.chaos;
 
+import dev.tao.protocol.async.Futures;
+import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.client.Admin;
 import dev.tao.client.ChangeFeed;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
-import dev.tao.client.async.Futures;
-import dev.tao.client.wire.ClusterStatus;
 import dev.tao.loadtest.servers.MysqlServer;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;

@@ -1,5 +1,6 @@
 package dev.tao.loadtest.compare;
 
+import dev.tao.protocol.wire.NodeStats;
 import static dev.tao.loadtest.compare.Ratio.GATEWAY_VS_REDIS;
 import static dev.tao.loadtest.compare.Ratio.MEMORY_LONG_VS_REDIS;
 import static dev.tao.loadtest.compare.Ratio.MEMORY_SHORT_VS_REDIS;
@@ -10,7 +11,6 @@ import static dev.tao.loadtest.compare.Ratio.SINGLE_VS_REDIS;
 import static dev.tao.loadtest.workload.Workload.PAGE_EDGES;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.client.wire.NodeStats;
 import dev.tao.loadtest.compare.hits.Codec;
 import dev.tao.loadtest.compare.hits.HitDriver;
 import dev.tao.loadtest.compare.hits.HttpCodec;

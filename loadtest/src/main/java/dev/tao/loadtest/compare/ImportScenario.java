@@ -1,5 +1,6 @@
 package dev.tao.loadtest.compare;
 
+import dev.tao.protocol.Cluster;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tao.client.Tao;
 import dev.tao.loadtest.compare.check.WrongReply;
@@ -9,7 +10,6 @@ import dev.tao.loadtest.servers.Lab;
 import dev.tao.loadtest.servers.MysqlServer;
 import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.SyntheticGraph;
-import dev.tao.schema.Cluster;
 import dev.tao.schema.Scratch;
 import java.io.BufferedReader;
 import java.io.IOException;

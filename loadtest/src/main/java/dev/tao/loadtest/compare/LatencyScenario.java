@@ -1,10 +1,10 @@
 package dev.tao.loadtest.compare;
 
+import dev.tao.protocol.async.Futures;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tao.client.Tao;
-import dev.tao.client.async.Futures;
 import dev.tao.loadtest.compare.hits.HitDriver;
 import dev.tao.loadtest.compare.hits.MemcachedCodec;
 import dev.tao.loadtest.compare.hits.Shape;

@@ -1,7 +1,7 @@
 package dev.tao.loadtest.compare;
 
+import dev.tao.protocol.wire.NodeStats;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tao.client.wire.NodeStats;
 import dev.tao.loadtest.workload.Workload;
 import java.io.IOException;
 import java.sql.SQLException;

@@ -1,10 +1,10 @@
 package dev.tao.loadtest.compare;
 
+import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stamped;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tao.client.wire.NodeStats;
-import dev.tao.client.wire.Stamped;
 import dev.tao.loadtest.compare.check.Oracle;
 import dev.tao.loadtest.compare.stores.PlainStore;
 import dev.tao.loadtest.compare.stores.PlainTables;

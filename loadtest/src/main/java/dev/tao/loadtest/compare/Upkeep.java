@@ -1,9 +1,9 @@
 package dev.tao.loadtest.compare;
 
+import dev.tao.protocol.Cluster;
 import dev.tao.loadtest.servers.Child;
 import dev.tao.loadtest.servers.MysqlServer;
 import dev.tao.loadtest.servers.TaoCluster;
-import dev.tao.schema.Cluster;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.ResultSet;

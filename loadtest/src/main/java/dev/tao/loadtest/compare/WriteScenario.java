@@ -1,8 +1,8 @@
 package dev.tao.loadtest.compare;
 
+import dev.tao.protocol.wire.NodeStats;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.client.wire.NodeStats;
 import dev.tao.loadtest.compare.check.Oracle;
 import dev.tao.loadtest.compare.stores.PlainStore;
 import dev.tao.loadtest.compare.stores.PlainTables;

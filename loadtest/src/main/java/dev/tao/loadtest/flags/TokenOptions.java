@@ -1,7 +1,7 @@
 package dev.tao.loadtest.flags;
 
+import dev.tao.protocol.net.Tokens;
 import dev.tao.client.access.Access;
-import dev.tao.client.access.Tokens;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,8 +1,8 @@
 package dev.tao.loadtest.history;
 
+import dev.tao.protocol.Cluster;
 import dev.tao.loadtest.history.Violation.Rule;
 import dev.tao.loadtest.history.WriteEvent.Fate;
-import dev.tao.schema.Cluster;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;

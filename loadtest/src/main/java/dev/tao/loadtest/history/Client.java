@@ -1,9 +1,9 @@
 package dev.tao.loadtest.history;
 
+import dev.tao.protocol.write.Outcome;
 import dev.tao.client.Page;
 import dev.tao.client.Result;
 import dev.tao.client.Ticket;
-import dev.tao.schema.write.Outcome;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;

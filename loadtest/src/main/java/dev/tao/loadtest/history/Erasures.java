@@ -1,11 +1,11 @@
 package dev.tao.loadtest.history;
 
+import dev.tao.protocol.async.Joins;
 import dev.tao.client.ChangeFeed;
 import dev.tao.client.ChangePage;
 import dev.tao.client.Job;
 import dev.tao.client.Op;
 import dev.tao.client.WriteOp;
-import dev.tao.client.async.Joins;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.TaoException;

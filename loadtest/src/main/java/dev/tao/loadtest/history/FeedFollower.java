@@ -1,9 +1,9 @@
 package dev.tao.loadtest.history;
 
+import dev.tao.protocol.async.Callback;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.client.ChangeFeed;
-import dev.tao.client.async.Callback;
 import dev.tao.loadtest.history.ReadEvent.Shown;
 import dev.tao.loadtest.history.Violation.Rule;
 import dev.tao.schema.ErrorCode;

@@ -1,5 +1,6 @@
 package dev.tao.loadtest.history;
 
+import dev.tao.protocol.write.Outcome;
 import dev.tao.client.Assoc;
 import dev.tao.client.Batch;
 import dev.tao.client.GraphChange;
@@ -13,7 +14,6 @@ import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
 import dev.tao.loadtest.history.QueryEvent.Found;
 import dev.tao.schema.Fields;
-import dev.tao.schema.write.Outcome;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

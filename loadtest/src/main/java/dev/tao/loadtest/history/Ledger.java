@@ -1,10 +1,10 @@
 package dev.tao.loadtest.history;
 
+import dev.tao.protocol.Cluster;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.loadtest.history.Violation.Rule;
 import dev.tao.loadtest.history.WriteEvent.Fate;
-import dev.tao.schema.Cluster;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

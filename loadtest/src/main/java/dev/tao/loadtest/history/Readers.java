@@ -1,11 +1,11 @@
 package dev.tao.loadtest.history;
 
+import dev.tao.protocol.async.Callback;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.client.Page;
 import dev.tao.client.Result;
 import dev.tao.client.Ticket;
-import dev.tao.client.async.Callback;
 import dev.tao.loadtest.history.ReadEvent.Demand;
 import dev.tao.loadtest.history.ReadEvent.Reply;
 import dev.tao.loadtest.history.ReadEvent.Shown;

@@ -1,9 +1,9 @@
 package dev.tao.loadtest.history;
 
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.async.Loop;
 import dev.tao.client.Tao;
 import dev.tao.client.Ticket;
-import dev.tao.client.async.Loop;
-import dev.tao.schema.Cluster;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import java.util.ArrayList;

@@ -1,10 +1,10 @@
 package dev.tao.loadtest.history;
 
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Joins;
+import dev.tao.protocol.async.Loop;
 import dev.tao.client.Tao;
-import dev.tao.client.async.Callback;
-import dev.tao.client.async.Joins;
-import dev.tao.client.async.Loop;
-import dev.tao.schema.Cluster;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -1,15 +1,15 @@
 package dev.tao.loadtest.history;
 
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.write.Outcome;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.loadtest.history.Client.Row;
 import dev.tao.loadtest.history.Client.StepReply;
 import dev.tao.loadtest.history.WriteEvent.Effect;
-import dev.tao.schema.Cluster;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Field;
 import dev.tao.schema.Fields;
-import dev.tao.schema.write.Outcome;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;

@@ -1,5 +1,7 @@
 package dev.tao.loadtest.history;
 
+import dev.tao.protocol.write.Outcome;
+import dev.tao.schema.write.Inverse;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.client.Result;
@@ -10,8 +12,6 @@ import dev.tao.loadtest.history.WriteEvent.Effect;
 import dev.tao.loadtest.history.WriteEvent.Fate;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.write.Inverse;
-import dev.tao.schema.write.Outcome;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

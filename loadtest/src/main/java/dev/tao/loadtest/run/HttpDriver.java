@@ -1,11 +1,11 @@
 package dev.tao.loadtest.run;
 
+import dev.tao.protocol.net.Trust;
+import dev.tao.protocol.net.VertxLoop;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tao.client.Tao;
 import dev.tao.client.access.Access;
-import dev.tao.client.net.Trust;
-import dev.tao.client.net.VertxLoop;
 import dev.tao.loadtest.workload.Request;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Scratch;

@@ -1,8 +1,8 @@
 package dev.tao.loadtest.servers;
 
+import dev.tao.protocol.wire.NodeStats;
 import dev.tao.client.Admin;
 import dev.tao.client.Tao;
-import dev.tao.client.wire.NodeStats;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;

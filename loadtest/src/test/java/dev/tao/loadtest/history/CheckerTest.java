@@ -1,5 +1,7 @@
 package dev.tao.loadtest.history;
 
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.write.Outcome;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.loadtest.history.ReadEvent.Demand;
@@ -7,10 +9,8 @@ import dev.tao.loadtest.history.ReadEvent.Shown;
 import dev.tao.loadtest.history.Violation.Rule;
 import dev.tao.loadtest.history.WriteEvent.Effect;
 import dev.tao.loadtest.history.WriteEvent.Fate;
-import dev.tao.schema.Cluster;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SchemaFile;
-import dev.tao.schema.write.Outcome;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;

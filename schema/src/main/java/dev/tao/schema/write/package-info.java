@@ -1,4 +1,4 @@
-/** The writes that a shard's leader decides, with their conditions, request ids and results. */
+/** The part of a write's result that applications see. */
 @NullMarked
 package dev.tao.schema.write;
 

@@ -1,14 +1,14 @@
 package dev.tao.sql.jdbc;
 
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.shard.Position;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tao.schema.Cluster;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.shard.Position;
 import dev.tao.sql.ShardRow;
 import java.security.SecureRandom;
 import java.util.ArrayList;

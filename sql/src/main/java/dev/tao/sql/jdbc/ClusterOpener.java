@@ -1,6 +1,6 @@
 package dev.tao.sql.jdbc;
 
-import dev.tao.schema.Cluster;
+import dev.tao.protocol.Cluster;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.Databases;

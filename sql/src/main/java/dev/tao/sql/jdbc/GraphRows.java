@@ -1,9 +1,9 @@
 package dev.tao.sql.jdbc;
 
-import dev.tao.schema.Ids;
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Row;
+import dev.tao.protocol.Ids;
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
 import dev.tao.sql.Transaction;
 import java.sql.ResultSet;
 import java.sql.SQLException;

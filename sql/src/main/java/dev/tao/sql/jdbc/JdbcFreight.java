@@ -1,9 +1,9 @@
 package dev.tao.sql.jdbc;
 
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.LogPage;
 import dev.tao.schema.Schema;
 import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.shard.LogEntry;
-import dev.tao.schema.shard.LogPage;
 import dev.tao.sql.Custody;
 import dev.tao.sql.Freight;
 import dev.tao.sql.Receipt;

@@ -1,13 +1,13 @@
 package dev.tao.sql.jdbc;
 
+import dev.tao.protocol.read.Sieve;
+import dev.tao.protocol.read.Sifted;
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.schema.Limits;
-import dev.tao.schema.read.Sieve;
-import dev.tao.schema.read.Sifted;
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Row;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;

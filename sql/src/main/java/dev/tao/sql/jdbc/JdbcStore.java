@@ -1,11 +1,11 @@
 package dev.tao.sql.jdbc;
 
-import dev.tao.schema.Ids;
+import dev.tao.protocol.Ids;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Snapshot;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.LogPage;
 import dev.tao.schema.Schema;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.Snapshot;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.LogPage;
 import dev.tao.sql.Beacons;
 import dev.tao.sql.Freight;
 import dev.tao.sql.Inspector;

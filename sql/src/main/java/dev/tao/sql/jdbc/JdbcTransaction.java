@@ -1,5 +1,10 @@
 package dev.tao.sql.jdbc;
 
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.write.RequestId;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.schema.ErrorCode;
@@ -7,11 +12,6 @@ import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.LogEntry;
-import dev.tao.schema.shard.Row;
-import dev.tao.schema.write.RequestId;
 import dev.tao.sql.Mutations;
 import dev.tao.sql.Parcel;
 import dev.tao.sql.Receipt;

@@ -1,10 +1,10 @@
 package dev.tao.sql.jdbc;
 
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.write.RequestId;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.shard.LogEntry;
-import dev.tao.schema.write.RequestId;
 import java.util.List;
 
 /**

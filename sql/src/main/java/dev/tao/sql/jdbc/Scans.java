@@ -1,8 +1,8 @@
 package dev.tao.sql.jdbc;
 
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.LogPage;
 import dev.tao.schema.bytes.ByteReader;
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.LogPage;
 import dev.tao.sql.Parcel;
 import java.util.List;
 

@@ -1,9 +1,9 @@
 package dev.tao.sql.jdbc;
 
+import dev.tao.protocol.shard.Gates;
+import dev.tao.protocol.shard.Position;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.shard.Gates;
-import dev.tao.schema.shard.Position;
 import dev.tao.sql.Custody;
 import dev.tao.sql.ShardRow;
 import java.sql.ResultSet;

@@ -1,12 +1,12 @@
 package dev.tao.sql.jdbc;
 
+import dev.tao.protocol.read.Sieve;
+import dev.tao.protocol.read.Sifted;
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Position;
 import dev.tao.schema.Housekeeping;
 import dev.tao.schema.Limits;
-import dev.tao.schema.read.Sieve;
-import dev.tao.schema.read.Sifted;
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Position;
 import dev.tao.sql.Custody;
 import dev.tao.sql.Store;
 import java.util.Arrays;

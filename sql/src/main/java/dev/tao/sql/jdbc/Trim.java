@@ -1,6 +1,6 @@
 package dev.tao.sql.jdbc;
 
-import dev.tao.schema.write.RequestId;
+import dev.tao.protocol.write.RequestId;
 import dev.tao.sql.TimeRange;
 import java.time.Duration;
 import java.util.List;

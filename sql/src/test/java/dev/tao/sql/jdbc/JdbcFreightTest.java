@@ -1,9 +1,9 @@
 package dev.tao.sql.jdbc;
 
+import dev.tao.protocol.shard.Key;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.tao.schema.shard.Key;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Freight;
 import dev.tao.sql.ShardRow;

@@ -1,20 +1,20 @@
 package dev.tao.sql.jdbc;
 
+import dev.tao.protocol.read.Answer;
+import dev.tao.protocol.read.Edge;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Sieve;
+import dev.tao.protocol.read.Window;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.write.RequestId;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.read.Answer;
-import dev.tao.schema.read.Edge;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.Sieve;
-import dev.tao.schema.read.Window;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.LogEntry;
-import dev.tao.schema.shard.Position;
-import dev.tao.schema.write.RequestId;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.Node;

@@ -10,9 +10,9 @@ import static org.awaitility.Awaitility.await;
 
 import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.schema.ErrorCode;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Position;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Position;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;

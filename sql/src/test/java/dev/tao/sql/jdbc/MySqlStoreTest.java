@@ -5,12 +5,12 @@ import static org.awaitility.Awaitility.await;
 
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Limits;
-import dev.tao.schema.read.Answer;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.StoredObject;
-import dev.tao.schema.read.Window;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Row;
+import dev.tao.protocol.read.Answer;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.StoredObject;
+import dev.tao.protocol.read.Window;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
 import dev.tao.sql.Survey;

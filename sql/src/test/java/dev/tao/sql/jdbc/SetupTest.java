@@ -1,17 +1,17 @@
 package dev.tao.sql.jdbc;
 
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Position;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tao.schema.Cluster;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Limits;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Position;
 import dev.tao.sql.Databases;
 import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.StoreContract;

@@ -1,12 +1,12 @@
 package dev.tao.sql.testing;
 
-import dev.tao.schema.Ids;
-import dev.tao.schema.read.Edge;
-import dev.tao.schema.shard.Change;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.LogEntry;
-import dev.tao.schema.shard.Position;
-import dev.tao.schema.shard.Row;
+import dev.tao.protocol.Ids;
+import dev.tao.protocol.read.Edge;
+import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.shard.Row;
 import dev.tao.sql.Mutations;
 import dev.tao.sql.Parcel;
 import dev.tao.sql.Receipt;

@@ -1,18 +1,18 @@
 package dev.tao.sql.testing;
 
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Sieve;
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.shard.Row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Limits;
 import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.Sieve;
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.LogEntry;
-import dev.tao.schema.shard.LogPage;
-import dev.tao.schema.shard.Position;
-import dev.tao.schema.shard.Row;
 import dev.tao.sql.Custody;
 import dev.tao.sql.Freight;
 import dev.tao.sql.Mutations;

@@ -1,5 +1,7 @@
 package dev.tao.client.access;
 
+import dev.tao.protocol.net.ConnectionSettings;
+import dev.tao.protocol.net.Tokens;
 import dev.tao.schema.TaoException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -10,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * The token that a client shows, and whether it speaks TLS. Immutable. Files are read again for each new connection, so
  * they can be replaced while the client runs.
  */
-public final class Access {
+public final class Access implements ConnectionSettings {
     /** No token and no TLS, for a node on this machine that asks for neither. */
     public static final Access NONE = new Access(() -> "", false, null);
 
@@ -51,14 +53,17 @@ public final class Access {
     }
 
     /** Empty if there is none. */
+    @Override
     public String token() {
         return token.get();
     }
 
+    @Override
     public boolean usesTls() {
         return tls;
     }
 
+    @Override
     public Optional<Path> tlsCa() {
         return Optional.ofNullable(authorities);
     }

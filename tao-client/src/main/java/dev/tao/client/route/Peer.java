@@ -1,7 +1,7 @@
 package dev.tao.client.route;
 
-import dev.tao.client.wire.Roster;
-import dev.tao.client.wire.Transport;
+import dev.tao.protocol.wire.Roster;
+import dev.tao.protocol.wire.Transport;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

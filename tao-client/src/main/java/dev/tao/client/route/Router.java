@@ -1,15 +1,15 @@
 package dev.tao.client.route;
 
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Dialer;
+import dev.tao.protocol.wire.Pong;
+import dev.tao.protocol.wire.Roster;
+import dev.tao.protocol.wire.Transport;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.async.Loop;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Dialer;
-import dev.tao.client.wire.Pong;
-import dev.tao.client.wire.Roster;
-import dev.tao.client.wire.Transport;
-import dev.tao.schema.Cluster;
 import dev.tao.schema.TaoException;
 import java.util.ArrayList;
 import java.util.Comparator;

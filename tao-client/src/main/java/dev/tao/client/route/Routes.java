@@ -1,9 +1,10 @@
 package dev.tao.client.route;
 
+import dev.tao.protocol.Rendezvous;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Transport;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Transport;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.tao.client.fuzz;
 
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Frames;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Frames;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.tao.client.fuzz;
 
+import dev.tao.protocol.read.Edge;
+import dev.tao.protocol.read.EdgeRun;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.read.Edge;
-import dev.tao.schema.read.EdgeRun;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package dev.tao.client.fuzz;
 
-import dev.tao.client.net.FrameReader;
-import dev.tao.client.wire.Frames;
+import dev.tao.protocol.net.FrameReader;
+import dev.tao.protocol.wire.Frames;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;

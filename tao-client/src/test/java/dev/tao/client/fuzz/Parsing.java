@@ -1,9 +1,9 @@
 package dev.tao.client.fuzz;
 
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Welcome;
 import com.sun.management.ThreadMXBean;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Welcome;
-import dev.tao.schema.Cluster;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Fields;

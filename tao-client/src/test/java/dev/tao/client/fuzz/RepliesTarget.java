@@ -1,14 +1,14 @@
 package dev.tao.client.fuzz;
 
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Frames;
-import dev.tao.client.wire.Welcome;
-import dev.tao.schema.Cluster;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Frames;
+import dev.tao.protocol.wire.Welcome;
 import dev.tao.schema.Limits;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.shard.LogEntry;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -1,17 +1,19 @@
 package dev.tao.client.route;
 
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.Rendezvous;
+import java.util.stream.IntStream;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.write.Condition;
+import dev.tao.protocol.write.Write;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tao.client.async.Callback;
 import dev.tao.client.route.ScriptedFollowers.State;
-import dev.tao.client.wire.Call;
-import dev.tao.schema.Cluster;
 import dev.tao.schema.SchemaFile;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.write.Condition;
-import dev.tao.schema.write.Write;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -69,7 +71,7 @@ class RouterTest {
             var unused = send(new Call.Apply(null, new Write.Delete(Key.of(id, 1), Condition.NONE)));
         }
 
-        assertThat(followers.served).isEqualTo(RendezvousTest.owners(List.of("a1", "a2", "a3"), SHARDS));
+        assertThat(followers.served).isEqualTo(owners(List.of("a1", "a2", "a3")));
     }
 
     @Test
@@ -173,7 +175,7 @@ class RouterTest {
     @Test
     void readsOfAHotShardAreSpreadForAsLongAsItsOwnFollowerAsks() {
         List<String> tier = List.of("a1", "a2", "a3");
-        String home = RendezvousTest.owners(tier, SHARDS).get(5);
+        String home = owners(tier).get(5);
         start("a1");
         tier.forEach(follower -> followers.hot.put(follower, Map.of(5, follower.equals(home) ? 2 : 3, SHARDS, 3)));
         followers.runFor(1000);
@@ -235,7 +237,7 @@ class RouterTest {
         for (int shard = 0; shard < SHARDS; shard++) {
             assertThat(send(read(shard))).isCompleted();
         }
-        assertThat(followers.served).isEqualTo(RendezvousTest.owners(List.of(addresses), SHARDS));
+        assertThat(followers.served).isEqualTo(owners(List.of(addresses)));
     }
 
     private <R> CompletableFuture<R> send(Call<R> call) {
@@ -247,5 +249,9 @@ class RouterTest {
 
     private static Call.Query read(long id) {
         return new Call.Query(0, new Read.Get(Key.of(id, 1)));
+    }
+
+    private static List<String> owners(List<String> addresses) {
+        return IntStream.of(Rendezvous.assign(addresses, SHARDS)).mapToObj(addresses::get).toList();
     }
 }

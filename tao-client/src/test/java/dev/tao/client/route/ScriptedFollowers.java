@@ -1,14 +1,14 @@
 package dev.tao.client.route;
 
-import dev.tao.client.async.Callback;
-import dev.tao.client.async.Loop;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Dialer;
-import dev.tao.client.wire.Pong;
-import dev.tao.client.wire.Roster;
-import dev.tao.client.wire.Transport;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Dialer;
+import dev.tao.protocol.wire.Pong;
+import dev.tao.protocol.wire.Roster;
+import dev.tao.protocol.wire.Transport;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.shard.LogEntry;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

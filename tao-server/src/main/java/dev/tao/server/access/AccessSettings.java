@@ -1,9 +1,9 @@
 package dev.tao.server.access;
 
+import dev.tao.protocol.net.Tokens;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.client.access.Access;
-import dev.tao.client.access.Tokens;
 import dev.tao.node.access.Keyring;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.tao.server.bulk;
 
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.Key;
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.tao.server.bulk;
 
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.Key;
 import java.util.Iterator;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

@@ -1,5 +1,6 @@
 package dev.tao.server.bulk;
 
+import dev.tao.protocol.shard.Half;
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -7,7 +8,6 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.shard.Half;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;

@@ -1,8 +1,8 @@
 package dev.tao.server.cli;
 
+import dev.tao.protocol.net.Address;
+import dev.tao.protocol.net.Trust;
 import dev.tao.client.access.Access;
-import dev.tao.client.net.Address;
-import dev.tao.client.net.Trust;
 import dev.tao.loadtest.flags.TokenOptions;
 import dev.tao.node.access.Keyring;
 import dev.tao.schema.TaoException;

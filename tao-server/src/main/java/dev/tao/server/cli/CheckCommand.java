@@ -1,9 +1,9 @@
 package dev.tao.server.cli;
 
+import dev.tao.protocol.async.Futures;
+import dev.tao.protocol.wire.ClusterStatus;
+import dev.tao.protocol.wire.Findings;
 import dev.tao.client.Admin;
-import dev.tao.client.async.Futures;
-import dev.tao.client.wire.ClusterStatus;
-import dev.tao.client.wire.Findings;
 import dev.tao.loadtest.flags.ServerOption;
 import dev.tao.schema.TaoException;
 import java.io.PrintWriter;

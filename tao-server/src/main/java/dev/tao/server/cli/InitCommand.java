@@ -1,6 +1,6 @@
 package dev.tao.server.cli;
 
-import dev.tao.schema.Cluster;
+import dev.tao.protocol.Cluster;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.TaoException;

@@ -1,8 +1,8 @@
 package dev.tao.server.cli;
 
+import dev.tao.protocol.wire.Call;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.client.wire.Call;
 import dev.tao.schema.TaoException;
 import java.util.Map;
 import java.util.regex.Matcher;

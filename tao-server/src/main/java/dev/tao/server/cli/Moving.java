@@ -1,7 +1,7 @@
 package dev.tao.server.cli;
 
+import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.client.Admin;
-import dev.tao.client.wire.ClusterStatus;
 import dev.tao.schema.TaoException;
 import java.time.Duration;
 import java.util.HashMap;

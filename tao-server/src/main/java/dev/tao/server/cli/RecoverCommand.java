@@ -1,9 +1,9 @@
 package dev.tao.server.cli;
 
+import dev.tao.protocol.wire.Findings;
 import dev.tao.client.Admin;
 import dev.tao.client.Job;
 import dev.tao.client.Tao;
-import dev.tao.client.wire.Findings;
 import dev.tao.loadtest.flags.ServerOption;
 import dev.tao.schema.TaoException;
 import java.io.PrintWriter;

@@ -1,8 +1,8 @@
 package dev.tao.server.cli;
 
+import dev.tao.protocol.wire.ClusterStatus;
+import dev.tao.protocol.wire.NodeStats;
 import dev.tao.client.Admin;
-import dev.tao.client.wire.ClusterStatus;
-import dev.tao.client.wire.NodeStats;
 import dev.tao.loadtest.flags.ServerOption;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaChange;

@@ -1,11 +1,11 @@
 package dev.tao.server.cli;
 
+import dev.tao.client.route.RemoteTransport;
+import dev.tao.protocol.async.Futures;
+import dev.tao.protocol.net.SocketDialer;
+import dev.tao.protocol.wire.ClusterStatus;
+import dev.tao.protocol.wire.NodeStats;
 import dev.tao.client.Endpoint;
-import dev.tao.client.async.Futures;
-import dev.tao.client.net.RemoteTransport;
-import dev.tao.client.net.SocketDialer;
-import dev.tao.client.wire.ClusterStatus;
-import dev.tao.client.wire.NodeStats;
 import dev.tao.loadtest.flags.ServerOption;
 import dev.tao.server.status.Diagnosis;
 import dev.tao.server.status.Overview;

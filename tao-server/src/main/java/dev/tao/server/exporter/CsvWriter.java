@@ -1,11 +1,11 @@
 package dev.tao.server.exporter;
 
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.Field;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Type;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Row;
 import dev.tao.server.bulk.StoredRows;
 import java.io.IOException;
 import java.io.Writer;

@@ -1,11 +1,11 @@
 package dev.tao.server.exporter;
 
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import dev.tao.schema.Type;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Row;
 import dev.tao.server.bulk.StoredRows;
 import dev.tao.server.gateway.FieldsJson;
 import java.io.IOException;

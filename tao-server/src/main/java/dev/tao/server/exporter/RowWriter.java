@@ -1,7 +1,7 @@
 package dev.tao.server.exporter;
 
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Row;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
 import java.io.Flushable;
 import java.io.IOException;
 

@@ -1,15 +1,15 @@
 package dev.tao.server.exporter;
 
+import dev.tao.protocol.read.Sieve;
+import dev.tao.protocol.read.Sifted;
+import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.shard.Position;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
-import dev.tao.schema.read.Sieve;
-import dev.tao.schema.read.Sifted;
-import dev.tao.schema.shard.Change;
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.LogEntry;
-import dev.tao.schema.shard.LogPage;
-import dev.tao.schema.shard.Position;
 import dev.tao.server.bulk.RowSorter;
 import dev.tao.server.bulk.RowStream;
 import java.util.ArrayDeque;

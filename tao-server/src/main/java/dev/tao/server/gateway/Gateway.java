@@ -1,9 +1,9 @@
 package dev.tao.server.gateway;
 
+import dev.tao.protocol.async.Futures;
+import dev.tao.protocol.net.VertxLoop;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.client.async.Futures;
-import dev.tao.client.net.VertxLoop;
 import dev.tao.node.net.Door;
 import dev.tao.node.net.PeerMemory;
 import dev.tao.schema.ErrorCode;

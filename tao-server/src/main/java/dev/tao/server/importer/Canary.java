@@ -1,5 +1,7 @@
 package dev.tao.server.importer;
 
+import dev.tao.protocol.wire.ClusterStatus;
+import dev.tao.protocol.wire.NodeStats;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.client.Admin;
@@ -7,8 +9,6 @@ import dev.tao.client.Endpoint;
 import dev.tao.client.Op;
 import dev.tao.client.ReadOp;
 import dev.tao.client.Tao;
-import dev.tao.client.wire.ClusterStatus;
-import dev.tao.client.wire.NodeStats;
 import dev.tao.schema.Scratch;
 import dev.tao.schema.TaoException;
 import java.time.Duration;

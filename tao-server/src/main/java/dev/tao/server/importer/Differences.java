@@ -1,12 +1,12 @@
 package dev.tao.server.importer;
 
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
 import dev.tao.schema.Field;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Row;
 import dev.tao.server.bulk.StoredRows;
 import java.io.PrintWriter;
 import java.time.Instant;

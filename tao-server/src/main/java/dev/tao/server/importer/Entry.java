@@ -1,10 +1,10 @@
 package dev.tao.server.importer;
 
+import dev.tao.protocol.shard.Key;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Type;
 import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.shard.Key;
 
 /**
  * One object or edge, checked and ready to write. An object's {@code id2} and time are 0.

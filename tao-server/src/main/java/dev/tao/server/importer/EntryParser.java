@@ -1,11 +1,11 @@
 package dev.tao.server.importer;
 
+import dev.tao.protocol.Ids;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.Field;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.FieldType;
 import dev.tao.schema.Fields;
-import dev.tao.schema.Ids;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package dev.tao.server.importer;
 
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
 import dev.tao.schema.Type;
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Row;
 import dev.tao.server.bulk.RowStream;
 import org.jspecify.annotations.Nullable;
 

@@ -1,5 +1,8 @@
 package dev.tao.server.importer;
 
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.schema.AssocType;
@@ -8,9 +11,6 @@ import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Type;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Row;
 import dev.tao.server.bulk.RowSorter;
 import dev.tao.server.bulk.RowStream;
 import dev.tao.server.bulk.StoredRows;

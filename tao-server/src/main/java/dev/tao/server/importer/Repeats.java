@@ -1,6 +1,6 @@
 package dev.tao.server.importer;
 
-import dev.tao.schema.write.Outcome;
+import dev.tao.protocol.write.Outcome;
 import java.util.LinkedHashMap;
 import java.util.Map;
 

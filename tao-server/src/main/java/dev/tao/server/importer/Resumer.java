@@ -1,9 +1,9 @@
 package dev.tao.server.importer;
 
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.write.Outcome;
 import dev.tao.schema.Type;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Row;
-import dev.tao.schema.write.Outcome;
 import dev.tao.server.bulk.StoredRows;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package dev.tao.server.importer;
 
+import dev.tao.protocol.shard.Row;
 import dev.tao.schema.Field;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Type;
-import dev.tao.schema.shard.Row;
 import dev.tao.server.bulk.StoredRows;
 import java.util.List;
 import java.util.Objects;

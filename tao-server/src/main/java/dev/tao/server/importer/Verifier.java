@@ -1,10 +1,10 @@
 package dev.tao.server.importer;
 
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.Type;
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Row;
 import dev.tao.server.bulk.RowSorter;
 import dev.tao.server.bulk.RowStream;
 import dev.tao.server.bulk.Spool;

@@ -1,5 +1,7 @@
 package dev.tao.server.importer;
 
+import dev.tao.protocol.write.Outcome;
+import dev.tao.schema.write.Inverse;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.client.Op;
@@ -10,8 +12,6 @@ import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
-import dev.tao.schema.write.Inverse;
-import dev.tao.schema.write.Outcome;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.tao.server.metrics;
 
-import dev.tao.client.wire.ClusterStatus;
-import dev.tao.client.wire.NodeStats;
+import dev.tao.protocol.wire.ClusterStatus;
+import dev.tao.protocol.wire.NodeStats;
 import dev.tao.sql.Store;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;

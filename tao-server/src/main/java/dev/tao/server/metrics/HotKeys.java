@@ -1,6 +1,6 @@
 package dev.tao.server.metrics;
 
-import dev.tao.schema.shard.Key;
+import dev.tao.protocol.shard.Key;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.tao.server.metrics;
 
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Transport;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Transport;
 import dev.tao.schema.TaoException;
 import java.time.Duration;
 import java.util.Optional;

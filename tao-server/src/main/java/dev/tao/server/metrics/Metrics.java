@@ -1,11 +1,11 @@
 package dev.tao.server.metrics;
 
-import dev.tao.client.async.Joins;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.NodeHealth;
-import dev.tao.client.wire.Transport;
-import dev.tao.node.net.Meters;
-import dev.tao.schema.Cluster;
+import dev.tao.node.service.Meters;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.async.Joins;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.NodeHealth;
+import dev.tao.protocol.wire.Transport;
 import dev.tao.sql.Databases;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;

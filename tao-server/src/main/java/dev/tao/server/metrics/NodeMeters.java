@@ -1,14 +1,14 @@
 package dev.tao.server.metrics;
 
-import dev.tao.client.wire.Activity;
-import dev.tao.client.wire.Call;
+import dev.tao.node.service.Meters;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.wire.Activity;
+import dev.tao.protocol.wire.Call;
 import dev.tao.node.cache.Tallies;
-import dev.tao.node.net.Meters;
 import dev.tao.schema.AssocType;
-import dev.tao.schema.Cluster;
 import dev.tao.schema.ErrorCode;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.shard.Key;
 import io.micrometer.core.instrument.DistributionSummary;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;

@@ -1,10 +1,10 @@
 package dev.tao.server.metrics;
 
-import dev.tao.client.wire.Call;
-import dev.tao.schema.job.Erasure;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.Window;
-import dev.tao.schema.write.Write;
+import dev.tao.protocol.job.Erasure;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Window;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.write.Write;
 import java.util.List;
 import java.util.Locale;
 

@@ -1,9 +1,9 @@
 package dev.tao.server.status;
 
-import dev.tao.client.wire.ClusterStatus;
-import dev.tao.client.wire.NodeStats;
-import dev.tao.client.wire.Problem;
-import dev.tao.client.wire.Stamped;
+import dev.tao.protocol.wire.ClusterStatus;
+import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Problem;
+import dev.tao.protocol.wire.Stamped;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

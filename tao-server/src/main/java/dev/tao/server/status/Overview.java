@@ -1,15 +1,15 @@
 package dev.tao.server.status;
 
-import dev.tao.client.async.Joins;
-import dev.tao.client.wire.Activity;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.ClusterStatus;
-import dev.tao.client.wire.Dialer;
-import dev.tao.client.wire.NodeHealth;
-import dev.tao.client.wire.NodeStats;
-import dev.tao.client.wire.Problem;
-import dev.tao.client.wire.Transport;
-import dev.tao.schema.Cluster;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.async.Joins;
+import dev.tao.protocol.wire.Activity;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClusterStatus;
+import dev.tao.protocol.wire.Dialer;
+import dev.tao.protocol.wire.NodeHealth;
+import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Problem;
+import dev.tao.protocol.wire.Transport;
 import dev.tao.schema.TaoException;
 import java.time.Duration;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.tao.server.status;
 
+import dev.tao.protocol.wire.Activity;
+import dev.tao.protocol.wire.ClusterStatus;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tao.client.wire.Activity;
-import dev.tao.client.wire.ClusterStatus;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;

@@ -1,11 +1,11 @@
 package dev.tao.server.bulk;
 
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Row;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

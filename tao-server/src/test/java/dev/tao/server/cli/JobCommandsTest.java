@@ -1,5 +1,6 @@
 package dev.tao.server.cli;
 
+import dev.tao.protocol.write.Outcome;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -8,7 +9,6 @@ import dev.tao.client.Op;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.testing.Slow;
-import dev.tao.schema.write.Outcome;
 import dev.tao.server.gateway.Http;
 import dev.tao.server.testing.Cli;
 import dev.tao.server.testing.NodeProcess;

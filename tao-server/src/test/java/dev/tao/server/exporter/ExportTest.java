@@ -1,5 +1,9 @@
 package dev.tao.server.exporter;
 
+import dev.tao.protocol.read.Sieve;
+import dev.tao.protocol.read.Sifted;
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,10 +13,6 @@ import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Type;
-import dev.tao.schema.read.Sieve;
-import dev.tao.schema.read.Sifted;
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.Key;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.bulk.RowStream;
 import dev.tao.server.bulk.StoredRows;

@@ -1,20 +1,20 @@
 package dev.tao.server.failover;
 
+import dev.tao.client.route.RemoteTransport;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Futures;
+import dev.tao.protocol.read.Answer;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Stamped;
 import static dev.tao.server.failover.Setting.PATIENCE;
 import static dev.tao.server.failover.Setting.SHARDS;
 import static dev.tao.server.failover.Setting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.access.Access;
-import dev.tao.client.async.Callback;
-import dev.tao.client.async.Futures;
-import dev.tao.client.net.RemoteTransport;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Stamped;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.read.Answer;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.shard.Key;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.tao.server.failover;
 
+import dev.tao.protocol.wire.Call;
 import static dev.tao.server.failover.Setting.PATIENCE;
 import static dev.tao.server.failover.Setting.connect;
 import static dev.tao.server.failover.Setting.eventually;
@@ -11,7 +12,6 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
-import dev.tao.client.wire.Call;
 import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.schema.TaoException;
 import dev.tao.server.Server;

@@ -1,5 +1,7 @@
 package dev.tao.server.failover;
 
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClusterStatus;
 import static dev.tao.server.failover.ProcessCluster.Member.EAST_1;
 import static dev.tao.server.failover.ProcessCluster.Member.EAST_2;
 import static dev.tao.server.failover.ProcessCluster.Member.LEADER_1;
@@ -16,8 +18,6 @@ import static org.junit.jupiter.api.Assertions.assertAll;
 
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.ClusterStatus;
 import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.Server;

@@ -1,5 +1,6 @@
 package dev.tao.server.failover;
 
+import dev.tao.protocol.wire.ClusterStatus;
 import static dev.tao.server.failover.Setting.SHARDS;
 import static dev.tao.server.failover.Setting.connect;
 import static dev.tao.server.failover.Setting.eventually;
@@ -8,7 +9,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Admin;
 import dev.tao.client.Tao;
-import dev.tao.client.wire.ClusterStatus;
 import dev.tao.schema.TaoException;
 import dev.tao.server.testing.NodeProcess;
 import dev.tao.sql.testing.Engine;

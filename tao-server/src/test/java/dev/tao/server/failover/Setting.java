@@ -1,12 +1,12 @@
 package dev.tao.server.failover;
 
+import dev.tao.protocol.net.Address;
+import dev.tao.protocol.wire.Call;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
-import dev.tao.client.net.Address;
-import dev.tao.client.wire.Call;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SchemaFile;
 import dev.tao.server.Server;

@@ -1,5 +1,6 @@
 package dev.tao.server.failover;
 
+import dev.tao.protocol.wire.Call;
 import static dev.tao.server.failover.Setting.SHARDS;
 import static dev.tao.server.failover.Setting.connect;
 import static dev.tao.server.failover.Setting.eventually;
@@ -16,7 +17,6 @@ import dev.tao.client.ChangeFeed;
 import dev.tao.client.GraphChange;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
-import dev.tao.client.wire.Call;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.Server;
 import dev.tao.server.testing.Cli;

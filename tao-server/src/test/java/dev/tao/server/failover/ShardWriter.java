@@ -1,5 +1,7 @@
 package dev.tao.server.failover;
 
+import dev.tao.protocol.async.Futures;
+import dev.tao.schema.write.Inverse;
 import static dev.tao.server.failover.Setting.SHARDS;
 import static dev.tao.server.failover.Setting.value;
 import static dev.tao.server.failover.Setting.valued;
@@ -12,9 +14,7 @@ import dev.tao.client.Result;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
-import dev.tao.client.async.Futures;
 import dev.tao.schema.Fields;
-import dev.tao.schema.write.Inverse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,5 +1,10 @@
 package dev.tao.server.gateway;
 
+import dev.tao.client.route.RemoteTransport;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.net.VertxLoop;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Transport;
 import static dev.tao.server.gateway.Http.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -11,11 +16,6 @@ import dev.tao.client.Op;
 import dev.tao.client.Session;
 import dev.tao.client.Tao;
 import dev.tao.client.access.Access;
-import dev.tao.client.async.Callback;
-import dev.tao.client.net.RemoteTransport;
-import dev.tao.client.net.VertxLoop;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Transport;
 import dev.tao.node.net.PeerMemory;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;

@@ -1,5 +1,6 @@
 package dev.tao.server.importer;
 
+import dev.tao.protocol.wire.NodeStats;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,7 +10,6 @@ import dev.tao.client.Admin;
 import dev.tao.client.Assoc;
 import dev.tao.client.Endpoint;
 import dev.tao.client.Tao;
-import dev.tao.client.wire.NodeStats;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.TaoException;

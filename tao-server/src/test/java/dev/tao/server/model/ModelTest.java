@@ -1,5 +1,6 @@
 package dev.tao.server.model;
 
+import dev.tao.protocol.wire.NodeStats;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -8,7 +9,6 @@ import dev.tao.client.Assoc;
 import dev.tao.client.Page;
 import dev.tao.client.Range;
 import dev.tao.client.Tao;
-import dev.tao.client.wire.NodeStats;
 import dev.tao.server.testing.Cli;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;

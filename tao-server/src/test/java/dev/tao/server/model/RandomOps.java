@@ -1,5 +1,7 @@
 package dev.tao.server.model;
 
+import dev.tao.protocol.async.Futures;
+import dev.tao.schema.write.Inverse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,11 +14,9 @@ import dev.tao.client.Result;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
-import dev.tao.client.async.Futures;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.write.Inverse;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -1,5 +1,14 @@
 package dev.tao.server.released;
 
+import dev.tao.client.route.RemoteTransport;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.write.Condition;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.RequestId;
+import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteResult;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -7,18 +16,9 @@ import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.client.Ticket;
 import dev.tao.client.access.Access;
-import dev.tao.client.async.Callback;
-import dev.tao.client.net.RemoteTransport;
-import dev.tao.client.wire.Call;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Housekeeping;
-import dev.tao.schema.shard.Key;
 import dev.tao.schema.testing.Slow;
-import dev.tao.schema.write.Condition;
-import dev.tao.schema.write.Outcome;
-import dev.tao.schema.write.RequestId;
-import dev.tao.schema.write.Write;
-import dev.tao.schema.write.WriteResult;
 import dev.tao.server.Server;
 import dev.tao.server.ServerSettings;
 import dev.tao.server.gateway.Http;

@@ -1,5 +1,6 @@
 package dev.tao.server.scenarios;
 
+import dev.tao.protocol.async.Futures;
 import static dev.tao.server.scenarios.Stage.assertFails;
 import static dev.tao.server.scenarios.Stage.named;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,7 +14,6 @@ import dev.tao.client.Range;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
-import dev.tao.client.async.Futures;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Scratch;

@@ -1,20 +1,20 @@
 package dev.tao.server.scenarios;
 
+import dev.tao.protocol.async.Futures;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Frames;
+import dev.tao.schema.write.Inverse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Batch;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
-import dev.tao.client.async.Futures;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Frames;
 import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SchemaFile;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.write.Inverse;
 import dev.tao.server.Server;
 import dev.tao.sql.Node;
 import dev.tao.sql.jdbc.JdbcDatabases;

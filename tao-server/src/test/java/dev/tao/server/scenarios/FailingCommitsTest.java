@@ -1,5 +1,11 @@
 package dev.tao.server.scenarios;
 
+import dev.tao.client.route.RemoteTransport;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.write.Condition;
+import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteResult;
 import static dev.tao.server.scenarios.Nodes.eventually;
 import static dev.tao.server.scenarios.Nodes.metrics;
 import static dev.tao.server.scenarios.Nodes.status;
@@ -10,15 +16,9 @@ import static org.awaitility.Awaitility.await;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.client.access.Access;
-import dev.tao.client.net.RemoteTransport;
-import dev.tao.client.wire.Call;
 import dev.tao.schema.Fields;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.write.Condition;
-import dev.tao.schema.write.Write;
-import dev.tao.schema.write.WriteResult;
 import dev.tao.server.Server;
 import dev.tao.server.testing.LogLines;
 import dev.tao.sql.Node;

@@ -1,15 +1,15 @@
 package dev.tao.server.scenarios;
 
+import dev.tao.client.route.RemoteTransport;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Transport;
 import dev.tao.client.Op;
 import dev.tao.client.Result;
 import dev.tao.client.Session;
 import dev.tao.client.Tao;
 import dev.tao.client.Ticket;
 import dev.tao.client.access.Access;
-import dev.tao.client.async.Callback;
-import dev.tao.client.net.RemoteTransport;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Transport;
 import dev.tao.node.net.PeerMemory;
 import dev.tao.schema.Schema;
 import dev.tao.server.gateway.Gateway;

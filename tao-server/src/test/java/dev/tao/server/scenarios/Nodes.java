@@ -1,10 +1,10 @@
 package dev.tao.server.scenarios;
 
+import dev.tao.protocol.wire.Call;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.tao.client.Tao;
-import dev.tao.client.wire.Call;
 import dev.tao.schema.SchemaFile;
 import dev.tao.server.Server;
 import dev.tao.server.ServerSettings;

@@ -1,5 +1,8 @@
 package dev.tao.server.scenarios;
 
+import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.wire.Call;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Batch;
@@ -7,12 +10,9 @@ import dev.tao.client.Op;
 import dev.tao.client.Range;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
-import dev.tao.client.wire.Call;
 import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Limits;
-import dev.tao.schema.shard.LogPage;
-import dev.tao.schema.shard.Position;
 import dev.tao.server.Server;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;

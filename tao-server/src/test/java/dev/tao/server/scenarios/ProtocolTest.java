@@ -1,19 +1,19 @@
 package dev.tao.server.scenarios;
 
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Window;
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Frames;
+import dev.tao.protocol.write.Condition;
+import dev.tao.protocol.write.Write;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Frames;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.Window;
-import dev.tao.schema.shard.Half;
-import dev.tao.schema.shard.Key;
-import dev.tao.schema.shard.Row;
-import dev.tao.schema.write.Condition;
-import dev.tao.schema.write.Write;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
 import java.io.IOException;

@@ -1,5 +1,9 @@
 package dev.tao.server.scenarios;
 
+import dev.tao.protocol.read.Answer;
+import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.wire.Stamped;
+import dev.tao.protocol.write.Outcome;
 import static dev.tao.server.scenarios.Stage.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -12,13 +16,9 @@ import dev.tao.client.Page;
 import dev.tao.client.Range;
 import dev.tao.client.Tao;
 import dev.tao.client.WriteOp;
-import dev.tao.client.wire.Stamped;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Limits;
-import dev.tao.schema.read.Answer;
-import dev.tao.schema.shard.LogPage;
-import dev.tao.schema.write.Outcome;
 import dev.tao.server.gateway.Http;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;

@@ -1,10 +1,10 @@
 package dev.tao.server.scenarios;
 
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Frames;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Frames;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import java.io.DataInputStream;

@@ -1,27 +1,27 @@
 package dev.tao.server.scenarios;
 
+import dev.tao.protocol.read.Answer;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Window;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Frames;
+import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stamped;
+import dev.tao.protocol.write.Condition;
+import dev.tao.protocol.write.RequestId;
+import dev.tao.protocol.write.Write;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Frames;
-import dev.tao.client.wire.NodeStats;
-import dev.tao.client.wire.Stamped;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Fields;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.read.Answer;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.Window;
-import dev.tao.schema.shard.Key;
 import dev.tao.schema.testing.Slow;
-import dev.tao.schema.write.Condition;
-import dev.tao.schema.write.RequestId;
-import dev.tao.schema.write.Write;
 import dev.tao.server.gateway.Http;
 import dev.tao.server.testing.NodeProcess;
 import java.io.IOException;

@@ -1,11 +1,11 @@
 package dev.tao.server.scenarios;
 
+import dev.tao.protocol.wire.Call;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.tao.client.TaoObject;
-import dev.tao.client.wire.Call;
 import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;

@@ -1,14 +1,14 @@
 package dev.tao.server.scenarios;
 
+import dev.tao.client.route.RemoteTransport;
+import dev.tao.protocol.Rendezvous;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.NodeStats;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Tao;
 import dev.tao.client.access.Access;
-import dev.tao.client.async.Callback;
-import dev.tao.client.net.RemoteTransport;
-import dev.tao.client.route.Rendezvous;
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.NodeStats;
 import dev.tao.server.Server;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.Node;

@@ -1,5 +1,6 @@
 package dev.tao.server.scenarios;
 
+import dev.tao.schema.write.Inverse;
 import static dev.tao.server.scenarios.Stage.assertFails;
 import static dev.tao.server.scenarios.Stage.named;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -18,7 +19,6 @@ import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
-import dev.tao.schema.write.Inverse;
 import dev.tao.server.Server;
 import dev.tao.server.gateway.Http;
 import dev.tao.server.testing.TestCluster;

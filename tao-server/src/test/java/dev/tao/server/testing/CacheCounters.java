@@ -1,7 +1,7 @@
 package dev.tao.server.testing;
 
+import dev.tao.protocol.wire.NodeStats;
 import dev.tao.client.Admin;
-import dev.tao.client.wire.NodeStats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

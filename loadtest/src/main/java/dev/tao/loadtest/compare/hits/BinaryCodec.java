@@ -1,14 +1,14 @@
 package dev.tao.loadtest.compare.hits;
 
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Frames;
+import dev.tao.protocol.read.Answer;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Window;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Frames;
 import dev.tao.loadtest.compare.check.WrongReply;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.read.Answer;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.Window;
-import dev.tao.schema.shard.Key;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -1,23 +1,23 @@
 package dev.tao.loadtest.compare.hits;
 
+import dev.tao.protocol.read.Answer;
+import dev.tao.protocol.read.Edge;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Window;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Frames;
+import dev.tao.protocol.wire.Stamped;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tao.client.wire.Call;
-import dev.tao.client.wire.Frames;
-import dev.tao.client.wire.Stamped;
 import dev.tao.loadtest.compare.check.Pages;
 import dev.tao.loadtest.compare.check.WrongReply;
 import dev.tao.loadtest.workload.SyntheticGraph;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.read.Answer;
-import dev.tao.schema.read.Edge;
-import dev.tao.schema.read.Read;
-import dev.tao.schema.read.Window;
-import dev.tao.schema.shard.Key;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

@@ -1,5 +1,0 @@
-/** Long-running work as it is stored, and the writes that start it. Leaders carry it out. */
-@NullMarked
-package dev.tao.schema.job;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Sockets and event loops, on Vert.x. Applications need nothing from here. */
-@NullMarked
-package dev.tao.client.net;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,42 @@
+package dev.tao.client.route;
+
+import dev.tao.client.access.Access;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.net.SocketDialer;
+import dev.tao.protocol.net.VertxLoop;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ConnectionRefused;
+import dev.tao.schema.SchemaFile;
+import dev.tao.schema.TaoException;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+class RefusalTest {
+    @Test
+    void aPortThatNobodyListensOnIsToldFromOneThatHangsUp() throws IOException {
+        var loop = new VertxLoop(VertxLoop.newVertx(1));
+        var dialer = new SocketDialer(loop, new Cluster(1, 1, SchemaFile.parse("objects: {user: }")), Access.NONE);
+        String address;
+        try (var server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            address = "127.0.0.1:" + server.getLocalPort();
+            CompletableFuture<Boolean> hungUpOn = isRefused(dialer, address);
+            server.accept().close();
+            assertThat(hungUpOn.join()).isFalse();
+        }
+
+        assertThat(isRefused(dialer, address).join()).isTrue();
+        loop.vertx().close().await();
+    }
+
+    private static CompletableFuture<Boolean> isRefused(SocketDialer dialer, String address) {
+        return dialer.dial(address, entry -> {}, () -> {})
+                .ask(new Call.Ping(), Duration.ofMinutes(1))
+                .handle((pong, failure) -> ConnectionRefused.caused(TaoException.from(failure)));
+    }
+}

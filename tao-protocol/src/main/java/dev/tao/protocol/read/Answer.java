@@ -1,0 +1,64 @@
+package dev.tao.protocol.read;
+
+import dev.tao.schema.bytes.ByteReader;
+import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.schema.bytes.MalformedException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What a {@link Read} found. */
+public sealed interface Answer {
+    int OBJECTS = 0;
+    int EDGES = 1;
+
+    void write(ByteWriter out);
+
+    /** None if the object is absent. A read without a type finds the two lowest types when the id is ambiguous. */
+    record Objects(List<StoredObject> found) implements Answer {
+        @Override
+        public void write(ByteWriter out) {
+            out.u8(OBJECTS).list(found, StoredObject::write);
+        }
+    }
+
+    /**
+     * A page.
+     *
+     * @param count the whole list's length for a {@link Read.Range}; 0 for a {@link Read.Members}
+     * @param more whether the window holds edges past these
+     */
+    record Edges(long count, List<Edge> edges, boolean more) implements Answer {
+        @Override
+        public void write(ByteWriter out) {
+            begin(count, out);
+            if (!edges.isEmpty()) {
+                EdgeRun.write(edges, out);
+            }
+            end(more, out);
+        }
+
+        /** Starts a page whose runs the caller writes, for copying them straight from a cache. */
+        public static void begin(long count, ByteWriter out) {
+            out.u8(EDGES).varint(count);
+        }
+
+        public static void end(boolean more, ByteWriter out) {
+            out.u8(0).bool(more);
+        }
+    }
+
+    static Answer read(ByteReader in) {
+        int kind = in.u8();
+        if (kind == OBJECTS) {
+            return new Objects(in.list(StoredObject::read));
+        } else if (kind != EDGES) {
+            throw new MalformedException("no answer is numbered " + kind);
+        }
+        long count = in.natural();
+        List<Edge> edges = new ArrayList<>();
+        for (var run = new EdgeRun(in); run.size() > 0; run = new EdgeRun(in)) {
+            run.drainTo(edges);
+        }
+        return new Edges(count, edges, in.bool());
+    }
+}

@@ -1,0 +1,52 @@
+package dev.tao.protocol.shard;
+
+import dev.tao.schema.bytes.Blob;
+import dev.tao.schema.bytes.ByteReader;
+import dev.tao.schema.bytes.ByteWriter;
+import java.util.Comparator;
+
+/**
+ * The state of an object or of one half of an edge, or the tombstone that its deletion left. Both halves of an edge
+ * hold equal rows.
+ *
+ * @param imported whether an import wrote it and no ordinary write has since
+ * @param time an edge's sort key; 0 for objects and tombstones
+ * @param version the stamp of the write, on the shard where it was made
+ * @param origin that shard
+ */
+public record Row(boolean deleted, boolean imported, long time, long version, int origin, Blob data) {
+    private static final Comparator<Row> RANK = Comparator.comparing((Row row) -> !row.imported)
+            .thenComparingLong(row -> row.imported ? row.time : 0)
+            .thenComparingLong(Row::version)
+            .thenComparingInt(Row::origin)
+            // Content matters only after lost history, when one version can be given out twice.
+            .thenComparing(Row::deleted)
+            .thenComparingLong(Row::time)
+            .thenComparing(Row::data);
+
+    public static Row tombstone(long version, int origin) {
+        return new Row(true, false, 0, version, origin, Blob.EMPTY);
+    }
+
+    /** Whether this row wins when writes race. The order is total, so both ends of an edge pick the same winner. */
+    public boolean outranks(Row other) {
+        return RANK.compare(this, other) > 0;
+    }
+
+    public Row withData(Blob newData) {
+        return new Row(deleted, imported, time, version, origin, newData);
+    }
+
+    public void write(ByteWriter out) {
+        out.u8((deleted ? 1 : 0) | (imported ? 2 : 0))
+                .signed(time)
+                .varint(version)
+                .varint(origin)
+                .blob(data);
+    }
+
+    public static Row read(ByteReader in) {
+        int flags = in.u8();
+        return new Row((flags & 1) != 0, (flags & 2) != 0, in.signed(), in.natural(), in.small(), in.blob());
+    }
+}

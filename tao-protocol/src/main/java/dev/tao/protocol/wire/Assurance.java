@@ -1,0 +1,23 @@
+package dev.tao.protocol.wire;
+
+import dev.tao.schema.bytes.Blob;
+import dev.tao.schema.bytes.ByteReader;
+import dev.tao.schema.bytes.ByteWriter;
+import java.util.BitSet;
+import java.util.List;
+
+/** A leader's word on its shards, sent behind every entry that it had applied by then. */
+public record Assurance(List<Word> words) {
+    /** The shards for which it has pushed all that their primary database had, {@code ageNanos} ago. */
+    public record Word(BitSet shards, long ageNanos) {}
+
+    void write(ByteWriter out) {
+        out.list(
+                words,
+                (word, to) -> to.blob(Blob.wrap(word.shards.toByteArray())).varint(word.ageNanos));
+    }
+
+    static Assurance read(ByteReader in) {
+        return new Assurance(in.list(from -> new Word(BitSet.valueOf(from.blob().array()), from.natural())));
+    }
+}
