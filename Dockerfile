@@ -1,9 +1,9 @@
 FROM eclipse-temurin:21-jdk AS build
 WORKDIR /src
 COPY . .
-RUN ./mvnw --batch-mode --quiet -DskipTests --projects tao-server --also-make package \
+RUN ./mvnw --batch-mode --quiet -DskipTests --projects tao-cli --also-make package \
     && mkdir /opt/tao \
-    && tar -xzf tao-server/target/tao-*.tar.gz -C /opt/tao --strip-components=1
+    && tar -xzf tao-cli/target/tao-*.tar.gz -C /opt/tao --strip-components=1
 
 FROM eclipse-temurin:21-jre
 COPY --from=build /opt/tao /opt/tao

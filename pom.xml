@@ -24,6 +24,7 @@
     <module>leader-follower</module>
     <module>loadtest</module>
     <module>tao-server</module>
+    <module>tao-cli</module>
     <module>tao-junit</module>
     <module>examples/social</module>
   </modules>
@@ -117,6 +118,18 @@
       <dependency>
         <groupId>dev.tao</groupId>
         <artifactId>tao-schema</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>dev.tao</groupId>
+        <artifactId>tao-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tao</groupId>
+        <artifactId>tao-server</artifactId>
         <version>${project.version}</version>
         <type>test-jar</type>
         <scope>test</scope>

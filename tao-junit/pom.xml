@@ -15,30 +15,6 @@
     <dependency>
       <groupId>dev.tao</groupId>
       <artifactId>tao-server</artifactId>
-      <version>${project.version}</version>
-      <!-- Only the command needs these, and the logging backend is the application's to choose. -->
-      <exclusions>
-        <exclusion>
-          <groupId>ch.qos.logback</groupId>
-          <artifactId>logback-classic</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>dev.tao</groupId>
-          <artifactId>tao-loadtest</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>info.picocli</groupId>
-          <artifactId>picocli</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>me.tongfei</groupId>
-          <artifactId>progressbar</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>org.apache.commons</groupId>
-          <artifactId>commons-csv</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>

@@ -9,7 +9,7 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>tao-server</artifactId>
-  <description>The tao command, the HTTP gateway and the importer</description>
+  <description>A running node, with its HTTP gateway, console and metrics</description>
 
   <properties>
     <forkCount>${tao.test.manyJvms}</forkCount>
@@ -25,36 +25,13 @@
       <artifactId>tao-client</artifactId>
     </dependency>
     <dependency>
-      <groupId>dev.tao</groupId>
-      <artifactId>tao-loadtest</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
-    </dependency>
-    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-csv</artifactId>
-      <version>1.14.1</version>
     </dependency>
     <dependency>
       <groupId>commons-io</groupId>
       <artifactId>commons-io</artifactId>
       <version>2.22.0</version>
-    </dependency>
-    <dependency>
-      <groupId>me.tongfei</groupId>
-      <artifactId>progressbar</artifactId>
-      <version>0.10.2</version>
-    </dependency>
-    <dependency>
-      <groupId>ch.qos.logback</groupId>
-      <artifactId>logback-classic</artifactId>
-      <version>1.6.8</version>
     </dependency>
     <dependency>
       <groupId>io.micrometer</groupId>
@@ -75,54 +52,7 @@
     </dependency>
   </dependencies>
 
-  <build>
-    <finalName>tao-server</finalName>
-    <plugins>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <archive>
-            <manifest>
-              <mainClass>dev.tao.server.Main</mainClass>
-              <addClasspath>true</addClasspath>
-              <classpathPrefix>lib/</classpathPrefix>
-              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
-            </manifest>
-          </archive>
-        </configuration>
-      </plugin>
-    </plugins>
-  </build>
-
   <profiles>
-    <!-- Only for ./tao. Beside the ordinary jar, its manifest would put these on the class path of every module that uses it. -->
-    <profile>
-      <id>launcher</id>
-      <activation>
-        <property>
-          <name>launcher</name>
-        </property>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-dependency-plugin</artifactId>
-            <executions>
-              <execution>
-                <phase>package</phase>
-                <goals>
-                  <goal>copy-dependencies</goal>
-                </goals>
-                <configuration>
-                  <includeScope>runtime</includeScope>
-                  <outputDirectory>${project.build.directory}/lib</outputDirectory>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
     <profile>
       <id>checks</id>
       <activation>
@@ -143,15 +73,15 @@
           <type>test-jar</type>
           <scope>test</scope>
         </dependency>
+        <!-- The fixtures of tao-sql use its TcpProxy. -->
         <dependency>
-          <groupId>org.testcontainers</groupId>
-          <artifactId>testcontainers-mysql</artifactId>
+          <groupId>dev.tao</groupId>
+          <artifactId>tao-loadtest</artifactId>
           <scope>test</scope>
         </dependency>
         <dependency>
-          <groupId>com.tngtech.archunit</groupId>
-          <artifactId>archunit</artifactId>
-          <version>1.5.1</version>
+          <groupId>org.testcontainers</groupId>
+          <artifactId>testcontainers-mysql</artifactId>
           <scope>test</scope>
         </dependency>
         <dependency>
@@ -165,63 +95,26 @@
           <version>1.5.8</version>
           <scope>test</scope>
         </dependency>
+        <dependency>
+          <groupId>org.slf4j</groupId>
+          <artifactId>slf4j-simple</artifactId>
+          <scope>test</scope>
+        </dependency>
       </dependencies>
       <build>
         <plugins>
+          <!-- The tests of the whole product start their clusters with this module's fixtures. -->
           <plugin>
-            <groupId>org.codehaus.mojo</groupId>
-            <artifactId>license-maven-plugin</artifactId>
-            <version>2.9.0</version>
+            <artifactId>maven-jar-plugin</artifactId>
             <executions>
               <execution>
-                <phase>package</phase>
                 <goals>
-                  <goal>add-third-party</goal>
+                  <goal>test-jar</goal>
                 </goals>
                 <configuration>
-                  <outputDirectory>${project.build.directory}</outputDirectory>
-                  <excludedScopes>test</excludedScopes>
-                  <excludedGroups>dev\.tao</excludedGroups>
-                  <failOnMissing>true</failOnMissing>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-          <plugin>
-            <artifactId>maven-assembly-plugin</artifactId>
-            <version>3.8.0</version>
-            <executions>
-              <execution>
-                <phase>package</phase>
-                <goals>
-                  <goal>single</goal>
-                </goals>
-                <configuration>
-                  <finalName>tao-${project.version}</finalName>
-                  <appendAssemblyId>false</appendAssemblyId>
-                  <attach>false</attach>
-                  <tarLongFileMode>posix</tarLongFileMode>
-                  <descriptors>
-                    <descriptor>src/assembly/package.xml</descriptor>
-                  </descriptors>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>package</id>
-                <phase>verify</phase>
-                <goals>
-                  <goal>test</goal>
-                </goals>
-                <configuration>
-                  <test>PackageIT</test>
-                  <systemPropertyVariables>
-                    <tao.version>${project.version}</tao.version>
-                  </systemPropertyVariables>
+                  <includes>
+                    <include>dev/tao/server/testing/**</include>
+                  </includes>
                 </configuration>
               </execution>
             </executions>

@@ -1,4 +1,4 @@
-/** The {@code tao} command's entry point, and the assembly of a server process from its parts. */
+/** Assembles a server process from its nodes, its gateway and its metrics. */
 @NullMarked
 package dev.tao.server;
 

@@ -7,7 +7,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.LongFunction;
 
 /** One line that a terminal redraws until it is closed. Anywhere else, only its title is printed. */
-final class ProgressLine implements AutoCloseable {
+public final class ProgressLine implements AutoCloseable {
     private static final String ERASE = "\r\033[K";
     private static final long REDRAW_MILLIS = 250;
 
@@ -18,7 +18,7 @@ final class ProgressLine implements AutoCloseable {
 
     /** The detail is given the nanoseconds since the start. */
     @SuppressWarnings("FutureReturnValueIgnored") // It ends with the timer.
-    ProgressLine(PrintWriter err, String title, LongFunction<String> detail) {
+    public ProgressLine(PrintWriter err, String title, LongFunction<String> detail) {
         this.err = err;
         if (!live) {
             err.println(title);

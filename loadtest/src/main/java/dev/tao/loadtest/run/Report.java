@@ -120,7 +120,7 @@ public record Report(String workload, String graph, String protocol, int connect
         return "p" + BigDecimal.valueOf(percentile).stripTrailingZeros().toPlainString();
     }
 
-    static String count(long number) {
+    public static String count(long number) {
         return String.format(Locale.ROOT, "%,d", number);
     }
 

@@ -12,12 +12,12 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the counters of the nodes that were live when it began. One that is lost spoils these figures, not the run. */
-final class ServerMeter implements AutoCloseable {
+public final class ServerMeter implements AutoCloseable {
     private final Map<ClusterStatus.Member, Admin> nodes = new LinkedHashMap<>();
     private final Consumer<String> warn;
     private @Nullable ServerWork before;
 
-    ServerMeter(Endpoint server, Consumer<String> warn) {
+    public ServerMeter(Endpoint server, Consumer<String> warn) {
         this.warn = warn;
         try (Admin follower = server.admin()) {
             follower.status()
@@ -31,7 +31,7 @@ final class ServerMeter implements AutoCloseable {
 
     /** The work since the start, or null if some node could not be asked. */
     @Nullable
-    ServerWork finish() {
+    public ServerWork finish() {
         try {
             return before == null ? null : read().since(before);
         } catch (TaoException e) {

@@ -40,7 +40,7 @@ public final class Tally {
     }
 
     /** The figures so far, for the progress line. */
-    String describe(long nanos) {
+    public String describe(long nanos) {
         return String.format(
                 Locale.ROOT,
                 "%,d answered, %,.0f/s, %,d errors",

@@ -1,5 +1,6 @@
 package dev.tao.server.gateway;
 
+import dev.tao.server.testing.Http;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.security.auth.module.UnixSystem;

@@ -1,11 +1,12 @@
 package dev.tao.server.gateway;
 
+import dev.tao.server.testing.Http;
 import dev.tao.client.route.RemoteTransport;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.net.VertxLoop;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Transport;
-import static dev.tao.server.gateway.Http.json;
+import static dev.tao.server.testing.Http.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 

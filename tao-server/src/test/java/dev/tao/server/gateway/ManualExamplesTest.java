@@ -1,5 +1,7 @@
 package dev.tao.server.gateway;
 
+import dev.tao.server.testing.Curl;
+import dev.tao.server.testing.Http;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;

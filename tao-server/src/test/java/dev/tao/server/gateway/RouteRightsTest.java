@@ -1,5 +1,6 @@
 package dev.tao.server.gateway;
 
+import dev.tao.server.testing.Http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 

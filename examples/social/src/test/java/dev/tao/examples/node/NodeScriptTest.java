@@ -25,7 +25,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 
 /** Runs examples/node on the schema that tao dev has by default. */
-@TaoTest(schemaResource = "/dev/tao/server/cli/social.yaml")
+@TaoTest(schemaFile = "../../tao-cli/src/main/resources/dev/tao/cli/command/social.yaml")
 @Slow
 class NodeScriptTest {
     private static final Path FOLDER = Path.of("../node");

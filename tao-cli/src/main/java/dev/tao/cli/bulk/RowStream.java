@@ -1,0 +1,47 @@
+package dev.tao.cli.bulk;
+
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
+import static java.util.Objects.requireNonNull;
+
+import java.util.Iterator;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Rows, one at a time, with a look at the next. */
+public final class RowStream {
+    private final Supplier<@Nullable Half> source;
+    private @Nullable Half ahead;
+    private boolean fetched;
+
+    /** The source gives null at the end. */
+    public RowStream(Supplier<@Nullable Half> source) {
+        this.source = source;
+    }
+
+    public static RowStream of(Iterator<Half> rows) {
+        return new RowStream(() -> rows.hasNext() ? rows.next() : null);
+    }
+
+    public boolean hasNext() {
+        if (!fetched) {
+            ahead = source.get();
+            fetched = true;
+        }
+        return ahead != null;
+    }
+
+    public Half peek() {
+        return requireNonNull(hasNext() ? ahead : null, "there are no more rows");
+    }
+
+    public Half next() {
+        Half row = peek();
+        fetched = false;
+        return row;
+    }
+
+    public boolean isAt(Key key) {
+        return hasNext() && peek().key().equals(key);
+    }
+}

@@ -1,0 +1,156 @@
+package dev.tao.cli.bulk;
+
+import dev.tao.client.Admin;
+import dev.tao.client.Endpoint;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.async.Futures;
+import dev.tao.protocol.read.Sieve;
+import dev.tao.protocol.read.Sifted;
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.shard.Row;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.FieldCodec;
+import dev.tao.schema.Fields;
+import dev.tao.schema.Schema;
+import dev.tao.schema.TaoException;
+import dev.tao.schema.Type;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads rows as the databases hold them, through one follower but past its cache. A read that fails is tried again,
+ * on a new connection, for long enough to ride out a failover or a restart. For one thread.
+ */
+public final class StoredRows implements AutoCloseable {
+    public static final int KEYS_MAX = 1_000;
+
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration PAUSE = Duration.ofMillis(500);
+
+    private final Endpoint server;
+    private final Cluster cluster;
+    private Admin admin;
+
+    public StoredRows(Endpoint server) {
+        this.server = server;
+        this.admin = server.admin();
+        this.cluster = admin.cluster();
+    }
+
+    public Cluster cluster() {
+        return cluster;
+    }
+
+    /** As the catalog has it now, which may be ahead of what the follower has heard. */
+    public Schema schema() {
+        cluster.adopt(admin.schema());
+        return cluster.schema();
+    }
+
+    /** A stored row's values and defaults. To leave out a field that was added since the start would lose it. */
+    public static Fields fieldsOf(Type type, Row row) {
+        try {
+            return FieldCodec.decode(type, row.data());
+        } catch (TaoException e) {
+            throw e.code() == ErrorCode.UNKNOWN_TYPE
+                    ? TaoException.invalid(type.name() + " has gained a field meanwhile; run the command again")
+                    : e;
+        }
+    }
+
+    public Sifted page(int shard, Type type, Key after) {
+        return ask(node -> node.scan(shard, type.number(), after));
+    }
+
+    public LogPage log(int shard, long afterStamp) {
+        return ask(node -> node.log(shard, afterStamp));
+    }
+
+    /** A shard's live rows of one type, in order of key. Each page is read when it is reached. */
+    public RowStream scan(int shard, Type type) {
+        return new RowStream(new Supplier<@Nullable Half>() {
+            private Iterator<Half> rows = Collections.emptyIterator();
+            private @Nullable Key after = Sieve.START;
+
+            @Override
+            public @Nullable Half get() {
+                while (!rows.hasNext() && after != null) {
+                    Sifted page = page(shard, type, after);
+                    rows = page.rows().iterator();
+                    after = page.next();
+                }
+                return rows.hasNext() ? rows.next() : null;
+            }
+        });
+    }
+
+    /** Hands over each of up to {@link #KEYS_MAX} items, in order, with its key's row or tombstone if it has one. */
+    public <T> void lookUp(List<T> items, Function<T, Key> keyOf, BiConsumer<T, @Nullable Row> found) {
+        if (items.isEmpty()) {
+            return;
+        }
+        Map<Key, Row> rows;
+        try {
+            rows = byKey(ask(node -> node.rows(items.stream().map(keyOf).toList())));
+        } catch (TaoException e) {
+            if (e.code() != ErrorCode.TOO_LARGE || items.size() == 1) {
+                throw e;
+            }
+            lookUp(items.subList(0, items.size() / 2), keyOf, found);
+            lookUp(items.subList(items.size() / 2, items.size()), keyOf, found);
+            return;
+        }
+        items.forEach(item -> found.accept(item, rows.get(keyOf.apply(item))));
+    }
+
+    /** Asks once and does not wait, for a caller that can do without the answer. */
+    public CompletableFuture<Map<Key, Row>> tryLookUp(List<Key> keys) {
+        return admin.rows(keys).thenApply(StoredRows::byKey);
+    }
+
+    @Override
+    public void close() {
+        admin.close();
+    }
+
+    private static Map<Key, Row> byKey(List<Half> rows) {
+        return rows.stream().collect(Collectors.toMap(Half::key, Half::row));
+    }
+
+    private <R> R ask(Function<Admin, CompletableFuture<R>> call) {
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        for (boolean first = true; ; first = false) {
+            try {
+                if (!first) {
+                    reconnect();
+                }
+                return Futures.await(call.apply(admin));
+            } catch (TaoException e) {
+                if (!e.code().retryable() || System.nanoTime() - deadline > 0) {
+                    throw e;
+                }
+            }
+            LockSupport.parkNanos(PAUSE.toNanos());
+        }
+    }
+
+    private void reconnect() {
+        admin.close();
+        admin = server.admin();
+        if (admin.cluster().id() != cluster.id()) {
+            throw TaoException.invalid(server.address() + " now belongs to another cluster; run the command again");
+        }
+    }
+}

@@ -1,0 +1,104 @@
+package dev.tao.cli.command;
+
+import dev.tao.cli.flags.ServerOption;
+import dev.tao.client.Admin;
+import dev.tao.protocol.async.Futures;
+import dev.tao.protocol.wire.ClusterStatus;
+import dev.tao.protocol.wire.Findings;
+import dev.tao.schema.TaoException;
+import java.io.PrintWriter;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code tao check}. */
+@Command(
+        name = "check",
+        description =
+                "Compare counts with lists, edges with inverses and caches with the databases. Exit 0 only if nothing is wrong.")
+@SuppressWarnings("NullAway.Init")
+public final class CheckCommand implements Callable<Integer> {
+    private static final int PARALLEL_SHARDS = 4;
+
+    @Spec
+    private CommandSpec command;
+
+    @Mixin
+    private ServerOption server;
+
+    @Option(names = "--repair", description = "Mend what is wrong, then check again.")
+    private boolean repair;
+
+    @Override
+    public Integer call() {
+        PrintWriter out = command.commandLine().getOut();
+        try (Admin admin = server.admin()) {
+            for (ClusterStatus.Database database : admin.status().databases()) {
+                if (database.leaderless() > 0) {
+                    throw TaoException.unavailable(database.leaderless() + " shards of " + database.name()
+                            + " have no leader; start one with tao leader, and check again");
+                }
+            }
+            long wrong = pass(admin, repair, out);
+            if (wrong > 0 && repair) {
+                out.println("Checking again after the repairs.");
+                wrong = pass(admin, false, out);
+            }
+            out.println(
+                    wrong == 0
+                            ? "Nothing is wrong."
+                            : "Found " + wrong + " wrong; "
+                                    + (repair ? "run it again to go on." : "tao check --repair mends them."));
+            return wrong == 0 ? 0 : 1;
+        }
+    }
+
+    /** Counts come first, since repairing an inverse moves a count, and caches last, since repairs pass through them. */
+    private long pass(Admin admin, boolean repair, PrintWriter out) {
+        int shards = admin.cluster().shardCount();
+        long wrong = report("counts", eachShard(shards, shard -> admin.checkCounts(shard, repair)), out);
+        wrong += report("inverses", eachShard(shards, shard -> admin.checkInverses(shard, repair)), out);
+        for (ClusterStatus.Member node : admin.status().nodes().stream()
+                .filter(member -> !member.standsIn())
+                .toList()) {
+            try (Admin peer = server.endpoint().at(node.address()).admin()) {
+                wrong += report(
+                        "cache of the " + node.role() + " at " + node.address(),
+                        Futures.await(peer.checkCache(repair)),
+                        out);
+            }
+        }
+        return wrong;
+    }
+
+    private static Findings eachShard(int shards, IntFunction<CompletableFuture<Findings>> check) {
+        Deque<CompletableFuture<Findings>> running = new ArrayDeque<>();
+        Findings all = Findings.NONE;
+        for (int shard = 0; shard < shards || !running.isEmpty(); ) {
+            if (shard < shards && running.size() < PARALLEL_SHARDS) {
+                running.add(check.apply(shard++));
+            } else {
+                all = all.plus(Futures.await(running.remove()));
+            }
+        }
+        return all;
+    }
+
+    private static long report(String part, Findings found, PrintWriter out) {
+        out.println(part + ": " + found.checked() + " checked, " + found.wrong() + " wrong"
+                + (found.repaired() > 0 ? ", " + found.repaired() + " repaired" : "")
+                + (found.pending() > 0 ? ", " + found.pending() + " on their way" : ""));
+        found.examples().forEach(example -> out.println("  " + example));
+        if (found.wrong() > found.examples().size()) {
+            out.println("  and " + (found.wrong() - found.examples().size()) + " more");
+        }
+        return found.wrong();
+    }
+}

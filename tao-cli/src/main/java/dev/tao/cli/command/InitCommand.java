@@ -1,0 +1,106 @@
+package dev.tao.cli.command;
+
+import dev.tao.protocol.Cluster;
+import dev.tao.schema.Schema;
+import dev.tao.schema.SchemaFile;
+import dev.tao.schema.TaoException;
+import dev.tao.sql.jdbc.JdbcDatabases;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** {@code tao init}. */
+@Command(
+        name = "init",
+        description = "Create or migrate the tables. Safe to run again; a new URL adds an empty database.")
+@SuppressWarnings("NullAway.Init")
+public final class InitCommand implements Runnable {
+    @Spec
+    private CommandSpec command;
+
+    @Mixin
+    private MysqlOption mysql;
+
+    @Mixin
+    private LossyOption lossy;
+
+    @Option(names = "--schema", paramLabel = "FILE", description = "The schema file; needed except with --as-copy.")
+    private @Nullable Path schemaFile;
+
+    @Option(names = "--keep-schema", description = "Only warn if the file differs from the cluster's schema.")
+    private boolean keepSchema;
+
+    @Option(
+            names = "--as-copy",
+            description = "Give restored databases a new identity and secret, so that they are another cluster.")
+    private boolean asCopy;
+
+    @Option(
+            names = "--shards",
+            paramLabel = "N",
+            description = "How many shards, fixed for good (default: " + Cluster.DEFAULT_SHARDS + ").")
+    private @Nullable Integer shards;
+
+    @Override
+    public void run() {
+        List<String> urls = mysql.urls();
+        if (asCopy) {
+            separate(urls);
+        } else if (schemaFile == null) {
+            throw new ParameterException(command.commandLine(), "Missing required option: '--schema=FILE'");
+        } else {
+            setUp(urls, schemaFile);
+        }
+    }
+
+    private void separate(List<String> urls) {
+        // One from a variable or a file may be there for other commands.
+        for (String flag : List.of("--schema", "--shards")) {
+            if (command.commandLine().getParseResult().hasMatchedOption(flag)) {
+                throw new ParameterException(
+                        command.commandLine(), "a copy keeps its schema and its shards; leave out " + flag);
+            }
+        }
+        JdbcDatabases.initAsCopy(urls, mysql.caFile());
+        command.commandLine().getOut().println("The copy is now a cluster of its own, with a new identity and secret.");
+    }
+
+    private void setUp(List<String> urls, Path file) {
+        Schema schema = SchemaFile.read(file);
+        JdbcDatabases.Initialized result = JdbcDatabases.init(
+                urls,
+                mysql.caFile(),
+                schema,
+                shards == null ? OptionalInt.empty() : OptionalInt.of(shards),
+                lossy.isAccepted());
+        PrintWriter out = command.commandLine().getOut();
+        if (result.created()) {
+            out.printf(
+                    "Created a cluster of %d shards in %d database%s.%n",
+                    result.cluster().shardCount(), urls.size(), urls.size() == 1 ? "" : "s");
+        } else if (!result.addedDatabases().isEmpty()) {
+            out.printf(
+                    "Added %s, with no shards. Restart every node with the new URL, and then run tao shard rebalance.%n",
+                    String.join(" and ", result.addedDatabases()));
+        } else if (schema.declaresSameAs(result.cluster().schema())) {
+            out.println("The cluster is up to date.");
+        }
+        if (!schema.declaresSameAs(result.cluster().schema())) {
+            String difference = file
+                    + " differs from the cluster's schema, which was left as it is; to change it, run tao schema apply "
+                    + file + " while the cluster is up";
+            if (!keepSchema) {
+                throw TaoException.invalid(difference);
+            }
+            command.commandLine().getErr().println(difference + ".");
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package dev.tao.cli.command;
+
+import dev.tao.cli.flags.ServerOption;
+import dev.tao.client.Admin;
+import dev.tao.client.Job;
+import dev.tao.client.Tao;
+import dev.tao.protocol.wire.Findings;
+import dev.tao.schema.TaoException;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** {@code tao recover}. */
+@Command(
+        name = "recover",
+        description =
+                "After a restore: settle the shards that two databases or none claim, and make edges and inverses agree.")
+@SuppressWarnings("NullAway.Init")
+public final class RecoverCommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec command;
+
+    @Mixin
+    private ServerOption server;
+
+    @Option(
+            names = "--empty",
+            paramLabel = "SHARD",
+            split = ",",
+            description = "Start these shards again with no rows, if no copy of them is left.")
+    private List<Integer> empty = new ArrayList<>();
+
+    @Option(names = "--dry-run", description = "Show what would be done about the shards, and change nothing.")
+    private boolean dryRun;
+
+    @Override
+    public Integer call() throws InterruptedException {
+        if (empty.stream().anyMatch(shard -> shard < 0)) {
+            throw new ParameterException(command.commandLine(), "--empty takes shards, which are numbered from 0");
+        }
+        PrintWriter out = command.commandLine().getOut();
+        Findings shards;
+        try (Admin admin = server.admin()) {
+            shards = admin.recover(dryRun, empty);
+        }
+        shards.examples().forEach(line -> out.println(Character.toUpperCase(line.charAt(0)) + line.substring(1) + "."));
+        if (shards.wrong() > shards.examples().size()) {
+            out.printf("And %d more.%n", shards.wrong() - shards.examples().size());
+        }
+        if (shards.wrong() == 0) {
+            out.println("Each shard is in one database.");
+        }
+        if (dryRun) {
+            out.println("Nothing was changed.");
+            return 0;
+        }
+        if (shards.repaired() < shards.wrong()) {
+            throw TaoException.unavailable(
+                    "edges cannot be compared with their inverses until every shard is served; then run tao recover again");
+        }
+        try (Tao tao = server.client()) {
+            Job job = tao.call(Admin.resendHalves());
+            command.commandLine()
+                    .getErr()
+                    .printf(
+                            "Job %s compares every edge with its inverse. The cluster goes on with it if this command is stopped.%n",
+                            job.id());
+            out.printf(
+                    "Sent %d halves again. Edges and inverses agree, as tao check will show.%n",
+                    Jobs.await(tao, job).rows());
+        }
+        return 0;
+    }
+}

@@ -1,0 +1,56 @@
+package dev.tao.cli.command;
+
+import dev.tao.cli.flags.ServerOption;
+import dev.tao.client.Admin;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code tao shard move}. */
+@Command(
+        name = "move",
+        description = {
+            "Move a shard to another database. The cluster goes on with it if this command is stopped.",
+            "To call a move off, move the shard to where it still is."
+        })
+@SuppressWarnings("NullAway.Init")
+final class ShardMoveCommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec command;
+
+    @Mixin
+    private ServerOption server;
+
+    @Mixin
+    private Moving moving;
+
+    @Parameters(paramLabel = "SHARD", description = "Its number, from 0.")
+    private int shard;
+
+    @Option(
+            names = "--to",
+            paramLabel = "DATABASE",
+            required = true,
+            description = "As tao status names it, such as db2.")
+    private String to;
+
+    @Override
+    public Integer call() throws InterruptedException {
+        moving.check();
+        if (shard < 0) {
+            throw new ParameterException(
+                    command.commandLine(), "shards are numbered from 0, so there is no shard " + shard);
+        }
+        try (Admin admin = server.admin()) {
+            boolean worked = moving.move(admin, shard, to);
+            moving.awaitCleared(admin, moved -> moved == shard);
+            command.commandLine().getOut().printf("Shard %d is %sin %s.%n", shard, worked ? "" : "already ", to);
+        }
+        return 0;
+    }
+}

@@ -1,0 +1,96 @@
+package dev.tao.cli.command;
+
+import dev.tao.cli.flags.ServerOption;
+import dev.tao.client.Endpoint;
+import dev.tao.client.route.RemoteTransport;
+import dev.tao.protocol.async.Futures;
+import dev.tao.protocol.net.SocketDialer;
+import dev.tao.protocol.wire.ClusterStatus;
+import dev.tao.protocol.wire.NodeStats;
+import dev.tao.server.status.Diagnosis;
+import dev.tao.server.status.Overview;
+import dev.tao.server.status.StatusJson;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Locale;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code tao status}. */
+@Command(name = "status", description = "Show the nodes and the databases, and say what is wrong.")
+@SuppressWarnings("NullAway.Init")
+public final class StatusCommand implements Runnable {
+    @Spec
+    private CommandSpec command;
+
+    @Mixin
+    private ServerOption server;
+
+    @Option(names = "--json", description = "Print JSON.")
+    private boolean json;
+
+    @Override
+    public void run() {
+        Endpoint endpoint = server.endpoint();
+        try (RemoteTransport any = RemoteTransport.connectToAnyRole(endpoint.address(), endpoint.access())) {
+            Overview overview = Futures.await(Overview.gather(
+                    any.cluster(), any, new SocketDialer(any.loop(), any.cluster(), endpoint.access())));
+            PrintWriter out = command.commandLine().getOut();
+            if (json) {
+                out.println(StatusJson.of(overview).toPrettyString());
+            } else {
+                print(overview, out);
+            }
+        }
+    }
+
+    private static void print(Overview overview, PrintWriter out) {
+        ClusterStatus status = overview.status();
+        String nodeRow = "%-14s %-22s %-14s %6s %24s %9s %10s%n";
+        out.printf(nodeRow, "NODE", "ADDRESS", "REGION/TIER", "LEADS", "CACHE", "HIT RATE", "STALENESS");
+        for (ClusterStatus.Member node : status.nodes()) {
+            Overview.Report report = overview.reports().get(node);
+            NodeStats own = report == null ? null : report.stats();
+            out.printf(
+                    nodeRow,
+                    node.role() + (status.isLastKnown(node) ? "*" : ""),
+                    node.address(),
+                    node.region().isEmpty() || node.tier().isEmpty()
+                            ? node.region() + node.tier()
+                            : node.region() + "/" + node.tier(),
+                    node.tier().isEmpty() ? node.shards() : "",
+                    own == null
+                            ? "?"
+                            : ByteSize.format(own.get(NodeStats.CACHE_BYTES)) + " of "
+                                    + ByteSize.format(own.get(NodeStats.CACHE_BYTES_MAX)),
+                    own == null ? "?" : hitRate(own),
+                    own == null ? "?" : Diagnosis.staleness(own));
+        }
+        if (!status.lastKnown().isEmpty()) {
+            out.println("* last known: no live heartbeat could be read");
+        }
+        String databaseRow = "%-9s %6s %17s%n";
+        out.printf("%n" + databaseRow, "DATABASE", "SHARDS", "PENDING INVERSES");
+        status.databases()
+                .forEach(database -> out.printf(
+                        databaseRow,
+                        database.name(),
+                        database.shards(),
+                        database.failure().isEmpty() ? database.pendingInverses() : "?"));
+        out.println();
+        status.moves().forEach(move -> out.println(Moving.describe(move)));
+        List<String> problems = Diagnosis.of(overview);
+        problems.forEach(problem -> out.println("Problem: " + problem));
+        if (problems.isEmpty()) {
+            out.println("All is well.");
+        }
+    }
+
+    private static String hitRate(NodeStats stats) {
+        long reads = stats.get(NodeStats.HITS) + stats.get(NodeStats.MISSES);
+        return reads == 0 ? "-" : String.format(Locale.ROOT, "%.1f%%", 100.0 * stats.get(NodeStats.HITS) / reads);
+    }
+}

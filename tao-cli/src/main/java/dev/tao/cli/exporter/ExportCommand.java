@@ -1,0 +1,137 @@
+package dev.tao.cli.exporter;
+
+import dev.tao.cli.bulk.StoredRows;
+import dev.tao.cli.flags.ServerOption;
+import dev.tao.schema.Schema;
+import dev.tao.schema.TaoException;
+import dev.tao.schema.Type;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code tao export}. */
+@Command(
+        name = "export",
+        description = "Write every edge or object of one type to standard output, each shard at one stamp.",
+        subcommands = {ExportCommand.OfAssocs.class, ExportCommand.OfObjects.class})
+public final class ExportCommand {
+    @SuppressWarnings("NullAway.Init") // picocli sets the fields.
+    abstract static class OfType implements Callable<Integer> {
+        @Spec
+        CommandSpec spec;
+
+        @Option(
+                names = "--format",
+                paramLabel = "jsonl|csv",
+                description = "jsonl (the default) reads back unchanged; csv is safe to open in a spreadsheet.")
+        String format = "jsonl";
+
+        @Option(names = "--shard", paramLabel = "N", description = "Only this shard, counting from 0.")
+        @Nullable
+        Integer onlyShard;
+
+        @Mixin
+        ServerOption server = new ServerOption();
+
+        abstract Type typeIn(Schema schema);
+
+        @Override
+        public Integer call() throws IOException {
+            if (!Set.of("jsonl", "csv").contains(format)) {
+                throw new ParameterException(
+                        spec.commandLine(), "--format is jsonl or csv, not " + TaoException.quote(format));
+            }
+            try (var stored = new StoredRows(server.endpoint())) {
+                Type type = typeIn(stored.schema());
+                int[] shards = shards(stored.cluster().shardCount());
+                Writer out = StandardOutput.strict(spec.commandLine().getOut());
+                RowWriter writer = format.equals("csv") ? new CsvWriter(type, out) : new JsonLinesWriter(type, out);
+                long rows = 0;
+                for (int shard : shards) {
+                    rows += export(stored, shard, type, writer);
+                }
+                spec.commandLine().getErr().println(type.name() + ": " + rows + " exported");
+            } catch (UncheckedIOException e) {
+                failUnlessUnwanted(e.getCause());
+            } catch (IOException e) {
+                failUnlessUnwanted(e);
+            }
+            return 0;
+        }
+
+        private int[] shards(int count) {
+            if (onlyShard == null) {
+                return IntStream.range(0, count).toArray();
+            }
+            if (onlyShard < 0 || onlyShard >= count) {
+                throw TaoException.invalid(
+                        "there is no shard " + onlyShard + "; give --shard from 0 to " + (count - 1));
+            }
+            return new int[] {onlyShard};
+        }
+
+        private static long export(StoredRows stored, int shard, Type type, RowWriter writer) throws IOException {
+            var copy = new ShardCopy(
+                    shard, type, after -> stored.page(shard, type, after), stamp -> stored.log(shard, stamp));
+            try {
+                long rows = copy.copyTo(row -> {
+                    try {
+                        writer.write(row.key(), row.row());
+                    } catch (IOException e) {
+                        throw new UncheckedIOException(e);
+                    }
+                });
+                writer.flush();
+                return rows;
+            } catch (TaoException e) {
+                throw new TaoException(
+                        e.code(),
+                        "the export is incomplete, as it stopped at shard " + shard + ": " + e.getMessage(),
+                        e);
+            }
+        }
+
+        /** A reader such as head closes the pipe when it has had enough. */
+        private static void failUnlessUnwanted(@Nullable IOException failure) throws IOException {
+            if (!StandardOutput.isClosedPipe(requireNonNull(failure))) {
+                throw TaoException.invalid("the export is incomplete, as standard output failed ("
+                        + failure.getMessage() + "); send it somewhere that has room");
+            }
+        }
+    }
+
+    @Command(name = "assocs", description = "Write the edges of one type.")
+    static final class OfAssocs extends OfType {
+        @Parameters(paramLabel = "ATYPE", description = "An association type of the schema.")
+        String atype = "";
+
+        @Override
+        Type typeIn(Schema schema) {
+            return schema.assocType(atype);
+        }
+    }
+
+    @Command(name = "objects", description = "Write the objects of one type.")
+    static final class OfObjects extends OfType {
+        @Parameters(paramLabel = "TYPE", description = "An object type of the schema.")
+        String type = "";
+
+        @Override
+        Type typeIn(Schema schema) {
+            return schema.objectType(type);
+        }
+    }
+}

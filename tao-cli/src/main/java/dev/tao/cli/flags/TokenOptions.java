@@ -1,0 +1,82 @@
+package dev.tao.cli.flags;
+
+import dev.tao.client.access.Access;
+import dev.tao.protocol.net.Tokens;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Help.Visibility;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParseResult;
+
+/** Tokens, under the same flags on a node and in a command, so that one file of settings serves both. */
+public final class TokenOptions {
+    private static final List<String> FLAGS = List.of("--admin-token", "--admin-token-file", "--token", "--token-file");
+
+    @Option(
+            names = "--token",
+            paramLabel = "TOKEN",
+            split = ",",
+            hideParamSyntax = true,
+            showDefaultValue = Visibility.NEVER,
+            description = "A token. A node takes each that it is given from applications; a command shows the first.")
+    private List<String> application = new ArrayList<>();
+
+    @Option(
+            names = "--admin-token",
+            paramLabel = "TOKEN",
+            split = ",",
+            hideParamSyntax = true,
+            showDefaultValue = Visibility.NEVER,
+            description = "The same, for a token that may also change the schema, repair and move.")
+    private List<String> admin = new ArrayList<>();
+
+    @Option(
+            names = "--token-file",
+            paramLabel = "FILE",
+            description = "Tokens, one on each line. Changes need no restart.")
+    private @Nullable Path applicationFile;
+
+    @Option(names = "--admin-token-file", paramLabel = "FILE", description = "The same, for admin tokens.")
+    private @Nullable Path adminFile;
+
+    public List<String> application() {
+        return checked(application, "--token");
+    }
+
+    public List<String> admin() {
+        return checked(admin, "--admin-token");
+    }
+
+    public @Nullable Path applicationFile() {
+        return applicationFile;
+    }
+
+    public @Nullable Path adminFile() {
+        return adminFile;
+    }
+
+    /** What a command shows: a token that was typed rather than one from the settings, and else an admin's. */
+    Access toAccess(ParseResult typed) {
+        Map<String, Access> given = new HashMap<>();
+        application().stream().findFirst().ifPresent(token -> given.put("--token", Access.NONE.withToken(token)));
+        admin().stream().findFirst().ifPresent(token -> given.put("--admin-token", Access.NONE.withToken(token)));
+        Optional.ofNullable(applicationFile)
+                .ifPresent(file -> given.put("--token-file", Access.NONE.withTokenFile(file)));
+        Optional.ofNullable(adminFile)
+                .ifPresent(file -> given.put("--admin-token-file", Access.NONE.withTokenFile(file)));
+        return Stream.concat(FLAGS.stream().filter(typed::hasMatchedOption), FLAGS.stream())
+                .flatMap(flag -> Stream.ofNullable(given.get(flag)))
+                .findFirst()
+                .orElse(Access.NONE);
+    }
+
+    private static List<String> checked(List<String> tokens, String flag) {
+        return tokens.stream().map(token -> Tokens.checked(token.strip(), flag)).toList();
+    }
+}

@@ -1,0 +1,61 @@
+package dev.tao.cli.importer;
+
+import dev.tao.schema.TaoException;
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Input that can be read in more than one way. In the sample it stops the import; later it makes a bad row. */
+final class Ambiguity extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    /**
+     * One way to go on.
+     *
+     * @param condition completes "if ..."
+     * @param flags each a single argument, as in {@code --date-order=dmy}
+     */
+    record Choice(String condition, List<String> flags) {
+        Choice(String condition, String flag) {
+            this(condition, List.of(flag));
+        }
+
+        Choice and(Choice other) {
+            return new Choice(
+                    condition + ", and " + other.condition,
+                    Stream.concat(flags.stream(), other.flags.stream()).toList());
+        }
+    }
+
+    private final String problem;
+    private final transient List<Choice> choices;
+
+    /** There are no choices if only a change to the source settles it. */
+    Ambiguity(String problem, List<Choice> choices) {
+        this.problem = problem;
+        this.choices = choices;
+    }
+
+    /** The readings complete "could be ...". */
+    static Ambiguity ofValue(String name, String text, String readings, Choice... choices) {
+        return new Ambiguity(name + " " + TaoException.quote(text) + " could be " + readings, List.of(choices));
+    }
+
+    String problem() {
+        return problem;
+    }
+
+    List<Choice> choices() {
+        return choices;
+    }
+
+    @Override
+    public String getMessage() {
+        return choices.isEmpty()
+                ? problem
+                : choices.stream()
+                        .map(choice -> Advice.forShell(choice.flags) + " if " + choice.condition)
+                        .collect(joining(", or ", problem + "; give ", ""));
+    }
+}

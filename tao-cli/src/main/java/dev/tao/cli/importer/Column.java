@@ -1,0 +1,70 @@
+package dev.tao.cli.importer;
+
+import dev.tao.schema.Field;
+import dev.tao.schema.FieldType;
+import dev.tao.schema.Type;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.stream.Collectors;
+
+/** What one column of a file holds. Its name is the one that {@code --columns} uses. */
+record Column(Role role, String name) {
+    enum Role {
+        /** An object's id, or an edge's id1. */
+        ID,
+        ID2,
+        TIME,
+        FIELD,
+        /** The name of the type, which must be the one being imported. */
+        TYPE,
+        SKIP,
+        /** Unnamed and empty in the sample. A value here later makes a bad row, so that it is not lost in silence. */
+        BLANK,
+        /** Its name says nothing, so the import is refused. */
+        UNKNOWN
+    }
+
+    static final Column ID = new Column(Role.ID, "id");
+    static final Column ID1 = new Column(Role.ID, "id1");
+    static final Column ID2 = new Column(Role.ID2, "id2");
+    static final Column TIME = new Column(Role.TIME, "time");
+    static final Column TYPE = new Column(Role.TYPE, "-");
+    static final Column UNKNOWN = new Column(Role.UNKNOWN, "-");
+    static final Column SKIP = new Column(Role.SKIP, "-");
+    static final Column BLANK = new Column(Role.BLANK, "-");
+
+    static Column of(Field field) {
+        return new Column(Role.FIELD, field.name());
+    }
+
+    /** As {@code --columns} takes them. */
+    static String join(Collection<Column> columns) {
+        return columns.stream()
+                .map(column -> column.role == Role.FIELD && column.name.matches("id[12]?|time")
+                        ? ColumnNames.FIELD_PREFIX + column.name
+                        : column.name)
+                .collect(Collectors.joining(","));
+    }
+
+    /** The type that its values are read as. A time may also be a date. */
+    FieldType valueType(Type type) {
+        return switch (role) {
+            case FIELD -> type.field(name).type();
+            case ID, ID2, TIME -> FieldType.INT;
+            case TYPE, SKIP, BLANK, UNKNOWN -> FieldType.STRING;
+        };
+    }
+
+    boolean isId() {
+        return role == Role.ID || role == Role.ID2;
+    }
+
+    boolean isUsed() {
+        return role != Role.SKIP && role != Role.BLANK && role != Role.UNKNOWN;
+    }
+
+    /** Any number of columns may go unused. */
+    boolean isRepeatedIn(Collection<Column> columns) {
+        return isUsed() && Collections.frequency(columns, this) > 1;
+    }
+}

@@ -1,0 +1,144 @@
+package dev.tao.cli.importer;
+
+import dev.tao.cli.bulk.StoredRows;
+import dev.tao.cli.command.MysqlCaOption;
+import dev.tao.cli.flags.ServerOption;
+import dev.tao.client.Tao;
+import dev.tao.loadtest.run.Terminal;
+import dev.tao.schema.Schema;
+import dev.tao.schema.TaoException;
+import dev.tao.schema.Type;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.Spec;
+
+/** {@code tao import}. */
+@Command(
+        name = "import",
+        description = "Load edges or objects from CSV, TSV, JSON Lines or a live database. Run it again to resume.",
+        subcommands = {ImportCommand.OfAssocs.class, ImportCommand.OfObjects.class})
+public final class ImportCommand {
+    private static final Pattern URL = Pattern.compile("(?i)jdbc:|\\w+://");
+
+    @SuppressWarnings("NullAway.Init") // picocli sets the fields.
+    abstract static class OfType implements Callable<Integer> {
+        @Spec
+        CommandSpec spec;
+
+        @Parameters(
+                index = "1",
+                arity = "0..1",
+                paramLabel = "FILE",
+                description = "The file, gzipped or not; - is standard input.")
+        @Nullable
+        String file;
+
+        @Option(
+                names = "--jdbc",
+                paramLabel = "URL",
+                description = "Read from this MySQL, MariaDB or SQLite database, in place of FILE.")
+        @Nullable
+        String jdbc;
+
+        @Option(names = "--query", paramLabel = "SQL", description = "With --jdbc: the SELECT that gives the rows.")
+        @Nullable
+        String query;
+
+        @Mixin
+        MysqlCaOption ca = new MysqlCaOption();
+
+        @Mixin
+        WriteOptions options = new WriteOptions();
+
+        @Mixin
+        ReadOptions reading = new ReadOptions();
+
+        @Mixin
+        ServerOption server = new ServerOption();
+
+        abstract Type typeIn(Schema schema);
+
+        @Override
+        public Integer call() throws IOException, InterruptedException {
+            options.check(spec.commandLine());
+            if (reading.isMysql() ? reading.nullText != null : reading.blobs != null) {
+                throw new ParameterException(
+                        spec.commandLine(), "--blobs needs --escapes mysql, and --null does not go with it");
+            }
+            try (Source source = source()) {
+                try {
+                    return run(source);
+                } catch (Ambiguity e) {
+                    throw TaoException.invalid(Advice.commands(e, spec, !source.isFile() && !source.isLive()));
+                }
+            }
+        }
+
+        private int run(Source source) throws InterruptedException {
+            try (var stored = new StoredRows(server.endpoint())) {
+                Type type = typeIn(stored.schema());
+                var importer = new Importer(
+                        server.endpoint(),
+                        source,
+                        reading,
+                        options,
+                        spec.commandLine().getOut(),
+                        spec.commandLine().getErr());
+                if (options.verify) {
+                    return importer.verify(stored, type, Terminal.isOnStderr()) ? 0 : 1;
+                }
+                try (Tao tao = server.endpoint().client(WriteWindow.PATIENCE)) {
+                    return importer.write(tao, stored, type, Terminal.isOnStderr()) ? 0 : 1;
+                }
+            }
+        }
+
+        /** A FILE wins over a --jdbc that comes from the environment. */
+        private Source source() throws IOException {
+            // It may hold a password, so it is not shown.
+            if (file != null && URL.matcher(file).lookingAt()) {
+                throw new ParameterException(
+                        spec.commandLine(), "FILE is a URL; give a database as --jdbc URL, with --query");
+            }
+            ParseResult typed = spec.commandLine().getParseResult();
+            if (file != null && !typed.hasMatchedOption("--jdbc") && !typed.hasMatchedOption("--query")) {
+                return Input.open(file);
+            }
+            if (file != null || jdbc == null || query == null) {
+                throw new ParameterException(spec.commandLine(), "give either a FILE, or both --jdbc and --query");
+            }
+            return new QuerySource(jdbc, ca.file(), query);
+        }
+    }
+
+    @Command(name = "assocs", description = "Load edges of one type, with their inverses.")
+    static final class OfAssocs extends OfType {
+        @Parameters(index = "0", paramLabel = "ATYPE", description = "An association type of the schema.")
+        String atype = "";
+
+        @Override
+        Type typeIn(Schema schema) {
+            return schema.assocType(atype);
+        }
+    }
+
+    @Command(name = "objects", description = "Load objects of one type, under the ids that the source gives.")
+    static final class OfObjects extends OfType {
+        @Parameters(index = "0", paramLabel = "TYPE", description = "An object type of the schema.")
+        String type = "";
+
+        @Override
+        Type typeIn(Schema schema) {
+            return schema.objectType(type);
+        }
+    }
+}

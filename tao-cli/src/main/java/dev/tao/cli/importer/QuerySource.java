@@ -1,0 +1,59 @@
+package dev.tao.cli.importer;
+
+import dev.tao.cli.source.SourceQuery;
+import dev.tao.schema.Schema;
+import dev.tao.schema.Type;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** A query on a live database. Each opening runs it afresh. */
+final class QuerySource implements Source {
+    private final String url;
+    private final @Nullable Path caFile;
+    private final String sql;
+    private @Nullable SourceQuery query;
+    private @Nullable QueryRows rows;
+
+    QuerySource(String url, @Nullable Path caFile, String sql) {
+        this.caFile = caFile;
+        this.url = url;
+        this.sql = sql;
+    }
+
+    @Override
+    public EntryReader open(Schema schema, Type type, ReadOptions options) throws IOException {
+        close();
+        query = SourceQuery.run(url, caFile, sql);
+        var names = new ColumnNames(schema, type);
+        rows = new QueryRows(query, names, options);
+        return new EntryReader(rows, names, options);
+    }
+
+    @Override
+    public boolean isLive() {
+        return true;
+    }
+
+    @Override
+    public long size() {
+        return 0;
+    }
+
+    @Override
+    public long bytesRead() {
+        return rows == null ? 0 : rows.charsRead();
+    }
+
+    @Override
+    public String describe(IOException failure) {
+        return String.valueOf(failure.getMessage());
+    }
+
+    @Override
+    public void close() {
+        if (query != null) {
+            query.close();
+        }
+    }
+}

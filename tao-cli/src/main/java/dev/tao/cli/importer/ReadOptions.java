@@ -1,0 +1,231 @@
+package dev.tao.cli.importer;
+
+import dev.tao.schema.TaoException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.charset.Charset;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
+
+/** The flags that settle what a file leaves open. */
+final class ReadOptions {
+    enum Escapes {
+        MYSQL,
+        NONE
+    }
+
+    enum Blobs {
+        RAW,
+        BASE64
+    }
+
+    @Option(
+            names = "--columns",
+            split = ",",
+            paramLabel = "NAME",
+            description = "What the columns hold, in order: id or id1 and id2, time, field names, and - to skip one.")
+    List<String> columns = new ArrayList<>();
+
+    @Option(
+            names = "--time-unit",
+            converter = UnitWord.class,
+            paramLabel = "s|ms|us|ns",
+            description = "The unit of epoch times (default: told by their size).")
+    Times.@Nullable Unit timeUnit;
+
+    @Option(
+            names = "--date-order",
+            converter = OrderWord.class,
+            paramLabel = "dmy|mdy",
+            description = "How to read 01/02/2024 (default: told by the other dates).")
+    Dates.@Nullable Order dateOrder;
+
+    @Option(
+            names = "--time-zone",
+            converter = Zone.class,
+            paramLabel = "ZONE",
+            description = "The zone of dates that name none, such as Europe/Berlin or +05:30 (default: UTC).")
+    @Nullable
+    ZoneId timeZone;
+
+    @Option(
+            names = "--decimal-mark",
+            converter = MarkWord.class,
+            paramLabel = "point|comma",
+            description = "How to read 1,234 and 1.234 (default: told by the other numbers).")
+    Numbers.@Nullable Mark decimalMark;
+
+    @Option(names = "--no-quotes", description = "Quotes are plain text, and do not enclose cells.")
+    boolean noQuotes;
+
+    @Option(
+            names = "--escapes",
+            converter = EscapesWord.class,
+            paramLabel = "mysql|none",
+            description =
+                    "mysql reads the tabs, backslashes and nulls of mysql --batch and INTO OUTFILE; none keeps them as text.")
+    @Nullable
+    Escapes escapes;
+
+    @Option(
+            names = "--blobs",
+            converter = BlobsWord.class,
+            paramLabel = "raw|base64",
+            description =
+                    "With --escapes mysql: how the cells of bytes fields are written (default: told by the rows).")
+    @Nullable
+    Blobs blobs;
+
+    @Option(
+            names = "--null",
+            paramLabel = "TEXT",
+            description = "A cell that holds just this, without quotes, has no value. An empty one is then empty text.")
+    @Nullable
+    String nullText;
+
+    @Option(
+            names = "--encoding",
+            converter = Encoding.class,
+            paramLabel = "NAME",
+            description = "That of a file with no byte-order mark, such as windows-1252 (default: UTF-8).")
+    Charset encoding = UTF_8;
+
+    @Option(
+            names = "--separator",
+            paramLabel = "TEXT",
+            converter = Separator.class,
+            description = "What divides the cells: the text itself, tab or space (default: told by the rows).")
+    @Nullable
+    String separator;
+
+    @Option(
+            names = "--skip-lines",
+            paramLabel = "N",
+            converter = Count.class,
+            description = "Ignore the first N lines.")
+    long skipLines;
+
+    boolean isMysql() {
+        return escapes == Escapes.MYSQL;
+    }
+
+    /** A copy with more flags. */
+    ReadOptions with(List<String> flags) {
+        var copy = new ReadOptions();
+        var command = new CommandLine(copy);
+        for (OptionSpec option : CommandSpec.forAnnotatedObject(this).options()) {
+            command.getCommandSpec().findOption(option.longestName()).setValue(option.getValue());
+        }
+        return CommandLine.populateCommand(copy, flags.toArray(String[]::new));
+    }
+
+    /** An enum's constant, in lower case. */
+    private abstract static class Word<E extends Enum<E>> implements ITypeConverter<E> {
+        private final Map<String, E> constants = new LinkedHashMap<>();
+
+        Word(E[] values) {
+            Stream.of(values).forEach(value -> constants.put(value.name().toLowerCase(Locale.ROOT), value));
+        }
+
+        @Override
+        public E convert(String text) {
+            E constant = constants.get(text.toLowerCase(Locale.ROOT));
+            if (constant == null) {
+                throw new TypeConversionException(
+                        TaoException.quote(text) + " is none of " + String.join(", ", constants.keySet()));
+            }
+            return constant;
+        }
+    }
+
+    static final class UnitWord extends Word<Times.Unit> {
+        UnitWord() {
+            super(Times.Unit.values());
+        }
+    }
+
+    static final class OrderWord extends Word<Dates.Order> {
+        OrderWord() {
+            super(Dates.Order.values());
+        }
+    }
+
+    static final class MarkWord extends Word<Numbers.Mark> {
+        MarkWord() {
+            super(Numbers.Mark.values());
+        }
+    }
+
+    static final class EscapesWord extends Word<Escapes> {
+        EscapesWord() {
+            super(Escapes.values());
+        }
+    }
+
+    static final class BlobsWord extends Word<Blobs> {
+        BlobsWord() {
+            super(Blobs.values());
+        }
+    }
+
+    static final class Encoding implements ITypeConverter<Charset> {
+        @Override
+        public Charset convert(String text) {
+            try {
+                return Charset.forName(text);
+            } catch (IllegalArgumentException e) {
+                throw new TypeConversionException(
+                        TaoException.quote(text) + " is not an encoding such as windows-1252");
+            }
+        }
+    }
+
+    static final class Zone implements ITypeConverter<ZoneId> {
+        @Override
+        public ZoneId convert(String text) {
+            try {
+                return ZoneId.of(text);
+            } catch (DateTimeException e) {
+                throw new TypeConversionException(
+                        TaoException.quote(text) + " is not a time zone such as Europe/Berlin or +05:30");
+            }
+        }
+    }
+
+    static final class Separator implements ITypeConverter<String> {
+        @Override
+        public String convert(String text) {
+            if (!text.matches("[^\"\r\n]+")) {
+                throw new TypeConversionException("it cannot be empty, or hold a quote or a line break");
+            }
+            return switch (text) {
+                case "tab", "\\t" -> "\t";
+                case "space" -> Splitter.SPACES;
+                default -> text;
+            };
+        }
+    }
+
+    static final class Count implements ITypeConverter<Long> {
+        @Override
+        public Long convert(String text) {
+            if (!text.matches("[0-9]{1,18}")) {
+                throw new TypeConversionException(TaoException.quote(text) + " is not a number of lines");
+            }
+            return Long.parseLong(text);
+        }
+    }
+}

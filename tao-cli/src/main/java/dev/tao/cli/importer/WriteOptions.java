@@ -1,0 +1,61 @@
+package dev.tao.cli.importer;
+
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+
+/** The flags that say what is done with the rows, and how fast. */
+final class WriteOptions {
+    private static final double SETTLE_SECONDS_MAX = 86_400;
+
+    @Option(names = "--verify", description = "Write nothing, and list the rows that are missing or different.")
+    boolean verify;
+
+    @Option(names = "--extra", description = "With --verify: also list the stored rows that the source lacks.")
+    boolean extra;
+
+    @Option(
+            names = "--settle",
+            paramLabel = "SECONDS",
+            description = "With --verify and --jdbc: how far apart the two writes of a dual write may be (default: 2).")
+    double settleSeconds = 2;
+
+    @Option(
+            names = "--overwrite",
+            description = "Write the rows as ordinary writes, which replace or revive whatever is stored.")
+    boolean overwrite;
+
+    @Option(
+            names = "--replace-imported",
+            description = "Also replace edges that another import gave a later time. What the application wrote stays.")
+    boolean replaceImported;
+
+    @Option(
+            names = "--allow-repeats",
+            description = "Rows for one object or pair are meant to differ, in this source or between imports.")
+    boolean allowRepeats;
+
+    @Option(names = "--rate", paramLabel = "N", description = "Write, or verify, at most N rows a second.")
+    double rate = Double.POSITIVE_INFINITY;
+
+    @Option(names = "--full-speed", description = "Do not slow down for the sake of live reads.")
+    boolean fullSpeed;
+
+    void check(CommandLine command) {
+        if (verify && overwrite) {
+            throw new ParameterException(command, "--verify writes nothing, so it does not go with --overwrite");
+        }
+        if (replaceImported && (verify || overwrite)) {
+            throw new ParameterException(command, "--replace-imported goes with neither --verify nor --overwrite");
+        }
+        if (extra && !verify) {
+            throw new ParameterException(command, "--extra needs --verify");
+        }
+        if (Double.isNaN(rate) || rate <= 0) {
+            throw new ParameterException(command, "--rate must be a number of rows a second above 0");
+        }
+        if (!(settleSeconds >= 0 && settleSeconds <= SETTLE_SECONDS_MAX)) {
+            throw new ParameterException(command, "--settle must be a number of seconds, from 0 to a day");
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package dev.tao.cli.loadtest;
+
+import dev.tao.schema.testing.Slow;
+import dev.tao.system.testing.Cli;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.stream.Collectors;
+import javax.xml.parsers.DocumentBuilderFactory;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** {@code tao loadtest compare}, far too small to say anything about speed, with the real servers. */
+@Slow
+class CompareTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void measuresEveryRatioAndLeavesNoServerBehind() throws Exception {
+        Set<ProcessHandle> before = ProcessHandle.current().children().collect(Collectors.toSet());
+        Path plot = folder.resolve("ratios.svg");
+
+        Cli run = Cli.run("loadtest", "compare", "--scale", "0.0001", "--json", "--plot", plot.toString());
+
+        assertThat(run.exit()).as(run.err()).isZero();
+        JsonNode report = new ObjectMapper().readTree(run.out());
+        assertThat(report.path("ratios").fieldNames())
+                .toIterable()
+                .containsExactly(
+                        "pipelined_vs_redis",
+                        "pipelined_vs_memcached",
+                        "single_vs_redis",
+                        "single_vs_memcached",
+                        "gateway_vs_redis",
+                        "tao_mix_vs_mysql",
+                        "writes_vs_mysql",
+                        "hot_writes_vs_mysql",
+                        "memory_short_vs_redis",
+                        "memory_long_vs_redis");
+        assertThat(report.path("ratios")).allMatch(JsonNode::isNumber);
+        assertThat(report.at("/sides/redis_single/runs")).hasSize(3).allMatch(figure -> figure.asLong() > 0);
+        assertThat(report.at("/sides/tao_mix/cpu_us_per_request").fieldNames())
+                .toIterable()
+                .containsExactly("follower", "leader", "mysql");
+        assertThat(report.path("versions"))
+                .hasSize(4)
+                .allMatch(version -> version.asText().matches("\\d+.*"));
+        assertThat(DocumentBuilderFactory.newInstance()
+                        .newDocumentBuilder()
+                        .parse(plot.toFile())
+                        .getElementsByTagName("g")
+                        .getLength())
+                .isEqualTo(10);
+        assertThat(run.out() + run.err()).doesNotContain("password");
+        assertThat(ProcessHandle.current().children()).isSubsetOf(before);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "--only, fastest, pipelined_vs_redis",
+        "--scale, 0, above 0",
+        "--runs, 2, at least 3",
+        "--plot, no/such/folder.svg, cannot be written"
+    })
+    void refusesABadFlagBeforeStartingAnything(String flag, String value, String cure) {
+        Cli run = Cli.run("loadtest", "compare", flag, value);
+
+        assertThat(run.exit()).isEqualTo(2);
+        assertThat(run.err()).contains(flag, cure).hasLineCount(1);
+    }
+}

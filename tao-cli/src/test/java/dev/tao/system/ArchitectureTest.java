@@ -1,0 +1,151 @@
+package dev.tao.system;
+
+import dev.tao.protocol.async.Futures;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.security.SecureRandom;
+import java.time.Instant;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .withImportOption(location -> !location.contains("/test-classes/") && !location.contains("-tests.jar"))
+            .importPackages("dev.tao");
+    private static final String[] ROLE_LOGIC = {
+        "dev.tao.node.cache",
+        "dev.tao.node.commit",
+        "dev.tao.node.leader",
+        "dev.tao.node.follower",
+        "dev.tao.node.role",
+        "dev.tao.node.inspect",
+        "dev.tao.node.job",
+        "dev.tao.node.move",
+        "dev.tao.node.region",
+        "dev.tao.node.service",
+        "dev.tao.node.watch"
+    };
+
+    @Test
+    void modulesUseOnlyWhatTheyMay() {
+        layeredArchitecture()
+                .consideringOnlyDependenciesInLayers()
+.layer("schema").definedBy("dev.tao.schema..")
+.layer("tao-protocol").definedBy("dev.tao.protocol..")
+.layer("sql").definedBy("dev.tao.sql..")
+.layer("tao-client").definedBy("dev.tao.client..")
+.layer("leader-follower").definedBy("dev.tao.node..")
+.layer("loadtest").definedBy("dev.tao.loadtest..")
+.layer("tao-server").definedBy("dev.tao.server..")
+.layer("tao-cli").definedBy("dev.tao.cli..")
+.whereLayer("schema").mayNotAccessAnyLayer()
+.whereLayer("tao-protocol").mayOnlyAccessLayers("schema")
+.whereLayer("sql").mayOnlyAccessLayers("schema", "tao-protocol")
+.whereLayer("tao-client").mayOnlyAccessLayers("schema", "tao-protocol")
+.whereLayer("leader-follower").mayOnlyAccessLayers("schema", "tao-protocol", "sql")
+.whereLayer("loadtest").mayOnlyAccessLayers("schema", "tao-protocol", "tao-client")
+.whereLayer("tao-server").mayOnlyAccessLayers("schema", "tao-protocol", "sql", "tao-client", "leader-follower")
+                .ensureAllClassesAreContainedInArchitecture()
+                .check(PRODUCT);
+    }
+
+    @Test
+    void schemaAndSqlKnowNoNetworkLibrary() {
+        forbid(new String[] {"dev.tao.schema.."}, "java.net..", "java.nio.channels..", "java.sql..");
+        forbid(new String[] {"dev.tao.schema..", "dev.tao.sql.."}, "io.vertx..", "io.netty..");
+    }
+
+    @Test
+    void onlyTheStoreAndAnImportsSourceSpeakJdbc() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("dev.tao.protocol..", "dev.tao.sql", "dev.tao.client..", "dev.tao.node..", "dev.tao.server..", "dev.tao.cli..")
+                .and()
+                .resideOutsideOfPackage("dev.tao.cli.source")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("java.sql..", "javax.sql..", "com.zaxxer..")
+                .check(PRODUCT);
+        forbid(new String[] {"dev.tao.sql", "dev.tao.node.."}, "dev.tao.sql.jdbc..");
+    }
+
+    @Test
+    void clientAndNodesSpeakNoHttp() {
+        forbid(
+                new String[] {"dev.tao.protocol..", "dev.tao.client..", "dev.tao.node.."},
+                "io.vertx.core.http..",
+                "io.vertx.ext..",
+                "java.net.http..");
+    }
+
+    @Test
+    void rolesHaveNoSocketThreadClockOrRandomnessOfTheirOwn() {
+        forbid(
+                ROLE_LOGIC,
+                "io.vertx..",
+                "io.netty..",
+                "java.net..",
+                "java.nio.channels..",
+                "java.nio.file..",
+                "dev.tao.protocol.net..",
+                "dev.tao.node.net..");
+        noClasses()
+                .that()
+                .resideInAnyPackage(ROLE_LOGIC)
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(
+                        Thread.class,
+                        Random.class,
+                        ThreadLocalRandom.class,
+                        SecureRandom.class,
+                        Instant.class,
+                        Futures.class)
+                .orShould()
+                .callMethod(System.class, "nanoTime")
+                .orShould()
+                .callMethod(System.class, "currentTimeMillis")
+                .orShould()
+                .callMethod(CompletableFuture.class, "get")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void theJavaApiShowsNoVertxType() {
+        List<String> leaks = PRODUCT.stream()
+                .filter(resideInAPackage("dev.tao.client"))
+                .flatMap(type -> type.getCodeUnits().stream())
+                .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
+                .flatMap(member -> member.getAllInvolvedRawTypes().stream())
+                .map(JavaClass::getName)
+                .toList();
+        assertThat(leaks).isNotEmpty().noneMatch(name -> name.startsWith("io."));
+    }
+
+    @Test
+    void everyPackageHasItsPackageInfo() {
+        assertThat(PRODUCT.stream().map(JavaClass::getPackage).distinct())
+                .allMatch(found -> found.isAnnotatedWith(NullMarked.class), "is @NullMarked");
+    }
+
+    private static void forbid(String[] packages, String... forbidden) {
+        noClasses()
+                .that()
+                .resideInAnyPackage(packages)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(forbidden)
+                .check(PRODUCT);
+    }
+}

@@ -1,0 +1,131 @@
+package dev.tao.system.process;
+
+import dev.tao.client.Assoc;
+import dev.tao.client.Batch;
+import dev.tao.client.Op;
+import dev.tao.client.Result;
+import dev.tao.client.Tao;
+import dev.tao.schema.Fields;
+import dev.tao.schema.SchemaFile;
+import dev.tao.schema.testing.Slow;
+import dev.tao.sql.jdbc.JdbcDatabases;
+import dev.tao.sql.testing.Engine;
+import dev.tao.sql.testing.TestDatabases;
+import dev.tao.system.testing.Cli;
+import dev.tao.system.testing.NodeProcess;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Nodes in processes of their own, started by the command that users type. */
+@Slow
+class ProcessTest {
+    private static final String SCHEMA =
+            "objects: {user: {}}\nassociations: {follows: {from: user, to: user, inverse: followed_by}}\n";
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void devSetsItselfUpAndKeepsItsDataThroughAKill() throws IOException {
+        long ada;
+        try (var dev = NodeProcess.start(folder, List.of(), "dev");
+                Tao tao = dev.connect()) {
+            ada = tao.objAdd("user", Fields.of("name", "Ada")).id();
+            tao.assocAdd(ada, "follows", 42);
+            assertThat(dev.output()).contains("curl " + dev.httpUrl() + "/v1/");
+        }
+        assertThat(folder.resolve("tao-data/tao.db")).exists();
+        try (var dev = NodeProcess.start(folder, List.of(), "dev");
+                Tao tao = dev.connect()) {
+            assertThat(tao.objGet(ada).orElseThrow().fields()).isEqualTo(Fields.of("name", "Ada", "karma", 0));
+            assertThat(tao.assocRange(42, "followed_by", 0, 20))
+                    .extracting(Assoc::id2)
+                    .containsExactly(ada);
+            dev.stop();
+            assertThat(dev.output()).doesNotContain("ERROR", "Exception");
+        }
+    }
+
+    @Test
+    void writesInFlightSurviveKillingTheLeaderAndReachEveryFollower() throws IOException {
+        int edges = 6000;
+        try (var databases = TestDatabases.create(Engine.MYSQL, 2)) {
+            List<String> urls = databases.urls();
+            JdbcDatabases.init(urls, SchemaFile.parse(SCHEMA), OptionalInt.empty());
+            NodeProcess first = NodeProcess.start(folder, urls, "leader");
+            try (first;
+                    var one = NodeProcess.start(folder, urls, "follower");
+                    var two = NodeProcess.start(folder, urls, "follower");
+                    Tao writer = one.connect();
+                    Tao reader = two.connect()) {
+                assertThat(reader.assocRange(0, "followed_by", 0, 10)).isEmpty();
+                List<CompletableFuture<Result<Assoc>>> adds = LongStream.rangeClosed(1, edges)
+                        .mapToObj(id -> writer.submit(Op.assocAdd(id, "follows", 0, id, Fields.NONE)))
+                        .toList();
+                adds.get(0).join();
+                first.close();
+                assertThat(reader.assocCount(0, "followed_by"))
+                        .as("a cached read with no leader")
+                        .isBetween(0L, (long) edges);
+
+                try (var second = NodeProcess.start(folder, urls, "leader")) {
+                    assertThat(second.address()).isNotEmpty();
+                    assertThat(adds)
+                            .as("each took effect once")
+                            .allMatch(add -> add.join().created());
+                    await().atMost(Duration.ofSeconds(60)).until(() -> reader.assocCount(0, "followed_by") == edges);
+                    assertThat(reader.assocRange(0, "followed_by", 0, 2))
+                            .extracting(Assoc::id2)
+                            .containsExactly((long) edges, edges - 1L);
+                    await().atMost(Duration.ofSeconds(60))
+                            .untilAsserted(() -> assertThat(Cli.run("check", "--server", one.address())
+                                            .out())
+                                    .endsWith("Nothing is wrong.\n"));
+                }
+            }
+        }
+    }
+
+    @Test
+    @Timeout(value = 6, unit = TimeUnit.MINUTES)
+    void twoMillionAbsencesStayWithinTheCacheSize() throws IOException {
+        try (var dev = NodeProcess.start(folder, List.of(), "dev");
+                Tao tao = dev.connect()) {
+            tao.batch(LongStream.range(0, 300)
+                    .mapToObj(id -> Op.assocAdd(1, "follows", id, Fields.NONE))
+                    .toList());
+            long before = dev.liveHeapBytes();
+            // Most are edges, which one request can ask for by the thousand. The ids and lists alone overfill the
+            // cache.
+            for (long first = 1000; first < 1_750_000; first += 5000) {
+                assertThat(tao.assocGet(
+                                1,
+                                "follows",
+                                LongStream.range(first, first + 5000).boxed().toList()))
+                        .isEmpty();
+            }
+            for (long first = 1000; first < 257_000; first += 1000) {
+                List<Op<?>> reads = LongStream.range(first, first + 1000)
+                        .<Op<?>>mapToObj(id -> id % 2 == 0 ? Op.objGet("user", id) : Op.assocCount(id, "friend"))
+                        .toList();
+                Batch answers = tao.batch(reads);
+                assertThat(reads).allMatch(read -> Set.of(Optional.empty(), 0L).contains(answers.get(read)));
+            }
+            assertThat(dev.liveHeapBytes() - before).isBetween(24L << 20, 38L << 20);
+        }
+    }
+}

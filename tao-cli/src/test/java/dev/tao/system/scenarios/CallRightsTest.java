@@ -1,0 +1,189 @@
+package dev.tao.system.scenarios;
+
+import dev.tao.node.access.Grade;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.job.Erasure;
+import dev.tao.protocol.job.JobState;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Sieve;
+import dev.tao.protocol.shard.Gates;
+import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Frames;
+import dev.tao.protocol.write.Condition;
+import dev.tao.protocol.write.Write;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.Housekeeping;
+import dev.tao.schema.Schema;
+import dev.tao.schema.SharedEdges;
+import dev.tao.schema.bytes.Blob;
+import dev.tao.server.testing.TestCluster;
+import dev.tao.sql.testing.Engine;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Every frame type, from every kind of peer, to both roles. */
+class CallRightsTest {
+    private static TestCluster cluster;
+    private static Map<Grade, List<Call<?>>> needing;
+
+    @BeforeAll
+    static void start() {
+        cluster = TestCluster.withTokens(TestCluster.SMALL_SCHEMA);
+        Schema schema = cluster.tao().schema();
+        var whole = new Cluster(0, 8, schema);
+        Key user = Key.of(7, schema.objectType("user").number());
+        var edge = new Key(7, schema.assocType("follows").number(), 9);
+        var job = new Key(7, Housekeeping.JOBS, 1234567);
+        var query = new Call.Query(0, new Read.Get(user));
+        Write.Transaction erasure = Erasure.begin(whole, user, Condition.NONE, job.id2(), null);
+        Write purge =
+                JobState.start(JobState.Kind.PURGE_TOMBSTONES).put(schema, job, OptionalLong.empty(), Condition.NONE);
+        needing = Map.of(
+                Grade.APPLICATION,
+                        List.of(
+                                new Call.Hello(""),
+                                new Call.Ping(),
+                                query,
+                                new Call.Members(),
+                                new Call.Describe(true),
+                                new Call.Heads(),
+                                new Call.Log(0, 0, 1),
+                                new Call.Scan(0, user.type(), Sieve.START),
+                                new Call.Rows(List.of(user)),
+                                new Call.Status(),
+                                new Call.Stats(),
+                                new Call.Watch(),
+                                new Call.Limit(7),
+                                new Call.Diagnose(),
+                                new Call.Check(Call.Check.Part.COUNTS, 0, false),
+                                apply(new Write.Delete(edge, Condition.NONE)),
+                                apply(new Write.Import(edge, 1, Blob.EMPTY)),
+                                apply(erasure),
+                                apply(Erasure.begin(whole, user, Condition.NONE, job.id2(), SharedEdges.KEEP)),
+                                apply(Erasure.begin(whole, user, Condition.NONE, job.id2(), SharedEdges.DELETE))),
+                Grade.ADMIN,
+                        List.of(
+                                new Call.Alter(0, schema),
+                                new Call.Move(0, "db1", 0, 0),
+                                new Call.Recover(true, List.of()),
+                                new Call.Check(Call.Check.Part.CACHE, 0, true),
+                                apply(new Write.Resend(edge)),
+                                apply(new Write.Recount(edge.list())),
+                                apply(JobState.resendAll(schema))),
+                Grade.NODE,
+                        List.of(
+                                new Call.Fill(0, query.read()),
+                                new Call.Follow(0, Long.MAX_VALUE),
+                                new Call.Pulse(),
+                                new Call.Forward(query),
+                                new Call.Commit(apply(new Write.Delete(user, Condition.NONE))),
+                                apply(new Write.Deliver(List.of(new Half(edge, Row.tombstone(5, 0))), 1)),
+                                apply(new Write.Gate(0, new Gates(0, 0, 0, 0, 0, false))),
+                                apply(new Write.Delete(job, Condition.NONE)),
+                                apply(new Write.ChangeType(edge, Housekeeping.JOBS, Condition.NONE)),
+                                apply(Erasure.mark(whole, 7, user, null)),
+                                apply(Erasure.begin(whole, user, Condition.NONE, 0, null)),
+                                // Another job, dressed as an erasure.
+                                apply(new Write.Transaction(List.of(
+                                        erasure.steps().get(0),
+                                        erasure.steps().get(1),
+                                        erasure.steps().get(2),
+                                        purge)))));
+    }
+
+    @AfterAll
+    static void stop() {
+        cluster.close();
+    }
+
+    @Test
+    void everyFrameTypeIsWalked() {
+        assertThat(needing.values().stream()
+                        .flatMap(List::stream)
+                        .<Class<?>>map(Call::getClass)
+                        .distinct())
+                .containsExactlyInAnyOrder(Call.class.getPermittedSubclasses());
+    }
+
+    @Test
+    void aStrangerIsAnsweredNothing() throws IOException {
+        for (String node : List.of(cluster.address(), cluster.leader().address())) {
+            for (Call<?> call : needing.values().stream().flatMap(List::stream).toList()) {
+                try (var peer = new RawPeer(node)) {
+                    peer.send(1, call);
+                    assertThat(peer.farewell()).containsAnyOf("handshake", "token is missing");
+                }
+                for (String guess : List.of(
+                        "", "wrong", TestCluster.TOKEN + "x", cluster.secret().substring(1))) {
+                    try (var peer = new RawPeer(node)) {
+                        // In one packet, so that the call is there before the refusal closes anything.
+                        peer.send(out -> {
+                            Frames.writeCall(1, new Call.Hello(guess), out);
+                            Frames.writeCall(2, call, out);
+                        });
+                        assertThat(peer.farewell())
+                                .isEqualTo(Grade.unauthorized().getMessage());
+                    }
+                }
+            }
+        }
+    }
+
+    @Test
+    void eachGradeIsForbiddenExactlyWhatIsAboveIt() throws IOException {
+        var tokens = Map.of(
+                Grade.APPLICATION,
+                TestCluster.TOKEN,
+                Grade.ADMIN,
+                TestCluster.ADMIN_TOKEN,
+                Grade.NODE,
+                cluster.secret());
+        for (String node : List.of(cluster.address(), cluster.leader().address())) {
+            for (Grade has : tokens.keySet()) {
+                for (Grade needed : needing.keySet()) {
+                    for (Call<?> call : needing.get(needed)) {
+                        assertThat(isForbidden(node, tokens.get(has), call))
+                                .as("%s from %s", call, has)
+                                .isEqualTo(has.compareTo(needed) < 0);
+                    }
+                }
+            }
+        }
+    }
+
+    @Test
+    void withoutTokensAClientIsStillNoNode() throws IOException {
+        try (TestCluster open = TestCluster.start(Engine.SQLITE, TestCluster.SMALL_SCHEMA, 8, 1 << 20)) {
+            for (Call<?> call : needing.get(Grade.NODE)) {
+                assertThat(isForbidden(open.leader().address(), cluster.secret(), call))
+                        .as("%s", call)
+                        .isTrue();
+            }
+            assertThat(isForbidden(open.address(), "", new Call.Recover(true, List.of())))
+                    .isFalse();
+        }
+    }
+
+    private static Call.Apply apply(Write write) {
+        return new Call.Apply(null, write);
+    }
+
+    private static boolean isForbidden(String node, String token, Call<?> call) throws IOException {
+        try (var peer = RawPeer.greeted(node, token)) {
+            peer.send(1, call);
+            RawPeer.Frame reply = peer.receive();
+            return reply.type() == Frames.ERROR
+                    && Frames.readError(reply.body()).code() == ErrorCode.FORBIDDEN;
+        }
+    }
+}

@@ -1,8 +1,0 @@
-/**
- * What export and import share for going through more rows than fit in memory: reads that pass the caches by ({@link
- * dev.tao.server.bulk.StoredRows}), and sorting by way of temporary files ({@link dev.tao.server.bulk.RowSorter}).
- */
-@NullMarked
-package dev.tao.server.bulk;
-
-import org.jspecify.annotations.NullMarked;

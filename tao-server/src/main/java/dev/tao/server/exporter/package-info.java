@@ -1,8 +1,0 @@
-/**
- * {@code tao export}: every row of one type, shard by shard, in constant memory and past the caches. {@link
- * dev.tao.server.exporter.ShardCopy} brings a shard to one stamp.
- */
-@NullMarked
-package dev.tao.server.exporter;
-
-import org.jspecify.annotations.NullMarked;
