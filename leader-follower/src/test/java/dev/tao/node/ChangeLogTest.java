@@ -1,6 +1,5 @@
 package dev.tao.node;
 
-import dev.tao.schema.write.Inverse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Batch;
@@ -11,6 +10,7 @@ import dev.tao.node.story.Backup;
 import dev.tao.node.story.Story;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
+import dev.tao.schema.write.Inverse;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

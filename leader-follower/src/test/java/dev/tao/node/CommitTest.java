@@ -1,9 +1,5 @@
 package dev.tao.node;
 
-import dev.tao.protocol.Ids;
-import dev.tao.protocol.shard.Change;
-import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.shard.LogEntry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -18,6 +14,10 @@ import dev.tao.node.story.Backup;
 import dev.tao.node.story.Story;
 import dev.tao.node.story.StoryLeader;
 import dev.tao.node.story.StoryNode;
+import dev.tao.protocol.Ids;
+import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.LogEntry;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.sql.Databases;

@@ -1,6 +1,5 @@
 package dev.tao.node;
 
-import dev.tao.protocol.write.Outcome;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Admin;
@@ -14,8 +13,9 @@ import dev.tao.client.Op;
 import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
 import dev.tao.node.story.JobStory;
+import dev.tao.protocol.write.Outcome;
 import dev.tao.schema.Fields;
-import dev.tao.schema.Housekeeping;
+import dev.tao.schema.SystemTypes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 /** What the change feed and retried writes give of an erased object. */
 class ErasedFieldsTest extends JobStory {
     private static final Duration PAST_A_LOOK_AT_MARKERS = Duration.ofSeconds(11);
-    private static final String MARKERS = "tao_tombstones WHERE type = " + Housekeeping.ERASED;
+    private static final String MARKERS = "tao_tombstones WHERE type = " + SystemTypes.ERASED;
 
     private String start;
 
@@ -176,7 +176,7 @@ class ErasedFieldsTest extends JobStory {
         tao.call(Op.objPut("user", 1, named("a later receipt holds nothing")).requestId("later"));
         cluster.runFor(PAST_A_LOOK_AT_MARKERS);
         assertThat(rowsIn(MARKERS)).isZero();
-        assertThat(rowsIn("tao_assocs WHERE type = " + Housekeeping.PURGES)).isZero();
+        assertThat(rowsIn("tao_assocs WHERE type = " + SystemTypes.PURGES)).isZero();
     }
 
     private List<String> namesAfter(String cursor) {

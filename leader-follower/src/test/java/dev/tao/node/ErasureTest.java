@@ -1,9 +1,5 @@
 package dev.tao.node;
 
-import dev.tao.protocol.shard.Row;
-import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.write.Outcome;
-import dev.tao.protocol.write.Write;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,9 +8,13 @@ import dev.tao.client.Op;
 import dev.tao.client.WriteOp;
 import dev.tao.node.story.JobStory;
 import dev.tao.node.story.Story;
+import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.Write;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
-import dev.tao.schema.Scratch;
+import dev.tao.schema.LoadTestTypes;
 import dev.tao.schema.SharedEdges;
 import java.time.Duration;
 import java.util.List;
@@ -80,7 +80,8 @@ class ErasureTest extends JobStory {
 
         finish(tao.erase("post", 42, SharedEdges.DELETE));
 
-        assertThat(rowsIn("tao_assocs WHERE type < " + Scratch.FIRST_NUMBER)).isEqualTo(3);
+        assertThat(rowsIn("tao_assocs WHERE type < " + LoadTestTypes.FIRST_NUMBER))
+                .isEqualTo(3);
         assertThat(list(1, "viewed")).containsExactly(43L);
         assertThat(list(42, "mentions")).as("the edges of user 42").containsExactly(5L);
         assertThat(List.of(importEdge(9, "viewed", 42), importEdge(9, "tagged", 42), importEdge(42, "tagged", 9)))
@@ -182,7 +183,8 @@ class ErasureTest extends JobStory {
         assertThat(killLeadersUntilDone(() -> {})).isGreaterThanOrEqualTo(6);
 
         assertThat(isDone(job)).isTrue();
-        assertThat(rowsIn("tao_assocs WHERE type < " + Scratch.FIRST_NUMBER)).isZero();
+        assertThat(rowsIn("tao_assocs WHERE type < " + LoadTestTypes.FIRST_NUMBER))
+                .isZero();
         assertSettledAndClean();
     }
 
@@ -224,7 +226,7 @@ class ErasureTest extends JobStory {
 
     @Test
     void anObjectOfALoadTestCannotBeErased() {
-        assertFails(ErrorCode.INVALID_REQUEST, () -> tao.erase(Scratch.NODE, 42));
+        assertFails(ErrorCode.INVALID_REQUEST, () -> tao.erase(LoadTestTypes.NODE, 42));
     }
 
     @Test
@@ -248,7 +250,8 @@ class ErasureTest extends JobStory {
         importEdge(7, "follows", 44);
 
         assertSettledAndClean();
-        assertThat(rowsIn("tao_assocs WHERE type < " + Scratch.FIRST_NUMBER)).isZero();
+        assertThat(rowsIn("tao_assocs WHERE type < " + LoadTestTypes.FIRST_NUMBER))
+                .isZero();
     }
 
     @Test

@@ -1,6 +1,5 @@
 package dev.tao.node;
 
-import dev.tao.protocol.shard.Position;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Op;
@@ -10,6 +9,7 @@ import dev.tao.client.TaoObject;
 import dev.tao.client.Ticket;
 import dev.tao.node.story.Backup;
 import dev.tao.node.story.Story;
+import dev.tao.protocol.shard.Position;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import java.time.Duration;

@@ -1,5 +1,10 @@
 package dev.tao.node;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tao.client.Op;
+import dev.tao.node.story.Backup;
+import dev.tao.node.story.Story;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.Read;
@@ -9,15 +14,10 @@ import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.wire.Stamped;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.tao.client.Op;
-import dev.tao.node.story.Backup;
-import dev.tao.node.story.Story;
+import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
-import dev.tao.schema.Scratch;
+import dev.tao.schema.LoadTestTypes;
 import dev.tao.schema.bytes.ByteWriter;
 import java.time.Duration;
 import java.util.HashMap;
@@ -162,12 +162,12 @@ class InvalidationTest extends Story {
     void aLoadTestsObjectDoesNotMakeAnIdAmbiguous() {
         tao.objPut("user", 7, named("Ada"));
         assertThat(tao.objGet(7)).isPresent();
-        tao.objPut(Scratch.NODE, 7, Fields.NONE);
-        tao.objPut(Scratch.NODE, 8, Fields.NONE);
+        tao.objPut(LoadTestTypes.NODE, 7, Fields.NONE);
+        tao.objPut(LoadTestTypes.NODE, 8, Fields.NONE);
 
         assertThat(tao.objGet(7).map(Story::name)).contains("Ada");
         assertThat(tao.objGet(8)).isEmpty();
-        assertThat(tao.objGet(Scratch.NODE, 8)).isPresent();
+        assertThat(tao.objGet(LoadTestTypes.NODE, 8)).isPresent();
     }
 
     @Test
@@ -193,7 +193,7 @@ class InvalidationTest extends Story {
         var read = new Read.Range(list, Window.newest(100));
         assertThat(tao.assocCount(1, "viewed")).isZero();
         long start = cluster.head(1).stamp();
-        Set<Stamped> hits = ConcurrentHashMap.newKeySet();
+        Set<ReadResponse> hits = ConcurrentHashMap.newKeySet();
         var writing = new AtomicBoolean(true);
         var reader = CompletableFuture.runAsync(
                 () -> {
@@ -201,7 +201,7 @@ class InvalidationTest extends Story {
                         var out = new ByteWriter();
                         assertThat(follower.cache().tryAnswer(read, 0, Call.Query.UNLIMITED, 0, out))
                                 .isTrue();
-                        hits.add(Stamped.read(out.reader()));
+                        hits.add(ReadResponse.read(out.reader()));
                     } while (writing.get());
                 },
                 task -> new Thread(task).start());

@@ -1,9 +1,5 @@
 package dev.tao.node;
 
-import dev.tao.protocol.shard.Row;
-import dev.tao.protocol.write.Outcome;
-import dev.tao.protocol.write.Write;
-import dev.tao.schema.write.Inverse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Assoc;
@@ -12,8 +8,12 @@ import dev.tao.client.Result;
 import dev.tao.node.commit.GroupCommit;
 import dev.tao.node.story.Backup;
 import dev.tao.node.story.Story;
+import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.Write;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
+import dev.tao.schema.write.Inverse;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;

@@ -1,15 +1,15 @@
 package dev.tao.node;
 
-import dev.tao.protocol.wire.Call;
-import static dev.tao.sql.Custody.State.GONE;
-import static dev.tao.sql.Custody.State.SEALED;
-import static dev.tao.sql.Custody.State.SERVING;
+import static dev.tao.sql.MoveState.State.GONE;
+import static dev.tao.sql.MoveState.State.SEALED;
+import static dev.tao.sql.MoveState.State.SERVING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.tao.client.Admin;
 import dev.tao.node.story.Backup;
 import dev.tao.node.story.JobStory;
+import dev.tao.protocol.wire.Call;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -118,7 +118,7 @@ class KeptCopyTest extends JobStory {
     }
 
     private long keptMs() {
-        return cluster.whereabouts(0).copies().get(0).custody().progress().keptMs();
+        return cluster.location(0).copies().get(0).moveState().progress().keptMs();
     }
 
     private int surveysIn(Duration time) {

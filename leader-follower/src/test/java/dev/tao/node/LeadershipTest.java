@@ -1,7 +1,5 @@
 package dev.tao.node;
 
-import dev.tao.protocol.shard.Position;
-import dev.tao.schema.write.Inverse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,8 +12,10 @@ import dev.tao.node.story.Story;
 import dev.tao.node.story.StoryFollower;
 import dev.tao.node.story.StoryLeader;
 import dev.tao.node.story.StoryNode;
+import dev.tao.protocol.shard.Position;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
+import dev.tao.schema.write.Inverse;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

@@ -1,7 +1,5 @@
 package dev.tao.node;
 
-import dev.tao.protocol.wire.Call;
-import dev.tao.schema.write.Inverse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Admin;
@@ -13,10 +11,12 @@ import dev.tao.client.WriteOp;
 import dev.tao.node.story.JobStory;
 import dev.tao.node.story.StoryLeader;
 import dev.tao.node.story.Tap;
+import dev.tao.protocol.wire.Call;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
-import dev.tao.schema.Housekeeping;
-import dev.tao.sql.Custody;
+import dev.tao.schema.SystemTypes;
+import dev.tao.schema.write.Inverse;
+import dev.tao.sql.MoveState;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -64,7 +64,7 @@ class MoveTest extends JobStory {
     @Test
     void aRefusalAndAnUndeliveredInverseFromJustBeforeTheSealComeAlong() {
         orderMove(0, "db2");
-        var beforeSeal = runMoveUntil(0, Custody.State.VERIFIED);
+        var beforeSeal = runMoveUntil(0, MoveState.State.VERIFIED);
         WriteOp<?> needsUser = Op.objUpdate("user", 0, named("too early")).requestId("k1");
         assertFails(ErrorCode.NOT_FOUND, () -> tao.call(needsUser));
         var delivery = holdDeliveryTo(1);
@@ -111,7 +111,7 @@ class MoveTest extends JobStory {
             var next = leader.moveSteps.holdNext(step -> !step.equals("pack") && steps.incrementAndGet() == 2);
             cluster.runUntil(() -> steps.get() == 2 || isOnlyIn(0, "db2"));
             if (steps.get() >= 2) {
-                if (cluster.whereabouts(0).isServed()) {
+                if (cluster.location(0).isServed()) {
                     tao.assocAdd(0, "viewed", ++written);
                 }
                 zombies.add(next);
@@ -132,12 +132,12 @@ class MoveTest extends JobStory {
         tao.objPut("user", 0, named("Ada"));
         tao.assocAdd(0, "viewed", 1);
         orderMove(0, "db2");
-        var copied = runMoveUntil(0, Custody.State.VERIFYING);
+        var copied = runMoveUntil(0, MoveState.State.VERIFYING);
         tables.execute(1, "UPDATE tao_objects SET data = x'' WHERE shard = 0");
         tables.execute(1, "UPDATE tao_assocs SET id2 = 2 WHERE shard = 0");
         int stepsForOnePass = Collections.frequency(leader.moveSteps.seen(), "unpack");
 
-        var verified = leader.moveSteps.holdNext(step -> statesOf(0).get(1) == Custody.State.VERIFIED);
+        var verified = leader.moveSteps.holdNext(step -> statesOf(0).get(1) == MoveState.State.VERIFIED);
         copied.release();
         assertThat(Collections.frequency(leader.moveSteps.seen(), "unpack")).isEqualTo(3 * stepsForOnePass);
         verified.release();
@@ -152,7 +152,7 @@ class MoveTest extends JobStory {
         tao.objPut("user", 0, named("Ada"));
         assertThat(orderMove(0, "db1")).isFalse();
         orderMove(0, "db2");
-        var copied = runMoveUntil(0, Custody.State.VERIFIED);
+        var copied = runMoveUntil(0, MoveState.State.VERIFIED);
         assertThat(orderMove(0, "db2")).as("it is under way").isFalse();
 
         assertThat(orderMove(0, "db1")).isTrue();
@@ -163,8 +163,8 @@ class MoveTest extends JobStory {
         assertThat(nameAt(follower, 0)).isEqualTo("Ada");
 
         orderMove(0, "db2");
-        leader.moveSteps.holdNext(step -> statesOf(0).get(0) == Custody.State.SEALED);
-        cluster.runUntil(() -> statesOf(0).get(0) == Custody.State.SEALED);
+        leader.moveSteps.holdNext(step -> statesOf(0).get(0) == MoveState.State.SEALED);
+        cluster.runUntil(() -> statesOf(0).get(0) == MoveState.State.SEALED);
         assertFails(ErrorCode.UNAVAILABLE, () -> orderMove(0, "db1"));
     }
 
@@ -173,7 +173,7 @@ class MoveTest extends JobStory {
         LongStream.range(0, 100).forEach(i -> tao.objPut("user", i * SHARDS, named("Ada")));
         cluster.await(follower.send(new Call.Move(0, "db2", 1, 0)));
         cluster.runFor(A_WHILE.multipliedBy(5));
-        assertThat(statesOf(0)).containsExactly(Custody.State.LEAVING, Custody.State.COPYING);
+        assertThat(statesOf(0)).containsExactly(MoveState.State.LEAVING, MoveState.State.COPYING);
 
         assertThat(orderMove(0, "db2")).isTrue();
         cluster.runFor(A_WHILE);
@@ -187,7 +187,7 @@ class MoveTest extends JobStory {
         cutOff.loseCatalog();
         leader = cluster.addLeader();
         orderMove(0, "db2");
-        var copied = runMoveUntil(0, Custody.State.VERIFIED);
+        var copied = runMoveUntil(0, MoveState.State.VERIFIED);
 
         cluster.runFor(A_WHILE);
 
@@ -200,7 +200,7 @@ class MoveTest extends JobStory {
     @Test
     void aCopyWhoseSourcesLogWasTrimmedPastItStartsOver() {
         orderMove(0, "db2");
-        var copied = runMoveUntil(0, Custody.State.VERIFIED);
+        var copied = runMoveUntil(0, MoveState.State.VERIFIED);
         tao.objPut("user", 0, named("trimmed from the log"));
         tables.execute(0, "DELETE FROM tao_log");
 
@@ -214,7 +214,7 @@ class MoveTest extends JobStory {
     void aPurgeWaitsForTheMoveSoThatNoTombstoneIsLeftAtOneEnd() {
         tao.assocDelete(0, "likes", 1);
         orderMove(0, "db2");
-        var copied = runMoveUntil(0, Custody.State.VERIFIED);
+        var copied = runMoveUntil(0, MoveState.State.VERIFIED);
         Job purge = tao.call(Admin.purgeTombstones());
         cluster.runFor(A_WHILE.multipliedBy(3));
         assertThat(isDone(purge)).isFalse();
@@ -222,7 +222,7 @@ class MoveTest extends JobStory {
         copied.release();
         finish(purge);
 
-        assertThat(rowsIn("tao_tombstones WHERE type < " + Housekeeping.JOBS)).isZero();
+        assertThat(rowsIn("tao_tombstones WHERE type < " + SystemTypes.JOBS)).isZero();
     }
 
     @Test

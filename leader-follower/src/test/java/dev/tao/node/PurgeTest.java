@@ -1,13 +1,5 @@
 package dev.tao.node;
 
-import dev.tao.protocol.shard.Gates;
-import dev.tao.protocol.shard.Position;
-import dev.tao.protocol.shard.Row;
-import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.write.Condition;
-import dev.tao.protocol.write.Outcome;
-import dev.tao.protocol.write.RequestId;
-import dev.tao.protocol.write.Write;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Admin;
@@ -16,10 +8,18 @@ import dev.tao.client.Op;
 import dev.tao.client.WriteOp;
 import dev.tao.node.commit.GroupCommit;
 import dev.tao.node.story.JobStory;
+import dev.tao.protocol.shard.Gates;
+import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.write.Condition;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.RequestId;
+import dev.tao.protocol.write.Write;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
-import dev.tao.schema.Housekeeping;
-import dev.tao.schema.Scratch;
+import dev.tao.schema.LoadTestTypes;
+import dev.tao.schema.SystemTypes;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
 import java.time.Duration;
@@ -54,7 +54,7 @@ class PurgeTest extends JobStory {
         assertThat(meanwhile.subList(0, killed - 1))
                 .allMatch(reply -> reply.startsWith("imports are refused while tombstones are being purged"));
         assertThat(meanwhile).endsWith("CREATED");
-        assertThat(rowsIn("tao_tombstones WHERE type < " + Scratch.FIRST_NUMBER))
+        assertThat(rowsIn("tao_tombstones WHERE type < " + LoadTestTypes.FIRST_NUMBER))
                 .isZero();
         assertThat(rowsIn("tao_counts WHERE total = 0")).isZero();
         assertThat(importEdge(1, "viewed", 42)).isEqualTo(Outcome.CREATED);
@@ -137,7 +137,7 @@ class PurgeTest extends JobStory {
         tao.assocDelete(1, "likes", 2);
         Job job = tao.call(Admin.purgeTombstones());
         // Once the purge has fixed its horizon, and before any shard knows of it.
-        var horizon = runUntilCommitted(write -> write.key().type() == Housekeeping.JOBS);
+        var horizon = runUntilCommitted(write -> write.key().type() == SystemTypes.JOBS);
         var unused = leader.send(add);
         cluster.runFor(Duration.ZERO);
         horizon.release();

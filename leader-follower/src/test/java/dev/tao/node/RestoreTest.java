@@ -1,10 +1,5 @@
 package dev.tao.node;
 
-import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.wire.ClusterStatus;
-import dev.tao.protocol.wire.Findings;
-import dev.tao.protocol.wire.NodeStats;
-import dev.tao.protocol.write.Outcome;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Admin;
@@ -13,8 +8,13 @@ import dev.tao.client.Job;
 import dev.tao.node.story.Backup;
 import dev.tao.node.story.JobStory;
 import dev.tao.node.story.StoryFollower;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.CheckFindings;
+import dev.tao.protocol.wire.ClusterStatus;
+import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.write.Outcome;
 import dev.tao.schema.ErrorCode;
-import dev.tao.sql.Custody;
+import dev.tao.sql.MoveState;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -80,8 +80,8 @@ class RestoreTest extends JobStory {
     void aShardThatIsRestoredToTheMiddleOfAPurgeTakesImportsAgain() {
         tao.assocDelete(0, "likes", 1);
         Job purge = tao.call(Admin.purgeTombstones());
-        cluster.runUntil(() ->
-                cluster.whereabouts(1).holder().orElseThrow().row().gates().isPurging());
+        cluster.runUntil(
+                () -> cluster.location(1).holder().orElseThrow().row().gates().isPurging());
         Backup backup = backUp();
         finish(purge);
 
@@ -102,7 +102,7 @@ class RestoreTest extends JobStory {
         backup.restore(0);
         restartLeader();
 
-        assertThat(statesOf(0)).containsExactly(Custody.State.SPARE, Custody.State.SERVING);
+        assertThat(statesOf(0)).containsExactly(MoveState.State.SPARE, MoveState.State.SERVING);
         assertThat(nameAt(cluster.addFollower(), 0)).isEqualTo("new");
         assertThat(status().problems())
                 .singleElement()
@@ -135,7 +135,7 @@ class RestoreTest extends JobStory {
     void aDestinationThatLosesItsLastCommitsServesWhatItHadWithNoOperator() {
         tao.objPut("user", 0, named("Ada"));
         orderMove(0, "db2");
-        var copied = runMoveUntil(0, Custody.State.VERIFIED);
+        var copied = runMoveUntil(0, MoveState.State.VERIFIED);
         Backup backup = backUp();
         copied.release();
         awaitHome(0, "db2");
@@ -152,13 +152,13 @@ class RestoreTest extends JobStory {
         Backup backup = backUp();
         cluster.await(follower.send(new Call.Move(0, "db2", 0, 5000)));
         cluster.runFor(A_WHILE.multipliedBy(2));
-        assertThat(statesOf(0)).containsExactly(Custody.State.SEALED, Custody.State.SERVING);
+        assertThat(statesOf(0)).containsExactly(MoveState.State.SEALED, MoveState.State.SERVING);
 
         backup.restore(1);
         cluster.runFor(A_WHILE.multipliedBy(2));
         assertThat(statesOf(0))
                 .as("the wait starts again")
-                .containsExactly(Custody.State.SEALED, Custody.State.SERVING);
+                .containsExactly(MoveState.State.SEALED, MoveState.State.SERVING);
         awaitHome(0, "db2");
 
         assertThat(nameAt(cluster.addFollower(), 0)).isEqualTo("Ada");
@@ -169,7 +169,7 @@ class RestoreTest extends JobStory {
         tao.objPut("user", 0, named("lost"));
         String cursor = tao.changes(ChangeFeed.NOW).cursor();
         orderMove(0, "db2");
-        var begun = runMoveUntil(0, Custody.State.COPYING);
+        var begun = runMoveUntil(0, MoveState.State.COPYING);
         Backup partial = backUp();
         begun.release();
         awaitHome(0, "db2");
@@ -193,7 +193,7 @@ class RestoreTest extends JobStory {
 
         StoryFollower started = cluster.addFollower();
         assertFails(ErrorCode.UNAVAILABLE, () -> started.clientWithoutRetries().objGet("user", 0));
-        Findings refused = recover(false);
+        CheckFindings refused = recover(false);
         assertThat(refused.repaired()).isZero();
         assertThat(refused.examples()).singleElement().asString().contains("no copy of it is left", "--empty 0");
 
@@ -206,7 +206,7 @@ class RestoreTest extends JobStory {
         assertThat(list(0, "likes")).containsExactly(2L);
     }
 
-    private Findings recover(boolean dryRun) {
+    private CheckFindings recover(boolean dryRun) {
         return cluster.await(follower.send(new Call.Recover(dryRun, List.of())));
     }
 

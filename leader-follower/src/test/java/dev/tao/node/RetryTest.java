@@ -1,9 +1,5 @@
 package dev.tao.node;
 
-import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.write.Outcome;
-import dev.tao.protocol.write.WriteResult;
-import dev.tao.schema.write.Inverse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Assoc;
@@ -14,9 +10,13 @@ import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
 import dev.tao.node.story.Story;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.schema.write.Inverse;
 import java.util.HexFormat;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -1,12 +1,5 @@
 package dev.tao.node;
 
-import dev.tao.protocol.read.Answer;
-import dev.tao.protocol.read.Read;
-import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.write.Condition;
-import dev.tao.protocol.write.Outcome;
-import dev.tao.protocol.write.Write;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Assoc;
@@ -18,6 +11,13 @@ import dev.tao.node.story.Backup;
 import dev.tao.node.story.JobStory;
 import dev.tao.node.story.StoryCluster;
 import dev.tao.node.story.StoryFollower;
+import dev.tao.protocol.read.Answer;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.write.Condition;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.Write;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SchemaFile;

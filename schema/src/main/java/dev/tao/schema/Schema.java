@@ -103,7 +103,7 @@ public final class Schema {
 
     /** The numbers of the types that have an inverse, those of load tests too. */
     public List<Integer> twoWayTypes() {
-        return Stream.concat(types.stream(), Scratch.TYPES.stream())
+        return Stream.concat(types.stream(), LoadTestTypes.TYPES.stream())
                 .filter(type -> type instanceof AssocType assoc && assoc.hasInverse())
                 .map(Type::number)
                 .toList();
@@ -171,14 +171,14 @@ public final class Schema {
 
     /** Whether a type that has rows was declared after this schema. */
     public boolean predates(int type) {
-        return type > types.size() && type < Scratch.FIRST_NUMBER;
+        return type > types.size() && type < LoadTestTypes.FIRST_NUMBER;
     }
 
     public Type type(int number) {
-        if (number >= Scratch.FIRST_NUMBER && number < Scratch.FIRST_NUMBER + Scratch.TYPES.size()) {
-            return Scratch.TYPES.get(number - Scratch.FIRST_NUMBER);
+        if (number >= LoadTestTypes.FIRST_NUMBER && number < LoadTestTypes.FIRST_NUMBER + LoadTestTypes.TYPES.size()) {
+            return LoadTestTypes.TYPES.get(number - LoadTestTypes.FIRST_NUMBER);
         }
-        Type type = number >= 1 && number <= types.size() ? types.get(number - 1) : Housekeeping.type(number);
+        Type type = number >= 1 && number <= types.size() ? types.get(number - 1) : SystemTypes.type(number);
         if (type == null) {
             throw new TaoException(ErrorCode.UNKNOWN_TYPE, "the schema has no type numbered " + number);
         }
@@ -309,8 +309,8 @@ public final class Schema {
 
     private static <T> T named(Map<String, T> types, Class<T> typeClass, String kind, String name) {
         T type = types.get(name);
-        if (type == null && typeClass.isInstance(Scratch.BY_NAME.get(name))) {
-            type = typeClass.cast(Scratch.BY_NAME.get(name));
+        if (type == null && typeClass.isInstance(LoadTestTypes.BY_NAME.get(name))) {
+            type = typeClass.cast(LoadTestTypes.BY_NAME.get(name));
         }
         if (type == null) {
             throw new TaoException(

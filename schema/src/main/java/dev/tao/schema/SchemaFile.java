@@ -25,7 +25,7 @@ import org.snakeyaml.engine.v2.schema.CoreSchema;
 public final class SchemaFile {
     private static final Pattern NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]{0,63}");
     private static final Pattern PERCENTAGE = Pattern.compile("([1-9][0-9]{0,2}) ?%");
-    private static final int TYPES_MAX = Scratch.FIRST_NUMBER - 1;
+    private static final int TYPES_MAX = LoadTestTypes.FIRST_NUMBER - 1;
 
     private final List<Type> types = new ArrayList<>();
     private final Map<Integer, Integer> arenas = new HashMap<>();
@@ -195,8 +195,9 @@ public final class SchemaFile {
     }
 
     private static String typeName(YamlNode node, String name) {
-        if (name.startsWith(Scratch.PREFIX)) {
-            throw node.error("names that start with " + Scratch.PREFIX + " are kept for the types of tao loadtest");
+        if (name.startsWith(LoadTestTypes.PREFIX)) {
+            throw node.error(
+                    "names that start with " + LoadTestTypes.PREFIX + " are kept for the types of tao loadtest");
         }
         return name(node, name);
     }

@@ -1,6 +1,5 @@
 package dev.tao.schema;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -48,7 +47,7 @@ class SchemaFileTest {
                         new AssocType(4, "viewed", "user", "any", AssocType.ONE_WAY, 1_000, List.of()),
                         new AssocType(5, "rated", "user", "movie", 6, 6_000, rating),
                         new AssocType(6, "rated_by", "movie", "user", 5, 6_000, rating));
-        }
+    }
 
     @Test
     void aStoredSchemaReadsBackTheSame() {
@@ -58,7 +57,8 @@ class SchemaFileTest {
 
         assertThat(read).usingRecursiveComparison().isEqualTo(schema);
         assertThat(read.declaresSameAs(schema)).isTrue();
-        assertThat(read.declaresSameAs(SchemaFile.parse(SOCIAL.replace("default: 0", "default: 1")))).isFalse();
+        assertThat(read.declaresSameAs(SchemaFile.parse(SOCIAL.replace("default: 0", "default: 1"))))
+                .isFalse();
     }
 
     @Test

@@ -30,7 +30,7 @@ public final class Databases implements AutoCloseable {
             String secret,
             Cluster cluster,
             List<Store> stores,
-            List<Optional<Survey>> first,
+            List<Optional<DatabaseState>> first,
             @Nullable Databases replicas) {
         this.secret = secret;
         this.cluster = cluster;
@@ -81,8 +81,8 @@ public final class Databases implements AutoCloseable {
         return IntStream.range(0, cluster.shardCount()).filter(shard -> placement.homeOf(shard) == database);
     }
 
-    public Whereabouts whereabouts(int shard) {
-        return placement.whereabouts(shard);
+    public ShardLocation location(int shard) {
+        return placement.location(shard);
     }
 
     /** The shards that are being moved or cleared, or that two databases or none claim. */
@@ -106,7 +106,7 @@ public final class Databases implements AutoCloseable {
     }
 
     /** Surveys one database. A shard that it claims, and that is known to have moved on, is not among those served. */
-    public CompletableFuture<Survey> survey(Store store) {
+    public CompletableFuture<DatabaseState> survey(Store store) {
         long sequence = surveys.incrementAndGet();
         return store.survey().thenApply(survey -> placement.learn(stores.indexOf(store), sequence, survey));
     }
@@ -124,7 +124,7 @@ public final class Databases implements AutoCloseable {
     public void requireEveryShard(IntStream found) {
         int missing = found.collect(BitSet::new, BitSet::set, BitSet::or).nextClearBit(0);
         if (missing < cluster.shardCount()) {
-            throw ShardElsewhere.notServed(storeOf(missing).name(), missing);
+            throw ShardMovedException.notServed(storeOf(missing).name(), missing);
         }
     }
 

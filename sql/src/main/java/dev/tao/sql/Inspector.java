@@ -1,9 +1,9 @@
 package dev.tao.sql;
 
-import dev.tao.protocol.read.Sieve;
-import dev.tao.protocol.read.Sifted;
-import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.read.ScanFilter;
+import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
@@ -32,7 +32,7 @@ public interface Inspector {
     CompletableFuture<Tallies> tallies(int shard, Key after, int limit);
 
     /** A shard's live edges past a key, in key order: up to {@code limit} and about 4 MiB. Empty only at the end. */
-    CompletableFuture<List<Half>> edges(int shard, Key after, int limit);
+    CompletableFuture<List<KeyedRow>> edges(int shard, Key after, int limit);
 
     /** For each of these objects or edges its live row, or else its tombstone, if it has either; all in one snapshot. */
     default CompletableFuture<Map<Key, Row>> rows(Collection<Key> keys) {
@@ -71,7 +71,7 @@ public interface Inspector {
     CompletableFuture<Store.Purged> dropMarkers(int shard, Key after, long upToVersion);
 
     /** One step of a walk through a shard's table, in one snapshot. */
-    CompletableFuture<Sifted> sift(int shard, Sieve sieve, Key after);
+    CompletableFuture<ScanPage> sift(int shard, ScanFilter filter, Key after);
 
     /** The stored counts of these lists. One that is missing is 0. */
     CompletableFuture<Map<Key, Long>> counts(Collection<Key> lists);

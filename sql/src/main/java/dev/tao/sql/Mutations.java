@@ -19,9 +19,9 @@ import java.util.Map;
 public record Mutations(
         Map<Key, Row> rows,
         Map<Key, Long> counts,
-        List<Parcel> parcels,
-        List<Parcel.Id> delivered,
-        List<Receipt> receipts,
+        List<OutboxEntry> outboxEntries,
+        List<OutboxEntry.Id> delivered,
+        List<IdempotencyRecord> receipts,
         List<LogEntry> log,
         List<ShardRow> shards,
         long latestMicros) {}

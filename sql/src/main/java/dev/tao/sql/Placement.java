@@ -46,7 +46,7 @@ final class Placement {
     }
 
     /** Takes in a survey, unless a later one came first, and returns it without the claims that another database beats. */
-    synchronized Survey learn(int database, long sequence, Survey survey) {
+    synchronized DatabaseState learn(int database, long sequence, DatabaseState survey) {
         Seen known = seen.get(database);
         if (sequence > known.sequence) {
             known.sequence = sequence;
@@ -58,7 +58,7 @@ final class Placement {
                     .reduce(highestStamp, Math::max);
             survey.others().forEach(row -> rows[row.shard()] = row);
             for (int shard = 0; shard < rows.length; shard++) {
-                Custody before = custodyOf(known.rows[shard]);
+                MoveState before = custodyOf(known.rows[shard]);
                 known.rows[shard] = rows[shard];
                 if (!before.equals(custodyOf(rows[shard]))) {
                     place(shard);
@@ -68,11 +68,11 @@ final class Placement {
         return survey.serving(row -> homes.get(row.shard()) == database);
     }
 
-    synchronized Whereabouts whereabouts(int shard) {
-        return new Whereabouts(
+    synchronized ShardLocation location(int shard) {
+        return new ShardLocation(
                 shard,
                 IntStream.range(0, stores.size())
-                        .mapToObj(database -> new Whereabouts.Copy(
+                        .mapToObj(database -> new ShardLocation.Copy(
                                 stores.get(database),
                                 Objects.requireNonNullElseGet(
                                         seen.get(database).rows[shard], () -> ShardRow.absent(shard))))
@@ -83,7 +83,7 @@ final class Placement {
         // A shard that no database was seen to hold is presumably in one that has not been seen.
         boolean seenAll = seen.stream().allMatch(known -> known.sequence >= 0);
         return unsettled.stream()
-                .filter(shard -> seenAll || whereabouts(shard).holder().isPresent())
+                .filter(shard -> seenAll || location(shard).holder().isPresent())
                 .toList();
     }
 
@@ -98,7 +98,7 @@ final class Placement {
                 .boxed()
                 .toList();
         for (int shard = 0; shard < homes.length() && !unseen.isEmpty(); shard++) {
-            if (whereabouts(shard).holder().isEmpty()) {
+            if (location(shard).holder().isEmpty()) {
                 int first = shard % seen.size();
                 homes.set(shard, unseen.contains(first) ? first : unseen.get(0));
             }
@@ -110,7 +110,7 @@ final class Placement {
     }
 
     private void place(int shard) {
-        Whereabouts now = whereabouts(shard);
+        ShardLocation now = location(shard);
         now.holder().ifPresent(holder -> homes.set(shard, now.copies().indexOf(holder)));
         if (now.isSettled()) {
             unsettled.remove(shard);
@@ -119,7 +119,7 @@ final class Placement {
         }
     }
 
-    private static Custody custodyOf(@Nullable ShardRow row) {
-        return row == null ? Custody.NONE : row.custody();
+    private static MoveState custodyOf(@Nullable ShardRow row) {
+        return row == null ? MoveState.NONE : row.moveState();
     }
 }

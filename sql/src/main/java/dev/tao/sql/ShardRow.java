@@ -8,31 +8,31 @@ import dev.tao.protocol.shard.Position;
  *
  * @param owner the id of the node that last took it over, or {@link #NO_OWNER}
  * @param idTick the counter behind the next allocated id
- * @param custody changed only through the {@link Freight}
+ * @param moveState changed only through the {@link ShardCopier}
  */
-public record ShardRow(int shard, long owner, Position position, long idTick, Gates gates, Custody custody) {
+public record ShardRow(int shard, long owner, Position position, long idTick, Gates gates, MoveState moveState) {
     public static final long NO_OWNER = 0;
 
     public ShardRow(int shard, long owner, Position position, long idTick) {
-        this(shard, owner, position, idTick, Gates.NONE, Custody.FIRST);
+        this(shard, owner, position, idTick, Gates.NONE, MoveState.FIRST);
     }
 
     /** Stands for the row of a shard that has never been in a database. */
     public static ShardRow absent(int shard) {
-        return new ShardRow(shard, NO_OWNER, Position.START, 0, Gates.NONE, Custody.NONE);
+        return new ShardRow(shard, NO_OWNER, Position.START, 0, Gates.NONE, MoveState.NONE);
     }
 
-    public ShardRow with(Custody next) {
+    public ShardRow with(MoveState next) {
         return new ShardRow(shard, owner, position, idTick, gates, next);
     }
 
     /** The row of a copy of this shard that has reached a position. */
-    public ShardRow copyAt(Position reached, Custody next) {
+    public ShardRow copyAt(Position reached, MoveState next) {
         return new ShardRow(shard, NO_OWNER, reached, idTick, gates, next);
     }
 
     /** Serving, under an epoch that no other copy can share. */
     public ShardRow activated(int generation, long epoch) {
-        return copyAt(new Position(epoch, position.stamp() + 1), Custody.serving(generation));
+        return copyAt(new Position(epoch, position.stamp() + 1), MoveState.serving(generation));
     }
 }

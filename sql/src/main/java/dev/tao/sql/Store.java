@@ -1,7 +1,7 @@
 package dev.tao.sql;
 
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.read.Sieve;
+import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.LogPage;
@@ -54,7 +54,7 @@ public interface Store extends AutoCloseable {
     CompletableFuture<List<Node>> nodes();
 
     /** The shards that this database serves and the nodes that it has heard from. */
-    CompletableFuture<Survey> survey();
+    CompletableFuture<DatabaseState> survey();
 
     /**
      * Records that a node is alive. A leader's heartbeat goes over the connection that takes the locks, which the
@@ -74,10 +74,10 @@ public interface Store extends AutoCloseable {
     /** Fails every later call as {@code unavailable}, for this reason, but for those of its beacons. Null ends that. */
     void suspend(@Nullable String reason);
 
-    Beacons beacons();
+    BeaconStore beacons();
 
     /** Outbox rows past an id, in order of shard and stamp: up to {@code limit} and about 2 MiB, but at least one if there is any. */
-    CompletableFuture<List<Parcel>> readOutbox(Parcel.Id after, int limit);
+    CompletableFuture<List<OutboxEntry>> readOutbox(OutboxEntry.Id after, int limit);
 
     /**
      * Takes one small step in deleting log entries older than {@code logKeptFor}, expired request ids and long-dead
@@ -89,7 +89,7 @@ public interface Store extends AutoCloseable {
     /** How many tombstones one step deleted, and the key to go on after; null at the shard's end. */
     record Purged(int rows, @Nullable Key next) {}
 
-    /** Takes one step in deleting a shard's tombstones up to a version, from {@link Sieve#START} on, but for erasures' markers. It fails while the shard is moving. */
+    /** Takes one step in deleting a shard's tombstones up to a version, from {@link ScanFilter#START} on, but for erasures' markers. It fails while the shard is moving. */
     CompletableFuture<Purged> purge(int shard, Key after, long upToVersion);
 
     /** This database's schema, unless it is of this version. It is never older than any row here, and db1's is the cluster's. */
@@ -104,7 +104,7 @@ public interface Store extends AutoCloseable {
 
     Inspector inspector();
 
-    Freight freight();
+    ShardCopier copier();
 
     @Override
     void close();

@@ -48,13 +48,13 @@ public interface Transaction {
     Set<Long> usedIds(Collection<Long> ids);
 
     /** Which of these request ids have a receipt. */
-    Set<Receipt.Id> receiptIds(Collection<Receipt.Id> ids);
+    Set<IdempotencyRecord.Id> receiptIds(Collection<IdempotencyRecord.Id> ids);
 
     /** A receipt that {@link #receiptIds} reported, unless it has expired and been trimmed since. */
-    Optional<Receipt> receipt(Receipt.Id id);
+    Optional<IdempotencyRecord> receipt(IdempotencyRecord.Id id);
 
     /** Frees a request id, so that {@link #write} may store another receipt under it. */
-    void removeReceipt(Receipt.Id id);
+    void removeReceipt(IdempotencyRecord.Id id);
 
     void write(Mutations mutations);
 

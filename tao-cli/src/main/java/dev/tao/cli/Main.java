@@ -1,9 +1,12 @@
 package dev.tao.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tao.cli.command.CheckCommand;
 import dev.tao.cli.command.CompletionCommand;
-import dev.tao.cli.command.Defaults;
 import dev.tao.cli.command.DevCommand;
+import dev.tao.cli.command.FlagDefaults;
 import dev.tao.cli.command.FollowerCommand;
 import dev.tao.cli.command.InitCommand;
 import dev.tao.cli.command.LeaderCommand;
@@ -18,9 +21,6 @@ import dev.tao.cli.exporter.StandardOutput;
 import dev.tao.cli.importer.ImportCommand;
 import dev.tao.cli.loadtest.LoadtestCommand;
 import dev.tao.schema.TaoException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -106,7 +106,7 @@ public final class Main {
                 .setErr(err)
                 .setExpandAtFiles(false)
                 .setUsageHelpWidth(100)
-                .setDefaultValueProvider(new Defaults(command, environment, () -> Optional.ofNullable(main.config)))
+                .setDefaultValueProvider(new FlagDefaults(command, environment, () -> Optional.ofNullable(main.config)))
                 .setParameterExceptionHandler((mistake, given) -> reportUsage(mistake))
                 .setExecutionExceptionHandler((failure, failed, parsed) -> {
                     if (!(failure instanceof TaoException)) {

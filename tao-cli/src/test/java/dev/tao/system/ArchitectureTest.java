@@ -1,6 +1,5 @@
 package dev.tao.system;
 
-import dev.tao.protocol.async.Futures;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
@@ -10,6 +9,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.tao.protocol.async.Futures;
 import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.List;
@@ -41,21 +41,36 @@ class ArchitectureTest {
     void modulesUseOnlyWhatTheyMay() {
         layeredArchitecture()
                 .consideringOnlyDependenciesInLayers()
-.layer("schema").definedBy("dev.tao.schema..")
-.layer("tao-protocol").definedBy("dev.tao.protocol..")
-.layer("sql").definedBy("dev.tao.sql..")
-.layer("tao-client").definedBy("dev.tao.client..")
-.layer("leader-follower").definedBy("dev.tao.node..")
-.layer("loadtest").definedBy("dev.tao.loadtest..")
-.layer("tao-server").definedBy("dev.tao.server..")
-.layer("tao-cli").definedBy("dev.tao.cli..")
-.whereLayer("schema").mayNotAccessAnyLayer()
-.whereLayer("tao-protocol").mayOnlyAccessLayers("schema")
-.whereLayer("sql").mayOnlyAccessLayers("schema", "tao-protocol")
-.whereLayer("tao-client").mayOnlyAccessLayers("schema", "tao-protocol")
-.whereLayer("leader-follower").mayOnlyAccessLayers("schema", "tao-protocol", "sql")
-.whereLayer("loadtest").mayOnlyAccessLayers("schema", "tao-protocol", "tao-client")
-.whereLayer("tao-server").mayOnlyAccessLayers("schema", "tao-protocol", "sql", "tao-client", "leader-follower")
+                .layer("schema")
+                .definedBy("dev.tao.schema..")
+                .layer("tao-protocol")
+                .definedBy("dev.tao.protocol..")
+                .layer("sql")
+                .definedBy("dev.tao.sql..")
+                .layer("tao-client")
+                .definedBy("dev.tao.client..")
+                .layer("leader-follower")
+                .definedBy("dev.tao.node..")
+                .layer("loadtest")
+                .definedBy("dev.tao.loadtest..")
+                .layer("tao-server")
+                .definedBy("dev.tao.server..")
+                .layer("tao-cli")
+                .definedBy("dev.tao.cli..")
+                .whereLayer("schema")
+                .mayNotAccessAnyLayer()
+                .whereLayer("tao-protocol")
+                .mayOnlyAccessLayers("schema")
+                .whereLayer("sql")
+                .mayOnlyAccessLayers("schema", "tao-protocol")
+                .whereLayer("tao-client")
+                .mayOnlyAccessLayers("schema", "tao-protocol")
+                .whereLayer("leader-follower")
+                .mayOnlyAccessLayers("schema", "tao-protocol", "sql")
+                .whereLayer("loadtest")
+                .mayOnlyAccessLayers("schema", "tao-protocol", "tao-client")
+                .whereLayer("tao-server")
+                .mayOnlyAccessLayers("schema", "tao-protocol", "sql", "tao-client", "leader-follower")
                 .ensureAllClassesAreContainedInArchitecture()
                 .check(PRODUCT);
     }
@@ -70,7 +85,13 @@ class ArchitectureTest {
     void onlyTheStoreAndAnImportsSourceSpeakJdbc() {
         noClasses()
                 .that()
-                .resideInAnyPackage("dev.tao.protocol..", "dev.tao.sql", "dev.tao.client..", "dev.tao.node..", "dev.tao.server..", "dev.tao.cli..")
+                .resideInAnyPackage(
+                        "dev.tao.protocol..",
+                        "dev.tao.sql",
+                        "dev.tao.client..",
+                        "dev.tao.node..",
+                        "dev.tao.server..",
+                        "dev.tao.cli..")
                 .and()
                 .resideOutsideOfPackage("dev.tao.cli.source")
                 .should()

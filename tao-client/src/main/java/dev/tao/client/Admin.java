@@ -1,22 +1,22 @@
 package dev.tao.client;
 
+import dev.tao.client.access.Access;
 import dev.tao.client.route.RemoteTransport;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.async.Futures;
 import dev.tao.protocol.job.JobState;
-import dev.tao.protocol.read.Sieve;
-import dev.tao.protocol.read.Sifted;
-import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.read.ScanFilter;
+import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.CheckFindings;
 import dev.tao.protocol.wire.ClusterStatus;
-import dev.tao.protocol.wire.Findings;
 import dev.tao.protocol.wire.NodeStats;
-import dev.tao.client.access.Access;
-import dev.tao.schema.Housekeeping;
 import dev.tao.schema.Schema;
+import dev.tao.schema.SystemTypes;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
@@ -57,17 +57,17 @@ public final class Admin implements AutoCloseable {
     }
 
     /** Has a follower compare one shard's counts with its lists. */
-    public CompletableFuture<Findings> checkCounts(int shard, boolean repair) {
+    public CompletableFuture<CheckFindings> checkCounts(int shard, boolean repair) {
         return transport.ask(new Call.Check(Call.Check.Part.COUNTS, shard, repair), UNHURRIED);
     }
 
     /** Has a follower compare one shard's edges with their inverses. */
-    public CompletableFuture<Findings> checkInverses(int shard, boolean repair) {
+    public CompletableFuture<CheckFindings> checkInverses(int shard, boolean repair) {
         return transport.ask(new Call.Check(Call.Check.Part.INVERSES, shard, repair), UNHURRIED);
     }
 
     /** Has this node compare everything in its cache with the databases. */
-    public CompletableFuture<Findings> checkCache(boolean repair) {
+    public CompletableFuture<CheckFindings> checkCache(boolean repair) {
         return transport.ask(new Call.Check(Call.Check.Part.CACHE, 0, repair), UNHURRIED);
     }
 
@@ -94,7 +94,7 @@ public final class Admin implements AutoCloseable {
     public static WriteOp<Job> purgeTombstones() {
         return new WriteOp<>(
                 (cluster, spread, condition) -> JobState.start(JobState.Kind.PURGE_TOMBSTONES)
-                        .put(cluster.schema(), new Key(0, Housekeeping.JOBS, spread), OptionalLong.empty(), condition),
+                        .put(cluster.schema(), new Key(0, SystemTypes.JOBS, spread), OptionalLong.empty(), condition),
                 (schema, result) -> Job.queued(result.key()));
     }
 
@@ -112,12 +112,12 @@ public final class Admin implements AutoCloseable {
     }
 
     /** Settles the shards that two databases or none claim. Those that it could not are wrong and not repaired. */
-    public Findings recover(boolean dryRun, List<Integer> empty) {
+    public CheckFindings recover(boolean dryRun, List<Integer> empty) {
         return Futures.await(transport.ask(new Call.Recover(dryRun, empty), UNHURRIED));
     }
 
-    /** The next objects or edges of a type in a shard's database, from {@link Sieve#START} on. No cache is touched. */
-    public CompletableFuture<Sifted> scan(int shard, int type, Key after) {
+    /** The next objects or edges of a type in a shard's database, from {@link ScanFilter#START} on. No cache is touched. */
+    public CompletableFuture<ScanPage> scan(int shard, int type, Key after) {
         return transport.ask(new Call.Scan(shard, type, after), QUICK);
     }
 
@@ -126,7 +126,7 @@ public final class Admin implements AutoCloseable {
     }
 
     /** The live row or the tombstone of each key that has one: up to 1,000 keys and 4 MiB. No cache is touched. */
-    public CompletableFuture<List<Half>> rows(List<Key> keys) {
+    public CompletableFuture<List<KeyedRow>> rows(List<Key> keys) {
         return transport.ask(new Call.Rows(keys), QUICK);
     }
 

@@ -40,8 +40,8 @@ public final class Batch {
                     "a batch takes at most " + Limits.BATCH_OPS + " operations, not " + ops.size()));
         }
         var batch = new Batch();
-        var wide = new Turns(tao);
-        var narrow = new Turns(tao);
+        var wide = new ConcurrencyLimiter(tao);
+        var narrow = new ConcurrencyLimiter(tao);
         for (Op<?> op : ops) {
             batch.add(
                     op,

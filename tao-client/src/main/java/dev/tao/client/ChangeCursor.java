@@ -1,9 +1,9 @@
 package dev.tao.client;
 
-import dev.tao.protocol.Cluster;
-import dev.tao.protocol.shard.Position;
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.shard.Position;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;

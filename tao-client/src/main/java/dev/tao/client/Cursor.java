@@ -1,6 +1,6 @@
 package dev.tao.client;
 
-import dev.tao.protocol.read.Place;
+import dev.tao.protocol.read.EdgeCursor;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
@@ -17,20 +17,20 @@ import java.util.zip.CRC32C;
 final class Cursor {
     private Cursor() {}
 
-    static String encode(long id1, String atype, boolean ascending, Place place) {
+    static String encode(long id1, String atype, boolean ascending, EdgeCursor place) {
         return encode(scopeOf(id1, atype, ascending), place);
     }
 
-    static Place decode(long id1, String atype, boolean ascending, String cursor) {
+    static EdgeCursor decode(long id1, String atype, boolean ascending, String cursor) {
         return find(scopeOf(id1, atype, ascending), cursor).orElseThrow(() -> foreign(cursor, "list in this order"));
     }
 
-    static String encode(Blob scope, Place place) {
+    static String encode(Blob scope, EdgeCursor place) {
         return encode(scope, place.time(), place.id2());
     }
 
-    static Optional<Place> find(Blob scope, String cursor) {
-        return find(scope, cursor, 2).map(numbers -> new Place(numbers[0], numbers[1]));
+    static Optional<EdgeCursor> find(Blob scope, String cursor) {
+        return find(scope, cursor, 2).map(numbers -> new EdgeCursor(numbers[0], numbers[1]));
     }
 
     static String encode(Blob scope, long time, long... ids) {

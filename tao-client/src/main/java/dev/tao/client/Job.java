@@ -4,7 +4,7 @@ import dev.tao.protocol.job.JobState;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Key;
-import dev.tao.schema.Housekeeping;
+import dev.tao.schema.SystemTypes;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -25,7 +25,7 @@ public record Job(String id, boolean done, long rows) {
     }
 
     /** A job moves from one list to the other in a transaction, so reading them in that order cannot miss it. */
-    static CompletableFuture<Optional<Job>> read(Reader reader, String id) {
+    static CompletableFuture<Optional<Job>> read(QueryReader reader, String id) {
         Matcher parts = ID.matcher(id);
         long number = parts.matches() ? Long.parseUnsignedLong(parts.group(2), 16) : -1;
         if (number < 0 || Long.parseLong(parts.group(1)) >= reader.cluster.shardCount()) {
@@ -37,11 +37,11 @@ public record Job(String id, boolean done, long rows) {
                         .findFirst()
                         .map(row -> new Job(
                                 id,
-                                list == Housekeeping.FINISHED_JOBS,
+                                list == SystemTypes.FINISHED_JOBS,
                                 JobState.of(reader.schema(), row.data()).rows())));
-        return lookIn.apply(Housekeeping.JOBS)
+        return lookIn.apply(SystemTypes.JOBS)
                 .thenCompose(running -> running.isPresent()
                         ? CompletableFuture.completedFuture(running)
-                        : lookIn.apply(Housekeeping.FINISHED_JOBS));
+                        : lookIn.apply(SystemTypes.FINISHED_JOBS));
     }
 }

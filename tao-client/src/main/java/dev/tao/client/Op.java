@@ -1,7 +1,7 @@
 package dev.tao.client;
 
 import dev.tao.protocol.Ids;
-import dev.tao.protocol.job.Erasure;
+import dev.tao.protocol.job.ErasureRows;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
@@ -47,16 +47,16 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
                         OptionalLong.empty(),
                         FieldCodec.encode(cluster.schema().objectType(type), fields),
                         condition),
-                Replies::writtenObject);
+                ReplyDecoder::writtenObject);
     }
 
     static ReadOp<Optional<TaoObject>> objGet(String type, long id) {
-        return new ReadOp<>(schema -> new Read.Get(objectKey(schema, type, id)), Replies::object);
+        return new ReadOp<>(schema -> new Read.Get(objectKey(schema, type, id)), ReplyDecoder::object);
     }
 
     /** Reads whichever object has the id; {@code ambiguous_id} if objects of two types do. */
     static ReadOp<Optional<TaoObject>> objGet(long id) {
-        return new ReadOp<>(schema -> new Read.Get(Key.of(Ids.check("id", id), Key.ANY_TYPE)), Replies::object);
+        return new ReadOp<>(schema -> new Read.Get(Key.of(Ids.check("id", id), Key.ANY_TYPE)), ReplyDecoder::object);
     }
 
     /** Sets the given fields, and unsets those given as null; {@code not_found} if there is no such object. */
@@ -66,14 +66,14 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
                         objectKey(cluster.schema(), type, id),
                         FieldCodec.encodePatch(cluster.schema().objectType(type), fields),
                         condition),
-                Replies::writtenObject);
+                ReplyDecoder::writtenObject);
     }
 
     /** Deletes an object but not its edges, and tells whether there was one. */
     static WriteOp<Boolean> objDelete(String type, long id) {
         return new WriteOp<>(
                 (cluster, spread, condition) -> new Write.Delete(objectKey(cluster.schema(), type, id), condition),
-                Replies::deleted);
+                ReplyDecoder::deleted);
     }
 
     /** Adds an edge at the present time, or replaces all of its fields and keeps its time. */
@@ -90,7 +90,7 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     static WriteOp<Boolean> assocDelete(long id1, String atype, long id2) {
         return new WriteOp<>(
                 (cluster, spread, condition) -> new Write.Delete(edgeKey(cluster.schema(), id1, atype, id2), condition),
-                Replies::deleted);
+                ReplyDecoder::deleted);
     }
 
     /** Moves an edge to another type with its time and same-named fields; {@code not_found} if there is no such edge. */
@@ -100,7 +100,7 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
                         edgeKey(cluster.schema(), id1, atype, id2),
                         cluster.schema().assocType(to).number(),
                         condition),
-                Replies::writtenAssoc);
+                ReplyDecoder::writtenAssoc);
     }
 
     static ReadOp<Optional<Assoc>> assocGet(long id1, String atype, long id2) {
@@ -112,7 +112,7 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
         return new ReadOp<>(
                 schema -> new Read.Members(
                         listKey(schema, id1, atype), range.window(id1, atype), List.of(Ids.check("id2", id2))),
-                (schema, key, answer) -> Replies.page(schema, key, answer, range).items().stream()
+                (schema, key, answer) -> ReplyDecoder.page(schema, key, answer, range).items().stream()
                         .findFirst());
     }
 
@@ -130,7 +130,7 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
                             distinct.forEach(id2 -> Ids.check("id2", id2));
                             return new Read.Members(listKey(schema, id1, atype), range.window(id1, atype), distinct);
                         },
-                        (schema, key, answer) -> Replies.page(schema, key, answer, range))
+                        (schema, key, answer) -> ReplyDecoder.page(schema, key, answer, range))
                 .pagedBy(range::cursorAfter);
     }
 
@@ -144,19 +144,19 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     static ReadOp<Page<Assoc>> assocRange(long id1, String atype, Range range) {
         return new ReadOp<Page<Assoc>>(
                         schema -> new Read.Range(listKey(schema, id1, atype), range.window(id1, atype)),
-                        (schema, key, answer) -> Replies.page(schema, key, answer, range))
+                        (schema, key, answer) -> ReplyDecoder.page(schema, key, answer, range))
                 .pagedBy(range::cursorAfter);
     }
 
     /** A page of edges, each with the object at its {@code id2}. Large objects make it end early, with a {@code next}. */
     static ReadOp<Page<Expanded>> expand(ReadOp<Page<Assoc>> edges) {
-        return Expansion.of(edges);
+        return ExpandQuery.of(edges);
     }
 
     /** The ids that are in both lists, in the order of the shorter. {@code after} is null or an earlier page's {@code next}. */
     static ReadOp<Page<Long>> intersect(
             long id, String atype, long otherId, String otherAtype, int limit, @Nullable String after) {
-        return ReadOp.composite(reader -> Intersection.read(
+        return ReadOp.composite(reader -> IntersectionQuery.read(
                 reader,
                 listKey(reader.schema(), id, atype),
                 listKey(reader.schema(), otherId, otherAtype),
@@ -166,13 +166,13 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
 
     /** The {@code atype} lists of all of an id's {@code via} neighbours, merged newest first. */
     static ReadOp<Page<Assoc>> feed(long id, String via, String atype, Range range) {
-        var spec = new Feed.Spec(id, via, atype);
-        return ReadOp.wide(reader -> Feed.read(reader, spec, range)).pagedBy(spec::cursorAfter);
+        var spec = new FeedQuery.Spec(id, via, atype);
+        return ReadOp.wide(reader -> FeedQuery.read(reader, spec, range)).pagedBy(spec::cursorAfter);
     }
 
     /** Makes up to 100 writes and requirements on one shard, in order, all or none. A request id goes on the whole. */
     static WriteOp<Batch> transaction(List<? extends WriteOp<?>> steps) {
-        return Transactions.of(steps);
+        return TransactionOps.of(steps);
     }
 
     /** Fails its transaction unless the object exists, or meets the condition that is added. Its value is whether it exists. */
@@ -209,7 +209,7 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
      * @param wait how long to wait, up to a minute, while there is none
      */
     static ReadOp<ChangePage> changes(@Nullable String after, int limit, Duration wait) {
-        return ReadOp.composite(reader -> ChangeReading.read(reader, after, limit, wait));
+        return ReadOp.composite(reader -> ChangePageReader.read(reader, after, limit, wait));
     }
 
     /** Backfills an object: {@code CREATED}, {@code REPLACED}, {@code UNCHANGED}, or {@code SUPERSEDED} by an ordinary write. */
@@ -235,7 +235,7 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     private static WriteOp<Job> erasure(String type, long id, @Nullable SharedEdges shared) {
         return new WriteOp<>(
                 (cluster, spread, condition) ->
-                        Erasure.begin(cluster, objectKey(cluster.schema(), type, id), condition, spread, shared),
+                        ErasureRows.begin(cluster, objectKey(cluster.schema(), type, id), condition, spread, shared),
                 (schema, result) ->
                         Job.queued(result.steps().get(result.steps().size() - 1).key()));
     }
@@ -253,7 +253,7 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
                 (cluster, spread, condition) -> new Write.Allocate(
                         objectKey(cluster.schema(), type, near == null ? spread : Ids.check("near", near)),
                         FieldCodec.encode(cluster.schema().objectType(type), fields)),
-                Replies::writtenObject);
+                ReplyDecoder::writtenObject);
     }
 
     private static WriteOp<Assoc> putEdge(long id1, String atype, long id2, OptionalLong time, Fields fields) {
@@ -263,7 +263,7 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
                         time,
                         FieldCodec.encode(cluster.schema().assocType(atype), fields),
                         condition),
-                Replies::writtenAssoc);
+                ReplyDecoder::writtenAssoc);
     }
 
     private static Key objectKey(Schema schema, String type, long id) {

@@ -1,6 +1,6 @@
 package dev.tao.client;
 
-import dev.tao.protocol.read.Place;
+import dev.tao.protocol.read.EdgeCursor;
 import dev.tao.protocol.read.Window;
 import dev.tao.schema.TaoException;
 import org.jspecify.annotations.Nullable;
@@ -76,7 +76,7 @@ public final class Range {
 
     /** The cursor that goes on past an edge that this range returned. */
     public String cursorAfter(Assoc assoc) {
-        return Cursor.encode(assoc.id1(), assoc.atype(), ascending, new Place(assoc.time(), assoc.id2()));
+        return Cursor.encode(assoc.id1(), assoc.atype(), ascending, new EdgeCursor(assoc.time(), assoc.id2()));
     }
 
     Window window(long id1, String atype) {

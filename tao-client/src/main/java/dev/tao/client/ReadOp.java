@@ -25,7 +25,7 @@ public final class ReadOp<T> implements Op<T> {
     record Single<T>(Function<Schema, Read> request, Decoder<T> decoder) implements Source<T> {}
 
     /** A query that is put together from several; {@code wide} if it may have hundreds of them in flight. */
-    record Composite<T>(Function<Reader, CompletableFuture<T>> query, boolean wide) implements Source<T> {}
+    record Composite<T>(Function<QueryReader, CompletableFuture<T>> query, boolean wide) implements Source<T> {}
 
     private final Source<T> source;
     private final Freshness freshness;
@@ -41,11 +41,11 @@ public final class ReadOp<T> implements Op<T> {
         this.cursors = cursors;
     }
 
-    static <T> ReadOp<T> composite(Function<Reader, CompletableFuture<T>> query) {
+    static <T> ReadOp<T> composite(Function<QueryReader, CompletableFuture<T>> query) {
         return new ReadOp<>(new Composite<>(query, false), Freshness.DEFAULT, null);
     }
 
-    static <T> ReadOp<T> wide(Function<Reader, CompletableFuture<T>> query) {
+    static <T> ReadOp<T> wide(Function<QueryReader, CompletableFuture<T>> query) {
         return new ReadOp<>(new Composite<>(query, true), Freshness.DEFAULT, null);
     }
 
@@ -87,7 +87,7 @@ public final class ReadOp<T> implements Op<T> {
     }
 
     /** A query that goes on from this one's value, as fresh and with the same cursors. */
-    <U> ReadOp<U> then(BiFunction<Reader, T, CompletableFuture<U>> next) {
+    <U> ReadOp<U> then(BiFunction<QueryReader, T, CompletableFuture<U>> next) {
         return new ReadOp<>(
                 new Composite<>(reader -> reader.read(this).thenCompose(value -> next.apply(reader, value)), isWide()),
                 freshness,

@@ -51,10 +51,10 @@ final class Retrier {
     }
 
     <R, T> CompletableFuture<T> call(Call<R> call, Function<R, T> decode) {
-        return call(call, new Retries<>() {}, decode);
+        return call(call, new RetryPolicy<>() {}, decode);
     }
 
-    <R, T> CompletableFuture<T> call(Call<R> call, Retries<R> retries, Function<R, T> decode) {
+    <R, T> CompletableFuture<T> call(Call<R> call, RetryPolicy<R> retries, Function<R, T> decode) {
         var attempts = new Attempts<>(call, retries, decode);
         attempts.send();
         return attempts.outcome;
@@ -126,7 +126,7 @@ final class Retrier {
     private final class Attempts<R, T> implements Callback<R> {
         final CompletableFuture<T> outcome = new CompletableFuture<>();
         private Call<R> call;
-        private final Retries<R> retries;
+        private final RetryPolicy<R> retries;
         private final Function<R, T> decode;
         private final long deadline;
         private long pauseMs = FIRST_PAUSE_MS;
@@ -134,7 +134,7 @@ final class Retrier {
         private boolean shed;
         private volatile boolean mayHaveApplied;
 
-        Attempts(Call<R> call, Retries<R> retries, Function<R, T> decode) {
+        Attempts(Call<R> call, RetryPolicy<R> retries, Function<R, T> decode) {
             this.call = call;
             this.retries = retries;
             this.decode = decode;

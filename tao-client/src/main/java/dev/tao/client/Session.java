@@ -6,9 +6,9 @@ import dev.tao.protocol.read.Read;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Transport;
 import dev.tao.protocol.write.RequestId;
-import dev.tao.schema.write.Inverse;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
+import dev.tao.schema.write.Inverse;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
@@ -71,8 +71,8 @@ public final class Session implements Tao {
         Freshness freshness = op.freshness();
         if (written.isDoubtful(written.checked(freshness.ticket()))) {
             return isAltered(freshness.ticket())
-                    .thenCompose(
-                            altered -> altered ? CompletableFuture.failedFuture(Replies.alteredTicket()) : submit(op));
+                    .thenCompose(altered ->
+                            altered ? CompletableFuture.failedFuture(ReplyDecoder.alteredTicket()) : submit(op));
         }
         if (op.source() instanceof ReadOp.Single<T> single) {
             Read read = single.request().apply(schema());
@@ -85,7 +85,7 @@ public final class Session implements Tao {
                         single.decoder().decode(schema(), read.key(), reply.answer()), reply.stamp(), reply.staleMs());
             });
         }
-        var reader = new Reader(cluster, loop, retrier, written, freshness);
+        var reader = new QueryReader(cluster, loop, retrier, written, freshness);
         var result = new CompletableFuture<Result<T>>();
         var unused = reader.read(op)
                 .handle((value, failure) -> failure == null
@@ -100,7 +100,7 @@ public final class Session implements Tao {
 
     private <T> CompletableFuture<Result<T>> write(WriteOp<T> op) {
         Call.Apply call = op.toCall(cluster, this::nextRequestId, written);
-        return retrier.call(call, new WriteRetries(op, cluster, written, this::nextRequestId), result -> {
+        return retrier.call(call, new WriteRetryPolicy(op, cluster, written, this::nextRequestId), result -> {
             Ticket own = Ticket.of(result.stamps(cluster), 0);
             written.add(own);
             written.onReached(result.stamp());

@@ -1,8 +1,8 @@
 package dev.tao.client;
 
+import dev.tao.client.access.Access;
 import dev.tao.client.route.RemoteTransport;
 import dev.tao.protocol.async.Futures;
-import dev.tao.client.access.Access;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SharedEdges;

@@ -116,7 +116,7 @@ public final class WriteOp<T> implements Op<T> {
     }
 
     Result<T> toResult(Schema schema, WriteResult result, Ticket covering) {
-        Replies.throwIfRefused(schema, result);
+        ReplyDecoder.throwIfRefused(schema, result);
         return new Result<>(
                 decoder.apply(schema, result),
                 result.stamp(),

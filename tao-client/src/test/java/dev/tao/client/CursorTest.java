@@ -1,24 +1,24 @@
 package dev.tao.client;
 
-import dev.tao.protocol.read.Place;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tao.protocol.read.EdgeCursor;
 import dev.tao.schema.TaoException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class CursorTest {
-    private final String cursor = Cursor.encode(1, "likes", false, new Place(1000, 9));
+    private final String cursor = Cursor.encode(1, "likes", false, new EdgeCursor(1000, 9));
 
     @ParameterizedTest
     @CsvSource({"0, 0", "-1, 1", "-9223372036854775808, 9223372036854775807", "9223372036854775807, 0"})
     void carriesAnyPlaceAsUrlSafeText(long time, long id2) {
-        String text = Cursor.encode(1, "likes", true, new Place(time, id2));
+        String text = Cursor.encode(1, "likes", true, new EdgeCursor(time, id2));
 
         assertThat(text).matches("[A-Za-z0-9_-]+");
-        assertThat(Cursor.decode(1, "likes", true, text)).isEqualTo(new Place(time, id2));
+        assertThat(Cursor.decode(1, "likes", true, text)).isEqualTo(new EdgeCursor(time, id2));
     }
 
     @ParameterizedTest

@@ -1,12 +1,12 @@
 package dev.tao.client;
 
-import dev.tao.protocol.Cluster;
-import dev.tao.protocol.read.Place;
-import dev.tao.protocol.shard.Position;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tao.client.fuzz.Parsing;
 import dev.tao.client.fuzz.Target;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.read.EdgeCursor;
+import dev.tao.protocol.shard.Position;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.TaoException;
@@ -27,7 +27,7 @@ import java.util.stream.Stream;
  * place that the input picks. An intersection's cursor has the content of a list's.
  */
 public final class CursorsTarget implements Target {
-    private static final Feed.Spec FEED = new Feed.Spec(7, "follows", "posted");
+    private static final FeedQuery.Spec FEED = new FeedQuery.Spec(7, "follows", "posted");
     private static final Cluster CLUSTER =
             new Cluster(1, 4, SchemaFile.parse("objects: {user: {fields: {name: string}}}"));
 
@@ -38,7 +38,7 @@ public final class CursorsTarget implements Target {
         changes.set(2, new Position(9, 1_600_000_000_000_000L));
         changes.set(3, new Position(-5, 1_700_000_000_000_001L));
         Stream<String> cursors = Stream.of(
-                encode(new Place(1_700_000_000_000L, 42)), inFeed(1_700_000_000_000L, 42, 8), changes.toString());
+                encode(new EdgeCursor(1_700_000_000_000L, 42)), inFeed(1_700_000_000_000L, 42, 8), changes.toString());
         Stream<byte[]> contents = Stream.of(inFeed(-1, 0, Long.MAX_VALUE), changes.toString())
                 .map(Base64.getUrlDecoder()::decode)
                 .map(bytes -> Arrays.copyOf(bytes, bytes.length - Integer.BYTES));
@@ -66,7 +66,7 @@ public final class CursorsTarget implements Target {
 
     private static void checkMadeFrom(byte[] input) {
         var numbers = new ByteReader(Arrays.copyOf(input, 3 * Long.BYTES));
-        var place = new Place(numbers.i64(), numbers.i64() >>> 1);
+        var place = new EdgeCursor(numbers.i64(), numbers.i64() >>> 1);
         long id1 = numbers.i64() >>> 1;
         String ofList = encode(place);
         Parsing.same(Optional.of(place), decode(input, ofList));
@@ -89,7 +89,7 @@ public final class CursorsTarget implements Target {
     }
 
     private static boolean isOfList(byte[] input, String text) {
-        Optional<Place> decoded = decode(input, text);
+        Optional<EdgeCursor> decoded = decode(input, text);
         decoded.ifPresent(found -> Parsing.same(text, encode(found)));
         return decoded.isPresent();
     }
@@ -130,11 +130,11 @@ public final class CursorsTarget implements Target {
         return LongStream.of(FEED.placeOf(text)).boxed().toList();
     }
 
-    private static String encode(Place place) {
+    private static String encode(EdgeCursor place) {
         return Cursor.encode(7, "follows", false, place);
     }
 
-    private static Optional<Place> decode(byte[] input, String text) {
+    private static Optional<EdgeCursor> decode(byte[] input, String text) {
         return Parsing.attempt(input, TaoException.class, () -> Cursor.decode(7, "follows", false, text));
     }
 }

@@ -1,5 +1,7 @@
 package dev.tao.client;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.shard.Key;
@@ -8,8 +10,6 @@ import dev.tao.protocol.wire.Transport;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.protocol.write.Write;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;

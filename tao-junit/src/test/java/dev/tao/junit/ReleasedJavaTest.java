@@ -1,6 +1,5 @@
 package dev.tao.junit;
 
-import dev.tao.schema.write.Inverse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.awaitility.Awaitility.await;
@@ -25,6 +24,7 @@ import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.TaoException;
+import dev.tao.schema.write.Inverse;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,9 +1,9 @@
 package dev.tao.protocol;
 
-import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.bytes.ByteReader;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tao.schema.bytes.Blob;
+import dev.tao.schema.bytes.ByteReader;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;

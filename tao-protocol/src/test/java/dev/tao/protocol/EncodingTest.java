@@ -1,15 +1,18 @@
 package dev.tao.protocol;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
-import dev.tao.protocol.read.Place;
+import dev.tao.protocol.read.EdgeCursor;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.read.StoredObject;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Change;
-import dev.tao.protocol.shard.Half;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Position;
@@ -24,9 +27,6 @@ import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
 import dev.tao.schema.write.Inverse;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.BiConsumer;
@@ -43,7 +43,7 @@ class EncodingTest {
 
     @Test
     void readsAndTheirAnswers() {
-        var window = new Window(9, -9, true, new Place(Long.MIN_VALUE, Long.MAX_VALUE), 3, 50);
+        var window = new Window(9, -9, true, new EdgeCursor(Long.MIN_VALUE, Long.MAX_VALUE), 3, 50);
         Stream.of(
                         new Read.Get(OBJECT),
                         new Read.Range(OBJECT, window),
@@ -67,7 +67,7 @@ class EncodingTest {
                 new Write.Delete(EDGE, new Condition(5L, null)),
                 new Write.ChangeType(EDGE, 3, Condition.NONE),
                 new Write.Import(EDGE, -1, DATA),
-                new Write.Deliver(List.of(new Half(EDGE, ROW)), 7),
+                new Write.Deliver(List.of(new KeyedRow(EDGE, ROW)), 7),
                 new Write.Resend(EDGE),
                 new Write.Recount(OBJECT));
 
@@ -93,7 +93,7 @@ class EncodingTest {
                         new Change(9, EDGE.list(), null, OptionalLong.empty(), 5)));
 
         assertRoundTrip(new LogPage(AT, List.of(entry)), LogPage::write, LogPage::read);
-        assertRoundTrip(new Half(EDGE, ROW), Half::write, Half::read);
+        assertRoundTrip(new KeyedRow(EDGE, ROW), KeyedRow::write, KeyedRow::read);
     }
 
     @Test

@@ -1,10 +1,10 @@
 package dev.tao.protocol;
 
-import dev.tao.schema.Limits;
-import dev.tao.schema.TaoException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tao.schema.Limits;
+import dev.tao.schema.TaoException;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -1,24 +1,16 @@
 package dev.tao.protocol;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.tao.protocol.read.Answer;
-import dev.tao.schema.AssocType;
-import dev.tao.schema.Field;
-import dev.tao.schema.FieldType;
 import dev.tao.schema.Limits;
-import dev.tao.schema.ObjectType;
-import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
-import dev.tao.schema.Type;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import java.util.HexFormat;
-import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;

@@ -46,7 +46,9 @@ class RendezvousTest {
     }
 
     private static List<String> owners(List<String> addresses) {
-        return IntStream.of(Rendezvous.assign(addresses, SHARDS)).mapToObj(addresses::get).toList();
+        return IntStream.of(Rendezvous.assign(addresses, SHARDS))
+                .mapToObj(addresses::get)
+                .toList();
     }
 
     private static List<String> addresses(int count) {

@@ -1,25 +1,25 @@
 package dev.tao.server;
 
+import dev.tao.client.Session;
 import dev.tao.client.Tao;
-import java.security.SecureRandom;
+import dev.tao.client.route.Router;
+import dev.tao.node.net.ListenerConfig;
+import dev.tao.node.net.PeerMemory;
+import dev.tao.node.net.RunningNode;
 import dev.tao.node.service.NodeSettings;
+import dev.tao.node.watch.Watchdog;
 import dev.tao.protocol.net.Address;
 import dev.tao.protocol.net.VertxLoop;
 import dev.tao.protocol.wire.Dialer;
-import dev.tao.node.net.Door;
-import dev.tao.node.net.PeerMemory;
-import dev.tao.node.net.RunningNode;
-import dev.tao.node.watch.Watchdog;
 import dev.tao.server.access.Credentials;
 import dev.tao.server.gateway.Backend;
 import dev.tao.server.gateway.Gateway;
 import dev.tao.server.metrics.Metrics;
-import dev.tao.server.status.Overview;
+import dev.tao.server.status.ClusterOverview;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import io.vertx.core.Vertx;
-import dev.tao.client.route.Router;
-import dev.tao.client.Session;
+import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -57,19 +57,20 @@ public final class Server implements AutoCloseable {
             Vertx vertx = VertxLoop.newVertx(eventLoops);
             closers.push(() -> vertx.close().await());
             var credentials = new Credentials(vertx, settings.access(), databases.secret());
-            var door = new Door(vertx, eventLoops, settings.host(), credentials.keyring(), credentials.tls());
+            var listenerConfig =
+                    new ListenerConfig(vertx, eventLoops, settings.host(), credentials.keyring(), credentials.tls());
             PeerMemory memory = PeerMemory.besideCache(settings.cacheBytes());
             for (NodeSettings node : settings.nodes()) {
                 // Sharing with the follower, a leader would refuse the very writes that the follower had let in.
                 add(
-                        door,
+                        listenerConfig,
                         node,
                         node.role() == Node.Role.LEADER && settings.follows()
                                 ? PeerMemory.besideCache(settings.cacheBytes())
                                 : memory);
             }
             Watchdog watchdog = front().newWatchdog();
-            Gateway gateway = Gateway.start(door, settings.httpPort(), backend(vertx, watchdog), memory);
+            Gateway gateway = Gateway.start(listenerConfig, settings.httpPort(), backend(vertx, watchdog), memory);
             closers.push(gateway::close);
             httpUrl = (settings.access().usesTls() ? "https://" : "http://")
                     + new Address(settings.ownHost(), gateway.port());
@@ -129,10 +130,10 @@ public final class Server implements AutoCloseable {
         }
     }
 
-    private void add(Door door, NodeSettings own, PeerMemory memory) {
+    private void add(ListenerConfig listenerConfig, NodeSettings own, PeerMemory memory) {
         String role = own.role().name().toLowerCase(Locale.ROOT);
         var node = new RunningNode(
-                door,
+                listenerConfig,
                 settings.access().toPeers(databases.secret()),
                 databases,
                 own,
@@ -156,7 +157,7 @@ public final class Server implements AutoCloseable {
                 this::isReady,
                 metrics.forGateway(settings.follows() ? "follower" : "leader"),
                 metrics::scrape,
-                () -> Overview.gather(databases.cluster(), node.local(), dialer),
+                () -> ClusterOverview.gather(databases.cluster(), node.local(), dialer),
                 () -> Instant.ofEpochMilli(watchdog.nowMicros() / 1000));
     }
 

@@ -48,40 +48,40 @@ public final class Keyring {
         valid = next;
     }
 
-    public Grade gradeOf(String token) {
+    public AccessLevel gradeOf(String token) {
         Valid now = valid;
         if (isAmong(token, secret)) {
-            return Grade.NODE;
+            return AccessLevel.NODE;
         }
         if (open || isAmong(token, now.admin())) {
-            return Grade.ADMIN;
+            return AccessLevel.ADMIN;
         }
-        return isAmong(token, now.application()) ? Grade.APPLICATION : Grade.STRANGER;
+        return isAmong(token, now.application()) ? AccessLevel.APPLICATION : AccessLevel.STRANGER;
     }
 
     /** What a connection holds, so that its token is compared again only after the valid ones have changed. */
-    public Pass passFor(String token) {
-        return new Pass(token);
+    public Principal passFor(String token) {
+        return new Principal(token);
     }
 
     /** One connection's standing, for its own thread. */
-    public final class Pass {
+    public final class Principal {
         private final String token;
         private @Nullable Valid judgedBy;
-        private Grade grade = Grade.STRANGER;
+        private AccessLevel accessLevel = AccessLevel.STRANGER;
 
-        private Pass(String token) {
+        private Principal(String token) {
             this.token = token;
         }
 
         @SuppressWarnings("ReferenceEquality") // Comparing the tokens is what this saves.
-        public Grade grade() {
+        public AccessLevel accessLevel() {
             Valid now = valid;
             if (now != judgedBy) {
                 judgedBy = now;
-                grade = gradeOf(token);
+                accessLevel = gradeOf(token);
             }
-            return grade;
+            return accessLevel;
         }
     }
 

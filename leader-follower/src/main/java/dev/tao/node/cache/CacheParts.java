@@ -7,11 +7,11 @@ import dev.tao.schema.Schema;
 /** What all the shards of one cache share. */
 record CacheParts(
         Cluster cluster,
-        Entries entries,
+        EntryStore entries,
         Upstream upstream,
         Loop loop,
         GraphCache.Listener listener,
-        Counters counters) {
+        RoleCounters counters) {
     Schema schema() {
         return cluster.schema();
     }

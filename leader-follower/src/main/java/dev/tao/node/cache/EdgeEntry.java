@@ -1,19 +1,19 @@
 package dev.tao.node.cache;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Change;
 import dev.tao.protocol.shard.Row;
-import static java.util.Objects.requireNonNull;
-
 import dev.tao.schema.Schema;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One edge of a long list, or its absence. It has a key of its own so that it can be evicted by itself. */
-final class EdgeEntry extends Entry {
+final class EdgeEntry extends CacheEntry {
     private static final int OWN_BYTES = 48;
     private static final int EDGE_BYTES = 56 + ARRAY_OVERHEAD_BYTES;
 
@@ -31,7 +31,7 @@ final class EdgeEntry extends Entry {
     }
 
     @Override
-    Entry apply(Change change, Schema schema) {
+    CacheEntry apply(Change change, Schema schema) {
         Row row = requireNonNull(change.row());
         return new EdgeEntry(id2, row.deleted() ? null : Edge.of(id2, row));
     }
@@ -52,7 +52,7 @@ final class EdgeEntry extends Entry {
     }
 
     @Override
-    boolean agreesWith(Entry other) {
+    boolean agreesWith(CacheEntry other) {
         return Objects.equals(edge, ((EdgeEntry) other).edge);
     }
 }

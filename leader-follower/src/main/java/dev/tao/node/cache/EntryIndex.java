@@ -1,8 +1,8 @@
 package dev.tao.node.cache;
 
-import dev.tao.protocol.shard.Key;
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.protocol.shard.Key;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
@@ -16,15 +16,15 @@ import org.jspecify.annotations.Nullable;
 final class EntryIndex {
     private static final int SLOTS_MIN = 64;
 
-    private volatile AtomicReferenceArray<@Nullable Entry> slots = new AtomicReferenceArray<>(SLOTS_MIN);
+    private volatile AtomicReferenceArray<@Nullable CacheEntry> slots = new AtomicReferenceArray<>(SLOTS_MIN);
     private int size;
 
     @Nullable
-    Entry get(Key key) {
-        AtomicReferenceArray<@Nullable Entry> table = slots;
+    CacheEntry get(Key key) {
+        AtomicReferenceArray<@Nullable CacheEntry> table = slots;
         int mask = table.length() - 1;
         for (int at = key.hashCode() & mask; ; at = (at + 1) & mask) {
-            Entry entry = table.getAcquire(at);
+            CacheEntry entry = table.getAcquire(at);
             if (entry == null || entry.hasKey(key)) {
                 return entry;
             }
@@ -33,12 +33,12 @@ final class EntryIndex {
 
     /** Whatever lies where the search for a key starts, with no access that depends on it. */
     @Nullable
-    Entry firstCandidate(Key key) {
-        AtomicReferenceArray<@Nullable Entry> table = slots;
+    CacheEntry firstCandidate(Key key) {
+        AtomicReferenceArray<@Nullable CacheEntry> table = slots;
         return table.getPlain(key.hashCode() & (table.length() - 1));
     }
 
-    void put(Key key, Entry entry) {
+    void put(Key key, CacheEntry entry) {
         int at = slotOf(key, slots);
         size += slots.getPlain(at) == null ? 1 : 0;
         slots.setRelease(at, entry);
@@ -48,7 +48,7 @@ final class EntryIndex {
     }
 
     void remove(Key key) {
-        AtomicReferenceArray<@Nullable Entry> table = slots;
+        AtomicReferenceArray<@Nullable CacheEntry> table = slots;
         int mask = table.length() - 1;
         int hole = slotOf(key, table);
         if (table.getPlain(hole) == null) {
@@ -56,7 +56,7 @@ final class EntryIndex {
         }
         // Entries that had to probe past the hole move back into it, so that no search ends there too early.
         for (int at = (hole + 1) & mask; table.getPlain(at) != null; at = (at + 1) & mask) {
-            Entry entry = requireNonNull(table.getPlain(at));
+            CacheEntry entry = requireNonNull(table.getPlain(at));
             if (((at - entry.key().hashCode()) & mask) >= ((at - hole) & mask)) {
                 table.setRelease(hole, entry);
                 hole = at;
@@ -73,9 +73,9 @@ final class EntryIndex {
     }
 
     private void resize(int length) {
-        var resized = new AtomicReferenceArray<@Nullable Entry>(length);
+        var resized = new AtomicReferenceArray<@Nullable CacheEntry>(length);
         for (int at = 0; at < slots.length(); at++) {
-            Entry entry = slots.getPlain(at);
+            CacheEntry entry = slots.getPlain(at);
             if (entry != null) {
                 resized.setPlain(slotOf(entry.key(), resized), entry);
             }
@@ -84,10 +84,10 @@ final class EntryIndex {
     }
 
     /** Where the key's entry is, or else the free slot where it would go. */
-    private static int slotOf(Key key, AtomicReferenceArray<@Nullable Entry> table) {
+    private static int slotOf(Key key, AtomicReferenceArray<@Nullable CacheEntry> table) {
         int mask = table.length() - 1;
         for (int at = key.hashCode() & mask; ; at = (at + 1) & mask) {
-            Entry entry = table.getPlain(at);
+            CacheEntry entry = table.getPlain(at);
             if (entry == null || entry.hasKey(key)) {
                 return at;
             }

@@ -4,7 +4,7 @@ import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
-import dev.tao.protocol.wire.Followed;
+import dev.tao.protocol.wire.SubscribeResponse;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.Databases;
@@ -46,7 +46,7 @@ public final class FairUpstream implements Upstream {
     private final Databases databases;
     private final Loop loop;
     private final int inFlightMax;
-    private final Map<Store, Lane> lanes = new HashMap<>();
+    private final Map<Store, Lane> executors = new HashMap<>();
     private final List<ShardQueue> shards;
 
     public FairUpstream(Upstream inner, Databases databases, Loop loop, int inFlightMax) {
@@ -63,48 +63,48 @@ public final class FairUpstream implements Upstream {
     public void read(Read read, long minStamp, Callback<Snapshot> callback) {
         int shard = databases.cluster().shardOf(read.key().id());
         Store store = databases.storeOf(shard);
-        Lane lane = lanes.computeIfAbsent(store, first -> new Lane());
+        Lane executor = executors.computeIfAbsent(store, first -> new Lane());
         ShardQueue queue = shards.get(shard);
-        if (lane.waiting >= WAITING_MAX || queue.reads.size() >= WAITING_MAX / SHARD_SHARE_DIVISOR) {
+        if (executor.waiting >= WAITING_MAX || queue.reads.size() >= WAITING_MAX / SHARD_SHARE_DIVISOR) {
             callback.fail(new TaoException(
-                    ErrorCode.OVERLOADED, lane.waiting + " misses are already waiting for " + store.name()));
+                    ErrorCode.OVERLOADED, executor.waiting + " misses are already waiting for " + store.name()));
             return;
         }
-        lane.waiting++;
+        executor.waiting++;
         queue.reads.add(new Waiting(read, minStamp, loop.nanoTime(), callback));
-        advance(lane, queue);
+        advance(executor, queue);
     }
 
     @Override
-    public void follow(int shard, long afterStamp, Callback<Followed> callback) {
+    public void follow(int shard, long afterStamp, Callback<SubscribeResponse> callback) {
         inner.follow(shard, afterStamp, callback);
     }
 
-    private void advance(Lane lane, ShardQueue changed) {
-        giveTurn(lane, changed);
+    private void advance(Lane executor, ShardQueue changed) {
+        giveTurn(executor, changed);
         // A read can end at once and land here again.
-        if (lane.draining) {
+        if (executor.draining) {
             return;
         }
-        lane.draining = true;
-        while (lane.inFlight < inFlightMax && !lane.turns.isEmpty()) {
-            ShardQueue queue = lane.turns.remove();
+        executor.draining = true;
+        while (executor.inFlight < inFlightMax && !executor.turns.isEmpty()) {
+            ShardQueue queue = executor.turns.remove();
             queue.awaitsTurn = false;
-            lane.waiting--;
-            send(lane, queue, queue.reads.remove());
-            giveTurn(lane, queue);
+            executor.waiting--;
+            send(executor, queue, queue.reads.remove());
+            giveTurn(executor, queue);
         }
-        lane.draining = false;
+        executor.draining = false;
     }
 
-    private void giveTurn(Lane lane, ShardQueue queue) {
+    private void giveTurn(Lane executor, ShardQueue queue) {
         if (!queue.awaitsTurn && !queue.reads.isEmpty() && queue.inFlight < inFlightMax / SHARD_SHARE_DIVISOR) {
             queue.awaitsTurn = true;
-            lane.turns.add(queue);
+            executor.turns.add(queue);
         }
     }
 
-    private void send(Lane lane, ShardQueue queue, Waiting next) {
+    private void send(Lane executor, ShardQueue queue, Waiting next) {
         if (loop.nanoTime() - next.sinceNanos() > WAIT_NANOS_MAX) {
             int shard = databases.cluster().shardOf(next.read().key().id());
             next.callback()
@@ -114,12 +114,12 @@ public final class FairUpstream implements Upstream {
                                     + databases.storeOf(shard).name()));
             return;
         }
-        lane.inFlight++;
+        executor.inFlight++;
         queue.inFlight++;
         Runnable finish = () -> {
-            lane.inFlight--;
+            executor.inFlight--;
             queue.inFlight--;
-            advance(lane, queue);
+            advance(executor, queue);
         };
         inner.read(
                 next.read(),

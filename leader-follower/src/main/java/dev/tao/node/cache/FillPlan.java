@@ -16,7 +16,7 @@ final class FillPlan {
 
     private FillPlan() {}
 
-    static Read forMiss(Read read, Lookup held, Schema schema) {
+    static Read forMiss(Read read, EntryLookup held, Schema schema) {
         if (read instanceof Read.Get) {
             return read;
         }

@@ -8,16 +8,16 @@ import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.Position;
-import dev.tao.protocol.wire.Activity;
-import dev.tao.protocol.wire.Followed;
 import dev.tao.protocol.wire.NodeStats;
-import dev.tao.protocol.wire.Stamped;
+import dev.tao.protocol.wire.ReadActivity;
+import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.protocol.wire.SubscribeResponse;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.sql.DatabaseState;
 import dev.tao.sql.Databases;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
-import dev.tao.sql.Survey;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -47,9 +47,9 @@ public final class GraphCache {
     }
 
     /** Says as of when a row was current, given when the read of it began. */
-    public interface Dating {
+    public interface FreshnessSource {
         /** For a primary. */
-        Dating AS_READ = (row, beganNanos) -> beganNanos;
+        FreshnessSource AS_READ = (row, beganNanos) -> beganNanos;
 
         long asOfNanos(ShardRow row, long beganNanos);
     }
@@ -63,37 +63,37 @@ public final class GraphCache {
 
     private final Cluster cluster;
     private final CacheParts parts;
-    private final ShardReplica[] replicas;
-    private final Fills[] fills;
-    private final Tallies hits;
+    private final CachedShard[] replicas;
+    private final MissHandler[] fills;
+    private final StripedCounters hits;
 
     public GraphCache(Cluster cluster, long bytesMax, Upstream upstream, Loop loop, Listener listener) {
         this.cluster = cluster;
-        this.parts =
-                new CacheParts(cluster, new Entries(cluster, bytesMax, loop), upstream, loop, listener, new Counters());
-        this.replicas = new ShardReplica[cluster.shardCount()];
-        this.fills = new Fills[cluster.shardCount()];
-        this.hits = new Tallies(cluster.shardCount());
+        this.parts = new CacheParts(
+                cluster, new EntryStore(cluster, bytesMax, loop), upstream, loop, listener, new RoleCounters());
+        this.replicas = new CachedShard[cluster.shardCount()];
+        this.fills = new MissHandler[cluster.shardCount()];
+        this.hits = new StripedCounters(cluster.shardCount());
         for (int shard = 0; shard < replicas.length; shard++) {
-            replicas[shard] = new ShardReplica(shard, parts);
-            fills[shard] = new Fills(shard, replicas[shard], parts);
+            replicas[shard] = new CachedShard(shard, parts);
+            fills[shard] = new MissHandler(shard, replicas[shard], parts);
         }
     }
 
-    /** The hit path: appends a {@link Stamped} that meets both bounds, or returns false having appended nothing. */
+    /** The hit path: appends a {@link ReadResponse} that meets both bounds, or returns false having appended nothing. */
     public boolean tryAnswer(Read read, long minStamp, long staleMsMax, long nowNanos, ByteWriter out) {
         int shard = cluster.shardOf(read.key().id());
-        ShardReplica replica = replicas[shard];
+        CachedShard replica = replicas[shard];
         long asOfNanos = replica.freshAsOfNanos();
-        View view = replica.view();
+        ShardView view = replica.view();
         long ageNanos = Math.max(nowNanos - asOfNanos, nowNanos - replica.freshAsOfNanos());
         if (view == null || view.position().stamp() < minStamp || ageNanos > staleMsMax * 1_000_000) {
             return false;
         }
         int start = out.size();
-        long stamp =
-                Answers.write(read, view.position().stamp(), view, out.i64(0).varint(Stamped.staleMs(ageNanos)));
-        if (stamp == Answers.MISS) {
+        long stamp = CacheReader.write(
+                read, view.position().stamp(), view, out.i64(0).varint(ReadResponse.staleMs(ageNanos)));
+        if (stamp == CacheReader.MISS) {
             out.truncate(start);
             return false;
         }
@@ -108,15 +108,15 @@ public final class GraphCache {
      * optimised away.
      */
     public int prefetch(Key[] keys, int count) {
-        @Nullable Entry[] candidates = new Entry[count];
+        @Nullable CacheEntry[] candidates = new CacheEntry[count];
         for (int i = 0; i < count; i++) {
             candidates[i] = parts.entries().firstCandidate(keys[i]);
         }
         int sum = 0;
-        for (Entry entry : candidates) {
+        for (CacheEntry entry : candidates) {
             sum += entry == null ? 0 : entry.generation();
         }
-        for (Entry entry : candidates) {
+        for (CacheEntry entry : candidates) {
             sum += entry == null ? 0 : entry.touch();
         }
         return sum;
@@ -162,7 +162,7 @@ public final class GraphCache {
      * Passes a page of the log on to a subscriber once this cache is as far. A subscriber that was ahead of it would never
      * hear that the database had lost the difference.
      */
-    public void passOn(int shard, Followed page, Callback<Followed> callback) {
+    public void passOn(int shard, SubscribeResponse page, Callback<SubscribeResponse> callback) {
         long head = page.log().head().stamp();
         reach(shard, head, callback.after(reached -> {
             if (reached.stamp() >= head) {
@@ -195,17 +195,17 @@ public final class GraphCache {
 
     /** Whether it could answer at once. */
     public boolean holds(Read read) {
-        View view = replicas[cluster.shardOf(read.key().id())].view();
-        return view != null && Answers.write(read, 0, view::peek, new ByteWriter()) != Answers.MISS;
+        ShardView view = replicas[cluster.shardOf(read.key().id())].view();
+        return view != null && CacheReader.write(read, 0, view::peek, new ByteWriter()) != CacheReader.MISS;
     }
 
     public @Nullable Position position(int shard) {
-        View view = replicas[shard].view();
+        ShardView view = replicas[shard].view();
         return view == null ? null : view.position();
     }
 
     /** Surveys a database, and has each of its shards catch up, or drop its entries, if it is not where the database is. */
-    public void survey(Databases databases, Store store, Dating dating, Callback<Survey> callback) {
+    public void survey(Databases databases, Store store, FreshnessSource dating, Callback<DatabaseState> callback) {
         long beganNanos = parts.loop().nanoTime();
         List<@Nullable Position> before = new ArrayList<>();
         for (int shard = 0; shard < replicas.length; shard++) {
@@ -221,16 +221,16 @@ public final class GraphCache {
     }
 
     /** A list as of its shard's present position, if it is held. */
-    public @Nullable HeldList list(Key list) {
-        View view = replicas[cluster.shardOf(list.id())].view();
+    public @Nullable CachedList list(Key list) {
+        ShardView view = replicas[cluster.shardOf(list.id())].view();
         return view == null ? null : (ListEntry) view.peek(list);
     }
 
     /** Holds a count that was read at a position, if the shard is still there. From a count of 0 on, the whole list is known. */
     public void learnCount(Key list, long count, Position at) {
-        View view = replicas[cluster.shardOf(list.id())].view();
+        ShardView view = replicas[cluster.shardOf(list.id())].view();
         if (view != null && view.position().equals(at) && view.peek(list) == null) {
-            view.set(list, new ListEntry(count, Chunks.pack(List.of())));
+            view.set(list, new ListEntry(count, ChunkedEdges.pack(List.of())));
         }
     }
 
@@ -242,8 +242,8 @@ public final class GraphCache {
     /** Compares one entry with what {@code truth} has at the same position, and can evict it if they differ. */
     public void audit(Key key, Upstream truth, boolean evict, Callback<Verdict> callback) {
         int shard = cluster.shardOf(key.id());
-        View view = replicas[shard].view();
-        Entry entry = view == null ? null : view.peek(key);
+        ShardView view = replicas[shard].view();
+        CacheEntry entry = view == null ? null : view.peek(key);
         if (entry == null) {
             callback.succeed(Verdict.GONE);
             return;
@@ -270,21 +270,21 @@ public final class GraphCache {
         counters.put(NodeStats.CACHE_BYTES_MAX, parts.entries().bytesMax());
         counters.put(
                 NodeStats.STALE_MS,
-                activity().stream().mapToLong(Activity.Shard::staleMs).max().orElse(0));
+                activity().stream().mapToLong(ReadActivity.Shard::staleMs).max().orElse(0));
         return counters;
     }
 
-    public List<Activity.Shard> activity() {
+    public List<ReadActivity.Shard> activity() {
         long now = parts.loop().nanoTime();
         return IntStream.range(0, replicas.length)
-                .mapToObj(shard -> new Activity.Shard(
+                .mapToObj(shard -> new ReadActivity.Shard(
                         reads(shard), parts.listener().keepsFresh(shard) ? ageNanos(shard, now) / 1_000_000 : 0))
                 .toList();
     }
 
-    private static Verdict judge(Key key, Fills.Fetched fetched, boolean evict) {
-        Entry held = fetched.view().peek(key);
-        Entry stored = fetched.entries().get(key);
+    private static Verdict judge(Key key, MissHandler.Fetched fetched, boolean evict) {
+        CacheEntry held = fetched.view().peek(key);
+        CacheEntry stored = fetched.entries().get(key);
         if (held == null || stored == null) {
             return Verdict.GONE;
         }

@@ -1,16 +1,16 @@
 package dev.tao.node.cache;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
+import dev.tao.protocol.read.EdgeCursor;
 import dev.tao.protocol.read.EdgeRun;
 import dev.tao.protocol.read.PageBuilder;
-import dev.tao.protocol.read.Place;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Change;
 import dev.tao.protocol.shard.Row;
-import static java.util.Objects.requireNonNull;
-
 import dev.tao.schema.Limits;
 import dev.tao.schema.Schema;
 import dev.tao.schema.bytes.Blob;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * A list's count and its newest edges, with no holes. When it holds them all it answers any question about the list.
  * The price: a page past what it holds means holding more, or asking the database.
  */
-final class ListEntry extends Entry implements HeldList {
+final class ListEntry extends CacheEntry implements CachedList {
     private static final int OWN_BYTES = 64;
     private static final int CHUNK_OVERHEAD_BYTES = 4 + ARRAY_OVERHEAD_BYTES;
     private static final int PACKED_BYTES_MAX = 2 * Limits.PAGE_BYTES;
@@ -49,7 +49,7 @@ final class ListEntry extends Entry implements HeldList {
         int edges = 0;
         int bytes = 0;
         for (byte[] chunk : chunks) {
-            edges += Chunks.size(chunk);
+            edges += ChunkedEdges.size(chunk);
             bytes += chunk.length;
         }
         this.held = edges;
@@ -81,11 +81,11 @@ final class ListEntry extends Entry implements HeldList {
 
     /** Whether a newest-first window starts within what is held, or right behind it. */
     boolean adjoins(Window window) {
-        Place after = window.after();
+        EdgeCursor after = window.after();
         return window.pos() <= held
-                && (Chunks.endsWith(
+                && (ChunkedEdges.endsWith(
                                 chunks(),
-                                (time, id2) -> window.startsBy(time, id2) || new Place(time, id2).equals(after))
+                                (time, id2) -> window.startsBy(time, id2) || new EdgeCursor(time, id2).equals(after))
                         || window.startsBy(Long.MAX_VALUE, Long.MAX_VALUE));
     }
 
@@ -106,7 +106,7 @@ final class ListEntry extends Entry implements HeldList {
     /** The held edge to an id. */
     @Nullable
     Edge find(long id2) {
-        return Chunks.find(chunks(), id2);
+        return ChunkedEdges.find(chunks(), id2);
     }
 
     /** Moves each id that a held edge points at from {@code wanted} to {@code found}. */
@@ -119,7 +119,7 @@ final class ListEntry extends Entry implements HeldList {
             return;
         }
         for (byte[] chunk : chunks()) {
-            for (EdgeRun run = Chunks.open(chunk); run.next(); ) {
+            for (EdgeRun run = ChunkedEdges.open(chunk); run.next(); ) {
                 if (wanted.remove(run.id2())) {
                     found.add(run.take());
                 }
@@ -129,7 +129,7 @@ final class ListEntry extends Entry implements HeldList {
 
     @Override
     @Nullable
-    Entry apply(Change change, Schema schema) {
+    CacheEntry apply(Change change, Schema schema) {
         Row row = change.row();
         if (row == null) {
             return null;
@@ -137,14 +137,14 @@ final class ListEntry extends Entry implements HeldList {
         long id2 = change.key().id2();
         byte[][] chunks = chunks();
         byte[][] edited = change.oldTime().isPresent()
-                ? Chunks.without(chunks, change.oldTime().getAsLong(), id2)
+                ? ChunkedEdges.without(chunks, change.oldTime().getAsLong(), id2)
                 : chunks;
         // Behind the last held edge there may be others that are not held, so there it has no known place.
         if (!row.deleted()
                 && (isComplete()
-                        || Chunks.endsWith(
-                                edited, (lastTime, lastId2) -> Place.newer(row.time(), id2, lastTime, lastId2)))) {
-            edited = Chunks.with(edited, Edge.of(id2, row));
+                        || ChunkedEdges.endsWith(
+                                edited, (lastTime, lastId2) -> EdgeCursor.newer(row.time(), id2, lastTime, lastId2)))) {
+            edited = ChunkedEdges.with(edited, Edge.of(id2, row));
         }
         var next = new ListEntry(change.count(), edited);
         boolean contradicted = next.held > next.count || (isComplete() && !next.isComplete());
@@ -172,7 +172,7 @@ final class ListEntry extends Entry implements HeldList {
     }
 
     @Override
-    boolean agreesWith(Entry other) {
+    boolean agreesWith(CacheEntry other) {
         var list = (ListEntry) other;
         int shared = Math.min(held, list.held);
         return count == list.count && newest(shared).equals(list.newest(shared));
@@ -189,7 +189,7 @@ final class ListEntry extends Entry implements HeldList {
         Answer.Edges.begin(count, out);
         int size = Math.min(limit, held);
         for (int i = 0, left = size; left > 0; i++) {
-            left -= Chunks.copyFirst(i == 0 ? firstChunk : requireNonNull(allChunks)[i], left, out);
+            left -= ChunkedEdges.copyFirst(i == 0 ? firstChunk : requireNonNull(allChunks)[i], left, out);
         }
         Answer.Edges.end(size < count, out);
         return true;
@@ -198,9 +198,9 @@ final class ListEntry extends Entry implements HeldList {
     private Answer.@Nullable Edges pageDown(Window window) {
         byte[][] chunks = chunks();
         var page = new PageBuilder(window);
-        int first = Math.max(0, Chunks.lastStartingWith(chunks, (time, id2) -> !window.startsBy(time, id2)));
+        int first = Math.max(0, ChunkedEdges.lastStartingWith(chunks, (time, id2) -> !window.startsBy(time, id2)));
         for (int i = first; i < chunks.length; i++) {
-            EdgeRun run = Chunks.open(chunks[i]);
+            EdgeRun run = ChunkedEdges.open(chunks[i]);
             // Past the first chunk every edge is past the window's start, so a position can skip chunks whole.
             if (i > first && page.skip(run.size())) {
                 continue;
@@ -217,13 +217,13 @@ final class ListEntry extends Entry implements HeldList {
 
     private Answer.@Nullable Edges pageUp(Window window) {
         byte[][] chunks = chunks();
-        if (!isComplete() && !Chunks.endsWith(chunks, (time, id2) -> !window.startsBy(time, id2))) {
+        if (!isComplete() && !ChunkedEdges.endsWith(chunks, (time, id2) -> !window.startsBy(time, id2))) {
             return null;
         }
         var page = new PageBuilder(window);
         boolean open = true;
-        for (int i = Chunks.lastStartingWith(chunks, window::startsBy); open && i >= 0; i--) {
-            List<Edge> edges = Chunks.unpack(chunks[i]);
+        for (int i = ChunkedEdges.lastStartingWith(chunks, window::startsBy); open && i >= 0; i--) {
+            List<Edge> edges = ChunkedEdges.unpack(chunks[i]);
             for (int j = edges.size() - 1; open && j >= 0; j--) {
                 open = page.offer(edges.get(j));
             }
@@ -234,7 +234,7 @@ final class ListEntry extends Entry implements HeldList {
     private ListEntry trimmedTo(int limit) {
         byte[][] chunks = chunks();
         if (chunks.length < 2
-                || (held - Chunks.size(chunks[chunks.length - 1]) <= limit && packedBytes <= PACKED_BYTES_MAX)) {
+                || (held - ChunkedEdges.size(chunks[chunks.length - 1]) <= limit && packedBytes <= PACKED_BYTES_MAX)) {
             return this;
         }
         return new ListEntry(count, Arrays.copyOf(chunks, chunks.length - 1));
@@ -242,7 +242,7 @@ final class ListEntry extends Entry implements HeldList {
 
     private List<Edge> newest(int size) {
         return Stream.of(chunks())
-                .flatMap(chunk -> Chunks.unpack(chunk).stream())
+                .flatMap(chunk -> ChunkedEdges.unpack(chunk).stream())
                 .limit(size)
                 .toList();
     }

@@ -1,12 +1,12 @@
 package dev.tao.node.cache;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.StoredObject;
 import dev.tao.protocol.shard.Change;
 import dev.tao.protocol.shard.Row;
-import static java.util.Objects.requireNonNull;
-
 import dev.tao.schema.Schema;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
@@ -15,7 +15,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An object or its absence, as the bytes of the answer. */
-final class ObjectEntry extends Entry {
+final class ObjectEntry extends CacheEntry {
     private static final int OWN_BYTES = 48;
     private static final byte[] ABSENT = encode(List.of());
 
@@ -34,7 +34,7 @@ final class ObjectEntry extends Entry {
 
     @Override
     @Nullable
-    Entry apply(Change change, Schema schema) {
+    CacheEntry apply(Change change, Schema schema) {
         int type = change.key().type();
         if (untyped
                 && ((Answer.Objects) Answer.read(new ByteReader(answer)))
@@ -62,7 +62,7 @@ final class ObjectEntry extends Entry {
     }
 
     @Override
-    boolean agreesWith(Entry other) {
+    boolean agreesWith(CacheEntry other) {
         return Arrays.equals(answer, ((ObjectEntry) other).answer);
     }
 

@@ -5,26 +5,26 @@ import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
-import dev.tao.protocol.wire.Followed;
+import dev.tao.protocol.wire.SubscribeResponse;
 import dev.tao.sql.Databases;
 
 /** Databases as an upstream. They need no {@code minStamp}, being never behind a cache that is filled from them. */
 public final class StoreUpstream implements Upstream {
     private final Cluster cluster;
-    private final Locator locator;
+    private final ShardLocator locator;
 
     public StoreUpstream(Databases databases, Loop loop) {
-        this(databases.cluster(), new Locator(databases, loop));
+        this(databases.cluster(), new ShardLocator(databases, loop));
     }
 
-    private StoreUpstream(Cluster cluster, Locator locator) {
+    private StoreUpstream(Cluster cluster, ShardLocator locator) {
         this.cluster = cluster;
         this.locator = locator;
     }
 
     /** It does not wait for a move, whose two ends may reach their replicas far apart. */
     public static StoreUpstream ofReplicas(Databases replicas, Loop loop) {
-        return new StoreUpstream(replicas.cluster(), new Locator(replicas, loop, false));
+        return new StoreUpstream(replicas.cluster(), new ShardLocator(replicas, loop, false));
     }
 
     @Override
@@ -33,10 +33,10 @@ public final class StoreUpstream implements Upstream {
     }
 
     @Override
-    public void follow(int shard, long afterStamp, Callback<Followed> callback) {
+    public void follow(int shard, long afterStamp, Callback<SubscribeResponse> callback) {
         locator.ask(
                 shard,
                 store -> store.readLog(shard, afterStamp),
-                callback.after(log -> callback.succeed(new Followed(log, 0))));
+                callback.after(log -> callback.succeed(new SubscribeResponse(log, 0))));
     }
 }

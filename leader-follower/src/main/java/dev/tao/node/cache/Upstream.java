@@ -3,7 +3,7 @@ package dev.tao.node.cache;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
-import dev.tao.protocol.wire.Followed;
+import dev.tao.protocol.wire.SubscribeResponse;
 
 /** What stands behind a cache: the databases for a leader, the leaders for a follower. Callbacks run on the role's loop. */
 public interface Upstream {
@@ -11,5 +11,5 @@ public interface Upstream {
     void read(Read read, long minStamp, Callback<Snapshot> callback);
 
     /** Reads the database's log past a stamp, and sees to it that later entries are offered to the cache. */
-    void follow(int shard, long afterStamp, Callback<Followed> callback);
+    void follow(int shard, long afterStamp, Callback<SubscribeResponse> callback);
 }

@@ -1,16 +1,16 @@
 package dev.tao.node.commit;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tao.node.cache.CachedList;
 import dev.tao.protocol.Cluster;
-import dev.tao.protocol.job.Erasure;
+import dev.tao.protocol.job.ErasureRows;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.write.Write;
-import static java.util.Objects.requireNonNull;
-
-import dev.tao.node.cache.HeldList;
 import dev.tao.sql.Mutations;
-import dev.tao.sql.Parcel;
+import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Transaction;
 import java.util.ArrayList;
@@ -42,19 +42,19 @@ public record GroupCommit(
         Cluster cluster,
         long leaderId,
         Map<Integer, Position> expected,
-        Map<Key, HeldList> held,
+        Map<Key, CachedList> held,
         List<Call.Apply> writes,
-        List<Parcel.Id> delivered,
+        List<OutboxEntry.Id> delivered,
         long token,
         CommitClock clock,
-        @Nullable Locks avoided)
-        implements Function<Transaction, Committed> {
+        @Nullable LockedRows avoided)
+        implements Function<Transaction, CommitResult> {
     /** Past this a batch takes no more writes, which keeps each log entry well inside a frame and a packet. */
     public static final int BYTES_MAX = 2 << 20;
 
     @Override
-    public Committed apply(Transaction transaction) {
-        Map<Integer, ShardDraft> shards = new HashMap<>();
+    public CommitResult apply(Transaction transaction) {
+        Map<Integer, ShardWrites> shards = new HashMap<>();
         Set<Integer> lost = new TreeSet<>();
         Set<Integer> moved = new TreeSet<>();
         Set<Integer> skipped = new TreeSet<>();
@@ -74,11 +74,12 @@ public record GroupCommit(
             } else if (row.gates().schemaVersion() > schemaVersion) {
                 schemaIsOld = true;
             } else {
-                shards.put(shard, new ShardDraft(row, schemaVersion));
+                shards.put(shard, new ShardWrites(row, schemaVersion));
             }
         }
-        Locks locks =
-                avoided == null ? Locks.NONE : new Locks(lockedRows(transaction, avoided, shards.keySet()), skipped);
+        LockedRows locks = avoided == null
+                ? LockedRows.NONE
+                : new LockedRows(lockedRows(transaction, avoided, shards.keySet()), skipped);
         Predicate<Call.Apply> passed =
                 call -> shards.containsKey(cluster.shardOf(call.change().key().id()))
                         && locks.blocking(call.change(), cluster).isEmpty();
@@ -86,11 +87,11 @@ public record GroupCommit(
 
         Set<Key> keys = new HashSet<>();
         Set<Key> ranked = new HashSet<>();
-        Map<ShardDraft, Integer> allocations = new LinkedHashMap<>();
+        Map<ShardWrites, Integer> allocations = new LinkedHashMap<>();
         for (Call.Apply call : admitted) {
             Write write = call.change();
-            List<Key> touched = new ArrayList<>(Footprint.named(write));
-            Footprint.inverses(write, cluster.schema()).stream()
+            List<Key> touched = new ArrayList<>(WriteSet.named(write));
+            WriteSet.inverses(write, cluster.schema()).stream()
                     .filter(key -> shards.containsKey(cluster.shardOf(key.id())))
                     .forEach(touched::add);
             keys.addAll(touched);
@@ -102,7 +103,9 @@ public record GroupCommit(
                                         .gates()
                                         .hasErasures())
                         .forEach(edge -> Collections.addAll(
-                                ranked, Erasure.markerOfSource(cluster, edge), Erasure.markerOfTarget(cluster, edge)));
+                                ranked,
+                                ErasureRows.markerOfSource(cluster, edge),
+                                ErasureRows.markerOfTarget(cluster, edge)));
             } else if (write.allocations() > 0) {
                 allocations.merge(
                         requireNonNull(shards.get(cluster.shardOf(write.key().id()))),
@@ -112,20 +115,20 @@ public record GroupCommit(
         }
         // A repair is called for when the tables were changed behind the cache's back.
         boolean repairing = writes.stream().anyMatch(call -> call.change() instanceof Write.Resend);
-        var draft = new Draft(transaction, keys, ranked, repairing ? Map.of() : held);
-        var rules = new Rules(
+        var draft = new WriteBatch(transaction, keys, ranked, repairing ? Map.of() : held);
+        var rules = new WriteExecutor(
                 cluster,
                 nowMicros,
                 shards,
                 draft,
                 new IdAllocator(transaction, nowMicros, cluster.shardCount(), allocations, keys));
-        var receipts = new Receipts(transaction, cluster, rules, admitted);
+        var receipts = new Deduplicator(transaction, cluster, rules, admitted);
 
-        List<Optional<Decision>> decisions = new ArrayList<>();
+        List<Optional<WriteDecision>> decisions = new ArrayList<>();
         long replyBytes = 0;
         for (Call.Apply call : writes) {
             boolean fits = draft.bytes() < BYTES_MAX && replyBytes < BYTES_MAX;
-            Optional<Decision> decision = fits && passed.test(call) ? receipts.decideOnce(call) : Optional.empty();
+            Optional<WriteDecision> decision = fits && passed.test(call) ? receipts.decideOnce(call) : Optional.empty();
             replyBytes += decision.map(made -> made.result().bytes()).orElse(0);
             decisions.add(decision);
         }
@@ -154,15 +157,22 @@ public record GroupCommit(
                                 < schemaVersion)) {
             transaction.keepSchema(cluster.schema());
         }
-        return new Committed(
-                decisions, mutations.log(), mutations.parcels(), draft.countsRead(), lost, moved, schemaIsOld, locks);
+        return new CommitResult(
+                decisions,
+                mutations.log(),
+                mutations.outboxEntries(),
+                draft.countsRead(),
+                lost,
+                moved,
+                schemaIsOld,
+                locks);
     }
 
-    private Set<Key> lockedRows(Transaction transaction, Locks known, Set<Integer> shards) {
+    private Set<Key> lockedRows(Transaction transaction, LockedRows known, Set<Integer> shards) {
         return transaction.lockedByOthers(Stream.concat(
                         known.rows().stream(),
                         writes.stream()
-                                .flatMap(call -> Footprint.locked(call.change(), cluster.schema()))
+                                .flatMap(call -> WriteSet.locked(call.change(), cluster.schema()))
                                 .filter(key -> shards.contains(cluster.shardOf(key.id()))))
                 .collect(Collectors.toSet()));
     }

@@ -25,7 +25,7 @@ final class IdAllocator {
             Transaction transaction,
             long nowMicros,
             int shardCount,
-            Map<ShardDraft, Integer> wanted,
+            Map<ShardWrites, Integer> wanted,
             Set<Key> batchKeys) {
         this.transaction = transaction;
         this.shardCount = shardCount;
@@ -39,12 +39,12 @@ final class IdAllocator {
     }
 
     /** Asked first, so that a transaction does not use up, at each attempt, the ticks that it is waiting for. */
-    boolean hasTicksFor(ShardDraft shard, int ids) {
+    boolean hasTicksFor(ShardWrites shard, int ids) {
         return ids == 0 || shard.idTick() + ids - 1 <= limitOf(shard);
     }
 
     /** The shard's next free id, or nothing if it must wait for the clock. */
-    OptionalLong next(ShardDraft shard) {
+    OptionalLong next(ShardWrites shard) {
         while (shard.idTick() <= limitOf(shard)) {
             long id = Ids.allocated(shard.shard(), shard.idTick(), shardCount);
             if (!checked.contains(id)) {
@@ -58,11 +58,11 @@ final class IdAllocator {
         return OptionalLong.empty();
     }
 
-    private long limitOf(ShardDraft shard) {
+    private long limitOf(ShardWrites shard) {
         return Ids.tickLimit(shard.idTick(), nowMicros, shardCount);
     }
 
-    private List<Long> upcoming(ShardDraft shard, int count) {
+    private List<Long> upcoming(ShardWrites shard, int count) {
         return LongStream.range(0, count)
                 .mapToObj(ahead -> Ids.allocated(shard.shard(), shard.idTick() + ahead, shardCount))
                 .toList();

@@ -34,7 +34,7 @@ public record Takeover(int shardCount, long leaderId, long epoch, Map<Integer, L
                     position,
                     Math.max(row.idTick(), Ids.tickLimit(row.idTick(), now, shardCount)),
                     row.gates(),
-                    row.custody()));
+                    row.moveState()));
         }
         transaction.write(new Mutations(Map.of(), Map.of(), List.of(), List.of(), List.of(), log, rows, now));
         return log;

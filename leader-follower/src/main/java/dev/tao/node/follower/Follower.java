@@ -1,22 +1,22 @@
 package dev.tao.node.follower;
 
+import dev.tao.node.cache.FairUpstream;
+import dev.tao.node.cache.GraphCache;
+import dev.tao.node.cache.RoleCounters;
+import dev.tao.node.cache.StoreUpstream;
+import dev.tao.node.role.LeaderLinks;
+import dev.tao.node.role.Membership;
+import dev.tao.node.role.RepairTrigger;
+import dev.tao.node.role.Role;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Dialer;
+import dev.tao.protocol.wire.FollowerList;
 import dev.tao.protocol.wire.NodeStats;
-import dev.tao.protocol.wire.Roster;
-import dev.tao.protocol.wire.Stamped;
+import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.protocol.write.WriteResult;
-import dev.tao.node.cache.Counters;
-import dev.tao.node.cache.FairUpstream;
-import dev.tao.node.cache.GraphCache;
-import dev.tao.node.cache.StoreUpstream;
-import dev.tao.node.role.LeaderLinks;
-import dev.tao.node.role.LossAlarm;
-import dev.tao.node.role.Membership;
-import dev.tao.node.role.Role;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.Databases;
@@ -44,7 +44,7 @@ public final class Follower implements Role {
     private final Node self;
     private final FollowerParts parts;
     private final Region region;
-    private final Heat heat;
+    private final HotShardDetector hotShardDetector;
     private final Set<Map.Entry<Store, Node>> evicting = new HashSet<>();
     private volatile boolean ready;
     private volatile boolean leaving;
@@ -69,7 +69,7 @@ public final class Follower implements Role {
                 subscriptions,
                 databases.hasReplicas() ? null : new StoreUpstream(databases, loop),
                 loop);
-        var alarm = new LossAlarm(cluster, loop, this::apply);
+        var alarm = new RepairTrigger(cluster, loop, this::apply);
         var cache = new GraphCache(
                 cluster,
                 cacheBytes,
@@ -91,7 +91,7 @@ public final class Follower implements Role {
                 links,
                 subscriptions,
                 new Membership(self, databases.catalog(), loop),
-                new Counters());
+                new RoleCounters());
         this.region = databases.hasReplicas()
                 ? new ReplicaRegion(parts, self.as(Node.Role.REPLICA_LEADER, self.id()))
                 : new PrimaryRegion(parts, store -> {
@@ -99,7 +99,7 @@ public final class Follower implements Role {
                         onLeaderless.accept(store);
                     }
                 });
-        this.heat = new Heat(cluster.shardCount());
+        this.hotShardDetector = new HotShardDetector(cluster.shardCount());
     }
 
     @Override
@@ -134,13 +134,13 @@ public final class Follower implements Role {
     }
 
     /** Safe on any thread. */
-    public Roster roster() {
+    public FollowerList roster() {
         return parts.membership().roster(parts.cluster().schema().version());
     }
 
     /** Over how many followers each hot shard's reads should be spread. Safe on any thread. */
     public Map<Integer, Integer> hotShards() {
-        return heat.widths();
+        return hotShardDetector.widths();
     }
 
     @Override
@@ -156,7 +156,7 @@ public final class Follower implements Role {
     }
 
     @Override
-    public void answer(Call.Query query, Callback<Stamped> callback) {
+    public void answer(Call.Query query, Callback<ReadResponse> callback) {
         region.answer(this, query, callback);
     }
 
@@ -201,10 +201,11 @@ public final class Follower implements Role {
     private void measureHeatSoon() {
         long sinceNanos = parts.loop().nanoTime();
         parts.loop().schedule(HEAT_ROUND_MS, () -> {
-            heat.measure(parts.cache()::reads, (parts.loop().nanoTime() - sinceNanos) / 1e9, (int) parts.membership()
-                    .neighbours(Node.Role.FOLLOWER)
-                    .filter(node -> node.tier().equals(self.tier()))
-                    .count());
+            hotShardDetector.measure(parts.cache()::reads, (parts.loop().nanoTime() - sinceNanos) / 1e9, (int)
+                    parts.membership()
+                            .neighbours(Node.Role.FOLLOWER)
+                            .filter(node -> node.tier().equals(self.tier()))
+                            .count());
             measureHeatSoon();
         });
     }
@@ -245,6 +246,6 @@ public final class Follower implements Role {
     }
 
     private boolean isUnclaimed(int shard) {
-        return parts.databases().whereabouts(shard).holder().isEmpty();
+        return parts.databases().location(shard).holder().isEmpty();
     }
 }

@@ -1,11 +1,11 @@
 package dev.tao.node.follower;
 
-import dev.tao.protocol.Cluster;
-import dev.tao.protocol.async.Loop;
-import dev.tao.node.cache.Counters;
 import dev.tao.node.cache.GraphCache;
+import dev.tao.node.cache.RoleCounters;
 import dev.tao.node.role.LeaderLinks;
 import dev.tao.node.role.Membership;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.async.Loop;
 import dev.tao.sql.Databases;
 
 /** What the pieces of one follower share. */
@@ -16,7 +16,7 @@ record FollowerParts(
         LeaderLinks links,
         Subscriptions subscriptions,
         Membership membership,
-        Counters counters) {
+        RoleCounters counters) {
     Cluster cluster() {
         return databases.cluster();
     }

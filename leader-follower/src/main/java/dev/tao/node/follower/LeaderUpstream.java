@@ -1,15 +1,15 @@
 package dev.tao.node.follower;
 
+import dev.tao.node.cache.Upstream;
+import dev.tao.node.role.LeaderLinks;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.wire.Followed;
+import dev.tao.protocol.wire.SubscribeResponse;
 import dev.tao.protocol.wire.Transport;
-import dev.tao.node.cache.Upstream;
-import dev.tao.node.role.LeaderLinks;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.Node;
@@ -42,7 +42,7 @@ record LeaderUpstream(
     }
 
     @Override
-    public void follow(int shard, long afterStamp, Callback<Followed> callback) {
+    public void follow(int shard, long afterStamp, Callback<SubscribeResponse> callback) {
         ask(
                 shard,
                 new Call.Follow(shard, afterStamp),

@@ -1,19 +1,19 @@
 package dev.tao.node.follower;
 
-import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.wire.Stamped;
-import dev.tao.protocol.write.WriteResult;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.node.cache.Locator;
-import dev.tao.node.role.CachedAnswer;
+import dev.tao.node.cache.ShardLocator;
+import dev.tao.node.role.CachedRead;
 import dev.tao.node.role.Role;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.TaoException;
+import dev.tao.sql.DatabaseState;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
-import dev.tao.sql.Survey;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -28,24 +28,26 @@ final class PrimaryRegion implements Region {
     private static final int CHASES_MAX = 40;
 
     private final FollowerParts parts;
-    private final Locator locator;
+    private final ShardLocator locator;
     private final Consumer<Store> onLeaderless;
-    private final Map<Store, Lookout> lookouts = new LinkedHashMap<>();
+    private final Map<Store, LeaderDiscovery> discoveries = new LinkedHashMap<>();
     private final Set<Integer> chased = new HashSet<>();
 
     PrimaryRegion(FollowerParts parts, Consumer<Store> onLeaderless) {
         this.parts = parts;
-        this.locator = new Locator(parts.databases(), parts.loop());
+        this.locator = new ShardLocator(parts.databases(), parts.loop());
         this.onLeaderless = onLeaderless;
         parts.databases()
                 .stores()
-                .forEach(store -> lookouts.put(store, new Lookout(store, parts, survey -> onSurvey(store, survey))));
+                .forEach(store ->
+                        discoveries.put(store, new LeaderDiscovery(store, parts, survey -> onSurvey(store, survey))));
     }
 
     @Override
     public void round() {
-        lookouts.values().forEach(lookout -> lookout.lookUnless(parts.subscriptions()::isVouchedFor));
-        if (lookouts.values().stream().anyMatch(lookout -> lookout.health().failure() != null)) {
+        discoveries.values().forEach(discovery -> discovery.lookUnless(parts.subscriptions()::isVouchedFor));
+        if (discoveries.values().stream()
+                .anyMatch(discovery -> discovery.health().failure() != null)) {
             locator.onOutage();
         }
     }
@@ -74,8 +76,8 @@ final class PrimaryRegion implements Region {
     }
 
     @Override
-    public void answer(Role follower, Call.Query query, Callback<Stamped> callback) {
-        new CachedAnswer(
+    public void answer(Role follower, Call.Query query, Callback<ReadResponse> callback) {
+        new CachedRead(
                         follower,
                         parts.cluster().shardOf(query.routedBy()),
                         query,
@@ -88,10 +90,10 @@ final class PrimaryRegion implements Region {
     private void chase(int shard, int chasesLeft) {
         Node known = parts.links().leaderOf(shard);
         boolean found = parts.databases()
-                .whereabouts(shard)
+                .location(shard)
                 .holder()
                 .filter(copy ->
-                        copy.custody().serves() && known != null && copy.row().owner() == known.id())
+                        copy.moveState().serves() && known != null && copy.row().owner() == known.id())
                 .isPresent();
         if (found || chasesLeft == 0 || outageOf(shard) != null) {
             chased.remove(shard);
@@ -110,7 +112,7 @@ final class PrimaryRegion implements Region {
                         stamps.hasNext() ? then.after(reached -> reachAll(stamps, then)) : then);
     }
 
-    private void onSurvey(Store store, Survey survey) {
+    private void onSurvey(Store store, DatabaseState survey) {
         Databases databases = parts.databases();
         if (parts.links().learn(survey)) {
             parts.subscriptions().askLeaders();
@@ -120,12 +122,12 @@ final class PrimaryRegion implements Region {
         }
         boolean leaderless =
                 survey.nodes().stream().noneMatch(node -> node.role().commits());
-        if (leaderless && requireNonNull(lookouts.get(store)).health().isSettled()) {
+        if (leaderless && requireNonNull(discoveries.get(store)).health().isSettled()) {
             onLeaderless.accept(store);
         }
     }
 
-    private Lookout lookoutOf(int shard) {
-        return requireNonNull(lookouts.get(parts.databases().storeOf(shard)));
+    private LeaderDiscovery lookoutOf(int shard) {
+        return requireNonNull(discoveries.get(parts.databases().storeOf(shard)));
     }
 }

@@ -1,13 +1,13 @@
 package dev.tao.node.follower;
 
+import dev.tao.node.role.CachedRead;
+import dev.tao.node.role.Role;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.NodeStats;
-import dev.tao.protocol.wire.Stamped;
+import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.protocol.write.WriteResult;
-import dev.tao.node.role.CachedAnswer;
-import dev.tao.node.role.Role;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.Node;
@@ -79,13 +79,13 @@ final class ReplicaRegion implements Region {
     }
 
     @Override
-    public void answer(Role follower, Call.Query query, Callback<Stamped> callback) {
+    public void answer(Role follower, Call.Query query, Callback<ReadResponse> callback) {
         int shard = parts.cluster().shardOf(query.routedBy());
         long arrivedNanos = parts.loop().nanoTime();
         Position held = parts.cache().position(shard);
         if (query.minStamp() == Call.Query.LATEST) {
             forward(query, callback);
-        } else if (held != null && parts.cache().ageNanos(shard, arrivedNanos) > Stamped.FRESH_MS * 1_000_000) {
+        } else if (held != null && parts.cache().ageNanos(shard, arrivedNanos) > ReadResponse.FRESH_MS * 1_000_000) {
             // Waiting for such a replica would be in vain.
             answerAt(held, query, arrivedNanos, callback);
         } else {
@@ -99,7 +99,7 @@ final class ReplicaRegion implements Region {
         }
     }
 
-    private void answerAt(Position reached, Call.Query query, long arrivedNanos, Callback<Stamped> callback) {
+    private void answerAt(Position reached, Call.Query query, long arrivedNanos, Callback<ReadResponse> callback) {
         int shard = parts.cluster().shardOf(query.routedBy());
         long ageNanos = parts.cache().ageNanos(shard, arrivedNanos);
         if (reached.stamp() < query.minStamp()) {
@@ -109,7 +109,7 @@ final class ReplicaRegion implements Region {
                     query,
                     Callback.of(
                             callback::succeed,
-                            failure -> callback.fail(CachedAnswer.tooStale(shard, ageNanos, failure))));
+                            failure -> callback.fail(CachedRead.tooStale(shard, ageNanos, failure))));
         } else if (ageNanos > FAR_BEHIND_NANOS && !parts.cache().holds(query.read())) {
             forward(query, Callback.of(callback::succeed, failure -> readHere(query, arrivedNanos, callback)));
         } else {
@@ -121,13 +121,14 @@ final class ReplicaRegion implements Region {
     }
 
     /** The shard may be dropped meanwhile, for an older state of a replica that was set up anew. */
-    private void readHere(Call.Query query, long arrivedNanos, Callback<Stamped> callback) {
+    private void readHere(Call.Query query, long arrivedNanos, Callback<ReadResponse> callback) {
         int shard = parts.cluster().shardOf(query.routedBy());
         long ageBefore = parts.cache().ageNanos(shard, arrivedNanos);
         parts.cache().read(query.read(), 0, callback.after(found -> {
             long ageNanos = Math.max(ageBefore, parts.cache().ageNanos(shard, arrivedNanos));
             if (query.allows(ageNanos) && found.position().stamp() >= query.minStamp()) {
-                callback.succeed(new Stamped(found.position().stamp(), Stamped.staleMs(ageNanos), found.answer()));
+                callback.succeed(
+                        new ReadResponse(found.position().stamp(), ReadResponse.staleMs(ageNanos), found.answer()));
             } else {
                 callback.fail(TaoException.unavailable("the replica of shard " + shard + " has gone back"));
             }
@@ -135,7 +136,7 @@ final class ReplicaRegion implements Region {
     }
 
     /** Going round a leader that is shedding load would only put that load on the primary region. */
-    private void forwardAfter(TaoException failure, Call.Query query, Callback<Stamped> callback) {
+    private void forwardAfter(TaoException failure, Call.Query query, Callback<ReadResponse> callback) {
         if (failure.code() == ErrorCode.UNAVAILABLE) {
             forward(query, callback);
         } else {
@@ -144,7 +145,7 @@ final class ReplicaRegion implements Region {
     }
 
     /** Changing a shard's leader closes the link to the last one, which is no reason for the read to fail. */
-    private void forward(Call.Query query, Callback<Stamped> callback) {
+    private void forward(Call.Query query, Callback<ReadResponse> callback) {
         int shard = parts.cluster().shardOf(query.routedBy());
         Node asked = parts.links().leaderOf(shard);
         parts.counters().increment(NodeStats.FORWARDED_READS);

@@ -1,13 +1,13 @@
 package dev.tao.node.follower;
 
+import dev.tao.node.cache.GraphCache;
+import dev.tao.node.role.LeaderLinks;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
-import dev.tao.protocol.wire.Assurance;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ConnectionRefused;
 import dev.tao.protocol.wire.Transport;
-import dev.tao.node.cache.GraphCache;
-import dev.tao.node.role.LeaderLinks;
+import dev.tao.protocol.wire.Watermarks;
 import dev.tao.sql.Node;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -29,7 +29,7 @@ final class Subscriptions {
     private static final long WORD_KEPT_NANOS = TimeUnit.MILLISECONDS.toNanos(650);
 
     private final LeaderLinks links;
-    private final Silences silences;
+    private final UnreachableLeaderLog silences;
     private final Supplier<GraphCache> cache;
     private final Loop loop;
     private final Runnable afterEachAnswer;
@@ -55,7 +55,7 @@ final class Subscriptions {
         this.afterEachAnswer = afterEachAnswer;
         this.afterSilence = afterSilence;
         this.links = links;
-        this.silences = new Silences(links);
+        this.silences = new UnreachableLeaderLog(links);
         this.cache = cache;
         this.loop = loop;
         this.subscribedVia = new Transport[shardCount];
@@ -71,11 +71,11 @@ final class Subscriptions {
                         new Call.Pulse(),
                         sent + ANSWER_TIMEOUT_NANOS,
                         Callback.of(
-                                assurance -> {
+                                watermarks -> {
                                     asking.remove(leader);
                                     answered.put(leader, true);
                                     silences.onAnswer(leader);
-                                    onAssurance(leader, link, assurance, sent);
+                                    onAssurance(leader, link, watermarks, sent);
                                     afterEachAnswer.run();
                                 },
                                 failure -> {
@@ -123,10 +123,10 @@ final class Subscriptions {
         return vouched.get(shard) && loop.nanoTime() - vouchedAsOfNanos[shard] < WORD_KEPT_NANOS;
     }
 
-    private void onAssurance(Node leader, Transport link, Assurance assurance, long sentNanos) {
+    private void onAssurance(Node leader, Transport link, Watermarks watermarks, long sentNanos) {
         links.shardsOf(leader).forEach(shard -> {
             vouched.clear(shard);
-            for (Assurance.Word word : assurance.words()) {
+            for (Watermarks.Watermark word : watermarks.words()) {
                 if (word.shards().get(shard)) {
                     vouched.set(shard);
                     vouchedAsOfNanos[shard] = sentNanos - word.ageNanos();

@@ -1,15 +1,15 @@
 package dev.tao.node.inspect;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.shard.Half;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.write.Write;
-import static java.util.Objects.requireNonNull;
-
 import dev.tao.schema.Schema;
-import dev.tao.sql.Parcel;
+import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.Store;
 import java.util.Collection;
 import java.util.Iterator;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Compares one shard's edges with their inverses. Live writes make halves differ for a moment, so a difference counts
  * only if the winning half is not in the outbox and, after that, both halves are still as they were.
  */
-record InverseCheck(Checks checks, Call.Check call, Tally tally) {
+record InverseCheck(ConsistencyChecker checks, Call.Check call, FindingsCollector tally) {
     private static final int PAGE_EDGES = 1000;
 
     /** An edge as first seen, with its inverse's row or tombstone. */
@@ -51,8 +51,8 @@ record InverseCheck(Checks checks, Call.Check call, Tally tally) {
                                 end.succeed(true);
                                 return;
                             }
-                            Map<Key, Half> byInverse = new LinkedHashMap<>();
-                            for (Half edge : edges) {
+                            Map<Key, KeyedRow> byInverse = new LinkedHashMap<>();
+                            for (KeyedRow edge : edges) {
                                 Schema schema = checks.databases().cluster().schema();
                                 // A type that was declared during the check is left for the next one.
                                 Key inverse = schema.predates(edge.key().type())
@@ -72,7 +72,7 @@ record InverseCheck(Checks checks, Call.Check call, Tally tally) {
                                                 inverses.get(edge.getKey())))
                                         .filter(Pair::isSuspect)
                                         .iterator();
-                                Walk.over(
+                                BoundedForEach.over(
                                         checks.loop(),
                                         suspects,
                                         this::confirm,
@@ -108,9 +108,9 @@ record InverseCheck(Checks checks, Call.Check call, Tally tally) {
                 .owes(winner.origin(), winner.version())
                 .thenCompose(owed -> owed || !winner.deleted()
                         ? CompletableFuture.completedFuture(owed)
-                        : origin.readOutbox(Parcel.Id.after(winner.origin(), winner.version()), PAGE_EDGES)
-                                .thenApply(parcels -> parcels.stream()
-                                        .flatMap(parcel -> parcel.halves().stream())
+                        : origin.readOutbox(OutboxEntry.Id.after(winner.origin(), winner.version()), PAGE_EDGES)
+                                .thenApply(outboxEntries -> outboxEntries.stream()
+                                        .flatMap(outboxEntry -> outboxEntry.halves().stream())
                                         .anyMatch(half -> half.row().equals(winner))));
     }
 
@@ -127,6 +127,6 @@ record InverseCheck(Checks checks, Call.Check call, Tally tally) {
     }
 
     private CompletableFuture<Map<Key, Row>> rows(Collection<Key> keys) {
-        return Uncached.rows(checks.databases(), keys, Long.MAX_VALUE);
+        return UncachedReads.rows(checks.databases(), keys, Long.MAX_VALUE);
     }
 }

@@ -1,19 +1,19 @@
 package dev.tao.node.inspect;
 
+import dev.tao.node.move.ShardRecovery;
 import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.ClusterStatus;
-import dev.tao.node.move.Recovery;
 import dev.tao.schema.TaoException;
-import dev.tao.sql.Custody;
+import dev.tao.sql.DatabaseState;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Heartbeat;
 import dev.tao.sql.Inspector;
+import dev.tao.sql.MoveState;
 import dev.tao.sql.Node;
+import dev.tao.sql.ShardLocation;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
-import dev.tao.sql.Survey;
-import dev.tao.sql.Whereabouts;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 /** Puts the cluster's status together from a look at each database. One that cannot be read is reported, not fatal. */
 public final class StatusReport {
     private record Look(
-            ClusterStatus.Database database, @Nullable Survey survey) {}
+            ClusterStatus.Database database, @Nullable DatabaseState survey) {}
 
     /** The oldest inverse in an outbox, and when it was first seen to be. */
     private record Waiting(long stamp, long sinceNanos) {}
@@ -72,7 +72,7 @@ public final class StatusReport {
                         null));
     }
 
-    private Look look(Store store, Survey survey, Inspector.Backlog pending) {
+    private Look look(Store store, DatabaseState survey, Inspector.Backlog pending) {
         Set<Long> alive = survey.nodes().stream().map(Node::id).collect(Collectors.toSet());
         return new Look(
                 new ClusterStatus.Database(
@@ -101,19 +101,19 @@ public final class StatusReport {
     }
 
     private ClusterStatus combine(List<Look> looks) {
-        List<Whereabouts> shards = IntStream.range(0, databases.cluster().shardCount())
-                .mapToObj(databases::whereabouts)
+        List<ShardLocation> shards = IntStream.range(0, databases.cluster().shardCount())
+                .mapToObj(databases::location)
                 .toList();
         Map<Long, List<Integer>> led = shards.stream()
                 .flatMap(seen -> seen.holder().stream())
-                .filter(copy -> copy.custody().serves())
-                .map(Whereabouts.Copy::row)
+                .filter(copy -> copy.moveState().serves())
+                .map(ShardLocation.Copy::row)
                 .collect(Collectors.groupingBy(
                         ShardRow::owner, Collectors.mapping(ShardRow::shard, Collectors.toList())));
-        List<Survey> surveys =
+        List<DatabaseState> surveys =
                 looks.stream().flatMap(look -> Stream.ofNullable(look.survey())).toList();
         Map<String, Node> nodes = byAddress(surveys.stream().flatMap(survey -> survey.nodes().stream()));
-        Survey catalog = looks.get(0).survey();
+        DatabaseState catalog = looks.get(0).survey();
         // A leader whose heartbeat has lapsed may be alive and know why, as when its database is full.
         Map<String, Node> lastKnown = byAddress(Stream.concat(
                 surveys.stream()
@@ -137,7 +137,7 @@ public final class StatusReport {
                 shards.stream().flatMap(seen -> moveOf(seen).stream()).toList(),
                 shards.stream()
                         .filter(seen -> databases.stores().stream().allMatch(databases::hasSeen))
-                        .flatMap(seen -> Recovery.remedies(seen, false).stream())
+                        .flatMap(seen -> ShardRecovery.remedies(seen, false).stream())
                         .map(remedy -> remedy.trouble() + "; run tao recover")
                         .toList(),
                 lastKnown.values().stream().map(Node::id).toList());
@@ -152,29 +152,29 @@ public final class StatusReport {
                 TreeMap::new));
     }
 
-    private static Optional<ClusterStatus.Move> moveOf(Whereabouts seen) {
+    private static Optional<ClusterStatus.Move> moveOf(ShardLocation seen) {
         return seen.holder()
                 .flatMap(holder -> seen.destinationOf(holder)
                         .map(to -> describe(
                                 holder,
                                 to,
-                                to.custody().isOfSameMoveAs(holder.custody())
-                                                && to.custody().isArriving()
-                                        ? to.custody()
-                                        : Custody.NONE))
+                                to.moveState().isOfSameMoveAs(holder.moveState())
+                                                && to.moveState().isArriving()
+                                        ? to.moveState()
+                                        : MoveState.NONE))
                         .or(() -> seen.rest().stream()
-                                .filter(copy -> !copy.custody().isAtRest()
-                                        && !copy.custody().serves())
+                                .filter(copy -> !copy.moveState().isAtRest()
+                                        && !copy.moveState().serves())
                                 .findFirst()
                                 .map(copy -> describe(
                                         copy,
                                         holder,
-                                        copy.custody().isArriving()
-                                                ? copy.custody().clearing(0)
-                                                : copy.custody()))));
+                                        copy.moveState().isArriving()
+                                                ? copy.moveState().clearing(0)
+                                                : copy.moveState()))));
     }
 
-    private static ClusterStatus.Move describe(Whereabouts.Copy from, Whereabouts.Copy to, Custody worked) {
+    private static ClusterStatus.Move describe(ShardLocation.Copy from, ShardLocation.Copy to, MoveState worked) {
         String stage = switch (worked.state()) {
             case COPYING -> "copying";
             case VERIFYING -> "verifying";

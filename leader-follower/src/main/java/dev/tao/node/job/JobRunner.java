@@ -11,8 +11,8 @@ import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Write;
-import dev.tao.schema.Housekeeping;
 import dev.tao.schema.Schema;
+import dev.tao.schema.SystemTypes;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.Store;
 import java.util.HashSet;
@@ -41,7 +41,7 @@ public final class JobRunner {
     /** Filling an inverse is this shard's job. */
     private static final int FIRST_SHARD = 0;
 
-    private final Workbench bench;
+    private final JobContext bench;
     private final IntPredicate leads;
 
     /** Shards that may have a job, in the order of their turns. */
@@ -50,7 +50,7 @@ public final class JobRunner {
     private final Set<Integer> inversesQueued = new HashSet<>();
     private long failuresInARow;
 
-    public JobRunner(Workbench bench, IntPredicate leads) {
+    public JobRunner(JobContext bench, IntPredicate leads) {
         this.bench = bench;
         this.leads = leads;
     }
@@ -68,7 +68,7 @@ public final class JobRunner {
     public void notice(LogEntry entry) {
         boolean takenOver = entry.position().epoch() != entry.previous().epoch();
         if (takenOver
-                || entry.changes().stream().anyMatch(change -> change.key().type() == Housekeeping.JOBS)) {
+                || entry.changes().stream().anyMatch(change -> change.key().type() == SystemTypes.JOBS)) {
             suspects.add(entry.shard());
         }
         if (takenOver && entry.shard() == FIRST_SHARD) {
@@ -142,15 +142,15 @@ public final class JobRunner {
             return CompletableFuture.completedFuture(false);
         }
         Edge row = queue.edges().get(0);
-        var key = new Key(shard, Housekeeping.JOBS, row.id2());
+        var key = new Key(shard, SystemTypes.JOBS, row.id2());
         JobState stored = JobState.of(bench.schema(), row.data());
         JobState job = stored.horizon() == 0 ? stored.upTo(row.version()) : stored;
-        List<Phase> phases = switch (job.kind()) {
-            case ERASE -> new Erasing(bench).phases();
-            case FILL_INVERSE -> new InverseFilling(bench).phases();
-            case PURGE_TOMBSTONES -> new Purging(bench).phases();
-            case DROP_MARKERS -> new Purging(bench).phasesForMarkers();
-            case RESEND -> new Resending(bench).phases();
+        List<JobPhase> phases = switch (job.kind()) {
+            case ERASE -> new EraseJob(bench).phases();
+            case FILL_INVERSE -> new BackfillJob(bench).phases();
+            case PURGE_TOMBSTONES -> new PurgeJob(bench).phases();
+            case DROP_MARKERS -> new PurgeJob(bench).phasesForMarkers();
+            case RESEND -> new AntiEntropyJob(bench).phases();
         };
         // Only one runner's step counts, should a deposed leader be at it too.
         var unchanged = new Condition(row.version(), null);
@@ -171,7 +171,7 @@ public final class JobRunner {
     }
 
     private Write finish(Key key, JobState job, Condition unchanged) {
-        var finished = new Key(key.id(), Housekeeping.FINISHED_JOBS, key.id2());
+        var finished = new Key(key.id(), SystemTypes.FINISHED_JOBS, key.id2());
         return new Write.Transaction(List.of(
                 new Write.Delete(key, unchanged),
                 job.finished().put(bench.schema(), finished, OptionalLong.empty(), Condition.NONE)));
@@ -184,7 +184,7 @@ public final class JobRunner {
                 Write job = JobState.start(JobState.Kind.FILL_INVERSE, Key.of(0, type))
                         .put(
                                 bench.schema(),
-                                new Key(FIRST_SHARD, Housekeeping.JOBS, type),
+                                new Key(FIRST_SHARD, SystemTypes.JOBS, type),
                                 OptionalLong.empty(),
                                 new Condition(null, false));
                 bench.loop().when(bench.write(job, 0), queued -> {}, failure -> inversesQueued.remove(type));
@@ -193,6 +193,6 @@ public final class JobRunner {
     }
 
     private static Key queueOf(int shard) {
-        return Key.of(shard, Housekeeping.JOBS);
+        return Key.of(shard, SystemTypes.JOBS);
     }
 }

@@ -10,7 +10,7 @@ import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Write;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Fields;
-import dev.tao.schema.Housekeeping;
+import dev.tao.schema.SystemTypes;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
@@ -29,14 +29,14 @@ import org.slf4j.LoggerFactory;
  * <p>A receipt has no stamp, only an expiry, which is never raised. So the last expiry at any look after the purge bounds
  * those of all receipts from before it. The purge's record keeps the least such bound.
  */
-record MarkerExpiry(Workbench bench, IntPredicate leads) {
+record MarkerExpiry(JobContext bench, IntPredicate leads) {
     private static final Logger LOG = LoggerFactory.getLogger(MarkerExpiry.class);
     private static final long PAUSE_MS = 10_000;
     private static final int SHARD = 0;
 
     static Write recordOf(JobState purge) {
         return new Write.Put(
-                new Key(SHARD, Housekeeping.PURGES, purge.horizon()),
+                new Key(SHARD, SystemTypes.PURGES, purge.horizon()),
                 OptionalLong.of(purge.cutoff()),
                 Blob.EMPTY,
                 Condition.NONE);
@@ -56,7 +56,7 @@ record MarkerExpiry(Workbench bench, IntPredicate leads) {
     }
 
     private CompletableFuture<Boolean> lookAtOldest() {
-        var oldest = new Read.Range(Key.of(SHARD, Housekeeping.PURGES), JobRunner.OLDEST);
+        var oldest = new Read.Range(Key.of(SHARD, SystemTypes.PURGES), JobRunner.OLDEST);
         return bench.onLoop(bench.databases().storeOf(SHARD).read(oldest)).thenCompose(found -> {
             List<Edge> purges = ((Answer.Edges) found.answer()).edges();
             return purges.isEmpty() ? CompletableFuture.completedFuture(false) : advance(purges.get(0));
@@ -91,17 +91,17 @@ record MarkerExpiry(Workbench bench, IntPredicate leads) {
     private long boundOf(Edge purge) {
         return purge.data().size() == 0
                 ? Long.MAX_VALUE
-                : new ByteReader(FieldCodec.decode(bench.schema().type(Housekeeping.PURGES), purge.data())
-                                .getBytes(Housekeeping.DATA))
+                : new ByteReader(FieldCodec.decode(bench.schema().type(SystemTypes.PURGES), purge.data())
+                                .getBytes(SystemTypes.DATA))
                         .i64();
     }
 
     private Write withBound(Edge purge, long bound) {
-        Fields fields = Fields.of(Housekeeping.DATA, new ByteWriter().i64(bound).toArray());
+        Fields fields = Fields.of(SystemTypes.DATA, new ByteWriter().i64(bound).toArray());
         return new Write.Put(
-                new Key(SHARD, Housekeeping.PURGES, purge.id2()),
+                new Key(SHARD, SystemTypes.PURGES, purge.id2()),
                 OptionalLong.empty(),
-                FieldCodec.encode(bench.schema().type(Housekeeping.PURGES), fields),
+                FieldCodec.encode(bench.schema().type(SystemTypes.PURGES), fields),
                 new Condition(purge.version(), null));
     }
 
@@ -111,9 +111,9 @@ record MarkerExpiry(Workbench bench, IntPredicate leads) {
                         .upTo(horizon)
                         .put(
                                 bench.schema(),
-                                new Key(SHARD, Housekeeping.JOBS, horizon),
+                                new Key(SHARD, SystemTypes.JOBS, horizon),
                                 OptionalLong.empty(),
                                 Condition.NONE),
-                new Write.Delete(new Key(SHARD, Housekeeping.PURGES, horizon), new Condition(null, true))));
+                new Write.Delete(new Key(SHARD, SystemTypes.PURGES, horizon), new Condition(null, true))));
     }
 }

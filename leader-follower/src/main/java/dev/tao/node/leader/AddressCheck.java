@@ -4,7 +4,7 @@ import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Dialer;
-import dev.tao.protocol.wire.Problem;
+import dev.tao.protocol.wire.NodeProblem;
 import dev.tao.protocol.wire.Transport;
 import dev.tao.sql.Node;
 import java.util.ArrayList;
@@ -29,7 +29,7 @@ final class AddressCheck {
     private final Dialer dialer;
     private final List<Runnable> waiting = new ArrayList<>();
     private boolean passed;
-    private @Nullable Problem problem;
+    private @Nullable NodeProblem problem;
 
     AddressCheck(Node self, Loop loop, Dialer dialer) {
         this.self = self;
@@ -48,7 +48,7 @@ final class AddressCheck {
         }
     }
 
-    Optional<Problem> problem() {
+    Optional<NodeProblem> problem() {
         return Optional.ofNullable(problem);
     }
 
@@ -84,8 +84,8 @@ final class AddressCheck {
 
     private void retry(String why, long beganNanos) {
         if (problem == null && loop.nanoTime() - beganNanos > QUIET_NANOS) {
-            problem = new Problem(
-                    Problem.ADDRESS,
+            problem = new NodeProblem(
+                    NodeProblem.ADDRESS,
                     "",
                     "",
                     "the node that advertises %s takes no shards until that address leads to it (%s); check --advertise and the name's DNS record"

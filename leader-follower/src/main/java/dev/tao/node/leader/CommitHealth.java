@@ -1,8 +1,8 @@
 package dev.tao.node.leader;
 
+import dev.tao.node.role.DatabaseHealth;
 import dev.tao.protocol.async.Loop;
-import dev.tao.protocol.wire.Problem;
-import dev.tao.node.role.Health;
+import dev.tao.protocol.wire.NodeProblem;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.StatementFailure;
 import java.util.Locale;
@@ -24,7 +24,7 @@ final class CommitHealth {
     private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(3);
 
     private final String database;
-    private final Health reachability;
+    private final DatabaseHealth reachability;
     private final Loop loop;
     private @Nullable TaoException failure;
     private long failedNanos;
@@ -32,7 +32,7 @@ final class CommitHealth {
     private boolean logged;
     private OptionalLong beganNanos = OptionalLong.empty();
 
-    CommitHealth(String database, Health reachability, Loop loop) {
+    CommitHealth(String database, DatabaseHealth reachability, Loop loop) {
         this.database = database;
         this.reachability = reachability;
         this.loop = loop;
@@ -81,10 +81,10 @@ final class CommitHealth {
     }
 
     /** A heartbeat that fails counts too: no commit is even tried then. */
-    Optional<Problem> problem() {
+    Optional<NodeProblem> problem() {
         return Optional.ofNullable(reachability.failure() == null ? failure : reachability.failure())
-                .map(cause -> new Problem(
-                        Problem.COMMITS,
+                .map(cause -> new NodeProblem(
+                        NodeProblem.COMMITS,
                         database,
                         StatementFailure.kindOf(cause).name().toLowerCase(Locale.ROOT),
                         "commits to " + database + " are failing: " + cause.getMessage()));

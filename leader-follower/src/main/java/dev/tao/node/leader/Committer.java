@@ -1,29 +1,29 @@
 package dev.tao.node.leader;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tao.node.cache.CachedList;
+import dev.tao.node.commit.CommitResult;
+import dev.tao.node.commit.GroupCommit;
+import dev.tao.node.commit.LockedRows;
+import dev.tao.node.commit.WriteDecision;
+import dev.tao.node.commit.WriteSet;
+import dev.tao.node.leader.WriteQueue.Queued;
+import dev.tao.node.role.DatabaseHealth;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.NodeProblem;
 import dev.tao.protocol.wire.NodeStats;
-import dev.tao.protocol.wire.Problem;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteResult;
-import static java.util.Objects.requireNonNull;
-
-import dev.tao.node.cache.HeldList;
-import dev.tao.node.commit.Committed;
-import dev.tao.node.commit.Decision;
-import dev.tao.node.commit.Footprint;
-import dev.tao.node.commit.GroupCommit;
-import dev.tao.node.commit.Locks;
-import dev.tao.node.leader.WriteQueue.Queued;
-import dev.tao.node.role.Health;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
-import dev.tao.sql.Parcel;
+import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.StatementFailure;
 import dev.tao.sql.Store;
 import java.util.ArrayList;
@@ -48,23 +48,23 @@ final class Committer {
 
     private final Store store;
     private final LeaderParts parts;
-    private final Inverses inverses;
-    private final Health health;
+    private final OutboxRelay inverses;
+    private final DatabaseHealth health;
     private final CommitHealth commits;
     private final WriteQueue queue = new WriteQueue();
-    private final FailedBatches failed;
-    private final List<Parcel.Id> delivered = new ArrayList<>();
+    private final FailedBatchHandler failed;
+    private final List<OutboxEntry.Id> delivered = new ArrayList<>();
     private IntConsumer onCommit = writes -> {};
     private long lastCommitNanos;
     private boolean busy;
 
-    Committer(Store store, LeaderParts parts, Inverses inverses, Health health) {
+    Committer(Store store, LeaderParts parts, OutboxRelay inverses, DatabaseHealth health) {
         this.health = health;
         this.store = store;
         this.parts = parts;
         this.inverses = inverses;
         this.commits = new CommitHealth(store.name(), health, parts.loop());
-        this.failed = new FailedBatches(store.name(), parts.cluster(), parts.loop());
+        this.failed = new FailedBatchHandler(store.name(), parts.cluster(), parts.loop());
     }
 
     void submit(Call.Apply call, Callback<WriteResult> callback) {
@@ -111,14 +111,14 @@ final class Committer {
     /** With no shard left here, whatever is wrong is another leader's to tell. */
     private void forgetTrouble() {
         commits.onWritten();
-        failed.onCommitted(Locks.NONE);
+        failed.onCommitted(LockedRows.NONE);
     }
 
     void onRefusedTakeover(TaoException failure) {
         commits.onFailed(failure);
     }
 
-    Stream<Problem> problems() {
+    Stream<NodeProblem> problems() {
         return Stream.concat(commits.problem().stream(), failed.problem().stream());
     }
 
@@ -130,13 +130,13 @@ final class Committer {
         return !busy && !hasWrites();
     }
 
-    Health health() {
+    DatabaseHealth health() {
         return health;
     }
 
     /** Removes an outbox row with the next commit. */
-    void onDelivered(Parcel.Id parcel) {
-        delivered.add(parcel);
+    void onDelivered(OutboxEntry.Id outboxEntry) {
+        delivered.add(outboxEntry);
     }
 
     /** Starts a commit if there is anything to do, behind the tasks now on the loop so that their writes join it. */
@@ -155,19 +155,19 @@ final class Committer {
         boolean cautious = !failed.isEmpty() || !failed.locks().isEmpty();
         List<Queued> batch =
                 withoutExpired(failed.isEmpty() ? failed.withoutSuspects(queue.takeBatch()) : failed.take());
-        List<Parcel.Id> removals = List.copyOf(delivered);
+        List<OutboxEntry.Id> removals = List.copyOf(delivered);
         delivered.clear();
         if (batch.isEmpty() && removals.isEmpty()) {
             resume();
             return;
         }
         Map<Integer, Position> expected = new HashMap<>();
-        Map<Key, HeldList> held = new HashMap<>();
+        Map<Key, CachedList> held = new HashMap<>();
         // One schema for the whole batch, whatever the process adopts meanwhile.
         Cluster cluster = parts.cluster().copy();
         for (Queued write : batch) {
             write.call().change().steps().forEach(step -> expect(step.key(), expected, held));
-            Footprint.inverses(write.call().change(), cluster.schema())
+            WriteSet.inverses(write.call().change(), cluster.schema())
                     .forEach(inverse -> expect(inverse, expected, held));
         }
         failed.locks().shards().forEach(shard -> expect(Key.of(shard, Key.ANY_TYPE), expected, held));
@@ -235,7 +235,7 @@ final class Committer {
     }
 
     /** Adds a key's shard to the transaction, with what the cache has of its list, if it is led here and in this database. */
-    private void expect(Key key, Map<Integer, Position> expected, Map<Key, HeldList> held) {
+    private void expect(Key key, Map<Integer, Position> expected, Map<Key, CachedList> held) {
         int shard = parts.cluster().shardOf(key.id());
         if (parts.leadership().leads(shard) && parts.databases().storeOf(shard).equals(store)) {
             expected.put(shard, requireNonNull(parts.cache().position(shard)));
@@ -245,7 +245,7 @@ final class Committer {
         }
     }
 
-    private void onCommitted(List<Queued> batch, Committed committed) {
+    private void onCommitted(List<Queued> batch, CommitResult committed) {
         // Entries go out before replies, so a follower has applied a write by the time it hears of its success.
         committed.log().forEach(parts.cache()::offer);
         committed.lost().forEach(parts.leadership()::resign);
@@ -253,17 +253,17 @@ final class Committer {
         if (!committed.log().isEmpty()) {
             commits.onWritten();
         }
-        List<Inverses.Reply> replies = new ArrayList<>();
+        List<OutboxRelay.Reply> replies = new ArrayList<>();
         for (int i = batch.size() - 1; i >= 0; i--) {
             Queued write = batch.get(i);
-            Optional<Decision> decision = committed.decisions().get(i);
+            Optional<WriteDecision> decision = committed.decisions().get(i);
             if (decision.isPresent() && decision.get().result().outcome() == Outcome.PURGING) {
                 write.callback()
                         .fail(
                                 TaoException.unavailable(
                                         "imports are refused while tombstones are being purged; import again when tao purge-tombstones has ended"));
             } else if (decision.isPresent()) {
-                replies.add(new Inverses.Reply(write.call().change(), decision.get(), write.callback()));
+                replies.add(new OutboxRelay.Reply(write.call().change(), decision.get(), write.callback()));
             } else {
                 committed
                         .locks()
@@ -285,7 +285,7 @@ final class Committer {
                 .add(
                         NodeStats.FENCED,
                         (long) committed.lost().size() + committed.moved().size());
-        inverses.deliverThenReply(committed.parcels(), replies);
+        inverses.deliverThenReply(committed.outboxEntries(), replies);
         if (!committed.moved().isEmpty()) {
             catchUp(committed.moved());
         } else if (committed.schemaIsOld()) {

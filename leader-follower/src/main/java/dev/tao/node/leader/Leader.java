@@ -1,40 +1,40 @@
 package dev.tao.node.leader;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tao.node.cache.FairUpstream;
+import dev.tao.node.cache.GraphCache;
+import dev.tao.node.cache.RoleCounters;
+import dev.tao.node.cache.StoreUpstream;
+import dev.tao.node.cache.Upstream;
+import dev.tao.node.job.JobContext;
+import dev.tao.node.job.JobRunner;
+import dev.tao.node.move.MoveParts;
+import dev.tao.node.move.ShardMover;
+import dev.tao.node.role.CachedRead;
+import dev.tao.node.role.DatabaseClock;
+import dev.tao.node.role.DatabaseHealth;
+import dev.tao.node.role.LeaderLinks;
+import dev.tao.node.role.LeaderRole;
+import dev.tao.node.role.RepairTrigger;
+import dev.tao.node.role.SchemaManager;
+import dev.tao.node.role.StampLimit;
+import dev.tao.node.role.Subscriber;
+import dev.tao.node.role.Subscribers;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.LogEntry;
-import dev.tao.protocol.wire.Assurance;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Dialer;
-import dev.tao.protocol.wire.Followed;
+import dev.tao.protocol.wire.NodeProblem;
 import dev.tao.protocol.wire.NodeStats;
-import dev.tao.protocol.wire.Problem;
-import dev.tao.protocol.wire.Stamped;
+import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.protocol.wire.SubscribeResponse;
+import dev.tao.protocol.wire.Watermarks;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteResult;
-import static java.util.Objects.requireNonNull;
-
-import dev.tao.node.cache.Counters;
-import dev.tao.node.cache.FairUpstream;
-import dev.tao.node.cache.GraphCache;
-import dev.tao.node.cache.StoreUpstream;
-import dev.tao.node.cache.Upstream;
-import dev.tao.node.job.JobRunner;
-import dev.tao.node.job.Workbench;
-import dev.tao.node.move.MoveParts;
-import dev.tao.node.move.Mover;
-import dev.tao.node.role.CachedAnswer;
-import dev.tao.node.role.DatabaseClock;
-import dev.tao.node.role.Health;
-import dev.tao.node.role.LeaderLinks;
-import dev.tao.node.role.LeaderRole;
-import dev.tao.node.role.LossAlarm;
-import dev.tao.node.role.Schemas;
-import dev.tao.node.role.StampLimit;
-import dev.tao.node.role.Subscriber;
-import dev.tao.node.role.Subscribers;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.MalformedException;
 import dev.tao.sql.Databases;
@@ -65,12 +65,12 @@ public final class Leader implements LeaderRole {
 
     private final LeaderParts parts;
     private final Upstream stores;
-    private final Inverses inverses;
+    private final OutboxRelay inverses;
     private final JobRunner jobs;
     private final Map<Store, Committer> committers = new LinkedHashMap<>();
-    private final Map<Store, Steward> stewards = new LinkedHashMap<>();
+    private final Map<Store, LeaseManager> leaseManagers = new LinkedHashMap<>();
     private final Subscribers subscribers;
-    private final Mover mover;
+    private final ShardMover mover;
     private final AddressCheck addressCheck;
     private final Set<Store> awaitingAddress = new HashSet<>();
     private final StampLimit stampLimit;
@@ -81,9 +81,9 @@ public final class Leader implements LeaderRole {
         stores = new StoreUpstream(databases, loop);
         addressCheck = new AddressCheck(self, loop, dialer);
         subscribers = new Subscribers(databases.cluster().shardCount());
-        var alarm = new LossAlarm(databases.cluster(), loop, this::route);
+        var alarm = new RepairTrigger(databases.cluster(), loop, this::route);
         // The cache may have applied a takeover before this leader knew that it had won.
-        var leadership = new Leadership(this::noticeJobs);
+        var leadership = new LedShards(this::noticeJobs);
         var cache = new GraphCache(
                 databases.cluster(),
                 cacheBytes,
@@ -121,23 +121,23 @@ public final class Leader implements LeaderRole {
                 cache,
                 leadership,
                 new LeaderLinks(databases.cluster().shardCount(), dialer, entry -> {}, leader -> {}),
-                new Schemas(databases, loop),
-                new Counters(),
+                new SchemaManager(databases, loop),
+                new RoleCounters(),
                 databases.stores().stream()
                         .collect(Collectors.toMap(
                                 store -> store, store -> new DatabaseClock(databases.highestStamp(), loop))));
         stampLimit = new StampLimit(databases, parts.clockOf(databases.catalog())::nowMicros, loop);
-        inverses = new Inverses(parts, alarm, this::committerOf, this::route);
+        inverses = new OutboxRelay(parts, alarm, this::committerOf, this::route);
         jobs = new JobRunner(
-                new Workbench(databases, loop, parts.schemas(), this::route),
+                new JobContext(databases, loop, parts.schemas(), this::route),
                 shard -> !leaving && leadership.leads(shard));
         for (Store store : databases.stores()) {
-            var health = new Health(store.name(), loop);
+            var health = new DatabaseHealth(store.name(), loop);
             var committer = new Committer(store, parts, inverses, health);
             committers.put(store, committer);
-            stewards.put(store, new Steward(store, parts, committer, health));
+            leaseManagers.put(store, new LeaseManager(store, parts, committer, health));
         }
-        mover = new Mover(
+        mover = new ShardMover(
                 new MoveParts(databases, loop, random, parts.counters(), alarm), this::isFirstIn, this::isActive);
     }
 
@@ -150,8 +150,8 @@ public final class Leader implements LeaderRole {
             if (parts.self().role() == Node.Role.LEADER) {
                 standIn(store);
             }
-            new Repairer(store, parts, inverses).start();
-            new Trimmer(store, parts).start();
+            new OutboxPoller(store, parts, inverses).start();
+            new LogTrimmer(store, parts).start();
             if (parts.self().role() == Node.Role.STAND_IN) {
                 watchOwners(store);
                 learnTime(store);
@@ -173,7 +173,7 @@ public final class Leader implements LeaderRole {
         if (awaitingAddress.add(store)) {
             addressCheck.whenPassed(() -> {
                 awaitingAddress.remove(store);
-                requireNonNull(stewards.get(store)).start();
+                requireNonNull(leaseManagers.get(store)).start();
             });
         }
     }
@@ -183,13 +183,13 @@ public final class Leader implements LeaderRole {
     public void leave(Runnable then) {
         leaving = true;
         long deadline = parts.loop().nanoTime() + HANDOVER_NANOS_MAX;
-        var leases = new Countdown<Boolean>(stewards.size(), given -> awaitHandover(deadline, then));
-        stewards.values().forEach(steward -> steward.leave(() -> leases.count(true)));
+        var leases = new Countdown<Boolean>(leaseManagers.size(), given -> awaitHandover(deadline, then));
+        leaseManagers.values().forEach(leaseManager -> leaseManager.leave(() -> leases.count(true)));
     }
 
     @Override
     public boolean isReady() {
-        return !leaving && stewards.values().stream().allMatch(Steward::hasJoined);
+        return !leaving && leaseManagers.values().stream().allMatch(LeaseManager::hasJoined);
     }
 
     @Override
@@ -199,7 +199,7 @@ public final class Leader implements LeaderRole {
 
     /** While it is leaving it vouches for nothing, which has the followers look for its successor. */
     @Override
-    public Assurance assurance() {
+    public Watermarks watermarks() {
         var vouched = new BitSet();
         long now = parts.loop().nanoTime();
         long oldest = 0;
@@ -211,7 +211,7 @@ public final class Leader implements LeaderRole {
             }
         }
         lastAskedNanos = OptionalLong.of(now);
-        return new Assurance(List.of(new Assurance.Word(vouched, oldest)));
+        return new Watermarks(List.of(new Watermarks.Watermark(vouched, oldest)));
     }
 
     @Override
@@ -225,11 +225,12 @@ public final class Leader implements LeaderRole {
     }
 
     @Override
-    public Stream<Problem> problems() {
+    public Stream<NodeProblem> problems() {
         return Stream.concat(
                 addressCheck.problem().stream(),
-                stewards.keySet().stream()
-                        .filter(store -> requireNonNull(stewards.get(store)).isRunning())
+                leaseManagers.keySet().stream()
+                        .filter(store ->
+                                requireNonNull(leaseManagers.get(store)).isRunning())
                         .flatMap(store -> requireNonNull(committers.get(store)).problems()));
     }
 
@@ -256,7 +257,7 @@ public final class Leader implements LeaderRole {
                 .withKnownTypes(
                         () -> {
                             try {
-                                WriteCheck.check(call, parts.cluster());
+                                WriteValidator.check(call, parts.cluster());
                             } catch (MalformedException e) {
                                 throw TaoException.invalid("the encoded fields cannot be read: " + e.getMessage());
                             }
@@ -287,8 +288,8 @@ public final class Leader implements LeaderRole {
     }
 
     @Override
-    public void answer(Call.Query query, Callback<Stamped> callback) {
-        new CachedAnswer(
+    public void answer(Call.Query query, Callback<ReadResponse> callback) {
+        new CachedRead(
                         this,
                         parts.cluster().shardOf(query.routedBy()),
                         query,
@@ -298,7 +299,7 @@ public final class Leader implements LeaderRole {
     }
 
     @Override
-    public void follow(Call.Follow call, Subscriber subscriber, Callback<Followed> callback) {
+    public void follow(Call.Follow call, Subscriber subscriber, Callback<SubscribeResponse> callback) {
         subscribers.add(call.shard(), subscriber);
         stores.follow(call.shard(), call.afterStamp(), callback.after(page -> {
             if (parts.leadership().leads(call.shard())) {
@@ -355,12 +356,12 @@ public final class Leader implements LeaderRole {
 
     /** Whether a database's housekeeping falls to this leader: it is the first there, or nobody is. */
     private boolean isFirstIn(Store store) {
-        List<Long> candidates = Shares.candidates(parts.databases().nodesIn(store));
+        List<Long> candidates = ShardAssignment.candidates(parts.databases().nodesIn(store));
         return candidates.isEmpty() || candidates.get(0) == parts.self().id();
     }
 
     private boolean isActive() {
-        return !leaving && stewards.values().stream().anyMatch(Steward::isRunning);
+        return !leaving && leaseManagers.values().stream().anyMatch(LeaseManager::isRunning);
     }
 
     private Committer committerOf(int shard) {

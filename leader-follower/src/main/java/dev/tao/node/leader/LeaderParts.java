@@ -1,14 +1,14 @@
 package dev.tao.node.leader;
 
-import dev.tao.protocol.Cluster;
-import dev.tao.protocol.async.Loop;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.node.cache.Counters;
 import dev.tao.node.cache.GraphCache;
+import dev.tao.node.cache.RoleCounters;
 import dev.tao.node.role.DatabaseClock;
 import dev.tao.node.role.LeaderLinks;
-import dev.tao.node.role.Schemas;
+import dev.tao.node.role.SchemaManager;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.async.Loop;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
@@ -22,10 +22,10 @@ record LeaderParts(
         Loop loop,
         RandomGenerator random,
         GraphCache cache,
-        Leadership leadership,
+        LedShards leadership,
         LeaderLinks links,
-        Schemas schemas,
-        Counters counters,
+        SchemaManager schemas,
+        RoleCounters counters,
         Map<Store, DatabaseClock> clocks) {
     DatabaseClock clockOf(Store store) {
         return requireNonNull(clocks.get(store));

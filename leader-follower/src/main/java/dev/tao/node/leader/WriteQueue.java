@@ -1,10 +1,10 @@
 package dev.tao.node.leader;
 
+import dev.tao.node.commit.GroupCommit;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteResult;
-import dev.tao.node.commit.GroupCommit;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

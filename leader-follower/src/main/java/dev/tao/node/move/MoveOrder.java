@@ -4,17 +4,17 @@ import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.Call;
 import dev.tao.schema.TaoException;
-import dev.tao.sql.Custody;
 import dev.tao.sql.Databases;
+import dev.tao.sql.MoveState;
 import dev.tao.sql.Node;
+import dev.tao.sql.ShardLocation;
 import dev.tao.sql.Store;
-import dev.tao.sql.Whereabouts;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 
-/** Takes an operator's order to move a shard, by marking its row. The leaders' {@link Mover}s do the rest. */
+/** Takes an operator's order to move a shard, by marking its row. The leaders' {@link ShardMover}s do the rest. */
 public record MoveOrder(Databases databases, Loop loop, Call.Move call) {
     /** Gives whether anything changed. */
     public CompletableFuture<Boolean> place() {
@@ -37,30 +37,30 @@ public record MoveOrder(Databases databases, Loop loop, Call.Move call) {
     }
 
     private CompletableFuture<Boolean> decide(Store to, List<Optional<TaoException>> outages) {
-        Whereabouts seen = databases.whereabouts(call.shard());
-        Whereabouts.Copy holder = seen.holder()
+        ShardLocation seen = databases.location(call.shard());
+        ShardLocation.Copy holder = seen.holder()
                 .orElseThrow(() -> TaoException.unavailable(
                         "no database serves shard " + call.shard() + " just now; if that lasts, run tao recover"));
-        Custody custody = holder.custody();
+        MoveState moveState = holder.moveState();
         int number = databases.stores().indexOf(to) + 1;
-        if (custody.state() == Custody.State.SEALED && custody.move().to() != number) {
+        if (moveState.state() == MoveState.State.SEALED && moveState.move().to() != number) {
             throw TaoException.unavailable("shard " + call.shard() + " is switching over to db"
-                    + custody.move().to() + ", which is too late to call off; try again when it has");
+                    + moveState.move().to() + ", which is too late to call off; try again when it has");
         }
         if (holder.store().equals(to)) {
             outages.get(number - 1).ifPresent(outage -> {
                 throw outage;
             });
-            return custody.isDeparting()
-                    ? change(holder, Custody.serving(custody.generation()))
+            return moveState.isDeparting()
+                    ? change(holder, MoveState.serving(moveState.generation()))
                     : CompletableFuture.completedFuture(false);
         }
-        if (custody.state() == Custody.State.SEALED) {
+        if (moveState.state() == MoveState.State.SEALED) {
             return CompletableFuture.completedFuture(false);
         }
-        if (custody.isDeparting() && custody.move().to() == number) {
-            Custody paced = leaving(custody.generation(), custody.move().id(), number);
-            return paced.equals(custody) ? CompletableFuture.completedFuture(false) : change(holder, paced);
+        if (moveState.isDeparting() && moveState.move().to() == number) {
+            MoveState paced = leaving(moveState.generation(), moveState.move().id(), number);
+            return paced.equals(moveState) ? CompletableFuture.completedFuture(false) : change(holder, paced);
         }
         outages.stream().flatMap(Optional::stream).findFirst().ifPresent(outage -> {
             throw outage;
@@ -71,12 +71,12 @@ public record MoveOrder(Databases databases, Loop loop, Call.Move call) {
         return change(holder, leaving(seen.highestGeneration(), id, number));
     }
 
-    private Custody leaving(int generation, long id, int to) {
-        return new Custody(
-                Custody.State.LEAVING,
+    private MoveState leaving(int generation, long id, int to) {
+        return new MoveState(
+                MoveState.State.LEAVING,
                 generation,
-                new Custody.Move(id, to, call.rowsPerSecond(), call.keepMs()),
-                Custody.Progress.NONE);
+                new MoveState.Move(id, to, call.rowsPerSecond(), call.keepMs()),
+                MoveState.Progress.NONE);
     }
 
     private void requireKnownToAll(Store to, int number) {
@@ -94,9 +94,9 @@ public record MoveOrder(Databases databases, Loop loop, Call.Move call) {
         }
     }
 
-    private static CompletableFuture<Boolean> change(Whereabouts.Copy holder, Custody next) {
+    private static CompletableFuture<Boolean> change(ShardLocation.Copy holder, MoveState next) {
         return holder.store()
-                .freight()
+                .copier()
                 .change(holder.row(), row -> row.with(next))
                 .thenApply(changed -> true);
     }

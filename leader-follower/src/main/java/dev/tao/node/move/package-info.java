@@ -1,4 +1,4 @@
-/** Moves shards between databases, and settles those that a restore has left with two claims or none. Start at {@link dev.tao.node.move.Mover}. */
+/** Moves shards between databases, and settles those that a restore has left with two claims or none. Start at {@link dev.tao.node.move.ShardMover}. */
 @NullMarked
 package dev.tao.node.move;
 

@@ -1,9 +1,9 @@
 package dev.tao.node.net;
 
-import dev.tao.node.service.Service;
+import dev.tao.node.access.Keyring;
+import dev.tao.node.service.CallDispatcher;
 import dev.tao.protocol.async.Futures;
 import dev.tao.protocol.net.VertxLoop;
-import dev.tao.node.access.Keyring;
 import dev.tao.schema.TaoException;
 import io.vertx.core.Future;
 import io.vertx.core.net.NetServer;
@@ -26,23 +26,24 @@ final class BinaryServer implements AutoCloseable {
     private final List<NetServer> servers = new ArrayList<>();
     private final PeerMemory memory;
     private final Keyring keyring;
-    private volatile @Nullable Service service;
+    private volatile @Nullable CallDispatcher service;
 
     /** Binds the port, so that its number is known; connections are turned away until {@link #serve}. */
-    BinaryServer(Door door, int port, PeerMemory memory) {
+    BinaryServer(ListenerConfig listenerConfig, int port, PeerMemory memory) {
         this.memory = memory;
-        this.keyring = door.keyring();
-        NetServerOptions options = door.secure(new NetServerOptions())
-                .setHost(door.host())
+        this.keyring = listenerConfig.keyring();
+        NetServerOptions options = listenerConfig
+                .secure(new NetServerOptions())
+                .setHost(listenerConfig.host())
                 .setPort(port == 0 ? FREE_PORT_TOKENS.decrementAndGet() : port);
         try {
-            for (int i = 0; i < door.eventLoops(); i++) {
-                servers.add(Futures.await(listen(new VertxLoop(door.vertx()), options)));
+            for (int i = 0; i < listenerConfig.eventLoops(); i++) {
+                servers.add(Futures.await(listen(new VertxLoop(listenerConfig.vertx()), options)));
             }
         } catch (TaoException e) {
             close();
-            throw TaoException.unavailable("cannot listen on " + door.host() + ":" + port + " (" + e.getMessage()
-                    + "); stop what uses it or pick another --port");
+            throw TaoException.unavailable("cannot listen on " + listenerConfig.host() + ":" + port + " ("
+                    + e.getMessage() + "); stop what uses it or pick another --port");
         }
     }
 
@@ -54,7 +55,7 @@ final class BinaryServer implements AutoCloseable {
         servers.forEach(server -> server.updateSSLOptions(tls).await());
     }
 
-    void serve(Service ready) {
+    void serve(CallDispatcher ready) {
         service = ready;
     }
 
@@ -75,7 +76,7 @@ final class BinaryServer implements AutoCloseable {
                 // A failed handshake is the peer's to report. Any stranger could fill the log with them.
                 .exceptionHandler(handshake -> {})
                 .connectHandler(socket -> {
-                    Service ready = service;
+                    CallDispatcher ready = service;
                     if (ready == null) {
                         socket.close();
                     } else {

@@ -1,6 +1,6 @@
 package dev.tao.node.net;
 
-import dev.tao.node.service.Service;
+import dev.tao.node.service.CallDispatcher;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.wire.Call;
@@ -41,7 +41,7 @@ final class HitBatch {
         return count == QUERIES_MAX;
     }
 
-    void answer(Service service, Loop loop, Rest rest) {
+    void answer(CallDispatcher service, Loop loop, Rest rest) {
         int size = count;
         count = 0;
         if (size == 0) {

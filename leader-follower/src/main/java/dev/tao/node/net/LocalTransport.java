@@ -1,6 +1,6 @@
 package dev.tao.node.net;
 
-import dev.tao.node.service.Service;
+import dev.tao.node.service.CallDispatcher;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.Call;
@@ -32,11 +32,11 @@ final class LocalTransport implements Transport {
         }
     }
 
-    private final Service service;
+    private final CallDispatcher service;
     private final Loop loop;
     private final Queue<Pending<?>> pending = new ConcurrentLinkedQueue<>();
 
-    LocalTransport(Service service, Loop loop) {
+    LocalTransport(CallDispatcher service, Loop loop) {
         this.service = service;
         this.loop = loop;
         loop.schedule(SWEEP_MS, this::sweep);

@@ -1,21 +1,20 @@
 package dev.tao.node.net;
 
-import dev.tao.protocol.net.ConnectionSettings;
-import dev.tao.node.service.Meters;
+import dev.tao.node.service.CallDispatcher;
+import dev.tao.node.service.CallMeters;
+import dev.tao.node.service.NodeRoles;
 import dev.tao.node.service.NodeSettings;
-import dev.tao.node.service.Roles;
-import dev.tao.node.service.Service;
+import dev.tao.node.watch.Watchdog;
 import dev.tao.protocol.net.Address;
+import dev.tao.protocol.net.ConnectionSettings;
 import dev.tao.protocol.net.SocketDialer;
 import dev.tao.protocol.net.VertxLoop;
 import dev.tao.protocol.wire.Dialer;
 import dev.tao.protocol.wire.Transport;
-import dev.tao.node.watch.Watchdog;
 import dev.tao.sql.Databases;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.ServerSSLOptions;
 import java.security.SecureRandom;
-import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -33,25 +32,25 @@ public final class RunningNode implements AutoCloseable {
     private final VertxLoop loop;
     private final BinaryServer server;
     private final Address bound;
-    private final Roles roles;
-    private final Service service;
+    private final NodeRoles roles;
+    private final CallDispatcher service;
     private final Transport local;
     private final AtomicBoolean left = new AtomicBoolean();
 
     /** Binds the port; nothing is served until {@link #serve}. {@code onCrash} hears of an exception that has stopped its role for good. */
     public RunningNode(
-            Door door,
+            ListenerConfig listenerConfig,
             ConnectionSettings toPeers,
             Databases databases,
             NodeSettings settings,
             PeerMemory memory,
-            Meters meters,
+            CallMeters meters,
             Consumer<Throwable> onCrash) {
-        this.vertx = door.vertx();
+        this.vertx = listenerConfig.vertx();
         this.toPeers = toPeers;
         this.databases = databases;
 
-        this.server = new BinaryServer(door, settings.port(), memory);
+        this.server = new BinaryServer(listenerConfig, settings.port(), memory);
         // A thread that accepts no connection, so that no hit waits for the role's work.
         this.loop = new VertxLoop(VertxLoop.newVertx(1), bug -> {
             forgoLeaving();
@@ -59,12 +58,12 @@ public final class RunningNode implements AutoCloseable {
         });
         var random = new SecureRandom();
         Dialer dialer = new SocketDialer(loop, databases.cluster(), toPeers);
-        this.bound = new Address(door.host(), server.port());
+        this.bound = new Address(listenerConfig.host(), server.port());
         Address advertised = settings.advertised();
         String address =
                 new Address(advertised.host(), advertised.port() == 0 ? bound.port() : advertised.port()).toString();
-        this.roles = Roles.create(settings, address, loop.wallMicros(), databases, loop, random, dialer);
-        this.service = new Service(roles, databases, settings.staleMsMax(), loop, meters);
+        this.roles = NodeRoles.create(settings, address, loop.wallMicros(), databases, loop, random, dialer);
+        this.service = new CallDispatcher(roles, databases, settings.staleMsMax(), loop, meters);
         this.local = new LocalTransport(service, new VertxLoop(vertx));
     }
 

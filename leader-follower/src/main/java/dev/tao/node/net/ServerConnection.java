@@ -1,6 +1,11 @@
 package dev.tao.node.net;
 
-import dev.tao.node.service.Service;
+import static java.util.Objects.requireNonNull;
+
+import dev.tao.node.access.AccessLevel;
+import dev.tao.node.access.Keyring;
+import dev.tao.node.role.Subscriber;
+import dev.tao.node.service.CallDispatcher;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.net.FrameReader;
@@ -8,11 +13,6 @@ import dev.tao.protocol.net.Pipe;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Frames;
-import static java.util.Objects.requireNonNull;
-
-import dev.tao.node.access.Grade;
-import dev.tao.node.access.Keyring;
-import dev.tao.node.role.Subscriber;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteReader;
@@ -60,7 +60,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
     private final Keyring keyring;
     private final String peer;
     private final Loop loop;
-    private final Service service;
+    private final CallDispatcher service;
     private final HitBatch batch;
     private final ByteWriter hits;
     private final EventExecutor thread;
@@ -68,16 +68,17 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
 
     private final FrameReader frames = new FrameReader(Frames.CALL_BYTES_MAX);
     private final Deque<Map.Entry<Integer, Call.Query>> putOff = new ArrayDeque<>(0);
-    private final Outgoing outgoing = new Outgoing();
+    private final OutgoingFrames outgoing = new OutgoingFrames();
     private final AtomicInteger calls = new AtomicInteger();
     private long lastReadNanos;
     private long inputBytes;
-    private Keyring.@Nullable Pass pass;
+    private Keyring.@Nullable Principal pass;
     private boolean paused;
     private volatile boolean closed;
 
     /** Takes the socket over and serves it until it closes. */
-    ServerConnection(NetSocket socket, Loop loop, Service service, HitBatch batch, PeerMemory memory, Keyring keyring) {
+    ServerConnection(
+            NetSocket socket, Loop loop, CallDispatcher service, HitBatch batch, PeerMemory memory, Keyring keyring) {
         this.keyring = keyring;
         this.loop = loop;
         this.service = service;
@@ -113,7 +114,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
     public void onBytes(ByteBuf chunk) {
         long before = lastReadNanos;
         lastReadNanos = loop.nanoTime();
-        if (lastReadNanos - before > Service.ABANDONED_NANOS) {
+        if (lastReadNanos - before > CallDispatcher.ABANDONED_NANOS) {
             // A live peer pings twice a second, so these bytes have lain in a frozen process or a cut network.
             close();
         } else if (!closed) {
@@ -175,9 +176,9 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
         if (pass == null) {
             pass = keyring.passFor(((Call.Hello) call).token());
         }
-        Grade grade = pass.grade();
-        if (grade == Grade.STRANGER) {
-            dismiss(Grade.unauthorized());
+        AccessLevel accessLevel = pass.accessLevel();
+        if (accessLevel == AccessLevel.STRANGER) {
+            dismiss(AccessLevel.unauthorized());
         } else if (call instanceof Call.Query query) {
             query(id, query);
         } else if (call instanceof Call.Ping ping) {
@@ -186,7 +187,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
             Frames.writeReply(id, hello, service.welcome(), hits);
         } else {
             try {
-                grade.require(service.neededFor(call));
+                accessLevel.require(service.neededFor(call));
             } catch (TaoException refusal) {
                 refuse(id, call, refusal);
                 return;
@@ -281,7 +282,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
             loop.execute(this::close);
             return;
         }
-        Outgoing.Added added = outgoing.add(frame);
+        OutgoingFrames.Added added = outgoing.add(frame);
         account.buffer(added.bytes());
         if (added.wasEmpty()) {
             loop.execute(this::flushOutgoing);

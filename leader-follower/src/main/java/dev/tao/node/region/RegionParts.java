@@ -1,8 +1,8 @@
 package dev.tao.node.region;
 
-import dev.tao.protocol.async.Loop;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.role.LeaderLinks;
+import dev.tao.protocol.async.Loop;
 import dev.tao.sql.Databases;
 
 /**
@@ -10,7 +10,7 @@ import dev.tao.sql.Databases;
  *
  * @param links to the primary region's leaders
  */
-record RegionParts(Databases primaries, Loop loop, GraphCache cache, Lag lag, LeaderLinks links) {
+record RegionParts(Databases primaries, Loop loop, GraphCache cache, ReplicaLagTracker lag, LeaderLinks links) {
     Databases replicas() {
         return primaries.local();
     }

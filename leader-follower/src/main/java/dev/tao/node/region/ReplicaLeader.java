@@ -1,18 +1,5 @@
 package dev.tao.node.region;
 
-import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.async.Loop;
-import dev.tao.protocol.read.Read;
-import dev.tao.protocol.read.Snapshot;
-import dev.tao.protocol.shard.LogEntry;
-import dev.tao.protocol.shard.Position;
-import dev.tao.protocol.wire.Assurance;
-import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.wire.Dialer;
-import dev.tao.protocol.wire.Followed;
-import dev.tao.protocol.wire.NodeStats;
-import dev.tao.protocol.wire.Stamped;
-import dev.tao.protocol.write.WriteResult;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.node.cache.FairUpstream;
@@ -24,6 +11,19 @@ import dev.tao.node.role.LeaderRole;
 import dev.tao.node.role.Membership;
 import dev.tao.node.role.Subscriber;
 import dev.tao.node.role.Subscribers;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Snapshot;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Dialer;
+import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.protocol.wire.SubscribeResponse;
+import dev.tao.protocol.wire.Watermarks;
+import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.Databases;
@@ -59,7 +59,7 @@ public final class ReplicaLeader implements LeaderRole {
     private final Upstream replicas;
     private final Upstream primaries;
     private final Subscribers subscribers;
-    private final List<Tail> tails;
+    private final List<ReplicaPoller> tails;
 
     /** Null for a follower's stand-in, which is not announced and works only while it is asked. */
     private final @Nullable Membership membership;
@@ -97,10 +97,10 @@ public final class ReplicaLeader implements LeaderRole {
                 databases,
                 loop,
                 cache,
-                new Lag(shardCount, databases.stores().size(), loop),
+                new ReplicaLagTracker(shardCount, databases.stores().size(), loop),
                 new LeaderLinks(shardCount, dialer, entry -> {}, leader -> {}));
         tails = IntStream.range(0, databases.stores().size())
-                .mapToObj(database -> new Tail(database, parts, this::isWanted))
+                .mapToObj(database -> new ReplicaPoller(database, parts, this::isWanted))
                 .toList();
     }
 
@@ -152,24 +152,24 @@ public final class ReplicaLeader implements LeaderRole {
 
     /** It vouches for every shard, however old, since a follower could do no better by itself. */
     @Override
-    public Assurance assurance() {
+    public Watermarks watermarks() {
         wake();
         long now = parts.loop().nanoTime();
         Map<Long, BitSet> byAge = new TreeMap<>();
         for (int shard = hasLooked() ? parts.primaries().cluster().shardCount() - 1 : -1; shard >= 0; shard--) {
             long ageNanos = parts.cache().position(shard) == null
-                    ? Lag.UNKNOWN_NANOS
+                    ? ReplicaLagTracker.UNKNOWN_NANOS
                     : parts.cache().ageNanos(shard, now);
             byAge.computeIfAbsent(ageNanos / AGE_STEP_NANOS + 1, first -> new BitSet())
                     .set(shard);
         }
-        return new Assurance(byAge.entrySet().stream()
-                .map(group -> new Assurance.Word(group.getValue(), group.getKey() * AGE_STEP_NANOS))
+        return new Watermarks(byAge.entrySet().stream()
+                .map(group -> new Watermarks.Watermark(group.getValue(), group.getKey() * AGE_STEP_NANOS))
                 .toList());
     }
 
     @Override
-    public void follow(Call.Follow call, Subscriber subscriber, Callback<Followed> callback) {
+    public void follow(Call.Follow call, Subscriber subscriber, Callback<SubscribeResponse> callback) {
         subscribers.add(call.shard(), subscriber);
         replicas.follow(
                 call.shard(),
@@ -184,9 +184,9 @@ public final class ReplicaLeader implements LeaderRole {
 
     /** From the primary region's leader, or while there is none, from the database itself. */
     @Override
-    public void answer(Call.Query query, Callback<Stamped> callback) {
+    public void answer(Call.Query query, Callback<ReadResponse> callback) {
         int shard = shardOf(query);
-        var fresh = new Call.Query(query.minStamp(), Math.min(query.staleMsMax(), Stamped.FRESH_MS), query.read());
+        var fresh = new Call.Query(query.minStamp(), Math.min(query.staleMsMax(), ReadResponse.FRESH_MS), query.read());
         forward(shard, new Call.Forward(fresh), READ_TIMEOUT_NANOS, Callback.of(callback::succeed, failure -> {
             if (failure.code() == ErrorCode.OVERLOADED
                     || tailOf(parts.primaries(), shard).primaryOutage() != null) {
@@ -195,8 +195,8 @@ public final class ReplicaLeader implements LeaderRole {
                 primaries.read(
                         query.read(),
                         0,
-                        callback.after(found ->
-                                callback.succeed(new Stamped(found.position().stamp(), 0, found.answer()))));
+                        callback.after(found -> callback.succeed(
+                                new ReadResponse(found.position().stamp(), 0, found.answer()))));
             }
         }));
     }
@@ -214,7 +214,7 @@ public final class ReplicaLeader implements LeaderRole {
     private void wake() {
         askedNanos = parts.loop().nanoTime();
         startedNanos = OptionalLong.of(startedNanos.orElse(askedNanos));
-        tails.forEach(Tail::wake);
+        tails.forEach(ReplicaPoller::wake);
     }
 
     private boolean isWanted() {
@@ -236,7 +236,7 @@ public final class ReplicaLeader implements LeaderRole {
         return parts.primaries().cluster().shardOf(call.routedBy());
     }
 
-    private Tail tailOf(Databases side, int shard) {
+    private ReplicaPoller tailOf(Databases side, int shard) {
         return tails.get(side.stores().indexOf(side.storeOf(shard)));
     }
 
@@ -257,7 +257,7 @@ public final class ReplicaLeader implements LeaderRole {
         }
 
         @Override
-        public void follow(int shard, long afterStamp, Callback<Followed> callback) {
+        public void follow(int shard, long afterStamp, Callback<SubscribeResponse> callback) {
             long askedAtNanos = parts.loop().nanoTime();
             unlessDown(
                     shard,
@@ -265,7 +265,7 @@ public final class ReplicaLeader implements LeaderRole {
                     () -> stores.follow(
                             shard,
                             afterStamp,
-                            callback.after(found -> callback.succeed(new Followed(
+                            callback.after(found -> callback.succeed(new SubscribeResponse(
                                     found.log(),
                                     Math.max(
                                             0,

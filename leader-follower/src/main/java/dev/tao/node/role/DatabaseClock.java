@@ -1,7 +1,7 @@
 package dev.tao.node.role;
 
-import dev.tao.protocol.async.Loop;
 import dev.tao.node.commit.CommitClock;
+import dev.tao.protocol.async.Loop;
 import dev.tao.sql.TimeRange;
 import java.util.concurrent.TimeUnit;
 

@@ -1,17 +1,17 @@
 package dev.tao.node.role;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tao.protocol.Rendezvous;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Dialer;
 import dev.tao.protocol.wire.Transport;
-import static java.util.Objects.requireNonNull;
-
 import dev.tao.schema.TaoException;
+import dev.tao.sql.DatabaseState;
 import dev.tao.sql.Node;
 import dev.tao.sql.ShardRow;
-import dev.tao.sql.Survey;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -43,7 +43,7 @@ public final class LeaderLinks {
     }
 
     /** Follows shards to their new owners, and returns whether any moved. An owner whose heartbeat lapsed is kept. */
-    public boolean learn(Survey survey) {
+    public boolean learn(DatabaseState survey) {
         Map<Long, Node> alive = new HashMap<>();
         survey.nodes().forEach(node -> alive.put(node.id(), node));
         boolean changed = false;

@@ -1,22 +1,22 @@
 package dev.tao.node.role;
 
 import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.wire.Assurance;
 import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.wire.Followed;
-import dev.tao.protocol.wire.Problem;
+import dev.tao.protocol.wire.NodeProblem;
+import dev.tao.protocol.wire.SubscribeResponse;
+import dev.tao.protocol.wire.Watermarks;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 
 /** What followers ask of a leader, in any region. Misses go straight to its cache. */
 public interface LeaderRole extends Role {
     /** Subscribes first and reads the log after, so that no entry can fall between the two. */
-    void follow(Call.Follow call, Subscriber subscriber, Callback<Followed> callback);
+    void follow(Call.Follow call, Subscriber subscriber, Callback<SubscribeResponse> callback);
 
-    Assurance assurance();
+    Watermarks watermarks();
 
     /** What it finds wrong that no other node can see. */
-    default Stream<Problem> problems() {
+    default Stream<NodeProblem> problems() {
         return Stream.empty();
     }
 

@@ -2,7 +2,7 @@ package dev.tao.node.role;
 
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
-import dev.tao.protocol.wire.Roster;
+import dev.tao.protocol.wire.FollowerList;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
 import java.util.List;
@@ -65,8 +65,8 @@ public final class Membership {
     }
 
     /** Safe on any thread. */
-    public Roster roster(int schemaVersion) {
-        return new Roster(
+    public FollowerList roster(int schemaVersion) {
+        return new FollowerList(
                 memberOf(self),
                 nodes.stream()
                         .filter(node -> node.role() == Node.Role.FOLLOWER)
@@ -76,7 +76,7 @@ public final class Membership {
                 schemaVersion);
     }
 
-    private static Roster.Member memberOf(Node node) {
-        return new Roster.Member(node.address(), node.tier(), node.region());
+    private static FollowerList.Member memberOf(Node node) {
+        return new FollowerList.Member(node.address(), node.tier(), node.region());
     }
 }

@@ -1,10 +1,10 @@
 package dev.tao.node.role;
 
+import dev.tao.node.cache.GraphCache;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.wire.Stamped;
+import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.protocol.write.WriteResult;
-import dev.tao.node.cache.GraphCache;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.Node;
 import java.util.Map;
@@ -30,7 +30,7 @@ public interface Role {
     void apply(Call.Apply call, Callback<WriteResult> callback);
 
     /** Answers a read that fits the schema and names its own bound, when it was no hit. */
-    void answer(Call.Query query, Callback<Stamped> callback);
+    void answer(Call.Query query, Callback<ReadResponse> callback);
 
     /** The nodes that it last knew to be alive, for when the catalog cannot be read. */
     Stream<Node> knownNodes();

@@ -19,12 +19,12 @@ public final class StampLimit {
 
     private final Databases databases;
     private final LongSupplier nowMicros;
-    private final SharedRead<List<Boolean>> surveys;
+    private final CoalescedRead<List<Boolean>> surveys;
 
     public StampLimit(Databases databases, LongSupplier nowMicros, Loop loop) {
         this.databases = databases;
         this.nowMicros = nowMicros;
-        this.surveys = new SharedRead<>(
+        this.surveys = new CoalescedRead<>(
                 loop,
                 () -> Joins.all(databases.stores().stream()
                         .map(store -> databases.survey(store).handle((survey, failure) -> failure == null))

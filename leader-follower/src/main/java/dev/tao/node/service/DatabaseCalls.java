@@ -1,50 +1,50 @@
 package dev.tao.node.service;
 
-import dev.tao.node.cache.Locator;
-import dev.tao.node.inspect.Checks;
-import dev.tao.node.inspect.Redaction;
+import static dev.tao.node.service.CallDispatcher.replyTo;
+
+import dev.tao.node.cache.ShardLocator;
+import dev.tao.node.inspect.ConsistencyChecker;
+import dev.tao.node.inspect.Redactor;
 import dev.tao.node.inspect.StatusReport;
-import dev.tao.node.inspect.Uncached;
+import dev.tao.node.inspect.UncachedReads;
 import dev.tao.node.move.MoveOrder;
-import dev.tao.node.move.Recovery;
+import dev.tao.node.move.ShardRecovery;
+import dev.tao.node.role.CoalescedRead;
 import dev.tao.node.role.Role;
-import dev.tao.node.role.Schemas;
-import dev.tao.node.role.SharedRead;
+import dev.tao.node.role.SchemaManager;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.CheckFindings;
 import dev.tao.protocol.wire.ClusterStatus;
-import dev.tao.protocol.wire.Findings;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaChange;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.Databases;
-import static dev.tao.node.service.Service.replyTo;
-
 
 /** The calls that any node answers from the databases, whatever its role. Confined to the role's loop. */
 final class DatabaseCalls {
     private final Databases databases;
     private final Loop loop;
-    private final Schemas schemas;
-    private final Locator locator;
-    private final Checks checks;
-    private final Uncached uncached;
+    private final SchemaManager schemas;
+    private final ShardLocator locator;
+    private final ConsistencyChecker checks;
+    private final UncachedReads uncached;
 
     /** Its surveys share a connection with heartbeats, which callers must not be able to crowd out. */
-    private final SharedRead<ClusterStatus> statuses;
+    private final CoalescedRead<ClusterStatus> statuses;
 
-    DatabaseCalls(Databases databases, Role role, Schemas schemas, Loop loop) {
+    DatabaseCalls(Databases databases, Role role, SchemaManager schemas, Loop loop) {
         this.databases = databases;
         this.loop = loop;
         this.schemas = schemas;
-        this.locator = new Locator(databases, loop);
-        this.checks = new Checks(databases, locator, role, loop);
-        this.uncached = new Uncached(databases, locator, loop);
-        this.statuses = new SharedRead<>(loop, new StatusReport(databases, loop, role::knownNodes)::gather);
+        this.locator = new ShardLocator(databases, loop);
+        this.checks = new ConsistencyChecker(databases, locator, role, loop);
+        this.uncached = new UncachedReads(databases, locator, loop);
+        this.statuses = new CoalescedRead<>(loop, new StatusReport(databases, loop, role::knownNodes)::gather);
     }
 
     /** False if the call is of another kind. */
@@ -52,7 +52,7 @@ final class DatabaseCalls {
         if (call instanceof Call.Check check) {
             checkShard(check.shard());
             // It meets rows of every type.
-            Callback<Findings> reply = replyTo(check, callback);
+            Callback<CheckFindings> reply = replyTo(check, callback);
             schemas.refresh(Callback.of(schema -> checks.run(check, reply), catalogIsDown -> checks.run(check, reply)));
         } else if (call instanceof Call.Describe describe) {
             if (describe.latest()) {
@@ -70,7 +70,7 @@ final class DatabaseCalls {
             locator.ask(
                     () -> uncached.log(log),
                     reply.after(page -> schemas.withKnownTypes(
-                            () -> locator.ask(() -> new Redaction(databases).of(page), reply), reply::fail)));
+                            () -> locator.ask(() -> new Redactor(databases).of(page), reply), reply::fail)));
         } else if (call instanceof Call.Scan scan) {
             checkShard(scan.shard());
             locator.ask(() -> uncached.scan(scan), replyTo(scan, callback));
@@ -81,7 +81,7 @@ final class DatabaseCalls {
             loop.when(new MoveOrder(databases, loop, move).place(), replyTo(move, callback));
         } else if (call instanceof Call.Recover recover) {
             recover.empty().forEach(this::checkShard);
-            loop.when(new Recovery(databases, loop, recover).run(), replyTo(recover, callback));
+            loop.when(new ShardRecovery(databases, loop, recover).run(), replyTo(recover, callback));
         } else if (call instanceof Call.Status status) {
             statuses.get(replyTo(status, callback));
         } else {

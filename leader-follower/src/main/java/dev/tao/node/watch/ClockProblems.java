@@ -1,25 +1,28 @@
 package dev.tao.node.watch;
 
-import dev.tao.protocol.wire.Problem;
 import dev.tao.node.commit.CommitClock;
 import dev.tao.node.role.DatabaseClock;
+import dev.tao.protocol.wire.NodeProblem;
 import java.util.Optional;
 
 /** Puts a disagreement between a node's clock and a database's into words, the likelier culprit first. */
 final class ClockProblems {
     private ClockProblems() {}
 
-    static Optional<Problem> of(String node, String database, DatabaseClock.Disagreement clocks) {
+    static Optional<NodeProblem> of(String node, String database, DatabaseClock.Disagreement clocks) {
         long aheadMicros = clocks.databaseAheadMicros();
         if (Math.abs(aheadMicros) <= CommitClock.TOLERANCE_MICROS) {
             return Optional.empty();
         }
         return Optional.of(
                 clocks.databaseMoved()
-                        ? new Problem(
-                                Problem.CLOCK, database, "", sentence(database, aheadMicros, "the node at " + node))
-                        : new Problem(
-                                Problem.CLOCK, "", "", sentence("the node at " + node, -aheadMicros, "the databases")));
+                        ? new NodeProblem(
+                                NodeProblem.CLOCK, database, "", sentence(database, aheadMicros, "the node at " + node))
+                        : new NodeProblem(
+                                NodeProblem.CLOCK,
+                                "",
+                                "",
+                                sentence("the node at " + node, -aheadMicros, "the databases")));
     }
 
     private static String sentence(String suspect, long aheadMicros, String other) {

@@ -1,7 +1,7 @@
 package dev.tao.node.watch;
 
 import dev.tao.sql.Beacon;
-import dev.tao.sql.Beacons;
+import dev.tao.sql.BeaconStore;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -45,7 +45,7 @@ final class CopyDetector {
         Beacon.Admission admission = Beacon.Admission.NONE;
         boolean tried;
         boolean unwritable;
-        Beacons.@Nullable Listing listing;
+        BeaconStore.@Nullable Listing listing;
         final Map<Long, Missing> missing = new TreeMap<>();
     }
 
@@ -102,7 +102,7 @@ final class CopyDetector {
         return latest.values();
     }
 
-    void onListed(int database, Beacons.Listing listing, Collection<Beacon> claims) {
+    void onListed(int database, BeaconStore.Listing listing, Collection<Beacon> claims) {
         View view = views.get(database);
         view.listing = listing;
         view.tried = true;
@@ -261,7 +261,7 @@ final class CopyDetector {
 
     private Stream<Beacon> liveIn(Stream<View> some) {
         return some.flatMap(view -> Stream.ofNullable(view.listing))
-                .flatMap(Beacons.Listing::live)
+                .flatMap(BeaconStore.Listing::live)
                 .filter(beacon -> beacon.id() != id);
     }
 

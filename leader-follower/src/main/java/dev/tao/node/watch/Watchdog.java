@@ -1,9 +1,9 @@
 package dev.tao.node.watch;
 
+import dev.tao.node.role.DatabaseClock;
 import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.async.Loop;
-import dev.tao.protocol.wire.Problem;
-import dev.tao.node.role.DatabaseClock;
+import dev.tao.protocol.wire.NodeProblem;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.Beacon;
 import dev.tao.sql.Databases;
@@ -47,7 +47,7 @@ public final class Watchdog {
     private final List<Watch> watches;
     private @Nullable Runnable onAdmitted;
     private volatile boolean stopped;
-    private volatile List<Problem> problems = List.of();
+    private volatile List<NodeProblem> problems = List.of();
     private volatile boolean clear;
 
     /** Suspends the stores until they have been checked. */
@@ -88,15 +88,15 @@ public final class Watchdog {
     public void requireClear() {
         if (!clear) {
             throw TaoException.unavailable(problems.stream()
-                    .filter(problem -> problem.kind().equals(Problem.COPY))
-                    .map(Problem::message)
+                    .filter(problem -> problem.kind().equals(NodeProblem.COPY))
+                    .map(NodeProblem::message)
                     .findFirst()
                     .orElse("the databases of " + self.address()
                             + " are not yet known to be those of the other nodes"));
         }
     }
 
-    public List<Problem> problems() {
+    public List<NodeProblem> problems() {
         return problems;
     }
 
@@ -106,9 +106,9 @@ public final class Watchdog {
     }
 
     private void review() {
-        Problem conflict = copies.conflict().map(this::ofConflict).orElse(null);
+        NodeProblem conflict = copies.conflict().map(this::ofConflict).orElse(null);
         watches.forEach(watch -> watch.suspendUnlessAllowed(conflict));
-        List<Problem> now = Stream.of(
+        List<NodeProblem> now = Stream.of(
                         Stream.ofNullable(conflict),
                         copies.strays().map(this::ofStray),
                         watches.stream().flatMap(Watch::problems))
@@ -127,10 +127,10 @@ public final class Watchdog {
         clear = onAdmitted == null && conflict == null;
     }
 
-    private void logChanges(List<Problem> now) {
+    private void logChanges(List<NodeProblem> now) {
         // Bad settings were logged when the databases were opened.
         now.stream()
-                .filter(problem -> !problem.kind().equals(Problem.SETTINGS)
+                .filter(problem -> !problem.kind().equals(NodeProblem.SETTINGS)
                         && problems.stream().noneMatch(problem::isAboutTheSame))
                 .forEach(problem -> LOG.warn("{}", problem.message()));
         problems.stream()
@@ -141,10 +141,10 @@ public final class Watchdog {
                         problem.database().isEmpty() ? "this node" : problem.database()));
     }
 
-    private Problem ofConflict(CopyDetector.Mismatch other) {
+    private NodeProblem ofConflict(CopyDetector.Mismatch other) {
         String database = watches.get(other.database()).store.name();
-        return new Problem(
-                Problem.COPY,
+        return new NodeProblem(
+                NodeProblem.COPY,
                 database,
                 "conflict",
                 ("the node at %s serves nothing, because its %s is not the one that the node at %s uses: one is a copy of the other."
@@ -153,10 +153,10 @@ public final class Watchdog {
                         .formatted(self.address(), database, other.address()));
     }
 
-    private Problem ofStray(CopyDetector.Mismatch other) {
+    private NodeProblem ofStray(CopyDetector.Mismatch other) {
         String database = watches.get(other.database()).store.name();
-        return new Problem(
-                Problem.COPY,
+        return new NodeProblem(
+                NodeProblem.COPY,
                 database,
                 "stray",
                 "the node at %s was given a copy of %s and is kept out of the cluster; stop it or correct its URL"
@@ -174,8 +174,8 @@ public final class Watchdog {
         private List<Beacon.Verdict> published = List.of();
         private Beacon.Admission publishedAdmission = Beacon.Admission.NONE;
         private @Nullable TaoException failure;
-        private Optional<Problem> ofClocks = Optional.empty();
-        private List<Problem> ofSettings = List.of();
+        private Optional<NodeProblem> ofClocks = Optional.empty();
+        private List<NodeProblem> ofSettings = List.of();
 
         Watch(int index, Databases databases) {
             this.index = index;
@@ -186,11 +186,11 @@ public final class Watchdog {
             }
         }
 
-        Stream<Problem> problems() {
+        Stream<NodeProblem> problems() {
             return Stream.concat(ofClocks.stream(), ofSettings.stream());
         }
 
-        void suspendUnlessAllowed(@Nullable Problem conflict) {
+        void suspendUnlessAllowed(@Nullable NodeProblem conflict) {
             if (conflict != null) {
                 store.suspend(conflict.message());
             } else if (copies.isAdmitted(index)) {
@@ -264,7 +264,7 @@ public final class Watchdog {
                         store.badSettings(),
                         found -> {
                             ofSettings = found.stream()
-                                    .map(sentence -> new Problem(Problem.SETTINGS, store.name(), "", sentence))
+                                    .map(sentence -> new NodeProblem(NodeProblem.SETTINGS, store.name(), "", sentence))
                                     .toList();
                             review();
                         },
@@ -277,7 +277,7 @@ public final class Watchdog {
             if (hasNews()) {
                 loop.execute(this::round);
             } else if (copies.isWaitingFor(index)
-                    && problems.stream().noneMatch(problem -> problem.kind().equals(Problem.COPY))) {
+                    && problems.stream().noneMatch(problem -> problem.kind().equals(NodeProblem.COPY))) {
                 loop.schedule(WAITING_ROUND_MS, this::round);
             } else {
                 loop.schedule(pauseMs(), this::round);

@@ -1,8 +1,8 @@
 package dev.tao.node.cache;
 
-import dev.tao.protocol.shard.Key;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tao.protocol.shard.Key;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +14,7 @@ class EntryIndexTest {
     void agreesWithAMapAsItGrowsAndShrinks() {
         var random = new Random(1);
         var index = new EntryIndex();
-        Map<Key, Entry> model = new HashMap<>();
+        Map<Key, CacheEntry> model = new HashMap<>();
         for (int step = 0; step < 200_000; step++) {
             Key key = randomKey(random);
             boolean growing = step / 25_000 % 2 == 0;
@@ -35,8 +35,8 @@ class EntryIndexTest {
         return new Key(random.nextInt(500), 1 + random.nextInt(2), random.nextInt(3) - 1);
     }
 
-    private static Entry entry(Key key) {
-        Entry entry = key.isEdge() ? new EdgeEntry(key.id2(), null) : new ObjectEntry(List.of(), false);
+    private static CacheEntry entry(Key key) {
+        CacheEntry entry = key.isEdge() ? new EdgeEntry(key.id2(), null) : new ObjectEntry(List.of(), false);
         entry.markValid(key, 1, 1);
         return entry;
     }

@@ -1,5 +1,7 @@
 package dev.tao.node.cache;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
@@ -8,16 +10,14 @@ import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Position;
-import dev.tao.protocol.wire.Followed;
-import static org.assertj.core.api.Assertions.assertThat;
-
+import dev.tao.protocol.wire.SubscribeResponse;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.TaoException;
+import dev.tao.sql.DatabaseState;
 import dev.tao.sql.Databases;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
-import dev.tao.sql.Survey;
 import java.lang.reflect.Proxy;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -52,7 +52,7 @@ class FairUpstreamTest {
                 }
 
                 @Override
-                public void follow(int shard, long afterStamp, Callback<Followed> callback) {
+                public void follow(int shard, long afterStamp, Callback<SubscribeResponse> callback) {
                     throw new UnsupportedOperationException();
                 }
             },
@@ -158,7 +158,7 @@ class FairUpstreamTest {
                 new Cluster(1, SHARDS, SchemaFile.parse("objects: {user: }")),
                 stores,
                 IntStream.range(0, 2)
-                        .mapToObj(database -> Optional.of(Survey.of(
+                        .mapToObj(database -> Optional.of(DatabaseState.of(
                                 0,
                                 IntStream.range(0, SHARDS)
                                         .filter(shard -> shard % 2 == database)

@@ -1,14 +1,14 @@
 package dev.tao.node.cache;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
-import dev.tao.protocol.read.Place;
+import dev.tao.protocol.read.EdgeCursor;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Change;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Row;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.bytes.Blob;
@@ -38,7 +38,7 @@ class ListEntryTest {
         var random = new Random(seed);
         Map<Long, Edge> live = new HashMap<>();
         LongStream.range(0, length).forEach(id2 -> live.put(id2, new Edge(id2, random.nextInt(TIMES), 1, Blob.EMPTY)));
-        var entry = new ListEntry(length, Chunks.pack(sorted(live).subList(0, held)));
+        var entry = new ListEntry(length, ChunkedEdges.pack(sorted(live).subList(0, held)));
         int answered = 0;
 
         for (int stamp = 2; stamp < 1500; stamp++) {
@@ -79,14 +79,14 @@ class ListEntryTest {
                 random.nextBoolean() ? Long.MAX_VALUE : random.nextInt(TIMES),
                 random.nextBoolean() ? Long.MIN_VALUE : random.nextInt(TIMES),
                 random.nextInt(3) == 0,
-                random.nextBoolean() ? null : new Place(random.nextInt(TIMES), random.nextInt(IDS)),
+                random.nextBoolean() ? null : new EdgeCursor(random.nextInt(TIMES), random.nextInt(IDS)),
                 random.nextBoolean() ? 0 : random.nextInt(300),
                 1 + random.nextInt(100));
     }
 
     private static Answer page(List<Edge> all, Window window) {
         Comparator<Edge> order = window.ascending() ? Edge.NEWEST_FIRST.reversed() : Edge.NEWEST_FIRST;
-        Place after = window.after();
+        EdgeCursor after = window.after();
         List<Edge> matching = all.stream()
                 .filter(edge -> edge.time() <= window.high() && edge.time() >= window.low())
                 .filter(edge ->

@@ -1,7 +1,7 @@
 package dev.tao.node.cache;
 
 import dev.tao.protocol.read.Edge;
-import dev.tao.protocol.read.Place;
+import dev.tao.protocol.read.EdgeCursor;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Change;
 import dev.tao.protocol.shard.Key;
@@ -68,10 +68,10 @@ public class PackingBenchmark {
                     .limit(edges)
                     .sorted(Edge.NEWEST_FIRST)
                     .toList();
-            list = new ListEntry(edges, Chunks.pack(all));
+            list = new ListEntry(edges, ChunkedEdges.pack(all));
             Edge middle = all.get(edges / 2 - 1);
-            fromTheMiddle =
-                    new Window(Long.MAX_VALUE, Long.MIN_VALUE, false, new Place(middle.time(), middle.id2()), 0, 10);
+            fromTheMiddle = new Window(
+                    Long.MAX_VALUE, Long.MIN_VALUE, false, new EdgeCursor(middle.time(), middle.id2()), 0, 10);
             var key = new Key(1, SCHEMA.assocType("viewed").number(), 1L << 30);
             add = new Change(
                     NOW_MS * 1000,

@@ -1,18 +1,18 @@
 package dev.tao.node.net;
 
-import dev.tao.node.service.Meters;
-import dev.tao.node.service.Roles;
-import dev.tao.node.service.Service;
-import dev.tao.protocol.async.Loop;
-import dev.tao.protocol.net.SocketDialer;
-import dev.tao.protocol.net.VertxLoop;
-import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.wire.Frames;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.access.Access;
 import dev.tao.node.access.Keyring;
 import dev.tao.node.leader.Leader;
+import dev.tao.node.service.CallDispatcher;
+import dev.tao.node.service.CallMeters;
+import dev.tao.node.service.NodeRoles;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.net.SocketDialer;
+import dev.tao.protocol.net.VertxLoop;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Frames;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.sql.Databases;
@@ -89,7 +89,8 @@ class SilenceTest {
                 loop,
                 new Random(1),
                 new SocketDialer(real, databases.cluster(), Access.NONE));
-        var service = new Service(new Roles(self, leader, leader), databases, Call.Query.UNLIMITED, loop, Meters.NONE);
+        var service = new CallDispatcher(
+                new NodeRoles(self, leader, leader), databases, Call.Query.UNLIMITED, loop, CallMeters.NONE);
         return vertx.createNetServer()
                 .connectHandler(socket -> new ServerConnection(
                         socket,

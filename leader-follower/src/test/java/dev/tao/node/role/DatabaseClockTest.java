@@ -1,8 +1,8 @@
 package dev.tao.node.role;
 
-import dev.tao.protocol.async.Loop;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tao.protocol.async.Loop;
 import dev.tao.sql.TimeRange;
 import java.time.Instant;
 import java.util.concurrent.TimeUnit;

@@ -1,9 +1,5 @@
 package dev.tao.node.sim;
 
-import dev.tao.protocol.Ids;
-import dev.tao.protocol.shard.Position;
-import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.wire.Problem;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -13,6 +9,10 @@ import dev.tao.client.Op;
 import dev.tao.client.Result;
 import dev.tao.client.Tao;
 import dev.tao.client.Ticket;
+import dev.tao.protocol.Ids;
+import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.NodeProblem;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.sql.ShardRow;
@@ -228,7 +228,7 @@ class ClockJumpTest extends SimStory {
 
     private List<String> problems() {
         return sim.await(sim.node("follower").ask(new Call.Diagnose())).problems().stream()
-                .map(Problem::message)
+                .map(NodeProblem::message)
                 .toList();
     }
 

@@ -1,14 +1,14 @@
 package dev.tao.node.sim;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.wire.Stamped;
-import static org.assertj.core.api.Assertions.assertThat;
-
+import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.schema.ObjectType;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,7 +25,7 @@ final class Convergence {
     static boolean outboxesAreEmpty(SimCluster sim) {
         return sim.databases.stream()
                 .allMatch(database -> database.tables().outbox.keySet().stream()
-                        .noneMatch(parcel -> database.tables().serves(parcel.shard())));
+                        .noneMatch(outboxEntry -> database.tables().serves(outboxEntry.shard())));
     }
 
     static boolean halvesAgree(SimCluster sim) {
@@ -75,13 +75,13 @@ final class Convergence {
                                     .get(sim.cluster.shardOf(key.id()))
                                     .owner()
                             != node.roles.self().id());
-            Map<Read, CompletableFuture<Stamped>> replies = new LinkedHashMap<>();
+            Map<Read, CompletableFuture<ReadResponse>> replies = new LinkedHashMap<>();
             keys.stream()
                     .map(key -> readOf(sim, key))
                     .forEach(read -> replies.put(read, node.ask(new Call.Query(0, read))));
             replies.forEach((read, reply) -> {
                 Snapshot truth = tablesOf(sim, read.key()).answer(read);
-                Stamped answer = sim.await(reply);
+                ReadResponse answer = sim.await(reply);
                 expect(
                         answer.staleMs() == 0 && answer.answer().equals(truth.answer()),
                         () -> node.address + " answers " + read + " with " + answer + " and not " + truth);

@@ -1,13 +1,13 @@
 package dev.tao.node.sim;
 
-import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.wire.NodeStats;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.NodeStats;
 import dev.tao.schema.Fields;
-import dev.tao.sql.Custody;
+import dev.tao.sql.MoveState;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -48,13 +48,13 @@ class CutoverTest extends SimStory {
     @ValueSource(strings = {"db1", "db2", "leader-1", "leaders"})
     void aCrashInAnyStateLeavesOneServingCopy(String victim) {
         int move = 0;
-        for (Custody.State state : List.of(
-                Custody.State.LEAVING,
-                Custody.State.COPYING,
-                Custody.State.VERIFYING,
-                Custody.State.VERIFIED,
-                Custody.State.SEALED,
-                Custody.State.CLEARING)) {
+        for (MoveState.State state : List.of(
+                MoveState.State.LEAVING,
+                MoveState.State.COPYING,
+                MoveState.State.VERIFYING,
+                MoveState.State.VERIFIED,
+                MoveState.State.SEALED,
+                MoveState.State.CLEARING)) {
             order(++move % 2);
             sim.scheduler.runUntil(() -> copies().anyMatch(copy -> copy.state() == state));
             sim.databases.stream()
@@ -66,7 +66,7 @@ class CutoverTest extends SimStory {
             dead.forEach(SimNode::crash);
 
             assertThat(longestWriteMsUntilSettled(
-                            () -> assertThat(copies().filter(Custody::serves)).hasSizeLessThan(2)))
+                            () -> assertThat(copies().filter(MoveState::serves)).hasSizeLessThan(2)))
                     .as("with %s killed at %s", victim, state)
                     .isLessThan(5000);
             assertThat(sim.databaseOf(SHARD)).isSameAs(sim.databases.get(move % 2));
@@ -81,9 +81,9 @@ class CutoverTest extends SimStory {
                 .isTrue();
     }
 
-    private Stream<Custody> copies() {
+    private Stream<MoveState> copies() {
         return sim.databases.stream()
-                .map(database -> database.tables().rowOf(SHARD).custody());
+                .map(database -> database.tables().rowOf(SHARD).moveState());
     }
 
     private long longestWriteMsUntilSettled(Runnable check) {

@@ -1,12 +1,12 @@
 package dev.tao.node.sim;
 
-import dev.tao.protocol.async.Joins;
-import dev.tao.protocol.wire.NodeStats;
-import dev.tao.protocol.wire.Stamped;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.tao.client.Tao;
+import dev.tao.protocol.async.Joins;
+import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.schema.testing.Slow;
 import java.util.List;
 import java.util.TreeMap;
@@ -65,7 +65,7 @@ class FanOutTest extends SimStory {
                 .isCloseTo(
                         4L * FOLLOWERS + 11L * LEADERS * DATABASES + (FOLLOWERS + LEADERS) * DATABASES,
                         withinPercentage(15));
-        assertThat(sim.nodes()).allMatch(node -> node.counters().get(NodeStats.STALE_MS) < Stamped.FRESH_MS);
+        assertThat(sim.nodes()).allMatch(node -> node.counters().get(NodeStats.STALE_MS) < ReadResponse.FRESH_MS);
 
         sim.network.sent.clear();
         sim.await(Joins.all(IntStream.range(0, WRITES)

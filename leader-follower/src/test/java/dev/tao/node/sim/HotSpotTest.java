@@ -1,11 +1,11 @@
 package dev.tao.node.sim;
 
-import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.wire.NodeStats;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.NodeStats;
 import dev.tao.schema.SchemaFile;
 import java.util.Collections;
 import java.util.List;

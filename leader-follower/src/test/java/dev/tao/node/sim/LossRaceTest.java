@@ -1,10 +1,5 @@
 package dev.tao.node.sim;
 
-import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.shard.LogPage;
-import dev.tao.protocol.shard.Position;
-import dev.tao.protocol.wire.Followed;
-import dev.tao.schema.write.Inverse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,9 +8,14 @@ import dev.tao.client.Job;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.node.cache.GraphCache;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.wire.SubscribeResponse;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
+import dev.tao.schema.write.Inverse;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -81,8 +81,8 @@ class LossRaceTest {
         start(1);
         GraphCache cache = sim.node("leader-0").roles.role().cache();
         Position held = cache.position(0);
-        var lost = new Followed(new LogPage(new Position(held.epoch(), held.stamp() + 1), List.of()), 0);
-        var passed = new CompletableFuture<Followed>();
+        var lost = new SubscribeResponse(new LogPage(new Position(held.epoch(), held.stamp() + 1), List.of()), 0);
+        var passed = new CompletableFuture<SubscribeResponse>();
 
         cache.passOn(0, lost, Callback.completing(passed));
 

@@ -1,7 +1,7 @@
 package dev.tao.node.sim;
 
-import dev.tao.protocol.wire.Call;
 import dev.tao.loadtest.history.FaultLog;
+import dev.tao.protocol.wire.Call;
 import dev.tao.sql.StatementFailure;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -1,13 +1,13 @@
 package dev.tao.node.sim;
 
-import dev.tao.protocol.wire.Call;
-import static dev.tao.sql.Custody.State.GONE;
-import static dev.tao.sql.Custody.State.SEALED;
-import static dev.tao.sql.Custody.State.SERVING;
+import static dev.tao.sql.MoveState.State.GONE;
+import static dev.tao.sql.MoveState.State.SEALED;
+import static dev.tao.sql.MoveState.State.SERVING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Tao;
-import dev.tao.sql.Custody;
+import dev.tao.protocol.wire.Call;
+import dev.tao.sql.MoveState;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -87,16 +87,16 @@ class OnwardMoveTest extends SimStory {
         assertThat(sim.databaseOf(0).name).isEqualTo(to);
     }
 
-    private void awaitStates(Custody.State... wanted) {
+    private void awaitStates(MoveState.State... wanted) {
         for (long waitedMs = 0; !states().equals(List.of(wanted)); waitedMs += 1000) {
             assertThat(waitedMs).as("ms in %s", states()).isLessThan(KEEP_MS);
             sim.scheduler.runFor(1000);
         }
     }
 
-    private List<Custody.State> states() {
+    private List<MoveState.State> states() {
         return sim.databases.stream()
-                .map(database -> database.tables().rowOf(0).custody().state())
+                .map(database -> database.tables().rowOf(0).moveState().state())
                 .toList();
     }
 }

@@ -1,17 +1,17 @@
 package dev.tao.node.sim;
 
-import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.wire.Call;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Admin;
 import dev.tao.client.Job;
 import dev.tao.client.Tao;
 import dev.tao.loadtest.history.Traffic;
-import dev.tao.schema.Housekeeping;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.wire.Call;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
-import dev.tao.sql.Custody;
+import dev.tao.schema.SystemTypes;
+import dev.tao.sql.MoveState;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -83,14 +83,14 @@ final class Operator {
     private boolean hasSpares() {
         return sim.databases.stream()
                 .flatMap(database -> database.tables().shards.values().stream())
-                .anyMatch(row -> row.custody().state() == Custody.State.SPARE);
+                .anyMatch(row -> row.moveState().state() == MoveState.State.SPARE);
     }
 
     boolean hasNoJobs() {
         return IntStream.range(0, sim.cluster.shardCount())
                 .allMatch(shard -> sim.databaseOf(shard)
                         .tables()
-                        .edgesOf(Key.of(shard, Housekeeping.JOBS))
+                        .edgesOf(Key.of(shard, SystemTypes.JOBS))
                         .isEmpty());
     }
 }

@@ -1,11 +1,11 @@
 package dev.tao.node.sim;
 
-import dev.tao.protocol.wire.NodeStats;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.node.cache.GraphCache;
+import dev.tao.protocol.wire.NodeStats;
 import dev.tao.schema.Fields;
 import java.util.ArrayList;
 import java.util.List;

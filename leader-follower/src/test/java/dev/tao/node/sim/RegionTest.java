@@ -1,6 +1,5 @@
 package dev.tao.node.sim;
 
-import dev.tao.protocol.wire.NodeStats;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Op;
@@ -8,6 +7,7 @@ import dev.tao.client.Result;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.client.Ticket;
+import dev.tao.protocol.wire.NodeStats;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import java.time.Duration;

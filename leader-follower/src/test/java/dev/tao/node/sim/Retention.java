@@ -1,12 +1,12 @@
 package dev.tao.node.sim;
 
-import dev.tao.protocol.async.Joins;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.ChangeFeed;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
+import dev.tao.protocol.async.Joins;
 import dev.tao.schema.Fields;
 import java.time.Duration;
 import java.util.List;

@@ -1,19 +1,19 @@
 package dev.tao.node.sim;
 
-import dev.tao.node.service.NodeSettings;
-import dev.tao.protocol.Cluster;
-import dev.tao.protocol.job.JobState;
-import dev.tao.protocol.net.Address;
-import dev.tao.protocol.wire.Dialer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Session;
 import dev.tao.client.Tao;
 import dev.tao.client.route.Router;
-import dev.tao.schema.Housekeeping;
+import dev.tao.node.service.NodeSettings;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.job.JobState;
+import dev.tao.protocol.net.Address;
+import dev.tao.protocol.wire.Dialer;
 import dev.tao.schema.Schema;
-import dev.tao.sql.Custody;
+import dev.tao.schema.SystemTypes;
 import dev.tao.sql.Databases;
+import dev.tao.sql.MoveState;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
 import java.time.Duration;
@@ -145,7 +145,7 @@ public final class SimCluster {
         return databases.stream()
                 .filter(database -> database.tables().serves(shard))
                 .max(Comparator.comparingInt(
-                        database -> database.tables().rowOf(shard).custody().generation()))
+                        database -> database.tables().rowOf(shard).moveState().generation()))
                 .orElse(databases.get(shard % databases.size()));
     }
 
@@ -199,11 +199,11 @@ public final class SimCluster {
     /** Whether every shard is served by one database, and nothing is left to be done about any. */
     public boolean shardsAreSettled() {
         return IntStream.range(0, cluster.shardCount()).allMatch(shard -> {
-            List<Custody> copies = databases.stream()
-                    .map(database -> database.tables().rowOf(shard).custody())
+            List<MoveState> copies = databases.stream()
+                    .map(database -> database.tables().rowOf(shard).moveState())
                     .toList();
-            return copies.stream().allMatch(Custody::isAtRest)
-                    && copies.stream().filter(Custody::serves).count() == 1;
+            return copies.stream().allMatch(MoveState::isAtRest)
+                    && copies.stream().filter(MoveState::serves).count() == 1;
         });
     }
 
@@ -216,7 +216,7 @@ public final class SimCluster {
                             tables.shards.values(),
                             tables.alive(database.clockMicros()),
                             tables.edges.entrySet().stream()
-                                    .filter(row -> row.getKey().type() == Housekeeping.JOBS)
+                                    .filter(row -> row.getKey().type() == SystemTypes.JOBS)
                                     .map(job ->
                                             JobState.of(schema(), job.getValue().data()))
                                     .toList())

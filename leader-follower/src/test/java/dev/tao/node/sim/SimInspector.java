@@ -1,14 +1,14 @@
 package dev.tao.node.sim;
 
-import dev.tao.protocol.read.Sieve;
-import dev.tao.protocol.read.Sifted;
-import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.read.ScanFilter;
+import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.Limits;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.sql.Inspector;
-import dev.tao.sql.Parcel;
+import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.Store;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -42,10 +42,10 @@ record SimInspector(SimStore store) implements Inspector {
     }
 
     @Override
-    public CompletableFuture<List<Half>> edges(int shard, Key after, int limit) {
+    public CompletableFuture<List<KeyedRow>> edges(int shard, Key after, int limit) {
         return served(
                 shard,
-                tables -> tables.walk(Sieve.Source.EDGES, shard, after)
+                tables -> tables.walk(ScanFilter.Source.EDGES, shard, after)
                         .limit(limit)
                         .toList());
     }
@@ -102,20 +102,20 @@ record SimInspector(SimStore store) implements Inspector {
     }
 
     @Override
-    public CompletableFuture<Sifted> sift(int shard, Sieve sieve, Key after) {
+    public CompletableFuture<ScanPage> sift(int shard, ScanFilter filter, Key after) {
         return store.scan(tables -> {
-            List<Half> window = tables.walk(sieve.source(), shard, after)
-                    .filter(row -> sieve.id() == Sieve.ANY_ID || row.key().id() == sieve.id())
+            List<KeyedRow> window = tables.walk(filter.source(), shard, after)
+                    .filter(row -> filter.id() == ScanFilter.ANY_ID || row.key().id() == filter.id())
                     .limit(store.windowRows())
                     .toList();
-            List<Half> kept = new ArrayList<>();
+            List<KeyedRow> kept = new ArrayList<>();
             long bytes = 0;
-            for (Half row : window) {
-                if (sieve.types().contains(row.key().type())
-                        && (sieve.id2() == Sieve.ANY_ID || row.key().id2() == sieve.id2())) {
+            for (KeyedRow row : window) {
+                if (filter.types().contains(row.key().type())
+                        && (filter.id2() == ScanFilter.ANY_ID || row.key().id2() == filter.id2())) {
                     bytes += row.row().data().size();
-                    if (kept.size() == sieve.limit() || (bytes > Limits.PAGE_BYTES && !kept.isEmpty())) {
-                        return new Sifted(
+                    if (kept.size() == filter.limit() || (bytes > Limits.PAGE_BYTES && !kept.isEmpty())) {
+                        return new ScanPage(
                                 tables.position(shard),
                                 kept,
                                 kept.get(kept.size() - 1).key());
@@ -123,7 +123,7 @@ record SimInspector(SimStore store) implements Inspector {
                     kept.add(row);
                 }
             }
-            return new Sifted(
+            return new ScanPage(
                     tables.position(shard),
                     kept,
                     window.size() < store.windowRows()
@@ -143,20 +143,22 @@ record SimInspector(SimStore store) implements Inspector {
         return served(
                 shard,
                 tables -> tables.outbox.values().stream()
-                        .anyMatch(parcel -> parcel.id().shard() == shard
-                                && parcel.firstStamp() <= stamp
-                                && stamp <= parcel.id().stamp()));
+                        .anyMatch(outboxEntry -> outboxEntry.id().shard() == shard
+                                && outboxEntry.firstStamp() <= stamp
+                                && stamp <= outboxEntry.id().stamp()));
     }
 
     @Override
     public CompletableFuture<Backlog> pendingInverses() {
         return store.scan(tables -> {
-            List<Parcel> owed = tables.outbox.values().stream()
-                    .filter(parcel -> tables.serves(parcel.id().shard()))
+            List<OutboxEntry> owed = tables.outbox.values().stream()
+                    .filter(outboxEntry -> tables.serves(outboxEntry.id().shard()))
                     .toList();
             return new Backlog(
-                    owed.stream().mapToLong(parcel -> parcel.halves().size()).sum(),
-                    owed.stream().mapToLong(Parcel::firstStamp).min().orElse(0),
+                    owed.stream()
+                            .mapToLong(outboxEntry -> outboxEntry.halves().size())
+                            .sum(),
+                    owed.stream().mapToLong(OutboxEntry::firstStamp).min().orElse(0),
                     tables.shards.keySet().stream().filter(tables::serves).toList());
         });
     }

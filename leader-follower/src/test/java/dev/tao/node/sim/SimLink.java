@@ -1,5 +1,6 @@
 package dev.tao.node.sim;
 
+import dev.tao.node.role.Subscriber;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.net.Connection;
 import dev.tao.protocol.shard.LogEntry;
@@ -7,7 +8,6 @@ import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ConnectionRefused;
 import dev.tao.protocol.wire.Frames;
 import dev.tao.protocol.wire.Transport;
-import dev.tao.node.role.Subscriber;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteReader;

@@ -1,16 +1,16 @@
 package dev.tao.node.sim;
 
-import dev.tao.node.service.Meters;
+import dev.tao.node.role.Subscriber;
+import dev.tao.node.service.CallDispatcher;
+import dev.tao.node.service.CallMeters;
+import dev.tao.node.service.NodeRoles;
 import dev.tao.node.service.NodeSettings;
-import dev.tao.node.service.Roles;
-import dev.tao.node.service.Service;
+import dev.tao.node.watch.Watchdog;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.wire.Problem;
-import dev.tao.protocol.wire.Stamped;
-import dev.tao.node.role.Subscriber;
-import dev.tao.node.watch.Watchdog;
+import dev.tao.protocol.wire.NodeProblem;
+import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteWriter;
@@ -32,9 +32,9 @@ public final class SimNode {
 
     final Scheduler.NodeLoop loop;
     final NodeSettings settings;
-    final Roles roles;
+    final NodeRoles roles;
     private final SimCluster cluster;
-    private final Service service;
+    private final CallDispatcher service;
     private final Watchdog watchdog;
 
     /** When each push of an entry that was already lost arrived, by shard and stamp. */
@@ -51,7 +51,7 @@ public final class SimNode {
         this.io = cluster.loopOn(address, originNanos);
         this.loop = cluster.loopOn(address, originNanos);
         Databases databases = cluster.connectTo(primaries, address, io);
-        this.roles = Roles.create(
+        this.roles = NodeRoles.create(
                 settings,
                 address,
                 loop.wallMicros(),
@@ -66,7 +66,7 @@ public final class SimNode {
                                     onEntry.accept(entry);
                                 },
                                 onClosed));
-        this.service = new Service(roles, databases, settings.staleMsMax(), loop, Meters.NONE);
+        this.service = new CallDispatcher(roles, databases, settings.staleMsMax(), loop, CallMeters.NONE);
         this.watchdog = new Watchdog(roles.self(), databases, loop);
         service.answerTo(watchdog);
         watchdog.start(() -> {
@@ -97,7 +97,7 @@ public final class SimNode {
         return all;
     }
 
-    public List<Problem> problems() {
+    public List<NodeProblem> problems() {
         return watchdog.problems();
     }
 
@@ -167,7 +167,7 @@ public final class SimNode {
         } else if (call instanceof Call.Query query) {
             long arrivedNanos = cluster.scheduler.now();
             Callback<R> watched = callback.after(reply -> {
-                refuseLostHistory(query, (Stamped) reply, arrivedNanos);
+                refuseLostHistory(query, (ReadResponse) reply, arrivedNanos);
                 callback.succeed(reply);
             });
             var out = new ByteWriter(128);
@@ -191,10 +191,10 @@ public final class SimNode {
     }
 
     /** A client cannot tell which writes a restore undid, so this rule is held here and not by the history checker. */
-    private void refuseLostHistory(Call.Query query, Stamped reply, long arrivedNanos) {
+    private void refuseLostHistory(Call.Query query, ReadResponse reply, long arrivedNanos) {
         int shard = cluster.cluster.shardOf(query.read().key().id());
         Long lostAt = cluster.databaseOf(shard).lostAtNanos(shard, reply.stamp());
-        long claimedMs = query.minStamp() == Call.Query.LATEST ? 0 : Math.max(Stamped.FRESH_MS, reply.staleMs());
+        long claimedMs = query.minStamp() == Call.Query.LATEST ? 0 : Math.max(ReadResponse.FRESH_MS, reply.staleMs());
         if (lostAt != null
                 && !cluster.losesTrackOfHistory
                 && arrivedNanos - claimedMs * Scheduler.MS

@@ -1,26 +1,26 @@
 package dev.tao.node.sim;
 
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.read.Sieve;
+import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.Snapshot;
-import dev.tao.protocol.shard.Half;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.schema.ErrorCode;
-import dev.tao.schema.Housekeeping;
 import dev.tao.schema.Schema;
+import dev.tao.schema.SystemTypes;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.sql.Beacon;
-import dev.tao.sql.Beacons;
-import dev.tao.sql.Custody;
-import dev.tao.sql.Freight;
+import dev.tao.sql.BeaconStore;
+import dev.tao.sql.DatabaseState;
 import dev.tao.sql.Inspector;
+import dev.tao.sql.MoveState;
 import dev.tao.sql.Node;
-import dev.tao.sql.Parcel;
-import dev.tao.sql.ShardElsewhere;
+import dev.tao.sql.OutboxEntry;
+import dev.tao.sql.ShardCopier;
+import dev.tao.sql.ShardMovedException;
 import dev.tao.sql.Store;
-import dev.tao.sql.Survey;
 import dev.tao.sql.TimeRange;
 import dev.tao.sql.Transaction;
 import java.time.Duration;
@@ -176,7 +176,7 @@ final class SimStore implements Store {
     }
 
     @Override
-    public CompletableFuture<Survey> survey() {
+    public CompletableFuture<DatabaseState> survey() {
         return monitor.run(() -> query(tables -> tables.survey(database.clockMicros())));
     }
 
@@ -210,8 +210,8 @@ final class SimStore implements Store {
     }
 
     @Override
-    public Beacons beacons() {
-        return new Beacons() {
+    public BeaconStore beacons() {
+        return new BeaconStore() {
             @Override
             public CompletableFuture<Listing> list() {
                 return monitor.run(() ->
@@ -234,7 +234,7 @@ final class SimStore implements Store {
     }
 
     @Override
-    public CompletableFuture<List<Parcel>> readOutbox(Parcel.Id after, int limit) {
+    public CompletableFuture<List<OutboxEntry>> readOutbox(OutboxEntry.Id after, int limit) {
         return scan(tables -> tables.readOutbox(after, limit));
     }
 
@@ -253,16 +253,16 @@ final class SimStore implements Store {
 
     CompletableFuture<Purged> purge(int shard, Key after, long upToVersion, boolean markers) {
         return scan(tables -> {
-            if (tables.rowOf(shard).custody().state() != Custody.State.SERVING) {
-                throw ShardElsewhere.notServed(name(), shard);
+            if (tables.rowOf(shard).moveState().state() != MoveState.State.SERVING) {
+                throw ShardMovedException.notServed(name(), shard);
             }
 
-            List<Half> window = tables.walk(Sieve.Source.TOMBSTONES, shard, after)
+            List<KeyedRow> window = tables.walk(ScanFilter.Source.TOMBSTONES, shard, after)
                     .limit(windowRows())
                     .toList();
-            List<Half> old = window.stream()
+            List<KeyedRow> old = window.stream()
                     .filter(tombstone -> tombstone.row().version() <= upToVersion)
-                    .filter(tombstone -> (tombstone.key().type() == Housekeeping.ERASED) == markers)
+                    .filter(tombstone -> (tombstone.key().type() == SystemTypes.ERASED) == markers)
                     .toList();
             old.forEach(tombstone -> tables.tombstones.remove(tombstone.key()));
             return new Purged(
@@ -293,8 +293,8 @@ final class SimStore implements Store {
     }
 
     @Override
-    public Freight freight() {
-        return new SimFreight(this);
+    public ShardCopier copier() {
+        return new SimShardCopier(this);
     }
 
     @Override
@@ -355,8 +355,8 @@ final class SimStore implements Store {
         });
     }
 
-    private CompletableFuture<Void> change(Lane lane, Consumer<SimTables> statement) {
-        return lane.run(() -> query(tables -> {
+    private CompletableFuture<Void> change(Lane executor, Consumer<SimTables> statement) {
+        return executor.run(() -> query(tables -> {
             statement.accept(tables);
             return null;
         }));

@@ -1,10 +1,10 @@
 package dev.tao.node.sim;
 
-import dev.tao.protocol.shard.Position;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tao.sql.Freight;
+import dev.tao.protocol.shard.Position;
 import dev.tao.sql.Inspector;
+import dev.tao.sql.ShardCopier;
 import dev.tao.sql.Store;
 import dev.tao.sql.testing.Batch;
 import dev.tao.sql.testing.StoreContract;
@@ -51,7 +51,9 @@ class SimStoreTest extends StoreContract {
                     }
                     return result instanceof Inspector inspector
                             ? runningEachCall(sim, Inspector.class, inspector)
-                            : result instanceof Freight freight ? runningEachCall(sim, Freight.class, freight) : result;
+                            : result instanceof ShardCopier copier
+                                    ? runningEachCall(sim, ShardCopier.class, copier)
+                                    : result;
                 }));
     }
 }

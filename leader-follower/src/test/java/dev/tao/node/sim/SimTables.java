@@ -5,30 +5,30 @@ import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.PageBuilder;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.read.Sieve;
+import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.read.StoredObject;
 import dev.tao.protocol.read.Window;
-import dev.tao.protocol.shard.Half;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.ErrorCode;
+import dev.tao.schema.LoadTestTypes;
 import dev.tao.schema.Schema;
-import dev.tao.schema.Scratch;
 import dev.tao.schema.TaoException;
-import dev.tao.sql.Beacons;
+import dev.tao.sql.BeaconStore;
+import dev.tao.sql.DatabaseState;
 import dev.tao.sql.Heartbeat;
+import dev.tao.sql.IdempotencyRecord;
 import dev.tao.sql.Mutations;
 import dev.tao.sql.Node;
-import dev.tao.sql.Parcel;
-import dev.tao.sql.Receipt;
-import dev.tao.sql.ShardElsewhere;
+import dev.tao.sql.OutboxEntry;
+import dev.tao.sql.ShardMovedException;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.StatementFailure;
-import dev.tao.sql.Survey;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -50,7 +50,7 @@ public final class SimTables {
     private static final int PAGE_BYTES = 2 << 20;
     private static final int TRIM_STEP = 1000;
 
-    record Kept(Receipt receipt, long expiresMicros) {}
+    record Kept(IdempotencyRecord receipt, long expiresMicros) {}
 
     record Logged(int shard, long stamp) {}
 
@@ -61,18 +61,19 @@ public final class SimTables {
     final NavigableMap<Key, Row> edges = new TreeMap<>();
     final NavigableMap<Key, Row> tombstones = new TreeMap<>();
     final NavigableMap<Key, Long> counts = new TreeMap<>();
-    final NavigableMap<Parcel.Id, Parcel> outbox = new TreeMap<>(Comparator.comparingInt(Parcel.Id::shard)
-            .thenComparingLong(Parcel.Id::stamp)
-            .thenComparingLong(Parcel.Id::token));
+    final NavigableMap<OutboxEntry.Id, OutboxEntry> outbox =
+            new TreeMap<>(Comparator.comparingInt(OutboxEntry.Id::shard)
+                    .thenComparingLong(OutboxEntry.Id::stamp)
+                    .thenComparingLong(OutboxEntry.Id::token));
     final NavigableMap<Logged, LogEntry> log =
             new TreeMap<>(Comparator.comparingInt(Logged::shard).thenComparingLong(Logged::stamp));
-    final Map<Receipt.Id, Kept> receipts = new HashMap<>();
+    final Map<IdempotencyRecord.Id, Kept> receipts = new HashMap<>();
 
     /** What the log entries of a leaving shard say of request ids. */
-    final Map<Logged, List<Receipt.Id>> loggedRequests = new HashMap<>();
+    final Map<Logged, List<IdempotencyRecord.Id>> loggedRequests = new HashMap<>();
 
     private final NavigableMap<Long, Heartbeat> nodes = new TreeMap<>();
-    final NavigableMap<Long, Beacons.Stored> beacons = new TreeMap<>();
+    final NavigableMap<Long, BeaconStore.Stored> beacons = new TreeMap<>();
 
     Schema schema;
 
@@ -104,7 +105,7 @@ public final class SimTables {
 
     public Position position(int shard) {
         if (!serves(shard)) {
-            throw ShardElsewhere.notServed(name, shard);
+            throw ShardMovedException.notServed(name, shard);
         }
         return shards.get(shard).position();
     }
@@ -114,11 +115,11 @@ public final class SimTables {
     }
 
     boolean serves(int shard) {
-        return rowOf(shard).custody().serves();
+        return rowOf(shard).moveState().serves();
     }
 
-    Survey survey(long clockMicros) {
-        return Survey.of(clockMicros, shards.values(), nodes.values());
+    DatabaseState survey(long clockMicros) {
+        return DatabaseState.of(clockMicros, shards.values(), nodes.values());
     }
 
     Row live(Key key) {
@@ -138,7 +139,7 @@ public final class SimTables {
         return objects.subMap(Key.of(id, 0), true, Key.of(id, Integer.MAX_VALUE), true);
     }
 
-    Stream<Half> walk(Sieve.Source source, int shard, Key after) {
+    Stream<KeyedRow> walk(ScanFilter.Source source, int shard, Key after) {
         NavigableMap<Key, Row> table = switch (source) {
             case OBJECTS -> objects;
             case EDGES -> edges;
@@ -146,10 +147,10 @@ public final class SimTables {
         };
         return table.tailMap(after, false).entrySet().stream()
                 .filter(row -> shardOf(row.getKey()) == shard)
-                .map(row -> new Half(row.getKey(), row.getValue()));
+                .map(row -> new KeyedRow(row.getKey(), row.getValue()));
     }
 
-    Optional<Receipt> receipt(Receipt.Id id) {
+    Optional<IdempotencyRecord> receipt(IdempotencyRecord.Id id) {
         return Optional.ofNullable(receipts.get(id)).map(Kept::receipt);
     }
 
@@ -161,7 +162,7 @@ public final class SimTables {
                     position,
                     new Answer.Objects(objectsOf(key.id()).entrySet().stream()
                             .filter(row -> key.type() == Key.ANY_TYPE
-                                    ? row.getKey().type() < Scratch.FIRST_NUMBER
+                                    ? row.getKey().type() < LoadTestTypes.FIRST_NUMBER
                                     : row.getKey().type() == key.type())
                             .limit(2)
                             .map(row -> new StoredObject(
@@ -195,11 +196,11 @@ public final class SimTables {
                 LogEntry::bytes);
     }
 
-    List<Parcel> readOutbox(Parcel.Id after, int limit) {
+    List<OutboxEntry> readOutbox(OutboxEntry.Id after, int limit) {
         return firstOf(
                 outbox.tailMap(after, false).values(),
                 limit,
-                parcel -> parcel.halves().stream()
+                outboxEntry -> outboxEntry.halves().stream()
                         .mapToInt(half -> half.row().data().size())
                         .sum());
     }
@@ -223,7 +224,7 @@ public final class SimTables {
     /** Fails as an INSERT of a key that is there would. */
     void checkKeys(Mutations mutations) {
         if (mutations.receipts().stream().anyMatch(receipt -> receipts.containsKey(receipt.id()))
-                || mutations.parcels().stream().anyMatch(parcel -> outbox.containsKey(parcel.id()))
+                || mutations.outboxEntries().stream().anyMatch(outboxEntry -> outbox.containsKey(outboxEntry.id()))
                 || mutations.log().stream()
                         .anyMatch(entry -> log.containsKey(
                                 new Logged(entry.shard(), entry.position().stamp())))) {
@@ -257,7 +258,7 @@ public final class SimTables {
 
     void apply(Mutations mutations, long clockMicros) {
         write(mutations.rows(), mutations.counts());
-        mutations.parcels().forEach(parcel -> outbox.put(parcel.id(), parcel));
+        mutations.outboxEntries().forEach(outboxEntry -> outbox.put(outboxEntry.id(), outboxEntry));
         mutations.delivered().forEach(outbox::remove);
         mutations
                 .receipts()
@@ -270,11 +271,11 @@ public final class SimTables {
                                                 receipt.id().request().keptFor()))));
         for (LogEntry entry : mutations.log()) {
             append(entry);
-            if (rowOf(entry.shard()).custody().isDeparting()) {
+            if (rowOf(entry.shard()).moveState().isDeparting()) {
                 loggedRequests.put(
                         new Logged(entry.shard(), entry.position().stamp()),
                         mutations.receipts().stream()
-                                .map(Receipt::id)
+                                .map(IdempotencyRecord::id)
                                 .filter(id -> id.shard() == entry.shard())
                                 .toList());
             }
@@ -282,7 +283,7 @@ public final class SimTables {
         mutations
                 .shards()
                 .forEach(row ->
-                        shards.put(row.shard(), row.with(rowOf(row.shard()).custody())));
+                        shards.put(row.shard(), row.with(rowOf(row.shard()).moveState())));
     }
 
     /** Returns whether there may be more. */

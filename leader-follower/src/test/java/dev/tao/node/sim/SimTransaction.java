@@ -5,8 +5,8 @@ import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.Schema;
 import dev.tao.schema.bytes.Blob;
+import dev.tao.sql.IdempotencyRecord;
 import dev.tao.sql.Mutations;
-import dev.tao.sql.Receipt;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Transaction;
 import java.util.ArrayList;
@@ -92,17 +92,17 @@ final class SimTransaction implements Transaction {
     }
 
     @Override
-    public Set<Receipt.Id> receiptIds(Collection<Receipt.Id> ids) {
+    public Set<IdempotencyRecord.Id> receiptIds(Collection<IdempotencyRecord.Id> ids) {
         return ids.stream().filter(id -> receipt(id).isPresent()).collect(Collectors.toSet());
     }
 
     @Override
-    public Optional<Receipt> receipt(Receipt.Id id) {
+    public Optional<IdempotencyRecord> receipt(IdempotencyRecord.Id id) {
         return tables.receipt(id);
     }
 
     @Override
-    public void removeReceipt(Receipt.Id id) {
+    public void removeReceipt(IdempotencyRecord.Id id) {
         throw new IllegalStateException("only a receipt of format 1 is removed, and the simulation has none");
     }
 
@@ -113,7 +113,8 @@ final class SimTransaction implements Transaction {
                         mutations.counts().keySet().stream().map(tables::shardOf),
                         mutations.shards().stream().map(ShardRow::shard),
                         mutations.log().stream().map(LogEntry::shard),
-                        mutations.parcels().stream().map(parcel -> parcel.id().shard()),
+                        mutations.outboxEntries().stream()
+                                .map(outboxEntry -> outboxEntry.id().shard()),
                         mutations.receipts().stream()
                                 .map(receipt -> receipt.id().shard()))
                 .flatMap(each -> each)

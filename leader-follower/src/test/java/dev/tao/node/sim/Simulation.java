@@ -1,16 +1,16 @@
 package dev.tao.node.sim;
 
-import dev.tao.protocol.wire.NodeStats;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Admin;
 import dev.tao.client.Job;
 import dev.tao.client.Tao;
-import dev.tao.loadtest.history.Checker;
+import dev.tao.loadtest.history.CoverageCounter;
 import dev.tao.loadtest.history.FaultLog;
-import dev.tao.loadtest.history.Measure;
+import dev.tao.loadtest.history.HistoryChecker;
 import dev.tao.loadtest.history.Traffic;
 import dev.tao.loadtest.history.Verdict;
+import dev.tao.protocol.wire.NodeStats;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
 import java.time.Duration;
@@ -38,14 +38,14 @@ public final class Simulation {
     private static final long CALM_END_MS = 300;
 
     /** Every seed gets this far, since it begins with no fault. */
-    private static final Map<Measure, Long> LEAST = Map.of(
-            Measure.READS_CHECKED, 3L * CALM_WRITES,
-            Measure.READS_EXACT, 1L * CALM_WRITES,
-            Measure.WRITES_ACKNOWLEDGED, CALM_WRITES / 4L);
+    private static final Map<CoverageCounter, Long> LEAST = Map.of(
+            CoverageCounter.READS_CHECKED, 3L * CALM_WRITES,
+            CoverageCounter.READS_EXACT, 1L * CALM_WRITES,
+            CoverageCounter.WRITES_ACKNOWLEDGED, CALM_WRITES / 4L);
 
     /** Of the traffic that ran among the faults. It is low, since they may keep a whole cluster down. */
-    private static final Map<Measure, Long> LEAST_AMONG_FAULTS =
-            Map.of(Measure.READS_CHECKED, 1L, Measure.WRITES_ACKNOWLEDGED, 1L);
+    private static final Map<CoverageCounter, Long> LEAST_AMONG_FAULTS =
+            Map.of(CoverageCounter.READS_CHECKED, 1L, CoverageCounter.WRITES_ACKNOWLEDGED, 1L);
 
     /**
      * What a clean run came to.
@@ -55,7 +55,7 @@ public final class Simulation {
     public record Result(long digest, Map<String, Long> counts) {}
 
     /** Lost history voids what clients were told, so each restore ends one history and begins another on new rows. */
-    private record Era(Traffic traffic, Checker checker) {}
+    private record Era(Traffic traffic, HistoryChecker checker) {}
 
     private final SimCluster sim;
     private final RandomGenerator random;
@@ -316,7 +316,7 @@ public final class Simulation {
     }
 
     private void openEra() {
-        var checker = new Checker(
+        var checker = new HistoryChecker(
                 sim.cluster, faults, (shard, stamp) -> sim.databaseOf(shard).lostAtNanos(shard, stamp) != null);
         int ids = 2 + random.nextInt(10);
         // Long lists cost the most, so most histories go without.
@@ -340,7 +340,7 @@ public final class Simulation {
             throw new AssertionError(verdict.violations() + " violations, the first of them in "
                     + verdict.examples().get(0));
         }
-        if (verdict.get(Measure.CURSORS_EXPIRED) > 0
+        if (verdict.get(CoverageCounter.CURSORS_EXPIRED) > 0
                 && !nemesis.may(Nemesis.Fault.TRIM)
                 && !nemesis.may(Nemesis.Fault.RESTORE)) {
             throw new AssertionError("a cursor of the change feed expired, though no log was trimmed or lost");

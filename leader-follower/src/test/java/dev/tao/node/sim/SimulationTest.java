@@ -1,9 +1,9 @@
 package dev.tao.node.sim;
 
-import dev.tao.protocol.wire.NodeStats;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertAll;
 
+import dev.tao.protocol.wire.NodeStats;
 import dev.tao.schema.testing.Slow;
 import java.util.ArrayList;
 import java.util.List;

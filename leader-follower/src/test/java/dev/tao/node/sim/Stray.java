@@ -1,9 +1,9 @@
 package dev.tao.node.sim;
 
-import dev.tao.protocol.wire.Problem;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Tao;
+import dev.tao.protocol.wire.NodeProblem;
 import dev.tao.schema.Fields;
 import dev.tao.sql.Node;
 import dev.tao.sql.ShardRow;
@@ -52,7 +52,7 @@ final class Stray {
     }
 
     private boolean hasComplained() {
-        return node.problems().stream().anyMatch(problem -> problem.kind().equals(Problem.COPY));
+        return node.problems().stream().anyMatch(problem -> problem.kind().equals(NodeProblem.COPY));
     }
 
     private void watch() {

@@ -1,5 +1,8 @@
 package dev.tao.node.sim;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tao.client.Tao;
 import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.wire.Call;
@@ -8,9 +11,6 @@ import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteResult;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.tao.client.Tao;
 import dev.tao.schema.bytes.Blob;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

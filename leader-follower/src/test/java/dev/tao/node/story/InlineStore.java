@@ -6,14 +6,14 @@ import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.schema.Schema;
-import dev.tao.sql.Beacons;
+import dev.tao.sql.BeaconStore;
+import dev.tao.sql.DatabaseState;
 import dev.tao.sql.Databases;
-import dev.tao.sql.Freight;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.Node;
-import dev.tao.sql.Parcel;
+import dev.tao.sql.OutboxEntry;
+import dev.tao.sql.ShardCopier;
 import dev.tao.sql.Store;
-import dev.tao.sql.Survey;
 import dev.tao.sql.TimeRange;
 import dev.tao.sql.Transaction;
 import java.lang.reflect.Proxy;
@@ -75,7 +75,7 @@ class InlineStore implements Store {
     }
 
     @Override
-    public CompletableFuture<Survey> survey() {
+    public CompletableFuture<DatabaseState> survey() {
         return done(real.survey());
     }
 
@@ -90,7 +90,7 @@ class InlineStore implements Store {
     }
 
     @Override
-    public CompletableFuture<List<Parcel>> readOutbox(Parcel.Id after, int limit) {
+    public CompletableFuture<List<OutboxEntry>> readOutbox(OutboxEntry.Id after, int limit) {
         return done(real.readOutbox(after, limit));
     }
 
@@ -130,8 +130,8 @@ class InlineStore implements Store {
     }
 
     @Override
-    public Beacons beacons() {
-        return inline(Beacons.class, real.beacons());
+    public BeaconStore beacons() {
+        return inline(BeaconStore.class, real.beacons());
     }
 
     @Override
@@ -140,8 +140,8 @@ class InlineStore implements Store {
     }
 
     @Override
-    public Freight freight() {
-        return inline(Freight.class, real.freight());
+    public ShardCopier copier() {
+        return inline(ShardCopier.class, real.copier());
     }
 
     @Override

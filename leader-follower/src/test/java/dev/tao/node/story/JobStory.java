@@ -1,9 +1,5 @@
 package dev.tao.node.story;
 
-import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.wire.Findings;
-import dev.tao.protocol.write.Outcome;
-import dev.tao.protocol.write.Write;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Job;
@@ -11,11 +7,15 @@ import dev.tao.client.Op;
 import dev.tao.client.Range;
 import dev.tao.client.Tao;
 import dev.tao.node.commit.GroupCommit;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.CheckFindings;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.Write;
 import dev.tao.schema.Fields;
-import dev.tao.schema.Housekeeping;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
-import dev.tao.sql.Custody;
+import dev.tao.schema.SystemTypes;
+import dev.tao.sql.MoveState;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -42,7 +42,7 @@ public abstract class JobStory extends Story {
     }
 
     protected static boolean queuesAreEmpty() {
-        return rowsIn("tao_assocs WHERE type = " + Housekeeping.JOBS) == 0;
+        return rowsIn("tao_assocs WHERE type = " + SystemTypes.JOBS) == 0;
     }
 
     /** Runs until a batch with such a write has committed, and keeps its leader from hearing so. */
@@ -68,7 +68,7 @@ public abstract class JobStory extends Story {
             var saves = new AtomicInteger();
             var unused = leader.commits.holdNext(batch -> writes(
                             batch,
-                            write -> write.key().type() == Housekeeping.JOBS
+                            write -> write.key().type() == SystemTypes.JOBS
                                     && write.condition().exists() == null)
                     && saves.incrementAndGet() == 2);
             cluster.runUntil(() -> saves.get() == 2 || (saves.get() == 1 && queuesAreEmpty()));
@@ -101,25 +101,25 @@ public abstract class JobStory extends Story {
     }
 
     protected boolean isOnlyIn(int shard, String database) {
-        List<Custody.State> states = statesOf(shard);
+        List<MoveState.State> states = statesOf(shard);
         assertThat(states)
-                .filteredOn(List.of(Custody.State.SERVING, Custody.State.LEAVING)::contains)
+                .filteredOn(List.of(MoveState.State.SERVING, MoveState.State.LEAVING)::contains)
                 .hasSizeLessThan(2);
         return states.equals(
                 database.equals("db1")
-                        ? List.of(Custody.State.SERVING, Custody.State.GONE)
-                        : List.of(Custody.State.GONE, Custody.State.SERVING));
+                        ? List.of(MoveState.State.SERVING, MoveState.State.GONE)
+                        : List.of(MoveState.State.GONE, MoveState.State.SERVING));
     }
 
     /** In db1 and in db2. */
-    protected List<Custody.State> statesOf(int shard) {
-        return cluster.whereabouts(shard).copies().stream()
-                .map(copy -> copy.custody().state())
+    protected List<MoveState.State> statesOf(int shard) {
+        return cluster.location(shard).copies().stream()
+                .map(copy -> copy.moveState().state())
                 .toList();
     }
 
     /** Runs a move until its copy in db2 is in a state, and holds its next step back. */
-    protected Tap<String>.Hold runMoveUntil(int shard, Custody.State copy) {
+    protected Tap<String>.Hold runMoveUntil(int shard, MoveState.State copy) {
         var caught = new AtomicBoolean();
         var hold =
                 leader.moveSteps.holdNext(step -> statesOf(shard).get(1) == copy && caught.compareAndSet(false, true));
@@ -128,8 +128,8 @@ public abstract class JobStory extends Story {
     }
 
     /** What {@code tao check} finds. */
-    protected Findings check() {
-        Findings all = cluster.await(follower.send(new Call.Check(Call.Check.Part.CACHE, 0, false)));
+    protected CheckFindings check() {
+        CheckFindings all = cluster.await(follower.send(new Call.Check(Call.Check.Part.CACHE, 0, false)));
         for (int shard = 0; shard < SHARDS; shard++) {
             for (var part : List.of(Call.Check.Part.COUNTS, Call.Check.Part.INVERSES)) {
                 all = all.plus(cluster.await(follower.send(new Call.Check(part, shard, false))));

@@ -1,11 +1,11 @@
 package dev.tao.node.story;
 
-import dev.tao.node.service.Service;
+import dev.tao.node.role.Subscriber;
+import dev.tao.node.service.CallDispatcher;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Transport;
-import dev.tao.node.role.Subscriber;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import java.util.LinkedHashMap;
@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 /** A node's connection to a leader, in memory. It fails calls as a socket's would. */
 final class Link implements Transport, Subscriber {
     private final StoryNode caller;
-    private final Service leader;
+    private final CallDispatcher leader;
     private final boolean connected;
     private final Consumer<LogEntry> onEntry;
     private final Runnable onClosed;

@@ -1,16 +1,16 @@
 package dev.tao.node.story;
 
+import dev.tao.node.sim.Scheduler;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.Row;
-import dev.tao.node.sim.Scheduler;
 import dev.tao.schema.Schema;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
+import dev.tao.sql.ShardLocation;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
-import dev.tao.sql.Whereabouts;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -116,13 +116,13 @@ public final class StoryCluster {
     }
 
     /** A shard's copies as the databases have them now. */
-    public Whereabouts whereabouts(int shard) {
+    public ShardLocation location(int shard) {
         databases.stores().forEach(store -> databases.survey(store).join());
-        return databases.whereabouts(shard);
+        return databases.location(shard);
     }
 
     private Store storeOf(int shard) {
-        return whereabouts(shard).holder().orElseThrow().store();
+        return location(shard).holder().orElseThrow().store();
     }
 
     private StoryFollower addFollower(boolean standsIn) {

@@ -1,18 +1,18 @@
 package dev.tao.node.story;
 
-import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.async.Loop;
-import dev.tao.protocol.read.Read;
-import dev.tao.protocol.read.Snapshot;
 import dev.tao.node.commit.GroupCommit;
 import dev.tao.node.commit.Takeover;
 import dev.tao.node.leader.Leader;
 import dev.tao.node.role.Role;
 import dev.tao.node.sim.Scheduler;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Snapshot;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.Databases;
-import dev.tao.sql.Freight;
 import dev.tao.sql.Node;
+import dev.tao.sql.ShardCopier;
 import dev.tao.sql.Store;
 import dev.tao.sql.Transaction;
 import java.lang.reflect.InvocationTargetException;
@@ -136,11 +136,11 @@ public final class StoryLeader extends StoryNode {
         }
 
         @Override
-        public Freight freight() {
-            Freight real = super.freight();
-            return (Freight) Proxy.newProxyInstance(
-                    Freight.class.getClassLoader(),
-                    new Class<?>[] {Freight.class},
+        public ShardCopier copier() {
+            ShardCopier real = super.copier();
+            return (ShardCopier) Proxy.newProxyInstance(
+                    ShardCopier.class.getClassLoader(),
+                    new Class<?>[] {ShardCopier.class},
                     (proxy, method, arguments) -> between(moveSteps, new Tap<>(scheduler), method.getName(), () -> {
                         try {
                             return (CompletableFuture<?>) method.invoke(real, arguments);

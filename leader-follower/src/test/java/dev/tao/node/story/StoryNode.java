@@ -1,13 +1,5 @@
 package dev.tao.node.story;
 
-import dev.tao.node.service.Meters;
-import dev.tao.node.service.Roles;
-import dev.tao.node.service.Service;
-import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.read.Read;
-import dev.tao.protocol.shard.LogEntry;
-import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.wire.Transport;
 import dev.tao.client.Batch;
 import dev.tao.client.Op;
 import dev.tao.client.Result;
@@ -17,7 +9,15 @@ import dev.tao.client.Ticket;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.leader.Leader;
 import dev.tao.node.role.Role;
+import dev.tao.node.service.CallDispatcher;
+import dev.tao.node.service.CallMeters;
+import dev.tao.node.service.NodeRoles;
 import dev.tao.node.sim.Scheduler;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Transport;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.Databases;
@@ -160,13 +160,13 @@ public abstract class StoryNode {
         loop.execute(role()::start);
     }
 
-    Service service() {
-        return new Service(
-                new Roles(self, role(), leader()),
+    CallDispatcher service() {
+        return new CallDispatcher(
+                new NodeRoles(self, role(), leader()),
                 InlineStore.wrap(databases, store -> new InlineStore(reached(store))),
                 Call.Query.UNLIMITED,
                 loop,
-                Meters.NONE);
+                CallMeters.NONE);
     }
 
     Transport dial(String address, Consumer<LogEntry> onEntry, Runnable onClosed) {
@@ -189,7 +189,7 @@ public abstract class StoryNode {
     }
 
     private Tao client(Duration deadline) {
-        Service service = service();
+        CallDispatcher service = service();
         var transport = new Transport() {
             @Override
             public <R> void send(Call<R> call, long unwatchedDeadline, Callback<R> callback) {

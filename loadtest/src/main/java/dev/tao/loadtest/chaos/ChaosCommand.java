@@ -1,6 +1,6 @@
 package dev.tao.loadtest.chaos;
 
-import dev.tao.loadtest.servers.Lab;
+import dev.tao.loadtest.servers.ProcessEnvironment;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import java.io.IOException;
@@ -75,19 +75,21 @@ public final class ChaosCommand implements Callable<Integer> {
         requirePositive("--read-rate", readRate);
         requirePositive("--write-rate", writeRate);
         requirePositive("--fault-gap", gapMs);
-        var violations = new Violations();
-        try (var lab = new Lab(command.commandLine().getErr(), Lab.Purpose.CHAOS);
-                var rig = new Rig(lab, command.root().userObject().getClass().getName(), violations)) {
-            var run = new ChaosRun(lab, rig, violations);
-            var schedule = new Schedule(chosen(run.kinds()), gapMs, seed);
+        var violations = new ViolationLog();
+        try (var environment =
+                        new ProcessEnvironment(command.commandLine().getErr(), ProcessEnvironment.Purpose.CHAOS);
+                var cluster = new ChaosCluster(
+                        environment, command.root().userObject().getClass().getName(), violations)) {
+            var run = new ChaosRun(environment, cluster, violations);
+            var schedule = new FaultSchedule(chosen(run.kinds()), gapMs, seed);
             try {
                 ChaosReport report = run.run(schedule, seed, seconds, new CheckedLoad.Pace(readRate, writeRate));
-                return lab.hasEnded() ? 1 : publish(report, lab);
+                return environment.hasEnded() ? 1 : publish(report, environment);
             } catch (IOException | SQLException | RuntimeException e) {
-                if (lab.hasEnded()) {
+                if (environment.hasEnded()) {
                     return 1;
                 }
-                lab.say("the logs are kept in %s", lab.keepLogs());
+                environment.say("the logs are kept in %s", environment.keepLogs());
                 throw e;
             }
         } catch (IOException | SQLException | UncheckedIOException e) {
@@ -105,7 +107,7 @@ public final class ChaosCommand implements Callable<Integer> {
                 .toList();
     }
 
-    private int publish(ChaosReport report, Lab lab) throws IOException {
+    private int publish(ChaosReport report, ProcessEnvironment environment) throws IOException {
         PrintWriter out = command.commandLine().getOut();
         if (json) {
             out.println(report.toJson().toPrettyString());
@@ -115,7 +117,7 @@ public final class ChaosCommand implements Callable<Integer> {
         if (report.violations() == 0) {
             return 0;
         }
-        lab.say("the logs are kept in %s", lab.keepLogs());
+        environment.say("the logs are kept in %s", environment.keepLogs());
         return 1;
     }
 

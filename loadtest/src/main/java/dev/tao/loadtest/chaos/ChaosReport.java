@@ -2,7 +2,7 @@ package dev.tao.loadtest.chaos;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tao.loadtest.history.Measure;
+import dev.tao.loadtest.history.CoverageCounter;
 import dev.tao.loadtest.history.Verdict;
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -26,17 +26,17 @@ record ChaosReport(
         int restores,
         Duration longestWritePause,
         Duration recovery,
-        Violations others) {
+        ViolationLog others) {
 
     long violations() {
         // Nothing trims or loses a log during a checked history, so no cursor of the change feed may expire.
-        return history.violations() + history.get(Measure.CURSORS_EXPIRED) + others.count();
+        return history.violations() + history.get(CoverageCounter.CURSORS_EXPIRED) + others.count();
     }
 
     ObjectNode toJson() {
         ObjectNode json =
                 JsonNodeFactory.instance.objectNode().put("seed", seed).put("seconds", seconds);
-        Stream.of(Measure.values()).forEach(measure -> json.put(measure.label(), history.get(measure)));
+        Stream.of(CoverageCounter.values()).forEach(measure -> json.put(measure.label(), history.get(measure)));
         json.put("moves", moves)
                 .put("strays", strays)
                 .put("restores", restores)
@@ -54,31 +54,31 @@ record ChaosReport(
         out.printf(
                 Locale.ROOT,
                 "Reads:  %,d checked (%,d exactly, %,d said that they were stale), %,d failed%n",
-                history.get(Measure.READS_CHECKED),
-                history.get(Measure.READS_EXACT),
-                history.get(Measure.READS_STALE),
-                history.get(Measure.READS_FAILED));
+                history.get(CoverageCounter.READS_CHECKED),
+                history.get(CoverageCounter.READS_EXACT),
+                history.get(CoverageCounter.READS_STALE),
+                history.get(CoverageCounter.READS_FAILED));
         out.printf(
                 Locale.ROOT,
                 "Writes: %,d acknowledged, %,d refused, %,d of unknown outcome; the longest pause was %.1f s%n",
-                history.get(Measure.WRITES_ACKNOWLEDGED),
-                history.get(Measure.WRITES_REFUSED),
-                history.get(Measure.WRITES_UNKNOWN),
+                history.get(CoverageCounter.WRITES_ACKNOWLEDGED),
+                history.get(CoverageCounter.WRITES_REFUSED),
+                history.get(CoverageCounter.WRITES_UNKNOWN),
                 longestWritePause.toMillis() / 1e3);
         out.printf(
                 Locale.ROOT,
                 "Of those: %,d calls to gateways, %,d reads of long lists, %,d large writes, %,d that kept part of a row%n",
-                history.get(Measure.GATEWAY_CALLS),
-                history.get(Measure.READS_OF_LONG_LISTS),
-                history.get(Measure.WRITES_LARGE),
-                history.get(Measure.WRITES_DERIVED));
+                history.get(CoverageCounter.GATEWAY_CALLS),
+                history.get(CoverageCounter.READS_OF_LONG_LISTS),
+                history.get(CoverageCounter.WRITES_LARGE),
+                history.get(CoverageCounter.WRITES_DERIVED));
         out.printf(
                 Locale.ROOT,
                 "Also:   %,d queries across shards, %,d changes of the feed, %,d cursors expired, %,d erasures%n",
-                history.get(Measure.QUERIES_CHECKED),
-                history.get(Measure.CHANGES_CHECKED),
-                history.get(Measure.CURSORS_EXPIRED),
-                history.get(Measure.ERASURES));
+                history.get(CoverageCounter.QUERIES_CHECKED),
+                history.get(CoverageCounter.CHANGES_CHECKED),
+                history.get(CoverageCounter.CURSORS_EXPIRED),
+                history.get(CoverageCounter.ERASURES));
         out.printf(
                 Locale.ROOT,
                 "Faults: %,d, with %,d moves, %,d strays kept out and %,d restores; quiet came within %.1f s%n",

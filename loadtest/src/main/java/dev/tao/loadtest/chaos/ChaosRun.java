@@ -1,12 +1,12 @@
 package dev.tao.loadtest.chaos;
 
+import dev.tao.loadtest.history.CoverageCounter;
 import dev.tao.loadtest.history.FaultLog;
-import dev.tao.loadtest.history.Measure;
 import dev.tao.loadtest.history.Traffic;
 import dev.tao.loadtest.history.Verdict;
-import dev.tao.loadtest.servers.Child;
-import dev.tao.loadtest.servers.Lab;
+import dev.tao.loadtest.servers.ChildProcess;
 import dev.tao.loadtest.servers.MysqlServer;
+import dev.tao.loadtest.servers.ProcessEnvironment;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -35,7 +35,7 @@ final class ChaosRun {
     private static final long STRETCH_MS = 30_000;
 
     /** Each spell has ids of its own, beginning on shard 0. */
-    private static final long SPELL_IDS = 64L * Rig.SHARDS;
+    private static final long SPELL_IDS = 64L * ChaosCluster.SHARDS;
 
     /** After the faults, so many writes and the reads that go with them must all succeed. */
     private static final int CALM_WRITES = 50;
@@ -51,40 +51,42 @@ final class ChaosRun {
 
     private static final Pattern CHECK_TOTAL = Pattern.compile("Found (\\d+) wrong");
 
-    private final Lab lab;
-    private final Rig rig;
-    private final Violations violations;
-    private final Strays strays;
-    private final Moves moves;
-    private final Recovery recovery;
+    private final ProcessEnvironment environment;
+    private final ChaosCluster cluster;
+    private final ViolationLog violations;
+    private final StrayNodes strays;
+    private final RandomMoves moves;
+    private final RecoveryWaiter recovery;
     private final FaultLog faults = new FaultLog();
     private Verdict history = Verdict.NONE;
     private Duration writePause = Duration.ZERO;
     private Duration recoveredIn = Duration.ZERO;
     private int restores;
 
-    ChaosRun(Lab lab, Rig rig, Violations violations) {
-        this.lab = lab;
-        this.rig = rig;
+    ChaosRun(ProcessEnvironment environment, ChaosCluster cluster, ViolationLog violations) {
+        this.environment = environment;
+        this.cluster = cluster;
         this.violations = violations;
-        this.strays = new Strays(rig, violations);
-        this.moves = new Moves(rig);
-        this.recovery = new Recovery(rig);
+        this.strays = new StrayNodes(cluster, violations);
+        this.moves = new RandomMoves(cluster);
+        this.recovery = new RecoveryWaiter(cluster);
     }
 
     /** Every kind of fault, as often as it is dealt. */
     List<Fault.Kind> kinds() {
-        return Faults.of(rig, moves, strays);
+        return FaultCatalog.of(cluster, moves, strays);
     }
 
-    ChaosReport run(Schedule schedule, long seed, int seconds, CheckedLoad.Pace pace)
+    ChaosReport run(FaultSchedule schedule, long seed, int seconds, CheckedLoad.Pace pace)
             throws IOException, InterruptedException, SQLException {
         say("seed " + seed + "; starting two regions, with four servers, three leaders and three followers");
-        rig.start(Traffic.SCHEMA, schedule.deals(Faults.JUMP_DATABASE_CLOCK) || schedule.deals(Faults.JUMP_NODE_CLOCK));
+        cluster.start(
+                Traffic.SCHEMA,
+                schedule.deals(FaultCatalog.JUMP_DATABASE_CLOCK) || schedule.deals(FaultCatalog.JUMP_NODE_CLOCK));
         awaitStart(recovery::everyProcessIsReady, recovery::statusIsClean);
-        rig.requireClocksToWork();
+        cluster.requireClocksToWork();
         strays.makeCopies();
-        for (MysqlServer primary : rig.primaries()) {
+        for (MysqlServer primary : cluster.primaries()) {
             new FullTable(primary).install();
         }
         faults.clockMoves(CLOCK_ERROR_MS);
@@ -93,7 +95,7 @@ final class ChaosRun {
         boolean whole = true;
         for (long fromMs = 0; whole && fromMs < lengthMs; fromMs += SPELL_MS_MAX) {
             long firstId = (1 + fromMs / SPELL_MS_MAX) * SPELL_IDS;
-            try (var load = new CheckedLoad(rig, faults, pace, seed + fromMs, firstId)) {
+            try (var load = new CheckedLoad(cluster, faults, pace, seed + fromMs, firstId)) {
                 warmUp(load, pace);
                 Verdict before = load.verdict();
                 long toMs = Math.min(lengthMs, fromMs + SPELL_MS_MAX);
@@ -106,7 +108,7 @@ final class ChaosRun {
             }
             whole = whole && restore(firstId);
         }
-        rig.stop();
+        cluster.stop();
         return new ChaosReport(
                 seed,
                 seconds,
@@ -121,28 +123,28 @@ final class ChaosRun {
     }
 
     /** What a spell must have counted by its end, given what its warm-up had. */
-    private static Map<Measure, Long> least(Verdict warmUp, CheckedLoad.Pace pace, long lengthMs) {
+    private static Map<CoverageCounter, Long> least(Verdict warmUp, CheckedLoad.Pace pace, long lengthMs) {
         long reads = Math.max(1, pace.reads() * lengthMs / 1000 / SHORTFALL_FACTOR);
         long writes = Math.max(1, pace.writes() * lengthMs / 1000 / SHORTFALL_FACTOR);
         var more = new Verdict(
                 Map.of(
-                        Measure.READS_CHECKED,
+                        CoverageCounter.READS_CHECKED,
                         reads,
-                        Measure.READS_EXACT,
+                        CoverageCounter.READS_EXACT,
                         reads / 2,
-                        Measure.READS_OF_LONG_LISTS,
+                        CoverageCounter.READS_OF_LONG_LISTS,
                         reads / 100,
-                        Measure.GATEWAY_CALLS,
+                        CoverageCounter.GATEWAY_CALLS,
                         reads / 20,
-                        Measure.WRITES_ACKNOWLEDGED,
+                        CoverageCounter.WRITES_ACKNOWLEDGED,
                         writes,
-                        Measure.WRITES_DERIVED,
+                        CoverageCounter.WRITES_DERIVED,
                         writes / 20,
-                        Measure.WRITES_LARGE,
+                        CoverageCounter.WRITES_LARGE,
                         writes / 100,
-                        Measure.QUERIES_CHECKED,
+                        CoverageCounter.QUERIES_CHECKED,
                         reads / 500,
-                        Measure.CHANGES_CHECKED,
+                        CoverageCounter.CHANGES_CHECKED,
                         writes),
                 0,
                 List.of());
@@ -151,10 +153,10 @@ final class ChaosRun {
 
     /** Cold JVMs are a fault of their own, so the others wait for a second's worth of writes. */
     private void warmUp(CheckedLoad load, CheckedLoad.Pace pace) throws IOException, InterruptedException {
-        awaitStart(() -> Recovery.everyShardTakesWrites(load.clients()));
+        awaitStart(() -> RecoveryWaiter.everyShardTakesWrites(load.clients()));
         faults.begin(System.nanoTime());
         load.start();
-        awaitStart(() -> load.verdict().get(Measure.WRITES_ACKNOWLEDGED) < pace.writes()
+        awaitStart(() -> load.verdict().get(CoverageCounter.WRITES_ACKNOWLEDGED) < pace.writes()
                 ? Optional.of("too few writes succeed")
                 : Optional.empty());
         faults.end(System.nanoTime());
@@ -163,7 +165,7 @@ final class ChaosRun {
     private boolean restore(long firstId) throws IOException, InterruptedException {
         say("restoring a database and its replica from a backup");
         restores++;
-        Optional<String> amiss = new RestoreDrill(rig, recovery, firstId).run();
+        Optional<String> amiss = new RestoreDrill(cluster, recovery, firstId).run();
         amiss.ifPresent(what -> violations.add("around a restore, " + what));
         if (amiss.isEmpty()) {
             taoCheck();
@@ -171,7 +173,7 @@ final class ChaosRun {
         return amiss.isEmpty();
     }
 
-    private void awaitStart(Recovery.Probe... probes) throws IOException, InterruptedException {
+    private void awaitStart(RecoveryWaiter.Probe... probes) throws IOException, InterruptedException {
         Optional<String> amiss = recovery.await(probes);
         if (amiss.isPresent()) {
             throw new IOException("the cluster did not start: " + amiss.get());
@@ -209,8 +211,8 @@ final class ChaosRun {
                 say(String.format(
                         Locale.ROOT,
                         "%,d reads checked, %,d writes acknowledged, %,d violations",
-                        soFar.get(Measure.READS_CHECKED),
-                        soFar.get(Measure.WRITES_ACKNOWLEDGED),
+                        soFar.get(CoverageCounter.READS_CHECKED),
+                        soFar.get(CoverageCounter.WRITES_ACKNOWLEDGED),
                         soFar.violations() + violations.count()));
             }
             Thread.sleep(TICK_MS);
@@ -222,7 +224,7 @@ final class ChaosRun {
     /** Only writes are counted, since one that is unanswered holds up the checking of all reads. */
     private void requireProgress(Verdict stretch, CheckedLoad.Pace pace, long fromMs) {
         long writes = Math.max(1, pace.writes() * STRETCH_MS / 1000 / SHORTFALL_FACTOR);
-        stretch.shortfall(Map.of(Measure.WRITES_ACKNOWLEDGED, writes))
+        stretch.shortfall(Map.of(CoverageCounter.WRITES_ACKNOWLEDGED, writes))
                 .ifPresent(what -> violations.add(
                         "in the " + STRETCH_MS / 1000 + " s from second " + fromMs / 1000 + ", " + what));
     }
@@ -230,7 +232,7 @@ final class ChaosRun {
     /** A fault lasts until the processes that it ended have started again. */
     private void advance(Nemesis nemesis, long nowMs) throws IOException {
         nemesis.advanceTo(nowMs);
-        rig.supervise();
+        cluster.supervise();
         strays.endIfOld();
         if (!nemesis.disrupts() && recovery.everyProcessIsReady().isEmpty()) {
             faults.end(System.nanoTime());
@@ -246,7 +248,7 @@ final class ChaosRun {
         Optional<String> amiss = recovery.await(
                 recovery::everyProcessIsReady,
                 () -> unsettled(load),
-                () -> Recovery.everyShardTakesWrites(load.clients()),
+                () -> RecoveryWaiter.everyShardTakesWrites(load.clients()),
                 recovery::statusIsClean,
                 recovery::replicasHaveCaughtUp);
         recoveredIn = Collections.max(List.of(recoveredIn, since(start)));
@@ -282,8 +284,8 @@ final class ChaosRun {
             }
             Optional<String> amiss = recovery.await(() -> unsettled(load));
             Verdict calm = load.verdict().since(before);
-            long stale = calm.get(Measure.READS_STALE);
-            long pending = calm.get(Measure.WRITES_PENDING);
+            long stale = calm.get(CoverageCounter.READS_STALE);
+            long pending = calm.get(CoverageCounter.WRITES_PENDING);
             if (amiss.isPresent() || stale + pending == 0) {
                 return amiss;
             }
@@ -299,7 +301,7 @@ final class ChaosRun {
     }
 
     private void taoCheck() throws IOException, InterruptedException {
-        Child check = rig.run("check", "--server=" + rig.anyFollower());
+        ChildProcess check = cluster.run("check", "--server=" + cluster.anyFollower());
         Optional<String> late =
                 recovery.await(() -> check.isAlive() ? Optional.of("tao check has not ended") : Optional.empty());
         if (late.isPresent()) {
@@ -313,10 +315,10 @@ final class ChaosRun {
 
     /** Also to a log with the time of day, to be read beside the nodes' logs. */
     private void say(String message) {
-        lab.say("%s", message);
+        environment.say("%s", message);
         try {
             Files.writeString(
-                    lab.folder().resolve("chaos.log"),
+                    environment.folder().resolve("chaos.log"),
                     OffsetDateTime.now(ZoneId.systemDefault()) + " " + message + "\n",
                     StandardOpenOption.CREATE,
                     StandardOpenOption.APPEND);

@@ -1,15 +1,15 @@
 package dev.tao.loadtest.chaos;
 
-import dev.tao.protocol.async.Futures;
-import dev.tao.protocol.net.VertxLoop;
 import dev.tao.client.Admin;
 import dev.tao.client.Tao;
-import dev.tao.loadtest.history.Checker;
-import dev.tao.loadtest.history.Client;
+import dev.tao.loadtest.history.CheckedClient;
+import dev.tao.loadtest.history.CoverageCounter;
 import dev.tao.loadtest.history.FaultLog;
-import dev.tao.loadtest.history.Measure;
+import dev.tao.loadtest.history.HistoryChecker;
 import dev.tao.loadtest.history.Traffic;
 import dev.tao.loadtest.history.Verdict;
+import dev.tao.protocol.async.Futures;
+import dev.tao.protocol.net.VertxLoop;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,7 +63,7 @@ final class CheckedLoad implements AutoCloseable {
     private final List<Tao> clients = new ArrayList<>();
     private final CompletableFuture<Throwable> crash = new CompletableFuture<>();
     private final FaultLog faults;
-    private final Checker checker;
+    private final HistoryChecker checker;
     private final Traffic traffic;
     private final Pacer reads;
     private final Pacer writes;
@@ -75,21 +75,25 @@ final class CheckedLoad implements AutoCloseable {
     private long acknowledgedAtNanos;
 
     /** Connects a client for each follower, with that one's tier as its home, and one for each gateway. */
-    CheckedLoad(Rig rig, FaultLog faults, Pace pace, long seed, long firstId) {
+    CheckedLoad(ChaosCluster cluster, FaultLog faults, Pace pace, long seed, long firstId) {
         this.faults = faults;
-        List<String> followers = rig.followers().stream()
-                .map(node -> rig.linkInto(node).address())
+        List<String> followers = cluster.followers().stream()
+                .map(node -> cluster.linkInto(node).address())
                 .toList();
         var random = new SplittableRandom(seed);
         loop.vertx().exceptionHandler(crash::complete);
         try (Admin admin = Admin.connect(followers.get(0))) {
-            clients.add(rig.clientClock().connect(followers.get(0), DEADLINE));
+            clients.add(cluster.clientClock().connect(followers.get(0), DEADLINE));
             followers.stream().skip(1).forEach(follower -> clients.add(Tao.connect(List.of(follower), DEADLINE)));
-            List<Client> gateways = rig.followers().stream()
-                    .<Client>map(node -> new GatewayClient(
-                            loop.vertx(), rig.httpPort(node), admin.cluster().schema(), random, DEADLINE))
+            List<CheckedClient> gateways = cluster.followers().stream()
+                    .<CheckedClient>map(node -> new GatewayClient(
+                            loop.vertx(),
+                            cluster.httpPort(node),
+                            admin.cluster().schema(),
+                            random,
+                            DEADLINE))
                     .toList();
-            checker = new Checker(admin.cluster(), faults);
+            checker = new HistoryChecker(admin.cluster(), faults);
             traffic = new Traffic(
                     admin.cluster(),
                     new Traffic.Clients(clients, gateways),
@@ -197,8 +201,9 @@ final class CheckedLoad implements AutoCloseable {
     private void judge() {
         long now = loop.nanoTime();
         Verdict verdict = checker.verdict();
-        long total = verdict.get(Measure.WRITES_ACKNOWLEDGED);
-        writesSettled = total + verdict.get(Measure.WRITES_REFUSED) + verdict.get(Measure.WRITES_UNKNOWN);
+        long total = verdict.get(CoverageCounter.WRITES_ACKNOWLEDGED);
+        writesSettled =
+                total + verdict.get(CoverageCounter.WRITES_REFUSED) + verdict.get(CoverageCounter.WRITES_UNKNOWN);
         writePauseNanosMax = Math.max(writePauseNanosMax, now - acknowledgedAtNanos);
         if (total > acknowledged) {
             acknowledged = total;

@@ -1,10 +1,10 @@
 package dev.tao.loadtest.chaos;
 
-import dev.tao.client.route.RemoteTransport;
-import dev.tao.protocol.async.Loop;
 import dev.tao.client.Session;
 import dev.tao.client.Tao;
 import dev.tao.client.access.Access;
+import dev.tao.client.route.RemoteTransport;
+import dev.tao.protocol.async.Loop;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.List;

@@ -1,7 +1,5 @@
 package dev.tao.loadtest.chaos;
 
-import dev.tao.protocol.write.Outcome;
-import dev.tao.schema.write.Inverse;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -10,16 +8,18 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tao.client.Page;
 import dev.tao.client.Result;
 import dev.tao.client.Ticket;
-import dev.tao.loadtest.history.Client;
-import dev.tao.loadtest.history.Premise;
+import dev.tao.loadtest.history.CheckedClient;
+import dev.tao.loadtest.history.Precondition;
 import dev.tao.loadtest.history.QueryEvent.Found;
-import dev.tao.loadtest.history.Question;
-import dev.tao.loadtest.history.Slot;
-import dev.tao.loadtest.history.Step;
-import dev.tao.loadtest.servers.Lab;
+import dev.tao.loadtest.history.ReadRequest;
+import dev.tao.loadtest.history.RowKey;
+import dev.tao.loadtest.history.WriteStep;
+import dev.tao.loadtest.servers.ProcessEnvironment;
+import dev.tao.protocol.write.Outcome;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
+import dev.tao.schema.write.Inverse;
 import io.netty.handler.codec.http.QueryStringEncoder;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -48,7 +48,7 @@ import org.jspecify.annotations.Nullable;
  * Goes through one follower's HTTP gateway, as an end user's requests would: it keeps the tickets of its writes and
  * sends them with its reads, since a gateway that restarts forgets them. It belongs to the traffic's loop.
  */
-final class GatewayClient implements Client {
+final class GatewayClient implements CheckedClient {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final Pattern PATH_VARIABLE = Pattern.compile("\\{(\\w+)}");
     private static final int CONNECTIONS = 32;
@@ -87,27 +87,29 @@ final class GatewayClient implements Client {
     }
 
     private final HttpClient http;
-    private final JsonRows json;
+    private final HttpRowCodec json;
     private final RandomGenerator random;
     private final long deadlineMs;
     private Ticket written = Ticket.NONE;
 
     GatewayClient(Vertx vertx, int port, Schema schema, RandomGenerator random, Duration deadline) {
         this.http = vertx.httpClientBuilder()
-                .with(new HttpClientOptions().setDefaultHost(Lab.HOST).setDefaultPort(port))
+                .with(new HttpClientOptions()
+                        .setDefaultHost(ProcessEnvironment.HOST)
+                        .setDefaultPort(port))
                 .with(new PoolOptions().setHttp1MaxSize(CONNECTIONS))
                 // A killed gateway resets its idle connections too, and each would be logged.
                 .withConnectHandler(connection -> connection.exceptionHandler(reset -> {}))
                 .build();
-        this.json = new JsonRows(schema);
+        this.json = new HttpRowCodec(schema);
         this.random = random;
         this.deadlineMs = deadline.toMillis();
     }
 
     @Override
     public CompletableFuture<Result<Page<Row>>> rows(
-            Slot list, Question question, @Nullable String cursor, Freshness freshness) {
-        if (question instanceof Question.Span span) {
+            RowKey list, ReadRequest question, @Nullable String cursor, Freshness freshness) {
+        if (question instanceof ReadRequest.Span span) {
             ObjectNode range = list(list)
                     .put("limit", span.limit())
                     .put("order", span.ascending() ? "asc" : "desc")
@@ -116,13 +118,13 @@ final class GatewayClient implements Client {
                     .put("high", span.high());
             return readPage(get("assoc_range", "assocs/{id1}/{atype}", after(range, cursor)), freshness, json::row);
         }
-        List<Long> id2s = ((Question.Among) question).id2s();
+        List<Long> id2s = ((ReadRequest.Among) question).id2s();
         if (id2s.size() > 1) {
             ObjectNode among = list(list);
             id2s.forEach(among.putArray("id2")::add);
             return readPage(get("assoc_get", "assocs/{id1}/{atype}", among), freshness, json::row);
         }
-        Slot slot = list.to(id2s.get(0));
+        RowKey slot = list.to(id2s.get(0));
         return read(get(slot.isObject() ? "obj_get" : "assoc_get", pathOf(slot), row(slot)), freshness)
                 .thenApply(reply -> reply.holding(new Page<>(
                         reply.status() == 404
@@ -132,7 +134,7 @@ final class GatewayClient implements Client {
     }
 
     @Override
-    public CompletableFuture<Result<Long>> count(Slot list, Freshness freshness) {
+    public CompletableFuture<Result<Long>> count(RowKey list, Freshness freshness) {
         return read(get("assoc_count", "assocs/{id1}/{atype}/count", list(list)), freshness)
                 .thenApply(reply ->
                         reply.holding(reply.orThrow().body().required("count").longValue()));
@@ -140,8 +142,8 @@ final class GatewayClient implements Client {
 
     @Override
     public CompletableFuture<Result<Page<Found>>> query(Query query, @Nullable String cursor) {
-        Slot list = query.list();
-        Slot other = query.other();
+        RowKey list = query.list();
+        RowKey other = query.other();
         ObjectNode page = after(JSON.createObjectNode().put("limit", query.limit()), cursor);
         Freshness freshness = query.freshness();
         return switch (query.kind()) {
@@ -287,17 +289,17 @@ final class GatewayClient implements Client {
         }
     }
 
-    private static Operation encode(Step step) {
-        Slot slot = step.slot();
+    private static Operation encode(WriteStep step) {
+        RowKey slot = step.slot();
         String kind = slot.isObject() ? "obj_" : "assoc_";
         ObjectNode arguments = row(slot);
         step.time().ifPresent(time -> arguments.put("time", time));
         if (!step.fields().isEmpty()) {
-            arguments.set("fields", JsonRows.toJson(step.fields()));
+            arguments.set("fields", HttpRowCodec.toJson(step.fields()));
         }
-        if (step.condition() instanceof Premise.Exists wanted) {
+        if (step.condition() instanceof Precondition.Exists wanted) {
             arguments.put("if_exists", wanted.exists());
-        } else if (step.condition() instanceof Premise.AtVersion wanted) {
+        } else if (step.condition() instanceof Precondition.AtVersion wanted) {
             arguments.put("if_version", wanted.version());
         }
         return switch (step.kind()) {
@@ -350,17 +352,17 @@ final class GatewayClient implements Client {
                 body.required("next").textValue());
     }
 
-    private static String pathOf(Slot row) {
+    private static String pathOf(RowKey row) {
         return row.isObject() ? "objects/{type}/{id}" : "assocs/{id1}/{atype}/{id2}";
     }
 
-    private static ObjectNode row(Slot row) {
+    private static ObjectNode row(RowKey row) {
         return row.isObject()
                 ? JSON.createObjectNode().put("type", row.type()).put("id", row.id())
                 : list(row).put("id2", row.id2());
     }
 
-    private static ObjectNode list(Slot list) {
+    private static ObjectNode list(RowKey list) {
         return JSON.createObjectNode().put("id1", list.id()).put("atype", list.type());
     }
 

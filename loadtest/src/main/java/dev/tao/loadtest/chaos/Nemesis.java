@@ -11,14 +11,14 @@ import java.util.function.Consumer;
 
 /** Begins and ends the scheduled faults as their times come. */
 final class Nemesis {
-    private final Schedule schedule;
+    private final FaultSchedule schedule;
     private final FaultLog log;
     private final Consumer<String> journal;
-    private final List<Schedule.Entry> active = new ArrayList<>();
+    private final List<FaultSchedule.Entry> active = new ArrayList<>();
     private final Map<String, Integer> countByKind = new TreeMap<>();
-    private Schedule.Entry next;
+    private FaultSchedule.Entry next;
 
-    Nemesis(Schedule schedule, FaultLog log, Consumer<String> journal) {
+    Nemesis(FaultSchedule schedule, FaultLog log, Consumer<String> journal) {
         this.log = log;
         this.schedule = schedule;
         this.journal = journal;
@@ -60,7 +60,7 @@ final class Nemesis {
     }
 
     private void endThoseDue(long nowMs) throws IOException {
-        for (Schedule.Entry entry : List.copyOf(active)) {
+        for (FaultSchedule.Entry entry : List.copyOf(active)) {
             if (entry.endMs() <= nowMs) {
                 entry.fault().end().run();
                 active.remove(entry);

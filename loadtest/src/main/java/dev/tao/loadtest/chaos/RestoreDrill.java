@@ -1,15 +1,15 @@
 package dev.tao.loadtest.chaos;
 
-import dev.tao.protocol.async.Futures;
-import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.client.Admin;
 import dev.tao.client.ChangeFeed;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.loadtest.servers.MysqlServer;
+import dev.tao.protocol.async.Futures;
+import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
-import dev.tao.schema.Scratch;
+import dev.tao.schema.LoadTestTypes;
 import dev.tao.schema.TaoException;
 import java.io.IOException;
 import java.time.Duration;
@@ -27,20 +27,20 @@ import java.util.stream.Stream;
  * Puts one database and its replica back to a backup of their files, under the running nodes. A restore voids what clients
  * were told, so this comes between two checked histories, and uses types of its own.
  */
-record RestoreDrill(Rig rig, Recovery recovery, long firstId) {
+record RestoreDrill(ChaosCluster cluster, RecoveryWaiter recovery, long firstId) {
     /** Says what did not come right by itself, or nothing. */
     Optional<String> run() throws IOException, InterruptedException {
-        List<Tao> readers = rig.followers().stream()
-                .map(node -> Tao.connect(rig.linkInto(node).address()))
+        List<Tao> readers = cluster.followers().stream()
+                .map(node -> Tao.connect(cluster.linkInto(node).address()))
                 .toList();
-        try (Tao writer = Tao.connect(List.of(rig.anyFollower()), Duration.ofMinutes(1));
-                Admin admin = Admin.connect(rig.anyFollower())) {
+        try (Tao writer = Tao.connect(List.of(cluster.anyFollower()), Duration.ofMinutes(1));
+                Admin admin = Admin.connect(cluster.anyFollower())) {
             List<ClusterStatus.Database> databases = admin.status().databases();
             int restored = databases.get(0).shards() > databases.get(1).shards() ? 0 : 1;
             long lostId = firstId + databases.get(restored).holds().get(0);
 
-            onEveryPair(writer, (from, to) -> Op.assocAdd(from, Scratch.FOLLOWS, to, Fields.NONE));
-            rig.whileDown(restored, MysqlServer::backUp);
+            onEveryPair(writer, (from, to) -> Op.assocAdd(from, LoadTestTypes.FOLLOWS, to, Fields.NONE));
+            cluster.whileDown(restored, MysqlServer::backUp);
             Optional<String> amiss = awaitWhole();
             if (amiss.isPresent()) {
                 return amiss;
@@ -48,17 +48,17 @@ record RestoreDrill(Rig rig, Recovery recovery, long firstId) {
             onEveryPair(
                     writer,
                     (from, to) -> from < to
-                            ? Op.assocDelete(from, Scratch.FOLLOWS, to)
-                            : Op.assocAdd(from, Scratch.FOLLOWS, to, Fields.NONE));
+                            ? Op.assocDelete(from, LoadTestTypes.FOLLOWS, to)
+                            : Op.assocAdd(from, LoadTestTypes.FOLLOWS, to, Fields.NONE));
             Set<Long> ids = allocate(writer, lostId);
-            writer.objPut(Scratch.NODE, lostId, Fields.NONE);
+            writer.objPut(LoadTestTypes.NODE, lostId, Fields.NONE);
             String cursor = writer.changes(ChangeFeed.NOW).cursor();
             amiss = recovery.await(() -> unlessAll(readers, lostId, true));
             if (amiss.isPresent()) {
                 return amiss;
             }
 
-            rig.whileDown(restored, MysqlServer::restore);
+            cluster.whileDown(restored, MysqlServer::restore);
             amiss = awaitWhole();
             return amiss.isPresent()
                     ? amiss
@@ -83,7 +83,8 @@ record RestoreDrill(Rig rig, Recovery recovery, long firstId) {
 
     /** From an id on each shard to one on each shard. */
     private void onEveryPair(Tao writer, BiFunction<Long, Long, Op<?>> write) {
-        List<Long> ids = LongStream.range(firstId, firstId + Rig.SHARDS).boxed().toList();
+        List<Long> ids =
+                LongStream.range(firstId, firstId + ChaosCluster.SHARDS).boxed().toList();
         List<Op<?>> writes = ids.stream()
                 .<Op<?>>flatMap(from -> ids.stream().map(to -> write.apply(from, to)))
                 .toList();
@@ -91,21 +92,22 @@ record RestoreDrill(Rig rig, Recovery recovery, long firstId) {
     }
 
     private static Set<Long> allocate(Tao writer, long near) {
-        return Stream.generate(
-                        () -> writer.objAdd(Scratch.NODE, Fields.NONE, near).id())
+        return Stream.generate(() ->
+                        writer.objAdd(LoadTestTypes.NODE, Fields.NONE, near).id())
                 .limit(20)
                 .collect(Collectors.toSet());
     }
 
     private static Optional<String> unlessAll(List<Tao> readers, long id, boolean exists) {
         return readers.stream()
-                        .allMatch(reader -> reader.objGet(Scratch.NODE, id).isPresent() == exists)
+                        .allMatch(
+                                reader -> reader.objGet(LoadTestTypes.NODE, id).isPresent() == exists)
                 ? Optional.empty()
                 : Optional.of("a follower " + (exists ? "lacks a new object" : "still has an object that was lost"));
     }
 
     private static Optional<String> halvesThatDiffer(Admin admin) {
-        return IntStream.range(0, Rig.SHARDS)
+        return IntStream.range(0, ChaosCluster.SHARDS)
                 .mapToObj(shard -> Futures.await(admin.checkInverses(shard, false)))
                 .flatMap(found -> found.examples().stream())
                 .findFirst();

@@ -1,6 +1,5 @@
 package dev.tao.loadtest.compare;
 
-import dev.tao.protocol.wire.NodeStats;
 import static dev.tao.loadtest.compare.Ratio.GATEWAY_VS_REDIS;
 import static dev.tao.loadtest.compare.Ratio.MEMORY_LONG_VS_REDIS;
 import static dev.tao.loadtest.compare.Ratio.MEMORY_SHORT_VS_REDIS;
@@ -11,16 +10,17 @@ import static dev.tao.loadtest.compare.Ratio.SINGLE_VS_REDIS;
 import static dev.tao.loadtest.workload.Workload.PAGE_EDGES;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.loadtest.compare.hits.Codec;
+import dev.tao.loadtest.compare.hits.HitCodec;
 import dev.tao.loadtest.compare.hits.HitDriver;
 import dev.tao.loadtest.compare.hits.HttpCodec;
+import dev.tao.loadtest.compare.hits.LoadShape;
 import dev.tao.loadtest.compare.hits.MemcachedCodec;
 import dev.tao.loadtest.compare.hits.RedisCodec;
-import dev.tao.loadtest.compare.hits.Shape;
 import dev.tao.loadtest.servers.CacheServer;
-import dev.tao.loadtest.servers.Child;
+import dev.tao.loadtest.servers.ChildProcess;
 import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.SyntheticGraph;
+import dev.tao.protocol.wire.NodeStats;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -41,23 +41,23 @@ final class CacheScenario {
     private static final Duration RUN = Duration.ofSeconds(2);
     private static final double MIB = 1 << 20;
 
-    private final Bench bench;
+    private final ScenarioContext bench;
     private final TaoCluster tao;
     private final SyntheticGraph shortLists;
 
-    private record Pair(Side tao, Side peer) {}
+    private record Pair(Contender tao, Contender peer) {}
 
-    private CacheScenario(Bench bench, TaoCluster tao) {
+    private CacheScenario(ScenarioContext bench, TaoCluster tao) {
         this.bench = bench;
         this.tao = tao;
         shortLists = shortLists(bench.scale());
     }
 
     static SyntheticGraph shortLists(Scale scale) {
-        return SyntheticGraph.uniform(scale.size(SHORT_LISTS, 1_000), SHORT_LENGTH, Bench.SEED);
+        return SyntheticGraph.uniform(scale.size(SHORT_LISTS, 1_000), SHORT_LENGTH, ScenarioContext.SEED);
     }
 
-    static void run(Bench bench) throws IOException, SQLException, InterruptedException {
+    static void run(ScenarioContext bench) throws IOException, SQLException, InterruptedException {
         boolean hits = bench.wants(
                 PIPELINED_VS_REDIS, PIPELINED_VS_MEMCACHED, SINGLE_VS_REDIS, SINGLE_VS_MEMCACHED, GATEWAY_VS_REDIS);
         if (hits || bench.wants(MEMORY_SHORT_VS_REDIS, MEMORY_LONG_VS_REDIS)) {
@@ -75,25 +75,25 @@ final class CacheScenario {
         if (bench.wants(MEMORY_LONG_VS_REDIS)) {
             graphs.put(
                     MEMORY_LONG_VS_REDIS,
-                    SyntheticGraph.uniform(bench.scale().size(LONG_LISTS, 20), LONG_LENGTH, Bench.SEED));
+                    SyntheticGraph.uniform(bench.scale().size(LONG_LISTS, 20), LONG_LENGTH, ScenarioContext.SEED));
         }
         for (SyntheticGraph graph : graphs.values()) {
             bench.load(tao, graph);
         }
         // What the import left in the follower would spoil the count, and so would what it sets up on its first reads.
         tao.restartFollower();
-        bench.lab().unpin();
-        Bench.reader(tao, SyntheticGraph.uniform(PRIMING_LISTS, 0, Bench.SEED), PAGE_EDGES)
-                .readAll(Shape.PIPELINED);
+        bench.environment().unpin();
+        ScenarioContext.reader(tao, SyntheticGraph.uniform(PRIMING_LISTS, 0, ScenarioContext.SEED), PAGE_EDGES)
+                .readAll(LoadShape.PIPELINED);
         for (var graph : graphs.entrySet()) {
-            bench.lab()
+            bench.environment()
                     .say(
                             "filling the follower with lists of %d",
                             graph.getValue().degree(0));
             if (bench.wants(graph.getKey())) {
                 compareMemory(graph.getKey(), graph.getValue());
             } else {
-                Bench.reader(tao, graph.getValue(), SHORT_LENGTH).readAll(Shape.PIPELINED);
+                ScenarioContext.reader(tao, graph.getValue(), SHORT_LENGTH).readAll(LoadShape.PIPELINED);
             }
         }
         if (hits) {
@@ -103,7 +103,7 @@ final class CacheScenario {
 
     private void compareMemory(Ratio ratio, SyntheticGraph graph) throws IOException, InterruptedException {
         double ours = edgesPerMib("tao", graph, taoBytes(graph));
-        try (CacheServer redis = CacheServer.redis(bench.lab())) {
+        try (CacheServer redis = CacheServer.redis(bench.environment())) {
             long before = RedisCodec.usedMemoryBytes(redis.port());
             RedisCodec.load(redis.port(), graph);
             bench.results()
@@ -112,13 +112,13 @@ final class CacheScenario {
     }
 
     private long taoBytes(SyntheticGraph graph) throws IOException {
-        Child follower = tao.follower().process();
-        HitDriver whole = Bench.reader(tao, graph, graph.degree(0));
+        ChildProcess follower = tao.follower().process();
+        HitDriver whole = ScenarioContext.reader(tao, graph, graph.degree(0));
         long before = follower.retainedHeapBytes();
-        whole.readAll(Shape.PIPELINED);
+        whole.readAll(LoadShape.PIPELINED);
         long bytes = follower.retainedHeapBytes() - before;
         long fills = tao.follower().stats().get(NodeStats.FILLS);
-        whole.readAll(Shape.PIPELINED);
+        whole.readAll(LoadShape.PIPELINED);
         if (tao.follower().stats().get(NodeStats.FILLS) != fills) {
             throw new IOException("the follower did not keep every list, so its memory cannot be compared");
         }
@@ -127,7 +127,7 @@ final class CacheScenario {
 
     private double edgesPerMib(String server, SyntheticGraph graph, long bytes) {
         double bytesPerEdge = (double) bytes / graph.edgeCount();
-        bench.lab().say("%s takes %.1f bytes an edge in lists of %d", server, bytesPerEdge, graph.degree(0));
+        bench.environment().say("%s takes %.1f bytes an edge in lists of %d", server, bytesPerEdge, graph.degree(0));
         bench.results()
                 .side(server + "_lists_of_" + graph.degree(0))
                 .put("edges", graph.edgeCount())
@@ -137,14 +137,14 @@ final class CacheScenario {
     }
 
     private void compareHits() throws IOException, SQLException, InterruptedException {
-        try (CacheServer redis = CacheServer.redis(bench.lab());
-                CacheServer memcached = CacheServer.memcached(bench.lab())) {
+        try (CacheServer redis = CacheServer.redis(bench.environment());
+                CacheServer memcached = CacheServer.memcached(bench.environment())) {
             RedisCodec.load(redis.port(), shortLists);
             MemcachedCodec.load(memcached.port(), shortLists);
             Map<Ratio, Pair> pairs = pairs(redis, memcached);
             pairs.keySet().removeIf(ratio -> !bench.wants(ratio));
             long misses = tao.follower().stats().get(NodeStats.MISSES);
-            Map<Side, Series> series = bench.rounds()
+            Map<Contender, TimedRuns> series = bench.rounds()
                     .measure(
                             pairs.values().stream()
                                     .flatMap(pair -> Stream.of(pair.tao, pair.peer))
@@ -162,30 +162,32 @@ final class CacheScenario {
 
     private Map<Ratio, Pair> pairs(CacheServer redis, CacheServer memcached) {
         TaoCluster.Node follower = tao.follower();
-        HitDriver binary = Bench.reader(tao, shortLists, PAGE_EDGES);
+        HitDriver binary = ScenarioContext.reader(tao, shortLists, PAGE_EDGES);
         HitDriver http = driver(follower.httpPort(), new HttpCodec(follower.httpPort(), shortLists.atype()));
         HitDriver resp = driver(redis.port(), new RedisCodec());
         HitDriver multiGet = driver(memcached.port(), new MemcachedCodec());
-        Side pipelined = side("tao_pipelined", follower.process(), binary, Shape.PIPELINED);
-        Side single = side("tao_single", follower.process(), binary, Shape.SINGLE);
-        Side redisSingle = side("redis_single", redis.process(), resp, Shape.SINGLE);
+        Contender pipelined = side("tao_pipelined", follower.process(), binary, LoadShape.PIPELINED);
+        Contender single = side("tao_single", follower.process(), binary, LoadShape.SINGLE);
+        Contender redisSingle = side("redis_single", redis.process(), resp, LoadShape.SINGLE);
         return new EnumMap<>(Map.of(
                 PIPELINED_VS_REDIS,
-                        new Pair(pipelined, side("redis_pipelined", redis.process(), resp, Shape.PIPELINED)),
+                        new Pair(pipelined, side("redis_pipelined", redis.process(), resp, LoadShape.PIPELINED)),
                 PIPELINED_VS_MEMCACHED,
                         new Pair(
-                                pipelined, side("memcached_pipelined", memcached.process(), multiGet, Shape.PIPELINED)),
+                                pipelined,
+                                side("memcached_pipelined", memcached.process(), multiGet, LoadShape.PIPELINED)),
                 SINGLE_VS_REDIS, new Pair(single, redisSingle),
                 SINGLE_VS_MEMCACHED,
-                        new Pair(single, side("memcached_single", memcached.process(), multiGet, Shape.SINGLE)),
-                GATEWAY_VS_REDIS, new Pair(side("tao_gateway", follower.process(), http, Shape.SINGLE), redisSingle)));
+                        new Pair(single, side("memcached_single", memcached.process(), multiGet, LoadShape.SINGLE)),
+                GATEWAY_VS_REDIS,
+                        new Pair(side("tao_gateway", follower.process(), http, LoadShape.SINGLE), redisSingle)));
     }
 
-    private HitDriver driver(int port, Codec codec) {
+    private HitDriver driver(int port, HitCodec codec) {
         return new HitDriver(port, codec, shortLists, PAGE_EDGES);
     }
 
-    private static Side side(String name, Child server, HitDriver driver, Shape shape) {
-        return new Side(name, List.of(server), duration -> driver.closedLoop(shape, duration));
+    private static Contender side(String name, ChildProcess server, HitDriver driver, LoadShape shape) {
+        return new Contender(name, List.of(server), duration -> driver.closedLoop(shape, duration));
     }
 }

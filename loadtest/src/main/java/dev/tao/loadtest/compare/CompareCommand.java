@@ -2,7 +2,7 @@ package dev.tao.loadtest.compare;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tao.loadtest.compare.check.WrongReply;
-import dev.tao.loadtest.servers.Lab;
+import dev.tao.loadtest.servers.ProcessEnvironment;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import java.io.IOException;
@@ -75,7 +75,8 @@ public final class CompareCommand implements Callable<Integer> {
         }
 
         static List<String> all() {
-            return Stream.concat(ratios().stream(), Stream.of(Extra.values()).map(Extra::label))
+            return Stream.concat(
+                            ratios().stream(), Stream.of(ExtraScenario.values()).map(ExtraScenario::label))
                     .toList();
         }
 
@@ -87,9 +88,10 @@ public final class CompareCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         checkFlags();
-        try (var lab = new Lab(command.commandLine().getErr(), Lab.Purpose.COMPARE)) {
-            var bench = new Bench(
-                    lab,
+        try (var environment =
+                new ProcessEnvironment(command.commandLine().getErr(), ProcessEnvironment.Purpose.COMPARE)) {
+            var bench = new ScenarioContext(
+                    environment,
                     new Scale(scale, runs),
                     command.root().userObject().getClass().getName(),
                     Set.copyOf(only.isEmpty() ? Names.ratios() : only),
@@ -97,12 +99,12 @@ public final class CompareCommand implements Callable<Integer> {
             try {
                 measure(bench);
             } catch (IOException | SQLException | RuntimeException e) {
-                if (lab.hasEnded()) {
+                if (environment.hasEnded()) {
                     return 1;
                 }
                 throw e;
             }
-            lab.unpin();
+            environment.unpin();
             report(bench);
             return 0;
         } catch (IOException | SQLException | WrongReply e) {
@@ -110,20 +112,20 @@ public final class CompareCommand implements Callable<Integer> {
         }
     }
 
-    private static void measure(Bench bench) throws IOException, SQLException, InterruptedException {
+    private static void measure(ScenarioContext bench) throws IOException, SQLException, InterruptedException {
         CacheScenario.run(bench);
-        Mix.runWarm(bench);
+        MixScenario.runWarm(bench);
         WriteScenario.run(bench);
-        for (Extra extra : Extra.values()) {
+        for (ExtraScenario extra : ExtraScenario.values()) {
             if (bench.wanted().contains(extra.label())) {
                 extra.run(bench);
             }
         }
     }
 
-    private void report(Bench bench) throws IOException {
+    private void report(ScenarioContext bench) throws IOException {
         PrintWriter out = command.commandLine().getOut();
-        ObjectNode setting = Setting.describe(bench.lab(), bench.scale());
+        ObjectNode setting = RunEnvironment.describe(bench.environment(), bench.scale());
         if (json) {
             out.println(bench.results().toJson().<ObjectNode>setAll(setting).toPrettyString());
         } else {

@@ -1,7 +1,7 @@
 package dev.tao.loadtest.compare;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tao.loadtest.compare.hits.Shape;
+import dev.tao.loadtest.compare.hits.LoadShape;
 import dev.tao.loadtest.compare.stores.TaoStore;
 import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.SyntheticGraph;
@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * What each {@link Probe} costs on small data and on large, in CPU time of the follower, the leader and the database
+ * What each {@link CostProbe} costs on small data and on large, in CPU time of the follower, the leader and the database
  * together: first with the default cache, then with one too small to keep anything.
  */
 final class GrowthScenario {
@@ -34,7 +34,7 @@ final class GrowthScenario {
     private record Subject(String name, TaoCluster cluster, SyntheticGraph graph) {}
 
     /** One million edges against ten million, each in a cluster of its own. */
-    static void graphs(Bench bench, ObjectNode json) throws IOException, SQLException, InterruptedException {
+    static void graphs(ScenarioContext bench, ObjectNode json) throws IOException, SQLException, InterruptedException {
         int lists = bench.scale().size(SMALL_GRAPH_LISTS);
         try (TaoCluster small = bench.startTao();
                 TaoCluster large = bench.startTao()) {
@@ -42,37 +42,40 @@ final class GrowthScenario {
                     bench,
                     json,
                     List.of(
-                            new Subject("small", small, SyntheticGraph.uniform(lists, LIST_EDGES, Bench.SEED)),
+                            new Subject(
+                                    "small", small, SyntheticGraph.uniform(lists, LIST_EDGES, ScenarioContext.SEED)),
                             new Subject(
                                     "large",
                                     large,
-                                    SyntheticGraph.uniform(lists * GRAPH_GROWTH, LIST_EDGES, Bench.SEED))));
+                                    SyntheticGraph.uniform(lists * GRAPH_GROWTH, LIST_EDGES, ScenarioContext.SEED))));
         }
     }
 
     /** A list of a thousand against one of a million. */
-    static void lists(Bench bench, ObjectNode json) throws IOException, SQLException, InterruptedException {
+    static void lists(ScenarioContext bench, ObjectNode json) throws IOException, SQLException, InterruptedException {
         try (TaoCluster cluster = bench.startTao()) {
             compare(
                     bench,
                     json,
                     List.of(
-                            new Subject("small", cluster, SyntheticGraph.uniform(1, LIST_EDGES, Bench.SEED)),
+                            new Subject("small", cluster, SyntheticGraph.uniform(1, LIST_EDGES, ScenarioContext.SEED)),
                             new Subject(
                                     "large",
                                     cluster,
                                     SyntheticGraph.uniform(
-                                            1, bench.scale().size(LONG_LIST_EDGES, 2 * LIST_EDGES), Bench.SEED))));
+                                            1,
+                                            bench.scale().size(LONG_LIST_EDGES, 2 * LIST_EDGES),
+                                            ScenarioContext.SEED))));
         }
     }
 
-    private static void compare(Bench bench, ObjectNode json, List<Subject> subjects)
+    private static void compare(ScenarioContext bench, ObjectNode json, List<Subject> subjects)
             throws IOException, SQLException, InterruptedException {
         for (Subject subject : subjects) {
             bench.load(subject.cluster, subject.graph);
             json.put(subject.name, subject.graph.describe());
-            Bench.reader(subject.cluster, subject.graph, AssocType.DEFAULT_LIMIT)
-                    .readAll(Shape.SINGLE);
+            ScenarioContext.reader(subject.cluster, subject.graph, AssocType.DEFAULT_LIMIT)
+                    .readAll(LoadShape.SINGLE);
         }
         measure(bench, subjects, CACHED_IN_FLIGHT, json.putObject("cached"));
         for (TaoCluster cluster :
@@ -83,23 +86,24 @@ final class GrowthScenario {
         measure(bench, subjects, 1, json.putObject("uncached"));
     }
 
-    private static void measure(Bench bench, List<Subject> subjects, int inFlight, ObjectNode json)
+    private static void measure(ScenarioContext bench, List<Subject> subjects, int inFlight, ObjectNode json)
             throws IOException, SQLException, InterruptedException {
         try (var small = new TaoStore(subjects.get(0).cluster, 1, inFlight);
                 var large = new TaoStore(subjects.get(1).cluster, 1, inFlight)) {
-            List<Side> smallSides = sides(subjects.get(0), small);
-            List<Side> largeSides = sides(subjects.get(1), large);
+            List<Contender> smallSides = sides(subjects.get(0), small);
+            List<Contender> largeSides = sides(subjects.get(1), large);
             boolean steady = !bench.rounds()
                     .warm(List.of(inTurn("small", smallSides), inTurn("large", largeSides)), WARM_UP_MAX)
                     .containsValue(false);
-            Map<Side, Boolean> warmed = new LinkedHashMap<>();
+            Map<Contender, Boolean> warmed = new LinkedHashMap<>();
             for (int i = 0; i < smallSides.size(); i++) {
                 warmed.put(smallSides.get(i), steady);
                 warmed.put(largeSides.get(i), steady);
             }
-            Iterator<Series> series = bench.rounds().time(warmed, RUN).values().iterator();
+            Iterator<TimedRuns> series =
+                    bench.rounds().time(warmed, RUN).values().iterator();
             json.put("in_flight", inFlight).put("steady_after_warm_up", steady);
-            for (Probe probe : Probe.values()) {
+            for (CostProbe probe : CostProbe.values()) {
                 double smallMicros = 1e6 / series.next().perCpuSecond();
                 double largeMicros = 1e6 / series.next().perCpuSecond();
                 json.putObject(probe.label())
@@ -110,9 +114,9 @@ final class GrowthScenario {
         }
     }
 
-    private static List<Side> sides(Subject subject, TaoStore store) {
-        return Stream.of(Probe.values())
-                .map(probe -> new Side(
+    private static List<Contender> sides(Subject subject, TaoStore store) {
+        return Stream.of(CostProbe.values())
+                .map(probe -> new Contender(
                         probe.label() + "_" + subject.name,
                         subject.cluster.processes(),
                         duration -> store.repeat(tao -> probe.start(tao, subject.graph), duration)))
@@ -120,10 +124,10 @@ final class GrowthScenario {
     }
 
     /** All of some sides as one, so that they warm up together. */
-    private static Side inTurn(String name, List<Side> sides) {
-        return new Side(name, sides.get(0).processes(), duration -> {
+    private static Contender inTurn(String name, List<Contender> sides) {
+        return new Contender(name, sides.get(0).processes(), duration -> {
             long requests = 0;
-            for (Side side : sides) {
+            for (Contender side : sides) {
                 requests += side.work().run(duration.dividedBy(sides.size()));
             }
             return requests;

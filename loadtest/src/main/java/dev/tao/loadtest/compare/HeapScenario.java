@@ -1,10 +1,10 @@
 package dev.tao.loadtest.compare;
 
-import dev.tao.protocol.wire.NodeStats;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tao.loadtest.compare.hits.Shape;
+import dev.tao.loadtest.compare.hits.LoadShape;
 import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.SyntheticGraph;
+import dev.tao.protocol.wire.NodeStats;
 import java.io.IOException;
 import java.util.List;
 
@@ -18,9 +18,9 @@ final class HeapScenario {
 
     private HeapScenario() {}
 
-    static void run(Bench bench, ObjectNode json) throws IOException, InterruptedException {
-        var graph = SyntheticGraph.uniform(bench.scale().size(LISTS), LIST_EDGES, Bench.SEED);
-        var absent = SyntheticGraph.uniform(bench.scale().size(ABSENT_LISTS), 0, Bench.SEED);
+    static void run(ScenarioContext bench, ObjectNode json) throws IOException, InterruptedException {
+        var graph = SyntheticGraph.uniform(bench.scale().size(LISTS), LIST_EDGES, ScenarioContext.SEED);
+        var absent = SyntheticGraph.uniform(bench.scale().size(ABSENT_LISTS), 0, ScenarioContext.SEED);
         try (TaoCluster cluster = bench.startTao()) {
             cluster.restart(bench.scale().size(CACHE_BYTES));
             json.put("graph", graph.describe())
@@ -28,11 +28,11 @@ final class HeapScenario {
             describe(cluster, json.putObject("empty"));
             bench.load(cluster, graph);
             describe(cluster, json.putObject("after_import"));
-            bench.lab().say("reading every list");
-            Bench.reader(cluster, graph, LIST_EDGES).readAll(Shape.PIPELINED);
+            bench.environment().say("reading every list");
+            ScenarioContext.reader(cluster, graph, LIST_EDGES).readAll(LoadShape.PIPELINED);
             describe(cluster, json.putObject("after_reading_every_list"));
-            bench.lab().say("reading %,d absent lists", absent.nodes());
-            Bench.reader(cluster, absent, LIST_EDGES).readAll(Shape.PIPELINED);
+            bench.environment().say("reading %,d absent lists", absent.nodes());
+            ScenarioContext.reader(cluster, absent, LIST_EDGES).readAll(LoadShape.PIPELINED);
             describe(cluster, json.putObject("after_reading_absent_lists"));
         }
     }

@@ -1,16 +1,16 @@
 package dev.tao.loadtest.compare;
 
-import dev.tao.protocol.Cluster;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tao.client.Tao;
 import dev.tao.loadtest.compare.check.WrongReply;
 import dev.tao.loadtest.compare.stores.BulkInsert;
-import dev.tao.loadtest.compare.stores.Store;
-import dev.tao.loadtest.servers.Lab;
+import dev.tao.loadtest.compare.stores.StoreDriver;
 import dev.tao.loadtest.servers.MysqlServer;
+import dev.tao.loadtest.servers.ProcessEnvironment;
 import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.SyntheticGraph;
-import dev.tao.schema.Scratch;
+import dev.tao.protocol.Cluster;
+import dev.tao.schema.LoadTestTypes;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Writer;
@@ -32,39 +32,39 @@ final class ImportScenario {
     private static final int LIST_EDGES = 20;
     private static final int COUNTS_CHECKED = 100;
 
-    private final Bench bench;
+    private final ScenarioContext bench;
     private final TaoCluster cluster;
     private final MysqlServer mysql;
 
-    private ImportScenario(Bench bench, TaoCluster cluster, MysqlServer mysql) {
+    private ImportScenario(ScenarioContext bench, TaoCluster cluster, MysqlServer mysql) {
         this.bench = bench;
         this.cluster = cluster;
         this.mysql = mysql;
     }
 
-    static void run(Bench bench, ObjectNode json) throws IOException, SQLException, InterruptedException {
-        try (var cluster = new TaoCluster(bench.lab(), bench.mainClass(), Lab.Sizing.ALL_CORES);
-                MysqlServer mysql = MysqlServer.start(bench.lab())) {
+    static void run(ScenarioContext bench, ObjectNode json) throws IOException, SQLException, InterruptedException {
+        try (var cluster = new TaoCluster(bench.environment(), bench.mainClass(), ProcessEnvironment.Sizing.ALL_CORES);
+                MysqlServer mysql = MysqlServer.start(bench.environment())) {
             mysql.execute(cluster.database().definition("tao_assocs"));
-            bench.lab().unpin();
+            bench.environment().unpin();
             new ImportScenario(bench, cluster, mysql).measure(json);
         }
     }
 
     private void measure(ObjectNode json) throws IOException, SQLException, InterruptedException {
-        List<Side.Sample> ours = new ArrayList<>();
-        List<Side.Sample> theirs = new ArrayList<>();
+        List<Contender.Sample> ours = new ArrayList<>();
+        List<Contender.Sample> theirs = new ArrayList<>();
         // Run 0 warms both up. Each run has new ids.
         for (int run = 0; run <= bench.scale().runs(); run++) {
             var graph = SyntheticGraph.uniform(
-                    bench.scale().size(EDGES / LIST_EDGES, 2 * LIST_EDGES), LIST_EDGES, Bench.SEED + run);
+                    bench.scale().size(EDGES / LIST_EDGES, 2 * LIST_EDGES), LIST_EDGES, ScenarioContext.SEED + run);
             Path file = write(graph);
-            Side.Sample imported =
-                    new Side("tao", cluster.processes(), whole -> importFile(file, graph)).sample(Store.UNTIL_DONE);
+            Contender.Sample imported = new Contender("tao", cluster.processes(), whole -> importFile(file, graph))
+                    .sample(StoreDriver.UNTIL_DONE);
             checkCounts(graph);
-            Side.Sample inserted =
-                    new Side("mysql", List.of(mysql.process()), whole -> insertFile(file)).sample(Store.UNTIL_DONE);
-            bench.lab()
+            Contender.Sample inserted = new Contender("mysql", List.of(mysql.process()), whole -> insertFile(file))
+                    .sample(StoreDriver.UNTIL_DONE);
+            bench.environment()
                     .say(
                             "import run %d of %d: %,.0f edges per second, against %,.0f",
                             run, bench.scale().runs(), imported.perSecond(), inserted.perSecond());
@@ -76,20 +76,20 @@ final class ImportScenario {
         json.put("edges_per_run", ours.get(0).requests())
                 .put(
                         "vs_plain_inserts",
-                        Results.round(Series.median(ours, Side.Sample::perSecond)
-                                / Series.median(theirs, Side.Sample::perSecond)));
+                        Results.round(TimedRuns.median(ours, Contender.Sample::perSecond)
+                                / TimedRuns.median(theirs, Contender.Sample::perSecond)));
         describe(ours, json.putObject("tao"));
         describe(theirs, json.putObject("mysql"));
     }
 
-    private static void describe(List<Side.Sample> samples, ObjectNode json) {
-        json.put("edges_per_second", Math.round(Series.median(samples, Side.Sample::perSecond)));
+    private static void describe(List<Contender.Sample> samples, ObjectNode json) {
+        json.put("edges_per_second", Math.round(TimedRuns.median(samples, Contender.Sample::perSecond)));
         samples.forEach(sample -> json.withArrayProperty("runs").add(Math.round(sample.perSecond())));
-        json.set("cpu_us_per_edge", Series.cpuMicrosPerRequest(samples));
+        json.set("cpu_us_per_edge", TimedRuns.cpuMicrosPerRequest(samples));
     }
 
     private Path write(SyntheticGraph graph) throws IOException {
-        Path file = bench.lab().folder().resolve("edges.csv");
+        Path file = bench.environment().folder().resolve("edges.csv");
         try (Writer out = Files.newBufferedWriter(file)) {
             for (int node = 0; node < graph.nodes(); node++) {
                 for (int edge = 0; edge < LIST_EDGES; edge++) {
@@ -104,7 +104,7 @@ final class ImportScenario {
         cluster.run(
                 "import",
                 "assocs",
-                Scratch.FOLLOWS,
+                LoadTestTypes.FOLLOWS,
                 file.toString(),
                 "--columns=id1,id2,time",
                 "--time-unit=ms",
@@ -137,8 +137,8 @@ final class ImportScenario {
         try (Tao tao = cluster.connect()) {
             for (int node = Math.max(0, graph.nodes() - COUNTS_CHECKED); node < graph.nodes(); node++) {
                 long id2 = graph.id2(node, 0);
-                if (tao.assocCount(graph.id(node), Scratch.FOLLOWS) != LIST_EDGES
-                        || tao.assocCount(id2, Scratch.FOLLOWED_BY) != followers.getOrDefault(id2, 0L)) {
+                if (tao.assocCount(graph.id(node), LoadTestTypes.FOLLOWS) != LIST_EDGES
+                        || tao.assocCount(id2, LoadTestTypes.FOLLOWED_BY) != followers.getOrDefault(id2, 0L)) {
                     throw new WrongReply(
                             "after the import, list " + graph.id(node) + " or an inverse of it is not whole");
                 }

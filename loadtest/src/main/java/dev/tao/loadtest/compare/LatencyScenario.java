@@ -1,18 +1,18 @@
 package dev.tao.loadtest.compare;
 
-import dev.tao.protocol.async.Futures;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tao.client.Tao;
 import dev.tao.loadtest.compare.hits.HitDriver;
+import dev.tao.loadtest.compare.hits.LoadShape;
 import dev.tao.loadtest.compare.hits.MemcachedCodec;
-import dev.tao.loadtest.compare.hits.Shape;
 import dev.tao.loadtest.servers.CacheServer;
-import dev.tao.loadtest.servers.Child;
+import dev.tao.loadtest.servers.ChildProcess;
 import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.SyntheticGraph;
 import dev.tao.loadtest.workload.Workload;
+import dev.tao.protocol.async.Futures;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -27,7 +27,7 @@ final class LatencyScenario {
     private static final Duration SETTLE = Duration.ofSeconds(1);
     private static final int STALLED_MISSES_AND_WRITES = 256;
 
-    private final Bench bench;
+    private final ScenarioContext bench;
     private final TaoCluster cluster;
     private final Tao bystander;
     private final SyntheticGraph graph;
@@ -39,32 +39,33 @@ final class LatencyScenario {
 
     private record Stall(Histogram latencies, long waiting) {}
 
-    private LatencyScenario(Bench bench, TaoCluster cluster, Tao bystander, CacheServer memcached) throws IOException {
+    private LatencyScenario(ScenarioContext bench, TaoCluster cluster, Tao bystander, CacheServer memcached)
+            throws IOException {
         this.bench = bench;
         this.cluster = cluster;
         this.bystander = bystander;
         graph = CacheScenario.shortLists(bench.scale());
         bench.load(cluster, graph);
-        driver = Bench.reader(cluster, graph, Workload.PAGE_EDGES);
-        driver.readAll(Shape.PIPELINED);
+        driver = ScenarioContext.reader(cluster, graph, Workload.PAGE_EDGES);
+        driver.readAll(LoadShape.PIPELINED);
         MemcachedCodec.load(memcached.port(), graph);
         control = new HitDriver(memcached.port(), new MemcachedCodec(), graph, Workload.PAGE_EDGES);
-        control.readAll(Shape.PIPELINED);
+        control.readAll(LoadShape.PIPELINED);
     }
 
-    static void run(Bench bench, ObjectNode json) throws IOException, SQLException, InterruptedException {
+    static void run(ScenarioContext bench, ObjectNode json) throws IOException, SQLException, InterruptedException {
         try (TaoCluster cluster = bench.startTao();
                 Tao bystander = cluster.connect();
-                CacheServer memcached = CacheServer.memcached(bench.lab())) {
+                CacheServer memcached = CacheServer.memcached(bench.environment())) {
             var scenario = new LatencyScenario(bench, cluster, bystander, memcached);
-            scenario.measure("single", Shape.SINGLE, json);
-            scenario.measure("pipelined", Shape.PIPELINED, json);
+            scenario.measure("single", LoadShape.SINGLE, json);
+            scenario.measure("pipelined", LoadShape.PIPELINED, json);
         }
     }
 
-    private void measure(String name, Shape shape, ObjectNode parent)
+    private void measure(String name, LoadShape shape, ObjectNode parent)
             throws IOException, SQLException, InterruptedException {
-        var peak = new Side(
+        var peak = new Contender(
                 name + "_peak", List.of(cluster.follower().process()), duration -> driver.closedLoop(shape, duration));
         double rate =
                 requireNonNull(bench.rounds().measure(List.of(peak), SETTLE).get(peak))
@@ -79,7 +80,7 @@ final class LatencyScenario {
             stalls.add(stall(shape, rate));
             control.openLoop(shape, rate, bench.scale().time(SETTLE));
             controls.add(control.openLoop(shape, rate, bench.scale().time(RUN)));
-            bench.lab()
+            bench.environment()
                     .say(
                             "%s at %,.0f per second: p99 %.0f us alone, %.0f us with MySQL stalled",
                             name, rate, micros(alone.get(run), 99), micros(stalls.get(run).latencies, 99));
@@ -88,13 +89,14 @@ final class LatencyScenario {
         double p99Alone = describe(alone, json.putObject("alone"));
         double p99Stalled = describe(
                 stalls.stream().map(Stall::latencies).toList(),
-                json.putObject("stalled").put("requests_waiting", Math.round(Series.median(stalls, Stall::waiting))));
+                json.putObject("stalled")
+                        .put("requests_waiting", Math.round(TimedRuns.median(stalls, Stall::waiting))));
         describe(controls, json.putObject("memcached"));
         json.put("p99_stalled_over_alone", Results.round(p99Stalled / p99Alone));
     }
 
-    private Stall stall(Shape shape, double rate) throws IOException {
-        Child mysql = cluster.database().process();
+    private Stall stall(LoadShape shape, double rate) throws IOException {
+        ChildProcess mysql = cluster.database().process();
         mysql.setFrozen(true);
         List<CompletableFuture<?>> waiting = new ArrayList<>();
         for (int i = 0; i < STALLED_MISSES_AND_WRITES; i++) {
@@ -114,10 +116,10 @@ final class LatencyScenario {
 
     /** Returns the median p99. */
     private static double describe(List<Histogram> runs, ObjectNode json) {
-        double p99 = Series.median(runs, run -> micros(run, 99));
-        json.put("p50_us", Math.round(Series.median(runs, run -> micros(run, 50))))
+        double p99 = TimedRuns.median(runs, run -> micros(run, 99));
+        json.put("p50_us", Math.round(TimedRuns.median(runs, run -> micros(run, 50))))
                 .put("p99_us", Math.round(p99))
-                .put("p999_us", Math.round(Series.median(runs, run -> micros(run, 99.9))));
+                .put("p999_us", Math.round(TimedRuns.median(runs, run -> micros(run, 99.9))));
         runs.forEach(run -> json.withArrayProperty("p99_us_runs").add(Math.round(micros(run, 99))));
         return p99;
     }

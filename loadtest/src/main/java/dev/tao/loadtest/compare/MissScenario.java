@@ -1,8 +1,8 @@
 package dev.tao.loadtest.compare;
 
-import dev.tao.protocol.wire.NodeStats;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tao.loadtest.workload.Workload;
+import dev.tao.protocol.wire.NodeStats;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -20,8 +20,9 @@ final class MissScenario {
     private MissScenario() {}
 
     /** The {@code tao} mix, with caches shrunk until the follower's hit rate is about 96%. */
-    static void smallCache(Bench bench, ObjectNode json) throws IOException, SQLException, InterruptedException {
-        try (var mix = new Mix(bench, Workload.TAO)) {
+    static void smallCache(ScenarioContext bench, ObjectNode json)
+            throws IOException, SQLException, InterruptedException {
+        try (var mix = new MixScenario(bench, Workload.TAO)) {
             mix.readEverything();
             long wholeBytes = mix.tao().follower().stats().get(NodeStats.CACHE_BYTES);
             double leftOut = FIRST_SHARE_LEFT_OUT;
@@ -32,7 +33,7 @@ final class MissScenario {
                 mix.readEverything();
                 mix.exercise(bench.scale().time(SETTLE));
                 double missRate = 1 - mix.exercise(bench.scale().time(PROBE)).hitRate();
-                bench.lab().say("a cache of %,d KiB hits %.1f%%", cacheBytes >> 10, 100 * (1 - missRate));
+                bench.environment().say("a cache of %,d KiB hits %.1f%%", cacheBytes >> 10, 100 * (1 - missRate));
                 if (Math.abs(missRate - MISS_RATE) <= MISS_RATE_TOLERANCE) {
                     break;
                 }
@@ -44,16 +45,18 @@ final class MissScenario {
     }
 
     /** LinkBench's mix is what a cache lets through, so the caches start empty and fill only by the mix itself. */
-    static void linkbench(Bench bench, ObjectNode json) throws IOException, SQLException, InterruptedException {
-        try (var mix = new Mix(bench, Workload.LINKBENCH)) {
+    static void linkbench(ScenarioContext bench, ObjectNode json)
+            throws IOException, SQLException, InterruptedException {
+        try (var mix = new MixScenario(bench, Workload.LINKBENCH)) {
             mix.tao().restart(mix.tao().follower().stats().get(NodeStats.CACHE_BYTES_MAX));
             describe(mix, json);
         }
     }
 
-    private static void describe(Mix mix, ObjectNode json) throws IOException, SQLException, InterruptedException {
-        Mix.Outcome outcome = mix.compare();
-        Mix.Counters counters = outcome.counters();
+    private static void describe(MixScenario mix, ObjectNode json)
+            throws IOException, SQLException, InterruptedException {
+        MixScenario.Outcome outcome = mix.compare();
+        MixScenario.Counters counters = outcome.counters();
         json.put("graph", mix.graph().describe())
                 .put(
                         "per_cpu_second_vs_mysql",

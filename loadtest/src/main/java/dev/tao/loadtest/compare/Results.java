@@ -41,7 +41,7 @@ final class Results {
     }
 
     /** Adds a ratio of two sides' requests per CPU-second, and their runs. */
-    void add(Ratio ratio, Series tao, Series peer) {
+    void add(Ratio ratio, TimedRuns tao, TimedRuns peer) {
         add(ratio, tao.perCpuSecond(), peer.perCpuSecond());
         side(tao.name()).setAll(tao.toJson());
         side(peer.name()).setAll(peer.toJson());

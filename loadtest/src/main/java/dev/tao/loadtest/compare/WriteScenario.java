@@ -1,18 +1,18 @@
 package dev.tao.loadtest.compare;
 
-import dev.tao.protocol.wire.NodeStats;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.loadtest.compare.check.Oracle;
 import dev.tao.loadtest.compare.stores.PlainStore;
 import dev.tao.loadtest.compare.stores.PlainTables;
-import dev.tao.loadtest.compare.stores.Store;
+import dev.tao.loadtest.compare.stores.StoreDriver;
 import dev.tao.loadtest.compare.stores.TaoStore;
 import dev.tao.loadtest.servers.MysqlServer;
 import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.Operation;
 import dev.tao.loadtest.workload.Request;
 import dev.tao.loadtest.workload.SyntheticGraph;
+import dev.tao.protocol.wire.NodeStats;
 import dev.tao.schema.bytes.Blob;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** Durable adds of new one-way edges, charged to the database alone: group commit and its {@link Upkeep} beside a transaction per write. */
+/** Durable adds of new one-way edges, charged to the database alone: group commit and its {@link DeferredCleanup} beside a transaction per write. */
 final class WriteScenario {
     private static final int LISTS = 100_000;
     private static final int CONNECTIONS = 4;
@@ -36,16 +36,17 @@ final class WriteScenario {
 
     private WriteScenario() {}
 
-    static void run(Bench bench) throws IOException, SQLException, InterruptedException {
+    static void run(ScenarioContext bench) throws IOException, SQLException, InterruptedException {
         Map<Ratio, SyntheticGraph> graphs = new EnumMap<>(Map.of(
-                Ratio.WRITES_VS_MYSQL, SyntheticGraph.uniform(bench.scale().size(LISTS, 1_000), 0, Bench.SEED),
-                Ratio.HOT_WRITES_VS_MYSQL, SyntheticGraph.uniform(1, 0, Bench.SEED)));
+                Ratio.WRITES_VS_MYSQL,
+                        SyntheticGraph.uniform(bench.scale().size(LISTS, 1_000), 0, ScenarioContext.SEED),
+                Ratio.HOT_WRITES_VS_MYSQL, SyntheticGraph.uniform(1, 0, ScenarioContext.SEED)));
         graphs.keySet().removeIf(ratio -> !bench.wants(ratio));
         if (graphs.isEmpty()) {
             return;
         }
         try (TaoCluster tao = bench.startTao();
-                MysqlServer mysql = MysqlServer.start(bench.lab());
+                MysqlServer mysql = MysqlServer.start(bench.environment());
                 var ours = new TaoStore(tao, CONNECTIONS, IN_FLIGHT / CONNECTIONS);
                 var theirs = new PlainStore(mysql, IN_FLIGHT)) {
             PlainTables.create(mysql);
@@ -53,12 +54,12 @@ final class WriteScenario {
                 String work = graph.getKey().label().replace("_vs_mysql", "");
                 var taoAdds = new Adds(ours, graph.getValue());
                 var plainAdds = new Adds(theirs, graph.getValue());
-                var taoSide = new Side(
+                var taoSide = new Contender(
                         "tao_" + work, tao.processes(), List.of(tao.database().process()), taoAdds);
-                var plainSide = new Side("mysql_" + work, List.of(mysql.process()), plainAdds);
-                Map<Side, Boolean> warmed = bench.rounds().warm(List.of(plainSide, taoSide));
+                var plainSide = new Contender("mysql_" + work, List.of(mysql.process()), plainAdds);
+                Map<Contender, Boolean> warmed = bench.rounds().warm(List.of(plainSide, taoSide));
                 NodeStats before = tao.leader().stats();
-                Map<Side, Series> series = bench.rounds().time(warmed, RUN);
+                Map<Contender, TimedRuns> series = bench.rounds().time(warmed, RUN);
                 NodeStats after = tao.leader().stats();
                 taoAdds.checkCounts();
                 plainAdds.checkCounts();
@@ -67,7 +68,7 @@ final class WriteScenario {
                                 graph.getKey(),
                                 requireNonNull(series.get(taoSide)),
                                 requireNonNull(series.get(plainSide)));
-                double upkeep = Upkeep.secondsPerWrite(bench, tao);
+                double upkeep = DeferredCleanup.secondsPerWrite(bench, tao);
                 bench.results()
                         .add(
                                 graph.getKey(),
@@ -85,17 +86,17 @@ final class WriteScenario {
     }
 
     /** One store's stream of adds to random lists. */
-    private static final class Adds implements Side.Work {
-        private final Store store;
+    private static final class Adds implements Contender.Work {
+        private final StoreDriver store;
         private final SyntheticGraph graph;
         private final Oracle oracle;
         private final Iterator<Request> requests;
 
-        Adds(Store store, SyntheticGraph graph) {
+        Adds(StoreDriver store, SyntheticGraph graph) {
             this.store = store;
             this.graph = graph;
             oracle = Oracle.ofAdds(graph);
-            var random = new SplittableRandom(Bench.SEED);
+            var random = new SplittableRandom(ScenarioContext.SEED);
             requests = LongStream.iterate(1, n -> n + 1)
                     .mapToObj(n -> Request.assocAdd(
                             graph.atype(),
@@ -115,7 +116,7 @@ final class WriteScenario {
             oracle.expectEveryAdd();
             Stream<Request> counts = IntStream.range(0, Math.min(LISTS_COUNTED, graph.nodes()))
                     .mapToObj(node -> Request.of(Operation.ASSOC_COUNT, graph.atype(), graph.id(node), 0));
-            store.run(counts.iterator(), oracle, Store.UNTIL_DONE);
+            store.run(counts.iterator(), oracle, StoreDriver.UNTIL_DONE);
         }
     }
 }

@@ -1,11 +1,11 @@
 package dev.tao.loadtest.history;
 
-import dev.tao.protocol.async.Callback;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.client.ChangeFeed;
 import dev.tao.loadtest.history.ReadEvent.Shown;
 import dev.tao.loadtest.history.Violation.Rule;
+import dev.tao.protocol.async.Callback;
 import dev.tao.schema.ErrorCode;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -24,11 +24,11 @@ final class FeedFollower {
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
     private static final int CATCH_UP_CHANGES = 1000;
 
-    private record Seen(Slot slot, long stamp) {}
+    private record Seen(RowKey slot, long stamp) {}
 
-    private final Scene scene;
+    private final TrafficState traffic;
     private final Map<Integer, Long> lastStamps = new HashMap<>();
-    private final Map<Slot, Map<Long, Value>> replayed = new HashMap<>();
+    private final Map<RowKey, Map<Long, RowValue>> replayed = new HashMap<>();
     private final Map<Seen, WriteEvent> awaited = new HashMap<>();
 
     /** Changes that came before their write's reply. */
@@ -42,16 +42,16 @@ final class FeedFollower {
     private long dueNanos;
     private boolean busy;
 
-    FeedFollower(Scene scene) {
-        this.scene = scene;
-        this.dueNanos = scene.loop.nanoTime();
+    FeedFollower(TrafficState traffic) {
+        this.traffic = traffic;
+        this.dueNanos = traffic.loop.nanoTime();
     }
 
     /** Reads on, unless it has only just done so. Small pages put the cursor in the middle of commits. */
     void nudge() {
-        if (!busy && scene.loop.nanoTime() - dueNanos >= 0) {
+        if (!busy && traffic.loop.nanoTime() - dueNanos >= 0) {
             read(
-                    scene.oneIn(4) ? 1 + scene.random.nextInt(8) : CATCH_UP_CHANGES,
+                    traffic.oneIn(4) ? 1 + traffic.random.nextInt(8) : CATCH_UP_CHANGES,
                     Callback.of(more -> {}, failure -> {}));
         }
     }
@@ -61,7 +61,7 @@ final class FeedFollower {
             var seen = new Seen(effect.slot(), write.stamp());
             if (write.number() > coveredAfter
                     && !effect.imported()
-                    && scene.isInPlay(effect.slot())
+                    && traffic.isInPlay(effect.slot())
                     && !early.remove(seen)) {
                 awaited.put(seen, write);
             }
@@ -77,7 +77,7 @@ final class FeedFollower {
             }
             awaited.values().stream()
                     .min(Comparator.comparingLong(WriteEvent::number))
-                    .ifPresent(write -> scene.checker.violated(
+                    .ifPresent(write -> traffic.checker.violated(
                             Rule.FEED, "the change feed has caught up, and left a write out", write));
             then.succeed(true);
         }));
@@ -85,28 +85,28 @@ final class FeedFollower {
 
     /** Holds the replay against a page of the quiet cluster. */
     void compare(ReadEvent settled) {
-        Map<Long, Value> rows = replayed.getOrDefault(settled.list(), Map.of());
-        boolean differs = settled.question() instanceof Question.Count
+        Map<Long, RowValue> rows = replayed.getOrDefault(settled.list(), Map.of());
+        boolean differs = settled.question() instanceof ReadRequest.Count
                 ? rows.size() > settled.reply().count()
                 : settled.reply().rows().stream()
                         .anyMatch(row -> rows.containsKey(row.id2())
                                 ? !row.value().equals(rows.get(row.id2()))
                                 : row.value().mark() > coveredAfter);
         if (differs) {
-            scene.checker.violated(Rule.FEED, "replaying the change feed gives " + rows, settled);
+            traffic.checker.violated(Rule.FEED, "replaying the change feed gives " + rows, settled);
         }
     }
 
     private void read(int limit, Callback<Boolean> then) {
-        Caller caller = scene.anyCaller();
-        long sentNanos = scene.loop.nanoTime();
+        ClientState caller = traffic.anyCaller();
+        long sentNanos = traffic.loop.nanoTime();
         busy = true;
-        scene.begin("changes");
-        scene.loop.when(
+        traffic.begin("changes");
+        traffic.loop.when(
                 caller.client.changes(cursor, limit),
                 page -> {
                     rest();
-                    coveredAfter = Math.min(coveredAfter, scene.checker.writesBegun());
+                    coveredAfter = Math.min(coveredAfter, traffic.checker.writesBegun());
                     cursor = requireNonNull(page.next());
                     Map<Integer, Long> pageStart = Map.copyOf(lastStamps);
                     page.items().forEach(change -> take(caller, change, pageStart));
@@ -118,7 +118,7 @@ final class FeedFollower {
                         startOver();
                         then.succeed(true);
                     } else {
-                        scene.readFailed(caller + ": the change feed", failure, sentNanos, scene.allShards);
+                        traffic.readFailed(caller + ": the change feed", failure, sentNanos, traffic.allShards);
                         then.fail(failure);
                     }
                 });
@@ -126,45 +126,45 @@ final class FeedFollower {
 
     private void rest() {
         busy = false;
-        scene.end("changes");
-        dueNanos = scene.loop.nanoTime() + PAUSE_NANOS;
+        traffic.end("changes");
+        dueNanos = traffic.loop.nanoTime() + PAUSE_NANOS;
     }
 
     private void startOver() {
-        scene.checker.count(Measure.CURSORS_EXPIRED);
+        traffic.checker.count(CoverageCounter.CURSORS_EXPIRED);
         cursor = ChangeFeed.NOW;
         coveredAfter = Long.MAX_VALUE;
         Stream.of(lastStamps, replayed, awaited).forEach(Map::clear);
     }
 
-    private void take(Caller caller, Client.Change change, Map<Integer, Long> pageStart) {
+    private void take(ClientState caller, CheckedClient.Change change, Map<Integer, Long> pageStart) {
         if (change.stamp() <= pageStart.getOrDefault(change.shard(), 0L)
                 || change.stamp() < lastStamps.getOrDefault(change.shard(), 0L)) {
-            scene.checker.violated(
+            traffic.checker.violated(
                     Rule.FEED,
                     "the change feed repeats a change, goes back, or splits a stamp between two pages, at " + change);
         }
         lastStamps.put(change.shard(), change.stamp());
-        Slot slot = change.slot();
-        if (!scene.isInPlay(slot)) {
+        RowKey slot = change.slot();
+        if (!traffic.isInPlay(slot)) {
             return;
         }
         // Only an inverse is stored later than its version.
-        if (change.shard() != scene.cluster.shardOf(slot.id())
+        if (change.shard() != traffic.cluster.shardOf(slot.id())
                 || change.version() > change.stamp()
                 || (change.version() < change.stamp() && slot.isObject())) {
-            scene.checker.violated(Rule.FEED, "a change has the wrong shard or version: " + change);
+            traffic.checker.violated(Rule.FEED, "a change has the wrong shard or version: " + change);
         }
-        Value value = change.value();
+        RowValue value = change.value();
         replayed.computeIfAbsent(slot.list(), list -> new HashMap<>()).compute(slot.id2(), (id2, old) -> value);
         if (awaited.remove(new Seen(slot, change.stamp())) == null) {
             early.add(new Seen(slot, change.stamp()));
         }
-        long now = scene.loop.nanoTime();
-        scene.checker.recordChange(new ReadEvent(
+        long now = traffic.loop.nanoTime();
+        traffic.checker.recordChange(new ReadEvent(
                 caller.toString(),
                 slot.list(),
-                new Question.Among(List.of(slot.id2())),
+                new ReadRequest.Among(List.of(slot.id2())),
                 ReadEvent.Demand.NONE,
                 now,
                 now,

@@ -1,6 +1,5 @@
 package dev.tao.loadtest.history;
 
-import dev.tao.protocol.write.Outcome;
 import dev.tao.client.Assoc;
 import dev.tao.client.Batch;
 import dev.tao.client.GraphChange;
@@ -13,6 +12,7 @@ import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
 import dev.tao.loadtest.history.QueryEvent.Found;
+import dev.tao.protocol.write.Outcome;
 import dev.tao.schema.Fields;
 import java.time.Duration;
 import java.util.List;
@@ -23,14 +23,14 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** Goes through the Java client. Where that has two ways to ask one thing, it picks at random. */
-record JavaClient(Tao tao, RandomGenerator random) implements Client {
+record JavaClient(Tao tao, RandomGenerator random) implements CheckedClient {
     /** A step's operation, and how to read its result. */
     private record Encoded<T>(WriteOp<T> op, Function<Result<T>, StepReply> reader) {
-        Encoded<T> onlyIf(@Nullable Premise condition) {
+        Encoded<T> onlyIf(@Nullable Precondition condition) {
             return new Encoded<>(
-                    condition instanceof Premise.Exists wanted
+                    condition instanceof Precondition.Exists wanted
                             ? op.ifExists(wanted.exists())
-                            : condition instanceof Premise.AtVersion wanted ? op.ifVersion(wanted.version()) : op,
+                            : condition instanceof Precondition.AtVersion wanted ? op.ifVersion(wanted.version()) : op,
                     reader);
         }
 
@@ -41,8 +41,8 @@ record JavaClient(Tao tao, RandomGenerator random) implements Client {
 
     @Override
     public CompletableFuture<Result<Page<Row>>> rows(
-            Slot list, Question question, @Nullable String cursor, Freshness freshness) {
-        if (question instanceof Question.Span span) {
+            RowKey list, ReadRequest question, @Nullable String cursor, Freshness freshness) {
+        if (question instanceof ReadRequest.Span span) {
             Range range = (span.ascending() ? Range.oldest(span.limit()) : Range.newest(span.limit()))
                     .low(span.low())
                     .high(span.high())
@@ -50,27 +50,27 @@ record JavaClient(Tao tao, RandomGenerator random) implements Client {
                     .after(cursor);
             return read(Op.assocRange(list.id(), list.type(), range), freshness, each(JavaClient::rowOf));
         }
-        if (question.equals(Question.Among.OBJECT)) {
+        if (question.equals(ReadRequest.Among.OBJECT)) {
             return read(
                     random.nextInt(4) == 0 ? Op.objGet(list.id()) : Op.objGet(list.type(), list.id()),
                     freshness,
                     atMostOne(JavaClient::rowOf));
         }
-        List<Long> id2s = ((Question.Among) question).id2s();
+        List<Long> id2s = ((ReadRequest.Among) question).id2s();
         return id2s.size() == 1 && random.nextBoolean()
                 ? read(Op.assocGet(list.id(), list.type(), id2s.get(0)), freshness, atMostOne(JavaClient::rowOf))
                 : read(Op.assocGet(list.id(), list.type(), id2s, Range.ALL), freshness, each(JavaClient::rowOf));
     }
 
     @Override
-    public CompletableFuture<Result<Long>> count(Slot list, Freshness freshness) {
+    public CompletableFuture<Result<Long>> count(RowKey list, Freshness freshness) {
         return read(Op.assocCount(list.id(), list.type()), freshness, count -> count);
     }
 
     @Override
     public CompletableFuture<Result<Page<Found>>> query(Query query, @Nullable String cursor) {
-        Slot list = query.list();
-        Slot other = query.other();
+        RowKey list = query.list();
+        RowKey other = query.other();
         Range range = Range.newest(query.limit()).after(cursor);
         Freshness freshness = query.freshness();
         return switch (query.kind()) {
@@ -133,7 +133,7 @@ record JavaClient(Tao tao, RandomGenerator random) implements Client {
                 .thenApply(result -> holding(reader.apply(result.value()), result));
     }
 
-    private static Encoded<?> encode(Step step) {
+    private static Encoded<?> encode(WriteStep step) {
         long id = step.slot().id();
         String type = step.slot().type();
         long id2 = step.slot().id2();
@@ -179,11 +179,11 @@ record JavaClient(Tao tao, RandomGenerator random) implements Client {
         int shard = change.origin().shard();
         long stamp = change.origin().stamp();
         if (change instanceof GraphChange.ObjDelete delete) {
-            return new Change(shard, stamp, Slot.of(delete.id(), delete.type()), delete.version(), null);
+            return new Change(shard, stamp, RowKey.of(delete.id(), delete.type()), delete.version(), null);
         }
         if (change instanceof GraphChange.AssocDelete delete) {
             return new Change(
-                    shard, stamp, new Slot(delete.id1(), delete.atype(), delete.id2()), delete.version(), null);
+                    shard, stamp, new RowKey(delete.id1(), delete.atype(), delete.id2()), delete.version(), null);
         }
         Row row = change instanceof GraphChange.ObjPut put
                 ? rowOf(put.object())
@@ -192,12 +192,13 @@ record JavaClient(Tao tao, RandomGenerator random) implements Client {
     }
 
     private static Row rowOf(TaoObject object) {
-        return new Row(Slot.of(object.id(), object.type()), Value.of(object.fields(), 0, object.version()));
+        return new Row(RowKey.of(object.id(), object.type()), RowValue.of(object.fields(), 0, object.version()));
     }
 
     private static Row rowOf(Assoc edge) {
         return new Row(
-                new Slot(edge.id1(), edge.atype(), edge.id2()), Value.of(edge.fields(), edge.time(), edge.version()));
+                new RowKey(edge.id1(), edge.atype(), edge.id2()),
+                RowValue.of(edge.fields(), edge.time(), edge.version()));
     }
 
     private static <T, R> Function<Page<T>, Page<R>> each(Function<T, R> reader) {

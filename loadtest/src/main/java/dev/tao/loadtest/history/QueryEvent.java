@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
 public record QueryEvent(
         String client,
         Kind kind,
-        Slot list,
-        Slot other,
+        RowKey list,
+        RowKey other,
         boolean latest,
-        Map<Integer, Promise> owed,
+        Map<Integer, RequiredStamp> owed,
         long startNanos,
         long endNanos,
         long staleMs,
@@ -38,8 +38,8 @@ public record QueryEvent(
      * @param value null for an intersection, which gives only ids
      * @param object for an expansion, the object at {@code id2} if there is one
      */
-    public record Found(Slot slot, @Nullable Value value, Client.@Nullable Row object) {
-        public static Found of(Client.Row edge, Client.@Nullable Row object) {
+    public record Found(RowKey slot, @Nullable RowValue value, CheckedClient.@Nullable Row object) {
+        public static Found of(CheckedClient.Row edge, CheckedClient.@Nullable Row object) {
             return new Found(edge.slot(), edge.value(), object);
         }
     }

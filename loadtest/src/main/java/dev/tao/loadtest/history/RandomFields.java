@@ -11,7 +11,7 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** Draws a row's fields: the mark, and values of every type for some of the others. */
-record RandomFields(Scene scene) {
+record RandomFields(TrafficState traffic) {
     private static final List<String> TEXTS = List.of("", "a", "\"q\" \\ \n", "Zoë 世界 \uD83D\uDE00", "\0");
     private static final int SMALL_BYTES = 24;
 
@@ -23,41 +23,41 @@ record RandomFields(Scene scene) {
     /** Five still fit in a transaction. */
     private static final int LARGEST_OBJECT_BYTES = Limits.OBJECT_BYTES / 4;
 
-    Fields whole(Slot slot, long mark) {
+    Fields whole(RowKey slot, long mark) {
         return draw(slot, mark, anySize(slot), false);
     }
 
-    Fields small(Slot slot, long mark) {
+    Fields small(RowKey slot, long mark) {
         return draw(slot, mark, SMALL_BYTES, false);
     }
 
     /** It also unsets some fields. */
-    Fields patch(Slot slot, long mark) {
+    Fields patch(RowKey slot, long mark) {
         return draw(slot, mark, anySize(slot), true);
     }
 
-    private int anySize(Slot slot) {
-        if (!scene.shape.largeRows() || !scene.oneIn(8)) {
+    private int anySize(RowKey slot) {
+        if (!traffic.shape.largeRows() || !traffic.oneIn(8)) {
             return SMALL_BYTES;
         }
-        return !scene.oneIn(8) ? LARGE_BYTES : slot.isObject() ? LARGEST_OBJECT_BYTES : LARGEST_EDGE_BYTES;
+        return !traffic.oneIn(8) ? LARGE_BYTES : slot.isObject() ? LARGEST_OBJECT_BYTES : LARGEST_EDGE_BYTES;
     }
 
-    private Fields draw(Slot slot, long mark, int bytesMax, boolean unsets) {
+    private Fields draw(RowKey slot, long mark, int bytesMax, boolean unsets) {
         Map<String, @Nullable Object> values = new LinkedHashMap<>();
-        for (Field field : slot.typeIn(scene.cluster.schema()).fields()) {
-            if (scene.oneIn(2)) {
-                values.put(field.name(), unsets && scene.oneIn(3) ? null : anyValue(field.type(), bytesMax));
+        for (Field field : slot.typeIn(traffic.cluster.schema()).fields()) {
+            if (traffic.oneIn(2)) {
+                values.put(field.name(), unsets && traffic.oneIn(3) ? null : anyValue(field.type(), bytesMax));
             }
         }
-        values.put(Value.MARK, mark);
+        values.put(RowValue.MARK, mark);
         return Fields.of(values);
     }
 
     private Object anyValue(FieldType type, int bytesMax) {
-        RandomGenerator random = scene.random;
+        RandomGenerator random = traffic.random;
         return switch (type) {
-            case STRING -> scene.anyOf(TEXTS) + (random.nextBoolean() ? "" : random.nextInt(1000));
+            case STRING -> traffic.anyOf(TEXTS) + (random.nextBoolean() ? "" : random.nextInt(1000));
             case INT -> random.nextLong() >> random.nextInt(Long.SIZE);
             case ID -> random.nextLong() >>> random.nextInt(1, Long.SIZE);
             case FLOAT -> random.nextGaussian();

@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 /** A read that was answered. */
 public record ReadEvent(
         String client,
-        Slot list,
-        Question question,
+        RowKey list,
+        ReadRequest question,
         Demand demand,
         long startNanos,
         long endNanos,
@@ -21,15 +21,15 @@ public record ReadEvent(
      * @param ticket the latest write to this shard that the client made itself or holds a ticket for
      * @param settled whether the cluster was quiet, so that every inverse must have arrived
      */
-    public record Demand(@Nullable Promise ticket, boolean latest, long staleMsMax, boolean settled) {
+    public record Demand(@Nullable RequiredStamp ticket, boolean latest, long staleMsMax, boolean settled) {
         public static final Demand NONE = new Demand(null, false, Long.MAX_VALUE, false);
     }
 
     /** An object or an edge in a reply. */
-    public record Shown(long id2, Value value) {
+    public record Shown(long id2, RowValue value) {
         @Override
         public String toString() {
-            return "(" + (id2 == Slot.NO_ID2 ? "" : "to " + id2 + ", ") + value + ")";
+            return "(" + (id2 == RowKey.NO_ID2 ? "" : "to " + id2 + ", ") + value + ")";
         }
     }
 
@@ -40,7 +40,7 @@ public record ReadEvent(
     public String toString() {
         return client + ": " + list + " " + question + (demand.latest() ? " latest" : "")
                 + (demand.staleMsMax() == Long.MAX_VALUE ? "" : " max_staleness=" + demand.staleMsMax()) + " -> "
-                + (question instanceof Question.Count
+                + (question instanceof ReadRequest.Count
                         ? reply.count()
                         : reply.rows() + (reply.more() ? " and more" : ""))
                 + " at stamp " + stamp + (staleMs == 0 ? "" : ", " + staleMs + " ms stale");

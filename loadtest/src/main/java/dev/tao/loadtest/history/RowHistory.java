@@ -15,9 +15,9 @@ final class RowHistory {
      * @param base the highest rank that had surely landed; null if the row may never have been written
      * @param rivals those that may have replaced it
      */
-    record States(@Nullable Landing base, List<Landing> rivals) {
+    record States(@Nullable StampRange base, List<StampRange> rivals) {
         /** Tests each possible value, null for absent. */
-        boolean any(Predicate<@Nullable Value> test) {
+        boolean any(Predicate<@Nullable RowValue> test) {
             return test.test(base == null ? null : base.fact.value())
                     || (!rivals.isEmpty() && rivals.stream().anyMatch(rival -> test.test(rival.fact.value())));
         }
@@ -39,26 +39,26 @@ final class RowHistory {
     static final States UNWRITTEN = new States(null, List.of());
 
     /** Lowest rank first. New writes and recent reads concern the end. */
-    private final List<Landing> ranked = new ArrayList<>();
+    private final List<StampRange> ranked = new ArrayList<>();
 
     /** Writes of unknown outcome that no read has shown. */
-    private final List<Landing> unranked = new ArrayList<>(0);
+    private final List<StampRange> unranked = new ArrayList<>(0);
 
-    void add(Landing landing) {
+    void add(StampRange landing) {
         if (!landing.fact.hasRank()) {
             unranked.add(landing);
             return;
         }
         int index = ranked.size();
-        while (index > 0 && Fact.RANK.compare(ranked.get(index - 1).fact, landing.fact) > 0) {
+        while (index > 0 && WrittenRow.RANK.compare(ranked.get(index - 1).fact, landing.fact) > 0) {
             index--;
         }
         ranked.add(index, landing);
     }
 
     /** Puts a fact whose version has just become known in its place. */
-    void place(Fact fact, boolean writtenHere) {
-        Landing landing = Stream.concat(unranked.stream(), ranked.stream())
+    void place(WrittenRow fact, boolean writtenHere) {
+        StampRange landing = Stream.concat(unranked.stream(), ranked.stream())
                 .filter(each -> each.fact == fact)
                 .findFirst()
                 .orElseThrow();
@@ -73,10 +73,10 @@ final class RowHistory {
 
     /** The write that a value came from: with its version if there is one, and else any with its content. */
     @Nullable
-    Landing sourceOf(Value seen) {
-        Landing alike = null;
+    StampRange sourceOf(RowValue seen) {
+        StampRange alike = null;
         for (int i = ranked.size() - 1; i >= 0; i--) {
-            Fact fact = ranked.get(i).fact;
+            WrittenRow fact = ranked.get(i).fact;
             if (fact.hasContentOf(seen)) {
                 if (fact.version() == seen.version() || fact.version() == 0) {
                     return ranked.get(i);
@@ -92,7 +92,7 @@ final class RowHistory {
 
     /** The next lower rank that some read has shown. */
     @Nullable
-    Landing shownBelow(Landing landing) {
+    StampRange shownBelow(StampRange landing) {
         for (int i = ranked.lastIndexOf(landing) - 1; i >= 0; i--) {
             if (ranked.get(i).lastShown != null) {
                 return ranked.get(i);
@@ -103,7 +103,7 @@ final class RowHistory {
 
     /** What the row can have been at any moment from a stamp on, up to a time. */
     States between(long stamp, long endNanos) {
-        List<Landing> rivals = new ArrayList<>(unranked);
+        List<StampRange> rivals = new ArrayList<>(unranked);
         int index = ranked.size() - 1;
         for (; index >= 0 && ranked.get(index).latest > stamp; index--) {
             rivals.add(ranked.get(index));
@@ -114,10 +114,10 @@ final class RowHistory {
 
     /** With {@code settled}, whatever is sure to land has landed. */
     States at(long stamp, boolean settled) {
-        List<Landing> rivals = new ArrayList<>(0);
-        Landing base = null;
+        List<StampRange> rivals = new ArrayList<>(0);
+        StampRange base = null;
         for (int i = ranked.size() - 1; i >= 0 && base == null; i--) {
-            Landing landing = ranked.get(i);
+            StampRange landing = ranked.get(i);
             if (landing.latest <= stamp || (settled && landing.fact.isSure())) {
                 base = landing;
             } else if (landing.earliest <= stamp) {
@@ -128,7 +128,7 @@ final class RowHistory {
         if (base != null && base.isShownAtOrAfter(stamp)) {
             return new States(base, List.of());
         }
-        for (Landing landing : unranked) {
+        for (StampRange landing : unranked) {
             if (landing.earliest <= stamp) {
                 rivals.add(landing);
             }

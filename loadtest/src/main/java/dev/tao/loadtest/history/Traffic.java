@@ -1,10 +1,10 @@
 package dev.tao.loadtest.history;
 
+import dev.tao.client.Tao;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.async.Loop;
-import dev.tao.client.Tao;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -12,7 +12,7 @@ import java.util.random.RandomGenerator;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** Random reads and writes through some clients, all recorded with a {@link Checker}. It belongs to one loop. */
+/** Random reads and writes through some clients, all recorded with a {@link HistoryChecker}. It belongs to one loop. */
 public final class Traffic {
     private static final int READS_PER_QUERY = 100;
     private static final int WRITES_PER_ERASURE = 100;
@@ -41,47 +41,48 @@ public final class Traffic {
             long firstId, int ids, int fanOut, int longLists, int longLength, int longShare, boolean largeRows) {}
 
     /** The ways into the cluster. There need be no gateway. */
-    public record Clients(List<Tao> java, List<Client> gateways) {}
+    public record Clients(List<Tao> java, List<CheckedClient> gateways) {}
 
-    private final Scene scene;
-    private final Readers readers;
+    private final TrafficState traffic;
+    private final RandomReads readers;
     private final RandomWrites writes;
     private final FeedFollower feed;
-    private final Erasures erasures;
+    private final ErasureTraffic erasures;
 
-    public Traffic(Cluster cluster, Clients clients, Loop loop, RandomGenerator random, Checker checker, Shape shape) {
-        this.scene = new Scene(cluster, clients, loop, random, checker, shape);
-        this.feed = new FeedFollower(scene);
-        this.erasures = new Erasures(scene);
-        this.readers = new Readers(scene, feed);
-        this.writes = new RandomWrites(scene);
+    public Traffic(
+            Cluster cluster, Clients clients, Loop loop, RandomGenerator random, HistoryChecker checker, Shape shape) {
+        this.traffic = new TrafficState(cluster, clients, loop, random, checker, shape);
+        this.feed = new FeedFollower(traffic);
+        this.erasures = new ErasureTraffic(traffic);
+        this.readers = new RandomReads(traffic, feed);
+        this.writes = new RandomWrites(traffic);
     }
 
     /** Starts one read, and now and then a query that spans shards or a page of the change feed. */
     public void read() {
         readers.readAny();
         feed.nudge();
-        if (scene.oneIn(READS_PER_QUERY)) {
-            Queries.start(scene);
+        if (traffic.oneIn(READS_PER_QUERY)) {
+            QueryRun.start(traffic);
         }
     }
 
     /** Starts one write, and now and then an erasure. */
     public void write() {
-        Writing.start(scene, feed, writes::draw);
-        if (scene.oneIn(WRITES_PER_ERASURE)) {
+        WriteRun.start(traffic, feed, writes::draw);
+        if (traffic.oneIn(WRITES_PER_ERASURE)) {
             erasures.startUnlessRunning();
         }
     }
 
     /** Operations under way. A write with a key is under way until its outcome is known. */
     public int outstanding() {
-        return scene.outstanding();
+        return traffic.outstanding();
     }
 
     /** For telling why some never settle. */
     public String describeOutstanding() {
-        return scene.describeOutstanding();
+        return traffic.describeOutstanding();
     }
 
     /** Reads every row through every Java client and one gateway. Call it once the faults are over and no inverse is on its way. */
@@ -92,25 +93,25 @@ public final class Traffic {
     }
 
     private CompletableFuture<Boolean> readEverything() {
-        Iterator<Slot> shared = lists().iterator();
+        Iterator<RowKey> shared = lists().iterator();
         return Joins.all(Stream.concat(
-                                scene.javaCallers.stream().map(caller -> sweep(caller, lists().iterator())),
-                                scene.gateways.stream().map(caller -> sweep(caller, shared)))
+                                traffic.javaCallers.stream().map(caller -> sweep(caller, lists().iterator())),
+                                traffic.gateways.stream().map(caller -> sweep(caller, shared)))
                         .toList())
                 .thenApply(all -> {
                     // These reads are owed every write so far, so they are judged before another is made.
-                    scene.checker.advance();
+                    traffic.checker.advance();
                     return true;
                 });
     }
 
-    private CompletableFuture<Boolean> sweep(Caller caller, Iterator<Slot> lists) {
+    private CompletableFuture<Boolean> sweep(ClientState caller, Iterator<RowKey> lists) {
         var done = new CompletableFuture<Boolean>();
         sweep(caller, lists, Callback.completing(done));
         return done;
     }
 
-    private void sweep(Caller caller, Iterator<Slot> lists, Callback<Boolean> then) {
+    private void sweep(ClientState caller, Iterator<RowKey> lists, Callback<Boolean> then) {
         if (lists.hasNext()) {
             readers.readSettled(caller, lists.next(), then.after(done -> sweep(caller, lists, then)));
         } else {
@@ -118,10 +119,10 @@ public final class Traffic {
         }
     }
 
-    private Stream<Slot> lists() {
-        return LongStream.range(0, scene.shape.ids())
+    private Stream<RowKey> lists() {
+        return LongStream.range(0, traffic.shape.ids())
                 .boxed()
-                .flatMap(i -> Stream.concat(Stream.of(Scene.ITEM), Scene.ATYPES.stream())
-                        .map(type -> Slot.of(scene.shape.firstId() + i, type)));
+                .flatMap(i -> Stream.concat(Stream.of(TrafficState.ITEM), TrafficState.ATYPES.stream())
+                        .map(type -> RowKey.of(traffic.shape.firstId() + i, type)));
     }
 }

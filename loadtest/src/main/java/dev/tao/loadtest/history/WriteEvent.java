@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A write and what came of it.
  *
- * @param number from {@link Checker#begin}
+ * @param number from {@link HistoryChecker#begin}
  * @param id an id on the shard that it was sent to
  * @param stamp 0 unless it is {@link Fate#APPLIED}
  * @param inverseStamps where each other shard stood with its inverses stored; empty unless the reply said done
@@ -25,9 +25,9 @@ public record WriteEvent(
         Fate fate,
         long stamp,
         Map<Integer, Long> inverseStamps,
-        @Nullable Promise after,
+        @Nullable RequiredStamp after,
         List<Effect> effects,
-        List<Premise> premises)
+        List<Precondition> premises)
         implements Event {
     /** What its client was told. */
     public enum Fate {
@@ -41,7 +41,7 @@ public record WriteEvent(
      *
      * @param value null for a delete
      */
-    public record Effect(Slot slot, @Nullable Value value, boolean imported) {}
+    public record Effect(RowKey slot, @Nullable RowValue value, boolean imported) {}
 
     /** False for an import that changed nothing, which names the stamp that its shard already had. */
     boolean tookStamp() {

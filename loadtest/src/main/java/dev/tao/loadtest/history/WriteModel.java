@@ -1,12 +1,12 @@
 package dev.tao.loadtest.history;
 
-import dev.tao.protocol.Cluster;
-import dev.tao.protocol.write.Outcome;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.loadtest.history.Client.Row;
-import dev.tao.loadtest.history.Client.StepReply;
+import dev.tao.loadtest.history.CheckedClient.Row;
+import dev.tao.loadtest.history.CheckedClient.StepReply;
 import dev.tao.loadtest.history.WriteEvent.Effect;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.write.Outcome;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Field;
 import dev.tao.schema.Fields;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Works out what a step does, by the manual and with none of the product's code. What depends on the row before, such
- * as the fields that a patch leaves alone, is taken from the reply and becomes a {@link Premise} for the checker to prove.
+ * as the fields that a patch leaves alone, is taken from the reply and becomes a {@link Precondition} for the checker to prove.
  */
 record WriteModel(Cluster cluster) {
     /**
@@ -27,11 +27,11 @@ record WriteModel(Cluster cluster) {
      *
      * @param reply what it should have answered
      */
-    record Expected(StepReply reply, List<Effect> effects, List<Premise> premises) {}
+    record Expected(StepReply reply, List<Effect> effects, List<Precondition> premises) {}
 
     /** What it may have done if no reply comes. Null if that cannot be told, so that it must be sent under a key until one does. */
     @Nullable
-    List<Effect> ifUnanswered(Step step) {
+    List<Effect> ifUnanswered(WriteStep step) {
         return switch (step.kind()) {
             case PUT -> step.omitsTime() ? null : List.of(new Effect(step.slot(), given(step, 0), false));
             case IMPORT -> List.of(new Effect(step.slot(), given(step, 0), true));
@@ -41,24 +41,24 @@ record WriteModel(Cluster cluster) {
     }
 
     /** What the step needs, as far as a refusal with this code says that it was not so. */
-    Stream<Premise> needs(Step step, ErrorCode refusal) {
-        boolean needsRow = step.kind() == Step.Kind.PATCH || step.kind() == Step.Kind.CHANGE_TYPE;
+    Stream<Precondition> needs(WriteStep step, ErrorCode refusal) {
+        boolean needsRow = step.kind() == WriteStep.Kind.PATCH || step.kind() == WriteStep.Kind.CHANGE_TYPE;
         return refusal == ErrorCode.CONDITION_FAILED
                 ? Stream.ofNullable(step.condition())
                 : refusal == ErrorCode.NOT_FOUND && needsRow
-                        ? Stream.of(new Premise.Exists(step.slot(), true))
+                        ? Stream.of(new Precondition.Exists(step.slot(), true))
                         : Stream.empty();
     }
 
-    Expected expect(Step step, StepReply reply, long stamp) {
-        Slot slot = step.slot();
-        var found = new Premise.Exists(slot, reply.outcome() != Outcome.ABSENT);
+    Expected expect(WriteStep step, StepReply reply, long stamp) {
+        RowKey slot = step.slot();
+        var found = new Precondition.Exists(slot, reply.outcome() != Outcome.ABSENT);
         return switch (step.kind()) {
             case PUT -> put(step, reply, stamp);
             case ALLOCATE -> {
                 long id = requireNonNull(reply.row()).slot().id();
-                Slot made = cluster.shardOf(id) == cluster.shardOf(slot.id()) ? Slot.of(id, slot.type()) : slot;
-                yield storing(Outcome.CREATED, made, given(step, stamp), new Premise.Exists(made, false));
+                RowKey made = cluster.shardOf(id) == cluster.shardOf(slot.id()) ? RowKey.of(id, slot.type()) : slot;
+                yield storing(Outcome.CREATED, made, given(step, stamp), new Precondition.Exists(made, false));
             }
             case PATCH -> {
                 Set<String> kept = namesOf(slot);
@@ -80,9 +80,9 @@ record WriteModel(Cluster cluster) {
         };
     }
 
-    private Expected put(Step step, StepReply reply, long stamp) {
+    private Expected put(WriteStep step, StepReply reply, long stamp) {
         boolean existed = reply.outcome() != Outcome.CREATED;
-        var before = new Premise.Exists(step.slot(), existed);
+        var before = new Precondition.Exists(step.slot(), existed);
         if (!step.omitsTime()) {
             return storing(reply.outcome(), step.slot(), given(step, stamp), before);
         }
@@ -96,26 +96,26 @@ record WriteModel(Cluster cluster) {
                         before);
     }
 
-    private Expected keeping(Step step, Set<String> kept, StepReply reply, long stamp) {
-        Value value =
+    private Expected keeping(WriteStep step, Set<String> kept, StepReply reply, long stamp) {
+        RowValue value =
                 given(step, stamp).with(kept, shown(reply)).at(shown(reply).time(), stamp);
-        return storing(Outcome.REPLACED, step.target(), value, new Premise.Kept(step.slot(), kept, value));
+        return storing(Outcome.REPLACED, step.target(), value, new Precondition.Kept(step.slot(), kept, value));
     }
 
-    private Expected backfill(Step step, StepReply reply, long stamp) {
+    private Expected backfill(WriteStep step, StepReply reply, long stamp) {
         Outcome outcome = reply.outcome();
         boolean stored = outcome == Outcome.CREATED || outcome == Outcome.REPLACED;
-        Value value = given(step, stored ? stamp : 0);
+        RowValue value = given(step, stored ? stamp : 0);
         return new Expected(
                 reply,
                 List.of(new Effect(step.slot(), value, true)),
                 List.of(
                         stored
-                                ? new Premise.Exists(step.slot(), outcome == Outcome.REPLACED)
-                                : new Premise.MadeBy(step.slot(), value.mark(), outcome == Outcome.UNCHANGED)));
+                                ? new Precondition.Exists(step.slot(), outcome == Outcome.REPLACED)
+                                : new Precondition.MadeBy(step.slot(), value.mark(), outcome == Outcome.UNCHANGED)));
     }
 
-    private static Expected storing(Outcome outcome, Slot slot, Value value, Premise premise) {
+    private static Expected storing(Outcome outcome, RowKey slot, RowValue value, Precondition premise) {
         return new Expected(
                 new StepReply(outcome, new Row(slot, value)),
                 List.of(new Effect(slot, value, false)),
@@ -123,23 +123,23 @@ record WriteModel(Cluster cluster) {
     }
 
     /** The row that the step's own fields make, with defaults for the rest. */
-    private Value given(Step step, long version) {
+    private RowValue given(WriteStep step, long version) {
         Fields fields = step.fields();
         for (Field field : step.target().typeIn(cluster.schema()).fields()) {
             if (field.defaultValue() != null && !fields.has(field.name())) {
                 fields = fields.with(field.name(), field.defaultValue());
             }
         }
-        return Value.of(fields, step.time().orElse(0), version);
+        return RowValue.of(fields, step.time().orElse(0), version);
     }
 
-    private Set<String> namesOf(Slot slot) {
+    private Set<String> namesOf(RowKey slot) {
         return slot.typeIn(cluster.schema()).fields().stream()
                 .map(Field::name)
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
-    private static Value shown(StepReply reply) {
+    private static RowValue shown(StepReply reply) {
         return requireNonNull(reply.row()).value();
     }
 }

@@ -1,7 +1,7 @@
 /**
  * Checks a cluster against its guarantees from what its clients saw, and nothing else. {@link
  * dev.tao.loadtest.history.Traffic} makes and records the operations; start reading at {@link
- * dev.tao.loadtest.history.Checker}.
+ * dev.tao.loadtest.history.HistoryChecker}.
  */
 @NullMarked
 package dev.tao.loadtest.history;

@@ -32,16 +32,16 @@ public final class HtmlReport {
 
     private HtmlReport() {}
 
-    public static String render(Report report) {
+    public static String render(LoadReport report) {
         var page = new StringBuilder(HEAD).append(element("p", report.title()));
         page.append(latencyAgainstLoad(report.runs()).toSvg());
         if (report.runs().size() == 1) {
             page.append(element(
                     "p", "One load gives one point. For a curve, give several, as in --rate 10000,20000,40000."));
         }
-        for (Report.Run run : report.runs()) {
+        for (LoadReport.Run run : report.runs()) {
             page.append(element("h2", report.heading(run))).append("<table>\n");
-            List<List<String>> rows = Report.table(run);
+            List<List<String>> rows = LoadReport.table(run);
             for (int row = 0; row < rows.size(); row++) {
                 String tag = row == 0 ? "th" : "td";
                 page.append(rows.get(row).stream()
@@ -49,7 +49,7 @@ public final class HtmlReport {
                         .collect(Collectors.joining("", "<tr>", "</tr>\n")));
             }
             page.append("</table>\n")
-                    .append(Report.notes(run).stream()
+                    .append(LoadReport.notes(run).stream()
                             .map(note -> element("li", note))
                             .collect(Collectors.joining("", "<ul>", "</ul>\n")))
                     .append(percentiles(run.measured()).toSvg());
@@ -57,14 +57,14 @@ public final class HtmlReport {
         return page.append("</html>\n").toString();
     }
 
-    private static LinePlot latencyAgainstLoad(List<Report.Run> runs) {
-        List<Measured> byRate = runs.stream()
-                .map(Report.Run::measured)
-                .sorted(Comparator.comparingLong(Measured::rate))
+    private static LinePlot latencyAgainstLoad(List<LoadReport.Run> runs) {
+        List<LoadResult> byRate = runs.stream()
+                .map(LoadReport.Run::measured)
+                .sorted(Comparator.comparingLong(LoadResult::rate))
                 .toList();
-        List<LinePlot.Series> lines = Report.PERCENTILES.stream()
+        List<LinePlot.Series> lines = LoadReport.PERCENTILES.stream()
                 .map(percentile -> new LinePlot.Series(
-                        Report.name(percentile),
+                        LoadReport.name(percentile),
                         byRate.stream()
                                 .map(run -> new LinePlot.Point(
                                         (double) run.perSecond(run.answered()), millis(run.all(), percentile)))
@@ -74,7 +74,7 @@ public final class HtmlReport {
                 "Latency against load", new Axis("requests answered a second", Axis.Scale.LINEAR), LATENCY, lines);
     }
 
-    private static LinePlot percentiles(Measured measured) {
+    private static LinePlot percentiles(LoadResult measured) {
         List<LinePlot.Series> lines = measured.latencies().entrySet().stream()
                 .map(operation -> new LinePlot.Series(operation.getKey().label(), curve(operation.getValue())))
                 .toList();

@@ -1,14 +1,14 @@
 package dev.tao.loadtest.run;
 
-import dev.tao.protocol.net.Trust;
-import dev.tao.protocol.net.VertxLoop;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tao.client.Tao;
 import dev.tao.client.access.Access;
 import dev.tao.loadtest.workload.Request;
+import dev.tao.protocol.net.ClientTls;
+import dev.tao.protocol.net.VertxLoop;
 import dev.tao.schema.ErrorCode;
-import dev.tao.schema.Scratch;
+import dev.tao.schema.LoadTestTypes;
 import dev.tao.schema.TaoException;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
@@ -53,7 +53,7 @@ public final class HttpDriver implements Driver {
                 .setDefaultPort(port)
                 .setPipelining(inFlight > 1)
                 .setPipeliningLimit(inFlight);
-        ClientSSLOptions trust = tls ? Trust.of(access) : null;
+        ClientSSLOptions trust = tls ? ClientTls.of(access) : null;
         options.setSsl(tls).setTrustOptions(trust == null ? null : trust.getTrustOptions());
         if (access.usesTls() && !tls) {
             throw TaoException.invalid("--http must begin with https:// when TLS is asked for");
@@ -66,7 +66,7 @@ public final class HttpDriver implements Driver {
                 .limit(connections)
                 .toList();
         var probe = new CompletableFuture<@Nullable String>();
-        send(0, Request.range(Scratch.LINK, 0, 1), probe::complete);
+        send(0, Request.range(LoadTestTypes.LINK, 0, 1), probe::complete);
         String failure = probe.join();
         if (failure != null) {
             close();
@@ -152,7 +152,7 @@ public final class HttpDriver implements Driver {
         ObjectNode body = JSON.createObjectNode();
         ObjectNode fields = body.putObject("fields");
         if (request.payload().size() > 0) {
-            fields.put(Scratch.DATA, request.payload().array());
+            fields.put(LoadTestTypes.DATA, request.payload().array());
         }
         return body;
     }

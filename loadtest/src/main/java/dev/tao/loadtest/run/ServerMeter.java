@@ -1,9 +1,9 @@
 package dev.tao.loadtest.run;
 
-import dev.tao.protocol.wire.ClusterStatus;
-import dev.tao.protocol.wire.NodeStats;
 import dev.tao.client.Admin;
 import dev.tao.client.Endpoint;
+import dev.tao.protocol.wire.ClusterStatus;
+import dev.tao.protocol.wire.NodeStats;
 import dev.tao.schema.TaoException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

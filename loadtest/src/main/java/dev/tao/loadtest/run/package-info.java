@@ -1,4 +1,4 @@
-/** {@code tao loadtest run}: a {@code Load} sends a workload through a {@code Driver}, and a {@code Report} tells what came of it. */
+/** {@code tao loadtest run}: a {@code LoadRunner} sends a workload through a {@code Driver}, and a {@code LoadReport} tells what came of it. */
 @NullMarked
 package dev.tao.loadtest.run;
 

@@ -5,35 +5,39 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Redis or memcached, with one thread to serve requests and nothing written to disk. */
-public record CacheServer(Child process, int port) implements AutoCloseable {
-    public static CacheServer redis(Lab lab) throws IOException, InterruptedException {
-        int port = lab.freePort();
+public record CacheServer(ChildProcess process, int port) implements AutoCloseable {
+    public static CacheServer redis(ProcessEnvironment environment) throws IOException, InterruptedException {
+        int port = environment.freePort();
         return start(
-                lab,
+                environment,
                 "redis",
                 "redis-server",
                 port,
                 List.of(
                         "--bind",
-                        Lab.HOST,
+                        ProcessEnvironment.HOST,
                         "--port",
                         Integer.toString(port),
                         "--dir",
-                        lab.folder().toString(),
+                        environment.folder().toString(),
                         "--save",
                         "",
                         "--appendonly",
                         "no"));
     }
 
-    public static CacheServer memcached(Lab lab) throws IOException, InterruptedException {
-        int port = lab.freePort();
+    public static CacheServer memcached(ProcessEnvironment environment) throws IOException, InterruptedException {
+        int port = environment.freePort();
         List<String> arguments = new ArrayList<>(List.of(
-                "--listen=" + Lab.HOST, "--port=" + port, "--udp-port=0", "--threads=1", "--memory-limit=1024"));
-        if (Lab.isRoot()) {
+                "--listen=" + ProcessEnvironment.HOST,
+                "--port=" + port,
+                "--udp-port=0",
+                "--threads=1",
+                "--memory-limit=1024"));
+        if (ProcessEnvironment.isRoot()) {
             arguments.add("--user=root");
         }
-        return start(lab, "memcached", "memcached", port, arguments);
+        return start(environment, "memcached", "memcached", port, arguments);
     }
 
     @Override
@@ -41,11 +45,12 @@ public record CacheServer(Child process, int port) implements AutoCloseable {
         process.kill();
     }
 
-    private static CacheServer start(Lab lab, String name, String executable, int port, List<String> arguments)
+    private static CacheServer start(
+            ProcessEnvironment environment, String name, String executable, int port, List<String> arguments)
             throws IOException, InterruptedException {
-        Program program = Program.find(lab, name, executable);
-        lab.versions().put(name, program.version());
-        Child process = lab.start(name, program.command(arguments));
+        Program program = Program.find(environment, name, executable);
+        environment.versions().put(name, program.version());
+        ChildProcess process = environment.start(name, program.command(arguments));
         process.awaitPort(port);
         return new CacheServer(process, port);
     }

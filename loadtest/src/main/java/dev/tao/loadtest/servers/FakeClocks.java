@@ -18,17 +18,18 @@ public final class FakeClocks {
     private static final String LIBRARY = "libfaketimeMT.so.1";
     private static final long PROBE_SECONDS = 86_400;
 
-    private final Lab lab;
+    private final ProcessEnvironment environment;
     private final Path library;
     private final Path libraryForJava;
 
-    public FakeClocks(Lab lab) throws IOException {
-        this.lab = lab;
-        this.library = findLibrary(Program.find(lab, "faketime", "faketime").file());
+    public FakeClocks(ProcessEnvironment environment) throws IOException {
+        this.environment = environment;
+        this.library =
+                findLibrary(Program.find(environment, "faketime", "faketime").file());
         // Its version of this function ends every wait on the monotonic clock at once, so a JVM would spin. A JVM waits
         // on no other clock, so it gets a copy in which the function has another name.
         this.libraryForJava = Files.writeString(
-                lab.folder().resolve(LIBRARY),
+                environment.folder().resolve(LIBRARY),
                 Files.readString(library, ISO_8859_1).replace("pthread_cond_timedwait", "pthread_cond_left_out_"),
                 ISO_8859_1);
     }
@@ -45,13 +46,13 @@ public final class FakeClocks {
     /** The process follows within a second, and so does any that is started later under its name. */
     public void set(String name, long secondsAhead) throws IOException {
         Path next = Files.writeString(
-                lab.folder().resolve("next.clock"), String.format(Locale.ROOT, "%+d%n", secondsAhead));
+                environment.folder().resolve("next.clock"), String.format(Locale.ROOT, "%+d%n", secondsAhead));
         Files.move(next, fileOf(name), StandardCopyOption.ATOMIC_MOVE);
     }
 
     /** A preload that fails only warns, so this checks that the processes have the library and that it moves a clock. */
-    public void requireWorking(List<Child> processes) throws IOException, InterruptedException {
-        for (Child process : processes) {
+    public void requireWorking(List<ChildProcess> processes) throws IOException, InterruptedException {
+        for (ChildProcess process : processes) {
             if (!Files.readString(Path.of("/proc/" + process.pid() + "/maps"), ISO_8859_1)
                     .contains(LIBRARY)) {
                 throw new IOException(process.name() + " did not load " + LIBRARY);
@@ -62,7 +63,8 @@ public final class FakeClocks {
             date.environment().putAll(environment("probe", preloaded));
             set("probe", PROBE_SECONDS);
             long least = Instant.now().getEpochSecond() + PROBE_SECONDS / 2;
-            Child probe = lab.start("clock-probe-" + (preloaded.equals(library) ? "server" : "java"), date);
+            ChildProcess probe =
+                    environment.start("clock-probe-" + (preloaded.equals(library) ? "server" : "java"), date);
             probe.awaitSuccess();
             if (probe.output().lines().noneMatch(line -> line.matches("\\d+") && Long.parseLong(line) > least)) {
                 throw new IOException(preloaded + " does not move a clock; date said "
@@ -85,7 +87,7 @@ public final class FakeClocks {
     }
 
     private Path fileOf(String name) {
-        return lab.folder().resolve(name + ".clock");
+        return environment.folder().resolve(name + ".clock");
     }
 
     /** Distributions put it in {@code lib/faketime}, {@code lib64/faketime} or {@code lib/ARCH/faketime}. */

@@ -31,55 +31,62 @@ public final class MysqlServer implements AutoCloseable {
     /** What the server prints when it has started. */
     public static final String READY = "ready for connections";
 
-    private final Lab lab;
+    private final ProcessEnvironment environment;
     private final String name;
     private final Path data;
     private final Program program;
     private final List<String> arguments;
     private final int port;
     private final String password;
-    private Child process;
+    private ChildProcess process;
 
     private MysqlServer(
-            Lab lab, String name, Path data, Program program, List<String> arguments, int port, String password)
+            ProcessEnvironment environment,
+            String name,
+            Path data,
+            Program program,
+            List<String> arguments,
+            int port,
+            String password)
             throws IOException {
-        this.lab = lab;
+        this.environment = environment;
         this.name = name;
         this.data = data;
         this.program = program;
         this.arguments = arguments;
         this.port = port;
         this.password = password;
-        this.process = lab.start(name, program.command(arguments));
+        this.process = environment.start(name, program.command(arguments));
     }
 
-    public static MysqlServer start(Lab lab) throws IOException, InterruptedException {
-        return start(lab, "mysql", SETTINGS);
+    public static MysqlServer start(ProcessEnvironment environment) throws IOException, InterruptedException {
+        return start(environment, "mysql", SETTINGS);
     }
 
-    public static MysqlServer start(Lab lab, String name, List<String> settings)
+    public static MysqlServer start(ProcessEnvironment environment, String name, List<String> settings)
             throws IOException, InterruptedException {
-        return start(lab, name, settings, Map.of());
+        return start(environment, name, settings, Map.of());
     }
 
-    public static MysqlServer start(Lab lab, String name, List<String> settings, Map<String, String> environment)
+    public static MysqlServer start(
+            ProcessEnvironment environment, String name, List<String> settings, Map<String, String> variables)
             throws IOException, InterruptedException {
-        Program program = Program.find(lab, "mariadb", "mariadbd", "mysqld");
-        lab.versions().put("mysql", program.version());
-        Path folder = Files.createTempDirectory(lab.folder(), "mysql");
+        Program program = Program.find(environment, "mariadb", "mariadbd", "mysqld");
+        environment.versions().put("mysql", program.version());
+        Path folder = Files.createTempDirectory(environment.folder(), "mysql");
         // Homebrew's is a link into the folder that holds the rest of the installation.
         Path base = requireNonNull(
                 requireNonNull(program.file().toRealPath().getParent()).getParent());
         List<String> common = new ArrayList<>(List.of(
                 "--no-defaults", "--basedir=" + base, "--datadir=" + folder.resolve("data"), "--tmpdir=" + folder));
-        if (Lab.isRoot()) {
+        if (ProcessEnvironment.isRoot()) {
             common.add("--user=root");
         }
         ProcessBuilder installer = program.file().endsWith("mariadbd")
                 ? new Program(base.resolve("bin/mariadb-install-db"), program.environment())
                         .command(join(common, List.of("--skip-test-db", "--skip-name-resolve")))
                 : program.command(join(common, List.of("--initialize-insecure")));
-        lab.start(name + "-install", installer).awaitSuccess();
+        environment.start(name + "-install", installer).awaitSuccess();
 
         // Replication takes no more than 32 characters.
         String password = UUID.randomUUID().toString().replace("-", "");
@@ -89,9 +96,9 @@ public final class MysqlServer implements AutoCloseable {
                 CREATE USER IF NOT EXISTS loadtest@'127.0.0.1' IDENTIFIED BY '%s';
                 GRANT ALL ON *.* TO loadtest@'127.0.0.1';
                 """.formatted(password));
-        int port = lab.freePort();
+        int port = environment.freePort();
         List<String> own = List.of(
-                "--bind-address=" + Lab.HOST,
+                "--bind-address=" + ProcessEnvironment.HOST,
                 "--port=" + port,
                 "--socket=" + folder.resolve("socket"),
                 "--pid-file=" + folder.resolve("pid"),
@@ -99,10 +106,10 @@ public final class MysqlServer implements AutoCloseable {
                 "--secure-file-priv=" + Files.createDirectory(folder.resolve("files")),
                 "--loose-mysqlx=OFF");
         var server = new MysqlServer(
-                lab,
+                environment,
                 name,
                 folder.resolve("data"),
-                program.with(environment),
+                program.with(variables),
                 join(join(common, settings), own),
                 port,
                 password);
@@ -111,8 +118,8 @@ public final class MysqlServer implements AutoCloseable {
     }
 
     /** Starts a server that has ended on its old data and port, and does not wait for it. */
-    public Child startAgain() throws IOException {
-        process = lab.start(name, program.command(arguments));
+    public ChildProcess startAgain() throws IOException {
+        process = environment.start(name, program.command(arguments));
         return process;
     }
 
@@ -141,7 +148,7 @@ public final class MysqlServer implements AutoCloseable {
                         + " MASTER_CONNECT_RETRY = 1, MASTER_USE_GTID = slave_pos"
                 : "CHANGE REPLICATION SOURCE TO SOURCE_HOST = '%s', SOURCE_PORT = %d, SOURCE_USER = 'loadtest', SOURCE_PASSWORD = '%s',"
                         + " SOURCE_CONNECT_RETRY = 1, GET_SOURCE_PUBLIC_KEY = 1";
-        execute(change.formatted(Lab.HOST, throughPort, primary.password), "START REPLICA");
+        execute(change.formatted(ProcessEnvironment.HOST, throughPort, primary.password), "START REPLICA");
     }
 
     /** Copies the files of a server that is not running. */
@@ -183,7 +190,7 @@ public final class MysqlServer implements AutoCloseable {
         return port;
     }
 
-    public Child process() {
+    public ChildProcess process() {
         return process;
     }
 
@@ -232,8 +239,8 @@ public final class MysqlServer implements AutoCloseable {
     }
 
     private String url(int at, String database) {
-        return "jdbc:mysql://" + Lab.HOST + ":" + at + "/" + database + "?user=loadtest&password=" + password
-                + "&sslMode=DISABLED&allowPublicKeyRetrieval=true";
+        return "jdbc:mysql://" + ProcessEnvironment.HOST + ":" + at + "/" + database + "?user=loadtest&password="
+                + password + "&sslMode=DISABLED&allowPublicKeyRetrieval=true";
     }
 
     /** Of a query's first row, which is where {@code SHOW} and {@code CHECKSUM} put their values. */

@@ -24,7 +24,7 @@ record Program(Path file, Map<String, String> environment) {
             List.of("/usr/sbin", "/usr/local/sbin", "/usr/libexec", "/usr/local/mysql/bin");
 
     /** Finds the first of some executables, unpacking {@code product} with scripts/unpack if there is none. */
-    static Program find(Lab lab, String product, String... names) throws IOException {
+    static Program find(ProcessEnvironment environment, String product, String... names) throws IOException {
         Optional<Path> installed = installed(names);
         if (installed.isPresent()) {
             return new Program(installed.get(), Map.of());
@@ -34,7 +34,7 @@ record Program(Path file, Map<String, String> environment) {
         Path root = Path.of(cache.isEmpty() ? home + "/.cache" : cache, "tao", product);
         List<String> folders = List.of(root + "/usr/sbin", root + "/usr/bin");
         if (search(folders, names).isEmpty()) {
-            lab.say("unpacking %s into %s", product, root);
+            environment.say("unpacking %s into %s", product, root);
             try (InputStream script = requireNonNull(Program.class.getResourceAsStream("unpack"))) {
                 Shell.run("bash", "-c", new String(script.readAllBytes(), UTF_8), "unpack", product);
             }

@@ -1,8 +1,8 @@
 package dev.tao.loadtest.servers;
 
-import dev.tao.protocol.wire.NodeStats;
 import dev.tao.client.Admin;
 import dev.tao.client.Tao;
+import dev.tao.protocol.wire.NodeStats;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -21,17 +21,17 @@ public final class TaoCluster implements AutoCloseable {
     /** The load goes to the scratch types, but a cluster must declare something. */
     private static final String SCHEMA = "objects:\n  user:\n    fields: {name: string}\n";
 
-    private final Lab lab;
-    private final Lab.Sizing sizing;
+    private final ProcessEnvironment environment;
+    private final ProcessEnvironment.Sizing sizing;
     private final TaoProgram program;
     private final MysqlServer database;
     private Node leader;
     private Node follower;
 
     /** A running node. */
-    public record Node(Child process, int httpPort, int port) {
+    public record Node(ChildProcess process, int httpPort, int port) {
         public String address() {
-            return Lab.HOST + ":" + port;
+            return ProcessEnvironment.HOST + ":" + port;
         }
 
         public NodeStats stats() {
@@ -42,12 +42,13 @@ public final class TaoCluster implements AutoCloseable {
     }
 
     /** Starts a cluster with the default settings, given the class of the {@code tao} command. */
-    public TaoCluster(Lab lab, String mainClass, Lab.Sizing sizing) throws IOException, InterruptedException {
-        this.lab = lab;
+    public TaoCluster(ProcessEnvironment environment, String mainClass, ProcessEnvironment.Sizing sizing)
+            throws IOException, InterruptedException {
+        this.environment = environment;
         this.sizing = sizing;
         this.program = new TaoProgram(mainClass, jvmOptions());
-        database = MysqlServer.start(lab);
-        Path schema = Files.writeString(lab.folder().resolve("schema.yaml"), SCHEMA);
+        database = MysqlServer.start(environment);
+        Path schema = Files.writeString(environment.folder().resolve("schema.yaml"), SCHEMA);
         run("init", "--schema", schema.toString());
         leader = startNode("leader");
         follower = startNode("follower");
@@ -69,7 +70,7 @@ public final class TaoCluster implements AutoCloseable {
         return follower;
     }
 
-    public List<Child> processes() {
+    public List<ChildProcess> processes() {
         return List.of(follower.process(), leader.process(), database.process());
     }
 
@@ -94,7 +95,8 @@ public final class TaoCluster implements AutoCloseable {
 
     /** Runs a {@code tao} command to its end, on every core. */
     public void run(String... arguments) throws IOException, InterruptedException {
-        lab.start("tao-" + arguments[0], command(List.of(arguments)), Lab.Sizing.ALL_CORES)
+        environment
+                .start("tao-" + arguments[0], command(List.of(arguments)), ProcessEnvironment.Sizing.ALL_CORES)
                 .awaitSuccess();
     }
 
@@ -108,9 +110,9 @@ public final class TaoCluster implements AutoCloseable {
     private Node startNode(String role, String... flags) throws IOException, InterruptedException {
         List<String> arguments = new ArrayList<>(List.of(role, "--port", "0", "--http-port", "0"));
         arguments.addAll(List.of(flags));
-        Child process = lab.start(role, command(arguments), sizing);
+        ChildProcess process = environment.start(role, command(arguments), sizing);
         Matcher ready = process.awaitOutput("is ready: \\S+:(\\d+)/? \\(HTTP\\), \\S+:(\\d+) \\(binary\\)");
-        lab.say("started tao %s, process %d", role, process.pid());
+        environment.say("started tao %s, process %d", role, process.pid());
         return new Node(process, Integer.parseInt(ready.group(1)), Integer.parseInt(ready.group(2)));
     }
 

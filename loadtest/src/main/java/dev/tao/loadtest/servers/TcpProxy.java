@@ -35,7 +35,8 @@ public final class TcpProxy implements AutoCloseable {
     public TcpProxy(InetSocketAddress target) {
         this.target = target;
         try {
-            listener = new ServerSocket(0, BACKLOG, Lab.address(0).getAddress());
+            listener =
+                    new ServerSocket(0, BACKLOG, ProcessEnvironment.address(0).getAddress());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -44,7 +45,7 @@ public final class TcpProxy implements AutoCloseable {
 
     /** A proxy to a port on this machine. */
     public static TcpProxy to(int port) {
-        return new TcpProxy(Lab.address(port));
+        return new TcpProxy(ProcessEnvironment.address(port));
     }
 
     public int port() {
@@ -53,7 +54,7 @@ public final class TcpProxy implements AutoCloseable {
 
     /** Sends new connections to another port on this machine, and leaves the open ones as they are. */
     public void redirect(int port) {
-        target = Lab.address(port);
+        target = ProcessEnvironment.address(port);
     }
 
     /** Closes every open connection, and what was held back is lost. New ones are still accepted. */

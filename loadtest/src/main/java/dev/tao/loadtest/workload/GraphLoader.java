@@ -3,7 +3,7 @@ package dev.tao.loadtest.workload;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.schema.Fields;
-import dev.tao.schema.Scratch;
+import dev.tao.schema.LoadTestTypes;
 import dev.tao.schema.TaoException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;
@@ -32,17 +32,18 @@ public final class GraphLoader {
      */
     public static boolean load(Tao tao, SyntheticGraph graph, LongConsumer progress) {
         long finishedMark = graph.id(-1);
-        if (tao.objGet(Scratch.NODE, finishedMark).isPresent()) {
+        if (tao.objGet(LoadTestTypes.NODE, finishedMark).isPresent()) {
             return false;
         }
         var loader = new GraphLoader(tao, progress);
         graph.objects()
-                .forEach(item -> loader.send(Op.importObject(Scratch.NODE, item.id(), Request.fields(item.payload()))));
+                .forEach(item ->
+                        loader.send(Op.importObject(LoadTestTypes.NODE, item.id(), Request.fields(item.payload()))));
         graph.edges()
                 .forEach(link -> loader.send(Op.importAssoc(
                         link.id1(), graph.atype(), link.id2(), link.time(), Request.fields(link.payload()))));
         loader.await(IN_FLIGHT);
-        tao.objPut(Scratch.NODE, finishedMark, Fields.NONE);
+        tao.objPut(LoadTestTypes.NODE, finishedMark, Fields.NONE);
         return true;
     }
 

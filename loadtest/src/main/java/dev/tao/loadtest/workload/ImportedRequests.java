@@ -13,12 +13,12 @@ final class ImportedRequests implements Function<Operation, Request> {
 
     private final Workload workload;
     private final ImportedGraph graph;
-    private final Draws draws;
+    private final StreamState draws;
     private final @Nullable Zipf lists;
     private final @Nullable Zipf objects;
     private final long recentMillis = System.currentTimeMillis() - RECENT_MILLIS;
 
-    ImportedRequests(Workload workload, ImportedGraph graph, Draws draws) {
+    ImportedRequests(Workload workload, ImportedGraph graph, StreamState draws) {
         this.workload = workload;
         this.graph = graph;
         this.draws = draws;

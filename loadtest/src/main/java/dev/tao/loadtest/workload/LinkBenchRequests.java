@@ -10,8 +10,8 @@ final class LinkBenchRequests extends SkewedRequests {
     /** LinkBench asks for 10,000, and this is the most that one reply holds. */
     static final int LIMIT = AssocType.DEFAULT_LIMIT;
 
-    LinkBenchRequests(SyntheticGraph graph, Draws draws) {
-        super(graph, draws, Skew.LINKBENCH);
+    LinkBenchRequests(SyntheticGraph graph, StreamState draws) {
+        super(graph, draws, SizeDistribution.LINKBENCH);
     }
 
     @Override
@@ -34,6 +34,6 @@ final class LinkBenchRequests extends SkewedRequests {
                 graph.id(node),
                 graph.id2(node, edge),
                 graph.time(node, edge),
-                Skew.LINKBENCH.edgePayload(random));
+                SizeDistribution.LINKBENCH.edgePayload(random));
     }
 }

@@ -1,11 +1,11 @@
 package dev.tao.loadtest.workload;
 
-import dev.tao.schema.Scratch;
+import dev.tao.schema.LoadTestTypes;
 import dev.tao.schema.bytes.Blob;
 import java.util.function.Function;
 
 /** The first page or the count of any list, each as likely as the next, and new followers for it. */
-record PageRequests(SyntheticGraph graph, Draws draws) implements Function<Operation, Request> {
+record PageRequests(SyntheticGraph graph, StreamState draws) implements Function<Operation, Request> {
     @Override
     public Request apply(Operation operation) {
         long id = graph.id(draws.random().nextInt(graph.nodes()));
@@ -13,8 +13,8 @@ record PageRequests(SyntheticGraph graph, Draws draws) implements Function<Opera
             case ASSOC_RANGE -> Request.range(graph.atype(), id, Workload.PAGE_EDGES);
             case ASSOC_COUNT -> Request.of(operation, graph.atype(), id, 0);
             default ->
-                graph.atype().equals(Scratch.FOLLOWED_BY)
-                        ? draws.addEdge(Scratch.FOLLOWS, draws.newId(), id, Blob.EMPTY)
+                graph.atype().equals(LoadTestTypes.FOLLOWED_BY)
+                        ? draws.addEdge(LoadTestTypes.FOLLOWS, draws.newId(), id, Blob.EMPTY)
                         : draws.addEdge(graph.atype(), id, draws.newId(), Blob.EMPTY);
         };
     }

@@ -3,7 +3,7 @@ package dev.tao.loadtest.workload;
 import dev.tao.client.Op;
 import dev.tao.client.Range;
 import dev.tao.schema.Fields;
-import dev.tao.schema.Scratch;
+import dev.tao.schema.LoadTestTypes;
 import dev.tao.schema.bytes.Blob;
 
 /**
@@ -17,7 +17,7 @@ import dev.tao.schema.bytes.Blob;
 public record Request(
         Operation operation, String type, long id1, long id2, int limit, long time, long low, Blob payload) {
     /** Where {@code assoc_change_type} moves an edge. */
-    public static final String CHANGED_TYPE = Scratch.OTHER_LINK;
+    public static final String CHANGED_TYPE = LoadTestTypes.OTHER_LINK;
 
     /** A request that needs only its ids. */
     public static Request of(Operation operation, String type, long id1, long id2) {
@@ -59,6 +59,6 @@ public record Request(
     }
 
     static Fields fields(Blob payload) {
-        return payload.size() == 0 ? Fields.NONE : Fields.of(Scratch.DATA, payload.array());
+        return payload.size() == 0 ? Fields.NONE : Fields.of(LoadTestTypes.DATA, payload.array());
     }
 }

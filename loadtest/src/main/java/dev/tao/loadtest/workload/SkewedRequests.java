@@ -1,21 +1,21 @@
 package dev.tao.loadtest.workload;
 
-import dev.tao.schema.Scratch;
+import dev.tao.schema.LoadTestTypes;
 import java.util.SplittableRandom;
 import java.util.function.Function;
 
 /** What the two published workloads have in common: operations on objects, removals, and bands of lists. */
 abstract class SkewedRequests implements Function<Operation, Request> {
     final SyntheticGraph graph;
-    final Draws draws;
+    final StreamState draws;
     final SplittableRandom random;
     final Zipf anyList;
     final Zipf filledList;
 
-    private final Skew skew;
+    private final SizeDistribution skew;
     private final Zipf objects;
 
-    SkewedRequests(SyntheticGraph graph, Draws draws, Skew skew) {
+    SkewedRequests(SyntheticGraph graph, StreamState draws, SizeDistribution skew) {
         if (graph.objectCount() == 0) {
             throw new IllegalArgumentException("a published mix needs a graph with a published skew");
         }
@@ -34,12 +34,12 @@ abstract class SkewedRequests implements Function<Operation, Request> {
     @Override
     public final Request apply(Operation operation) {
         return switch (operation) {
-            case OBJ_GET -> Request.of(operation, Scratch.NODE, graph.id(objects.next(random)), 0);
+            case OBJ_GET -> Request.of(operation, LoadTestTypes.NODE, graph.id(objects.next(random)), 0);
             case OBJ_UPDATE ->
                 Request.objectWrite(
-                        operation, Scratch.NODE, graph.id(objects.next(random)), skew.objectPayload(random));
-            case OBJ_ADD -> draws.addObject(Scratch.NODE, skew.objectPayload(random));
-            case OBJ_DELETE -> draws.remove(operation, Scratch.NODE);
+                        operation, LoadTestTypes.NODE, graph.id(objects.next(random)), skew.objectPayload(random));
+            case OBJ_ADD -> draws.addObject(LoadTestTypes.NODE, skew.objectPayload(random));
+            case OBJ_DELETE -> draws.remove(operation, LoadTestTypes.NODE);
             case ASSOC_DELETE, ASSOC_CHANGE_TYPE -> draws.remove(operation, graph.atype());
             default -> onList(operation);
         };

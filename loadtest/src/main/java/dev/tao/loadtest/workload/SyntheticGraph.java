@@ -1,6 +1,6 @@
 package dev.tao.loadtest.workload;
 
-import dev.tao.schema.Scratch;
+import dev.tao.schema.LoadTestTypes;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
 import java.time.Duration;
@@ -30,13 +30,14 @@ public final class SyntheticGraph implements Graph {
 
     private final String shape;
     private final String atype;
-    private final @Nullable Skew skew;
+    private final @Nullable SizeDistribution skew;
     private final int nodes;
     private final int length;
     private final long seed;
     private final long salt;
 
-    private SyntheticGraph(String shape, String atype, @Nullable Skew skew, int nodes, int length, long seed) {
+    private SyntheticGraph(
+            String shape, String atype, @Nullable SizeDistribution skew, int nodes, int length, long seed) {
         if (nodes < 1 || length < 0) {
             throw TaoException.invalid("a synthetic graph needs at least 1 node, and lists of at least 0 edges");
         }
@@ -46,28 +47,28 @@ public final class SyntheticGraph implements Graph {
         this.nodes = nodes;
         this.length = length;
         this.seed = seed;
-        this.salt =
-                Scramble.hash(Scramble.hash(Scramble.hash(Scramble.hash(0, seed), shape.hashCode()), nodes), length);
+        this.salt = HashMixer.hash(
+                HashMixer.hash(HashMixer.hash(HashMixer.hash(0, seed), shape.hashCode()), nodes), length);
     }
 
     /** Facebook's published skew: about 5 edges a node, and an object for each. No list is longer than {@code nodes}. */
     public static SyntheticGraph tao(int nodes, long seed) {
-        return new SyntheticGraph("tao", Scratch.LINK, Skew.TAO, nodes, 0, seed);
+        return new SyntheticGraph("tao", LoadTestTypes.LINK, SizeDistribution.TAO, nodes, 0, seed);
     }
 
     /** LinkBench's skew, with an object for each node. No list is longer than {@code nodes}. */
     public static SyntheticGraph linkbench(int nodes, long seed) {
-        return new SyntheticGraph("linkbench", Scratch.LINK, Skew.LINKBENCH, nodes, 0, seed);
+        return new SyntheticGraph("linkbench", LoadTestTypes.LINK, SizeDistribution.LINKBENCH, nodes, 0, seed);
     }
 
     /** One-way lists of one length, with no payloads and no objects. */
     public static SyntheticGraph uniform(int lists, int length, long seed) {
-        return new SyntheticGraph("uniform", Scratch.LINK, null, lists, length, seed);
+        return new SyntheticGraph("uniform", LoadTestTypes.LINK, null, lists, length, seed);
     }
 
     /** One account's followers, who each have the inverse edge. */
     public static SyntheticGraph hotList(int followers, long seed) {
-        return new SyntheticGraph("hot-list", Scratch.FOLLOWED_BY, null, 1, followers, seed);
+        return new SyntheticGraph("hot-list", LoadTestTypes.FOLLOWED_BY, null, 1, followers, seed);
     }
 
     @Override
@@ -101,14 +102,15 @@ public final class SyntheticGraph implements Graph {
 
     /** A node's id. Numbers outside the graph give ids that no node has. */
     public long id(long node) {
-        return Scramble.id(salt + node);
+        return HashMixer.id(salt + node);
     }
 
     public int degree(int node) {
         if (skew == null) {
             return length;
         }
-        return Math.min(nodes, skew == Skew.TAO && node == 0 ? CELEBRITY_EDGES : skew.length((node + .5) / nodes));
+        return Math.min(
+                nodes, skew == SizeDistribution.TAO && node == 0 ? CELEBRITY_EDGES : skew.length((node + .5) / nodes));
     }
 
     public long id2(int node, int edge) {
@@ -145,7 +147,7 @@ public final class SyntheticGraph implements Graph {
         return IntStream.range(0, nodes).boxed().flatMap(this::edges);
     }
 
-    /** Every object. Their type is {@link Scratch#NODE}. */
+    /** Every object. Their type is {@link LoadTestTypes#NODE}. */
     public Stream<Item> objects() {
         return IntStream.range(0, objectCount()).mapToObj(node -> new Item(id(node), objectPayload(node)));
     }
@@ -166,6 +168,6 @@ public final class SyntheticGraph implements Graph {
     }
 
     private long hash(int node, int part) {
-        return Scramble.hash(Scramble.hash(salt, node), part);
+        return HashMixer.hash(HashMixer.hash(salt, node), part);
     }
 }

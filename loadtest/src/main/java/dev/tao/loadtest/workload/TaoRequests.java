@@ -20,8 +20,8 @@ final class TaoRequests extends SkewedRequests {
     private final Zipf longList = lists(101, Integer.MAX_VALUE);
     private final int listsOfSeveral = Math.max(1, graph.listsLongerThan(1));
 
-    TaoRequests(SyntheticGraph graph, Draws draws) {
-        super(graph, draws, Skew.TAO);
+    TaoRequests(SyntheticGraph graph, StreamState draws) {
+        super(graph, draws, SizeDistribution.TAO);
     }
 
     @Override
@@ -39,7 +39,7 @@ final class TaoRequests extends SkewedRequests {
         };
     }
 
-    static int limit(Draws draws) {
+    static int limit(StreamState draws) {
         return draws.chance(LIMIT_OF_ONE) ? 1 : USUAL_LIMIT;
     }
 

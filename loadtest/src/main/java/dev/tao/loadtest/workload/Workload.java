@@ -62,14 +62,14 @@ public enum Workload {
      * @param startMillis sets the times and ids of what is added, so that a later run does not just write them again
      */
     public Supplier<Request> requests(Graph graph, long seed, long startMillis) {
-        var draws = new Draws(seed, startMillis);
+        var draws = new StreamState(seed, startMillis);
         Map<Operation, Double> weights = new EnumMap<>(weights());
         if (graph instanceof ImportedGraph imported) {
             weights.keySet().removeIf(operation -> !imported.allows(operation));
-            return new Mix(weights, draws, new ImportedRequests(this, imported, draws));
+            return new OperationMix(weights, draws, new ImportedRequests(this, imported, draws));
         }
         var synthetic = (SyntheticGraph) graph;
-        return new Mix(
+        return new OperationMix(
                 weights,
                 draws,
                 switch (this) {

@@ -50,11 +50,11 @@ class StatisticsTest {
     }
 
     /** Runs of two seconds, each charged half a second. */
-    private static Series series(long... requests) {
-        return new Series(
+    private static TimedRuns series(long... requests) {
+        return new TimedRuns(
                 "side",
                 LongStream.of(requests)
-                        .mapToObj(count -> new Side.Sample(count, 2, .5, Map.of("mysql", .5, "leader", 1.0)))
+                        .mapToObj(count -> new Contender.Sample(count, 2, .5, Map.of("mysql", .5, "leader", 1.0)))
                         .toList(),
                 true);
     }

@@ -22,7 +22,7 @@ class TcpProxyTest {
 
     @BeforeEach
     void connectThroughAProxy() throws IOException {
-        listener = new ServerSocket(0, 8, Lab.address(0).getAddress());
+        listener = new ServerSocket(0, 8, ProcessEnvironment.address(0).getAddress());
         proxy = TcpProxy.to(listener.getLocalPort());
         client = dial();
         server = listener.accept();

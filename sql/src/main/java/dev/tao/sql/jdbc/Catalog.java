@@ -1,9 +1,9 @@
 package dev.tao.sql.jdbc;
 
-import dev.tao.protocol.Cluster;
-import dev.tao.protocol.shard.Position;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.shard.Position;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
@@ -24,24 +24,24 @@ import java.util.stream.IntStream;
  *
  * @param secret what the nodes prove themselves to each other with
  * @param founders how many databases the shards were first spread over
- * @param uids the {@link Identity#uid} of db1, db2 and so on
+ * @param uids the {@link DatabaseIdentity#uid} of db1, db2 and so on
  */
 record Catalog(Cluster cluster, String secret, int founders, List<Long> uids) {
     /** The catalog of the cluster that these databases belong to, after checking that they are all of it. */
-    static Optional<Catalog> of(List<Database> databases) {
-        List<Database> joined = databases.stream()
+    static Optional<Catalog> of(List<SetupConnection> databases) {
+        List<SetupConnection> joined = databases.stream()
                 .filter(database -> database.identity().hasJoined())
                 .toList();
         if (joined.isEmpty()) {
             return Optional.empty();
         }
-        for (Database database : joined) {
+        for (SetupConnection database : joined) {
             if (database.identity().number() == 1
                     && read(database).cluster.id() != database.identity().clusterId()) {
                 throw TaoException.invalid("tao init --as-copy did not finish on " + database + "; run it again");
             }
         }
-        for (Database database : joined) {
+        for (SetupConnection database : joined) {
             if (database.identity().clusterId() != joined.get(0).identity().clusterId()) {
                 throw foreign(database, joined.get(0));
             }
@@ -50,11 +50,11 @@ record Catalog(Cluster cluster, String secret, int founders, List<Long> uids) {
     }
 
     /** The same from some of a cluster's {@code count} databases. Each has a copy of all but the list of members. */
-    static Catalog ofSome(List<Database> some, int count) {
-        Database lowest = Collections.min(
+    static Catalog ofSome(List<SetupConnection> some, int count) {
+        SetupConnection lowest = Collections.min(
                 some, Comparator.comparingInt(database -> database.identity().number()));
         Catalog catalog = read(lowest);
-        for (Database database : some) {
+        for (SetupConnection database : some) {
             catalog.requireLateMember(database, count);
             catalog.adoptNewerSchema(database);
         }
@@ -62,8 +62,8 @@ record Catalog(Cluster cluster, String secret, int founders, List<Long> uids) {
     }
 
     /** What can be checked of one database by itself, for a node that was given {@code count} of them. */
-    void requireLateMember(Database database, int count) {
-        Identity identity = database.identity();
+    void requireLateMember(SetupConnection database, int count) {
+        DatabaseIdentity identity = database.identity();
         if (identity.clusterId() != cluster.id()) {
             throw foreign(database, "the other databases");
         }
@@ -80,11 +80,11 @@ record Catalog(Cluster cluster, String secret, int founders, List<Long> uids) {
     }
 
     /** The same for members of which some may already have the id that {@link ClusterCopy} is giving them. */
-    static Catalog ofCopy(List<Database> members) {
-        Database first = firstOf(members);
+    static Catalog ofCopy(List<SetupConnection> members) {
+        SetupConnection first = firstOf(members);
         List<Long> ids =
                 List.of(first.identity().clusterId(), read(first).cluster.id());
-        for (Database database : members) {
+        for (SetupConnection database : members) {
             if (!ids.contains(database.identity().clusterId())) {
                 throw foreign(database, first);
             }
@@ -99,15 +99,15 @@ record Catalog(Cluster cluster, String secret, int founders, List<Long> uids) {
     }
 
     /** Does nothing unless the database's catalog still has the old id. */
-    static void replaceIdAndSecret(Sql sql, long oldId, long id, String secret) {
-        sql.update(new Query(
+    static void replaceIdAndSecret(SqlRunner sql, long oldId, long id, String secret) {
+        sql.update(new SqlStatement(
                 "UPDATE tao_catalog SET cluster_id = ?, secret = ? WHERE id = 1 AND cluster_id = ?",
                 id,
                 Blob.wrap(secret.getBytes(UTF_8)),
                 oldId));
     }
 
-    private static Database firstOf(List<Database> joined) {
+    private static SetupConnection firstOf(List<SetupConnection> joined) {
         return joined.stream()
                 .filter(database -> database.identity().number() == 1)
                 .findFirst()
@@ -115,8 +115,8 @@ record Catalog(Cluster cluster, String secret, int founders, List<Long> uids) {
     }
 
     /** Reads the catalog, and checks that every database that it lists was given. */
-    private static Catalog complete(List<Database> databases, List<Database> joined) {
-        Database first = firstOf(joined);
+    private static Catalog complete(List<SetupConnection> databases, List<SetupConnection> joined) {
+        SetupConnection first = firstOf(joined);
         Catalog catalog = read(first).withThoseForgotten(joined, first);
         joined.forEach(catalog::adoptNewerSchema);
         List<Long> given =
@@ -126,7 +126,7 @@ record Catalog(Cluster cluster, String secret, int founders, List<Long> uids) {
                 throw missing(i + 1);
             }
         }
-        for (Database database : joined) {
+        for (SetupConnection database : joined) {
             if (catalog.numberOf(database) != database.identity().number()) {
                 throw TaoException.invalid(
                         database + " says it is " + database.identity().name() + ", but the catalog in " + first
@@ -137,17 +137,17 @@ record Catalog(Cluster cluster, String secret, int founders, List<Long> uids) {
     }
 
     /** After a restore of the first database, the others may hold rows of a schema that it has lost. */
-    private void adoptNewerSchema(Database database) {
+    private void adoptNewerSchema(SetupConnection database) {
         schemaUnlessAt(database.sql(), cluster.schema().version()).ifPresent(cluster::adopt);
     }
 
     /** A restore of the first database may have lost the members that were added since, and they may hold shards. */
-    private Catalog withThoseForgotten(List<Database> joined, Database first) {
+    private Catalog withThoseForgotten(List<SetupConnection> joined, SetupConnection first) {
         List<Long> all = new ArrayList<>(uids);
         joined.stream()
-                .map(Database::identity)
+                .map(SetupConnection::identity)
                 .filter(identity -> identity.number() > uids.size())
-                .sorted(Comparator.comparingInt(Identity::number))
+                .sorted(Comparator.comparingInt(DatabaseIdentity::number))
                 .forEachOrdered(identity -> {
                     if (identity.number() > all.size() + 1) {
                         throw missing(all.size() + 1);
@@ -165,7 +165,7 @@ record Catalog(Cluster cluster, String secret, int founders, List<Long> uids) {
     }
 
     /** 0 if it is not a member. */
-    int numberOf(Database database) {
+    int numberOf(SetupConnection database) {
         return uids.indexOf(database.identity().uid()) + 1;
     }
 
@@ -178,15 +178,15 @@ record Catalog(Cluster cluster, String secret, int founders, List<Long> uids) {
     }
 
     /** The row that every member starts with. In the others, its schema is only a copy. */
-    void writeCluster(Sql sql) {
+    void writeCluster(SqlRunner sql) {
         // Only once: the schema may have changed since this run read it.
-        if (sql.number(new Query("SELECT COUNT(*) FROM tao_catalog")) > 0) {
+        if (sql.number(new SqlStatement("SELECT COUNT(*) FROM tao_catalog")) > 0) {
             return;
         }
-        Bulk.insert(
+        BulkStatements.insert(
                 sql,
                 Table.CATALOG,
-                List.<Object[]>of(Bulk.row(
+                List.<Object[]>of(BulkStatements.row(
                         1,
                         founders,
                         cluster.id(),
@@ -196,64 +196,68 @@ record Catalog(Cluster cluster, String secret, int founders, List<Long> uids) {
                         ByteWriter.encode(cluster.schema()::write))));
     }
 
-    void writeMembers(Sql sql) {
-        Bulk.upsert(
+    void writeMembers(SqlRunner sql) {
+        BulkStatements.upsert(
                 sql,
                 Table.DATABASES,
                 IntStream.range(0, uids.size())
-                        .mapToObj(i -> Bulk.row(i + 1, uids.get(i)))
+                        .mapToObj(i -> BulkStatements.row(i + 1, uids.get(i)))
                         .toList());
     }
 
-    static Optional<Schema> schemaUnlessAt(Sql sql, int version) {
+    static Optional<Schema> schemaUnlessAt(SqlRunner sql, int version) {
         return sql.first(
-                new Query("SELECT declared FROM tao_catalog WHERE id = 1 AND version <> ?", version),
-                row -> Schema.read(new ByteReader(Sql.blob(row, 1))));
+                new SqlStatement("SELECT declared FROM tao_catalog WHERE id = 1 AND version <> ?", version),
+                row -> Schema.read(new ByteReader(SqlRunner.blob(row, 1))));
     }
 
     /** What is there afterwards tells whether it took, so running it twice gives the same answer. */
-    static boolean replaceSchema(Sql sql, int version, Schema next) {
+    static boolean replaceSchema(SqlRunner sql, int version, Schema next) {
         Blob encoded = ByteWriter.encode(next::write);
-        sql.update(new Query(
+        sql.update(new SqlStatement(
                 "UPDATE tao_catalog SET version = ?, declared = ? WHERE id = 1 AND version = ?",
                 next.version(),
                 encoded,
                 version));
-        return sql.first(new Query("SELECT declared FROM tao_catalog WHERE id = 1"), row -> Sql.blob(row, 1))
+        return sql.first(
+                        new SqlStatement("SELECT declared FROM tao_catalog WHERE id = 1"),
+                        row -> SqlRunner.blob(row, 1))
                 .equals(Optional.of(encoded));
     }
 
-    static void keepSchema(Sql sql, Schema schema) {
-        sql.update(new Query(
+    static void keepSchema(SqlRunner sql, Schema schema) {
+        sql.update(new SqlStatement(
                 "UPDATE tao_catalog SET version = ?, declared = ? WHERE id = 1 AND version < ?",
                 schema.version(),
                 ByteWriter.encode(schema::write),
                 schema.version()));
     }
 
-    private static Catalog read(Database first) {
-        List<Long> uids =
-                first.sql().list(new Query("SELECT uid FROM tao_databases ORDER BY number"), row -> row.getLong(1));
+    private static Catalog read(SetupConnection first) {
+        List<Long> uids = first.sql()
+                .list(new SqlStatement("SELECT uid FROM tao_databases ORDER BY number"), row -> row.getLong(1));
         return first.sql()
                 .first(
-                        new Query(
+                        new SqlStatement(
                                 "SELECT cluster_id, shard_count, declared, founders, secret FROM tao_catalog WHERE id = 1"),
                         row -> new Catalog(
                                 new Cluster(
-                                        row.getLong(1), row.getInt(2), Schema.read(new ByteReader(Sql.blob(row, 3)))),
+                                        row.getLong(1),
+                                        row.getInt(2),
+                                        Schema.read(new ByteReader(SqlRunner.blob(row, 3)))),
                                 NodeRows.text(row, 5),
                                 row.getInt(4),
                                 uids))
                 .orElseThrow(() -> TaoException.invalid(first + " has lost its catalog; restore it from a backup"));
     }
 
-    private static TaoException foreign(Database database, Object member) {
+    private static TaoException foreign(SetupConnection database, Object member) {
         return TaoException.invalid(
                 database + " belongs to another cluster than " + member + "; give the databases of one cluster only");
     }
 
     private static TaoException missing(int number) {
-        return TaoException.invalid("the cluster's database " + Identity.name(number)
+        return TaoException.invalid("the cluster's database " + DatabaseIdentity.name(number)
                 + " is missing; give the URL of each of its databases");
     }
 }

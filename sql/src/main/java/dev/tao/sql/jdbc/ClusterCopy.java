@@ -14,21 +14,21 @@ import java.util.List;
 final class ClusterCopy {
     private ClusterCopy() {}
 
-    static Cluster separate(List<Database> databases) {
-        Activity.firstInUse(databases).ifPresent(database -> {
+    static Cluster separate(List<SetupConnection> databases) {
+        LiveNodeCheck.firstInUse(databases).ifPresent(database -> {
             throw TaoException.invalid(database
                     + " is in use by live nodes, so nothing was changed; give --as-copy only the URLs of copies that"
                     + " replicate from nothing, and first stop every node that was given one, even if it only waits");
         });
-        for (Database database : databases) {
-            if (!ServerSettings.isWritable(database.sql())) {
+        for (SetupConnection database : databases) {
+            if (!MysqlSettings.isWritable(database.sql())) {
                 throw TaoException.invalid(database + " is read-only, so nothing was changed; make it writable");
             }
         }
         Catalog old = Catalog.ofCopy(databases);
         databases.forEach(Migrations::apply);
         databases.sort(Comparator.comparingInt(old::numberOf).reversed());
-        Database first = databases.get(databases.size() - 1);
+        SetupConnection first = databases.get(databases.size() - 1);
         Catalog.replaceIdAndSecret(
                 first.sql(), first.identity().clusterId(), new SecureRandom().nextLong(), Catalog.newSecret());
         Catalog renewed = Catalog.ofCopy(databases);
@@ -36,12 +36,12 @@ final class ClusterCopy {
         return renewed.cluster();
     }
 
-    private static void enrol(Database database, Catalog catalog) {
+    private static void enrol(SetupConnection database, Catalog catalog) {
         database.lock();
-        Sql sql = database.sql();
-        Identity old = database.identity();
+        SqlRunner sql = database.sql();
+        DatabaseIdentity old = database.identity();
         Catalog.replaceIdAndSecret(sql, old.clusterId(), catalog.cluster().id(), catalog.secret());
-        new Identity(old.format(), old.uid(), catalog.cluster().id(), old.number()).write(sql);
+        new DatabaseIdentity(old.format(), old.uid(), catalog.cluster().id(), old.number()).write(sql);
         sql.execute("DELETE FROM tao_nodes");
         sql.execute("DELETE FROM tao_beacons");
         sql.commit();

@@ -3,9 +3,9 @@ package dev.tao.sql.jdbc;
 import dev.tao.protocol.Cluster;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
+import dev.tao.sql.DatabaseState;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Store;
-import dev.tao.sql.Survey;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,13 +23,13 @@ final class ClusterOpener {
 
     /** Connections to those of some URLs that answer. */
     private static final class Reached implements AutoCloseable {
-        final List<Database> up = new ArrayList<>();
+        final List<SetupConnection> up = new ArrayList<>();
         final Map<DatabaseUrl, TaoException> down = new LinkedHashMap<>();
 
         void connect(List<DatabaseUrl> urls) {
             for (DatabaseUrl url : urls) {
                 try {
-                    up.add(Database.connect(url, false));
+                    up.add(SetupConnection.connect(url, false));
                 } catch (TaoException failure) {
                     // Anything else, such as a wrong password, will not pass by itself.
                     if (failure.code() != ErrorCode.UNAVAILABLE) {
@@ -38,7 +38,7 @@ final class ClusterOpener {
                     down.put(url, failure);
                 }
             }
-            up.forEach(Database::requireMember);
+            up.forEach(SetupConnection::requireMember);
             JdbcDatabases.requireDistinct(up);
         }
 
@@ -48,7 +48,7 @@ final class ClusterOpener {
 
         @Override
         public void close() {
-            up.forEach(Database::close);
+            up.forEach(SetupConnection::close);
         }
     }
 
@@ -64,7 +64,7 @@ final class ClusterOpener {
             Catalog catalog = primaries.down.isEmpty()
                     ? Catalog.of(primaries.up).orElseThrow()
                     : Catalog.ofSome(primaries.up, primaries.count());
-            primaries.up.forEach(ServerSettings::warn);
+            primaries.up.forEach(MysqlSettings::warn);
             replicas.connect(replicaUrls);
             if (!replicaUrls.isEmpty()) {
                 requireReplicasOf(primaries, replicas);
@@ -79,8 +79,8 @@ final class ClusterOpener {
     }
 
     private static void requireReplicasOf(Reached primaries, Reached replicas) {
-        Database first = primaries.up.get(0);
-        for (Database replica : replicas.up) {
+        SetupConnection first = primaries.up.get(0);
+        for (SetupConnection replica : replicas.up) {
             if (replica.identity().clusterId() != first.identity().clusterId()) {
                 throw TaoException.invalid("the replica " + replica + " belongs to another cluster than " + first
                         + "; give replicas of this cluster's databases only");
@@ -90,7 +90,7 @@ final class ClusterOpener {
                         replica + " is a replica of none of the databases; give --mysql for its primary");
             }
         }
-        for (Database primary : primaries.up) {
+        for (SetupConnection primary : primaries.up) {
             if (replicas.down.isEmpty() && !hasTwin(primary, replicas)) {
                 throw TaoException.invalid(primary.identity().name() + " (" + primary
                         + ") has no replica; give --replica once for each database");
@@ -102,20 +102,20 @@ final class ClusterOpener {
         }
     }
 
-    private static boolean hasTwin(Database database, Reached others) {
+    private static boolean hasTwin(SetupConnection database, Reached others) {
         return others.up.stream().anyMatch(other -> other.identity().equals(database.identity()));
     }
 
     private static Databases storesOf(
             Catalog catalog, Reached reached, boolean areReplicas, @Nullable Databases replicas) {
-        var members = new Members(catalog, reached.up, List.copyOf(reached.down.keySet()));
+        var members = new MemberUrls(catalog, reached.up, List.copyOf(reached.down.keySet()));
         List<Integer> numbers =
                 IntStream.rangeClosed(1, members.count()).boxed().toList();
-        List<Optional<Survey>> surveys = numbers.stream()
+        List<Optional<DatabaseState>> surveys = numbers.stream()
                 .map(number -> reached.up.stream()
                         .filter(database -> database.identity().number() == number)
                         .findFirst()
-                        .map(database -> new Surveying(database.sql()).survey()))
+                        .map(database -> new DatabaseStateQuery(database.sql()).survey()))
                 .toList();
         Cluster cluster = catalog.cluster();
         return new Databases(

@@ -85,12 +85,13 @@ enum Dialect {
      * Compares columns with values as tuples. Each engine seeks with only one of the two spellings, and with the other
      * walks through every row that ties on the first column.
      */
-    Query compare(List<String> columns, String operator, Object... values) {
+    SqlStatement compare(List<String> columns, String operator, Object... values) {
         if (this == SQLITE) {
-            return new Query(
-                    "(" + String.join(", ", columns) + ") " + operator + " " + Query.tuple(values.length), values);
+            return new SqlStatement(
+                    "(" + String.join(", ", columns) + ") " + operator + " " + SqlStatement.tuple(values.length),
+                    values);
         }
-        var query = new Query("");
+        var query = new SqlStatement("");
         int last = values.length - 1;
         for (int i = 0; i < last; i++) {
             String column = columns.get(i);
@@ -124,11 +125,12 @@ enum Dialect {
                 : List.of("BEGIN");
     }
 
-    boolean autoCommits(Session session) {
-        return this == SQLITE || session != Session.WRITER;
+    boolean autoCommits(ConnectionPurpose session) {
+        return this == SQLITE || session != ConnectionPurpose.WRITER;
     }
 
-    Connection connect(DatabaseUrl url, Session session, Connector.Target target) throws SQLException {
+    Connection connect(DatabaseUrl url, ConnectionPurpose session, ConnectionFactory.Target target)
+            throws SQLException {
         var settings = new Properties();
         if (this == SQLITE) {
             settings.put("synchronous", "FULL");
@@ -159,8 +161,8 @@ enum Dialect {
         // For logging in; the session's own timeout, which may be far longer, follows.
         settings.put("socketTimeout", "3000");
         settings.put("socketFactory", WriteTimeoutSockets.class.getName());
-        settings.put("createDatabaseIfNotExist", Boolean.toString(target == Connector.Target.NEW_DATABASE));
-        if (target == Connector.Target.SERVER) {
+        settings.put("createDatabaseIfNotExist", Boolean.toString(target == ConnectionFactory.Target.NEW_DATABASE));
+        if (target == ConnectionFactory.Target.SERVER) {
             settings.put("dbname", "");
         }
         Connection connection = MysqlLogin.connect(url, settings);
@@ -169,9 +171,9 @@ enum Dialect {
     }
 
     /** Overrides every server default that would change what our statements mean or how they are planned. */
-    List<String> setUp(Session session) {
+    List<String> setUp(ConnectionPurpose session) {
         if (this == SQLITE) {
-            return session == Session.SETUP ? List.of() : List.of("PRAGMA journal_mode = WAL");
+            return session == ConnectionPurpose.SETUP ? List.of() : List.of("PRAGMA journal_mode = WAL");
         }
         // MariaDB alone runs /*M! */, and MySQL alone runs /*!50709 */. Both keep a long IN list a range scan.
         String common = "SET SESSION autocommit = 1, completion_type = 'NO_CHAIN', time_zone = '+00:00',"
@@ -179,19 +181,22 @@ enum Dialect {
                 + " sql_select_limit = 18446744073709551615"
                 + " /*M!100318 , in_predicate_conversion_threshold = 0, optimizer_switch = 'subquery_cache=off' */"
                 + " /*!50709 , range_optimizer_max_mem_size = 0 */";
-        String timeouts = session == Session.WRITER
+        String timeouts = session == ConnectionPurpose.WRITER
                 ? ", wait_timeout = %1$s, net_read_timeout = %1$s, net_write_timeout = %1$s, innodb_lock_wait_timeout = %2$s"
-                                .formatted(Session.WRITER_SILENCE_SECONDS, Session.LOCK_WAIT_SECONDS)
+                                .formatted(
+                                        ConnectionPurpose.WRITER_SILENCE_SECONDS, ConnectionPurpose.LOCK_WAIT_SECONDS)
                         // Inside a transaction, MariaDB uses any of these that is set instead of wait_timeout.
                         + " /*M!100300 , idle_transaction_timeout = 0, idle_readonly_transaction_timeout = 0,"
                         + " idle_write_transaction_timeout = 0 */"
                 : "";
         // Behind a backup or DDL, a statement would wait for a table's lock in silence for a day or more.
-        String tableLocks = session == Session.SETUP ? "" : ", lock_wait_timeout = " + Session.LOCK_WAIT_SECONDS;
+        String tableLocks = session == ConnectionPurpose.SETUP
+                ? ""
+                : ", lock_wait_timeout = " + ConnectionPurpose.LOCK_WAIT_SECONDS;
         return List.of(
                 common + timeouts + tableLocks,
                 "SET SESSION TRANSACTION ISOLATION LEVEL "
-                        + (session == Session.READER ? "REPEATABLE READ" : "READ COMMITTED"));
+                        + (session == ConnectionPurpose.READER ? "REPEATABLE READ" : "READ COMMITTED"));
     }
 
     /** Whether the database, or a table in it, has not been created. */

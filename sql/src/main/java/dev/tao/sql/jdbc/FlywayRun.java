@@ -14,7 +14,7 @@ final class FlywayRun {
             Flyway flyway = Flyway.configure(FlywayRun.class.getClassLoader())
                     // None: it would log the URL.
                     .loggers()
-                    .dataSource(new Connector(url, Session.SETUP))
+                    .dataSource(new ConnectionFactory(url, ConnectionPurpose.SETUP))
                     .locations("classpath:dev/tao/sql/migrations/"
                             + url.dialect().name().toLowerCase(Locale.ROOT))
                     .failOnMissingLocations(true)

@@ -1,8 +1,8 @@
 package dev.tao.sql.jdbc;
 
 import dev.tao.protocol.Ids;
-import dev.tao.protocol.shard.Half;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;
 import dev.tao.sql.Transaction;
 import java.sql.ResultSet;
@@ -23,41 +23,48 @@ final class GraphRows {
     static final String TOMBSTONE_COLUMNS = "id, type, id2, version, origin";
     static final String OBJECT_COLUMNS = "id, type, " + Key.NO_ID2 + ", imported, 0, version, origin";
 
-    private final Sql sql;
+    private final SqlRunner sql;
     private final int shardCount;
 
-    GraphRows(Sql sql, int shardCount) {
+    GraphRows(SqlRunner sql, int shardCount) {
         this.sql = sql;
         this.shardCount = shardCount;
     }
 
-    static Half half(ResultSet row) throws SQLException {
-        return new Half(
+    static KeyedRow half(ResultSet row) throws SQLException {
+        return new KeyedRow(
                 key(row),
-                new Row(false, row.getBoolean(4), row.getLong(5), row.getLong(6), row.getInt(7), Sql.blob(row, 8)));
+                new Row(
+                        false,
+                        row.getBoolean(4),
+                        row.getLong(5),
+                        row.getLong(6),
+                        row.getInt(7),
+                        SqlRunner.blob(row, 8)));
     }
 
-    static Half tombstone(ResultSet row) throws SQLException {
-        return new Half(key(row), Row.tombstone(row.getLong(4), row.getInt(5)));
+    static KeyedRow tombstone(ResultSet row) throws SQLException {
+        return new KeyedRow(key(row), Row.tombstone(row.getLong(4), row.getInt(5)));
     }
 
     /** The live rows among these, with their fields unless those are longer than {@code sizeMax}. */
     Map<Key, Transaction.Found> live(Collection<Key> keys, int sizeMax) {
         String fields = ", CASE WHEN LENGTH(data) <= " + sizeMax + " THEN data END, LENGTH(data)";
-        Sql.RowReader<Map.Entry<Key, Transaction.Found>> reader = row -> {
-            Half half = half(row);
+        SqlRunner.RowReader<Map.Entry<Key, Transaction.Found>> reader = row -> {
+            KeyedRow half = half(row);
             return Map.entry(half.key(), new Transaction.Found(half.row(), row.getInt(9) <= sizeMax));
         };
         Map<Key, Transaction.Found> found =
-                toMap(Bulk.select(sql, Table.ASSOCS, EDGE_COLUMNS + fields, edgeKeys(keys), reader));
-        found.putAll(toMap(Bulk.select(sql, Table.OBJECTS, OBJECT_COLUMNS + fields, objectKeys(keys), reader)));
+                toMap(BulkStatements.select(sql, Table.ASSOCS, EDGE_COLUMNS + fields, edgeKeys(keys), reader));
+        found.putAll(
+                toMap(BulkStatements.select(sql, Table.OBJECTS, OBJECT_COLUMNS + fields, objectKeys(keys), reader)));
         return found;
     }
 
     Map<Key, Row> tombstones(Collection<Key> keys) {
         // A first import asks about thousands of keys on shards where nothing was ever deleted.
         Set<Integer> shards = keys.size() > 2 * shardCount ? shardsWithTombstones() : null;
-        return toMap(Bulk.select(
+        return toMap(BulkStatements.select(
                 sql,
                 Table.TOMBSTONES,
                 TOMBSTONE_COLUMNS,
@@ -69,7 +76,7 @@ final class GraphRows {
     }
 
     Map<Key, Long> counts(Collection<Key> lists) {
-        return toMap(Bulk.select(
+        return toMap(BulkStatements.select(
                 sql,
                 Table.COUNTS,
                 "id, type, total",
@@ -96,23 +103,23 @@ final class GraphRows {
     }
 
     private Set<Key> lockedIn(Table table, String columns, List<Object[]> keys) {
-        Set<Key> found = new HashSet<>(Bulk.select(sql, table, columns, keys, GraphRows::key));
+        Set<Key> found = new HashSet<>(BulkStatements.select(sql, table, columns, keys, GraphRows::key));
         if (!found.isEmpty()) {
-            Bulk.lock(sql, table, columns, keys, true, GraphRows::key).forEach(found::remove);
+            BulkStatements.lock(sql, table, columns, keys, true, GraphRows::key).forEach(found::remove);
         }
         return found;
     }
 
     long countRows(Key list) {
-        return sql.number(
-                new Query("SELECT COUNT(*) FROM tao_assocs WHERE shard = ? AND id = ? AND type = ?", shortKey(list)));
+        return sql.number(new SqlStatement(
+                "SELECT COUNT(*) FROM tao_assocs WHERE shard = ? AND id = ? AND type = ?", shortKey(list)));
     }
 
     Set<Long> usedIds(Collection<Long> ids) {
         List<Object[]> keys = ids.stream()
-                .map(id -> Bulk.row(Ids.shardOf(id, shardCount), id))
+                .map(id -> BulkStatements.row(Ids.shardOf(id, shardCount), id))
                 .toList();
-        return new HashSet<>(Bulk.select(sql, Table.OBJECTS, "id", keys, row -> row.getLong(1)));
+        return new HashSet<>(BulkStatements.select(sql, Table.OBJECTS, "id", keys, row -> row.getLong(1)));
     }
 
     void write(Map<Key, Row> rows, Map<Key, Long> counts) {
@@ -124,9 +131,9 @@ final class GraphRows {
             int shard = shardOf(key);
             if (row.deleted()) {
                 deleted.add(key);
-                tombstones.add(Bulk.row(shard, key.id(), key.type(), key.id2(), row.version(), row.origin()));
+                tombstones.add(BulkStatements.row(shard, key.id(), key.type(), key.id2(), row.version(), row.origin()));
             } else if (key.isEdge()) {
-                edges.add(Bulk.row(
+                edges.add(BulkStatements.row(
                         shard,
                         key.id(),
                         key.type(),
@@ -138,7 +145,7 @@ final class GraphRows {
                         row.data().size(),
                         row.data()));
             } else {
-                objects.add(Bulk.row(
+                objects.add(BulkStatements.row(
                         shard,
                         key.id(),
                         key.type(),
@@ -149,11 +156,11 @@ final class GraphRows {
                         row.data()));
             }
         });
-        Bulk.upsert(sql, Table.OBJECTS, objects);
-        Bulk.upsert(sql, Table.ASSOCS, edges);
-        Bulk.delete(sql, Table.OBJECTS, objectKeys(deleted));
-        Bulk.delete(sql, Table.ASSOCS, edgeKeys(deleted));
-        Bulk.upsert(sql, Table.TOMBSTONES, tombstones);
+        BulkStatements.upsert(sql, Table.OBJECTS, objects);
+        BulkStatements.upsert(sql, Table.ASSOCS, edges);
+        BulkStatements.delete(sql, Table.OBJECTS, objectKeys(deleted));
+        BulkStatements.delete(sql, Table.ASSOCS, edgeKeys(deleted));
+        BulkStatements.upsert(sql, Table.TOMBSTONES, tombstones);
         List<Object[]> totals = new ArrayList<>();
         List<Object[]> emptied = new ArrayList<>();
         // An empty list leaves no row, which would otherwise tell for ever that an erased id was once in use.
@@ -161,11 +168,11 @@ final class GraphRows {
             if (total == 0) {
                 emptied.add(shortKey(list));
             } else {
-                totals.add(Bulk.row(shardOf(list), list.id(), list.type(), total));
+                totals.add(BulkStatements.row(shardOf(list), list.id(), list.type(), total));
             }
         });
-        Bulk.delete(sql, Table.COUNTS, emptied);
-        Bulk.upsert(sql, Table.COUNTS, totals);
+        BulkStatements.delete(sql, Table.COUNTS, emptied);
+        BulkStatements.upsert(sql, Table.COUNTS, totals);
     }
 
     int shardOf(Key key) {
@@ -174,7 +181,7 @@ final class GraphRows {
 
     private Set<Integer> shardsWithTombstones() {
         return new HashSet<>(sql.list(
-                new Query("SELECT shard FROM tao_shards s WHERE (SELECT 1 FROM tao_tombstones t"
+                new SqlStatement("SELECT shard FROM tao_shards s WHERE (SELECT 1 FROM tao_tombstones t"
                         + sql.dialect.usingKeyOf(Table.TOMBSTONES) + " WHERE t.shard = s.shard LIMIT 1) = 1"),
                 row -> row.getInt(1)));
     }
@@ -188,11 +195,11 @@ final class GraphRows {
     }
 
     private Object[] longKey(Key key) {
-        return Bulk.row(shardOf(key), key.id(), key.type(), key.id2());
+        return BulkStatements.row(shardOf(key), key.id(), key.type(), key.id2());
     }
 
     private Object[] shortKey(Key key) {
-        return Bulk.row(shardOf(key), key.id(), key.type());
+        return BulkStatements.row(shardOf(key), key.id(), key.type());
     }
 
     private static Key key(ResultSet row) throws SQLException {

@@ -61,14 +61,14 @@ public final class JdbcDatabases {
         }
         refuseUnsafeMigration(parsed);
         return withConnections(parsed, true, databases -> {
-            databases.forEach(Database::readIdentity);
+            databases.forEach(SetupConnection::readIdentity);
             databases.forEach(Migrations::apply);
             requireDistinct(databases);
             // In an order that every run agrees on, whatever the order of its URLs.
             databases.stream()
                     .sorted(Comparator.comparingLong(
                             database -> database.identity().uid()))
-                    .forEachOrdered(Database::lock);
+                    .forEachOrdered(SetupConnection::lock);
             Optional<Catalog> existing = Catalog.of(databases);
             Catalog catalog = existing.map(old -> extend(old, databases, shards))
                     .orElseGet(() -> found(databases, schema, shards));
@@ -83,7 +83,7 @@ public final class JdbcDatabases {
      */
     public static Cluster initAsCopy(List<String> urls, @Nullable Path caFile) {
         return withConnections(DatabaseUrl.parseAll(urls, caFile), false, databases -> {
-            for (Database database : databases) {
+            for (SetupConnection database : databases) {
                 if (!database.isMember()) {
                     throw TaoException.invalid(database + " holds no cluster's tables; restore a backup into it first");
                 }
@@ -115,13 +115,13 @@ public final class JdbcDatabases {
      * opens only the databases that exist, so that a refusal creates none.
      */
     private static void refuseUnsafeMigration(List<DatabaseUrl> urls) {
-        List<Database> found = new ArrayList<>();
+        List<SetupConnection> found = new ArrayList<>();
         try {
-            urls.forEach(url -> Database.find(url).ifPresent(found::add));
-            List<Database> withTables = found.stream()
+            urls.forEach(url -> SetupConnection.find(url).ifPresent(found::add));
+            List<SetupConnection> withTables = found.stream()
                     .filter(database -> database.readIdentity().isPresent())
                     .toList();
-            List<Database> older = withTables.stream()
+            List<SetupConnection> older = withTables.stream()
                     .filter(database -> database.identity().hasJoined()
                             && database.identity().format() < Migrations.FORMAT)
                     .toList();
@@ -130,15 +130,16 @@ public final class JdbcDatabases {
             }
             requireDistinct(withTables);
             Catalog.of(withTables);
-            Activity.firstInUse(
-                            older.stream().filter(Activity::hasRecentHeartbeat).toList())
+            LiveNodeCheck.firstInUse(older.stream()
+                            .filter(LiveNodeCheck::hasRecentHeartbeat)
+                            .toList())
                     .ifPresent(database -> {
                         throw TaoException.invalid(database
                                 + " is in use by nodes of an older tao, which cannot run on migrated tables, so nothing"
                                 + " was changed; stop every node, run tao init again, and then start the new ones");
                     });
         } finally {
-            found.forEach(Database::close);
+            found.forEach(SetupConnection::close);
         }
     }
 
@@ -150,8 +151,8 @@ public final class JdbcDatabases {
         List<String> losses = new ArrayList<>();
         for (DatabaseUrl url : urls) {
             if (url.dialect() == Dialect.MYSQL) {
-                try (Database server = Database.serverOf(url)) {
-                    ServerSettings.losses(server.sql()).forEach(loss -> losses.add(url + " " + loss));
+                try (SetupConnection server = SetupConnection.serverOf(url)) {
+                    MysqlSettings.losses(server.sql()).forEach(loss -> losses.add(url + " " + loss));
                 }
             }
         }
@@ -162,12 +163,12 @@ public final class JdbcDatabases {
     }
 
     private static boolean isMember(DatabaseUrl url) {
-        try (Database database = Database.find(url).orElse(null)) {
+        try (SetupConnection database = SetupConnection.find(url).orElse(null)) {
             return database != null && database.isMember();
         }
     }
 
-    private static Catalog found(List<Database> databases, Schema schema, OptionalInt shards) {
+    private static Catalog found(List<SetupConnection> databases, Schema schema, OptionalInt shards) {
         int shardCount = shards.orElse(Cluster.DEFAULT_SHARDS);
         if (shardCount < databases.size()) {
             throw TaoException.invalid(
@@ -180,7 +181,7 @@ public final class JdbcDatabases {
                 databases.stream().map(database -> database.identity().uid()).toList());
     }
 
-    private static Catalog extend(Catalog catalog, List<Database> databases, OptionalInt shards) {
+    private static Catalog extend(Catalog catalog, List<SetupConnection> databases, OptionalInt shards) {
         int shardCount = catalog.cluster().shardCount();
         if (shards.orElse(shardCount) != shardCount) {
             throw TaoException.invalid("the cluster has " + shardCount + " shards, which cannot change to "
@@ -192,15 +193,15 @@ public final class JdbcDatabases {
     }
 
     /** The catalog commits first and is the plan, so a run that is killed before the rest leaves it for the next. */
-    private static List<String> enrol(Catalog catalog, List<Database> databases) {
+    private static List<String> enrol(Catalog catalog, List<SetupConnection> databases) {
         databases.sort(Comparator.comparingInt(catalog::numberOf));
         if (!databases.stream().allMatch(database -> database.identity().hasJoined())) {
             catalog.writeMembers(databases.get(0).sql());
         }
         List<String> joined = new ArrayList<>();
-        for (Database database : databases) {
+        for (SetupConnection database : databases) {
             if (!database.identity().hasJoined()) {
-                var member = new Identity(
+                var member = new DatabaseIdentity(
                         Migrations.FORMAT,
                         database.identity().uid(),
                         catalog.cluster().id(),
@@ -215,23 +216,24 @@ public final class JdbcDatabases {
         return List.copyOf(joined);
     }
 
-    static void requireDistinct(List<Database> databases) {
-        Map<Long, Database> byUid = new HashMap<>();
-        for (Database database : databases) {
-            Database same = byUid.put(database.identity().uid(), database);
+    static void requireDistinct(List<SetupConnection> databases) {
+        Map<Long, SetupConnection> byUid = new HashMap<>();
+        for (SetupConnection database : databases) {
+            SetupConnection same = byUid.put(database.identity().uid(), database);
             if (same != null) {
-                throw Database.givenTwice(same.url(), database.url());
+                throw SetupConnection.givenTwice(same.url(), database.url());
             }
         }
     }
 
-    private static <T> T withConnections(List<DatabaseUrl> urls, boolean create, Function<List<Database>, T> work) {
-        List<Database> databases = new ArrayList<>();
+    private static <T> T withConnections(
+            List<DatabaseUrl> urls, boolean create, Function<List<SetupConnection>, T> work) {
+        List<SetupConnection> databases = new ArrayList<>();
         try {
-            urls.forEach(url -> databases.add(Database.connect(url, create)));
+            urls.forEach(url -> databases.add(SetupConnection.connect(url, create)));
             return work.apply(databases);
         } finally {
-            databases.forEach(Database::close);
+            databases.forEach(SetupConnection::close);
         }
     }
 }

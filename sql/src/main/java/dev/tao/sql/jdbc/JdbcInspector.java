@@ -1,12 +1,12 @@
 package dev.tao.sql.jdbc;
 
-import dev.tao.protocol.read.Sieve;
-import dev.tao.protocol.read.Sifted;
-import dev.tao.protocol.shard.Half;
-import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.shard.Row;
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.protocol.read.ScanFilter;
+import dev.tao.protocol.read.ScanPage;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.shard.Row;
 import dev.tao.schema.Limits;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.ShardRow;
@@ -27,22 +27,25 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The inspector's statements. Scans run on the upkeep connection, and look-ups that a client waits for among the readers. */
-record JdbcInspector(Lane upkeep, Lane readers, Lane deleter, int shardCount) implements Inspector {
+record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, DatabaseExecutor deleter, int shardCount)
+        implements Inspector {
     @Override
     public CompletableFuture<Tallies> tallies(int shard, Key after, int limit) {
         return upkeep.run(sql -> sql.inSnapshot(() -> tallies(sql, shard, after, limit)));
     }
 
-    static Tallies tallies(Sql sql, int shard, Key after, int limit) {
+    static Tallies tallies(SqlRunner sql, int shard, Key after, int limit) {
         ShardRows.position(sql, shard); // throws unless the shard is served
         // Given ">", SQLite would walk through every edge of the list just tallied.
-        Query where = new Query(" WHERE shard = ? AND ", shard)
+        SqlStatement where = new SqlStatement(" WHERE shard = ? AND ", shard)
                 .add(sql.dialect.compare(List.of("id", "type"), ">=", after.id(), after.type() + 1));
         NavigableMap<Key, Long> stored = perList(
-                sql, new Query("SELECT id, type, total FROM " + sql.dialect.byKey(Table.COUNTS)).add(where), limit);
+                sql,
+                new SqlStatement("SELECT id, type, total FROM " + sql.dialect.byKey(Table.COUNTS)).add(where),
+                limit);
         NavigableMap<Key, Long> actual = perList(
                 sql,
-                new Query("SELECT id, type, COUNT(*) FROM tao_assocs" + sql.dialect.using("tao_assocs_by_time"))
+                new SqlStatement("SELECT id, type, COUNT(*) FROM tao_assocs" + sql.dialect.using("tao_assocs_by_time"))
                         .add(where)
                         .add(" GROUP BY id, type"),
                 limit);
@@ -64,16 +67,17 @@ record JdbcInspector(Lane upkeep, Lane readers, Lane deleter, int shardCount) im
     }
 
     @Override
-    public CompletableFuture<List<Half>> edges(int shard, Key after, int limit) {
+    public CompletableFuture<List<KeyedRow>> edges(int shard, Key after, int limit) {
         return upkeep.run(sql -> sql.inSnapshot(() -> edges(sql, shard, after, limit)));
     }
 
-    static List<Half> edges(Sql sql, int shard, Key after, int limit) {
+    static List<KeyedRow> edges(SqlRunner sql, int shard, Key after, int limit) {
         ShardRows.position(sql, shard); // throws unless the shard is served
-        Query rest = new Query(" FROM " + sql.dialect.byKey(Table.ASSOCS) + " WHERE shard = ? AND ", shard)
+        SqlStatement rest = new SqlStatement(
+                        " FROM " + sql.dialect.byKey(Table.ASSOCS) + " WHERE shard = ? AND ", shard)
                 .add(sql.dialect.compare(List.of("id", "type", "id2"), ">", after.id(), after.type(), after.id2()))
                 .add(" ORDER BY id, type, id2");
-        return Scans.page(
+        return PagedScan.page(
                         sql, "size", GraphRows.EDGE_COLUMNS + ", data", rest, limit, Limits.PAGE_BYTES, GraphRows::half)
                 .rows();
     }
@@ -131,7 +135,7 @@ record JdbcInspector(Lane upkeep, Lane readers, Lane deleter, int shardCount) im
         }));
     }
 
-    private static List<ShardRow> requireServed(Sql sql, GraphRows graph, List<Key> keys) {
+    private static List<ShardRow> requireServed(SqlRunner sql, GraphRows graph, List<Key> keys) {
         return ShardRows.requireServed(sql, keys.stream().map(graph::shardOf).collect(Collectors.toSet()));
     }
 
@@ -140,7 +144,7 @@ record JdbcInspector(Lane upkeep, Lane readers, Lane deleter, int shardCount) im
         return upkeep.run(sql -> sql.inSnapshot(() -> {
             // The hint gives the oldest entry first.
             List<Map.Entry<Integer, Long>> oldest = sql.list(
-                    new Query(
+                    new SqlStatement(
                             "SELECT shard, COALESCE((SELECT l.stamp FROM tao_log l" + sql.dialect.usingKeyOf(Table.LOG)
                                     + " WHERE l.shard = s.shard LIMIT 1), ?) FROM tao_shards s WHERE "
                                     + ShardRows.SERVES,
@@ -154,21 +158,21 @@ record JdbcInspector(Lane upkeep, Lane readers, Lane deleter, int shardCount) im
         }));
     }
 
-    private static Optional<Long> expiry(Sql sql, String order) {
+    private static Optional<Long> expiry(SqlRunner sql, String order) {
         return sql.first(
-                new Query("SELECT expires FROM tao_requests" + sql.dialect.using("tao_requests_by_expiry")
+                new SqlStatement("SELECT expires FROM tao_requests" + sql.dialect.using("tao_requests_by_expiry")
                         + " ORDER BY expires " + order + " LIMIT 1"),
                 row -> row.getLong(1));
     }
 
     @Override
     public CompletableFuture<Store.Purged> dropMarkers(int shard, Key after, long upToVersion) {
-        return deleter.run(sql -> Sifting.dropMarkers(sql, shard, after, upToVersion));
+        return deleter.run(sql -> TableScan.dropMarkers(sql, shard, after, upToVersion));
     }
 
     @Override
-    public CompletableFuture<Sifted> sift(int shard, Sieve sieve, Key after) {
-        return upkeep.run(sql -> sql.inSnapshot(() -> Sifting.step(sql, shard, sieve, after)));
+    public CompletableFuture<ScanPage> sift(int shard, ScanFilter filter, Key after) {
+        return upkeep.run(sql -> sql.inSnapshot(() -> TableScan.step(sql, shard, filter, after)));
     }
 
     @Override
@@ -182,7 +186,7 @@ record JdbcInspector(Lane upkeep, Lane readers, Lane deleter, int shardCount) im
         return upkeep.run(sql -> sql.inSnapshot(() -> {
             ShardRows.position(sql, shard); // throws unless the shard is served
             return sql.first(
-                            new Query(
+                            new SqlStatement(
                                     "SELECT first_stamp FROM " + sql.dialect.byKey(Table.OUTBOX)
                                             + " WHERE shard = ? AND stamp >= ? ORDER BY stamp LIMIT 1",
                                     shard,
@@ -194,7 +198,7 @@ record JdbcInspector(Lane upkeep, Lane readers, Lane deleter, int shardCount) im
 
     @Override
     public CompletableFuture<Backlog> pendingInverses() {
-        var query = new Query("SELECT s.shard, SUM(o.halves), MIN(o.first_stamp) FROM tao_shards s"
+        var query = new SqlStatement("SELECT s.shard, SUM(o.halves), MIN(o.first_stamp) FROM tao_shards s"
                 + " LEFT JOIN tao_outbox o ON o.shard = s.shard WHERE " + ShardRows.SERVES + " GROUP BY s.shard");
         return upkeep.run(sql -> {
             List<Backlog> each =
@@ -210,7 +214,7 @@ record JdbcInspector(Lane upkeep, Lane readers, Lane deleter, int shardCount) im
         });
     }
 
-    private static NavigableMap<Key, Long> perList(Sql sql, Query query, int limit) {
+    private static NavigableMap<Key, Long> perList(SqlRunner sql, SqlStatement query, int limit) {
         NavigableMap<Key, Long> page = new TreeMap<>();
         sql.list(query.add(" ORDER BY id, type LIMIT ?", limit), GraphRows::count)
                 .forEach(entry -> page.put(entry.getKey(), entry.getValue()));

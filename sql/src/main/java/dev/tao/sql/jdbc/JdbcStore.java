@@ -6,14 +6,14 @@ import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.schema.Schema;
-import dev.tao.sql.Beacons;
-import dev.tao.sql.Freight;
+import dev.tao.sql.BeaconStore;
+import dev.tao.sql.DatabaseState;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.Node;
-import dev.tao.sql.Parcel;
+import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.PoolLoad;
+import dev.tao.sql.ShardCopier;
 import dev.tao.sql.Store;
-import dev.tao.sql.Survey;
 import dev.tao.sql.TimeRange;
 import dev.tao.sql.Transaction;
 import java.time.Duration;
@@ -39,31 +39,31 @@ final class JdbcStore implements Store {
     private final int shardCount;
     private final boolean mayBeDemoted;
 
-    private final Lane readers;
-    private final Lane writer;
-    private final Lane monitor;
-    private final Lane upkeep;
-    private final List<Lane> lanes;
-    private final Trim trim = new Trim();
+    private final DatabaseExecutor readers;
+    private final DatabaseExecutor writer;
+    private final DatabaseExecutor monitor;
+    private final DatabaseExecutor upkeep;
+    private final List<DatabaseExecutor> executors;
+    private final ExpiredRows trim = new ExpiredRows();
     private final boolean embedded;
     /** A node leaves by the lane of its heartbeats, so that none still queued brings it back. */
-    private final Map<Long, Lane> laneByNode = new ConcurrentHashMap<>();
+    private final Map<Long, DatabaseExecutor> laneByNode = new ConcurrentHashMap<>();
 
     private volatile long renewedNanos = System.nanoTime() - REDIAL_NANOS;
 
-    JdbcStore(Members members, int number, int shardCount, boolean replica) {
+    JdbcStore(MemberUrls members, int number, int shardCount, boolean replica) {
         // Only a server can be down at the start.
         this.embedded =
                 members.known(number).flatMap(known -> known.url().file()).isPresent();
         this.mayBeDemoted = !replica && !embedded;
-        this.name = (replica ? "the replica of " : "") + Identity.name(number);
+        this.name = (replica ? "the replica of " : "") + DatabaseIdentity.name(number);
         this.shardCount = shardCount;
-        Supplier<Members.Member> member = () -> members.require(number);
-        this.readers = new Lane(name, member, Session.READER, READERS, this::renewConnections);
-        this.writer = new Lane(name, member, Session.WRITER, 1, this::renewConnections);
-        this.monitor = new Lane(name, member, Session.MONITOR, 1, this::renewConnections);
-        this.upkeep = new Lane(name, member, Session.UPKEEP, 1, this::renewConnections);
-        this.lanes = List.of(readers, writer, monitor, upkeep);
+        Supplier<MemberUrls.Member> member = () -> members.require(number);
+        this.readers = new DatabaseExecutor(name, member, ConnectionPurpose.READER, READERS, this::renewConnections);
+        this.writer = new DatabaseExecutor(name, member, ConnectionPurpose.WRITER, 1, this::renewConnections);
+        this.monitor = new DatabaseExecutor(name, member, ConnectionPurpose.MONITOR, 1, this::renewConnections);
+        this.upkeep = new DatabaseExecutor(name, member, ConnectionPurpose.UPKEEP, 1, this::renewConnections);
+        this.executors = List.of(readers, writer, monitor, upkeep);
     }
 
     @Override
@@ -73,17 +73,17 @@ final class JdbcStore implements Store {
 
     @Override
     public CompletableFuture<Snapshot> read(Read read) {
-        return readers.run(sql -> Reads.answer(sql, Ids.shardOf(read.key().id(), shardCount), read));
+        return readers.run(sql -> ReadQuery.answer(sql, Ids.shardOf(read.key().id(), shardCount), read));
     }
 
     @Override
     public CompletableFuture<LogPage> readLog(int shard, long afterStamp, int entriesMax) {
         return onPrimary(
                 readers,
-                sql -> trusts(() -> ServerSettings.isWritable(sql))
-                        ? Optional.of(Scans.log(sql, shard, afterStamp, entriesMax))
+                sql -> trusts(() -> MysqlSettings.isWritable(sql))
+                        ? Optional.of(PagedScan.log(sql, shard, afterStamp, entriesMax))
                         : Optional.empty(),
-                sql -> Scans.log(sql, shard, afterStamp, entriesMax));
+                sql -> PagedScan.log(sql, shard, afterStamp, entriesMax));
     }
 
     @Override
@@ -98,26 +98,26 @@ final class JdbcStore implements Store {
     }
 
     @Override
-    public CompletableFuture<Survey> survey() {
+    public CompletableFuture<DatabaseState> survey() {
         return onPrimary(
                 monitor,
-                sql -> Optional.of(new Surveying(sql))
+                sql -> Optional.of(new DatabaseStateQuery(sql))
                         .filter(look -> trusts(look::isWritable))
-                        .map(Surveying::survey),
-                sql -> new Surveying(sql).survey());
+                        .map(DatabaseStateQuery::survey),
+                sql -> new DatabaseStateQuery(sql).survey());
     }
 
     @Override
     public CompletableFuture<Void> heartbeat(Node node) {
-        Lane lane = node.role().commits() ? writer : forWrites(monitor);
-        laneByNode.put(node.id(), lane);
-        return change(lane, sql -> NodeRows.beat(sql, node));
+        DatabaseExecutor executor = node.role().commits() ? writer : forWrites(monitor);
+        laneByNode.put(node.id(), executor);
+        return change(executor, sql -> NodeRows.beat(sql, node));
     }
 
     @Override
     public CompletableFuture<Void> leave(long nodeId) {
-        Lane lane = laneByNode.remove(nodeId);
-        return change(lane == null ? writer : lane, sql -> NodeRows.remove(sql, nodeId));
+        DatabaseExecutor executor = laneByNode.remove(nodeId);
+        return change(executor == null ? writer : executor, sql -> NodeRows.remove(sql, nodeId));
     }
 
     @Override
@@ -127,24 +127,24 @@ final class JdbcStore implements Store {
 
     @Override
     public CompletableFuture<List<String>> badSettings() {
-        return monitor.run(sql -> ServerSettings.problems(sql).stream()
+        return monitor.run(sql -> MysqlSettings.problems(sql).stream()
                 .map(problem -> name + " " + problem)
                 .toList());
     }
 
     @Override
     public void suspend(@Nullable String reason) {
-        lanes.forEach(lane -> lane.suspend(reason));
+        executors.forEach(executor -> executor.suspend(reason));
     }
 
     @Override
-    public Beacons beacons() {
-        return new JdbcBeacons(monitor, forWrites(monitor));
+    public BeaconStore beacons() {
+        return new JdbcBeaconStore(monitor, forWrites(monitor));
     }
 
     @Override
-    public CompletableFuture<List<Parcel>> readOutbox(Parcel.Id after, int limit) {
-        return upkeep.run(sql -> Scans.outbox(sql, after, limit));
+    public CompletableFuture<List<OutboxEntry>> readOutbox(OutboxEntry.Id after, int limit) {
+        return upkeep.run(sql -> PagedScan.outbox(sql, after, limit));
     }
 
     @Override
@@ -154,7 +154,7 @@ final class JdbcStore implements Store {
 
     @Override
     public CompletableFuture<Purged> purge(int shard, Key after, long upToVersion) {
-        return forWrites(upkeep).run(sql -> Sifting.purge(sql, shard, after, upToVersion));
+        return forWrites(upkeep).run(sql -> TableScan.purge(sql, shard, after, upToVersion));
     }
 
     @Override
@@ -169,7 +169,7 @@ final class JdbcStore implements Store {
 
     @Override
     public List<PoolLoad> pools() {
-        return lanes.stream().map(Lane::load).toList();
+        return executors.stream().map(DatabaseExecutor::load).toList();
     }
 
     @Override
@@ -178,27 +178,27 @@ final class JdbcStore implements Store {
     }
 
     @Override
-    public Freight freight() {
-        return new JdbcFreight(readers, writer, shardCount);
+    public ShardCopier copier() {
+        return new JdbcShardCopier(readers, writer, shardCount);
     }
 
     @Override
     public void close() {
-        lanes.forEach(Lane::stop);
-        lanes.forEach(Lane::close);
+        executors.forEach(DatabaseExecutor::stop);
+        executors.forEach(DatabaseExecutor::close);
     }
 
     /** On SQLite all writes take turns on the writer's lane; waiting for the file's lock instead could starve them. */
-    private Lane forWrites(Lane usual) {
+    private DatabaseExecutor forWrites(DatabaseExecutor usual) {
         return embedded ? writer : usual;
     }
 
     /** For the reads that say how fresh a cache is. If the server is not trusted, the work is done on a new connection. */
     private static <T> CompletableFuture<T> onPrimary(
-            Lane lane, Function<Sql, Optional<T>> ifTrusted, Function<Sql, T> anew) {
-        return lane.run(ifTrusted)
+            DatabaseExecutor executor, Function<SqlRunner, Optional<T>> ifTrusted, Function<SqlRunner, T> anew) {
+        return executor.run(ifTrusted)
                 .thenCompose(
-                        result -> result.map(CompletableFuture::completedFuture).orElseGet(() -> lane.run(anew)));
+                        result -> result.map(CompletableFuture::completedFuture).orElseGet(() -> executor.run(anew)));
     }
 
     /**
@@ -213,8 +213,8 @@ final class JdbcStore implements Store {
         return false;
     }
 
-    private static CompletableFuture<Void> change(Lane lane, Consumer<Sql> statement) {
-        return lane.perform(sql -> {
+    private static CompletableFuture<Void> change(DatabaseExecutor executor, Consumer<SqlRunner> statement) {
+        return executor.perform(sql -> {
             statement.accept(sql);
             sql.commitUnlessAutomatic();
         });
@@ -222,7 +222,7 @@ final class JdbcStore implements Store {
 
     /** Readers cannot tell that their server was demoted, so they follow whichever lane finds out. */
     private void renewConnections() {
-        lanes.forEach(Lane::renewConnections);
+        executors.forEach(DatabaseExecutor::renewConnections);
         renewedNanos = System.nanoTime();
     }
 }

@@ -1,20 +1,20 @@
 package dev.tao.sql.jdbc;
 
-import dev.tao.protocol.shard.Half;
+import static java.util.Objects.requireNonNull;
+
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.RequestId;
-import static java.util.Objects.requireNonNull;
-
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.sql.IdempotencyRecord;
 import dev.tao.sql.Mutations;
-import dev.tao.sql.Parcel;
-import dev.tao.sql.Receipt;
+import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Transaction;
 import java.util.Collection;
@@ -29,23 +29,24 @@ import java.util.stream.Collectors;
 
 /** A transaction on the writer's connection, from taking the shards' locks to the commit. */
 final class JdbcTransaction implements Transaction {
-    private final Sql sql;
+    private final SqlRunner sql;
     private final GraphRows graph;
     private final long clockMicros;
     private final Map<Integer, ShardRow> served;
     private boolean wrote;
 
-    private JdbcTransaction(Sql sql, int shardCount, Set<Integer> shards, boolean skipLocked) {
+    private JdbcTransaction(SqlRunner sql, int shardCount, Set<Integer> shards, boolean skipLocked) {
         this.sql = sql;
         this.graph = new GraphRows(sql, shardCount);
         ShardRows.Locked locked = ShardRows.lock(sql, shards, skipLocked);
         this.clockMicros = locked.clockMicros();
         this.served = locked.rows().stream()
-                .filter(row -> row.custody().serves())
+                .filter(row -> row.moveState().serves())
                 .collect(Collectors.toUnmodifiableMap(ShardRow::shard, row -> row));
     }
 
-    static <T> T run(Sql sql, int shardCount, Set<Integer> shards, boolean skipLocked, Function<Transaction, T> body) {
+    static <T> T run(
+            SqlRunner sql, int shardCount, Set<Integer> shards, boolean skipLocked, Function<Transaction, T> body) {
         sql.beginWrite();
         try {
             var transaction = new JdbcTransaction(sql, shardCount, shards, skipLocked);
@@ -123,33 +124,33 @@ final class JdbcTransaction implements Transaction {
     }
 
     @Override
-    public Set<Receipt.Id> receiptIds(Collection<Receipt.Id> ids) {
-        return new HashSet<>(Bulk.select(
+    public Set<IdempotencyRecord.Id> receiptIds(Collection<IdempotencyRecord.Id> ids) {
+        return new HashSet<>(BulkStatements.select(
                 sql,
                 Table.REQUESTS,
                 "shard, id_high, id_low, by_caller",
                 ids.stream().map(JdbcTransaction::key).toList(),
-                row -> new Receipt.Id(
+                row -> new IdempotencyRecord.Id(
                         row.getInt(1), new RequestId(row.getLong(2), row.getLong(3), row.getBoolean(4)))));
     }
 
     @Override
-    public Optional<Receipt> receipt(Receipt.Id id) {
-        return Bulk.select(
+    public Optional<IdempotencyRecord> receipt(IdempotencyRecord.Id id) {
+        return BulkStatements.select(
                         sql,
                         Table.REQUESTS,
                         "fingerprint, data",
                         List.<Object[]>of(key(id)),
-                        row -> new Receipt(id, row.getLong(1), Sql.blob(row, 2)))
+                        row -> new IdempotencyRecord(id, row.getLong(1), SqlRunner.blob(row, 2)))
                 .stream()
                 .findFirst();
     }
 
     @Override
-    public void removeReceipt(Receipt.Id id) {
+    public void removeReceipt(IdempotencyRecord.Id id) {
         requireLocked(id.shard());
         wrote = true;
-        Bulk.delete(sql, Table.REQUESTS, List.<Object[]>of(key(id)));
+        BulkStatements.delete(sql, Table.REQUESTS, List.<Object[]>of(key(id)));
     }
 
     @Override
@@ -157,7 +158,8 @@ final class JdbcTransaction implements Transaction {
         mutations.rows().keySet().forEach(key -> requireLocked(graph.shardOf(key)));
         mutations.counts().keySet().forEach(list -> requireLocked(graph.shardOf(list)));
         mutations.shards().forEach(row -> requireLocked(row.shard()));
-        List<Object[]> parcels = mutations.parcels().stream().map(this::row).toList();
+        List<Object[]> outboxEntries =
+                mutations.outboxEntries().stream().map(this::row).toList();
         List<Object[]> receipts = mutations.receipts().stream()
                 .map(receipt -> row(receipt, Math.max(clockMicros, mutations.latestMicros())))
                 .toList();
@@ -167,16 +169,16 @@ final class JdbcTransaction implements Transaction {
         wrote = true;
         sql.together(() -> {
             graph.write(mutations.rows(), mutations.counts());
-            Bulk.insert(sql, Table.OUTBOX, parcels);
-            Bulk.insert(sql, Table.REQUESTS, receipts);
-            Bulk.insert(sql, Table.LOG, entries);
+            BulkStatements.insert(sql, Table.OUTBOX, outboxEntries);
+            BulkStatements.insert(sql, Table.REQUESTS, receipts);
+            BulkStatements.insert(sql, Table.LOG, entries);
             ShardRows.write(sql, mutations.shards());
             // Last, because these are the only rows that another leader may be after too.
-            Bulk.delete(
+            BulkStatements.delete(
                     sql,
                     Table.OUTBOX,
                     mutations.delivered().stream()
-                            .map(id -> Bulk.row(id.shard(), id.stamp(), id.token()))
+                            .map(id -> BulkStatements.row(id.shard(), id.stamp(), id.token()))
                             .toList());
         });
     }
@@ -187,22 +189,22 @@ final class JdbcTransaction implements Transaction {
         Catalog.keepSchema(sql, schema);
     }
 
-    private Object[] row(Parcel parcel) {
-        Blob data = ByteWriter.encode(out -> out.list(parcel.halves(), Half::write));
-        return Bulk.row(
-                requireLocked(parcel.id().shard()),
-                parcel.id().stamp(),
-                parcel.id().token(),
-                parcel.firstStamp(),
-                parcel.halves().size(),
+    private Object[] row(OutboxEntry outboxEntry) {
+        Blob data = ByteWriter.encode(out -> out.list(outboxEntry.halves(), KeyedRow::write));
+        return BulkStatements.row(
+                requireLocked(outboxEntry.id().shard()),
+                outboxEntry.id().stamp(),
+                outboxEntry.id().token(),
+                outboxEntry.firstStamp(),
+                outboxEntry.halves().size(),
                 data.size(),
                 data);
     }
 
-    private Object[] row(Receipt receipt, long nowMicros) {
+    private Object[] row(IdempotencyRecord receipt, long nowMicros) {
         RequestId request = receipt.id().request();
         long expires = nowMicros + TimeUnit.MICROSECONDS.convert(request.keptFor());
-        return Bulk.row(
+        return BulkStatements.row(
                 requireLocked(receipt.id().shard()),
                 request.high(),
                 request.low(),
@@ -213,24 +215,24 @@ final class JdbcTransaction implements Transaction {
                 receipt.result());
     }
 
-    private Object[] row(LogEntry entry, List<Receipt> receipts) {
+    private Object[] row(LogEntry entry, List<IdempotencyRecord> receipts) {
         boolean leaving = requireNonNull(served.get(requireLocked(entry.shard())))
-                .custody()
+                .moveState()
                 .isDeparting();
         return new LogRow(
                         entry,
                         leaving
                                 ? receipts.stream()
-                                        .map(Receipt::id)
+                                        .map(IdempotencyRecord::id)
                                         .filter(id -> id.shard() == entry.shard())
-                                        .map(Receipt.Id::request)
+                                        .map(IdempotencyRecord.Id::request)
                                         .toList()
                                 : List.of())
                 .columns();
     }
 
-    static Object[] key(Receipt.Id id) {
-        return Bulk.row(
+    static Object[] key(IdempotencyRecord.Id id) {
+        return BulkStatements.row(
                 id.shard(),
                 id.request().high(),
                 id.request().low(),

@@ -14,29 +14,29 @@ final class LogMarks {
 
     private LogMarks() {}
 
-    static void add(Sql sql, long nowMicros) {
+    static void add(SqlRunner sql, long nowMicros) {
         List<Object[]> due = sql.list(
-                new Query(
+                new SqlStatement(
                         "SELECT shard, stamp FROM tao_shards s WHERE stamp > ? AND NOT EXISTS (SELECT 1 FROM tao_log_marks m"
                                 + " WHERE m.shard = s.shard AND (m.marked > ? OR m.stamp = s.stamp))",
                         nowMicros + PERIOD_MICROS,
                         nowMicros - PERIOD_MICROS),
-                row -> Bulk.row(row.getInt(1), row.getLong(2), nowMicros));
-        Bulk.upsert(sql, Table.LOG_MARKS, due);
+                row -> BulkStatements.row(row.getInt(1), row.getLong(2), nowMicros));
+        BulkStatements.upsert(sql, Table.LOG_MARKS, due);
     }
 
     /** For each shard that was marked before a time, the last stamp that it had reached by then. */
-    static Map<Integer, Long> reachedBefore(Sql sql, long micros) {
+    static Map<Integer, Long> reachedBefore(SqlRunner sql, long micros) {
         Map<Integer, Long> stamps = new HashMap<>();
         sql.list(
-                        new Query(
+                        new SqlStatement(
                                 "SELECT shard, MAX(stamp) FROM tao_log_marks WHERE marked < ? GROUP BY shard", micros),
                         row -> Map.entry(row.getInt(1), row.getLong(2)))
                 .forEach(mark -> stamps.put(mark.getKey(), mark.getValue()));
         return stamps;
     }
 
-    static void remove(Sql sql, int shard, long upToStamp) {
-        sql.update(new Query("DELETE FROM tao_log_marks WHERE shard = ? AND stamp <= ?", shard, upToStamp));
+    static void remove(SqlRunner sql, int shard, long upToStamp) {
+        sql.update(new SqlStatement("DELETE FROM tao_log_marks WHERE shard = ? AND stamp <= ?", shard, upToStamp));
     }
 }

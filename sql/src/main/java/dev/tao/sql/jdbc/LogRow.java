@@ -25,6 +25,6 @@ record LogRow(LogEntry entry, List<RequestId> requests) {
                 out.list(requests, RequestId::write);
             }
         });
-        return Bulk.row(entry.shard(), entry.position().stamp(), data.size(), data);
+        return BulkStatements.row(entry.shard(), entry.position().stamp(), data.size(), data);
     }
 }

@@ -18,7 +18,7 @@ final class Migrations {
 
     private Migrations() {}
 
-    static void apply(Database database) {
+    static void apply(SetupConnection database) {
         if (isCurrent(database)) {
             return;
         }
@@ -27,7 +27,7 @@ final class Migrations {
         database.readIdentity();
     }
 
-    private static boolean isCurrent(Database database) {
+    private static boolean isCurrent(SetupConnection database) {
         return database.readIdentity()
                 .filter(identity -> identity.format() == FORMAT)
                 .isPresent();
@@ -37,23 +37,23 @@ final class Migrations {
      * A row's lock, since Percona XtraDB Cluster forbids named ones. It ends with its connection, so a killed run leaves
      * none. That connection touches no other table before Flyway is done, or Flyway could wait for it.
      */
-    private static void underRowLock(Database database) {
-        try (Database holder = Database.connect(database.url(), false)) {
+    private static void underRowLock(SetupConnection database) {
+        try (SetupConnection holder = SetupConnection.connect(database.url(), false)) {
             lockRow(holder);
             migrate(database, holder.sql());
             holder.sql().commit();
         }
     }
 
-    private static void lockRow(Database holder) {
-        Sql sql = holder.sql();
+    private static void lockRow(SetupConnection holder) {
+        SqlRunner sql = holder.sql();
         try {
             sql.execute("SET SESSION innodb_lock_wait_timeout = " + LOCK_WAIT_SECONDS);
             sql.execute("CREATE TABLE IF NOT EXISTS tao_init (id TINYINT NOT NULL PRIMARY KEY) ENGINE=InnoDB");
             // Committed first: those who wait for an insert that is then rolled back can deadlock.
             sql.execute("INSERT INTO tao_init VALUES (1) ON DUPLICATE KEY UPDATE id = 1");
             sql.execute(sql.dialect.beginExplicitWrite());
-            sql.number(new Query("SELECT id FROM tao_init WHERE id = 1 FOR UPDATE"));
+            sql.number(new SqlStatement("SELECT id FROM tao_init WHERE id = 1 FOR UPDATE"));
         } catch (TaoException e) {
             SQLException cause = sql.failure();
             throw TaoException.unavailable(
@@ -65,7 +65,7 @@ final class Migrations {
     }
 
     /** Synchronized because a file lock only keeps other processes out. */
-    private static synchronized void underFileLock(Database database, Path file) {
+    private static synchronized void underFileLock(SetupConnection database, Path file) {
         Path lockFile = SqliteFiles.lockOf(file);
         try {
             SqliteFiles.create(lockFile);
@@ -80,12 +80,13 @@ final class Migrations {
     }
 
     /** The identity is written by the holder of the lock, so a run that has lost its lock writes none. */
-    private static void migrate(Database database, Sql holder) {
+    private static void migrate(SetupConnection database, SqlRunner holder) {
         if (isCurrent(database)) {
             return;
         }
         FlywayRun.migrate(database.url());
-        Identity old = database.readIdentity().orElseGet(() -> new Identity(0, new SecureRandom().nextLong(), 0, 0));
-        new Identity(FORMAT, old.uid(), old.clusterId(), old.number()).write(holder);
+        DatabaseIdentity old =
+                database.readIdentity().orElseGet(() -> new DatabaseIdentity(0, new SecureRandom().nextLong(), 0, 0));
+        new DatabaseIdentity(FORMAT, old.uid(), old.clusterId(), old.number()).write(holder);
     }
 }

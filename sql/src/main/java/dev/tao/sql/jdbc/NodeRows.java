@@ -18,8 +18,8 @@ final class NodeRows {
 
     private NodeRows() {}
 
-    static void beat(Sql sql, Node node) {
-        sql.update(new Query(
+    static void beat(SqlRunner sql, Node node) {
+        sql.update(new SqlStatement(
                         Table.NODES.insertInto() + "(?, ?, ?, ?, ?, ?, ?, " + sql.dialect.clock() + ")",
                         node.id(),
                         bytes(node.role().name()),
@@ -31,21 +31,21 @@ final class NodeRows {
                 .add(sql.dialect.orUpdate(Table.NODES.valueColumns())));
     }
 
-    static void remove(Sql sql, long nodeId) {
-        sql.update(new Query("DELETE FROM tao_nodes WHERE id = ?", nodeId));
+    static void remove(SqlRunner sql, long nodeId) {
+        sql.update(new SqlStatement("DELETE FROM tao_nodes WHERE id = ?", nodeId));
     }
 
-    static void removeIfSilent(Sql sql, long nodeId, Duration silence) {
-        sql.update(new Query(
+    static void removeIfSilent(SqlRunner sql, long nodeId, Duration silence) {
+        sql.update(new SqlStatement(
                 "DELETE FROM tao_nodes WHERE id = ? AND seen < " + sql.dialect.clock() + " - ?",
                 nodeId,
                 TimeUnit.MICROSECONDS.convert(silence)));
     }
 
-    static List<Node> alive(Sql sql) {
+    static List<Node> alive(SqlRunner sql) {
         long clockMicros = sql.clockMicros();
         return Heartbeat.alive(
-                sql.list(new Query("SELECT " + COLUMNS + " FROM tao_nodes"), NodeRows::read), clockMicros);
+                sql.list(new SqlStatement("SELECT " + COLUMNS + " FROM tao_nodes"), NodeRows::read), clockMicros);
     }
 
     static Heartbeat read(ResultSet row) throws SQLException {
@@ -62,7 +62,7 @@ final class NodeRows {
     }
 
     static String text(ResultSet row, int column) throws SQLException {
-        return new String(Sql.blob(row, column).array(), UTF_8);
+        return new String(SqlRunner.blob(row, column).array(), UTF_8);
     }
 
     private static Blob bytes(String text) {

@@ -4,7 +4,7 @@ import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.Position;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.sql.Custody;
+import dev.tao.sql.MoveState;
 import dev.tao.sql.ShardRow;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -21,7 +21,7 @@ final class ShardRows {
     /** What {@link #read} reads. */
     static final String COLUMNS = "shard, owner, epoch, stamp, id_tick, state, gates, custody";
 
-    private static final List<Custody.State> STATES = List.of(Custody.State.values());
+    private static final List<MoveState.State> STATES = List.of(MoveState.State.values());
 
     /** The rows that there are among those that were locked, and the clock once they all were. */
     record Locked(long clockMicros, List<ShardRow> rows) {}
@@ -30,43 +30,45 @@ final class ShardRows {
 
     private ShardRows() {}
 
-    static ShardRow find(Sql sql, int shard) {
-        return sql.first(new Query("SELECT " + COLUMNS + " FROM tao_shards WHERE shard = ?", shard), ShardRows::read)
+    static ShardRow find(SqlRunner sql, int shard) {
+        return sql.first(
+                        new SqlStatement("SELECT " + COLUMNS + " FROM tao_shards WHERE shard = ?", shard),
+                        ShardRows::read)
                 .orElse(ShardRow.absent(shard));
     }
 
-    static Position position(Sql sql, int shard) {
+    static Position position(SqlRunner sql, int shard) {
         return sql.first(
-                        new Query("SELECT epoch, stamp FROM tao_shards WHERE shard = ? AND " + SERVES, shard),
+                        new SqlStatement("SELECT epoch, stamp FROM tao_shards WHERE shard = ? AND " + SERVES, shard),
                         row -> new Position(row.getLong(1), row.getLong(2)))
                 .orElseThrow(() -> sql.notServed(shard));
     }
 
     /** The rows of these shards, all of which must be served. */
-    static List<ShardRow> requireServed(Sql sql, Set<Integer> shards) {
-        List<ShardRow> rows = Bulk.select(
+    static List<ShardRow> requireServed(SqlRunner sql, Set<Integer> shards) {
+        List<ShardRow> rows = BulkStatements.select(
                 sql,
                 Table.SHARDS,
                 COLUMNS,
-                shards.stream().map(shard -> Bulk.row(shard)).toList(),
+                shards.stream().map(shard -> BulkStatements.row(shard)).toList(),
                 ShardRows::read);
         Set<Integer> missing = new HashSet<>(shards);
-        rows.stream().filter(row -> row.custody().serves()).forEach(row -> missing.remove(row.shard()));
+        rows.stream().filter(row -> row.moveState().serves()).forEach(row -> missing.remove(row.shard()));
         if (!missing.isEmpty()) {
             throw sql.notServed(Collections.min(missing));
         }
         return rows;
     }
 
-    static Locked lock(Sql sql, Set<Integer> shards, boolean skipLocked) {
-        List<Held> held = Bulk.lock(
+    static Locked lock(SqlRunner sql, Set<Integer> shards, boolean skipLocked) {
+        List<Held> held = BulkStatements.lock(
                 sql,
                 Table.SHARDS,
                 COLUMNS + ", " + sql.dialect.clock() + ", " + sql.dialect.readOnly(),
-                shards.stream().map(shard -> Bulk.row(shard)).toList(),
+                shards.stream().map(shard -> BulkStatements.row(shard)).toList(),
                 skipLocked,
                 row -> {
-                    ServerSettings.requireWritable(NodeRows.text(row, 10));
+                    MysqlSettings.requireWritable(NodeRows.text(row, 10));
                     return new Held(read(row), row.getLong(9));
                 });
         return new Locked(
@@ -75,30 +77,31 @@ final class ShardRows {
     }
 
     /** Leaves their custody as it is. */
-    static void write(Sql sql, List<ShardRow> rows) {
-        Bulk.upsert(sql, Table.SHARDS, rows.stream().map(ShardRows::columnsOf).toList());
+    static void write(SqlRunner sql, List<ShardRow> rows) {
+        BulkStatements.upsert(
+                sql, Table.SHARDS, rows.stream().map(ShardRows::columnsOf).toList());
     }
 
     /** Fails if another transaction adds the row first, since there was none to lock. */
-    static void add(Sql sql, int shard) {
-        Bulk.insert(sql, Table.SHARDS, List.<Object[]>of(columnsOf(ShardRow.absent(shard))));
+    static void add(SqlRunner sql, int shard) {
+        BulkStatements.insert(sql, Table.SHARDS, List.<Object[]>of(columnsOf(ShardRow.absent(shard))));
     }
 
-    static void writeWithCustody(Sql sql, ShardRow row) {
-        Custody custody = row.custody();
+    static void writeWithCustody(SqlRunner sql, ShardRow row) {
+        MoveState moveState = row.moveState();
         write(sql, List.of(row));
-        sql.update(new Query(
+        sql.update(new SqlStatement(
                 "UPDATE tao_shards SET state = ?, custody = ? WHERE shard = ?",
-                STATES.indexOf(custody.state()),
-                ByteWriter.encode(out -> out.varint(custody.generation())
-                        .i64(custody.move().id())
-                        .varint(custody.move().to())
-                        .varint(custody.move().rowsPerSecond())
-                        .varint(custody.move().keepMs())
-                        .blob(custody.progress().cursor())
-                        .varint(custody.progress().rows())
-                        .varint(custody.progress().differences())
-                        .varint(custody.progress().keptMs())),
+                STATES.indexOf(moveState.state()),
+                ByteWriter.encode(out -> out.varint(moveState.generation())
+                        .i64(moveState.move().id())
+                        .varint(moveState.move().to())
+                        .varint(moveState.move().rowsPerSecond())
+                        .varint(moveState.move().keepMs())
+                        .blob(moveState.progress().cursor())
+                        .varint(moveState.progress().rows())
+                        .varint(moveState.progress().differences())
+                        .varint(moveState.progress().keptMs())),
                 row.shard()));
     }
 
@@ -108,22 +111,22 @@ final class ShardRows {
                 row.getLong(2),
                 new Position(row.getLong(3), row.getLong(4)),
                 row.getLong(5),
-                Gates.read(new ByteReader(Sql.blob(row, 7))),
-                custody(STATES.get(row.getInt(6)), new ByteReader(Sql.blob(row, 8))));
+                Gates.read(new ByteReader(SqlRunner.blob(row, 7))),
+                moveState(STATES.get(row.getInt(6)), new ByteReader(SqlRunner.blob(row, 8))));
     }
 
-    private static Custody custody(Custody.State state, ByteReader in) {
+    private static MoveState moveState(MoveState.State state, ByteReader in) {
         return in.hasMore()
-                ? new Custody(
+                ? new MoveState(
                         state,
                         in.small(),
-                        new Custody.Move(in.i64(), in.small(), in.natural(), in.natural()),
-                        new Custody.Progress(in.blob(), in.natural(), in.natural(), in.hasMore() ? in.natural() : 0))
-                : Custody.FIRST.in(state);
+                        new MoveState.Move(in.i64(), in.small(), in.natural(), in.natural()),
+                        new MoveState.Progress(in.blob(), in.natural(), in.natural(), in.hasMore() ? in.natural() : 0))
+                : MoveState.FIRST.in(state);
     }
 
     private static Object[] columnsOf(ShardRow row) {
-        return Bulk.row(
+        return BulkStatements.row(
                 row.shard(),
                 row.owner(),
                 row.position().epoch(),

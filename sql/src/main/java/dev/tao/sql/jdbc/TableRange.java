@@ -29,7 +29,7 @@ record TableRange(int shard, Table table, List<Long> after) {
 
     /** The cursor behind one of its pages, or null at the end of the pass. */
     @Nullable
-    Blob next(List<Table> pass, Scans.Page<Object[]> page) {
+    Blob next(List<Table> pass, PagedScan.Page<Object[]> page) {
         int index = pass.indexOf(table) + (page.isCut() ? 0 : 1);
         List<Long> key = page.isCut() ? lastKey(page) : List.of();
         return index == pass.size()
@@ -37,21 +37,21 @@ record TableRange(int shard, Table table, List<Long> after) {
                 : ByteWriter.encode(out -> out.varint(index).list(key, (part, to) -> to.signed(part)));
     }
 
-    Scans.Page<Object[]> rows(Sql sql) {
+    PagedScan.Page<Object[]> rows(SqlRunner sql) {
         return page(sql, table.columns());
     }
 
-    Scans.Page<Object[]> keys(Sql sql) {
+    PagedScan.Page<Object[]> keys(SqlRunner sql) {
         return page(sql, table.keyColumns());
     }
 
     /** The rows that have some keys. */
-    static List<Object[]> find(Sql sql, Table table, List<Object[]> keys) {
-        return Bulk.select(sql, table, String.join(", ", table.columns()), keys, reader(table.columns()));
+    static List<Object[]> find(SqlRunner sql, Table table, List<Object[]> keys) {
+        return BulkStatements.select(sql, table, String.join(", ", table.columns()), keys, reader(table.columns()));
     }
 
     /** Makes this database have another's page of the range, and returns how many rows it had to write. */
-    int add(Sql sql, Scans.Page<Object[]> page) {
+    int add(SqlRunner sql, PagedScan.Page<Object[]> page) {
         Set<List<Object>> present = find(
                         sql, table, page.rows().stream().map(this::keyOf).toList())
                 .stream()
@@ -60,13 +60,13 @@ record TableRange(int shard, Table table, List<Long> after) {
         List<Object[]> wrong = page.rows().stream()
                 .filter(row -> !present.contains(List.of(row)))
                 .toList();
-        Bulk.upsert(sql, table, wrong);
+        BulkStatements.upsert(sql, table, wrong);
         return wrong.size();
     }
 
     /** Deletes what another database's page of the range lacks, and returns how many rows that was. */
-    int removeAllBut(Sql sql, Scans.Page<Object[]> page) {
-        Query query = new Query("SELECT " + String.join(", ", table.keyColumns())).add(from(sql));
+    int removeAllBut(SqlRunner sql, PagedScan.Page<Object[]> page) {
+        SqlStatement query = new SqlStatement("SELECT " + String.join(", ", table.keyColumns())).add(from(sql));
         if (page.isCut()) {
             query.add(" AND ")
                     .add(sql.dialect.compare(innerKey(), "<=", lastKey(page).toArray()));
@@ -76,13 +76,13 @@ record TableRange(int shard, Table table, List<Long> after) {
         List<Object[]> extra = sql.list(query, reader(table.keyColumns())).stream()
                 .filter(key -> !kept.contains(List.of(key)))
                 .toList();
-        Bulk.delete(sql, table, extra);
+        BulkStatements.delete(sql, table, extra);
         return extra.size();
     }
 
-    private Scans.Page<Object[]> page(Sql sql, List<String> columns) {
+    private PagedScan.Page<Object[]> page(SqlRunner sql, List<String> columns) {
 
-        return Scans.page(
+        return PagedScan.page(
                 sql,
                 table.valueColumns().contains("size") ? "size" : "0",
                 String.join(", ", columns),
@@ -92,8 +92,8 @@ record TableRange(int shard, Table table, List<Long> after) {
                 reader(columns));
     }
 
-    private Query from(Sql sql) {
-        var query = new Query(" FROM " + sql.dialect.byKey(table) + " WHERE shard = ?", shard);
+    private SqlStatement from(SqlRunner sql) {
+        var query = new SqlStatement(" FROM " + sql.dialect.byKey(table) + " WHERE shard = ?", shard);
         return after.isEmpty() ? query : query.add(" AND ").add(sql.dialect.compare(innerKey(), ">", after.toArray()));
     }
 
@@ -105,18 +105,18 @@ record TableRange(int shard, Table table, List<Long> after) {
         return Arrays.copyOf(row, table.keyColumns().size());
     }
 
-    private List<Long> lastKey(Scans.Page<Object[]> page) {
+    private List<Long> lastKey(PagedScan.Page<Object[]> page) {
         return Stream.of(keyOf(page.rows().get(page.rows().size() - 1)))
                 .skip(1)
-                .map(Query::toLong)
+                .map(SqlStatement::toLong)
                 .toList();
     }
 
-    private static Sql.RowReader<Object[]> reader(List<String> columns) {
+    private static SqlRunner.RowReader<Object[]> reader(List<String> columns) {
         return row -> {
             Object[] values = new Object[columns.size()];
             for (int i = 0; i < values.length; i++) {
-                values[i] = columns.get(i).equals("data") ? Sql.blob(row, i + 1) : (Object) row.getLong(i + 1);
+                values[i] = columns.get(i).equals("data") ? SqlRunner.blob(row, i + 1) : (Object) row.getLong(i + 1);
             }
             return values;
         };

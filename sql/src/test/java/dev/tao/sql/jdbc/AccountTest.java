@@ -1,11 +1,11 @@
 package dev.tao.sql.jdbc;
 
-import dev.tao.protocol.shard.Position;
 import static dev.tao.sql.jdbc.SetupTest.SCHEMA;
 import static dev.tao.sql.jdbc.SetupTest.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.tao.protocol.shard.Position;
 import dev.tao.sql.Databases;
 import dev.tao.sql.TimeRange;
 import dev.tao.sql.testing.Batch;

@@ -1,11 +1,11 @@
 package dev.tao.sql.jdbc;
 
-import dev.tao.protocol.read.Read;
-import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.shard.Position;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Position;
 import dev.tao.sql.Databases;
 import dev.tao.sql.testing.Batch;
 import dev.tao.sql.testing.Switchover;

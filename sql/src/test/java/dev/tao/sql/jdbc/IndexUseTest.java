@@ -1,25 +1,25 @@
 package dev.tao.sql.jdbc;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import dev.tao.protocol.read.Answer;
-import dev.tao.protocol.read.Place;
+import dev.tao.protocol.read.EdgeCursor;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.read.Sieve;
+import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.RequestId;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
 import dev.tao.schema.Limits;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.bytes.Blob;
+import dev.tao.sql.IdempotencyRecord;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.Mutations;
-import dev.tao.sql.Parcel;
-import dev.tao.sql.Receipt;
+import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.TimeRange;
 import dev.tao.sql.Transaction;
 import dev.tao.sql.testing.Engine;
@@ -66,7 +66,7 @@ class IndexUseTest {
 
     private static TestDatabases databases;
     private static Connection connection;
-    private static Sql sql;
+    private static SqlRunner sql;
 
     @Parameter
     Engine engine;
@@ -79,11 +79,13 @@ class IndexUseTest {
                 SchemaFile.parse("associations: {likes: {from: any, to: any}}"),
                 OptionalInt.of(SHARDS));
         DatabaseUrl url = DatabaseUrl.parseAll(databases.urls()).get(0);
-        connection = new Connector(url, Session.UPKEEP).getConnection();
-        sql = new Sql(connection, url, "db1");
+        connection = new ConnectionFactory(url, ConnectionPurpose.UPKEEP).getConnection();
+        sql = new SqlRunner(connection, url, "db1");
         sql.execute("CREATE TABLE n (n BIGINT PRIMARY KEY)");
-        sql.update(new Query("INSERT INTO n VALUES ")
-                .addTuples(IntStream.range(0, 10_000).mapToObj(n -> Bulk.row(n)).toList()));
+        sql.update(new SqlStatement("INSERT INTO n VALUES ")
+                .addTuples(IntStream.range(0, 10_000)
+                        .mapToObj(n -> BulkStatements.row(n))
+                        .toList()));
         fillList(SUPERNODE, 100, "0");
         fillList(SMALL, 1, "0");
         fillList(TIMED, 10, "a.n * 10000 + b.n");
@@ -119,12 +121,13 @@ class IndexUseTest {
                 long next = ascending ? 1 : -1;
                 assertSeeks(
                         SUPERNODE,
-                        new Window(Long.MAX_VALUE, Long.MIN_VALUE, ascending, new Place(0, 10 * id2), 0, 10),
+                        new Window(Long.MAX_VALUE, Long.MIN_VALUE, ascending, new EdgeCursor(0, 10 * id2), 0, 10),
                         10 * id2 + next);
-                assertSeeks(SUPERNODE, new Window(0, 0, ascending, new Place(0, 10 * id2), 0, 10), 10 * id2 + next);
+                assertSeeks(
+                        SUPERNODE, new Window(0, 0, ascending, new EdgeCursor(0, 10 * id2), 0, 10), 10 * id2 + next);
                 assertSeeks(
                         TIMED,
-                        new Window(Long.MAX_VALUE, Long.MIN_VALUE, ascending, new Place(id2, id2), 0, 10),
+                        new Window(Long.MAX_VALUE, Long.MIN_VALUE, ascending, new EdgeCursor(id2, id2), 0, 10),
                         id2 + next);
                 assertSeeks(TIMED, new Window(id2, id2 - 3, ascending, null, 0, 10), ascending ? id2 - 3 : id2);
             }
@@ -146,13 +149,13 @@ class IndexUseTest {
         List<Key> objects = LongStream.range(0, count)
                 .mapToObj(i -> Key.of(SHARD + SHARDS * i, TYPE))
                 .toList();
-        List<Receipt.Id> requests = id2s.stream()
-                .map(n -> new Receipt.Id(SHARD, new RequestId(n, -n, false)))
+        List<IdempotencyRecord.Id> requests = id2s.stream()
+                .map(n -> new IdempotencyRecord.Id(SHARD, new RequestId(n, -n, false)))
                 .toList();
         Map<Key, Row> deletes = Stream.concat(edges.stream(), objects.stream())
                 .collect(Collectors.toMap(key -> key, key -> Row.tombstone(2, SHARD)));
-        List<Parcel.Id> delivered =
-                id2s.stream().map(stamp -> new Parcel.Id(SHARD, stamp, 0)).toList();
+        List<OutboxEntry.Id> delivered =
+                id2s.stream().map(stamp -> new OutboxEntry.Id(SHARD, stamp, 0)).toList();
         int most = 20 + 5 * count;
 
         assertReadsAtMost(
@@ -161,7 +164,8 @@ class IndexUseTest {
                                 .edges())
                         .hasSize(count));
         assertReadsAtMost(
-                most, () -> page(new Read.Members(SUPERNODE, new Window(5, 0, true, new Place(0, 1), 0, 1), id2s)));
+                most,
+                () -> page(new Read.Members(SUPERNODE, new Window(5, 0, true, new EdgeCursor(0, 1), 0, 1), id2s)));
         inTransactionThatRollsBack(tx -> {
             assertReadsAtMost(most, () -> assertThat(tx.liveRows(edges)).hasSize(count));
             assertReadsAtMost(most, () -> assertThat(tx.liveRows(objects)).hasSize(count));
@@ -179,11 +183,12 @@ class IndexUseTest {
 
     @Test
     void scansAndUpkeepReadOnlyWhatTheyReturn() {
-        assertReadsAtMost(10, () -> Reads.answer(sql, SHARD, new Read.Get(Key.of(SHARD + 9 * SHARDS, Key.ANY_TYPE))));
-        assertReadsAtMost(10, () -> Scans.log(sql, SHARD, Long.MAX_VALUE - 1, LogPage.ENTRIES_MAX));
+        assertReadsAtMost(
+                10, () -> ReadQuery.answer(sql, SHARD, new Read.Get(Key.of(SHARD + 9 * SHARDS, Key.ANY_TYPE))));
+        assertReadsAtMost(10, () -> PagedScan.log(sql, SHARD, Long.MAX_VALUE - 1, LogPage.ENTRIES_MAX));
         assertReadsAtMost(
                 40,
-                () -> assertThat(Scans.outbox(sql, Parcel.Id.after(SHARD, 5_000), 10))
+                () -> assertThat(PagedScan.outbox(sql, OutboxEntry.Id.after(SHARD, 5_000), 10))
                         .hasSize(10));
         assertReadsAtMost(
                 40,
@@ -195,7 +200,7 @@ class IndexUseTest {
                         .containsExactly(new Inspector.Tally(SMALL, 10_000, 10_000)));
         assertReadsAtMost(
                 4 * SHARDS,
-                () -> assertThat(new Trim()
+                () -> assertThat(new ExpiredRows()
                                 .step(
                                         sql,
                                         Duration.ofHours(24),
@@ -211,24 +216,24 @@ class IndexUseTest {
         try (var small = TestDatabases.create(engine, 1)) {
             JdbcDatabases.init(small.urls(), SetupTest.SCHEMA, OptionalInt.of(1));
             DatabaseUrl url = DatabaseUrl.parseAll(small.urls()).get(0);
-            try (Database mine = Database.connect(url, false);
-                    Database other = Database.connect(url, false)) {
+            try (SetupConnection mine = SetupConnection.connect(url, false);
+                    SetupConnection other = SetupConnection.connect(url, false)) {
                 // Neighbours this large are one and the same double.
                 List<Object[]> all = LongStream.range(0, rows)
-                        .mapToObj(i -> Bulk.row(SHARD, 1, Long.MAX_VALUE - i, 1, 1, 1, Blob.EMPTY))
+                        .mapToObj(i -> BulkStatements.row(SHARD, 1, Long.MAX_VALUE - i, 1, 1, 1, Blob.EMPTY))
                         .toList();
-                Bulk.insert(mine.sql(), Table.OUTBOX, all);
+                BulkStatements.insert(mine.sql(), Table.OUTBOX, all);
                 mine.sql().execute("ANALYZE TABLE tao_outbox");
                 mine.sql().execute("SET SESSION innodb_lock_wait_timeout = 1");
                 List<Object[]> keys =
                         all.stream().map(row -> Arrays.copyOf(row, 3)).toList();
                 other.sql().execute("START TRANSACTION");
-                Bulk.delete(other.sql(), Table.OUTBOX, keys.subList(0, 1));
+                BulkStatements.delete(other.sql(), Table.OUTBOX, keys.subList(0, 1));
 
                 for (int count : new int[] {1, 2, Math.min(16, rows - 1), rows - 1}) {
                     mine.sql().execute("START TRANSACTION");
-                    Bulk.delete(mine.sql(), Table.OUTBOX, keys.subList(1, 1 + count));
-                    assertThat(mine.sql().number(new Query("SELECT COUNT(*) FROM tao_outbox")))
+                    BulkStatements.delete(mine.sql(), Table.OUTBOX, keys.subList(1, 1 + count));
+                    assertThat(mine.sql().number(new SqlStatement("SELECT COUNT(*) FROM tao_outbox")))
                             .isEqualTo(rows - count);
                     mine.sql().rollBack();
                 }
@@ -239,29 +244,31 @@ class IndexUseTest {
     @Test
     void aSiftReadsNoMoreThanItsWindowWhereverItStartsAndHoweverLittleItKeeps() {
         // Once to find the window's end, once for the sizes, and once for the rows.
-        int most = 3 * Sieve.WINDOW_ROWS + 20;
+        int most = 3 * ScanFilter.WINDOW_ROWS + 20;
         List<Integer> type = List.of(TYPE);
-        for (Key after : List.of(Sieve.START, new Key(SHARD, TYPE, 500_000), new Key(SHARD, TYPE, 999_000))) {
-            for (Sieve sieve : List.of(
-                    Sieve.all(Sieve.Source.EDGES, TYPE, 200),
-                    Sieve.all(Sieve.Source.EDGES, TYPE + 1, 200),
-                    new Sieve(Sieve.Source.EDGES, List.of(TYPE, TYPE + 1), Sieve.ANY_ID, 504_999, 200),
-                    new Sieve(Sieve.Source.EDGES, type, Sieve.ANY_ID, 999_999, 200),
-                    new Sieve(Sieve.Source.EDGES, type, SUPERNODE.id(), Sieve.ANY_ID, 200),
-                    new Sieve(Sieve.Source.EDGES, type, TIMED.id(), Sieve.ANY_ID, 200),
-                    Sieve.all(Sieve.Source.OBJECTS, TYPE + 1, 200),
-                    Sieve.all(Sieve.Source.TOMBSTONES, TYPE, 200))) {
-                assertThat(rowsRead(() -> Sifting.step(sql, SHARD, sieve, after)))
-                        .as("%s after %s", sieve, after)
+        for (Key after : List.of(ScanFilter.START, new Key(SHARD, TYPE, 500_000), new Key(SHARD, TYPE, 999_000))) {
+            for (ScanFilter filter : List.of(
+                    ScanFilter.all(ScanFilter.Source.EDGES, TYPE, 200),
+                    ScanFilter.all(ScanFilter.Source.EDGES, TYPE + 1, 200),
+                    new ScanFilter(ScanFilter.Source.EDGES, List.of(TYPE, TYPE + 1), ScanFilter.ANY_ID, 504_999, 200),
+                    new ScanFilter(ScanFilter.Source.EDGES, type, ScanFilter.ANY_ID, 999_999, 200),
+                    new ScanFilter(ScanFilter.Source.EDGES, type, SUPERNODE.id(), ScanFilter.ANY_ID, 200),
+                    new ScanFilter(ScanFilter.Source.EDGES, type, TIMED.id(), ScanFilter.ANY_ID, 200),
+                    ScanFilter.all(ScanFilter.Source.OBJECTS, TYPE + 1, 200),
+                    ScanFilter.all(ScanFilter.Source.TOMBSTONES, TYPE, 200))) {
+                assertThat(rowsRead(() -> TableScan.step(sql, SHARD, filter, after)))
+                        .as("%s after %s", filter, after)
                         .isLessThanOrEqualTo(most);
             }
         }
-        var ofAnIdWithNoEdges = new Sieve(Sieve.Source.EDGES, type, SHARD + 3 * SHARDS, Sieve.ANY_ID, 200);
-        assertReadsAtMost(10, () -> Sifting.step(sql, SHARD, ofAnIdWithNoEdges, Sieve.START));
+        var ofAnIdWithNoEdges =
+                new ScanFilter(ScanFilter.Source.EDGES, type, SHARD + 3 * SHARDS, ScanFilter.ANY_ID, 200);
+        assertReadsAtMost(10, () -> TableScan.step(sql, SHARD, ofAnIdWithNoEdges, ScanFilter.START));
         assertReadsAtMost(
-                2 * Sieve.WINDOW_ROWS + 20,
-                () -> assertThat(Sifting.purge(sql, SHARD, Sieve.START, 0).next())
-                        .isEqualTo(new Key(SHARD, TYPE, Sieve.WINDOW_ROWS - 1)));
+                2 * ScanFilter.WINDOW_ROWS + 20,
+                () -> assertThat(
+                                TableScan.purge(sql, SHARD, ScanFilter.START, 0).next())
+                        .isEqualTo(new Key(SHARD, TYPE, ScanFilter.WINDOW_ROWS - 1)));
     }
 
     @Test
@@ -269,7 +276,7 @@ class IndexUseTest {
         List<Table> pass = List.of(Table.ASSOCS);
         for (List<Long> after : List.of(List.<Long>of(), List.of((long) SHARD, (long) TYPE, 500_000L))) {
             var range = new TableRange(SHARD, Table.ASSOCS, after);
-            Scans.Page<Object[]> page = range.rows(sql);
+            PagedScan.Page<Object[]> page = range.rows(sql);
             assertThat(range.next(pass, page)).isNotNull();
             assertReadsAtMost(2100, () -> range.rows(sql));
             assertReadsAtMost(5100, () -> assertThat(range.add(sql, page)).isZero());
@@ -286,7 +293,7 @@ class IndexUseTest {
     }
 
     private static Answer.Edges page(Read read) {
-        return (Answer.Edges) Reads.answer(sql, SHARD, read).answer();
+        return (Answer.Edges) ReadQuery.answer(sql, SHARD, read).answer();
     }
 
     private static void inTransactionThatRollsBack(Consumer<Transaction> body) {
@@ -341,7 +348,7 @@ class IndexUseTest {
 
     /** MariaDB counts the rows that an index condition rejects apart. */
     private static long handlerReads() {
-        var query = new Query(
+        var query = new SqlStatement(
                 "SHOW SESSION STATUS WHERE Variable_name LIKE 'Handler_read%' OR Variable_name LIKE 'Handler_icp%'");
         return sql
                 .list(query, row -> row.getString(1).equals("Handler_icp_match") ? -row.getLong(2) : row.getLong(2))

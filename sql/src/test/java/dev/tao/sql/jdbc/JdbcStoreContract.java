@@ -1,25 +1,25 @@
 package dev.tao.sql.jdbc;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.read.Sieve;
+import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.write.RequestId;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
-
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.sql.Databases;
+import dev.tao.sql.IdempotencyRecord;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.Node;
-import dev.tao.sql.Parcel;
-import dev.tao.sql.Receipt;
+import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.Store;
 import dev.tao.sql.TimeRange;
 import dev.tao.sql.Transaction;
@@ -101,7 +101,7 @@ abstract class JdbcStoreContract extends StoreContract {
         List<Store> stores = List.of(store, open(databases.urls().get(0)));
         for (int i = 0; i < 60; i++) {
             Store one = stores.get(i % 2);
-            Receipt receipt = receipt(7, i);
+            IdempotencyRecord receipt = receipt(7, i);
             work.add(one.transact(
                     Set.of(7, 8 + i, 250 - i),
                     tx -> new Batch()
@@ -130,7 +130,7 @@ abstract class JdbcStoreContract extends StoreContract {
                         store.inspector().tallies(7, Inspector.START, 5),
                         store.inspector().edges(7, Inspector.START, 5),
                         store.inspector().owes(7, 1),
-                        store.purge(7, Sieve.START, 1),
+                        store.purge(7, ScanFilter.START, 1),
                         store.inspector().rows(List.of(new Key(7, LIKES, 1))))
                 .forEach(read -> assertFails(read, ErrorCode.UNAVAILABLE, "does not serve shard 7"));
         assertThat(transact(7, Transaction::shards).join()).isEmpty();
@@ -161,7 +161,7 @@ abstract class JdbcStoreContract extends StoreContract {
 
     @Test
     void expiredRequestIdsAndLongDeadNodesAreTrimmed() {
-        var byCaller = new Receipt(new Receipt.Id(7, RequestId.ofKey("k")), 1, Blob.EMPTY);
+        var byCaller = new IdempotencyRecord(new IdempotencyRecord.Id(7, RequestId.ofKey("k")), 1, Blob.EMPTY);
         new Batch().receipt(receipt(7, 1)).receipt(byCaller).commit(store, 7);
         LongStream.of(1, 2)
                 .forEach(id -> store.heartbeat(new Node(id, Node.Role.FOLLOWER, "a:1", "", 0, "", 1))
@@ -228,7 +228,7 @@ abstract class JdbcStoreContract extends StoreContract {
         assertFails(queued.get(4_999), ErrorCode.OVERLOADED, "db1");
         assertThat(answer(new Read.Get(Key.of(7, USER)))).isEqualTo(new Answer.Objects(List.of()));
         assertThat(store.survey().join().shards()).hasSize(SHARDS);
-        assertThat(store.readOutbox(Parcel.Id.BEFORE_ALL, 1).join()).isEmpty();
+        assertThat(store.readOutbox(OutboxEntry.Id.BEFORE_ALL, 1).join()).isEmpty();
 
         release.complete(true);
         store.close();

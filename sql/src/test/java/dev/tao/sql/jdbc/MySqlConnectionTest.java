@@ -9,10 +9,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.tao.loadtest.servers.TcpProxy;
-import dev.tao.schema.ErrorCode;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Position;
+import dev.tao.schema.ErrorCode;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
@@ -134,9 +134,9 @@ class MySqlConnectionTest {
         TcpProxy proxy = databases.proxy(0);
         DatabaseUrl url =
                 DatabaseUrl.parseAll(List.of(databases.urlThrough(0, proxy))).get(0);
-        try (var connection = new Connector(url, Session.UPKEEP).getConnection()) {
+        try (var connection = new ConnectionFactory(url, ConnectionPurpose.UPKEEP).getConnection()) {
             connection.setNetworkTimeout(Runnable::run, 200);
-            var sql = new Sql(connection, url, "db1");
+            var sql = new SqlRunner(connection, url, "db1");
             proxy.stall();
 
             var sending = CompletableFuture.runAsync(() -> sql.execute("DO '" + "x".repeat(15 << 20) + "'"));

@@ -3,17 +3,17 @@ package dev.tao.sql.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.tao.schema.ErrorCode;
-import dev.tao.schema.Limits;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.StoredObject;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Row;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.Limits;
+import dev.tao.sql.DatabaseState;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
-import dev.tao.sql.Survey;
 import dev.tao.sql.testing.Batch;
 import dev.tao.sql.testing.Engine;
 import java.sql.SQLException;
@@ -69,7 +69,7 @@ class MySqlStoreTest extends JdbcStoreContract {
             oddStore.heartbeat(FOLLOWER).join();
             assertThat(store.survey().join().nodes()).containsExactly(FOLLOWER);
         });
-        Survey survey = oddStore.survey().join();
+        DatabaseState survey = oddStore.survey().join();
         assertThat(survey.shards()).hasSize(SHARDS);
         assertThat(Duration.between(Instant.ofEpochMilli(survey.clockMicros() / 1000), Instant.now())
                         .abs())
@@ -83,11 +83,11 @@ class MySqlStoreTest extends JdbcStoreContract {
         batch.commit(store, 7);
         DatabaseUrl url = DatabaseUrl.parseAll(databases.urls()).get(0);
 
-        try (var connection = new Connector(url, Session.READER).getConnection()) {
-            var sql = new Sql(connection, url, "db1");
-            Reads.answer(sql, 7, new Read.Range(LIST, Window.newest(6_000)));
+        try (var connection = new ConnectionFactory(url, ConnectionPurpose.READER).getConnection()) {
+            var sql = new SqlRunner(connection, url, "db1");
+            ReadQuery.answer(sql, 7, new Read.Range(LIST, Window.newest(6_000)));
 
-            long sent = sql.list(new Query("SHOW SESSION STATUS LIKE 'Bytes_sent'"), row -> row.getLong(2))
+            long sent = sql.list(new SqlStatement("SHOW SESSION STATUS LIKE 'Bytes_sent'"), row -> row.getLong(2))
                     .get(0);
             assertThat(sent).isBetween(63L * Limits.EDGE_BYTES, Limits.PAGE_BYTES * 5L / 4);
         }
@@ -156,19 +156,21 @@ class MySqlStoreTest extends JdbcStoreContract {
     void aConnectionThatTurnedReadOnlyIsReplacedAndSoAreTheReaders() {
         var renewals = new AtomicInteger();
         DatabaseUrl url = DatabaseUrl.parseAll(databases.urls()).get(0);
-        Members.Member member;
-        try (Database database = Database.connect(url, false)) {
-            member = new Members.Member(url, database.requireMember());
+        MemberUrls.Member member;
+        try (SetupConnection database = SetupConnection.connect(url, false)) {
+            member = new MemberUrls.Member(url, database.requireMember());
         }
-        var lane = new Lane("db1", () -> member, Session.MONITOR, 1, renewals::incrementAndGet);
-        lane.perform(sql -> sql.execute("SET SESSION TRANSACTION READ ONLY")).join();
+        var executor =
+                new DatabaseExecutor("db1", () -> member, ConnectionPurpose.MONITOR, 1, renewals::incrementAndGet);
+        executor.perform(sql -> sql.execute("SET SESSION TRANSACTION READ ONLY"))
+                .join();
 
-        lane.perform(sql -> NodeRows.beat(sql, FOLLOWER)).join();
+        executor.perform(sql -> NodeRows.beat(sql, FOLLOWER)).join();
 
         assertThat(databases.queryLong(0, "SELECT COUNT(*) FROM tao_nodes")).isEqualTo(1);
         assertThat(renewals).hasValue(1);
-        lane.stop();
-        lane.close();
+        executor.stop();
+        executor.close();
     }
 
     @Test
@@ -188,10 +190,10 @@ class MySqlStoreTest extends JdbcStoreContract {
         } finally {
             databases.execute(0, "SET GLOBAL innodb_flush_log_at_trx_commit = " + before);
         }
-        assertThat(ServerSettings.problems(
+        assertThat(MysqlSettings.problems(
                         Map.of("log_bin", "OFF", "sync_binlog", "0", "max_allowed_packet", "16777216")))
                 .isEmpty();
-        assertThat(ServerSettings.problems(Map.of("log_bin", "ON", "sync_binlog", "0")))
+        assertThat(MysqlSettings.problems(Map.of("log_bin", "ON", "sync_binlog", "0")))
                 .singleElement()
                 .asString()
                 .contains("sync_binlog=1");

@@ -21,7 +21,7 @@ class ReplicationSettingsTest {
             wsrep_provider=galera.so wsrep_on=OFF wsrep_sync_wait=0                                 |
             """)
     void aClusterWhoseNewPrimaryMayBeBehindIsAProblem(String settings, String advice) {
-        List<String> problems = ServerSettings.problems(Arrays.stream(settings.split(" "))
+        List<String> problems = MysqlSettings.problems(Arrays.stream(settings.split(" "))
                 .map(setting -> setting.split("=", -1))
                 .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1])));
 

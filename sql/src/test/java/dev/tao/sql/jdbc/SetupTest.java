@@ -1,12 +1,12 @@
 package dev.tao.sql.jdbc;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Position;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Limits;
 import dev.tao.schema.Schema;

@@ -26,7 +26,7 @@ class SqliteFilesTest {
     void theFileIsItsOwnersBeforeAnythingIsWritten() throws IOException {
         Path file = folder.resolve("tao.db");
 
-        Database.connect(
+        SetupConnection.connect(
                         DatabaseUrl.parseAll(List.of(JdbcDatabases.sqliteUrl(file)))
                                 .get(0),
                         true)

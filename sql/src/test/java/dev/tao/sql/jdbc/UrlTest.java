@@ -99,7 +99,8 @@ class UrlTest {
             proxy.stall();
 
             List<String> urls = List.of(databases.urlThrough(0, proxy));
-            var pool = new Pool("db1", DatabaseUrl.parseAll(urls).get(0), Session.READER, 1, sql -> {});
+            var pool = new ConnectionPool(
+                    "db1", DatabaseUrl.parseAll(urls).get(0), ConnectionPurpose.READER, 1, sql -> {});
             var borrowing = CompletableFuture.runAsync(
                     () -> assertThatThrownBy(pool::borrow).hasMessageContaining("skip_name_resolve"),
                     task -> new Thread(task).start());

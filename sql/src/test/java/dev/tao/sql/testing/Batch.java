@@ -7,9 +7,9 @@ import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.Row;
+import dev.tao.sql.IdempotencyRecord;
 import dev.tao.sql.Mutations;
-import dev.tao.sql.Parcel;
-import dev.tao.sql.Receipt;
+import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
 import dev.tao.sql.Transaction;
@@ -29,9 +29,9 @@ public final class Batch {
 
     private final Map<Key, Row> rows = new HashMap<>();
     private final Map<Key, Long> counts = new HashMap<>();
-    private final List<Parcel> parcels = new ArrayList<>();
-    private final List<Parcel.Id> delivered = new ArrayList<>();
-    private final List<Receipt> receipts = new ArrayList<>();
+    private final List<OutboxEntry> outboxEntries = new ArrayList<>();
+    private final List<OutboxEntry.Id> delivered = new ArrayList<>();
+    private final List<IdempotencyRecord> receipts = new ArrayList<>();
     private final Set<Integer> shards = new HashSet<>();
 
     public Batch put(Key key, Row row) {
@@ -56,18 +56,18 @@ public final class Batch {
         return this;
     }
 
-    public Batch parcel(Parcel parcel) {
-        shards.add(parcel.id().shard());
-        parcels.add(parcel);
+    public Batch outboxEntry(OutboxEntry outboxEntry) {
+        shards.add(outboxEntry.id().shard());
+        outboxEntries.add(outboxEntry);
         return this;
     }
 
-    public Batch delivered(Parcel.Id id) {
+    public Batch delivered(OutboxEntry.Id id) {
         delivered.add(id);
         return this;
     }
 
-    public Batch receipt(Receipt receipt) {
+    public Batch receipt(IdempotencyRecord receipt) {
         shards.add(receipt.id().shard());
         receipts.add(receipt);
         return this;
@@ -96,7 +96,7 @@ public final class Batch {
             log.add(new LogEntry(shard.shard(), shard.position(), next, changes));
             moved.add(new ShardRow(shard.shard(), OWNER, next, shard.idTick() + 1));
         }
-        transaction.write(new Mutations(rows, counts, parcels, delivered, receipts, log, moved, 0));
+        transaction.write(new Mutations(rows, counts, outboxEntries, delivered, receipts, log, moved, 0));
         return moved.stream().collect(Collectors.toMap(ShardRow::shard, ShardRow::position));
     }
 

@@ -1,27 +1,27 @@
 package dev.tao.sql.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
+import dev.tao.protocol.read.EdgeCursor;
 import dev.tao.protocol.read.PageBuilder;
-import dev.tao.protocol.read.Place;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.read.Sieve;
-import dev.tao.protocol.read.Sifted;
+import dev.tao.protocol.read.ScanFilter;
+import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.read.StoredObject;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Gates;
-import dev.tao.protocol.shard.Half;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.RequestId;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
-
 import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Limits;
@@ -30,16 +30,16 @@ import dev.tao.schema.SchemaChange;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
-import dev.tao.sql.Custody;
+import dev.tao.sql.DatabaseState;
 import dev.tao.sql.Heartbeat;
+import dev.tao.sql.IdempotencyRecord;
 import dev.tao.sql.Inspector;
+import dev.tao.sql.MoveState;
 import dev.tao.sql.Mutations;
 import dev.tao.sql.Node;
-import dev.tao.sql.Parcel;
-import dev.tao.sql.Receipt;
+import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
-import dev.tao.sql.Survey;
 import dev.tao.sql.TimeRange;
 import dev.tao.sql.Transaction;
 import java.time.Duration;
@@ -111,7 +111,7 @@ public abstract class StoreContract {
                     random.nextBoolean() ? Long.MAX_VALUE : time(random),
                     random.nextBoolean() ? Long.MIN_VALUE : time(random),
                     random.nextBoolean(),
-                    random.nextBoolean() ? null : new Place(time(random), id2(random.nextInt(40))),
+                    random.nextBoolean() ? null : new EdgeCursor(time(random), id2(random.nextInt(40))),
                     random.nextInt(3) == 0 ? random.nextInt(12) : 0,
                     1 + random.nextInt(random.nextBoolean() ? 4 : 45));
             assertPages(
@@ -141,7 +141,7 @@ public abstract class StoreContract {
         assertPages(edges, Window.newest(6_000), all);
         assertPages(edges, Window.newest(100), all);
         assertPages(edges, new Window(Long.MAX_VALUE, 1, true, null, 3, AssocType.LIMIT_MAX), all);
-        assertPages(edges, new Window(Long.MAX_VALUE, 0, false, new Place(10, 72), 0, 6_000), all);
+        assertPages(edges, new Window(Long.MAX_VALUE, 0, false, new EdgeCursor(10, 72), 0, 6_000), all);
     }
 
     @Test
@@ -190,7 +190,7 @@ public abstract class StoreContract {
         }
         batch.commit(store, 0);
         List<Key> lists = keys.stream().map(Key::list).toList();
-        List<Receipt.Id> ids = IntStream.range(0, 8_010)
+        List<IdempotencyRecord.Id> ids = IntStream.range(0, 8_010)
                 .mapToObj(i -> receipt(i % SHARDS, i).id())
                 .toList();
 
@@ -232,9 +232,9 @@ public abstract class StoreContract {
 
     @Test
     void aReceiptIsFoundByItsShardAndWholeRequestId() {
-        Receipt kept = receipt(7, -1);
+        IdempotencyRecord kept = receipt(7, -1);
         new Batch().receipt(kept).commit(store, 7);
-        var otherKind = new Receipt.Id(7, new RequestId(-1, 1, true));
+        var otherKind = new IdempotencyRecord.Id(7, new RequestId(-1, 1, true));
 
         assertThat(transact(
                                 7,
@@ -317,31 +317,31 @@ public abstract class StoreContract {
 
     @Test
     void parcelsWaitInOrderUntilDelivered() {
-        List<Half> halves =
-                List.of(new Half(new Key(1, LIKES, 7), row(4, 2)), new Half(new Key(2, LIKES, 7), Row.tombstone(3, 7)));
-        List<Parcel> parcels = List.of(
-                new Parcel(new Parcel.Id(7, 20, -9), 10, halves),
-                new Parcel(new Parcel.Id(7, 40, -9), 30, halves),
-                new Parcel(new Parcel.Id(8, 5, -9), 5, halves));
+        List<KeyedRow> halves = List.of(
+                new KeyedRow(new Key(1, LIKES, 7), row(4, 2)), new KeyedRow(new Key(2, LIKES, 7), Row.tombstone(3, 7)));
+        List<OutboxEntry> outboxEntries = List.of(
+                new OutboxEntry(new OutboxEntry.Id(7, 20, -9), 10, halves),
+                new OutboxEntry(new OutboxEntry.Id(7, 40, -9), 30, halves),
+                new OutboxEntry(new OutboxEntry.Id(8, 5, -9), 5, halves));
         new Batch()
-                .parcel(parcels.get(2))
-                .parcel(parcels.get(0))
-                .parcel(parcels.get(1))
+                .outboxEntry(outboxEntries.get(2))
+                .outboxEntry(outboxEntries.get(0))
+                .outboxEntry(outboxEntries.get(1))
                 .commit(store, 7);
 
-        assertThat(store.readOutbox(Parcel.Id.BEFORE_ALL, 2).join()).isEqualTo(parcels.subList(0, 2));
-        assertThat(store.readOutbox(parcels.get(0).id(), 9).join()).isEqualTo(parcels.subList(1, 3));
+        assertThat(store.readOutbox(OutboxEntry.Id.BEFORE_ALL, 2).join()).isEqualTo(outboxEntries.subList(0, 2));
+        assertThat(store.readOutbox(outboxEntries.get(0).id(), 9).join()).isEqualTo(outboxEntries.subList(1, 3));
         assertThat(store.inspector().pendingInverses().join().halves()).isEqualTo(6);
         assertThat(LongStream.of(9, 10, 20, 21, 35, 41)
                         .filter(stamp -> store.inspector().owes(7, stamp).join()))
                 .containsExactly(10L, 20L, 35L);
 
         new Batch()
-                .delivered(parcels.get(0).id())
-                .delivered(parcels.get(2).id())
-                .delivered(new Parcel.Id(7, 40, 9))
+                .delivered(outboxEntries.get(0).id())
+                .delivered(outboxEntries.get(2).id())
+                .delivered(new OutboxEntry.Id(7, 40, 9))
                 .commit(store, 0);
-        assertThat(store.readOutbox(Parcel.Id.BEFORE_ALL, 9).join()).containsExactly(parcels.get(1));
+        assertThat(store.readOutbox(OutboxEntry.Id.BEFORE_ALL, 9).join()).containsExactly(outboxEntries.get(1));
     }
 
     @Test
@@ -370,7 +370,7 @@ public abstract class StoreContract {
                 .isEqualTo(3);
 
         List<Key> keys = new ArrayList<>();
-        List<Half> page = store.inspector().edges(7, Inspector.START, 5).join();
+        List<KeyedRow> page = store.inspector().edges(7, Inspector.START, 5).join();
         while (!page.isEmpty()) {
             page.forEach(half -> keys.add(half.key()));
             page = store.inspector().edges(7, keys.get(keys.size() - 1), 5).join();
@@ -394,7 +394,7 @@ public abstract class StoreContract {
         CompletableFuture.allOf(unawaited, store.leave(leader.id()), store.leave(follower.id()))
                 .join();
 
-        Survey survey = store.survey().join();
+        DatabaseState survey = store.survey().join();
         assertThat(survey.nodes()).isEmpty();
         assertThat(store.nodes().join()).isEmpty();
         assertThat(survey.shards()).hasSize(SHARDS).element(7).isEqualTo(new ShardRow(7, Batch.OWNER, at, 1));
@@ -408,7 +408,7 @@ public abstract class StoreContract {
                 .put(Key.of(SHARDS, USER), row(0, 2))
                 .put(Key.of(SHARDS, 2), row(0, 3));
         // More than one window, and with the least id and id2 that there are.
-        List<Key> edges = LongStream.range(0, Sieve.WINDOW_ROWS + 100)
+        List<Key> edges = LongStream.range(0, ScanFilter.WINDOW_ROWS + 100)
                 .mapToObj(i -> new Key(i / 100 * SHARDS, LIKES + (int) (i % 100 / 50), i % 50))
                 .toList();
         List<Key> deleted = List.of(Key.of(2 * SHARDS, USER), new Key(2 * SHARDS, LIKES, 99));
@@ -417,28 +417,30 @@ public abstract class StoreContract {
                 .putAll(deleted, Row.tombstone(6, 9))
                 .commit(store, 0);
 
-        assertThat(siftAll(new Sieve(Sieve.Source.EDGES, List.of(LIKES), Sieve.ANY_ID, 0, 1_000)))
-                .extracting(Half::key)
+        assertThat(siftAll(new ScanFilter(ScanFilter.Source.EDGES, List.of(LIKES), ScanFilter.ANY_ID, 0, 1_000)))
+                .extracting(KeyedRow::key)
                 .isEqualTo(edges.stream()
                         .filter(key -> key.type() == LIKES && key.id2() == 0)
                         .toList());
-        assertThat(siftAll(new Sieve(Sieve.Source.EDGES, List.of(LIKES, LIKES + 1), SHARDS, Sieve.ANY_ID, 7)))
+        assertThat(siftAll(new ScanFilter(
+                        ScanFilter.Source.EDGES, List.of(LIKES, LIKES + 1), SHARDS, ScanFilter.ANY_ID, 7)))
                 .isEqualTo(edges.subList(100, 200).stream()
-                        .map(key -> new Half(key, row(3, 1)))
+                        .map(key -> new KeyedRow(key, row(3, 1)))
                         .toList());
-        assertThat(siftAll(Sieve.all(Sieve.Source.OBJECTS, USER, 1)))
-                .containsExactly(new Half(Key.of(0, USER), row(0, 1)), new Half(Key.of(SHARDS, USER), row(0, 2)));
-        assertThat(siftAll(Sieve.all(Sieve.Source.TOMBSTONES, LIKES, 5)))
-                .containsExactly(new Half(deleted.get(1), Row.tombstone(6, 9)));
+        assertThat(siftAll(ScanFilter.all(ScanFilter.Source.OBJECTS, USER, 1)))
+                .containsExactly(
+                        new KeyedRow(Key.of(0, USER), row(0, 1)), new KeyedRow(Key.of(SHARDS, USER), row(0, 2)));
+        assertThat(siftAll(ScanFilter.all(ScanFilter.Source.TOMBSTONES, LIKES, 5)))
+                .containsExactly(new KeyedRow(deleted.get(1), Row.tombstone(6, 9)));
 
-        Sifted none = store.inspector()
-                .sift(0, Sieve.all(Sieve.Source.EDGES, LIKES + 2, 5), Sieve.START)
+        ScanPage none = store.inspector()
+                .sift(0, ScanFilter.all(ScanFilter.Source.EDGES, LIKES + 2, 5), ScanFilter.START)
                 .join();
         assertThat(none.position()).isEqualTo(at);
         assertThat(none.rows()).isEmpty();
         assertThat(none.next()).as("where the window ended").isNotNull();
         assertFails(
-                store.inspector().sift(SHARDS, Sieve.all(Sieve.Source.EDGES, LIKES, 5), Sieve.START),
+                store.inspector().sift(SHARDS, ScanFilter.all(ScanFilter.Source.EDGES, LIKES, 5), ScanFilter.START),
                 ErrorCode.UNAVAILABLE,
                 "db1");
     }
@@ -449,10 +451,11 @@ public abstract class StoreContract {
                 LongStream.range(0, 5).mapToObj(i -> Key.of(i * SHARDS, USER)).toList();
         Row large = row(0, Limits.OBJECT_BYTES);
         new Batch().putAll(keys, large).commit(store, 0);
-        Sieve users = Sieve.all(Sieve.Source.OBJECTS, USER, 100);
+        ScanFilter users = ScanFilter.all(ScanFilter.Source.OBJECTS, USER, 100);
 
-        assertThat(store.inspector().sift(0, users, Sieve.START).join().next()).isEqualTo(keys.get(3));
-        assertThat(siftAll(users)).extracting(Half::key).isEqualTo(keys);
+        assertThat(store.inspector().sift(0, users, ScanFilter.START).join().next())
+                .isEqualTo(keys.get(3));
+        assertThat(siftAll(users)).extracting(KeyedRow::key).isEqualTo(keys);
         assertThat(store.inspector()
                         .rows(keys.subList(0, 4), Limits.PAGE_BYTES)
                         .join()
@@ -464,7 +467,7 @@ public abstract class StoreContract {
 
     @Test
     void aPurgeDeletesOneShardsOldTombstonesInSteps() {
-        List<Key> old = LongStream.rangeClosed(0, Sieve.WINDOW_ROWS)
+        List<Key> old = LongStream.rangeClosed(0, ScanFilter.WINDOW_ROWS)
                 .mapToObj(i -> i == 0 ? Key.of(0, USER) : new Key(0, LIKES, 2 * i))
                 .toList();
         List<Key> kept = List.of(new Key(0, LIKES, 3), new Key(1, LIKES, 2), new Key(0, LIKES, 5));
@@ -476,7 +479,7 @@ public abstract class StoreContract {
                 .commit(store, 0);
 
         List<Integer> steps = new ArrayList<>();
-        for (Key after = Sieve.START; after != null; ) {
+        for (Key after = ScanFilter.START; after != null; ) {
             Store.Purged step = store.purge(0, after, 6).join();
             steps.add(step.rows());
             after = step.next();
@@ -485,7 +488,7 @@ public abstract class StoreContract {
         assertThat(steps.stream().mapToInt(rows -> rows).sum()).isEqualTo(old.size());
         assertThat(store.inspector().rows(old).join()).isEmpty();
         assertThat(store.inspector().rows(kept).join()).containsOnlyKeys(kept);
-        assertFails(store.purge(SHARDS, Sieve.START, 6), ErrorCode.UNAVAILABLE, "db1");
+        assertFails(store.purge(SHARDS, ScanFilter.START, 6), ErrorCode.UNAVAILABLE, "db1");
     }
 
     @Test
@@ -528,7 +531,7 @@ public abstract class StoreContract {
 
     @Test
     void aShardKeepsItsGates() {
-        var row = new ShardRow(7, 1, Position.START, 0, new Gates(3, Long.MAX_VALUE, 5, 6, 4, true), Custody.FIRST);
+        var row = new ShardRow(7, 1, Position.START, 0, new Gates(3, Long.MAX_VALUE, 5, 6, 4, true), MoveState.FIRST);
         transact(7, tx -> {
                     tx.write(new Mutations(
                             Map.of(), Map.of(), List.of(), List.of(), List.of(), List.of(), List.of(row), 0));
@@ -539,11 +542,11 @@ public abstract class StoreContract {
         assertThat(store.survey().join().shards()).contains(row);
     }
 
-    private List<Half> siftAll(Sieve sieve) {
-        List<Half> rows = new ArrayList<>();
-        for (Key after = Sieve.START; after != null; ) {
-            Sifted step = store.inspector().sift(0, sieve, after).join();
-            assertThat(step.rows()).hasSizeLessThanOrEqualTo(sieve.limit());
+    private List<KeyedRow> siftAll(ScanFilter filter) {
+        List<KeyedRow> rows = new ArrayList<>();
+        for (Key after = ScanFilter.START; after != null; ) {
+            ScanPage step = store.inspector().sift(0, filter, after).join();
+            assertThat(step.rows()).hasSizeLessThanOrEqualTo(filter.limit());
             rows.addAll(step.rows());
             after = step.next();
         }
@@ -580,8 +583,9 @@ public abstract class StoreContract {
         return new Row(false, false, time, 1_000 + size, 7, bytes(size));
     }
 
-    protected static Receipt receipt(int shard, long number) {
-        return new Receipt(new Receipt.Id(shard, new RequestId(number, -number, false)), ~number, bytes(30));
+    protected static IdempotencyRecord receipt(int shard, long number) {
+        return new IdempotencyRecord(
+                new IdempotencyRecord.Id(shard, new RequestId(number, -number, false)), ~number, bytes(30));
     }
 
     private void assertPages(List<Edge> edges, Window window, List<Long> id2s) {

@@ -1,7 +1,7 @@
 package dev.tao.cli.bulk;
 
-import dev.tao.protocol.shard.Half;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -24,7 +24,7 @@ public final class RowSorter implements AutoCloseable {
 
     private final Comparator<Key> order;
     private final long heldBytesMax;
-    private final List<Half> held = new ArrayList<>();
+    private final List<KeyedRow> held = new ArrayList<>();
     private final List<Run> runs = new ArrayList<>();
     private long heldBytes;
 
@@ -37,7 +37,7 @@ public final class RowSorter implements AutoCloseable {
         this.heldBytesMax = heldBytesMax;
     }
 
-    public void add(Half row) {
+    public void add(KeyedRow row) {
         held.add(row);
         heldBytes += ROW_OVERHEAD_BYTES + row.row().data().size();
         if (heldBytes > heldBytesMax) {
@@ -61,7 +61,7 @@ public final class RowSorter implements AutoCloseable {
     }
 
     private RowStream sortHeld() {
-        held.sort(Comparator.comparing(Half::key, order));
+        held.sort(Comparator.comparing(KeyedRow::key, order));
         return RowStream.of(held.iterator());
     }
 
@@ -100,7 +100,7 @@ public final class RowSorter implements AutoCloseable {
             if (least == null) {
                 return null;
             }
-            Half row = least.rows.next();
+            KeyedRow row = least.rows.next();
             if (least.rows.hasNext()) {
                 heads.add(least);
             }

@@ -1,25 +1,25 @@
 package dev.tao.cli.bulk;
 
-import dev.tao.protocol.shard.Half;
-import dev.tao.protocol.shard.Key;
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
 import java.util.Iterator;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Rows, one at a time, with a look at the next. */
 public final class RowStream {
-    private final Supplier<@Nullable Half> source;
-    private @Nullable Half ahead;
+    private final Supplier<@Nullable KeyedRow> source;
+    private @Nullable KeyedRow ahead;
     private boolean fetched;
 
     /** The source gives null at the end. */
-    public RowStream(Supplier<@Nullable Half> source) {
+    public RowStream(Supplier<@Nullable KeyedRow> source) {
         this.source = source;
     }
 
-    public static RowStream of(Iterator<Half> rows) {
+    public static RowStream of(Iterator<KeyedRow> rows) {
         return new RowStream(() -> rows.hasNext() ? rows.next() : null);
     }
 
@@ -31,12 +31,12 @@ public final class RowStream {
         return ahead != null;
     }
 
-    public Half peek() {
+    public KeyedRow peek() {
         return requireNonNull(hasNext() ? ahead : null, "there are no more rows");
     }
 
-    public Half next() {
-        Half row = peek();
+    public KeyedRow next() {
+        KeyedRow row = peek();
         fetched = false;
         return row;
     }

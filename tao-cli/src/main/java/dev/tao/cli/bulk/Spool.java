@@ -1,13 +1,13 @@
 package dev.tao.cli.bulk;
 
-import dev.tao.protocol.shard.Half;
-import dev.tao.schema.TaoException;
-import dev.tao.schema.bytes.ByteReader;
-import dev.tao.schema.bytes.ByteWriter;
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.schema.TaoException;
+import dev.tao.schema.bytes.ByteReader;
+import dev.tao.schema.bytes.ByteWriter;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -39,7 +39,7 @@ public final class Spool implements AutoCloseable {
         out = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES));
     }
 
-    public void add(Half row) {
+    public void add(KeyedRow row) {
         encoded.truncate(0);
         row.write(encoded);
         try {
@@ -72,12 +72,12 @@ public final class Spool implements AutoCloseable {
             }
 
             @Override
-            public Half next() {
+            public KeyedRow next() {
                 left--;
                 try {
                     byte[] bytes = new byte[in.readInt()];
                     in.readFully(bytes);
-                    return Half.read(new ByteReader(bytes));
+                    return KeyedRow.read(new ByteReader(bytes));
                 } catch (IOException e) {
                     throw failed(e);
                 }

@@ -4,10 +4,10 @@ import dev.tao.client.Admin;
 import dev.tao.client.Endpoint;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.async.Futures;
-import dev.tao.protocol.read.Sieve;
-import dev.tao.protocol.read.Sifted;
-import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.read.ScanFilter;
+import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.ErrorCode;
@@ -70,7 +70,7 @@ public final class StoredRows implements AutoCloseable {
         }
     }
 
-    public Sifted page(int shard, Type type, Key after) {
+    public ScanPage page(int shard, Type type, Key after) {
         return ask(node -> node.scan(shard, type.number(), after));
     }
 
@@ -80,14 +80,14 @@ public final class StoredRows implements AutoCloseable {
 
     /** A shard's live rows of one type, in order of key. Each page is read when it is reached. */
     public RowStream scan(int shard, Type type) {
-        return new RowStream(new Supplier<@Nullable Half>() {
-            private Iterator<Half> rows = Collections.emptyIterator();
-            private @Nullable Key after = Sieve.START;
+        return new RowStream(new Supplier<@Nullable KeyedRow>() {
+            private Iterator<KeyedRow> rows = Collections.emptyIterator();
+            private @Nullable Key after = ScanFilter.START;
 
             @Override
-            public @Nullable Half get() {
+            public @Nullable KeyedRow get() {
                 while (!rows.hasNext() && after != null) {
-                    Sifted page = page(shard, type, after);
+                    ScanPage page = page(shard, type, after);
                     rows = page.rows().iterator();
                     after = page.next();
                 }
@@ -125,8 +125,8 @@ public final class StoredRows implements AutoCloseable {
         admin.close();
     }
 
-    private static Map<Key, Row> byKey(List<Half> rows) {
-        return rows.stream().collect(Collectors.toMap(Half::key, Half::row));
+    private static Map<Key, Row> byKey(List<KeyedRow> rows) {
+        return rows.stream().collect(Collectors.toMap(KeyedRow::key, KeyedRow::row));
     }
 
     private <R> R ask(Function<Admin, CompletableFuture<R>> call) {

@@ -3,8 +3,8 @@ package dev.tao.cli.command;
 import dev.tao.cli.flags.ServerOption;
 import dev.tao.client.Admin;
 import dev.tao.protocol.async.Futures;
+import dev.tao.protocol.wire.CheckFindings;
 import dev.tao.protocol.wire.ClusterStatus;
-import dev.tao.protocol.wire.Findings;
 import dev.tao.schema.TaoException;
 import java.io.PrintWriter;
 import java.util.ArrayDeque;
@@ -78,9 +78,9 @@ public final class CheckCommand implements Callable<Integer> {
         return wrong;
     }
 
-    private static Findings eachShard(int shards, IntFunction<CompletableFuture<Findings>> check) {
-        Deque<CompletableFuture<Findings>> running = new ArrayDeque<>();
-        Findings all = Findings.NONE;
+    private static CheckFindings eachShard(int shards, IntFunction<CompletableFuture<CheckFindings>> check) {
+        Deque<CompletableFuture<CheckFindings>> running = new ArrayDeque<>();
+        CheckFindings all = CheckFindings.NONE;
         for (int shard = 0; shard < shards || !running.isEmpty(); ) {
             if (shard < shards && running.size() < PARALLEL_SHARDS) {
                 running.add(check.apply(shard++));
@@ -91,7 +91,7 @@ public final class CheckCommand implements Callable<Integer> {
         return all;
     }
 
-    private static long report(String part, Findings found, PrintWriter out) {
+    private static long report(String part, CheckFindings found, PrintWriter out) {
         out.println(part + ": " + found.checked() + " checked, " + found.wrong() + " wrong"
                 + (found.repaired() > 0 ? ", " + found.repaired() + " repaired" : "")
                 + (found.pending() > 0 ? ", " + found.pending() + " on their way" : ""));

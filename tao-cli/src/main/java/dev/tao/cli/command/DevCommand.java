@@ -1,5 +1,8 @@
 package dev.tao.cli.command;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.FieldType;
 import dev.tao.schema.Schema;
@@ -10,9 +13,6 @@ import dev.tao.server.ServerSettings;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.jdbc.JdbcDatabases;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;

@@ -1,9 +1,9 @@
 package dev.tao.cli.command;
 
-import dev.tao.protocol.wire.Call;
-import dev.tao.schema.TaoException;
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.protocol.wire.Call;
+import dev.tao.schema.TaoException;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

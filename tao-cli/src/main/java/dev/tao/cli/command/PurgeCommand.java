@@ -36,7 +36,7 @@ public final class PurgeCommand implements Callable<Integer> {
 
             command.commandLine()
                     .getOut()
-                    .printf("Purged %d tombstones.%n", Jobs.await(tao, job).rows());
+                    .printf("Purged %d tombstones.%n", JobWaiter.await(tao, job).rows());
         }
         return 0;
     }

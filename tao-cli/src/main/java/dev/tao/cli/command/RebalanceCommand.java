@@ -32,7 +32,7 @@ final class RebalanceCommand implements Callable<Integer> {
     private ServerOption server;
 
     @Mixin
-    private Moving moving;
+    private MoveWatcher moving;
 
     @Option(
             names = "--drain",
@@ -50,18 +50,18 @@ final class RebalanceCommand implements Callable<Integer> {
         PrintWriter out = command.commandLine().getOut();
         try (Admin admin = server.admin()) {
             ClusterStatus status = admin.status();
-            List<Rebalancing.Step> steps =
-                    Rebalancing.plan(outcomeOf(status, admin.cluster().shardCount()), drained);
+            List<RebalancePlan.Step> steps =
+                    RebalancePlan.plan(outcomeOf(status, admin.cluster().shardCount()), drained);
             for (ClusterStatus.Move move : status.moves()) {
-                if (!Moving.isKept(move)) {
-                    out.println(Moving.describe(move));
+                if (!MoveWatcher.isKept(move)) {
+                    out.println(MoveWatcher.describe(move));
                 }
                 if (!dryRun && !move.hasArrived()) {
                     moving.move(admin, move.shard(), move.to());
                 }
             }
             for (int i = 0; i < steps.size(); i++) {
-                Rebalancing.Step step = steps.get(i);
+                RebalancePlan.Step step = steps.get(i);
                 if (!dryRun) {
                     moving.move(admin, step.shard(), step.to());
                 }

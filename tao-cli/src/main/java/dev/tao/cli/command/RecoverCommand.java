@@ -4,7 +4,7 @@ import dev.tao.cli.flags.ServerOption;
 import dev.tao.client.Admin;
 import dev.tao.client.Job;
 import dev.tao.client.Tao;
-import dev.tao.protocol.wire.Findings;
+import dev.tao.protocol.wire.CheckFindings;
 import dev.tao.schema.TaoException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -46,7 +46,7 @@ public final class RecoverCommand implements Callable<Integer> {
             throw new ParameterException(command.commandLine(), "--empty takes shards, which are numbered from 0");
         }
         PrintWriter out = command.commandLine().getOut();
-        Findings shards;
+        CheckFindings shards;
         try (Admin admin = server.admin()) {
             shards = admin.recover(dryRun, empty);
         }
@@ -74,7 +74,7 @@ public final class RecoverCommand implements Callable<Integer> {
                             job.id());
             out.printf(
                     "Sent %d halves again. Edges and inverses agree, as tao check will show.%n",
-                    Jobs.await(tao, job).rows());
+                    JobWaiter.await(tao, job).rows());
         }
         return 0;
     }

@@ -27,7 +27,7 @@ final class ShardMoveCommand implements Callable<Integer> {
     private ServerOption server;
 
     @Mixin
-    private Moving moving;
+    private MoveWatcher moving;
 
     @Parameters(paramLabel = "SHARD", description = "Its number, from 0.")
     private int shard;

@@ -7,8 +7,8 @@ import dev.tao.protocol.async.Futures;
 import dev.tao.protocol.net.SocketDialer;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.protocol.wire.NodeStats;
+import dev.tao.server.status.ClusterOverview;
 import dev.tao.server.status.Diagnosis;
-import dev.tao.server.status.Overview;
 import dev.tao.server.status.StatusJson;
 import java.io.PrintWriter;
 import java.util.List;
@@ -36,7 +36,7 @@ public final class StatusCommand implements Runnable {
     public void run() {
         Endpoint endpoint = server.endpoint();
         try (RemoteTransport any = RemoteTransport.connectToAnyRole(endpoint.address(), endpoint.access())) {
-            Overview overview = Futures.await(Overview.gather(
+            ClusterOverview overview = Futures.await(ClusterOverview.gather(
                     any.cluster(), any, new SocketDialer(any.loop(), any.cluster(), endpoint.access())));
             PrintWriter out = command.commandLine().getOut();
             if (json) {
@@ -47,12 +47,12 @@ public final class StatusCommand implements Runnable {
         }
     }
 
-    private static void print(Overview overview, PrintWriter out) {
+    private static void print(ClusterOverview overview, PrintWriter out) {
         ClusterStatus status = overview.status();
         String nodeRow = "%-14s %-22s %-14s %6s %24s %9s %10s%n";
         out.printf(nodeRow, "NODE", "ADDRESS", "REGION/TIER", "LEADS", "CACHE", "HIT RATE", "STALENESS");
         for (ClusterStatus.Member node : status.nodes()) {
-            Overview.Report report = overview.reports().get(node);
+            ClusterOverview.Report report = overview.reports().get(node);
             NodeStats own = report == null ? null : report.stats();
             out.printf(
                     nodeRow,
@@ -81,7 +81,7 @@ public final class StatusCommand implements Runnable {
                         database.shards(),
                         database.failure().isEmpty() ? database.pendingInverses() : "?"));
         out.println();
-        status.moves().forEach(move -> out.println(Moving.describe(move)));
+        status.moves().forEach(move -> out.println(MoveWatcher.describe(move)));
         List<String> problems = Diagnosis.of(overview);
         problems.forEach(problem -> out.println("Problem: " + problem));
         if (problems.isEmpty()) {

@@ -1,12 +1,12 @@
 package dev.tao.cli.exporter;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tao.cli.bulk.StoredRows;
 import dev.tao.cli.flags.ServerOption;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
-import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;
@@ -84,7 +84,7 @@ public final class ExportCommand {
         }
 
         private static long export(StoredRows stored, int shard, Type type, RowWriter writer) throws IOException {
-            var copy = new ShardCopy(
+            var copy = new ShardSnapshot(
                     shard, type, after -> stored.page(shard, type, after), stamp -> stored.log(shard, stamp));
             try {
                 long rows = copy.copyTo(row -> {

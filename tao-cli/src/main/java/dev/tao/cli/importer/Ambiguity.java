@@ -1,8 +1,8 @@
 package dev.tao.cli.importer;
 
-import dev.tao.schema.TaoException;
 import static java.util.stream.Collectors.joining;
 
+import dev.tao.schema.TaoException;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -55,7 +55,7 @@ final class Ambiguity extends RuntimeException {
         return choices.isEmpty()
                 ? problem
                 : choices.stream()
-                        .map(choice -> Advice.forShell(choice.flags) + " if " + choice.condition)
+                        .map(choice -> CommandSuggester.forShell(choice.flags) + " if " + choice.condition)
                         .collect(joining(", or ", problem + "; give ", ""));
     }
 }

@@ -168,7 +168,7 @@ final class ColumnNames {
                         .map(index -> "has a column %s, which is none of %s"
                                 .formatted(TaoException.quote(header.get(index)), Column.join(all()))));
         if (problem.isPresent()) {
-            throw new ColumnAdvice(this, header, named, sample.get()).refusal(shown + " " + problem.get());
+            throw new ColumnSuggester(this, header, named, sample.get()).refusal(shown + " " + problem.get());
         }
         return columns;
     }

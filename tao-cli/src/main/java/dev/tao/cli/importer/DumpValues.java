@@ -1,13 +1,13 @@
 package dev.tao.cli.importer;
 
-import dev.tao.schema.FieldType;
-import dev.tao.schema.Type;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tao.cli.importer.Ambiguity.Choice;
 import dev.tao.cli.importer.ReadOptions.Blobs;
 import dev.tao.cli.importer.Splitter.Split;
+import dev.tao.schema.FieldType;
+import dev.tao.schema.Type;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.charset.Charset;
@@ -36,7 +36,7 @@ final class DumpValues {
     private final boolean base64;
     private final Set<Column> bitColumns = new HashSet<>();
 
-    DumpValues(Type type, List<Column> columns, List<Split> sample, Lines lines, @Nullable Blobs blobs) {
+    DumpValues(Type type, List<Column> columns, List<Split> sample, LineBuffer lines, @Nullable Blobs blobs) {
         this.type = type;
         this.undecoded = lines.undecoded();
         this.base64 = blobs == Blobs.BASE64;
@@ -54,7 +54,7 @@ final class DumpValues {
             // An empty sample shows nothing, unless it is the whole file.
             if (column.valueType(type) == FieldType.BYTES
                     && blobs == null
-                    && (!values.isEmpty() || sample.size() >= Sample.ROWS)
+                    && (!values.isEmpty() || sample.size() >= SampleLimit.ROWS)
                     && values.stream().allMatch(BASE_64.asMatchPredicate())) {
                 throw new Ambiguity(
                         "the cells of " + column.name() + " could be the bytes themselves or their base64",
@@ -89,7 +89,7 @@ final class DumpValues {
     }
 
     String decode(String cell) {
-        return undecoded == null ? cell : Input.decode(bytes(cell), undecoded);
+        return undecoded == null ? cell : TextInput.decode(bytes(cell), undecoded);
     }
 
     private byte[] bytes(String cell) {

@@ -74,16 +74,17 @@ public final class ImportCommand {
                 throw new ParameterException(
                         spec.commandLine(), "--blobs needs --escapes mysql, and --null does not go with it");
             }
-            try (Source source = source()) {
+            try (ImportSource source = source()) {
                 try {
                     return run(source);
                 } catch (Ambiguity e) {
-                    throw TaoException.invalid(Advice.commands(e, spec, !source.isFile() && !source.isLive()));
+                    throw TaoException.invalid(
+                            CommandSuggester.commands(e, spec, !source.isFile() && !source.isLive()));
                 }
             }
         }
 
-        private int run(Source source) throws InterruptedException {
+        private int run(ImportSource source) throws InterruptedException {
             try (var stored = new StoredRows(server.endpoint())) {
                 Type type = typeIn(stored.schema());
                 var importer = new Importer(
@@ -103,7 +104,7 @@ public final class ImportCommand {
         }
 
         /** A FILE wins over a --jdbc that comes from the environment. */
-        private Source source() throws IOException {
+        private ImportSource source() throws IOException {
             // It may hold a password, so it is not shown.
             if (file != null && URL.matcher(file).lookingAt()) {
                 throw new ParameterException(
@@ -111,7 +112,7 @@ public final class ImportCommand {
             }
             ParseResult typed = spec.commandLine().getParseResult();
             if (file != null && !typed.hasMatchedOption("--jdbc") && !typed.hasMatchedOption("--query")) {
-                return Input.open(file);
+                return TextInput.open(file);
             }
             if (file != null || jdbc == null || query == null) {
                 throw new ParameterException(spec.commandLine(), "give either a FILE, or both --jdbc and --query");

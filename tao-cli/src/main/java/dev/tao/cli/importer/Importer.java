@@ -17,7 +17,7 @@ final class Importer {
     private static final long INVERSES_POLL_MS = 100;
 
     private final Endpoint server;
-    private final Source source;
+    private final ImportSource source;
     private final ReadOptions reading;
     private final WriteOptions options;
     private final PrintWriter out;
@@ -25,7 +25,7 @@ final class Importer {
 
     Importer(
             Endpoint server,
-            Source source,
+            ImportSource source,
             ReadOptions reading,
             WriteOptions options,
             PrintWriter out,
@@ -44,12 +44,12 @@ final class Importer {
         try (Admin admin = server.admin()) {
             begunAt = admin.highestStamp();
         }
-        EntryReader entries = open(stored, type);
-        var progress = new Progress(err, source, withBar);
-        var tally = new Tally(source.unit(), progress::say);
+        RecordReader entries = open(stored, type);
+        var progress = new ProgressReporter(err, source, withBar);
+        var tally = new ImportCounts(source.unit(), progress::say);
         try (progress;
-                var losses = new Losses(stored, type, options, tally);
-                var pace = new Pace(options, server, progress::say)) {
+                var losses = new SupersededRows(stored, type, options, tally);
+                var pace = new RateLimiter(options, server, progress::say)) {
             var window = new WriteWindow(tao, type, options.overwrite, begunAt, pace, tally);
             write(
                     entries,
@@ -72,9 +72,9 @@ final class Importer {
 
     /** Returns whether every row was good and nothing differs. */
     boolean verify(StoredRows stored, Type type, boolean withBar) throws InterruptedException {
-        EntryReader entries = open(stored, type);
-        var progress = new Progress(err, source, withBar);
-        var tally = new Tally(source.unit(), progress::say);
+        RecordReader entries = open(stored, type);
+        var progress = new ProgressReporter(err, source, withBar);
+        var tally = new ImportCounts(source.unit(), progress::say);
         var verifier = new Verifier(stored, type, source, reading, options, progress, out);
         long good;
         try (progress) {
@@ -93,26 +93,31 @@ final class Importer {
         return tally.bad() == 0 && verifier.differences().isClean();
     }
 
-    private EntryReader open(StoredRows stored, Type type) {
+    private RecordReader open(StoredRows stored, Type type) {
         try {
-            EntryReader entries = source.open(stored.cluster().schema(), type, reading);
+            RecordReader entries = source.open(stored.cluster().schema(), type, reading);
             entries.notes().forEach(err::println);
             err.flush();
             return entries;
         } catch (Ambiguity e) {
-            throw Advice.tried(e, source, stored.cluster().schema(), type, reading);
+            throw CommandSuggester.tried(e, source, stored.cluster().schema(), type, reading);
         } catch (IOException e) {
             throw TaoException.invalid("nothing was written: " + source.describe(e));
         }
     }
 
     private void write(
-            EntryReader entries, Resumer resumer, WriteWindow window, Losses losses, Tally tally, Progress progress)
+            RecordReader entries,
+            Resumer resumer,
+            WriteWindow window,
+            SupersededRows losses,
+            ImportCounts tally,
+            ProgressReporter progress)
             throws InterruptedException {
-        var repeats = new Repeats(tally, options.overwrite);
+        var repeats = new Coalescer(tally, options.overwrite);
         IOException unreadable = null;
         try {
-            for (Entry entry; window.failure() == null && (entry = entries.next(tally)) != null; ) {
+            for (ImportRecord entry; window.failure() == null && (entry = entries.next(tally)) != null; ) {
                 losses.add(entry);
                 repeats.add(entry);
                 while (repeats.isOverfull()) {

@@ -1,6 +1,5 @@
 package dev.tao.cli.importer;
 
-import dev.tao.schema.TaoException;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -8,6 +7,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadFeature;
+import dev.tao.schema.TaoException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -20,7 +20,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of JSON Lines: flat objects, or objects and edges in the shapes of the HTTP API. */
-final class JsonRows implements Rows {
+final class JsonRows implements RowReader {
     private static final JsonFactory JSON = JsonFactory.builder()
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .build();
@@ -28,17 +28,18 @@ final class JsonRows implements Rows {
     /** A value as it was written, so that no number is rounded on the way. */
     private record Member(String key, JsonToken kind, String text) {}
 
-    private final Lines lines;
+    private final LineBuffer lines;
     private final ColumnNames names;
     private final Map<String, Column> columns = new LinkedHashMap<>();
     private final Set<Column> seen = new HashSet<>();
     private long nextLine;
     private boolean fieldsNested;
 
-    JsonRows(Lines lines, long firstLine, ColumnNames flatNames, ReadOptions options) throws IOException {
+    JsonRows(LineBuffer lines, long firstLine, ColumnNames flatNames, ReadOptions options) throws IOException {
         this.lines = lines;
         this.nextLine = firstLine;
-        String shown = Row.show(firstLine, requireNonNull(lines.at(firstLine)).text());
+        String shown =
+                TextRow.show(firstLine, requireNonNull(lines.at(firstLine)).text());
         List<Map<String, String>> sample = sample();
         List<String> keys =
                 sample.stream().flatMap(row -> row.keySet().stream()).distinct().toList();
@@ -68,20 +69,20 @@ final class JsonRows implements Rows {
     }
 
     @Override
-    public @Nullable Row next() throws IOException {
+    public @Nullable TextRow next() throws IOException {
         while (true) {
             long number = nextLine++;
             lines.releaseBefore(number);
-            Lines.Line line = lines.at(number);
+            LineBuffer.Line line = lines.at(number);
             if (line == null) {
                 return null;
             }
             String text = line.text();
             if (!text.isBlank() && !Preamble.isComment(text)) {
                 try {
-                    return new Row(number, text, name(parse(line)), null);
+                    return new TextRow(number, text, name(parse(line)), null);
                 } catch (TaoException e) {
-                    return Row.bad(number, text, e.getMessage());
+                    return TextRow.bad(number, text, e.getMessage());
                 }
             }
         }
@@ -94,8 +95,8 @@ final class JsonRows implements Rows {
     }
 
     @Override
-    public Numbers.Convention convention() {
-        return Numbers.Convention.POINT;
+    public NumberParser.Convention convention() {
+        return NumberParser.Convention.POINT;
     }
 
     @Override
@@ -115,9 +116,9 @@ final class JsonRows implements Rows {
     /** The keys and values of the first lines, in order. */
     private List<Map<String, String>> sample() throws IOException {
         List<Map<String, String>> rows = new ArrayList<>();
-        var sample = new Sample();
+        var sample = new SampleLimit();
         for (long number = nextLine; !sample.isFull(); number++) {
-            Lines.Line line = lines.at(number);
+            LineBuffer.Line line = lines.at(number);
             if (line == null) {
                 break;
             }
@@ -133,8 +134,8 @@ final class JsonRows implements Rows {
         return rows;
     }
 
-    private List<Row.Cell> name(List<Member> members) {
-        Map<Column, Row.Cell> cells = new LinkedHashMap<>();
+    private List<TextRow.Cell> name(List<Member> members) {
+        Map<Column, TextRow.Cell> cells = new LinkedHashMap<>();
         for (Member member : members) {
             Column column = Optional.ofNullable(columns.get(member.key()))
                     .or(() -> names.recognise(member.key()))
@@ -147,16 +148,16 @@ final class JsonRows implements Rows {
             if (member.kind().isStructStart()) {
                 throw TaoException.invalid(column.name() + " must be one value, not an array or an object");
             }
-            if (cells.put(column, new Row.Cell(column, member.text(), true)) != null) {
+            if (cells.put(column, new TextRow.Cell(column, member.text(), true)) != null) {
                 throw TaoException.invalid("two keys give " + column.name());
             }
         }
         return List.copyOf(cells.values());
     }
 
-    private List<Member> parse(Lines.Line line) throws IOException {
+    private List<Member> parse(LineBuffer.Line line) throws IOException {
         if (line.cut()) {
-            throw TaoException.invalid(Row.TOO_LONG);
+            throw TaoException.invalid(TextRow.TOO_LONG);
         }
         try (JsonParser parser = JSON.createParser(line.raw())) {
             List<Member> members = new ArrayList<>();

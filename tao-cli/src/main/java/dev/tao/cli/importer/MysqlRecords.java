@@ -43,11 +43,11 @@ record MysqlRecords(String separator, boolean enclosed, boolean crlf, boolean nu
             @Nullable String fault) {}
 
     /** Tells from the first records which options they were written with. */
-    static MysqlRecords of(Lines lines, long first, String separator, boolean noQuotes) throws IOException {
+    static MysqlRecords of(LineBuffer lines, long first, String separator, boolean noQuotes) throws IOException {
         var trial = new MysqlRecords(separator, !noQuotes, false, false, false);
         List<Scan> scans = new ArrayList<>();
-        var sample = new Sample();
-        Lines.Line line;
+        var sample = new SampleLimit();
+        LineBuffer.Line line;
         for (long number = first; !sample.isFull() && (line = lines.at(number)) != null; ) {
             Scan scan = trial.scan(lines, number, line);
             scans.add(scan);
@@ -91,7 +91,7 @@ record MysqlRecords(String separator, boolean enclosed, boolean crlf, boolean nu
     }
 
     /** The record that starts with this line. A null becomes an empty cell that is not literal. */
-    Split split(Lines lines, long number, Lines.Line first) throws IOException {
+    Split split(LineBuffer lines, long number, LineBuffer.Line first) throws IOException {
         Scan scan = scan(lines, number, first);
         List<String> cells = new ArrayList<>();
         var literal = new BitSet();
@@ -108,7 +108,7 @@ record MysqlRecords(String separator, boolean enclosed, boolean crlf, boolean nu
         return new Split(number, scan.lineCount, first.text(), cells, literal, fault);
     }
 
-    private Scan scan(Lines lines, long number, Lines.Line first) throws IOException {
+    private Scan scan(LineBuffer lines, long number, LineBuffer.Line first) throws IOException {
         var record = new StringBuilder(first.raw());
         long weight = first.weight();
         int count = 1;
@@ -121,9 +121,9 @@ record MysqlRecords(String separator, boolean enclosed, boolean crlf, boolean nu
         boolean open = false;
         for (int at = 0; ; ) {
             if (at == record.length() && (open || (at > 0 && record.charAt(at - 1) == '\n'))) {
-                Lines.Line next = lines.at(number + count);
-                if (next == null || (weight += next.weight()) > Lines.ROW_CHARS_MAX) {
-                    String fault = next == null ? CUT_SHORT : Row.TOO_LONG;
+                LineBuffer.Line next = lines.at(number + count);
+                if (next == null || (weight += next.weight()) > LineBuffer.ROW_CHARS_MAX) {
+                    String fault = next == null ? CUT_SHORT : TextRow.TOO_LONG;
                     return new Scan(List.of(), open ? 1 : count, Ending.NONE, fault);
                 }
                 record.append(next.raw());

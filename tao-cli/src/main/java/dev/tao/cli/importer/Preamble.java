@@ -1,8 +1,8 @@
 package dev.tao.cli.importer;
 
-import dev.tao.schema.TaoException;
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.schema.TaoException;
 import java.io.IOException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -27,8 +27,8 @@ record Preamble(long start, long end, @Nullable String separator, String lastCom
     private static final Pattern MATRIX_MARKET = Pattern.compile(
             "%+MatrixMarket\\W+matrix\\W+(?<format>\\w+)\\W+\\w+\\W+(?<symmetry>\\w+)", Pattern.CASE_INSENSITIVE);
 
-    static Preamble read(Lines lines, long skippedLines) throws IOException {
-        Lines.Line first = lines.at(1);
+    static Preamble read(LineBuffer lines, long skippedLines) throws IOException {
+        LineBuffer.Line first = lines.at(1);
         Matcher banner = MATRIX_MARKET.matcher(first == null ? "" : first.text());
         if (!banner.lookingAt()) {
             return readComments(lines, skippedLines, false);
@@ -48,14 +48,14 @@ record Preamble(long start, long end, @Nullable String separator, String lastCom
         return COMMENT.matcher(text).lookingAt();
     }
 
-    private static Preamble readComments(Lines lines, long skippedLines, boolean halfMatrix) throws IOException {
+    private static Preamble readComments(LineBuffer lines, long skippedLines, boolean halfMatrix) throws IOException {
         String separator = null;
         String lastComment = "";
         long start = skippedLines + 1;
         long weight = 0;
         for (long number = start; ; number++) {
             lines.releaseBefore(start);
-            Lines.Line line = lines.at(number);
+            LineBuffer.Line line = lines.at(number);
             String text = line == null ? "" : line.text();
             Matcher declared = SEPARATOR.matcher(text);
             if (declared.matches()) {
@@ -67,7 +67,7 @@ record Preamble(long start, long end, @Nullable String separator, String lastCom
                 return new Preamble(start, number, separator, lastComment, halfMatrix);
             }
             weight += requireNonNull(line).weight();
-            if (weight > Lines.ROW_CHARS_MAX) {
+            if (weight > LineBuffer.ROW_CHARS_MAX) {
                 throw TaoException.invalid(
                         "the first " + number + " lines are all comments or blank; pass them with --skip-lines");
             }

@@ -1,11 +1,11 @@
 package dev.tao.cli.importer;
 
-import dev.tao.cli.source.SourceQuery;
-import dev.tao.schema.FieldType;
-import dev.tao.schema.TaoException;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tao.cli.importer.Ambiguity.Choice;
+import dev.tao.cli.source.SourceQuery;
+import dev.tao.schema.FieldType;
+import dev.tao.schema.TaoException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a query, whose labels are read as a header is. */
-final class QueryRows implements Rows {
+final class QueryRows implements RowReader {
     private final SourceQuery query;
     private final List<Column> columns;
     private final List<FieldType> wanted;
@@ -50,11 +50,11 @@ final class QueryRows implements Rows {
     }
 
     @Override
-    public @Nullable Row next() throws IOException {
+    public @Nullable TextRow next() throws IOException {
         if (!query.next()) {
             return null;
         }
-        List<Row.Cell> cells = new ArrayList<>(columns.size());
+        List<TextRow.Cell> cells = new ArrayList<>(columns.size());
         // A row's number does not find it in a table, so its ids stand for its text.
         var ids = new StringJoiner(",");
         String fault = null;
@@ -63,7 +63,7 @@ final class QueryRows implements Rows {
             try {
                 String text = column.isUsed() ? query.text(i, wanted.get(i)) : null;
                 if (text != null) {
-                    cells.add(new Row.Cell(column, text, true));
+                    cells.add(new TextRow.Cell(column, text, true));
                     charsRead += text.length();
                 }
                 if (column.isId()) {
@@ -73,7 +73,7 @@ final class QueryRows implements Rows {
                 fault = e.getMessage();
             }
         }
-        return new Row(++number, ids.toString(), cells, fault);
+        return new TextRow(++number, ids.toString(), cells, fault);
     }
 
     @Override
@@ -82,8 +82,8 @@ final class QueryRows implements Rows {
     }
 
     @Override
-    public Numbers.Convention convention() {
-        return Numbers.Convention.POINT;
+    public NumberParser.Convention convention() {
+        return NumberParser.Convention.POINT;
     }
 
     @Override
@@ -103,7 +103,7 @@ final class QueryRows implements Rows {
     /** What can be read of the first rows, to advise from. */
     private static List<List<String>> firstRows(SourceQuery query) {
         List<List<String>> rows = new ArrayList<>();
-        var sample = new Sample();
+        var sample = new SampleLimit();
         try {
             while (!sample.isFull() && query.next()) {
                 List<String> row = IntStream.range(0, query.labels().size())

@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** A query on a live database. Each opening runs it afresh. */
-final class QuerySource implements Source {
+final class QuerySource implements ImportSource {
     private final String url;
     private final @Nullable Path caFile;
     private final String sql;
@@ -22,12 +22,12 @@ final class QuerySource implements Source {
     }
 
     @Override
-    public EntryReader open(Schema schema, Type type, ReadOptions options) throws IOException {
+    public RecordReader open(Schema schema, Type type, ReadOptions options) throws IOException {
         close();
         query = SourceQuery.run(url, caFile, sql);
         var names = new ColumnNames(schema, type);
         rows = new QueryRows(query, names, options);
-        return new EntryReader(rows, names, options);
+        return new RecordReader(rows, names, options);
     }
 
     @Override

@@ -1,8 +1,8 @@
 package dev.tao.cli.importer;
 
-import dev.tao.schema.TaoException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tao.schema.TaoException;
 import java.nio.charset.Charset;
 import java.time.DateTimeException;
 import java.time.ZoneId;
@@ -44,14 +44,14 @@ final class ReadOptions {
             converter = UnitWord.class,
             paramLabel = "s|ms|us|ns",
             description = "The unit of epoch times (default: told by their size).")
-    Times.@Nullable Unit timeUnit;
+    TimeParser.@Nullable Unit timeUnit;
 
     @Option(
             names = "--date-order",
             converter = OrderWord.class,
             paramLabel = "dmy|mdy",
             description = "How to read 01/02/2024 (default: told by the other dates).")
-    Dates.@Nullable Order dateOrder;
+    DateParser.@Nullable Order dateOrder;
 
     @Option(
             names = "--time-zone",
@@ -66,7 +66,7 @@ final class ReadOptions {
             converter = MarkWord.class,
             paramLabel = "point|comma",
             description = "How to read 1,234 and 1.234 (default: told by the other numbers).")
-    Numbers.@Nullable Mark decimalMark;
+    NumberParser.@Nullable Mark decimalMark;
 
     @Option(names = "--no-quotes", description = "Quotes are plain text, and do not enclose cells.")
     boolean noQuotes;
@@ -133,10 +133,10 @@ final class ReadOptions {
     }
 
     /** An enum's constant, in lower case. */
-    private abstract static class Word<E extends Enum<E>> implements ITypeConverter<E> {
+    private abstract static class Watermark<E extends Enum<E>> implements ITypeConverter<E> {
         private final Map<String, E> constants = new LinkedHashMap<>();
 
-        Word(E[] values) {
+        Watermark(E[] values) {
             Stream.of(values).forEach(value -> constants.put(value.name().toLowerCase(Locale.ROOT), value));
         }
 
@@ -151,31 +151,31 @@ final class ReadOptions {
         }
     }
 
-    static final class UnitWord extends Word<Times.Unit> {
+    static final class UnitWord extends Watermark<TimeParser.Unit> {
         UnitWord() {
-            super(Times.Unit.values());
+            super(TimeParser.Unit.values());
         }
     }
 
-    static final class OrderWord extends Word<Dates.Order> {
+    static final class OrderWord extends Watermark<DateParser.Order> {
         OrderWord() {
-            super(Dates.Order.values());
+            super(DateParser.Order.values());
         }
     }
 
-    static final class MarkWord extends Word<Numbers.Mark> {
+    static final class MarkWord extends Watermark<NumberParser.Mark> {
         MarkWord() {
-            super(Numbers.Mark.values());
+            super(NumberParser.Mark.values());
         }
     }
 
-    static final class EscapesWord extends Word<Escapes> {
+    static final class EscapesWord extends Watermark<Escapes> {
         EscapesWord() {
             super(Escapes.values());
         }
     }
 
-    static final class BlobsWord extends Word<Blobs> {
+    static final class BlobsWord extends Watermark<Blobs> {
         BlobsWord() {
             super(Blobs.values());
         }

@@ -30,24 +30,24 @@ final class Resumer {
     private static final int WORTHWHILE_ONE_IN = 10;
 
     /** @param stored has no row for an entry that an earlier one might still change */
-    private record Batch(List<Entry> entries, CompletableFuture<Map<Key, Row>> stored) {}
+    private record Batch(List<ImportRecord> entries, CompletableFuture<Map<Key, Row>> stored) {}
 
     private final StoredRows rows;
     private final Type type;
     private final boolean overwrite;
     private final WriteWindow window;
-    private final Pace pace;
-    private final Tally tally;
+    private final RateLimiter pace;
+    private final ImportCounts tally;
     private final Deque<Batch> asked = new ArrayDeque<>();
 
     /** How many entries for each object or edge are in the batches that were asked for. */
-    private final Map<Entry.Ends, Integer> waiting = new HashMap<>();
+    private final Map<ImportRecord.Ends, Integer> waiting = new HashMap<>();
 
-    private List<Entry> filling = new ArrayList<>();
+    private List<ImportRecord> filling = new ArrayList<>();
     private long fillingBytes;
     private int batchesToSendUnseen;
 
-    Resumer(StoredRows rows, Type type, boolean overwrite, WriteWindow window, Pace pace, Tally tally) {
+    Resumer(StoredRows rows, Type type, boolean overwrite, WriteWindow window, RateLimiter pace, ImportCounts tally) {
         this.rows = rows;
         this.type = type;
         this.overwrite = overwrite;
@@ -56,7 +56,7 @@ final class Resumer {
         this.tally = tally;
     }
 
-    void add(Entry entry) throws InterruptedException {
+    void add(ImportRecord entry) throws InterruptedException {
         filling.add(entry);
         fillingBytes += entry.bytes();
         if (filling.size() == StoredRows.KEYS_MAX || fillingBytes >= BATCH_BYTES_MAX) {
@@ -75,7 +75,7 @@ final class Resumer {
     }
 
     private void ask() throws InterruptedException {
-        List<Entry> entries = filling;
+        List<ImportRecord> entries = filling;
         filling = new ArrayList<>();
         fillingBytes = 0;
         entries.forEach(entry -> waiting.merge(entry.ends(), 1, Integer::sum));
@@ -96,7 +96,7 @@ final class Resumer {
     private void pass(Batch batch) throws InterruptedException {
         Map<Key, Row> stored = batch.stored.exceptionally(failure -> Map.of()).join();
         int finished = 0;
-        for (Entry entry : batch.entries) {
+        for (ImportRecord entry : batch.entries) {
             waiting.computeIfPresent(entry.ends(), (ends, count) -> count == 1 ? null : count - 1);
             var row = stored.get(entry.key(type));
             Outcome outcome = row == null ? null : outcomeWithoutWriting(entry, row);
@@ -118,7 +118,7 @@ final class Resumer {
     }
 
     /** How the leader would answer, if it would write nothing. */
-    private @Nullable Outcome outcomeWithoutWriting(Entry entry, Row row) {
+    private @Nullable Outcome outcomeWithoutWriting(ImportRecord entry, Row row) {
         boolean same =
                 !row.deleted() && row.time() == entry.time() && row.data().equals(entry.data());
         if (overwrite) {

@@ -1,8 +1,8 @@
 package dev.tao.cli.importer;
 
-import dev.tao.schema.TaoException;
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.schema.TaoException;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringReader;
@@ -91,7 +91,8 @@ final class Splitter {
     }
 
     /** For the records from this line on. */
-    static Splitter of(Lines lines, long first, String separator, ReadOptions options, int idCount) throws IOException {
+    static Splitter of(LineBuffer lines, long first, String separator, ReadOptions options, int idCount)
+            throws IOException {
         MysqlRecords dump = options.isMysql() ? MysqlRecords.of(lines, first, separator, options.noQuotes) : null;
         return new Splitter(separator, options, idCount, false, dump);
     }
@@ -127,14 +128,14 @@ final class Splitter {
 
     /** The record that starts at this line, or null past the end. */
     @Nullable
-    Split split(Lines lines, long number) throws IOException {
-        Lines.Line line = lines.at(number);
+    Split split(LineBuffer lines, long number) throws IOException {
+        LineBuffer.Line line = lines.at(number);
         if (line == null) {
             return null;
         }
         String text = line.text();
         if (line.cut()) {
-            return new Split(number, text, List.of(), Row.TOO_LONG);
+            return new Split(number, text, List.of(), TextRow.TOO_LONG);
         }
         if (dump != null) {
             return dump.split(lines, number, line);
@@ -149,7 +150,7 @@ final class Splitter {
             Map<String, CSVRecord> byMarker = new HashMap<>(Map.of("", record));
             for (int i = 0; i < record.size(); i++) {
                 String cell = record.get(i);
-                if (cell != null && (EntryParser.ABSENT.contains(cell) || cell.equals(options.nullText))) {
+                if (cell != null && (RecordParser.ABSENT.contains(cell) || cell.equals(options.nullText))) {
                     // The parser shows that a cell had quotes only by not taking it for its null.
                     if (!byMarker.containsKey(cell)) {
                         byMarker.put(cell, parseWithNull(cell, lines, number));
@@ -181,14 +182,14 @@ final class Splitter {
         return padded ? cells.stream().map(String::strip).toList() : cells;
     }
 
-    private CSVRecord parseWithNull(String marker, Lines lines, long number) throws IOException {
+    private CSVRecord parseWithNull(String marker, LineBuffer lines, long number) throws IOException {
         try (CSVParser parser = format.builder().setNullString(marker).get().parse(new Continuation(lines, number))) {
             return parser.iterator().next();
         }
     }
 
     /** Whether half or more of a record's later lines are as wide as a row, with ids where its first line has them. */
-    private boolean swallowsRows(Lines lines, Split split) throws IOException {
+    private boolean swallowsRows(LineBuffer lines, Split split) throws IOException {
         List<String> first = splitPlain(split.text());
         int rowsOverOthers = 0;
         boolean any = false;
@@ -213,12 +214,12 @@ final class Splitter {
 
     /** Gives the parser a line at a time, and ends where a row would become too long. */
     private static final class Continuation extends Reader {
-        private final Lines lines;
+        private final LineBuffer lines;
         private long next;
         private long weight;
         private Reader current = Reader.nullReader();
 
-        Continuation(Lines lines, long first) {
+        Continuation(LineBuffer lines, long first) {
             this.lines = lines;
             this.next = first;
         }
@@ -229,9 +230,9 @@ final class Splitter {
             if (count >= 0) {
                 return count;
             }
-            Lines.Line line = weight < Lines.ROW_CHARS_MAX ? lines.at(next++) : null;
+            LineBuffer.Line line = weight < LineBuffer.ROW_CHARS_MAX ? lines.at(next++) : null;
             if (line == null || line.cut()) {
-                weight = Lines.ROW_CHARS_MAX;
+                weight = LineBuffer.ROW_CHARS_MAX;
                 return -1;
             }
             weight += line.weight();

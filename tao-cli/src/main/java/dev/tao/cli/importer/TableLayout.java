@@ -1,9 +1,9 @@
 package dev.tao.cli.importer;
 
-import dev.tao.schema.AssocType;
-import dev.tao.schema.TaoException;
 import dev.tao.cli.importer.Ambiguity.Choice;
 import dev.tao.cli.importer.Splitter.Split;
+import dev.tao.schema.AssocType;
+import dev.tao.schema.TaoException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -31,10 +31,11 @@ record TableLayout(
         String shown = "";
         if (header != null) {
             headings = header.cells();
-            shown = "the header on " + Row.show(header.line(), header.text());
+            shown = "the header on " + TextRow.show(header.line(), header.text());
             sample.records().stream()
                     .takeWhile(split -> split.line() < header.line())
-                    .forEach(title -> notes.add("skipping " + Row.show(title.line(), title.text()) + " as a title"));
+                    .forEach(
+                            title -> notes.add("skipping " + TextRow.show(title.line(), title.text()) + " as a title"));
         } else if (isHeader(sample.splitter().splitPlain(preamble.lastComment()), sample, names)) {
             headings = sample.splitter().splitPlain(preamble.lastComment());
             shown = "the header in the comment " + TaoException.quote(preamble.lastComment());
@@ -52,7 +53,7 @@ record TableLayout(
             columns = withoutHeader(sample, names, options);
         } else if (header != null && options.skipLines == 0 && mayBeTitle(header, data, names)) {
             throw new Ambiguity(
-                    Row.show(header.line(), header.text()) + " has no known name, and fewer cells than the rows",
+                    TextRow.show(header.line(), header.text()) + " has no known name, and fewer cells than the rows",
                     List.of(new Choice("it is a title", "--skip-lines=" + header.line())));
         } else {
             List<String> cells = headings;
@@ -93,7 +94,7 @@ record TableLayout(
         boolean mistyped = false;
         for (int i = 0; i < split.cells().size(); i++) {
             String cell = split.cell(i).strip();
-            if (EntryParser.ABSENT.contains(cell) || !holdsNumbers(data, i)) {
+            if (RecordParser.ABSENT.contains(cell) || !holdsNumbers(data, i)) {
                 continue;
             }
             if (!columns.get(i).equals(Column.UNKNOWN) || ColumnNames.endsInId(cell)) {
@@ -160,8 +161,8 @@ record TableLayout(
         }
         Split first = rows.get(0);
         String problem = "%s has no header to say what follows the %s"
-                .formatted(Row.show(first.line(), first.text()), names.ids().size() == 1 ? "id" : "ids");
-        Ambiguity refusal = new ColumnAdvice(names, List.of(), trimmed(columns), cellsOf(rows)).refusal(problem);
+                .formatted(TextRow.show(first.line(), first.text()), names.ids().size() == 1 ? "id" : "ids");
+        Ambiguity refusal = new ColumnSuggester(names, List.of(), trimmed(columns), cellsOf(rows)).refusal(problem);
         if (options.skipLines > 0 || first.cells().stream().anyMatch(TableSample::isIdLike) || rows.size() == 1) {
             throw refusal;
         }
@@ -182,7 +183,7 @@ record TableLayout(
                 .map(split -> split.cell(index).strip())
                 .filter(cell -> !cell.isEmpty())
                 .toList();
-        return 2 * values.stream().filter(Times::isPlausible).count() > values.size();
+        return 2 * values.stream().filter(TimeParser::isPlausible).count() > values.size();
     }
 
     private static boolean isEmpty(List<Split> rows, int index) {

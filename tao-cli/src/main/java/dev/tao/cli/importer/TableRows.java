@@ -1,11 +1,11 @@
 package dev.tao.cli.importer;
 
-import dev.tao.schema.FieldType;
-import dev.tao.schema.Type;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tao.cli.importer.Ambiguity.Choice;
 import dev.tao.cli.importer.Splitter.Split;
+import dev.tao.schema.FieldType;
+import dev.tao.schema.Type;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,8 +13,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of CSV and its relatives. */
-final class TableRows implements Rows {
-    private final Lines lines;
+final class TableRows implements RowReader {
+    private final LineBuffer lines;
     private final Splitter splitter;
     private final TableLayout layout;
     private final List<Column> columns;
@@ -23,7 +23,7 @@ final class TableRows implements Rows {
     private final @Nullable DumpValues dump;
     private long nextLine;
 
-    TableRows(Lines lines, Preamble preamble, ColumnNames names, ReadOptions options) throws IOException {
+    TableRows(LineBuffer lines, Preamble preamble, ColumnNames names, ReadOptions options) throws IOException {
         String separator = options.separator == null ? preamble.separator() : options.separator;
         int idCount = names.ids().size();
         TableSample sample = separator == null
@@ -49,10 +49,10 @@ final class TableRows implements Rows {
     }
 
     @Override
-    public @Nullable Row next() throws IOException {
+    public @Nullable TextRow next() throws IOException {
         while (true) {
             lines.releaseBefore(nextLine);
-            Lines.Line line = lines.at(nextLine);
+            LineBuffer.Line line = lines.at(nextLine);
             if (line == null) {
                 return null;
             }
@@ -76,11 +76,11 @@ final class TableRows implements Rows {
     }
 
     @Override
-    public Numbers.Convention convention() {
+    public NumberParser.Convention convention() {
         if (dump != null && options.decimalMark == null) {
-            return Numbers.Convention.POINT;
+            return NumberParser.Convention.POINT;
         }
-        return splitter.isSemicolon() ? Numbers.Convention.UNKNOWN : Numbers.Convention.LIKELY_POINT;
+        return splitter.isSemicolon() ? NumberParser.Convention.UNKNOWN : NumberParser.Convention.LIKELY_POINT;
     }
 
     @Override
@@ -89,7 +89,7 @@ final class TableRows implements Rows {
     }
 
     @Override
-    public void checkPlain(Row row) {
+    public void checkPlain(TextRow row) {
         if (options.escapes != null || options.nullText != null) {
             return;
         }
@@ -100,7 +100,7 @@ final class TableRows implements Rows {
         if ((mayBeDump || row.fault() != null) && MysqlRecords.mayHaveEscapes(row.text())) {
             throw new Ambiguity("its backslashes could be MySQL's escapes or plain text", List.of(mysql, plain));
         }
-        for (Row.Cell cell : row.cells()) {
+        for (TextRow.Cell cell : row.cells()) {
             String text = cell.text();
             if (mayBeDump
                     && cell.column().equals(Column.TIME)
@@ -145,27 +145,27 @@ final class TableRows implements Rows {
                 .allMatch(i -> !columns.get(i).isId() || TableSample.isIdLike(split.cell(i)));
     }
 
-    private Row name(Split split) {
+    private TextRow name(Split split) {
         String shown = dump == null ? split.text() : dump.decode(split.text());
         if (split.fault() != null) {
-            return Row.bad(split.line(), shown, split.fault());
+            return TextRow.bad(split.line(), shown, split.fault());
         }
         int count = split.cells().size();
         if (count < columns.size() || split.width() > columns.size()) {
             String fault = "it has %d %s, not the %d of %s"
                     .formatted(count, count == 1 ? "cell" : "cells", columns.size(), Column.join(columns));
-            return Row.bad(split.line(), shown, count == 1 ? fault + "; if it has more, give --separator" : fault);
+            return TextRow.bad(split.line(), shown, count == 1 ? fault + "; if it has more, give --separator" : fault);
         }
-        List<Row.Cell> cells = new ArrayList<>(columns.size());
+        List<TextRow.Cell> cells = new ArrayList<>(columns.size());
         for (int i = 0; i < columns.size(); i++) {
             Column column = columns.get(i);
             String text = column.isUsed() ? valueOf(split, i) : null;
             if (text != null) {
-                cells.add(new Row.Cell(column, text, split.literal().get(i)));
+                cells.add(new TextRow.Cell(column, text, split.literal().get(i)));
             } else if (column.equals(Column.BLANK) && !split.cell(i).isBlank()) {
-                return Row.bad(split.line(), shown, "column " + (i + 1) + " has no name; give --columns");
+                return TextRow.bad(split.line(), shown, "column " + (i + 1) + " has no name; give --columns");
             }
         }
-        return new Row(split.line(), shown, cells, null);
+        return new TextRow(split.line(), shown, cells, null);
     }
 }

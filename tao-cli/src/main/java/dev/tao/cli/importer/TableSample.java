@@ -21,7 +21,7 @@ record TableSample(Splitter splitter, List<Split> records, int width) {
     private static final Pattern ID_LIKE = Pattern.compile("[0-9]++([.,][0-9]++)*+([eE]\\+?[0-9]+)?");
 
     /** Tries each separator, and keeps the one that gives the most rows of one width with ids in them. */
-    static TableSample guess(Lines lines, long first, ReadOptions options, int idCount) throws IOException {
+    static TableSample guess(LineBuffer lines, long first, ReadOptions options, int idCount) throws IOException {
         TableSample best =
                 read(lines, first, Splitter.of(lines, first, options.isMysql() ? "\t" : ",", options, idCount));
         int bestScore = 0;
@@ -39,17 +39,17 @@ record TableSample(Splitter splitter, List<Split> records, int width) {
         return best;
     }
 
-    static TableSample read(Lines lines, long first, Splitter splitter) throws IOException {
+    static TableSample read(LineBuffer lines, long first, Splitter splitter) throws IOException {
         TableSample sample = split(lines, first, splitter);
         return sample.isPadded() ? split(lines, first, splitter.padded()) : sample;
     }
 
-    private static TableSample split(Lines lines, long first, Splitter splitter) throws IOException {
+    private static TableSample split(LineBuffer lines, long first, Splitter splitter) throws IOException {
         List<Split> records = new ArrayList<>();
         Map<Integer, Integer> widths = new LinkedHashMap<>();
-        var sample = new Sample();
+        var sample = new SampleLimit();
         for (long number = first; !sample.isFull(); ) {
-            Lines.Line line = lines.at(number);
+            LineBuffer.Line line = lines.at(number);
             if (line == null) {
                 break;
             }

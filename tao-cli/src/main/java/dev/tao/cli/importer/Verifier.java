@@ -4,8 +4,8 @@ import dev.tao.cli.bulk.RowSorter;
 import dev.tao.cli.bulk.RowStream;
 import dev.tao.cli.bulk.Spool;
 import dev.tao.cli.bulk.StoredRows;
-import dev.tao.protocol.shard.Half;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.Type;
@@ -33,22 +33,22 @@ final class Verifier {
     private static final int SUSPECT_BITS = 1 << 26;
 
     /** @param before what was stored at the last look, if there was one */
-    private record Question(Expected expected, @Nullable Row before) {}
+    private record Question(ExpectedRow expected, @Nullable Row before) {}
 
     private final StoredRows stored;
     private final Type type;
-    private final Source source;
+    private final ImportSource source;
     private final ReadOptions reading;
     private final WriteOptions options;
-    private final Progress progress;
-    private final Differences differences;
+    private final ProgressReporter progress;
+    private final DifferenceReport differences;
     private final Comparator<Key> order;
     private final Throttle throttle = new Throttle();
     private final List<Question> batch = new ArrayList<>();
     private long batchBytes;
 
     /** Known once the source has been read. */
-    private Selection selection;
+    private SourceColumns selection;
 
     /** Set for the hash of every suspect, so that a second reading sorts little else. */
     private final BitSet maybeSuspect = new BitSet();
@@ -56,33 +56,33 @@ final class Verifier {
     Verifier(
             StoredRows stored,
             Type type,
-            Source source,
+            ImportSource source,
             ReadOptions reading,
             WriteOptions options,
-            Progress progress,
+            ProgressReporter progress,
             PrintWriter out) {
         this.stored = stored;
         this.type = type;
         this.source = source;
         this.reading = reading;
         this.options = options;
-        this.selection = new Selection(type, Set.of());
+        this.selection = new SourceColumns(type, Set.of());
         this.progress = progress;
-        this.differences = new Differences(stored.cluster().schema(), type, source.unit(), out);
+        this.differences = new DifferenceReport(stored.cluster().schema(), type, source.unit(), out);
         this.order = Comparator.comparingInt(this::shardOf).thenComparing(Comparator.naturalOrder());
     }
 
-    Differences differences() {
+    DifferenceReport differences() {
         return differences;
     }
 
     /** Returns how many good rows the source has. */
-    long run(EntryReader entries, EntryReader.BadRows bad) throws IOException, InterruptedException {
+    long run(RecordReader entries, RecordReader.BadRows bad) throws IOException, InterruptedException {
         try (var suspects = new Spool()) {
             long rows;
             try (var sorter = new RowSorter(order)) {
                 rows = read(entries, bad, key -> true, sorter);
-                selection = new Selection(type, entries.columns());
+                selection = new SourceColumns(type, entries.columns());
                 if (options.extra) {
                     compareWithScan(sorter.sorted(), suspects);
                 } else {
@@ -94,11 +94,11 @@ final class Verifier {
         }
     }
 
-    private long read(EntryReader entries, EntryReader.BadRows bad, Predicate<Key> wanted, RowSorter sorter)
+    private long read(RecordReader entries, RecordReader.BadRows bad, Predicate<Key> wanted, RowSorter sorter)
             throws IOException {
         long rows = 0;
-        for (Entry entry; (entry = entries.next(bad)) != null; progress.advance(++rows)) {
-            Half row = Expected.rowOf(entry, type);
+        for (ImportRecord entry; (entry = entries.next(bad)) != null; progress.advance(++rows)) {
+            KeyedRow row = ExpectedRow.rowOf(entry, type);
             if (wanted.test(row.key())) {
                 sorter.add(row);
             }
@@ -127,7 +127,7 @@ final class Verifier {
                 if (key == null) {
                     break;
                 }
-                Expected expected = takeFirstTime(key, sorted);
+                ExpectedRow expected = takeFirstTime(key, sorted);
                 if (isMirror(key) || scan.isAt(key)) {
                     throttle.take(1, options.rate);
                     Row row = scan.next().row();
@@ -142,8 +142,8 @@ final class Verifier {
     }
 
     /** A conflict is within one reading of the source, so it needs no second look. */
-    private Expected takeFirstTime(Key key, RowStream sorted) {
-        Expected expected = Expected.take(key, sorted);
+    private ExpectedRow takeFirstTime(Key key, RowStream sorted) {
+        ExpectedRow expected = ExpectedRow.take(key, sorted);
         if (expected.latest() != null && expected.conflict() != null && !options.allowRepeats) {
             differences.addConflict(key, expected.latest(), expected.conflict());
         }
@@ -166,16 +166,16 @@ final class Verifier {
         try (var unsettled = new Spool()) {
             try (var sorter = new RowSorter(order)) {
                 settle();
-                EntryReader entries = source.open(stored.cluster().schema(), type, reading);
+                RecordReader entries = source.open(stored.cluster().schema(), type, reading);
                 read(entries, (line, fault) -> {}, key -> maybeSuspect.get(bitOf(key)), sorter);
                 settle();
                 RowStream sorted = sorter.sorted();
                 while (rows.hasNext()) {
-                    Half suspect = rows.next();
+                    KeyedRow suspect = rows.next();
                     while (sorted.hasNext() && order.compare(sorted.peek().key(), suspect.key()) < 0) {
                         sorted.next();
                     }
-                    ask(new Question(Expected.take(suspect.key(), sorted), suspect.row()), unsettled);
+                    ask(new Question(ExpectedRow.take(suspect.key(), sorted), suspect.row()), unsettled);
                 }
                 flush(unsettled);
             }
@@ -197,13 +197,13 @@ final class Verifier {
         stored.lookUp(
                 batch,
                 question -> question.expected.key(),
-                (question, row) -> judge(question, row == null ? Differences.NEVER_WRITTEN : row, suspects));
+                (question, row) -> judge(question, row == null ? DifferenceReport.NEVER_WRITTEN : row, suspects));
         batch.clear();
         batchBytes = 0;
     }
 
     private void judge(Question question, Row now, Spool suspects) {
-        Expected expected = question.expected;
+        ExpectedRow expected = question.expected;
         Row before = question.before;
         if ((expected.latest() == null && !options.extra)
                 || expected.isMetBy(now, selection)
@@ -213,7 +213,7 @@ final class Verifier {
         if (!source.isLive() || now.equals(before)) {
             differences.add(expected, now, selection);
         } else {
-            suspects.add(new Half(expected.key(), now));
+            suspects.add(new KeyedRow(expected.key(), now));
             maybeSuspect.set(bitOf(expected.key()));
         }
     }

@@ -1,5 +1,7 @@
 package dev.tao.cli.importer;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tao.client.Op;
 import dev.tao.client.Result;
 import dev.tao.client.Tao;
@@ -10,8 +12,6 @@ import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
 import dev.tao.schema.write.Inverse;
-import static java.util.Objects.requireNonNull;
-
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Map;
@@ -39,7 +39,7 @@ final class WriteWindow {
     private static final long SLOW_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private record Reply(
-            Entry entry,
+            ImportRecord entry,
             long sequence,
             long nanos,
             @Nullable Result<?> result,
@@ -49,13 +49,13 @@ final class WriteWindow {
     private final Type type;
     private final boolean overwrite;
     private final long begunAt;
-    private final Pace pace;
-    private final Tally tally;
+    private final RateLimiter pace;
+    private final ImportCounts tally;
     private final BlockingQueue<Reply> replies = new LinkedBlockingQueue<>();
-    private final Set<Entry.Ends> inFlight = new HashSet<>();
+    private final Set<ImportRecord.Ends> inFlight = new HashSet<>();
 
     /** For the writes of {@link #replace}: the version that the edge must still have. */
-    private final Map<Entry.Ends, Long> conditions = new ConcurrentHashMap<>();
+    private final Map<ImportRecord.Ends, Long> conditions = new ConcurrentHashMap<>();
 
     private long bytes;
     private int rowsAllowed = ROWS_MIN;
@@ -69,7 +69,7 @@ final class WriteWindow {
     private boolean inversesPending;
     private @Nullable TaoException failure;
 
-    WriteWindow(Tao tao, Type type, boolean overwrite, long begunAt, Pace pace, Tally tally) {
+    WriteWindow(Tao tao, Type type, boolean overwrite, long begunAt, RateLimiter pace, ImportCounts tally) {
         this.begunAt = begunAt;
         this.overwrite = overwrite;
         this.pace = pace;
@@ -79,7 +79,7 @@ final class WriteWindow {
     }
 
     /** Sends the entry once there is room, unless the cluster has failed. */
-    void send(Entry entry) throws InterruptedException {
+    void send(ImportRecord entry) throws InterruptedException {
         while (failure == null
                 && (!replies.isEmpty()
                         || inFlight.size() >= rowsAllowed
@@ -101,7 +101,7 @@ final class WriteWindow {
     }
 
     /** Sends an ordinary write in place of an imported edge, which yields if anything else has written it since. */
-    void replace(Entry entry, long version) throws InterruptedException {
+    void replace(ImportRecord entry, long version) throws InterruptedException {
         conditions.put(entry.ends(), version);
         send(entry);
     }
@@ -117,7 +117,7 @@ final class WriteWindow {
         return rowsAllowed;
     }
 
-    boolean isWriting(Entry.Ends ends) {
+    boolean isWriting(ImportRecord.Ends ends) {
         return inFlight.contains(ends);
     }
 
@@ -131,7 +131,7 @@ final class WriteWindow {
         return failure;
     }
 
-    private void submit(Entry entry, long delayMs) {
+    private void submit(ImportRecord entry, long delayMs) {
         long sequence = ++sent;
         long start = System.nanoTime();
         Runnable write = () -> {
@@ -147,8 +147,8 @@ final class WriteWindow {
         }
     }
 
-    private WriteOp<?> writeOf(Entry entry) {
-        Entry.Ends ends = entry.ends();
+    private WriteOp<?> writeOf(ImportRecord entry) {
+        ImportRecord.Ends ends = entry.ends();
         Long version = conditions.get(ends);
         if (version != null) {
             return Op.assocAdd(ends.id(), type.name(), ends.id2(), entry.time(), entry.fields())

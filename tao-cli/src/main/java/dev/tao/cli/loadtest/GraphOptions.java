@@ -1,11 +1,11 @@
 package dev.tao.cli.loadtest;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tao.loadtest.workload.Graph;
 import dev.tao.loadtest.workload.ImportedGraph;
 import dev.tao.loadtest.workload.Workload;
 import dev.tao.schema.TaoException;
-import static java.util.Objects.requireNonNull;
-
 import java.util.Arrays;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;

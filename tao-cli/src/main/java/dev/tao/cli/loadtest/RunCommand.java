@@ -1,24 +1,24 @@
 package dev.tao.cli.loadtest;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tao.cli.flags.ServerOption;
 import dev.tao.client.Tao;
 import dev.tao.loadtest.run.BinaryDriver;
 import dev.tao.loadtest.run.Driver;
 import dev.tao.loadtest.run.HtmlReport;
 import dev.tao.loadtest.run.HttpDriver;
-import dev.tao.loadtest.run.Load;
-import dev.tao.loadtest.run.Measured;
+import dev.tao.loadtest.run.LoadReport;
+import dev.tao.loadtest.run.LoadResult;
+import dev.tao.loadtest.run.LoadRunner;
+import dev.tao.loadtest.run.OutcomeRecorder;
 import dev.tao.loadtest.run.ProgressLine;
-import dev.tao.loadtest.run.Report;
 import dev.tao.loadtest.run.ServerMeter;
-import dev.tao.loadtest.run.Tally;
 import dev.tao.loadtest.workload.Graph;
 import dev.tao.loadtest.workload.GraphLoader;
 import dev.tao.loadtest.workload.ImportedGraph;
 import dev.tao.loadtest.workload.SyntheticGraph;
 import dev.tao.schema.TaoException;
-import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -104,15 +104,15 @@ public final class RunCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         Graph graph = subject.graph();
         checkFlags();
-        Report report;
+        LoadReport report;
         try (Driver driver = http == null
                 ? new BinaryDriver(server.endpoint(), connections())
                 : new HttpDriver(http, server.endpoint().access(), connections(), inFlight())) {
             prepare(graph);
             var seeds = new SplittableRandom(subject.seed());
-            List<Report.Run> runs =
-                    measure(new Load(driver, connection -> subject.workload().requests(graph, seeds.nextLong())));
-            report = new Report(
+            List<LoadReport.Run> runs = measure(
+                    new LoadRunner(driver, connection -> subject.workload().requests(graph, seeds.nextLong())));
+            report = new LoadReport(
                     subject.workload().label(),
                     graph.describe(),
                     http == null ? "binary" : "http",
@@ -178,26 +178,28 @@ public final class RunCommand implements Callable<Integer> {
             }
             if (graph instanceof SyntheticGraph synthetic) {
                 var sent = new AtomicLong();
-                String rows = Report.count(synthetic.edgeCount() + synthetic.objectCount());
+                String rows = LoadReport.count(synthetic.edgeCount() + synthetic.objectCount());
                 try (var line = new ProgressLine(
-                        err(), "Preparing the graph", nanos -> Report.count(sent.get()) + " of " + rows + " rows")) {
+                        err(),
+                        "Preparing the graph",
+                        nanos -> LoadReport.count(sent.get()) + " of " + rows + " rows")) {
                     GraphLoader.load(tao, synthetic, sent::set);
                 }
             }
         }
     }
 
-    private List<Report.Run> measure(Load load) throws InterruptedException {
+    private List<LoadReport.Run> measure(LoadRunner load) throws InterruptedException {
         List<Integer> steps = rates == null ? List.of(0) : rates;
         if (warmUp > 0) {
             drive(load, "Warming up", steps.get(0), warmUp);
         }
-        List<Report.Run> runs = new ArrayList<>();
+        List<LoadReport.Run> runs = new ArrayList<>();
         for (int rate : steps) {
             try (var meter = new ServerMeter(server.endpoint(), err()::println)) {
-                Measured measured =
-                        drive(load, rate == 0 ? "Measuring" : "Measuring " + Report.count(rate) + "/s", rate, seconds);
-                runs.add(new Report.Run(measured, meter.finish()));
+                LoadResult measured = drive(
+                        load, rate == 0 ? "Measuring" : "Measuring " + LoadReport.count(rate) + "/s", rate, seconds);
+                runs.add(new LoadReport.Run(measured, meter.finish()));
             }
         }
         return runs;
@@ -205,8 +207,8 @@ public final class RunCommand implements Callable<Integer> {
 
     /** A rate of 0 is the closed loop. */
     @SuppressWarnings("try") // The line is only opened and closed.
-    private Measured drive(Load load, String title, int rate, int forSeconds) throws InterruptedException {
-        var tally = new Tally(connections());
+    private LoadResult drive(LoadRunner load, String title, int rate, int forSeconds) throws InterruptedException {
+        var tally = new OutcomeRecorder(connections());
         Duration length = Duration.ofSeconds(forSeconds);
         try (var line = new ProgressLine(err(), title + " for " + forSeconds + " s", tally::describe)) {
             return rate == 0 ? load.closedLoop(inFlight(), length, tally) : load.openLoop(rate, backlog, length, tally);

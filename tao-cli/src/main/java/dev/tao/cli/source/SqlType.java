@@ -1,8 +1,8 @@
 package dev.tao.cli.source;
 
-import dev.tao.schema.FieldType;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tao.schema.FieldType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;

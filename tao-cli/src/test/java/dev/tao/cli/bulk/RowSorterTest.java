@@ -1,11 +1,11 @@
 package dev.tao.cli.bulk;
 
-import dev.tao.protocol.shard.Half;
-import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.shard.Row;
-import dev.tao.schema.bytes.Blob;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.shard.Row;
+import dev.tao.schema.bytes.Blob;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -19,13 +19,13 @@ class RowSorterTest {
     @ValueSource(longs = {500, 20_000, Long.MAX_VALUE})
     void sortsByKeyAndKeepsTheOrderOfRepeatsHoweverLittleFitsInMemory(long heldBytes) {
         var random = new Random(5);
-        List<Half> rows = LongStream.range(0, 5_001)
-                .mapToObj(i -> new Half(
+        List<KeyedRow> rows = LongStream.range(0, 5_001)
+                .mapToObj(i -> new KeyedRow(
                         new Key(random.nextInt(30), 1, random.nextInt(30)),
                         new Row(false, false, -i, i, 0, Blob.wrap(new byte[random.nextInt(9)]))))
                 .toList();
 
-        List<Half> sorted = new ArrayList<>();
+        List<KeyedRow> sorted = new ArrayList<>();
         try (var sorter = new RowSorter(Comparator.naturalOrder(), heldBytes)) {
             rows.forEach(sorter::add);
             for (RowStream stream = sorter.sorted(); stream.hasNext(); ) {
@@ -34,6 +34,8 @@ class RowSorterTest {
         }
 
         assertThat(sorted)
-                .isEqualTo(rows.stream().sorted(Comparator.comparing(Half::key)).toList());
+                .isEqualTo(rows.stream()
+                        .sorted(Comparator.comparing(KeyedRow::key))
+                        .toList());
     }
 }

@@ -1,5 +1,8 @@
 package dev.tao.cli.command;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.tao.client.Assoc;
 import dev.tao.client.Op;
 import dev.tao.client.Range;
@@ -8,9 +11,6 @@ import dev.tao.schema.Fields;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
 import dev.tao.system.testing.Cli;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;

@@ -1,5 +1,8 @@
 package dev.tao.cli.command;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tao.cli.Main;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.testing.Slow;
@@ -12,9 +15,6 @@ import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.TestDatabases;
 import dev.tao.system.testing.BrokenStores;
 import dev.tao.system.testing.CliProcess;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalInt;

@@ -1,5 +1,9 @@
 package dev.tao.cli.command;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tao.client.Op;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.schema.Fields;
@@ -11,10 +15,6 @@ import dev.tao.sql.jdbc.JdbcDatabases;
 import dev.tao.sql.testing.Engine;
 import dev.tao.system.testing.Cli;
 import dev.tao.system.testing.NodeProcess;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,14 +1,18 @@
 package dev.tao.cli.exporter;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.tao.cli.bulk.RowStream;
 import dev.tao.cli.bulk.StoredRows;
 import dev.tao.client.Endpoint;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
-import dev.tao.protocol.read.Sieve;
-import dev.tao.protocol.read.Sifted;
-import dev.tao.protocol.shard.Half;
+import dev.tao.protocol.read.ScanFilter;
+import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Type;
 import dev.tao.schema.testing.Slow;
@@ -17,10 +21,6 @@ import dev.tao.sql.testing.Engine;
 import dev.tao.system.testing.CacheCounters;
 import dev.tao.system.testing.Cli;
 import dev.tao.system.testing.CliProcess;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import java.io.File;
 import java.io.IOException;
 import java.io.StringReader;
@@ -165,9 +165,9 @@ class ExportTest {
         Type type = tao.schema().assocType("many");
         try (var stored = new StoredRows(new Endpoint(cluster.address()))) {
             var pages = new AtomicInteger();
-            List<Half> expected = new ArrayList<>();
-            Function<Key, Sifted> pageThenWrite = after -> {
-                Sifted page = stored.page(0, type, after);
+            List<KeyedRow> expected = new ArrayList<>();
+            Function<Key, ScanPage> pageThenWrite = after -> {
+                ScanPage page = stored.page(0, type, after);
                 if (page.next() == null) {
                     for (RowStream rows = stored.scan(0, type); rows.hasNext(); ) {
                         expected.add(rows.next());
@@ -184,8 +184,8 @@ class ExportTest {
                 return page;
             };
 
-            List<Half> copied = new ArrayList<>();
-            new ShardCopy(0, type, pageThenWrite, stamp -> stored.log(0, stamp)).copyTo(copied::add);
+            List<KeyedRow> copied = new ArrayList<>();
+            new ShardSnapshot(0, type, pageThenWrite, stamp -> stored.log(0, stamp)).copyTo(copied::add);
 
             assertThat(pages).hasValueGreaterThan(1);
             assertThat(copied).hasSize(MANY).isEqualTo(expected);
@@ -198,9 +198,9 @@ class ExportTest {
         Type type = tao.schema().assocType("many");
         try (var stored = new StoredRows(new Endpoint(cluster.address()))) {
             var starts = new AtomicInteger();
-            Function<Key, Sifted> pageThenTrim = after -> {
-                Sifted page = stored.page(0, type, after);
-                if (after.equals(Sieve.START) && starts.incrementAndGet() <= trims) {
+            Function<Key, ScanPage> pageThenTrim = after -> {
+                ScanPage page = stored.page(0, type, after);
+                if (after.equals(ScanFilter.START) && starts.incrementAndGet() <= trims) {
                     long stamp = tao.submit(Op.assocAdd(0, "other", 0, Fields.NONE))
                             .join()
                             .stamp();
@@ -211,8 +211,8 @@ class ExportTest {
                 }
                 return page;
             };
-            List<Half> copied = new ArrayList<>();
-            var copy = new ShardCopy(0, type, pageThenTrim, stamp -> stored.log(0, stamp));
+            List<KeyedRow> copied = new ArrayList<>();
+            var copy = new ShardSnapshot(0, type, pageThenTrim, stamp -> stored.log(0, stamp));
 
             if (trims == 1) {
                 copy.copyTo(copied::add);

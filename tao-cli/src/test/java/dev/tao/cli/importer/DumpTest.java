@@ -1,5 +1,11 @@
 package dev.tao.cli.importer;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.abort;
+
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
@@ -7,12 +13,6 @@ import dev.tao.schema.Type;
 import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.MysqlClient;
 import dev.tao.sql.testing.TestDatabases;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.abort;
-
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.sql.Connection;
@@ -183,17 +183,17 @@ class DumpTest {
         }
     }
 
-    private static Input input(byte[] dump) throws IOException {
-        return new Input(new ByteArrayInputStream(dump));
+    private static TextInput input(byte[] dump) throws IOException {
+        return new TextInput(new ByteArrayInputStream(dump));
     }
 
     /** Each value as "id1 column value". */
-    private static List<String> read(Source source, String... flags) throws IOException {
+    private static List<String> read(ImportSource source, String... flags) throws IOException {
         Type type = SCHEMA.assocType("link");
         List<String> values = new ArrayList<>();
         try (source) {
-            EntryReader reader = source.open(SCHEMA, type, CommandLine.populateCommand(new ReadOptions(), flags));
-            for (Entry entry; (entry = reader.next((line, fault) -> values.add(fault))) != null; ) {
+            RecordReader reader = source.open(SCHEMA, type, CommandLine.populateCommand(new ReadOptions(), flags));
+            for (ImportRecord entry; (entry = reader.next((line, fault) -> values.add(fault))) != null; ) {
                 long id = entry.ends().id();
                 values.add(id + " time " + entry.time());
                 var fields = FieldCodec.decode(type, entry.data());

@@ -1,5 +1,10 @@
 package dev.tao.cli.importer;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
 import dev.tao.cli.bulk.StoredRows;
 import dev.tao.client.Admin;
 import dev.tao.client.Assoc;
@@ -15,11 +20,6 @@ import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
 import dev.tao.system.testing.Cli;
 import dev.tao.system.testing.CliProcess;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
-
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -119,7 +119,7 @@ class ImportCommandTest {
         var out = new StringWriter();
         var importer = new Importer(
                 new Endpoint(cluster.address()),
-                new Input(stream(List.of("51 52\n"))),
+                new TextInput(stream(List.of("51 52\n"))),
                 new ReadOptions(),
                 new WriteOptions(),
                 new PrintWriter(out),
@@ -195,21 +195,21 @@ class ImportCommandTest {
                 (proxy, method, args) -> toShed.getAndDecrement() > 0
                         ? CompletableFuture.failedFuture(new TaoException(ErrorCode.OVERLOADED, "shed"))
                         : method.invoke(tao, args));
-        var tally = new Tally("line", message -> {});
+        var tally = new ImportCounts("line", message -> {});
         var options = CommandLine.populateCommand(new WriteOptions(), "--full-speed");
-        try (var pace = new Pace(options, new Endpoint(cluster.address()), message -> {})) {
+        try (var pace = new RateLimiter(options, new Endpoint(cluster.address()), message -> {})) {
             var window = new WriteWindow(shedding, tao.schema().assocType("tagged"), true, 0, pace, tally);
             int first = window.rowsAllowed();
             int rows = 0;
             while (window.rowsAllowed() < 4 * first) {
-                window.send(new Entry(1, new Entry.Ends(91, rows++), 0, Fields.NONE, Blob.EMPTY));
+                window.send(new ImportRecord(1, new ImportRecord.Ends(91, rows++), 0, Fields.NONE, Blob.EMPTY));
             }
             window.drain();
             int wide = window.rowsAllowed();
 
             toShed.set(20);
             for (int i = 0; i < 20; i++) {
-                window.send(new Entry(1, new Entry.Ends(91, rows++), 0, Fields.NONE, Blob.EMPTY));
+                window.send(new ImportRecord(1, new ImportRecord.Ends(91, rows++), 0, Fields.NONE, Blob.EMPTY));
             }
             window.drain();
 
@@ -225,11 +225,11 @@ class ImportCommandTest {
         load("assocs", "tagged", "92 1 1700000000\n");
         long imported = tao.assocGet(92, "tagged", 1).orElseThrow().version();
         tao.assocDelete(92, "tagged", 1);
-        var tally = new Tally("line", message -> {});
+        var tally = new ImportCounts("line", message -> {});
         var options = CommandLine.populateCommand(new WriteOptions(), "--full-speed");
-        try (var pace = new Pace(options, new Endpoint(cluster.address()), message -> {})) {
+        try (var pace = new RateLimiter(options, new Endpoint(cluster.address()), message -> {})) {
             var window = new WriteWindow(tao, tao.schema().assocType("tagged"), false, 0, pace, tally);
-            window.replace(new Entry(1, new Entry.Ends(92, 1), 5, Fields.NONE, Blob.EMPTY), imported);
+            window.replace(new ImportRecord(1, new ImportRecord.Ends(92, 1), 5, Fields.NONE, Blob.EMPTY), imported);
             window.drain();
         }
 
@@ -249,7 +249,7 @@ class ImportCommandTest {
     @Test
     void setsALimitOnlyWhileOthersRead() throws InterruptedException {
         List<String> said = new CopyOnWriteArrayList<>();
-        try (var canary = new Canary(new Endpoint(cluster.address()), said::add)) {
+        try (var canary = new LatencyProbe(new Endpoint(cluster.address()), said::add)) {
             canary.start();
             assertThat(canary.awaitRowsPerSecond()).isInfinite();
 
@@ -356,7 +356,7 @@ class ImportCommandTest {
     void listsOnlyTheFirstBadRowsAndCountsThemAll() throws IOException {
         Cli run = load("assocs", "follows", "31 32\n31 33\nx 1\n".repeat(150));
         assertThat(run.out()).contains("450 read, 2 written, 298 unchanged, 0 superseded, 150 bad");
-        assertThat(run.err().lines().filter(line -> line.startsWith("line "))).hasSize(Tally.LISTED_MAX);
+        assertThat(run.err().lines().filter(line -> line.startsWith("line "))).hasSize(ImportCounts.LISTED_MAX);
     }
 
     @Test

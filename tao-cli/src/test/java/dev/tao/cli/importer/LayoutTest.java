@@ -1,7 +1,5 @@
 package dev.tao.cli.importer;
 
-import dev.tao.schema.TaoException;
-import dev.tao.schema.bytes.Blob;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
@@ -9,6 +7,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tao.schema.TaoException;
+import dev.tao.schema.bytes.Blob;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
@@ -344,19 +344,20 @@ class LayoutTest {
     @Test
     void aMissingFileIsNamedInFull() {
         String folder = "absent/".repeat(30);
-        assertThatThrownBy(() -> Input.open(folder + "a\tb.csv")).hasMessageContaining(folder + "a\\tb.csv\"");
+        assertThatThrownBy(() -> TextInput.open(folder + "a\tb.csv")).hasMessageContaining(folder + "a\\tb.csv\"");
     }
 
     @Test
     void anEndlessLineIsOneBadRow() {
-        Reading reading = Reading.of("movie", "id,title\n1,Up\n2," + "x".repeat(Lines.ROW_CHARS_MAX) + "\n3,Ran\n");
+        Reading reading =
+                Reading.of("movie", "id,title\n1,Up\n2," + "x".repeat(LineBuffer.ROW_CHARS_MAX) + "\n3,Ran\n");
         assertThat(reading.bad()).singleElement().asString().startsWith("3: it is longer than");
         assertThat(reading.entries()).containsExactly("1 {title=Up}", "3 {title=Ran}");
     }
 
     @Test
     void aValueInAColumnThatWasEmptyIsNotDropped() {
-        Reading reading = Reading.of("follows", "1,,2\n".repeat(2 * Sample.ROWS) + "1,7,2\n");
+        Reading reading = Reading.of("follows", "1,,2\n".repeat(2 * SampleLimit.ROWS) + "1,7,2\n");
         assertThat(reading.bad()).containsExactly("2001: column 2 has no name; give --columns");
     }
 
@@ -411,7 +412,7 @@ class LayoutTest {
     void aJsonKeyFirstSeenLateIsReadOrReported() {
         Reading reading = Reading.of(
                 "movie",
-                "{\"id\":1}\n".repeat(2 * Sample.ROWS) + "{\"id\":2,\"title\":\"Up\"}\n{\"id\":3,\"year\":1}\n");
+                "{\"id\":1}\n".repeat(2 * SampleLimit.ROWS) + "{\"id\":2,\"title\":\"Up\"}\n{\"id\":3,\"year\":1}\n");
         assertThat(reading.entries()).endsWith("2 {title=Up}");
         assertThat(reading.bad()).containsExactly("2002: movie has no place for the key \"year\"");
     }

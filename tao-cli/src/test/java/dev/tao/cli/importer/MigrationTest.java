@@ -1,17 +1,17 @@
 package dev.tao.cli.importer;
 
-import dev.tao.client.Tao;
-import dev.tao.schema.Fields;
-import dev.tao.schema.Scratch;
-import dev.tao.server.testing.TestCluster;
-import dev.tao.sql.testing.Engine;
-import dev.tao.sql.testing.TestDatabases;
-import dev.tao.system.testing.Cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.tao.client.Tao;
+import dev.tao.schema.Fields;
+import dev.tao.schema.LoadTestTypes;
+import dev.tao.server.testing.TestCluster;
+import dev.tao.sql.testing.Engine;
+import dev.tao.sql.testing.TestDatabases;
+import dev.tao.system.testing.Cli;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -94,7 +94,7 @@ class MigrationTest {
                 .isEqualTo(old.queryLong(0, "SELECT COUNT(*) FROM follows WHERE followee_id = 42"));
         assertThat(run(steps.get(3))).allMatch(done -> done.exit() == 0);
         assertThat(cluster.databases()
-                        .queryLong(0, "SELECT COUNT(*) FROM tao_tombstones WHERE type < " + Scratch.FIRST_NUMBER))
+                        .queryLong(0, "SELECT COUNT(*) FROM tao_tombstones WHERE type < " + LoadTestTypes.FIRST_NUMBER))
                 .isZero();
 
         tao.assocAdd(tao.objAdd("user", Fields.of("name", "Zoë")).id(), "follows", 42);

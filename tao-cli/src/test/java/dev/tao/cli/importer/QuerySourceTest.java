@@ -1,5 +1,9 @@
 package dev.tao.cli.importer;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.tao.cli.source.SourceQuery;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.FieldType;
@@ -10,10 +14,6 @@ import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
 import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.TestDatabases;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -252,7 +252,7 @@ class QuerySourceTest {
         assertThat(folder).isEmptyDirectory();
     }
 
-    private record Read(Entry entry) {
+    private record Read(ImportRecord entry) {
         Fields stored(Type type) {
             return FieldCodec.decode(type, entry.data());
         }
@@ -260,12 +260,12 @@ class QuerySourceTest {
 
     private static List<Read> read(String url, Type type, String sql, String... flags) throws IOException {
         try (var query = new QuerySource(url, null, sql)) {
-            EntryReader reader = query.open(SCHEMA, type, CommandLine.populateCommand(new ReadOptions(), flags));
-            EntryReader.BadRows refuse = (row, fault) -> {
+            RecordReader reader = query.open(SCHEMA, type, CommandLine.populateCommand(new ReadOptions(), flags));
+            RecordReader.BadRows refuse = (row, fault) -> {
                 throw TaoException.invalid(row + ": " + fault);
             };
             List<Read> rows = new ArrayList<>();
-            for (Entry entry; (entry = reader.next(refuse)) != null; ) {
+            for (ImportRecord entry; (entry = reader.next(refuse)) != null; ) {
                 rows.add(new Read(entry));
             }
             return rows;

@@ -1,14 +1,14 @@
 package dev.tao.cli.importer;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tao.schema.AssocType;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.Type;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -50,11 +50,11 @@ record Reading(List<String> entries, List<String> bad, List<String> notes) {
     static Reading of(String typeName, InputStream bytes, String... flags) {
         Type type =
                 Set.of("user", "movie").contains(typeName) ? SCHEMA.objectType(typeName) : SCHEMA.assocType(typeName);
-        try (var input = new Input(bytes)) {
+        try (var input = new TextInput(bytes)) {
             var file = input.open(SCHEMA, type, CommandLine.populateCommand(new ReadOptions(), flags));
             List<String> entries = new ArrayList<>();
             List<String> bad = new ArrayList<>();
-            for (Entry entry; (entry = file.next((line, fault) -> bad.add(line + ": " + fault))) != null; ) {
+            for (ImportRecord entry; (entry = file.next((line, fault) -> bad.add(line + ": " + fault))) != null; ) {
                 Fields stored = FieldCodec.decode(type, FieldCodec.encode(type, entry.fields()));
                 String edge = type instanceof AssocType ? " " + entry.ends().id2() + " " + entry.time() : "";
                 entries.add(entry.ends().id() + edge + (stored.names().isEmpty() ? "" : " " + stored));

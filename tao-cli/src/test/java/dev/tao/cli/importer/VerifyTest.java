@@ -1,13 +1,13 @@
 package dev.tao.cli.importer;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tao.client.Tao;
 import dev.tao.schema.Fields;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
 import dev.tao.system.testing.CacheCounters;
 import dev.tao.system.testing.Cli;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

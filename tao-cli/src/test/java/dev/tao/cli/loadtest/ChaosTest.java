@@ -1,11 +1,11 @@
 package dev.tao.cli.loadtest;
 
-import dev.tao.schema.testing.Slow;
-import dev.tao.system.testing.Cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.tao.schema.testing.Slow;
+import dev.tao.system.testing.Cli;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;

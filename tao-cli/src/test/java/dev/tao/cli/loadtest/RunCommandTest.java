@@ -1,5 +1,10 @@
 package dev.tao.cli.loadtest;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tao.client.Assoc;
 import dev.tao.client.Endpoint;
 import dev.tao.client.Range;
@@ -13,17 +18,12 @@ import dev.tao.loadtest.workload.Operation;
 import dev.tao.loadtest.workload.Request;
 import dev.tao.loadtest.workload.SyntheticGraph;
 import dev.tao.schema.Fields;
-import dev.tao.schema.Scratch;
+import dev.tao.schema.LoadTestTypes;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
 import dev.tao.system.testing.Cli;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -108,26 +108,26 @@ class RunCommandTest {
                 return done.join();
             };
             assertThat(Stream.of(
-                                    Request.objectWrite(Operation.OBJ_ADD, Scratch.NODE, id, Blob.EMPTY),
-                                    Request.objectWrite(Operation.OBJ_UPDATE, Scratch.NODE, id, data),
-                                    Request.objectWrite(Operation.OBJ_ADD, Scratch.NODE, id + 10, data),
-                                    Request.of(Operation.OBJ_DELETE, Scratch.NODE, id + 10, 0),
-                                    Request.of(Operation.OBJ_GET, Scratch.NODE, id + 10, 0),
-                                    Request.assocAdd(Scratch.LINK, id, 7, 70, data),
-                                    Request.assocAdd(Scratch.LINK, id, 8, 80, data),
-                                    Request.of(Operation.ASSOC_CHANGE_TYPE, Scratch.LINK, id, 7),
-                                    Request.of(Operation.ASSOC_DELETE, Scratch.LINK, id, 8),
-                                    Request.of(Operation.ASSOC_GET, Scratch.LINK, id, 8),
-                                    Request.of(Operation.ASSOC_COUNT, Scratch.LINK, id, 0),
-                                    Request.timeRange(Scratch.LINK, id, 9, 1, 5))
+                                    Request.objectWrite(Operation.OBJ_ADD, LoadTestTypes.NODE, id, Blob.EMPTY),
+                                    Request.objectWrite(Operation.OBJ_UPDATE, LoadTestTypes.NODE, id, data),
+                                    Request.objectWrite(Operation.OBJ_ADD, LoadTestTypes.NODE, id + 10, data),
+                                    Request.of(Operation.OBJ_DELETE, LoadTestTypes.NODE, id + 10, 0),
+                                    Request.of(Operation.OBJ_GET, LoadTestTypes.NODE, id + 10, 0),
+                                    Request.assocAdd(LoadTestTypes.LINK, id, 7, 70, data),
+                                    Request.assocAdd(LoadTestTypes.LINK, id, 8, 80, data),
+                                    Request.of(Operation.ASSOC_CHANGE_TYPE, LoadTestTypes.LINK, id, 7),
+                                    Request.of(Operation.ASSOC_DELETE, LoadTestTypes.LINK, id, 8),
+                                    Request.of(Operation.ASSOC_GET, LoadTestTypes.LINK, id, 8),
+                                    Request.of(Operation.ASSOC_COUNT, LoadTestTypes.LINK, id, 0),
+                                    Request.timeRange(LoadTestTypes.LINK, id, 9, 1, 5))
                             .map(send))
                     .containsOnlyNulls();
             assertThat(send.apply(Request.range("enemy", id, 1))).isEqualTo("unknown_type");
         }
-        Fields fields = Fields.of(Scratch.DATA, data.array());
-        assertThat(tao.objGet(Scratch.NODE, id).orElseThrow().fields()).isEqualTo(fields);
-        assertThat(tao.objGet(Scratch.NODE, id + 10)).isEmpty();
-        assertThat(tao.assocCount(id, Scratch.LINK)).isZero();
+        Fields fields = Fields.of(LoadTestTypes.DATA, data.array());
+        assertThat(tao.objGet(LoadTestTypes.NODE, id).orElseThrow().fields()).isEqualTo(fields);
+        assertThat(tao.objGet(LoadTestTypes.NODE, id + 10)).isEmpty();
+        assertThat(tao.assocCount(id, LoadTestTypes.LINK)).isZero();
         Assoc moved = tao.assocGet(id, Request.CHANGED_TYPE, 7).orElseThrow();
         assertThat(List.<Object>of(moved.time(), moved.fields())).containsExactly(70L, fields);
     }
@@ -144,7 +144,7 @@ class RunCommandTest {
                 .sum();
         await().atMost(Duration.ofSeconds(60))
                 .until(() ->
-                        cluster.tao().assocCount(SyntheticGraph.hotList(50, 1).id(0), Scratch.FOLLOWED_BY)
+                        cluster.tao().assocCount(SyntheticGraph.hotList(50, 1).id(0), LoadTestTypes.FOLLOWED_BY)
                                 == 50 + follows);
         assertThat(page).content().contains("100 requests/s", "300 requests/s", "<svg");
     }

@@ -1,15 +1,15 @@
 package dev.tao.cli.loadtest;
 
-import dev.tao.loadtest.run.Driver;
-import dev.tao.loadtest.run.HtmlReport;
-import dev.tao.loadtest.run.Load;
-import dev.tao.loadtest.run.Measured;
-import dev.tao.loadtest.run.Report;
-import dev.tao.loadtest.run.Tally;
-import dev.tao.loadtest.workload.Request;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.tao.loadtest.run.Driver;
+import dev.tao.loadtest.run.HtmlReport;
+import dev.tao.loadtest.run.LoadReport;
+import dev.tao.loadtest.run.LoadResult;
+import dev.tao.loadtest.run.LoadRunner;
+import dev.tao.loadtest.run.OutcomeRecorder;
+import dev.tao.loadtest.workload.Request;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
@@ -23,8 +23,8 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
 class RunLoadTest {
-    private static Load load(Consumer<Driver.Done> server) {
-        return new Load(
+    private static LoadRunner load(Consumer<Driver.Done> server) {
+        return new LoadRunner(
                 new Driver() {
                     @Override
                     public int connections() {
@@ -45,7 +45,8 @@ class RunLoadTest {
     @Test
     void aStalledServerFillsTheBacklogAndTheRestCountAsUnsent() throws Exception {
         Queue<Driver.Done> held = new ConcurrentLinkedQueue<>();
-        var run = new FutureTask<>(() -> load(held::add).openLoop(1000, 50, Duration.ofMillis(200), new Tally(1)));
+        var run = new FutureTask<>(
+                () -> load(held::add).openLoop(1000, 50, Duration.ofMillis(200), new OutcomeRecorder(1)));
         var sender = new Thread(run);
         sender.start();
         // Only the wait for the last replies has no timeout.
@@ -54,19 +55,19 @@ class RunLoadTest {
         held.remove().accept("overloaded");
         held.forEach(done -> done.accept(null));
 
-        Measured measured = run.get();
+        LoadResult measured = run.get();
         assertThat(List.of(measured.answered(), measured.failed(), measured.unsent()))
                 .containsExactly(49L, 1L, 150L);
         assertThat(measured.all().getMinValue())
                 .isGreaterThan(Duration.ofMillis(149).toNanos());
-        assertThat(new Report("range", "g", "binary", 1, 1, List.of(new Report.Run(measured, null))).toText())
+        assertThat(new LoadReport("range", "g", "binary", 1, 1, List.of(new LoadReport.Run(measured, null))).toText())
                 .contains("Not sent: 150", "1 overloaded");
     }
 
     @Test
     void requestsThatWereDueDuringAStallOfTheSenderAreChargedForIt() throws InterruptedException {
         var first = new AtomicBoolean(true);
-        Measured measured = load(done -> {
+        LoadResult measured = load(done -> {
                     if (first.getAndSet(false)) {
                         new CompletableFuture<Boolean>()
                                 .completeOnTimeout(true, 200, TimeUnit.MILLISECONDS)
@@ -74,7 +75,7 @@ class RunLoadTest {
                     }
                     done.accept(null);
                 })
-                .openLoop(1000, 1000, Duration.ofMillis(100), new Tally(1));
+                .openLoop(1000, 1000, Duration.ofMillis(100), new OutcomeRecorder(1));
         assertThat(measured.answered() + measured.unsent()).isEqualTo(100);
         assertThat(measured.all().getMinValue())
                 .isGreaterThan(Duration.ofMillis(99).toNanos());
@@ -83,13 +84,14 @@ class RunLoadTest {
     @Test
     void aClosedLoopCountsRequestsThatFailAtOnce() throws InterruptedException {
         var sent = new AtomicLong();
-        Measured measured = load(done -> {
+        LoadResult measured = load(done -> {
                     sent.incrementAndGet();
                     done.accept("unavailable");
                 })
-                .closedLoop(2, Duration.ofMillis(300), new Tally(1));
+                .closedLoop(2, Duration.ofMillis(300), new OutcomeRecorder(1));
         assertThat(measured.failed()).isEqualTo(sent.get());
-        assertThat(HtmlReport.render(new Report("range", "g", "binary", 1, 2, List.of(new Report.Run(measured, null)))))
+        assertThat(HtmlReport.render(
+                        new LoadReport("range", "g", "binary", 1, 2, List.of(new LoadReport.Run(measured, null)))))
                 .doesNotContain("NaN", "Infinity");
     }
 }

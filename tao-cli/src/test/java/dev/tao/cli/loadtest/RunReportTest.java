@@ -1,14 +1,14 @@
 package dev.tao.cli.loadtest;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tao.loadtest.plot.Axis;
 import dev.tao.loadtest.plot.LinePlot;
 import dev.tao.loadtest.run.HtmlReport;
-import dev.tao.loadtest.run.Measured;
-import dev.tao.loadtest.run.Report;
+import dev.tao.loadtest.run.LoadReport;
+import dev.tao.loadtest.run.LoadResult;
 import dev.tao.loadtest.run.ServerWork;
 import dev.tao.loadtest.workload.Operation;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
@@ -20,10 +20,10 @@ class RunReportTest {
     void thePageShowsTheFiguresKeepsTextAsTextAndFetchesNothing() {
         var latencies = new Histogram(3);
         LongStream.rangeClosed(1, 1000).forEach(step -> latencies.recordValue(step * 1000));
-        var measured = new Measured(
+        var measured = new LoadResult(
                 500, 2_000_000_000L, Map.of(Operation.OBJ_GET, latencies), Map.of("<b>", 2L), 0, new Histogram(3));
-        var run = new Report.Run(measured, new ServerWork(100_000_000, 750, 250, 9, 0));
-        String page = HtmlReport.render(new Report("tao", "<script>&", "http", 1, 1, List.of(run)));
+        var run = new LoadReport.Run(measured, new ServerWork(100_000_000, 750, 250, 9, 0));
+        String page = HtmlReport.render(new LoadReport("tao", "<script>&", "http", 1, 1, List.of(run)));
         assertThat(page)
                 .contains(
                         "&lt;script&gt;&amp;",

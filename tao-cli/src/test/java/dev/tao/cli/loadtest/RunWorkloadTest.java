@@ -1,12 +1,5 @@
 package dev.tao.cli.loadtest;
 
-import dev.tao.loadtest.workload.Graph;
-import dev.tao.loadtest.workload.ImportedGraph;
-import dev.tao.loadtest.workload.Operation;
-import dev.tao.loadtest.workload.Request;
-import dev.tao.loadtest.workload.SyntheticGraph;
-import dev.tao.loadtest.workload.Workload;
-import dev.tao.schema.Scratch;
 import static dev.tao.loadtest.workload.Operation.ASSOC_ADD;
 import static dev.tao.loadtest.workload.Operation.ASSOC_CHANGE_TYPE;
 import static dev.tao.loadtest.workload.Operation.ASSOC_COUNT;
@@ -22,6 +15,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.tao.loadtest.workload.Graph;
+import dev.tao.loadtest.workload.ImportedGraph;
+import dev.tao.loadtest.workload.Operation;
+import dev.tao.loadtest.workload.Request;
+import dev.tao.loadtest.workload.SyntheticGraph;
+import dev.tao.loadtest.workload.Workload;
+import dev.tao.schema.LoadTestTypes;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -190,7 +190,7 @@ class RunWorkloadTest {
             List<Request> requests = draw(workload, graph, 20_000);
             assertThat(requests.equals(draw(workload, workload.graph(nodes, 20, 3), 20_000)))
                     .isTrue();
-            assertThat(requests).allMatch(request -> request.type().startsWith(Scratch.PREFIX));
+            assertThat(requests).allMatch(request -> request.type().startsWith(LoadTestTypes.PREFIX));
             assertThat(requests.stream()
                             .filter(request -> Set.of(ASSOC_DELETE, OBJ_DELETE, ASSOC_CHANGE_TYPE)
                                     .contains(request.operation())))

@@ -1,5 +1,10 @@
 package dev.tao.system.access;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tao.client.Tao;
 import dev.tao.client.access.Access;
 import dev.tao.node.access.Keyring;
@@ -8,7 +13,7 @@ import dev.tao.schema.Fields;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.access.AccessSettings;
-import dev.tao.server.access.Reloader;
+import dev.tao.server.access.FileReloader;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.Databases;
 import dev.tao.sql.jdbc.JdbcDatabases;
@@ -16,11 +21,6 @@ import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.TestDatabases;
 import dev.tao.system.testing.Cli;
 import dev.tao.system.testing.NodeProcess;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
-
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -160,7 +160,7 @@ class AccessTest {
         Iterator<String> reads = List.of("half", "whole", "whole", "whole", "bad", "bad", "gone", "next", "next")
                 .iterator();
         List<String> used = new ArrayList<>();
-        var reloader = new Reloader<String>(
+        var reloader = new FileReloader<String>(
                 "words", "first", () -> unless("gone", reads.next()), text -> used.add(unless("bad", text)));
         while (reads.hasNext()) {
             reloader.run();

@@ -1,5 +1,10 @@
 package dev.tao.system.failover;
 
+import static dev.tao.system.failover.Setting.PATIENCE;
+import static dev.tao.system.failover.Setting.SHARDS;
+import static dev.tao.system.failover.Setting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tao.client.access.Access;
 import dev.tao.client.route.RemoteTransport;
 import dev.tao.protocol.async.Callback;
@@ -8,13 +13,8 @@ import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.wire.Stamped;
+import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.schema.TaoException;
-import static dev.tao.system.failover.Setting.PATIENCE;
-import static dev.tao.system.failover.Setting.SHARDS;
-import static dev.tao.system.failover.Setting.eventually;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,17 +51,17 @@ final class CachedReader implements AutoCloseable {
 
     private List<Answer> readAll() {
         int landmark = follower.cluster().schema().objectType("landmark").number();
-        List<CompletableFuture<Stamped>> replies = new ArrayList<>();
+        List<CompletableFuture<ReadResponse>> replies = new ArrayList<>();
         for (int shard = 0; shard < SHARDS; shard++) {
-            var reply = new CompletableFuture<Stamped>();
+            var reply = new CompletableFuture<ReadResponse>();
             follower.send(
                     new Call.Query(0, new Read.Get(Key.of(shard, landmark))),
                     follower.loop().nanoTime() + PATIENCE.toNanos(),
                     Callback.completing(reply));
             replies.add(reply);
         }
-        List<Stamped> answered = replies.stream().map(Futures::await).toList();
+        List<ReadResponse> answered = replies.stream().map(Futures::await).toList();
         answered.forEach(reply -> staleMsWorst.accumulateAndGet(reply.staleMs(), Math::max));
-        return answered.stream().map(Stamped::answer).toList();
+        return answered.stream().map(ReadResponse::answer).toList();
     }
 }

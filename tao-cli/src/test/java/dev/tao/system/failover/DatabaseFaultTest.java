@@ -1,5 +1,14 @@
 package dev.tao.system.failover;
 
+import static dev.tao.system.failover.Setting.PATIENCE;
+import static dev.tao.system.failover.Setting.connect;
+import static dev.tao.system.failover.Setting.eventually;
+import static dev.tao.system.failover.Setting.startHere;
+import static dev.tao.system.failover.Setting.valued;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.loadtest.servers.TcpProxy;
@@ -12,15 +21,6 @@ import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.Switchover;
 import dev.tao.sql.testing.TestDatabases;
 import dev.tao.system.testing.Cli;
-import static dev.tao.system.failover.Setting.PATIENCE;
-import static dev.tao.system.failover.Setting.connect;
-import static dev.tao.system.failover.Setting.eventually;
-import static dev.tao.system.failover.Setting.startHere;
-import static dev.tao.system.failover.Setting.valued;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;

@@ -1,15 +1,5 @@
 package dev.tao.system.failover;
 
-import dev.tao.client.Op;
-import dev.tao.client.Tao;
-import dev.tao.loadtest.servers.TcpProxy;
-import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.wire.ClusterStatus;
-import dev.tao.schema.testing.Slow;
-import dev.tao.server.Server;
-import dev.tao.sql.Node;
-import dev.tao.system.testing.Cli;
-import dev.tao.system.testing.Detour;
 import static dev.tao.system.failover.ProcessCluster.Member.EAST_1;
 import static dev.tao.system.failover.ProcessCluster.Member.EAST_2;
 import static dev.tao.system.failover.ProcessCluster.Member.LEADER_1;
@@ -24,7 +14,17 @@ import static dev.tao.system.failover.Setting.valued;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertAll;
 
+import dev.tao.client.Op;
+import dev.tao.client.Tao;
+import dev.tao.loadtest.servers.TcpProxy;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClusterStatus;
+import dev.tao.schema.testing.Slow;
+import dev.tao.server.Server;
+import dev.tao.sql.Node;
 import dev.tao.system.failover.ProcessCluster.Member;
+import dev.tao.system.testing.Cli;
+import dev.tao.system.testing.Detour;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;

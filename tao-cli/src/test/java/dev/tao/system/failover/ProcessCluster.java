@@ -1,5 +1,11 @@
 package dev.tao.system.failover;
 
+import static dev.tao.system.failover.Setting.SHARDS;
+import static dev.tao.system.failover.Setting.connect;
+import static dev.tao.system.failover.Setting.eventually;
+import static dev.tao.system.failover.Setting.valued;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tao.client.Admin;
 import dev.tao.client.Tao;
 import dev.tao.protocol.wire.ClusterStatus;
@@ -8,12 +14,6 @@ import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.Outages;
 import dev.tao.sql.testing.TestDatabases;
 import dev.tao.system.testing.NodeProcess;
-import static dev.tao.system.failover.Setting.SHARDS;
-import static dev.tao.system.failover.Setting.connect;
-import static dev.tao.system.failover.Setting.eventually;
-import static dev.tao.system.failover.Setting.valued;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,5 +1,15 @@
 package dev.tao.system.failover;
 
+import static dev.tao.system.failover.Setting.PATIENCE;
+import static dev.tao.system.failover.Setting.SHARDS;
+import static dev.tao.system.failover.Setting.connect;
+import static dev.tao.system.failover.Setting.eventually;
+import static dev.tao.system.failover.Setting.startIn;
+import static dev.tao.system.failover.Setting.succeed;
+import static dev.tao.system.failover.Setting.value;
+import static dev.tao.system.failover.Setting.valued;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tao.client.Op;
 import dev.tao.client.Result;
 import dev.tao.client.Tao;
@@ -7,8 +17,8 @@ import dev.tao.client.TaoObject;
 import dev.tao.client.Ticket;
 import dev.tao.client.access.Access;
 import dev.tao.client.route.RemoteTransport;
-import dev.tao.loadtest.servers.Lab;
 import dev.tao.loadtest.servers.MysqlServer;
+import dev.tao.loadtest.servers.ProcessEnvironment;
 import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.net.Address;
@@ -26,16 +36,6 @@ import dev.tao.sql.Node;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import dev.tao.sql.testing.StoreContract;
 import dev.tao.system.testing.Detour;
-import static dev.tao.system.failover.Setting.PATIENCE;
-import static dev.tao.system.failover.Setting.SHARDS;
-import static dev.tao.system.failover.Setting.connect;
-import static dev.tao.system.failover.Setting.eventually;
-import static dev.tao.system.failover.Setting.startIn;
-import static dev.tao.system.failover.Setting.succeed;
-import static dev.tao.system.failover.Setting.value;
-import static dev.tao.system.failover.Setting.valued;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -74,9 +74,10 @@ class ReplicaRegionTest {
 
     @BeforeEach
     void start() throws Exception {
-        Lab lab = keep(new Lab(new PrintWriter(new StringWriter()), Lab.Purpose.CHAOS));
-        primary = MysqlServer.start(lab, "primary", MysqlServer.replicating(1));
-        replica = MysqlServer.start(lab, "replica", MysqlServer.replicating(2));
+        ProcessEnvironment environment =
+                keep(new ProcessEnvironment(new PrintWriter(new StringWriter()), ProcessEnvironment.Purpose.CHAOS));
+        primary = MysqlServer.start(environment, "primary", MysqlServer.replicating(1));
+        replica = MysqlServer.start(environment, "replica", MysqlServer.replicating(2));
         TcpProxy toPrimary = crossingTo("127.0.0.1:" + primary.port());
         replica.replicate(primary, toPrimary.port());
         Setting.init(List.of(primary.url()));

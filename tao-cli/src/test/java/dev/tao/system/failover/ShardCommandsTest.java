@@ -1,5 +1,17 @@
 package dev.tao.system.failover;
 
+import static dev.tao.system.failover.Setting.SHARDS;
+import static dev.tao.system.failover.Setting.connect;
+import static dev.tao.system.failover.Setting.eventually;
+import static dev.tao.system.failover.Setting.run;
+import static dev.tao.system.failover.Setting.startHere;
+import static dev.tao.system.failover.Setting.succeed;
+import static dev.tao.system.failover.Setting.value;
+import static dev.tao.system.failover.Setting.valued;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tao.client.ChangeFeed;
 import dev.tao.client.GraphChange;
 import dev.tao.client.Op;
@@ -15,18 +27,6 @@ import dev.tao.sql.testing.Outages;
 import dev.tao.sql.testing.TestDatabases;
 import dev.tao.system.testing.Cli;
 import dev.tao.system.testing.CliProcess;
-import static dev.tao.system.failover.Setting.SHARDS;
-import static dev.tao.system.failover.Setting.connect;
-import static dev.tao.system.failover.Setting.eventually;
-import static dev.tao.system.failover.Setting.run;
-import static dev.tao.system.failover.Setting.startHere;
-import static dev.tao.system.failover.Setting.succeed;
-import static dev.tao.system.failover.Setting.value;
-import static dev.tao.system.failover.Setting.valued;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

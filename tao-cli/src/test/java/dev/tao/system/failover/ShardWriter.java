@@ -1,5 +1,10 @@
 package dev.tao.system.failover;
 
+import static dev.tao.system.failover.Setting.SHARDS;
+import static dev.tao.system.failover.Setting.value;
+import static dev.tao.system.failover.Setting.valued;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tao.client.Assoc;
 import dev.tao.client.Op;
 import dev.tao.client.ReadOp;
@@ -10,11 +15,6 @@ import dev.tao.client.WriteOp;
 import dev.tao.protocol.async.Futures;
 import dev.tao.schema.Fields;
 import dev.tao.schema.write.Inverse;
-import static dev.tao.system.failover.Setting.SHARDS;
-import static dev.tao.system.failover.Setting.value;
-import static dev.tao.system.failover.Setting.valued;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

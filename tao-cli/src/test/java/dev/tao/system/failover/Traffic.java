@@ -1,12 +1,12 @@
 package dev.tao.system.failover;
 
-import dev.tao.client.Assoc;
-import dev.tao.client.Tao;
 import static dev.tao.system.failover.Setting.SHARDS;
 import static dev.tao.system.failover.Setting.connect;
 import static dev.tao.system.failover.Setting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tao.client.Assoc;
+import dev.tao.client.Tao;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

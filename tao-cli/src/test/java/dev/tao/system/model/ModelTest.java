@@ -1,5 +1,8 @@
 package dev.tao.system.model;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.tao.client.Admin;
 import dev.tao.client.Assoc;
 import dev.tao.client.Page;
@@ -9,9 +12,6 @@ import dev.tao.protocol.wire.NodeStats;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
 import dev.tao.system.testing.Cli;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

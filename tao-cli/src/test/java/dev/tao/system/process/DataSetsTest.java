@@ -1,5 +1,10 @@
 package dev.tao.system.process;
 
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.abort;
+
 import dev.tao.client.Tao;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.testing.TestCluster;
@@ -7,11 +12,6 @@ import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.TestDatabases;
 import dev.tao.system.testing.Cli;
 import dev.tao.system.testing.NodeProcess;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.abort;
-
 import java.io.IOException;
 import java.io.Reader;
 import java.io.Writer;

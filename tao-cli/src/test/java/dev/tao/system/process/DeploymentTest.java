@@ -1,13 +1,13 @@
 package dev.tao.system.process;
 
-import dev.tao.server.testing.Tool;
-import dev.tao.sql.testing.Engine;
-import dev.tao.sql.testing.TestDatabases;
-import dev.tao.system.testing.Cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.tao.server.testing.Tool;
+import dev.tao.sql.testing.Engine;
+import dev.tao.sql.testing.TestDatabases;
+import dev.tao.system.testing.Cli;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,13 +1,13 @@
 package dev.tao.system.process;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tao.client.Assoc;
 import dev.tao.client.Op;
 import dev.tao.client.Page;
 import dev.tao.client.Range;
 import dev.tao.client.Tao;
 import dev.tao.schema.Limits;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;

@@ -1,11 +1,11 @@
 package dev.tao.system.process;
 
-import dev.tao.schema.testing.Slow;
-import dev.tao.server.testing.Http;
-import dev.tao.server.testing.Tool;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.tao.schema.testing.Slow;
+import dev.tao.server.testing.Http;
+import dev.tao.server.testing.Tool;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,5 +1,8 @@
 package dev.tao.system.process;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.tao.client.Assoc;
 import dev.tao.client.Batch;
 import dev.tao.client.Op;
@@ -13,9 +16,6 @@ import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.TestDatabases;
 import dev.tao.system.testing.Cli;
 import dev.tao.system.testing.NodeProcess;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

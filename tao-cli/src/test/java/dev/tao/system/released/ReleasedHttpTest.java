@@ -1,11 +1,11 @@
 package dev.tao.system.released;
 
-import dev.tao.server.testing.Http;
-import dev.tao.server.testing.TestCluster;
-import dev.tao.sql.testing.Engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.tao.server.testing.Http;
+import dev.tao.server.testing.TestCluster;
+import dev.tao.sql.testing.Engine;
 import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;

@@ -1,5 +1,8 @@
 package dev.tao.system.released;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.client.Ticket;
@@ -14,7 +17,7 @@ import dev.tao.protocol.write.RequestId;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.Fields;
-import dev.tao.schema.Housekeeping;
+import dev.tao.schema.SystemTypes;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.Server;
 import dev.tao.server.ServerSettings;
@@ -24,9 +27,6 @@ import dev.tao.sql.jdbc.JdbcDatabases;
 import dev.tao.sql.testing.Engine;
 import dev.tao.system.testing.Cli;
 import dev.tao.system.testing.NodeProcess;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -87,7 +87,7 @@ class ReleasedStoresTest {
 
     private static void assertWorkIsFinished(ReleasedStore store, String address, String httpUrl) {
         String unfinished = "SELECT (SELECT COUNT(*) FROM tao_outbox) + (SELECT COUNT(*) FROM tao_assocs WHERE type = "
-                + Housekeeping.JOBS + ")";
+                + SystemTypes.JOBS + ")";
         eventually()
                 .until(() -> IntStream.range(0, store.databases().urls().size())
                         .allMatch(database -> store.databases().queryLong(database, unfinished) == 0));

@@ -1,13 +1,13 @@
 package dev.tao.system.released;
 
-import dev.tao.server.testing.Curl;
-import dev.tao.server.testing.Http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tao.server.testing.Curl;
+import dev.tao.server.testing.Http;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

@@ -1,5 +1,7 @@
 package dev.tao.system.scenarios;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tao.client.Assoc;
 import dev.tao.client.Job;
 import dev.tao.client.Op;
@@ -10,8 +12,6 @@ import dev.tao.schema.Limits;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
 import dev.tao.system.testing.Cli;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;

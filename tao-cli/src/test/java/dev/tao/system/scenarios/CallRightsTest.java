@@ -1,28 +1,28 @@
 package dev.tao.system.scenarios;
 
-import dev.tao.node.access.Grade;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tao.node.access.AccessLevel;
 import dev.tao.protocol.Cluster;
-import dev.tao.protocol.job.Erasure;
+import dev.tao.protocol.job.ErasureRows;
 import dev.tao.protocol.job.JobState;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.read.Sieve;
+import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.shard.Gates;
-import dev.tao.protocol.shard.Half;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Frames;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Write;
 import dev.tao.schema.ErrorCode;
-import dev.tao.schema.Housekeeping;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SharedEdges;
+import dev.tao.schema.SystemTypes;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +34,7 @@ import org.junit.jupiter.api.Test;
 /** Every frame type, from every kind of peer, to both roles. */
 class CallRightsTest {
     private static TestCluster cluster;
-    private static Map<Grade, List<Call<?>>> needing;
+    private static Map<AccessLevel, List<Call<?>>> needing;
 
     @BeforeAll
     static void start() {
@@ -43,13 +43,13 @@ class CallRightsTest {
         var whole = new Cluster(0, 8, schema);
         Key user = Key.of(7, schema.objectType("user").number());
         var edge = new Key(7, schema.assocType("follows").number(), 9);
-        var job = new Key(7, Housekeeping.JOBS, 1234567);
+        var job = new Key(7, SystemTypes.JOBS, 1234567);
         var query = new Call.Query(0, new Read.Get(user));
-        Write.Transaction erasure = Erasure.begin(whole, user, Condition.NONE, job.id2(), null);
+        Write.Transaction erasure = ErasureRows.begin(whole, user, Condition.NONE, job.id2(), null);
         Write purge =
                 JobState.start(JobState.Kind.PURGE_TOMBSTONES).put(schema, job, OptionalLong.empty(), Condition.NONE);
         needing = Map.of(
-                Grade.APPLICATION,
+                AccessLevel.APPLICATION,
                         List.of(
                                 new Call.Hello(""),
                                 new Call.Ping(),
@@ -58,7 +58,7 @@ class CallRightsTest {
                                 new Call.Describe(true),
                                 new Call.Heads(),
                                 new Call.Log(0, 0, 1),
-                                new Call.Scan(0, user.type(), Sieve.START),
+                                new Call.Scan(0, user.type(), ScanFilter.START),
                                 new Call.Rows(List.of(user)),
                                 new Call.Status(),
                                 new Call.Stats(),
@@ -69,9 +69,9 @@ class CallRightsTest {
                                 apply(new Write.Delete(edge, Condition.NONE)),
                                 apply(new Write.Import(edge, 1, Blob.EMPTY)),
                                 apply(erasure),
-                                apply(Erasure.begin(whole, user, Condition.NONE, job.id2(), SharedEdges.KEEP)),
-                                apply(Erasure.begin(whole, user, Condition.NONE, job.id2(), SharedEdges.DELETE))),
-                Grade.ADMIN,
+                                apply(ErasureRows.begin(whole, user, Condition.NONE, job.id2(), SharedEdges.KEEP)),
+                                apply(ErasureRows.begin(whole, user, Condition.NONE, job.id2(), SharedEdges.DELETE))),
+                AccessLevel.ADMIN,
                         List.of(
                                 new Call.Alter(0, schema),
                                 new Call.Move(0, "db1", 0, 0),
@@ -80,19 +80,19 @@ class CallRightsTest {
                                 apply(new Write.Resend(edge)),
                                 apply(new Write.Recount(edge.list())),
                                 apply(JobState.resendAll(schema))),
-                Grade.NODE,
+                AccessLevel.NODE,
                         List.of(
                                 new Call.Fill(0, query.read()),
                                 new Call.Follow(0, Long.MAX_VALUE),
                                 new Call.Pulse(),
                                 new Call.Forward(query),
                                 new Call.Commit(apply(new Write.Delete(user, Condition.NONE))),
-                                apply(new Write.Deliver(List.of(new Half(edge, Row.tombstone(5, 0))), 1)),
+                                apply(new Write.Deliver(List.of(new KeyedRow(edge, Row.tombstone(5, 0))), 1)),
                                 apply(new Write.Gate(0, new Gates(0, 0, 0, 0, 0, false))),
                                 apply(new Write.Delete(job, Condition.NONE)),
-                                apply(new Write.ChangeType(edge, Housekeeping.JOBS, Condition.NONE)),
-                                apply(Erasure.mark(whole, 7, user, null)),
-                                apply(Erasure.begin(whole, user, Condition.NONE, 0, null)),
+                                apply(new Write.ChangeType(edge, SystemTypes.JOBS, Condition.NONE)),
+                                apply(ErasureRows.mark(whole, 7, user, null)),
+                                apply(ErasureRows.begin(whole, user, Condition.NONE, 0, null)),
                                 // Another job, dressed as an erasure.
                                 apply(new Write.Transaction(List.of(
                                         erasure.steps().get(0),
@@ -132,7 +132,7 @@ class CallRightsTest {
                             Frames.writeCall(2, call, out);
                         });
                         assertThat(peer.farewell())
-                                .isEqualTo(Grade.unauthorized().getMessage());
+                                .isEqualTo(AccessLevel.unauthorized().getMessage());
                     }
                 }
             }
@@ -142,15 +142,15 @@ class CallRightsTest {
     @Test
     void eachGradeIsForbiddenExactlyWhatIsAboveIt() throws IOException {
         var tokens = Map.of(
-                Grade.APPLICATION,
+                AccessLevel.APPLICATION,
                 TestCluster.TOKEN,
-                Grade.ADMIN,
+                AccessLevel.ADMIN,
                 TestCluster.ADMIN_TOKEN,
-                Grade.NODE,
+                AccessLevel.NODE,
                 cluster.secret());
         for (String node : List.of(cluster.address(), cluster.leader().address())) {
-            for (Grade has : tokens.keySet()) {
-                for (Grade needed : needing.keySet()) {
+            for (AccessLevel has : tokens.keySet()) {
+                for (AccessLevel needed : needing.keySet()) {
                     for (Call<?> call : needing.get(needed)) {
                         assertThat(isForbidden(node, tokens.get(has), call))
                                 .as("%s from %s", call, has)
@@ -164,7 +164,7 @@ class CallRightsTest {
     @Test
     void withoutTokensAClientIsStillNoNode() throws IOException {
         try (TestCluster open = TestCluster.start(Engine.SQLITE, TestCluster.SMALL_SCHEMA, 8, 1 << 20)) {
-            for (Call<?> call : needing.get(Grade.NODE)) {
+            for (Call<?> call : needing.get(AccessLevel.NODE)) {
                 assertThat(isForbidden(open.leader().address(), cluster.secret(), call))
                         .as("%s", call)
                         .isTrue();

@@ -1,5 +1,9 @@
 package dev.tao.system.scenarios;
 
+import static dev.tao.system.scenarios.Stage.assertFails;
+import static dev.tao.system.scenarios.Stage.named;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tao.client.BatchException;
 import dev.tao.client.ChangeFeed;
 import dev.tao.client.GraphChange;
@@ -12,15 +16,11 @@ import dev.tao.client.WriteOp;
 import dev.tao.protocol.async.Futures;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
-import dev.tao.schema.Scratch;
+import dev.tao.schema.LoadTestTypes;
 import dev.tao.server.Server;
 import dev.tao.server.testing.Http;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
-import static dev.tao.system.scenarios.Stage.assertFails;
-import static dev.tao.system.scenarios.Stage.named;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -97,8 +97,8 @@ class ChangeFeedTest {
     void importsAndBothHalvesAppearButNothingOfLoadTestsOrJobs() {
         ChangeFeed feed = tao.changes(ChangeFeed.NOW);
         // More commits than one read of the log takes at first.
-        LongStream.range(0, 30).forEach(id -> tao.assocAdd(100, Scratch.FOLLOWS, id));
-        tao.objPut(Scratch.NODE, 100, Fields.NONE);
+        LongStream.range(0, 30).forEach(id -> tao.assocAdd(100, LoadTestTypes.FOLLOWS, id));
+        tao.objPut(LoadTestTypes.NODE, 100, Fields.NONE);
         tao.call(Op.importObject("user", 100, named("imported")));
         tao.call(Op.importAssoc(100, "follows", 101, 9, Fields.NONE));
         tao.erase("post", 102);
@@ -122,7 +122,7 @@ class ChangeFeedTest {
             Page<GraphChange> now = way.changes(ChangeFeed.NOW, 9, 0);
             assertThat(now).isEmpty();
             var poll = CompletableFuture.supplyAsync(() -> way.changes(now.next(), 9, Long.MAX_VALUE));
-            tao.objPut(Scratch.NODE, 200, Fields.NONE);
+            tao.objPut(LoadTestTypes.NODE, 200, Fields.NONE);
             long began = System.nanoTime();
 
             assertThat(way.changes(now.next(), 9, 200)).isEmpty();

@@ -1,5 +1,8 @@
 package dev.tao.system.scenarios;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.tao.client.Batch;
 import dev.tao.client.BatchException;
 import dev.tao.client.Op;
@@ -14,9 +17,6 @@ import dev.tao.schema.TaoException;
 import dev.tao.server.Server;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;

@@ -1,5 +1,12 @@
 package dev.tao.system.scenarios;
 
+import static dev.tao.system.scenarios.Nodes.eventually;
+import static dev.tao.system.scenarios.Nodes.metrics;
+import static dev.tao.system.scenarios.Nodes.status;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.client.access.Access;
@@ -16,13 +23,6 @@ import dev.tao.server.Server;
 import dev.tao.sql.Node;
 import dev.tao.sql.testing.TestDatabases;
 import dev.tao.system.testing.LogLines;
-import static dev.tao.system.scenarios.Nodes.eventually;
-import static dev.tao.system.scenarios.Nodes.metrics;
-import static dev.tao.system.scenarios.Nodes.status;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
-
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -1,5 +1,8 @@
 package dev.tao.system.scenarios;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.tao.client.Tao;
 import dev.tao.protocol.wire.Call;
 import dev.tao.schema.SchemaFile;
@@ -13,9 +16,6 @@ import dev.tao.sql.jdbc.JdbcDatabases;
 import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.TestDatabases;
 import dev.tao.system.testing.Cli;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -1,5 +1,11 @@
 package dev.tao.system.scenarios;
 
+import static dev.tao.system.scenarios.Nodes.eventually;
+import static dev.tao.system.scenarios.Nodes.metrics;
+import static dev.tao.system.scenarios.Nodes.status;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tao.client.Tao;
 import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.schema.Fields;
@@ -10,12 +16,6 @@ import dev.tao.sql.Node;
 import dev.tao.sql.testing.TestDatabases;
 import dev.tao.system.testing.BrokenStores;
 import dev.tao.system.testing.NodeProcess;
-import static dev.tao.system.scenarios.Nodes.eventually;
-import static dev.tao.system.scenarios.Nodes.metrics;
-import static dev.tao.system.scenarios.Nodes.status;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

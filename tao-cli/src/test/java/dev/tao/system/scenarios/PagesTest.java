@@ -1,5 +1,9 @@
 package dev.tao.system.scenarios;
 
+import static dev.tao.system.scenarios.Stage.assertFails;
+import static dev.tao.system.scenarios.Stage.named;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tao.client.Assoc;
 import dev.tao.client.ChangeFeed;
 import dev.tao.client.Expanded;
@@ -11,14 +15,10 @@ import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
-import dev.tao.schema.Scratch;
+import dev.tao.schema.LoadTestTypes;
 import dev.tao.server.testing.Http;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
-import static dev.tao.system.scenarios.Stage.assertFails;
-import static dev.tao.system.scenarios.Stage.named;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -273,7 +273,7 @@ class PagesTest {
         http.send("POST", "/v1/assocs/950/posted/951/change-type", "{'to': 'blocks'}")
                 .expectProblem(400, "invalid_request", "posted leads to post, but blocks to user");
         assertFails(ErrorCode.INVALID_REQUEST, () -> tao.transaction(Op.assocChangeType(950, "posted", 951, "blocks")));
-        assertFails(ErrorCode.INVALID_REQUEST, () -> tao.assocChangeType(950, "tagged", 951, Scratch.LINK));
+        assertFails(ErrorCode.INVALID_REQUEST, () -> tao.assocChangeType(950, "tagged", 951, LoadTestTypes.LINK));
         assertThat(tao.assocChangeType(950, "tagged", 951, "blocks").atype()).isEqualTo("blocks");
         assertThat(tao.assocCount(950, "posted")).isOne();
     }

@@ -1,5 +1,7 @@
 package dev.tao.system.scenarios;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tao.client.Batch;
 import dev.tao.client.Op;
 import dev.tao.client.Range;
@@ -14,8 +16,6 @@ import dev.tao.schema.Limits;
 import dev.tao.server.Server;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;

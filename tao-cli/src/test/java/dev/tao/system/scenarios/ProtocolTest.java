@@ -1,9 +1,12 @@
 package dev.tao.system.scenarios;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
-import dev.tao.protocol.shard.Half;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Frames;
@@ -13,9 +16,6 @@ import dev.tao.schema.ErrorCode;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.List;
@@ -109,7 +109,7 @@ class ProtocolTest {
     void callThatDoesNotFitTheSchemaFailsAloneAndWritesNothing() throws IOException {
         Key user = Key.of(7, cluster.tao().schema().objectType("user").number());
         var garbled = new Write.Put(user, OptionalLong.empty(), Blob.wrap(new byte[] {-1}), Condition.NONE);
-        var notAnEdge = new Write.Deliver(List.of(new Half(user, Row.tombstone(Long.MAX_VALUE - 1, 0))), 1);
+        var notAnEdge = new Write.Deliver(List.of(new KeyedRow(user, Row.tombstone(Long.MAX_VALUE - 1, 0))), 1);
         try (var peer = RawPeer.greeted(cluster.address(), cluster.secret())) {
             Stage.assertFails(ErrorCode.UNKNOWN_TYPE, () -> peer.call(new Call.Query(0, new Read.Get(Key.of(7, 999)))));
             Stage.assertFails(

@@ -1,5 +1,8 @@
 package dev.tao.system.scenarios;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tao.client.Assoc;
 import dev.tao.client.Expanded;
 import dev.tao.client.GraphChange;
@@ -10,9 +13,6 @@ import dev.tao.schema.Fields;
 import dev.tao.schema.Limits;
 import dev.tao.schema.TaoException;
 import dev.tao.server.testing.Http;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Locale;
 import java.util.function.Function;
 

@@ -1,5 +1,9 @@
 package dev.tao.system.scenarios;
 
+import static dev.tao.system.scenarios.Stage.assertFails;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.tao.client.Assoc;
 import dev.tao.client.Batch;
 import dev.tao.client.ChangeFeed;
@@ -10,7 +14,7 @@ import dev.tao.client.Tao;
 import dev.tao.client.WriteOp;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.shard.LogPage;
-import dev.tao.protocol.wire.Stamped;
+import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
@@ -18,10 +22,6 @@ import dev.tao.schema.Limits;
 import dev.tao.server.testing.Http;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
-import static dev.tao.system.scenarios.Stage.assertFails;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -198,7 +198,7 @@ class QueryCostTest {
     }
 
     private static int edgesIn(MeteredClient.Cost<?> cost) {
-        return cost.replies(Stamped.class)
+        return cost.replies(ReadResponse.class)
                 .mapToInt(reply -> ((Answer.Edges) reply.answer()).edges().size())
                 .sum();
     }

@@ -1,12 +1,12 @@
 package dev.tao.system.scenarios;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Frames;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;

@@ -1,5 +1,8 @@
 package dev.tao.system.scenarios;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.protocol.read.Answer;
@@ -9,7 +12,7 @@ import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Frames;
 import dev.tao.protocol.wire.NodeStats;
-import dev.tao.protocol.wire.Stamped;
+import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.protocol.write.Write;
@@ -21,9 +24,6 @@ import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.testing.Http;
 import dev.tao.system.testing.NodeProcess;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.Socket;
@@ -227,7 +227,7 @@ class SmallHeapTest {
                 for (int i = 0; i < 200; i++) {
                     RawPeer.Frame reply = peer.receive();
                     assertThat(reply.type()).isEqualTo(Frames.REPLY);
-                    assertThat(Stamped.read(reply.body()).answer())
+                    assertThat(ReadResponse.read(reply.body()).answer())
                             .isEqualTo(
                                     reply.id() == 1
                                             ? new Answer.Edges(0, List.of(), false)

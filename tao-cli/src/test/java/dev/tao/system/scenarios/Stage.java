@@ -1,5 +1,9 @@
 package dev.tao.system.scenarios;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
 import dev.tao.client.TaoObject;
 import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.protocol.wire.Call;
@@ -13,10 +17,6 @@ import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.testing.Engine;
 import dev.tao.system.testing.Detour;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
-
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;

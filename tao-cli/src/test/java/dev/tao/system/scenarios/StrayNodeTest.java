@@ -1,17 +1,17 @@
 package dev.tao.system.scenarios;
 
-import dev.tao.client.Tao;
-import dev.tao.loadtest.servers.TcpProxy;
-import dev.tao.schema.Fields;
-import dev.tao.server.Server;
-import dev.tao.sql.Node;
-import dev.tao.sql.testing.TestDatabases;
 import static dev.tao.system.scenarios.Nodes.eventually;
 import static dev.tao.system.scenarios.Nodes.metrics;
 import static dev.tao.system.scenarios.Nodes.status;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.tao.client.Tao;
+import dev.tao.loadtest.servers.TcpProxy;
+import dev.tao.schema.Fields;
+import dev.tao.server.Server;
+import dev.tao.sql.Node;
+import dev.tao.sql.testing.TestDatabases;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;

@@ -1,5 +1,7 @@
 package dev.tao.system.scenarios;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tao.client.Tao;
 import dev.tao.client.access.Access;
 import dev.tao.client.route.RemoteTransport;
@@ -12,8 +14,6 @@ import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.Node;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import dev.tao.sql.testing.Engine;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;

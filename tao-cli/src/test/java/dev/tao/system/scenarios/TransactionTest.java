@@ -1,5 +1,10 @@
 package dev.tao.system.scenarios;
 
+import static dev.tao.system.scenarios.Stage.assertFails;
+import static dev.tao.system.scenarios.Stage.named;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tao.client.Assoc;
 import dev.tao.client.Batch;
 import dev.tao.client.BatchException;
@@ -18,11 +23,6 @@ import dev.tao.server.Server;
 import dev.tao.server.testing.Http;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
-import static dev.tao.system.scenarios.Stage.assertFails;
-import static dev.tao.system.scenarios.Stage.named;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.tao.system.testing;
 
+import dev.tao.sql.DatabaseState;
 import dev.tao.sql.Databases;
 import dev.tao.sql.Heartbeat;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
-import dev.tao.sql.Survey;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
@@ -47,8 +47,8 @@ public final class Detour {
                 real.hasReplicas() ? real.local() : null);
     }
 
-    private static Survey readdressed(Survey survey, UnaryOperator<String> readdress) {
-        return new Survey(
+    private static DatabaseState readdressed(DatabaseState survey, UnaryOperator<String> readdress) {
+        return new DatabaseState(
                 survey.clockMicros(),
                 survey.shards(),
                 survey.others(),

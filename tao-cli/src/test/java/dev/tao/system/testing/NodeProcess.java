@@ -1,10 +1,10 @@
 package dev.tao.system.testing;
 
-import dev.tao.client.Tao;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.tao.client.Tao;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;

@@ -5,13 +5,13 @@ import dev.tao.protocol.Cluster;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Futures;
 import dev.tao.protocol.net.Address;
+import dev.tao.protocol.net.ClientTls;
 import dev.tao.protocol.net.Connection;
 import dev.tao.protocol.net.SocketDialer;
-import dev.tao.protocol.net.Trust;
 import dev.tao.protocol.net.VertxLoop;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.HandshakeResponse;
 import dev.tao.protocol.wire.Transport;
-import dev.tao.protocol.wire.Welcome;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import io.vertx.core.Context;
@@ -109,7 +109,7 @@ public final class RemoteTransport implements Transport {
         addresses.forEach(Address::parse);
         // A file that cannot be used is the caller's mistake, and no fault of a node.
         var unusedToken = access.token();
-        var unusedTrust = Trust.of(access);
+        var unusedTrust = ClientTls.of(access);
         return new VertxLoop(VertxLoop.newVertx(1));
     }
 
@@ -121,7 +121,7 @@ public final class RemoteTransport implements Transport {
             Connection connection =
                     Connection.open(Connection.newClient(loop), loop, address, access, new Connection.Listener() {
                         @Override
-                        public void onWelcome(Welcome welcome) {
+                        public void onWelcome(HandshakeResponse welcome) {
                             if (followersOnly && !welcome.follower()) {
                                 throw TaoException.invalid("is a leader; give a follower's --port");
                             }

@@ -1,15 +1,15 @@
 package dev.tao.client.route;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Dialer;
-import dev.tao.protocol.wire.Pong;
-import dev.tao.protocol.wire.Roster;
+import dev.tao.protocol.wire.FollowerList;
+import dev.tao.protocol.wire.PingResponse;
 import dev.tao.protocol.wire.Transport;
-import static java.util.Objects.requireNonNull;
-
 import dev.tao.schema.TaoException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -36,9 +36,9 @@ public final class Router implements Transport {
     private final Cluster cluster;
     private final Loop loop;
     private final Dialer dialer;
-    private final List<Peer> peers = new ArrayList<>();
+    private final List<FollowerConnection> peers = new ArrayList<>();
     private final CompletableFuture<Boolean> started = new CompletableFuture<>();
-    private volatile Routes routes = Routes.NONE;
+    private volatile RoutingTable routes = RoutingTable.NONE;
 
     private volatile String lastFailure = "no follower has answered yet";
     /** Every follower that is up, the home tier's first. */
@@ -53,7 +53,7 @@ public final class Router implements Transport {
         this.cluster = cluster;
         this.loop = loop;
         this.dialer = dialer;
-        seeds.stream().distinct().forEach(seed -> peers.add(new Peer(seed, true, null)));
+        seeds.stream().distinct().forEach(seed -> peers.add(new FollowerConnection(seed, true, null)));
     }
 
     /** Starts probing. The future ends when the first address, and then the rest of its tier, have answered or failed. */
@@ -70,7 +70,7 @@ public final class Router implements Transport {
     /** Tries each other follower in turn, the home tier's first, since this one may be cut off from a leader or a database. */
     @Override
     public <R> void detour(int failures, Call<R> call, long deadline, Callback<R> callback) {
-        Routes table = routes;
+        RoutingTable table = routes;
         if (table.isEmpty()) {
             callback.fail(TaoException.unavailable(lastFailure));
             return;
@@ -92,7 +92,7 @@ public final class Router implements Transport {
         lastFailure = "the client is closed";
         loop.execute(() -> {
             closed = true;
-            routes = Routes.NONE;
+            routes = RoutingTable.NONE;
             peers.forEach(Router::hangUp);
         });
     }
@@ -101,8 +101,9 @@ public final class Router implements Transport {
         if (closed) {
             return;
         }
-        List<Peer> sources = peers.stream().filter(peer -> peer.answered).toList();
-        Peer asked = sources.isEmpty() || rounds % ROUNDS_PER_ROSTER != 0
+        List<FollowerConnection> sources =
+                peers.stream().filter(peer -> peer.answered).toList();
+        FollowerConnection asked = sources.isEmpty() || rounds % ROUNDS_PER_ROSTER != 0
                 ? null
                 : sources.get(rounds / ROUNDS_PER_ROSTER % sources.size());
         rounds++;
@@ -112,7 +113,7 @@ public final class Router implements Transport {
     }
 
     /** Other tiers are dialled only while the home tier has nobody, or is failing calls. */
-    private boolean isWanted(Peer peer) {
+    private boolean isWanted(FollowerConnection peer) {
         boolean homeUnknown = peers.get(0).member == null && peers.get(0).probing;
         return peer.link != null
                 || peer.seed
@@ -123,7 +124,7 @@ public final class Router implements Transport {
                                 .noneMatch(other -> other.up && other.tier().equals(homeTier())));
     }
 
-    private void probe(Peer peer, boolean forRoster) {
+    private void probe(FollowerConnection peer, boolean forRoster) {
         if (peer.probing) {
             return;
         }
@@ -135,7 +136,7 @@ public final class Router implements Transport {
             lastFailure = closed ? lastFailure : failure.getMessage();
             settle(peer, link, null, null);
         });
-        Consumer<@Nullable Roster> ping = roster -> link.send(
+        Consumer<@Nullable FollowerList> ping = roster -> link.send(
                 new Call.Ping(),
                 deadline,
                 Callback.of(pong -> loop.execute(() -> settle(peer, link, pong, roster)), onFailure));
@@ -146,7 +147,7 @@ public final class Router implements Transport {
         }
     }
 
-    private Transport dial(Peer peer) {
+    private Transport dial(FollowerConnection peer) {
         Transport link = dialer.dial(peer.dialled, entry -> {}, () -> {
             boolean wasUp = peer.up;
             peer.link = null;
@@ -162,7 +163,8 @@ public final class Router implements Transport {
     }
 
     /** Ends a probe; {@code pong} is null if there was no answer. */
-    private void settle(Peer peer, Transport link, @Nullable Pong pong, @Nullable Roster roster) {
+    private void settle(
+            FollowerConnection peer, Transport link, @Nullable PingResponse pong, @Nullable FollowerList roster) {
         peer.probing = false;
         if (link.equals(peer.link)) {
             peer.answered |= pong != null;
@@ -188,25 +190,25 @@ public final class Router implements Transport {
         }
     }
 
-    private void learn(Peer source, Roster roster) {
+    private void learn(FollowerConnection source, FollowerList roster) {
         boolean firstAnswer = source.member == null;
         source.member = roster.self();
-        Set<Roster.Member> unknown = new LinkedHashSet<>(roster.followers());
+        Set<FollowerList.Member> unknown = new LinkedHashSet<>(roster.followers());
         // A seed may be a follower's address through a tunnel, and then stands for that follower.
         peers.stream().filter(peer -> peer.seed).forEach(seed -> unknown.remove(seed.member));
-        for (Peer peer : List.copyOf(peers)) {
+        for (FollowerConnection peer : List.copyOf(peers)) {
             if (!peer.seed && !unknown.remove(peer.member) && (!peer.up || isAlsoASeed(peer))) {
                 peers.remove(peer);
                 hangUp(peer);
             }
         }
-        unknown.forEach(member -> peers.add(new Peer(member.address(), false, member)));
+        unknown.forEach(member -> peers.add(new FollowerConnection(member.address(), false, member)));
         if (firstAnswer || !unknown.isEmpty()) {
             probeNewcomers();
         }
     }
 
-    private boolean isAlsoASeed(Peer peer) {
+    private boolean isAlsoASeed(FollowerConnection peer) {
         return peers.stream().anyMatch(seed -> seed.seed && seed.address().equals(peer.address()));
     }
 
@@ -219,7 +221,7 @@ public final class Router implements Transport {
     }
 
     private void reroute() {
-        List<Peer> up = peers.stream()
+        List<FollowerConnection> up = peers.stream()
                 .filter(peer -> peer.up)
                 .sorted(Comparator.comparing(
                         peer -> !peer.region().equals(peers.get(0).region())))
@@ -232,7 +234,7 @@ public final class Router implements Transport {
                 .map(peer -> requireNonNull(peer.link))
                 .toList();
         // With nobody ready, a follower that is slow, starting or stopping is still better than none.
-        List<Peer> chosen = peers.stream()
+        List<FollowerConnection> chosen = peers.stream()
                 .filter(peer ->
                         up.isEmpty() ? peer.answered : peer.up && peer.tier().equals(tier))
                 .toList();
@@ -245,7 +247,7 @@ public final class Router implements Transport {
         return peers.get(0).tier();
     }
 
-    private static void hangUp(Peer peer) {
+    private static void hangUp(FollowerConnection peer) {
         if (peer.link != null) {
             peer.link.close();
         }

@@ -1,9 +1,9 @@
 package dev.tao.client.fuzz;
 
+import com.sun.management.ThreadMXBean;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.wire.Welcome;
-import com.sun.management.ThreadMXBean;
+import dev.tao.protocol.wire.HandshakeResponse;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Fields;
@@ -94,7 +94,7 @@ public final class Parsing {
 
     /** Schemas and exceptions have no equality of their own. */
     private static Object comparable(Object value) {
-        if (value instanceof Welcome welcome) {
+        if (value instanceof HandshakeResponse welcome) {
             Cluster cluster = welcome.cluster();
             return List.of(
                     welcome.nodeId(),

@@ -4,7 +4,7 @@ import dev.tao.protocol.Cluster;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Frames;
-import dev.tao.protocol.wire.Welcome;
+import dev.tao.protocol.wire.HandshakeResponse;
 import dev.tao.schema.Limits;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
@@ -60,7 +60,7 @@ final class RepliesTarget implements Target {
 
     private static <R> boolean checkReply(Call.Kind<R> kind, byte[] body) {
         Optional<R> reply = Parsing.roundTrip(body, kind.readReply(), kind.writeReply());
-        if (reply.orElse(null) instanceof Welcome welcome) {
+        if (reply.orElse(null) instanceof HandshakeResponse welcome) {
             checkUsable(welcome.cluster());
         }
         return reply.isPresent();

@@ -3,39 +3,38 @@ package dev.tao.client.fuzz;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
-import dev.tao.protocol.read.Place;
+import dev.tao.protocol.read.EdgeCursor;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.read.Sifted;
+import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.read.StoredObject;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Change;
 import dev.tao.protocol.shard.Gates;
-import dev.tao.protocol.shard.Half;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.Row;
-import dev.tao.protocol.wire.Activity;
-import dev.tao.protocol.wire.Assurance;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.CheckFindings;
 import dev.tao.protocol.wire.ClusterStatus;
-import dev.tao.protocol.wire.Findings;
-import dev.tao.protocol.wire.Followed;
+import dev.tao.protocol.wire.FollowerList;
+import dev.tao.protocol.wire.HandshakeResponse;
 import dev.tao.protocol.wire.NodeHealth;
+import dev.tao.protocol.wire.NodeProblem;
 import dev.tao.protocol.wire.NodeStats;
-import dev.tao.protocol.wire.Pong;
-import dev.tao.protocol.wire.Problem;
-import dev.tao.protocol.wire.Roster;
-import dev.tao.protocol.wire.Stamped;
-import dev.tao.protocol.wire.Welcome;
+import dev.tao.protocol.wire.PingResponse;
+import dev.tao.protocol.wire.ReadActivity;
+import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.protocol.wire.SubscribeResponse;
+import dev.tao.protocol.wire.Watermarks;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteResult;
-import dev.tao.schema.write.Inverse;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Schema;
@@ -43,6 +42,7 @@ import dev.tao.schema.SchemaFile;
 import dev.tao.schema.Type;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.schema.write.Inverse;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -93,31 +93,32 @@ final class Samples {
     private Samples() {}
 
     static List<Exchange<?>> exchanges() {
-        var window = new Window(900, -5, true, new Place(4, 8), 2, 50);
+        var window = new Window(900, -5, true, new EdgeCursor(4, 8), 2, 50);
         var page = new Answer.Edges(40, EDGES, true);
         var result = new WriteResult(Outcome.CREATED, EDGE, ROW, 99, Inverse.DONE, 100, List.of());
-        var member = new Roster.Member("127.0.0.1:7071", "default", "east");
+        var member = new FollowerList.Member("127.0.0.1:7071", "default", "east");
         var condition = new Condition(5L, true);
         List<Exchange<?>> all = new ArrayList<>(List.of(
-                new Exchange<>(new Call.Hello(""), new Welcome(1, true, new Cluster(2, 251, SCHEMA))),
-                new Exchange<>(new Call.Ping(), new Pong(true, Map.of(7, 3))),
+                new Exchange<>(new Call.Hello(""), new HandshakeResponse(1, true, new Cluster(2, 251, SCHEMA))),
+                new Exchange<>(new Call.Ping(), new PingResponse(true, Map.of(7, 3))),
                 new Exchange<>(
                         new Call.Query(0, new Read.Get(OBJECT)),
-                        new Stamped(99, 0, new Answer.Objects(List.of(new StoredObject(1, 99, DATA))))),
+                        new ReadResponse(99, 0, new Answer.Objects(List.of(new StoredObject(1, 99, DATA))))),
                 new Exchange<>(
                         new Call.Query(Call.Query.LATEST, 500, new Read.Range(EDGE.list(), window)),
-                        new Stamped(99, 1500, page)),
+                        new ReadResponse(99, 1500, page)),
                 new Exchange<>(
                         new Call.Fill(4, new Read.Members(EDGE.list(), window, List.of(8L, 9L))),
                         new Snapshot(POSITION, page)),
                 new Exchange<>(
-                        new Call.Commit(new Call.Apply(null, new Write.Deliver(List.of(new Half(EDGE, ROW)), 7))),
+                        new Call.Commit(new Call.Apply(null, new Write.Deliver(List.of(new KeyedRow(EDGE, ROW)), 7))),
                         result),
-                new Exchange<>(new Call.Follow(3, 98), new Followed(new LogPage(POSITION, List.of(ENTRY)), 70)),
                 new Exchange<>(
-                        new Call.Forward(new Call.Query(5, 1000, new Read.Get(OBJECT))), new Stamped(99, 0, page)),
+                        new Call.Follow(3, 98), new SubscribeResponse(new LogPage(POSITION, List.of(ENTRY)), 70)),
+                new Exchange<>(
+                        new Call.Forward(new Call.Query(5, 1000, new Read.Get(OBJECT))), new ReadResponse(99, 0, page)),
                 new Exchange<>(new Call.Move(3, "db2", 1000, 10), true),
-                new Exchange<>(new Call.Recover(true, List.of(3)), new Findings(9, 1, 0, 0, List.of("lost"))),
+                new Exchange<>(new Call.Recover(true, List.of(3)), new CheckFindings(9, 1, 0, 0, List.of("lost"))),
                 new Exchange<>(
                         new Call.Status(),
                         new ClusterStatus(
@@ -130,22 +131,24 @@ final class Samples {
                 new Exchange<>(new Call.Limit(7), 300_000_007L),
                 new Exchange<>(
                         new Call.Diagnose(),
-                        new NodeHealth(7, List.of(new Problem(Problem.COMMITS, "db1", "full", "no room")))),
+                        new NodeHealth(7, List.of(new NodeProblem(NodeProblem.COMMITS, "db1", "full", "no room")))),
                 new Exchange<>(
                         new Call.Watch(),
-                        new Activity(
-                                List.of(new Activity.Shard(9, 200)),
-                                List.of(new Activity.HotKey(7, "holds", true, 3)))),
+                        new ReadActivity(
+                                List.of(new ReadActivity.Shard(9, 200)),
+                                List.of(new ReadActivity.HotKey(7, "holds", true, 3)))),
                 new Exchange<>(new Call.Stats(), new NodeStats(Map.of(NodeStats.HITS, 12L))),
                 new Exchange<>(
-                        new Call.Check(Call.Check.Part.INVERSES, 3, true), new Findings(9, 1, 1, 0, List.of("wrong"))),
-                new Exchange<>(new Call.Members(), new Roster(member, List.of(member), 3)),
+                        new Call.Check(Call.Check.Part.INVERSES, 3, true),
+                        new CheckFindings(9, 1, 1, 0, List.of("wrong"))),
+                new Exchange<>(new Call.Members(), new FollowerList(member, List.of(member), 3)),
                 new Exchange<>(new Call.Describe(true), SCHEMA),
                 new Exchange<>(new Call.Alter(1, SCHEMA), SCHEMA),
                 new Exchange<>(new Call.Heads(), List.of(POSITION, Position.START)),
                 new Exchange<>(new Call.Log(3, 98, 10), new LogPage(POSITION, List.of(ENTRY))),
-                new Exchange<>(new Call.Scan(3, 2, EDGE), new Sifted(POSITION, List.of(new Half(EDGE, ROW)), EDGE)),
-                new Exchange<>(new Call.Rows(List.of(EDGE, OBJECT)), List.of(new Half(EDGE, ROW))),
+                new Exchange<>(
+                        new Call.Scan(3, 2, EDGE), new ScanPage(POSITION, List.of(new KeyedRow(EDGE, ROW)), EDGE)),
+                new Exchange<>(new Call.Rows(List.of(EDGE, OBJECT)), List.of(new KeyedRow(EDGE, ROW))),
                 new Exchange<>(
                         new Call.Apply(
                                 null,
@@ -154,7 +157,7 @@ final class Samples {
                         WriteResult.committed(List.of(result, result))),
                 new Exchange<>(
                         new Call.Pulse(),
-                        new Assurance(List.of(new Assurance.Word(BitSet.valueOf(new long[] {5, 1}), 1000))))));
+                        new Watermarks(List.of(new Watermarks.Watermark(BitSet.valueOf(new long[] {5, 1}), 1000))))));
         Stream.of(
                         new Write.Allocate(OBJECT, DATA),
                         new Write.Put(EDGE, OptionalLong.of(-4), DATA, condition),

@@ -1,5 +1,7 @@
 package dev.tao.client.route;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tao.client.access.Access;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.net.SocketDialer;
@@ -8,8 +10,6 @@ import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ConnectionRefused;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.TaoException;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -1,18 +1,17 @@
 package dev.tao.client.route;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tao.client.route.ScriptedFollowers.State;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.Rendezvous;
-import java.util.stream.IntStream;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Write;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import dev.tao.client.route.ScriptedFollowers.State;
 import dev.tao.schema.SchemaFile;
 import java.util.Collections;
 import java.util.List;
@@ -252,6 +251,8 @@ class RouterTest {
     }
 
     private static List<String> owners(List<String> addresses) {
-        return IntStream.of(Rendezvous.assign(addresses, SHARDS)).mapToObj(addresses::get).toList();
+        return IntStream.of(Rendezvous.assign(addresses, SHARDS))
+                .mapToObj(addresses::get)
+                .toList();
     }
 }

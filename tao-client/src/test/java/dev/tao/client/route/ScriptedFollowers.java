@@ -5,8 +5,8 @@ import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Dialer;
-import dev.tao.protocol.wire.Pong;
-import dev.tao.protocol.wire.Roster;
+import dev.tao.protocol.wire.FollowerList;
+import dev.tao.protocol.wire.PingResponse;
 import dev.tao.protocol.wire.Transport;
 import dev.tao.schema.TaoException;
 import java.util.ArrayList;
@@ -37,8 +37,8 @@ final class ScriptedFollowers implements Dialer, Loop {
     /** What each follower says of its hot shards. */
     final Map<String, Map<Integer, Integer>> hot = new HashMap<>();
 
-    private final Map<String, Roster.Member> members = new HashMap<>();
-    private final List<Roster.Member> listed = new ArrayList<>();
+    private final Map<String, FollowerList.Member> members = new HashMap<>();
+    private final List<FollowerList.Member> listed = new ArrayList<>();
     private final Map<String, State> states = new HashMap<>();
     private final Map<String, String> tunnels = new HashMap<>();
     private final List<Link> open = new ArrayList<>();
@@ -52,7 +52,7 @@ final class ScriptedFollowers implements Dialer, Loop {
     }
 
     void add(String address, String tier, String region) {
-        members.put(address, new Roster.Member(address, tier, region));
+        members.put(address, new FollowerList.Member(address, tier, region));
         listed.add(members.get(address));
         states.put(address, State.READY);
     }
@@ -147,10 +147,10 @@ final class ScriptedFollowers implements Dialer, Loop {
 
         private Object replyTo(Call<?> call) {
             if (call instanceof Call.Members) {
-                return new Roster(members.get(address), List.copyOf(listed), 1);
+                return new FollowerList(members.get(address), List.copyOf(listed), 1);
             }
             if (call instanceof Call.Ping) {
-                return new Pong(states.get(address) == State.READY, hot.getOrDefault(address, Map.of()));
+                return new PingResponse(states.get(address) == State.READY, hot.getOrDefault(address, Map.of()));
             }
             served.add(address);
             return null;

@@ -1,14 +1,14 @@
 package dev.tao.protocol.job;
 
-import dev.tao.protocol.read.Sieve;
+import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Write;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Fields;
-import dev.tao.schema.Housekeeping;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SharedEdges;
+import dev.tao.schema.SystemTypes;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
@@ -17,7 +17,7 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far a job has come. It is the data of an edge in {@link Housekeeping#JOBS}.
+ * How far a job has come. It is the data of an edge in {@link SystemTypes#JOBS}.
  *
  * @param subject the object to erase, or the type to fill; it is not kept once the job is done
  * @param horizon the stamp up to which the job applies, once it has fixed one
@@ -41,7 +41,7 @@ public record JobState(
     private static final Key NO_SUBJECT = Key.of(0, 0);
 
     /** One job serves for any number of losses. No type has its number. */
-    private static final Key RESEND_KEY = new Key(0, Housekeeping.JOBS, 0);
+    private static final Key RESEND_KEY = new Key(0, SystemTypes.JOBS, 0);
 
     /** It is stored by ordinal. */
     public enum Kind {
@@ -53,11 +53,11 @@ public record JobState(
     }
 
     public static JobState start(Kind kind, Key subject) {
-        return new JobState(kind, subject, 0, 0, 0, 0, Sieve.START, 0, 0, null);
+        return new JobState(kind, subject, 0, 0, 0, 0, ScanFilter.START, 0, 0, null);
     }
 
     static JobState erasing(Key object, @Nullable SharedEdges sharedEdges) {
-        return new JobState(Kind.ERASE, object, 0, 0, 0, 0, Sieve.START, 0, 0, sharedEdges);
+        return new JobState(Kind.ERASE, object, 0, 0, 0, 0, ScanFilter.START, 0, 0, sharedEdges);
     }
 
     public static JobState start(Kind kind) {
@@ -71,7 +71,7 @@ public record JobState(
 
     public static JobState of(Schema schema, Blob data) {
         var in = new ByteReader(
-                FieldCodec.decode(schema.type(Housekeeping.JOBS), data).getBytes(Housekeeping.DATA));
+                FieldCodec.decode(schema.type(SystemTypes.JOBS), data).getBytes(SystemTypes.DATA));
         return new JobState(
                 in.constant(List.of(Kind.values())),
                 Key.read(in),
@@ -94,12 +94,12 @@ public record JobState(
         if (sharedEdges != null) {
             out.constant(sharedEdges);
         }
-        Fields fields = Fields.of(Housekeeping.DATA, out.toArray());
+        Fields fields = Fields.of(SystemTypes.DATA, out.toArray());
         return new Write.Put(job, time, FieldCodec.encode(schema.type(job.type()), fields), condition);
     }
 
     public JobState nextPhase() {
-        return new JobState(kind, subject, horizon, cutoff, phase + 1, 0, Sieve.START, 0, rows, sharedEdges);
+        return new JobState(kind, subject, horizon, cutoff, phase + 1, 0, ScanFilter.START, 0, rows, sharedEdges);
     }
 
     public JobState at(int nextShard, Key nextAfter, long moreRows) {
@@ -120,6 +120,6 @@ public record JobState(
     }
 
     public JobState finished() {
-        return start(kind).at(0, Sieve.START, rows);
+        return start(kind).at(0, ScanFilter.START, rows);
     }
 }

@@ -1,24 +1,23 @@
 package dev.tao.protocol.net;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ConnectionRefused;
 import dev.tao.protocol.wire.Frames;
+import dev.tao.protocol.wire.HandshakeResponse;
 import dev.tao.protocol.wire.Transport;
-import dev.tao.protocol.wire.Welcome;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
-import static java.util.Objects.requireNonNull;
-
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ConnectTimeoutException;
 import io.netty.handler.ssl.NotSslRecordException;
 import io.vertx.core.Future;
-
 import io.vertx.core.net.ConnectOptions;
 import io.vertx.core.net.NetClient;
 import io.vertx.core.net.NetClientOptions;
@@ -41,7 +40,7 @@ public final class Connection implements Transport {
     /** Hears of the connection's life, on its loop. */
     public interface Listener {
         /** Throws to refuse the node, before any call is sent to it. */
-        void onWelcome(Welcome welcome);
+        void onWelcome(HandshakeResponse welcome);
 
         default void onEntry(LogEntry entry) {}
 
@@ -89,7 +88,8 @@ public final class Connection implements Transport {
     private boolean flushDue;
     private @Nullable String closedBecause;
 
-    private Connection(NetClient client, Address address, ConnectionSettings access, VertxLoop loop, Listener listener) {
+    private Connection(
+            NetClient client, Address address, ConnectionSettings access, VertxLoop loop, Listener listener) {
         this.access = access;
         this.client = client;
         this.address = address;
@@ -102,7 +102,8 @@ public final class Connection implements Transport {
     }
 
     /** Starts connecting and returns at once. */
-    public static Connection open(NetClient client, VertxLoop loop, String address, ConnectionSettings access, Listener listener) {
+    public static Connection open(
+            NetClient client, VertxLoop loop, String address, ConnectionSettings access, Listener listener) {
         var connection = new Connection(client, Address.parse(address), access, loop, listener);
         loop.execute(connection::dial);
         return connection;
@@ -152,7 +153,7 @@ public final class Connection implements Transport {
                                 .setHost(address.host())
                                 .setPort(address.port())
                                 .setSsl(access.usesTls())
-                                .setSslOptions(Trust.of(access)))
+                                .setSslOptions(ClientTls.of(access)))
                         .onSuccess(opened -> greet(opened, hello)))
                 .onFailure(failure -> {
                     closingCause = isRefusal(failure) ? new ConnectionRefused() : null;
@@ -259,7 +260,7 @@ public final class Connection implements Transport {
         }
     }
 
-    private void onWelcome(Welcome welcome) {
+    private void onWelcome(HandshakeResponse welcome) {
         try {
             listener.onWelcome(welcome);
         } catch (TaoException refusal) {

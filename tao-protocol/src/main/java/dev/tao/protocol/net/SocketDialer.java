@@ -3,8 +3,8 @@ package dev.tao.protocol.net;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.wire.Dialer;
+import dev.tao.protocol.wire.HandshakeResponse;
 import dev.tao.protocol.wire.Transport;
-import dev.tao.protocol.wire.Welcome;
 import dev.tao.schema.TaoException;
 import io.vertx.core.net.NetClient;
 import java.util.function.Consumer;
@@ -27,7 +27,7 @@ public final class SocketDialer implements Dialer {
     public Transport dial(String address, Consumer<LogEntry> onEntry, Runnable onClosed) {
         return Connection.open(client, loop, address, access, new Connection.Listener() {
             @Override
-            public void onWelcome(Welcome welcome) {
+            public void onWelcome(HandshakeResponse welcome) {
                 if (welcome.cluster().id() != clusterId) {
                     throw TaoException.unavailable("belongs to another cluster");
                 }

@@ -16,8 +16,8 @@ public record Edge(long id2, long time, long version, Blob data) {
         return new Edge(id2, row.time(), row.version(), row.data());
     }
 
-    public Place place() {
-        return new Place(time, id2);
+    public EdgeCursor place() {
+        return new EdgeCursor(time, id2);
     }
 
     public int pageBytes() {

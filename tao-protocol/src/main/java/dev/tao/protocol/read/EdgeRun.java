@@ -65,7 +65,7 @@ public final class EdgeRun {
         Edge before = ORIGIN;
         Edge behind = null;
         while (behind == null && run.next()) {
-            if (Place.newer(run.time, run.id2, edge.time(), edge.id2())) {
+            if (EdgeCursor.newer(run.time, run.id2, edge.time(), edge.id2())) {
                 before = new Edge(run.id2, run.time, run.version, Blob.EMPTY);
                 cut = in.position() + run.unreadDataBytes;
             } else {

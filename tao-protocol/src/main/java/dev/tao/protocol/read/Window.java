@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * {@code pos}, up to {@code limit} of them and {@link Limits#PAGE_BYTES}.
  */
 public record Window(
-        long high, long low, boolean ascending, @Nullable Place after, long pos, int limit) {
+        long high, long low, boolean ascending, @Nullable EdgeCursor after, long pos, int limit) {
     private static final int HIGH = 1;
     private static final int LOW = 2;
     private static final int ASCENDING = 4;
@@ -36,8 +36,8 @@ public record Window(
     /** Whether a walk in this window's direction has reached its start at this edge. */
     public boolean startsBy(long time, long id2) {
         return ascending
-                ? time >= low && (after == null || Place.newer(time, id2, after.time(), after.id2()))
-                : time <= high && (after == null || Place.newer(after.time(), after.id2(), time, id2));
+                ? time >= low && (after == null || EdgeCursor.newer(time, id2, after.time(), after.id2()))
+                : time <= high && (after == null || EdgeCursor.newer(after.time(), after.id2(), time, id2));
     }
 
     /** Whether a walk in this window's direction has passed its end at this time. */
@@ -82,7 +82,7 @@ public record Window(
                 (flags & HIGH) == 0 ? Long.MAX_VALUE : in.signed(),
                 (flags & LOW) == 0 ? Long.MIN_VALUE : in.signed(),
                 (flags & ASCENDING) != 0,
-                (flags & AFTER) == 0 ? null : new Place(in.signed(), in.natural()),
+                (flags & AFTER) == 0 ? null : new EdgeCursor(in.signed(), in.natural()),
                 (flags & POS) == 0 ? 0 : in.natural(),
                 limit);
     }

@@ -1,10 +1,10 @@
 package dev.tao.protocol.wire;
 
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.read.Sifted;
+import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.read.Snapshot;
-import dev.tao.protocol.shard.Half;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.write.RequestId;
@@ -49,13 +49,14 @@ public sealed interface Call<R> {
             Function<ByteReader, R> readReply) {}
 
     /** The first call on every connection. The token is empty if there is none, and from a node it is the cluster's secret. */
-    record Hello(String token) implements Call<Welcome> {
-        public static final Kind<Welcome> KIND = new Kind<>(1, Hello::read, Welcome::write, Welcome::read);
+    record Hello(String token) implements Call<HandshakeResponse> {
+        public static final Kind<HandshakeResponse> KIND =
+                new Kind<>(1, Hello::read, HandshakeResponse::write, HandshakeResponse::read);
         public static final int VERSION = 1;
         private static final int MAGIC = 0x54414F21;
 
         @Override
-        public Kind<Welcome> kind() {
+        public Kind<HandshakeResponse> kind() {
             return KIND;
         }
 
@@ -82,11 +83,11 @@ public sealed interface Call<R> {
     }
 
     /** Shows that the peer is alive. */
-    record Ping() implements Call<Pong> {
-        static final Kind<Pong> KIND = new Kind<>(2, in -> new Ping(), Pong::write, Pong::read);
+    record Ping() implements Call<PingResponse> {
+        static final Kind<PingResponse> KIND = new Kind<>(2, in -> new Ping(), PingResponse::write, PingResponse::read);
 
         @Override
-        public Kind<Pong> kind() {
+        public Kind<PingResponse> kind() {
             return KIND;
         }
     }
@@ -97,13 +98,13 @@ public sealed interface Call<R> {
      * @param minStamp the least stamp to answer at, or {@link #LATEST}
      * @param staleMsMax how stale the answer may be, or {@link #NODE_DEFAULT}
      */
-    record Query(long minStamp, long staleMsMax, Read read) implements Call<Stamped> {
+    record Query(long minStamp, long staleMsMax, Read read) implements Call<ReadResponse> {
         public static final long LATEST = Long.MAX_VALUE;
         public static final long NODE_DEFAULT = -1;
         /** A century, which still fits in nanoseconds. */
         public static final long UNLIMITED = TimeUnit.DAYS.toMillis(36_500);
 
-        static final Kind<Stamped> KIND = new Kind<>(3, Query::decode, Stamped::write, Stamped::read);
+        static final Kind<ReadResponse> KIND = new Kind<>(3, Query::decode, ReadResponse::write, ReadResponse::read);
 
         public Query(long minStamp, Read read) {
             this(minStamp, NODE_DEFAULT, read);
@@ -120,7 +121,7 @@ public sealed interface Call<R> {
         }
 
         @Override
-        public Kind<Stamped> kind() {
+        public Kind<ReadResponse> kind() {
             return KIND;
         }
 
@@ -204,21 +205,22 @@ public sealed interface Call<R> {
     }
 
     /** Asks a follower which followers there are. */
-    record Members() implements Call<Roster> {
-        static final Kind<Roster> KIND = new Kind<>(11, in -> new Members(), Roster::write, Roster::read);
+    record Members() implements Call<FollowerList> {
+        static final Kind<FollowerList> KIND =
+                new Kind<>(11, in -> new Members(), FollowerList::write, FollowerList::read);
 
         @Override
-        public Kind<Roster> kind() {
+        public Kind<FollowerList> kind() {
             return KIND;
         }
     }
 
     /** Asks a leader how fresh its pushes have kept this connection. */
-    record Pulse() implements Call<Assurance> {
-        static final Kind<Assurance> KIND = new Kind<>(12, in -> new Pulse(), Assurance::write, Assurance::read);
+    record Pulse() implements Call<Watermarks> {
+        static final Kind<Watermarks> KIND = new Kind<>(12, in -> new Pulse(), Watermarks::write, Watermarks::read);
 
         @Override
-        public Kind<Assurance> kind() {
+        public Kind<Watermarks> kind() {
             return KIND;
         }
     }
@@ -240,12 +242,12 @@ public sealed interface Call<R> {
     }
 
     /** Subscribes the connection to a shard's new log entries, and reads the log past a stamp. */
-    record Follow(int shard, long afterStamp) implements Call<Followed> {
-        static final Kind<Followed> KIND =
-                new Kind<>(6, in -> new Follow(in.small(), in.natural()), Followed::write, Followed::read);
+    record Follow(int shard, long afterStamp) implements Call<SubscribeResponse> {
+        static final Kind<SubscribeResponse> KIND = new Kind<>(
+                6, in -> new Follow(in.small(), in.natural()), SubscribeResponse::write, SubscribeResponse::read);
 
         @Override
-        public Kind<Followed> kind() {
+        public Kind<SubscribeResponse> kind() {
             return KIND;
         }
 
@@ -324,12 +326,12 @@ public sealed interface Call<R> {
     }
 
     /** Reads the next objects or edges of one type from a shard's database. */
-    record Scan(int shard, int type, Key after) implements Call<Sifted> {
-        static final Kind<Sifted> KIND =
-                new Kind<>(17, in -> new Scan(in.small(), in.small(), Key.read(in)), Sifted::write, Sifted::read);
+    record Scan(int shard, int type, Key after) implements Call<ScanPage> {
+        static final Kind<ScanPage> KIND =
+                new Kind<>(17, in -> new Scan(in.small(), in.small(), Key.read(in)), ScanPage::write, ScanPage::read);
 
         @Override
-        public Kind<Sifted> kind() {
+        public Kind<ScanPage> kind() {
             return KIND;
         }
 
@@ -340,15 +342,15 @@ public sealed interface Call<R> {
     }
 
     /** Reads the live row or the tombstone of each key from its database. */
-    record Rows(List<Key> keys) implements Call<List<Half>> {
-        static final Kind<List<Half>> KIND = new Kind<>(
+    record Rows(List<Key> keys) implements Call<List<KeyedRow>> {
+        static final Kind<List<KeyedRow>> KIND = new Kind<>(
                 18,
                 in -> new Rows(in.list(Key::read)),
-                (rows, out) -> out.list(rows, Half::write),
-                in -> in.list(Half::read));
+                (rows, out) -> out.list(rows, KeyedRow::write),
+                in -> in.list(KeyedRow::read));
 
         @Override
-        public Kind<List<Half>> kind() {
+        public Kind<List<KeyedRow>> kind() {
             return KIND;
         }
 
@@ -378,12 +380,12 @@ public sealed interface Call<R> {
     }
 
     /** One part of {@code tao check}: a shard's counts or inverses, or the whole of this node's cache. */
-    record Check(Part part, int shard, boolean repair) implements Call<Findings> {
-        static final Kind<Findings> KIND = new Kind<>(
+    record Check(Part part, int shard, boolean repair) implements Call<CheckFindings> {
+        static final Kind<CheckFindings> KIND = new Kind<>(
                 9,
                 in -> new Check(in.constant(List.of(Part.values())), in.small(), in.bool()),
-                Findings::write,
-                Findings::read);
+                CheckFindings::write,
+                CheckFindings::read);
 
         /** It is sent by ordinal. */
         public enum Part {
@@ -393,7 +395,7 @@ public sealed interface Call<R> {
         }
 
         @Override
-        public Kind<Findings> kind() {
+        public Kind<CheckFindings> kind() {
             return KIND;
         }
 
@@ -404,12 +406,12 @@ public sealed interface Call<R> {
     }
 
     /** A read that a region of replicas cannot answer, on its way to the shard's leader in the primary region. */
-    record Forward(Query query) implements Call<Stamped> {
-        static final Kind<Stamped> KIND =
-                new Kind<>(19, in -> new Forward(Query.decode(in)), Stamped::write, Stamped::read);
+    record Forward(Query query) implements Call<ReadResponse> {
+        static final Kind<ReadResponse> KIND =
+                new Kind<>(19, in -> new Forward(Query.decode(in)), ReadResponse::write, ReadResponse::read);
 
         @Override
-        public Kind<Stamped> kind() {
+        public Kind<ReadResponse> kind() {
             return KIND;
         }
 
@@ -453,12 +455,15 @@ public sealed interface Call<R> {
      *
      * @param empty those that may start again with no rows, if no copy of them is left
      */
-    record Recover(boolean dryRun, List<Integer> empty) implements Call<Findings> {
-        static final Kind<Findings> KIND = new Kind<>(
-                21, in -> new Recover(in.bool(), in.list(ByteReader::small)), Findings::write, Findings::read);
+    record Recover(boolean dryRun, List<Integer> empty) implements Call<CheckFindings> {
+        static final Kind<CheckFindings> KIND = new Kind<>(
+                21,
+                in -> new Recover(in.bool(), in.list(ByteReader::small)),
+                CheckFindings::write,
+                CheckFindings::read);
 
         @Override
-        public Kind<Findings> kind() {
+        public Kind<CheckFindings> kind() {
             return KIND;
         }
 
@@ -474,11 +479,12 @@ public sealed interface Call<R> {
     }
 
     /** Asks a node where its reads go. */
-    record Watch() implements Call<Activity> {
-        static final Kind<Activity> KIND = new Kind<>(22, in -> new Watch(), Activity::write, Activity::read);
+    record Watch() implements Call<ReadActivity> {
+        static final Kind<ReadActivity> KIND =
+                new Kind<>(22, in -> new Watch(), ReadActivity::write, ReadActivity::read);
 
         @Override
-        public Kind<Activity> kind() {
+        public Kind<ReadActivity> kind() {
             return KIND;
         }
     }

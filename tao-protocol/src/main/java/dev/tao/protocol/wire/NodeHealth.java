@@ -9,12 +9,12 @@ import java.util.List;
  *
  * @param leaderId that of its leader role, or of its stand-in; 0 if it has neither
  */
-public record NodeHealth(long leaderId, List<Problem> problems) {
+public record NodeHealth(long leaderId, List<NodeProblem> problems) {
     void write(ByteWriter out) {
-        out.i64(leaderId).list(problems, Problem::write);
+        out.i64(leaderId).list(problems, NodeProblem::write);
     }
 
     static NodeHealth read(ByteReader in) {
-        return new NodeHealth(in.i64(), in.list(Problem::read));
+        return new NodeHealth(in.i64(), in.list(NodeProblem::read));
     }
 }

@@ -1,10 +1,10 @@
 package dev.tao.protocol.write;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.time.Duration;
 import java.util.SplittableRandom;
 

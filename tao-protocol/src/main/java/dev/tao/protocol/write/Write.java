@@ -1,8 +1,8 @@
 package dev.tao.protocol.write;
 
 import dev.tao.protocol.shard.Gates;
-import dev.tao.protocol.shard.Half;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.schema.Limits;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
@@ -120,7 +120,7 @@ public sealed interface Write {
      *
      * @param sentStamp the stamp of the outbox row that they come from
      */
-    record Deliver(List<Half> halves, long sentStamp) implements Write {
+    record Deliver(List<KeyedRow> halves, long sentStamp) implements Write {
         @Override
         public Key key() {
             return halves.get(0).key();
@@ -133,7 +133,7 @@ public sealed interface Write {
 
         @Override
         public void write(ByteWriter out) {
-            out.u8(DELIVER).list(halves, Half::write).varint(sentStamp);
+            out.u8(DELIVER).list(halves, KeyedRow::write).varint(sentStamp);
         }
     }
 
@@ -200,7 +200,7 @@ public sealed interface Write {
     static Write read(ByteReader in) {
         int kind = in.u8();
         return switch (kind) {
-            case DELIVER -> new Deliver(readSome(in, Half::read, Integer.MAX_VALUE), in.natural());
+            case DELIVER -> new Deliver(readSome(in, KeyedRow::read, Integer.MAX_VALUE), in.natural());
             case TRANSACTION -> new Transaction(readSteps(in, Write::readStep));
             case GATE -> new Gate(in.small(), Gates.read(in));
             default -> read(kind, in);

@@ -1,11 +1,11 @@
 package dev.tao.protocol.net;
 
-import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.bytes.ByteReader;
-import dev.tao.schema.bytes.MalformedException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tao.schema.bytes.Blob;
+import dev.tao.schema.bytes.ByteReader;
+import dev.tao.schema.bytes.MalformedException;
 import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.tao.protocol.read;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tao.schema.Limits;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -24,12 +24,12 @@ class PagingTest {
     void cursorsWalkTiedTimesWithoutSkipOrRepeat(boolean ascending) {
         List<Integer> sizes = new ArrayList<>();
         List<Edge> seen = new ArrayList<>();
-        Place after = null;
+        EdgeCursor after = null;
         for (boolean more = true; more; ) {
             PageBuilder page = new Window(5, 5, ascending, after, 0, 10).select(TIED);
             sizes.add(page.edges().size());
             seen.addAll(page.edges());
-            after = new Place(5, seen.get(seen.size() - 1).id2());
+            after = new EdgeCursor(5, seen.get(seen.size() - 1).id2());
             more = page.more();
         }
 

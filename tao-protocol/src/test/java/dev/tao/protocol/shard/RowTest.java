@@ -1,8 +1,8 @@
 package dev.tao.protocol.shard;
 
-import dev.tao.schema.bytes.Blob;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tao.schema.bytes.Blob;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

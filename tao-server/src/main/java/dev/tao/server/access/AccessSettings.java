@@ -1,10 +1,10 @@
 package dev.tao.server.access;
 
-import dev.tao.protocol.net.Tokens;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.client.access.Access;
 import dev.tao.node.access.Keyring;
+import dev.tao.protocol.net.Tokens;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;

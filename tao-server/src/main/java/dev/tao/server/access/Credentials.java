@@ -30,12 +30,12 @@ public final class Credentials implements AutoCloseable {
         Keyring.Valid tokens = settings.readTokens();
         keyring = new Keyring(secret, !settings.asksForTokens(), tokens);
         if (settings.asksForTokens()) {
-            reloaders.add(new Reloader<>("tokens", tokens, settings::readTokens, keyring::replace));
+            reloaders.add(new FileReloader<>("tokens", tokens, settings::readTokens, keyring::replace));
         }
         Certificate certificate = settings.usesTls() ? settings.readCertificate() : null;
         tls = certificate == null ? null : certificate.toOptions(vertx);
         if (certificate != null) {
-            reloaders.add(new Reloader<>(
+            reloaders.add(new FileReloader<>(
                     "certificate",
                     certificate,
                     settings::readCertificate,

@@ -30,7 +30,7 @@ final class Args {
         this.parameters = parameters;
     }
 
-    static Args ofUrl(Route route, Target target) {
+    static Args ofUrl(Route route, RequestTarget target) {
         var args = new Args(target.parameters());
         target.parameters().forEach((name, given) -> {
             if (name.equals(LIST)) {

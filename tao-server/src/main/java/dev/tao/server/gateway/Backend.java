@@ -1,8 +1,8 @@
 package dev.tao.server.gateway;
 
 import dev.tao.client.Tao;
-import dev.tao.server.metrics.Requests;
-import dev.tao.server.status.Overview;
+import dev.tao.server.metrics.RequestMeters;
+import dev.tao.server.status.ClusterOverview;
 import java.time.InstantSource;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public record Backend(
         @Nullable Tao tao,
         BooleanSupplier ready,
-        Requests requests,
+        RequestMeters requests,
         Supplier<CompletableFuture<String>> metrics,
-        Supplier<CompletableFuture<Overview>> overview,
+        Supplier<CompletableFuture<ClusterOverview>> overview,
         InstantSource clock) {}

@@ -37,7 +37,7 @@ final class BatchRun {
     private final InstantSource clock;
     private final Exchange exchange;
     private final Args shared;
-    private final Caller caller;
+    private final RequestOptions caller;
     private final byte[] body;
     private final Iterator<JsonNode> unstarted;
     private final Queue<Started> unwritten = new ArrayDeque<>();
@@ -91,7 +91,7 @@ final class BatchRun {
                 finish(unwritten.remove());
             } else if ((peeked != null || unstarted.hasNext()) && (oldest == null || mayRunAhead())) {
                 Started started = start(peek(), nextIndex++);
-                lastFeed = Operations.isFeed(peek()) ? started.reply() : lastFeed;
+                lastFeed = OperationTable.isFeed(peek()) ? started.reply() : lastFeed;
                 peeked = null;
                 aheadBytes += started.bytesMax();
                 unwritten.add(started);
@@ -118,7 +118,9 @@ final class BatchRun {
     }
 
     private boolean mayRunAhead() {
-        return aheadBytes < AHEAD_BYTES_MAX && (lastFeed.isDone() || !Operations.isFeed(peek())) && reserveForResults();
+        return aheadBytes < AHEAD_BYTES_MAX
+                && (lastFeed.isDone() || !OperationTable.isFeed(peek()))
+                && reserveForResults();
     }
 
     private boolean mayHoldResults() {
@@ -144,7 +146,8 @@ final class BatchRun {
     private Started start(JsonNode element, int index) {
         try {
             Args args = Args.ofJson(element);
-            Plan<?> plan = Operations.named(args).checkedAgainst(element).plan(tao, args);
+            OperationPlan<?> plan =
+                    OperationTable.named(args).checkedAgainst(element).plan(tao, args);
             if (deadlinesPassed >= DEADLINES_MAX) {
                 throw TaoException.unavailable(
                         "this operation was not tried, because earlier ones in its batch ran out of time; send it again");
@@ -154,10 +157,13 @@ final class BatchRun {
                     plan.run(tao, args, caller.forOperation(index)),
                     OPERATION_BYTES + plan.resultBytesMax(),
                     deadlinesPassed,
-                    Operations.isWrite(element));
+                    OperationTable.isWrite(element));
         } catch (TaoException refused) {
             return new Started(
-                    CompletableFuture.completedFuture(Problems.of(refused)), 0, 0, Operations.isWrite(element));
+                    CompletableFuture.completedFuture(ProblemDetails.of(refused)),
+                    0,
+                    0,
+                    OperationTable.isWrite(element));
         }
     }
 
@@ -170,7 +176,7 @@ final class BatchRun {
             ticket = ticket.and(reply.ticket().isEmpty() ? caller.ticket() : reply.ticket());
         }
         // The client retries these until the deadline, so each one that gets here has waited it out.
-        if (Problems.isRetryable(reply)) {
+        if (ProblemDetails.isRetryable(reply)) {
             deadlinesPassed = Math.max(deadlinesPassed, started.deadlinesBefore() + 1);
         }
         out.write(reply::writeAsResult);
@@ -180,7 +186,7 @@ final class BatchRun {
         if (writes < 0) {
             writes = 0;
             JsonBody.operations(body, "a batch", Limits.BATCH_OPS)
-                    .forEachRemaining(element -> writes += Operations.isWrite(element) ? 1 : 0);
+                    .forEachRemaining(element -> writes += OperationTable.isWrite(element) ? 1 : 0);
         }
         return writesFinished < writes;
     }

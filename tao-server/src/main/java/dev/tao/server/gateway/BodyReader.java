@@ -50,7 +50,7 @@ final class BodyReader {
         exchange.peer().onUploading(exchange);
         exchange.whenOver(() -> reader.received = EMPTY);
         request.handler(reader::append)
-                .exceptionHandler(cause -> exchange.sendAndClose(Problems.of(
+                .exceptionHandler(cause -> exchange.sendAndClose(ProblemDetails.of(
                         ErrorCode.INVALID_REQUEST, "the body is cut short, or its chunks are not valid HTTP/1.1")))
                 .endHandler(end -> {
                     if (!exchange.isOver()) {
@@ -75,7 +75,7 @@ final class BodyReader {
     /** Holds room for a body of this size, or refuses the request. */
     private boolean reserve(long bytes) {
         if (bytes > HttpLimits.BODY_BYTES) {
-            exchange.sendAndClose(Problems.of(
+            exchange.sendAndClose(ProblemDetails.of(
                     ErrorCode.TOO_LARGE,
                     "a request body may take at most " + HttpLimits.BODY_BYTES + " bytes; split it"));
             return false;

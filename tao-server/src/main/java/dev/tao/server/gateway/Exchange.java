@@ -3,7 +3,7 @@ package dev.tao.server.gateway;
 import dev.tao.client.Ticket;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
-import dev.tao.server.metrics.Requests;
+import dev.tao.server.metrics.RequestMeters;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
@@ -28,18 +28,18 @@ final class Exchange {
     private final HttpServerRequest request;
     private final HttpServerResponse response;
     private final Context context = Vertx.currentContext();
-    private final Peer peer;
-    private final Requests meters;
+    private final ConnectionMemory peer;
+    private final RequestMeters meters;
     private final long arrivedNanos = System.nanoTime();
     private String operation = "other";
     private boolean waited;
     private @Nullable Runnable cleanUp;
 
-    Exchange(HttpServerRequest request, Requests meters) {
+    Exchange(HttpServerRequest request, RequestMeters meters) {
         this.meters = meters;
         this.request = request;
         this.response = request.response();
-        this.peer = Peer.of(request);
+        this.peer = ConnectionMemory.of(request);
     }
 
     HttpServerRequest request() {
@@ -51,7 +51,7 @@ final class Exchange {
         operation = known;
     }
 
-    Peer peer() {
+    ConnectionMemory peer() {
         return peer;
     }
 
@@ -69,8 +69,8 @@ final class Exchange {
     /** Takes room for this request until it is over, or refuses it. */
     boolean admit(long bytes) {
         if (!peer.account().admit(bytes, false)) {
-            sendAndClose(
-                    Problems.of(ErrorCode.OVERLOADED, "this node holds too many large requests; try again shortly"));
+            sendAndClose(ProblemDetails.of(
+                    ErrorCode.OVERLOADED, "this node holds too many large requests; try again shortly"));
             return false;
         }
         whenOver(() -> peer.account().release(bytes));
@@ -101,11 +101,11 @@ final class Exchange {
         }
     }
 
-    Caller caller() {
+    RequestOptions caller() {
         Ticket ticket = request.headers().contains(TICKET)
                 ? Ticket.parse(String.join(",", request.headers().getAll(TICKET)))
                 : Ticket.NONE;
-        return new Caller(ticket, idempotencyKey());
+        return new RequestOptions(ticket, idempotencyKey());
     }
 
     /** Answers with a ticket; it must come before the first part of a long reply. */
@@ -227,7 +227,7 @@ final class Exchange {
             try {
                 step.run();
             } catch (RuntimeException fault) {
-                Reply problem = Problems.of(fault);
+                Reply problem = ProblemDetails.of(fault);
                 if (response.headWritten()) {
                     // The status has gone out, so only a broken connection can say that the reply is not whole.
                     request.connection().close();

@@ -1,11 +1,11 @@
 package dev.tao.server.gateway;
 
-import dev.tao.protocol.async.Futures;
-import dev.tao.protocol.net.VertxLoop;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.node.net.Door;
+import dev.tao.node.net.ListenerConfig;
 import dev.tao.node.net.PeerMemory;
+import dev.tao.protocol.async.Futures;
+import dev.tao.protocol.net.VertxLoop;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import io.vertx.core.Future;
@@ -36,13 +36,13 @@ public final class Gateway implements AutoCloseable {
     }
 
     /** Returns once it listens, on any free port if given 0. */
-    public static Gateway start(Door door, int port, Backend backend, PeerMemory memory) {
-        var router = new Router(backend, door.keyring());
+    public static Gateway start(ListenerConfig listenerConfig, int port, Backend backend, PeerMemory memory) {
+        var router = new HttpRouter(backend, listenerConfig.keyring());
         int sharedPort = port == 0 ? FREE_PORT_GROUPS.decrementAndGet() : port;
         List<HttpServer> servers = new ArrayList<>();
         try {
-            for (int i = 0; i < door.eventLoops(); i++) {
-                servers.add(listen(door, router, memory, sharedPort));
+            for (int i = 0; i < listenerConfig.eventLoops(); i++) {
+                servers.add(listen(listenerConfig, router, memory, sharedPort));
             }
         } catch (CompletionException e) {
             new Gateway(servers).close();
@@ -50,7 +50,7 @@ public final class Gateway implements AutoCloseable {
                     ErrorCode.UNAVAILABLE,
                     "cannot listen for HTTP on %s:%d (%s); stop what uses that port, or choose another with --http-port"
                             .formatted(
-                                    door.host(),
+                                    listenerConfig.host(),
                                     port,
                                     requireNonNull(e.getCause()).getMessage()),
                     e);
@@ -87,19 +87,20 @@ public final class Gateway implements AutoCloseable {
                 .setStrictThreadMode(true);
     }
 
-    private static HttpServer listen(Door door, Router router, PeerMemory memory, int port) {
-        HttpServer server = door.vertx()
-                .createHttpServer(door.secure(options()))
+    private static HttpServer listen(ListenerConfig listenerConfig, HttpRouter router, PeerMemory memory, int port) {
+        HttpServer server = listenerConfig
+                .vertx()
+                .createHttpServer(listenerConfig.secure(options()))
                 // A failed handshake is the client's to report. Any stranger could fill the log with them.
                 .exceptionHandler(handshake -> {})
-                .connectionHandler(connection -> Peer.attach(connection, memory))
+                .connectionHandler(connection -> ConnectionMemory.attach(connection, memory))
                 .requestHandler(router::accept)
                 .invalidRequestHandler(router::refuseMalformed);
         // A server's connections run on the loop that called listen.
         Promise<HttpServer> listening = Promise.promise();
-        new VertxLoop(door.vertx())
+        new VertxLoop(listenerConfig.vertx())
                 .execute(() -> Future.succeededFuture()
-                        .compose(start -> server.listen(port, door.host()))
+                        .compose(start -> server.listen(port, listenerConfig.host()))
                         .onComplete(listening));
         return join(listening.future());
     }

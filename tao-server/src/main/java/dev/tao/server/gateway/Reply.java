@@ -1,9 +1,9 @@
 package dev.tao.server.gateway;
 
-import dev.tao.schema.write.Inverse;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.tao.client.Result;
 import dev.tao.client.Ticket;
+import dev.tao.schema.write.Inverse;
 import java.io.IOException;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

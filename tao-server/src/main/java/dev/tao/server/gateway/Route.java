@@ -10,7 +10,7 @@ record Route(HttpMethod method, List<Segment> segments) {
     /** From text such as {@code GET /v1/objects/{id}}. */
     static Route of(String line) {
         int space = line.indexOf(' ');
-        List<Segment> segments = Target.parse(line.substring(space + 1)).segments().stream()
+        List<Segment> segments = RequestTarget.parse(line.substring(space + 1)).segments().stream()
                 .map(text -> text.startsWith("{")
                         ? new Segment(text.substring(1, text.length() - 1), true)
                         : new Segment(text, false))

@@ -14,12 +14,12 @@ import java.util.List;
 final class TransactionPlan {
     private TransactionPlan() {}
 
-    static Plan<Batch> of(Tao tao, byte[] body) {
-        List<Plan<?>> steps = new ArrayList<>();
+    static OperationPlan<Batch> of(Tao tao, byte[] body) {
+        List<OperationPlan<?>> steps = new ArrayList<>();
         JsonBody.operations(body, "a transaction", Limits.TRANSACTION_OPS).forEachRemaining(element -> {
             try {
                 Args args = Args.ofJson(element);
-                steps.add(Operations.step(args)
+                steps.add(OperationTable.step(args)
                         .checkedAgainst(element)
                         .plan(tao, args)
                         .conditioned(args));
@@ -27,20 +27,20 @@ final class TransactionPlan {
                 throw new TaoException(refused.code(), "ops[" + steps.size() + "]: " + refused.getMessage());
             }
         });
-        return new Plan<>(
+        return new OperationPlan<>(
                 Op.transaction(
                         steps.stream().map(step -> (WriteOp<?>) step.op()).toList()),
                 Limits.TRANSACTION_BYTES,
                 (schema, result) -> new Reply(200, null, result.stamp(), 0, result.ticket(), out -> {
                     out.json().writeArrayFieldStart("results");
-                    for (Plan<?> step : steps) {
+                    for (OperationPlan<?> step : steps) {
                         replyTo(step, schema, result.value()).writeAsResult(out);
                     }
                     out.json().writeEndArray();
                 }));
     }
 
-    private static <T> Reply replyTo(Plan<T> step, Schema schema, Batch results) {
+    private static <T> Reply replyTo(OperationPlan<T> step, Schema schema, Batch results) {
         return step.reply().apply(schema, results.result(step.op()));
     }
 }

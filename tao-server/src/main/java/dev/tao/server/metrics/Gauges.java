@@ -45,7 +45,7 @@ final class Gauges {
 
     private Gauges() {}
 
-    static void ofNode(MeterRegistry registry, String role, Latest<NodeStats> stats) {
+    static void ofNode(MeterRegistry registry, String role, LatestReply<NodeStats> stats) {
         for (Figure level : LEVELS) {
             Gauge.builder(level.name(), () -> stats.figure(all -> all.get(level.counter()) * level.scale()))
                     .description(level.description())
@@ -59,7 +59,7 @@ final class Gauges {
                 .register(registry));
     }
 
-    static void ofCluster(MeterRegistry registry, List<Store> stores, Latest<ClusterStatus> status) {
+    static void ofCluster(MeterRegistry registry, List<Store> stores, LatestReply<ClusterStatus> status) {
         Gauge.builder(
                         "tao.unsettled.shards",
                         () -> status.figure(all -> all.problems().size()))
@@ -116,7 +116,7 @@ final class Gauges {
         });
     }
 
-    private record OfDatabase(MeterRegistry registry, Latest<ClusterStatus> status, int index, String database) {
+    private record OfDatabase(MeterRegistry registry, LatestReply<ClusterStatus> status, int index, String database) {
         void gauge(String name, String description, ToDoubleFunction<ClusterStatus.Database> part) {
             Gauge.builder(
                             name,

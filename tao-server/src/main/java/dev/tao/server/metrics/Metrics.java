@@ -1,6 +1,6 @@
 package dev.tao.server.metrics;
 
-import dev.tao.node.service.Meters;
+import dev.tao.node.service.CallMeters;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.wire.Call;
@@ -24,9 +24,9 @@ import org.jspecify.annotations.Nullable;
 /** One process's metrics. */
 public final class Metrics implements AutoCloseable {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-    private final List<Latest<?>> sources = new CopyOnWriteArrayList<>();
+    private final List<LatestReply<?>> sources = new CopyOnWriteArrayList<>();
 
-    private final List<Latest<NodeHealth>> healths = new CopyOnWriteArrayList<>();
+    private final List<LatestReply<NodeHealth>> healths = new CopyOnWriteArrayList<>();
     private final MultiGauge problems = MultiGauge.builder("tao.problem")
             .description("1 for each thing that this process finds wrong; tao status says more")
             .register(registry);
@@ -34,25 +34,25 @@ public final class Metrics implements AutoCloseable {
     /** Left to the first scrape, so that a process which is never scraped starts sooner. */
     private @Nullable JvmGcMetrics collector;
 
-    public Meters forNode(Cluster cluster, String role) {
+    public CallMeters forNode(Cluster cluster, String role) {
         return new NodeMeters(registry, cluster, role);
     }
 
-    public Requests forGateway(String role) {
-        return new Requests(registry, role, "http");
+    public RequestMeters forGateway(String role) {
+        return new RequestMeters(registry, role, "http");
     }
 
     public void watchNode(String role, Transport node) {
-        var stats = new Latest<>(node, new Call.Stats());
+        var stats = new LatestReply<>(node, new Call.Stats());
         sources.add(stats);
         Gauges.ofNode(registry, role, stats);
-        var health = new Latest<>(node, new Call.Diagnose());
+        var health = new LatestReply<>(node, new Call.Diagnose());
         sources.add(health);
         healths.add(health);
     }
 
     public void watchCluster(Databases databases, Transport node) {
-        var status = new Latest<>(node, new Call.Status());
+        var status = new LatestReply<>(node, new Call.Status());
         sources.add(status);
         Gauges.ofCluster(registry, databases.stores(), status);
         Stream.concat(databases.stores().stream(), databases.local().stores().stream())
@@ -62,7 +62,7 @@ public final class Metrics implements AutoCloseable {
 
     /** Prometheus's text format. It is written off the event loops. */
     public CompletableFuture<String> scrape() {
-        return Joins.all(sources.stream().map(Latest::refresh).toList()).thenApplyAsync(refreshed -> write());
+        return Joins.all(sources.stream().map(LatestReply::refresh).toList()).thenApplyAsync(refreshed -> write());
     }
 
     @Override

@@ -1,12 +1,12 @@
 package dev.tao.server.metrics;
 
-import dev.tao.node.service.Meters;
+import dev.tao.node.cache.StripedCounters;
+import dev.tao.node.service.CallMeters;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.wire.Activity;
 import dev.tao.protocol.wire.Call;
-import dev.tao.node.cache.Tallies;
+import dev.tao.protocol.wire.ReadActivity;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
 import io.micrometer.core.instrument.DistributionSummary;
@@ -19,24 +19,24 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Meters one node's calls. Every hit is counted, but only a sample is timed, as that costs a good part of a hit. */
-final class NodeMeters implements Meters {
+final class NodeMeters implements CallMeters {
 
     private final MeterRegistry registry;
     private final Cluster cluster;
     private final String role;
-    private final Requests requests;
+    private final RequestMeters requests;
 
     private final DistributionSummary batches;
     private final HotKeys hotKeys = new HotKeys();
     private final Set<Integer> shown = ConcurrentHashMap.newKeySet();
 
-    private final Tallies reads = new Tallies(2 * OperationNames.READS.size() * (Short.MAX_VALUE + 1));
+    private final StripedCounters reads = new StripedCounters(2 * OperationNames.READS.size() * (Short.MAX_VALUE + 1));
 
     NodeMeters(MeterRegistry registry, Cluster cluster, String role) {
         this.registry = registry;
         this.cluster = cluster;
         this.role = role;
-        this.requests = new Requests(registry, role, "binary");
+        this.requests = new RequestMeters(registry, role, "binary");
 
         this.batches = DistributionSummary.builder("tao.commit.writes")
                 .description("Writes in one commit")
@@ -47,7 +47,7 @@ final class NodeMeters implements Meters {
 
     @Override
     public void onHit(Read read, long arrivedNanos) {
-        if (Requests.isSample(count(read, true))) {
+        if (RequestMeters.isSample(count(read, true))) {
             requests.timeHit(System.nanoTime() - arrivedNanos);
             hotKeys.add(read.key(), arrivedNanos);
         }
@@ -67,15 +67,15 @@ final class NodeMeters implements Meters {
     }
 
     @Override
-    public List<Activity.HotKey> hotKeys() {
+    public List<ReadActivity.HotKey> hotKeys() {
         return hotKeys.hottest(System.nanoTime()).stream()
                 .map(hot -> {
                     int type = hot.getKey().type();
-                    return new Activity.HotKey(
+                    return new ReadActivity.HotKey(
                             hot.getKey().id(),
                             nameOf(type),
                             type != Key.ANY_TYPE && cluster.schema().type(type) instanceof AssocType,
-                            Math.round(hot.getValue() * Requests.HITS_PER_SAMPLE));
+                            Math.round(hot.getValue() * RequestMeters.HITS_PER_SAMPLE));
                 })
                 .toList();
     }

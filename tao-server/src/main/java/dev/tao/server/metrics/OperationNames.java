@@ -1,6 +1,6 @@
 package dev.tao.server.metrics;
 
-import dev.tao.protocol.job.Erasure;
+import dev.tao.protocol.job.ErasureRows;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.wire.Call;
@@ -56,6 +56,6 @@ final class OperationNames {
         if (write instanceof Write.Delete) {
             return write.key().isEdge() ? "assoc_delete" : "obj_delete";
         }
-        return Erasure.isBegunBy(write) ? "erase" : BY_CLASS.get(write.getClass());
+        return ErasureRows.isBegunBy(write) ? "erase" : BY_CLASS.get(write.getClass());
     }
 }

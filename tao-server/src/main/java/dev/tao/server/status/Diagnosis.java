@@ -1,9 +1,9 @@
 package dev.tao.server.status;
 
 import dev.tao.protocol.wire.ClusterStatus;
+import dev.tao.protocol.wire.NodeProblem;
 import dev.tao.protocol.wire.NodeStats;
-import dev.tao.protocol.wire.Problem;
-import dev.tao.protocol.wire.Stamped;
+import dev.tao.protocol.wire.ReadResponse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -17,9 +17,9 @@ public final class Diagnosis {
 
     private Diagnosis() {}
 
-    public static List<String> of(Overview overview) {
+    public static List<String> of(ClusterOverview overview) {
         ClusterStatus status = overview.status();
-        List<Problem> reported = reported(overview);
+        List<NodeProblem> reported = reported(overview);
         List<String> problems = new ArrayList<>();
         status.nodes().forEach(node -> ofNode(overview, node).ifPresent(problems::add));
         for (ClusterStatus.Database database : status.databases()) {
@@ -27,7 +27,7 @@ public final class Diagnosis {
                 problems.add(database.failure());
             } else if (database.leaderless() > 0
                     && reported.stream()
-                            .noneMatch(problem -> problem.kind().equals(Problem.COMMITS)
+                            .noneMatch(problem -> problem.kind().equals(NodeProblem.COMMITS)
                                     && problem.database().equals(database.name()))) {
                 problems.add("%d shards of %s have no leader, so their writes fail; start one with tao leader"
                         .formatted(database.leaderless(), database.name()));
@@ -48,17 +48,17 @@ public final class Diagnosis {
     }
 
     /** What the nodes find wrong themselves. Many may meet one database's trouble, and the first speaks for them. */
-    private static List<Problem> reported(Overview overview) {
+    private static List<NodeProblem> reported(ClusterOverview overview) {
         Set<String> unreadable = overview.status().databases().stream()
                 .filter(database -> !database.failure().isEmpty())
                 .map(ClusterStatus.Database::name)
                 .collect(Collectors.toSet());
-        List<Problem> told = new ArrayList<>();
+        List<NodeProblem> told = new ArrayList<>();
         for (ClusterStatus.Member node : overview.status().nodes()) {
-            Overview.Report report = overview.reports().get(node);
-            List<Problem> news = (report == null ? List.<Problem>of() : report.problems())
+            ClusterOverview.Report report = overview.reports().get(node);
+            List<NodeProblem> news = (report == null ? List.<NodeProblem>of() : report.problems())
                     .stream()
-                            .filter(problem -> !(problem.kind().equals(Problem.COMMITS)
+                            .filter(problem -> !(problem.kind().equals(NodeProblem.COMMITS)
                                     && unreadable.contains(problem.database())))
                             .filter(problem -> problem.database().isEmpty()
                                     || told.stream().noneMatch(problem::isAboutTheSame))
@@ -68,19 +68,19 @@ public final class Diagnosis {
         return told;
     }
 
-    private static Optional<String> ofNode(Overview overview, ClusterStatus.Member node) {
+    private static Optional<String> ofNode(ClusterOverview overview, ClusterStatus.Member node) {
         if (node.standsIn()) {
             return Optional.of("no leader is alive, so the follower at %s leads %d shards; start one with tao leader"
                             .formatted(node.address(), node.shards()))
                     .filter(problem -> node.shards() > 0);
         }
-        Overview.Report report = overview.reports().get(node);
+        ClusterOverview.Report report = overview.reports().get(node);
         if (report == null) {
             return Optional.of("a " + node.role() + " does not answer: "
                     + overview.silent().get(node));
         }
         long lagMs = report.stats().get(NodeStats.REPLICA_LAG_MS);
-        if (lagMs > Stamped.FRESH_MS) {
+        if (lagMs > ReadResponse.FRESH_MS) {
             return Optional.of(
                     "the replicas of region %s %s, as the leader at %s sees it; check replication, and the way to the primary region"
                             .formatted(
@@ -90,7 +90,7 @@ public final class Diagnosis {
                                             : "may be " + lagMs / 1000 + " s behind",
                                     node.address()));
         }
-        if (report.stats().get(NodeStats.STALE_MS) > Stamped.FRESH_MS) {
+        if (report.stats().get(NodeStats.STALE_MS) > ReadResponse.FRESH_MS) {
             return Optional.of(
                     "the cache of the %s at %s may be %s stale, as a database cannot be reached or its replica is behind"
                             .formatted(node.role(), node.address(), staleness(report.stats())));

@@ -1,10 +1,10 @@
 package dev.tao.server.status;
 
-import dev.tao.protocol.wire.Activity;
-import dev.tao.protocol.wire.ClusterStatus;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tao.protocol.wire.ClusterStatus;
+import dev.tao.protocol.wire.ReadActivity;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +17,7 @@ public final class StatusJson {
 
     private StatusJson() {}
 
-    public static ObjectNode of(Overview overview) {
+    public static ObjectNode of(ClusterOverview overview) {
         ClusterStatus status = overview.status();
         ObjectNode root = JsonNodeFactory.instance
                 .objectNode()
@@ -40,7 +40,7 @@ public final class StatusJson {
             } else {
                 node.put("tier", member.tier());
             }
-            Overview.Report report = overview.reports().get(member);
+            ClusterOverview.Report report = overview.reports().get(member);
             if (report != null) {
                 report.stats().counters().forEach(node::put);
             }
@@ -70,7 +70,7 @@ public final class StatusJson {
                         .put("rows", move.rows()));
         Diagnosis.of(overview).forEach(root.putArray("problems")::add);
 
-        List<Activity> followers = overview.reports().entrySet().stream()
+        List<ReadActivity> followers = overview.reports().entrySet().stream()
                 .filter(node -> !node.getKey().tier().isEmpty())
                 .map(node -> node.getValue().activity())
                 .toList();
@@ -79,10 +79,10 @@ public final class StatusJson {
         return root;
     }
 
-    private static void addShards(ObjectNode root, int shardCount, List<Activity> followers) {
+    private static void addShards(ObjectNode root, int shardCount, List<ReadActivity> followers) {
         long[] reads = new long[shardCount];
         long[] staleMs = new long[shardCount];
-        for (Activity follower : followers) {
+        for (ReadActivity follower : followers) {
             for (int shard = 0; shard < shardCount; shard++) {
                 reads[shard] += follower.shards().get(shard).reads();
                 staleMs[shard] =
@@ -93,17 +93,17 @@ public final class StatusJson {
         LongStream.of(staleMs).forEach(root.putArray("shard_stale_ms")::add);
     }
 
-    private static void addHotKeys(ArrayNode out, List<Activity> followers) {
+    private static void addHotKeys(ArrayNode out, List<ReadActivity> followers) {
         followers.stream()
                 .flatMap(follower -> follower.hotKeys().stream())
                 .collect(Collectors.toMap(
                         key -> Map.entry(key.id(), key.type()),
                         key -> key,
-                        (one, other) -> new Activity.HotKey(
+                        (one, other) -> new ReadActivity.HotKey(
                                 one.id(), one.type(), one.isList(), one.readsPerSecond() + other.readsPerSecond())))
                 .values()
                 .stream()
-                .sorted(Comparator.comparingLong(Activity.HotKey::readsPerSecond)
+                .sorted(Comparator.comparingLong(ReadActivity.HotKey::readsPerSecond)
                         .reversed())
                 .limit(HOT_KEYS)
                 .forEach(key -> out.addObject()

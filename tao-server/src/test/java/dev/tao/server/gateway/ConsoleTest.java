@@ -1,12 +1,12 @@
 package dev.tao.server.gateway;
 
-import dev.tao.server.testing.Http;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.security.auth.module.UnixSystem;
 import dev.tao.client.Op;
 import dev.tao.schema.Fields;
 import dev.tao.schema.testing.Slow;
+import dev.tao.server.testing.Http;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.server.testing.Tool;
 import java.nio.file.Files;

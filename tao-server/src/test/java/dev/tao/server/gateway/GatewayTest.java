@@ -1,15 +1,15 @@
 package dev.tao.server.gateway;
 
-import dev.tao.server.testing.Http;
-import dev.tao.protocol.net.VertxLoop;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.tao.node.net.PeerMemory;
+import dev.tao.protocol.net.VertxLoop;
 import dev.tao.schema.TaoException;
 import dev.tao.server.testing.BareGateway;
+import dev.tao.server.testing.Http;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerOptions;
 import java.io.ByteArrayInputStream;

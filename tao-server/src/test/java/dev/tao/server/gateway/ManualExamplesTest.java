@@ -1,10 +1,10 @@
 package dev.tao.server.gateway;
 
-import dev.tao.server.testing.Curl;
-import dev.tao.server.testing.Http;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tao.server.testing.Curl;
+import dev.tao.server.testing.Http;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
 import java.io.IOException;

@@ -1,6 +1,5 @@
 package dev.tao.server.gateway;
 
-import dev.tao.server.testing.Http;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +10,7 @@ import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SpecVersion;
 import dev.tao.schema.ErrorCode;
 import dev.tao.server.testing.BareGateway;
+import dev.tao.server.testing.Http;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
 import io.vertx.core.Vertx;
@@ -60,7 +60,7 @@ class OpenApiTest {
     void itHasEveryRouteButTheConsolesAndNoOther() {
         assertThat(operations().keySet())
                 .containsExactlyInAnyOrderElementsOf(
-                        new Router(BareGateway.backend(null, () -> true), BareGateway.keyring())
+                        new HttpRouter(BareGateway.backend(null, () -> true), BareGateway.keyring())
                                 .routes().stream()
                                         .map(OpenApiTest::lineOf)
                                         .filter(line -> !List.of("GET /", "GET /console/{file}")
@@ -70,7 +70,7 @@ class OpenApiTest {
 
     @Test
     void itNamesWhatEachOperationTakes() {
-        Operations.BY_ROUTE.forEach((route, candidates) -> {
+        OperationTable.BY_ROUTE.forEach((route, candidates) -> {
             JsonNode operation = operations().get(lineOf(route));
             assertThat(parameters(operation, "path"))
                     .isEqualTo(Route.of(lineOf(route)).arguments());
@@ -155,8 +155,8 @@ class OpenApiTest {
         String line = operations().keySet().stream()
                 .filter(each -> each.startsWith(method + " ")
                         && Route.of(each)
-                                .matches(
-                                        Target.parse(URI.create(path).getPath()).segments()))
+                                .matches(RequestTarget.parse(URI.create(path).getPath())
+                                        .segments()))
                 .findFirst()
                 .orElseThrow();
         JsonNode operation = operations().get(line);

@@ -1,10 +1,10 @@
 package dev.tao.server.gateway;
 
-import dev.tao.server.testing.Http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.server.testing.BareGateway;
+import dev.tao.server.testing.Http;
 import dev.tao.server.testing.TestCluster;
 import io.vertx.core.http.HttpMethod;
 import java.io.IOException;
@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 /** Every route, with and without a token. */
 class RouteRightsTest {
     private static final List<Route> ROUTES =
-            new Router(BareGateway.backend(null, () -> true), BareGateway.keyring()).routes();
+            new HttpRouter(BareGateway.backend(null, () -> true), BareGateway.keyring()).routes();
     private static TestCluster cluster;
 
     @BeforeAll

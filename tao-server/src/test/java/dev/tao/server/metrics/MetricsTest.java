@@ -1,6 +1,5 @@
 package dev.tao.server.metrics;
 
-import dev.tao.server.testing.Http;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -9,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.schema.testing.Slow;
+import dev.tao.server.testing.Http;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.server.testing.Tool;
 import dev.tao.sql.testing.Engine;

@@ -1,13 +1,13 @@
 package dev.tao.server.testing;
 
-import dev.tao.protocol.Cluster;
-import dev.tao.protocol.net.Address;
-import dev.tao.protocol.wire.Call;
 import static org.awaitility.Awaitility.await;
 
 import dev.tao.client.Tao;
 import dev.tao.client.access.Access;
 import dev.tao.node.access.Keyring;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.net.Address;
+import dev.tao.protocol.wire.Call;
 import dev.tao.schema.SchemaFile;
 import dev.tao.server.Server;
 import dev.tao.server.ServerSettings;

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tao.loadtest.workload.Operation;
 import dev.tao.loadtest.workload.Request;
 import dev.tao.loadtest.workload.SyntheticGraph;
-import dev.tao.schema.Scratch;
+import dev.tao.schema.LoadTestTypes;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -91,7 +91,7 @@ public final class Oracle {
         reader.read(rows.stream()
                 .map(row -> row.edge()
                         ? Request.of(Operation.ASSOC_GET, graph.atype(), row.id1(), row.id2())
-                        : Request.of(Operation.OBJ_GET, Scratch.NODE, row.id1(), 0)));
+                        : Request.of(Operation.OBJ_GET, LoadTestTypes.NODE, row.id1(), 0)));
         reader.read(rows.stream()
                 .filter(LastWrites.Row::edge)
                 .map(LastWrites.Row::id1)
@@ -128,7 +128,7 @@ public final class Oracle {
         }
     }
 
-    /** Checks the answer to a range, a time range or an {@code assoc_get}, given as by {@link Pages}. */
+    /** Checks the answer to a range, a time range or an {@code assoc_get}, given as by {@link FlatPages}. */
     public void checkEdges(Request request, long[] page) {
         int node = node(request);
         switch (request.operation()) {
@@ -140,7 +140,7 @@ public final class Oracle {
                     return;
                 }
                 int edge = nodes.containsKey(request.id2()) ? find(node, request.id2()) : -1;
-                Pages.check(graph, node, Math.max(0, edge), edge < 0 ? 0 : 1, page);
+                FlatPages.check(graph, node, Math.max(0, edge), edge < 0 ? 0 : 1, page);
             }
             case ASSOC_TIME_RANGE -> {
                 int most = Math.min(request.limit(), graph.degree(node));
@@ -148,7 +148,7 @@ public final class Oracle {
                 while (within < most && graph.time(node, within) >= request.low()) {
                     within++;
                 }
-                Pages.check(graph, node, 0, within, page);
+                FlatPages.check(graph, node, 0, within, page);
             }
             default -> {
                 int added = 0;
@@ -161,7 +161,8 @@ public final class Oracle {
                 if (added < Math.min(request.limit(), leastAdded(node))) {
                     throw wrong(request, "a page that lacks added edges");
                 }
-                Pages.check(graph, node, 0, request.limit() - added, Arrays.copyOfRange(page, 2 * added, page.length));
+                FlatPages.check(
+                        graph, node, 0, request.limit() - added, Arrays.copyOfRange(page, 2 * added, page.length));
             }
         }
     }

@@ -1,12 +1,12 @@
 package dev.tao.loadtest.compare.hits;
 
+import dev.tao.loadtest.compare.check.WrongReply;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Frames;
-import dev.tao.loadtest.compare.check.WrongReply;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import java.io.DataInputStream;
@@ -17,7 +17,7 @@ import java.nio.channels.SocketChannel;
 import java.util.stream.LongStream;
 
 /** Tao's binary protocol. A call's id is its place in the batch, from 1, since replies may come in any order. */
-public final class BinaryCodec implements Codec {
+public final class BinaryCodec implements HitCodec {
     private final int type;
 
     public BinaryCodec(int type) {
@@ -42,7 +42,7 @@ public final class BinaryCodec implements Codec {
     }
 
     @Override
-    public boolean next(Inbox in, int index, int count) {
+    public boolean next(ReceiveBuffer in, int index, int count) {
         if (!in.has(Integer.BYTES)) {
             return false;
         }
@@ -61,7 +61,7 @@ public final class BinaryCodec implements Codec {
     }
 
     @Override
-    public long[] decode(Inbox in) {
+    public long[] decode(ReceiveBuffer in) {
         if (!(Answer.read(in.page()) instanceof Answer.Edges page)) {
             throw new WrongReply("tao sent an object for a list");
         }

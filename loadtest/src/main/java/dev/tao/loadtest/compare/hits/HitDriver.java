@@ -1,7 +1,7 @@
 package dev.tao.loadtest.compare.hits;
 
 import dev.tao.loadtest.compare.check.WrongReply;
-import dev.tao.loadtest.servers.Lab;
+import dev.tao.loadtest.servers.ProcessEnvironment;
 import dev.tao.loadtest.workload.SyntheticGraph;
 import dev.tao.schema.bytes.ByteWriter;
 import java.io.IOException;
@@ -28,7 +28,7 @@ public final class HitDriver {
     private static final long SELECT_MS = 1_000;
 
     private final int port;
-    private final Codec codec;
+    private final HitCodec codec;
     private final SyntheticGraph graph;
     private final int limit;
     private final PageCheck pages;
@@ -37,7 +37,7 @@ public final class HitDriver {
     private final ByteBuffer transfer = ByteBuffer.allocateDirect(256 << 10);
 
     /** Asks for the newest {@code limit} edges. */
-    public HitDriver(int port, Codec codec, SyntheticGraph graph, int limit) {
+    public HitDriver(int port, HitCodec codec, SyntheticGraph graph, int limit) {
         this.port = port;
         this.codec = codec;
         this.graph = graph;
@@ -46,17 +46,17 @@ public final class HitDriver {
     }
 
     /** Reads each list once, which fills a cache. */
-    public void readAll(Shape shape) throws IOException {
+    public void readAll(LoadShape shape) throws IOException {
         new Run(shape, IntStream.range(0, graph.nodes()).iterator()::nextInt, graph.nodes(), 0).drive(Long.MAX_VALUE);
     }
 
     /** Reads random lists as fast as they are answered, and returns how many. */
-    public long closedLoop(Shape shape, Duration duration) throws IOException {
+    public long closedLoop(LoadShape shape, Duration duration) throws IOException {
         return new Run(shape, this::randomList, Long.MAX_VALUE, 0).drive(duration.toNanos());
     }
 
     /** Reads random lists at a fixed rate. Latency, in nanoseconds, counts from when each request was due. */
-    public Histogram openLoop(Shape shape, double perSecond, Duration duration) throws IOException {
+    public Histogram openLoop(LoadShape shape, double perSecond, Duration duration) throws IOException {
         double gapNanos = 1e9 / perSecond;
         var run = new Run(shape, this::randomList, (long) Math.ceil(duration.toNanos() / gapNanos), gapNanos);
         run.drive(Long.MAX_VALUE);
@@ -70,7 +70,7 @@ public final class HitDriver {
     /** A connection and its batch in flight. */
     private static final class Link {
         final SocketChannel channel;
-        final Inbox inbox = new Inbox();
+        final ReceiveBuffer inbox = new ReceiveBuffer();
         final int[] lists;
         long firstRequest;
         int asked;
@@ -83,7 +83,7 @@ public final class HitDriver {
     }
 
     private final class Run {
-        private final Shape shape;
+        private final LoadShape shape;
         private final IntSupplier nextList;
         private final long total;
         /** Between the times at which requests are due; 0 in a closed loop. */
@@ -96,7 +96,7 @@ public final class HitDriver {
         private long sent;
         private long answered;
 
-        Run(Shape shape, IntSupplier nextList, long total, double gapNanos) {
+        Run(LoadShape shape, IntSupplier nextList, long total, double gapNanos) {
             this.shape = shape;
             this.nextList = nextList;
             this.total = total;
@@ -108,7 +108,7 @@ public final class HitDriver {
             List<SocketChannel> channels = new ArrayList<>();
             try (Selector selector = Selector.open()) {
                 for (int i = 0; i < shape.connections(); i++) {
-                    SocketChannel channel = SocketChannel.open(Lab.address(port));
+                    SocketChannel channel = SocketChannel.open(ProcessEnvironment.address(port));
                     channels.add(channel);
                     channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
                     codec.greet(channel);
@@ -175,7 +175,7 @@ public final class HitDriver {
             if (link.channel.read(transfer.clear()) < 0) {
                 throw new IOException("the server on port " + port + " closed a connection");
             }
-            Inbox in = link.inbox;
+            ReceiveBuffer in = link.inbox;
             in.append(transfer.flip());
             long now = gapNanos == 0 ? 0 : System.nanoTime() - startNanos;
             while (in.has(1)) {

@@ -5,13 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tao.loadtest.compare.check.WrongReply;
-import dev.tao.loadtest.servers.Lab;
+import dev.tao.loadtest.servers.ProcessEnvironment;
 import dev.tao.schema.bytes.ByteWriter;
 import java.io.IOException;
 import java.util.stream.LongStream;
 
 /** Tao's gateway, over HTTP/1.1 with keep-alive. */
-public final class HttpCodec implements Codec {
+public final class HttpCodec implements HitCodec {
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private final String afterId;
@@ -19,7 +19,7 @@ public final class HttpCodec implements Codec {
 
     public HttpCodec(int port, String atype) {
         afterId = "/" + atype + "?limit=";
-        afterLimit = " HTTP/1.1\r\nHost: " + Lab.HOST + ":" + port + "\r\n\r\n";
+        afterLimit = " HTTP/1.1\r\nHost: " + ProcessEnvironment.HOST + ":" + port + "\r\n\r\n";
     }
 
     @Override
@@ -30,7 +30,7 @@ public final class HttpCodec implements Codec {
     }
 
     @Override
-    public boolean next(Inbox in, int index, int count) {
+    public boolean next(ReceiveBuffer in, int index, int count) {
         if (in.lineEnd() >= 0 && !in.startsWith("http/1.1 200")) {
             throw in.unexpected("tao's gateway");
         }
@@ -58,7 +58,7 @@ public final class HttpCodec implements Codec {
     }
 
     @Override
-    public long[] decode(Inbox in) throws IOException {
+    public long[] decode(ReceiveBuffer in) throws IOException {
         LongStream.Builder page = LongStream.builder();
         for (JsonNode assoc : JSON.readTree(in.pageText()).path("assocs")) {
             page.add(assoc.path("id2").asLong()).add(assoc.path("time").asLong());

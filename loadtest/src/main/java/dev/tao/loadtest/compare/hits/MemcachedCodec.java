@@ -2,7 +2,7 @@ package dev.tao.loadtest.compare.hits;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tao.loadtest.compare.check.Pages;
+import dev.tao.loadtest.compare.check.FlatPages;
 import dev.tao.loadtest.workload.SyntheticGraph;
 import dev.tao.loadtest.workload.Workload;
 import dev.tao.schema.bytes.ByteReader;
@@ -11,17 +11,17 @@ import java.io.IOException;
 import java.util.stream.LongStream;
 
 /** memcached, with each list's first page as one binary value, and a batch as one multi-get. */
-public final class MemcachedCodec implements Codec {
+public final class MemcachedCodec implements HitCodec {
     private static final int LISTS_PER_ROUND = 1_000;
     private static final String END = "end\r\n";
 
     /** Stores each list's first page. */
     public static void load(int port, SyntheticGraph graph) throws IOException {
-        try (var memcached = new Dialogue(port)) {
+        try (var memcached = new LineConnection(port)) {
             for (int first = 0; first < graph.nodes(); first += LISTS_PER_ROUND) {
                 int end = Math.min(graph.nodes(), first + LISTS_PER_ROUND);
                 for (int list = first; list < end; list++) {
-                    long[] page = Pages.of(graph, list, 0, Workload.PAGE_EDGES);
+                    long[] page = FlatPages.of(graph, list, 0, Workload.PAGE_EDGES);
                     ByteWriter out = memcached.out();
                     out.raw(("set " + graph.id(list) + " 0 0 " + page.length * Long.BYTES + "\r\n").getBytes(UTF_8));
                     LongStream.of(page).forEach(out::i64);
@@ -42,7 +42,7 @@ public final class MemcachedCodec implements Codec {
     }
 
     @Override
-    public boolean next(Inbox in, int index, int count) {
+    public boolean next(ReceiveBuffer in, int index, int count) {
         int lineEnd = in.lineEnd();
         if (lineEnd < 0) {
             return false;
@@ -62,7 +62,7 @@ public final class MemcachedCodec implements Codec {
     }
 
     @Override
-    public long[] decode(Inbox in) {
+    public long[] decode(ReceiveBuffer in) {
         ByteReader page = in.page();
         return LongStream.generate(page::i64)
                 .limit((in.pageEnd - in.pageStart) / Long.BYTES)

@@ -1,6 +1,6 @@
 package dev.tao.loadtest.compare.hits;
 
-import dev.tao.loadtest.compare.check.Pages;
+import dev.tao.loadtest.compare.check.FlatPages;
 import dev.tao.loadtest.workload.SyntheticGraph;
 import java.io.IOException;
 import java.util.Arrays;
@@ -13,13 +13,13 @@ import java.util.zip.CRC32C;
 final class PageCheck {
     private static final long UNSEEN = -1;
 
-    private final Codec codec;
+    private final HitCodec codec;
     private final SyntheticGraph graph;
     private final int limit;
     private final long[] rightChecksums;
     private final CRC32C checksum = new CRC32C();
 
-    PageCheck(Codec codec, SyntheticGraph graph, int limit) {
+    PageCheck(HitCodec codec, SyntheticGraph graph, int limit) {
         this.codec = codec;
         this.graph = graph;
         this.limit = limit;
@@ -27,11 +27,11 @@ final class PageCheck {
         Arrays.fill(rightChecksums, UNSEEN);
     }
 
-    void check(int list, Inbox in) throws IOException {
+    void check(int list, ReceiveBuffer in) throws IOException {
         checksum.reset();
         checksum.update(in.bytes, in.pageStart, in.pageEnd - in.pageStart);
         if (checksum.getValue() != rightChecksums[list]) {
-            Pages.check(graph, list, 0, limit, codec.decode(in));
+            FlatPages.check(graph, list, 0, limit, codec.decode(in));
             rightChecksums[list] = checksum.getValue();
         }
     }

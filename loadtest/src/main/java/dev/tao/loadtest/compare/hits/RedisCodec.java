@@ -10,12 +10,12 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Redis, with a sorted set for each list: id2 is the member and time the score. Both are kept as integers. */
-public final class RedisCodec implements Codec {
+public final class RedisCodec implements HitCodec {
     private static final int LISTS_PER_ROUND = 100;
 
     /** Stores lists of one length, one ZADD each. */
     public static void load(int port, SyntheticGraph graph) throws IOException {
-        try (var redis = new Dialogue(port)) {
+        try (var redis = new LineConnection(port)) {
             for (int first = 0; first < graph.nodes(); first += LISTS_PER_ROUND) {
                 int end = Math.min(graph.nodes(), first + LISTS_PER_ROUND);
                 for (int list = first; list < end; list++) {
@@ -33,7 +33,7 @@ public final class RedisCodec implements Codec {
 
     /** What Redis says that it has allocated. */
     public static long usedMemoryBytes(int port) throws IOException {
-        try (var redis = new Dialogue(port)) {
+        try (var redis = new LineConnection(port)) {
             write(redis.out(), "INFO", "memory");
             return Long.parseLong(redis.skipTo("used_memory:"));
         }
@@ -48,7 +48,7 @@ public final class RedisCodec implements Codec {
     }
 
     @Override
-    public boolean next(Inbox in, int index, int count) {
+    public boolean next(ReceiveBuffer in, int index, int count) {
         int start = in.position;
         int strings = header(in, "*");
         for (int i = 0; i < strings; i++) {
@@ -63,7 +63,7 @@ public final class RedisCodec implements Codec {
     }
 
     @Override
-    public long[] decode(Inbox in) {
+    public long[] decode(ReceiveBuffer in) {
         // Some versions print a whole score with an exponent.
         return in.pageText()
                 .lines()
@@ -74,7 +74,7 @@ public final class RedisCodec implements Codec {
     }
 
     /** The number in a line such as {@code *20}, or -1 if it has not all arrived. */
-    private static int header(Inbox in, String kind) {
+    private static int header(ReceiveBuffer in, String kind) {
         int lineEnd = in.lineEnd();
         if (lineEnd < 0) {
             return -1;

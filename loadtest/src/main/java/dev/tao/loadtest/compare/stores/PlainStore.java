@@ -10,7 +10,7 @@ import java.util.Iterator;
 import java.util.List;
 
 /** Plain MySQL, with a connection and a thread for each request in flight. */
-public final class PlainStore implements Store, AutoCloseable {
+public final class PlainStore implements StoreDriver, AutoCloseable {
     private final List<PlainSession> sessions = new ArrayList<>();
 
     public PlainStore(MysqlServer server, int connections) throws SQLException {
@@ -21,7 +21,7 @@ public final class PlainStore implements Store, AutoCloseable {
 
     @Override
     public long run(Iterator<Request> requests, Oracle oracle, Duration duration) throws InterruptedException {
-        var feed = new Feed<>(requests, duration);
+        var feed = new WorkSource<>(requests, duration);
         List<Thread> threads = sessions.stream()
                 .map(session -> new Thread(() -> serve(session, feed, oracle)))
                 .toList();
@@ -39,7 +39,7 @@ public final class PlainStore implements Store, AutoCloseable {
         }
     }
 
-    private static void serve(PlainSession session, Feed<Request> feed, Oracle oracle) {
+    private static void serve(PlainSession session, WorkSource<Request> feed, Oracle oracle) {
         try {
             for (Request request = feed.next(); request != null; request = feed.next()) {
                 oracle.sending(request);

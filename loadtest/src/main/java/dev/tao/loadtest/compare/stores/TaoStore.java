@@ -4,13 +4,13 @@ import dev.tao.client.Assoc;
 import dev.tao.client.Page;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
+import dev.tao.loadtest.compare.check.FlatPages;
 import dev.tao.loadtest.compare.check.Oracle;
-import dev.tao.loadtest.compare.check.Pages;
 import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.Operation;
 import dev.tao.loadtest.workload.Request;
 import dev.tao.schema.ErrorCode;
-import dev.tao.schema.Scratch;
+import dev.tao.schema.LoadTestTypes;
 import dev.tao.schema.TaoException;
 import java.time.Duration;
 import java.util.Iterator;
@@ -23,7 +23,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Tao, through the client that applications use. */
-public final class TaoStore implements Store, AutoCloseable {
+public final class TaoStore implements StoreDriver, AutoCloseable {
     private final List<Tao> clients;
     private final int inFlightEach;
 
@@ -39,7 +39,7 @@ public final class TaoStore implements Store, AutoCloseable {
 
     @Override
     public long run(Iterator<Request> requests, Oracle oracle, Duration duration) throws InterruptedException {
-        return drive(new Feed<>(requests, duration), (tao, request) -> {
+        return drive(new WorkSource<>(requests, duration), (tao, request) -> {
             oracle.sending(request);
             CompletableFuture<Void> checked =
                     tao.submit(request.toOp()).thenAccept(result -> check(request, result.value(), oracle));
@@ -56,7 +56,8 @@ public final class TaoStore implements Store, AutoCloseable {
 
     /** As {@link #run}, for calls that no workload has. */
     public long repeat(Step step, Duration duration) throws InterruptedException {
-        return drive(new Feed<>(Stream.generate(() -> step).iterator(), duration), (tao, next) -> next.start(tao));
+        return drive(
+                new WorkSource<>(Stream.generate(() -> step).iterator(), duration), (tao, next) -> next.start(tao));
     }
 
     @Override
@@ -64,7 +65,8 @@ public final class TaoStore implements Store, AutoCloseable {
         clients.forEach(Tao::close);
     }
 
-    private <T> long drive(Feed<T> feed, BiFunction<Tao, T, CompletableFuture<?>> send) throws InterruptedException {
+    private <T> long drive(WorkSource<T> feed, BiFunction<Tao, T, CompletableFuture<?>> send)
+            throws InterruptedException {
         var done = new CountDownLatch(clients.size() * inFlightEach);
         for (Tao tao : clients) {
             for (int i = 0; i < inFlightEach; i++) {
@@ -76,7 +78,7 @@ public final class TaoStore implements Store, AutoCloseable {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The feed keeps the failure.
-    private static <T> void sendNext(Feed<T> feed, Function<T, CompletableFuture<?>> send, CountDownLatch done) {
+    private static <T> void sendNext(WorkSource<T> feed, Function<T, CompletableFuture<?>> send, CountDownLatch done) {
         try {
             for (T item = feed.next(); item != null; item = feed.next()) {
                 CompletableFuture<?> reply = send.apply(item);
@@ -100,17 +102,18 @@ public final class TaoStore implements Store, AutoCloseable {
     @SuppressWarnings("unchecked") // Each operation has one type of value.
     private static void check(Request request, Object value, Oracle oracle) {
         switch (request.operation()) {
-            case ASSOC_RANGE, ASSOC_TIME_RANGE -> oracle.checkEdges(request, Pages.of(((Page<Assoc>) value).items()));
+            case ASSOC_RANGE, ASSOC_TIME_RANGE ->
+                oracle.checkEdges(request, FlatPages.of(((Page<Assoc>) value).items()));
             case ASSOC_GET ->
                 oracle.checkEdges(
                         request,
-                        Pages.of(((Optional<Assoc>) value).map(List::of).orElse(List.of())));
+                        FlatPages.of(((Optional<Assoc>) value).map(List::of).orElse(List.of())));
             case ASSOC_COUNT -> oracle.checkCount(request, (Long) value);
             case OBJ_GET ->
                 oracle.checkObject(
                         request,
                         ((Optional<TaoObject>) value)
-                                .map(found -> found.fields().getBytes(Scratch.DATA))
+                                .map(found -> found.fields().getBytes(LoadTestTypes.DATA))
                                 .orElse(null));
             default -> {}
         }

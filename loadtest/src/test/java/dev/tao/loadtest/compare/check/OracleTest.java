@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tao.loadtest.workload.Operation;
 import dev.tao.loadtest.workload.Request;
 import dev.tao.loadtest.workload.SyntheticGraph;
-import dev.tao.schema.Scratch;
+import dev.tao.schema.LoadTestTypes;
 import dev.tao.schema.bytes.Blob;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -26,9 +26,9 @@ class OracleTest {
     void aRangeIsWhatWasAddedAndThenExactlyWhatWasLoaded() {
         Request range = Request.range(graph.atype(), id, 2);
         long[] withAdded = {77, NOW, graph.id2(0, 0), graph.time(0, 0)};
-        oracle.checkEdges(range, Pages.of(graph, 0, 0, 2));
-        assertWrong(() -> oracle.checkEdges(range, Pages.of(graph, 0, 1, 2)));
-        assertWrong(() -> oracle.checkEdges(range, Pages.of(graph, 0, 0, 1)));
+        oracle.checkEdges(range, FlatPages.of(graph, 0, 0, 2));
+        assertWrong(() -> oracle.checkEdges(range, FlatPages.of(graph, 0, 1, 2)));
+        assertWrong(() -> oracle.checkEdges(range, FlatPages.of(graph, 0, 0, 1)));
         assertWrong(() -> oracle.checkEdges(range, withAdded));
         oracle.sending(add);
         oracle.checkEdges(range, withAdded);
@@ -37,18 +37,18 @@ class OracleTest {
     @Test
     void aTimeRangeEndsAtItsLowTime() {
         Request range = Request.timeRange(graph.atype(), id, SyntheticGraph.END_MILLIS, graph.time(0, 1), 10);
-        oracle.checkEdges(range, Pages.of(graph, 0, 0, 2));
-        assertWrong(() -> oracle.checkEdges(range, Pages.of(graph, 0, 0, 3)));
+        oracle.checkEdges(range, FlatPages.of(graph, 0, 0, 2));
+        assertWrong(() -> oracle.checkEdges(range, FlatPages.of(graph, 0, 0, 3)));
     }
 
     @Test
     void anEdgeIsFoundOnlyIfItWasLoaded() {
         Request present = Request.of(Operation.ASSOC_GET, graph.atype(), id, graph.id2(0, 9));
         Request absent = Request.of(Operation.ASSOC_GET, graph.atype(), id, graph.id(-2));
-        oracle.checkEdges(present, Pages.of(graph, 0, 9, 1));
+        oracle.checkEdges(present, FlatPages.of(graph, 0, 9, 1));
         oracle.checkEdges(absent, new long[0]);
         assertWrong(() -> oracle.checkEdges(present, new long[0]));
-        assertWrong(() -> oracle.checkEdges(absent, Pages.of(graph, 0, 9, 1)));
+        assertWrong(() -> oracle.checkEdges(absent, FlatPages.of(graph, 0, 9, 1)));
     }
 
     @Test
@@ -66,10 +66,10 @@ class OracleTest {
 
     @Test
     void anObjectKeepsItsBytesUntilItIsUpdated() {
-        Request get = Request.of(Operation.OBJ_GET, Scratch.NODE, id, 0);
+        Request get = Request.of(Operation.OBJ_GET, LoadTestTypes.NODE, id, 0);
         oracle.checkObject(get, graph.objectPayload(0).array());
         assertWrong(() -> oracle.checkObject(get, new byte[1]));
-        oracle.sending(Request.objectWrite(Operation.OBJ_UPDATE, Scratch.NODE, id, Blob.wrap(new byte[1])));
+        oracle.sending(Request.objectWrite(Operation.OBJ_UPDATE, LoadTestTypes.NODE, id, Blob.wrap(new byte[1])));
         oracle.checkObject(get, new byte[1]);
         assertWrong(() -> oracle.checkObject(get, null));
     }
@@ -89,8 +89,8 @@ class OracleTest {
     @Test
     void ofWritesThatWereInFlightTogetherEitherMayBeLast() throws InterruptedException {
         List<Request> updates = IntStream.range(0, 3)
-                .mapToObj(
-                        size -> Request.objectWrite(Operation.OBJ_UPDATE, Scratch.NODE, id, Blob.wrap(new byte[size])))
+                .mapToObj(size ->
+                        Request.objectWrite(Operation.OBJ_UPDATE, LoadTestTypes.NODE, id, Blob.wrap(new byte[size])))
                 .toList();
         write(updates.get(0));
         updates.subList(1, 3).forEach(oracle::sending);
@@ -122,7 +122,7 @@ class OracleTest {
                             read,
                             LongStream.concat(
                                             LongStream.of(added),
-                                            LongStream.of(Pages.of(graph, 0, 0, read.limit() - added.length / 2)))
+                                            LongStream.of(FlatPages.of(graph, 0, 0, read.limit() - added.length / 2)))
                                     .toArray());
             }
         }));

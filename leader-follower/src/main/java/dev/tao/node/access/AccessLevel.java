@@ -1,0 +1,31 @@
+package dev.tao.node.access;
+
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.TaoException;
+
+/** How far a peer is trusted. Each grade may do all that the ones before it may. */
+public enum AccessLevel {
+    STRANGER,
+    APPLICATION,
+    ADMIN,
+    NODE;
+
+    /** Throws {@code unauthorized} or {@code forbidden} unless this grade is enough. */
+    public void require(AccessLevel needed) {
+        if (compareTo(needed) >= 0) {
+            return;
+        }
+        if (this == STRANGER) {
+            throw unauthorized();
+        }
+        throw new TaoException(
+                ErrorCode.FORBIDDEN,
+                needed == ADMIN
+                        ? "schema changes, repairs, purges and moves need an admin token"
+                        : "only the cluster's own nodes may make this call");
+    }
+
+    public static TaoException unauthorized() {
+        return new TaoException(ErrorCode.UNAUTHORIZED, "the token is missing, or is not one that this node takes");
+    }
+}

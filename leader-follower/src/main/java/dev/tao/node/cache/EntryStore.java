@@ -1,0 +1,99 @@
+package dev.tao.node.cache;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.shard.Key;
+import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The entries of every shard, bounded by the bytes of heap that they take. {@link EntryIndex} finds them and {@link CachePartitions} pick which to evict. Any thread reads; only the role's loop writes and evicts.
+ */
+final class EntryStore {
+
+    /** How many periods pass while as many entries are put as the cache holds. */
+    private static final int PERIODS_PER_TURNOVER = 32;
+
+    private final EntryIndex index = new EntryIndex();
+    private final Cluster cluster;
+    private final CachePartitions arenas;
+    /**
+     * Caffeine hears of each entry's first use in a period, since telling it costs more than the hit. Periods are
+     * counted in entries added, as nothing else makes the order of uses matter.
+     */
+    private volatile short period;
+
+    private int addedInPeriod;
+    private long evictions;
+
+    EntryStore(Cluster cluster, long bytesMax, Loop loop) {
+        this.cluster = cluster;
+        this.arenas = new CachePartitions(bytesMax, loop, (key, entry, cause) -> unindex(requireNonNull(key), entry));
+    }
+
+    @Nullable
+    CacheEntry get(Key key) {
+        CacheEntry entry = index.get(key);
+        if (entry != null && entry.isFirstUseIn(period)) {
+            var unused = arenas.of(key).getIfPresent(key);
+        }
+        return entry;
+    }
+
+    /** Like {@link #get}, but does not count as a use. */
+    @Nullable
+    CacheEntry peek(Key key) {
+        return index.get(key);
+    }
+
+    @Nullable
+    CacheEntry firstCandidate(Key key) {
+        return index.firstCandidate(key);
+    }
+
+    void put(Key key, CacheEntry entry) {
+        arenas.follow(cluster.schema());
+        int before = index.size();
+        entry.isFirstUseIn((short) (period - 1));
+        index.put(key, entry);
+        if (index.size() > before && ++addedInPeriod > before / PERIODS_PER_TURNOVER) {
+            addedInPeriod = 0;
+            period = (short) (period + 1);
+        }
+        arenas.of(key).put(key, entry);
+    }
+
+    void remove(Key key) {
+        index.remove(key);
+        arenas.of(key).invalidate(key);
+    }
+
+    Iterator<Key> keys() {
+        return arenas.keys();
+    }
+
+    long size() {
+        return index.size();
+    }
+
+    long bytes() {
+        return arenas.bytes();
+    }
+
+    long evictions() {
+        return evictions;
+    }
+
+    long bytesMax() {
+        return arenas.bytesMax();
+    }
+
+    private void unindex(Key key, @Nullable CacheEntry evicted) {
+        if (evicted != null && evicted.equals(index.get(key))) {
+            evictions++;
+            index.remove(key);
+        }
+    }
+}

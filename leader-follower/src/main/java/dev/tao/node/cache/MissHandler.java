@@ -1,0 +1,161 @@
+package dev.tao.node.cache;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.read.Answer;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Snapshot;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.NodeStats;
+import dev.tao.schema.TaoException;
+import dev.tao.schema.bytes.ByteWriter;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One shard's misses, on the role's loop. Misses that need the same thing share one fetch. What comes back is moved
+ * forward to the cache's position before anyone sees it, so a late fill cannot bring back old data, and a key that is
+ * written all the time still gets filled.
+ */
+final class MissHandler {
+    /** A first fill learns a list's length and a second holds enough of it; after that the read is passed on as it is. */
+    private static final int PLANNED_FILLS_MAX = 2;
+
+    private static final int FILLS_MAX = 6;
+
+    /** A read that must be answered as of {@code floor} or later, and has waited for {@code fills} fetches so far. */
+    private record Miss(Read read, long floor, int fills, Callback<Snapshot> callback) {
+        Miss again() {
+            return new Miss(read, floor, fills + 1, callback);
+        }
+    }
+
+    /** A fetch as it was answered, and the entries that it proves, as of the view. */
+    record Fetched(Snapshot snapshot, Map<Key, CacheEntry> entries, ShardView view) {}
+
+    private final int shard;
+    private final CachedShard replica;
+    private final CacheParts parts;
+    private final Map<Read, List<Miss>> inFlight = new HashMap<>();
+
+    MissHandler(int shard, CachedShard replica, CacheParts parts) {
+        this.shard = shard;
+        this.replica = replica;
+        this.parts = parts;
+    }
+
+    /** Returns whether it was answered at once. */
+    boolean read(Read read, ShardView view, Callback<Snapshot> callback) {
+        var miss = new Miss(read, view.position().stamp(), 0, callback);
+        Optional<Snapshot> hit = answer(read, view, view);
+        hit.ifPresentOrElse(callback::succeed, () -> fill(miss, view));
+        return hit.isPresent();
+    }
+
+    /** Reads from a source and moves the result to the cache's position. Gives nothing if their histories differ. */
+    void fetch(Read read, Upstream source, Callback<Optional<Fetched>> callback) {
+        FillLog fillLog = replica.fillLog();
+        FillLog.Step start = fillLog.watch();
+        Consumer<TaoException> onFailure = failure -> {
+            fillLog.release();
+            callback.fail(failure);
+        };
+        Consumer<Snapshot> onSnapshot = snapshot -> replica.reach(
+                snapshot.position().stamp(),
+                Callback.of(
+                        view -> {
+                            List<LogEntry> missed = fillLog.since(snapshot.position(), start);
+                            fillLog.release();
+                            callback.succeed(Optional.ofNullable(missed)
+                                    .map(entries -> new Fetched(snapshot, advance(read, snapshot, entries), view)));
+                        },
+                        onFailure));
+        source.read(read, requireNonNull(replica.view()).position().stamp(), Callback.of(onSnapshot, onFailure));
+    }
+
+    private Map<Key, CacheEntry> advance(Read read, Snapshot snapshot, List<LogEntry> missed) {
+        parts.counters().add(NodeStats.LATE_FILLS, missed.isEmpty() ? 0 : 1);
+        Map<Key, CacheEntry> entries = CacheEntry.provenBy(read, snapshot.answer());
+        var edits = new StagedEdits(entries::get, parts.schema());
+        missed.forEach(edits::apply);
+        edits.forEach((key, entry) -> entries.compute(key, (same, old) -> entry));
+        return entries;
+    }
+
+    private void fill(Miss miss, EntryLookup held) {
+        if (miss.fills() == FILLS_MAX) {
+            miss.callback().fail(TaoException.unavailable("shard " + shard + " is catching up with its database"));
+            return;
+        }
+        Read wanted =
+                miss.fills() < PLANNED_FILLS_MAX ? FillPlan.forMiss(miss.read(), held, parts.schema()) : miss.read();
+        List<Miss> waiting = inFlight.computeIfAbsent(wanted, read -> new ArrayList<>());
+        waiting.add(miss);
+        if (waiting.size() == 1) {
+            parts.counters().increment(NodeStats.FILLS);
+            fetch(
+                    wanted,
+                    parts.upstream(),
+                    Callback.of(
+                            fetched -> onFetched(wanted, fetched.orElse(null)),
+                            failure -> finish(wanted)
+                                    .forEach(failed -> failed.callback().fail(failure))));
+        }
+    }
+
+    private void onFetched(Read wanted, @Nullable Fetched fetched) {
+        List<Miss> misses = finish(wanted);
+        if (fetched == null) {
+            replica.replay();
+            misses.forEach(miss ->
+                    replica.reach(Call.Query.LATEST, miss.callback().after(view -> fill(miss.again(), view))));
+            return;
+        }
+        ShardView view = fetched.view();
+        fetched.entries().replaceAll((key, entry) -> install(view, key, entry));
+        // The fetched entries come first, since a full cache may have turned them away already.
+        EntryLookup held =
+                key -> fetched.entries().containsKey(key) ? fetched.entries().get(key) : view.peek(key);
+        Map<Read, Optional<Snapshot>> answers = new HashMap<>();
+        for (Miss miss : misses) {
+            Optional<Snapshot> answer = answers.computeIfAbsent(miss.read(), read -> answer(read, view, held));
+            if (answer.isPresent()) {
+                miss.callback().succeed(answer.get());
+            } else if (miss.read().equals(wanted)
+                    && miss.floor() <= fetched.snapshot().position().stamp()) {
+                miss.callback().succeed(fetched.snapshot());
+            } else {
+                fill(miss.again(), held);
+            }
+        }
+    }
+
+    private List<Miss> finish(Read wanted) {
+        return requireNonNull(inFlight.remove(wanted));
+    }
+
+    private static CacheEntry install(ShardView view, Key key, CacheEntry entry) {
+        if (entry instanceof ListEntry list
+                && view.peek(key) instanceof ListEntry present
+                && present.held() >= list.held()) {
+            return present;
+        }
+        view.set(key, entry);
+        return entry;
+    }
+
+    private static Optional<Snapshot> answer(Read read, ShardView view, EntryLookup held) {
+        var out = new ByteWriter();
+        return CacheReader.write(read, view.position().stamp(), held, out) == CacheReader.MISS
+                ? Optional.empty()
+                : Optional.of(new Snapshot(view.position(), Answer.read(out.reader())));
+    }
+}

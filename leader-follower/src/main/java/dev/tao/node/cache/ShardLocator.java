@@ -1,0 +1,66 @@
+package dev.tao.node.cache;
+
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
+import dev.tao.schema.ErrorCode;
+import dev.tao.sql.Databases;
+import dev.tao.sql.ShardMovedException;
+import dev.tao.sql.Store;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Runs reads on whichever database has a shard now. One that meets a move waits for it to end, which takes a moment. */
+public final class ShardLocator {
+    private static final long RETRY_MS = 20;
+    private static final int RETRIES_MAX = 50;
+    private static final long REFRESH_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private final Databases databases;
+    private final Loop loop;
+    private final int retries;
+    private long refreshDueNanos;
+
+    public ShardLocator(Databases databases, Loop loop) {
+        this(databases, loop, true);
+    }
+
+    ShardLocator(Databases databases, Loop loop, boolean waits) {
+        this.retries = waits ? RETRIES_MAX : 0;
+        this.databases = databases;
+        this.loop = loop;
+        this.refreshDueNanos = loop.nanoTime();
+    }
+
+    public <T> void ask(int shard, Function<Store, CompletableFuture<T>> read, Callback<T> callback) {
+        ask(() -> read.apply(databases.storeOf(shard)), callback);
+    }
+
+    /** {@code read} must look its shards up each time. */
+    public <T> void ask(Supplier<CompletableFuture<T>> read, Callback<T> callback) {
+        attempt(read, callback, retries);
+    }
+
+    /** A database that does not answer cannot say that its shards have moved, so the others are asked now and then. */
+    public void onOutage() {
+        if (databases.stores().size() > 1 && loop.nanoTime() - refreshDueNanos >= 0) {
+            refreshDueNanos = loop.nanoTime() + REFRESH_PAUSE_NANOS;
+            databases.refresh();
+        }
+    }
+
+    private <T> void attempt(Supplier<CompletableFuture<T>> read, Callback<T> callback, int retriesLeft) {
+        loop.when(read.get(), callback::succeed, failure -> {
+            if (ShardMovedException.caused(failure) && retriesLeft > 0) {
+                databases.refresh();
+                loop.schedule(RETRY_MS, () -> attempt(read, callback, retriesLeft - 1));
+                return;
+            }
+            if (failure.code() == ErrorCode.UNAVAILABLE) {
+                onOutage();
+            }
+            callback.fail(failure);
+        });
+    }
+}

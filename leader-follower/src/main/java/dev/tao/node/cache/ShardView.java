@@ -1,0 +1,35 @@
+package dev.tao.node.cache;
+
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Position;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One shard's entries as of a position. Dropping a shard starts a new generation, which hides all of its older
+ * entries at once and leaves them to be evicted.
+ */
+record ShardView(EntryStore entries, int generation, Position position) implements EntryLookup {
+    @Override
+    public @Nullable CacheEntry get(Key key) {
+        return current(entries.get(key));
+    }
+
+    @Nullable
+    CacheEntry peek(Key key) {
+        return current(entries.peek(key));
+    }
+
+    /** Holds an entry that is true at this position, or with null forgets the key. */
+    void set(Key key, @Nullable CacheEntry entry) {
+        if (entry == null) {
+            entries.remove(key);
+        } else {
+            entry.markValid(key, generation, position.stamp());
+            entries.put(key, entry);
+        }
+    }
+
+    private @Nullable CacheEntry current(@Nullable CacheEntry entry) {
+        return entry != null && entry.generation() == generation ? entry : null;
+    }
+}

@@ -1,0 +1,29 @@
+package dev.tao.node.commit;
+
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.sql.OutboxEntry;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What came of a batch.
+ *
+ * @param decisions one for each write, in order; empty where the write was left for a later batch
+ * @param countsRead the counts that the cache lacked, as they were before the batch
+ * @param lost shards that another leader, or another database, now has
+ * @param moved shards that are still ours but not at the position that the cache has
+ * @param schemaIsOld whether a shard was left alone because it has been written under a newer schema
+ * @param locks what a cautious commit found locked, and so left alone
+ */
+public record CommitResult(
+        List<Optional<WriteDecision>> decisions,
+        List<LogEntry> log,
+        List<OutboxEntry> outboxEntries,
+        Map<Key, Long> countsRead,
+        Set<Integer> lost,
+        Set<Integer> moved,
+        boolean schemaIsOld,
+        LockedRows locks) {}

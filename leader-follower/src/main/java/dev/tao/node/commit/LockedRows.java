@@ -1,0 +1,34 @@
+package dev.tao.node.commit;
+
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.write.Write;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The rows and shards that another session has locked, so that a commit which touched them would wait.
+ *
+ * @param rows objects, edges, and lists for their counts
+ */
+public record LockedRows(Set<Key> rows, Set<Integer> shards) {
+    public static final LockedRows NONE = new LockedRows(Set.of(), Set.of());
+
+    public boolean isEmpty() {
+        return rows.isEmpty() && shards.isEmpty();
+    }
+
+    /** The first of them that a write needs, as a person would name it. */
+    public Optional<String> blocking(Write write, Cluster cluster) {
+        if (isEmpty()) {
+            return Optional.empty();
+        }
+        int shard = cluster.shardOf(write.key().id());
+        return shards.contains(shard)
+                ? Optional.of("shard " + shard)
+                : WriteSet.locked(write, cluster.schema())
+                        .filter(rows::contains)
+                        .findFirst()
+                        .map(key -> key.describe(cluster.schema()));
+    }
+}

@@ -1,0 +1,178 @@
+package dev.tao.node.commit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tao.node.cache.CachedList;
+import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
+import dev.tao.schema.bytes.Blob;
+import dev.tao.sql.Transaction;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The rows and counts of the locked shards as the writes decided so far have left them. */
+final class WriteBatch {
+    private final Transaction transaction;
+    private final Map<Key, Transaction.Found> stored = new HashMap<>();
+    private final Map<Key, Optional<Row>> tombstones = new HashMap<>();
+    private final Map<Key, Long> storedCounts = new HashMap<>();
+    private final Map<Key, Long> countsRead = new HashMap<>();
+    private final Map<Key, Row> rows = new HashMap<>();
+
+    private final Map<Key, Long> counts = new HashMap<>();
+    private long bytes;
+
+    /**
+     * Reads all that the batch will need and the cache does not know, in a few statements.
+     *
+     * @param keys every row that may be read or written
+     * @param ranked those of them whose tombstone will matter
+     */
+    WriteBatch(Transaction transaction, Set<Key> keys, Set<Key> ranked, Map<Key, CachedList> held) {
+        this.transaction = transaction;
+        List<Key> unknown = new ArrayList<>();
+        for (Key key : keys) {
+            CachedList list = key.isEdge() ? held.get(key.list()) : null;
+            if (list == null || !list.lacks(key.id2())) {
+                unknown.add(key);
+            }
+            if (list != null) {
+                storedCounts.put(key.list(), list.count());
+            } else if (key.isEdge()) {
+                countsRead.put(key.list(), 0L);
+            }
+        }
+        stored.putAll(transaction.liveRows(unknown));
+        countsRead.putAll(transaction.counts(countsRead.keySet()));
+        storedCounts.putAll(countsRead);
+        List<Key> absent =
+                ranked.stream().filter(key -> !stored.containsKey(key)).toList();
+        Map<Key, Row> found = transaction.tombstones(absent);
+        absent.forEach(key -> tombstones.put(key, Optional.ofNullable(found.get(key))));
+    }
+
+    /** The live row, perhaps without its fields; {@link #data} has them. */
+    @Nullable
+    Row live(Key key) {
+        Row written = rows.get(key);
+        if (written != null) {
+            return written.deleted() ? null : written;
+        }
+        Transaction.Found found = stored.get(key);
+        return found == null ? null : found.row();
+    }
+
+    /** The live row with its fields, or else the tombstone. */
+    @Nullable
+    Row latest(Key key) {
+        Row live = live(key);
+        if (live != null) {
+            return live.withData(data(key));
+        }
+        return rows.containsKey(key)
+                ? rows.get(key)
+                : tombstones
+                        .computeIfAbsent(
+                                key,
+                                unread -> Optional.ofNullable(
+                                        transaction.tombstones(List.of(key)).get(key)))
+                        .orElse(null);
+    }
+
+    Blob data(Key key) {
+        Row live = requireNonNull(live(key));
+        if (rows.containsKey(key) || requireNonNull(stored.get(key)).whole()) {
+            return live.data();
+        }
+        Blob data = transaction.data(key);
+        stored.put(key, new Transaction.Found(live.withData(data), true));
+        bytes += data.size();
+        return data;
+    }
+
+    /** Those of these rows that are live. They need not be among the keys that the draft was made with. */
+    Stream<Key> liveAmong(List<Key> keys) {
+        Set<Key> found = transaction.liveRows(keys).keySet();
+        return keys.stream().filter(key -> rows.containsKey(key) ? live(key) != null : found.contains(key));
+    }
+
+    /** The same for lists that have edges. */
+    Stream<Key> nonEmptyAmong(Set<Key> lists) {
+        Map<Key, Long> found = transaction.counts(lists);
+        return lists.stream().filter(list -> counts.getOrDefault(list, found.getOrDefault(list, 0L)) > 0);
+    }
+
+    /** Writes a row at its shard's present stamp. */
+    void put(ShardWrites shard, Key key, Row row) {
+        Row old = live(key);
+        rows.put(key, row);
+        long count = 0;
+        if (key.isEdge()) {
+            int growth = (row.deleted() ? 0 : 1) - (old == null ? 0 : 1);
+            // Never below 0, even if someone has edited the tables; tao check finds and repairs that.
+            count = Math.max(0, count(key.list()) + growth);
+            if (growth != 0) {
+                counts.put(key.list(), count);
+            }
+        }
+        record(
+                shard,
+                new Change(
+                        shard.stamp(),
+                        key,
+                        row,
+                        old == null ? OptionalLong.empty() : OptionalLong.of(old.time()),
+                        count));
+    }
+
+    void recount(ShardWrites shard, Key list) {
+        long count = transaction.countRows(list);
+        for (Map.Entry<Key, Row> written : rows.entrySet()) {
+            if (written.getKey().list().equals(list)) {
+                count += (written.getValue().deleted() ? 0 : 1) - (stored.containsKey(written.getKey()) ? 1 : 0);
+            }
+        }
+        counts.put(list, count);
+        record(shard, new Change(shard.stamp(), list, null, OptionalLong.empty(), count));
+    }
+
+    /** Counts memory that the batch holds outside the draft toward {@link #bytes}. */
+    void charge(int more) {
+        bytes += more;
+    }
+
+    /** About how much the batch has loaded and will write. */
+    long bytes() {
+        return bytes;
+    }
+
+    /** The counts that had to be read, as they were before the batch. */
+    Map<Key, Long> countsRead() {
+        return countsRead;
+    }
+
+    Map<Key, Row> rows() {
+        return rows;
+    }
+
+    Map<Key, Long> counts() {
+        return counts;
+    }
+
+    private long count(Key list) {
+        return counts.getOrDefault(list, storedCounts.getOrDefault(list, 0L));
+    }
+
+    private void record(ShardWrites shard, Change change) {
+        shard.record(change);
+        bytes += change.bytes();
+    }
+}

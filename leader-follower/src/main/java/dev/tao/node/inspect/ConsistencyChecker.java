@@ -1,0 +1,81 @@
+package dev.tao.node.inspect;
+
+import dev.tao.node.cache.GraphCache;
+import dev.tao.node.cache.ShardLocator;
+import dev.tao.node.cache.StoreUpstream;
+import dev.tao.node.role.Role;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.CheckFindings;
+import dev.tao.protocol.write.Write;
+import dev.tao.schema.write.Inverse;
+import dev.tao.sql.Databases;
+import dev.tao.sql.Inspector;
+import java.util.Collections;
+import java.util.List;
+
+/** Runs the parts of {@code tao check} on a node's loop. Repairs are writes through the leader, so caches follow them. */
+public record ConsistencyChecker(Databases databases, ShardLocator locator, Role role, Loop loop) {
+    private static final int PAGE_LISTS = 1000;
+
+    public void run(Call.Check call, Callback<CheckFindings> callback) {
+        var tally = new FindingsCollector();
+        Callback<Boolean> end = callback.after(done -> callback.succeed(tally.findings()));
+        switch (call.part()) {
+            case COUNTS -> checkCounts(call, Inspector.START, tally, end);
+            case INVERSES -> new InverseCheck(this, call, tally).scan(Inspector.START, end);
+            case CACHE -> checkCache(call, tally, end);
+        }
+    }
+
+    void repair(Write write, FindingsCollector tally, Callback<Boolean> end) {
+        role.apply(new Call.Apply(null, write), end.after(result -> {
+            if (result.inverse() != Inverse.PENDING) {
+                tally.repaired();
+            }
+            end.succeed(true);
+        }));
+    }
+
+    private void checkCounts(Call.Check call, Key after, FindingsCollector tally, Callback<Boolean> end) {
+        locator.ask(
+                call.shard(), store -> store.inspector().tallies(call.shard(), after, PAGE_LISTS), end.after(page -> {
+                    tally.checked(page.lists().size());
+                    List<Inspector.Tally> wrong = page.lists().stream()
+                            .filter(list -> list.stored() != list.actual())
+                            .toList();
+                    wrong.forEach(list -> tally.wrong("the count of %s is %d, but it has %d edges"
+                            .formatted(describe(list.list()), list.stored(), list.actual())));
+                    Key next = page.next();
+                    BoundedForEach.over(
+                            loop,
+                            call.repair() ? wrong.iterator() : Collections.<Inspector.Tally>emptyIterator(),
+                            (list, done) -> repair(new Write.Recount(list.list()), tally, done),
+                            next == null ? end : end.after(done -> checkCounts(call, next, tally, end)));
+                }));
+    }
+
+    private void checkCache(Call.Check call, FindingsCollector tally, Callback<Boolean> end) {
+        var truth = new StoreUpstream(databases.local(), loop);
+        BoundedForEach.over(
+                loop,
+                role.cache().keys(),
+                (key, done) -> role.cache().audit(key, truth, call.repair(), done.after(verdict -> {
+                    tally.checked(verdict == GraphCache.Verdict.GONE ? 0 : 1);
+                    if (verdict == GraphCache.Verdict.DIFFERS) {
+                        tally.wrong("the cached " + describe(key) + " differs from the database");
+                        if (call.repair()) {
+                            tally.repaired();
+                        }
+                    }
+                    done.succeed(true);
+                })),
+                end);
+    }
+
+    String describe(Key key) {
+        return key.describe(databases.cluster().schema());
+    }
+}

@@ -1,0 +1,147 @@
+package dev.tao.node.leader;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tao.node.commit.LockedRows;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.wire.NodeProblem;
+import dev.tao.protocol.write.Write;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.TaoException;
+import dev.tao.sql.StatementFailure;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps one bad write from failing its neighbours. A batch that the database refused is tried again cautiously, which
+ * steps round locked rows and repeated request ids. If that fails too it is halved, until the write at fault is alone.
+ */
+final class FailedBatchHandler {
+    private static final Logger LOG = LoggerFactory.getLogger(FailedBatchHandler.class);
+    private static final Set<StatementFailure.Kind> OF_ONE_WRITE = EnumSet.of(
+            StatementFailure.Kind.LOCK_WAIT, StatementFailure.Kind.DUPLICATE_KEY, StatementFailure.Kind.OTHER);
+
+    /** A write that fails by itself is kept apart for this long, and named only this often, however its sender retries. */
+    private static final long REMEMBERED_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+    private final String database;
+    private final Cluster cluster;
+    private final Loop loop;
+    private final Deque<List<WriteQueue.Queued>> parts = new ArrayDeque<>();
+    private final Map<Key, Long> failedAloneNanos = new HashMap<>();
+    private LockedRows locks = LockedRows.NONE;
+    private boolean loneWriteFailed;
+    private long logDueNanos;
+
+    FailedBatchHandler(String database, Cluster cluster, Loop loop) {
+        this.database = database;
+        this.cluster = cluster;
+        this.loop = loop;
+        this.logDueNanos = loop.nanoTime();
+    }
+
+    boolean isEmpty() {
+        return parts.isEmpty();
+    }
+
+    List<WriteQueue.Queued> take() {
+        return parts.remove();
+    }
+
+    /** A new batch without the writes that have lately failed by themselves, each of which follows alone. */
+    List<WriteQueue.Queued> withoutSuspects(List<WriteQueue.Queued> batch) {
+        loneWriteFailed = false;
+        if (failedAloneNanos.isEmpty()) {
+            return batch;
+        }
+        failedAloneNanos.values().removeIf(when -> loop.nanoTime() - when > REMEMBERED_NANOS);
+        Map<Boolean, List<WriteQueue.Queued>> bySuspicion = batch.stream()
+                .collect(Collectors.partitioningBy(write ->
+                        failedAloneNanos.containsKey(write.call().change().key())));
+        requireNonNull(bySuspicion.get(true)).forEach(write -> parts.addLast(List.of(write)));
+        return requireNonNull(bySuspicion.get(false));
+    }
+
+    /** What was locked at the last look. Commits stay cautious until nothing is. */
+    LockedRows locks() {
+        return locks;
+    }
+
+    /** Takes over a failed batch's writes, and returns whether any had to be failed. */
+    boolean onFailure(List<WriteQueue.Queued> batch, boolean wasCautious, TaoException failure) {
+        boolean wroteNothing = failure.code() != ErrorCode.OUTCOME_UNKNOWN;
+        if (batch.isEmpty() || !wroteNothing || !OF_ONE_WRITE.contains(StatementFailure.kindOf(failure))) {
+            batch.forEach(write -> write.callback().fail(failure));
+            return true;
+        }
+        List<WriteQueue.Queued> again =
+                batch.stream().map(WriteQueue.Queued::again).toList();
+        if (!wasCautious) {
+            parts.addFirst(again);
+            return false;
+        }
+        if (again.size() > 1) {
+            parts.addFirst(again.subList(again.size() / 2, again.size()));
+            parts.addFirst(again.subList(0, again.size() / 2));
+            return false;
+        }
+        failedAloneNanos.put(batch.get(0).call().change().key(), loop.nanoTime());
+        name(batch.get(0).call().change(), failure);
+        batch.get(0).callback().fail(failure);
+        // Two in a row show that the fault is the database's, and that the rest would only fail one by one.
+        while (loneWriteFailed && !parts.isEmpty()) {
+            parts.remove().forEach(write -> write.callback().fail(failure));
+        }
+        loneWriteFailed = true;
+        return true;
+    }
+
+    void onCommitted(LockedRows found) {
+        loneWriteFailed = false;
+        if (!locks.rows().containsAll(found.rows()) || !locks.shards().containsAll(found.shards())) {
+            LOG.warn("{}", describe(found));
+        } else if (found.isEmpty() && !locks.isEmpty()) {
+            LOG.info("{}: the locks that held up writes are gone", database);
+        }
+        locks = found;
+    }
+
+    Optional<NodeProblem> problem() {
+        return locks.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new NodeProblem(NodeProblem.LOCK, database, "", describe(locks)));
+    }
+
+    private String describe(LockedRows found) {
+        List<String> names = Stream.concat(
+                        found.shards().stream().map(shard -> "shard " + shard),
+                        found.rows().stream().sorted().map(key -> key.describe(cluster.schema())))
+                .toList();
+        return "another session on %s has locked %s%s, and writes there fail until its transaction ends"
+                .formatted(database, names.get(0), names.size() > 1 ? " and " + (names.size() - 1) + " more" : "");
+    }
+
+    private void name(Write write, TaoException failure) {
+        if (loop.nanoTime() - logDueNanos >= 0 && !(write instanceof Write.Gate)) {
+            logDueNanos = loop.nanoTime() + REMEMBERED_NANOS;
+            LOG.warn(
+                    "a write to {} fails even by itself: {}",
+                    write.key().describe(cluster.schema()),
+                    failure.getMessage(),
+                    failure.code() == ErrorCode.INTERNAL ? failure.getCause() : null);
+        }
+    }
+}

@@ -1,0 +1,61 @@
+package dev.tao.node.role;
+
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.job.JobState;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.write.WriteResult;
+import java.util.function.BiConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Sees to it that, after a database has lost commits, the job is queued that makes edges and inverses agree again. */
+public final class RepairTrigger {
+    private static final Logger LOG = LoggerFactory.getLogger(RepairTrigger.class);
+
+    /** A restore takes many shards back at once, and one job serves them all. */
+    private static final long GATHER_MS = 300;
+
+    private final Cluster cluster;
+    private final Loop loop;
+    private final BiConsumer<Call.Apply, Callback<WriteResult>> leaders;
+    private boolean due;
+    private long losses;
+
+    public RepairTrigger(Cluster cluster, Loop loop, BiConsumer<Call.Apply, Callback<WriteResult>> leaders) {
+        this.cluster = cluster;
+        this.loop = loop;
+        this.leaders = leaders;
+    }
+
+    /** For an inverse that is being sent. If a loss is seen before it arrives, it may be lost history that the job has missed. */
+    public Runnable untilArrival() {
+        long before = losses;
+        return () -> {
+            if (losses != before) {
+                sendSoon();
+            }
+        };
+    }
+
+    public void raise() {
+        losses++;
+        if (!due) {
+            LOG.warn("a database has lost commits, as after a restore; every edge will be compared with its inverse");
+            sendSoon();
+        }
+    }
+
+    private void sendSoon() {
+        if (!due) {
+            due = true;
+            loop.schedule(GATHER_MS, () -> {
+                due = false;
+                leaders.accept(
+                        new Call.Apply(null, JobState.resendAll(cluster.schema())),
+                        Callback.of(queued -> {}, failure -> sendSoon()));
+            });
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package dev.tao.node.service;
+
+import dev.tao.node.follower.Follower;
+import dev.tao.node.leader.Leader;
+import dev.tao.node.region.ReplicaLeader;
+import dev.tao.node.role.LeaderRole;
+import dev.tao.node.role.Role;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.wire.Dialer;
+import dev.tao.sql.Databases;
+import dev.tao.sql.Node;
+import java.util.List;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The roles of one node.
+ *
+ * @param leader the role itself on a leader; on a follower, its stand-in if it may have one
+ */
+public record NodeRoles(Node self, Role role, @Nullable LeaderRole leader) {
+    /** A stand-in's cache would mostly hold second copies, so it only spares it some reads. */
+    private static final int STAND_IN_CACHE_DIVISOR = 64;
+
+    public static NodeRoles create(
+            NodeSettings settings,
+            String address,
+            long startedMicros,
+            Databases databases,
+            Loop loop,
+            RandomGenerator random,
+            Dialer dialer) {
+        boolean leads = settings.role() == Node.Role.LEADER;
+        var self = new Node(
+                random.nextLong(1, Long.MAX_VALUE),
+                leads && databases.hasReplicas() ? Node.Role.REPLICA_LEADER : settings.role(),
+                address,
+                settings.tier(),
+                startedMicros,
+                settings.region(),
+                databases.stores().size());
+        if (leads) {
+            LeaderRole leader = databases.hasReplicas()
+                    ? new ReplicaLeader(self, databases, settings.cacheBytes(), loop, dialer)
+                    : new Leader(self, databases, settings.cacheBytes(), loop, random, dialer);
+            return new NodeRoles(self, leader, leader);
+        }
+        // Beside replicas a stand-in serves no other follower, so there is no reason to do without.
+        if (!settings.standsIn() && !databases.hasReplicas()) {
+            return new NodeRoles(
+                    self, new Follower(self, databases, settings.cacheBytes(), loop, dialer, store -> {}), null);
+        }
+        Node asLeader = self.as(Node.Role.STAND_IN, random.nextLong(1, Long.MAX_VALUE));
+        long standInBytes = settings.cacheBytes() / STAND_IN_CACHE_DIVISOR;
+        long ownBytes = settings.cacheBytes() - standInBytes;
+        if (databases.hasReplicas()) {
+            return new NodeRoles(
+                    self,
+                    new Follower(self, databases, ownBytes, loop, dialer, store -> {}),
+                    new ReplicaLeader(asLeader, databases, standInBytes, loop, dialer));
+        }
+        var standIn = new Leader(asLeader, databases, standInBytes, loop, random, dialer);
+        return new NodeRoles(self, new Follower(self, databases, ownBytes, loop, dialer, standIn::standIn), standIn);
+    }
+
+    public List<Role> all() {
+        return leader == null || leader.equals(role) ? List.of(role) : List.of(role, leader);
+    }
+}

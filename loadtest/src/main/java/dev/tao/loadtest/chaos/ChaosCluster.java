@@ -1,0 +1,273 @@
+package dev.tao.loadtest.chaos;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tao.loadtest.servers.ChildProcess;
+import dev.tao.loadtest.servers.FakeClocks;
+import dev.tao.loadtest.servers.MysqlServer;
+import dev.tao.loadtest.servers.ProcessEnvironment;
+import dev.tao.loadtest.servers.TaoProgram;
+import dev.tao.loadtest.servers.TcpProxy;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A primary region of two databases, two leaders and two followers, and a second one of two replicas, a leader and a follower. Each node has a proxy to each server, and advertises
+ * a proxy that stands before it, so every byte between two processes passes a {@link ProxyLink}.
+ */
+final class ChaosCluster implements AutoCloseable {
+    static final int SHARDS = 16;
+
+    static final String NODE_READY = " is ready: ";
+    private static final String PRIMARY_REGION = "--region=east";
+    private static final String REPLICA_REGION = "--region=west";
+    private static final String CACHE = "--cache-size=32m";
+
+    /** Less than the load's keys take, so that entries are evicted and filled all the time. */
+    private static final String TINY_CACHE = "--cache-size=48k";
+
+    private final ProcessEnvironment environment;
+    private final TaoProgram tao;
+    private final ViolationLog violations;
+    private final ClientClock clientClock = new ClientClock();
+    private final List<SupervisedProcess> databases = new ArrayList<>();
+    private final List<SupervisedProcess> leaders = new ArrayList<>();
+    private final List<SupervisedProcess> followers = new ArrayList<>();
+    private final List<MysqlServer> servers = new ArrayList<>();
+    private final List<MysqlServer> replicas = new ArrayList<>();
+    private final List<ProxyLink> replication = new ArrayList<>();
+    private final List<ProxyLink> betweenRegions = new ArrayList<>();
+    private final List<ProxyLink> links = new ArrayList<>();
+    private final Map<SupervisedProcess, Wiring> wirings = new HashMap<>();
+    private final List<ChildProcess> firstProcesses = new ArrayList<>();
+    private @Nullable FakeClocks clocks;
+
+    /** Work on the files of a server that is not running. */
+    interface FileWork {
+        void on(MysqlServer server) throws IOException;
+    }
+
+    private record Wiring(ProxyLink in, List<ProxyLink> toDatabases, int httpPort) {}
+
+    ChaosCluster(ProcessEnvironment environment, String mainClass, ViolationLog violations) {
+        this.environment = environment;
+        this.violations = violations;
+        // Five JVMs that keep restarting would spend the machine on the optimising compiler. A killed one cannot
+        // remove its temporary files, so it writes none outside the lab.
+        this.tao = new TaoProgram(
+                mainClass,
+                List.of(
+                        "-Xmx256m",
+                        "-XX:+UseSerialGC",
+                        "-XX:TieredStopAtLevel=1",
+                        "-XX:+ExitOnOutOfMemoryError",
+                        "-XX:-UsePerfData",
+                        "-Djava.io.tmpdir=" + environment.folder(),
+                        "--enable-native-access=ALL-UNNAMED"));
+    }
+
+    /** Sets up the databases and starts the nodes, without waiting for those. */
+    void start(String schema, boolean fakeClocks) throws IOException, InterruptedException {
+        clocks = fakeClocks ? new FakeClocks(environment) : null;
+        for (String name : List.of("db1", "db2", "replica-1", "replica-2")) {
+            MysqlServer server = MysqlServer.start(
+                    environment,
+                    name,
+                    MysqlServer.replicating(databases.size() + 1),
+                    clocks == null ? Map.of() : clocks.forServer(name));
+            firstProcesses.add(server.process());
+            (name.startsWith("db") ? servers : replicas).add(server);
+            databases.add(new SupervisedProcess(server.process(), MysqlServer.READY, server::startAgain, violations));
+        }
+        for (int i = 0; i < servers.size(); i++) {
+            replication.add(link(
+                    "from replica-" + (i + 1) + " to db" + (i + 1),
+                    servers.get(i).port()));
+            try {
+                replicas.get(i)
+                        .replicate(servers.get(i), replication.get(i).proxy().port());
+            } catch (SQLException e) {
+                throw new IOException("replication did not start: " + e.getMessage(), e);
+            }
+        }
+        betweenRegions.addAll(replication);
+        Path file = Files.writeString(environment.folder().resolve("schema.yaml"), schema);
+        run("init", "--schema=" + file, "--shards=" + SHARDS).awaitSuccess();
+        leaders.add(startNode("leader-1", "leader", PRIMARY_REGION, CACHE));
+        leaders.add(startNode("leader-2", "leader", PRIMARY_REGION, TINY_CACHE));
+        followers.add(startNode("east-1", "follower", PRIMARY_REGION, CACHE));
+        followers.add(startNode("east-2", "follower", PRIMARY_REGION, TINY_CACHE));
+        leaders.add(startNode("west-leader", "leader", REPLICA_REGION, CACHE));
+        followers.add(startNode("west", "follower", REPLICA_REGION, CACHE));
+    }
+
+    /** Starts a {@code tao} command, which reaches the databases with no proxy. */
+    ChildProcess run(String... arguments) throws IOException {
+        return environment.start(
+                "tao-" + arguments[0],
+                tao.command(servers.stream().map(MysqlServer::url).toList(), List.of(arguments)));
+    }
+
+    /** Starts a node that is not meant to be part of the cluster. It is not supervised, and has no proxies. */
+    ChildProcess startOutsider(String name, String role, List<String> urls) throws IOException {
+        int port = environment.freePort();
+        return environment.start(
+                name,
+                tao.command(
+                        urls,
+                        List.of(
+                                role,
+                                PRIMARY_REGION,
+                                CACHE,
+                                "--port=" + port,
+                                "--http-port=0",
+                                "--advertise=" + ProcessEnvironment.HOST + ":" + port)));
+    }
+
+    /** Those of the servers and the nodes, by their names. */
+    FakeClocks clocks() {
+        return requireNonNull(clocks);
+    }
+
+    /** Call it once the processes are ready, and before any fault. */
+    void requireClocksToWork() throws IOException, InterruptedException {
+        if (clocks != null) {
+            clocks.requireWorking(
+                    firstProcesses.stream().filter(ChildProcess::isAlive).toList());
+        }
+    }
+
+    ClientClock clientClock() {
+        return clientClock;
+    }
+
+    List<MysqlServer> primaries() {
+        return servers;
+    }
+
+    List<ProxyLink> replicationLinks() {
+        return replication;
+    }
+
+    /** Replication, and the links from the region of replicas to the primary databases. */
+    List<ProxyLink> linksBetweenRegions() {
+        return betweenRegions;
+    }
+
+    /** Kills a primary and its replica, does something to the files of both, and has them started again. */
+    void whileDown(int database, FileWork work) throws IOException {
+        List<SupervisedProcess> pair = List.of(databases.get(servers.size() + database), databases.get(database));
+        // The replica first, so that it is not ahead.
+        pair.forEach(SupervisedProcess::kill);
+        work.on(replicas.get(database));
+        work.on(servers.get(database));
+        pair.forEach(SupervisedProcess::revive);
+    }
+
+    /** The primaries, and then their replicas. */
+    List<SupervisedProcess> databases() {
+        return databases;
+    }
+
+    List<SupervisedProcess> leaders() {
+        return leaders;
+    }
+
+    List<SupervisedProcess> followers() {
+        return followers;
+    }
+
+    List<SupervisedProcess> nodes() {
+        return Stream.concat(leaders.stream(), followers.stream()).toList();
+    }
+
+    List<SupervisedProcess> processes() {
+        return Stream.concat(nodes().stream(), databases.stream()).toList();
+    }
+
+    /** From clients to a follower, or from the other nodes to a leader. */
+    ProxyLink linkInto(SupervisedProcess node) {
+        return requireNonNull(wirings.get(node)).in();
+    }
+
+    List<ProxyLink> linksToDatabases(SupervisedProcess node) {
+        return requireNonNull(wirings.get(node)).toDatabases();
+    }
+
+    /** No proxy stands before it. */
+    int httpPort(SupervisedProcess node) {
+        return requireNonNull(wirings.get(node)).httpPort();
+    }
+
+    String anyFollower() {
+        return linkInto(followers.get(0)).address();
+    }
+
+    void supervise() throws IOException {
+        for (SupervisedProcess process : processes()) {
+            process.supervise();
+        }
+    }
+
+    /** Ends every process, and judges what it logged. */
+    void stop() throws IOException {
+        processes().forEach(SupervisedProcess::kill);
+        supervise();
+    }
+
+    @Override
+    public void close() {
+        links.forEach(link -> link.proxy().close());
+    }
+
+    private SupervisedProcess startNode(String name, String... command) throws IOException {
+        int port = environment.freePort();
+        int httpPort = environment.freePort();
+        ProxyLink in = link("into " + name, port);
+        List<ProxyLink> out = new ArrayList<>();
+        List<String> urls = new ArrayList<>();
+        for (MysqlServer server : servers) {
+            ProxyLink link = link("from " + name + " to " + server.process().name(), server.port());
+            out.add(link);
+            urls.add(server.urlThrough(link.proxy().port()));
+        }
+        List<String> arguments = new ArrayList<>(List.of(command));
+        List<String> replicaUrls = new ArrayList<>();
+        if (arguments.contains(REPLICA_REGION)) {
+            betweenRegions.addAll(out);
+            for (MysqlServer replica : replicas) {
+                ProxyLink link =
+                        link("from " + name + " to " + replica.process().name(), replica.port());
+                out.add(link);
+                replicaUrls.add(replica.urlThrough(link.proxy().port()));
+            }
+        }
+        arguments.addAll(List.of("--port=" + port, "--http-port=" + httpPort, "--advertise=" + in.address()));
+        Map<String, String> clock = clocks == null ? Map.of() : clocks.forJava(name);
+        SupervisedProcess.Starter starter = () -> {
+            ProcessBuilder process = tao.command(urls, arguments);
+            process.environment().putAll(clock);
+            process.environment().put("TAO_REPLICA", String.join(" ", replicaUrls));
+            return environment.start(name, process);
+        };
+        ChildProcess first = starter.start();
+        firstProcesses.add(first);
+        var node = new SupervisedProcess(first, NODE_READY, starter, violations);
+        wirings.put(node, new Wiring(in, out, httpPort));
+        return node;
+    }
+
+    private ProxyLink link(String name, int port) {
+        var link = new ProxyLink(name, TcpProxy.to(port));
+        links.add(link);
+        return link;
+    }
+}

@@ -1,0 +1,122 @@
+package dev.tao.loadtest.chaos;
+
+import dev.tao.client.Admin;
+import dev.tao.client.Op;
+import dev.tao.client.Tao;
+import dev.tao.protocol.async.Futures;
+import dev.tao.protocol.wire.ClusterStatus;
+import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.schema.Fields;
+import dev.tao.schema.LoadTestTypes;
+import dev.tao.schema.TaoException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Waits for a cluster that has no fault left to be whole. */
+final class RecoveryWaiter {
+    private static final Duration PATIENCE = Duration.ofSeconds(90);
+    private static final long POLL_MS = 200;
+
+    /** Says what is still amiss, or nothing. It may also fail with a {@link TaoException}. */
+    interface Probe {
+        Optional<String> amiss() throws IOException;
+    }
+
+    private final ChaosCluster cluster;
+
+    RecoveryWaiter(ChaosCluster cluster) {
+        this.cluster = cluster;
+    }
+
+    /** Waits until all the probes pass in a row. If they never do, returns what was amiss last. */
+    Optional<String> await(Probe... probes) throws IOException, InterruptedException {
+        long start = System.nanoTime();
+        while (true) {
+            cluster.supervise();
+            Optional<String> amiss = firstAmiss(probes);
+            if (amiss.isEmpty() || System.nanoTime() - start > PATIENCE.toNanos()) {
+                return amiss.map(what -> "after " + PATIENCE.toSeconds() + " s, " + what);
+            }
+            Thread.sleep(POLL_MS);
+        }
+    }
+
+    Optional<String> everyProcessIsReady() throws IOException {
+        for (SupervisedProcess process : cluster.processes()) {
+            if (!process.isReady()) {
+                return Optional.of(process.name() + " is not ready: " + process.lastOutput());
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Each node is listed once and no other, every leader has shards, no shard is moving, and the outboxes are empty. */
+    Optional<String> statusIsClean() {
+        ClusterStatus status;
+        try (Admin admin = Admin.connect(cluster.anyFollower())) {
+            status = admin.status();
+        }
+        for (ClusterStatus.Database database : status.databases()) {
+            if (!database.failure().isEmpty() || database.leaderless() > 0 || database.pendingInverses() > 0) {
+                return Optional.of("a database is not at rest: " + database);
+            }
+        }
+        if (!status.moves().isEmpty() || !status.problems().isEmpty()) {
+            return Optional.of("some shards are not at rest: " + status.moves() + status.problems());
+        }
+        List<String> listed = status.nodes().stream()
+                .map(ClusterStatus.Member::address)
+                .sorted()
+                .toList();
+        List<String> running = cluster.nodes().stream()
+                .map(node -> cluster.linkInto(node).address())
+                .sorted()
+                .toList();
+        boolean idleLeader =
+                status.nodes().stream().anyMatch(node -> node.role().equals("leader") && node.shards() == 0);
+        return listed.equals(running) && !idleLeader
+                ? Optional.empty()
+                : Optional.of("the nodes are " + status.nodes());
+    }
+
+    Optional<String> replicasHaveCaughtUp() {
+        for (SupervisedProcess leader : cluster.leaders()) {
+            try (Admin admin = Admin.connect(cluster.linkInto(leader).address())) {
+                long lagMs = admin.stats().get(NodeStats.REPLICA_LAG_MS);
+                if (lagMs > ReadResponse.FRESH_MS) {
+                    return Optional.of("a replica is " + lagMs + " ms behind");
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Writes to each shard from each client, in a type that the checker does not watch. */
+    static Optional<String> everyShardTakesWrites(List<Tao> clients) {
+        for (Tao client : clients) {
+            IntStream.range(0, ChaosCluster.SHARDS)
+                    .mapToObj(shard -> client.submit(Op.objPut(LoadTestTypes.NODE, shard, Fields.NONE)))
+                    .toList()
+                    .forEach(Futures::await);
+        }
+        return Optional.empty();
+    }
+
+    private static Optional<String> firstAmiss(Probe... probes) throws IOException {
+        try {
+            for (Probe probe : probes) {
+                Optional<String> amiss = probe.amiss();
+                if (amiss.isPresent()) {
+                    return amiss;
+                }
+            }
+            return Optional.empty();
+        } catch (TaoException e) {
+            return Optional.of("a call fails: " + e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,23 @@
+package dev.tao.loadtest.compare.hits;
+
+import dev.tao.schema.bytes.ByteWriter;
+import java.io.IOException;
+import java.nio.channels.SocketChannel;
+
+/** How one protocol asks for the newest edges of lists, and where its replies end. */
+public interface HitCodec {
+    /** Whatever a new connection, still blocking, must say and hear first. */
+    default void greet(SocketChannel channel) throws IOException {}
+
+    /** Writes a batch of requests, for the first {@code count} ids. */
+    void request(long[] id1s, int count, int limit, ByteWriter out);
+
+    /**
+     * Consumes reply number {@code index} of a batch of {@code count}, and marks its page. If it has not all arrived,
+     * returns false, and the inbox is rewound.
+     */
+    boolean next(ReceiveBuffer in, int index, int count);
+
+    /** The marked page as id2, time, id2, time and so on. */
+    long[] decode(ReceiveBuffer in) throws IOException;
+}

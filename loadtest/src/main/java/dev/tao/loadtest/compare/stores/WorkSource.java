@@ -1,0 +1,43 @@
+package dev.tao.loadtest.compare.stores;
+
+import dev.tao.loadtest.compare.check.WrongReply;
+import dev.tao.schema.TaoException;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/** Hands out one run's work to many threads, until the time is up or one of them fails. */
+final class WorkSource<T> {
+    private final Iterator<T> items;
+    private final long endNanos;
+    private long taken;
+    private @Nullable Throwable failure;
+
+    WorkSource(Iterator<T> items, Duration duration) {
+        this.items = items;
+        endNanos = System.nanoTime() + duration.toNanos();
+    }
+
+    synchronized @Nullable T next() {
+        if (failure != null || System.nanoTime() - endNanos > 0 || !items.hasNext()) {
+            return null;
+        }
+        taken++;
+        return items.next();
+    }
+
+    synchronized void fail(Throwable thrown) {
+        if (failure == null) {
+            failure = thrown instanceof CompletionException ? thrown.getCause() : thrown;
+        }
+    }
+
+    /** How many were handed out; or throws the first failure. */
+    synchronized long result() {
+        if (failure != null) {
+            throw failure instanceof WrongReply wrong ? wrong : TaoException.from(failure);
+        }
+        return taken;
+    }
+}

@@ -1,0 +1,203 @@
+package dev.tao.loadtest.history;
+
+import dev.tao.client.ChangeFeed;
+import dev.tao.client.ChangePage;
+import dev.tao.client.Job;
+import dev.tao.client.Op;
+import dev.tao.client.WriteOp;
+import dev.tao.protocol.async.Joins;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.Fields;
+import dev.tao.schema.TaoException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * Erases objects of its own, one at a time, with imports racing each. In the end nothing that was acknowledged before an
+ * erasure, and no import, is left of the object; what was written after its job, and all of its namesake's, is.
+ */
+final class ErasureTraffic {
+    /** Far from the ids of any {@link Traffic.Shape}, and below those that are allocated. */
+    private static final long FIRST_ID = 1L << 44;
+
+    private static final long IDS_PER_SHAPE_ID = 1L << 20;
+    private static final long RETRY_MS = 100;
+    private static final int FEED_CHANGES = 2000;
+
+    private record Expected(RowKey slot, boolean exists, String why) {}
+
+    private final TrafficState traffic;
+    private final List<Expected> expected = new ArrayList<>();
+    private long lastId;
+    private long requests;
+    private boolean running;
+
+    ErasureTraffic(TrafficState traffic) {
+        this.traffic = traffic;
+        this.lastId = FIRST_ID + traffic.shape.firstId() * IDS_PER_SHAPE_ID;
+    }
+
+    void startUnlessRunning() {
+        if (running) {
+            return;
+        }
+        running = true;
+        traffic.begin("erasures");
+        long id = ++lastId;
+        List<RowKey> before = Stream.concat(Stream.of(RowKey.of(id, TrafficState.ITEM)), edgesAt(id).stream())
+                .toList();
+        List<RowKey> namesake =
+                List.of(RowKey.of(id, TrafficState.OTHER), new RowKey(++lastId, TrafficState.LIKES, id));
+        CompletableFuture<ChangePage> start = persist(Op.changes(ChangeFeed.NOW, 1, Duration.ZERO));
+        CompletableFuture<Boolean> round = start.handle((page, expired) -> true)
+                .thenCompose(taken -> all(before, false, "was written before the erasure", this::put))
+                .thenCombine(
+                        all(namesake, true, "belongs to another object with the erased id", this::put),
+                        Boolean::logicalAnd)
+                .thenCompose(written -> all(edgesAt(id), false, "was imported during the erasure", this::backfill)
+                        .thenCombine(
+                                persist(keyed(Op.erase(TrafficState.ITEM, id))).thenCompose(this::awaitDone),
+                                (imported, done) -> done))
+                .thenCompose(done -> checkFeed(start, before))
+                .thenCompose(done -> all(edgesAt(id), false, "was imported after the erasure", this::backfill)
+                        .thenCombine(
+                                all(edgesAt(id), true, "was written after the erasure was done", this::put),
+                                (imported, written) -> done));
+        traffic.loop.when(
+                round,
+                done -> {
+                    end();
+                    traffic.checker.count(CoverageCounter.ERASURES);
+                },
+                failure -> {
+                    end();
+                    // Only lost history makes a job vanish, and then nothing is owed.
+                    if (failure.code() != ErrorCode.NOT_FOUND
+                            || !traffic.checker.faults().historyLost()) {
+                        traffic.checker.violated(Violation.Rule.ERROR, "an erasure failed: " + failure.getMessage());
+                    }
+                });
+    }
+
+    /** For a cluster that has gone quiet. */
+    CompletableFuture<Boolean> verify() {
+        Iterator<Expected> rest = expected.iterator();
+        return Joins.repeat(() -> {
+            if (!rest.hasNext()) {
+                return CompletableFuture.completedFuture(false);
+            }
+            Expected row = rest.next();
+            return Joins.all(Stream.concat(
+                                    Stream.of(row.slot()),
+                                    Stream.ofNullable(row.slot().inverseIn(traffic.cluster.schema())))
+                            .map(half -> exists(half).thenApply(found -> {
+                                if (found != row.exists()) {
+                                    traffic.checker.violated(
+                                            Violation.Rule.ERASURE,
+                                            half + (found ? " is still there, though " : " is gone, though ")
+                                                    + row.slot() + " " + row.why());
+                                }
+                                return found;
+                            }))
+                            .toList())
+                    .thenApply(halves -> true);
+        });
+    }
+
+    /** Once an erasure is done, the change feed no longer shows what was put in its rows. */
+    private CompletableFuture<Boolean> checkFeed(CompletableFuture<ChangePage> start, List<RowKey> erased) {
+        return start.thenCompose(first -> persist(Op.changes(first.next(), FEED_CHANGES, Duration.ZERO)))
+                .thenApply(page -> {
+                    page.changes().stream()
+                            .map(JavaClient::changeOf)
+                            .filter(change -> change.value() != null)
+                            .filter(put -> erased.stream()
+                                    .anyMatch(row -> put.slot().equals(row)
+                                            || put.slot().equals(row.inverseIn(traffic.cluster.schema()))))
+                            .forEach(put -> traffic.checker.violated(
+                                    Violation.Rule.ERASURE, "after an erasure, the change feed still shows " + put));
+                    return true;
+                })
+                .exceptionallyCompose(failure -> TaoException.from(failure).code() == ErrorCode.CURSOR_EXPIRED
+                        ? CompletableFuture.completedFuture(true)
+                        : CompletableFuture.failedFuture(failure));
+    }
+
+    private void end() {
+        running = false;
+        traffic.end("erasures");
+    }
+
+    /** One-way and two-way edges, from it and to it, each with a partner of its own. */
+    private List<RowKey> edgesAt(long id) {
+        return Stream.of("link", "follows", "friend")
+                .flatMap(type -> Stream.of(new RowKey(id, type, ++lastId), new RowKey(++lastId, type, id)))
+                .filter(edge -> !traffic.oneIn(3))
+                .toList();
+    }
+
+    private CompletableFuture<Boolean> all(
+            List<RowKey> slots, boolean survive, String why, Function<RowKey, WriteOp<?>> write) {
+        slots.forEach(slot -> expected.add(new Expected(slot, survive, why)));
+        return Joins.all(slots.stream()
+                        .map(slot -> persist(write.apply(slot)).thenApply(value -> true))
+                        .toList())
+                .thenApply(values -> true);
+    }
+
+    private WriteOp<?> put(RowKey slot) {
+        return slot.id2() == RowKey.NO_ID2
+                ? keyed(Op.objPut(slot.type(), slot.id(), Fields.NONE))
+                : keyed(Op.assocAdd(slot.id(), slot.type(), slot.id2(), Fields.NONE));
+    }
+
+    private WriteOp<?> backfill(RowKey edge) {
+        return Op.importAssoc(edge.id(), edge.type(), edge.id2(), 1, Fields.NONE);
+    }
+
+    private <T> WriteOp<T> keyed(WriteOp<T> op) {
+        return op.requestId("erasure-" + traffic.shape.firstId() + "-" + requests++);
+    }
+
+    private CompletableFuture<Boolean> exists(RowKey slot) {
+        return slot.id2() == RowKey.NO_ID2
+                ? persist(Op.objGet(slot.type(), slot.id()).latest()).thenApply(Optional::isPresent)
+                : persist(Op.assocGet(slot.id(), slot.type(), slot.id2()).latest())
+                        .thenApply(Optional::isPresent);
+    }
+
+    private CompletableFuture<Boolean> awaitDone(Job job) {
+        return Joins.repeat(() -> {
+            var polled = new CompletableFuture<Optional<Job>>();
+            traffic.loop.schedule(RETRY_MS, () -> persist(Op.job(job.id()), polled));
+            return polled.thenApply(
+                    found -> !found.orElseThrow(() -> new TaoException(ErrorCode.NOT_FOUND, "the job is gone"))
+                            .done());
+        });
+    }
+
+    /** Sends an operation until it is answered. The future completes on the loop. */
+    private <T> CompletableFuture<T> persist(Op<T> op) {
+        var outcome = new CompletableFuture<T>();
+        persist(op, outcome);
+        return outcome;
+    }
+
+    private <T> void persist(Op<T> op, CompletableFuture<T> outcome) {
+        long sentNanos = traffic.loop.nanoTime();
+        traffic.loop.when(traffic.anyOf(traffic.clients).callAsync(op), outcome::complete, failure -> {
+            if (failure.code().retryable()) {
+                traffic.failed("a step of an erasure", failure, sentNanos, traffic.allShards);
+                traffic.loop.schedule(RETRY_MS, () -> persist(op, outcome));
+            } else {
+                outcome.completeExceptionally(failure);
+            }
+        });
+    }
+}

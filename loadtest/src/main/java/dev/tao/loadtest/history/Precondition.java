@@ -1,0 +1,56 @@
+package dev.tao.loadtest.history;
+
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What a write's condition or its reply says of a row just before the write. */
+public sealed interface Precondition {
+    RowKey slot();
+
+    /** Null stands for an absent row. */
+    boolean holdsFor(@Nullable RowValue value);
+
+    /** As {@link #holdsFor}, but a version that no reply has told may be any. */
+    default boolean mayHoldFor(@Nullable RowValue value) {
+        return holdsFor(value);
+    }
+
+    /** The row was there, or was not. */
+    record Exists(RowKey slot, boolean exists) implements Precondition {
+        @Override
+        public boolean holdsFor(@Nullable RowValue value) {
+            return exists == (value != null);
+        }
+    }
+
+    /** The row was there at a version. */
+    record AtVersion(RowKey slot, long version) implements Precondition {
+        @Override
+        public boolean holdsFor(@Nullable RowValue value) {
+            return value != null && value.version() == version;
+        }
+
+        @Override
+        public boolean mayHoldFor(@Nullable RowValue value) {
+            return holdsFor(value) || (value != null && value.version() == 0);
+        }
+    }
+
+    /** The write kept the row's time and some of its fields, so the row had them as the reply shows them. */
+    record Kept(RowKey slot, Set<String> names, RowValue shown) implements Precondition {
+        @Override
+        public boolean holdsFor(@Nullable RowValue value) {
+            return value != null
+                    && value.time() == shown.time()
+                    && value.with(names, shown).equals(value);
+        }
+    }
+
+    /** An import stored nothing: either the row was already its own, or it was another's. */
+    record MadeBy(RowKey slot, long mark, boolean own) implements Precondition {
+        @Override
+        public boolean holdsFor(@Nullable RowValue value) {
+            return own == (value != null && value.mark() == mark);
+        }
+    }
+}

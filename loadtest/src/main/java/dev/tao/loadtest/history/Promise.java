@@ -1,4 +1,0 @@
-package dev.tao.loadtest.history;
-
-/** A stamp that a client is owed, and the operation that earned it. */
-public record Promise(long stamp, Event from) {}

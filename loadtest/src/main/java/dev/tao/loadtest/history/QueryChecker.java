@@ -1,0 +1,111 @@
+package dev.tao.loadtest.history;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tao.loadtest.history.QueryEvent.Found;
+import dev.tao.loadtest.history.RowHistory.States;
+import dev.tao.loadtest.history.Violation.Rule;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query shows only what was so at some moment, in order, and shows exactly once each edge that stayed put.
+ *
+ * @param statesOf what a row can have been while the query ran
+ */
+record QueryChecker(
+        QueryEvent query, HistoryIndex history, ViolationCounter report, Function<RowKey, States> statesOf) {
+    private static final Comparator<Found> OLDEST_FIRST = Comparator.comparingLong(
+                    (Found row) -> requireNonNull(row.value()).time())
+            .thenComparingLong(row -> row.slot().id2())
+            .thenComparingLong(row -> row.slot().id());
+
+    void judge() {
+        List<Found> rows = query.rows();
+        for (int i = 0; i < rows.size(); i++) {
+            if (i > 0
+                    && query.kind() != QueryEvent.Kind.INTERSECT
+                    && OLDEST_FIRST.compare(rows.get(i - 1), rows.get(i)) <= 0) {
+                report.add(Rule.PAGE, "a query's edges are out of order", query);
+            }
+            checkShown(rows.get(i));
+        }
+        for (RowKey edge : candidates()) {
+            RowKey reason = reasonFor(edge);
+            long times = rows.stream().filter(row -> row.slot().equals(edge)).count();
+            if (times != 1 && stayedPut(edge) && stayedPut(reason) && isCovered(edge)) {
+                report.add(
+                        Rule.PAGE,
+                        edge + " stayed put, and a query shows it " + times + " times",
+                        statesOf.apply(edge).evidence(query));
+            }
+        }
+    }
+
+    /** Whether an edge that stayed put lies within the pages that were read. */
+    private boolean isCovered(RowKey edge) {
+        return query.reachedEnd()
+                || statesOf.apply(edge)
+                        .any(state -> state != null
+                                && OLDEST_FIRST.compare(
+                                                new Found(edge, state, null),
+                                                query.rows().get(query.rows().size() - 1))
+                                        >= 0);
+    }
+
+    private void checkShown(Found row) {
+        require(row.slot(), state -> state != null && (row.value() == null || same(state, row.value())));
+        require(reasonFor(row.slot()), state -> state != null);
+        RowKey list = query.kind() == QueryEvent.Kind.FEED
+                ? RowKey.of(row.slot().id(), query.other().type())
+                : query.list();
+        RowKey target = RowKey.of(row.slot().id2(), TrafficState.ITEM);
+        CheckedClient.Row object = row.object();
+        if (!row.slot().list().equals(list) || (object != null && !object.slot().equals(target))) {
+            report.add(Rule.STATE, "a query shows a row that it did not ask for", query);
+        } else if (query.kind() == QueryEvent.Kind.EXPAND) {
+            require(target, state -> state == null ? object == null : object != null && same(state, object.value()));
+        }
+    }
+
+    /** The other edge that must exist for this one to be shown. */
+    private RowKey reasonFor(RowKey edge) {
+        return switch (query.kind()) {
+            case EXPAND -> edge;
+            case INTERSECT -> query.other().to(edge.id2());
+            case FEED -> query.list().to(edge.id());
+        };
+    }
+
+    private List<RowKey> candidates() {
+        Stream<RowKey> lists = query.kind() == QueryEvent.Kind.FEED
+                ? edgesOf(query.list())
+                        .map(via -> RowKey.of(via.id2(), query.other().type()))
+                : Stream.of(query.list());
+        return lists.flatMap(this::edgesOf).toList();
+    }
+
+    private Stream<RowKey> edgesOf(RowKey list) {
+        return history.rowsOf(list).keySet().stream().map(list::to);
+    }
+
+    private boolean stayedPut(RowKey slot) {
+        States states = statesOf.apply(slot);
+        return states.rivals().isEmpty() && states.any(state -> state != null);
+    }
+
+    private void require(RowKey slot, Predicate<@Nullable RowValue> test) {
+        States states = statesOf.apply(slot);
+        if (!states.any(test)) {
+            report.add(Rule.STATE, "a query shows what " + slot + " was not while it ran", states.evidence(query));
+        }
+    }
+
+    private static boolean same(RowValue state, RowValue shown) {
+        return state.hasContentOf(shown) && (state.version() == 0 || state.version() == shown.version());
+    }
+}

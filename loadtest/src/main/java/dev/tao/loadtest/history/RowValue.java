@@ -1,0 +1,64 @@
+package dev.tao.loadtest.history;
+
+import dev.tao.schema.Fields;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.zip.CRC32;
+
+/**
+ * An object or an edge as a client sees it.
+ *
+ * @param mark the field that holds the number of the write that made it up; 0 if a reply lacks it
+ * @param version 0 where no reply has told it
+ * @param others its other fields, with a checksum in place of bytes, so that a long history stays small
+ */
+public record RowValue(long mark, long time, long version, Map<String, Object> others) {
+    static final String MARK = "mark";
+
+    private record Checksum(int length, long crc) {}
+
+    public static RowValue of(Fields fields, long time, long version) {
+        Map<String, Object> others = new TreeMap<>();
+        for (String name : fields.names()) {
+            Object value = fields.get(name);
+            if (value != null) {
+                others.put(name, value instanceof byte[] bytes ? checksum(bytes) : value);
+            }
+        }
+        return new RowValue(others.remove(MARK) instanceof Long mark ? mark : 0, time, version, others);
+    }
+
+    RowValue at(long newTime, long newVersion) {
+        return new RowValue(mark, newTime, newVersion, others);
+    }
+
+    /** This row with some fields as another has them. */
+    RowValue with(Set<String> names, RowValue source) {
+        Map<String, Object> mixed = new TreeMap<>(others);
+        mixed.keySet().removeAll(names);
+        source.others.forEach((name, value) -> {
+            if (names.contains(name)) {
+                mixed.put(name, value);
+            }
+        });
+        return new RowValue(names.contains(MARK) ? source.mark : mark, time, version, mixed);
+    }
+
+    /** Whether all but the versions agree. */
+    boolean hasContentOf(RowValue other) {
+        return mark == other.mark && time == other.time && others.equals(other.others);
+    }
+
+    @Override
+    public String toString() {
+        return "mark " + mark + ", time " + time + (version == 0 ? "" : ", version " + version)
+                + (others.isEmpty() ? "" : ", " + others);
+    }
+
+    private static Checksum checksum(byte[] bytes) {
+        var crc = new CRC32();
+        crc.update(bytes);
+        return new Checksum(bytes.length, crc.getValue());
+    }
+}

@@ -1,0 +1,52 @@
+package dev.tao.schema;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Types in which the cluster keeps its own records. As ordinary edges they are fenced, logged and retried like any
+ * other row. They have no names that a request could use.
+ */
+public final class SystemTypes {
+    private static final int FIRST_NUMBER = 32_100;
+
+    /** A shard's unfinished jobs, as the list of the id that equals the shard's number. */
+    public static final int JOBS = FIRST_NUMBER;
+
+    public static final int FINISHED_JOBS = FIRST_NUMBER + 1;
+
+    /** Only ever tombstones, each the marker of an erasure, which outlast a purge for as long as they hide anything. */
+    public static final int ERASED = FIRST_NUMBER + 2;
+    /** The purges whose markers are still there, as the list of id 0: each has its horizon as id2, and its cutoff as time. */
+    public static final int PURGES = FIRST_NUMBER + 3;
+
+    /** The one field, of bytes. */
+    public static final String DATA = "data";
+
+    private static final List<Type> TYPES = List.of(
+            type(JOBS, "(jobs)"),
+            type(FINISHED_JOBS, "(finished jobs)"),
+            type(ERASED, "(erased)"),
+            type(PURGES, "(purges)"));
+
+    private SystemTypes() {}
+
+    public static boolean has(int number) {
+        return type(number) != null;
+    }
+
+    static @Nullable Type type(int number) {
+        return number >= FIRST_NUMBER && number < FIRST_NUMBER + TYPES.size() ? TYPES.get(number - FIRST_NUMBER) : null;
+    }
+
+    private static Type type(int number, String name) {
+        return new AssocType(
+                number,
+                name,
+                AssocType.ANY,
+                AssocType.ANY,
+                AssocType.ONE_WAY,
+                AssocType.DEFAULT_LIMIT,
+                List.of(new Field(1, DATA, FieldType.BYTES, null)));
+    }
+}

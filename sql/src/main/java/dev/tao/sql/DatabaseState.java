@@ -1,0 +1,45 @@
+package dev.tao.sql;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * One look at a database, in one snapshot.
+ *
+ * @param shards the shards it serves, in order
+ * @param others its rows for shards that it does not serve, which are left by moves
+ * @param heartbeats every node's, whether or not it has lapsed
+ */
+public record DatabaseState(
+        long clockMicros, List<ShardRow> shards, List<ShardRow> others, List<Heartbeat> heartbeats) {
+
+    public static DatabaseState of(long clockMicros, Collection<ShardRow> rows, Collection<Heartbeat> heartbeats) {
+        return new DatabaseState(clockMicros, List.copyOf(rows), List.of(), List.copyOf(heartbeats))
+                .serving(row -> row.moveState().serves());
+    }
+
+    /** The nodes whose heartbeat in this database is within {@link Node#LEASE}. */
+    public List<Node> nodes() {
+        return Heartbeat.alive(heartbeats, clockMicros);
+    }
+
+    /** The latest heartbeat of any node, which shows how far a replica has come. */
+    public long lastBeatMicros() {
+        return heartbeats.stream().mapToLong(Heartbeat::seenMicros).max().orElse(0);
+    }
+
+    /** With only those shards counted as served that pass a test. */
+    DatabaseState serving(Predicate<ShardRow> test) {
+        if (shards.stream().allMatch(test)) {
+            return this;
+        }
+        return new DatabaseState(
+                clockMicros,
+                shards.stream().filter(test).toList(),
+                Stream.concat(others.stream(), shards.stream().filter(test.negate()))
+                        .toList(),
+                heartbeats);
+    }
+}

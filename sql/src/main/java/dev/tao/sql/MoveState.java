@@ -1,0 +1,115 @@
+package dev.tao.sql;
+
+import dev.tao.schema.bytes.Blob;
+
+/**
+ * What one database's copy of a shard is. Every change to it is made under the row's lock, on condition that it is still
+ * as it was seen, so any leader may take up a move at any step, and two may at once.
+ *
+ * @param generation counts the shard's moves. Where a restore has left two databases claiming it, the higher one is right.
+ * @param move the latest that this copy took part in
+ */
+public record MoveState(State state, int generation, Move move, Progress progress) {
+    /** Of a shard that is where {@code tao init} put it. */
+    public static final MoveState FIRST = serving(0);
+
+    /** Of a shard that has never been in this database. */
+    public static final MoveState NONE = new MoveState(State.GONE, 0, Move.NONE, Progress.NONE);
+
+    /** It is stored by ordinal, and statements take the first two as serving. */
+    public enum State {
+        SERVING,
+        /** Serving, while a copy is made elsewhere. */
+        LEAVING,
+        /** Whole and final, and waiting for the destination to serve. */
+        SEALED,
+        COPYING,
+        /** Whole, and being compared with the source. */
+        VERIFYING,
+        /** Found equal to the source, and following its log. */
+        VERIFIED,
+        /** A whole copy that a restore brought back, of a shard that is served elsewhere. */
+        SPARE,
+        CLEARING,
+        GONE
+    }
+
+    /**
+     * One attempt to move a shard.
+     *
+     * @param to the destination's number, from 1
+     * @param rowsPerSecond 0 for no limit
+     * @param keepMs how long the source keeps its rows once the destination serves, in case that fails over and loses them
+     */
+    public record Move(long id, int to, long rowsPerSecond, long keepMs) {
+        public static final Move NONE = new Move(0, 0, 0, 0);
+    }
+
+    /**
+     * How far one pass over the shard's tables has come.
+     *
+     * @param cursor known to the {@link ShardCopier} alone; empty at the start
+     * @param differences the rows that were not as in the source
+     * @param keptMs for a sealed source, how long leaders have seen it superseded
+     */
+    public record Progress(Blob cursor, long rows, long differences, long keptMs) {
+        public static final Progress NONE = kept(0);
+
+        public Progress(Blob cursor, long rows, long differences) {
+            this(cursor, rows, differences, 0);
+        }
+
+        public static Progress kept(long keptMs) {
+            return new Progress(Blob.EMPTY, 0, 0, keptMs);
+        }
+    }
+
+    public static MoveState serving(int generation) {
+        return new MoveState(State.SERVING, generation, Move.NONE, Progress.NONE);
+    }
+
+    public boolean serves() {
+        return state == State.SERVING || state == State.LEAVING;
+    }
+
+    /** Whether it claims to be the shard's latest state. */
+    public boolean claims() {
+        return serves() || state == State.SEALED;
+    }
+
+    public boolean isDeparting() {
+        return state == State.LEAVING || state == State.SEALED;
+    }
+
+    /** Its pace may have been changed meanwhile. */
+    public boolean isOfSameMoveAs(MoveState other) {
+        return move.id() == other.move.id();
+    }
+
+    public boolean isArriving() {
+        return state == State.COPYING || state == State.VERIFYING || state == State.VERIFIED;
+    }
+
+    /** Whether its rows are the whole shard at its position. */
+    public boolean isWhole() {
+        return state != State.COPYING && state != State.CLEARING && state != State.GONE;
+    }
+
+    /** Whether nothing is left to be done with it. */
+    public boolean isAtRest() {
+        return state == State.SERVING || state == State.SPARE || state == State.GONE;
+    }
+
+    public MoveState in(State next) {
+        return new MoveState(next, generation, move, Progress.NONE);
+    }
+
+    public MoveState at(Progress next) {
+        return new MoveState(state, generation, move, next);
+    }
+
+    /** Given up. It keeps the shard's generation, so that no older copy is moved over it. */
+    public MoveState clearing(int shardGeneration) {
+        return new MoveState(State.CLEARING, shardGeneration, move, Progress.NONE);
+    }
+}

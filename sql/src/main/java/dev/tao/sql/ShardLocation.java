@@ -1,0 +1,63 @@
+package dev.tao.sql;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A shard's copy in each database, by the latest survey of each. The surveys are not of one moment, so this only suggests
+ * what to do; the {@link ShardCopier}'s conditions make it safe.
+ *
+ * @param copies in order of database
+ */
+public record ShardLocation(int shard, List<Copy> copies) {
+    /** A shard in one database. */
+    public record Copy(Store store, ShardRow row) {
+        /** Later generations are greater, and within one, later stamps. */
+        public static final Comparator<Copy> NEWER = Comparator.comparingInt(
+                        (Copy copy) -> copy.moveState().generation())
+                .thenComparingLong(copy -> copy.row().position().stamp());
+
+        public MoveState moveState() {
+            return row.moveState();
+        }
+    }
+
+    /** The copy that is the shard's latest state. Two never swap places because one was written. */
+    public Optional<Copy> holder() {
+        return copies.stream()
+                .filter(copy -> copy.moveState().claims())
+                .max(Comparator.comparingInt(copy -> copy.moveState().generation()));
+    }
+
+    public boolean isServed() {
+        return holder().filter(copy -> copy.moveState().serves()).isPresent();
+    }
+
+    /** The copies but the holder. */
+    public List<Copy> rest() {
+        Copy holder = holder().orElse(null);
+        return copies.stream().filter(copy -> !copy.equals(holder)).toList();
+    }
+
+    /** Where a departing copy is going; empty if this process was not given that database. */
+    public Optional<Copy> destinationOf(Copy source) {
+        int to = source.moveState().move().to();
+        return source.moveState().isDeparting() && to >= 1 && to <= copies.size()
+                ? Optional.of(copies.get(to - 1))
+                : Optional.empty();
+    }
+
+    public int highestGeneration() {
+        return copies.stream()
+                .mapToInt(copy -> copy.moveState().generation())
+                .max()
+                .orElse(0);
+    }
+
+    boolean isSettled() {
+        return isServed()
+                && copies.stream().allMatch(copy -> copy.moveState().isAtRest())
+                && rest().stream().noneMatch(copy -> copy.moveState().claims());
+    }
+}

@@ -1,0 +1,241 @@
+package dev.tao.sql.jdbc;
+
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.TaoException;
+import dev.tao.sql.PoolLoad;
+import java.sql.SQLException;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A bounded queue of work, with threads and connections that no other kind of work can hold up. */
+final class DatabaseExecutor {
+    private static final int QUEUED_MAX = 4_096;
+    private static final long CLOSE_WAIT_SECONDS = 2;
+    /** Past this the server is about to close an idle writer's connection, if it has not already. */
+    private static final long WRITER_IDLE_NANOS =
+            TimeUnit.SECONDS.toNanos(ConnectionPurpose.WRITER_SILENCE_SECONDS) * 9 / 10;
+
+    private record Outage(long atNanos, String message) {}
+
+    /** The database once its URL is known, with what errors call it. */
+    private record Target(DatabaseUrl url, String name, ConnectionPool pool) {}
+
+    private final String database;
+    private final String purpose;
+    private final ConnectionPurpose session;
+    private final int width;
+    private final Supplier<MemberUrls.Member> member;
+    private final Runnable onReadOnly;
+    private volatile @Nullable Target target;
+    private final ThreadPoolExecutor threads;
+    private final LongAdder served = new LongAdder();
+    private final LongAdder waitedNanos = new LongAdder();
+    private volatile @Nullable Outage outage;
+    private volatile @Nullable String suspension;
+    private volatile long lastUsedNanos = System.nanoTime();
+
+    /**
+     * @param member may block, and throws while the database has never answered
+     * @param onReadOnly called when the server turns out to be read-only, as an old primary is after a failover
+     */
+    DatabaseExecutor(
+            String database,
+            Supplier<MemberUrls.Member> member,
+            ConnectionPurpose session,
+            int width,
+            Runnable onReadOnly) {
+        this.database = database;
+        this.purpose = session.name().toLowerCase(Locale.ROOT);
+        this.session = session;
+        this.width = width;
+        this.member = member;
+        this.onReadOnly = onReadOnly;
+        this.threads = new ThreadPoolExecutor(
+                width, width, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(QUEUED_MAX), task -> {
+                    var thread = new Thread(task, threadName());
+                    thread.setDaemon(true);
+                    return thread;
+                });
+    }
+
+    /** Work whose connection had been closed, or had turned read-only, runs once more unless it forbids that. */
+    <T> CompletableFuture<T> run(Function<SqlRunner, T> work) {
+        String reason = suspension;
+        return reason == null
+                ? runEvenIfSuspended(work)
+                : CompletableFuture.failedFuture(TaoException.unavailable(reason));
+    }
+
+    <T> CompletableFuture<T> runEvenIfSuspended(Function<SqlRunner, T> work) {
+        var result = new CompletableFuture<T>();
+        long queuedNanos = System.nanoTime();
+        try {
+            threads.execute(() -> {
+                served.increment();
+                waitedNanos.add(System.nanoTime() - queuedNanos);
+                try {
+                    refuseIfHopeless(queuedNanos);
+                    result.complete(attempt(work, true));
+                } catch (RuntimeException | Error e) {
+                    result.completeExceptionally(e);
+                }
+            });
+        } catch (RejectedExecutionException e) {
+            result.completeExceptionally(
+                    threads.isShutdown()
+                            ? closed()
+                            : new TaoException(
+                                    ErrorCode.OVERLOADED,
+                                    database + " has " + QUEUED_MAX + " requests waiting; try again later"));
+        }
+        return result;
+    }
+
+    CompletableFuture<Void> perform(Consumer<SqlRunner> work) {
+        return run(sql -> {
+                    work.accept(sql);
+                    return true;
+                })
+                .thenAccept(done -> {});
+    }
+
+    PoolLoad load() {
+        return new PoolLoad(purpose, threads.getQueue().size(), served.sum(), waitedNanos.sum());
+    }
+
+    /** Refuses new work for a reason, or with null takes it again. */
+    void suspend(@Nullable String reason) {
+        suspension = reason;
+    }
+
+    void renewConnections() {
+        pool().ifPresent(ConnectionPool::renew);
+    }
+
+    /** Refuses new work and fails what is queued. */
+    void stop() {
+        threads.shutdown();
+    }
+
+    /** Gives running work a moment to finish, then closes the connections under it. */
+    void close() {
+        try {
+            threads.awaitTermination(CLOSE_WAIT_SECONDS, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        pool().ifPresent(ConnectionPool::close);
+    }
+
+    /** Work that waited through a failure to connect shares it, so a full queue drains in one timeout, not thousands. */
+    private void refuseIfHopeless(long queuedNanos) {
+        if (threads.isShutdown()) {
+            throw closed();
+        }
+        Outage last = outage;
+        if (last != null && last.atNanos() - queuedNanos > 0) {
+            throw TaoException.unavailable(last.message());
+        }
+    }
+
+    private <T> T attempt(Function<SqlRunner, T> work, boolean mayRepeat) {
+        Target to = target();
+        ConnectionPool.Loan loan = borrow(to);
+        var sql = new SqlRunner(loan.connection(), to.url(), to.name());
+        try {
+            return work.apply(sql);
+        } catch (TaoException e) {
+            if (!mayRepeat || !sql.isRepeatable() || !callsForNewConnection(sql)) {
+                throw e;
+            }
+        } finally {
+            release(loan, sql);
+        }
+        return attempt(work, false);
+    }
+
+    private static boolean callsForNewConnection(SqlRunner sql) {
+        SQLException failure = sql.failure();
+        return failure != null && (sql.dialect.isClosed(failure) || sql.dialect.isReadOnly(failure));
+    }
+
+    private Target target() {
+        Target known = target;
+        if (known != null) {
+            return known;
+        }
+        try {
+            return aimAt(member.get());
+        } catch (TaoException e) {
+            throw outage(e.getMessage());
+        }
+    }
+
+    private synchronized Target aimAt(MemberUrls.Member found) {
+        Target known = target;
+        if (known == null) {
+            known = new Target(
+                    found.url(),
+                    database + " (" + found.url() + ")",
+                    new ConnectionPool(threadName(), found.url(), session, width, found.identity()::confirm));
+            target = known;
+        }
+        return known;
+    }
+
+    private ConnectionPool.Loan borrow(Target from) {
+        boolean closesWhenIdle =
+                session == ConnectionPurpose.WRITER && from.url().dialect().hasRowLocks();
+        if (closesWhenIdle && System.nanoTime() - lastUsedNanos > WRITER_IDLE_NANOS) {
+            from.pool().renew();
+        }
+        try {
+            return from.pool().borrow();
+        } catch (SQLException e) {
+            throw outage("cannot reach " + from.name() + ": " + from.url().explain(e));
+        }
+    }
+
+    private TaoException outage(String message) {
+        outage = new Outage(System.nanoTime(), message);
+        return TaoException.unavailable(message);
+    }
+
+    private void release(ConnectionPool.Loan loan, SqlRunner sql) {
+        lastUsedNanos = System.nanoTime();
+        SQLException failure = sql.failure();
+        if (failure == null) {
+            loan.giveBack();
+            return;
+        }
+        loan.discard();
+        if (sql.dialect.isReadOnly(failure)) {
+            onReadOnly.run();
+        } else {
+            // What befell this connection has most likely befallen the idle ones too.
+            renewConnections();
+        }
+    }
+
+    private Optional<ConnectionPool> pool() {
+        return Optional.ofNullable(target).map(Target::pool);
+    }
+
+    private String threadName() {
+        return "tao-" + database + "-" + purpose;
+    }
+
+    private TaoException closed() {
+        return TaoException.unavailable(database + " is closed");
+    }
+}

@@ -1,0 +1,68 @@
+package dev.tao.sql.jdbc;
+
+import dev.tao.schema.TaoException;
+import dev.tao.sql.Node;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+
+/** Tells whether nodes are using a database, by whether their heartbeats or beacons advance. */
+final class LiveNodeCheck {
+    private static final long POLL_MILLIS = 100;
+    private static final long RECENT_MICROS = TimeUnit.SECONDS.toMicros(30);
+
+    private record Signs(Set<List<Long>> heartbeats, Set<List<Long>> beacons) {
+        boolean isEmpty() {
+            return heartbeats.isEmpty() && beacons.isEmpty();
+        }
+    }
+
+    private LiveNodeCheck() {}
+
+    /** Watches for a lease's length. A heartbeat's age would not do: a fresh dump has young ones, and clocks err. */
+    static Optional<SetupConnection> firstInUse(List<SetupConnection> databases) {
+        List<Signs> before = databases.stream().map(LiveNodeCheck::signs).toList();
+        if (before.stream().allMatch(Signs::isEmpty)) {
+            return Optional.empty();
+        }
+        for (long waited = 0; waited < Node.LEASE.toMillis(); waited += POLL_MILLIS) {
+            pause();
+            for (int i = 0; i < databases.size(); i++) {
+                if (!signs(databases.get(i)).equals(before.get(i))) {
+                    return Optional.of(databases.get(i));
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** By the database's clock, which also stamps the heartbeats. */
+    static boolean hasRecentHeartbeat(SetupConnection database) {
+        SqlRunner sql = database.sql();
+        return sql.number(new SqlStatement(
+                        "SELECT COUNT(*) FROM tao_nodes WHERE seen > ?", sql.clockMicros() - RECENT_MICROS))
+                > 0;
+    }
+
+    /** A node that is kept out, or that has met a copy, writes only its beacon. Format 1 has no beacons. */
+    private static Signs signs(SetupConnection database) {
+        return new Signs(
+                pairs(database.sql(), "SELECT id, seen FROM tao_nodes"),
+                database.ifTableExists(sql -> pairs(sql, "SELECT node, seen FROM tao_beacons"))
+                        .orElse(Set.of()));
+    }
+
+    private static Set<List<Long>> pairs(SqlRunner sql, String query) {
+        return Set.copyOf(sql.list(new SqlStatement(query), row -> List.of(row.getLong(1), row.getLong(2))));
+    }
+
+    private static void pause() {
+        try {
+            Thread.sleep(POLL_MILLIS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw TaoException.unavailable("interrupted; nothing was changed");
+        }
+    }
+}

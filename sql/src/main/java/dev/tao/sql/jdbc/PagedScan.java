@@ -1,0 +1,84 @@
+package dev.tao.sql.jdbc;
+
+import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.shard.LogPage;
+import dev.tao.schema.bytes.ByteReader;
+import dev.tao.sql.OutboxEntry;
+import java.util.List;
+
+/** Pages through tables of long values, reading first the sizes and then, in the same snapshot, the rows that fit. */
+final class PagedScan {
+
+    private static final int PAGE_BYTES = 2 << 20;
+
+    /** Some rows, and whether a limit may have kept others out. */
+    record Page<T>(List<T> rows, boolean isCut) {}
+
+    private PagedScan() {}
+
+    static LogPage log(SqlRunner sql, int shard, long afterStamp, int entriesMax) {
+        if (afterStamp == Long.MAX_VALUE) {
+            return new LogPage(ShardRows.position(sql, shard), List.of());
+        }
+        return sql.inSnapshot(() -> new LogPage(
+                ShardRows.position(sql, shard),
+                logRows(sql, shard, afterStamp, entriesMax).stream()
+                        .map(LogRow::entry)
+                        .toList()));
+    }
+
+    static List<LogRow> logRows(SqlRunner sql, int shard, long afterStamp, int entriesMax) {
+        var rest = new SqlStatement(
+                " FROM " + sql.dialect.byKey(Table.LOG) + " WHERE shard = ? AND stamp > ? ORDER BY stamp",
+                shard,
+                afterStamp);
+        return page(sql, "size", "data", rest, entriesMax, PAGE_BYTES, row -> LogRow.read(SqlRunner.blob(row, 1)))
+                .rows();
+    }
+
+    static List<OutboxEntry> outbox(SqlRunner sql, OutboxEntry.Id after, int limit) {
+        SqlStatement rest = new SqlStatement(" FROM " + sql.dialect.byKey(Table.OUTBOX) + " WHERE ")
+                .add(sql.dialect.compare(Table.OUTBOX.keyColumns(), ">", after.shard(), after.stamp(), after.token()))
+                .add(" ORDER BY shard, stamp, token");
+        return sql.inSnapshot(() -> page(
+                        sql,
+                        "size",
+                        "shard, stamp, token, first_stamp, data",
+                        rest,
+                        limit,
+                        PAGE_BYTES,
+                        row -> new OutboxEntry(
+                                new OutboxEntry.Id(row.getInt(1), row.getLong(2), row.getLong(3)),
+                                row.getLong(4),
+                                new ByteReader(SqlRunner.blob(row, 5)).list(KeyedRow::read)))
+                .rows());
+    }
+
+    /** The first rows of {@code rest}, which runs from FROM to ORDER BY: at least one, if there is any. */
+    static <T> Page<T> page(
+            SqlRunner sql,
+            String sizeColumn,
+            String columns,
+            SqlStatement rest,
+            int limit,
+            int bytesMax,
+            SqlRunner.RowReader<T> reader) {
+        List<Integer> sizes = sql.list(
+                new SqlStatement("SELECT " + sizeColumn).add(rest).add(" LIMIT ?", limit), row -> row.getInt(1));
+        int count = 0;
+        long bytes = 0;
+        for (int size : sizes) {
+            bytes += size;
+            if (count > 0 && bytes > bytesMax) {
+                break;
+            }
+            count++;
+        }
+        return new Page<>(
+                count == 0
+                        ? List.of()
+                        : sql.list(
+                                new SqlStatement("SELECT " + columns).add(rest).add(" LIMIT ?", count), reader),
+                count < sizes.size() || count == limit);
+    }
+}

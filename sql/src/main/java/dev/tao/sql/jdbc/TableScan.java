@@ -1,0 +1,156 @@
+package dev.tao.sql.jdbc;
+
+import dev.tao.protocol.read.ScanFilter;
+import dev.tao.protocol.read.ScanPage;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.shard.Position;
+import dev.tao.schema.Limits;
+import dev.tao.schema.SystemTypes;
+import dev.tao.sql.MoveState;
+import dev.tao.sql.Store;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One step of a walk through a shard's table, and the deletion of old tombstones, which walks the same way. */
+final class TableScan {
+    private final SqlRunner sql;
+    private final int shard;
+    private final ScanFilter filter;
+    private final Table table;
+    private final List<String> keyColumns;
+
+    private TableScan(SqlRunner sql, int shard, ScanFilter filter) {
+        this.sql = sql;
+        this.shard = shard;
+        this.filter = filter;
+        this.table = switch (filter.source()) {
+            case OBJECTS -> Table.OBJECTS;
+            case EDGES -> Table.ASSOCS;
+            case TOMBSTONES -> Table.TOMBSTONES;
+        };
+        this.keyColumns = table.keyColumns().subList(1, table.keyColumns().size());
+    }
+
+    /** To be run in one snapshot. */
+    static ScanPage step(SqlRunner sql, int shard, ScanFilter filter, Key after) {
+        return new TableScan(sql, shard, filter).step(ShardRows.position(sql, shard), after);
+    }
+
+    static Store.Purged purge(SqlRunner sql, int shard, Key after, long upToVersion) {
+        return delete(sql, shard, after, upToVersion, "<>");
+    }
+
+    static Store.Purged dropMarkers(SqlRunner sql, int shard, Key after, long upToVersion) {
+        return delete(sql, shard, after, upToVersion, "=");
+    }
+
+    /** The version is tested as each row is deleted, so a tombstone that a commit has just renewed stays. */
+    private static Store.Purged delete(SqlRunner sql, int shard, Key after, long upToVersion, String versusMarkers) {
+        MoveState before = requireStaying(sql, shard);
+        var walk = new TableScan(
+                sql,
+                shard,
+                new ScanFilter(ScanFilter.Source.TOMBSTONES, List.of(), ScanFilter.ANY_ID, ScanFilter.ANY_ID, 0));
+        Key end = walk.windowEnd(after);
+        List<Object[]> old = sql.list(
+                new SqlStatement("SELECT id, type, id2")
+                        .add(walk.window(after, end))
+                        .add(" AND version <= ? AND type + 0 " + versusMarkers + " ?", upToVersion, SystemTypes.ERASED),
+                row -> BulkStatements.row(shard, row.getLong(1), row.getInt(2), row.getLong(3)));
+        BulkStatements.delete(sql, Table.TOMBSTONES, old, new SqlStatement(" AND version <= ?", upToVersion));
+        if (!requireStaying(sql, shard).equals(before)) {
+            throw sql.notServed(shard);
+        }
+        return new Store.Purged(old.size(), end);
+    }
+
+    /** The log does not tell of a purge, so a copy that is being made elsewhere would keep the tombstones. */
+    private static MoveState requireStaying(SqlRunner sql, int shard) {
+        MoveState moveState = ShardRows.find(sql, shard).moveState();
+        if (moveState.state() != MoveState.State.SERVING) {
+            throw sql.notServed(shard);
+        }
+        return moveState;
+    }
+
+    private ScanPage step(Position position, Key after) {
+        Key end = windowEnd(after);
+        // Given the bare column, SQLite would seek by type and read the whole list rather than the window.
+        SqlStatement kept = window(after, end)
+                .add(
+                        " AND type + 0 IN " + SqlStatement.tuple(filter.types().size()),
+                        filter.types().toArray());
+        if (filter.id2() != ScanFilter.ANY_ID) {
+            kept.add(" AND id2 = ?", filter.id2());
+        }
+        kept.add(order());
+        PagedScan.Page<KeyedRow> page = switch (filter.source()) {
+            case OBJECTS ->
+                PagedScan.page(
+                        sql,
+                        "size",
+                        GraphRows.OBJECT_COLUMNS + ", data",
+                        kept,
+                        filter.limit(),
+                        Limits.PAGE_BYTES,
+                        GraphRows::half);
+            case EDGES ->
+                PagedScan.page(
+                        sql,
+                        "size",
+                        GraphRows.EDGE_COLUMNS + ", data",
+                        kept,
+                        filter.limit(),
+                        Limits.PAGE_BYTES,
+                        GraphRows::half);
+            case TOMBSTONES ->
+                PagedScan.page(
+                        sql,
+                        "0",
+                        GraphRows.TOMBSTONE_COLUMNS,
+                        kept,
+                        filter.limit(),
+                        Limits.PAGE_BYTES,
+                        GraphRows::tombstone);
+        };
+        return new ScanPage(
+                position,
+                page.rows(),
+                page.isCut() ? page.rows().get(page.rows().size() - 1).key() : end);
+    }
+
+    /** The last key of the window, or null if the rest of the walk fits in it. */
+    private @Nullable Key windowEnd(Key after) {
+        return sql.first(
+                        new SqlStatement("SELECT " + String.join(", ", keyColumns))
+                                .add(window(after, null))
+                                .add(order() + " LIMIT 1 OFFSET ?", ScanFilter.WINDOW_ROWS - 1),
+                        row -> new Key(
+                                row.getLong(1), row.getInt(2), table == Table.OBJECTS ? Key.NO_ID2 : row.getLong(3)))
+                .orElse(null);
+    }
+
+    private SqlStatement window(Key after, @Nullable Key end) {
+        var query = new SqlStatement(" FROM " + sql.dialect.byKey(table) + " WHERE shard = ? AND ", shard);
+        // With the id as an equality, each engine seeks on the columns behind it.
+        int fixed = filter.id() == ScanFilter.ANY_ID ? 0 : 1;
+        if (fixed == 1) {
+            query.add("id = ? AND ", filter.id());
+        }
+        query.add(bound(">", after, fixed));
+        return end == null ? query : query.add(" AND ").add(bound("<=", end, fixed));
+    }
+
+    private SqlStatement bound(String operator, Key key, int fixed) {
+        return sql.dialect.compare(
+                keyColumns.subList(fixed, keyColumns.size()),
+                operator,
+                Arrays.copyOfRange(BulkStatements.row(key.id(), key.type(), key.id2()), fixed, keyColumns.size()));
+    }
+
+    private String order() {
+        return " ORDER BY " + String.join(", ", keyColumns);
+    }
+}

@@ -1,0 +1,308 @@
+package dev.tao.sql.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.ScanFilter;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.shard.Row;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.Limits;
+import dev.tao.schema.bytes.Blob;
+import dev.tao.sql.IdempotencyRecord;
+import dev.tao.sql.MoveState;
+import dev.tao.sql.Mutations;
+import dev.tao.sql.OutboxEntry;
+import dev.tao.sql.ShardCopier;
+import dev.tao.sql.ShardRow;
+import dev.tao.sql.Store;
+import dev.tao.sql.Transaction;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** What every {@link ShardCopier} must do. A subclass says how to get two stores of one cluster. */
+public abstract class ShardCopierContract {
+    protected static final int SHARD = 6;
+    private static final int SHARDS = StoreContract.SHARDS;
+    private static final Key LIST = Key.of(SHARD, StoreContract.LIKES);
+    private static final Key OBJECT = Key.of(SHARD, StoreContract.USER);
+    private static final MoveState.Move MOVE = new MoveState.Move(-5, 2, 1000, 70);
+    private static final MoveState COPYING = new MoveState(MoveState.State.COPYING, 1, MOVE, MoveState.Progress.NONE);
+
+    protected Store from;
+    protected Store to;
+    protected ShardRow source;
+    protected ShardRow copy;
+
+    /** Two empty stores. The first serves the even shards, and the second does not. */
+    protected abstract List<Store> openStores();
+
+    @BeforeEach
+    void open() {
+        List<Store> stores = openStores();
+        from = stores.get(0);
+        to = stores.get(1);
+    }
+
+    @Test
+    void aPassBesideWritesLeavesAnExactCopy() {
+        List<Key> edges =
+                LongStream.range(0, 2500).mapToObj(ShardCopierContract::edgeTo).toList();
+        IdempotencyRecord early = StoreContract.receipt(SHARD, -1);
+        new Batch()
+                .putAll(edges, row(3, 2))
+                .count(LIST, edges.size())
+                .put(OBJECT, row(0, Limits.OBJECT_BYTES))
+                .put(Key.of(SHARD + SHARDS, StoreContract.USER), row(0, Limits.OBJECT_BYTES))
+                .put(Key.of(SHARD + 2, StoreContract.USER), row(0, 1))
+                .receipt(early)
+                .commit(from, SHARD);
+        begin();
+
+        var writes = new AtomicInteger();
+        pass(ShardCopier.Part.ROWS, () -> {
+            int n = writes.incrementAndGet();
+            // Deleted and written again, on both sides of wherever the pass has got to.
+            for (Key edge : List.of(edges.get(n), edges.get(edges.size() - n))) {
+                new Batch()
+                        .put(edge, Row.tombstone(n, SHARD))
+                        .count(LIST, edges.size() - 1)
+                        .commit(from, SHARD);
+                new Batch().put(edge, row(n, 1)).count(LIST, edges.size()).commit(from, SHARD);
+            }
+        });
+        IdempotencyRecord late = StoreContract.receipt(SHARD, 1);
+        new Batch().receipt(late).commit(from, SHARD);
+        step(ShardCopier.Part.OUTBOX, Blob.EMPTY);
+        List<LogEntry> log = wholeLog(from);
+        Map<Key, Row> rows = from.inspector().rows(edges).join();
+
+        assertThat(copy.position()).isEqualTo(log.get(log.size() - 1).position());
+        activate();
+        assertThat(to.inspector().rows(edges).join()).isEqualTo(rows);
+        assertThat(wholeLog(to)).startsWith(log.toArray(LogEntry[]::new)).hasSize(log.size() + 1);
+        assertThat(to.transact(Set.of(SHARD), tx -> tx.tombstones(edges)).join())
+                .hasSize(2 * writes.get());
+        assertThat(to.transact(Set.of(SHARD), tx -> tx.receiptIds(List.of(early.id(), late.id())))
+                        .join())
+                .hasSize(2);
+        assertThat(to.transact(Set.of(SHARD), tx -> tx.data(OBJECT)).join().size())
+                .isEqualTo(Limits.OBJECT_BYTES);
+        assertThat(to.inspector().counts(List.of(LIST)).join()).containsEntry(LIST, 2500L);
+        assertThat(to.transact(Set.of(), tx -> tx.usedIds(List.of(SHARD + 2L))).join())
+                .as("another shard's")
+                .isEmpty();
+    }
+
+    @Test
+    void aPassCountsAndMendsWhatTheLogDidNotTell() {
+        new Batch()
+                .put(edgeTo(1), row(1, 1))
+                .put(OBJECT, row(0, 1))
+                .count(LIST, 1)
+                .commit(from, SHARD);
+        begin();
+        assertThat(pass(ShardCopier.Part.ROWS, () -> {})).isEqualTo(3);
+        assertThat(pass(ShardCopier.Part.ROWS, () -> {})).isZero();
+
+        from.transact(Set.of(SHARD), tx -> {
+                    tx.write(new Mutations(
+                            Map.of(OBJECT, row(0, 2), edgeTo(1), Row.tombstone(9, SHARD)),
+                            Map.of(),
+                            List.of(),
+                            List.of(),
+                            List.of(),
+                            List.of(),
+                            List.of(),
+                            0));
+                    return true;
+                })
+                .join();
+
+        assertThat(pass(ShardCopier.Part.ROWS, () -> {}))
+                .as("a changed object, an edge too many and a tombstone too few")
+                .isEqualTo(3);
+        assertThat(pass(ShardCopier.Part.ROWS, () -> {})).isZero();
+    }
+
+    @Test
+    void theOutboxBecomesWhatTheSourceHasLeft() {
+        List<OutboxEntry> outboxEntries = LongStream.of(1, 2)
+                .mapToObj(stamp -> new OutboxEntry(
+                        new OutboxEntry.Id(SHARD, stamp, -stamp),
+                        stamp,
+                        List.of(new KeyedRow(edgeTo(stamp), row(1, 1)))))
+                .toList();
+        new Batch()
+                .outboxEntry(outboxEntries.get(0))
+                .outboxEntry(outboxEntries.get(1))
+                .commit(from, SHARD);
+        begin();
+        pass(ShardCopier.Part.OUTBOX, () -> {});
+        assertThat(to.inspector().pendingInverses().join().halves())
+                .as("of a shard that it does not serve")
+                .isZero();
+
+        new Batch().delivered(outboxEntries.get(0).id()).commit(from, SHARD);
+        pass(ShardCopier.Part.OUTBOX, () -> {});
+        activate();
+
+        assertThat(to.readOutbox(OutboxEntry.Id.BEFORE_ALL, 9).join()).containsExactly(outboxEntries.get(1));
+        assertThat(to.inspector().pendingInverses().join().shards()).contains(SHARD);
+    }
+
+    @Test
+    void aSealedShardIsNeitherReadNorWrittenAndALeavingOneIsNotPurged() {
+        begin();
+        StoreContract.assertFails(from.purge(SHARD, ScanFilter.START, 1), ErrorCode.UNAVAILABLE, "shard " + SHARD);
+        new Batch().put(OBJECT, row(0, 1)).commit(from, SHARD);
+        assertThat(from.survey().join().shards())
+                .extracting(ShardRow::moveState)
+                .contains(source.moveState());
+
+        seal();
+
+        for (Store store : List.of(from, to)) {
+            StoreContract.assertFails(store.read(new Read.Get(OBJECT)), ErrorCode.UNAVAILABLE, "does not serve");
+            assertThat(store.transact(Set.of(SHARD), Transaction::shards).join())
+                    .isEmpty();
+        }
+        assertThat(from.survey().join().others()).containsExactly(source);
+    }
+
+    @Test
+    void aStepOnACopyThatHasChangedSinceIsRefused() {
+        new Batch().put(OBJECT, row(0, 1)).commit(from, SHARD);
+        begin();
+        ShardRow old = copy;
+        ShardCopier.Load load = from.copier()
+                .pack(SHARD, old.position().stamp(), ShardCopier.Part.ROWS, Blob.EMPTY)
+                .join();
+        new Batch().put(OBJECT, row(0, 2)).commit(from, SHARD);
+        pass(ShardCopier.Part.ROWS, () -> {});
+
+        Stream.of(
+                        to.copier().unpack(old, load, differences -> COPYING),
+                        to.copier().change(old, row -> row.activated(1, 1)),
+                        to.copier().change(ShardRow.absent(SHARD), row -> old))
+                .forEach(step -> StoreContract.assertFails(step, ErrorCode.UNAVAILABLE, "has changed"));
+    }
+
+    @Test
+    void clearingLeavesNothingOfTheShardAndAllOfTheOthers() {
+        List<Key> edges =
+                LongStream.range(0, 1500).mapToObj(ShardCopierContract::edgeTo).toList();
+        Key other = Key.of(SHARD + 2, StoreContract.USER);
+        IdempotencyRecord receipt = StoreContract.receipt(SHARD, 1);
+        new Batch()
+                .putAll(edges, row(1, 1))
+                .put(OBJECT, Row.tombstone(1, SHARD))
+                .put(other, row(0, 1))
+                .count(LIST, 1)
+                .receipt(receipt)
+                .outboxEntry(new OutboxEntry(
+                        new OutboxEntry.Id(SHARD, 1, 1), 1, List.of(new KeyedRow(edges.get(0), row(1, 1)))))
+                .commit(from, SHARD);
+        begin();
+
+        ShardRow row = from.copier()
+                .change(source, seen -> seen.with(seen.moveState().clearing(1)))
+                .join();
+        while (row.moveState().state() != MoveState.State.GONE) {
+            row = from.copier().clear(row).join();
+        }
+
+        assertThat(row.moveState().generation()).isOne();
+        assertThat(from.transact(
+                                Set.of(),
+                                tx -> List.of(
+                                        tx.liveRows(edges).size(),
+                                        tx.tombstones(List.of(OBJECT)).size(),
+                                        tx.counts(List.of(LIST)).size(),
+                                        tx.receiptIds(List.of(receipt.id())).size()))
+                        .join())
+                .containsOnly(0);
+        assertThat(from.readOutbox(OutboxEntry.Id.BEFORE_ALL, 1).join()).isEmpty();
+        assertThat(from.copier()
+                        .pack(SHARD, 0, ShardCopier.Part.ROWS, Blob.EMPTY)
+                        .join()
+                        .log()
+                        .entries())
+                .isEmpty();
+        assertThat(from.inspector().rows(List.of(other)).join()).hasSize(1);
+    }
+
+    protected void begin() {
+        ShardRow serving = new ShardRow(SHARD, 0, Position.START, 0);
+        source = from.copier()
+                .change(
+                        serving,
+                        row -> row.with(new MoveState(MoveState.State.LEAVING, 0, MOVE, MoveState.Progress.NONE)))
+                .join();
+        copy = to.copier()
+                .change(ShardRow.absent(SHARD), row -> source.copyAt(source.position(), COPYING))
+                .join();
+    }
+
+    protected CompletableFuture<ShardRow> sealing(Store store) {
+        return store.copier().change(source, row -> row.with(row.moveState().in(MoveState.State.SEALED)));
+    }
+
+    /** Returns how many rows differed. */
+    protected long pass(ShardCopier.Part part, Runnable betweenSteps) {
+        long before = copy.moveState().progress().differences();
+        for (Blob cursor = step(part, Blob.EMPTY); cursor != null; cursor = step(part, cursor)) {
+            betweenSteps.run();
+        }
+        return copy.moveState().progress().differences() - before;
+    }
+
+    protected void activate() {
+        copy = to.copier().change(copy, row -> row.activated(1, 77)).join();
+    }
+
+    private static List<LogEntry> wholeLog(Store store) {
+        List<LogEntry> log = new ArrayList<>();
+        for (LogPage page = store.readLog(SHARD, 0).join(); !page.entries().isEmpty(); ) {
+            log.addAll(page.entries());
+            page = store.readLog(SHARD, log.get(log.size() - 1).position().stamp())
+                    .join();
+        }
+        return log;
+    }
+
+    private void seal() {
+        source = sealing(from).join();
+    }
+
+    private Blob step(ShardCopier.Part part, Blob cursor) {
+        ShardCopier.Load load =
+                from.copier().pack(SHARD, copy.position().stamp(), part, cursor).join();
+        assertThat(load.log().continues(copy.position())).isTrue();
+        long soFar = copy.moveState().progress().differences();
+        copy = to.copier()
+                .unpack(copy, load, found -> COPYING.at(new MoveState.Progress(cursor, 0, soFar + found)))
+                .join();
+        return load.next();
+    }
+
+    private static Row row(long time, int size) {
+        return StoreContract.row(time, size);
+    }
+
+    private static Key edgeTo(long id2) {
+        return new Key(SHARD, StoreContract.LIKES, id2);
+    }
+}

@@ -1,0 +1,111 @@
+package dev.tao.cli.exporter;
+
+import dev.tao.cli.bulk.RowSorter;
+import dev.tao.cli.bulk.RowStream;
+import dev.tao.protocol.read.ScanFilter;
+import dev.tao.protocol.read.ScanPage;
+import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.shard.Position;
+import dev.tao.schema.TaoException;
+import dev.tao.schema.Type;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+
+/**
+ * One shard's rows of one type at one stamp, with no transaction held open. The pages are read at whatever positions
+ * the shard has reached, and the log's changes from the first position to the last are laid over them. A row that no
+ * such change names was the same all along.
+ */
+final class ShardSnapshot {
+    private static final int ATTEMPTS_MAX = 3;
+
+    private final Function<Key, ScanPage> pageAfter;
+    private final LongFunction<LogPage> logAfter;
+    private final int shard;
+    private final Type type;
+
+    ShardSnapshot(int shard, Type type, Function<Key, ScanPage> pageAfter, LongFunction<LogPage> logAfter) {
+        this.shard = shard;
+        this.type = type;
+        this.pageAfter = pageAfter;
+        this.logAfter = logAfter;
+    }
+
+    /** Hands over the live rows in order of key, and returns how many there were. */
+    long copyTo(Consumer<KeyedRow> out) {
+        for (int attempt = 0; attempt < ATTEMPTS_MAX; attempt++) {
+            try (var rows = new RowSorter(Comparator.naturalOrder())) {
+                if (addChanges(addPages(rows), rows)) {
+                    return emitLatest(rows.sorted(), out);
+                }
+            }
+        }
+        throw TaoException.unavailable("shard " + shard + "'s log broke off " + ATTEMPTS_MAX
+                + " times while it was read, as after a restore; export again once its database is steady");
+    }
+
+    /** Returns the positions that the pages were read at, without repeats. */
+    private Deque<Position> addPages(RowSorter rows) {
+        Deque<Position> positions = new ArrayDeque<>();
+        for (Key after = ScanFilter.START; after != null; ) {
+            ScanPage page = pageAfter.apply(after);
+            page.rows().forEach(rows::add);
+            if (!page.position().equals(positions.peekLast())) {
+                positions.add(page.position());
+            }
+            after = page.next();
+        }
+        return positions;
+    }
+
+    /** Returns false unless the log leads through every one of the positions, which shows them to be of one history. */
+    private boolean addChanges(Deque<Position> positions, RowSorter rows) {
+        Position at = positions.remove();
+        while (!positions.isEmpty()) {
+            List<LogEntry> entries = logAfter.apply(at.stamp()).entries();
+            if (entries.isEmpty()) {
+                return false;
+            }
+            for (LogEntry entry : entries) {
+                if (!entry.previous().equals(at)
+                        || entry.position().stamp() > positions.element().stamp()) {
+                    return false;
+                }
+                for (Change change : entry.changes()) {
+                    if (change.key().type() == type.number() && change.row() != null) {
+                        rows.add(new KeyedRow(change.key(), change.row()));
+                    }
+                }
+                at = entry.position();
+                if (at.equals(positions.element())) {
+                    positions.remove();
+                    if (positions.isEmpty()) {
+                        break;
+                    }
+                }
+            }
+        }
+        return true;
+    }
+
+    private static long emitLatest(RowStream rows, Consumer<KeyedRow> out) {
+        long count = 0;
+        while (rows.hasNext()) {
+            KeyedRow row = rows.next();
+            if (!rows.isAt(row.key()) && !row.row().deleted()) {
+                out.accept(row);
+                count++;
+            }
+        }
+        return count;
+    }
+}

@@ -1,0 +1,113 @@
+package dev.tao.cli.importer;
+
+import dev.tao.cli.bulk.StoredRows;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
+import dev.tao.schema.Field;
+import dev.tao.schema.Fields;
+import dev.tao.schema.Schema;
+import dev.tao.schema.TaoException;
+import dev.tao.schema.Type;
+import java.io.PrintWriter;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** Lists and counts what a verification finds, a line for each object or edge. */
+final class DifferenceReport {
+    /** Stands for the row of a key that has neither a row nor a tombstone. */
+    static final Row NEVER_WRITTEN = Row.tombstone(0, 0);
+
+    private final Schema schema;
+    private final Type type;
+    private final String unit;
+    private final PrintWriter out;
+    private long missing;
+    private long different;
+    private long extra;
+    private long conflicting;
+    private long changing;
+
+    DifferenceReport(Schema schema, Type type, String unit, PrintWriter out) {
+        this.schema = schema;
+        this.type = type;
+        this.unit = unit;
+        this.out = out;
+    }
+
+    void add(ExpectedRow expected, Row stored, SourceColumns selection) {
+        String name = expected.key().describe(schema);
+        Row wanted = expected.latest();
+        if (wanted == null) {
+            extra++;
+            out.println("extra " + name + ": " + origin(stored));
+            return;
+        }
+        String where = name + ", " + unit + " " + wanted.version();
+        if (stored.deleted()) {
+            missing++;
+            out.println("missing " + where + (stored.equals(NEVER_WRITTEN) ? "" : ": " + origin(stored)));
+        } else {
+            different++;
+            out.println("different " + where + ": " + contrast(wanted, stored, selection) + "; " + origin(stored));
+        }
+    }
+
+    /** Rows of the source that cannot both be stored. */
+    void addConflict(Key key, Row kept, Row lost) {
+        conflicting++;
+        out.println("conflicting %s, %ss %d and %d: their fields differ, and only one can be stored"
+                .formatted(
+                        key.describe(schema),
+                        unit,
+                        Math.min(kept.version(), lost.version()),
+                        Math.max(kept.version(), lost.version())));
+    }
+
+    boolean hasConflicts() {
+        return conflicting > 0;
+    }
+
+    /** A row that was written anew between every two looks, and never seen to match, so that it could not be judged. */
+    void addChanging(Key key) {
+        changing++;
+        out.println("changing " + key.describe(schema));
+    }
+
+    boolean isClean() {
+        return missing + different + extra + conflicting + changing == 0;
+    }
+
+    String summary(boolean withExtra) {
+        return missing + " missing, " + different + " different" + (withExtra ? ", " + extra + " extra" : "")
+                + (conflicting > 0 ? ", " + conflicting + " conflicting" : "")
+                + (changing > 0 ? ", " + changing + " changing" : "");
+    }
+
+    private String contrast(Row wanted, Row stored, SourceColumns selection) {
+        var parts = new StringJoiner(", ");
+        if (selection.differInTime(wanted, stored)) {
+            parts.add("time is " + stored.time() + ", not " + wanted.time());
+        }
+        Fields theirs = StoredRows.fieldsOf(type, wanted);
+        Fields ours = StoredRows.fieldsOf(type, stored);
+        for (Field field : selection.differingFields(wanted, stored)) {
+            parts.add(field.name() + " is " + show(ours.get(field.name())) + ", not " + show(theirs.get(field.name())));
+        }
+        return parts.toString();
+    }
+
+    private static String show(@Nullable Object value) {
+        if (value instanceof byte[] bytes) {
+            return TaoException.quote(Base64.getEncoder().encodeToString(bytes));
+        }
+        return value instanceof String text ? TaoException.quote(text) : value == null ? "unset" : value.toString();
+    }
+
+    /** This tells whether another import can mend the row. A version is a time in microseconds. */
+    private static String origin(Row stored) {
+        return (stored.deleted() ? "deleted" : stored.imported() ? "imported" : "written") + " at "
+                + Instant.ofEpochSecond(stored.version() / 1_000_000);
+    }
+}

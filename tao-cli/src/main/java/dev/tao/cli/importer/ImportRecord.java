@@ -1,0 +1,25 @@
+package dev.tao.cli.importer;
+
+import dev.tao.protocol.shard.Key;
+import dev.tao.schema.AssocType;
+import dev.tao.schema.Fields;
+import dev.tao.schema.Type;
+import dev.tao.schema.bytes.Blob;
+
+/**
+ * One object or edge, checked and ready to write. An object's {@code id2} and time are 0.
+ *
+ * @param data its fields, encoded
+ */
+record ImportRecord(long line, Ends ends, long time, Fields fields, Blob data) {
+    /** What two rows share when they are the same object or edge. */
+    record Ends(long id, long id2) {}
+
+    int bytes() {
+        return data.size();
+    }
+
+    Key key(Type type) {
+        return new Key(ends.id, type.number(), type instanceof AssocType ? ends.id2 : Key.NO_ID2);
+    }
+}

@@ -1,0 +1,34 @@
+package dev.tao.cli.importer;
+
+import dev.tao.schema.TaoException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A row of a file, as text under known columns.
+ *
+ * @param text its first line, for messages
+ * @param cells those that have a value
+ * @param fault why it could not be read
+ */
+record TextRow(
+        long line, String text, List<Cell> cells, @Nullable String fault) {
+    static final String TOO_LONG = "it is longer than " + LineBuffer.ROW_CHARS_MAX + " characters";
+
+    /** @param literal whether the format shows that it is no marker of a null, as quotes do */
+    record Cell(Column column, String text, boolean literal) {}
+
+    static TextRow bad(long line, String text, String fault) {
+        return new TextRow(line, text, List.of(), fault);
+    }
+
+    /** How a message names and shows a line. */
+    static String show(long line, String text) {
+        return "line " + line + " (" + TaoException.quote(text) + ")";
+    }
+
+    int weight() {
+        return text.length()
+                + cells.stream().mapToInt(cell -> cell.text.length()).sum();
+    }
+}

@@ -1,0 +1,218 @@
+package dev.tao.client;
+
+import dev.tao.protocol.async.Joins;
+import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.wire.Call;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.Limits;
+import dev.tao.schema.LoadTestTypes;
+import dev.tao.schema.TaoException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts one page of the change feed together from the shards' logs, the shard that is furthest behind first. The cluster
+ * keeps nothing for a consumer, so a slow one costs the writers nothing.
+ */
+final class ChangePageReader {
+    private static final int CHANGES_MAX = 10_000;
+    private static final Duration WAIT_MAX = Duration.ofMinutes(1);
+    private static final Duration FIRST_READ_WITHIN = Duration.ofHours(1);
+    private static final long POLL_MS = 50;
+    private static final int WAVE_SHARDS_MAX = 32;
+
+    /** A wave asks for at most this many times the entries read so far, in case the next ones are larger. */
+    private static final int GROWTH_MAX = 8;
+
+    /** Text can take six times as much in JSON, and a reply should still be within a page's size. */
+    private static final int BYTES_MAX = Limits.PAGE_BYTES / 6;
+
+    private record Taken(int shard, long epoch, Change change) {}
+
+    private final QueryReader reader;
+    private final int limit;
+    private final long deadline;
+    private final ChangeCursor start;
+    private final ChangeCursor cursor;
+    private final List<Taken> taken = new ArrayList<>();
+    private long bytes;
+    private long entriesRead;
+    private int waveShards = 1;
+
+    private ChangePageReader(QueryReader reader, ChangeCursor start, int limit, Duration wait) {
+        this.reader = reader;
+        this.limit = Math.min(limit, CHANGES_MAX);
+        this.deadline = reader.loop.nanoTime() + (wait.compareTo(WAIT_MAX) < 0 ? wait : WAIT_MAX).toNanos();
+        this.start = start;
+        this.cursor = start.copy();
+    }
+
+    static CompletableFuture<ChangePage> read(QueryReader reader, @Nullable String after, int limit, Duration wait) {
+        Range.checkLimit(limit);
+        if (wait.isNegative()) {
+            throw TaoException.invalid("wait must not be negative");
+        }
+        return startOf(reader, after).thenCompose(start -> {
+            var reading = new ChangePageReader(reader, start, limit, wait);
+            return Joins.repeat(reading::poll).thenCompose(over -> reader.retrier.decode(reading::toPage));
+        });
+    }
+
+    private static CompletableFuture<ChangeCursor> startOf(QueryReader reader, @Nullable String after) {
+        if (after != null && !after.equals(ChangeFeed.NOW)) {
+            return CompletableFuture.completedFuture(ChangeCursor.parse(reader.cluster, after));
+        }
+        return reader.retrier
+                .call(new Call.Heads(), heads -> ChangeCursor.at(reader.cluster, heads))
+                .thenCompose(
+                        cursor -> after == null ? rewind(reader, cursor) : CompletableFuture.completedFuture(cursor));
+    }
+
+    /** Every shard is placed now, so that no trim can pass unnoticed. What is about to be trimmed is left out, or the cursor would expire at once. */
+    private static CompletableFuture<ChangeCursor> rewind(QueryReader reader, ChangeCursor cursor) {
+        // By this machine's clock alone, one that was ahead would skip changes.
+        long now = Math.min(
+                reader.loop.wallMicros(),
+                IntStream.range(0, reader.cluster.shardCount())
+                        .mapToLong(shard -> cursor.get(shard).stamp())
+                        .max()
+                        .orElseThrow());
+        long from = Math.max(0, now - TimeUnit.MICROSECONDS.convert(LogPage.KEPT_FOR.minus(FIRST_READ_WITHIN)));
+        Iterator<Integer> shards =
+                IntStream.range(0, reader.cluster.shardCount()).iterator();
+        return Joins.repeat(() -> {
+                    List<CompletableFuture<LogPage>> wave = new ArrayList<>();
+                    while (shards.hasNext() && wave.size() < WAVE_SHARDS_MAX) {
+                        wave.add(reader.retrier.call(new Call.Log(shards.next(), from, 1), log -> log));
+                    }
+                    return Joins.all(wave).thenApply(logs -> {
+                        logs.stream()
+                                .flatMap(log -> log.entries().stream())
+                                .forEach(oldest -> cursor.set(oldest.shard(), oldest.previous()));
+                        return shards.hasNext();
+                    });
+                })
+                .thenApply(done -> cursor);
+    }
+
+    /** Gives whether to look again. */
+    private CompletableFuture<Boolean> poll() {
+        return reader.retrier
+                .call(new Call.Heads(), this::shardsBehind)
+                .thenCompose(behind -> Joins.repeat(() -> nextWave(behind)))
+                .thenCompose(done -> {
+                    long leftMs = TimeUnit.NANOSECONDS.toMillis(deadline - reader.loop.nanoTime());
+                    return !taken.isEmpty() || leftMs <= 0
+                            ? CompletableFuture.completedFuture(false)
+                            : reader.retrier.pause(Math.min(POLL_MS, leftMs));
+                });
+    }
+
+    private Deque<Integer> shardsBehind(List<Position> heads) {
+        return IntStream.range(0, heads.size())
+                .filter(shard -> !heads.get(shard).equals(cursor.get(shard)))
+                .boxed()
+                .sorted(Comparator.comparingLong(this::stampOf))
+                .collect(Collectors.toCollection(ArrayDeque::new));
+    }
+
+    /** The waves start small, since one busy shard may fill the page. */
+    private CompletableFuture<Boolean> nextWave(Deque<Integer> behind) {
+        List<Integer> shards = Stream.generate(behind::remove)
+                .limit(Math.min(waveShards, behind.size()))
+                .toList();
+        int entriesMax = (int) Math.min(LogPage.ENTRIES_MAX, 2 + entriesWanted() / Math.max(1, shards.size()));
+        return Joins.all(shards.stream()
+                        .map(shard -> reader.retrier.call(new Call.Log(shard, stampOf(shard), entriesMax), log -> log))
+                        .toList())
+                .thenApply(logs -> {
+                    waveShards = Math.min(2 * waveShards, WAVE_SHARDS_MAX);
+                    for (int i = 0; i < shards.size() && !isFull(); i++) {
+                        take(shards.get(i), logs.get(i));
+                        if (!logs.get(i).head().equals(cursor.get(shards.get(i)))) {
+                            behind.addFirst(shards.get(i));
+                            waveShards = 1;
+                        }
+                    }
+                    return !isFull() && !behind.isEmpty();
+                });
+    }
+
+    /** An entry may hold no change for the feed or thousands, so those read so far tell how many more fill the page. */
+    private double entriesWanted() {
+        double filled = Math.max((double) taken.size() / limit, (double) bytes / BYTES_MAX);
+        return entriesRead * Math.min(GROWTH_MAX, (1 - filled) / filled);
+    }
+
+    private void take(int shard, LogPage log) {
+        Position from = cursor.get(shard);
+        if (!log.continues(from) && !startsAround(log, from)) {
+            throw new TaoException(
+                    ErrorCode.CURSOR_EXPIRED,
+                    "the log of shard " + shard + " no longer goes on from this cursor: "
+                            + (log.head().stamp() <= from.stamp()
+                                    ? "its database has lost commits"
+                                    : "it was trimmed past it, or its database has lost commits")
+                            + "; take a cursor with after=now, copy the data again with tao export, and go on from there");
+        }
+
+        entriesRead += log.entries().size();
+        long consumed = stampOf(shard);
+        for (LogEntry entry : log.entries()) {
+            long epoch = entry.position().epoch();
+            for (Change change : entry.changes()) {
+                if (change.stamp() > consumed
+                        && change.row() != null
+                        && change.key().type() < LoadTestTypes.FIRST_NUMBER) {
+                    // A page ends only between stamps, so it never holds part of a transaction.
+                    if (isFull() && change.stamp() != stampOf(shard)) {
+                        return;
+                    }
+                    taken.add(new Taken(shard, epoch, change));
+                    bytes += change.bytes();
+                    cursor.set(shard, new Position(epoch, change.stamp()));
+                }
+            }
+            cursor.set(shard, entry.position());
+        }
+    }
+
+    /** Whether the cursor stands behind a write of the first entry, and not merely at a time within it, as after lost commits. */
+    private static boolean startsAround(LogPage log, Position from) {
+        return !log.entries().isEmpty()
+                && log.entries().get(0).position().epoch() == from.epoch()
+                && log.entries().get(0).changes().stream().anyMatch(change -> change.stamp() == from.stamp());
+    }
+
+    private boolean isFull() {
+        return taken.size() >= limit || bytes >= BYTES_MAX;
+    }
+
+    private long stampOf(int shard) {
+        return cursor.get(shard).stamp();
+    }
+
+    private ChangePage toPage() {
+        return new ChangePage(
+                taken.stream()
+                        .map(each -> ReplyDecoder.change(reader.schema(), each.shard(), each.change()))
+                        .toList(),
+                taken.stream().map(Taken::epoch).toList(),
+                start,
+                cursor);
+    }
+}

@@ -1,0 +1,86 @@
+package dev.tao.client;
+
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.async.Joins;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.read.Answer;
+import dev.tao.protocol.read.EdgeCursor;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Window;
+import dev.tao.schema.Schema;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a query that spans shards. All of its reads are as fresh as it was asked to be, and it fails if one does. */
+final class QueryReader {
+    final Cluster cluster;
+    final Loop loop;
+    final Retrier retrier;
+    private final WrittenStamps written;
+    private final Freshness freshness;
+    private final long startNanos;
+    private final AtomicLong staleMs = new AtomicLong();
+
+    QueryReader(Cluster cluster, Loop loop, Retrier retrier, WrittenStamps written, Freshness freshness) {
+        this.cluster = cluster;
+        this.loop = loop;
+        this.startNanos = loop.nanoTime();
+        this.retrier = retrier;
+        this.written = written;
+        this.freshness = freshness;
+    }
+
+    Schema schema() {
+        return cluster.schema();
+    }
+
+    boolean isHalfwayToDeadline() {
+        return loop.nanoTime() - startNanos > retrier.deadlineNanos() / 2;
+    }
+
+    /** That of the stalest read so far. */
+    long staleMs() {
+        return staleMs.get();
+    }
+
+    <T> CompletableFuture<T> read(ReadOp<T> op) {
+        if (op.source() instanceof ReadOp.Single<T> single) {
+            Read read = single.request().apply(schema());
+            return ask(read, answer -> single.decoder().decode(schema(), read.key(), answer));
+        }
+        return ((ReadOp.Composite<T>) op.source()).query().apply(this);
+    }
+
+    /** {@code decode} runs on whichever thread has the answer. */
+    <T> CompletableFuture<T> ask(Read read, Function<Answer, T> decode) {
+        return retrier.call(freshness.query(read, cluster, written), reply -> {
+            staleMs.accumulateAndGet(reply.staleMs(), Math::max);
+            return decode.apply(reply.answer());
+        });
+    }
+
+    CompletableFuture<Answer.Edges> edges(Read read) {
+        return ask(read, Answer.Edges.class::cast);
+    }
+
+    /** Reads a list's pages, newest first, for as long as {@code onPage} wants more. */
+    CompletableFuture<Boolean> pages(
+            Function<Window, Read> list,
+            @Nullable EdgeCursor start,
+            IntSupplier limit,
+            Function<Answer.Edges, CompletableFuture<Boolean>> onPage) {
+        var after = new AtomicReference<@Nullable EdgeCursor>(start);
+        return Joins.repeat(() -> edges(
+                        list.apply(new Window(Long.MAX_VALUE, Long.MIN_VALUE, false, after.get(), 0, limit.getAsInt())))
+                .thenCompose(page -> {
+                    if (page.more()) {
+                        after.set(page.edges().get(page.edges().size() - 1).place());
+                    }
+                    return onPage.apply(page).thenApply(goOn -> goOn && page.more());
+                }));
+    }
+}

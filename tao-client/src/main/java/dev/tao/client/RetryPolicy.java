@@ -1,0 +1,18 @@
+package dev.tao.client;
+
+import dev.tao.protocol.wire.Call;
+import dev.tao.schema.TaoException;
+import org.jspecify.annotations.Nullable;
+
+/** What a call's later attempts send. By default it is the same again, and every reply is final. */
+interface RetryPolicy<R> {
+    /** {@code mayHaveApplied} says whether any attempt so far has gone unanswered. */
+    default Call<R> next(Call<R> failed, TaoException failure, boolean mayHaveApplied) {
+        return failed.again();
+    }
+
+    /** The failure that a reply amounts to, or null if it is the answer. */
+    default @Nullable TaoException failureIn(Call<R> call, R reply) {
+        return null;
+    }
+}

@@ -1,0 +1,72 @@
+package dev.tao.client;
+
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.write.Condition;
+import dev.tao.protocol.write.Write;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.Limits;
+import dev.tao.schema.TaoException;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Makes one write of several, and several results of its one. */
+final class TransactionOps {
+    private TransactionOps() {}
+
+    static WriteOp<Batch> of(List<? extends WriteOp<?>> given) {
+        List<WriteOp<?>> ops = List.copyOf(given);
+        return new WriteOp<>(
+                        (cluster, spread, condition) -> encode(ops, cluster, spread, condition),
+                        (schema, result) -> Batch.of(
+                                ops,
+                                IntStream.range(0, ops.size())
+                                        .<Result<?>>mapToObj(i -> ops.get(i)
+                                                .toResult(schema, result.steps().get(i), Ticket.NONE))
+                                        .toList()))
+                .ticket(ops.stream().map(WriteOp::ticket).reduce(Ticket.NONE, Ticket::and));
+    }
+
+    private static Write encode(List<WriteOp<?>> ops, Cluster cluster, long spread, Condition condition) {
+        if (!condition.equals(Condition.NONE)) {
+            throw TaoException.invalid("a transaction takes no if_version or if_exists; put it on one of the steps");
+        }
+        if (ops.isEmpty()) {
+            throw TaoException.invalid("a transaction needs at least one operation");
+        }
+        if (ops.size() > Limits.TRANSACTION_OPS) {
+            throw new TaoException(
+                    ErrorCode.TOO_LARGE,
+                    "a transaction takes at most " + Limits.TRANSACTION_OPS + " operations, not " + ops.size());
+        }
+        // A new object that is not asked to be near anything goes where the other steps are.
+        long home = ops.stream()
+                .map(op -> op.encode(cluster, spread))
+                .filter(step -> !(step instanceof Write.Allocate && step.key().id() == spread))
+                .mapToLong(step -> step.key().id())
+                .findFirst()
+                .orElse(spread);
+        var transaction = new Write.Transaction(
+                ops.stream().map(op -> op.encode(cluster, home)).toList());
+        if (!transaction.steps().stream().allMatch(Write::isStep)
+                || ops.stream().anyMatch(WriteOp::hasRequestId)) {
+            throw TaoException.invalid(
+                    "a transaction cannot hold an import, an erasure, another transaction, or a step with a request id of its own");
+        }
+        for (Write step : transaction.steps()) {
+            if (cluster.shardOf(step.key().id()) != cluster.shardOf(home)) {
+                throw new TaoException(
+                        ErrorCode.CROSS_SHARD,
+                        "%d is on shard %d and %d on shard %d, but a transaction stays on one; write an edge from its other end, or create related objects with near"
+                                .formatted(
+                                        home,
+                                        cluster.shardOf(home),
+                                        step.key().id(),
+                                        cluster.shardOf(step.key().id())));
+            }
+        }
+        if (transaction.bytes() > Limits.TRANSACTION_BYTES) {
+            throw ReplyDecoder.transactionTooLarge();
+        }
+        return transaction;
+    }
+}

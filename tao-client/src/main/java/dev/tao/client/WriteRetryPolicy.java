@@ -1,0 +1,44 @@
+package dev.tao.client;
+
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.RequestId;
+import dev.tao.protocol.write.WriteResult;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.TaoException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The two cases in which a write is sent again differently: a new object's shard is down, or the session's own stamp is refused. */
+record WriteRetryPolicy(WriteOp<?> op, Cluster cluster, WrittenStamps written, Supplier<RequestId> ownIds)
+        implements RetryPolicy<WriteResult> {
+
+    @Override
+    public Call<WriteResult> next(Call<WriteResult> failed, TaoException failure, boolean mayHaveApplied) {
+        var call = (Call.Apply) failed;
+        // Under a caller's key, or after an attempt that may have landed, only the first shard can tell a repeat.
+        if (failure.code() == ErrorCode.UNAVAILABLE
+                && !mayHaveApplied
+                && !op.hasRequestId()
+                && call.change().allocations() == call.change().steps().size()) {
+            return op.toCall(cluster, ownIds, written);
+        }
+        long after =
+                Math.min(call.after(), Math.max(written.newest(), op.ticket().newest()));
+        return new Call.Apply(call.requestId(), false, after, call.change());
+    }
+
+    @Override
+    public @Nullable TaoException failureIn(Call<WriteResult> call, WriteResult reply) {
+        if (reply.outcome() != Outcome.FUTURE_TICKET) {
+            return null;
+        }
+        long after = ((Call.Apply) call).after();
+        if (after == op.ticket().newest()) {
+            return ReplyDecoder.alteredTicket();
+        }
+        written.forgetNewest(after);
+        return TaoException.unavailable("the cluster no longer has this client's newest stamp");
+    }
+}

@@ -1,0 +1,70 @@
+package dev.tao.client.route;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tao.protocol.Rendezvous;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.Transport;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Which follower of a tier gets each call. Any thread may ask. */
+final class RoutingTable {
+    static final RoutingTable NONE = new RoutingTable(List.of(), List.of(), new int[0], Map.of());
+
+    private final List<String> addresses;
+    private final List<Transport> links;
+    private final int[] homes;
+
+    /** For each hot shard, the followers that take turns at its reads. */
+    private final Map<Integer, List<Transport>> clones;
+
+    /** Threads race for it, which only skips or repeats a turn. */
+    private int turn;
+
+    private RoutingTable(
+            List<String> addresses, List<Transport> links, int[] homes, Map<Integer, List<Transport>> clones) {
+        this.addresses = addresses;
+        this.links = links;
+        this.homes = homes;
+        this.clones = clones;
+    }
+
+    /** The routes over some connected followers. Only a shard's own follower says how far to spread it. */
+    RoutingTable over(List<FollowerConnection> peers, int shardCount) {
+        if (peers.isEmpty()) {
+            return NONE;
+        }
+        List<String> members = peers.stream().map(FollowerConnection::address).toList();
+        List<Transport> ways =
+                peers.stream().map(peer -> requireNonNull(peer.link)).toList();
+        int[] assigned = members.equals(addresses) ? homes : Rendezvous.assign(members, shardCount);
+        Map<Integer, List<Transport>> spread = new HashMap<>();
+        for (FollowerConnection peer : peers) {
+            peer.hot.forEach((shard, width) -> {
+                if (shard < shardCount
+                        && width > 1
+                        && peers.get(assigned[shard]).equals(peer)) {
+                    spread.put(
+                            shard,
+                            Rendezvous.rank(members, shard).stream()
+                                    .limit(width)
+                                    .map(ways::get)
+                                    .toList());
+                }
+            });
+        }
+        return new RoutingTable(members, ways, assigned, spread);
+    }
+
+    boolean isEmpty() {
+        return links.isEmpty();
+    }
+
+    Transport pick(Call<?> call, int shard) {
+        List<Transport> ways = clones.isEmpty() || !(call instanceof Call.Query) ? null : clones.get(shard);
+        // Mixed, or a caller that alternates between two hot shards would give each to half of its followers.
+        return ways == null ? links.get(homes[shard]) : ways.get(((turn++ * 0x9E3779B9) >>> 16) % ways.size());
+    }
+}

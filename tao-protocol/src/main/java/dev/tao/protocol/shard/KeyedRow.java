@@ -1,0 +1,16 @@
+package dev.tao.protocol.shard;
+
+import dev.tao.schema.bytes.ByteReader;
+import dev.tao.schema.bytes.ByteWriter;
+
+/** One half of an edge with its key, such as an inverse on its way to the shard that must store it. */
+public record KeyedRow(Key key, Row row) {
+    public void write(ByteWriter out) {
+        key.write(out);
+        row.write(out);
+    }
+
+    public static KeyedRow read(ByteReader in) {
+        return new KeyedRow(Key.read(in), Row.read(in));
+    }
+}

@@ -1,0 +1,41 @@
+package dev.tao.protocol.wire;
+
+import dev.tao.schema.bytes.ByteReader;
+import dev.tao.schema.bytes.ByteWriter;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What a check found.
+ *
+ * @param wrong how many of the things checked were wrong, repaired or not
+ * @param pending inverses that differ only because they are still on their way
+ * @param examples up to {@link #EXAMPLES_MAX} of the wrong things, each in a sentence
+ */
+public record CheckFindings(long checked, long wrong, long repaired, long pending, List<String> examples) {
+    public static final int EXAMPLES_MAX = 100;
+    public static final CheckFindings NONE = new CheckFindings(0, 0, 0, 0, List.of());
+
+    public CheckFindings plus(CheckFindings other) {
+        return new CheckFindings(
+                checked + other.checked,
+                wrong + other.wrong,
+                repaired + other.repaired,
+                pending + other.pending,
+                Stream.concat(examples.stream(), other.examples.stream())
+                        .limit(EXAMPLES_MAX)
+                        .toList());
+    }
+
+    void write(ByteWriter out) {
+        out.varint(checked)
+                .varint(wrong)
+                .varint(repaired)
+                .varint(pending)
+                .list(examples, (text, to) -> to.string(text));
+    }
+
+    static CheckFindings read(ByteReader in) {
+        return new CheckFindings(in.natural(), in.natural(), in.natural(), in.natural(), in.list(ByteReader::string));
+    }
+}

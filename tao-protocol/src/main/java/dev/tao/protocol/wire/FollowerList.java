@@ -1,0 +1,28 @@
+package dev.tao.protocol.wire;
+
+import dev.tao.schema.bytes.ByteReader;
+import dev.tao.schema.bytes.ByteWriter;
+import java.util.List;
+
+/** The followers that one of them last saw in the catalog, which of them it is, and how new its schema is. */
+public record FollowerList(Member self, List<Member> followers, int schemaVersion) {
+    /** A follower, by the address of its binary port. */
+    public record Member(String address, String tier, String region) {
+        private void write(ByteWriter out) {
+            out.string(address).string(tier).string(region);
+        }
+
+        private static Member read(ByteReader in) {
+            return new Member(in.string(), in.string(), in.string());
+        }
+    }
+
+    void write(ByteWriter out) {
+        self.write(out);
+        out.list(followers, Member::write).varint(schemaVersion);
+    }
+
+    static FollowerList read(ByteReader in) {
+        return new FollowerList(Member.read(in), in.list(Member::read), in.small());
+    }
+}

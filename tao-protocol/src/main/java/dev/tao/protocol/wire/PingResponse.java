@@ -1,0 +1,26 @@
+package dev.tao.protocol.wire;
+
+import dev.tao.schema.bytes.ByteReader;
+import dev.tao.schema.bytes.ByteWriter;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * A node's answer to a ping.
+ *
+ * @param hot for each shard that a follower wants help with, over how many followers its reads should be spread
+ */
+public record PingResponse(boolean ready, Map<Integer, Integer> hot) {
+    void write(ByteWriter out) {
+        out.bool(ready)
+                .list(hot.entrySet(), (shard, to) -> to.varint(shard.getKey()).varint(shard.getValue()));
+    }
+
+    static PingResponse read(ByteReader in) {
+        var pong = new PingResponse(in.bool(), new TreeMap<>());
+        for (int left = in.small(); left > 0; left--) {
+            pong.hot.put(in.small(), in.small());
+        }
+        return pong;
+    }
+}

@@ -1,0 +1,70 @@
+package dev.tao.server.gateway;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tao.node.access.AccessLevel;
+import dev.tao.node.access.Keyring;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.TaoException;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
+import java.util.Base64;
+import java.util.Set;
+
+/** Decides from a request's head whether it may go on, before its body is read. */
+final class AdmissionCheck {
+    private static final Set<String> PROBES = Set.of("/healthz", "/readyz");
+    private static final String BEARER = "Bearer ";
+    private static final String BASIC = "Basic ";
+
+    private AdmissionCheck() {}
+
+    static void check(HttpServerRequest request, Keyring keyring) {
+        if (keyring.isOpen()) {
+            BrowserGuard.check(request);
+        } else if (!isProbe(request) && keyring.gradeOf(tokenOf(request)) == AccessLevel.STRANGER) {
+            request.response()
+                    .putHeader(
+                            "WWW-Authenticate",
+                            wantsPage(request)
+                                    ? "Basic realm=\"tao: any name, and a token as the password\""
+                                    : "Bearer");
+            throw new TaoException(
+                    ErrorCode.UNAUTHORIZED,
+                    AccessLevel.unauthorized().getMessage() + "; send it as Authorization: Bearer TOKEN");
+        }
+    }
+
+    private static boolean isProbe(HttpServerRequest request) {
+        return reads(request) && PROBES.contains(request.path()) && !BodyReader.hasBody(request);
+    }
+
+    private static boolean wantsPage(HttpServerRequest request) {
+        return reads(request) && "/".equals(request.path());
+    }
+
+    private static boolean reads(HttpServerRequest request) {
+        return request.method().equals(HttpMethod.GET) || request.method().equals(HttpMethod.HEAD);
+    }
+
+    /** A browser adds a Basic password to whatever any page asks of this node, so that kind can only read, and only for the console. */
+    private static String tokenOf(HttpServerRequest request) {
+        String header = requireNonNullElse(request.getHeader(HttpHeaders.AUTHORIZATION), "");
+        if (header.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
+            return header.substring(BEARER.length()).strip();
+        }
+        if (!reads(request) || !header.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
+            return "";
+        }
+        BrowserGuard.checkSite(request);
+        try {
+            String pair = new String(
+                    Base64.getDecoder().decode(header.substring(BASIC.length()).strip()), UTF_8);
+            return pair.substring(pair.indexOf(':') + 1);
+        } catch (IllegalArgumentException notBase64) {
+            return "";
+        }
+    }
+}

@@ -1,0 +1,151 @@
+package dev.tao.server.gateway;
+
+import dev.tao.node.net.PeerMemory;
+import dev.tao.node.net.UnsentMeter;
+import dev.tao.schema.ErrorCode;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.codec.http.HttpRequest;
+import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.impl.HttpServerConnection;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One HTTP connection's use of memory, confined to its event loop. Vert.x bounds each request's head but not all of
+ * them together, and it answers pipelined requests into an endless queue whether or not the client reads.
+ */
+final class ConnectionMemory extends ChannelInboundHandlerAdapter {
+    /** What a decoded request takes beside its text. */
+    private static final int REQUEST_BYTES = 1024;
+    /** The decoder keeps a buffer as long as the longest line that it has seen. Below this it is not worth counting. */
+    private static final int LONG_HEAD_BYTES = 8 << 10;
+
+    private final ChannelHandlerContext vertxHandler;
+    private final PeerMemory.Account account;
+    private @Nullable Exchange current;
+    private @Nullable Runnable whenWritable;
+
+    private long undecodedBytes;
+    private long longestHeadBytes;
+    /** Requests whose turn or whose body has not come yet. */
+    private int waiting;
+
+    private long waitingBytes;
+    private long charged;
+
+    private ConnectionMemory(ChannelHandlerContext vertxHandler, PeerMemory memory) {
+        this.vertxHandler = vertxHandler;
+        this.account = memory.openHttp(this::cutOff);
+    }
+
+    static void attach(HttpConnection connection, PeerMemory memory) {
+        var peer = new ConnectionMemory(handlerOf(connection), memory);
+        peer.vertxHandler
+                .pipeline()
+                .addFirst(new UnsentMeter(peer.account), peer.new BeforeDecoder())
+                .addBefore(peer.vertxHandler.name(), "tao", peer);
+    }
+
+    static ConnectionMemory of(HttpServerRequest request) {
+        return handlerOf(request.connection()).pipeline().get(ConnectionMemory.class);
+    }
+
+    PeerMemory.Account account() {
+        return account;
+    }
+
+    /** Whether the client has left earlier replies unread. */
+    boolean isBehind() {
+        return !vertxHandler.channel().isWritable();
+    }
+
+    void whenCaughtUp(Runnable task) {
+        whenWritable = task;
+    }
+
+    /** The exchange is told why, if the connection is cut off before its body is whole. */
+    void onUploading(Exchange exchange) {
+        current = exchange;
+    }
+
+    /** The oldest waiting request is whole, so it is now the client that waits. */
+    void onDispatched() {
+        current = null;
+        waitingBytes -= waitingBytes / waiting--;
+        settle();
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object message) {
+        if (message instanceof HttpRequest head) {
+            waiting++;
+            waitingBytes += REQUEST_BYTES + undecodedBytes;
+            if (undecodedBytes > LONG_HEAD_BYTES) {
+                noteLongLines(head);
+            }
+        }
+        undecodedBytes = 0;
+        context.fireChannelRead(message);
+    }
+
+    @Override
+    public void channelWritabilityChanged(ChannelHandlerContext context) {
+        context.fireChannelWritabilityChanged();
+        Runnable task = whenWritable;
+        if (task != null && !isBehind()) {
+            whenWritable = null;
+            task.run();
+        }
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        account.close();
+        context.fireChannelInactive();
+    }
+
+    private void noteLongLines(HttpRequest head) {
+        int longest = head.uri().length();
+        for (Map.Entry<String, String> header : head.headers()) {
+            longest = Math.max(
+                    longest, header.getKey().length() + header.getValue().length());
+        }
+        longestHeadBytes = Math.max(longestHeadBytes, longest > LONG_HEAD_BYTES ? longest : 0);
+    }
+
+    private void settle() {
+        long change = undecodedBytes + waitingBytes + longestHeadBytes - charged;
+        charged += change;
+        account.keep(longestHeadBytes);
+        account.buffer(change);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Nothing is left to do if closing fails.
+    private void cutOff() {
+        if (!vertxHandler.executor().inEventLoop()) {
+            vertxHandler.executor().execute(this::cutOff);
+        } else if (current != null && !current.isOver() && !isBehind()) {
+            current.sendAndClose(ProblemDetails.of(
+                    ErrorCode.OVERLOADED, "the body came too slowly while this node was short of memory; try again"));
+        } else {
+            // Past Vert.x, which would first wait for the client to read.
+            vertxHandler.close();
+        }
+    }
+
+    private static ChannelHandlerContext handlerOf(HttpConnection connection) {
+        return ((HttpServerConnection) connection).channelHandlerContext();
+    }
+
+    private final class BeforeDecoder extends ChannelInboundHandlerAdapter {
+        @Override
+        public void channelRead(ChannelHandlerContext context, Object message) {
+            undecodedBytes += ((ByteBuf) message).readableBytes();
+            context.fireChannelRead(message);
+            settle();
+        }
+    }
+}

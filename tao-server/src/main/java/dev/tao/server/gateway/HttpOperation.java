@@ -1,0 +1,71 @@
+package dev.tao.server.gateway;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tao.client.Tao;
+import dev.tao.schema.Schema;
+import io.vertx.core.http.HttpMethod;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * One row of {@link OperationTable}.
+ *
+ * @param name its {@code op} in a batch
+ * @param parameters what its route takes in the query
+ * @param bodyKeys what its route takes in the body
+ * @param batchKeys what it takes in a batch: {@code op}, and the names of the path, the query and the body
+ * @param applies tells it from a later row of the same route or name
+ */
+record HttpOperation(
+        String name,
+        Route route,
+        List<String> parameters,
+        List<String> bodyKeys,
+        List<String> batchKeys,
+        Predicate<Args> applies,
+        BiFunction<Schema, Args, OperationPlan<?>> planner) {
+
+    /** What every read takes. */
+    static final List<String> FRESHNESS = List.of("consistency", "max_staleness");
+
+    static HttpOperation of(
+            String name,
+            String line,
+            List<String> ownParameters,
+            List<String> bodyKeys,
+            BiFunction<Schema, Args, OperationPlan<?>> planner) {
+        Route route = Route.of(line);
+        List<String> parameters = route.method().equals(HttpMethod.GET)
+                ? Stream.concat(ownParameters.stream(), FRESHNESS.stream()).toList()
+                : ownParameters;
+        List<String> batchKeys = Stream.of(List.of("op"), route.arguments(), parameters, bodyKeys)
+                .flatMap(List::stream)
+                .toList();
+        return new HttpOperation(name, route, parameters, bodyKeys, batchKeys, args -> true, planner);
+    }
+
+    /** The first that applies, or else the last, whose errors then say what is missing. */
+    static HttpOperation choose(List<HttpOperation> candidates, Args args) {
+        int chosen = 0;
+        while (chosen < candidates.size() - 1 && !candidates.get(chosen).applies.test(args)) {
+            chosen++;
+        }
+        return candidates.get(chosen);
+    }
+
+    HttpOperation when(Predicate<Args> condition) {
+        return new HttpOperation(name, route, parameters, bodyKeys, batchKeys, condition, planner);
+    }
+
+    /** Refuses a key of a batch's or a transaction's element that this operation does not take. */
+    HttpOperation checkedAgainst(JsonNode element) {
+        element.fieldNames().forEachRemaining(key -> Args.checkName(name, "key", key, batchKeys));
+        return this;
+    }
+
+    OperationPlan<?> plan(Tao tao, Args args) {
+        return planner.apply(tao.schema(), args);
+    }
+}

@@ -1,0 +1,193 @@
+package dev.tao.server.gateway;
+
+import dev.tao.client.Assoc;
+import dev.tao.client.ChangePage;
+import dev.tao.client.GraphChange;
+import dev.tao.client.Job;
+import dev.tao.client.Op;
+import dev.tao.client.Page;
+import dev.tao.client.ReadOp;
+import dev.tao.client.Result;
+import dev.tao.client.Tao;
+import dev.tao.client.TaoObject;
+import dev.tao.client.Ticket;
+import dev.tao.client.WriteOp;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.Limits;
+import dev.tao.schema.Schema;
+import dev.tao.schema.TaoException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+
+/**
+ * An operation with its arguments read, and how to answer it. There is a factory for each shape of reply.
+ *
+ * @param resultBytesMax about the most memory that its result can hold, which tells a batch how many to run at once
+ */
+record OperationPlan<T>(Op<T> op, int resultBytesMax, BiFunction<Schema, Result<T>, Reply> reply) {
+    static OperationPlan<TaoObject> object(Op<TaoObject> op) {
+        return new OperationPlan<>(
+                op,
+                Limits.OBJECT_BYTES,
+                (schema, result) -> Reply.of(result, out -> GraphJson.object(schema, result.value(), out.json())));
+    }
+
+    static OperationPlan<Optional<TaoObject>> objectIfAny(Op<Optional<TaoObject>> op, String type, long id) {
+        return new OperationPlan<>(
+                op,
+                Limits.OBJECT_BYTES,
+                (schema, result) -> result.value()
+                        .map(object -> Reply.of(result, out -> GraphJson.object(schema, object, out.json())))
+                        .orElseGet(() -> absent(result, type + " " + id + " does not exist")));
+    }
+
+    static OperationPlan<Assoc> assoc(Op<Assoc> op) {
+        return new OperationPlan<>(
+                op,
+                Limits.EDGE_BYTES,
+                (schema, result) -> Reply.of(result, out -> GraphJson.assoc(schema, result.value(), out.json())));
+    }
+
+    static OperationPlan<Optional<Assoc>> assocIfAny(Op<Optional<Assoc>> op, Supplier<String> whyAbsent) {
+        return new OperationPlan<>(
+                op,
+                Limits.EDGE_BYTES,
+                (schema, result) -> result.value()
+                        .map(assoc -> Reply.of(result, out -> GraphJson.assoc(schema, assoc, out.json())))
+                        .orElseGet(() -> absent(result, whyAbsent.get())));
+    }
+
+    static OperationPlan<?> page(ReadOp<Page<Assoc>> op, Args args) {
+        if (args.has("expand") && args.bool("expand")) {
+            return new OperationPlan<>(
+                    Op.expand(op),
+                    2 * Limits.PAGE_BYTES,
+                    (schema, result) -> Reply.of(
+                            result, out -> PageJson.writeExpanded(schema, result.value(), op::cursorAfter, out)));
+        }
+        return new OperationPlan<>(
+                op,
+                Limits.PAGE_BYTES,
+                (schema, result) ->
+                        Reply.of(result, out -> PageJson.write(schema, result.value(), op::cursorAfter, out)));
+    }
+
+    static OperationPlan<Page<Long>> ids(Op<Page<Long>> op) {
+        return new OperationPlan<>(
+                op,
+                Limits.PAGE_BYTES,
+                (schema, result) -> Reply.of(result, out -> {
+                    out.json()
+                            .writeObjectField(
+                                    "ids",
+                                    result.value().items().stream()
+                                            .map(String::valueOf)
+                                            .toList());
+                    out.json().writeStringField("next", result.value().next());
+                }));
+    }
+
+    static OperationPlan<ChangePage> changes(Op<ChangePage> op) {
+        return new OperationPlan<>(
+                op,
+                Limits.PAGE_BYTES,
+                (schema, result) -> Reply.of(result, out -> {
+                    out.json().writeArrayFieldStart("changes");
+                    for (GraphChange change : result.value().changes()) {
+                        out.json().writeStartObject();
+                        GraphJson.change(schema, change, out.json());
+                        out.json().writeEndObject();
+                    }
+                    out.json().writeEndArray();
+                    out.json().writeStringField("next", result.value().next());
+                }));
+    }
+
+    static OperationPlan<Job> started(Op<Job> op) {
+        return new OperationPlan<>(
+                op, 0, (schema, result) -> jobReply(result, result.value()).withStatus(202));
+    }
+
+    static OperationPlan<Optional<Job>> jobIfAny(String id) {
+        return new OperationPlan<>(
+                Op.job(id),
+                0,
+                (schema, result) -> result.value()
+                        .map(job -> jobReply(result, job))
+                        .orElseGet(() -> absent(result, "there is no job " + TaoException.quote(id))));
+    }
+
+    static OperationPlan<Boolean> exists(Op<Boolean> op) {
+        return new OperationPlan<>(
+                op,
+                0,
+                (schema, result) -> Reply.of(result, out -> out.json().writeBooleanField("exists", result.value())));
+    }
+
+    static OperationPlan<Long> count(Op<Long> op) {
+        return new OperationPlan<>(
+                op,
+                0,
+                (schema, result) -> Reply.of(result, out -> out.json().writeNumberField("count", result.value())));
+    }
+
+    static OperationPlan<Boolean> deleted(Op<Boolean> op) {
+        return new OperationPlan<>(
+                op,
+                0,
+                (schema, result) -> Reply.of(result, out -> out.json().writeBooleanField("deleted", result.value())));
+    }
+
+    /** A step of a transaction, with its own conditions. */
+    OperationPlan<T> conditioned(Args args) {
+        return new OperationPlan<>(conditioned((WriteOp<T>) op, args), resultBytesMax, reply);
+    }
+
+    /** The future holds a problem rather than fail. After a cache hit it is already complete. */
+    CompletableFuture<Reply> run(Tao tao, Args args, RequestOptions caller) {
+        return tao.submit(
+                        op instanceof WriteOp<T> write
+                                ? qualified(write, args, caller)
+                                : qualified((ReadOp<T>) op, args, caller))
+                .handle((result, failure) -> failure == null
+                        ? reply.apply(tao.schema(), result)
+                        : ProblemDetails.of(failure).with(op instanceof WriteOp<T> ? caller.ticket() : Ticket.NONE));
+    }
+
+    private static <T> ReadOp<T> qualified(ReadOp<T> plain, Args args, RequestOptions caller) {
+        ReadOp<T> read = caller.ticket().isEmpty() ? plain : plain.ticket(caller.ticket());
+        read = args.has("consistency")
+                        && args.oneOf("consistency", "latest", "cached").equals("latest")
+                ? read.latest()
+                : read;
+        return args.has("max_staleness") ? read.maxStaleness(Duration.ofMillis(args.integer("max_staleness"))) : read;
+    }
+
+    private static <T> WriteOp<T> qualified(WriteOp<T> plain, Args args, RequestOptions caller) {
+        return conditioned(
+                (caller.requestId() == null ? plain : plain.requestId(caller.requestId())).ticket(caller.ticket()),
+                args);
+    }
+
+    /** A null condition is refused, not skipped: the caller meant the write to be guarded. */
+    private static <T> WriteOp<T> conditioned(WriteOp<T> plain, Args args) {
+        WriteOp<T> write = args.mentions("if_version") ? plain.ifVersion(args.id("if_version")) : plain;
+        return args.mentions("if_exists") ? write.ifExists(args.bool("if_exists")) : write;
+    }
+
+    private static Reply jobReply(Result<?> result, Job job) {
+        return Reply.of(result, out -> {
+            out.json().writeStringField("job", job.id());
+            out.json().writeBooleanField("done", job.done());
+            out.json().writeNumberField("rows", job.rows());
+        });
+    }
+
+    /** Half of all reads find nothing, so absence costs no exception; and it has a stamp like any other answer. */
+    private static Reply absent(Result<?> result, String detail) {
+        return ProblemDetails.of(ErrorCode.NOT_FOUND, detail).asOf(result);
+    }
+}

@@ -1,0 +1,260 @@
+package dev.tao.server.gateway;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tao.client.Op;
+import dev.tao.client.Range;
+import dev.tao.schema.Fields;
+import dev.tao.schema.Limits;
+import dev.tao.schema.Schema;
+import dev.tao.schema.SharedEdges;
+import dev.tao.schema.TaoException;
+import io.vertx.core.http.HttpMethod;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Every operation, defined once for its route and for batches. Where two rows could match, the earlier wins. */
+final class OperationTable {
+    private static final int DEFAULT_LIMIT = 50;
+
+    private static final int DEFAULT_CHANGES = 1000;
+    private static final List<String> NONE = List.of();
+    private static final List<String> CONDITIONS = List.of("if_version", "if_exists");
+    private static final List<String> RANGE = List.of("limit", "pos", "after", "order", "high", "low", "expand");
+
+    private static final List<HttpOperation> ALL = List.of(
+            HttpOperation.of("obj_add", "POST /v1/objects/{type}", NONE, List.of("fields", "near"), (schema, args) -> {
+                String type = args.text("type");
+                Fields fields = objectFields(schema, args);
+                return OperationPlan.object(
+                        args.has("near") ? Op.objAdd(type, fields, args.id("near")) : Op.objAdd(type, fields));
+            }),
+            HttpOperation.of(
+                    "obj_put",
+                    "PUT /v1/objects/{type}/{id}",
+                    NONE,
+                    with(CONDITIONS, "fields"),
+                    (schema, args) -> OperationPlan.object(
+                            Op.objPut(args.text("type"), args.id("id"), objectFields(schema, args)))),
+            HttpOperation.of("obj_get", "GET /v1/objects/{type}/{id}", NONE, NONE, (schema, args) -> {
+                        String type = args.text("type");
+                        long id = args.id("id");
+                        return OperationPlan.objectIfAny(Op.objGet(type, id), type, id);
+                    })
+                    .when(args -> args.mentions("type")),
+            HttpOperation.of("obj_get", "GET /v1/objects/{id}", NONE, NONE, (schema, args) -> {
+                long id = args.id("id");
+                return OperationPlan.objectIfAny(Op.objGet(id), "object", id);
+            }),
+            HttpOperation.of(
+                    "obj_update",
+                    "PATCH /v1/objects/{type}/{id}",
+                    NONE,
+                    with(CONDITIONS, "fields"),
+                    (schema, args) -> OperationPlan.object(
+                            Op.objUpdate(args.text("type"), args.id("id"), objectFields(schema, args)))),
+            HttpOperation.of(
+                    "obj_delete",
+                    "DELETE /v1/objects/{type}/{id}",
+                    CONDITIONS,
+                    NONE,
+                    (schema, args) -> OperationPlan.deleted(Op.objDelete(args.text("type"), args.id("id")))),
+            HttpOperation.of(
+                    "assoc_add",
+                    "PUT /v1/assocs/{id1}/{atype}/{id2}",
+                    NONE,
+                    with(CONDITIONS, "time", "fields"),
+                    (schema, args) -> {
+                        long id1 = args.id("id1");
+                        String atype = args.text("atype");
+                        long id2 = args.id("id2");
+                        Fields fields = args.fields(schema.assocType(atype));
+                        return OperationPlan.assoc(
+                                args.has("time")
+                                        ? Op.assocAdd(id1, atype, id2, args.integer("time"), fields)
+                                        : Op.assocAdd(id1, atype, id2, fields));
+                    }),
+            HttpOperation.of(
+                    "assoc_delete",
+                    "DELETE /v1/assocs/{id1}/{atype}/{id2}",
+                    CONDITIONS,
+                    NONE,
+                    (schema, args) ->
+                            OperationPlan.deleted(Op.assocDelete(args.id("id1"), args.text("atype"), args.id("id2")))),
+            HttpOperation.of(
+                    "assoc_change_type",
+                    "POST /v1/assocs/{id1}/{atype}/{id2}/change-type",
+                    NONE,
+                    with(CONDITIONS, "to"),
+                    (schema, args) -> OperationPlan.assoc(
+                            Op.assocChangeType(args.id("id1"), args.text("atype"), args.id("id2"), args.text("to")))),
+            HttpOperation.of(
+                    "assoc_count",
+                    "GET /v1/assocs/{id1}/{atype}/count",
+                    NONE,
+                    NONE,
+                    (schema, args) -> OperationPlan.count(Op.assocCount(args.id("id1"), args.text("atype")))),
+            HttpOperation.of(
+                            "assoc_get",
+                            "GET /v1/assocs/{id1}/{atype}/{id2}",
+                            List.of("high", "low"),
+                            NONE,
+                            (schema, args) -> {
+                                long id1 = args.id("id1");
+                                String atype = args.text("atype");
+                                long id2 = args.id("id2");
+                                return OperationPlan.assocIfAny(
+                                        Op.assocGet(id1, atype, id2, args.range(1)),
+                                        () -> "(" + id1 + ", " + atype + ", " + id2 + ") does not exist"
+                                                + (isTimed(args) ? " in that time range" : ""));
+                            })
+                    .when(args -> !args.isArray("id2")),
+            HttpOperation.of("assoc_get", "GET /v1/assocs/{id1}/{atype}", with(RANGE, "id2"), NONE, (schema, args) -> {
+                        Range range = args.range(Limits.ASSOC_GET_IDS);
+                        return OperationPlan.page(
+                                Op.assocGet(args.id("id1"), args.text("atype"), args.ids("id2"), range), args);
+                    })
+                    .when(args -> args.has("id2")),
+            HttpOperation.of("assoc_time_range", "GET /v1/assocs/{id1}/{atype}", RANGE, NONE, OperationTable::range)
+                    .when(OperationTable::isTimed),
+            HttpOperation.of("assoc_range", "GET /v1/assocs/{id1}/{atype}", RANGE, NONE, OperationTable::range),
+            HttpOperation.of(
+                    "intersect", "GET /v1/intersect", List.of(Args.LIST, "limit", "after"), NONE, (schema, args) -> {
+                        List<Args.ListName> lists = args.twoLists();
+                        return OperationPlan.ids(Op.intersect(
+                                lists.get(0).id(),
+                                lists.get(0).atype(),
+                                lists.get(1).id(),
+                                lists.get(1).atype(),
+                                args.limit(DEFAULT_LIMIT),
+                                args.cursor()));
+                    }),
+            HttpOperation.of(
+                    "feed",
+                    "GET /v1/feed/{id}/{via}/{atype}",
+                    List.of("limit", "after", "high", "low", "expand"),
+                    NONE,
+                    (schema, args) -> OperationPlan.page(
+                            Op.feed(args.id("id"), args.text("via"), args.text("atype"), args.range(DEFAULT_LIMIT)),
+                            args)),
+            HttpOperation.of(
+                    "erase",
+                    "POST /v1/objects/{type}/{id}/erase",
+                    NONE,
+                    with(CONDITIONS, "shared_edges"),
+                    OperationTable::erase),
+            HttpOperation.of(
+                    "job",
+                    "GET /v1/jobs/{job}",
+                    NONE,
+                    NONE,
+                    (schema, args) -> OperationPlan.jobIfAny(args.text("job"))),
+            HttpOperation.of(
+                    "changes",
+                    "GET /v1/changes",
+                    List.of("after", "limit", "wait"),
+                    NONE,
+                    (schema, args) -> OperationPlan.changes(Op.changes(
+                            args.cursor(),
+                            args.limit(DEFAULT_CHANGES),
+                            Duration.ofMillis(args.has("wait") ? args.integer("wait") : 0)))));
+
+    static final String TRANSACTIONS = "POST /v1/transactions";
+
+    /** What a transaction takes beside the writes. */
+    private static final List<HttpOperation> REQUIREMENTS = List.of(
+            HttpOperation.of(
+                    "require_object",
+                    TRANSACTIONS,
+                    NONE,
+                    with(CONDITIONS, "type", "id"),
+                    (schema, args) -> OperationPlan.exists(Op.requireObject(args.text("type"), args.id("id")))),
+            HttpOperation.of(
+                    "require_assoc",
+                    TRANSACTIONS,
+                    NONE,
+                    with(CONDITIONS, "id1", "atype", "id2"),
+                    (schema, args) ->
+                            OperationPlan.exists(Op.requireAssoc(args.id("id1"), args.text("atype"), args.id("id2")))));
+
+    private static final List<HttpOperation> STEPS = Stream.concat(
+                    ALL.stream()
+                            .filter(operation -> !operation.route().method().equals(HttpMethod.GET)
+                                    && !operation.name().equals("erase")),
+                    REQUIREMENTS.stream())
+            .toList();
+
+    static final Map<Route, List<HttpOperation>> BY_ROUTE = groupedBy(HttpOperation::route);
+    private static final Map<String, List<HttpOperation>> BY_NAME = groupedBy(HttpOperation::name);
+
+    private OperationTable() {}
+
+    /** The operation that an element of a batch names. */
+    static HttpOperation named(Args args) {
+        String name = args.text("op");
+        List<HttpOperation> candidates = BY_NAME.get(name);
+        if (candidates == null) {
+            throw TaoException.invalid("there is no op " + TaoException.quote(name) + "; a batch takes "
+                    + String.join(", ", BY_NAME.keySet()));
+        }
+        return HttpOperation.choose(candidates, args);
+    }
+
+    /** The operation that an element of a transaction names. */
+    static HttpOperation step(Args args) {
+        String name = args.text("op");
+        Args.checkName(
+                "a transaction",
+                "op",
+                name,
+                STEPS.stream().map(HttpOperation::name).toList());
+        return STEPS.stream()
+                .filter(operation -> operation.name().equals(name))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    static boolean isWrite(JsonNode element) {
+        List<HttpOperation> named = BY_NAME.get(element.path("op").asText());
+        return named != null && !named.get(0).route().method().equals(HttpMethod.GET);
+    }
+
+    static boolean isFeed(JsonNode element) {
+        return element.path("op").asText().equals("feed");
+    }
+
+    private static OperationPlan<?> range(Schema schema, Args args) {
+        Range range = args.range(DEFAULT_LIMIT);
+        return OperationPlan.page(Op.assocRange(args.id("id1"), args.text("atype"), range), args);
+    }
+
+    private static OperationPlan<?> erase(Schema schema, Args args) {
+        String type = args.text("type");
+        long id = args.id("id");
+        if (!args.has("shared_edges")) {
+            return OperationPlan.started(Op.erase(type, id));
+        }
+        boolean keep = args.oneOf("shared_edges", "keep", "delete").equals("keep");
+        return OperationPlan.started(Op.erase(type, id, keep ? SharedEdges.KEEP : SharedEdges.DELETE));
+    }
+
+    private static boolean isTimed(Args args) {
+        return args.has("high") || args.has("low");
+    }
+
+    private static Fields objectFields(Schema schema, Args args) {
+        return args.fields(schema.objectType(args.text("type")));
+    }
+
+    private static List<String> with(List<String> common, String... own) {
+        return Stream.concat(Stream.of(own), common.stream()).toList();
+    }
+
+    private static <K> Map<K, List<HttpOperation>> groupedBy(Function<HttpOperation, K> key) {
+        return ALL.stream().collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList()));
+    }
+}

@@ -1,0 +1,65 @@
+package dev.tao.server.gateway;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.TaoException;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Errors as RFC 9457 problem documents. */
+final class ProblemDetails {
+    private static final Logger LOG = LoggerFactory.getLogger(ProblemDetails.class);
+    private static final Set<Integer> RETRYABLE_STATUSES = Stream.of(ErrorCode.values())
+            .filter(ErrorCode::retryable)
+            .map(ProblemDetails::status)
+            .collect(Collectors.toUnmodifiableSet());
+
+    private ProblemDetails() {}
+
+    static Reply of(Throwable failure) {
+        TaoException cause = TaoException.from(failure);
+        if (cause.code() == ErrorCode.INTERNAL) {
+            LOG.error("An HTTP request failed", cause);
+        }
+        return of(cause.code(), cause.getMessage());
+    }
+
+    static Reply of(ErrorCode code, String detail) {
+        return of(status(code), code.code(), detail);
+    }
+
+    static Reply of(int status, String code, String detail) {
+        return new Reply(status, code, out -> {
+            JsonGenerator json = out.json();
+            json.writeStringField("type", "about:blank");
+            json.writeStringField("title", HttpResponseStatus.valueOf(status).reasonPhrase());
+            json.writeNumberField("status", status);
+            json.writeStringField("code", code);
+            json.writeStringField("detail", detail);
+        });
+    }
+
+    static boolean isRetryable(Reply reply) {
+        return RETRYABLE_STATUSES.contains(reply.status());
+    }
+
+    private static int status(ErrorCode code) {
+        return switch (code) {
+            case INVALID_REQUEST, UNKNOWN_TYPE, CROSS_SHARD -> 400;
+            case UNAUTHORIZED -> 401;
+            case FORBIDDEN -> 403;
+            case NOT_FOUND -> 404;
+            case AMBIGUOUS_ID, CONDITION_FAILED, KEY_REUSED -> 409;
+            case CURSOR_EXPIRED -> 410;
+            case TOO_LARGE -> 413;
+            case OVERLOADED -> 429;
+            case INTERNAL -> 500;
+            case UNAVAILABLE, TOO_STALE -> 503;
+            case OUTCOME_UNKNOWN -> 504;
+        };
+    }
+}
