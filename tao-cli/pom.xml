@@ -11,6 +11,10 @@
   <artifactId>tao-cli</artifactId>
   <description>The tao command, with import and export</description>
 
+  <properties>
+    <forkCount>${tao.test.manyJvms}</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.tao</groupId>

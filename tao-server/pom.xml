@@ -12,7 +12,7 @@
   <description>A running node, with its HTTP gateway, console and metrics</description>
 
   <properties>
-    <forkCount>${tao.test.manyJvms}</forkCount>
+    <forkCount>${tao.test.fewJvms}</forkCount>
   </properties>
 
   <dependencies>

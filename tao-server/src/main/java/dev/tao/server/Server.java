@@ -8,7 +8,7 @@ import dev.tao.node.net.PeerMemory;
 import dev.tao.node.net.RunningNode;
 import dev.tao.node.service.NodeSettings;
 import dev.tao.node.watch.Watchdog;
-import dev.tao.protocol.net.Address;
+import dev.tao.protocol.Address;
 import dev.tao.protocol.net.VertxLoop;
 import dev.tao.protocol.wire.Dialer;
 import dev.tao.server.access.Credentials;

@@ -1,7 +1,7 @@
 package dev.tao.server;
 
 import dev.tao.node.service.NodeSettings;
-import dev.tao.protocol.net.Address;
+import dev.tao.protocol.Address;
 import dev.tao.server.access.AccessSettings;
 import dev.tao.sql.Node;
 import java.util.List;

@@ -5,7 +5,7 @@ import dev.tao.node.service.CallMeters;
 import dev.tao.node.service.NodeRoles;
 import dev.tao.node.service.NodeSettings;
 import dev.tao.node.watch.Watchdog;
-import dev.tao.protocol.net.Address;
+import dev.tao.protocol.Address;
 import dev.tao.protocol.net.ConnectionSettings;
 import dev.tao.protocol.net.SocketDialer;
 import dev.tao.protocol.net.VertxLoop;

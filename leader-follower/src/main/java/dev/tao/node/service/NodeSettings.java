@@ -1,6 +1,6 @@
 package dev.tao.node.service;
 
-import dev.tao.protocol.net.Address;
+import dev.tao.protocol.Address;
 import dev.tao.sql.Node;
 
 /**

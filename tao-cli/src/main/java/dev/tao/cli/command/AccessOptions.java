@@ -3,7 +3,7 @@ package dev.tao.cli.command;
 import dev.tao.cli.flags.TokenOptions;
 import dev.tao.client.access.Access;
 import dev.tao.node.access.Keyring;
-import dev.tao.protocol.net.Address;
+import dev.tao.protocol.Address;
 import dev.tao.protocol.net.ClientTls;
 import dev.tao.schema.TaoException;
 import dev.tao.server.access.AccessSettings;

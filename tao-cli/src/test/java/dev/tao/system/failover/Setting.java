@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
-import dev.tao.protocol.net.Address;
+import dev.tao.protocol.Address;
 import dev.tao.protocol.wire.Call;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SchemaFile;

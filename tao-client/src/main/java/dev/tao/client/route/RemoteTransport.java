@@ -1,10 +1,10 @@
 package dev.tao.client.route;
 
 import dev.tao.client.access.Access;
+import dev.tao.protocol.Address;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Futures;
-import dev.tao.protocol.net.Address;
 import dev.tao.protocol.net.ClientTls;
 import dev.tao.protocol.net.Connection;
 import dev.tao.protocol.net.SocketDialer;

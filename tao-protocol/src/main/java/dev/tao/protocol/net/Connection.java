@@ -2,6 +2,7 @@ package dev.tao.protocol.net;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.protocol.Address;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.wire.Call;

@@ -1,4 +1,4 @@
-package dev.tao.protocol.net;
+package dev.tao.protocol;
 
 import dev.tao.schema.TaoException;
 import java.util.regex.Matcher;
