@@ -2,24 +2,36 @@ package dev.tao.schema;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tao.schema.bytes.Numbered;
 import java.util.Base64;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** The kinds of field value. Stored schemas hold the ordinal, so new kinds go at the end. */
-public enum FieldType {
+/** The kinds of field value.  */
+public enum FieldType implements Numbered {
     /** A {@link String}. */
-    STRING,
+    STRING(0),
     /** A {@link Long}. */
-    INT,
+    INT(1),
     /** A finite {@link Double}. */
-    FLOAT,
+    FLOAT(2),
     /** A {@link Boolean}. */
-    BOOL,
+    BOOL(3),
     /** A {@code byte[]}; base64 in text. */
-    BYTES,
+    BYTES(4),
     /** A {@link Long} that is not negative. */
-    ID;
+    ID(5);
+
+    private final int number;
+
+    FieldType(int number) {
+        this.number = number;
+    }
+
+    @Override
+    public int number() {
+        return number;
+    }
 
     private static final Pattern DECIMAL = Pattern.compile("[-+]?([0-9]+(\\.[0-9]*)?|\\.[0-9]+)([eE][-+]?[0-9]+)?");
 

@@ -265,7 +265,7 @@ public final class Schema {
 
     private static void writeField(Field field, ByteWriter out) {
         Object value = field.defaultValue();
-        out.varint(field.number()).string(field.name()).constant(field.type()).bool(value != null);
+        out.varint(field.number()).string(field.name()).numbered(field.type()).bool(value != null);
         if (value != null) {
             FieldCodec.writeValue(field.type(), value, out);
         }
@@ -277,7 +277,7 @@ public final class Schema {
             throw new MalformedException("no field can be numbered " + number);
         }
         String name = in.string();
-        FieldType type = in.constant(FIELD_TYPES);
+        FieldType type = in.numbered(FIELD_TYPES);
         return new Field(number, name, type, in.bool() ? FieldCodec.readValue(type, in) : null);
     }
 

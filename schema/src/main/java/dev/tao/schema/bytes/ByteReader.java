@@ -103,6 +103,10 @@ public final class ByteReader {
         return all.get(ordinal);
     }
 
+    public <E extends Enum<E> & Numbered> E numbered(List<E> all) {
+        return Numbered.get(all, u8());
+    }
+
     public <T> List<T> list(Function<ByteReader, T> each) {
         List<T> items = new ArrayList<>();
         for (int left = small(); left > 0; left--) {

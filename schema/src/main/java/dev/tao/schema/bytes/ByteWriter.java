@@ -104,6 +104,10 @@ public final class ByteWriter {
         return u8(value.ordinal());
     }
 
+    public ByteWriter numbered(Numbered value) {
+        return u8(value.number());
+    }
+
     public <T> ByteWriter list(Collection<T> items, BiConsumer<T, ByteWriter> each) {
         varint(items.size());
         items.forEach(item -> each.accept(item, this));

@@ -1,10 +1,23 @@
 package dev.tao.schema.write;
 
-/** How far the other half of a written edge has come. It is sent by ordinal. */
-public enum Inverse {
+import dev.tao.schema.bytes.Numbered;
+
+/** Whether the inverse of a written edge has been stored. */
+public enum Inverse implements Numbered {
     /** The write has no other half. */
-    NONE,
-    DONE,
+    NONE(0),
+    DONE(1),
     /** It is durably queued and will arrive without the writer's help. */
-    PENDING
+    PENDING(2);
+
+    private final int number;
+
+    Inverse(int number) {
+        this.number = number;
+    }
+
+    @Override
+    public int number() {
+        return number;
+    }
 }

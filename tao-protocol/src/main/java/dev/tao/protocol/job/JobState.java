@@ -12,6 +12,7 @@ import dev.tao.schema.SystemTypes;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.schema.bytes.Numbered;
 import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
@@ -43,13 +44,23 @@ public record JobState(
     /** One job serves for any number of losses. No type has its number. */
     private static final Key RESEND_KEY = new Key(0, SystemTypes.JOBS, 0);
 
-    /** It is stored by ordinal. */
-    public enum Kind {
-        ERASE,
-        FILL_INVERSE,
-        PURGE_TOMBSTONES,
-        RESEND,
-        DROP_MARKERS
+    public enum Kind implements Numbered {
+        ERASE(0),
+        FILL_INVERSE(1),
+        PURGE_TOMBSTONES(2),
+        RESEND(3),
+        DROP_MARKERS(4);
+
+        private final int number;
+
+        Kind(int number) {
+            this.number = number;
+        }
+
+        @Override
+        public int number() {
+            return number;
+        }
     }
 
     public static JobState start(Kind kind, Key subject) {
@@ -73,7 +84,7 @@ public record JobState(
         var in = new ByteReader(
                 FieldCodec.decode(schema.type(SystemTypes.JOBS), data).getBytes(SystemTypes.DATA));
         return new JobState(
-                in.constant(List.of(Kind.values())),
+                in.numbered(List.of(Kind.values())),
                 Key.read(in),
                 in.natural(),
                 in.natural(),
@@ -82,17 +93,17 @@ public record JobState(
                 Key.read(in),
                 in.natural(),
                 in.natural(),
-                in.hasMore() ? in.constant(List.of(SharedEdges.values())) : null);
+                in.hasMore() ? in.numbered(List.of(SharedEdges.values())) : null);
     }
 
     /** The write that stores it. With no time, a job keeps its place in the queue. */
     public Write.Put put(Schema schema, Key job, OptionalLong time, Condition condition) {
         var out = new ByteWriter();
-        subject.write(out.constant(kind));
+        subject.write(out.numbered(kind));
         after.write(out.varint(horizon).varint(cutoff).varint(phase).varint(shard));
         out.varint(awaited).varint(rows);
         if (sharedEdges != null) {
-            out.constant(sharedEdges);
+            out.numbered(sharedEdges);
         }
         Fields fields = Fields.of(SystemTypes.DATA, out.toArray());
         return new Write.Put(job, time, FieldCodec.encode(schema.type(job.type()), fields), condition);

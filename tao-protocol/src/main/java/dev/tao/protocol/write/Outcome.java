@@ -1,32 +1,45 @@
 package dev.tao.protocol.write;
 
-/** How a leader decided a write. It is stored and sent by ordinal, so new outcomes go at the end. */
-public enum Outcome {
-    CREATED,
-    REPLACED,
-    DELETED,
+import dev.tao.schema.bytes.Numbered;
+
+/** How a leader decided a write.  */
+public enum Outcome implements Numbered {
+    CREATED(0),
+    REPLACED(1),
+    DELETED(2),
     /** There was no such row. A delete still leaves its tombstone. */
-    ABSENT,
+    ABSENT(3),
     /** An import or a repair found the row as it would have left it. */
-    UNCHANGED,
+    UNCHANGED(4),
     /** An import or an inverse lost to a row of higher rank. */
-    SUPERSEDED,
-    CONDITION_FAILED,
+    SUPERSEDED(5),
+    CONDITION_FAILED(6),
     /** The fields would pass their limit once patched or converted. */
-    TOO_LARGE,
+    TOO_LARGE(7),
     /** The request id was already used for another request. */
-    KEY_REUSED,
+    KEY_REUSED(8),
     /** The write was to follow a stamp far past any that the cluster has. It is never stored, so the request id stays free. */
-    FUTURE_TICKET,
+    FUTURE_TICKET(9),
     /** An update or a change of type found no row. */
-    NOT_FOUND,
+    NOT_FOUND(10),
     /** Every step of a transaction was made; each has a result of its own. */
-    COMMITTED,
-    TRANSACTION_TOO_LARGE,
+    COMMITTED(11),
+    TRANSACTION_TOO_LARGE(12),
     /** An import met a purge of tombstones. It is neither stored nor sent: the write fails as unavailable, and is retried. */
-    PURGING,
+    PURGING(13),
     /** A purge of tombstones began after the import did. */
-    PURGED_MEANWHILE,
+    PURGED_MEANWHILE(14),
     /** An erasure did not say what to do with edges that may be those of the result's key. The write fails, so it is never sent. */
-    AMBIGUOUS_ID
+    AMBIGUOUS_ID(15);
+
+    private final int number;
+
+    Outcome(int number) {
+        this.number = number;
+    }
+
+    @Override
+    public int number() {
+        return number;
+    }
 }

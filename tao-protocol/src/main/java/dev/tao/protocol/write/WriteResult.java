@@ -89,21 +89,21 @@ public record WriteResult(
 
     public void write(ByteWriter out) {
         if (outcome == Outcome.COMMITTED) {
-            out.constant(outcome).list(steps, WriteResult::write);
+            out.numbered(outcome).list(steps, WriteResult::write);
             return;
         }
-        key.write(out.constant(outcome));
+        key.write(out.numbered(outcome));
         out.bool(row != null);
         if (row != null) {
             row.write(out);
         }
-        out.varint(stamp).constant(inverse).varint(inverseStamp);
+        out.varint(stamp).numbered(inverse).varint(inverseStamp);
     }
 
     public static WriteResult read(ByteReader in) {
-        Outcome outcome = in.constant(OUTCOMES);
+        Outcome outcome = in.numbered(OUTCOMES);
         return outcome == Outcome.COMMITTED
-                ? committed(Write.readSteps(in, step -> read(step.constant(OUTCOMES), step)))
+                ? committed(Write.readSteps(in, step -> read(step.numbered(OUTCOMES), step)))
                 : read(outcome, in);
     }
 
@@ -116,7 +116,7 @@ public record WriteResult(
                 Key.read(in),
                 in.bool() ? Row.read(in) : null,
                 in.natural(),
-                in.constant(INVERSES),
+                in.numbered(INVERSES),
                 in.natural(),
                 List.of());
     }
