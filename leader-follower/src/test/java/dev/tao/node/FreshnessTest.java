@@ -36,12 +36,12 @@ class FreshnessTest extends Story {
     @Test
     void idleFollowerStaysFreshOnItsLeadersWordAlone() {
         cluster.runFor(A_WHILE);
-        int surveys = follower.databaseCalls("survey");
+        int databaseStates = follower.databaseCalls("readState");
         int logReads = follower.logReplies.seen().size();
 
         assertFreshThroughout("a");
 
-        assertThat(follower.databaseCalls("survey")).isEqualTo(surveys);
+        assertThat(follower.databaseCalls("readState")).isEqualTo(databaseStates);
         assertThat(follower.logReplies.seen()).hasSize(logReads);
     }
 
@@ -111,12 +111,12 @@ class FreshnessTest extends Story {
         leader.loseDatabases();
         follower.loseDatabases();
         cluster.runFor(A_WHILE);
-        int before = leader.databaseCalls("survey") + follower.databaseCalls("survey");
+        int before = leader.databaseCalls("readState") + follower.databaseCalls("readState");
 
         cluster.runFor(Duration.ofSeconds(10));
 
         int nodesTimesDatabases = 4;
-        assertThat(leader.databaseCalls("survey") + follower.databaseCalls("survey") - before)
+        assertThat(leader.databaseCalls("readState") + follower.databaseCalls("readState") - before)
                 .isBetween(10 * nodesTimesDatabases, 100 * nodesTimesDatabases);
     }
 

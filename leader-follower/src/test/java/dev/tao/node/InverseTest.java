@@ -93,7 +93,7 @@ class InverseTest extends Story {
     }
 
     @Test
-    void deliveryOfALostParcelDoesNotRemoveANewOneAtTheSameStamp() {
+    void deliveryOfALostOutboxEntryDoesNotRemoveANewOneAtTheSameStamp() {
         // With the shard ahead of its clock, stamps count by one, and so come again after a restore.
         leader.bendClock(now -> now + TimeUnit.MINUTES.toMicros(1));
         tao.objPut("user", 1, named("ahead"));

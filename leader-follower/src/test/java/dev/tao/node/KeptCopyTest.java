@@ -19,13 +19,13 @@ class KeptCopyTest extends JobStory {
     private static final Duration HOUR = Duration.ofHours(1);
 
     @Test
-    void itHoldsUpNeitherAPurgeNorAMoveBackAndCostsAnIdleLeaderNoSurveys() {
+    void itHoldsUpNeitherAPurgeNorAMoveBackAndCostsAnIdleLeaderNoStateReads() {
         tao.objPut("user", 0, named("Ada"));
         tao.assocDelete(0, "likes", 1);
-        int idle = surveysIn(A_WHILE);
+        int idle = stateReadsIn(A_WHILE);
         moveAndKeep(HOUR);
 
-        assertThat(surveysIn(A_WHILE)).isCloseTo(idle, within(2));
+        assertThat(stateReadsIn(A_WHILE)).isCloseTo(idle, within(2));
         finish(tao.call(Admin.purgeTombstones()));
         tao.objPut("user", 0, named("Lovelace"));
         cluster.await(follower.send(new Call.Move(0, "db1", 0, HOUR.toMillis())));
@@ -121,9 +121,9 @@ class KeptCopyTest extends JobStory {
         return cluster.location(0).copies().get(0).moveState().progress().keptMs();
     }
 
-    private int surveysIn(Duration time) {
-        int before = leader.databaseCalls("survey");
+    private int stateReadsIn(Duration time) {
+        int before = leader.databaseCalls("readState");
         cluster.runFor(time);
-        return leader.databaseCalls("survey") - before;
+        return leader.databaseCalls("readState") - before;
     }
 }

@@ -108,7 +108,7 @@ class MoveTest extends JobStory {
             assertThat(killed).hasSizeLessThan(50);
             // Each leader makes one step or two, and is killed as it is about to make the next.
             var steps = new AtomicInteger(-(killed.size() % 2));
-            var next = leader.moveSteps.holdNext(step -> !step.equals("pack") && steps.incrementAndGet() == 2);
+            var next = leader.moveSteps.holdNext(step -> !step.equals("readChunk") && steps.incrementAndGet() == 2);
             cluster.runUntil(() -> steps.get() == 2 || isOnlyIn(0, "db2"));
             if (steps.get() >= 2) {
                 if (cluster.location(0).isServed()) {
@@ -135,11 +135,11 @@ class MoveTest extends JobStory {
         var copied = runMoveUntil(0, MoveState.State.VERIFYING);
         tables.execute(1, "UPDATE tao_objects SET data = x'' WHERE shard = 0");
         tables.execute(1, "UPDATE tao_assocs SET id2 = 2 WHERE shard = 0");
-        int stepsForOnePass = Collections.frequency(leader.moveSteps.seen(), "unpack");
+        int stepsForOnePass = Collections.frequency(leader.moveSteps.seen(), "writeChunk");
 
         var verified = leader.moveSteps.holdNext(step -> statesOf(0).get(1) == MoveState.State.VERIFIED);
         copied.release();
-        assertThat(Collections.frequency(leader.moveSteps.seen(), "unpack")).isEqualTo(3 * stepsForOnePass);
+        assertThat(Collections.frequency(leader.moveSteps.seen(), "writeChunk")).isEqualTo(3 * stepsForOnePass);
         verified.release();
         awaitHome(0, "db2");
 

@@ -26,7 +26,7 @@ public record DatabaseState(
     }
 
     /** The latest heartbeat of any node, which shows how far a replica has come. */
-    public long lastBeatMicros() {
+    public long lastHeartbeatMicros() {
         return heartbeats.stream().mapToLong(Heartbeat::seenMicros).max().orElse(0);
     }
 

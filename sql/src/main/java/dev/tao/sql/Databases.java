@@ -18,7 +18,7 @@ public final class Databases implements AutoCloseable {
     private final List<Store> stores;
     private final @Nullable Databases replicas;
     private final Placement placement;
-    private final AtomicLong surveys = new AtomicLong();
+    private final AtomicLong databaseStates = new AtomicLong();
     private final Set<String> refreshing = ConcurrentHashMap.newKeySet();
 
     /**
@@ -106,16 +106,17 @@ public final class Databases implements AutoCloseable {
     }
 
     /** Surveys one database. A shard that it claims, and that is known to have moved on, is not among those served. */
-    public CompletableFuture<DatabaseState> survey(Store store) {
-        long sequence = surveys.incrementAndGet();
-        return store.survey().thenApply(survey -> placement.learn(stores.indexOf(store), sequence, survey));
+    public CompletableFuture<DatabaseState> readState(Store store) {
+        long sequence = databaseStates.incrementAndGet();
+        return store.readState()
+                .thenApply(databaseState -> placement.learn(stores.indexOf(store), sequence, databaseState));
     }
 
     /** Surveys every database that is not being asked already, and does not wait. */
     public void refresh() {
         for (Store store : stores) {
             if (refreshing.add(store.name())) {
-                var unused = survey(store).whenComplete((survey, failure) -> refreshing.remove(store.name()));
+                var unused = readState(store).whenComplete((databaseState, failure) -> refreshing.remove(store.name()));
             }
         }
     }

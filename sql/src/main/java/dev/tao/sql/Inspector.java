@@ -16,20 +16,20 @@ import org.jspecify.annotations.Nullable;
 /** The statements behind checks, exports, jobs and the hiding of erased fields. None locks a shard. */
 public interface Inspector {
     /** A list's stored count beside the number of its rows. */
-    record Tally(Key list, long stored, long actual) {}
+    record ListCount(Key list, long stored, long actual) {}
 
     /**
      * Tallies of the next lists of a shard.
      *
      * @param next what to pass as {@code after} to go on, or null at the shard's end
      */
-    record Tallies(List<Tally> lists, @Nullable Key next) {}
+    record ListCountPage(List<ListCount> lists, @Nullable Key next) {}
 
     /** A key before every real one, to start a scan. */
     Key START = Key.of(-1, 0);
 
     /** Tallies about {@code limit} lists past {@code after} in one snapshot, including those with only rows or only a count. */
-    CompletableFuture<Tallies> tallies(int shard, Key after, int limit);
+    CompletableFuture<ListCountPage> compareCounts(int shard, Key after, int limit);
 
     /** A shard's live edges past a key, in key order: up to {@code limit} and about 4 MiB. Empty only at the end. */
     CompletableFuture<List<KeyedRow>> edges(int shard, Key after, int limit);
@@ -50,7 +50,7 @@ public interface Inspector {
     }
 
     /** The live rows among these, without their fields. It does not wait behind the scans. */
-    CompletableFuture<Map<Key, Row>> bareRows(Collection<Key> keys);
+    CompletableFuture<Map<Key, Row>> rowsWithoutFields(Collection<Key> keys);
 
     /** The markers of erasures among these. It does not wait behind the scans. */
     CompletableFuture<Map<Key, Row>> markers(Collection<Key> keys);
@@ -71,20 +71,20 @@ public interface Inspector {
     CompletableFuture<Store.Purged> dropMarkers(int shard, Key after, long upToVersion);
 
     /** One step of a walk through a shard's table, in one snapshot. */
-    CompletableFuture<ScanPage> sift(int shard, ScanFilter filter, Key after);
+    CompletableFuture<ScanPage> scan(int shard, ScanFilter filter, Key after);
 
     /** The stored counts of these lists. One that is missing is 0. */
     CompletableFuture<Map<Key, Long>> counts(Collection<Key> lists);
 
     /** Whether the outbox still has the parcel that covers a shard's write at this stamp. */
-    CompletableFuture<Boolean> owes(int shard, long stamp);
+    CompletableFuture<Boolean> isInOutbox(int shard, long stamp);
 
     /**
      * How many inverses wait in the outbox, and the stamp of the oldest if there is any.
      *
      * @param shards those that were counted, which are the ones served
      */
-    record Backlog(long halves, long oldestStamp, List<Integer> shards) {}
+    record Backlog(long inverses, long oldestStamp, List<Integer> shards) {}
 
     CompletableFuture<Backlog> pendingInverses();
 }

@@ -11,7 +11,7 @@ import java.util.Map;
  *
  * @param rows the final state of each key; a deleted row removes the live one and stores a tombstone
  * @param counts the final count of each list
- * @param receipts new ones; if one is already stored, the transaction fails
+ * @param idempotencyRecords new ones; if one is already stored, the transaction fails
  * @param delivered outbox rows to remove; their shards need not be locked
  * @param shards the new state of locked shard rows, but for their custody
  * @param latestMicros the receipts are kept from this time on, or from the database's own if that is later
@@ -21,7 +21,7 @@ public record Mutations(
         Map<Key, Long> counts,
         List<OutboxEntry> outboxEntries,
         List<OutboxEntry.Id> delivered,
-        List<IdempotencyRecord> receipts,
+        List<IdempotencyRecord> idempotencyRecords,
         List<LogEntry> log,
         List<ShardRow> shards,
         long latestMicros) {}

@@ -8,7 +8,7 @@ import java.util.List;
  *
  * @param firstStamp the stamp of the earliest write in it; the id has the latest
  */
-public record OutboxEntry(Id id, long firstStamp, List<KeyedRow> halves) {
+public record OutboxEntry(Id id, long firstStamp, List<KeyedRow> inverses) {
     /**
      * The shard that owes the inverses, and a stamp of its own.
      *

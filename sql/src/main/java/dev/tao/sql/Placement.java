@@ -46,26 +46,26 @@ final class Placement {
     }
 
     /** Takes in a survey, unless a later one came first, and returns it without the claims that another database beats. */
-    synchronized DatabaseState learn(int database, long sequence, DatabaseState survey) {
+    synchronized DatabaseState learn(int database, long sequence, DatabaseState databaseState) {
         Seen known = seen.get(database);
         if (sequence > known.sequence) {
             known.sequence = sequence;
-            known.nodes = survey.nodes();
+            known.nodes = databaseState.nodes();
             @Nullable ShardRow[] rows = new ShardRow[homes.length()];
-            survey.shards().forEach(row -> rows[row.shard()] = row);
-            highestStamp = survey.shards().stream()
+            databaseState.shards().forEach(row -> rows[row.shard()] = row);
+            highestStamp = databaseState.shards().stream()
                     .mapToLong(row -> row.position().stamp())
                     .reduce(highestStamp, Math::max);
-            survey.others().forEach(row -> rows[row.shard()] = row);
+            databaseState.others().forEach(row -> rows[row.shard()] = row);
             for (int shard = 0; shard < rows.length; shard++) {
-                MoveState before = custodyOf(known.rows[shard]);
+                MoveState before = moveStateOf(known.rows[shard]);
                 known.rows[shard] = rows[shard];
-                if (!before.equals(custodyOf(rows[shard]))) {
+                if (!before.equals(moveStateOf(rows[shard]))) {
                     place(shard);
                 }
             }
         }
-        return survey.serving(row -> homes.get(row.shard()) == database);
+        return databaseState.serving(row -> homes.get(row.shard()) == database);
     }
 
     synchronized ShardLocation location(int shard) {
@@ -119,7 +119,7 @@ final class Placement {
         }
     }
 
-    private static MoveState custodyOf(@Nullable ShardRow row) {
+    private static MoveState moveStateOf(@Nullable ShardRow row) {
         return row == null ? MoveState.NONE : row.moveState();
     }
 }

@@ -35,7 +35,7 @@ public interface ShardCopier {
     }
 
     /** What one snapshot of the source gave. Only a store of the same kind can unpack it. */
-    interface Load {
+    interface Chunk {
         ShardRow source();
 
         LogPage log();
@@ -49,10 +49,10 @@ public interface ShardCopier {
     }
 
     /** Reads the log past a stamp, with the request ids issued there, and if that reaches the head, the rows past a cursor. */
-    CompletableFuture<Load> pack(int shard, long afterStamp, Part part, Blob cursor);
+    CompletableFuture<Chunk> readChunk(int shard, long afterStamp, Part part, Blob cursor);
 
     /** Stores a load that goes on from the copy's position. {@code next} is told how many rows of the graph differed. */
-    CompletableFuture<ShardRow> unpack(ShardRow copy, Load load, IntFunction<MoveState> next);
+    CompletableFuture<ShardRow> writeChunk(ShardRow copy, Chunk chunk, IntFunction<MoveState> next);
 
     /** Takes one step in deleting the rows of a copy that is being cleared. After the last it is gone. */
     CompletableFuture<ShardRow> clear(ShardRow copy);

@@ -50,11 +50,11 @@ public interface Store extends AutoCloseable {
     /** As above; with {@code skipLocked}, a shard that someone else has locked is left out rather than waited for. */
     <T> CompletableFuture<T> transact(Set<Integer> shards, boolean skipLocked, Function<Transaction, T> body);
 
-    /** The nodes of a {@link #survey}, without the shards. */
+    /** The nodes of a {@link #readState}, without the shards. */
     CompletableFuture<List<Node>> nodes();
 
     /** The shards that this database serves and the nodes that it has heard from. */
-    CompletableFuture<DatabaseState> survey();
+    CompletableFuture<DatabaseState> readState();
 
     /**
      * Records that a node is alive. A leader's heartbeat goes over the connection that takes the locks, which the

@@ -48,10 +48,10 @@ public interface Transaction {
     Set<Long> usedIds(Collection<Long> ids);
 
     /** Which of these request ids have a receipt. */
-    Set<IdempotencyRecord.Id> receiptIds(Collection<IdempotencyRecord.Id> ids);
+    Set<IdempotencyRecord.Id> storedRequestIds(Collection<IdempotencyRecord.Id> ids);
 
-    /** A receipt that {@link #receiptIds} reported, unless it has expired and been trimmed since. */
-    Optional<IdempotencyRecord> receipt(IdempotencyRecord.Id id);
+    /** A receipt that {@link #storedRequestIds} reported, unless it has expired and been trimmed since. */
+    Optional<IdempotencyRecord> idempotencyRecord(IdempotencyRecord.Id id);
 
     /** Frees a request id, so that {@link #write} may store another receipt under it. */
     void removeReceipt(IdempotencyRecord.Id id);
@@ -59,5 +59,5 @@ public interface Transaction {
     void write(Mutations mutations);
 
     /** Makes this the database's schema, unless the one that it has is as new. */
-    void keepSchema(Schema schema);
+    void storeSchemaIfNewer(Schema schema);
 }

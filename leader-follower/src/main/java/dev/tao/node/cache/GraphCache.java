@@ -205,18 +205,18 @@ public final class GraphCache {
     }
 
     /** Surveys a database, and has each of its shards catch up, or drop its entries, if it is not where the database is. */
-    public void survey(Databases databases, Store store, FreshnessSource dating, Callback<DatabaseState> callback) {
+    public void readState(Databases databases, Store store, FreshnessSource dating, Callback<DatabaseState> callback) {
         long beganNanos = parts.loop().nanoTime();
         List<@Nullable Position> before = new ArrayList<>();
         for (int shard = 0; shard < replicas.length; shard++) {
             before.add(position(shard));
         }
-        parts.loop().when(databases.survey(store), callback.after(survey -> {
-            survey.shards().stream()
+        parts.loop().when(databases.readState(store), callback.after(databaseState -> {
+            databaseState.shards().stream()
                     .filter(row -> parts.listener().keepsFresh(row.shard()))
                     .forEach(row -> replicas[row.shard()].observe(
                             before.get(row.shard()), row.position(), dating.asOfNanos(row, beganNanos)));
-            callback.succeed(survey);
+            callback.succeed(databaseState);
         }));
     }
 

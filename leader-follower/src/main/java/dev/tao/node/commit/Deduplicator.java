@@ -40,7 +40,7 @@ final class Deduplicator {
         this.cluster = cluster;
         this.rules = rules;
         // Should a first attempt be overtaken by its own retry, storing its receipt fails, and with it the commit.
-        this.stored = transaction.receiptIds(writes.stream()
+        this.stored = transaction.storedRequestIds(writes.stream()
                 .filter(write -> write.requestId() != null && !write.firstAttempt())
                 .map(write -> idOf(cluster, write))
                 .collect(Collectors.toSet()));
@@ -76,14 +76,14 @@ final class Deduplicator {
     }
 
     private @Nullable IdempotencyRecord storedReceipt(IdempotencyRecord.Id id) {
-        IdempotencyRecord receipt = transaction.receipt(id).orElse(null);
+        IdempotencyRecord idempotencyRecord = transaction.idempotencyRecord(id).orElse(null);
         // Format 1 stored the refusal of a ticket, which says nothing of the write, so the request id is still free.
-        if (receipt != null
-                && WriteResult.read(new ByteReader(receipt.result())).outcome() == Outcome.FUTURE_TICKET) {
+        if (idempotencyRecord != null
+                && WriteResult.read(new ByteReader(idempotencyRecord.result())).outcome() == Outcome.FUTURE_TICKET) {
             transaction.removeReceipt(id);
             return null;
         }
-        return receipt;
+        return idempotencyRecord;
     }
 
     /** A caller who is asked to amend a request may send it again under the same key. */

@@ -122,13 +122,14 @@ public record GroupCommit(
                 shards,
                 draft,
                 new IdAllocator(transaction, nowMicros, cluster.shardCount(), allocations, keys));
-        var receipts = new Deduplicator(transaction, cluster, rules, admitted);
+        var deduplicator = new Deduplicator(transaction, cluster, rules, admitted);
 
         List<Optional<WriteDecision>> decisions = new ArrayList<>();
         long replyBytes = 0;
         for (Call.Apply call : writes) {
             boolean fits = draft.bytes() < BYTES_MAX && replyBytes < BYTES_MAX;
-            Optional<WriteDecision> decision = fits && passed.test(call) ? receipts.decideOnce(call) : Optional.empty();
+            Optional<WriteDecision> decision =
+                    fits && passed.test(call) ? deduplicator.decideOnce(call) : Optional.empty();
             replyBytes += decision.map(made -> made.result().bytes()).orElse(0);
             decisions.add(decision);
         }
@@ -138,14 +139,15 @@ public record GroupCommit(
                 draft.counts(),
                 new ArrayList<>(),
                 delivered,
-                receipts.issued(),
+                deduplicator.issued(),
                 new ArrayList<>(),
                 new ArrayList<>(),
                 clock.latestMicros());
         mutations
-                .receipts()
-                .forEach(receipt ->
-                        requireNonNull(shards.get(receipt.id().shard())).onReceipt(nowMicros));
+                .idempotencyRecords()
+                .forEach(idempotencyRecord -> requireNonNull(
+                                shards.get(idempotencyRecord.id().shard()))
+                        .onIdempotencyRecord(nowMicros));
         shards.values().forEach(shard -> shard.addTo(mutations, token));
         transaction.write(mutations);
         // With the rows that need it, so that no restore or outage of the catalog leaves them unreadable.
@@ -155,7 +157,7 @@ public record GroupCommit(
                                         .gates()
                                         .schemaVersion()
                                 < schemaVersion)) {
-            transaction.keepSchema(cluster.schema());
+            transaction.storeSchemaIfNewer(cluster.schema());
         }
         return new CommitResult(
                 decisions,

@@ -74,7 +74,7 @@ final class ShardWrites {
     }
 
     /** A move learns of new request ids from the log, so a commit that only refuses must leave an entry too. */
-    void onReceipt(long clockMicros) {
+    void onIdempotencyRecord(long clockMicros) {
         if (locked.moveState().isDeparting() && stamp == locked.position().stamp()) {
             tick(clockMicros);
         }

@@ -19,15 +19,15 @@ final class LeaderDiscovery {
 
     private final DatabaseHealth health;
     private final FollowerParts parts;
-    private final Consumer<DatabaseState> onSurvey;
+    private final Consumer<DatabaseState> onDatabaseState;
     private boolean busy;
     private boolean wantedAgain;
 
-    LeaderDiscovery(Store store, FollowerParts parts, Consumer<DatabaseState> onSurvey) {
+    LeaderDiscovery(Store store, FollowerParts parts, Consumer<DatabaseState> onDatabaseState) {
         this.store = store;
         this.parts = parts;
         this.health = new DatabaseHealth(store.name(), parts.loop());
-        this.onSurvey = onSurvey;
+        this.onDatabaseState = onDatabaseState;
     }
 
     DatabaseHealth health() {
@@ -50,14 +50,14 @@ final class LeaderDiscovery {
         }
         busy = true;
         parts.cache()
-                .survey(
+                .readState(
                         parts.databases(),
                         store,
                         GraphCache.FreshnessSource.AS_READ,
                         Callback.of(
-                                survey -> {
+                                databaseState -> {
                                     health.succeeded();
-                                    onSurvey.accept(survey);
+                                    onDatabaseState.accept(databaseState);
                                     rest();
                                 },
                                 failure -> {

@@ -39,8 +39,9 @@ final class PrimaryRegion implements Region {
         this.onLeaderless = onLeaderless;
         parts.databases()
                 .stores()
-                .forEach(store ->
-                        discoveries.put(store, new LeaderDiscovery(store, parts, survey -> onSurvey(store, survey))));
+                .forEach(store -> discoveries.put(
+                        store,
+                        new LeaderDiscovery(store, parts, databaseState -> onDatabaseState(store, databaseState))));
     }
 
     @Override
@@ -112,16 +113,16 @@ final class PrimaryRegion implements Region {
                         stamps.hasNext() ? then.after(reached -> reachAll(stamps, then)) : then);
     }
 
-    private void onSurvey(Store store, DatabaseState survey) {
+    private void onDatabaseState(Store store, DatabaseState databaseState) {
         Databases databases = parts.databases();
-        if (parts.links().learn(survey)) {
+        if (parts.links().learn(databaseState)) {
             parts.subscriptions().askLeaders();
         }
-        if (databases.shardsOf(store).count() > survey.shards().size()) {
+        if (databases.shardsOf(store).count() > databaseState.shards().size()) {
             databases.refresh();
         }
         boolean leaderless =
-                survey.nodes().stream().noneMatch(node -> node.role().commits());
+                databaseState.nodes().stream().noneMatch(node -> node.role().commits());
         if (leaderless && requireNonNull(discoveries.get(store)).health().isSettled()) {
             onLeaderless.accept(store);
         }

@@ -21,53 +21,55 @@ public record ConsistencyChecker(Databases databases, ShardLocator locator, Role
     private static final int PAGE_LISTS = 1000;
 
     public void run(Call.Check call, Callback<CheckFindings> callback) {
-        var tally = new FindingsCollector();
-        Callback<Boolean> end = callback.after(done -> callback.succeed(tally.findings()));
+        var listCount = new FindingsCollector();
+        Callback<Boolean> end = callback.after(done -> callback.succeed(listCount.findings()));
         switch (call.part()) {
-            case COUNTS -> checkCounts(call, Inspector.START, tally, end);
-            case INVERSES -> new InverseCheck(this, call, tally).scan(Inspector.START, end);
-            case CACHE -> checkCache(call, tally, end);
+            case COUNTS -> checkCounts(call, Inspector.START, listCount, end);
+            case INVERSES -> new InverseCheck(this, call, listCount).scan(Inspector.START, end);
+            case CACHE -> checkCache(call, listCount, end);
         }
     }
 
-    void repair(Write write, FindingsCollector tally, Callback<Boolean> end) {
+    void repair(Write write, FindingsCollector listCount, Callback<Boolean> end) {
         role.apply(new Call.Apply(null, write), end.after(result -> {
             if (result.inverse() != Inverse.PENDING) {
-                tally.repaired();
+                listCount.repaired();
             }
             end.succeed(true);
         }));
     }
 
-    private void checkCounts(Call.Check call, Key after, FindingsCollector tally, Callback<Boolean> end) {
+    private void checkCounts(Call.Check call, Key after, FindingsCollector listCount, Callback<Boolean> end) {
         locator.ask(
-                call.shard(), store -> store.inspector().tallies(call.shard(), after, PAGE_LISTS), end.after(page -> {
-                    tally.checked(page.lists().size());
-                    List<Inspector.Tally> wrong = page.lists().stream()
+                call.shard(),
+                store -> store.inspector().compareCounts(call.shard(), after, PAGE_LISTS),
+                end.after(page -> {
+                    listCount.checked(page.lists().size());
+                    List<Inspector.ListCount> wrong = page.lists().stream()
                             .filter(list -> list.stored() != list.actual())
                             .toList();
-                    wrong.forEach(list -> tally.wrong("the count of %s is %d, but it has %d edges"
+                    wrong.forEach(list -> listCount.wrong("the count of %s is %d, but it has %d edges"
                             .formatted(describe(list.list()), list.stored(), list.actual())));
                     Key next = page.next();
                     BoundedForEach.over(
                             loop,
-                            call.repair() ? wrong.iterator() : Collections.<Inspector.Tally>emptyIterator(),
-                            (list, done) -> repair(new Write.Recount(list.list()), tally, done),
-                            next == null ? end : end.after(done -> checkCounts(call, next, tally, end)));
+                            call.repair() ? wrong.iterator() : Collections.<Inspector.ListCount>emptyIterator(),
+                            (list, done) -> repair(new Write.Recount(list.list()), listCount, done),
+                            next == null ? end : end.after(done -> checkCounts(call, next, listCount, end)));
                 }));
     }
 
-    private void checkCache(Call.Check call, FindingsCollector tally, Callback<Boolean> end) {
+    private void checkCache(Call.Check call, FindingsCollector listCount, Callback<Boolean> end) {
         var truth = new StoreUpstream(databases.local(), loop);
         BoundedForEach.over(
                 loop,
                 role.cache().keys(),
                 (key, done) -> role.cache().audit(key, truth, call.repair(), done.after(verdict -> {
-                    tally.checked(verdict == GraphCache.Verdict.GONE ? 0 : 1);
+                    listCount.checked(verdict == GraphCache.Verdict.GONE ? 0 : 1);
                     if (verdict == GraphCache.Verdict.DIFFERS) {
-                        tally.wrong("the cached " + describe(key) + " differs from the database");
+                        listCount.wrong("the cached " + describe(key) + " differs from the database");
                         if (call.repair()) {
-                            tally.repaired();
+                            listCount.repaired();
                         }
                     }
                     done.succeed(true);

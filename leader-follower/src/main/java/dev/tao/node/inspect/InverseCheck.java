@@ -105,12 +105,12 @@ record InverseCheck(ConsistencyChecker checks, Call.Check call, FindingsCollecto
     private CompletableFuture<Boolean> isOnItsWay(Row winner) {
         Store origin = checks.databases().storeOf(winner.origin());
         return origin.inspector()
-                .owes(winner.origin(), winner.version())
+                .isInOutbox(winner.origin(), winner.version())
                 .thenCompose(owed -> owed || !winner.deleted()
                         ? CompletableFuture.completedFuture(owed)
                         : origin.readOutbox(OutboxEntry.Id.after(winner.origin(), winner.version()), PAGE_EDGES)
                                 .thenApply(outboxEntries -> outboxEntries.stream()
-                                        .flatMap(outboxEntry -> outboxEntry.halves().stream())
+                                        .flatMap(outboxEntry -> outboxEntry.inverses().stream())
                                         .anyMatch(half -> half.row().equals(winner))));
     }
 

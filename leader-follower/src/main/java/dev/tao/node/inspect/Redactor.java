@@ -82,7 +82,7 @@ public record Redactor(Databases databases) {
 
     private CompletableFuture<Set<KeyedRow>> changedAmong(List<KeyedRow> rows) {
         return UncachedReads.fromEach(
-                        databases, rows.stream().map(KeyedRow::key).distinct().toList(), Inspector::bareRows)
+                        databases, rows.stream().map(KeyedRow::key).distinct().toList(), Inspector::rowsWithoutFields)
                 .thenApply(present -> rows.stream()
                         .filter(half -> !half.row().equals(present.get(half.key())))
                         .collect(Collectors.toSet()));

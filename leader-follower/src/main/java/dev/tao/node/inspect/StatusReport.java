@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 /** Puts the cluster's status together from a look at each database. One that cannot be read is reported, not fatal. */
 public final class StatusReport {
     private record Look(
-            ClusterStatus.Database database, @Nullable DatabaseState survey) {}
+            ClusterStatus.Database database, @Nullable DatabaseState databaseState) {}
 
     /** The oldest inverse in an outbox, and when it was first seen to be. */
     private record Waiting(long stamp, long sinceNanos) {}
@@ -56,11 +56,11 @@ public final class StatusReport {
 
     private CompletableFuture<Look> look(Store store) {
         return databases
-                .survey(store)
+                .readState(store)
                 // In turn, since the second would wait for a frozen database far longer than the first.
-                .thenCompose(survey -> store.inspector()
+                .thenCompose(databaseState -> store.inspector()
                         .pendingInverses()
-                        .thenApplyAsync(pending -> look(store, survey, pending), loop))
+                        .thenApplyAsync(pending -> look(store, databaseState, pending), loop))
                 .exceptionally(failure -> new Look(
                         new ClusterStatus.Database(
                                 store.name(),
@@ -72,24 +72,24 @@ public final class StatusReport {
                         null));
     }
 
-    private Look look(Store store, DatabaseState survey, Inspector.Backlog pending) {
-        Set<Long> alive = survey.nodes().stream().map(Node::id).collect(Collectors.toSet());
+    private Look look(Store store, DatabaseState databaseState, Inspector.Backlog pending) {
+        Set<Long> alive = databaseState.nodes().stream().map(Node::id).collect(Collectors.toSet());
         return new Look(
                 new ClusterStatus.Database(
                         store.name(),
-                        survey.shards().stream().map(ShardRow::shard).toList(),
-                        (int) survey.shards().stream()
+                        databaseState.shards().stream().map(ShardRow::shard).toList(),
+                        (int) databaseState.shards().stream()
                                 .filter(row -> !alive.contains(row.owner()))
                                 .count(),
-                        pending.halves(),
-                        pending.halves() == 0
+                        pending.inverses(),
+                        pending.inverses() == 0
                                 ? 0
                                 : ageMs(
                                         store,
                                         pending.oldestStamp(),
-                                        Math.min(survey.clockMicros(), loop.wallMicros())),
+                                        Math.min(databaseState.clockMicros(), loop.wallMicros())),
                         ""),
-                survey);
+                databaseState);
     }
 
     /** A stamp that is ahead of the clock tells no age, so it is at least as long as it has been seen to wait. */
@@ -110,14 +110,16 @@ public final class StatusReport {
                 .map(ShardLocation.Copy::row)
                 .collect(Collectors.groupingBy(
                         ShardRow::owner, Collectors.mapping(ShardRow::shard, Collectors.toList())));
-        List<DatabaseState> surveys =
-                looks.stream().flatMap(look -> Stream.ofNullable(look.survey())).toList();
-        Map<String, Node> nodes = byAddress(surveys.stream().flatMap(survey -> survey.nodes().stream()));
-        DatabaseState catalog = looks.get(0).survey();
+        List<DatabaseState> databaseStates = looks.stream()
+                .flatMap(look -> Stream.ofNullable(look.databaseState()))
+                .toList();
+        Map<String, Node> nodes =
+                byAddress(databaseStates.stream().flatMap(databaseState -> databaseState.nodes().stream()));
+        DatabaseState catalog = looks.get(0).databaseState();
         // A leader whose heartbeat has lapsed may be alive and know why, as when its database is full.
         Map<String, Node> lastKnown = byAddress(Stream.concat(
-                surveys.stream()
-                        .flatMap(survey -> survey.heartbeats().stream())
+                databaseStates.stream()
+                        .flatMap(databaseState -> databaseState.heartbeats().stream())
                         .map(Heartbeat::node)
                         .filter(node -> led.containsKey(node.id())),
                 catalog == null || catalog.nodes().isEmpty() ? knownNodes.get() : Stream.empty()));

@@ -67,7 +67,7 @@ public final class UncachedReads {
         return databases
                 .storeOf(call.shard())
                 .inspector()
-                .sift(call.shard(), ScanFilter.all(source, call.type(), ScanFilter.WINDOW_ROWS), call.after());
+                .scan(call.shard(), ScanFilter.all(source, call.type(), ScanFilter.WINDOW_ROWS), call.after());
     }
 
     public CompletableFuture<List<KeyedRow>> rows(Call.Rows call) {
@@ -118,22 +118,22 @@ public final class UncachedReads {
     }
 
     /** A survey of each database, if together they show every shard as served. */
-    public static CompletableFuture<List<DatabaseState>> surveys(Databases databases) {
-        return Joins.all(databases.stores().stream().map(databases::survey).toList())
-                .thenApply(surveys -> {
-                    databases.requireEveryShard(surveys.stream()
-                            .flatMap(survey -> survey.shards().stream())
+    public static CompletableFuture<List<DatabaseState>> readStates(Databases databases) {
+        return Joins.all(databases.stores().stream().map(databases::readState).toList())
+                .thenApply(databaseStates -> {
+                    databases.requireEveryShard(databaseStates.stream()
+                            .flatMap(databaseState -> databaseState.shards().stream())
                             .mapToInt(ShardRow::shard));
-                    return surveys;
+                    return databaseStates;
                 });
     }
 
     private CompletableFuture<List<Position>> readHeads() {
-        return surveys(databases).thenApply(surveys -> {
+        return readStates(databases).thenApply(databaseStates -> {
             var heads = new Position[databases.cluster().shardCount()];
             // One that moved between two of the surveys is in both.
-            surveys.stream()
-                    .flatMap(survey -> survey.shards().stream())
+            databaseStates.stream()
+                    .flatMap(databaseState -> databaseState.shards().stream())
                     .sorted(Comparator.comparingInt(row -> row.moveState().generation()))
                     .forEachOrdered(row -> heads[row.shard()] = row.position());
             return List.of(heads);

@@ -42,9 +42,9 @@ record AntiEntropyJob(JobContext bench) {
 
     /** A shard that was restored to the middle of a purge would refuse imports for ever. */
     private CompletableFuture<JobState> findEndedPurge(JobState job) {
-        return bench.surveys().thenApply(surveys -> {
-            List<Gates> gates = surveys.stream()
-                    .flatMap(survey -> survey.shards().stream())
+        return bench.readStates().thenApply(databaseStates -> {
+            List<Gates> gates = databaseStates.stream()
+                    .flatMap(databaseState -> databaseState.shards().stream())
                     .map(ShardRow::gates)
                     .toList();
             return job.cuttingOff(

@@ -56,10 +56,11 @@ record EraseJob(JobContext bench) {
         if (pointingTypes(job).isEmpty()) {
             // No markers are needed; but on a database whose clock is behind, a later write would look older than the
             // erasure.
-            return bench.surveys()
-                    .thenCompose(surveys -> surveys.stream().allMatch(survey -> isPast(job.horizon(), survey))
-                            ? CompletableFuture.completedFuture(job.nextPhase())
-                            : bench.raising(same -> Gates.NONE).step(job));
+            return bench.readStates()
+                    .thenCompose(databaseStates ->
+                            databaseStates.stream().allMatch(databaseState -> isPast(job.horizon(), databaseState))
+                                    ? CompletableFuture.completedFuture(job.nextPhase())
+                                    : bench.raising(same -> Gates.NONE).step(job));
         }
         int home = bench.cluster().shardOf(job.subject().id());
         return bench.writeToEveryShard(
@@ -70,9 +71,9 @@ record EraseJob(JobContext bench) {
     }
 
     /** A database's clock says where its stamps will be only while it agrees with the leaders'. */
-    private boolean isPast(long stamp, DatabaseState survey) {
-        return survey.clockMicros() > stamp
-                && Math.abs(survey.clockMicros() - bench.loop().wallMicros()) <= CommitClock.TOLERANCE_MICROS;
+    private boolean isPast(long stamp, DatabaseState databaseState) {
+        return databaseState.clockMicros() > stamp
+                && Math.abs(databaseState.clockMicros() - bench.loop().wallMicros()) <= CommitClock.TOLERANCE_MICROS;
     }
 
     private CompletableFuture<JobState> deletePointingEdges(JobState job) {

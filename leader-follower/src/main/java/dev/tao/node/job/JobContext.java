@@ -84,18 +84,18 @@ public record JobContext(
     }
 
     /** It fails while a shard is between two databases. */
-    CompletableFuture<List<DatabaseState>> surveys() {
-        return onLoop(UncachedReads.surveys(databases));
+    CompletableFuture<List<DatabaseState>> readStates() {
+        return onLoop(UncachedReads.readStates(databases));
     }
 
     /** A stamp that no version written so far exceeds. */
     CompletableFuture<Long> highestStamp() {
-        return surveys().thenApply(JobContext::highestStamp);
+        return readStates().thenApply(JobContext::highestStamp);
     }
 
-    static long highestStamp(List<DatabaseState> surveys) {
-        return surveys.stream()
-                .flatMap(survey -> survey.shards().stream())
+    static long highestStamp(List<DatabaseState> databaseStates) {
+        return databaseStates.stream()
+                .flatMap(databaseState -> databaseState.shards().stream())
                 .mapToLong(row -> row.position().stamp())
                 .max()
                 .orElse(0);
@@ -112,7 +112,8 @@ public record JobContext(
                     databases.requireEveryShard(backlogs.stream()
                             .flatMap(backlog -> backlog.shards().stream())
                             .mapToInt(shard -> shard));
-                    return backlogs.stream().allMatch(backlog -> backlog.halves() == 0 || backlog.oldestStamp() > stamp)
+                    return backlogs.stream()
+                                    .allMatch(backlog -> backlog.inverses() == 0 || backlog.oldestStamp() > stamp)
                             ? job.nextPhase()
                             : job.awaiting(stamp);
                 }));
@@ -144,7 +145,7 @@ public record JobContext(
         }
         var walk = new Walk(job);
         return Joins.repeat(() -> onLoop(
-                                databases.storeOf(walk.shard).inspector().sift(walk.shard, filter, walk.after))
+                                databases.storeOf(walk.shard).inspector().scan(walk.shard, filter, walk.after))
                         .thenApply(found -> {
                             Key next = found.next();
                             walk.rows.addAll(found.rows());

@@ -49,21 +49,21 @@ record PurgeJob(JobContext bench) {
     }
 
     private CompletableFuture<JobState> leaveMarkersToExpire(JobState job) {
-        return bench.surveys()
-                .thenCompose(surveys -> surveys.stream()
-                                .flatMap(survey -> survey.shards().stream())
+        return bench.readStates()
+                .thenCompose(databaseStates -> databaseStates.stream()
+                                .flatMap(databaseState -> databaseState.shards().stream())
                                 .anyMatch(row -> row.gates().hasErasures())
                         ? bench.write(MarkerExpiry.recordOf(job), 0).thenApply(stored -> job.nextPhase())
                         : CompletableFuture.completedFuture(job.nextPhase()));
     }
 
     private CompletableFuture<JobState> awaitImports(JobState job) {
-        return bench.surveys()
-                .thenApply(surveys -> surveys.stream()
-                                .anyMatch(survey -> survey.shards().stream()
-                                        .anyMatch(row -> isBeingImportedTo(row, survey.clockMicros())))
+        return bench.readStates()
+                .thenApply(databaseStates -> databaseStates.stream()
+                                .anyMatch(databaseState -> databaseState.shards().stream()
+                                        .anyMatch(row -> isBeingImportedTo(row, databaseState.clockMicros())))
                         ? job
-                        : job.upTo(JobContext.highestStamp(surveys)).nextPhase());
+                        : job.upTo(JobContext.highestStamp(databaseStates)).nextPhase());
     }
 
     /** A time far ahead was left by a wrong clock. An import that is not waited for fails, and loses nothing. */

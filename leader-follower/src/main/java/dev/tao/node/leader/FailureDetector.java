@@ -40,18 +40,18 @@ final class FailureDetector {
     }
 
     /** {@code settled} is false just after an outage of the database, which lapses every heartbeat and is no node's fault. */
-    List<Node> alive(DatabaseState survey, boolean settled) {
+    List<Node> alive(DatabaseState databaseState, boolean settled) {
         long now = loop.nanoTime();
         returnsNanos.removeIf(when -> now - when > REMEMBERED_NANOS);
         Map<Long, Lapse> before = lapses;
         lapses = new HashMap<>();
         boolean returned = false;
         List<Node> alive = new ArrayList<>();
-        for (Heartbeat heartbeat : survey.heartbeats()) {
+        for (Heartbeat heartbeat : databaseState.heartbeats()) {
             long id = heartbeat.node().id();
             Lapse lapse = before.get(id);
             boolean givenUp = lapse != null && now - lapse.noticedNanos() > NEXT_BEAT_NANOS;
-            if (heartbeat.isWithin(Node.LEASE, survey.clockMicros())) {
+            if (heartbeat.isWithin(Node.LEASE, databaseState.clockMicros())) {
                 returned |= givenUp && heartbeat.node().role() == Node.Role.LEADER;
                 alive.add(heartbeat.node());
                 continue;
@@ -59,9 +59,9 @@ final class FailureDetector {
             boolean unchanged = lapse != null && lapse.seenMicros() == heartbeat.seenMicros();
             lapses.put(id, unchanged ? lapse : new Lapse(heartbeat.seenMicros(), now));
             // A lapse that is noticed as it happens is no jump of the clock.
-            boolean gradual = heartbeat.isWithin(lease().plusSeconds(1), survey.clockMicros())
-                    && heartbeat.seenMicros() < survey.clockMicros();
-            if (heartbeat.isWithin(lease(), survey.clockMicros()) || !(gradual || (unchanged && givenUp))) {
+            boolean gradual = heartbeat.isWithin(lease().plusSeconds(1), databaseState.clockMicros())
+                    && heartbeat.seenMicros() < databaseState.clockMicros();
+            if (heartbeat.isWithin(lease(), databaseState.clockMicros()) || !(gradual || (unchanged && givenUp))) {
                 alive.add(heartbeat.node());
             }
         }

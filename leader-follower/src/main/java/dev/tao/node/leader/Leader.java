@@ -163,8 +163,8 @@ public final class Leader implements LeaderRole {
     private void learnTime(Store store) {
         parts.loop()
                 .when(
-                        store.survey(),
-                        survey -> parts.clockOf(store).onReading(survey.clockMicros()),
+                        store.readState(),
+                        databaseState -> parts.clockOf(store).onReading(databaseState.clockMicros()),
                         failure -> parts.loop().schedule(OWNERS_POLL_MS, () -> learnTime(store)));
     }
 
@@ -333,9 +333,9 @@ public final class Leader implements LeaderRole {
         }
         parts.loop()
                 .when(
-                        parts.databases().survey(store),
-                        survey -> {
-                            parts.links().learn(survey);
+                        parts.databases().readState(store),
+                        databaseState -> {
+                            parts.links().learn(databaseState);
                             again.run();
                         },
                         failure -> again.run());

@@ -36,7 +36,7 @@ final class LeaseManager {
     private final FailureDetector leases;
     private volatile boolean joined;
     private boolean running;
-    private boolean beating;
+    private boolean sendingHeartbeat;
     private boolean leased;
     private boolean skippedSome;
     private boolean leaving;
@@ -92,51 +92,51 @@ final class LeaseManager {
                     parts.loop().schedule(ROUND_MS, this::round);
                 });
         // Side by side, so that a heartbeat that waits behind a long commit does not leave the cache stale.
-        if (!leaving && !beating) {
-            beating = true;
+        if (!leaving && !sendingHeartbeat) {
+            sendingHeartbeat = true;
             parts.loop()
                     .when(
                             store.heartbeat(parts.self()),
-                            beat -> {
-                                beating = false;
+                            heartbeat -> {
+                                sendingHeartbeat = false;
                                 leased = true;
                             },
                             failure -> {
-                                beating = false;
+                                sendingHeartbeat = false;
                                 leased = false;
                                 joined = true;
                                 health.failed(failure);
                             });
         }
         parts.cache()
-                .survey(
+                .readState(
                         parts.databases(),
                         store,
                         GraphCache.FreshnessSource.AS_READ,
-                        end.after(survey -> onSurvey(survey, end)));
+                        end.after(databaseState -> onDatabaseState(databaseState, end)));
     }
 
-    private void onSurvey(DatabaseState survey, Callback<Boolean> end) {
+    private void onDatabaseState(DatabaseState databaseState, Callback<Boolean> end) {
         long self = parts.self().id();
-        parts.clockOf(store).onReading(survey.clockMicros());
-        parts.links().learn(survey);
-        survey.shards().stream()
+        parts.clockOf(store).onReading(databaseState.clockMicros());
+        parts.links().learn(databaseState);
+        databaseState.shards().stream()
                 .filter(row -> row.owner() != self)
                 .forEach(row -> parts.leadership().resign(row.shard()));
-        survey.others().stream()
+        databaseState.others().stream()
                 .filter(row -> parts.databases().storeOf(row.shard()).equals(store))
                 .forEach(row -> parts.leadership().resign(row.shard()));
         if (leaving) {
             end.succeed(parts.leadership().leadsAnyOf(store, parts.databases()));
             return;
         }
-        if (!leased || !survey.nodes().contains(parts.self())) {
+        if (!leased || !databaseState.nodes().contains(parts.self())) {
             // Others do not count on it until they see its heartbeat, so it claims nothing until then.
             parts.loop().schedule(health.failure() == null ? HURRIED_ROUND_MS : ROUND_MS, this::round);
             return;
         }
         health.succeeded();
-        List<Node> alive = leases.alive(survey, health.isSettled());
+        List<Node> alive = leases.alive(databaseState, health.isSettled());
         List<Long> candidates = ShardAssignment.candidates(alive);
         if (parts.self().role() == Node.Role.STAND_IN
                 && !candidates.contains(self)
@@ -145,7 +145,7 @@ final class LeaseManager {
             parts.loop().when(store.leave(self), end.after(left -> end.succeed(false)));
             return;
         }
-        List<ShardRow> wanted = ShardAssignment.of(self, candidates, survey.shards()).stream()
+        List<ShardRow> wanted = ShardAssignment.of(self, candidates, databaseState.shards()).stream()
                 .filter(row -> !parts.leadership().leads(row.shard()) && (health.isSettled() || row.owner() == self))
                 .toList();
         if (wanted.isEmpty()) {

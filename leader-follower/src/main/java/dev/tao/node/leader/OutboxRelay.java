@@ -115,7 +115,7 @@ final class OutboxRelay {
             then.accept(true);
             return;
         }
-        parts.counters().add(NodeStats.REPAIRED_INVERSES, outboxEntry.halves().size());
+        parts.counters().add(NodeStats.REPAIRED_INVERSES, outboxEntry.inverses().size());
         deliver(outboxEntry, then, (half, stored) -> {});
     }
 
@@ -182,7 +182,7 @@ final class OutboxRelay {
             OutboxEntry outboxEntry, Consumer<Boolean> then, BiConsumer<KeyedRow, @Nullable WriteResult> onHalf) {
         OutboxEntry.Id id = outboxEntry.id();
         underWay.add(id);
-        Collection<List<KeyedRow>> groups = outboxEntry.halves().stream()
+        Collection<List<KeyedRow>> groups = outboxEntry.inverses().stream()
                 .collect(Collectors.groupingBy(
                         half -> new Bundle(
                                 parts.cluster().shardOf(half.key().id()),

@@ -29,8 +29,8 @@ public record MoveOrder(Databases databases, Loop loop, Call.Move call) {
         // Calling a move off must work with its destination down.
         return Joins.all(databases.stores().stream()
                         .map(store -> databases
-                                .survey(store)
-                                .handle((survey, failure) ->
+                                .readState(store)
+                                .handle((databaseState, failure) ->
                                         Optional.ofNullable(failure).map(TaoException::from)))
                         .toList())
                 .thenCompose(outages -> decide(to, outages));

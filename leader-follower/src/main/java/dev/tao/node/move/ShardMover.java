@@ -262,17 +262,21 @@ public final class ShardMover {
             Callback<ShardRow> end,
             Runnable task) {
         parts.loop()
-                .when(Joins.all(stores.stream().map(parts.databases()::survey).toList()), end.after(surveys -> {
-                    if (parts.databases()
-                            .location(copy.row().shard())
-                            .holder()
-                            .filter(now -> now.moveState().equals(holder.moveState()))
-                            .isPresent()) {
-                        task.run();
-                    } else {
-                        end.succeed(copy.row());
-                    }
-                }));
+                .when(
+                        Joins.all(stores.stream()
+                                .map(parts.databases()::readState)
+                                .toList()),
+                        end.after(databaseStates -> {
+                            if (parts.databases()
+                                    .location(copy.row().shard())
+                                    .holder()
+                                    .filter(now -> now.moveState().equals(holder.moveState()))
+                                    .isPresent()) {
+                                task.run();
+                            } else {
+                                end.succeed(copy.row());
+                            }
+                        }));
     }
 
     /** A source is cleared only once its destination has served, so such a copy is the shard but for what was lost. */

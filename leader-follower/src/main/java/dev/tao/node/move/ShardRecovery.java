@@ -145,10 +145,11 @@ public record ShardRecovery(Databases databases, Loop loop, Call.Recover call) {
     }
 
     private CompletableFuture<List<ShardLocation>> look() {
-        return Joins.all(databases.stores().stream().map(databases::survey).toList())
-                .thenApply(surveys -> IntStream.range(0, databases.cluster().shardCount())
-                        .mapToObj(databases::location)
-                        .toList());
+        return Joins.all(databases.stores().stream().map(databases::readState).toList())
+                .thenApply(
+                        databaseStates -> IntStream.range(0, databases.cluster().shardCount())
+                                .mapToObj(databases::location)
+                                .toList());
     }
 
     private static List<MoveState> custodies(ShardLocation seen) {

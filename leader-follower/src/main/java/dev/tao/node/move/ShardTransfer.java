@@ -54,19 +54,19 @@ record ShardTransfer(
                 .when(
                         source.store()
                                 .copier()
-                                .pack(
+                                .readChunk(
                                         copy.shard(),
                                         copy.position().stamp(),
                                         part,
                                         copy.moveState().progress().cursor()),
-                        end.after(load -> store(copy, load, beganNanos)));
+                        end.after(chunk -> store(copy, chunk, beganNanos)));
     }
 
-    private void store(ShardRow copy, ShardCopier.Load load, long beganNanos) {
-        MoveState origin = load.source().moveState();
+    private void store(ShardRow copy, ShardCopier.Chunk chunk, long beganNanos) {
+        MoveState origin = chunk.source().moveState();
         if (!origin.isDeparting() || !origin.isOfSameMoveAs(copy.moveState())) {
             end.succeed(copy);
-        } else if (!load.log().continues(copy.position())) {
+        } else if (!chunk.log().continues(copy.position())) {
             LOG.info(
                     "shard {}: its log no longer goes on from the copy in {}, which starts over",
                     copy.shard(),
@@ -76,45 +76,46 @@ record ShardTransfer(
             parts.loop()
                     .when(
                             to.copier()
-                                    .unpack(copy, load, differences -> advanced(copy.moveState(), load, differences)),
-                            end.after(stored -> goOn(copy.moveState().state(), stored, load, beganNanos)));
+                                    .writeChunk(
+                                            copy, chunk, differences -> advanced(copy.moveState(), chunk, differences)),
+                            end.after(stored -> goOn(copy.moveState().state(), stored, chunk, beganNanos)));
         }
     }
 
-    private static MoveState advanced(MoveState copy, ShardCopier.Load load, int differences) {
-        Blob next = load.next();
+    private static MoveState advanced(MoveState copy, ShardCopier.Chunk chunk, int differences) {
+        Blob next = chunk.next();
         MoveState.Progress pass = copy.progress();
         if (copy.state() == MoveState.State.VERIFIED) {
             return copy.at(
-                    next == null || !isSealed(load) ? MoveState.Progress.NONE : new MoveState.Progress(next, 0, 0));
+                    next == null || !isSealed(chunk) ? MoveState.Progress.NONE : new MoveState.Progress(next, 0, 0));
         }
         if (next != null) {
-            return copy.at(new MoveState.Progress(next, pass.rows() + load.rows(), pass.differences() + differences));
+            return copy.at(new MoveState.Progress(next, pass.rows() + chunk.rows(), pass.differences() + differences));
         }
         boolean equal = copy.state() == MoveState.State.VERIFYING && pass.differences() + differences == 0;
         return copy.in(equal ? MoveState.State.VERIFIED : MoveState.State.VERIFYING);
     }
 
-    private void goOn(MoveState.State was, ShardRow copy, ShardCopier.Load load, long beganNanos) {
-        if (was == MoveState.State.VERIFIED && load.next() == null) {
-            if (isSealed(load)) {
+    private void goOn(MoveState.State was, ShardRow copy, ShardCopier.Chunk chunk, long beganNanos) {
+        if (was == MoveState.State.VERIFIED && chunk.next() == null) {
+            if (isSealed(chunk)) {
                 activate(copy);
             } else {
                 // The destination has just answered, and what is left to bring fits in one step.
                 parts.change(
-                        new ShardLocation.Copy(source.store(), load.source()),
-                        load.source().moveState().in(MoveState.State.SEALED),
+                        new ShardLocation.Copy(source.store(), chunk.source()),
+                        chunk.source().moveState().in(MoveState.State.SEALED),
                         end.after(row -> step(copy)));
             }
-        } else if (isSealed(load) || !copy.position().equals(load.log().head())) {
+        } else if (isSealed(chunk) || !copy.position().equals(chunk.log().head())) {
             // Writes are waiting, or are getting ahead.
             step(copy);
         } else {
-            MoveState origin = load.source().moveState();
+            MoveState origin = chunk.source().moveState();
             long rate = origin.move().rowsPerSecond();
             // What the log brought is not held to the rate, or a busy shard would never be done.
-            long paged = load.rows()
-                    - load.log().entries().stream()
+            long paged = chunk.rows()
+                    - chunk.log().entries().stream()
                             .mapToLong(entry -> entry.changes().size())
                             .sum();
             long dueNanos = beganNanos + (rate == 0 ? 0 : TimeUnit.SECONDS.toNanos(paged) / rate);
@@ -151,7 +152,7 @@ record ShardTransfer(
         }));
     }
 
-    private static boolean isSealed(ShardCopier.Load load) {
-        return load.source().moveState().state() == MoveState.State.SEALED;
+    private static boolean isSealed(ShardCopier.Chunk chunk) {
+        return chunk.source().moveState().state() == MoveState.State.SEALED;
     }
 }

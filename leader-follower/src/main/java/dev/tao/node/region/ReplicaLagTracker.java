@@ -67,7 +67,7 @@ final class ReplicaLagTracker {
     void onReplica(int database, DatabaseState replica) {
         List<Mark> marks = waiting.get(database);
         List<Mark> reached = marks.stream()
-                .filter(mark -> mark.primary().lastBeatMicros() <= replica.lastBeatMicros())
+                .filter(mark -> mark.primary().lastHeartbeatMicros() <= replica.lastHeartbeatMicros())
                 .toList();
         Map<Integer, Position> replicated = reached.isEmpty() ? Map.of() : positionsIn(replica);
         for (int i = 0; i < reached.size(); i++) {
@@ -114,7 +114,7 @@ final class ReplicaLagTracker {
         return true;
     }
 
-    private static Map<Integer, Position> positionsIn(DatabaseState survey) {
-        return survey.shards().stream().collect(Collectors.toMap(ShardRow::shard, ShardRow::position));
+    private static Map<Integer, Position> positionsIn(DatabaseState databaseState) {
+        return databaseState.shards().stream().collect(Collectors.toMap(ShardRow::shard, ShardRow::position));
     }
 }

@@ -42,7 +42,7 @@ final class ReplicaPoller {
         }
 
         /** Surveys it again and again while that is wanted, each time a period after the last began. */
-        void watch(long periodMs, BiConsumer<Long, Callback<DatabaseState>> survey) {
+        void watch(long periodMs, BiConsumer<Long, Callback<DatabaseState>> databaseState) {
             running = isWanted.getAsBoolean();
             if (!running) {
                 return;
@@ -51,9 +51,9 @@ final class ReplicaPoller {
             askedNanos = OptionalLong.of(beganNanos);
             LongConsumer again = pauseMs -> {
                 askedNanos = OptionalLong.empty();
-                loop.schedule(pauseMs, () -> watch(periodMs, survey));
+                loop.schedule(pauseMs, () -> watch(periodMs, databaseState));
             };
-            survey.accept(
+            databaseState.accept(
                     beganNanos,
                     Callback.of(
                             found -> {
@@ -88,10 +88,10 @@ final class ReplicaPoller {
     /** Starts whichever of its rounds is not running. */
     void wake() {
         if (!primary.running) {
-            primary.watch(PRIMARY_ROUND_MS, this::surveyPrimary);
+            primary.watch(PRIMARY_ROUND_MS, this::pollPrimary);
         }
         if (!replica.running) {
-            replica.watch(REPLICA_ROUND_MS, (beganNanos, end) -> surveyReplica(end));
+            replica.watch(REPLICA_ROUND_MS, (beganNanos, end) -> pollReplica(end));
         }
     }
 
@@ -105,28 +105,28 @@ final class ReplicaPoller {
         return replica.outage();
     }
 
-    private void surveyPrimary(long beganNanos, Callback<DatabaseState> end) {
+    private void pollPrimary(long beganNanos, Callback<DatabaseState> end) {
         DatabaseState replicaBefore = replicated;
-        loop.when(parts.primaries().survey(primary.store), end.after(survey -> {
-            if (parts.links().learn(survey)) {
+        loop.when(parts.primaries().readState(primary.store), end.after(databaseState -> {
+            if (parts.links().learn(databaseState)) {
                 // Now, or the first write would pay a crossing for the handshake.
                 parts.links().leaders().forEach(parts.links()::linkTo);
             }
-            parts.lag().onPrimary(database, survey, beganNanos, replicaBefore);
-            end.succeed(survey);
+            parts.lag().onPrimary(database, databaseState, beganNanos, replicaBefore);
+            end.succeed(databaseState);
         }));
     }
 
-    private void surveyReplica(Callback<DatabaseState> end) {
+    private void pollReplica(Callback<DatabaseState> end) {
         parts.cache()
-                .survey(
+                .readState(
                         parts.replicas(),
                         replica.store,
                         (row, beganNanos) -> parts.lag().asOfNanos(row.shard(), row.position()),
-                        end.after(survey -> {
-                            replicated = survey;
-                            parts.lag().onReplica(database, survey);
-                            end.succeed(survey);
+                        end.after(databaseState -> {
+                            replicated = databaseState;
+                            parts.lag().onReplica(database, databaseState);
+                            end.succeed(databaseState);
                         }));
     }
 }

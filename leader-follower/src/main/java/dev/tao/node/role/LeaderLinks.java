@@ -43,11 +43,11 @@ public final class LeaderLinks {
     }
 
     /** Follows shards to their new owners, and returns whether any moved. An owner whose heartbeat lapsed is kept. */
-    public boolean learn(DatabaseState survey) {
+    public boolean learn(DatabaseState databaseState) {
         Map<Long, Node> alive = new HashMap<>();
-        survey.nodes().forEach(node -> alive.put(node.id(), node));
+        databaseState.nodes().forEach(node -> alive.put(node.id(), node));
         boolean changed = false;
-        for (ShardRow row : survey.shards()) {
+        for (ShardRow row : databaseState.shards()) {
             Node owner = alive.get(row.owner());
             if (owner != null && !owner.equals(leaders[row.shard()])) {
                 leaders[row.shard()] = owner;

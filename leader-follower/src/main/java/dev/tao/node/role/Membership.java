@@ -40,7 +40,7 @@ public final class Membership {
                     announced = true;
                     loop.schedule(ROUND_MS, this::round);
                 });
-        loop.when(catalog.heartbeat(self), end.after(beat -> loop.when(catalog.nodes(), end)));
+        loop.when(catalog.heartbeat(self), end.after(heartbeat -> loop.when(catalog.nodes(), end)));
     }
 
     public void leave(Runnable then) {

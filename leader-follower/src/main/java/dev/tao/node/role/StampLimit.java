@@ -19,15 +19,15 @@ public final class StampLimit {
 
     private final Databases databases;
     private final LongSupplier nowMicros;
-    private final CoalescedRead<List<Boolean>> surveys;
+    private final CoalescedRead<List<Boolean>> databaseStates;
 
     public StampLimit(Databases databases, LongSupplier nowMicros, Loop loop) {
         this.databases = databases;
         this.nowMicros = nowMicros;
-        this.surveys = new CoalescedRead<>(
+        this.databaseStates = new CoalescedRead<>(
                 loop,
                 () -> Joins.all(databases.stores().stream()
-                        .map(store -> databases.survey(store).handle((survey, failure) -> failure == null))
+                        .map(store -> databases.readState(store).handle((databaseState, failure) -> failure == null))
                         .toList()));
     }
 
@@ -42,7 +42,7 @@ public final class StampLimit {
             callback.succeed(known());
             return;
         }
-        surveys.get(callback.after(answered -> {
+        databaseStates.get(callback.after(answered -> {
             if (stamp <= known() || !answered.contains(false)) {
                 callback.succeed(known());
             } else {

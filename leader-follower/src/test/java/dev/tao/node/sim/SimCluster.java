@@ -257,7 +257,7 @@ public final class SimCluster {
                         .<Store>map(database -> new SimStore(database, scheduler, network, random, host, loop))
                         .toList(),
                 servers.stream()
-                        .map(database -> Optional.of(database.tables().survey(database.clockMicros())))
+                        .map(database -> Optional.of(database.tables().readState(database.clockMicros())))
                         .toList(),
                 theirReplicas);
     }

@@ -22,21 +22,21 @@ import java.util.stream.Stream;
 /** The inspector's scans of simulated tables. */
 record SimInspector(SimStore store) implements Inspector {
     @Override
-    public CompletableFuture<Tallies> tallies(int shard, Key after, int limit) {
+    public CompletableFuture<ListCountPage> compareCounts(int shard, Key after, int limit) {
         return served(shard, tables -> {
-            List<Tally> lists = Stream.concat(
+            List<ListCount> lists = Stream.concat(
                             tables.counts.keySet().stream(),
                             tables.edges.keySet().stream().map(Key::list))
                     .filter(list -> tables.shardOf(list) == shard && list.compareTo(after) > 0)
                     .distinct()
                     .sorted()
                     .limit(limit)
-                    .map(list -> new Tally(
+                    .map(list -> new ListCount(
                             list,
                             tables.counts.getOrDefault(list, 0L),
                             tables.edgesOf(list).size()))
                     .toList();
-            return new Tallies(
+            return new ListCountPage(
                     lists, lists.size() < limit ? null : lists.get(limit - 1).list());
         });
     }
@@ -64,7 +64,7 @@ record SimInspector(SimStore store) implements Inspector {
     }
 
     @Override
-    public CompletableFuture<Map<Key, Row>> bareRows(Collection<Key> keys) {
+    public CompletableFuture<Map<Key, Row>> rowsWithoutFields(Collection<Key> keys) {
         return lookUp(keys, (tables, key) -> {
             Row row = tables.live(key);
             return row == null ? null : row.withData(Blob.EMPTY);
@@ -81,7 +81,7 @@ record SimInspector(SimStore store) implements Inspector {
         return store.scan(tables -> {
             List<Integer> served =
                     tables.shards.keySet().stream().filter(tables::serves).toList();
-            var expiries = tables.receipts.values().stream()
+            var expiries = tables.idempotencyRecords.values().stream()
                     .mapToLong(SimTables.Kept::expiresMicros)
                     .summaryStatistics();
             return new Retention(
@@ -102,7 +102,7 @@ record SimInspector(SimStore store) implements Inspector {
     }
 
     @Override
-    public CompletableFuture<ScanPage> sift(int shard, ScanFilter filter, Key after) {
+    public CompletableFuture<ScanPage> scan(int shard, ScanFilter filter, Key after) {
         return store.scan(tables -> {
             List<KeyedRow> window = tables.walk(filter.source(), shard, after)
                     .filter(row -> filter.id() == ScanFilter.ANY_ID || row.key().id() == filter.id())
@@ -139,7 +139,7 @@ record SimInspector(SimStore store) implements Inspector {
     }
 
     @Override
-    public CompletableFuture<Boolean> owes(int shard, long stamp) {
+    public CompletableFuture<Boolean> isInOutbox(int shard, long stamp) {
         return served(
                 shard,
                 tables -> tables.outbox.values().stream()
@@ -156,7 +156,7 @@ record SimInspector(SimStore store) implements Inspector {
                     .toList();
             return new Backlog(
                     owed.stream()
-                            .mapToLong(outboxEntry -> outboxEntry.halves().size())
+                            .mapToLong(outboxEntry -> outboxEntry.inverses().size())
                             .sum(),
                     owed.stream().mapToLong(OutboxEntry::firstStamp).min().orElse(0),
                     tables.shards.keySet().stream().filter(tables::serves).toList());

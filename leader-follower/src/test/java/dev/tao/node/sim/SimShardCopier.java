@@ -69,14 +69,14 @@ record SimShardCopier(SimStore store) implements ShardCopier {
         }
     }
 
-    private record Packed(
+    private record SimChunk(
             ShardRow source,
             LogPage log,
-            Map<IdempotencyRecord.Id, SimTables.Kept> receipts,
+            Map<IdempotencyRecord.Id, SimTables.Kept> idempotencyRecords,
             Schema schema,
             Optional<Page<?, ?>> page,
             Blob next)
-            implements Load {
+            implements Chunk {
         @Override
         public int rows() {
             return page.map(found -> found.rows().size()).orElse(0)
@@ -95,34 +95,34 @@ record SimShardCopier(SimStore store) implements ShardCopier {
             new Table<Key, Long>(tables -> tables.counts, SimTables::shardOf, false),
             TOMBSTONES,
             new Table<IdempotencyRecord.Id, SimTables.Kept>(
-                    tables -> tables.receipts, (tables, id) -> id.shard(), true),
+                    tables -> tables.idempotencyRecords, (tables, id) -> id.shard(), true),
             new Table<SimTables.Logged, LogEntry>(tables -> tables.log, (tables, at) -> at.shard(), true),
             new Table<OutboxEntry.Id, OutboxEntry>(tables -> tables.outbox, (tables, id) -> id.shard(), false));
 
     @Override
-    public CompletableFuture<Load> pack(int shard, long afterStamp, Part part, Blob cursor) {
+    public CompletableFuture<Chunk> readChunk(int shard, long afterStamp, Part part, Blob cursor) {
         return store.query(tables -> {
             ShardRow source = tables.rowOf(shard);
             List<LogEntry> entries = tables.entries(shard, afterStamp, ENTRIES_MAX);
-            Map<IdempotencyRecord.Id, SimTables.Kept> receipts = new HashMap<>();
+            Map<IdempotencyRecord.Id, SimTables.Kept> idempotencyRecords = new HashMap<>();
             entries.stream()
                     .flatMap(entry -> tables
                             .loggedRequests
                             .getOrDefault(
                                     new SimTables.Logged(shard, entry.position().stamp()), List.of())
                             .stream())
-                    .forEach(id -> receipts.computeIfAbsent(id, tables.receipts::get));
+                    .forEach(id -> idempotencyRecords.computeIfAbsent(id, tables.idempotencyRecords::get));
             var log = new LogPage(source.position(), entries);
             if (!entries.isEmpty()
                     && !entries.get(entries.size() - 1).position().equals(source.position())) {
-                return new Packed(source, log, receipts, tables.schema, Optional.empty(), cursor);
+                return new SimChunk(source, log, idempotencyRecords, tables.schema, Optional.empty(), cursor);
             }
             List<Table<?, ?>> pass =
                     part == Part.ROWS ? ALL.subList(0, ALL.size() - 1) : ALL.subList(ALL.size() - 1, ALL.size());
-            return new Packed(
+            return new SimChunk(
                     source,
                     log,
-                    receipts,
+                    idempotencyRecords,
                     tables.schema,
                     Optional.of(rangeAt(pass, shard, cursor).read(tables)),
                     part == Part.ROWS ? next(pass, cursor) : null);
@@ -130,14 +130,14 @@ record SimShardCopier(SimStore store) implements ShardCopier {
     }
 
     @Override
-    public CompletableFuture<ShardRow> unpack(ShardRow copy, Load load, IntFunction<MoveState> next) {
-        var packed = (Packed) load;
-        List<LogEntry> entries = load.log().entries();
+    public CompletableFuture<ShardRow> writeChunk(ShardRow copy, Chunk chunk, IntFunction<MoveState> next) {
+        var simChunk = (SimChunk) chunk;
+        List<LogEntry> entries = chunk.log().entries();
         Consumer<SimTables> catchUp = tables -> {
             ShardCopier.replay(entries, tables::write);
             entries.forEach(tables::append);
-            tables.receipts.putAll(packed.receipts());
-            tables.keep(packed.schema());
+            tables.idempotencyRecords.putAll(simChunk.idempotencyRecords());
+            tables.keep(simChunk.schema());
         };
         return locking(copy, (transaction, locked) -> {
             SimTables tables = transaction.tables;
@@ -146,12 +146,12 @@ record SimShardCopier(SimStore store) implements ShardCopier {
                 catchUp.accept(trial);
             }
             int differences =
-                    packed.page().map(page -> page.differencesIn(trial)).orElse(0);
+                    simChunk.page().map(page -> page.differencesIn(trial)).orElse(0);
             // A copy that was kept has missed the purges since, which are not in the log.
             boolean mayBePurged = store.database()
                             .movesIntoKeptCopies
                             .contains(locked.moveState().move().id())
-                    && packed.page()
+                    && simChunk.page()
                             .filter(page -> page.range().table().equals(TOMBSTONES))
                             .isPresent();
             if (differences > 0 && locked.moveState().state() == MoveState.State.VERIFYING && !mayBePurged) {
@@ -159,9 +159,9 @@ record SimShardCopier(SimStore store) implements ShardCopier {
             }
             transaction.edits.add(() -> {
                 catchUp.accept(tables);
-                packed.page().ifPresent(page -> page.store(tables));
+                simChunk.page().ifPresent(page -> page.store(tables));
             });
-            return load.source()
+            return chunk.source()
                     .copyAt(
                             entries.isEmpty()
                                     ? locked.position()

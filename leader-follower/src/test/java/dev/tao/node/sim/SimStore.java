@@ -118,7 +118,7 @@ final class SimStore implements Store {
     private final Lane writer = new Lane();
     private final Lane monitor = new Lane();
     private final Lane upkeep = new Lane();
-    private final Map<Long, Lane> laneByNode = new HashMap<>();
+    private final Map<Long, Lane> executorByNode = new HashMap<>();
     private String suspension;
 
     SimStore(
@@ -176,19 +176,19 @@ final class SimStore implements Store {
     }
 
     @Override
-    public CompletableFuture<DatabaseState> survey() {
-        return monitor.run(() -> query(tables -> tables.survey(database.clockMicros())));
+    public CompletableFuture<DatabaseState> readState() {
+        return monitor.run(() -> query(tables -> tables.readState(database.clockMicros())));
     }
 
     @Override
     public CompletableFuture<Void> heartbeat(Node node) {
-        laneByNode.put(node.id(), node.role().commits() ? writer : monitor);
-        return change(laneByNode.get(node.id()), tables -> tables.beat(node, database.clockMicros()));
+        executorByNode.put(node.id(), node.role().commits() ? writer : monitor);
+        return change(executorByNode.get(node.id()), tables -> tables.writeHeartbeat(node, database.clockMicros()));
     }
 
     @Override
     public CompletableFuture<Void> leave(long nodeId) {
-        return change(laneByNode.getOrDefault(nodeId, writer), tables -> tables.forget(nodeId));
+        return change(executorByNode.getOrDefault(nodeId, writer), tables -> tables.forget(nodeId));
     }
 
     @Override

@@ -50,7 +50,7 @@ public final class SimTables {
     private static final int PAGE_BYTES = 2 << 20;
     private static final int TRIM_STEP = 1000;
 
-    record Kept(IdempotencyRecord receipt, long expiresMicros) {}
+    record Kept(IdempotencyRecord idempotencyRecord, long expiresMicros) {}
 
     record Logged(int shard, long stamp) {}
 
@@ -67,7 +67,7 @@ public final class SimTables {
                     .thenComparingLong(OutboxEntry.Id::token));
     final NavigableMap<Logged, LogEntry> log =
             new TreeMap<>(Comparator.comparingInt(Logged::shard).thenComparingLong(Logged::stamp));
-    final Map<IdempotencyRecord.Id, Kept> receipts = new HashMap<>();
+    final Map<IdempotencyRecord.Id, Kept> idempotencyRecords = new HashMap<>();
 
     /** What the log entries of a leaving shard say of request ids. */
     final Map<Logged, List<IdempotencyRecord.Id>> loggedRequests = new HashMap<>();
@@ -93,7 +93,7 @@ public final class SimTables {
         copy.counts.putAll(counts);
         copy.outbox.putAll(outbox);
         copy.log.putAll(log);
-        copy.receipts.putAll(receipts);
+        copy.idempotencyRecords.putAll(idempotencyRecords);
         copy.beacons.putAll(beacons);
         copy.nodes.putAll(nodes);
         return copy;
@@ -118,7 +118,7 @@ public final class SimTables {
         return rowOf(shard).moveState().serves();
     }
 
-    DatabaseState survey(long clockMicros) {
+    DatabaseState readState(long clockMicros) {
         return DatabaseState.of(clockMicros, shards.values(), nodes.values());
     }
 
@@ -150,8 +150,8 @@ public final class SimTables {
                 .map(row -> new KeyedRow(row.getKey(), row.getValue()));
     }
 
-    Optional<IdempotencyRecord> receipt(IdempotencyRecord.Id id) {
-        return Optional.ofNullable(receipts.get(id)).map(Kept::receipt);
+    Optional<IdempotencyRecord> idempotencyRecord(IdempotencyRecord.Id id) {
+        return Optional.ofNullable(idempotencyRecords.get(id)).map(Kept::idempotencyRecord);
     }
 
     public Snapshot answer(Read read) {
@@ -200,7 +200,7 @@ public final class SimTables {
         return firstOf(
                 outbox.tailMap(after, false).values(),
                 limit,
-                outboxEntry -> outboxEntry.halves().stream()
+                outboxEntry -> outboxEntry.inverses().stream()
                         .mapToInt(half -> half.row().data().size())
                         .sum());
     }
@@ -209,12 +209,12 @@ public final class SimTables {
         return Heartbeat.alive(nodes.values(), clockMicros);
     }
 
-    void beat(Node node, long clockMicros) {
+    void writeHeartbeat(Node node, long clockMicros) {
         nodes.put(node.id(), new Heartbeat(node, clockMicros));
     }
 
     void forgetIfSeenBefore(long nodeId, long micros) {
-        nodes.values().removeIf(beat -> beat.node().id() == nodeId && beat.seenMicros() < micros);
+        nodes.values().removeIf(heartbeat -> heartbeat.node().id() == nodeId && heartbeat.seenMicros() < micros);
     }
 
     void forget(long nodeId) {
@@ -223,7 +223,8 @@ public final class SimTables {
 
     /** Fails as an INSERT of a key that is there would. */
     void checkKeys(Mutations mutations) {
-        if (mutations.receipts().stream().anyMatch(receipt -> receipts.containsKey(receipt.id()))
+        if (mutations.idempotencyRecords().stream()
+                        .anyMatch(idempotencyRecord -> idempotencyRecords.containsKey(idempotencyRecord.id()))
                 || mutations.outboxEntries().stream().anyMatch(outboxEntry -> outbox.containsKey(outboxEntry.id()))
                 || mutations.log().stream()
                         .anyMatch(entry -> log.containsKey(
@@ -261,20 +262,20 @@ public final class SimTables {
         mutations.outboxEntries().forEach(outboxEntry -> outbox.put(outboxEntry.id(), outboxEntry));
         mutations.delivered().forEach(outbox::remove);
         mutations
-                .receipts()
-                .forEach(receipt -> receipts.put(
-                        receipt.id(),
+                .idempotencyRecords()
+                .forEach(idempotencyRecord -> idempotencyRecords.put(
+                        idempotencyRecord.id(),
                         new Kept(
-                                receipt,
+                                idempotencyRecord,
                                 clockMicros
                                         + TimeUnit.MICROSECONDS.convert(
-                                                receipt.id().request().keptFor()))));
+                                                idempotencyRecord.id().request().keptFor()))));
         for (LogEntry entry : mutations.log()) {
             append(entry);
             if (rowOf(entry.shard()).moveState().isDeparting()) {
                 loggedRequests.put(
                         new Logged(entry.shard(), entry.position().stamp()),
-                        mutations.receipts().stream()
+                        mutations.idempotencyRecords().stream()
                                 .map(IdempotencyRecord::id)
                                 .filter(id -> id.shard() == entry.shard())
                                 .toList());
@@ -288,7 +289,7 @@ public final class SimTables {
 
     /** Returns whether there may be more. */
     boolean trim(long clockMicros, long logBeforeStamp) {
-        receipts.values().removeIf(kept -> kept.expiresMicros() < clockMicros);
+        idempotencyRecords.values().removeIf(kept -> kept.expiresMicros() < clockMicros);
         List<Logged> old = log.keySet().stream()
                 .filter(entry -> entry.stamp() < logBeforeStamp)
                 .limit(TRIM_STEP)

@@ -92,13 +92,13 @@ final class SimTransaction implements Transaction {
     }
 
     @Override
-    public Set<IdempotencyRecord.Id> receiptIds(Collection<IdempotencyRecord.Id> ids) {
-        return ids.stream().filter(id -> receipt(id).isPresent()).collect(Collectors.toSet());
+    public Set<IdempotencyRecord.Id> storedRequestIds(Collection<IdempotencyRecord.Id> ids) {
+        return ids.stream().filter(id -> idempotencyRecord(id).isPresent()).collect(Collectors.toSet());
     }
 
     @Override
-    public Optional<IdempotencyRecord> receipt(IdempotencyRecord.Id id) {
-        return tables.receipt(id);
+    public Optional<IdempotencyRecord> idempotencyRecord(IdempotencyRecord.Id id) {
+        return tables.idempotencyRecord(id);
     }
 
     @Override
@@ -115,8 +115,8 @@ final class SimTransaction implements Transaction {
                         mutations.log().stream().map(LogEntry::shard),
                         mutations.outboxEntries().stream()
                                 .map(outboxEntry -> outboxEntry.id().shard()),
-                        mutations.receipts().stream()
-                                .map(receipt -> receipt.id().shard()))
+                        mutations.idempotencyRecords().stream()
+                                .map(idempotencyRecord -> idempotencyRecord.id().shard()))
                 .flatMap(each -> each)
                 .filter(shard -> !shards.containsKey(shard))
                 .findAny()
@@ -129,7 +129,7 @@ final class SimTransaction implements Transaction {
     }
 
     @Override
-    public void keepSchema(Schema schema) {
+    public void storeSchemaIfNewer(Schema schema) {
         kept.add(schema);
     }
 

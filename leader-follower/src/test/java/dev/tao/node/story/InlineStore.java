@@ -44,7 +44,7 @@ class InlineStore implements Store {
                 cluster,
                 databases.stores().stream().map(wrapper).toList(),
                 databases.stores().stream()
-                        .map(store -> Optional.of(store.survey().join()))
+                        .map(store -> Optional.of(store.readState().join()))
                         .toList(),
                 null);
     }
@@ -75,8 +75,8 @@ class InlineStore implements Store {
     }
 
     @Override
-    public CompletableFuture<DatabaseState> survey() {
-        return done(real.survey());
+    public CompletableFuture<DatabaseState> readState() {
+        return done(real.readState());
     }
 
     @Override

@@ -60,7 +60,7 @@ public final class StoryCluster {
     /** The shards that the databases say are this node's. */
     public List<Integer> shardsOf(StoryNode node) {
         return databases.stores().stream()
-                .flatMap(store -> store.survey().join().shards().stream())
+                .flatMap(store -> store.readState().join().shards().stream())
                 .filter(row -> row.owner() == node.ownerId())
                 .map(ShardRow::shard)
                 .sorted()
@@ -103,7 +103,7 @@ public final class StoryCluster {
 
     public long pendingInverses() {
         return databases.stores().stream()
-                .mapToLong(store -> store.inspector().pendingInverses().join().halves())
+                .mapToLong(store -> store.inspector().pendingInverses().join().inverses())
                 .sum();
     }
 
@@ -117,7 +117,7 @@ public final class StoryCluster {
 
     /** A shard's copies as the databases have them now. */
     public ShardLocation location(int shard) {
-        databases.stores().forEach(store -> databases.survey(store).join());
+        databases.stores().forEach(store -> databases.readState(store).join());
         return databases.location(shard);
     }
 

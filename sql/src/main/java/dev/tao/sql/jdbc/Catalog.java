@@ -225,7 +225,7 @@ record Catalog(Cluster cluster, String secret, int founders, List<Long> uids) {
                 .equals(Optional.of(encoded));
     }
 
-    static void keepSchema(SqlRunner sql, Schema schema) {
+    static void storeSchemaIfNewer(SqlRunner sql, Schema schema) {
         sql.update(new SqlStatement(
                 "UPDATE tao_catalog SET version = ?, declared = ? WHERE id = 1 AND version < ?",
                 schema.version(),

@@ -111,11 +111,11 @@ final class ClusterOpener {
         var members = new MemberUrls(catalog, reached.up, List.copyOf(reached.down.keySet()));
         List<Integer> numbers =
                 IntStream.rangeClosed(1, members.count()).boxed().toList();
-        List<Optional<DatabaseState>> surveys = numbers.stream()
+        List<Optional<DatabaseState>> databaseStates = numbers.stream()
                 .map(number -> reached.up.stream()
                         .filter(database -> database.identity().number() == number)
                         .findFirst()
-                        .map(database -> new DatabaseStateQuery(database.sql()).survey()))
+                        .map(database -> new DatabaseStateQuery(database.sql()).readState()))
                 .toList();
         Cluster cluster = catalog.cluster();
         return new Databases(
@@ -124,7 +124,7 @@ final class ClusterOpener {
                 numbers.stream()
                         .<Store>map(number -> new JdbcStore(members, number, cluster.shardCount(), areReplicas))
                         .toList(),
-                surveys,
+                databaseStates,
                 replicas);
     }
 }

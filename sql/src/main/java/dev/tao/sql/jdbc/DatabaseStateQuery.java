@@ -17,7 +17,7 @@ final class DatabaseStateQuery {
     private static final int NODE = 2;
 
     private final List<ShardRow> rows = new ArrayList<>();
-    private final List<Heartbeat> beats = new ArrayList<>();
+    private final List<Heartbeat> heartbeats = new ArrayList<>();
     private long clockMicros;
     private boolean writable;
 
@@ -31,8 +31,8 @@ final class DatabaseStateQuery {
         rows.sort(Comparator.comparingInt(ShardRow::shard));
     }
 
-    DatabaseState survey() {
-        return DatabaseState.of(clockMicros, rows, beats);
+    DatabaseState readState() {
+        return DatabaseState.of(clockMicros, rows, heartbeats);
     }
 
     boolean isWritable() {
@@ -42,7 +42,7 @@ final class DatabaseStateQuery {
     private boolean take(ResultSet row) throws SQLException {
         switch (row.getInt(KIND_COLUMN)) {
             case SHARD -> rows.add(ShardRows.read(row));
-            case NODE -> beats.add(NodeRows.read(row));
+            case NODE -> heartbeats.add(NodeRows.read(row));
             default -> {
                 clockMicros = row.getLong(1);
                 writable = MysqlSettings.meansWritable(NodeRows.text(row, 7));

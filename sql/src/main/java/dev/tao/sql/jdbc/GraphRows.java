@@ -17,7 +17,7 @@ import java.util.Set;
 
 /** The statements that find and write objects, edges, tombstones and counts by their keys. */
 final class GraphRows {
-    /** What {@link #half} reads, but for the fields that follow. */
+    /** What {@link #keyedRow} reads, but for the fields that follow. */
     static final String EDGE_COLUMNS = "id, type, id2, imported, time, version, origin";
 
     static final String TOMBSTONE_COLUMNS = "id, type, id2, version, origin";
@@ -31,7 +31,7 @@ final class GraphRows {
         this.shardCount = shardCount;
     }
 
-    static KeyedRow half(ResultSet row) throws SQLException {
+    static KeyedRow keyedRow(ResultSet row) throws SQLException {
         return new KeyedRow(
                 key(row),
                 new Row(
@@ -51,8 +51,8 @@ final class GraphRows {
     Map<Key, Transaction.Found> live(Collection<Key> keys, int sizeMax) {
         String fields = ", CASE WHEN LENGTH(data) <= " + sizeMax + " THEN data END, LENGTH(data)";
         SqlRunner.RowReader<Map.Entry<Key, Transaction.Found>> reader = row -> {
-            KeyedRow half = half(row);
-            return Map.entry(half.key(), new Transaction.Found(half.row(), row.getInt(9) <= sizeMax));
+            KeyedRow keyedRow = keyedRow(row);
+            return Map.entry(keyedRow.key(), new Transaction.Found(keyedRow.row(), row.getInt(9) <= sizeMax));
         };
         Map<Key, Transaction.Found> found =
                 toMap(BulkStatements.select(sql, Table.ASSOCS, EDGE_COLUMNS + fields, edgeKeys(keys), reader));

@@ -30,11 +30,11 @@ import java.util.stream.Stream;
 record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, DatabaseExecutor deleter, int shardCount)
         implements Inspector {
     @Override
-    public CompletableFuture<Tallies> tallies(int shard, Key after, int limit) {
-        return upkeep.run(sql -> sql.inSnapshot(() -> tallies(sql, shard, after, limit)));
+    public CompletableFuture<ListCountPage> compareCounts(int shard, Key after, int limit) {
+        return upkeep.run(sql -> sql.inSnapshot(() -> compareCounts(sql, shard, after, limit)));
     }
 
-    static Tallies tallies(SqlRunner sql, int shard, Key after, int limit) {
+    static ListCountPage compareCounts(SqlRunner sql, int shard, Key after, int limit) {
         ShardRows.position(sql, shard); // throws unless the shard is served
         // Given ">", SQLite would walk through every edge of the list just tallied.
         SqlStatement where = new SqlStatement(" WHERE shard = ? AND ", shard)
@@ -57,11 +57,11 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
                 .orElse(null);
         var lists = new TreeSet<Key>(stored.keySet());
         lists.addAll(actual.keySet());
-        return new Tallies(
+        return new ListCountPage(
                 (next == null ? lists : lists.headSet(next, true))
                         .stream()
-                                .map(list ->
-                                        new Tally(list, stored.getOrDefault(list, 0L), actual.getOrDefault(list, 0L)))
+                                .map(list -> new ListCount(
+                                        list, stored.getOrDefault(list, 0L), actual.getOrDefault(list, 0L)))
                                 .toList(),
                 next);
     }
@@ -78,7 +78,13 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
                 .add(sql.dialect.compare(List.of("id", "type", "id2"), ">", after.id(), after.type(), after.id2()))
                 .add(" ORDER BY id, type, id2");
         return PagedScan.page(
-                        sql, "size", GraphRows.EDGE_COLUMNS + ", data", rest, limit, Limits.PAGE_BYTES, GraphRows::half)
+                        sql,
+                        "size",
+                        GraphRows.EDGE_COLUMNS + ", data",
+                        rest,
+                        limit,
+                        Limits.PAGE_BYTES,
+                        GraphRows::keyedRow)
                 .rows();
     }
 
@@ -109,7 +115,7 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
     }
 
     @Override
-    public CompletableFuture<Map<Key, Row>> bareRows(Collection<Key> keys) {
+    public CompletableFuture<Map<Key, Row>> rowsWithoutFields(Collection<Key> keys) {
         List<Key> wanted = List.copyOf(keys);
         return readers.run(sql -> sql.inSnapshot(() -> {
             var graph = new GraphRows(sql, shardCount);
@@ -171,7 +177,7 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
     }
 
     @Override
-    public CompletableFuture<ScanPage> sift(int shard, ScanFilter filter, Key after) {
+    public CompletableFuture<ScanPage> scan(int shard, ScanFilter filter, Key after) {
         return upkeep.run(sql -> sql.inSnapshot(() -> TableScan.step(sql, shard, filter, after)));
     }
 
@@ -182,7 +188,7 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
     }
 
     @Override
-    public CompletableFuture<Boolean> owes(int shard, long stamp) {
+    public CompletableFuture<Boolean> isInOutbox(int shard, long stamp) {
         return upkeep.run(sql -> sql.inSnapshot(() -> {
             ShardRows.position(sql, shard); // throws unless the shard is served
             return sql.first(
@@ -204,9 +210,9 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
             List<Backlog> each =
                     sql.list(query, row -> new Backlog(row.getLong(2), row.getLong(3), List.of(row.getInt(1))));
             return new Backlog(
-                    each.stream().mapToLong(Backlog::halves).sum(),
+                    each.stream().mapToLong(Backlog::inverses).sum(),
                     each.stream()
-                            .filter(shard -> shard.halves() > 0)
+                            .filter(shard -> shard.inverses() > 0)
                             .mapToLong(Backlog::oldestStamp)
                             .min()
                             .orElse(0),

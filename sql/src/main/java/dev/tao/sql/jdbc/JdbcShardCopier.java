@@ -30,15 +30,15 @@ record JdbcShardCopier(DatabaseExecutor readers, DatabaseExecutor writer, int sh
     private static final List<Table> ALL =
             Stream.concat(ROWS.stream(), Stream.of(Table.OUTBOX)).toList();
 
-    private record Packed(
+    private record SqlChunk(
             ShardRow source,
             List<LogRow> logRows,
-            List<Object[]> receipts,
+            List<Object[]> idempotencyRecords,
             Optional<Schema> schema,
             TableRange range,
             Optional<PagedScan.Page<Object[]>> page,
             @Nullable Blob next)
-            implements Load {
+            implements Chunk {
         @Override
         public LogPage log() {
             return new LogPage(
@@ -55,14 +55,14 @@ record JdbcShardCopier(DatabaseExecutor readers, DatabaseExecutor writer, int sh
     }
 
     @Override
-    public CompletableFuture<Load> pack(int shard, long afterStamp, Part part, Blob cursor) {
-        return readers.run(sql -> sql.inSnapshot(() -> pack(sql, shard, afterStamp, part, cursor)));
+    public CompletableFuture<Chunk> readChunk(int shard, long afterStamp, Part part, Blob cursor) {
+        return readers.run(sql -> sql.inSnapshot(() -> readChunk(sql, shard, afterStamp, part, cursor)));
     }
 
-    static Load pack(SqlRunner sql, int shard, long afterStamp, Part part, Blob cursor) {
+    static Chunk readChunk(SqlRunner sql, int shard, long afterStamp, Part part, Blob cursor) {
         ShardRow source = ShardRows.find(sql, shard);
         List<LogRow> log = PagedScan.logRows(sql, shard, afterStamp, LogPage.ENTRIES_MAX);
-        List<Object[]> receipts = TableRange.find(
+        List<Object[]> idempotencyRecords = TableRange.find(
                 sql,
                 Table.REQUESTS,
                 log.stream()
@@ -76,10 +76,10 @@ record JdbcShardCopier(DatabaseExecutor readers, DatabaseExecutor writer, int sh
                 log.isEmpty() || log.get(log.size() - 1).entry().position().equals(source.position())
                         ? Optional.of(range.rows(sql))
                         : Optional.empty();
-        return new Packed(
+        return new SqlChunk(
                 source,
                 log,
-                receipts,
+                idempotencyRecords,
                 Catalog.schemaUnlessAt(sql, 1),
                 range,
                 page,
@@ -87,21 +87,22 @@ record JdbcShardCopier(DatabaseExecutor readers, DatabaseExecutor writer, int sh
     }
 
     @Override
-    public CompletableFuture<ShardRow> unpack(ShardRow copy, Load load, IntFunction<MoveState> next) {
-        var packed = (Packed) load;
-        List<LogEntry> entries = load.log().entries();
+    public CompletableFuture<ShardRow> writeChunk(ShardRow copy, Chunk chunk, IntFunction<MoveState> next) {
+        var sqlChunk = (SqlChunk) chunk;
+        List<LogEntry> entries = chunk.log().entries();
         return locking(copy, (sql, locked) -> {
             ShardCopier.replay(entries, new GraphRows(sql, shardCount)::write);
             BulkStatements.upsert(
                     sql,
                     Table.LOG,
-                    packed.logRows().stream().map(LogRow::columns).toList());
-            BulkStatements.upsert(sql, Table.REQUESTS, packed.receipts());
+                    sqlChunk.logRows().stream().map(LogRow::columns).toList());
+            BulkStatements.upsert(sql, Table.REQUESTS, sqlChunk.idempotencyRecords());
             // No database may have rows that it cannot explain.
-            packed.schema().ifPresent(schema -> Catalog.keepSchema(sql, schema));
-            int differences =
-                    packed.page().map(page -> match(sql, packed.range(), page)).orElse(0);
-            return load.source()
+            sqlChunk.schema().ifPresent(schema -> Catalog.storeSchemaIfNewer(sql, schema));
+            int differences = sqlChunk.page()
+                    .map(page -> match(sql, sqlChunk.range(), page))
+                    .orElse(0);
+            return chunk.source()
                     .copyAt(
                             entries.isEmpty()
                                     ? locked.position()
@@ -161,7 +162,7 @@ record JdbcShardCopier(DatabaseExecutor readers, DatabaseExecutor writer, int sh
                     ShardRows.add(sql, seen.shard());
                 }
                 ShardRow next = step.apply(sql, locked);
-                ShardRows.writeWithCustody(sql, next);
+                ShardRows.writeWithMoveState(sql, next);
                 sql.commit();
                 return next;
             } catch (RuntimeException | Error e) {

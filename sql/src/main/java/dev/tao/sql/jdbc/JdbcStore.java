@@ -47,7 +47,7 @@ final class JdbcStore implements Store {
     private final ExpiredRows trim = new ExpiredRows();
     private final boolean embedded;
     /** A node leaves by the lane of its heartbeats, so that none still queued brings it back. */
-    private final Map<Long, DatabaseExecutor> laneByNode = new ConcurrentHashMap<>();
+    private final Map<Long, DatabaseExecutor> executorByNode = new ConcurrentHashMap<>();
 
     private volatile long renewedNanos = System.nanoTime() - REDIAL_NANOS;
 
@@ -98,25 +98,25 @@ final class JdbcStore implements Store {
     }
 
     @Override
-    public CompletableFuture<DatabaseState> survey() {
+    public CompletableFuture<DatabaseState> readState() {
         return onPrimary(
                 monitor,
                 sql -> Optional.of(new DatabaseStateQuery(sql))
                         .filter(look -> trusts(look::isWritable))
-                        .map(DatabaseStateQuery::survey),
-                sql -> new DatabaseStateQuery(sql).survey());
+                        .map(DatabaseStateQuery::readState),
+                sql -> new DatabaseStateQuery(sql).readState());
     }
 
     @Override
     public CompletableFuture<Void> heartbeat(Node node) {
         DatabaseExecutor executor = node.role().commits() ? writer : forWrites(monitor);
-        laneByNode.put(node.id(), executor);
-        return change(executor, sql -> NodeRows.beat(sql, node));
+        executorByNode.put(node.id(), executor);
+        return change(executor, sql -> NodeRows.writeHeartbeat(sql, node));
     }
 
     @Override
     public CompletableFuture<Void> leave(long nodeId) {
-        DatabaseExecutor executor = laneByNode.remove(nodeId);
+        DatabaseExecutor executor = executorByNode.remove(nodeId);
         return change(executor == null ? writer : executor, sql -> NodeRows.remove(sql, nodeId));
     }
 

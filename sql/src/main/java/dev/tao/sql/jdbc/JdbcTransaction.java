@@ -124,7 +124,7 @@ final class JdbcTransaction implements Transaction {
     }
 
     @Override
-    public Set<IdempotencyRecord.Id> receiptIds(Collection<IdempotencyRecord.Id> ids) {
+    public Set<IdempotencyRecord.Id> storedRequestIds(Collection<IdempotencyRecord.Id> ids) {
         return new HashSet<>(BulkStatements.select(
                 sql,
                 Table.REQUESTS,
@@ -135,7 +135,7 @@ final class JdbcTransaction implements Transaction {
     }
 
     @Override
-    public Optional<IdempotencyRecord> receipt(IdempotencyRecord.Id id) {
+    public Optional<IdempotencyRecord> idempotencyRecord(IdempotencyRecord.Id id) {
         return BulkStatements.select(
                         sql,
                         Table.REQUESTS,
@@ -160,17 +160,17 @@ final class JdbcTransaction implements Transaction {
         mutations.shards().forEach(row -> requireLocked(row.shard()));
         List<Object[]> outboxEntries =
                 mutations.outboxEntries().stream().map(this::row).toList();
-        List<Object[]> receipts = mutations.receipts().stream()
-                .map(receipt -> row(receipt, Math.max(clockMicros, mutations.latestMicros())))
+        List<Object[]> idempotencyRecords = mutations.idempotencyRecords().stream()
+                .map(idempotencyRecord -> row(idempotencyRecord, Math.max(clockMicros, mutations.latestMicros())))
                 .toList();
         List<Object[]> entries = mutations.log().stream()
-                .map(entry -> row(entry, mutations.receipts()))
+                .map(entry -> row(entry, mutations.idempotencyRecords()))
                 .toList();
         wrote = true;
         sql.together(() -> {
             graph.write(mutations.rows(), mutations.counts());
             BulkStatements.insert(sql, Table.OUTBOX, outboxEntries);
-            BulkStatements.insert(sql, Table.REQUESTS, receipts);
+            BulkStatements.insert(sql, Table.REQUESTS, idempotencyRecords);
             BulkStatements.insert(sql, Table.LOG, entries);
             ShardRows.write(sql, mutations.shards());
             // Last, because these are the only rows that another leader may be after too.
@@ -184,45 +184,45 @@ final class JdbcTransaction implements Transaction {
     }
 
     @Override
-    public void keepSchema(Schema schema) {
+    public void storeSchemaIfNewer(Schema schema) {
         wrote = true;
-        Catalog.keepSchema(sql, schema);
+        Catalog.storeSchemaIfNewer(sql, schema);
     }
 
     private Object[] row(OutboxEntry outboxEntry) {
-        Blob data = ByteWriter.encode(out -> out.list(outboxEntry.halves(), KeyedRow::write));
+        Blob data = ByteWriter.encode(out -> out.list(outboxEntry.inverses(), KeyedRow::write));
         return BulkStatements.row(
                 requireLocked(outboxEntry.id().shard()),
                 outboxEntry.id().stamp(),
                 outboxEntry.id().token(),
                 outboxEntry.firstStamp(),
-                outboxEntry.halves().size(),
+                outboxEntry.inverses().size(),
                 data.size(),
                 data);
     }
 
-    private Object[] row(IdempotencyRecord receipt, long nowMicros) {
-        RequestId request = receipt.id().request();
+    private Object[] row(IdempotencyRecord idempotencyRecord, long nowMicros) {
+        RequestId request = idempotencyRecord.id().request();
         long expires = nowMicros + TimeUnit.MICROSECONDS.convert(request.keptFor());
         return BulkStatements.row(
-                requireLocked(receipt.id().shard()),
+                requireLocked(idempotencyRecord.id().shard()),
                 request.high(),
                 request.low(),
                 request.chosenByCaller(),
                 expires,
-                receipt.fingerprint(),
-                receipt.result().size(),
-                receipt.result());
+                idempotencyRecord.fingerprint(),
+                idempotencyRecord.result().size(),
+                idempotencyRecord.result());
     }
 
-    private Object[] row(LogEntry entry, List<IdempotencyRecord> receipts) {
+    private Object[] row(LogEntry entry, List<IdempotencyRecord> idempotencyRecords) {
         boolean leaving = requireNonNull(served.get(requireLocked(entry.shard())))
                 .moveState()
                 .isDeparting();
         return new LogRow(
                         entry,
                         leaving
-                                ? receipts.stream()
+                                ? idempotencyRecords.stream()
                                         .map(IdempotencyRecord::id)
                                         .filter(id -> id.shard() == entry.shard())
                                         .map(IdempotencyRecord.Id::request)

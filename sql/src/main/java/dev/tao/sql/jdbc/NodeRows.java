@@ -18,7 +18,7 @@ final class NodeRows {
 
     private NodeRows() {}
 
-    static void beat(SqlRunner sql, Node node) {
+    static void writeHeartbeat(SqlRunner sql, Node node) {
         sql.update(new SqlStatement(
                         Table.NODES.insertInto() + "(?, ?, ?, ?, ?, ?, ?, " + sql.dialect.clock() + ")",
                         node.id(),

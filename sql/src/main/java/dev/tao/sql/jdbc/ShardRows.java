@@ -87,7 +87,7 @@ final class ShardRows {
         BulkStatements.insert(sql, Table.SHARDS, List.<Object[]>of(columnsOf(ShardRow.absent(shard))));
     }
 
-    static void writeWithCustody(SqlRunner sql, ShardRow row) {
+    static void writeWithMoveState(SqlRunner sql, ShardRow row) {
         MoveState moveState = row.moveState();
         write(sql, List.of(row));
         sql.update(new SqlStatement(

@@ -95,7 +95,7 @@ final class TableScan {
                         kept,
                         filter.limit(),
                         Limits.PAGE_BYTES,
-                        GraphRows::half);
+                        GraphRows::keyedRow);
             case EDGES ->
                 PagedScan.page(
                         sql,
@@ -104,7 +104,7 @@ final class TableScan {
                         kept,
                         filter.limit(),
                         Limits.PAGE_BYTES,
-                        GraphRows::half);
+                        GraphRows::keyedRow);
             case TOMBSTONES ->
                 PagedScan.page(
                         sql,

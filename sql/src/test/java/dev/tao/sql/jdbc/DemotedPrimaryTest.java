@@ -20,16 +20,16 @@ class DemotedPrimaryTest {
     private static final Read GET = new Read.Get(Key.of(SHARD, 1));
 
     @Test
-    void aNodeThatOnlyReadsFindsThePromotedServerWithItsNextSurveyOrLogRead() throws SQLException {
+    void aNodeThatOnlyReadsFindsThePromotedServerWithItsNextStateOrLogRead() throws SQLException {
         assumeTrue(Switchover.hasTwoServers(), "a switchover needs two servers, and TAO_TEST_MYSQL is one");
         try (var switchover = new Switchover()) {
             List<String> urls = List.of(switchover.url());
             JdbcDatabases.init(urls, SetupTest.SCHEMA, OptionalInt.of(SHARD + 1));
-            try (Databases surveyor = JdbcDatabases.open(urls);
+            try (Databases stateReader = JdbcDatabases.open(urls);
                     Databases logReader = JdbcDatabases.open(urls);
                     Databases leader = JdbcDatabases.open(urls)) {
                 // These leave connections open to the old server.
-                assertThat(List.of(surveyed(surveyor), filled(surveyor), logged(logReader)))
+                assertThat(List.of(positionInState(stateReader), filled(stateReader), logged(logReader)))
                         .containsOnly(Position.START);
 
                 switchover.makeReadOnly();
@@ -37,14 +37,16 @@ class DemotedPrimaryTest {
                 Position written = new Batch().commit(leader.catalog(), SHARD);
 
                 assertThat(logged(logReader)).isEqualTo(written);
-                assertThat(surveyed(surveyor)).isEqualTo(written);
-                assertThat(filled(surveyor)).as("the other connections follow").isEqualTo(written);
+                assertThat(positionInState(stateReader)).isEqualTo(written);
+                assertThat(filled(stateReader))
+                        .as("the other connections follow")
+                        .isEqualTo(written);
             }
         }
     }
 
-    private static Position surveyed(Databases node) {
-        return node.catalog().survey().join().shards().get(SHARD).position();
+    private static Position positionInState(Databases node) {
+        return node.catalog().readState().join().shards().get(SHARD).position();
     }
 
     private static Position logged(Databases node) {

@@ -173,7 +173,7 @@ class IndexUseTest {
             assertReadsAtMost(most, () -> tx.counts(objects));
             assertReadsAtMost(
                     most, () -> tx.usedIds(objects.stream().map(Key::id).toList()));
-            assertReadsAtMost(most, () -> tx.receiptIds(requests));
+            assertReadsAtMost(most, () -> tx.storedRequestIds(requests));
             assertReadsAtMost(
                     5 * most,
                     () -> tx.write(new Mutations(
@@ -196,8 +196,9 @@ class IndexUseTest {
                         .hasSize(10));
         assertReadsAtMost(
                 11_000,
-                () -> assertThat(JdbcInspector.tallies(sql, SHARD, SUPERNODE, 1).lists())
-                        .containsExactly(new Inspector.Tally(SMALL, 10_000, 10_000)));
+                () -> assertThat(JdbcInspector.compareCounts(sql, SHARD, SUPERNODE, 1)
+                                .lists())
+                        .containsExactly(new Inspector.ListCount(SMALL, 10_000, 10_000)));
         assertReadsAtMost(
                 4 * SHARDS,
                 () -> assertThat(new ExpiredRows()
@@ -242,7 +243,7 @@ class IndexUseTest {
     }
 
     @Test
-    void aSiftReadsNoMoreThanItsWindowWhereverItStartsAndHoweverLittleItKeeps() {
+    void aScanReadsNoMoreThanItsWindowWhereverItStartsAndHoweverLittleItKeeps() {
         // Once to find the window's end, once for the sizes, and once for the rows.
         int most = 3 * ScanFilter.WINDOW_ROWS + 20;
         List<Integer> type = List.of(TYPE);

@@ -101,12 +101,12 @@ abstract class JdbcStoreContract extends StoreContract {
         List<Store> stores = List.of(store, open(databases.urls().get(0)));
         for (int i = 0; i < 60; i++) {
             Store one = stores.get(i % 2);
-            IdempotencyRecord receipt = receipt(7, i);
+            IdempotencyRecord idempotencyRecord = idempotencyRecord(7, i);
             work.add(one.transact(
                     Set.of(7, 8 + i, 250 - i),
                     tx -> new Batch()
                             .count(LIST, tx.counts(List.of(LIST)).getOrDefault(LIST, 0L) + 1)
-                            .receipt(receipt)
+                            .idempotencyRecord(idempotencyRecord)
                             .writeTo(tx)));
             work.add(one.trim(Duration.ZERO, TimeRange.at(System.currentTimeMillis() * 1000)));
             work.add(one.heartbeat(
@@ -127,14 +127,14 @@ abstract class JdbcStoreContract extends StoreContract {
                         store.read(new Read.Range(LIST, Window.newest(5))),
                         store.read(new Read.Members(LIST, Window.newest(5), List.of(1L))),
                         store.readLog(7, Long.MAX_VALUE),
-                        store.inspector().tallies(7, Inspector.START, 5),
+                        store.inspector().compareCounts(7, Inspector.START, 5),
                         store.inspector().edges(7, Inspector.START, 5),
-                        store.inspector().owes(7, 1),
+                        store.inspector().isInOutbox(7, 1),
                         store.purge(7, ScanFilter.START, 1),
                         store.inspector().rows(List.of(new Key(7, LIKES, 1))))
                 .forEach(read -> assertFails(read, ErrorCode.UNAVAILABLE, "does not serve shard 7"));
         assertThat(transact(7, Transaction::shards).join()).isEmpty();
-        assertThat(store.survey().join().shards()).hasSize(SHARDS - 1);
+        assertThat(store.readState().join().shards()).hasSize(SHARDS - 1);
     }
 
     @Test
@@ -162,19 +162,25 @@ abstract class JdbcStoreContract extends StoreContract {
     @Test
     void expiredRequestIdsAndLongDeadNodesAreTrimmed() {
         var byCaller = new IdempotencyRecord(new IdempotencyRecord.Id(7, RequestId.ofKey("k")), 1, Blob.EMPTY);
-        new Batch().receipt(receipt(7, 1)).receipt(byCaller).commit(store, 7);
+        new Batch()
+                .idempotencyRecord(idempotencyRecord(7, 1))
+                .idempotencyRecord(byCaller)
+                .commit(store, 7);
         LongStream.of(1, 2)
                 .forEach(id -> store.heartbeat(new Node(id, Node.Role.FOLLOWER, "a:1", "", 0, "", 1))
                         .join());
         databases.execute(0, "UPDATE tao_requests SET expires = expires - 3600000000");
         databases.execute(0, "UPDATE tao_nodes SET seen = seen - CASE id WHEN 1 THEN 3600000000 ELSE 4000000 END");
 
-        assertThat(store.survey().join().nodes()).isEmpty();
+        assertThat(store.readState().join().nodes()).isEmpty();
         assertThat(store.trim(Duration.ofHours(24), TimeRange.at(System.currentTimeMillis() * 1000))
                         .join())
                 .isFalse();
 
-        assertThat(transact(7, tx -> tx.receiptIds(List.of(receipt(7, 1).id(), byCaller.id())))
+        assertThat(transact(
+                                7,
+                                tx -> tx.storedRequestIds(
+                                        List.of(idempotencyRecord(7, 1).id(), byCaller.id())))
                         .join())
                 .containsExactly(byCaller.id());
         assertThat(databases.queryLong(0, "SELECT SUM(id) FROM tao_nodes")).isEqualTo(2);
@@ -185,7 +191,7 @@ abstract class JdbcStoreContract extends StoreContract {
         long year = TimeUnit.DAYS.toMicros(365);
         var day = Duration.ofHours(24);
         databases.execute(0, "UPDATE tao_shards SET stamp = " + (System.currentTimeMillis() * 1000 + year));
-        new Batch().receipt(receipt(7, 1)).commit(store, 7);
+        new Batch().idempotencyRecord(idempotencyRecord(7, 1)).commit(store, 7);
         databases.execute(0, "UPDATE tao_requests SET expires = expires + " + year);
         var now = TimeRange.at(System.currentTimeMillis() * 1000);
 
@@ -209,7 +215,7 @@ abstract class JdbcStoreContract extends StoreContract {
         store.heartbeat(new Node(1, Node.Role.LEADER, "127.0.0.1:7071", "", 1, "", 1))
                 .join();
         databases.execute(0, "UPDATE tao_nodes SET seen = seen + 3600000000");
-        assertThat(store.survey().join().nodes()).isEmpty();
+        assertThat(store.readState().join().nodes()).isEmpty();
     }
 
     @Test
@@ -227,12 +233,12 @@ abstract class JdbcStoreContract extends StoreContract {
 
         assertFails(queued.get(4_999), ErrorCode.OVERLOADED, "db1");
         assertThat(answer(new Read.Get(Key.of(7, USER)))).isEqualTo(new Answer.Objects(List.of()));
-        assertThat(store.survey().join().shards()).hasSize(SHARDS);
+        assertThat(store.readState().join().shards()).hasSize(SHARDS);
         assertThat(store.readOutbox(OutboxEntry.Id.BEFORE_ALL, 1).join()).isEmpty();
 
         release.complete(true);
         store.close();
         await().until(() -> blocker.isDone() && queued.stream().allMatch(CompletableFuture::isDone));
-        assertFails(store.survey(), ErrorCode.UNAVAILABLE, "closed");
+        assertFails(store.readState(), ErrorCode.UNAVAILABLE, "closed");
     }
 }

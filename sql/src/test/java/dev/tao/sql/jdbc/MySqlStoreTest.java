@@ -67,11 +67,11 @@ class MySqlStoreTest extends JdbcStoreContract {
         assertThat(oddStore.read(GET).join().answer()).isEqualTo(new Answer.Objects(List.of()));
         await().untilAsserted(() -> {
             oddStore.heartbeat(FOLLOWER).join();
-            assertThat(store.survey().join().nodes()).containsExactly(FOLLOWER);
+            assertThat(store.readState().join().nodes()).containsExactly(FOLLOWER);
         });
-        DatabaseState survey = oddStore.survey().join();
-        assertThat(survey.shards()).hasSize(SHARDS);
-        assertThat(Duration.between(Instant.ofEpochMilli(survey.clockMicros() / 1000), Instant.now())
+        DatabaseState databaseState = oddStore.readState().join();
+        assertThat(databaseState.shards()).hasSize(SHARDS);
+        assertThat(Duration.between(Instant.ofEpochMilli(databaseState.clockMicros() / 1000), Instant.now())
                         .abs())
                 .isLessThan(Duration.ofMinutes(20));
     }
@@ -165,7 +165,7 @@ class MySqlStoreTest extends JdbcStoreContract {
         executor.perform(sql -> sql.execute("SET SESSION TRANSACTION READ ONLY"))
                 .join();
 
-        executor.perform(sql -> NodeRows.beat(sql, FOLLOWER)).join();
+        executor.perform(sql -> NodeRows.writeHeartbeat(sql, FOLLOWER)).join();
 
         assertThat(databases.queryLong(0, "SELECT COUNT(*) FROM tao_nodes")).isEqualTo(1);
         assertThat(renewals).hasValue(1);

@@ -51,8 +51,8 @@ class MysqlTlsTest {
     @Test
     void aBundleThatHoldsTheSignerServesPrimariesAndReplicas() {
         try (Databases open = JdbcDatabases.open(urls("localhost", ""), urls("localhost", ""), ca.bundle())) {
-            assertThat(open.catalog().survey().join().shards()).hasSize(1);
-            assertThat(open.local().catalog().survey().join().shards()).hasSize(1);
+            assertThat(open.catalog().readState().join().shards()).hasSize(1);
+            assertThat(open.local().catalog().readState().join().shards()).hasSize(1);
         }
         assertFails(
                 () -> JdbcDatabases.open(urls("localhost", ""), urls(REMOTE, ""), ca.bundle()),

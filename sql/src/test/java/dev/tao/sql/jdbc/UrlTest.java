@@ -35,7 +35,7 @@ class UrlTest {
 
         assertThat(file).isNotEmptyFile();
         try (Databases open = JdbcDatabases.open(urls)) {
-            assertThat(open.catalog().survey().join().shards()).hasSize(3);
+            assertThat(open.catalog().readState().join().shards()).hasSize(3);
         }
     }
 

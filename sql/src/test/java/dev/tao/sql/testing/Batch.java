@@ -31,7 +31,7 @@ public final class Batch {
     private final Map<Key, Long> counts = new HashMap<>();
     private final List<OutboxEntry> outboxEntries = new ArrayList<>();
     private final List<OutboxEntry.Id> delivered = new ArrayList<>();
-    private final List<IdempotencyRecord> receipts = new ArrayList<>();
+    private final List<IdempotencyRecord> idempotencyRecords = new ArrayList<>();
     private final Set<Integer> shards = new HashSet<>();
 
     public Batch put(Key key, Row row) {
@@ -67,9 +67,9 @@ public final class Batch {
         return this;
     }
 
-    public Batch receipt(IdempotencyRecord receipt) {
-        shards.add(receipt.id().shard());
-        receipts.add(receipt);
+    public Batch idempotencyRecord(IdempotencyRecord idempotencyRecord) {
+        shards.add(idempotencyRecord.id().shard());
+        idempotencyRecords.add(idempotencyRecord);
         return this;
     }
 
@@ -96,7 +96,7 @@ public final class Batch {
             log.add(new LogEntry(shard.shard(), shard.position(), next, changes));
             moved.add(new ShardRow(shard.shard(), OWNER, next, shard.idTick() + 1));
         }
-        transaction.write(new Mutations(rows, counts, outboxEntries, delivered, receipts, log, moved, 0));
+        transaction.write(new Mutations(rows, counts, outboxEntries, delivered, idempotencyRecords, log, moved, 0));
         return moved.stream().collect(Collectors.toMap(ShardRow::shard, ShardRow::position));
     }
 

@@ -60,14 +60,14 @@ public abstract class ShardCopierContract {
     void aPassBesideWritesLeavesAnExactCopy() {
         List<Key> edges =
                 LongStream.range(0, 2500).mapToObj(ShardCopierContract::edgeTo).toList();
-        IdempotencyRecord early = StoreContract.receipt(SHARD, -1);
+        IdempotencyRecord early = StoreContract.idempotencyRecord(SHARD, -1);
         new Batch()
                 .putAll(edges, row(3, 2))
                 .count(LIST, edges.size())
                 .put(OBJECT, row(0, Limits.OBJECT_BYTES))
                 .put(Key.of(SHARD + SHARDS, StoreContract.USER), row(0, Limits.OBJECT_BYTES))
                 .put(Key.of(SHARD + 2, StoreContract.USER), row(0, 1))
-                .receipt(early)
+                .idempotencyRecord(early)
                 .commit(from, SHARD);
         begin();
 
@@ -83,8 +83,8 @@ public abstract class ShardCopierContract {
                 new Batch().put(edge, row(n, 1)).count(LIST, edges.size()).commit(from, SHARD);
             }
         });
-        IdempotencyRecord late = StoreContract.receipt(SHARD, 1);
-        new Batch().receipt(late).commit(from, SHARD);
+        IdempotencyRecord late = StoreContract.idempotencyRecord(SHARD, 1);
+        new Batch().idempotencyRecord(late).commit(from, SHARD);
         step(ShardCopier.Part.OUTBOX, Blob.EMPTY);
         List<LogEntry> log = wholeLog(from);
         Map<Key, Row> rows = from.inspector().rows(edges).join();
@@ -95,7 +95,7 @@ public abstract class ShardCopierContract {
         assertThat(wholeLog(to)).startsWith(log.toArray(LogEntry[]::new)).hasSize(log.size() + 1);
         assertThat(to.transact(Set.of(SHARD), tx -> tx.tombstones(edges)).join())
                 .hasSize(2 * writes.get());
-        assertThat(to.transact(Set.of(SHARD), tx -> tx.receiptIds(List.of(early.id(), late.id())))
+        assertThat(to.transact(Set.of(SHARD), tx -> tx.storedRequestIds(List.of(early.id(), late.id())))
                         .join())
                 .hasSize(2);
         assertThat(to.transact(Set.of(SHARD), tx -> tx.data(OBJECT)).join().size())
@@ -151,7 +151,7 @@ public abstract class ShardCopierContract {
                 .commit(from, SHARD);
         begin();
         pass(ShardCopier.Part.OUTBOX, () -> {});
-        assertThat(to.inspector().pendingInverses().join().halves())
+        assertThat(to.inspector().pendingInverses().join().inverses())
                 .as("of a shard that it does not serve")
                 .isZero();
 
@@ -168,7 +168,7 @@ public abstract class ShardCopierContract {
         begin();
         StoreContract.assertFails(from.purge(SHARD, ScanFilter.START, 1), ErrorCode.UNAVAILABLE, "shard " + SHARD);
         new Batch().put(OBJECT, row(0, 1)).commit(from, SHARD);
-        assertThat(from.survey().join().shards())
+        assertThat(from.readState().join().shards())
                 .extracting(ShardRow::moveState)
                 .contains(source.moveState());
 
@@ -179,7 +179,7 @@ public abstract class ShardCopierContract {
             assertThat(store.transact(Set.of(SHARD), Transaction::shards).join())
                     .isEmpty();
         }
-        assertThat(from.survey().join().others()).containsExactly(source);
+        assertThat(from.readState().join().others()).containsExactly(source);
     }
 
     @Test
@@ -187,14 +187,14 @@ public abstract class ShardCopierContract {
         new Batch().put(OBJECT, row(0, 1)).commit(from, SHARD);
         begin();
         ShardRow old = copy;
-        ShardCopier.Load load = from.copier()
-                .pack(SHARD, old.position().stamp(), ShardCopier.Part.ROWS, Blob.EMPTY)
+        ShardCopier.Chunk chunk = from.copier()
+                .readChunk(SHARD, old.position().stamp(), ShardCopier.Part.ROWS, Blob.EMPTY)
                 .join();
         new Batch().put(OBJECT, row(0, 2)).commit(from, SHARD);
         pass(ShardCopier.Part.ROWS, () -> {});
 
         Stream.of(
-                        to.copier().unpack(old, load, differences -> COPYING),
+                        to.copier().writeChunk(old, chunk, differences -> COPYING),
                         to.copier().change(old, row -> row.activated(1, 1)),
                         to.copier().change(ShardRow.absent(SHARD), row -> old))
                 .forEach(step -> StoreContract.assertFails(step, ErrorCode.UNAVAILABLE, "has changed"));
@@ -205,13 +205,13 @@ public abstract class ShardCopierContract {
         List<Key> edges =
                 LongStream.range(0, 1500).mapToObj(ShardCopierContract::edgeTo).toList();
         Key other = Key.of(SHARD + 2, StoreContract.USER);
-        IdempotencyRecord receipt = StoreContract.receipt(SHARD, 1);
+        IdempotencyRecord idempotencyRecord = StoreContract.idempotencyRecord(SHARD, 1);
         new Batch()
                 .putAll(edges, row(1, 1))
                 .put(OBJECT, Row.tombstone(1, SHARD))
                 .put(other, row(0, 1))
                 .count(LIST, 1)
-                .receipt(receipt)
+                .idempotencyRecord(idempotencyRecord)
                 .outboxEntry(new OutboxEntry(
                         new OutboxEntry.Id(SHARD, 1, 1), 1, List.of(new KeyedRow(edges.get(0), row(1, 1)))))
                 .commit(from, SHARD);
@@ -231,12 +231,13 @@ public abstract class ShardCopierContract {
                                         tx.liveRows(edges).size(),
                                         tx.tombstones(List.of(OBJECT)).size(),
                                         tx.counts(List.of(LIST)).size(),
-                                        tx.receiptIds(List.of(receipt.id())).size()))
+                                        tx.storedRequestIds(List.of(idempotencyRecord.id()))
+                                                .size()))
                         .join())
                 .containsOnly(0);
         assertThat(from.readOutbox(OutboxEntry.Id.BEFORE_ALL, 1).join()).isEmpty();
         assertThat(from.copier()
-                        .pack(SHARD, 0, ShardCopier.Part.ROWS, Blob.EMPTY)
+                        .readChunk(SHARD, 0, ShardCopier.Part.ROWS, Blob.EMPTY)
                         .join()
                         .log()
                         .entries())
@@ -288,14 +289,15 @@ public abstract class ShardCopierContract {
     }
 
     private Blob step(ShardCopier.Part part, Blob cursor) {
-        ShardCopier.Load load =
-                from.copier().pack(SHARD, copy.position().stamp(), part, cursor).join();
-        assertThat(load.log().continues(copy.position())).isTrue();
+        ShardCopier.Chunk chunk = from.copier()
+                .readChunk(SHARD, copy.position().stamp(), part, cursor)
+                .join();
+        assertThat(chunk.log().continues(copy.position())).isTrue();
         long soFar = copy.moveState().progress().differences();
         copy = to.copier()
-                .unpack(copy, load, found -> COPYING.at(new MoveState.Progress(cursor, 0, soFar + found)))
+                .writeChunk(copy, chunk, found -> COPYING.at(new MoveState.Progress(cursor, 0, soFar + found)))
                 .join();
-        return load.next();
+        return chunk.next();
     }
 
     private static Row row(long time, int size) {

@@ -186,12 +186,14 @@ public abstract class StoreContract {
         List<Key> keys = new ArrayList<>();
         for (int i = 0; i < 8_000; i++) {
             keys.add(new Key(i, LIKES, i + 1));
-            batch.put(keys.get(i), row(i, 520)).count(Key.of(i, LIKES), 1).receipt(receipt(i % SHARDS, i));
+            batch.put(keys.get(i), row(i, 520))
+                    .count(Key.of(i, LIKES), 1)
+                    .idempotencyRecord(idempotencyRecord(i % SHARDS, i));
         }
         batch.commit(store, 0);
         List<Key> lists = keys.stream().map(Key::list).toList();
         List<IdempotencyRecord.Id> ids = IntStream.range(0, 8_010)
-                .mapToObj(i -> receipt(i % SHARDS, i).id())
+                .mapToObj(i -> idempotencyRecord(i % SHARDS, i).id())
                 .toList();
 
         assertThat(transact(0, tx -> tx.liveRows(keys)).join())
@@ -200,7 +202,7 @@ public abstract class StoreContract {
         assertThat(transact(0, tx -> tx.counts(lists)).join().values())
                 .hasSize(8_000)
                 .containsOnly(1L);
-        assertThat(transact(0, tx -> tx.receiptIds(ids)).join()).isEqualTo(Set.copyOf(ids.subList(0, 8_000)));
+        assertThat(transact(0, tx -> tx.storedRequestIds(ids)).join()).isEqualTo(Set.copyOf(ids.subList(0, 8_000)));
         new Batch().putAll(keys, Row.tombstone(9, 0)).commit(store, 0);
         assertThat(transact(0, tx -> tx.liveRows(keys)).join()).isEmpty();
         assertThat(transact(0, tx -> tx.tombstones(keys)).join()).hasSize(8_000);
@@ -231,19 +233,21 @@ public abstract class StoreContract {
     }
 
     @Test
-    void aReceiptIsFoundByItsShardAndWholeRequestId() {
-        IdempotencyRecord kept = receipt(7, -1);
-        new Batch().receipt(kept).commit(store, 7);
+    void anIdempotencyRecordIsFoundByItsShardAndWholeRequestId() {
+        IdempotencyRecord kept = idempotencyRecord(7, -1);
+        new Batch().idempotencyRecord(kept).commit(store, 7);
         var otherKind = new IdempotencyRecord.Id(7, new RequestId(-1, 1, true));
 
         assertThat(transact(
                                 7,
-                                tx -> tx.receiptIds(List.of(
-                                        kept.id(), otherKind, receipt(8, -1).id())))
+                                tx -> tx.storedRequestIds(List.of(
+                                        kept.id(),
+                                        otherKind,
+                                        idempotencyRecord(8, -1).id())))
                         .join())
                 .containsExactly(kept.id());
-        assertThat(transact(7, tx -> tx.receipt(kept.id())).join()).contains(kept);
-        assertThat(transact(7, tx -> tx.receipt(otherKind)).join()).isEmpty();
+        assertThat(transact(7, tx -> tx.idempotencyRecord(kept.id())).join()).contains(kept);
+        assertThat(transact(7, tx -> tx.idempotencyRecord(otherKind)).join()).isEmpty();
     }
 
     @Test
@@ -278,7 +282,7 @@ public abstract class StoreContract {
                     return true;
                 })
                 .join();
-        Position recent = new Batch().receipt(receipt(7, 1)).commit(store, 7);
+        Position recent = new Batch().idempotencyRecord(idempotencyRecord(7, 1)).commit(store, 7);
         assertThat(store.readLog(7, 0).join().entries()).isEqualTo(old.subList(0, 1_000));
 
         var now = TimeRange.at(recent.stamp());
@@ -295,7 +299,12 @@ public abstract class StoreContract {
         assertThat(store.readLog(7, 0).join().entries())
                 .extracting(LogEntry::position)
                 .containsExactly(recent);
-        assertThat(transact(7, tx -> tx.receipt(receipt(7, 1).id())).join()).isPresent();
+        assertThat(transact(
+                                7,
+                                tx -> tx.idempotencyRecord(
+                                        idempotencyRecord(7, 1).id()))
+                        .join())
+                .isPresent();
     }
 
     @Test
@@ -304,19 +313,19 @@ public abstract class StoreContract {
         store.heartbeat(leader).join();
 
         store.evict(1, Duration.ofHours(1)).join();
-        assertThat(store.survey().join().heartbeats())
+        assertThat(store.readState().join().heartbeats())
                 .extracting(Heartbeat::node)
                 .containsExactly(leader);
 
         await().until(() -> store.evict(1, Duration.ZERO)
-                .thenCompose(done -> store.survey())
+                .thenCompose(done -> store.readState())
                 .join()
                 .heartbeats()
                 .isEmpty());
     }
 
     @Test
-    void parcelsWaitInOrderUntilDelivered() {
+    void outboxEntriesWaitInOrderUntilDelivered() {
         List<KeyedRow> halves = List.of(
                 new KeyedRow(new Key(1, LIKES, 7), row(4, 2)), new KeyedRow(new Key(2, LIKES, 7), Row.tombstone(3, 7)));
         List<OutboxEntry> outboxEntries = List.of(
@@ -331,9 +340,9 @@ public abstract class StoreContract {
 
         assertThat(store.readOutbox(OutboxEntry.Id.BEFORE_ALL, 2).join()).isEqualTo(outboxEntries.subList(0, 2));
         assertThat(store.readOutbox(outboxEntries.get(0).id(), 9).join()).isEqualTo(outboxEntries.subList(1, 3));
-        assertThat(store.inspector().pendingInverses().join().halves()).isEqualTo(6);
+        assertThat(store.inspector().pendingInverses().join().inverses()).isEqualTo(6);
         assertThat(LongStream.of(9, 10, 20, 21, 35, 41)
-                        .filter(stamp -> store.inspector().owes(7, stamp).join()))
+                        .filter(stamp -> store.inspector().isInOutbox(7, stamp).join()))
                 .containsExactly(10L, 20L, 35L);
 
         new Batch()
@@ -345,27 +354,28 @@ public abstract class StoreContract {
     }
 
     @Test
-    void talliesCoverListsWithOnlyRowsOrOnlyACount() {
+    void countsAreComparedForListsWithOnlyRowsOrOnlyACount() {
         var batch = new Batch();
-        List<Inspector.Tally> expected = new ArrayList<>();
+        List<Inspector.ListCount> expected = new ArrayList<>();
         for (int i = 0; i < 30; i++) {
             Key list = Key.of(7 + (long) SHARDS * (i / 2), LIKES + i % 2);
-            var tally = new Inspector.Tally(list, i < 8 ? 0 : 2, i > 20 ? 0 : 1 + i % 3);
-            expected.add(tally);
-            LongStream.range(0, tally.actual()).forEach(id2 -> batch.edge(list, id2, row(id2, 1)));
-            if (tally.stored() > 0) {
-                batch.count(list, tally.stored());
+            var listCount = new Inspector.ListCount(list, i < 8 ? 0 : 2, i > 20 ? 0 : 1 + i % 3);
+            expected.add(listCount);
+            LongStream.range(0, listCount.actual()).forEach(id2 -> batch.edge(list, id2, row(id2, 1)));
+            if (listCount.stored() > 0) {
+                batch.count(list, listCount.stored());
             }
         }
         batch.commit(store, 7);
 
-        List<Inspector.Tally> tallies = new ArrayList<>();
+        List<Inspector.ListCount> listCounts = new ArrayList<>();
         for (Key after = Inspector.START; after != null; ) {
-            Inspector.Tallies some = store.inspector().tallies(7, after, 4).join();
-            tallies.addAll(some.lists());
+            Inspector.ListCountPage some =
+                    store.inspector().compareCounts(7, after, 4).join();
+            listCounts.addAll(some.lists());
             after = some.next();
         }
-        assertThat(tallies).isEqualTo(expected);
+        assertThat(listCounts).isEqualTo(expected);
         assertThat(transact(7, tx -> tx.countRows(expected.get(2).list())).join())
                 .isEqualTo(3);
 
@@ -379,7 +389,7 @@ public abstract class StoreContract {
     }
 
     @Test
-    void aSurveyShowsTheShardsAndTheNodesThatHaveNotLeft() {
+    void theStateShowsTheShardsAndTheNodesThatHaveNotLeft() {
         var leader = new Node(-3, Node.Role.LEADER, "127.0.0.1:7071", "", 11, "wëst", 3);
         var follower = new Node(5, Node.Role.FOLLOWER, "[::1]:7072", "东京 \\'🙂", 12, "wëst", 3);
         Position at = new Batch().count(LIST, 0).commit(store, 7);
@@ -387,22 +397,22 @@ public abstract class StoreContract {
         await().untilAsserted(() -> {
             store.heartbeat(leader).join();
             store.heartbeat(follower).join();
-            assertThat(store.survey().join().nodes()).containsExactlyInAnyOrder(leader, follower);
+            assertThat(store.readState().join().nodes()).containsExactlyInAnyOrder(leader, follower);
             assertThat(store.nodes().join()).containsExactlyInAnyOrder(leader, follower);
         });
         var unawaited = store.heartbeat(leader);
         CompletableFuture.allOf(unawaited, store.leave(leader.id()), store.leave(follower.id()))
                 .join();
 
-        DatabaseState survey = store.survey().join();
-        assertThat(survey.nodes()).isEmpty();
+        DatabaseState databaseState = store.readState().join();
+        assertThat(databaseState.nodes()).isEmpty();
         assertThat(store.nodes().join()).isEmpty();
-        assertThat(survey.shards()).hasSize(SHARDS).element(7).isEqualTo(new ShardRow(7, Batch.OWNER, at, 1));
-        assertThat(survey.clockMicros()).isGreaterThanOrEqualTo(at.stamp());
+        assertThat(databaseState.shards()).hasSize(SHARDS).element(7).isEqualTo(new ShardRow(7, Batch.OWNER, at, 1));
+        assertThat(databaseState.clockMicros()).isGreaterThanOrEqualTo(at.stamp());
     }
 
     @Test
-    void aSiftKeepsTheWantedRowsInKeyOrderHoweverManyStepsItTakes() {
+    void aScanKeepsTheWantedRowsInKeyOrderHoweverManyStepsItTakes() {
         var batch = new Batch()
                 .put(Key.of(0, USER), row(0, 1))
                 .put(Key.of(SHARDS, USER), row(0, 2))
@@ -417,45 +427,45 @@ public abstract class StoreContract {
                 .putAll(deleted, Row.tombstone(6, 9))
                 .commit(store, 0);
 
-        assertThat(siftAll(new ScanFilter(ScanFilter.Source.EDGES, List.of(LIKES), ScanFilter.ANY_ID, 0, 1_000)))
+        assertThat(scanAll(new ScanFilter(ScanFilter.Source.EDGES, List.of(LIKES), ScanFilter.ANY_ID, 0, 1_000)))
                 .extracting(KeyedRow::key)
                 .isEqualTo(edges.stream()
                         .filter(key -> key.type() == LIKES && key.id2() == 0)
                         .toList());
-        assertThat(siftAll(new ScanFilter(
+        assertThat(scanAll(new ScanFilter(
                         ScanFilter.Source.EDGES, List.of(LIKES, LIKES + 1), SHARDS, ScanFilter.ANY_ID, 7)))
                 .isEqualTo(edges.subList(100, 200).stream()
                         .map(key -> new KeyedRow(key, row(3, 1)))
                         .toList());
-        assertThat(siftAll(ScanFilter.all(ScanFilter.Source.OBJECTS, USER, 1)))
+        assertThat(scanAll(ScanFilter.all(ScanFilter.Source.OBJECTS, USER, 1)))
                 .containsExactly(
                         new KeyedRow(Key.of(0, USER), row(0, 1)), new KeyedRow(Key.of(SHARDS, USER), row(0, 2)));
-        assertThat(siftAll(ScanFilter.all(ScanFilter.Source.TOMBSTONES, LIKES, 5)))
+        assertThat(scanAll(ScanFilter.all(ScanFilter.Source.TOMBSTONES, LIKES, 5)))
                 .containsExactly(new KeyedRow(deleted.get(1), Row.tombstone(6, 9)));
 
         ScanPage none = store.inspector()
-                .sift(0, ScanFilter.all(ScanFilter.Source.EDGES, LIKES + 2, 5), ScanFilter.START)
+                .scan(0, ScanFilter.all(ScanFilter.Source.EDGES, LIKES + 2, 5), ScanFilter.START)
                 .join();
         assertThat(none.position()).isEqualTo(at);
         assertThat(none.rows()).isEmpty();
         assertThat(none.next()).as("where the window ended").isNotNull();
         assertFails(
-                store.inspector().sift(SHARDS, ScanFilter.all(ScanFilter.Source.EDGES, LIKES, 5), ScanFilter.START),
+                store.inspector().scan(SHARDS, ScanFilter.all(ScanFilter.Source.EDGES, LIKES, 5), ScanFilter.START),
                 ErrorCode.UNAVAILABLE,
                 "db1");
     }
 
     @Test
-    void longRowsEndASiftsStepAndAreRefusedPastASize() {
+    void longRowsEndAScansStepAndAreRefusedPastASize() {
         List<Key> keys =
                 LongStream.range(0, 5).mapToObj(i -> Key.of(i * SHARDS, USER)).toList();
         Row large = row(0, Limits.OBJECT_BYTES);
         new Batch().putAll(keys, large).commit(store, 0);
         ScanFilter users = ScanFilter.all(ScanFilter.Source.OBJECTS, USER, 100);
 
-        assertThat(store.inspector().sift(0, users, ScanFilter.START).join().next())
+        assertThat(store.inspector().scan(0, users, ScanFilter.START).join().next())
                 .isEqualTo(keys.get(3));
-        assertThat(siftAll(users)).extracting(KeyedRow::key).isEqualTo(keys);
+        assertThat(scanAll(users)).extracting(KeyedRow::key).isEqualTo(keys);
         assertThat(store.inspector()
                         .rows(keys.subList(0, 4), Limits.PAGE_BYTES)
                         .join()
@@ -521,7 +531,7 @@ public abstract class StoreContract {
         Schema third = withObjectType(second, "two");
         for (Schema offered : List.of(third, second)) {
             transact(7, tx -> {
-                        tx.keepSchema(offered);
+                        tx.storeSchemaIfNewer(offered);
                         return true;
                     })
                     .join();
@@ -539,13 +549,13 @@ public abstract class StoreContract {
                 })
                 .join();
         assertThat(transact(7, Transaction::shards).join()).isEqualTo(Map.of(7, row));
-        assertThat(store.survey().join().shards()).contains(row);
+        assertThat(store.readState().join().shards()).contains(row);
     }
 
-    private List<KeyedRow> siftAll(ScanFilter filter) {
+    private List<KeyedRow> scanAll(ScanFilter filter) {
         List<KeyedRow> rows = new ArrayList<>();
         for (Key after = ScanFilter.START; after != null; ) {
-            ScanPage step = store.inspector().sift(0, filter, after).join();
+            ScanPage step = store.inspector().scan(0, filter, after).join();
             assertThat(step.rows()).hasSizeLessThanOrEqualTo(filter.limit());
             rows.addAll(step.rows());
             after = step.next();
@@ -583,7 +593,7 @@ public abstract class StoreContract {
         return new Row(false, false, time, 1_000 + size, 7, bytes(size));
     }
 
-    protected static IdempotencyRecord receipt(int shard, long number) {
+    protected static IdempotencyRecord idempotencyRecord(int shard, long number) {
         return new IdempotencyRecord(
                 new IdempotencyRecord.Id(shard, new RequestId(number, -number, false)), ~number, bytes(30));
     }

@@ -25,8 +25,8 @@ public final class Detour {
     public static Databases of(Databases real, UnaryOperator<String> readdress) {
         return intercepting(
                 real,
-                store -> (proxy, method, arguments) -> method.getName().equals("survey")
-                        ? store.survey().thenApply(survey -> readdressed(survey, readdress))
+                store -> (proxy, method, arguments) -> method.getName().equals("readState")
+                        ? store.readState().thenApply(databaseState -> readdressed(databaseState, readdress))
                         : method.invoke(store, arguments));
     }
 
@@ -43,17 +43,20 @@ public final class Detour {
                 real.secret(),
                 real.cluster(),
                 stores,
-                stores.stream().map(store -> Optional.of(store.survey().join())).toList(),
+                stores.stream()
+                        .map(store -> Optional.of(store.readState().join()))
+                        .toList(),
                 real.hasReplicas() ? real.local() : null);
     }
 
-    private static DatabaseState readdressed(DatabaseState survey, UnaryOperator<String> readdress) {
+    private static DatabaseState readdressed(DatabaseState databaseState, UnaryOperator<String> readdress) {
         return new DatabaseState(
-                survey.clockMicros(),
-                survey.shards(),
-                survey.others(),
-                survey.heartbeats().stream()
-                        .map(beat -> new Heartbeat(readdressed(beat.node(), readdress), beat.seenMicros()))
+                databaseState.clockMicros(),
+                databaseState.shards(),
+                databaseState.others(),
+                databaseState.heartbeats().stream()
+                        .map(heartbeat ->
+                                new Heartbeat(readdressed(heartbeat.node(), readdress), heartbeat.seenMicros()))
                         .toList());
     }
 
