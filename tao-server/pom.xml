@@ -22,6 +22,10 @@
     </dependency>
     <dependency>
       <groupId>dev.tao</groupId>
+      <artifactId>tao-sql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tao</groupId>
       <artifactId>tao-client</artifactId>
     </dependency>
     <dependency>

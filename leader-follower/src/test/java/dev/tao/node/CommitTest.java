@@ -10,6 +10,7 @@ import dev.tao.client.Op;
 import dev.tao.client.Range;
 import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
+import dev.tao.node.placement.Databases;
 import dev.tao.node.story.Backup;
 import dev.tao.node.story.Story;
 import dev.tao.node.story.StoryLeader;
@@ -20,7 +21,6 @@ import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
-import dev.tao.sql.Databases;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import dev.tao.sql.testing.Engine;
 import java.time.Duration;
@@ -99,7 +99,7 @@ class CommitTest extends Story {
                 .map(url ->
                         engine == Engine.MYSQL ? url + (url.contains("?") ? "&" : "?") + "useAffectedRows=true" : url)
                 .toList();
-        try (Databases reopened = JdbcDatabases.open(urls)) {
+        try (Databases reopened = Databases.of(JdbcDatabases.open(urls))) {
             startEmptyOn(reopened);
             assertThreeAddsCreateOneEdge();
         }

@@ -7,6 +7,7 @@ import dev.tao.client.Op;
 import dev.tao.client.Page;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
+import dev.tao.node.placement.Databases;
 import dev.tao.node.story.Backup;
 import dev.tao.node.story.JobStory;
 import dev.tao.node.story.StoryCluster;
@@ -22,7 +23,6 @@ import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.bytes.Blob;
-import dev.tao.sql.Databases;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import java.util.OptionalLong;
 import java.util.Random;
@@ -242,7 +242,7 @@ class SchemaChangeStoryTest extends JobStory {
         follower.crash();
         backup.restore(0);
 
-        try (Databases reopened = JdbcDatabases.open(tables.urls())) {
+        try (Databases reopened = Databases.of(JdbcDatabases.open(tables.urls()))) {
             cluster = new StoryCluster(reopened);
             cluster.addLeader().hearOfSchema();
             assertThat(cluster.schema().version()).isEqualTo(3);

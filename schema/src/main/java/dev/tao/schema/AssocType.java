@@ -17,6 +17,7 @@ public record AssocType(
     public static final int ONE_WAY = 0;
     public static final int DEFAULT_LIMIT = 6_000;
     public static final int LIMIT_MAX = 100_000;
+    public static final int BYTES_MAX = 64 << 10;
 
     public AssocType(int number, String name, String from, String to, int inverse, int limit, List<Field> fields) {
         this(number, name, from, to, inverse, limit, fields, fields.size());
@@ -53,6 +54,6 @@ public record AssocType(
 
     @Override
     public int bytesMax() {
-        return Limits.EDGE_BYTES;
+        return BYTES_MAX;
     }
 }

@@ -11,8 +11,8 @@ import java.util.stream.Collectors;
 public final class LoadTestTypes {
     /** No declared type's name may start with this. */
     public static final String PREFIX = "loadtest_";
-    /** Declared types are numbered below this. */
-    public static final int FIRST_NUMBER = 32_000;
+
+    public static final int FIRST_NUMBER = Schema.TYPES_MAX + 1;
 
     /** The one field, of bytes, that each of these types has. */
     public static final String DATA = "data";

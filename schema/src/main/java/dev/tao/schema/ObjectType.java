@@ -4,12 +4,14 @@ import java.util.List;
 
 /** A declared kind of object. */
 public record ObjectType(int number, String name, List<Field> fields, int lastField) implements Type {
+    public static final int BYTES_MAX = 1 << 20;
+
     public ObjectType(int number, String name, List<Field> fields) {
         this(number, name, fields, fields.size());
     }
 
     @Override
     public int bytesMax() {
-        return Limits.OBJECT_BYTES;
+        return BYTES_MAX;
     }
 }

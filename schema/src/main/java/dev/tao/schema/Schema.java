@@ -21,6 +21,9 @@ import java.util.stream.Stream;
 
 /** Every declared type, by name and by number. Immutable. */
 public final class Schema {
+    /** Declared types are numbered from 1 up to this. Higher numbers are for the types that every cluster has. */
+    public static final int TYPES_MAX = 31_999;
+
     /** What is left is for the other types, and for objects asked for without one. */
     static final int ARENAS_PERCENT_MAX = 90;
 
@@ -64,6 +67,11 @@ public final class Schema {
                 objects.put(type.name(), (ObjectType) type);
             }
         }
+    }
+
+    /** Returns whether a type's number is one that a schema file can declare, and so is not built in. */
+    public static boolean isDeclared(int type) {
+        return type <= TYPES_MAX;
     }
 
     /** Counts the changes to a cluster's schema, from 1. */
@@ -171,7 +179,7 @@ public final class Schema {
 
     /** Whether a type that has rows was declared after this schema. */
     public boolean predates(int type) {
-        return type > types.size() && type < LoadTestTypes.FIRST_NUMBER;
+        return type > types.size() && isDeclared(type);
     }
 
     public Type type(int number) {

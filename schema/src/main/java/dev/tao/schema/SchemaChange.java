@@ -53,8 +53,8 @@ public record SchemaChange(Schema result, List<String> differences) {
                     .filter(type -> !planned.containsKey(type.number()))
                     .forEach(
                             type -> refusals.add(label(type) + " is missing, and a type cannot be removed or renamed"));
-            if (numbers.size() >= LoadTestTypes.FIRST_NUMBER) {
-                refusals.add("a schema holds fewer than " + LoadTestTypes.FIRST_NUMBER + " types");
+            if (numbers.size() > Schema.TYPES_MAX) {
+                refusals.add("a schema holds at most " + Schema.TYPES_MAX + " types");
             }
             if (!refusals.isEmpty()) {
                 throw TaoException.invalid(

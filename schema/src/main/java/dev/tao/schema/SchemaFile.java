@@ -25,7 +25,6 @@ import org.snakeyaml.engine.v2.schema.CoreSchema;
 public final class SchemaFile {
     private static final Pattern NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]{0,63}");
     private static final Pattern PERCENTAGE = Pattern.compile("([1-9][0-9]{0,2}) ?%");
-    private static final int TYPES_MAX = LoadTestTypes.FIRST_NUMBER - 1;
 
     private final List<Type> types = new ArrayList<>();
     private final Map<Integer, Integer> arenas = new HashMap<>();
@@ -64,8 +63,9 @@ public final class SchemaFile {
         children(sections.get("objects")).forEach(this::addObject);
         ends.add(AssocType.ANY);
         children(sections.get("associations")).forEach(this::addAssoc);
-        if (types.isEmpty() || types.size() > TYPES_MAX) {
-            throw root.error("a schema declares from 1 to " + TYPES_MAX + " types, under objects and associations");
+        if (types.isEmpty() || types.size() > Schema.TYPES_MAX) {
+            throw root.error(
+                    "a schema declares from 1 to " + Schema.TYPES_MAX + " types, under objects and associations");
         }
         return new Schema(types, arenas);
     }

@@ -86,11 +86,11 @@ class FieldCodecTest {
         Type edge = SCHEMA.assocType("edge");
         int tagAndLength = 4;
 
-        assertThat(FieldCodec.encode(edge, Fields.of("y", new byte[Limits.EDGE_BYTES - tagAndLength]))
+        assertThat(FieldCodec.encode(edge, Fields.of("y", new byte[AssocType.BYTES_MAX - tagAndLength]))
                         .size())
-                .isEqualTo(Limits.EDGE_BYTES);
+                .isEqualTo(AssocType.BYTES_MAX);
         assertThatThrownBy(() ->
-                        FieldCodec.encode(edge, Fields.of("y", new byte[Limits.EDGE_BYTES - tagAndLength + 1])))
+                        FieldCodec.encode(edge, Fields.of("y", new byte[AssocType.BYTES_MAX - tagAndLength + 1])))
                 .isInstanceOfSatisfying(
                         TaoException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.TOO_LARGE));
     }

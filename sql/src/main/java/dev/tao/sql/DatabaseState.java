@@ -30,8 +30,8 @@ public record DatabaseState(
         return heartbeats.stream().mapToLong(Heartbeat::seenMicros).max().orElse(0);
     }
 
-    /** With only those shards counted as served that pass a test. */
-    DatabaseState serving(Predicate<ShardRow> test) {
+    /** Returns this state with the served shards that fail a test moved to {@link #others}. */
+    public DatabaseState serving(Predicate<ShardRow> test) {
         if (shards.stream().allMatch(test)) {
             return this;
         }

@@ -32,6 +32,7 @@ class ArchitectureTest {
         "dev.tao.node.inspect",
         "dev.tao.node.job",
         "dev.tao.node.move",
+        "dev.tao.node.placement",
         "dev.tao.node.region",
         "dev.tao.node.service",
         "dev.tao.node.watch"

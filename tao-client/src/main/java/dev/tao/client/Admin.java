@@ -43,7 +43,7 @@ public final class Admin implements AutoCloseable {
     }
 
     public Cluster cluster() {
-        return transport.cluster();
+        return transport.cluster().current();
     }
 
     /** The whole cluster, as this node finds it in the databases. */
@@ -73,7 +73,7 @@ public final class Admin implements AutoCloseable {
 
     /** The schema as the catalog has it now. {@link #cluster} has it too from then on. */
     public Schema schema() {
-        cluster().adopt(Futures.await(transport.ask(new Call.Describe(true), QUICK)));
+        transport.cluster().adopt(Futures.await(transport.ask(new Call.Describe(true), QUICK)));
         return cluster().schema();
     }
 

@@ -1,8 +1,8 @@
 package dev.tao.client;
 
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.async.Futures;
 import dev.tao.schema.ErrorCode;
-import dev.tao.schema.Limits;
 import dev.tao.schema.TaoException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;

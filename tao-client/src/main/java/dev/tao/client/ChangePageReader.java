@@ -1,5 +1,6 @@
 package dev.tao.client;
 
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.shard.Change;
 import dev.tao.protocol.shard.LogEntry;
@@ -7,8 +8,7 @@ import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.wire.Call;
 import dev.tao.schema.ErrorCode;
-import dev.tao.schema.Limits;
-import dev.tao.schema.LoadTestTypes;
+import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -74,10 +74,10 @@ final class ChangePageReader {
 
     private static CompletableFuture<ChangeCursor> startOf(QueryReader reader, @Nullable String after) {
         if (after != null && !after.equals(ChangeFeed.NOW)) {
-            return CompletableFuture.completedFuture(ChangeCursor.parse(reader.cluster, after));
+            return CompletableFuture.completedFuture(ChangeCursor.parse(reader.cluster.current(), after));
         }
         return reader.retrier
-                .call(new Call.Heads(), heads -> ChangeCursor.at(reader.cluster, heads))
+                .call(new Call.Heads(), heads -> ChangeCursor.at(reader.cluster.current(), heads))
                 .thenCompose(
                         cursor -> after == null ? rewind(reader, cursor) : CompletableFuture.completedFuture(cursor));
     }
@@ -177,7 +177,7 @@ final class ChangePageReader {
             for (Change change : entry.changes()) {
                 if (change.stamp() > consumed
                         && change.row() != null
-                        && change.key().type() < LoadTestTypes.FIRST_NUMBER) {
+                        && Schema.isDeclared(change.key().type())) {
                     // A page ends only between stamps, so it never holds part of a transaction.
                     if (isFull() && change.stamp() != stampOf(shard)) {
                         return;

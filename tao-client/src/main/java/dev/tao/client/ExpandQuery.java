@@ -2,12 +2,12 @@ package dev.tao.client;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.shard.Key;
 import dev.tao.schema.AssocType;
-import dev.tao.schema.Limits;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;

@@ -3,6 +3,7 @@ package dev.tao.client;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.protocol.Ids;
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
@@ -12,7 +13,6 @@ import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Key;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
-import dev.tao.schema.Limits;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;

@@ -1,12 +1,12 @@
 package dev.tao.client;
 
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.EdgeCursor;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Key;
-import dev.tao.schema.Limits;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
 import java.util.ArrayList;

@@ -1,6 +1,7 @@
 package dev.tao.client;
 
 import dev.tao.protocol.Ids;
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.job.ErasureRows;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
@@ -12,7 +13,6 @@ import dev.tao.protocol.write.Write;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Fields;
-import dev.tao.schema.Limits;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SharedEdges;
 import dev.tao.schema.TaoException;

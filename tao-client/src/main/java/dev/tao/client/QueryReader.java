@@ -1,6 +1,6 @@
 package dev.tao.client;
 
-import dev.tao.protocol.Cluster;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.read.Answer;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of a query that spans shards. All of its reads are as fresh as it was asked to be, and it fails if one does. */
 final class QueryReader {
-    final Cluster cluster;
+    final ClusterHolder cluster;
     final Loop loop;
     final Retrier retrier;
     private final WrittenStamps written;
@@ -25,7 +25,7 @@ final class QueryReader {
     private final long startNanos;
     private final AtomicLong staleMs = new AtomicLong();
 
-    QueryReader(Cluster cluster, Loop loop, Retrier retrier, WrittenStamps written, Freshness freshness) {
+    QueryReader(ClusterHolder cluster, Loop loop, Retrier retrier, WrittenStamps written, Freshness freshness) {
         this.cluster = cluster;
         this.loop = loop;
         this.startNanos = loop.nanoTime();
@@ -57,7 +57,7 @@ final class QueryReader {
 
     /** {@code decode} runs on whichever thread has the answer. */
     <T> CompletableFuture<T> ask(Read read, Function<Answer, T> decode) {
-        return retrier.call(freshness.query(read, cluster, written), reply -> {
+        return retrier.call(freshness.query(read, cluster.current(), written), reply -> {
             staleMs.accumulateAndGet(reply.staleMs(), Math::max);
             return decode.apply(reply.answer());
         });

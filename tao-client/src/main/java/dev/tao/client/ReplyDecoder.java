@@ -2,6 +2,7 @@ package dev.tao.client;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.StoredObject;
@@ -13,7 +14,6 @@ import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.FieldCodec;
-import dev.tao.schema.Limits;
 import dev.tao.schema.ObjectType;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;

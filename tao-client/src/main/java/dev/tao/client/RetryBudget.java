@@ -1,6 +1,6 @@
 package dev.tao.client;
 
-import dev.tao.schema.Limits;
+import dev.tao.protocol.Limits;
 import java.util.concurrent.TimeUnit;
 
 /**

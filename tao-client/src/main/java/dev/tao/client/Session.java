@@ -1,6 +1,6 @@
 package dev.tao.client;
 
-import dev.tao.protocol.Cluster;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.wire.Call;
@@ -16,7 +16,7 @@ import java.util.random.RandomGenerator;
 
 /** A {@link Tao} over any transport: it adds request ids, retries, the deadline and the memory of its own writes. */
 public final class Session implements Tao {
-    private final Cluster cluster;
+    private final ClusterHolder cluster;
     private final Transport transport;
     private final Loop loop;
     private final Retrier retrier;
@@ -24,7 +24,7 @@ public final class Session implements Tao {
     private final AtomicLong requests = new AtomicLong();
     private final WrittenStamps written;
 
-    public Session(Cluster cluster, Transport transport, Loop loop, RandomGenerator random, Duration deadline) {
+    public Session(ClusterHolder cluster, Transport transport, Loop loop, RandomGenerator random, Duration deadline) {
         this.cluster = cluster;
         this.transport = transport;
         this.loop = loop;
@@ -76,7 +76,7 @@ public final class Session implements Tao {
         }
         if (op.source() instanceof ReadOp.Single<T> single) {
             Read read = single.request().apply(schema());
-            Call.Query query = freshness.query(read, cluster, written);
+            Call.Query query = freshness.query(read, cluster.current(), written);
             return retrier.call(query, reply -> {
                 if (query.minStamp() == Call.Query.LATEST) {
                     written.onReached(reply.stamp());
@@ -99,9 +99,9 @@ public final class Session implements Tao {
     }
 
     private <T> CompletableFuture<Result<T>> write(WriteOp<T> op) {
-        Call.Apply call = op.toCall(cluster, this::nextRequestId, written);
+        Call.Apply call = op.toCall(cluster.current(), this::nextRequestId, written);
         return retrier.call(call, new WriteRetryPolicy(op, cluster, written, this::nextRequestId), result -> {
-            Ticket own = Ticket.of(result.stamps(cluster), 0);
+            Ticket own = Ticket.of(result.stamps(cluster.current()), 0);
             written.add(own);
             written.onReached(result.stamp());
             return op.toResult(schema(), result, op.ticket().after(own, loop.wallMicros()));

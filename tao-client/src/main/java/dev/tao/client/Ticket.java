@@ -1,6 +1,6 @@
 package dev.tao.client;
 
-import dev.tao.schema.Limits;
+import dev.tao.protocol.Limits;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;

@@ -1,10 +1,10 @@
 package dev.tao.client;
 
 import dev.tao.protocol.Cluster;
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Write;
 import dev.tao.schema.ErrorCode;
-import dev.tao.schema.Limits;
 import dev.tao.schema.TaoException;
 import java.util.List;
 import java.util.stream.IntStream;

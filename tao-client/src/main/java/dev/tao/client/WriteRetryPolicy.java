@@ -1,6 +1,6 @@
 package dev.tao.client;
 
-import dev.tao.protocol.Cluster;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.RequestId;
@@ -11,7 +11,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The two cases in which a write is sent again differently: a new object's shard is down, or the session's own stamp is refused. */
-record WriteRetryPolicy(WriteOp<?> op, Cluster cluster, WrittenStamps written, Supplier<RequestId> ownIds)
+record WriteRetryPolicy(WriteOp<?> op, ClusterHolder cluster, WrittenStamps written, Supplier<RequestId> ownIds)
         implements RetryPolicy<WriteResult> {
 
     @Override
@@ -22,7 +22,7 @@ record WriteRetryPolicy(WriteOp<?> op, Cluster cluster, WrittenStamps written, S
                 && !mayHaveApplied
                 && !op.hasRequestId()
                 && call.change().allocations() == call.change().steps().size()) {
-            return op.toCall(cluster, ownIds, written);
+            return op.toCall(cluster.current(), ownIds, written);
         }
         long after =
                 Math.min(call.after(), Math.max(written.newest(), op.ticket().newest()));

@@ -1,8 +1,8 @@
 package dev.tao.client;
 
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.Call;
-import dev.tao.schema.Limits;
 import dev.tao.schema.TaoException;
 import java.util.Collections;
 import java.util.HashMap;

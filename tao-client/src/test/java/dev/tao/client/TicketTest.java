@@ -3,8 +3,8 @@ package dev.tao.client;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tao.protocol.Limits;
 import dev.tao.schema.ErrorCode;
-import dev.tao.schema.Limits;
 import dev.tao.schema.TaoException;
 import java.util.Base64;
 import java.util.List;

@@ -1,6 +1,7 @@
 package dev.tao.junit;
 
 import dev.tao.client.Tao;
+import dev.tao.node.placement.Databases;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
@@ -39,7 +40,7 @@ public final class EmbeddedTao implements AutoCloseable {
             List<String> urls = List.of(JdbcDatabases.sqliteUrl(folder.resolve("tao.db")));
             JdbcDatabases.init(urls, schema, OptionalInt.empty());
             server = new Server(
-                    JdbcDatabases.open(urls),
+                    Databases.of(JdbcDatabases.open(urls)),
                     new ServerSettings(
                             Set.of(Node.Role.LEADER, Node.Role.FOLLOWER),
                             "127.0.0.1",

@@ -3,7 +3,6 @@ package dev.tao.protocol;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tao.schema.Limits;
 import dev.tao.schema.TaoException;
 import java.time.Instant;
 import java.util.List;

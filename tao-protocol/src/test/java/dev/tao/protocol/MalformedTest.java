@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tao.protocol.read.Answer;
-import dev.tao.schema.Limits;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;

@@ -6,6 +6,7 @@ import dev.tao.client.route.Router;
 import dev.tao.node.net.ListenerConfig;
 import dev.tao.node.net.PeerMemory;
 import dev.tao.node.net.RunningNode;
+import dev.tao.node.placement.Databases;
 import dev.tao.node.service.NodeSettings;
 import dev.tao.node.watch.Watchdog;
 import dev.tao.protocol.Address;
@@ -16,7 +17,6 @@ import dev.tao.server.gateway.Backend;
 import dev.tao.server.gateway.Gateway;
 import dev.tao.server.metrics.Metrics;
 import dev.tao.server.status.ClusterOverview;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import io.vertx.core.Vertx;
 import java.security.SecureRandom;
@@ -157,7 +157,7 @@ public final class Server implements AutoCloseable {
                 this::isReady,
                 metrics.forGateway(settings.follows() ? "follower" : "leader"),
                 metrics::scrape,
-                () -> ClusterOverview.gather(databases.cluster(), node.local(), dialer),
+                () -> ClusterOverview.gather(databases.cluster().current(), node.local(), dialer),
                 () -> Instant.ofEpochMilli(watchdog.nowMicros() / 1000));
     }
 

@@ -1,12 +1,12 @@
 package dev.tao.node.cache;
 
-import dev.tao.protocol.Cluster;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Loop;
 import dev.tao.schema.Schema;
 
 /** What all the shards of one cache share. */
 record CacheParts(
-        Cluster cluster,
+        ClusterHolder cluster,
         EntryStore entries,
         Upstream upstream,
         Loop loop,

@@ -2,7 +2,7 @@ package dev.tao.node.cache;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.protocol.Cluster;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.shard.Key;
 import java.util.Iterator;
@@ -17,7 +17,7 @@ final class EntryStore {
     private static final int PERIODS_PER_TURNOVER = 32;
 
     private final EntryIndex index = new EntryIndex();
-    private final Cluster cluster;
+    private final ClusterHolder cluster;
     private final CachePartitions arenas;
     /**
      * Caffeine hears of each entry's first use in a period, since telling it costs more than the hit. Periods are
@@ -28,7 +28,7 @@ final class EntryStore {
     private int addedInPeriod;
     private long evictions;
 
-    EntryStore(Cluster cluster, long bytesMax, Loop loop) {
+    EntryStore(ClusterHolder cluster, long bytesMax, Loop loop) {
         this.cluster = cluster;
         this.arenas = new CachePartitions(bytesMax, loop, (key, entry, cause) -> unindex(requireNonNull(key), entry));
     }

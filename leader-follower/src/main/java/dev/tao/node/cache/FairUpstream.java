@@ -1,5 +1,6 @@
 package dev.tao.node.cache;
 
+import dev.tao.node.placement.Databases;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.read.Read;
@@ -7,7 +8,6 @@ import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.wire.SubscribeResponse;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Store;
 import java.util.ArrayDeque;
 import java.util.Deque;

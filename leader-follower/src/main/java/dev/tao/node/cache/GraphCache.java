@@ -1,6 +1,7 @@
 package dev.tao.node.cache;
 
-import dev.tao.protocol.Cluster;
+import dev.tao.node.placement.Databases;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.read.Read;
@@ -15,7 +16,6 @@ import dev.tao.protocol.wire.SubscribeResponse;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.sql.DatabaseState;
-import dev.tao.sql.Databases;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
 import java.util.ArrayList;
@@ -61,13 +61,13 @@ public final class GraphCache {
         GONE
     }
 
-    private final Cluster cluster;
+    private final ClusterHolder cluster;
     private final CacheParts parts;
     private final CachedShard[] replicas;
     private final MissHandler[] fills;
     private final StripedCounters hits;
 
-    public GraphCache(Cluster cluster, long bytesMax, Upstream upstream, Loop loop, Listener listener) {
+    public GraphCache(ClusterHolder cluster, long bytesMax, Upstream upstream, Loop loop, Listener listener) {
         this.cluster = cluster;
         this.parts = new CacheParts(
                 cluster, new EntryStore(cluster, bytesMax, loop), upstream, loop, listener, new RoleCounters());

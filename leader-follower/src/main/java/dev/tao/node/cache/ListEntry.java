@@ -2,6 +2,7 @@ package dev.tao.node.cache;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.EdgeCursor;
@@ -11,7 +12,6 @@ import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Change;
 import dev.tao.protocol.shard.Row;
-import dev.tao.schema.Limits;
 import dev.tao.schema.Schema;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;

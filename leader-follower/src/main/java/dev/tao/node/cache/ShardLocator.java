@@ -1,9 +1,9 @@
 package dev.tao.node.cache;
 
+import dev.tao.node.placement.Databases;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.schema.ErrorCode;
-import dev.tao.sql.Databases;
 import dev.tao.sql.ShardMovedException;
 import dev.tao.sql.Store;
 import java.util.concurrent.CompletableFuture;

@@ -3,7 +3,6 @@ package dev.tao.node.cache;
 import dev.tao.protocol.shard.Change;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.LogEntry;
-import dev.tao.schema.LoadTestTypes;
 import dev.tao.schema.Schema;
 import java.util.HashMap;
 import java.util.Map;
@@ -28,7 +27,7 @@ final class StagedEdits {
             apply(key, change);
             if (key.isEdge()) {
                 apply(key.list(), change);
-            } else if (change.row() != null && key.type() < LoadTestTypes.FIRST_NUMBER) {
+            } else if (change.row() != null && Schema.isDeclared(key.type())) {
                 apply(Key.of(key.id(), Key.ANY_TYPE), change);
             }
         }

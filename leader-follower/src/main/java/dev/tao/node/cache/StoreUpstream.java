@@ -1,23 +1,23 @@
 package dev.tao.node.cache;
 
-import dev.tao.protocol.Cluster;
+import dev.tao.node.placement.Databases;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.wire.SubscribeResponse;
-import dev.tao.sql.Databases;
 
 /** Databases as an upstream. They need no {@code minStamp}, being never behind a cache that is filled from them. */
 public final class StoreUpstream implements Upstream {
-    private final Cluster cluster;
+    private final ClusterHolder cluster;
     private final ShardLocator locator;
 
     public StoreUpstream(Databases databases, Loop loop) {
         this(databases.cluster(), new ShardLocator(databases, loop));
     }
 
-    private StoreUpstream(Cluster cluster, ShardLocator locator) {
+    private StoreUpstream(ClusterHolder cluster, ShardLocator locator) {
         this.cluster = cluster;
         this.locator = locator;
     }

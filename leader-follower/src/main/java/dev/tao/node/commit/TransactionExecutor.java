@@ -1,14 +1,16 @@
 package dev.tao.node.commit;
 
 import dev.tao.protocol.Cluster;
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteResult;
+import dev.tao.schema.AssocType;
 import dev.tao.schema.FieldCodec;
-import dev.tao.schema.Limits;
+import dev.tao.schema.ObjectType;
 import dev.tao.schema.Schema;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.write.Inverse;
@@ -96,7 +98,7 @@ final class TransactionExecutor {
 
     private WriteResult update(Key key, Blob patch) {
         Blob data = FieldCodec.patch(data(key), patch);
-        return data.size() > Limits.OBJECT_BYTES
+        return data.size() > ObjectType.BYTES_MAX
                 ? refuse(Outcome.TOO_LARGE, key, null)
                 : store(Outcome.REPLACED, key, 0, data);
     }
@@ -105,7 +107,7 @@ final class TransactionExecutor {
         Schema schema = cluster.schema();
         Blob data =
                 FieldCodec.convert(schema.type(change.key().type()), schema.type(change.toType()), data(change.key()));
-        if (data.size() > Limits.EDGE_BYTES) {
+        if (data.size() > AssocType.BYTES_MAX) {
             return refuse(Outcome.TOO_LARGE, change.target(), null);
         }
         boolean twoWay = put(change.key(), Row.tombstone(version, shard.shard()));

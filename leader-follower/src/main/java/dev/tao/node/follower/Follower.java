@@ -4,11 +4,12 @@ import dev.tao.node.cache.FairUpstream;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.cache.RoleCounters;
 import dev.tao.node.cache.StoreUpstream;
+import dev.tao.node.placement.Databases;
 import dev.tao.node.role.LeaderLinks;
 import dev.tao.node.role.Membership;
 import dev.tao.node.role.RepairTrigger;
 import dev.tao.node.role.Role;
-import dev.tao.protocol.Cluster;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.Call;
@@ -19,7 +20,6 @@ import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
 import java.time.Duration;
@@ -52,7 +52,7 @@ public final class Follower implements Role {
     /** {@code onLeaderless} hears, again and again, of a primary database that has no live leader. */
     public Follower(
             Node self, Databases databases, long cacheBytes, Loop loop, Dialer dialer, Consumer<Store> onLeaderless) {
-        Cluster cluster = databases.cluster();
+        ClusterHolder cluster = databases.cluster();
         this.self = self;
         var links = new LeaderLinks(cluster.shardCount(), dialer, entry -> cache().offer(entry), this::onLinkClosed);
         var subscriptions = new Subscriptions(

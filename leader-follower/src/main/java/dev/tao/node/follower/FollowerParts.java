@@ -2,11 +2,11 @@ package dev.tao.node.follower;
 
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.cache.RoleCounters;
+import dev.tao.node.placement.Databases;
 import dev.tao.node.role.LeaderLinks;
 import dev.tao.node.role.Membership;
-import dev.tao.protocol.Cluster;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Loop;
-import dev.tao.sql.Databases;
 
 /** What the pieces of one follower share. */
 record FollowerParts(
@@ -17,7 +17,7 @@ record FollowerParts(
         Subscriptions subscriptions,
         Membership membership,
         RoleCounters counters) {
-    Cluster cluster() {
+    ClusterHolder cluster() {
         return databases.cluster();
     }
 }

@@ -2,7 +2,7 @@ package dev.tao.node.follower;
 
 import dev.tao.node.cache.Upstream;
 import dev.tao.node.role.LeaderLinks;
-import dev.tao.protocol.Cluster;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.read.Read;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param databases null beside replicas, whose age only a leader knows
  */
 record LeaderUpstream(
-        Cluster cluster,
+        ClusterHolder cluster,
         LeaderLinks links,
         Subscriptions subscriptions,
         @Nullable Upstream databases,

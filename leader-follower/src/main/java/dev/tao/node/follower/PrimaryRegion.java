@@ -3,6 +3,7 @@ package dev.tao.node.follower;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.node.cache.ShardLocator;
+import dev.tao.node.placement.Databases;
 import dev.tao.node.role.CachedRead;
 import dev.tao.node.role.Role;
 import dev.tao.protocol.async.Callback;
@@ -11,7 +12,6 @@ import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.DatabaseState;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
 import java.util.HashSet;
@@ -73,7 +73,7 @@ final class PrimaryRegion implements Region {
     /** Once its own cache has the write and its inverse, so that the writer's next read here sees them. */
     @Override
     public void beforeReply(WriteResult result, Callback<Boolean> then) {
-        reachAll(result.stamps(parts.cluster()).entrySet().iterator(), then);
+        reachAll(result.stamps(parts.cluster().current()).entrySet().iterator(), then);
     }
 
     @Override

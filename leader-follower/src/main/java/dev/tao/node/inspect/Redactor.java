@@ -1,5 +1,6 @@
 package dev.tao.node.inspect;
 
+import dev.tao.node.placement.Databases;
 import dev.tao.protocol.job.ErasureRows;
 import dev.tao.protocol.shard.Change;
 import dev.tao.protocol.shard.Key;
@@ -8,9 +9,8 @@ import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.WriteResult;
-import dev.tao.schema.LoadTestTypes;
+import dev.tao.schema.Schema;
 import dev.tao.schema.bytes.Blob;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Inspector;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -66,8 +66,10 @@ public record Redactor(Databases databases) {
     private CompletableFuture<Set<KeyedRow>> erasedAmong(List<KeyedRow> rows) {
         Map<Key, List<Key>> markerKeys = new LinkedHashMap<>();
         for (KeyedRow half : rows) {
-            if (half.key().type() < LoadTestTypes.FIRST_NUMBER) {
-                markerKeys.computeIfAbsent(half.key(), key -> ErasureRows.markersOver(databases.cluster(), key));
+            if (Schema.isDeclared(half.key().type())) {
+                markerKeys.computeIfAbsent(
+                        half.key(),
+                        key -> ErasureRows.markersOver(databases.cluster().current(), key));
             }
         }
         List<Key> wanted =

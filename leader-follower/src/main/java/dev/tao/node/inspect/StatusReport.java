@@ -1,17 +1,17 @@
 package dev.tao.node.inspect;
 
 import dev.tao.node.move.ShardRecovery;
+import dev.tao.node.placement.Databases;
+import dev.tao.node.placement.ShardLocation;
 import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.DatabaseState;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Heartbeat;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.MoveState;
 import dev.tao.sql.Node;
-import dev.tao.sql.ShardLocation;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
 import java.util.Comparator;

@@ -66,8 +66,8 @@ record EraseJob(JobContext bench) {
         return bench.writeToEveryShard(
                 job,
                 shard -> shard == home
-                        ? ErasureRows.markHomeAgain(bench.cluster(), job.subject(), job.sharedEdges())
-                        : ErasureRows.mark(bench.cluster(), shard, job.subject(), job.sharedEdges()));
+                        ? ErasureRows.markHomeAgain(bench.cluster().current(), job.subject(), job.sharedEdges())
+                        : ErasureRows.mark(bench.cluster().current(), shard, job.subject(), job.sharedEdges()));
     }
 
     /** A database's clock says where its stamps will be only while it agrees with the leaders'. */

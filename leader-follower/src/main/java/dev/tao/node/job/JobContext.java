@@ -1,8 +1,9 @@
 package dev.tao.node.job;
 
 import dev.tao.node.inspect.UncachedReads;
+import dev.tao.node.placement.Databases;
 import dev.tao.node.role.SchemaManager;
-import dev.tao.protocol.Cluster;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.async.Loop;
@@ -17,7 +18,6 @@ import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.Schema;
 import dev.tao.sql.DatabaseState;
-import dev.tao.sql.Databases;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -48,7 +48,7 @@ public record JobContext(
         }
     }
 
-    Cluster cluster() {
+    ClusterHolder cluster() {
         return databases.cluster();
     }
 

@@ -2,12 +2,12 @@ package dev.tao.node.job;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.job.JobState;
 import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.Key;
-import dev.tao.schema.Limits;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
 import java.util.List;

@@ -164,7 +164,7 @@ final class Committer {
         Map<Integer, Position> expected = new HashMap<>();
         Map<Key, CachedList> held = new HashMap<>();
         // One schema for the whole batch, whatever the process adopts meanwhile.
-        Cluster cluster = parts.cluster().copy();
+        Cluster cluster = parts.cluster().current();
         for (Queued write : batch) {
             write.call().change().steps().forEach(step -> expect(step.key(), expected, held));
             WriteSet.inverses(write.call().change(), cluster.schema())
@@ -267,7 +267,7 @@ final class Committer {
             } else {
                 committed
                         .locks()
-                        .blocking(write.call().change(), parts.cluster())
+                        .blocking(write.call().change(), parts.cluster().current())
                         .ifPresentOrElse(
                                 locked -> write.callback()
                                         .fail(TaoException.unavailable(

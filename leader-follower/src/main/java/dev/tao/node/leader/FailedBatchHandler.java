@@ -3,7 +3,7 @@ package dev.tao.node.leader;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.node.commit.LockedRows;
-import dev.tao.protocol.Cluster;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.wire.NodeProblem;
@@ -38,7 +38,7 @@ final class FailedBatchHandler {
     private static final long REMEMBERED_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final String database;
-    private final Cluster cluster;
+    private final ClusterHolder cluster;
     private final Loop loop;
     private final Deque<List<WriteQueue.Queued>> parts = new ArrayDeque<>();
     private final Map<Key, Long> failedAloneNanos = new HashMap<>();
@@ -46,7 +46,7 @@ final class FailedBatchHandler {
     private boolean loneWriteFailed;
     private long logDueNanos;
 
-    FailedBatchHandler(String database, Cluster cluster, Loop loop) {
+    FailedBatchHandler(String database, ClusterHolder cluster, Loop loop) {
         this.database = database;
         this.cluster = cluster;
         this.loop = loop;

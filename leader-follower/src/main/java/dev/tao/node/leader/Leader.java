@@ -11,6 +11,7 @@ import dev.tao.node.job.JobContext;
 import dev.tao.node.job.JobRunner;
 import dev.tao.node.move.MoveParts;
 import dev.tao.node.move.ShardMover;
+import dev.tao.node.placement.Databases;
 import dev.tao.node.role.CachedRead;
 import dev.tao.node.role.DatabaseClock;
 import dev.tao.node.role.DatabaseHealth;
@@ -37,7 +38,6 @@ import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.MalformedException;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
 import java.util.BitSet;
@@ -257,7 +257,7 @@ public final class Leader implements LeaderRole {
                 .withKnownTypes(
                         () -> {
                             try {
-                                WriteValidator.check(call, parts.cluster());
+                                WriteValidator.check(call, parts.cluster().current());
                             } catch (MalformedException e) {
                                 throw TaoException.invalid("the encoded fields cannot be read: " + e.getMessage());
                             }

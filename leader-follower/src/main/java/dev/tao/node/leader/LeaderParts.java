@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.cache.RoleCounters;
+import dev.tao.node.placement.Databases;
 import dev.tao.node.role.DatabaseClock;
 import dev.tao.node.role.LeaderLinks;
 import dev.tao.node.role.SchemaManager;
-import dev.tao.protocol.Cluster;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Loop;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
 import java.util.Map;
@@ -31,7 +31,7 @@ record LeaderParts(
         return requireNonNull(clocks.get(store));
     }
 
-    Cluster cluster() {
+    ClusterHolder cluster() {
         return databases.cluster();
     }
 }

@@ -1,7 +1,7 @@
 package dev.tao.node.leader;
 
+import dev.tao.node.placement.Databases;
 import dev.tao.protocol.shard.LogEntry;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Store;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,13 +1,13 @@
 package dev.tao.node.move;
 
+import dev.tao.node.placement.Databases;
+import dev.tao.node.placement.ShardLocation;
 import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.Call;
 import dev.tao.schema.TaoException;
-import dev.tao.sql.Databases;
 import dev.tao.sql.MoveState;
 import dev.tao.sql.Node;
-import dev.tao.sql.ShardLocation;
 import dev.tao.sql.Store;
 import java.util.List;
 import java.util.Optional;

@@ -1,12 +1,12 @@
 package dev.tao.node.move;
 
 import dev.tao.node.cache.RoleCounters;
+import dev.tao.node.placement.Databases;
+import dev.tao.node.placement.ShardLocation;
 import dev.tao.node.role.RepairTrigger;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
-import dev.tao.sql.Databases;
 import dev.tao.sql.MoveState;
-import dev.tao.sql.ShardLocation;
 import dev.tao.sql.ShardRow;
 import java.util.concurrent.TimeUnit;
 import java.util.random.RandomGenerator;

@@ -1,8 +1,8 @@
 package dev.tao.node.move;
 
+import dev.tao.node.placement.ShardLocation;
 import dev.tao.protocol.async.Loop;
 import dev.tao.sql.MoveState;
-import dev.tao.sql.ShardLocation;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalLong;

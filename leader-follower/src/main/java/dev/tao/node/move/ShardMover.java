@@ -1,9 +1,9 @@
 package dev.tao.node.move;
 
+import dev.tao.node.placement.ShardLocation;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Joins;
 import dev.tao.sql.MoveState;
-import dev.tao.sql.ShardLocation;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
 import java.util.HashMap;

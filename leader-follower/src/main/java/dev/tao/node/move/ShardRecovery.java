@@ -2,14 +2,14 @@ package dev.tao.node.move;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.node.placement.Databases;
+import dev.tao.node.placement.ShardLocation;
 import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.CheckFindings;
-import dev.tao.sql.Databases;
 import dev.tao.sql.MoveState;
 import dev.tao.sql.ShardCopier;
-import dev.tao.sql.ShardLocation;
 import dev.tao.sql.ShardRow;
 import java.util.Comparator;
 import java.util.List;

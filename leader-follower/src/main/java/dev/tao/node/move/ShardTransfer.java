@@ -1,11 +1,11 @@
 package dev.tao.node.move;
 
+import dev.tao.node.placement.ShardLocation;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.wire.NodeStats;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.sql.MoveState;
 import dev.tao.sql.ShardCopier;
-import dev.tao.sql.ShardLocation;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
 import java.util.concurrent.TimeUnit;

@@ -1,5 +1,6 @@
 package dev.tao.node.net;
 
+import dev.tao.node.placement.Databases;
 import dev.tao.node.service.CallDispatcher;
 import dev.tao.node.service.CallMeters;
 import dev.tao.node.service.NodeRoles;
@@ -11,7 +12,6 @@ import dev.tao.protocol.net.SocketDialer;
 import dev.tao.protocol.net.VertxLoop;
 import dev.tao.protocol.wire.Dialer;
 import dev.tao.protocol.wire.Transport;
-import dev.tao.sql.Databases;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.ServerSSLOptions;
 import java.security.SecureRandom;
@@ -57,7 +57,7 @@ public final class RunningNode implements AutoCloseable {
             onCrash.accept(bug);
         });
         var random = new SecureRandom();
-        Dialer dialer = new SocketDialer(loop, databases.cluster(), toPeers);
+        Dialer dialer = new SocketDialer(loop, databases.cluster().current(), toPeers);
         this.bound = new Address(listenerConfig.host(), server.port());
         Address advertised = settings.advertised();
         String address =
@@ -101,7 +101,7 @@ public final class RunningNode implements AutoCloseable {
     /** Reaches this node without a socket, and the others as a node. */
     public Dialer dialer(VertxLoop from) {
 
-        var sockets = new SocketDialer(from, databases.cluster(), toPeers);
+        var sockets = new SocketDialer(from, databases.cluster().current(), toPeers);
         return (address, onEntry, onClosed) ->
                 address.equals(advertised()) ? local : sockets.dial(address, onEntry, onClosed);
     }

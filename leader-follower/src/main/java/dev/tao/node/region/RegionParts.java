@@ -1,9 +1,9 @@
 package dev.tao.node.region;
 
 import dev.tao.node.cache.GraphCache;
+import dev.tao.node.placement.Databases;
 import dev.tao.node.role.LeaderLinks;
 import dev.tao.protocol.async.Loop;
-import dev.tao.sql.Databases;
 
 /**
  * What the pieces of one replica leader share.

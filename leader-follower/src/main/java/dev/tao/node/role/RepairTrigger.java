@@ -1,6 +1,6 @@
 package dev.tao.node.role;
 
-import dev.tao.protocol.Cluster;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.job.JobState;
@@ -17,13 +17,13 @@ public final class RepairTrigger {
     /** A restore takes many shards back at once, and one job serves them all. */
     private static final long GATHER_MS = 300;
 
-    private final Cluster cluster;
+    private final ClusterHolder cluster;
     private final Loop loop;
     private final BiConsumer<Call.Apply, Callback<WriteResult>> leaders;
     private boolean due;
     private long losses;
 
-    public RepairTrigger(Cluster cluster, Loop loop, BiConsumer<Call.Apply, Callback<WriteResult>> leaders) {
+    public RepairTrigger(ClusterHolder cluster, Loop loop, BiConsumer<Call.Apply, Callback<WriteResult>> leaders) {
         this.cluster = cluster;
         this.loop = loop;
         this.leaders = leaders;

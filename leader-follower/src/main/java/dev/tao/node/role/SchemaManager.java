@@ -1,12 +1,12 @@
 package dev.tao.node.role;
 
-import dev.tao.protocol.Cluster;
+import dev.tao.node.placement.Databases;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Store;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -20,7 +20,7 @@ public final class SchemaManager {
     private static final long POLL_MS = 500;
 
     private final Store catalog;
-    private final Cluster cluster;
+    private final ClusterHolder cluster;
     private final Loop loop;
     private final CoalescedRead<Optional<Schema>> other;
 

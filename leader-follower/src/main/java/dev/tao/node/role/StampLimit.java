@@ -1,11 +1,11 @@
 package dev.tao.node.role;
 
+import dev.tao.node.placement.Databases;
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.async.Loop;
-import dev.tao.schema.Limits;
 import dev.tao.schema.TaoException;
-import dev.tao.sql.Databases;
 import java.util.List;
 import java.util.function.LongSupplier;
 

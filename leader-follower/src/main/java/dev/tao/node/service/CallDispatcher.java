@@ -4,6 +4,7 @@ import com.sun.management.OperatingSystemMXBean;
 import dev.tao.node.access.AccessLevel;
 import dev.tao.node.access.Authorizer;
 import dev.tao.node.follower.Follower;
+import dev.tao.node.placement.Databases;
 import dev.tao.node.role.LeaderRole;
 import dev.tao.node.role.Role;
 import dev.tao.node.role.SchemaManager;
@@ -27,7 +28,6 @@ import dev.tao.schema.AssocType;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
@@ -96,11 +96,12 @@ public final class CallDispatcher {
     }
 
     public AccessLevel neededFor(Call<?> call) {
-        return Authorizer.neededFor(call, databases.cluster());
+        return Authorizer.neededFor(call, databases.cluster().current());
     }
 
     public HandshakeResponse welcome() {
-        return new HandshakeResponse(self.id(), role instanceof Follower, databases.cluster());
+        return new HandshakeResponse(
+                self.id(), role instanceof Follower, databases.cluster().current());
     }
 
     public PingResponse pong() {

@@ -9,6 +9,7 @@ import dev.tao.node.inspect.StatusReport;
 import dev.tao.node.inspect.UncachedReads;
 import dev.tao.node.move.MoveOrder;
 import dev.tao.node.move.ShardRecovery;
+import dev.tao.node.placement.Databases;
 import dev.tao.node.role.CoalescedRead;
 import dev.tao.node.role.Role;
 import dev.tao.node.role.SchemaManager;
@@ -23,7 +24,6 @@ import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaChange;
 import dev.tao.schema.TaoException;
-import dev.tao.sql.Databases;
 
 /** The calls that any node answers from the databases, whatever its role. Confined to the role's loop. */
 final class DatabaseCalls {

@@ -2,12 +2,12 @@ package dev.tao.node.service;
 
 import dev.tao.node.follower.Follower;
 import dev.tao.node.leader.Leader;
+import dev.tao.node.placement.Databases;
 import dev.tao.node.region.ReplicaLeader;
 import dev.tao.node.role.LeaderRole;
 import dev.tao.node.role.Role;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.Dialer;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import java.util.List;
 import java.util.random.RandomGenerator;

@@ -1,12 +1,12 @@
 package dev.tao.node.watch;
 
+import dev.tao.node.placement.Databases;
 import dev.tao.node.role.DatabaseClock;
 import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.NodeProblem;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.Beacon;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
 import java.util.Collection;

@@ -2,7 +2,9 @@ package dev.tao.node.cache;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tao.node.placement.Databases;
 import dev.tao.protocol.Cluster;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.read.Answer;
@@ -15,7 +17,6 @@ import dev.tao.schema.ErrorCode;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.DatabaseState;
-import dev.tao.sql.Databases;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
 import java.lang.reflect.Proxy;
@@ -155,7 +156,7 @@ class FairUpstreamTest {
         List<Store> stores = List.of(named("db1"), named("db2"));
         return new Databases(
                 "secret",
-                new Cluster(1, SHARDS, SchemaFile.parse("objects: {user: }")),
+                new ClusterHolder(new Cluster(1, SHARDS, SchemaFile.parse("objects: {user: }"))),
                 stores,
                 IntStream.range(0, 2)
                         .mapToObj(database -> Optional.of(DatabaseState.of(

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tao.client.access.Access;
 import dev.tao.node.access.Keyring;
 import dev.tao.node.leader.Leader;
+import dev.tao.node.placement.Databases;
 import dev.tao.node.service.CallDispatcher;
 import dev.tao.node.service.CallMeters;
 import dev.tao.node.service.NodeRoles;
@@ -15,7 +16,6 @@ import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Frames;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import dev.tao.sql.testing.Engine;
@@ -64,7 +64,7 @@ class SilenceTest {
     void bytesThatComeAfterAMinuteOfSilenceCloseTheConnectionUnanswered() throws IOException {
         try (TestDatabases files = TestDatabases.create(Engine.SQLITE, 1)) {
             JdbcDatabases.init(files.urls(), SchemaFile.parse("objects: {user: {}}"), OptionalInt.of(1));
-            try (Databases databases = JdbcDatabases.open(files.urls());
+            try (Databases databases = Databases.of(JdbcDatabases.open(files.urls()));
                     var socket = new Socket(InetAddress.getLoopbackAddress(), listen(databases))) {
                 socket.setSoTimeout(60_000);
                 var in = new DataInputStream(socket.getInputStream());
@@ -88,7 +88,7 @@ class SilenceTest {
                 1 << 20,
                 loop,
                 new Random(1),
-                new SocketDialer(real, databases.cluster(), Access.NONE));
+                new SocketDialer(real, databases.cluster().current(), Access.NONE));
         var service = new CallDispatcher(
                 new NodeRoles(self, leader, leader), databases, Call.Query.UNLIMITED, loop, CallMeters.NONE);
         return vertx.createNetServer()

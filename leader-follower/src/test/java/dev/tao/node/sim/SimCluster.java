@@ -5,14 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tao.client.Session;
 import dev.tao.client.Tao;
 import dev.tao.client.route.Router;
+import dev.tao.node.placement.Databases;
 import dev.tao.node.service.NodeSettings;
 import dev.tao.protocol.Address;
 import dev.tao.protocol.Cluster;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.job.JobState;
 import dev.tao.protocol.wire.Dialer;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SystemTypes;
-import dev.tao.sql.Databases;
 import dev.tao.sql.MoveState;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
@@ -154,7 +155,7 @@ public final class SimCluster {
         Scheduler.NodeLoop loop = loopOn(host, random.nextLong());
         skewMicrosByHost.put(host, random.nextLong(-30_000_000, 30_000_000));
         clients.add(host);
-        Cluster known = fromCatalog();
+        ClusterHolder known = fromCatalog();
         var router = new Router(known, followers, loop, dialer(host, loop));
         var unused = router.start();
         var transport = new OneAttempt(router, loop);
@@ -239,7 +240,7 @@ public final class SimCluster {
     }
 
     Databases connectTo(List<SimDatabase> primaries, String host, Scheduler.NodeLoop loop) {
-        Cluster known = fromCatalog();
+        ClusterHolder known = fromCatalog();
         return connect(
                 known,
                 primaries,
@@ -249,7 +250,11 @@ public final class SimCluster {
     }
 
     private Databases connect(
-            Cluster known, List<SimDatabase> servers, String host, Scheduler.NodeLoop loop, Databases theirReplicas) {
+            ClusterHolder known,
+            List<SimDatabase> servers,
+            String host,
+            Scheduler.NodeLoop loop,
+            Databases theirReplicas) {
         return new Databases(
                 "secret",
                 known,
@@ -263,8 +268,8 @@ public final class SimCluster {
     }
 
     /** Each process has a schema of its own, which it must keep up to date. */
-    private Cluster fromCatalog() {
-        return new Cluster(cluster.id(), cluster.shardCount(), schema());
+    private ClusterHolder fromCatalog() {
+        return new ClusterHolder(new Cluster(cluster.id(), cluster.shardCount(), schema()));
     }
 
     private SimNode start(String address, NodeSettings settings) {

@@ -1,11 +1,11 @@
 package dev.tao.node.sim;
 
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;
-import dev.tao.schema.Limits;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.OutboxEntry;

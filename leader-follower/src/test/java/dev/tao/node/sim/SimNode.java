@@ -1,5 +1,6 @@
 package dev.tao.node.sim;
 
+import dev.tao.node.placement.Databases;
 import dev.tao.node.role.Subscriber;
 import dev.tao.node.service.CallDispatcher;
 import dev.tao.node.service.CallMeters;
@@ -14,7 +15,6 @@ import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import java.util.HashMap;
 import java.util.List;

@@ -16,7 +16,6 @@ import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.ErrorCode;
-import dev.tao.schema.LoadTestTypes;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.BeaconStore;
@@ -162,7 +161,7 @@ public final class SimTables {
                     position,
                     new Answer.Objects(objectsOf(key.id()).entrySet().stream()
                             .filter(row -> key.type() == Key.ANY_TYPE
-                                    ? row.getKey().type() < LoadTestTypes.FIRST_NUMBER
+                                    ? Schema.isDeclared(row.getKey().type())
                                     : row.getKey().type() == key.type())
                             .limit(2)
                             .map(row -> new StoredObject(

@@ -1,6 +1,7 @@
 package dev.tao.node.story;
 
-import dev.tao.protocol.Cluster;
+import dev.tao.node.placement.Databases;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.shard.Key;
@@ -8,7 +9,6 @@ import dev.tao.protocol.shard.LogPage;
 import dev.tao.schema.Schema;
 import dev.tao.sql.BeaconStore;
 import dev.tao.sql.DatabaseState;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.Node;
 import dev.tao.sql.OutboxEntry;
@@ -38,7 +38,7 @@ class InlineStore implements Store {
         return wrap(databases, databases.cluster(), wrapper);
     }
 
-    static Databases wrap(Databases databases, Cluster cluster, UnaryOperator<Store> wrapper) {
+    static Databases wrap(Databases databases, ClusterHolder cluster, UnaryOperator<Store> wrapper) {
         return new Databases(
                 "secret",
                 cluster,

@@ -7,11 +7,11 @@ import dev.tao.client.Assoc;
 import dev.tao.client.Page;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
+import dev.tao.node.placement.Databases;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.TaoException;
-import dev.tao.sql.Databases;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.TestDatabases;
@@ -72,7 +72,7 @@ public abstract class Story {
     static void createDatabases(Engine engine) {
         tables = TestDatabases.create(engine, 2);
         JdbcDatabases.init(tables.urls(), SchemaFile.parse(SCHEMA), OptionalInt.of(SHARDS));
-        databases = JdbcDatabases.open(tables.urls());
+        databases = Databases.of(JdbcDatabases.open(tables.urls()));
         empty = new Backup(tables);
     }
 

@@ -1,14 +1,14 @@
 package dev.tao.node.story;
 
+import dev.tao.node.placement.Databases;
+import dev.tao.node.placement.ShardLocation;
 import dev.tao.node.sim.Scheduler;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.Schema;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
-import dev.tao.sql.ShardLocation;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
 import java.time.Duration;

@@ -2,9 +2,9 @@ package dev.tao.node.story;
 
 import dev.tao.node.follower.Follower;
 import dev.tao.node.leader.Leader;
+import dev.tao.node.placement.Databases;
 import dev.tao.node.role.Role;
 import dev.tao.node.sim.Scheduler;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import java.util.Random;
 import java.util.function.Function;

@@ -8,11 +8,13 @@ import dev.tao.client.Tao;
 import dev.tao.client.Ticket;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.leader.Leader;
+import dev.tao.node.placement.Databases;
 import dev.tao.node.role.Role;
 import dev.tao.node.service.CallDispatcher;
 import dev.tao.node.service.CallMeters;
 import dev.tao.node.service.NodeRoles;
 import dev.tao.node.sim.Scheduler;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.shard.LogEntry;
@@ -20,7 +22,6 @@ import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Transport;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
 import java.lang.reflect.Proxy;
@@ -60,7 +61,8 @@ public abstract class StoryNode {
     StoryNode(Scheduler scheduler, Databases databases, Node self, Function<String, StoryNode> nodeAt) {
         this.scheduler = scheduler;
         this.loop = scheduler.newLoop();
-        this.databases = InlineStore.wrap(databases, databases.cluster().copy(), store -> store);
+        this.databases = InlineStore.wrap(
+                databases, new ClusterHolder(databases.cluster().current()), store -> store);
         this.self = self;
         this.nodeAt = nodeAt;
         this.pushes = new Tap<>(scheduler);
@@ -199,7 +201,12 @@ public abstract class StoryNode {
             @Override
             public void close() {}
         };
-        var session = new Session(databases.cluster().copy(), transport, scheduler.newLoop(), new Random(), deadline);
+        var session = new Session(
+                new ClusterHolder(databases.cluster().current()),
+                transport,
+                scheduler.newLoop(),
+                new Random(),
+                deadline);
         return new Tao() {
             @Override
             public Schema schema() {

@@ -1,9 +1,10 @@
 package dev.tao.loadtest.history;
 
+import dev.tao.schema.AssocType;
 import dev.tao.schema.Field;
 import dev.tao.schema.FieldType;
 import dev.tao.schema.Fields;
-import dev.tao.schema.Limits;
+import dev.tao.schema.ObjectType;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,10 +19,10 @@ record RandomFields(TrafficState traffic) {
     /** Past what a commit reads with a row, and past a chunk of a cached list. */
     private static final int LARGE_BYTES = 20 << 10;
 
-    private static final int LARGEST_EDGE_BYTES = Limits.EDGE_BYTES - 100;
+    private static final int LARGEST_EDGE_BYTES = AssocType.BYTES_MAX - 100;
 
     /** Five still fit in a transaction. */
-    private static final int LARGEST_OBJECT_BYTES = Limits.OBJECT_BYTES / 4;
+    private static final int LARGEST_OBJECT_BYTES = ObjectType.BYTES_MAX / 4;
 
     Fields whole(RowKey slot, long mark) {
         return draw(slot, mark, anySize(slot), false);

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tao.loadtest.history.WriteEvent.Effect;
 import dev.tao.loadtest.history.WriteStep.Kind;
+import dev.tao.protocol.Limits;
 import dev.tao.schema.Fields;
-import dev.tao.schema.Limits;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
  * @param founders how many databases the shards were first spread over
  * @param uids the {@link DatabaseIdentity#uid} of db1, db2 and so on
  */
-record Catalog(Cluster cluster, String secret, int founders, List<Long> uids) {
+record Catalog(long clusterId, int shardCount, String secret, int founders, List<Long> uids) {
     /** The catalog of the cluster that these databases belong to, after checking that they are all of it. */
     static Optional<Catalog> of(List<SetupConnection> databases) {
         List<SetupConnection> joined = databases.stream()
@@ -37,7 +37,7 @@ record Catalog(Cluster cluster, String secret, int founders, List<Long> uids) {
         }
         for (SetupConnection database : joined) {
             if (database.identity().number() == 1
-                    && read(database).cluster.id() != database.identity().clusterId()) {
+                    && read(database).clusterId != database.identity().clusterId()) {
                 throw TaoException.invalid("tao init --as-copy did not finish on " + database + "; run it again");
             }
         }
@@ -56,7 +56,6 @@ record Catalog(Cluster cluster, String secret, int founders, List<Long> uids) {
         Catalog catalog = read(lowest);
         for (SetupConnection database : some) {
             catalog.requireLateMember(database, count);
-            catalog.adoptNewerSchema(database);
         }
         return catalog;
     }
@@ -64,7 +63,7 @@ record Catalog(Cluster cluster, String secret, int founders, List<Long> uids) {
     /** What can be checked of one database by itself, for a node that was given {@code count} of them. */
     void requireLateMember(SetupConnection database, int count) {
         DatabaseIdentity identity = database.identity();
-        if (identity.clusterId() != cluster.id()) {
+        if (identity.clusterId() != clusterId) {
             throw foreign(database, "the other databases");
         }
         if (identity.number() <= uids.size() && numberOf(database) != identity.number()) {
@@ -82,8 +81,7 @@ record Catalog(Cluster cluster, String secret, int founders, List<Long> uids) {
     /** The same for members of which some may already have the id that {@link ClusterCopy} is giving them. */
     static Catalog ofCopy(List<SetupConnection> members) {
         SetupConnection first = firstOf(members);
-        List<Long> ids =
-                List.of(first.identity().clusterId(), read(first).cluster.id());
+        List<Long> ids = List.of(first.identity().clusterId(), read(first).clusterId);
         for (SetupConnection database : members) {
             if (!ids.contains(database.identity().clusterId())) {
                 throw foreign(database, first);
@@ -118,7 +116,7 @@ record Catalog(Cluster cluster, String secret, int founders, List<Long> uids) {
     private static Catalog complete(List<SetupConnection> databases, List<SetupConnection> joined) {
         SetupConnection first = firstOf(joined);
         Catalog catalog = read(first).withThoseForgotten(joined, first);
-        joined.forEach(catalog::adoptNewerSchema);
+
         List<Long> given =
                 databases.stream().map(database -> database.identity().uid()).toList();
         for (int i = 0; i < catalog.uids.size(); i++) {
@@ -136,9 +134,15 @@ record Catalog(Cluster cluster, String secret, int founders, List<Long> uids) {
         return catalog;
     }
 
-    /** After a restore of the first database, the others may hold rows of a schema that it has lost. */
-    private void adoptNewerSchema(SetupConnection database) {
-        schemaUnlessAt(database.sql(), cluster.schema().version()).ifPresent(cluster::adopt);
+    /** Returns the cluster with the newest schema that any member has, since a restored db1 may have an older one. */
+    Cluster cluster(List<SetupConnection> databases) {
+        return new Cluster(
+                clusterId,
+                shardCount,
+                databases.stream()
+                        .flatMap(database -> schemaUnlessAt(database.sql(), 0).stream())
+                        .max(Comparator.comparingInt(Schema::version))
+                        .orElseThrow());
     }
 
     /** A restore of the first database may have lost the members that were added since, and they may hold shards. */
@@ -154,7 +158,7 @@ record Catalog(Cluster cluster, String secret, int founders, List<Long> uids) {
                     }
                     all.add(identity.uid());
                 });
-        var whole = new Catalog(cluster, secret, founders, List.copyOf(all));
+        var whole = new Catalog(clusterId, shardCount, secret, founders, List.copyOf(all));
         if (all.size() > uids.size()
                 && joined.stream()
                         .allMatch(database ->
@@ -171,14 +175,14 @@ record Catalog(Cluster cluster, String secret, int founders, List<Long> uids) {
 
     /** The shards that a database starts with. */
     List<ShardRow> firstShards(int number) {
-        return IntStream.range(0, cluster.shardCount())
+        return IntStream.range(0, shardCount)
                 .filter(shard -> shard % founders == number - 1)
                 .mapToObj(shard -> new ShardRow(shard, ShardRow.NO_OWNER, Position.START, 0))
                 .toList();
     }
 
     /** The row that every member starts with. In the others, its schema is only a copy. */
-    void writeCluster(SqlRunner sql) {
+    void writeCluster(SqlRunner sql, Schema schema) {
         // Only once: the schema may have changed since this run read it.
         if (sql.number(new SqlStatement("SELECT COUNT(*) FROM tao_catalog")) > 0) {
             return;
@@ -189,11 +193,11 @@ record Catalog(Cluster cluster, String secret, int founders, List<Long> uids) {
                 List.<Object[]>of(BulkStatements.row(
                         1,
                         founders,
-                        cluster.id(),
-                        cluster.shardCount(),
+                        clusterId,
+                        shardCount,
                         Blob.wrap(secret.getBytes(UTF_8)),
-                        cluster.schema().version(),
-                        ByteWriter.encode(cluster.schema()::write))));
+                        schema.version(),
+                        ByteWriter.encode(schema::write))));
     }
 
     void writeMembers(SqlRunner sql) {
@@ -239,15 +243,8 @@ record Catalog(Cluster cluster, String secret, int founders, List<Long> uids) {
         return first.sql()
                 .first(
                         new SqlStatement(
-                                "SELECT cluster_id, shard_count, declared, founders, secret FROM tao_catalog WHERE id = 1"),
-                        row -> new Catalog(
-                                new Cluster(
-                                        row.getLong(1),
-                                        row.getInt(2),
-                                        Schema.read(new ByteReader(SqlRunner.blob(row, 3)))),
-                                NodeRows.text(row, 5),
-                                row.getInt(4),
-                                uids))
+                                "SELECT cluster_id, shard_count, founders, secret FROM tao_catalog WHERE id = 1"),
+                        row -> new Catalog(row.getLong(1), row.getInt(2), NodeRows.text(row, 4), row.getInt(3), uids))
                 .orElseThrow(() -> TaoException.invalid(first + " has lost its catalog; restore it from a backup"));
     }
 

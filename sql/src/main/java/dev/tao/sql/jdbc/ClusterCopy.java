@@ -33,15 +33,15 @@ final class ClusterCopy {
                 first.sql(), first.identity().clusterId(), new SecureRandom().nextLong(), Catalog.newSecret());
         Catalog renewed = Catalog.ofCopy(databases);
         databases.forEach(database -> enrol(database, renewed));
-        return renewed.cluster();
+        return renewed.cluster(databases);
     }
 
     private static void enrol(SetupConnection database, Catalog catalog) {
         database.lock();
         SqlRunner sql = database.sql();
         DatabaseIdentity old = database.identity();
-        Catalog.replaceIdAndSecret(sql, old.clusterId(), catalog.cluster().id(), catalog.secret());
-        new DatabaseIdentity(old.format(), old.uid(), catalog.cluster().id(), old.number()).write(sql);
+        Catalog.replaceIdAndSecret(sql, old.clusterId(), catalog.clusterId(), catalog.secret());
+        new DatabaseIdentity(old.format(), old.uid(), catalog.clusterId(), old.number()).write(sql);
         sql.execute("DELETE FROM tao_nodes");
         sql.execute("DELETE FROM tao_beacons");
         sql.commit();

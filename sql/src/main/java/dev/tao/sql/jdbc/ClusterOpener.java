@@ -4,7 +4,7 @@ import dev.tao.protocol.Cluster;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.DatabaseState;
-import dev.tao.sql.Databases;
+import dev.tao.sql.OpenedStores;
 import dev.tao.sql.Store;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -54,7 +54,7 @@ final class ClusterOpener {
 
     private ClusterOpener() {}
 
-    static Databases open(List<DatabaseUrl> urls, List<DatabaseUrl> replicaUrls) {
+    static OpenedStores open(List<DatabaseUrl> urls, List<DatabaseUrl> replicaUrls) {
         try (var primaries = new Reached();
                 var replicas = new Reached()) {
             primaries.connect(urls);
@@ -73,8 +73,13 @@ final class ClusterOpener {
                     .flatMap(reached -> reached.down.values().stream())
                     .forEach(failure -> LOG.warn(
                             "{}. Starting without it; its shards are served once it answers", failure.getMessage()));
+            Cluster cluster = catalog.cluster(primaries.up);
             return storesOf(
-                    catalog, primaries, false, replicaUrls.isEmpty() ? null : storesOf(catalog, replicas, true, null));
+                    catalog,
+                    cluster,
+                    primaries,
+                    false,
+                    replicaUrls.isEmpty() ? null : storesOf(catalog, cluster, replicas, true, null));
         }
     }
 
@@ -106,8 +111,8 @@ final class ClusterOpener {
         return others.up.stream().anyMatch(other -> other.identity().equals(database.identity()));
     }
 
-    private static Databases storesOf(
-            Catalog catalog, Reached reached, boolean areReplicas, @Nullable Databases replicas) {
+    private static OpenedStores storesOf(
+            Catalog catalog, Cluster cluster, Reached reached, boolean areReplicas, @Nullable OpenedStores replicas) {
         var members = new MemberUrls(catalog, reached.up, List.copyOf(reached.down.keySet()));
         List<Integer> numbers =
                 IntStream.rangeClosed(1, members.count()).boxed().toList();
@@ -117,8 +122,8 @@ final class ClusterOpener {
                         .findFirst()
                         .map(database -> new DatabaseStateQuery(database.sql()).readState()))
                 .toList();
-        Cluster cluster = catalog.cluster();
-        return new Databases(
+
+        return new OpenedStores(
                 catalog.secret(),
                 cluster,
                 numbers.stream()

@@ -1,10 +1,10 @@
 package dev.tao.sql.jdbc;
 
 import dev.tao.protocol.Cluster;
-import dev.tao.schema.Limits;
+import dev.tao.protocol.Limits;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
-import dev.tao.sql.Databases;
+import dev.tao.sql.OpenedStores;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.ArrayList;
@@ -70,10 +70,13 @@ public final class JdbcDatabases {
                             database -> database.identity().uid()))
                     .forEachOrdered(SetupConnection::lock);
             Optional<Catalog> existing = Catalog.of(databases);
-            Catalog catalog = existing.map(old -> extend(old, databases, shards))
-                    .orElseGet(() -> found(databases, schema, shards));
-            List<String> joined = enrol(catalog, databases);
-            return new Initialized(catalog.cluster(), existing.isEmpty(), existing.isEmpty() ? List.of() : joined);
+            Catalog catalog =
+                    existing.map(old -> extend(old, databases, shards)).orElseGet(() -> newCatalog(databases, shards));
+            Cluster cluster = existing.isPresent()
+                    ? catalog.cluster(databases)
+                    : new Cluster(catalog.clusterId(), catalog.shardCount(), schema);
+            List<String> joined = enrol(catalog, cluster.schema(), databases);
+            return new Initialized(cluster, existing.isEmpty(), existing.isEmpty() ? List.of() : joined);
         });
     }
 
@@ -94,17 +97,17 @@ public final class JdbcDatabases {
     }
 
     /** Checks that the URLs are exactly one cluster's databases, and returns their stores. Some may be down, but not all. */
-    public static Databases open(List<String> urls) {
+    public static OpenedStores open(List<String> urls) {
         return open(urls, List.of());
     }
 
     /** The same, with this region's replica of each, or none in the primary region. */
-    public static Databases open(List<String> urls, List<String> replicaUrls) {
+    public static OpenedStores open(List<String> urls, List<String> replicaUrls) {
         return open(urls, replicaUrls, null);
     }
 
     /** The same, with the authorities that sign the servers' certificates. */
-    public static Databases open(List<String> urls, List<String> replicaUrls, @Nullable Path caFile) {
+    public static OpenedStores open(List<String> urls, List<String> replicaUrls, @Nullable Path caFile) {
         return ClusterOpener.open(
                 DatabaseUrl.parseAll(urls, caFile),
                 replicaUrls.isEmpty() ? List.of() : DatabaseUrl.parseAll(replicaUrls, caFile));
@@ -168,32 +171,33 @@ public final class JdbcDatabases {
         }
     }
 
-    private static Catalog found(List<SetupConnection> databases, Schema schema, OptionalInt shards) {
+    private static Catalog newCatalog(List<SetupConnection> databases, OptionalInt shards) {
         int shardCount = shards.orElse(Cluster.DEFAULT_SHARDS);
         if (shardCount < databases.size()) {
             throw TaoException.invalid(
                     "a shard count of " + shardCount + " leaves a database empty; use at least " + databases.size());
         }
         return new Catalog(
-                new Cluster(new SecureRandom().nextLong(), shardCount, schema),
+                new SecureRandom().nextLong(),
+                shardCount,
                 Catalog.newSecret(),
                 databases.size(),
                 databases.stream().map(database -> database.identity().uid()).toList());
     }
 
     private static Catalog extend(Catalog catalog, List<SetupConnection> databases, OptionalInt shards) {
-        int shardCount = catalog.cluster().shardCount();
+        int shardCount = catalog.shardCount();
         if (shards.orElse(shardCount) != shardCount) {
             throw TaoException.invalid("the cluster has " + shardCount + " shards, which cannot change to "
                     + shards.getAsInt() + "; leave the shard count out");
         }
         Set<Long> uids = new LinkedHashSet<>(catalog.uids());
         databases.forEach(database -> uids.add(database.identity().uid()));
-        return new Catalog(catalog.cluster(), catalog.secret(), catalog.founders(), List.copyOf(uids));
+        return new Catalog(catalog.clusterId(), shardCount, catalog.secret(), catalog.founders(), List.copyOf(uids));
     }
 
     /** The catalog commits first and is the plan, so a run that is killed before the rest leaves it for the next. */
-    private static List<String> enrol(Catalog catalog, List<SetupConnection> databases) {
+    private static List<String> enrol(Catalog catalog, Schema schema, List<SetupConnection> databases) {
         databases.sort(Comparator.comparingInt(catalog::numberOf));
         if (!databases.stream().allMatch(database -> database.identity().hasJoined())) {
             catalog.writeMembers(databases.get(0).sql());
@@ -202,12 +206,9 @@ public final class JdbcDatabases {
         for (SetupConnection database : databases) {
             if (!database.identity().hasJoined()) {
                 var member = new DatabaseIdentity(
-                        Migrations.FORMAT,
-                        database.identity().uid(),
-                        catalog.cluster().id(),
-                        catalog.numberOf(database));
+                        Migrations.FORMAT, database.identity().uid(), catalog.clusterId(), catalog.numberOf(database));
                 member.write(database.sql());
-                catalog.writeCluster(database.sql());
+                catalog.writeCluster(database.sql(), schema);
                 ShardRows.write(database.sql(), catalog.firstShards(member.number()));
                 joined.add(member.name());
             }

@@ -2,16 +2,17 @@ package dev.tao.sql.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;
-import dev.tao.schema.Limits;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
 import dev.tao.sql.Transaction;
+import java.lang.annotation.Retention;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -1,5 +1,6 @@
 package dev.tao.sql.jdbc;
 
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.EdgeCursor;
@@ -10,8 +11,7 @@ import dev.tao.protocol.read.StoredObject;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Position;
-import dev.tao.schema.Limits;
-import dev.tao.schema.LoadTestTypes;
+import dev.tao.schema.Schema;
 import dev.tao.schema.bytes.Blob;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -76,7 +76,7 @@ final class ReadQuery {
                         key.id());
         Result result = run(
                 key.type() == Key.ANY_TYPE
-                        ? query.add(" AND type < ? ORDER BY type LIMIT 2)", LoadTestTypes.FIRST_NUMBER)
+                        ? query.add(" AND type <= ? ORDER BY type LIMIT 2)", Schema.TYPES_MAX)
                         : query.add(" AND type = ?)", key.type()));
         return new Snapshot(
                 result.position(),

@@ -1,11 +1,11 @@
 package dev.tao.sql.jdbc;
 
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Position;
-import dev.tao.schema.Limits;
 import dev.tao.schema.SystemTypes;
 import dev.tao.sql.MoveState;
 import dev.tao.sql.Store;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tao.protocol.shard.Position;
-import dev.tao.sql.Databases;
+import dev.tao.sql.OpenedStores;
 import dev.tao.sql.TimeRange;
 import dev.tao.sql.testing.Batch;
 import dev.tao.sql.testing.Engine;
@@ -44,7 +44,7 @@ class AccountTest {
         JdbcDatabases.init(List.of(url), SCHEMA, OptionalInt.of(1));
         databases.execute(0, "REVOKE CREATE, INDEX ON * FROM " + user);
 
-        try (Databases node = JdbcDatabases.open(List.of(url))) {
+        try (OpenedStores node = JdbcDatabases.open(List.of(url))) {
             Position written = new Batch().commit(node.catalog(), 0);
 
             assertThat(node.catalog().readLog(0, 0).join().head()).isEqualTo(written);

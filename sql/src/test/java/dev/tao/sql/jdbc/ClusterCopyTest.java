@@ -5,7 +5,7 @@ import static dev.tao.sql.jdbc.SetupTest.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.protocol.shard.Position;
-import dev.tao.sql.Databases;
+import dev.tao.sql.OpenedStores;
 import dev.tao.sql.testing.Batch;
 import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.TestDatabases;
@@ -42,10 +42,10 @@ class ClusterCopyTest {
     void restore() throws SQLException {
         databases = TestDatabases.create(engine, 4);
         JdbcDatabases.init(urls(0, 1), SCHEMA, OptionalInt.of(8));
-        try (Databases real = JdbcDatabases.open(urls(0, 1))) {
+        try (OpenedStores real = JdbcDatabases.open(urls(0, 1))) {
             realId = real.cluster().id();
             realSecret = real.secret();
-            written = new Batch().commit(real.storeOf(7), 7);
+            written = new Batch().commit(real.stores().get(1), 7);
         }
         databases.copy(0, 2);
         databases.copy(1, 3);
@@ -111,13 +111,13 @@ class ClusterCopyTest {
     }
 
     private void assertSeparate() {
-        try (Databases copy = JdbcDatabases.open(urls(2, 3));
-                Databases real = JdbcDatabases.open(urls(0, 1))) {
+        try (OpenedStores copy = JdbcDatabases.open(urls(2, 3));
+                OpenedStores real = JdbcDatabases.open(urls(0, 1))) {
             assertThat(real.cluster().id())
                     .isEqualTo(realId)
                     .isNotEqualTo(copy.cluster().id());
             assertThat(real.secret()).isEqualTo(realSecret).isNotEqualTo(copy.secret());
-            assertThat(copy.storeOf(7).readLog(7, 0).join().head()).isEqualTo(written);
+            assertThat(copy.stores().get(1).readLog(7, 0).join().head()).isEqualTo(written);
             assertThat(databases.queryLong(
                             3,
                             "SELECT cluster_id FROM tao_catalog WHERE CAST(secret AS CHAR) = '" + copy.secret() + "'"))

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Position;
-import dev.tao.sql.Databases;
+import dev.tao.sql.OpenedStores;
 import dev.tao.sql.testing.Batch;
 import dev.tao.sql.testing.Switchover;
 import java.sql.SQLException;
@@ -25,9 +25,9 @@ class DemotedPrimaryTest {
         try (var switchover = new Switchover()) {
             List<String> urls = List.of(switchover.url());
             JdbcDatabases.init(urls, SetupTest.SCHEMA, OptionalInt.of(SHARD + 1));
-            try (Databases stateReader = JdbcDatabases.open(urls);
-                    Databases logReader = JdbcDatabases.open(urls);
-                    Databases leader = JdbcDatabases.open(urls)) {
+            try (OpenedStores stateReader = JdbcDatabases.open(urls);
+                    OpenedStores logReader = JdbcDatabases.open(urls);
+                    OpenedStores leader = JdbcDatabases.open(urls)) {
                 // These leave connections open to the old server.
                 assertThat(List.of(positionInState(stateReader), filled(stateReader), logged(logReader)))
                         .containsOnly(Position.START);
@@ -45,15 +45,15 @@ class DemotedPrimaryTest {
         }
     }
 
-    private static Position positionInState(Databases node) {
+    private static Position positionInState(OpenedStores node) {
         return node.catalog().readState().join().shards().get(SHARD).position();
     }
 
-    private static Position logged(Databases node) {
+    private static Position logged(OpenedStores node) {
         return node.catalog().readLog(SHARD, Long.MAX_VALUE).join().head();
     }
 
-    private static Position filled(Databases node) {
+    private static Position filled(OpenedStores node) {
         return node.catalog().read(GET).join().position();
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.EdgeCursor;
 import dev.tao.protocol.read.Read;
@@ -13,7 +14,6 @@ import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.RequestId;
-import dev.tao.schema.Limits;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.sql.IdempotencyRecord;

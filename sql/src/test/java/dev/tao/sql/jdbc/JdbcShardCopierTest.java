@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.tao.protocol.shard.Key;
-import dev.tao.sql.Databases;
+import dev.tao.sql.OpenedStores;
 import dev.tao.sql.ShardCopier;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
@@ -32,7 +32,7 @@ class JdbcShardCopierTest extends ShardCopierContract {
     Engine engine;
 
     private TestDatabases databases;
-    private Databases opened;
+    private OpenedStores opened;
 
     @Override
     protected List<Store> openStores() {
@@ -53,7 +53,7 @@ class JdbcShardCopierTest extends ShardCopierContract {
         var edge = new Key(SHARD, 4, 2);
         begin();
         pass(ShardCopier.Part.ROWS, () -> {});
-        try (Databases mover = JdbcDatabases.open(databases.urls())) {
+        try (OpenedStores mover = JdbcDatabases.open(databases.urls())) {
             var seal = new AtomicReference<CompletableFuture<ShardRow>>();
             from.transact(Set.of(SHARD), tx -> {
                         new Batch()

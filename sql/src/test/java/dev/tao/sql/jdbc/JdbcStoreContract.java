@@ -15,10 +15,10 @@ import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.bytes.Blob;
-import dev.tao.sql.Databases;
 import dev.tao.sql.IdempotencyRecord;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.Node;
+import dev.tao.sql.OpenedStores;
 import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.Store;
 import dev.tao.sql.TimeRange;
@@ -46,7 +46,7 @@ import org.junit.jupiter.api.Test;
 abstract class JdbcStoreContract extends StoreContract {
     TestDatabases databases;
     private final Engine engine;
-    private final List<Databases> opened = new ArrayList<>();
+    private final List<OpenedStores> opened = new ArrayList<>();
 
     JdbcStoreContract(Engine engine) {
         this.engine = engine;
@@ -60,14 +60,14 @@ abstract class JdbcStoreContract extends StoreContract {
     }
 
     Store open(String url) {
-        Databases all = JdbcDatabases.open(List.of(url));
+        OpenedStores all = JdbcDatabases.open(List.of(url));
         opened.add(all);
         return all.catalog();
     }
 
     @AfterEach
     void close() {
-        opened.forEach(Databases::close);
+        opened.forEach(OpenedStores::close);
         databases.close();
     }
 

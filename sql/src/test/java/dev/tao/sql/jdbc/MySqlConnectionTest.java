@@ -13,8 +13,8 @@ import dev.tao.protocol.read.Read;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Position;
 import dev.tao.schema.ErrorCode;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
+import dev.tao.sql.OpenedStores;
 import dev.tao.sql.Store;
 import dev.tao.sql.Transaction;
 import dev.tao.sql.testing.Batch;
@@ -40,7 +40,7 @@ class MySqlConnectionTest {
     private static final Node FOLLOWER = new Node(1, Node.Role.FOLLOWER, "a:1", "ünï 🙂 \\ '", 0, "", 1);
 
     private final TestDatabases databases = TestDatabases.create(Engine.MYSQL, 1);
-    private final List<Databases> opened = new ArrayList<>();
+    private final List<OpenedStores> opened = new ArrayList<>();
     private Store store;
 
     @BeforeEach
@@ -51,7 +51,7 @@ class MySqlConnectionTest {
 
     @AfterEach
     void dropStore() {
-        opened.forEach(Databases::close);
+        opened.forEach(OpenedStores::close);
         databases.close();
     }
 
@@ -154,7 +154,7 @@ class MySqlConnectionTest {
     }
 
     private Store open(String url) {
-        Databases all = JdbcDatabases.open(List.of(url));
+        OpenedStores all = JdbcDatabases.open(List.of(url));
         opened.add(all);
         return all.catalog();
     }

@@ -3,14 +3,16 @@ package dev.tao.sql.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.StoredObject;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Row;
+import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
-import dev.tao.schema.Limits;
+import dev.tao.schema.ObjectType;
 import dev.tao.sql.DatabaseState;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
@@ -79,7 +81,7 @@ class MySqlStoreTest extends JdbcStoreContract {
     @Test
     void aPageOfLongEdgesFetchesLittleMoreThanItReturns() throws SQLException {
         var batch = new Batch();
-        LongStream.range(0, 200).forEach(id2 -> batch.edge(LIST, id2, row(0, Limits.EDGE_BYTES)));
+        LongStream.range(0, 200).forEach(id2 -> batch.edge(LIST, id2, row(0, AssocType.BYTES_MAX)));
         batch.commit(store, 7);
         DatabaseUrl url = DatabaseUrl.parseAll(databases.urls()).get(0);
 
@@ -89,7 +91,7 @@ class MySqlStoreTest extends JdbcStoreContract {
 
             long sent = sql.list(new SqlStatement("SHOW SESSION STATUS LIKE 'Bytes_sent'"), row -> row.getLong(2))
                     .get(0);
-            assertThat(sent).isBetween(63L * Limits.EDGE_BYTES, Limits.PAGE_BYTES * 5L / 4);
+            assertThat(sent).isBetween(63L * AssocType.BYTES_MAX, Limits.PAGE_BYTES * 5L / 4);
         }
     }
 
@@ -221,7 +223,7 @@ class MySqlStoreTest extends JdbcStoreContract {
         long before = databases.queryLong(0, "SELECT @@max_prepared_stmt_count");
         databases.execute(0, "SET GLOBAL max_prepared_stmt_count = 0");
         try {
-            Row row = row(0, Limits.OBJECT_BYTES);
+            Row row = row(0, ObjectType.BYTES_MAX);
             new Batch().put(GET.key(), row).commit(store, 7);
 
             assertThat(answer(GET))

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tao.protocol.shard.Position;
-import dev.tao.sql.Databases;
+import dev.tao.sql.OpenedStores;
 import dev.tao.sql.testing.Batch;
 import dev.tao.sql.testing.PrivateServer;
 import java.io.IOException;
@@ -89,7 +89,7 @@ class MysqlSettingsTest {
         JdbcDatabases.init(urls, SCHEMA, OptionalInt.of(1));
         try (SetupConnection admin =
                         SetupConnection.serverOf(DatabaseUrl.parseAll(urls).get(0));
-                Databases node = JdbcDatabases.open(urls)) {
+                OpenedStores node = JdbcDatabases.open(urls)) {
             Position before = new Batch().commit(node.catalog(), 0);
             admin.sql().execute("SET GLOBAL read_only = ON");
             try {

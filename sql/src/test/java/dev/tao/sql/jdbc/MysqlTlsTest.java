@@ -7,7 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
-import dev.tao.sql.Databases;
+import dev.tao.sql.OpenedStores;
 import dev.tao.sql.testing.PrivateCa;
 import dev.tao.sql.testing.PrivateServer;
 import java.io.IOException;
@@ -50,9 +50,9 @@ class MysqlTlsTest {
 
     @Test
     void aBundleThatHoldsTheSignerServesPrimariesAndReplicas() {
-        try (Databases open = JdbcDatabases.open(urls("localhost", ""), urls("localhost", ""), ca.bundle())) {
+        try (OpenedStores open = JdbcDatabases.open(urls("localhost", ""), urls("localhost", ""), ca.bundle())) {
             assertThat(open.catalog().readState().join().shards()).hasSize(1);
-            assertThat(open.local().catalog().readState().join().shards()).hasSize(1);
+            assertThat(open.replicas().catalog().readState().join().shards()).hasSize(1);
         }
         assertFails(
                 () -> JdbcDatabases.open(urls("localhost", ""), urls(REMOTE, ""), ca.bundle()),
@@ -76,7 +76,7 @@ class MysqlTlsTest {
         REMOTE + ", &useSSL=true&verifyServerCertificate=false"
     })
     void loopbackOrTheUrlsOwnChoiceNeedsNoAuthority(String host, String options) {
-        try (Databases open = JdbcDatabases.open(urls(host, options))) {
+        try (OpenedStores open = JdbcDatabases.open(urls(host, options))) {
             assertThat(open.stores()).hasSize(1);
         }
     }

@@ -4,15 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tao.protocol.Cluster;
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Position;
 import dev.tao.schema.ErrorCode;
-import dev.tao.schema.Limits;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.TaoException;
-import dev.tao.sql.Databases;
+import dev.tao.sql.OpenedStores;
 import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.StoreContract;
 import dev.tao.sql.testing.TestDatabases;
@@ -63,12 +63,17 @@ class SetupTest {
         assertThat(shardsByDatabase(1, 0)).containsExactly(Map.entry("db1", 126), Map.entry("db2", 125));
         assertThat(databases.queryLong(0, "SELECT number FROM tao_identity")).isEqualTo(1);
         assertThat(databases.queryLong(0, "SELECT id FROM users")).isEqualTo(42);
-        try (Databases open = JdbcDatabases.open(urls(1, 0))) {
+        try (OpenedStores open = JdbcDatabases.open(urls(1, 0))) {
             assertThat(open.cluster().id()).isEqualTo(first.cluster().id());
             assertThat(open.cluster().schema().declaresSameAs(SCHEMA)).isTrue();
-            assertThat(open.storeOf(3).read(new Read.Get(Key.of(3, 1))).join().position())
+            assertThat(open.stores()
+                            .get(1)
+                            .read(new Read.Get(Key.of(3, 1)))
+                            .join()
+                            .position())
                     .isEqualTo(Position.START);
-            StoreContract.assertFails(open.storeOf(4).read(new Read.Get(Key.of(3, 1))), ErrorCode.UNAVAILABLE, "db1");
+            StoreContract.assertFails(
+                    open.stores().get(0).read(new Read.Get(Key.of(3, 1))), ErrorCode.UNAVAILABLE, "db1");
         }
     }
 
@@ -161,8 +166,8 @@ class SetupTest {
         assertRefused(() -> JdbcDatabases.open(urls(0, 1), urls(0, 2)), foreign + " belongs to another cluster");
         assertRefused(() -> JdbcDatabases.open(urls(0, 1, 2)), foreign + " belongs to another cluster");
         assertRefused(() -> JdbcDatabases.open(urls(0, 1), urls(0)), "has no replica");
-        try (Databases open = JdbcDatabases.open(urls(0, 1), urls(1, 0))) {
-            assertThat(open.local().storeOf(3).name()).isEqualTo("the replica of db2");
+        try (OpenedStores open = JdbcDatabases.open(urls(0, 1), urls(1, 0))) {
+            assertThat(open.replicas().stores().get(1).name()).isEqualTo("the replica of db2");
         }
     }
 
@@ -228,11 +233,11 @@ class SetupTest {
     }
 
     private Map<String, Integer> shardsByDatabase(int... indexes) {
-        try (Databases open = JdbcDatabases.open(urls(indexes))) {
+        try (OpenedStores open = JdbcDatabases.open(urls(indexes))) {
             Map<String, Integer> counts = new LinkedHashMap<>();
             open.stores()
-                    .forEach(store ->
-                            counts.put(store.name(), (int) open.shardsOf(store).count()));
+                    .forEach(store -> counts.put(
+                            store.name(), store.readState().join().shards().size()));
             return counts;
         }
     }

@@ -3,7 +3,7 @@ package dev.tao.sql.jdbc;
 import static dev.tao.sql.jdbc.SetupTest.SCHEMA;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tao.sql.Databases;
+import dev.tao.sql.OpenedStores;
 import dev.tao.sql.testing.Batch;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -42,7 +42,7 @@ class SqliteFilesTest {
                 .map(suffix -> folder.resolve("tao.db" + suffix))
                 .toList();
         JdbcDatabases.init(urls, SCHEMA, OptionalInt.of(1));
-        try (Databases running = JdbcDatabases.open(urls)) {
+        try (OpenedStores running = JdbcDatabases.open(urls)) {
             new Batch().commit(running.catalog(), 0);
             assertPrivate(files);
             for (Path file : files) {

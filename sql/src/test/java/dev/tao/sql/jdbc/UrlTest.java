@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.schema.TaoException;
-import dev.tao.sql.Databases;
+import dev.tao.sql.OpenedStores;
 import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.TestDatabases;
 import java.io.IOException;
@@ -34,7 +34,7 @@ class UrlTest {
         JdbcDatabases.init(urls, SCHEMA, OptionalInt.of(3));
 
         assertThat(file).isNotEmptyFile();
-        try (Databases open = JdbcDatabases.open(urls)) {
+        try (OpenedStores open = JdbcDatabases.open(urls)) {
             assertThat(open.catalog().readState().join().shards()).hasSize(3);
         }
     }

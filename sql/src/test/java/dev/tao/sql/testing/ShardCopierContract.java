@@ -11,7 +11,7 @@ import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.ErrorCode;
-import dev.tao.schema.Limits;
+import dev.tao.schema.ObjectType;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.sql.IdempotencyRecord;
 import dev.tao.sql.MoveState;
@@ -64,8 +64,8 @@ public abstract class ShardCopierContract {
         new Batch()
                 .putAll(edges, row(3, 2))
                 .count(LIST, edges.size())
-                .put(OBJECT, row(0, Limits.OBJECT_BYTES))
-                .put(Key.of(SHARD + SHARDS, StoreContract.USER), row(0, Limits.OBJECT_BYTES))
+                .put(OBJECT, row(0, ObjectType.BYTES_MAX))
+                .put(Key.of(SHARD + SHARDS, StoreContract.USER), row(0, ObjectType.BYTES_MAX))
                 .put(Key.of(SHARD + 2, StoreContract.USER), row(0, 1))
                 .idempotencyRecord(early)
                 .commit(from, SHARD);
@@ -99,7 +99,7 @@ public abstract class ShardCopierContract {
                         .join())
                 .hasSize(2);
         assertThat(to.transact(Set.of(SHARD), tx -> tx.data(OBJECT)).join().size())
-                .isEqualTo(Limits.OBJECT_BYTES);
+                .isEqualTo(ObjectType.BYTES_MAX);
         assertThat(to.inspector().counts(List.of(LIST)).join()).containsEntry(LIST, 2500L);
         assertThat(to.transact(Set.of(), tx -> tx.usedIds(List.of(SHARD + 2L))).join())
                 .as("another shard's")

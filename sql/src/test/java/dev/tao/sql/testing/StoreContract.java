@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.EdgeCursor;
@@ -24,7 +25,7 @@ import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
-import dev.tao.schema.Limits;
+import dev.tao.schema.ObjectType;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaChange;
 import dev.tao.schema.SchemaFile;
@@ -80,14 +81,14 @@ public abstract class StoreContract {
     void objectsAreFoundByTypeOrAsTheTwoLowestTypes() {
         Position at = new Batch()
                 .put(Key.of(7, 3), row(0, 3))
-                .put(Key.of(7, 1), row(0, Limits.OBJECT_BYTES))
+                .put(Key.of(7, 1), row(0, ObjectType.BYTES_MAX))
                 .put(Key.of(7, 2), row(0, 0))
                 .commit(store, 7);
 
         assertThat(store.read(new Read.Get(Key.of(7, 3))).join())
                 .isEqualTo(new Snapshot(at, new Answer.Objects(List.of(object(3, 3)))));
         assertThat(answer(new Read.Get(Key.of(7, Key.ANY_TYPE))))
-                .isEqualTo(new Answer.Objects(List.of(object(1, Limits.OBJECT_BYTES), object(2, 0))));
+                .isEqualTo(new Answer.Objects(List.of(object(1, ObjectType.BYTES_MAX), object(2, 0))));
         assertThat(store.read(new Read.Get(Key.of(7 + SHARDS, USER))).join())
                 .isEqualTo(new Snapshot(at, new Answer.Objects(List.of())));
         assertThat(transact(7, tx -> tx.usedIds(List.of(7L, 7L + SHARDS))).join())
@@ -132,7 +133,7 @@ public abstract class StoreContract {
         List<Edge> edges = new ArrayList<>();
         var batch = new Batch();
         for (int i = 0; i < 300; i++) {
-            edges.add(batch.edge(LIST, i, row(i / 7, i % 3 == 0 ? Limits.EDGE_BYTES : i)));
+            edges.add(batch.edge(LIST, i, row(i / 7, i % 3 == 0 ? AssocType.BYTES_MAX : i)));
         }
         batch.count(LIST, edges.size()).commit(store, 7);
         List<Long> all = LongStream.range(0, Limits.ASSOC_GET_IDS).boxed().toList();
@@ -255,7 +256,7 @@ public abstract class StoreContract {
         List<Position> at = new ArrayList<>();
         for (int objects : new int[] {3, 1, 0, 1}) {
             var batch = new Batch().count(LIST, 0);
-            IntStream.range(0, objects).forEach(type -> batch.put(Key.of(7, type + 1), row(0, Limits.OBJECT_BYTES)));
+            IntStream.range(0, objects).forEach(type -> batch.put(Key.of(7, type + 1), row(0, ObjectType.BYTES_MAX)));
             at.add(batch.commit(store, 7));
         }
 
@@ -459,7 +460,7 @@ public abstract class StoreContract {
     void longRowsEndAScansStepAndAreRefusedPastASize() {
         List<Key> keys =
                 LongStream.range(0, 5).mapToObj(i -> Key.of(i * SHARDS, USER)).toList();
-        Row large = row(0, Limits.OBJECT_BYTES);
+        Row large = row(0, ObjectType.BYTES_MAX);
         new Batch().putAll(keys, large).commit(store, 0);
         ScanFilter users = ScanFilter.all(ScanFilter.Source.OBJECTS, USER, 100);
 

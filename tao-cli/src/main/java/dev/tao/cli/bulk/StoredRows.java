@@ -3,6 +3,7 @@ package dev.tao.cli.bulk;
 import dev.tao.client.Admin;
 import dev.tao.client.Endpoint;
 import dev.tao.protocol.Cluster;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Futures;
 import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.ScanPage;
@@ -40,17 +41,17 @@ public final class StoredRows implements AutoCloseable {
     private static final Duration PAUSE = Duration.ofMillis(500);
 
     private final Endpoint server;
-    private final Cluster cluster;
+    private final ClusterHolder cluster;
     private Admin admin;
 
     public StoredRows(Endpoint server) {
         this.server = server;
         this.admin = server.admin();
-        this.cluster = admin.cluster();
+        this.cluster = new ClusterHolder(admin.cluster());
     }
 
     public Cluster cluster() {
-        return cluster;
+        return cluster.current();
     }
 
     /** As the catalog has it now, which may be ahead of what the follower has heard. */

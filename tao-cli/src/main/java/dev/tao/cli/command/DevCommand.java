@@ -3,6 +3,7 @@ package dev.tao.cli.command;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.node.placement.Databases;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.FieldType;
 import dev.tao.schema.Schema;
@@ -10,7 +11,6 @@ import dev.tao.schema.SchemaFile;
 import dev.tao.schema.TaoException;
 import dev.tao.server.Server;
 import dev.tao.server.ServerSettings;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import java.io.IOException;
@@ -124,13 +124,13 @@ public final class DevCommand implements Callable<Integer> {
                 throw outage;
             }
             try {
-                return JdbcDatabases.open(urls, List.of(), caFile);
+                return Databases.of(JdbcDatabases.open(urls, List.of(), caFile));
             } catch (TaoException needsSettingUp) {
                 outage.addSuppressed(needsSettingUp);
                 throw outage;
             }
         }
-        return JdbcDatabases.open(urls, List.of(), caFile);
+        return Databases.of(JdbcDatabases.open(urls, List.of(), caFile));
     }
 
     /** A flag on the command line wins over one from a variable or a file. */

@@ -1,9 +1,9 @@
 package dev.tao.cli.command;
 
+import dev.tao.node.placement.Databases;
 import dev.tao.schema.TaoException;
 import dev.tao.server.ServerSettings;
 import dev.tao.server.access.AccessSettings;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import java.util.ArrayList;
@@ -80,7 +80,7 @@ final class NodeOptions {
     }
 
     Databases open(MysqlOption mysql) {
-        return JdbcDatabases.open(mysql.urls(), replicas, mysql.caFile());
+        return Databases.of(JdbcDatabases.open(mysql.urls(), replicas, mysql.caFile()));
     }
 
     String checkName(String flag, String name) {

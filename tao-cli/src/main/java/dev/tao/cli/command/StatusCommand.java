@@ -37,7 +37,9 @@ public final class StatusCommand implements Runnable {
         Endpoint endpoint = server.endpoint();
         try (RemoteTransport any = RemoteTransport.connectToAnyRole(endpoint.address(), endpoint.access())) {
             ClusterOverview overview = Futures.await(ClusterOverview.gather(
-                    any.cluster(), any, new SocketDialer(any.loop(), any.cluster(), endpoint.access())));
+                    any.cluster().current(),
+                    any,
+                    new SocketDialer(any.loop(), any.cluster().current(), endpoint.access())));
             PrintWriter out = command.commandLine().getOut();
             if (json) {
                 out.println(StatusJson.of(overview).toPrettyString());

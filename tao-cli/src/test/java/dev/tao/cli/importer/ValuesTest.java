@@ -3,7 +3,7 @@ package dev.tao.cli.importer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tao.schema.Limits;
+import dev.tao.schema.AssocType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -137,7 +137,7 @@ class ValuesTest {
 
     @Test
     void fieldsOverTheLimitAreABadRow() {
-        Reading reading = Reading.of("tagged", "id1,id2,tag\n1,2,ok\n1,3," + "x".repeat(Limits.EDGE_BYTES));
+        Reading reading = Reading.of("tagged", "id1,id2,tag\n1,2,ok\n1,3," + "x".repeat(AssocType.BYTES_MAX));
         assertThat(reading.bad()).singleElement().asString().startsWith("3: the fields take");
     }
 }

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tao.client.Tao;
 import dev.tao.client.access.Access;
 import dev.tao.node.access.Keyring;
+import dev.tao.node.placement.Databases;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.TaoException;
@@ -15,7 +16,6 @@ import dev.tao.schema.testing.Slow;
 import dev.tao.server.access.AccessSettings;
 import dev.tao.server.access.FileReloader;
 import dev.tao.server.testing.TestCluster;
-import dev.tao.sql.Databases;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.TestDatabases;
@@ -260,7 +260,7 @@ class AccessTest {
                                 .toString(),
                         node.output());
                 assertThat(shown.get(1)).contains("\"reachable\":false");
-                try (Databases open = JdbcDatabases.open(databases.urls())) {
+                try (Databases open = Databases.of(JdbcDatabases.open(databases.urls()))) {
                     assertThat(shown)
                             .allSatisfy(text -> assertThat(text)
                                     .isNotBlank()

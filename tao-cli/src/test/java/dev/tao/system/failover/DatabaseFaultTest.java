@@ -12,6 +12,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.loadtest.servers.TcpProxy;
+import dev.tao.node.placement.Databases;
 import dev.tao.protocol.wire.Call;
 import dev.tao.schema.TaoException;
 import dev.tao.server.Server;
@@ -121,7 +122,7 @@ class DatabaseFaultTest {
     }
 
     private static Server start(Node.Role role, List<String> urls, long staleMsMax) {
-        return startHere(role, JdbcDatabases.open(urls), staleMsMax);
+        return startHere(role, Databases.of(JdbcDatabases.open(urls)), staleMsMax);
     }
 
     private static HttpResponse<String> awaitFresh(Server follower, String id) {

@@ -20,6 +20,7 @@ import dev.tao.client.route.RemoteTransport;
 import dev.tao.loadtest.servers.MysqlServer;
 import dev.tao.loadtest.servers.ProcessEnvironment;
 import dev.tao.loadtest.servers.TcpProxy;
+import dev.tao.node.placement.Databases;
 import dev.tao.protocol.Address;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.shard.Key;
@@ -31,7 +32,6 @@ import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.Server;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import dev.tao.sql.testing.StoreContract;
@@ -81,10 +81,11 @@ class ReplicaRegionTest {
         TcpProxy toPrimary = crossingTo("127.0.0.1:" + primary.port());
         replica.replicate(primary, toPrimary.port());
         Setting.init(List.of(primary.url()));
-        eastLeader = keep(startIn("east", Node.Role.LEADER, JdbcDatabases.open(List.of(primary.url()))));
-        eastFollower = keep(startIn("east", Node.Role.FOLLOWER, JdbcDatabases.open(List.of(primary.url()))));
+        eastLeader = keep(startIn("east", Node.Role.LEADER, Databases.of(JdbcDatabases.open(List.of(primary.url())))));
+        eastFollower =
+                keep(startIn("east", Node.Role.FOLLOWER, Databases.of(JdbcDatabases.open(List.of(primary.url())))));
         Callable<Databases> fromTheWest = () -> Detour.of(
-                JdbcDatabases.open(List.of(primary.urlThrough(toPrimary.port())), List.of(replica.url())),
+                Databases.of(JdbcDatabases.open(List.of(primary.urlThrough(toPrimary.port())), List.of(replica.url()))),
                 address -> "127.0.0.1:" + crossingTo(address).port());
         westLeader = keep(startIn(
                 "west",
@@ -182,8 +183,9 @@ class ReplicaRegionTest {
 
         replica.execute("STOP REPLICA", "RESET REPLICA ALL", "SET GLOBAL read_only = OFF");
         Stream.of(westFollower, westLeader).forEach(Server::discard);
-        keep(startIn("west", Node.Role.LEADER, JdbcDatabases.open(List.of(replica.url()))));
-        Server follower = keep(startIn("west", Node.Role.FOLLOWER, JdbcDatabases.open(List.of(replica.url()))));
+        keep(startIn("west", Node.Role.LEADER, Databases.of(JdbcDatabases.open(List.of(replica.url())))));
+        Server follower =
+                keep(startIn("west", Node.Role.FOLLOWER, Databases.of(JdbcDatabases.open(List.of(replica.url())))));
         succeed(follower, "recover");
         succeed(follower, "check");
 

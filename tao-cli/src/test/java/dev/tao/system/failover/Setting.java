@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
+import dev.tao.node.placement.Databases;
 import dev.tao.protocol.Address;
 import dev.tao.protocol.wire.Call;
 import dev.tao.schema.Fields;
@@ -12,7 +13,6 @@ import dev.tao.schema.SchemaFile;
 import dev.tao.server.Server;
 import dev.tao.server.ServerSettings;
 import dev.tao.server.access.AccessSettings;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import dev.tao.system.testing.Cli;

@@ -7,7 +7,7 @@ import dev.tao.client.Op;
 import dev.tao.client.Page;
 import dev.tao.client.Range;
 import dev.tao.client.Tao;
-import dev.tao.schema.Limits;
+import dev.tao.protocol.Limits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;

@@ -8,6 +8,7 @@ import dev.tao.client.Tao;
 import dev.tao.client.Ticket;
 import dev.tao.client.access.Access;
 import dev.tao.client.route.RemoteTransport;
+import dev.tao.node.placement.Databases;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.wire.Call;
@@ -138,7 +139,7 @@ class ReleasedStoresTest {
 
     private static Server start(ReleasedStore store, Node.Role... roles) {
         return new Server(
-                JdbcDatabases.open(store.databases().urls()),
+                Databases.of(JdbcDatabases.open(store.databases().urls())),
                 new ServerSettings(Set.of(roles), "127.0.0.1", 0, 0, "default", 16 << 20, Call.Query.UNLIMITED, false));
     }
 

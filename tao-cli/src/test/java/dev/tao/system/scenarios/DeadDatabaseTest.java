@@ -6,6 +6,7 @@ import dev.tao.client.Batch;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.loadtest.servers.TcpProxy;
+import dev.tao.node.placement.Databases;
 import dev.tao.protocol.async.Futures;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.shard.Key;
@@ -46,8 +47,8 @@ class DeadDatabaseTest {
         JdbcDatabases.init(databases.urls(), SchemaFile.parse(Stage.SCHEMA), OptionalInt.of(Stage.SHARDS));
         toSecond = databases.proxy(1);
         List<String> urls = List.of(databases.urls().get(0), databases.urlThrough(1, toSecond));
-        leader = Stage.start(Node.Role.LEADER, JdbcDatabases.open(urls));
-        follower = Stage.start(Node.Role.FOLLOWER, JdbcDatabases.open(urls));
+        leader = Stage.start(Node.Role.LEADER, Databases.of(JdbcDatabases.open(urls)));
+        follower = Stage.start(Node.Role.FOLLOWER, Databases.of(JdbcDatabases.open(urls)));
         patient = Tao.connect(List.of(follower.address()), Stage.PATIENCE);
         for (long id = 0; id < 10; id++) {
             patient.objPut("user", id, Stage.named("user " + id));

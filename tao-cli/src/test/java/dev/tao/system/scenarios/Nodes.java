@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.tao.client.Tao;
+import dev.tao.node.placement.Databases;
 import dev.tao.protocol.wire.Call;
 import dev.tao.schema.SchemaFile;
 import dev.tao.server.Server;
 import dev.tao.server.ServerSettings;
 import dev.tao.server.testing.Http;
 import dev.tao.server.testing.TestCluster;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import dev.tao.sql.testing.Engine;
@@ -44,7 +44,7 @@ final class Nodes implements AutoCloseable {
     }
 
     Server start(Node.Role role, List<String> urls) {
-        return start(role, JdbcDatabases.open(urls));
+        return start(role, Databases.of(JdbcDatabases.open(urls)));
     }
 
     Server start(Node.Role role, Databases databases) {

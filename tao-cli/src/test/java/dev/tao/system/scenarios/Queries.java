@@ -9,7 +9,7 @@ import dev.tao.client.Op;
 import dev.tao.client.Page;
 import dev.tao.client.Range;
 import dev.tao.client.Tao;
-import dev.tao.schema.Limits;
+import dev.tao.protocol.Limits;
 import dev.tao.server.testing.Http;
 import dev.tao.server.testing.TestCluster;
 import java.time.Duration;

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.tao.client.TaoObject;
 import dev.tao.loadtest.servers.TcpProxy;
+import dev.tao.node.placement.Databases;
 import dev.tao.protocol.wire.Call;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
@@ -13,7 +14,6 @@ import dev.tao.schema.TaoException;
 import dev.tao.server.Server;
 import dev.tao.server.ServerSettings;
 import dev.tao.server.testing.TestCluster;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.testing.Engine;
 import dev.tao.system.testing.Detour;

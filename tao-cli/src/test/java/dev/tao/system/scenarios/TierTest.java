@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tao.client.Tao;
 import dev.tao.client.access.Access;
 import dev.tao.client.route.RemoteTransport;
+import dev.tao.node.placement.Databases;
 import dev.tao.protocol.Rendezvous;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.wire.Call;
@@ -37,10 +38,10 @@ class TierTest {
         try (TestCluster cluster = TestCluster.start(Engine.SQLITE, Stage.SCHEMA, SHARDS, Stage.CACHE_BYTES);
                 Server one = Stage.start(
                         Node.Role.FOLLOWER,
-                        JdbcDatabases.open(cluster.databases().urls()));
+                        Databases.of(JdbcDatabases.open(cluster.databases().urls())));
                 Server other = Stage.start(
                         Node.Role.FOLLOWER,
-                        JdbcDatabases.open(cluster.databases().urls()));
+                        Databases.of(JdbcDatabases.open(cluster.databases().urls())));
                 Tao tao = Tao.connect(List.of(one.address()), Stage.PATIENCE);
                 RemoteTransport toOne = RemoteTransport.connectToAnyRole(one.address(), Access.NONE);
                 RemoteTransport toOther = RemoteTransport.connectToAnyRole(other.address(), Access.NONE)) {

@@ -1,6 +1,6 @@
 package dev.tao.system.testing;
 
-import dev.tao.sql.Databases;
+import dev.tao.node.placement.Databases;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -10,7 +10,7 @@ public final class BrokenStores {
     private BrokenStores() {}
 
     public static Databases open(List<String> urls, BooleanSupplier isBroken) {
-        return Detour.intercepting(JdbcDatabases.open(urls), store -> (proxy, method, arguments) -> {
+        return Detour.intercepting(Databases.of(JdbcDatabases.open(urls)), store -> (proxy, method, arguments) -> {
             if (method.getName().equals("transact") && isBroken.getAsBoolean()) {
                 throw new IllegalStateException("a broken invariant");
             }

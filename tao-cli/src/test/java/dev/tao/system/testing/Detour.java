@@ -1,7 +1,7 @@
 package dev.tao.system.testing;
 
+import dev.tao.node.placement.Databases;
 import dev.tao.sql.DatabaseState;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Heartbeat;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
@@ -18,7 +18,7 @@ public final class Detour {
     private Detour() {}
 
     public static Databases open(List<String> urls, UnaryOperator<String> readdress) {
-        return of(JdbcDatabases.open(urls), readdress);
+        return of(Databases.of(JdbcDatabases.open(urls)), readdress);
     }
 
     /** A region's own nodes are found in another way, and stay where they are. */

@@ -3,6 +3,7 @@ package dev.tao.client.route;
 import dev.tao.client.access.Access;
 import dev.tao.protocol.Address;
 import dev.tao.protocol.Cluster;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Futures;
 import dev.tao.protocol.net.ClientTls;
@@ -27,11 +28,11 @@ public final class RemoteTransport implements Transport {
     private record Greeted(String address, Connection connection, Cluster cluster) {}
 
     private final VertxLoop loop;
-    private final Cluster cluster;
+    private final ClusterHolder cluster;
     private final Transport inner;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    private RemoteTransport(VertxLoop loop, Cluster cluster, Transport inner) {
+    private RemoteTransport(VertxLoop loop, ClusterHolder cluster, Transport inner) {
         this.loop = loop;
         this.cluster = cluster;
         this.inner = inner;
@@ -42,23 +43,24 @@ public final class RemoteTransport implements Transport {
         VertxLoop loop = newLoop(followers, access);
         Greeted first = greetAny(loop, followers, access, true);
         first.connection().close();
+        var cluster = new ClusterHolder(first.cluster());
         var router = new Router(
-                first.cluster(),
+                cluster,
                 Stream.concat(Stream.of(first.address()), followers.stream()).toList(),
                 loop,
                 new SocketDialer(loop, first.cluster(), access));
         Futures.await(router.start());
-        return new RemoteTransport(loop, first.cluster(), router);
+        return new RemoteTransport(loop, cluster, router);
     }
 
     /** One connection to one node, leader or follower. */
     public static RemoteTransport connectToAnyRole(String node, Access access) {
         VertxLoop loop = newLoop(List.of(node), access);
         Greeted greeted = greetAny(loop, List.of(node), access, false);
-        return new RemoteTransport(loop, greeted.cluster(), greeted.connection());
+        return new RemoteTransport(loop, new ClusterHolder(greeted.cluster()), greeted.connection());
     }
 
-    public Cluster cluster() {
+    public ClusterHolder cluster() {
         return cluster;
     }
 

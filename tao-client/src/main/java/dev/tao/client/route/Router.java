@@ -2,7 +2,7 @@ package dev.tao.client.route;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.protocol.Cluster;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.Call;
@@ -33,7 +33,7 @@ public final class Router implements Transport {
     private static final int ROUNDS_PER_ROSTER = 3;
     private static final long PROBE_TIMEOUT_NANOS = TimeUnit.MILLISECONDS.toNanos(1500);
 
-    private final Cluster cluster;
+    private final ClusterHolder cluster;
     private final Loop loop;
     private final Dialer dialer;
     private final List<FollowerConnection> peers = new ArrayList<>();
@@ -49,7 +49,7 @@ public final class Router implements Transport {
     private int rounds;
     private boolean closed;
 
-    public Router(Cluster cluster, List<String> seeds, Loop loop, Dialer dialer) {
+    public Router(ClusterHolder cluster, List<String> seeds, Loop loop, Dialer dialer) {
         this.cluster = cluster;
         this.loop = loop;
         this.dialer = dialer;

@@ -1,11 +1,11 @@
 package dev.tao.client.fuzz;
 
 import dev.tao.protocol.Cluster;
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Frames;
 import dev.tao.protocol.wire.HandshakeResponse;
-import dev.tao.schema.Limits;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tao.client.route.ScriptedFollowers.State;
 import dev.tao.protocol.Cluster;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.Rendezvous;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.read.Read;
@@ -225,7 +226,10 @@ class RouterTest {
 
     private void start(String... seeds) {
         router = new Router(
-                new Cluster(1, SHARDS, SchemaFile.parse("objects: {user: }")), List.of(seeds), followers, followers);
+                new ClusterHolder(new Cluster(1, SHARDS, SchemaFile.parse("objects: {user: }"))),
+                List.of(seeds),
+                followers,
+                followers);
         var started = router.start();
         followers.runFor(0);
         assertThat(started).isCompleted();

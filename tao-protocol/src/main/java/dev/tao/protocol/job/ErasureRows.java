@@ -5,7 +5,6 @@ import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Write;
 import dev.tao.schema.AssocType;
-import dev.tao.schema.LoadTestTypes;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SharedEdges;
 import dev.tao.schema.SystemTypes;
@@ -27,7 +26,7 @@ public final class ErasureRows {
     /** Deletes an object, marks it as erased and queues the job that deletes its edges, which is the last step. */
     public static Write.Transaction begin(
             Cluster cluster, Key object, Condition condition, long jobNumber, @Nullable SharedEdges shared) {
-        if (object.type() >= LoadTestTypes.FIRST_NUMBER) {
+        if (!Schema.isDeclared(object.type())) {
             throw TaoException.invalid(
                     "an object of tao loadtest cannot be erased, since the edges that take any type at its id are not its own");
         }
@@ -51,7 +50,7 @@ public final class ErasureRows {
         Write first = write.steps().get(0);
         Key job = write.steps().get(write.steps().size() - 1).key();
         return !first.key().isEdge()
-                && first.key().type() < LoadTestTypes.FIRST_NUMBER
+                && Schema.isDeclared(first.key().type())
                 && write.equals(
                         begin(cluster, first.key(), first.condition(), job.id2(), choiceOf(write, cluster.schema())));
     }

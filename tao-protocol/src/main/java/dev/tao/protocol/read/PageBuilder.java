@@ -1,6 +1,6 @@
 package dev.tao.protocol.read;
 
-import dev.tao.schema.Limits;
+import dev.tao.protocol.Limits;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package dev.tao.protocol.read;
 
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.shard.Key;
-import dev.tao.schema.Limits;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;

@@ -1,9 +1,9 @@
 package dev.tao.protocol.read;
 
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Position;
-import dev.tao.schema.Limits;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import java.util.List;

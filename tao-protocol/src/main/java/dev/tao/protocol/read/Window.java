@@ -1,6 +1,6 @@
 package dev.tao.protocol.read;
 
-import dev.tao.schema.Limits;
+import dev.tao.protocol.Limits;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import java.util.ArrayList;

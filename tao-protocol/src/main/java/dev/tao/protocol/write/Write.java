@@ -1,9 +1,9 @@
 package dev.tao.protocol.write;
 
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
-import dev.tao.schema.Limits;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;

@@ -2,7 +2,7 @@ package dev.tao.protocol.read;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tao.schema.Limits;
+import dev.tao.schema.AssocType;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
 import java.util.ArrayList;
@@ -54,7 +54,7 @@ class PagingTest {
 
     @Test
     void aPageEndsAtItsSizeInBytes() {
-        Blob data = Blob.wrap(new byte[Limits.EDGE_BYTES - Edge.OVERHEAD_BYTES]);
+        Blob data = Blob.wrap(new byte[AssocType.BYTES_MAX - Edge.OVERHEAD_BYTES]);
 
         PageBuilder page = Window.newest(100)
                 .select(LongStream.range(0, 65)

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.tao.client.Tao;
 import dev.tao.client.Ticket;
 import dev.tao.node.net.PeerMemory;
-import dev.tao.schema.Limits;
+import dev.tao.protocol.Limits;
 import dev.tao.schema.TaoException;
 import java.time.InstantSource;
 import java.util.ArrayDeque;

@@ -1,6 +1,7 @@
 package dev.tao.server.gateway;
 
-import dev.tao.schema.Limits;
+import dev.tao.protocol.Limits;
+import dev.tao.schema.ObjectType;
 
 /** The sizes past which the gateway refuses a request; those of the data itself are in {@link Limits}. */
 final class HttpLimits {
@@ -14,7 +15,7 @@ final class HttpLimits {
     static final int JSON_TOKENS = 100_000;
 
     /** No field can hold a longer string, and parsing one takes five times its length. */
-    static final int JSON_STRING_CHARS = 2 * Limits.OBJECT_BYTES;
+    static final int JSON_STRING_CHARS = 2 * ObjectType.BYTES_MAX;
 
     private HttpLimits() {}
 }

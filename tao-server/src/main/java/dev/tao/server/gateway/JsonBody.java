@@ -13,7 +13,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.tao.schema.ErrorCode;
-import dev.tao.schema.Limits;
+import dev.tao.schema.ObjectType;
 import dev.tao.schema.TaoException;
 import java.io.IOException;
 import java.util.Iterator;
@@ -136,7 +136,7 @@ final class JsonBody {
             throw new TaoException(
                     ErrorCode.TOO_LARGE,
                     "a string is longer than %d characters, and an object's fields may take at most %d bytes"
-                            .formatted(HttpLimits.JSON_STRING_CHARS, Limits.OBJECT_BYTES));
+                            .formatted(HttpLimits.JSON_STRING_CHARS, ObjectType.BYTES_MAX));
         }
     }
 

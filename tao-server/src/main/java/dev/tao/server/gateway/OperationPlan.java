@@ -12,8 +12,10 @@ import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.client.Ticket;
 import dev.tao.client.WriteOp;
+import dev.tao.protocol.Limits;
+import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
-import dev.tao.schema.Limits;
+import dev.tao.schema.ObjectType;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import java.time.Duration;
@@ -31,14 +33,14 @@ record OperationPlan<T>(Op<T> op, int resultBytesMax, BiFunction<Schema, Result<
     static OperationPlan<TaoObject> object(Op<TaoObject> op) {
         return new OperationPlan<>(
                 op,
-                Limits.OBJECT_BYTES,
+                ObjectType.BYTES_MAX,
                 (schema, result) -> Reply.of(result, out -> GraphJson.object(schema, result.value(), out.json())));
     }
 
     static OperationPlan<Optional<TaoObject>> objectIfAny(Op<Optional<TaoObject>> op, String type, long id) {
         return new OperationPlan<>(
                 op,
-                Limits.OBJECT_BYTES,
+                ObjectType.BYTES_MAX,
                 (schema, result) -> result.value()
                         .map(object -> Reply.of(result, out -> GraphJson.object(schema, object, out.json())))
                         .orElseGet(() -> absent(result, type + " " + id + " does not exist")));
@@ -47,14 +49,14 @@ record OperationPlan<T>(Op<T> op, int resultBytesMax, BiFunction<Schema, Result<
     static OperationPlan<Assoc> assoc(Op<Assoc> op) {
         return new OperationPlan<>(
                 op,
-                Limits.EDGE_BYTES,
+                AssocType.BYTES_MAX,
                 (schema, result) -> Reply.of(result, out -> GraphJson.assoc(schema, result.value(), out.json())));
     }
 
     static OperationPlan<Optional<Assoc>> assocIfAny(Op<Optional<Assoc>> op, Supplier<String> whyAbsent) {
         return new OperationPlan<>(
                 op,
-                Limits.EDGE_BYTES,
+                AssocType.BYTES_MAX,
                 (schema, result) -> result.value()
                         .map(assoc -> Reply.of(result, out -> GraphJson.assoc(schema, assoc, out.json())))
                         .orElseGet(() -> absent(result, whyAbsent.get())));

@@ -8,7 +8,7 @@ import dev.tao.client.Assoc;
 import dev.tao.client.Expanded;
 import dev.tao.client.Page;
 import dev.tao.client.TaoObject;
-import dev.tao.schema.Limits;
+import dev.tao.protocol.Limits;
 import dev.tao.schema.Schema;
 import dev.tao.schema.Type;
 import dev.tao.schema.bytes.ByteWriter;

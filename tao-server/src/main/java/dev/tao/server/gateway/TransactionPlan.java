@@ -4,7 +4,7 @@ import dev.tao.client.Batch;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.client.WriteOp;
-import dev.tao.schema.Limits;
+import dev.tao.protocol.Limits;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import java.util.ArrayList;

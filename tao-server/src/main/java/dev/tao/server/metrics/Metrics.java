@@ -1,12 +1,12 @@
 package dev.tao.server.metrics;
 
+import dev.tao.node.placement.Databases;
 import dev.tao.node.service.CallMeters;
-import dev.tao.protocol.Cluster;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.NodeHealth;
 import dev.tao.protocol.wire.Transport;
-import dev.tao.sql.Databases;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
@@ -34,7 +34,7 @@ public final class Metrics implements AutoCloseable {
     /** Left to the first scrape, so that a process which is never scraped starts sooner. */
     private @Nullable JvmGcMetrics collector;
 
-    public CallMeters forNode(Cluster cluster, String role) {
+    public CallMeters forNode(ClusterHolder cluster, String role) {
         return new NodeMeters(registry, cluster, role);
     }
 

@@ -2,7 +2,7 @@ package dev.tao.server.metrics;
 
 import dev.tao.node.cache.StripedCounters;
 import dev.tao.node.service.CallMeters;
-import dev.tao.protocol.Cluster;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.wire.Call;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class NodeMeters implements CallMeters {
 
     private final MeterRegistry registry;
-    private final Cluster cluster;
+    private final ClusterHolder cluster;
     private final String role;
     private final RequestMeters requests;
 
@@ -32,7 +32,7 @@ final class NodeMeters implements CallMeters {
 
     private final StripedCounters reads = new StripedCounters(2 * OperationNames.READS.size() * (Short.MAX_VALUE + 1));
 
-    NodeMeters(MeterRegistry registry, Cluster cluster, String role) {
+    NodeMeters(MeterRegistry registry, ClusterHolder cluster, String role) {
         this.registry = registry;
         this.cluster = cluster;
         this.role = role;

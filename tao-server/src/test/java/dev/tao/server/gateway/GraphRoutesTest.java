@@ -13,13 +13,14 @@ import dev.tao.client.Tao;
 import dev.tao.client.access.Access;
 import dev.tao.client.route.RemoteTransport;
 import dev.tao.node.net.PeerMemory;
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.net.VertxLoop;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Transport;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
-import dev.tao.schema.Limits;
+import dev.tao.schema.ObjectType;
 import dev.tao.schema.TaoException;
 import dev.tao.server.testing.BareGateway;
 import dev.tao.server.testing.Http;
@@ -183,7 +184,7 @@ class GraphRoutesTest {
     @Test
     void sizesPastTheLimitsAreTooLarge() {
         String path = "/v1/objects/thing/4";
-        http.send("PUT", path, "{'fields': {'text': '" + "a".repeat(Limits.OBJECT_BYTES) + "'}}")
+        http.send("PUT", path, "{'fields': {'text': '" + "a".repeat(ObjectType.BYTES_MAX) + "'}}")
                 .expectProblem(413, "too_large", "1048576");
         http.send("PUT", path, "{'fields':" + "[".repeat(31) + "]".repeat(31) + "}")
                 .expect(400);

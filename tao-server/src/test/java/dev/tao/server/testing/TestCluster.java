@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 import dev.tao.client.Tao;
 import dev.tao.client.access.Access;
 import dev.tao.node.access.Keyring;
+import dev.tao.node.placement.Databases;
 import dev.tao.protocol.Address;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.wire.Call;
@@ -12,7 +13,6 @@ import dev.tao.schema.SchemaFile;
 import dev.tao.server.Server;
 import dev.tao.server.ServerSettings;
 import dev.tao.server.access.AccessSettings;
-import dev.tao.sql.Databases;
 import dev.tao.sql.Node;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import dev.tao.sql.testing.Engine;
@@ -136,7 +136,7 @@ public final class TestCluster implements AutoCloseable {
     }
 
     private Server start(Node.Role role) {
-        Databases open = JdbcDatabases.open(databases.urls());
+        Databases open = Databases.of(JdbcDatabases.open(databases.urls()));
         secret = open.secret();
         var server = new Server(
                 open,

@@ -1,9 +1,8 @@
-package dev.tao.schema;
+package dev.tao.protocol;
 
 /** The sizes past which a request is refused or a page is cut short. */
 public final class Limits {
-    public static final int OBJECT_BYTES = 1 << 20;
-    public static final int EDGE_BYTES = 64 << 10;
+
     public static final int PAGE_BYTES = 4 << 20;
     public static final int BATCH_OPS = 1_000;
     public static final int TRANSACTION_OPS = 100;

@@ -1,5 +1,10 @@
-package dev.tao.sql;
+package dev.tao.node.placement;
 
+import dev.tao.sql.DatabaseState;
+import dev.tao.sql.MoveState;
+import dev.tao.sql.Node;
+import dev.tao.sql.ShardRow;
+import dev.tao.sql.Store;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;

@@ -1,6 +1,11 @@
-package dev.tao.sql;
+package dev.tao.node.placement;
 
-import dev.tao.protocol.Cluster;
+import dev.tao.protocol.ClusterHolder;
+import dev.tao.sql.DatabaseState;
+import dev.tao.sql.Node;
+import dev.tao.sql.OpenedStores;
+import dev.tao.sql.ShardMovedException;
+import dev.tao.sql.Store;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
@@ -14,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** All of a cluster's databases, open, and where each shard is. That is learnt from the surveys made here. Safe on any thread. */
 public final class Databases implements AutoCloseable {
     private final String secret;
-    private final Cluster cluster;
+    private final ClusterHolder cluster;
     private final List<Store> stores;
     private final @Nullable Databases replicas;
     private final Placement placement;
@@ -28,7 +33,7 @@ public final class Databases implements AutoCloseable {
      */
     public Databases(
             String secret,
-            Cluster cluster,
+            ClusterHolder cluster,
             List<Store> stores,
             List<Optional<DatabaseState>> first,
             @Nullable Databases replicas) {
@@ -45,12 +50,26 @@ public final class Databases implements AutoCloseable {
         placement.presumeHomes();
     }
 
-    /** What the nodes prove themselves to each other with. */
+    public static Databases of(OpenedStores opened) {
+        return of(opened, new ClusterHolder(opened.cluster()));
+    }
+
+    private static Databases of(OpenedStores opened, ClusterHolder cluster) {
+        OpenedStores replicas = opened.replicas();
+        return new Databases(
+                opened.secret(),
+                cluster,
+                opened.stores(),
+                opened.states(),
+                replicas == null ? null : of(replicas, cluster));
+    }
+
+    /** What the nodes authenticate to each other with. */
     public String secret() {
         return secret;
     }
 
-    public Cluster cluster() {
+    public ClusterHolder cluster() {
         return cluster;
     }
 

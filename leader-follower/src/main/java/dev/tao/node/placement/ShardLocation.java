@@ -1,5 +1,9 @@
-package dev.tao.sql;
+package dev.tao.node.placement;
 
+import dev.tao.sql.MoveState;
+import dev.tao.sql.ShardCopier;
+import dev.tao.sql.ShardRow;
+import dev.tao.sql.Store;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
