@@ -3,14 +3,14 @@ package dev.tao.node;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Tao;
-import dev.tao.node.story.Story;
+import dev.tao.node.harness.SqlStory;
 import dev.tao.schema.ErrorCode;
 import java.time.Duration;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** A database that takes writes more slowly than they come. */
-class BacklogTest extends Story {
+class BacklogTest extends SqlStory {
     @Test
     void wholeBatchThatHasWaitedASecondKeepsNewWritesOutUntilItIsCommitted() {
         Tao writer = leader.clientWithoutRetries();

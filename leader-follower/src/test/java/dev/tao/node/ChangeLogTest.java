@@ -6,8 +6,8 @@ import dev.tao.client.Batch;
 import dev.tao.client.ChangeFeed;
 import dev.tao.client.GraphChange;
 import dev.tao.client.Op;
-import dev.tao.node.story.Backup;
-import dev.tao.node.story.Story;
+import dev.tao.node.harness.Backup;
+import dev.tao.node.harness.SqlStory;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.write.Inverse;
@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** What a consumer of the change feed sees of stalled commits, crashes, trimmed logs and restores. */
-class ChangeLogTest extends Story {
+class ChangeLogTest extends SqlStory {
     @Test
     void writeThatCommitsLateIsNotMissed() {
         ChangeFeed feed = tao.changes(ChangeFeed.NOW);
@@ -167,7 +167,7 @@ class ChangeLogTest extends Story {
         assertFails(ErrorCode.CURSOR_EXPIRED, () -> tao.changes(after));
     }
 
-    private static void trimAll() {
+    private void trimAll() {
         IntStream.range(0, 2).forEach(database -> tables.execute(database, "DELETE FROM tao_log"));
     }
 

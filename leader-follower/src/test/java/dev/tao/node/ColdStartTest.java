@@ -3,12 +3,12 @@ package dev.tao.node;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Tao;
-import dev.tao.node.story.Story;
+import dev.tao.node.harness.SqlStory;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
-class ColdStartTest extends Story {
+class ColdStartTest extends SqlStory {
     @Test
     void missesOfColdFollowersReachEachDatabaseSixteenAtATime() {
         List<Tao> clients = List.of(tao, cluster.addFollower().client());

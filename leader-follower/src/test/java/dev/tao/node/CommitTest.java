@@ -10,11 +10,10 @@ import dev.tao.client.Op;
 import dev.tao.client.Range;
 import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
+import dev.tao.node.harness.Backup;
+import dev.tao.node.harness.SqlStory;
+import dev.tao.node.harness.VirtualNode;
 import dev.tao.node.placement.Databases;
-import dev.tao.node.story.Backup;
-import dev.tao.node.story.Story;
-import dev.tao.node.story.StoryLeader;
-import dev.tao.node.story.StoryNode;
 import dev.tao.protocol.Ids;
 import dev.tao.protocol.shard.Change;
 import dev.tao.protocol.shard.Key;
@@ -37,14 +36,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What one transaction decides, and what stops it. */
-class CommitTest extends Story {
+class CommitTest extends SqlStory {
     @Test
     void deposedLeaderCannotWrite() {
-        StoryLeader deposed = leader;
+        VirtualNode deposed = leader;
         var commit = deposed.commits.holdNext();
         var old = deposed.clientWithoutRetries().objPutAsync("user", 7, named("old"));
         deposed.freeze();
-        StoryLeader successor = cluster.addLeader();
+        VirtualNode successor = cluster.addLeader();
         cluster.runFor(A_WHILE);
         tao.objPut("user", 7, named("new"));
 
@@ -80,7 +79,7 @@ class CommitTest extends Story {
 
         assertFails(ErrorCode.UNAVAILABLE, () -> follower.clientWithoutRetries().assocAdd(1, "likes", 9));
 
-        for (StoryNode node : List.of(leader, follower)) {
+        for (VirtualNode node : List.of(leader, follower)) {
             assertThat(node.client().assocGet(1, "likes", 9)).isEmpty();
             assertThat(node.client().assocCount(1, "likes")).isZero();
             assertThat(node.client().assocCount(9, "liked_by")).isZero();
@@ -171,7 +170,7 @@ class CommitTest extends Story {
     @Test
     void versionsGrowWhenTheClockGoesBack() {
         long before = tao.objPut("user", 7, named("a")).version();
-        leader.bendClock(now -> now - TimeUnit.HOURS.toMicros(1));
+        leader.skewClock(now -> now - TimeUnit.HOURS.toMicros(1));
 
         assertThat(tao.objPut("user", 7, named("b")).version()).isEqualTo(before + 1);
     }
@@ -216,7 +215,7 @@ class CommitTest extends Story {
     @Test
     void allocationWaitsRatherThanPassTheClockAndOtherWritesGoOn() {
         long takenOver = cluster.head(1).stamp();
-        leader.bendClock(now -> takenOver);
+        leader.skewClock(now -> takenOver);
         long first = tao.objAdd("user", named("a"), 1).id();
         assertThat(first).isEqualTo(Ids.allocated(1, Ids.tickLimit(0, takenOver, SHARDS), SHARDS));
 
@@ -224,7 +223,7 @@ class CommitTest extends Story {
         tao.objPut("user", 5, named("c"));
         cluster.runFor(Duration.ofMillis(10));
         assertThat(second).isNotDone();
-        leader.bendClock(now -> now);
+        leader.skewClock(now -> now);
 
         assertThat(cluster.await(second).id()).isEqualTo(first + SHARDS);
     }

@@ -12,7 +12,7 @@ import dev.tao.client.Job;
 import dev.tao.client.Op;
 import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
-import dev.tao.node.story.JobStory;
+import dev.tao.node.harness.JobStory;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SystemTypes;

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tao.client.Job;
 import dev.tao.client.Op;
 import dev.tao.client.WriteOp;
-import dev.tao.node.story.JobStory;
-import dev.tao.node.story.Story;
+import dev.tao.node.harness.JobStory;
+import dev.tao.node.harness.Story;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.write.Outcome;
@@ -198,7 +198,7 @@ class ErasureTest extends JobStory {
         var unused = tao.submit(follow);
         delivery.fail(ErrorCode.UNAVAILABLE);
         // By the clock alone the erasure would be the older.
-        leader.bendClock(now -> now - TimeUnit.SECONDS.toMicros(10));
+        leader.skewClock(now -> now - TimeUnit.SECONDS.toMicros(10));
         Job job = follower.client().erase("user", 42);
         assertThat(cluster.stored(7, "follows", 42).deleted()).isFalse();
 
@@ -213,9 +213,9 @@ class ErasureTest extends JobStory {
 
     @Test
     void aWriteAfterItSurvivesOnADatabaseWhoseClockIsBehind() {
-        leader.bendClock(now -> now + TimeUnit.SECONDS.toMicros(100));
+        leader.skewClock(now -> now + TimeUnit.SECONDS.toMicros(100));
         Job job = tao.erase("user", 42);
-        leader.bendClock(now -> now);
+        leader.skewClock(now -> now);
         finish(job);
 
         follower.client().assocAdd(7, "follows", 42);

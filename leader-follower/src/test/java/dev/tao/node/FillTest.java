@@ -7,9 +7,10 @@ import dev.tao.client.Op;
 import dev.tao.client.Page;
 import dev.tao.client.Range;
 import dev.tao.client.Tao;
-import dev.tao.node.story.Backup;
-import dev.tao.node.story.Story;
-import dev.tao.node.story.StoryFollower;
+import dev.tao.node.harness.Backup;
+import dev.tao.node.harness.SqlStory;
+import dev.tao.node.harness.Story;
+import dev.tao.node.harness.VirtualNode;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import java.util.ArrayList;
@@ -21,7 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Misses, and what can happen while one is being filled. */
-class FillTest extends Story {
+class FillTest extends SqlStory {
     @Test
     void lateFillDoesNotOverwriteAnInvalidation() {
         leader.client().objPut("user", 7, named("first"));
@@ -127,7 +128,7 @@ class FillTest extends Story {
     @Test
     void followerThatDisconnectsDoesNotFailAQueryThatOthersShare() {
         tao.objPut("user", 7, named("Ada"));
-        StoryFollower quitter = cluster.addFollower();
+        VirtualNode quitter = cluster.addFollower();
         var query = leader.queries.holdNext();
         var abandoned = quitter.clientWithoutRetries().objGetAsync("user", 7);
         var read = follower.clientWithoutRetries().objGetAsync("user", 7);

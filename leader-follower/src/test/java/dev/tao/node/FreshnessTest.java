@@ -7,8 +7,9 @@ import dev.tao.client.ReadOp;
 import dev.tao.client.Result;
 import dev.tao.client.TaoObject;
 import dev.tao.client.Ticket;
-import dev.tao.node.story.Backup;
-import dev.tao.node.story.Story;
+import dev.tao.node.harness.Backup;
+import dev.tao.node.harness.SqlStory;
+import dev.tao.node.harness.Story;
 import dev.tao.protocol.shard.Position;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
@@ -24,7 +25,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A read is fresh, or says that it is not; tickets and {@code latest} ask for more. */
-class FreshnessTest extends Story {
+class FreshnessTest extends SqlStory {
     private static final ReadOp<Optional<TaoObject>> GET = Op.objGet("user", 7);
 
     @BeforeEach
@@ -226,9 +227,9 @@ class FreshnessTest extends Story {
 
     @Test
     void writesStampExceedsItsTicketFromAShardWhoseClockRunsAhead() {
-        leader.bendClock(micros -> micros + TimeUnit.MINUTES.toMicros(5));
+        leader.skewClock(micros -> micros + TimeUnit.MINUTES.toMicros(5));
         Result<TaoObject> ahead = cluster.await(tao.submit(Op.objPut("user", 7, named("b"))));
-        leader.bendClock(micros -> micros);
+        leader.skewClock(micros -> micros);
 
         Result<TaoObject> next = cluster.await(
                 follower.client().submit(Op.objPut("user", 2, named("c")).ticket(ahead.ticket())));

@@ -3,8 +3,9 @@ package dev.tao.node;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Op;
-import dev.tao.node.story.Backup;
-import dev.tao.node.story.Story;
+import dev.tao.node.harness.Backup;
+import dev.tao.node.harness.SqlStory;
+import dev.tao.node.harness.Story;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.Read;
@@ -33,7 +34,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 /** How a cache keeps up with its shard's log. */
-class InvalidationTest extends Story {
+class InvalidationTest extends SqlStory {
     @Test
     void cacheIsNotStaleAfterAReconnect() {
         tao.objPut("user", 7, named("a"));
@@ -194,12 +195,13 @@ class InvalidationTest extends Story {
         assertThat(tao.assocCount(1, "viewed")).isZero();
         long start = cluster.head(1).stamp();
         Set<ReadResponse> hits = ConcurrentHashMap.newKeySet();
+        long nowNanos = follower.nanoTime();
         var writing = new AtomicBoolean(true);
         var reader = CompletableFuture.runAsync(
                 () -> {
                     do {
                         var out = new ByteWriter();
-                        assertThat(follower.cache().tryAnswer(read, 0, Call.Query.UNLIMITED, 0, out))
+                        assertThat(follower.cache().tryAnswer(read, 0, Call.Query.UNLIMITED, nowNanos, out))
                                 .isTrue();
                         hits.add(ReadResponse.read(out.reader()));
                     } while (writing.get());

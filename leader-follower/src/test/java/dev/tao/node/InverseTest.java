@@ -6,8 +6,8 @@ import dev.tao.client.Assoc;
 import dev.tao.client.Op;
 import dev.tao.client.Result;
 import dev.tao.node.commit.GroupCommit;
-import dev.tao.node.story.Backup;
-import dev.tao.node.story.Story;
+import dev.tao.node.harness.Backup;
+import dev.tao.node.harness.SqlStory;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Write;
@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The two halves of an edge. Ids 1 and 2 are in different databases, so their inverses go through the outbox. */
-class InverseTest extends Story {
+class InverseTest extends SqlStory {
     @ParameterizedTest
     @CsvSource({"false, false", "false, true", "true, false", "true, true"})
     void racingWritesToBothEndsConvergeOnTheLaterOne(boolean deleteIsLater, boolean addArrivesFirst) {
@@ -36,7 +36,7 @@ class InverseTest extends Story {
         var deleteArrives = leader.commits.holdNext(deliveryTo(1));
         List<Op<?>> inOrder = deleteIsLater ? List.of(add, delete) : List.of(delete, add);
         var earlier = tao.submit(inOrder.get(0));
-        leader.bendClock(now -> now + TimeUnit.HOURS.toMicros(1));
+        leader.skewClock(now -> now + TimeUnit.HOURS.toMicros(1));
         var later = tao.submit(inOrder.get(1));
         added.release();
         deleted.release();
@@ -52,9 +52,9 @@ class InverseTest extends Story {
     @ParameterizedTest
     @ValueSource(longs = {2, 3})
     void writeToAnEndWhoseClockIsBehindStillWins(long post) {
-        leader.bendClock(now -> now + TimeUnit.HOURS.toMicros(1));
+        leader.skewClock(now -> now + TimeUnit.HOURS.toMicros(1));
         tao.objPut("user", 1, named("ahead"));
-        leader.bendClock(now -> now);
+        leader.skewClock(now -> now);
         tao.assocAdd(1, "likes", post);
 
         assertThat(tao.assocDelete(post, "liked_by", 1)).isTrue();
@@ -95,9 +95,9 @@ class InverseTest extends Story {
     @Test
     void deliveryOfALostOutboxEntryDoesNotRemoveANewOneAtTheSameStamp() {
         // With the shard ahead of its clock, stamps count by one, and so come again after a restore.
-        leader.bendClock(now -> now + TimeUnit.MINUTES.toMicros(1));
+        leader.skewClock(now -> now + TimeUnit.MINUTES.toMicros(1));
         tao.objPut("user", 1, named("ahead"));
-        leader.bendClock(now -> now);
+        leader.skewClock(now -> now);
         Backup backup = backUp();
         tao.objPut("user", 1, named("lost"));
         var lostArrives = leader.commitReplies.holdNext(deliveryTo(2));

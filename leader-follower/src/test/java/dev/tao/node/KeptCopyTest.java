@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.tao.client.Admin;
-import dev.tao.node.story.Backup;
-import dev.tao.node.story.JobStory;
+import dev.tao.node.harness.Backup;
+import dev.tao.node.harness.JobStory;
 import dev.tao.protocol.wire.Call;
 import java.time.Duration;
 import java.util.List;

@@ -8,10 +8,9 @@ import dev.tao.client.Op;
 import dev.tao.client.Result;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
-import dev.tao.node.story.Story;
-import dev.tao.node.story.StoryFollower;
-import dev.tao.node.story.StoryLeader;
-import dev.tao.node.story.StoryNode;
+import dev.tao.node.harness.SqlStory;
+import dev.tao.node.harness.Story;
+import dev.tao.node.harness.VirtualNode;
 import dev.tao.protocol.shard.Position;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
@@ -22,12 +21,12 @@ import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 /** Who leads which shards, as leaders come and go. */
-class LeadershipTest extends Story {
+class LeadershipTest extends SqlStory {
     @Test
     void leaderThatJoinsTakesHalfOfEachDatabaseAndNothingElseMoves() {
         List<Position> before = cluster.heads();
 
-        StoryLeader second = cluster.joinLeader();
+        VirtualNode second = cluster.joinLeader();
         cluster.runFor(A_WHILE);
         List<Position> shared = cluster.heads();
         cluster.runFor(A_WHILE);
@@ -60,13 +59,13 @@ class LeadershipTest extends Story {
 
     @Test
     void ofTwoClaimantsTheLaterTakesNothing() {
-        StoryLeader slow = cluster.joinLeader();
+        VirtualNode slow = cluster.joinLeader();
         cluster.runFor(A_WHILE);
         var claims = slow.takeovers.holdAll();
         kill(leader);
         cluster.runFor(A_WHILE);
         slow.freeze();
-        StoryLeader quick = cluster.addLeader();
+        VirtualNode quick = cluster.addLeader();
         List<Position> taken = cluster.heads();
 
         claims.release();
@@ -81,7 +80,7 @@ class LeadershipTest extends Story {
 
     @Test
     void inverseCrossesToAnotherLeaderBeforeTheReply() {
-        StoryLeader second = cluster.joinLeader();
+        VirtualNode second = cluster.joinLeader();
         cluster.runFor(A_WHILE);
         long from = cluster.shardsOf(leader).get(0);
         long to = cluster.shardsOf(second).get(0);
@@ -95,7 +94,7 @@ class LeadershipTest extends Story {
 
     @Test
     void inverseForADeadLeaderArrivesAfterTheTakeover() {
-        StoryLeader second = cluster.joinLeader();
+        VirtualNode second = cluster.joinLeader();
         cluster.runFor(A_WHILE);
         long from = cluster.shardsOf(leader).get(0);
         long to = cluster.shardsOf(second).get(0);
@@ -113,7 +112,7 @@ class LeadershipTest extends Story {
 
     @Test
     void leavingLeaderServesUntilItsShardsAreTaken() {
-        StoryLeader second = cluster.joinLeader();
+        VirtualNode second = cluster.joinLeader();
         cluster.runFor(A_WHILE);
         var claims = second.takeovers.holdAll();
 
@@ -132,7 +131,7 @@ class LeadershipTest extends Story {
 
     @Test
     void oneFollowerStandsInAndGivesTheShardsBack() {
-        List<StoryFollower> able = List.of(cluster.addFollowerThatStandsIn(), cluster.addFollowerThatStandsIn());
+        List<VirtualNode> able = cluster.addTwoStandIns();
         cluster.runFor(A_WHILE);
         assertThat(cluster.shardsOf(leader)).hasSize(SHARDS);
 
@@ -141,7 +140,7 @@ class LeadershipTest extends Story {
         cluster.runFor(A_WHILE);
         assertThat(able).map(node -> cluster.shardsOf(node).size()).containsExactlyInAnyOrder(0, SHARDS);
 
-        StoryLeader returned = cluster.joinLeader();
+        VirtualNode returned = cluster.joinLeader();
         cluster.runFor(A_WHILE);
         assertThat(cluster.shardsOf(returned)).hasSize(SHARDS);
         assertThat(tables.queryLong(1, "SELECT COUNT(*) FROM tao_nodes"))
@@ -155,8 +154,9 @@ class LeadershipTest extends Story {
 
     @Test
     void standInThatDiesIsReplacedByAnother() {
-        StoryFollower first = cluster.addFollowerThatStandsIn();
-        StoryFollower second = cluster.addFollowerThatStandsIn();
+        List<VirtualNode> standIns = cluster.addTwoStandIns();
+        VirtualNode first = standIns.get(0);
+        VirtualNode second = standIns.get(1);
         kill(leader);
         cluster.runFor(A_WHILE);
         assertThat(cluster.shardsOf(first)).hasSize(SHARDS);
@@ -169,8 +169,9 @@ class LeadershipTest extends Story {
 
     @Test
     void standInsOfDifferentDatabasesDeliverEachOthersInverses() {
-        StoryFollower first = cluster.addFollowerThatStandsIn();
-        StoryFollower second = cluster.addFollowerThatStandsIn();
+        List<VirtualNode> standIns = cluster.addTwoStandIns();
+        VirtualNode first = standIns.get(0);
+        VirtualNode second = standIns.get(1);
         String endLease = "DELETE FROM tao_nodes WHERE id = "
                 + tables.queryLong(0, "SELECT owner FROM tao_shards WHERE shard = 0");
         leader.crash();
@@ -215,7 +216,7 @@ class LeadershipTest extends Story {
         assertThat(follower.databaseCalls("transact")).isZero();
     }
 
-    private void kill(StoryNode node) {
+    private void kill(VirtualNode node) {
         node.crash();
         cluster.endLease(node);
     }

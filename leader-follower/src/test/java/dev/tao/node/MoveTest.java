@@ -8,9 +8,9 @@ import dev.tao.client.Job;
 import dev.tao.client.Op;
 import dev.tao.client.Result;
 import dev.tao.client.WriteOp;
-import dev.tao.node.story.JobStory;
-import dev.tao.node.story.StoryLeader;
-import dev.tao.node.story.Tap;
+import dev.tao.node.harness.JobStory;
+import dev.tao.node.harness.Tap;
+import dev.tao.node.harness.VirtualNode;
 import dev.tao.protocol.wire.Call;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
@@ -101,7 +101,7 @@ class MoveTest extends JobStory {
     @Test
     void leadersThatAreKilledAtEveryStepAndWhoseStepsArriveLateLoseNothing() {
         List<Tap<String>.Hold> zombies = new ArrayList<>();
-        List<StoryLeader> killed = new ArrayList<>();
+        List<VirtualNode> killed = new ArrayList<>();
         orderMove(0, "db2");
         long written = 0;
         while (!isOnlyIn(0, "db2")) {
@@ -183,7 +183,7 @@ class MoveTest extends JobStory {
 
     @Test
     void aLeaderThatIsCutOffFromTheSourceLeavesAnothersCopyAlone() {
-        StoryLeader cutOff = leader;
+        VirtualNode cutOff = leader;
         cutOff.loseCatalog();
         leader = cluster.addLeader();
         orderMove(0, "db2");

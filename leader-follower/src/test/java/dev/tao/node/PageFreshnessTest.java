@@ -11,8 +11,8 @@ import dev.tao.client.Range;
 import dev.tao.client.ReadOp;
 import dev.tao.client.Tao;
 import dev.tao.client.Ticket;
-import dev.tao.node.story.Story;
-import dev.tao.node.story.StoryFollower;
+import dev.tao.node.harness.SqlStory;
+import dev.tao.node.harness.VirtualNode;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import java.time.Duration;
@@ -28,12 +28,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every read behind a page is as fresh as the page was asked to be. The reader's follower hears of no write. */
-class PageFreshnessTest extends Story {
+class PageFreshnessTest extends SqlStory {
     private static final ReadOp<Page<Assoc>> FEED = Op.feed(0, "follows", "viewed", Range.ALL);
     private static final ReadOp<Page<Long>> BOTH_VIEWED = Op.intersect(1, "viewed", 2, "viewed", 9, null);
     private static final ReadOp<Page<Expanded>> EXPANDED = Op.expand(Op.assocRange(2, "viewed", Range.ALL));
 
-    private StoryFollower behind;
+    private VirtualNode behind;
 
     @BeforeEach
     void warmUp() {

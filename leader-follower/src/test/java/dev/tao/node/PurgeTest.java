@@ -7,7 +7,7 @@ import dev.tao.client.Job;
 import dev.tao.client.Op;
 import dev.tao.client.WriteOp;
 import dev.tao.node.commit.GroupCommit;
-import dev.tao.node.story.JobStory;
+import dev.tao.node.harness.JobStory;
 import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.Row;
@@ -66,9 +66,9 @@ class PurgeTest extends JobStory {
     void itWaitsForARunningImportWithoutWritingAndWithoutHoldingUpErasures() {
         tao.assocDelete(1, "likes", 2);
         // An import counts as running by the database's clock, which a story cannot hurry.
-        leader.bendClock(now -> now + TimeUnit.MINUTES.toMicros(2));
+        leader.skewClock(now -> now + TimeUnit.MINUTES.toMicros(2));
         importEdge(3, "viewed", 4);
-        leader.bendClock(now -> now);
+        leader.skewClock(now -> now);
         Job job = tao.call(Admin.purgeTombstones());
         Position head = cluster.head(0);
         cluster.runFor(A_WHILE);
@@ -162,7 +162,7 @@ class PurgeTest extends JobStory {
         Job job = tao.call(Admin.purgeTombstones());
         var raising = runUntilCommitted(write -> write instanceof Write.Gate gate && gate.shard() == 1);
         apply(WITH_INVERSE);
-        leader.hearOfSchema();
+        leader.refreshSchema();
         // What the fill does with a tombstone that the purge has yet to reach.
         var resent = leader.send(new Call.Apply(null, new Write.Resend(cluster.edge(1, "viewed", 2))));
         raising.release();

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tao.client.Admin;
 import dev.tao.client.ChangeFeed;
 import dev.tao.client.Job;
-import dev.tao.node.story.Backup;
-import dev.tao.node.story.JobStory;
-import dev.tao.node.story.StoryFollower;
+import dev.tao.node.harness.Backup;
+import dev.tao.node.harness.JobStory;
+import dev.tao.node.harness.VirtualNode;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.CheckFindings;
 import dev.tao.protocol.wire.ClusterStatus;
@@ -36,7 +36,7 @@ class RestoreTest extends JobStory {
         backup.restore(1);
         assertThat(check().wrong()).isPositive();
         cluster.runFor(A_WHILE);
-        cluster.runUntil(JobStory::queuesAreEmpty);
+        cluster.runUntil(this::queuesAreEmpty);
 
         assertSettledAndClean();
         assertThat(list(1, "liked_by")).isEmpty();
@@ -55,7 +55,7 @@ class RestoreTest extends JobStory {
         leader.crash();
         backup.restore(1);
         restartLeader();
-        cluster.runUntil(JobStory::queuesAreEmpty);
+        cluster.runUntil(this::queuesAreEmpty);
 
         assertThat(list(1, "liked_by")).containsExactly(0L);
     }
@@ -87,7 +87,7 @@ class RestoreTest extends JobStory {
 
         backup.restore(1);
         cluster.runFor(A_WHILE);
-        cluster.runUntil(JobStory::queuesAreEmpty);
+        cluster.runUntil(this::queuesAreEmpty);
 
         assertThat(importEdge(1, "likes", 8)).isEqualTo(Outcome.CREATED);
     }
@@ -191,7 +191,7 @@ class RestoreTest extends JobStory {
         backup.restore(1);
         cluster.runFor(A_WHILE);
 
-        StoryFollower started = cluster.addFollower();
+        VirtualNode started = cluster.addFollower();
         assertFails(ErrorCode.UNAVAILABLE, () -> started.clientWithoutRetries().objGet("user", 0));
         CheckFindings refused = recover(false);
         assertThat(refused.repaired()).isZero();

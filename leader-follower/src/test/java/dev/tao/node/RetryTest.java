@@ -9,7 +9,7 @@ import dev.tao.client.Result;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
-import dev.tao.node.story.Story;
+import dev.tao.node.harness.SqlStory;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.WriteResult;
@@ -22,7 +22,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** A write takes effect once, however its first attempt ended. */
-class RetryTest extends Story {
+class RetryTest extends SqlStory {
     private final WriteOp<TaoObject> create = Op.objAdd("user", named("Ada")).requestId("k1");
 
     @Test

@@ -7,11 +7,10 @@ import dev.tao.client.Op;
 import dev.tao.client.Page;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
+import dev.tao.node.harness.Backup;
+import dev.tao.node.harness.JobStory;
+import dev.tao.node.harness.VirtualNode;
 import dev.tao.node.placement.Databases;
-import dev.tao.node.story.Backup;
-import dev.tao.node.story.JobStory;
-import dev.tao.node.story.StoryCluster;
-import dev.tao.node.story.StoryFollower;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.shard.Key;
@@ -36,7 +35,7 @@ class SchemaChangeStoryTest extends JobStory {
 
     @Test
     void nodesAndClientsThatHaveNotHeardOfAChangeStillAnswerInFull() {
-        StoryFollower unaware = cluster.addFollower();
+        VirtualNode unaware = cluster.addFollower();
         Tao old = unaware.client();
         Tao oldWriter = unaware.client();
         Tao oldUntyped = unaware.client();
@@ -70,12 +69,12 @@ class SchemaChangeStoryTest extends JobStory {
     void anOldClientMayStillWriteARetiredFieldButNobodySeesItUnderANewFieldOfThatName() {
         Tao old = follower.client();
         apply(SCHEMA.replace(", karma: int", ""));
-        leader.hearOfSchema();
+        leader.refreshSchema();
         old.objPut("user", 1, Fields.of("name", "Ada", "karma", 5L));
         assertThat(follower.client().objGet("user", 1).orElseThrow().fields()).isEqualTo(named("Ada"));
 
         apply(SCHEMA.replace("karma: int", "karma: {type: string, default: none}"));
-        leader.hearOfSchema();
+        leader.refreshSchema();
         old.objUpdate("user", 1, Fields.of("karma", 6L));
         assertThat(follower.client().objGet("user", 1).orElseThrow().fields())
                 .isEqualTo(Fields.of("name", "Ada", "karma", "none"));
@@ -116,7 +115,7 @@ class SchemaChangeStoryTest extends JobStory {
         tao.assocDelete(1, "viewed", 2);
         importEdge(77, "viewed", 78);
         apply(WITH_INVERSE);
-        leader.hearOfSchema();
+        leader.refreshSchema();
         Tao client = follower.clientWithoutRetries();
         assertFails(ErrorCode.UNAVAILABLE, () -> client.assocCount(2, "viewed_by"));
         assertFails(ErrorCode.UNAVAILABLE, () -> client.assocDelete(3, "viewed_by", 1));
@@ -147,7 +146,7 @@ class SchemaChangeStoryTest extends JobStory {
         });
 
         assertThat(killed).isGreaterThanOrEqualTo(6);
-        assertThat(follower.hearOfSchema().filling()).isEmpty();
+        assertThat(follower.refreshSchema().filling()).isEmpty();
         assertSettledAndClean();
         assertThat(check().checked()).isGreaterThan(600);
         assertThat(list(78, "viewed_by")).containsExactly(77L);
@@ -162,11 +161,11 @@ class SchemaChangeStoryTest extends JobStory {
                 .mapToObj(user -> Op.assocAdd(user, "viewed", 42 + user % 2, Fields.NONE))
                 .toList());
         apply(WITH_INVERSE);
-        leader.hearOfSchema();
+        leader.refreshSchema();
         finish(tao.erase("post", 42));
         cluster.runUntil(() -> cluster.schema().filling().isEmpty());
 
-        follower.hearOfSchema();
+        follower.refreshSchema();
         assertThat(list(42, "viewed_by")).isEmpty();
         assertThat(list(43, "viewed_by")).hasSize(10);
         assertThat(list(2, "viewed")).isEmpty();
@@ -175,7 +174,7 @@ class SchemaChangeStoryTest extends JobStory {
 
     @Test
     void aCheckOutlivesTheArrivalOfRowsOfANewType() {
-        StoryFollower unaware = cluster.addFollower();
+        VirtualNode unaware = cluster.addFollower();
         tao.assocAdd(1, "viewed", 3);
         fill();
         unaware.loseCatalog();
@@ -216,13 +215,13 @@ class SchemaChangeStoryTest extends JobStory {
         Backup backup = backUp();
         var stall = holdDeliveryTo(2);
         apply(WITH_INVERSE);
-        leader.hearOfSchema();
+        leader.refreshSchema();
         cluster.runUntil(() -> !queuesAreEmpty());
 
         leader.freeze();
         backup.restore(0);
         assertThat(cluster.schema().version()).isOne();
-        follower.hearOfSchema();
+        follower.refreshSchema();
         assertThat(cluster.schema().version()).isEqualTo(2);
         leader.thaw();
         cluster.runFor(A_WHILE);
@@ -243,8 +242,8 @@ class SchemaChangeStoryTest extends JobStory {
         backup.restore(0);
 
         try (Databases reopened = Databases.of(JdbcDatabases.open(tables.urls()))) {
-            cluster = new StoryCluster(reopened);
-            cluster.addLeader().hearOfSchema();
+            cluster.use(reopened);
+            cluster.addLeader().refreshSchema();
             assertThat(cluster.schema().version()).isEqualTo(3);
             assertThat(cluster.addFollower()
                             .client()
@@ -256,7 +255,7 @@ class SchemaChangeStoryTest extends JobStory {
 
     private void fill() {
         apply(WITH_INVERSE);
-        leader.hearOfSchema();
+        leader.refreshSchema();
         cluster.runUntil(() -> cluster.schema().filling().isEmpty() && queuesAreEmpty());
     }
 }

@@ -2,6 +2,7 @@ package dev.tao.node.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tao.node.harness.VirtualNode;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.read.Window;
@@ -63,10 +64,10 @@ final class Convergence {
 
     /** With no ticket and no {@code latest}, every node answers all that it holds as the database does, and as fresh. */
     static void checkCaches(SimCluster sim) {
-        for (SimNode node : sim.nodes()) {
+        for (VirtualNode node : sim.nodes()) {
 
             var keys = new TreeSet<Key>();
-            node.roles.role().cache().keys().forEachRemaining(keys::add);
+            node.cache().keys().forEachRemaining(keys::add);
             // A leader keeps up only the shards that it leads.
             keys.removeIf(key -> !node.isFollower()
                     && !node.isFar()
@@ -78,7 +79,7 @@ final class Convergence {
             Map<Read, CompletableFuture<ReadResponse>> replies = new LinkedHashMap<>();
             keys.stream()
                     .map(key -> readOf(sim, key))
-                    .forEach(read -> replies.put(read, node.ask(new Call.Query(0, read))));
+                    .forEach(read -> replies.put(read, node.send(new Call.Query(0, read))));
             replies.forEach((read, reply) -> {
                 Snapshot truth = tablesOf(sim, read.key()).answer(read);
                 ReadResponse answer = sim.await(reply);

@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.tao.client.Tao;
+import dev.tao.node.harness.Story;
+import dev.tao.node.harness.VirtualNode;
 import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.wire.NodeStats;
 import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.schema.testing.Slow;
+import java.time.Duration;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
@@ -20,7 +23,7 @@ import org.junit.jupiter.api.Timeout;
 @Slow
 @Tag("simulation")
 @Timeout(value = 15, unit = TimeUnit.MINUTES)
-class FanOutTest extends SimStory {
+class FanOutTest extends Story<SimCluster> {
     private static final int SHARDS = 4093;
     private static final int TIERS = 4;
     private static final int FOLLOWERS = 200;
@@ -31,33 +34,33 @@ class FanOutTest extends SimStory {
 
     @Test
     void heartbeatsGrowWithConnectionsAndPushesWithTiers() {
-        create(SCHEMA, SHARDS, DATABASES);
-        IntStream.range(0, LEADERS).forEach(i -> sim.startLeader("leader-" + i, CACHE_BYTES));
-        sim.scheduler.runFor(1500);
+        cluster = SimCluster.withShortDelays(SCHEMA, SHARDS, DATABASES);
+        IntStream.range(0, LEADERS).forEach(i -> cluster.startLeader("leader-" + i, CACHE_BYTES));
+        cluster.scheduler.runFor(1500);
         IntStream.range(0, FOLLOWERS)
-                .forEach(i -> sim.startFollower("follower-" + i, "tier-" + i % TIERS, CACHE_BYTES, false));
-        while (!sim.nodes().stream().allMatch(SimNode::isReady)) {
-            sim.scheduler.runFor(100);
+                .forEach(i -> cluster.startFollower("follower-" + i, "tier-" + i % TIERS, CACHE_BYTES, false));
+        while (!cluster.nodes().stream().allMatch(VirtualNode::isReady)) {
+            cluster.scheduler.runFor(100);
         }
-        sim.scheduler.runFor(1000);
+        cluster.scheduler.runFor(1000);
         List<Tao> clients = IntStream.range(0, TIERS)
-                .mapToObj(i -> sim.client("client-" + i, List.of("follower-" + i), DEADLINE))
+                .mapToObj(i -> cluster.client("client-" + i, List.of("follower-" + i), Duration.ofSeconds(10)))
                 .toList();
-        sim.scheduler.runFor(500);
-        for (Tao tao : clients) {
-            sim.await(Joins.all(IntStream.range(0, SHARDS)
-                    .mapToObj(shard -> tao.submit(user(shard)))
+        cluster.scheduler.runFor(500);
+        for (Tao client : clients) {
+            cluster.await(Joins.all(IntStream.range(0, SHARDS)
+                    .mapToObj(shard -> client.submit(user(shard)))
                     .toList()));
         }
 
-        sim.network.sent.clear();
+        cluster.network.sent.clear();
         long queries = queries();
-        sim.scheduler.runFor(SECONDS * 1000);
+        cluster.scheduler.runFor(SECONDS * 1000);
         long queriesPerSecond = (queries() - queries) / SECONDS;
         report("idle, a second", SECONDS);
         System.out.printf("  %-8s %,10d%n", "SQL", queriesPerSecond);
-        assertThat(sim.network.sent).containsOnlyKeys("Pulse", "Ping", "Members");
-        assertThat(sim.network.sent.get("Pulse")[0] / SECONDS)
+        assertThat(cluster.network.sent).containsOnlyKeys("Pulse", "Ping", "Members");
+        assertThat(cluster.network.sent.get("Pulse")[0] / SECONDS)
                 .isCloseTo(5L * FOLLOWERS * LEADERS, withinPercentage(10));
         // A follower's heartbeat, roster and schema; a leader's heartbeat, survey and outbox in each database; and
         // everyone's beacon in each.
@@ -65,26 +68,28 @@ class FanOutTest extends SimStory {
                 .isCloseTo(
                         4L * FOLLOWERS + 11L * LEADERS * DATABASES + (FOLLOWERS + LEADERS) * DATABASES,
                         withinPercentage(15));
-        assertThat(sim.nodes()).allMatch(node -> node.counters().get(NodeStats.STALE_MS) < ReadResponse.FRESH_MS);
+        assertThat(cluster.nodes()).allMatch(node -> node.counters().get(NodeStats.STALE_MS) < ReadResponse.FRESH_MS);
 
-        sim.network.sent.clear();
-        sim.await(Joins.all(IntStream.range(0, WRITES)
+        cluster.network.sent.clear();
+        cluster.await(Joins.all(IntStream.range(0, WRITES)
                 .mapToObj(shard -> clients.get(0).submit(rename(shard, "a name of twenty bytes")))
                 .toList()));
-        sim.scheduler.runFor(10);
+        cluster.scheduler.runFor(10);
         report("for a write", WRITES);
-        assertThat(sim.network.sent.get("Push")[0]).isEqualTo((long) WRITES * TIERS);
+        assertThat(cluster.network.sent.get("Push")[0]).isEqualTo((long) WRITES * TIERS);
     }
 
     private long queries() {
-        return sim.databases.stream().mapToLong(database -> database.queries).sum();
+        return cluster.databases.stream()
+                .mapToLong(database -> database.queries)
+                .sum();
     }
 
     private void report(String title, int divisor) {
         System.out.printf(
                 "%d followers in %d tiers, %d leaders, %d databases, %d shards; %s:%n",
                 FOLLOWERS, TIERS, LEADERS, DATABASES, SHARDS, title);
-        new TreeMap<>(sim.network.sent)
+        new TreeMap<>(cluster.network.sent)
                 .forEach((kind, total) -> System.out.printf(
                         "  %-8s %,10d messages %,12d bytes%n", kind, total[0] / divisor, total[1] / divisor));
     }

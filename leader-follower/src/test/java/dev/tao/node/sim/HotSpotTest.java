@@ -3,7 +3,7 @@ package dev.tao.node.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Op;
-import dev.tao.client.Tao;
+import dev.tao.node.harness.Story;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.NodeStats;
 import dev.tao.schema.SchemaFile;
@@ -16,34 +16,32 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Load that is not spread evenly, over shards or over types. */
-class HotSpotTest extends SimStory {
+class HotSpotTest extends Story<SimCluster> {
     private static final int SHARDS = 61;
     private static final int HOT = 7;
     private static final List<String> TIER = List.of("f1", "f2", "f3");
 
     @Test
     void aHotShardIsSpreadWithWritesStillReadAndIsGatheredAgainWhenItCools() {
-        create(SCHEMA, SHARDS, 1);
-        sim.startLeader("leader", CACHE_BYTES);
-        TIER.forEach(follower -> sim.startFollower(follower, "a", CACHE_BYTES, false));
-        sim.awaitReady();
-        Tao tao = clientOf("f1");
-        assertThat(Collections.max(sharesOfReads(tao, 0, 3)))
-                .as("evenly loaded")
-                .isLessThan(0.5);
+        cluster = SimCluster.withShortDelays(SCHEMA, SHARDS, 1);
+        cluster.startLeader("leader", CACHE_BYTES);
+        TIER.forEach(follower -> cluster.startFollower(follower, "a", CACHE_BYTES, false));
+        cluster.awaitReady();
+        tao = cluster.clientOf("f1");
+        assertThat(Collections.max(sharesOfReads(0, 3))).as("evenly loaded").isLessThan(0.5);
         assertThat(hotShards()).isZero();
 
-        sharesOfReads(tao, 90, 3);
+        sharesOfReads(90, 3);
         for (int second = 0; second < 8; second++) {
-            assertThat(sharesOfReads(tao, 90, 1)).allMatch(share -> share < 0.45);
+            assertThat(sharesOfReads(90, 1)).allMatch(share -> share < 0.45);
         }
-        sim.network.slow("leader", "f2", 200, 2000);
+        cluster.network.slow("leader", "f2", 200, 2000);
         for (int i = 0; i < 20; i++) {
             run(tao, rename(HOT, "name " + i));
             assertThat(name(run(tao, user(HOT)))).isEqualTo("name " + i);
         }
 
-        sharesOfReads(tao, 0, 8);
+        sharesOfReads(0, 8);
         assertThat(hotShards()).isZero();
         List<Long> before = reads();
         IntStream.range(0, 30).forEach(i -> run(tao, user(HOT)));
@@ -55,13 +53,14 @@ class HotSpotTest extends SimStory {
     @CsvSource({"'', '', false", "'arena: 50%,', '', true", "'', 'arena: 10%', true"})
     void anArenaKeepsAScanOfOneTypeFromEvictingAnother(String forUsers, String forPosts, boolean kept) {
         String plain = "objects: {user: {%s fields: {name: string}}, post: {%s}}";
-        create(plain.formatted("", ""), 4, 1);
-        sim.startLeader("leader", CACHE_BYTES);
-        sim.startFollower("f1", "a", 200_000, false);
-        sim.awaitReady();
-        Tao tao = clientOf("f1");
+        cluster = SimCluster.withShortDelays(plain.formatted("", ""), 4, 1);
+        cluster.startLeader("leader", CACHE_BYTES);
+        cluster.startFollower("f1", "a", 200_000, false);
+        cluster.awaitReady();
+        tao = cluster.clientOf("f1");
         run(tao, Op.objGet("post", 0));
-        sim.await(sim.node("f1").ask(new Call.Alter(1, SchemaFile.parse(plain.formatted(forUsers, forPosts)))));
+        cluster.await(
+                cluster.node("f1").send(new Call.Alter(1, SchemaFile.parse(plain.formatted(forUsers, forPosts)))));
         LongStream.range(0, 400).forEach(id -> run(tao, user(id)));
 
         // Each is read again later, as by a second worker, so that how often it was used does not give the scan away.
@@ -78,11 +77,12 @@ class HotSpotTest extends SimStory {
     }
 
     /** Reads a thousand times a second, some percent of that on the hot shard. */
-    private List<Double> sharesOfReads(Tao tao, int hotPercent, int seconds) {
+    private List<Double> sharesOfReads(int hotPercent, int seconds) {
         List<Long> before = reads();
         for (int ms = 0; ms < seconds * 1000; ms++) {
-            var unused = tao.submit(user(sim.random.nextInt(100) < hotPercent ? HOT : sim.random.nextInt(SHARDS)));
-            sim.scheduler.runFor(1);
+            var unused =
+                    tao.submit(user(cluster.random.nextInt(100) < hotPercent ? HOT : cluster.random.nextInt(SHARDS)));
+            cluster.scheduler.runFor(1);
         }
         return IntStream.range(0, TIER.size())
                 .mapToObj(i -> (reads().get(i) - before.get(i)) / (seconds * 1000.0))

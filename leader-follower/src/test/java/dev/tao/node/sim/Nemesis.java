@@ -1,6 +1,8 @@
 package dev.tao.node.sim;
 
 import dev.tao.loadtest.history.FaultLog;
+import dev.tao.node.harness.Scheduler;
+import dev.tao.node.harness.VirtualNode;
 import dev.tao.protocol.wire.Call;
 import dev.tao.sql.StatementFailure;
 import java.util.ArrayList;
@@ -144,7 +146,7 @@ final class Nemesis {
     }
 
     private String inflict(Fault fault, SimDatabase database, long ms) {
-        SimNode node = anyOf(sim.nodes());
+        VirtualNode node = anyOf(sim.nodes());
         return switch (fault) {
             case CRASH -> end(node, node::crash, ms);
             case STOP -> end(node, node::stop, ms);
@@ -209,7 +211,7 @@ final class Nemesis {
                 // Some name the shard's own database, which calls a move off.
                 int shard = random.nextInt(sim.cluster.shardCount());
                 orderedMoved.add(shard);
-                var unused = node.ask(new Call.Move(
+                var unused = node.send(new Call.Move(
                         shard,
                         database.name,
                         random.nextBoolean() ? 0 : 50 << random.nextInt(6),
@@ -271,7 +273,7 @@ final class Nemesis {
         return on(replica.name, () -> fault.accept(replica));
     }
 
-    private String end(SimNode node, Runnable how, long downMs) {
+    private String end(VirtualNode node, Runnable how, long downMs) {
         how.run();
         sim.scheduler.after(downMs, () -> {
             if (sim.node(node.address) == node) {
@@ -287,7 +289,7 @@ final class Nemesis {
     }
 
     /** Picks a way that carries calls, to or from a node. */
-    private String between(SimNode node, BiConsumer<String, String> trouble) {
+    private String between(VirtualNode node, BiConsumer<String, String> trouble) {
         int kind = random.nextInt(5);
         String from = kind == 0 && node.isFollower() ? anyOf(clients) : node.address;
         String to = !from.equals(node.address)
@@ -301,7 +303,7 @@ final class Nemesis {
         return on(from + " to " + to, () -> trouble.accept(from, to));
     }
 
-    private String eitherWay(SimNode node, BiConsumer<String, String> trouble) {
+    private String eitherWay(VirtualNode node, BiConsumer<String, String> trouble) {
         return random.nextBoolean()
                 ? between(node, trouble)
                 : "replies from " + between(node, (from, to) -> trouble.accept(to, from));

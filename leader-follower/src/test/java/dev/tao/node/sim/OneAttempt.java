@@ -1,5 +1,6 @@
 package dev.tao.node.sim;
 
+import dev.tao.node.harness.Scheduler;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.Call;

@@ -41,7 +41,7 @@ final class Operator {
         if (version <= SCHEMAS.size()) {
             var unused = sim.nodes()
                     .get(sim.random.nextInt(sim.nodes().size()))
-                    .ask(new Call.Alter(version, SCHEMAS.get(version - 1)));
+                    .send(new Call.Alter(version, SCHEMAS.get(version - 1)));
             sim.scheduler.after(1 + sim.random.nextLong(10 * RETRY_MS), this::evolveSchema);
         }
     }
@@ -72,7 +72,7 @@ final class Operator {
             assertThat(runs).as("runs of tao recover").isLessThan(30);
             var unused = sim.nodes()
                     .get(0)
-                    .ask(new Call.Recover(
+                    .send(new Call.Recover(
                             false,
                             IntStream.range(0, sim.cluster.shardCount()).boxed().toList()));
             sim.scheduler.runFor(2000);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.node.cache.GraphCache;
+import dev.tao.node.harness.VirtualNode;
 import dev.tao.protocol.wire.NodeStats;
 import dev.tao.schema.Fields;
 import java.util.ArrayList;
@@ -26,11 +27,11 @@ final class Outage {
 
     /** {@code probe} has a deadline of five seconds. */
     static void survive(SimCluster sim, Tao probe) {
-        List<SimNode> leaders = sim.nodes().stream()
+        List<VirtualNode> leaders = sim.nodes().stream()
                 .filter(node -> !node.isFollower() && !node.isFar())
                 .toList();
         boolean standsIn = sim.nodes().stream().anyMatch(node -> node.settings.standsIn() && !node.isFar());
-        List<SimNode> victims = new ArrayList<>(leaders.subList(
+        List<VirtualNode> victims = new ArrayList<>(leaders.subList(
                 0, standsIn ? 1 + sim.random.nextInt(leaders.size()) : sim.random.nextInt(leaders.size())));
         sim.nodes().stream()
                 .filter(node -> !node.isFollower() && node.isFar() && sim.random.nextBoolean())
@@ -38,7 +39,7 @@ final class Outage {
         // Writes under way, so that a frozen leader may hold locks.
         List<CompletableFuture<TaoObject>> unused = writeToEveryShard(sim, probe);
         sim.scheduler.runFor(sim.random.nextInt(10));
-        for (SimNode victim : victims) {
+        for (VirtualNode victim : victims) {
             if (sim.random.nextBoolean()) {
                 victim.crash();
             } else {
@@ -51,7 +52,7 @@ final class Outage {
             sim.scheduler.runFor(100);
         }
         writes.forEach(sim::await);
-        victims.stream().filter(SimNode::isDead).forEach(victim -> sim.restart(victim.address));
+        victims.stream().filter(VirtualNode::isDead).forEach(victim -> sim.restart(victim.address));
     }
 
     static List<CompletableFuture<TaoObject>> writeToEveryShard(SimCluster sim, Tao probe) {
@@ -61,8 +62,9 @@ final class Outage {
     }
 
     private static void checkFreshness(SimCluster sim) {
-        for (SimNode follower : sim.nodes().stream().filter(SimNode::isFollower).toList()) {
-            GraphCache cache = follower.roles.role().cache();
+        for (VirtualNode follower :
+                sim.nodes().stream().filter(VirtualNode::isFollower).toList()) {
+            GraphCache cache = follower.cache();
             long staleMs = cache.counters().get(NodeStats.STALE_MS);
             assertThat(staleMs)
                     .as("staleness of %s while the databases are up", follower.address)

@@ -7,6 +7,8 @@ import dev.tao.client.Result;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.client.Ticket;
+import dev.tao.node.harness.Network;
+import dev.tao.node.harness.Story;
 import dev.tao.protocol.wire.NodeStats;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
@@ -19,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A primary region and one of replicas, 30 ms apart. */
-class RegionTest extends SimStory {
+class RegionTest extends Story<SimCluster> {
     private static final String FOLLOWER = Network.FAR + "follower";
     private static final String LEADER = Network.FAR + "leader";
     private static final long ROUND_TRIP_MS = 2 * Network.CROSSING_MS;
@@ -30,18 +32,18 @@ class RegionTest extends SimStory {
 
     @BeforeEach
     void start() {
-        create(SCHEMA, 4, 2);
-        sim.addReplicas();
-        sim.startLeader("leader", CACHE_BYTES);
-        sim.startFollower("follower", "a", CACHE_BYTES, false);
-        sim.startLeader(LEADER, CACHE_BYTES);
-        sim.startFollower(FOLLOWER, "a", CACHE_BYTES, false);
-        sim.awaitReady();
-        near = clientOf("follower");
-        far = clientOf(FOLLOWER);
-        otherFar = clientOf(FOLLOWER);
+        cluster = SimCluster.withShortDelays(SCHEMA, 4, 2);
+        cluster.addReplicas();
+        cluster.startLeader("leader", CACHE_BYTES);
+        cluster.startFollower("follower", "a", CACHE_BYTES, false);
+        cluster.startLeader(LEADER, CACHE_BYTES);
+        cluster.startFollower(FOLLOWER, "a", CACHE_BYTES, false);
+        cluster.awaitReady();
+        near = cluster.clientOf("follower");
+        far = cluster.clientOf(FOLLOWER);
+        otherFar = cluster.clientOf(FOLLOWER);
         run(near, rename(1, "old"));
-        sim.scheduler.runFor(500);
+        cluster.scheduler.runFor(500);
         assertThat(name(run(far, user(1)))).isEqualTo("old");
     }
 
@@ -60,13 +62,13 @@ class RegionTest extends SimStory {
     @Test
     void withReplicationStoppedWritersReadTheirWritesAndOthersAreToldHowStaleTheyAre() {
         assertThat(name(run(otherFar, user(3)))).isNull();
-        sim.replicas.get(1).stopReplicating(4000);
+        cluster.replicas.get(1).stopReplicating(4000);
 
         Ticket created = run(near, rename(7, "created")).ticket();
         run(far, rename(1, "new"));
         assertThat(name(run(far, user(1)))).isEqualTo("new");
         assertThat(name(run(otherFar, user(7).ticket(created)))).isEqualTo("created");
-        sim.scheduler.runFor(2000);
+        cluster.scheduler.runFor(2000);
 
         Result<Optional<TaoObject>> stale = run(otherFar, user(1));
         assertThat(name(stale)).isEqualTo("old");
@@ -78,7 +80,7 @@ class RegionTest extends SimStory {
                 .isEqualTo("new");
         assertThat(run(otherFar, user(0)).staleMs()).as("in the other database").isZero();
 
-        sim.scheduler.runFor(3000);
+        cluster.scheduler.runFor(3000);
         long forwarded = counter(FOLLOWER, NodeStats.FORWARDED_READS);
         assertThat(name(run(otherFar, user(7)))).isEqualTo("created");
         assertThat(run(far, user(1)).staleMs()).isZero();
@@ -87,9 +89,9 @@ class RegionTest extends SimStory {
 
     @Test
     void aReadThatIsBeingPassedOnSurvivesTheChangeFromTheStandInToALeader() {
-        sim.node(LEADER).crash();
-        sim.scheduler.runFor(4000);
-        sim.restart(LEADER);
+        cluster.node(LEADER).crash();
+        cluster.scheduler.runFor(4000);
+        cluster.restart(LEADER);
 
         for (int i = 0; i < 40; i++) {
             assertThat(name(run(far, user(1).maxStaleness(Duration.ZERO)))).isEqualTo("old");
@@ -99,8 +101,8 @@ class RegionTest extends SimStory {
 
     @Test
     void stoppedReplicationDoesNotLookLikeAnIdleShard() {
-        sim.replicas.get(1).stopReplicating(10_000);
-        sim.scheduler.runFor(3000);
+        cluster.replicas.get(1).stopReplicating(10_000);
+        cluster.scheduler.runFor(3000);
 
         assertThat(run(far, user(1)).staleMs()).isGreaterThan(2500);
         assertThat(run(far, user(3)).staleMs()).as("on its first use").isGreaterThan(2500);
@@ -109,26 +111,26 @@ class RegionTest extends SimStory {
 
     @Test
     void aNodeThatStartsBesideAStoppedReplicaDoesNotTakeItForFresh() {
-        sim.replicas.get(1).stopReplicating(60_000);
+        cluster.replicas.get(1).stopReplicating(60_000);
         run(near, rename(1, "new"));
-        sim.restart(LEADER);
-        sim.restart(FOLLOWER);
-        sim.awaitReady();
+        cluster.restart(LEADER);
+        cluster.restart(FOLLOWER);
+        cluster.awaitReady();
 
-        assertThat(name(run(clientOf(FOLLOWER), user(1)))).isEqualTo("new");
+        assertThat(name(run(cluster.clientOf(FOLLOWER), user(1)))).isEqualTo("new");
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void withTheReplicaDownOrFarBehindMissesGoToThePrimaryRegion(boolean down) {
         if (down) {
-            sim.replicas.get(1).crash(60_000);
+            cluster.replicas.get(1).crash(60_000);
         } else {
-            sim.replicas.get(1).stopReplicating(60_000);
+            cluster.replicas.get(1).stopReplicating(60_000);
         }
         run(near, rename(5, "not replicated"));
         run(near, rename(3, "on a shard not in use"));
-        sim.scheduler.runFor(down ? 100 : 6000);
+        cluster.scheduler.runFor(down ? 100 : 6000);
 
         assertThat(name(run(far, user(5)))).isEqualTo("not replicated");
         assertThat(name(run(far, user(3)))).isEqualTo("on a shard not in use");
@@ -138,9 +140,9 @@ class RegionTest extends SimStory {
     @Test
     void cutOffFromThePrimaryRegionReadsGoOnMarkedStaleAndWritesFailClearly() {
         run(near, rename(5, "replicated"));
-        sim.scheduler.runFor(500);
-        sim.partRegions(60_000);
-        sim.scheduler.runFor(8000);
+        cluster.scheduler.runFor(500);
+        cluster.partRegions(60_000);
+        cluster.scheduler.runFor(8000);
 
         assertThat(run(far, user(1)).staleMs()).isGreaterThan(7000);
         Result<Optional<TaoObject>> miss = run(far, user(5));
@@ -154,37 +156,37 @@ class RegionTest extends SimStory {
                 far,
                 user(1).maxStaleness(Duration.ofSeconds(5)));
 
-        sim.scheduler.runFor(40_000);
+        cluster.scheduler.runFor(40_000);
         run(far, rename(1, "new"));
     }
 
     @Test
     void aFollowerDoesWithoutItsRegionsLeaderAndReturnsToIt() {
-        sim.node(LEADER).crash();
+        cluster.node(LEADER).crash();
         run(near, rename(1, "new"));
-        sim.scheduler.runFor(1500);
+        cluster.scheduler.runFor(1500);
 
         assertThat(run(otherFar, user(1))).matches(read -> "new".equals(name(read)) && read.staleMs() == 0);
         assertThat(msTaken(far, user(2))).isLessThan(Network.CROSSING_MS);
         run(far, rename(2, "written"));
 
-        sim.restart(LEADER);
-        sim.scheduler.runFor(4000);
+        cluster.restart(LEADER);
+        cluster.scheduler.runFor(4000);
         run(otherFar, user(9));
         assertThat(counter(LEADER, NodeStats.FILLS)).isOne();
     }
 
     @Test
     void aReplicaThatStillHasWhatItsPrimaryLostIsNotFresh() {
-        SimDatabase.Backup backup = sim.databases.get(1).backUp();
+        SimDatabase.Backup backup = cluster.databases.get(1).backUp();
         run(near, rename(1, "lost"));
-        sim.scheduler.runFor(500);
-        sim.replicas.get(1).stopReplicating(4000);
-        sim.databases.get(1).restore(backup, 0);
-        sim.scheduler.runFor(2000);
+        cluster.scheduler.runFor(500);
+        cluster.replicas.get(1).stopReplicating(4000);
+        cluster.databases.get(1).restore(backup, 0);
+        cluster.scheduler.runFor(2000);
         assertThat(run(far, user(1)).staleMs()).isGreaterThan(1500);
 
-        sim.scheduler.runFor(3000);
+        cluster.scheduler.runFor(3000);
 
         assertThat(run(far, user(1))).matches(read -> "old".equals(name(read)) && read.staleMs() == 0);
     }

@@ -5,17 +5,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tao.client.Session;
 import dev.tao.client.Tao;
 import dev.tao.client.route.Router;
+import dev.tao.node.harness.Network;
+import dev.tao.node.harness.Proxies;
+import dev.tao.node.harness.Scheduler;
+import dev.tao.node.harness.VirtualCluster;
+import dev.tao.node.harness.VirtualNode;
 import dev.tao.node.placement.Databases;
-import dev.tao.node.service.NodeSettings;
-import dev.tao.protocol.Address;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.job.JobState;
-import dev.tao.protocol.wire.Dialer;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.schema.Schema;
+import dev.tao.schema.SchemaFile;
 import dev.tao.schema.SystemTypes;
 import dev.tao.sql.MoveState;
-import dev.tao.sql.Node;
 import dev.tao.sql.Store;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,17 +30,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SplittableRandom;
-import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
-import java.util.random.RandomGenerator;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * A cluster that any test can run, break and replay. Shard {@code s} starts in database {@code s mod databases}.
+ * A cluster on simulated databases, which one seed replays. Shard {@code s} starts in database {@code s mod databases}.
  * A node whose address starts with {@link Network#FAR} is in a second region, which {@link #addReplicas} sets up.
  *
  * <pre>
@@ -46,36 +47,37 @@ import java.util.stream.Stream;
  * sim.await(tao.objGetAsync(7));
  * </pre>
  */
-public final class SimCluster {
-    public final Scheduler scheduler = new Scheduler();
-    public final RandomGenerator random;
-    public final Network network;
+public final class SimCluster extends VirtualCluster {
     public final Cluster cluster;
     public final List<SimDatabase> databases;
     public final List<SimDatabase> replicas = new ArrayList<>();
-    private final Map<String, SimNode> nodes = new TreeMap<>();
 
     /** Set where shards move and databases are restored too. What one database loses may then live on in another. */
     boolean losesTrackOfHistory;
 
-    /** Nodes that are reached like the others but are no part of the cluster. */
-    private final Map<String, SimNode> outsiders = new TreeMap<>();
-
     private final Map<String, Long> skewMicrosByHost = new HashMap<>();
     private final List<OneAttempt> clientTransports = new ArrayList<>();
     private final List<String> clients = new ArrayList<>();
-    private final List<SimNode> lives = new ArrayList<>();
+
+    /** When each push of an entry that was already lost arrived, by node, shard and stamp. */
+    private final Map<List<Object>, Long> lostPushes = new HashMap<>();
 
     public SimCluster(long seed, Schema schema, int shardCount, int databaseCount) {
+        super(seed);
         seedEvictions(seed);
-        this.random = new SplittableRandom(seed);
-        this.network = new Network(scheduler, random);
         this.cluster = new Cluster(1, shardCount, schema);
         this.databases = IntStream.range(0, databaseCount)
                 .mapToObj(i ->
                         new SimDatabase("db" + (i + 1), scheduler, shardCount, shard -> shard % databaseCount == i))
                 .toList();
         databases.forEach(database -> database.tables().schema = schema);
+    }
+
+    /** Returns a cluster whose messages within a region take at most a tenth of a millisecond. */
+    static SimCluster withShortDelays(String schema, int shardCount, int databaseCount) {
+        var cluster = new SimCluster(1, SchemaFile.parse(schema), shardCount, databaseCount);
+        cluster.network.keepNear();
+        return cluster;
     }
 
     public void addReplicas() {
@@ -90,7 +92,7 @@ public final class SimCluster {
     /** Nothing passes between the regions for a while, replication included. */
     public void partRegions(long ms) {
         List<String> hosts = Stream.of(
-                        nodes.keySet().stream(),
+                        nodes().stream().map(node -> node.address),
                         clients.stream(),
                         Stream.concat(databases.stream(), replicas.stream()).map(each -> each.name))
                 .flatMap(each -> each)
@@ -102,42 +104,12 @@ public final class SimCluster {
         }
     }
 
-    public SimNode startLeader(String address, long cacheBytes) {
-        return start(address, settings(address, Node.Role.LEADER, "", cacheBytes, false));
-    }
-
-    public SimNode startFollower(String address, String tier, long cacheBytes, boolean standsIn) {
-        return start(address, settings(address, Node.Role.FOLLOWER, tier, cacheBytes, standsIn));
-    }
-
-    /** Starts a node with databases of its own choice. {@link #nodes} leaves it out. */
-    SimNode startOutsider(String address, Node.Role role, List<SimDatabase> itsDatabases) {
-        var node = new SimNode(this, address, settings(address, role, "a", 1 << 20, true), itsDatabases);
-        outsiders.put(address, node);
-        return node;
-    }
-
     /** Moves the time of day of a node's or a client's host, for every process that runs or will run there. */
     public void stepClock(String host, long ms) {
         skewMicrosByHost.merge(host, ms * 1000, Long::sum);
     }
 
-    /** Ends the process at an address, if it still runs, and starts a new one there. */
-    public SimNode restart(String address) {
-        node(address).crash();
-        return start(address, node(address).settings);
-    }
-
-    /** The latest process at an address, alive or not. */
-    public SimNode node(String address) {
-        return nodes.getOrDefault(address, outsiders.get(address));
-    }
-
-    public List<SimNode> nodes() {
-        return List.copyOf(nodes.values());
-    }
-
-    /** As the catalog has it now. */
+    @Override
     public Schema schema() {
         return databases.get(0).tables().schema;
     }
@@ -152,23 +124,30 @@ public final class SimCluster {
 
     /** The production client on a host of its own, whose clock is a little off. Use its futures with {@link #await}. */
     public Tao client(String host, List<String> followers, Duration deadline) {
-        Scheduler.NodeLoop loop = loopOn(host, random.nextLong());
+        Scheduler.NodeLoop loop = loopAt(host, random.nextLong());
         skewMicrosByHost.put(host, random.nextLong(-30_000_000, 30_000_000));
         clients.add(host);
         ClusterHolder known = fromCatalog();
-        var router = new Router(known, followers, loop, dialer(host, loop));
+        var router = new Router(known, followers, loop, clientDialer(host, loop));
         var unused = router.start();
         var transport = new OneAttempt(router, loop);
         clientTransports.add(transport);
         return new Session(known, transport, loop, random, deadline);
     }
 
-    /** A client with no router, which sends to one node whether or not that is ready. */
+    /** Returns a client of one follower, once it has had time to connect. */
+    Tao clientOf(String follower) {
+        Tao tao = client(follower + "-client", List.of(follower), Duration.ofSeconds(10));
+        scheduler.runFor(1500);
+        return tao;
+    }
+
+    /** Returns a client with no router, which sends to one node whether or not that is ready. */
     Tao directClient(String address, Duration deadline) {
-        Scheduler.NodeLoop loop = scheduler.newLoop(0, 0);
+        Scheduler.NodeLoop loop = scheduler.newLoop();
         return new Session(
                 fromCatalog(),
-                dialer(address + "-client", loop).dial(address, entry -> {}, () -> {}),
+                clientDialer(address + "-client", loop).dial(address, entry -> {}, () -> {}),
                 loop,
                 random,
                 deadline);
@@ -177,24 +156,6 @@ public final class SimCluster {
     /** For a while, a client's write that fails is not tried again. */
     void forbidRetries(long ms) {
         clientTransports.forEach(transport -> transport.forbidRetries(ms));
-    }
-
-    public void awaitReady() {
-        scheduler.runUntil(() -> nodes.values().stream().allMatch(SimNode::isReady));
-    }
-
-    public <T> T await(CompletableFuture<T> future) {
-        return scheduler.await(future);
-    }
-
-    /** The sum of each counter over every process that there has been. */
-    public Map<String, Long> counters() {
-        Map<String, Long> sums = new TreeMap<>();
-        lives.stream()
-                .flatMap(node -> node.roles.all().stream())
-                .flatMap(role -> Stream.of(role.counters(), role.cache().counters()))
-                .forEach(counters -> counters.forEach((name, count) -> sums.merge(name, count, Long::sum)));
-        return sums;
     }
 
     /** Whether every shard is served by one database, and nothing is left to be done about any. */
@@ -227,39 +188,80 @@ public final class SimCluster {
         return String.join("\n", lines);
     }
 
-    Scheduler.NodeLoop loopOn(String host, long originNanos) {
-        return scheduler.newLoop(originNanos, () -> skewMicrosByHost.getOrDefault(host, 0L));
+    @Override
+    protected boolean simulatesDatabaseTime() {
+        return true;
     }
 
-    Dialer dialer(String host, Scheduler.NodeLoop loop) {
-        return (address, onEntry, onClosed) -> new SimLink(this, host, loop, address, onEntry, onClosed);
+    @Override
+    protected long wallMicrosAt(String host) {
+        return scheduler.wallMicros() + skewMicrosByHost.getOrDefault(host, 0L);
     }
 
-    Databases connectToDatabases(String host, Scheduler.NodeLoop loop) {
-        return connectTo(databases, host, loop);
+    /** A push that was delayed until after a restore follows the restored position, so only the next poll reveals the loss. */
+    @Override
+    protected void onPushed(VirtualNode node, LogEntry entry) {
+        long stamp = entry.position().stamp();
+        if (databaseOf(entry.shard()).lostAtNanos(entry.shard(), stamp) != null) {
+            lostPushes.put(List.of(node, entry.shard(), stamp), scheduler.now());
+        }
     }
 
-    Databases connectTo(List<SimDatabase> primaries, String host, Scheduler.NodeLoop loop) {
-        ClusterHolder known = fromCatalog();
+    /** Fails on a read of lost history. The history checker cannot, since a client is not told which writes a restore undid. */
+    @Override
+    protected void onAnswered(VirtualNode node, Call.Query query, ReadResponse reply, long arrivedNanos) {
+        int shard = cluster.shardOf(query.read().key().id());
+        Long lostAt = databaseOf(shard).lostAtNanos(shard, reply.stamp());
+        long claimedMs = query.minStamp() == Call.Query.LATEST ? 0 : Math.max(ReadResponse.FRESH_MS, reply.staleMs());
+        if (lostAt != null
+                && !losesTrackOfHistory
+                && arrivedNanos - claimedMs * Scheduler.MS
+                        > lostPushes.getOrDefault(List.of(node, shard, reply.stamp()), lostAt)) {
+            throw new AssertionError("%s answered %s from history that was lost %d ms before, as at most %d ms stale"
+                    .formatted(node.address, query, (arrivedNanos - lostAt) / Scheduler.MS, claimedMs));
+        }
+    }
+
+    @Override
+    protected Databases connect(String host, Scheduler.NodeLoop loop, UnaryOperator<Store> interceptor) {
+        return connectorTo(databases).connect(host, loop, interceptor);
+    }
+
+    Connector connectorTo(List<SimDatabase> primaries) {
+        return (host, loop, interceptor) -> {
+            ClusterHolder known = fromCatalog();
+            return open(
+                    known,
+                    primaries,
+                    host,
+                    loop,
+                    interceptor,
+                    host.startsWith(Network.FAR) ? open(known, replicas, host, loop, store -> store, null) : null);
+        };
+    }
+
+    /** Returns a store of each database, whose calls run the scheduler until they are complete. */
+    List<Store> blockingStores() {
         return connect(
-                known,
-                primaries,
-                host,
-                loop,
-                host.startsWith(Network.FAR) ? connect(known, replicas, host, loop, null) : null);
+                        "host",
+                        scheduler.newLoop(),
+                        store -> Proxies.blocking(Store.class, store, future -> runUntil(future::isDone)))
+                .stores();
     }
 
-    private Databases connect(
+    private Databases open(
             ClusterHolder known,
             List<SimDatabase> servers,
             String host,
             Scheduler.NodeLoop loop,
+            UnaryOperator<Store> interceptor,
             Databases theirReplicas) {
         return new Databases(
                 "secret",
                 known,
                 servers.stream()
-                        .<Store>map(database -> new SimStore(database, scheduler, network, random, host, loop))
+                        .map(database ->
+                                interceptor.apply(new SimStore(database, scheduler, network, random, host, loop)))
                         .toList(),
                 servers.stream()
                         .map(database -> Optional.of(database.tables().readState(database.clockMicros())))
@@ -270,26 +272,6 @@ public final class SimCluster {
     /** Each process has a schema of its own, which it must keep up to date. */
     private ClusterHolder fromCatalog() {
         return new ClusterHolder(new Cluster(cluster.id(), cluster.shardCount(), schema()));
-    }
-
-    private SimNode start(String address, NodeSettings settings) {
-        var node = new SimNode(this, address, settings, databases);
-        nodes.put(address, node);
-        lives.add(node);
-        return node;
-    }
-
-    private static NodeSettings settings(
-            String address, Node.Role role, String tier, long cacheBytes, boolean standsIn) {
-        return new NodeSettings(
-                role,
-                0,
-                new Address("", 0),
-                tier,
-                address.startsWith(Network.FAR) ? "far" : "",
-                cacheBytes,
-                TimeUnit.MINUTES.toMillis(5),
-                standsIn);
     }
 
     /** Caffeine now and then admits an entry by the thread's own random numbers, and has no way to be given others. */

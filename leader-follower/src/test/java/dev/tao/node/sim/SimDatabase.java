@@ -1,5 +1,7 @@
 package dev.tao.node.sim;
 
+import dev.tao.node.harness.Network;
+import dev.tao.node.harness.Scheduler;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.Position;
 import dev.tao.schema.ErrorCode;

@@ -11,8 +11,6 @@ class SimShardCopierTest extends ShardCopierContract {
 
     @Override
     protected List<Store> openStores() {
-        return sim.connectToDatabases("host", sim.scheduler.newLoop(0, 0)).stores().stream()
-                .map(store -> SimStoreTest.runningEachCall(sim, Store.class, store))
-                .toList();
+        return sim.blockingStores();
     }
 }

@@ -1,5 +1,7 @@
 package dev.tao.node.sim;
 
+import dev.tao.node.harness.Network;
+import dev.tao.node.harness.Scheduler;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.Snapshot;

@@ -3,14 +3,10 @@ package dev.tao.node.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.protocol.shard.Position;
-import dev.tao.sql.Inspector;
-import dev.tao.sql.ShardCopier;
 import dev.tao.sql.Store;
 import dev.tao.sql.testing.Batch;
 import dev.tao.sql.testing.StoreContract;
-import java.lang.reflect.Proxy;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** The simulated store keeps the contract of the real ones. */
@@ -19,7 +15,7 @@ class SimStoreTest extends StoreContract {
 
     @Override
     protected Store openStore() {
-        return runningEachCall(sim, Store.class, connect("host"));
+        return sim.blockingStores().get(0);
     }
 
     @Test
@@ -38,22 +34,6 @@ class SimStoreTest extends StoreContract {
     }
 
     private Store connect(String host) {
-        return sim.connectToDatabases(host, sim.scheduler.newLoop(0, 0)).catalog();
-    }
-
-    /** The contract blocks on futures, so each call runs the simulation until it is over. */
-    static <T> T runningEachCall(SimCluster sim, Class<T> type, T target) {
-        return type.cast(Proxy.newProxyInstance(
-                type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
-                    Object result = method.invoke(target, arguments);
-                    if (result instanceof CompletableFuture<?> future) {
-                        sim.scheduler.runUntil(future::isDone);
-                    }
-                    return result instanceof Inspector inspector
-                            ? runningEachCall(sim, Inspector.class, inspector)
-                            : result instanceof ShardCopier copier
-                                    ? runningEachCall(sim, ShardCopier.class, copier)
-                                    : result;
-                }));
+        return sim.connect(host, sim.scheduler.newLoop(), store -> store).catalog();
     }
 }

@@ -10,6 +10,9 @@ import dev.tao.loadtest.history.FaultLog;
 import dev.tao.loadtest.history.HistoryChecker;
 import dev.tao.loadtest.history.Traffic;
 import dev.tao.loadtest.history.Verdict;
+import dev.tao.node.harness.Network;
+import dev.tao.node.harness.Scheduler;
+import dev.tao.node.harness.VirtualNode;
 import dev.tao.protocol.wire.NodeStats;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
@@ -70,7 +73,7 @@ public final class Simulation {
     private final Operator operator;
 
     /** For each process, how often it had found history lost when the latest restore was made. */
-    private Map<SimNode, Long> lossesSeenBefore = Map.of();
+    private Map<VirtualNode, Long> lossesSeenBefore = Map.of();
 
     private Simulation(long seed) {
         var shape = new SplittableRandom(~seed);
@@ -308,7 +311,7 @@ public final class Simulation {
         }
     }
 
-    private Map<SimNode, Long> lossesSeen() {
+    private Map<VirtualNode, Long> lossesSeen() {
         return sim.nodes().stream()
                 .filter(node -> !node.isFar())
                 .collect(Collectors.toMap(
@@ -327,7 +330,7 @@ public final class Simulation {
                 new Traffic(
                         sim.cluster,
                         new Traffic.Clients(List.copyOf(clients.values()), List.of()),
-                        sim.scheduler.newLoop(0, 0),
+                        sim.scheduler.newLoop(),
                         random,
                         checker,
                         shape),

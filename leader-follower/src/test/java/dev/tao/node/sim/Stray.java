@@ -3,6 +3,8 @@ package dev.tao.node.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Tao;
+import dev.tao.node.harness.Scheduler;
+import dev.tao.node.harness.VirtualNode;
 import dev.tao.protocol.wire.NodeProblem;
 import dev.tao.schema.Fields;
 import dev.tao.sql.Node;
@@ -22,7 +24,7 @@ final class Stray {
     private final SimCluster sim;
     private final SimDatabase copy;
     private final Map<Integer, ShardRow> copiedShards;
-    private final SimNode node;
+    private final VirtualNode node;
     private final Tao client;
 
     /** Call it while the real nodes are well: beside a database that none of them can write, a copy passes for a restore. */
@@ -36,9 +38,9 @@ final class Stray {
         this.node = sim.startOutsider(
                 ADDRESS,
                 sim.random.nextBoolean() ? Node.Role.LEADER : Node.Role.FOLLOWER,
-                sim.databases.stream()
+                sim.connectorTo(sim.databases.stream()
                         .map(database -> database == original ? copy : database)
-                        .toList());
+                        .toList()));
         this.client = sim.directClient(ADDRESS, Duration.ofMillis(WATCH_MS));
         watch();
     }

@@ -1,7 +1,7 @@
 /**
- * A whole cluster on one thread, from one seed: the production roles, router and client over a simulated network, clock
- * and store. {@link dev.tao.node.sim.SimCluster} is the fixture, and {@link dev.tao.node.sim.Simulation} a run with
- * random faults.
+ * The simulated databases, which let one seed replay a whole cluster. {@link dev.tao.node.sim.SimCluster} runs nodes on
+ * them, and {@link dev.tao.node.sim.Simulation} is a run with random faults. The stories here need simulated clocks,
+ * replicas or delays.
  */
 @NullMarked
 package dev.tao.node.sim;

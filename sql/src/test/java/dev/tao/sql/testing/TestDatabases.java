@@ -71,10 +71,17 @@ public final class TestDatabases implements AutoCloseable {
         copy(urls.get(from), urls.get(to));
     }
 
-    /** The first column of the first row. */
+    /** Returns the first column of the first row. */
     public long queryLong(int index, String sql) {
-        try (Connection connection = connect(index);
-                Statement statement = connection.createStatement();
+        try (Connection connection = connect(index)) {
+            return queryLong(connection, sql);
+        } catch (SQLException e) {
+            throw new IllegalStateException(sql, e);
+        }
+    }
+
+    public static long queryLong(Connection connection, String sql) {
+        try (Statement statement = connection.createStatement();
                 ResultSet rows = statement.executeQuery(sql)) {
             if (!rows.next()) {
                 throw new IllegalStateException("no row from " + sql);
@@ -99,8 +106,15 @@ public final class TestDatabases implements AutoCloseable {
     }
 
     static void execute(String url, String sql) {
-        try (Connection connection = connect(url);
-                Statement statement = connection.createStatement()) {
+        try (Connection connection = connect(url)) {
+            execute(connection, sql);
+        } catch (SQLException e) {
+            throw new IllegalStateException(sql, e);
+        }
+    }
+
+    public static void execute(Connection connection, String sql) {
+        try (Statement statement = connection.createStatement()) {
             statement.execute(sql);
         } catch (SQLException e) {
             throw new IllegalStateException(sql, e);

@@ -1,4 +1,4 @@
-package dev.tao.node.story;
+package dev.tao.node.harness;
 
 import dev.tao.sql.testing.TestDatabases;
 import java.sql.Connection;
@@ -17,14 +17,14 @@ public final class Backup {
     private static final List<String> TABLES = List.of(
             "catalog", "nodes", "shards", "objects", "assocs", "counts", "tombstones", "log", "outbox", "requests");
 
-    private final TestDatabases databases;
+    private final List<Connection> connections;
     private final List<Map<String, List<Object[]>>> copies = new ArrayList<>();
 
-    Backup(TestDatabases databases) {
-        this.databases = databases;
-        for (int i = 0; i < databases.urls().size(); i++) {
+    Backup(List<Connection> connections) {
+        this.connections = connections;
+        for (Connection connection : connections) {
             Map<String, List<Object[]>> copy = new HashMap<>();
-            try (Connection connection = databases.connect(i)) {
+            try {
                 for (String table : TABLES) {
                     copy.put(table, read(connection, table));
                 }
@@ -41,12 +41,14 @@ public final class Backup {
     }
 
     public void restore(int database) {
-        try (Connection connection = databases.connect(database)) {
+        Connection connection = connections.get(database);
+        try {
             connection.setAutoCommit(false);
             for (String table : TABLES) {
                 replace(connection, table, copies.get(database).get(table));
             }
             connection.commit();
+            connection.setAutoCommit(true);
         } catch (SQLException e) {
             throw new IllegalStateException(e);
         }
@@ -68,9 +70,7 @@ public final class Backup {
     }
 
     private static void replace(Connection connection, String table, List<Object[]> rows) throws SQLException {
-        try (Statement statement = connection.createStatement()) {
-            statement.execute("DELETE FROM tao_" + table);
-        }
+        TestDatabases.execute(connection, "DELETE FROM tao_" + table);
         for (Object[] row : rows) {
             try (PreparedStatement insert = connection.prepareStatement(
                     "INSERT INTO tao_" + table + " VALUES (?" + ", ?".repeat(row.length - 1) + ")")) {

@@ -1,4 +1,4 @@
-package dev.tao.node.sim;
+package dev.tao.node.harness;
 
 import dev.tao.protocol.async.Futures;
 import dev.tao.protocol.async.Loop;
@@ -11,12 +11,12 @@ import java.util.function.LongSupplier;
 
 /** Runs every process's tasks on the test's thread. Time passes only when the test lets it. */
 public final class Scheduler {
-    static final long MS = 1_000_000;
+    public static final long MS = 1_000_000;
 
     /** 2026-06-01, in microseconds. */
     private static final long WALL_ZERO_MICROS = 1_780_272_000_000_000L;
 
-    private static final long PATIENCE_MS = 60_000;
+    private static final long WAIT_MS_MAX = 60_000;
 
     private record Timer(long atNanos, long order, Runnable task) implements Comparable<Timer> {
         @Override
@@ -25,7 +25,7 @@ public final class Scheduler {
         }
     }
 
-    /** One process's share of the thread. */
+    /** An event loop of one process, which can be frozen or killed. */
     public final class NodeLoop implements Loop {
         private final List<Runnable> deferred = new ArrayList<>();
         private final long originNanos;
@@ -64,7 +64,7 @@ public final class Scheduler {
 
         public void thaw() {
             if (--freezes == 0) {
-                // Ahead of whatever else is due now, which came later.
+                // The backlog runs first, since any other task that is due was scheduled later.
                 List<Runnable> backlog = List.copyOf(deferred);
                 deferred.clear();
                 backlog.forEach(this::run);
@@ -75,12 +75,12 @@ public final class Scheduler {
             dead = true;
         }
 
-        boolean isDead() {
+        public boolean isDead() {
             return dead;
         }
 
         /** Runs a task now, or when the process wakes. */
-        void run(Runnable task) {
+        public void run(Runnable task) {
             if (dead) {
                 return;
             }
@@ -97,33 +97,29 @@ public final class Scheduler {
     private long scheduled;
     private long digest;
 
-    /** For a process beside real databases, whose time of day it must share. */
+    /** Returns a loop whose clocks are the scheduler's own. */
     public NodeLoop newLoop() {
-        return new NodeLoop(0, () -> System.currentTimeMillis() * 1000);
+        return newLoop(0, this::wallMicros);
     }
 
-    NodeLoop newLoop(long originNanos, long skewMicros) {
-        return newLoop(originNanos, () -> skewMicros);
+    NodeLoop newLoop(long originNanos, LongSupplier wallMicros) {
+        return new NodeLoop(originNanos, wallMicros);
     }
 
-    NodeLoop newLoop(long originNanos, LongSupplier skewMicros) {
-        return new NodeLoop(originNanos, () -> wallMicros() + skewMicros.getAsLong());
-    }
-
-    long now() {
+    public long now() {
         return nowNanos;
     }
 
-    long wallMicros() {
+    public long wallMicros() {
         return WALL_ZERO_MICROS + nowNanos / 1000;
     }
 
     /** Differs between two runs unless every task ran at the same time and in the same order. */
-    long digest() {
+    public long digest() {
         return digest;
     }
 
-    void at(long nanos, Runnable task) {
+    public void at(long nanos, Runnable task) {
         timers.add(new Timer(Math.max(nanos, nowNanos), scheduled++, task));
     }
 
@@ -131,7 +127,7 @@ public final class Scheduler {
         at(nowNanos + ms * MS, task);
     }
 
-    /** Does all that can be done without time passing. */
+    /** Runs every task that is due, without letting time pass. */
     public void settle() {
         runFor(0);
     }
@@ -141,7 +137,7 @@ public final class Scheduler {
     }
 
     public void runUntil(BooleanSupplier done) {
-        long end = nowNanos + PATIENCE_MS * MS;
+        long end = nowNanos + WAIT_MS_MAX * MS;
         for (settle(); !done.getAsBoolean(); runTo(timers.element().atNanos())) {
             if (timers.isEmpty() || nowNanos > end) {
                 throw new AssertionError("still waiting after a minute of simulated time");

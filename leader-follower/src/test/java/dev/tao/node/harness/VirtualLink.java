@@ -1,4 +1,4 @@
-package dev.tao.node.sim;
+package dev.tao.node.harness;
 
 import dev.tao.node.role.Subscriber;
 import dev.tao.protocol.async.Callback;
@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -23,7 +24,7 @@ import java.util.function.Predicate;
  * A connection to a node. It keeps order in each direction, carries the real wire format, and fails calls and gives up
  * on a silent peer as {@link Connection} does.
  */
-final class SimLink implements Transport, Subscriber {
+final class VirtualLink implements Transport, Subscriber {
     private static final long TICK_MS = 100;
     private static final int SILENT_TICKS_TO_PING = 5;
     private static final int SILENT_TICKS_TO_CLOSE = 30;
@@ -56,7 +57,9 @@ final class SimLink implements Transport, Subscriber {
     private final Scheduler scheduler;
     private final Network network;
     private final Scheduler.NodeLoop loop;
-    private final SimNode node;
+    private final VirtualNode node;
+    private final List<Tap<?>> requestTaps;
+    private final List<Tap<?>> replyTaps;
     private final Consumer<LogEntry> onEntry;
     private final Runnable onClosed;
     private final Stream up;
@@ -70,13 +73,17 @@ final class SimLink implements Transport, Subscriber {
     private int silentTicks;
     private int lastId;
 
-    SimLink(
-            SimCluster cluster,
+    /** @param caller null for a client, whose messages pass no tap */
+    VirtualLink(
+            VirtualCluster cluster,
+            VirtualNode caller,
             String from,
             Scheduler.NodeLoop loop,
             String to,
             Consumer<LogEntry> onEntry,
             Runnable onClosed) {
+        this.requestTaps = caller == null ? List.of() : caller.requestTaps;
+        this.replyTaps = caller == null ? List.of() : caller.replyTaps;
         this.from = from;
         this.to = to;
         this.scheduler = cluster.scheduler;
@@ -87,9 +94,11 @@ final class SimLink implements Transport, Subscriber {
         this.onClosed = onClosed;
         this.up = new Stream(cluster.network.way(from, to));
         this.down = new Stream(cluster.network.way(to, from));
-        if (node.isDead() || up.way.isCut()) {
+        boolean cut = up.way.isCut() || (caller != null && caller.isCutOff());
+        if (node.isDead() || cut) {
             loop.schedule(REDIAL_PAUSE_MS, () -> closeNow("nothing is listening at " + to));
-            refused = node.isDead() && !up.way.isCut();
+            // A refusal leads to an eviction after under half a second of database time, which must not be real time.
+            refused = !cut && cluster.simulatesDatabaseTime();
             return;
         }
         cluster.network.add(this);
@@ -108,8 +117,13 @@ final class SimLink implements Transport, Subscriber {
             callback.fail(TaoException.unavailable("the connection to " + to + " is closed"));
             return;
         }
-        pending.put(++lastId, new Pending<>(call, deadline, callback));
-        write(lastId, call);
+        int id = ++lastId;
+        pending.put(id, new Pending<>(call, deadline, callback));
+        Tap.pass(
+                requestTaps,
+                call,
+                () -> write(id, call),
+                failure -> end(id, unanswered -> unanswered.callback().fail(failure)));
     }
 
     @Override
@@ -127,7 +141,7 @@ final class SimLink implements Transport, Subscriber {
         return closedThere;
     }
 
-    /** Each end learns of it after what was already on its way to that end. */
+    /** Breaks the connection. The caller finds out after the messages that were already on their way. */
     void reset() {
         closedThere = true;
         down.send(loop, () -> closeNow(to + " closed the connection"));
@@ -191,14 +205,31 @@ final class SimLink implements Transport, Subscriber {
     }
 
     private void onFrame(int type, int id, ByteReader body) {
-        Pending<?> call = pending.remove(id);
         if (type == Frames.ENTRY) {
-            onEntry.accept(LogEntry.read(body));
-        } else if (call != null && type == Frames.ERROR) {
-            call.callback().fail(Frames.readError(body));
-        } else if (call != null) {
-            call.succeed(body);
+            LogEntry entry = LogEntry.read(body);
+            Tap.pass(replyTaps, entry, () -> whileOpen(() -> onEntry.accept(entry)), failure -> close());
+        } else if (type == Frames.ERROR) {
+            end(id, call -> call.callback().fail(Frames.readError(body)));
+        } else if (pending.containsKey(id)) {
+            Tap.pass(
+                    replyTaps,
+                    pending.get(id).call(),
+                    () -> end(id, call -> call.succeed(body)),
+                    failure -> end(id, call -> call.callback().fail(failure)));
         }
+    }
+
+    /** Completes a call, unless it has failed while a tap held its request or its reply. */
+    private void end(int id, Consumer<Pending<?>> outcome) {
+        whileOpen(() -> Optional.ofNullable(pending.remove(id)).ifPresent(outcome));
+    }
+
+    private void whileOpen(Runnable task) {
+        loop.run(() -> {
+            if (!closedHere) {
+                task.run();
+            }
+        });
     }
 
     private void tick() {

@@ -1,4 +1,4 @@
-package dev.tao.node.story;
+package dev.tao.node.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,7 +22,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 
 /** A story with jobs and schema changes in it. */
-public abstract class JobStory extends Story {
+public abstract class JobStory extends SqlStory {
     protected static final String WITH_INVERSE = SCHEMA.replace("viewed: {", "viewed: {inverse: viewed_by, ");
 
     /** Changes the schema through the follower. The leader is not told. */
@@ -35,13 +35,13 @@ public abstract class JobStory extends Story {
     }
 
     protected Job finish(Job job) {
-        cluster.runUntil(JobStory::queuesAreEmpty);
+        cluster.runUntil(this::queuesAreEmpty);
         Job finished = tao.job(job.id()).orElseThrow();
         assertThat(finished.done()).isTrue();
         return finished;
     }
 
-    protected static boolean queuesAreEmpty() {
+    protected boolean queuesAreEmpty() {
         return rowsIn("tao_assocs WHERE type = " + SystemTypes.JOBS) == 0;
     }
 
@@ -77,7 +77,7 @@ public abstract class JobStory extends Story {
             }
             leader.crash();
             leader = cluster.addLeader();
-            leader.hearOfSchema();
+            leader.refreshSchema();
             betweenLeaders.run();
         }
     }

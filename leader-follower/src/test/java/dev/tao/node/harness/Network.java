@@ -1,4 +1,4 @@
-package dev.tao.node.sim;
+package dev.tao.node.harness;
 
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -7,28 +7,27 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 
-/** The ways between hosts. Each direction has troubles of its own, and every message a delay of its own. */
+/** The network between hosts. Each direction can fail separately, and each message gets a random delay. */
 public final class Network {
     /** One direction between two hosts. */
-    final class Way {
+    public final class Way {
         private long distanceNanos;
         private long blockedUntil;
         private long cutUntil;
         private long slowUntil;
         private long slowNanos;
 
-        /** When a message that leaves now arrives. A partition holds it, as TCP would go on sending it. */
-        long arrival() {
+        /** Returns when a message that leaves now arrives. A partition holds it, as TCP would go on sending it. */
+        public long arrival() {
             long now = scheduler.now();
-
-            long delay = 1 + distanceNanos + random.nextLong(usualNanos);
+            long delay = distanceNanos + (usualNanos == 0 ? 0 : 1 + random.nextLong(usualNanos));
             if (straggleOneIn > 0 && random.nextInt(straggleOneIn) == 0) {
                 delay += random.nextLong(Scheduler.MS << random.nextInt(9));
             }
             return Math.max(now, blockedUntil) + delay + (now < slowUntil ? random.nextLong(slowNanos) : 0);
         }
 
-        boolean isCut() {
+        public boolean isCut() {
             return scheduler.now() < cutUntil;
         }
     }
@@ -36,18 +35,18 @@ public final class Network {
     /** Hosts whose names start with this are in the region of replicas. */
     public static final String FAR = "far-";
 
-    /** One way between the regions. */
+    /** The one-way delay between the regions. */
     public static final long CROSSING_MS = 30;
 
     private final Scheduler scheduler;
     private final RandomGenerator random;
     private long usualNanos;
     private final Map<List<String>, Way> ways = new HashMap<>();
-    private final List<SimLink> links = new ArrayList<>();
+    private final List<VirtualLink> links = new ArrayList<>();
     private int straggleOneIn;
 
-    /** How many calls of each kind, and pushes, have been sent, and their bytes with those of the replies. */
-    final Map<String, long[]> sent = new HashMap<>();
+    /** For each kind of call, and for pushes: how many were sent, and their bytes, replies included. */
+    public final Map<String, long[]> sent = new HashMap<>();
 
     Network(Scheduler scheduler, RandomGenerator random) {
         this.scheduler = scheduler;
@@ -60,7 +59,12 @@ public final class Network {
         usualNanos = 100_000;
     }
 
-    /** Holds up one message in so many by up to a quarter of a second; 0 for none. */
+    /** Makes messages take no time, so that only a {@link Tap} decides their order. */
+    void removeDelays() {
+        usualNanos = 0;
+    }
+
+    /** Delays one message in so many by up to a quarter of a second; 0 for none. */
     public void straggle(int oneIn) {
         straggleOneIn = oneIn;
     }
@@ -81,7 +85,7 @@ public final class Network {
         breakLinks(link -> link.from.equals(from) && link.to.equals(to));
     }
 
-    Way way(String from, String to) {
+    public Way way(String from, String to) {
         return ways.computeIfAbsent(List.of(from, to), first -> {
             var way = new Way();
             way.distanceNanos = from.startsWith(FAR) == to.startsWith(FAR) ? 0 : CROSSING_MS * Scheduler.MS;
@@ -95,12 +99,12 @@ public final class Network {
         total[1] += bytes;
     }
 
-    void add(SimLink link) {
+    void add(VirtualLink link) {
         links.add(link);
     }
 
-    void breakLinks(Predicate<SimLink> which) {
-        links.removeIf(SimLink::isClosed);
-        links.stream().filter(which).toList().forEach(SimLink::reset);
+    void breakLinks(Predicate<VirtualLink> which) {
+        links.removeIf(VirtualLink::isClosed);
+        links.stream().filter(which).toList().forEach(VirtualLink::reset);
     }
 }

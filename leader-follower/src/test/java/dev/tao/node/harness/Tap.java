@@ -1,8 +1,7 @@
-package dev.tao.node.story;
+package dev.tao.node.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tao.node.sim.Scheduler;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import java.util.ArrayList;
@@ -14,7 +13,7 @@ import java.util.function.Predicate;
 public final class Tap<T> {
     private record Message(Runnable deliver, Consumer<TaoException> fail) {}
 
-    /** Messages held back. Whatever is done with them, the cluster then settles. */
+    /** Messages held back. Releasing, failing or dropping them also runs every task that is then due. */
     public final class Hold {
         private final Predicate<T> wanted;
         private final int most;
@@ -29,7 +28,7 @@ public final class Tap<T> {
             end(message -> message.deliver().run());
         }
 
-        /** Fails whoever waits for them. A {@link #release} afterwards makes a request arrive all the same. */
+        /** Fails their callers. A {@link #release} afterwards makes a request arrive all the same. */
         public void fail(ErrorCode code) {
             end(message -> message.fail().accept(new TaoException(code, "the story failed it")));
         }
@@ -48,10 +47,12 @@ public final class Tap<T> {
     }
 
     private final Scheduler scheduler;
+    private final Class<T> type;
     private final List<Hold> holds = new ArrayList<>();
     private final List<T> seen = new ArrayList<>();
 
-    Tap(Scheduler scheduler) {
+    Tap(Scheduler scheduler, Class<T> type) {
+        this.type = type;
         this.scheduler = scheduler;
     }
 
@@ -67,12 +68,24 @@ public final class Tap<T> {
         return add(new Hold(message -> true, Integer.MAX_VALUE));
     }
 
-    /** Every message that has come this far, held or not. */
+    /** Returns every message that has reached this tap, held or not. */
     public List<T> seen() {
         return List.copyOf(seen);
     }
 
-    void pass(T message, Runnable deliver, Consumer<TaoException> fail) {
+    /** Delivers a message, unless the tap for its type, if there is one, holds it back. */
+    static void pass(List<Tap<?>> taps, Object message, Runnable deliver, Consumer<TaoException> fail) {
+        for (Tap<?> tap : taps) {
+            if (tap.type.isInstance(message)) {
+                tap.pass(message, deliver, fail);
+                return;
+            }
+        }
+        deliver.run();
+    }
+
+    private void pass(Object untyped, Runnable deliver, Consumer<TaoException> fail) {
+        T message = type.cast(untyped);
         seen.add(message);
         holds.stream()
                 .filter(hold -> hold.caught.size() < hold.most && hold.wanted.test(message))

@@ -1,0 +1,74 @@
+package dev.tao.node.harness;
+
+import dev.tao.node.placement.Databases;
+import dev.tao.sql.testing.Engine;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * A story that runs on each engine, and starts with empty databases, a leader, a follower and a client of the follower.
+ * There are four shards: even ids live in the first database and odd ids in the second.
+ */
+@ParameterizedClass
+@MethodSource("dev.tao.node.harness.SqlStory#engines")
+public abstract class SqlStory extends Story<SqlCluster> {
+    protected static final int SHARDS = 4;
+
+    /** Long enough for every node to poll the databases a few times. */
+    protected static final Duration A_WHILE = Duration.ofSeconds(2);
+
+    @Parameter
+    protected Engine engine;
+
+    protected SqlTables tables;
+    protected VirtualNode leader;
+    protected VirtualNode follower;
+
+    /** All the stories in a JVM share each engine's databases, since creating them costs more than most stories. */
+    @RegisterExtension
+    final BeforeEachCallback findTables = context -> tables = context.getStore(
+                    ExtensionContext.StoreScope.LAUNCHER_SESSION, ExtensionContext.Namespace.create(SqlStory.class))
+            .getOrComputeIfAbsent(engine, first -> new SqlTables(engine, SCHEMA, SHARDS), SqlTables.class);
+
+    /** Returns both, unless {@code -Dtao.story.engine} names one. */
+    static List<Engine> engines() {
+        String only = System.getProperty("tao.story.engine");
+        return only == null ? List.of(Engine.values()) : List.of(Engine.valueOf(only));
+    }
+
+    @BeforeEach
+    void startEmpty() {
+        startEmptyOn(tables.databases);
+    }
+
+    protected final void startEmptyOn(Databases opened) {
+        tables.empty.restore();
+        cluster = new SqlCluster(opened);
+        leader = cluster.addLeader();
+        follower = cluster.addFollower();
+        tao = follower.client();
+    }
+
+    /** Crashes the leader, and starts another with a cold cache. */
+    protected final void restartLeader() {
+        leader.crash();
+        leader = cluster.addLeader();
+        cluster.runFor(A_WHILE);
+    }
+
+    protected final Backup backUp() {
+        return new Backup(tables.connections);
+    }
+
+    protected final long rowsIn(String table) {
+        String count = "SELECT COUNT(*) FROM " + table;
+        return tables.queryLong(0, count) + tables.queryLong(1, count);
+    }
+}

@@ -1,0 +1,365 @@
+package dev.tao.node.harness;
+
+import dev.tao.client.Session;
+import dev.tao.client.Tao;
+import dev.tao.node.cache.GraphCache;
+import dev.tao.node.commit.GroupCommit;
+import dev.tao.node.commit.Takeover;
+import dev.tao.node.placement.Databases;
+import dev.tao.node.role.Subscriber;
+import dev.tao.node.service.CallDispatcher;
+import dev.tao.node.service.CallMeters;
+import dev.tao.node.service.NodeRoles;
+import dev.tao.node.service.NodeSettings;
+import dev.tao.node.watch.Watchdog;
+import dev.tao.protocol.ClusterHolder;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.NodeProblem;
+import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.protocol.wire.Transport;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.Schema;
+import dev.tao.schema.TaoException;
+import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.sql.Node;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import java.util.function.LongUnaryOperator;
+
+/** One process of a leader or a follower, from its start to its crash, with taps on its connections and its stores. */
+public final class VirtualNode {
+    public final String address;
+
+    /** Writes on their way to a leader. */
+    public final Tap<Call.Commit> writes;
+
+    /** Log entries from a leader. */
+    public final Tap<LogEntry> pushes;
+
+    public final Tap<Call.Fill> fillReplies;
+    public final Tap<Call.Follow> logReplies;
+
+    /** Database queries, before they run. */
+    public final Tap<Read> queries;
+
+    public final Tap<Read> queryReplies;
+
+    /** Batches of writes, before their transaction begins. */
+    public final Tap<GroupCommit> commits;
+
+    public final Tap<GroupCommit> commitReplies;
+
+    /** Takeovers, before their transaction begins. */
+    public final Tap<Takeover> takeovers;
+
+    /** The steps of moves, by the name of the {@link ShardCopier} method, before they run. */
+    public final Tap<String> moveSteps;
+
+    public final NodeSettings settings;
+    public final NodeRoles roles;
+
+    /** Stands for the threads that read sockets and answer hits, which can run while the role's loop is stalled. */
+    final Scheduler.NodeLoop io;
+
+    final List<Tap<?>> requestTaps = new ArrayList<>();
+    final List<Tap<?>> replyTaps = new ArrayList<>();
+    private final Scheduler.NodeLoop loop;
+    private final VirtualCluster cluster;
+    private final StoreInterceptor stores = new StoreInterceptor(requestTaps, replyTaps, this::shownMicros);
+    private final Databases databases;
+    private final CallDispatcher dispatcher;
+
+    /** Null if the databases keep real time. */
+    private final Watchdog watchdog;
+
+    private LongUnaryOperator clock = LongUnaryOperator.identity();
+    private boolean dead;
+    private boolean cutOff;
+    private long sheddingUntil;
+
+    VirtualNode(VirtualCluster cluster, String address, NodeSettings settings, VirtualCluster.Connector connector) {
+        this.cluster = cluster;
+        this.address = address;
+        this.settings = settings;
+        this.writes = tap(requestTaps, Call.Commit.class);
+        this.pushes = tap(replyTaps, LogEntry.class);
+        this.fillReplies = tap(replyTaps, Call.Fill.class);
+        this.logReplies = tap(replyTaps, Call.Follow.class);
+        this.queries = tap(requestTaps, Read.class);
+        this.queryReplies = tap(replyTaps, Read.class);
+        this.commits = tap(requestTaps, GroupCommit.class);
+        this.commitReplies = tap(replyTaps, GroupCommit.class);
+        this.takeovers = tap(requestTaps, Takeover.class);
+        this.moveSteps = tap(requestTaps, String.class);
+        long originNanos = cluster.random.nextLong();
+        LongSupplier wallMicros = () -> shownMicros(cluster.wallMicrosAt(address));
+        this.io = cluster.scheduler.newLoop(originNanos, wallMicros);
+        this.loop = cluster.scheduler.newLoop(originNanos, wallMicros);
+        this.databases = connector.connect(address, io, stores::wrap);
+        this.roles =
+                NodeRoles.create(settings, address, loop.wallMicros(), databases, loop, cluster.random, this::dial);
+        this.dispatcher = new CallDispatcher(roles, databases, settings.staleMsMax(), loop, CallMeters.NONE);
+        if (cluster.simulatesDatabaseTime()) {
+            this.watchdog = new Watchdog(roles.self(), databases, loop);
+            dispatcher.answerTo(watchdog);
+            watchdog.start(() -> {
+                startRoles();
+                loop.execute(dispatcher::start);
+            });
+        } else {
+            // A watchdog would take real databases' clocks for wrong. Nor is the schema polled: see refreshSchema.
+            this.watchdog = null;
+            startRoles();
+        }
+    }
+
+    public boolean isDead() {
+        return dead;
+    }
+
+    public boolean isReady() {
+        return !dead && dispatcher.pong().ready();
+    }
+
+    public boolean isFollower() {
+        return settings.role() == Node.Role.FOLLOWER;
+    }
+
+    public boolean isFar() {
+        return address.startsWith(Network.FAR);
+    }
+
+    public long nanoTime() {
+        return loop.nanoTime();
+    }
+
+    public GraphCache cache() {
+        return roles.role().cache();
+    }
+
+    /** Returns the id by which the rows of the shards that it leads name it. */
+    public long ownerId() {
+        return roles.leader().id();
+    }
+
+    /** Returns a new client with no network in between. See {@link SteppingClient}. */
+    public Tao client() {
+        return client(Tao.DEFAULT_DEADLINE);
+    }
+
+    /** Returns a client with no time to retry, which therefore shows the first failure. */
+    public Tao clientWithoutRetries() {
+        return client(Duration.ofNanos(1));
+    }
+
+    /** Makes it read the catalog's schema. On real databases a node starts with the first schema and does not poll. */
+    public Schema refreshSchema() {
+        return cluster.await(send(new Call.Describe(true)));
+    }
+
+    public Map<String, Long> counters() {
+        Map<String, Long> all = new TreeMap<>(cache().counters());
+        all.putAll(roles.role().counters());
+        return all;
+    }
+
+    public List<NodeProblem> problems() {
+        return watchdog.problems();
+    }
+
+    public void crash() {
+        if (!dead) {
+            dead = true;
+            io.kill();
+            loop.kill();
+            cluster.network.breakLinks(link -> link.from.equals(address) || link.to.equals(address));
+        }
+    }
+
+    /** Hands over its shards, and then ends. */
+    public void stop() {
+        var unused = leave().thenCompose(left -> watchdog.stop()).thenRun(this::crash);
+    }
+
+    /** Begins to hand over its shards. The future completes when the process could exit. */
+    public CompletableFuture<Void> leave() {
+        return CompletableFuture.allOf(roles.all().stream()
+                .map(role -> {
+                    var left = new CompletableFuture<Boolean>();
+                    loop.execute(() -> role.leave(() -> left.complete(true)));
+                    return left;
+                })
+                .toArray(CompletableFuture[]::new));
+    }
+
+    public void freeze() {
+        loop.freeze();
+        io.freeze();
+    }
+
+    public void thaw() {
+        loop.thaw();
+        io.thaw();
+    }
+
+    /** Stops the whole process for a while. */
+    public void freeze(long ms) {
+        stallRole(ms);
+        io.freeze();
+        cluster.scheduler.after(ms, io::thaw);
+    }
+
+    /** Stops the role's loop alone, while hits go on. */
+    public void stallRole(long ms) {
+        loop.freeze();
+        cluster.scheduler.after(ms, loop::thaw);
+    }
+
+    /** Refuses some calls for a while, and drops the replies to some reads, as a node that is short of memory does. */
+    public void shed(long ms) {
+        sheddingUntil = cluster.scheduler.now() + ms * Scheduler.MS;
+    }
+
+    /** Breaks its connections to other nodes and fails new ones. It still reaches the databases. */
+    public void cutOff() {
+        cutOff = true;
+        cluster.network.breakLinks(link -> link.from.equals(address));
+        cluster.scheduler.settle();
+    }
+
+    public void reconnect() {
+        cutOff = false;
+    }
+
+    /** Fails all its calls to the databases, which other nodes still reach. */
+    public void loseDatabases() {
+        databases.stores().forEach(store -> stores.unreachable.add(store.name()));
+    }
+
+    public void loseCatalog() {
+        stores.unreachable.add(databases.catalog().name());
+    }
+
+    public void regainDatabases() {
+        stores.unreachable.clear();
+    }
+
+    /** Returns how often it has called this method of a {@link Store}. */
+    public int databaseCalls(String method) {
+        return stores.callsOf(method);
+    }
+
+    /** Makes the next batch fail after it has written all of its rows. */
+    public void rollBackNextCommit() {
+        stores.rollBackNext = true;
+    }
+
+    /** Changes the time of day, in microseconds, that it reads from its own clock and, in a commit, from the database's. */
+    public void skewClock(LongUnaryOperator skewed) {
+        clock = skewed;
+    }
+
+    /** Makes a call with no network in between. */
+    public <R> CompletableFuture<R> send(Call<R> call) {
+        var reply = new CompletableFuture<R>();
+        serve(call, null, Callback.completing(reply));
+        return reply;
+    }
+
+    boolean isCutOff() {
+        return cutOff;
+    }
+
+    <R> void serve(Call<R> call, Subscriber sender, Callback<R> callback) {
+        if (cluster.scheduler.now() >= sheddingUntil || call instanceof Call.Ping || cluster.random.nextBoolean()) {
+            answer(call, sender, callback);
+            return;
+        }
+        var refusal = new TaoException(ErrorCode.OVERLOADED, address + " is short of memory");
+        if (call.writes() || cluster.random.nextBoolean()) {
+            callback.fail(refusal);
+        } else {
+            answer(call, sender, callback.after(reply -> callback.fail(refusal)));
+        }
+    }
+
+    /** Like a server connection, it answers pings and hits without waiting for the role's loop. */
+    private <R> void answer(Call<R> call, Subscriber sender, Callback<R> callback) {
+        if (call instanceof Call.Ping) {
+            @SuppressWarnings("unchecked")
+            R pong = (R) dispatcher.pong();
+            callback.succeed(pong);
+        } else if (call instanceof Call.Query query) {
+            long arrivedNanos = cluster.scheduler.now();
+            Callback<R> watched = callback.after(reply -> {
+                cluster.onAnswered(this, query, (ReadResponse) reply, arrivedNanos);
+                callback.succeed(reply);
+            });
+            var out = new ByteWriter(128);
+            if (dispatcher.tryAnswer(query, io.nanoTime(), out)) {
+                watched.succeed(call.kind().readReply().apply(out.reader()));
+            } else {
+                dispatcher.handle(call, sender, watched);
+            }
+        } else {
+            dispatcher.handle(call, sender, callback);
+        }
+    }
+
+    private void startRoles() {
+        roles.all().forEach(role -> loop.execute(role::start));
+    }
+
+    private <T> Tap<T> tap(List<Tap<?>> among, Class<T> type) {
+        var tap = new Tap<>(cluster.scheduler, type);
+        among.add(tap);
+        return tap;
+    }
+
+    private long shownMicros(long trueMicros) {
+        return clock.applyAsLong(trueMicros);
+    }
+
+    private Transport dial(String to, Consumer<LogEntry> onEntry, Runnable onClosed) {
+        return new VirtualLink(
+                cluster,
+                this,
+                address,
+                loop,
+                to,
+                entry -> {
+                    cluster.onPushed(this, entry);
+                    onEntry.accept(entry);
+                },
+                onClosed);
+    }
+
+    private Tao client(Duration deadline) {
+        var transport = new Transport() {
+            @Override
+            public <R> void send(Call<R> call, long unwatchedDeadline, Callback<R> callback) {
+                serve(call, null, callback);
+            }
+
+            @Override
+            public void close() {}
+        };
+        return new SteppingClient(
+                new Session(
+                        new ClusterHolder(databases.cluster().current()),
+                        transport,
+                        cluster.loopAt(address, 0),
+                        cluster.random,
+                        deadline),
+                cluster.scheduler);
+    }
+}
