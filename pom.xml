@@ -144,6 +144,11 @@
         <artifactId>HdrHistogram</artifactId>
         <version>2.2.2</version>
       </dependency>
+      <dependency>
+        <groupId>org.snakeyaml</groupId>
+        <artifactId>snakeyaml-engine</artifactId>
+        <version>3.2</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -45,6 +45,10 @@
       <artifactId>caffeine</artifactId>
       <version>3.3.1</version>
     </dependency>
+    <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-core</artifactId>
+    </dependency>
   </dependencies>
 
   <profiles>
@@ -87,6 +91,11 @@
           <groupId>org.openjdk.jmh</groupId>
           <artifactId>jmh-core</artifactId>
           <version>${jmh.version}</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.snakeyaml</groupId>
+          <artifactId>snakeyaml-engine</artifactId>
           <scope>test</scope>
         </dependency>
       </dependencies>

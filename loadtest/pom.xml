@@ -28,6 +28,10 @@
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-core</artifactId>
+    </dependency>
   </dependencies>
 
   <build>
@@ -58,6 +62,11 @@
           <groupId>dev.tao</groupId>
           <artifactId>tao-schema</artifactId>
           <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.snakeyaml</groupId>
+          <artifactId>snakeyaml-engine</artifactId>
           <scope>test</scope>
         </dependency>
       </dependencies>

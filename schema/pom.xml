@@ -12,10 +12,11 @@
   <description>The data model, the schema file and the field codec</description>
 
   <dependencies>
+    <!-- Only SchemaFile needs it, and the client does not. -->
     <dependency>
       <groupId>org.snakeyaml</groupId>
       <artifactId>snakeyaml-engine</artifactId>
-      <version>3.2</version>
+      <optional>true</optional>
     </dependency>
   </dependencies>
 

@@ -88,6 +88,11 @@
           <artifactId>slf4j-simple</artifactId>
           <scope>test</scope>
         </dependency>
+        <dependency>
+          <groupId>org.snakeyaml</groupId>
+          <artifactId>snakeyaml-engine</artifactId>
+          <scope>test</scope>
+        </dependency>
       </dependencies>
       <build>
         <plugins>

@@ -43,6 +43,10 @@
       <artifactId>logback-classic</artifactId>
       <version>1.6.8</version>
     </dependency>
+    <dependency>
+      <groupId>org.snakeyaml</groupId>
+      <artifactId>snakeyaml-engine</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

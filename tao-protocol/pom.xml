@@ -16,10 +16,6 @@
       <groupId>dev.tao</groupId>
       <artifactId>tao-schema</artifactId>
     </dependency>
-    <dependency>
-      <groupId>io.vertx</groupId>
-      <artifactId>vertx-core</artifactId>
-    </dependency>
   </dependencies>
 
   <profiles>
@@ -35,6 +31,11 @@
           <groupId>dev.tao</groupId>
           <artifactId>tao-schema</artifactId>
           <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.snakeyaml</groupId>
+          <artifactId>snakeyaml-engine</artifactId>
           <scope>test</scope>
         </dependency>
       </dependencies>

@@ -54,6 +54,10 @@
       <classifier>linux-x86_64</classifier>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>org.snakeyaml</groupId>
+      <artifactId>snakeyaml-engine</artifactId>
+    </dependency>
   </dependencies>
 
   <profiles>

@@ -6,6 +6,7 @@ import dev.tao.client.Batch;
 import dev.tao.client.ChangeFeed;
 import dev.tao.client.GraphChange;
 import dev.tao.client.Op;
+import dev.tao.client.internal.ImportOps;
 import dev.tao.node.harness.Backup;
 import dev.tao.node.harness.SqlStory;
 import dev.tao.schema.ErrorCode;
@@ -51,7 +52,7 @@ class ChangeLogTest extends SqlStory {
 
     @Test
     void aRetriedImportDoesNotSendPartOfALaterTransaction() {
-        var row = Op.importAssoc(0, "likes", 1, 5, Fields.NONE).requestId("row");
+        var row = ImportOps.importAssoc(0, "likes", 1, 5, Fields.NONE).requestId("row");
         tao.call(row);
         leader.commits.holdNext(batch -> batch.expected().containsKey(1));
         tao.transaction(Op.assocAdd(0, "likes", 1, Fields.NONE), Op.assocAdd(4, "likes", 1, Fields.NONE));

@@ -10,6 +10,7 @@ import dev.tao.client.Op;
 import dev.tao.client.Range;
 import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
+import dev.tao.client.internal.ImportOps;
 import dev.tao.node.harness.Backup;
 import dev.tao.node.harness.SqlStory;
 import dev.tao.node.harness.VirtualNode;
@@ -201,12 +202,12 @@ class CommitTest extends SqlStory {
         List<Long> upcoming =
                 LongStream.rangeClosed(1, 300).mapToObj(i -> last + i * SHARDS).toList();
         tao.batch(upcoming.stream()
-                .map(id -> Op.importObject("post", id, named("imported")))
+                .map(id -> ImportOps.importObject("post", id, named("imported")))
                 .toList());
         long afterThem = last + 301 * SHARDS;
         var sameBatch = Op.objAdd("user", named("b"), 1);
 
-        Batch batch = tao.batch(List.of(Op.importObject("post", afterThem, named("imported")), sameBatch));
+        Batch batch = tao.batch(List.of(ImportOps.importObject("post", afterThem, named("imported")), sameBatch));
 
         assertThat(batch.get(sameBatch).id()).isEqualTo(afterThem + SHARDS);
         assertThat(rowsIn("tao_objects")).isEqualTo(303);

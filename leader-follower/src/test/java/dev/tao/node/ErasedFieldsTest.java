@@ -12,6 +12,7 @@ import dev.tao.client.Job;
 import dev.tao.client.Op;
 import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
+import dev.tao.client.internal.ImportOps;
 import dev.tao.node.harness.JobStory;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.schema.Fields;
@@ -57,7 +58,7 @@ class ErasedFieldsTest extends JobStory {
         tao.assocAdd(10, "rated", 42, named("secret, on its own shard while the job runs"));
         tao.assocAdd(11, "rated", 42, named("secret, elsewhere while the job runs"));
         finish(job);
-        tao.call(Op.importAssoc(9, "likes", 42, 5, named("secret import")));
+        tao.call(ImportOps.importAssoc(9, "likes", 42, 5, named("secret import")));
         assertSettledAndClean();
         tao.objPut("post", 42, named("again"));
         tao.objPut("post", 42, named("and again"));

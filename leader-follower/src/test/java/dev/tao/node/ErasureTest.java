@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tao.client.Job;
 import dev.tao.client.Op;
 import dev.tao.client.WriteOp;
+import dev.tao.client.internal.ImportOps;
 import dev.tao.node.harness.JobStory;
 import dev.tao.node.harness.Story;
 import dev.tao.protocol.shard.Row;
@@ -193,7 +194,7 @@ class ErasureTest extends JobStory {
     void aHalfFromBeforeThatArrivesLateIsTurnedIntoADeleteBeforeTheJobIsDone(boolean imported) {
         var delivery = holdDeliveryTo(42);
         Op<?> follow = imported
-                ? Op.importAssoc(7, "follows", 42, 5, Fields.NONE)
+                ? ImportOps.importAssoc(7, "follows", 42, 5, Fields.NONE)
                 : Op.assocAdd(7, "follows", 42, Fields.NONE);
         var unused = tao.submit(follow);
         delivery.fail(ErrorCode.UNAVAILABLE);
@@ -242,7 +243,7 @@ class ErasureTest extends JobStory {
         assertThat(List.of(
                         importEdge(9, "viewed", 42),
                         importEdge(9, "likes", 42),
-                        tao.call(Op.importObject("post", 42, named("old")))))
+                        tao.call(ImportOps.importObject("post", 42, named("old")))))
                 .containsOnly(Outcome.SUPERSEDED);
 
         // No one-way type points at users, so only the user's own shard gets a marker.

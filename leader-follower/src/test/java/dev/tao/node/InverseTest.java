@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tao.client.Assoc;
 import dev.tao.client.Op;
 import dev.tao.client.Result;
+import dev.tao.client.internal.ImportOps;
 import dev.tao.node.commit.GroupCommit;
 import dev.tao.node.harness.Backup;
 import dev.tao.node.harness.SqlStory;
@@ -130,9 +131,11 @@ class InverseTest extends SqlStory {
         assertThat(tao.assocDelete(1, "likes", 2)).isFalse();
         assertThat(tao.objDelete("user", 7)).isFalse();
 
-        assertThat(tao.call(Op.importAssoc(1, "likes", 2, 5, Fields.NONE))).isEqualTo(Outcome.SUPERSEDED);
-        assertThat(tao.call(Op.importAssoc(2, "liked_by", 1, 5, Fields.NONE))).isEqualTo(Outcome.SUPERSEDED);
-        assertThat(tao.call(Op.importObject("user", 7, named("a")))).isEqualTo(Outcome.SUPERSEDED);
+        assertThat(tao.call(ImportOps.importAssoc(1, "likes", 2, 5, Fields.NONE)))
+                .isEqualTo(Outcome.SUPERSEDED);
+        assertThat(tao.call(ImportOps.importAssoc(2, "liked_by", 1, 5, Fields.NONE)))
+                .isEqualTo(Outcome.SUPERSEDED);
+        assertThat(tao.call(ImportOps.importObject("user", 7, named("a")))).isEqualTo(Outcome.SUPERSEDED);
         assertThat(bothHalves().deleted()).isTrue();
         assertThat(nameAt(follower, 7)).isNull();
     }
@@ -166,7 +169,7 @@ class InverseTest extends SqlStory {
     void importThatRacesAnEarlierOrdinaryWriteLosesAtBothEnds() {
         var reply = leader.commitReplies.holdNext();
         var ordinary = tao.assocAddAsync(2, "liked_by", 1, 5, named("ordinary"));
-        var imported = tao.callAsync(Op.importAssoc(1, "likes", 2, 40, named("imported")));
+        var imported = tao.callAsync(ImportOps.importAssoc(1, "likes", 2, 40, named("imported")));
 
         reply.release();
 
@@ -175,7 +178,7 @@ class InverseTest extends SqlStory {
     }
 
     private Outcome importLike(long time, String name) {
-        return tao.call(Op.importAssoc(1, "likes", 2, time, named(name)));
+        return tao.call(ImportOps.importAssoc(1, "likes", 2, time, named(name)));
     }
 
     /** The row of (1, likes, 2), having checked that its inverse, both counts and the follower agree with it. */

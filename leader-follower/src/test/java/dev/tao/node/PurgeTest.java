@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Admin;
 import dev.tao.client.Job;
-import dev.tao.client.Op;
 import dev.tao.client.WriteOp;
+import dev.tao.client.internal.ImportOps;
 import dev.tao.node.commit.GroupCommit;
 import dev.tao.node.harness.JobStory;
 import dev.tao.protocol.shard.Gates;
@@ -28,6 +28,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongFunction;
 import org.junit.jupiter.api.Test;
 
 class PurgeTest extends JobStory {
@@ -97,12 +98,13 @@ class PurgeTest extends JobStory {
         tao.assocDelete(1, "likes", 2);
         finish(tao.call(Admin.purgeTombstones()));
 
-        WriteOp<Outcome> row = Op.importAssoc(1, "likes", 2, 5, Fields.NONE);
-        assertFails(ErrorCode.CONDITION_FAILED, () -> tao.call(row.unlessPurgedSince(begunAt)));
+        LongFunction<WriteOp<Outcome>> row =
+                stamp -> ImportOps.importAssoc(1, "likes", 2, 5, Fields.NONE, OptionalLong.of(stamp));
+        assertFails(ErrorCode.CONDITION_FAILED, () -> tao.call(row.apply(begunAt)));
         assertThat(list(1, "likes")).isEmpty();
 
         long now = cluster.heads().stream().mapToLong(Position::stamp).max().orElseThrow();
-        assertThat(tao.call(row.unlessPurgedSince(now))).isEqualTo(Outcome.CREATED);
+        assertThat(tao.call(row.apply(now))).isEqualTo(Outcome.CREATED);
     }
 
     @Test

@@ -7,6 +7,7 @@ import dev.tao.client.Op;
 import dev.tao.client.Page;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
+import dev.tao.client.internal.ImportOps;
 import dev.tao.node.harness.Backup;
 import dev.tao.node.harness.JobStory;
 import dev.tao.node.harness.VirtualNode;
@@ -150,7 +151,7 @@ class SchemaChangeStoryTest extends JobStory {
         assertSettledAndClean();
         assertThat(check().checked()).isGreaterThan(600);
         assertThat(list(78, "viewed_by")).containsExactly(77L);
-        assertThat(follower.client().call(Op.importAssoc(2, "viewed_by", 1, 5, Fields.NONE)))
+        assertThat(follower.client().call(ImportOps.importAssoc(2, "viewed_by", 1, 5, Fields.NONE)))
                 .as("the tombstone was sent too")
                 .isEqualTo(Outcome.SUPERSEDED);
     }

@@ -77,9 +77,12 @@ class ArchitectureTest {
     }
 
     @Test
-    void schemaAndSqlKnowNoNetworkLibrary() {
+    void theStoreAndTheClientKnowNoNetworkLibrary() {
         forbid(new String[] {"dev.tao.schema.."}, "java.net..", "java.nio.channels..", "java.sql..");
-        forbid(new String[] {"dev.tao.schema..", "dev.tao.sql.."}, "io.vertx..", "io.netty..");
+        forbid(
+                new String[] {"dev.tao.schema..", "dev.tao.protocol..", "dev.tao.client..", "dev.tao.sql.."},
+                "io.vertx..",
+                "io.netty..");
     }
 
     @Test

@@ -1,7 +1,8 @@
 package dev.tao.client;
 
 import dev.tao.client.access.Access;
-import dev.tao.client.route.RemoteTransport;
+import dev.tao.client.internal.Internals;
+import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.async.Futures;
 import dev.tao.protocol.job.JobState;
@@ -92,17 +93,14 @@ public final class Admin implements AutoCloseable {
 
     /** The write that starts a purge of tombstones, for a {@link Tao} to make. */
     public static WriteOp<Job> purgeTombstones() {
-        return new WriteOp<>(
-                (cluster, spread, condition) -> JobState.start(JobState.Kind.PURGE_TOMBSTONES)
-                        .put(cluster.schema(), new Key(0, SystemTypes.JOBS, spread), OptionalLong.empty(), condition),
-                (schema, result) -> Job.queued(result.key()));
+        return Internals.get()
+                .newJob((cluster, spread, condition) -> JobState.start(JobState.Kind.PURGE_TOMBSTONES)
+                        .put(cluster.schema(), new Key(0, SystemTypes.JOBS, spread), OptionalLong.empty(), condition));
     }
 
     /** The write that starts the job which sends every half again whose inverse is not the same. */
     public static WriteOp<Job> resendHalves() {
-        return new WriteOp<>(
-                (cluster, spread, condition) -> JobState.resendAll(cluster.schema()),
-                (schema, result) -> Job.queued(result.key()));
+        return Internals.get().newJob((cluster, spread, condition) -> JobState.resendAll(cluster.schema()));
     }
 
     /** Begins a move, which the leaders see through. Returns false if the shard was there or on its way already. */

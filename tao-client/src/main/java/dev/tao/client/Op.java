@@ -212,26 +212,6 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
         return ReadOp.composite(reader -> ChangePageReader.read(reader, after, limit, wait));
     }
 
-    /** Backfills an object: {@code CREATED}, {@code REPLACED}, {@code UNCHANGED}, or {@code SUPERSEDED} by an ordinary write. */
-    static WriteOp<Outcome> importObject(String type, long id, Fields fields) {
-        return new WriteOp<>(
-                (cluster, spread, condition) -> new Write.Import(
-                        objectKey(cluster.schema(), type, id),
-                        0,
-                        FieldCodec.encode(cluster.schema().objectType(type), fields)),
-                (schema, result) -> result.outcome());
-    }
-
-    /** Backfills an edge, as {@link #importObject} does. An imported edge of a later time supersedes it too. */
-    static WriteOp<Outcome> importAssoc(long id1, String atype, long id2, long time, Fields fields) {
-        return new WriteOp<>(
-                (cluster, spread, condition) -> new Write.Import(
-                        edgeKey(cluster.schema(), id1, atype, id2),
-                        time,
-                        FieldCodec.encode(cluster.schema().assocType(atype), fields)),
-                (schema, result) -> result.outcome());
-    }
-
     private static WriteOp<Job> erasure(String type, long id, @Nullable SharedEdges shared) {
         return new WriteOp<>(
                 (cluster, spread, condition) ->

@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.random.RandomGenerator;
 
 /** A {@link Tao} over any transport: it adds request ids, retries, the deadline and the memory of its own writes. */
-public final class Session implements Tao {
+final class Session implements Tao {
     private final ClusterHolder cluster;
     private final Transport transport;
     private final Loop loop;
@@ -24,7 +24,7 @@ public final class Session implements Tao {
     private final AtomicLong requests = new AtomicLong();
     private final WrittenStamps written;
 
-    public Session(ClusterHolder cluster, Transport transport, Loop loop, RandomGenerator random, Duration deadline) {
+    Session(ClusterHolder cluster, Transport transport, Loop loop, RandomGenerator random, Duration deadline) {
         this.cluster = cluster;
         this.transport = transport;
         this.loop = loop;

@@ -1,7 +1,7 @@
 package dev.tao.client;
 
 import dev.tao.client.access.Access;
-import dev.tao.client.route.RemoteTransport;
+import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.protocol.async.Futures;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Schema;

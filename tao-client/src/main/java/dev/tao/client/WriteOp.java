@@ -1,5 +1,7 @@
 package dev.tao.client;
 
+import dev.tao.client.internal.Internals;
+import dev.tao.client.internal.WriteEncoder;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.write.Condition;
@@ -15,23 +17,22 @@ import org.jspecify.annotations.Nullable;
 
 /** An operation that writes. Immutable: the methods that add a condition or a request id return a new one. */
 public final class WriteOp<T> implements Op<T> {
-    interface Encoder {
-        /** {@code spread} is a well-spread id that is the same for every retry. */
-        Write encode(Cluster cluster, long spread, Condition condition);
+    static {
+        Internals.install(new InternalsImpl());
     }
 
-    private final Encoder encoder;
+    private final WriteEncoder encoder;
     private final BiFunction<Schema, WriteResult, T> decoder;
     private final Condition condition;
     private final @Nullable RequestId requestId;
     private final Ticket ticket;
 
-    WriteOp(Encoder encoder, BiFunction<Schema, WriteResult, T> decoder) {
+    WriteOp(WriteEncoder encoder, BiFunction<Schema, WriteResult, T> decoder) {
         this(encoder, decoder, Condition.NONE, null, Ticket.NONE);
     }
 
     private WriteOp(
-            Encoder encoder,
+            WriteEncoder encoder,
             BiFunction<Schema, WriteResult, T> decoder,
             Condition condition,
             @Nullable RequestId requestId,
@@ -67,24 +68,6 @@ public final class WriteOp<T> implements Op<T> {
     /** Takes a stamp past those of the ticket's writes, and answers with a ticket that includes them. */
     public WriteOp<T> ticket(Ticket writes) {
         return new WriteOp<>(encoder, decoder, condition, requestId, ticket.and(writes));
-    }
-
-    /**
-     * For an import: fails with {@code condition_failed} once a purge of tombstones has begun since this stamp, which is
-     * {@link Admin#highestStamp} from before its source was read. Other writes are left as they are.
-     */
-    public WriteOp<T> unlessPurgedSince(long stamp) {
-        return new WriteOp<>(
-                (cluster, spread, wanted) -> {
-                    Write write = encoder.encode(cluster, spread, wanted);
-                    return write instanceof Write.Import row
-                            ? new Write.Import(row.key(), row.time(), row.data(), stamp)
-                            : write;
-                },
-                decoder,
-                condition,
-                requestId,
-                ticket);
     }
 
     Ticket ticket() {

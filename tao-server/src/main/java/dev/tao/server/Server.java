@@ -1,16 +1,16 @@
 package dev.tao.server;
 
-import dev.tao.client.Session;
 import dev.tao.client.Tao;
-import dev.tao.client.route.Router;
+import dev.tao.client.internal.Internals;
+import dev.tao.client.internal.route.Router;
 import dev.tao.node.net.ListenerConfig;
 import dev.tao.node.net.PeerMemory;
 import dev.tao.node.net.RunningNode;
+import dev.tao.node.net.VertxLoop;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.service.NodeSettings;
 import dev.tao.node.watch.Watchdog;
 import dev.tao.protocol.Address;
-import dev.tao.protocol.net.VertxLoop;
 import dev.tao.protocol.wire.Dialer;
 import dev.tao.server.access.Credentials;
 import dev.tao.server.gateway.Backend;
@@ -166,7 +166,7 @@ public final class Server implements AutoCloseable {
         var loop = new VertxLoop(vertx);
         var router = new Router(databases.cluster(), List.of(follower.advertised()), loop, follower.dialer(loop));
         var unused = router.start();
-        return new Session(databases.cluster(), router, loop, new SecureRandom(), Tao.DEFAULT_DEADLINE);
+        return Internals.get().newSession(databases.cluster(), router, loop, new SecureRandom(), Tao.DEFAULT_DEADLINE);
     }
 
     private RunningNode front() {

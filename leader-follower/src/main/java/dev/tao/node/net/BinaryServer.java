@@ -3,7 +3,6 @@ package dev.tao.node.net;
 import dev.tao.node.access.Keyring;
 import dev.tao.node.service.CallDispatcher;
 import dev.tao.protocol.async.Futures;
-import dev.tao.protocol.net.VertxLoop;
 import dev.tao.schema.TaoException;
 import io.vertx.core.Future;
 import io.vertx.core.net.NetServer;

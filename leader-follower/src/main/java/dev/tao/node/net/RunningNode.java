@@ -7,9 +7,7 @@ import dev.tao.node.service.NodeRoles;
 import dev.tao.node.service.NodeSettings;
 import dev.tao.node.watch.Watchdog;
 import dev.tao.protocol.Address;
-import dev.tao.protocol.net.ConnectionSettings;
 import dev.tao.protocol.net.SocketDialer;
-import dev.tao.protocol.net.VertxLoop;
 import dev.tao.protocol.wire.Dialer;
 import dev.tao.protocol.wire.Transport;
 import io.vertx.core.Vertx;
@@ -57,7 +55,8 @@ public final class RunningNode implements AutoCloseable {
             onCrash.accept(bug);
         });
         var random = new SecureRandom();
-        Dialer dialer = new SocketDialer(loop, databases.cluster().current(), toPeers);
+        Dialer dialer = new SocketDialer(
+                new VertxConnector(loop, toPeers), databases.cluster().current());
         this.bound = new Address(listenerConfig.host(), server.port());
         Address advertised = settings.advertised();
         String address =
@@ -101,7 +100,8 @@ public final class RunningNode implements AutoCloseable {
     /** Reaches this node without a socket, and the others as a node. */
     public Dialer dialer(VertxLoop from) {
 
-        var sockets = new SocketDialer(from, databases.cluster().current(), toPeers);
+        var sockets = new SocketDialer(
+                new VertxConnector(from, toPeers), databases.cluster().current());
         return (address, onEntry, onClosed) ->
                 address.equals(advertised()) ? local : sockets.dial(address, onEntry, onClosed);
     }

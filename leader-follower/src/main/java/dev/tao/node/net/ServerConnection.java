@@ -9,7 +9,6 @@ import dev.tao.node.service.CallDispatcher;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.net.FrameReader;
-import dev.tao.protocol.net.Pipe;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Frames;
@@ -118,7 +117,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
             // A live peer pings twice a second, so these bytes have lain in a frozen process or a cut network.
             close();
         } else if (!closed) {
-            frames.append(chunk);
+            frames.append(chunk, chunk.readableBytes(), ByteBuf::readBytes);
             readFrames();
         }
     }

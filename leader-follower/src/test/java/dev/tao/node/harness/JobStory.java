@@ -6,6 +6,7 @@ import dev.tao.client.Job;
 import dev.tao.client.Op;
 import dev.tao.client.Range;
 import dev.tao.client.Tao;
+import dev.tao.client.internal.ImportOps;
 import dev.tao.node.commit.GroupCommit;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.CheckFindings;
@@ -152,6 +153,6 @@ public abstract class JobStory extends SqlStory {
     }
 
     protected Outcome importEdge(long id1, String atype, long id2) {
-        return tao.call(Op.importAssoc(id1, atype, id2, 5, Fields.NONE));
+        return tao.call(ImportOps.importAssoc(id1, atype, id2, 5, Fields.NONE));
     }
 }

@@ -3,7 +3,6 @@ package dev.tao.node.harness;
 import dev.tao.client.Batch;
 import dev.tao.client.Op;
 import dev.tao.client.Result;
-import dev.tao.client.Session;
 import dev.tao.client.Tao;
 import dev.tao.client.Ticket;
 import dev.tao.schema.Schema;
@@ -11,7 +10,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** A client that runs the scheduler: until a blocking call ends, or until no task is due after any other call. */
-record SteppingClient(Session session, Scheduler scheduler) implements Tao {
+record SteppingClient(Tao session, Scheduler scheduler) implements Tao {
     @Override
     public Schema schema() {
         return session.schema();

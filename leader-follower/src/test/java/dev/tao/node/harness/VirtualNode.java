@@ -1,7 +1,7 @@
 package dev.tao.node.harness;
 
-import dev.tao.client.Session;
 import dev.tao.client.Tao;
+import dev.tao.client.internal.Internals;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.commit.GroupCommit;
 import dev.tao.node.commit.Takeover;
@@ -354,12 +354,13 @@ public final class VirtualNode {
             public void close() {}
         };
         return new SteppingClient(
-                new Session(
-                        new ClusterHolder(databases.cluster().current()),
-                        transport,
-                        cluster.loopAt(address, 0),
-                        cluster.random,
-                        deadline),
+                Internals.get()
+                        .newSession(
+                                new ClusterHolder(databases.cluster().current()),
+                                transport,
+                                cluster.loopAt(address, 0),
+                                cluster.random,
+                                deadline),
                 cluster.scheduler);
     }
 }

@@ -2,7 +2,6 @@ package dev.tao.node.net;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tao.client.access.Access;
 import dev.tao.node.access.Keyring;
 import dev.tao.node.leader.Leader;
 import dev.tao.node.placement.Databases;
@@ -11,7 +10,6 @@ import dev.tao.node.service.CallMeters;
 import dev.tao.node.service.NodeRoles;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.net.SocketDialer;
-import dev.tao.protocol.net.VertxLoop;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Frames;
 import dev.tao.schema.SchemaFile;
@@ -88,7 +86,9 @@ class SilenceTest {
                 1 << 20,
                 loop,
                 new Random(1),
-                new SocketDialer(real, databases.cluster().current(), Access.NONE));
+                new SocketDialer(
+                        new VertxConnector(real, ConnectionSettings.NONE),
+                        databases.cluster().current()));
         var service = new CallDispatcher(
                 new NodeRoles(self, leader, leader), databases, Call.Query.UNLIMITED, loop, CallMeters.NONE);
         return vertx.createNetServer()

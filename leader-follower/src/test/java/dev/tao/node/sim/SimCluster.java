@@ -2,9 +2,9 @@ package dev.tao.node.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tao.client.Session;
 import dev.tao.client.Tao;
-import dev.tao.client.route.Router;
+import dev.tao.client.internal.Internals;
+import dev.tao.client.internal.route.Router;
 import dev.tao.node.harness.Network;
 import dev.tao.node.harness.Proxies;
 import dev.tao.node.harness.Scheduler;
@@ -14,6 +14,7 @@ import dev.tao.node.placement.Databases;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.job.JobState;
+import dev.tao.protocol.net.Connector;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ReadResponse;
@@ -132,7 +133,7 @@ public final class SimCluster extends VirtualCluster {
         var unused = router.start();
         var transport = new OneAttempt(router, loop);
         clientTransports.add(transport);
-        return new Session(known, transport, loop, random, deadline);
+        return Internals.get().newSession(known, transport, loop, random, deadline);
     }
 
     /** Returns a client of one follower, once it has had time to connect. */
@@ -145,12 +146,13 @@ public final class SimCluster extends VirtualCluster {
     /** Returns a client with no router, which sends to one node whether or not that is ready. */
     Tao directClient(String address, Duration deadline) {
         Scheduler.NodeLoop loop = scheduler.newLoop();
-        return new Session(
-                fromCatalog(),
-                clientDialer(address + "-client", loop).dial(address, entry -> {}, () -> {}),
-                loop,
-                random,
-                deadline);
+        return Internals.get()
+                .newSession(
+                        fromCatalog(),
+                        clientDialer(address + "-client", loop).dial(address, entry -> {}, () -> {}),
+                        loop,
+                        random,
+                        deadline);
     }
 
     /** For a while, a client's write that fails is not tried again. */

@@ -8,8 +8,8 @@ import dev.tao.loadtest.history.FaultLog;
 import dev.tao.loadtest.history.HistoryChecker;
 import dev.tao.loadtest.history.Traffic;
 import dev.tao.loadtest.history.Verdict;
+import dev.tao.loadtest.run.HttpLoop;
 import dev.tao.protocol.async.Futures;
-import dev.tao.protocol.net.VertxLoop;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,7 +59,7 @@ final class CheckedLoad implements AutoCloseable {
     /** Operations to start in a second. */
     record Pace(int reads, int writes) {}
 
-    private final VertxLoop loop = new VertxLoop(VertxLoop.newVertx(1));
+    private final HttpLoop loop = new HttpLoop();
     private final List<Tao> clients = new ArrayList<>();
     private final CompletableFuture<Throwable> crash = new CompletableFuture<>();
     private final FaultLog faults;

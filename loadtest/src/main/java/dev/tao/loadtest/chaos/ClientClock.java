@@ -1,9 +1,9 @@
 package dev.tao.loadtest.chaos;
 
-import dev.tao.client.Session;
 import dev.tao.client.Tao;
 import dev.tao.client.access.Access;
-import dev.tao.client.route.RemoteTransport;
+import dev.tao.client.internal.Internals;
+import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.protocol.async.Loop;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -43,6 +43,6 @@ final class ClientClock {
                 return real.wallMicros() + microsAhead;
             }
         };
-        return new Session(transport.cluster(), transport, shifted, new SecureRandom(), deadline);
+        return Internals.get().newSession(transport.cluster(), transport, shifted, new SecureRandom(), deadline);
     }
 }

@@ -5,6 +5,7 @@ import dev.tao.client.ChangePage;
 import dev.tao.client.Job;
 import dev.tao.client.Op;
 import dev.tao.client.WriteOp;
+import dev.tao.client.internal.ImportOps;
 import dev.tao.protocol.async.Joins;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
@@ -158,7 +159,7 @@ final class ErasureTraffic {
     }
 
     private WriteOp<?> backfill(RowKey edge) {
-        return Op.importAssoc(edge.id(), edge.type(), edge.id2(), 1, Fields.NONE);
+        return ImportOps.importAssoc(edge.id(), edge.type(), edge.id2(), 1, Fields.NONE);
     }
 
     private <T> WriteOp<T> keyed(WriteOp<T> op) {

@@ -11,7 +11,11 @@ import dev.tao.client.Result;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
+import dev.tao.client.internal.ImportOps;
+import dev.tao.loadtest.history.CheckedClient.StepReply;
 import dev.tao.loadtest.history.QueryEvent.Found;
+import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.schema.Fields;
 import java.time.Duration;
@@ -158,8 +162,9 @@ record JavaClient(Tao tao, RandomGenerator random) implements CheckedClient {
             case IMPORT ->
                 new Encoded<>(
                         object
-                                ? Op.importObject(type, id, fields)
-                                : Op.importAssoc(id, type, id2, step.time().orElseThrow(), fields),
+                                ? ImportOps.importObject(type, id, fields)
+                                : ImportOps.importAssoc(
+                                        id, type, id2, step.time().orElseThrow(), fields),
                         result -> new StepReply(result.value(), null));
         };
     }

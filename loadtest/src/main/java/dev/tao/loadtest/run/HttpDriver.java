@@ -5,8 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tao.client.Tao;
 import dev.tao.client.access.Access;
 import dev.tao.loadtest.workload.Request;
-import dev.tao.protocol.net.ClientTls;
-import dev.tao.protocol.net.VertxLoop;
+import dev.tao.protocol.net.Authorities;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.LoadTestTypes;
 import dev.tao.schema.TaoException;
@@ -18,7 +17,7 @@ import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
-import io.vertx.core.net.ClientSSLOptions;
+import io.vertx.core.net.PemTrustOptions;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -51,15 +50,17 @@ public final class HttpDriver implements Driver {
         var options = new HttpClientOptions()
                 .setDefaultHost(parts.group(1) == null ? parts.group(2) : parts.group(1))
                 .setDefaultPort(port)
+                .setSsl(tls)
                 .setPipelining(inFlight > 1)
                 .setPipeliningLimit(inFlight);
-        ClientSSLOptions trust = tls ? ClientTls.of(access) : null;
-        options.setSsl(tls).setTrustOptions(trust == null ? null : trust.getTrustOptions());
+        access.tlsCa()
+                .map(Authorities::read)
+                .ifPresent(pem -> options.setTrustOptions(new PemTrustOptions().addCertValue(Buffer.buffer(pem))));
         if (access.usesTls() && !tls) {
             throw TaoException.invalid("--http must begin with https:// when TLS is asked for");
         }
         this.token = access.token();
-        this.vertx = VertxLoop.newVertx(1);
+        this.vertx = new HttpLoop().vertx();
         this.context = vertx.getOrCreateContext();
         this.clients = Stream.<HttpClient>generate(
                         () -> vertx.createHttpClient(options, new PoolOptions().setHttp1MaxSize(1)))

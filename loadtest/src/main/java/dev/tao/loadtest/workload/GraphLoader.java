@@ -2,6 +2,7 @@ package dev.tao.loadtest.workload;
 
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
+import dev.tao.client.internal.ImportOps;
 import dev.tao.schema.Fields;
 import dev.tao.schema.LoadTestTypes;
 import dev.tao.schema.TaoException;
@@ -37,10 +38,10 @@ public final class GraphLoader {
         }
         var loader = new GraphLoader(tao, progress);
         graph.objects()
-                .forEach(item ->
-                        loader.send(Op.importObject(LoadTestTypes.NODE, item.id(), Request.fields(item.payload()))));
+                .forEach(item -> loader.send(
+                        ImportOps.importObject(LoadTestTypes.NODE, item.id(), Request.fields(item.payload()))));
         graph.edges()
-                .forEach(link -> loader.send(Op.importAssoc(
+                .forEach(link -> loader.send(ImportOps.importAssoc(
                         link.id1(), graph.atype(), link.id2(), link.time(), Request.fields(link.payload()))));
         loader.await(IN_FLIGHT);
         tao.objPut(LoadTestTypes.NODE, finishedMark, Fields.NONE);

@@ -4,7 +4,6 @@ import dev.tao.cli.flags.TokenOptions;
 import dev.tao.client.access.Access;
 import dev.tao.node.access.Keyring;
 import dev.tao.protocol.Address;
-import dev.tao.protocol.net.ClientTls;
 import dev.tao.schema.TaoException;
 import dev.tao.server.access.AccessSettings;
 import io.netty.util.NetUtil;
@@ -87,7 +86,7 @@ final class AccessOptions {
                     + " is not a loopback address, so it needs --tls-cert and --tls-key, or --plaintext");
         }
         if (tlsCa != null) {
-            var unused = ClientTls.of(Access.NONE.withTlsCa(tlsCa));
+            var unused = Access.NONE.withTlsCa(tlsCa).sslContext();
         }
         return settings;
     }

@@ -2,9 +2,8 @@ package dev.tao.cli.command;
 
 import dev.tao.cli.flags.ServerOption;
 import dev.tao.client.Endpoint;
-import dev.tao.client.route.RemoteTransport;
+import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.protocol.async.Futures;
-import dev.tao.protocol.net.SocketDialer;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.protocol.wire.NodeStats;
 import dev.tao.server.status.ClusterOverview;
@@ -36,10 +35,8 @@ public final class StatusCommand implements Runnable {
     public void run() {
         Endpoint endpoint = server.endpoint();
         try (RemoteTransport any = RemoteTransport.connectToAnyRole(endpoint.address(), endpoint.access())) {
-            ClusterOverview overview = Futures.await(ClusterOverview.gather(
-                    any.cluster().current(),
-                    any,
-                    new SocketDialer(any.loop(), any.cluster().current(), endpoint.access())));
+            ClusterOverview overview =
+                    Futures.await(ClusterOverview.gather(any.cluster().current(), any, any.dialer()));
             PrintWriter out = command.commandLine().getOut();
             if (json) {
                 out.println(StatusJson.of(overview).toPrettyString());

@@ -6,6 +6,7 @@ import dev.tao.client.Op;
 import dev.tao.client.Result;
 import dev.tao.client.Tao;
 import dev.tao.client.WriteOp;
+import dev.tao.client.internal.ImportOps;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
@@ -15,6 +16,7 @@ import dev.tao.schema.write.Inverse;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -135,7 +137,7 @@ final class WriteWindow {
         long sequence = ++sent;
         long start = System.nanoTime();
         Runnable write = () -> {
-            var unused = tao.submit(writeOf(entry).unlessPurgedSince(begunAt))
+            var unused = tao.submit(writeOf(entry))
                     .whenComplete((result, thrown) ->
                             replies.add(new Reply(entry, sequence, System.nanoTime() - start, result, thrown)));
         };
@@ -157,11 +159,12 @@ final class WriteWindow {
         if (type instanceof AssocType) {
             return overwrite
                     ? Op.assocAdd(ends.id(), type.name(), ends.id2(), entry.time(), entry.fields())
-                    : Op.importAssoc(ends.id(), type.name(), ends.id2(), entry.time(), entry.fields());
+                    : ImportOps.importAssoc(
+                            ends.id(), type.name(), ends.id2(), entry.time(), entry.fields(), OptionalLong.of(begunAt));
         }
         return overwrite
                 ? Op.objPut(type.name(), ends.id(), entry.fields())
-                : Op.importObject(type.name(), ends.id(), entry.fields());
+                : ImportOps.importObject(type.name(), ends.id(), entry.fields(), OptionalLong.of(begunAt));
     }
 
     private void settle(Reply reply) {

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.tao.client.Op;
+import dev.tao.client.internal.ImportOps;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SchemaFile;
@@ -110,7 +110,7 @@ class JobCommandsTest {
             assertThat(Cli.run("purge-tombstones", "--server", cluster.address())
                             .out())
                     .isEqualTo("Purged 3 tombstones.\n");
-            assertThat(cluster.tao().call(Op.importAssoc(250, "viewed", 42, 5, Fields.NONE)))
+            assertThat(cluster.tao().call(ImportOps.importAssoc(250, "viewed", 42, 5, Fields.NONE)))
                     .isEqualTo(Outcome.CREATED);
         }
     }

@@ -9,6 +9,7 @@ import dev.tao.cli.bulk.StoredRows;
 import dev.tao.client.Endpoint;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
+import dev.tao.client.internal.ImportOps;
 import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.shard.Key;
@@ -76,7 +77,7 @@ class ExportTest {
         cluster = TestCluster.start(Engine.SQLITE, SCHEMA, 2, 16 << 20);
         tao = cluster.tao();
         IntStream.range(0, MANY)
-                .mapToObj(i -> tao.submit(Op.importAssoc(i / 100 * 2L, "many", i % 100, i, Fields.NONE)))
+                .mapToObj(i -> tao.submit(ImportOps.importAssoc(i / 100 * 2L, "many", i % 100, i, Fields.NONE)))
                 .toList()
                 .forEach(CompletableFuture::join);
     }

@@ -6,7 +6,7 @@ import static dev.tao.system.failover.Setting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.access.Access;
-import dev.tao.client.route.RemoteTransport;
+import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Futures;
 import dev.tao.protocol.read.Answer;

@@ -16,7 +16,7 @@ import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.client.Ticket;
 import dev.tao.client.access.Access;
-import dev.tao.client.route.RemoteTransport;
+import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.loadtest.servers.MysqlServer;
 import dev.tao.loadtest.servers.ProcessEnvironment;
 import dev.tao.loadtest.servers.TcpProxy;

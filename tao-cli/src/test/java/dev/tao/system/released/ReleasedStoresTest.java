@@ -3,11 +3,11 @@ package dev.tao.system.released;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.client.Ticket;
 import dev.tao.client.access.Access;
-import dev.tao.client.route.RemoteTransport;
+import dev.tao.client.internal.ImportOps;
+import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.node.placement.Databases;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.shard.Key;
@@ -102,14 +102,14 @@ class ReleasedStoresTest {
 
         // Only an import can tell which tombstones and markers there are.
         try (Tao tao = connect(address)) {
-            assertThat(tao.call(Op.importAssoc(33, "blocks", 8, 1, Fields.NONE)))
+            assertThat(tao.call(ImportOps.importAssoc(33, "blocks", 8, 1, Fields.NONE)))
                     .as("an edge whose tombstone the purge had not reached")
                     .isEqualTo(Outcome.CREATED);
             assertThat(List.of(
-                            Op.importObject("user", 33, Fields.NONE),
-                            Op.importAssoc(2, "friend", 4, 1, Fields.NONE),
-                            Op.importAssoc(20, "authored_by", 3, 1, Fields.NONE),
-                            Op.importAssoc(33, "blocks", 9, 1, Fields.NONE)))
+                            ImportOps.importObject("user", 33, Fields.NONE),
+                            ImportOps.importAssoc(2, "friend", 4, 1, Fields.NONE),
+                            ImportOps.importAssoc(20, "authored_by", 3, 1, Fields.NONE),
+                            ImportOps.importAssoc(33, "blocks", 9, 1, Fields.NONE)))
                     .as("rows deleted since the purge began, and edges of erased objects")
                     .map(tao::call)
                     .containsOnly(Outcome.SUPERSEDED);

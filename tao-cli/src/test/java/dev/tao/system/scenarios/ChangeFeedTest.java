@@ -13,6 +13,7 @@ import dev.tao.client.Range;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
+import dev.tao.client.internal.ImportOps;
 import dev.tao.protocol.async.Futures;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
@@ -99,8 +100,8 @@ class ChangeFeedTest {
         // More commits than one read of the log takes at first.
         LongStream.range(0, 30).forEach(id -> tao.assocAdd(100, LoadTestTypes.FOLLOWS, id));
         tao.objPut(LoadTestTypes.NODE, 100, Fields.NONE);
-        tao.call(Op.importObject("user", 100, named("imported")));
-        tao.call(Op.importAssoc(100, "follows", 101, 9, Fields.NONE));
+        tao.call(ImportOps.importObject("user", 100, named("imported")));
+        tao.call(ImportOps.importAssoc(100, "follows", 101, 9, Fields.NONE));
         tao.erase("post", 102);
         awaitInverses();
 
@@ -192,7 +193,7 @@ class ChangeFeedTest {
             // A cursor is longer where neighbouring shards were written at different times.
             Queries.runAll(
                     wide.tao(),
-                    LongStream.range(0, shards / 2).mapToObj(i -> Op.importObject("user", 2 * i, Fields.NONE)));
+                    LongStream.range(0, shards / 2).mapToObj(i -> ImportOps.importObject("user", 2 * i, Fields.NONE)));
             String cursor = way.changes(ChangeFeed.NOW, 1, 0).next();
             wide.tao().objPut("user", shards - 1, Fields.NONE);
 
@@ -230,7 +231,7 @@ class ChangeFeedTest {
             case 2 -> Op.objDelete("user", id);
             case 3 -> Op.assocDelete(id, atype, id2);
             case 4 -> Op.assocChangeType(id, "follows", id2, "asks");
-            case 5 -> Op.importAssoc(id, atype, id2, random.nextInt(9), fields);
+            case 5 -> ImportOps.importAssoc(id, atype, id2, random.nextInt(9), fields);
             case 6 ->
                 Op.transaction(List.of(
                         Op.assocDelete(id, "asks", id2),

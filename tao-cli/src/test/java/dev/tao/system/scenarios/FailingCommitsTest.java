@@ -10,7 +10,7 @@ import static org.awaitility.Awaitility.await;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.client.access.Access;
-import dev.tao.client.route.RemoteTransport;
+import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.write.Condition;

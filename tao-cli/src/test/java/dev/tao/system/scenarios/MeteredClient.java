@@ -2,12 +2,13 @@ package dev.tao.system.scenarios;
 
 import dev.tao.client.Op;
 import dev.tao.client.Result;
-import dev.tao.client.Session;
 import dev.tao.client.Tao;
 import dev.tao.client.Ticket;
 import dev.tao.client.access.Access;
-import dev.tao.client.route.RemoteTransport;
+import dev.tao.client.internal.Internals;
+import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.node.net.PeerMemory;
+import dev.tao.node.net.VertxLoop;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Transport;
@@ -15,6 +16,7 @@ import dev.tao.schema.Schema;
 import dev.tao.server.gateway.Gateway;
 import dev.tao.server.testing.BareGateway;
 import dev.tao.server.testing.Http;
+import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
@@ -25,7 +27,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** A client, with a gateway of its own, that counts what it asks of the followers. All of it runs on one thread. */
+/** A client, with a gateway of its own, that counts what it asks of the followers. Its calls all run on the client's loop. */
 final class MeteredClient implements AutoCloseable {
     /** A call that is sent after a reply has arrived is one round later than that reply's call. */
     record Cost<T>(T value, int rounds, List<Object> replies) {
@@ -34,6 +36,7 @@ final class MeteredClient implements AutoCloseable {
         }
     }
 
+    private final Vertx vertx = VertxLoop.newVertx(1);
     private final RemoteTransport remote;
     private final Tao tao;
     private final Gateway gateway;
@@ -42,8 +45,9 @@ final class MeteredClient implements AutoCloseable {
 
     MeteredClient(String follower, Duration deadline) {
         remote = RemoteTransport.connect(List.of(follower), Access.NONE);
-        tao = new OnTheLoop(new Session(remote.cluster(), new Meter(), remote.loop(), new Random(), deadline));
-        gateway = BareGateway.start(remote.loop().vertx(), 1, 0, tao, () -> true, PeerMemory.besideCache(0));
+        tao = new OnTheLoop(
+                Internals.get().newSession(remote.cluster(), new Meter(), remote.loop(), new Random(), deadline));
+        gateway = BareGateway.start(vertx, 1, 0, tao, () -> true, PeerMemory.besideCache(0));
     }
 
     Tao tao() {
@@ -69,6 +73,7 @@ final class MeteredClient implements AutoCloseable {
     public void close() {
         gateway.close();
         tao.close();
+        vertx.close().await();
     }
 
     private final class Meter implements Transport {

@@ -13,6 +13,7 @@ import dev.tao.client.Range;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
+import dev.tao.client.internal.ImportOps;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.LoadTestTypes;
@@ -132,9 +133,12 @@ class PagesTest {
     @Test
     void intersectionFindsRareMatchesFarDownBothLists() {
         Queries.runAll(
-                tao, LongStream.range(0, 900).mapToObj(i -> Op.importAssoc(300, "posted", 301 * i, i, Fields.NONE)));
+                tao,
+                LongStream.range(0, 900).mapToObj(i -> ImportOps.importAssoc(300, "posted", 301 * i, i, Fields.NONE)));
         Queries.runAll(
-                tao, LongStream.range(0, 1000).mapToObj(i -> Op.importAssoc(301, "starred", 400 * i, 0, Fields.NONE)));
+                tao,
+                LongStream.range(0, 1000)
+                        .mapToObj(i -> ImportOps.importAssoc(301, "starred", 400 * i, 0, Fields.NONE)));
 
         for (Queries way : ways) {
             assertThat(Queries.pages(after -> way.intersect(301, "starred", 300, "posted", 2, after)))

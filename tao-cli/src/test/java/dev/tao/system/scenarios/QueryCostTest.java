@@ -12,6 +12,7 @@ import dev.tao.client.Page;
 import dev.tao.client.Range;
 import dev.tao.client.Tao;
 import dev.tao.client.WriteOp;
+import dev.tao.client.internal.ImportOps;
 import dev.tao.protocol.Limits;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.shard.LogPage;
@@ -59,7 +60,7 @@ class QueryCostTest {
 
     @Test
     void intersectingAShortListWithAVeryLongOneReadsOnlyWhatTheShortOneNames() throws SQLException {
-        load(LongStream.range(0, LONG_LIST).mapToObj(i -> Op.importAssoc(2, "posted", 2 * i, i, Fields.NONE)));
+        load(LongStream.range(0, LONG_LIST).mapToObj(i -> ImportOps.importAssoc(2, "posted", 2 * i, i, Fields.NONE)));
         long id = 4;
         for (Queries way : client.ways()) {
             long few = id += 2;
@@ -68,7 +69,7 @@ class QueryCostTest {
                     .map(i -> i * (LONG_LIST / 200 * 2) + few + i % 2)
                     .boxed()
                     .toList();
-            load(ids.stream().map(id2 -> Op.importAssoc(few, "posted", id2, -id2, Fields.NONE)));
+            load(ids.stream().map(id2 -> ImportOps.importAssoc(few, "posted", id2, -id2, Fields.NONE)));
             long rowsBefore = rowsRead();
             long began = System.nanoTime();
 
@@ -90,8 +91,9 @@ class QueryCostTest {
 
     @Test
     void feedOverFiveHundredListsAsksForAllOfThemInOneRoundTrip() {
-        load(LongStream.range(1000, 1500).mapToObj(id -> Op.importAssoc(100, "blocks", id, 0, Fields.NONE)));
-        load(LongStream.range(0, 1500).mapToObj(i -> Op.importAssoc(1000 + i % 500, "posted", i, i, Fields.NONE)));
+        load(LongStream.range(1000, 1500).mapToObj(id -> ImportOps.importAssoc(100, "blocks", id, 0, Fields.NONE)));
+        load(LongStream.range(0, 1500)
+                .mapToObj(i -> ImportOps.importAssoc(1000 + i % 500, "posted", i, i, Fields.NONE)));
 
         for (Queries way : client.ways()) {
             var first = client.costOf(() -> way.feed(100, "blocks", "posted", 50, 0, null));
@@ -128,7 +130,7 @@ class QueryCostTest {
     @Test
     void coldFeedOverTheMostNeighboursIsServedAndOneMoreIsRefused() {
         long end = 100_000 + Limits.FEED_NEIGHBOURS;
-        load(LongStream.range(100_000, end).mapToObj(id -> Op.importAssoc(200, "blocks", id, 0, Fields.NONE)));
+        load(LongStream.range(100_000, end).mapToObj(id -> ImportOps.importAssoc(200, "blocks", id, 0, Fields.NONE)));
         List<Long> authors = List.of(100_000L, 103_999L, 104_000L, end - 1);
         authors.forEach(id -> tao.assocAdd(id, "posted", 1, -id, Fields.NONE));
 

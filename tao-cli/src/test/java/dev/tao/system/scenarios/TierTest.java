@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Tao;
 import dev.tao.client.access.Access;
-import dev.tao.client.route.RemoteTransport;
+import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.node.placement.Databases;
 import dev.tao.protocol.Rendezvous;
 import dev.tao.protocol.async.Callback;

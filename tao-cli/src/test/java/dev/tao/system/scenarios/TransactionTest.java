@@ -16,6 +16,7 @@ import dev.tao.client.Range;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
+import dev.tao.client.internal.ImportOps;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.write.Inverse;
@@ -134,7 +135,7 @@ class TransactionTest {
                 Op.assocChangeType(300, "asks", 301, "blocks"), ErrorCode.NOT_FOUND,
                 Op.assocDelete(301, "follows", 300), ErrorCode.CROSS_SHARD,
                 Op.objAdd("post", Fields.NONE, 302), ErrorCode.CROSS_SHARD,
-                Op.importObject("user", 300, Fields.NONE), ErrorCode.INVALID_REQUEST,
+                ImportOps.importObject("user", 300, Fields.NONE), ErrorCode.INVALID_REQUEST,
                 Op.erase("user", 300), ErrorCode.INVALID_REQUEST,
                 Op.objDelete("user", 300).requestId("own"), ErrorCode.INVALID_REQUEST);
 

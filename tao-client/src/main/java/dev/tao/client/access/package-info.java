@@ -1,4 +1,4 @@
-/** What a client or a node shows when it connects, and whom it trusts. */
+/** The token that a client presents when it connects, and the certificates that it trusts. */
 @NullMarked
 package dev.tao.client.access;
 

@@ -6,7 +6,6 @@ import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
-import io.netty.buffer.Unpooled;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,11 +40,11 @@ final class FramesTarget implements Target {
 
     private static Split inChunks(byte[] input) {
         var reader = new FrameReader(FRAME_BYTES_MAX);
-        var stream = Unpooled.wrappedBuffer(input);
+        var stream = ByteBuffer.wrap(input).position(1);
         List<Blob> frames = new ArrayList<>();
         try {
             for (int start = 1, chunk = 1 + (input[0] & 0xff); start < input.length; start += chunk) {
-                reader.append(stream.setIndex(start, Math.min(input.length, start + chunk)));
+                reader.append(stream, Math.min(chunk, stream.remaining()), ByteBuffer::get);
                 for (ByteReader frame = reader.next(); frame != null; frame = reader.next()) {
                     var content = new ByteWriter(0);
                     while (frame.hasMore()) {

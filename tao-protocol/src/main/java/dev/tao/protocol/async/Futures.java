@@ -2,7 +2,6 @@ package dev.tao.protocol.async;
 
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
-import io.vertx.core.Context;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 
@@ -12,14 +11,17 @@ public final class Futures {
 
     /** Refuses to wait on a network thread, where the reply could never be read. */
     public static void checkMayBlock() {
-        if (Context.isOnEventLoopThread()) {
+        if (NetworkThread.isCurrent()) {
             throw new IllegalStateException(
                     "a blocking call was made on a network thread; use the Async method, or give this stage an executor");
         }
     }
 
-    /** The future's value, or its failure thrown again with the caller's stack. */
+    /** Returns the future's value, or throws its failure again with the caller's stack. */
     public static <T> T await(CompletableFuture<T> future) {
+        if (!future.isDone()) {
+            checkMayBlock();
+        }
         try {
             return future.get();
         } catch (ExecutionException e) {

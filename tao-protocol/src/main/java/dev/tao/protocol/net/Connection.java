@@ -1,9 +1,8 @@
 package dev.tao.protocol.net;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tao.protocol.Address;
 import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ConnectionRefused;
@@ -15,15 +14,9 @@ import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
-import io.netty.buffer.ByteBuf;
-import io.netty.channel.ConnectTimeoutException;
-import io.netty.handler.ssl.NotSslRecordException;
-import io.vertx.core.Future;
-import io.vertx.core.net.ConnectOptions;
-import io.vertx.core.net.NetClient;
-import io.vertx.core.net.NetClientOptions;
-import io.vertx.core.net.NetSocket;
 import java.net.ConnectException;
+import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -33,12 +26,12 @@ import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One multiplexed connection to a node. Any thread may send; calls made while the loop is busy, or before the
+ * One multiplexed connection to a node. Any thread may send; calls made while the socket is busy, or before the
  * handshake is done, leave in one write. Replies and pushes are delivered on the loop, in the order they arrive. Once
  * closed it stays closed.
  */
 public final class Connection implements Transport {
-    /** Hears of the connection's life, on its loop. */
+    /** Receives the connection's events, on its loop. */
     public interface Listener {
         /** Throws to refuse the node, before any call is sent to it. */
         void onWelcome(HandshakeResponse welcome);
@@ -48,11 +41,14 @@ public final class Connection implements Transport {
         void onClosed(TaoException cause);
     }
 
+    /** How long a peer may stay silent, while connecting or later, before the connection is closed. */
+    public static final int SILENCE_MS_MAX = 3000;
+
     private static final int TICK_MS = 100;
     /** Silence is counted in ticks, not by the clock, so that a pause of this process is not blamed on the peer. */
     private static final int SILENT_TICKS_TO_PING = 5;
 
-    private static final int SILENT_TICKS_TO_CLOSE = 30;
+    private static final int SILENT_TICKS_TO_CLOSE = SILENCE_MS_MAX / TICK_MS;
     /** A failure before the handshake is reported this late, so that callers who retry at once cannot spin. */
     private static final int REDIAL_PAUSE_MS = 50;
 
@@ -67,46 +63,39 @@ public final class Connection implements Transport {
         }
     }
 
-    /** Kept because Vert.x closes the sockets of a client that is garbage collected. */
-    private final NetClient client;
-
+    private final Connector connector;
     private final Address address;
-    private final ConnectionSettings access;
-    private final VertxLoop loop;
+    private final Loop loop;
     private final Listener listener;
     private final FrameReader frames = new FrameReader(Frames.REPLY_BYTES_MAX);
-    private @Nullable Pipe socket;
-    private boolean welcomed;
+    /** The handshake has failed, and the connection closes after {@link #REDIAL_PAUSE_MS}. */
     private boolean refused;
+
     private ErrorCode closingCode = ErrorCode.UNAVAILABLE;
     private @Nullable ConnectionRefused closingCause;
     private int silentTicks;
 
-    // Guarded by this.
+    // Guarded by this. The loop alone sets socket and welcomed, so it may read them without the lock.
     private final Map<Integer, Pending<?>> pending = new HashMap<>();
+    private @Nullable ByteSocket socket;
+    private @Nullable ByteWriter unsentHello;
     private ByteWriter unsent = new ByteWriter();
     private int lastId;
-    private boolean flushDue;
+    private boolean welcomed;
+    private boolean writeRequested;
     private @Nullable String closedBecause;
 
-    private Connection(
-            NetClient client, Address address, ConnectionSettings access, VertxLoop loop, Listener listener) {
-        this.access = access;
-        this.client = client;
+    private Connection(Connector connector, Address address, Listener listener) {
+        this.connector = connector;
         this.address = address;
-        this.loop = loop;
+        this.loop = connector.loop();
         this.listener = listener;
     }
 
-    public static NetClient newClient(VertxLoop loop) {
-        return loop.vertx().createNetClient(new NetClientOptions().setConnectTimeout(SILENT_TICKS_TO_CLOSE * TICK_MS));
-    }
-
     /** Starts connecting and returns at once. */
-    public static Connection open(
-            NetClient client, VertxLoop loop, String address, ConnectionSettings access, Listener listener) {
-        var connection = new Connection(client, Address.parse(address), access, loop, listener);
-        loop.execute(connection::dial);
+    public static Connection open(Connector connector, String address, Listener listener) {
+        var connection = new Connection(connector, Address.parse(address), listener);
+        connection.loop.execute(connection::dial);
         return connection;
     }
 
@@ -137,108 +126,103 @@ public final class Connection implements Transport {
         }
         lastId = lastId % Integer.MAX_VALUE + 1;
         pending.put(lastId, call);
-        Frames.writeCall(lastId, call.call(), unsent);
-        if (!flushDue) {
-            flushDue = true;
-            loop.execute(this::flush);
-        }
+        queue(lastId, call.call());
         return null;
+    }
+
+    private synchronized void queue(int id, Call<?> call) {
+        Frames.writeCall(id, call, unsent);
+        requestWrite();
+    }
+
+    private synchronized void requestWrite() {
+        if (welcomed && !writeRequested && socket != null) {
+            writeRequested = true;
+            socket.requestWrite();
+        }
+    }
+
+    /** Returns the handshake first, and the calls only once the node has accepted it. */
+    private synchronized @Nullable ByteWriter takeUnsent() {
+        if (!welcomed) {
+            ByteWriter hello = unsentHello;
+            unsentHello = null;
+            return hello;
+        }
+        writeRequested = false;
+        if (unsent.size() == 0 || closedBecause != null) {
+            return null;
+        }
+        ByteWriter batch = unsent;
+        unsent = new ByteWriter(Math.min(batch.size(), 4096) + 64);
+        return batch;
     }
 
     private void dial() {
         tick();
-        // Through a future, since a client whose process is stopping throws, as does a file that has gone.
-        Future.succeededFuture()
-                .map(now -> new Call.Hello(access.token()))
-                .compose(hello -> client.connect(new ConnectOptions()
-                                .setHost(address.host())
-                                .setPort(address.port())
-                                .setSsl(access.usesTls())
-                                .setSslOptions(ClientTls.of(access)))
-                        .onSuccess(opened -> greet(opened, hello)))
-                .onFailure(failure -> {
-                    closingCause = isRefusal(failure) ? new ConnectionRefused() : null;
-                    close("cannot reach " + address + ": " + explain(failure));
-                });
-    }
-
-    private void greet(NetSocket opened, Call.Hello hello) {
-        if (isClosed()) {
-            opened.close();
-        } else {
-            socket = new Pipe(opened, new SocketEvents());
-            sendOwn(HELLO_ID, hello);
+        var events = new SocketEvents();
+        var hello = new ByteWriter();
+        try {
+            Frames.writeCall(HELLO_ID, new Call.Hello(connector.token()), hello);
+        } catch (TaoException unreadableToken) {
+            events.onConnectFailed(unreadableToken);
+            return;
         }
-    }
-
-    private static boolean isRefusal(Throwable failure) {
-        return failure instanceof ConnectException && !(failure instanceof ConnectTimeoutException);
+        synchronized (this) {
+            unsentHello = hello;
+            socket = connector.connect(address, events);
+        }
     }
 
     private static String explain(Throwable failure) {
-        if (isRefusal(failure)) {
+        if (failure instanceof ConnectException) {
             return "nothing is listening there";
         }
-        Throwable cause = failure.getCause();
-        if (!(failure instanceof SSLException) || cause == null) {
-            return String.valueOf(failure.getMessage());
+        if (failure instanceof UnknownHostException) {
+            return "its name cannot be resolved (" + failure.getMessage() + ")";
         }
-        return cause instanceof NotSslRecordException
-                ? "it does not speak TLS"
-                : "TLS failed, so check that its certificate names this host and is from a trusted authority ("
-                        + cause.getMessage() + ")";
+        if (failure instanceof SSLException) {
+            Throwable cause = failure.getCause() == null ? failure : failure.getCause();
+            return "TLS failed, so check that it speaks TLS, and that its certificate names this host and is from a trusted authority ("
+                    + cause.getMessage() + ")";
+        }
+        return String.valueOf(failure.getMessage());
     }
 
-    private final class SocketEvents implements Pipe.Listener {
+    private final class SocketEvents implements ByteSocket.Listener {
         @Override
-        public void onBytes(ByteBuf bytes) {
-            loop.runHere(() -> read(bytes));
+        public @Nullable ByteWriter takeOutput() {
+            return takeUnsent();
         }
 
         @Override
-        public void onDrained() {
-            flush();
+        public void onBytes(ByteBuffer bytes) {
+            read(bytes);
+        }
+
+        @Override
+        public void onConnectFailed(Throwable cause) {
+            closingCause = cause instanceof ConnectException ? new ConnectionRefused() : null;
+            close("cannot reach " + address + ": " + explain(cause));
         }
 
         @Override
         public void onClosed(@Nullable Throwable cause) {
-            String hint = welcomed || access.usesTls() ? "" : "; it may be starting, or may speak only TLS";
+            String hint = welcomed || connector.usesTls() ? "" : "; it may be starting, or may speak only TLS";
             String reason = cause == null
                     ? address + " closed the connection"
                     : "the connection to " + address + " failed: " + cause.getMessage();
-            loop.runHere(() -> close(reason + hint));
+            close(reason + hint);
         }
     }
 
-    private void sendOwn(int id, Call<?> call) {
-        var out = new ByteWriter();
-        Frames.writeCall(id, call, out);
-        requireNonNull(socket).write(out);
-    }
-
-    private void flush() {
-        if (socket == null || !welcomed || socket.isFull()) {
-            return;
-        }
-        ByteWriter batch;
-        synchronized (this) {
-            flushDue = false;
-            if (unsent.size() == 0 || closedBecause != null) {
-                return;
-            }
-            batch = unsent;
-            unsent = new ByteWriter(Math.min(batch.size(), 4096) + 64);
-        }
-        socket.write(batch);
-    }
-
-    private void read(ByteBuf chunk) {
-        if (refused) {
+    private void read(ByteBuffer chunk) {
+        if (refused || isClosed()) {
             return;
         }
         silentTicks = 0;
         try {
-            frames.append(chunk);
+            frames.append(chunk, chunk.remaining(), ByteBuffer::get);
             for (ByteReader frame = frames.next(); frame != null; frame = frames.next()) {
                 onFrame(frame.u8(), frame.i32(), frame);
             }
@@ -268,8 +252,10 @@ public final class Connection implements Transport {
             close(address + " " + refusal.getMessage());
             return;
         }
-        welcomed = true;
-        flush();
+        synchronized (this) {
+            welcomed = true;
+            requestWrite();
+        }
     }
 
     private void onReply(int type, int id, ByteReader body) {
@@ -296,11 +282,11 @@ public final class Connection implements Transport {
             return;
         }
         if (++silentTicks >= SILENT_TICKS_TO_CLOSE) {
-            close(address + " has not answered for " + SILENT_TICKS_TO_CLOSE * TICK_MS / 1000 + " s");
+            close(address + " has not answered for " + SILENCE_MS_MAX / 1000 + " s");
             return;
         }
         if (silentTicks == SILENT_TICKS_TO_PING && welcomed) {
-            sendOwn(PING_ID, new Call.Ping());
+            queue(PING_ID, new Call.Ping());
         }
         long now = loop.nanoTime();
         // A late call may still be among the unsent bytes, so even before the handshake it may yet arrive.

@@ -2,12 +2,16 @@ package dev.tao.protocol.net;
 
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.MalformedException;
-import io.netty.buffer.ByteBuf;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts a stream of bytes into frames. It grows with the bytes that arrive, never with a length that a peer claims. */
 public final class FrameReader {
+    /** Copies bytes out of a socket library's buffer, as {@code ByteBuffer::get} does. */
+    public interface Copier<B> {
+        void copy(B buffer, byte[] target, int offset, int length);
+    }
+
     private static final byte[] NOTHING = {};
     private static final int KEPT_BYTES_MAX = 128 << 10;
 
@@ -20,9 +24,8 @@ public final class FrameReader {
         this.frameBytesMax = frameBytesMax;
     }
 
-    /** Adds bytes, which spoils every frame returned so far. */
-    public void append(ByteBuf chunk) {
-        int length = chunk.readableBytes();
+    /** Adds bytes, which invalidates every frame returned so far. */
+    public <B> void append(B buffer, int length, Copier<B> copier) {
         if (bytes.length - end < length) {
             int held = end - start;
             byte[] target = bytes.length - held < length ? new byte[Math.max(held + length, 2 * held)] : bytes;
@@ -31,11 +34,11 @@ public final class FrameReader {
             start = 0;
             end = held;
         }
-        chunk.readBytes(bytes, end, length);
+        copier.copy(buffer, bytes, end, length);
         end += length;
     }
 
-    /** The next whole frame, from its type byte on, or null until more arrives. */
+    /** Returns the next whole frame, from its type byte on, or null until more arrives. */
     public @Nullable ByteReader next() {
         if (start == end) {
             start = 0;
@@ -58,7 +61,7 @@ public final class FrameReader {
         return new ByteReader(bytes, first, start);
     }
 
-    /** Gives up the room that the unread bytes do not need, and returns how much it still takes. */
+    /** Frees the memory that the unread bytes do not need, and returns how much it still holds. */
     public int trim() {
         if (bytes.length > 2 * (end - start)) {
             bytes = start == end ? NOTHING : Arrays.copyOfRange(bytes, start, end);

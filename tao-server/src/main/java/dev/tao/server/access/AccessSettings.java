@@ -2,8 +2,8 @@ package dev.tao.server.access;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.client.access.Access;
 import dev.tao.node.access.Keyring;
+import dev.tao.node.net.ConnectionSettings;
 import dev.tao.protocol.net.Tokens;
 import java.nio.file.Path;
 import java.util.List;
@@ -43,12 +43,8 @@ public record AccessSettings(
     }
 
     /** How it dials other nodes. */
-    public Access toPeers(String secret) {
-        Access access = Access.NONE.withToken(secret);
-        if (!usesTls()) {
-            return access;
-        }
-        return tlsCa == null ? access.withTls() : access.withTlsCa(tlsCa);
+    public ConnectionSettings toPeers(String secret) {
+        return new ConnectionSettings(secret, usesTls(), tlsCa);
     }
 
     private static List<String> with(List<String> tokens, @Nullable Path file) {

@@ -4,8 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tao.node.net.ListenerConfig;
 import dev.tao.node.net.PeerMemory;
-import dev.tao.protocol.async.Futures;
-import dev.tao.protocol.net.VertxLoop;
+import dev.tao.node.net.VertxLoop;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import io.vertx.core.Future;
@@ -106,7 +105,7 @@ public final class Gateway implements AutoCloseable {
     }
 
     private static <T> T join(Future<T> future) {
-        Futures.checkMayBlock();
+
         return future.toCompletionStage().toCompletableFuture().join();
     }
 }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.tao.node.net.PeerMemory;
-import dev.tao.protocol.net.VertxLoop;
+import dev.tao.node.net.VertxLoop;
 import dev.tao.schema.TaoException;
 import dev.tao.server.testing.BareGateway;
 import dev.tao.server.testing.Http;

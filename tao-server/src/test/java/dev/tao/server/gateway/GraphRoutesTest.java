@@ -8,14 +8,14 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tao.client.Op;
-import dev.tao.client.Session;
 import dev.tao.client.Tao;
 import dev.tao.client.access.Access;
-import dev.tao.client.route.RemoteTransport;
+import dev.tao.client.internal.Internals;
+import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.node.net.PeerMemory;
+import dev.tao.node.net.VertxLoop;
 import dev.tao.protocol.Limits;
 import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.net.VertxLoop;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Transport;
 import dev.tao.schema.ErrorCode;
@@ -432,8 +432,13 @@ class GraphRoutesTest {
     void lostRepliesAreNeverTakenForAbsenceOrSuccess() {
         RemoteTransport link = RemoteTransport.connect(List.of(cluster.address()), Access.NONE);
         Vertx vertx = VertxLoop.newVertx(1);
-        try (Tao tao = new Session(
-                        link.cluster(), losingReplies(link), link.loop(), new Random(1), Duration.ofMillis(100));
+        try (Tao tao = Internals.get()
+                        .newSession(
+                                link.cluster(),
+                                losingReplies(link),
+                                link.loop(),
+                                new Random(1),
+                                Duration.ofMillis(100));
                 Gateway gateway = BareGateway.start(vertx, 1, 0, tao, () -> true, PeerMemory.besideCache(0))) {
             var cutOff = new Http("http://127.0.0.1:" + gateway.port());
             cutOff.get("/v1/objects/user/60").expectProblem(503, "unavailable", "lost");

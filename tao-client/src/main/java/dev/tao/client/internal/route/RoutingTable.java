@@ -1,4 +1,4 @@
-package dev.tao.client.route;
+package dev.tao.client.internal.route;
 
 import static java.util.Objects.requireNonNull;
 

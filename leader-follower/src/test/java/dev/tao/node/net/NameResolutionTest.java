@@ -1,4 +1,4 @@
-package dev.tao.protocol.net;
+package dev.tao.node.net;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;

@@ -1,4 +1,4 @@
-package dev.tao.client.route;
+package dev.tao.client.internal.route;
 
 import dev.tao.protocol.wire.FollowerList;
 import dev.tao.protocol.wire.Transport;

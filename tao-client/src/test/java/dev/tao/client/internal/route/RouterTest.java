@@ -1,9 +1,9 @@
-package dev.tao.client.route;
+package dev.tao.client.internal.route;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tao.client.route.ScriptedFollowers.State;
+import dev.tao.client.internal.route.ScriptedFollowers.State;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.Rendezvous;

@@ -1,11 +1,9 @@
-package dev.tao.client.route;
+package dev.tao.node.net;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tao.client.access.Access;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.net.SocketDialer;
-import dev.tao.protocol.net.VertxLoop;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ConnectionRefused;
 import dev.tao.schema.SchemaFile;
@@ -17,11 +15,12 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
-class RefusalTest {
+class VertxConnectorTest {
     @Test
     void aPortThatNobodyListensOnIsToldFromOneThatHangsUp() throws IOException {
         var loop = new VertxLoop(VertxLoop.newVertx(1));
-        var dialer = new SocketDialer(loop, new Cluster(1, 1, SchemaFile.parse("objects: {user: }")), Access.NONE);
+        var connector = new VertxConnector(loop, ConnectionSettings.NONE);
+        var dialer = new SocketDialer(connector, new Cluster(1, 1, SchemaFile.parse("objects: {user: }")));
         String address;
         try (var server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             address = "127.0.0.1:" + server.getLocalPort();

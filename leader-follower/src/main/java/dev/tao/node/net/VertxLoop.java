@@ -1,4 +1,4 @@
-package dev.tao.protocol.net;
+package dev.tao.node.net;
 
 import dev.tao.protocol.async.Loop;
 import io.vertx.core.Vertx;

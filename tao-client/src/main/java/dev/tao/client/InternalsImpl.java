@@ -1,0 +1,31 @@
+package dev.tao.client;
+
+import dev.tao.client.internal.Internals;
+import dev.tao.client.internal.WriteEncoder;
+import dev.tao.protocol.ClusterHolder;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.wire.Transport;
+import dev.tao.protocol.write.WriteResult;
+import dev.tao.schema.Schema;
+import java.time.Duration;
+import java.util.function.BiFunction;
+import java.util.random.RandomGenerator;
+
+/** This package's side of {@link Internals}. */
+final class InternalsImpl extends Internals {
+    @Override
+    public Tao newSession(
+            ClusterHolder cluster, Transport transport, Loop loop, RandomGenerator random, Duration deadline) {
+        return new Session(cluster, transport, loop, random, deadline);
+    }
+
+    @Override
+    public <T> WriteOp<T> newWrite(WriteEncoder encoder, BiFunction<Schema, WriteResult, T> decoder) {
+        return new WriteOp<>(encoder, decoder);
+    }
+
+    @Override
+    public WriteOp<Job> newJob(WriteEncoder encoder) {
+        return new WriteOp<>(encoder, (schema, result) -> Job.queued(result.key()));
+    }
+}

@@ -1,0 +1,49 @@
+package dev.tao.client.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tao.client.Job;
+import dev.tao.client.Tao;
+import dev.tao.client.WriteOp;
+import dev.tao.protocol.ClusterHolder;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.wire.Transport;
+import dev.tao.protocol.write.WriteResult;
+import dev.tao.schema.Schema;
+import java.lang.invoke.MethodHandles;
+import java.time.Duration;
+import java.util.function.BiFunction;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives tao's other modules the package-private constructors of {@code dev.tao.client}, whose parameters must not show
+ * in the API. That package installs the one implementation when {@link WriteOp} is initialised.
+ */
+public abstract class Internals {
+    private static volatile @Nullable Internals instance;
+
+    public static Internals get() {
+        if (instance == null) {
+            try {
+                MethodHandles.lookup().ensureInitialized(WriteOp.class);
+            } catch (IllegalAccessException e) {
+                throw new LinkageError("WriteOp is not accessible", e);
+            }
+        }
+        return requireNonNull(instance);
+    }
+
+    public static void install(Internals implementation) {
+        instance = implementation;
+    }
+
+    /** Returns a client over any transport, which it closes when it is closed. */
+    public abstract Tao newSession(
+            ClusterHolder cluster, Transport transport, Loop loop, RandomGenerator random, Duration deadline);
+
+    public abstract <T> WriteOp<T> newWrite(WriteEncoder encoder, BiFunction<Schema, WriteResult, T> decoder);
+
+    /** Returns a write that queues a job. */
+    public abstract WriteOp<Job> newJob(WriteEncoder encoder);
+}
