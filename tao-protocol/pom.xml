@@ -16,6 +16,12 @@
       <groupId>dev.tao</groupId>
       <artifactId>tao-schema</artifactId>
     </dependency>
+    <!-- For operators' calls, which an application never makes. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 
   <profiles>

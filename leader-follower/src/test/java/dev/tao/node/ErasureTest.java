@@ -10,9 +10,10 @@ import dev.tao.client.internal.ImportOps;
 import dev.tao.node.harness.JobStory;
 import dev.tao.node.harness.Story;
 import dev.tao.protocol.shard.Row;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.LoadTestTypes;
@@ -268,12 +269,12 @@ class ErasureTest extends JobStory {
 
         tao.assocAdd(7, "likes", 42);
         tao.assocAdd(7, "viewed", 42);
-        List<Call.Apply> deletes = leader.commits.seen().stream()
+        List<WriteRequest> deletes = leader.commits.seen().stream()
                 .flatMap(batch -> batch.writes().stream())
                 .filter(call -> call.change() instanceof Write.Delete)
                 .toList();
         assertThat(deletes).hasSize(2);
-        deletes.forEach(delete -> cluster.await(leader.send(delete)));
+        deletes.forEach(delete -> cluster.await(leader.send(new PeerCall.Commit(delete))));
 
         assertThat(list(42, "liked_by")).containsExactlyInAnyOrder(7L, 9L);
         assertThat(list(7, "viewed")).containsExactly(42L);

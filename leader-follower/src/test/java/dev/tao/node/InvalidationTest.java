@@ -14,7 +14,7 @@ import dev.tao.protocol.shard.Change;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.Position;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.FreshnessBound;
 import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
@@ -201,7 +201,7 @@ class InvalidationTest extends SqlStory {
                 () -> {
                     do {
                         var out = new ByteWriter();
-                        assertThat(follower.cache().tryAnswer(read, 0, Call.Query.UNLIMITED, nowNanos, out))
+                        assertThat(follower.cache().tryAnswer(read, 0, FreshnessBound.UNLIMITED_MS, nowNanos, out))
                                 .isTrue();
                         hits.add(ReadResponse.read(out.reader()));
                     } while (writing.get());

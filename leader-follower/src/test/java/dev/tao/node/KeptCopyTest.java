@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.within;
 import dev.tao.client.Admin;
 import dev.tao.node.harness.Backup;
 import dev.tao.node.harness.JobStory;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.AdminCall;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -28,7 +28,7 @@ class KeptCopyTest extends JobStory {
         assertThat(stateReadsIn(A_WHILE)).isCloseTo(idle, within(2));
         finish(tao.call(Admin.purgeTombstones()));
         tao.objPut("user", 0, named("Lovelace"));
-        cluster.await(follower.send(new Call.Move(0, "db1", 0, HOUR.toMillis())));
+        cluster.await(follower.send(new AdminCall.MoveShard(0, "db1", 0, HOUR.toMillis())));
         cluster.runFor(A_WHILE);
 
         assertThat(statesOf(0)).containsExactly(SERVING, SEALED);
@@ -41,12 +41,12 @@ class KeptCopyTest extends JobStory {
         tao.objPut("user", 0, named("Ada"));
         Backup before = backUp();
         moveAndKeep(HOUR);
-        cluster.await(follower.send(new Call.Move(0, "db1", 1, HOUR.toMillis())));
+        cluster.await(follower.send(new AdminCall.MoveShard(0, "db1", 1, HOUR.toMillis())));
         cluster.runUntil(() -> statesOf(0).get(0) != SEALED);
 
         before.restore(1);
         cluster.runFor(A_WHILE);
-        cluster.await(follower.send(new Call.Recover(false, List.of())));
+        cluster.await(follower.send(new AdminCall.RecoverShards(false, List.of())));
         cluster.runFor(A_WHILE);
 
         assertThat(statesOf(0)).containsExactly(SERVING, GONE);
@@ -64,7 +64,7 @@ class KeptCopyTest extends JobStory {
                 "DELETE FROM tao_log WHERE shard = 0 AND stamp < "
                         + cluster.head(0).stamp());
 
-        cluster.await(follower.send(new Call.Move(0, "db1", 0, HOUR.toMillis())));
+        cluster.await(follower.send(new AdminCall.MoveShard(0, "db1", 0, HOUR.toMillis())));
         cluster.runUntil(() -> statesOf(0).equals(List.of(SERVING, SEALED)));
 
         assertThat(nameAt(cluster.addFollower(), 0)).isEqualTo("Lovelace");
@@ -94,7 +94,7 @@ class KeptCopyTest extends JobStory {
 
     @Test
     void itStaysWhileTheDestinationIsDown() {
-        cluster.await(follower.send(new Call.Move(1, "db1", 0, 3000)));
+        cluster.await(follower.send(new AdminCall.MoveShard(1, "db1", 0, 3000)));
         cluster.runUntil(() -> statesOf(1).equals(List.of(SERVING, SEALED)));
         cluster.runFor(Duration.ofSeconds(1));
 
@@ -107,7 +107,7 @@ class KeptCopyTest extends JobStory {
     }
 
     private void moveAndKeep(Duration keep) {
-        cluster.await(follower.send(new Call.Move(0, "db2", 0, keep.toMillis())));
+        cluster.await(follower.send(new AdminCall.MoveShard(0, "db2", 0, keep.toMillis())));
         cluster.runFor(A_WHILE);
         assertThat(statesOf(0)).containsExactly(SEALED, SERVING);
     }

@@ -11,7 +11,7 @@ import dev.tao.client.WriteOp;
 import dev.tao.node.harness.JobStory;
 import dev.tao.node.harness.Tap;
 import dev.tao.node.harness.VirtualNode;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.AdminCall;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SystemTypes;
@@ -171,7 +171,7 @@ class MoveTest extends JobStory {
     @Test
     void aSlowMoveIsSpedUpByOrderingItAgain() {
         LongStream.range(0, 100).forEach(i -> tao.objPut("user", i * SHARDS, named("Ada")));
-        cluster.await(follower.send(new Call.Move(0, "db2", 1, 0)));
+        cluster.await(follower.send(new AdminCall.MoveShard(0, "db2", 1, 0)));
         cluster.runFor(A_WHILE.multipliedBy(5));
         assertThat(statesOf(0)).containsExactly(MoveState.State.LEAVING, MoveState.State.COPYING);
 

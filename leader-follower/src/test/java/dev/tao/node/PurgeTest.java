@@ -11,11 +11,13 @@ import dev.tao.node.harness.JobStory;
 import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.Row;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
+import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.LoadTestTypes;
@@ -43,8 +45,8 @@ class PurgeTest extends JobStory {
         List<String> meanwhile = new ArrayList<>();
 
         int killed = killLeadersUntilDone(() -> {
-            var imported =
-                    leader.send(new Call.Apply(null, new Write.Import(cluster.edge(1, "likes", 2), 5, Blob.EMPTY)));
+            var imported = leader.send(
+                    new ClientCall.Apply(null, new Write.Import(cluster.edge(1, "likes", 2), 5, Blob.EMPTY)));
             meanwhile.add(cluster.await(imported.handle(
                     (result, refusal) -> refusal == null ? result.outcome().name() : refusal.getMessage())));
         });
@@ -132,7 +134,7 @@ class PurgeTest extends JobStory {
 
     @Test
     void noLateCopyOfAnInverseRevivesAnythingWheneverARetrySentIt() {
-        var add = new Call.Apply(
+        var add = new ClientCall.Apply(
                 RequestId.ofKey("like"),
                 new Write.Put(cluster.edge(1, "likes", 2), OptionalLong.empty(), Blob.EMPTY, Condition.NONE));
         cluster.await(leader.send(add));
@@ -146,12 +148,12 @@ class PurgeTest extends JobStory {
         finish(job);
 
         cluster.await(leader.send(add));
-        List<Call.Apply> copies = leader.commits.seen().stream()
+        List<WriteRequest> copies = leader.commits.seen().stream()
                 .flatMap(batch -> batch.writes().stream())
                 .filter(call -> call.change() instanceof Write.Deliver)
                 .toList();
         assertThat(copies).hasSize(3);
-        copies.forEach(copy -> cluster.await(leader.send(copy)));
+        copies.forEach(copy -> cluster.await(leader.send(new PeerCall.Commit(copy))));
 
         assertThat(cluster.stored(2, "liked_by", 1)).isNull();
         assertThat(tao.assocAdd(1, "likes", 2).version())
@@ -166,7 +168,7 @@ class PurgeTest extends JobStory {
         apply(WITH_INVERSE);
         leader.refreshSchema();
         // What the fill does with a tombstone that the purge has yet to reach.
-        var resent = leader.send(new Call.Apply(null, new Write.Resend(cluster.edge(1, "viewed", 2))));
+        var resent = leader.send(new ClientCall.Apply(null, new Write.Resend(cluster.edge(1, "viewed", 2))));
         raising.release();
         cluster.await(resent);
         assertThat(leader.commits.seen())

@@ -8,10 +8,11 @@ import dev.tao.client.Job;
 import dev.tao.node.harness.Backup;
 import dev.tao.node.harness.JobStory;
 import dev.tao.node.harness.VirtualNode;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.CheckFindings;
 import dev.tao.protocol.wire.ClusterStatus;
-import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.InspectCall;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.schema.ErrorCode;
 import dev.tao.sql.MoveState;
@@ -72,7 +73,7 @@ class RestoreTest extends JobStory {
         follower.thaw();
         cluster.runFor(A_WHILE);
 
-        assertThat(follower.cache().counters()).containsEntry(NodeStats.DROPPED_SHARDS, 1L);
+        assertThat(follower.cache().counters()).containsEntry(Stat.DROPPED_SHARDS, 1L);
         assertThat(rowsIn("tao_assocs")).as("jobs").isZero();
     }
 
@@ -150,7 +151,7 @@ class RestoreTest extends JobStory {
     void aDestinationThatLosesTheWholeMoveIsCopiedToAgainWhileTheSourceIsKept() {
         tao.objPut("user", 0, named("Ada"));
         Backup backup = backUp();
-        cluster.await(follower.send(new Call.Move(0, "db2", 0, 5000)));
+        cluster.await(follower.send(new AdminCall.MoveShard(0, "db2", 0, 5000)));
         cluster.runFor(A_WHILE.multipliedBy(2));
         assertThat(statesOf(0)).containsExactly(MoveState.State.SEALED, MoveState.State.SERVING);
 
@@ -176,7 +177,7 @@ class RestoreTest extends JobStory {
         partial.restore(1);
         cluster.runFor(A_WHILE);
 
-        cluster.await(follower.send(new Call.Recover(false, List.of(0))));
+        cluster.await(follower.send(new AdminCall.RecoverShards(false, List.of(0))));
         awaitHome(0, "db1");
 
         assertFails(ErrorCode.CURSOR_EXPIRED, () -> tao.changes(cursor));
@@ -197,7 +198,7 @@ class RestoreTest extends JobStory {
         assertThat(refused.repaired()).isZero();
         assertThat(refused.examples()).singleElement().asString().contains("no copy of it is left", "--empty 0");
 
-        assertThat(cluster.await(follower.send(new Call.Recover(false, List.of(0, 1))))
+        assertThat(cluster.await(follower.send(new AdminCall.RecoverShards(false, List.of(0, 1))))
                         .repaired())
                 .isOne();
         finish(tao.call(Admin.resendHalves()));
@@ -207,10 +208,10 @@ class RestoreTest extends JobStory {
     }
 
     private CheckFindings recover(boolean dryRun) {
-        return cluster.await(follower.send(new Call.Recover(dryRun, List.of())));
+        return cluster.await(follower.send(new AdminCall.RecoverShards(dryRun, List.of())));
     }
 
     private ClusterStatus status() {
-        return cluster.await(follower.send(new Call.Status()));
+        return cluster.await(follower.send(new InspectCall.GetStatus()));
     }
 }

@@ -15,7 +15,10 @@ import dev.tao.node.placement.Databases;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.AdminCall;
+import dev.tao.protocol.wire.CheckPart;
+import dev.tao.protocol.wire.ClientCall;
+import dev.tao.protocol.wire.InspectCall;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Write;
@@ -53,13 +56,8 @@ class SchemaChangeStoryTest extends JobStory {
                 .isEqualTo(Fields.of("name", "Bob", "bio", "counts"));
         assertThat(oldUntyped.objGet(5).map(TaoObject::type)).contains("tag");
         assertThat(cluster.await(cluster.addFollower()
-                                .send(new Call.Query(
-                                        0,
-                                        new Read.Get(Key.of(
-                                                5,
-                                                cluster.schema()
-                                                        .objectType("tag")
-                                                        .number())))))
+                                .send(new ClientCall.Query(new Read.Get(Key.of(
+                                        5, cluster.schema().objectType("tag").number())))))
                         .answer())
                 .isInstanceOfSatisfying(
                         Answer.Objects.class,
@@ -137,10 +135,10 @@ class SchemaChangeStoryTest extends JobStory {
                                 cluster.edge(user, "viewed", post), OptionalLong.empty(), Blob.EMPTY, Condition.NONE);
                 };
                 // Straight to the leader, since time would pass while the follower found it.
-                cluster.await(leader.send(new Call.Apply(null, write)));
+                cluster.await(leader.send(new ClientCall.Apply(null, write)));
             }
             for (int shard = 0; shard < SHARDS; shard++) {
-                assertThat(cluster.await(leader.send(new Call.Check(Call.Check.Part.INVERSES, shard, false)))
+                assertThat(cluster.await(leader.send(new InspectCall.Check(CheckPart.INVERSES, shard)))
                                 .examples())
                         .isEmpty();
             }
@@ -179,15 +177,15 @@ class SchemaChangeStoryTest extends JobStory {
         tao.assocAdd(1, "viewed", 3);
         fill();
         unaware.loseCatalog();
-        assertThat(cluster.await(unaware.send(new Call.Check(Call.Check.Part.INVERSES, 3, false)))
+        assertThat(cluster.await(unaware.send(new InspectCall.Check(CheckPart.INVERSES, 3)))
                         .wrong())
                 .isZero();
     }
 
     @Test
     void ofTwoChangesAtOnceOneIsMadeAndTheOtherIsToldToCompareAgain() {
-        var first = follower.send(new Call.Alter(1, SchemaFile.parse(WITH_BIO)));
-        var second = leader.send(new Call.Alter(1, SchemaFile.parse(WITH_INVERSE)));
+        var first = follower.send(new AdminCall.AlterSchema(1, SchemaFile.parse(WITH_BIO)));
+        var second = leader.send(new AdminCall.AlterSchema(1, SchemaFile.parse(WITH_INVERSE)));
 
         assertThat(cluster.await(first).version()).isEqualTo(2);
         assertFails(ErrorCode.CONDITION_FAILED, () -> cluster.await(second));

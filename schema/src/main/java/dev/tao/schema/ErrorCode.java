@@ -2,7 +2,7 @@ package dev.tao.schema;
 
 import java.util.Locale;
 
-/** Why a request failed. The wire carries the ordinal, so new codes go at the end. */
+/** Why a request failed. Later releases may add codes. */
 public enum ErrorCode {
     INVALID_REQUEST,
     UNKNOWN_TYPE,
@@ -23,12 +23,14 @@ public enum ErrorCode {
     /** The cache may be further behind than the read allows, and cannot catch up. */
     TOO_STALE,
     CROSS_SHARD,
-    /** The log no longer goes on from where a cursor of the change feed stands. */
+    /** The log no longer continues from a change feed's cursor. */
     CURSOR_EXPIRED,
     /** No token was given, or one that the node does not take. */
-    UNAUTHORIZED;
+    UNAUTHORIZED,
+    /** The node cannot read the request, most likely because it runs an older release than the caller. */
+    UNSUPPORTED;
 
-    /** The stable name used in problem documents, such as {@code not_found}. */
+    /** Returns the stable name used in problem documents, such as {@code not_found}. */
     public String code() {
         return name().toLowerCase(Locale.ROOT);
     }

@@ -12,9 +12,13 @@ import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.CheckFindings;
+import dev.tao.protocol.wire.CheckPart;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.ClusterStatus;
+import dev.tao.protocol.wire.InspectCall;
 import dev.tao.protocol.wire.NodeStats;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SystemTypes;
@@ -49,43 +53,43 @@ public final class Admin implements AutoCloseable {
 
     /** The whole cluster, as this node finds it in the databases. */
     public ClusterStatus status() {
-        return Futures.await(transport.ask(new Call.Status(), QUICK));
+        return Futures.await(transport.ask(new InspectCall.GetStatus(), QUICK));
     }
 
     /** This node's own counters. */
     public NodeStats stats() {
-        return Futures.await(transport.ask(new Call.Stats(), QUICK));
+        return Futures.await(transport.ask(new InspectCall.GetStats(), QUICK));
     }
 
     /** Has a follower compare one shard's counts with its lists. */
     public CompletableFuture<CheckFindings> checkCounts(int shard, boolean repair) {
-        return transport.ask(new Call.Check(Call.Check.Part.COUNTS, shard, repair), UNHURRIED);
+        return transport.ask(check(CheckPart.COUNTS, shard, repair), UNHURRIED);
     }
 
     /** Has a follower compare one shard's edges with their inverses. */
     public CompletableFuture<CheckFindings> checkInverses(int shard, boolean repair) {
-        return transport.ask(new Call.Check(Call.Check.Part.INVERSES, shard, repair), UNHURRIED);
+        return transport.ask(check(CheckPart.INVERSES, shard, repair), UNHURRIED);
     }
 
     /** Has this node compare everything in its cache with the databases. */
     public CompletableFuture<CheckFindings> checkCache(boolean repair) {
-        return transport.ask(new Call.Check(Call.Check.Part.CACHE, 0, repair), UNHURRIED);
+        return transport.ask(check(CheckPart.CACHE, 0, repair), UNHURRIED);
     }
 
     /** The schema as the catalog has it now. {@link #cluster} has it too from then on. */
     public Schema schema() {
-        transport.cluster().adopt(Futures.await(transport.ask(new Call.Describe(true), QUICK)));
+        transport.cluster().adopt(Futures.await(transport.ask(new ClientCall.GetSchema(true), QUICK)));
         return cluster().schema();
     }
 
     /** Changes the stored schema to a declared one, unless it is no longer at {@code fromVersion}. */
     public Schema alter(int fromVersion, Schema declared) {
-        return Futures.await(transport.ask(new Call.Alter(fromVersion, declared), QUICK));
+        return Futures.await(transport.ask(new AdminCall.AlterSchema(fromVersion, declared), QUICK));
     }
 
     /** The stamp of the latest write anywhere. */
     public long highestStamp() {
-        return Futures.await(transport.ask(new Call.Heads(), QUICK)).stream()
+        return Futures.await(transport.ask(new ClientCall.GetPositions(), QUICK)).stream()
                 .mapToLong(Position::stamp)
                 .max()
                 .orElseThrow();
@@ -106,30 +110,34 @@ public final class Admin implements AutoCloseable {
     /** Begins a move, which the leaders see through. Returns false if the shard was there or on its way already. */
     public boolean move(int shard, String database, long rowsPerSecond, Duration keepSource) {
         return Futures.await(
-                transport.ask(new Call.Move(shard, database, rowsPerSecond, keepSource.toMillis()), QUICK));
+                transport.ask(new AdminCall.MoveShard(shard, database, rowsPerSecond, keepSource.toMillis()), QUICK));
     }
 
     /** Settles the shards that two databases or none claim. Those that it could not are wrong and not repaired. */
     public CheckFindings recover(boolean dryRun, List<Integer> empty) {
-        return Futures.await(transport.ask(new Call.Recover(dryRun, empty), UNHURRIED));
+        return Futures.await(transport.ask(new AdminCall.RecoverShards(dryRun, empty), UNHURRIED));
     }
 
     /** The next objects or edges of a type in a shard's database, from {@link ScanFilter#START} on. No cache is touched. */
     public CompletableFuture<ScanPage> scan(int shard, int type, Key after) {
-        return transport.ask(new Call.Scan(shard, type, after), QUICK);
+        return transport.ask(new ClientCall.ScanShard(shard, type, after), QUICK);
     }
 
     public CompletableFuture<LogPage> log(int shard, long afterStamp) {
-        return transport.ask(new Call.Log(shard, afterStamp, LogPage.ENTRIES_MAX), QUICK);
+        return transport.ask(new ClientCall.ReadLog(shard, afterStamp, LogPage.ENTRIES_MAX), QUICK);
     }
 
     /** The live row or the tombstone of each key that has one: up to 1,000 keys and 4 MiB. No cache is touched. */
     public CompletableFuture<List<KeyedRow>> rows(List<Key> keys) {
-        return transport.ask(new Call.Rows(keys), QUICK);
+        return transport.ask(new ClientCall.ReadRows(keys), QUICK);
     }
 
     @Override
     public void close() {
         transport.close();
+    }
+
+    private static Call<CheckFindings> check(CheckPart part, int shard, boolean repair) {
+        return repair ? new AdminCall.Repair(part, shard) : new InspectCall.Check(part, shard);
     }
 }

@@ -6,7 +6,7 @@ import dev.tao.protocol.shard.Change;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Position;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
@@ -77,7 +77,7 @@ final class ChangePageReader {
             return CompletableFuture.completedFuture(ChangeCursor.parse(reader.cluster.current(), after));
         }
         return reader.retrier
-                .call(new Call.Heads(), heads -> ChangeCursor.at(reader.cluster.current(), heads))
+                .call(new ClientCall.GetPositions(), heads -> ChangeCursor.at(reader.cluster.current(), heads))
                 .thenCompose(
                         cursor -> after == null ? rewind(reader, cursor) : CompletableFuture.completedFuture(cursor));
     }
@@ -97,7 +97,7 @@ final class ChangePageReader {
         return Joins.repeat(() -> {
                     List<CompletableFuture<LogPage>> wave = new ArrayList<>();
                     while (shards.hasNext() && wave.size() < WAVE_SHARDS_MAX) {
-                        wave.add(reader.retrier.call(new Call.Log(shards.next(), from, 1), log -> log));
+                        wave.add(reader.retrier.call(new ClientCall.ReadLog(shards.next(), from, 1), log -> log));
                     }
                     return Joins.all(wave).thenApply(logs -> {
                         logs.stream()
@@ -112,7 +112,7 @@ final class ChangePageReader {
     /** Gives whether to look again. */
     private CompletableFuture<Boolean> poll() {
         return reader.retrier
-                .call(new Call.Heads(), this::shardsBehind)
+                .call(new ClientCall.GetPositions(), this::shardsBehind)
                 .thenCompose(behind -> Joins.repeat(() -> nextWave(behind)))
                 .thenCompose(done -> {
                     long leftMs = TimeUnit.NANOSECONDS.toMillis(deadline - reader.loop.nanoTime());
@@ -137,7 +137,8 @@ final class ChangePageReader {
                 .toList();
         int entriesMax = (int) Math.min(LogPage.ENTRIES_MAX, 2 + entriesWanted() / Math.max(1, shards.size()));
         return Joins.all(shards.stream()
-                        .map(shard -> reader.retrier.call(new Call.Log(shard, stampOf(shard), entriesMax), log -> log))
+                        .map(shard -> reader.retrier.call(
+                                new ClientCall.ReadLog(shard, stampOf(shard), entriesMax), log -> log))
                         .toList())
                 .thenApply(logs -> {
                     waveShards = Math.min(2 * waveShards, WAVE_SHARDS_MAX);

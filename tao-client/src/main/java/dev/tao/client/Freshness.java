@@ -2,14 +2,18 @@ package dev.tao.client;
 
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
+import dev.tao.protocol.wire.FreshnessBound;
+import java.util.OptionalLong;
 
 /** How recent a read's answer must be. */
-record Freshness(Ticket ticket, boolean latest, long staleMsMax) {
-    static final Freshness DEFAULT = new Freshness(Ticket.NONE, false, Call.Query.NODE_DEFAULT);
+record Freshness(Ticket ticket, boolean latest, OptionalLong staleMsMax) {
+    static final Freshness DEFAULT = new Freshness(Ticket.NONE, false, OptionalLong.empty());
 
-    Call.Query query(Read read, Cluster cluster, WrittenStamps written) {
-        long floor = written.floor(cluster.shardOf(read.key().id()), ticket);
-        return new Call.Query(latest ? Call.Query.LATEST : floor, staleMsMax, read);
+    ClientCall.Query query(Read read, Cluster cluster, WrittenStamps written) {
+        FreshnessBound floor = latest
+                ? FreshnessBound.LATEST
+                : written.floor(cluster.shardOf(read.key().id()), ticket);
+        return new ClientCall.Query(staleMsMax.isEmpty() ? floor : floor.noStalerThan(staleMsMax.getAsLong()), read);
     }
 }

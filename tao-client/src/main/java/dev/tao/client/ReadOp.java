@@ -3,10 +3,10 @@ package dev.tao.client;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.wire.Call;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import java.time.Duration;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
@@ -65,9 +65,7 @@ public final class ReadOp<T> implements Op<T> {
             throw TaoException.invalid("max_staleness must not be negative");
         }
         return with(new Freshness(
-                freshness.ticket(),
-                freshness.latest(),
-                Math.min(TimeUnit.MILLISECONDS.convert(most), Call.Query.UNLIMITED)));
+                freshness.ticket(), freshness.latest(), OptionalLong.of(TimeUnit.MILLISECONDS.convert(most))));
     }
 
     /** For a read of a page of edges, the cursor that goes on past one that it returned. */

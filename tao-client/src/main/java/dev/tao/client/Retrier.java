@@ -3,6 +3,7 @@ package dev.tao.client;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Transport;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.protocol.write.Write;
@@ -111,7 +112,7 @@ final class Retrier {
                 outcome.completeExceptionally(refusal);
                 return;
             }
-            var unused = call(new Call.Describe(true), schema -> schema)
+            var unused = call(new ClientCall.GetSchema(true), schema -> schema)
                     .thenAccept(onSchema)
                     .thenApply(adopted -> decoding.get())
                     .handle((value, failure) -> failure == null
@@ -139,7 +140,7 @@ final class Retrier {
             this.retries = retries;
             this.decode = decode;
             // A write sent again after its request id was forgotten would apply twice.
-            RequestId request = call instanceof Call.Apply write ? write.requestId() : null;
+            RequestId request = call instanceof ClientCall.Apply write ? write.requestId() : null;
             this.deadline = loop.nanoTime()
                     + (request == null
                             ? deadlineNanos
@@ -207,7 +208,7 @@ final class Retrier {
         private boolean mayWaitOutOverload() {
             if (shed
                     || mayHaveApplied
-                    || (call instanceof Call.Apply write && write.change() instanceof Write.Import)) {
+                    || (call instanceof ClientCall.Apply write && write.change() instanceof Write.Import)) {
                 return true;
             }
             shed = budget.tryEnter(loop.nanoTime());

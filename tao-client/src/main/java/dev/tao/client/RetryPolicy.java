@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 interface RetryPolicy<R> {
     /** {@code mayHaveApplied} says whether any attempt so far has gone unanswered. */
     default Call<R> next(Call<R> failed, TaoException failure, boolean mayHaveApplied) {
-        return failed.again();
+        return failed;
     }
 
     /** The failure that a reply amounts to, or null if it is the answer. */

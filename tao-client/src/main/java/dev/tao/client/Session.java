@@ -3,7 +3,7 @@ package dev.tao.client;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Transport;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.schema.Schema;
@@ -76,9 +76,9 @@ final class Session implements Tao {
         }
         if (op.source() instanceof ReadOp.Single<T> single) {
             Read read = single.request().apply(schema());
-            Call.Query query = freshness.query(read, cluster.current(), written);
+            ClientCall.Query query = freshness.query(read, cluster.current(), written);
             return retrier.call(query, reply -> {
-                if (query.minStamp() == Call.Query.LATEST) {
+                if (query.freshness().latest()) {
                     written.onReached(reply.stamp());
                 }
                 return answered(
@@ -99,7 +99,7 @@ final class Session implements Tao {
     }
 
     private <T> CompletableFuture<Result<T>> write(WriteOp<T> op) {
-        Call.Apply call = op.toCall(cluster.current(), this::nextRequestId, written);
+        ClientCall.Apply call = op.toCall(cluster.current(), this::nextRequestId, written);
         return retrier.call(call, new WriteRetryPolicy(op, cluster, written, this::nextRequestId), result -> {
             Ticket own = Ticket.of(result.stamps(cluster.current()), 0);
             written.add(own);
@@ -109,7 +109,7 @@ final class Session implements Tao {
     }
 
     private CompletableFuture<Boolean> isAltered(Ticket ticket) {
-        return retrier.call(new Call.Limit(ticket.newest()), limit -> {
+        return retrier.call(new ClientCall.GetStampLimit(ticket.newest()), limit -> {
             written.allowUpTo(limit);
             return ticket.newest() > limit;
         });

@@ -3,7 +3,7 @@ package dev.tao.client;
 import dev.tao.client.internal.Internals;
 import dev.tao.client.internal.WriteEncoder;
 import dev.tao.protocol.Cluster;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.RequestId;
@@ -87,11 +87,11 @@ public final class WriteOp<T> implements Op<T> {
         return write;
     }
 
-    Call.Apply toCall(Cluster cluster, Supplier<RequestId> ownIds, WrittenStamps written) {
+    ClientCall.Apply toCall(Cluster cluster, Supplier<RequestId> ownIds, WrittenStamps written) {
         RequestId request = requestId == null ? ownIds.get() : requestId;
         Write write = encode(cluster, request.spread());
         // An import's rank already makes it safe to repeat, so it is spared a stored receipt.
-        return new Call.Apply(
+        return new ClientCall.Apply(
                 write instanceof Write.Import ? requestId : request,
                 requestId == null,
                 Math.max(written.newest(), written.checked(ticket).newest()),

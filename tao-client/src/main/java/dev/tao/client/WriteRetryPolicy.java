@@ -2,6 +2,7 @@ package dev.tao.client;
 
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.protocol.write.WriteResult;
@@ -16,7 +17,7 @@ record WriteRetryPolicy(WriteOp<?> op, ClusterHolder cluster, WrittenStamps writ
 
     @Override
     public Call<WriteResult> next(Call<WriteResult> failed, TaoException failure, boolean mayHaveApplied) {
-        var call = (Call.Apply) failed;
+        var call = (ClientCall.Apply) failed;
         // Under a caller's key, or after an attempt that may have landed, only the first shard can tell a repeat.
         if (failure.code() == ErrorCode.UNAVAILABLE
                 && !mayHaveApplied
@@ -26,7 +27,7 @@ record WriteRetryPolicy(WriteOp<?> op, ClusterHolder cluster, WrittenStamps writ
         }
         long after =
                 Math.min(call.after(), Math.max(written.newest(), op.ticket().newest()));
-        return new Call.Apply(call.requestId(), false, after, call.change());
+        return new ClientCall.Apply(call.requestId(), false, after, call.change());
     }
 
     @Override
@@ -34,7 +35,7 @@ record WriteRetryPolicy(WriteOp<?> op, ClusterHolder cluster, WrittenStamps writ
         if (reply.outcome() != Outcome.FUTURE_TICKET) {
             return null;
         }
-        long after = ((Call.Apply) call).after();
+        long after = ((ClientCall.Apply) call).after();
         if (after == op.ticket().newest()) {
             return ReplyDecoder.alteredTicket();
         }

@@ -2,7 +2,7 @@ package dev.tao.client;
 
 import dev.tao.protocol.Limits;
 import dev.tao.protocol.async.Loop;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.FreshnessBound;
 import dev.tao.schema.TaoException;
 import java.util.Collections;
 import java.util.HashMap;
@@ -85,19 +85,20 @@ final class WrittenStamps {
         newest.compareAndSet(stamp, 0);
     }
 
-    /** The least stamp that a read of a shard may be answered at. */
-    long floor(int shard, Ticket extra) {
+    /** Returns how recent a read of a shard must be. */
+    FreshnessBound floor(int shard, Ticket extra) {
         boolean isDoubting = !doubted.isEmpty();
         long collapsed = Math.max(anyShard.get(), extra.anyShard());
         // It ends only when a database agrees with this machine that the time is up.
         boolean mayBeAnywhere =
                 collapsed != 0 && Math.min(loop.wallMicros(), reached.get()) - collapsed < Ticket.LIFE_MICROS;
         if (mayBeAnywhere || isDoubting) {
-            return Call.Query.LATEST;
+            return FreshnessBound.LATEST;
         }
-        return extra.isEmpty()
-                ? byShard.get(shard)
-                : Math.max(byShard.get(shard), extra.stamps().getOrDefault(shard, 0L));
+        return FreshnessBound.atLeast(
+                extra.isEmpty()
+                        ? byShard.get(shard)
+                        : Math.max(byShard.get(shard), extra.stamps().getOrDefault(shard, 0L)));
     }
 
     long newest() {

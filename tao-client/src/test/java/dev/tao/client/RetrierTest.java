@@ -6,6 +6,7 @@ import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Transport;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.RequestId;
@@ -84,8 +85,8 @@ class RetrierTest {
         retrier = retrierWith(Duration.ofHours(1));
         script.add(ErrorCode.OUTCOME_UNKNOWN);
         var request = new RequestId(1, 2, false);
-        var outcome =
-                retrier.call(new Call.Apply(request, new Write.Delete(Key.of(7, 1), Condition.NONE)), result -> "done");
+        var outcome = retrier.call(
+                new ClientCall.Apply(request, new Write.Delete(Key.of(7, 1), Condition.NONE)), result -> "done");
         runTimers();
 
         assertThat(codeOf(outcome)).isEqualTo(ErrorCode.OUTCOME_UNKNOWN);
@@ -150,7 +151,8 @@ class RetrierTest {
 
         nowNanos += TimeUnit.MILLISECONDS.toNanos(1100);
         assertThat(codeOf(start())).isEqualTo(ErrorCode.OVERLOADED);
-        assertThat(retrier.call(new Call.Apply(null, new Write.Import(Key.of(7, 1), 0, Blob.EMPTY)), result -> "done"))
+        assertThat(retrier.call(
+                        new ClientCall.Apply(null, new Write.Import(Key.of(7, 1), 0, Blob.EMPTY)), result -> "done"))
                 .isNotDone();
 
         runTimers();
@@ -159,7 +161,7 @@ class RetrierTest {
 
     private CompletableFuture<String> start(ErrorCode... failures) {
         Collections.addAll(script, failures);
-        return retrier.call(new Call.Ping(), reply -> "done");
+        return retrier.call(new ClientCall.Ping(), reply -> "done");
     }
 
     private void runTimers() {

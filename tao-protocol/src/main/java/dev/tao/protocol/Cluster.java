@@ -1,6 +1,7 @@
 package dev.tao.protocol;
 
 import dev.tao.schema.Schema;
+import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
@@ -27,5 +28,13 @@ public record Cluster(long id, int shardCount, Schema schema) {
             throw new MalformedException("a cluster cannot have " + cluster.shardCount + " shards");
         }
         return cluster;
+    }
+
+    /** Throws {@code invalid_request} unless the cluster has this shard. */
+    public void requireShard(int shard) {
+        if (shard < 0 || shard >= shardCount) {
+            throw TaoException.invalid(
+                    "there is no shard " + shard + "; they are numbered from 0 to " + (shardCount - 1));
+        }
     }
 }

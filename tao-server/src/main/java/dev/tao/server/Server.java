@@ -145,12 +145,12 @@ public final class Server implements AutoCloseable {
                 });
         nodes.add(node);
         closers.push(node::close);
-        metrics.watchNode(role, node.local());
+        metrics.watchNode(role, node.inspector(), node.loop());
     }
 
     private Backend backend(Vertx vertx, Watchdog watchdog) {
         RunningNode node = front();
-        metrics.watchCluster(databases, node.local());
+        metrics.watchCluster(databases, node.inspector(), node.loop());
         Dialer dialer = node.dialer(new VertxLoop(vertx));
         return new Backend(
                 settings.follows() ? localClient(vertx, node) : null,

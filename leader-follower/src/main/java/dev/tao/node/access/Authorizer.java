@@ -3,43 +3,18 @@ package dev.tao.node.access;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.job.ErasureRows;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.wire.AccessLevel;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.write.Write;
 import dev.tao.schema.SystemTypes;
-import java.util.Set;
 
-/** The grade that each call needs. A call that is not named here is for nodes alone. */
+/** The level that a write needs, which depends on the rows that it names. */
 public final class Authorizer {
-    private static final Set<Class<?>> OF_APPLICATIONS = Set.of(
-            Call.Hello.class,
-            Call.Ping.class,
-            Call.Query.class,
-            Call.Members.class,
-            Call.Describe.class,
-            Call.Heads.class,
-            Call.Log.class,
-            Call.Scan.class,
-            Call.Rows.class,
-            Call.Status.class,
-            Call.Stats.class,
-            Call.Watch.class,
-            Call.Limit.class,
-            Call.Diagnose.class);
-    private static final Set<Class<?>> OF_ADMINS = Set.of(Call.Alter.class, Call.Move.class, Call.Recover.class);
-
     private Authorizer() {}
 
     public static AccessLevel neededFor(Call<?> call, Cluster cluster) {
-        if (call instanceof Call.Apply apply) {
-            return neededFor(apply.change(), cluster);
-        }
-        if (call instanceof Call.Check check) {
-            return check.repair() ? AccessLevel.ADMIN : AccessLevel.APPLICATION;
-        }
-        if (OF_APPLICATIONS.contains(call.getClass())) {
-            return AccessLevel.APPLICATION;
-        }
-        return OF_ADMINS.contains(call.getClass()) ? AccessLevel.ADMIN : AccessLevel.NODE;
+        return call instanceof ClientCall.Apply apply ? neededFor(apply.change(), cluster) : call.accessLevel();
     }
 
     private static AccessLevel neededFor(Write write, Cluster cluster) {

@@ -2,13 +2,14 @@ package dev.tao.node.access;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tao.protocol.wire.AccessLevel;
 import dev.tao.schema.TaoException;
 import java.security.MessageDigest;
 import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The tokens that a process takes. Safe on any thread. */
+/** The tokens that a process accepts. Safe on any thread. */
 public final class Keyring {
     /** The tokens that are valid at one time. */
     public record Valid(List<String> application, List<String> admin) {
@@ -48,7 +49,7 @@ public final class Keyring {
         valid = next;
     }
 
-    public AccessLevel gradeOf(String token) {
+    public AccessLevel levelOf(String token) {
         Valid now = valid;
         if (isAmong(token, secret)) {
             return AccessLevel.NODE;
@@ -59,15 +60,14 @@ public final class Keyring {
         return isAmong(token, now.application()) ? AccessLevel.APPLICATION : AccessLevel.STRANGER;
     }
 
-    /** What a connection holds, so that its token is compared again only after the valid ones have changed. */
-    public Principal passFor(String token) {
+    public Principal principalOf(String token) {
         return new Principal(token);
     }
 
-    /** One connection's standing, for its own thread. */
+    /** One connection's caller, confined to its thread. Its token is compared again only after the valid ones have changed. */
     public final class Principal {
         private final String token;
-        private @Nullable Valid judgedBy;
+        private @Nullable Valid checkedAgainst;
         private AccessLevel accessLevel = AccessLevel.STRANGER;
 
         private Principal(String token) {
@@ -77,15 +77,15 @@ public final class Keyring {
         @SuppressWarnings("ReferenceEquality") // Comparing the tokens is what this saves.
         public AccessLevel accessLevel() {
             Valid now = valid;
-            if (now != judgedBy) {
-                judgedBy = now;
-                accessLevel = gradeOf(token);
+            if (now != checkedAgainst) {
+                checkedAgainst = now;
+                accessLevel = levelOf(token);
             }
             return accessLevel;
         }
     }
 
-    /** The time that it takes says nothing of how near a guess is. */
+    /** Compares in constant time, so that timing does not reveal how near a guess is. */
     private static boolean isAmong(String token, List<String> known) {
         byte[] given = token.getBytes(UTF_8);
         for (String each : known) {

@@ -6,8 +6,7 @@ import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Position;
-import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.TaoException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -145,12 +144,19 @@ final class CachedShard {
             return;
         }
         waiters.add(new Waiter(stamp, requests, callback));
-        if (now == null || stamp == Call.Query.LATEST) {
+        if (now == null) {
             replayForWaiters();
         } else if (!graceRunning) {
             graceRunning = true;
             parts.loop().schedule(GRACE_MS, () -> endGrace(stamp));
         }
+    }
+
+    /** Calls back once the shard is as far as the database had gone at some time after this call. */
+    void catchUp(Callback<ShardView> callback) {
+        // No stamp ends this wait, only a read of the log.
+        waiters.add(new Waiter(Long.MAX_VALUE, requests, callback));
+        replayForWaiters();
     }
 
     /** Takes note of what the database showed in a read that began when the cache was at {@code before}, and as of when that was current. */
@@ -232,7 +238,7 @@ final class CachedShard {
         if (from != null && log.continues(from.position()) && page <= REPLAY_PAGES_MAX) {
             ShardView before = view;
             log.entries().forEach(this::applyIfNext);
-            parts.counters().add(NodeStats.GAP_REPLAYS, requireNonNull(view).equals(before) ? 0 : 1);
+            parts.counters().add(Stat.GAP_REPLAYS, requireNonNull(view).equals(before) ? 0 : 1);
         } else {
             if (from != null) {
                 LOG.info(
@@ -289,14 +295,14 @@ final class CachedShard {
     }
 
     private void restart(Position position) {
-        parts.counters().add(NodeStats.DROPPED_SHARDS, view == null ? 0 : 1);
+        parts.counters().add(Stat.DROPPED_SHARDS, view == null ? 0 : 1);
         view = new ShardView(parts.entries(), ++generation, position);
         fillLog.restart(position);
         parts.listener().onDropped(shard);
     }
 
     private void onHistoryLost() {
-        parts.counters().increment(NodeStats.LOST_HISTORIES);
+        parts.counters().increment(Stat.LOST_HISTORIES);
         parts.listener().onHistoryLost();
     }
 

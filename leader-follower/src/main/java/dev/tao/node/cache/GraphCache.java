@@ -9,9 +9,9 @@ import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.Position;
-import dev.tao.protocol.wire.NodeStats;
 import dev.tao.protocol.wire.ReadActivity;
 import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.protocol.wire.SubscribeResponse;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteWriter;
@@ -149,6 +149,11 @@ public final class GraphCache {
         replicas[shard].reach(stamp, callback.after(view -> callback.succeed(view.position())));
     }
 
+    /** Calls back once a shard has every write that its database had committed before this call. */
+    public void catchUp(int shard, Callback<Position> callback) {
+        replicas[shard].catchUp(callback.after(view -> callback.succeed(view.position())));
+    }
+
     /** As {@link #reach}, but at once for a shard that is not in use, whose first use will start from later than now. */
     public void reachIfInUse(int shard, long stamp, Callback<Boolean> callback) {
         if (replicas[shard].isInUse()) {
@@ -255,21 +260,21 @@ public final class GraphCache {
                         fetched.map(found -> judge(key, found, evict)).orElse(Verdict.GONE))));
     }
 
-    public Map<String, Long> counters() {
-        Map<String, Long> counters = parts.counters().sums(NodeStats.FILLS);
-        counters.put(NodeStats.EVICTIONS, parts.entries().evictions());
+    public Map<Stat, Long> counters() {
+        Map<Stat, Long> counters = parts.counters().sums(Stat.FILLS);
+        counters.put(Stat.EVICTIONS, parts.entries().evictions());
         counters.put(
-                NodeStats.HITS,
+                Stat.HITS,
                 IntStream.range(0, replicas.length).mapToLong(hits::sum).sum());
         counters.put(
-                NodeStats.MISSES,
+                Stat.MISSES,
                 Stream.of(replicas).mapToLong(replica -> replica.misses).sum());
 
-        counters.put(NodeStats.CACHE_ENTRIES, parts.entries().size());
-        counters.put(NodeStats.CACHE_BYTES, parts.entries().bytes());
-        counters.put(NodeStats.CACHE_BYTES_MAX, parts.entries().bytesMax());
+        counters.put(Stat.CACHE_ENTRIES, parts.entries().size());
+        counters.put(Stat.CACHE_BYTES, parts.entries().bytes());
+        counters.put(Stat.CACHE_BYTES_MAX, parts.entries().bytesMax());
         counters.put(
-                NodeStats.STALE_MS,
+                Stat.STALE_MS,
                 activity().stream().mapToLong(ReadActivity.Shard::staleMs).max().orElse(0));
         return counters;
     }

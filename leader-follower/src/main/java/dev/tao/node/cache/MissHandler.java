@@ -8,8 +8,7 @@ import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.LogEntry;
-import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteWriter;
 import java.util.ArrayList;
@@ -82,7 +81,7 @@ final class MissHandler {
     }
 
     private Map<Key, CacheEntry> advance(Read read, Snapshot snapshot, List<LogEntry> missed) {
-        parts.counters().add(NodeStats.LATE_FILLS, missed.isEmpty() ? 0 : 1);
+        parts.counters().add(Stat.LATE_FILLS, missed.isEmpty() ? 0 : 1);
         Map<Key, CacheEntry> entries = CacheEntry.provenBy(read, snapshot.answer());
         var edits = new StagedEdits(entries::get, parts.schema());
         missed.forEach(edits::apply);
@@ -100,7 +99,7 @@ final class MissHandler {
         List<Miss> waiting = inFlight.computeIfAbsent(wanted, read -> new ArrayList<>());
         waiting.add(miss);
         if (waiting.size() == 1) {
-            parts.counters().increment(NodeStats.FILLS);
+            parts.counters().increment(Stat.FILLS);
             fetch(
                     wanted,
                     parts.upstream(),
@@ -115,8 +114,7 @@ final class MissHandler {
         List<Miss> misses = finish(wanted);
         if (fetched == null) {
             replica.replay();
-            misses.forEach(miss ->
-                    replica.reach(Call.Query.LATEST, miss.callback().after(view -> fill(miss.again(), view))));
+            misses.forEach(miss -> replica.catchUp(miss.callback().after(view -> fill(miss.again(), view))));
             return;
         }
         ShardView view = fetched.view();

@@ -1,29 +1,29 @@
 package dev.tao.node.cache;
 
-import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stat;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 
-/** A role's counts of events, under the names in {@link NodeStats}. Safe on any thread. */
+/** A role's counts of events. Safe on any thread. */
 public final class RoleCounters {
-    private final Map<String, LongAdder> byName = new ConcurrentHashMap<>();
+    private final Map<Stat, LongAdder> counts = new ConcurrentHashMap<>();
 
-    public void increment(String name) {
-        add(name, 1);
+    public void increment(Stat stat) {
+        add(stat, 1);
     }
 
-    public void add(String name, long events) {
-        byName.computeIfAbsent(name, first -> new LongAdder()).add(events);
+    public void add(Stat stat, long events) {
+        counts.computeIfAbsent(stat, first -> new LongAdder()).add(events);
     }
 
-    /** The counts so far, and 0 for those of {@code always} that have not begun. */
-    public Map<String, Long> sums(String... always) {
-        Map<String, Long> sums = new TreeMap<>();
-        List.of(always).forEach(name -> sums.put(name, 0L));
-        byName.forEach((name, adder) -> sums.put(name, adder.sum()));
+    /** Returns the counts so far, with 0 for those of {@code always} that have had no event. */
+    public Map<Stat, Long> sums(Stat... always) {
+        Map<Stat, Long> sums = new EnumMap<>(Stat.class);
+        List.of(always).forEach(stat -> sums.put(stat, 0L));
+        counts.forEach((stat, adder) -> sums.put(stat, adder.sum()));
         return sums;
     }
 }

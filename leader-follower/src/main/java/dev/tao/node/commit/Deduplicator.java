@@ -6,10 +6,10 @@ import dev.tao.protocol.Cluster;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;
-import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
@@ -35,7 +35,7 @@ final class Deduplicator {
     private final Set<IdempotencyRecord.Id> stored;
     private final Map<IdempotencyRecord.Id, IdempotencyRecord> issued = new LinkedHashMap<>();
 
-    Deduplicator(Transaction transaction, Cluster cluster, WriteExecutor rules, List<Call.Apply> writes) {
+    Deduplicator(Transaction transaction, Cluster cluster, WriteExecutor rules, List<WriteRequest> writes) {
         this.transaction = transaction;
         this.cluster = cluster;
         this.rules = rules;
@@ -46,7 +46,7 @@ final class Deduplicator {
                 .collect(Collectors.toSet()));
     }
 
-    Optional<WriteDecision> decideOnce(Call.Apply call) {
+    Optional<WriteDecision> decideOnce(WriteRequest call) {
         Write write = call.change();
         RequestId request = call.requestId();
         if (request == null) {
@@ -130,7 +130,7 @@ final class Deduplicator {
         });
     }
 
-    private static IdempotencyRecord.Id idOf(Cluster cluster, Call.Apply call) {
+    private static IdempotencyRecord.Id idOf(Cluster cluster, WriteRequest call) {
         return new IdempotencyRecord.Id(cluster.shardOf(call.change().key().id()), requireNonNull(call.requestId()));
     }
 }

@@ -7,8 +7,8 @@ import dev.tao.protocol.Cluster;
 import dev.tao.protocol.job.ErasureRows;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Position;
-import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.sql.Mutations;
 import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.ShardRow;
@@ -43,7 +43,7 @@ public record GroupCommit(
         long leaderId,
         Map<Integer, Position> expected,
         Map<Key, CachedList> held,
-        List<Call.Apply> writes,
+        List<WriteRequest> writes,
         List<OutboxEntry.Id> delivered,
         long token,
         CommitClock clock,
@@ -80,15 +80,15 @@ public record GroupCommit(
         LockedRows locks = avoided == null
                 ? LockedRows.NONE
                 : new LockedRows(lockedRows(transaction, avoided, shards.keySet()), skipped);
-        Predicate<Call.Apply> passed =
+        Predicate<WriteRequest> passed =
                 call -> shards.containsKey(cluster.shardOf(call.change().key().id()))
                         && locks.blocking(call.change(), cluster).isEmpty();
-        List<Call.Apply> admitted = writes.stream().filter(passed).toList();
+        List<WriteRequest> admitted = writes.stream().filter(passed).toList();
 
         Set<Key> keys = new HashSet<>();
         Set<Key> ranked = new HashSet<>();
         Map<ShardWrites, Integer> allocations = new LinkedHashMap<>();
-        for (Call.Apply call : admitted) {
+        for (WriteRequest call : admitted) {
             Write write = call.change();
             List<Key> touched = new ArrayList<>(WriteSet.named(write));
             WriteSet.inverses(write, cluster.schema()).stream()
@@ -126,7 +126,7 @@ public record GroupCommit(
 
         List<Optional<WriteDecision>> decisions = new ArrayList<>();
         long replyBytes = 0;
-        for (Call.Apply call : writes) {
+        for (WriteRequest call : writes) {
             boolean fits = draft.bytes() < BYTES_MAX && replyBytes < BYTES_MAX;
             Optional<WriteDecision> decision =
                     fits && passed.test(call) ? deduplicator.decideOnce(call) : Optional.empty();

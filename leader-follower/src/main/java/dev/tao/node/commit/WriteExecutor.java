@@ -7,9 +7,9 @@ import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;
-import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.write.Inverse;
 import java.util.ArrayList;
@@ -42,7 +42,7 @@ final class WriteExecutor {
     }
 
     /** Gives nothing if the write must wait for a later batch. */
-    Optional<WriteDecision> decide(Call.Apply call) {
+    Optional<WriteDecision> decide(WriteRequest call) {
         Write write = call.change();
         Key key = write.key();
         ShardWrites shard = shardOf(key);

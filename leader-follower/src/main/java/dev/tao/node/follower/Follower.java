@@ -12,11 +12,13 @@ import dev.tao.node.role.Role;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Dialer;
 import dev.tao.protocol.wire.FollowerList;
-import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.protocol.wire.Stat;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
@@ -149,19 +151,19 @@ public final class Follower implements Role {
     }
 
     @Override
-    public Map<String, Long> counters() {
-        Map<String, Long> sums = parts.counters().sums();
-        sums.put(NodeStats.HOT_SHARDS, (long) hotShards().size());
+    public Map<Stat, Long> counters() {
+        Map<Stat, Long> sums = parts.counters().sums();
+        sums.put(Stat.HOT_SHARDS, (long) hotShards().size());
         return sums;
     }
 
     @Override
-    public void answer(Call.Query query, Callback<ReadResponse> callback) {
+    public void answer(ClientCall.Query query, Callback<ReadResponse> callback) {
         region.answer(this, query, callback);
     }
 
     @Override
-    public void apply(Call.Apply call, Callback<WriteResult> callback) {
+    public void apply(WriteRequest call, Callback<WriteResult> callback) {
         int shard = parts.cluster().shardOf(call.change().key().id());
         if (parts.subscriptions().isSilent(shard)) {
             // Refused at once, so that the client can try another follower rather than wait out a dead link.
@@ -172,7 +174,7 @@ public final class Follower implements Role {
         parts.links()
                 .send(
                         shard,
-                        new Call.Commit(call),
+                        new PeerCall.Commit(call),
                         parts.loop().nanoTime() + LEADER_TIMEOUT_NANOS,
                         Callback.of(
                                 result -> region.beforeReply(

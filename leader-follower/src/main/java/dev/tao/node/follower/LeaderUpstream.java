@@ -8,6 +8,7 @@ import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.wire.SubscribeResponse;
 import dev.tao.protocol.wire.Transport;
 import dev.tao.schema.ErrorCode;
@@ -35,7 +36,7 @@ record LeaderUpstream(
     public void read(Read read, long minStamp, Callback<Snapshot> callback) {
         ask(
                 cluster.shardOf(read.key().id()),
-                new Call.Fill(minStamp, read),
+                new PeerCall.Fill(minStamp, read),
                 callback,
                 link -> {},
                 direct -> direct.read(read, minStamp, callback));
@@ -45,7 +46,7 @@ record LeaderUpstream(
     public void follow(int shard, long afterStamp, Callback<SubscribeResponse> callback) {
         ask(
                 shard,
-                new Call.Follow(shard, afterStamp),
+                new PeerCall.Subscribe(shard, afterStamp),
                 callback,
                 link -> subscriptions.onFollowed(shard, link),
                 direct -> direct.follow(shard, afterStamp, callback));
@@ -59,7 +60,7 @@ record LeaderUpstream(
             return;
         }
         Transport link = links.linkTo(leader);
-        boolean forLog = call instanceof Call.Follow;
+        boolean forLog = call instanceof PeerCall.Subscribe;
         link.send(
                 call,
                 loop.nanoTime() + (forLog ? LOG_TIMEOUT_NANOS : FILL_TIMEOUT_NANOS),

@@ -7,7 +7,7 @@ import dev.tao.node.placement.Databases;
 import dev.tao.node.role.CachedRead;
 import dev.tao.node.role.Role;
 import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.TaoException;
@@ -77,7 +77,7 @@ final class PrimaryRegion implements Region {
     }
 
     @Override
-    public void answer(Role follower, Call.Query query, Callback<ReadResponse> callback) {
+    public void answer(Role follower, ClientCall.Query query, Callback<ReadResponse> callback) {
         new CachedRead(
                         follower,
                         parts.cluster().shardOf(query.routedBy()),

@@ -2,7 +2,7 @@ package dev.tao.node.follower;
 
 import dev.tao.node.role.Role;
 import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.TaoException;
@@ -26,5 +26,5 @@ interface Region {
     /** Calls back when a committed write may be answered. */
     void beforeReply(WriteResult result, Callback<Boolean> then);
 
-    void answer(Role follower, Call.Query query, Callback<ReadResponse> callback);
+    void answer(Role follower, ClientCall.Query query, Callback<ReadResponse> callback);
 }

@@ -4,9 +4,10 @@ import dev.tao.node.role.CachedRead;
 import dev.tao.node.role.Role;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.shard.Position;
-import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.ClientCall;
+import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
@@ -79,11 +80,11 @@ final class ReplicaRegion implements Region {
     }
 
     @Override
-    public void answer(Role follower, Call.Query query, Callback<ReadResponse> callback) {
+    public void answer(Role follower, ClientCall.Query query, Callback<ReadResponse> callback) {
         int shard = parts.cluster().shardOf(query.routedBy());
         long arrivedNanos = parts.loop().nanoTime();
         Position held = parts.cache().position(shard);
-        if (query.minStamp() == Call.Query.LATEST) {
+        if (query.freshness().latest()) {
             forward(query, callback);
         } else if (held != null && parts.cache().ageNanos(shard, arrivedNanos) > ReadResponse.FRESH_MS * 1_000_000) {
             // Waiting for such a replica would be in vain.
@@ -92,19 +93,20 @@ final class ReplicaRegion implements Region {
             parts.cache()
                     .reach(
                             shard,
-                            query.minStamp(),
+                            query.freshness().minStamp(),
                             Callback.of(
                                     reached -> answerAt(reached, query, arrivedNanos, callback),
                                     failure -> forwardAfter(failure, query, callback)));
         }
     }
 
-    private void answerAt(Position reached, Call.Query query, long arrivedNanos, Callback<ReadResponse> callback) {
+    private void answerAt(
+            Position reached, ClientCall.Query query, long arrivedNanos, Callback<ReadResponse> callback) {
         int shard = parts.cluster().shardOf(query.routedBy());
         long ageNanos = parts.cache().ageNanos(shard, arrivedNanos);
-        if (reached.stamp() < query.minStamp()) {
+        if (reached.stamp() < query.freshness().minStamp()) {
             forward(query, callback);
-        } else if (!query.allows(ageNanos)) {
+        } else if (!query.freshness().allows(ageNanos)) {
             forward(
                     query,
                     Callback.of(
@@ -121,12 +123,13 @@ final class ReplicaRegion implements Region {
     }
 
     /** The shard may be dropped meanwhile, for an older state of a replica that was set up anew. */
-    private void readHere(Call.Query query, long arrivedNanos, Callback<ReadResponse> callback) {
+    private void readHere(ClientCall.Query query, long arrivedNanos, Callback<ReadResponse> callback) {
         int shard = parts.cluster().shardOf(query.routedBy());
         long ageBefore = parts.cache().ageNanos(shard, arrivedNanos);
         parts.cache().read(query.read(), 0, callback.after(found -> {
             long ageNanos = Math.max(ageBefore, parts.cache().ageNanos(shard, arrivedNanos));
-            if (query.allows(ageNanos) && found.position().stamp() >= query.minStamp()) {
+            if (query.freshness().allows(ageNanos)
+                    && found.position().stamp() >= query.freshness().minStamp()) {
                 callback.succeed(
                         new ReadResponse(found.position().stamp(), ReadResponse.staleMs(ageNanos), found.answer()));
             } else {
@@ -136,7 +139,7 @@ final class ReplicaRegion implements Region {
     }
 
     /** Going round a leader that is shedding load would only put that load on the primary region. */
-    private void forwardAfter(TaoException failure, Call.Query query, Callback<ReadResponse> callback) {
+    private void forwardAfter(TaoException failure, ClientCall.Query query, Callback<ReadResponse> callback) {
         if (failure.code() == ErrorCode.UNAVAILABLE) {
             forward(query, callback);
         } else {
@@ -145,14 +148,14 @@ final class ReplicaRegion implements Region {
     }
 
     /** Changing a shard's leader closes the link to the last one, which is no reason for the read to fail. */
-    private void forward(Call.Query query, Callback<ReadResponse> callback) {
+    private void forward(ClientCall.Query query, Callback<ReadResponse> callback) {
         int shard = parts.cluster().shardOf(query.routedBy());
         Node asked = parts.links().leaderOf(shard);
-        parts.counters().increment(NodeStats.FORWARDED_READS);
+        parts.counters().increment(Stat.FORWARDED_READS);
         parts.links()
                 .send(
                         shard,
-                        new Call.Forward(query),
+                        new PeerCall.ForwardQuery(query),
                         parts.loop().nanoTime() + FORWARD_TIMEOUT_NANOS,
                         Callback.of(callback::succeed, failure -> {
                             if (Objects.equals(asked, parts.links().leaderOf(shard))) {
@@ -167,7 +170,7 @@ final class ReplicaRegion implements Region {
         parts.links()
                 .linkTo(leader)
                 .send(
-                        new Call.Ping(),
+                        new ClientCall.Ping(),
                         parts.loop().nanoTime() + 2 * PROBE_NANOS,
                         Callback.of(
                                 pong -> {

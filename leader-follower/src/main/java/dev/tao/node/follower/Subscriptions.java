@@ -4,8 +4,8 @@ import dev.tao.node.cache.GraphCache;
 import dev.tao.node.role.LeaderLinks;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
-import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ConnectionRefused;
+import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.wire.Transport;
 import dev.tao.protocol.wire.Watermarks;
 import dev.tao.sql.Node;
@@ -68,7 +68,7 @@ final class Subscriptions {
                 long sent = loop.nanoTime();
                 Transport link = links.linkTo(leader);
                 link.send(
-                        new Call.Pulse(),
+                        new PeerCall.Heartbeat(),
                         sent + ANSWER_TIMEOUT_NANOS,
                         Callback.of(
                                 watermarks -> {
@@ -126,7 +126,7 @@ final class Subscriptions {
     private void onAssurance(Node leader, Transport link, Watermarks watermarks, long sentNanos) {
         links.shardsOf(leader).forEach(shard -> {
             vouched.clear(shard);
-            for (Watermarks.Watermark word : watermarks.words()) {
+            for (Watermarks.Watermark word : watermarks.all()) {
                 if (word.shards().get(shard)) {
                     vouched.set(shard);
                     vouchedAsOfNanos[shard] = sentNanos - word.ageNanos();

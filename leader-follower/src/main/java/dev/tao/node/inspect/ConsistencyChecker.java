@@ -8,9 +8,10 @@ import dev.tao.node.role.Role;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.CheckFindings;
+import dev.tao.protocol.wire.CheckPart;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.write.Inverse;
 import dev.tao.sql.Inspector;
 import java.util.Collections;
@@ -20,7 +21,10 @@ import java.util.List;
 public record ConsistencyChecker(Databases databases, ShardLocator locator, Role role, Loop loop) {
     private static final int PAGE_LISTS = 1000;
 
-    public void run(Call.Check call, Callback<CheckFindings> callback) {
+    /** What to compare, and whether to repair what differs. */
+    public record Request(CheckPart part, int shard, boolean repair) {}
+
+    public void run(Request call, Callback<CheckFindings> callback) {
         var listCount = new FindingsCollector();
         Callback<Boolean> end = callback.after(done -> callback.succeed(listCount.findings()));
         switch (call.part()) {
@@ -31,7 +35,7 @@ public record ConsistencyChecker(Databases databases, ShardLocator locator, Role
     }
 
     void repair(Write write, FindingsCollector listCount, Callback<Boolean> end) {
-        role.apply(new Call.Apply(null, write), end.after(result -> {
+        role.apply(new WriteRequest(null, write), end.after(result -> {
             if (result.inverse() != Inverse.PENDING) {
                 listCount.repaired();
             }
@@ -39,7 +43,7 @@ public record ConsistencyChecker(Databases databases, ShardLocator locator, Role
         }));
     }
 
-    private void checkCounts(Call.Check call, Key after, FindingsCollector listCount, Callback<Boolean> end) {
+    private void checkCounts(Request call, Key after, FindingsCollector listCount, Callback<Boolean> end) {
         locator.ask(
                 call.shard(),
                 store -> store.inspector().compareCounts(call.shard(), after, PAGE_LISTS),
@@ -59,7 +63,7 @@ public record ConsistencyChecker(Databases databases, ShardLocator locator, Role
                 }));
     }
 
-    private void checkCache(Call.Check call, FindingsCollector listCount, Callback<Boolean> end) {
+    private void checkCache(Request call, FindingsCollector listCount, Callback<Boolean> end) {
         var truth = new StoreUpstream(databases.local(), loop);
         BoundedForEach.over(
                 loop,

@@ -6,7 +6,6 @@ import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;
-import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.write.Write;
 import dev.tao.schema.Schema;
 import dev.tao.sql.OutboxEntry;
@@ -24,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Compares one shard's edges with their inverses. Live writes make halves differ for a moment, so a difference counts
  * only if the winning half is not in the outbox and, after that, both halves are still as they were.
  */
-record InverseCheck(ConsistencyChecker checks, Call.Check call, FindingsCollector tally) {
+record InverseCheck(ConsistencyChecker checks, ConsistencyChecker.Request call, FindingsCollector tally) {
     private static final int PAGE_EDGES = 1000;
 
     /** An edge as first seen, with its inverse's row or tombstone. */

@@ -16,7 +16,7 @@ import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.Row;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
@@ -53,13 +53,13 @@ public final class UncachedReads {
         heads.get(callback);
     }
 
-    public CompletableFuture<LogPage> log(Call.Log call) {
+    public CompletableFuture<LogPage> log(ClientCall.ReadLog call) {
         return databases
                 .storeOf(call.shard())
                 .readLog(call.shard(), call.afterStamp(), Math.min(call.entriesMax(), LogPage.ENTRIES_MAX));
     }
 
-    public CompletableFuture<ScanPage> scan(Call.Scan call) {
+    public CompletableFuture<ScanPage> scan(ClientCall.ScanShard call) {
         Schema schema = databases.cluster().schema();
         schema.requireFilled(call.type());
         ScanFilter.Source source =
@@ -70,7 +70,7 @@ public final class UncachedReads {
                 .scan(call.shard(), ScanFilter.all(source, call.type(), ScanFilter.WINDOW_ROWS), call.after());
     }
 
-    public CompletableFuture<List<KeyedRow>> rows(Call.Rows call) {
+    public CompletableFuture<List<KeyedRow>> rows(ClientCall.ReadRows call) {
         if (call.keys().size() > Limits.BATCH_OPS) {
             throw new TaoException(
                     ErrorCode.TOO_LARGE, "at most " + Limits.BATCH_OPS + " rows can be asked for at once");

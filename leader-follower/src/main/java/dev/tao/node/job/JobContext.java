@@ -12,9 +12,9 @@ import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
-import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.Schema;
 import dev.tao.sql.DatabaseState;
@@ -29,7 +29,10 @@ import java.util.stream.IntStream;
 
 /** What jobs do to the cluster. Every future completes on the leader's loop. */
 public record JobContext(
-        Databases databases, Loop loop, SchemaManager schemas, BiConsumer<Call.Apply, Callback<WriteResult>> leaders) {
+        Databases databases,
+        Loop loop,
+        SchemaManager schemas,
+        BiConsumer<WriteRequest, Callback<WriteResult>> leaders) {
     /** Few enough that other writers hardly notice a step. */
     static final int STEP_ROWS = 200;
 
@@ -65,7 +68,7 @@ public record JobContext(
     /** Writes through the shard's leader, at a stamp past {@code after}. */
     CompletableFuture<WriteResult> write(Write write, long after) {
         var reply = new CompletableFuture<WriteResult>();
-        leaders.accept(new Call.Apply(null, false, after, write), Callback.completing(reply));
+        leaders.accept(new WriteRequest(null, false, after, write), Callback.completing(reply));
         return reply;
     }
 

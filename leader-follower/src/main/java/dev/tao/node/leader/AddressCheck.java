@@ -2,9 +2,9 @@ package dev.tao.node.leader;
 
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
-import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Dialer;
 import dev.tao.protocol.wire.NodeProblem;
+import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.wire.Transport;
 import dev.tao.sql.Node;
 import java.util.ArrayList;
@@ -55,12 +55,12 @@ final class AddressCheck {
     private void attempt(long beganNanos) {
         Transport link = dialer.dial(self.address(), entry -> {}, () -> {});
         link.send(
-                new Call.Diagnose(),
+                new PeerCall.GetLeaderId(),
                 loop.nanoTime() + TIMEOUT_NANOS,
                 Callback.of(
-                        health -> {
+                        leaderId -> {
                             link.close();
-                            if (health.leaderId() == self.id()) {
+                            if (leaderId == self.id()) {
                                 pass();
                             } else {
                                 retry("another node answers there", beganNanos);

@@ -15,11 +15,11 @@ import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Position;
-import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.NodeProblem;
-import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
@@ -67,7 +67,7 @@ final class Committer {
         this.failed = new FailedBatchHandler(store.name(), parts.cluster(), parts.loop());
     }
 
-    void submit(Call.Apply call, Callback<WriteResult> callback) {
+    void submit(WriteRequest call, Callback<WriteResult> callback) {
         Write write = call.change();
         TaoException outage = health.failure();
         // The outbox keeps an inverse, and a new object may go to another database, so neither waits for this one.
@@ -101,7 +101,7 @@ final class Committer {
                     .findFirst()
                     .ifPresentOrElse(
                             shard -> submit(
-                                    new Call.Apply(null, new Write.Gate(shard, Gates.NONE)),
+                                    new WriteRequest(null, new Write.Gate(shard, Gates.NONE)),
                                     Callback.of(result -> {}, failure -> {})),
                             this::forgetTrouble);
         }
@@ -279,11 +279,11 @@ final class Committer {
         if (!replies.isEmpty()) {
             onCommit.accept(replies.size());
         }
-        parts.counters().increment(NodeStats.COMMITS);
-        parts.counters().add(NodeStats.WRITES, replies.size());
+        parts.counters().increment(Stat.COMMITS);
+        parts.counters().add(Stat.WRITES, replies.size());
         parts.counters()
                 .add(
-                        NodeStats.FENCED,
+                        Stat.FENCED,
                         (long) committed.lost().size() + committed.moved().size());
         inverses.deliverThenReply(committed.outboxEntries(), replies);
         if (!committed.moved().isEmpty()) {
@@ -309,7 +309,7 @@ final class Committer {
     private void catchUp(Set<Integer> shards) {
         var all = new Countdown<Position>(shards.size(), succeeded -> resume());
         for (int shard : shards) {
-            parts.cache().reach(shard, Call.Query.LATEST, all);
+            parts.cache().catchUp(shard, all);
         }
     }
 

@@ -26,15 +26,17 @@ import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.LogEntry;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Dialer;
 import dev.tao.protocol.wire.NodeProblem;
-import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.protocol.wire.SubscribeResponse;
 import dev.tao.protocol.wire.Watermarks;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.MalformedException;
@@ -247,12 +249,12 @@ public final class Leader implements LeaderRole {
     }
 
     @Override
-    public Map<String, Long> counters() {
-        return parts.counters().sums(NodeStats.WRITES, NodeStats.COMMITS);
+    public Map<Stat, Long> counters() {
+        return parts.counters().sums(Stat.WRITES, Stat.COMMITS);
     }
 
     @Override
-    public void apply(Call.Apply call, Callback<WriteResult> callback) {
+    public void apply(WriteRequest call, Callback<WriteResult> callback) {
         parts.schemas()
                 .withKnownTypes(
                         () -> {
@@ -266,7 +268,7 @@ public final class Leader implements LeaderRole {
                         callback::fail);
     }
 
-    private void submitUnlessAltered(Call.Apply call, Callback<WriteResult> callback) {
+    private void submitUnlessAltered(WriteRequest call, Callback<WriteResult> callback) {
         Key key = call.change().key();
         // A job's stamps are the cluster's own, even if a restore has since lost the shard that had them.
         boolean ofAJob = call.requestId() == null && !(call.change() instanceof Write.Import);
@@ -288,7 +290,7 @@ public final class Leader implements LeaderRole {
     }
 
     @Override
-    public void answer(Call.Query query, Callback<ReadResponse> callback) {
+    public void answer(ClientCall.Query query, Callback<ReadResponse> callback) {
         new CachedRead(
                         this,
                         parts.cluster().shardOf(query.routedBy()),
@@ -299,7 +301,7 @@ public final class Leader implements LeaderRole {
     }
 
     @Override
-    public void follow(Call.Follow call, Subscriber subscriber, Callback<SubscribeResponse> callback) {
+    public void follow(PeerCall.Subscribe call, Subscriber subscriber, Callback<SubscribeResponse> callback) {
         subscribers.add(call.shard(), subscriber);
         stores.follow(call.shard(), call.afterStamp(), callback.after(page -> {
             if (parts.leadership().leads(call.shard())) {
@@ -311,12 +313,13 @@ public final class Leader implements LeaderRole {
     }
 
     /** Makes a write of this leader's own, on whichever leader has its shard. */
-    private void route(Call.Apply call, Callback<WriteResult> callback) {
+    private void route(WriteRequest call, Callback<WriteResult> callback) {
         int shard = parts.cluster().shardOf(call.change().key().id());
         if (parts.leadership().leads(shard)) {
             apply(call, callback);
         } else {
-            parts.links().send(shard, new Call.Commit(call), parts.loop().nanoTime() + PEER_TIMEOUT_NANOS, callback);
+            parts.links()
+                    .send(shard, new PeerCall.Commit(call), parts.loop().nanoTime() + PEER_TIMEOUT_NANOS, callback);
         }
     }
 

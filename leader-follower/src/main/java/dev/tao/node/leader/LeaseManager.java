@@ -6,7 +6,7 @@ import dev.tao.node.role.DatabaseHealth;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.Position;
-import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.DatabaseState;
 import dev.tao.sql.Node;
@@ -187,7 +187,7 @@ final class LeaseManager {
 
     private void onTakenOver(List<LogEntry> entries, long startedNanos) {
         for (LogEntry entry : entries) {
-            parts.counters().add(NodeStats.TAKEOVERS, entry.previous().equals(Position.START) ? 0 : 1);
+            parts.counters().add(Stat.TAKEOVERS, entry.previous().equals(Position.START) ? 0 : 1);
             parts.cache().startAt(entry);
             parts.cache().confirm(entry.shard(), startedNanos);
             parts.leadership().assume(entry);

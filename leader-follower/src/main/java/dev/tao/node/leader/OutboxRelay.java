@@ -9,10 +9,10 @@ import dev.tao.node.inspect.Redactor;
 import dev.tao.node.role.RepairTrigger;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.shard.KeyedRow;
-import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
@@ -62,7 +62,7 @@ final class OutboxRelay {
     private final RepairTrigger alarm;
     private final ShardLocator locator;
     private final IntFunction<Committer> committerOfShard;
-    private final BiConsumer<Call.Apply, Callback<WriteResult>> leaders;
+    private final BiConsumer<WriteRequest, Callback<WriteResult>> leaders;
     /** Parcels on their way, or delivered and about to be removed, which the repairer can leave alone. */
     private final Set<OutboxEntry.Id> underWay = new HashSet<>();
 
@@ -70,7 +70,7 @@ final class OutboxRelay {
             LeaderParts parts,
             RepairTrigger alarm,
             IntFunction<Committer> committerOfShard,
-            BiConsumer<Call.Apply, Callback<WriteResult>> leaders) {
+            BiConsumer<WriteRequest, Callback<WriteResult>> leaders) {
         this.leaders = leaders;
         this.parts = parts;
         this.alarm = alarm;
@@ -115,7 +115,7 @@ final class OutboxRelay {
             then.accept(true);
             return;
         }
-        parts.counters().add(NodeStats.REPAIRED_INVERSES, outboxEntry.inverses().size());
+        parts.counters().add(Stat.REPAIRED_INVERSES, outboxEntry.inverses().size());
         deliver(outboxEntry, then, (half, stored) -> {});
     }
 
@@ -141,7 +141,7 @@ final class OutboxRelay {
                                     : step)
                     : reply.decision.result();
             if (result.inverse() == Inverse.PENDING) {
-                parts.counters().increment(NodeStats.PENDING_INVERSES);
+                parts.counters().increment(Stat.PENDING_INVERSES);
             }
             answer(reply, result, waiting);
         }
@@ -207,7 +207,7 @@ final class OutboxRelay {
                 halves.forEach(half -> onHalf.accept(half, stored));
             };
             leaders.accept(
-                    new Call.Apply(
+                    new WriteRequest(
                             null,
                             new Write.Deliver(
                                     halves.size() == 1

@@ -2,8 +2,8 @@ package dev.tao.node.leader;
 
 import dev.tao.node.commit.GroupCommit;
 import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ final class WriteQueue {
     private static final long BACKLOG_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** A write belongs to the term in which it arrived. A leader that loses a shard and wins it back must not revive it. */
-    record Queued(Call.Apply call, @Nullable Long epoch, long sinceNanos, Callback<WriteResult> callback) {
+    record Queued(WriteRequest call, @Nullable Long epoch, long sinceNanos, Callback<WriteResult> callback) {
         int bytes() {
             return call.change().bytes();
         }

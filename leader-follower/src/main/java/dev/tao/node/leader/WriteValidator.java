@@ -4,8 +4,8 @@ import dev.tao.node.commit.WriteSet;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
-import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Schema;
@@ -16,7 +16,7 @@ import dev.tao.schema.Type;
 final class WriteValidator {
     private WriteValidator() {}
 
-    static void check(Call.Apply call, Cluster cluster) {
+    static void check(WriteRequest call, Cluster cluster) {
         Write write = call.change();
         Schema schema = cluster.schema();
         if (WriteSet.named(write).stream()

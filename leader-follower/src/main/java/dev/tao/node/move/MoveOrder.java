@@ -4,7 +4,7 @@ import dev.tao.node.placement.Databases;
 import dev.tao.node.placement.ShardLocation;
 import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.async.Loop;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.AdminCall;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.MoveState;
 import dev.tao.sql.Node;
@@ -15,7 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 
 /** Takes an operator's order to move a shard, by marking its row. The leaders' {@link ShardMover}s do the rest. */
-public record MoveOrder(Databases databases, Loop loop, Call.Move call) {
+public record MoveOrder(Databases databases, Loop loop, AdminCall.MoveShard call) {
     /** Gives whether anything changed. */
     public CompletableFuture<Boolean> place() {
         Store to = databases.stores().stream()

@@ -6,7 +6,7 @@ import dev.tao.node.placement.Databases;
 import dev.tao.node.placement.ShardLocation;
 import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.async.Loop;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.CheckFindings;
 import dev.tao.sql.MoveState;
 import dev.tao.sql.ShardCopier;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * What {@code tao recover} does about each shard that a restore has left with two copies or none. The leaders leave these
  * to an operator, because each gives some data up.
  */
-public record ShardRecovery(Databases databases, Loop loop, Call.Recover call) {
+public record ShardRecovery(Databases databases, Loop loop, AdminCall.RecoverShards call) {
     /**
      * One thing that is wrong with a shard.
      *

@@ -2,7 +2,7 @@ package dev.tao.node.move;
 
 import dev.tao.node.placement.ShardLocation;
 import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.sql.MoveState;
 import dev.tao.sql.ShardCopier;
@@ -147,7 +147,7 @@ record ShardTransfer(
                     copy.shard(),
                     source.store().name(),
                     to.name());
-            parts.counters().increment(NodeStats.MOVES);
+            parts.counters().increment(Stat.MOVES);
             end.succeed(serving);
         }));
     }

@@ -3,7 +3,7 @@ package dev.tao.node.net;
 import dev.tao.node.service.CallDispatcher;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Frames;
 import dev.tao.schema.bytes.ByteWriter;
 
@@ -19,13 +19,13 @@ final class HitBatch {
 
     /** Takes the queries that were not answered. */
     interface Rest {
-        void onMiss(int id, Call.Query query);
+        void onMiss(int id, ClientCall.Query query);
 
-        void putOff(int id, Call.Query query);
+        void putOff(int id, ClientCall.Query query);
     }
 
     final ByteWriter replies = new ByteWriter(4096);
-    private final Call.Query[] queries = new Call.Query[QUERIES_MAX];
+    private final ClientCall.Query[] queries = new ClientCall.Query[QUERIES_MAX];
     private final Key[] keys = new Key[QUERIES_MAX];
     private final int[] ids = new int[QUERIES_MAX];
     private int count;
@@ -34,7 +34,7 @@ final class HitBatch {
     private int prefetched;
 
     /** Returns true when the batch is full and must be answered. */
-    boolean add(int id, Call.Query query) {
+    boolean add(int id, ClientCall.Query query) {
         ids[count] = id;
         keys[count] = query.read().key();
         queries[count++] = query;

@@ -3,12 +3,15 @@ package dev.tao.node.net;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.service.CallDispatcher;
 import dev.tao.node.service.CallMeters;
+import dev.tao.node.service.LocalTransport;
 import dev.tao.node.service.NodeRoles;
 import dev.tao.node.service.NodeSettings;
 import dev.tao.node.watch.Watchdog;
 import dev.tao.protocol.Address;
+import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.net.SocketDialer;
 import dev.tao.protocol.wire.Dialer;
+import dev.tao.protocol.wire.InspectCall;
 import dev.tao.protocol.wire.Transport;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.ServerSSLOptions;
@@ -104,6 +107,15 @@ public final class RunningNode implements AutoCloseable {
                 new VertxConnector(from, toPeers), databases.cluster().current());
         return (address, onEntry, onClosed) ->
                 address.equals(advertised()) ? local : sockets.dial(address, onEntry, onClosed);
+    }
+
+    /** Returns the source of its figures, which must be used on {@link #loop}. */
+    public InspectCall.Handler inspector() {
+        return service.inspector();
+    }
+
+    public Loop loop() {
+        return loop;
     }
 
     public Transport local() {

@@ -2,7 +2,6 @@ package dev.tao.node.net;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.node.access.AccessLevel;
 import dev.tao.node.access.Keyring;
 import dev.tao.node.role.Subscriber;
 import dev.tao.node.service.CallDispatcher;
@@ -10,8 +9,11 @@ import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.net.FrameReader;
 import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.wire.AccessLevel;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Frames;
+import dev.tao.protocol.wire.PeerCall;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteReader;
@@ -40,6 +42,8 @@ import org.slf4j.LoggerFactory;
 final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest {
     private static final Logger LOG = LoggerFactory.getLogger(ServerConnection.class);
     private static final int CALLS_MAX = 65_536;
+    /** The heap that a call in flight takes beside its payload. */
+    private static final int CALL_BYTES = 640;
     /** Past this, reads are refused rather than answered into a queue that the peer is not emptying. */
     private static final long UNSENT_BYTES_BUSY = 32 << 20;
 
@@ -66,12 +70,12 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
     private final PeerMemory.Account account;
 
     private final FrameReader frames = new FrameReader(Frames.CALL_BYTES_MAX);
-    private final Deque<Map.Entry<Integer, Call.Query>> putOff = new ArrayDeque<>(0);
+    private final Deque<Map.Entry<Integer, ClientCall.Query>> putOff = new ArrayDeque<>(0);
     private final OutgoingFrames outgoing = new OutgoingFrames();
     private final AtomicInteger calls = new AtomicInteger();
     private long lastReadNanos;
     private long inputBytes;
-    private Keyring.@Nullable Principal pass;
+    private Keyring.@Nullable Principal principal;
     private boolean paused;
     private volatile boolean closed;
 
@@ -92,7 +96,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
         channel.pipeline().addFirst(new UnsentMeter(account));
         if (!keyring.isOpen()) {
             loop.schedule(HANDSHAKE_MS_MAX, () -> {
-                if (pass == null) {
+                if (principal == null) {
                     close();
                 }
             });
@@ -125,7 +129,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
     private void readFrames() {
         try {
             while (!paused && !closed) {
-                Map.Entry<Integer, Call.Query> waiting = putOff.poll();
+                Map.Entry<Integer, ClientCall.Query> waiting = putOff.poll();
                 ByteReader frame = waiting == null ? frames.next() : null;
                 if (waiting != null) {
                     query(waiting.getKey(), waiting.getValue());
@@ -151,13 +155,13 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
 
     private void chargeInput() {
         long held = frames.trim();
-        if (pass == null && held > HANDSHAKE_BYTES_MAX && !keyring.isOpen()) {
+        if (principal == null && held > HANDSHAKE_BYTES_MAX && !keyring.isOpen()) {
             close();
             return;
         }
         if (!putOff.isEmpty()) {
             held += putOff.stream()
-                    .mapToLong(query -> CallWeight.bytesOf(query.getValue()))
+                    .mapToLong(query -> CALL_BYTES + query.getValue().payloadBytes())
                     .sum();
         }
         long change = held - inputBytes;
@@ -168,22 +172,27 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
     private void onFrame(ByteReader frame) {
         int type = frame.u8();
         int id = frame.i32();
-        if (pass == null && type != Call.Hello.KIND.number()) {
-            throw new MalformedException("the first call must be the handshake");
+        if (principal == null) {
+            onHandshake(type, id, frame);
+            return;
         }
-        Call<?> call = Frames.readCall(type, frame);
-        if (pass == null) {
-            pass = keyring.passFor(((Call.Hello) call).token());
-        }
-        AccessLevel accessLevel = pass.accessLevel();
+        AccessLevel accessLevel = principal.accessLevel();
         if (accessLevel == AccessLevel.STRANGER) {
             dismiss(AccessLevel.unauthorized());
-        } else if (call instanceof Call.Query query) {
+            return;
+        }
+        Call<?> call;
+        try {
+            call = Frames.readCall(type, frame);
+        } catch (MalformedException e) {
+            // The frame's length is known, so the next one can still be read.
+            Frames.writeError(id, unsupported(e), hits);
+            return;
+        }
+        if (call instanceof ClientCall.Query query) {
             query(id, query);
-        } else if (call instanceof Call.Ping ping) {
+        } else if (call instanceof ClientCall.Ping ping) {
             Frames.writeReply(id, ping, service.pong(), hits);
-        } else if (call instanceof Call.Hello hello) {
-            Frames.writeReply(id, hello, service.welcome(), hits);
         } else {
             try {
                 accessLevel.require(service.neededFor(call));
@@ -193,6 +202,26 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
             }
             forward(id, call);
         }
+    }
+
+    private void onHandshake(int type, int id, ByteReader body) {
+        if (type != ClientCall.Hello.KIND.frameType()
+                || !(Frames.readCall(type, body) instanceof ClientCall.Hello hello)) {
+            throw new MalformedException("the first call must be the handshake");
+        }
+        principal = keyring.principalOf(hello.token());
+        if (principal.accessLevel() == AccessLevel.STRANGER) {
+            dismiss(AccessLevel.unauthorized());
+        } else {
+            Frames.writeReply(id, hello, service.handshake(hello), hits);
+        }
+    }
+
+    private static TaoException unsupported(MalformedException cause) {
+        return new TaoException(
+                ErrorCode.UNSUPPORTED,
+                "this node cannot read the call: " + cause.getMessage()
+                        + "; if the caller is of a later release, upgrade the node");
     }
 
     /** Answers what came before, says why, and closes. */
@@ -209,16 +238,16 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
     }
 
     @Override
-    public void onMiss(int id, Call.Query query) {
+    public void onMiss(int id, ClientCall.Query query) {
         forward(id, query);
     }
 
     @Override
-    public void putOff(int id, Call.Query query) {
+    public void putOff(int id, ClientCall.Query query) {
         putOff.add(Map.entry(id, query));
     }
 
-    private void query(int id, Call.Query query) {
+    private void query(int id, ClientCall.Query query) {
         if (batch.add(id, query)) {
             batch.answer(service, loop, this);
         }
@@ -233,8 +262,8 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
                             ErrorCode.OVERLOADED, CALLS_MAX + " calls are already in flight on this connection"));
             return;
         }
-        long bytes = CallWeight.bytesOf(call);
-        if (!account.admit(bytes, CallWeight.isUrgent(call))) {
+        long bytes = CALL_BYTES + call.payloadBytes();
+        if (!account.admit(bytes, !call.isSheddable())) {
             refuse(
                     id,
                     call,
@@ -246,7 +275,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
         service.handle(call, this, new Callback<>() {
             @Override
             public void succeed(R reply) {
-                if (!call.writes() && !(call instanceof Call.Pulse) && isBusy()) {
+                if (!call.writes() && !(call instanceof PeerCall.Heartbeat) && isBusy()) {
                     fail(new TaoException(
                             ErrorCode.OVERLOADED, "replies are being asked for faster than they are read"));
                 } else {

@@ -16,14 +16,18 @@ import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
+import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Dialer;
-import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.protocol.wire.SubscribeResponse;
 import dev.tao.protocol.wire.Watermarks;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
@@ -144,10 +148,10 @@ public final class ReplicaLeader implements LeaderRole {
     }
 
     @Override
-    public Map<String, Long> counters() {
+    public Map<Stat, Long> counters() {
         return membership == null
                 ? Map.of()
-                : Map.of(NodeStats.REPLICA_LAG_MS, parts.lag().worstNanos() / 1_000_000);
+                : Map.of(Stat.REPLICA_LAG_MS, parts.lag().worstNanos() / 1_000_000);
     }
 
     /** It vouches for every shard, however old, since a follower could do no better by itself. */
@@ -169,7 +173,7 @@ public final class ReplicaLeader implements LeaderRole {
     }
 
     @Override
-    public void follow(Call.Follow call, Subscriber subscriber, Callback<SubscribeResponse> callback) {
+    public void follow(PeerCall.Subscribe call, Subscriber subscriber, Callback<SubscribeResponse> callback) {
         subscribers.add(call.shard(), subscriber);
         replicas.follow(
                 call.shard(),
@@ -178,16 +182,16 @@ public final class ReplicaLeader implements LeaderRole {
     }
 
     @Override
-    public void apply(Call.Apply call, Callback<WriteResult> callback) {
-        forward(shardOf(call), new Call.Commit(call), WRITE_TIMEOUT_NANOS, callback);
+    public void apply(WriteRequest call, Callback<WriteResult> callback) {
+        forward(shardOf(call.change().key()), new PeerCall.Commit(call), WRITE_TIMEOUT_NANOS, callback);
     }
 
     /** From the primary region's leader, or while there is none, from the database itself. */
     @Override
-    public void answer(Call.Query query, Callback<ReadResponse> callback) {
-        int shard = shardOf(query);
-        var fresh = new Call.Query(query.minStamp(), Math.min(query.staleMsMax(), ReadResponse.FRESH_MS), query.read());
-        forward(shard, new Call.Forward(fresh), READ_TIMEOUT_NANOS, Callback.of(callback::succeed, failure -> {
+    public void answer(ClientCall.Query query, Callback<ReadResponse> callback) {
+        int shard = shardOf(query.read().key());
+        var fresh = new ClientCall.Query(query.freshness().noStalerThan(ReadResponse.FRESH_MS), query.read());
+        forward(shard, new PeerCall.ForwardQuery(fresh), READ_TIMEOUT_NANOS, Callback.of(callback::succeed, failure -> {
             if (failure.code() == ErrorCode.OVERLOADED
                     || tailOf(parts.primaries(), shard).primaryOutage() != null) {
                 callback.fail(failure);
@@ -232,8 +236,8 @@ public final class ReplicaLeader implements LeaderRole {
         }
     }
 
-    private int shardOf(Call<?> call) {
-        return parts.primaries().cluster().shardOf(call.routedBy());
+    private int shardOf(Key key) {
+        return parts.primaries().cluster().shardOf(key.id());
     }
 
     private ReplicaPoller tailOf(Databases side, int shard) {

@@ -1,25 +1,30 @@
 package dev.tao.node.role;
 
 import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import java.util.function.Consumer;
 
 /** One read of a cache that can catch up with the primary databases. */
-public record CachedRead(Role role, int shard, Call.Query query, long arrivedNanos, Callback<ReadResponse> callback) {
+public record CachedRead(
+        Role role, int shard, ClientCall.Query query, long arrivedNanos, Callback<ReadResponse> callback) {
     /** A shard that is too stale is first brought up to date, unless its database is known to be down. */
     public void give() {
         long ageNanos = role.cache().ageNanos(shard, arrivedNanos);
-        if (query.minStamp() == Call.Query.LATEST || query.allows(ageNanos)) {
-            role.cache().reach(shard, query.minStamp(), callback.after(reached -> read()));
+        if (query.freshness().latest()) {
+            role.cache().catchUp(shard, callback.after(reached -> read()));
+            return;
+        }
+        if (query.freshness().allows(ageNanos)) {
+            role.cache().reach(shard, query.freshness().minStamp(), callback.after(reached -> read()));
             return;
         }
         Consumer<TaoException> refuse = cause -> callback.fail(tooStale(shard, ageNanos, cause));
         TaoException outage = role.outageOf(shard);
         if (outage == null) {
-            role.cache().reach(shard, Call.Query.LATEST, Callback.of(reached -> read(), refuse));
+            role.cache().catchUp(shard, Callback.of(reached -> read(), refuse));
         } else {
             refuse.accept(outage);
         }
@@ -34,7 +39,7 @@ public record CachedRead(Role role, int shard, Call.Query query, long arrivedNan
 
     private void read() {
         long ageNanos = role.cache().ageNanos(shard, arrivedNanos);
-        if (query.allows(ageNanos)) {
+        if (query.freshness().allows(ageNanos)) {
             role.cache()
                     .read(
                             query.read(),

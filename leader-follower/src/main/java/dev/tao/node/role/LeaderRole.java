@@ -1,8 +1,8 @@
 package dev.tao.node.role;
 
 import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.NodeProblem;
+import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.wire.SubscribeResponse;
 import dev.tao.protocol.wire.Watermarks;
 import java.util.function.IntConsumer;
@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 /** What followers ask of a leader, in any region. Misses go straight to its cache. */
 public interface LeaderRole extends Role {
     /** Subscribes first and reads the log after, so that no entry can fall between the two. */
-    void follow(Call.Follow call, Subscriber subscriber, Callback<SubscribeResponse> callback);
+    void follow(PeerCall.Subscribe call, Subscriber subscriber, Callback<SubscribeResponse> callback);
 
     Watermarks watermarks();
 

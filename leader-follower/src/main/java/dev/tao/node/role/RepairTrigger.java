@@ -4,7 +4,7 @@ import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.job.JobState;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import java.util.function.BiConsumer;
 import org.slf4j.Logger;
@@ -19,11 +19,11 @@ public final class RepairTrigger {
 
     private final ClusterHolder cluster;
     private final Loop loop;
-    private final BiConsumer<Call.Apply, Callback<WriteResult>> leaders;
+    private final BiConsumer<WriteRequest, Callback<WriteResult>> leaders;
     private boolean due;
     private long losses;
 
-    public RepairTrigger(ClusterHolder cluster, Loop loop, BiConsumer<Call.Apply, Callback<WriteResult>> leaders) {
+    public RepairTrigger(ClusterHolder cluster, Loop loop, BiConsumer<WriteRequest, Callback<WriteResult>> leaders) {
         this.cluster = cluster;
         this.loop = loop;
         this.leaders = leaders;
@@ -53,7 +53,7 @@ public final class RepairTrigger {
             loop.schedule(GATHER_MS, () -> {
                 due = false;
                 leaders.accept(
-                        new Call.Apply(null, JobState.resendAll(cluster.schema())),
+                        new WriteRequest(null, JobState.resendAll(cluster.schema())),
                         Callback.of(queued -> {}, failure -> sendSoon()));
             });
         }

@@ -2,8 +2,10 @@ package dev.tao.node.role;
 
 import dev.tao.node.cache.GraphCache;
 import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.protocol.wire.Stat;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.Node;
@@ -27,16 +29,16 @@ public interface Role {
     @Nullable
     TaoException outageOf(int shard);
 
-    void apply(Call.Apply call, Callback<WriteResult> callback);
+    void apply(WriteRequest call, Callback<WriteResult> callback);
 
     /** Answers a read that fits the schema and names its own bound, when it was no hit. */
-    void answer(Call.Query query, Callback<ReadResponse> callback);
+    void answer(ClientCall.Query query, Callback<ReadResponse> callback);
 
     /** The nodes that it last knew to be alive, for when the catalog cannot be read. */
     Stream<Node> knownNodes();
 
     /** Its counters beside those of its cache. */
-    default Map<String, Long> counters() {
+    default Map<Stat, Long> counters() {
         return Map.of();
     }
 }

@@ -7,14 +7,14 @@ import dev.tao.schema.ErrorCode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Hears of the calls that a node serves. Any thread may use it. */
+/** Records the calls that a node serves. Any thread may use it. */
 public interface CallMeters {
     CallMeters NONE = new CallMeters() {};
 
     /** This is on the hit path. */
     default void onHit(Read read, long arrivedNanos) {}
 
-    /** A call that was no hit has been answered, or has failed with this code. */
+    /** Records a call that was not a hit. {@code failure} is null if it succeeded. */
     default void onAnswered(Call<?> call, long tookNanos, @Nullable ErrorCode failure) {}
 
     default void onCommit(int writes) {}

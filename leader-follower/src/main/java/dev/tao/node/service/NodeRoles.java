@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param leader the role itself on a leader; on a follower, its stand-in if it may have one
  */
 public record NodeRoles(Node self, Role role, @Nullable LeaderRole leader) {
-    /** A stand-in's cache would mostly hold second copies, so it only spares it some reads. */
+    /** A stand-in's cache would mostly hold second copies, so it is kept small. */
     private static final int STAND_IN_CACHE_DIVISOR = 64;
 
     public static NodeRoles create(
@@ -45,7 +45,7 @@ public record NodeRoles(Node self, Role role, @Nullable LeaderRole leader) {
                     : new Leader(self, databases, settings.cacheBytes(), loop, random, dialer);
             return new NodeRoles(self, leader, leader);
         }
-        // Beside replicas a stand-in serves no other follower, so there is no reason to do without.
+        // In a region of replicas a stand-in serves only its own follower, so there is always one.
         if (!settings.standsIn() && !databases.hasReplicas()) {
             return new NodeRoles(
                     self, new Follower(self, databases, settings.cacheBytes(), loop, dialer, store -> {}), null);

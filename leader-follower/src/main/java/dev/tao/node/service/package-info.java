@@ -1,4 +1,7 @@
-/** Puts a node's roles together and hands calls to them. It has no sockets, so the simulation runs it too. */
+/**
+ * Puts a node's roles together and passes calls to them, starting at {@link dev.tao.node.service.CallDispatcher}. It has no
+ * sockets, so the simulation runs it too.
+ */
 @NullMarked
 package dev.tao.node.service;
 

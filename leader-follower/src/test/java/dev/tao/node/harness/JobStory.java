@@ -8,10 +8,13 @@ import dev.tao.client.Range;
 import dev.tao.client.Tao;
 import dev.tao.client.internal.ImportOps;
 import dev.tao.node.commit.GroupCommit;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.CheckFindings;
+import dev.tao.protocol.wire.CheckPart;
+import dev.tao.protocol.wire.InspectCall;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
@@ -28,7 +31,8 @@ public abstract class JobStory extends SqlStory {
 
     /** Changes the schema through the follower. The leader is not told. */
     protected Schema apply(String file) {
-        return cluster.await(follower.send(new Call.Alter(cluster.schema().version(), SchemaFile.parse(file))));
+        return cluster.await(
+                follower.send(new AdminCall.AlterSchema(cluster.schema().version(), SchemaFile.parse(file))));
     }
 
     protected boolean isDone(Job job) {
@@ -84,11 +88,11 @@ public abstract class JobStory extends SqlStory {
     }
 
     private static boolean writes(GroupCommit batch, Predicate<Write> wanted) {
-        return batch.writes().stream().map(Call.Apply::change).anyMatch(wanted);
+        return batch.writes().stream().map(WriteRequest::change).anyMatch(wanted);
     }
 
     protected boolean orderMove(int shard, String to) {
-        return cluster.await(follower.send(new Call.Move(shard, to, 0, 0)));
+        return cluster.await(follower.send(new AdminCall.MoveShard(shard, to, 0, 0)));
     }
 
     protected void move(int shard, String to) {
@@ -130,10 +134,10 @@ public abstract class JobStory extends SqlStory {
 
     /** What {@code tao check} finds. */
     protected CheckFindings check() {
-        CheckFindings all = cluster.await(follower.send(new Call.Check(Call.Check.Part.CACHE, 0, false)));
+        CheckFindings all = cluster.await(follower.send(new InspectCall.Check(CheckPart.CACHE, 0)));
         for (int shard = 0; shard < SHARDS; shard++) {
-            for (var part : List.of(Call.Check.Part.COUNTS, Call.Check.Part.INVERSES)) {
-                all = all.plus(cluster.await(follower.send(new Call.Check(part, shard, false))));
+            for (var part : List.of(CheckPart.COUNTS, CheckPart.INVERSES)) {
+                all = all.plus(cluster.await(follower.send(new InspectCall.Check(part, shard))));
             }
         }
         return all;

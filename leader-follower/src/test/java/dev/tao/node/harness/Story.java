@@ -11,6 +11,7 @@ import dev.tao.client.Result;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.TaoException;
@@ -54,8 +55,8 @@ public abstract class Story<C extends VirtualCluster> {
         return (cluster.scheduler.now() - start) / Scheduler.MS;
     }
 
-    protected long counter(String node, String name) {
-        return cluster.node(node).counters().getOrDefault(name, 0L);
+    protected long counter(String node, Stat stat) {
+        return cluster.node(node).counters().getOrDefault(stat, 0L);
     }
 
     protected static WriteOp<TaoObject> rename(long id, String name) {

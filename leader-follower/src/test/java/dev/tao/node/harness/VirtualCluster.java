@@ -4,9 +4,10 @@ import dev.tao.node.placement.Databases;
 import dev.tao.node.service.NodeSettings;
 import dev.tao.protocol.Address;
 import dev.tao.protocol.shard.LogEntry;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Dialer;
 import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.Schema;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
@@ -62,7 +63,7 @@ public abstract class VirtualCluster {
     protected void onPushed(VirtualNode node, LogEntry entry) {}
 
     /** Called before a node's reply to a read is sent. */
-    protected void onAnswered(VirtualNode node, Call.Query query, ReadResponse reply, long arrivedNanos) {}
+    protected void onAnswered(VirtualNode node, ClientCall.Query query, ReadResponse reply, long arrivedNanos) {}
 
     public VirtualNode startLeader(String address, long cacheBytes) {
         return start(address, settings(address, Node.Role.LEADER, "", cacheBytes, false));
@@ -95,8 +96,8 @@ public abstract class VirtualCluster {
     }
 
     /** Returns the sum of each counter over every process that was ever started. */
-    public Map<String, Long> counters() {
-        Map<String, Long> sums = new TreeMap<>();
+    public Map<Stat, Long> counters() {
+        Map<Stat, Long> sums = new TreeMap<>();
         everStarted.stream()
                 .flatMap(node -> node.roles.all().stream())
                 .flatMap(role -> Stream.of(role.counters(), role.cache().counters()))

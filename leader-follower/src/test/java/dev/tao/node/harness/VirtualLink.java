@@ -5,6 +5,7 @@ import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.net.Connection;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.ConnectionRefused;
 import dev.tao.protocol.wire.Frames;
 import dev.tao.protocol.wire.Transport;
@@ -33,7 +34,7 @@ final class VirtualLink implements Transport, Subscriber {
 
     private record Pending<R>(Call<R> call, long deadline, Callback<R> callback) {
         void succeed(ByteReader body) {
-            callback.succeed(call.kind().readReply().apply(body));
+            callback.succeed(Frames.readReply(call.kind(), body));
         }
     }
 
@@ -206,7 +207,7 @@ final class VirtualLink implements Transport, Subscriber {
 
     private void onFrame(int type, int id, ByteReader body) {
         if (type == Frames.ENTRY) {
-            LogEntry entry = LogEntry.read(body);
+            LogEntry entry = Frames.readEntry(body);
             Tap.pass(replyTaps, entry, () -> whileOpen(() -> onEntry.accept(entry)), failure -> close());
         } else if (type == Frames.ERROR) {
             end(id, call -> call.callback().fail(Frames.readError(body)));
@@ -241,7 +242,7 @@ final class VirtualLink implements Transport, Subscriber {
             return;
         }
         if (silentTicks == SILENT_TICKS_TO_PING && welcomed) {
-            write(PING_ID, new Call.Ping());
+            write(PING_ID, new ClientCall.Ping());
         }
         failPending(call -> call.deadline() - loop.nanoTime() <= 0, true, to + " did not answer before the deadline");
         loop.schedule(TICK_MS, this::tick);

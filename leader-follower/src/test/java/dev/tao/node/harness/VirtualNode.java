@@ -17,8 +17,11 @@ import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.NodeProblem;
+import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.protocol.wire.Transport;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
@@ -40,13 +43,13 @@ public final class VirtualNode {
     public final String address;
 
     /** Writes on their way to a leader. */
-    public final Tap<Call.Commit> writes;
+    public final Tap<PeerCall.Commit> writes;
 
     /** Log entries from a leader. */
     public final Tap<LogEntry> pushes;
 
-    public final Tap<Call.Fill> fillReplies;
-    public final Tap<Call.Follow> logReplies;
+    public final Tap<PeerCall.Fill> fillReplies;
+    public final Tap<PeerCall.Subscribe> logReplies;
 
     /** Database queries, before they run. */
     public final Tap<Read> queries;
@@ -90,10 +93,10 @@ public final class VirtualNode {
         this.cluster = cluster;
         this.address = address;
         this.settings = settings;
-        this.writes = tap(requestTaps, Call.Commit.class);
+        this.writes = tap(requestTaps, PeerCall.Commit.class);
         this.pushes = tap(replyTaps, LogEntry.class);
-        this.fillReplies = tap(replyTaps, Call.Fill.class);
-        this.logReplies = tap(replyTaps, Call.Follow.class);
+        this.fillReplies = tap(replyTaps, PeerCall.Fill.class);
+        this.logReplies = tap(replyTaps, PeerCall.Subscribe.class);
         this.queries = tap(requestTaps, Read.class);
         this.queryReplies = tap(replyTaps, Read.class);
         this.commits = tap(requestTaps, GroupCommit.class);
@@ -163,11 +166,11 @@ public final class VirtualNode {
 
     /** Makes it read the catalog's schema. On real databases a node starts with the first schema and does not poll. */
     public Schema refreshSchema() {
-        return cluster.await(send(new Call.Describe(true)));
+        return cluster.await(send(new ClientCall.GetSchema(true)));
     }
 
-    public Map<String, Long> counters() {
-        Map<String, Long> all = new TreeMap<>(cache().counters());
+    public Map<Stat, Long> counters() {
+        Map<Stat, Long> all = new TreeMap<>(cache().counters());
         all.putAll(roles.role().counters());
         return all;
     }
@@ -280,7 +283,9 @@ public final class VirtualNode {
     }
 
     <R> void serve(Call<R> call, Subscriber sender, Callback<R> callback) {
-        if (cluster.scheduler.now() >= sheddingUntil || call instanceof Call.Ping || cluster.random.nextBoolean()) {
+        if (cluster.scheduler.now() >= sheddingUntil
+                || call instanceof ClientCall.Ping
+                || cluster.random.nextBoolean()) {
             answer(call, sender, callback);
             return;
         }
@@ -294,11 +299,11 @@ public final class VirtualNode {
 
     /** Like a server connection, it answers pings and hits without waiting for the role's loop. */
     private <R> void answer(Call<R> call, Subscriber sender, Callback<R> callback) {
-        if (call instanceof Call.Ping) {
+        if (call instanceof ClientCall.Ping) {
             @SuppressWarnings("unchecked")
             R pong = (R) dispatcher.pong();
             callback.succeed(pong);
-        } else if (call instanceof Call.Query query) {
+        } else if (call instanceof ClientCall.Query query) {
             long arrivedNanos = cluster.scheduler.now();
             Callback<R> watched = callback.after(reply -> {
                 cluster.onAnswered(this, query, (ReadResponse) reply, arrivedNanos);

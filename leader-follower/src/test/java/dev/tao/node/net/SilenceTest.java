@@ -11,7 +11,9 @@ import dev.tao.node.service.NodeRoles;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.net.SocketDialer;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Frames;
+import dev.tao.protocol.wire.FreshnessBound;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.sql.Node;
@@ -66,13 +68,13 @@ class SilenceTest {
                     var socket = new Socket(InetAddress.getLoopbackAddress(), listen(databases))) {
                 socket.setSoTimeout(60_000);
                 var in = new DataInputStream(socket.getInputStream());
-                for (Call<?> call : List.of(new Call.Hello(""), new Call.Ping(), new Call.Ping())) {
+                for (Call<?> call : List.of(new ClientCall.Hello(""), new ClientCall.Ping(), new ClientCall.Ping())) {
                     send(call, socket);
                     assertThat(in.readNBytes(in.readInt())).startsWith(Frames.REPLY);
                     nanos.addAndGet(TimeUnit.SECONDS.toNanos(59));
                 }
                 nanos.addAndGet(TimeUnit.SECONDS.toNanos(2));
-                send(new Call.Ping(), socket);
+                send(new ClientCall.Ping(), socket);
                 assertThat(in.read()).isEqualTo(-1);
             }
         }
@@ -90,7 +92,7 @@ class SilenceTest {
                         new VertxConnector(real, ConnectionSettings.NONE),
                         databases.cluster().current()));
         var service = new CallDispatcher(
-                new NodeRoles(self, leader, leader), databases, Call.Query.UNLIMITED, loop, CallMeters.NONE);
+                new NodeRoles(self, leader, leader), databases, FreshnessBound.UNLIMITED_MS, loop, CallMeters.NONE);
         return vertx.createNetServer()
                 .connectHandler(socket -> new ServerConnection(
                         socket,

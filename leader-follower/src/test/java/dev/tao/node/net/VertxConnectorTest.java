@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.net.SocketDialer;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.ConnectionRefused;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.TaoException;
@@ -35,7 +35,7 @@ class VertxConnectorTest {
 
     private static CompletableFuture<Boolean> isRefused(SocketDialer dialer, String address) {
         return dialer.dial(address, entry -> {}, () -> {})
-                .ask(new Call.Ping(), Duration.ofMinutes(1))
+                .ask(new ClientCall.Ping(), Duration.ofMinutes(1))
                 .handle((pong, failure) -> ConnectionRefused.caused(TaoException.from(failure)));
     }
 }

@@ -12,7 +12,7 @@ import dev.tao.client.Ticket;
 import dev.tao.node.harness.Story;
 import dev.tao.protocol.Ids;
 import dev.tao.protocol.shard.Position;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.InspectCall;
 import dev.tao.protocol.wire.NodeProblem;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
@@ -227,7 +227,7 @@ class ClockJumpTest extends Story<SimCluster> {
     }
 
     private List<String> problems() {
-        return cluster.await(cluster.node("follower").send(new Call.Diagnose())).problems().stream()
+        return cluster.await(cluster.node("follower").send(new InspectCall.GetHealth())).problems().stream()
                 .map(NodeProblem::message)
                 .toList();
     }

@@ -8,7 +8,7 @@ import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Row;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.schema.ObjectType;
 import java.util.LinkedHashMap;
@@ -79,7 +79,7 @@ final class Convergence {
             Map<Read, CompletableFuture<ReadResponse>> replies = new LinkedHashMap<>();
             keys.stream()
                     .map(key -> readOf(sim, key))
-                    .forEach(read -> replies.put(read, node.send(new Call.Query(0, read))));
+                    .forEach(read -> replies.put(read, node.send(new ClientCall.Query(read))));
             replies.forEach((read, reply) -> {
                 Snapshot truth = tablesOf(sim, read.key()).answer(read);
                 ReadResponse answer = sim.await(reply);

@@ -6,8 +6,8 @@ import dev.tao.client.Op;
 import dev.tao.node.harness.Scheduler;
 import dev.tao.node.harness.Story;
 import dev.tao.node.harness.VirtualNode;
-import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.AdminCall;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.Fields;
 import dev.tao.sql.MoveState;
 import java.util.List;
@@ -41,7 +41,7 @@ class CutoverTest extends Story<SimCluster> {
             assertThat(cluster.databaseOf(SHARD)).isSameAs(cluster.databases.get(move % 2));
             cluster.scheduler.runFor(cluster.random.nextInt(200));
         }
-        assertThat(counter("follower", NodeStats.DROPPED_SHARDS)).isZero();
+        assertThat(counter("follower", Stat.DROPPED_SHARDS)).isZero();
         assertNothingIsLost();
     }
 
@@ -79,7 +79,7 @@ class CutoverTest extends Story<SimCluster> {
 
     private void order(int database) {
         assertThat(cluster.await(cluster.node("follower")
-                        .send(new Call.Move(SHARD, cluster.databases.get(database).name, 0, 500))))
+                        .send(new AdminCall.MoveShard(SHARD, cluster.databases.get(database).name, 0, 500))))
                 .isTrue();
     }
 

@@ -7,8 +7,8 @@ import dev.tao.client.Tao;
 import dev.tao.node.harness.Story;
 import dev.tao.node.harness.VirtualNode;
 import dev.tao.protocol.async.Joins;
-import dev.tao.protocol.wire.NodeStats;
 import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.testing.Slow;
 import java.time.Duration;
 import java.util.List;
@@ -59,8 +59,8 @@ class FanOutTest extends Story<SimCluster> {
         long queriesPerSecond = (queries() - queries) / SECONDS;
         report("idle, a second", SECONDS);
         System.out.printf("  %-8s %,10d%n", "SQL", queriesPerSecond);
-        assertThat(cluster.network.sent).containsOnlyKeys("Pulse", "Ping", "Members");
-        assertThat(cluster.network.sent.get("Pulse")[0] / SECONDS)
+        assertThat(cluster.network.sent).containsOnlyKeys("Heartbeat", "Ping", "ListFollowers");
+        assertThat(cluster.network.sent.get("Heartbeat")[0] / SECONDS)
                 .isCloseTo(5L * FOLLOWERS * LEADERS, withinPercentage(10));
         // A follower's heartbeat, roster and schema; a leader's heartbeat, survey and outbox in each database; and
         // everyone's beacon in each.
@@ -68,7 +68,7 @@ class FanOutTest extends Story<SimCluster> {
                 .isCloseTo(
                         4L * FOLLOWERS + 11L * LEADERS * DATABASES + (FOLLOWERS + LEADERS) * DATABASES,
                         withinPercentage(15));
-        assertThat(cluster.nodes()).allMatch(node -> node.counters().get(NodeStats.STALE_MS) < ReadResponse.FRESH_MS);
+        assertThat(cluster.nodes()).allMatch(node -> node.counters().get(Stat.STALE_MS) < ReadResponse.FRESH_MS);
 
         cluster.network.sent.clear();
         cluster.await(Joins.all(IntStream.range(0, WRITES)

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Op;
 import dev.tao.node.harness.Story;
-import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.AdminCall;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.SchemaFile;
 import java.util.Collections;
 import java.util.List;
@@ -59,8 +59,8 @@ class HotSpotTest extends Story<SimCluster> {
         cluster.awaitReady();
         tao = cluster.clientOf("f1");
         run(tao, Op.objGet("post", 0));
-        cluster.await(
-                cluster.node("f1").send(new Call.Alter(1, SchemaFile.parse(plain.formatted(forUsers, forPosts)))));
+        cluster.await(cluster.node("f1")
+                .send(new AdminCall.AlterSchema(1, SchemaFile.parse(plain.formatted(forUsers, forPosts)))));
         LongStream.range(0, 400).forEach(id -> run(tao, user(id)));
 
         // Each is read again later, as by a second worker, so that how often it was used does not give the scan away.
@@ -69,11 +69,11 @@ class HotSpotTest extends Story<SimCluster> {
                 run(tao, Op.objGet("post", id - behind));
             }
         }
-        long misses = counter("f1", NodeStats.MISSES);
+        long misses = counter("f1", Stat.MISSES);
         LongStream.range(0, 400).forEach(id -> run(tao, user(id)));
 
-        assertThat(counter("f1", NodeStats.MISSES) - misses).matches(lost -> kept ? lost == 0 : lost > 200);
-        assertThat(counter("f1", NodeStats.CACHE_BYTES)).isBetween(50_000L, 200_000L);
+        assertThat(counter("f1", Stat.MISSES) - misses).matches(lost -> kept ? lost == 0 : lost > 200);
+        assertThat(counter("f1", Stat.CACHE_BYTES)).isBetween(50_000L, 200_000L);
     }
 
     /** Reads a thousand times a second, some percent of that on the hot shard. */
@@ -91,13 +91,13 @@ class HotSpotTest extends Story<SimCluster> {
 
     private List<Long> reads() {
         return TIER.stream()
-                .map(follower -> counter(follower, NodeStats.HITS) + counter(follower, NodeStats.MISSES))
+                .map(follower -> counter(follower, Stat.HITS) + counter(follower, Stat.MISSES))
                 .toList();
     }
 
     private long hotShards() {
         return TIER.stream()
-                .mapToLong(follower -> counter(follower, NodeStats.HOT_SHARDS))
+                .mapToLong(follower -> counter(follower, Stat.HOT_SHARDS))
                 .sum();
     }
 }

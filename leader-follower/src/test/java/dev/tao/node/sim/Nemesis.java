@@ -3,7 +3,7 @@ package dev.tao.node.sim;
 import dev.tao.loadtest.history.FaultLog;
 import dev.tao.node.harness.Scheduler;
 import dev.tao.node.harness.VirtualNode;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.AdminCall;
 import dev.tao.sql.StatementFailure;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -211,7 +211,7 @@ final class Nemesis {
                 // Some name the shard's own database, which calls a move off.
                 int shard = random.nextInt(sim.cluster.shardCount());
                 orderedMoved.add(shard);
-                var unused = node.send(new Call.Move(
+                var unused = node.send(new AdminCall.MoveShard(
                         shard,
                         database.name,
                         random.nextBoolean() ? 0 : 50 << random.nextInt(6),

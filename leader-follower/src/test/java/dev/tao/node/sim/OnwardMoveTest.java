@@ -6,7 +6,7 @@ import static dev.tao.sql.MoveState.State.SERVING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.node.harness.Story;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.AdminCall;
 import dev.tao.sql.MoveState;
 import java.time.Duration;
 import java.util.List;
@@ -67,7 +67,7 @@ class OnwardMoveTest extends Story<SimCluster> {
         move("db2");
         run(tao, rename(0, "new"));
         move("db3");
-        cluster.await(cluster.node("follower").send(new Call.Move(0, "db2", 1, KEEP_MS)));
+        cluster.await(cluster.node("follower").send(new AdminCall.MoveShard(0, "db2", 1, KEEP_MS)));
         while (states().get(1) == SEALED) {
             cluster.scheduler.runFor(1);
         }
@@ -80,7 +80,7 @@ class OnwardMoveTest extends Story<SimCluster> {
     }
 
     private void move(String to) {
-        cluster.await(cluster.node("follower").send(new Call.Move(0, to, 0, KEEP_MS)));
+        cluster.await(cluster.node("follower").send(new AdminCall.MoveShard(0, to, 0, KEEP_MS)));
         cluster.scheduler.runFor(3000);
         assertThat(cluster.databaseOf(0).name).isEqualTo(to);
     }

@@ -7,7 +7,7 @@ import dev.tao.client.Job;
 import dev.tao.client.Tao;
 import dev.tao.loadtest.history.Traffic;
 import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.AdminCall;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.SystemTypes;
@@ -41,7 +41,7 @@ final class Operator {
         if (version <= SCHEMAS.size()) {
             var unused = sim.nodes()
                     .get(sim.random.nextInt(sim.nodes().size()))
-                    .send(new Call.Alter(version, SCHEMAS.get(version - 1)));
+                    .send(new AdminCall.AlterSchema(version, SCHEMAS.get(version - 1)));
             sim.scheduler.after(1 + sim.random.nextLong(10 * RETRY_MS), this::evolveSchema);
         }
     }
@@ -72,7 +72,7 @@ final class Operator {
             assertThat(runs).as("runs of tao recover").isLessThan(30);
             var unused = sim.nodes()
                     .get(0)
-                    .send(new Call.Recover(
+                    .send(new AdminCall.RecoverShards(
                             false,
                             IntStream.range(0, sim.cluster.shardCount()).boxed().toList()));
             sim.scheduler.runFor(2000);

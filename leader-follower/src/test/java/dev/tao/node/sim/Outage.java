@@ -6,7 +6,7 @@ import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.harness.VirtualNode;
-import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.Fields;
 import java.util.ArrayList;
 import java.util.List;
@@ -65,7 +65,7 @@ final class Outage {
         for (VirtualNode follower :
                 sim.nodes().stream().filter(VirtualNode::isFollower).toList()) {
             GraphCache cache = follower.cache();
-            long staleMs = cache.counters().get(NodeStats.STALE_MS);
+            long staleMs = cache.counters().get(Stat.STALE_MS);
             assertThat(staleMs)
                     .as("staleness of %s while the databases are up", follower.address)
                     .isLessThan(follower.isFar() ? FAR_STALE_MS_MAX : STALE_MS_MAX);

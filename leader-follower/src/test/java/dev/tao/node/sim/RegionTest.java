@@ -9,7 +9,7 @@ import dev.tao.client.TaoObject;
 import dev.tao.client.Ticket;
 import dev.tao.node.harness.Network;
 import dev.tao.node.harness.Story;
-import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import java.time.Duration;
@@ -53,7 +53,7 @@ class RegionTest extends Story<SimCluster> {
             assertThat(msTaken(far, user(id))).isLessThan(Network.CROSSING_MS);
             assertThat(run(far, user(id)).staleMs()).isZero();
         }
-        assertThat(counter(LEADER, NodeStats.FILLS)).isEqualTo(8);
+        assertThat(counter(LEADER, Stat.FILLS)).isEqualTo(8);
         for (Op<?> op : List.of(rename(1, "new"), Op.assocAdd(1, "follows", 2, Fields.NONE), user(1).latest())) {
             assertThat(msTaken(far, op)).isBetween(ROUND_TRIP_MS, ROUND_TRIP_MS + Network.CROSSING_MS);
         }
@@ -81,10 +81,10 @@ class RegionTest extends Story<SimCluster> {
         assertThat(run(otherFar, user(0)).staleMs()).as("in the other database").isZero();
 
         cluster.scheduler.runFor(3000);
-        long forwarded = counter(FOLLOWER, NodeStats.FORWARDED_READS);
+        long forwarded = counter(FOLLOWER, Stat.FORWARDED_READS);
         assertThat(name(run(otherFar, user(7)))).isEqualTo("created");
         assertThat(run(far, user(1)).staleMs()).isZero();
-        assertThat(counter(FOLLOWER, NodeStats.FORWARDED_READS)).isEqualTo(forwarded);
+        assertThat(counter(FOLLOWER, Stat.FORWARDED_READS)).isEqualTo(forwarded);
     }
 
     @Test
@@ -96,7 +96,7 @@ class RegionTest extends Story<SimCluster> {
         for (int i = 0; i < 40; i++) {
             assertThat(name(run(far, user(1).maxStaleness(Duration.ZERO)))).isEqualTo("old");
         }
-        assertThat(counter(FOLLOWER, NodeStats.FORWARDED_READS)).isGreaterThanOrEqualTo(40);
+        assertThat(counter(FOLLOWER, Stat.FORWARDED_READS)).isGreaterThanOrEqualTo(40);
     }
 
     @Test
@@ -106,7 +106,7 @@ class RegionTest extends Story<SimCluster> {
 
         assertThat(run(far, user(1)).staleMs()).isGreaterThan(2500);
         assertThat(run(far, user(3)).staleMs()).as("on its first use").isGreaterThan(2500);
-        assertThat(counter(LEADER, NodeStats.REPLICA_LAG_MS)).isGreaterThan(2500);
+        assertThat(counter(LEADER, Stat.REPLICA_LAG_MS)).isGreaterThan(2500);
     }
 
     @Test
@@ -173,7 +173,7 @@ class RegionTest extends Story<SimCluster> {
         cluster.restart(LEADER);
         cluster.scheduler.runFor(4000);
         run(otherFar, user(9));
-        assertThat(counter(LEADER, NodeStats.FILLS)).isOne();
+        assertThat(counter(LEADER, Stat.FILLS)).isOne();
     }
 
     @Test

@@ -16,7 +16,7 @@ import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.job.JobState;
 import dev.tao.protocol.net.Connector;
 import dev.tao.protocol.shard.LogEntry;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
@@ -211,10 +211,10 @@ public final class SimCluster extends VirtualCluster {
 
     /** Fails on a read of lost history. The history checker cannot, since a client is not told which writes a restore undid. */
     @Override
-    protected void onAnswered(VirtualNode node, Call.Query query, ReadResponse reply, long arrivedNanos) {
+    protected void onAnswered(VirtualNode node, ClientCall.Query query, ReadResponse reply, long arrivedNanos) {
         int shard = cluster.shardOf(query.read().key().id());
         Long lostAt = databaseOf(shard).lostAtNanos(shard, reply.stamp());
-        long claimedMs = query.minStamp() == Call.Query.LATEST ? 0 : Math.max(ReadResponse.FRESH_MS, reply.staleMs());
+        long claimedMs = query.freshness().latest() ? 0 : Math.max(ReadResponse.FRESH_MS, reply.staleMs());
         if (lostAt != null
                 && !losesTrackOfHistory
                 && arrivedNanos - claimedMs * Scheduler.MS

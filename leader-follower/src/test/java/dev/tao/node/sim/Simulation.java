@@ -13,7 +13,7 @@ import dev.tao.loadtest.history.Verdict;
 import dev.tao.node.harness.Network;
 import dev.tao.node.harness.Scheduler;
 import dev.tao.node.harness.VirtualNode;
-import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
 import java.time.Duration;
@@ -189,7 +189,7 @@ public final class Simulation {
         eras.forEach(era -> era.checker().firstError().ifPresent(error -> {
             throw new AssertionError(error.toString());
         }));
-        counts.putAll(sim.counters());
+        sim.counters().forEach((stat, count) -> counts.put(stat.key(), count));
         if (!sim.losesTrackOfHistory) {
             history.counts().forEach((measure, count) -> counts.put(measure.label(), count));
         }
@@ -314,8 +314,7 @@ public final class Simulation {
     private Map<VirtualNode, Long> lossesSeen() {
         return sim.nodes().stream()
                 .filter(node -> !node.isFar())
-                .collect(Collectors.toMap(
-                        node -> node, node -> node.counters().getOrDefault(NodeStats.LOST_HISTORIES, 0L)));
+                .collect(Collectors.toMap(node -> node, node -> node.counters().getOrDefault(Stat.LOST_HISTORIES, 0L)));
     }
 
     private void openEra() {

@@ -3,7 +3,7 @@ package dev.tao.node.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertAll;
 
-import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.testing.Slow;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,13 +30,13 @@ class SimulationTest {
     private static final long WRITES_PER_SEED = 100;
 
     private static final List<String> RARE_PATHS = List.of(
-            NodeStats.TAKEOVERS,
-            NodeStats.FENCED,
-            NodeStats.LATE_FILLS,
-            NodeStats.GAP_REPLAYS,
-            NodeStats.PENDING_INVERSES,
-            NodeStats.REPAIRED_INVERSES,
-            NodeStats.DROPPED_SHARDS,
+            Stat.TAKEOVERS.key(),
+            Stat.FENCED.key(),
+            Stat.LATE_FILLS.key(),
+            Stat.GAP_REPLAYS.key(),
+            Stat.PENDING_INVERSES.key(),
+            Stat.REPAIRED_INVERSES.key(),
+            Stat.DROPPED_SHARDS.key(),
             "late_commits",
             "refused_commits",
             "clock_jumps",
@@ -54,8 +54,8 @@ class SimulationTest {
             "inverses_filled",
             "tombstones_purged",
             "outages",
-            NodeStats.MOVES,
-            NodeStats.FORWARDED_READS,
+            Stat.MOVES.key(),
+            Stat.FORWARDED_READS.key(),
             "restores_beside_moves",
             "losses_mended_unasked");
 

@@ -7,8 +7,9 @@ import dev.tao.node.harness.Story;
 import dev.tao.node.harness.VirtualNode;
 import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.wire.Call;
-import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.ClientCall;
+import dev.tao.protocol.wire.InspectCall;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.protocol.write.Write;
@@ -39,11 +40,11 @@ class TakeoverTest extends Story<SimCluster> {
     void leadersThatKeepStallingKeepTheirShardsAndGetTheShortLeaseBack() {
         start(2, false);
         stallEachInTurn(3);
-        long takeovers = cluster.counters().get(NodeStats.TAKEOVERS);
+        long takeovers = cluster.counters().get(Stat.TAKEOVERS);
 
         stallEachInTurn(5);
 
-        assertThat(cluster.counters()).containsEntry(NodeStats.TAKEOVERS, takeovers);
+        assertThat(cluster.counters()).containsEntry(Stat.TAKEOVERS, takeovers);
         assertThat(msToWriteEveryShard()).isLessThan(500);
 
         cluster.scheduler.runFor(61_000);
@@ -55,12 +56,12 @@ class TakeoverTest extends Story<SimCluster> {
     @ValueSource(longs = {-600_000, 600_000})
     void aJumpOfTheDatabasesClockDeposesNobody(long ms) {
         start(2, true);
-        long takeovers = cluster.counters().get(NodeStats.TAKEOVERS);
+        long takeovers = cluster.counters().get(Stat.TAKEOVERS);
 
         cluster.databases.get(0).stepClock(ms);
         cluster.scheduler.runFor(5000);
 
-        assertThat(cluster.counters()).containsEntry(NodeStats.TAKEOVERS, takeovers);
+        assertThat(cluster.counters()).containsEntry(Stat.TAKEOVERS, takeovers);
     }
 
     @Test
@@ -71,14 +72,14 @@ class TakeoverTest extends Story<SimCluster> {
         cluster.scheduler.runFor(8000);
 
         assertThat(moved.isReady()).isFalse();
-        assertThat(moved.counters()).doesNotContainKey(NodeStats.TAKEOVERS);
-        assertThat(cluster.await(moved.send(new Call.Diagnose())).problems())
+        assertThat(moved.counters()).doesNotContainKey(Stat.TAKEOVERS);
+        assertThat(cluster.await(moved.send(new InspectCall.GetHealth())).problems())
                 .singleElement()
                 .matches(problem -> problem.message().contains("advertises moved"));
         assertThat(msToWriteEveryShard()).isLessThan(500);
 
         cluster.awaitReady();
-        assertThat(moved.counters().get(NodeStats.TAKEOVERS)).isPositive();
+        assertThat(moved.counters().get(Stat.TAKEOVERS)).isPositive();
     }
 
     @Test
@@ -86,13 +87,13 @@ class TakeoverTest extends Story<SimCluster> {
         start(1, false);
         VirtualNode follower = cluster.node("follower");
         int user = cluster.schema().objectType("user").number();
-        var twice =
-                new Call.Apply(new RequestId(1, 1, false), true, 0, new Write.Allocate(Key.of(0, user), Blob.EMPTY));
+        var twice = new ClientCall.Apply(
+                new RequestId(1, 1, false), true, 0, new Write.Allocate(Key.of(0, user), Blob.EMPTY));
         WriteResult first = cluster.await(follower.send(twice));
 
         List<CompletableFuture<WriteResult>> batch = IntStream.range(0, 20)
                 .mapToObj(i -> follower.send(
-                        i == 10 ? twice : new Call.Apply(new RequestId(2, i, false), true, 0, twice.change())))
+                        i == 10 ? twice : new ClientCall.Apply(new RequestId(2, i, false), true, 0, twice.change())))
                 .toList();
 
         assertThat(cluster.await(Joins.all(batch)))

@@ -5,8 +5,8 @@ import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.protocol.async.Futures;
 import dev.tao.protocol.wire.ClusterStatus;
-import dev.tao.protocol.wire.NodeStats;
 import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.Fields;
 import dev.tao.schema.LoadTestTypes;
 import dev.tao.schema.TaoException;
@@ -86,7 +86,7 @@ final class RecoveryWaiter {
     Optional<String> replicasHaveCaughtUp() {
         for (SupervisedProcess leader : cluster.leaders()) {
             try (Admin admin = Admin.connect(cluster.linkInto(leader).address())) {
-                long lagMs = admin.stats().get(NodeStats.REPLICA_LAG_MS);
+                long lagMs = admin.stats().get(Stat.REPLICA_LAG_MS);
                 if (lagMs > ReadResponse.FRESH_MS) {
                     return Optional.of("a replica is " + lagMs + " ms behind");
                 }

@@ -20,7 +20,7 @@ import dev.tao.loadtest.servers.CacheServer;
 import dev.tao.loadtest.servers.ChildProcess;
 import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.SyntheticGraph;
-import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stat;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -117,9 +117,9 @@ final class CacheScenario {
         long before = follower.retainedHeapBytes();
         whole.readAll(LoadShape.PIPELINED);
         long bytes = follower.retainedHeapBytes() - before;
-        long fills = tao.follower().stats().get(NodeStats.FILLS);
+        long fills = tao.follower().stats().get(Stat.FILLS);
         whole.readAll(LoadShape.PIPELINED);
-        if (tao.follower().stats().get(NodeStats.FILLS) != fills) {
+        if (tao.follower().stats().get(Stat.FILLS) != fills) {
             throw new IOException("the follower did not keep every list, so its memory cannot be compared");
         }
         return bytes;
@@ -143,7 +143,7 @@ final class CacheScenario {
             MemcachedCodec.load(memcached.port(), shortLists);
             Map<Ratio, Pair> pairs = pairs(redis, memcached);
             pairs.keySet().removeIf(ratio -> !bench.wants(ratio));
-            long misses = tao.follower().stats().get(NodeStats.MISSES);
+            long misses = tao.follower().stats().get(Stat.MISSES);
             Map<Contender, TimedRuns> series = bench.rounds()
                     .measure(
                             pairs.values().stream()
@@ -156,7 +156,7 @@ final class CacheScenario {
             bench.results()
                     .side("tao_hits")
                     .put("lists", shortLists.nodes())
-                    .put("misses", tao.follower().stats().get(NodeStats.MISSES) - misses);
+                    .put("misses", tao.follower().stats().get(Stat.MISSES) - misses);
         }
     }
 

@@ -5,6 +5,7 @@ import dev.tao.loadtest.compare.hits.LoadShape;
 import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.SyntheticGraph;
 import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stat;
 import java.io.IOException;
 import java.util.List;
 
@@ -24,7 +25,7 @@ final class HeapScenario {
         try (TaoCluster cluster = bench.startTao()) {
             cluster.restart(bench.scale().size(CACHE_BYTES));
             json.put("graph", graph.describe())
-                    .put("cache_size_bytes", cluster.follower().stats().get(NodeStats.CACHE_BYTES_MAX));
+                    .put("cache_size_bytes", cluster.follower().stats().get(Stat.CACHE_BYTES_MAX));
             describe(cluster, json.putObject("empty"));
             bench.load(cluster, graph);
             describe(cluster, json.putObject("after_import"));
@@ -43,8 +44,8 @@ final class HeapScenario {
             NodeStats stats = node.stats();
             json.putObject(node.process().name())
                     .put("retained_bytes", retained)
-                    .put("over_cache_size_bytes", retained - stats.get(NodeStats.CACHE_BYTES_MAX))
-                    .put("counted_by_cache_bytes", stats.get(NodeStats.CACHE_BYTES));
+                    .put("over_cache_size_bytes", retained - stats.get(Stat.CACHE_BYTES_MAX))
+                    .put("counted_by_cache_bytes", stats.get(Stat.CACHE_BYTES));
         }
     }
 }

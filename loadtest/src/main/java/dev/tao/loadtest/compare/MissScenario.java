@@ -2,7 +2,7 @@ package dev.tao.loadtest.compare;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tao.loadtest.workload.Workload;
-import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stat;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -24,7 +24,7 @@ final class MissScenario {
             throws IOException, SQLException, InterruptedException {
         try (var mix = new MixScenario(bench, Workload.TAO)) {
             mix.readEverything();
-            long wholeBytes = mix.tao().follower().stats().get(NodeStats.CACHE_BYTES);
+            long wholeBytes = mix.tao().follower().stats().get(Stat.CACHE_BYTES);
             double leftOut = FIRST_SHARE_LEFT_OUT;
             for (int tries = 0; tries < TRIES_MAX; tries++) {
                 long cacheBytes = (long) (wholeBytes * (1 - leftOut));
@@ -48,7 +48,7 @@ final class MissScenario {
     static void linkbench(ScenarioContext bench, ObjectNode json)
             throws IOException, SQLException, InterruptedException {
         try (var mix = new MixScenario(bench, Workload.LINKBENCH)) {
-            mix.tao().restart(mix.tao().follower().stats().get(NodeStats.CACHE_BYTES_MAX));
+            mix.tao().restart(mix.tao().follower().stats().get(Stat.CACHE_BYTES_MAX));
             describe(mix, json);
         }
     }

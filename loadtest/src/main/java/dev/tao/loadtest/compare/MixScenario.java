@@ -16,6 +16,7 @@ import dev.tao.loadtest.workload.SyntheticGraph;
 import dev.tao.loadtest.workload.Workload;
 import dev.tao.protocol.wire.NodeStats;
 import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.LoadTestTypes;
 import java.io.IOException;
@@ -170,9 +171,9 @@ final class MixScenario implements AutoCloseable {
     private Counters counters() throws SQLException {
         NodeStats follower = tao.follower().stats();
         return new Counters(
-                follower.get(NodeStats.HITS),
-                follower.get(NodeStats.MISSES),
-                tao.leader().stats().get(NodeStats.FILLS),
+                follower.get(Stat.HITS),
+                follower.get(Stat.MISSES),
+                tao.leader().stats().get(Stat.FILLS),
                 tao.database().selects());
     }
 

@@ -13,6 +13,7 @@ import dev.tao.loadtest.workload.Operation;
 import dev.tao.loadtest.workload.Request;
 import dev.tao.loadtest.workload.SyntheticGraph;
 import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.bytes.Blob;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -75,12 +76,12 @@ final class WriteScenario {
                                 1 / (1 / requireNonNull(series.get(taoSide)).perCpuSecond() + upkeep),
                                 requireNonNull(series.get(plainSide)).perCpuSecond());
                 bench.results().side(taoSide.name()).put("trimming_us_per_write", Results.round(upkeep * 1e6));
-                double writes = (double) (after.get(NodeStats.WRITES) - before.get(NodeStats.WRITES));
+                double writes = (double) (after.get(Stat.WRITES) - before.get(Stat.WRITES));
                 bench.results()
                         .side(taoSide.name())
                         .put(
                                 "writes_per_commit",
-                                Results.round(writes / (after.get(NodeStats.COMMITS) - before.get(NodeStats.COMMITS))));
+                                Results.round(writes / (after.get(Stat.COMMITS) - before.get(Stat.COMMITS))));
             }
         }
     }

@@ -4,6 +4,7 @@ import dev.tao.client.Admin;
 import dev.tao.client.Endpoint;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.TaoException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -59,14 +60,14 @@ public final class ServerMeter implements AutoCloseable {
             ClusterStatus.Member node = entry.getKey();
             NodeStats stats = entry.getValue().stats();
             String host = node.address().substring(0, node.address().lastIndexOf(':'));
-            cpuByProcess.put(host + " " + stats.get(NodeStats.PROCESS_ID), stats.get(NodeStats.CPU_NANOS));
+            cpuByProcess.put(host + " " + stats.get(Stat.PID), stats.get(Stat.CPU_NANOS));
             if (node.role().equals("follower")) {
-                hits += stats.get(NodeStats.HITS);
-                misses += stats.get(NodeStats.MISSES);
+                hits += stats.get(Stat.HITS);
+                misses += stats.get(Stat.MISSES);
             } else {
-                queries += stats.get(NodeStats.FILLS);
+                queries += stats.get(Stat.FILLS);
             }
-            commits += stats.get(NodeStats.COMMITS);
+            commits += stats.get(Stat.COMMITS);
         }
         return new ServerWork(
                 cpuByProcess.values().stream().mapToLong(Long::longValue).sum(), hits, misses, queries, commits);

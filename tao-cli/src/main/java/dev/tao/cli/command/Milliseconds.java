@@ -2,7 +2,7 @@ package dev.tao.cli.command;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.FreshnessBound;
 import dev.tao.schema.TaoException;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -18,14 +18,14 @@ final class Milliseconds implements ITypeConverter<Long> {
     @Override
     public Long convert(String text) {
         if (text.equals("unlimited") || text.equals("0")) {
-            return text.equals("0") ? 0 : Call.Query.UNLIMITED;
+            return text.equals("0") ? 0 : FreshnessBound.UNLIMITED_MS;
         }
         Matcher parts = FORM.matcher(text);
         if (!parts.matches()) {
             throw new TypeConversionException(TaoException.quote(text)
                     + " is not a length of time; give a number and a unit, such as 500ms, 30s or 5m");
         }
-        return Math.min(Call.Query.UNLIMITED, (long)
+        return Math.min(FreshnessBound.UNLIMITED_MS, (long)
                 (Double.parseDouble(parts.group(1)) * requireNonNull(UNITS.get(parts.group(2)))));
     }
 }

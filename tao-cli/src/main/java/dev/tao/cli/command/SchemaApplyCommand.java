@@ -3,7 +3,7 @@ package dev.tao.cli.command;
 import dev.tao.cli.flags.ServerOption;
 import dev.tao.client.Admin;
 import dev.tao.protocol.wire.ClusterStatus;
-import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaChange;
 import dev.tao.schema.SchemaFile;
@@ -89,7 +89,7 @@ final class SchemaApplyCommand implements Callable<Integer> {
                 .distinct()
                 .toList()) {
             try (Admin node = server.endpoint().at(address).admin()) {
-                while (node.stats().get(NodeStats.SCHEMA_VERSION) < version) {
+                while (node.stats().get(Stat.SCHEMA_VERSION) < version) {
                     if (System.nanoTime() - deadline > 0) {
                         throw TaoException.unavailable("it has not read the catalog");
                     }

@@ -6,6 +6,7 @@ import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.protocol.async.Futures;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.server.status.ClusterOverview;
 import dev.tao.server.status.Diagnosis;
 import dev.tao.server.status.StatusJson;
@@ -63,8 +64,8 @@ public final class StatusCommand implements Runnable {
                     node.tier().isEmpty() ? node.shards() : "",
                     own == null
                             ? "?"
-                            : ByteSize.format(own.get(NodeStats.CACHE_BYTES)) + " of "
-                                    + ByteSize.format(own.get(NodeStats.CACHE_BYTES_MAX)),
+                            : ByteSize.format(own.get(Stat.CACHE_BYTES)) + " of "
+                                    + ByteSize.format(own.get(Stat.CACHE_BYTES_MAX)),
                     own == null ? "?" : hitRate(own),
                     own == null ? "?" : Diagnosis.staleness(own));
         }
@@ -89,7 +90,7 @@ public final class StatusCommand implements Runnable {
     }
 
     private static String hitRate(NodeStats stats) {
-        long reads = stats.get(NodeStats.HITS) + stats.get(NodeStats.MISSES);
-        return reads == 0 ? "-" : String.format(Locale.ROOT, "%.1f%%", 100.0 * stats.get(NodeStats.HITS) / reads);
+        long reads = stats.get(Stat.HITS) + stats.get(Stat.MISSES);
+        return reads == 0 ? "-" : String.format(Locale.ROOT, "%.1f%%", 100.0 * stats.get(Stat.HITS) / reads);
     }
 }

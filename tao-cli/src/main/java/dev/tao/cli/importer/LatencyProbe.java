@@ -9,6 +9,7 @@ import dev.tao.client.ReadOp;
 import dev.tao.client.Tao;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.LoadTestTypes;
 import dev.tao.schema.TaoException;
 import java.time.Duration;
@@ -125,7 +126,7 @@ final class LatencyProbe implements AutoCloseable {
         for (Admin follower : List.copyOf(readsServed.keySet())) {
             try {
                 NodeStats stats = follower.stats();
-                long served = stats.get(NodeStats.HITS) + stats.get(NodeStats.MISSES);
+                long served = stats.get(Stat.HITS) + stats.get(Stat.MISSES);
                 reads += served - requireNonNull(readsServed.put(follower, served));
             } catch (TaoException e) {
                 failure = e;

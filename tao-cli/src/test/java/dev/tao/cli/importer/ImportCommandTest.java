@@ -10,7 +10,7 @@ import dev.tao.client.Admin;
 import dev.tao.client.Assoc;
 import dev.tao.client.Endpoint;
 import dev.tao.client.Tao;
-import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.TaoException;
@@ -391,7 +391,7 @@ class ImportCommandTest {
 
     private static long writesDecided() {
         try (Admin leader = Admin.connect(cluster.leader().address())) {
-            return leader.stats().get(NodeStats.WRITES);
+            return leader.stats().get(Stat.WRITES);
         }
     }
 

@@ -13,7 +13,7 @@ import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.node.placement.Databases;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.FreshnessBound;
 import dev.tao.schema.TaoException;
 import dev.tao.server.Server;
 import dev.tao.sql.Node;
@@ -43,8 +43,8 @@ class DatabaseFaultTest {
         try (var switchover = new Switchover()) {
             List<String> urls = List.of(switchover.url());
             Setting.init(urls);
-            try (Server leader = start(Node.Role.LEADER, urls, Call.Query.UNLIMITED);
-                    Server follower = start(Node.Role.FOLLOWER, urls, Call.Query.UNLIMITED);
+            try (Server leader = start(Node.Role.LEADER, urls, FreshnessBound.UNLIMITED_MS);
+                    Server follower = start(Node.Role.FOLLOWER, urls, FreshnessBound.UNLIMITED_MS);
                     Tao patient = connect(follower.address());
                     Tao hurried = Tao.connect(List.of(follower.address()), Duration.ofSeconds(1));
                     var traffic = new Traffic(follower.address(), follower.address())) {
@@ -86,7 +86,7 @@ class DatabaseFaultTest {
             Setting.init(databases.urls());
             TcpProxy toSecond = databases.proxy(1);
             List<String> urls = List.of(databases.urls().get(0), databases.urlThrough(1, toSecond));
-            try (Server leader = start(Node.Role.LEADER, urls, Call.Query.UNLIMITED);
+            try (Server leader = start(Node.Role.LEADER, urls, FreshnessBound.UNLIMITED_MS);
                     Server follower = start(Node.Role.FOLLOWER, urls, 3000);
                     Tao tao = connect(follower.address())) {
                 String lenient = "?max_staleness=600000";

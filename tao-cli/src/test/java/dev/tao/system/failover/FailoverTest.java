@@ -17,8 +17,8 @@ import static org.junit.jupiter.api.Assertions.assertAll;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.loadtest.servers.TcpProxy;
-import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ClusterStatus;
+import dev.tao.protocol.wire.FreshnessBound;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.Server;
 import dev.tao.sql.Node;
@@ -204,7 +204,7 @@ class FailoverTest {
                         address -> links.containsKey(address)
                                 ? "127.0.0.1:" + links.get(address).port()
                                 : address),
-                Call.Query.UNLIMITED);
+                FreshnessBound.UNLIMITED_MS);
         extras.push(apart);
         extras.push(new CachedReader(apart.address()));
         Tao unticketed = connect(apart.address());

@@ -24,7 +24,7 @@ import dev.tao.node.placement.Databases;
 import dev.tao.protocol.Address;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteResult;
@@ -166,7 +166,7 @@ class ReplicaRegionTest {
         try (RemoteTransport node = RemoteTransport.connectToAnyRole(westFollower.address(), Access.NONE)) {
             var reply = new CompletableFuture<WriteResult>();
             node.send(
-                    new Call.Apply(null, new Write.Delete(Key.of(1, 1), Condition.NONE)),
+                    new ClientCall.Apply(null, new Write.Delete(Key.of(1, 1), Condition.NONE)),
                     node.loop().nanoTime() + PATIENCE.toNanos(),
                     Callback.completing(reply));
             StoreContract.assertFails(reply, ErrorCode.UNAVAILABLE, "the primary region cannot be reached");

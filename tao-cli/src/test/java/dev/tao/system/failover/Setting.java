@@ -7,7 +7,7 @@ import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.node.placement.Databases;
 import dev.tao.protocol.Address;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.FreshnessBound;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SchemaFile;
 import dev.tao.server.Server;
@@ -72,7 +72,7 @@ final class Setting {
                         "default",
                         region,
                         16 << 20,
-                        Call.Query.UNLIMITED,
+                        FreshnessBound.UNLIMITED_MS,
                         true,
                         AccessSettings.NONE));
         eventually().until(server::isReady);

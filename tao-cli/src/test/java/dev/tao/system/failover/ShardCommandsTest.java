@@ -17,7 +17,7 @@ import dev.tao.client.GraphChange;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.node.placement.Databases;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.FreshnessBound;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.Server;
 import dev.tao.sql.Node;
@@ -207,7 +207,7 @@ class ShardCommandsTest {
     }
 
     private Server start(Node.Role role, List<String> urls) {
-        nodes.push(startHere(role, Databases.of(JdbcDatabases.open(urls)), Call.Query.UNLIMITED));
+        nodes.push(startHere(role, Databases.of(JdbcDatabases.open(urls)), FreshnessBound.UNLIMITED_MS));
         return nodes.peek();
     }
 

@@ -9,6 +9,7 @@ import dev.tao.client.Page;
 import dev.tao.client.Range;
 import dev.tao.client.Tao;
 import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
 import dev.tao.system.testing.Cli;
@@ -55,9 +56,8 @@ class ModelTest {
             Cli check = Cli.run("check", "--server", cluster.address());
             assertThat(check.exit()).as(check.out()).isZero();
             NodeStats stats = admin.stats();
-            assertThat(stats.get(NodeStats.CACHE_BYTES)).isLessThanOrEqualTo(cacheBytes);
-            assertThat(stats.get(cacheBytes < 10_000 ? NodeStats.MISSES : NodeStats.HITS))
-                    .isGreaterThan(STEPS / 10);
+            assertThat(stats.get(Stat.CACHE_BYTES)).isLessThanOrEqualTo(cacheBytes);
+            assertThat(stats.get(cacheBytes < 10_000 ? Stat.MISSES : Stat.HITS)).isGreaterThan(STEPS / 10);
         }
     }
 

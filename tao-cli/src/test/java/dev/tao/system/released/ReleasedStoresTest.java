@@ -11,7 +11,8 @@ import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.node.placement.Databases;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
+import dev.tao.protocol.wire.FreshnessBound;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.RequestId;
@@ -123,7 +124,7 @@ class ReleasedStoresTest {
         try (RemoteTransport node = RemoteTransport.connectToAnyRole(address, Access.NONE)) {
             var reply = new CompletableFuture<WriteResult>();
             node.send(
-                    new Call.Apply(new RequestId(1, 2, false), new Write.Delete(Key.of(8, USER), Condition.NONE)),
+                    new ClientCall.Apply(new RequestId(1, 2, false), new Write.Delete(Key.of(8, USER), Condition.NONE)),
                     node.loop().nanoTime() + PATIENCE.toNanos(),
                     Callback.completing(reply));
             return reply.join();
@@ -140,7 +141,8 @@ class ReleasedStoresTest {
     private static Server start(ReleasedStore store, Node.Role... roles) {
         return new Server(
                 Databases.of(JdbcDatabases.open(store.databases().urls())),
-                new ServerSettings(Set.of(roles), "127.0.0.1", 0, 0, "default", 16 << 20, Call.Query.UNLIMITED, false));
+                new ServerSettings(
+                        Set.of(roles), "127.0.0.1", 0, 0, "default", 16 << 20, FreshnessBound.UNLIMITED_MS, false));
     }
 
     private static Tao connect(String address) {

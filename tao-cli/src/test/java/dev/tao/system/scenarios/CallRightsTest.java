@@ -2,7 +2,6 @@ package dev.tao.system.scenarios;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tao.node.access.AccessLevel;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.job.ErasureRows;
 import dev.tao.protocol.job.JobState;
@@ -12,8 +11,14 @@ import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.wire.AccessLevel;
+import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.CheckPart;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Frames;
+import dev.tao.protocol.wire.InspectCall;
+import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Write;
 import dev.tao.schema.ErrorCode;
@@ -27,6 +32,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -44,28 +50,28 @@ class CallRightsTest {
         Key user = Key.of(7, schema.objectType("user").number());
         var edge = new Key(7, schema.assocType("follows").number(), 9);
         var job = new Key(7, SystemTypes.JOBS, 1234567);
-        var query = new Call.Query(0, new Read.Get(user));
+        var query = new ClientCall.Query(new Read.Get(user));
         Write.Transaction erasure = ErasureRows.begin(whole, user, Condition.NONE, job.id2(), null);
         Write purge =
                 JobState.start(JobState.Kind.PURGE_TOMBSTONES).put(schema, job, OptionalLong.empty(), Condition.NONE);
         needing = Map.of(
                 AccessLevel.APPLICATION,
                         List.of(
-                                new Call.Hello(""),
-                                new Call.Ping(),
+                                new ClientCall.Hello(""),
+                                new ClientCall.Ping(),
                                 query,
-                                new Call.Members(),
-                                new Call.Describe(true),
-                                new Call.Heads(),
-                                new Call.Log(0, 0, 1),
-                                new Call.Scan(0, user.type(), ScanFilter.START),
-                                new Call.Rows(List.of(user)),
-                                new Call.Status(),
-                                new Call.Stats(),
-                                new Call.Watch(),
-                                new Call.Limit(7),
-                                new Call.Diagnose(),
-                                new Call.Check(Call.Check.Part.COUNTS, 0, false),
+                                new ClientCall.ListFollowers(),
+                                new ClientCall.GetSchema(true),
+                                new ClientCall.GetPositions(),
+                                new ClientCall.ReadLog(0, 0, 1),
+                                new ClientCall.ScanShard(0, user.type(), ScanFilter.START),
+                                new ClientCall.ReadRows(List.of(user)),
+                                new InspectCall.GetStatus(),
+                                new InspectCall.GetStats(),
+                                new InspectCall.GetReadActivity(),
+                                new ClientCall.GetStampLimit(7),
+                                new InspectCall.GetHealth(),
+                                new InspectCall.Check(CheckPart.COUNTS, 0),
                                 apply(new Write.Delete(edge, Condition.NONE)),
                                 apply(new Write.Import(edge, 1, Blob.EMPTY)),
                                 apply(erasure),
@@ -73,20 +79,22 @@ class CallRightsTest {
                                 apply(ErasureRows.begin(whole, user, Condition.NONE, job.id2(), SharedEdges.DELETE))),
                 AccessLevel.ADMIN,
                         List.of(
-                                new Call.Alter(0, schema),
-                                new Call.Move(0, "db1", 0, 0),
-                                new Call.Recover(true, List.of()),
-                                new Call.Check(Call.Check.Part.CACHE, 0, true),
+                                new AdminCall.AlterSchema(0, schema),
+                                new AdminCall.MoveShard(0, "db1", 0, 0),
+                                new AdminCall.RecoverShards(true, List.of()),
+                                new AdminCall.Repair(CheckPart.CACHE, 0),
                                 apply(new Write.Resend(edge)),
                                 apply(new Write.Recount(edge.list())),
                                 apply(JobState.resendAll(schema))),
                 AccessLevel.NODE,
                         List.of(
-                                new Call.Fill(0, query.read()),
-                                new Call.Follow(0, Long.MAX_VALUE),
-                                new Call.Pulse(),
-                                new Call.Forward(query),
-                                new Call.Commit(apply(new Write.Delete(user, Condition.NONE))),
+                                new PeerCall.Fill(0, query.read()),
+                                new PeerCall.Subscribe(0, Long.MAX_VALUE),
+                                new PeerCall.Heartbeat(),
+                                new PeerCall.ForwardQuery(query),
+                                new PeerCall.Commit(apply(new Write.Delete(user, Condition.NONE))
+                                        .request()),
+                                new PeerCall.GetLeaderId(),
                                 apply(new Write.Deliver(List.of(new KeyedRow(edge, Row.tombstone(5, 0))), 1)),
                                 apply(new Write.Gate(0, new Gates(0, 0, 0, 0, 0, false))),
                                 apply(new Write.Delete(job, Condition.NONE)),
@@ -112,7 +120,10 @@ class CallRightsTest {
                         .flatMap(List::stream)
                         .<Class<?>>map(Call::getClass)
                         .distinct())
-                .containsExactlyInAnyOrder(Call.class.getPermittedSubclasses());
+                .containsExactlyInAnyOrderElementsOf(
+                        Stream.<Class<?>>of(ClientCall.class, PeerCall.class, InspectCall.class, AdminCall.class)
+                                .flatMap(family -> Stream.of(family.getPermittedSubclasses()))
+                                .toList());
     }
 
     @Test
@@ -128,7 +139,7 @@ class CallRightsTest {
                     try (var peer = new RawPeer(node)) {
                         // In one packet, so that the call is there before the refusal closes anything.
                         peer.send(out -> {
-                            Frames.writeCall(1, new Call.Hello(guess), out);
+                            Frames.writeCall(1, new ClientCall.Hello(guess), out);
                             Frames.writeCall(2, call, out);
                         });
                         assertThat(peer.farewell())
@@ -140,7 +151,7 @@ class CallRightsTest {
     }
 
     @Test
-    void eachGradeIsForbiddenExactlyWhatIsAboveIt() throws IOException {
+    void eachLevelIsForbiddenExactlyWhatIsAboveIt() throws IOException {
         var tokens = Map.of(
                 AccessLevel.APPLICATION,
                 TestCluster.TOKEN,
@@ -169,13 +180,13 @@ class CallRightsTest {
                         .as("%s", call)
                         .isTrue();
             }
-            assertThat(isForbidden(open.address(), "", new Call.Recover(true, List.of())))
+            assertThat(isForbidden(open.address(), "", new AdminCall.RecoverShards(true, List.of())))
                     .isFalse();
         }
     }
 
-    private static Call.Apply apply(Write write) {
-        return new Call.Apply(null, write);
+    private static ClientCall.Apply apply(Write write) {
+        return new ClientCall.Apply(null, write);
     }
 
     private static boolean isForbidden(String node, String token, Call<?> call) throws IOException {

@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.tao.client.Tao;
 import dev.tao.node.placement.Databases;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.FreshnessBound;
 import dev.tao.schema.SchemaFile;
 import dev.tao.server.Server;
 import dev.tao.server.ServerSettings;
@@ -50,7 +50,8 @@ final class Nodes implements AutoCloseable {
     Server start(Node.Role role, Databases databases) {
         var server = new Server(
                 databases,
-                new ServerSettings(Set.of(role), "127.0.0.1", 0, 0, "default", 16 << 20, Call.Query.UNLIMITED, true));
+                new ServerSettings(
+                        Set.of(role), "127.0.0.1", 0, 0, "default", 16 << 20, FreshnessBound.UNLIMITED_MS, true));
         closers.push(server::discard);
         return server;
     }

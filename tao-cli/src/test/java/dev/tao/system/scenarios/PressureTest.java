@@ -11,7 +11,7 @@ import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.protocol.Limits;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Position;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.PeerCall;
 import dev.tao.schema.Fields;
 import dev.tao.server.Server;
 import dev.tao.server.testing.TestCluster;
@@ -82,8 +82,9 @@ class PressureTest {
     void subscriberThatStopsReadingIsCutOffAndFindsWhatItMissedInTheLog() throws IOException {
         try (TestCluster cluster = Stage.cluster(Engine.SQLITE);
                 var stalled = RawPeer.greeted(cluster.leader().address(), cluster.secret())) {
-            Position position =
-                    stalled.call(new Call.Follow(1, Long.MAX_VALUE)).log().head();
+            Position position = stalled.call(new PeerCall.Subscribe(1, Long.MAX_VALUE))
+                    .log()
+                    .head();
 
             int writes = 0;
             while (!stalled.isCutOff()) {
@@ -97,13 +98,15 @@ class PressureTest {
 
             try (var woken = RawPeer.greeted(cluster.leader().address(), cluster.secret())) {
                 for (int missed = writes; missed > 0; ) {
-                    LogPage page =
-                            woken.call(new Call.Follow(1, position.stamp())).log();
+                    LogPage page = woken.call(new PeerCall.Subscribe(1, position.stamp()))
+                            .log();
                     assertThat(page.continues(position)).isTrue();
                     position = page.entries().get(page.entries().size() - 1).position();
                     missed -= page.entries().size();
                 }
-                assertThat(woken.call(new Call.Follow(1, Long.MAX_VALUE)).log().head())
+                assertThat(woken.call(new PeerCall.Subscribe(1, Long.MAX_VALUE))
+                                .log()
+                                .head())
                         .isEqualTo(position);
             }
         }

@@ -8,11 +8,17 @@ import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.AdminCall;
+import dev.tao.protocol.wire.CheckPart;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Frames;
+import dev.tao.protocol.wire.InspectCall;
+import dev.tao.protocol.wire.PeerCall;
+import dev.tao.protocol.wire.VersionRange;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Write;
 import dev.tao.schema.ErrorCode;
+import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
@@ -25,6 +31,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a node does with a peer that breaks the binary protocol. */
@@ -48,19 +55,40 @@ class ProtocolTest {
     }
 
     @Test
-    void anotherVersionIsToldWhichOneTheNodeSpeaks() throws IOException {
+    void clientOfVersion1IsToldTheUpgradeStepInAnErrorThatItCanRead() throws IOException {
         try (var peer = new RawPeer(cluster.address())) {
-            peer.send(
-                    out -> out.i32(10).u8(1).i32(1).raw("TAO!".getBytes(UTF_8)).varint(99));
+            peer.send(out -> out.i32(11)
+                    .u8(1)
+                    .i32(1)
+                    .raw("TAO!".getBytes(UTF_8))
+                    .varint(1)
+                    .string(""));
 
-            assertThat(peer.farewell()).contains("version " + Call.Hello.VERSION, "not 99");
+            RawPeer.Frame refusal = peer.receive();
+            assertThat(List.of(refusal.type(), refusal.id(), refusal.body().u8()))
+                    .containsExactly(0x81, 0, 0);
+            assertThat(refusal.body().string()).contains("version 2, not 1", "rebuild the application", "CHANGELOG.md");
+        }
+    }
+
+    @Test
+    void handshakeAgreesOnTheNewestVersionThatBothSidesSpeak() throws IOException {
+        try (var peer = new RawPeer(cluster.address())) {
+            assertThat(peer.call(new ClientCall.Hello(new VersionRange(2, 99), ""))
+                            .version())
+                    .isEqualTo(2);
+        }
+        try (var peer = new RawPeer(cluster.address())) {
+            peer.send(1, new ClientCall.Hello(new VersionRange(98, 99), ""));
+
+            assertThat(peer.farewell()).contains("version 2, not 98 to 99", "upgrade the nodes");
         }
     }
 
     @Test
     void callBeforeTheHandshakeIsRefused() throws IOException {
         try (var peer = new RawPeer(cluster.address())) {
-            peer.send(1, new Call.Ping());
+            peer.send(1, new ClientCall.Ping());
 
             assertThat(peer.farewell()).contains("handshake");
         }
@@ -84,18 +112,9 @@ class ProtocolTest {
         }
     }
 
-    /** Empty; no whole id; an unknown call; a ping with a body; a query cut short; an unknown read; an unknown write. */
+    /** Empty, and with no whole id. */
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "",
-                "0300",
-                "7f00000001",
-                "020000000100",
-                "030000000100",
-                "030000000100090101",
-                "0400000001007f010100"
-            })
+    @ValueSource(strings = {"", "0300"})
     void malformedFrameEndsTheConnectionWithAReason(String hex) throws IOException {
         byte[] frame = HexFormat.of().parseHex(hex);
         try (var peer = RawPeer.greeted(cluster.address())) {
@@ -105,20 +124,57 @@ class ProtocolTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "7f, '', no call is numbered 127",
+        "02, 0000, longer than its content",
+        "02, 060100, required field",
+        "03, 00, ends early",
+        "03, 00090101, no read is numbered 9",
+        "04, 0000007f010100, numbered 127",
+        "40, 034e6577027b7d, no call is named \"New\"",
+        "40, 05436865636b027b7d, its JSON is no Check"
+    })
+    void callThatCannotBeReadFailsAlone(String type, String body, String reason) throws IOException {
+        byte[] frame = HexFormat.of().parseHex(type + "00000009" + body);
+        try (var peer = RawPeer.greeted(cluster.address())) {
+            peer.send(out -> out.i32(frame.length).raw(frame));
+
+            RawPeer.Frame reply = peer.receive();
+            assertThat(List.of(reply.type(), reply.id())).containsExactly(Frames.ERROR, 9);
+            TaoException failure = Frames.readError(reply.body());
+            assertThat(failure.code()).isEqualTo(ErrorCode.UNSUPPORTED);
+            assertThat(failure).hasMessageContainingAll(reason, "upgrade the node");
+            assertThat(peer.call(new ClientCall.Ping()).ready()).isTrue();
+        }
+    }
+
+    @Test
+    void operatorsCallWithNumbersOutOfRangeIsRefused() throws IOException {
+        try (var peer = RawPeer.greeted(cluster.address())) {
+            Stage.assertFails(ErrorCode.INVALID_REQUEST, () -> peer.call(new InspectCall.Check(CheckPart.COUNTS, -1)));
+            Stage.assertFails(
+                    ErrorCode.INVALID_REQUEST,
+                    () -> peer.call(new AdminCall.RecoverShards(true, List.of(Stage.SHARDS))));
+        }
+    }
+
     @Test
     void callThatDoesNotFitTheSchemaFailsAloneAndWritesNothing() throws IOException {
         Key user = Key.of(7, cluster.tao().schema().objectType("user").number());
         var garbled = new Write.Put(user, OptionalLong.empty(), Blob.wrap(new byte[] {-1}), Condition.NONE);
         var notAnEdge = new Write.Deliver(List.of(new KeyedRow(user, Row.tombstone(Long.MAX_VALUE - 1, 0))), 1);
         try (var peer = RawPeer.greeted(cluster.address(), cluster.secret())) {
-            Stage.assertFails(ErrorCode.UNKNOWN_TYPE, () -> peer.call(new Call.Query(0, new Read.Get(Key.of(7, 999)))));
             Stage.assertFails(
-                    ErrorCode.UNKNOWN_TYPE, () -> peer.call(new Call.Query(0, new Read.Range(user, Window.newest(1)))));
-            Stage.assertFails(ErrorCode.INVALID_REQUEST, () -> peer.call(new Call.Apply(null, garbled)));
-            Stage.assertFails(ErrorCode.INVALID_REQUEST, () -> peer.call(new Call.Apply(null, notAnEdge)));
-            Stage.assertFails(ErrorCode.UNAVAILABLE, () -> peer.call(new Call.Follow(0, 0)));
+                    ErrorCode.UNKNOWN_TYPE, () -> peer.call(new ClientCall.Query(new Read.Get(Key.of(7, 999)))));
+            Stage.assertFails(
+                    ErrorCode.UNKNOWN_TYPE,
+                    () -> peer.call(new ClientCall.Query(new Read.Range(user, Window.newest(1)))));
+            Stage.assertFails(ErrorCode.INVALID_REQUEST, () -> peer.call(new ClientCall.Apply(null, garbled)));
+            Stage.assertFails(ErrorCode.INVALID_REQUEST, () -> peer.call(new ClientCall.Apply(null, notAnEdge)));
+            Stage.assertFails(ErrorCode.UNAVAILABLE, () -> peer.call(new PeerCall.Subscribe(0, 0)));
 
-            assertThat(peer.call(new Call.Ping()).ready()).isTrue();
+            assertThat(peer.call(new ClientCall.Ping()).ready()).isTrue();
         }
     }
 }

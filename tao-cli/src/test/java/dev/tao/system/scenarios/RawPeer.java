@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Frames;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
@@ -33,7 +34,7 @@ final class RawPeer implements AutoCloseable {
 
     static RawPeer greeted(String address, String token) throws IOException {
         var peer = new RawPeer(address);
-        peer.call(new Call.Hello(token));
+        peer.call(new ClientCall.Hello(token));
         return peer;
     }
 
@@ -43,7 +44,7 @@ final class RawPeer implements AutoCloseable {
         if (reply.type() == Frames.ERROR) {
             throw Frames.readError(reply.body());
         }
-        return call.kind().readReply().apply(reply.body());
+        return Frames.readReply(call.kind(), reply.body());
     }
 
     void send(int id, Call<?> call) throws IOException {
@@ -73,7 +74,7 @@ final class RawPeer implements AutoCloseable {
     /** Finds out by writing, so that it takes nothing of what the node has queued. */
     boolean isCutOff() {
         try {
-            send(1, new Call.Ping());
+            send(1, new ClientCall.Ping());
             return false;
         } catch (IOException reset) {
             return true;

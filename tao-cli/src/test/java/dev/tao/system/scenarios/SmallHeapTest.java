@@ -10,9 +10,13 @@ import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Frames;
+import dev.tao.protocol.wire.FreshnessBound;
+import dev.tao.protocol.wire.InspectCall;
 import dev.tao.protocol.wire.NodeStats;
 import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.protocol.write.Write;
@@ -61,7 +65,7 @@ class SmallHeapTest {
     private static final long ADA = 1;
     private static final long PICTURED = 2;
     private static final Fields PHOTO = Fields.of("photo", new byte[1_000_000]);
-    private static final byte[] HELLO = frames(1, id -> new Call.Hello(""));
+    private static final byte[] HELLO = frames(1, id -> new ClientCall.Hello(""));
     private static final AtomicInteger VISITS = new AtomicInteger();
 
     private static NodeProcess node;
@@ -165,9 +169,12 @@ class SmallHeapTest {
     }
 
     @ParameterizedTest
-    @ValueSource(longs = {0, Call.Query.LATEST})
-    void binaryClientsThatNeverReadAreCutOff(long minStamp) throws IOException {
-        byte[] reads = frames(50, id -> new Call.Query(minStamp, new Read.Get(Key.of(PICTURED, user))));
+    @ValueSource(booleans = {false, true})
+    void binaryClientsThatNeverReadAreCutOff(boolean latest) throws IOException {
+        byte[] reads = frames(
+                50,
+                id -> new ClientCall.Query(
+                        latest ? FreshnessBound.LATEST : FreshnessBound.NONE, new Read.Get(Key.of(PICTURED, user))));
         assertShed(new Crowd(
                 node.port(), 60, new ByteWriter().raw(HELLO).raw(reads).toArray()));
     }
@@ -219,9 +226,9 @@ class SmallHeapTest {
                             .toList();
                     Frames.writeCall(
                             1,
-                            new Call.Query(0, new Read.Members(Key.of(5, likes), Window.newest(idsPerRead), ids)),
+                            new ClientCall.Query(new Read.Members(Key.of(5, likes), Window.newest(idsPerRead), ids)),
                             reads);
-                    Frames.writeCall(2, new Call.Query(0, new Read.Get(Key.of(next << 20, user))), reads);
+                    Frames.writeCall(2, new ClientCall.Query(new Read.Get(Key.of(next << 20, user))), reads);
                 }
                 peer.send(out -> out.raw(reads.toArray()));
                 for (int i = 0; i < 200; i++) {
@@ -235,10 +242,10 @@ class SmallHeapTest {
                 }
                 assertThat(tao.assocCount(5, "likes")).isEqualTo(300);
             }
-            NodeStats stats = peer.call(new Call.Stats());
-            long bytesMax = stats.get(NodeStats.CACHE_BYTES_MAX);
-            assertThat(stats.get(NodeStats.CACHE_BYTES)).isBetween(bytesMax / 2, bytesMax + bytesMax / 10);
-            assertThat(stats.get(NodeStats.CACHE_ENTRIES)).isLessThan(ABSENT_KEYS);
+            NodeStats stats = peer.call(new InspectCall.GetStats());
+            long bytesMax = stats.get(Stat.CACHE_BYTES_MAX);
+            assertThat(stats.get(Stat.CACHE_BYTES)).isBetween(bytesMax / 2, bytesMax + bytesMax / 10);
+            assertThat(stats.get(Stat.CACHE_ENTRIES)).isLessThan(ABSENT_KEYS);
         }
     }
 
@@ -274,7 +281,7 @@ class SmallHeapTest {
             var sending = CompletableFuture.runAsync(() -> {
                 try {
                     for (int id = 1; id <= writes; id++) {
-                        peer.send(id, new Call.Apply(new RequestId(writes, id, false), true, 0, write.apply(id)));
+                        peer.send(id, new ClientCall.Apply(new RequestId(writes, id, false), true, 0, write.apply(id)));
                     }
                 } catch (IOException e) {
                     throw new UncheckedIOException(e);

@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.tao.client.TaoObject;
 import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.node.placement.Databases;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.FreshnessBound;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.TaoException;
@@ -45,7 +45,8 @@ final class Stage {
     static Server start(Node.Role role, Databases databases) {
         var server = new Server(
                 databases,
-                new ServerSettings(Set.of(role), "127.0.0.1", 0, 0, "apart", CACHE_BYTES, Call.Query.UNLIMITED, false));
+                new ServerSettings(
+                        Set.of(role), "127.0.0.1", 0, 0, "apart", CACHE_BYTES, FreshnessBound.UNLIMITED_MS, false));
         eventually().until(server::isReady);
         return server;
     }

@@ -8,8 +8,9 @@ import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.node.placement.Databases;
 import dev.tao.protocol.Rendezvous;
 import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.InspectCall;
 import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.server.Server;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.Node;
@@ -78,7 +79,10 @@ class TierTest {
 
     private static long fills(RemoteTransport node) {
         var stats = new CompletableFuture<NodeStats>();
-        node.send(new Call.Stats(), node.loop().nanoTime() + Stage.PATIENCE.toNanos(), Callback.completing(stats));
-        return stats.join().counters().get(NodeStats.FILLS);
+        node.send(
+                new InspectCall.GetStats(),
+                node.loop().nanoTime() + Stage.PATIENCE.toNanos(),
+                Callback.completing(stats));
+        return stats.join().get(Stat.FILLS);
     }
 }

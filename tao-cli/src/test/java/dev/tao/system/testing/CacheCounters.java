@@ -2,6 +2,7 @@ package dev.tao.system.testing;
 
 import dev.tao.client.Admin;
 import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.server.testing.TestCluster;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +17,7 @@ public final class CacheCounters {
         for (String node : List.of(cluster.address(), cluster.leader().address())) {
             try (Admin admin = Admin.connect(node)) {
                 NodeStats stats = admin.stats();
-                Stream.of(NodeStats.HITS, NodeStats.MISSES, NodeStats.FILLS, NodeStats.CACHE_ENTRIES)
+                Stream.of(Stat.HITS, Stat.MISSES, Stat.FILLS, Stat.CACHE_ENTRIES)
                         .forEach(name -> counters.add(stats.get(name)));
             }
         }

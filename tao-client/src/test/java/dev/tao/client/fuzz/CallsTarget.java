@@ -4,14 +4,19 @@ import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Frames;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.schema.bytes.TaggedWriter;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Every call, as a node decodes it: its type, then its body. */
 final class CallsTarget implements Target {
     @Override
     public List<Blob> seeds() {
         return Samples.exchanges().stream()
-                .map(each -> ByteWriter.encode(out -> write(each.call(), out)))
+                .flatMap(each -> Stream.of(ByteWriter.encode(out -> write(each.call(), out)), ByteWriter.encode(out -> {
+                    write(each.call(), out);
+                    new TaggedWriter(out).varint(8, 1).string(9, "later").end();
+                })))
                 .toList();
     }
 
@@ -22,6 +27,6 @@ final class CallsTarget implements Target {
     }
 
     private static void write(Call<?> call, ByteWriter out) {
-        call.write(out.u8(call.kind().number()));
+        call.write(out.u8(call.kind().frameType()));
     }
 }

@@ -2,7 +2,7 @@ package dev.tao.client.fuzz;
 
 import com.sun.management.ThreadMXBean;
 import dev.tao.protocol.Cluster;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.HandshakeResponse;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.FieldCodec;
@@ -97,6 +97,7 @@ public final class Parsing {
         if (value instanceof HandshakeResponse welcome) {
             Cluster cluster = welcome.cluster();
             return List.of(
+                    welcome.version(),
                     welcome.nodeId(),
                     welcome.follower(),
                     cluster.id(),
@@ -106,7 +107,7 @@ public final class Parsing {
         if (value instanceof Schema schema) {
             return List.of(schema.version(), schema.filling(), schema.describe());
         }
-        if (value instanceof Call.Alter alter) {
+        if (value instanceof AdminCall.AlterSchema alter) {
             return List.of(alter.fromVersion(), comparable(alter.declared()));
         }
         return value instanceof TaoException error ? List.of(error.code(), error.getMessage()) : value;

@@ -3,39 +3,50 @@ package dev.tao.client.fuzz;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.Limits;
 import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Frames;
 import dev.tao.protocol.wire.HandshakeResponse;
+import dev.tao.protocol.wire.InspectCall;
+import dev.tao.protocol.wire.PeerCall;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.schema.bytes.TaggedWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** All that a node sends. The first byte is the type of the call that it answers, or that of an error or a push. */
+/** All that a node sends. The first byte is the index of the sample call that it answers, or the type of an error or a push. */
 final class RepliesTarget implements Target {
     private static final int FRAME_HEAD_BYTES = 9;
 
-    private final Map<Integer, Call.Kind<?>> kinds = new HashMap<>();
+    private final List<Samples.Exchange<?>> exchanges = Samples.exchanges();
 
     RepliesTarget() {
-        Samples.exchanges()
-                .forEach(each ->
-                        kinds.put(each.call().kind().number(), each.call().kind()));
-        Parsing.require(kinds.size() == Call.class.getPermittedSubclasses().length, "some call has no sample");
+        Parsing.same(
+                Stream.<Class<?>>of(ClientCall.class, PeerCall.class, InspectCall.class, AdminCall.class)
+                        .flatMap(family -> Stream.of(family.getPermittedSubclasses()))
+                        .collect(Collectors.toSet()),
+                exchanges.stream().map(each -> each.call().getClass()).collect(Collectors.toSet()));
     }
 
     @Override
     public List<Blob> seeds() {
         List<Blob> seeds = new ArrayList<>();
-        Samples.exchanges()
-                .forEach(each -> seeds.add(ByteWriter.encode(
-                        out -> each.writeReply(out.u8(each.call().kind().number())))));
+        for (int i = 0; i < exchanges.size(); i++) {
+            var out = new ByteWriter().u8(i);
+            exchanges.get(i).writeReply(out);
+            seeds.add(Blob.wrap(out.toArray()));
+        }
+        seeds.add(ByteWriter.encode(out -> {
+            Samples.ENTRY.write(out.u8(Frames.ENTRY));
+            new TaggedWriter(out).varint(8, 1).string(9, "later").end();
+        }));
         seeds.add(ByteWriter.encode(out -> writeError(TaoException.unavailable("no leader"), out.u8(Frames.ERROR))));
         seeds.add(ByteWriter.encode(out -> Samples.ENTRY.write(out.u8(Frames.ENTRY))));
         return seeds;
@@ -53,13 +64,14 @@ final class RepliesTarget implements Target {
                 Parsing.roundTrip(body, Frames::readError, RepliesTarget::writeError)
                         .isPresent();
             case Frames.ENTRY ->
-                Parsing.roundTrip(body, LogEntry::read, LogEntry::write).isPresent();
-            default -> kinds.containsKey(type) && checkReply(kinds.get(type), body);
+                Parsing.roundTrip(body, Frames::readEntry, LogEntry::write).isPresent();
+            default ->
+                type < exchanges.size() && checkReply(exchanges.get(type).call().kind(), body);
         };
     }
 
     private static <R> boolean checkReply(Call.Kind<R> kind, byte[] body) {
-        Optional<R> reply = Parsing.roundTrip(body, kind.readReply(), kind.writeReply());
+        Optional<R> reply = Parsing.roundTrip(body, in -> Frames.readReply(kind, in), kind.writeReply());
         if (reply.orElse(null) instanceof HandshakeResponse welcome) {
             checkUsable(welcome.cluster());
         }

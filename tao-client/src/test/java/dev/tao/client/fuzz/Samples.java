@@ -17,23 +17,31 @@ import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.CheckFindings;
+import dev.tao.protocol.wire.CheckPart;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.protocol.wire.FollowerList;
+import dev.tao.protocol.wire.FreshnessBound;
 import dev.tao.protocol.wire.HandshakeResponse;
+import dev.tao.protocol.wire.InspectCall;
 import dev.tao.protocol.wire.NodeHealth;
 import dev.tao.protocol.wire.NodeProblem;
 import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.wire.PingResponse;
 import dev.tao.protocol.wire.ReadActivity;
 import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.protocol.wire.SubscribeResponse;
 import dev.tao.protocol.wire.Watermarks;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Fields;
@@ -99,28 +107,35 @@ final class Samples {
         var member = new FollowerList.Member("127.0.0.1:7071", "default", "east");
         var condition = new Condition(5L, true);
         List<Exchange<?>> all = new ArrayList<>(List.of(
-                new Exchange<>(new Call.Hello(""), new HandshakeResponse(1, true, new Cluster(2, 251, SCHEMA))),
-                new Exchange<>(new Call.Ping(), new PingResponse(true, Map.of(7, 3))),
                 new Exchange<>(
-                        new Call.Query(0, new Read.Get(OBJECT)),
+                        new ClientCall.Hello(""), new HandshakeResponse(2, 1, true, new Cluster(2, 251, SCHEMA))),
+                new Exchange<>(new ClientCall.Ping(), new PingResponse(true, Map.of(7, 3))),
+                new Exchange<>(
+                        new ClientCall.Query(new Read.Get(OBJECT)),
                         new ReadResponse(99, 0, new Answer.Objects(List.of(new StoredObject(1, 99, DATA))))),
                 new Exchange<>(
-                        new Call.Query(Call.Query.LATEST, 500, new Read.Range(EDGE.list(), window)),
+                        new ClientCall.Query(
+                                FreshnessBound.LATEST.noStalerThan(500), new Read.Range(EDGE.list(), window)),
                         new ReadResponse(99, 1500, page)),
                 new Exchange<>(
-                        new Call.Fill(4, new Read.Members(EDGE.list(), window, List.of(8L, 9L))),
+                        new PeerCall.Fill(4, new Read.Members(EDGE.list(), window, List.of(8L, 9L))),
                         new Snapshot(POSITION, page)),
                 new Exchange<>(
-                        new Call.Commit(new Call.Apply(null, new Write.Deliver(List.of(new KeyedRow(EDGE, ROW)), 7))),
+                        new PeerCall.Commit(
+                                new WriteRequest(null, new Write.Deliver(List.of(new KeyedRow(EDGE, ROW)), 7))),
                         result),
                 new Exchange<>(
-                        new Call.Follow(3, 98), new SubscribeResponse(new LogPage(POSITION, List.of(ENTRY)), 70)),
+                        new PeerCall.Subscribe(3, 98),
+                        new SubscribeResponse(new LogPage(POSITION, List.of(ENTRY)), 70)),
                 new Exchange<>(
-                        new Call.Forward(new Call.Query(5, 1000, new Read.Get(OBJECT))), new ReadResponse(99, 0, page)),
-                new Exchange<>(new Call.Move(3, "db2", 1000, 10), true),
-                new Exchange<>(new Call.Recover(true, List.of(3)), new CheckFindings(9, 1, 0, 0, List.of("lost"))),
+                        new PeerCall.ForwardQuery(new ClientCall.Query(
+                                FreshnessBound.atLeast(5).noStalerThan(1000), new Read.Get(OBJECT))),
+                        new ReadResponse(99, 0, page)),
+                new Exchange<>(new AdminCall.MoveShard(3, "db2", 1000, 10), true),
                 new Exchange<>(
-                        new Call.Status(),
+                        new AdminCall.RecoverShards(true, List.of(3)), new CheckFindings(9, 1, 0, 0, List.of("lost"))),
+                new Exchange<>(
+                        new InspectCall.GetStatus(),
                         new ClusterStatus(
                                 List.of(new ClusterStatus.Member(
                                         1, "leader", member.address(), "", "east", List.of(0, 250))),
@@ -128,35 +143,37 @@ final class Samples {
                                 List.of(new ClusterStatus.Move(3, "db1", "db2", "copying", 9)),
                                 List.of("lost"),
                                 List.of(1L))),
-                new Exchange<>(new Call.Limit(7), 300_000_007L),
+                new Exchange<>(new ClientCall.GetStampLimit(7), 300_000_007L),
                 new Exchange<>(
-                        new Call.Diagnose(),
-                        new NodeHealth(7, List.of(new NodeProblem(NodeProblem.COMMITS, "db1", "full", "no room")))),
+                        new InspectCall.GetHealth(),
+                        new NodeHealth(List.of(new NodeProblem(NodeProblem.COMMITS, "db1", "full", "no room")))),
                 new Exchange<>(
-                        new Call.Watch(),
+                        new InspectCall.GetReadActivity(),
                         new ReadActivity(
                                 List.of(new ReadActivity.Shard(9, 200)),
                                 List.of(new ReadActivity.HotKey(7, "holds", true, 3)))),
-                new Exchange<>(new Call.Stats(), new NodeStats(Map.of(NodeStats.HITS, 12L))),
+                new Exchange<>(new InspectCall.GetStats(), NodeStats.of(Map.of(Stat.HITS, 12L))),
                 new Exchange<>(
-                        new Call.Check(Call.Check.Part.INVERSES, 3, true),
-                        new CheckFindings(9, 1, 1, 0, List.of("wrong"))),
-                new Exchange<>(new Call.Members(), new FollowerList(member, List.of(member), 3)),
-                new Exchange<>(new Call.Describe(true), SCHEMA),
-                new Exchange<>(new Call.Alter(1, SCHEMA), SCHEMA),
-                new Exchange<>(new Call.Heads(), List.of(POSITION, Position.START)),
-                new Exchange<>(new Call.Log(3, 98, 10), new LogPage(POSITION, List.of(ENTRY))),
+                        new AdminCall.Repair(CheckPart.INVERSES, 3), new CheckFindings(9, 1, 1, 0, List.of("wrong"))),
+                new Exchange<>(new ClientCall.ListFollowers(), new FollowerList(member, List.of(member), 3)),
+                new Exchange<>(new PeerCall.GetLeaderId(), -7L),
+                new Exchange<>(new InspectCall.Check(CheckPart.COUNTS, 3), CheckFindings.NONE),
+                new Exchange<>(new ClientCall.GetSchema(true), SCHEMA),
+                new Exchange<>(new AdminCall.AlterSchema(1, SCHEMA), SCHEMA),
+                new Exchange<>(new ClientCall.GetPositions(), List.of(POSITION, Position.START)),
+                new Exchange<>(new ClientCall.ReadLog(3, 98, 10), new LogPage(POSITION, List.of(ENTRY))),
                 new Exchange<>(
-                        new Call.Scan(3, 2, EDGE), new ScanPage(POSITION, List.of(new KeyedRow(EDGE, ROW)), EDGE)),
-                new Exchange<>(new Call.Rows(List.of(EDGE, OBJECT)), List.of(new KeyedRow(EDGE, ROW))),
+                        new ClientCall.ScanShard(3, 2, EDGE),
+                        new ScanPage(POSITION, List.of(new KeyedRow(EDGE, ROW)), EDGE)),
+                new Exchange<>(new ClientCall.ReadRows(List.of(EDGE, OBJECT)), List.of(new KeyedRow(EDGE, ROW))),
                 new Exchange<>(
-                        new Call.Apply(
+                        new ClientCall.Apply(
                                 null,
                                 new Write.Transaction(
                                         List.of(new Write.Require(EDGE, condition), new Write.Allocate(OBJECT, DATA)))),
                         WriteResult.committed(List.of(result, result))),
                 new Exchange<>(
-                        new Call.Pulse(),
+                        new PeerCall.Heartbeat(),
                         new Watermarks(List.of(new Watermarks.Watermark(BitSet.valueOf(new long[] {5, 1}), 1000))))));
         Stream.of(
                         new Write.Allocate(OBJECT, DATA),
@@ -168,8 +185,8 @@ final class Samples {
                         new Write.Gate(3, new Gates(2, 5, 9, 8, 7, true)),
                         new Write.Resend(EDGE),
                         new Write.Recount(EDGE.list()))
-                .forEach(write ->
-                        all.add(new Exchange<>(new Call.Apply(new RequestId(1, 2, true), true, 98, write), result)));
+                .forEach(write -> all.add(
+                        new Exchange<>(new ClientCall.Apply(new RequestId(1, 2, true), true, 98, write), result)));
         return all;
     }
 }

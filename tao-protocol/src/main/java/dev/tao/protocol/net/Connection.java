@@ -5,6 +5,7 @@ import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.ConnectionRefused;
 import dev.tao.protocol.wire.Frames;
 import dev.tao.protocol.wire.HandshakeResponse;
@@ -59,7 +60,7 @@ public final class Connection implements Transport {
 
     private record Pending<R>(Call<R> call, long deadline, Callback<R> callback) {
         void succeed(ByteReader body) {
-            callback.succeed(call.kind().readReply().apply(body));
+            callback.succeed(Frames.readReply(call.kind(), body));
         }
     }
 
@@ -163,7 +164,7 @@ public final class Connection implements Transport {
         var events = new SocketEvents();
         var hello = new ByteWriter();
         try {
-            Frames.writeCall(HELLO_ID, new Call.Hello(connector.token()), hello);
+            Frames.writeCall(HELLO_ID, new ClientCall.Hello(connector.token()), hello);
         } catch (TaoException unreadableToken) {
             events.onConnectFailed(unreadableToken);
             return;
@@ -233,13 +234,13 @@ public final class Connection implements Transport {
 
     private void onFrame(int type, int id, ByteReader body) {
         if (type == Frames.ENTRY) {
-            listener.onEntry(LogEntry.read(body));
+            listener.onEntry(Frames.readEntry(body));
         } else if (type == Frames.ERROR && id <= Frames.NO_CALL) {
             TaoException refusal = Frames.readError(body);
             closingCode = refusal.code() == ErrorCode.UNAUTHORIZED ? refusal.code() : closingCode;
             close(address + " refused the connection: " + refusal.getMessage());
         } else if (id == HELLO_ID) {
-            onWelcome(Call.Hello.KIND.readReply().apply(body));
+            onWelcome(Frames.readReply(ClientCall.Hello.KIND, body));
         } else {
             onReply(type, id, body);
         }
@@ -286,7 +287,7 @@ public final class Connection implements Transport {
             return;
         }
         if (silentTicks == SILENT_TICKS_TO_PING && welcomed) {
-            queue(PING_ID, new Call.Ping());
+            queue(PING_ID, new ClientCall.Ping());
         }
         long now = loop.nanoTime();
         // A late call may still be among the unsent bytes, so even before the handshake it may yet arrive.

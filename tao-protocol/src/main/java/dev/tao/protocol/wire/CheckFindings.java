@@ -1,7 +1,5 @@
 package dev.tao.protocol.wire;
 
-import dev.tao.schema.bytes.ByteReader;
-import dev.tao.schema.bytes.ByteWriter;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -25,17 +23,5 @@ public record CheckFindings(long checked, long wrong, long repaired, long pendin
                 Stream.concat(examples.stream(), other.examples.stream())
                         .limit(EXAMPLES_MAX)
                         .toList());
-    }
-
-    void write(ByteWriter out) {
-        out.varint(checked)
-                .varint(wrong)
-                .varint(repaired)
-                .varint(pending)
-                .list(examples, (text, to) -> to.string(text));
-    }
-
-    static CheckFindings read(ByteReader in) {
-        return new CheckFindings(in.natural(), in.natural(), in.natural(), in.natural(), in.list(ByteReader::string));
     }
 }

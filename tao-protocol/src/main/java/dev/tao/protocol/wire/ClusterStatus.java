@@ -1,11 +1,9 @@
 package dev.tao.protocol.wire;
 
-import dev.tao.schema.bytes.ByteReader;
-import dev.tao.schema.bytes.ByteWriter;
 import java.util.List;
 
 /**
- * The live nodes, the databases, and the shards that are not at rest.
+ * The live nodes, the databases, and the shards that are moving or unsettled.
  *
  * @param problems a sentence for each shard that needs {@code tao recover}
  * @param lastKnown the ids of those nodes that are listed from memory or by a lapsed heartbeat, and may be dead
@@ -51,7 +49,7 @@ public record ClusterStatus(
      * A move under way, or the deletion of a copy that is no longer needed.
      *
      * @param stage "starting", "copying", "verifying", "switching", and once {@code to} serves the shard, "keeping" and "clearing"
-     * @param rows how many the stage has been through
+     * @param rows how many the stage has handled
      */
     public record Move(int shard, String from, String to, String stage, long rows) {
         public boolean hasArrived() {
@@ -61,58 +59,5 @@ public record ClusterStatus(
 
     public boolean isLastKnown(Member node) {
         return lastKnown.contains(node.id);
-    }
-
-    void write(ByteWriter out) {
-        out.list(
-                nodes,
-                (node, to) -> writeShards(
-                        node.leads,
-                        to.i64(node.id)
-                                .string(node.role)
-                                .string(node.address)
-                                .string(node.tier)
-                                .string(node.region)));
-        out.list(
-                databases,
-                (db, to) -> writeShards(db.holds, to.string(db.name))
-                        .varint(db.leaderless)
-                        .varint(db.pendingInverses)
-                        .varint(db.oldestPendingMs)
-                        .string(db.failure));
-        out.list(
-                moves,
-                (move, to) -> to.varint(move.shard)
-                        .string(move.from)
-                        .string(move.to)
-                        .string(move.stage)
-                        .varint(move.rows));
-        out.list(problems, (text, to) -> to.string(text));
-        out.list(lastKnown, (id, to) -> to.i64(id));
-    }
-
-    static ClusterStatus read(ByteReader in) {
-        return new ClusterStatus(
-                in.list(from -> new Member(
-                        from.i64(),
-                        from.string(),
-                        from.string(),
-                        from.string(),
-                        from.string(),
-                        from.list(ByteReader::small))),
-                in.list(from -> new Database(
-                        from.string(),
-                        from.list(ByteReader::small),
-                        from.small(),
-                        from.natural(),
-                        from.natural(),
-                        from.string())),
-                in.list(from -> new Move(from.small(), from.string(), from.string(), from.string(), from.natural())),
-                in.list(ByteReader::string),
-                in.list(ByteReader::i64));
-    }
-
-    private static ByteWriter writeShards(List<Integer> shards, ByteWriter out) {
-        return out.list(shards, (shard, to) -> to.varint(shard));
     }
 }

@@ -4,7 +4,7 @@ import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import java.util.List;
 
-/** The followers that one of them last saw in the catalog, which of them it is, and how new its schema is. */
+/** A follower's own entry, the followers that it last saw in the catalog, and the version of its schema. */
 public record FollowerList(Member self, List<Member> followers, int schemaVersion) {
     /** A follower, by the address of its binary port. */
     public record Member(String address, String tier, String region) {

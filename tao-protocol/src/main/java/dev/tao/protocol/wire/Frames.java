@@ -1,16 +1,24 @@
 package dev.tao.protocol.wire;
 
 import dev.tao.protocol.shard.LogEntry;
-import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
+import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
-import java.util.List;
+import dev.tao.schema.bytes.TaggedReader;
+import dev.tao.schema.bytes.TaggedWriter;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
- * Writes frames: a 32-bit length of what follows, a type byte, a 32-bit call id, and a body. A reply carries its
+ * Writes and reads frames: a 32-bit length of what follows, a type byte, a 32-bit call id, and a body. A reply carries its
  * call's id, so replies may come in any order.
+ *
+ * <p>A body's fixed part never changes. A later release adds to it a record of {@linkplain TaggedWriter tagged fields}, which a
+ * reader skips if it does not know them, unless one is marked as required. A body with no such field leaves the record out, so
+ * it costs a hit nothing.
  */
 public final class Frames {
     public static final int REPLY = 0x80;
@@ -23,33 +31,26 @@ public final class Frames {
     public static final int CALL_BYTES_MAX = 2 << 20;
     public static final int REPLY_BYTES_MAX = 8 << 20;
 
-    private static final List<ErrorCode> ERROR_CODES = List.of(ErrorCode.values());
-    /** In order of their numbers, from 1. */
-    private static final List<Call.Kind<?>> KINDS = List.of(
-            Call.Hello.KIND,
-            Call.Ping.KIND,
-            Call.Query.KIND,
-            Call.Apply.KIND,
-            Call.Fill.KIND,
-            Call.Follow.KIND,
-            Call.Status.KIND,
-            Call.Stats.KIND,
-            Call.Check.KIND,
-            Call.Commit.KIND,
-            Call.Members.KIND,
-            Call.Pulse.KIND,
-            Call.Describe.KIND,
-            Call.Alter.KIND,
-            Call.Heads.KIND,
-            Call.Log.KIND,
-            Call.Scan.KIND,
-            Call.Rows.KIND,
-            Call.Forward.KIND,
-            Call.Move.KIND,
-            Call.Recover.KIND,
-            Call.Watch.KIND,
-            Call.Limit.KIND,
-            Call.Diagnose.KIND);
+    private static final Map<Integer, Call.Kind<?>> BINARY_CALLS = Stream.of(
+                    ClientCall.Hello.KIND,
+                    ClientCall.Ping.KIND,
+                    ClientCall.Apply.KIND,
+                    ClientCall.ListFollowers.KIND,
+                    ClientCall.GetSchema.KIND,
+                    ClientCall.GetStampLimit.KIND,
+                    ClientCall.GetPositions.KIND,
+                    ClientCall.ReadLog.KIND,
+                    ClientCall.ScanShard.KIND,
+                    ClientCall.ReadRows.KIND,
+                    PeerCall.Fill.KIND,
+                    PeerCall.Subscribe.KIND,
+                    PeerCall.Heartbeat.KIND,
+                    PeerCall.Commit.KIND,
+                    PeerCall.ForwardQuery.KIND,
+                    PeerCall.GetLeaderId.KIND)
+            .collect(Collectors.toMap(Call.Kind::frameType, kind -> kind));
+
+    private static final Blob NO_FIELDS = ByteWriter.encode(out -> new TaggedWriter(out).end());
 
     private Frames() {}
 
@@ -65,20 +66,29 @@ public final class Frames {
     }
 
     public static void writeCall(int id, Call<?> call, ByteWriter out) {
-        int start = begin(call.kind().number(), id, out);
+        int start = begin(call.kind().frameType(), id, out);
         call.write(out);
         end(start, out);
     }
 
     public static Call<?> readCall(int type, ByteReader body) {
-        if (type < 1 || type > KINDS.size()) {
-            throw new MalformedException("no call is numbered " + type);
-        }
-        Call<?> call = KINDS.get(type - 1).readCall().apply(body);
-        if (body.hasMore()) {
-            throw new MalformedException("a call's frame is longer than its content");
-        }
-        return call;
+        Call<?> call = switch (type) {
+            // Tested first, so that a hit pays for no look-up.
+            case ClientCall.Query.FRAME_TYPE -> ClientCall.Query.read(body);
+            case JsonCall.FRAME_TYPE -> JsonCodec.readCall(body);
+            default -> {
+                Call.Kind<?> kind = BINARY_CALLS.get(type);
+                if (kind == null) {
+                    throw new MalformedException("no call is numbered " + type);
+                }
+                yield kind.readCall().apply(body);
+            }
+        };
+        return skipNewerFields(call, body);
+    }
+
+    public static <R> R readReply(Call.Kind<R> kind, ByteReader body) {
+        return skipNewerFields(kind.readReply().apply(body), body);
     }
 
     public static <R> void writeReply(int id, Call<R> call, R reply, ByteWriter out) {
@@ -89,17 +99,40 @@ public final class Frames {
 
     public static void writeError(int id, TaoException failure, ByteWriter out) {
         int start = begin(ERROR, id, out);
-        out.constant(failure.code()).string(failure.getMessage());
+        out.u8(ErrorNumbers.numberOf(failure.code())).string(failure.getMessage());
         end(start, out);
     }
 
     public static TaoException readError(ByteReader body) {
-        return new TaoException(body.constant(ERROR_CODES), body.string());
+        return skipNewerFields(new TaoException(ErrorNumbers.codeOf(body.u8()), body.string()), body);
     }
 
     public static void writeEntry(LogEntry entry, ByteWriter out) {
         int start = begin(ENTRY, NO_CALL, out);
         entry.write(out);
         end(start, out);
+    }
+
+    public static LogEntry readEntry(ByteReader body) {
+        return skipNewerFields(LogEntry.read(body), body);
+    }
+
+    /** Reads the tagged fields that end a body, for a message that knows those up to {@code lastKnown}. */
+    static TaggedReader readFields(ByteReader body, int lastKnown) {
+        var fields = new TaggedReader(body.hasMore() ? body : new ByteReader(NO_FIELDS), lastKnown);
+        if (fields.unknown().anyRequired()) {
+            throw new MalformedException("it has a required field that only a later release of tao knows");
+        }
+        return fields;
+    }
+
+    private static <T> T skipNewerFields(T message, ByteReader body) {
+        if (body.hasMore()) {
+            readFields(body, 0);
+            if (body.hasMore()) {
+                throw new MalformedException("a frame is longer than its content");
+            }
+        }
+        return message;
     }
 }

@@ -8,7 +8,7 @@ import java.util.TreeMap;
 /**
  * A node's answer to a ping.
  *
- * @param hot for each shard that a follower wants help with, over how many followers its reads should be spread
+ * @param hot for each hot shard, how many followers its reads should be spread over
  */
 public record PingResponse(boolean ready, Map<Integer, Integer> hot) {
     void write(ByteWriter out) {
@@ -17,10 +17,10 @@ public record PingResponse(boolean ready, Map<Integer, Integer> hot) {
     }
 
     static PingResponse read(ByteReader in) {
-        var pong = new PingResponse(in.bool(), new TreeMap<>());
+        var response = new PingResponse(in.bool(), new TreeMap<>());
         for (int left = in.small(); left > 0; left--) {
-            pong.hot.put(in.small(), in.small());
+            response.hot.put(in.small(), in.small());
         }
-        return pong;
+        return response;
     }
 }

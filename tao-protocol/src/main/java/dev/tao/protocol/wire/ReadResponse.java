@@ -12,7 +12,7 @@ import dev.tao.schema.bytes.ByteWriter;
 public record ReadResponse(long stamp, long staleMs, Answer answer) {
     public static final long FRESH_MS = 1000;
 
-    /** An age as it is reported. */
+    /** Returns an age as replies report it. */
     public static long staleMs(long ageNanos) {
         return ageNanos > FRESH_MS * 1_000_000 ? (ageNanos + 999_999) / 1_000_000 : 0;
     }

@@ -6,15 +6,14 @@ import dev.tao.schema.bytes.ByteWriter;
 import java.util.BitSet;
 import java.util.List;
 
-/** A leader's word on its shards, sent behind every entry that it had applied by then. */
-public record Watermarks(List<Watermark> words) {
-    /** The shards for which it has pushed all that their primary database had, {@code ageNanos} ago. */
+/** A leader's reply to a heartbeat. It is sent after every log entry that the leader had applied by then. */
+public record Watermarks(List<Watermark> all) {
+    /** For these shards, the leader has pushed every entry that their primary database had {@code ageNanos} ago. */
     public record Watermark(BitSet shards, long ageNanos) {}
 
     void write(ByteWriter out) {
         out.list(
-                words,
-                (word, to) -> to.blob(Blob.wrap(word.shards.toByteArray())).varint(word.ageNanos));
+                all, (mark, to) -> to.blob(Blob.wrap(mark.shards.toByteArray())).varint(mark.ageNanos));
     }
 
     static Watermarks read(ByteReader in) {

@@ -1,6 +1,6 @@
 /**
- * The binary protocol: {@link dev.tao.protocol.wire.Call} lists every request with its reply, and
- * {@link dev.tao.protocol.wire.Frames} wraps them. Nothing here does I/O.
+ * The binary protocol. Start at {@link dev.tao.protocol.wire.Call}, whose families list every request with its reply;
+ * {@link dev.tao.protocol.wire.Frames} puts them into frames. Nothing here does I/O.
  */
 @NullMarked
 package dev.tao.protocol.wire;

@@ -3,8 +3,8 @@ package dev.tao.server.gateway;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tao.node.access.AccessLevel;
 import dev.tao.node.access.Keyring;
+import dev.tao.protocol.wire.AccessLevel;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import io.vertx.core.http.HttpHeaders;
@@ -24,7 +24,7 @@ final class AdmissionCheck {
     static void check(HttpServerRequest request, Keyring keyring) {
         if (keyring.isOpen()) {
             BrowserGuard.check(request);
-        } else if (!isProbe(request) && keyring.gradeOf(tokenOf(request)) == AccessLevel.STRANGER) {
+        } else if (!isProbe(request) && keyring.levelOf(tokenOf(request)) == AccessLevel.STRANGER) {
             request.response()
                     .putHeader(
                             "WWW-Authenticate",

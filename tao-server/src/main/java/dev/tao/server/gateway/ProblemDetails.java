@@ -58,6 +58,7 @@ final class ProblemDetails {
             case TOO_LARGE -> 413;
             case OVERLOADED -> 429;
             case INTERNAL -> 500;
+            case UNSUPPORTED -> 501;
             case UNAVAILABLE, TOO_STALE -> 503;
             case OUTCOME_UNKNOWN -> 504;
         };

@@ -2,6 +2,7 @@ package dev.tao.server.metrics;
 
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.sql.Store;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
@@ -9,57 +10,34 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
 /** The metrics that are read at each scrape, from a node's counters, the cluster's status and the pools. */
 final class Gauges {
-    private record Figure(String counter, String name, double scale, String description) {}
-
-    private static final List<Figure> LEVELS = List.of(
-            new Figure(NodeStats.CACHE_BYTES, "tao.cache.bytes", 1, "Heap that the cache takes"),
-            new Figure(NodeStats.CACHE_BYTES_MAX, "tao.cache.limit.bytes", 1, "Heap that the cache may take"),
-            new Figure(NodeStats.CACHE_ENTRIES, "tao.cache.entries", 1, "Objects, lists and edges in the cache"),
-            new Figure(
-                    NodeStats.STALE_MS,
-                    "tao.staleness.seconds",
-                    1e-3,
-                    "How far the stalest shard in the cache may be behind"),
-            new Figure(
-                    NodeStats.REPLICA_LAG_MS,
-                    "tao.replica.lag.seconds",
-                    1e-3,
-                    "How far this region's slowest replica may be behind"),
-            new Figure(NodeStats.HOT_SHARDS, "tao.hot.shards", 1, "Shards whose reads are spread over the tier"),
-            new Figure(NodeStats.SCHEMA_VERSION, "tao.schema.version", 1, "The version of the schema in use"));
-
-    private static final Map<String, String> EVENTS = Map.of(
-            NodeStats.EVICTIONS, "Entries given up for room",
-            NodeStats.FILLS, "Reads asked of a leader or a database",
-            NodeStats.TAKEOVERS, "Shards taken from another leader",
-            NodeStats.DROPPED_SHARDS, "Times that a shard's entries were all dropped",
-            NodeStats.LOST_HISTORIES, "Times that a database was found to have lost commits",
-            NodeStats.FORWARDED_READS, "Reads passed on to the primary region");
-
     private Gauges() {}
 
-    static void ofNode(MeterRegistry registry, String role, LatestReply<NodeStats> stats) {
-        for (Figure level : LEVELS) {
-            Gauge.builder(level.name(), () -> stats.figure(all -> all.get(level.counter()) * level.scale()))
-                    .description(level.description())
-                    .tag("role", role)
-                    .register(registry);
+    static void ofNode(MeterRegistry registry, String role, Sampled<NodeStats> stats) {
+        for (Stat stat : Stat.values()) {
+            stat.metric().ifPresent(metric -> {
+                ToDoubleFunction<Sampled<NodeStats>> value = last -> last.figure(all -> all.get(stat) * metric.scale());
+                if (metric.isCounter()) {
+                    FunctionCounter.builder(metric.name(), stats, value)
+                            .description(metric.description())
+                            .tag("role", role)
+                            .register(registry);
+                } else {
+                    Gauge.builder(metric.name(), stats, value)
+                            .description(metric.description())
+                            .tag("role", role)
+                            .register(registry);
+                }
+            });
         }
-        EVENTS.forEach((counter, description) -> FunctionCounter.builder(
-                        "tao." + counter, stats, latest -> latest.figure(all -> all.get(counter)))
-                .description(description)
-                .tag("role", role)
-                .register(registry));
     }
 
-    static void ofCluster(MeterRegistry registry, List<Store> stores, LatestReply<ClusterStatus> status) {
+    static void ofCluster(MeterRegistry registry, List<Store> stores, Sampled<ClusterStatus> status) {
         Gauge.builder(
                         "tao.unsettled.shards",
                         () -> status.figure(all -> all.problems().size()))
@@ -116,7 +94,7 @@ final class Gauges {
         });
     }
 
-    private record OfDatabase(MeterRegistry registry, LatestReply<ClusterStatus> status, int index, String database) {
+    private record OfDatabase(MeterRegistry registry, Sampled<ClusterStatus> status, int index, String database) {
         void gauge(String name, String description, ToDoubleFunction<ClusterStatus.Database> part) {
             Gauge.builder(
                             name,

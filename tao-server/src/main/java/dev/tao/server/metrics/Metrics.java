@@ -4,9 +4,10 @@ import dev.tao.node.placement.Databases;
 import dev.tao.node.service.CallMeters;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Joins;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClusterStatus;
+import dev.tao.protocol.wire.InspectCall;
 import dev.tao.protocol.wire.NodeHealth;
-import dev.tao.protocol.wire.Transport;
+import dev.tao.protocol.wire.NodeStats;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
@@ -18,15 +19,16 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One process's metrics. */
 public final class Metrics implements AutoCloseable {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-    private final List<LatestReply<?>> sources = new CopyOnWriteArrayList<>();
+    private final List<Sampled<?>> sources = new CopyOnWriteArrayList<>();
 
-    private final List<LatestReply<NodeHealth>> healths = new CopyOnWriteArrayList<>();
+    private final List<Sampled<NodeHealth>> healths = new CopyOnWriteArrayList<>();
     private final MultiGauge problems = MultiGauge.builder("tao.problem")
             .description("1 for each thing that this process finds wrong; tao status says more")
             .register(registry);
@@ -42,17 +44,17 @@ public final class Metrics implements AutoCloseable {
         return new RequestMeters(registry, role, "http");
     }
 
-    public void watchNode(String role, Transport node) {
-        var stats = new LatestReply<>(node, new Call.Stats());
+    public void watchNode(String role, InspectCall.Handler node, Executor loop) {
+        var stats = new Sampled<NodeStats>(loop, node::getStats);
         sources.add(stats);
         Gauges.ofNode(registry, role, stats);
-        var health = new LatestReply<>(node, new Call.Diagnose());
+        var health = new Sampled<NodeHealth>(loop, node::getHealth);
         sources.add(health);
         healths.add(health);
     }
 
-    public void watchCluster(Databases databases, Transport node) {
-        var status = new LatestReply<>(node, new Call.Status());
+    public void watchCluster(Databases databases, InspectCall.Handler node, Executor loop) {
+        var status = new Sampled<ClusterStatus>(loop, node::getStatus);
         sources.add(status);
         Gauges.ofCluster(registry, databases.stores(), status);
         Stream.concat(databases.stores().stream(), databases.local().stores().stream())
@@ -60,9 +62,9 @@ public final class Metrics implements AutoCloseable {
                 .forEach(store -> Gauges.ofPools(registry, store));
     }
 
-    /** Prometheus's text format. It is written off the event loops. */
+    /** Returns the metrics in Prometheus's text format. It is written off the event loops. */
     public CompletableFuture<String> scrape() {
-        return Joins.all(sources.stream().map(LatestReply::refresh).toList()).thenApplyAsync(refreshed -> write());
+        return Joins.all(sources.stream().map(Sampled::refresh).toList()).thenApplyAsync(refreshed -> write());
     }
 
     @Override
@@ -80,7 +82,7 @@ public final class Metrics implements AutoCloseable {
                     .forEach(binder -> binder.bindTo(registry));
         }
         List<Tags> found = healths.stream()
-                .flatMap(health -> health.answer().stream())
+                .flatMap(health -> health.value().stream())
                 .flatMap(health -> health.problems().stream())
                 .map(problem ->
                         Tags.of("kind", problem.kind(), "database", problem.database(), "cause", problem.cause()))

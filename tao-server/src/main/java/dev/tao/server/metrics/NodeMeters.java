@@ -6,6 +6,7 @@ import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.ReadActivity;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
@@ -56,7 +57,7 @@ final class NodeMeters implements CallMeters {
     @Override
     public void onAnswered(Call<?> call, long tookNanos, @Nullable ErrorCode failure) {
         requests.record(OperationNames.of(call), failure == null ? null : failure.code(), tookNanos);
-        if (failure == null && call instanceof Call.Query query) {
+        if (failure == null && call instanceof ClientCall.Query query) {
             count(query.read(), false);
         }
     }

@@ -2,9 +2,9 @@ package dev.tao.server.status;
 
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.async.Joins;
-import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.protocol.wire.Dialer;
+import dev.tao.protocol.wire.InspectCall;
 import dev.tao.protocol.wire.NodeHealth;
 import dev.tao.protocol.wire.NodeProblem;
 import dev.tao.protocol.wire.NodeStats;
@@ -35,7 +35,7 @@ public record ClusterOverview(
 
     /** Asks one node for the status, and then every node at once. */
     public static CompletableFuture<ClusterOverview> gather(Cluster cluster, Transport any, Dialer dialer) {
-        return any.ask(new Call.Status(), STATUS_TIMEOUT).thenCompose(status -> {
+        return any.ask(new InspectCall.GetStatus(), STATUS_TIMEOUT).thenCompose(status -> {
             var overview = new ClusterOverview(cluster, status, new ConcurrentHashMap<>(), new ConcurrentHashMap<>());
             return Joins.all(status.nodes().stream()
                             .filter(node -> !node.standsIn())
@@ -47,9 +47,9 @@ public record ClusterOverview(
 
     private CompletableFuture<Boolean> ask(ClusterStatus.Member node, Dialer dialer) {
         Transport link = dialer.dial(node.address(), entry -> {}, () -> {});
-        CompletableFuture<NodeHealth> health = link.ask(new Call.Diagnose(), REPORT_TIMEOUT);
-        CompletableFuture<ReadActivity> activity = link.ask(new Call.Watch(), REPORT_TIMEOUT);
-        return link.ask(new Call.Stats(), REPORT_TIMEOUT)
+        CompletableFuture<NodeHealth> health = link.ask(new InspectCall.GetHealth(), REPORT_TIMEOUT);
+        CompletableFuture<ReadActivity> activity = link.ask(new InspectCall.GetReadActivity(), REPORT_TIMEOUT);
+        return link.ask(new InspectCall.GetStats(), REPORT_TIMEOUT)
                 .thenCompose(stats ->
                         activity.thenCombine(health, (busy, found) -> new Report(stats, busy, found.problems())))
                 .handle((report, failure) -> {

@@ -4,6 +4,7 @@ import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.protocol.wire.NodeProblem;
 import dev.tao.protocol.wire.NodeStats;
 import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.protocol.wire.Stat;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -79,7 +80,7 @@ public final class Diagnosis {
             return Optional.of("a " + node.role() + " does not answer: "
                     + overview.silent().get(node));
         }
-        long lagMs = report.stats().get(NodeStats.REPLICA_LAG_MS);
+        long lagMs = report.stats().get(Stat.REPLICA_LAG_MS);
         if (lagMs > ReadResponse.FRESH_MS) {
             return Optional.of(
                     "the replicas of region %s %s, as the leader at %s sees it; check replication, and the way to the primary region"
@@ -90,7 +91,7 @@ public final class Diagnosis {
                                             : "may be " + lagMs / 1000 + " s behind",
                                     node.address()));
         }
-        if (report.stats().get(NodeStats.STALE_MS) > ReadResponse.FRESH_MS) {
+        if (report.stats().get(Stat.STALE_MS) > ReadResponse.FRESH_MS) {
             return Optional.of(
                     "the cache of the %s at %s may be %s stale, as a database cannot be reached or its replica is behind"
                             .formatted(node.role(), node.address(), staleness(report.stats())));
@@ -99,6 +100,6 @@ public final class Diagnosis {
     }
 
     public static String staleness(NodeStats stats) {
-        return String.format(Locale.ROOT, "%.1f s", stats.get(NodeStats.STALE_MS) / 1000.0);
+        return String.format(Locale.ROOT, "%.1f s", stats.get(Stat.STALE_MS) / 1000.0);
     }
 }

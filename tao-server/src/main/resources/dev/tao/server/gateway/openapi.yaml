@@ -571,7 +571,7 @@ components:
         code:
           type: string
           enum: [invalid_request, unknown_type, cross_shard, unauthorized, forbidden, not_found, method_not_allowed, ambiguous_id,
-            condition_failed, key_reused, cursor_expired, too_large, overloaded, internal, too_stale, unavailable, outcome_unknown]
+            condition_failed, key_reused, cursor_expired, too_large, overloaded, internal, unsupported, too_stale, unavailable, outcome_unknown]
     Erase:
       type: object
       additionalProperties: false

@@ -17,6 +17,7 @@ import dev.tao.node.net.VertxLoop;
 import dev.tao.protocol.Limits;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Transport;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
@@ -461,7 +462,7 @@ class GraphRoutesTest {
             @Override
             public <R> void send(Call<R> call, long deadline, Callback<R> callback) {
                 var lost = new TaoException(
-                        call instanceof Call.Apply ? ErrorCode.OUTCOME_UNKNOWN : ErrorCode.UNAVAILABLE,
+                        call instanceof ClientCall.Apply ? ErrorCode.OUTCOME_UNKNOWN : ErrorCode.UNAVAILABLE,
                         "the reply was lost");
                 link.send(call, deadline, Callback.of(reply -> callback.fail(lost), failure -> callback.fail(lost)));
             }

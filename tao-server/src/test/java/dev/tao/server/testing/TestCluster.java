@@ -8,7 +8,7 @@ import dev.tao.node.access.Keyring;
 import dev.tao.node.placement.Databases;
 import dev.tao.protocol.Address;
 import dev.tao.protocol.Cluster;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.FreshnessBound;
 import dev.tao.schema.SchemaFile;
 import dev.tao.server.Server;
 import dev.tao.server.ServerSettings;
@@ -149,7 +149,7 @@ public final class TestCluster implements AutoCloseable {
                         "tier-" + servers.size(),
                         "",
                         cacheBytes,
-                        Call.Query.UNLIMITED,
+                        FreshnessBound.UNLIMITED_MS,
                         false,
                         guard));
         servers.add(server);

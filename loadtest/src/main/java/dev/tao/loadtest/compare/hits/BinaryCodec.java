@@ -5,7 +5,7 @@ import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Frames;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
@@ -27,7 +27,7 @@ public final class BinaryCodec implements HitCodec {
     @Override
     public void greet(SocketChannel channel) throws IOException {
         var hello = new ByteWriter();
-        Frames.writeCall(1, new Call.Hello(""), hello);
+        Frames.writeCall(1, new ClientCall.Hello(""), hello);
         channel.write(ByteBuffer.wrap(hello.toArray()));
         var in = new DataInputStream(Channels.newInputStream(channel));
         checkIsReply(new ByteReader(in.readNBytes(in.readInt())));
@@ -37,7 +37,7 @@ public final class BinaryCodec implements HitCodec {
     public void request(long[] id1s, int count, int limit, ByteWriter out) {
         Window window = Window.newest(limit);
         for (int i = 0; i < count; i++) {
-            Frames.writeCall(i + 1, new Call.Query(0, new Read.Range(Key.of(id1s[i], type), window)), out);
+            Frames.writeCall(i + 1, new ClientCall.Query(new Read.Range(Key.of(id1s[i], type), window)), out);
         }
     }
 

@@ -6,6 +6,7 @@ import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Dialer;
 import dev.tao.protocol.wire.FollowerList;
 import dev.tao.protocol.wire.PingResponse;
@@ -137,11 +138,11 @@ public final class Router implements Transport {
             settle(peer, link, null, null);
         });
         Consumer<@Nullable FollowerList> ping = roster -> link.send(
-                new Call.Ping(),
+                new ClientCall.Ping(),
                 deadline,
                 Callback.of(pong -> loop.execute(() -> settle(peer, link, pong, roster)), onFailure));
         if (forRoster || !peer.answered) {
-            link.send(new Call.Members(), deadline, Callback.of(ping, onFailure));
+            link.send(new ClientCall.ListFollowers(), deadline, Callback.of(ping, onFailure));
         } else {
             ping.accept(null);
         }
@@ -177,7 +178,7 @@ public final class Router implements Transport {
             if (roster.schemaVersion() > cluster.schema().version()) {
                 // After a failure, the next roster says the same.
                 link.send(
-                        new Call.Describe(false),
+                        new ClientCall.GetSchema(false),
                         loop.nanoTime() + PROBE_TIMEOUT_NANOS,
                         Callback.of(cluster::adopt, failure -> {}));
             }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tao.protocol.Rendezvous;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Transport;
 import java.util.HashMap;
 import java.util.List;
@@ -63,7 +64,7 @@ final class RoutingTable {
     }
 
     Transport pick(Call<?> call, int shard) {
-        List<Transport> ways = clones.isEmpty() || !(call instanceof Call.Query) ? null : clones.get(shard);
+        List<Transport> ways = clones.isEmpty() || !(call instanceof ClientCall.Query) ? null : clones.get(shard);
         // Mixed, or a caller that alternates between two hot shards would give each to half of its followers.
         return ways == null ? links.get(homes[shard]) : ways.get(((turn++ * 0x9E3779B9) >>> 16) % ways.size());
     }

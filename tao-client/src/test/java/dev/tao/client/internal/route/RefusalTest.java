@@ -6,7 +6,7 @@ import dev.tao.client.access.Access;
 import dev.tao.client.internal.net.JdkConnector;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.net.SocketDialer;
-import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.ConnectionRefused;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.TaoException;
@@ -36,7 +36,7 @@ class RefusalTest {
 
     private static CompletableFuture<Boolean> isRefused(SocketDialer dialer, String address) {
         return dialer.dial(address, entry -> {}, () -> {})
-                .ask(new Call.Ping(), Duration.ofMinutes(1))
+                .ask(new ClientCall.Ping(), Duration.ofMinutes(1))
                 .handle((pong, failure) -> ConnectionRefused.caused(TaoException.from(failure)));
     }
 }

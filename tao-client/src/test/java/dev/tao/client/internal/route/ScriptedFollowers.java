@@ -4,6 +4,7 @@ import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Dialer;
 import dev.tao.protocol.wire.FollowerList;
 import dev.tao.protocol.wire.PingResponse;
@@ -146,10 +147,10 @@ final class ScriptedFollowers implements Dialer, Loop {
         }
 
         private Object replyTo(Call<?> call) {
-            if (call instanceof Call.Members) {
+            if (call instanceof ClientCall.ListFollowers) {
                 return new FollowerList(members.get(address), List.copyOf(listed), 1);
             }
-            if (call instanceof Call.Ping) {
+            if (call instanceof ClientCall.Ping) {
                 return new PingResponse(states.get(address) == State.READY, hot.getOrDefault(address, Map.of()));
             }
             served.add(address);

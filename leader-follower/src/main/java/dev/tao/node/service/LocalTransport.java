@@ -1,9 +1,9 @@
-package dev.tao.node.net;
+package dev.tao.node.service;
 
-import dev.tao.node.service.CallDispatcher;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Transport;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
@@ -14,11 +14,11 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** A client's short cut to the node in its own process. A hit is answered on the calling thread. */
-final class LocalTransport implements Transport {
+/** Reaches the node in this process without a socket. A hit is answered on the calling thread. */
+public final class LocalTransport implements Transport {
     private static final long SWEEP_MS = 100;
 
-    /** A call on the role's loop. Its reply or its deadline, whichever is first, takes the callback. */
+    /** A call on the role's loop. The callback gets the reply or the deadline's failure, whichever comes first. */
     private record Pending<R>(long deadline, boolean writes, AtomicReference<@Nullable Callback<R>> callback)
             implements Callback<R> {
         @Override
@@ -36,7 +36,7 @@ final class LocalTransport implements Transport {
     private final Loop loop;
     private final Queue<Pending<?>> pending = new ConcurrentLinkedQueue<>();
 
-    LocalTransport(CallDispatcher service, Loop loop) {
+    public LocalTransport(CallDispatcher service, Loop loop) {
         this.service = service;
         this.loop = loop;
         loop.schedule(SWEEP_MS, this::sweep);
@@ -44,7 +44,7 @@ final class LocalTransport implements Transport {
 
     @Override
     public <R> void send(Call<R> call, long deadline, Callback<R> callback) {
-        if (call instanceof Call.Query query) {
+        if (call instanceof ClientCall.Query query) {
             var out = new ByteWriter(256);
             if (service.tryAnswer(query, loop.nanoTime(), out)) {
                 callback.succeed(call.kind().readReply().apply(out.reader()));

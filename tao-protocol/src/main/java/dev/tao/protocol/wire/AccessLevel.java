@@ -1,16 +1,16 @@
-package dev.tao.node.access;
+package dev.tao.protocol.wire;
 
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 
-/** How far a peer is trusted. Each grade may do all that the ones before it may. */
+/** How far a caller is trusted. Each level may do all that the ones before it may. */
 public enum AccessLevel {
     STRANGER,
     APPLICATION,
     ADMIN,
     NODE;
 
-    /** Throws {@code unauthorized} or {@code forbidden} unless this grade is enough. */
+    /** Throws {@code unauthorized} or {@code forbidden} unless this level is enough. */
     public void require(AccessLevel needed) {
         if (compareTo(needed) >= 0) {
             return;

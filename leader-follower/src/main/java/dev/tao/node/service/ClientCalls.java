@@ -1,0 +1,151 @@
+package dev.tao.node.service;
+
+import dev.tao.node.cache.ShardLocator;
+import dev.tao.node.follower.Follower;
+import dev.tao.node.inspect.Redactor;
+import dev.tao.node.inspect.UncachedReads;
+import dev.tao.node.placement.Databases;
+import dev.tao.node.role.SchemaManager;
+import dev.tao.node.role.StampLimit;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.job.ErasureRows;
+import dev.tao.protocol.read.ScanPage;
+import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.wire.ClientCall;
+import dev.tao.protocol.wire.FollowerList;
+import dev.tao.protocol.wire.HandshakeResponse;
+import dev.tao.protocol.wire.PingResponse;
+import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.protocol.wire.VersionRange;
+import dev.tao.protocol.write.WriteRequest;
+import dev.tao.protocol.write.WriteResult;
+import dev.tao.schema.Schema;
+import dev.tao.schema.TaoException;
+import java.util.List;
+import java.util.Map;
+
+/** Serves applications' calls, on the role's loop. */
+final class ClientCalls implements ClientCall.Handler {
+    private final NodeRoles roles;
+    private final Databases databases;
+    private final ShardLocator locator;
+    private final SchemaManager schemas;
+    private final ReadValidator reads;
+    private final Readiness readiness;
+    private final UncachedReads uncached;
+    private final StampLimit stampLimit;
+
+    ClientCalls(
+            NodeRoles roles,
+            Databases databases,
+            ShardLocator locator,
+            SchemaManager schemas,
+            ReadValidator reads,
+            Readiness readiness,
+            Loop loop) {
+        this.roles = roles;
+        this.databases = databases;
+        this.locator = locator;
+        this.schemas = schemas;
+        this.reads = reads;
+        this.readiness = readiness;
+        this.uncached = new UncachedReads(databases, locator, loop);
+        this.stampLimit = new StampLimit(databases, readiness::nowMicros, loop);
+    }
+
+    /** Safe on any thread. */
+    HandshakeResponse handshake(ClientCall.Hello hello) {
+        return new HandshakeResponse(
+                VersionRange.SUPPORTED.newestSharedWith(hello.versions()),
+                roles.self().id(),
+                roles.role() instanceof Follower,
+                databases.cluster().current());
+    }
+
+    /** Safe on any thread. */
+    PingResponse pong() {
+        return new PingResponse(
+                readiness.isReady(), roles.role() instanceof Follower follower ? follower.hotShards() : Map.of());
+    }
+
+    @Override
+    public void hello(ClientCall.Hello call, Callback<HandshakeResponse> reply) {
+        reply.succeed(handshake(call));
+    }
+
+    @Override
+    public void ping(Callback<PingResponse> reply) {
+        reply.succeed(pong());
+    }
+
+    @Override
+    public void query(ClientCall.Query call, Callback<ReadResponse> reply) {
+        readiness.requireNotSuspended();
+        roles.role().answer(reads.checked(call), reply);
+    }
+
+    @Override
+    public void apply(ClientCall.Apply call, Callback<WriteResult> reply) {
+        if (!ErasureRows.isBegunBy(call.change())) {
+            roles.role().apply(call.request(), reply);
+            return;
+        }
+        // An erasure must outrank all earlier writes, whichever database's clock stamped them.
+        uncached.heads(reply.after(positions -> {
+            long after = positions.stream().mapToLong(Position::stamp).reduce(call.after(), Math::max);
+            roles.role().apply(new WriteRequest(call.requestId(), call.firstAttempt(), after, call.change()), reply);
+        }));
+    }
+
+    @Override
+    public void listFollowers(Callback<FollowerList> reply) {
+        if (roles.role() instanceof Follower follower) {
+            reply.succeed(follower.roster());
+        } else {
+            // A leader may have taken over a follower's address.
+            reply.fail(TaoException.unavailable(roles.self().address() + " is not a follower"));
+        }
+    }
+
+    @Override
+    public void getSchema(ClientCall.GetSchema call, Callback<Schema> reply) {
+        if (call.latest()) {
+            schemas.refresh(reply);
+        } else {
+            reply.succeed(databases.cluster().schema());
+        }
+    }
+
+    @Override
+    public void getStampLimit(ClientCall.GetStampLimit call, Callback<Long> reply) {
+        stampLimit.find(call.stamp(), reply);
+    }
+
+    @Override
+    public void getPositions(Callback<List<Position>> reply) {
+        uncached.heads(reply);
+    }
+
+    @Override
+    public void readLog(ClientCall.ReadLog call, Callback<LogPage> reply) {
+        databases.cluster().current().requireShard(call.shard());
+        locator.ask(
+                () -> uncached.log(call),
+                reply.after(page -> schemas.withKnownTypes(
+                        () -> locator.ask(() -> new Redactor(databases).of(page), reply), reply::fail)));
+    }
+
+    @Override
+    public void scanShard(ClientCall.ScanShard call, Callback<ScanPage> reply) {
+        databases.cluster().current().requireShard(call.shard());
+        locator.ask(() -> uncached.scan(call), reply);
+    }
+
+    @Override
+    public void readRows(ClientCall.ReadRows call, Callback<List<KeyedRow>> reply) {
+        locator.ask(() -> uncached.rows(call), reply);
+    }
+}

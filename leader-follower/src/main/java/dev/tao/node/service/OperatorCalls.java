@@ -1,0 +1,129 @@
+package dev.tao.node.service;
+
+import com.sun.management.OperatingSystemMXBean;
+import dev.tao.node.cache.ShardLocator;
+import dev.tao.node.inspect.ConsistencyChecker;
+import dev.tao.node.inspect.StatusReport;
+import dev.tao.node.move.MoveOrder;
+import dev.tao.node.move.ShardRecovery;
+import dev.tao.node.placement.Databases;
+import dev.tao.node.role.CoalescedRead;
+import dev.tao.node.role.Role;
+import dev.tao.node.role.SchemaManager;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.wire.AdminCall;
+import dev.tao.protocol.wire.CheckFindings;
+import dev.tao.protocol.wire.ClusterStatus;
+import dev.tao.protocol.wire.InspectCall;
+import dev.tao.protocol.wire.NodeHealth;
+import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.ReadActivity;
+import dev.tao.protocol.wire.Stat;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.Schema;
+import dev.tao.schema.SchemaChange;
+import dev.tao.schema.TaoException;
+import java.lang.management.ManagementFactory;
+import java.util.EnumMap;
+import java.util.Map;
+
+/** Serves operators' calls, on the role's loop. Any node can, whatever its role. */
+final class OperatorCalls implements InspectCall.Handler, AdminCall.Handler {
+    private final Role role;
+    private final Databases databases;
+    private final SchemaManager schemas;
+    private final Readiness readiness;
+    private final CallMeters meters;
+    private final Loop loop;
+    private final ConsistencyChecker checker;
+
+    /** Coalesced because its queries share a connection with heartbeats, which callers must not crowd out. */
+    private final CoalescedRead<ClusterStatus> status;
+
+    OperatorCalls(
+            NodeRoles roles,
+            Databases databases,
+            ShardLocator locator,
+            SchemaManager schemas,
+            Readiness readiness,
+            CallMeters meters,
+            Loop loop) {
+        this.role = roles.role();
+        this.databases = databases;
+        this.schemas = schemas;
+        this.readiness = readiness;
+        this.meters = meters;
+        this.loop = loop;
+        this.checker = new ConsistencyChecker(databases, locator, role, loop);
+        this.status = new CoalescedRead<>(loop, new StatusReport(databases, loop, role::knownNodes)::gather);
+    }
+
+    @Override
+    public void getStatus(Callback<ClusterStatus> reply) {
+        status.get(reply);
+    }
+
+    @Override
+    public void getStats(Callback<NodeStats> reply) {
+        Map<Stat, Long> figures = new EnumMap<>(role.cache().counters());
+        figures.putAll(role.counters());
+        figures.put(
+                Stat.CPU_NANOS,
+                ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getProcessCpuTime());
+        figures.put(Stat.SCHEMA_VERSION, (long) databases.cluster().schema().version());
+        figures.put(Stat.PID, ProcessHandle.current().pid());
+        reply.succeed(NodeStats.of(figures));
+    }
+
+    @Override
+    public void getHealth(Callback<NodeHealth> reply) {
+        reply.succeed(new NodeHealth(readiness.problems()));
+    }
+
+    @Override
+    public void getReadActivity(Callback<ReadActivity> reply) {
+        reply.succeed(new ReadActivity(role.cache().activity(), meters.hotKeys()));
+    }
+
+    @Override
+    public void check(InspectCall.Check call, Callback<CheckFindings> reply) {
+        runCheck(new ConsistencyChecker.Request(call.part(), call.shard(), false), reply);
+    }
+
+    @Override
+    public void repair(AdminCall.Repair call, Callback<CheckFindings> reply) {
+        runCheck(new ConsistencyChecker.Request(call.part(), call.shard(), true), reply);
+    }
+
+    @Override
+    public void alterSchema(AdminCall.AlterSchema call, Callback<Schema> reply) {
+        schemas.update(stored -> altered(stored, call), reply);
+    }
+
+    @Override
+    public void moveShard(AdminCall.MoveShard call, Callback<Boolean> reply) {
+        databases.cluster().current().requireShard(call.shard());
+        loop.when(new MoveOrder(databases, loop, call).place(), reply);
+    }
+
+    @Override
+    public void recoverShards(AdminCall.RecoverShards call, Callback<CheckFindings> reply) {
+        call.empty().forEach(databases.cluster().current()::requireShard);
+        loop.when(new ShardRecovery(databases, loop, call).run(), reply);
+    }
+
+    /** A check meets rows of every type, so it first reads the newest schema, if the catalog is up. */
+    private void runCheck(ConsistencyChecker.Request request, Callback<CheckFindings> reply) {
+        databases.cluster().current().requireShard(request.shard());
+        schemas.refresh(Callback.of(schema -> checker.run(request, reply), outage -> checker.run(request, reply)));
+    }
+
+    private static Schema altered(Schema stored, AdminCall.AlterSchema call) {
+        if (stored.version() != call.fromVersion()) {
+            throw new TaoException(
+                    ErrorCode.CONDITION_FAILED, "the stored schema has changed meanwhile; compare with it again");
+        }
+        return SchemaChange.between(stored, call.declared()).result();
+    }
+}

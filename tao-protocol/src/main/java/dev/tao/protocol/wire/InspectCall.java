@@ -1,0 +1,95 @@
+package dev.tao.protocol.wire;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tao.protocol.async.Callback;
+
+/** The operator's calls that change nothing, which an application's token may make too. */
+public sealed interface InspectCall<R> extends JsonCall<R> {
+    /** Serves them. */
+    interface Handler {
+        void getStatus(Callback<ClusterStatus> reply);
+
+        void getStats(Callback<NodeStats> reply);
+
+        void getHealth(Callback<NodeHealth> reply);
+
+        void getReadActivity(Callback<ReadActivity> reply);
+
+        void check(Check call, Callback<CheckFindings> reply);
+    }
+
+    @Override
+    default AccessLevel accessLevel() {
+        return AccessLevel.APPLICATION;
+    }
+
+    /** Asks for the whole cluster, as the node finds it in the databases. */
+    record GetStatus() implements InspectCall<ClusterStatus> {
+        @Override
+        public Class<ClusterStatus> replyType() {
+            return ClusterStatus.class;
+        }
+
+        @Override
+        public void dispatch(Handlers handlers, Callback<ClusterStatus> reply) {
+            handlers.inspect().getStatus(reply);
+        }
+    }
+
+    /** Asks for the node's own counters. */
+    record GetStats() implements InspectCall<NodeStats> {
+        @Override
+        public Class<NodeStats> replyType() {
+            return NodeStats.class;
+        }
+
+        @Override
+        public void dispatch(Handlers handlers, Callback<NodeStats> reply) {
+            handlers.inspect().getStats(reply);
+        }
+    }
+
+    /** Asks what the node finds wrong. It answers from memory. */
+    record GetHealth() implements InspectCall<NodeHealth> {
+        @Override
+        public Class<NodeHealth> replyType() {
+            return NodeHealth.class;
+        }
+
+        @Override
+        public void dispatch(Handlers handlers, Callback<NodeHealth> reply) {
+            handlers.inspect().getHealth(reply);
+        }
+    }
+
+    /** Asks which shards and keys the node's reads go to. */
+    record GetReadActivity() implements InspectCall<ReadActivity> {
+        @Override
+        public Class<ReadActivity> replyType() {
+            return ReadActivity.class;
+        }
+
+        @Override
+        public void dispatch(Handlers handlers, Callback<ReadActivity> reply) {
+            handlers.inspect().getReadActivity(reply);
+        }
+    }
+
+    /** Runs one part of {@code tao check}. */
+    record Check(CheckPart part, int shard) implements InspectCall<CheckFindings> {
+        public Check {
+            requireNonNull(part, "part");
+        }
+
+        @Override
+        public Class<CheckFindings> replyType() {
+            return CheckFindings.class;
+        }
+
+        @Override
+        public void dispatch(Handlers handlers, Callback<CheckFindings> reply) {
+            handlers.inspect().check(this, reply);
+        }
+    }
+}
