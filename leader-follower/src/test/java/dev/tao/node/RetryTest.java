@@ -6,41 +6,18 @@ import dev.tao.client.Assoc;
 import dev.tao.client.Batch;
 import dev.tao.client.Op;
 import dev.tao.client.Result;
-import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
 import dev.tao.node.harness.SqlStory;
-import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.write.Outcome;
-import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
-import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.write.Inverse;
-import java.util.HexFormat;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** A write takes effect once, however its first attempt ended. */
 class RetryTest extends SqlStory {
     private final WriteOp<TaoObject> create = Op.objAdd("user", named("Ada")).requestId("k1");
-
-    @Test
-    void aKeyUnderWhichFormat1StoredTheRefusalOfATicketIsFree() {
-        Tao client = follower.client();
-        client.call(Op.objPut("user", 0, named("Ada")).requestId("key"));
-        var out = new ByteWriter();
-        new WriteResult(Outcome.FUTURE_TICKET, Key.of(0, 1), null, 0).write(out);
-        tables.execute(0, "UPDATE tao_requests SET data = x'" + HexFormat.of().formatHex(out.toArray()) + "'");
-        client.objDelete("user", 0);
-
-        client.call(Op.objPut("user", 0, named("Ada")).requestId("key"));
-        assertThat(nameAt(follower, 0)).isEqualTo("Ada");
-
-        client.objDelete("user", 0);
-        client.call(Op.objPut("user", 0, named("Ada")).requestId("key"));
-        assertThat(client.objGet("user", 0)).as("after a retry").isEmpty();
-    }
 
     @Test
     void resendingDuringTheCommitAndAfterARestartMakesNoDuplicate() {

@@ -1,14 +1,11 @@
 package dev.tao.schema;
 
+import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.bytes.MalformedException;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +15,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Every declared type, by name and by number. Immutable. */
 public final class Schema {
@@ -27,7 +25,13 @@ public final class Schema {
     /** What is left is for the other types, and for objects asked for without one. */
     static final int ARENAS_PERCENT_MAX = 90;
 
-    private static final List<FieldType> FIELD_TYPES = List.of(FieldType.values());
+    /**
+     * What is kept of a schema that has attributes or field types from a later release.
+     *
+     * @param encoded the schema as it was read, so that passing it on or storing it loses nothing
+     * @param unsupportedTypes those with an unknown field type, or an unknown attribute that must not be ignored
+     */
+    record FromLaterRelease(Blob encoded, Set<Integer> unsupportedTypes) {}
 
     private final int version;
     private final List<Type> types;
@@ -39,11 +43,12 @@ public final class Schema {
     /** By type number, the percentage of each cache that is set aside for it. A type and its inverse share theirs. */
     private final Map<Integer, Integer> arenas;
 
+    private final @Nullable FromLaterRelease later;
     private final Map<String, ObjectType> objects = new LinkedHashMap<>();
     private final Map<String, AssocType> assocs = new LinkedHashMap<>();
 
     Schema(List<Type> types, Map<Integer, Integer> arenas) {
-        this(1, types, Set.of(), Map.of(), arenas);
+        this(1, types, Set.of(), Map.of(), arenas, null);
     }
 
     /** The types must be numbered 1, 2, 3 and so on. */
@@ -52,7 +57,9 @@ public final class Schema {
             List<Type> types,
             Set<Integer> filling,
             Map<Integer, List<Field>> retired,
-            Map<Integer, Integer> arenas) {
+            Map<Integer, Integer> arenas,
+            @Nullable FromLaterRelease later) {
+        this.later = later;
         this.arenas = new TreeMap<>(arenas);
         this.arenas.values().removeIf(percent -> percent == 0);
         this.retired = new TreeMap<>(retired);
@@ -121,16 +128,39 @@ public final class Schema {
         return retired.getOrDefault(type.number(), List.of());
     }
 
-    /** The next schema, in which a new inverse type can be used; this one if it already can. */
+    /** Returns the next version, in which a new inverse type can be used, or this one if it already can. */
     public Schema filled(int type) {
-        return filling.contains(type)
-                ? new Schema(
-                        version + 1,
-                        types,
-                        filling.stream().filter(other -> other != type).collect(Collectors.toSet()),
-                        retired,
-                        arenas)
-                : this;
+        if (!filling.contains(type)) {
+            return this;
+        }
+        requireFullyKnown();
+        return new Schema(
+                version + 1,
+                types,
+                filling.stream().filter(other -> other != type).collect(Collectors.toSet()),
+                retired,
+                arenas,
+                null);
+    }
+
+    /** Returns false if the schema has attributes or field types that only a later release knows. */
+    public boolean isFullyKnown() {
+        return later == null;
+    }
+
+    /** Refuses to derive another schema, or a file, from this one if that would drop what a later release added. */
+    void requireFullyKnown() {
+        if (later != null) {
+            throw TaoException.unavailable("the schema uses features of a newer tao than this one; upgrade tao");
+        }
+    }
+
+    /** Refuses a type whose rows this release cannot commit or export correctly. Its known fields can still be read. */
+    public void requireSupported(int type) {
+        if (later != null && later.unsupportedTypes().contains(type)) {
+            throw TaoException.unavailable(
+                    type(type).name() + " uses features of a newer tao than this one; upgrade tao");
+        }
     }
 
     /** Refuses the use of a type whose lists would still be incomplete. */
@@ -220,73 +250,15 @@ public final class Schema {
     }
 
     public void write(ByteWriter out) {
-        out.varint(version).list(filling, (type, to) -> to.varint(type)).varint(types.size());
-        for (Type type : types) {
-            out.string(type.name())
-                    .list(type.fields(), Schema::writeField)
-                    .varint(type.lastField())
-                    .list(retiredFieldsOf(type), Schema::writeField)
-                    .u8(arenaPercent(type))
-                    .bool(type instanceof AssocType);
-            if (type instanceof AssocType assoc) {
-                out.string(assoc.from())
-                        .string(assoc.to())
-                        .varint(assoc.inverse())
-                        .varint(assoc.limit());
-            }
-        }
+        out.blob(later == null ? SchemaCodec.encode(this) : later.encoded());
     }
 
     public static Schema read(ByteReader in) {
-        int version = in.small();
-        Map<Integer, List<Field>> retired = new HashMap<>();
-        Map<Integer, Integer> arenas = new HashMap<>();
-        Set<Integer> filling = new HashSet<>(in.list(ByteReader::small));
-        List<Type> types = new ArrayList<>();
-        for (int number = 1, last = in.small(); number <= last; number++) {
-            String name = in.string();
-            List<Field> fields = List.copyOf(in.list(Schema::readField));
-            int lastField = in.small();
-            retired.put(number, List.copyOf(in.list(Schema::readField)));
-            arenas.put(number, in.u8());
-            types.add(
-                    in.bool()
-                            ? new AssocType(
-                                    number, name, in.string(), in.string(), in.small(), in.small(), fields, lastField)
-                            : new ObjectType(number, name, fields, lastField));
-        }
-        for (Type type : types) {
-            if (type instanceof AssocType assoc && assoc.inverse() > types.size()) {
-                throw new MalformedException("an inverse type is not in the schema");
-            }
-        }
-        var schema = new Schema(version, types, filling, retired, arenas);
-        if (schema.arenasPercent() > ARENAS_PERCENT_MAX) {
-            throw new MalformedException("the arenas take too much of the cache");
-        }
-        return schema;
+        return SchemaCodec.decode(in.blob());
     }
 
     static String choices(Collection<String> names) {
         return names.isEmpty() ? "; it has none" : "; it has " + String.join(", ", names);
-    }
-
-    private static void writeField(Field field, ByteWriter out) {
-        Object value = field.defaultValue();
-        out.varint(field.number()).string(field.name()).numbered(field.type()).bool(value != null);
-        if (value != null) {
-            FieldCodec.writeValue(field.type(), value, out);
-        }
-    }
-
-    private static Field readField(ByteReader in) {
-        int number = in.small();
-        if (number > FieldCodec.NUMBER_MAX) {
-            throw new MalformedException("no field can be numbered " + number);
-        }
-        String name = in.string();
-        FieldType type = in.numbered(FIELD_TYPES);
-        return new Field(number, name, type, in.bool() ? FieldCodec.readValue(type, in) : null);
     }
 
     private Map<String, Object> withArenaAndFields(Type type, Map<String, Object> entry) {

@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 public record SchemaChange(Schema result, List<String> differences) {
     /** Throws, naming each of them, if any difference would misread or orphan stored data. */
     public static SchemaChange between(Schema stored, Schema declared) {
+        stored.requireFullyKnown();
+        declared.requireFullyKnown();
         return new Planner(stored, declared).plan();
     }
 
@@ -63,7 +65,13 @@ public record SchemaChange(Schema result, List<String> differences) {
             return new SchemaChange(
                     differences.isEmpty()
                             ? stored
-                            : new Schema(stored.version() + 1, List.copyOf(planned.values()), filling, retired, arenas),
+                            : new Schema(
+                                    stored.version() + 1,
+                                    List.copyOf(planned.values()),
+                                    filling,
+                                    retired,
+                                    arenas,
+                                    null),
                     List.copyOf(differences));
         }
 

@@ -46,6 +46,7 @@ public final class SchemaFile {
 
     /** A schema as a file that declares it. */
     public static String format(Schema schema) {
+        schema.requireFullyKnown();
         Map<String, Object> file = schema.describe();
         // One entry declares both a type and its inverse.
         schema.assocTypes().stream()

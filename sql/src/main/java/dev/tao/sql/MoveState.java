@@ -1,6 +1,7 @@
 package dev.tao.sql;
 
 import dev.tao.schema.bytes.Blob;
+import dev.tao.schema.bytes.Numbered;
 
 /**
  * What one database's copy of a shard is. Every change to it is made under the row's lock, on condition that it is still
@@ -16,22 +17,35 @@ public record MoveState(State state, int generation, Move move, Progress progres
     /** Of a shard that has never been in this database. */
     public static final MoveState NONE = new MoveState(State.GONE, 0, Move.NONE, Progress.NONE);
 
-    /** It is stored by ordinal, and statements take the first two as serving. */
-    public enum State {
-        SERVING,
+    /** Statements treat the numbers up to 1 as serving. */
+    public enum State implements Numbered {
+        SERVING(0),
         /** Serving, while a copy is made elsewhere. */
-        LEAVING,
+        LEAVING(1),
         /** Whole and final, and waiting for the destination to serve. */
-        SEALED,
-        COPYING,
+        SEALED(2),
+        COPYING(3),
         /** Whole, and being compared with the source. */
-        VERIFYING,
+        VERIFYING(4),
         /** Found equal to the source, and following its log. */
-        VERIFIED,
+        VERIFIED(5),
         /** A whole copy that a restore brought back, of a shard that is served elsewhere. */
-        SPARE,
-        CLEARING,
-        GONE
+        SPARE(6),
+        CLEARING(7),
+        GONE(8),
+        /** Any state that only a later release knows. The copy is left alone, and this is never stored. */
+        UNKNOWN(255);
+
+        private final int number;
+
+        State(int number) {
+            this.number = number;
+        }
+
+        @Override
+        public int number() {
+            return number;
+        }
     }
 
     /**
@@ -92,12 +106,12 @@ public record MoveState(State state, int generation, Move move, Progress progres
 
     /** Whether its rows are the whole shard at its position. */
     public boolean isWhole() {
-        return state != State.COPYING && state != State.CLEARING && state != State.GONE;
+        return state != State.COPYING && state != State.CLEARING && state != State.GONE && state != State.UNKNOWN;
     }
 
     /** Whether nothing is left to be done with it. */
     public boolean isAtRest() {
-        return state == State.SERVING || state == State.SPARE || state == State.GONE;
+        return state == State.SERVING || state == State.SPARE || state == State.GONE || state == State.UNKNOWN;
     }
 
     public MoveState in(State next) {

@@ -1,6 +1,8 @@
 package dev.tao.sql;
 
 import java.time.Duration;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * A running leader or follower.
@@ -17,16 +19,32 @@ public record Node(
     /** A node whose last heartbeat is older than this counts as dead. */
     public static final Duration LEASE = Duration.ofSeconds(3);
 
-    /** It is stored by name. */
+    /** What a node does in the cluster. */
     public enum Role {
-        LEADER,
-        FOLLOWER,
+        LEADER("LEADER"),
+        FOLLOWER("FOLLOWER"),
         /** The leader role of a follower, while no leader is alive. */
-        STAND_IN,
+        STAND_IN("STAND_IN"),
         /** A leader in a region of replicas. */
-        REPLICA_LEADER;
+        REPLICA_LEADER("REPLICA_LEADER");
 
-        /** Whether it takes shards and commits to them. */
+        private final String code;
+
+        Role(String code) {
+            this.code = code;
+        }
+
+        /** Returns the role with a stored code, unless only a later release knows it. */
+        public static Optional<Role> withCode(String code) {
+            return Stream.of(values()).filter(role -> role.code.equals(code)).findFirst();
+        }
+
+        /** What {@code tao_nodes} stores. It never changes, and has at most 16 bytes. */
+        public String code() {
+            return code;
+        }
+
+        /** Whether a node in this role takes shards and commits to them. */
         public boolean commits() {
             return this == LEADER || this == STAND_IN;
         }

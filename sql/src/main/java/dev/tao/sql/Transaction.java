@@ -53,9 +53,6 @@ public interface Transaction {
     /** A receipt that {@link #storedRequestIds} reported, unless it has expired and been trimmed since. */
     Optional<IdempotencyRecord> idempotencyRecord(IdempotencyRecord.Id id);
 
-    /** Frees a request id, so that {@link #write} may store another receipt under it. */
-    void removeReceipt(IdempotencyRecord.Id id);
-
     void write(Mutations mutations);
 
     /** Makes this the database's schema, unless the one that it has is as new. */

@@ -15,6 +15,7 @@ import java.util.Set;
  * @param countsRead the counts that the cache lacked, as they were before the batch
  * @param lost shards that another leader, or another database, now has
  * @param moved shards that are still ours but not at the position that the cache has
+ * @param unsupported shards that were left alone because of a gate that only a later release knows
  * @param schemaIsOld whether a shard was left alone because it has been written under a newer schema
  * @param locks what a cautious commit found locked, and so left alone
  */
@@ -25,5 +26,6 @@ public record CommitResult(
         Map<Key, Long> countsRead,
         Set<Integer> lost,
         Set<Integer> moved,
+        Set<Integer> unsupported,
         boolean schemaIsOld,
         LockedRows locks) {}

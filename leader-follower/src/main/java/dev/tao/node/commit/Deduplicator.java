@@ -25,7 +25,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** Makes a request id take effect once: finds the first result of a retried write, and records that of a new one. */
 final class Deduplicator {
@@ -55,7 +54,9 @@ final class Deduplicator {
         IdempotencyRecord.Id id = idOf(cluster, call);
         // A client never reuses an id of its own, so only callers' keys are worth hashing the write for.
         long fingerprint = request.chosenByCaller() ? write.fingerprint() : 0;
-        IdempotencyRecord first = issued.containsKey(id) || !stored.contains(id) ? issued.get(id) : storedReceipt(id);
+        IdempotencyRecord first = issued.containsKey(id) || !stored.contains(id)
+                ? issued.get(id)
+                : transaction.idempotencyRecord(id).orElse(null);
         if (first != null) {
             return Optional.of(
                     first.fingerprint() == fingerprint
@@ -73,17 +74,6 @@ final class Deduplicator {
 
     List<IdempotencyRecord> issued() {
         return List.copyOf(issued.values());
-    }
-
-    private @Nullable IdempotencyRecord storedReceipt(IdempotencyRecord.Id id) {
-        IdempotencyRecord idempotencyRecord = transaction.idempotencyRecord(id).orElse(null);
-        // Format 1 stored the refusal of a ticket, which says nothing of the write, so the request id is still free.
-        if (idempotencyRecord != null
-                && WriteResult.read(new ByteReader(idempotencyRecord.result())).outcome() == Outcome.FUTURE_TICKET) {
-            transaction.removeReceipt(id);
-            return null;
-        }
-        return idempotencyRecord;
     }
 
     /** A caller who is asked to amend a request may send it again under the same key. */

@@ -58,6 +58,7 @@ public record GroupCommit(
         Set<Integer> lost = new TreeSet<>();
         Set<Integer> moved = new TreeSet<>();
         Set<Integer> skipped = new TreeSet<>();
+        Set<Integer> unsupported = new TreeSet<>();
         boolean schemaIsOld = false;
         int schemaVersion = cluster.schema().version();
         long nowMicros = clock.nowMicros(transaction.clockMicros());
@@ -71,6 +72,8 @@ public record GroupCommit(
                 lost.add(shard);
             } else if (!row.position().equals(wanted.getValue())) {
                 moved.add(shard);
+            } else if (row.gates().unknown().anyRequired()) {
+                unsupported.add(shard);
             } else if (row.gates().schemaVersion() > schemaVersion) {
                 schemaIsOld = true;
             } else {
@@ -166,6 +169,7 @@ public record GroupCommit(
                 draft.countsRead(),
                 lost,
                 moved,
+                unsupported,
                 schemaIsOld,
                 locks);
     }

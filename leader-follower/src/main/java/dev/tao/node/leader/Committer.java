@@ -22,6 +22,7 @@ import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
+import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.StatementFailure;
@@ -153,8 +154,13 @@ final class Committer {
 
     private void commit() {
         boolean cautious = !failed.isEmpty() || !failed.locks().isEmpty();
+        // One schema for the whole batch, whatever the process adopts meanwhile.
+        Cluster cluster = parts.cluster().current();
         List<Queued> batch =
                 withoutExpired(failed.isEmpty() ? failed.withoutSuspects(queue.takeBatch()) : failed.take());
+        if (!cluster.schema().isFullyKnown()) {
+            batch.removeIf(write -> refuseIfUnsupported(write, cluster.schema()));
+        }
         List<OutboxEntry.Id> removals = List.copyOf(delivered);
         delivered.clear();
         if (batch.isEmpty() && removals.isEmpty()) {
@@ -163,8 +169,7 @@ final class Committer {
         }
         Map<Integer, Position> expected = new HashMap<>();
         Map<Key, CachedList> held = new HashMap<>();
-        // One schema for the whole batch, whatever the process adopts meanwhile.
-        Cluster cluster = parts.cluster().current();
+
         for (Queued write : batch) {
             write.call().change().steps().forEach(step -> expect(step.key(), expected, held));
             WriteSet.inverses(write.call().change(), cluster.schema())
@@ -234,6 +239,19 @@ final class Committer {
         return batch;
     }
 
+    /** This is checked for each commit, because a write may have been validated under an older schema. */
+    private static boolean refuseIfUnsupported(Queued write, Schema schema) {
+        try {
+            Write change = write.call().change();
+            Stream.concat(change.steps().stream().map(Write::key), WriteSet.named(change).stream())
+                    .forEach(key -> schema.requireSupported(key.type()));
+            return false;
+        } catch (TaoException refusal) {
+            write.callback().fail(refusal);
+            return true;
+        }
+    }
+
     /** Adds a key's shard to the transaction, with what the cache has of its list, if it is led here and in this database. */
     private void expect(Key key, Map<Integer, Position> expected, Map<Key, CachedList> held) {
         int shard = parts.cluster().shardOf(key.id());
@@ -257,6 +275,7 @@ final class Committer {
         for (int i = batch.size() - 1; i >= 0; i--) {
             Queued write = batch.get(i);
             Optional<WriteDecision> decision = committed.decisions().get(i);
+            int shard = parts.cluster().shardOf(write.call().change().key().id());
             if (decision.isPresent() && decision.get().result().outcome() == Outcome.PURGING) {
                 write.callback()
                         .fail(
@@ -264,6 +283,10 @@ final class Committer {
                                         "imports are refused while tombstones are being purged; import again when tao purge-tombstones has ended"));
             } else if (decision.isPresent()) {
                 replies.add(new OutboxRelay.Reply(write.call().change(), decision.get(), write.callback()));
+            } else if (committed.unsupported().contains(shard)) {
+                write.callback()
+                        .fail(TaoException.unavailable(
+                                "shard " + shard + " uses features of a newer tao than its leader; upgrade tao"));
             } else {
                 committed
                         .locks()

@@ -102,11 +102,6 @@ final class SimTransaction implements Transaction {
     }
 
     @Override
-    public void removeReceipt(IdempotencyRecord.Id id) {
-        throw new IllegalStateException("only a receipt of format 1 is removed, and the simulation has none");
-    }
-
-    @Override
     public void write(Mutations mutations) {
         Stream.of(
                         mutations.rows().keySet().stream().map(tables::shardOf),

@@ -2,6 +2,8 @@ package dev.tao.schema.bytes;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Collection;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /**
@@ -63,6 +65,10 @@ public final class TaggedWriter {
     /** Writes a blob field that holds whatever {@code content} writes, such as a list or another record. */
     public TaggedWriter nested(int number, Consumer<ByteWriter> content) {
         return blob(number, ByteWriter.encode(content));
+    }
+
+    public <T> TaggedWriter list(int number, Collection<T> items, BiConsumer<T, ByteWriter> each) {
+        return items.isEmpty() ? this : nested(number, to -> to.list(items, each));
     }
 
     /** Writes back the fields that a reader did not know, so that rewriting a record loses nothing. */

@@ -42,7 +42,7 @@ final class DatabaseStateQuery {
     private boolean take(ResultSet row) throws SQLException {
         switch (row.getInt(KIND_COLUMN)) {
             case SHARD -> rows.add(ShardRows.read(row));
-            case NODE -> heartbeats.add(NodeRows.read(row));
+            case NODE -> NodeRows.read(row).ifPresent(heartbeats::add);
             default -> {
                 clockMicros = row.getLong(1);
                 writable = MysqlSettings.meansWritable(NodeRows.text(row, 7));

@@ -60,6 +60,7 @@ record JdbcShardCopier(DatabaseExecutor readers, DatabaseExecutor writer, int sh
     }
 
     static Chunk readChunk(SqlRunner sql, int shard, long afterStamp, Part part, Blob cursor) {
+        ShardRows.requireMovable(sql, shard);
         ShardRow source = ShardRows.find(sql, shard);
         List<LogRow> log = PagedScan.logRows(sql, shard, afterStamp, LogPage.ENTRIES_MAX);
         List<Object[]> idempotencyRecords = TableRange.find(
@@ -158,6 +159,7 @@ record JdbcShardCopier(DatabaseExecutor readers, DatabaseExecutor writer, int sh
                         ShardRows.lock(sql, Set.of(seen.shard()), false).rows();
                 ShardRow locked = found.isEmpty() ? ShardRow.absent(seen.shard()) : found.get(0);
                 ShardCopier.requireUnchanged(seen, locked);
+                ShardRows.requireMovable(sql, seen.shard());
                 if (found.isEmpty()) {
                     ShardRows.add(sql, seen.shard());
                 }

@@ -147,13 +147,6 @@ final class JdbcTransaction implements Transaction {
     }
 
     @Override
-    public void removeReceipt(IdempotencyRecord.Id id) {
-        requireLocked(id.shard());
-        wrote = true;
-        BulkStatements.delete(sql, Table.REQUESTS, List.<Object[]>of(key(id)));
-    }
-
-    @Override
     public void write(Mutations mutations) {
         mutations.rows().keySet().forEach(key -> requireLocked(graph.shardOf(key)));
         mutations.counts().keySet().forEach(list -> requireLocked(graph.shardOf(list)));

@@ -1,6 +1,7 @@
 package dev.tao.sql.jdbc;
 
 import dev.tao.schema.TaoException;
+import dev.tao.schema.bytes.MalformedException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -40,8 +41,7 @@ final class Migrations {
     private static void underRowLock(SetupConnection database) {
         try (SetupConnection holder = SetupConnection.connect(database.url(), false)) {
             lockRow(holder);
-            migrate(database, holder.sql());
-            holder.sql().commit();
+            migrate(database, holder);
         }
     }
 
@@ -72,21 +72,35 @@ final class Migrations {
             try (var channel = FileChannel.open(lockFile, StandardOpenOption.WRITE)) {
                 channel.lock();
                 database.sql().execute("PRAGMA journal_mode = WAL");
-                migrate(database, database.sql());
+                migrate(database, database);
             }
         } catch (IOException e) {
             throw TaoException.invalid("cannot lock " + lockFile + "; choose a folder that you can write to");
         }
     }
 
-    /** The identity is written by the holder of the lock, so a run that has lost its lock writes none. */
-    private static void migrate(SetupConnection database, SqlRunner holder) {
+    /**
+     * Flyway changes the tables, with statements that are safe to repeat. Then one transaction rewrites the rows and sets the
+     * format. It runs on the connection that holds the lock, so a run that has lost its lock changes no row.
+     */
+    private static void migrate(SetupConnection database, SetupConnection lockHolder) {
         if (isCurrent(database)) {
             return;
         }
         FlywayRun.migrate(database.url());
-        DatabaseIdentity old =
-                database.readIdentity().orElseGet(() -> new DatabaseIdentity(0, new SecureRandom().nextLong(), 0, 0));
-        new DatabaseIdentity(FORMAT, old.uid(), old.clusterId(), old.number()).write(holder);
+        SqlRunner sql = lockHolder.sql();
+        sql.beginWrite();
+        DatabaseIdentity old = DatabaseIdentity.read(sql, "")
+                .orElseGet(() -> new DatabaseIdentity(0, new SecureRandom().nextLong(), 0, 0));
+        if (old.format() == 1) {
+            try {
+                Format2Migration.rewrite(sql);
+            } catch (MalformedException e) {
+                throw TaoException.invalid(database + " has a catalog or a shard's row that is not in format 1 ("
+                        + e.getMessage() + "), so no row was changed; restore it from a backup");
+            }
+        }
+        new DatabaseIdentity(FORMAT, old.uid(), old.clusterId(), old.number()).write(sql);
+        sql.commit();
     }
 }

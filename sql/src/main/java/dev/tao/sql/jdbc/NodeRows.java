@@ -9,6 +9,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /** The statements on {@code tao_nodes}. */
@@ -22,7 +23,7 @@ final class NodeRows {
         sql.update(new SqlStatement(
                         Table.NODES.insertInto() + "(?, ?, ?, ?, ?, ?, ?, " + sql.dialect.clock() + ")",
                         node.id(),
-                        bytes(node.role().name()),
+                        bytes(node.role().code()),
                         bytes(node.address()),
                         bytes(node.tier()),
                         bytes(node.region()),
@@ -45,20 +46,27 @@ final class NodeRows {
     static List<Node> alive(SqlRunner sql) {
         long clockMicros = sql.clockMicros();
         return Heartbeat.alive(
-                sql.list(new SqlStatement("SELECT " + COLUMNS + " FROM tao_nodes"), NodeRows::read), clockMicros);
+                sql.list(new SqlStatement("SELECT " + COLUMNS + " FROM tao_nodes"), NodeRows::read).stream()
+                        .flatMap(Optional::stream)
+                        .toList(),
+                clockMicros);
     }
 
-    static Heartbeat read(ResultSet row) throws SQLException {
-        return new Heartbeat(
-                new Node(
-                        row.getLong(1),
-                        Node.Role.valueOf(text(row, 7)),
-                        text(row, 8),
-                        text(row, 9),
-                        row.getLong(2),
-                        text(row, 10),
-                        row.getInt(4)),
-                row.getLong(3));
+    /** Returns nothing for a node whose role only a later release knows. */
+    static Optional<Heartbeat> read(ResultSet row) throws SQLException {
+        Node.Role role = Node.Role.withCode(text(row, 7)).orElse(null);
+        return role == null
+                ? Optional.empty()
+                : Optional.of(new Heartbeat(
+                        new Node(
+                                row.getLong(1),
+                                role,
+                                text(row, 8),
+                                text(row, 9),
+                                row.getLong(2),
+                                text(row, 10),
+                                row.getInt(4)),
+                        row.getLong(3)));
     }
 
     static String text(ResultSet row, int column) throws SQLException {

@@ -2,6 +2,7 @@ package dev.tao.sql.jdbc;
 
 import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.Position;
+import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.sql.MoveState;
@@ -20,8 +21,6 @@ final class ShardRows {
 
     /** What {@link #read} reads. */
     static final String COLUMNS = "shard, owner, epoch, stamp, id_tick, state, gates, custody";
-
-    private static final List<MoveState.State> STATES = List.of(MoveState.State.values());
 
     /** The rows that there are among those that were locked, and the clock once they all were. */
     record Locked(long clockMicros, List<ShardRow> rows) {}
@@ -92,16 +91,8 @@ final class ShardRows {
         write(sql, List.of(row));
         sql.update(new SqlStatement(
                 "UPDATE tao_shards SET state = ?, custody = ? WHERE shard = ?",
-                STATES.indexOf(moveState.state()),
-                ByteWriter.encode(out -> out.varint(moveState.generation())
-                        .i64(moveState.move().id())
-                        .varint(moveState.move().to())
-                        .varint(moveState.move().rowsPerSecond())
-                        .varint(moveState.move().keepMs())
-                        .blob(moveState.progress().cursor())
-                        .varint(moveState.progress().rows())
-                        .varint(moveState.progress().differences())
-                        .varint(moveState.progress().keptMs())),
+                moveState.state().number(),
+                MoveStateCodec.encode(moveState),
                 row.shard()));
     }
 
@@ -112,17 +103,19 @@ final class ShardRows {
                 new Position(row.getLong(3), row.getLong(4)),
                 row.getLong(5),
                 Gates.read(new ByteReader(SqlRunner.blob(row, 7))),
-                moveState(STATES.get(row.getInt(6)), new ByteReader(SqlRunner.blob(row, 8))));
+                MoveStateCodec.decode(row.getInt(6), SqlRunner.blob(row, 8)));
     }
 
-    private static MoveState moveState(MoveState.State state, ByteReader in) {
-        return in.hasMore()
-                ? new MoveState(
-                        state,
-                        in.small(),
-                        new MoveState.Move(in.i64(), in.small(), in.natural(), in.natural()),
-                        new MoveState.Progress(in.blob(), in.natural(), in.natural(), in.hasMore() ? in.natural() : 0))
-                : MoveState.FIRST.in(state);
+    /** Refuses to copy or change a shard whose row has a move state or a gate that only a later release can honour. */
+    static void requireMovable(SqlRunner sql, int shard) {
+        if (sql.first(
+                        new SqlStatement("SELECT " + COLUMNS + " FROM tao_shards WHERE shard = ?", shard),
+                        row -> MoveStateCodec.needsLaterRelease(row.getInt(6), SqlRunner.blob(row, 8))
+                                || read(row).gates().unknown().anyRequired())
+                .orElse(false)) {
+            throw TaoException.unavailable(
+                    "shard " + shard + " uses features of a newer tao, so this node cannot move it; upgrade tao");
+        }
     }
 
     private static Object[] columnsOf(ShardRow row) {

@@ -1,10 +1,13 @@
 package dev.tao.sql.jdbc;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -19,22 +22,48 @@ record TableRange(int shard, Table table, List<Long> after) {
     private static final int ROWS_MAX = 1000;
     private static final int BYTES_MAX = 1 << 20;
 
-    /** The range that a cursor stands for, in a pass over some tables. */
+    /** The number by which a stored cursor names each table. */
+    private static final Map<Table, Integer> NUMBERS = Map.of(
+            Table.OBJECTS,
+            0,
+            Table.ASSOCS,
+            1,
+            Table.COUNTS,
+            2,
+            Table.TOMBSTONES,
+            3,
+            Table.REQUESTS,
+            4,
+            Table.LOG,
+            5,
+            Table.OUTBOX,
+            6);
+
+    /** Returns the range at a cursor. An empty cursor, or one that names no table of the pass, starts the pass. */
     static TableRange at(int shard, List<Table> pass, Blob cursor) {
         var in = new ByteReader(cursor);
-        return in.hasMore()
-                ? new TableRange(shard, pass.get(in.small()), in.list(ByteReader::signed))
-                : new TableRange(shard, pass.get(0), List.of());
+        int number = in.hasMore() ? in.small() : -1;
+        for (Table table : pass) {
+            if (numberOf(table) == number) {
+                return new TableRange(shard, table, in.list(ByteReader::signed));
+            }
+        }
+        return new TableRange(shard, pass.get(0), List.of());
     }
 
-    /** The cursor behind one of its pages, or null at the end of the pass. */
+    /** Returns the cursor that follows a page of this range, or null at the end of the pass. */
     @Nullable
     Blob next(List<Table> pass, PagedScan.Page<Object[]> page) {
         int index = pass.indexOf(table) + (page.isCut() ? 0 : 1);
         List<Long> key = page.isCut() ? lastKey(page) : List.of();
         return index == pass.size()
                 ? null
-                : ByteWriter.encode(out -> out.varint(index).list(key, (part, to) -> to.signed(part)));
+                : ByteWriter.encode(
+                        out -> out.varint(numberOf(pass.get(index))).list(key, (part, to) -> to.signed(part)));
+    }
+
+    private static int numberOf(Table table) {
+        return requireNonNull(NUMBERS.get(table));
     }
 
     PagedScan.Page<Object[]> rows(SqlRunner sql) {

@@ -42,6 +42,8 @@ class AccountTest {
     @Test
     void theDocumentedPrivilegesAreEnough() {
         JdbcDatabases.init(List.of(url), SCHEMA, OptionalInt.of(1));
+        Format1Rows.restore(databases, 0);
+        JdbcDatabases.init(List.of(url), SCHEMA, OptionalInt.of(1));
         databases.execute(0, "REVOKE CREATE, INDEX ON * FROM " + user);
 
         try (OpenedStores node = JdbcDatabases.open(List.of(url))) {

@@ -15,11 +15,13 @@ import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.bytes.Blob;
+import dev.tao.sql.DatabaseState;
 import dev.tao.sql.IdempotencyRecord;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.Node;
 import dev.tao.sql.OpenedStores;
 import dev.tao.sql.OutboxEntry;
+import dev.tao.sql.ShardCopier;
 import dev.tao.sql.Store;
 import dev.tao.sql.TimeRange;
 import dev.tao.sql.Transaction;
@@ -69,6 +71,33 @@ abstract class JdbcStoreContract extends StoreContract {
     void close() {
         opened.forEach(OpenedStores::close);
         databases.close();
+    }
+
+    @Test
+    void whatALaterReleaseStoredDisturbsNoOtherShardOrNodeAndStopsItsShardsMove() {
+        // An unknown state; tag 50 of a move's state, required and then optional; and an unknown role.
+        databases.execute(0, "UPDATE tao_shards SET state = 50 WHERE shard = 1");
+        databases.execute(0, "UPDATE tao_shards SET custody = x'ca010100' WHERE shard = 2");
+        databases.execute(0, "UPDATE tao_shards SET custody = x'c8010100' WHERE shard = 3");
+        databases.execute(0, "INSERT INTO tao_nodes VALUES (1, x'4e4557', x'', x'', x'', 1, 1, 1)");
+
+        DatabaseState state = store.readState().join();
+
+        assertThat(state.heartbeats()).isEmpty();
+        assertThat(state.shards()).hasSize(SHARDS - 1);
+        assertFails(
+                store.copier().change(state.others().get(0), row -> row),
+                ErrorCode.UNAVAILABLE,
+                "shard 1 uses features of a newer tao");
+        assertFails(
+                store.copier().readChunk(2, 0, ShardCopier.Part.ROWS, Blob.EMPTY),
+                ErrorCode.UNAVAILABLE,
+                "shard 2 uses features of a newer tao");
+        assertThat(store.copier()
+                        .change(state.shards().get(2), row -> row)
+                        .join()
+                        .shard())
+                .isEqualTo(3);
     }
 
     @Test

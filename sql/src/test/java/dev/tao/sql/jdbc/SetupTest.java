@@ -194,7 +194,7 @@ class SetupTest {
     void anOlderFormatIsMigratedOnlyAsOneWholeClusterWhoseNodesHaveStopped() {
         init(0, 1);
         init(2);
-        IntStream.range(0, 3).forEach(index -> databases.execute(index, "UPDATE tao_identity SET format = 1"));
+        IntStream.range(0, 3).forEach(index -> Format1Rows.restore(databases, index));
 
         assertRefused(() -> init(0, 1, 2), "another cluster");
         assertRefused(() -> init(0), "db2 is missing");

@@ -55,7 +55,9 @@ public final class ExportCommand {
                         spec.commandLine(), "--format is jsonl or csv, not " + TaoException.quote(format));
             }
             try (var stored = new StoredRows(server.endpoint())) {
-                Type type = typeIn(stored.schema());
+                Schema schema = stored.schema();
+                Type type = typeIn(schema);
+                schema.requireSupported(type.number());
                 int[] shards = shards(stored.cluster().shardCount());
                 Writer out = StandardOutput.strict(spec.commandLine().getOut());
                 RowWriter writer = format.equals("csv") ? new CsvWriter(type, out) : new JsonLinesWriter(type, out);

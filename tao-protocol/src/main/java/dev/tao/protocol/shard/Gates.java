@@ -2,17 +2,23 @@ package dev.tao.protocol.shard;
 
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.schema.bytes.TaggedReader;
+import dev.tao.schema.bytes.TaggedWriter;
+import dev.tao.schema.bytes.UnknownFields;
+import java.util.Map;
+import java.util.TreeMap;
 
 /**
- * What every commit to a shard must respect. It is kept in the shard's own row, and so is read with the lock at no cost.
- * Each part only ever grows, so a repeated or late change to it is harmless.
+ * The conditions that every commit to a shard must respect. They are stored in the shard's row, so they are read with its
+ * lock at no extra cost. Each is a number that only grows, so a repeated or late change is harmless.
  *
  * @param schemaVersion the newest schema that the shard was written under; a leader with an older one may not write
- * @param importingUntil the database's clock up to which an import counts as running
+ * @param importingUntil the time, by the database's clock, until which an import counts as running
  * @param purgeBegun the horizon of the latest purge of tombstones
- * @param deliveredUpTo inverses sent up to this stamp have all arrived, and the tombstones that would stop a copy may be gone
- * @param purgeEnded the horizon of the latest purge that is over on every shard
- * @param hasErasures whether it is worth looking for their markers
+ * @param deliveredUpTo every inverse sent up to this stamp has arrived, so another copy of one is dropped
+ * @param purgeEnded the horizon of the latest purge that has ended on every shard
+ * @param hasErasures whether the shard may hold markers of erasures
+ * @param unknown the gates of a later release. They are kept, and a leader does not write past one that is required.
  */
 public record Gates(
         int schemaVersion,
@@ -20,9 +26,28 @@ public record Gates(
         long purgeBegun,
         long deliveredUpTo,
         long purgeEnded,
-        boolean hasErasures) {
+        boolean hasErasures,
+        UnknownFields unknown) {
+    private static final int SCHEMA_VERSION = 1;
+    private static final int IMPORTING_UNTIL = 2;
+    private static final int PURGE_BEGUN = 3;
+    private static final int DELIVERED_UP_TO = 4;
+    private static final int PURGE_ENDED = 5;
+    private static final int HAS_ERASURES = 6;
+    private static final int LAST_TAG = HAS_ERASURES;
+
     public static final Gates NONE = new Gates(0, 0, 0, 0, 0, false);
     public static final Gates ERASURES = new Gates(0, 0, 0, 0, 0, true);
+
+    public Gates(
+            int schemaVersion,
+            long importingUntil,
+            long purgeBegun,
+            long deliveredUpTo,
+            long purgeEnded,
+            boolean hasErasures) {
+        this(schemaVersion, importingUntil, purgeBegun, deliveredUpTo, purgeEnded, hasErasures, UnknownFields.NONE);
+    }
 
     public static Gates schema(int version) {
         return new Gates(version, 0, 0, 0, 0, false);
@@ -40,6 +65,7 @@ public record Gates(
         return purgeBegun > purgeEnded;
     }
 
+    /** Returns the greater value of each gate. */
     public Gates and(Gates other) {
         return new Gates(
                 Math.max(schemaVersion, other.schemaVersion),
@@ -47,19 +73,43 @@ public record Gates(
                 Math.max(purgeBegun, other.purgeBegun),
                 Math.max(deliveredUpTo, other.deliveredUpTo),
                 Math.max(purgeEnded, other.purgeEnded),
-                hasErasures || other.hasErasures);
+                hasErasures || other.hasErasures,
+                greaterOfEach(unknown, other.unknown));
     }
 
     public void write(ByteWriter out) {
-        out.varint(schemaVersion)
-                .varint(importingUntil)
-                .varint(purgeBegun)
-                .varint(deliveredUpTo)
-                .varint(purgeEnded)
-                .bool(hasErasures);
+        new TaggedWriter(out)
+                .varint(SCHEMA_VERSION, schemaVersion)
+                .varint(IMPORTING_UNTIL, importingUntil)
+                .varint(PURGE_BEGUN, purgeBegun)
+                .varint(DELIVERED_UP_TO, deliveredUpTo)
+                .varint(PURGE_ENDED, purgeEnded)
+                .bool(HAS_ERASURES, hasErasures)
+                .unknown(unknown)
+                .end();
     }
 
     public static Gates read(ByteReader in) {
-        return new Gates(in.small(), in.natural(), in.natural(), in.natural(), in.natural(), in.bool());
+        var tags = new TaggedReader(in, LAST_TAG);
+        return new Gates(
+                tags.small(SCHEMA_VERSION),
+                tags.natural(IMPORTING_UNTIL),
+                tags.natural(PURGE_BEGUN),
+                tags.natural(DELIVERED_UP_TO),
+                tags.natural(PURGE_ENDED),
+                tags.bool(HAS_ERASURES),
+                greaterOfEach(UnknownFields.NONE, tags.unknown()));
+    }
+
+    private static UnknownFields greaterOfEach(UnknownFields one, UnknownFields other) {
+        if (other.isEmpty()) {
+            return one;
+        }
+        Map<Integer, Long> byTag = new TreeMap<>(one.varintsByTag());
+        other.varintsByTag().forEach((tag, value) -> byTag.merge(tag, value, Math::max));
+        return new UnknownFields(
+                ByteWriter.encode(
+                        out -> byTag.forEach((tag, value) -> out.varint(tag).varint(value))),
+                one.anyRequired() || other.anyRequired());
     }
 }
