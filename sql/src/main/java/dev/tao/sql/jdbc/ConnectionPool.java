@@ -1,8 +1,7 @@
 package dev.tao.sql.jdbc;
 
 import com.zaxxer.hikari.HikariConfig;
-import com.zaxxer.hikari.SQLExceptionOverride;
-import com.zaxxer.hikari.pool.HikariPool;
+import com.zaxxer.hikari.HikariDataSource;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
@@ -10,13 +9,18 @@ import java.util.Locale;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The connections of one {@link DatabaseExecutor}, opened when first needed. */
+/**
+ * The connections of one {@link DatabaseExecutor}, opened when first needed.
+ *
+ * <p>While callers wait, HikariCP pauses up to 5 s between attempts to connect, and has no setting for that. So a pool that
+ * cannot connect is replaced, and the new one finds a restarted server at once.
+ */
 final class ConnectionPool {
     private static final int BORROW_MILLIS = 2_500;
     private static final int VALIDATION_MILLIS = 1_000;
 
     /** A connection on loan. Exactly one of its methods must be called. */
-    record Loan(HikariPool lender, Connection connection) {
+    record Loan(HikariDataSource lender, Connection connection) {
         void giveBack() {
             try {
                 connection.close();
@@ -31,7 +35,7 @@ final class ConnectionPool {
     }
 
     private final HikariConfig config = new HikariConfig();
-    private @Nullable HikariPool current;
+    private @Nullable HikariDataSource current;
     private boolean closed;
 
     ConnectionPool(String name, DatabaseUrl url, ConnectionPurpose session, int size, Consumer<SqlRunner> check) {
@@ -46,24 +50,17 @@ final class ConnectionPool {
         config.setInitializationFailTimeout(-1);
         config.setConnectionTimeout(BORROW_MILLIS);
         config.setValidationTimeout(VALIDATION_MILLIS);
-        // The lane discards a connection after any failure, and without Hikari's stack trace in the log.
-        config.setExceptionOverride(new SQLExceptionOverride() {
-            @java.lang.Override
-            public SQLExceptionOverride.Override adjudicate(SQLException failure) {
-                return SQLExceptionOverride.Override.DO_NOT_EVICT;
-            }
-        });
-        config.validate();
     }
 
     Loan borrow() throws SQLException {
-        HikariPool pool = open();
+        HikariDataSource pool = open();
         try {
             return new Loan(pool, pool.getConnection());
         } catch (SQLException e) {
-            // Hikari backs off for up to 5 s between attempts to connect; a new pool sees the server return sooner.
-            if (e.getCause() != null && pool.getTotalConnections() == 0 && detach(pool)) {
-                var closer = new Thread(() -> shutDown(pool), config.getPoolName() + "-closer");
+
+            if (e.getCause() != null && pool.getHikariPoolMXBean().getTotalConnections() == 0 && detach(pool)) {
+                // Closing waits for the attempt that is under way.
+                var closer = new Thread(pool::close, config.getPoolName() + "-closer");
                 closer.setDaemon(true);
                 closer.start();
             }
@@ -78,45 +75,37 @@ final class ConnectionPool {
     /** Replaces every connection, those in use when they come back. */
     synchronized void renew() {
         if (current != null) {
-            current.softEvictConnections();
+            current.getHikariPoolMXBean().softEvictConnections();
         }
     }
 
     void close() {
-        HikariPool last;
+        HikariDataSource last;
         synchronized (this) {
             closed = true;
             last = current;
         }
         if (last != null && detach(last)) {
-            shutDown(last);
+            last.close();
         }
     }
 
-    private synchronized HikariPool open() throws SQLException {
+    private synchronized HikariDataSource open() throws SQLException {
         if (closed) {
             throw new SQLException("the store is closed");
         }
         if (current == null) {
-            current = new HikariPool(config);
+            current = new HikariDataSource(config);
         }
         return current;
     }
 
     /** Returns false if another thread already has. */
-    private synchronized boolean detach(HikariPool pool) {
+    private synchronized boolean detach(HikariDataSource pool) {
         if (!pool.equals(current)) {
             return false;
         }
         current = null;
         return true;
-    }
-
-    private static void shutDown(HikariPool pool) {
-        try {
-            pool.shutdown();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
     }
 }
