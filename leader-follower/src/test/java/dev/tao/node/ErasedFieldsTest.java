@@ -24,9 +24,9 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** What the change feed and retried writes give of an erased object. */
+/** What the change feed and retried writes show of an erased object. */
 class ErasedFieldsTest extends JobStory {
-    private static final Duration PAST_A_LOOK_AT_MARKERS = Duration.ofSeconds(11);
+    private static final Duration PAST_A_MARKER_EXPIRY_ROUND = Duration.ofSeconds(11);
     private static final String MARKERS = "tao_tombstones WHERE type = " + SystemTypes.ERASED;
 
     private String start;
@@ -157,25 +157,25 @@ class ErasedFieldsTest extends JobStory {
         assertThat(list(42, "liked_by")).containsExactly(9L);
 
         long markers = rowsIn(MARKERS);
-        // A receipt holds them by itself, though a clock was years ahead when it was stored.
+        // An idempotency record alone keeps the markers, though a clock was years ahead when it was stored.
         tables.execute(1, "UPDATE tao_requests SET expires = expires + 100000000000000 WHERE by_caller = 1");
         tables.execute(1, "CREATE TABLE aside AS SELECT * FROM tao_log WHERE shard = 3");
         for (int database = 0; database < 2; database++) {
             tables.execute(database, "DELETE FROM tao_requests WHERE by_caller = 0");
             tables.execute(database, "DELETE FROM tao_log");
         }
-        cluster.runFor(PAST_A_LOOK_AT_MARKERS);
+        cluster.runFor(PAST_A_MARKER_EXPIRY_ROUND);
         // So does a log entry on another shard.
         tables.execute(1, "INSERT INTO tao_log SELECT * FROM aside");
         tables.execute(1, "DROP TABLE aside");
         tables.execute(1, "DELETE FROM tao_requests");
-        cluster.runFor(PAST_A_LOOK_AT_MARKERS);
+        cluster.runFor(PAST_A_MARKER_EXPIRY_ROUND);
         assertThat(rowsIn(MARKERS)).isPositive().isEqualTo(markers);
 
         tables.execute(1, "DELETE FROM tao_log");
         restartLeader();
-        tao.call(Op.objPut("user", 1, named("a later receipt holds nothing")).requestId("later"));
-        cluster.runFor(PAST_A_LOOK_AT_MARKERS);
+        tao.call(Op.objPut("user", 1, named("a later key keeps no marker")).requestId("later"));
+        cluster.runFor(PAST_A_MARKER_EXPIRY_ROUND);
         assertThat(rowsIn(MARKERS)).isZero();
         assertThat(rowsIn("tao_assocs WHERE type = " + SystemTypes.PURGES)).isZero();
     }

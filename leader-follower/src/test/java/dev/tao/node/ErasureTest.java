@@ -30,7 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Even and odd ids are in different databases, so an edge between them goes through the outbox. */
 class ErasureTest extends JobStory {
     @Test
-    void erasingAUserDeletesBothHalvesOfItsEdgesAndLeavesThePostWithItsIdAlone() {
+    void erasingAUserDeletesItsEdgesAndTheirInversesAndLeavesThePostWithItsIdAlone() {
         tao.objPut("user", 42, named("Ada"));
         tao.objPut("user", 7, named("Bob"));
         tao.objPut("post", 42, named("Hello"));
@@ -106,7 +106,7 @@ class ErasureTest extends JobStory {
         assertThatThrownBy(() -> tao.erase("user", 42)).hasMessageContainingAll("user 42", "post 42", "shared_edges");
         assertFails(ErrorCode.AMBIGUOUS_ID, () -> tao.call(Op.erase("user", 42).requestId("leave")));
         assertThat(rowsIn("tao_tombstones")).isZero();
-        assertThat(queuesAreEmpty()).isTrue();
+        assertThat(noJobIsQueued()).isTrue();
 
         Job job = tao.call(Op.erase("user", 42, shared).requestId("leave"));
         restartLeader();
@@ -161,7 +161,7 @@ class ErasureTest extends JobStory {
     }
 
     @Test
-    void aRetryGivesItsJobThoughAnotherTypeHasTakenTheIdSince() {
+    void aRetryReturnsItsJobThoughAnotherTypeHasTakenTheIdSince() {
         apply(SCHEMA + "  tagged: {from: user, to: any}\n");
         tao = follower.client();
         tao.objPut("user", 42, named("Ada"));
@@ -192,7 +192,7 @@ class ErasureTest extends JobStory {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void aHalfFromBeforeThatArrivesLateIsTurnedIntoADeleteBeforeTheJobIsDone(boolean imported) {
+    void anEarlierInverseThatArrivesLateIsTurnedIntoADeleteBeforeTheJobIsDone(boolean imported) {
         var delivery = holdDeliveryTo(42);
         Op<?> follow = imported
                 ? ImportOps.importAssoc(7, "follows", 42, 5, Fields.NONE)
@@ -283,7 +283,7 @@ class ErasureTest extends JobStory {
     }
 
     @Test
-    void aRetryWithItsKeyGivesTheSameJobAndErasesNothingNewer() {
+    void aRetryWithItsKeyReturnsTheSameJobAndErasesNothingNewer() {
         WriteOp<Job> erase = Op.erase("user", 42).requestId("leave");
         Job job = tao.call(erase);
         finish(job);
@@ -292,11 +292,11 @@ class ErasureTest extends JobStory {
 
         assertThat(follower.client().call(erase).id()).isEqualTo(job.id());
 
-        assertThat(queuesAreEmpty()).isTrue();
+        assertThat(noJobIsQueued()).isTrue();
         assertThat(nameAt(follower, 42)).isEqualTo("back");
         assertFails(
                 ErrorCode.CONDITION_FAILED, () -> tao.call(Op.erase("user", 42).ifVersion(1)));
-        assertThat(queuesAreEmpty()).isTrue();
+        assertThat(noJobIsQueued()).isTrue();
         assertThat(list(7, "followed_by")).containsExactly(42L);
     }
 }

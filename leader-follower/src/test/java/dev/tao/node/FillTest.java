@@ -109,12 +109,12 @@ class FillTest extends SqlStory {
     void cancelledCallerDoesNotFailASharedFill() {
         tao.objPut("user", 7, named("Ada"));
         var query = leader.queries.holdNext();
-        Tao quitter = follower.client();
-        var cancelled = quitter.submit(Op.objGet("user", 7));
+        Tao departing = follower.client();
+        var cancelled = departing.submit(Op.objGet("user", 7));
         var others =
                 IntStream.range(0, 99).mapToObj(i -> tao.objGetAsync("user", 7)).toList();
         cancelled.cancel(true);
-        quitter.close();
+        departing.close();
 
         query.release();
 
@@ -128,11 +128,11 @@ class FillTest extends SqlStory {
     @Test
     void followerThatDisconnectsDoesNotFailAQueryThatOthersShare() {
         tao.objPut("user", 7, named("Ada"));
-        VirtualNode quitter = cluster.addFollower();
+        VirtualNode departing = cluster.addFollower();
         var query = leader.queries.holdNext();
-        var abandoned = quitter.clientWithoutRetries().objGetAsync("user", 7);
+        var abandoned = departing.clientWithoutRetries().objGetAsync("user", 7);
         var read = follower.clientWithoutRetries().objGetAsync("user", 7);
-        quitter.cutOff();
+        departing.cutOff();
 
         query.release();
 

@@ -29,13 +29,13 @@ class FreshnessTest extends SqlStory {
     private static final ReadOp<Optional<TaoObject>> GET = Op.objGet("user", 7);
 
     @BeforeEach
-    void holdTheUser() {
+    void cacheTheUser() {
         tao.objPut("user", 7, named("a"));
         assertThat(nameAt(follower, 7)).isEqualTo("a");
     }
 
     @Test
-    void idleFollowerStaysFreshOnItsLeadersWordAlone() {
+    void idleFollowerStaysFreshOnItsLeadersWatermarksAlone() {
         cluster.runFor(A_WHILE);
         int databaseStates = follower.databaseCalls("readState");
         int logReads = follower.logReplies.seen().size();
@@ -122,7 +122,7 @@ class FreshnessTest extends SqlStory {
     }
 
     @Test
-    void wordOfALeaderThatLostItsDatabaseDoesNotKeepAFollowerFresh() {
+    void leaderThatLostItsDatabaseDoesNotKeepAFollowerFresh() {
         leader.loseDatabases();
         follower.loseDatabases();
         cluster.addLeader().client().objPut("user", 7, named("b"));
@@ -136,7 +136,7 @@ class FreshnessTest extends SqlStory {
     }
 
     @Test
-    void deposedLeaderThatWakesDoesNotVouchForWhatItMissed() {
+    void deposedLeaderThatWakesDoesNotConfirmAShardThatChangedMeanwhile() {
         leader.freeze();
         follower.loseDatabases();
         cluster.addLeader().client().objPut("user", 7, named("b"));
@@ -165,7 +165,7 @@ class FreshnessTest extends SqlStory {
     }
 
     @Test
-    void ticketMakesALaggingFollowerWaitForBothHalves() {
+    void ticketMakesALaggingFollowerWaitForTheEdgeAndItsInverse() {
         assertThat(tao.assocCount(2, "followed_by")).isZero();
         var pushes = follower.pushes.holdAll();
         var replay = follower.logReplies.holdAll();

@@ -122,7 +122,7 @@ class InvalidationTest extends SqlStory {
     }
 
     @Test
-    void followerRepliesToAWriteOnlyOnceItsCacheHasBothHalves() {
+    void followerRepliesToAWriteOnlyOnceItsCacheHasTheInverseToo() {
         assertThat(tao.assocCount(2, "followed_by")).isZero();
         var inverse = follower.pushes.holdNext(entry -> entry.shard() == 2);
 

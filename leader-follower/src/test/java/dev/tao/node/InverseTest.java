@@ -23,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The two halves of an edge. Ids 1 and 2 are in different databases, so their inverses go through the outbox. */
+/** An edge and its inverse. Ids 1 and 2 are in different databases, so their inverses go through the outbox. */
 class InverseTest extends SqlStory {
     @ParameterizedTest
     @CsvSource({"false, false", "false, true", "true, false", "true, true"})
@@ -46,8 +46,8 @@ class InverseTest extends SqlStory {
         (addArrivesFirst ? deleteArrives : addArrives).release();
 
         assertThat(cluster.await(earlier).inverse()).isEqualTo(Inverse.DONE);
-        assertThat(bothHalves().version()).isEqualTo(cluster.await(later).stamp());
-        assertThat(bothHalves().deleted()).isEqualTo(deleteIsLater);
+        assertThat(bothDirections().version()).isEqualTo(cluster.await(later).stamp());
+        assertThat(bothDirections().deleted()).isEqualTo(deleteIsLater);
     }
 
     @ParameterizedTest
@@ -77,7 +77,7 @@ class InverseTest extends SqlStory {
         delivery.drop();
         restartLeader();
         cluster.runUntil(() -> cluster.pendingInverses() == 0);
-        assertThat(bothHalves().version()).isEqualTo(result.value().version());
+        assertThat(bothDirections().version()).isEqualTo(result.value().version());
     }
 
     @Test
@@ -90,7 +90,7 @@ class InverseTest extends SqlStory {
         tao.assocDelete(1, "likes", 2);
         cluster.runUntil(() -> cluster.pendingInverses() == 0);
 
-        assertThat(bothHalves().deleted()).isTrue();
+        assertThat(bothDirections().deleted()).isTrue();
     }
 
     @Test
@@ -118,7 +118,7 @@ class InverseTest extends SqlStory {
     }
 
     @Test
-    void halvesInOneDatabaseCommitTogether() {
+    void anEdgeAndItsInverseInOneDatabaseCommitTogether() {
         Result<Assoc> result = cluster.await(tao.submit(Op.assocAdd(1, "likes", 3, Fields.NONE)));
 
         assertThat(result.inverse()).isEqualTo(Inverse.DONE);
@@ -136,7 +136,7 @@ class InverseTest extends SqlStory {
         assertThat(tao.call(ImportOps.importAssoc(2, "liked_by", 1, 5, Fields.NONE)))
                 .isEqualTo(Outcome.SUPERSEDED);
         assertThat(tao.call(ImportOps.importObject("user", 7, named("a")))).isEqualTo(Outcome.SUPERSEDED);
-        assertThat(bothHalves().deleted()).isTrue();
+        assertThat(bothDirections().deleted()).isTrue();
         assertThat(nameAt(follower, 7)).isNull();
     }
 
@@ -147,7 +147,7 @@ class InverseTest extends SqlStory {
         Assoc second = tao.assocAdd(1, "likes", 2, 1000, named("x"));
 
         assertThat(second.version()).isGreaterThan(first.version());
-        assertThat(bothHalves().version()).isEqualTo(second.version());
+        assertThat(bothDirections().version()).isEqualTo(second.version());
     }
 
     @Test
@@ -157,12 +157,12 @@ class InverseTest extends SqlStory {
         assertThat(importLike(10, "b")).isEqualTo(Outcome.SUPERSEDED);
         assertThat(importLike(20, "c")).isEqualTo(Outcome.REPLACED);
         assertThat(importLike(30, "d")).isEqualTo(Outcome.REPLACED);
-        assertThat(bothHalves().time()).isEqualTo(30);
+        assertThat(bothDirections().time()).isEqualTo(30);
 
         tao.assocAdd(2, "liked_by", 1, 5, named("ordinary"));
 
         assertThat(importLike(40, "e")).isEqualTo(Outcome.SUPERSEDED);
-        assertThat(bothHalves().time()).isEqualTo(5);
+        assertThat(bothDirections().time()).isEqualTo(5);
     }
 
     @Test
@@ -174,15 +174,15 @@ class InverseTest extends SqlStory {
         reply.release();
 
         assertThat(cluster.await(imported)).isEqualTo(Outcome.CREATED);
-        assertThat(bothHalves().version()).isEqualTo(cluster.await(ordinary).version());
+        assertThat(bothDirections().version()).isEqualTo(cluster.await(ordinary).version());
     }
 
     private Outcome importLike(long time, String name) {
         return tao.call(ImportOps.importAssoc(1, "likes", 2, time, named(name)));
     }
 
-    /** The row of (1, likes, 2), having checked that its inverse, both counts and the follower agree with it. */
-    private Row bothHalves() {
+    /** Returns the row of (1, likes, 2), after checking that its inverse, both counts and the follower agree with it. */
+    private Row bothDirections() {
         Row row = cluster.stored(1, "likes", 2);
         assertThat(cluster.stored(2, "liked_by", 1)).isNotNull().isEqualTo(row);
         assertThat(List.of(tao.assocCount(1, "likes"), tao.assocCount(2, "liked_by")))
@@ -192,7 +192,7 @@ class InverseTest extends SqlStory {
 
     private static Predicate<GroupCommit> deliveryTo(long id) {
         return batch -> batch.writes().stream()
-                .anyMatch(call -> call.change() instanceof Write.Deliver half
-                        && half.key().id() == id);
+                .anyMatch(call -> call.change() instanceof Write.Deliver inverse
+                        && inverse.key().id() == id);
     }
 }

@@ -103,7 +103,7 @@ class KeptCopyTest extends JobStory {
         assertThat(statesOf(1)).containsExactly(SERVING, SEALED);
 
         leader.regainDatabases();
-        awaitHome(1, "db1");
+        awaitOnlyIn(1, "db1");
     }
 
     private void moveAndKeep(Duration keep) {

@@ -73,7 +73,7 @@ class MoveTest extends JobStory {
                 .isEqualTo(Inverse.PENDING);
 
         beforeSeal.release();
-        awaitHome(0, "db2");
+        awaitOnlyIn(0, "db2");
         delivery.drop();
         restartLeader();
 
@@ -100,7 +100,7 @@ class MoveTest extends JobStory {
 
     @Test
     void leadersThatAreKilledAtEveryStepAndWhoseStepsArriveLateLoseNothing() {
-        List<Tap<String>.Hold> zombies = new ArrayList<>();
+        List<Tap<String>.Hold> lateSteps = new ArrayList<>();
         List<VirtualNode> killed = new ArrayList<>();
         orderMove(0, "db2");
         long written = 0;
@@ -114,13 +114,13 @@ class MoveTest extends JobStory {
                 if (cluster.location(0).isServed()) {
                     tao.assocAdd(0, "viewed", ++written);
                 }
-                zombies.add(next);
+                lateSteps.add(next);
                 killed.add(leader);
                 leader.crash();
                 leader = cluster.addLeader();
             }
         }
-        zombies.forEach(Tap.Hold::release);
+        lateSteps.forEach(Tap.Hold::release);
 
         assertThat(killed).hasSizeGreaterThan(8);
         assertThat(isOnlyIn(0, "db2")).isTrue();
@@ -128,7 +128,7 @@ class MoveTest extends JobStory {
     }
 
     @Test
-    void aCopyThatIsDamagedIsMendedAndComparedAgainBeforeTheSourceGoes() {
+    void aDamagedCopyIsRepairedAndComparedAgainBeforeTheSourceIsDeleted() {
         tao.objPut("user", 0, named("Ada"));
         tao.assocAdd(0, "viewed", 1);
         orderMove(0, "db2");
@@ -141,7 +141,7 @@ class MoveTest extends JobStory {
         copied.release();
         assertThat(Collections.frequency(leader.moveSteps.seen(), "writeChunk")).isEqualTo(3 * stepsForOnePass);
         verified.release();
-        awaitHome(0, "db2");
+        awaitOnlyIn(0, "db2");
 
         assertThat(nameAt(follower, 0)).isEqualTo("Ada");
         assertThat(list(0, "viewed")).containsExactly(1L);
@@ -157,7 +157,7 @@ class MoveTest extends JobStory {
 
         assertThat(orderMove(0, "db1")).isTrue();
         copied.release();
-        awaitHome(0, "db1");
+        awaitOnlyIn(0, "db1");
 
         assertThat(tables.queryLong(1, "SELECT COUNT(*) FROM tao_objects")).isZero();
         assertThat(nameAt(follower, 0)).isEqualTo("Ada");
@@ -194,7 +194,7 @@ class MoveTest extends JobStory {
         assertThat(cutOff.moveSteps.seen()).isEmpty();
         cutOff.regainDatabases();
         copied.release();
-        awaitHome(0, "db2");
+        awaitOnlyIn(0, "db2");
     }
 
     @Test
@@ -205,7 +205,7 @@ class MoveTest extends JobStory {
         tables.execute(0, "DELETE FROM tao_log");
 
         copied.release();
-        awaitHome(0, "db2");
+        awaitOnlyIn(0, "db2");
 
         assertThat(nameAt(follower, 0)).isEqualTo("trimmed from the log");
     }

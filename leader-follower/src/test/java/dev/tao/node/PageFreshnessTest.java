@@ -27,7 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Every read behind a page is as fresh as the page was asked to be. The reader's follower hears of no write. */
+/** Every read behind a page is as fresh as the page was asked to be. The reader's follower receives no push. */
 class PageFreshnessTest extends SqlStory {
     private static final ReadOp<Page<Assoc>> FEED = Op.feed(0, "follows", "viewed", Range.ALL);
     private static final ReadOp<Page<Long>> BOTH_VIEWED = Op.intersect(1, "viewed", 2, "viewed", 9, null);
@@ -79,9 +79,9 @@ class PageFreshnessTest extends SqlStory {
                         .map(user ->
                                 Op.assocAdd(user, "skimmed", post == 0 ? 0 : 100 * user + post, post, Fields.NONE)))
                 .toList());
-        Tao hasty = behind.clientWithoutRetries();
+        Tao withoutRetries = behind.clientWithoutRetries();
         var slowFill = behind.fillReplies.holdNext();
-        var first = hasty.intersectAsync(1, "skimmed", 2, "skimmed", 9, null);
+        var first = withoutRetries.intersectAsync(1, "skimmed", 2, "skimmed", 9, null);
         cluster.runFor(Duration.ofMillis(1));
         slowFill.release();
 

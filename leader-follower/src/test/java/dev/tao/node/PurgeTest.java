@@ -161,13 +161,13 @@ class PurgeTest extends JobStory {
     }
 
     @Test
-    void aFillDuringItLeavesNoTombstoneAtOneEndOnly() {
+    void aBackfillDuringItLeavesNoTombstoneAtOneEndOnly() {
         tao.assocDelete(1, "viewed", 2);
         Job job = tao.call(Admin.purgeTombstones());
         var raising = runUntilCommitted(write -> write instanceof Write.Gate gate && gate.shard() == 1);
         apply(WITH_INVERSE);
         leader.refreshSchema();
-        // What the fill does with a tombstone that the purge has yet to reach.
+        // What the backfill does with a tombstone that the purge has yet to reach.
         var resent = leader.send(new ClientCall.Apply(null, new Write.Resend(cluster.edge(1, "viewed", 2))));
         raising.release();
         cluster.await(resent);

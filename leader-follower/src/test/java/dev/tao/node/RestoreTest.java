@@ -37,17 +37,19 @@ class RestoreTest extends JobStory {
         backup.restore(1);
         assertThat(check().wrong()).isPositive();
         cluster.runFor(A_WHILE);
-        cluster.runUntil(this::queuesAreEmpty);
+        cluster.runUntil(this::noJobIsQueued);
 
         assertSettledAndClean();
         assertThat(list(1, "liked_by")).isEmpty();
         assertThat(list(3, "liked_by")).containsExactly(0L);
         assertThat(list(3, "follows")).isEmpty();
-        assertThat(list(1, "follows")).as("both halves of the other were lost").containsExactly(2L);
+        assertThat(list(1, "follows"))
+                .as("the other edge was lost with its inverse")
+                .containsExactly(2L);
     }
 
     @Test
-    void aFollowerRaisesTheAlarmWhenTheLeaderWentDownWithTheDatabase() {
+    void aFollowerStartsTheRepairWhenTheLeaderWentDownWithTheDatabase() {
         Backup backup = backUp();
         assertThat(tao.assocCount(1, "liked_by")).isZero();
         tao.assocAdd(0, "likes", 1);
@@ -56,13 +58,13 @@ class RestoreTest extends JobStory {
         leader.crash();
         backup.restore(1);
         restartLeader();
-        cluster.runUntil(this::queuesAreEmpty);
+        cluster.runUntil(this::noJobIsQueued);
 
         assertThat(list(1, "liked_by")).containsExactly(0L);
     }
 
     @Test
-    void aLogThatWasOnlyTrimmedRaisesNoAlarm() {
+    void aLogThatWasOnlyTrimmedStartsNoRepair() {
         assertThat(nameAt(follower, 1)).isNull();
         follower.freeze();
         follower.cutOff();
@@ -88,7 +90,7 @@ class RestoreTest extends JobStory {
 
         backup.restore(1);
         cluster.runFor(A_WHILE);
-        cluster.runUntil(this::queuesAreEmpty);
+        cluster.runUntil(this::noJobIsQueued);
 
         assertThat(importEdge(1, "likes", 8)).isEqualTo(Outcome.CREATED);
     }
@@ -111,7 +113,7 @@ class RestoreTest extends JobStory {
                 .contains("shard 0", "db1 has an older copy", "tao recover");
         assertThat(recover(true).repaired()).isZero();
         assertThat(recover(false).repaired()).isOne();
-        awaitHome(0, "db2");
+        awaitOnlyIn(0, "db2");
         assertThat(status().problems()).isEmpty();
     }
 
@@ -139,10 +141,10 @@ class RestoreTest extends JobStory {
         var copied = runMoveUntil(0, MoveState.State.VERIFIED);
         Backup backup = backUp();
         copied.release();
-        awaitHome(0, "db2");
+        awaitOnlyIn(0, "db2");
 
         backup.restore(1);
-        awaitHome(0, "db2");
+        awaitOnlyIn(0, "db2");
 
         assertThat(nameAt(cluster.addFollower(), 0)).isEqualTo("Ada");
     }
@@ -160,7 +162,7 @@ class RestoreTest extends JobStory {
         assertThat(statesOf(0))
                 .as("the wait starts again")
                 .containsExactly(MoveState.State.SEALED, MoveState.State.SERVING);
-        awaitHome(0, "db2");
+        awaitOnlyIn(0, "db2");
 
         assertThat(nameAt(cluster.addFollower(), 0)).isEqualTo("Ada");
     }
@@ -173,12 +175,12 @@ class RestoreTest extends JobStory {
         var begun = runMoveUntil(0, MoveState.State.COPYING);
         Backup partial = backUp();
         begun.release();
-        awaitHome(0, "db2");
+        awaitOnlyIn(0, "db2");
         partial.restore(1);
         cluster.runFor(A_WHILE);
 
         cluster.await(follower.send(new AdminCall.RecoverShards(false, List.of(0))));
-        awaitHome(0, "db1");
+        awaitOnlyIn(0, "db1");
 
         assertFails(ErrorCode.CURSOR_EXPIRED, () -> tao.changes(cursor));
     }

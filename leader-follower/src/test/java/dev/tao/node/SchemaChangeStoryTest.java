@@ -96,7 +96,7 @@ class SchemaChangeStoryTest extends JobStory {
     @Test
     void aLeaderWithAnOldSchemaIsFencedAndLearnsTheNewOneWithoutTheCatalog() {
         Tao old = follower.client();
-        fill();
+        backfill();
         restartLeader();
         leader.loseCatalog();
 
@@ -106,7 +106,7 @@ class SchemaChangeStoryTest extends JobStory {
     }
 
     @Test
-    void aNewInverseIsFilledUnderWritesDeletesImportsAndCrashesWithNoWrongAnswerOrFalseAlarm() {
+    void aNewInverseIsBackfilledUnderWritesDeletesImportsAndCrashesWithNoWrongAnswerOrFalseFinding() {
         var random = new Random(1);
         tao.batch(LongStream.range(0, 300)
                 .mapToObj(i -> Op.assocAdd(i / 20, "viewed", i % 20, Fields.NONE))
@@ -155,7 +155,7 @@ class SchemaChangeStoryTest extends JobStory {
     }
 
     @Test
-    void anErasureAndAFillAtOnceLeaveNeitherHalf() {
+    void anErasureDuringABackfillLeavesNeitherEdgeNorInverse() {
         tao.batch(LongStream.range(0, 20)
                 .mapToObj(user -> Op.assocAdd(user, "viewed", 42 + user % 2, Fields.NONE))
                 .toList());
@@ -175,7 +175,7 @@ class SchemaChangeStoryTest extends JobStory {
     void aCheckOutlivesTheArrivalOfRowsOfANewType() {
         VirtualNode unaware = cluster.addFollower();
         tao.assocAdd(1, "viewed", 3);
-        fill();
+        backfill();
         unaware.loseCatalog();
         assertThat(cluster.await(unaware.send(new InspectCall.Check(CheckPart.INVERSES, 3)))
                         .wrong())
@@ -209,13 +209,13 @@ class SchemaChangeStoryTest extends JobStory {
     }
 
     @Test
-    void aRunningNodePutsBackTheSchemaThatARestoredCatalogLostAndItsFillStartsAgain() {
+    void aRunningNodePutsBackTheSchemaThatARestoredCatalogLostAndItsBackfillStartsAgain() {
         tao.assocAdd(1, "viewed", 2);
         Backup backup = backUp();
         var stall = holdDeliveryTo(2);
         apply(WITH_INVERSE);
         leader.refreshSchema();
-        cluster.runUntil(() -> !queuesAreEmpty());
+        cluster.runUntil(() -> !noJobIsQueued());
 
         leader.freeze();
         backup.restore(0);
@@ -252,9 +252,9 @@ class SchemaChangeStoryTest extends JobStory {
         }
     }
 
-    private void fill() {
+    private void backfill() {
         apply(WITH_INVERSE);
         leader.refreshSchema();
-        cluster.runUntil(() -> cluster.schema().filling().isEmpty() && queuesAreEmpty());
+        cluster.runUntil(() -> cluster.schema().filling().isEmpty() && noJobIsQueued());
     }
 }

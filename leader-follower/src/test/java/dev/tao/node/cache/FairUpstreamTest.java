@@ -170,7 +170,7 @@ class FairUpstreamTest {
                 null);
     }
 
-    /** A store that is only told apart and named. */
+    /** Returns a store that has only a name and an identity. */
     private static Store named(String name) {
         return (Store) Proxy.newProxyInstance(
                 Store.class.getClassLoader(),

@@ -23,7 +23,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** A held list beside a plain sorted one, through random changes and questions. */
+/** Compares a cached list with a plain sorted one, through random changes and reads. */
 class ListEntryTest {
     private static final Schema SCHEMA = SchemaFile.parse("""
             objects: {user: {fields: {name: string}}}

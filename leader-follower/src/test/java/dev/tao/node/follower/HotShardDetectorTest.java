@@ -28,7 +28,7 @@ class HotShardDetectorTest {
     }
 
     @Test
-    void aLullOfTwoSecondsDoesNotGatherAShard() {
+    void aShardStaysSpreadThroughALullOfTwoSeconds() {
         second(15, Map.of(3, 9000));
         second(15, Map.of());
         second(15, Map.of());

@@ -35,7 +35,7 @@ public final class Backup {
         }
     }
 
-    /** Puts the databases back as they were, under whatever nodes are running. */
+    /** Puts the databases back as they were, even while nodes are running. */
     public void restore() {
         IntStream.range(0, copies.size()).forEach(this::restore);
     }

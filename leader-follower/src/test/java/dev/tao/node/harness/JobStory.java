@@ -25,7 +25,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 
-/** A story with jobs and schema changes in it. */
+/** Adds to {@link SqlStory} the steps of stories about jobs, moves and schema changes. */
 public abstract class JobStory extends SqlStory {
     protected static final String WITH_INVERSE = SCHEMA.replace("viewed: {", "viewed: {inverse: viewed_by, ");
 
@@ -40,17 +40,17 @@ public abstract class JobStory extends SqlStory {
     }
 
     protected Job finish(Job job) {
-        cluster.runUntil(this::queuesAreEmpty);
+        cluster.runUntil(this::noJobIsQueued);
         Job finished = tao.job(job.id()).orElseThrow();
         assertThat(finished.done()).isTrue();
         return finished;
     }
 
-    protected boolean queuesAreEmpty() {
+    protected boolean noJobIsQueued() {
         return rowsIn("tao_assocs WHERE type = " + SystemTypes.JOBS) == 0;
     }
 
-    /** Runs until a batch with such a write has committed, and keeps its leader from hearing so. */
+    /** Runs until a batch with such a write has committed, and holds the database's reply back. */
     protected Tap<GroupCommit>.Hold runUntilCommitted(Predicate<Write> wanted) {
         var caught = new AtomicBoolean();
         var hold = leader.commitReplies.holdNext(batch -> writes(batch, wanted) && caught.compareAndSet(false, true));
@@ -66,7 +66,7 @@ public abstract class JobStory extends SqlStory {
 
     /**
      * Kills one leader after another until no job is left. Each stores one step, and dies when it has done the work of
-     * the next but not stored that. Gives how many died.
+     * the next but not stored that. Returns how many died.
      */
     protected int killLeadersUntilDone(Runnable betweenLeaders) {
         for (int killed = 0; ; killed++) {
@@ -76,7 +76,7 @@ public abstract class JobStory extends SqlStory {
                             write -> write.key().type() == SystemTypes.JOBS
                                     && write.condition().exists() == null)
                     && saves.incrementAndGet() == 2);
-            cluster.runUntil(() -> saves.get() == 2 || (saves.get() == 1 && queuesAreEmpty()));
+            cluster.runUntil(() -> saves.get() == 2 || (saves.get() == 1 && noJobIsQueued()));
             if (saves.get() < 2) {
                 return killed;
             }
@@ -97,11 +97,11 @@ public abstract class JobStory extends SqlStory {
 
     protected void move(int shard, String to) {
         assertThat(orderMove(shard, to)).isTrue();
-        awaitHome(shard, to);
+        awaitOnlyIn(shard, to);
     }
 
     /** Runs until a shard is in one database alone. At no moment may two serve it. */
-    protected void awaitHome(int shard, String database) {
+    protected void awaitOnlyIn(int shard, String database) {
         cluster.runUntil(() -> isOnlyIn(shard, database));
     }
 
@@ -116,7 +116,7 @@ public abstract class JobStory extends SqlStory {
                         : List.of(MoveState.State.GONE, MoveState.State.SERVING));
     }
 
-    /** In db1 and in db2. */
+    /** Returns the states of the shard's copies in db1 and in db2. */
     protected List<MoveState.State> statesOf(int shard) {
         return cluster.location(shard).copies().stream()
                 .map(copy -> copy.moveState().state())
@@ -132,7 +132,7 @@ public abstract class JobStory extends SqlStory {
         return hold;
     }
 
-    /** What {@code tao check} finds. */
+    /** Returns what {@code tao check} finds. */
     protected CheckFindings check() {
         CheckFindings all = cluster.await(follower.send(new InspectCall.Check(CheckPart.CACHE, 0)));
         for (int shard = 0; shard < SHARDS; shard++) {
@@ -148,7 +148,7 @@ public abstract class JobStory extends SqlStory {
         assertThat(check().examples()).isEmpty();
     }
 
-    /** A list's ids as the database has them, having checked its count. */
+    /** Returns a list's ids as the database has them, after checking its count. */
     protected List<Long> list(long id, String atype) {
         Tao client = follower.client();
         List<Long> ids = id2s(client.call(Op.assocRange(id, atype, Range.ALL).latest()));

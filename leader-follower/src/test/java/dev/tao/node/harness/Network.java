@@ -10,7 +10,7 @@ import java.util.random.RandomGenerator;
 /** The network between hosts. Each direction can fail separately, and each message gets a random delay. */
 public final class Network {
     /** One direction between two hosts. */
-    public final class Way {
+    public final class Path {
         private long distanceNanos;
         private long blockedUntil;
         private long cutUntil;
@@ -41,7 +41,7 @@ public final class Network {
     private final Scheduler scheduler;
     private final RandomGenerator random;
     private long usualNanos;
-    private final Map<List<String>, Way> ways = new HashMap<>();
+    private final Map<List<String>, Path> paths = new HashMap<>();
     private final List<VirtualLink> links = new ArrayList<>();
     private int straggleOneIn;
 
@@ -55,7 +55,7 @@ public final class Network {
     }
 
     /** Makes a message within a region take no more than a tenth of a millisecond, whatever the seed. */
-    public void keepNear() {
+    public void shortenDelays() {
         usualNanos = 100_000;
     }
 
@@ -69,27 +69,27 @@ public final class Network {
         straggleOneIn = oneIn;
     }
 
-    /** Nothing passes in this direction for a while, and neither end is told. */
+    /** Holds all messages in one direction for a while, without breaking a connection. */
     public void block(String from, String to, long ms) {
-        way(from, to).blockedUntil = Math.max(way(from, to).blockedUntil, scheduler.now() + ms * Scheduler.MS);
+        path(from, to).blockedUntil = Math.max(path(from, to).blockedUntil, scheduler.now() + ms * Scheduler.MS);
     }
 
     public void slow(String from, String to, long delayMs, long ms) {
-        way(from, to).slowUntil = scheduler.now() + ms * Scheduler.MS;
-        way(from, to).slowNanos = delayMs * Scheduler.MS;
+        path(from, to).slowUntil = scheduler.now() + ms * Scheduler.MS;
+        path(from, to).slowNanos = delayMs * Scheduler.MS;
     }
 
     /** Breaks the connections that one host has made to another, and refuses new ones for a while. */
     public void cut(String from, String to, long ms) {
-        way(from, to).cutUntil = scheduler.now() + ms * Scheduler.MS;
+        path(from, to).cutUntil = scheduler.now() + ms * Scheduler.MS;
         breakLinks(link -> link.from.equals(from) && link.to.equals(to));
     }
 
-    public Way way(String from, String to) {
-        return ways.computeIfAbsent(List.of(from, to), first -> {
-            var way = new Way();
-            way.distanceNanos = from.startsWith(FAR) == to.startsWith(FAR) ? 0 : CROSSING_MS * Scheduler.MS;
-            return way;
+    public Path path(String from, String to) {
+        return paths.computeIfAbsent(List.of(from, to), first -> {
+            var path = new Path();
+            path.distanceNanos = from.startsWith(FAR) == to.startsWith(FAR) ? 0 : CROSSING_MS * Scheduler.MS;
+            return path;
         });
     }
 

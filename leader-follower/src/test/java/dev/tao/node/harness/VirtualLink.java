@@ -22,8 +22,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
- * A connection to a node. It keeps order in each direction, carries the real wire format, and fails calls and gives up
- * on a silent peer as {@link Connection} does.
+ * A connection to a node. It keeps order in each direction, carries the real wire format, and fails calls and closes on a silent peer as {@link Connection} does.
  */
 final class VirtualLink implements Transport, Subscriber {
     private static final long TICK_MS = 100;
@@ -40,15 +39,15 @@ final class VirtualLink implements Transport, Subscriber {
 
     /** One direction, in order. */
     private final class Stream {
-        private final Network.Way way;
+        private final Network.Path path;
         private long lastArrival;
 
-        Stream(Network.Way way) {
-            this.way = way;
+        Stream(Network.Path path) {
+            this.path = path;
         }
 
         void send(Scheduler.NodeLoop receiver, Runnable message) {
-            lastArrival = Math.max(lastArrival, way.arrival());
+            lastArrival = Math.max(lastArrival, path.arrival());
             scheduler.at(lastArrival, () -> receiver.run(message));
         }
     }
@@ -93,12 +92,13 @@ final class VirtualLink implements Transport, Subscriber {
         this.node = cluster.node(to);
         this.onEntry = onEntry;
         this.onClosed = onClosed;
-        this.up = new Stream(cluster.network.way(from, to));
-        this.down = new Stream(cluster.network.way(to, from));
-        boolean cut = up.way.isCut() || (caller != null && caller.isCutOff());
+        this.up = new Stream(cluster.network.path(from, to));
+        this.down = new Stream(cluster.network.path(to, from));
+        boolean cut = up.path.isCut() || (caller != null && caller.isCutOff());
         if (node.isDead() || cut) {
             loop.schedule(REDIAL_PAUSE_MS, () -> closeNow("nothing is listening at " + to));
-            // A refusal leads to an eviction after under half a second of database time, which must not be real time.
+            // After a refusal a follower evicts the leader within half a second of database time. On real databases
+            // that would depend on how fast the test runs, so there a crash looks like an unreachable host.
             refused = !cut && cluster.simulatesDatabaseTime();
             return;
         }

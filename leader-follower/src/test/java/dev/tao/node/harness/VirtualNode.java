@@ -119,7 +119,8 @@ public final class VirtualNode {
                 loop.execute(dispatcher::start);
             });
         } else {
-            // A watchdog would take real databases' clocks for wrong. Nor is the schema polled: see refreshSchema.
+            // A watchdog compares the databases' clocks with the scheduler's, so it cannot run here. The schema is not
+            // polled either, so that the story decides when a node learns of a change.
             this.watchdog = null;
             startRoles();
         }
@@ -188,7 +189,7 @@ public final class VirtualNode {
         }
     }
 
-    /** Hands over its shards, and then ends. */
+    /** Hands over its shards, and then ends. Like {@link #problems}, it needs the watchdog. */
     public void stop() {
         var unused = leave().thenCompose(left -> watchdog.stop()).thenRun(this::crash);
     }

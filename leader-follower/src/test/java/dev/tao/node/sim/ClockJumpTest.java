@@ -71,7 +71,7 @@ class ClockJumpTest extends Story<SimCluster> {
     @ValueSource(booleans = {true, false})
     void aFollowerThatStandsInAfterAClockWasSetBackKnowsWhichOneJumped(boolean itsOwn) {
         cluster.startLeader("leader", CACHE_BYTES);
-        // The newest stamp is then too old to tell.
+        // The newest stamp is then too old to show which clock jumped.
         cluster.scheduler.runFor(30_000);
         cluster.startFollower("follower", "a", CACHE_BYTES, true);
         cluster.awaitReady();
@@ -188,7 +188,7 @@ class ClockJumpTest extends Story<SimCluster> {
     }
 
     @Test
-    void aTicketThatOnlyADeadDatabaseCouldVouchForIsNotCalledAltered() {
+    void aTicketThatOnlyADeadDatabaseCouldConfirmIsNotCalledAltered() {
         startNodes();
         Ticket ahead = Ticket.everythingAt(Instant.ofEpochMilli(cluster.scheduler.wallMicros() / 1000 + YEAR_MS));
 
@@ -215,7 +215,7 @@ class ClockJumpTest extends Story<SimCluster> {
         tao = cluster.clientOf("follower");
     }
 
-    /** As the release before left a shard whose database's clock had jumped. */
+    /** Leaves a shard as the previous release did after its database's clock had jumped. */
     private long putShardOneAYearAhead() {
         long future = cluster.scheduler.wallMicros() + YEAR_MS * 1000;
         cluster.databases

@@ -29,7 +29,7 @@ final class Convergence {
                         .noneMatch(outboxEntry -> database.tables().serves(outboxEntry.shard())));
     }
 
-    static boolean halvesAgree(SimCluster sim) {
+    static boolean inversesAgree(SimCluster sim) {
         return sim.databases.stream()
                 .allMatch(database -> database.tables().edges.entrySet().stream()
                         .allMatch(edge -> {

@@ -62,7 +62,8 @@ class FanOutTest extends Story<SimCluster> {
         assertThat(cluster.network.sent).containsOnlyKeys("Heartbeat", "Ping", "ListFollowers");
         assertThat(cluster.network.sent.get("Heartbeat")[0] / SECONDS)
                 .isCloseTo(5L * FOLLOWERS * LEADERS, withinPercentage(10));
-        // A follower's heartbeat, roster and schema; a leader's heartbeat, survey and outbox in each database; and
+        // A follower's heartbeat, follower list and schema; a leader's heartbeat, state and outbox in each database;
+        // and
         // everyone's beacon in each.
         assertThat(queriesPerSecond)
                 .isCloseTo(

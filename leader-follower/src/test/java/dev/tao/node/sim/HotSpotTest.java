@@ -22,7 +22,7 @@ class HotSpotTest extends Story<SimCluster> {
     private static final List<String> TIER = List.of("f1", "f2", "f3");
 
     @Test
-    void aHotShardIsSpreadWithWritesStillReadAndIsGatheredAgainWhenItCools() {
+    void aHotShardIsSpreadWithWritesStillReadAndReturnsToOneFollowerWhenItCools() {
         cluster = SimCluster.withShortDelays(SCHEMA, SHARDS, 1);
         cluster.startLeader("leader", CACHE_BYTES);
         TIER.forEach(follower -> cluster.startFollower(follower, "a", CACHE_BYTES, false));
@@ -63,7 +63,7 @@ class HotSpotTest extends Story<SimCluster> {
                 .send(new AdminCall.AlterSchema(1, SchemaFile.parse(plain.formatted(forUsers, forPosts)))));
         LongStream.range(0, 400).forEach(id -> run(tao, user(id)));
 
-        // Each is read again later, as by a second worker, so that how often it was used does not give the scan away.
+        // Each is read again later, as by a second worker, so that eviction by frequency cannot single out the scan.
         for (long id = 0; id < 6000; id++) {
             for (long behind = 0; behind <= Math.min(id, 300); behind += 100) {
                 run(tao, Op.objGet("post", id - behind));

@@ -25,10 +25,10 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
-/** What is still on its way when a database loses its last commits. */
+/** Messages that are still in flight when a database loses its last commits. */
 class LossRaceTest extends Story<SimCluster> {
     @Test
-    void aLostInverseThatWaitsForASlowCommitIsStillMended() {
+    void aLostInverseThatWaitsForASlowCommitIsStillRepaired() {
         start(1);
         SimDatabase.Backup backup = cluster.databaseOf(0).backUp();
         cluster.databaseOf(1).stallCommits(1800);
@@ -43,7 +43,7 @@ class LossRaceTest extends Story<SimCluster> {
     }
 
     @Test
-    void mendingLeavesANewWriteToItsOutbox() {
+    void aRepairLeavesANewWriteToItsOutbox() {
         for (int lateMs = 0; lateMs < 1000; lateMs += 200) {
             start(2);
             cluster.scheduler.runFor(lateMs);

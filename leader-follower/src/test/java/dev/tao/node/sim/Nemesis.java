@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** Strikes a cluster with random faults, each of which ends by itself. */
+/** Injects random faults into a cluster, each of which ends by itself. */
 final class Nemesis {
     enum Fault {
         CRASH,
@@ -66,8 +66,8 @@ final class Nemesis {
     private final RandomGenerator random;
     private final List<String> clients;
     private final Runnable beforeRestore;
-    private final List<Fault> repertoire;
-    private final List<String> story = new ArrayList<>();
+    private final List<Fault> enabled;
+    private final List<String> timeline = new ArrayList<>();
     private final Set<Integer> orderedMoved = new HashSet<>();
     private long overAtNanos;
     private long clocksCaughtUpAt;
@@ -75,7 +75,7 @@ final class Nemesis {
     private long clockJumps;
 
     /**
-     * Each run leaves out half the kinds or more, which finds more than all of them at once: some faults hide others, and
+     * Each run leaves out half the kinds or more, which finds more bugs than using all at once: some faults hide others, and
      * most excuse any failed call.
      */
     Nemesis(SimCluster sim, FaultLog log, List<String> clients, Runnable beforeRestore) {
@@ -94,18 +94,18 @@ final class Nemesis {
         Fault always = anyOf(possible);
         int oneIn = random.nextInt(4) == 0 ? 12 : 2;
         // Restores are rarer, since each cuts a history short.
-        this.repertoire = possible.stream()
+        this.enabled = possible.stream()
                 .filter(fault -> fault == always || random.nextInt(fault == Fault.RESTORE ? 4 * oneIn : oneIn) == 0)
                 .toList();
     }
 
-    /** What it did, a line for each fault. */
-    List<String> story() {
-        return story;
+    /** Returns a line for each fault so far. */
+    List<String> timeline() {
+        return timeline;
     }
 
     boolean may(Fault fault) {
-        return repertoire.contains(fault);
+        return enabled.contains(fault);
     }
 
     long clockJumps() {
@@ -116,22 +116,22 @@ final class Nemesis {
         return sim.scheduler.now() > overAtNanos;
     }
 
-    void strike() {
-        Fault fault = anyOf(repertoire);
-        // From a blip to well past a lease.
+    void injectOne() {
+        Fault fault = anyOf(enabled);
+        // From a millisecond to well past a lease.
         long ms = 1 + random.nextLong(25L << random.nextInt(9));
         if (JUMPS.contains(fault) && !clockIsWrong && random.nextInt(6) == 0) {
             ms += TRIM_EVERY_MS;
         }
         overAtNanos = Math.max(overAtNanos, sim.scheduler.now() + ms * Scheduler.MS);
         SimDatabase database = anyOf(sim.databases);
-        log.add(sim.scheduler.now(), sim.scheduler.now() + ms * Scheduler.MS, shardsHurtBy(fault, database));
-        story.add("%6d ms: %s of %s for %d ms"
-                .formatted(sim.scheduler.now() / Scheduler.MS, fault, inflict(fault, database, ms), ms));
+        log.add(sim.scheduler.now(), sim.scheduler.now() + ms * Scheduler.MS, shardsAffectedBy(fault, database));
+        timeline.add("%6d ms: %s of %s for %d ms"
+                .formatted(sim.scheduler.now() / Scheduler.MS, fault, inject(fault, database, ms), ms));
     }
 
-    /** Those whose calls may fail. */
-    private IntPredicate shardsHurtBy(Fault fault, SimDatabase database) {
+    /** Returns the shards whose calls may fail. */
+    private IntPredicate shardsAffectedBy(Fault fault, SimDatabase database) {
         return switch (fault) {
             case TRIM, NODE_CLOCK_JUMP, CLIENT_CLOCK_JUMP -> shard -> false;
             case DATABASE_CRASH,
@@ -145,7 +145,7 @@ final class Nemesis {
         };
     }
 
-    private String inflict(Fault fault, SimDatabase database, long ms) {
+    private String inject(Fault fault, SimDatabase database, long ms) {
         VirtualNode node = anyOf(sim.nodes());
         return switch (fault) {
             case CRASH -> end(node, node::crash, ms);
@@ -158,10 +158,10 @@ final class Nemesis {
             case FREEZE -> on(node.address, () -> node.freeze(ms));
             case STALL_ROLE -> on(node.address, () -> node.stallRole(ms));
             case CUT -> between(node, (from, to) -> sim.network.cut(from, to, ms));
-            case PARTITION -> between(node, (from, to) -> part(from, to, ms));
-            case ONE_WAY -> eitherWay(node, (from, to) -> sim.network.block(from, to, ms));
+            case PARTITION -> between(node, (from, to) -> partition(from, to, ms));
+            case ONE_WAY -> eitherDirection(node, (from, to) -> sim.network.block(from, to, ms));
             case DELAY ->
-                eitherWay(
+                eitherDirection(
                         node,
                         (from, to) -> sim.network.slow(from, to, 1 + random.nextLong(10L << random.nextInt(8)), ms));
             case ISOLATE ->
@@ -170,7 +170,7 @@ final class Nemesis {
                         () -> Stream.concat(
                                         sim.nodes().stream().map(other -> other.address),
                                         sim.databases.stream().map(each -> each.name))
-                                .forEach(other -> part(node.address, other, ms)));
+                                .forEach(other -> partition(node.address, other, ms)));
             case CLOCK_STEP -> {
                 long step = random.nextBoolean() ? ms : -ms;
                 if (step < 0) {
@@ -228,7 +228,7 @@ final class Nemesis {
                         replica.stopReplicating(ms / 2);
                     });
                 });
-            case REGION_CUT -> on("the regions", () -> sim.partRegions(ms));
+            case REGION_CUT -> on("the regions", () -> sim.partitionRegions(ms));
             case NO_RETRIES -> on("every client", () -> sim.forbidRetries(ms));
             case SHED -> on(node.address, () -> node.shed(ms));
             case TRIM ->
@@ -242,7 +242,7 @@ final class Nemesis {
                     long downMs = random.nextBoolean() ? 0 : random.nextLong(ms);
                     sim.scheduler.after(ms - downMs, () -> {
                         beforeRestore.run();
-                        story.add("%6d ms: %s is restored, and down for %d ms"
+                        timeline.add("%6d ms: %s is restored, and down for %d ms"
                                 .formatted(sim.scheduler.now() / Scheduler.MS, database.name, downMs));
                         database.restore(backup, downMs);
                     });
@@ -283,13 +283,13 @@ final class Nemesis {
         return node.address;
     }
 
-    private void part(String one, String other, long ms) {
+    private void partition(String one, String other, long ms) {
         sim.network.block(one, other, ms);
         sim.network.block(other, one, ms);
     }
 
-    /** Picks a way that carries calls, to or from a node. */
-    private String between(VirtualNode node, BiConsumer<String, String> trouble) {
+    /** Picks a pair of hosts that exchange calls, to or from a node. */
+    private String between(VirtualNode node, BiConsumer<String, String> fault) {
         int kind = random.nextInt(5);
         String from = kind == 0 && node.isFollower() ? anyOf(clients) : node.address;
         String to = !from.equals(node.address)
@@ -300,13 +300,13 @@ final class Nemesis {
                                         .filter(other -> !other.isFollower() || kind == 3)
                                         .toList())
                                 .address;
-        return on(from + " to " + to, () -> trouble.accept(from, to));
+        return on(from + " to " + to, () -> fault.accept(from, to));
     }
 
-    private String eitherWay(VirtualNode node, BiConsumer<String, String> trouble) {
+    private String eitherDirection(VirtualNode node, BiConsumer<String, String> fault) {
         return random.nextBoolean()
-                ? between(node, trouble)
-                : "replies from " + between(node, (from, to) -> trouble.accept(to, from));
+                ? between(node, fault)
+                : "replies from " + between(node, (from, to) -> fault.accept(to, from));
     }
 
     private static String on(String victim, Runnable fault) {

@@ -8,7 +8,7 @@ import dev.tao.protocol.wire.Transport;
 
 /**
  * Can keep a client from retrying its writes, by holding a failure back until the call's deadline. A retry that succeeds
- * would hide from the checker that an attempt was said not to have applied and did.
+ * would hide from the checker that an attempt applied though it was reported as failed.
  */
 final class OneAttempt implements Transport {
     /** Longer waits would only lengthen the run. */

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Changes a simulated cluster's schema and purges its tombstones, trying again until each is taken. */
+/** Changes a simulated cluster's schema and purges its tombstones, retrying until each change is accepted. */
 final class Operator {
     private static final long RETRY_MS = 100;
 
@@ -61,12 +61,14 @@ final class Operator {
         return job;
     }
 
-    /** Waits for the moves to end. Only where a restore has met one does it run {@code tao recover}. Gives whether it did. */
+    /** Waits for the moves to end. Runs {@code tao recover} only if a restore has disturbed one, and returns whether it did. */
     boolean settleShards() {
-        for (int waitedMs = 0; sim.losesTrackOfHistory && !sim.shardsAreSettled() && waitedMs < 8000; waitedMs += 100) {
+        for (int waitedMs = 0;
+                sim.mixesMovesAndRestores && !sim.shardsAreSettled() && waitedMs < 8000;
+                waitedMs += 100) {
             sim.scheduler.runFor(100);
         }
-        boolean needed = sim.losesTrackOfHistory && (!sim.shardsAreSettled() || hasSpares());
+        boolean needed = sim.mixesMovesAndRestores && (!sim.shardsAreSettled() || hasSpares());
         sim.scheduler.runUntil(() -> needed || sim.shardsAreSettled());
         for (int runs = 0; !sim.shardsAreSettled() || hasSpares(); runs++) {
             assertThat(runs).as("runs of tao recover").isLessThan(30);

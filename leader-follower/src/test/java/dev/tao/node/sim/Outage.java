@@ -20,7 +20,7 @@ final class Outage {
     /** A follower may first ask a frozen leader for the log, so for a moment it has to say that it is stale. */
     private static final long STALE_MS_MAX = 2000;
 
-    /** Beside replicas it first waits out its frozen leader, and its stand-in must then hear from the other region. */
+    /** Beside replicas it first waits out its frozen leader, and its stand-in must then reach the other region. */
     private static final long FAR_STALE_MS_MAX = 3000;
 
     private Outage() {}

@@ -141,7 +141,7 @@ class RegionTest extends Story<SimCluster> {
     void cutOffFromThePrimaryRegionReadsGoOnMarkedStaleAndWritesFailClearly() {
         run(near, rename(5, "replicated"));
         cluster.scheduler.runFor(500);
-        cluster.partRegions(60_000);
+        cluster.partitionRegions(60_000);
         cluster.scheduler.runFor(8000);
 
         assertThat(run(far, user(1)).staleMs()).isGreaterThan(7000);

@@ -54,7 +54,7 @@ public final class SimCluster extends VirtualCluster {
     public final List<SimDatabase> replicas = new ArrayList<>();
 
     /** Set where shards move and databases are restored too. What one database loses may then live on in another. */
-    boolean losesTrackOfHistory;
+    boolean mixesMovesAndRestores;
 
     private final Map<String, Long> skewMicrosByHost = new HashMap<>();
     private final List<OneAttempt> clientTransports = new ArrayList<>();
@@ -77,7 +77,7 @@ public final class SimCluster extends VirtualCluster {
     /** Returns a cluster whose messages within a region take at most a tenth of a millisecond. */
     static SimCluster withShortDelays(String schema, int shardCount, int databaseCount) {
         var cluster = new SimCluster(1, SchemaFile.parse(schema), shardCount, databaseCount);
-        cluster.network.keepNear();
+        cluster.network.shortenDelays();
         return cluster;
     }
 
@@ -85,13 +85,13 @@ public final class SimCluster extends VirtualCluster {
         for (SimDatabase primary : databases) {
             var replica = new SimDatabase(Network.FAR + primary.name, scheduler, cluster.shardCount(), shard -> false);
             replica.restore(primary.backUp(), 0);
-            replica.replicate(primary, network.way(primary.name, replica.name), 20 + random.nextInt(60));
+            replica.replicate(primary, network.path(primary.name, replica.name), 20 + random.nextInt(60));
             replicas.add(replica);
         }
     }
 
-    /** Nothing passes between the regions for a while, replication included. */
-    public void partRegions(long ms) {
+    /** Blocks all traffic between the regions for a while, replication included. */
+    public void partitionRegions(long ms) {
         List<String> hosts = Stream.of(
                         nodes().stream().map(node -> node.address),
                         clients.stream(),
@@ -123,7 +123,7 @@ public final class SimCluster extends VirtualCluster {
                 .orElse(databases.get(shard % databases.size()));
     }
 
-    /** The production client on a host of its own, whose clock is a little off. Use its futures with {@link #await}. */
+    /** Returns the production client on a host of its own, whose clock is a little off. Use its futures with {@link #await}. */
     public Tao client(String host, List<String> followers, Duration deadline) {
         Scheduler.NodeLoop loop = loopAt(host, random.nextLong());
         skewMicrosByHost.put(host, random.nextLong(-30_000_000, 30_000_000));
@@ -160,7 +160,7 @@ public final class SimCluster extends VirtualCluster {
         clientTransports.forEach(transport -> transport.forbidRetries(ms));
     }
 
-    /** Whether every shard is served by one database, and nothing is left to be done about any. */
+    /** Returns whether every shard is served by one database, with no move or clean-up under way. */
     public boolean shardsAreSettled() {
         return IntStream.range(0, cluster.shardCount()).allMatch(shard -> {
             List<MoveState> copies = databases.stream()
@@ -171,7 +171,7 @@ public final class SimCluster extends VirtualCluster {
         });
     }
 
-    /** Each database's shards, live nodes and jobs, for the report of a failure. */
+    /** Returns each database's shards, live nodes and jobs, for the report of a failure. */
     public String describe() {
         List<String> lines = new ArrayList<>();
         for (SimDatabase database : databases) {
@@ -216,7 +216,7 @@ public final class SimCluster extends VirtualCluster {
         Long lostAt = databaseOf(shard).lostAtNanos(shard, reply.stamp());
         long claimedMs = query.freshness().latest() ? 0 : Math.max(ReadResponse.FRESH_MS, reply.staleMs());
         if (lostAt != null
-                && !losesTrackOfHistory
+                && !mixesMovesAndRestores
                 && arrivedNanos - claimedMs * Scheduler.MS
                         > lostPushes.getOrDefault(List.of(node, shard, reply.stamp()), lostAt)) {
             throw new AssertionError("%s answered %s from history that was lost %d ms before, as at most %d ms stale"

@@ -24,10 +24,10 @@ import java.util.stream.IntStream;
 
 /** A database server: its tables, its clock, its row locks, and the ways in which it fails. */
 public final class SimDatabase {
-    /** As the real sessions are set up. */
+    /** The idle timeout that real sessions are given. */
     static final long SILENCE_MS_MAX = 2000;
 
-    /** A copy of the tables, and how many commits it includes. */
+    /** A copy of the tables, and the log entries committed up to then. */
     public static final class Backup {
         private final SimTables tables;
         private final List<LogEntry> history;
@@ -126,7 +126,7 @@ public final class SimDatabase {
     private BooleanSupplier refuses;
     long refusedCommits;
     long lateCommits;
-    long mendedInVerifying;
+    long pagesRepairedInVerifying;
 
     final Set<Long> movesIntoKeptCopies = new HashSet<>();
 
@@ -159,9 +159,9 @@ public final class SimDatabase {
         stalledUntil = Math.max(stalledUntil, scheduler.now() + ms * Scheduler.MS);
     }
 
-    /** Fails transactions that add to the log, as a full table does, when {@code strikes} says so. Reads and heartbeats go on. */
-    public void refuseCommits(StatementFailure.Kind kind, BooleanSupplier strikes, long ms) {
-        refuses = strikes;
+    /** Fails transactions that add to the log, as a full table does, when {@code refusesThisOne} says so. Reads and heartbeats go on. */
+    public void refuseCommits(StatementFailure.Kind kind, BooleanSupplier refusesThisOne, long ms) {
+        refuses = refusesThisOne;
         refusal = kind;
         refusingUntil = Math.max(refusingUntil, scheduler.now() + ms * Scheduler.MS);
     }
@@ -189,7 +189,7 @@ public final class SimDatabase {
         return new Backup(tables.copy(name), List.copyOf(history));
     }
 
-    /** Another server, loaded from a dump of this one. */
+    /** Returns another server, loaded from a dump of this one. */
     SimDatabase copy() {
         var copy = new SimDatabase(name, scheduler, 1, shard -> false);
         copy.restore(backUp(), 0);
@@ -208,13 +208,13 @@ public final class SimDatabase {
     }
 
     /** Makes this a replica, which gets the primary's tables as they were a little earlier, in order. */
-    void replicate(SimDatabase primary, Network.Way way, long everyMs) {
-        if (primary.isUp() && !way.isCut() && isReplicating()) {
+    void replicate(SimDatabase primary, Network.Path path, long everyMs) {
+        if (primary.isUp() && !path.isCut() && isReplicating()) {
             SimTables copy = primary.tables.copy(name);
-            lastReplicated = Math.max(lastReplicated, way.arrival());
+            lastReplicated = Math.max(lastReplicated, path.arrival());
             scheduler.at(lastReplicated, () -> tables = isReplicating() ? copy : tables);
         }
-        scheduler.after(everyMs, () -> replicate(primary, way, everyMs));
+        scheduler.after(everyMs, () -> replicate(primary, path, everyMs));
     }
 
     /** A replica goes on answering from what it has. */
@@ -226,7 +226,7 @@ public final class SimDatabase {
         return isUp() && scheduler.now() >= stoppedUntil;
     }
 
-    /** Deletes the log but for its last moments. Request ids stay for their time, whatever its clock says. */
+    /** Deletes all but the newest log entries. Request ids stay for their time, whatever its clock says. */
     public void trimLog(long keptMs) {
         boolean more = true;
         while (more) {
@@ -255,7 +255,7 @@ public final class SimDatabase {
         return doubtOneIn;
     }
 
-    /** When a shard's stamp stopped being part of its history; null if it never did. */
+    /** Returns when a restore undid a shard's stamp, or null if none did. */
     Long lostAtNanos(int shard, long stamp) {
         return lostAtNanos.isEmpty() ? null : lostAtNanos.get(new Point(shard, stamp));
     }

@@ -151,14 +151,14 @@ record SimInspector(SimStore store) implements Inspector {
     @Override
     public CompletableFuture<Backlog> pendingInverses() {
         return store.scan(tables -> {
-            List<OutboxEntry> owed = tables.outbox.values().stream()
+            List<OutboxEntry> pending = tables.outbox.values().stream()
                     .filter(outboxEntry -> tables.serves(outboxEntry.id().shard()))
                     .toList();
             return new Backlog(
-                    owed.stream()
+                    pending.stream()
                             .mapToLong(outboxEntry -> outboxEntry.inverses().size())
                             .sum(),
-                    owed.stream().mapToLong(OutboxEntry::firstStamp).min().orElse(0),
+                    pending.stream().mapToLong(OutboxEntry::firstStamp).min().orElse(0),
                     tables.shards.keySet().stream().filter(tables::serves).toList());
         });
     }

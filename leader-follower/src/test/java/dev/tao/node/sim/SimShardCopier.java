@@ -33,7 +33,7 @@ record SimShardCopier(SimStore store) implements ShardCopier {
     private static final int BUCKETS = 2;
     private static final int ENTRIES_MAX = 8;
 
-    /** One kind of row. A {@code trimmed} one may be lacking on either side. */
+    /** One kind of row. A {@code trimmed} one may be missing on either side. */
     private record Table<K, V>(
             Function<SimTables, Map<K, V>> rows, ToIntBiFunction<SimTables, K> shardOf, boolean trimmed) {}
 
@@ -155,7 +155,7 @@ record SimShardCopier(SimStore store) implements ShardCopier {
                             .filter(page -> page.range().table().equals(TOMBSTONES))
                             .isPresent();
             if (differences > 0 && locked.moveState().state() == MoveState.State.VERIFYING && !mayBePurged) {
-                store.database().mendedInVerifying++;
+                store.database().pagesRepairedInVerifying++;
             }
             transaction.edits.add(() -> {
                 catchUp.accept(tables);

@@ -41,12 +41,12 @@ import java.util.random.RandomGenerator;
 
 /**
  * One process's connections to a {@link SimDatabase}. As in the real store, reads run side by side, and transactions,
- * surveys and upkeep each have a lane where one call follows another.
+ * state reads and upkeep each have a queue where one call follows another.
  */
 final class SimStore implements Store {
     private static final long TIMEOUT_MS = 5000;
 
-    private static final class Lane {
+    private static final class SerialQueue {
         private CompletableFuture<?> last = CompletableFuture.completedFuture(true);
 
         <T> CompletableFuture<T> run(Supplier<CompletableFuture<T>> call) {
@@ -63,15 +63,15 @@ final class SimStore implements Store {
         private final long deadline = scheduler.now() + TIMEOUT_MS * Scheduler.MS;
         private ErrorCode ifLost = ErrorCode.UNAVAILABLE;
 
-        /** A timer for every call would be most of the simulation's work, so only one that is held up gets it. */
+        /** A timer for every call would be most of the simulation's work, so only a delayed call gets one. */
         void timeOutUnlessBy(long nanos) {
             if (nanos > deadline) {
                 scheduler.at(deadline, () -> loop.run(this::lose));
             }
         }
 
-        private long arrivalBy(Network.Way way) {
-            long arrival = way.arrival();
+        private long arrivalBy(Network.Path path) {
+            long arrival = path.arrival();
             timeOutUnlessBy(arrival);
             return arrival;
         }
@@ -115,12 +115,12 @@ final class SimStore implements Store {
     private final Scheduler scheduler;
     private final Scheduler.NodeLoop loop;
     private final RandomGenerator random;
-    private final Network.Way up;
-    private final Network.Way down;
-    private final Lane writer = new Lane();
-    private final Lane monitor = new Lane();
-    private final Lane upkeep = new Lane();
-    private final Map<Long, Lane> executorByNode = new HashMap<>();
+    private final Network.Path up;
+    private final Network.Path down;
+    private final SerialQueue writer = new SerialQueue();
+    private final SerialQueue monitor = new SerialQueue();
+    private final SerialQueue upkeep = new SerialQueue();
+    private final Map<Long, SerialQueue> executorByNode = new HashMap<>();
     private String suspension;
 
     SimStore(
@@ -134,8 +134,8 @@ final class SimStore implements Store {
         this.scheduler = scheduler;
         this.loop = loop;
         this.random = random;
-        this.up = network.way(host, database.name);
-        this.down = network.way(database.name, host);
+        this.up = network.path(host, database.name);
+        this.down = network.path(database.name, host);
     }
 
     @Override
@@ -306,7 +306,7 @@ final class SimStore implements Store {
         return database;
     }
 
-    /** Far fewer than a real store looks at, so that small tables take several steps too. */
+    /** Far fewer than a real store scans, so that small tables take several steps too. */
     int windowRows() {
         return 24;
     }
@@ -357,7 +357,7 @@ final class SimStore implements Store {
         });
     }
 
-    private CompletableFuture<Void> change(Lane executor, Consumer<SimTables> statement) {
+    private CompletableFuture<Void> change(SerialQueue executor, Consumer<SimTables> statement) {
         return executor.run(() -> query(tables -> {
             statement.accept(tables);
             return null;

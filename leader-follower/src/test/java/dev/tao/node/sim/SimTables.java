@@ -68,7 +68,7 @@ public final class SimTables {
             new TreeMap<>(Comparator.comparingInt(Logged::shard).thenComparingLong(Logged::stamp));
     final Map<IdempotencyRecord.Id, Kept> idempotencyRecords = new HashMap<>();
 
-    /** What the log entries of a leaving shard say of request ids. */
+    /** The request ids that each log entry of a departing shard carries. */
     final Map<Logged, List<IdempotencyRecord.Id>> loggedRequests = new HashMap<>();
 
     private final NavigableMap<Long, Heartbeat> nodes = new TreeMap<>();
@@ -125,7 +125,7 @@ public final class SimTables {
         return (key.isEdge() ? edges : objects).get(key);
     }
 
-    /** The live row, or else the tombstone. */
+    /** Returns the live row, or else the tombstone. */
     public Row latest(Key key) {
         return live(key) == null ? tombstones.get(key) : live(key);
     }
@@ -200,7 +200,7 @@ public final class SimTables {
                 outbox.tailMap(after, false).values(),
                 limit,
                 outboxEntry -> outboxEntry.inverses().stream()
-                        .mapToInt(half -> half.row().data().size())
+                        .mapToInt(inverse -> inverse.row().data().size())
                         .sum());
     }
 

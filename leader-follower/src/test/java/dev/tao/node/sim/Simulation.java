@@ -34,39 +34,39 @@ public final class Simulation {
     private static final long[] CACHE_BYTES = {400, 4000, 1 << 20, 1 << 20};
     private static final long[] DEADLINES_MS = {300, 2000, 10_000};
     private static final Duration WRITES_RESUME_WITHIN = Duration.ofSeconds(5);
-    private static final long ERA_IDS = 1000;
+    private static final long IDS_PER_HISTORY = 1000;
     private static final long FAULTS_MS = 5000;
     private static final long UNTIL_CLEARED = Long.MAX_VALUE / 2;
     private static final int CALM_WRITES = 20;
     private static final long CALM_END_MS = 300;
 
-    /** Every seed gets this far, since it begins with no fault. */
+    /** The coverage that every seed must reach, since it begins with no fault. */
     private static final Map<CoverageCounter, Long> LEAST = Map.of(
             CoverageCounter.READS_CHECKED, 3L * CALM_WRITES,
             CoverageCounter.READS_EXACT, 1L * CALM_WRITES,
             CoverageCounter.WRITES_ACKNOWLEDGED, CALM_WRITES / 4L);
 
-    /** Of the traffic that ran among the faults. It is low, since they may keep a whole cluster down. */
+    /** The coverage required during the faults. It is low, since they may keep a whole cluster down. */
     private static final Map<CoverageCounter, Long> LEAST_AMONG_FAULTS =
             Map.of(CoverageCounter.READS_CHECKED, 1L, CoverageCounter.WRITES_ACKNOWLEDGED, 1L);
 
     /**
-     * What a clean run came to.
+     * The outcome of a clean run.
      *
      * @param digest equal for two runs only if they went the same way
      */
     public record Result(long digest, Map<String, Long> counts) {}
 
     /** Lost history voids what clients were told, so each restore ends one history and begins another on new rows. */
-    private record Era(Traffic traffic, HistoryChecker checker) {}
+    private record History(Traffic traffic, HistoryChecker checker) {}
 
     private final SimCluster sim;
     private final RandomGenerator random;
     private final List<String> followers = new ArrayList<>();
     private final Map<String, Tao> clients = new TreeMap<>();
-    private final List<Era> eras = new ArrayList<>();
+    private final List<History> histories = new ArrayList<>();
     private final Map<String, Long> counts = new TreeMap<>();
-    private Verdict history = Verdict.NONE;
+    private Verdict closedVerdicts = Verdict.NONE;
     private boolean recoveredShards;
     private final FaultLog faults = new FaultLog();
     private final Nemesis nemesis;
@@ -109,15 +109,15 @@ public final class Simulation {
                 follower + "-client", sim.client(follower + "-client", List.of(follower), deadlineAt(follower))));
         nemesis = new Nemesis(sim, faults, List.copyOf(clients.keySet()), () -> {
             faults.loseHistory();
-            closeEra();
-            openEra();
+            closeHistory();
+            openHistory();
             lossesSeenBefore = lossesSeen();
-            if (sim.losesTrackOfHistory) {
+            if (sim.mixesMovesAndRestores) {
                 // A shard may now be in no database, and is then down until the operator recovers it.
                 faults.add(sim.scheduler.now(), UNTIL_CLEARED);
             }
         });
-        sim.losesTrackOfHistory = nemesis.may(Nemesis.Fault.RESTORE) && nemesis.may(Nemesis.Fault.MOVE);
+        sim.mixesMovesAndRestores = nemesis.may(Nemesis.Fault.RESTORE) && nemesis.may(Nemesis.Fault.MOVE);
     }
 
     /** Throws, with the seed and the faults, if anything went wrong. */
@@ -132,7 +132,7 @@ public final class Simulation {
                                     seed,
                                     e.getMessage(),
                                     simulation.sim.scheduler.now() / Scheduler.MS,
-                                    String.join("\n", simulation.nemesis.story()),
+                                    String.join("\n", simulation.nemesis.timeline()),
                                     simulation.sim.describe(),
                                     seed),
                     e);
@@ -143,37 +143,37 @@ public final class Simulation {
         sim.awaitReady();
         Tao probe = sim.client("probe", followers, WRITES_RESUME_WITHIN);
         var retention = new Retention(sim, probe);
-        openEra();
+        openHistory();
         Optional<Stray> stray =
                 sim.databases.size() > 1 && random.nextInt(6) == 0 ? Optional.of(new Stray(sim)) : Optional.empty();
-        runCalmly();
-        stray.ifPresent(Stray::awaitItsComplaint);
+        runWithoutFaults();
+        stray.ifPresent(Stray::awaitItsReport);
         boolean evolves = !nemesis.may(Nemesis.Fault.RESTORE) && random.nextInt(4) == 0;
         if (evolves) {
             sim.scheduler.after(random.nextLong(FAULTS_MS), operator::evolveSchema);
         }
-        Verdict prelude = currentEra().checker().verdict();
-        suffer(FAULTS_MS);
+        Verdict prelude = currentHistory().checker().verdict();
+        runWithFaults(FAULTS_MS);
         recover(probe, () -> !evolves || operator.isSchemaSettled());
-        Verdict amongFaults = eras.stream()
-                .map(era -> era.checker().verdict())
+        Verdict amongFaults = histories.stream()
+                .map(history -> history.checker().verdict())
                 .reduce(Verdict.NONE, Verdict::plus)
                 .since(prelude);
         amongFaults.shortfall(LEAST_AMONG_FAULTS).ifPresent(what -> {
             throw new AssertionError("among the faults, " + what);
         });
-        sim.await(currentEra().traffic().sweep());
+        sim.await(currentHistory().traffic().sweep());
         if (random.nextInt(3) == 0) {
             faults.clear();
-            runCalmly();
+            runWithoutFaults();
             recover(probe, () -> true);
         }
-        closeEra();
-        history.shortfall(LEAST).ifPresent(what -> {
+        closeHistory();
+        closedVerdicts.shortfall(LEAST).ifPresent(what -> {
             throw new AssertionError(what);
         });
         checkInside(probe);
-        if (eras.size() == 1) {
+        if (histories.size() == 1) {
             retention.checkRequestIds();
             if (!nemesis.may(Nemesis.Fault.TRIM)) {
                 retention.checkLogs();
@@ -186,19 +186,19 @@ public final class Simulation {
         } else if (!nemesis.may(Nemesis.Fault.RESTORE) && random.nextInt(6) == 0) {
             purge(probe);
         }
-        eras.forEach(era -> era.checker().firstError().ifPresent(error -> {
+        histories.forEach(history -> history.checker().firstError().ifPresent(error -> {
             throw new AssertionError(error.toString());
         }));
         sim.counters().forEach((stat, count) -> counts.put(stat.key(), count));
-        if (!sim.losesTrackOfHistory) {
-            history.counts().forEach((measure, count) -> counts.put(measure.label(), count));
+        if (!sim.mixesMovesAndRestores) {
+            closedVerdicts.counts().forEach((measure, count) -> counts.put(measure.label(), count));
         }
         counts.put("shards_recovered", recoveredShards ? 1L : 0L);
-        counts.put("restores_beside_moves", sim.losesTrackOfHistory ? eras.size() - 1L : 0L);
+        counts.put("restores_beside_moves", sim.mixesMovesAndRestores ? histories.size() - 1L : 0L);
         // A copy can differ from its source only if something changed that behind the log.
-        if (!sim.losesTrackOfHistory) {
+        if (!sim.mixesMovesAndRestores) {
             assertThat(sim.databases)
-                    .allSatisfy(database -> assertThat(database.mendedInVerifying)
+                    .allSatisfy(database -> assertThat(database.pagesRepairedInVerifying)
                             .as("rows that a move's copy lacked")
                             .isZero());
         }
@@ -209,8 +209,8 @@ public final class Simulation {
                 sim.databases.stream()
                         .mapToLong(database -> database.refusedCommits)
                         .sum());
-        counts.put("faults", (long) nemesis.story().size());
-        counts.put("restores", eras.size() - 1L);
+        counts.put("faults", (long) nemesis.timeline().size());
+        counts.put("restores", histories.size() - 1L);
         counts.put(
                 "late_commits",
                 sim.databases.stream()
@@ -219,12 +219,12 @@ public final class Simulation {
         return new Result(sim.scheduler.digest(), counts);
     }
 
-    /** Imports may bring back what a purge forgets, so the history is no longer judged; but the halves must still agree. */
+    /** Imports may bring back what a purge forgets, so the history is no longer judged; but edges and inverses must still agree. */
     private void purge(Tao probe) {
         // It refuses imports for as long as it runs.
         faults.add(sim.scheduler.now(), UNTIL_CLEARED);
         Job job = operator.beginPurge(probe);
-        suffer(FAULTS_MS / 5);
+        runWithFaults(FAULTS_MS / 5);
         recover(probe, () -> true);
         checkInside(probe);
         counts.put(
@@ -235,17 +235,17 @@ public final class Simulation {
                         .rows());
     }
 
-    /** With no fault to excuse it, no call may fail. */
-    private void runCalmly() {
+    /** No call may fail here, since no fault excuses it. */
+    private void runWithoutFaults() {
         for (int i = 0; i < CALM_WRITES; i++) {
-            currentEra().traffic().write();
-            IntStream.range(0, 3).forEach(read -> currentEra().traffic().read());
+            currentHistory().traffic().write();
+            IntStream.range(0, 3).forEach(read -> currentHistory().traffic().read());
             sim.scheduler.runFor(random.nextInt(30));
         }
         sim.scheduler.runFor(CALM_END_MS);
     }
 
-    private void suffer(long ms) {
+    private void runWithFaults(long ms) {
         if (random.nextBoolean()) {
             sim.network.straggle(20 << random.nextInt(5));
             faults.begin(sim.scheduler.now());
@@ -253,15 +253,16 @@ public final class Simulation {
         int faultOneIn = 5 << random.nextInt(4);
         int burst = 1 + random.nextInt(12);
         for (long end = sim.scheduler.now() + ms * Scheduler.MS; sim.scheduler.now() < end || !nemesis.isOver(); ) {
-            Era era = random.nextInt(4) > 0 ? currentEra() : eras.get(random.nextInt(eras.size()));
+            History history =
+                    random.nextInt(4) > 0 ? currentHistory() : histories.get(random.nextInt(histories.size()));
             for (int i = random.nextInt(burst + 1); i > 0; i--) {
                 sim.scheduler.at(
                         sim.scheduler.now() + random.nextLong(4 * Scheduler.MS),
-                        random.nextInt(4) == 0 ? era.traffic()::write : era.traffic()::read);
+                        random.nextInt(4) == 0 ? history.traffic()::write : history.traffic()::read);
             }
             sim.scheduler.runFor(random.nextInt(4));
             if (sim.scheduler.now() < end && random.nextInt(faultOneIn) == 0) {
-                nemesis.strike();
+                nemesis.injectOne();
             }
             sim.scheduler.runFor(random.nextInt(4) == 0 ? random.nextInt(120) : 5);
         }
@@ -277,7 +278,8 @@ public final class Simulation {
         }
         Outage.writeToEveryShard(sim, probe).forEach(sim::await);
         sim.scheduler.runUntil(
-                () -> eras.stream().allMatch(era -> era.traffic().outstanding() == 0) && operatorIsDone.getAsBoolean());
+                () -> histories.stream().allMatch(history -> history.traffic().outstanding() == 0)
+                        && operatorIsDone.getAsBoolean());
         awaitQuiet();
     }
 
@@ -292,22 +294,22 @@ public final class Simulation {
     }
 
     private void checkInside(Tao probe) {
-        if (eras.size() > 1) {
-            resendIfNobodySaw(probe);
+        if (histories.size() > 1) {
+            repairUnlessANodeSawTheLoss(probe);
         }
         Convergence.checkTables(sim);
         Convergence.checkCaches(sim);
     }
 
-    /** If a node that saw the latest loss is still running, the halves must have come to agree with no operator. */
-    private void resendIfNobodySaw(Tao probe) {
+    /** If a node that saw the latest loss is still running, edges and inverses must have been repaired with no operator. */
+    private void repairUnlessANodeSawTheLoss(Tao probe) {
         boolean seen = lossesSeen().entrySet().stream()
                 .anyMatch(node -> node.getValue() > lossesSeenBefore.getOrDefault(node.getKey(), 0L));
-        counts.put("losses_mended_unasked", seen ? 1L : 0L);
-        if (!Convergence.halvesAgree(sim) && (!seen || recoveredShards)) {
+        counts.put("losses_repaired_automatically", seen ? 1L : 0L);
+        if (!Convergence.inversesAgree(sim) && (!seen || recoveredShards)) {
             sim.await(probe.callAsync(Admin.resendHalves()));
             awaitQuiet();
-            counts.put("losses_mended_on_request", 1L);
+            counts.put("losses_repaired_on_request", 1L);
         }
     }
 
@@ -317,15 +319,21 @@ public final class Simulation {
                 .collect(Collectors.toMap(node -> node, node -> node.counters().getOrDefault(Stat.LOST_HISTORIES, 0L)));
     }
 
-    private void openEra() {
+    private void openHistory() {
         var checker = new HistoryChecker(
                 sim.cluster, faults, (shard, stamp) -> sim.databaseOf(shard).lostAtNanos(shard, stamp) != null);
         int ids = 2 + random.nextInt(10);
         // Long lists cost the most, so most histories go without.
-        int longLists = random.nextInt(eras.isEmpty() ? 3 : 12) == 0 ? 1 + random.nextInt(2) : 0;
+        int longLists = random.nextInt(histories.isEmpty() ? 3 : 12) == 0 ? 1 + random.nextInt(2) : 0;
         var shape = new Traffic.Shape(
-                (eras.size() + 1) * ERA_IDS, ids, ids, longLists, 40 + random.nextInt(360), 2, random.nextInt(3) == 0);
-        eras.add(new Era(
+                (histories.size() + 1) * IDS_PER_HISTORY,
+                ids,
+                ids,
+                longLists,
+                40 + random.nextInt(360),
+                2,
+                random.nextInt(3) == 0);
+        histories.add(new History(
                 new Traffic(
                         sim.cluster,
                         new Traffic.Clients(List.copyOf(clients.values()), List.of()),
@@ -336,9 +344,9 @@ public final class Simulation {
                 checker));
     }
 
-    private void closeEra() {
-        Verdict verdict = currentEra().checker().verdict();
-        if (verdict.violations() > 0 && !sim.losesTrackOfHistory) {
+    private void closeHistory() {
+        Verdict verdict = currentHistory().checker().verdict();
+        if (verdict.violations() > 0 && !sim.mixesMovesAndRestores) {
             throw new AssertionError(verdict.violations() + " violations, the first of them in "
                     + verdict.examples().get(0));
         }
@@ -347,11 +355,11 @@ public final class Simulation {
                 && !nemesis.may(Nemesis.Fault.RESTORE)) {
             throw new AssertionError("a cursor of the change feed expired, though no log was trimmed or lost");
         }
-        history = history.plus(verdict);
+        closedVerdicts = closedVerdicts.plus(verdict);
     }
 
-    private Era currentEra() {
-        return eras.get(eras.size() - 1);
+    private History currentHistory() {
+        return histories.get(histories.size() - 1);
     }
 
     /** With no fault, a call from the far region may wait behind several queries that each cross to the other. */

@@ -21,10 +21,10 @@ class SimulationTest {
     private static final int SEEDS = Integer.getInteger("tao.sim.seeds", 150);
     private static final int FAILURES_MAX = 5;
 
-    /** Fewer seeds than this may fairly miss a path. */
+    /** Fewer seeds than this may miss a path. */
     private static final int SEEDS_TO_REACH_EVERY_PATH = 100;
 
-    /** About half of what seeds come to. Less means that the faults have come to drown the traffic. */
+    /** About half of a seed's average. Less means that the faults stop too much of the traffic. */
     private static final long READS_EXACT_PER_SEED = 450;
 
     private static final long WRITES_PER_SEED = 100;
@@ -57,7 +57,7 @@ class SimulationTest {
             Stat.MOVES.key(),
             Stat.FORWARDED_READS.key(),
             "restores_beside_moves",
-            "losses_mended_unasked");
+            "losses_repaired_automatically");
 
     @Test
     @Slow
@@ -92,10 +92,10 @@ class SimulationTest {
                                 "writes_acknowledged",
                                 "faults",
                                 "shards_recovered",
-                                "losses_mended_on_request"),
+                                "losses_repaired_on_request"),
                         RARE_PATHS.stream())
                 .forEach(name -> System.out.printf(
-                        "  %-20s %,12d in %,d seeds%n",
+                        "  %-30s %,12d in %,d seeds%n",
                         name, totals.getOrDefault(name, 0L), seedsThatReached.getOrDefault(name, 0)));
         if (SEEDS >= SEEDS_TO_REACH_EVERY_PATH) {
             assertThat(totals.get("reads_exact")).isGreaterThan(READS_EXACT_PER_SEED * SEEDS);

@@ -27,7 +27,7 @@ final class Stray {
     private final VirtualNode node;
     private final Tao client;
 
-    /** Call it while the real nodes are well: beside a database that none of them can write, a copy passes for a restore. */
+    /** Call it while the real nodes are healthy. If none of them can write the original, a copy looks like a restore. */
     Stray(SimCluster sim) {
         this.sim = sim;
         SimDatabase original = sim.databases.get(sim.random.nextInt(sim.databases.size()));
@@ -45,15 +45,15 @@ final class Stray {
         watch();
     }
 
-    void awaitItsComplaint() {
+    void awaitItsReport() {
         long end = sim.scheduler.now() + NOTICED_WITHIN_MS * Scheduler.MS;
-        sim.scheduler.runUntil(() -> hasComplained() || sim.scheduler.now() > end);
-        assertThat(hasComplained())
+        sim.scheduler.runUntil(() -> hasReportedCopy() || sim.scheduler.now() > end);
+        assertThat(hasReportedCopy())
                 .as("whether the stray says that it is on a copy")
                 .isTrue();
     }
 
-    private boolean hasComplained() {
+    private boolean hasReportedCopy() {
         return node.problems().stream().anyMatch(problem -> problem.kind().equals(NodeProblem.COPY));
     }
 
