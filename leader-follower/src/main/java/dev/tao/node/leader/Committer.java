@@ -52,7 +52,7 @@ final class Committer {
     private final OutboxRelay inverses;
     private final DatabaseHealth health;
     private final CommitHealth commits;
-    private final WriteQueue queue = new WriteQueue();
+    private final WriteQueue queue;
     private final FailedBatchHandler failed;
     private final List<OutboxEntry.Id> delivered = new ArrayList<>();
     private IntConsumer onCommit = writes -> {};
@@ -64,6 +64,7 @@ final class Committer {
         this.store = store;
         this.parts = parts;
         this.inverses = inverses;
+        this.queue = new WriteQueue(parts.loop().nanoTime());
         this.commits = new CommitHealth(store.name(), health, parts.loop());
         this.failed = new FailedBatchHandler(store.name(), parts.cluster(), parts.loop());
     }
@@ -156,8 +157,10 @@ final class Committer {
         boolean cautious = !failed.isEmpty() || !failed.locks().isEmpty();
         // One schema for the whole batch, whatever the process adopts meanwhile.
         Cluster cluster = parts.cluster().current();
-        List<Queued> batch =
-                withoutExpired(failed.isEmpty() ? failed.withoutSuspects(queue.takeBatch()) : failed.take());
+        List<Queued> batch = withoutExpired(
+                failed.isEmpty()
+                        ? failed.withoutSuspects(queue.takeBatch(parts.loop().nanoTime()))
+                        : failed.take());
         if (!cluster.schema().isFullyKnown()) {
             batch.removeIf(write -> refuseIfUnsupported(write, cluster.schema()));
         }

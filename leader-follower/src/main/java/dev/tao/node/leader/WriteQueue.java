@@ -12,64 +12,140 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** The writes that wait for one database, with the bounds on them. */
+/**
+ * The writes that wait for one database: which are admitted, and which go in the next commit.
+ *
+ * <p>Writes commit in order of arrival, except that imports have low priority. While the application is writing, a
+ * commit takes only a small share of them and ordinary writes overtake the rest, so commits stay short. That share is
+ * always granted, so an import cannot starve. When the queue fills, imports are refused first.
+ */
 final class WriteQueue {
     private static final int BATCH_WRITES_MAX = 4096;
     private static final int QUEUE_WRITES_MAX = 32_768;
     private static final long QUEUE_BYTES_MAX = 32 << 20;
     private static final long BACKLOG_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    /** A write belongs to the term in which it arrived. A leader that loses a shard and wins it back must not revive it. */
+    /** Beside ordinary writes, those of low priority get one part in this many of a full commit. */
+    private static final int LOW_PRIORITY_DIVISOR = 16;
+
+    /** The share still applies for this long after an ordinary write, or the next would wait behind a full commit. */
+    private static final long CONTENDED_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    /**
+     * A waiting write.
+     *
+     * @param epoch its shard's epoch when it arrived. A leader that loses the shard and wins it back must not commit it.
+     */
     record Queued(WriteRequest call, @Nullable Long epoch, long sinceNanos, Callback<WriteResult> callback) {
         int bytes() {
             return call.change().bytes();
         }
 
-        /** With its request id looked up, which may be what failed its batch. */
+        /** Returns the write marked as a retry, so that its request id is looked up: a duplicate may have failed the batch. */
         Queued again() {
             return new Queued(call.again(), epoch, sinceNanos, callback);
         }
     }
 
-    private final Deque<Queued> writes = new ArrayDeque<>();
+    private final Deque<Queued> ordinary = new ArrayDeque<>();
+    private final Deque<Queued> lowPriority = new ArrayDeque<>();
     private long bytes;
+    private long contendedUntilNanos;
 
-    /** Inverses finish writes that were already accepted, so they are refused last. */
+    WriteQueue(long nowNanos) {
+        this.contendedUntilNanos = nowNanos;
+    }
+
     boolean hasRoomFor(Write write, long nowNanos) {
-        int room = write instanceof Write.Deliver ? 2 : 1;
-        // On a slow database a full queue outlasts its writers' patience, and every commit would then be wasted.
-        boolean backlogged = writes.size() >= BATCH_WRITES_MAX
-                && nowNanos - writes.getFirst().sinceNanos() > BACKLOG_NANOS;
-        return writes.size() < room * QUEUE_WRITES_MAX && bytes < room * QUEUE_BYTES_MAX && !(room == 1 && backlogged);
+        if (write instanceof Write.Deliver) {
+            // A delivery completes a write that was already accepted, so it is refused last.
+            return isBelow(2 * QUEUE_WRITES_MAX, 2 * QUEUE_BYTES_MAX);
+        }
+        if (isBacklogged(ordinary, nowNanos)) {
+            return false;
+        }
+        return write instanceof Write.Import
+                ? isBelow(QUEUE_WRITES_MAX / 2, QUEUE_BYTES_MAX / 2) && !isBacklogged(lowPriority, nowNanos)
+                : isBelow(QUEUE_WRITES_MAX, QUEUE_BYTES_MAX);
     }
 
     void add(Queued write) {
-        writes.add(write);
+        queueOf(write).add(write);
         bytes += write.bytes();
     }
 
     void addFirst(Queued write) {
-        writes.addFirst(write);
+        queueOf(write).addFirst(write);
         bytes += write.bytes();
     }
 
     int size() {
-        return writes.size();
+        return ordinary.size() + lowPriority.size();
     }
 
     boolean isEmpty() {
-        return writes.isEmpty();
+        return size() == 0;
     }
 
-    /** Removes as many as one commit takes. */
-    List<Queued> takeBatch() {
+    /** Removes and returns the writes of the next commit, in order of arrival. */
+    List<Queued> takeBatch(long nowNanos) {
+        if (!ordinary.isEmpty()) {
+            contendedUntilNanos = nowNanos + CONTENDED_NANOS;
+        }
+        int divisor = contendedUntilNanos - nowNanos > 0 ? LOW_PRIORITY_DIVISOR : 1;
+        int lowWritesLeft = BATCH_WRITES_MAX / divisor;
+        long lowBytesLeft = GroupCommit.BYTES_MAX / divisor;
+        long bytesLeft = GroupCommit.BYTES_MAX;
+
         List<Queued> batch = new ArrayList<>();
-        long left = bytes - GroupCommit.BYTES_MAX;
-        while (!writes.isEmpty() && batch.size() < BATCH_WRITES_MAX && bytes > left) {
-            Queued write = writes.remove();
-            bytes -= write.bytes();
+        while (batch.size() < BATCH_WRITES_MAX && bytesLeft > 0) {
+            boolean low = lowWritesLeft > 0 && lowBytesLeft > 0 && oldestHasLowPriority();
+            Queued write = low ? lowPriority.poll() : ordinary.poll();
+            if (write == null) {
+                break;
+            }
+            int size = write.bytes();
+            if (low) {
+                lowWritesLeft--;
+                lowBytesLeft -= size;
+            }
+            bytesLeft -= size;
+            bytes -= size;
             batch.add(write);
         }
         return batch;
+    }
+
+    /** A tie goes to the ordinary write, so that one of low priority never overtakes it. */
+    private boolean oldestHasLowPriority() {
+        return !lowPriority.isEmpty()
+                && (ordinary.isEmpty()
+                        || lowPriority.getFirst().sinceNanos()
+                                        - ordinary.getFirst().sinceNanos()
+                                < 0);
+    }
+
+    private boolean isBelow(int writesMax, long bytesMax) {
+        return size() < writesMax && bytes < bytesMax;
+    }
+
+    /** On a slow database, writes behind a long queue would time out before they commit, which wastes the commits. */
+    private static boolean isBacklogged(Deque<Queued> queue, long nowNanos) {
+        return queue.size() >= BATCH_WRITES_MAX && nowNanos - queue.getFirst().sinceNanos() > BACKLOG_NANOS;
+    }
+
+    private Deque<Queued> queueOf(Queued write) {
+        return hasLowPriority(write.call().change()) ? lowPriority : ordinary;
+    }
+
+    /**
+     * Imports and their inverses have low priority. So has a gate, which must overtake nothing: a job writes one to be
+     * sure that the deliveries queued before it have committed.
+     */
+    private static boolean hasLowPriority(Write write) {
+        return write instanceof Write.Import
+                || write instanceof Write.Gate
+                || (write instanceof Write.Deliver delivery
+                        && delivery.halves().get(0).row().imported());
     }
 }

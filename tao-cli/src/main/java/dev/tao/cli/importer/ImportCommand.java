@@ -97,7 +97,7 @@ public final class ImportCommand {
                 if (options.verify) {
                     return importer.verify(stored, type, Terminal.isOnStderr()) ? 0 : 1;
                 }
-                try (Tao tao = server.endpoint().client(WriteWindow.PATIENCE)) {
+                try (Tao tao = server.endpoint().client(WriteWindow.DEADLINE)) {
                     return importer.write(tao, stored, type, Terminal.isOnStderr()) ? 0 : 1;
                 }
             }

@@ -48,12 +48,11 @@ final class Importer {
         var progress = new ProgressReporter(err, source, withBar);
         var tally = new ImportCounts(source.unit(), progress::say);
         try (progress;
-                var losses = new SupersededRows(stored, type, options, tally);
-                var pace = new RateLimiter(options, server, progress::say)) {
-            var window = new WriteWindow(tao, type, options.overwrite, begunAt, pace, tally);
+                var losses = new SupersededRows(stored, type, options, tally)) {
+            var window = new WriteWindow(tao, type, options.overwrite, begunAt, new RateLimiter(options.rate), tally);
             write(
                     entries,
-                    new Resumer(stored, type, options.overwrite, window, pace, tally),
+                    new Resumer(stored, type, options.overwrite, window, tally),
                     window,
                     losses,
                     tally,

@@ -1,40 +1,28 @@
 package dev.tao.cli.importer;
 
-import dev.tao.client.Endpoint;
-import java.util.function.Consumer;
+import java.util.concurrent.TimeUnit;
 
-/** How fast an import may go: no faster than {@code --rate}, nor than live reads can bear. */
-final class RateLimiter implements AutoCloseable {
-    /** What it costs the cluster to look a row up, as a part of writing it. */
-    private static final double LOOK_UP_COST = 0.1;
+/** Enforces {@code --rate}. It lets rows through in short bursts, since a commit for each row would cost far more. */
+final class RateLimiter {
+    private static final long BURST_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
-    /** A row with this many bytes of fields costs the cluster as much again. */
-    private static final double ROW_BYTES = 2_000;
+    private final long nanosPerRow;
+    private long nextFreeNanos = System.nanoTime();
 
-    private final double rate;
-    private final LatencyProbe canary;
-    private final Throttle asked = new Throttle();
-    private final Throttle borne = new Throttle();
+    /** The rate may be infinite. */
+    RateLimiter(double rowsPerSecond) {
+        this.nanosPerRow = (long) (1e9 / rowsPerSecond);
+    }
 
-    RateLimiter(WriteOptions options, Endpoint server, Consumer<String> report) {
-        this.rate = options.rate;
-        this.canary = new LatencyProbe(server, report);
-        if (!options.fullSpeed) {
-            canary.start();
+    /** Waits until one more row is allowed. */
+    void acquire() throws InterruptedException {
+        long now = System.nanoTime();
+        if (nextFreeNanos - now > 0) {
+            TimeUnit.NANOSECONDS.sleep(Math.max(nextFreeNanos - now, BURST_NANOS));
+        } else if (now - nextFreeNanos > 2 * BURST_NANOS) {
+            // Idle time is not saved up for a large burst.
+            nextFreeNanos = now - 2 * BURST_NANOS;
         }
-    }
-
-    void awaitWrite(ImportRecord entry) throws InterruptedException {
-        asked.take(1, rate);
-        borne.take(1 + entry.bytes() / ROW_BYTES, canary.awaitRowsPerSecond());
-    }
-
-    void awaitLookUp(int rows) throws InterruptedException {
-        borne.take(rows * LOOK_UP_COST, canary.awaitRowsPerSecond());
-    }
-
-    @Override
-    public void close() {
-        canary.close();
+        nextFreeNanos += nanosPerRow;
     }
 }

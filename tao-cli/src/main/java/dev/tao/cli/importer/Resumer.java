@@ -36,7 +36,6 @@ final class Resumer {
     private final Type type;
     private final boolean overwrite;
     private final WriteWindow window;
-    private final RateLimiter pace;
     private final ImportCounts tally;
     private final Deque<Batch> asked = new ArrayDeque<>();
 
@@ -47,12 +46,11 @@ final class Resumer {
     private long fillingBytes;
     private int batchesToSendUnseen;
 
-    Resumer(StoredRows rows, Type type, boolean overwrite, WriteWindow window, RateLimiter pace, ImportCounts tally) {
+    Resumer(StoredRows rows, Type type, boolean overwrite, WriteWindow window, ImportCounts tally) {
         this.rows = rows;
         this.type = type;
         this.overwrite = overwrite;
         this.window = window;
-        this.pace = pace;
         this.tally = tally;
     }
 
@@ -74,7 +72,7 @@ final class Resumer {
         }
     }
 
-    private void ask() throws InterruptedException {
+    private void ask() {
         List<ImportRecord> entries = filling;
         filling = new ArrayList<>();
         fillingBytes = 0;
@@ -88,7 +86,6 @@ final class Resumer {
         if (keys.isEmpty()) {
             asked.add(new Batch(entries, CompletableFuture.completedFuture(Map.of())));
         } else {
-            pace.awaitLookUp(keys.size());
             asked.add(new Batch(entries, rows.tryLookUp(keys)));
         }
     }

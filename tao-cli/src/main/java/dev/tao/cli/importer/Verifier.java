@@ -43,7 +43,7 @@ final class Verifier {
     private final ProgressReporter progress;
     private final DifferenceReport differences;
     private final Comparator<Key> order;
-    private final Throttle throttle = new Throttle();
+    private final RateLimiter rateLimiter;
     private final List<Question> batch = new ArrayList<>();
     private long batchBytes;
 
@@ -68,6 +68,7 @@ final class Verifier {
         this.options = options;
         this.selection = new SourceColumns(type, Set.of());
         this.progress = progress;
+        this.rateLimiter = new RateLimiter(options.rate);
         this.differences = new DifferenceReport(stored.cluster().schema(), type, source.unit(), out);
         this.order = Comparator.comparingInt(this::shardOf).thenComparing(Comparator.naturalOrder());
     }
@@ -129,7 +130,7 @@ final class Verifier {
                 }
                 ExpectedRow expected = takeFirstTime(key, sorted);
                 if (isMirror(key) || scan.isAt(key)) {
-                    throttle.take(1, options.rate);
+                    rateLimiter.acquire();
                     Row row = scan.next().row();
                     if (isMirror(key) || expected.isMetBy(row, selection)) {
                         continue;
@@ -184,7 +185,7 @@ final class Verifier {
     }
 
     private void ask(Question question, Spool suspects) throws InterruptedException {
-        throttle.take(1, options.rate);
+        rateLimiter.acquire();
         batch.add(question);
         batchBytes += question.expected.bytes()
                 + (question.before == null ? 0 : question.before.data().size());

@@ -38,9 +38,6 @@ final class WriteOptions {
     @Option(names = "--rate", paramLabel = "N", description = "Write, or verify, at most N rows a second.")
     double rate = Double.POSITIVE_INFINITY;
 
-    @Option(names = "--full-speed", description = "Do not slow down for the sake of live reads.")
-    boolean fullSpeed;
-
     void check(CommandLine command) {
         if (verify && overwrite) {
             throw new ParameterException(command, "--verify writes nothing, so it does not go with --overwrite");

@@ -7,6 +7,7 @@ import dev.tao.client.Result;
 import dev.tao.client.Tao;
 import dev.tao.client.WriteOp;
 import dev.tao.client.internal.ImportOps;
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
@@ -15,35 +16,39 @@ import dev.tao.schema.Type;
 import dev.tao.schema.write.Inverse;
 import java.time.Duration;
 import java.util.HashSet;
-import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The writes in flight. A leader commits together whatever has reached it, so a wide window makes large batches. The
- * window doubles with each round of prompt replies and halves on a slow one or a refusal. Retries can reorder writes, so it holds
- * at most one for each object or edge. Only the importing thread uses it.
+ * An import's writes in flight, for one thread. A leader commits together whatever has reached it, so a wide window
+ * makes large batches. The window doubles with each round of prompt replies, and halves on a slow one.
+ *
+ * <p>The client retries writes that are shed. Retries can reorder writes, so at most one is in flight for each object
+ * or edge.
  */
 final class WriteWindow {
-    /** Long enough to ride out an overloaded cluster or a change of leader. */
-    static final Duration PATIENCE = Duration.ofSeconds(60);
+    /** The client's deadline for each write: long enough to outlast an overload or a change of leader. */
+    static final Duration DEADLINE = Duration.ofSeconds(60);
 
-    private static final long SHED_PAUSE_MS = 500;
     private static final int ROWS_MIN = 64;
     private static final int ROWS_MAX = 8_192;
+
+    /** Under a lasting overload, a client retries any number of imports but only this many ordinary writes. */
+    private static final int ORDINARY_ROWS_MAX = Limits.BATCH_OPS;
+
     private static final int BYTES_MAX = 16 << 20;
     private static final long SLOW_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+    /** @param correction whether it was sent by {@link #replace} */
+    private record Sent(ImportRecord entry, boolean correction, long sequence, long startNanos) {}
+
     private record Reply(
-            ImportRecord entry,
-            long sequence,
-            long nanos,
+            Sent sent,
+            boolean slow,
             @Nullable Result<?> result,
             @Nullable Throwable failure) {}
 
@@ -51,67 +56,48 @@ final class WriteWindow {
     private final Type type;
     private final boolean overwrite;
     private final long begunAt;
-    private final RateLimiter pace;
+    private final RateLimiter rateLimiter;
     private final ImportCounts tally;
     private final BlockingQueue<Reply> replies = new LinkedBlockingQueue<>();
     private final Set<ImportRecord.Ends> inFlight = new HashSet<>();
-
-    /** For the writes of {@link #replace}: the version that the edge must still have. */
-    private final Map<ImportRecord.Ends, Long> conditions = new ConcurrentHashMap<>();
-
-    private long bytes;
+    private long bytesInFlight;
+    private int rowsMax;
     private int rowsAllowed = ROWS_MIN;
-    private long sent;
+    private long lastSequence;
 
-    /** When a write last succeeded, or the window last stood empty. */
-    private long servedAt;
-    /** Replies to writes up to this one tell of a wider window than the present one. */
-    private long sentWhenNarrowed;
+    /** Writes up to this one were sent through a wider window, so their replies do not resize the present one. */
+    private long sequenceWhenNarrowed;
 
     private boolean inversesPending;
     private @Nullable TaoException failure;
 
-    WriteWindow(Tao tao, Type type, boolean overwrite, long begunAt, RateLimiter pace, ImportCounts tally) {
-        this.begunAt = begunAt;
-        this.overwrite = overwrite;
-        this.pace = pace;
+    /** @param begunAt the cluster's highest stamp before the source was opened; a later purge refuses the import */
+    WriteWindow(Tao tao, Type type, boolean overwrite, long begunAt, RateLimiter rateLimiter, ImportCounts tally) {
         this.tao = tao;
         this.type = type;
+        this.overwrite = overwrite;
+        this.begunAt = begunAt;
+        this.rateLimiter = rateLimiter;
         this.tally = tally;
+        this.rowsMax = overwrite ? ORDINARY_ROWS_MAX : ROWS_MAX;
     }
 
-    /** Sends the entry once there is room, unless the cluster has failed. */
+    /** Sends the record once there is room. After a failure it only counts the record as unconfirmed. */
     void send(ImportRecord entry) throws InterruptedException {
-        while (failure == null
-                && (!replies.isEmpty()
-                        || inFlight.size() >= rowsAllowed
-                        || bytes >= BYTES_MAX
-                        || inFlight.contains(entry.ends()))) {
-            settle(replies.take());
-        }
-        if (failure != null) {
-            tally.addUnconfirmed(1);
-            return;
-        }
-        pace.awaitWrite(entry);
-        if (inFlight.isEmpty()) {
-            servedAt = System.nanoTime();
-        }
-        inFlight.add(entry.ends());
-        bytes += entry.bytes();
-        submit(entry, 0);
+        send(entry, overwrite ? putOf(entry) : importOf(entry), false);
     }
 
-    /** Sends an ordinary write in place of an imported edge, which yields if anything else has written it since. */
+    /** Replaces an imported edge with an ordinary write, unless the edge no longer has this version. */
     void replace(ImportRecord entry, long version) throws InterruptedException {
-        conditions.put(entry.ends(), version);
-        send(entry);
+        rowsMax = ORDINARY_ROWS_MAX;
+        rowsAllowed = Math.min(rowsAllowed, rowsMax);
+        send(entry, putOf(entry).ifVersion(version), true);
     }
 
     /** Waits for every reply. The client's deadline bounds the wait. */
     void drain() throws InterruptedException {
         while (!inFlight.isEmpty()) {
-            settle(replies.take());
+            onReply(replies.take());
         }
     }
 
@@ -127,93 +113,84 @@ final class WriteWindow {
         return inversesPending;
     }
 
-    /** The first write that the client gave up on. */
+    /** Returns the failure of the first write that the client gave up on, if any. */
     @Nullable
     TaoException failure() {
         return failure;
     }
 
-    private void submit(ImportRecord entry, long delayMs) {
-        long sequence = ++sent;
-        long start = System.nanoTime();
-        Runnable write = () -> {
-            var unused = tao.submit(writeOf(entry))
-                    .whenComplete((result, thrown) ->
-                            replies.add(new Reply(entry, sequence, System.nanoTime() - start, result, thrown)));
-        };
-        if (delayMs == 0) {
-            write.run();
-        } else {
-            CompletableFuture.delayedExecutor(delayMs, TimeUnit.MILLISECONDS, Runnable::run)
-                    .execute(write);
+    private void send(ImportRecord entry, WriteOp<?> write, boolean correction) throws InterruptedException {
+        while (failure == null
+                && (!replies.isEmpty()
+                        || inFlight.size() >= rowsAllowed
+                        || bytesInFlight >= BYTES_MAX
+                        || inFlight.contains(entry.ends()))) {
+            onReply(replies.take());
         }
+        if (failure != null) {
+            tally.addUnconfirmed(1);
+            return;
+        }
+        rateLimiter.acquire();
+        inFlight.add(entry.ends());
+        bytesInFlight += entry.bytes();
+        var sent = new Sent(entry, correction, ++lastSequence, System.nanoTime());
+        var unused = tao.submit(write)
+                .whenComplete((result, thrown) ->
+                        replies.add(new Reply(sent, System.nanoTime() - sent.startNanos > SLOW_NANOS, result, thrown)));
     }
 
-    private WriteOp<?> writeOf(ImportRecord entry) {
+    private WriteOp<?> putOf(ImportRecord entry) {
         ImportRecord.Ends ends = entry.ends();
-        Long version = conditions.get(ends);
-        if (version != null) {
-            return Op.assocAdd(ends.id(), type.name(), ends.id2(), entry.time(), entry.fields())
-                    .ifVersion(version);
-        }
-        if (type instanceof AssocType) {
-            return overwrite
-                    ? Op.assocAdd(ends.id(), type.name(), ends.id2(), entry.time(), entry.fields())
-                    : ImportOps.importAssoc(
-                            ends.id(), type.name(), ends.id2(), entry.time(), entry.fields(), OptionalLong.of(begunAt));
-        }
-        return overwrite
-                ? Op.objPut(type.name(), ends.id(), entry.fields())
+        return type instanceof AssocType
+                ? Op.assocAdd(ends.id(), type.name(), ends.id2(), entry.time(), entry.fields())
+                : Op.objPut(type.name(), ends.id(), entry.fields());
+    }
+
+    private WriteOp<?> importOf(ImportRecord entry) {
+        ImportRecord.Ends ends = entry.ends();
+        return type instanceof AssocType
+                ? ImportOps.importAssoc(
+                        ends.id(), type.name(), ends.id2(), entry.time(), entry.fields(), OptionalLong.of(begunAt))
                 : ImportOps.importObject(type.name(), ends.id(), entry.fields(), OptionalLong.of(begunAt));
     }
 
-    private void settle(Reply reply) {
-        Result<?> result = reply.result();
-        TaoException thrown = result == null ? TaoException.from(requireNonNull(reply.failure())) : null;
-        if (thrown != null && isWorthWaitingOut(thrown)) {
-            adjust(reply, true);
-            submit(reply.entry(), SHED_PAUSE_MS);
-            return;
-        }
-        inFlight.remove(reply.entry().ends());
-        bytes -= reply.entry().bytes();
-        boolean conditional = conditions.remove(reply.entry().ends()) != null;
-        if (conditional && thrown != null && thrown.code() == ErrorCode.CONDITION_FAILED) {
-            tally.add(Outcome.SUPERSEDED);
-            return;
-        }
+    private void onReply(Reply reply) {
+        ImportRecord entry = reply.sent.entry;
+        inFlight.remove(entry.ends());
+        bytesInFlight -= entry.bytes();
+        Result<?> result = reply.result;
         if (result == null) {
-            tally.addUnconfirmed(1);
-            failure = failure == null ? thrown : failure;
+            onFailure(reply.sent, TaoException.from(requireNonNull(reply.failure)));
             return;
         }
-        servedAt = System.nanoTime();
         tally.add(
-                reply.entry(),
+                entry,
                 result.value() instanceof Outcome outcome
                         ? outcome
                         : result.created() ? Outcome.CREATED : Outcome.REPLACED);
         boolean pending = result.inverse() == Inverse.PENDING;
         inversesPending |= pending;
-        adjust(reply, pending || reply.nanos() > SLOW_NANOS);
-    }
-
-    /** The client waits out an overload for only a few ordinary writes, and hands the others back. */
-    private boolean isWorthWaitingOut(TaoException refusal) {
-        return refusal.code() == ErrorCode.OVERLOADED
-                && failure == null
-                && System.nanoTime() - servedAt < PATIENCE.toNanos();
-    }
-
-    private void adjust(Reply reply, boolean strained) {
-        if (reply.sequence() <= sentWhenNarrowed) {
-            return;
+        if (reply.sent.sequence > sequenceWhenNarrowed) {
+            resize(pending || reply.slow);
         }
-        if (strained) {
-            rowsAllowed = Math.max(ROWS_MIN, rowsAllowed / 2);
-            sentWhenNarrowed = sent;
+    }
+
+    private void onFailure(Sent sent, TaoException thrown) {
+        if (sent.correction && thrown.code() == ErrorCode.CONDITION_FAILED) {
+            tally.add(Outcome.SUPERSEDED);
         } else {
-            rowsAllowed = Math.min(ROWS_MAX, rowsAllowed + 1);
+            tally.addUnconfirmed(1);
+            failure = failure == null ? thrown : failure;
+        }
+    }
+
+    private void resize(boolean congested) {
+        if (congested) {
+            rowsAllowed = Math.max(ROWS_MIN, rowsAllowed / 2);
+            sequenceWhenNarrowed = lastSequence;
+        } else {
+            rowsAllowed = Math.min(rowsMax, rowsAllowed + 1);
         }
     }
 }

@@ -114,10 +114,8 @@ class ExportTest {
         assertThat(links).hasLineCount(3).startsWith(get("/v1/assocs/2/link/1"));
         assertThat(load(cluster, "objects", "thing", things, "--verify").exit()).isZero();
         try (TestCluster copy = TestCluster.start(Engine.SQLITE, SCHEMA, 2, 16 << 20)) {
-            assertThat(load(copy, "objects", "thing", things, "--full-speed").out())
-                    .contains("4 written");
-            assertThat(load(copy, "assocs", "link", links, "--full-speed").out())
-                    .contains("2 written", "0 bad");
+            assertThat(load(copy, "objects", "thing", things).out()).contains("4 written");
+            assertThat(load(copy, "assocs", "link", links).out()).contains("2 written", "0 bad");
             assertThat(unversioned(export(copy, "objects", "thing").out())).isEqualTo(unversioned(things));
             assertThat(unversioned(export(copy, "assocs", "link").out())).isEqualTo(unversioned(links));
         }
@@ -257,9 +255,11 @@ class ExportTest {
                 Stream.concat(Stream.of("export"), Stream.of(args)).toArray(String[]::new));
     }
 
-    private Cli load(TestCluster into, String kind, String type, String text, String flag) throws IOException {
+    private Cli load(TestCluster into, String kind, String type, String text, String... flags) throws IOException {
         Path file = Files.writeString(folder.resolve("rows"), text);
-        return Cli.run("import", kind, type, file.toString(), flag, "--server", into.address());
+        return Cli.run(Stream.concat(
+                        Stream.of("import", kind, type, file.toString(), "--server", into.address()), Stream.of(flags))
+                .toArray(String[]::new));
     }
 
     private static String unversioned(String lines) {

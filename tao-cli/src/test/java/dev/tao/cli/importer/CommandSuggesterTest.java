@@ -178,7 +178,7 @@ class CommandSuggesterTest {
                 environment,
                 Stream.concat(
                                 Stream.of("import", isObject(type) ? "objects" : "assocs", type, file.toString()),
-                                Stream.concat(Stream.of("--full-speed"), Stream.of(flags)))
+                                Stream.of(flags))
                         .toArray(String[]::new));
     }
 

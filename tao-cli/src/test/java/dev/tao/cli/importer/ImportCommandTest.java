@@ -9,13 +9,15 @@ import dev.tao.cli.bulk.StoredRows;
 import dev.tao.client.Admin;
 import dev.tao.client.Assoc;
 import dev.tao.client.Endpoint;
+import dev.tao.client.Op;
+import dev.tao.client.Result;
 import dev.tao.client.Tao;
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.wire.Stat;
-import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
-import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.testing.Slow;
+import dev.tao.schema.write.Inverse;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
 import dev.tao.system.testing.Cli;
@@ -36,9 +38,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -48,7 +48,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import picocli.CommandLine;
 
 /** Imports into one real cluster. Each test keeps to its own ids. */
 class ImportCommandTest {
@@ -78,8 +77,7 @@ class ImportCommandTest {
         String good = String.join("", lines);
         lines.set(6_999, "1069 oops\n");
 
-        Process doomed = CliProcess.of(
-                        "import", "assocs", "follows", "-", "--full-speed", "--server", cluster.address())
+        Process doomed = CliProcess.of("import", "assocs", "follows", "-", "--server", cluster.address())
                 .start();
         try {
             // It holds the last thousand or two back, and waits for more.
@@ -187,37 +185,33 @@ class ImportCommandTest {
     }
 
     @Test
-    void widensItsWindowAndNarrowsItWithoutLosingARowWhenWritesAreShed() throws InterruptedException {
-        var toShed = new AtomicInteger();
-        var shedding = (Tao) Proxy.newProxyInstance(
+    void theWindowWidensOnPromptRepliesAndNarrowsWhenInversesAreLeftPending() throws InterruptedException {
+        var pending = new AtomicBoolean();
+        var congested = (Tao) Proxy.newProxyInstance(
                 getClass().getClassLoader(),
                 new Class<?>[] {Tao.class},
-                (proxy, method, args) -> toShed.getAndDecrement() > 0
-                        ? CompletableFuture.failedFuture(new TaoException(ErrorCode.OVERLOADED, "shed"))
-                        : method.invoke(tao, args));
+                (proxy, method, args) -> tao.submit((Op<?>) args[0])
+                        .thenApply(result -> pending.get() ? withPendingInverse(result) : result));
         var tally = new ImportCounts("line", message -> {});
-        var options = CommandLine.populateCommand(new WriteOptions(), "--full-speed");
-        try (var pace = new RateLimiter(options, new Endpoint(cluster.address()), message -> {})) {
-            var window = new WriteWindow(shedding, tao.schema().assocType("tagged"), true, 0, pace, tally);
-            int first = window.rowsAllowed();
-            int rows = 0;
-            while (window.rowsAllowed() < 4 * first) {
-                window.send(new ImportRecord(1, new ImportRecord.Ends(91, rows++), 0, Fields.NONE, Blob.EMPTY));
-            }
-            window.drain();
-            int wide = window.rowsAllowed();
-
-            toShed.set(20);
-            for (int i = 0; i < 20; i++) {
-                window.send(new ImportRecord(1, new ImportRecord.Ends(91, rows++), 0, Fields.NONE, Blob.EMPTY));
-            }
-            window.drain();
-
-            assertThat(window.rowsAllowed()).isLessThan(wide);
-            assertThat(tally.summary())
-                    .isEqualTo(rows + " read, " + rows + " written, 0 unchanged, 0 superseded, 0 bad");
-            assertThat(tao.assocCount(91, "tagged")).isEqualTo(rows);
+        var window = new WriteWindow(congested, tao.schema().assocType("tagged"), true, 0, unlimited(), tally);
+        int rows = 0;
+        while (rows < 2_500) {
+            window.send(new ImportRecord(1, new ImportRecord.Ends(91, rows++), 0, Fields.NONE, Blob.EMPTY));
         }
+        window.drain();
+        assertThat(window.rowsAllowed())
+                .as("no more ordinary writes than the client retries when they are shed")
+                .isLessThanOrEqualTo(Limits.BATCH_OPS)
+                .isGreaterThan(64);
+        int wide = window.rowsAllowed();
+
+        pending.set(true);
+        window.send(new ImportRecord(1, new ImportRecord.Ends(91, rows++), 0, Fields.NONE, Blob.EMPTY));
+        window.drain();
+
+        assertThat(window.rowsAllowed()).isEqualTo(Math.max(64, wide / 2));
+        assertThat(tally.summary()).isEqualTo(rows + " read, " + rows + " written, 0 unchanged, 0 superseded, 0 bad");
+        assertThat(tao.assocCount(91, "tagged")).isEqualTo(rows);
     }
 
     @Test
@@ -226,12 +220,9 @@ class ImportCommandTest {
         long imported = tao.assocGet(92, "tagged", 1).orElseThrow().version();
         tao.assocDelete(92, "tagged", 1);
         var tally = new ImportCounts("line", message -> {});
-        var options = CommandLine.populateCommand(new WriteOptions(), "--full-speed");
-        try (var pace = new RateLimiter(options, new Endpoint(cluster.address()), message -> {})) {
-            var window = new WriteWindow(tao, tao.schema().assocType("tagged"), false, 0, pace, tally);
-            window.replace(new ImportRecord(1, new ImportRecord.Ends(92, 1), 5, Fields.NONE, Blob.EMPTY), imported);
-            window.drain();
-        }
+        var window = new WriteWindow(tao, tao.schema().assocType("tagged"), false, 0, unlimited(), tally);
+        window.replace(new ImportRecord(1, new ImportRecord.Ends(92, 1), 5, Fields.NONE, Blob.EMPTY), imported);
+        window.drain();
 
         assertThat(tally.summary()).isEqualTo("1 read, 0 written, 0 unchanged, 1 superseded, 0 bad");
         assertThat(tao.assocCount(92, "tagged")).isZero();
@@ -244,26 +235,6 @@ class ImportCommandTest {
 
         assertThat(load("assocs", "tagged", file, "--rate", "100").out()).contains("120 written");
         assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(Duration.ofSeconds(1));
-    }
-
-    @Test
-    void setsALimitOnlyWhileOthersRead() throws InterruptedException {
-        List<String> said = new CopyOnWriteArrayList<>();
-        try (var canary = new LatencyProbe(new Endpoint(cluster.address()), said::add)) {
-            canary.start();
-            assertThat(canary.awaitRowsPerSecond()).isInfinite();
-
-            await().atMost(Duration.ofMinutes(1))
-                    .pollInterval(Duration.ofMillis(1))
-                    .until(() -> {
-                        tao.assocCount(81, "follows");
-                        return !said.isEmpty();
-                    });
-            assertThat(said).singleElement().asString().contains("serving reads");
-            assertThat(canary.awaitRowsPerSecond()).isBetween(ReadBudget.RATE_MIN, ReadBudget.RATE_MAX);
-
-            await().atMost(Duration.ofMinutes(1)).until(() -> Double.isInfinite(canary.awaitRowsPerSecond()));
-        }
     }
 
     @ParameterizedTest
@@ -387,6 +358,14 @@ class ImportCommandTest {
         assertThat(load("assocs", "likes", "1 2\n").err()).contains("no association type \"likes\"");
         assertThat(load("assocs", "rated", "1 2\n", "--time-unit", "days").exit())
                 .isEqualTo(2);
+    }
+
+    private static RateLimiter unlimited() {
+        return new RateLimiter(Double.POSITIVE_INFINITY);
+    }
+
+    private static <T> Result<T> withPendingInverse(Result<T> result) {
+        return new Result<>(result.value(), result.stamp(), 0, result.created(), Inverse.PENDING, result.ticket());
     }
 
     private static long writesDecided() {

@@ -102,7 +102,7 @@ class DataSetsTest {
     }
 
     private static void load(Source source, Path file, String server) {
-        Cli run = Cli.run("import", source.kind(), source.type(), file.toString(), "--server", server, "--full-speed");
+        Cli run = Cli.run("import", source.kind(), source.type(), file.toString(), "--server", server);
         assertThat(run.exit()).as(run.err()).isZero();
         assertThat(run.out().replace(",", "")).contains(Integer.toString(source.rows()));
     }

@@ -1,0 +1,89 @@
+package dev.tao.node.leader;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.shard.Gates;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.write.Condition;
+import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
+import dev.tao.schema.bytes.Blob;
+import java.util.Collections;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class WriteQueueTest {
+    private static final Key EDGE = new Key(1, 1, 2);
+    private static final Write ORDINARY = new Write.Delete(EDGE, Condition.NONE);
+    private static final Write IMPORT = new Write.Import(EDGE, 0, Blob.EMPTY);
+    private static final Write IMPORTED_INVERSE =
+            new Write.Deliver(List.of(new KeyedRow(EDGE, new Row(false, true, 0, 1, 0, Blob.EMPTY))), 1);
+    private static final Write GATE = new Write.Gate(1, Gates.NONE);
+
+    private final WriteQueue queue = new WriteQueue(0);
+    private long nowNanos;
+
+    @Test
+    void importsGetTheirShareThoughOrdinaryWritesCouldFillEveryCommit() {
+        add(300, IMPORT);
+        add(10_000, ORDINARY);
+
+        assertThat(Collections.frequency(takeBatch(), IMPORT)).isEqualTo(256);
+        assertThat(Collections.frequency(takeBatch(), IMPORT)).isEqualTo(44);
+    }
+
+    @Test
+    void theShareIsBoundedInBytesToo() {
+        Write large = new Write.Import(EDGE, 0, Blob.wrap(new byte[200_000]));
+        add(3, large);
+        add(1, ORDINARY);
+
+        assertThat(takeBatch()).containsExactly(large, ORDINARY);
+    }
+
+    @Test
+    void aGateOvertakesNeitherTheInversesOfAnImportNorOrdinaryWrites() {
+        add(300, IMPORTED_INVERSE);
+        add(1, GATE);
+        add(1, ORDINARY);
+        assertThat(takeBatch()).contains(ORDINARY).doesNotContain(GATE);
+        assertThat(takeBatch()).hasSize(45).endsWith(GATE);
+
+        add(5_000, ORDINARY);
+        add(1, GATE);
+        assertThat(takeBatch()).containsOnly(ORDINARY);
+        assertThat(takeBatch()).endsWith(GATE);
+    }
+
+    @Test
+    void aFillingQueueRefusesImportsThenOrdinaryWritesThenInverses() {
+        add(16_384, ORDINARY);
+        assertThat(admitted()).containsExactly(ORDINARY, IMPORTED_INVERSE);
+        add(16_384, ORDINARY);
+        assertThat(admitted()).containsExactly(IMPORTED_INVERSE);
+        add(32_768, IMPORTED_INVERSE);
+        assertThat(admitted()).isEmpty();
+    }
+
+    private void add(int count, Write write) {
+        for (int i = 0; i < count; i++) {
+            queue.add(new WriteQueue.Queued(
+                    new WriteRequest(null, write), 1L, ++nowNanos, Callback.of(result -> {}, failure -> {})));
+        }
+    }
+
+    private List<Write> takeBatch() {
+        return queue.takeBatch(nowNanos).stream()
+                .map(queued -> queued.call().change())
+                .toList();
+    }
+
+    private List<Write> admitted() {
+        return List.of(IMPORT, ORDINARY, IMPORTED_INVERSE).stream()
+                .filter(write -> queue.hasRoomFor(write, nowNanos))
+                .toList();
+    }
+}
