@@ -86,7 +86,7 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyTheStoreAndAnImportsSourceSpeakJdbc() {
+    void onlyTheStoreAndTheBulkCommandsSpeakJdbc() {
         noClasses()
                 .that()
                 .resideInAnyPackage(
@@ -97,7 +97,7 @@ class ArchitectureTest {
                         "dev.tao.server..",
                         "dev.tao.cli..")
                 .and()
-                .resideOutsideOfPackage("dev.tao.cli.source")
+                .resideOutsideOfPackages("dev.tao.cli.source", "dev.tao.cli.bulk")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("java.sql..", "javax.sql..", "com.zaxxer..")

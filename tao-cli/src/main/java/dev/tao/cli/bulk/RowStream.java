@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
-import java.util.Iterator;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -17,10 +16,6 @@ public final class RowStream {
     /** The source gives null at the end. */
     public RowStream(Supplier<@Nullable KeyedRow> source) {
         this.source = source;
-    }
-
-    public static RowStream of(Iterator<KeyedRow> rows) {
-        return new RowStream(() -> rows.hasNext() ? rows.next() : null);
     }
 
     public boolean hasNext() {

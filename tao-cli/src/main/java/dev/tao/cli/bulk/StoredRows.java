@@ -54,6 +54,10 @@ public final class StoredRows implements AutoCloseable {
         return cluster.current();
     }
 
+    public int shardOf(Key key) {
+        return cluster.shardOf(key.id());
+    }
+
     /** As the catalog has it now, which may be ahead of what the follower has heard. */
     public Schema schema() {
         cluster.adopt(admin.schema());

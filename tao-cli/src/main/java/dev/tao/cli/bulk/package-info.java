@@ -1,6 +1,6 @@
 /**
- * What export and import share for going through more rows than fit in memory: reads that pass the caches by ({@link
- * dev.tao.cli.bulk.StoredRows}), and sorting by way of temporary files ({@link dev.tao.cli.bulk.RowSorter}).
+ * What export and import share for handling more rows than fit in memory: reads that bypass the caches ({@link
+ * dev.tao.cli.bulk.StoredRows}), and sorting on disk ({@link dev.tao.cli.bulk.TempRowTable}).
  */
 @NullMarked
 package dev.tao.cli.bulk;

@@ -1,7 +1,7 @@
 package dev.tao.cli.exporter;
 
-import dev.tao.cli.bulk.RowSorter;
 import dev.tao.cli.bulk.RowStream;
+import dev.tao.cli.bulk.TempRowTable;
 import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.shard.Change;
@@ -13,7 +13,6 @@ import dev.tao.protocol.shard.Position;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
 import java.util.ArrayDeque;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
@@ -43,7 +42,7 @@ final class ShardSnapshot {
     /** Hands over the live rows in order of key, and returns how many there were. */
     long copyTo(Consumer<KeyedRow> out) {
         for (int attempt = 0; attempt < ATTEMPTS_MAX; attempt++) {
-            try (var rows = new RowSorter(Comparator.naturalOrder())) {
+            try (var rows = new TempRowTable(key -> shard)) {
                 if (addChanges(addPages(rows), rows)) {
                     return emitLatest(rows.sorted(), out);
                 }
@@ -54,7 +53,7 @@ final class ShardSnapshot {
     }
 
     /** Returns the positions that the pages were read at, without repeats. */
-    private Deque<Position> addPages(RowSorter rows) {
+    private Deque<Position> addPages(TempRowTable rows) {
         Deque<Position> positions = new ArrayDeque<>();
         for (Key after = ScanFilter.START; after != null; ) {
             ScanPage page = pageAfter.apply(after);
@@ -68,7 +67,7 @@ final class ShardSnapshot {
     }
 
     /** Returns false unless the log leads through every one of the positions, which shows them to be of one history. */
-    private boolean addChanges(Deque<Position> positions, RowSorter rows) {
+    private boolean addChanges(Deque<Position> positions, TempRowTable rows) {
         Position at = positions.remove();
         while (!positions.isEmpty()) {
             List<LogEntry> entries = logAfter.apply(at.stamp()).entries();

@@ -2,9 +2,9 @@ package dev.tao.cli.importer;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.cli.bulk.RowSorter;
 import dev.tao.cli.bulk.RowStream;
 import dev.tao.cli.bulk.StoredRows;
+import dev.tao.cli.bulk.TempRowTable;
 import dev.tao.cli.importer.Ambiguity.Choice;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
@@ -16,7 +16,6 @@ import dev.tao.schema.Type;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.zip.CRC32C;
@@ -35,7 +34,7 @@ final class SupersededRows implements AutoCloseable {
     private final Type type;
     private final WriteOptions options;
     private final ImportCounts tally;
-    private final RowSorter sorter = new RowSorter(Comparator.naturalOrder());
+    private final TempRowTable sourceRows;
     private long conflicting;
     private long keptOrdinary;
     private long keptImported;
@@ -46,18 +45,19 @@ final class SupersededRows implements AutoCloseable {
         this.type = type;
         this.options = options;
         this.tally = tally;
+        this.sourceRows = new TempRowTable(stored::shardOf);
     }
 
     void add(ImportRecord entry) {
         KeyedRow half = ExpectedRow.rowOf(entry, type);
-        sorter.add(new KeyedRow(half.key(), half.row().withData(kept(entry.data()))));
+        sourceRows.add(new KeyedRow(half.key(), half.row().withData(kept(entry.data()))));
     }
 
     /** Call it once every write has been answered. With {@code --replace-imported} it sends more. */
     void review(WriteWindow window) throws InterruptedException {
         List<ExpectedRow> batch = new ArrayList<>();
         long bytes = 0;
-        for (RowStream rows = sorter.sorted(); rows.hasNext(); ) {
+        for (RowStream rows = sourceRows.sorted(); rows.hasNext(); ) {
             ExpectedRow expected = ExpectedRow.take(rows.peek().key(), rows);
             if (expected.conflict() != null) {
                 conflicting++;
@@ -97,7 +97,7 @@ final class SupersededRows implements AutoCloseable {
 
     @Override
     public void close() {
-        sorter.close();
+        sourceRows.close();
     }
 
     private void review(List<ExpectedRow> batch, WriteWindow window) throws InterruptedException {

@@ -1,9 +1,8 @@
 package dev.tao.cli.importer;
 
-import dev.tao.cli.bulk.RowSorter;
 import dev.tao.cli.bulk.RowStream;
-import dev.tao.cli.bulk.Spool;
 import dev.tao.cli.bulk.StoredRows;
+import dev.tao.cli.bulk.TempRowTable;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;
@@ -70,7 +69,7 @@ final class Verifier {
         this.progress = progress;
         this.rateLimiter = new RateLimiter(options.rate);
         this.differences = new DifferenceReport(stored.cluster().schema(), type, source.unit(), out);
-        this.order = Comparator.comparingInt(this::shardOf).thenComparing(Comparator.naturalOrder());
+        this.order = Comparator.comparingInt(stored::shardOf).thenComparing(Comparator.naturalOrder());
     }
 
     DifferenceReport differences() {
@@ -79,15 +78,15 @@ final class Verifier {
 
     /** Returns how many good rows the source has. */
     long run(RecordReader entries, RecordReader.BadRows bad) throws IOException, InterruptedException {
-        try (var suspects = new Spool()) {
+        try (var suspects = new TempRowTable(stored::shardOf)) {
             long rows;
-            try (var sorter = new RowSorter(order)) {
-                rows = read(entries, bad, key -> true, sorter);
+            try (var sourceRows = new TempRowTable(stored::shardOf)) {
+                rows = read(entries, bad, key -> true, sourceRows);
                 selection = new SourceColumns(type, entries.columns());
                 if (options.extra) {
-                    compareWithScan(sorter.sorted(), suspects);
+                    compareWithScan(sourceRows.sorted(), suspects);
                 } else {
-                    compareByKey(sorter.sorted(), suspects);
+                    compareByKey(sourceRows.sorted(), suspects);
                 }
             }
             recheck(suspects, RECHECKS_MAX);
@@ -95,19 +94,19 @@ final class Verifier {
         }
     }
 
-    private long read(RecordReader entries, RecordReader.BadRows bad, Predicate<Key> wanted, RowSorter sorter)
+    private long read(RecordReader entries, RecordReader.BadRows bad, Predicate<Key> wanted, TempRowTable sourceRows)
             throws IOException {
         long rows = 0;
         for (ImportRecord entry; (entry = entries.next(bad)) != null; progress.advance(++rows)) {
             KeyedRow row = ExpectedRow.rowOf(entry, type);
             if (wanted.test(row.key())) {
-                sorter.add(row);
+                sourceRows.add(row);
             }
         }
         return rows;
     }
 
-    private void compareByKey(RowStream sorted, Spool suspects) throws InterruptedException {
+    private void compareByKey(RowStream sorted, TempRowTable suspects) throws InterruptedException {
         while (sorted.hasNext()) {
             ask(new Question(takeFirstTime(sorted.peek().key(), sorted), null), suspects);
         }
@@ -115,11 +114,11 @@ final class Verifier {
     }
 
     /** Only keys that the scan does not settle are looked up, which finds their tombstones. */
-    private void compareWithScan(RowStream sorted, Spool suspects) throws InterruptedException {
+    private void compareWithScan(RowStream sorted, TempRowTable suspects) throws InterruptedException {
         for (int shard = 0; shard < stored.cluster().shardCount(); shard++) {
             RowStream scan = stored.scan(shard, type);
             while (true) {
-                Key key = sorted.hasNext() && shardOf(sorted.peek().key()) == shard
+                Key key = sorted.hasNext() && stored.shardOf(sorted.peek().key()) == shard
                         ? sorted.peek().key()
                         : null;
                 if (scan.hasNext() && (key == null || scan.peek().key().compareTo(key) < 0)) {
@@ -151,11 +150,11 @@ final class Verifier {
         return expected;
     }
 
-    private void recheck(Spool suspects, int looksLeft) throws IOException, InterruptedException {
+    private void recheck(TempRowTable suspects, int looksLeft) throws IOException, InterruptedException {
         if (suspects.size() == 0) {
             return;
         }
-        RowStream rows = suspects.read();
+        RowStream rows = suspects.sorted();
         if (looksLeft == 0) {
             while (rows.hasNext()) {
                 differences.addChanging(rows.next().key());
@@ -164,13 +163,13 @@ final class Verifier {
         }
         progress.say(
                 suspects.size() + " rows do not match yet; running the query again, in case they were being written");
-        try (var unsettled = new Spool()) {
-            try (var sorter = new RowSorter(order)) {
+        try (var unsettled = new TempRowTable(stored::shardOf)) {
+            try (var sourceRows = new TempRowTable(stored::shardOf)) {
                 settle();
                 RecordReader entries = source.open(stored.cluster().schema(), type, reading);
-                read(entries, (line, fault) -> {}, key -> maybeSuspect.get(bitOf(key)), sorter);
+                read(entries, (line, fault) -> {}, key -> maybeSuspect.get(bitOf(key)), sourceRows);
                 settle();
-                RowStream sorted = sorter.sorted();
+                RowStream sorted = sourceRows.sorted();
                 while (rows.hasNext()) {
                     KeyedRow suspect = rows.next();
                     while (sorted.hasNext() && order.compare(sorted.peek().key(), suspect.key()) < 0) {
@@ -184,7 +183,7 @@ final class Verifier {
         }
     }
 
-    private void ask(Question question, Spool suspects) throws InterruptedException {
+    private void ask(Question question, TempRowTable suspects) throws InterruptedException {
         rateLimiter.acquire();
         batch.add(question);
         batchBytes += question.expected.bytes()
@@ -194,7 +193,7 @@ final class Verifier {
         }
     }
 
-    private void flush(Spool suspects) {
+    private void flush(TempRowTable suspects) {
         stored.lookUp(
                 batch,
                 question -> question.expected.key(),
@@ -203,7 +202,7 @@ final class Verifier {
         batchBytes = 0;
     }
 
-    private void judge(Question question, Row now, Spool suspects) {
+    private void judge(Question question, Row now, TempRowTable suspects) {
         ExpectedRow expected = question.expected;
         Row before = question.before;
         if ((expected.latest() == null && !options.extra)
@@ -226,10 +225,6 @@ final class Verifier {
 
     private void settle() throws InterruptedException {
         TimeUnit.MILLISECONDS.sleep((long) (options.settleSeconds * 1_000));
-    }
-
-    private int shardOf(Key key) {
-        return stored.cluster().shardOf(key.id());
     }
 
     private static int bitOf(Key key) {

@@ -1,6 +1,5 @@
 /**
- * Someone else's database, read by one query that the user wrote. This is the only JDBC outside the store, and it never
- * touches tao's own tables.
+ * Reads an import's rows from the user's own database, with a query that the user wrote. It never touches tao's tables.
  */
 @NullMarked
 package dev.tao.cli.source;

@@ -70,14 +70,16 @@ class ImportCommandTest {
 
     @Test
     @Slow
-    void anImportThatIsKilledResumes() throws Exception {
+    void anImportThatIsKilledLeavesNoTemporaryFileAndResumes(@TempDir Path temporary) throws Exception {
         List<String> lines = IntStream.range(0, 10_000)
                 .mapToObj(i -> (1_000 + i / 100) + " " + (2_000 + i % 100) + "\n")
                 .collect(Collectors.toCollection(ArrayList::new));
         String good = String.join("", lines);
         lines.set(6_999, "1069 oops\n");
 
-        Process doomed = CliProcess.of("import", "assocs", "follows", "-", "--server", cluster.address())
+        Process doomed = CliProcess.of(
+                        List.of("-XX:TieredStopAtLevel=1", "-Djava.io.tmpdir=" + temporary),
+                        List.of("import", "assocs", "follows", "-", "--server", cluster.address()))
                 .start();
         try {
             // It holds the last thousand or two back, and waits for more.
@@ -88,6 +90,7 @@ class ImportCommandTest {
         } finally {
             doomed.destroyForcibly().waitFor();
         }
+        assertThat(temporary).isEmptyDirectory();
 
         Cli rerun = load("assocs", "follows", String.join("", lines));
         assertThat(rerun.exit()).isEqualTo(1);

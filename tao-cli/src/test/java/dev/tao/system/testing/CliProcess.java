@@ -13,7 +13,7 @@ public final class CliProcess {
         return of(List.of("-XX:TieredStopAtLevel=1"), List.of(args));
     }
 
-    static ProcessBuilder of(List<String> jvmOptions, List<String> args) {
+    public static ProcessBuilder of(List<String> jvmOptions, List<String> args) {
         List<String> line = new ArrayList<>(
                 List.of(jdkTool("java"), "--enable-native-access=ALL-UNNAMED", "-Xmx128m", "-XX:+UseSerialGC"));
         line.addAll(jvmOptions);
