@@ -41,6 +41,11 @@ public final class FieldCodec {
         return decode(type, data, true);
     }
 
+    /** Like {@link #decode}, but with only the stored values, so that encoding them again stores no default. */
+    public static Fields decodeWithoutDefaults(Type type, Blob data) {
+        return decode(type, data, false);
+    }
+
     public static Blob patch(Blob data, Blob patch) {
         Map<Integer, Blob> byNumber = new TreeMap<>();
         for (Blob source : List.of(data, patch)) {

@@ -1,5 +1,6 @@
 package dev.tao.cli.command;
 
+import dev.tao.cli.flags.MysqlCaOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

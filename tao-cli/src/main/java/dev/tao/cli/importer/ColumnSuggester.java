@@ -23,7 +23,7 @@ final class ColumnSuggester {
 
     private final ColumnNames names;
     private final List<String> header;
-    private final List<Column> columns;
+    private final List<Column> known;
     private final List<List<String>> sample;
 
     /** The header is empty if there is none. */
@@ -31,61 +31,78 @@ final class ColumnSuggester {
         this.names = names;
         this.header = header;
         this.sample = sample;
-        this.columns = new ArrayList<>(known);
-        columns.replaceAll(column -> column.isRepeatedIn(known) ? Column.UNKNOWN : column);
+        this.known = known.stream()
+                .map(column -> column.isRepeatedIn(known) ? Column.UNKNOWN : column)
+                .toList();
     }
 
+    /** Returns the refusal to throw, with a choice for each way to assign the missing ids. */
     Ambiguity refusal(String problem) {
-        List<Integer> open = unknown().toList();
-        List<Column> missing = names.missingIds(columns);
-        List<Integer> candidates = unknown()
+        List<Column> missingIds = names.missingIds(known);
+        List<Integer> candidates = idCandidates(missingIds.size());
+        if (candidates.size() < missingIds.size()) {
+            throw TaoException.invalid(problem + ", and no other column holds whole numbers; " + RecordParser.TEXT_IDS);
+        }
+        List<List<Column>> layouts = new ArrayList<>();
+        for (List<Integer> idIndexes : combinations(candidates, missingIds.size())) {
+            List<Column> layout = layoutWith(missingIds, idIndexes);
+            layouts.add(List.copyOf(layout));
+            if (idIndexes.size() == 2 && !names.isSymmetric()) {
+                Collections.swap(layout, idIndexes.get(0), idIndexes.get(1));
+                layouts.add(layout);
+            }
+        }
+        return new Ambiguity(
+                problem + adviceOnUnplaced(layouts),
+                layouts.stream().map(this::choiceOf).toList());
+    }
+
+    /** Returns the unknown columns that most likely hold the missing ids, in the source's order. */
+    private List<Integer> idCandidates(int missing) {
+        List<Integer> likeliestFirst = unknown(known)
                 .filter(i -> mostlyHolds(i, TableSample::isIdLike))
                 .sorted(Comparator.comparing(this::isRowKey)
                         .thenComparing(i -> !isNamedId(i))
                         .thenComparing(i -> !mostlyHolds(i, value -> fits(FieldType.ID, value)))
                         .thenComparing(i -> mostlyHolds(i, TimeParser::isPlausible)))
                 .toList();
-        if (candidates.size() < missing.size()) {
-            throw TaoException.invalid(problem + ", and no other column holds whole numbers; " + RecordParser.TEXT_IDS);
-        }
         // Any column that is named as an id may be an end, as in friendship_id,user_id,friend_id.
-        long named =
-                candidates.stream().filter(i -> isNamedId(i) && !isRowKey(i)).count();
-        List<Integer> likely = candidates.stream()
-                .limit(Math.max(missing.size(), Math.min(named, CANDIDATES_MAX)))
+        long named = likeliestFirst.stream()
+                .filter(i -> isNamedId(i) && !isRowKey(i))
+                .count();
+        return likeliestFirst.stream()
+                .limit(Math.max(missing, Math.min(named, CANDIDATES_MAX)))
                 .sorted()
                 .toList();
+    }
 
-        List<Column> known = List.copyOf(columns);
-        List<Choice> choices = new ArrayList<>();
-        List<Integer> neverPlaced = new ArrayList<>(open);
-        for (List<Integer> ends : combinations(likely, missing.size())) {
-            Collections.copy(columns, known);
-            IntStream.range(0, ends.size()).forEach(i -> columns.set(ends.get(i), missing.get(i)));
-            placeTime(TimeParser::isPlausible);
-            unknown()
-                    .filter(i -> !isRowKey(i))
-                    .sorted(Comparator.comparing(this::isNamedId))
-                    .toList()
-                    .forEach(this::placeField);
-            if (header.isEmpty()) {
-                placeTime(TimeParser::isDayNumber);
-            }
-            neverPlaced.retainAll(unknown().toList());
-            choices.add(choice(open));
-            if (ends.size() == 2 && !names.isSymmetric()) {
-                Collections.swap(columns, ends.get(0), ends.get(1));
-                choices.add(choice(open));
-            }
+    /** Puts the ids at these indexes, and then the time and the fields wherever their values fit. */
+    private List<Column> layoutWith(List<Column> ids, List<Integer> indexes) {
+        List<Column> layout = new ArrayList<>(known);
+        IntStream.range(0, ids.size()).forEach(i -> layout.set(indexes.get(i), ids.get(i)));
+        placeTime(layout, TimeParser::isPlausible);
+        unknown(layout)
+                .filter(i -> !isRowKey(i))
+                .sorted(Comparator.comparing(this::isNamedId))
+                .toList()
+                .forEach(i -> placeField(layout, i));
+        if (header.isEmpty()) {
+            placeTime(layout, TimeParser::isDayNumber);
         }
-        String homeless =
-                neverPlaced.stream().filter(i -> !isRowKey(i)).map(this::label).collect(joining(", "));
-        return new Ambiguity(
-                homeless.isEmpty()
-                        ? problem
-                        : "%s. To keep %s, first add a field to %s with tao schema apply"
-                                .formatted(problem, homeless, names.type().name()),
-                choices);
+        return layout;
+    }
+
+    /** Says how to keep the columns that every layout leaves out; empty if there are none. */
+    private String adviceOnUnplaced(List<List<Column>> layouts) {
+        String unplaced = unknown(known)
+                .filter(i -> !isRowKey(i)
+                        && layouts.stream().noneMatch(layout -> layout.get(i).isUsed()))
+                .map(this::label)
+                .collect(joining(", "));
+        return unplaced.isEmpty()
+                ? ""
+                : ". To keep %s, first add a field to %s with tao schema apply"
+                        .formatted(unplaced, names.type().name());
     }
 
     private static List<List<Integer>> combinations(List<Integer> items, int size) {
@@ -101,34 +118,34 @@ final class ColumnSuggester {
         return all;
     }
 
-    private void placeTime(Predicate<String> isTime) {
-        if (names.all().contains(Column.TIME) && !columns.contains(Column.TIME)) {
-            unknown()
+    private void placeTime(List<Column> layout, Predicate<String> isTime) {
+        if (names.all().contains(Column.TIME) && !layout.contains(Column.TIME)) {
+            unknown(layout)
                     .filter(i -> !isRowKey(i) && mostlyHolds(i, isTime))
                     .min(Comparator.comparing(i -> values(i).isEmpty()))
-                    .ifPresent(i -> columns.set(i, Column.TIME));
+                    .ifPresent(i -> layout.set(i, Column.TIME));
         }
     }
 
     /** Text takes any value, so a field of another type comes first, unless the column's name holds the field's. */
-    private void placeField(int index) {
+    private void placeField(List<Column> layout, int index) {
         names.type().fields().stream()
-                .filter(field -> !columns.contains(Column.of(field)))
+                .filter(field -> !layout.contains(Column.of(field)))
                 .filter(field -> mostlyHolds(index, value -> fits(field.type(), value)))
-                .filter(field -> isNamedAfter(index, field) || unknown().noneMatch(i -> isNamedAfter(i, field)))
+                .filter(field -> isNamedAfter(index, field) || unknown(layout).noneMatch(i -> isNamedAfter(i, field)))
                 .min(Comparator.comparing((Field field) -> !isNamedAfter(index, field))
                         .thenComparing(field -> field.type() == FieldType.BYTES)
                         .thenComparing(field -> field.type() == FieldType.STRING))
-                .ifPresent(field -> columns.set(index, Column.of(field)));
+                .ifPresent(field -> layout.set(index, Column.of(field)));
     }
 
-    private Choice choice(List<Integer> open) {
+    private Choice choiceOf(List<Column> layout) {
         return new Choice(
-                open.stream()
+                unknown(known)
                         .map(i -> label(i) + " is "
-                                + (columns.get(i).isUsed() ? columns.get(i).name() : "to be left out"))
+                                + (layout.get(i).isUsed() ? layout.get(i).name() : "to be left out"))
                         .collect(joining(" and ")),
-                "--columns=" + Column.join(columns));
+                "--columns=" + Column.join(layout));
     }
 
     private static boolean fits(FieldType type, String value) {
@@ -140,9 +157,9 @@ final class ColumnSuggester {
         };
     }
 
-    private Stream<Integer> unknown() {
-        return IntStream.range(0, columns.size())
-                .filter(i -> columns.get(i).equals(Column.UNKNOWN))
+    private static Stream<Integer> unknown(List<Column> layout) {
+        return IntStream.range(0, layout.size())
+                .filter(i -> layout.get(i).equals(Column.UNKNOWN))
                 .boxed();
     }
 

@@ -1,7 +1,7 @@
 package dev.tao.cli.importer;
 
 import dev.tao.cli.bulk.StoredRows;
-import dev.tao.cli.command.MysqlCaOption;
+import dev.tao.cli.flags.MysqlCaOption;
 import dev.tao.cli.flags.ServerOption;
 import dev.tao.client.Tao;
 import dev.tao.loadtest.run.Terminal;

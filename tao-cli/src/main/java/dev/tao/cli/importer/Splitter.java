@@ -71,9 +71,9 @@ final class Splitter {
     private final boolean padded;
     private final String pattern;
     private final CSVFormat format;
-    private final @Nullable MysqlRecords dump;
+    private final @Nullable DumpFormat dump;
 
-    private Splitter(String separator, ReadOptions options, int idCount, boolean padded, @Nullable MysqlRecords dump) {
+    private Splitter(String separator, ReadOptions options, int idCount, boolean padded, @Nullable DumpFormat dump) {
         this.dump = dump;
         this.padded = padded;
         this.separator = separator;
@@ -93,7 +93,7 @@ final class Splitter {
     /** For the records from this line on. */
     static Splitter of(LineBuffer lines, long first, String separator, ReadOptions options, int idCount)
             throws IOException {
-        MysqlRecords dump = options.isMysql() ? MysqlRecords.of(lines, first, separator, options.noQuotes) : null;
+        DumpFormat dump = options.isMysql() ? DumpFormat.of(lines, first, separator, options.noQuotes) : null;
         return new Splitter(separator, options, idCount, false, dump);
     }
 

@@ -10,8 +10,8 @@ import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.AssocType;
-import dev.tao.schema.Field;
 import dev.tao.schema.FieldCodec;
+import dev.tao.schema.Fields;
 import dev.tao.schema.Type;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
@@ -137,22 +137,8 @@ final class SupersededRows implements AutoCloseable {
     }
 
     private ImportRecord entryOf(Key key, Row row) {
-        // Decoding fills in defaults, which must not be stored as values.
-        var assoc = (AssocType) type;
-        List<Field> bare = assoc.fields().stream()
-                .map(field -> new Field(field.number(), field.name(), field.type(), null))
-                .toList();
-        var withoutDefaults = new AssocType(
-                assoc.number(),
-                assoc.name(),
-                assoc.from(),
-                assoc.to(),
-                assoc.inverse(),
-                assoc.limit(),
-                bare,
-                assoc.lastField());
-        return new ImportRecord(
-                row.version(), endsOf(key), row.time(), FieldCodec.decode(withoutDefaults, row.data()), row.data());
+        Fields fields = FieldCodec.decodeWithoutDefaults(type, row.data());
+        return new ImportRecord(row.version(), endsOf(key), row.time(), fields, row.data());
     }
 
     private static ImportRecord.Ends endsOf(Key key) {

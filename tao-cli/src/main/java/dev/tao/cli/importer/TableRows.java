@@ -97,7 +97,7 @@ final class TableRows implements RowReader {
         var plain = new Choice("it is plain text", "--escapes=none");
         // The client writes tabs, and INTO OUTFILE writes no header.
         boolean mayBeDump = splitter.isTab() || lacksHeader();
-        if ((mayBeDump || row.fault() != null) && MysqlRecords.mayHaveEscapes(row.text())) {
+        if ((mayBeDump || row.fault() != null) && DumpFormat.mayHaveEscapes(row.text())) {
             throw new Ambiguity("its backslashes could be MySQL's escapes or plain text", List.of(mysql, plain));
         }
         for (TextRow.Cell cell : row.cells()) {

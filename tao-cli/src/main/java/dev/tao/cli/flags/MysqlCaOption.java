@@ -1,4 +1,4 @@
-package dev.tao.cli.command;
+package dev.tao.cli.flags;
 
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
