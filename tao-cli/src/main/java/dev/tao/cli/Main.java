@@ -107,7 +107,7 @@ public final class Main {
                 .setExpandAtFiles(false)
                 .setUsageHelpWidth(100)
                 .setDefaultValueProvider(new FlagDefaults(command, environment, () -> Optional.ofNullable(main.config)))
-                .setParameterExceptionHandler((mistake, given) -> reportUsage(mistake))
+                .setParameterExceptionHandler((usageError, given) -> reportUsage(usageError))
                 .setExecutionExceptionHandler((failure, failed, parsed) -> {
                     if (!(failure instanceof TaoException)) {
                         throw failure;
@@ -118,29 +118,29 @@ public final class Main {
                 .execute(args);
     }
 
-    private static int reportUsage(ParameterException mistake) {
-        CommandLine command = mistake.getCommandLine();
+    private static int reportUsage(ParameterException usageError) {
+        CommandLine command = usageError.getCommandLine();
         PrintWriter err = command.getErr();
-        String message = URL.matcher(String.valueOf(mistake.getMessage())).replaceAll("(the rest is not shown)");
-        if (mistake instanceof UnmatchedArgumentException stray) {
-            message = describe(stray);
+        String message = URL.matcher(String.valueOf(usageError.getMessage())).replaceAll("(the rest is not shown)");
+        if (usageError instanceof UnmatchedArgumentException unmatched) {
+            message = describe(unmatched);
         }
         if (message.startsWith("Missing required subcommand")) {
             command.usage(err);
         } else {
             err.println("tao: " + message + "; see " + command.getCommandSpec().qualifiedName() + " --help");
-            UnmatchedArgumentException.printSuggestions(mistake, err);
+            UnmatchedArgumentException.printSuggestions(usageError, err);
         }
         return CommandLine.ExitCode.USAGE;
     }
 
-    /** Only a flag's name or a command's is shown, since any other stray word may be a token. */
-    private static String describe(UnmatchedArgumentException mistake) {
-        String first = mistake.getUnmatched().get(0);
+    /** Shows only the name of a flag or a command, since any other unmatched argument may be a token. */
+    private static String describe(UnmatchedArgumentException usageError) {
+        String first = usageError.getUnmatched().get(0);
         if (first.matches("--?[\\w-]+(=.*)?")) {
             return "Unknown option: '" + first.replaceFirst("=.*", "") + "'";
         }
-        return mistake.getCommandLine().getSubcommands().isEmpty() || !first.matches("[a-z-]{1,20}")
+        return usageError.getCommandLine().getSubcommands().isEmpty() || !first.matches("[a-z-]{1,20}")
                 ? "there is an argument too many; give each value a flag of its own"
                 : "Unknown command: '" + first + "'";
     }

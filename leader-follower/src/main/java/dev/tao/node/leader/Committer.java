@@ -88,10 +88,13 @@ final class Committer {
                 parts.leadership().epochOf(parts.cluster().shardOf(write.key().id())),
                 now,
                 callback));
-        kick();
+        scheduleCommit();
     }
 
-    /** Called a few times a second. After a failure it makes empty writes, so that the end of the trouble shows with no traffic. */
+    /**
+     * Called a few times a second. After a failure it submits empty writes, so that a recovery is noticed without
+     * traffic.
+     */
     void tick() {
         commits.check();
         if ((commits.needsProbe() || !failed.locks().isEmpty())
@@ -105,13 +108,13 @@ final class Committer {
                             shard -> submit(
                                     new WriteRequest(null, new Write.Gate(shard, Gates.NONE)),
                                     Callback.of(result -> {}, failure -> {})),
-                            this::forgetTrouble);
+                            this::clearFailures);
         }
-        kick();
+        scheduleCommit();
     }
 
-    /** With no shard left here, whatever is wrong is another leader's to tell. */
-    private void forgetTrouble() {
+    /** Clears the failure state once no shard of this database is led here, since another leader then reports on it. */
+    private void clearFailures() {
         commits.onWritten();
         failed.onCommitted(LockedRows.NONE);
     }
@@ -141,8 +144,8 @@ final class Committer {
         delivered.add(outboxEntry);
     }
 
-    /** Starts a commit if there is anything to do, behind the tasks now on the loop so that their writes join it. */
-    private void kick() {
+    /** Starts a commit if there is work. It runs after the tasks already on the loop, so that their writes join it. */
+    private void scheduleCommit() {
         if (!busy && (hasWrites() || !delivered.isEmpty())) {
             busy = true;
             parts.loop().execute(this::commit);
@@ -212,7 +215,8 @@ final class Committer {
                         failure -> {
                             removals.forEach(inverses::forget);
                             commits.onEnded();
-                            // A wait for a lock has held everyone up, even if the next attempt gets round it.
+                            // A lock wait has delayed every write, so it is reported even if the next attempt avoids
+                            // the lock.
                             if (failed.onFailure(batch, cautious, failure)
                                     || StatementFailure.kindOf(failure) == StatementFailure.Kind.LOCK_WAIT) {
                                 commits.onFailed(failure);
@@ -221,7 +225,10 @@ final class Committer {
                         });
     }
 
-    /** Fails the writes that have outlasted their term or their senders' patience. */
+    /**
+     * Fails the writes whose shard has changed epoch or database since they arrived, and those that have waited too
+     * long.
+     */
     private List<Queued> withoutExpired(List<Queued> taken) {
         List<Queued> batch = new ArrayList<>(taken.size());
         long now = parts.loop().nanoTime();
@@ -267,7 +274,7 @@ final class Committer {
     }
 
     private void onCommitted(List<Queued> batch, CommitResult committed) {
-        // Entries go out before replies, so a follower has applied a write by the time it hears of its success.
+        // Log entries are pushed before replies, so a follower has applied a write by the time it gets the reply.
         committed.log().forEach(parts.cache()::offer);
         committed.lost().forEach(parts.leadership()::resign);
         failed.onCommitted(committed.locks());
@@ -315,7 +322,7 @@ final class Committer {
         if (!committed.moved().isEmpty()) {
             catchUp(committed.moved());
         } else if (committed.schemaIsOld()) {
-            // This database has a copy of it, so its writes do not depend on the catalog.
+            // Each database has a copy of the schema, so its writes do not depend on the catalog.
             parts.loop()
                     .when(
                             store.schemaUnlessAt(parts.cluster().schema().version()),
@@ -342,7 +349,7 @@ final class Committer {
     private void resume() {
         busy = false;
         if (hasWrites()) {
-            kick();
+            scheduleCommit();
         }
     }
 }

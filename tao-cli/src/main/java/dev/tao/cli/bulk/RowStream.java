@@ -7,13 +7,13 @@ import dev.tao.protocol.shard.KeyedRow;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Rows, one at a time, with a look at the next. */
+/** An iterator over rows that can peek at the next. */
 public final class RowStream {
     private final Supplier<@Nullable KeyedRow> source;
     private @Nullable KeyedRow ahead;
     private boolean fetched;
 
-    /** The source gives null at the end. */
+    /** {@code source} returns null at the end. */
     public RowStream(Supplier<@Nullable KeyedRow> source) {
         this.source = source;
     }

@@ -58,13 +58,16 @@ public final class StoredRows implements AutoCloseable {
         return cluster.shardOf(key.id());
     }
 
-    /** As the catalog has it now, which may be ahead of what the follower has heard. */
+    /** Returns the catalog's current schema, which may be newer than the follower's. */
     public Schema schema() {
         cluster.adopt(admin.schema());
         return cluster.schema();
     }
 
-    /** A stored row's values and defaults. To leave out a field that was added since the start would lose it. */
+    /**
+     * Decodes a row's fields, with defaults. Throws if it has a field that was added since the command began, which
+     * would otherwise be lost.
+     */
     public static Fields fieldsOf(Type type, Row row) {
         try {
             return FieldCodec.decode(type, row.data());
@@ -101,7 +104,7 @@ public final class StoredRows implements AutoCloseable {
         });
     }
 
-    /** Hands over each of up to {@link #KEYS_MAX} items, in order, with its key's row or tombstone if it has one. */
+    /** Calls {@code found} for each of up to {@link #KEYS_MAX} items, in order, with its row or tombstone, or null. */
     public <T> void lookUp(List<T> items, Function<T, Key> keyOf, BiConsumer<T, @Nullable Row> found) {
         if (items.isEmpty()) {
             return;

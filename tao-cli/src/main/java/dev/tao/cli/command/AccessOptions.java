@@ -58,7 +58,7 @@ final class AccessOptions {
             description = "Listen beyond loopback without TLS, where the network itself is private.")
     private boolean plaintext;
 
-    /** Every mistake here is thrown as {@code invalid_request}. */
+    /** Throws {@code invalid_request} for any wrong combination of flags. */
     AccessSettings settings() {
         if ((tlsCert == null) != (tlsKey == null) || (tlsCa != null && tlsCert == null)) {
             throw TaoException.invalid("TLS needs both --tls-cert and --tls-key");
@@ -100,7 +100,7 @@ final class AccessOptions {
             return new Address(machineAddress(), 0);
         }
         if (advertise == null) {
-            // A name is kept, since that is what a certificate has.
+            // With TLS a host name is not resolved, since it must match the certificate.
             return new Address(tlsCert == null || NetUtil.isValidIpV6Address(bind) ? host() : bind, 0);
         }
         try {
@@ -118,7 +118,7 @@ final class AccessOptions {
         }
     }
 
-    /** A guess among several could leave the node running where nobody finds it. */
+    /** Refuses to choose among several addresses, since a wrong one would leave the node running but unreachable. */
     private static String machineAddress() {
         List<String> own;
         try {

@@ -46,10 +46,10 @@ public final class CheckCommand implements Callable<Integer> {
                             + " have no leader; start one with tao leader, and check again");
                 }
             }
-            long wrong = pass(admin, repair, out);
+            long wrong = checkAll(admin, repair, out);
             if (wrong > 0 && repair) {
                 out.println("Checking again after the repairs.");
-                wrong = pass(admin, false, out);
+                wrong = checkAll(admin, false, out);
             }
             out.println(
                     wrong == 0
@@ -61,7 +61,7 @@ public final class CheckCommand implements Callable<Integer> {
     }
 
     /** Counts come first, since repairing an inverse moves a count, and caches last, since repairs pass through them. */
-    private long pass(Admin admin, boolean repair, PrintWriter out) {
+    private long checkAll(Admin admin, boolean repair, PrintWriter out) {
         int shards = admin.cluster().shardCount();
         long wrong = report("counts", eachShard(shards, shard -> admin.checkCounts(shard, repair)), out);
         wrong += report("inverses", eachShard(shards, shard -> admin.checkInverses(shard, repair)), out);

@@ -41,7 +41,7 @@ import picocli.CommandLine.Spec;
 @Command(name = "dev", description = "Run a leader and a follower in one process, and set up their store.")
 @SuppressWarnings("NullAway.Init")
 public final class DevCommand implements Callable<Integer> {
-    private enum Place {
+    private enum Storage {
         DATA,
         EPHEMERAL,
         MYSQL
@@ -83,14 +83,14 @@ public final class DevCommand implements Callable<Integer> {
                     command.commandLine(),
                     "tao dev takes no --replica; run tao leader and tao follower in that region");
         }
-        Place place = place();
+        Storage storage = storage();
         Schema schema = schemaFile == null ? exampleSchema() : SchemaFile.read(schemaFile);
         // Before a store is created, so that a start that fails leaves nothing behind.
         requireFree(settings.host(), settings.port(), "--port");
         requireFree(settings.host(), settings.httpPort(), "--http-port");
-        Path folder = place == Place.MYSQL ? null : createFolder(place);
+        Path folder = storage == Storage.MYSQL ? null : createFolder(storage);
         Runnable cleanUp = () -> {
-            if (place == Place.EPHEMERAL) {
+            if (storage == Storage.EPHEMERAL) {
                 FileUtils.deleteQuietly(requireNonNull(folder).toFile());
             }
         };
@@ -108,14 +108,14 @@ public final class DevCommand implements Callable<Integer> {
                                 schemaFile, schemaFile);
             }
             var server = new Server(databases, settings);
-            return Foreground.serve(server, () -> greet(server, stored, settings), Duration.ZERO, cleanUp);
+            return Foreground.serve(server, () -> printWelcome(server, stored, settings), Duration.ZERO, cleanUp);
         } catch (TaoException e) {
             cleanUp.run();
             throw e;
         }
     }
 
-    /** Setting up takes every database, but a store that exists opens while some are down. */
+    /** Initialising needs every database, but an existing store can open while some are down. */
     private Databases setUp(List<String> urls, @Nullable Path caFile, Schema schema) {
         try {
             JdbcDatabases.init(urls, caFile, schema, OptionalInt.empty(), lossy.isAccepted());
@@ -134,24 +134,24 @@ public final class DevCommand implements Callable<Integer> {
     }
 
     /** A flag on the command line wins over one from a variable or a file. */
-    private Place place() {
-        List<Place> set = Stream.of(Place.values())
-                .filter(place -> switch (place) {
+    private Storage storage() {
+        List<Storage> set = Stream.of(Storage.values())
+                .filter(storage -> switch (storage) {
                     case DATA -> data != null;
                     case EPHEMERAL -> ephemeral;
                     case MYSQL -> mysql.isGiven();
                 })
                 .toList();
-        List<Place> typed = set.stream()
-                .filter(place -> command.commandLine()
+        List<Storage> typed = set.stream()
+                .filter(storage -> command.commandLine()
                         .getParseResult()
-                        .hasMatchedOption("--" + place.name().toLowerCase(Locale.ROOT)))
+                        .hasMatchedOption("--" + storage.name().toLowerCase(Locale.ROOT)))
                 .toList();
-        List<Place> chosen = typed.isEmpty() ? set : typed;
+        List<Storage> chosen = typed.isEmpty() ? set : typed;
         if (chosen.size() > 1) {
             throw new ParameterException(command.commandLine(), "give only one of --data, --ephemeral and --mysql");
         }
-        return chosen.isEmpty() ? Place.DATA : chosen.get(0);
+        return chosen.isEmpty() ? Storage.DATA : chosen.get(0);
     }
 
     private static void requireFree(String host, int port, String flag) {
@@ -163,10 +163,10 @@ public final class DevCommand implements Callable<Integer> {
         }
     }
 
-    private Path createFolder(Place place) {
+    private Path createFolder(Storage storage) {
         Path folder = data == null ? Path.of("tao-data") : data;
         try {
-            return place == Place.EPHEMERAL ? Files.createTempDirectory("tao-") : Files.createDirectories(folder);
+            return storage == Storage.EPHEMERAL ? Files.createTempDirectory("tao-") : Files.createDirectories(folder);
         } catch (IOException e) {
             throw TaoException.invalid("cannot create a folder for the data at " + e.getMessage()
                     + "; give --data a folder that you can write to");
@@ -181,7 +181,7 @@ public final class DevCommand implements Callable<Integer> {
         }
     }
 
-    private void greet(Server server, Schema schema, ServerSettings settings) {
+    private void printWelcome(Server server, Schema schema, ServerSettings settings) {
         PrintWriter out = command.commandLine().getOut();
         String base = server.httpUrl() + "/v1";
         out.printf("%s%n%nThe console is at %s/%n", Foreground.readyLine("tao", server), server.httpUrl());

@@ -13,14 +13,14 @@ import org.slf4j.LoggerFactory;
 final class Foreground {
     private static final Logger LOG = LoggerFactory.getLogger(Foreground.class);
     private static final long POLL_MS = 10;
-    private static final int PATIENT_POLLS = 500;
+    private static final int POLLS_BEFORE_WARNING = 500;
     private static final int EXIT_ON_BUG = 70;
 
     private Foreground() {}
 
     /** Calls {@code onReady} when the server can serve, and never returns. After a signal it drains, closes and runs {@code afterClose}. */
     static int serve(Server server, Runnable onReady, Duration drain, Runnable afterClose) throws InterruptedException {
-        // Without the shutdown hook, which would wait for the role that has stopped.
+        // Halting skips the shutdown hook, which would wait for the role that has crashed.
         var unused = server.crash().thenRun(() -> Runtime.getRuntime().halt(EXIT_ON_BUG));
         Runtime.getRuntime()
                 .addShutdownHook(new Thread(
@@ -36,7 +36,7 @@ final class Foreground {
                         },
                         "shutdown"));
         for (int polls = 0; !server.isReady(); polls++) {
-            if (polls == PATIENT_POLLS) {
+            if (polls == POLLS_BEFORE_WARNING) {
                 LOG.warn(
                         "not ready yet: unless a warning above says otherwise, some shard has no leader (tao leader starts one)");
             }

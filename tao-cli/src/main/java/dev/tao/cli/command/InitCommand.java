@@ -53,7 +53,7 @@ public final class InitCommand implements Runnable {
     public void run() {
         List<String> urls = mysql.urls();
         if (asCopy) {
-            separate(urls);
+            initAsCopy(urls);
         } else if (schemaFile == null) {
             throw new ParameterException(command.commandLine(), "Missing required option: '--schema=FILE'");
         } else {
@@ -61,8 +61,8 @@ public final class InitCommand implements Runnable {
         }
     }
 
-    private void separate(List<String> urls) {
-        // One from a variable or a file may be there for other commands.
+    private void initAsCopy(List<String> urls) {
+        // Only the command line is checked, since a variable or a file may set these for other commands.
         for (String flag : List.of("--schema", "--shards")) {
             if (command.commandLine().getParseResult().hasMatchedOption(flag)) {
                 throw new ParameterException(

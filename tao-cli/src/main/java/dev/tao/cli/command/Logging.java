@@ -15,9 +15,12 @@ import ch.qos.logback.core.spi.ContextAwareBase;
 import java.util.Map;
 import org.slf4j.LoggerFactory;
 
-/** The command's log, on standard error. It is not a file on the class path, where it would apply to an application that embeds a server. */
+/**
+ * Configures the command's log, on standard error. A logback.xml on the class path would also apply to an application
+ * that embeds a server.
+ */
 public final class Logging extends ContextAwareBase implements Configurator {
-    /** No message can begin a line of its own. */
+    /** Control characters are replaced, so that a message cannot forge a log line. */
     private static final String TEXT =
             "%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %level %logger{0} - %replace(%msg){'\\p{Cntrl}', ' '}%n";
 

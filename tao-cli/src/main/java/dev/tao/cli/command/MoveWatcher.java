@@ -18,16 +18,16 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** What the commands that move shards share: ordering a move, and watching the leaders see it through. */
+/** What the commands that move shards share: their flags, starting a move, and waiting for the leaders to finish it. */
 @SuppressWarnings("NullAway.Init")
 final class MoveWatcher {
     private static final long POLL_MS = 100;
     private static final long PROGRESS_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-    /** The looks at two databases are not of one moment, so one status can miss a shard that is between them. */
+    /** A status reads the databases at different moments, so it can miss a shard that is moving between them. */
     private static final int MISSES_MAX = 5;
 
-    /** The longest {@code --keep-source} that a command sits out. */
+    /** The longest {@code --keep-source} that a command waits for. */
     private static final long AWAITED_KEEP_MS_MAX = TimeUnit.MINUTES.toMillis(1);
 
     @Spec(Spec.Target.MIXEE)
@@ -49,7 +49,7 @@ final class MoveWatcher {
     private long keepMs;
 
     private final Map<Integer, String> sources = new HashMap<>();
-    private long saidNanos = System.nanoTime();
+    private long lastReportNanos = System.nanoTime();
 
     void check() {
         if (rowsPerSecond != null && rowsPerSecond < 1) {
@@ -58,7 +58,7 @@ final class MoveWatcher {
         }
     }
 
-    /** Returns once the database serves the shard; false if it did already. */
+    /** Waits until the database serves the shard. Returns false if it already did. */
     boolean move(Admin admin, int shard, String to) throws InterruptedException {
         admin.status().databases().stream()
                 .filter(database ->
@@ -86,7 +86,10 @@ final class MoveWatcher {
                 + ", as its move was called off or a database was restored; see tao status, and run the command again");
     }
 
-    /** Returns once the copies that these shards have left behind are deleted, but for those kept for long, which it names. */
+    /**
+     * Waits until these shards' old copies are deleted. Copies that are kept for longer than a minute are reported, not
+     * waited for.
+     */
     void awaitCleared(Admin admin, IntPredicate shards) throws InterruptedException {
         for (; ; Thread.sleep(POLL_MS)) {
             ClusterStatus status = admin.status();
@@ -115,9 +118,9 @@ final class MoveWatcher {
     }
 
     private void report(ClusterStatus.Move move, ClusterStatus status) {
-        if (System.nanoTime() - saidNanos > PROGRESS_NANOS) {
-            saidNanos = System.nanoTime();
-            command.commandLine().getErr().println(describe(move) + holdUp(move, status));
+        if (System.nanoTime() - lastReportNanos > PROGRESS_NANOS) {
+            lastReportNanos = System.nanoTime();
+            command.commandLine().getErr().println(describe(move) + describeDelays(move, status));
         }
     }
 
@@ -129,21 +132,21 @@ final class MoveWatcher {
                 : "Shard %d from %s to %s: %s%s".formatted(move.shard(), move.from(), move.to(), move.stage(), rows);
     }
 
-    private static String holdUp(ClusterStatus.Move move, ClusterStatus status) {
-        var troubles = new StringBuilder();
+    private static String describeDelays(ClusterStatus.Move move, ClusterStatus status) {
+        var delays = new StringBuilder();
         for (ClusterStatus.Database database : status.databases()) {
             if (!database.failure().isEmpty()) {
-                troubles.append("; ").append(database.failure());
+                delays.append("; ").append(database.failure());
             } else if (database.leaderless() > 0 && database.leaderless() == database.shards()) {
-                troubles.append("; ").append(database.name()).append(" has no leader");
+                delays.append("; ").append(database.name()).append(" has no leader");
             } else if (move.stage().equals("switching")
                     && database.name().equals(move.from())
                     && database.pendingInverses() > 0) {
-                troubles.append("; it waits for the shard's part of ")
+                delays.append("; it waits for the shard's part of ")
                         .append(database.pendingInverses())
                         .append(" undelivered inverses to be few");
             }
         }
-        return troubles.toString();
+        return delays.toString();
     }
 }

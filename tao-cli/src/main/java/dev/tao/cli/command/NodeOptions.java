@@ -85,7 +85,7 @@ final class NodeOptions {
 
     String checkName(String flag, String name) {
         if (!name.matches("[\\w.-]{1,64}")) {
-            throw mistake(flag + " takes up to 64 letters, digits and . _ -, not " + TaoException.quote(name));
+            throw usageError(flag + " takes up to 64 letters, digits and . _ -, not " + TaoException.quote(name));
         }
         return name;
     }
@@ -93,23 +93,23 @@ final class NodeOptions {
     ServerSettings settings(Set<Node.Role> roles, String tier, boolean standsIn) {
         long heap = Runtime.getRuntime().maxMemory();
         if (cacheBytes > heap / 3 * 2) {
-            throw mistake(
+            throw usageError(
                     "--cache-size is %s, more than two thirds of the JVM's heap of %s; lower it, or raise the heap with TAO_JAVA_OPTS=-Xmx<size>"
                             .formatted(ByteSize.format(cacheBytes), ByteSize.format(heap)));
         }
         if (port != 0 && port == httpPort) {
-            throw mistake("--port and --http-port are both " + port + "; give each its own");
+            throw usageError("--port and --http-port are both " + port + "; give each its own");
         }
         if (region.isEmpty() && hasReplicas()) {
-            throw mistake("--replica needs --region, the name of the region that has those replicas");
+            throw usageError("--replica needs --region, the name of the region that has those replicas");
         }
         if (logFormat.equals("json")) {
             Logging.useJson();
         } else if (!logFormat.equals("text")) {
-            throw mistake("--log-format takes text or json, not " + TaoException.quote(logFormat));
+            throw usageError("--log-format takes text or json, not " + TaoException.quote(logFormat));
         }
         try {
-            AccessSettings admitted = access.settings();
+            AccessSettings accessSettings = access.settings();
             return new ServerSettings(
                     roles,
                     access.host(),
@@ -121,20 +121,20 @@ final class NodeOptions {
                     cacheBytes,
                     staleMsMax,
                     standsIn,
-                    admitted);
+                    accessSettings);
         } catch (TaoException e) {
-            throw mistake(e.getMessage());
+            throw usageError(e.getMessage());
         }
     }
 
     private int checkPort(String flag, int value) {
         if (value < 0 || value > 0xffff) {
-            throw mistake(flag + " must be from 0 to 65535, not " + value);
+            throw usageError(flag + " must be from 0 to 65535, not " + value);
         }
         return value;
     }
 
-    private ParameterException mistake(String message) {
+    private ParameterException usageError(String message) {
         return new ParameterException(command.commandLine(), message);
     }
 }

@@ -51,7 +51,7 @@ final class RebalanceCommand implements Callable<Integer> {
         try (Admin admin = server.admin()) {
             ClusterStatus status = admin.status();
             List<RebalancePlan.Step> steps =
-                    RebalancePlan.plan(outcomeOf(status, admin.cluster().shardCount()), drained);
+                    RebalancePlan.plan(shardsAfterMoves(status, admin.cluster().shardCount()), drained);
             for (ClusterStatus.Move move : status.moves()) {
                 if (!MoveWatcher.isKept(move)) {
                     out.println(MoveWatcher.describe(move));
@@ -77,8 +77,8 @@ final class RebalanceCommand implements Callable<Integer> {
         return 0;
     }
 
-    /** Each database's shards once the moves under way have ended. */
-    private Map<String, List<Integer>> outcomeOf(ClusterStatus status, int shardCount) {
+    /** Returns each database's shards as they will be once the moves under way have ended. */
+    private Map<String, List<Integer>> shardsAfterMoves(ClusterStatus status, int shardCount) {
         Map<String, List<Integer>> shards = new LinkedHashMap<>();
         String[] homes = new String[shardCount];
         for (ClusterStatus.Database database : status.databases()) {

@@ -15,10 +15,13 @@ final class RebalancePlan {
 
     private RebalancePlan() {}
 
-    /** {@code shards} has each database's, in order of name. Those in {@code drained} are left with none. */
+    /**
+     * {@code shards} maps each database, in order of name, to its shards. Databases in {@code drained} are left with
+     * none.
+     */
     static List<Step> plan(Map<String, List<Integer>> shards, Set<String> drained) {
         int total = shards.values().stream().mapToInt(List::size).sum();
-        // The odd shards go to those that have the most already, so that they stay where they are.
+        // The remainder goes to the databases that already have the most, which saves moves.
         List<String> kept = shards.entrySet().stream()
                 .filter(database -> !drained.contains(database.getKey()))
                 .sorted(Comparator.comparingInt(database -> -database.getValue().size()))
@@ -35,14 +38,14 @@ final class RebalancePlan {
                     .toList());
             room.add(Collections.nCopies(Math.max(0, share - held.size()), name));
         });
-        Iterator<String> places = inTurns(room).iterator();
-        return inTurns(surplus).stream()
-                .map(shard -> new Step(shard.getKey(), shard.getValue(), places.next()))
+        Iterator<String> destinations = interleave(room).iterator();
+        return interleave(surplus).stream()
+                .map(shard -> new Step(shard.getKey(), shard.getValue(), destinations.next()))
                 .toList();
     }
 
-    /** So that a run which is stopped halfway has relieved each database alike. */
-    private static <T> List<T> inTurns(List<List<T>> lists) {
+    /** Takes from each list in turn, so that a run that is stopped halfway has relieved each database equally. */
+    private static <T> List<T> interleave(List<List<T>> lists) {
         return IntStream.range(0, lists.stream().mapToInt(List::size).max().orElse(0))
                 .boxed()
                 .flatMap(turn ->

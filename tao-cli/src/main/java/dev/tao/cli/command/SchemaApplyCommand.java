@@ -81,7 +81,7 @@ final class SchemaApplyCommand implements Callable<Integer> {
         return schema;
     }
 
-    /** So that a script can use what it has just declared. */
+    /** Waits until nodes and clients have the new schema, so that a script can use it at once. */
     private void awaitNodes(Admin admin, int version) throws InterruptedException {
         long deadline = System.nanoTime() + NODES_LEARN_WITHIN.toNanos();
         for (String address : admin.status().nodes().stream()

@@ -17,7 +17,10 @@ import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
 import org.apache.commons.csv.QuoteMode;
 
-/** A header and a row for each object or edge. Text that a spreadsheet would run as a formula gets a leading apostrophe. */
+/**
+ * Writes a header and a row for each object or edge. Text that a spreadsheet would run as a formula gets a leading
+ * apostrophe.
+ */
 final class CsvWriter implements RowWriter {
     private static final CSVFormat FORMAT =
             CSVFormat.RFC4180.builder().setQuoteMode(QuoteMode.NON_NUMERIC).get();

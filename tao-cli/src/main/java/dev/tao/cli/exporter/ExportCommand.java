@@ -67,9 +67,9 @@ public final class ExportCommand {
                 }
                 spec.commandLine().getErr().println(type.name() + ": " + rows + " exported");
             } catch (UncheckedIOException e) {
-                failUnlessUnwanted(e.getCause());
+                failUnlessPipeClosed(e.getCause());
             } catch (IOException e) {
-                failUnlessUnwanted(e);
+                failUnlessPipeClosed(e);
             }
             return 0;
         }
@@ -106,8 +106,8 @@ public final class ExportCommand {
             }
         }
 
-        /** A reader such as head closes the pipe when it has had enough. */
-        private static void failUnlessUnwanted(@Nullable IOException failure) throws IOException {
+        /** A reader such as head closes the pipe when it has read enough, which is not an error. */
+        private static void failUnlessPipeClosed(@Nullable IOException failure) throws IOException {
             if (!StandardOutput.isClosedPipe(requireNonNull(failure))) {
                 throw TaoException.invalid("the export is incomplete, as standard output failed ("
                         + failure.getMessage() + "); send it somewhere that has room");

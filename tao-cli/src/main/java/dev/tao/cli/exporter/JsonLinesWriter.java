@@ -11,7 +11,7 @@ import dev.tao.server.gateway.FieldsJson;
 import java.io.IOException;
 import java.io.Writer;
 
-/** One object or edge a line, in the shape that the HTTP API gives it. */
+/** Writes one object or edge on each line, in the JSON of the HTTP API. */
 final class JsonLinesWriter implements RowWriter {
     private final Type type;
     private final JsonGenerator json;

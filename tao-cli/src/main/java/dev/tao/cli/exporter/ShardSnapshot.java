@@ -20,9 +20,9 @@ import java.util.function.Function;
 import java.util.function.LongFunction;
 
 /**
- * One shard's rows of one type at one stamp, with no transaction held open. The pages are read at whatever positions
- * the shard has reached, and the log's changes from the first position to the last are laid over them. A row that no
- * such change names was the same all along.
+ * A snapshot of one shard's rows of one type, taken with no long transaction. Each page is read at whatever position
+ * the shard has reached, and the log's changes from the first page's position to the last's are applied on top. A row
+ * that none of those changes touch was the same throughout.
  */
 final class ShardSnapshot {
     private static final int ATTEMPTS_MAX = 3;
@@ -39,7 +39,7 @@ final class ShardSnapshot {
         this.logAfter = logAfter;
     }
 
-    /** Hands over the live rows in order of key, and returns how many there were. */
+    /** Passes the live rows to {@code out} in order of key, and returns how many there were. */
     long copyTo(Consumer<KeyedRow> out) {
         for (int attempt = 0; attempt < ATTEMPTS_MAX; attempt++) {
             try (var rows = new TempRowTable(key -> shard)) {
@@ -66,7 +66,10 @@ final class ShardSnapshot {
         return positions;
     }
 
-    /** Returns false unless the log leads through every one of the positions, which shows them to be of one history. */
+    /**
+     * Returns false unless the log passes through every one of the positions, which proves that no history was lost
+     * between them.
+     */
     private boolean addChanges(Deque<Position> positions, TempRowTable rows) {
         Position at = positions.remove();
         while (!positions.isEmpty()) {

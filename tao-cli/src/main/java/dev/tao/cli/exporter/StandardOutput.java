@@ -13,7 +13,10 @@ import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
 import java.util.Objects;
 
-/** Standard output, with a way round the silence that {@link PrintWriter} and {@code System.out} keep on failed writes. */
+/**
+ * Standard output, with access to a writer that throws. {@link PrintWriter} and {@code System.out} swallow failed
+ * writes.
+ */
 public final class StandardOutput extends PrintWriter {
     private static final int BUFFER_CHARS = 1 << 16;
 
@@ -24,12 +27,17 @@ public final class StandardOutput extends PrintWriter {
                 true);
     }
 
-    /** The same destination as a writer that throws, if it is the process's own. */
+    /**
+     * Returns a writer to the same destination that throws on failure, if that destination is the real standard output.
+     */
     static Writer strict(PrintWriter writer) {
         return writer instanceof StandardOutput standard ? standard.out : writer;
     }
 
-    /** Java tells this only by the system's message, in the user's language, so a pipe is broken here to learn it. */
+    /**
+     * Java reports a broken pipe only in a localised message, so this breaks a pipe of its own and compares the
+     * messages.
+     */
     static boolean isClosedPipe(IOException failure) throws IOException {
         Pipe pipe = Pipe.open();
         pipe.source().close();

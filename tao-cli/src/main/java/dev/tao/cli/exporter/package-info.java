@@ -1,6 +1,6 @@
 /**
- * {@code tao export}: every row of one type, shard by shard, in constant memory and past the caches. {@link
- * dev.tao.cli.exporter.ShardSnapshot} brings a shard to one stamp.
+ * {@code tao export}: writes every row of one type, shard by shard, in bounded memory and bypassing the caches. {@link
+ * dev.tao.cli.exporter.ShardSnapshot} makes each shard consistent at one stamp.
  */
 @NullMarked
 package dev.tao.cli.exporter;

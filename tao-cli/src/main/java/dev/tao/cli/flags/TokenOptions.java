@@ -61,7 +61,10 @@ public final class TokenOptions {
         return adminFile;
     }
 
-    /** What a command shows: a token that was typed rather than one from the settings, and else an admin's. */
+    /**
+     * Picks the token that a command presents: one on the command line before one from the settings, and then an
+     * admin's before an application's.
+     */
     Access toAccess(ParseResult typed) {
         Map<String, Access> given = new HashMap<>();
         application().stream().findFirst().ifPresent(token -> given.put("--token", Access.NONE.withToken(token)));

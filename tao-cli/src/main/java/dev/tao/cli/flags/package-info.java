@@ -1,4 +1,4 @@
-/** The flags by which a command reaches a cluster. */
+/** Flags that several packages' commands share: how to reach a cluster or MySQL. */
 @NullMarked
 package dev.tao.cli.flags;
 

@@ -6,12 +6,14 @@ import dev.tao.schema.TaoException;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Input that can be read in more than one way. In the sample it stops the import; later it makes a bad row. */
+/**
+ * Input that can be read in more than one way. Within the sample it stops the import; after that it makes one row bad.
+ */
 final class Ambiguity extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     /**
-     * One way to go on.
+     * One way to resolve the ambiguity.
      *
      * @param condition completes "if ..."
      * @param flags each a single argument, as in {@code --date-order=dmy}
@@ -31,13 +33,13 @@ final class Ambiguity extends RuntimeException {
     private final String problem;
     private final transient List<Choice> choices;
 
-    /** There are no choices if only a change to the source settles it. */
+    /** {@code choices} is empty if no flag can resolve it, and the source must be changed. */
     Ambiguity(String problem, List<Choice> choices) {
         this.problem = problem;
         this.choices = choices;
     }
 
-    /** The readings complete "could be ...". */
+    /** {@code readings} completes the message "could be ...". */
     static Ambiguity ofValue(String name, String text, String readings, Choice... choices) {
         return new Ambiguity(name + " " + TaoException.quote(text) + " could be " + readings, List.of(choices));
     }

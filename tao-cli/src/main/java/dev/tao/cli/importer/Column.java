@@ -18,9 +18,11 @@ record Column(Role role, String name) {
         /** The name of the type, which must be the one being imported. */
         TYPE,
         SKIP,
-        /** Unnamed and empty in the sample. A value here later makes a bad row, so that it is not lost in silence. */
+        /**
+         * Has no name, and no value in the sample. A later value makes its row bad, so that it is not dropped silently.
+         */
         BLANK,
-        /** Its name says nothing, so the import is refused. */
+        /** Its name is not recognised, so the import is refused. */
         UNKNOWN
     }
 
@@ -37,7 +39,7 @@ record Column(Role role, String name) {
         return new Column(Role.FIELD, field.name());
     }
 
-    /** As {@code --columns} takes them. */
+    /** Formats columns as the value of {@code --columns}. */
     static String join(Collection<Column> columns) {
         return columns.stream()
                 .map(column -> column.role == Role.FIELD && column.name.matches("id[12]?|time")
@@ -46,7 +48,7 @@ record Column(Role role, String name) {
                 .collect(Collectors.joining(","));
     }
 
-    /** The type that its values are read as. A time may also be a date. */
+    /** Returns the type that its values are parsed as. A time may also be a date. */
     FieldType valueType(Type type) {
         return switch (role) {
             case FIELD -> type.field(name).type();
@@ -63,7 +65,7 @@ record Column(Role role, String name) {
         return role != Role.SKIP && role != Role.BLANK && role != Role.UNKNOWN;
     }
 
-    /** Any number of columns may go unused. */
+    /** Returns whether it occurs more than once. Unused columns may repeat freely. */
     boolean isRepeatedIn(Collection<Column> columns) {
         return isUsed() && Collections.frequency(columns, this) > 1;
     }

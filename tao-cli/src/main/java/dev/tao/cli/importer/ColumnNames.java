@@ -18,7 +18,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What the names in a header, in a JSON line or in {@code --columns} mean for one type. docs/import.md lists them. */
+/**
+ * Maps the names in a header, a JSON line or {@code --columns} to the columns of one type. docs/import.md lists the
+ * names.
+ */
 final class ColumnNames {
     static final String FIELD_PREFIX = "fields.";
 
@@ -41,13 +44,13 @@ final class ColumnNames {
     private static final Pattern PUNCTUATION = Pattern.compile("[^\\p{L}\\p{N}]");
     private static final Pattern WORD = Pattern.compile("\\p{Lu}?\\p{Ll}+|\\p{Lu}+(?!\\p{Ll})|\\p{N}+");
 
-    /** Keys of the HTTP API's replies that say nothing of the row itself. */
+    /** Keys in the HTTP API's replies that are not part of the row's data. */
     private static final Set<String> API_ONLY = Set.of("version", "inverse");
 
     private final Schema schema;
     private final Type type;
 
-    /** Whether the fields are in an object of their own, so that a bare "type" or "version" is never one. */
+    /** Whether the fields are nested under "fields", in which case a top-level "type" or "version" is not a field. */
     private final boolean fieldsNested;
 
     ColumnNames(Schema schema, Type type) {
@@ -89,7 +92,7 @@ final class ColumnNames {
         return columns;
     }
 
-    /** The columns that {@code --columns} lists. */
+    /** Parses and checks the value of {@code --columns}. */
     List<Column> given(List<String> names) {
         List<Column> columns = names.stream()
                 .map(String::strip)
@@ -108,7 +111,7 @@ final class ColumnNames {
         return columns;
     }
 
-    /** What a name means by itself, whatever its case and punctuation. */
+    /** Returns the column that one name stands for, ignoring case and punctuation. */
     Optional<Column> recognise(String name) {
         if (fieldsNested && (name.equals(typeKey()) || API_ONLY.contains(name))) {
             return Optional.of(name.equals(typeKey()) ? Column.TYPE : Column.SKIP);
@@ -123,7 +126,7 @@ final class ColumnNames {
                 .filter(column -> !namesAnotherType(name, column));
     }
 
-    /** What the names of one header mean, with {@link Column#UNKNOWN} for the others. */
+    /** Returns a column for each name in a header, with {@link Column#UNKNOWN} for those not recognised. */
     List<Column> recognise(List<String> header) {
         boolean fromApi = isApiShape(header);
         List<Column> columns = new ArrayList<>();
@@ -139,12 +142,12 @@ final class ColumnNames {
     }
 
     /**
-     * The columns of a header, or an {@link Ambiguity} unless its names settle every one.
+     * Returns the columns of a header, or throws an {@link Ambiguity} unless every one is recognised.
      *
      * @param blank which columns have neither a name nor a value
-     * @param ordered whether the order of the names has a meaning
+     * @param ordered whether the order of the names has a meaning, which in JSON it does not
      * @param shown the header, as a message shows it
-     * @param sample the first rows, which are used only to advise
+     * @param sample the first rows, which are used only for suggestions
      */
     List<Column> ofHeader(
             List<String> header,
@@ -154,7 +157,7 @@ final class ColumnNames {
             Supplier<List<List<String>>> sample) {
         List<Column> columns = recognise(header);
         IntStream.range(0, header.size()).filter(blank).forEach(i -> columns.set(i, Column.BLANK));
-        // Advice starts from the names alone, so that it states whatever else it assumes.
+        // Suggestions start from the names alone, so that they state every other assumption.
         List<Column> named = List.copyOf(columns);
         if (ordered && isSymmetric()) {
             takeEndsByPosition(header, columns);
@@ -191,7 +194,7 @@ final class ColumnNames {
         return PUNCTUATION.matcher(name).replaceAll("").toLowerCase(Locale.ROOT);
     }
 
-    /** Reads two names such as to_x and from_x as the ends. One alone, such as to_date, says too little. */
+    /** Takes a pair of names such as from_x and to_x as id1 and id2. One alone, such as to_date, is not enough. */
     private void readPair(List<String> header, List<Column> columns, List<String> first, List<String> second) {
         int id1 = onlyCandidate(header, columns, Column.ID1, first, second);
         int id2 = onlyCandidate(header, columns, Column.ID2, second, first);
@@ -209,7 +212,7 @@ final class ColumnNames {
         }
     }
 
-    /** The one column whose name has one of the words and none of their opposites, or -1. */
+    /** Returns the index of the only column whose name has one of the marks and none of the opposites, or -1. */
     private int onlyCandidate(
             List<String> header, List<Column> columns, Column end, List<String> marks, List<String> opposites) {
         int[] found = IntStream.range(0, header.size())
@@ -272,7 +275,7 @@ final class ColumnNames {
         if (!(type instanceof AssocType assoc)) {
             return namesId(plain, type.name()) ? Column.ID : null;
         }
-        // Which way these point depends on the type's meaning, so they are known for just this one.
+        // Who follows whom depends on the type's meaning, so these names are known only for a type named "follows".
         boolean follows = type.name().equals("follows");
         if (namesEnd(plain, FROM, "1", assoc.from(), assoc.to()) || (follows && namesId(plain, "follower"))) {
             return Column.ID1;
@@ -291,7 +294,9 @@ final class ColumnNames {
                 || (!end.equals(otherEnd) && namesId(plain, end));
     }
 
-    /** Whether the name of an id speaks of an object type that does not belong there, as :START_ID(Movie) may. */
+    /**
+     * Returns whether an id's name mentions the wrong object type, as :START_ID(Movie) does for an edge from a user.
+     */
     private boolean namesAnotherType(String name, Column column) {
         if (!column.isId()) {
             return false;

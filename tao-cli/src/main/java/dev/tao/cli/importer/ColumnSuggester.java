@@ -15,8 +15,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Proposes a {@code --columns} for names that are not known, by where their values fit. It is only ever shown, with
- * what it assumes. A column is left out only if it numbers the rows or the type has no place for it.
+ * Suggests values of {@code --columns} for columns whose names are not recognised, by where their values fit. A
+ * suggestion is only printed, with its assumptions, and never applied. It leaves a column out only if that numbers the
+ * rows or no field can hold it.
  */
 final class ColumnSuggester {
     private static final int CANDIDATES_MAX = 4;
@@ -127,7 +128,9 @@ final class ColumnSuggester {
         }
     }
 
-    /** Text takes any value, so a field of another type comes first, unless the column's name holds the field's. */
+    /**
+     * Prefers a field whose name is part of the column's, and then any other type to text, which would fit every value.
+     */
     private void placeField(List<Column> layout, int index) {
         names.type().fields().stream()
                 .filter(field -> !layout.contains(Column.of(field)))

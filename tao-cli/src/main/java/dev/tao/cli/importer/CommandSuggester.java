@@ -38,29 +38,29 @@ final class CommandSuggester {
     }
 
     /**
-     * Reads the sample under each choice, where the source can be read again. A choice that meets another ambiguity
-     * gains the flags that settle it too, and only those with the fewest bad rows are kept.
+     * Tests each choice on the sample, if the source can be read again, and keeps those with the fewest bad rows. A
+     * choice that runs into a second ambiguity is extended with the flags that resolve that one.
      */
-    static Ambiguity tried(Ambiguity ambiguity, ImportSource source, Schema schema, Type type, ReadOptions options) {
+    static Ambiguity refine(Ambiguity ambiguity, ImportSource source, Schema schema, Type type, ReadOptions options) {
         String problem = "nothing was written: " + ambiguity.problem();
         if (!source.isFile() || ambiguity.choices().isEmpty()) {
             return new Ambiguity(problem, ambiguity.choices());
         }
-        var advice = new CommandSuggester(source, schema, type, options);
-        ambiguity.choices().forEach(advice::attempt);
-        int fewest = advice.trials.stream()
+        var suggester = new CommandSuggester(source, schema, type, options);
+        ambiguity.choices().forEach(suggester::tryChoice);
+        int fewest = suggester.trials.stream()
                 .mapToInt(Trial::badRows)
                 .min()
-                .orElseThrow(() -> TaoException.invalid(problem + "; " + advice.failures.get(0)));
+                .orElseThrow(() -> TaoException.invalid(problem + "; " + suggester.failures.get(0)));
         return new Ambiguity(
                 problem,
-                advice.trials.stream()
+                suggester.trials.stream()
                         .filter(trial -> trial.badRows == fewest)
                         .map(Trial::choice)
                         .toList());
     }
 
-    /** Each choice as a whole command, or as flags to add where the command reads a pipe or holds a secret. */
+    /** Formats each choice as a whole command, or as flags to add if the command reads a pipe or holds a secret. */
     static String commands(Ambiguity ambiguity, CommandSpec command, boolean readsPipe) {
         ParseResult typed = command.commandLine().getParseResult();
         // The launcher says how it was called, which in a checkout is ./tao.
@@ -85,7 +85,7 @@ final class CommandSuggester {
                 .collect(joining(" "));
     }
 
-    private void attempt(Choice choice) {
+    private void tryChoice(Choice choice) {
         try {
             trials.add(new Trial(
                     choice,
@@ -94,7 +94,7 @@ final class CommandSuggester {
             if (next.choices().isEmpty()) {
                 failures.add(next.problem());
             }
-            next.choices().forEach(further -> attempt(choice.and(further)));
+            next.choices().forEach(further -> tryChoice(choice.and(further)));
         } catch (TaoException e) {
             failures.add("if " + choice.condition() + ", then " + e.getMessage());
         } catch (IOException e) {

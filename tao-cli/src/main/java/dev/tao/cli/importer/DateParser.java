@@ -37,7 +37,7 @@ record DateParser(@Nullable Order order, ZoneId zone) {
                     + "(?:\\h?(?<half>[AP])M)? ?(?<utc>Z|UTC|GMT)?(?<offset>[-+]\\d\\d(?::?\\d\\d)?)?)?",
             Pattern.CASE_INSENSITIVE);
 
-    /** Takes the order from the dates that can be read in only one way, if they agree. */
+    /** Infers the order of day and month from the unambiguous dates in the sample, if they all agree. */
     static DateParser decide(List<String> sample, @Nullable Order given, @Nullable ZoneId zone) {
         List<Order> shown = sample.stream()
                 .map(DATE::matcher)
@@ -60,7 +60,7 @@ record DateParser(@Nullable Order order, ZoneId zone) {
                 String offset = date.group("offset");
                 ZoneId own = offset != null ? ZoneOffset.of(offset) : date.group("utc") != null ? ZoneOffset.UTC : zone;
                 LocalDateTime local = day(date).atTime(timeOfDay(date));
-                // A day with no time starts whenever it does, even where the clocks skip midnight.
+                // A date with no time means the start of that day, which is valid even where the clocks skip midnight.
                 if (date.group("h") != null
                         && own.getRules().getValidOffsets(local).isEmpty()) {
                     throw TaoException.invalid(
@@ -109,12 +109,12 @@ record DateParser(@Nullable Order order, ZoneId zone) {
 
     private static LocalTime timeOfDay(Matcher date) {
         int hour = part(date, "h");
-        String half = date.group("half");
-        if (hour > 12 && "A".equalsIgnoreCase(half)) {
+        String amOrPm = date.group("half");
+        if (hour > 12 && "A".equalsIgnoreCase(amOrPm)) {
             throw new DateTimeException("past noon");
         }
-        if (half != null && hour <= 12) {
-            hour = hour % 12 + (half.equalsIgnoreCase("P") ? 12 : 0);
+        if (amOrPm != null && hour <= 12) {
+            hour = hour % 12 + (amOrPm.equalsIgnoreCase("P") ? 12 : 0);
         }
         String fraction = date.group("fraction");
         int nanos = fraction == null ? 0 : Integer.parseInt((fraction + "00000000").substring(0, 9));

@@ -36,25 +36,26 @@ final class DifferenceReport {
         this.out = out;
     }
 
-    void add(ExpectedRow expected, Row stored, SourceColumns selection) {
+    void add(ExpectedRow expected, Row stored, SourceColumns sourceColumns) {
         String name = expected.key().describe(schema);
         Row wanted = expected.latest();
         if (wanted == null) {
             extra++;
-            out.println("extra " + name + ": " + origin(stored));
+            out.println("extra " + name + ": " + describeLastWrite(stored));
             return;
         }
         String where = name + ", " + unit + " " + wanted.version();
         if (stored.deleted()) {
             missing++;
-            out.println("missing " + where + (stored.equals(NEVER_WRITTEN) ? "" : ": " + origin(stored)));
+            out.println("missing " + where + (stored.equals(NEVER_WRITTEN) ? "" : ": " + describeLastWrite(stored)));
         } else {
             different++;
-            out.println("different " + where + ": " + contrast(wanted, stored, selection) + "; " + origin(stored));
+            out.println("different " + where + ": " + describeDifferences(wanted, stored, sourceColumns) + "; "
+                    + describeLastWrite(stored));
         }
     }
 
-    /** Rows of the source that cannot both be stored. */
+    /** Reports two rows of the source that have one key and different fields. */
     void addConflict(Key key, Row kept, Row lost) {
         conflicting++;
         out.println("conflicting %s, %ss %d and %d: their fields differ, and only one can be stored"
@@ -69,7 +70,7 @@ final class DifferenceReport {
         return conflicting > 0;
     }
 
-    /** A row that was written anew between every two looks, and never seen to match, so that it could not be judged. */
+    /** Reports a row that changed between every two lookups and never matched, so that no verdict is possible. */
     void addChanging(Key key) {
         changing++;
         out.println("changing " + key.describe(schema));
@@ -85,14 +86,14 @@ final class DifferenceReport {
                 + (changing > 0 ? ", " + changing + " changing" : "");
     }
 
-    private String contrast(Row wanted, Row stored, SourceColumns selection) {
+    private String describeDifferences(Row wanted, Row stored, SourceColumns sourceColumns) {
         var parts = new StringJoiner(", ");
-        if (selection.differInTime(wanted, stored)) {
+        if (sourceColumns.differInTime(wanted, stored)) {
             parts.add("time is " + stored.time() + ", not " + wanted.time());
         }
         Fields theirs = StoredRows.fieldsOf(type, wanted);
         Fields ours = StoredRows.fieldsOf(type, stored);
-        for (Field field : selection.differingFields(wanted, stored)) {
+        for (Field field : sourceColumns.differingFields(wanted, stored)) {
             parts.add(field.name() + " is " + show(ours.get(field.name())) + ", not " + show(theirs.get(field.name())));
         }
         return parts.toString();
@@ -105,8 +106,8 @@ final class DifferenceReport {
         return value instanceof String text ? TaoException.quote(text) : value == null ? "unset" : value.toString();
     }
 
-    /** This tells whether another import can mend the row. A version is a time in microseconds. */
-    private static String origin(Row stored) {
+    /** Tells the user whether another import could correct the row. A version is a time in microseconds. */
+    private static String describeLastWrite(Row stored) {
         return (stored.deleted() ? "deleted" : stored.imported() ? "imported" : "written") + " at "
                 + Instant.ofEpochSecond(stored.version() / 1_000_000);
     }

@@ -12,10 +12,11 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /**
- * Reads the records of {@code mysql --batch} and {@code INTO OUTFILE}, whose escapes the CSV parser knows only in part.
+ * The options with which {@code mysql --batch} or {@code INTO OUTFILE} wrote a dump. The CSV parser cannot read one,
+ * since it knows only some of the escapes.
  *
  * @param enclosed whether text is in quotes, as by {@code ENCLOSED BY}
- * @param crlf whether records end with CRLF. MySQL leaves either of the two unescaped where it ends nothing.
+ * @param crlf whether records end with CRLF. MySQL does not escape a CR or LF that is not the terminator.
  * @param nullIsText whether the word NULL is text, as it is where null is written {@code \N}
  * @param quotesInDoubt whether only some text is in quotes
  */
@@ -26,7 +27,7 @@ record DumpFormat(String separator, boolean enclosed, boolean crlf, boolean null
     private static final Pattern ESCAPE = Pattern.compile("(?s)\\\\(.?)");
     private static final String ESCAPED_BY_MYSQL = "\\0ntN\"\t,;|";
 
-    /** Tells from the first records which options they were written with. */
+    /** Infers the options from the first records. */
     static DumpFormat of(LineBuffer lines, long first, String separator, boolean noQuotes) throws IOException {
         var trial = new DumpFormat(separator, !noQuotes, false, false, false);
         List<Scan> scans = new ArrayList<>();
@@ -76,7 +77,7 @@ record DumpFormat(String separator, boolean enclosed, boolean crlf, boolean null
                 && !escaped.stream().allMatch("N"::equals);
     }
 
-    /** The record that starts with this line. A null becomes an empty cell that is not literal. */
+    /** Splits the record that starts with this line. A null becomes an empty cell that is not literal. */
     Split split(LineBuffer lines, long number, LineBuffer.Line first) throws IOException {
         Scan scan = DumpScanner.scan(this, lines, number, first);
         List<String> cells = new ArrayList<>();

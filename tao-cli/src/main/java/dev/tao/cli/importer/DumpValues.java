@@ -18,7 +18,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the cells of MySQL's output into the text that a query on the same columns gives. */
+/** Converts the cells of a MySQL dump to the text that a query on the same columns would return. */
 final class DumpValues {
     static final Pattern ZERO_DATE = Pattern.compile("0000-00-00( 00:00:00(\\.0+)?)?");
     private static final Pattern BASE_64 = Pattern.compile("[A-Za-z0-9+/\n]*+={0,2}");
@@ -51,7 +51,7 @@ final class DumpValues {
                     && values.stream().map(String::length).distinct().count() == 1) {
                 bitColumns.add(column);
             }
-            // An empty sample shows nothing, unless it is the whole file.
+            // If the sample has no value for the column, later rows may, unless the sample is the whole file.
             if (column.valueType(type) == FieldType.BYTES
                     && blobs == null
                     && (!values.isEmpty() || sample.size() >= SampleLimit.ROWS)
@@ -65,7 +65,7 @@ final class DumpValues {
         }
     }
 
-    /** Null if the cell has no value. */
+    /** Returns null if the cell has no value. */
     @Nullable
     String text(Column column, String cell) {
         FieldType wanted = column.valueType(type);

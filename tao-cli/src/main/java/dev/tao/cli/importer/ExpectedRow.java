@@ -8,19 +8,19 @@ import dev.tao.schema.Type;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a source says of one object or edge. A row's version is its line in the source.
+ * The source's rows for one object or edge. Each row's version field holds its line number.
  *
  * @param latest the row that an import keeps: of those with the latest time, the last; null if the source has none
- * @param last the row that ordinary writes leave
- * @param conflict one whose fields are not those of {@code latest}, and so are lost
+ * @param last the row that {@code --overwrite} keeps
+ * @param conflict a row whose fields differ from those of {@code latest}, and so are lost
  */
 record ExpectedRow(
         Key key,
         @Nullable Row latest,
         @Nullable Row last,
         @Nullable Row conflict) {
-    static KeyedRow rowOf(ImportRecord entry, Type type) {
-        return new KeyedRow(entry.key(type), new Row(false, true, entry.time(), entry.line(), 0, entry.data()));
+    static KeyedRow rowOf(ImportRecord record, Type type) {
+        return new KeyedRow(record.key(type), new Row(false, true, record.time(), record.line(), 0, record.data()));
     }
 
     /** Takes the key's rows, if it has any, off the front of a sorted source. */
@@ -39,11 +39,11 @@ record ExpectedRow(
         return new ExpectedRow(key, latest, last, conflict);
     }
 
-    boolean isMetBy(Row stored, SourceColumns selection) {
+    boolean isMetBy(Row stored, SourceColumns sourceColumns) {
         if (latest == null || last == null || stored.deleted()) {
             return latest == null && stored.deleted();
         }
-        return selection.areAlike(latest, stored) || (!stored.imported() && selection.areAlike(last, stored));
+        return sourceColumns.areAlike(latest, stored) || (!stored.imported() && sourceColumns.areAlike(last, stored));
     }
 
     int bytes() {

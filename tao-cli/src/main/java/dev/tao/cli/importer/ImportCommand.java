@@ -60,7 +60,7 @@ public final class ImportCommand {
         WriteOptions options = new WriteOptions();
 
         @Mixin
-        ReadOptions reading = new ReadOptions();
+        ReadOptions readOptions = new ReadOptions();
 
         @Mixin
         ServerOption server = new ServerOption();
@@ -70,7 +70,7 @@ public final class ImportCommand {
         @Override
         public Integer call() throws IOException, InterruptedException {
             options.check(spec.commandLine());
-            if (reading.isMysql() ? reading.nullText != null : reading.blobs != null) {
+            if (readOptions.isMysql() ? readOptions.nullText != null : readOptions.blobs != null) {
                 throw new ParameterException(
                         spec.commandLine(), "--blobs needs --escapes mysql, and --null does not go with it");
             }
@@ -90,7 +90,7 @@ public final class ImportCommand {
                 var importer = new Importer(
                         server.endpoint(),
                         source,
-                        reading,
+                        readOptions,
                         options,
                         spec.commandLine().getOut(),
                         spec.commandLine().getErr());

@@ -4,13 +4,13 @@ import dev.tao.protocol.write.Outcome;
 import java.util.BitSet;
 import java.util.function.Consumer;
 
-/** What became of the rows. It lists the first bad ones as they come. */
+/** Counts the rows by outcome, and reports the first bad ones as they occur. */
 final class ImportCounts implements RecordReader.BadRows {
     static final int LISTED_MAX = 100;
 
     private static final int SUPERSEDED_BITS = 1 << 24;
 
-    /** Set for the hash of every entry that lost to a stored row. */
+    /** A Bloom filter, with one hash, of the records that lost to a stored row. */
     private final BitSet maybeSuperseded = new BitSet();
 
     private final Consumer<String> report;
@@ -45,11 +45,11 @@ final class ImportCounts implements RecordReader.BadRows {
         }
     }
 
-    /** How an entry fared against the stored row. */
-    void add(ImportRecord entry, Outcome outcome) {
+    /** Counts the outcome of writing a record. */
+    void add(ImportRecord record, Outcome outcome) {
         add(outcome);
         if (outcome == Outcome.SUPERSEDED) {
-            maybeSuperseded.set(bitOf(entry.ends()));
+            maybeSuperseded.set(bitOf(record.ends()));
         }
     }
 
@@ -57,14 +57,14 @@ final class ImportCounts implements RecordReader.BadRows {
         return maybeSuperseded.get(bitOf(ends));
     }
 
-    /** Takes back a superseded row, which is about to be sent again. */
+    /** Uncounts a superseded row that is about to be sent again. */
     void retrySuperseded() {
         superseded--;
     }
 
-    /** A row that was not sent, because the cluster already had it or one that outranks it. */
-    void addFinished(ImportRecord entry, Outcome outcome) {
-        add(entry, outcome);
+    /** Counts a record that was not sent, because the cluster already had it or a row that outranks it. */
+    void addFinished(ImportRecord record, Outcome outcome) {
+        add(record, outcome);
         finished++;
     }
 
@@ -72,7 +72,7 @@ final class ImportCounts implements RecordReader.BadRows {
         return finished;
     }
 
-    /** Rows that were read but not answered, because the cluster failed. */
+    /** Counts rows that got no answer because the cluster failed. */
     void addUnconfirmed(long rows) {
         unconfirmed += rows;
     }

@@ -12,7 +12,7 @@ import dev.tao.schema.bytes.Blob;
  * @param data its fields, encoded
  */
 record ImportRecord(long line, Ends ends, long time, Fields fields, Blob data) {
-    /** What two rows share when they are the same object or edge. */
+    /** The ids that identify an object or edge within its type. */
     record Ends(long id, long id2) {}
 
     int bytes() {

@@ -7,10 +7,10 @@ import java.io.IOException;
 
 /** Where an import's rows come from. */
 interface ImportSource extends Closeable {
-    /** Starts to read, and refuses a layout that is in doubt. */
+    /** Starts reading. Throws an {@link Ambiguity} if the layout is unclear. */
     RecordReader open(Schema schema, Type type, ReadOptions options) throws IOException;
 
-    /** Whether it may change, and can be opened again to see how. */
+    /** Returns whether it is a query, whose rows may differ each time that it is opened. */
     boolean isLive();
 
     /** Whether it is a file on disk, which is cheap to open again. */
@@ -18,17 +18,17 @@ interface ImportSource extends Closeable {
         return false;
     }
 
-    /** How a message goes on to number a row. */
+    /** Returns the word that messages put before a row's number. */
     default String unit() {
         return isLive() ? "row" : "line";
     }
 
-    /** In bytes, or 0 if that is not known. */
+    /** Returns the size in bytes, or 0 if that is not known. */
     long size();
 
-    /** How far the reading has got: in bytes if the size is known. */
+    /** Returns the progress so far, which is in bytes if the size is known. */
     long bytesRead();
 
-    /** Why the reading failed, as part of a sentence. */
+    /** Describes a failure to read, as part of a sentence. */
     String describe(IOException failure);
 }

@@ -11,14 +11,14 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Duration;
 
-/** One run of an import: reads the source, writes or verifies its entries, and reports. */
+/** One run of an import: reads the source, writes or verifies its records, and reports. */
 final class Importer {
     private static final Duration INVERSES_WAIT = Duration.ofSeconds(60);
     private static final long INVERSES_POLL_MS = 100;
 
     private final Endpoint server;
     private final ImportSource source;
-    private final ReadOptions reading;
+    private final ReadOptions readOptions;
     private final WriteOptions options;
     private final PrintWriter out;
     private final PrintWriter err;
@@ -26,116 +26,119 @@ final class Importer {
     Importer(
             Endpoint server,
             ImportSource source,
-            ReadOptions reading,
+            ReadOptions readOptions,
             WriteOptions options,
             PrintWriter out,
             PrintWriter err) {
         this.server = server;
         this.source = source;
-        this.reading = reading;
+        this.readOptions = readOptions;
         this.options = options;
         this.out = out;
         this.err = err;
     }
 
-    /** Returns whether every row was good. Throws if the source is refused, if it or the cluster fails part-way, or if another import outranks it. */
+    /**
+     * Returns whether every row was good. Throws if the source is refused, if the source or the cluster fails part-way,
+     * or if an earlier import's edges outrank the source's.
+     */
     boolean write(Tao tao, StoredRows stored, Type type, boolean withBar) throws InterruptedException {
         long begunAt;
         try (Admin admin = server.admin()) {
             begunAt = admin.highestStamp();
         }
-        RecordReader entries = open(stored, type);
+        RecordReader records = open(stored, type);
         var progress = new ProgressReporter(err, source, withBar);
-        var tally = new ImportCounts(source.unit(), progress::say);
+        var counts = new ImportCounts(source.unit(), progress::say);
         try (progress;
-                var losses = new SupersededRows(stored, type, options, tally)) {
-            var window = new WriteWindow(tao, type, options.overwrite, begunAt, new RateLimiter(options.rate), tally);
+                var superseded = new SupersededRows(stored, type, options, counts)) {
+            var window = new WriteWindow(tao, type, options.overwrite, begunAt, new RateLimiter(options.rate), counts);
             write(
-                    entries,
-                    new Resumer(stored, type, options.overwrite, window, tally),
+                    records,
+                    new Resumer(stored, type, options.overwrite, window, counts),
                     window,
-                    losses,
-                    tally,
+                    superseded,
+                    counts,
                     progress);
-            losses.report(progress::say);
+            superseded.report(progress::say);
         } finally {
-            if (tally.finished() > 0) {
-                err.println("resumed: " + tally.finished() + " rows needed no write, and were not sent");
+            if (counts.finished() > 0) {
+                err.println("resumed: " + counts.finished() + " rows needed no write, and were not sent");
                 err.flush();
             }
-            out.println(type.name() + ": " + tally.summary());
+            out.println(type.name() + ": " + counts.summary());
             out.flush();
         }
-        return tally.bad() == 0;
+        return counts.bad() == 0;
     }
 
     /** Returns whether every row was good and nothing differs. */
     boolean verify(StoredRows stored, Type type, boolean withBar) throws InterruptedException {
-        RecordReader entries = open(stored, type);
+        RecordReader records = open(stored, type);
         var progress = new ProgressReporter(err, source, withBar);
-        var tally = new ImportCounts(source.unit(), progress::say);
-        var verifier = new Verifier(stored, type, source, reading, options, progress, out);
+        var counts = new ImportCounts(source.unit(), progress::say);
+        var verifier = new Verifier(stored, type, source, readOptions, options, progress, out);
         long good;
         try (progress) {
-            good = verifier.run(entries, tally);
+            good = verifier.run(records, counts);
         } catch (IOException e) {
             throw TaoException.invalid("the verification is incomplete: " + source.describe(e));
         }
         out.println("%s: %s read, %s, %s bad"
                 .formatted(
-                        type.name(), good + tally.bad(), verifier.differences().summary(options.extra), tally.bad()));
+                        type.name(), good + counts.bad(), verifier.differences().summary(options.extra), counts.bad()));
         out.flush();
         if (verifier.differences().hasConflicts()) {
             err.println("if the source is meant to repeat rows with other fields, give --allow-repeats");
             err.flush();
         }
-        return tally.bad() == 0 && verifier.differences().isClean();
+        return counts.bad() == 0 && verifier.differences().isClean();
     }
 
     private RecordReader open(StoredRows stored, Type type) {
         try {
-            RecordReader entries = source.open(stored.cluster().schema(), type, reading);
-            entries.notes().forEach(err::println);
+            RecordReader records = source.open(stored.cluster().schema(), type, readOptions);
+            records.notes().forEach(err::println);
             err.flush();
-            return entries;
+            return records;
         } catch (Ambiguity e) {
-            throw CommandSuggester.tried(e, source, stored.cluster().schema(), type, reading);
+            throw CommandSuggester.refine(e, source, stored.cluster().schema(), type, readOptions);
         } catch (IOException e) {
             throw TaoException.invalid("nothing was written: " + source.describe(e));
         }
     }
 
     private void write(
-            RecordReader entries,
+            RecordReader records,
             Resumer resumer,
             WriteWindow window,
-            SupersededRows losses,
-            ImportCounts tally,
+            SupersededRows superseded,
+            ImportCounts counts,
             ProgressReporter progress)
             throws InterruptedException {
-        var repeats = new Coalescer(tally, options.overwrite);
-        IOException unreadable = null;
+        var coalescer = new Coalescer(counts, options.overwrite);
+        IOException readFailure = null;
         try {
-            for (ImportRecord entry; window.failure() == null && (entry = entries.next(tally)) != null; ) {
-                losses.add(entry);
-                repeats.add(entry);
-                while (repeats.isOverfull()) {
-                    resumer.add(repeats.removeOldest());
+            for (ImportRecord record; window.failure() == null && (record = records.next(counts)) != null; ) {
+                superseded.add(record);
+                coalescer.add(record);
+                while (coalescer.isOverfull()) {
+                    resumer.add(coalescer.removeOldest());
                 }
-                progress.advance(tally.read());
+                progress.advance(counts.read());
             }
         } catch (IOException e) {
-            unreadable = e;
+            readFailure = e;
         }
-        while (repeats.size() > 0) {
-            resumer.add(repeats.removeOldest());
+        while (coalescer.size() > 0) {
+            resumer.add(coalescer.removeOldest());
         }
         resumer.flush();
         window.drain();
-        if (window.failure() == null && unreadable == null) {
-            losses.review(window);
+        if (window.failure() == null && readFailure == null) {
+            superseded.review(window);
         }
-        progress.advance(tally.read());
+        progress.advance(counts.read());
 
         TaoException failure = window.failure();
         if (failure != null && failure.code() == ErrorCode.CONDITION_FAILED) {
@@ -150,8 +153,8 @@ final class Importer {
         if (window.inversesPending() && !awaitInverses()) {
             progress.say("some inverse edges are still queued; they will arrive unaided, and tao status counts them");
         }
-        if (unreadable != null) {
-            throw TaoException.invalid("stopped part-way: " + source.describe(unreadable) + "; it is safe to "
+        if (readFailure != null) {
+            throw TaoException.invalid("stopped part-way: " + source.describe(readFailure) + "; it is safe to "
                     + (source.isLive() ? "run the import again" : "import a whole copy over this one"));
         }
     }

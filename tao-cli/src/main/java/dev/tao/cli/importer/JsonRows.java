@@ -80,7 +80,7 @@ final class JsonRows implements RowReader {
             String text = line.text();
             if (!text.isBlank() && !Preamble.isComment(text)) {
                 try {
-                    return new TextRow(number, text, name(parse(line)), null);
+                    return new TextRow(number, text, toCells(parse(line)), null);
                 } catch (TaoException e) {
                     return TextRow.bad(number, text, e.getMessage());
                 }
@@ -104,7 +104,7 @@ final class JsonRows implements RowReader {
         return names.isApiShape(columns.keySet());
     }
 
-    /** The API leaves out a field that has no value, so its shape speaks of every field. */
+    /** The API omits a field that has no value, so JSON in its shape counts as having a column for every field. */
     @Override
     public Collection<Column> columns() {
         if (fieldsNested) {
@@ -134,7 +134,7 @@ final class JsonRows implements RowReader {
         return rows;
     }
 
-    private List<TextRow.Cell> name(List<Member> members) {
+    private List<TextRow.Cell> toCells(List<Member> members) {
         Map<Column, TextRow.Cell> cells = new LinkedHashMap<>();
         for (Member member : members) {
             Column column = Optional.ofNullable(columns.get(member.key()))

@@ -25,7 +25,7 @@ final class LineBuffer {
             return raw.substring(0, end);
         }
 
-        /** What it costs to keep, in characters. */
+        /** Returns the memory that it takes, in characters. */
         int weight() {
             return raw.length() + OVERHEAD_CHARS;
         }
@@ -47,13 +47,13 @@ final class LineBuffer {
         this.reader = reader;
     }
 
-    /** If each character stands for one byte, the encoding of the text among those bytes. */
+    /** Returns the text's encoding if the lines are raw bytes, one to a character; null if they are already decoded. */
     @Nullable
     Charset undecoded() {
         return undecoded;
     }
 
-    /** The line of that number, from 1, or null past the end. */
+    /** Returns a line by its number, from 1, or null past the end. */
     @Nullable
     Line at(long number) throws IOException {
         while (lastRead < number && hasMore()) {

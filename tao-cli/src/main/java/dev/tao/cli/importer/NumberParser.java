@@ -13,7 +13,7 @@ record NumberParser(Convention convention) {
     enum Convention {
         POINT,
         COMMA,
-        /** Nothing shows the mark, but the format is one that programs write, where 1.234 is a fraction. */
+        /** No value shows the mark, but files in this format mostly come from programs, where 1.234 is a fraction. */
         LIKELY_POINT,
         UNKNOWN
     }
@@ -29,7 +29,7 @@ record NumberParser(Convention convention) {
     private static final Pattern WITH_COMMA = pattern(",", ".");
     private static final Pattern NOT_OF_A_NUMBER = Pattern.compile("[^-+0-9.eE]");
 
-    /** Takes the mark from the values that can be read in only one way, if they agree. */
+    /** Infers the decimal mark from the unambiguous numbers in the sample, if they all agree. */
     static NumberParser decide(List<String> sample, Convention ofFormat, @Nullable Mark given) {
         if (given != null) {
             return new NumberParser(given == Mark.POINT ? Convention.POINT : Convention.COMMA);
@@ -44,7 +44,7 @@ record NumberParser(Convention convention) {
         return new NumberParser(point && comma ? Convention.UNKNOWN : point ? Convention.POINT : Convention.COMMA);
     }
 
-    /** The value in either convention, for judging its size. */
+    /** Parses a number in either convention, which is good enough to tell its magnitude. */
     static OptionalDouble roughly(String text) {
         boolean point = fits(WITH_POINT, text);
         return point || fits(WITH_COMMA, text)
@@ -52,7 +52,7 @@ record NumberParser(Convention convention) {
                 : OptionalDouble.empty();
     }
 
-    /** The number in Java's notation, or the text as it is if it is no number. */
+    /** Returns the number in Java's notation, or the text unchanged if it is not a number. */
     String normalise(String name, String text, boolean whole) {
         boolean point = convention != Convention.COMMA && fits(WITH_POINT, text);
         boolean comma = (convention == Convention.COMMA || (convention != Convention.POINT && text.contains(",")))
@@ -72,7 +72,7 @@ record NumberParser(Convention convention) {
         return point || comma ? plain(text, point) : text;
     }
 
-    /** A number all of whose digits before the point were written out, or null if the text is no number. */
+    /** Parses a number, or returns null if the text is not one. Throws if it may have been rounded, as 1.23E+15 was. */
     @Nullable
     BigDecimal exact(String name, String text, boolean whole) {
         if (!fits(WITH_POINT, text) && !fits(WITH_COMMA, text)) {
@@ -91,7 +91,7 @@ record NumberParser(Convention convention) {
         return value;
     }
 
-    /** The digits of a whole number such as 12.0 or 1,200, or the text as it is if it is none. */
+    /** Returns the digits of a whole number such as 12.0 or 1,200, or the text unchanged if it is not one. */
     String whole(String name, String text) {
         if (text.chars().allMatch(c -> c >= '0' && c <= '9')) {
             return text;

@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * What comes before a file's first row or header.
  *
- * @param start the first line that may yet be a row, if the first column turns out to be text such as a hashtag
- * @param end the number of the first line after it
+ * @param start the first line that could be a row, if the first column turns out to be text such as a hashtag
+ * @param end the number of the first line after the preamble
  * @param separator the one that Excel's {@code sep=} line declares
  * @param lastComment which may be a header, as SNAP and NumPy write them
- * @param halfMatrix whether a Matrix Market banner says that each pair also holds the other way
+ * @param halfMatrix whether a Matrix Market banner declares a symmetric matrix, which lists each pair only once
  */
 record Preamble(long start, long end, @Nullable String separator, String lastComment, boolean halfMatrix) {
-    /** A spreadsheet's failed cell, such as #N/A, is a bad value and no comment. */
+    /** A spreadsheet's error value, such as #N/A, makes a bad row and is not a comment. */
     private static final Pattern COMMENT =
             Pattern.compile("[ \t]*+(%|//|#(?!N/A|(REF|VALUE|NUM|NULL|DIV/0)!|NAME\\?))");
 

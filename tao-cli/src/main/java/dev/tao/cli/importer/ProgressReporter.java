@@ -7,7 +7,7 @@ import me.tongfei.progressbar.ProgressBarBuilder;
 import me.tongfei.progressbar.ProgressBarStyle;
 import org.jspecify.annotations.Nullable;
 
-/** What an import says on standard error: messages, and below them a bar if that is a terminal. */
+/** Prints an import's messages on standard error, and below them a progress bar if that is a terminal. */
 final class ProgressReporter implements AutoCloseable {
     private static final int COLUMNS = 79;
     private static final int REDRAW_MS = 200;

@@ -55,7 +55,7 @@ final class QueryRows implements RowReader {
             return null;
         }
         List<TextRow.Cell> cells = new ArrayList<>(columns.size());
-        // A row's number does not find it in a table, so its ids stand for its text.
+        // Messages show a row's ids, since its number would not help to find it in the table.
         var ids = new StringJoiner(",");
         String fault = null;
         for (int i = 0; i < columns.size(); i++) {
@@ -100,7 +100,7 @@ final class QueryRows implements RowReader {
         return charsRead;
     }
 
-    /** What can be read of the first rows, to advise from. */
+    /** Reads the first rows, as a sample for {@link ColumnSuggester}. */
     private static List<List<String>> firstRows(SourceQuery query) {
         List<List<String>> rows = new ArrayList<>();
         var sample = new SampleLimit();

@@ -20,7 +20,7 @@ import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
-/** The flags that settle what a file leaves open. */
+/** The flags that say how to parse the source. */
 final class ReadOptions {
     enum Escapes {
         MYSQL,
@@ -41,21 +41,21 @@ final class ReadOptions {
 
     @Option(
             names = "--time-unit",
-            converter = UnitWord.class,
+            converter = TimeUnitConverter.class,
             paramLabel = "s|ms|us|ns",
             description = "The unit of epoch times (default: told by their size).")
     TimeParser.@Nullable Unit timeUnit;
 
     @Option(
             names = "--date-order",
-            converter = OrderWord.class,
+            converter = DateOrderConverter.class,
             paramLabel = "dmy|mdy",
             description = "How to read 01/02/2024 (default: told by the other dates).")
     DateParser.@Nullable Order dateOrder;
 
     @Option(
             names = "--time-zone",
-            converter = Zone.class,
+            converter = ZoneConverter.class,
             paramLabel = "ZONE",
             description = "The zone of dates that name none, such as Europe/Berlin or +05:30 (default: UTC).")
     @Nullable
@@ -63,7 +63,7 @@ final class ReadOptions {
 
     @Option(
             names = "--decimal-mark",
-            converter = MarkWord.class,
+            converter = DecimalMarkConverter.class,
             paramLabel = "point|comma",
             description = "How to read 1,234 and 1.234 (default: told by the other numbers).")
     NumberParser.@Nullable Mark decimalMark;
@@ -73,7 +73,7 @@ final class ReadOptions {
 
     @Option(
             names = "--escapes",
-            converter = EscapesWord.class,
+            converter = EscapesConverter.class,
             paramLabel = "mysql|none",
             description =
                     "mysql reads the tabs, backslashes and nulls of mysql --batch and INTO OUTFILE; none keeps them as text.")
@@ -82,7 +82,7 @@ final class ReadOptions {
 
     @Option(
             names = "--blobs",
-            converter = BlobsWord.class,
+            converter = BlobsConverter.class,
             paramLabel = "raw|base64",
             description =
                     "With --escapes mysql: how the cells of bytes fields are written (default: told by the rows).")
@@ -98,7 +98,7 @@ final class ReadOptions {
 
     @Option(
             names = "--encoding",
-            converter = Encoding.class,
+            converter = EncodingConverter.class,
             paramLabel = "NAME",
             description = "That of a file with no byte-order mark, such as windows-1252 (default: UTF-8).")
     Charset encoding = UTF_8;
@@ -106,7 +106,7 @@ final class ReadOptions {
     @Option(
             names = "--separator",
             paramLabel = "TEXT",
-            converter = Separator.class,
+            converter = SeparatorConverter.class,
             description = "What divides the cells: the text itself, tab or space (default: told by the rows).")
     @Nullable
     String separator;
@@ -114,7 +114,7 @@ final class ReadOptions {
     @Option(
             names = "--skip-lines",
             paramLabel = "N",
-            converter = Count.class,
+            converter = LineCountConverter.class,
             description = "Ignore the first N lines.")
     long skipLines;
 
@@ -122,7 +122,7 @@ final class ReadOptions {
         return escapes == Escapes.MYSQL;
     }
 
-    /** A copy with more flags. */
+    /** Returns a copy with these flags added. */
     ReadOptions with(List<String> flags) {
         var copy = new ReadOptions();
         var command = new CommandLine(copy);
@@ -132,11 +132,11 @@ final class ReadOptions {
         return CommandLine.populateCommand(copy, flags.toArray(String[]::new));
     }
 
-    /** An enum's constant, in lower case. */
-    private abstract static class Watermark<E extends Enum<E>> implements ITypeConverter<E> {
+    /** Parses an enum's constant in any case, and lists the choices in lower case. */
+    private abstract static class EnumConverter<E extends Enum<E>> implements ITypeConverter<E> {
         private final Map<String, E> constants = new LinkedHashMap<>();
 
-        Watermark(E[] values) {
+        EnumConverter(E[] values) {
             Stream.of(values).forEach(value -> constants.put(value.name().toLowerCase(Locale.ROOT), value));
         }
 
@@ -151,37 +151,37 @@ final class ReadOptions {
         }
     }
 
-    static final class UnitWord extends Watermark<TimeParser.Unit> {
-        UnitWord() {
+    static final class TimeUnitConverter extends EnumConverter<TimeParser.Unit> {
+        TimeUnitConverter() {
             super(TimeParser.Unit.values());
         }
     }
 
-    static final class OrderWord extends Watermark<DateParser.Order> {
-        OrderWord() {
+    static final class DateOrderConverter extends EnumConverter<DateParser.Order> {
+        DateOrderConverter() {
             super(DateParser.Order.values());
         }
     }
 
-    static final class MarkWord extends Watermark<NumberParser.Mark> {
-        MarkWord() {
+    static final class DecimalMarkConverter extends EnumConverter<NumberParser.Mark> {
+        DecimalMarkConverter() {
             super(NumberParser.Mark.values());
         }
     }
 
-    static final class EscapesWord extends Watermark<Escapes> {
-        EscapesWord() {
+    static final class EscapesConverter extends EnumConverter<Escapes> {
+        EscapesConverter() {
             super(Escapes.values());
         }
     }
 
-    static final class BlobsWord extends Watermark<Blobs> {
-        BlobsWord() {
+    static final class BlobsConverter extends EnumConverter<Blobs> {
+        BlobsConverter() {
             super(Blobs.values());
         }
     }
 
-    static final class Encoding implements ITypeConverter<Charset> {
+    static final class EncodingConverter implements ITypeConverter<Charset> {
         @Override
         public Charset convert(String text) {
             try {
@@ -193,7 +193,7 @@ final class ReadOptions {
         }
     }
 
-    static final class Zone implements ITypeConverter<ZoneId> {
+    static final class ZoneConverter implements ITypeConverter<ZoneId> {
         @Override
         public ZoneId convert(String text) {
             try {
@@ -205,7 +205,7 @@ final class ReadOptions {
         }
     }
 
-    static final class Separator implements ITypeConverter<String> {
+    static final class SeparatorConverter implements ITypeConverter<String> {
         @Override
         public String convert(String text) {
             if (!text.matches("[^\"\r\n]+")) {
@@ -219,7 +219,7 @@ final class ReadOptions {
         }
     }
 
-    static final class Count implements ITypeConverter<Long> {
+    static final class LineCountConverter implements ITypeConverter<Long> {
         @Override
         public Long convert(String text) {
             if (!text.matches("[0-9]{1,18}")) {

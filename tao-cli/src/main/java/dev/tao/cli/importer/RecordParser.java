@@ -19,7 +19,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a row's text into values, under the conventions that the sample showed. */
+/**
+ * Parses a row's cells into an {@link ImportRecord}, with the formats of numbers and times inferred from the sample.
+ */
 final class RecordParser {
     /** How databases and R write "no value". Text fields keep these as text. */
     static final Set<String> ABSENT = Set.of("", "\\N", "NULL", "null", "NA");
@@ -95,7 +97,7 @@ final class RecordParser {
                     "it has no " + names.ids().get(id < 0 ? 0 : 1).name());
         }
         Fields fields = Fields.of(values);
-        // Both spellings of a symmetric pair go to one shard, which then orders them.
+        // Both orders of a symmetric pair get one key, so that one shard decides between them.
         boolean flip = names.isSymmetric() && id2 < id;
         var ends = flip ? new ImportRecord.Ends(id2, id) : new ImportRecord.Ends(id, id2);
         return new ImportRecord(row.line(), ends, time, fields, FieldCodec.encode(type, fields));

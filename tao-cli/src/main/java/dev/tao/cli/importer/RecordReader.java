@@ -11,10 +11,12 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A file or a query as a stream of entries. Opening it decides its layout, and refuses it if that is in doubt. */
+/**
+ * A file or a query as a stream of records. Opening it infers the layout from a sample, and throws if that is unclear.
+ */
 final class RecordReader {
     /** With fewer rows than this, a majority of bad ones says little about the layout. */
-    private static final int TELLING_ROWS = 100;
+    private static final int ROWS_TO_JUDGE_MIN = 100;
 
     interface BadRows {
         void add(long line, String fault);
@@ -44,7 +46,7 @@ final class RecordReader {
                 : Stream.concat(rows.notes().stream(), parser.notes().stream()).toList();
         this.possibleHeaderLine =
                 rows.lacksHeader() && !sampled.isEmpty() ? sampled.element().line() : 0;
-        this.badSampledRows = rehearse();
+        this.badSampledRows = checkSample();
     }
 
     static RecordReader ofFile(LineBuffer lines, ColumnNames names, ReadOptions options) throws IOException {
@@ -60,12 +62,12 @@ final class RecordReader {
         return Set.copyOf(rows.columns());
     }
 
-    /** What was decided about the rows, for the user to check. */
+    /** Returns what was inferred about the source, for the user to check. */
     List<String> notes() {
         return notes;
     }
 
-    /** The next good row, or null at the end. */
+    /** Returns the next good record, or null at the end. Bad rows on the way go to {@code bad}. */
     @Nullable
     ImportRecord next(BadRows bad) throws IOException {
         while (true) {
@@ -76,10 +78,10 @@ final class RecordReader {
             try {
                 return parser.parse(row);
             } catch (TaoException | Ambiguity e) {
-                String cure =
+                String hint =
                         row.line() == possibleHeaderLine ? "; if it is a header, give --skip-lines " + row.line() : "";
                 String which = rows.isQuery() ? "for " + TaoException.quote(row.text()) + ", " : "";
-                bad.add(row.line(), which + requireNonNull(e.getMessage()) + cure);
+                bad.add(row.line(), which + requireNonNull(e.getMessage()) + hint);
             }
         }
     }
@@ -113,7 +115,7 @@ final class RecordReader {
     }
 
     /** Parses the sample without writing it, to stop a file that would be misread. Returns how many rows are bad. */
-    private int rehearse() {
+    private int checkSample() {
         String firstFault = null;
         int bad = 0;
         for (TextRow row : sampled) {
@@ -128,7 +130,7 @@ final class RecordReader {
             }
         }
         if (firstFault != null
-                && (bad == sampled.size() || (sampled.size() >= TELLING_ROWS && 2 * bad > sampled.size()))) {
+                && (bad == sampled.size() || (sampled.size() >= ROWS_TO_JUDGE_MIN && 2 * bad > sampled.size()))) {
             throw TaoException.invalid("nothing was written, as %d of the first %d rows are bad, from %s"
                     .formatted(bad, sampled.size(), firstFault));
         }

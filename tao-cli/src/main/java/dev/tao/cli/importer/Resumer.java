@@ -15,113 +15,115 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Passes over the entries that an earlier run finished. There is no checkpoint to go stale: it asks the databases for
- * the rows, a batch at a time, and drops just the entries whose write would change nothing. So it holds for a source
- * that was edited or reordered, and for a cluster that was restored. When in doubt, it sends.
+ * Skips the records that an earlier run has already written. There is no checkpoint to go stale: it looks the rows up
+ * in the databases, a batch at a time, and drops only the records whose write would change nothing. So it also works
+ * for a source that was edited or reordered, and for a cluster that was restored. If a lookup fails, it sends the
+ * batch.
  */
 final class Resumer {
     private static final int BATCH_BYTES_MAX = 1 << 20;
     private static final int BATCHES_AHEAD = 2;
 
-    /** Where little is finished, only one batch in this many is looked up. */
+    /** While lookups find little to skip, only one batch in this many is looked up. */
     private static final int SAMPLED_ONE_IN = 16;
 
-    /** A batch with one finished entry in this many was worth its look-up. */
+    /** A lookup was worthwhile if it found at least one record in this many to skip. */
     private static final int WORTHWHILE_ONE_IN = 10;
 
-    /** @param stored has no row for an entry that an earlier one might still change */
-    private record Batch(List<ImportRecord> entries, CompletableFuture<Map<Key, Row>> stored) {}
+    /** @param stored leaves out the keys that an earlier record may still change */
+    private record Batch(List<ImportRecord> records, CompletableFuture<Map<Key, Row>> stored) {}
 
     private final StoredRows rows;
     private final Type type;
     private final boolean overwrite;
     private final WriteWindow window;
-    private final ImportCounts tally;
-    private final Deque<Batch> asked = new ArrayDeque<>();
+    private final ImportCounts counts;
+    private final Deque<Batch> lookedUp = new ArrayDeque<>();
 
-    /** How many entries for each object or edge are in the batches that were asked for. */
+    /** How many records each object or edge has in {@link #lookedUp}. */
     private final Map<ImportRecord.Ends, Integer> waiting = new HashMap<>();
 
     private List<ImportRecord> filling = new ArrayList<>();
     private long fillingBytes;
-    private int batchesToSendUnseen;
+    private int batchesToSendUnchecked;
 
-    Resumer(StoredRows rows, Type type, boolean overwrite, WriteWindow window, ImportCounts tally) {
+    Resumer(StoredRows rows, Type type, boolean overwrite, WriteWindow window, ImportCounts counts) {
         this.rows = rows;
         this.type = type;
         this.overwrite = overwrite;
         this.window = window;
-        this.tally = tally;
+        this.counts = counts;
     }
 
-    void add(ImportRecord entry) throws InterruptedException {
-        filling.add(entry);
-        fillingBytes += entry.bytes();
+    void add(ImportRecord record) throws InterruptedException {
+        filling.add(record);
+        fillingBytes += record.bytes();
         if (filling.size() == StoredRows.KEYS_MAX || fillingBytes >= BATCH_BYTES_MAX) {
-            ask();
-            while (!asked.isEmpty() && (asked.size() > BATCHES_AHEAD || batchesToSendUnseen > 0)) {
-                pass(asked.remove());
+            startLookUp();
+            while (!lookedUp.isEmpty() && (lookedUp.size() > BATCHES_AHEAD || batchesToSendUnchecked > 0)) {
+                sendUnfinished(lookedUp.remove());
             }
         }
     }
 
     void flush() throws InterruptedException {
-        ask();
-        while (!asked.isEmpty()) {
-            pass(asked.remove());
+        startLookUp();
+        while (!lookedUp.isEmpty()) {
+            sendUnfinished(lookedUp.remove());
         }
     }
 
-    private void ask() {
-        List<ImportRecord> entries = filling;
+    private void startLookUp() {
+        List<ImportRecord> records = filling;
         filling = new ArrayList<>();
         fillingBytes = 0;
-        entries.forEach(entry -> waiting.merge(entry.ends(), 1, Integer::sum));
-        List<Key> keys = batchesToSendUnseen > 0
+        records.forEach(record -> waiting.merge(record.ends(), 1, Integer::sum));
+        List<Key> keys = batchesToSendUnchecked > 0
                 ? List.of()
-                : entries.stream()
-                        .filter(entry -> waiting.getOrDefault(entry.ends(), 0) == 1 && !window.isWriting(entry.ends()))
-                        .map(entry -> entry.key(type))
+                : records.stream()
+                        .filter(record ->
+                                waiting.getOrDefault(record.ends(), 0) == 1 && !window.isWriting(record.ends()))
+                        .map(record -> record.key(type))
                         .toList();
         if (keys.isEmpty()) {
-            asked.add(new Batch(entries, CompletableFuture.completedFuture(Map.of())));
+            lookedUp.add(new Batch(records, CompletableFuture.completedFuture(Map.of())));
         } else {
-            asked.add(new Batch(entries, rows.tryLookUp(keys)));
+            lookedUp.add(new Batch(records, rows.tryLookUp(keys)));
         }
     }
 
-    private void pass(Batch batch) throws InterruptedException {
+    private void sendUnfinished(Batch batch) throws InterruptedException {
         Map<Key, Row> stored = batch.stored.exceptionally(failure -> Map.of()).join();
         int finished = 0;
-        for (ImportRecord entry : batch.entries) {
-            waiting.computeIfPresent(entry.ends(), (ends, count) -> count == 1 ? null : count - 1);
-            var row = stored.get(entry.key(type));
-            Outcome outcome = row == null ? null : outcomeWithoutWriting(entry, row);
+        for (ImportRecord record : batch.records) {
+            waiting.computeIfPresent(record.ends(), (ends, count) -> count == 1 ? null : count - 1);
+            var row = stored.get(record.key(type));
+            Outcome outcome = row == null ? null : outcomeWithoutWriting(record, row);
             if (outcome == null) {
-                window.send(entry);
+                window.send(record);
             } else {
-                tally.addFinished(entry, outcome);
+                counts.addFinished(record, outcome);
                 finished++;
             }
         }
-        if (finished * WORTHWHILE_ONE_IN >= batch.entries.size()) {
-            batchesToSendUnseen = 0;
-        } else if (batchesToSendUnseen > 0) {
-            batchesToSendUnseen--;
+        if (finished * WORTHWHILE_ONE_IN >= batch.records.size()) {
+            batchesToSendUnchecked = 0;
+        } else if (batchesToSendUnchecked > 0) {
+            batchesToSendUnchecked--;
         } else if (!overwrite || batch.stored.isCompletedExceptionally()) {
-            // An overwrite always looks, since the leader would take an equal row for a change.
-            batchesToSendUnseen = SAMPLED_ONE_IN - 1;
+            // An overwrite looks up every batch, since the leader would count an equal row as a change.
+            batchesToSendUnchecked = SAMPLED_ONE_IN - 1;
         }
     }
 
-    /** How the leader would answer, if it would write nothing. */
-    private @Nullable Outcome outcomeWithoutWriting(ImportRecord entry, Row row) {
+    /** Returns the outcome if the write would change nothing, or null if it must be sent. */
+    private @Nullable Outcome outcomeWithoutWriting(ImportRecord record, Row row) {
         boolean same =
-                !row.deleted() && row.time() == entry.time() && row.data().equals(entry.data());
+                !row.deleted() && row.time() == record.time() && row.data().equals(record.data());
         if (overwrite) {
             return same && !row.imported() ? Outcome.UNCHANGED : null;
         }
-        if (!row.imported() || row.time() > entry.time()) {
+        if (!row.imported() || row.time() > record.time()) {
             return Outcome.SUPERSEDED;
         }
         return same ? Outcome.UNCHANGED : null;

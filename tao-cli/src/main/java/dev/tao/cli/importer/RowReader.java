@@ -7,14 +7,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A file or a query whose columns are known, row by row. */
 interface RowReader {
-    /** The next row, or null at the end. */
+    /** Returns the next row, or null at the end. */
     @Nullable
     TextRow next() throws IOException;
 
-    /** What was decided about the file, for the user to check. */
+    /** Returns what was inferred about the layout, for the user to check. */
     List<String> notes();
 
-    /** What the format itself says about how numbers are written. */
+    /** Returns the decimal mark that the format implies. */
     NumberParser.Convention convention();
 
     default boolean isQuery() {
@@ -27,7 +27,7 @@ interface RowReader {
     /** Throws an {@link Ambiguity} if the row's text may be escaped, or a marker of a null. */
     default void checkPlain(TextRow row) {}
 
-    /** Whether the first row might be a header that nothing marked as one. */
+    /** Returns whether no header was found, in which case a bad first row may really be one. */
     default boolean lacksHeader() {
         return false;
     }

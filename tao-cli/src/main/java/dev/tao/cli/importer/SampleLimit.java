@@ -1,6 +1,6 @@
 package dev.tao.cli.importer;
 
-/** Counts off the rows that a file's layout is decided from: the first 1,000, or fewer if they are huge. */
+/** Bounds the sample that a layout is inferred from: the first 1,000 rows, or fewer if they are huge. */
 final class SampleLimit {
     static final int ROWS = 1_000;
 
@@ -16,7 +16,7 @@ final class SampleLimit {
         chars += weight;
     }
 
-    /** A comment or a blank line, which is no row but is held in memory all the same. */
+    /** Counts a comment or a blank line, which is not a row but takes memory. */
     void addFiller(int weight) {
         chars += weight;
     }

@@ -47,7 +47,7 @@ final class Splitter {
             this(line, 1, text, cells, new BitSet(), fault);
         }
 
-        /** Its cells up to the last that holds something. */
+        /** Returns the number of cells, without trailing blank ones. */
         int width() {
             int width = cells.size();
             while (width > 0 && cells.get(width - 1).isBlank()) {
@@ -90,14 +90,14 @@ final class Splitter {
                 .get();
     }
 
-    /** For the records from this line on. */
+    /** Creates a splitter for the records from line {@code first} on. */
     static Splitter of(LineBuffer lines, long first, String separator, ReadOptions options, int idCount)
             throws IOException {
         DumpFormat dump = options.isMysql() ? DumpFormat.of(lines, first, separator, options.noQuotes) : null;
         return new Splitter(separator, options, idCount, false, dump);
     }
 
-    /** The same for a file that sets its cells off with spaces, which are then no part of an unquoted cell. */
+    /** Returns a splitter that also strips the spaces around unquoted cells. */
     Splitter padded() {
         return dump != null ? this : new Splitter(separator, options, idCount, true, null);
     }
@@ -126,7 +126,7 @@ final class Splitter {
         return separator.equals(";");
     }
 
-    /** The record that starts at this line, or null past the end. */
+    /** Returns the record that starts at this line, or null past the end. */
     @Nullable
     Split split(LineBuffer lines, long number) throws IOException {
         LineBuffer.Line line = lines.at(number);
@@ -151,7 +151,8 @@ final class Splitter {
             for (int i = 0; i < record.size(); i++) {
                 String cell = record.get(i);
                 if (cell != null && (RecordParser.ABSENT.contains(cell) || cell.equals(options.nullText))) {
-                    // The parser shows that a cell had quotes only by not taking it for its null.
+                    // The parser does not report quotes. But only an unquoted cell matches its null string, so parse
+                    // again with this cell as that.
                     if (!byMarker.containsKey(cell)) {
                         byMarker.put(cell, parseWithNull(cell, lines, number));
                     }
@@ -188,7 +189,10 @@ final class Splitter {
         }
     }
 
-    /** Whether half or more of a record's later lines are as wide as a row, with ids where its first line has them. */
+    /**
+     * Detects a stray quote: returns whether half or more of a multi-line record's later lines look like rows of their
+     * own.
+     */
     private boolean swallowsRows(LineBuffer lines, Split split) throws IOException {
         List<String> first = splitPlain(split.text());
         int rowsOverOthers = 0;
@@ -212,7 +216,7 @@ final class Splitter {
         return any && rowsOverOthers >= 0;
     }
 
-    /** Gives the parser a line at a time, and ends where a row would become too long. */
+    /** Feeds the parser a line at a time, and stops where a row would become too long. */
     private static final class Continuation extends Reader {
         private final LineBuffer lines;
         private long next;

@@ -21,11 +21,11 @@ import java.util.function.Consumer;
 import java.util.zip.CRC32C;
 
 /**
- * Finds out, after an import, what its superseded rows lost to.
+ * Finds out, after an import, which stored rows superseded the source's.
  *
- * <p>An imported edge yields to an imported one with a later time. That is meant where both come from this source, as
- * when a run is resumed, but otherwise an earlier import has hidden a correction. Only the source's latest time for
- * the pair tells which, so its keys are sorted on disk.
+ * <p>An imported edge loses to an imported edge with a later time. That is intended if both come from this source, as
+ * when a run is resumed. Otherwise an earlier import has blocked a correction. Telling the two apart takes the source's
+ * latest time for each pair, so the source's rows are sorted on disk.
  */
 final class SupersededRows implements AutoCloseable {
     private static final int BATCH_BYTES_MAX = 2 << 20;
@@ -33,24 +33,24 @@ final class SupersededRows implements AutoCloseable {
     private final StoredRows stored;
     private final Type type;
     private final WriteOptions options;
-    private final ImportCounts tally;
+    private final ImportCounts counts;
     private final TempRowTable sourceRows;
     private long conflicting;
     private long keptOrdinary;
     private long keptImported;
     private String example = "";
 
-    SupersededRows(StoredRows stored, Type type, WriteOptions options, ImportCounts tally) {
+    SupersededRows(StoredRows stored, Type type, WriteOptions options, ImportCounts counts) {
         this.stored = stored;
         this.type = type;
         this.options = options;
-        this.tally = tally;
+        this.counts = counts;
         this.sourceRows = new TempRowTable(stored::shardOf);
     }
 
-    void add(ImportRecord entry) {
-        KeyedRow half = ExpectedRow.rowOf(entry, type);
-        sourceRows.add(new KeyedRow(half.key(), half.row().withData(kept(entry.data()))));
+    void add(ImportRecord record) {
+        KeyedRow keyed = ExpectedRow.rowOf(record, type);
+        sourceRows.add(new KeyedRow(keyed.key(), keyed.row().withData(dataOrChecksum(record.data()))));
     }
 
     /** Call it once every write has been answered. With {@code --replace-imported} it sends more. */
@@ -62,7 +62,7 @@ final class SupersededRows implements AutoCloseable {
             if (expected.conflict() != null) {
                 conflicting++;
             }
-            if (tally.mayBeSuperseded(endsOf(expected.key()))) {
+            if (counts.mayBeSuperseded(endsOf(expected.key()))) {
                 batch.add(expected);
                 bytes += expected.bytes();
             }
@@ -75,7 +75,9 @@ final class SupersededRows implements AutoCloseable {
         window.drain();
     }
 
-    /** Says what was lost, and throws if an earlier import's rows were kept without the user asking for that. */
+    /**
+     * Reports the rows that were not stored. Throws if an earlier import's edges were kept and no flag allowed that.
+     */
     void report(Consumer<String> say) {
         if (conflicting > 0 && !options.allowRepeats) {
             say.accept(conflicting + " conflicting: the source repeats them with different fields, and one row of each"
@@ -101,7 +103,7 @@ final class SupersededRows implements AutoCloseable {
     }
 
     private void review(List<ExpectedRow> batch, WriteWindow window) throws InterruptedException {
-        record Correction(ImportRecord entry, long version) {}
+        record Correction(ImportRecord record, long version) {}
         List<Correction> corrections = new ArrayList<>();
         stored.lookUp(batch, ExpectedRow::key, (expected, row) -> {
             Row wanted = requireNonNull(expected.latest());
@@ -111,23 +113,23 @@ final class SupersededRows implements AutoCloseable {
             if (!row.imported()) {
                 boolean same = !row.deleted()
                         && row.time() == wanted.time()
-                        && kept(row.data()).equals(wanted.data());
+                        && dataOrChecksum(row.data()).equals(wanted.data());
                 keptOrdinary += same ? 0 : 1;
             } else if (row.time() > wanted.time() && options.replaceImported) {
-                corrections.add(new Correction(entryOf(expected.key(), wanted), row.version()));
+                corrections.add(new Correction(recordOf(expected.key(), wanted), row.version()));
             } else if (row.time() > wanted.time() && keptImported++ == 0) {
                 example = "%s has %d, not %d"
                         .formatted(expected.key().describe(stored.cluster().schema()), row.time(), wanted.time());
             }
         });
         for (Correction correction : corrections) {
-            tally.retrySuperseded();
-            window.replace(correction.entry, correction.version);
+            counts.retrySuperseded();
+            window.replace(correction.record, correction.version);
         }
     }
 
     /** Fields that will not be written again are only compared, for which a checksum will do. */
-    private Blob kept(Blob data) {
+    private Blob dataOrChecksum(Blob data) {
         if (data.size() == 0 || (options.replaceImported && type instanceof AssocType)) {
             return data;
         }
@@ -136,7 +138,7 @@ final class SupersededRows implements AutoCloseable {
         return ByteWriter.encode(out -> out.varint(checksum.getValue()));
     }
 
-    private ImportRecord entryOf(Key key, Row row) {
+    private ImportRecord recordOf(Key key, Row row) {
         Fields fields = FieldCodec.decodeWithoutDefaults(type, row.data());
         return new ImportRecord(row.version(), endsOf(key), row.time(), fields, row.data());
     }

@@ -36,7 +36,7 @@ record TableLayout(
                     .takeWhile(split -> split.line() < header.line())
                     .forEach(
                             title -> notes.add("skipping " + TextRow.show(title.line(), title.text()) + " as a title"));
-        } else if (isHeader(sample.splitter().splitPlain(preamble.lastComment()), sample, names)) {
+        } else if (isHeaderComment(sample.splitter().splitPlain(preamble.lastComment()), sample, names)) {
             headings = sample.splitter().splitPlain(preamble.lastComment());
             shown = "the header in the comment " + TaoException.quote(preamble.lastComment());
         }
@@ -70,7 +70,9 @@ record TableLayout(
                 trimmed(columns), headings, header != null && header.text().startsWith("\""), firstLine, notes);
     }
 
-    /** Of the leading records that hold only words, the one with the most known names, and then the fullest. */
+    /**
+     * Of the leading records that hold only words, returns the one with the most known names, and then the most cells.
+     */
     private static @Nullable Split findHeader(TableSample sample, ColumnNames names) {
         int cellsMin = sample.records().stream().anyMatch(split -> filled(split) > 1) ? 2 : 1;
         List<Split> leading = sample.leading(names.ids().size());
@@ -80,14 +82,17 @@ record TableLayout(
                 .filter(split -> filled(split) >= cellsMin)
                 .filter(split -> split.cells().stream()
                         .noneMatch(cell -> VALUE.matcher(cell).lookingAt()))
-                .filter(split -> showsNames(split, data, names))
+                .filter(split -> hasColumnNames(split, data, names))
                 .max(Comparator.comparingLong((Split split) -> known(split.cells(), names))
                         .thenComparingLong(TableLayout::filled))
                 .orElse(null);
     }
 
-    /** Tells a header from a row with a mistyped id: it has a known name, or two words where the rows have numbers. */
-    private static boolean showsNames(Split split, List<Split> data, ColumnNames names) {
+    /**
+     * Distinguishes a header from a row with a mistyped id: it has a known name, or two words where the rows have
+     * numbers.
+     */
+    private static boolean hasColumnNames(Split split, List<Split> data, ColumnNames names) {
         boolean known = known(split.cells(), names) > 0;
         List<Column> columns = names.recognise(split.cells());
         int words = 0;
@@ -125,10 +130,10 @@ record TableLayout(
     }
 
     /**
-     * Most comments are prose, so one counts as a header only if it fits the rows, and most of its words are known or
-     * one says that the ids do not come in order.
+     * Most comments are prose, so one counts as a header only if it is as wide as the rows, and either most of its
+     * words are known names or it puts id2 before id1.
      */
-    private static boolean isHeader(List<String> comment, TableSample sample, ColumnNames names) {
+    private static boolean isHeaderComment(List<String> comment, TableSample sample, ColumnNames names) {
         List<Column> columns = names.recognise(comment);
         // "from" is common in prose, as in "exported from production".
         boolean reversed = columns.indexOf(Column.ID2) == 0

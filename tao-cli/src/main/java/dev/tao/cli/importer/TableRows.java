@@ -65,7 +65,7 @@ final class TableRows implements RowReader {
             nextLine += split.lineCount();
             // Files joined end to end repeat their header.
             if (!split.isBlank() && !(split.fault() == null && split.cells().equals(layout.header()))) {
-                return name(split);
+                return toRow(split);
             }
         }
     }
@@ -95,7 +95,7 @@ final class TableRows implements RowReader {
         }
         var mysql = new Choice("MySQL wrote the file", "--escapes=mysql");
         var plain = new Choice("it is plain text", "--escapes=none");
-        // The client writes tabs, and INTO OUTFILE writes no header.
+        // The mysql client writes tabs, and INTO OUTFILE writes no header.
         boolean mayBeDump = splitter.isTab() || lacksHeader();
         if ((mayBeDump || row.fault() != null) && DumpFormat.mayHaveEscapes(row.text())) {
             throw new Ambiguity("its backslashes could be MySQL's escapes or plain text", List.of(mysql, plain));
@@ -129,7 +129,7 @@ final class TableRows implements RowReader {
         return text.equals("\\N") || text.equals("NULL") || (text.equals("NA") && layout.quotedHeader());
     }
 
-    /** Null if the cell has no value. */
+    /** Returns null if the cell has no value. */
     private @Nullable String valueOf(Split split, int index) {
         String text = split.cell(index);
         boolean literal = split.literal().get(index);
@@ -139,13 +139,13 @@ final class TableRows implements RowReader {
         return literal || !text.equals(requireNonNullElse(options.nullText, "")) ? text : null;
     }
 
-    /** Tells a comment from a row whose first cell is text such as a hashtag. */
+    /** Distinguishes a row whose first cell is text, such as a hashtag, from a comment. */
     private boolean hasIds(Split split) {
         return IntStream.range(0, columns.size())
                 .allMatch(i -> !columns.get(i).isId() || TableSample.isIdLike(split.cell(i)));
     }
 
-    private TextRow name(Split split) {
+    private TextRow toRow(Split split) {
         String shown = dump == null ? split.text() : dump.decode(split.text());
         if (split.fault() != null) {
             return TextRow.bad(split.line(), shown, split.fault());

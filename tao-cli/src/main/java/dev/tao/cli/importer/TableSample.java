@@ -91,7 +91,7 @@ record TableSample(Splitter splitter, List<Split> records, int width) {
         return 2 * Collections.frequency(padded, true) > padded.size() && padded.get(0);
     }
 
-    /** A row with a stray quote counts as plain text, lest a separator win by not seeing the quote. */
+    /** A row with a stray quote is scored as plain text. Otherwise a wrong separator that hides the quote could win. */
     private int score(int idCount) {
         return records.stream()
                 .map(split -> split.fault() == null

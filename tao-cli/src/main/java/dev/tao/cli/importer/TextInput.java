@@ -50,7 +50,7 @@ final class TextInput implements ImportSource {
 
     private static final int SIGNATURE_BYTES = 265;
 
-    /** Stands for bytes that do not decode. No valid text holds half a surrogate pair, so their row can be named. */
+    /** Replaces bytes that do not decode. No valid text has a lone surrogate, so the row can be reported as bad. */
     private static final String UNDECODED = String.valueOf(Character.MIN_HIGH_SURROGATE);
 
     private final @Nullable File file;
@@ -75,7 +75,7 @@ final class TextInput implements ImportSource {
         } catch (FileNotFoundException e) {
             String cause =
                     file.isDirectory() ? "it is a directory" : file.exists() ? "permission denied" : "no such file";
-            throw TaoException.invalid("cannot read " + quoteWhole(name) + ": " + cause);
+            throw TaoException.invalid("cannot read " + quoteUntruncated(name) + ": " + cause);
         }
     }
 
@@ -132,8 +132,10 @@ final class TextInput implements ImportSource {
         bytes.close();
     }
 
-    /** Escapes a path a character at a time, since a quote that is cut short would lose the file's name. */
-    private static String quoteWhole(String path) {
+    /**
+     * {@link TaoException#quote} truncates, which would lose the file's name, so this escapes one character at a time.
+     */
+    private static String quoteUntruncated(String path) {
         return path.codePoints()
                 .mapToObj(c -> TaoException.quote(Character.toString(c)))
                 .map(quoted -> quoted.substring(1, quoted.length() - 1))

@@ -15,14 +15,14 @@ record TextRow(
         long line, String text, List<Cell> cells, @Nullable String fault) {
     static final String TOO_LONG = "it is longer than " + LineBuffer.ROW_CHARS_MAX + " characters";
 
-    /** @param literal whether the format shows that it is no marker of a null, as quotes do */
+    /** @param literal whether it is certainly text and not a marker of null, as when it is quoted */
     record Cell(Column column, String text, boolean literal) {}
 
     static TextRow bad(long line, String text, String fault) {
         return new TextRow(line, text, List.of(), fault);
     }
 
-    /** How a message names and shows a line. */
+    /** Formats a line for a message. */
     static String show(long line, String text) {
         return "line " + line + " (" + TaoException.quote(text) + ")";
     }

@@ -10,10 +10,11 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a file's times as milliseconds.
+ * Parses a source's times as milliseconds.
  *
  * @param unit of its epoch numbers; null if the sample did not show one
- * @param guessed whether the unit came from the numbers' size, so that one of another size is suspect
+ * @param guessed whether the unit was inferred from the numbers' size, in which case a number of another size is
+ *     refused
  */
 record TimeParser(@Nullable Unit unit, boolean guessed, NumberParser numbers, DateParser dates) {
     enum Unit {
@@ -87,7 +88,7 @@ record TimeParser(@Nullable Unit unit, boolean guessed, NumberParser numbers, Da
         return millis.longValueExact();
     }
 
-    /** How the file's times are read, with its first as an example. */
+    /** Describes how the times are parsed, given the first of them. */
     String describe(String first) {
         if (!DateParser.isDate(first)) {
             return "times are in " + (unit == null ? Unit.MS : unit).label + (guessed ? ", going by their size" : "");

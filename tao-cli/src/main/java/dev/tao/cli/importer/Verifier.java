@@ -20,52 +20,53 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compares a source with the databases, in bounded memory: the source is sorted on disk into the order of the shards.
+ * Compares a source with the databases, in bounded memory: the source is sorted on disk by shard and key.
  *
- * <p>Beside dual writes the two are never read at one moment, so a mismatch with a live source is only a suspect. The
- * query is run again, with a pause before and after, and the suspects are looked up again. A row that kept its version
- * through all of that and still does not match is a difference: any write that the query saw has had time to arrive.
+ * <p>Beside dual writes, the source and tao are never read at the same moment, so a mismatch with a live source is only
+ * a suspect. The query is run again, with a pause before and after, and the suspects are looked up again. A row that
+ * kept its version throughout and still does not match is a difference, since any write that the query saw has had time
+ * to arrive.
  */
 final class Verifier {
     private static final int RECHECKS_MAX = 3;
     private static final int BATCH_BYTES_MAX = 2 << 20;
     private static final int SUSPECT_BITS = 1 << 26;
 
-    /** @param before what was stored at the last look, if there was one */
-    private record Question(ExpectedRow expected, @Nullable Row before) {}
+    /** @param before the stored row at the previous lookup, if there was one */
+    private record Check(ExpectedRow expected, @Nullable Row before) {}
 
     private final StoredRows stored;
     private final Type type;
     private final ImportSource source;
-    private final ReadOptions reading;
+    private final ReadOptions readOptions;
     private final WriteOptions options;
     private final ProgressReporter progress;
     private final DifferenceReport differences;
     private final Comparator<Key> order;
     private final RateLimiter rateLimiter;
-    private final List<Question> batch = new ArrayList<>();
+    private final List<Check> batch = new ArrayList<>();
     private long batchBytes;
 
     /** Known once the source has been read. */
-    private SourceColumns selection;
+    private SourceColumns sourceColumns;
 
-    /** Set for the hash of every suspect, so that a second reading sorts little else. */
+    /** A Bloom filter, with one hash, of the suspects, so that a second run of the query sorts few other rows. */
     private final BitSet maybeSuspect = new BitSet();
 
     Verifier(
             StoredRows stored,
             Type type,
             ImportSource source,
-            ReadOptions reading,
+            ReadOptions readOptions,
             WriteOptions options,
             ProgressReporter progress,
             PrintWriter out) {
         this.stored = stored;
         this.type = type;
         this.source = source;
-        this.reading = reading;
+        this.readOptions = readOptions;
         this.options = options;
-        this.selection = new SourceColumns(type, Set.of());
+        this.sourceColumns = new SourceColumns(type, Set.of());
         this.progress = progress;
         this.rateLimiter = new RateLimiter(options.rate);
         this.differences = new DifferenceReport(stored.cluster().schema(), type, source.unit(), out);
@@ -77,12 +78,12 @@ final class Verifier {
     }
 
     /** Returns how many good rows the source has. */
-    long run(RecordReader entries, RecordReader.BadRows bad) throws IOException, InterruptedException {
+    long run(RecordReader records, RecordReader.BadRows bad) throws IOException, InterruptedException {
         try (var suspects = new TempRowTable(stored::shardOf)) {
             long rows;
             try (var sourceRows = new TempRowTable(stored::shardOf)) {
-                rows = read(entries, bad, key -> true, sourceRows);
-                selection = new SourceColumns(type, entries.columns());
+                rows = read(records, bad, key -> true, sourceRows);
+                sourceColumns = new SourceColumns(type, records.columns());
                 if (options.extra) {
                     compareWithScan(sourceRows.sorted(), suspects);
                 } else {
@@ -94,11 +95,11 @@ final class Verifier {
         }
     }
 
-    private long read(RecordReader entries, RecordReader.BadRows bad, Predicate<Key> wanted, TempRowTable sourceRows)
+    private long read(RecordReader records, RecordReader.BadRows bad, Predicate<Key> wanted, TempRowTable sourceRows)
             throws IOException {
         long rows = 0;
-        for (ImportRecord entry; (entry = entries.next(bad)) != null; progress.advance(++rows)) {
-            KeyedRow row = ExpectedRow.rowOf(entry, type);
+        for (ImportRecord record; (record = records.next(bad)) != null; progress.advance(++rows)) {
+            KeyedRow row = ExpectedRow.rowOf(record, type);
             if (wanted.test(row.key())) {
                 sourceRows.add(row);
             }
@@ -108,12 +109,15 @@ final class Verifier {
 
     private void compareByKey(RowStream sorted, TempRowTable suspects) throws InterruptedException {
         while (sorted.hasNext()) {
-            ask(new Question(takeFirstTime(sorted.peek().key(), sorted), null), suspects);
+            enqueue(new Check(takeAndReportConflict(sorted.peek().key(), sorted), null), suspects);
         }
         flush(suspects);
     }
 
-    /** Only keys that the scan does not settle are looked up, which finds their tombstones. */
+    /**
+     * Merges the source with a scan of each shard. Only keys that do not match are looked up, which finds their
+     * tombstones.
+     */
     private void compareWithScan(RowStream sorted, TempRowTable suspects) throws InterruptedException {
         for (int shard = 0; shard < stored.cluster().shardCount(); shard++) {
             RowStream scan = stored.scan(shard, type);
@@ -127,22 +131,22 @@ final class Verifier {
                 if (key == null) {
                     break;
                 }
-                ExpectedRow expected = takeFirstTime(key, sorted);
+                ExpectedRow expected = takeAndReportConflict(key, sorted);
                 if (isMirror(key) || scan.isAt(key)) {
                     rateLimiter.acquire();
                     Row row = scan.next().row();
-                    if (isMirror(key) || expected.isMetBy(row, selection)) {
+                    if (isMirror(key) || expected.isMetBy(row, sourceColumns)) {
                         continue;
                     }
                 }
-                ask(new Question(expected, null), suspects);
+                enqueue(new Check(expected, null), suspects);
             }
         }
         flush(suspects);
     }
 
-    /** A conflict is within one reading of the source, so it needs no second look. */
-    private ExpectedRow takeFirstTime(Key key, RowStream sorted) {
+    /** Conflicts are within the source, so they are reported on the first pass and not rechecked. */
+    private ExpectedRow takeAndReportConflict(Key key, RowStream sorted) {
         ExpectedRow expected = ExpectedRow.take(key, sorted);
         if (expected.latest() != null && expected.conflict() != null && !options.allowRepeats) {
             differences.addConflict(key, expected.latest(), expected.conflict());
@@ -150,12 +154,12 @@ final class Verifier {
         return expected;
     }
 
-    private void recheck(TempRowTable suspects, int looksLeft) throws IOException, InterruptedException {
+    private void recheck(TempRowTable suspects, int roundsLeft) throws IOException, InterruptedException {
         if (suspects.size() == 0) {
             return;
         }
         RowStream rows = suspects.sorted();
-        if (looksLeft == 0) {
+        if (roundsLeft == 0) {
             while (rows.hasNext()) {
                 differences.addChanging(rows.next().key());
             }
@@ -166,8 +170,8 @@ final class Verifier {
         try (var unsettled = new TempRowTable(stored::shardOf)) {
             try (var sourceRows = new TempRowTable(stored::shardOf)) {
                 settle();
-                RecordReader entries = source.open(stored.cluster().schema(), type, reading);
-                read(entries, (line, fault) -> {}, key -> maybeSuspect.get(bitOf(key)), sourceRows);
+                RecordReader records = source.open(stored.cluster().schema(), type, readOptions);
+                read(records, (line, fault) -> {}, key -> maybeSuspect.get(bitOf(key)), sourceRows);
                 settle();
                 RowStream sorted = sourceRows.sorted();
                 while (rows.hasNext()) {
@@ -175,19 +179,19 @@ final class Verifier {
                     while (sorted.hasNext() && order.compare(sorted.peek().key(), suspect.key()) < 0) {
                         sorted.next();
                     }
-                    ask(new Question(ExpectedRow.take(suspect.key(), sorted), suspect.row()), unsettled);
+                    enqueue(new Check(ExpectedRow.take(suspect.key(), sorted), suspect.row()), unsettled);
                 }
                 flush(unsettled);
             }
-            recheck(unsettled, looksLeft - 1);
+            recheck(unsettled, roundsLeft - 1);
         }
     }
 
-    private void ask(Question question, TempRowTable suspects) throws InterruptedException {
+    private void enqueue(Check check, TempRowTable suspects) throws InterruptedException {
         rateLimiter.acquire();
-        batch.add(question);
-        batchBytes += question.expected.bytes()
-                + (question.before == null ? 0 : question.before.data().size());
+        batch.add(check);
+        batchBytes += check.expected.bytes()
+                + (check.before == null ? 0 : check.before.data().size());
         if (batch.size() == StoredRows.KEYS_MAX || batchBytes >= BATCH_BYTES_MAX) {
             flush(suspects);
         }
@@ -196,29 +200,29 @@ final class Verifier {
     private void flush(TempRowTable suspects) {
         stored.lookUp(
                 batch,
-                question -> question.expected.key(),
-                (question, row) -> judge(question, row == null ? DifferenceReport.NEVER_WRITTEN : row, suspects));
+                check -> check.expected.key(),
+                (check, row) -> compare(check, row == null ? DifferenceReport.NEVER_WRITTEN : row, suspects));
         batch.clear();
         batchBytes = 0;
     }
 
-    private void judge(Question question, Row now, TempRowTable suspects) {
-        ExpectedRow expected = question.expected;
-        Row before = question.before;
+    private void compare(Check check, Row now, TempRowTable suspects) {
+        ExpectedRow expected = check.expected;
+        Row before = check.before;
         if ((expected.latest() == null && !options.extra)
-                || expected.isMetBy(now, selection)
-                || (before != null && expected.isMetBy(before, selection))) {
+                || expected.isMetBy(now, sourceColumns)
+                || (before != null && expected.isMetBy(before, sourceColumns))) {
             return;
         }
         if (!source.isLive() || now.equals(before)) {
-            differences.add(expected, now, selection);
+            differences.add(expected, now, sourceColumns);
         } else {
             suspects.add(new KeyedRow(expected.key(), now));
             maybeSuspect.set(bitOf(expected.key()));
         }
     }
 
-    /** A symmetric pair is stored both ways, and judged by the half that starts at its lesser id. */
+    /** A symmetric edge is stored in both directions, and only the one from the lesser id is compared. */
     private boolean isMirror(Key key) {
         return type instanceof AssocType assoc && assoc.inverse() == assoc.number() && key.id2() < key.id();
     }

@@ -44,7 +44,7 @@ final class WriteWindow {
     private static final long SLOW_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** @param correction whether it was sent by {@link #replace} */
-    private record Sent(ImportRecord entry, boolean correction, long sequence, long startNanos) {}
+    private record Sent(ImportRecord record, boolean correction, long sequence, long startNanos) {}
 
     private record Reply(
             Sent sent,
@@ -57,7 +57,7 @@ final class WriteWindow {
     private final boolean overwrite;
     private final long begunAt;
     private final RateLimiter rateLimiter;
-    private final ImportCounts tally;
+    private final ImportCounts counts;
     private final BlockingQueue<Reply> replies = new LinkedBlockingQueue<>();
     private final Set<ImportRecord.Ends> inFlight = new HashSet<>();
     private long bytesInFlight;
@@ -72,26 +72,26 @@ final class WriteWindow {
     private @Nullable TaoException failure;
 
     /** @param begunAt the cluster's highest stamp before the source was opened; a later purge refuses the import */
-    WriteWindow(Tao tao, Type type, boolean overwrite, long begunAt, RateLimiter rateLimiter, ImportCounts tally) {
+    WriteWindow(Tao tao, Type type, boolean overwrite, long begunAt, RateLimiter rateLimiter, ImportCounts counts) {
         this.tao = tao;
         this.type = type;
         this.overwrite = overwrite;
         this.begunAt = begunAt;
         this.rateLimiter = rateLimiter;
-        this.tally = tally;
+        this.counts = counts;
         this.rowsMax = overwrite ? ORDINARY_ROWS_MAX : ROWS_MAX;
     }
 
     /** Sends the record once there is room. After a failure it only counts the record as unconfirmed. */
-    void send(ImportRecord entry) throws InterruptedException {
-        send(entry, overwrite ? putOf(entry) : importOf(entry), false);
+    void send(ImportRecord record) throws InterruptedException {
+        send(record, overwrite ? putOf(record) : importOf(record), false);
     }
 
     /** Replaces an imported edge with an ordinary write, unless the edge no longer has this version. */
-    void replace(ImportRecord entry, long version) throws InterruptedException {
+    void replace(ImportRecord record, long version) throws InterruptedException {
         rowsMax = ORDINARY_ROWS_MAX;
         rowsAllowed = Math.min(rowsAllowed, rowsMax);
-        send(entry, putOf(entry).ifVersion(version), true);
+        send(record, putOf(record).ifVersion(version), true);
     }
 
     /** Waits for every reply. The client's deadline bounds the wait. */
@@ -119,53 +119,53 @@ final class WriteWindow {
         return failure;
     }
 
-    private void send(ImportRecord entry, WriteOp<?> write, boolean correction) throws InterruptedException {
+    private void send(ImportRecord record, WriteOp<?> write, boolean correction) throws InterruptedException {
         while (failure == null
                 && (!replies.isEmpty()
                         || inFlight.size() >= rowsAllowed
                         || bytesInFlight >= BYTES_MAX
-                        || inFlight.contains(entry.ends()))) {
+                        || inFlight.contains(record.ends()))) {
             onReply(replies.take());
         }
         if (failure != null) {
-            tally.addUnconfirmed(1);
+            counts.addUnconfirmed(1);
             return;
         }
         rateLimiter.acquire();
-        inFlight.add(entry.ends());
-        bytesInFlight += entry.bytes();
-        var sent = new Sent(entry, correction, ++lastSequence, System.nanoTime());
+        inFlight.add(record.ends());
+        bytesInFlight += record.bytes();
+        var sent = new Sent(record, correction, ++lastSequence, System.nanoTime());
         var unused = tao.submit(write)
                 .whenComplete((result, thrown) ->
                         replies.add(new Reply(sent, System.nanoTime() - sent.startNanos > SLOW_NANOS, result, thrown)));
     }
 
-    private WriteOp<?> putOf(ImportRecord entry) {
-        ImportRecord.Ends ends = entry.ends();
+    private WriteOp<?> putOf(ImportRecord record) {
+        ImportRecord.Ends ends = record.ends();
         return type instanceof AssocType
-                ? Op.assocAdd(ends.id(), type.name(), ends.id2(), entry.time(), entry.fields())
-                : Op.objPut(type.name(), ends.id(), entry.fields());
+                ? Op.assocAdd(ends.id(), type.name(), ends.id2(), record.time(), record.fields())
+                : Op.objPut(type.name(), ends.id(), record.fields());
     }
 
-    private WriteOp<?> importOf(ImportRecord entry) {
-        ImportRecord.Ends ends = entry.ends();
+    private WriteOp<?> importOf(ImportRecord record) {
+        ImportRecord.Ends ends = record.ends();
         return type instanceof AssocType
                 ? ImportOps.importAssoc(
-                        ends.id(), type.name(), ends.id2(), entry.time(), entry.fields(), OptionalLong.of(begunAt))
-                : ImportOps.importObject(type.name(), ends.id(), entry.fields(), OptionalLong.of(begunAt));
+                        ends.id(), type.name(), ends.id2(), record.time(), record.fields(), OptionalLong.of(begunAt))
+                : ImportOps.importObject(type.name(), ends.id(), record.fields(), OptionalLong.of(begunAt));
     }
 
     private void onReply(Reply reply) {
-        ImportRecord entry = reply.sent.entry;
-        inFlight.remove(entry.ends());
-        bytesInFlight -= entry.bytes();
+        ImportRecord record = reply.sent.record;
+        inFlight.remove(record.ends());
+        bytesInFlight -= record.bytes();
         Result<?> result = reply.result;
         if (result == null) {
             onFailure(reply.sent, TaoException.from(requireNonNull(reply.failure)));
             return;
         }
-        tally.add(
-                entry,
+        counts.add(
+                record,
                 result.value() instanceof Outcome outcome
                         ? outcome
                         : result.created() ? Outcome.CREATED : Outcome.REPLACED);
@@ -178,9 +178,9 @@ final class WriteWindow {
 
     private void onFailure(Sent sent, TaoException thrown) {
         if (sent.correction && thrown.code() == ErrorCode.CONDITION_FAILED) {
-            tally.add(Outcome.SUPERSEDED);
+            counts.add(Outcome.SUPERSEDED);
         } else {
-            tally.addUnconfirmed(1);
+            counts.addUnconfirmed(1);
             failure = failure == null ? thrown : failure;
         }
     }

@@ -1,11 +1,14 @@
 /**
- * {@code tao import}: files as people have them, and queries on their databases, streamed into the cluster in constant memory.
+ * {@code tao import}: streams a file or a query's rows into the cluster, in bounded memory. Start at {@link
+ * dev.tao.cli.importer.Importer}.
  *
- * <p>Start at {@link dev.tao.cli.importer.RecordReader}, which turns a source into entries: bytes ({@code TextInput}),
- * then {@code LineBuffer}, then named cells ({@code TableRows}, {@code JsonRows} or {@code QueryRows}), then values ({@code
- * RecordParser}). {@link dev.tao.cli.importer.Importer} merges {@code Coalescer}, lets a {@code Resumer} drop what is
- * finished, and writes the rest through a {@code WriteWindow} at a {@code RateLimiter}. Or it hands them to a {@code Verifier}.
- * Input that can be read in two ways is an {@code Ambiguity}, which {@code CommandSuggester} turns into commands.
+ * <p>Reading: {@code TextInput} decodes bytes into a {@code LineBuffer}; {@code TableRows}, {@code JsonRows} or {@code
+ * QueryRows} assign cells to columns; and {@code RecordReader} has {@code RecordParser} turn each row into an {@code
+ * ImportRecord}. Input that can be read in two ways throws an {@code Ambiguity}, which {@code CommandSuggester} turns
+ * into commands to paste.
+ *
+ * <p>Writing: {@code Coalescer} merges repeats, {@code Resumer} skips what is already stored, and {@code WriteWindow}
+ * sends the rest. With {@code --verify}, the records go to {@code Verifier} instead.
  */
 @NullMarked
 package dev.tao.cli.importer;

@@ -16,7 +16,7 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 import picocli.CommandLine.TypeConversionException;
 
-/** The flags that say what to ask, and of which graph. */
+/** The flags that choose the workload and its graph. */
 @SuppressWarnings("NullAway.Init")
 final class GraphOptions {
     private static final int DEFAULT_NODES = 100_000;

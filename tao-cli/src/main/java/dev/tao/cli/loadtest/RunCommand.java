@@ -64,7 +64,7 @@ public final class RunCommand implements Callable<Integer> {
     private @Nullable String http;
 
     @Mixin
-    private GraphOptions subject;
+    private GraphOptions graphOptions;
 
     @Option(names = "--connections", paramLabel = "N", description = "By default 4, or 32 with --http.")
     private @Nullable Integer connections;
@@ -102,18 +102,18 @@ public final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        Graph graph = subject.graph();
+        Graph graph = graphOptions.graph();
         checkFlags();
         LoadReport report;
         try (Driver driver = http == null
                 ? new BinaryDriver(server.endpoint(), connections())
                 : new HttpDriver(http, server.endpoint().access(), connections(), inFlight())) {
             prepare(graph);
-            var seeds = new SplittableRandom(subject.seed());
+            var seeds = new SplittableRandom(graphOptions.seed());
             List<LoadReport.Run> runs = measure(
-                    new LoadRunner(driver, connection -> subject.workload().requests(graph, seeds.nextLong())));
+                    new LoadRunner(driver, connection -> graphOptions.workload().requests(graph, seeds.nextLong())));
             report = new LoadReport(
-                    subject.workload().label(),
+                    graphOptions.workload().label(),
                     graph.describe(),
                     http == null ? "binary" : "http",
                     connections(),
@@ -208,10 +208,12 @@ public final class RunCommand implements Callable<Integer> {
     /** A rate of 0 is the closed loop. */
     @SuppressWarnings("try") // The line is only opened and closed.
     private LoadResult drive(LoadRunner load, String title, int rate, int forSeconds) throws InterruptedException {
-        var tally = new OutcomeRecorder(connections());
+        var recorder = new OutcomeRecorder(connections());
         Duration length = Duration.ofSeconds(forSeconds);
-        try (var line = new ProgressLine(err(), title + " for " + forSeconds + " s", tally::describe)) {
-            return rate == 0 ? load.closedLoop(inFlight(), length, tally) : load.openLoop(rate, backlog, length, tally);
+        try (var line = new ProgressLine(err(), title + " for " + forSeconds + " s", recorder::describe)) {
+            return rate == 0
+                    ? load.closedLoop(inFlight(), length, recorder)
+                    : load.openLoop(rate, backlog, length, recorder);
         }
     }
 

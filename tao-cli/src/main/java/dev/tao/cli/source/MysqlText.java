@@ -8,8 +8,8 @@ import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Dates and numbers as MySQL prints them. A dump has only that text, so a query must give the same. The driver gets
- * them in binary and prints them its own way.
+ * Formats dates and numbers as MySQL prints them, so that a query imports the same text as a dump. The driver receives
+ * them in binary and would format them differently.
  */
 final class MysqlText {
     /** The decimals that MySQL reports for a FLOAT or DOUBLE that declares none. */

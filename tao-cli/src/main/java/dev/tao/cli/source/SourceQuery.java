@@ -26,12 +26,12 @@ import org.sqlite.SQLiteConfig;
 
 /** One run of a query on MySQL, MariaDB or SQLite, in a session that cannot write. It holds one row at a time. */
 public final class SourceQuery implements AutoCloseable {
-    /** The server waits this long for a reader that has backed off. It is the most that it accepts. */
-    private static final long PATIENCE_SECONDS = Duration.ofDays(365).toSeconds();
+    /** How long the server waits while the import is not reading. This is the most that it accepts. */
+    private static final long WRITE_TIMEOUT_SECONDS = Duration.ofDays(365).toSeconds();
 
     /** Undoes the server defaults that would cut a result short, or shift a TIMESTAMP. */
     private static final String MYSQL_SESSION = "SET SESSION time_zone = '+00:00', sql_big_selects = 1,"
-            + " sql_select_limit = 18446744073709551615, net_write_timeout = " + PATIENCE_SECONDS
+            + " sql_select_limit = 18446744073709551615, net_write_timeout = " + WRITE_TIMEOUT_SECONDS
             + " /*M!100101 , max_statement_time = 0 */ /*!50708 , max_execution_time = 0 */";
 
     /** A zone with summer time is UTC for half of the year. */
@@ -55,7 +55,7 @@ public final class SourceQuery implements AutoCloseable {
         this.localZone = mysql ? setUpMysql(connection) : null;
         PreparedStatement statement = connection.prepareStatement(sql);
         if (mysql) {
-            // Connector/J's sign to stream. With any other size it reads the whole result first.
+            // This size tells Connector/J to stream. With any other it reads the whole result first.
             statement.setFetchSize(Integer.MIN_VALUE);
         }
         this.rows = statement.executeQuery();
@@ -66,14 +66,14 @@ public final class SourceQuery implements AutoCloseable {
         }
     }
 
-    /** The file holds the authorities that sign the server's certificate. */
+    /** {@code caFile} holds the authorities that sign the server's certificate. */
     public static SourceQuery run(String jdbcUrl, @Nullable Path caFile, String sql) {
         DatabaseUrl url = DatabaseUrl.parseAll(List.of(jdbcUrl), caFile).get(0);
         Connection connection = connect(url);
         try {
             return new SourceQuery(url, connection, sql);
         } catch (SQLException e) {
-            hangUp(url, connection);
+            disconnect(url, connection);
             throw TaoException.invalid(
                     url + " refused the query (" + url.explain(e) + "); give --query one SELECT that only reads");
         }
@@ -106,7 +106,7 @@ public final class SourceQuery implements AutoCloseable {
         }
     }
 
-    /** A value of this row, as the text that a field of the wanted type is read from; null if it has none. */
+    /** Returns a value of the current row as text to parse into a field of the wanted type, or null if it has none. */
     public @Nullable String text(int column, FieldType wanted) {
         try {
             return types.get(column).text(rows, column + 1, wanted);
@@ -119,7 +119,7 @@ public final class SourceQuery implements AutoCloseable {
 
     @Override
     public void close() {
-        hangUp(url, connection);
+        disconnect(url, connection);
     }
 
     private static Connection connect(DatabaseUrl url) {
@@ -178,7 +178,7 @@ public final class SourceQuery implements AutoCloseable {
         }
     }
 
-    private static void hangUp(DatabaseUrl url, Connection connection) {
+    private static void disconnect(DatabaseUrl url, Connection connection) {
         try {
             if (url.file().isEmpty()) {
                 // To close, Connector/J would first read all the rows that are left.

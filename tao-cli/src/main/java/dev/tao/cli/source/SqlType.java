@@ -60,7 +60,7 @@ enum SqlType {
             return null;
         }
         if (value instanceof String text && text.indexOf(REPLACEMENT) >= 0) {
-            // The drivers put it in place of bytes that are not UTF-8.
+            // The drivers substitute U+FFFD for bytes that are not UTF-8, so decode the bytes strictly.
             value = rows.getBytes(index);
         }
         if (asText && this == OTHER && value instanceof Number number) {

@@ -195,8 +195,8 @@ class ImportCommandTest {
                 new Class<?>[] {Tao.class},
                 (proxy, method, args) -> tao.submit((Op<?>) args[0])
                         .thenApply(result -> pending.get() ? withPendingInverse(result) : result));
-        var tally = new ImportCounts("line", message -> {});
-        var window = new WriteWindow(congested, tao.schema().assocType("tagged"), true, 0, unlimited(), tally);
+        var counts = new ImportCounts("line", message -> {});
+        var window = new WriteWindow(congested, tao.schema().assocType("tagged"), true, 0, unlimited(), counts);
         int rows = 0;
         while (rows < 2_500) {
             window.send(new ImportRecord(1, new ImportRecord.Ends(91, rows++), 0, Fields.NONE, Blob.EMPTY));
@@ -213,7 +213,7 @@ class ImportCommandTest {
         window.drain();
 
         assertThat(window.rowsAllowed()).isEqualTo(Math.max(64, wide / 2));
-        assertThat(tally.summary()).isEqualTo(rows + " read, " + rows + " written, 0 unchanged, 0 superseded, 0 bad");
+        assertThat(counts.summary()).isEqualTo(rows + " read, " + rows + " written, 0 unchanged, 0 superseded, 0 bad");
         assertThat(tao.assocCount(91, "tagged")).isEqualTo(rows);
     }
 
@@ -222,12 +222,12 @@ class ImportCommandTest {
         load("assocs", "tagged", "92 1 1700000000\n");
         long imported = tao.assocGet(92, "tagged", 1).orElseThrow().version();
         tao.assocDelete(92, "tagged", 1);
-        var tally = new ImportCounts("line", message -> {});
-        var window = new WriteWindow(tao, tao.schema().assocType("tagged"), false, 0, unlimited(), tally);
+        var counts = new ImportCounts("line", message -> {});
+        var window = new WriteWindow(tao, tao.schema().assocType("tagged"), false, 0, unlimited(), counts);
         window.replace(new ImportRecord(1, new ImportRecord.Ends(92, 1), 5, Fields.NONE, Blob.EMPTY), imported);
         window.drain();
 
-        assertThat(tally.summary()).isEqualTo("1 read, 0 written, 0 unchanged, 1 superseded, 0 bad");
+        assertThat(counts.summary()).isEqualTo("1 read, 0 written, 0 unchanged, 1 superseded, 0 bad");
         assertThat(tao.assocCount(92, "tagged")).isZero();
     }
 
