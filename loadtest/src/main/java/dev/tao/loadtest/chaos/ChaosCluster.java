@@ -20,8 +20,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A primary region of two databases, two leaders and two followers, and a second one of two replicas, a leader and a follower. Each node has a proxy to each server, and advertises
- * a proxy that stands before it, so every byte between two processes passes a {@link ProxyLink}.
+ * A primary region of two databases, two leaders and two followers, and a second region of two replicas, a leader and a
+ * follower. Each node reaches each database through a proxy and advertises a proxy in front of itself, so every byte
+ * between two processes passes a {@link ProxyLink}.
  */
 final class ChaosCluster implements AutoCloseable {
     static final int SHARDS = 16;
@@ -60,8 +61,8 @@ final class ChaosCluster implements AutoCloseable {
     ChaosCluster(ProcessEnvironment environment, String mainClass, ViolationLog violations) {
         this.environment = environment;
         this.violations = violations;
-        // Five JVMs that keep restarting would spend the machine on the optimising compiler. A killed one cannot
-        // remove its temporary files, so it writes none outside the lab.
+        // JVMs that keep restarting would spend the machine's CPU on the optimising compiler. A killed JVM cannot
+        // remove its temporary files, so they go in the run's folder.
         this.tao = new TaoProgram(
                 mainClass,
                 List.of(
@@ -74,7 +75,7 @@ final class ChaosCluster implements AutoCloseable {
                         "--enable-native-access=ALL-UNNAMED"));
     }
 
-    /** Sets up the databases and starts the nodes, without waiting for those. */
+    /** Sets up the databases and starts the nodes, without waiting for the nodes to be ready. */
     void start(String schema, boolean fakeClocks) throws IOException, InterruptedException {
         clocks = fakeClocks ? new FakeClocks(environment) : null;
         for (String name : List.of("db1", "db2", "replica-1", "replica-2")) {
@@ -117,7 +118,7 @@ final class ChaosCluster implements AutoCloseable {
     }
 
     /** Starts a node that is not meant to be part of the cluster. It is not supervised, and has no proxies. */
-    ChildProcess startOutsider(String name, String role, List<String> urls) throws IOException {
+    ChildProcess startStray(String name, String role, List<String> urls) throws IOException {
         int port = environment.freePort();
         return environment.start(
                 name,
@@ -132,7 +133,7 @@ final class ChaosCluster implements AutoCloseable {
                                 "--advertise=" + ProcessEnvironment.HOST + ":" + port)));
     }
 
-    /** Those of the servers and the nodes, by their names. */
+    /** Returns the fake clocks of the databases and the nodes. */
     FakeClocks clocks() {
         return requireNonNull(clocks);
     }
@@ -162,7 +163,7 @@ final class ChaosCluster implements AutoCloseable {
         return betweenRegions;
     }
 
-    /** Kills a primary and its replica, does something to the files of both, and has them started again. */
+    /** Kills a primary and its replica, runs {@code work} on the files of each, and lets them restart. */
     void whileDown(int database, FileWork work) throws IOException {
         List<SupervisedProcess> pair = List.of(databases.get(servers.size() + database), databases.get(database));
         // The replica first, so that it is not ahead.
@@ -202,7 +203,7 @@ final class ChaosCluster implements AutoCloseable {
         return requireNonNull(wirings.get(node)).toDatabases();
     }
 
-    /** No proxy stands before it. */
+    /** The HTTP port has no proxy. */
     int httpPort(SupervisedProcess node) {
         return requireNonNull(wirings.get(node)).httpPort();
     }
@@ -217,7 +218,7 @@ final class ChaosCluster implements AutoCloseable {
         }
     }
 
-    /** Ends every process, and judges what it logged. */
+    /** Kills every process, and checks its log for errors. */
     void stop() throws IOException {
         processes().forEach(SupervisedProcess::kill);
         supervise();

@@ -24,29 +24,37 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** One run: start the cluster, and then in spells load it under faults, heal it, check what is left, and restore a database. */
+/**
+ * One chaos run. It starts the cluster, and then repeats a phase: load under faults, heal, check the data, and restore
+ * a database.
+ */
 final class ChaosRun {
     private static final long TICK_MS = 50;
     private static final long CALM_TICK_MS = 10;
     private static final long PROGRESS_MS = 10_000;
-    private static final long SPELL_MS_MAX = 300_000;
+    private static final long PHASE_MS_MAX = 300_000;
 
     /** Longer than a few faults in a row can stop all writes. */
-    private static final long STRETCH_MS = 30_000;
+    private static final long PROGRESS_WINDOW_MS = 30_000;
 
-    /** Each spell has ids of its own, beginning on shard 0. */
-    private static final long SPELL_IDS = 64L * ChaosCluster.SHARDS;
+    /** Each phase has ids of its own, beginning on shard 0. */
+    private static final long PHASE_IDS = 64L * ChaosCluster.SHARDS;
 
-    /** After the faults, so many writes and the reads that go with them must all succeed. */
+    /** After the faults, this many writes and their accompanying reads must all succeed. */
     private static final int CALM_WRITES = 50;
 
     /** A busy machine makes some reads stale and some inverses pending, but not in so many rounds in a row. */
     private static final int CALM_ROUNDS_MAX = 40;
 
-    /** Faults and a busy machine slow the load, but a spell that checks less than one in so many proves nothing. */
+    /**
+     * Faults and a busy machine slow the load, but a phase that completes under one operation in this many proves
+     * nothing.
+     */
     private static final int SHORTFALL_FACTOR = 100;
 
-    /** One clock's jump moves no edge's time, but a leader that starts during a short one may believe it. */
+    /**
+     * One clock's jump does not affect edges' times, but a leader that starts during a small jump may trust that clock.
+     */
     private static final long CLOCK_ERROR_MS = 30_000;
 
     private static final Pattern CHECK_TOTAL = Pattern.compile("Found (\\d+) wrong");
@@ -72,7 +80,7 @@ final class ChaosRun {
         this.recovery = new RecoveryWaiter(cluster);
     }
 
-    /** Every kind of fault, as often as it is dealt. */
+    /** Returns every kind of fault. A kind that is listed twice occurs twice as often. */
     List<Fault.Kind> kinds() {
         return FaultCatalog.of(cluster, moves, strays);
     }
@@ -82,7 +90,7 @@ final class ChaosRun {
         say("seed " + seed + "; starting two regions, with four servers, three leaders and three followers");
         cluster.start(
                 Traffic.SCHEMA,
-                schedule.deals(FaultCatalog.JUMP_DATABASE_CLOCK) || schedule.deals(FaultCatalog.JUMP_NODE_CLOCK));
+                schedule.includes(FaultCatalog.JUMP_DATABASE_CLOCK) || schedule.includes(FaultCatalog.JUMP_NODE_CLOCK));
         awaitStart(recovery::everyProcessIsReady, recovery::statusIsClean);
         cluster.requireClocksToWork();
         strays.makeCopies();
@@ -92,21 +100,23 @@ final class ChaosRun {
         faults.clockMoves(CLOCK_ERROR_MS);
         var nemesis = new Nemesis(schedule, faults, this::say);
         long lengthMs = TimeUnit.SECONDS.toMillis(seconds);
-        boolean whole = true;
-        for (long fromMs = 0; whole && fromMs < lengthMs; fromMs += SPELL_MS_MAX) {
-            long firstId = (1 + fromMs / SPELL_MS_MAX) * SPELL_IDS;
+        boolean healthy = true;
+        for (long fromMs = 0; healthy && fromMs < lengthMs; fromMs += PHASE_MS_MAX) {
+            long firstId = (1 + fromMs / PHASE_MS_MAX) * PHASE_IDS;
             try (var load = new CheckedLoad(cluster, faults, pace, seed + fromMs, firstId)) {
                 warmUp(load, pace);
                 Verdict before = load.verdict();
-                long toMs = Math.min(lengthMs, fromMs + SPELL_MS_MAX);
+                long toMs = Math.min(lengthMs, fromMs + PHASE_MS_MAX);
                 loadUnderFaults(load, pace, nemesis, fromMs, toMs);
-                whole = heal(load, nemesis);
-                load.verdict().shortfall(least(before, pace, toMs - fromMs)).ifPresent(violations::add);
-                whole = whole && check(load);
+                healthy = heal(load, nemesis);
+                load.verdict()
+                        .shortfall(minimumCounts(before, pace, toMs - fromMs))
+                        .ifPresent(violations::add);
+                healthy = healthy && check(load);
                 history = history.plus(load.verdict());
                 writePause = Collections.max(List.of(writePause, load.longestWritePause()));
             }
-            whole = whole && restore(firstId);
+            healthy = healthy && restore(firstId);
         }
         cluster.stop();
         return new ChaosReport(
@@ -122,8 +132,8 @@ final class ChaosRun {
                 violations);
     }
 
-    /** What a spell must have counted by its end, given what its warm-up had. */
-    private static Map<CoverageCounter, Long> least(Verdict warmUp, CheckedLoad.Pace pace, long lengthMs) {
+    /** Returns the counts that a phase must reach by its end, on top of those of its warm-up. */
+    private static Map<CoverageCounter, Long> minimumCounts(Verdict warmUp, CheckedLoad.Pace pace, long lengthMs) {
         long reads = Math.max(1, pace.reads() * lengthMs / 1000 / SHORTFALL_FACTOR);
         long writes = Math.max(1, pace.writes() * lengthMs / 1000 / SHORTFALL_FACTOR);
         var more = new Verdict(
@@ -151,7 +161,7 @@ final class ChaosRun {
         return warmUp.plus(more).counts();
     }
 
-    /** Cold JVMs are a fault of their own, so the others wait for a second's worth of writes. */
+    /** Cold JVMs count as a fault, so the scheduled faults wait until a second's worth of writes has succeeded. */
     private void warmUp(CheckedLoad load, CheckedLoad.Pace pace) throws IOException, InterruptedException {
         awaitStart(() -> RecoveryWaiter.everyShardTakesWrites(load.clients()));
         faults.begin(System.nanoTime());
@@ -165,18 +175,18 @@ final class ChaosRun {
     private boolean restore(long firstId) throws IOException, InterruptedException {
         say("restoring a database and its replica from a backup");
         restores++;
-        Optional<String> amiss = new RestoreDrill(cluster, recovery, firstId).run();
-        amiss.ifPresent(what -> violations.add("around a restore, " + what));
-        if (amiss.isEmpty()) {
+        Optional<String> problem = new RestoreDrill(cluster, recovery, firstId).run();
+        problem.ifPresent(what -> violations.add("around a restore, " + what));
+        if (problem.isEmpty()) {
             taoCheck();
         }
-        return amiss.isEmpty();
+        return problem.isEmpty();
     }
 
     private void awaitStart(RecoveryWaiter.Probe... probes) throws IOException, InterruptedException {
-        Optional<String> amiss = recovery.await(probes);
-        if (amiss.isPresent()) {
-            throw new IOException("the cluster did not start: " + amiss.get());
+        Optional<String> problem = recovery.await(probes);
+        if (problem.isPresent()) {
+            throw new IOException("the cluster did not start: " + problem.get());
         }
     }
 
@@ -185,21 +195,22 @@ final class ChaosRun {
         say("loading it under faults for " + (toMs - fromMs) / 1000 + " s");
         long start = System.nanoTime();
         long progressAtMs = fromMs + PROGRESS_MS;
-        long stretchFromMs = fromMs;
-        Verdict beforeStretch = load.verdict();
+        long windowFromMs = fromMs;
+        Verdict beforeWindow = load.verdict();
         for (long nowMs = fromMs; nowMs < toMs; nowMs = fromMs + since(start).toMillis()) {
             boolean beforeFirstFault = nemesis.countByKind().isEmpty();
-            if (beforeFirstFault || nowMs - stretchFromMs >= STRETCH_MS) {
+            if (beforeFirstFault || nowMs - windowFromMs >= PROGRESS_WINDOW_MS) {
                 Verdict now = load.verdict();
                 if (!beforeFirstFault) {
-                    requireProgress(now.since(beforeStretch), pace, stretchFromMs);
+                    requireProgress(now.since(beforeWindow), pace, windowFromMs);
                 }
-                beforeStretch = now;
-                stretchFromMs = nowMs;
+                beforeWindow = now;
+                windowFromMs = nowMs;
             }
             advance(nemesis, nowMs);
             if (strays.undecided().isPresent()) {
-                // While a database is down, its copy passes for a restore. So the schedule waits, and the load goes on.
+                // While a database is down, its copy is indistinguishable from a restore. So the schedule pauses until
+                // the stray node has started, while the load goes on.
                 long pausedAt = System.nanoTime();
                 recovery.await(strays::undecided).ifPresent(violations::add);
                 strays.giveUpWaiting();
@@ -222,11 +233,11 @@ final class ChaosRun {
     }
 
     /** Only writes are counted, since one that is unanswered holds up the checking of all reads. */
-    private void requireProgress(Verdict stretch, CheckedLoad.Pace pace, long fromMs) {
-        long writes = Math.max(1, pace.writes() * STRETCH_MS / 1000 / SHORTFALL_FACTOR);
-        stretch.shortfall(Map.of(CoverageCounter.WRITES_ACKNOWLEDGED, writes))
+    private void requireProgress(Verdict window, CheckedLoad.Pace pace, long fromMs) {
+        long writes = Math.max(1, pace.writes() * PROGRESS_WINDOW_MS / 1000 / SHORTFALL_FACTOR);
+        window.shortfall(Map.of(CoverageCounter.WRITES_ACKNOWLEDGED, writes))
                 .ifPresent(what -> violations.add(
-                        "in the " + STRETCH_MS / 1000 + " s from second " + fromMs / 1000 + ", " + what));
+                        "in the " + PROGRESS_WINDOW_MS / 1000 + " s from second " + fromMs / 1000 + ", " + what));
     }
 
     /** A fault lasts until the processes that it ended have started again. */
@@ -239,42 +250,42 @@ final class ChaosRun {
         }
     }
 
-    /** Returns whether the cluster became whole again. */
+    /** Returns whether the cluster recovered. */
     private boolean heal(CheckedLoad load, Nemesis nemesis) throws IOException, InterruptedException {
         say("healing, and waiting for quiet");
         nemesis.healAll();
         strays.end();
         long start = System.nanoTime();
-        Optional<String> amiss = recovery.await(
+        Optional<String> problem = recovery.await(
                 recovery::everyProcessIsReady,
                 () -> unsettled(load),
                 () -> RecoveryWaiter.everyShardTakesWrites(load.clients()),
                 recovery::statusIsClean,
                 recovery::replicasHaveCaughtUp);
         recoveredIn = Collections.max(List.of(recoveredIn, since(start)));
-        amiss.ifPresent(what -> violations.add("the cluster did not recover: " + what));
-        return amiss.isEmpty();
+        problem.ifPresent(what -> violations.add("the cluster did not recover: " + what));
+        return problem.isEmpty();
     }
 
-    /** Returns whether it could be done. */
+    /** Checks the data, and returns whether the cluster stayed healthy meanwhile. */
     private boolean check(CheckedLoad load) throws IOException, InterruptedException, SQLException {
         say("reading everything back, and running tao check");
-        Optional<String> amiss = recovery.await(() -> {
+        Optional<String> problem = recovery.await(() -> {
             load.sweep();
             return Optional.empty();
         });
-        if (amiss.isEmpty()) {
+        if (problem.isEmpty()) {
             taoCheck();
             strays.checkCopies();
             say("loading it lightly with no fault, where no call may fail");
             faults.clear();
-            amiss = loadCalmly(load);
+            problem = loadCalmly(load);
         }
-        amiss.ifPresent(what -> violations.add("the cluster did not stay whole: " + what));
-        return amiss.isEmpty();
+        problem.ifPresent(what -> violations.add("the cluster did not stay whole: " + what));
+        return problem.isEmpty();
     }
 
-    /** A stale read and a pending inverse are held to less, so there must come a round that has neither. */
+    /** Stale reads and pending inverses are checked less strictly, so one round must have neither. */
     private Optional<String> loadCalmly(CheckedLoad load) throws IOException, InterruptedException {
         for (int round = 0; round < CALM_ROUNDS_MAX; round++) {
             Verdict before = load.verdict();
@@ -282,12 +293,12 @@ final class ChaosRun {
                 load.startAFew();
                 Thread.sleep(CALM_TICK_MS);
             }
-            Optional<String> amiss = recovery.await(() -> unsettled(load));
+            Optional<String> problem = recovery.await(() -> unsettled(load));
             Verdict calm = load.verdict().since(before);
             long stale = calm.get(CoverageCounter.READS_STALE);
             long pending = calm.get(CoverageCounter.WRITES_PENDING);
-            if (amiss.isPresent() || stale + pending == 0) {
-                return amiss;
+            if (problem.isPresent() || stale + pending == 0) {
+                return problem;
             }
             say(stale + " reads were stale and " + pending + " inverses pending");
         }
@@ -313,7 +324,7 @@ final class ChaosRun {
         }
     }
 
-    /** Also to a log with the time of day, to be read beside the nodes' logs. */
+    /** Prints progress, and also logs it with the time of day, to be read beside the nodes' logs. */
     private void say(String message) {
         environment.say("%s", message);
         try {

@@ -20,7 +20,7 @@ import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-/** The checker's traffic at a steady pace. It runs on a loop of its own; one other thread steers it. */
+/** Sends the checker's traffic at a steady rate. It runs on its own event loop, and one other thread controls it. */
 final class CheckedLoad implements AutoCloseable {
     /** Shorter than many faults, so that writes end with unknown outcomes. */
     private static final Duration DEADLINE = Duration.ofSeconds(3);
@@ -48,7 +48,9 @@ final class CheckedLoad implements AutoCloseable {
 
     private static final double CATCH_UP_SPEED = 2;
 
-    /** While writes stand still reads only trickle, since on a busy machine it may be the reads that starve them. */
+    /**
+     * While writes are stalled, reads slow to this share of their rate, since on a busy machine they may be the cause.
+     */
     private static final double TRICKLE_SPEED = 0.1;
 
     private static final int CALM_OPEN_MAX = 32;
@@ -127,7 +129,7 @@ final class CheckedLoad implements AutoCloseable {
             repeat(
                     WRITE_TICK_MS,
                     elapsedNanos -> {
-                        judge();
+                        updateWriteProgress();
                         writes.startThoseDue(elapsedNanos, CATCH_UP_SPEED);
                     },
                     loop.nanoTime());
@@ -178,7 +180,7 @@ final class CheckedLoad implements AutoCloseable {
         clients.forEach(Tao::close);
     }
 
-    /** Gives the task the nanoseconds since its last turn. */
+    /** Runs the task periodically, passing it the nanoseconds since its last run. */
     private void repeat(long pauseMs, LongConsumer task, long lastNanos) {
         if (running) {
             long now = loop.nanoTime();
@@ -198,7 +200,7 @@ final class CheckedLoad implements AutoCloseable {
         return writesStarted - writesSettled;
     }
 
-    private void judge() {
+    private void updateWriteProgress() {
         long now = loop.nanoTime();
         Verdict verdict = checker.verdict();
         long total = verdict.get(CoverageCounter.WRITES_ACKNOWLEDGED);
@@ -211,7 +213,7 @@ final class CheckedLoad implements AutoCloseable {
         }
     }
 
-    /** A checker that has thrown can vouch for nothing, so that ends the run. */
+    /** Runs a task on the loop. If the checker has thrown, its verdict cannot be trusted, so the run ends. */
     private <T> T onLoop(Supplier<T> task) {
         T value = CompletableFuture.supplyAsync(task, loop).join();
         if (crash.isDone()) {

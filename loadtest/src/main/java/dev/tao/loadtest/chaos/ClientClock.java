@@ -10,7 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** A time of day for Java clients in this process, which can be set apart from the machine's. */
+/** A wall clock for the Java clients in this process, which can be offset from the machine's. */
 final class ClientClock {
     private volatile long microsAhead;
 

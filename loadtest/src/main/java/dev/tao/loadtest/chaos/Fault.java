@@ -6,7 +6,7 @@ import java.util.function.Function;
 import java.util.random.RandomGenerator;
 
 /**
- * Something that goes wrong for a while.
+ * A fault that is injected for a while.
  *
  * @param holds the processes and links that no other fault may touch meanwhile
  */
@@ -17,9 +17,9 @@ record Fault(String description, List<?> holds, Step begin, Step end) {
     }
 
     /**
-     * Draws faults of one kind.
+     * A kind of fault, and how to make a random one.
      *
-     * @param disrupts whether calls may fail because of one
+     * @param disrupts whether calls may fail because of it
      */
     record Kind(String name, boolean disrupts, Function<RandomGenerator, Fault> draw) {
         Kind(String name, Function<RandomGenerator, Fault> draw) {
@@ -27,7 +27,7 @@ record Fault(String description, List<?> holds, Step begin, Step end) {
         }
     }
 
-    /** Several faults as one. */
+    /** Combines several faults into one. */
     static Fault together(String description, List<Fault> parts) {
         return new Fault(
                 description,

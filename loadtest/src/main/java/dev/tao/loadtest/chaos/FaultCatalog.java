@@ -23,7 +23,10 @@ final class FaultCatalog {
     private static final int DELAY_MS_MIN = 10;
     private static final int DELAY_MS_MAX = 400;
 
-    /** Past a lease, a ticket's life, the time for which logs and keys are kept, and anything else. */
+    /**
+     * Sizes of jump: longer than a lease, a ticket's life, the retention of request ids and of logs, and any other
+     * period.
+     */
     private static final List<Duration> JUMPS = List.of(
             Duration.ofSeconds(20),
             Duration.ofMinutes(4),
@@ -38,7 +41,7 @@ final class FaultCatalog {
     private FaultCatalog() {}
 
     static List<Fault.Kind> of(ChaosCluster cluster, RandomMoves moves, StrayNodes strays) {
-        // Dealt twice, since it takes another fault to make one hard.
+        // Listed twice, since a move is a hard test only when it overlaps another fault.
         var move = new Fault.Kind("move_shard", random -> {
             int shard = random.nextInt(ChaosCluster.SHARDS);
             return new Fault("move shard " + shard, List.of(), () -> moves.order(shard), () -> {});
@@ -103,7 +106,10 @@ final class FaultCatalog {
         return new Fault("fill the log table of " + server.process().name(), List.of(table), table::begin, table::end);
     }
 
-    /** It outlasts the fault. It begins when the primaries are well, since it is then that a copy can be told from a restore. */
+    /**
+     * The stray node outlives the fault. It starts while the primaries are healthy, since only then can a copy be told
+     * from a restore.
+     */
     private static Fault stray(ChaosCluster cluster, StrayNodes strays, RandomGenerator random) {
         String role = random.nextBoolean() ? "leader" : "follower";
         int copied = random.nextInt(2);
@@ -174,10 +180,13 @@ final class FaultCatalog {
         return onLink("add " + delayMs + " ms to", link, proxy -> proxy.delay(delayMs), random);
     }
 
-    /** What the link held back is lost when the fault ends, or else arrives late, as a commit long given up may. */
-    private static Fault onLink(String verb, ProxyLink link, Consumer<TcpProxy> harm, RandomGenerator random) {
+    /**
+     * When the fault ends, the bytes that the link held back are either lost or delivered late, like a commit that its
+     * sender gave up on.
+     */
+    private static Fault onLink(String verb, ProxyLink link, Consumer<TcpProxy> inject, RandomGenerator random) {
         boolean loses = random.nextBoolean();
-        return new Fault(verb + " the link " + link.name(), List.of(link), () -> harm.accept(link.proxy()), () -> {
+        return new Fault(verb + " the link " + link.name(), List.of(link), () -> inject.accept(link.proxy()), () -> {
             if (loses) {
                 link.proxy().cut();
             }
@@ -185,7 +194,10 @@ final class FaultCatalog {
         });
     }
 
-    /** By sort first, since most links are from followers to databases, which carry the least. */
+    /**
+     * Picks the role first. Most links go from followers to databases and carry little, so a uniform choice would waste
+     * faults.
+     */
     private static ProxyLink anyLink(ChaosCluster cluster, RandomGenerator random) {
         SupervisedProcess node = any(any(List.of(cluster.leaders(), cluster.followers()), random), random);
         return random.nextBoolean() ? cluster.linkInto(node) : any(cluster.linksToDatabases(node), random);

@@ -8,8 +8,8 @@ import java.util.Random;
 import java.util.SplittableRandom;
 
 /**
- * An endless series of faults that depends on the seed alone. Kinds are dealt like cards, so that each has come once
- * before any comes again. Faults overlap, unless they hold the same thing.
+ * An endless series of faults that depends only on the seed. Kinds are drawn without replacement, so each occurs once
+ * before any repeats. Faults overlap, unless they hold the same process or link.
  */
 final class FaultSchedule {
     /** From well inside a lease to well past it, and past the drivers' time-outs. */
@@ -26,7 +26,7 @@ final class FaultSchedule {
     private final List<Fault.Kind> kinds;
     private final long gapMs;
     private final Random random;
-    private final List<Fault.Kind> deck = new ArrayList<>();
+    private final List<Fault.Kind> remaining = new ArrayList<>();
     private final Map<Object, Long> freeAtMs = new HashMap<>();
     private long lastBeginMs;
 
@@ -38,15 +38,15 @@ final class FaultSchedule {
         this.random = new Random(new SplittableRandom(seed).nextLong());
     }
 
-    boolean deals(String kindName) {
+    boolean includes(String kindName) {
         return kinds.stream().anyMatch(kind -> kind.name().equals(kindName));
     }
 
     Entry next() {
-        if (deck.isEmpty()) {
-            deck.addAll(kinds);
+        if (remaining.isEmpty()) {
+            remaining.addAll(kinds);
         }
-        Fault.Kind kind = deck.remove(random.nextInt(deck.size()));
+        Fault.Kind kind = remaining.remove(random.nextInt(remaining.size()));
         Fault fault = kind.draw().apply(random);
         long beginMs = lastBeginMs + random.nextLong(gapMs / 10, 2 * gapMs - gapMs / 10);
         for (Object held : fault.holds()) {

@@ -60,7 +60,7 @@ final class GatewayClient implements CheckedClient {
         }
     }
 
-    /** An answer by itself, or one of a batch or a transaction. */
+    /** A whole response, or one element of a batch's or a transaction's. */
     private record Reply(int status, JsonNode body, long stamp, long staleMs, Ticket ticket) {
         Reply element(int index) {
             JsonNode element = body.path("results").path(index);
@@ -108,8 +108,8 @@ final class GatewayClient implements CheckedClient {
 
     @Override
     public CompletableFuture<Result<Page<Row>>> rows(
-            RowKey list, ReadRequest question, @Nullable String cursor, Freshness freshness) {
-        if (question instanceof ReadRequest.Span span) {
+            RowKey list, ReadRequest request, @Nullable String cursor, Freshness freshness) {
+        if (request instanceof ReadRequest.Span span) {
             ObjectNode range = list(list)
                     .put("limit", span.limit())
                     .put("order", span.ascending() ? "asc" : "desc")
@@ -118,7 +118,7 @@ final class GatewayClient implements CheckedClient {
                     .put("high", span.high());
             return readPage(get("assoc_range", "assocs/{id1}/{atype}", after(range, cursor)), freshness, json::row);
         }
-        List<Long> id2s = ((ReadRequest.Among) question).id2s();
+        List<Long> id2s = ((ReadRequest.Among) request).id2s();
         if (id2s.size() > 1) {
             ObjectNode among = list(list);
             id2s.forEach(among.putArray("id2")::add);

@@ -31,7 +31,7 @@ record HttpRowCodec(Schema schema) {
     }
 
     CheckedClient.Row row(JsonNode json) {
-        RowKey slot = slotOf(json);
+        RowKey slot = rowKeyOf(json);
         Map<String, FieldType> types =
                 slot.typeIn(schema).fields().stream().collect(Collectors.toMap(Field::name, Field::type));
         Map<String, Object> values = new HashMap<>();
@@ -47,14 +47,14 @@ record HttpRowCodec(Schema schema) {
         return new CheckedClient.Change(
                 json.required("shard").intValue(),
                 id(json.required("stamp")),
-                slotOf(json),
+                rowKeyOf(json),
                 id(json.required("version")),
                 json.required("op").asText().endsWith("_delete")
                         ? null
                         : row(json).value());
     }
 
-    private static RowKey slotOf(JsonNode json) {
+    private static RowKey rowKeyOf(JsonNode json) {
         return json.has("atype")
                 ? new RowKey(id(json.required("id1")), json.get("atype").asText(), id(json.required("id2")))
                 : RowKey.of(id(json.required("id")), json.required("type").asText());

@@ -27,7 +27,7 @@ final class Nemesis {
 
     void advanceTo(long nowMs) throws IOException {
         while (next.beginMs() <= nowMs) {
-            // Also after a long pause, a fault ends before the next on the same thing begins.
+            // Even after a long pause, a fault ends before the next one on the same target begins.
             endThoseDue(next.beginMs());
             journal.accept(String.format(
                     Locale.ROOT,
@@ -54,7 +54,7 @@ final class Nemesis {
         endThoseDue(Long.MAX_VALUE);
     }
 
-    /** Of the faults that have begun. */
+    /** Counts the faults that have begun, by kind. */
     Map<String, Integer> countByKind() {
         return countByKind;
     }

@@ -18,8 +18,8 @@ final class NodeLog {
 
     private NodeLog() {}
 
-    /** The start of each such entry. */
-    static List<String> surprises(String output) {
+    /** Returns the first lines of each such log entry. */
+    static List<String> unexpectedErrors(String output) {
         return ENTRY_START
                 .splitAsStream(output)
                 .filter(entry -> ALARMING.matcher(entry).find()

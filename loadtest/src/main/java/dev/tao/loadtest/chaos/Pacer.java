@@ -2,7 +2,7 @@ package dev.tao.loadtest.chaos;
 
 import java.util.function.BooleanSupplier;
 
-/** Starts operations at a rate while there is room for them, and makes up for a spell when there was none. */
+/** Starts operations at a fixed rate while there is room for them, and catches up after a time when there was none. */
 final class Pacer {
     private static final int BACKLOG_SECONDS_MAX = 30;
 

@@ -5,7 +5,7 @@ import dev.tao.schema.TaoException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Orders moves, as an operator would who does not wait for them. Most are still under way when the next fault comes. */
+/** Starts shard moves without waiting for them, so most are still under way when the next fault comes. */
 final class RandomMoves {
     private static final long ROWS_PER_SECOND = 1500;
 
@@ -16,12 +16,12 @@ final class RandomMoves {
         this.cluster = cluster;
     }
 
-    /** How many the cluster has taken on. */
+    /** Returns how many moves the cluster has accepted. */
     int begun() {
         return begun.get();
     }
 
-    /** Sends a shard to the database that it is not in. An order that meets another fault may be refused. */
+    /** Moves a shard to the other database. Another fault may make the cluster refuse. */
     void order(int shard) {
         var thread = new Thread(
                 () -> {

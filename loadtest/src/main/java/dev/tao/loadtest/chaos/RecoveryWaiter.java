@@ -16,14 +16,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Waits for a cluster that has no fault left to be whole. */
+/** Waits for a cluster to be healthy once its faults have ended. */
 final class RecoveryWaiter {
-    private static final Duration PATIENCE = Duration.ofSeconds(90);
+    private static final Duration TIMEOUT = Duration.ofSeconds(90);
     private static final long POLL_MS = 200;
 
-    /** Says what is still amiss, or nothing. It may also fail with a {@link TaoException}. */
+    /** Returns what is still wrong, or nothing. It may also throw a {@link TaoException}. */
     interface Probe {
-        Optional<String> amiss() throws IOException;
+        Optional<String> problem() throws IOException;
     }
 
     private final ChaosCluster cluster;
@@ -32,14 +32,14 @@ final class RecoveryWaiter {
         this.cluster = cluster;
     }
 
-    /** Waits until all the probes pass in a row. If they never do, returns what was amiss last. */
+    /** Waits until all the probes pass in a row. If they never do, returns the last problem. */
     Optional<String> await(Probe... probes) throws IOException, InterruptedException {
         long start = System.nanoTime();
         while (true) {
             cluster.supervise();
-            Optional<String> amiss = firstAmiss(probes);
-            if (amiss.isEmpty() || System.nanoTime() - start > PATIENCE.toNanos()) {
-                return amiss.map(what -> "after " + PATIENCE.toSeconds() + " s, " + what);
+            Optional<String> problem = firstProblem(probes);
+            if (problem.isEmpty() || System.nanoTime() - start > TIMEOUT.toNanos()) {
+                return problem.map(what -> "after " + TIMEOUT.toSeconds() + " s, " + what);
             }
             Thread.sleep(POLL_MS);
         }
@@ -106,12 +106,12 @@ final class RecoveryWaiter {
         return Optional.empty();
     }
 
-    private static Optional<String> firstAmiss(Probe... probes) throws IOException {
+    private static Optional<String> firstProblem(Probe... probes) throws IOException {
         try {
             for (Probe probe : probes) {
-                Optional<String> amiss = probe.amiss();
-                if (amiss.isPresent()) {
-                    return amiss;
+                Optional<String> problem = probe.problem();
+                if (problem.isPresent()) {
+                    return problem;
                 }
             }
             return Optional.empty();

@@ -24,11 +24,11 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
- * Puts one database and its replica back to a backup of their files, under the running nodes. A restore voids what clients
- * were told, so this comes between two checked histories, and uses types of its own.
+ * Restores one database and its replica from a backup of their files, under the running nodes. A restore loses
+ * acknowledged writes, so this runs between two checked histories and uses types of its own.
  */
 record RestoreDrill(ChaosCluster cluster, RecoveryWaiter recovery, long firstId) {
-    /** Says what did not come right by itself, or nothing. */
+    /** Returns what failed to recover by itself, or nothing. */
     Optional<String> run() throws IOException, InterruptedException {
         List<Tao> readers = cluster.followers().stream()
                 .map(node -> Tao.connect(cluster.linkInto(node).address()))
@@ -41,9 +41,9 @@ record RestoreDrill(ChaosCluster cluster, RecoveryWaiter recovery, long firstId)
 
             onEveryPair(writer, (from, to) -> Op.assocAdd(from, LoadTestTypes.FOLLOWS, to, Fields.NONE));
             cluster.whileDown(restored, MysqlServer::backUp);
-            Optional<String> amiss = awaitWhole();
-            if (amiss.isPresent()) {
-                return amiss;
+            Optional<String> problem = awaitHealthy();
+            if (problem.isPresent()) {
+                return problem;
             }
             onEveryPair(
                     writer,
@@ -53,23 +53,23 @@ record RestoreDrill(ChaosCluster cluster, RecoveryWaiter recovery, long firstId)
             Set<Long> ids = allocate(writer, lostId);
             writer.objPut(LoadTestTypes.NODE, lostId, Fields.NONE);
             String cursor = writer.changes(ChangeFeed.NOW).cursor();
-            amiss = recovery.await(() -> unlessAll(readers, lostId, true));
-            if (amiss.isPresent()) {
-                return amiss;
+            problem = recovery.await(() -> checkAllSee(readers, lostId, true));
+            if (problem.isPresent()) {
+                return problem;
             }
 
             cluster.whileDown(restored, MysqlServer::restore);
-            amiss = awaitWhole();
-            return amiss.isPresent()
-                    ? amiss
+            problem = awaitHealthy();
+            return problem.isPresent()
+                    ? problem
                     : recovery.await(
-                                    () -> unlessAll(readers, lostId, false),
-                                    () -> halvesThatDiffer(admin),
+                                    () -> checkAllSee(readers, lostId, false),
+                                    () -> findMismatchedInverse(admin),
                                     recovery::statusIsClean)
                             .or(() -> Collections.disjoint(ids, allocate(writer, lostId))
                                     ? Optional.empty()
                                     : Optional.of("an id was handed out twice"))
-                            .or(() -> unlessExpired(writer, cursor));
+                            .or(() -> checkCursorExpired(writer, cursor));
         } catch (TaoException e) {
             return Optional.of("a call failed: " + e.getMessage());
         } finally {
@@ -77,11 +77,11 @@ record RestoreDrill(ChaosCluster cluster, RecoveryWaiter recovery, long firstId)
         }
     }
 
-    private Optional<String> awaitWhole() throws IOException, InterruptedException {
+    private Optional<String> awaitHealthy() throws IOException, InterruptedException {
         return recovery.await(recovery::everyProcessIsReady, recovery::statusIsClean, recovery::replicasHaveCaughtUp);
     }
 
-    /** From an id on each shard to one on each shard. */
+    /** Writes an edge between every pair of shards. */
     private void onEveryPair(Tao writer, BiFunction<Long, Long, Op<?>> write) {
         List<Long> ids =
                 LongStream.range(firstId, firstId + ChaosCluster.SHARDS).boxed().toList();
@@ -98,7 +98,7 @@ record RestoreDrill(ChaosCluster cluster, RecoveryWaiter recovery, long firstId)
                 .collect(Collectors.toSet());
     }
 
-    private static Optional<String> unlessAll(List<Tao> readers, long id, boolean exists) {
+    private static Optional<String> checkAllSee(List<Tao> readers, long id, boolean exists) {
         return readers.stream()
                         .allMatch(
                                 reader -> reader.objGet(LoadTestTypes.NODE, id).isPresent() == exists)
@@ -106,14 +106,14 @@ record RestoreDrill(ChaosCluster cluster, RecoveryWaiter recovery, long firstId)
                 : Optional.of("a follower " + (exists ? "lacks a new object" : "still has an object that was lost"));
     }
 
-    private static Optional<String> halvesThatDiffer(Admin admin) {
+    private static Optional<String> findMismatchedInverse(Admin admin) {
         return IntStream.range(0, ChaosCluster.SHARDS)
                 .mapToObj(shard -> Futures.await(admin.checkInverses(shard, false)))
                 .flatMap(found -> found.examples().stream())
                 .findFirst();
     }
 
-    private static Optional<String> unlessExpired(Tao tao, String cursor) {
+    private static Optional<String> checkCursorExpired(Tao tao, String cursor) {
         try {
             tao.changes(cursor);
             return Optional.of("a consumer of the change feed was not told");

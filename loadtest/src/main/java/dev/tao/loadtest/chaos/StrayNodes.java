@@ -17,7 +17,7 @@ final class StrayNodes {
             "SELECT 'fresh', COUNT(*) FROM tao_beacons WHERE ABS(seen / 1e6 - UNIX_TIMESTAMP(NOW(6))) < 1";
     private static final String REFUSAL = "is a copy of the other";
 
-    /** How long a stray lives on once it has said why it serves nothing, so that other faults meet it. */
+    /** How long a stray node keeps running after it has refused to serve, so that it overlaps other faults. */
     private static final long LINGER_NANOS = TimeUnit.SECONDS.toNanos(20);
 
     private record Order(String role, int copied) {}
@@ -49,7 +49,10 @@ final class StrayNodes {
         ordered = new Order(role, copied);
     }
 
-    /** Starts the stray that was ordered once every server is up, and says what is awaited until it has shown what it does. */
+    /**
+     * Starts the ordered stray node once every database is up. Returns what is being waited for, until that node has
+     * either refused to serve or become ready.
+     */
     Optional<String> undecided() throws IOException {
         Order order = ordered;
         if (order == null) {
@@ -62,7 +65,7 @@ final class StrayNodes {
             List<String> urls = new ArrayList<>(
                     cluster.primaries().stream().map(MysqlServer::url).toList());
             urls.set(order.copied(), cluster.primaries().get(order.copied()).urlOf(COPY));
-            running = cluster.startOutsider("stray-" + order.role(), order.role(), urls);
+            running = cluster.startStray("stray-" + order.role(), order.role(), urls);
         }
         String output = running.output();
         if (!output.contains(REFUSAL) && !output.contains(ChaosCluster.NODE_READY)) {
@@ -84,7 +87,7 @@ final class StrayNodes {
         }
     }
 
-    /** Ends the stray, if there is one, and judges what it logged. */
+    /** Kills the stray node, if there is one, and checks its log. */
     void end() throws IOException {
         ChildProcess stray = running;
         running = null;
@@ -94,11 +97,12 @@ final class StrayNodes {
             if (stray.output().contains(ChaosCluster.NODE_READY)) {
                 violations.add(stray.name() + " became ready on a copy of a database");
             }
-            NodeLog.surprises(stray.output()).forEach(entry -> violations.add(stray.name() + " logged: " + entry));
+            NodeLog.unexpectedErrors(stray.output())
+                    .forEach(entry -> violations.add(stray.name() + " logged: " + entry));
         }
     }
 
-    /** For a cluster whose servers are all up. */
+    /** Checks that no stray node changed a copy. Every database must be up. */
     void checkCopies() throws SQLException {
         List<String> now = checksums();
         if (!now.equals(checksums)) {
@@ -107,12 +111,12 @@ final class StrayNodes {
         }
     }
 
-    /** How many said that they were on a copy. */
+    /** Returns how many stray nodes detected that they were on a copy. */
     int refused() {
         return refused;
     }
 
-    /** Whether a node has just written its beacon to each, which one that has only now restarted may still lack. */
+    /** Returns whether each primary has a fresh beacon. One that has only just restarted may not. */
     private boolean primariesAreInUse() {
         try {
             for (MysqlServer server : cluster.primaries()) {

@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** A node or a database across its restarts. It is kept running, and an end that nobody asked for is a violation. */
+/** A node or a database across its restarts. It is kept running, and an unexpected exit is a violation. */
 final class SupervisedProcess {
     private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final int LINES_SHOWN = 5;
@@ -68,7 +68,7 @@ final class SupervisedProcess {
         }
     }
 
-    /** Looks into an end, if there was one, and starts the process again when it should run. */
+    /** If the process has exited, checks its log and exit code, and restarts it when it should be running. */
     void supervise() throws IOException {
         if (child.isAlive()) {
             return;
@@ -96,7 +96,7 @@ final class SupervisedProcess {
 
     private void examine() throws IOException {
         String output = child.output();
-        NodeLog.surprises(output).forEach(entry -> violations.add(name() + " logged: " + entry));
+        NodeLog.unexpectedErrors(output).forEach(entry -> violations.add(name() + " logged: " + entry));
         if (askedToEnd) {
             return;
         }

@@ -3,7 +3,7 @@ package dev.tao.loadtest.chaos;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What was found wrong besides the history: each is counted, and the first few are kept. */
+/** Violations other than those in the history. All are counted, and the first few are kept. */
 final class ViolationLog {
     private static final int EXAMPLES_MAX = 20;
 

@@ -41,56 +41,57 @@ final class CacheScenario {
     private static final Duration RUN = Duration.ofSeconds(2);
     private static final double MIB = 1 << 20;
 
-    private final ScenarioContext bench;
+    private final ScenarioContext context;
     private final TaoCluster tao;
     private final SyntheticGraph shortLists;
 
     private record Pair(Contender tao, Contender peer) {}
 
-    private CacheScenario(ScenarioContext bench, TaoCluster tao) {
-        this.bench = bench;
+    private CacheScenario(ScenarioContext context, TaoCluster tao) {
+        this.context = context;
         this.tao = tao;
-        shortLists = shortLists(bench.scale());
+        shortLists = shortLists(context.scale());
     }
 
     static SyntheticGraph shortLists(Scale scale) {
         return SyntheticGraph.uniform(scale.size(SHORT_LISTS, 1_000), SHORT_LENGTH, ScenarioContext.SEED);
     }
 
-    static void run(ScenarioContext bench) throws IOException, SQLException, InterruptedException {
-        boolean hits = bench.wants(
+    static void run(ScenarioContext context) throws IOException, SQLException, InterruptedException {
+        boolean hits = context.wants(
                 PIPELINED_VS_REDIS, PIPELINED_VS_MEMCACHED, SINGLE_VS_REDIS, SINGLE_VS_MEMCACHED, GATEWAY_VS_REDIS);
-        if (hits || bench.wants(MEMORY_SHORT_VS_REDIS, MEMORY_LONG_VS_REDIS)) {
-            try (TaoCluster tao = bench.startTao()) {
-                new CacheScenario(bench, tao).run(hits);
+        if (hits || context.wants(MEMORY_SHORT_VS_REDIS, MEMORY_LONG_VS_REDIS)) {
+            try (TaoCluster tao = context.startTao()) {
+                new CacheScenario(context, tao).run(hits);
             }
         }
     }
 
     private void run(boolean hits) throws IOException, SQLException, InterruptedException {
         Map<Ratio, SyntheticGraph> graphs = new EnumMap<>(Ratio.class);
-        if (hits || bench.wants(MEMORY_SHORT_VS_REDIS)) {
+        if (hits || context.wants(MEMORY_SHORT_VS_REDIS)) {
             graphs.put(MEMORY_SHORT_VS_REDIS, shortLists);
         }
-        if (bench.wants(MEMORY_LONG_VS_REDIS)) {
+        if (context.wants(MEMORY_LONG_VS_REDIS)) {
             graphs.put(
                     MEMORY_LONG_VS_REDIS,
-                    SyntheticGraph.uniform(bench.scale().size(LONG_LISTS, 20), LONG_LENGTH, ScenarioContext.SEED));
+                    SyntheticGraph.uniform(context.scale().size(LONG_LISTS, 20), LONG_LENGTH, ScenarioContext.SEED));
         }
         for (SyntheticGraph graph : graphs.values()) {
-            bench.load(tao, graph);
+            context.load(tao, graph);
         }
-        // What the import left in the follower would spoil the count, and so would what it sets up on its first reads.
+        // Restart and prime the follower, so that neither the import's leftovers nor what the first reads allocate is
+        // counted.
         tao.restartFollower();
-        bench.environment().unpin();
+        context.environment().unpin();
         ScenarioContext.reader(tao, SyntheticGraph.uniform(PRIMING_LISTS, 0, ScenarioContext.SEED), PAGE_EDGES)
                 .readAll(LoadShape.PIPELINED);
         for (var graph : graphs.entrySet()) {
-            bench.environment()
+            context.environment()
                     .say(
                             "filling the follower with lists of %d",
                             graph.getValue().degree(0));
-            if (bench.wants(graph.getKey())) {
+            if (context.wants(graph.getKey())) {
                 compareMemory(graph.getKey(), graph.getValue());
             } else {
                 ScenarioContext.reader(tao, graph.getValue(), SHORT_LENGTH).readAll(LoadShape.PIPELINED);
@@ -103,10 +104,10 @@ final class CacheScenario {
 
     private void compareMemory(Ratio ratio, SyntheticGraph graph) throws IOException, InterruptedException {
         double ours = edgesPerMib("tao", graph, taoBytes(graph));
-        try (CacheServer redis = CacheServer.redis(bench.environment())) {
+        try (CacheServer redis = CacheServer.redis(context.environment())) {
             long before = RedisCodec.usedMemoryBytes(redis.port());
             RedisCodec.load(redis.port(), graph);
-            bench.results()
+            context.results()
                     .add(ratio, ours, edgesPerMib("redis", graph, RedisCodec.usedMemoryBytes(redis.port()) - before));
         }
     }
@@ -127,8 +128,8 @@ final class CacheScenario {
 
     private double edgesPerMib(String server, SyntheticGraph graph, long bytes) {
         double bytesPerEdge = (double) bytes / graph.edgeCount();
-        bench.environment().say("%s takes %.1f bytes an edge in lists of %d", server, bytesPerEdge, graph.degree(0));
-        bench.results()
+        context.environment().say("%s takes %.1f bytes an edge in lists of %d", server, bytesPerEdge, graph.degree(0));
+        context.results()
                 .side(server + "_lists_of_" + graph.degree(0))
                 .put("edges", graph.edgeCount())
                 .put("bytes", bytes)
@@ -137,23 +138,23 @@ final class CacheScenario {
     }
 
     private void compareHits() throws IOException, SQLException, InterruptedException {
-        try (CacheServer redis = CacheServer.redis(bench.environment());
-                CacheServer memcached = CacheServer.memcached(bench.environment())) {
+        try (CacheServer redis = CacheServer.redis(context.environment());
+                CacheServer memcached = CacheServer.memcached(context.environment())) {
             RedisCodec.load(redis.port(), shortLists);
             MemcachedCodec.load(memcached.port(), shortLists);
             Map<Ratio, Pair> pairs = pairs(redis, memcached);
-            pairs.keySet().removeIf(ratio -> !bench.wants(ratio));
+            pairs.keySet().removeIf(ratio -> !context.wants(ratio));
             long misses = tao.follower().stats().get(Stat.MISSES);
-            Map<Contender, TimedRuns> series = bench.rounds()
+            Map<Contender, TimedRuns> series = context.rounds()
                     .measure(
                             pairs.values().stream()
                                     .flatMap(pair -> Stream.of(pair.tao, pair.peer))
                                     .distinct()
                                     .toList(),
                             RUN);
-            pairs.forEach((ratio, pair) -> bench.results()
+            pairs.forEach((ratio, pair) -> context.results()
                     .add(ratio, requireNonNull(series.get(pair.tao)), requireNonNull(series.get(pair.peer))));
-            bench.results()
+            context.results()
                     .side("tao_hits")
                     .put("lists", shortLists.nodes())
                     .put("misses", tao.follower().stats().get(Stat.MISSES) - misses);
@@ -166,28 +167,29 @@ final class CacheScenario {
         HitDriver http = driver(follower.httpPort(), new HttpCodec(follower.httpPort(), shortLists.atype()));
         HitDriver resp = driver(redis.port(), new RedisCodec());
         HitDriver multiGet = driver(memcached.port(), new MemcachedCodec());
-        Contender pipelined = side("tao_pipelined", follower.process(), binary, LoadShape.PIPELINED);
-        Contender single = side("tao_single", follower.process(), binary, LoadShape.SINGLE);
-        Contender redisSingle = side("redis_single", redis.process(), resp, LoadShape.SINGLE);
+        Contender pipelined = contender("tao_pipelined", follower.process(), binary, LoadShape.PIPELINED);
+        Contender single = contender("tao_single", follower.process(), binary, LoadShape.SINGLE);
+        Contender redisSingle = contender("redis_single", redis.process(), resp, LoadShape.SINGLE);
         return new EnumMap<>(Map.of(
                 PIPELINED_VS_REDIS,
-                        new Pair(pipelined, side("redis_pipelined", redis.process(), resp, LoadShape.PIPELINED)),
+                        new Pair(pipelined, contender("redis_pipelined", redis.process(), resp, LoadShape.PIPELINED)),
                 PIPELINED_VS_MEMCACHED,
                         new Pair(
                                 pipelined,
-                                side("memcached_pipelined", memcached.process(), multiGet, LoadShape.PIPELINED)),
+                                contender("memcached_pipelined", memcached.process(), multiGet, LoadShape.PIPELINED)),
                 SINGLE_VS_REDIS, new Pair(single, redisSingle),
                 SINGLE_VS_MEMCACHED,
-                        new Pair(single, side("memcached_single", memcached.process(), multiGet, LoadShape.SINGLE)),
+                        new Pair(
+                                single, contender("memcached_single", memcached.process(), multiGet, LoadShape.SINGLE)),
                 GATEWAY_VS_REDIS,
-                        new Pair(side("tao_gateway", follower.process(), http, LoadShape.SINGLE), redisSingle)));
+                        new Pair(contender("tao_gateway", follower.process(), http, LoadShape.SINGLE), redisSingle)));
     }
 
     private HitDriver driver(int port, HitCodec codec) {
         return new HitDriver(port, codec, shortLists, PAGE_EDGES);
     }
 
-    private static Contender side(String name, ChildProcess server, HitDriver driver, LoadShape shape) {
+    private static Contender contender(String name, ChildProcess server, HitDriver driver, LoadShape shape) {
         return new Contender(name, List.of(server), duration -> driver.closedLoop(shape, duration));
     }
 }

@@ -90,14 +90,14 @@ public final class CompareCommand implements Callable<Integer> {
         checkFlags();
         try (var environment =
                 new ProcessEnvironment(command.commandLine().getErr(), ProcessEnvironment.Purpose.COMPARE)) {
-            var bench = new ScenarioContext(
+            var context = new ScenarioContext(
                     environment,
                     new Scale(scale, runs),
                     command.root().userObject().getClass().getName(),
                     Set.copyOf(only.isEmpty() ? Names.ratios() : only),
                     new Results());
             try {
-                measure(bench);
+                measure(context);
             } catch (IOException | SQLException | RuntimeException e) {
                 if (environment.hasEnded()) {
                     return 1;
@@ -105,36 +105,36 @@ public final class CompareCommand implements Callable<Integer> {
                 throw e;
             }
             environment.unpin();
-            report(bench);
+            report(context);
             return 0;
         } catch (IOException | SQLException | WrongReply e) {
             throw new TaoException(ErrorCode.UNAVAILABLE, "the comparison failed: " + e.getMessage(), e);
         }
     }
 
-    private static void measure(ScenarioContext bench) throws IOException, SQLException, InterruptedException {
-        CacheScenario.run(bench);
-        MixScenario.runWarm(bench);
-        WriteScenario.run(bench);
+    private static void measure(ScenarioContext context) throws IOException, SQLException, InterruptedException {
+        CacheScenario.run(context);
+        MixScenario.runWarm(context);
+        WriteScenario.run(context);
         for (ExtraScenario extra : ExtraScenario.values()) {
-            if (bench.wanted().contains(extra.label())) {
-                extra.run(bench);
+            if (context.wanted().contains(extra.label())) {
+                extra.run(context);
             }
         }
     }
 
-    private void report(ScenarioContext bench) throws IOException {
+    private void report(ScenarioContext context) throws IOException {
         PrintWriter out = command.commandLine().getOut();
-        ObjectNode setting = RunEnvironment.describe(bench.environment(), bench.scale());
+        ObjectNode setting = RunEnvironment.describe(context.environment(), context.scale());
         if (json) {
-            out.println(bench.results().toJson().<ObjectNode>setAll(setting).toPrettyString());
+            out.println(context.results().toJson().<ObjectNode>setAll(setting).toPrettyString());
         } else {
-            bench.results().printTable(out);
+            context.results().printTable(out);
             out.println();
             Results.printTree(setting, "", out);
         }
         if (plot != null) {
-            Files.writeString(plot, RatioPlot.svg(bench.results().rows()));
+            Files.writeString(plot, RatioPlot.svg(context.results().rows()));
         }
     }
 

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * One contender in a comparison.
+ * One side of a comparison.
  *
  * @param processes every server that takes part
  * @param charged those whose CPU time the requests are divided by

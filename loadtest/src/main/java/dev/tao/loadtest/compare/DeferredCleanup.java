@@ -24,14 +24,14 @@ final class DeferredCleanup {
     private static final double IDLE_CPU_SECONDS = 0.05;
     private static final int IDLE_WINDOWS_MAX = 30;
 
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
     private DeferredCleanup() {}
 
     /** Trims everything written so far, and returns the database's CPU time for each write. */
-    static double secondsPerWrite(ScenarioContext bench, TaoCluster tao)
+    static double secondsPerWrite(ScenarioContext context, TaoCluster tao)
             throws IOException, SQLException, InterruptedException {
-        bench.environment().say("trimming the request ids and the log");
+        context.environment().say("trimming the request ids and the log");
         MysqlServer database = tao.database();
         List<ChildProcess> nodes =
                 List.of(tao.leader().process(), tao.follower().process());
@@ -50,9 +50,7 @@ final class DeferredCleanup {
         String remaining = "SELECT EXISTS (SELECT 1 FROM tao_requests) + EXISTS (SELECT 1 FROM tao_log WHERE shard = "
                 + (Cluster.DEFAULT_SHARDS - 1) + " AND stamp < UNIX_TIMESTAMP() * 1000000 - "
                 + DAY_AND_A_HALF_MICROS / 2 + ")";
-        for (long end = System.nanoTime() + PATIENCE.toNanos();
-                number(database, remaining) > 0;
-                Thread.sleep(POLL_MS)) {
+        for (long end = System.nanoTime() + TIMEOUT.toNanos(); number(database, remaining) > 0; Thread.sleep(POLL_MS)) {
             if (System.nanoTime() - end > 0) {
                 throw new IOException("the leader did not trim its tables");
             }

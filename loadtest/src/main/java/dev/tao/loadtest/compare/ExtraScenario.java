@@ -19,16 +19,16 @@ enum ExtraScenario {
         return name().toLowerCase(Locale.ROOT);
     }
 
-    void run(ScenarioContext bench) throws IOException, SQLException, InterruptedException {
-        ObjectNode json = bench.results().extra(label());
+    void run(ScenarioContext context) throws IOException, SQLException, InterruptedException {
+        ObjectNode json = context.results().extra(label());
         switch (this) {
-            case HIT_LATENCY -> LatencyScenario.run(bench, json);
-            case TAO_MIX_SMALL_CACHE -> MissScenario.smallCache(bench, json);
-            case LINKBENCH -> MissScenario.linkbench(bench, json);
-            case GROWTH_GRAPH -> GrowthScenario.graphs(bench, json);
-            case GROWTH_LIST -> GrowthScenario.lists(bench, json);
-            case HEAP -> HeapScenario.run(bench, json);
-            case IMPORT -> ImportScenario.run(bench, json);
+            case HIT_LATENCY -> LatencyScenario.run(context, json);
+            case TAO_MIX_SMALL_CACHE -> MissScenario.smallCache(context, json);
+            case LINKBENCH -> MissScenario.linkbench(context, json);
+            case GROWTH_GRAPH -> GrowthScenario.graphs(context, json);
+            case GROWTH_LIST -> GrowthScenario.lists(context, json);
+            case HEAP -> HeapScenario.run(context, json);
+            case IMPORT -> ImportScenario.run(context, json);
         }
     }
 }

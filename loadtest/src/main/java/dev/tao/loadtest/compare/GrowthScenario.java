@@ -34,12 +34,13 @@ final class GrowthScenario {
     private record Subject(String name, TaoCluster cluster, SyntheticGraph graph) {}
 
     /** One million edges against ten million, each in a cluster of its own. */
-    static void graphs(ScenarioContext bench, ObjectNode json) throws IOException, SQLException, InterruptedException {
-        int lists = bench.scale().size(SMALL_GRAPH_LISTS);
-        try (TaoCluster small = bench.startTao();
-                TaoCluster large = bench.startTao()) {
+    static void graphs(ScenarioContext context, ObjectNode json)
+            throws IOException, SQLException, InterruptedException {
+        int lists = context.scale().size(SMALL_GRAPH_LISTS);
+        try (TaoCluster small = context.startTao();
+                TaoCluster large = context.startTao()) {
             compare(
-                    bench,
+                    context,
                     json,
                     List.of(
                             new Subject(
@@ -52,10 +53,10 @@ final class GrowthScenario {
     }
 
     /** A list of a thousand against one of a million. */
-    static void lists(ScenarioContext bench, ObjectNode json) throws IOException, SQLException, InterruptedException {
-        try (TaoCluster cluster = bench.startTao()) {
+    static void lists(ScenarioContext context, ObjectNode json) throws IOException, SQLException, InterruptedException {
+        try (TaoCluster cluster = context.startTao()) {
             compare(
-                    bench,
+                    context,
                     json,
                     List.of(
                             new Subject("small", cluster, SyntheticGraph.uniform(1, LIST_EDGES, ScenarioContext.SEED)),
@@ -64,44 +65,44 @@ final class GrowthScenario {
                                     cluster,
                                     SyntheticGraph.uniform(
                                             1,
-                                            bench.scale().size(LONG_LIST_EDGES, 2 * LIST_EDGES),
+                                            context.scale().size(LONG_LIST_EDGES, 2 * LIST_EDGES),
                                             ScenarioContext.SEED))));
         }
     }
 
-    private static void compare(ScenarioContext bench, ObjectNode json, List<Subject> subjects)
+    private static void compare(ScenarioContext context, ObjectNode json, List<Subject> subjects)
             throws IOException, SQLException, InterruptedException {
         for (Subject subject : subjects) {
-            bench.load(subject.cluster, subject.graph);
+            context.load(subject.cluster, subject.graph);
             json.put(subject.name, subject.graph.describe());
             ScenarioContext.reader(subject.cluster, subject.graph, AssocType.DEFAULT_LIMIT)
                     .readAll(LoadShape.SINGLE);
         }
-        measure(bench, subjects, CACHED_IN_FLIGHT, json.putObject("cached"));
+        measure(context, subjects, CACHED_IN_FLIGHT, json.putObject("cached"));
         for (TaoCluster cluster :
                 subjects.stream().map(Subject::cluster).distinct().toList()) {
             cluster.restart(NO_CACHE_BYTES);
         }
         // One at a time, or misses on the same list would share a query.
-        measure(bench, subjects, 1, json.putObject("uncached"));
+        measure(context, subjects, 1, json.putObject("uncached"));
     }
 
-    private static void measure(ScenarioContext bench, List<Subject> subjects, int inFlight, ObjectNode json)
+    private static void measure(ScenarioContext context, List<Subject> subjects, int inFlight, ObjectNode json)
             throws IOException, SQLException, InterruptedException {
         try (var small = new TaoStore(subjects.get(0).cluster, 1, inFlight);
                 var large = new TaoStore(subjects.get(1).cluster, 1, inFlight)) {
-            List<Contender> smallSides = sides(subjects.get(0), small);
-            List<Contender> largeSides = sides(subjects.get(1), large);
-            boolean steady = !bench.rounds()
-                    .warm(List.of(inTurn("small", smallSides), inTurn("large", largeSides)), WARM_UP_MAX)
+            List<Contender> smallContenders = contenders(subjects.get(0), small);
+            List<Contender> largeContenders = contenders(subjects.get(1), large);
+            boolean steady = !context.rounds()
+                    .warm(List.of(inTurn("small", smallContenders), inTurn("large", largeContenders)), WARM_UP_MAX)
                     .containsValue(false);
             Map<Contender, Boolean> warmed = new LinkedHashMap<>();
-            for (int i = 0; i < smallSides.size(); i++) {
-                warmed.put(smallSides.get(i), steady);
-                warmed.put(largeSides.get(i), steady);
+            for (int i = 0; i < smallContenders.size(); i++) {
+                warmed.put(smallContenders.get(i), steady);
+                warmed.put(largeContenders.get(i), steady);
             }
             Iterator<TimedRuns> series =
-                    bench.rounds().time(warmed, RUN).values().iterator();
+                    context.rounds().time(warmed, RUN).values().iterator();
             json.put("in_flight", inFlight).put("steady_after_warm_up", steady);
             for (CostProbe probe : CostProbe.values()) {
                 double smallMicros = 1e6 / series.next().perCpuSecond();
@@ -114,7 +115,7 @@ final class GrowthScenario {
         }
     }
 
-    private static List<Contender> sides(Subject subject, TaoStore store) {
+    private static List<Contender> contenders(Subject subject, TaoStore store) {
         return Stream.of(CostProbe.values())
                 .map(probe -> new Contender(
                         probe.label() + "_" + subject.name,
@@ -123,12 +124,12 @@ final class GrowthScenario {
                 .toList();
     }
 
-    /** All of some sides as one, so that they warm up together. */
-    private static Contender inTurn(String name, List<Contender> sides) {
-        return new Contender(name, sides.get(0).processes(), duration -> {
+    /** Combines contenders into one that runs each in turn, so that they warm up together. */
+    private static Contender inTurn(String name, List<Contender> contenders) {
+        return new Contender(name, contenders.get(0).processes(), duration -> {
             long requests = 0;
-            for (Contender side : sides) {
-                requests += side.work().run(duration.dividedBy(sides.size()));
+            for (Contender contender : contenders) {
+                requests += contender.work().run(duration.dividedBy(contenders.size()));
             }
             return requests;
         });

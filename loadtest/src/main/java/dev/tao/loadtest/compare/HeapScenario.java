@@ -14,25 +14,25 @@ final class HeapScenario {
     private static final int CACHE_BYTES = 8 << 20;
     private static final int LISTS = 20_000;
     private static final int LIST_EDGES = 100;
-    /** Each takes an entry that says so, which is the most overhead for the least content. */
+    /** Each absent list is cached as an empty entry, which is the worst case for overhead. */
     private static final int ABSENT_LISTS = 300_000;
 
     private HeapScenario() {}
 
-    static void run(ScenarioContext bench, ObjectNode json) throws IOException, InterruptedException {
-        var graph = SyntheticGraph.uniform(bench.scale().size(LISTS), LIST_EDGES, ScenarioContext.SEED);
-        var absent = SyntheticGraph.uniform(bench.scale().size(ABSENT_LISTS), 0, ScenarioContext.SEED);
-        try (TaoCluster cluster = bench.startTao()) {
-            cluster.restart(bench.scale().size(CACHE_BYTES));
+    static void run(ScenarioContext context, ObjectNode json) throws IOException, InterruptedException {
+        var graph = SyntheticGraph.uniform(context.scale().size(LISTS), LIST_EDGES, ScenarioContext.SEED);
+        var absent = SyntheticGraph.uniform(context.scale().size(ABSENT_LISTS), 0, ScenarioContext.SEED);
+        try (TaoCluster cluster = context.startTao()) {
+            cluster.restart(context.scale().size(CACHE_BYTES));
             json.put("graph", graph.describe())
                     .put("cache_size_bytes", cluster.follower().stats().get(Stat.CACHE_BYTES_MAX));
             describe(cluster, json.putObject("empty"));
-            bench.load(cluster, graph);
+            context.load(cluster, graph);
             describe(cluster, json.putObject("after_import"));
-            bench.environment().say("reading every list");
+            context.environment().say("reading every list");
             ScenarioContext.reader(cluster, graph, LIST_EDGES).readAll(LoadShape.PIPELINED);
             describe(cluster, json.putObject("after_reading_every_list"));
-            bench.environment().say("reading %,d absent lists", absent.nodes());
+            context.environment().say("reading %,d absent lists", absent.nodes());
             ScenarioContext.reader(cluster, absent, LIST_EDGES).readAll(LoadShape.PIPELINED);
             describe(cluster, json.putObject("after_reading_absent_lists"));
         }

@@ -32,22 +32,23 @@ final class ImportScenario {
     private static final int LIST_EDGES = 20;
     private static final int COUNTS_CHECKED = 100;
 
-    private final ScenarioContext bench;
+    private final ScenarioContext context;
     private final TaoCluster cluster;
     private final MysqlServer mysql;
 
-    private ImportScenario(ScenarioContext bench, TaoCluster cluster, MysqlServer mysql) {
-        this.bench = bench;
+    private ImportScenario(ScenarioContext context, TaoCluster cluster, MysqlServer mysql) {
+        this.context = context;
         this.cluster = cluster;
         this.mysql = mysql;
     }
 
-    static void run(ScenarioContext bench, ObjectNode json) throws IOException, SQLException, InterruptedException {
-        try (var cluster = new TaoCluster(bench.environment(), bench.mainClass(), ProcessEnvironment.Sizing.ALL_CORES);
-                MysqlServer mysql = MysqlServer.start(bench.environment())) {
+    static void run(ScenarioContext context, ObjectNode json) throws IOException, SQLException, InterruptedException {
+        try (var cluster = new TaoCluster(
+                        context.environment(), context.mainClass(), ProcessEnvironment.Sizing.ALL_CORES);
+                MysqlServer mysql = MysqlServer.start(context.environment())) {
             mysql.execute(cluster.database().definition("tao_assocs"));
-            bench.environment().unpin();
-            new ImportScenario(bench, cluster, mysql).measure(json);
+            context.environment().unpin();
+            new ImportScenario(context, cluster, mysql).measure(json);
         }
     }
 
@@ -55,19 +56,19 @@ final class ImportScenario {
         List<Contender.Sample> ours = new ArrayList<>();
         List<Contender.Sample> theirs = new ArrayList<>();
         // Run 0 warms both up. Each run has new ids.
-        for (int run = 0; run <= bench.scale().runs(); run++) {
+        for (int run = 0; run <= context.scale().runs(); run++) {
             var graph = SyntheticGraph.uniform(
-                    bench.scale().size(EDGES / LIST_EDGES, 2 * LIST_EDGES), LIST_EDGES, ScenarioContext.SEED + run);
+                    context.scale().size(EDGES / LIST_EDGES, 2 * LIST_EDGES), LIST_EDGES, ScenarioContext.SEED + run);
             Path file = write(graph);
             Contender.Sample imported = new Contender("tao", cluster.processes(), whole -> importFile(file, graph))
                     .sample(StoreDriver.UNTIL_DONE);
             checkCounts(graph);
             Contender.Sample inserted = new Contender("mysql", List.of(mysql.process()), whole -> insertFile(file))
                     .sample(StoreDriver.UNTIL_DONE);
-            bench.environment()
+            context.environment()
                     .say(
                             "import run %d of %d: %,.0f edges per second, against %,.0f",
-                            run, bench.scale().runs(), imported.perSecond(), inserted.perSecond());
+                            run, context.scale().runs(), imported.perSecond(), inserted.perSecond());
             if (run > 0) {
                 ours.add(imported);
                 theirs.add(inserted);
@@ -89,7 +90,7 @@ final class ImportScenario {
     }
 
     private Path write(SyntheticGraph graph) throws IOException {
-        Path file = bench.environment().folder().resolve("edges.csv");
+        Path file = context.environment().folder().resolve("edges.csv");
         try (Writer out = Files.newBufferedWriter(file)) {
             for (int node = 0; node < graph.nodes(); node++) {
                 for (int edge = 0; edge < LIST_EDGES; edge++) {

@@ -27,9 +27,9 @@ final class LatencyScenario {
     private static final Duration SETTLE = Duration.ofSeconds(1);
     private static final int STALLED_MISSES_AND_WRITES = 256;
 
-    private final ScenarioContext bench;
+    private final ScenarioContext context;
     private final TaoCluster cluster;
-    private final Tao bystander;
+    private final Tao stalledClient;
     private final SyntheticGraph graph;
     private final HitDriver driver;
     /** Memcached at the same rate, which shows how much of the tail is the machine's and the driver's. */
@@ -39,13 +39,13 @@ final class LatencyScenario {
 
     private record Stall(Histogram latencies, long waiting) {}
 
-    private LatencyScenario(ScenarioContext bench, TaoCluster cluster, Tao bystander, CacheServer memcached)
+    private LatencyScenario(ScenarioContext context, TaoCluster cluster, Tao stalledClient, CacheServer memcached)
             throws IOException {
-        this.bench = bench;
+        this.context = context;
         this.cluster = cluster;
-        this.bystander = bystander;
-        graph = CacheScenario.shortLists(bench.scale());
-        bench.load(cluster, graph);
+        this.stalledClient = stalledClient;
+        graph = CacheScenario.shortLists(context.scale());
+        context.load(cluster, graph);
         driver = ScenarioContext.reader(cluster, graph, Workload.PAGE_EDGES);
         driver.readAll(LoadShape.PIPELINED);
         MemcachedCodec.load(memcached.port(), graph);
@@ -53,11 +53,11 @@ final class LatencyScenario {
         control.readAll(LoadShape.PIPELINED);
     }
 
-    static void run(ScenarioContext bench, ObjectNode json) throws IOException, SQLException, InterruptedException {
-        try (TaoCluster cluster = bench.startTao();
-                Tao bystander = cluster.connect();
-                CacheServer memcached = CacheServer.memcached(bench.environment())) {
-            var scenario = new LatencyScenario(bench, cluster, bystander, memcached);
+    static void run(ScenarioContext context, ObjectNode json) throws IOException, SQLException, InterruptedException {
+        try (TaoCluster cluster = context.startTao();
+                Tao stalledClient = cluster.connect();
+                CacheServer memcached = CacheServer.memcached(context.environment())) {
+            var scenario = new LatencyScenario(context, cluster, stalledClient, memcached);
             scenario.measure("single", LoadShape.SINGLE, json);
             scenario.measure("pipelined", LoadShape.PIPELINED, json);
         }
@@ -68,19 +68,19 @@ final class LatencyScenario {
         var peak = new Contender(
                 name + "_peak", List.of(cluster.follower().process()), duration -> driver.closedLoop(shape, duration));
         double rate =
-                requireNonNull(bench.rounds().measure(List.of(peak), SETTLE).get(peak))
+                requireNonNull(context.rounds().measure(List.of(peak), SETTLE).get(peak))
                                 .perSecond()
                         / 2;
         List<Histogram> alone = new ArrayList<>();
         List<Stall> stalls = new ArrayList<>();
         List<Histogram> controls = new ArrayList<>();
-        for (int run = 0; run < bench.scale().runs(); run++) {
-            driver.openLoop(shape, rate, bench.scale().time(SETTLE));
-            alone.add(driver.openLoop(shape, rate, bench.scale().time(RUN)));
+        for (int run = 0; run < context.scale().runs(); run++) {
+            driver.openLoop(shape, rate, context.scale().time(SETTLE));
+            alone.add(driver.openLoop(shape, rate, context.scale().time(RUN)));
             stalls.add(stall(shape, rate));
-            control.openLoop(shape, rate, bench.scale().time(SETTLE));
-            controls.add(control.openLoop(shape, rate, bench.scale().time(RUN)));
-            bench.environment()
+            control.openLoop(shape, rate, context.scale().time(SETTLE));
+            controls.add(control.openLoop(shape, rate, context.scale().time(RUN)));
+            context.environment()
                     .say(
                             "%s at %,.0f per second: p99 %.0f us alone, %.0f us with MySQL stalled",
                             name, rate, micros(alone.get(run), 99), micros(stalls.get(run).latencies, 99));
@@ -103,11 +103,11 @@ final class LatencyScenario {
             long id = graph.id(--unusedNodes);
             waiting.add(
                     i % 2 == 0
-                            ? bystander.assocCountAsync(id, graph.atype())
-                            : bystander.assocAddAsync(id, graph.atype(), 1));
+                            ? stalledClient.assocCountAsync(id, graph.atype())
+                            : stalledClient.assocAddAsync(id, graph.atype(), 1));
         }
         var stall = new Stall(
-                driver.openLoop(shape, rate, bench.scale().time(RUN)),
+                driver.openLoop(shape, rate, context.scale().time(RUN)),
                 waiting.stream().filter(call -> !call.isDone()).count());
         mysql.setFrozen(false);
         waiting.forEach(Futures::await);

@@ -20,9 +20,9 @@ final class MissScenario {
     private MissScenario() {}
 
     /** The {@code tao} mix, with caches shrunk until the follower's hit rate is about 96%. */
-    static void smallCache(ScenarioContext bench, ObjectNode json)
+    static void smallCache(ScenarioContext context, ObjectNode json)
             throws IOException, SQLException, InterruptedException {
-        try (var mix = new MixScenario(bench, Workload.TAO)) {
+        try (var mix = new MixScenario(context, Workload.TAO)) {
             mix.readEverything();
             long wholeBytes = mix.tao().follower().stats().get(Stat.CACHE_BYTES);
             double leftOut = FIRST_SHARE_LEFT_OUT;
@@ -31,9 +31,9 @@ final class MissScenario {
                 json.put("whole_graph_cache_bytes", wholeBytes).put("cache_size_bytes", cacheBytes);
                 mix.tao().restart(cacheBytes);
                 mix.readEverything();
-                mix.exercise(bench.scale().time(SETTLE));
-                double missRate = 1 - mix.exercise(bench.scale().time(PROBE)).hitRate();
-                bench.environment().say("a cache of %,d KiB hits %.1f%%", cacheBytes >> 10, 100 * (1 - missRate));
+                mix.exercise(context.scale().time(SETTLE));
+                double missRate = 1 - mix.exercise(context.scale().time(PROBE)).hitRate();
+                context.environment().say("a cache of %,d KiB hits %.1f%%", cacheBytes >> 10, 100 * (1 - missRate));
                 if (Math.abs(missRate - MISS_RATE) <= MISS_RATE_TOLERANCE) {
                     break;
                 }
@@ -45,9 +45,9 @@ final class MissScenario {
     }
 
     /** LinkBench's mix is what a cache lets through, so the caches start empty and fill only by the mix itself. */
-    static void linkbench(ScenarioContext bench, ObjectNode json)
+    static void linkbench(ScenarioContext context, ObjectNode json)
             throws IOException, SQLException, InterruptedException {
-        try (var mix = new MixScenario(bench, Workload.LINKBENCH)) {
+        try (var mix = new MixScenario(context, Workload.LINKBENCH)) {
             mix.tao().restart(mix.tao().follower().stats().get(Stat.CACHE_BYTES_MAX));
             describe(mix, json);
         }

@@ -35,10 +35,13 @@ final class MixScenario implements AutoCloseable {
     private static final int IN_FLIGHT = 128;
     private static final Duration RUN = Duration.ofSeconds(3);
 
-    /** Commits come a few hundred a second, so their code warms too slowly for a second's gain to show it. */
-    private static final Duration LEAD_IN = Duration.ofSeconds(50);
+    /**
+     * There are only a few hundred commits a second, so the write path warms up too slowly for {@link WarmUp} to
+     * notice.
+     */
+    private static final Duration WRITE_WARM_UP = Duration.ofSeconds(50);
 
-    private final ScenarioContext bench;
+    private final ScenarioContext context;
     private final Workload workload;
     private final SyntheticGraph graph;
     private final TaoCluster tao;
@@ -72,28 +75,28 @@ final class MixScenario implements AutoCloseable {
     }
 
     /** Starts the servers and loads them. */
-    MixScenario(ScenarioContext bench, Workload workload) throws IOException, SQLException, InterruptedException {
-        this.bench = bench;
+    MixScenario(ScenarioContext context, Workload workload) throws IOException, SQLException, InterruptedException {
+        this.context = context;
         this.workload = workload;
-        graph = workload.graph(bench.scale().size(NODES, 500), 0, ScenarioContext.SEED);
+        graph = workload.graph(context.scale().size(NODES, 500), 0, ScenarioContext.SEED);
         taoOracle = Oracle.ofMix(graph);
         taoRequests = requests(workload, graph);
-        tao = bench.startTao();
-        mysql = MysqlServer.start(bench.environment());
-        bench.load(tao, graph);
-        bench.environment().say("loading the same into plain MySQL");
+        tao = context.startTao();
+        mysql = MysqlServer.start(context.environment());
+        context.load(tao, graph);
+        context.environment().say("loading the same into plain MySQL");
         PlainTables.create(mysql, graph);
     }
 
     /** The {@code tao} mix, all of it cached. */
-    static void runWarm(ScenarioContext bench) throws IOException, SQLException, InterruptedException {
-        if (bench.wants(Ratio.TAO_MIX_VS_MYSQL)) {
-            try (var mix = new MixScenario(bench, Workload.TAO)) {
+    static void runWarm(ScenarioContext context) throws IOException, SQLException, InterruptedException {
+        if (context.wants(Ratio.TAO_MIX_VS_MYSQL)) {
+            try (var mix = new MixScenario(context, Workload.TAO)) {
                 mix.readEverything();
                 Outcome outcome = mix.compare();
-                bench.results().add(Ratio.TAO_MIX_VS_MYSQL, outcome.tao, outcome.mysql);
+                context.results().add(Ratio.TAO_MIX_VS_MYSQL, outcome.tao, outcome.mysql);
                 outcome.counters.putInto(
-                        bench.results().side(outcome.tao.name()).put("graph", mix.graph.describe()));
+                        context.results().side(outcome.tao.name()).put("graph", mix.graph.describe()));
             }
         }
     }
@@ -108,8 +111,8 @@ final class MixScenario implements AutoCloseable {
 
     /** Takes every object and list through tao's cache. */
     void readEverything() throws IOException, InterruptedException {
-        bench.environment().unpin();
-        bench.environment().say("filling the follower");
+        context.environment().unpin();
+        context.environment().say("filling the follower");
         Stream<Request> reads = IntStream.range(0, 2 * graph.nodes())
                 .mapToObj(i -> i % 2 == 0
                         ? Request.of(Operation.OBJ_GET, LoadTestTypes.NODE, graph.id(i / 2), 0)
@@ -133,28 +136,29 @@ final class MixScenario implements AutoCloseable {
         Iterator<Request> plainRequests = requests(workload, graph);
         try (TaoStore ours = connect();
                 var theirs = new PlainStore(mysql, IN_FLIGHT)) {
-            var taoSide =
+            var taoContender =
                     new Contender("tao_mix", tao.processes(), duration -> ours.run(taoRequests, taoOracle, duration));
-            var plainSide = new Contender(
+            var plainContender = new Contender(
                     "mysql_mix",
                     List.of(mysql.process()),
                     duration -> theirs.run(plainRequests, plainOracle, duration));
-            bench.environment().pin();
-            bench.environment().say("running the mix until its writes are compiled too");
-            taoSide.sample(bench.scale()
-                    .time(LEAD_IN)
-                    .multipliedBy(bench.scale().size(100))
+            context.environment().pin();
+            context.environment().say("running the mix until its writes are compiled too");
+            taoContender.sample(context.scale()
+                    .time(WRITE_WARM_UP)
+                    .multipliedBy(context.scale().size(100))
                     .dividedBy(100));
-            Map<Contender, Boolean> warmed = bench.rounds().warm(List.of(plainSide, taoSide));
+            Map<Contender, Boolean> warmed = context.rounds().warm(List.of(plainContender, taoContender));
             Counters before = counters();
-            Map<Contender, TimedRuns> series = bench.rounds().time(warmed, RUN);
+            Map<Contender, TimedRuns> series = context.rounds().time(warmed, RUN);
             Counters counted = counters().since(before);
-            bench.environment().say("reading back what the mix wrote");
+            context.environment().say("reading back what the mix wrote");
             // A cached read may be this stale.
             Thread.sleep(ReadResponse.FRESH_MS);
             taoOracle.readBack(reads -> ours.run(reads.iterator(), taoOracle, StoreDriver.UNTIL_DONE));
             plainOracle.readBack(reads -> theirs.run(reads.iterator(), plainOracle, StoreDriver.UNTIL_DONE));
-            return new Outcome(requireNonNull(series.get(taoSide)), requireNonNull(series.get(plainSide)), counted);
+            return new Outcome(
+                    requireNonNull(series.get(taoContender)), requireNonNull(series.get(plainContender)), counted);
         }
     }
 

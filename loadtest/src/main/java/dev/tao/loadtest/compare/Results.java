@@ -16,7 +16,7 @@ final class Results {
     private static final MathContext DIGITS = new MathContext(4);
 
     private final Map<Ratio, Row> rows = new EnumMap<>(Ratio.class);
-    private final ObjectNode sides = JsonNodeFactory.instance.objectNode();
+    private final ObjectNode contenders = JsonNodeFactory.instance.objectNode();
     private final ObjectNode extras = JsonNodeFactory.instance.objectNode();
 
     record Row(Ratio ratio, double tao, double peer) {
@@ -40,16 +40,16 @@ final class Results {
         rows.put(ratio, new Row(ratio, tao, peer));
     }
 
-    /** Adds a ratio of two sides' requests per CPU-second, and their runs. */
+    /** Adds the ratio of two contenders' requests per CPU-second, and their runs. */
     void add(Ratio ratio, TimedRuns tao, TimedRuns peer) {
         add(ratio, tao.perCpuSecond(), peer.perCpuSecond());
         side(tao.name()).setAll(tao.toJson());
         side(peer.name()).setAll(peer.toJson());
     }
 
-    /** The raw figures of one side, to add to. */
+    /** Returns one contender's node under "sides" in the JSON, to add figures to. */
     ObjectNode side(String name) {
-        return sides.withObjectProperty(name);
+        return contenders.withObjectProperty(name);
     }
 
     /** The figures of a measurement that is not one of the ratios, to add to. */
@@ -74,7 +74,7 @@ final class Results {
                     .put("must", row.ratio.must)
                     .put("aim", row.ratio.aim);
         }
-        json.set("sides", sides);
+        json.set("sides", contenders);
         json.set("extras", extras);
         return json;
     }

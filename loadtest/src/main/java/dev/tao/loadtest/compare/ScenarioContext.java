@@ -12,9 +12,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * What every scenario works with.
+ * What every scenario needs.
  *
- * @param mainClass that of the {@code tao} command, which this module cannot name
+ * @param mainClass the main class of the {@code tao} command, which this module cannot depend on
  */
 record ScenarioContext(
         ProcessEnvironment environment, Scale scale, String mainClass, Set<String> wanted, Results results) {

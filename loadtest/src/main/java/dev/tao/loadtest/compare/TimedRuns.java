@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
 
-/** One side's timed runs. */
+/** One contender's timed runs. */
 record TimedRuns(String name, List<Contender.Sample> samples, boolean steady) {
     static <T> double median(List<T> items, ToDoubleFunction<T> figure) {
         double[] sorted = items.stream().mapToDouble(figure).sorted().toArray();

@@ -1,6 +1,6 @@
 package dev.tao.loadtest.compare;
 
-/** Tells when a side is steady: its compilers are quiet, and it has stopped getting faster. */
+/** Detects when a contender is steady: its JIT compilers are idle, and it has stopped getting faster. */
 final class WarmUp {
     private static final double GAIN_MIN = 1.05;
     private static final double COMPILING_SHARE_MAX = 0.03;
@@ -9,7 +9,7 @@ final class WarmUp {
     private double best;
     private int quietWindows;
 
-    /** Takes one window's rate and the share of it that went on compiling. */
+    /** Records one window's rate, and the share of the window that was spent compiling. */
     void add(double perCpuSecond, double compilingShare) {
         boolean quiet = perCpuSecond < best * GAIN_MIN && compilingShare < COMPILING_SHARE_MAX;
         quietWindows = quiet ? quietWindows + 1 : 0;

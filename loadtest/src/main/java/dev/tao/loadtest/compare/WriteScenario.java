@@ -37,17 +37,17 @@ final class WriteScenario {
 
     private WriteScenario() {}
 
-    static void run(ScenarioContext bench) throws IOException, SQLException, InterruptedException {
+    static void run(ScenarioContext context) throws IOException, SQLException, InterruptedException {
         Map<Ratio, SyntheticGraph> graphs = new EnumMap<>(Map.of(
                 Ratio.WRITES_VS_MYSQL,
-                        SyntheticGraph.uniform(bench.scale().size(LISTS, 1_000), 0, ScenarioContext.SEED),
+                        SyntheticGraph.uniform(context.scale().size(LISTS, 1_000), 0, ScenarioContext.SEED),
                 Ratio.HOT_WRITES_VS_MYSQL, SyntheticGraph.uniform(1, 0, ScenarioContext.SEED)));
-        graphs.keySet().removeIf(ratio -> !bench.wants(ratio));
+        graphs.keySet().removeIf(ratio -> !context.wants(ratio));
         if (graphs.isEmpty()) {
             return;
         }
-        try (TaoCluster tao = bench.startTao();
-                MysqlServer mysql = MysqlServer.start(bench.environment());
+        try (TaoCluster tao = context.startTao();
+                MysqlServer mysql = MysqlServer.start(context.environment());
                 var ours = new TaoStore(tao, CONNECTIONS, IN_FLIGHT / CONNECTIONS);
                 var theirs = new PlainStore(mysql, IN_FLIGHT)) {
             PlainTables.create(mysql);
@@ -55,30 +55,36 @@ final class WriteScenario {
                 String work = graph.getKey().label().replace("_vs_mysql", "");
                 var taoAdds = new Adds(ours, graph.getValue());
                 var plainAdds = new Adds(theirs, graph.getValue());
-                var taoSide = new Contender(
+                var taoContender = new Contender(
                         "tao_" + work, tao.processes(), List.of(tao.database().process()), taoAdds);
-                var plainSide = new Contender("mysql_" + work, List.of(mysql.process()), plainAdds);
-                Map<Contender, Boolean> warmed = bench.rounds().warm(List.of(plainSide, taoSide));
+                var plainContender = new Contender("mysql_" + work, List.of(mysql.process()), plainAdds);
+                Map<Contender, Boolean> warmed = context.rounds().warm(List.of(plainContender, taoContender));
                 NodeStats before = tao.leader().stats();
-                Map<Contender, TimedRuns> series = bench.rounds().time(warmed, RUN);
+                Map<Contender, TimedRuns> series = context.rounds().time(warmed, RUN);
                 NodeStats after = tao.leader().stats();
                 taoAdds.checkCounts();
                 plainAdds.checkCounts();
-                bench.results()
+                context.results()
                         .add(
                                 graph.getKey(),
-                                requireNonNull(series.get(taoSide)),
-                                requireNonNull(series.get(plainSide)));
-                double upkeep = DeferredCleanup.secondsPerWrite(bench, tao);
-                bench.results()
+                                requireNonNull(series.get(taoContender)),
+                                requireNonNull(series.get(plainContender)));
+                double cleanupSeconds = DeferredCleanup.secondsPerWrite(context, tao);
+                context.results()
                         .add(
                                 graph.getKey(),
-                                1 / (1 / requireNonNull(series.get(taoSide)).perCpuSecond() + upkeep),
-                                requireNonNull(series.get(plainSide)).perCpuSecond());
-                bench.results().side(taoSide.name()).put("trimming_us_per_write", Results.round(upkeep * 1e6));
+                                1
+                                        / (1
+                                                        / requireNonNull(series.get(taoContender))
+                                                                .perCpuSecond()
+                                                + cleanupSeconds),
+                                requireNonNull(series.get(plainContender)).perCpuSecond());
+                context.results()
+                        .side(taoContender.name())
+                        .put("trimming_us_per_write", Results.round(cleanupSeconds * 1e6));
                 double writes = (double) (after.get(Stat.WRITES) - before.get(Stat.WRITES));
-                bench.results()
-                        .side(taoSide.name())
+                context.results()
+                        .side(taoContender.name())
                         .put(
                                 "writes_per_commit",
                                 Results.round(writes / (after.get(Stat.COMMITS) - before.get(Stat.COMMITS))));

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A way to send requests to a cluster. Thread-safe. */
 public interface Driver extends AutoCloseable {
-    /** Hears once how a request ended. */
+    /** Called once, when a request ends. */
     interface Done {
         /** The code is null when the request was answered, even if it found nothing. */
         void accept(@Nullable String errorCode);
@@ -20,7 +20,7 @@ public interface Driver extends AutoCloseable {
     @Override
     void close();
 
-    /** Null where the code only says that a request's one row is not there. */
+    /** Returns the error code, or null if it only means that the request's row does not exist. */
     static @Nullable String unlessAbsent(Request request, String code) {
         return switch (request.operation()) {
             case OBJ_GET, ASSOC_GET, OBJ_UPDATE, ASSOC_CHANGE_TYPE ->

@@ -22,7 +22,7 @@ public record LoadReport(
         String workload, String graph, String protocol, int connections, int inFlight, List<Run> runs) {
     static final List<Double> PERCENTILES = List.of(50.0, 90.0, 99.0, 99.9);
 
-    /** One measured stretch. The servers' side is null when some node could not be asked. */
+    /** One measured run. {@code work} is null if some node's counters could not be read. */
     public record Run(LoadResult measured, @Nullable ServerWork work) {
         @Nullable
         Double hitRate() {

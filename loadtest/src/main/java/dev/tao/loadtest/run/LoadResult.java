@@ -5,7 +5,7 @@ import java.util.Map;
 import org.HdrHistogram.Histogram;
 
 /**
- * What the senders saw of one stretch of load. Times are in nanoseconds.
+ * What the senders measured in one run. Times are in nanoseconds.
  *
  * @param rate the requests a second that were asked for; 0 in a closed loop
  * @param nanos from the start to the last reply

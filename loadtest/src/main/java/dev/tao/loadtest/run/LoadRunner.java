@@ -13,7 +13,9 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.HdrHistogram.Histogram;
 
-/** Sends a workload through a driver, in a closed or an open loop. Each stretch goes on where the last one stopped. */
+/**
+ * Sends a workload through a driver, in a closed or an open loop. Each run continues the request streams of the last.
+ */
 public final class LoadRunner {
     private static final long SECOND_NANOS = TimeUnit.SECONDS.toNanos(1);
     /** How long a sender that is behind may go on after the end, before the rest counts as unsent. */
@@ -30,21 +32,21 @@ public final class LoadRunner {
     }
 
     /** Keeps this many requests in flight on each connection. */
-    public LoadResult closedLoop(int inFlight, Duration length, OutcomeRecorder tally) throws InterruptedException {
+    public LoadResult closedLoop(int inFlight, Duration length, OutcomeRecorder recorder) throws InterruptedException {
         long start = System.nanoTime();
         var finished = new CountDownLatch(streams.size() * inFlight);
         for (int slot = 0; slot < streams.size() * inFlight; slot++) {
-            new Slot(slot % streams.size(), start + length.toNanos(), tally, finished).sendNext();
+            new Slot(slot % streams.size(), start + length.toNanos(), recorder, finished).sendNext();
         }
         finished.await();
-        return tally.finish(0, System.nanoTime() - start, 0, new Histogram(LoadResult.DIGITS));
+        return recorder.finish(0, System.nanoTime() - start, 0, new Histogram(LoadResult.DIGITS));
     }
 
     /**
      * Sends at a fixed rate, whatever the replies do, and counts each latency from when its request was due. A request
      * that falls due while {@code backlog} others are unanswered waits for room, and its wait counts.
      */
-    public LoadResult openLoop(long rate, int backlog, Duration length, OutcomeRecorder tally)
+    public LoadResult openLoop(long rate, int backlog, Duration length, OutcomeRecorder recorder)
             throws InterruptedException {
         long planned = Math.round(length.toNanos() / 1e9 * rate);
         var room = new Semaphore(backlog);
@@ -56,22 +58,22 @@ public final class LoadRunner {
             waitUntil(due);
             if (room.tryAcquire(end + GRACE_NANOS - System.nanoTime(), TimeUnit.NANOSECONDS)) {
                 sendLag.recordValue(System.nanoTime() - due);
-                send((int) (index % streams.size()), due, tally, room::release);
+                send((int) (index % streams.size()), due, recorder, room::release);
             }
         }
         waitUntil(end);
         room.acquire(backlog);
-        return tally.finish(rate, System.nanoTime() - start, planned - sendLag.getTotalCount(), sendLag);
+        return recorder.finish(rate, System.nanoTime() - start, planned - sendLag.getTotalCount(), sendLag);
     }
 
-    private void send(int connection, long startNanos, OutcomeRecorder tally, Runnable then) {
+    private void send(int connection, long startNanos, OutcomeRecorder recorder, Runnable then) {
         Supplier<Request> stream = streams.get(connection);
         Request request;
         synchronized (stream) {
             request = stream.get();
         }
         driver.send(connection, request, errorCode -> {
-            tally.record(connection, request.operation(), startNanos, errorCode);
+            recorder.record(connection, request.operation(), startNanos, errorCode);
             then.run();
         });
     }
@@ -91,20 +93,20 @@ public final class LoadRunner {
     private final class Slot {
         private final int connection;
         private final long endNanos;
-        private final OutcomeRecorder tally;
+        private final OutcomeRecorder recorder;
         private final CountDownLatch finished;
-        /** Turns a reply that comes before {@code send} returns into another round, not a deeper stack. */
-        private final AtomicInteger owed = new AtomicInteger();
+        /** If a reply arrives before {@code send} returns, this makes the next send loop and not recurse. */
+        private final AtomicInteger pendingSends = new AtomicInteger();
 
-        Slot(int connection, long endNanos, OutcomeRecorder tally, CountDownLatch finished) {
+        Slot(int connection, long endNanos, OutcomeRecorder recorder, CountDownLatch finished) {
             this.connection = connection;
             this.endNanos = endNanos;
-            this.tally = tally;
+            this.recorder = recorder;
             this.finished = finished;
         }
 
         void sendNext() {
-            if (owed.getAndIncrement() > 0) {
+            if (pendingSends.getAndIncrement() > 0) {
                 return;
             }
             do {
@@ -113,8 +115,8 @@ public final class LoadRunner {
                     finished.countDown();
                     return;
                 }
-                send(connection, now, tally, this::sendNext);
-            } while (owed.decrementAndGet() > 0);
+                send(connection, now, recorder, this::sendNext);
+            } while (pendingSends.decrementAndGet() > 0);
         }
     }
 }

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
-/** Collects the outcomes of one stretch of load. Each connection records apart, so that their threads do not contend. */
+/** Collects the outcomes of one run. Each connection has its own histograms, so that their threads do not contend. */
 public final class OutcomeRecorder {
     private final List<Map<Operation, Histogram>> byConnection;
     private final Map<String, Long> errors = new ConcurrentHashMap<>();
@@ -49,7 +49,7 @@ public final class OutcomeRecorder {
                 errors.values().stream().mapToLong(Long::longValue).sum());
     }
 
-    /** Only once every request has ended. */
+    /** Call only after every request has ended. */
     LoadResult finish(long rate, long nanos, long unsent, Histogram sendLag) {
         Map<Operation, Histogram> merged = new EnumMap<>(Operation.class);
         byConnection.forEach(latencies -> latencies.forEach(

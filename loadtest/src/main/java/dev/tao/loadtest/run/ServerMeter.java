@@ -12,7 +12,10 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the counters of the nodes that were live when it began. One that is lost spoils these figures, not the run. */
+/**
+ * Reads the counters of the nodes that were live at its start. If one is lost, these figures are left out but the run
+ * goes on.
+ */
 public final class ServerMeter implements AutoCloseable {
     private final Map<ClusterStatus.Member, Admin> nodes = new LinkedHashMap<>();
     private final Consumer<String> warn;

@@ -1,4 +1,7 @@
-/** {@code tao loadtest run}: a {@code LoadRunner} sends a workload through a {@code Driver}, and a {@code LoadReport} tells what came of it. */
+/**
+ * {@code tao loadtest run}: a {@code LoadRunner} sends a workload through a {@code Driver}, and a {@code LoadReport}
+ * presents the results.
+ */
 @NullMarked
 package dev.tao.loadtest.run;
 

@@ -15,7 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A process that the lab started, and what the operating system says it has used. */
+/** A process that a {@link ProcessEnvironment} started, and its use of CPU and memory. */
 public final class ChildProcess implements AutoCloseable {
     private static final Duration START_MAX = Duration.ofMinutes(2);
     private static final long STOP_SECONDS_MAX = 15;
@@ -70,13 +70,13 @@ public final class ChildProcess implements AutoCloseable {
         return Long.parseLong(total.group(1));
     }
 
-    /** Stops the process where it is, with its sockets open, or lets it go on. */
+    /** Sends SIGSTOP, which leaves its sockets open, or SIGCONT. */
     public void setFrozen(boolean frozen) throws IOException {
         this.frozen = frozen;
         Shell.run("sh", "-c", "kill -" + (frozen ? "STOP " : "CONT ") + pid());
     }
 
-    /** Asks first, so that a JVM can write its flight recording. */
+    /** Sends SIGTERM before SIGKILL, so that a JVM can write its flight recording. */
     @Override
     public void close() {
         if (!frozen) {
@@ -93,7 +93,7 @@ public final class ChildProcess implements AutoCloseable {
         process.destroy();
     }
 
-    /** Sends SIGKILL, also to what it has started, as MariaDB's installer does, and waits. */
+    /** Sends SIGKILL to it and its descendants (MariaDB's installer has some), and waits. */
     public void kill() {
         if (process.isAlive()) {
             List<ProcessHandle> offspring = process.descendants().toList();
@@ -106,7 +106,7 @@ public final class ChildProcess implements AutoCloseable {
         return process.isAlive();
     }
 
-    /** Of a process that has ended. */
+    /** The process must have ended. */
     public int exitCode() {
         return process.exitValue();
     }

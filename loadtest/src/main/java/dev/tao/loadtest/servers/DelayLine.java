@@ -7,9 +7,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** Runs one thread's tasks in order, each after its own delay, while later ones are already waiting out theirs. */
+/** Runs one thread's tasks in order, each after its own delay. The delays overlap, as on a network. */
 final class DelayLine {
-    /** The sender is held up past this, as by a full window. */
+    /** With this many tasks waiting the sender blocks, as on a full TCP window. */
     private static final int WAITING_MAX = 256;
 
     private final Semaphore room = new Semaphore(WAITING_MAX);
@@ -38,7 +38,7 @@ final class DelayLine {
         });
     }
 
-    /** What was sent still runs. */
+    /** Tasks that were already sent still run. */
     void close() {
         if (thread != null) {
             thread.shutdown();

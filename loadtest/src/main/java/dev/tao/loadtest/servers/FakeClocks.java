@@ -13,7 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Gives processes a time of day of their own, which can be set while they run. It preloads libfaketime. */
+/** Lets each process have its own wall clock, which can be set while it runs, by preloading libfaketime. */
 public final class FakeClocks {
     private static final String LIBRARY = "libfaketimeMT.so.1";
     private static final long PROBE_SECONDS = 86_400;
@@ -26,8 +26,8 @@ public final class FakeClocks {
         this.environment = environment;
         this.library =
                 findLibrary(Program.find(environment, "faketime", "faketime").file());
-        // Its version of this function ends every wait on the monotonic clock at once, so a JVM would spin. A JVM waits
-        // on no other clock, so it gets a copy in which the function has another name.
+        // libfaketime's version of this function ends every wait on the monotonic clock at once, so a JVM would spin. A
+        // JVM waits on no other clock, so it gets a copy of the library in which the function is renamed.
         this.libraryForJava = Files.writeString(
                 environment.folder().resolve(LIBRARY),
                 Files.readString(library, ISO_8859_1).replace("pthread_cond_timedwait", "pthread_cond_left_out_"),

@@ -141,7 +141,7 @@ public final class MysqlServer implements AutoCloseable {
                 "--skip-name-resolve");
     }
 
-    /** Makes it a replica of another from that one's start, by way of a port. */
+    /** Makes it replicate a primary from the start of that one's binary log, through a proxy's port. */
     public void replicate(MysqlServer primary, int throughPort) throws SQLException {
         String change = program.file().endsWith("mariadbd")
                 ? "CHANGE MASTER TO MASTER_HOST = '%s', MASTER_PORT = %d, MASTER_USER = 'loadtest', MASTER_PASSWORD = '%s',"
@@ -243,7 +243,7 @@ public final class MysqlServer implements AutoCloseable {
                 + password + "&sslMode=DISABLED&allowPublicKeyRetrieval=true";
     }
 
-    /** Of a query's first row, which is where {@code SHOW} and {@code CHECKSUM} put their values. */
+    /** Returns the second column of a query's first row, where {@code SHOW} and {@code CHECKSUM} put their values. */
     public String secondColumnOf(String query) throws SQLException {
         try (Connection connection = DriverManager.getConnection(url());
                 Statement statement = connection.createStatement();

@@ -108,7 +108,7 @@ public final class ProcessEnvironment implements AutoCloseable {
                 .findFirst();
     }
 
-    /** Of the programs that were started, by name. */
+    /** Returns the versions of the programs that were started, by name. */
     public Map<String, String> versions() {
         return versions;
     }
@@ -136,7 +136,7 @@ public final class ProcessEnvironment implements AutoCloseable {
         }
     }
 
-    /** Copies what every process has printed to a new folder, which outlives the lab. */
+    /** Copies every process's output to a new folder, which is kept after this environment is closed. */
     public synchronized Path keepLogs() throws IOException {
         Path kept = Files.createTempDirectory("tao-logs");
         try (var logs = Files.newDirectoryStream(folder, "*.log")) {

@@ -18,7 +18,7 @@ public final class TaoCluster implements AutoCloseable {
     /** Loading beside a cold JVM on a busy machine can keep a call waiting for longer than an application would. */
     private static final Duration DEADLINE = Duration.ofSeconds(60);
 
-    /** The load goes to the scratch types, but a cluster must declare something. */
+    /** The load uses the built-in load test types, but a schema must declare something. */
     private static final String SCHEMA = "objects:\n  user:\n    fields: {name: string}\n";
 
     private final ProcessEnvironment environment;

@@ -27,9 +27,9 @@ public final class GraphLoader {
     }
 
     /**
-     * Loads the graph unless it is there already, and tells whether it had to.
+     * Loads the graph unless it is already there, and returns whether it had to.
      *
-     * @param progress hears now and then, on the caller's thread, how many rows have been sent
+     * @param progress called now and then, on the caller's thread, with the number of rows sent
      */
     public static boolean load(Tao tao, SyntheticGraph graph, LongConsumer progress) {
         long finishedMark = graph.id(-1);

@@ -13,15 +13,15 @@ final class ImportedRequests implements Function<Operation, Request> {
 
     private final Workload workload;
     private final ImportedGraph graph;
-    private final StreamState draws;
+    private final StreamState state;
     private final @Nullable Zipf lists;
     private final @Nullable Zipf objects;
     private final long recentMillis = System.currentTimeMillis() - RECENT_MILLIS;
 
-    ImportedRequests(Workload workload, ImportedGraph graph, StreamState draws) {
+    ImportedRequests(Workload workload, ImportedGraph graph, StreamState state) {
         this.workload = workload;
         this.graph = graph;
-        this.draws = draws;
+        this.state = state;
         boolean skewed = (workload == Workload.TAO || workload == Workload.LINKBENCH)
                 && graph.maxId() - graph.minId() < Integer.MAX_VALUE;
         int size = (int) (graph.maxId() - graph.minId() + 1);
@@ -38,15 +38,15 @@ final class ImportedRequests implements Function<Operation, Request> {
             case ASSOC_TIME_RANGE -> Request.timeRange(type, id, Long.MAX_VALUE, recentMillis, limit());
             case ASSOC_GET -> Request.of(operation, type, id, id(objects));
             case OBJ_GET, OBJ_UPDATE, ASSOC_COUNT -> Request.of(operation, type, id, 0);
-            case ASSOC_ADD -> draws.addEdge(type, id, draws.newId(), Blob.EMPTY);
-            case OBJ_ADD -> draws.addObject(type, Blob.EMPTY);
-            case ASSOC_DELETE, OBJ_DELETE, ASSOC_CHANGE_TYPE -> draws.remove(operation, type);
+            case ASSOC_ADD -> state.addEdge(type, id, state.newId(), Blob.EMPTY);
+            case OBJ_ADD -> state.addObject(type, Blob.EMPTY);
+            case ASSOC_DELETE, OBJ_DELETE, ASSOC_CHANGE_TYPE -> state.remove(operation, type);
         };
     }
 
     private int limit() {
         return switch (workload) {
-            case TAO -> TaoRequests.limit(draws);
+            case TAO -> TaoRequests.limit(state);
             case LINKBENCH -> LinkBenchRequests.LIMIT;
             case HOT_LIST, RANGE, RANGE_COUNT, ADD -> Workload.PAGE_EDGES;
         };
@@ -55,7 +55,7 @@ final class ImportedRequests implements Function<Operation, Request> {
     private long id(@Nullable Zipf popularity) {
         // Shifted by one so that the greatest id may be 2^63-1.
         return popularity == null
-                ? draws.random().nextLong(graph.minId() - 1, graph.maxId()) + 1
-                : graph.minId() + popularity.next(draws.random());
+                ? state.random().nextLong(graph.minId() - 1, graph.maxId()) + 1
+                : graph.minId() + popularity.next(state.random());
     }
 }

@@ -10,8 +10,8 @@ final class LinkBenchRequests extends SkewedRequests {
     /** LinkBench asks for 10,000, and this is the most that one reply holds. */
     static final int LIMIT = AssocType.DEFAULT_LIMIT;
 
-    LinkBenchRequests(SyntheticGraph graph, StreamState draws) {
-        super(graph, draws, SizeDistribution.LINKBENCH);
+    LinkBenchRequests(SyntheticGraph graph, StreamState state) {
+        super(graph, state, SizeDistribution.LINKBENCH);
     }
 
     @Override
@@ -21,7 +21,7 @@ final class LinkBenchRequests extends SkewedRequests {
             case ASSOC_COUNT -> Request.of(operation, graph.atype(), graph.id(anyList.next(random)), 0);
             case ASSOC_GET -> getPresentEdge();
             default ->
-                draws.chance(ADD_LINK / (ADD_LINK + UPDATE_LINK))
+                state.chance(ADD_LINK / (ADD_LINK + UPDATE_LINK))
                         ? addSpareEdge(filledList.next(random))
                         : updateLink(filledList.next(random));
         };

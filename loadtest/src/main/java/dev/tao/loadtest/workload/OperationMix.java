@@ -6,19 +6,19 @@ import java.util.SplittableRandom;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Picks each request's operation by weight, and leaves the rest of it to a maker. */
+/** Picks each request's operation by weight, and has a factory fill in the rest. */
 final class OperationMix implements Supplier<Request> {
     private final Operation[] operations;
     private final double[] runningTotals;
     private final SplittableRandom random;
-    private final Function<Operation, Request> maker;
+    private final Function<Operation, Request> requestFactory;
 
-    OperationMix(Map<Operation, Double> weights, StreamState draws, Function<Operation, Request> maker) {
+    OperationMix(Map<Operation, Double> weights, StreamState state, Function<Operation, Request> requestFactory) {
         this.operations = weights.keySet().toArray(Operation[]::new);
         this.runningTotals = Arrays.stream(operations).mapToDouble(weights::get).toArray();
         Arrays.parallelPrefix(runningTotals, Double::sum);
-        this.random = draws.random();
-        this.maker = maker;
+        this.random = state.random();
+        this.requestFactory = requestFactory;
     }
 
     @Override
@@ -28,6 +28,6 @@ final class OperationMix implements Supplier<Request> {
         while (point >= runningTotals[picked]) {
             picked++;
         }
-        return maker.apply(operations[picked]);
+        return requestFactory.apply(operations[picked]);
     }
 }

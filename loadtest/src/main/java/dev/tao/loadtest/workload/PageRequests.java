@@ -5,17 +5,17 @@ import dev.tao.schema.bytes.Blob;
 import java.util.function.Function;
 
 /** The first page or the count of any list, each as likely as the next, and new followers for it. */
-record PageRequests(SyntheticGraph graph, StreamState draws) implements Function<Operation, Request> {
+record PageRequests(SyntheticGraph graph, StreamState state) implements Function<Operation, Request> {
     @Override
     public Request apply(Operation operation) {
-        long id = graph.id(draws.random().nextInt(graph.nodes()));
+        long id = graph.id(state.random().nextInt(graph.nodes()));
         return switch (operation) {
             case ASSOC_RANGE -> Request.range(graph.atype(), id, Workload.PAGE_EDGES);
             case ASSOC_COUNT -> Request.of(operation, graph.atype(), id, 0);
             default ->
                 graph.atype().equals(LoadTestTypes.FOLLOWED_BY)
-                        ? draws.addEdge(LoadTestTypes.FOLLOWS, draws.newId(), id, Blob.EMPTY)
-                        : draws.addEdge(graph.atype(), id, draws.newId(), Blob.EMPTY);
+                        ? state.addEdge(LoadTestTypes.FOLLOWS, state.newId(), id, Blob.EMPTY)
+                        : state.addEdge(graph.atype(), id, state.newId(), Blob.EMPTY);
         };
     }
 }

@@ -7,22 +7,22 @@ import java.util.function.Function;
 /** What the two published workloads have in common: operations on objects, removals, and bands of lists. */
 abstract class SkewedRequests implements Function<Operation, Request> {
     final SyntheticGraph graph;
-    final StreamState draws;
+    final StreamState state;
     final SplittableRandom random;
     final Zipf anyList;
     final Zipf filledList;
 
-    private final SizeDistribution skew;
+    private final SizeDistribution sizes;
     private final Zipf objects;
 
-    SkewedRequests(SyntheticGraph graph, StreamState draws, SizeDistribution skew) {
+    SkewedRequests(SyntheticGraph graph, StreamState state, SizeDistribution sizes) {
         if (graph.objectCount() == 0) {
             throw new IllegalArgumentException("a published mix needs a graph with a published skew");
         }
         this.graph = graph;
-        this.draws = draws;
-        this.random = draws.random();
-        this.skew = skew;
+        this.state = state;
+        this.random = state.random();
+        this.sizes = sizes;
         this.objects = new Zipf(0, graph.nodes(), Zipf.NODES);
         this.anyList = lists(0, Integer.MAX_VALUE);
         this.filledList = lists(1, Integer.MAX_VALUE);
@@ -37,10 +37,10 @@ abstract class SkewedRequests implements Function<Operation, Request> {
             case OBJ_GET -> Request.of(operation, LoadTestTypes.NODE, graph.id(objects.next(random)), 0);
             case OBJ_UPDATE ->
                 Request.objectWrite(
-                        operation, LoadTestTypes.NODE, graph.id(objects.next(random)), skew.objectPayload(random));
-            case OBJ_ADD -> draws.addObject(LoadTestTypes.NODE, skew.objectPayload(random));
-            case OBJ_DELETE -> draws.remove(operation, LoadTestTypes.NODE);
-            case ASSOC_DELETE, ASSOC_CHANGE_TYPE -> draws.remove(operation, graph.atype());
+                        operation, LoadTestTypes.NODE, graph.id(objects.next(random)), sizes.objectPayload(random));
+            case OBJ_ADD -> state.addObject(LoadTestTypes.NODE, sizes.objectPayload(random));
+            case OBJ_DELETE -> state.remove(operation, LoadTestTypes.NODE);
+            case ASSOC_DELETE, ASSOC_CHANGE_TYPE -> state.remove(operation, graph.atype());
             default -> onList(operation);
         };
     }
@@ -65,6 +65,6 @@ abstract class SkewedRequests implements Function<Operation, Request> {
     final Request addSpareEdge(int node) {
         int spares = 16;
         long id2 = graph.id((long) graph.nodes() + 2 + random.nextInt(spares));
-        return draws.addEdge(graph.atype(), graph.id(node), id2, skew.edgePayload(random));
+        return state.addEdge(graph.atype(), graph.id(node), id2, sizes.edgePayload(random));
     }
 }

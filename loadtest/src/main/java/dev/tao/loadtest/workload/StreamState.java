@@ -5,7 +5,7 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.SplittableRandom;
 
-/** One stream's randomness, and its memory of what it added and so may remove. */
+/** One request stream's random generator, and the rows that it has added and so may remove. */
 final class StreamState {
     private static final int REMEMBERED_MAX = 4096;
 

@@ -11,8 +11,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A seeded graph in the scratch types, computed on demand. Nodes are numbered from 0, longest list first, and a list's
- * edges from 0, newest first. Every shape, size and seed has ids of its own, so graphs can share a cluster.
+ * A seeded graph in the load test's types, computed on demand. Nodes are numbered from 0, longest list first, and a
+ * list's edges from 0, newest first. Every shape, size and seed has ids of its own, so graphs can share a cluster.
  */
 public final class SyntheticGraph implements Graph {
     /** Every edge is older than this: the start of 2026, in milliseconds. */
@@ -30,20 +30,20 @@ public final class SyntheticGraph implements Graph {
 
     private final String shape;
     private final String atype;
-    private final @Nullable SizeDistribution skew;
+    private final @Nullable SizeDistribution sizes;
     private final int nodes;
     private final int length;
     private final long seed;
     private final long salt;
 
     private SyntheticGraph(
-            String shape, String atype, @Nullable SizeDistribution skew, int nodes, int length, long seed) {
+            String shape, String atype, @Nullable SizeDistribution sizes, int nodes, int length, long seed) {
         if (nodes < 1 || length < 0) {
             throw TaoException.invalid("a synthetic graph needs at least 1 node, and lists of at least 0 edges");
         }
         this.shape = shape;
         this.atype = atype;
-        this.skew = skew;
+        this.sizes = sizes;
         this.nodes = nodes;
         this.length = length;
         this.seed = seed;
@@ -93,7 +93,7 @@ public final class SyntheticGraph implements Graph {
     }
 
     public int objectCount() {
-        return skew == null ? 0 : nodes;
+        return sizes == null ? 0 : nodes;
     }
 
     public long edgeCount() {
@@ -106,11 +106,12 @@ public final class SyntheticGraph implements Graph {
     }
 
     public int degree(int node) {
-        if (skew == null) {
+        if (sizes == null) {
             return length;
         }
         return Math.min(
-                nodes, skew == SizeDistribution.TAO && node == 0 ? CELEBRITY_EDGES : skew.length((node + .5) / nodes));
+                nodes,
+                sizes == SizeDistribution.TAO && node == 0 ? CELEBRITY_EDGES : sizes.length((node + .5) / nodes));
     }
 
     public long id2(int node, int edge) {
@@ -126,11 +127,11 @@ public final class SyntheticGraph implements Graph {
     }
 
     public Blob edgePayload(int node, int edge) {
-        return skew == null ? Blob.EMPTY : skew.edgePayload(new SplittableRandom(hash(node, edge)));
+        return sizes == null ? Blob.EMPTY : sizes.edgePayload(new SplittableRandom(hash(node, edge)));
     }
 
     public Blob objectPayload(int node) {
-        return skew == null ? Blob.EMPTY : skew.objectPayload(new SplittableRandom(hash(node, -2)));
+        return sizes == null ? Blob.EMPTY : sizes.objectPayload(new SplittableRandom(hash(node, -2)));
     }
 
     public Link edge(int node, int edge) {

@@ -20,31 +20,31 @@ final class TaoRequests extends SkewedRequests {
     private final Zipf longList = lists(101, Integer.MAX_VALUE);
     private final int listsOfSeveral = Math.max(1, graph.listsLongerThan(1));
 
-    TaoRequests(SyntheticGraph graph, StreamState draws) {
-        super(graph, draws, SizeDistribution.TAO);
+    TaoRequests(SyntheticGraph graph, StreamState state) {
+        super(graph, state, SizeDistribution.TAO);
     }
 
     @Override
     Request onList(Operation operation) {
         return switch (operation) {
-            case ASSOC_RANGE -> Request.range(graph.atype(), graph.id(rangeNode()), limit(draws));
+            case ASSOC_RANGE -> Request.range(graph.atype(), graph.id(rangeNode()), limit(state));
             case ASSOC_COUNT -> Request.of(operation, graph.atype(), graph.id(countNode()), 0);
             case ASSOC_GET ->
-                draws.chance(EMPTY_GETS)
+                state.chance(EMPTY_GETS)
                         ? Request.of(operation, graph.atype(), graph.id(anyList.next(random)), graph.id(-2))
                         : getPresentEdge();
             case ASSOC_TIME_RANGE -> timeRange();
-            // Empty and single lists stay so, and with them the published shares of answers.
+            // Only lists of several edges grow, which preserves the published shares of empty and single answers.
             default -> addSpareEdge(random.nextInt(listsOfSeveral));
         };
     }
 
-    static int limit(StreamState draws) {
-        return draws.chance(LIMIT_OF_ONE) ? 1 : USUAL_LIMIT;
+    static int limit(StreamState state) {
+        return state.chance(LIMIT_OF_ONE) ? 1 : USUAL_LIMIT;
     }
 
     private int rangeNode() {
-        if (draws.chance(EMPTY_RANGES)) {
+        if (state.chance(EMPTY_RANGES)) {
             return emptyList.next(random);
         }
         double point = random.nextDouble();
@@ -58,9 +58,9 @@ final class TaoRequests extends SkewedRequests {
 
     /** Asks what is new since some time, which mostly is nothing. */
     private Request timeRange() {
-        boolean empty = draws.chance(EMPTY_TIME_RANGES);
+        boolean empty = state.chance(EMPTY_TIME_RANGES);
         int node = (empty ? anyList : filledList).next(random);
         long low = empty ? SyntheticGraph.END_MILLIS : graph.time(node, 0);
-        return Request.timeRange(graph.atype(), graph.id(node), SyntheticGraph.END_MILLIS, low, limit(draws));
+        return Request.timeRange(graph.atype(), graph.id(node), SyntheticGraph.END_MILLIS, low, limit(state));
     }
 }

@@ -62,20 +62,20 @@ public enum Workload {
      * @param startMillis sets the times and ids of what is added, so that a later run does not just write them again
      */
     public Supplier<Request> requests(Graph graph, long seed, long startMillis) {
-        var draws = new StreamState(seed, startMillis);
+        var state = new StreamState(seed, startMillis);
         Map<Operation, Double> weights = new EnumMap<>(weights());
         if (graph instanceof ImportedGraph imported) {
             weights.keySet().removeIf(operation -> !imported.allows(operation));
-            return new OperationMix(weights, draws, new ImportedRequests(this, imported, draws));
+            return new OperationMix(weights, state, new ImportedRequests(this, imported, state));
         }
         var synthetic = (SyntheticGraph) graph;
         return new OperationMix(
                 weights,
-                draws,
+                state,
                 switch (this) {
-                    case TAO -> new TaoRequests(synthetic, draws);
-                    case LINKBENCH -> new LinkBenchRequests(synthetic, draws);
-                    case HOT_LIST, RANGE, RANGE_COUNT, ADD -> new PageRequests(synthetic, draws);
+                    case TAO -> new TaoRequests(synthetic, state);
+                    case LINKBENCH -> new LinkBenchRequests(synthetic, state);
+                    case HOT_LIST, RANGE, RANGE_COUNT, ADD -> new PageRequests(synthetic, state);
                 });
     }
 

@@ -5,7 +5,7 @@ import dev.tao.loadtest.workload.SyntheticGraph;
 import java.util.Arrays;
 import java.util.List;
 
-/** Pages in the form that every server's are brought to: id2, time, id2, time and so on. */
+/** The common form that every server's pages are converted to: id2, time, id2, time and so on. */
 public final class FlatPages {
     private FlatPages() {}
 

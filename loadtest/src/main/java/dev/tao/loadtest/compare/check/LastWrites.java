@@ -12,8 +12,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * For each row that a workload has written, what it may be once every write is answered: what a write left that no other
- * followed. Writes that were in flight together may have applied in any order. Any thread may use it.
+ * Tracks the values that each written row may have once every write is answered: those of the writes that no other
+ * write followed. Concurrent writes may have applied in any order. Thread-safe.
  */
 final class LastWrites {
     /** An object's {@code id2} is 0. */
@@ -66,7 +66,7 @@ final class LastWrites {
         return List.copyOf(rows.keySet());
     }
 
-    /** Whether a written row may be left as a read found it. */
+    /** Returns whether {@code found} is a value that the row may end with. */
     synchronized boolean mayBe(Request read, @Nullable Long found) {
         return requireNonNull(rows.get(rowOf(read))).stream().anyMatch(write -> Objects.equals(write.left, found));
     }

@@ -19,9 +19,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one store may answer while a workload writes to it, for any thread. A workload keeps every loaded edge and its
- * time, and adds only newer ones, so the loaded part of an answer is known exactly and the added part is bounded.
- * A store that ignored the writes would pass that, so afterwards what was written is read back.
+ * Checks one store's answers while a workload writes to it. Thread-safe. A workload keeps every loaded edge and its
+ * time, and adds only newer ones, so the loaded part of an answer is known exactly and the added part is bounded. A
+ * store that ignored the writes would pass that check, so the writes are read back afterwards.
  */
 public final class Oracle {
     private static final int HEAD_EDGES = 20;
@@ -43,7 +43,7 @@ public final class Oracle {
     /** While rows are being read back, the added edges that were found in each node's list. */
     private volatile @Nullable AtomicLongArray found;
 
-    /** For a workload that only adds new edges, which {@link #expectEveryAdd} then holds the counts to. */
+    /** For a workload that only adds new edges. {@link #expectEveryAdd} then checks the counts. */
     public static Oracle ofAdds(SyntheticGraph graph) {
         return new Oracle(graph, null);
     }
@@ -60,7 +60,7 @@ public final class Oracle {
         IntStream.range(0, graph.nodes()).forEach(node -> nodes.put(graph.id(node), node));
     }
 
-    /** Must hear of each request before it is sent. */
+    /** Must be called before each request is sent. */
     public void sending(Request request) {
         if (request.operation() == Operation.OBJ_UPDATE) {
             updatedObjects.add(request.id1());
@@ -72,7 +72,7 @@ public final class Oracle {
         }
     }
 
-    /** Must hear of each request that has been answered. */
+    /** Must be called when each request has been answered. */
     public void answered(Request request) {
         if (writes != null && request.operation().writes()) {
             writes.answered(request);
@@ -133,10 +133,10 @@ public final class Oracle {
         int node = node(request);
         switch (request.operation()) {
             case ASSOC_GET -> {
-                AtomicLongArray tally = found;
-                if (tally != null) {
+                AtomicLongArray foundEdges = found;
+                if (foundEdges != null) {
                     requireLastWrite(request, page.length == 0 ? null : page[1]);
-                    tally.addAndGet(node, page.length > 0 && page[1] > SyntheticGraph.END_MILLIS ? 1 : 0);
+                    foundEdges.addAndGet(node, page.length > 0 && page[1] > SyntheticGraph.END_MILLIS ? 1 : 0);
                     return;
                 }
                 int edge = nodes.containsKey(request.id2()) ? find(node, request.id2()) : -1;

@@ -6,15 +6,15 @@ import java.nio.channels.SocketChannel;
 
 /** How one protocol asks for the newest edges of lists, and where its replies end. */
 public interface HitCodec {
-    /** Whatever a new connection, still blocking, must say and hear first. */
+    /** Performs the protocol's handshake on a new connection, which is still in blocking mode. */
     default void greet(SocketChannel channel) throws IOException {}
 
     /** Writes a batch of requests, for the first {@code count} ids. */
     void request(long[] id1s, int count, int limit, ByteWriter out);
 
     /**
-     * Consumes reply number {@code index} of a batch of {@code count}, and marks its page. If it has not all arrived,
-     * returns false, and the inbox is rewound.
+     * Consumes reply number {@code index} of a batch of {@code count}, and marks its page. Returns false if the reply
+     * is incomplete, and the caller then rewinds the buffer.
      */
     boolean next(ReceiveBuffer in, int index, int count);
 

@@ -70,7 +70,7 @@ public final class HitDriver {
     /** A connection and its batch in flight. */
     private static final class Link {
         final SocketChannel channel;
-        final ReceiveBuffer inbox = new ReceiveBuffer();
+        final ReceiveBuffer received = new ReceiveBuffer();
         final int[] lists;
         long firstRequest;
         int asked;
@@ -175,7 +175,7 @@ public final class HitDriver {
             if (link.channel.read(transfer.clear()) < 0) {
                 throw new IOException("the server on port " + port + " closed a connection");
             }
-            ReceiveBuffer in = link.inbox;
+            ReceiveBuffer in = link.received;
             in.append(transfer.flip());
             long now = gapNanos == 0 ? 0 : System.nanoTime() - startNanos;
             while (in.has(1)) {

@@ -7,8 +7,8 @@ import java.util.Arrays;
 import java.util.zip.CRC32C;
 
 /**
- * Checks every page against the graph at the same small cost for every protocol: one is decoded and compared the first
- * time, and after that only if its bytes have another checksum than the last right one.
+ * Checks every page against the graph, at the same small cost for every protocol: a page is decoded and compared the
+ * first time, and after that only if its checksum differs from that of the last correct one.
  */
 final class PageCheck {
     private static final long UNSEEN = -1;

@@ -24,7 +24,7 @@ final class PlainSession implements AutoCloseable {
 
     PlainSession(MysqlServer server) throws SQLException {
         connection = server.connect("useServerPrepStmts=true&emulateUnsupportedPstmts=false&useLocalSessionState=true");
-        // It takes no gap locks that it can do without.
+        // This level avoids most gap locks.
         connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
     }
 
@@ -41,7 +41,7 @@ final class PlainSession implements AutoCloseable {
                 attempt(request, oracle);
                 return;
             } catch (SQLTransactionRollbackException deadlock) {
-                // The other party has gone ahead, so trying again makes progress.
+                // The other transaction has gone ahead, so a retry makes progress.
             }
         }
     }

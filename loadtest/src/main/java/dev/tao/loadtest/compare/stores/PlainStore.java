@@ -21,15 +21,15 @@ public final class PlainStore implements StoreDriver, AutoCloseable {
 
     @Override
     public long run(Iterator<Request> requests, Oracle oracle, Duration duration) throws InterruptedException {
-        var feed = new WorkSource<>(requests, duration);
+        var source = new WorkSource<>(requests, duration);
         List<Thread> threads = sessions.stream()
-                .map(session -> new Thread(() -> serve(session, feed, oracle)))
+                .map(session -> new Thread(() -> serve(session, source, oracle)))
                 .toList();
         threads.forEach(Thread::start);
         for (Thread thread : threads) {
             thread.join();
         }
-        return feed.result();
+        return source.result();
     }
 
     @Override
@@ -39,15 +39,15 @@ public final class PlainStore implements StoreDriver, AutoCloseable {
         }
     }
 
-    private static void serve(PlainSession session, WorkSource<Request> feed, Oracle oracle) {
+    private static void serve(PlainSession session, WorkSource<Request> source, Oracle oracle) {
         try {
-            for (Request request = feed.next(); request != null; request = feed.next()) {
+            for (Request request = source.next(); request != null; request = source.next()) {
                 oracle.sending(request);
                 session.send(request, oracle);
                 oracle.answered(request);
             }
         } catch (SQLException | RuntimeException e) {
-            feed.fail(e);
+            source.fail(e);
         }
     }
 }

@@ -65,36 +65,37 @@ public final class TaoStore implements StoreDriver, AutoCloseable {
         clients.forEach(Tao::close);
     }
 
-    private <T> long drive(WorkSource<T> feed, BiFunction<Tao, T, CompletableFuture<?>> send)
+    private <T> long drive(WorkSource<T> source, BiFunction<Tao, T, CompletableFuture<?>> send)
             throws InterruptedException {
         var done = new CountDownLatch(clients.size() * inFlightEach);
         for (Tao tao : clients) {
             for (int i = 0; i < inFlightEach; i++) {
-                sendNext(feed, item -> send.apply(tao, item), done);
+                sendNext(source, item -> send.apply(tao, item), done);
             }
         }
         done.await();
-        return feed.result();
+        return source.result();
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The feed keeps the failure.
-    private static <T> void sendNext(WorkSource<T> feed, Function<T, CompletableFuture<?>> send, CountDownLatch done) {
+    private static <T> void sendNext(
+            WorkSource<T> source, Function<T, CompletableFuture<?>> send, CountDownLatch done) {
         try {
-            for (T item = feed.next(); item != null; item = feed.next()) {
+            for (T item = source.next(); item != null; item = source.next()) {
                 CompletableFuture<?> reply = send.apply(item);
                 if (!reply.isDone()) {
                     reply.whenComplete((value, thrown) -> {
                         if (thrown != null) {
-                            feed.fail(thrown);
+                            source.fail(thrown);
                         }
-                        sendNext(feed, send, done);
+                        sendNext(source, send, done);
                     });
                     return;
                 }
                 reply.join();
             }
         } catch (RuntimeException e) {
-            feed.fail(e);
+            source.fail(e);
         }
         done.countDown();
     }

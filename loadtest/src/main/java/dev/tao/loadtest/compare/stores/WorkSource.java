@@ -33,7 +33,7 @@ final class WorkSource<T> {
         }
     }
 
-    /** How many were handed out; or throws the first failure. */
+    /** Returns how many items were handed out, or throws the first failure. */
     synchronized long result() {
         if (failure != null) {
             throw failure instanceof WrongReply wrong ? wrong : TaoException.from(failure);
