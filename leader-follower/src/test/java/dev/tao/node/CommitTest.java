@@ -153,9 +153,9 @@ class CommitTest extends SqlStory {
 
         List<LogEntry> log = cluster.log(1, start).entries();
         assertThat(log).hasSize(1);
-        Map<Long, List<Key>> changed = log.get(0).changes().stream()
+        Map<Long, List<Key>> changed = log.get(0).rowChanges().stream()
                 .collect(Collectors.groupingBy(
-                        Change::stamp, TreeMap::new, Collectors.mapping(Change::key, Collectors.toList())));
+                        Change::stamp, TreeMap::new, Collectors.mapping(Change.OfRow::key, Collectors.toList())));
         assertThat(changed.keySet())
                 .containsExactlyElementsOf(
                         writes.stream().map(write -> batch.get(write).version()).toList());

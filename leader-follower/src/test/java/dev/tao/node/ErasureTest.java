@@ -18,6 +18,7 @@ import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.LoadTestTypes;
 import dev.tao.schema.SharedEdges;
+import dev.tao.schema.SystemTypes;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -271,7 +272,9 @@ class ErasureTest extends JobStory {
         tao.assocAdd(7, "viewed", 42);
         List<WriteRequest> deletes = leader.commits.seen().stream()
                 .flatMap(batch -> batch.writes().stream())
-                .filter(call -> call.change() instanceof Write.Delete)
+                .filter(call -> call.change() instanceof Write.JobSteps steps
+                        && steps.steps().get(0) instanceof Write.Delete delete
+                        && !SystemTypes.has(delete.key().type()))
                 .toList();
         assertThat(deletes).hasSize(2);
         deletes.forEach(delete -> cluster.await(leader.send(new PeerCall.Commit(delete))));

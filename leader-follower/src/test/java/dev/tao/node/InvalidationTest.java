@@ -11,7 +11,8 @@ import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Change;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.wire.FreshnessBound;
@@ -190,7 +191,7 @@ class InvalidationTest extends SqlStory {
 
     @Test
     void hitBesideChangesNamesAStampAtWhichItWasTrue() {
-        Key list = cluster.edge(1, "viewed", 0).list();
+        ListKey list = cluster.edge(1, "viewed", 0).list();
         var read = new Read.Range(list, Window.newest(100));
         assertThat(tao.assocCount(1, "viewed")).isZero();
         long start = cluster.head(1).stamp();
@@ -225,9 +226,10 @@ class InvalidationTest extends SqlStory {
         Map<Long, Edge> live = new HashMap<>();
         NavigableMap<Long, List<Edge>> history = new TreeMap<>(Map.of(start, List.of()));
         for (LogEntry entry : cluster.log(1, start).entries()) {
-            for (Change change : entry.changes()) {
+            for (Change.OfRow change : entry.rowChanges()) {
                 live.compute(
-                        change.key().id2(), (id2, old) -> change.row().deleted() ? null : Edge.of(id2, change.row()));
+                        ((EdgeKey) change.key()).id2(),
+                        (id2, old) -> change.row().deleted() ? null : Edge.of(id2, change.row()));
                 history.put(
                         change.stamp(),
                         live.values().stream().sorted(Edge.NEWEST_FIRST).toList());

@@ -192,7 +192,6 @@ class InverseTest extends SqlStory {
 
     private static Predicate<GroupCommit> deliveryTo(long id) {
         return batch -> batch.writes().stream()
-                .anyMatch(call -> call.change() instanceof Write.Deliver inverse
-                        && inverse.key().id() == id);
+                .anyMatch(call -> call.change() instanceof Write.Deliver inverse && inverse.routedBy() == id);
     }
 }

@@ -21,7 +21,6 @@ import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.LoadTestTypes;
-import dev.tao.schema.SystemTypes;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
 import java.time.Duration;
@@ -141,7 +140,7 @@ class PurgeTest extends JobStory {
         tao.assocDelete(1, "likes", 2);
         Job job = tao.call(Admin.purgeTombstones());
         // Once the purge has fixed its horizon, and before any shard knows of it.
-        var horizon = runUntilCommitted(write -> write.key().type() == SystemTypes.JOBS);
+        var horizon = runUntilCommitted(JobStory::savesJob);
         var unused = leader.send(add);
         cluster.runFor(Duration.ZERO);
         horizon.release();

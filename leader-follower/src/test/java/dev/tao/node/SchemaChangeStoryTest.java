@@ -14,7 +14,7 @@ import dev.tao.node.harness.VirtualNode;
 import dev.tao.node.placement.Databases;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.CheckPart;
 import dev.tao.protocol.wire.ClientCall;
@@ -56,7 +56,7 @@ class SchemaChangeStoryTest extends JobStory {
                 .isEqualTo(Fields.of("name", "Bob", "bio", "counts"));
         assertThat(oldUntyped.objGet(5).map(TaoObject::type)).contains("tag");
         assertThat(cluster.await(cluster.addFollower()
-                                .send(new ClientCall.Query(new Read.Get(Key.of(
+                                .send(new ClientCall.Query(new Read.Get(new ObjectKey(
                                         5, cluster.schema().objectType("tag").number())))))
                         .answer())
                 .isInstanceOfSatisfying(

@@ -4,7 +4,9 @@ import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import java.util.Collection;
@@ -16,23 +18,20 @@ import org.jspecify.annotations.Nullable;
 /** The statements behind checks, exports, jobs and the hiding of erased fields. None locks a shard. */
 public interface Inspector {
     /** A list's stored count beside the number of its rows. */
-    record ListCount(Key list, long stored, long actual) {}
+    record ListCount(ListKey list, long stored, long actual) {}
 
     /**
      * Tallies of the next lists of a shard.
      *
      * @param next what to pass as {@code after} to go on, or null at the shard's end
      */
-    record ListCountPage(List<ListCount> lists, @Nullable Key next) {}
-
-    /** A key before every real one, to start a scan. */
-    Key START = Key.of(-1, 0);
+    record ListCountPage(List<ListCount> lists, @Nullable ScanCursor next) {}
 
     /** Tallies about {@code limit} lists past {@code after} in one snapshot, including those with only rows or only a count. */
-    CompletableFuture<ListCountPage> compareCounts(int shard, Key after, int limit);
+    CompletableFuture<ListCountPage> compareCounts(int shard, ScanCursor after, int limit);
 
     /** A shard's live edges past a key, in key order: up to {@code limit} and about 4 MiB. Empty only at the end. */
-    CompletableFuture<List<KeyedRow>> edges(int shard, Key after, int limit);
+    CompletableFuture<List<KeyedRow>> edges(int shard, ScanCursor after, int limit);
 
     /** For each of these objects or edges its live row, or else its tombstone, if it has either; all in one snapshot. */
     default CompletableFuture<Map<Key, Row>> rows(Collection<Key> keys) {
@@ -68,13 +67,13 @@ public interface Inspector {
     CompletableFuture<Retention> retention();
 
     /** As {@link Store#purge}, for the markers of erasures, which that leaves alone. */
-    CompletableFuture<Store.Purged> dropMarkers(int shard, Key after, long upToVersion);
+    CompletableFuture<Store.Purged> dropMarkers(int shard, ScanCursor after, long upToVersion);
 
     /** One step of a walk through a shard's table, in one snapshot. */
-    CompletableFuture<ScanPage> scan(int shard, ScanFilter filter, Key after);
+    CompletableFuture<ScanPage> scan(int shard, ScanFilter filter, ScanCursor after);
 
     /** The stored counts of these lists. One that is missing is 0. */
-    CompletableFuture<Map<Key, Long>> counts(Collection<Key> lists);
+    CompletableFuture<Map<ListKey, Long>> counts(Collection<ListKey> lists);
 
     /** Whether the outbox still has the parcel that covers a shard's write at this stamp. */
     CompletableFuture<Boolean> isInOutbox(int shard, long stamp);

@@ -1,6 +1,7 @@
 package dev.tao.sql;
 
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.Row;
 import java.util.List;
@@ -18,7 +19,7 @@ import java.util.Map;
  */
 public record Mutations(
         Map<Key, Row> rows,
-        Map<Key, Long> counts,
+        Map<ListKey, Long> counts,
         List<OutboxEntry> outboxEntries,
         List<OutboxEntry.Id> delivered,
         List<IdempotencyRecord> idempotencyRecords,

@@ -1,7 +1,9 @@
 package dev.tao.sql;
 
 import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Position;
@@ -79,20 +81,22 @@ public interface ShardCopier {
     }
 
     /** Makes the writes that take a copy's rows and counts along some entries, just as their commits did. */
-    static void replay(List<LogEntry> entries, BiConsumer<Map<Key, Row>, Map<Key, Long>> write) {
+    static void replay(List<LogEntry> entries, BiConsumer<Map<Key, Row>, Map<ListKey, Long>> write) {
         Map<Key, Row> tombstones = new HashMap<>();
         Map<Key, Row> live = new HashMap<>();
-        Map<Key, Long> counts = new HashMap<>();
+        Map<ListKey, Long> counts = new HashMap<>();
         for (LogEntry entry : entries) {
             // A commit stores only the last state of each row, but a tombstone outlives later commits.
             Map<Key, Row> stored = new HashMap<>();
             for (Change change : entry.changes()) {
-                if (change.row() != null) {
-                    stored.put(change.key(), change.row());
-                }
-                if (change.row() == null || change.key().isEdge()) {
-                    counts.put(change.key().list(), change.count());
-                }
+                change.accept(
+                        written -> {
+                            stored.put(written.key(), written.row());
+                            if (written.key() instanceof EdgeKey edge) {
+                                counts.put(edge.list(), written.count());
+                            }
+                        },
+                        recount -> counts.put(recount.list(), recount.count()));
             }
             stored.forEach((key, row) -> {
                 live.remove(key);

@@ -1,10 +1,9 @@
 package dev.tao.sql;
 
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.Snapshot;
-import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import java.time.Duration;
@@ -87,10 +86,10 @@ public interface Store extends AutoCloseable {
     CompletableFuture<Boolean> trim(Duration logKeptFor, TimeRange now);
 
     /** How many tombstones one step deleted, and the key to go on after; null at the shard's end. */
-    record Purged(int rows, @Nullable Key next) {}
+    record Purged(int rows, @Nullable ScanCursor next) {}
 
-    /** Takes one step in deleting a shard's tombstones up to a version, from {@link ScanFilter#START} on, but for erasures' markers. It fails while the shard is moving. */
-    CompletableFuture<Purged> purge(int shard, Key after, long upToVersion);
+    /** Takes one step in deleting a shard's tombstones up to a version, from {@link ScanCursor#START} on, but for erasures' markers. It fails while the shard is moving. */
+    CompletableFuture<Purged> purge(int shard, ScanCursor after, long upToVersion);
 
     /** This database's schema, unless it is of this version. It is never older than any row here, and db1's is the cluster's. */
     CompletableFuture<Optional<Schema>> schemaUnlessAt(int version);

@@ -1,6 +1,8 @@
 package dev.tao.sql;
 
+import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.Schema;
 import dev.tao.schema.bytes.Blob;
@@ -33,16 +35,16 @@ public interface Transaction {
     Map<Key, Row> tombstones(Collection<Key> keys);
 
     /** The stored counts of these lists. A list that is missing has none, which means 0. */
-    Map<Key, Long> counts(Collection<Key> lists);
+    Map<ListKey, Long> counts(Collection<ListKey> lists);
 
     /**
      * Those of these objects, edges and lists whose row, tombstone or count another session has locked. It does not wait,
      * and takes the locks of the rest.
      */
-    Set<Key> lockedByOthers(Collection<Key> keys);
+    Set<GraphKey> lockedByOthers(Collection<GraphKey> keys);
 
     /** Counts a list's rows one by one; for repairs. */
-    long countRows(Key list);
+    long countRows(ListKey list);
 
     /** Which of these ids an object of any type has. */
     Set<Long> usedIds(Collection<Long> ids);

@@ -5,13 +5,12 @@ import dev.tao.client.internal.Internals;
 import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.async.Futures;
-import dev.tao.protocol.job.JobState;
-import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.CheckFindings;
@@ -20,11 +19,10 @@ import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.protocol.wire.InspectCall;
 import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.write.Write;
 import dev.tao.schema.Schema;
-import dev.tao.schema.SystemTypes;
 import java.time.Duration;
 import java.util.List;
-import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 
 /** An operator's connection to one node, leader or follower. Calls are not retried. */
@@ -97,14 +95,12 @@ public final class Admin implements AutoCloseable {
 
     /** The write that starts a purge of tombstones, for a {@link Tao} to make. */
     public static WriteOp<Job> purgeTombstones() {
-        return Internals.get()
-                .newJob((cluster, spread, condition) -> JobState.start(JobState.Kind.PURGE_TOMBSTONES)
-                        .put(cluster.schema(), new Key(0, SystemTypes.JOBS, spread), OptionalLong.empty(), condition));
+        return Internals.get().newJob((cluster, spread, condition) -> new Write.PurgeTombstones(spread));
     }
 
     /** The write that starts the job which sends every half again whose inverse is not the same. */
     public static WriteOp<Job> resendHalves() {
-        return Internals.get().newJob((cluster, spread, condition) -> JobState.resendAll(cluster.schema()));
+        return Internals.get().newJob((cluster, spread, condition) -> new Write.ResendAll());
     }
 
     /** Begins a move, which the leaders see through. Returns false if the shard was there or on its way already. */
@@ -118,8 +114,8 @@ public final class Admin implements AutoCloseable {
         return Futures.await(transport.ask(new AdminCall.RecoverShards(dryRun, empty), UNHURRIED));
     }
 
-    /** The next objects or edges of a type in a shard's database, from {@link ScanFilter#START} on. No cache is touched. */
-    public CompletableFuture<ScanPage> scan(int shard, int type, Key after) {
+    /** The next objects or edges of a type in a shard's database, from {@link ScanCursor#START} on. No cache is touched. */
+    public CompletableFuture<ScanPage> scan(int shard, int type, ScanCursor after) {
         return transport.ask(new ClientCall.ScanShard(shard, type, after), QUICK);
     }
 

@@ -41,7 +41,7 @@ final class ChangePageReader {
     /** Text can take six times as much in JSON, and a reply should still be within a page's size. */
     private static final int BYTES_MAX = Limits.PAGE_BYTES / 6;
 
-    private record Taken(int shard, long epoch, Change change) {}
+    private record Taken(int shard, long epoch, Change.OfRow change) {}
 
     private final QueryReader reader;
     private final int limit;
@@ -175,10 +175,9 @@ final class ChangePageReader {
         long consumed = stampOf(shard);
         for (LogEntry entry : log.entries()) {
             long epoch = entry.position().epoch();
-            for (Change change : entry.changes()) {
-                if (change.stamp() > consumed
-                        && change.row() != null
-                        && Schema.isDeclared(change.key().type())) {
+            for (Change.OfRow change : entry.rowChanges()) {
+                if (change.stamp() > consumed && Schema.isDeclared(change.key().type())) {
+
                     // A page ends only between stamps, so it never holds part of a transaction.
                     if (isFull() && change.stamp() != stampOf(shard)) {
                         return;

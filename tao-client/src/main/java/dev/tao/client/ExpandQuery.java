@@ -6,7 +6,8 @@ import dev.tao.protocol.Limits;
 import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.AnyObjectKey;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.schema.AssocType;
 import java.util.List;
 import java.util.Map;
@@ -60,17 +61,16 @@ final class ExpandQuery {
     private CompletableFuture<Boolean> fetch(int index) {
         Assoc edge = edges.get(index);
         String type = reader.schema().assocType(edge.atype()).to();
-        Key key = Key.of(
-                edge.id2(),
-                type.equals(AssocType.ANY)
-                        ? Key.ANY_TYPE
-                        : reader.schema().objectType(type).number());
+        Read read = type.equals(AssocType.ANY)
+                ? new Read.GetAny(new AnyObjectKey(edge.id2()))
+                : new Read.Get(new ObjectKey(
+                        edge.id2(), reader.schema().objectType(type).number()));
         return reader.ask(
-                new Read.Get(key),
+                read,
                 answer -> keep(
                         index,
                         new Found(
-                                ReplyDecoder.object(reader.schema(), key, answer)
+                                ReplyDecoder.object(reader.schema(), read.key(), answer)
                                         .orElse(null),
                                 ((Answer.Objects) answer)
                                         .found().stream()

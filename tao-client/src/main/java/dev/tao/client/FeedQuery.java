@@ -10,7 +10,7 @@ import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.EdgeCursor;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
@@ -102,7 +102,7 @@ final class FeedQuery {
     }
 
     private CompletableFuture<Iterator<Long>> neighbours() {
-        Key list = Key.of(
+        var list = new ListKey(
                 Ids.check("id", spec.id()),
                 reader.schema().assocType(spec.via()).number());
         Set<Long> ids = new LinkedHashSet<>();
@@ -126,7 +126,7 @@ final class FeedQuery {
         while (ids.hasNext() && wave.size() < Math.min(WAVE_LISTS_MAX, 1 + WAVE_EDGES / window.limit())) {
             long id1 = ids.next();
             wave.add(reader.ask(
-                    new Read.Range(Key.of(id1, type), windowOf(id1, low)),
+                    new Read.Range(new ListKey(id1, type), windowOf(id1, low)),
                     answer -> merge(id1, (Answer.Edges) answer)));
         }
         return Joins.all(wave).thenApply(done -> ids.hasNext());

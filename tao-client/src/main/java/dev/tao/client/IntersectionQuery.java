@@ -2,11 +2,12 @@ package dev.tao.client;
 
 import dev.tao.protocol.Limits;
 import dev.tao.protocol.async.Joins;
+import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.EdgeCursor;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
 import java.util.ArrayList;
@@ -31,8 +32,8 @@ final class IntersectionQuery {
     private static final int PROBES_AT_ONCE_MAX = 32;
 
     private final QueryReader reader;
-    private final Key walked;
-    private final Key probed;
+    private final ListKey walked;
+    private final ListKey probed;
     private final int limit;
     private final Map<Long, EdgeCursor> shared = new LinkedHashMap<>();
     private final int probeIdsMax;
@@ -41,7 +42,7 @@ final class IntersectionQuery {
     /** Two long lists that share little can take longer than a call may, so the page then ends early. */
     private @Nullable EdgeCursor pausedAt;
 
-    private IntersectionQuery(QueryReader reader, Key walked, Key probed, int limit) {
+    private IntersectionQuery(QueryReader reader, ListKey walked, ListKey probed, int limit) {
         this.reader = reader;
         this.walked = walked;
         this.probed = probed;
@@ -51,7 +52,7 @@ final class IntersectionQuery {
     }
 
     static CompletableFuture<Page<Long>> read(
-            QueryReader reader, Key first, Key second, int limit, @Nullable String after) {
+            QueryReader reader, ListKey first, ListKey second, int limit, @Nullable String after) {
         Range.checkLimit(limit);
         reader.schema()
                 .assocType(first.type())
@@ -67,9 +68,9 @@ final class IntersectionQuery {
             }
             throw Cursor.foreign(after, "intersection");
         }
-        return reader.edges(new Read.Range(first, Window.newest(0)))
+        return reader.ask(new Read.Count(first), Answer.Length.class::cast)
                 .thenCombine(
-                        reader.edges(new Read.Range(second, Window.newest(0))),
+                        reader.ask(new Read.Count(second), Answer.Length.class::cast),
                         (one, other) -> one.count() <= other.count())
                 .thenCompose(inOrder -> new IntersectionQuery(
                                 reader, inOrder ? first : second, inOrder ? second : first, limit)
@@ -85,7 +86,7 @@ final class IntersectionQuery {
                         page -> probe(page.edges()).thenApply(done -> {
                             boolean outOfTime = page.more() && reader.isHalfwayToDeadline();
                             pausedAt = outOfTime
-                                    ? page.edges().get(page.edges().size() - 1).place()
+                                    ? page.edges().get(page.edges().size() - 1).cursor()
                                     : null;
                             return shared.size() <= limit && !outOfTime;
                         }))
@@ -113,7 +114,7 @@ final class IntersectionQuery {
                 .thenApply(done -> {
                     candidates.stream()
                             .filter(edge -> present.contains(edge.id2()))
-                            .forEach(edge -> shared.putIfAbsent(edge.id2(), edge.place()));
+                            .forEach(edge -> shared.putIfAbsent(edge.id2(), edge.cursor()));
                     return true;
                 });
     }

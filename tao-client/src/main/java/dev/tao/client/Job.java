@@ -3,7 +3,9 @@ package dev.tao.client;
 import dev.tao.protocol.job.JobState;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.schema.SystemTypes;
 import java.util.List;
 import java.util.Optional;
@@ -21,7 +23,7 @@ public record Job(String id, boolean done, long rows) {
     private static final Pattern ID = Pattern.compile("([0-9]{1,5})-([0-9a-f]{1,16})");
 
     static Job queued(Key key) {
-        return new Job(key.id() + "-" + Long.toHexString(key.id2()), false, 0);
+        return new Job(key.id() + "-" + Long.toHexString(((EdgeKey) key).id2()), false, 0);
     }
 
     /** A job moves from one list to the other in a transaction, so reading them in that order cannot miss it. */
@@ -32,7 +34,7 @@ public record Job(String id, boolean done, long rows) {
             return CompletableFuture.completedFuture(Optional.empty());
         }
         IntFunction<CompletableFuture<Optional<Job>>> lookIn = list -> reader.edges(new Read.Members(
-                        Key.of(Long.parseLong(parts.group(1)), list), Window.newest(1), List.of(number)))
+                        new ListKey(Long.parseLong(parts.group(1)), list), Window.newest(1), List.of(number)))
                 .thenApply(found -> found.edges().stream()
                         .findFirst()
                         .map(row -> new Job(

@@ -2,11 +2,13 @@ package dev.tao.client;
 
 import dev.tao.protocol.Ids;
 import dev.tao.protocol.Limits;
-import dev.tao.protocol.job.ErasureRows;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.read.Window;
+import dev.tao.protocol.shard.AnyObjectKey;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ListKey;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Write;
@@ -56,7 +58,7 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
 
     /** Reads whichever object has the id; {@code ambiguous_id} if objects of two types do. */
     static ReadOp<Optional<TaoObject>> objGet(long id) {
-        return new ReadOp<>(schema -> new Read.Get(Key.of(Ids.check("id", id), Key.ANY_TYPE)), ReplyDecoder::object);
+        return new ReadOp<>(schema -> new Read.GetAny(new AnyObjectKey(Ids.check("id", id))), ReplyDecoder::object);
     }
 
     /** Sets the given fields, and unsets those given as null; {@code not_found} if there is no such object. */
@@ -136,8 +138,8 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
 
     static ReadOp<Long> assocCount(long id1, String atype) {
         return new ReadOp<>(
-                schema -> new Read.Range(listKey(schema, id1, atype), Window.newest(0)),
-                (schema, key, answer) -> ((Answer.Edges) answer).count());
+                schema -> new Read.Count(listKey(schema, id1, atype)),
+                (schema, key, answer) -> ((Answer.Length) answer).count());
     }
 
     /** A page of a list. With {@link Range#high} or {@link Range#low} this is {@code assoc_time_range}. */
@@ -215,7 +217,7 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     private static WriteOp<Job> erasure(String type, long id, @Nullable SharedEdges shared) {
         return new WriteOp<>(
                 (cluster, spread, condition) ->
-                        ErasureRows.begin(cluster, objectKey(cluster.schema(), type, id), condition, spread, shared),
+                        new Write.Erase(objectKey(cluster.schema(), type, id), condition, spread, shared),
                 (schema, result) ->
                         Job.queued(result.steps().get(result.steps().size() - 1).key()));
     }
@@ -231,7 +233,8 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     private static WriteOp<TaoObject> allocate(String type, Fields fields, @Nullable Long near) {
         return new WriteOp<>(
                 (cluster, spread, condition) -> new Write.Allocate(
-                        objectKey(cluster.schema(), type, near == null ? spread : Ids.check("near", near)),
+                        near == null ? spread : Ids.check("near", near),
+                        cluster.schema().objectType(type).number(),
                         FieldCodec.encode(cluster.schema().objectType(type), fields)),
                 ReplyDecoder::writtenObject);
     }
@@ -246,15 +249,15 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
                 ReplyDecoder::writtenAssoc);
     }
 
-    private static Key objectKey(Schema schema, String type, long id) {
-        return Key.of(Ids.check("id", id), schema.objectType(type).number());
+    private static ObjectKey objectKey(Schema schema, String type, long id) {
+        return new ObjectKey(Ids.check("id", id), schema.objectType(type).number());
     }
 
-    private static Key listKey(Schema schema, long id1, String atype) {
-        return Key.of(Ids.check("id1", id1), schema.assocType(atype).number());
+    private static ListKey listKey(Schema schema, long id1, String atype) {
+        return new ListKey(Ids.check("id1", id1), schema.assocType(atype).number());
     }
 
-    private static Key edgeKey(Schema schema, long id1, String atype, long id2) {
-        return new Key(Ids.check("id1", id1), schema.assocType(atype).number(), Ids.check("id2", id2));
+    private static EdgeKey edgeKey(Schema schema, long id1, String atype, long id2) {
+        return new EdgeKey(Ids.check("id1", id1), schema.assocType(atype).number(), Ids.check("id2", id2));
     }
 }

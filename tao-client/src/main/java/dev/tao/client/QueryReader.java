@@ -78,7 +78,7 @@ final class QueryReader {
                         list.apply(new Window(Long.MAX_VALUE, Long.MIN_VALUE, false, after.get(), 0, limit.getAsInt())))
                 .thenCompose(page -> {
                     if (page.more()) {
-                        after.set(page.edges().get(page.edges().size() - 1).place());
+                        after.set(page.edges().get(page.edges().size() - 1).cursor());
                     }
                     return onPage.apply(page).thenApply(goOn -> goOn && page.more());
                 }));

@@ -2,7 +2,7 @@ package dev.tao.client;
 
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.GraphKey;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import java.time.Duration;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** An operation that only reads. Immutable: the methods that ask for more freshness return a new one. */
 public final class ReadOp<T> implements Op<T> {
     interface Decoder<T> {
-        T decode(Schema schema, Key key, Answer answer);
+        T decode(Schema schema, GraphKey key, Answer answer);
     }
 
     sealed interface Source<T> {}

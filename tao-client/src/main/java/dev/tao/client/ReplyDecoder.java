@@ -7,6 +7,8 @@ import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.StoredObject;
 import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.Outcome;
@@ -26,7 +28,7 @@ import java.util.Optional;
 final class ReplyDecoder {
     private ReplyDecoder() {}
 
-    static Optional<TaoObject> object(Schema schema, Key key, Answer answer) {
+    static Optional<TaoObject> object(Schema schema, GraphKey key, Answer answer) {
         List<StoredObject> found = ((Answer.Objects) answer).found();
         if (found.size() > 1) {
             throw new TaoException(
@@ -40,9 +42,9 @@ final class ReplyDecoder {
         return found.isEmpty() ? Optional.empty() : Optional.of(toObject(schema, key.id(), found.get(0)));
     }
 
-    static Page<Assoc> page(Schema schema, Key list, Answer answer, Range range) {
+    static Page<Assoc> page(Schema schema, GraphKey list, Answer answer, Range range) {
         var page = (Answer.Edges) answer;
-        AssocType type = schema.assocType(list.type());
+        AssocType type = schema.assocType(list.typeIndex());
         List<Assoc> assocs = new ArrayList<>(page.edges().size());
         for (Edge edge : page.edges()) {
             assocs.add(toAssoc(type, list.id(), edge));
@@ -59,7 +61,7 @@ final class ReplyDecoder {
 
     static Assoc writtenAssoc(Schema schema, WriteResult result) {
         Key key = result.key();
-        return toAssoc(schema.assocType(key.type()), key.id(), Edge.of(key.id2(), requireNonNull(result.row())));
+        return toAssoc(schema.assocType(key.type()), key.id(), Edge.of(result.id2(), requireNonNull(result.row())));
     }
 
     static Boolean deleted(Schema schema, WriteResult result) {
@@ -107,16 +109,16 @@ final class ReplyDecoder {
                         + " bytes of fields between them, counted at each step that writes them; split it");
     }
 
-    static GraphChange change(Schema schema, int shard, Change change) {
+    static GraphChange change(Schema schema, int shard, Change.OfRow change) {
         var origin = new GraphChange.Origin(shard, change.stamp());
         Key key = change.key();
-        Row row = requireNonNull(change.row());
+        Row row = change.row();
         String type = schema.type(key.type()).name();
-        if (key.isEdge()) {
+        if (key instanceof EdgeKey edge) {
             return row.deleted()
-                    ? new GraphChange.AssocDelete(origin, key.id(), type, key.id2(), row.version())
+                    ? new GraphChange.AssocDelete(origin, key.id(), type, edge.id2(), row.version())
                     : new GraphChange.AssocAdd(
-                            origin, toAssoc(schema.assocType(key.type()), key.id(), Edge.of(key.id2(), row)));
+                            origin, toAssoc(schema.assocType(key.type()), key.id(), Edge.of(edge.id2(), row)));
         }
         return row.deleted()
                 ? new GraphChange.ObjDelete(origin, type, key.id(), row.version())

@@ -41,27 +41,28 @@ final class TransactionOps {
         // A new object that is not asked to be near anything goes where the other steps are.
         long home = ops.stream()
                 .map(op -> op.encode(cluster, spread))
-                .filter(step -> !(step instanceof Write.Allocate && step.key().id() == spread))
-                .mapToLong(step -> step.key().id())
+                .filter(step -> !(step instanceof Write.Allocate && step.routedBy() == spread))
+                .mapToLong(Write::routedBy)
                 .findFirst()
                 .orElse(spread);
-        var transaction = new Write.Transaction(
-                ops.stream().map(op -> op.encode(cluster, home)).toList());
-        if (!transaction.steps().stream().allMatch(Write::isStep)
+        List<Write> steps = ops.stream().map(op -> op.encode(cluster, home)).toList();
+        if (!steps.stream().allMatch(Write.Step.class::isInstance)
                 || ops.stream().anyMatch(WriteOp::hasRequestId)) {
             throw TaoException.invalid(
                     "a transaction cannot hold an import, an erasure, another transaction, or a step with a request id of its own");
         }
-        for (Write step : transaction.steps()) {
-            if (cluster.shardOf(step.key().id()) != cluster.shardOf(home)) {
+        var transaction =
+                new Write.Transaction(steps.stream().map(Write.Step.class::cast).toList());
+        for (Write step : steps) {
+            if (cluster.shardOf(step.routedBy()) != cluster.shardOf(home)) {
                 throw new TaoException(
                         ErrorCode.CROSS_SHARD,
                         "%d is on shard %d and %d on shard %d, but a transaction stays on one; write an edge from its other end, or create related objects with near"
                                 .formatted(
                                         home,
                                         cluster.shardOf(home),
-                                        step.key().id(),
-                                        cluster.shardOf(step.key().id())));
+                                        step.routedBy(),
+                                        cluster.shardOf(step.routedBy())));
             }
         }
         if (transaction.bytes() > Limits.TRANSACTION_BYTES) {

@@ -80,8 +80,7 @@ public final class WriteOp<T> implements Op<T> {
 
     Write encode(Cluster cluster, long spread) {
         Write write = encoder.encode(cluster, spread, condition);
-        if (!condition.equals(Condition.NONE)
-                && !write.steps().get(0).condition().equals(condition)) {
+        if (!condition.equals(Condition.NONE) && !write.condition().equals(condition)) {
             throw TaoException.invalid("obj_add and imports take no if_version or if_exists");
         }
         return write;

@@ -22,7 +22,7 @@ record WriteRetryPolicy(WriteOp<?> op, ClusterHolder cluster, WrittenStamps writ
         if (failure.code() == ErrorCode.UNAVAILABLE
                 && !mayHaveApplied
                 && !op.hasRequestId()
-                && call.change().allocations() == call.change().steps().size()) {
+                && call.change().onlyAllocates()) {
             return op.toCall(cluster.current(), ownIds, written);
         }
         long after =

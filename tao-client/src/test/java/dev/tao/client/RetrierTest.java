@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Transport;
@@ -86,7 +86,7 @@ class RetrierTest {
         script.add(ErrorCode.OUTCOME_UNKNOWN);
         var request = new RequestId(1, 2, false);
         var outcome = retrier.call(
-                new ClientCall.Apply(request, new Write.Delete(Key.of(7, 1), Condition.NONE)), result -> "done");
+                new ClientCall.Apply(request, new Write.Delete(new ObjectKey(7, 1), Condition.NONE)), result -> "done");
         runTimers();
 
         assertThat(codeOf(outcome)).isEqualTo(ErrorCode.OUTCOME_UNKNOWN);
@@ -152,7 +152,8 @@ class RetrierTest {
         nowNanos += TimeUnit.MILLISECONDS.toNanos(1100);
         assertThat(codeOf(start())).isEqualTo(ErrorCode.OVERLOADED);
         assertThat(retrier.call(
-                        new ClientCall.Apply(null, new Write.Import(Key.of(7, 1), 0, Blob.EMPTY)), result -> "done"))
+                        new ClientCall.Apply(null, new Write.Import(new ObjectKey(7, 1), 0, Blob.EMPTY)),
+                        result -> "done"))
                 .isNotDone();
 
         runTimers();

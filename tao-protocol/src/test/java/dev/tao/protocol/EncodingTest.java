@@ -10,11 +10,14 @@ import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.read.StoredObject;
 import dev.tao.protocol.read.Window;
+import dev.tao.protocol.shard.AnyObjectKey;
 import dev.tao.protocol.shard.Change;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.Condition;
@@ -22,6 +25,7 @@ import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteResult;
+import dev.tao.schema.SharedEdges;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
@@ -36,8 +40,8 @@ import org.junit.jupiter.api.Test;
 
 class EncodingTest {
     private static final Blob DATA = Blob.wrap(new byte[] {0, -1, 7});
-    private static final Key EDGE = new Key(Long.MAX_VALUE, Short.MAX_VALUE, Long.MAX_VALUE);
-    private static final Key OBJECT = Key.of(0, 1);
+    private static final EdgeKey EDGE = new EdgeKey(Long.MAX_VALUE, Short.MAX_VALUE, Long.MAX_VALUE);
+    private static final ObjectKey OBJECT = new ObjectKey(0, 1);
     private static final Row ROW = new Row(false, true, Long.MIN_VALUE, Long.MAX_VALUE, 250, DATA);
     private static final Position AT = new Position(-1, 9);
 
@@ -46,13 +50,15 @@ class EncodingTest {
         var window = new Window(9, -9, true, new EdgeCursor(Long.MIN_VALUE, Long.MAX_VALUE), 3, 50);
         Stream.of(
                         new Read.Get(OBJECT),
-                        new Read.Range(OBJECT, window),
-                        new Read.Range(OBJECT, Window.newest(0)),
-                        new Read.Members(OBJECT, window, List.of(5L, 0L)))
+                        new Read.GetAny(new AnyObjectKey(7)),
+                        new Read.Range(EDGE.list(), window),
+                        new Read.Count(EDGE.list()),
+                        new Read.Members(EDGE.list(), window, List.of(5L, 0L)))
                 .forEach(read -> assertRoundTrip(read, Read::write, Read::read));
         Stream.of(
                         new Answer.Objects(List.of(new StoredObject(1, 2, DATA))),
                         new Answer.Edges(0, List.of(), false),
+                        new Answer.Length(9),
                         new Answer.Edges(9, List.of(Edge.of(1, ROW), new Edge(0, 5, 1, Blob.EMPTY)), true))
                 .forEach(answer -> assertRoundTrip(new Snapshot(AT, answer), Snapshot::write, Snapshot::read));
     }
@@ -60,7 +66,7 @@ class EncodingTest {
     @Test
     void writesAndTheirResults() {
         List<Write> writes = List.of(
-                new Write.Allocate(OBJECT, DATA),
+                new Write.Allocate(7, 1, DATA),
                 new Write.Put(EDGE, OptionalLong.of(-1), DATA, new Condition(5L, true)),
                 new Write.Put(EDGE, OptionalLong.empty(), DATA, new Condition(null, false)),
                 new Write.Update(OBJECT, DATA, Condition.NONE),
@@ -69,10 +75,20 @@ class EncodingTest {
                 new Write.Import(EDGE, -1, DATA),
                 new Write.Deliver(List.of(new KeyedRow(EDGE, ROW)), 7),
                 new Write.Resend(EDGE),
-                new Write.Recount(OBJECT));
+                new Write.Erase(OBJECT, Condition.NONE, 1L << 40, SharedEdges.KEEP),
+                new Write.PurgeTombstones(9),
+                new Write.ResendAll(),
+                Write.JobSteps.of(new Write.Delete(EDGE, Condition.NONE)),
+                new Write.Erase(OBJECT, new Condition(5L, null), 1L << 40, null),
+                new Write.Import(EDGE, 1, DATA).begunAt(9),
+                new Write.Require(EDGE, Condition.NONE),
+                new Write.Transaction(List.of(new Write.Allocate(7, 1, DATA))),
+                new Write.Gate(3, Gates.NONE),
+                new Write.Recount(EDGE.list()));
 
         writes.forEach(write -> assertRoundTrip(write, Write::write, Write::read));
-        assertThat(writes).extracting(Write::fingerprint).doesNotHaveDuplicates();
+        assertThat(writes).extracting(Write::kind).contains(Write.Kind.values());
+        assertRoundTrip(new WriteResult(Outcome.REPLACED, null, null, 4), WriteResult::write, WriteResult::read);
         assertRoundTrip(
                 new WriteResult(Outcome.CREATED, EDGE, ROW, 4, Inverse.DONE, 5, List.of()),
                 WriteResult::write,
@@ -88,9 +104,10 @@ class EncodingTest {
                 Position.START,
                 AT,
                 List.of(
-                        new Change(8, EDGE, ROW, OptionalLong.of(-3), 2),
-                        new Change(8, OBJECT, Row.tombstone(8, 7), OptionalLong.empty(), 0),
-                        new Change(9, EDGE.list(), null, OptionalLong.empty(), 5)));
+                        new Change.OfRow(8, EDGE, ROW, OptionalLong.of(-3), 2),
+                        new Change.OfRow(8, OBJECT, Row.tombstone(8, 7), OptionalLong.empty(), 0),
+                        new Change.Redacted(8, EDGE),
+                        new Change.OfCount(9, EDGE.list(), 5)));
 
         assertRoundTrip(new LogPage(AT, List.of(entry)), LogPage::write, LogPage::read);
         assertRoundTrip(new KeyedRow(EDGE, ROW), KeyedRow::write, KeyedRow::read);

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tao.protocol.read.Answer;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.write.Write;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
@@ -23,8 +25,10 @@ class MalformedTest {
     }
 
     @Test
-    void answerOfAnUnknownKindIsNoEmptyPage() {
-        assertMalformed(() -> Answer.read(hex("02000000")), "numbered 2");
+    void anUnknownKindIsRefusedByItsNumber() {
+        assertMalformed(() -> Answer.read(hex("7f000000")), "numbered 127");
+        assertMalformed(() -> Read.read(hex("7f0701")), "no read is numbered 127");
+        assertMalformed(() -> Write.read(hex("7f0701")), "no write is numbered 127");
     }
 
     @ParameterizedTest

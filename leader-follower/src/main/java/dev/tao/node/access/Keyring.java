@@ -2,7 +2,7 @@ package dev.tao.node.access;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tao.protocol.wire.AccessLevel;
+import dev.tao.protocol.AccessLevel;
 import dev.tao.schema.TaoException;
 import java.security.MessageDigest;
 import java.util.Collections;

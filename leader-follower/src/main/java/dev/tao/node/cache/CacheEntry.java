@@ -3,7 +3,8 @@ package dev.tao.node.cache;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.shard.Change;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.shard.GraphKey;
 import dev.tao.schema.Schema;
 import java.util.HashMap;
 import java.util.Map;
@@ -25,7 +26,7 @@ abstract sealed class CacheEntry permits ObjectEntry, ListEntry, EdgeEntry {
     private short lastUsedPeriod;
 
     /** The entry after a change that concerns it, or null if only a refill can tell. */
-    abstract @Nullable CacheEntry apply(Change change, Schema schema);
+    abstract @Nullable CacheEntry apply(Change.OfRow change, Schema schema);
 
     /** The heap that it takes. */
     abstract int bytes();
@@ -48,17 +49,24 @@ abstract sealed class CacheEntry permits ObjectEntry, ListEntry, EdgeEntry {
                         + bytes[Math.min(bytes.length - 1, 2 * CACHE_LINE_BYTES)];
     }
 
-    /** The {@code id2} of its key. */
-    long id2() {
-        return Key.NO_ID2;
+    /** Rebuilds the entry's key. */
+    abstract GraphKey key();
+
+    final long id() {
+        return id;
     }
 
-    final Key key() {
-        return new Key(id, type, id2());
+    final int type() {
+        return type;
     }
 
-    final boolean hasKey(Key key) {
-        return id == key.id() && type == key.type() && id2() == key.id2();
+    /** Objects and lists never share a type's number, so only edges need telling apart. */
+    final boolean hasKey(GraphKey key) {
+        return id == key.id()
+                && type == key.typeIndex()
+                && (key instanceof EdgeKey edge
+                        ? this instanceof EdgeEntry entry && entry.id2() == edge.id2()
+                        : !(this instanceof EdgeEntry));
     }
 
     final boolean isFirstUseIn(short period) {
@@ -70,9 +78,9 @@ abstract sealed class CacheEntry permits ObjectEntry, ListEntry, EdgeEntry {
     }
 
     /** Called just before the entry is published. */
-    final void markValid(Key key, int inGeneration, long atStamp) {
+    final void markValid(GraphKey key, int inGeneration, long atStamp) {
         id = key.id();
-        type = (short) key.type();
+        type = (short) key.typeIndex();
         generation = inGeneration;
         stamp = atStamp;
     }
@@ -86,26 +94,31 @@ abstract sealed class CacheEntry permits ObjectEntry, ListEntry, EdgeEntry {
         return stamp;
     }
 
-    /** The entries that a read's answer proves. A page from inside a list proves none. */
-    static Map<Key, CacheEntry> provenBy(Read read, Answer answer) {
-        Map<Key, CacheEntry> entries = new HashMap<>();
-        Key key = read.key();
-        if (answer instanceof Answer.Objects objects) {
-            entries.put(key, new ObjectEntry(objects.found(), key.type() == Key.ANY_TYPE));
-            return entries;
+    /** Returns the entries that can be cached from a read's answer. A page from the middle of a list yields none. */
+    static Map<GraphKey, CacheEntry> from(Read read, Answer answer) {
+        return new HashMap<>(
+                switch (read.kind()) {
+                    case GET -> Map.of(read.key(), new ObjectEntry(((Answer.Objects) answer).found(), false));
+                    case GET_ANY -> Map.of(read.key(), new ObjectEntry(((Answer.Objects) answer).found(), true));
+                    case COUNT -> Map.of(read.key(), ListEntry.ofCount(((Answer.Length) answer).count()));
+                    case RANGE -> fromRange((Read.Range) read, (Answer.Edges) answer);
+                    case MEMBERS -> fromMembers((Read.Members) read, (Answer.Edges) answer);
+                });
+    }
+
+    private static Map<GraphKey, CacheEntry> fromRange(Read.Range read, Answer.Edges page) {
+        return read.window().isNewest()
+                ? Map.of(read.key(), new ListEntry(page.count(), ChunkedEdges.pack(page.edges())))
+                : Map.of();
+    }
+
+    private static Map<GraphKey, CacheEntry> fromMembers(Read.Members read, Answer.Edges page) {
+        Map<GraphKey, CacheEntry> entries = new HashMap<>();
+        // An id that is missing from the page has no edge, unless the window or the limit could have excluded it.
+        if (read.window().isNewest() && !page.more()) {
+            read.id2s().forEach(id2 -> entries.put(read.key().edgeTo(id2), new EdgeEntry(id2, null)));
         }
-        var page = (Answer.Edges) answer;
-        if (read instanceof Read.Members members) {
-            if (members.window().isNewest() && !page.more()) {
-                members.id2s()
-                        .forEach(id2 -> entries.put(new Key(key.id(), key.type(), id2), new EdgeEntry(id2, null)));
-            }
-            page.edges()
-                    .forEach(edge ->
-                            entries.put(new Key(key.id(), key.type(), edge.id2()), new EdgeEntry(edge.id2(), edge)));
-        } else if (((Read.Range) read).window().isNewest()) {
-            entries.put(key, new ListEntry(page.count(), ChunkedEdges.pack(page.edges())));
-        }
+        page.edges().forEach(edge -> entries.put(read.key().edgeTo(edge.id2()), new EdgeEntry(edge.id2(), edge)));
         return entries;
     }
 }

@@ -5,7 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Policy;
 import com.github.benmanes.caffeine.cache.RemovalListener;
 import dev.tao.protocol.async.Loop;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.GraphKey;
 import dev.tao.schema.Schema;
 import dev.tao.schema.Type;
 import java.util.ArrayList;
@@ -27,29 +27,29 @@ final class CachePartitions {
     private static final int OVERHEAD_BYTES = 32 + 40 + 32 + 8 + 12 + 12;
 
     private final long bytesMax;
-    private final Supplier<Cache<Key, CacheEntry>> factory;
-    private final Cache<Key, CacheEntry> common;
+    private final Supplier<Cache<GraphKey, CacheEntry>> factory;
+    private final Cache<GraphKey, CacheEntry> common;
 
     /** By the first type that shares each. One that the schema no longer has is kept, with no room. */
-    private final Map<Integer, Cache<Key, CacheEntry>> own = new TreeMap<>();
+    private final Map<Integer, Cache<GraphKey, CacheEntry>> own = new TreeMap<>();
 
-    private volatile List<Cache<Key, CacheEntry>> byType = List.of();
+    private volatile List<Cache<GraphKey, CacheEntry>> byType = List.of();
     private int schemaVersion;
 
-    CachePartitions(long bytesMax, Loop loop, RemovalListener<Key, CacheEntry> onEvicted) {
+    CachePartitions(long bytesMax, Loop loop, RemovalListener<GraphKey, CacheEntry> onEvicted) {
         this.bytesMax = bytesMax;
         this.factory = () -> Caffeine.newBuilder()
                 .maximumWeight(bytesMax)
-                .<Key, CacheEntry>weigher((key, entry) -> OVERHEAD_BYTES + entry.bytes())
+                .<GraphKey, CacheEntry>weigher((key, entry) -> OVERHEAD_BYTES + entry.bytes())
                 .evictionListener(onEvicted)
                 .executor(loop)
                 .build();
         this.common = factory.get();
     }
 
-    Cache<Key, CacheEntry> of(Key key) {
-        List<Cache<Key, CacheEntry>> table = byType;
-        return key.type() < table.size() ? table.get(key.type()) : common;
+    Cache<GraphKey, CacheEntry> of(GraphKey key) {
+        List<Cache<GraphKey, CacheEntry>> table = byType;
+        return key.typeIndex() < table.size() ? table.get(key.typeIndex()) : common;
     }
 
     void follow(Schema schema) {
@@ -57,7 +57,7 @@ final class CachePartitions {
             return;
         }
         schemaVersion = schema.version();
-        List<Cache<Key, CacheEntry>> table = new ArrayList<>(List.of(common));
+        List<Cache<GraphKey, CacheEntry>> table = new ArrayList<>(List.of(common));
         for (Type type : schema.types()) {
             table.add(
                     schema.arenaPercent(type) == 0
@@ -70,7 +70,7 @@ final class CachePartitions {
     }
 
     /** It tolerates any change, and may give a key twice. */
-    Iterator<Key> keys() {
+    Iterator<GraphKey> keys() {
         // Not flatMap, whose iterator would copy an arena's keys.
         return all().map(arena -> arena.asMap().keySet().stream())
                 .reduce(Stream.empty(), Stream::concat)
@@ -86,17 +86,17 @@ final class CachePartitions {
         return bytesMax;
     }
 
-    private Stream<Cache<Key, CacheEntry>> all() {
+    private Stream<Cache<GraphKey, CacheEntry>> all() {
         return Stream.concat(Stream.of(common), own.values().stream());
     }
 
-    private static void resize(Cache<Key, CacheEntry> arena, long bytes) {
+    private static void resize(Cache<GraphKey, CacheEntry> arena, long bytes) {
         if (evictionOf(arena).getMaximum() != bytes) {
             evictionOf(arena).setMaximum(bytes);
         }
     }
 
-    private static Policy.Eviction<Key, CacheEntry> evictionOf(Cache<Key, CacheEntry> arena) {
+    private static Policy.Eviction<GraphKey, CacheEntry> evictionOf(Cache<GraphKey, CacheEntry> arena) {
         return arena.policy().eviction().orElseThrow();
     }
 }

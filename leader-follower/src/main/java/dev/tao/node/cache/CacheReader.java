@@ -6,13 +6,12 @@ import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.PageBuilder;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.GraphKey;
 import dev.tao.schema.bytes.ByteWriter;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Answers a read from entries, in wire form, on any thread and with no lock.
@@ -28,29 +27,42 @@ final class CacheReader {
 
     /** Returns the stamp of the answer that it wrote, or {@link #MISS} having written nothing. */
     static long write(Read read, long appliedStamp, EntryLookup lookup, ByteWriter out) {
-        CacheEntry entry = lookup.get(read.key());
-        if (read instanceof Read.Members members) {
-            return writeMembers(members, (ListEntry) entry, appliedStamp, lookup, out);
-        }
-        if (entry == null) {
-            return MISS;
-        }
-        if (!(read instanceof Read.Range range)) {
-            ((ObjectEntry) entry).write(out);
-        } else if (!((ListEntry) entry).writePage(range.window(), out)) {
-            return MISS;
-        }
-        return Math.max(appliedStamp, entry.stamp());
+        return switch (read.kind()) {
+            case GET -> writeObject(((Read.Get) read).key(), appliedStamp, lookup, out);
+            case GET_ANY -> writeObject(((Read.GetAny) read).key(), appliedStamp, lookup, out);
+            case COUNT -> writeCount((Read.Count) read, appliedStamp, lookup, out);
+            case RANGE -> writeRange((Read.Range) read, appliedStamp, lookup, out);
+            case MEMBERS -> writeMembers((Read.Members) read, appliedStamp, lookup, out);
+        };
     }
 
-    private static long writeMembers(
-            Read.Members read, @Nullable ListEntry list, long appliedStamp, EntryLookup lookup, ByteWriter out) {
+    private static long writeObject(GraphKey key, long appliedStamp, EntryLookup lookup, ByteWriter out) {
+        if (!(lookup.get(key) instanceof ObjectEntry object)) {
+            return MISS;
+        }
+        object.write(out);
+        return Math.max(appliedStamp, object.stamp());
+    }
+
+    private static long writeCount(Read.Count read, long appliedStamp, EntryLookup lookup, ByteWriter out) {
+        if (!(lookup.get(read.key()) instanceof ListEntry list)) {
+            return MISS;
+        }
+        Answer.Length.write(list.count(), out);
+        return Math.max(appliedStamp, list.stamp());
+    }
+
+    private static long writeRange(Read.Range read, long appliedStamp, EntryLookup lookup, ByteWriter out) {
+        return lookup.get(read.key()) instanceof ListEntry list && list.writePage(read.window(), out)
+                ? Math.max(appliedStamp, list.stamp())
+                : MISS;
+    }
+
+    private static long writeMembers(Read.Members read, long appliedStamp, EntryLookup lookup, ByteWriter out) {
+        var list = (ListEntry) lookup.get(read.key());
         boolean complete = list != null && list.isComplete();
         // The commonest question by far, "is there this edge", with none of the collections below.
-        if (complete
-                && read.id2s().size() == 1
-                && read.window().isNewest()
-                && read.window().limit() > 0) {
+        if (complete && read.id2s().size() == 1 && read.window().isNewest()) {
             Edge edge = requireNonNull(list).find(read.id2s().get(0));
             new Answer.Edges(0, edge == null ? List.of() : List.of(edge), false).write(out);
             return Math.max(appliedStamp, list.stamp());
@@ -59,7 +71,7 @@ final class CacheReader {
         Set<Long> unknown = new HashSet<>();
         long stamp = appliedStamp;
         for (long id2 : read.id2s()) {
-            if (!complete && lookup.get(new Key(read.key().id(), read.key().type(), id2)) instanceof EdgeEntry single) {
+            if (!complete && lookup.get(read.key().edgeTo(id2)) instanceof EdgeEntry single) {
                 stamp = Math.max(stamp, single.stamp());
                 if (single.edge() != null) {
                     found.add(single.edge());

@@ -102,11 +102,6 @@ final class CachedShard {
             wake();
             return;
         }
-        if (entry.previous().equals(entry.position())) {
-            // The upstream cache was dropped, perhaps for an earlier position, which would pass for a repeat.
-            replay();
-            return;
-        }
         boolean repeated = now != null
                 && entry.position().epoch() == now.position().epoch()
                 && entry.position().stamp() <= now.position().stamp();
@@ -248,7 +243,7 @@ final class CachedShard {
             // A replica can be put back to before what the cache had, so its age is the new one, whatever the old was.
             freshAsOfNanos = asOfNanos;
             restart(log.head());
-            if (from != null && log.disowns(from.position())) {
+            if (from != null && log.hasLost(from.position())) {
                 onHistoryLost();
             }
         }

@@ -1,11 +1,10 @@
 package dev.tao.node.cache;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.Schema;
 import java.util.List;
@@ -31,8 +30,8 @@ final class EdgeEntry extends CacheEntry {
     }
 
     @Override
-    CacheEntry apply(Change change, Schema schema) {
-        Row row = requireNonNull(change.row());
+    CacheEntry apply(Change.OfRow change, Schema schema) {
+        Row row = change.row();
         return new EdgeEntry(id2, row.deleted() ? null : Edge.of(id2, row));
     }
 
@@ -47,6 +46,10 @@ final class EdgeEntry extends CacheEntry {
     }
 
     @Override
+    EdgeKey key() {
+        return new EdgeKey(id(), type(), id2);
+    }
+
     long id2() {
         return id2;
     }

@@ -2,7 +2,7 @@ package dev.tao.node.cache;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.GraphKey;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +20,7 @@ final class EntryIndex {
     private int size;
 
     @Nullable
-    CacheEntry get(Key key) {
+    CacheEntry get(GraphKey key) {
         AtomicReferenceArray<@Nullable CacheEntry> table = slots;
         int mask = table.length() - 1;
         for (int at = key.hashCode() & mask; ; at = (at + 1) & mask) {
@@ -33,12 +33,12 @@ final class EntryIndex {
 
     /** Whatever lies where the search for a key starts, with no access that depends on it. */
     @Nullable
-    CacheEntry firstCandidate(Key key) {
+    CacheEntry firstCandidate(GraphKey key) {
         AtomicReferenceArray<@Nullable CacheEntry> table = slots;
         return table.getPlain(key.hashCode() & (table.length() - 1));
     }
 
-    void put(Key key, CacheEntry entry) {
+    void put(GraphKey key, CacheEntry entry) {
         int at = slotOf(key, slots);
         size += slots.getPlain(at) == null ? 1 : 0;
         slots.setRelease(at, entry);
@@ -47,7 +47,7 @@ final class EntryIndex {
         }
     }
 
-    void remove(Key key) {
+    void remove(GraphKey key) {
         AtomicReferenceArray<@Nullable CacheEntry> table = slots;
         int mask = table.length() - 1;
         int hole = slotOf(key, table);
@@ -84,7 +84,7 @@ final class EntryIndex {
     }
 
     /** Where the key's entry is, or else the free slot where it would go. */
-    private static int slotOf(Key key, AtomicReferenceArray<@Nullable CacheEntry> table) {
+    private static int slotOf(GraphKey key, AtomicReferenceArray<@Nullable CacheEntry> table) {
         int mask = table.length() - 1;
         for (int at = key.hashCode() & mask; ; at = (at + 1) & mask) {
             CacheEntry entry = table.getPlain(at);

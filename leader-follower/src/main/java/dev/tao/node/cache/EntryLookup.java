@@ -1,10 +1,10 @@
 package dev.tao.node.cache;
 
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.GraphKey;
 import org.jspecify.annotations.Nullable;
 
 /** Finds entries that are all true at one position of their shard. */
 interface EntryLookup {
     @Nullable
-    CacheEntry get(Key key);
+    CacheEntry get(GraphKey key);
 }

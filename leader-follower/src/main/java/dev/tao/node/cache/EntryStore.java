@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Loop;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.GraphKey;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +34,7 @@ final class EntryStore {
     }
 
     @Nullable
-    CacheEntry get(Key key) {
+    CacheEntry get(GraphKey key) {
         CacheEntry entry = index.get(key);
         if (entry != null && entry.isFirstUseIn(period)) {
             var unused = arenas.of(key).getIfPresent(key);
@@ -44,16 +44,16 @@ final class EntryStore {
 
     /** Like {@link #get}, but does not count as a use. */
     @Nullable
-    CacheEntry peek(Key key) {
+    CacheEntry peek(GraphKey key) {
         return index.get(key);
     }
 
     @Nullable
-    CacheEntry firstCandidate(Key key) {
+    CacheEntry firstCandidate(GraphKey key) {
         return index.firstCandidate(key);
     }
 
-    void put(Key key, CacheEntry entry) {
+    void put(GraphKey key, CacheEntry entry) {
         arenas.follow(cluster.schema());
         int before = index.size();
         entry.isFirstUseIn((short) (period - 1));
@@ -65,12 +65,12 @@ final class EntryStore {
         arenas.of(key).put(key, entry);
     }
 
-    void remove(Key key) {
+    void remove(GraphKey key) {
         index.remove(key);
         arenas.of(key).invalidate(key);
     }
 
-    Iterator<Key> keys() {
+    Iterator<GraphKey> keys() {
         return arenas.keys();
     }
 
@@ -90,7 +90,7 @@ final class EntryStore {
         return arenas.bytesMax();
     }
 
-    private void unindex(Key key, @Nullable CacheEntry evicted) {
+    private void unindex(GraphKey key, @Nullable CacheEntry evicted) {
         if (evicted != null && evicted.equals(index.get(key))) {
             evictions++;
             index.remove(key);

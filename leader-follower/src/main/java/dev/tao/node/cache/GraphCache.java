@@ -6,9 +6,11 @@ import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.GraphKey;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.shard.Push;
 import dev.tao.protocol.wire.ReadActivity;
 import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.protocol.wire.Stat;
@@ -107,7 +109,7 @@ public final class GraphCache {
      * their memory accesses overlap, where one read at a time waits for each. The result only keeps them from being
      * optimised away.
      */
-    public int prefetch(Key[] keys, int count) {
+    public int prefetch(GraphKey[] keys, int count) {
         @Nullable CacheEntry[] candidates = new CacheEntry[count];
         for (int i = 0; i < count; i++) {
             candidates[i] = parts.entries().firstCandidate(keys[i]);
@@ -137,6 +139,11 @@ public final class GraphCache {
     /** Gives the cache a committed log entry. Repeats and gaps are expected. */
     public void offer(LogEntry entry) {
         replicas[entry.shard()].offer(entry);
+    }
+
+    /** Passes on what a leader has pushed. */
+    public void onPush(Push push) {
+        push.accept(this::offer, dropped -> replicas[dropped.shard()].replay());
     }
 
     /** Gives the cache this node's own takeover, which needs no earlier history. */
@@ -226,26 +233,26 @@ public final class GraphCache {
     }
 
     /** A list as of its shard's present position, if it is held. */
-    public @Nullable CachedList list(Key list) {
+    public @Nullable CachedList list(ListKey list) {
         ShardView view = replicas[cluster.shardOf(list.id())].view();
         return view == null ? null : (ListEntry) view.peek(list);
     }
 
     /** Holds a count that was read at a position, if the shard is still there. From a count of 0 on, the whole list is known. */
-    public void learnCount(Key list, long count, Position at) {
+    public void learnCount(ListKey list, long count, Position at) {
         ShardView view = replicas[cluster.shardOf(list.id())].view();
         if (view != null && view.position().equals(at) && view.peek(list) == null) {
-            view.set(list, new ListEntry(count, ChunkedEdges.pack(List.of())));
+            view.set(list, ListEntry.ofCount(count));
         }
     }
 
     /** The keys held, some of them perhaps of dropped shards. The iterator tolerates any change. */
-    public Iterator<Key> keys() {
+    public Iterator<GraphKey> keys() {
         return parts.entries().keys();
     }
 
     /** Compares one entry with what {@code truth} has at the same position, and can evict it if they differ. */
-    public void audit(Key key, Upstream truth, boolean evict, Callback<Verdict> callback) {
+    public void audit(GraphKey key, Upstream truth, boolean evict, Callback<Verdict> callback) {
         int shard = cluster.shardOf(key.id());
         ShardView view = replicas[shard].view();
         CacheEntry entry = view == null ? null : view.peek(key);
@@ -287,7 +294,7 @@ public final class GraphCache {
                 .toList();
     }
 
-    private static Verdict judge(Key key, MissHandler.Fetched fetched, boolean evict) {
+    private static Verdict judge(GraphKey key, MissHandler.Fetched fetched, boolean evict) {
         CacheEntry held = fetched.view().peek(key);
         CacheEntry stored = fetched.entries().get(key);
         if (held == null || stored == null) {

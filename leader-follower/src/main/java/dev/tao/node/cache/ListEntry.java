@@ -11,6 +11,8 @@ import dev.tao.protocol.read.PageBuilder;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.Schema;
 import dev.tao.schema.bytes.Blob;
@@ -54,6 +56,11 @@ final class ListEntry extends CacheEntry implements CachedList {
         }
         this.held = edges;
         this.packedBytes = bytes;
+    }
+
+    /** Returns an entry that holds none of the edges. */
+    static ListEntry ofCount(long count) {
+        return new ListEntry(count, ChunkedEdges.pack(List.of()));
     }
 
     @Override
@@ -129,12 +136,9 @@ final class ListEntry extends CacheEntry implements CachedList {
 
     @Override
     @Nullable
-    CacheEntry apply(Change change, Schema schema) {
+    CacheEntry apply(Change.OfRow change, Schema schema) {
         Row row = change.row();
-        if (row == null) {
-            return null;
-        }
-        long id2 = change.key().id2();
+        long id2 = ((EdgeKey) change.key()).id2();
         byte[][] chunks = chunks();
         byte[][] edited = change.oldTime().isPresent()
                 ? ChunkedEdges.without(chunks, change.oldTime().getAsLong(), id2)
@@ -168,7 +172,12 @@ final class ListEntry extends CacheEntry implements CachedList {
 
     @Override
     Read source() {
-        return new Read.Range(key(), Window.newest(held));
+        return held == 0 ? new Read.Count(key()) : new Read.Range(key(), Window.newest(held));
+    }
+
+    @Override
+    ListKey key() {
+        return new ListKey(id(), type());
     }
 
     @Override
@@ -211,7 +220,7 @@ final class ListEntry extends CacheEntry implements CachedList {
                 }
             }
         }
-        boolean restIsInWindow = page.isFull() && window.limit() > 0 && window.low() == Long.MIN_VALUE;
+        boolean restIsInWindow = page.isFull() && window.low() == Long.MIN_VALUE;
         return isComplete() || restIsInWindow ? new Answer.Edges(count, page.edges(), !isComplete()) : null;
     }
 

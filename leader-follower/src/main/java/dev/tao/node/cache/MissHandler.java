@@ -6,7 +6,7 @@ import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.TaoException;
@@ -38,7 +38,7 @@ final class MissHandler {
     }
 
     /** A fetch as it was answered, and the entries that it proves, as of the view. */
-    record Fetched(Snapshot snapshot, Map<Key, CacheEntry> entries, ShardView view) {}
+    record Fetched(Snapshot snapshot, Map<GraphKey, CacheEntry> entries, ShardView view) {}
 
     private final int shard;
     private final CachedShard replica;
@@ -80,9 +80,9 @@ final class MissHandler {
         source.read(read, requireNonNull(replica.view()).position().stamp(), Callback.of(onSnapshot, onFailure));
     }
 
-    private Map<Key, CacheEntry> advance(Read read, Snapshot snapshot, List<LogEntry> missed) {
+    private Map<GraphKey, CacheEntry> advance(Read read, Snapshot snapshot, List<LogEntry> missed) {
         parts.counters().add(Stat.LATE_FILLS, missed.isEmpty() ? 0 : 1);
-        Map<Key, CacheEntry> entries = CacheEntry.provenBy(read, snapshot.answer());
+        Map<GraphKey, CacheEntry> entries = CacheEntry.from(read, snapshot.answer());
         var edits = new StagedEdits(entries::get, parts.schema());
         missed.forEach(edits::apply);
         edits.forEach((key, entry) -> entries.compute(key, (same, old) -> entry));
@@ -140,7 +140,7 @@ final class MissHandler {
         return requireNonNull(inFlight.remove(wanted));
     }
 
-    private static CacheEntry install(ShardView view, Key key, CacheEntry entry) {
+    private static CacheEntry install(ShardView view, GraphKey key, CacheEntry entry) {
         if (entry instanceof ListEntry list
                 && view.peek(key) instanceof ListEntry present
                 && present.held() >= list.held()) {

@@ -1,11 +1,12 @@
 package dev.tao.node.cache;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.StoredObject;
+import dev.tao.protocol.shard.AnyObjectKey;
 import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.GraphKey;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.Schema;
 import dev.tao.schema.bytes.ByteReader;
@@ -34,14 +35,14 @@ final class ObjectEntry extends CacheEntry {
 
     @Override
     @Nullable
-    CacheEntry apply(Change change, Schema schema) {
+    CacheEntry apply(Change.OfRow change, Schema schema) {
         int type = change.key().type();
         if (untyped
                 && ((Answer.Objects) Answer.read(new ByteReader(answer)))
                         .found().stream().anyMatch(held -> held.type() != type)) {
             return null;
         }
-        Row row = requireNonNull(change.row());
+        Row row = change.row();
         return new ObjectEntry(
                 row.deleted() ? List.of() : List.of(new StoredObject(type, row.version(), row.data())), untyped);
     }
@@ -53,7 +54,12 @@ final class ObjectEntry extends CacheEntry {
 
     @Override
     Read source() {
-        return new Read.Get(key());
+        return untyped ? new Read.GetAny(new AnyObjectKey(id())) : new Read.Get(new ObjectKey(id(), type()));
+    }
+
+    @Override
+    GraphKey key() {
+        return source().key();
     }
 
     @Override

@@ -1,6 +1,6 @@
 package dev.tao.node.cache;
 
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Position;
 import org.jspecify.annotations.Nullable;
 
@@ -10,17 +10,17 @@ import org.jspecify.annotations.Nullable;
  */
 record ShardView(EntryStore entries, int generation, Position position) implements EntryLookup {
     @Override
-    public @Nullable CacheEntry get(Key key) {
+    public @Nullable CacheEntry get(GraphKey key) {
         return current(entries.get(key));
     }
 
     @Nullable
-    CacheEntry peek(Key key) {
+    CacheEntry peek(GraphKey key) {
         return current(entries.peek(key));
     }
 
     /** Holds an entry that is true at this position, or with null forgets the key. */
-    void set(Key key, @Nullable CacheEntry entry) {
+    void set(GraphKey key, @Nullable CacheEntry entry) {
         if (entry == null) {
             entries.remove(key);
         } else {

@@ -1,6 +1,9 @@
 package dev.tao.node.cache;
 
+import dev.tao.protocol.shard.AnyObjectKey;
 import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.schema.Schema;
@@ -14,7 +17,7 @@ final class StagedEdits {
     private final EntryLookup base;
     private final Schema schema;
     /** Null for an entry that must be forgotten. */
-    private final Map<Key, @Nullable CacheEntry> edited = new HashMap<>();
+    private final Map<GraphKey, @Nullable CacheEntry> edited = new HashMap<>();
 
     StagedEdits(EntryLookup base, Schema schema) {
         this.base = base;
@@ -23,22 +26,30 @@ final class StagedEdits {
 
     StagedEdits apply(LogEntry entry) {
         for (Change change : entry.changes()) {
-            Key key = change.key();
-            apply(key, change);
-            if (key.isEdge()) {
-                apply(key.list(), change);
-            } else if (change.row() != null && Schema.isDeclared(key.type())) {
-                apply(Key.of(key.id(), Key.ANY_TYPE), change);
-            }
+            change.accept(this::apply, this::forgetList);
         }
         return this;
     }
 
-    void forEach(BiConsumer<Key, @Nullable CacheEntry> action) {
+    void forEach(BiConsumer<GraphKey, @Nullable CacheEntry> action) {
         edited.forEach(action);
     }
 
-    private void apply(Key key, Change change) {
+    private void apply(Change.OfRow change) {
+        Key key = change.key();
+        apply(key, change);
+        if (key instanceof EdgeKey edge) {
+            apply(edge.list(), change);
+        } else if (Schema.isDeclared(key.type())) {
+            apply(new AnyObjectKey(key.id()), change);
+        }
+    }
+
+    private void forgetList(Change.OfCount recount) {
+        edited.put(recount.list(), null);
+    }
+
+    private void apply(GraphKey key, Change.OfRow change) {
         CacheEntry entry = edited.containsKey(key) ? edited.get(key) : base.get(key);
         if (entry != null) {
             edited.put(key, entry.apply(change, schema));

@@ -1,6 +1,6 @@
 package dev.tao.node.commit;
 
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.sql.OutboxEntry;
 import java.util.List;
@@ -9,21 +9,21 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * What came of a batch.
+ * The result of committing a batch.
  *
  * @param decisions one for each write, in order; empty where the write was left for a later batch
  * @param countsRead the counts that the cache lacked, as they were before the batch
  * @param lost shards that another leader, or another database, now has
- * @param moved shards that are still ours but not at the position that the cache has
- * @param unsupported shards that were left alone because of a gate that only a later release knows
- * @param schemaIsOld whether a shard was left alone because it has been written under a newer schema
- * @param locks what a cautious commit found locked, and so left alone
+ * @param moved shards that this leader still owns but that are not at its cache's position
+ * @param unsupported shards that were skipped because of a gate that only a later release knows
+ * @param schemaIsOld whether a shard was skipped because it has been written under a newer schema
+ * @param locks what a cautious commit found locked, and so skipped
  */
 public record CommitResult(
         List<Optional<WriteDecision>> decisions,
         List<LogEntry> log,
         List<OutboxEntry> outboxEntries,
-        Map<Key, Long> countsRead,
+        Map<ListKey, Long> countsRead,
         Set<Integer> lost,
         Set<Integer> moved,
         Set<Integer> unsupported,

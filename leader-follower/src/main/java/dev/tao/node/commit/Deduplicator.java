@@ -2,125 +2,105 @@ package dev.tao.node.commit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.protocol.Cluster;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.RequestId;
-import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
-import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.sql.IdempotencyRecord;
 import dev.tao.sql.Transaction;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** Makes a request id take effect once: finds the first result of a retried write, and records that of a new one. */
+/** Makes each request id take effect once: it records the result of a new write, and answers a retry from that record. */
 final class Deduplicator {
     private final Transaction transaction;
-    private final Cluster cluster;
-    private final WriteExecutor rules;
+    private final CommitContext commit;
     private final Set<IdempotencyRecord.Id> stored;
-    private final Map<IdempotencyRecord.Id, IdempotencyRecord> issued = new LinkedHashMap<>();
+    private final Map<IdempotencyRecord.Id, IdempotencyRecord> added = new LinkedHashMap<>();
 
-    Deduplicator(Transaction transaction, Cluster cluster, WriteExecutor rules, List<WriteRequest> writes) {
+    Deduplicator(Transaction transaction, CommitContext commit, List<WriteRequest> writes) {
         this.transaction = transaction;
-        this.cluster = cluster;
-        this.rules = rules;
-        // Should a first attempt be overtaken by its own retry, storing its receipt fails, and with it the commit.
+        this.commit = commit;
+        // A first attempt is not looked up. If its own retry has overtaken it, the insert of its record fails the
+        // commit.
         this.stored = transaction.storedRequestIds(writes.stream()
                 .filter(write -> write.requestId() != null && !write.firstAttempt())
-                .map(write -> idOf(cluster, write))
+                .map(this::idOf)
                 .collect(Collectors.toSet()));
     }
 
-    Optional<WriteDecision> decideOnce(WriteRequest call) {
-        Write write = call.change();
+    /** Applies a write unless it is a retry. Returns empty if it must wait for a later batch. */
+    Optional<WriteDecision> applyOnce(WriteRequest call, WriteHandler handler) {
+        ShardWrites shard = commit.shardOf(call.change());
+        long minStamp = Math.max(commit.nowMicros(), call.after() + 1);
         RequestId request = call.requestId();
         if (request == null) {
-            return rules.decide(call);
+            return handler.apply(commit, shard, minStamp);
         }
-        IdempotencyRecord.Id id = idOf(cluster, call);
-        // A client never reuses an id of its own, so only callers' keys are worth hashing the write for.
-        long fingerprint = request.chosenByCaller() ? write.fingerprint() : 0;
-        IdempotencyRecord first = issued.containsKey(id) || !stored.contains(id)
-                ? issued.get(id)
+        IdempotencyRecord.Id id = idOf(call);
+        // A client never reuses an id that it generated, so the write is hashed only under a caller's key.
+        long fingerprint = request.chosenByCaller() ? Fingerprint.of(call.change(), commit.cluster()) : 0;
+        IdempotencyRecord first = added.containsKey(id) || !stored.contains(id)
+                ? added.get(id)
                 : transaction.idempotencyRecord(id).orElse(null);
         if (first != null) {
+            WriteResult result = WriteResult.read(new ByteReader(first.result()));
             return Optional.of(
                     first.fingerprint() == fingerprint
-                            ? replay(write, restore(write, WriteResult.read(new ByteReader(first.result()))))
-                            : rules.unwritten(Outcome.KEY_REUSED, write.key()));
+                            ? withOutdatedRows(handler.replay(commit, shard, result))
+                            : WriteDecision.withoutRow(Outcome.KEY_REUSED, result.target(), shard));
         }
-        // Refusals are kept too: otherwise a delayed copy could apply after its sender was told that it had not.
-        Optional<WriteDecision> decision = rules.decide(call);
-        decision.filter(made -> isKept(made.result().outcome(), request))
-                .ifPresent(made -> issued.put(
+        // Refusals are recorded too. Otherwise a delayed duplicate could apply after its sender was told of the
+        // refusal.
+        Optional<WriteDecision> decision = handler.apply(commit, shard, minStamp);
+        decision.map(WriteDecision::result)
+                .filter(result -> usesUpRequestId(result.outcome(), request))
+                .ifPresent(result -> added.put(
                         id,
-                        new IdempotencyRecord(id, fingerprint, ByteWriter.encode(strip(write, made.result())::write))));
+                        new IdempotencyRecord(id, fingerprint, ByteWriter.encode(handler.toStored(result)::write))));
         return decision;
     }
 
-    List<IdempotencyRecord> issued() {
-        return List.copyOf(issued.values());
+    /** Returns the records that this commit must store. */
+    List<IdempotencyRecord> added() {
+        return List.copyOf(added.values());
     }
 
-    /** A caller who is asked to amend a request may send it again under the same key. */
-    private static boolean isKept(Outcome outcome, RequestId request) {
+    /** A caller who is told to amend a request may send it again under the same key. */
+    private static boolean usesUpRequestId(Outcome outcome, RequestId request) {
         return outcome != Outcome.PURGING && !(outcome == Outcome.AMBIGUOUS_ID && request.chosenByCaller());
     }
 
-    /** Most retries find their rows as they left them, and then need nothing from another database. */
-    private WriteDecision replay(Write write, WriteResult first) {
+    /** Only a row that has changed since can have been erased, so most retries need no look at other databases' markers. */
+    private WriteDecision withOutdatedRows(WriteDecision replayed) {
         List<KeyedRow> rows = new ArrayList<>();
-        for (WriteResult step : first.steps().isEmpty() ? List.of(first) : first.steps()) {
+        for (WriteResult step : replayed.result().stepsOrSelf()) {
             Row row = step.row();
             if (row != null && row.data().size() > 0) {
                 rows.add(new KeyedRow(step.key(), row));
             }
         }
-        Map<Key, Transaction.Found> present =
+        Map<Key, Transaction.Found> current =
                 transaction.liveRows(rows.stream().map(KeyedRow::key).distinct().toList());
-        rows.removeIf(half -> {
-            Transaction.Found found = present.get(half.key());
-            return found != null && found.row().version() == half.row().version();
+        rows.removeIf(first -> {
+            Transaction.Found found = current.get(first.key());
+            return found != null && found.row().version() == first.row().version();
         });
-        WriteDecision again = rules.replay(write, first);
-        return new WriteDecision(again.result(), again.owed(), rows);
+        return new WriteDecision(replayed.result(), replayed.outboxRows(), rows);
     }
 
-    /** A retry brings its fields along again, so they need not be stored twice. */
-    private static WriteResult strip(Write write, WriteResult result) {
-        return withEchoes(write, result, step -> Blob.EMPTY);
-    }
-
-    private static WriteResult restore(Write write, WriteResult result) {
-        return withEchoes(write, result, Write::data);
-    }
-
-    private static WriteResult withEchoes(Write write, WriteResult result, Function<Write, Blob> data) {
-        if (result.outcome() == Outcome.CONDITION_FAILED) {
-            return result;
-        }
-        Iterator<Write> steps = write.steps().iterator();
-        return result.map(made -> {
-            Write step = steps.next();
-            return step instanceof Write.Put || step instanceof Write.Allocate ? made.withData(data.apply(step)) : made;
-        });
-    }
-
-    private static IdempotencyRecord.Id idOf(Cluster cluster, WriteRequest call) {
-        return new IdempotencyRecord.Id(cluster.shardOf(call.change().key().id()), requireNonNull(call.requestId()));
+    private IdempotencyRecord.Id idOf(WriteRequest call) {
+        return new IdempotencyRecord.Id(
+                commit.cluster().shardOf(call.change().routedBy()), requireNonNull(call.requestId()));
     }
 }

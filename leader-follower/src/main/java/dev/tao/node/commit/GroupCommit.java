@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.tao.node.cache.CachedList;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.job.ErasureRows;
+import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
@@ -14,7 +17,6 @@ import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Transaction;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -24,33 +26,35 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The body of the transaction that commits a batch of writes. It shares nothing with the leader's loop.
+ * The body of the database transaction that commits a batch of writes. It shares no mutable state with the leader's loop.
  *
  * @param expected the shards to lock, each with the position that the leader's cache has for it
- * @param held lists as the cache has them at those positions, which the fence makes as good as reading them
- * @param delivered outbox rows whose inverses have all arrived
- * @param token tells the outbox rows that it adds from those of any other commit
- * @param avoided null for an ordinary commit. A cautious one waits for no lock: it looks for them first, on these rows too.
+ * @param cachedLists lists as the cache has them at those positions; past the fence they are as good as the database's
+ * @param delivered outbox rows to remove, because their inverses have all arrived
+ * @param token distinguishes the outbox rows that this commit adds from those of any other
+ * @param knownLocks null for an ordinary commit. A cautious commit waits for no lock: it first tests these rows and its own.
  */
 public record GroupCommit(
         Cluster cluster,
         long leaderId,
         Map<Integer, Position> expected,
-        Map<Key, CachedList> held,
+        Map<ListKey, CachedList> cachedLists,
         List<WriteRequest> writes,
         List<OutboxEntry.Id> delivered,
         long token,
         CommitClock clock,
-        @Nullable LockedRows avoided)
+        @Nullable LockedRows knownLocks)
         implements Function<Transaction, CommitResult> {
     /** Past this a batch takes no more writes, which keeps each log entry well inside a frame and a packet. */
     public static final int BYTES_MAX = 2 << 20;
+
+    /** A write that passed the fence and needs no locked row. */
+    private record Admitted(WriteRequest call, WriteHandler handler) {}
 
     @Override
     public CommitResult apply(Transaction transaction) {
@@ -62,11 +66,12 @@ public record GroupCommit(
         boolean schemaIsOld = false;
         int schemaVersion = cluster.schema().version();
         long nowMicros = clock.nowMicros(transaction.clockMicros());
-        // The fence. Nothing is decided, not even a refusal, on a shard that is not ours and where we think it is.
+        // The fence: no write is decided, or even refused, unless this leader owns its shard and the shard is at the
+        // cache's position.
         for (Map.Entry<Integer, Position> wanted : expected.entrySet()) {
             int shard = wanted.getKey();
             ShardRow row = transaction.shards().get(shard);
-            if (row == null && avoided != null) {
+            if (row == null && knownLocks != null) {
                 skipped.add(shard);
             } else if (row == null || row.owner() != leaderId) {
                 lost.add(shard);
@@ -80,80 +85,45 @@ public record GroupCommit(
                 shards.put(shard, new ShardWrites(row, schemaVersion));
             }
         }
-        LockedRows locks = avoided == null
+        LockedRows locks = knownLocks == null
                 ? LockedRows.NONE
-                : new LockedRows(lockedRows(transaction, avoided, shards.keySet()), skipped);
-        Predicate<WriteRequest> passed =
-                call -> shards.containsKey(cluster.shardOf(call.change().key().id()))
-                        && locks.blocking(call.change(), cluster).isEmpty();
-        List<WriteRequest> admitted = writes.stream().filter(passed).toList();
-
-        Set<Key> keys = new HashSet<>();
-        Set<Key> ranked = new HashSet<>();
-        Map<ShardWrites, Integer> allocations = new LinkedHashMap<>();
-        for (WriteRequest call : admitted) {
-            Write write = call.change();
-            List<Key> touched = new ArrayList<>(WriteSet.named(write));
-            WriteSet.inverses(write, cluster.schema()).stream()
-                    .filter(key -> shards.containsKey(cluster.shardOf(key.id())))
-                    .forEach(touched::add);
-            keys.addAll(touched);
-            if (write instanceof Write.Import || write instanceof Write.Deliver || write instanceof Write.Resend) {
-                ranked.addAll(touched);
-                touched.stream()
-                        .filter(key -> key.isEdge()
-                                && requireNonNull(shards.get(cluster.shardOf(key.id())))
-                                        .gates()
-                                        .hasErasures())
-                        .forEach(edge -> Collections.addAll(
-                                ranked,
-                                ErasureRows.markerOfSource(cluster, edge),
-                                ErasureRows.markerOfTarget(cluster, edge)));
-            } else if (write.allocations() > 0) {
-                allocations.merge(
-                        requireNonNull(shards.get(cluster.shardOf(write.key().id()))),
-                        write.allocations(),
-                        Integer::sum);
-            }
-        }
-        // A repair is called for when the tables were changed behind the cache's back.
-        boolean repairing = writes.stream().anyMatch(call -> call.change() instanceof Write.Resend);
-        var draft = new WriteBatch(transaction, keys, ranked, repairing ? Map.of() : held);
-        var rules = new WriteExecutor(
-                cluster,
-                nowMicros,
-                shards,
-                draft,
-                new IdAllocator(transaction, nowMicros, cluster.shardCount(), allocations, keys));
-        var deduplicator = new Deduplicator(transaction, cluster, rules, admitted);
+                : new LockedRows(lockedRows(transaction, knownLocks, shards.keySet()), skipped);
+        List<Optional<Admitted>> admissions =
+                writes.stream().map(call -> admit(call, shards.keySet(), locks)).toList();
+        List<Admitted> admitted = admissions.stream().flatMap(Optional::stream).toList();
+        CommitContext commit = prepare(transaction, admitted, shards, nowMicros);
+        WriteBatch batch = commit.batch();
+        var deduplicator = new Deduplicator(
+                transaction, commit, admitted.stream().map(Admitted::call).toList());
 
         List<Optional<WriteDecision>> decisions = new ArrayList<>();
         long replyBytes = 0;
-        for (WriteRequest call : writes) {
-            boolean fits = draft.bytes() < BYTES_MAX && replyBytes < BYTES_MAX;
-            Optional<WriteDecision> decision =
-                    fits && passed.test(call) ? deduplicator.decideOnce(call) : Optional.empty();
+        for (Optional<Admitted> admission : admissions) {
+            boolean fits = batch.bytes() < BYTES_MAX && replyBytes < BYTES_MAX;
+            Optional<WriteDecision> decision = fits
+                    ? admission.flatMap(write -> deduplicator.applyOnce(write.call(), write.handler()))
+                    : Optional.empty();
             replyBytes += decision.map(made -> made.result().bytes()).orElse(0);
             decisions.add(decision);
         }
 
         var mutations = new Mutations(
-                draft.rows(),
-                draft.counts(),
+                batch.rows(),
+                batch.counts(),
                 new ArrayList<>(),
                 delivered,
-                deduplicator.issued(),
+                deduplicator.added(),
                 new ArrayList<>(),
                 new ArrayList<>(),
                 clock.latestMicros());
-        mutations
-                .idempotencyRecords()
-                .forEach(idempotencyRecord -> requireNonNull(
-                                shards.get(idempotencyRecord.id().shard()))
-                        .onIdempotencyRecord(nowMicros));
+        deduplicator
+                .added()
+                .forEach(record ->
+                        requireNonNull(shards.get(record.id().shard())).onIdempotencyRecord(nowMicros));
         shards.values().forEach(shard -> shard.addTo(mutations, token));
         transaction.write(mutations);
-        // With the rows that need it, so that no restore or outage of the catalog leaves them unreadable.
+        // The schema is stored with the rows that need it, so that they stay readable if the catalog is down or
+        // restored.
         if (schemaVersion > 1
                 && shards.keySet().stream()
                         .anyMatch(shard -> requireNonNull(transaction.shards().get(shard))
@@ -166,7 +136,7 @@ public record GroupCommit(
                 decisions,
                 mutations.log(),
                 mutations.outboxEntries(),
-                draft.countsRead(),
+                batch.countsRead(),
                 lost,
                 moved,
                 unsupported,
@@ -174,11 +144,63 @@ public record GroupCommit(
                 locks);
     }
 
-    private Set<Key> lockedRows(Transaction transaction, LockedRows known, Set<Integer> shards) {
+    private Optional<Admitted> admit(WriteRequest call, Set<Integer> fenced, LockedRows locks) {
+        return fenced.contains(cluster.shardOf(call.change().routedBy()))
+                        && locks.blocking(call.change(), cluster).isEmpty()
+                ? Optional.of(new Admitted(call, WriteHandlers.of(call.change(), cluster)))
+                : Optional.empty();
+    }
+
+    /** Reads, in a few statements, all the rows, counts and ids that the writes will need. */
+    private CommitContext prepare(
+            Transaction transaction, List<Admitted> admitted, Map<Integer, ShardWrites> shards, long nowMicros) {
+        Set<Key> keys = new HashSet<>();
+        Set<Key> ranked = new HashSet<>();
+        Map<ShardWrites, Integer> allocations = new LinkedHashMap<>();
+        for (Admitted write : admitted) {
+            WriteSet set = write.handler().writeSet(cluster.schema());
+            for (List<Key> rows : List.of(set.rows(), set.inverses())) {
+                for (Key key : rows) {
+                    ShardWrites shard = shards.get(cluster.shardOf(key.id()));
+                    if (shard == null) {
+                        continue;
+                    }
+                    keys.add(key);
+                    if (set.comparesRanks()) {
+                        ranked.add(key);
+                        if (key instanceof EdgeKey edge && shard.gates().hasErasures()) {
+                            ranked.add(ErasureRows.markerOfSource(cluster, edge));
+                            ranked.add(ErasureRows.markerOfTarget(cluster, edge));
+                        }
+                    }
+                }
+            }
+            if (!set.allocations().isEmpty()) {
+                allocations.merge(
+                        requireNonNull(
+                                shards.get(cluster.shardOf(write.call().change().routedBy()))),
+                        set.allocations().size(),
+                        Integer::sum);
+            }
+        }
+        // A repair suggests that the tables were changed without the cache's knowledge.
+        boolean repairing = writes.stream().anyMatch(call -> call.change() instanceof Write.Resend);
+        var batch = new WriteBatch(transaction, keys, ranked, repairing ? Map.of() : cachedLists);
+        return new CommitContext(
+                cluster,
+                nowMicros,
+                shards,
+                batch,
+                new IdAllocator(transaction, nowMicros, cluster.shardCount(), allocations, keys),
+                new InverseWriter(cluster, nowMicros, shards, batch));
+    }
+
+    private Set<GraphKey> lockedRows(Transaction transaction, LockedRows known, Set<Integer> shards) {
         return transaction.lockedByOthers(Stream.concat(
                         known.rows().stream(),
                         writes.stream()
-                                .flatMap(call -> WriteSet.locked(call.change(), cluster.schema()))
+                                .flatMap(call ->
+                                        WriteSet.of(call.change(), cluster).locks())
                                 .filter(key -> shards.contains(cluster.shardOf(key.id()))))
                 .collect(Collectors.toSet()));
     }

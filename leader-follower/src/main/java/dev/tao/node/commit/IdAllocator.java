@@ -2,11 +2,13 @@ package dev.tao.node.commit;
 
 import dev.tao.protocol.Ids;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.sql.Transaction;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.LongStream;
 
@@ -31,31 +33,34 @@ final class IdAllocator {
         this.shardCount = shardCount;
         this.nowMicros = nowMicros;
         if (!wanted.isEmpty()) {
-            batchKeys.stream().filter(key -> !key.isEdge()).forEach(key -> used.add(key.id()));
+            batchKeys.stream().filter(ObjectKey.class::isInstance).forEach(key -> used.add(key.id()));
             check(wanted.entrySet().stream()
                     .flatMap(want -> upcoming(want.getKey(), want.getValue()).stream())
                     .toList());
         }
     }
 
-    /** Asked first, so that a transaction does not use up, at each attempt, the ticks that it is waiting for. */
-    boolean hasTicksFor(ShardWrites shard, int ids) {
-        return ids == 0 || shard.idTick() + ids - 1 <= limitOf(shard);
-    }
-
-    /** The shard's next free id, or nothing if it must wait for the clock. */
-    OptionalLong next(ShardWrites shard) {
-        while (shard.idTick() <= limitOf(shard)) {
+    /** Returns a shard's next free ids, or empty if it must wait for the clock. */
+    Optional<List<Long>> take(ShardWrites shard, int count) {
+        if (count == 0) {
+            return Optional.of(List.of());
+        }
+        // Checked first, so that a waiting transaction does not use up, at each attempt, the ticks that it waits for.
+        if (shard.idTick() + count - 1 > limitOf(shard)) {
+            return Optional.empty();
+        }
+        List<Long> ids = new ArrayList<>(count);
+        while (ids.size() < count && shard.idTick() <= limitOf(shard)) {
             long id = Ids.allocated(shard.shard(), shard.idTick(), shardCount);
             if (!checked.contains(id)) {
                 check(upcoming(shard, LOOK_AHEAD_IDS));
             }
             shard.useIdTick();
             if (!used.contains(id)) {
-                return OptionalLong.of(id);
+                ids.add(id);
             }
         }
-        return OptionalLong.empty();
+        return ids.size() == count ? Optional.of(ids) : Optional.empty();
     }
 
     private long limitOf(ShardWrites shard) {

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.job.ErasureRows;
-import dev.tao.protocol.shard.Gates;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;
@@ -14,165 +14,127 @@ import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.write.Inverse;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Sends inverses from a transaction's shards and stores those that arrive. On each side the greater rank wins. */
-record InverseWriter(Cluster cluster, long clockMicros, Map<Integer, ShardWrites> shards, WriteBatch draft) {
+/** Sends the inverses of a commit's edges, and stores those that arrive. On each shard the row of higher rank wins. */
+record InverseWriter(Cluster cluster, long nowMicros, Map<Integer, ShardWrites> shards, WriteBatch batch) {
     /**
-     * Stores the inverses whose shard this transaction has locked, each shard's at one stamp, and puts the others in the
-     * outbox. Says in the result, wherever that calls an inverse pending, how far it has come.
+     * Stores the inverses whose shards this commit has locked, at one stamp for each shard, and marks them as done in the
+     * result. The others go to the outbox.
      *
-     * @param fresh whether their version has just been taken past the clocks of all those shards, and is sure to win
+     * @param sureToWin whether their version was just chosen past the stamps of all those shards
      */
-    WriteDecision send(WriteResult result, List<KeyedRow> inverses, boolean fresh) {
-        ShardWrites near = requireNonNull(shardOf(result.key().id()));
-        List<KeyedRow> owed = new ArrayList<>(0);
+    WriteDecision send(ShardWrites source, WriteResult result, List<KeyedRow> inverses, boolean sureToWin) {
+        List<KeyedRow> outboxRows = new ArrayList<>(0);
         Set<ShardWrites> ticked = new HashSet<>();
-        for (KeyedRow half : inverses) {
-            ShardWrites far = shardOf(half.key().id());
-            if (far == null) {
-                owed.add(owe(near, half));
+        for (KeyedRow inverse : inverses) {
+            ShardWrites target = shardOf(inverse.key().id());
+            if (target == null) {
+                outboxRows.add(addToOutbox(source, inverse));
                 continue;
             }
-            if (far != near && ticked.add(far)) {
-                far.tick(near.stamp());
+            if (target != source && ticked.add(target)) {
+                target.tick(source.stamp());
             }
-            if (fresh) {
-                draft.put(far, half.key(), half.row());
-            } else if (wins(half)) {
-                store(far, half, owed);
+            if (sureToWin) {
+                batch.put(target, inverse.key(), inverse.row());
+            } else if (wins(inverse)) {
+                store(target, inverse, outboxRows);
             }
         }
         return new WriteDecision(
                 result.map(step -> {
-                    ShardWrites far = step.inverse() == Inverse.PENDING
-                            ? shardOf(step.key().id2())
-                            : null;
-                    return far == null ? step : step.withInverse(Inverse.DONE, far.stamp());
+                    ShardWrites target = step.inverse() == Inverse.PENDING ? shardOf(step.id2()) : null;
+                    return target == null ? step : step.withInverse(Inverse.DONE, target.stamp());
                 }),
-                owed);
+                outboxRows);
     }
 
-    /** Sends the present rows or tombstones of some edges again. */
-    WriteDecision resend(WriteResult result, List<Key> keys) {
+    /** Sends the inverses of rows that an earlier commit wrote. */
+    WriteDecision sendAgain(ShardWrites source, WriteResult result, Map<Key, Row> rows) {
         List<KeyedRow> inverses = new ArrayList<>();
-        for (Key key : keys) {
+        rows.forEach((key, row) -> {
             Key inverse = key.inverse(cluster.schema());
-            Row row = inverse == null ? null : draft.latest(key);
-            if (inverse != null && row != null && !isBeingPurged(key, row)) {
+            if (inverse != null) {
                 inverses.add(new KeyedRow(inverse, row));
             }
-        }
-        return sendAgain(result, inverses);
+        });
+        // The outbox is keyed by stamp.
+        source.tick(nowMicros);
+        return send(source, result, inverses, false);
     }
 
     /**
-     * Sends the inverses of a retried write as it first made them, so that "done" is true of this reply as well. The rows
-     * as they are now could be part of a later transaction, which must arrive whole.
+     * Whether a retry must send its first attempt's inverses again. It must not once a purge has begun: the purge waits for
+     * them to arrive, and then deletes the tombstones that would stop a second copy.
      */
-    WriteDecision replay(Write write, WriteResult first) {
-        ShardWrites near = requireNonNull(shardOf(first.key().id()));
-        if (first.stamp() <= near.gates().purgeBegun()) {
-            // The purge sees to it that they arrive, and the tombstones that would stop a copy may be gone.
-            return new WriteDecision(first, List.of());
-        }
-        if (write instanceof Write.Import) {
-            Row present = draft.latest(write.key());
-            return present != null && present.imported() && present.version() == first.stamp()
-                    ? resend(first, List.of(write.key()))
-                    : new WriteDecision(first, List.of());
-        }
-        Map<Key, Row> rows = new LinkedHashMap<>();
-        Row tombstone = Row.tombstone(first.stamp(), near.shard());
-        for (int i = 0; i < write.steps().size(); i++) {
-            WriteResult step = first.steps().isEmpty() ? first : first.steps().get(i);
-            if (step.inverse() == Inverse.PENDING) {
-                rows.put(write.steps().get(i).key(), tombstone);
-                rows.put(step.key(), step.row() == null ? tombstone : step.row());
-            }
-        }
-        List<KeyedRow> inverses = new ArrayList<>();
-        rows.forEach((key, row) -> Optional.ofNullable(key.inverse(cluster.schema()))
-                .ifPresent(inverse -> inverses.add(new KeyedRow(inverse, row))));
-        return sendAgain(first, inverses);
+    static boolean needsReplay(ShardWrites source, WriteResult first) {
+        return first.inverse() == Inverse.PENDING
+                && first.stamp() > source.gates().purgeBegun();
     }
 
-    /** Sent to a shard that the purge has passed, such a tombstone would stay at one end only. */
-    private boolean isBeingPurged(Key key, Row row) {
-        Gates gates = requireNonNull(shardOf(key.id())).gates();
-        return row.deleted() && gates.isPurging() && row.version() <= gates.purgeBegun();
-    }
-
-    private WriteDecision sendAgain(WriteResult result, List<KeyedRow> inverses) {
-        // The outbox is keyed by stamp.
-        requireNonNull(shardOf(result.key().id())).tick(clockMicros);
-        return send(result, inverses, false);
-    }
-
-    WriteDecision receive(Write.Deliver delivery) {
-        ShardWrites shard = requireNonNull(shardOf(delivery.key().id()));
-        // A copy of what arrived before a purge would find no tombstone to stop it.
+    WriteDecision receive(ShardWrites shard, Write.Deliver delivery) {
+        // A duplicate of a delivery from before a purge would find no tombstone to stop it.
         List<KeyedRow> winners = delivery.sentStamp() <= shard.gates().deliveredUpTo()
                 ? List.of()
-                : delivery.halves().stream().filter(this::wins).toList();
-        List<KeyedRow> owed = new ArrayList<>(0);
+                : delivery.inverses().stream().filter(this::wins).toList();
+        List<KeyedRow> outboxRows = new ArrayList<>(0);
         if (!winners.isEmpty()) {
-            // Past the versions received, so that the next write made here outranks them.
-            shard.tick(
-                    winners.stream().mapToLong(half -> half.row().version() + 1).reduce(clockMicros, Math::max));
-            winners.forEach(half -> store(shard, half, owed));
+            // The stamp passes the versions received, so that the next write on this shard outranks them.
+            shard.tick(winners.stream()
+                    .mapToLong(inverse -> inverse.row().version() + 1)
+                    .reduce(nowMicros, Math::max));
+            winners.forEach(inverse -> store(shard, inverse, outboxRows));
         }
         return new WriteDecision(
-                new WriteResult(
-                        winners.isEmpty() ? Outcome.SUPERSEDED : Outcome.REPLACED, delivery.key(), null, shard.stamp()),
-                owed);
+                new WriteResult(winners.isEmpty() ? Outcome.SUPERSEDED : Outcome.REPLACED, null, null, shard.stamp()),
+                outboxRows);
     }
 
-    /** Whether an import of this edge would bring back what an erasure has removed, as far as the locked shards tell. */
-    boolean touchesErased(Key edge) {
-        Key inverse = edge.inverse(cluster.schema());
+    /** Whether an end of this edge has been erased, as far as the locked shards show. */
+    boolean touchesErased(EdgeKey edge) {
+        EdgeKey inverse = edge.inverse(cluster.schema());
         return marker(ErasureRows::markerOfSource, edge) != null
                 || marker(ErasureRows::markerOfTarget, edge) != null
                 || (inverse != null && marker(ErasureRows::markerOfSource, inverse) != null);
     }
 
-    /** A half from before its object was erased is not stored: the erasure's tombstone is, and goes back to the other end. */
-    private void store(ShardWrites shard, KeyedRow half, List<KeyedRow> owed) {
-        Row row = half.row();
-        Row marker = row.deleted() ? null : marker(ErasureRows::markerOfSource, half.key());
+    /** An inverse that is older than the erasure of its object is stored as the erasure's tombstone, which is also sent back. */
+    private void store(ShardWrites shard, KeyedRow inverse, List<KeyedRow> outboxRows) {
+        var key = (EdgeKey) inverse.key();
+        Row row = inverse.row();
+        Row marker = row.deleted() ? null : marker(ErasureRows::markerOfSource, key);
         if (marker == null || row.outranks(marker)) {
-            draft.put(shard, half.key(), row);
+            batch.put(shard, key, row);
         } else {
-            draft.put(shard, half.key(), marker);
-            owed.add(owe(shard, new KeyedRow(requireNonNull(half.key().inverse(cluster.schema())), marker)));
+            batch.put(shard, key, marker);
+            outboxRows.add(addToOutbox(shard, new KeyedRow(requireNonNull(key.inverse(cluster.schema())), marker)));
         }
     }
 
-    private @Nullable Row marker(BiFunction<Cluster, Key, Key> which, Key edge) {
+    private @Nullable Row marker(BiFunction<Cluster, EdgeKey, EdgeKey> which, EdgeKey edge) {
         ShardWrites shard = shardOf(edge.id());
         if (shard == null || !shard.gates().hasErasures()) {
             return null;
         }
-        // A purged marker stays for a while, but only to hide old fields.
-        Row marker = draft.latest(which.apply(cluster, edge));
+        // A marker outlives a purge for a while, but then only hides old fields in the log.
+        Row marker = batch.latest(which.apply(cluster, edge));
         return marker == null || marker.version() <= shard.gates().purgeEnded() ? null : marker;
     }
 
-    private KeyedRow owe(ShardWrites shard, KeyedRow half) {
-        shard.owe(half);
-        draft.charge(half.row().data().size());
-        return half;
+    private KeyedRow addToOutbox(ShardWrites shard, KeyedRow inverse) {
+        shard.addToOutbox(inverse);
+        batch.charge(inverse.row().data().size());
+        return inverse;
     }
 
-    private boolean wins(KeyedRow half) {
-        Row present = draft.latest(half.key());
-        return present == null || half.row().outranks(present);
+    private boolean wins(KeyedRow inverse) {
+        Row current = batch.latest(inverse.key());
+        return current == null || inverse.row().outranks(current);
     }
 
     private @Nullable ShardWrites shardOf(long id) {

@@ -1,7 +1,7 @@
 package dev.tao.node.commit;
 
 import dev.tao.protocol.Cluster;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.write.Write;
 import java.util.Optional;
 import java.util.Set;
@@ -11,22 +11,23 @@ import java.util.Set;
  *
  * @param rows objects, edges, and lists for their counts
  */
-public record LockedRows(Set<Key> rows, Set<Integer> shards) {
+public record LockedRows(Set<GraphKey> rows, Set<Integer> shards) {
     public static final LockedRows NONE = new LockedRows(Set.of(), Set.of());
 
     public boolean isEmpty() {
         return rows.isEmpty() && shards.isEmpty();
     }
 
-    /** The first of them that a write needs, as a person would name it. */
+    /** Describes the first locked row or shard that a write needs. */
     public Optional<String> blocking(Write write, Cluster cluster) {
         if (isEmpty()) {
             return Optional.empty();
         }
-        int shard = cluster.shardOf(write.key().id());
+        int shard = cluster.shardOf(write.routedBy());
         return shards.contains(shard)
                 ? Optional.of("shard " + shard)
-                : WriteSet.locked(write, cluster.schema())
+                : WriteSet.of(write, cluster)
+                        .locks()
                         .filter(rows::contains)
                         .findFirst()
                         .map(key -> key.describe(cluster.schema()));

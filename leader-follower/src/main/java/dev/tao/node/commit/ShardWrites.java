@@ -12,14 +12,14 @@ import dev.tao.sql.ShardRow;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One locked shard as a transaction changes it: its clock, its id counter, its changes and the inverses it owes. */
+/** One locked shard during a commit: its stamp, id counter and gates, and what the commit adds to its log and outbox. */
 final class ShardWrites {
     private final ShardRow locked;
     private final List<Change> changes = new ArrayList<>();
-    private final List<KeyedRow> owed = new ArrayList<>();
+    private final List<KeyedRow> outboxRows = new ArrayList<>();
     private long stamp;
     private long idTick;
-    private long firstOwingStamp;
+    private long firstOutboxStamp;
     private Gates gates;
 
     ShardWrites(ShardRow locked, int schemaVersion) {
@@ -37,9 +37,9 @@ final class ShardWrites {
         return stamp;
     }
 
-    /** Takes the next stamp, which is at least {@code floor}. */
-    long tick(long floor) {
-        stamp = Math.max(stamp + 1, floor);
+    /** Takes the next stamp, which is at least {@code minStamp}. */
+    long tick(long minStamp) {
+        stamp = Math.max(stamp + 1, minStamp);
         return stamp;
     }
 
@@ -60,20 +60,20 @@ final class ShardWrites {
     }
 
     void record(Change change) {
-        if (change.key().type() == SystemTypes.ERASED) {
+        if (change instanceof Change.OfRow written && written.key().type() == SystemTypes.ERASED) {
             raise(Gates.ERASURES);
         }
         changes.add(change);
     }
 
-    void owe(KeyedRow half) {
-        if (owed.isEmpty()) {
-            firstOwingStamp = stamp;
+    void addToOutbox(KeyedRow inverse) {
+        if (outboxRows.isEmpty()) {
+            firstOutboxStamp = stamp;
         }
-        owed.add(half);
+        outboxRows.add(inverse);
     }
 
-    /** A move learns of new request ids from the log, so a commit that only refuses must leave an entry too. */
+    /** A move learns of new request ids from the log, so even a commit that only records a refusal must add an entry. */
     void onIdempotencyRecord(long clockMicros) {
         if (locked.moveState().isDeparting() && stamp == locked.position().stamp()) {
             tick(clockMicros);
@@ -89,10 +89,10 @@ final class ShardWrites {
         if (!position.equals(locked.position())) {
             mutations.log().add(new LogEntry(shard(), locked.position(), position, changes));
         }
-        if (!owed.isEmpty()) {
+        if (!outboxRows.isEmpty()) {
             mutations
                     .outboxEntries()
-                    .add(new OutboxEntry(new OutboxEntry.Id(shard(), stamp, token), firstOwingStamp, owed));
+                    .add(new OutboxEntry(new OutboxEntry.Id(shard(), stamp, token), firstOutboxStamp, outboxRows));
         }
     }
 }

@@ -21,13 +21,13 @@ public record Takeover(int shardCount, long leaderId, long epoch, Map<Integer, L
         List<LogEntry> log = new ArrayList<>();
         List<ShardRow> rows = new ArrayList<>();
         for (ShardRow row : new TreeMap<>(transaction.shards()).values()) {
-            // Someone else got there first.
+            // Another leader has taken the shard since it was last read.
             if (!Long.valueOf(row.owner()).equals(seenOwners.get(row.shard()))) {
                 continue;
             }
             var position = new Position(epoch, Math.max(row.position().stamp() + 1, now));
             log.add(new LogEntry(row.shard(), row.position(), position, List.of()));
-            // The counter jumps to now in case the database was restored and has forgotten ids that it gave out.
+            // The counter jumps to now in case the database was restored and has forgotten ids that it allocated.
             rows.add(new ShardRow(
                     row.shard(),
                     leaderId,

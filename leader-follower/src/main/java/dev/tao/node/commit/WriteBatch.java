@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tao.node.cache.CachedList;
 import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ListKey;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.sql.Transaction;
@@ -23,11 +26,11 @@ final class WriteBatch {
     private final Transaction transaction;
     private final Map<Key, Transaction.Found> stored = new HashMap<>();
     private final Map<Key, Optional<Row>> tombstones = new HashMap<>();
-    private final Map<Key, Long> storedCounts = new HashMap<>();
-    private final Map<Key, Long> countsRead = new HashMap<>();
+    private final Map<ListKey, Long> storedCounts = new HashMap<>();
+    private final Map<ListKey, Long> countsRead = new HashMap<>();
     private final Map<Key, Row> rows = new HashMap<>();
 
-    private final Map<Key, Long> counts = new HashMap<>();
+    private final Map<ListKey, Long> counts = new HashMap<>();
     private long bytes;
 
     /**
@@ -36,18 +39,22 @@ final class WriteBatch {
      * @param keys every row that may be read or written
      * @param ranked those of them whose tombstone will matter
      */
-    WriteBatch(Transaction transaction, Set<Key> keys, Set<Key> ranked, Map<Key, CachedList> held) {
+    WriteBatch(Transaction transaction, Set<Key> keys, Set<Key> ranked, Map<ListKey, CachedList> cachedLists) {
         this.transaction = transaction;
         List<Key> unknown = new ArrayList<>();
         for (Key key : keys) {
-            CachedList list = key.isEdge() ? held.get(key.list()) : null;
-            if (list == null || !list.lacks(key.id2())) {
+            if (!(key instanceof EdgeKey edge)) {
                 unknown.add(key);
+                continue;
             }
-            if (list != null) {
-                storedCounts.put(key.list(), list.count());
-            } else if (key.isEdge()) {
-                countsRead.put(key.list(), 0L);
+            CachedList list = cachedLists.get(edge.list());
+            if (list == null) {
+                countsRead.put(edge.list(), 0L);
+            } else {
+                storedCounts.put(edge.list(), list.count());
+            }
+            if (list == null || !list.lacks(edge.id2())) {
+                unknown.add(key);
             }
         }
         stored.putAll(transaction.liveRows(unknown));
@@ -59,7 +66,7 @@ final class WriteBatch {
         absent.forEach(key -> tombstones.put(key, Optional.ofNullable(found.get(key))));
     }
 
-    /** The live row, perhaps without its fields; {@link #data} has them. */
+    /** Returns the row if it exists, perhaps without its fields; {@link #data} has them. */
     @Nullable
     Row live(Key key) {
         Row written = rows.get(key);
@@ -70,7 +77,7 @@ final class WriteBatch {
         return found == null ? null : found.row();
     }
 
-    /** The live row with its fields, or else the tombstone. */
+    /** Returns the live row with its fields, or else the tombstone, if there is either. */
     @Nullable
     Row latest(Key key) {
         Row live = live(key);
@@ -98,34 +105,34 @@ final class WriteBatch {
         return data;
     }
 
-    /** Those of these rows that are live. They need not be among the keys that the draft was made with. */
-    Stream<Key> liveAmong(List<Key> keys) {
-        Set<Key> found = transaction.liveRows(keys).keySet();
+    /** Returns those of the objects that exist. They need not be among the keys that the batch was made with. */
+    Stream<ObjectKey> liveAmong(List<ObjectKey> keys) {
+        Set<Key> found = transaction.liveRows(List.copyOf(keys)).keySet();
         return keys.stream().filter(key -> rows.containsKey(key) ? live(key) != null : found.contains(key));
     }
 
-    /** The same for lists that have edges. */
-    Stream<Key> nonEmptyAmong(Set<Key> lists) {
-        Map<Key, Long> found = transaction.counts(lists);
+    /** Returns those of the lists that have edges. */
+    Stream<ListKey> nonEmptyAmong(Set<ListKey> lists) {
+        Map<ListKey, Long> found = transaction.counts(lists);
         return lists.stream().filter(list -> counts.getOrDefault(list, found.getOrDefault(list, 0L)) > 0);
     }
 
-    /** Writes a row at its shard's present stamp. */
+    /** Writes a row at its shard's current stamp. Every net change of every write passes here, with its old and new row. */
     void put(ShardWrites shard, Key key, Row row) {
         Row old = live(key);
         rows.put(key, row);
         long count = 0;
-        if (key.isEdge()) {
+        if (key instanceof EdgeKey edge) {
             int growth = (row.deleted() ? 0 : 1) - (old == null ? 0 : 1);
             // Never below 0, even if someone has edited the tables; tao check finds and repairs that.
-            count = Math.max(0, count(key.list()) + growth);
+            count = Math.max(0, count(edge.list()) + growth);
             if (growth != 0) {
-                counts.put(key.list(), count);
+                counts.put(edge.list(), count);
             }
         }
         record(
                 shard,
-                new Change(
+                new Change.OfRow(
                         shard.stamp(),
                         key,
                         row,
@@ -133,18 +140,18 @@ final class WriteBatch {
                         count));
     }
 
-    void recount(ShardWrites shard, Key list) {
+    void recount(ShardWrites shard, ListKey list) {
         long count = transaction.countRows(list);
         for (Map.Entry<Key, Row> written : rows.entrySet()) {
-            if (written.getKey().list().equals(list)) {
+            if (written.getKey() instanceof EdgeKey edge && edge.list().equals(list)) {
                 count += (written.getValue().deleted() ? 0 : 1) - (stored.containsKey(written.getKey()) ? 1 : 0);
             }
         }
         counts.put(list, count);
-        record(shard, new Change(shard.stamp(), list, null, OptionalLong.empty(), count));
+        record(shard, new Change.OfCount(shard.stamp(), list, count));
     }
 
-    /** Counts memory that the batch holds outside the draft toward {@link #bytes}. */
+    /** Adds memory that the commit holds elsewhere to {@link #bytes}. */
     void charge(int more) {
         bytes += more;
     }
@@ -155,7 +162,7 @@ final class WriteBatch {
     }
 
     /** The counts that had to be read, as they were before the batch. */
-    Map<Key, Long> countsRead() {
+    Map<ListKey, Long> countsRead() {
         return countsRead;
     }
 
@@ -163,11 +170,11 @@ final class WriteBatch {
         return rows;
     }
 
-    Map<Key, Long> counts() {
+    Map<ListKey, Long> counts() {
         return counts;
     }
 
-    private long count(Key list) {
+    private long count(ListKey list) {
         return counts.getOrDefault(list, storedCounts.getOrDefault(list, 0L));
     }
 

@@ -1,17 +1,28 @@
 package dev.tao.node.commit;
 
+import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.WriteResult;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A decided write.
  *
- * @param owed its inverses that went to the outbox; the result calls them pending
+ * @param outboxRows the inverses that went to the outbox, which the result reports as pending
  * @param outdated for a retry, the rows of its first result that have changed since, and so may have been erased
  */
-public record WriteDecision(WriteResult result, List<KeyedRow> owed, List<KeyedRow> outdated) {
-    public WriteDecision(WriteResult result, List<KeyedRow> owed) {
-        this(result, owed, List.of());
+public record WriteDecision(WriteResult result, List<KeyedRow> outboxRows, List<KeyedRow> outdated) {
+    WriteDecision(WriteResult result, List<KeyedRow> outboxRows) {
+        this(result, outboxRows, List.of());
+    }
+
+    static WriteDecision of(WriteResult result) {
+        return new WriteDecision(result, List.of());
+    }
+
+    static WriteDecision withoutRow(Outcome outcome, @Nullable Key target, ShardWrites shard) {
+        return of(new WriteResult(outcome, target, null, shard.stamp()));
     }
 }

@@ -1,44 +1,38 @@
 package dev.tao.node.commit;
 
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.write.Write;
 import dev.tao.schema.Schema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The rows that a write can touch, known before it is decided. */
-public final class WriteSet {
-    private WriteSet() {}
+/**
+ * What a write may touch, known before it is decided.
+ *
+ * @param rows the rows that it names, all on its own shard
+ * @param inverses the inverses that it may write, each on the shard of its own id
+ * @param allocations the type of each object that it creates under a new id
+ * @param comparesRanks whether it competes with the stored rows by rank, and so needs their tombstones and erasure markers
+ */
+public record WriteSet(List<Key> rows, List<Key> inverses, List<Integer> allocations, boolean comparesRanks) {
+    static final WriteSet EMPTY = new WriteSet(List.of(), List.of(), List.of(), false);
 
-    /** The rows on the write's own shard that it names. */
-    public static List<Key> named(Write write) {
-        if (write instanceof Write.Allocate || write instanceof Write.Recount || write instanceof Write.Gate) {
-            return List.of();
-        }
-        if (write instanceof Write.Transaction transaction) {
-            return transaction.steps().stream()
-                    .flatMap(step -> named(step).stream())
-                    .distinct()
-                    .toList();
-        }
-        if (write instanceof Write.Deliver deliver) {
-            return deliver.halves().stream().map(KeyedRow::key).toList();
-        }
-        return write instanceof Write.ChangeType change
-                ? Stream.of(change.key(), change.target()).distinct().toList()
-                : List.of(write.key());
+    public static WriteSet of(Write write, Cluster cluster) {
+        return WriteHandlers.of(write, cluster).writeSet(cluster.schema());
     }
 
-    /** The inverses of those rows, each on the shard of its {@code id2}. */
-    public static List<Key> inverses(Write write, Schema schema) {
-        if (write instanceof Write.Deliver) {
-            return List.of();
-        }
-        List<Key> inverses = new ArrayList<>(2);
-        for (Key key : named(write)) {
-            Key inverse = key.inverse(schema);
+    static WriteSet ranked(Key row, Schema schema) {
+        return new WriteSet(List.of(row), inversesOf(List.of(row), schema), List.of(), true);
+    }
+
+    static List<Key> inversesOf(List<Key> rows, Schema schema) {
+        List<Key> inverses = new ArrayList<>(rows.size());
+        for (Key row : rows) {
+            Key inverse = row.inverse(schema);
             if (inverse != null) {
                 inverses.add(inverse);
             }
@@ -46,9 +40,14 @@ public final class WriteSet {
         return inverses;
     }
 
-    /** All whose locks the write may take: those rows, their inverses, and the counts of their lists. */
-    static Stream<Key> locked(Write write, Schema schema) {
-        return Stream.concat(named(write).stream(), inverses(write, schema).stream())
-                .flatMap(key -> key.isEdge() ? Stream.of(key, key.list()) : Stream.of(key));
+    /** Returns the types of the rows that it names or creates. */
+    public Stream<Integer> types() {
+        return Stream.concat(rows.stream().map(Key::type), allocations.stream());
+    }
+
+    /** Returns everything that the write may lock: its rows, their inverses, and the counts of their lists. */
+    Stream<GraphKey> locks() {
+        return Stream.concat(rows.stream(), inverses.stream())
+                .flatMap(key -> key instanceof EdgeKey edge ? Stream.of(edge, edge.list()) : Stream.of(key));
     }
 }

@@ -1,6 +1,7 @@
 /**
- * What happens inside one transaction, as functions of the rows that it reads. {@link dev.tao.node.commit.GroupCommit}
- * checks the fence and walks the batch, {@code WriteExecutor} decides each write, and {@code WriteBatch} collects the result.
+ * What happens inside one database transaction. {@link dev.tao.node.commit.GroupCommit} checks the fence and reads what
+ * the batch needs. Each write's {@code WriteHandler}, which {@code WriteHandlers} picks, then decides the write, and {@code
+ * WriteBatch} collects the changed rows.
  */
 @NullMarked
 package dev.tao.node.commit;

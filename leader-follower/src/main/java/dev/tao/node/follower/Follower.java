@@ -56,7 +56,7 @@ public final class Follower implements Role {
             Node self, Databases databases, long cacheBytes, Loop loop, Dialer dialer, Consumer<Store> onLeaderless) {
         ClusterHolder cluster = databases.cluster();
         this.self = self;
-        var links = new LeaderLinks(cluster.shardCount(), dialer, entry -> cache().offer(entry), this::onLinkClosed);
+        var links = new LeaderLinks(cluster.shardCount(), dialer, entry -> cache().onPush(entry), this::onLinkClosed);
         var subscriptions = new Subscriptions(
                 cluster.shardCount(),
                 links,
@@ -71,7 +71,7 @@ public final class Follower implements Role {
                 subscriptions,
                 databases.hasReplicas() ? null : new StoreUpstream(databases, loop),
                 loop);
-        var alarm = new RepairTrigger(cluster, loop, this::apply);
+        var alarm = new RepairTrigger(loop, this::apply);
         var cache = new GraphCache(
                 cluster,
                 cacheBytes,
@@ -164,7 +164,7 @@ public final class Follower implements Role {
 
     @Override
     public void apply(WriteRequest call, Callback<WriteResult> callback) {
-        int shard = parts.cluster().shardOf(call.change().key().id());
+        int shard = parts.cluster().shardOf(call.change().routedBy());
         if (parts.subscriptions().isSilent(shard)) {
             // Refused at once, so that the client can try another follower rather than wait out a dead link.
             region.onRefused(shard);

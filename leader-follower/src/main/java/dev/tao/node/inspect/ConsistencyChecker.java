@@ -7,7 +7,8 @@ import dev.tao.node.placement.Databases;
 import dev.tao.node.role.Role;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.GraphKey;
+import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.protocol.wire.CheckFindings;
 import dev.tao.protocol.wire.CheckPart;
 import dev.tao.protocol.write.Write;
@@ -28,8 +29,8 @@ public record ConsistencyChecker(Databases databases, ShardLocator locator, Role
         var listCount = new FindingsCollector();
         Callback<Boolean> end = callback.after(done -> callback.succeed(listCount.findings()));
         switch (call.part()) {
-            case COUNTS -> checkCounts(call, Inspector.START, listCount, end);
-            case INVERSES -> new InverseCheck(this, call, listCount).scan(Inspector.START, end);
+            case COUNTS -> checkCounts(call, ScanCursor.START, listCount, end);
+            case INVERSES -> new InverseCheck(this, call, listCount).scan(ScanCursor.START, end);
             case CACHE -> checkCache(call, listCount, end);
         }
     }
@@ -43,7 +44,7 @@ public record ConsistencyChecker(Databases databases, ShardLocator locator, Role
         }));
     }
 
-    private void checkCounts(Request call, Key after, FindingsCollector listCount, Callback<Boolean> end) {
+    private void checkCounts(Request call, ScanCursor after, FindingsCollector listCount, Callback<Boolean> end) {
         locator.ask(
                 call.shard(),
                 store -> store.inspector().compareCounts(call.shard(), after, PAGE_LISTS),
@@ -54,7 +55,7 @@ public record ConsistencyChecker(Databases databases, ShardLocator locator, Role
                             .toList();
                     wrong.forEach(list -> listCount.wrong("the count of %s is %d, but it has %d edges"
                             .formatted(describe(list.list()), list.stored(), list.actual())));
-                    Key next = page.next();
+                    ScanCursor next = page.next();
                     BoundedForEach.over(
                             loop,
                             call.repair() ? wrong.iterator() : Collections.<Inspector.ListCount>emptyIterator(),
@@ -81,7 +82,7 @@ public record ConsistencyChecker(Databases databases, ShardLocator locator, Role
                 end);
     }
 
-    String describe(Key key) {
+    String describe(GraphKey key) {
         return key.describe(databases.cluster().schema());
     }
 }

@@ -3,9 +3,11 @@ package dev.tao.node.inspect;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.protocol.write.Write;
 import dev.tao.schema.Schema;
 import dev.tao.sql.OutboxEntry;
@@ -40,7 +42,7 @@ record InverseCheck(ConsistencyChecker checks, ConsistencyChecker.Request call, 
         }
     }
 
-    void scan(Key after, Callback<Boolean> end) {
+    void scan(ScanCursor after, Callback<Boolean> end) {
         checks.locator()
                 .ask(
                         call.shard(),
@@ -75,8 +77,10 @@ record InverseCheck(ConsistencyChecker checks, ConsistencyChecker.Request call, 
                                         checks.loop(),
                                         suspects,
                                         this::confirm,
-                                        end.after(done ->
-                                                scan(edges.get(edges.size() - 1).key(), end)));
+                                        end.after(done -> scan(
+                                                ScanCursor.after(edges.get(edges.size() - 1)
+                                                        .key()),
+                                                end)));
                             }));
                         }));
     }
@@ -119,7 +123,8 @@ record InverseCheck(ConsistencyChecker checks, ConsistencyChecker.Request call, 
         tally.wrong(checks.describe(pair.key()) + " exists, but its inverse " + checks.describe(pair.inverseKey()) + " "
                 + state);
         if (call.repair()) {
-            checks.repair(new Write.Resend(pair.inverseWins() ? pair.inverseKey() : pair.key()), tally, end);
+            checks.repair(
+                    new Write.Resend((EdgeKey) (pair.inverseWins() ? pair.inverseKey() : pair.key())), tally, end);
         } else {
             end.succeed(true);
         }

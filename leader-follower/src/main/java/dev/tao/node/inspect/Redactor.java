@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
@@ -32,16 +31,15 @@ import org.jspecify.annotations.Nullable;
  */
 public record Redactor(Databases databases) {
     /**
-     * The page with no row in its erased changes, which clients pass over. The changes themselves stay, because a
+     * Returns the page with its erased changes redacted, which clients skip. They are not removed, because a
      * cursor may stand on one. It throws {@code unknown_type} if the page is of a newer schema.
      */
     public CompletableFuture<LogPage> of(LogPage page) {
         List<KeyedRow> puts = new ArrayList<>();
         for (LogEntry entry : page.entries()) {
-            for (Change change : entry.changes()) {
-                Row row = change.row();
-                if (row != null && !row.deleted()) {
-                    puts.add(new KeyedRow(change.key(), row));
+            for (Change.OfRow change : entry.rowChanges()) {
+                if (!change.row().deleted()) {
+                    puts.add(new KeyedRow(change.key(), change.row()));
                 }
             }
         }
@@ -101,8 +99,8 @@ public record Redactor(Databases databases) {
                 entry.previous(),
                 entry.position(),
                 entry.changes().stream()
-                        .map(change -> isIn(erased, change.key(), change.row())
-                                ? new Change(change.stamp(), change.key(), null, OptionalLong.empty(), change.count())
+                        .map(change -> change instanceof Change.OfRow put && isIn(erased, put.key(), put.row())
+                                ? new Change.Redacted(put.stamp(), put.key())
                                 : change)
                         .toList());
     }

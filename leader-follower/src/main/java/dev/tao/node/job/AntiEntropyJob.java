@@ -3,6 +3,7 @@ package dev.tao.node.job;
 import dev.tao.node.inspect.UncachedReads;
 import dev.tao.protocol.job.JobState;
 import dev.tao.protocol.read.ScanFilter;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
@@ -62,7 +63,7 @@ record AntiEntropyJob(JobContext bench) {
         return bench.walkInSteps(
                 job,
                 bench.cluster().shardCount() - 1,
-                new ScanFilter(source, schema.twoWayTypes(), ScanFilter.ANY_ID, ScanFilter.ANY_ID, STEP_ROWS),
+                ScanFilter.all(source, schema.twoWayTypes(), STEP_ROWS),
                 halves -> {
                     Map<Key, KeyedRow> byInverse = new LinkedHashMap<>();
                     halves.stream()
@@ -72,8 +73,8 @@ record AntiEntropyJob(JobContext bench) {
                     return bench.onLoop(UncachedReads.rows(bench.databases(), byInverse.keySet(), Long.MAX_VALUE))
                             .thenApply(inverses -> byInverse.entrySet().stream()
                                     .filter(pair -> beats(pair.getValue().row(), inverses.get(pair.getKey())))
-                                    .<Write>map(pair ->
-                                            new Write.Resend(pair.getValue().key()))
+                                    .<Write>map(pair -> new Write.Resend(
+                                            (EdgeKey) pair.getValue().key()))
                                     .toList());
                 });
     }

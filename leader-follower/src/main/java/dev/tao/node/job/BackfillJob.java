@@ -3,6 +3,7 @@ package dev.tao.node.job;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.job.JobState;
 import dev.tao.protocol.read.ScanFilter;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.write.Write;
 import dev.tao.schema.Schema;
@@ -31,7 +32,7 @@ record BackfillJob(JobContext bench) {
                 job,
                 bench.cluster().shardCount() - 1,
                 ScanFilter.all(source, populated, JobContext.STEP_ROWS),
-                edge -> Optional.of(new Write.Resend(edge.key())));
+                edge -> Optional.of(new Write.Resend((EdgeKey) edge.key())));
     }
 
     private CompletableFuture<JobState> open(JobState job) {

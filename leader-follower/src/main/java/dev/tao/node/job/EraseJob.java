@@ -38,12 +38,8 @@ record EraseJob(JobContext bench) {
     /** Here the horizon is the stamp of the erasure itself. */
     private CompletableFuture<JobState> deleteOwnEdges(JobState job) {
         int home = bench.cluster().shardOf(job.subject().id());
-        var filter = new ScanFilter(
-                ScanFilter.Source.EDGES,
-                types(job, AssocType::from, type -> true),
-                job.subject().id(),
-                ScanFilter.ANY_ID,
-                JobContext.STEP_ROWS);
+        var filter = ScanFilter.edgesFrom(
+                job.subject().id(), types(job, AssocType::from, type -> true), JobContext.STEP_ROWS);
         return bench.walk(job.at(home, job.after(), 0), home, filter, edge -> deleteIfOld(edge, job));
     }
 
@@ -66,8 +62,10 @@ record EraseJob(JobContext bench) {
         return bench.writeToEveryShard(
                 job,
                 shard -> shard == home
-                        ? ErasureRows.markHomeAgain(bench.cluster().current(), job.subject(), job.sharedEdges())
-                        : ErasureRows.mark(bench.cluster().current(), shard, job.subject(), job.sharedEdges()));
+                        ? ErasureRows.markHomeAgain(
+                                bench.cluster().current(), job.subject().object(), job.sharedEdges())
+                        : ErasureRows.mark(
+                                bench.cluster().current(), shard, job.subject().object(), job.sharedEdges()));
     }
 
     /** A database's clock says where its stamps will be only while it agrees with the leaders'. */
@@ -77,12 +75,7 @@ record EraseJob(JobContext bench) {
     }
 
     private CompletableFuture<JobState> deletePointingEdges(JobState job) {
-        var filter = new ScanFilter(
-                ScanFilter.Source.EDGES,
-                pointingTypes(job),
-                ScanFilter.ANY_ID,
-                job.subject().id(),
-                JobContext.STEP_ROWS);
+        var filter = ScanFilter.edgesTo(job.subject().id(), pointingTypes(job), JobContext.STEP_ROWS);
         return bench.walk(job, bench.cluster().shardCount() - 1, filter, edge -> deleteIfOld(edge, job));
     }
 
@@ -105,7 +98,7 @@ record EraseJob(JobContext bench) {
     private static Optional<Write> deleteIfOld(KeyedRow edge, JobState job) {
         Row row = edge.row();
         return row.imported() || row.version() <= job.horizon()
-                ? Optional.of(new Write.Delete(edge.key(), new Condition(row.version(), null)))
+                ? Optional.of(Write.JobSteps.of(new Write.Delete(edge.key(), new Condition(row.version(), null))))
                 : Optional.empty();
     }
 }

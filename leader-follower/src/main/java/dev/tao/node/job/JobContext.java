@@ -10,8 +10,8 @@ import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.job.JobState;
 import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.shard.Gates;
-import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
@@ -43,7 +43,7 @@ public record JobContext(
     private static final class Walk {
         final List<KeyedRow> rows = new ArrayList<>();
         int shard;
-        Key after;
+        ScanCursor after;
 
         Walk(JobState job) {
             shard = job.shard();
@@ -78,7 +78,7 @@ public record JobContext(
         return Joins.all(IntStream.range(job.shard(), end)
                         .mapToObj(shard -> write(write.apply(shard), Math.max(job.horizon(), job.cutoff())))
                         .toList())
-                .thenApply(done -> end == cluster().shardCount() ? job.nextPhase() : job.at(end, ScanFilter.START, 0));
+                .thenApply(done -> end == cluster().shardCount() ? job.nextPhase() : job.at(end, ScanCursor.START, 0));
     }
 
     /** The phase that raises the gates of every shard. */
@@ -150,10 +150,10 @@ public record JobContext(
         return Joins.repeat(() -> onLoop(
                                 databases.storeOf(walk.shard).inspector().scan(walk.shard, filter, walk.after))
                         .thenApply(found -> {
-                            Key next = found.next();
+                            ScanCursor next = found.next();
                             walk.rows.addAll(found.rows());
                             walk.shard += next == null ? 1 : 0;
-                            walk.after = next == null ? ScanFilter.START : next;
+                            walk.after = next == null ? ScanCursor.START : next;
                             return next == null
                                     && walk.shard <= lastShard
                                     && walk.shard - job.shard() < STEP_SHARDS

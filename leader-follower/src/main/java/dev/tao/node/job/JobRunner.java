@@ -7,7 +7,8 @@ import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.read.Window;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Write;
@@ -68,7 +69,7 @@ public final class JobRunner {
     public void notice(LogEntry entry) {
         boolean takenOver = entry.position().epoch() != entry.previous().epoch();
         if (takenOver
-                || entry.changes().stream().anyMatch(change -> change.key().type() == SystemTypes.JOBS)) {
+                || entry.rowChanges().stream().anyMatch(change -> change.key().type() == SystemTypes.JOBS)) {
             suspects.add(entry.shard());
         }
         if (takenOver && entry.shard() == FIRST_SHARD) {
@@ -142,7 +143,7 @@ public final class JobRunner {
             return CompletableFuture.completedFuture(false);
         }
         Edge row = queue.edges().get(0);
-        var key = new Key(shard, SystemTypes.JOBS, row.id2());
+        var key = new EdgeKey(shard, SystemTypes.JOBS, row.id2());
         JobState stored = JobState.of(bench.schema(), row.data());
         JobState job = stored.horizon() == 0 ? stored.upTo(row.version()) : stored;
         List<JobPhase> phases = switch (job.kind()) {
@@ -165,14 +166,14 @@ public final class JobRunner {
             }
             Write save = next.phase() == phases.size()
                     ? finish(key, next, unchanged)
-                    : next.put(bench.schema(), key, place, unchanged);
+                    : Write.JobSteps.of(next.put(bench.schema(), key, place, unchanged));
             return bench.write(save, 0).thenApply(saved -> moved);
         });
     }
 
-    private Write finish(Key key, JobState job, Condition unchanged) {
-        var finished = new Key(key.id(), SystemTypes.FINISHED_JOBS, key.id2());
-        return new Write.Transaction(List.of(
+    private Write finish(EdgeKey key, JobState job, Condition unchanged) {
+        var finished = new EdgeKey(key.id(), SystemTypes.FINISHED_JOBS, key.id2());
+        return new Write.JobSteps(List.of(
                 new Write.Delete(key, unchanged),
                 job.finished().put(bench.schema(), finished, OptionalLong.empty(), Condition.NONE)));
     }
@@ -181,18 +182,18 @@ public final class JobRunner {
     private void queueInverses() {
         for (int type : bench.schema().filling()) {
             if (leads.test(FIRST_SHARD) && inversesQueued.add(type)) {
-                Write job = JobState.start(JobState.Kind.FILL_INVERSE, Key.of(0, type))
+                Write job = Write.JobSteps.of(JobState.backfilling(type)
                         .put(
                                 bench.schema(),
-                                new Key(FIRST_SHARD, SystemTypes.JOBS, type),
+                                new EdgeKey(FIRST_SHARD, SystemTypes.JOBS, type),
                                 OptionalLong.empty(),
-                                new Condition(null, false));
+                                new Condition(null, false)));
                 bench.loop().when(bench.write(job, 0), queued -> {}, failure -> inversesQueued.remove(type));
             }
         }
     }
 
-    private static Key queueOf(int shard) {
-        return Key.of(shard, SystemTypes.JOBS);
+    private static ListKey queueOf(int shard) {
+        return new ListKey(shard, SystemTypes.JOBS);
     }
 }

@@ -5,7 +5,8 @@ import dev.tao.protocol.job.JobState;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Write;
 import dev.tao.schema.FieldCodec;
@@ -35,11 +36,11 @@ record MarkerExpiry(JobContext bench, IntPredicate leads) {
     private static final int SHARD = 0;
 
     static Write recordOf(JobState purge) {
-        return new Write.Put(
-                new Key(SHARD, SystemTypes.PURGES, purge.horizon()),
+        return Write.JobSteps.of(new Write.Put(
+                new EdgeKey(SHARD, SystemTypes.PURGES, purge.horizon()),
                 OptionalLong.of(purge.cutoff()),
                 Blob.EMPTY,
-                Condition.NONE);
+                Condition.NONE));
     }
 
     void start() {
@@ -56,7 +57,7 @@ record MarkerExpiry(JobContext bench, IntPredicate leads) {
     }
 
     private CompletableFuture<Boolean> lookAtOldest() {
-        var oldest = new Read.Range(Key.of(SHARD, SystemTypes.PURGES), JobRunner.OLDEST);
+        var oldest = new Read.Range(new ListKey(SHARD, SystemTypes.PURGES), JobRunner.OLDEST);
         return bench.onLoop(bench.databases().storeOf(SHARD).read(oldest)).thenCompose(found -> {
             List<Edge> purges = ((Answer.Edges) found.answer()).edges();
             return purges.isEmpty() ? CompletableFuture.completedFuture(false) : advance(purges.get(0));
@@ -98,22 +99,22 @@ record MarkerExpiry(JobContext bench, IntPredicate leads) {
 
     private Write withBound(Edge purge, long bound) {
         Fields fields = Fields.of(SystemTypes.DATA, new ByteWriter().i64(bound).toArray());
-        return new Write.Put(
-                new Key(SHARD, SystemTypes.PURGES, purge.id2()),
+        return Write.JobSteps.of(new Write.Put(
+                new EdgeKey(SHARD, SystemTypes.PURGES, purge.id2()),
                 OptionalLong.empty(),
                 FieldCodec.encode(bench.schema().type(SystemTypes.PURGES), fields),
-                new Condition(purge.version(), null));
+                new Condition(purge.version(), null)));
     }
 
     private Write jobFor(long horizon) {
-        return new Write.Transaction(List.of(
+        return new Write.JobSteps(List.of(
                 JobState.start(JobState.Kind.DROP_MARKERS)
                         .upTo(horizon)
                         .put(
                                 bench.schema(),
-                                new Key(SHARD, SystemTypes.JOBS, horizon),
+                                new EdgeKey(SHARD, SystemTypes.JOBS, horizon),
                                 OptionalLong.empty(),
                                 Condition.NONE),
-                new Write.Delete(new Key(SHARD, SystemTypes.PURGES, horizon), new Condition(null, true))));
+                new Write.Delete(new EdgeKey(SHARD, SystemTypes.PURGES, horizon), new Condition(null, true))));
     }
 }

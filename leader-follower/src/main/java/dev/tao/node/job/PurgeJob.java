@@ -7,7 +7,7 @@ import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.job.JobState;
 import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.shard.Gates;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
 import java.util.List;
@@ -80,9 +80,9 @@ record PurgeJob(JobContext bench) {
                     JobState at = requireNonNull(state.get());
                     return bench.onLoop(step.apply(bench.databases().storeOf(at.shard()), at))
                             .thenApply(purged -> {
-                                Key next = purged.next();
+                                ScanCursor next = purged.next();
                                 JobState moved = next == null
-                                        ? at.at(at.shard() + 1, ScanFilter.START, purged.rows())
+                                        ? at.at(at.shard() + 1, ScanCursor.START, purged.rows())
                                         : at.at(at.shard(), next, purged.rows());
                                 state.set(moved.shard() == shardCount ? moved.nextPhase() : moved);
                                 return next == null

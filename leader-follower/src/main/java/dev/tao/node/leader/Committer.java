@@ -12,8 +12,10 @@ import dev.tao.node.leader.WriteQueue.Queued;
 import dev.tao.node.role.DatabaseHealth;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.wire.NodeProblem;
 import dev.tao.protocol.wire.Stat;
@@ -22,7 +24,6 @@ import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
-import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.StatementFailure;
@@ -83,11 +84,8 @@ final class Committer {
                     ErrorCode.OVERLOADED, queue.size() + " writes are already waiting for " + store.name()));
             return;
         }
-        queue.add(new Queued(
-                call,
-                parts.leadership().epochOf(parts.cluster().shardOf(write.key().id())),
-                now,
-                callback));
+        queue.add(
+                new Queued(call, parts.leadership().epochOf(parts.cluster().shardOf(write.routedBy())), now, callback));
         scheduleCommit();
     }
 
@@ -165,7 +163,7 @@ final class Committer {
                         ? failed.withoutSuspects(queue.takeBatch(parts.loop().nanoTime()))
                         : failed.take());
         if (!cluster.schema().isFullyKnown()) {
-            batch.removeIf(write -> refuseIfUnsupported(write, cluster.schema()));
+            batch.removeIf(write -> refuseIfUnsupported(write, cluster));
         }
         List<OutboxEntry.Id> removals = List.copyOf(delivered);
         delivered.clear();
@@ -174,14 +172,14 @@ final class Committer {
             return;
         }
         Map<Integer, Position> expected = new HashMap<>();
-        Map<Key, CachedList> held = new HashMap<>();
-
+        Map<ListKey, CachedList> held = new HashMap<>();
         for (Queued write : batch) {
-            write.call().change().steps().forEach(step -> expect(step.key(), expected, held));
-            WriteSet.inverses(write.call().change(), cluster.schema())
-                    .forEach(inverse -> expect(inverse, expected, held));
+            expect(cluster.shardOf(write.call().change().routedBy()), expected);
+            WriteSet set = WriteSet.of(write.call().change(), cluster);
+            set.rows().forEach(row -> expect(row, expected, held));
+            set.inverses().forEach(inverse -> expect(inverse, expected, held));
         }
-        failed.locks().shards().forEach(shard -> expect(Key.of(shard, Key.ANY_TYPE), expected, held));
+        failed.locks().shards().forEach(shard -> expect(shard, expected));
         var body = new GroupCommit(
                 cluster,
                 parts.self().id(),
@@ -233,7 +231,7 @@ final class Committer {
         List<Queued> batch = new ArrayList<>(taken.size());
         long now = parts.loop().nanoTime();
         for (Queued write : taken) {
-            int shard = parts.cluster().shardOf(write.call().change().key().id());
+            int shard = parts.cluster().shardOf(write.call().change().routedBy());
             if (write.epoch() == null
                     || !write.epoch().equals(parts.leadership().epochOf(shard))
                     || !parts.databases().storeOf(shard).equals(store)) {
@@ -250,11 +248,9 @@ final class Committer {
     }
 
     /** This is checked for each commit, because a write may have been validated under an older schema. */
-    private static boolean refuseIfUnsupported(Queued write, Schema schema) {
+    private static boolean refuseIfUnsupported(Queued write, Cluster cluster) {
         try {
-            Write change = write.call().change();
-            Stream.concat(change.steps().stream().map(Write::key), WriteSet.named(change).stream())
-                    .forEach(key -> schema.requireSupported(key.type()));
+            WriteSet.of(write.call().change(), cluster).types().forEach(cluster.schema()::requireSupported);
             return false;
         } catch (TaoException refusal) {
             write.callback().fail(refusal);
@@ -262,15 +258,21 @@ final class Committer {
         }
     }
 
-    /** Adds a key's shard to the transaction, with what the cache has of its list, if it is led here and in this database. */
-    private void expect(Key key, Map<Integer, Position> expected, Map<Key, CachedList> held) {
-        int shard = parts.cluster().shardOf(key.id());
-        if (parts.leadership().leads(shard) && parts.databases().storeOf(shard).equals(store)) {
-            expected.put(shard, requireNonNull(parts.cache().position(shard)));
-            if (key.isEdge()) {
-                held.computeIfAbsent(key.list(), parts.cache()::list);
-            }
+    /** Adds a row's shard to the transaction, with what the cache has of the row's list. */
+    private void expect(Key key, Map<Integer, Position> expected, Map<ListKey, CachedList> held) {
+        if (expect(parts.cluster().shardOf(key.id()), expected) && key instanceof EdgeKey edge) {
+            held.computeIfAbsent(edge.list(), parts.cache()::list);
         }
+    }
+
+    /** Adds a shard to the transaction if it is led here and is in this database, and returns whether it is. */
+    private boolean expect(int shard, Map<Integer, Position> expected) {
+        boolean here = parts.leadership().leads(shard)
+                && parts.databases().storeOf(shard).equals(store);
+        if (here) {
+            expected.put(shard, requireNonNull(parts.cache().position(shard)));
+        }
+        return here;
     }
 
     private void onCommitted(List<Queued> batch, CommitResult committed) {
@@ -285,7 +287,7 @@ final class Committer {
         for (int i = batch.size() - 1; i >= 0; i--) {
             Queued write = batch.get(i);
             Optional<WriteDecision> decision = committed.decisions().get(i);
-            int shard = parts.cluster().shardOf(write.call().change().key().id());
+            int shard = parts.cluster().shardOf(write.call().change().routedBy());
             if (decision.isPresent() && decision.get().result().outcome() == Outcome.PURGING) {
                 write.callback()
                         .fail(

@@ -3,6 +3,7 @@ package dev.tao.node.leader;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.node.commit.LockedRows;
+import dev.tao.node.commit.WriteSet;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.shard.Key;
@@ -41,7 +42,7 @@ final class FailedBatchHandler {
     private final ClusterHolder cluster;
     private final Loop loop;
     private final Deque<List<WriteQueue.Queued>> parts = new ArrayDeque<>();
-    private final Map<Key, Long> failedAloneNanos = new HashMap<>();
+    private final Map<String, Long> failedAloneNanos = new HashMap<>();
     private LockedRows locks = LockedRows.NONE;
     private boolean loneWriteFailed;
     private long logDueNanos;
@@ -70,7 +71,7 @@ final class FailedBatchHandler {
         failedAloneNanos.values().removeIf(when -> loop.nanoTime() - when > REMEMBERED_NANOS);
         Map<Boolean, List<WriteQueue.Queued>> bySuspicion = batch.stream()
                 .collect(Collectors.partitioningBy(write ->
-                        failedAloneNanos.containsKey(write.call().change().key())));
+                        failedAloneNanos.containsKey(subjectOf(write.call().change()))));
         requireNonNull(bySuspicion.get(true)).forEach(write -> parts.addLast(List.of(write)));
         return requireNonNull(bySuspicion.get(false));
     }
@@ -98,7 +99,7 @@ final class FailedBatchHandler {
             parts.addFirst(again.subList(0, again.size() / 2));
             return false;
         }
-        failedAloneNanos.put(batch.get(0).call().change().key(), loop.nanoTime());
+        failedAloneNanos.put(subjectOf(batch.get(0).call().change()), loop.nanoTime());
         name(batch.get(0).call().change(), failure);
         batch.get(0).callback().fail(failure);
         // Two in a row show that the fault is the database's, and that the rest would only fail one by one.
@@ -139,9 +140,16 @@ final class FailedBatchHandler {
             logDueNanos = loop.nanoTime() + REMEMBERED_NANOS;
             LOG.warn(
                     "a write to {} fails even by itself: {}",
-                    write.key().describe(cluster.schema()),
+                    subjectOf(write),
                     failure.getMessage(),
                     failure.code() == ErrorCode.INTERNAL ? failure.getCause() : null);
         }
+    }
+
+    private String subjectOf(Write write) {
+        List<Key> rows = WriteSet.of(write, cluster.current()).rows();
+        return rows.isEmpty()
+                ? "the shard of id " + write.routedBy()
+                : rows.get(0).describe(cluster.schema());
     }
 }

@@ -7,6 +7,7 @@ import dev.tao.node.cache.GraphCache;
 import dev.tao.node.cache.RoleCounters;
 import dev.tao.node.cache.StoreUpstream;
 import dev.tao.node.cache.Upstream;
+import dev.tao.node.commit.WriteValidator;
 import dev.tao.node.job.JobContext;
 import dev.tao.node.job.JobRunner;
 import dev.tao.node.move.MoveParts;
@@ -24,7 +25,6 @@ import dev.tao.node.role.Subscriber;
 import dev.tao.node.role.Subscribers;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
-import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Dialer;
@@ -39,7 +39,6 @@ import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.bytes.MalformedException;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
 import java.util.BitSet;
@@ -83,7 +82,7 @@ public final class Leader implements LeaderRole {
         stores = new StoreUpstream(databases, loop);
         addressCheck = new AddressCheck(self, loop, dialer);
         subscribers = new Subscribers(databases.cluster().shardCount());
-        var alarm = new RepairTrigger(databases.cluster(), loop, this::route);
+        var alarm = new RepairTrigger(loop, this::route);
         // The cache may have applied a takeover before this leader knew that it had won.
         var leadership = new LedShards(this::noticeJobs);
         var cache = new GraphCache(
@@ -258,30 +257,27 @@ public final class Leader implements LeaderRole {
         parts.schemas()
                 .withKnownTypes(
                         () -> {
-                            try {
-                                WriteValidator.check(call, parts.cluster().current());
-                            } catch (MalformedException e) {
-                                throw TaoException.invalid("the encoded fields cannot be read: " + e.getMessage());
-                            }
+                            WriteValidator.check(call.change(), parts.cluster().current());
                             submitUnlessAltered(call, callback);
                         },
                         callback::fail);
     }
 
     private void submitUnlessAltered(WriteRequest call, Callback<WriteResult> callback) {
-        Key key = call.change().key();
+
         // A job's stamps are the cluster's own, even if a restore has since lost the shard that had them.
-        boolean ofAJob = call.requestId() == null && !(call.change() instanceof Write.Import);
-        long after = ofAJob ? 0 : call.after();
+        long after = call.change() instanceof Write.ByNode ? 0 : call.after();
         // Also when that cannot be checked: a client then drops its own stamp, and so writes to the databases that are
         // up go on.
-        Runnable refuse = () -> callback.succeed(new WriteResult(Outcome.FUTURE_TICKET, key, null, 0));
+        Runnable refuse = () -> callback.succeed(new WriteResult(Outcome.FUTURE_TICKET, null, null, 0));
         stampLimit.find(
                 after,
                 Callback.of(
                         limit -> {
                             if (after <= limit) {
-                                committerOf(parts.cluster().shardOf(key.id())).submit(call, callback);
+                                committerOf(parts.cluster()
+                                                .shardOf(call.change().routedBy()))
+                                        .submit(call, callback);
                             } else {
                                 refuse.run();
                             }
@@ -314,7 +310,7 @@ public final class Leader implements LeaderRole {
 
     /** Makes a write of this leader's own, on whichever leader has its shard. */
     private void route(WriteRequest call, Callback<WriteResult> callback) {
-        int shard = parts.cluster().shardOf(call.change().key().id());
+        int shard = parts.cluster().shardOf(call.change().routedBy());
         if (parts.leadership().leads(shard)) {
             apply(call, callback);
         } else {

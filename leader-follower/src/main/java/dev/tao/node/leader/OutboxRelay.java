@@ -54,7 +54,7 @@ final class OutboxRelay {
             this.write = write;
             this.decision = decision;
             this.callback = callback;
-            this.undelivered = decision.owed().size();
+            this.undelivered = decision.outboxRows().size();
         }
     }
 
@@ -83,7 +83,7 @@ final class OutboxRelay {
         IdentityHashMap<KeyedRow, Reply> waiting = new IdentityHashMap<>();
         Map<Long, List<Reply>> byPatience = new HashMap<>();
         for (Reply reply : replies) {
-            reply.decision.owed().forEach(half -> waiting.put(half, reply));
+            reply.decision.outboxRows().forEach(half -> waiting.put(half, reply));
             if (reply.undelivered == 0) {
                 send(reply, false);
             } else {
@@ -135,9 +135,7 @@ final class OutboxRelay {
                                     ? step.withInverse(
                                             Inverse.DONE,
                                             reply.inverseStamps.getOrDefault(
-                                                    parts.cluster()
-                                                            .shardOf(step.key().id2()),
-                                                    0L))
+                                                    parts.cluster().shardOf(step.id2()), 0L))
                                     : step)
                     : reply.decision.result();
             if (result.inverse() == Inverse.PENDING) {
@@ -149,7 +147,8 @@ final class OutboxRelay {
 
     private void answer(Reply reply, WriteResult result, Callback<WriteResult> callback) {
         if (result.outcome() == Outcome.AMBIGUOUS_ID) {
-            callback.fail(SharedIdCheck.refusal(parts.cluster().schema(), reply.write.key(), result.key()));
+            callback.fail(
+                    SharedIdCheck.refusal(parts.cluster().schema(), ((Write.Erase) reply.write).key(), result.key()));
         } else if (reply.decision.outdated().isEmpty()) {
             callback.succeed(result);
         } else {

@@ -146,6 +146,6 @@ final class WriteQueue {
         return write instanceof Write.Import
                 || write instanceof Write.Gate
                 || (write instanceof Write.Deliver delivery
-                        && delivery.halves().get(0).row().imported());
+                        && delivery.inverses().get(0).row().imported());
     }
 }

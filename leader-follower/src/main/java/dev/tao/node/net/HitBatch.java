@@ -2,7 +2,7 @@ package dev.tao.node.net;
 
 import dev.tao.node.service.CallDispatcher;
 import dev.tao.protocol.async.Loop;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Frames;
 import dev.tao.schema.bytes.ByteWriter;
@@ -26,7 +26,7 @@ final class HitBatch {
 
     final ByteWriter replies = new ByteWriter(4096);
     private final ClientCall.Query[] queries = new ClientCall.Query[QUERIES_MAX];
-    private final Key[] keys = new Key[QUERIES_MAX];
+    private final GraphKey[] keys = new GraphKey[QUERIES_MAX];
     private final int[] ids = new int[QUERIES_MAX];
     private int count;
 

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.tao.node.access.Keyring;
 import dev.tao.node.role.Subscriber;
 import dev.tao.node.service.CallDispatcher;
+import dev.tao.protocol.AccessLevel;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.net.FrameReader;
-import dev.tao.protocol.shard.LogEntry;
-import dev.tao.protocol.wire.AccessLevel;
+import dev.tao.protocol.shard.Push;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Frames;
@@ -104,8 +104,8 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
     }
 
     @Override
-    public void push(LogEntry entry) {
-        send(out -> Frames.writeEntry(entry, out));
+    public void push(Push entry) {
+        send(out -> Frames.writePush(entry, out));
     }
 
     @Override
@@ -195,7 +195,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
             Frames.writeReply(id, ping, service.pong(), hits);
         } else {
             try {
-                accessLevel.require(service.neededFor(call));
+                accessLevel.require(call.accessLevel());
             } catch (TaoException refusal) {
                 refuse(id, call, refusal);
                 return;

@@ -1,7 +1,5 @@
 package dev.tao.node.region;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tao.node.cache.FairUpstream;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.cache.StoreUpstream;
@@ -16,9 +14,8 @@ import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
-import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.LogEntry;
-import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.shard.Push;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Dialer;
@@ -90,11 +87,9 @@ public final class ReplicaLeader implements LeaderRole {
                         subscribers.push(entry);
                     }
 
-                    /** An entry that leads nowhere, so that a follower which is elsewhere sees the gap. */
                     @Override
                     public void onDropped(int shard) {
-                        Position now = requireNonNull(cache().position(shard));
-                        subscribers.push(new LogEntry(shard, now, now, List.of()));
+                        subscribers.push(new Push.CacheDropped(shard));
                     }
                 });
         parts = new RegionParts(
@@ -183,13 +178,13 @@ public final class ReplicaLeader implements LeaderRole {
 
     @Override
     public void apply(WriteRequest call, Callback<WriteResult> callback) {
-        forward(shardOf(call.change().key()), new PeerCall.Commit(call), WRITE_TIMEOUT_NANOS, callback);
+        forward(shardOf(call.change().routedBy()), new PeerCall.Commit(call), WRITE_TIMEOUT_NANOS, callback);
     }
 
     /** From the primary region's leader, or while there is none, from the database itself. */
     @Override
     public void answer(ClientCall.Query query, Callback<ReadResponse> callback) {
-        int shard = shardOf(query.read().key());
+        int shard = shardOf(query.read().key().id());
         var fresh = new ClientCall.Query(query.freshness().noStalerThan(ReadResponse.FRESH_MS), query.read());
         forward(shard, new PeerCall.ForwardQuery(fresh), READ_TIMEOUT_NANOS, Callback.of(callback::succeed, failure -> {
             if (failure.code() == ErrorCode.OVERLOADED
@@ -236,8 +231,8 @@ public final class ReplicaLeader implements LeaderRole {
         }
     }
 
-    private int shardOf(Key key) {
-        return parts.primaries().cluster().shardOf(key.id());
+    private int shardOf(long id) {
+        return parts.primaries().cluster().shardOf(id);
     }
 
     private ReplicaPoller tailOf(Databases side, int shard) {

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tao.protocol.Rendezvous;
 import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.Push;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Dialer;
 import dev.tao.protocol.wire.Transport;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** Which leader has each shard, by the last survey, and one connection to each. */
 public final class LeaderLinks {
     private final Dialer dialer;
-    private final Consumer<LogEntry> onEntry;
+    private final Consumer<Push> onEntry;
     private final Consumer<Node> onClosed;
     private final @Nullable Node[] leaders;
     private final Map<Node, Transport> links = new LinkedHashMap<>();
@@ -35,7 +35,7 @@ public final class LeaderLinks {
     /** Replaced and never changed, so callers may be walking it. */
     private Map<Node, List<Integer>> shardsByLeader = Map.of();
 
-    public LeaderLinks(int shardCount, Dialer dialer, Consumer<LogEntry> onEntry, Consumer<Node> onClosed) {
+    public LeaderLinks(int shardCount, Dialer dialer, Consumer<Push> onEntry, Consumer<Node> onClosed) {
         this.dialer = dialer;
         this.onEntry = onEntry;
         this.onClosed = onClosed;

@@ -1,9 +1,8 @@
 package dev.tao.node.role;
 
-import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
-import dev.tao.protocol.job.JobState;
+import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import java.util.function.BiConsumer;
@@ -17,14 +16,12 @@ public final class RepairTrigger {
     /** A restore takes many shards back at once, and one job serves them all. */
     private static final long GATHER_MS = 300;
 
-    private final ClusterHolder cluster;
     private final Loop loop;
     private final BiConsumer<WriteRequest, Callback<WriteResult>> leaders;
     private boolean due;
     private long losses;
 
-    public RepairTrigger(ClusterHolder cluster, Loop loop, BiConsumer<WriteRequest, Callback<WriteResult>> leaders) {
-        this.cluster = cluster;
+    public RepairTrigger(Loop loop, BiConsumer<WriteRequest, Callback<WriteResult>> leaders) {
         this.loop = loop;
         this.leaders = leaders;
     }
@@ -53,7 +50,7 @@ public final class RepairTrigger {
             loop.schedule(GATHER_MS, () -> {
                 due = false;
                 leaders.accept(
-                        new WriteRequest(null, JobState.resendAll(cluster.schema())),
+                        new WriteRequest(null, new Write.ResendAll()),
                         Callback.of(queued -> {}, failure -> sendSoon()));
             });
         }

@@ -1,6 +1,6 @@
 package dev.tao.node.role;
 
-import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.Push;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -20,7 +20,7 @@ public final class Subscribers {
         of(shard).add(subscriber);
     }
 
-    public void push(LogEntry entry) {
+    public void push(Push entry) {
         of(entry.shard()).forEach(subscriber -> subscriber.push(entry));
     }
 

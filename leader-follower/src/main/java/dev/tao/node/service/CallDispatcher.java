@@ -1,6 +1,5 @@
 package dev.tao.node.service;
 
-import dev.tao.node.access.Authorizer;
 import dev.tao.node.cache.ShardLocator;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.role.LeaderRole;
@@ -10,8 +9,7 @@ import dev.tao.node.watch.Watchdog;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.wire.AccessLevel;
+import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ClientCall;
@@ -35,7 +33,6 @@ public final class CallDispatcher {
     public static final long ABANDONED_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     private final NodeRoles roles;
-    private final Databases databases;
     private final Loop loop;
     private final CallMeters meters;
     private final SchemaManager schemas;
@@ -47,7 +44,6 @@ public final class CallDispatcher {
     /** {@code staleMsMax} is the limit for reads that name none. */
     public CallDispatcher(NodeRoles roles, Databases databases, long staleMsMax, Loop loop, CallMeters meters) {
         this.roles = roles;
-        this.databases = databases;
         this.loop = loop;
         this.meters = meters;
         this.schemas = new SchemaManager(databases, loop);
@@ -77,10 +73,6 @@ public final class CallDispatcher {
 
     public CallMeters meters() {
         return meters;
-    }
-
-    public AccessLevel neededFor(Call<?> call) {
-        return Authorizer.neededFor(call, databases.cluster().current());
     }
 
     /** Answers a handshake on the calling thread. */
@@ -119,7 +111,7 @@ public final class CallDispatcher {
         return hit;
     }
 
-    public int prefetch(Key[] keys, int count) {
+    public int prefetch(GraphKey[] keys, int count) {
         return roles.role().cache().prefetch(keys, count);
     }
 

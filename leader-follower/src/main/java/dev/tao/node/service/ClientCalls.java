@@ -9,7 +9,6 @@ import dev.tao.node.role.SchemaManager;
 import dev.tao.node.role.StampLimit;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
-import dev.tao.protocol.job.ErasureRows;
 import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.LogPage;
@@ -20,6 +19,7 @@ import dev.tao.protocol.wire.HandshakeResponse;
 import dev.tao.protocol.wire.PingResponse;
 import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.protocol.wire.VersionRange;
+import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.Schema;
@@ -89,7 +89,7 @@ final class ClientCalls implements ClientCall.Handler {
 
     @Override
     public void apply(ClientCall.Apply call, Callback<WriteResult> reply) {
-        if (!ErasureRows.isBegunBy(call.change())) {
+        if (!(call.change() instanceof Write.Erase)) {
             roles.role().apply(call.request(), reply);
             return;
         }

@@ -2,11 +2,9 @@ package dev.tao.node.service;
 
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.FreshnessBound;
 import dev.tao.schema.AssocType;
-import dev.tao.schema.Schema;
 
 /** Checks a read against the schema, cuts its page to the type's limit, and fills in the node's limit on staleness. */
 record ReadValidator(ClusterHolder cluster, long defaultStaleMsMax) {
@@ -29,22 +27,6 @@ record ReadValidator(ClusterHolder cluster, long defaultStaleMsMax) {
     }
 
     private Read checked(Read read, int limitAtLeast) {
-        Schema schema = cluster.schema();
-        Key key = read.key();
-        if (read instanceof Read.Get) {
-            if (key.type() != Key.ANY_TYPE) {
-                schema.objectType(key.type());
-            }
-            return read;
-        }
-        schema.requireFilled(key.type());
-        int limit = Math.max(schema.assocType(key.type()).limit(), limitAtLeast);
-        if (read instanceof Read.Range range) {
-            return range.window().limit() <= limit
-                    ? read
-                    : new Read.Range(key, range.window().limitedTo(limit));
-        }
-        var members = (Read.Members) read;
-        return new Read.Members(key, members.window().limitedTo(limit), members.id2s());
+        return read.checked(cluster.schema(), limitAtLeast);
     }
 }

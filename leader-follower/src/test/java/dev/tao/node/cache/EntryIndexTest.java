@@ -2,9 +2,10 @@ package dev.tao.node.cache;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.shard.GraphKey;
+import dev.tao.protocol.shard.ListKey;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -14,9 +15,9 @@ class EntryIndexTest {
     void agreesWithAMapAsItGrowsAndShrinks() {
         var random = new Random(1);
         var index = new EntryIndex();
-        Map<Key, CacheEntry> model = new HashMap<>();
+        Map<GraphKey, CacheEntry> model = new HashMap<>();
         for (int step = 0; step < 200_000; step++) {
-            Key key = randomKey(random);
+            GraphKey key = randomKey(random);
             boolean growing = step / 25_000 % 2 == 0;
             if (random.nextInt(50) < (growing ? 40 : 1)) {
                 model.put(key, entry(key));
@@ -25,18 +26,19 @@ class EntryIndexTest {
                 model.remove(key);
                 index.remove(key);
             }
-            Key probe = randomKey(random);
+            GraphKey probe = randomKey(random);
             assertThat(index.get(probe)).isSameAs(model.get(probe));
         }
         assertThat(index.size()).isEqualTo(model.size());
     }
 
-    private static Key randomKey(Random random) {
-        return new Key(random.nextInt(500), 1 + random.nextInt(2), random.nextInt(3) - 1);
+    private static GraphKey randomKey(Random random) {
+        var list = new ListKey(random.nextInt(500), 1 + random.nextInt(2));
+        return random.nextInt(3) == 0 ? list : list.edgeTo(random.nextInt(2));
     }
 
-    private static CacheEntry entry(Key key) {
-        CacheEntry entry = key.isEdge() ? new EdgeEntry(key.id2(), null) : new ObjectEntry(List.of(), false);
+    private static CacheEntry entry(GraphKey key) {
+        CacheEntry entry = key instanceof EdgeKey edge ? new EdgeEntry(edge.id2(), null) : ListEntry.ofCount(0);
         entry.markValid(key, 1, 1);
         return entry;
     }

@@ -10,7 +10,7 @@ import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.wire.SubscribeResponse;
 import dev.tao.schema.ErrorCode;
@@ -143,7 +143,7 @@ class FairUpstreamTest {
     private List<CompletableFuture<Snapshot>> read(int shard, int times) {
         List<CompletableFuture<Snapshot>> reads =
                 Stream.generate(CompletableFuture<Snapshot>::new).limit(times).toList();
-        reads.forEach(read -> fair.read(new Read.Get(Key.of(shard, 1)), 0, Callback.completing(read)));
+        reads.forEach(read -> fair.read(new Read.Get(new ObjectKey(shard, 1)), 0, Callback.completing(read)));
         return reads;
     }
 

@@ -7,7 +7,7 @@ import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.EdgeCursor;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Change;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
@@ -47,9 +47,9 @@ class ListEntryTest {
                     ? Row.tombstone(stamp, 0)
                     : new Row(false, false, random.nextInt(TIMES), stamp, 0, Blob.wrap(new byte[random.nextInt(300)]));
             Edge old = row.deleted() ? live.remove(id2) : live.put(id2, Edge.of(id2, row));
-            var key = new Key(1, SCHEMA.assocType("saw").number(), id2);
+            var key = new EdgeKey(1, SCHEMA.assocType("saw").number(), id2);
             OptionalLong oldTime = old == null ? OptionalLong.empty() : OptionalLong.of(old.time());
-            entry = (ListEntry) entry.apply(new Change(stamp, key, row, oldTime, live.size()), SCHEMA);
+            entry = (ListEntry) entry.apply(new Change.OfRow(stamp, key, row, oldTime, live.size()), SCHEMA);
 
             assertThat(entry).isNotNull();
             Edge probed = live.get((long) random.nextInt(IDS));
@@ -58,7 +58,8 @@ class ListEntryTest {
                         .isEqualTo(sorted(live).indexOf(probed) < entry.held() ? probed : null);
             }
             assertThat(entry.lacks(id2)).isEqualTo(entry.isComplete() && row.deleted());
-            for (Window window : List.of(Window.newest(entry.held()), randomWindow(random), randomWindow(random))) {
+            for (Window window :
+                    List.of(Window.newest(Math.max(1, entry.held())), randomWindow(random), randomWindow(random))) {
                 var out = new ByteWriter();
                 if (entry.writePage(window, out)) {
                     answered++;

@@ -4,7 +4,7 @@ import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.EdgeCursor;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Change;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Fields;
@@ -58,7 +58,7 @@ public class PackingBenchmark {
         final ByteWriter out = new ByteWriter(4096);
         ListEntry list;
         Window fromTheMiddle;
-        Change add;
+        Change.OfRow add;
 
         @Setup
         public void pack() {
@@ -72,8 +72,8 @@ public class PackingBenchmark {
             Edge middle = all.get(edges / 2 - 1);
             fromTheMiddle = new Window(
                     Long.MAX_VALUE, Long.MIN_VALUE, false, new EdgeCursor(middle.time(), middle.id2()), 0, 10);
-            var key = new Key(1, SCHEMA.assocType("viewed").number(), 1L << 30);
-            add = new Change(
+            var key = new EdgeKey(1, SCHEMA.assocType("viewed").number(), 1L << 30);
+            add = new Change.OfRow(
                     NOW_MS * 1000,
                     key,
                     new Row(false, false, NOW_MS, NOW_MS * 1000, 1, Blob.EMPTY),

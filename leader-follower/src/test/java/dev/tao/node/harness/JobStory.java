@@ -8,6 +8,7 @@ import dev.tao.client.Range;
 import dev.tao.client.Tao;
 import dev.tao.client.internal.ImportOps;
 import dev.tao.node.commit.GroupCommit;
+import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.CheckFindings;
 import dev.tao.protocol.wire.CheckPart;
@@ -60,8 +61,8 @@ public abstract class JobStory extends SqlStory {
 
     /** Holds back the next batch with an inverse for this id, and so every later one to its database. */
     protected Tap<GroupCommit>.Hold holdDeliveryTo(long id) {
-        return leader.commits.holdNext(batch -> writes(
-                batch, write -> write instanceof Write.Deliver && write.key().id() == id));
+        return leader.commits.holdNext(batch ->
+                writes(batch, write -> write instanceof Write.Deliver && write.routedBy() == id));
     }
 
     /**
@@ -71,11 +72,8 @@ public abstract class JobStory extends SqlStory {
     protected int killLeadersUntilDone(Runnable betweenLeaders) {
         for (int killed = 0; ; killed++) {
             var saves = new AtomicInteger();
-            var unused = leader.commits.holdNext(batch -> writes(
-                            batch,
-                            write -> write.key().type() == SystemTypes.JOBS
-                                    && write.condition().exists() == null)
-                    && saves.incrementAndGet() == 2);
+            var unused = leader.commits.holdNext(
+                    batch -> writes(batch, write -> savesJob(write)) && saves.incrementAndGet() == 2);
             cluster.runUntil(() -> saves.get() == 2 || (saves.get() == 1 && noJobIsQueued()));
             if (saves.get() < 2) {
                 return killed;
@@ -85,6 +83,16 @@ public abstract class JobStory extends SqlStory {
             leader.refreshSchema();
             betweenLeaders.run();
         }
+    }
+
+    /** Whether a write stores a step of a job that is already queued, or finishes it. */
+    protected static boolean savesJob(Write write) {
+        if (!(write instanceof Write.JobSteps job)) {
+            return false;
+        }
+        Write.Step first = job.steps().get(0);
+        Key row = first instanceof Write.Put put ? put.key() : ((Write.Delete) first).key();
+        return row.type() == SystemTypes.JOBS && first.condition().exists() == null;
     }
 
     private static boolean writes(GroupCommit batch, Predicate<Write> wanted) {

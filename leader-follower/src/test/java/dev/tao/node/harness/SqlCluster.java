@@ -3,6 +3,7 @@ package dev.tao.node.harness;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.placement.ShardLocation;
 import dev.tao.protocol.ClusterHolder;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Position;
@@ -86,8 +87,8 @@ public final class SqlCluster extends VirtualCluster {
         return databases.catalog().schemaUnlessAt(0).join().orElseThrow();
     }
 
-    public Key edge(long id1, String atype, long id2) {
-        return new Key(id1, schema().assocType(atype).number(), id2);
+    public EdgeKey edge(long id1, String atype, long id2) {
+        return new EdgeKey(id1, schema().assocType(atype).number(), id2);
     }
 
     /** Returns an edge's live row or tombstone in the database, or null if it has neither. */

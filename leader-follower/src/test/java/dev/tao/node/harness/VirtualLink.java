@@ -3,7 +3,7 @@ package dev.tao.node.harness;
 import dev.tao.node.role.Subscriber;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.net.Connection;
-import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.Push;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.ConnectionRefused;
@@ -60,7 +60,7 @@ final class VirtualLink implements Transport, Subscriber {
     private final VirtualNode node;
     private final List<Tap<?>> requestTaps;
     private final List<Tap<?>> replyTaps;
-    private final Consumer<LogEntry> onEntry;
+    private final Consumer<Push> onEntry;
     private final Runnable onClosed;
     private final Stream up;
     private final Stream down;
@@ -80,7 +80,7 @@ final class VirtualLink implements Transport, Subscriber {
             String from,
             Scheduler.NodeLoop loop,
             String to,
-            Consumer<LogEntry> onEntry,
+            Consumer<Push> onEntry,
             Runnable onClosed) {
         this.requestTaps = caller == null ? List.of() : caller.requestTaps;
         this.replyTaps = caller == null ? List.of() : caller.replyTaps;
@@ -133,8 +133,8 @@ final class VirtualLink implements Transport, Subscriber {
     }
 
     @Override
-    public void push(LogEntry entry) {
-        network.count("Push", 1, answerWith(out -> Frames.writeEntry(entry, out)));
+    public void push(Push entry) {
+        network.count("Push", 1, answerWith(out -> Frames.writePush(entry, out)));
     }
 
     @Override
@@ -206,8 +206,8 @@ final class VirtualLink implements Transport, Subscriber {
     }
 
     private void onFrame(int type, int id, ByteReader body) {
-        if (type == Frames.ENTRY) {
-            LogEntry entry = Frames.readEntry(body);
+        if (type == Frames.PUSH) {
+            Push entry = Frames.readPush(body);
             Tap.pass(replyTaps, entry, () -> whileOpen(() -> onEntry.accept(entry)), failure -> close());
         } else if (type == Frames.ERROR) {
             end(id, call -> call.callback().fail(Frames.readError(body)));

@@ -16,6 +16,7 @@ import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.Push;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.NodeProblem;
@@ -335,7 +336,7 @@ public final class VirtualNode {
         return clock.applyAsLong(trueMicros);
     }
 
-    private Transport dial(String to, Consumer<LogEntry> onEntry, Runnable onClosed) {
+    private Transport dial(String to, Consumer<Push> onEntry, Runnable onClosed) {
         return new VirtualLink(
                 cluster,
                 this,
@@ -343,7 +344,7 @@ public final class VirtualNode {
                 loop,
                 to,
                 entry -> {
-                    cluster.onPushed(this, entry);
+                    entry.accept(logged -> cluster.onPushed(this, logged), dropped -> {});
                     onEntry.accept(entry);
                 },
                 onClosed);

@@ -3,6 +3,7 @@ package dev.tao.node.leader;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
@@ -16,7 +17,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class WriteQueueTest {
-    private static final Key EDGE = new Key(1, 1, 2);
+    private static final Key EDGE = new EdgeKey(1, 1, 2);
     private static final Write ORDINARY = new Write.Delete(EDGE, Condition.NONE);
     private static final Write IMPORT = new Write.Import(EDGE, 0, Blob.EMPTY);
     private static final Write IMPORTED_INVERSE =

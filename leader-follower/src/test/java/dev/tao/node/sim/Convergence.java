@@ -6,11 +6,15 @@ import dev.tao.node.harness.VirtualNode;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.read.Window;
+import dev.tao.protocol.shard.AnyObjectKey;
+import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ListKey;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.ReadResponse;
-import dev.tao.schema.ObjectType;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,7 +60,7 @@ final class Convergence {
             tables.edges.forEach((key, row) -> {
                 Key inverse = key.inverse(sim.schema());
                 Row other = inverse == null ? row : tablesOf(sim, inverse).latest(inverse);
-                expect(tables.counts.containsKey(key.list()), () -> key + " is not counted");
+                expect(tables.counts.containsKey(((EdgeKey) key).list()), () -> key + " is not counted");
                 expect(row.equals(other), () -> key + " is " + row + ", but its inverse is " + other);
             });
         }
@@ -66,7 +70,7 @@ final class Convergence {
     static void checkCaches(SimCluster sim) {
         for (VirtualNode node : sim.nodes()) {
 
-            var keys = new TreeSet<Key>();
+            var keys = new TreeSet<GraphKey>();
             node.cache().keys().forEachRemaining(keys::add);
             // A leader keeps up only the shards that it leads.
             keys.removeIf(key -> !node.isFollower()
@@ -90,15 +94,20 @@ final class Convergence {
         }
     }
 
-    private static Read readOf(SimCluster sim, Key key) {
-        if (key.type() == Key.ANY_TYPE || sim.schema().type(key.type()) instanceof ObjectType) {
-            return new Read.Get(key);
+    private static Read readOf(SimCluster sim, GraphKey key) {
+        if (key instanceof AnyObjectKey any) {
+            return new Read.GetAny(any);
         }
-        Window window = Window.newest(sim.schema().assocType(key.type()).limit());
-        return key.isEdge() ? new Read.Members(key.list(), window, List.of(key.id2())) : new Read.Range(key, window);
+        if (key instanceof ObjectKey object) {
+            return new Read.Get(object);
+        }
+        Window window = Window.newest(sim.schema().assocType(key.typeIndex()).limit());
+        return key instanceof EdgeKey edge
+                ? new Read.Members(edge.list(), window, List.of(edge.id2()))
+                : new Read.Range((ListKey) key, window);
     }
 
-    private static SimTables tablesOf(SimCluster sim, Key key) {
+    private static SimTables tablesOf(SimCluster sim, GraphKey key) {
         return sim.databaseOf(sim.cluster.shardOf(key.id())).tables();
     }
 

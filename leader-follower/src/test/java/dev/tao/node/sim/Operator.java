@@ -6,7 +6,7 @@ import dev.tao.client.Admin;
 import dev.tao.client.Job;
 import dev.tao.client.Tao;
 import dev.tao.loadtest.history.Traffic;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.wire.AdminCall;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
@@ -92,7 +92,7 @@ final class Operator {
         return IntStream.range(0, sim.cluster.shardCount())
                 .allMatch(shard -> sim.databaseOf(shard)
                         .tables()
-                        .edgesOf(Key.of(shard, SystemTypes.JOBS))
+                        .edgesOf(new ListKey(shard, SystemTypes.JOBS))
                         .isEmpty());
     }
 }

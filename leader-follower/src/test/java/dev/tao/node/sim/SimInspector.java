@@ -3,9 +3,12 @@ package dev.tao.node.sim;
 import dev.tao.protocol.Limits;
 import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.ScanPage;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.OutboxEntry;
@@ -22,12 +25,13 @@ import java.util.stream.Stream;
 /** The inspector's scans of simulated tables. */
 record SimInspector(SimStore store) implements Inspector {
     @Override
-    public CompletableFuture<ListCountPage> compareCounts(int shard, Key after, int limit) {
+    public CompletableFuture<ListCountPage> compareCounts(int shard, ScanCursor after, int limit) {
         return served(shard, tables -> {
             List<ListCount> lists = Stream.concat(
                             tables.counts.keySet().stream(),
-                            tables.edges.keySet().stream().map(Key::list))
-                    .filter(list -> tables.shardOf(list) == shard && list.compareTo(after) > 0)
+                            tables.edges.keySet().stream().map(edge -> ((EdgeKey) edge).list()))
+                    .filter(list ->
+                            tables.shardOf(list) == shard && list.compareTo(new ListKey(after.id(), after.type())) > 0)
                     .distinct()
                     .sorted()
                     .limit(limit)
@@ -37,12 +41,15 @@ record SimInspector(SimStore store) implements Inspector {
                             tables.edgesOf(list).size()))
                     .toList();
             return new ListCountPage(
-                    lists, lists.size() < limit ? null : lists.get(limit - 1).list());
+                    lists,
+                    lists.size() < limit
+                            ? null
+                            : ScanCursor.after(lists.get(limit - 1).list()));
         });
     }
 
     @Override
-    public CompletableFuture<List<KeyedRow>> edges(int shard, Key after, int limit) {
+    public CompletableFuture<List<KeyedRow>> edges(int shard, ScanCursor after, int limit) {
         return served(
                 shard,
                 tables -> tables.walk(ScanFilter.Source.EDGES, shard, after)
@@ -97,28 +104,30 @@ record SimInspector(SimStore store) implements Inspector {
     }
 
     @Override
-    public CompletableFuture<Store.Purged> dropMarkers(int shard, Key after, long upToVersion) {
+    public CompletableFuture<Store.Purged> dropMarkers(int shard, ScanCursor after, long upToVersion) {
         return store.purge(shard, after, upToVersion, true);
     }
 
     @Override
-    public CompletableFuture<ScanPage> scan(int shard, ScanFilter filter, Key after) {
+    public CompletableFuture<ScanPage> scan(int shard, ScanFilter filter, ScanCursor after) {
         return store.scan(tables -> {
             List<KeyedRow> window = tables.walk(filter.source(), shard, after)
-                    .filter(row -> filter.id() == ScanFilter.ANY_ID || row.key().id() == filter.id())
+                    .filter(row -> filter.id().isEmpty()
+                            || row.key().id() == filter.id().getAsLong())
                     .limit(store.windowRows())
                     .toList();
             List<KeyedRow> kept = new ArrayList<>();
             long bytes = 0;
             for (KeyedRow row : window) {
                 if (filter.types().contains(row.key().type())
-                        && (filter.id2() == ScanFilter.ANY_ID || row.key().id2() == filter.id2())) {
+                        && (filter.id2().isEmpty()
+                                || ((EdgeKey) row.key()).id2() == filter.id2().getAsLong())) {
                     bytes += row.row().data().size();
                     if (kept.size() == filter.limit() || (bytes > Limits.PAGE_BYTES && !kept.isEmpty())) {
                         return new ScanPage(
                                 tables.position(shard),
                                 kept,
-                                kept.get(kept.size() - 1).key());
+                                ScanCursor.after(kept.get(kept.size() - 1).key()));
                     }
                     kept.add(row);
                 }
@@ -128,13 +137,13 @@ record SimInspector(SimStore store) implements Inspector {
                     kept,
                     window.size() < store.windowRows()
                             ? null
-                            : window.get(window.size() - 1).key());
+                            : ScanCursor.after(window.get(window.size() - 1).key()));
         });
     }
 
     @Override
-    public CompletableFuture<Map<Key, Long>> counts(Collection<Key> lists) {
-        List<Key> wanted = List.copyOf(lists);
+    public CompletableFuture<Map<ListKey, Long>> counts(Collection<ListKey> lists) {
+        List<ListKey> wanted = List.copyOf(lists);
         return store.scan(tables -> SimTransaction.among(wanted, tables.counts::get));
     }
 

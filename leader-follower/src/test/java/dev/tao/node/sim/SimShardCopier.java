@@ -1,6 +1,7 @@
 package dev.tao.node.sim;
 
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Row;
@@ -92,7 +93,7 @@ record SimShardCopier(SimStore store) implements ShardCopier {
     private static final List<Table<?, ?>> ALL = List.of(
             new Table<Key, Row>(tables -> tables.objects, SimTables::shardOf, false),
             new Table<Key, Row>(tables -> tables.edges, SimTables::shardOf, false),
-            new Table<Key, Long>(tables -> tables.counts, SimTables::shardOf, false),
+            new Table<ListKey, Long>(tables -> tables.counts, SimTables::shardOf, false),
             TOMBSTONES,
             new Table<IdempotencyRecord.Id, SimTables.Kept>(
                     tables -> tables.idempotencyRecords, (tables, id) -> id.shard(), true),

@@ -5,9 +5,9 @@ import dev.tao.node.harness.Scheduler;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.Snapshot;
-import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SystemTypes;
@@ -249,11 +249,11 @@ final class SimStore implements Store {
     }
 
     @Override
-    public CompletableFuture<Purged> purge(int shard, Key after, long upToVersion) {
+    public CompletableFuture<Purged> purge(int shard, ScanCursor after, long upToVersion) {
         return purge(shard, after, upToVersion, false);
     }
 
-    CompletableFuture<Purged> purge(int shard, Key after, long upToVersion, boolean markers) {
+    CompletableFuture<Purged> purge(int shard, ScanCursor after, long upToVersion, boolean markers) {
         return scan(tables -> {
             if (tables.rowOf(shard).moveState().state() != MoveState.State.SERVING) {
                 throw ShardMovedException.notServed(name(), shard);
@@ -271,7 +271,7 @@ final class SimStore implements Store {
                     old.size(),
                     window.size() < windowRows()
                             ? null
-                            : window.get(window.size() - 1).key());
+                            : ScanCursor.after(window.get(window.size() - 1).key()));
         });
     }
 

@@ -9,12 +9,17 @@ import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.read.StoredObject;
 import dev.tao.protocol.read.Window;
+import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
@@ -32,7 +37,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -40,6 +44,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 
@@ -59,7 +64,7 @@ public final class SimTables {
     final NavigableMap<Key, Row> objects = new TreeMap<>();
     final NavigableMap<Key, Row> edges = new TreeMap<>();
     final NavigableMap<Key, Row> tombstones = new TreeMap<>();
-    final NavigableMap<Key, Long> counts = new TreeMap<>();
+    final NavigableMap<ListKey, Long> counts = new TreeMap<>();
     final NavigableMap<OutboxEntry.Id, OutboxEntry> outbox =
             new TreeMap<>(Comparator.comparingInt(OutboxEntry.Id::shard)
                     .thenComparingLong(OutboxEntry.Id::stamp)
@@ -98,7 +103,7 @@ public final class SimTables {
         return copy;
     }
 
-    int shardOf(Key key) {
+    int shardOf(GraphKey key) {
         return Ids.shardOf(key.id(), shardCount);
     }
 
@@ -122,7 +127,7 @@ public final class SimTables {
     }
 
     Row live(Key key) {
-        return (key.isEdge() ? edges : objects).get(key);
+        return (key instanceof EdgeKey ? edges : objects).get(key);
     }
 
     /** Returns the live row, or else the tombstone. */
@@ -130,21 +135,21 @@ public final class SimTables {
         return live(key) == null ? tombstones.get(key) : live(key);
     }
 
-    NavigableMap<Key, Row> edgesOf(Key list) {
-        return edges.subMap(list, false, new Key(list.id(), list.type(), Long.MAX_VALUE), true);
+    NavigableMap<Key, Row> edgesOf(ListKey list) {
+        return edges.subMap(list.edgeTo(0), true, list.edgeTo(Long.MAX_VALUE), true);
     }
 
     NavigableMap<Key, Row> objectsOf(long id) {
-        return objects.subMap(Key.of(id, 0), true, Key.of(id, Integer.MAX_VALUE), true);
+        return objects.subMap(new ObjectKey(id, 0), true, new ObjectKey(id, Integer.MAX_VALUE), true);
     }
 
-    Stream<KeyedRow> walk(ScanFilter.Source source, int shard, Key after) {
+    Stream<KeyedRow> walk(ScanFilter.Source source, int shard, ScanCursor after) {
         NavigableMap<Key, Row> table = switch (source) {
             case OBJECTS -> objects;
             case EDGES -> edges;
             case TOMBSTONES -> tombstones;
         };
-        return table.tailMap(after, false).entrySet().stream()
+        return table.tailMap(new EdgeKey(after.id(), after.type(), after.id2()), false).entrySet().stream()
                 .filter(row -> shardOf(row.getKey()) == shard)
                 .map(row -> new KeyedRow(row.getKey(), row.getValue()));
     }
@@ -154,33 +159,42 @@ public final class SimTables {
     }
 
     public Snapshot answer(Read read) {
-        Key key = read.key();
-        Position position = position(shardOf(key));
-        if (read instanceof Read.Get) {
-            return new Snapshot(
-                    position,
-                    new Answer.Objects(objectsOf(key.id()).entrySet().stream()
-                            .filter(row -> key.type() == Key.ANY_TYPE
-                                    ? Schema.isDeclared(row.getKey().type())
-                                    : row.getKey().type() == key.type())
-                            .limit(2)
-                            .map(row -> new StoredObject(
-                                    row.getKey().type(),
-                                    row.getValue().version(),
-                                    row.getValue().data()))
-                            .toList()));
-        }
-        List<Edge> list = new ArrayList<>();
-        edgesOf(key).forEach((edge, row) -> list.add(Edge.of(edge.id2(), row)));
-        if (read instanceof Read.Members members) {
-            Set<Long> wanted = new HashSet<>(members.id2s());
-            list.removeIf(edge -> !wanted.contains(edge.id2()));
-            PageBuilder page = members.window().select(list);
-            return new Snapshot(position, new Answer.Edges(0, page.edges(), page.more()));
-        }
-        Window window = ((Read.Range) read).window();
-        PageBuilder page = window.select(window.limit() == 0 ? List.of() : list);
-        return new Snapshot(position, new Answer.Edges(counts.getOrDefault(key, 0L), page.edges(), page.more()));
+        long id = read.key().id();
+        return new Snapshot(
+                position(shardOf(read.key())),
+                switch (read.kind()) {
+                    case GET ->
+                        objects(id, type -> type == ((Read.Get) read).key().type());
+                    case GET_ANY -> objects(id, Schema::isDeclared);
+                    case COUNT -> new Answer.Length(counts.getOrDefault(((Read.Count) read).key(), 0L));
+                    case RANGE -> {
+                        var range = (Read.Range) read;
+                        yield page(range.key(), range.window(), id2 -> true, counts.getOrDefault(range.key(), 0L));
+                    }
+                    case MEMBERS -> {
+                        var members = (Read.Members) read;
+                        yield page(members.key(), members.window(), Set.copyOf(members.id2s())::contains, 0);
+                    }
+                });
+    }
+
+    private Answer objects(long id, Predicate<Integer> types) {
+        return new Answer.Objects(objectsOf(id).entrySet().stream()
+                .filter(row -> types.test(row.getKey().type()))
+                .limit(2)
+                .map(row -> new StoredObject(
+                        row.getKey().type(),
+                        row.getValue().version(),
+                        row.getValue().data()))
+                .toList());
+    }
+
+    private Answer page(ListKey list, Window window, Predicate<Long> id2s, long count) {
+        PageBuilder page = window.select(edgesOf(list).entrySet().stream()
+                .map(edge -> Edge.of(((EdgeKey) edge.getKey()).id2(), edge.getValue()))
+                .filter(edge -> id2s.test(edge.id2()))
+                .toList());
+        return new Answer.Edges(count, page.edges(), page.more());
     }
 
     LogPage readLog(int shard, long afterStamp, int entriesMax) {
@@ -239,9 +253,9 @@ public final class SimTables {
         schema = offered.version() > schema.version() ? offered : schema;
     }
 
-    void write(Map<Key, Row> rows, Map<Key, Long> totals) {
+    void write(Map<Key, Row> rows, Map<ListKey, Long> totals) {
         rows.forEach((key, row) -> {
-            Map<Key, Row> table = key.isEdge() ? edges : objects;
+            Map<Key, Row> table = key instanceof EdgeKey ? edges : objects;
             if (row.deleted()) {
                 table.remove(key);
                 tombstones.put(key, row);

@@ -1,6 +1,8 @@
 package dev.tao.node.sim;
 
+import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.Schema;
@@ -72,17 +74,17 @@ final class SimTransaction implements Transaction {
     }
 
     @Override
-    public Map<Key, Long> counts(Collection<Key> lists) {
+    public Map<ListKey, Long> counts(Collection<ListKey> lists) {
         return among(lists, tables.counts::get);
     }
 
     @Override
-    public Set<Key> lockedByOthers(Collection<Key> keys) {
+    public Set<GraphKey> lockedByOthers(Collection<GraphKey> keys) {
         return Set.of();
     }
 
     @Override
-    public long countRows(Key list) {
+    public long countRows(ListKey list) {
         return tables.edgesOf(list).size();
     }
 
@@ -128,8 +130,8 @@ final class SimTransaction implements Transaction {
         kept.add(schema);
     }
 
-    static <V> Map<Key, V> among(Collection<Key> keys, Function<Key, V> find) {
-        Map<Key, V> found = new HashMap<>();
+    static <K, V> Map<K, V> among(Collection<K> keys, Function<K, V> find) {
+        Map<K, V> found = new HashMap<>();
         keys.forEach(key -> found.computeIfAbsent(key, find));
         return found;
     }

@@ -6,7 +6,6 @@ import dev.tao.node.harness.Scheduler;
 import dev.tao.node.harness.Story;
 import dev.tao.node.harness.VirtualNode;
 import dev.tao.protocol.async.Joins;
-import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.InspectCall;
 import dev.tao.protocol.wire.Stat;
@@ -87,8 +86,7 @@ class TakeoverTest extends Story<SimCluster> {
         start(1, false);
         VirtualNode follower = cluster.node("follower");
         int user = cluster.schema().objectType("user").number();
-        var twice = new ClientCall.Apply(
-                new RequestId(1, 1, false), true, 0, new Write.Allocate(Key.of(0, user), Blob.EMPTY));
+        var twice = new ClientCall.Apply(new RequestId(1, 1, false), true, 0, new Write.Allocate(0, user, Blob.EMPTY));
         WriteResult first = cluster.await(follower.send(twice));
 
         List<CompletableFuture<WriteResult>> batch = IntStream.range(0, 20)

@@ -1,8 +1,12 @@
 package dev.tao.sql.jdbc;
 
 import dev.tao.protocol.Ids;
+import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.shard.ListKey;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.sql.Transaction;
 import java.sql.ResultSet;
@@ -21,7 +25,10 @@ final class GraphRows {
     static final String EDGE_COLUMNS = "id, type, id2, imported, time, version, origin";
 
     static final String TOMBSTONE_COLUMNS = "id, type, id2, version, origin";
-    static final String OBJECT_COLUMNS = "id, type, " + Key.NO_ID2 + ", imported, 0, version, origin";
+    /** The id2 column of an object's tombstone. Queries select it for objects too, so that all rows have the same columns. */
+    private static final long OBJECT_ID2 = -1;
+
+    static final String OBJECT_COLUMNS = "id, type, " + OBJECT_ID2 + ", imported, 0, version, origin";
 
     private final SqlRunner sql;
     private final int shardCount;
@@ -75,7 +82,7 @@ final class GraphRows {
                 row -> Map.entry(key(row), tombstone(row).row())));
     }
 
-    Map<Key, Long> counts(Collection<Key> lists) {
+    Map<ListKey, Long> counts(Collection<ListKey> lists) {
         return toMap(BulkStatements.select(
                 sql,
                 Table.COUNTS,
@@ -85,32 +92,39 @@ final class GraphRows {
     }
 
     /** Reads a list's id and type, and a number. */
-    static Map.Entry<Key, Long> count(ResultSet row) throws SQLException {
-        return Map.entry(Key.of(row.getLong(1), row.getInt(2)), row.getLong(3));
+    static Map.Entry<ListKey, Long> count(ResultSet row) throws SQLException {
+        return Map.entry(list(row), row.getLong(3));
     }
 
     /** A row that can be read but is skipped by a locking read is someone else's. */
-    Set<Key> lockedByOthers(Collection<Key> keys) {
-        String shortKey = "id, type, " + Key.NO_ID2;
-        Set<Key> locked = lockedIn(Table.ASSOCS, "id, type, id2", edgeKeys(keys));
-        locked.addAll(lockedIn(Table.OBJECTS, shortKey, objectKeys(keys)));
-        locked.addAll(lockedIn(Table.COUNTS, shortKey, objectKeys(keys)));
+    Set<GraphKey> lockedByOthers(Collection<GraphKey> keys) {
+        List<Key> rows =
+                keys.stream().filter(Key.class::isInstance).map(Key.class::cast).toList();
+        List<Object[]> lists = keys.stream()
+                .filter(ListKey.class::isInstance)
+                .map(this::shortKey)
+                .toList();
+        Set<GraphKey> locked = lockedIn(Table.ASSOCS, "id, type, id2", edgeKeys(rows), GraphRows::key);
+        locked.addAll(lockedIn(Table.OBJECTS, "id, type, " + OBJECT_ID2, objectKeys(rows), GraphRows::key));
+        locked.addAll(lockedIn(Table.COUNTS, "id, type", lists, GraphRows::list));
         locked.addAll(lockedIn(
                 Table.TOMBSTONES,
                 "id, type, id2",
-                keys.stream().map(this::longKey).toList()));
+                rows.stream().map(this::longKey).toList(),
+                GraphRows::key));
         return locked;
     }
 
-    private Set<Key> lockedIn(Table table, String columns, List<Object[]> keys) {
-        Set<Key> found = new HashSet<>(BulkStatements.select(sql, table, columns, keys, GraphRows::key));
+    private Set<GraphKey> lockedIn(
+            Table table, String columns, List<Object[]> keys, SqlRunner.RowReader<GraphKey> reader) {
+        Set<GraphKey> found = new HashSet<>(BulkStatements.select(sql, table, columns, keys, reader));
         if (!found.isEmpty()) {
-            BulkStatements.lock(sql, table, columns, keys, true, GraphRows::key).forEach(found::remove);
+            BulkStatements.lock(sql, table, columns, keys, true, reader).forEach(found::remove);
         }
         return found;
     }
 
-    long countRows(Key list) {
+    long countRows(ListKey list) {
         return sql.number(new SqlStatement(
                 "SELECT COUNT(*) FROM tao_assocs WHERE shard = ? AND id = ? AND type = ?", shortKey(list)));
     }
@@ -122,7 +136,7 @@ final class GraphRows {
         return new HashSet<>(BulkStatements.select(sql, Table.OBJECTS, "id", keys, row -> row.getLong(1)));
     }
 
-    void write(Map<Key, Row> rows, Map<Key, Long> counts) {
+    void write(Map<Key, Row> rows, Map<ListKey, Long> counts) {
         List<Object[]> objects = new ArrayList<>();
         List<Object[]> edges = new ArrayList<>();
         List<Object[]> tombstones = new ArrayList<>();
@@ -131,13 +145,14 @@ final class GraphRows {
             int shard = shardOf(key);
             if (row.deleted()) {
                 deleted.add(key);
-                tombstones.add(BulkStatements.row(shard, key.id(), key.type(), key.id2(), row.version(), row.origin()));
-            } else if (key.isEdge()) {
+                tombstones.add(
+                        BulkStatements.row(shard, key.id(), key.type(), id2Of(key), row.version(), row.origin()));
+            } else if (key instanceof EdgeKey edge) {
                 edges.add(BulkStatements.row(
                         shard,
                         key.id(),
                         key.type(),
-                        key.id2(),
+                        edge.id2(),
                         row.imported(),
                         row.version(),
                         row.origin(),
@@ -175,7 +190,7 @@ final class GraphRows {
         BulkStatements.upsert(sql, Table.COUNTS, totals);
     }
 
-    int shardOf(Key key) {
+    int shardOf(GraphKey key) {
         return Ids.shardOf(key.id(), shardCount);
     }
 
@@ -187,27 +202,44 @@ final class GraphRows {
     }
 
     private List<Object[]> edgeKeys(Collection<Key> keys) {
-        return keys.stream().filter(Key::isEdge).map(this::longKey).toList();
+        return keys.stream()
+                .filter(EdgeKey.class::isInstance)
+                .map(this::longKey)
+                .toList();
     }
 
     private List<Object[]> objectKeys(Collection<Key> keys) {
-        return keys.stream().filter(key -> !key.isEdge()).map(this::shortKey).toList();
+        return keys.stream()
+                .filter(ObjectKey.class::isInstance)
+                .map(this::shortKey)
+                .toList();
     }
 
     private Object[] longKey(Key key) {
-        return BulkStatements.row(shardOf(key), key.id(), key.type(), key.id2());
+        return BulkStatements.row(shardOf(key), key.id(), key.type(), id2Of(key));
     }
 
-    private Object[] shortKey(Key key) {
-        return BulkStatements.row(shardOf(key), key.id(), key.type());
+    private Object[] shortKey(GraphKey key) {
+        return BulkStatements.row(shardOf(key), key.id(), key.typeIndex());
+    }
+
+    private static long id2Of(Key key) {
+        return key instanceof EdgeKey edge ? edge.id2() : OBJECT_ID2;
+    }
+
+    private static ListKey list(ResultSet row) throws SQLException {
+        return new ListKey(row.getLong(1), row.getInt(2));
     }
 
     private static Key key(ResultSet row) throws SQLException {
-        return new Key(row.getLong(1), row.getInt(2), row.getLong(3));
+        long id2 = row.getLong(3);
+        return id2 == OBJECT_ID2
+                ? new ObjectKey(row.getLong(1), row.getInt(2))
+                : new EdgeKey(row.getLong(1), row.getInt(2), id2);
     }
 
-    private static <V> Map<Key, V> toMap(List<Map.Entry<Key, V>> entries) {
-        Map<Key, V> map = new HashMap<>();
+    private static <K, V> Map<K, V> toMap(List<Map.Entry<K, V>> entries) {
+        Map<K, V> map = new HashMap<>();
         entries.forEach(entry -> map.put(entry.getKey(), entry.getValue()));
         return map;
     }

@@ -7,7 +7,9 @@ import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
@@ -31,32 +33,32 @@ import java.util.stream.Stream;
 record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, DatabaseExecutor deleter, int shardCount)
         implements Inspector {
     @Override
-    public CompletableFuture<ListCountPage> compareCounts(int shard, Key after, int limit) {
+    public CompletableFuture<ListCountPage> compareCounts(int shard, ScanCursor after, int limit) {
         return upkeep.run(sql -> sql.inSnapshot(() -> compareCounts(sql, shard, after, limit)));
     }
 
-    static ListCountPage compareCounts(SqlRunner sql, int shard, Key after, int limit) {
+    static ListCountPage compareCounts(SqlRunner sql, int shard, ScanCursor after, int limit) {
         ShardRows.position(sql, shard); // throws unless the shard is served
         // Given ">", SQLite would walk through every edge of the list just tallied.
         SqlStatement where = new SqlStatement(" WHERE shard = ? AND ", shard)
                 .add(sql.dialect.compare(List.of("id", "type"), ">=", after.id(), after.type() + 1));
-        NavigableMap<Key, Long> stored = perList(
+        NavigableMap<ListKey, Long> stored = perList(
                 sql,
                 new SqlStatement("SELECT id, type, total FROM " + sql.dialect.byKey(Table.COUNTS)).add(where),
                 limit);
-        NavigableMap<Key, Long> actual = perList(
+        NavigableMap<ListKey, Long> actual = perList(
                 sql,
                 new SqlStatement("SELECT id, type, COUNT(*) FROM tao_assocs" + sql.dialect.using("tao_assocs_by_time"))
                         .add(where)
                         .add(" GROUP BY id, type"),
                 limit);
         // Past the end of a full page, that side is unknown rather than 0.
-        Key next = Stream.of(stored, actual)
+        ListKey next = Stream.of(stored, actual)
                 .filter(page -> page.size() == limit)
                 .map(NavigableMap::lastKey)
                 .min(Comparator.naturalOrder())
                 .orElse(null);
-        var lists = new TreeSet<Key>(stored.keySet());
+        var lists = new TreeSet<ListKey>(stored.keySet());
         lists.addAll(actual.keySet());
         return new ListCountPage(
                 (next == null ? lists : lists.headSet(next, true))
@@ -64,15 +66,15 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
                                 .map(list -> new ListCount(
                                         list, stored.getOrDefault(list, 0L), actual.getOrDefault(list, 0L)))
                                 .toList(),
-                next);
+                next == null ? null : ScanCursor.after(next));
     }
 
     @Override
-    public CompletableFuture<List<KeyedRow>> edges(int shard, Key after, int limit) {
+    public CompletableFuture<List<KeyedRow>> edges(int shard, ScanCursor after, int limit) {
         return upkeep.run(sql -> sql.inSnapshot(() -> edges(sql, shard, after, limit)));
     }
 
-    static List<KeyedRow> edges(SqlRunner sql, int shard, Key after, int limit) {
+    static List<KeyedRow> edges(SqlRunner sql, int shard, ScanCursor after, int limit) {
         ShardRows.position(sql, shard); // throws unless the shard is served
         SqlStatement rest = new SqlStatement(
                         " FROM " + sql.dialect.byKey(Table.ASSOCS) + " WHERE shard = ? AND ", shard)
@@ -173,18 +175,18 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
     }
 
     @Override
-    public CompletableFuture<Store.Purged> dropMarkers(int shard, Key after, long upToVersion) {
+    public CompletableFuture<Store.Purged> dropMarkers(int shard, ScanCursor after, long upToVersion) {
         return deleter.run(sql -> TableScan.dropMarkers(sql, shard, after, upToVersion));
     }
 
     @Override
-    public CompletableFuture<ScanPage> scan(int shard, ScanFilter filter, Key after) {
+    public CompletableFuture<ScanPage> scan(int shard, ScanFilter filter, ScanCursor after) {
         return upkeep.run(sql -> sql.inSnapshot(() -> TableScan.step(sql, shard, filter, after)));
     }
 
     @Override
-    public CompletableFuture<Map<Key, Long>> counts(Collection<Key> lists) {
-        List<Key> wanted = List.copyOf(lists);
+    public CompletableFuture<Map<ListKey, Long>> counts(Collection<ListKey> lists) {
+        List<ListKey> wanted = List.copyOf(lists);
         return upkeep.run(sql -> new GraphRows(sql, shardCount).counts(wanted));
     }
 
@@ -221,8 +223,8 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
         });
     }
 
-    private static NavigableMap<Key, Long> perList(SqlRunner sql, SqlStatement query, int limit) {
-        NavigableMap<Key, Long> page = new TreeMap<>();
+    private static NavigableMap<ListKey, Long> perList(SqlRunner sql, SqlStatement query, int limit) {
+        NavigableMap<ListKey, Long> page = new TreeMap<>();
         sql.list(query.add(" ORDER BY id, type LIMIT ?", limit), GraphRows::count)
                 .forEach(entry -> page.put(entry.getKey(), entry.getValue()));
         return page;

@@ -3,8 +3,8 @@ package dev.tao.sql.jdbc;
 import dev.tao.protocol.Ids;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
-import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.schema.Schema;
 import dev.tao.sql.BeaconStore;
 import dev.tao.sql.DatabaseState;
@@ -153,7 +153,7 @@ final class JdbcStore implements Store {
     }
 
     @Override
-    public CompletableFuture<Purged> purge(int shard, Key after, long upToVersion) {
+    public CompletableFuture<Purged> purge(int shard, ScanCursor after, long upToVersion) {
         return forWrites(upkeep).run(sql -> TableScan.purge(sql, shard, after, upToVersion));
     }
 

@@ -2,8 +2,10 @@ package dev.tao.sql.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.RequestId;
@@ -104,17 +106,17 @@ final class JdbcTransaction implements Transaction {
     }
 
     @Override
-    public Map<Key, Long> counts(Collection<Key> lists) {
+    public Map<ListKey, Long> counts(Collection<ListKey> lists) {
         return graph.counts(lists);
     }
 
     @Override
-    public Set<Key> lockedByOthers(Collection<Key> keys) {
+    public Set<GraphKey> lockedByOthers(Collection<GraphKey> keys) {
         return sql.dialect.hasRowLocks() ? graph.lockedByOthers(keys) : Set.of();
     }
 
     @Override
-    public long countRows(Key list) {
+    public long countRows(ListKey list) {
         return graph.countRows(list);
     }
 

@@ -9,7 +9,7 @@ import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.read.StoredObject;
 import dev.tao.protocol.read.Window;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Position;
 import dev.tao.schema.Schema;
 import dev.tao.schema.bytes.Blob;
@@ -48,9 +48,9 @@ final class ReadQuery {
 
     private final SqlRunner sql;
     private final int shard;
-    private final Key key;
+    private final GraphKey key;
 
-    private ReadQuery(SqlRunner sql, int shard, Key key) {
+    private ReadQuery(SqlRunner sql, int shard, GraphKey key) {
         this.sql = sql;
         this.shard = shard;
         this.key = key;
@@ -58,26 +58,25 @@ final class ReadQuery {
 
     static Snapshot answer(SqlRunner sql, int shard, Read read) {
         var reads = new ReadQuery(sql, shard, read.key());
-        if (read instanceof Read.Range range) {
-            return range.window().limit() == 0 ? reads.noEdges(true) : reads.page(range.window(), null);
-        }
-        if (read instanceof Read.Members members) {
-            return members.id2s().isEmpty() ? reads.noEdges(false) : reads.page(members.window(), members.id2s());
-        }
-        return reads.objects();
+        return switch (read.kind()) {
+            case GET ->
+                reads.objects(new SqlStatement(
+                        " AND type = ?)", ((Read.Get) read).key().type()));
+            case GET_ANY -> reads.objects(new SqlStatement(" AND type <= ? ORDER BY type LIMIT 2)", Schema.TYPES_MAX));
+            case COUNT -> reads.count();
+            case RANGE -> reads.page(((Read.Range) read).window(), null);
+            case MEMBERS -> reads.members((Read.Members) read);
+        };
     }
 
-    private Snapshot objects() {
+    private Snapshot objects(SqlStatement whichTypes) {
         SqlStatement query = head(false)
                 .add(
                         sql.dialect.unionAll() + "SELECT 1, type, version, 0, 0, data FROM "
                                 + sql.dialect.byKey(Table.OBJECTS) + " WHERE shard = ? AND id = ?",
                         shard,
                         key.id());
-        Result result = run(
-                key.type() == Key.ANY_TYPE
-                        ? query.add(" AND type <= ? ORDER BY type LIMIT 2)", Schema.TYPES_MAX)
-                        : query.add(" AND type = ?)", key.type()));
+        Result result = run(query.add(whichTypes));
         return new Snapshot(
                 result.position(),
                 new Answer.Objects(result.lines().stream()
@@ -86,9 +85,15 @@ final class ReadQuery {
                         .toList()));
     }
 
-    private Snapshot noEdges(boolean counted) {
-        Result result = run(head(counted));
-        return new Snapshot(result.position(), new Answer.Edges(result.count(), List.of(), false));
+    private Snapshot count() {
+        Result result = run(head(true));
+        return new Snapshot(result.position(), new Answer.Length(result.count()));
+    }
+
+    private Snapshot members(Read.Members read) {
+        return read.id2s().isEmpty()
+                ? new Snapshot(run(head(false)).position(), new Answer.Edges(0, List.of(), false))
+                : page(read.window(), read.id2s());
     }
 
     /**
@@ -140,7 +145,7 @@ final class ReadQuery {
                                 + " ON c.shard = s.shard AND c.id = ? AND c.type = ? WHERE s.shard = ? AND "
                                 + ShardRows.SERVES,
                         key.id(),
-                        key.type(),
+                        key.typeIndex(),
                         shard)
                 : new SqlStatement(
                         "SELECT 0, epoch, stamp, 0, 0, NULL FROM tao_shards WHERE shard = ? AND " + ShardRows.SERVES,
@@ -159,7 +164,7 @@ final class ReadQuery {
                 sizeMax,
                 shard,
                 key.id(),
-                key.type());
+                key.typeIndex());
         if (id2s != null) {
             Object[] padded = padded(id2s);
             query.add(" AND id2 IN " + SqlStatement.tuple(padded.length), padded);

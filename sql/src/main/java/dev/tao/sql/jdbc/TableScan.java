@@ -3,9 +3,10 @@ package dev.tao.sql.jdbc;
 import dev.tao.protocol.Limits;
 import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.ScanPage;
-import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.schema.SystemTypes;
 import dev.tao.sql.MoveState;
 import dev.tao.sql.Store;
@@ -34,26 +35,24 @@ final class TableScan {
     }
 
     /** To be run in one snapshot. */
-    static ScanPage step(SqlRunner sql, int shard, ScanFilter filter, Key after) {
+    static ScanPage step(SqlRunner sql, int shard, ScanFilter filter, ScanCursor after) {
         return new TableScan(sql, shard, filter).step(ShardRows.position(sql, shard), after);
     }
 
-    static Store.Purged purge(SqlRunner sql, int shard, Key after, long upToVersion) {
+    static Store.Purged purge(SqlRunner sql, int shard, ScanCursor after, long upToVersion) {
         return delete(sql, shard, after, upToVersion, "<>");
     }
 
-    static Store.Purged dropMarkers(SqlRunner sql, int shard, Key after, long upToVersion) {
+    static Store.Purged dropMarkers(SqlRunner sql, int shard, ScanCursor after, long upToVersion) {
         return delete(sql, shard, after, upToVersion, "=");
     }
 
     /** The version is tested as each row is deleted, so a tombstone that a commit has just renewed stays. */
-    private static Store.Purged delete(SqlRunner sql, int shard, Key after, long upToVersion, String versusMarkers) {
+    private static Store.Purged delete(
+            SqlRunner sql, int shard, ScanCursor after, long upToVersion, String versusMarkers) {
         MoveState before = requireStaying(sql, shard);
-        var walk = new TableScan(
-                sql,
-                shard,
-                new ScanFilter(ScanFilter.Source.TOMBSTONES, List.of(), ScanFilter.ANY_ID, ScanFilter.ANY_ID, 0));
-        Key end = walk.windowEnd(after);
+        var walk = new TableScan(sql, shard, ScanFilter.all(ScanFilter.Source.TOMBSTONES, List.of(), 0));
+        ScanCursor end = walk.windowEnd(after);
         List<Object[]> old = sql.list(
                 new SqlStatement("SELECT id, type, id2")
                         .add(walk.window(after, end))
@@ -75,16 +74,14 @@ final class TableScan {
         return moveState;
     }
 
-    private ScanPage step(Position position, Key after) {
-        Key end = windowEnd(after);
+    private ScanPage step(Position position, ScanCursor after) {
+        ScanCursor end = windowEnd(after);
         // Given the bare column, SQLite would seek by type and read the whole list rather than the window.
         SqlStatement kept = window(after, end)
                 .add(
                         " AND type + 0 IN " + SqlStatement.tuple(filter.types().size()),
                         filter.types().toArray());
-        if (filter.id2() != ScanFilter.ANY_ID) {
-            kept.add(" AND id2 = ?", filter.id2());
-        }
+        filter.id2().ifPresent(id2 -> kept.add(" AND id2 = ?", id2));
         kept.add(order());
         PagedScan.Page<KeyedRow> page = switch (filter.source()) {
             case OBJECTS ->
@@ -118,32 +115,34 @@ final class TableScan {
         return new ScanPage(
                 position,
                 page.rows(),
-                page.isCut() ? page.rows().get(page.rows().size() - 1).key() : end);
+                page.isCut()
+                        ? ScanCursor.after(
+                                page.rows().get(page.rows().size() - 1).key())
+                        : end);
     }
 
     /** The last key of the window, or null if the rest of the walk fits in it. */
-    private @Nullable Key windowEnd(Key after) {
+    private @Nullable ScanCursor windowEnd(ScanCursor after) {
         return sql.first(
                         new SqlStatement("SELECT " + String.join(", ", keyColumns))
                                 .add(window(after, null))
                                 .add(order() + " LIMIT 1 OFFSET ?", ScanFilter.WINDOW_ROWS - 1),
-                        row -> new Key(
-                                row.getLong(1), row.getInt(2), table == Table.OBJECTS ? Key.NO_ID2 : row.getLong(3)))
+                        row -> table == Table.OBJECTS
+                                ? ScanCursor.after(new ObjectKey(row.getLong(1), row.getInt(2)))
+                                : new ScanCursor(row.getLong(1), row.getInt(2), row.getLong(3)))
                 .orElse(null);
     }
 
-    private SqlStatement window(Key after, @Nullable Key end) {
+    private SqlStatement window(ScanCursor after, @Nullable ScanCursor end) {
         var query = new SqlStatement(" FROM " + sql.dialect.byKey(table) + " WHERE shard = ? AND ", shard);
         // With the id as an equality, each engine seeks on the columns behind it.
-        int fixed = filter.id() == ScanFilter.ANY_ID ? 0 : 1;
-        if (fixed == 1) {
-            query.add("id = ? AND ", filter.id());
-        }
+        int fixed = filter.id().isPresent() ? 1 : 0;
+        filter.id().ifPresent(id -> query.add("id = ? AND ", id));
         query.add(bound(">", after, fixed));
         return end == null ? query : query.add(" AND ").add(bound("<=", end, fixed));
     }
 
-    private SqlStatement bound(String operator, Key key, int fixed) {
+    private SqlStatement bound(String operator, ScanCursor key, int fixed) {
         return sql.dialect.compare(
                 keyColumns.subList(fixed, keyColumns.size()),
                 operator,

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Position;
 import dev.tao.sql.OpenedStores;
 import dev.tao.sql.testing.Batch;
@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 /** A follower may only ever read a database, and a demoted primary refuses none of its statements. */
 class DemotedPrimaryTest {
     private static final int SHARD = 7;
-    private static final Read GET = new Read.Get(Key.of(SHARD, 1));
+    private static final Read GET = new Read.Get(new ObjectKey(SHARD, 1));
 
     @Test
     void aNodeThatOnlyReadsFindsThePromotedServerWithItsNextStateOrLogRead() throws SQLException {

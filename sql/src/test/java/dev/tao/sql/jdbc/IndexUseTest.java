@@ -10,9 +10,14 @@ import dev.tao.protocol.read.EdgeCursor;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.Window;
+import dev.tao.protocol.shard.AnyObjectKey;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.bytes.Blob;
@@ -56,11 +61,11 @@ class IndexUseTest {
     private static final int SHARD = 7;
     private static final int TYPE = 1;
     /** A million edges at time 0, as an import without times leaves them. */
-    private static final Key SUPERNODE = Key.of(SHARD, TYPE);
+    private static final ListKey SUPERNODE = new ListKey(SHARD, TYPE);
     /** Ten thousand of the same. */
-    private static final Key SMALL = Key.of(SHARD + SHARDS, TYPE);
+    private static final ListKey SMALL = new ListKey(SHARD + SHARDS, TYPE);
     /** A hundred thousand whose time is their id2. */
-    private static final Key TIMED = Key.of(SHARD + 2 * SHARDS, TYPE);
+    private static final ListKey TIMED = new ListKey(SHARD + 2 * SHARDS, TYPE);
 
     private static final int SQLITE_STEPS_PER_ROW = 30;
 
@@ -106,8 +111,9 @@ class IndexUseTest {
 
     @Test
     void countingASupernodeCostsNoMoreThanCountingASmallList() {
-        assertThat(page(new Read.Range(SUPERNODE, Window.newest(0))).count()).isEqualTo(1_000_000);
-        assertThat(rowsRead(() -> page(new Read.Range(SUPERNODE, Window.newest(0)))))
+        assertThat(ReadQuery.answer(sql, SHARD, new Read.Count(SUPERNODE)).answer())
+                .isEqualTo(new Answer.Length(1_000_000));
+        assertThat(rowsRead(() -> ReadQuery.answer(sql, SHARD, new Read.Count(SUPERNODE))))
                 .isBetween(1L, 2L);
         assertThat(rowsRead(() -> page(new Read.Range(SUPERNODE, Window.newest(10)))))
                 .isLessThanOrEqualTo(rowsRead(() -> page(new Read.Range(SMALL, Window.newest(10)))))
@@ -145,9 +151,10 @@ class IndexUseTest {
     @ValueSource(ints = {1, 2, 300, Limits.ASSOC_GET_IDS})
     void rowsNamedByKeyCostInProportionToTheirNumber(int count) {
         List<Long> id2s = LongStream.range(0, count).map(i -> 100 * i).boxed().toList();
-        List<Key> edges = id2s.stream().map(id2 -> new Key(SHARD, TYPE, id2)).toList();
+        List<Key> edges =
+                id2s.stream().<Key>map(id2 -> new EdgeKey(SHARD, TYPE, id2)).toList();
         List<Key> objects = LongStream.range(0, count)
-                .mapToObj(i -> Key.of(SHARD + SHARDS * i, TYPE))
+                .<Key>mapToObj(i -> new ObjectKey(SHARD + SHARDS * i, TYPE))
                 .toList();
         List<IdempotencyRecord.Id> requests = id2s.stream()
                 .map(n -> new IdempotencyRecord.Id(SHARD, new RequestId(n, -n, false)))
@@ -170,7 +177,11 @@ class IndexUseTest {
             assertReadsAtMost(most, () -> assertThat(tx.liveRows(edges)).hasSize(count));
             assertReadsAtMost(most, () -> assertThat(tx.liveRows(objects)).hasSize(count));
             assertReadsAtMost(most, () -> tx.tombstones(edges));
-            assertReadsAtMost(most, () -> tx.counts(objects));
+            assertReadsAtMost(
+                    most,
+                    () -> tx.counts(objects.stream()
+                            .map(key -> new ListKey(key.id(), TYPE))
+                            .toList()));
             assertReadsAtMost(
                     most, () -> tx.usedIds(objects.stream().map(Key::id).toList()));
             assertReadsAtMost(most, () -> tx.storedRequestIds(requests));
@@ -184,7 +195,7 @@ class IndexUseTest {
     @Test
     void scansAndUpkeepReadOnlyWhatTheyReturn() {
         assertReadsAtMost(
-                10, () -> ReadQuery.answer(sql, SHARD, new Read.Get(Key.of(SHARD + 9 * SHARDS, Key.ANY_TYPE))));
+                10, () -> ReadQuery.answer(sql, SHARD, new Read.GetAny(new AnyObjectKey(SHARD + 9 * SHARDS))));
         assertReadsAtMost(10, () -> PagedScan.log(sql, SHARD, Long.MAX_VALUE - 1, LogPage.ENTRIES_MAX));
         assertReadsAtMost(
                 40,
@@ -192,11 +203,11 @@ class IndexUseTest {
                         .hasSize(10));
         assertReadsAtMost(
                 40,
-                () -> assertThat(JdbcInspector.edges(sql, SHARD, new Key(SHARD, TYPE, 500_000), 10))
+                () -> assertThat(JdbcInspector.edges(sql, SHARD, new ScanCursor(SHARD, TYPE, 500_000), 10))
                         .hasSize(10));
         assertReadsAtMost(
                 11_000,
-                () -> assertThat(JdbcInspector.compareCounts(sql, SHARD, SUPERNODE, 1)
+                () -> assertThat(JdbcInspector.compareCounts(sql, SHARD, ScanCursor.after(SUPERNODE), 1)
                                 .lists())
                         .containsExactly(new Inspector.ListCount(SMALL, 10_000, 10_000)));
         assertReadsAtMost(
@@ -247,14 +258,15 @@ class IndexUseTest {
         // Once to find the window's end, once for the sizes, and once for the rows.
         int most = 3 * ScanFilter.WINDOW_ROWS + 20;
         List<Integer> type = List.of(TYPE);
-        for (Key after : List.of(ScanFilter.START, new Key(SHARD, TYPE, 500_000), new Key(SHARD, TYPE, 999_000))) {
+        for (ScanCursor after :
+                List.of(ScanCursor.START, new ScanCursor(SHARD, TYPE, 500_000), new ScanCursor(SHARD, TYPE, 999_000))) {
             for (ScanFilter filter : List.of(
                     ScanFilter.all(ScanFilter.Source.EDGES, TYPE, 200),
                     ScanFilter.all(ScanFilter.Source.EDGES, TYPE + 1, 200),
-                    new ScanFilter(ScanFilter.Source.EDGES, List.of(TYPE, TYPE + 1), ScanFilter.ANY_ID, 504_999, 200),
-                    new ScanFilter(ScanFilter.Source.EDGES, type, ScanFilter.ANY_ID, 999_999, 200),
-                    new ScanFilter(ScanFilter.Source.EDGES, type, SUPERNODE.id(), ScanFilter.ANY_ID, 200),
-                    new ScanFilter(ScanFilter.Source.EDGES, type, TIMED.id(), ScanFilter.ANY_ID, 200),
+                    ScanFilter.edgesTo(504_999, List.of(TYPE, TYPE + 1), 200),
+                    ScanFilter.edgesTo(999_999, type, 200),
+                    ScanFilter.edgesFrom(SUPERNODE.id(), type, 200),
+                    ScanFilter.edgesFrom(TIMED.id(), type, 200),
                     ScanFilter.all(ScanFilter.Source.OBJECTS, TYPE + 1, 200),
                     ScanFilter.all(ScanFilter.Source.TOMBSTONES, TYPE, 200))) {
                 assertThat(rowsRead(() -> TableScan.step(sql, SHARD, filter, after)))
@@ -262,14 +274,13 @@ class IndexUseTest {
                         .isLessThanOrEqualTo(most);
             }
         }
-        var ofAnIdWithNoEdges =
-                new ScanFilter(ScanFilter.Source.EDGES, type, SHARD + 3 * SHARDS, ScanFilter.ANY_ID, 200);
-        assertReadsAtMost(10, () -> TableScan.step(sql, SHARD, ofAnIdWithNoEdges, ScanFilter.START));
+        var ofAnIdWithNoEdges = ScanFilter.edgesFrom(SHARD + 3 * SHARDS, type, 200);
+        assertReadsAtMost(10, () -> TableScan.step(sql, SHARD, ofAnIdWithNoEdges, ScanCursor.START));
         assertReadsAtMost(
                 2 * ScanFilter.WINDOW_ROWS + 20,
                 () -> assertThat(
-                                TableScan.purge(sql, SHARD, ScanFilter.START, 0).next())
-                        .isEqualTo(new Key(SHARD, TYPE, ScanFilter.WINDOW_ROWS - 1)));
+                                TableScan.purge(sql, SHARD, ScanCursor.START, 0).next())
+                        .isEqualTo(new ScanCursor(SHARD, TYPE, ScanFilter.WINDOW_ROWS - 1)));
     }
 
     @Test
@@ -286,7 +297,7 @@ class IndexUseTest {
         }
     }
 
-    private static void fillList(Key list, int tenThousands, String time) {
+    private static void fillList(ListKey list, int tenThousands, String time) {
         sql.execute(
                 "INSERT INTO tao_assocs SELECT 7, %s, 1, a.n * 10000 + b.n, 1, 1, 7, %s, 1, x'01' FROM n a CROSS JOIN n b WHERE a.n < %s ORDER BY 4"
                         .formatted(list.id(), time, tenThousands));
@@ -308,7 +319,7 @@ class IndexUseTest {
                 .hasMessage("roll back");
     }
 
-    private void assertSeeks(Key list, Window window, long firstId2) {
+    private void assertSeeks(ListKey list, Window window, long firstId2) {
         assertThat(rowsRead(() -> assertThat(page(new Read.Range(list, window))
                                 .edges()
                                 .get(0)

@@ -3,7 +3,7 @@ package dev.tao.sql.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.sql.OpenedStores;
 import dev.tao.sql.ShardCopier;
 import dev.tao.sql.ShardRow;
@@ -50,7 +50,7 @@ class JdbcShardCopierTest extends ShardCopierContract {
 
     @Test
     void aWriteThatIsUncommittedAtTheCutoverHoldsUpTheSealAndArrives() {
-        var edge = new Key(SHARD, 4, 2);
+        var edge = new EdgeKey(SHARD, 4, 2);
         begin();
         pass(ShardCopier.Part.ROWS, () -> {});
         try (OpenedStores mover = JdbcDatabases.open(databases.urls())) {

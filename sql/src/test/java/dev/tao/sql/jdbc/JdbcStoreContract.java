@@ -7,17 +7,17 @@ import static org.awaitility.Awaitility.await;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.Window;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.sql.DatabaseState;
 import dev.tao.sql.IdempotencyRecord;
-import dev.tao.sql.Inspector;
 import dev.tao.sql.Node;
 import dev.tao.sql.OpenedStores;
 import dev.tao.sql.OutboxEntry;
@@ -104,7 +104,10 @@ abstract class JdbcStoreContract extends StoreContract {
     void aSnapshotIsNeverTornByConcurrentWrites() {
         var writes = CompletableFuture.runAsync(() -> {
             for (int i = 1; i <= 300; i++) {
-                new Batch().put(new Key(7, LIKES, i), row(i, i)).count(LIST, i).commit(store, 7);
+                new Batch()
+                        .put(new EdgeKey(7, LIKES, i), row(i, i))
+                        .count(LIST, i)
+                        .commit(store, 7);
             }
         });
         Map<Position, Long> countAt = new HashMap<>();
@@ -151,16 +154,16 @@ abstract class JdbcStoreContract extends StoreContract {
         databases.execute(0, "UPDATE tao_shards SET state = 2 WHERE shard = 7");
 
         Stream.of(
-                        store.read(new Read.Get(Key.of(7, USER))),
-                        store.read(new Read.Range(LIST, Window.newest(0))),
+                        store.read(new Read.Get(new ObjectKey(7, USER))),
+                        store.read(new Read.Count(LIST)),
                         store.read(new Read.Range(LIST, Window.newest(5))),
                         store.read(new Read.Members(LIST, Window.newest(5), List.of(1L))),
                         store.readLog(7, Long.MAX_VALUE),
-                        store.inspector().compareCounts(7, Inspector.START, 5),
-                        store.inspector().edges(7, Inspector.START, 5),
+                        store.inspector().compareCounts(7, ScanCursor.START, 5),
+                        store.inspector().edges(7, ScanCursor.START, 5),
                         store.inspector().isInOutbox(7, 1),
-                        store.purge(7, ScanFilter.START, 1),
-                        store.inspector().rows(List.of(new Key(7, LIKES, 1))))
+                        store.purge(7, ScanCursor.START, 1),
+                        store.inspector().rows(List.of(new EdgeKey(7, LIKES, 1))))
                 .forEach(read -> assertFails(read, ErrorCode.UNAVAILABLE, "does not serve shard 7"));
         assertThat(transact(7, Transaction::shards).join()).isEmpty();
         assertThat(store.readState().join().shards()).hasSize(SHARDS - 1);
@@ -169,7 +172,7 @@ abstract class JdbcStoreContract extends StoreContract {
     @Test
     void aFailedStatementRollsEverythingBackEvenIfTheBodyCarriesOn() {
         databases.execute(0, "ALTER TABLE tao_counts RENAME TO hidden");
-        var batch = new Batch().put(new Key(7, LIKES, 9), row(1, 1)).count(LIST, 1);
+        var batch = new Batch().put(new EdgeKey(7, LIKES, 9), row(1, 1)).count(LIST, 1);
 
         assertFails(store.transact(Set.of(7), batch::writeTo), ErrorCode.UNAVAILABLE, "db1");
         assertFails(
@@ -261,7 +264,7 @@ abstract class JdbcStoreContract extends StoreContract {
                 .toList();
 
         assertFails(queued.get(4_999), ErrorCode.OVERLOADED, "db1");
-        assertThat(answer(new Read.Get(Key.of(7, USER)))).isEqualTo(new Answer.Objects(List.of()));
+        assertThat(answer(new Read.Get(new ObjectKey(7, USER)))).isEqualTo(new Answer.Objects(List.of()));
         assertThat(store.readState().join().shards()).hasSize(SHARDS);
         assertThat(store.readOutbox(OutboxEntry.Id.BEFORE_ALL, 1).join()).isEmpty();
 

@@ -10,7 +10,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Position;
 import dev.tao.schema.ErrorCode;
 import dev.tao.sql.Node;
@@ -36,7 +36,7 @@ import org.junit.jupiter.api.Test;
 /** How the store fares when its connections to MySQL stall or break. */
 class MySqlConnectionTest {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
-    private static final Read GET = new Read.Get(Key.of(7, USER));
+    private static final Read GET = new Read.Get(new ObjectKey(7, USER));
     private static final Node FOLLOWER = new Node(1, Node.Role.FOLLOWER, "a:1", "ünï 🙂 \\ '", 0, "", 1);
 
     private final TestDatabases databases = TestDatabases.create(Engine.MYSQL, 1);

@@ -8,7 +8,7 @@ import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.StoredObject;
 import dev.tao.protocol.read.Window;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
@@ -37,7 +37,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The contract on MySQL, and how the store fares with odd settings and with other sessions' locks. */
 class MySqlStoreTest extends JdbcStoreContract {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
-    private static final Read GET = new Read.Get(Key.of(7, USER));
+    private static final Read.Get GET = new Read.Get(new ObjectKey(7, USER));
     private static final Node FOLLOWER = new Node(1, Node.Role.FOLLOWER, "a:1", "ünï 🙂 \\ '", 0, "", 1);
 
     MySqlStoreTest() {

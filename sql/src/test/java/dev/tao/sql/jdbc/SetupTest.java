@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.Limits;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Position;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
@@ -68,12 +68,12 @@ class SetupTest {
             assertThat(open.cluster().schema().declaresSameAs(SCHEMA)).isTrue();
             assertThat(open.stores()
                             .get(1)
-                            .read(new Read.Get(Key.of(3, 1)))
+                            .read(new Read.Get(new ObjectKey(3, 1)))
                             .join()
                             .position())
                     .isEqualTo(Position.START);
             StoreContract.assertFails(
-                    open.stores().get(0).read(new Read.Get(Key.of(3, 1))), ErrorCode.UNAVAILABLE, "db1");
+                    open.stores().get(0).read(new Read.Get(new ObjectKey(3, 1))), ErrorCode.UNAVAILABLE, "db1");
         }
     }
 

@@ -3,7 +3,10 @@ package dev.tao.sql.testing;
 import dev.tao.protocol.Ids;
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.Row;
@@ -28,7 +31,7 @@ public final class Batch {
     private static final long EPOCH = Long.MIN_VALUE + 1;
 
     private final Map<Key, Row> rows = new HashMap<>();
-    private final Map<Key, Long> counts = new HashMap<>();
+    private final Map<ListKey, Long> counts = new HashMap<>();
     private final List<OutboxEntry> outboxEntries = new ArrayList<>();
     private final List<OutboxEntry.Id> delivered = new ArrayList<>();
     private final List<IdempotencyRecord> idempotencyRecords = new ArrayList<>();
@@ -45,12 +48,12 @@ public final class Batch {
         return this;
     }
 
-    public Edge edge(Key list, long id2, Row row) {
-        put(new Key(list.id(), list.type(), id2), row);
+    public Edge edge(ListKey list, long id2, Row row) {
+        put(new EdgeKey(list.id(), list.type(), id2), row);
         return Edge.of(id2, row);
     }
 
-    public Batch count(Key list, long count) {
+    public Batch count(ListKey list, long count) {
         shards.add(shardOf(list));
         counts.put(list, count);
         return this;
@@ -86,12 +89,12 @@ public final class Batch {
         for (ShardRow shard : transaction.shards().values()) {
             var next = new Position(EPOCH, Math.max(shard.position().stamp() + 1, transaction.clockMicros()));
             List<Change> changes = keys.getOrDefault(shard.shard(), List.of()).stream()
-                    .map(key -> new Change(
+                    .<Change>map(key -> new Change.OfRow(
                             next.stamp(),
                             key,
                             rows.get(key),
                             OptionalLong.empty(),
-                            counts.getOrDefault(key.list(), 0L)))
+                            key instanceof EdgeKey edge ? counts.getOrDefault(edge.list(), 0L) : 0))
                     .toList();
             log.add(new LogEntry(shard.shard(), shard.position(), next, changes));
             moved.add(new ShardRow(shard.shard(), OWNER, next, shard.idTick() + 1));
@@ -100,7 +103,7 @@ public final class Batch {
         return moved.stream().collect(Collectors.toMap(ShardRow::shard, ShardRow::position));
     }
 
-    private static int shardOf(Key key) {
+    private static int shardOf(GraphKey key) {
         return Ids.shardOf(key.id(), StoreContract.SHARDS);
     }
 }

@@ -3,13 +3,16 @@ package dev.tao.sql.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.read.ScanFilter;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.ObjectType;
 import dev.tao.schema.bytes.Blob;
@@ -36,8 +39,8 @@ import org.junit.jupiter.api.Test;
 public abstract class ShardCopierContract {
     protected static final int SHARD = 6;
     private static final int SHARDS = StoreContract.SHARDS;
-    private static final Key LIST = Key.of(SHARD, StoreContract.LIKES);
-    private static final Key OBJECT = Key.of(SHARD, StoreContract.USER);
+    private static final ListKey LIST = new ListKey(SHARD, StoreContract.LIKES);
+    private static final ObjectKey OBJECT = new ObjectKey(SHARD, StoreContract.USER);
     private static final MoveState.Move MOVE = new MoveState.Move(-5, 2, 1000, 70);
     private static final MoveState COPYING = new MoveState(MoveState.State.COPYING, 1, MOVE, MoveState.Progress.NONE);
 
@@ -58,15 +61,16 @@ public abstract class ShardCopierContract {
 
     @Test
     void aPassBesideWritesLeavesAnExactCopy() {
-        List<Key> edges =
-                LongStream.range(0, 2500).mapToObj(ShardCopierContract::edgeTo).toList();
+        List<Key> edges = LongStream.range(0, 2500)
+                .<Key>mapToObj(ShardCopierContract::edgeTo)
+                .toList();
         IdempotencyRecord early = StoreContract.idempotencyRecord(SHARD, -1);
         new Batch()
                 .putAll(edges, row(3, 2))
                 .count(LIST, edges.size())
                 .put(OBJECT, row(0, ObjectType.BYTES_MAX))
-                .put(Key.of(SHARD + SHARDS, StoreContract.USER), row(0, ObjectType.BYTES_MAX))
-                .put(Key.of(SHARD + 2, StoreContract.USER), row(0, 1))
+                .put(new ObjectKey(SHARD + SHARDS, StoreContract.USER), row(0, ObjectType.BYTES_MAX))
+                .put(new ObjectKey(SHARD + 2, StoreContract.USER), row(0, 1))
                 .idempotencyRecord(early)
                 .commit(from, SHARD);
         begin();
@@ -166,7 +170,7 @@ public abstract class ShardCopierContract {
     @Test
     void aSealedShardIsNeitherReadNorWrittenAndALeavingOneIsNotPurged() {
         begin();
-        StoreContract.assertFails(from.purge(SHARD, ScanFilter.START, 1), ErrorCode.UNAVAILABLE, "shard " + SHARD);
+        StoreContract.assertFails(from.purge(SHARD, ScanCursor.START, 1), ErrorCode.UNAVAILABLE, "shard " + SHARD);
         new Batch().put(OBJECT, row(0, 1)).commit(from, SHARD);
         assertThat(from.readState().join().shards())
                 .extracting(ShardRow::moveState)
@@ -202,9 +206,10 @@ public abstract class ShardCopierContract {
 
     @Test
     void clearingLeavesNothingOfTheShardAndAllOfTheOthers() {
-        List<Key> edges =
-                LongStream.range(0, 1500).mapToObj(ShardCopierContract::edgeTo).toList();
-        Key other = Key.of(SHARD + 2, StoreContract.USER);
+        List<Key> edges = LongStream.range(0, 1500)
+                .<Key>mapToObj(ShardCopierContract::edgeTo)
+                .toList();
+        ObjectKey other = new ObjectKey(SHARD + 2, StoreContract.USER);
         IdempotencyRecord idempotencyRecord = StoreContract.idempotencyRecord(SHARD, 1);
         new Batch()
                 .putAll(edges, row(1, 1))
@@ -304,7 +309,7 @@ public abstract class ShardCopierContract {
         return StoreContract.row(time, size);
     }
 
-    private static Key edgeTo(long id2) {
-        return new Key(SHARD, StoreContract.LIKES, id2);
+    private static EdgeKey edgeTo(long id2) {
+        return new EdgeKey(SHARD, StoreContract.LIKES, id2);
     }
 }

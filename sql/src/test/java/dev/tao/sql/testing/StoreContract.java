@@ -15,13 +15,18 @@ import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.read.StoredObject;
 import dev.tao.protocol.read.Window;
+import dev.tao.protocol.shard.AnyObjectKey;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
@@ -64,7 +69,7 @@ public abstract class StoreContract {
             SchemaFile.parse("objects: {user: , movie: , tag: }\nassociations: {likes: {from: user, to: any}}");
     public static final int USER = 1;
     protected static final int LIKES = 4;
-    public static final Key LIST = Key.of(7, LIKES);
+    public static final ListKey LIST = new ListKey(7, LIKES);
     private static final long[] TIMES = {Long.MIN_VALUE, -5, 0, 0, 0, 1, 2, 2, 9, Long.MAX_VALUE};
 
     protected Store store;
@@ -80,16 +85,16 @@ public abstract class StoreContract {
     @Test
     void objectsAreFoundByTypeOrAsTheTwoLowestTypes() {
         Position at = new Batch()
-                .put(Key.of(7, 3), row(0, 3))
-                .put(Key.of(7, 1), row(0, ObjectType.BYTES_MAX))
-                .put(Key.of(7, 2), row(0, 0))
+                .put(new ObjectKey(7, 3), row(0, 3))
+                .put(new ObjectKey(7, 1), row(0, ObjectType.BYTES_MAX))
+                .put(new ObjectKey(7, 2), row(0, 0))
                 .commit(store, 7);
 
-        assertThat(store.read(new Read.Get(Key.of(7, 3))).join())
+        assertThat(store.read(new Read.Get(new ObjectKey(7, 3))).join())
                 .isEqualTo(new Snapshot(at, new Answer.Objects(List.of(object(3, 3)))));
-        assertThat(answer(new Read.Get(Key.of(7, Key.ANY_TYPE))))
+        assertThat(answer(new Read.GetAny(new AnyObjectKey(7))))
                 .isEqualTo(new Answer.Objects(List.of(object(1, ObjectType.BYTES_MAX), object(2, 0))));
-        assertThat(store.read(new Read.Get(Key.of(7 + SHARDS, USER))).join())
+        assertThat(store.read(new Read.Get(new ObjectKey(7 + SHARDS, USER))).join())
                 .isEqualTo(new Snapshot(at, new Answer.Objects(List.of())));
         assertThat(transact(7, tx -> tx.usedIds(List.of(7L, 7L + SHARDS))).join())
                 .containsExactly(7L);
@@ -102,8 +107,8 @@ public abstract class StoreContract {
         List<Edge> edges = new ArrayList<>();
         for (int i = 0; i < 40; i++) {
             edges.add(batch.edge(LIST, id2(i), row(time(random), random.nextInt(3))));
-            batch.edge(Key.of(7, LIKES + 1), i, row(1, 0));
-            batch.edge(Key.of(7 + SHARDS, LIKES), i, row(1, 0));
+            batch.edge(new ListKey(7, LIKES + 1), i, row(1, 0));
+            batch.edge(new ListKey(7 + SHARDS, LIKES), i, row(1, 0));
         }
         batch.count(LIST, edges.size()).commit(store, 7);
 
@@ -123,8 +128,8 @@ public abstract class StoreContract {
                             .distinct()
                             .toList());
         }
-        assertThat(answer(new Read.Range(LIST, Window.newest(0)))).isEqualTo(new Answer.Edges(40, List.of(), false));
-        assertThat(answer(new Read.Range(Key.of(8, LIKES), Window.newest(5))))
+        assertThat(answer(new Read.Count(LIST))).isEqualTo(new Answer.Length(40));
+        assertThat(answer(new Read.Range(new ListKey(8, LIKES), Window.newest(5))))
                 .isEqualTo(new Answer.Edges(0, List.of(), false));
     }
 
@@ -147,7 +152,7 @@ public abstract class StoreContract {
 
     @Test
     void aDeleteLeavesATombstoneThatOutlivesTheNextWrite() {
-        List<Key> keys = List.of(Key.of(7, USER), new Key(7, LIKES, 0), new Key(7, LIKES, 1));
+        List<Key> keys = List.of(new ObjectKey(7, USER), new EdgeKey(7, LIKES, 0), new EdgeKey(7, LIKES, 1));
         var live = new Row(false, true, 0, 5, 250, bytes(3));
         Row tombstone = Row.tombstone(6, 9);
         new Batch().putAll(keys, live).commit(store, 7);
@@ -160,16 +165,16 @@ public abstract class StoreContract {
         assertThat(transact(7, tx -> tx.tombstones(keys)).join())
                 .isEqualTo(Map.of(keys.get(0), tombstone, keys.get(1), tombstone));
         assertThat(store.inspector()
-                        .rows(List.of(keys.get(1), keys.get(2), new Key(7, LIKES, 2)))
+                        .rows(List.of(keys.get(1), keys.get(2), new EdgeKey(7, LIKES, 2)))
                         .join())
                 .isEqualTo(Map.of(keys.get(1), tombstone, keys.get(2), live));
     }
 
     @Test
     void longFieldsAreLeftOutUntilAskedFor() {
-        var inline = new Key(7, LIKES, 1);
-        var edge = new Key(7, LIKES, 2);
-        var object = Key.of(7, USER);
+        var inline = new EdgeKey(7, LIKES, 1);
+        var edge = new EdgeKey(7, LIKES, 2);
+        var object = new ObjectKey(7, USER);
         Row fits = row(0, Transaction.INLINE_DATA_BYTES);
         Row tooLong = row(0, Transaction.INLINE_DATA_BYTES + 1);
         new Batch().put(inline, fits).putAll(List.of(edge, object), tooLong).commit(store, 7);
@@ -186,13 +191,13 @@ public abstract class StoreContract {
         var batch = new Batch();
         List<Key> keys = new ArrayList<>();
         for (int i = 0; i < 8_000; i++) {
-            keys.add(new Key(i, LIKES, i + 1));
+            keys.add(new EdgeKey(i, LIKES, i + 1));
             batch.put(keys.get(i), row(i, 520))
-                    .count(Key.of(i, LIKES), 1)
+                    .count(new ListKey(i, LIKES), 1)
                     .idempotencyRecord(idempotencyRecord(i % SHARDS, i));
         }
         batch.commit(store, 0);
-        List<Key> lists = keys.stream().map(Key::list).toList();
+        List<ListKey> lists = keys.stream().map(key -> ((EdgeKey) key).list()).toList();
         List<IdempotencyRecord.Id> ids = IntStream.range(0, 8_010)
                 .mapToObj(i -> idempotencyRecord(i % SHARDS, i).id())
                 .toList();
@@ -213,15 +218,15 @@ public abstract class StoreContract {
     void aBodyThatThrowsWritesNothing() {
         var thrown = new IllegalArgumentException("refused");
         assertThatThrownBy(() -> transact(7, tx -> {
-                            new Batch().put(Key.of(7, USER), row(0, 1)).writeTo(tx);
+                            new Batch().put(new ObjectKey(7, USER), row(0, 1)).writeTo(tx);
                             throw thrown;
                         })
                         .join())
                 .cause()
                 .isSameAs(thrown);
 
-        new Batch().count(Key.of(8, LIKES), 1).commit(store, 8);
-        assertThat(store.read(new Read.Get(Key.of(7, USER))).join())
+        new Batch().count(new ListKey(8, LIKES), 1).commit(store, 8);
+        assertThat(store.read(new Read.Get(new ObjectKey(7, USER))).join())
                 .isEqualTo(new Snapshot(Position.START, new Answer.Objects(List.of())));
     }
 
@@ -256,7 +261,8 @@ public abstract class StoreContract {
         List<Position> at = new ArrayList<>();
         for (int objects : new int[] {3, 1, 0, 1}) {
             var batch = new Batch().count(LIST, 0);
-            IntStream.range(0, objects).forEach(type -> batch.put(Key.of(7, type + 1), row(0, ObjectType.BYTES_MAX)));
+            IntStream.range(0, objects)
+                    .forEach(type -> batch.put(new ObjectKey(7, type + 1), row(0, ObjectType.BYTES_MAX)));
             at.add(batch.commit(store, 7));
         }
 
@@ -328,7 +334,8 @@ public abstract class StoreContract {
     @Test
     void outboxEntriesWaitInOrderUntilDelivered() {
         List<KeyedRow> halves = List.of(
-                new KeyedRow(new Key(1, LIKES, 7), row(4, 2)), new KeyedRow(new Key(2, LIKES, 7), Row.tombstone(3, 7)));
+                new KeyedRow(new EdgeKey(1, LIKES, 7), row(4, 2)),
+                new KeyedRow(new EdgeKey(2, LIKES, 7), Row.tombstone(3, 7)));
         List<OutboxEntry> outboxEntries = List.of(
                 new OutboxEntry(new OutboxEntry.Id(7, 20, -9), 10, halves),
                 new OutboxEntry(new OutboxEntry.Id(7, 40, -9), 30, halves),
@@ -359,7 +366,7 @@ public abstract class StoreContract {
         var batch = new Batch();
         List<Inspector.ListCount> expected = new ArrayList<>();
         for (int i = 0; i < 30; i++) {
-            Key list = Key.of(7 + (long) SHARDS * (i / 2), LIKES + i % 2);
+            ListKey list = new ListKey(7 + (long) SHARDS * (i / 2), LIKES + i % 2);
             var listCount = new Inspector.ListCount(list, i < 8 ? 0 : 2, i > 20 ? 0 : 1 + i % 3);
             expected.add(listCount);
             LongStream.range(0, listCount.actual()).forEach(id2 -> batch.edge(list, id2, row(id2, 1)));
@@ -370,7 +377,7 @@ public abstract class StoreContract {
         batch.commit(store, 7);
 
         List<Inspector.ListCount> listCounts = new ArrayList<>();
-        for (Key after = Inspector.START; after != null; ) {
+        for (ScanCursor after = ScanCursor.START; after != null; ) {
             Inspector.ListCountPage some =
                     store.inspector().compareCounts(7, after, 4).join();
             listCounts.addAll(some.lists());
@@ -381,10 +388,12 @@ public abstract class StoreContract {
                 .isEqualTo(3);
 
         List<Key> keys = new ArrayList<>();
-        List<KeyedRow> page = store.inspector().edges(7, Inspector.START, 5).join();
+        List<KeyedRow> page = store.inspector().edges(7, ScanCursor.START, 5).join();
         while (!page.isEmpty()) {
             page.forEach(half -> keys.add(half.key()));
-            page = store.inspector().edges(7, keys.get(keys.size() - 1), 5).join();
+            page = store.inspector()
+                    .edges(7, ScanCursor.after(keys.get(keys.size() - 1)), 5)
+                    .join();
         }
         assertThat(keys).isSorted().doesNotHaveDuplicates().hasSize(42);
     }
@@ -415,56 +424,57 @@ public abstract class StoreContract {
     @Test
     void aScanKeepsTheWantedRowsInKeyOrderHoweverManyStepsItTakes() {
         var batch = new Batch()
-                .put(Key.of(0, USER), row(0, 1))
-                .put(Key.of(SHARDS, USER), row(0, 2))
-                .put(Key.of(SHARDS, 2), row(0, 3));
+                .put(new ObjectKey(0, USER), row(0, 1))
+                .put(new ObjectKey(SHARDS, USER), row(0, 2))
+                .put(new ObjectKey(SHARDS, 2), row(0, 3));
         // More than one window, and with the least id and id2 that there are.
         List<Key> edges = LongStream.range(0, ScanFilter.WINDOW_ROWS + 100)
-                .mapToObj(i -> new Key(i / 100 * SHARDS, LIKES + (int) (i % 100 / 50), i % 50))
+                .<Key>mapToObj(i -> new EdgeKey(i / 100 * SHARDS, LIKES + (int) (i % 100 / 50), i % 50))
                 .toList();
-        List<Key> deleted = List.of(Key.of(2 * SHARDS, USER), new Key(2 * SHARDS, LIKES, 99));
+        List<Key> deleted = List.of(new ObjectKey(2 * SHARDS, USER), new EdgeKey(2 * SHARDS, LIKES, 99));
         Position at = batch.putAll(edges, row(3, 1))
-                .put(new Key(1, LIKES, 0), row(3, 1))
+                .put(new EdgeKey(1, LIKES, 0), row(3, 1))
                 .putAll(deleted, Row.tombstone(6, 9))
                 .commit(store, 0);
 
-        assertThat(scanAll(new ScanFilter(ScanFilter.Source.EDGES, List.of(LIKES), ScanFilter.ANY_ID, 0, 1_000)))
+        assertThat(scanAll(ScanFilter.edgesTo(0, List.of(LIKES), 1_000)))
                 .extracting(KeyedRow::key)
                 .isEqualTo(edges.stream()
-                        .filter(key -> key.type() == LIKES && key.id2() == 0)
+                        .filter(key -> key.type() == LIKES && ((EdgeKey) key).id2() == 0)
                         .toList());
-        assertThat(scanAll(new ScanFilter(
-                        ScanFilter.Source.EDGES, List.of(LIKES, LIKES + 1), SHARDS, ScanFilter.ANY_ID, 7)))
+        assertThat(scanAll(ScanFilter.edgesFrom(SHARDS, List.of(LIKES, LIKES + 1), 7)))
                 .isEqualTo(edges.subList(100, 200).stream()
                         .map(key -> new KeyedRow(key, row(3, 1)))
                         .toList());
         assertThat(scanAll(ScanFilter.all(ScanFilter.Source.OBJECTS, USER, 1)))
                 .containsExactly(
-                        new KeyedRow(Key.of(0, USER), row(0, 1)), new KeyedRow(Key.of(SHARDS, USER), row(0, 2)));
+                        new KeyedRow(new ObjectKey(0, USER), row(0, 1)),
+                        new KeyedRow(new ObjectKey(SHARDS, USER), row(0, 2)));
         assertThat(scanAll(ScanFilter.all(ScanFilter.Source.TOMBSTONES, LIKES, 5)))
                 .containsExactly(new KeyedRow(deleted.get(1), Row.tombstone(6, 9)));
 
         ScanPage none = store.inspector()
-                .scan(0, ScanFilter.all(ScanFilter.Source.EDGES, LIKES + 2, 5), ScanFilter.START)
+                .scan(0, ScanFilter.all(ScanFilter.Source.EDGES, LIKES + 2, 5), ScanCursor.START)
                 .join();
         assertThat(none.position()).isEqualTo(at);
         assertThat(none.rows()).isEmpty();
         assertThat(none.next()).as("where the window ended").isNotNull();
         assertFails(
-                store.inspector().scan(SHARDS, ScanFilter.all(ScanFilter.Source.EDGES, LIKES, 5), ScanFilter.START),
+                store.inspector().scan(SHARDS, ScanFilter.all(ScanFilter.Source.EDGES, LIKES, 5), ScanCursor.START),
                 ErrorCode.UNAVAILABLE,
                 "db1");
     }
 
     @Test
     void longRowsEndAScansStepAndAreRefusedPastASize() {
-        List<Key> keys =
-                LongStream.range(0, 5).mapToObj(i -> Key.of(i * SHARDS, USER)).toList();
+        List<Key> keys = LongStream.range(0, 5)
+                .<Key>mapToObj(i -> new ObjectKey(i * SHARDS, USER))
+                .toList();
         Row large = row(0, ObjectType.BYTES_MAX);
         new Batch().putAll(keys, large).commit(store, 0);
         ScanFilter users = ScanFilter.all(ScanFilter.Source.OBJECTS, USER, 100);
 
-        assertThat(store.inspector().scan(0, users, ScanFilter.START).join().next())
+        assertThat(store.inspector().scan(0, users, ScanCursor.START).join().next())
                 .isEqualTo(keys.get(3));
         assertThat(scanAll(users)).extracting(KeyedRow::key).isEqualTo(keys);
         assertThat(store.inspector()
@@ -479,9 +489,9 @@ public abstract class StoreContract {
     @Test
     void aPurgeDeletesOneShardsOldTombstonesInSteps() {
         List<Key> old = LongStream.rangeClosed(0, ScanFilter.WINDOW_ROWS)
-                .mapToObj(i -> i == 0 ? Key.of(0, USER) : new Key(0, LIKES, 2 * i))
+                .<Key>mapToObj(i -> i == 0 ? new ObjectKey(0, USER) : new EdgeKey(0, LIKES, 2 * i))
                 .toList();
-        List<Key> kept = List.of(new Key(0, LIKES, 3), new Key(1, LIKES, 2), new Key(0, LIKES, 5));
+        List<Key> kept = List.of(new EdgeKey(0, LIKES, 3), new EdgeKey(1, LIKES, 2), new EdgeKey(0, LIKES, 5));
         new Batch()
                 .putAll(old, Row.tombstone(6, 0))
                 .put(kept.get(0), Row.tombstone(7, 0))
@@ -490,7 +500,7 @@ public abstract class StoreContract {
                 .commit(store, 0);
 
         List<Integer> steps = new ArrayList<>();
-        for (Key after = ScanFilter.START; after != null; ) {
+        for (ScanCursor after = ScanCursor.START; after != null; ) {
             Store.Purged step = store.purge(0, after, 6).join();
             steps.add(step.rows());
             after = step.next();
@@ -499,12 +509,12 @@ public abstract class StoreContract {
         assertThat(steps.stream().mapToInt(rows -> rows).sum()).isEqualTo(old.size());
         assertThat(store.inspector().rows(old).join()).isEmpty();
         assertThat(store.inspector().rows(kept).join()).containsOnlyKeys(kept);
-        assertFails(store.purge(SHARDS, ScanFilter.START, 6), ErrorCode.UNAVAILABLE, "db1");
+        assertFails(store.purge(SHARDS, ScanCursor.START, 6), ErrorCode.UNAVAILABLE, "db1");
     }
 
     @Test
     void onlyListsWithEdgesHaveACountRow() {
-        List<Key> lists = List.of(LIST, Key.of(8, LIKES), Key.of(9, LIKES));
+        List<ListKey> lists = List.of(LIST, new ListKey(8, LIKES), new ListKey(9, LIKES));
         new Batch().count(LIST, 3).count(lists.get(1), 1).commit(store, 7);
         new Batch().count(lists.get(1), 0).commit(store, 8);
         assertThat(store.inspector().counts(lists).join()).isEqualTo(Map.of(LIST, 3L));
@@ -555,7 +565,7 @@ public abstract class StoreContract {
 
     private List<KeyedRow> scanAll(ScanFilter filter) {
         List<KeyedRow> rows = new ArrayList<>();
-        for (Key after = ScanFilter.START; after != null; ) {
+        for (ScanCursor after = ScanCursor.START; after != null; ) {
             ScanPage step = store.inspector().scan(0, filter, after).join();
             assertThat(step.rows()).hasSizeLessThanOrEqualTo(filter.limit());
             rows.addAll(step.rows());

@@ -5,12 +5,12 @@ import dev.tao.client.Endpoint;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Futures;
-import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Fields;
@@ -78,7 +78,7 @@ public final class StoredRows implements AutoCloseable {
         }
     }
 
-    public ScanPage page(int shard, Type type, Key after) {
+    public ScanPage page(int shard, Type type, ScanCursor after) {
         return ask(node -> node.scan(shard, type.number(), after));
     }
 
@@ -90,7 +90,7 @@ public final class StoredRows implements AutoCloseable {
     public RowStream scan(int shard, Type type) {
         return new RowStream(new Supplier<@Nullable KeyedRow>() {
             private Iterator<KeyedRow> rows = Collections.emptyIterator();
-            private @Nullable Key after = ScanFilter.START;
+            private @Nullable ScanCursor after = ScanCursor.START;
 
             @Override
             public @Nullable KeyedRow get() {

@@ -2,6 +2,7 @@ package dev.tao.cli.bulk;
 
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
@@ -62,7 +63,7 @@ public final class TempRowTable implements AutoCloseable {
         try {
             insert.setInt(1, shardOf.applyAsInt(row.key()));
             insert.setLong(2, row.key().id());
-            insert.setLong(3, row.key().id2());
+            insert.setLong(3, ScanCursor.after(row.key()).id2());
             insert.setBytes(4, ByteWriter.encode(row::write).array());
             insert.executeUpdate();
         } catch (SQLException e) {

@@ -1,6 +1,7 @@
 package dev.tao.cli.exporter;
 
 import dev.tao.cli.bulk.StoredRows;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.AssocType;
@@ -44,8 +45,8 @@ final class CsvWriter implements RowWriter {
     @Override
     public void write(Key key, Row row) throws IOException {
         csv.print(key.id());
-        if (key.isEdge()) {
-            csv.print(key.id2());
+        if (key instanceof EdgeKey edge) {
+            csv.print(edge.id2());
             csv.print(row.time());
         }
         Fields fields = StoredRows.fieldsOf(type, row);

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import dev.tao.cli.bulk.StoredRows;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.Type;
@@ -28,10 +29,10 @@ final class JsonLinesWriter implements RowWriter {
     @Override
     public void write(Key key, Row row) throws IOException {
         json.writeStartObject();
-        if (key.isEdge()) {
+        if (key instanceof EdgeKey edge) {
             json.writeStringField("id1", Long.toString(key.id()));
             json.writeStringField("atype", type.name());
-            json.writeStringField("id2", Long.toString(key.id2()));
+            json.writeStringField("id2", Long.toString(edge.id2()));
             json.writeNumberField("time", row.time());
         } else {
             json.writeStringField("id", Long.toString(key.id()));

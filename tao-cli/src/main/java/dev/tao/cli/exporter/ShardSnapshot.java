@@ -2,14 +2,13 @@ package dev.tao.cli.exporter;
 
 import dev.tao.cli.bulk.RowStream;
 import dev.tao.cli.bulk.TempRowTable;
-import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.shard.Change;
-import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
 import java.util.ArrayDeque;
@@ -27,12 +26,12 @@ import java.util.function.LongFunction;
 final class ShardSnapshot {
     private static final int ATTEMPTS_MAX = 3;
 
-    private final Function<Key, ScanPage> pageAfter;
+    private final Function<ScanCursor, ScanPage> pageAfter;
     private final LongFunction<LogPage> logAfter;
     private final int shard;
     private final Type type;
 
-    ShardSnapshot(int shard, Type type, Function<Key, ScanPage> pageAfter, LongFunction<LogPage> logAfter) {
+    ShardSnapshot(int shard, Type type, Function<ScanCursor, ScanPage> pageAfter, LongFunction<LogPage> logAfter) {
         this.shard = shard;
         this.type = type;
         this.pageAfter = pageAfter;
@@ -55,7 +54,7 @@ final class ShardSnapshot {
     /** Returns the positions that the pages were read at, without repeats. */
     private Deque<Position> addPages(TempRowTable rows) {
         Deque<Position> positions = new ArrayDeque<>();
-        for (Key after = ScanFilter.START; after != null; ) {
+        for (ScanCursor after = ScanCursor.START; after != null; ) {
             ScanPage page = pageAfter.apply(after);
             page.rows().forEach(rows::add);
             if (!page.position().equals(positions.peekLast())) {
@@ -82,8 +81,8 @@ final class ShardSnapshot {
                         || entry.position().stamp() > positions.element().stamp()) {
                     return false;
                 }
-                for (Change change : entry.changes()) {
-                    if (change.key().type() == type.number() && change.row() != null) {
+                for (Change.OfRow change : entry.rowChanges()) {
+                    if (change.key().type() == type.number()) {
                         rows.add(new KeyedRow(change.key(), change.row()));
                     }
                 }

@@ -1,6 +1,8 @@
 package dev.tao.cli.importer;
 
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Type;
@@ -20,6 +22,8 @@ record ImportRecord(long line, Ends ends, long time, Fields fields, Blob data) {
     }
 
     Key key(Type type) {
-        return new Key(ends.id, type.number(), type instanceof AssocType ? ends.id2 : Key.NO_ID2);
+        return type instanceof AssocType
+                ? new EdgeKey(ends.id, type.number(), ends.id2)
+                : new ObjectKey(ends.id, type.number());
     }
 }

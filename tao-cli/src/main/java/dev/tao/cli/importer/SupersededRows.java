@@ -6,6 +6,7 @@ import dev.tao.cli.bulk.RowStream;
 import dev.tao.cli.bulk.StoredRows;
 import dev.tao.cli.bulk.TempRowTable;
 import dev.tao.cli.importer.Ambiguity.Choice;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;
@@ -144,6 +145,6 @@ final class SupersededRows implements AutoCloseable {
     }
 
     private static ImportRecord.Ends endsOf(Key key) {
-        return new ImportRecord.Ends(key.id(), key.isEdge() ? key.id2() : 0);
+        return new ImportRecord.Ends(key.id(), key instanceof EdgeKey edge ? edge.id2() : 0);
     }
 }

@@ -3,6 +3,7 @@ package dev.tao.cli.importer;
 import dev.tao.cli.bulk.RowStream;
 import dev.tao.cli.bulk.StoredRows;
 import dev.tao.cli.bulk.TempRowTable;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;
@@ -224,7 +225,7 @@ final class Verifier {
 
     /** A symmetric edge is stored in both directions, and only the one from the lesser id is compared. */
     private boolean isMirror(Key key) {
-        return type instanceof AssocType assoc && assoc.inverse() == assoc.number() && key.id2() < key.id();
+        return type instanceof AssocType assoc && assoc.inverse() == assoc.number() && ((EdgeKey) key).id2() < key.id();
     }
 
     private void settle() throws InterruptedException {

@@ -2,6 +2,7 @@ package dev.tao.cli.bulk;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;
@@ -21,7 +22,7 @@ class TempRowTableTest {
         Blob large = Blob.wrap(new byte[16_000]);
         List<KeyedRow> rows = LongStream.range(0, 5_000)
                 .mapToObj(i -> new KeyedRow(
-                        new Key(Long.MAX_VALUE - random.nextInt(30), 1, random.nextInt(30)),
+                        new EdgeKey(Long.MAX_VALUE - random.nextInt(30), 1, random.nextInt(30)),
                         new Row(false, false, -i, i, 0, random.nextBoolean() ? large : Blob.EMPTY)))
                 .toList();
         ToIntFunction<Key> shardOf = key -> (int) (key.id() % 7);

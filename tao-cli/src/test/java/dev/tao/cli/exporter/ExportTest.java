@@ -10,10 +10,9 @@ import dev.tao.client.Endpoint;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.client.internal.ImportOps;
-import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.ScanPage;
-import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Type;
 import dev.tao.schema.testing.Slow;
@@ -165,7 +164,7 @@ class ExportTest {
         try (var stored = new StoredRows(new Endpoint(cluster.address()))) {
             var pages = new AtomicInteger();
             List<KeyedRow> expected = new ArrayList<>();
-            Function<Key, ScanPage> pageThenWrite = after -> {
+            Function<ScanCursor, ScanPage> pageThenWrite = after -> {
                 ScanPage page = stored.page(0, type, after);
                 if (page.next() == null) {
                     for (RowStream rows = stored.scan(0, type); rows.hasNext(); ) {
@@ -197,9 +196,9 @@ class ExportTest {
         Type type = tao.schema().assocType("many");
         try (var stored = new StoredRows(new Endpoint(cluster.address()))) {
             var starts = new AtomicInteger();
-            Function<Key, ScanPage> pageThenTrim = after -> {
+            Function<ScanCursor, ScanPage> pageThenTrim = after -> {
                 ScanPage page = stored.page(0, type, after);
-                if (after.equals(ScanFilter.START) && starts.incrementAndGet() <= trims) {
+                if (after.equals(ScanCursor.START) && starts.incrementAndGet() <= trims) {
                     long stamp = tao.submit(Op.assocAdd(0, "other", 0, Fields.NONE))
                             .join()
                             .stamp();

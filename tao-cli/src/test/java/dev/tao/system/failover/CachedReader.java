@@ -11,7 +11,7 @@ import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Futures;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.schema.TaoException;
@@ -55,7 +55,7 @@ final class CachedReader implements AutoCloseable {
         for (int shard = 0; shard < SHARDS; shard++) {
             var reply = new CompletableFuture<ReadResponse>();
             follower.send(
-                    new ClientCall.Query(new Read.Get(Key.of(shard, landmark))),
+                    new ClientCall.Query(new Read.Get(new ObjectKey(shard, landmark))),
                     follower.loop().nanoTime() + PATIENCE.toNanos(),
                     Callback.completing(reply));
             replies.add(reply);

@@ -23,7 +23,7 @@ import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.node.placement.Databases;
 import dev.tao.protocol.Address;
 import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Write;
@@ -166,7 +166,7 @@ class ReplicaRegionTest {
         try (RemoteTransport node = RemoteTransport.connectToAnyRole(westFollower.address(), Access.NONE)) {
             var reply = new CompletableFuture<WriteResult>();
             node.send(
-                    new ClientCall.Apply(null, new Write.Delete(Key.of(1, 1), Condition.NONE)),
+                    new ClientCall.Apply(null, new Write.Delete(new ObjectKey(1, 1), Condition.NONE)),
                     node.loop().nanoTime() + PATIENCE.toNanos(),
                     Callback.completing(reply));
             StoreContract.assertFails(reply, ErrorCode.UNAVAILABLE, "the primary region cannot be reached");

@@ -10,7 +10,7 @@ import dev.tao.client.internal.ImportOps;
 import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.node.placement.Databases;
 import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.FreshnessBound;
 import dev.tao.protocol.write.Condition;
@@ -124,7 +124,8 @@ class ReleasedStoresTest {
         try (RemoteTransport node = RemoteTransport.connectToAnyRole(address, Access.NONE)) {
             var reply = new CompletableFuture<WriteResult>();
             node.send(
-                    new ClientCall.Apply(new RequestId(1, 2, false), new Write.Delete(Key.of(8, USER), Condition.NONE)),
+                    new ClientCall.Apply(
+                            new RequestId(1, 2, false), new Write.Delete(new ObjectKey(8, USER), Condition.NONE)),
                     node.loop().nanoTime() + PATIENCE.toNanos(),
                     Callback.completing(reply));
             return reply.join();

@@ -2,16 +2,17 @@ package dev.tao.system.scenarios;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tao.protocol.AccessLevel;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.job.ErasureRows;
 import dev.tao.protocol.job.JobState;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.read.ScanFilter;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Gates;
-import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Row;
-import dev.tao.protocol.wire.AccessLevel;
+import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.CheckPart;
@@ -41,19 +42,26 @@ import org.junit.jupiter.api.Test;
 class CallRightsTest {
     private static TestCluster cluster;
     private static Map<AccessLevel, List<Call<?>>> needing;
+    private static List<Write> onSystemRows;
 
     @BeforeAll
     static void start() {
         cluster = TestCluster.withTokens(TestCluster.SMALL_SCHEMA);
         Schema schema = cluster.tao().schema();
         var whole = new Cluster(0, 8, schema);
-        Key user = Key.of(7, schema.objectType("user").number());
-        var edge = new Key(7, schema.assocType("follows").number(), 9);
-        var job = new Key(7, SystemTypes.JOBS, 1234567);
+        ObjectKey user = new ObjectKey(7, schema.objectType("user").number());
+        var edge = new EdgeKey(7, schema.assocType("follows").number(), 9);
+        var job = new EdgeKey(7, SystemTypes.JOBS, 1234567);
         var query = new ClientCall.Query(new Read.Get(user));
-        Write.Transaction erasure = ErasureRows.begin(whole, user, Condition.NONE, job.id2(), null);
-        Write purge =
-                JobState.start(JobState.Kind.PURGE_TOMBSTONES).put(schema, job, OptionalLong.empty(), Condition.NONE);
+        onSystemRows = List.of(
+                new Write.Delete(job, Condition.NONE),
+                new Write.ChangeType(edge, SystemTypes.JOBS, Condition.NONE),
+                new Write.Import(job, 1, Blob.EMPTY),
+                new Write.Erase(user, Condition.NONE, 0, null),
+                new Write.Transaction(List.of(
+                        new Write.Delete(user, Condition.NONE),
+                        JobState.start(JobState.Kind.PURGE_TOMBSTONES)
+                                .put(schema, job, OptionalLong.empty(), Condition.NONE))));
         needing = Map.of(
                 AccessLevel.APPLICATION,
                         List.of(
@@ -64,7 +72,7 @@ class CallRightsTest {
                                 new ClientCall.GetSchema(true),
                                 new ClientCall.GetPositions(),
                                 new ClientCall.ReadLog(0, 0, 1),
-                                new ClientCall.ScanShard(0, user.type(), ScanFilter.START),
+                                new ClientCall.ScanShard(0, user.type(), ScanCursor.START),
                                 new ClientCall.ReadRows(List.of(user)),
                                 new InspectCall.GetStatus(),
                                 new InspectCall.GetStats(),
@@ -74,9 +82,9 @@ class CallRightsTest {
                                 new InspectCall.Check(CheckPart.COUNTS, 0),
                                 apply(new Write.Delete(edge, Condition.NONE)),
                                 apply(new Write.Import(edge, 1, Blob.EMPTY)),
-                                apply(erasure),
-                                apply(ErasureRows.begin(whole, user, Condition.NONE, job.id2(), SharedEdges.KEEP)),
-                                apply(ErasureRows.begin(whole, user, Condition.NONE, job.id2(), SharedEdges.DELETE))),
+                                apply(new Write.Erase(user, Condition.NONE, job.id2(), null)),
+                                apply(new Write.Erase(user, Condition.NONE, job.id2(), SharedEdges.KEEP)),
+                                apply(new Write.Erase(user, Condition.NONE, job.id2(), SharedEdges.DELETE))),
                 AccessLevel.ADMIN,
                         List.of(
                                 new AdminCall.AlterSchema(0, schema),
@@ -85,7 +93,8 @@ class CallRightsTest {
                                 new AdminCall.Repair(CheckPart.CACHE, 0),
                                 apply(new Write.Resend(edge)),
                                 apply(new Write.Recount(edge.list())),
-                                apply(JobState.resendAll(schema))),
+                                apply(new Write.PurgeTombstones(job.id2())),
+                                apply(new Write.ResendAll())),
                 AccessLevel.NODE,
                         List.of(
                                 new PeerCall.Fill(0, query.read()),
@@ -97,16 +106,7 @@ class CallRightsTest {
                                 new PeerCall.GetLeaderId(),
                                 apply(new Write.Deliver(List.of(new KeyedRow(edge, Row.tombstone(5, 0))), 1)),
                                 apply(new Write.Gate(0, new Gates(0, 0, 0, 0, 0, false))),
-                                apply(new Write.Delete(job, Condition.NONE)),
-                                apply(new Write.ChangeType(edge, SystemTypes.JOBS, Condition.NONE)),
-                                apply(ErasureRows.mark(whole, 7, user, null)),
-                                apply(ErasureRows.begin(whole, user, Condition.NONE, 0, null)),
-                                // Another job, dressed as an erasure.
-                                apply(new Write.Transaction(List.of(
-                                        erasure.steps().get(0),
-                                        erasure.steps().get(1),
-                                        erasure.steps().get(2),
-                                        purge)))));
+                                apply(ErasureRows.mark(whole, 7, user, null))));
     }
 
     @AfterAll
@@ -182,6 +182,19 @@ class CallRightsTest {
             }
             assertThat(isForbidden(open.address(), "", new AdminCall.RecoverShards(true, List.of())))
                     .isFalse();
+        }
+    }
+
+    @Test
+    void aUsersWriteCannotNameASystemRowWhoeverSendsIt() throws IOException {
+        for (String node : List.of(cluster.address(), cluster.leader().address())) {
+            for (String token : List.of(TestCluster.TOKEN, TestCluster.ADMIN_TOKEN, cluster.secret())) {
+                for (Write write : onSystemRows) {
+                    assertThat(isForbidden(node, token, apply(write)))
+                            .as("%s", write)
+                            .isTrue();
+                }
+            }
         }
     }
 

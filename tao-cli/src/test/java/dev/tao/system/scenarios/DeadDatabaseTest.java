@@ -9,7 +9,7 @@ import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.node.placement.Databases;
 import dev.tao.protocol.async.Futures;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Frames;
 import dev.tao.schema.ErrorCode;
@@ -106,8 +106,8 @@ class DeadDatabaseTest {
         int user = patient.schema().objectType("user").number();
         try (var peer = RawPeer.greeted(follower.address())) {
             toSecond.stall();
-            peer.send(1, new ClientCall.Query(new Read.Get(Key.of(5, user))));
-            peer.send(2, new ClientCall.Query(new Read.Get(Key.of(9, user))));
+            peer.send(1, new ClientCall.Query(new Read.Get(new ObjectKey(5, user))));
+            peer.send(2, new ClientCall.Query(new Read.Get(new ObjectKey(9, user))));
 
             RawPeer.Frame first = peer.receive();
             toSecond.resume();

@@ -11,7 +11,7 @@ import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.client.access.Access;
 import dev.tao.client.internal.route.RemoteTransport;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Write;
@@ -147,7 +147,8 @@ class FailingCommitsTest {
         // Sent once each, since a client's retries would hide a failed neighbour.
         try (RemoteTransport once = RemoteTransport.connectToAnyRole(follower.address(), Access.NONE)) {
             writes = IntStream.range(500, 530)
-                    .mapToObj(i -> new Write.Put(Key.of(2L * i, 1), OptionalLong.empty(), Blob.EMPTY, Condition.NONE))
+                    .mapToObj(i ->
+                            new Write.Put(new ObjectKey(2L * i, 1), OptionalLong.empty(), Blob.EMPTY, Condition.NONE))
                     .map(put -> once.ask(new ClientCall.Apply(null, put), Duration.ofSeconds(60)))
                     .toList();
             eventually(() -> assertThat(writes).allMatch(CompletableFuture::isDone));

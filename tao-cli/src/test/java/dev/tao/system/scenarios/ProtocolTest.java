@@ -5,8 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
-import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.shard.ListKey;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.CheckPart;
@@ -161,15 +162,17 @@ class ProtocolTest {
 
     @Test
     void callThatDoesNotFitTheSchemaFailsAloneAndWritesNothing() throws IOException {
-        Key user = Key.of(7, cluster.tao().schema().objectType("user").number());
+        ObjectKey user =
+                new ObjectKey(7, cluster.tao().schema().objectType("user").number());
         var garbled = new Write.Put(user, OptionalLong.empty(), Blob.wrap(new byte[] {-1}), Condition.NONE);
         var notAnEdge = new Write.Deliver(List.of(new KeyedRow(user, Row.tombstone(Long.MAX_VALUE - 1, 0))), 1);
         try (var peer = RawPeer.greeted(cluster.address(), cluster.secret())) {
             Stage.assertFails(
-                    ErrorCode.UNKNOWN_TYPE, () -> peer.call(new ClientCall.Query(new Read.Get(Key.of(7, 999)))));
+                    ErrorCode.UNKNOWN_TYPE, () -> peer.call(new ClientCall.Query(new Read.Get(new ObjectKey(7, 999)))));
             Stage.assertFails(
                     ErrorCode.UNKNOWN_TYPE,
-                    () -> peer.call(new ClientCall.Query(new Read.Range(user, Window.newest(1)))));
+                    () -> peer.call(
+                            new ClientCall.Query(new Read.Range(new ListKey(7, user.type()), Window.newest(1)))));
             Stage.assertFails(ErrorCode.INVALID_REQUEST, () -> peer.call(new ClientCall.Apply(null, garbled)));
             Stage.assertFails(ErrorCode.INVALID_REQUEST, () -> peer.call(new ClientCall.Apply(null, notAnEdge)));
             Stage.assertFails(ErrorCode.UNAVAILABLE, () -> peer.call(new PeerCall.Subscribe(0, 0)));

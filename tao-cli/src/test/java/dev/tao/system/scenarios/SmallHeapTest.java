@@ -8,7 +8,9 @@ import dev.tao.client.Tao;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.shard.ListKey;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Frames;
@@ -174,7 +176,8 @@ class SmallHeapTest {
         byte[] reads = frames(
                 50,
                 id -> new ClientCall.Query(
-                        latest ? FreshnessBound.LATEST : FreshnessBound.NONE, new Read.Get(Key.of(PICTURED, user))));
+                        latest ? FreshnessBound.LATEST : FreshnessBound.NONE,
+                        new Read.Get(new ObjectKey(PICTURED, user))));
         assertShed(new Crowd(
                 node.port(), 60, new ByteWriter().raw(HELLO).raw(reads).toArray()));
     }
@@ -226,9 +229,10 @@ class SmallHeapTest {
                             .toList();
                     Frames.writeCall(
                             1,
-                            new ClientCall.Query(new Read.Members(Key.of(5, likes), Window.newest(idsPerRead), ids)),
+                            new ClientCall.Query(
+                                    new Read.Members(new ListKey(5, likes), Window.newest(idsPerRead), ids)),
                             reads);
-                    Frames.writeCall(2, new ClientCall.Query(new Read.Get(Key.of(next << 20, user))), reads);
+                    Frames.writeCall(2, new ClientCall.Query(new Read.Get(new ObjectKey(next << 20, user))), reads);
                 }
                 peer.send(out -> out.raw(reads.toArray()));
                 for (int i = 0; i < 200; i++) {
@@ -253,7 +257,7 @@ class SmallHeapTest {
     void floodOfSmallWritesIsShedAndExactlyTheAcknowledgedAreStored() throws IOException {
         Set<Long> acknowledged = flood(
                 80_000,
-                post -> new Write.Put(new Key(6, likes, post), OptionalLong.empty(), Blob.EMPTY, Condition.NONE));
+                post -> new Write.Put(new EdgeKey(6, likes, post), OptionalLong.empty(), Blob.EMPTY, Condition.NONE));
         Set<Long> stored = new HashSet<>();
         for (long pos = 0, count = tao.assocCount(6, "likes"); pos < count; pos += 5000) {
             tao.assocRange(6, "likes", pos, 5000).forEach(like -> stored.add(like.id2()));
@@ -266,8 +270,8 @@ class SmallHeapTest {
     @Test
     void floodOfLargeWritesIsShedAndExactlyTheAcknowledgedAreStored() throws IOException {
         Blob photo = FieldCodec.encode(tao.schema().type(user), PHOTO);
-        Set<Long> acknowledged =
-                flood(300, id -> new Write.Put(Key.of(100 + id, user), OptionalLong.empty(), photo, Condition.NONE));
+        Set<Long> acknowledged = flood(
+                300, id -> new Write.Put(new ObjectKey(100 + id, user), OptionalLong.empty(), photo, Condition.NONE));
         assertThat(LongStream.rangeClosed(1, 300)
                         .filter(id -> tao.objGet("user", 100 + id).isPresent()))
                 .containsExactlyInAnyOrderElementsOf(acknowledged);

@@ -2,7 +2,9 @@ package dev.tao.client.internal;
 
 import dev.tao.client.WriteOp;
 import dev.tao.protocol.Ids;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Write;
 import dev.tao.schema.FieldCodec;
@@ -27,7 +29,11 @@ public final class ImportOps {
 
     public static WriteOp<Outcome> importObject(String type, long id, Fields fields, OptionalLong begunAt) {
         return importRow(
-                schema -> Key.of(Ids.check("id", id), schema.objectType(type).number()), 0, fields, begunAt);
+                schema -> new ObjectKey(
+                        Ids.check("id", id), schema.objectType(type).number()),
+                0,
+                fields,
+                begunAt);
     }
 
     public static WriteOp<Outcome> importAssoc(long id1, String atype, long id2, long time, Fields fields) {
@@ -37,7 +43,8 @@ public final class ImportOps {
     public static WriteOp<Outcome> importAssoc(
             long id1, String atype, long id2, long time, Fields fields, OptionalLong begunAt) {
         return importRow(
-                schema -> new Key(Ids.check("id1", id1), schema.assocType(atype).number(), Ids.check("id2", id2)),
+                schema -> new EdgeKey(
+                        Ids.check("id1", id1), schema.assocType(atype).number(), Ids.check("id2", id2)),
                 time,
                 fields,
                 begunAt);
@@ -48,9 +55,7 @@ public final class ImportOps {
         WriteEncoder encoder = (cluster, spread, condition) -> {
             Key key = keyIn.apply(cluster.schema());
             var data = FieldCodec.encode(cluster.schema().type(key.type()), fields);
-            return begunAt.isPresent()
-                    ? new Write.Import(key, time, data, begunAt.getAsLong())
-                    : new Write.Import(key, time, data);
+            return new Write.Import(key, time, data).begunAt(begunAt.orElse(0));
         };
         return Internals.get().newWrite(encoder, (schema, result) -> result.outcome());
     }

@@ -2,7 +2,7 @@ package dev.tao.client.fuzz;
 
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.Limits;
-import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.Push;
 import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ClientCall;
@@ -44,11 +44,11 @@ final class RepliesTarget implements Target {
             seeds.add(Blob.wrap(out.toArray()));
         }
         seeds.add(ByteWriter.encode(out -> {
-            Samples.ENTRY.write(out.u8(Frames.ENTRY));
+            Samples.ENTRY.write(out.u8(Frames.PUSH));
             new TaggedWriter(out).varint(8, 1).string(9, "later").end();
         }));
         seeds.add(ByteWriter.encode(out -> writeError(TaoException.unavailable("no leader"), out.u8(Frames.ERROR))));
-        seeds.add(ByteWriter.encode(out -> Samples.ENTRY.write(out.u8(Frames.ENTRY))));
+        seeds.add(ByteWriter.encode(out -> Samples.ENTRY.write(out.u8(Frames.PUSH))));
         return seeds;
     }
 
@@ -63,8 +63,8 @@ final class RepliesTarget implements Target {
             case Frames.ERROR ->
                 Parsing.roundTrip(body, Frames::readError, RepliesTarget::writeError)
                         .isPresent();
-            case Frames.ENTRY ->
-                Parsing.roundTrip(body, Frames::readEntry, LogEntry::write).isPresent();
+            case Frames.PUSH ->
+                Parsing.roundTrip(body, Frames::readPush, Push::writePush).isPresent();
             default ->
                 type < exchanges.size() && checkReply(exchanges.get(type).call().kind(), body);
         };

@@ -10,13 +10,15 @@ import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.read.StoredObject;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Gates;
-import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.CheckFindings;
@@ -47,6 +49,7 @@ import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
+import dev.tao.schema.SharedEdges;
 import dev.tao.schema.Type;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
@@ -86,17 +89,15 @@ final class Samples {
             new Edge(8, 1_700_000_000_000L, 7, Blob.EMPTY),
             new Edge(0, Long.MIN_VALUE, 6, DATA));
 
-    private static final Key OBJECT = Key.of(7, 1);
-    private static final Key EDGE = new Key(7, 2, 9);
+    private static final ObjectKey OBJECT = new ObjectKey(7, 1);
+    private static final EdgeKey EDGE = new EdgeKey(7, 2, 9);
     private static final Row ROW = new Row(false, true, -4, 99, 3, DATA);
     private static final Position POSITION = new Position(-1, 99);
     static final LogEntry ENTRY = new LogEntry(
             3,
             Position.START,
             POSITION,
-            List.of(
-                    new Change(98, EDGE, ROW, OptionalLong.of(5), 2),
-                    new Change(99, EDGE.list(), null, OptionalLong.empty(), 2)));
+            List.of(new Change.OfRow(98, EDGE, ROW, OptionalLong.of(5), 2), new Change.OfCount(99, EDGE.list(), 2)));
 
     private Samples() {}
 
@@ -163,26 +164,30 @@ final class Samples {
                 new Exchange<>(new ClientCall.GetPositions(), List.of(POSITION, Position.START)),
                 new Exchange<>(new ClientCall.ReadLog(3, 98, 10), new LogPage(POSITION, List.of(ENTRY))),
                 new Exchange<>(
-                        new ClientCall.ScanShard(3, 2, EDGE),
-                        new ScanPage(POSITION, List.of(new KeyedRow(EDGE, ROW)), EDGE)),
+                        new ClientCall.ScanShard(3, 2, ScanCursor.after(EDGE)),
+                        new ScanPage(POSITION, List.of(new KeyedRow(EDGE, ROW)), ScanCursor.after(EDGE))),
                 new Exchange<>(new ClientCall.ReadRows(List.of(EDGE, OBJECT)), List.of(new KeyedRow(EDGE, ROW))),
                 new Exchange<>(
                         new ClientCall.Apply(
                                 null,
                                 new Write.Transaction(
-                                        List.of(new Write.Require(EDGE, condition), new Write.Allocate(OBJECT, DATA)))),
+                                        List.of(new Write.Require(EDGE, condition), new Write.Allocate(7, 1, DATA)))),
                         WriteResult.committed(List.of(result, result))),
                 new Exchange<>(
                         new PeerCall.Heartbeat(),
                         new Watermarks(List.of(new Watermarks.Watermark(BitSet.valueOf(new long[] {5, 1}), 1000))))));
         Stream.of(
-                        new Write.Allocate(OBJECT, DATA),
+                        new Write.Allocate(7, 1, DATA),
                         new Write.Put(EDGE, OptionalLong.of(-4), DATA, condition),
                         new Write.Update(OBJECT, DATA, Condition.NONE),
                         new Write.Delete(EDGE, condition),
                         new Write.ChangeType(EDGE, 3, condition),
                         new Write.Import(EDGE, 4, DATA),
                         new Write.Gate(3, new Gates(2, 5, 9, 8, 7, true)),
+                        new Write.Erase(OBJECT, Condition.NONE, 1L << 40, SharedEdges.KEEP),
+                        new Write.PurgeTombstones(9),
+                        new Write.ResendAll(),
+                        Write.JobSteps.of(new Write.Delete(EDGE, Condition.NONE)),
                         new Write.Resend(EDGE),
                         new Write.Recount(EDGE.list()))
                 .forEach(write -> all.add(

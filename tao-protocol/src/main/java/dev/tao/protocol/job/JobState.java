@@ -1,7 +1,8 @@
 package dev.tao.protocol.job;
 
-import dev.tao.protocol.read.ScanFilter;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.shard.ObjectKey;
+import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Write;
 import dev.tao.schema.FieldCodec;
@@ -30,19 +31,27 @@ import org.jspecify.annotations.Nullable;
  */
 public record JobState(
         Kind kind,
-        Key subject,
+        Subject subject,
         long horizon,
         long cutoff,
         int phase,
         int shard,
-        Key after,
+        ScanCursor after,
         long awaited,
         long rows,
         @Nullable SharedEdges sharedEdges) {
-    private static final Key NO_SUBJECT = Key.of(0, 0);
+    private static final Subject NO_SUBJECT = new Subject(0, 0);
 
-    /** One job serves for any number of losses. No type has its number. */
-    private static final Key RESEND_KEY = new Key(0, SystemTypes.JOBS, 0);
+    /** The id and type of the object to erase. A backfill has only the type, and other jobs have neither. */
+    public record Subject(long id, int type) {
+        public ObjectKey object() {
+            return new ObjectKey(id, type);
+        }
+
+        private static Subject of(ObjectKey key) {
+            return new Subject(key.id(), key.type());
+        }
+    }
 
     public enum Kind implements Numbered {
         ERASE(0),
@@ -63,21 +72,20 @@ public record JobState(
         }
     }
 
-    public static JobState start(Kind kind, Key subject) {
-        return new JobState(kind, subject, 0, 0, 0, 0, ScanFilter.START, 0, 0, null);
+    public static JobState backfilling(int type) {
+        return start(Kind.FILL_INVERSE, new Subject(0, type));
     }
 
-    static JobState erasing(Key object, @Nullable SharedEdges sharedEdges) {
-        return new JobState(Kind.ERASE, object, 0, 0, 0, 0, ScanFilter.START, 0, 0, sharedEdges);
+    private static JobState start(Kind kind, Subject subject) {
+        return new JobState(kind, subject, 0, 0, 0, 0, ScanCursor.START, 0, 0, null);
+    }
+
+    public static JobState erasing(ObjectKey object, @Nullable SharedEdges sharedEdges) {
+        return new JobState(Kind.ERASE, Subject.of(object), 0, 0, 0, 0, ScanCursor.START, 0, 0, sharedEdges);
     }
 
     public static JobState start(Kind kind) {
         return start(kind, NO_SUBJECT);
-    }
-
-    /** The write that has every half compared with its inverse, from the start even if that is under way. */
-    public static Write.Put resendAll(Schema schema) {
-        return start(Kind.RESEND).put(schema, RESEND_KEY, OptionalLong.empty(), Condition.NONE);
     }
 
     public static JobState of(Schema schema, Blob data) {
@@ -85,35 +93,40 @@ public record JobState(
                 FieldCodec.decode(schema.type(SystemTypes.JOBS), data).getBytes(SystemTypes.DATA));
         return new JobState(
                 in.numbered(List.of(Kind.values())),
-                Key.read(in),
+                Subject.of(ObjectKey.read(in)),
                 in.natural(),
                 in.natural(),
                 in.small(),
                 in.small(),
-                Key.read(in),
+                ScanCursor.read(in),
                 in.natural(),
                 in.natural(),
                 in.hasMore() ? in.numbered(List.of(SharedEdges.values())) : null);
     }
 
     /** The write that stores it. With no time, a job keeps its place in the queue. */
-    public Write.Put put(Schema schema, Key job, OptionalLong time, Condition condition) {
+    public Write.Put put(Schema schema, EdgeKey job, OptionalLong time, Condition condition) {
+        return new Write.Put(job, time, toFields(schema), condition);
+    }
+
+    /** Returns the encoded fields of the job's row. */
+    public Blob toFields(Schema schema) {
         var out = new ByteWriter();
-        subject.write(out.numbered(kind));
+        subject.object().write(out.numbered(kind));
         after.write(out.varint(horizon).varint(cutoff).varint(phase).varint(shard));
         out.varint(awaited).varint(rows);
         if (sharedEdges != null) {
             out.numbered(sharedEdges);
         }
         Fields fields = Fields.of(SystemTypes.DATA, out.toArray());
-        return new Write.Put(job, time, FieldCodec.encode(schema.type(job.type()), fields), condition);
+        return FieldCodec.encode(schema.type(SystemTypes.JOBS), fields);
     }
 
     public JobState nextPhase() {
-        return new JobState(kind, subject, horizon, cutoff, phase + 1, 0, ScanFilter.START, 0, rows, sharedEdges);
+        return new JobState(kind, subject, horizon, cutoff, phase + 1, 0, ScanCursor.START, 0, rows, sharedEdges);
     }
 
-    public JobState at(int nextShard, Key nextAfter, long moreRows) {
+    public JobState at(int nextShard, ScanCursor nextAfter, long moreRows) {
         return new JobState(
                 kind, subject, horizon, cutoff, phase, nextShard, nextAfter, awaited, rows + moreRows, sharedEdges);
     }
@@ -131,6 +144,6 @@ public record JobState(
     }
 
     public JobState finished() {
-        return start(kind).at(0, ScanFilter.START, rows);
+        return start(kind).at(0, ScanCursor.START, rows);
     }
 }

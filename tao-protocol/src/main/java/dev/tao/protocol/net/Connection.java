@@ -3,7 +3,7 @@ package dev.tao.protocol.net;
 import dev.tao.protocol.Address;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
-import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.Push;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.ConnectionRefused;
@@ -37,7 +37,7 @@ public final class Connection implements Transport {
         /** Throws to refuse the node, before any call is sent to it. */
         void onWelcome(HandshakeResponse welcome);
 
-        default void onEntry(LogEntry entry) {}
+        default void onEntry(Push entry) {}
 
         void onClosed(TaoException cause);
     }
@@ -233,8 +233,8 @@ public final class Connection implements Transport {
     }
 
     private void onFrame(int type, int id, ByteReader body) {
-        if (type == Frames.ENTRY) {
-            listener.onEntry(Frames.readEntry(body));
+        if (type == Frames.PUSH) {
+            listener.onEntry(Frames.readPush(body));
         } else if (type == Frames.ERROR && id <= Frames.NO_CALL) {
             TaoException refusal = Frames.readError(body);
             closingCode = refusal.code() == ErrorCode.UNAUTHORIZED ? refusal.code() : closingCode;

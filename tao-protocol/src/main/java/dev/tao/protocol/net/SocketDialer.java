@@ -1,7 +1,7 @@
 package dev.tao.protocol.net;
 
 import dev.tao.protocol.Cluster;
-import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.Push;
 import dev.tao.protocol.wire.Dialer;
 import dev.tao.protocol.wire.HandshakeResponse;
 import dev.tao.protocol.wire.Transport;
@@ -19,7 +19,7 @@ public final class SocketDialer implements Dialer {
     }
 
     @Override
-    public Transport dial(String address, Consumer<LogEntry> onEntry, Runnable onClosed) {
+    public Transport dial(String address, Consumer<Push> onEntry, Runnable onClosed) {
         return Connection.open(connector, address, new Connection.Listener() {
             @Override
             public void onWelcome(HandshakeResponse welcome) {
@@ -29,7 +29,7 @@ public final class SocketDialer implements Dialer {
             }
 
             @Override
-            public void onEntry(LogEntry entry) {
+            public void onEntry(Push entry) {
                 onEntry.accept(entry);
             }
 

@@ -10,10 +10,11 @@ import java.util.List;
 public sealed interface Answer {
     int OBJECTS = 0;
     int EDGES = 1;
+    int LENGTH = 2;
 
     void write(ByteWriter out);
 
-    /** None if the object is absent. A read without a type finds the two lowest types when the id is ambiguous. */
+    /** Empty if the object is absent. A read without a type finds the two lowest types when the id is ambiguous. */
     record Objects(List<StoredObject> found) implements Answer {
         @Override
         public void write(ByteWriter out) {
@@ -47,13 +48,30 @@ public sealed interface Answer {
         }
     }
 
-    static Answer read(ByteReader in) {
-        int kind = in.u8();
-        if (kind == OBJECTS) {
-            return new Objects(in.list(StoredObject::read));
-        } else if (kind != EDGES) {
-            throw new MalformedException("no answer is numbered " + kind);
+    /** The number of edges in a list. */
+    record Length(long count) implements Answer {
+        @Override
+        public void write(ByteWriter out) {
+            write(count, out);
         }
+
+        /** Writes the answer without allocating it. */
+        public static void write(long count, ByteWriter out) {
+            out.u8(LENGTH).varint(count);
+        }
+    }
+
+    static Answer read(ByteReader in) {
+        int code = in.u8();
+        return switch (code) {
+            case OBJECTS -> new Objects(in.list(StoredObject::read));
+            case EDGES -> readEdges(in);
+            case LENGTH -> new Length(in.natural());
+            default -> throw new MalformedException("no answer is numbered " + code);
+        };
+    }
+
+    private static Edges readEdges(ByteReader in) {
         long count = in.natural();
         List<Edge> edges = new ArrayList<>();
         for (var run = new EdgeRun(in); run.size() > 0; run = new EdgeRun(in)) {

@@ -6,7 +6,7 @@ import java.util.Comparator;
 
 /** One live edge of a list. */
 public record Edge(long id2, long time, long version, Blob data) {
-    /** What an edge counts for in a page's size beside its fields; no less than it takes on the wire. */
+    /** What an edge adds to a page's size, apart from its fields. It is at least what the edge takes on the wire. */
     public static final int OVERHEAD_BYTES = 36;
 
     public static final Comparator<Edge> NEWEST_FIRST =
@@ -16,7 +16,7 @@ public record Edge(long id2, long time, long version, Blob data) {
         return new Edge(id2, row.time(), row.version(), row.data());
     }
 
-    public EdgeCursor place() {
+    public EdgeCursor cursor() {
         return new EdgeCursor(time, id2);
     }
 

@@ -1,6 +1,6 @@
 package dev.tao.protocol.read;
 
-/** A place in a list. Lists run by time descending, then by {@code id2} descending. */
+/** A position in a list. Lists are ordered by time descending, then by {@code id2} descending. */
 public record EdgeCursor(long time, long id2) {
     /** Whether the first edge comes before the second in list order. */
     public static boolean newer(long time, long id2, long otherTime, long otherId2) {

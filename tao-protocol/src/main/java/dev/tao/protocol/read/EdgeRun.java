@@ -6,7 +6,7 @@ import dev.tao.schema.bytes.ByteWriter;
 import java.util.List;
 
 /**
- * Walks a run of packed edges.
+ * Iterates over a run of packed edges.
  *
  * <pre>
  * run  = count, edge...
@@ -56,7 +56,7 @@ public final class EdgeRun {
                 .raw(edge.data().array());
     }
 
-    /** Writes the run that {@code packed} holds up to {@code end}, with an edge added in its place. Only the edge behind it is encoded again. */
+    /** Writes the run that {@code packed} holds up to {@code end}, with an edge inserted in order. Only the edge after it is re-encoded. */
     public static void insert(byte[] packed, int end, Edge edge, ByteWriter out) {
         var in = new ByteReader(packed, 0, end);
         var run = new EdgeRun(in);

@@ -16,7 +16,7 @@ public final class PageBuilder {
         this.window = window;
     }
 
-    /** Returns false once the page is settled and no later edge matters. */
+    /** Returns false once the page is complete and no later edge matters. */
     public boolean offer(Edge edge) {
         if (window.endsBefore(edge.time())) {
             return false;
@@ -36,7 +36,7 @@ public final class PageBuilder {
         return !more;
     }
 
-    /** Passes over some edges that are past the window's start, if its position skips them all anyway. */
+    /** Skips {@code count} edges that are past the window's start, if its {@code pos} skips them all. Returns whether it did. */
     public boolean skip(int count) {
         boolean all = window.pos() - skipped >= count;
         skipped += all ? count : 0;

@@ -1,23 +1,20 @@
 package dev.tao.protocol.read;
 
-import dev.tao.protocol.shard.Key;
 import java.util.List;
+import java.util.OptionalLong;
 
 /**
- * Which rows a walk through a shard's table keeps. One step of the walk looks at no more than {@link #WINDOW_ROWS},
- * however few of them it keeps.
+ * Which rows a scan of a shard's table returns. One page of the scan examines at most {@link #WINDOW_ROWS}, however few
+ * of them match.
  *
- * @param id the first id of the rows, or {@link #ANY_ID}; the walk then covers only this id's rows
- * @param limit the most rows that one step keeps
+ * @param id if present, the scan covers only this id's rows
+ * @param id2 if present, only edges to this id match
+ * @param limit the most rows in one page
  */
-public record ScanFilter(Source source, List<Integer> types, long id, long id2, int limit) {
+public record ScanFilter(Source source, List<Integer> types, OptionalLong id, OptionalLong id2, int limit) {
     public static final int WINDOW_ROWS = 5000;
-    public static final long ANY_ID = -1;
 
-    /** A key before every real one. */
-    public static final Key START = Key.of(0, 0);
-
-    /** The table to walk. */
+    /** The table to scan. */
     public enum Source {
         OBJECTS,
         EDGES,
@@ -25,6 +22,18 @@ public record ScanFilter(Source source, List<Integer> types, long id, long id2, 
     }
 
     public static ScanFilter all(Source source, int type, int limit) {
-        return new ScanFilter(source, List.of(type), ANY_ID, ANY_ID, limit);
+        return all(source, List.of(type), limit);
+    }
+
+    public static ScanFilter all(Source source, List<Integer> types, int limit) {
+        return new ScanFilter(source, types, OptionalLong.empty(), OptionalLong.empty(), limit);
+    }
+
+    public static ScanFilter edgesFrom(long id, List<Integer> types, int limit) {
+        return new ScanFilter(Source.EDGES, types, OptionalLong.of(id), OptionalLong.empty(), limit);
+    }
+
+    public static ScanFilter edgesTo(long id2, List<Integer> types, int limit) {
+        return new ScanFilter(Source.EDGES, types, OptionalLong.empty(), OptionalLong.of(id2), limit);
     }
 }

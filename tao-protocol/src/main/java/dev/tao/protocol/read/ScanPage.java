@@ -1,22 +1,22 @@
 package dev.tao.protocol.read;
 
 import dev.tao.protocol.Limits;
-import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One step of a walk through a shard, in key order and up to about {@link Limits#PAGE_BYTES}.
+ * One page of a scan of a shard, in key order and up to about {@link Limits#PAGE_BYTES}.
  *
- * @param position where the shard stood
- * @param next the key to go on after, or null at the end; there can be one though no row was kept
+ * @param position the shard's position when the page was read
+ * @param next where to resume, or null at the end; a page with no rows can have one
  */
 public record ScanPage(
-        Position position, List<KeyedRow> rows, @Nullable Key next) {
+        Position position, List<KeyedRow> rows, @Nullable ScanCursor next) {
     public void write(ByteWriter out) {
         position.write(out);
         out.list(rows, KeyedRow::write).bool(next != null);
@@ -26,6 +26,6 @@ public record ScanPage(
     }
 
     public static ScanPage read(ByteReader in) {
-        return new ScanPage(Position.read(in), in.list(KeyedRow::read), in.bool() ? Key.read(in) : null);
+        return new ScanPage(Position.read(in), in.list(KeyedRow::read), in.bool() ? ScanCursor.read(in) : null);
     }
 }

@@ -4,7 +4,7 @@ import dev.tao.protocol.shard.Position;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 
-/** An answer, and the position of the shard whose exact state it is. */
+/** An answer, and the position of its shard at which the answer is exact. */
 public record Snapshot(Position position, Answer answer) {
     public void write(ByteWriter out) {
         position.write(out);

@@ -4,7 +4,7 @@ import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 
-/** An object as a shard holds it, less its id. */
+/** An object as a shard holds it, without its id. */
 public record StoredObject(int type, long version, Blob data) {
     void write(ByteWriter out) {
         out.varint(type).i64(version).blob(data);

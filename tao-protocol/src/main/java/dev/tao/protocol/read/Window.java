@@ -3,14 +3,15 @@ package dev.tao.protocol.read;
 import dev.tao.protocol.Limits;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.schema.bytes.MalformedException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which edges of a list make a page: those from {@code low} to {@code high} that come after a place, less the first
- * {@code pos}, up to {@code limit} of them and {@link Limits#PAGE_BYTES}.
+ * Which edges of a list make a page: those from {@code low} to {@code high} that come after a cursor, skipping the
+ * first {@code pos}, up to {@code limit} of them (at least 1) and {@link Limits#PAGE_BYTES}.
  */
 public record Window(
         long high, long low, boolean ascending, @Nullable EdgeCursor after, long pos, int limit) {
@@ -24,28 +25,33 @@ public record Window(
         return new Window(Long.MAX_VALUE, Long.MIN_VALUE, false, null, 0, limit);
     }
 
-    /** Whether nothing but the limit narrows it. */
+    /** Whether this is the start of the list, newest first, with no bound but the limit. */
     public boolean isNewest() {
         return flags() == 0;
+    }
+
+    /** Whether the window has a bound on time. */
+    public boolean isTimed() {
+        return (flags() & (HIGH | LOW)) != 0;
     }
 
     public Window limitedTo(int most) {
         return limit <= most ? this : new Window(high, low, ascending, after, pos, most);
     }
 
-    /** Whether a walk in this window's direction has reached its start at this edge. */
+    /** Whether an edge is at or past the window's start, in the window's direction. */
     public boolean startsBy(long time, long id2) {
         return ascending
                 ? time >= low && (after == null || EdgeCursor.newer(time, id2, after.time(), after.id2()))
                 : time <= high && (after == null || EdgeCursor.newer(after.time(), after.id2(), time, id2));
     }
 
-    /** Whether a walk in this window's direction has passed its end at this time. */
+    /** Whether a time is past the window's end, in the window's direction. */
     public boolean endsBefore(long time) {
         return ascending ? time > high : time < low;
     }
 
-    /** The page among some edges, which may be in any order. */
+    /** Selects the page from some edges, which may be in any order. */
     public PageBuilder select(Collection<Edge> edges) {
         List<Edge> sorted = new ArrayList<>(edges);
         sorted.sort(ascending ? Edge.NEWEST_FIRST.reversed() : Edge.NEWEST_FIRST);
@@ -78,6 +84,9 @@ public record Window(
     static Window read(ByteReader in) {
         int flags = in.u8();
         int limit = in.small();
+        if (limit == 0) {
+            throw new MalformedException("a page must have room for an edge");
+        }
         return new Window(
                 (flags & HIGH) == 0 ? Long.MAX_VALUE : in.signed(),
                 (flags & LOW) == 0 ? Long.MIN_VALUE : in.signed(),

@@ -1,5 +1,5 @@
 /**
- * The three reads that a shard answers, and their answers. A client asks them of a follower, a follower of a leader
+ * The reads that a shard answers, and their answers. A client asks them of a follower, a follower of a leader
  * and a leader of the store, all in the same terms. {@link dev.tao.protocol.read.EdgeRun} is the packed form that the
  * cache holds and the wire carries.
  */

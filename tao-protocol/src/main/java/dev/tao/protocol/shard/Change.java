@@ -2,40 +2,96 @@ package dev.tao.protocol.shard;
 
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.schema.bytes.MalformedException;
 import java.util.OptionalLong;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
 
-/**
- * What one write did to one row: a versioned invalidation with enough in it to move a cached copy forward.
- *
- * @param row the new state; null when a repair recounted the list {@code key}, which caches must then forget
- * @param oldTime the time of the live row that was replaced, if there was one
- * @param count for an edge or a list, the list's length afterwards
- */
-public record Change(long stamp, Key key, @Nullable Row row, OptionalLong oldTime, long count) {
-    private static final int OVERHEAD_BYTES = 64;
+/** One item of a log entry. It carries enough for a cache to update its copy without reading the database. */
+public sealed interface Change {
+    /** About what a change takes when encoded, apart from its fields. */
+    int OVERHEAD_BYTES = 64;
 
-    /** About how much it takes, encoded. */
-    public int bytes() {
-        return OVERHEAD_BYTES + (row == null ? 0 : row.data().size());
+    long stamp();
+
+    /** Passes this change to the consumer for its kind. A redacted change goes to neither. */
+    void accept(Consumer<OfRow> onRow, Consumer<OfCount> onCount);
+
+    void write(ByteWriter out);
+
+    default int bytes() {
+        return OVERHEAD_BYTES;
     }
 
-    public void write(ByteWriter out) {
-        key.write(out.varint(stamp));
-        out.u8((row == null ? 0 : 1) | (oldTime.isPresent() ? 2 : 0));
-        if (row != null) {
-            row.write(out);
+    /**
+     * A row was written or deleted.
+     *
+     * @param oldTime the time of the live row that it replaced, if there was one
+     * @param count for an edge, the length of its list afterwards
+     */
+    record OfRow(long stamp, Key key, Row row, OptionalLong oldTime, long count) implements Change {
+        private static final int FLAG = 1;
+        private static final int HAS_OLD_TIME = 2;
+
+        @Override
+        public void accept(Consumer<OfRow> onRow, Consumer<OfCount> onCount) {
+            onRow.accept(this);
         }
-        oldTime.ifPresent(out::signed);
-        out.varint(count);
+
+        @Override
+        public int bytes() {
+            return OVERHEAD_BYTES + row.data().size();
+        }
+
+        @Override
+        public void write(ByteWriter out) {
+            key.write(out.varint(stamp));
+            row.write(out.u8(FLAG | (oldTime.isPresent() ? HAS_OLD_TIME : 0)));
+            oldTime.ifPresent(out::signed);
+            out.varint(count);
+        }
     }
 
-    public static Change read(ByteReader in) {
+    /** A repair set a list's count from its rows. Caches must forget the list. */
+    record OfCount(long stamp, ListKey list, long count) implements Change {
+        private static final int FLAG = 0;
+
+        @Override
+        public void accept(Consumer<OfRow> onRow, Consumer<OfCount> onCount) {
+            onCount.accept(this);
+        }
+
+        @Override
+        public void write(ByteWriter out) {
+            list.write(out.varint(stamp));
+            out.u8(FLAG).varint(count);
+        }
+    }
+
+    /** Replaces the change of an erased row in a log that is sent to a client. It is never stored. */
+    record Redacted(long stamp, Key key) implements Change {
+        private static final int FLAG = 4;
+
+        @Override
+        public void accept(Consumer<OfRow> onRow, Consumer<OfCount> onCount) {}
+
+        @Override
+        public void write(ByteWriter out) {
+            key.write(out.varint(stamp));
+            out.u8(FLAG);
+        }
+    }
+
+    static Change read(ByteReader in) {
         long stamp = in.natural();
         Key key = Key.read(in);
         int flags = in.u8();
-        Row row = (flags & 1) == 0 ? null : Row.read(in);
-        OptionalLong oldTime = (flags & 2) == 0 ? OptionalLong.empty() : OptionalLong.of(in.signed());
-        return new Change(stamp, key, row, oldTime, in.natural());
+        return switch (flags) {
+            case OfRow.FLAG -> new OfRow(stamp, key, Row.read(in), OptionalLong.empty(), in.natural());
+            case OfRow.FLAG | OfRow.HAS_OLD_TIME ->
+                new OfRow(stamp, key, Row.read(in), OptionalLong.of(in.signed()), in.natural());
+            case OfCount.FLAG -> new OfCount(stamp, new ListKey(key.id(), key.type()), in.natural());
+            case Redacted.FLAG -> new Redacted(stamp, key);
+            default -> throw new MalformedException("no change has the flags " + flags);
+        };
     }
 }

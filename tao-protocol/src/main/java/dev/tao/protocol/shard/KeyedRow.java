@@ -3,7 +3,7 @@ package dev.tao.protocol.shard;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 
-/** One half of an edge with its key, such as an inverse on its way to the shard that must store it. */
+/** A row with its key. */
 public record KeyedRow(Key key, Row row) {
     public void write(ByteWriter out) {
         key.write(out);

@@ -8,7 +8,7 @@ import java.util.List;
 /**
  * The next entries of a shard's log, read in one snapshot with the shard's position.
  *
- * @param head where the shard stood; the entries stop short of it when the page is full
+ * @param head the shard's position; the entries stop short of it when the page is full
  */
 public record LogPage(Position head, List<LogEntry> entries) {
     public static final int ENTRIES_MAX = 1000;
@@ -19,8 +19,8 @@ public record LogPage(Position head, List<LogEntry> entries) {
         return from.equals(start());
     }
 
-    /** Whether {@code from} is of a history that was lost, as opposed to one that was only trimmed. */
-    public boolean disowns(Position from) {
+    /** Whether the database has lost the commit at {@code from}, as opposed to having trimmed it from the log. */
+    public boolean hasLost(Position from) {
         return !continues(from) && start().stamp() <= from.stamp();
     }
 

@@ -7,10 +7,10 @@ import dev.tao.schema.bytes.ByteWriter;
  * A point in one shard's history.
  *
  * @param epoch drawn at random at each takeover, so that two histories never share a position
- * @param stamp the shard's hybrid clock, in microseconds
+ * @param stamp the shard's hybrid logical clock, in microseconds
  */
 public record Position(long epoch, long stamp) {
-    /** Where a shard stands before its first leader. */
+    /** The position of a shard that has never had a leader. */
     public static final Position START = new Position(0, 0);
 
     public void write(ByteWriter out) {

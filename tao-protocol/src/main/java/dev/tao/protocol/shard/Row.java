@@ -6,8 +6,8 @@ import dev.tao.schema.bytes.ByteWriter;
 import java.util.Comparator;
 
 /**
- * The state of an object or of one half of an edge, or the tombstone that its deletion left. Both halves of an edge
- * hold equal rows.
+ * The state of an object or of one direction of an edge, or the tombstone that its deletion left. An edge and its
+ * inverse hold equal rows.
  *
  * @param imported whether an import wrote it and no ordinary write has since
  * @param time an edge's sort key; 0 for objects and tombstones
@@ -19,7 +19,7 @@ public record Row(boolean deleted, boolean imported, long time, long version, in
             .thenComparingLong(row -> row.imported ? row.time : 0)
             .thenComparingLong(Row::version)
             .thenComparingInt(Row::origin)
-            // Content matters only after lost history, when one version can be given out twice.
+            // Content matters only after lost history, when two writes can get the same version.
             .thenComparing(Row::deleted)
             .thenComparingLong(Row::time)
             .thenComparing(Row::data);

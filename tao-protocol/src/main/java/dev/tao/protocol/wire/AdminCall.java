@@ -2,6 +2,7 @@ package dev.tao.protocol.wire;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.protocol.AccessLevel;
 import dev.tao.protocol.async.Callback;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;

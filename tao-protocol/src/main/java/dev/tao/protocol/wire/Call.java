@@ -1,5 +1,6 @@
 package dev.tao.protocol.wire;
 
+import dev.tao.protocol.AccessLevel;
 import dev.tao.protocol.async.Callback;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;

@@ -1,5 +1,6 @@
 package dev.tao.protocol.wire;
 
+import dev.tao.protocol.AccessLevel;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.ScanPage;
@@ -7,6 +8,7 @@ import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
@@ -178,13 +180,18 @@ public sealed interface ClientCall<R> extends Call<R> {
             return new Apply(request.requestId(), request.firstAttempt(), request.after(), request.change());
         }
 
+        @Override
+        public AccessLevel accessLevel() {
+            return change.accessLevel();
+        }
+
         public WriteRequest request() {
             return new WriteRequest(requestId, firstAttempt, after, change);
         }
 
         @Override
         public long routedBy() {
-            return change.key().id();
+            return change.routedBy();
         }
 
         @Override
@@ -317,9 +324,9 @@ public sealed interface ClientCall<R> extends Call<R> {
     }
 
     /** Reads the next objects or edges of one type from a shard's database. */
-    record ScanShard(int shard, int type, Key after) implements ClientCall<ScanPage> {
+    record ScanShard(int shard, int type, ScanCursor after) implements ClientCall<ScanPage> {
         static final Kind<ScanPage> KIND = new Kind<>(
-                10, in -> new ScanShard(in.small(), in.small(), Key.read(in)), ScanPage::write, ScanPage::read);
+                10, in -> new ScanShard(in.small(), in.small(), ScanCursor.read(in)), ScanPage::write, ScanPage::read);
 
         @Override
         public Kind<ScanPage> kind() {

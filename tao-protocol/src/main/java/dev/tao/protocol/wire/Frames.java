@@ -1,6 +1,6 @@
 package dev.tao.protocol.wire;
 
-import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.Push;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
@@ -23,8 +23,8 @@ import java.util.stream.Stream;
 public final class Frames {
     public static final int REPLY = 0x80;
     public static final int ERROR = 0x81;
-    /** A log entry that a leader pushes to a subscriber. */
-    public static final int ENTRY = 0x82;
+    /** A {@link Push} from a leader to a subscriber. */
+    public static final int PUSH = 0x82;
     /** The id of a push, and of an error that ends the connection. */
     public static final int NO_CALL = 0;
 
@@ -107,14 +107,14 @@ public final class Frames {
         return skipNewerFields(new TaoException(ErrorNumbers.codeOf(body.u8()), body.string()), body);
     }
 
-    public static void writeEntry(LogEntry entry, ByteWriter out) {
-        int start = begin(ENTRY, NO_CALL, out);
-        entry.write(out);
+    public static void writePush(Push entry, ByteWriter out) {
+        int start = begin(PUSH, NO_CALL, out);
+        entry.writePush(out);
         end(start, out);
     }
 
-    public static LogEntry readEntry(ByteReader body) {
-        return skipNewerFields(LogEntry.read(body), body);
+    public static Push readPush(ByteReader body) {
+        return skipNewerFields(Push.read(body), body);
     }
 
     /** Reads the tagged fields that end a body, for a message that knows those up to {@code lastKnown}. */

@@ -1,5 +1,6 @@
 package dev.tao.protocol.wire;
 
+import dev.tao.protocol.AccessLevel;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;

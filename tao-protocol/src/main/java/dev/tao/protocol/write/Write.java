@@ -1,155 +1,302 @@
 package dev.tao.protocol.write;
 
+import dev.tao.protocol.AccessLevel;
 import dev.tao.protocol.Limits;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.shard.ListKey;
+import dev.tao.protocol.shard.ObjectKey;
+import dev.tao.schema.SharedEdges;
+import dev.tao.schema.SystemTypes;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** One change asked of the shard that its key lives on. */
+/**
+ * One change asked of one shard. A write's type says who may send it: {@link ByUser}, {@link ByOperator} or {@link
+ * ByNode}. Its {@link Kind} selects its handler on the leader.
+ *
+ * <p>A stored idempotency key holds a hash of its write's encoding, so a released write must keep its bytes.
+ */
 public sealed interface Write {
-    int DELIVER = 6;
-    int TRANSACTION = 10;
-    int GATE = 11;
+    /** Each kind's code on the wire, which never changes, its label in metrics, and its decoder. */
+    enum Kind {
+        ALLOCATE(0, "obj_add", Allocate::read),
+        PUT(1, "obj_put", in -> new Put(Key.read(in), readTime(in), in.blob(), Condition.read(in))),
+        UPDATE(2, "obj_update", in -> new Update(ObjectKey.read(in), in.blob(), Condition.read(in))),
+        DELETE(3, "obj_delete", in -> new Delete(Key.read(in), Condition.read(in))),
+        CHANGE_TYPE(4, "assoc_change_type", in -> new ChangeType(EdgeKey.read(in), in.small(), Condition.read(in))),
+        IMPORT(5, "import", in -> new Import(Key.read(in), in.signed(), in.blob()).begunAt(in.natural())),
+        DELIVER(6, "deliver", in -> new Deliver(readParts(in, KeyedRow::read, Integer.MAX_VALUE), in.natural())),
+        RESEND(7, "resend", in -> new Resend(EdgeKey.read(in))),
+        RECOUNT(8, "recount", in -> new Recount(ListKey.read(in))),
+        REQUIRE(9, "require", in -> new Require(Key.read(in), Condition.read(in))),
+        TRANSACTION(10, "transaction", in -> new Transaction(readSteps(in, Write::readStep))),
+        GATE(11, "gate", in -> new Gate(in.small(), Gates.read(in))),
+        ERASE(12, "erase", Erase::read),
+        PURGE_TOMBSTONES(13, "purge_tombstones", in -> new PurgeTombstones(in.natural())),
+        RESEND_ALL(14, "resend_all", in -> new ResendAll()),
+        JOB_STEPS(15, "job_steps", in -> new JobSteps(readSteps(in, Write::readStep)));
 
-    Key key();
+        private static final Map<Integer, Kind> BY_CODE =
+                Stream.of(values()).collect(Collectors.toMap(kind -> kind.code, kind -> kind));
 
-    /** The encoded fields that it carries. */
-    default Blob data() {
-        return Blob.EMPTY;
+        private final int code;
+        private final String operation;
+
+        @SuppressWarnings("ImmutableEnumChecker") // The decoders have no state.
+        private final Function<ByteReader, Write> decoder;
+
+        Kind(int code, String operation, Function<ByteReader, Write> decoder) {
+            this.code = code;
+            this.operation = operation;
+            this.decoder = decoder;
+        }
+
+        private static Kind read(ByteReader in) {
+            int code = in.u8();
+            Kind kind = BY_CODE.get(code);
+            if (kind == null) {
+                throw new MalformedException("no write is numbered " + code);
+            }
+            return kind;
+        }
+    }
+
+    Kind kind();
+
+    /** Returns the least access level that may make the write. */
+    AccessLevel accessLevel();
+
+    /** Returns an id on the write's shard. */
+    long routedBy();
+
+    /** Writes what follows the kind's code. */
+    void writeBody(ByteWriter out);
+
+    /** Returns the write's label in metrics, which is its name in the API if it has one. */
+    default String operation() {
+        return kind().operation;
     }
 
     default Condition condition() {
         return Condition.NONE;
     }
 
-    /** The steps of a transaction; any other write is its own only step. */
-    default List<Write> steps() {
-        return List.of(this);
-    }
-
-    /** The size of all the fields that it carries. */
+    /** Returns the size of all the fields that the write carries. */
     default int bytes() {
-        return data().size();
-    }
-
-    /** How many new ids it needs. */
-    default int allocations() {
         return 0;
     }
 
-    void write(ByteWriter out);
-
-    /** Tells a retry from another request under the same id. */
-    default long fingerprint() {
-        return new ByteReader(ByteWriter.encode(this::write).sha256()).i64();
+    /** Whether the write only creates objects under new ids. */
+    default boolean onlyAllocates() {
+        return false;
     }
 
-    /** Creates an object under a new id. The key's id only picks the shard. */
-    record Allocate(Key key, Blob data) implements Write {
-        @Override
-        public int allocations() {
-            return 1;
-        }
+    default void write(ByteWriter out) {
+        writeBody(out.u8(kind().code));
+    }
 
+    /** A write that any application may make. It cannot name a row of {@link SystemTypes}. */
+    sealed interface ByUser extends Write {
         @Override
-        public void write(ByteWriter out) {
-            begin(0, key, out).blob(data);
+        default AccessLevel accessLevel() {
+            return AccessLevel.APPLICATION;
         }
     }
 
-    /** Creates or replaces an object or an edge. With no time, an edge keeps its own or gets the present. */
-    record Put(Key key, OptionalLong time, Blob data, Condition condition) implements Write {
+    /** A repair, or the start of a job that spans the cluster. It needs the admin token. */
+    sealed interface ByOperator extends Write {
         @Override
-        public void write(ByteWriter out) {
-            begin(1, key, out).bool(time.isPresent());
-            time.ifPresent(out::signed);
-            condition.write(out.blob(data));
+        default AccessLevel accessLevel() {
+            return AccessLevel.ADMIN;
         }
     }
 
-    /** Patches an object that exists. */
-    record Update(Key key, Blob data, Condition condition) implements Write {
+    /** A write that only the cluster's own nodes make. */
+    sealed interface ByNode extends Write {
         @Override
-        public void write(ByteWriter out) {
-            condition.write(begin(2, key, out).blob(data));
+        default AccessLevel accessLevel() {
+            return AccessLevel.NODE;
         }
     }
 
-    record Delete(Key key, Condition condition) implements Write {
-        @Override
-        public void write(ByteWriter out) {
-            condition.write(begin(3, key, out));
-        }
-    }
+    /** A write that can be made alone or as a step of a transaction. */
+    sealed interface Step extends ByUser {}
 
-    record ChangeType(Key key, int toType, Condition condition) implements Write {
-        public Key target() {
-            return new Key(key.id(), toType, key.id2());
+    /** Creates an object under a new id, on the shard of {@code near}. */
+    record Allocate(long near, int type, Blob data) implements Step {
+        @Override
+        public Kind kind() {
+            return Kind.ALLOCATE;
         }
 
         @Override
-        public void write(ByteWriter out) {
-            condition.write(begin(4, key, out).varint(toType));
-        }
-    }
-
-    /** Like a put, but yields to anything that an ordinary write touched, and to an imported edge of a later time.
-     *
-     * @param begunAt the cluster's highest stamp before the source was opened; a purge since then refuses it. 0 if not known
-     */
-    record Import(Key key, long time, Blob data, long begunAt) implements Write {
-        public Import(Key key, long time, Blob data) {
-            this(key, time, data, 0);
-        }
-
-        @Override
-        public void write(ByteWriter out) {
-            begin(5, key, out).signed(time).blob(data).varint(begunAt);
-        }
-    }
-
-    /**
-     * Stores, at one stamp, those of a write's inverses that outrank what is there. Only leaders send it.
-     *
-     * @param sentStamp the stamp of the outbox row that they come from
-     */
-    record Deliver(List<KeyedRow> halves, long sentStamp) implements Write {
-        @Override
-        public Key key() {
-            return halves.get(0).key();
+        public long routedBy() {
+            return near;
         }
 
         @Override
         public int bytes() {
-            return halves.stream().mapToInt(half -> half.row().data().size()).sum();
+            return data.size();
         }
 
         @Override
-        public void write(ByteWriter out) {
-            out.u8(DELIVER).list(halves, KeyedRow::write).varint(sentStamp);
+        public boolean onlyAllocates() {
+            return true;
+        }
+
+        @Override
+        public void writeBody(ByteWriter out) {
+            new ObjectKey(near, type).write(out);
+            out.blob(data);
+        }
+
+        private static Allocate read(ByteReader in) {
+            ObjectKey near = ObjectKey.read(in);
+            return new Allocate(near.id(), near.type(), in.blob());
+        }
+    }
+
+    /** Creates or replaces an object or an edge. With no time, an edge keeps its own or gets the current time. */
+    record Put(Key key, OptionalLong time, Blob data, Condition condition) implements Step {
+        @Override
+        public Kind kind() {
+            return Kind.PUT;
+        }
+
+        @Override
+        public String operation() {
+            return key instanceof EdgeKey ? "assoc_add" : Step.super.operation();
+        }
+
+        @Override
+        public long routedBy() {
+            return key.id();
+        }
+
+        @Override
+        public int bytes() {
+            return data.size();
+        }
+
+        @Override
+        public void writeBody(ByteWriter out) {
+            key.write(out);
+            condition.write(writeTime(time, out).blob(data));
+        }
+    }
+
+    /** Patches the fields of an object that exists. */
+    record Update(ObjectKey key, Blob patch, Condition condition) implements Step {
+        @Override
+        public Kind kind() {
+            return Kind.UPDATE;
+        }
+
+        @Override
+        public long routedBy() {
+            return key.id();
+        }
+
+        @Override
+        public int bytes() {
+            return patch.size();
+        }
+
+        @Override
+        public void writeBody(ByteWriter out) {
+            key.write(out);
+            condition.write(out.blob(patch));
+        }
+    }
+
+    /** Replaces an object or an edge with a tombstone, whether or not it exists. */
+    record Delete(Key key, Condition condition) implements Step {
+        @Override
+        public Kind kind() {
+            return Kind.DELETE;
+        }
+
+        @Override
+        public String operation() {
+            return key instanceof EdgeKey ? "assoc_delete" : Step.super.operation();
+        }
+
+        @Override
+        public long routedBy() {
+            return key.id();
+        }
+
+        @Override
+        public void writeBody(ByteWriter out) {
+            key.write(out);
+            condition.write(out);
+        }
+    }
+
+    /** Moves an edge that exists to another type. */
+    record ChangeType(EdgeKey key, int toType, Condition condition) implements Step {
+        @Override
+        public Kind kind() {
+            return Kind.CHANGE_TYPE;
+        }
+
+        @Override
+        public long routedBy() {
+            return key.id();
+        }
+
+        public EdgeKey target() {
+            return new EdgeKey(key.id(), toType, key.id2());
+        }
+
+        @Override
+        public void writeBody(ByteWriter out) {
+            key.write(out);
+            condition.write(out.varint(toType));
         }
     }
 
     /** Writes nothing, and fails its transaction unless the condition holds. */
-    record Require(Key key, Condition condition) implements Write {
+    record Require(Key key, Condition condition) implements Step {
         @Override
-        public void write(ByteWriter out) {
-            condition.write(begin(9, key, out));
+        public Kind kind() {
+            return Kind.REQUIRE;
+        }
+
+        @Override
+        public long routedBy() {
+            return key.id();
+        }
+
+        @Override
+        public void writeBody(ByteWriter out) {
+            key.write(out);
+            condition.write(out);
         }
     }
 
-    /** Ordinary writes and requirements on one shard, made in order at one stamp, or not at all. */
-    record Transaction(List<Write> steps) implements Write {
+    /** Steps on one shard, made in order at one stamp, or not at all. */
+    record Transaction(List<Step> steps) implements ByUser {
         @Override
-        public Key key() {
-            return steps.get(0).key();
+        public Kind kind() {
+            return Kind.TRANSACTION;
+        }
+
+        @Override
+        public long routedBy() {
+            return steps.get(0).routedBy();
         }
 
         @Override
@@ -158,71 +305,256 @@ public sealed interface Write {
         }
 
         @Override
-        public int allocations() {
-            return steps.stream().mapToInt(Write::allocations).sum();
+        public boolean onlyAllocates() {
+            return steps.stream().allMatch(Write::onlyAllocates);
         }
 
         @Override
-        public void write(ByteWriter out) {
-            out.u8(TRANSACTION).list(steps, Write::write);
-        }
-    }
-
-    /** Raises a shard's gates, and moves its clock on. Only leaders send it. */
-    record Gate(int shard, Gates gates) implements Write {
-        @Override
-        public Key key() {
-            return Key.of(shard, Key.ANY_TYPE);
-        }
-
-        @Override
-        public void write(ByteWriter out) {
-            gates.write(out.u8(GATE).varint(shard));
+        public void writeBody(ByteWriter out) {
+            out.list(steps, Write::write);
         }
     }
 
-    /** Repair: sends an edge's present row or tombstone to its inverse again. */
-    record Resend(Key key) implements Write {
+    /**
+     * Like a put, but loses to any row that an ordinary write has touched, and to an imported edge with a later time.
+     *
+     * @param begunAt the cluster's highest stamp before the source was opened; a purge since then refuses the import
+     */
+    record Import(Key key, long time, Blob data, OptionalLong begunAt) implements ByUser {
         @Override
-        public void write(ByteWriter out) {
-            begin(7, key, out);
+        public Kind kind() {
+            return Kind.IMPORT;
+        }
+
+        public Import(Key key, long time, Blob data) {
+            this(key, time, data, OptionalLong.empty());
+        }
+
+        /** Stamps start above 0, so the encoding uses 0 for none. */
+        public Import begunAt(long stamp) {
+            return new Import(key, time, data, stamp == 0 ? OptionalLong.empty() : OptionalLong.of(stamp));
+        }
+
+        @Override
+        public long routedBy() {
+            return key.id();
+        }
+
+        @Override
+        public int bytes() {
+            return data.size();
+        }
+
+        @Override
+        public void writeBody(ByteWriter out) {
+            key.write(out);
+            out.signed(time).blob(data).varint(begunAt.orElse(0));
         }
     }
 
-    /** Repair: sets a list's count from its rows. */
-    record Recount(Key key) implements Write {
+    /**
+     * Deletes an object, marks it as erased, and queues the job that deletes its edges. The result has a step for each of
+     * those rows, and the job's is the last.
+     *
+     * @param shared what to do with edges that have the id at an end of {@code any}; null refuses if that is ambiguous
+     */
+    record Erase(
+            ObjectKey key,
+            Condition condition,
+            long jobNumber,
+            @Nullable SharedEdges shared) implements ByUser {
         @Override
-        public void write(ByteWriter out) {
-            begin(8, key, out);
+        public Kind kind() {
+            return Kind.ERASE;
+        }
+
+        @Override
+        public long routedBy() {
+            return key.id();
+        }
+
+        @Override
+        public void writeBody(ByteWriter out) {
+            key.write(out);
+            condition.write(out);
+            out.varint(jobNumber)
+                    .u8(
+                            shared == null
+                                    ? 0
+                                    : switch (shared) {
+                                        case KEEP -> 1;
+                                        case DELETE -> 2;
+                                    });
+        }
+
+        private static Erase read(ByteReader in) {
+            return new Erase(
+                    ObjectKey.read(in),
+                    Condition.read(in),
+                    in.natural(),
+                    switch (in.u8()) {
+                        case 0 -> null;
+                        case 1 -> SharedEdges.KEEP;
+                        case 2 -> SharedEdges.DELETE;
+                        default -> throw new MalformedException("an erasure must keep or delete shared edges");
+                    });
+        }
+    }
+
+    /** Sends an edge's current row or tombstone to its inverse again. */
+    record Resend(EdgeKey key) implements ByOperator {
+        @Override
+        public Kind kind() {
+            return Kind.RESEND;
+        }
+
+        @Override
+        public long routedBy() {
+            return key.id();
+        }
+
+        @Override
+        public void writeBody(ByteWriter out) {
+            key.write(out);
+        }
+    }
+
+    /** Sets a list's count from its rows. */
+    record Recount(ListKey list) implements ByOperator {
+        @Override
+        public Kind kind() {
+            return Kind.RECOUNT;
+        }
+
+        @Override
+        public long routedBy() {
+            return list.id();
+        }
+
+        @Override
+        public void writeBody(ByteWriter out) {
+            list.write(out);
+        }
+    }
+
+    /** Queues a purge of tombstones on shard 0. The result's key is the job's. */
+    record PurgeTombstones(long jobNumber) implements ByOperator {
+        @Override
+        public Kind kind() {
+            return Kind.PURGE_TOMBSTONES;
+        }
+
+        @Override
+        public long routedBy() {
+            return 0;
+        }
+
+        @Override
+        public void writeBody(ByteWriter out) {
+            out.varint(jobNumber);
+        }
+    }
+
+    /** Queues, or restarts, the job on shard 0 that compares every edge with its inverse. The result's key is the job's. */
+    record ResendAll() implements ByOperator {
+        @Override
+        public Kind kind() {
+            return Kind.RESEND_ALL;
+        }
+
+        @Override
+        public long routedBy() {
+            return 0;
+        }
+
+        @Override
+        public void writeBody(ByteWriter out) {}
+    }
+
+    /**
+     * Stores, at one stamp, those of a write's inverses that outrank the stored rows.
+     *
+     * @param sentStamp the stamp of the outbox row that they come from
+     */
+    record Deliver(List<KeyedRow> inverses, long sentStamp) implements ByNode {
+        @Override
+        public Kind kind() {
+            return Kind.DELIVER;
+        }
+
+        @Override
+        public long routedBy() {
+            return inverses.get(0).key().id();
+        }
+
+        @Override
+        public int bytes() {
+            return inverses.stream()
+                    .mapToInt(inverse -> inverse.row().data().size())
+                    .sum();
+        }
+
+        @Override
+        public void writeBody(ByteWriter out) {
+            out.list(inverses, KeyedRow::write).varint(sentStamp);
+        }
+    }
+
+    /** Raises a shard's gates and advances its stamp. */
+    record Gate(int shard, Gates gates) implements ByNode {
+        @Override
+        public Kind kind() {
+            return Kind.GATE;
+        }
+
+        @Override
+        public long routedBy() {
+            return shard;
+        }
+
+        @Override
+        public void writeBody(ByteWriter out) {
+            gates.write(out.varint(shard));
+        }
+    }
+
+    /** A job's transaction. Unlike a user's, it may name rows of {@link SystemTypes} and of types that are being backfilled. */
+    record JobSteps(List<Step> steps) implements ByNode {
+        @Override
+        public Kind kind() {
+            return Kind.JOB_STEPS;
+        }
+
+        public static JobSteps of(Step... steps) {
+            return new JobSteps(List.of(steps));
+        }
+
+        @Override
+        public long routedBy() {
+            return steps.get(0).routedBy();
+        }
+
+        @Override
+        public int bytes() {
+            return steps.stream().mapToInt(Write::bytes).sum();
+        }
+
+        @Override
+        public void writeBody(ByteWriter out) {
+            out.list(steps, Write::write);
         }
     }
 
     static Write read(ByteReader in) {
-        int kind = in.u8();
-        return switch (kind) {
-            case DELIVER -> new Deliver(readSome(in, KeyedRow::read, Integer.MAX_VALUE), in.natural());
-            case TRANSACTION -> new Transaction(readSteps(in, Write::readStep));
-            case GATE -> new Gate(in.small(), Gates.read(in));
-            default -> read(kind, in);
-        };
-    }
-
-    /** Whether a transaction can hold it. */
-    static boolean isStep(Write write) {
-        return write instanceof Allocate
-                || write instanceof Put
-                || write instanceof Update
-                || write instanceof Delete
-                || write instanceof ChangeType
-                || write instanceof Require;
+        return Kind.read(in).decoder.apply(in);
     }
 
     /** Reads a transaction's steps, or their results. */
     static <T> List<T> readSteps(ByteReader in, Function<ByteReader, T> each) {
-        return readSome(in, each, Limits.TRANSACTION_OPS);
+        return readParts(in, each, Limits.TRANSACTION_OPS);
     }
 
-    private static <T> List<T> readSome(ByteReader in, Function<ByteReader, T> each, int most) {
+    private static <T> List<T> readParts(ByteReader in, Function<ByteReader, T> each, int most) {
         List<T> items = in.list(each);
         if (items.isEmpty() || items.size() > most) {
             throw new MalformedException("a write cannot have " + items.size() + " parts");
@@ -230,38 +562,22 @@ public sealed interface Write {
         return items;
     }
 
-    private static Write readStep(ByteReader in) {
-        Write step = read(in.u8(), in);
-        if (!isStep(step)) {
-            throw new MalformedException("a transaction holds only ordinary writes and requirements");
+    private static Step readStep(ByteReader in) {
+        Kind kind = Kind.read(in);
+        // Nested transactions are refused before they are decoded, since deep nesting would overflow the stack.
+        if (kind != Kind.TRANSACTION && kind != Kind.JOB_STEPS && kind.decoder.apply(in) instanceof Step step) {
+            return step;
         }
-        return step;
+        throw new MalformedException("a transaction holds only ordinary writes and requirements");
     }
 
-    private static Write read(int kind, ByteReader in) {
-        Key key = Key.read(in);
-        return switch (kind) {
-            case 0 -> new Allocate(key, in.blob());
-            case 1 ->
-                new Put(
-                        key,
-                        in.bool() ? OptionalLong.of(in.signed()) : OptionalLong.empty(),
-                        in.blob(),
-                        Condition.read(in));
-            case 2 -> new Update(key, in.blob(), Condition.read(in));
-            case 3 -> new Delete(key, Condition.read(in));
-            case 4 -> new ChangeType(key, in.small(), Condition.read(in));
-            case 5 -> new Import(key, in.signed(), in.blob(), in.natural());
-
-            case 7 -> new Resend(key);
-            case 8 -> new Recount(key);
-            case 9 -> new Require(key, Condition.read(in));
-            default -> throw new MalformedException("no write is numbered " + kind);
-        };
-    }
-
-    private static ByteWriter begin(int kind, Key key, ByteWriter out) {
-        key.write(out.u8(kind));
+    private static ByteWriter writeTime(OptionalLong time, ByteWriter out) {
+        out.bool(time.isPresent());
+        time.ifPresent(out::signed);
         return out;
+    }
+
+    private static OptionalLong readTime(ByteReader in) {
+        return in.bool() ? OptionalLong.of(in.signed()) : OptionalLong.empty();
     }
 }

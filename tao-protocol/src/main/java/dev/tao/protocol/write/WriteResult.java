@@ -1,7 +1,12 @@
 package dev.tao.protocol.write;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tao.protocol.Cluster;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
@@ -16,18 +21,19 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a write came to.
+ * The result of a write.
  *
- * @param key the row written: with the new id after an allocation, with the new type after a change of type
- * @param row its new state; after a failed condition, its present state without fields, if it exists
- * @param stamp where the key's shard stood after the write
- * @param inverse for a transaction, the least advanced of its steps'
- * @param inverseStamp where the shard of {@code id2} stood once it had the inverse; 0 unless that is done
+ * @param target the row written, with the new id after an allocation and the new type after a change of type; null if
+ *     the result is about no row
+ * @param row its new state; after a failed condition, its current state without fields, if it exists
+ * @param stamp the stamp of the write's shard afterwards
+ * @param inverse for a transaction, the least advanced status among its steps
+ * @param inverseStamp a stamp at which the shard of {@code id2} has the inverse; 0 unless the status is done
  * @param steps the results of a transaction that committed
  */
 public record WriteResult(
         Outcome outcome,
-        Key key,
+        @Nullable Key target,
         @Nullable Row row,
         long stamp,
         Inverse inverse,
@@ -36,15 +42,18 @@ public record WriteResult(
     private static final List<Outcome> OUTCOMES = List.of(Outcome.values());
     private static final List<Inverse> INVERSES = List.of(Inverse.values());
 
-    public WriteResult(Outcome outcome, Key key, @Nullable Row row, long stamp) {
-        this(outcome, key, row, stamp, Inverse.NONE, 0, List.of());
+    /** Encodes a null target. No type is numbered 0. */
+    private static final Key NO_TARGET = new ObjectKey(0, 0);
+
+    public WriteResult(Outcome outcome, @Nullable Key target, @Nullable Row row, long stamp) {
+        this(outcome, target, row, stamp, Inverse.NONE, 0, List.of());
     }
 
     public static WriteResult committed(List<WriteResult> steps) {
         WriteResult first = steps.get(0);
         return new WriteResult(
                 Outcome.COMMITTED,
-                first.key,
+                first.target,
                 null,
                 first.stamp,
                 Collections.max(steps.stream().map(WriteResult::inverse).toList()),
@@ -52,7 +61,22 @@ public record WriteResult(
                 steps);
     }
 
-    /** Changes each step of a transaction, or else the result itself. */
+    /** Returns the target of a result that has one. */
+    public Key key() {
+        return requireNonNull(target, "the result is about no row");
+    }
+
+    /** Returns the id at the other end of the edge that was written. */
+    public long id2() {
+        return ((EdgeKey) key()).id2();
+    }
+
+    /** Returns the results of a committed transaction's steps, or else this result alone. */
+    public List<WriteResult> stepsOrSelf() {
+        return steps.isEmpty() ? List.of(this) : steps;
+    }
+
+    /** Transforms each step of a transaction, or else the result itself. */
     public WriteResult map(UnaryOperator<WriteResult> change) {
         return steps.isEmpty()
                 ? change.apply(this)
@@ -60,28 +84,30 @@ public record WriteResult(
     }
 
     public WriteResult withInverse(Inverse state, long at) {
-        return new WriteResult(outcome, key, row, stamp, state, at, steps);
+        return new WriteResult(outcome, target, row, stamp, state, at, steps);
     }
 
     public WriteResult withData(Blob data) {
         return new WriteResult(
-                outcome, key, row == null ? null : row.withData(data), stamp, inverse, inverseStamp, steps);
+                outcome, target, row == null ? null : row.withData(data), stamp, inverse, inverseStamp, steps);
     }
 
-    /** The size of all the fields that it carries. */
+    /** Returns the size of all the fields in the result. */
     public int bytes() {
         return steps.isEmpty()
                 ? (row == null ? 0 : row.data().size())
                 : steps.stream().mapToInt(WriteResult::bytes).sum();
     }
 
-    /** For each shard that is known to have the write or one of its inverses, a stamp from which it does. */
+    /** Returns, for each shard known to have the write or one of its inverses, a stamp at which it has it. */
     public Map<Integer, Long> stamps(Cluster cluster) {
         Map<Integer, Long> stamps = new HashMap<>(4);
-        stamps.put(cluster.shardOf(key.id()), stamp);
-        for (WriteResult step : steps.isEmpty() ? List.of(this) : steps) {
+        if (target != null) {
+            stamps.put(cluster.shardOf(target.id()), stamp);
+        }
+        for (WriteResult step : stepsOrSelf()) {
             if (step.inverse == Inverse.DONE) {
-                stamps.merge(cluster.shardOf(step.key.id2()), step.inverseStamp, Math::max);
+                stamps.merge(cluster.shardOf(step.id2()), step.inverseStamp, Math::max);
             }
         }
         return stamps;
@@ -92,7 +118,7 @@ public record WriteResult(
             out.numbered(outcome).list(steps, WriteResult::write);
             return;
         }
-        key.write(out.numbered(outcome));
+        requireNonNullElse(target, NO_TARGET).write(out.numbered(outcome));
         out.bool(row != null);
         if (row != null) {
             row.write(out);
@@ -111,9 +137,10 @@ public record WriteResult(
         if (outcome == Outcome.COMMITTED) {
             throw new MalformedException("a transaction cannot hold another");
         }
+        Key target = Key.read(in);
         return new WriteResult(
                 outcome,
-                Key.read(in),
+                target.equals(NO_TARGET) ? null : target,
                 in.bool() ? Row.read(in) : null,
                 in.natural(),
                 in.numbered(INVERSES),

@@ -22,7 +22,7 @@ class KeyTest {
         assertThat(edge(1, "viewed", 2).inverse(SCHEMA)).isNull();
     }
 
-    private static Key edge(long id1, String atype, long id2) {
-        return new Key(id1, SCHEMA.assocType(atype).number(), id2);
+    private static EdgeKey edge(long id1, String atype, long id2) {
+        return new EdgeKey(id1, SCHEMA.assocType(atype).number(), id2);
     }
 }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tao.node.access.Keyring;
-import dev.tao.protocol.wire.AccessLevel;
+import dev.tao.protocol.AccessLevel;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import io.vertx.core.http.HttpHeaders;

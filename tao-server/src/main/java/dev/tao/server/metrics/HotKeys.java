@@ -1,6 +1,6 @@
 package dev.tao.server.metrics;
 
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.GraphKey;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,18 +15,18 @@ final class HotKeys {
     private static final int SHOWN = 10;
     private static final long WINDOW_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-    private record Sample(Key key, long atNanos) {}
+    private record Sample(GraphKey key, long atNanos) {}
 
     private final AtomicReferenceArray<@Nullable Sample> ring = new AtomicReferenceArray<>(SAMPLES);
     private final AtomicInteger taken = new AtomicInteger();
 
-    void add(Key key, long nowNanos) {
+    void add(GraphKey key, long nowNanos) {
         ring.lazySet(Math.floorMod(taken.getAndIncrement(), SAMPLES), new Sample(key, nowNanos));
     }
 
     /** Samples a second, for the keys that have the most, in that order. */
-    List<Map.Entry<Key, Double>> hottest(long nowNanos) {
-        Map<Key, Integer> counts = new HashMap<>();
+    List<Map.Entry<GraphKey, Double>> hottest(long nowNanos) {
+        Map<GraphKey, Integer> counts = new HashMap<>();
         long oldestNanos = 1;
         int recent = 0;
         for (int i = 0; i < SAMPLES; i++) {
@@ -42,7 +42,7 @@ final class HotKeys {
         return counts.entrySet().stream()
                 // One sample says nothing of a rate.
                 .filter(key -> key.getValue() > 1)
-                .sorted(Map.Entry.<Key, Integer>comparingByValue().reversed())
+                .sorted(Map.Entry.<GraphKey, Integer>comparingByValue().reversed())
                 .limit(SHOWN)
                 .map(key -> Map.entry(key.getKey(), key.getValue() / seconds))
                 .toList();

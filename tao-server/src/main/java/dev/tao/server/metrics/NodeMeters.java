@@ -4,11 +4,12 @@ import dev.tao.node.cache.StripedCounters;
 import dev.tao.node.service.CallMeters;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.AnyObjectKey;
+import dev.tao.protocol.shard.GraphKey;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.ReadActivity;
-import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
 import io.micrometer.core.instrument.DistributionSummary;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -71,29 +72,27 @@ final class NodeMeters implements CallMeters {
     public List<ReadActivity.HotKey> hotKeys() {
         return hotKeys.hottest(System.nanoTime()).stream()
                 .map(hot -> {
-                    int type = hot.getKey().type();
                     return new ReadActivity.HotKey(
                             hot.getKey().id(),
-                            nameOf(type),
-                            type != Key.ANY_TYPE && cluster.schema().type(type) instanceof AssocType,
+                            nameOf(hot.getKey()),
+                            hot.getKey() instanceof ListKey,
                             Math.round(hot.getValue() * RequestMeters.HITS_PER_SAMPLE));
                 })
                 .toList();
     }
 
     private long count(Read read, boolean hit) {
-        int type = read.key().type();
         int operation = OperationNames.indexOf(read);
-        int index = 2 * (type * OperationNames.READS.size() + operation) + (hit ? 1 : 0);
+        int index = 2 * operation + (hit ? 1 : 0);
         long count = reads.increment(index);
         if (count == 1) {
             show(
                     index,
                     Tags.of(
                             "type",
-                            nameOf(type),
+                            nameOf(read.key()),
                             "op",
-                            OperationNames.READS.get(operation),
+                            OperationNames.READS.get(operation % OperationNames.READS.size()),
                             "result",
                             hit ? "hit" : "miss"));
         }
@@ -111,7 +110,9 @@ final class NodeMeters implements CallMeters {
         }
     }
 
-    private String nameOf(int type) {
-        return type == Key.ANY_TYPE ? "" : cluster.schema().type(type).name();
+    private String nameOf(GraphKey key) {
+        return key instanceof AnyObjectKey
+                ? ""
+                : cluster.schema().type(key.typeIndex()).name();
     }
 }

@@ -1,14 +1,12 @@
 package dev.tao.server.metrics;
 
-import dev.tao.protocol.job.ErasureRows;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.read.Window;
+import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.InspectCall;
 import dev.tao.protocol.wire.PeerCall;
-import dev.tao.protocol.write.Write;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -48,41 +46,26 @@ final class OperationNames {
 
     private OperationNames() {}
 
-    /** Its place in {@link #READS}. */
+    /** Numbers each pair of a type and an operation, as {@code typeIndex * READS.size() + operation}. It runs on every hit. */
     static int indexOf(Read read) {
-        if (!(read instanceof Read.Range range)) {
-            return read instanceof Read.Get ? 0 : 1;
-        }
-        Window window = range.window();
-        if (window.limit() == 0) {
-            return 2;
-        }
-        return window.high() == Long.MAX_VALUE && window.low() == Long.MIN_VALUE ? 3 : 4;
+        return switch (read.kind()) {
+            case GET -> index(((Read.Get) read).key(), 0);
+            case GET_ANY -> index(((Read.GetAny) read).key(), 0);
+            case MEMBERS -> index(((Read.Members) read).key(), 1);
+            case COUNT -> index(((Read.Count) read).key(), 2);
+            case RANGE ->
+                index(((Read.Range) read).key(), ((Read.Range) read).window().isTimed() ? 4 : 3);
+        };
     }
 
     static String of(Call<?> call) {
         if (call instanceof ClientCall.Query query) {
-            return READS.get(indexOf(query.read()));
+            return READS.get(indexOf(query.read()) % READS.size());
         }
-        return call instanceof ClientCall.Apply apply ? of(apply.change()) : BY_CLASS.get(call.getClass());
+        return call instanceof ClientCall.Apply apply ? apply.change().operation() : BY_CLASS.get(call.getClass());
     }
 
-    private static String of(Write write) {
-        if (write instanceof Write.Allocate) {
-            return "obj_add";
-        }
-        if (write instanceof Write.Update) {
-            return "obj_update";
-        }
-        if (write instanceof Write.ChangeType) {
-            return "assoc_change_type";
-        }
-        if (write instanceof Write.Put) {
-            return write.key().isEdge() ? "assoc_add" : "obj_put";
-        }
-        if (write instanceof Write.Delete) {
-            return write.key().isEdge() ? "assoc_delete" : "obj_delete";
-        }
-        return ErasureRows.isBegunBy(write) ? "erase" : BY_CLASS.get(write.getClass());
+    private static int index(GraphKey key, int operation) {
+        return key.typeIndex() * READS.size() + operation;
     }
 }

@@ -4,7 +4,7 @@ import dev.tao.loadtest.compare.check.WrongReply;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Frames;
 import dev.tao.schema.bytes.ByteReader;
@@ -37,7 +37,7 @@ public final class BinaryCodec implements HitCodec {
     public void request(long[] id1s, int count, int limit, ByteWriter out) {
         Window window = Window.newest(limit);
         for (int i = 0; i < count; i++) {
-            Frames.writeCall(i + 1, new ClientCall.Query(new Read.Range(Key.of(id1s[i], type), window)), out);
+            Frames.writeCall(i + 1, new ClientCall.Query(new Read.Range(new ListKey(id1s[i], type), window)), out);
         }
     }
 

@@ -11,7 +11,7 @@ import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Frames;
 import dev.tao.protocol.wire.ReadResponse;
@@ -62,7 +62,7 @@ class HitCodecTest {
                     case BINARY ->
                         Frames.writeReply(
                                 slot + 1,
-                                new ClientCall.Query(new Read.Range(Key.of(1, 1), Window.newest(LIMIT))),
+                                new ClientCall.Query(new Read.Range(new ListKey(1, 1), Window.newest(LIMIT))),
                                 new ReadResponse(slot, 0, new Answer.Edges(5, edges, true)),
                                 out);
                     case HTTP -> {

@@ -9,7 +9,7 @@ import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.Rendezvous;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.write.Condition;
@@ -69,7 +69,7 @@ class RouterTest {
     void writeGoesWhereTheReadsOfItsShardGo() {
         start("a1");
         for (long id = SHARDS; id < 2 * SHARDS; id++) {
-            var unused = send(new ClientCall.Apply(null, new Write.Delete(Key.of(id, 1), Condition.NONE)));
+            var unused = send(new ClientCall.Apply(null, new Write.Delete(new ObjectKey(id, 1), Condition.NONE)));
         }
 
         assertThat(followers.served).isEqualTo(owners(List.of("a1", "a2", "a3")));
@@ -188,7 +188,7 @@ class RouterTest {
         followers.served.clear();
         IntStream.range(0, 20)
                 .forEach(i -> assertThat(
-                                send(new ClientCall.Apply(null, new Write.Delete(Key.of(5, 1), Condition.NONE))))
+                                send(new ClientCall.Apply(null, new Write.Delete(new ObjectKey(5, 1), Condition.NONE))))
                         .isCompleted());
         assertThat(followers.served).containsOnly(home);
 
@@ -253,7 +253,7 @@ class RouterTest {
     }
 
     private static ClientCall.Query read(long id) {
-        return new ClientCall.Query(new Read.Get(Key.of(id, 1)));
+        return new ClientCall.Query(new Read.Get(new ObjectKey(id, 1)));
     }
 
     private static List<String> owners(List<String> addresses) {

@@ -2,7 +2,7 @@ package dev.tao.client.internal.route;
 
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
-import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.shard.Push;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Dialer;
@@ -106,7 +106,7 @@ final class ScriptedFollowers implements Dialer, Loop {
     }
 
     @Override
-    public Transport dial(String address, Consumer<LogEntry> onEntry, Runnable onClosed) {
+    public Transport dial(String address, Consumer<Push> onEntry, Runnable onClosed) {
         dialled.add(address);
         var link = new Link(tunnels.getOrDefault(address, address), onClosed);
         open.add(link);

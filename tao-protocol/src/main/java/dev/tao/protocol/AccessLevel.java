@@ -1,4 +1,4 @@
-package dev.tao.protocol.wire;
+package dev.tao.protocol;
 
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;

@@ -1,0 +1,41 @@
+package dev.tao.node.commit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.write.Write;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What the handlers of one commit share.
+ *
+ * @param shards the shards that passed the fence, by number
+ */
+record CommitContext(
+        Cluster cluster,
+        long nowMicros,
+        Map<Integer, ShardWrites> shards,
+        WriteBatch batch,
+        IdAllocator ids,
+        InverseWriter inverses) {
+    /** Returns the shard of a write that was admitted to this commit. */
+    ShardWrites shardOf(Write write) {
+        return requireNonNull(shards.get(cluster.shardOf(write.routedBy())));
+    }
+
+    /**
+     * Returns the stamp for a write of these rows. It is also past the stamps of the locked shards at the edges' other ends,
+     * so that the inverses are sure to win there.
+     */
+    long nextStamp(ShardWrites shard, List<Key> rows, long minStamp) {
+        long stamp = Math.max(minStamp, shard.stamp() + 1);
+        for (Key row : rows) {
+            ShardWrites other = row instanceof EdgeKey edge ? shards.get(cluster.shardOf(edge.id2())) : null;
+            stamp = other == null ? stamp : Math.max(stamp, other.stamp() + 1);
+        }
+        return stamp;
+    }
+}

@@ -1,0 +1,93 @@
+package dev.tao.node.commit;
+
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.shard.Gates;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.shard.ObjectKey;
+import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteResult;
+import dev.tao.schema.FieldCodec;
+import dev.tao.schema.Schema;
+import dev.tao.schema.TaoException;
+import dev.tao.schema.write.Inverse;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+
+/** Stores an imported row, unless an ordinary write, a later import, an erasure or a purge takes precedence. */
+record ImportHandler(Write.Import write) implements WriteHandler {
+    /** How long after its last row an import still keeps a purge of tombstones waiting. */
+    private static final long LEASE_MICROS = TimeUnit.SECONDS.toMicros(10);
+
+    @Override
+    public WriteSet writeSet(Schema schema) {
+        return WriteSet.ranked(write.key(), schema);
+    }
+
+    @Override
+    public void validate(Cluster cluster) {
+        if (write.key() instanceof ObjectKey && write.time() != 0) {
+            throw TaoException.invalid("an imported object cannot have a time");
+        }
+        FieldCodec.verify(write.key().typeIn(cluster.schema()), write.data(), false);
+    }
+
+    @Override
+    public Optional<WriteDecision> apply(CommitContext commit, ShardWrites shard, long minStamp) {
+        Key key = write.key();
+        Gates gates = shard.gates();
+        // A purge does not wait for an import that has paused past its lease, whose remaining rows predate the purge.
+        if (write.begunAt().isPresent() && write.begunAt().getAsLong() <= gates.purgeBegun()) {
+            return skip(Outcome.PURGED_MEANWHILE, shard);
+        }
+        if (gates.isPurging()) {
+            return skip(Outcome.PURGING, shard);
+        }
+        if (gates.importingUntil() < commit.nowMicros() + LEASE_MICROS / 2) {
+            shard.raise(Gates.importing(commit.nowMicros() + LEASE_MICROS));
+        }
+        WriteBatch batch = commit.batch();
+        Row old = batch.live(key);
+        Row current = old == null ? batch.latest(key) : old;
+        if ((current != null && (!current.imported() || current.time() > write.time()))
+                || (key instanceof EdgeKey edge && commit.inverses().touchesErased(edge))) {
+            return skip(Outcome.SUPERSEDED, shard);
+        }
+        if (old != null && old.time() == write.time() && batch.data(key).equals(write.data())) {
+            return skip(Outcome.UNCHANGED, shard);
+        }
+        long version = shard.tick(commit.nextStamp(shard, List.of(key), minStamp));
+        var row = new Row(false, true, write.time(), version, shard.shard(), write.data());
+        batch.put(shard, key, row);
+        var result = new WriteResult(old == null ? Outcome.CREATED : Outcome.REPLACED, key, null, version);
+        Schema schema = commit.cluster().schema();
+        if (!(key instanceof EdgeKey edge && edge.typeIn(schema).hasInverse())) {
+            return Optional.of(WriteDecision.of(result));
+        }
+        Key inverse = key.inverse(schema);
+        return Optional.of(commit.inverses()
+                .send(
+                        shard,
+                        result.withInverse(Inverse.PENDING, 0),
+                        inverse == null ? List.of() : List.of(new KeyedRow(inverse, row)),
+                        false));
+    }
+
+    /** The stored result has no row, so the inverse can be sent again only while the import's row is still current. */
+    @Override
+    public WriteDecision replay(CommitContext commit, ShardWrites shard, WriteResult stored) {
+        Row current = InverseWriter.needsReplay(shard, stored) ? commit.batch().latest(write.key()) : null;
+        return current != null && current.imported() && current.version() == stored.stamp()
+                ? commit.inverses().sendAgain(shard, stored, Map.of(write.key(), current))
+                : WriteDecision.of(stored);
+    }
+
+    private Optional<WriteDecision> skip(Outcome outcome, ShardWrites shard) {
+        return Optional.of(WriteDecision.withoutRow(outcome, write.key(), shard));
+    }
+}

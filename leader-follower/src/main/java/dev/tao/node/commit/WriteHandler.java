@@ -1,0 +1,32 @@
+package dev.tao.node.commit;
+
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.write.WriteResult;
+import dev.tao.schema.Schema;
+import java.util.Optional;
+
+/** All that a leader does with one write. {@link WriteHandlers} picks the handler for each kind. */
+interface WriteHandler {
+    /** Returns what the write may touch, so that the commit can lock and read it all beforehand. */
+    WriteSet writeSet(Schema schema);
+
+    /** Throws unless the write fits the schema. {@link WriteValidator} has already checked the keys of its write set. */
+    void validate(Cluster cluster);
+
+    /**
+     * Decides the write and adds its changes to the batch. Returns empty if it must wait for a later batch.
+     *
+     * @param minStamp the least stamp that the write may take
+     */
+    Optional<WriteDecision> apply(CommitContext commit, ShardWrites shard, long minStamp);
+
+    /** Returns the form of a result that is stored under the write's request id. */
+    default WriteResult toStored(WriteResult result) {
+        return result;
+    }
+
+    /** Answers a retry from the stored result of the first attempt. */
+    default WriteDecision replay(CommitContext commit, ShardWrites shard, WriteResult stored) {
+        return WriteDecision.of(stored);
+    }
+}

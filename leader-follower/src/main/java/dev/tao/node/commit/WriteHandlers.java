@@ -1,0 +1,203 @@
+package dev.tao.node.commit;
+
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.job.JobState;
+import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ObjectKey;
+import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.write.Condition;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteResult;
+import dev.tao.schema.AssocType;
+import dev.tao.schema.FieldCodec;
+import dev.tao.schema.ObjectType;
+import dev.tao.schema.Schema;
+import dev.tao.schema.SystemTypes;
+import dev.tao.schema.bytes.Blob;
+import dev.tao.schema.write.Inverse;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** Picks the handler of each kind of write, and holds those of the steps. The switch has no default, so a new kind does not compile until it has a handler. */
+final class WriteHandlers {
+    private WriteHandlers() {}
+
+    static WriteHandler of(Write write, Cluster cluster) {
+        return switch (write.kind()) {
+            case ALLOCATE -> alone(new AllocateHandler((Write.Allocate) write));
+            case PUT -> alone(new PutHandler((Write.Put) write));
+            case UPDATE -> alone(new UpdateHandler((Write.Update) write));
+            case DELETE -> alone(new DeleteHandler((Write.Delete) write));
+            case CHANGE_TYPE -> alone(new ChangeTypeHandler((Write.ChangeType) write));
+            case REQUIRE -> alone(new RequireHandler((Write.Require) write));
+            case TRANSACTION -> transaction(write, ((Write.Transaction) write).steps(), cluster);
+            case JOB_STEPS -> transaction(write, ((Write.JobSteps) write).steps(), cluster);
+            case IMPORT -> new ImportHandler((Write.Import) write);
+            case ERASE -> EraseHandler.of((Write.Erase) write, cluster);
+            case PURGE_TOMBSTONES ->
+                startJob(write, JobState.Kind.PURGE_TOMBSTONES, ((Write.PurgeTombstones) write).jobNumber(), cluster);
+            // One job covers any number of losses, so its number is fixed.
+            case RESEND_ALL -> startJob(write, JobState.Kind.RESEND, 0, cluster);
+            case RESEND -> new ResendHandler(((Write.Resend) write).key());
+            case RECOUNT -> new RecountHandler(((Write.Recount) write).list());
+            case DELIVER -> new DeliverHandler((Write.Deliver) write);
+            case GATE -> new GateHandler(((Write.Gate) write).gates());
+        };
+    }
+
+    static TransactionHandler transaction(Write write, List<Write.Step> steps, Cluster cluster) {
+        return new TransactionHandler(
+                write,
+                steps.stream()
+                        .map(step ->
+                                ((TransactionHandler) of(step, cluster)).steps().get(0))
+                        .toList());
+    }
+
+    private static TransactionHandler alone(StepHandler step) {
+        return new TransactionHandler(step.write(), List.of(step));
+    }
+
+    private static TransactionHandler startJob(Write write, JobState.Kind kind, long number, Cluster cluster) {
+        var job = new EdgeKey(write.routedBy(), SystemTypes.JOBS, number);
+        return alone(
+                new PutHandler(JobState.start(kind).put(cluster.schema(), job, OptionalLong.empty(), Condition.NONE)));
+    }
+
+    private record AllocateHandler(Write.Allocate write) implements StepHandler {
+        @Override
+        public List<Key> rows() {
+            return List.of();
+        }
+
+        @Override
+        public void validate(Schema schema) {
+            FieldCodec.verify(schema.objectType(write.type()), write.data(), false);
+        }
+
+        @Override
+        public WriteResult apply(TransactionExecutor transaction) {
+            return transaction.put(Outcome.CREATED, new ObjectKey(transaction.newId(), write.type()), 0, write.data());
+        }
+
+        @Override
+        public Optional<Blob> echoedFields() {
+            return Optional.of(write.data());
+        }
+    }
+
+    private record PutHandler(Write.Put write) implements StepHandler {
+        @Override
+        public List<Key> rows() {
+            return List.of(write.key());
+        }
+
+        @Override
+        public void validate(Schema schema) {
+            FieldCodec.verify(write.key().typeIn(schema), write.data(), false);
+        }
+
+        @Override
+        public WriteResult apply(TransactionExecutor transaction) {
+            Row old = transaction.live(write.key());
+            long time = write.key() instanceof EdgeKey
+                    ? write.time().orElse(old == null ? transaction.nowMillis() : old.time())
+                    : 0;
+            return transaction.put(old == null ? Outcome.CREATED : Outcome.REPLACED, write.key(), time, write.data());
+        }
+
+        @Override
+        public Optional<Blob> echoedFields() {
+            return Optional.of(write.data());
+        }
+    }
+
+    private record UpdateHandler(Write.Update write) implements StepHandler {
+        @Override
+        public List<Key> rows() {
+            return List.of(write.key());
+        }
+
+        @Override
+        public void validate(Schema schema) {
+            FieldCodec.verify(write.key().typeIn(schema), write.patch(), true);
+        }
+
+        @Override
+        public WriteResult apply(TransactionExecutor transaction) {
+            if (transaction.live(write.key()) == null) {
+                return transaction.refuse(Outcome.NOT_FOUND, write.key());
+            }
+            Blob data = FieldCodec.patch(transaction.data(write.key()), write.patch());
+            return data.size() > ObjectType.BYTES_MAX
+                    ? transaction.refuse(Outcome.TOO_LARGE, write.key())
+                    : transaction.put(Outcome.REPLACED, write.key(), 0, data);
+        }
+    }
+
+    private record DeleteHandler(Write.Delete write) implements StepHandler {
+        @Override
+        public List<Key> rows() {
+            return List.of(write.key());
+        }
+
+        @Override
+        public void validate(Schema schema) {}
+
+        @Override
+        public WriteResult apply(TransactionExecutor transaction) {
+            return transaction.delete(write.key());
+        }
+    }
+
+    private record ChangeTypeHandler(Write.ChangeType write) implements StepHandler {
+        @Override
+        public List<Key> rows() {
+            return write.key().equals(write.target()) ? List.of(write.key()) : List.of(write.key(), write.target());
+        }
+
+        @Override
+        public void validate(Schema schema) {
+            AssocType from = write.key().typeIn(schema);
+            AssocType to = write.target().typeIn(schema);
+            from.requireSameEnds(to);
+            FieldCodec.checkConvertible(from, to);
+        }
+
+        @Override
+        public WriteResult apply(TransactionExecutor transaction) {
+            Row old = transaction.live(write.key());
+            if (old == null) {
+                return transaction.refuse(Outcome.NOT_FOUND, write.key());
+            }
+            Schema schema = transaction.schema();
+            Blob data = FieldCodec.convert(
+                    write.key().typeIn(schema), write.target().typeIn(schema), transaction.data(write.key()));
+            if (data.size() > AssocType.BYTES_MAX) {
+                return transaction.refuse(Outcome.TOO_LARGE, write.target());
+            }
+            WriteResult deleted = transaction.delete(write.key());
+            WriteResult stored = transaction.put(Outcome.REPLACED, write.target(), old.time(), data);
+            // The old type may have an inverse to delete although the new type has none.
+            return deleted.inverse() == Inverse.PENDING ? stored.withInverse(Inverse.PENDING, 0) : stored;
+        }
+    }
+
+    private record RequireHandler(Write.Require write) implements StepHandler {
+        @Override
+        public List<Key> rows() {
+            return List.of(write.key());
+        }
+
+        @Override
+        public void validate(Schema schema) {}
+
+        @Override
+        public WriteResult apply(TransactionExecutor transaction) {
+            return transaction.unchanged(write.key());
+        }
+    }
+}
