@@ -27,7 +27,7 @@ public record AssocType(
         return inverse != ONE_WAY;
     }
 
-    /** Refuses to take this type's targets as the owners of another's lists, unless they can be the same objects. */
+    /** Throws unless this type's targets can be the owners of the lists of {@code next}. */
     public void requireLeadsTo(AssocType next) {
         requireMeet(
                 to,
@@ -35,12 +35,12 @@ public record AssocType(
                 name + " leads to " + to + ", but the lists of " + next.name + " belong to " + next.from);
     }
 
-    /** Refuses to compare the ids in this type's lists with those in another's, unless they can be the same objects. */
+    /** Throws unless this type's targets and the other's can be the same objects. */
     public void requireSameTargets(AssocType other) {
         requireMeet(to, other.to, name + " leads to " + to + ", but " + other.name + " to " + other.to);
     }
 
-    /** Refuses to give an edge of this type another, unless that can link the same two objects. */
+    /** Throws unless this type and the other can link the same two objects. */
     public void requireSameEnds(AssocType other) {
         requireMeet(from, other.from, name + " starts at " + from + ", but " + other.name + " at " + other.from);
         requireSameTargets(other);

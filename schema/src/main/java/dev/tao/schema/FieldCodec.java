@@ -22,7 +22,7 @@ public final class FieldCodec {
     /** Only in a patch: the field loses its value. */
     private static final int UNSET = 3;
 
-    /** The tag of the next number stands for the end of the data. */
+    /** One less than fits in a tag, because the highest tag marks the end of the data while decoding. */
     static final int NUMBER_MAX = (Integer.MAX_VALUE >>> 2) - 1;
 
     private FieldCodec() {}
@@ -80,7 +80,7 @@ public final class FieldCodec {
         Fields stored = decode(from, data, false);
         Map<String, @Nullable Object> kept = new HashMap<>();
         for (Field field : to.fields()) {
-            // A namesake of another type may have been declared since the change was checked.
+            // A field of the same name and another type may have been declared since the change was checked.
             if (from.findField(field.name())
                     .filter(was -> was.type() == field.type())
                     .isPresent()) {

@@ -22,7 +22,7 @@ public final class Schema {
     /** Declared types are numbered from 1 up to this. Higher numbers are for the types that every cluster has. */
     public static final int TYPES_MAX = 31_999;
 
-    /** What is left is for the other types, and for objects asked for without one. */
+    /** The rest of the cache is for the other types, and for objects that are read without a type. */
     static final int ARENAS_PERCENT_MAX = 90;
 
     /**
@@ -37,7 +37,7 @@ public final class Schema {
     private final List<Type> types;
     private final SortedSet<Integer> filling;
 
-    /** By type number. They are remembered so that retiring a field by mistake loses nothing. */
+    /** Retired fields, by type number. They are kept so that retiring a field by mistake can be undone. */
     private final Map<Integer, List<Field>> retired;
 
     /** By type number, the percentage of each cache that is set aside for it. A type and its inverse share theirs. */
@@ -116,7 +116,7 @@ public final class Schema {
                 .sum();
     }
 
-    /** The numbers of the types that have an inverse, those of load tests too. */
+    /** Returns the numbers of the types that have an inverse, built-in ones included. */
     public List<Integer> twoWayTypes() {
         return Stream.concat(types.stream(), LoadTestTypes.TYPES.stream())
                 .filter(type -> type instanceof AssocType assoc && assoc.hasInverse())
@@ -207,7 +207,7 @@ public final class Schema {
         throw new TaoException(ErrorCode.UNKNOWN_TYPE, "type " + number + " is not an association type");
     }
 
-    /** Whether a type that has rows was declared after this schema. */
+    /** Returns whether a type's number belongs to a type that a later version of the schema declared. */
     public boolean predates(int type) {
         return type > types.size() && isDeclared(type);
     }

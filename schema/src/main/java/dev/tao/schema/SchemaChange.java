@@ -16,14 +16,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The step from a stored schema to the one that a file declares. Types and fields keep their numbers, and a number never
- * goes to another field, so everything stored reads as it did.
+ * The change from a stored schema to the one that a file declares. Types and fields keep their numbers and no number is
+ * reused, so stored rows read as before.
  *
- * @param result the stored schema itself if there is no difference
- * @param differences a line for each
+ * @param result the new schema, or the stored one if there is no difference
+ * @param differences a line of text for each
  */
 public record SchemaChange(Schema result, List<String> differences) {
-    /** Throws, naming each of them, if any difference would misread or orphan stored data. */
+    /** Plans the change. If any differences would misread or orphan stored data, it throws and names them all. */
     public static SchemaChange between(Schema stored, Schema declared) {
         stored.requireFullyKnown();
         declared.requireFullyKnown();
@@ -85,7 +85,8 @@ public record SchemaChange(Schema result, List<String> differences) {
                         .formatted(type.name(), arenaOf(stored, old), arenaOf(declared, type)));
             }
             arenas.put(number, declared.arenaPercent(type));
-            // Both halves of an edge hold the same bytes, so a new inverse numbers its fields as its counterpart does.
+            // An edge and its inverse hold the same bytes, so a new inverse numbers its fields as the existing type
+            // does.
             Type model = old == null && type instanceof AssocType assoc && assoc.hasInverse()
                     ? storedAs(declared.type(assoc.inverse()))
                     : old;

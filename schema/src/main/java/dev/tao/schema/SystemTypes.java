@@ -15,7 +15,9 @@ public final class SystemTypes {
 
     public static final int FINISHED_JOBS = FIRST_NUMBER + 1;
 
-    /** Only ever tombstones, each the marker of an erasure, which outlast a purge for as long as they hide anything. */
+    /**
+     * The markers of erasures. They are tombstones, which a purge keeps for as long as they hide anything in the log.
+     */
     public static final int ERASED = FIRST_NUMBER + 2;
     /** The purges whose markers are still there, as the list of id 0: each has its horizon as id2, and its cutoff as time. */
     public static final int PURGES = FIRST_NUMBER + 3;

@@ -23,7 +23,7 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
 import org.snakeyaml.engine.v2.nodes.Tag;
 import org.snakeyaml.engine.v2.schema.CoreSchema;
 
-/** A value in a YAML file that knows its key and its line, so that every complaint can name both. */
+/** A value in a YAML file with its key and line, so that every error can name both. */
 public final class YamlNode {
     private final String source;
     private final String key;

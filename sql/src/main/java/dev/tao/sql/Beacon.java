@@ -9,11 +9,12 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * What a process leaves in each database, so that others can tell whether they have the same ones. Unlike a heartbeat it is
- * written before the process uses a database, and while it is shut out.
+ * What a process writes to each database, so that other processes can tell whether they use the same databases or
+ * copies. Unlike a heartbeat, it is written before the process is admitted to a database, and while its stores are
+ * suspended.
  *
- * @param uses one for each database that it was given, in order
- * @param verdicts on other processes that are not yet confirmed in a database which this one uses
+ * @param uses one for each database that the process was given, in order
+ * @param verdicts what this process has found of other processes that are not yet confirmed
  */
 public record Beacon(long id, String address, List<Use> uses, List<Verdict> verdicts) {
     private static final int ID = 1;
@@ -24,7 +25,7 @@ public record Beacon(long id, String address, List<Use> uses, List<Verdict> verd
     /**
      * A process's use of one database.
      *
-     * @param sequence the number of its latest beacon there; 0 while it cannot write one
+     * @param sequence the number of the latest beacon written there; 0 while none can be written
      */
     public record Use(long sequence, Admission admission) {
         public static final Use NONE = new Use(0, Admission.NONE);
@@ -56,7 +57,7 @@ public record Beacon(long id, String address, List<Use> uses, List<Verdict> verd
     /** How sure a process is that it has the same database as the others. Constants are declared from least to most sure. */
     public enum Admission implements Numbered {
         NONE(0),
-        /** Nobody else used it, but a database that might have shown otherwise did not answer. */
+        /** No other process used the database, but another database, which might have shown one, did not answer. */
         PROVISIONAL(1),
         CONFIRMED(2);
 

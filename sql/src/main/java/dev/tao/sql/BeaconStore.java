@@ -16,7 +16,7 @@ public interface BeaconStore {
             return stored.stream().map(Stored::beacon);
         }
 
-        /** Those written within {@link Node#LEASE}. */
+        /** Returns the beacons written within the last {@link Node#LEASE}. */
         public Stream<Beacon> live() {
             return stored.stream()
                     .filter(row -> Math.abs(row.seenMicros - clockMicros) <= TimeUnit.MICROSECONDS.convert(Node.LEASE))

@@ -6,11 +6,11 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * One look at a database, in one snapshot.
+ * A database's shard rows, heartbeats and clock, read in one snapshot.
  *
- * @param shards the shards it serves, in order
- * @param others its rows for shards that it does not serve, which are left by moves
- * @param heartbeats every node's, whether or not it has lapsed
+ * @param shards the shards that it serves, in order
+ * @param others its rows for shards that it does not serve, which moves create
+ * @param heartbeats those of all nodes, lapsed or not
  */
 public record DatabaseState(
         long clockMicros, List<ShardRow> shards, List<ShardRow> others, List<Heartbeat> heartbeats) {

@@ -6,9 +6,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** A node's last sign of life in one database, by that database's clock. */
+/** When a node last reported to one database, by that database's clock. */
 public record Heartbeat(Node node, long seenMicros) {
-    /** One from the future does not count, or a clock that is set back would keep a dead leader alive. */
+    /** A heartbeat far in the future does not count, or setting the clock back would keep a dead leader alive. */
     public boolean isWithin(Duration lease, long clockMicros) {
         return Math.abs(seenMicros - clockMicros) <= TimeUnit.MICROSECONDS.convert(lease);
     }

@@ -4,17 +4,18 @@ import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.Numbered;
 
 /**
- * What one database's copy of a shard is. Every change to it is made under the row's lock, on condition that it is still
- * as it was seen, so any leader may take up a move at any step, and two may at once.
+ * The state of one database's copy of a shard. Every change is a compare-and-set under the row's lock, so any leader
+ * may resume a move at any step, and two may work on it at once.
  *
- * @param generation counts the shard's moves. Where a restore has left two databases claiming it, the higher one is right.
- * @param move the latest that this copy took part in
+ * @param generation counts the shard's moves. If a restore leaves two databases claiming the shard, the higher
+ *     generation wins.
+ * @param move the latest move that this copy took part in
  */
 public record MoveState(State state, int generation, Move move, Progress progress) {
-    /** Of a shard that is where {@code tao init} put it. */
+    /** The state of a shard that is still where {@code tao init} put it. */
     public static final MoveState FIRST = serving(0);
 
-    /** Of a shard that has never been in this database. */
+    /** The state of a shard that has never been in this database. */
     public static final MoveState NONE = new MoveState(State.GONE, 0, Move.NONE, Progress.NONE);
 
     /** Statements treat the numbers up to 1 as serving. */
@@ -22,14 +23,14 @@ public record MoveState(State state, int generation, Move move, Progress progres
         SERVING(0),
         /** Serving, while a copy is made elsewhere. */
         LEAVING(1),
-        /** Whole and final, and waiting for the destination to serve. */
+        /** A complete source that takes no more writes, and waits for the destination to serve. */
         SEALED(2),
         COPYING(3),
-        /** Whole, and being compared with the source. */
+        /** A complete destination that is being compared with the source. */
         VERIFYING(4),
-        /** Found equal to the source, and following its log. */
+        /** A destination that was found equal to the source, and replays the source's log. */
         VERIFIED(5),
-        /** A whole copy that a restore brought back, of a shard that is served elsewhere. */
+        /** A complete copy that a restore brought back, of a shard that is served elsewhere. */
         SPARE(6),
         CLEARING(7),
         GONE(8),
@@ -62,9 +63,9 @@ public record MoveState(State state, int generation, Move move, Progress progres
     /**
      * How far one pass over the shard's tables has come.
      *
-     * @param cursor known to the {@link ShardCopier} alone; empty at the start
-     * @param differences the rows that were not as in the source
-     * @param keptMs for a sealed source, how long leaders have seen it superseded
+     * @param cursor opaque to all but the {@link ShardCopier}; empty at the start
+     * @param differences how many rows differed from the source's
+     * @param keptMs for a sealed source, how long leaders have seen the destination serve
      */
     public record Progress(Blob cursor, long rows, long differences, long keptMs) {
         public static final Progress NONE = kept(0);
@@ -86,7 +87,7 @@ public record MoveState(State state, int generation, Move move, Progress progres
         return state == State.SERVING || state == State.LEAVING;
     }
 
-    /** Whether it claims to be the shard's latest state. */
+    /** Whether this copy claims to hold the shard's latest rows. */
     public boolean claims() {
         return serves() || state == State.SEALED;
     }
@@ -95,7 +96,7 @@ public record MoveState(State state, int generation, Move move, Progress progres
         return state == State.LEAVING || state == State.SEALED;
     }
 
-    /** Its pace may have been changed meanwhile. */
+    /** Compares only the moves' ids, since a move's rate can change while it runs. */
     public boolean isOfSameMoveAs(MoveState other) {
         return move.id() == other.move.id();
     }
@@ -104,12 +105,12 @@ public record MoveState(State state, int generation, Move move, Progress progres
         return state == State.COPYING || state == State.VERIFYING || state == State.VERIFIED;
     }
 
-    /** Whether its rows are the whole shard at its position. */
+    /** Whether this copy has all of the shard's rows as of its position. */
     public boolean isWhole() {
         return state != State.COPYING && state != State.CLEARING && state != State.GONE && state != State.UNKNOWN;
     }
 
-    /** Whether nothing is left to be done with it. */
+    /** Whether no move has work left to do on this copy. */
     public boolean isAtRest() {
         return state == State.SERVING || state == State.SPARE || state == State.GONE || state == State.UNKNOWN;
     }
@@ -122,7 +123,10 @@ public record MoveState(State state, int generation, Move move, Progress progres
         return new MoveState(state, generation, move, next);
     }
 
-    /** Given up. It keeps the shard's generation, so that no older copy is moved over it. */
+    /**
+     * Returns the state of a copy that is to be deleted. It keeps the shard's generation, so that no older copy is
+     * moved over it.
+     */
     public MoveState clearing(int shardGeneration) {
         return new MoveState(State.CLEARING, shardGeneration, move, Progress.NONE);
     }

@@ -12,10 +12,10 @@ import java.util.Map;
  *
  * @param rows the final state of each key; a deleted row removes the live one and stores a tombstone
  * @param counts the final count of each list
- * @param idempotencyRecords new ones; if one is already stored, the transaction fails
  * @param delivered outbox rows to remove; their shards need not be locked
- * @param shards the new state of locked shard rows, but for their custody
- * @param latestMicros the receipts are kept from this time on, or from the database's own if that is later
+ * @param idempotencyRecords new ones only; the transaction fails if one is already stored
+ * @param shards the new state of locked shard rows; their move states are not written
+ * @param latestMicros idempotency records expire counting from this time, or from the database's if that is later
  */
 public record Mutations(
         Map<Key, Row> rows,

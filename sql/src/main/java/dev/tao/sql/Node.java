@@ -7,12 +7,12 @@ import java.util.stream.Stream;
 /**
  * A running leader or follower.
  *
- * @param id drawn at random when it starts
+ * @param id drawn at random when the node starts
  * @param address its binary port, as host:port
  * @param tier empty for a leader
- * @param startedMicros its own clock when it started
- * @param region empty if it was given none
- * @param knownDatabases how many databases it was given, which are the first so many
+ * @param startedMicros by the node's own clock
+ * @param region empty if none was given
+ * @param knownDatabases how many databases the node was given, counting from db1
  */
 public record Node(
         long id, Role role, String address, String tier, long startedMicros, String region, int knownDatabases) {

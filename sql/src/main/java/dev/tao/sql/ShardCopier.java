@@ -21,22 +21,23 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries a shard's rows from one database to another, a step at a time and with no long snapshot. A step brings the copy to
- * the source's position by the log, and then makes one more range of rows equal to the source's at that very position. So
- * the same step copies and verifies.
+ * Copies a shard's rows from one database to another in short steps, with no long snapshot. A step replays the source's
+ * log on the copy, and then makes one more range of rows equal to the source's at that same position. So one kind of
+ * step both copies and verifies.
  *
- * <p>Each change names the shard's row as it was last seen, and fails as {@code unavailable} if it is no longer so.
+ * <p>Each change takes the shard's row as the caller last saw it, and fails as {@code unavailable} if the row has
+ * changed.
  */
 public interface ShardCopier {
-    /** What a pass goes over. */
+    /** The tables that a pass covers. */
     enum Part {
         /** Objects, edges, counts, tombstones, request ids and the log. */
         ROWS,
-        /** The log does not tell what becomes of it, so it is right only once the source is sealed. */
+        /** The log does not record changes to the outbox, so it is copied only once the source is sealed. */
         OUTBOX
     }
 
-    /** What one snapshot of the source gave. Only a store of the same kind can unpack it. */
+    /** The log entries and rows from one snapshot of the source. Only a store of the same kind can write it. */
     interface Chunk {
         ShardRow source();
 
@@ -45,21 +46,30 @@ public interface ShardCopier {
         /** How many rows and changes it carries. */
         int rows();
 
-        /** Where the pass goes on, or null at its end. It stays where it was until the log has caught up. */
+        /**
+         * Returns the next cursor, or null at the end of the pass. The cursor does not advance until the log has caught
+         * up.
+         */
         @Nullable
         Blob next();
     }
 
-    /** Reads the log past a stamp, with the request ids issued there, and if that reaches the head, the rows past a cursor. */
+    /**
+     * Reads the log past a stamp with its idempotency records and, if that reaches the log's end, the rows past a
+     * cursor.
+     */
     CompletableFuture<Chunk> readChunk(int shard, long afterStamp, Part part, Blob cursor);
 
-    /** Stores a load that goes on from the copy's position. {@code next} is told how many rows of the graph differed. */
+    /** Stores a chunk that follows the copy's position. {@code next} gets the number of rows that differed. */
     CompletableFuture<ShardRow> writeChunk(ShardRow copy, Chunk chunk, IntFunction<MoveState> next);
 
-    /** Takes one step in deleting the rows of a copy that is being cleared. After the last it is gone. */
+    /** Deletes the next rows of a copy that is being cleared. After the last, the copy's state is {@code GONE}. */
     CompletableFuture<ShardRow> clear(ShardRow copy);
 
-    /** Rewrites a shard's row, with a log entry if a copy begins to serve. A serving one may have been written meanwhile. */
+    /**
+     * Rewrites a shard's row, and adds a log entry if the copy begins to serve. A serving copy's position may have
+     * advanced since it was seen.
+     */
     CompletableFuture<ShardRow> change(ShardRow seen, UnaryOperator<ShardRow> edit);
 
     static void requireUnchanged(ShardRow seen, ShardRow locked) {
@@ -69,7 +79,10 @@ public interface ShardCopier {
         }
     }
 
-    /** The entry that {@link #change} adds to the log. For a shard that starts again empty, it follows from nothing. */
+    /**
+     * Returns the entry that {@link #change} adds to the log. For a shard that restarts empty, it follows {@link
+     * Position#START}.
+     */
     static Optional<LogEntry> entryFor(ShardRow before, ShardRow after) {
         return after.moveState().serves() && !after.position().equals(before.position())
                 ? Optional.of(new LogEntry(
@@ -80,7 +93,7 @@ public interface ShardCopier {
                 : Optional.empty();
     }
 
-    /** Makes the writes that take a copy's rows and counts along some entries, just as their commits did. */
+    /** Applies log entries to a copy's rows and counts, with the same result as the commits that made them. */
     static void replay(List<LogEntry> entries, BiConsumer<Map<Key, Row>, Map<ListKey, Long>> write) {
         Map<Key, Row> tombstones = new HashMap<>();
         Map<Key, Row> live = new HashMap<>();

@@ -3,7 +3,7 @@ package dev.tao.sql;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 
-/** The cause of a failure that only means that a shard is not where it was looked for. */
+/** Marks a failure whose only cause is that the shard is not in the database or on the node that was asked. */
 public final class ShardMovedException extends Exception {
     private static final long serialVersionUID = 1;
 
@@ -11,7 +11,7 @@ public final class ShardMovedException extends Exception {
         super(null, null, false, false);
     }
 
-    /** {@code where} is the subject of a sentence. */
+    /** {@code where} names the database or the node, and starts the message. */
     public static TaoException notServed(String where, int shard) {
         return new TaoException(
                 ErrorCode.UNAVAILABLE, where + " does not serve shard " + shard, new ShardMovedException());

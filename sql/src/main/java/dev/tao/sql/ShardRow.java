@@ -17,7 +17,7 @@ public record ShardRow(int shard, long owner, Position position, long idTick, Ga
         this(shard, owner, position, idTick, Gates.NONE, MoveState.FIRST);
     }
 
-    /** Stands for the row of a shard that has never been in a database. */
+    /** Returns a placeholder for a shard that has never been in a database. */
     public static ShardRow absent(int shard) {
         return new ShardRow(shard, NO_OWNER, Position.START, 0, Gates.NONE, MoveState.NONE);
     }
@@ -31,7 +31,7 @@ public record ShardRow(int shard, long owner, Position position, long idTick, Ga
         return new ShardRow(shard, NO_OWNER, reached, idTick, gates, next);
     }
 
-    /** Serving, under an epoch that no other copy can share. */
+    /** Returns the row of this copy as it begins to serve, under a new epoch. */
     public ShardRow activated(int generation, long epoch) {
         return copyAt(new Position(epoch, position.stamp() + 1), MoveState.serving(generation));
     }

@@ -3,7 +3,7 @@ package dev.tao.sql;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 
-/** The cause of a failure that the database itself reported, or of a lost connection, in terms that no engine owns. */
+/** An error that the database reported, or a lost connection, classified in the same way for every engine. */
 public final class StatementFailure extends Exception {
     private static final long serialVersionUID = 1;
 

@@ -15,17 +15,17 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One database and the shards it serves. No method blocks; futures complete on the store's own threads.
+ * One database and the shards that it serves. No method blocks; futures complete on the store's own threads.
  *
  * <p>A future fails with a {@link TaoException} that names the database: {@code overloaded} when the store's queue is
- * full, {@code outcome_unknown} when a commit may yet land, and otherwise {@code unavailable}, as when it does not
- * serve the shard. Reads, transactions and upkeep do not queue behind one another.
+ * full, {@code outcome_unknown} when a commit may still take effect, and otherwise {@code unavailable}, as when the
+ * database does not serve the shard. Reads, transactions and background work have separate queues.
  */
 public interface Store extends AutoCloseable {
     /** "db1", "db2" and so on, in the order they joined the cluster. "db1" holds the catalog. */
     String name();
 
-    /** Answers from the rows and the shard's position in one snapshot. */
+    /** Answers a read, with the shard's position from the same snapshot. */
     CompletableFuture<Snapshot> read(Read read);
 
     /**
@@ -46,31 +46,37 @@ public interface Store extends AutoCloseable {
         return transact(shards, false, body);
     }
 
-    /** As above; with {@code skipLocked}, a shard that someone else has locked is left out rather than waited for. */
+    /**
+     * Like {@link #transact(Set, Function)}. With {@code skipLocked}, a shard that another session has locked is left
+     * out rather than waited for.
+     */
     <T> CompletableFuture<T> transact(Set<Integer> shards, boolean skipLocked, Function<Transaction, T> body);
 
-    /** The nodes of a {@link #readState}, without the shards. */
+    /** Returns the live nodes, at less cost than {@link #readState}. */
     CompletableFuture<List<Node>> nodes();
 
-    /** The shards that this database serves and the nodes that it has heard from. */
+    /** Reads the shard rows, the heartbeats and the clock in one snapshot. */
     CompletableFuture<DatabaseState> readState();
 
     /**
-     * Records that a node is alive. A leader's heartbeat goes over the connection that takes the locks, which the
-     * server closes after two seconds of silence, so it must come several times a second.
+     * Records that a node is alive. A leader's heartbeat uses the connection that takes the locks, which the server
+     * closes after two seconds of silence, so a leader must send several a second.
      */
     CompletableFuture<Void> heartbeat(Node node);
 
-    /** Forgets a node at once, rather than when its heartbeat expires. */
+    /** Removes a node's heartbeat at once, rather than letting it lapse. */
     CompletableFuture<Void> leave(long nodeId);
 
-    /** Forgets another node, unless its heartbeat is more recent than this. */
+    /** Removes another node's heartbeat, unless it was written within {@code silence}. */
     CompletableFuture<Void> evict(long nodeId, Duration silence);
 
-    /** A sentence for each of the server's present settings that can break a guarantee. */
+    /** Returns a sentence for each of the server's settings that can break a guarantee. */
     CompletableFuture<List<String>> badSettings();
 
-    /** Fails every later call as {@code unavailable}, for this reason, but for those of its beacons. Null ends that. */
+    /**
+     * Fails every later call as {@code unavailable} with this reason, except those on {@link #beacons}. Null ends the
+     * suspension.
+     */
     void suspend(@Nullable String reason);
 
     BeaconStore beacons();
@@ -88,13 +94,19 @@ public interface Store extends AutoCloseable {
     /** How many tombstones one step deleted, and the key to go on after; null at the shard's end. */
     record Purged(int rows, @Nullable ScanCursor next) {}
 
-    /** Takes one step in deleting a shard's tombstones up to a version, from {@link ScanCursor#START} on, but for erasures' markers. It fails while the shard is moving. */
+    /**
+     * Deletes the next of a shard's tombstones up to a version, except the markers of erasures. Start from {@link
+     * ScanCursor#START}. It fails while the shard is moving.
+     */
     CompletableFuture<Purged> purge(int shard, ScanCursor after, long upToVersion);
 
-    /** This database's schema, unless it is of this version. It is never older than any row here, and db1's is the cluster's. */
+    /**
+     * Returns this database's schema, unless it has this version. It is never older than any row here, and db1's is the
+     * cluster's.
+     */
     CompletableFuture<Optional<Schema>> schemaUnlessAt(int version);
 
-    /** Stores a schema in the catalog if the one there is of this version, and gives whether the catalog now has it. */
+    /** Replaces the schema if the stored one has this version. Returns whether {@code next} is now stored. */
     CompletableFuture<Boolean> replaceSchema(int version, Schema next);
 
     default List<PoolLoad> pools() {

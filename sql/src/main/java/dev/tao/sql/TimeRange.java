@@ -1,6 +1,6 @@
 package dev.tao.sql;
 
-/** The present, as far as clocks that may disagree can tell: it is no earlier than one end and no later than the other. */
+/** Bounds on the present time, from clocks that may disagree. */
 public record TimeRange(long earliestMicros, long latestMicros) {
     public static TimeRange at(long micros) {
         return new TimeRange(micros, micros);

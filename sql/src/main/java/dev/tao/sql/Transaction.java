@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** An open transaction that holds its shards' row locks, and so sees their rows as nobody else can change them. */
+/** An open transaction that holds its shards' row locks, so no other leader can change what it reads. */
 public interface Transaction {
     /** Fields longer than this are left out of {@link #liveRows}, so that a large batch cannot exhaust memory. */
     int INLINE_DATA_BYTES = 2048;
@@ -25,38 +25,40 @@ public interface Transaction {
     /** The locked rows, by shard. A shard that this database does not serve is missing. */
     Map<Integer, ShardRow> shards();
 
-    /** The objects and edges that exist among these. */
+    /** Returns the live rows of these keys. */
     Map<Key, Found> liveRows(Collection<Key> keys);
 
     /** All the fields of an object or edge that exists. */
     Blob data(Key key);
 
-    /** The tombstones among these. One stays when its key is written again; the live row then outranks it. */
+    /**
+     * Returns the tombstones of these keys. A tombstone stays when its key is written again; the live row then outranks
+     * it.
+     */
     Map<Key, Row> tombstones(Collection<Key> keys);
 
-    /** The stored counts of these lists. A list that is missing has none, which means 0. */
+    /** Returns the stored counts of these lists. An empty list is left out. */
     Map<ListKey, Long> counts(Collection<ListKey> lists);
 
     /**
-     * Those of these objects, edges and lists whose row, tombstone or count another session has locked. It does not wait,
-     * and takes the locks of the rest.
+     * Returns the keys whose row, tombstone or count another session has locked. It does not wait, and it locks the
+     * others.
      */
     Set<GraphKey> lockedByOthers(Collection<GraphKey> keys);
 
     /** Counts a list's rows one by one; for repairs. */
     long countRows(ListKey list);
 
-    /** Which of these ids an object of any type has. */
+    /** Returns those of these ids that an object of any type has. */
     Set<Long> usedIds(Collection<Long> ids);
 
-    /** Which of these request ids have a receipt. */
+    /** Returns those of these request ids that have a stored record. */
     Set<IdempotencyRecord.Id> storedRequestIds(Collection<IdempotencyRecord.Id> ids);
 
-    /** A receipt that {@link #storedRequestIds} reported, unless it has expired and been trimmed since. */
+    /** Returns a record that {@link #storedRequestIds} reported, unless it has been trimmed since. */
     Optional<IdempotencyRecord> idempotencyRecord(IdempotencyRecord.Id id);
 
     void write(Mutations mutations);
 
-    /** Makes this the database's schema, unless the one that it has is as new. */
     void storeSchemaIfNewer(Schema schema);
 }

@@ -1,6 +1,6 @@
 /**
- * The durable state, as the roles see it. {@link dev.tao.sql.Store} is one database; nothing here mentions JDBC, and
- * {@code dev.tao.sql.jdbc} holds the one implementation.
+ * The durable state, as the roles see it. Start at {@link dev.tao.sql.Store}, which is one database. Nothing here
+ * mentions JDBC; {@code dev.tao.sql.jdbc} holds the implementation.
  */
 @NullMarked
 package dev.tao.sql;

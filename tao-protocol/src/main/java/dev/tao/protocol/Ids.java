@@ -40,9 +40,11 @@ public final class Ids {
     }
 
     /**
-     * The last tick that a counter may use, which a takeover also makes it jump to. It is the clock's, so that a restored
-     * counter passes every id that was lost. A counter that a clock has left far ahead cannot wait for that, and is
-     * measured by the clock plus whole days, which moves on in the same way. Ticks are as short as lets the range last 50 years.
+     * Returns the highest tick that a shard's id counter may use. A takeover moves the counter up to it.
+     *
+     * <p>It follows the clock, so that a restored counter passes every id that the restore lost. A counter that a wrong
+     * clock has left far ahead cannot wait for the clock, so its limit is the clock plus whole days. A tick is as short
+     * as it can be for the range of ids to last 50 years.
      */
     public static long tickLimit(long counter, long clockMicros, int shardCount) {
         long now = ticksIn(clockMicros - TICK_ZERO_MICROS, shardCount);

@@ -16,7 +16,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** All of a cluster's databases, open, and where each shard is. That is learnt from the surveys made here. Safe on any thread. */
+/**
+ * A cluster's open databases, and which one holds each shard. Every {@link #readState} updates the placement. Safe on
+ * any thread.
+ */
 public final class Databases implements AutoCloseable {
     private final String secret;
     private final ClusterHolder cluster;
@@ -28,8 +31,8 @@ public final class Databases implements AutoCloseable {
 
     /**
      * @param stores in order of name; the first holds the catalog
-     * @param first a survey of each that answered
-     * @param replicas this region's, if it is not the primary one; they share the cluster
+     * @param first the state of each store that answered when it was opened
+     * @param replicas this region's, or null in the primary region; they share {@code cluster}
      */
     public Databases(
             String secret,
@@ -85,7 +88,7 @@ public final class Databases implements AutoCloseable {
         return replicas != null;
     }
 
-    /** What this region's caches are filled from: its replicas, or else these databases. */
+    /** Returns the databases that this region's caches are filled from: its replicas, or else these. */
     public Databases local() {
         return replicas == null ? this : replicas;
     }
@@ -114,24 +117,26 @@ public final class Databases implements AutoCloseable {
         return placement.hasSeen(stores.indexOf(store));
     }
 
-    /** The highest stamp that any survey made here has shown. */
+    /** Returns the highest stamp in any state that was read here. */
     public long highestStamp() {
         return placement.highestStamp();
     }
 
-    /** The live nodes of a database's latest survey. */
+    /** Returns the live nodes in the latest state of a database. */
     public List<Node> nodesIn(Store store) {
         return placement.nodesIn(stores.indexOf(store));
     }
 
-    /** Surveys one database. A shard that it claims, and that is known to have moved on, is not among those served. */
+    /**
+     * Reads one database's state. A shard that it claims, but that is known to have moved on, does not count as served.
+     */
     public CompletableFuture<DatabaseState> readState(Store store) {
         long sequence = databaseStates.incrementAndGet();
         return store.readState()
                 .thenApply(databaseState -> placement.learn(stores.indexOf(store), sequence, databaseState));
     }
 
-    /** Surveys every database that is not being asked already, and does not wait. */
+    /** Starts to read the state of each database, unless such a read is under way. */
     public void refresh() {
         for (Store store : stores) {
             if (refreshing.add(store.name())) {
@@ -140,7 +145,7 @@ public final class Databases implements AutoCloseable {
         }
     }
 
-    /** Looks at several databases are not of one moment, so a shard that moves between two of them may be in neither. */
+    /** Databases are read at different moments, so a shard that moves between two of them may be found in neither. */
     public void requireEveryShard(IntStream found) {
         int missing = found.collect(BitSet::new, BitSet::set, BitSet::or).nextClearBit(0);
         if (missing < cluster.shardCount()) {

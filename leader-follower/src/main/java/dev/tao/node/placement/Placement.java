@@ -13,7 +13,7 @@ import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Which database has each shard, by the latest survey of each. Safe on any thread. */
+/** Which database holds each shard, by the latest state read from each. Safe on any thread. */
 final class Placement {
     /** What one database last showed. */
     private static final class Seen {
@@ -50,7 +50,10 @@ final class Placement {
         return homes.get(shard);
     }
 
-    /** Takes in a survey, unless a later one came first, and returns it without the claims that another database beats. */
+    /**
+     * Records a state, unless a later one arrived first. Returns it without the shards on which another database has a
+     * better claim.
+     */
     synchronized DatabaseState learn(int database, long sequence, DatabaseState databaseState) {
         Seen known = seen.get(database);
         if (sequence > known.sequence) {
@@ -96,7 +99,9 @@ final class Placement {
         return seen.get(database).sequence >= 0;
     }
 
-    /** Puts the shards that no survey has shown in the databases that have given none, so that their errors name those. */
+    /**
+     * Assigns the shards that no database has shown to the databases that have not answered, so that errors name those.
+     */
     synchronized void presumeHomes() {
         List<Integer> unseen = IntStream.range(0, seen.size())
                 .filter(database -> !hasSeen(database))

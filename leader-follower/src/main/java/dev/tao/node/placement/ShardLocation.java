@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A shard's copy in each database, by the latest survey of each. The surveys are not of one moment, so this only suggests
- * what to do; the {@link ShardCopier}'s conditions make it safe.
+ * A shard's copy in each database, by the latest state read from each. Those are read at different moments, so this
+ * only suggests what to do; the {@link ShardCopier}'s conditions make each step safe.
  *
  * @param copies in order of database
  */
@@ -27,7 +27,10 @@ public record ShardLocation(int shard, List<Copy> copies) {
         }
     }
 
-    /** The copy that is the shard's latest state. Two never swap places because one was written. */
+    /**
+     * Returns the claiming copy of the highest generation. Stamps are not compared, so a write never changes which copy
+     * that is.
+     */
     public Optional<Copy> holder() {
         return copies.stream()
                 .filter(copy -> copy.moveState().claims())
@@ -38,7 +41,7 @@ public record ShardLocation(int shard, List<Copy> copies) {
         return holder().filter(copy -> copy.moveState().serves()).isPresent();
     }
 
-    /** The copies but the holder. */
+    /** Returns every copy except the holder. */
     public List<Copy> rest() {
         Copy holder = holder().orElse(null);
         return copies.stream().filter(copy -> !copy.equals(holder)).toList();

@@ -94,15 +94,6 @@ public final class ByteReader {
         return new String(bytes, skip(length), length, UTF_8);
     }
 
-    public <E extends Enum<E>> E constant(List<E> all) {
-        int ordinal = u8();
-        if (ordinal >= all.size()) {
-            throw new MalformedException(
-                    "no " + all.get(0).getDeclaringClass().getSimpleName() + " is numbered " + ordinal);
-        }
-        return all.get(ordinal);
-    }
-
     public <E extends Enum<E> & Numbered> E numbered(List<E> all) {
         return Numbered.get(all, u8());
     }

@@ -98,12 +98,6 @@ public final class ByteWriter {
         return blob(Blob.wrap(text.getBytes(UTF_8)));
     }
 
-    /** Writes the constant's ordinal, so an enum that is stored or sent may only grow at its end. */
-    @SuppressWarnings("EnumOrdinal")
-    public ByteWriter constant(Enum<?> value) {
-        return u8(value.ordinal());
-    }
-
     public ByteWriter numbered(Numbered value) {
         return u8(value.number());
     }

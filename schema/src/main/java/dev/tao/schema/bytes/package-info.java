@@ -1,4 +1,4 @@
-/** The primitives of every stored and sent format: varints, fixed-width numbers and byte strings. */
+/** The primitives of every stored and sent format: varints, fixed-width numbers, byte strings and tagged records. */
 @NullMarked
 package dev.tao.schema.bytes;
 

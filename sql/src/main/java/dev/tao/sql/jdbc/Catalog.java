@@ -20,14 +20,17 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * What the first database knows of the whole cluster.
+ * What db1 records about the whole cluster, and the checks that a set of databases matches it.
  *
- * @param secret what the nodes prove themselves to each other with
+ * @param secret what the nodes authenticate to each other with
  * @param founders how many databases the shards were first spread over
  * @param uids the {@link DatabaseIdentity#uid} of db1, db2 and so on
  */
 record Catalog(long clusterId, int shardCount, String secret, int founders, List<Long> uids) {
-    /** The catalog of the cluster that these databases belong to, after checking that they are all of it. */
+    /**
+     * Returns the catalog of these databases' cluster, after checking that none is missing or foreign. Empty if none
+     * has joined a cluster.
+     */
     static Optional<Catalog> of(List<SetupConnection> databases) {
         List<SetupConnection> joined = databases.stream()
                 .filter(database -> database.identity().hasJoined())
@@ -49,7 +52,10 @@ record Catalog(long clusterId, int shardCount, String secret, int founders, List
         return Optional.of(complete(databases, joined));
     }
 
-    /** The same from some of a cluster's {@code count} databases. Each has a copy of all but the list of members. */
+    /**
+     * Returns the catalog when only some of {@code count} databases answer. Each has a copy of all of it but the list
+     * of members.
+     */
     static Catalog ofSome(List<SetupConnection> some, int count) {
         SetupConnection lowest = Collections.min(
                 some, Comparator.comparingInt(database -> database.identity().number()));
@@ -60,7 +66,7 @@ record Catalog(long clusterId, int shardCount, String secret, int founders, List
         return catalog;
     }
 
-    /** What can be checked of one database by itself, for a node that was given {@code count} of them. */
+    /** Makes the checks that need only one database, for a node that was given {@code count} of them. */
     void requireLateMember(SetupConnection database, int count) {
         DatabaseIdentity identity = database.identity();
         if (identity.clusterId() != clusterId) {
@@ -78,7 +84,7 @@ record Catalog(long clusterId, int shardCount, String secret, int founders, List
         }
     }
 
-    /** The same for members of which some may already have the id that {@link ClusterCopy} is giving them. */
+    /** Like {@link #of}, but some members may already have the new id that {@link ClusterCopy} is giving them. */
     static Catalog ofCopy(List<SetupConnection> members) {
         SetupConnection first = firstOf(members);
         List<Long> ids = List.of(first.identity().clusterId(), read(first).clusterId);
@@ -115,7 +121,7 @@ record Catalog(long clusterId, int shardCount, String secret, int founders, List
     /** Reads the catalog, and checks that every database that it lists was given. */
     private static Catalog complete(List<SetupConnection> databases, List<SetupConnection> joined) {
         SetupConnection first = firstOf(joined);
-        Catalog catalog = read(first).withThoseForgotten(joined, first);
+        Catalog catalog = read(first).withUnlistedMembers(joined, first);
 
         List<Long> given =
                 databases.stream().map(database -> database.identity().uid()).toList();
@@ -145,8 +151,8 @@ record Catalog(long clusterId, int shardCount, String secret, int founders, List
                         .orElseThrow());
     }
 
-    /** A restore of the first database may have lost the members that were added since, and they may hold shards. */
-    private Catalog withThoseForgotten(List<SetupConnection> joined, SetupConnection first) {
+    /** Adds the members that a restore of db1 has dropped from the list, since they may hold shards. */
+    private Catalog withUnlistedMembers(List<SetupConnection> joined, SetupConnection first) {
         List<Long> all = new ArrayList<>(uids);
         joined.stream()
                 .map(SetupConnection::identity)
@@ -168,7 +174,7 @@ record Catalog(long clusterId, int shardCount, String secret, int founders, List
         return whole;
     }
 
-    /** 0 if it is not a member. */
+    /** Returns the database's number, or 0 if it is not a member. */
     int numberOf(SetupConnection database) {
         return uids.indexOf(database.identity().uid()) + 1;
     }
@@ -181,7 +187,7 @@ record Catalog(long clusterId, int shardCount, String secret, int founders, List
                 .toList();
     }
 
-    /** The row that every member starts with. In the others, its schema is only a copy. */
+    /** Stores the catalog's row in a new member. Outside db1 it is only a copy. */
     void writeCluster(SqlRunner sql, Schema schema) {
         // Only once: the schema may have changed since this run read it.
         if (sql.number(new SqlStatement("SELECT COUNT(*) FROM tao_catalog")) > 0) {
@@ -215,7 +221,7 @@ record Catalog(long clusterId, int shardCount, String secret, int founders, List
                 row -> Schema.read(new ByteReader(SqlRunner.blob(row, 1))));
     }
 
-    /** What is there afterwards tells whether it took, so running it twice gives the same answer. */
+    /** Returns whether {@code next} is stored afterwards, so that a repeat after a lost connection returns the same. */
     static boolean replaceSchema(SqlRunner sql, int version, Schema next) {
         Blob encoded = ByteWriter.encode(next::write);
         sql.update(new SqlStatement(

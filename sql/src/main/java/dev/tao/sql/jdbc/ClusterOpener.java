@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
 final class ClusterOpener {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterOpener.class);
 
-    /** Connections to those of some URLs that answer. */
+    /** Connections to the URLs that answer, and the failures of those that do not. */
     private static final class Reached implements AutoCloseable {
         final List<SetupConnection> up = new ArrayList<>();
         final Map<DatabaseUrl, TaoException> down = new LinkedHashMap<>();
@@ -31,7 +31,7 @@ final class ClusterOpener {
                 try {
                     up.add(SetupConnection.connect(url, false));
                 } catch (TaoException failure) {
-                    // Anything else, such as a wrong password, will not pass by itself.
+                    // Waiting does not cure any other failure, such as a wrong password.
                     if (failure.code() != ErrorCode.UNAVAILABLE) {
                         throw failure;
                     }

@@ -9,7 +9,10 @@ import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
-/** Opens connections with their sessions set up. The pools and Flyway get this, and so never see a password. */
+/**
+ * Opens connections and sets their sessions up. HikariCP and Flyway get this and not a URL, so they never see a
+ * password.
+ */
 final class ConnectionFactory implements DataSource {
     /** What a connection to MySQL opens: the URL's database, that database after creating it, or none. */
     enum Target {
@@ -21,18 +24,18 @@ final class ConnectionFactory implements DataSource {
     private static final int LOGIN_SECONDS = 6;
 
     private final DatabaseUrl url;
-    private final ConnectionPurpose session;
+    private final ConnectionPurpose purpose;
     private final Consumer<SqlRunner> check;
 
     /** {@code check} throws to refuse a new connection. */
-    ConnectionFactory(DatabaseUrl url, ConnectionPurpose session, Consumer<SqlRunner> check) {
+    ConnectionFactory(DatabaseUrl url, ConnectionPurpose purpose, Consumer<SqlRunner> check) {
         this.url = url;
-        this.session = session;
+        this.purpose = purpose;
         this.check = check;
     }
 
-    ConnectionFactory(DatabaseUrl url, ConnectionPurpose session) {
-        this(url, session, sql -> {});
+    ConnectionFactory(DatabaseUrl url, ConnectionPurpose purpose) {
+        this(url, purpose, sql -> {});
     }
 
     @Override
@@ -46,16 +49,16 @@ final class ConnectionFactory implements DataSource {
     }
 
     Connection connect(Target target) throws SQLException {
-        Connection connection = url.dialect().connect(url, session, target);
+        Connection connection = url.dialect().connect(url, purpose, target);
         var sql = new SqlRunner(connection, url, "setting up the session");
         try {
-            url.dialect().setUp(session).forEach(sql::execute);
+            url.dialect().setUp(purpose).forEach(sql::execute);
             check.accept(sql);
-            connection.setAutoCommit(url.dialect().autoCommits(session));
+            connection.setAutoCommit(url.dialect().autoCommits(purpose));
             return connection;
         } catch (TaoException | SQLException e) {
             connection.close();
-            // Its state tells a server that went away from one that refuses the session.
+            // The SQL state tells a server that went away from one that refuses the session.
             SQLException cause = e instanceof SQLException own ? own : sql.failure();
             throw cause == null
                     ? new SQLException(url.explain(e))

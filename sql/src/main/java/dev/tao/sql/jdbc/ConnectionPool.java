@@ -38,12 +38,13 @@ final class ConnectionPool {
     private @Nullable HikariDataSource current;
     private boolean closed;
 
-    ConnectionPool(String name, DatabaseUrl url, ConnectionPurpose session, int size, Consumer<SqlRunner> check) {
+    ConnectionPool(String name, DatabaseUrl url, ConnectionPurpose purpose, int size, Consumer<SqlRunner> check) {
         config.setPoolName(name);
-        config.setDataSource(new ConnectionFactory(url, session, check));
-        // Only a hint: Hikari works around a race in Connector/J's timeouts when it sees "mysql" here.
+        config.setDataSource(new ConnectionFactory(url, purpose, check));
+        // Not used to connect. When it sees "mysql" here, HikariCP sets network timeouts on the calling thread, which
+        // avoids a race in Connector/J.
         config.setJdbcUrl(url.dialect().name().toLowerCase(Locale.ROOT));
-        config.setAutoCommit(url.dialect().autoCommits(session));
+        config.setAutoCommit(url.dialect().autoCommits(purpose));
         config.setMaximumPoolSize(size);
         config.setMinimumIdle(0);
         config.setKeepaliveTime(0);
@@ -64,7 +65,7 @@ final class ConnectionPool {
                 closer.setDaemon(true);
                 closer.start();
             }
-            // A lane has a connection for each thread, so a timeout with no cause means a login that is still going on.
+            // There is a connection for each thread, so a timeout with no cause means that a login has not finished.
             if (e instanceof SQLTransientConnectionException && e.getCause() == null) {
                 throw new SQLException("no login finished in " + BORROW_MILLIS + " ms: " + MysqlLogin.SLOW_CAUSES);
             }
@@ -72,7 +73,7 @@ final class ConnectionPool {
         }
     }
 
-    /** Replaces every connection, those in use when they come back. */
+    /** Replaces every connection. One that is in use is replaced when it is returned. */
     synchronized void renew() {
         if (current != null) {
             current.getHikariPoolMXBean().softEvictConnections();
@@ -100,7 +101,7 @@ final class ConnectionPool {
         return current;
     }
 
-    /** Returns false if another thread already has. */
+    /** Stops using a pool. Returns false if another thread has already done so. */
     private synchronized boolean detach(HikariDataSource pool) {
         if (!pool.equals(current)) {
             return false;

@@ -4,7 +4,7 @@ package dev.tao.sql.jdbc;
 enum ConnectionPurpose {
     READER(5_000),
     WRITER(5_000),
-    /** Surveys and followers' heartbeats. */
+    /** Reads of the database's state, the schema and beacons, and followers' heartbeats. */
     MONITOR(5_000),
     UPKEEP(120_000),
     SETUP(120_000);

@@ -27,13 +27,13 @@ final class DatabaseExecutor {
 
     private record Outage(long atNanos, String message) {}
 
-    /** The database once its URL is known, with what errors call it. */
+    /** The database's URL, its name in errors, and its pool, once the URL is known. */
     private record Target(DatabaseUrl url, String name, ConnectionPool pool) {}
 
     private final String database;
-    private final String purpose;
-    private final ConnectionPurpose session;
-    private final int width;
+    private final String poolName;
+    private final ConnectionPurpose purpose;
+    private final int threadCount;
     private final Supplier<MemberUrls.Member> member;
     private final Runnable onReadOnly;
     private volatile @Nullable Target target;
@@ -51,24 +51,27 @@ final class DatabaseExecutor {
     DatabaseExecutor(
             String database,
             Supplier<MemberUrls.Member> member,
-            ConnectionPurpose session,
-            int width,
+            ConnectionPurpose purpose,
+            int threadCount,
             Runnable onReadOnly) {
         this.database = database;
-        this.purpose = session.name().toLowerCase(Locale.ROOT);
-        this.session = session;
-        this.width = width;
+        this.poolName = purpose.name().toLowerCase(Locale.ROOT);
+        this.purpose = purpose;
+        this.threadCount = threadCount;
         this.member = member;
         this.onReadOnly = onReadOnly;
         this.threads = new ThreadPoolExecutor(
-                width, width, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(QUEUED_MAX), task -> {
+                threadCount, threadCount, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(QUEUED_MAX), task -> {
                     var thread = new Thread(task, threadName());
                     thread.setDaemon(true);
                     return thread;
                 });
     }
 
-    /** Work whose connection had been closed, or had turned read-only, runs once more unless it forbids that. */
+    /**
+     * Runs work on a connection. If that had been closed or had turned read-only, the work runs once more, unless it
+     * has called {@link SqlRunner#forbidRepeat}.
+     */
     <T> CompletableFuture<T> run(Function<SqlRunner, T> work) {
         String reason = suspension;
         return reason == null
@@ -84,7 +87,7 @@ final class DatabaseExecutor {
                 served.increment();
                 waitedNanos.add(System.nanoTime() - queuedNanos);
                 try {
-                    refuseIfHopeless(queuedNanos);
+                    failIfClosedOrDown(queuedNanos);
                     result.complete(attempt(work, true));
                 } catch (RuntimeException | Error e) {
                     result.completeExceptionally(e);
@@ -110,10 +113,10 @@ final class DatabaseExecutor {
     }
 
     PoolLoad load() {
-        return new PoolLoad(purpose, threads.getQueue().size(), served.sum(), waitedNanos.sum());
+        return new PoolLoad(poolName, threads.getQueue().size(), served.sum(), waitedNanos.sum());
     }
 
-    /** Refuses new work for a reason, or with null takes it again. */
+    /** Refuses new work with this reason. Null ends the suspension. */
     void suspend(@Nullable String reason) {
         suspension = reason;
     }
@@ -127,7 +130,7 @@ final class DatabaseExecutor {
         threads.shutdown();
     }
 
-    /** Gives running work a moment to finish, then closes the connections under it. */
+    /** Waits briefly for running work, and then closes the connections. */
     void close() {
         try {
             threads.awaitTermination(CLOSE_WAIT_SECONDS, TimeUnit.SECONDS);
@@ -137,8 +140,11 @@ final class DatabaseExecutor {
         pool().ifPresent(ConnectionPool::close);
     }
 
-    /** Work that waited through a failure to connect shares it, so a full queue drains in one timeout, not thousands. */
-    private void refuseIfHopeless(long queuedNanos) {
+    /**
+     * Work that was queued during a failure to connect fails with it, so a full queue drains in one timeout rather than
+     * thousands.
+     */
+    private void failIfClosedOrDown(long queuedNanos) {
         if (threads.isShutdown()) {
             throw closed();
         }
@@ -175,19 +181,19 @@ final class DatabaseExecutor {
             return known;
         }
         try {
-            return aimAt(member.get());
+            return targetFor(member.get());
         } catch (TaoException e) {
             throw outage(e.getMessage());
         }
     }
 
-    private synchronized Target aimAt(MemberUrls.Member found) {
+    private synchronized Target targetFor(MemberUrls.Member found) {
         Target known = target;
         if (known == null) {
             known = new Target(
                     found.url(),
                     database + " (" + found.url() + ")",
-                    new ConnectionPool(threadName(), found.url(), session, width, found.identity()::confirm));
+                    new ConnectionPool(threadName(), found.url(), purpose, threadCount, found.identity()::confirm));
             target = known;
         }
         return known;
@@ -195,7 +201,7 @@ final class DatabaseExecutor {
 
     private ConnectionPool.Loan borrow(Target from) {
         boolean closesWhenIdle =
-                session == ConnectionPurpose.WRITER && from.url().dialect().hasRowLocks();
+                purpose == ConnectionPurpose.WRITER && from.url().dialect().hasRowLocks();
         if (closesWhenIdle && System.nanoTime() - lastUsedNanos > WRITER_IDLE_NANOS) {
             from.pool().renew();
         }
@@ -222,7 +228,7 @@ final class DatabaseExecutor {
         if (sql.dialect.isReadOnly(failure)) {
             onReadOnly.run();
         } else {
-            // What befell this connection has most likely befallen the idle ones too.
+            // The idle connections have most likely failed in the same way.
             renewConnections();
         }
     }
@@ -232,7 +238,7 @@ final class DatabaseExecutor {
     }
 
     private String threadName() {
-        return "tao-" + database + "-" + purpose;
+        return "tao-" + database + "-" + poolName;
     }
 
     private TaoException closed() {

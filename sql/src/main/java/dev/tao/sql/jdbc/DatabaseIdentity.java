@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What a database says about itself.
+ * The row of {@code tao_identity}: which cluster a database belongs to, and which member it is.
  *
  * @param uid drawn at random when its tables were created; copies and replicas share it
  * @param number its place in the cluster, from 1; 0 until it has joined one

@@ -9,7 +9,10 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
-/** Takes a survey in one statement. Another region's freshness rests on it, and pays for every round trip. */
+/**
+ * Reads a {@link DatabaseState} in one statement, because each round trip from another region adds to that region's
+ * staleness.
+ */
 final class DatabaseStateQuery {
     private static final int KIND_COLUMN = 11;
     private static final int CLOCK = 0;

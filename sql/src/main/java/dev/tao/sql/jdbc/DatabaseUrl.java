@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A JDBC URL. It may hold a password, so only {@link #toString} and {@link #explain} are fit to print. */
+/** A JDBC URL. It may hold a password, so print only what {@link #toString} and {@link #explain} return. */
 public final class DatabaseUrl {
     private static final String SQLITE_PREFIX = "jdbc:sqlite:";
     private static final String EXAMPLE = "jdbc:mysql://HOST:3306/DATABASE?user=USER&password=PASSWORD";

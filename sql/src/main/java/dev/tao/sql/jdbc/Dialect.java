@@ -72,7 +72,7 @@ enum Dialect {
         return this == MYSQL ? " UNION ALL (" : " UNION ALL SELECT * FROM (";
     }
 
-    /** Opens a list of tuples after IN. SQLite seeks by every column only for a plain SELECT. */
+    /** Opens a list of tuples after IN. SQLite seeks by every column only if the list is wrapped in a SELECT. */
     String tuples() {
         return this == MYSQL ? "(" : "(SELECT * FROM (VALUES ";
     }
@@ -109,7 +109,10 @@ enum Dialect {
         return this == MYSQL;
     }
 
-    /** What starts a transaction on a locking session. MySQL's are always in one, which saves a round trip. */
+    /**
+     * Returns the statements that start a transaction on the writer's connection. On MySQL autocommit is off, which
+     * saves a round trip.
+     */
     List<String> beginWrite() {
         return this == MYSQL ? List.of() : List.of(beginExplicitWrite());
     }
@@ -125,16 +128,16 @@ enum Dialect {
                 : List.of("BEGIN");
     }
 
-    boolean autoCommits(ConnectionPurpose session) {
-        return this == SQLITE || session != ConnectionPurpose.WRITER;
+    boolean autoCommits(ConnectionPurpose purpose) {
+        return this == SQLITE || purpose != ConnectionPurpose.WRITER;
     }
 
-    Connection connect(DatabaseUrl url, ConnectionPurpose session, ConnectionFactory.Target target)
+    Connection connect(DatabaseUrl url, ConnectionPurpose purpose, ConnectionFactory.Target target)
             throws SQLException {
         var settings = new Properties();
         if (this == SQLITE) {
             settings.put("synchronous", "FULL");
-            settings.put("busy_timeout", Integer.toString(session.timeoutMillis));
+            settings.put("busy_timeout", Integer.toString(purpose.timeoutMillis));
             settings.put("jdbc.get_generated_keys", "false");
             var config = new SQLiteConfig(settings);
             // SQLite would let everyone read the file, so SqliteFiles creates it.
@@ -166,14 +169,14 @@ enum Dialect {
             settings.put("dbname", "");
         }
         Connection connection = MysqlLogin.connect(url, settings);
-        connection.setNetworkTimeout(Runnable::run, session.timeoutMillis);
+        connection.setNetworkTimeout(Runnable::run, purpose.timeoutMillis);
         return connection;
     }
 
     /** Overrides every server default that would change what our statements mean or how they are planned. */
-    List<String> setUp(ConnectionPurpose session) {
+    List<String> setUp(ConnectionPurpose purpose) {
         if (this == SQLITE) {
-            return session == ConnectionPurpose.SETUP ? List.of() : List.of("PRAGMA journal_mode = WAL");
+            return purpose == ConnectionPurpose.SETUP ? List.of() : List.of("PRAGMA journal_mode = WAL");
         }
         // MariaDB alone runs /*M! */, and MySQL alone runs /*!50709 */. Both keep a long IN list a range scan.
         String common = "SET SESSION autocommit = 1, completion_type = 'NO_CHAIN', time_zone = '+00:00',"
@@ -181,7 +184,7 @@ enum Dialect {
                 + " sql_select_limit = 18446744073709551615"
                 + " /*M!100318 , in_predicate_conversion_threshold = 0, optimizer_switch = 'subquery_cache=off' */"
                 + " /*!50709 , range_optimizer_max_mem_size = 0 */";
-        String timeouts = session == ConnectionPurpose.WRITER
+        String timeouts = purpose == ConnectionPurpose.WRITER
                 ? ", wait_timeout = %1$s, net_read_timeout = %1$s, net_write_timeout = %1$s, innodb_lock_wait_timeout = %2$s"
                                 .formatted(
                                         ConnectionPurpose.WRITER_SILENCE_SECONDS, ConnectionPurpose.LOCK_WAIT_SECONDS)
@@ -190,13 +193,13 @@ enum Dialect {
                         + " idle_write_transaction_timeout = 0 */"
                 : "";
         // Behind a backup or DDL, a statement would wait for a table's lock in silence for a day or more.
-        String tableLocks = session == ConnectionPurpose.SETUP
+        String tableLocks = purpose == ConnectionPurpose.SETUP
                 ? ""
                 : ", lock_wait_timeout = " + ConnectionPurpose.LOCK_WAIT_SECONDS;
         return List.of(
                 common + timeouts + tableLocks,
                 "SET SESSION TRANSACTION ISOLATION LEVEL "
-                        + (session == ConnectionPurpose.READER ? "REPEATABLE READ" : "READ COMMITTED"));
+                        + (purpose == ConnectionPurpose.READER ? "REPEATABLE READ" : "READ COMMITTED"));
     }
 
     /** Whether the database, or a table in it, has not been created. */

@@ -12,8 +12,9 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Deletes what has expired. It finds the end of a step without locking and deletes up to there along an index. A commit
- * only ever adds such rows, so it never waits for these locks. Each statement commits by itself.
+ * Deletes expired log entries, idempotency records and dead nodes. A step finds its last row without locking, and
+ * deletes up to there along an index. Commits only add such rows, so they never wait for these locks. Each statement
+ * commits by itself.
  */
 final class ExpiredRows {
     private static final int STEP_ROWS = 1_000;
@@ -23,14 +24,16 @@ final class ExpiredRows {
 
     private record Entry(long stamp, int size) {}
 
-    // Where the sweep under way has got to. From the start, each step would walk over all that InnoDB has yet to purge.
+    // How far the present sweep has come. Starting over, each step would scan all the rows that InnoDB has yet to
+    // purge.
     private int logShard;
     private long requestsExpiry = Long.MIN_VALUE;
     private @Nullable TimeRange sweep;
 
     /** Returns whether there may be more. */
     boolean step(SqlRunner sql, Duration logKeptFor, TimeRange byOtherClocks) {
-        // A sweep keeps its time, so that it ends however fast rows expire, and the next one takes in the log again.
+        // A sweep uses one time throughout, so that it ends however fast rows expire, and the next sweep reaches the
+        // log again.
         TimeRange now = sweep == null ? byOtherClocks.including(sql.clockMicros()) : sweep;
         sweep = now;
         boolean moreRequests = requests(sql, now.earliestMicros()) || redateRequests(sql, now.latestMicros());
@@ -91,7 +94,10 @@ final class ExpiredRows {
         return false;
     }
 
-    /** A request id that was stored while a clock was ahead would otherwise be kept for that much longer. */
+    /**
+     * Brings forward the expiry of records that were stored while a clock was ahead, which would be kept that much
+     * longer.
+     */
     private static boolean redateRequests(SqlRunner sql, long now) {
         long longest = now + TimeUnit.MICROSECONDS.convert(RequestId.KEPT_FOR_MAX);
         long tooLate = longest + TimeUnit.MICROSECONDS.convert(REDATED_PAST);
@@ -113,7 +119,7 @@ final class ExpiredRows {
         return expiries.size() == STEP_ROWS;
     }
 
-    /** The ids of one commit expire together, so a step can run over by that many. */
+    /** The records of one commit expire together, so a step can exceed its limit by that many. */
     private boolean requests(SqlRunner sql, long now) {
         String byExpiry = sql.dialect.using("tao_requests_by_expiry");
         Optional<Long> stepEnd = sql.first(
@@ -132,7 +138,7 @@ final class ExpiredRows {
         return stepEnd.isPresent();
     }
 
-    /** One that was last seen in the future, by a clock that has since been corrected, is as dead. */
+    /** A node that was last seen far in the future, by a clock that has since been corrected, is dead too. */
     private static void deadNodes(SqlRunner sql, Table table, TimeRange now) {
         long kept = TimeUnit.MICROSECONDS.convert(DEAD_NODE_KEPT_FOR);
         var dead = new SqlStatement("seen NOT BETWEEN ? AND ?", now.earliestMicros() - kept, now.latestMicros() + kept);

@@ -5,14 +5,14 @@ import java.util.Locale;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
 
-/** The only class that touches Flyway. */
+/** Runs the SQL migrations. No other class names Flyway, so a node that has nothing to migrate never loads it. */
 final class FlywayRun {
     private FlywayRun() {}
 
     static void migrate(DatabaseUrl url) {
         try {
             Flyway flyway = Flyway.configure(FlywayRun.class.getClassLoader())
-                    // None: it would log the URL.
+                    // No loggers, since Flyway would log the URL.
                     .loggers()
                     .dataSource(new ConnectionFactory(url, ConnectionPurpose.SETUP))
                     .locations("classpath:dev/tao/sql/migrations/"

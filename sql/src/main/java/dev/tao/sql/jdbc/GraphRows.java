@@ -21,7 +21,7 @@ import java.util.Set;
 
 /** The statements that find and write objects, edges, tombstones and counts by their keys. */
 final class GraphRows {
-    /** What {@link #keyedRow} reads, but for the fields that follow. */
+    /** The columns that {@link #keyedRow} reads, which {@code data} must follow. */
     static final String EDGE_COLUMNS = "id, type, id2, imported, time, version, origin";
 
     static final String TOMBSTONE_COLUMNS = "id, type, id2, version, origin";
@@ -96,7 +96,7 @@ final class GraphRows {
         return Map.entry(list(row), row.getLong(3));
     }
 
-    /** A row that can be read but is skipped by a locking read is someone else's. */
+    /** A row that a plain read finds and {@code SKIP LOCKED} leaves out is locked by another session. */
     Set<GraphKey> lockedByOthers(Collection<GraphKey> keys) {
         List<Key> rows =
                 keys.stream().filter(Key.class::isInstance).map(Key.class::cast).toList();
@@ -178,7 +178,7 @@ final class GraphRows {
         BulkStatements.upsert(sql, Table.TOMBSTONES, tombstones);
         List<Object[]> totals = new ArrayList<>();
         List<Object[]> emptied = new ArrayList<>();
-        // An empty list leaves no row, which would otherwise tell for ever that an erased id was once in use.
+        // An empty list has no row, which would otherwise show for ever that an erased id was once in use.
         counts.forEach((list, total) -> {
             if (total == 0) {
                 emptied.add(shortKey(list));

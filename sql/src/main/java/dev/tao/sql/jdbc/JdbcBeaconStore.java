@@ -14,7 +14,7 @@ import java.util.function.Function;
 record JdbcBeaconStore(DatabaseExecutor reads, DatabaseExecutor writes) implements BeaconStore {
     private record Line(long micros, Blob data) {}
 
-    /** One statement, whose row with no data has the clock. */
+    /** Uses one statement. Its row with no data holds the database's clock. */
     @Override
     public CompletableFuture<Listing> list() {
         return reads.runEvenIfSuspended(sql -> {

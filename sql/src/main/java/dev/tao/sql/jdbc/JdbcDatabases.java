@@ -36,7 +36,7 @@ public final class JdbcDatabases {
         return DatabaseUrl.ofSqlite(file);
     }
 
-    /** With Java's own certificate authorities, and refusing servers that are set to lose commits. */
+    /** Initialises with Java's own certificate authorities, and refuses servers that are set to lose commits. */
     public static Initialized init(List<String> urls, Schema schema, OptionalInt shards) {
         return init(urls, null, schema, shards, false);
     }
@@ -101,12 +101,12 @@ public final class JdbcDatabases {
         return open(urls, List.of());
     }
 
-    /** The same, with this region's replica of each, or none in the primary region. */
+    /** Opens the databases and this region's replica of each. The primary region has no replicas. */
     public static OpenedStores open(List<String> urls, List<String> replicaUrls) {
         return open(urls, replicaUrls, null);
     }
 
-    /** The same, with the authorities that sign the servers' certificates. */
+    /** Opens the databases and replicas, trusting the certificate authorities in {@code caFile}. */
     public static OpenedStores open(List<String> urls, List<String> replicaUrls, @Nullable Path caFile) {
         return ClusterOpener.open(
                 DatabaseUrl.parseAll(urls, caFile),
@@ -196,7 +196,10 @@ public final class JdbcDatabases {
         return new Catalog(catalog.clusterId(), shardCount, catalog.secret(), catalog.founders(), List.copyOf(uids));
     }
 
-    /** The catalog commits first and is the plan, so a run that is killed before the rest leaves it for the next. */
+    /**
+     * Makes members of the databases that have not joined, and returns their names. db1's list of members commits
+     * first, so the next run can finish one that is killed.
+     */
     private static List<String> enrol(Catalog catalog, Schema schema, List<SetupConnection> databases) {
         databases.sort(Comparator.comparingInt(catalog::numberOf));
         if (!databases.stream().allMatch(database -> database.identity().hasJoined())) {

@@ -29,7 +29,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The inspector's statements. Scans run on the upkeep connection, and look-ups that a client waits for among the readers. */
+/** Scans run on the upkeep connection, and look-ups that a client waits for run on the readers' connections. */
 record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, DatabaseExecutor deleter, int shardCount)
         implements Inspector {
     @Override
@@ -39,7 +39,7 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
 
     static ListCountPage compareCounts(SqlRunner sql, int shard, ScanCursor after, int limit) {
         ShardRows.position(sql, shard); // throws unless the shard is served
-        // Given ">", SQLite would walk through every edge of the list just tallied.
+        // With ">", SQLite would scan every edge of the list that was just counted.
         SqlStatement where = new SqlStatement(" WHERE shard = ? AND ", shard)
                 .add(sql.dialect.compare(List.of("id", "type"), ">=", after.id(), after.type() + 1));
         NavigableMap<ListKey, Long> stored = perList(

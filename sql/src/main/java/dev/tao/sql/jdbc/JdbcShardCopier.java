@@ -19,7 +19,10 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The steps of a move. They write on the connection that the server closes when it falls silent, since they hold a lock. */
+/**
+ * The steps of a move. They hold a shard's lock, so they use the writer's connection, which the server closes if the
+ * node freezes.
+ */
 record JdbcShardCopier(DatabaseExecutor readers, DatabaseExecutor writer, int shardCount) implements ShardCopier {
     /** Each database trims these by itself, so a row that one of them lacks is no difference. */
     private static final Set<Table> TRIMMED = EnumSet.of(Table.REQUESTS, Table.LOG);
@@ -98,7 +101,7 @@ record JdbcShardCopier(DatabaseExecutor readers, DatabaseExecutor writer, int sh
                     Table.LOG,
                     sqlChunk.logRows().stream().map(LogRow::columns).toList());
             BulkStatements.upsert(sql, Table.REQUESTS, sqlChunk.idempotencyRecords());
-            // No database may have rows that it cannot explain.
+            // Every database must have a schema that describes its rows.
             sqlChunk.schema().ifPresent(schema -> Catalog.storeSchemaIfNewer(sql, schema));
             int differences = sqlChunk.page()
                     .map(page -> match(sql, sqlChunk.range(), page))
@@ -150,7 +153,7 @@ record JdbcShardCopier(DatabaseExecutor readers, DatabaseExecutor writer, int sh
         return TRIMMED.contains(range.table()) ? 0 : added + range.removeAllBut(sql, page);
     }
 
-    /** Runs a step under the row's lock, and stores the row that it gives. */
+    /** Runs a step under the row's lock, and stores the row that the step returns. */
     private CompletableFuture<ShardRow> locking(ShardRow seen, BiFunction<SqlRunner, ShardRow, ShardRow> step) {
         return writer.run(sql -> {
             sql.beginWrite();

@@ -30,7 +30,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One database. It only picks the lane for each call; the statements are in the classes that it names. */
+/** One database. This class picks the executor for each call; the statements are in the classes that it calls. */
 final class JdbcStore implements Store {
     private static final int READERS = 8;
     private static final long REDIAL_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
@@ -46,13 +46,16 @@ final class JdbcStore implements Store {
     private final List<DatabaseExecutor> executors;
     private final ExpiredRows trim = new ExpiredRows();
     private final boolean embedded;
-    /** A node leaves by the lane of its heartbeats, so that none still queued brings it back. */
+    /**
+     * A node's row is removed on the executor that writes its heartbeats, so that a queued heartbeat cannot bring it
+     * back.
+     */
     private final Map<Long, DatabaseExecutor> executorByNode = new ConcurrentHashMap<>();
 
     private volatile long renewedNanos = System.nanoTime() - REDIAL_NANOS;
 
     JdbcStore(MemberUrls members, int number, int shardCount, boolean replica) {
-        // Only a server can be down at the start.
+        // A SQLite file is never down at the start, so a database that has not answered is MySQL.
         this.embedded =
                 members.known(number).flatMap(known -> known.url().file()).isPresent();
         this.mayBeDemoted = !replica && !embedded;
@@ -102,7 +105,7 @@ final class JdbcStore implements Store {
         return onPrimary(
                 monitor,
                 sql -> Optional.of(new DatabaseStateQuery(sql))
-                        .filter(look -> trusts(look::isWritable))
+                        .filter(query -> trusts(query::isWritable))
                         .map(DatabaseStateQuery::readState),
                 sql -> new DatabaseStateQuery(sql).readState());
     }
@@ -188,22 +191,29 @@ final class JdbcStore implements Store {
         executors.forEach(DatabaseExecutor::close);
     }
 
-    /** On SQLite all writes take turns on the writer's lane; waiting for the file's lock instead could starve them. */
+    /**
+     * On SQLite every write uses the writer's executor, because waiting for the file's lock instead could starve it.
+     */
     private DatabaseExecutor forWrites(DatabaseExecutor usual) {
         return embedded ? writer : usual;
     }
 
-    /** For the reads that say how fresh a cache is. If the server is not trusted, the work is done on a new connection. */
+    /**
+     * Runs a read on which a cache's freshness depends. If the server may have been demoted, it runs again on a new
+     * connection.
+     */
     private static <T> CompletableFuture<T> onPrimary(
-            DatabaseExecutor executor, Function<SqlRunner, Optional<T>> ifTrusted, Function<SqlRunner, T> anew) {
+            DatabaseExecutor executor,
+            Function<SqlRunner, Optional<T>> ifTrusted,
+            Function<SqlRunner, T> onNewConnection) {
         return executor.run(ifTrusted)
-                .thenCompose(
-                        result -> result.map(CompletableFuture::completedFuture).orElseGet(() -> executor.run(anew)));
+                .thenCompose(result ->
+                        result.map(CompletableFuture::completedFuture).orElseGet(() -> executor.run(onNewConnection)));
     }
 
     /**
-     * A node that writes nothing here would never learn that its connections lead to a demoted primary, so a read-only
-     * server is believed only just after the address was dialled anew.
+     * A node that writes nothing here would never learn that its connections lead to a demoted primary. So a read-only
+     * server is trusted only just after the connections were renewed.
      */
     private boolean trusts(BooleanSupplier isWritable) {
         if (!mayBeDemoted || System.nanoTime() - renewedNanos < REDIAL_NANOS || isWritable.getAsBoolean()) {
@@ -220,7 +230,7 @@ final class JdbcStore implements Store {
         });
     }
 
-    /** Readers cannot tell that their server was demoted, so they follow whichever lane finds out. */
+    /** Readers cannot tell that their server was demoted, so all executors renew when any of them finds out. */
     private void renewConnections() {
         executors.forEach(DatabaseExecutor::renewConnections);
         renewedNanos = System.nanoTime();

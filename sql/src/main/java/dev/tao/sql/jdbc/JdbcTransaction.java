@@ -168,7 +168,7 @@ final class JdbcTransaction implements Transaction {
             BulkStatements.insert(sql, Table.REQUESTS, idempotencyRecords);
             BulkStatements.insert(sql, Table.LOG, entries);
             ShardRows.write(sql, mutations.shards());
-            // Last, because these are the only rows that another leader may be after too.
+            // Last, because these are the only rows that another leader may also be deleting.
             BulkStatements.delete(
                     sql,
                     Table.OUTBOX,

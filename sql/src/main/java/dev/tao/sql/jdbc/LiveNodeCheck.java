@@ -12,7 +12,7 @@ final class LiveNodeCheck {
     private static final long POLL_MILLIS = 100;
     private static final long RECENT_MICROS = TimeUnit.SECONDS.toMicros(30);
 
-    private record Signs(Set<List<Long>> heartbeats, Set<List<Long>> beacons) {
+    private record Activity(Set<List<Long>> heartbeats, Set<List<Long>> beacons) {
         boolean isEmpty() {
             return heartbeats.isEmpty() && beacons.isEmpty();
         }
@@ -20,16 +20,20 @@ final class LiveNodeCheck {
 
     private LiveNodeCheck() {}
 
-    /** Watches for a lease's length. A heartbeat's age would not do: a fresh dump has young ones, and clocks err. */
+    /**
+     * Watches for one lease. A heartbeat's age is not enough: a fresh dump has young heartbeats, and clocks can be
+     * wrong.
+     */
     static Optional<SetupConnection> firstInUse(List<SetupConnection> databases) {
-        List<Signs> before = databases.stream().map(LiveNodeCheck::signs).toList();
-        if (before.stream().allMatch(Signs::isEmpty)) {
+        List<Activity> before =
+                databases.stream().map(LiveNodeCheck::activityOf).toList();
+        if (before.stream().allMatch(Activity::isEmpty)) {
             return Optional.empty();
         }
         for (long waited = 0; waited < Node.LEASE.toMillis(); waited += POLL_MILLIS) {
             pause();
             for (int i = 0; i < databases.size(); i++) {
-                if (!signs(databases.get(i)).equals(before.get(i))) {
+                if (!activityOf(databases.get(i)).equals(before.get(i))) {
                     return Optional.of(databases.get(i));
                 }
             }
@@ -37,7 +41,7 @@ final class LiveNodeCheck {
         return Optional.empty();
     }
 
-    /** By the database's clock, which also stamps the heartbeats. */
+    /** Measures by the database's clock, which also stamps the heartbeats. */
     static boolean hasRecentHeartbeat(SetupConnection database) {
         SqlRunner sql = database.sql();
         return sql.number(new SqlStatement(
@@ -45,9 +49,9 @@ final class LiveNodeCheck {
                 > 0;
     }
 
-    /** A node that is kept out, or that has met a copy, writes only its beacon. Format 1 has no beacons. */
-    private static Signs signs(SetupConnection database) {
-        return new Signs(
+    /** A node whose stores are suspended writes only its beacon. Format 1 has no beacons. */
+    private static Activity activityOf(SetupConnection database) {
+        return new Activity(
                 pairs(database.sql(), "SELECT id, seen FROM tao_nodes"),
                 database.ifTableExists(sql -> pairs(sql, "SELECT node, seen FROM tao_beacons"))
                         .orElse(Set.of()));

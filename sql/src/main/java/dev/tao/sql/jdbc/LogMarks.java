@@ -6,8 +6,9 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Dates the log of a shard whose stamps are ahead of the clock, as a clock that once jumped forward leaves them. Such a
- * stamp does not tell an entry's age, so once an hour a mark records how far the shard has come.
+ * Records the age of log entries on a shard whose stamps are ahead of the clock, as they are after a clock jumps
+ * forward and back. Such a stamp does not tell an entry's age, so once an hour a mark records the shard's stamp and the
+ * time.
  */
 final class LogMarks {
     private static final long PERIOD_MICROS = TimeUnit.HOURS.toMicros(1);

@@ -39,7 +39,7 @@ final class MemberUrls {
         return Optional.ofNullable(found.get(number));
     }
 
-    /** Tries the URLs that have not answered yet if it must, and so may block. */
+    /** Returns a member. If it has not answered yet, this tries the unidentified URLs, and so may block. */
     Member require(int number) {
         List<String> failures = new ArrayList<>();
         for (Iterator<DatabaseUrl> urls = unknown.iterator(); !found.containsKey(number) && urls.hasNext(); ) {

@@ -9,7 +9,7 @@ import java.nio.file.StandardOpenOption;
 import java.security.SecureRandom;
 import java.sql.SQLException;
 
-/** Brings one database's tables up to date. Flyway is not even loaded when they already are. */
+/** Brings one database up to the present format, under a lock that keeps every other {@code tao init} out. */
 final class Migrations {
     /** The version of the last migration. */
     static final int FORMAT = 2;
@@ -23,7 +23,7 @@ final class Migrations {
         if (isCurrent(database)) {
             return;
         }
-        // Flyway's own lock covers neither SQLite nor the creation of its history table.
+        // Flyway's own lock does not cover SQLite, Galera, the creation of its history table or the rewriting of rows.
         database.url().file().ifPresentOrElse(file -> underFileLock(database, file), () -> underRowLock(database));
         database.readIdentity();
     }
@@ -35,8 +35,8 @@ final class Migrations {
     }
 
     /**
-     * A row's lock, since Percona XtraDB Cluster forbids named ones. It ends with its connection, so a killed run leaves
-     * none. That connection touches no other table before Flyway is done, or Flyway could wait for it.
+     * Locks a row, since Percona XtraDB Cluster forbids named locks. The lock ends with its connection, so a killed run
+     * leaves none. That connection touches no other table until Flyway is done, or Flyway could wait for it.
      */
     private static void underRowLock(SetupConnection database) {
         try (SetupConnection holder = SetupConnection.connect(database.url(), false)) {
@@ -50,7 +50,7 @@ final class Migrations {
         try {
             sql.execute("SET SESSION innodb_lock_wait_timeout = " + LOCK_WAIT_SECONDS);
             sql.execute("CREATE TABLE IF NOT EXISTS tao_init (id TINYINT NOT NULL PRIMARY KEY) ENGINE=InnoDB");
-            // Committed first: those who wait for an insert that is then rolled back can deadlock.
+            // Committed first, because sessions that wait for an insert can deadlock if it is rolled back.
             sql.execute("INSERT INTO tao_init VALUES (1) ON DUPLICATE KEY UPDATE id = 1");
             sql.execute(sql.dialect.beginExplicitWrite());
             sql.number(new SqlStatement("SELECT id FROM tao_init WHERE id = 1 FOR UPDATE"));

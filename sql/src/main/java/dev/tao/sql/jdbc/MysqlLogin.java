@@ -56,7 +56,9 @@ public final class MysqlLogin {
         }
     }
 
-    /** What {@link #connect} threw: {@code unavailable} if waiting may cure it, and else {@code invalid}. */
+    /**
+     * Converts what {@link #connect} threw: {@code unavailable} if waiting may cure it, and otherwise {@code invalid}.
+     */
     public static TaoException failure(DatabaseUrl url, SQLException e) {
         if (e instanceof SQLInvalidAuthorizationSpecException) {
             return TaoException.invalid("cannot open " + url + ": " + e.getMessage());
@@ -65,7 +67,7 @@ public final class MysqlLogin {
             return TaoException.unavailable(
                     "cannot reach " + url + " (" + e.getMessage() + "); close other connections or raise the limit");
         }
-        // 08004 is a server's refusal, as of the way of logging in.
+        // 08004 means that the server answered and refused, for example the authentication method.
         String state = String.valueOf(e.getSQLState());
         return url.dialect().isClosed(e) && !state.equals("08004")
                 ? TaoException.unavailable("cannot reach " + url + " (" + e.getMessage()
@@ -74,7 +76,10 @@ public final class MysqlLogin {
                         "cannot open " + url + " (" + e.getMessage() + "); check the URL and its permissions");
     }
 
-    /** The cause and the cure. The driver has no codes for these, so some are known by their text. */
+    /**
+     * Returns why a login was refused and what to do about it. The driver has no codes for these, so some are matched
+     * by text.
+     */
     private static Optional<String> refusal(DatabaseUrl url, SQLException e) {
         String cause = url.explain(e);
         if (has(e, SocketTimeoutException.class) || has(e, SocketException.class) || has(e, EOFException.class)) {

@@ -30,7 +30,10 @@ final class MysqlSettings {
         return readOnly.equals("0") || readOnly.equals("OFF");
     }
 
-    /** Fails as the server does for an ordinary account. An administrator's could commit to a demoted primary. */
+    /**
+     * Fails as a read-only server does for an ordinary account. An administrator's account could commit to a demoted
+     * primary.
+     */
     static void requireWritable(String readOnly) throws SQLException {
         if (!meansWritable(readOnly)) {
             throw new SQLException("the server is read-only", "HY000", READ_ONLY_ERROR);
@@ -47,7 +50,7 @@ final class MysqlSettings {
         return problems(read(sql));
     }
 
-    /** Those of the problems by which a crash loses commits. */
+    /** Returns only the problems by which a crash loses commits. */
     static List<String> losses(SqlRunner sql) {
         return losses(read(sql));
     }

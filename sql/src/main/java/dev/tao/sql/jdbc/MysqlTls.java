@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides whether the driver checks a server's certificate. Left to itself, it accepts any certificate or none. */
 final class MysqlTls {
-    /** By spelling alone: whoever can answer for the server may also answer for its name. */
+    /** Matched by spelling and not resolved, since whoever can impersonate the server may also control its DNS. */
     private static final Pattern LOOPBACK = Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[(::|(0:){7})1]");
 
     private MysqlTls() {}

@@ -14,7 +14,10 @@ import java.util.concurrent.TimeUnit;
 
 /** The statements on {@code tao_nodes}. */
 final class NodeRows {
-    /** What {@link #read} reads. The numbers and the texts fall in the same columns as those of a shard's row. */
+    /**
+     * The columns that {@link #read} reads. Numbers and texts line up with those of a shard's row, for {@link
+     * DatabaseStateQuery}'s UNION.
+     */
     static final String COLUMNS = "id, started, seen, known_databases, 0, 0, role, address, tier, region";
 
     private NodeRows() {}

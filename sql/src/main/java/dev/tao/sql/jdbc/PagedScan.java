@@ -54,7 +54,10 @@ final class PagedScan {
                 .rows());
     }
 
-    /** The first rows of {@code rest}, which runs from FROM to ORDER BY: at least one, if there is any. */
+    /**
+     * Returns the first rows of a query, and at least one if there is any. {@code rest} is its text from FROM to ORDER
+     * BY.
+     */
     static <T> Page<T> page(
             SqlRunner sql,
             String sizeColumn,

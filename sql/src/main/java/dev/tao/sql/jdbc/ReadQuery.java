@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * for. No part of it needs a temporary table, and the rows are put in order here.
  */
 final class ReadQuery {
-    private static final List<String> PLACE = List.of("time", "id2");
+    private static final List<String> CURSOR_COLUMNS = List.of("time", "id2");
     /** The edges read beyond those that fitted a moment ago, so that a few writes in between cost no third attempt. */
     private static final int SPARE_EDGES = 8;
 
@@ -126,7 +126,7 @@ final class ReadQuery {
         }
     }
 
-    /** Where {@link PageBuilder} would end the page, told from the sizes alone. */
+    /** Returns how many edges {@link PageBuilder} would put in the page, from their sizes alone. */
     private static int fitting(List<Line> lines, int limit) {
         int count = 0;
         for (long bytes = 0; count < Math.min(limit, lines.size()); count++) {
@@ -181,12 +181,16 @@ final class ReadQuery {
         EdgeCursor after = window.after();
         if (window.ascending()) {
             EdgeCursor start = after != null && after.time() >= window.low() ? after : new EdgeCursor(window.low(), -1);
-            return sql.dialect.compare(PLACE, ">", start.time(), start.id2()).add(" AND time <= ?", window.high());
+            return sql.dialect
+                    .compare(CURSOR_COLUMNS, ">", start.time(), start.id2())
+                    .add(" AND time <= ?", window.high());
         }
         EdgeCursor start = after != null && after.time() <= window.high()
                 ? new EdgeCursor(after.time(), after.id2() - 1)
                 : new EdgeCursor(window.high(), Long.MAX_VALUE);
-        return sql.dialect.compare(PLACE, "<=", start.time(), start.id2()).add(" AND time >= ?", window.low());
+        return sql.dialect
+                .compare(CURSOR_COLUMNS, "<=", start.time(), start.id2())
+                .add(" AND time >= ?", window.low());
     }
 
     /** Repeats an id up to a power of two, so that a few prepared statements serve every length. */

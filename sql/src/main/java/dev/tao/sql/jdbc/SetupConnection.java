@@ -56,7 +56,7 @@ final class SetupConnection implements AutoCloseable {
         return connect(url, ConnectionFactory.Target.SERVER);
     }
 
-    /** Only for a database that is missing, since it takes a privilege that an existing one does not. */
+    /** Call this only for a missing database, since creating one needs a privilege that opening one does not. */
     private static SetupConnection create(DatabaseUrl url) {
         try {
             if (url.file().isPresent()) {
@@ -100,7 +100,7 @@ final class SetupConnection implements AutoCloseable {
         return sql;
     }
 
-    /** As last read. */
+    /** Returns the identity as it was last read. */
     DatabaseIdentity identity() {
         if (identity == null) {
             throw notInitialised(this);
@@ -113,7 +113,7 @@ final class SetupConnection implements AutoCloseable {
         identity = ifTableExists(open -> DatabaseIdentity.read(open, ""))
                 .flatMap(found -> found)
                 .orElse(null);
-        // Only now, so that a file that is no database is left alone.
+        // After the read, so that a file that is not a database keeps its permissions.
         url.file().ifPresent(SqliteFiles::restrict);
         if (identity != null && identity.format() > Migrations.FORMAT) {
             throw TaoException.invalid(this + " is in format " + identity.format()

@@ -16,13 +16,13 @@ import java.util.Set;
 
 /** The statements on {@code tao_shards}. */
 final class ShardRows {
-    /** The mark that every read checks in its own snapshot. */
+    /** The condition, checked by every read in its own snapshot, that this database serves the shard. */
     static final String SERVES = "state <= 1";
 
     /** What {@link #read} reads. */
     static final String COLUMNS = "shard, owner, epoch, stamp, id_tick, state, gates, custody";
 
-    /** The rows that there are among those that were locked, and the clock once they all were. */
+    /** The locked rows that exist, and the database's clock once all were locked. */
     record Locked(long clockMicros, List<ShardRow> rows) {}
 
     private record Held(ShardRow row, long clockMicros) {}
@@ -75,13 +75,13 @@ final class ShardRows {
                 held.stream().map(Held::row).toList());
     }
 
-    /** Leaves their custody as it is. */
+    /** Writes every column but the move state. */
     static void write(SqlRunner sql, List<ShardRow> rows) {
         BulkStatements.upsert(
                 sql, Table.SHARDS, rows.stream().map(ShardRows::columnsOf).toList());
     }
 
-    /** Fails if another transaction adds the row first, since there was none to lock. */
+    /** Adds a shard's row. There was none to lock, so this fails if another transaction adds it first. */
     static void add(SqlRunner sql, int shard) {
         BulkStatements.insert(sql, Table.SHARDS, List.<Object[]>of(columnsOf(ShardRow.absent(shard))));
     }

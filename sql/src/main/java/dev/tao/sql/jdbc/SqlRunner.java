@@ -65,7 +65,7 @@ final class SqlRunner {
         return list(query, reader).stream().findFirst();
     }
 
-    /** The answer to a query that always has one. */
+    /** Runs a query that always returns one number. */
     long number(SqlStatement query) {
         return list(query, row -> row.getLong(1)).get(0);
     }
@@ -75,8 +75,8 @@ final class SqlRunner {
     }
 
     /**
-     * Runs the updates that {@code updates} asks for. If they are short, MySQL gets them in one round trip, which saves more
-     * than parsing them costs; long ones are cheaper prepared.
+     * Collects the updates that {@code updates} makes, and runs them. If they are short, MySQL gets them in one round
+     * trip, which saves more than parsing them costs. Long ones are cheaper as prepared statements.
      */
     void together(Runnable updates) {
         List<SqlStatement> all = new ArrayList<>();
@@ -146,7 +146,7 @@ final class SqlRunner {
         }
     }
 
-    /** Ends a single statement's work on whichever kind of session. */
+    /** Commits a single statement, unless the session does so itself. */
     void commitUnlessAutomatic() {
         try {
             if (!connection.getAutoCommit()) {

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of one shard's table past a key, whatever they mean. A row is its columns in the table's order.
+ * The rows of one shard's table past a key, as raw columns in the table's order.
  *
  * @param after the key without the shard; empty for the table's start
  */
@@ -79,7 +79,9 @@ record TableRange(int shard, Table table, List<Long> after) {
         return BulkStatements.select(sql, table, String.join(", ", table.columns()), keys, reader(table.columns()));
     }
 
-    /** Makes this database have another's page of the range, and returns how many rows it had to write. */
+    /**
+     * Writes the rows of another database's page that are missing or different here, and returns how many there were.
+     */
     int add(SqlRunner sql, PagedScan.Page<Object[]> page) {
         Set<List<Object>> present = find(
                         sql, table, page.rows().stream().map(this::keyOf).toList())
@@ -93,7 +95,7 @@ record TableRange(int shard, Table table, List<Long> after) {
         return wrong.size();
     }
 
-    /** Deletes what another database's page of the range lacks, and returns how many rows that was. */
+    /** Deletes the rows that another database's page of the range lacks, and returns how many there were. */
     int removeAllBut(SqlRunner sql, PagedScan.Page<Object[]> page) {
         SqlStatement query = new SqlStatement("SELECT " + String.join(", ", table.keyColumns())).add(from(sql));
         if (page.isCut()) {

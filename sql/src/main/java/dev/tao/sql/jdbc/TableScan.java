@@ -14,7 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One step of a walk through a shard's table, and the deletion of old tombstones, which walks the same way. */
+/** One step of a scan of a shard's table. Old tombstones are deleted in the same steps. */
 final class TableScan {
     private final SqlRunner sql;
     private final int shard;
@@ -34,7 +34,7 @@ final class TableScan {
         this.keyColumns = table.keyColumns().subList(1, table.keyColumns().size());
     }
 
-    /** To be run in one snapshot. */
+    /** The caller must run this in one snapshot. */
     static ScanPage step(SqlRunner sql, int shard, ScanFilter filter, ScanCursor after) {
         return new TableScan(sql, shard, filter).step(ShardRows.position(sql, shard), after);
     }
@@ -51,11 +51,11 @@ final class TableScan {
     private static Store.Purged delete(
             SqlRunner sql, int shard, ScanCursor after, long upToVersion, String versusMarkers) {
         MoveState before = requireStaying(sql, shard);
-        var walk = new TableScan(sql, shard, ScanFilter.all(ScanFilter.Source.TOMBSTONES, List.of(), 0));
-        ScanCursor end = walk.windowEnd(after);
+        var scan = new TableScan(sql, shard, ScanFilter.all(ScanFilter.Source.TOMBSTONES, List.of(), 0));
+        ScanCursor end = scan.windowEnd(after);
         List<Object[]> old = sql.list(
                 new SqlStatement("SELECT id, type, id2")
-                        .add(walk.window(after, end))
+                        .add(scan.window(after, end))
                         .add(" AND version <= ? AND type + 0 " + versusMarkers + " ?", upToVersion, SystemTypes.ERASED),
                 row -> BulkStatements.row(shard, row.getLong(1), row.getInt(2), row.getLong(3)));
         BulkStatements.delete(sql, Table.TOMBSTONES, old, new SqlStatement(" AND version <= ?", upToVersion));
@@ -65,7 +65,7 @@ final class TableScan {
         return new Store.Purged(old.size(), end);
     }
 
-    /** The log does not tell of a purge, so a copy that is being made elsewhere would keep the tombstones. */
+    /** The log does not record a purge, so a copy that is being made elsewhere would keep the tombstones. */
     private static MoveState requireStaying(SqlRunner sql, int shard) {
         MoveState moveState = ShardRows.find(sql, shard).moveState();
         if (moveState.state() != MoveState.State.SERVING) {
@@ -121,7 +121,7 @@ final class TableScan {
                         : end);
     }
 
-    /** The last key of the window, or null if the rest of the walk fits in it. */
+    /** Returns the last key of the window, or null if the rest of the scan fits in it. */
     private @Nullable ScanCursor windowEnd(ScanCursor after) {
         return sql.first(
                         new SqlStatement("SELECT " + String.join(", ", keyColumns))

@@ -37,7 +37,7 @@ public final class Switchover implements AutoCloseable {
         TestDatabases.execute(old.url(""), "SET GLOBAL read_only = ON");
     }
 
-    /** Gives the other server every row, as replication would have, and sends new connections there. */
+    /** Copies every row to the other server, as replication would have, and sends new connections there. */
     public void promote() throws SQLException {
         TestDatabases.copy(old.url(name), promoted.url(name));
         address.redirect(promoted.address().getPort());
