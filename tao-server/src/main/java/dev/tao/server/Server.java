@@ -3,16 +3,16 @@ package dev.tao.server;
 import dev.tao.client.Tao;
 import dev.tao.client.internal.Internals;
 import dev.tao.client.internal.route.Router;
-import dev.tao.node.net.ListenerConfig;
+import dev.tao.node.net.EventLoops;
+import dev.tao.node.net.NettyLoop;
 import dev.tao.node.net.PeerMemory;
-import dev.tao.node.net.RunningNode;
-import dev.tao.node.net.VertxLoop;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.service.NodeSettings;
 import dev.tao.node.watch.Watchdog;
 import dev.tao.protocol.Address;
 import dev.tao.protocol.wire.Dialer;
 import dev.tao.server.access.Credentials;
+import dev.tao.server.access.ListenerConfig;
 import dev.tao.server.gateway.Backend;
 import dev.tao.server.gateway.Gateway;
 import dev.tao.server.metrics.Metrics;
@@ -54,23 +54,27 @@ public final class Server implements AutoCloseable {
         closers.push(metrics::close);
         try {
             int eventLoops = Runtime.getRuntime().availableProcessors();
-            Vertx vertx = VertxLoop.newVertx(eventLoops);
+            var portThreads = new EventLoops("tao-port", eventLoops);
+            closers.push(portThreads::close);
+            Vertx vertx = Gateway.newVertx(eventLoops);
             closers.push(() -> vertx.close().await());
             var credentials = new Credentials(vertx, settings.access(), databases.secret());
-            var listenerConfig =
-                    new ListenerConfig(vertx, eventLoops, settings.host(), credentials.keyring(), credentials.tls());
+            var listenerConfig = new ListenerConfig(settings.host(), credentials.keyring(), credentials.tls());
             PeerMemory memory = PeerMemory.besideCache(settings.cacheBytes());
             for (NodeSettings node : settings.nodes()) {
-                // Sharing with the follower, a leader would refuse the very writes that the follower had let in.
+                // If it shared the follower's budget, a leader would refuse the very writes that the follower had
+                // admitted.
                 add(
                         listenerConfig,
+                        portThreads,
                         node,
                         node.role() == Node.Role.LEADER && settings.follows()
                                 ? PeerMemory.besideCache(settings.cacheBytes())
                                 : memory);
             }
             Watchdog watchdog = front().newWatchdog();
-            Gateway gateway = Gateway.start(listenerConfig, settings.httpPort(), backend(vertx, watchdog), memory);
+            Gateway gateway = Gateway.start(
+                    vertx, eventLoops, listenerConfig, settings.httpPort(), backend(portThreads, watchdog), memory);
             closers.push(gateway::close);
             httpUrl = (settings.access().usesTls() ? "https://" : "http://")
                     + new Address(settings.ownHost(), gateway.port());
@@ -92,7 +96,7 @@ public final class Server implements AutoCloseable {
         }
     }
 
-    /** The binary port, as host:port. */
+    /** Returns the binary port, as host:port. */
     public String address() {
         return front().address();
     }
@@ -118,7 +122,7 @@ public final class Server implements AutoCloseable {
 
     /** Closes without handing anything over, which is quicker when the databases are about to be thrown away. */
     public void discard() {
-        nodes.forEach(RunningNode::forgoLeaving);
+        nodes.forEach(RunningNode::skipHandover);
         close();
     }
 
@@ -130,10 +134,11 @@ public final class Server implements AutoCloseable {
         }
     }
 
-    private void add(ListenerConfig listenerConfig, NodeSettings own, PeerMemory memory) {
+    private void add(ListenerConfig listenerConfig, EventLoops portThreads, NodeSettings own, PeerMemory memory) {
         String role = own.role().name().toLowerCase(Locale.ROOT);
         var node = new RunningNode(
                 listenerConfig,
+                portThreads,
                 settings.access().toPeers(databases.secret()),
                 databases,
                 own,
@@ -148,12 +153,12 @@ public final class Server implements AutoCloseable {
         metrics.watchNode(role, node.inspector(), node.loop());
     }
 
-    private Backend backend(Vertx vertx, Watchdog watchdog) {
+    private Backend backend(EventLoops threads, Watchdog watchdog) {
         RunningNode node = front();
         metrics.watchCluster(databases, node.inspector(), node.loop());
-        Dialer dialer = node.dialer(new VertxLoop(vertx));
+        Dialer dialer = node.dialer(threads.next());
         return new Backend(
-                settings.follows() ? localClient(vertx, node) : null,
+                settings.follows() ? localClient(threads.next(), node) : null,
                 this::isReady,
                 metrics.forGateway(settings.follows() ? "follower" : "leader"),
                 metrics::scrape,
@@ -161,14 +166,14 @@ public final class Server implements AutoCloseable {
                 () -> Instant.ofEpochMilli(watchdog.nowMicros() / 1000));
     }
 
-    /** A client of this follower's tier. */
-    private Tao localClient(Vertx vertx, RunningNode follower) {
-        var loop = new VertxLoop(vertx);
+    /** Returns a client of this follower's tier. */
+    private Tao localClient(NettyLoop loop, RunningNode follower) {
         var router = new Router(databases.cluster(), List.of(follower.advertised()), loop, follower.dialer(loop));
         var unused = router.start();
         return Internals.get().newSession(databases.cluster(), router, loop, new SecureRandom(), Tao.DEFAULT_DEADLINE);
     }
 
+    /** Returns the node that has the process's ports: the follower, if there is one. */
     private RunningNode front() {
         return nodes.get(nodes.size() - 1);
     }

@@ -1,4 +1,4 @@
-/** Who a peer is, by its token, and what it may ask. */
+/** The tokens that a node accepts, and the access level of each. */
 @NullMarked
 package dev.tao.node.access;
 

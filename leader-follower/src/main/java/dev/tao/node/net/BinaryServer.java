@@ -1,92 +1,100 @@
 package dev.tao.node.net;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tao.node.access.Keyring;
 import dev.tao.node.service.CallDispatcher;
-import dev.tao.protocol.async.Futures;
+import dev.tao.protocol.Address;
 import dev.tao.schema.TaoException;
-import io.vertx.core.Future;
-import io.vertx.core.net.NetServer;
-import io.vertx.core.net.NetServerOptions;
-import io.vertx.core.net.ServerSSLOptions;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.util.concurrent.EventExecutor;
+import io.netty.util.concurrent.GlobalEventExecutor;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.util.HashMap;
+import java.util.Map;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/** A node's binary port, accepting on every event loop. */
-final class BinaryServer implements AutoCloseable {
+/** A node's binary port. */
+public final class BinaryServer implements AutoCloseable {
     private static final long CLOSE_WAIT_MS = 1000;
 
-    /** Vert.x shares one free port among the servers that ask for the same negative one. */
-    private static final AtomicInteger FREE_PORT_TOKENS = new AtomicInteger(-1000);
-
-    private final List<NetServer> servers = new ArrayList<>();
-    private final PeerMemory memory;
+    private final ChannelGroup channels = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE, true);
+    private final Map<EventExecutor, HitBatch> batchByThread = new HashMap<>();
     private final Keyring keyring;
-    private volatile @Nullable CallDispatcher service;
+    private final PeerMemory memory;
+    private final int port;
+    private volatile @Nullable SslContext tls;
+    private volatile @Nullable CallDispatcher dispatcher;
 
-    /** Binds the port, so that its number is known; connections are turned away until {@link #serve}. */
-    BinaryServer(ListenerConfig listenerConfig, int port, PeerMemory memory) {
+    /** Binds the port, so that its number is known. Connections are closed at once until {@link #serve}. */
+    public BinaryServer(EventLoops loops, Address address, Keyring keyring, PeerMemory memory) {
+        this.keyring = keyring;
         this.memory = memory;
-        this.keyring = listenerConfig.keyring();
-        NetServerOptions options = listenerConfig
-                .secure(new NetServerOptions())
-                .setHost(listenerConfig.host())
-                .setPort(port == 0 ? FREE_PORT_TOKENS.decrementAndGet() : port);
+        loops.threads().forEach(thread -> batchByThread.put(thread, new HitBatch()));
+        ChannelFuture bound = loops.newServer()
+                .option(ChannelOption.SO_REUSEADDR, true)
+                .childHandler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel accepted) {
+                        accept(accepted);
+                    }
+                })
+                .bind(address.host(), address.port())
+                .awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            throw TaoException.unavailable("cannot listen on %s (%s); stop what uses it or pick another --port"
+                    .formatted(address, requireNonNullElse(bound.cause().getMessage(), "the host is unknown")));
+        }
+        channels.add(bound.channel());
+        this.port = ((InetSocketAddress) bound.channel().localAddress()).getPort();
+    }
+
+    public int port() {
+        return port;
+    }
+
+    /** Makes new connections use TLS with this certificate. */
+    public void useTls(KeyManagerFactory certificate) {
         try {
-            for (int i = 0; i < listenerConfig.eventLoops(); i++) {
-                servers.add(Futures.await(listen(new VertxLoop(listenerConfig.vertx()), options)));
-            }
-        } catch (TaoException e) {
-            close();
-            throw TaoException.unavailable("cannot listen on " + listenerConfig.host() + ":" + port + " ("
-                    + e.getMessage() + "); stop what uses it or pick another --port");
+            tls = SslContextBuilder.forServer(certificate).build();
+        } catch (SSLException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
-    int port() {
-        return servers.get(0).actualPort();
+    public void serve(CallDispatcher node) {
+        dispatcher = node;
     }
 
-    void renew(ServerSSLOptions tls) {
-        servers.forEach(server -> server.updateSSLOptions(tls).await());
-    }
-
-    void serve(CallDispatcher ready) {
-        service = ready;
-    }
-
+    /** Closes the port and its connections. */
     @Override
     public void close() {
-        // Netty logs an error if the loops stop while a port is still closing.
-        Future.join(servers.stream().map(NetServer::close).toList())
-                .timeout(CLOSE_WAIT_MS, TimeUnit.MILLISECONDS)
-                .otherwiseEmpty()
-                .await();
+        channels.close().awaitUninterruptibly(CLOSE_WAIT_MS);
     }
 
-    private CompletableFuture<NetServer> listen(VertxLoop loop, NetServerOptions options) {
-        var listening = new CompletableFuture<NetServer>();
-        var hits = new HitBatch();
-        loop.execute(() -> loop.vertx()
-                .createNetServer(options)
-                // A failed handshake is the peer's to report. Any stranger could fill the log with them.
-                .exceptionHandler(handshake -> {})
-                .connectHandler(socket -> {
-                    CallDispatcher ready = service;
-                    if (ready == null) {
-                        socket.close();
-                    } else {
-                        new ServerConnection(socket, loop, ready, hits, memory, keyring);
-                    }
-                })
-                .listen()
-                .onComplete(
-                        listening::complete,
-                        failure -> listening.completeExceptionally(
-                                TaoException.unavailable(String.valueOf(failure.getMessage())))));
-        return listening;
+    private void accept(Channel channel) {
+        CallDispatcher node = dispatcher;
+        if (node == null) {
+            var unused = channel.close();
+            return;
+        }
+        channels.add(channel);
+        SslContext context = tls;
+        if (context != null) {
+            channel.pipeline().addLast(context.newHandler(channel.alloc()));
+        }
+        HitBatch batch = requireNonNull(batchByThread.get(channel.eventLoop()));
+        new ServerConnection(channel, new NettyLoop(channel.eventLoop(), null), node, batch, memory, keyring);
     }
 }

@@ -14,14 +14,14 @@ import dev.tao.schema.bytes.ByteWriter;
 final class HitBatch {
     private static final int QUERIES_MAX = 32;
 
-    /** Past this the replies must be sent, and the socket has its say, before more are made. */
+    /** Past this size the replies are sent before more are made, so that a full socket can pause its connection. */
     static final int REPLY_BYTES_MAX = 64 << 10;
 
     /** Takes the queries that were not answered. */
     interface Rest {
         void onMiss(int id, ClientCall.Query query);
 
-        void putOff(int id, ClientCall.Query query);
+        void defer(int id, ClientCall.Query query);
     }
 
     final ByteWriter replies = new ByteWriter(4096);
@@ -41,21 +41,21 @@ final class HitBatch {
         return count == QUERIES_MAX;
     }
 
-    void answer(CallDispatcher service, Loop loop, Rest rest) {
+    void answer(CallDispatcher dispatcher, Loop loop, Rest rest) {
         int size = count;
         count = 0;
         if (size == 0) {
             return;
         }
-        prefetched = service.prefetch(keys, size);
+        prefetched = dispatcher.prefetch(keys, size);
         long nowNanos = loop.nanoTime();
         for (int i = 0; i < size; i++) {
             if (replies.size() >= REPLY_BYTES_MAX) {
-                rest.putOff(ids[i], queries[i]);
+                rest.defer(ids[i], queries[i]);
                 continue;
             }
             int start = Frames.begin(Frames.REPLY, ids[i], replies);
-            if (service.tryAnswer(queries[i], nowNanos, replies)) {
+            if (dispatcher.tryAnswer(queries[i], nowNanos, replies)) {
                 Frames.end(start, replies);
             } else {
                 replies.truncate(start);

@@ -14,7 +14,7 @@ final class OutgoingFrames {
     private long bytes;
     private long lastTakenNanos;
 
-    /** If it was empty, nobody is about to drain it. */
+    /** If the queue was empty, the caller must schedule its draining. */
     record Added(int bytes, boolean wasEmpty) {}
 
     synchronized Added add(Consumer<ByteWriter> frame) {

@@ -15,16 +15,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The memory that a node holds for all of its connections together. A bound on each connection is no bound on the
- * heap, since there can be thousands. There are four pools of one size:
+ * Bounds the memory that a node holds for all of its connections together, since there can be thousands. There are four
+ * budgets of one size. They cannot be one, because work that holds part of one waits for room in another.
  *
  * <ul>
  *   <li>Buffers wait for the peer: half a frame, or replies that it has not read. They cannot be refused, so past the
- *       bound connections are cut off: those that have stalled, and then those that hold the most.
- *   <li>Requests wait for us, and are refused past the bound. A quarter of it is kept for small ones.
- *   <li>HTTP bodies are as requests, in a pool of their own. They wait for other nodes' requests, so two nodes that were
- *       full of them could otherwise serve nothing for each other.
- *   <li>Results are what a batch may fetch ahead. Past the bound, batches only go slower.
+ *       budget connections are cut off: those that have stalled, and then those that hold the most.
+ *   <li>Requests wait for this node, and are refused past the budget. A quarter of it is kept for small ones.
+ *   <li>HTTP bodies are treated as requests. They wait for other nodes' requests, so with one budget two nodes that were
+ *       full of them could serve nothing for each other.
+ *   <li>Results are what an HTTP batch fetches ahead. Past the budget, batches only go slower.
  * </ul>
  *
  * <p>Any thread may use it.
@@ -46,7 +46,7 @@ public final class PeerMemory {
     private final LongSupplier clock;
     private final Set<Account> accounts = ConcurrentHashMap.newKeySet();
     private final AtomicLong buffers = new AtomicLong();
-    /** The buffers of connections that were cut off, until their own loops get round to freeing them. */
+    /** The buffers of connections that were cut off, until their own loops free them. */
     private final AtomicLong leaving = new AtomicLong();
 
     private final AtomicLong requests = new AtomicLong();
@@ -60,7 +60,7 @@ public final class PeerMemory {
         this.searchedNanos = nanoClock.getAsLong() - SEARCH_PAUSE_NANOS;
     }
 
-    /** Sized by the heap that a cache of this size leaves. */
+    /** Returns budgets sized by the heap that a cache of this size leaves. */
     public static PeerMemory besideCache(long cacheBytes) {
         long spare = Runtime.getRuntime().maxMemory() - cacheBytes;
         return new PeerMemory(Math.max(POOL_BYTES_MIN, spare / SPARE_HEAP_DIVISOR), System::nanoTime);
@@ -106,7 +106,7 @@ public final class PeerMemory {
                 .toList();
     }
 
-    /** The connections that we are waiting for: the stalled ones first, and the largest first among both kinds. */
+    /** Returns the connections that hold buffers: the stalled ones first, and the largest first among both kinds. */
     private List<Holder> holders() {
         long now = clock.getAsLong();
         return accounts.stream()
@@ -129,7 +129,7 @@ public final class PeerMemory {
         return pool.getAndUpdate(held -> held + bytes <= most ? held + bytes : held) + bytes <= most;
     }
 
-    /** One connection's part. */
+    /** What one connection holds. */
     public final class Account {
         private final AtomicReference<@Nullable Runnable> onCutOff;
         private final AtomicLong requested = new AtomicLong();
@@ -140,7 +140,7 @@ public final class PeerMemory {
         // Guarded by this.
         private long buffered;
         private long leavingBytes;
-        private boolean over;
+        private boolean isCutOff;
 
         private Account(Runnable onCutOff, AtomicLong requestPool) {
             this.requestPool = requestPool;
@@ -162,7 +162,7 @@ public final class PeerMemory {
             }
         }
 
-        /** Says how much of its buffers is only kept for reuse, and so is no sign that the peer is slow. */
+        /** Records how much of its buffers is only kept for reuse, and so is no sign that the peer is slow. */
         public void keep(long bytes) {
             keptBytes = bytes;
         }
@@ -191,7 +191,7 @@ public final class PeerMemory {
             return admitted;
         }
 
-        /** Gives back what {@link #admit} took, even after the connection has closed. */
+        /** Returns what {@link #admit} took, even after the connection has closed. */
         public void release(long bytes) {
             requested.addAndGet(-bytes);
             requestPool.addAndGet(-bytes);
@@ -205,12 +205,12 @@ public final class PeerMemory {
             results.addAndGet(-bytes);
         }
 
-        /** The most to write in one piece, which leaves the others their room. */
+        /** Returns the most to write in one piece, which leaves room for other connections. */
         public long pieceBytesMax() {
             return poolBytes / 3;
         }
 
-        /** The connection's buffers are gone. */
+        /** Records that the connection's buffers are freed. */
         public synchronized void close() {
             markCutOff();
             leaving.addAndGet(-leavingBytes);
@@ -219,7 +219,7 @@ public final class PeerMemory {
         }
 
         private synchronized long add(long change) {
-            if (!over) {
+            if (!isCutOff) {
                 progress();
                 buffered += change;
                 buffers.addAndGet(change);
@@ -232,7 +232,7 @@ public final class PeerMemory {
         }
 
         private synchronized void markCutOff() {
-            over = true;
+            isCutOff = true;
             buffers.addAndGet(-buffered);
             leaving.addAndGet(buffered);
             leavingBytes += buffered;

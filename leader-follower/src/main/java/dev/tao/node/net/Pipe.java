@@ -4,56 +4,55 @@ import dev.tao.schema.bytes.ByteWriter;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.vertx.core.internal.net.NetSocketInternal;
-import io.vertx.core.net.NetSocket;
+import io.netty.handler.codec.DecoderException;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The bytes of one socket, for both ends of the protocol, on the socket's event loop. It sits in front of Vert.x's own
- * handler, whose queues, futures and extra copy in each direction cost more than a cache hit does.
- */
+/** The last handler of a channel, at either end of a connection. It is confined to the channel's thread. */
 @SuppressWarnings("FutureReturnValueIgnored") // A write or a close that fails ends in onClosed.
-public final class Pipe extends ChannelInboundHandlerAdapter {
-    /** Hears of the socket's life. */
-    public interface Listener {
-        /** The bytes are only lent. */
+final class Pipe extends ChannelInboundHandlerAdapter {
+    /** Receives the channel's events. */
+    interface Listener {
+        /** The buffer is valid only during the call. */
         void onBytes(ByteBuf bytes);
 
         /** The pipe was full and no longer is. */
         void onDrained();
 
+        /** The cause is null if the peer closed the channel. */
         void onClosed(@Nullable Throwable cause);
     }
 
     private final Listener listener;
-    private final ChannelHandlerContext channel;
 
-    public Pipe(NetSocket socket, Listener listener) {
+    @SuppressWarnings("NullAway.Init") // Set when it joins a pipeline, before any other use.
+    private ChannelHandlerContext channel;
+
+    Pipe(Listener listener) {
         this.listener = listener;
-        ChannelHandlerContext vertxHandler = ((NetSocketInternal) socket).channelHandlerContext();
-        this.channel = vertxHandler
-                .pipeline()
-                .addBefore(vertxHandler.name(), "tao", this)
-                .context(this);
     }
 
-    public void write(ByteWriter bytes) {
+    void write(ByteWriter bytes) {
         channel.writeAndFlush(
                 channel.alloc().ioBuffer(bytes.size()).writeBytes(bytes.array(), 0, bytes.size()),
                 channel.voidPromise());
     }
 
-    public boolean isFull() {
+    boolean isFull() {
         return !channel.channel().isWritable();
     }
 
-    public void setReading(boolean reading) {
+    void setReading(boolean reading) {
         channel.channel().config().setAutoRead(reading);
     }
 
     /** Closes at once, without waiting to send what a frozen peer would never take. */
-    public void close() {
+    void close() {
         channel.close();
+    }
+
+    @Override
+    public void handlerAdded(ChannelHandlerContext context) {
+        channel = context;
     }
 
     @Override
@@ -67,9 +66,6 @@ public final class Pipe extends ChannelInboundHandlerAdapter {
     }
 
     @Override
-    public void channelReadComplete(ChannelHandlerContext context) {}
-
-    @Override
     public void channelWritabilityChanged(ChannelHandlerContext context) {
         if (!isFull()) {
             // Later, since this can be called from inside a write.
@@ -80,12 +76,12 @@ public final class Pipe extends ChannelInboundHandlerAdapter {
     @Override
     public void channelInactive(ChannelHandlerContext context) {
         listener.onClosed(null);
-        context.fireChannelInactive();
     }
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        listener.onClosed(cause);
+        // TLS wraps its failures.
+        listener.onClosed(cause instanceof DecoderException && cause.getCause() != null ? cause.getCause() : cause);
         close();
     }
 }

@@ -20,10 +20,8 @@ import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
 import io.netty.buffer.ByteBuf;
-import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.Channel;
 import io.netty.util.concurrent.EventExecutor;
-import io.vertx.core.internal.net.NetSocketInternal;
-import io.vertx.core.net.NetSocket;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -36,8 +34,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One accepted connection. Hits are answered on its own event loop, all of one read from the socket in one write.
- * Everything else goes to the role's loop and is answered when it is done, so a hit never waits behind it.
+ * One accepted connection. Hits are answered on its own event loop, with one write for each read from the socket.
+ * Every other call goes to the role's loop and is answered when it is done, so a hit never waits behind it.
  */
 final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest {
     private static final Logger LOG = LoggerFactory.getLogger(ServerConnection.class);
@@ -47,14 +45,14 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
     /** Past this, reads are refused rather than answered into a queue that the peer is not emptying. */
     private static final long UNSENT_BYTES_BUSY = 32 << 20;
 
-    /** The same, while the node's buffers as a whole are filling up. */
+    /** The same limit while the node's buffers as a whole are filling up. */
     private static final long UNSENT_BYTES_BUSY_IF_SCARCE = 256 << 10;
 
     private static final long UNSENT_BYTES_MAX = 64 << 20;
     private static final long STALLED_BYTES_MAX = 1 << 20;
     private static final long STALL_NANOS_MAX = TimeUnit.SECONDS.toNanos(5);
 
-    /** Where tokens are asked for, a stranger may not hold a connection, or memory. */
+    /** Where tokens are required, a caller without one may not keep a connection or much memory. */
     private static final long HANDSHAKE_MS_MAX = 10_000;
 
     private static final int HANDSHAKE_BYTES_MAX = 4096;
@@ -63,14 +61,14 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
     private final Keyring keyring;
     private final String peer;
     private final Loop loop;
-    private final CallDispatcher service;
+    private final CallDispatcher dispatcher;
     private final HitBatch batch;
     private final ByteWriter hits;
     private final EventExecutor thread;
     private final PeerMemory.Account account;
 
     private final FrameReader frames = new FrameReader(Frames.CALL_BYTES_MAX);
-    private final Deque<Map.Entry<Integer, ClientCall.Query>> putOff = new ArrayDeque<>(0);
+    private final Deque<Map.Entry<Integer, ClientCall.Query>> deferred = new ArrayDeque<>(0);
     private final OutgoingFrames outgoing = new OutgoingFrames();
     private final AtomicInteger calls = new AtomicInteger();
     private long lastReadNanos;
@@ -79,21 +77,20 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
     private boolean paused;
     private volatile boolean closed;
 
-    /** Takes the socket over and serves it until it closes. */
+    /** Serves the channel until it closes. */
     ServerConnection(
-            NetSocket socket, Loop loop, CallDispatcher service, HitBatch batch, PeerMemory memory, Keyring keyring) {
+            Channel channel, Loop loop, CallDispatcher dispatcher, HitBatch batch, PeerMemory memory, Keyring keyring) {
         this.keyring = keyring;
         this.loop = loop;
-        this.service = service;
+        this.dispatcher = dispatcher;
         this.batch = batch;
         this.lastReadNanos = loop.nanoTime();
         this.hits = batch.replies;
-        this.peer = String.valueOf(socket.remoteAddress());
-        this.socket = new Pipe(socket, this);
-        ChannelHandlerContext channel = ((NetSocketInternal) socket).channelHandlerContext();
-        this.thread = channel.executor();
+        this.peer = String.valueOf(channel.remoteAddress());
+        this.socket = new Pipe(this);
+        this.thread = channel.eventLoop();
         this.account = memory.open(this::cutOff);
-        channel.pipeline().addFirst(new UnsentMeter(account));
+        channel.pipeline().addFirst(new UnsentMeter(account)).addLast(socket);
         if (!keyring.isOpen()) {
             loop.schedule(HANDSHAKE_MS_MAX, () -> {
                 if (principal == null) {
@@ -118,7 +115,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
         long before = lastReadNanos;
         lastReadNanos = loop.nanoTime();
         if (lastReadNanos - before > CallDispatcher.ABANDONED_NANOS) {
-            // A live peer pings twice a second, so these bytes have lain in a frozen process or a cut network.
+            // A live peer pings twice a second, so these bytes were held up in a frozen process or a broken network.
             close();
         } else if (!closed) {
             frames.append(chunk, chunk.readableBytes(), ByteBuf::readBytes);
@@ -129,7 +126,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
     private void readFrames() {
         try {
             while (!paused && !closed) {
-                Map.Entry<Integer, ClientCall.Query> waiting = putOff.poll();
+                Map.Entry<Integer, ClientCall.Query> waiting = deferred.poll();
                 ByteReader frame = waiting == null ? frames.next() : null;
                 if (waiting != null) {
                     query(waiting.getKey(), waiting.getValue());
@@ -137,7 +134,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
                     onFrame(frame);
                 } else {
                     flushHits();
-                    if (putOff.isEmpty()) {
+                    if (deferred.isEmpty()) {
                         return;
                     }
                 }
@@ -159,8 +156,8 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
             close();
             return;
         }
-        if (!putOff.isEmpty()) {
-            held += putOff.stream()
+        if (!deferred.isEmpty()) {
+            held += deferred.stream()
                     .mapToLong(query -> CALL_BYTES + query.getValue().payloadBytes())
                     .sum();
         }
@@ -192,7 +189,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
         if (call instanceof ClientCall.Query query) {
             query(id, query);
         } else if (call instanceof ClientCall.Ping ping) {
-            Frames.writeReply(id, ping, service.pong(), hits);
+            Frames.writeReply(id, ping, dispatcher.pong(), hits);
         } else {
             try {
                 accessLevel.require(call.accessLevel());
@@ -213,7 +210,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
         if (principal.accessLevel() == AccessLevel.STRANGER) {
             dismiss(AccessLevel.unauthorized());
         } else {
-            Frames.writeReply(id, hello, service.handshake(hello), hits);
+            Frames.writeReply(id, hello, dispatcher.handshake(hello), hits);
         }
     }
 
@@ -224,7 +221,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
                         + "; if the caller is of a later release, upgrade the node");
     }
 
-    /** Answers what came before, says why, and closes. */
+    /** Answers the hits so far, sends the reason, and closes. */
     private void dismiss(TaoException reason) {
         flushHits();
         Frames.writeError(Frames.NO_CALL, reason, hits);
@@ -233,7 +230,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
     }
 
     private void refuse(int id, Call<?> call, TaoException reason) {
-        service.meters().onAnswered(call, 0, reason.code());
+        dispatcher.meters().onAnswered(call, 0, reason.code());
         Frames.writeError(id, reason, hits);
     }
 
@@ -243,13 +240,13 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
     }
 
     @Override
-    public void putOff(int id, ClientCall.Query query) {
-        putOff.add(Map.entry(id, query));
+    public void defer(int id, ClientCall.Query query) {
+        deferred.add(Map.entry(id, query));
     }
 
     private void query(int id, ClientCall.Query query) {
         if (batch.add(id, query)) {
-            batch.answer(service, loop, this);
+            batch.answer(dispatcher, loop, this);
         }
     }
 
@@ -272,7 +269,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
             return;
         }
         calls.incrementAndGet();
-        service.handle(call, this, new Callback<>() {
+        dispatcher.handle(call, this, new Callback<>() {
             @Override
             public void succeed(R reply) {
                 if (!call.writes() && !(call instanceof PeerCall.Heartbeat) && isBusy()) {
@@ -317,18 +314,18 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
         }
     }
 
-    /** From any thread. On its own it frees the memory at once, as many connections may be served before any task. */
+    /** Safe on any thread. On the connection's own it frees the memory at once, since many sockets may be read before a task runs. */
     private void cutOff() {
         closed = true;
         if (thread.inEventLoop()) {
-            var farewell = new ByteWriter();
+            var lastFrame = new ByteWriter();
             Frames.writeError(
                     Frames.NO_CALL,
                     new TaoException(
                             ErrorCode.OVERLOADED,
                             "this node is short of memory, and this connection was slow to send or to read"),
-                    farewell);
-            socket.write(farewell);
+                    lastFrame);
+            socket.write(lastFrame);
             close();
         } else {
             outgoing.clear();
@@ -345,7 +342,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
         if (closed) {
             return;
         }
-        batch.answer(service, loop, this);
+        batch.answer(dispatcher, loop, this);
         if (hits.size() > 0) {
             socket.write(hits);
             hits.truncate(0);
@@ -384,7 +381,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
         closed = true;
         outgoing.clear();
         frames.clear();
-        putOff.clear();
+        deferred.clear();
         account.close();
         if (cause != null && !(cause instanceof IOException)) {
             LOG.error("closed the connection from {} after a fault", peer, cause);

@@ -1,4 +1,7 @@
-/** The roles on real sockets and threads. {@link dev.tao.node.net.RunningNode} puts one together. */
+/**
+ * A node's sockets and threads, on Netty, and the memory that its connections may hold. A call arrives at
+ * {@link dev.tao.node.net.BinaryServer}, and leaves for another node through {@link dev.tao.node.net.NettyConnector}.
+ */
 @NullMarked
 package dev.tao.node.net;
 

@@ -3,13 +3,13 @@ package dev.tao.node.net;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.vertx.core.Vertx;
-import io.vertx.core.VertxOptions;
-import io.vertx.core.internal.VertxInternal;
+import io.netty.resolver.dns.DnsNameResolver;
+import io.netty.resolver.dns.SingletonDnsServerAddressStreamProvider;
 import java.io.IOException;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HexFormat;
@@ -26,18 +26,20 @@ class NameResolutionTest {
         var lastByte = new AtomicInteger(2);
         try (var dns = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
             new Thread(() -> answerAll(dns, lastByte)).start();
-            VertxOptions options = VertxLoop.options(1);
-            options.getAddressResolverOptions()
-                    .addServer("127.0.0.1:" + dns.getLocalPort())
-                    .setSearchDomains(List.of());
-            var vertx = (VertxInternal) Vertx.vertx(options);
-            Callable<String> resolve = () ->
-                    vertx.nameResolver().resolve("leader.tao.test").await().getHostAddress();
+            var threads = new EventLoops("test", 1);
+            DnsNameResolver resolver = EventLoops.newResolver()
+                    .eventLoop(threads.next().thread())
+                    .nameServerProvider(new SingletonDnsServerAddressStreamProvider(
+                            (InetSocketAddress) dns.getLocalSocketAddress()))
+                    .searchDomains(List.of())
+                    .build();
+            Callable<String> resolve =
+                    () -> resolver.resolve("leader.tao.test").get().getHostAddress();
 
             await().until(resolve, "127.0.0.2"::equals);
             lastByte.set(3);
             await().atMost(Duration.ofSeconds(TTL_SECONDS / 10)).until(resolve, "127.0.0.3"::equals);
-            vertx.close().await();
+            threads.close();
         }
     }
 

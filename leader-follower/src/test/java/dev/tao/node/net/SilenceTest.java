@@ -20,10 +20,12 @@ import dev.tao.sql.Node;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.TestDatabases;
-import io.vertx.core.Vertx;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelInitializer;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.List;
 import java.util.OptionalInt;
@@ -35,8 +37,8 @@ import org.junit.jupiter.api.Test;
 
 /** A real socket to a node whose clock the test moves. */
 class SilenceTest {
-    private final Vertx vertx = VertxLoop.newVertx(1);
-    private final VertxLoop real = new VertxLoop(vertx);
+    private final EventLoops threads = new EventLoops("test", 1);
+    private final NettyLoop real = threads.next();
     private final AtomicLong nanos = new AtomicLong();
     private final Loop loop = new Loop() {
         @Override
@@ -57,7 +59,7 @@ class SilenceTest {
 
     @AfterEach
     void stop() {
-        vertx.close().await();
+        threads.close();
     }
 
     @Test
@@ -89,21 +91,23 @@ class SilenceTest {
                 loop,
                 new Random(1),
                 new SocketDialer(
-                        new VertxConnector(real, ConnectionSettings.NONE),
+                        new NettyConnector(real, ConnectionSettings.NONE),
                         databases.cluster().current()));
         var service = new CallDispatcher(
                 new NodeRoles(self, leader, leader), databases, FreshnessBound.UNLIMITED_MS, loop, CallMeters.NONE);
-        return vertx.createNetServer()
-                .connectHandler(socket -> new ServerConnection(
-                        socket,
-                        loop,
-                        service,
-                        new HitBatch(),
-                        PeerMemory.besideCache(0),
-                        new Keyring("secret", true, new Keyring.Valid(List.of(), List.of()))))
-                .listen(0, "127.0.0.1")
-                .await()
-                .actualPort();
+        var keyring = new Keyring("secret", true, new Keyring.Valid(List.of(), List.of()));
+        Channel port = threads.newServer()
+                .childHandler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel accepted) {
+                        new ServerConnection(
+                                accepted, loop, service, new HitBatch(), PeerMemory.besideCache(0), keyring);
+                    }
+                })
+                .bind("127.0.0.1", 0)
+                .syncUninterruptibly()
+                .channel();
+        return ((InetSocketAddress) port.localAddress()).getPort();
     }
 
     private static void send(Call<?> call, Socket socket) throws IOException {

@@ -8,7 +8,6 @@ import dev.tao.client.access.Access;
 import dev.tao.client.internal.Internals;
 import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.node.net.PeerMemory;
-import dev.tao.node.net.VertxLoop;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Transport;
@@ -36,7 +35,7 @@ final class MeteredClient implements AutoCloseable {
         }
     }
 
-    private final Vertx vertx = VertxLoop.newVertx(1);
+    private final Vertx vertx = Gateway.newVertx(1);
     private final RemoteTransport remote;
     private final Tao tao;
     private final Gateway gateway;

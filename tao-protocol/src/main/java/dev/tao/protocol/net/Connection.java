@@ -228,7 +228,11 @@ public final class Connection implements Transport {
                 onFrame(frame.u8(), frame.i32(), frame);
             }
         } catch (MalformedException e) {
-            close(address + " does not answer in tao's binary protocol; is it a node's --port?");
+            close(
+                    welcomed
+                            ? address + " sent a frame that cannot be read: " + e.getMessage()
+                            : address + " does not answer in tao's binary protocol (" + e.getMessage()
+                                    + "); is it a node's --port?");
         }
     }
 

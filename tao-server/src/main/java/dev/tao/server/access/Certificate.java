@@ -4,23 +4,24 @@ import dev.tao.schema.TaoException;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.PemKeyCertOptions;
-import io.vertx.core.net.ServerSSLOptions;
 import java.security.GeneralSecurityException;
 import java.security.Signature;
 import java.security.cert.CertificateExpiredException;
 import java.security.cert.CertificateNotYetValidException;
 import java.security.cert.X509Certificate;
+import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.X509KeyManager;
 
 /** A certificate chain and its private key, both as PEM text. */
 public record Certificate(String chain, String key) {
-    /** Refuses a pair with which every handshake would fail. */
-    public ServerSSLOptions toOptions(Vertx vertx) {
+    /** Parses the pair, and refuses one with which every handshake would fail. */
+    public KeyManagerFactory toKeyManagers(Vertx vertx) {
         var pair = new PemKeyCertOptions().setCertValue(Buffer.buffer(chain)).setKeyValue(Buffer.buffer(key));
+        KeyManagerFactory keys;
         boolean belongTogether;
         try {
-            belongTogether = belongTogether(
-                    (X509KeyManager) pair.getKeyManagerFactory(vertx).getKeyManagers()[0]);
+            keys = pair.getKeyManagerFactory(vertx);
+            belongTogether = belongTogether((X509KeyManager) keys.getKeyManagers()[0]);
         } catch (CertificateExpiredException | CertificateNotYetValidException e) {
             throw TaoException.invalid(
                     "the certificate in --tls-cert is not valid at present (" + e.getMessage() + "); get a new one");
@@ -32,7 +33,7 @@ public record Certificate(String chain, String key) {
         if (!belongTogether) {
             throw TaoException.invalid("--tls-key is not the key of the first certificate in --tls-cert");
         }
-        return new ServerSSLOptions().setKeyCertOptions(pair);
+        return keys;
     }
 
     @Override

@@ -2,16 +2,16 @@ package dev.tao.server.access;
 
 import dev.tao.node.access.Keyring;
 import io.vertx.core.Vertx;
-import io.vertx.core.net.ServerSSLOptions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import javax.net.ssl.KeyManagerFactory;
 import org.jspecify.annotations.Nullable;
 
-/** A running process's tokens and certificate, which follow their files. */
+/** A running process's tokens and certificate, reloaded when their files change. */
 public final class Credentials implements AutoCloseable {
     private static final long RELOAD_MS = 500;
 
@@ -23,8 +23,8 @@ public final class Credentials implements AutoCloseable {
 
     private final List<Runnable> reloaders = new ArrayList<>();
     private final Keyring keyring;
-    private final @Nullable ServerSSLOptions tls;
-    private Consumer<ServerSSLOptions> ports = options -> {};
+    private final @Nullable KeyManagerFactory tls;
+    private Consumer<KeyManagerFactory> ports = certificate -> {};
 
     public Credentials(Vertx vertx, AccessSettings settings, String secret) {
         Keyring.Valid tokens = settings.readTokens();
@@ -33,13 +33,13 @@ public final class Credentials implements AutoCloseable {
             reloaders.add(new FileReloader<>("tokens", tokens, settings::readTokens, keyring::replace));
         }
         Certificate certificate = settings.usesTls() ? settings.readCertificate() : null;
-        tls = certificate == null ? null : certificate.toOptions(vertx);
+        tls = certificate == null ? null : certificate.toKeyManagers(vertx);
         if (certificate != null) {
             reloaders.add(new FileReloader<>(
                     "certificate",
                     certificate,
                     settings::readCertificate,
-                    next -> ports.accept(next.toOptions(vertx))));
+                    next -> ports.accept(next.toKeyManagers(vertx))));
         }
     }
 
@@ -47,13 +47,13 @@ public final class Credentials implements AutoCloseable {
         return keyring;
     }
 
-    /** The first certificate; null for plain text. */
-    public @Nullable ServerSSLOptions tls() {
+    /** Returns the first certificate; null for plain text. */
+    public @Nullable KeyManagerFactory tls() {
         return tls;
     }
 
-    /** Begins to follow the files, and gives each new certificate to the ports. */
-    public void follow(Consumer<ServerSSLOptions> listening) {
+    /** Starts reloading the files, and passes each new certificate to the ports. */
+    public void follow(Consumer<KeyManagerFactory> listening) {
         ports = listening;
         reloaders.forEach(reloader -> {
             var unused = timer.scheduleWithFixedDelay(reloader, RELOAD_MS, RELOAD_MS, TimeUnit.MILLISECONDS);

@@ -2,15 +2,17 @@ package dev.tao.server.gateway;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.node.net.ListenerConfig;
 import dev.tao.node.net.PeerMemory;
-import dev.tao.node.net.VertxLoop;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
+import dev.tao.server.access.ListenerConfig;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.net.KeyCertOptions;
 import io.vertx.core.net.ServerSSLOptions;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import javax.net.ssl.KeyManagerFactory;
 
 /** A node's HTTP port, served by several event loops. */
 public final class Gateway implements AutoCloseable {
@@ -34,14 +37,25 @@ public final class Gateway implements AutoCloseable {
         this.servers = servers;
     }
 
+    /** Returns a Vert.x instance that writes no files and does not keep the JVM alive. */
+    public static Vertx newVertx(int eventLoops) {
+        return Vertx.vertx(new VertxOptions()
+                .setEventLoopPoolSize(eventLoops)
+                .setPreferNativeTransport(true)
+                .setUseDaemonThread(true)
+                .setFileSystemOptions(
+                        new FileSystemOptions().setFileCachingEnabled(false).setClassPathResolvingEnabled(false)));
+    }
+
     /** Returns once it listens, on any free port if given 0. */
-    public static Gateway start(ListenerConfig listenerConfig, int port, Backend backend, PeerMemory memory) {
+    public static Gateway start(
+            Vertx vertx, int eventLoops, ListenerConfig listenerConfig, int port, Backend backend, PeerMemory memory) {
         var router = new HttpRouter(backend, listenerConfig.keyring());
         int sharedPort = port == 0 ? FREE_PORT_GROUPS.decrementAndGet() : port;
         List<HttpServer> servers = new ArrayList<>();
         try {
-            for (int i = 0; i < listenerConfig.eventLoops(); i++) {
-                servers.add(listen(listenerConfig, router, memory, sharedPort));
+            for (int i = 0; i < eventLoops; i++) {
+                servers.add(listen(vertx, listenerConfig, router, memory, sharedPort));
             }
         } catch (CompletionException e) {
             new Gateway(servers).close();
@@ -61,9 +75,10 @@ public final class Gateway implements AutoCloseable {
         return servers.get(0).actualPort();
     }
 
-    /** Has new connections use another certificate. It blocks. */
-    public void renew(ServerSSLOptions tls) {
-        servers.forEach(server -> join(server.updateSSLOptions(tls)));
+    /** Makes new connections use another certificate. It blocks. */
+    public void renew(KeyManagerFactory certificate) {
+        ServerSSLOptions tls = new ServerSSLOptions().setKeyCertOptions(KeyCertOptions.wrap(certificate));
+        servers.forEach(server -> join(server.updateSSLOptions(tls, true)));
     }
 
     /** Stops accepting, and gives the requests in flight a moment to finish. */
@@ -86,22 +101,21 @@ public final class Gateway implements AutoCloseable {
                 .setStrictThreadMode(true);
     }
 
-    private static HttpServer listen(ListenerConfig listenerConfig, HttpRouter router, PeerMemory memory, int port) {
-        HttpServer server = listenerConfig
-                .vertx()
-                .createHttpServer(listenerConfig.secure(options()))
+    private static HttpServer listen(
+            Vertx vertx, ListenerConfig listenerConfig, HttpRouter router, PeerMemory memory, int port) {
+        HttpServerOptions options = options();
+        if (listenerConfig.certificate() != null) {
+            options.setSsl(true).setKeyCertOptions(KeyCertOptions.wrap(listenerConfig.certificate()));
+        }
+        HttpServer server = vertx.createHttpServer(options)
                 // A failed handshake is the client's to report. Any stranger could fill the log with them.
                 .exceptionHandler(handshake -> {})
                 .connectionHandler(connection -> ConnectionMemory.attach(connection, memory))
                 .requestHandler(router::accept)
                 .invalidRequestHandler(router::refuseMalformed);
-        // A server's connections run on the loop that called listen.
-        Promise<HttpServer> listening = Promise.promise();
-        new VertxLoop(listenerConfig.vertx())
-                .execute(() -> Future.succeededFuture()
-                        .compose(start -> server.listen(port, listenerConfig.host()))
-                        .onComplete(listening));
-        return join(listening.future());
+        // Each deployment gets the next event loop, and a server's connections run on the loop that called listen.
+        join(vertx.deployVerticle(context -> server.listen(port, listenerConfig.host())));
+        return server;
     }
 
     private static <T> T join(Future<T> future) {

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.tao.node.net.PeerMemory;
-import dev.tao.node.net.VertxLoop;
 import dev.tao.schema.TaoException;
 import dev.tao.server.testing.BareGateway;
 import dev.tao.server.testing.Http;
@@ -38,7 +37,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** HTTP itself, on a gateway with no graph behind it, as a leader has. */
 class GatewayTest {
-    private static final Vertx VERTX = VertxLoop.newVertx(2);
+    private static final Vertx VERTX = Gateway.newVertx(2);
     /** A quarter of the room is kept for small requests. */
     private static final int BODIES_HELD = 3;
 

@@ -13,7 +13,6 @@ import dev.tao.client.access.Access;
 import dev.tao.client.internal.Internals;
 import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.node.net.PeerMemory;
-import dev.tao.node.net.VertxLoop;
 import dev.tao.protocol.Limits;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.wire.Call;
@@ -432,7 +431,7 @@ class GraphRoutesTest {
     @Test
     void lostRepliesAreNeverTakenForAbsenceOrSuccess() {
         RemoteTransport link = RemoteTransport.connect(List.of(cluster.address()), Access.NONE);
-        Vertx vertx = VertxLoop.newVertx(1);
+        Vertx vertx = Gateway.newVertx(1);
         try (Tao tao = Internals.get()
                         .newSession(
                                 link.cluster(),

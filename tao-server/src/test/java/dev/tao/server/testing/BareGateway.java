@@ -2,9 +2,9 @@ package dev.tao.server.testing;
 
 import dev.tao.client.Tao;
 import dev.tao.node.access.Keyring;
-import dev.tao.node.net.ListenerConfig;
 import dev.tao.node.net.PeerMemory;
 import dev.tao.server.access.AccessSettings;
+import dev.tao.server.access.ListenerConfig;
 import dev.tao.server.gateway.Backend;
 import dev.tao.server.gateway.Gateway;
 import dev.tao.server.metrics.Metrics;
@@ -20,7 +20,7 @@ public final class BareGateway {
     public static Gateway start(
             Vertx vertx, int eventLoops, int port, Tao tao, BooleanSupplier ready, PeerMemory memory) {
         return Gateway.start(
-                new ListenerConfig(vertx, eventLoops, "127.0.0.1", keyring(), null), port, backend(tao, ready), memory);
+                vertx, eventLoops, new ListenerConfig("127.0.0.1", keyring(), null), port, backend(tao, ready), memory);
     }
 
     public static Keyring keyring() {

@@ -15,11 +15,11 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
-class VertxConnectorTest {
+class NettyConnectorTest {
     @Test
     void aPortThatNobodyListensOnIsToldFromOneThatHangsUp() throws IOException {
-        var loop = new VertxLoop(VertxLoop.newVertx(1));
-        var connector = new VertxConnector(loop, ConnectionSettings.NONE);
+        var threads = new EventLoops("test", 1);
+        var connector = new NettyConnector(threads.next(), ConnectionSettings.NONE);
         var dialer = new SocketDialer(connector, new Cluster(1, 1, SchemaFile.parse("objects: {user: }")));
         String address;
         try (var server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
@@ -30,7 +30,7 @@ class VertxConnectorTest {
         }
 
         assertThat(isRefused(dialer, address).join()).isTrue();
-        loop.vertx().close().await();
+        threads.close();
     }
 
     private static CompletableFuture<Boolean> isRefused(SocketDialer dialer, String address) {

@@ -1,5 +1,11 @@
-package dev.tao.node.net;
+package dev.tao.server;
 
+import dev.tao.node.net.BinaryServer;
+import dev.tao.node.net.ConnectionSettings;
+import dev.tao.node.net.EventLoops;
+import dev.tao.node.net.NettyConnector;
+import dev.tao.node.net.NettyLoop;
+import dev.tao.node.net.PeerMemory;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.service.CallDispatcher;
 import dev.tao.node.service.CallMeters;
@@ -13,122 +19,130 @@ import dev.tao.protocol.net.SocketDialer;
 import dev.tao.protocol.wire.Dialer;
 import dev.tao.protocol.wire.InspectCall;
 import dev.tao.protocol.wire.Transport;
-import io.vertx.core.Vertx;
-import io.vertx.core.net.ServerSSLOptions;
+import dev.tao.server.access.ListenerConfig;
 import java.security.SecureRandom;
+import java.util.Locale;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import javax.net.ssl.KeyManagerFactory;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A leader or a follower with its loop and its port. The Vert.x instance and the databases stay the caller's to close. */
-public final class RunningNode implements AutoCloseable {
+/** A leader or a follower, with its role's thread and its binary port. The caller closes the databases and the port's threads. */
+final class RunningNode implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RunningNode.class);
     private static final long LEAVE_SECONDS_MAX = 4;
-    private final Vertx vertx;
+
+    /** The role has a thread that accepts no connection, so that no hit waits for its work. */
+    private final EventLoops roleThread;
+
     private final ConnectionSettings toPeers;
     private final Databases databases;
-    private final VertxLoop loop;
+    private final NettyLoop loop;
     private final BinaryServer server;
     private final Address bound;
     private final NodeRoles roles;
-    private final CallDispatcher service;
+    private final CallDispatcher dispatcher;
     private final Transport local;
     private final AtomicBoolean left = new AtomicBoolean();
 
-    /** Binds the port; nothing is served until {@link #serve}. {@code onCrash} hears of an exception that has stopped its role for good. */
-    public RunningNode(
+    /** Binds the port; nothing is served until {@link #serve}. {@code onCrash} gets an exception that has stopped the role for good. */
+    RunningNode(
             ListenerConfig listenerConfig,
+            EventLoops portThreads,
             ConnectionSettings toPeers,
             Databases databases,
             NodeSettings settings,
             PeerMemory memory,
             CallMeters meters,
             Consumer<Throwable> onCrash) {
-        this.vertx = listenerConfig.vertx();
+
         this.toPeers = toPeers;
         this.databases = databases;
 
-        this.server = new BinaryServer(listenerConfig, settings.port(), memory);
-        // A thread that accepts no connection, so that no hit waits for the role's work.
-        this.loop = new VertxLoop(VertxLoop.newVertx(1), bug -> {
-            forgoLeaving();
+        this.server = new BinaryServer(
+                portThreads, new Address(listenerConfig.host(), settings.port()), listenerConfig.keyring(), memory);
+        if (listenerConfig.certificate() != null) {
+            server.useTls(listenerConfig.certificate());
+        }
+        this.roleThread = new EventLoops("tao-" + settings.role().name().toLowerCase(Locale.ROOT), 1);
+        this.loop = roleThread.nextFailStop(bug -> {
+            skipHandover();
             onCrash.accept(bug);
         });
         var random = new SecureRandom();
         Dialer dialer = new SocketDialer(
-                new VertxConnector(loop, toPeers), databases.cluster().current());
+                new NettyConnector(loop, toPeers), databases.cluster().current());
         this.bound = new Address(listenerConfig.host(), server.port());
         Address advertised = settings.advertised();
         String address =
                 new Address(advertised.host(), advertised.port() == 0 ? bound.port() : advertised.port()).toString();
         this.roles = NodeRoles.create(settings, address, loop.wallMicros(), databases, loop, random, dialer);
-        this.service = new CallDispatcher(roles, databases, settings.staleMsMax(), loop, meters);
-        this.local = new LocalTransport(service, new VertxLoop(vertx));
+        this.dispatcher = new CallDispatcher(roles, databases, settings.staleMsMax(), loop, meters);
+        this.local = new LocalTransport(dispatcher, portThreads.next());
     }
 
-    /** A watchdog for the whole process, on this node's loop. */
-    public Watchdog newWatchdog() {
+    /** Returns a watchdog for the whole process, on this node's loop. */
+    Watchdog newWatchdog() {
         return new Watchdog(roles.self(), databases, loop);
     }
 
     /** Accepts connections, so that even a node which may not start can say why. */
-    public void serve(Watchdog ofProcess) {
-        service.answerTo(ofProcess);
-        server.serve(service);
+    void serve(Watchdog ofProcess) {
+        dispatcher.answerTo(ofProcess);
+        server.serve(dispatcher);
     }
 
     /** Starts the role. A leader takes over from here, so whatever else can fail should come first. */
-    public void start() {
+    void start() {
         roles.all().forEach(each -> loop.execute(each::start));
-        loop.execute(service::start);
+        loop.execute(dispatcher::start);
     }
 
-    /** Where it listens, whatever it advertises. */
-    public String address() {
+    /** Returns where it listens, whatever it advertises. */
+    String address() {
         return bound.toString();
     }
 
-    /** Has new connections use another certificate. It blocks. */
-    public void renew(ServerSSLOptions tls) {
-        server.renew(tls);
+    /** Makes new connections use another certificate. */
+    void renew(KeyManagerFactory certificate) {
+        server.useTls(certificate);
     }
 
-    public boolean isReady() {
-        return service.isReady();
+    boolean isReady() {
+        return dispatcher.isReady();
     }
 
-    /** Reaches this node without a socket, and the others as a node. */
-    public Dialer dialer(VertxLoop from) {
-
+    /** Returns a dialer that reaches this node without a socket, and the others with the cluster's secret. */
+    Dialer dialer(NettyLoop from) {
         var sockets = new SocketDialer(
-                new VertxConnector(from, toPeers), databases.cluster().current());
+                new NettyConnector(from, toPeers), databases.cluster().current());
         return (address, onEntry, onClosed) ->
                 address.equals(advertised()) ? local : sockets.dial(address, onEntry, onClosed);
     }
 
     /** Returns the source of its figures, which must be used on {@link #loop}. */
-    public InspectCall.Handler inspector() {
-        return service.inspector();
+    InspectCall.Handler inspector() {
+        return dispatcher.inspector();
     }
 
-    public Loop loop() {
+    Loop loop() {
         return loop;
     }
 
-    public Transport local() {
+    Transport local() {
         return local;
     }
 
-    /** Where the catalog tells others to find it. */
-    public String advertised() {
+    /** Returns where the catalog tells others to find it. */
+    String advertised() {
         return roles.self().address();
     }
 
     /** Stops being ready and hands its shards over, while it goes on serving. */
-    public void leave() {
+    void leave() {
         if (!left.compareAndSet(false, true)) {
             return;
         }
@@ -144,7 +158,7 @@ public final class RunningNode implements AutoCloseable {
     }
 
     /** Makes {@link #close} neither sign off nor wait for a successor. */
-    public void forgoLeaving() {
+    void skipHandover() {
         left.set(true);
     }
 
@@ -152,6 +166,6 @@ public final class RunningNode implements AutoCloseable {
     public void close() {
         leave();
         server.close();
-        loop.vertx().close();
+        roleThread.close();
     }
 }

@@ -1,0 +1,156 @@
+package dev.tao.protocol.wire;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.TaoException;
+import dev.tao.schema.bytes.ByteReader;
+import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.schema.bytes.MalformedException;
+import java.lang.reflect.RecordComponent;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** What peers of other releases rely on. */
+class FramesTest {
+    @Test
+    void callsKeepTheirNumbersAndNames() {
+        assertThat(Stream.<Call<?>>of(
+                                new ClientCall.Hello(""),
+                                new ClientCall.Ping(),
+                                new ClientCall.Query(null),
+                                new ClientCall.Apply(null, null),
+                                new ClientCall.ListFollowers(),
+                                new ClientCall.GetSchema(false),
+                                new ClientCall.GetStampLimit(0),
+                                new ClientCall.GetPositions(),
+                                new ClientCall.ReadLog(0, 0, 0),
+                                new ClientCall.ScanShard(0, 0, null),
+                                new ClientCall.ReadRows(List.of()),
+                                new PeerCall.Fill(0, null),
+                                new PeerCall.Subscribe(0, 0),
+                                new PeerCall.Heartbeat(),
+                                new PeerCall.Commit(null),
+                                new PeerCall.ForwardQuery(null),
+                                new PeerCall.GetLeaderId(),
+                                new InspectCall.GetStatus())
+                        .map(call -> call.kind().frameType()))
+                .containsExactly(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 32, 33, 34, 35, 36, 37, 64);
+        assertThat(Stream.<Class<?>>of(InspectCall.class, AdminCall.class)
+                        .flatMap(family -> Stream.of(family.getPermittedSubclasses()))
+                        .map(FramesTest::shapeOf))
+                .contains(
+                        "GetStatus[]",
+                        "GetStats[]",
+                        "GetHealth[]",
+                        "GetReadActivity[]",
+                        "Check[part, shard]",
+                        "Repair[part, shard]",
+                        "AlterSchema[fromVersion, declared]",
+                        "MoveShard[shard, database, rowsPerSecond, keepMs]",
+                        "RecoverShards[dryRun, empty]");
+    }
+
+    @Test
+    void operatorsRepliesKeepTheirPropertyNames() {
+        assertThat(Stream.<Class<?>>of(
+                                ClusterStatus.class,
+                                ClusterStatus.Member.class,
+                                ClusterStatus.Database.class,
+                                ClusterStatus.Move.class,
+                                NodeStats.class,
+                                NodeHealth.class,
+                                NodeProblem.class,
+                                ReadActivity.class,
+                                ReadActivity.Shard.class,
+                                ReadActivity.HotKey.class,
+                                CheckFindings.class)
+                        .map(FramesTest::shapeOf))
+                .containsExactly(
+                        "ClusterStatus[nodes, databases, moves, problems, lastKnown]",
+                        "Member[id, role, address, tier, region, leads]",
+                        "Database[name, holds, leaderless, pendingInverses, oldestPendingMs, failure]",
+                        "Move[shard, from, to, stage, rows]",
+                        "NodeStats[counters]",
+                        "NodeHealth[problems]",
+                        "NodeProblem[kind, database, cause, message]",
+                        "ReadActivity[shards, hotKeys]",
+                        "Shard[reads, staleMs]",
+                        "HotKey[id, type, isList, readsPerSecond]",
+                        "CheckFindings[checked, wrong, repaired, pending, examples]");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "0, INVALID_REQUEST",
+        "5, CONDITION_FAILED",
+        "12, UNSUPPORTED",
+        "65, OVERLOADED",
+        "128, OUTCOME_UNKNOWN",
+        "63, INVALID_REQUEST",
+        "127, UNAVAILABLE",
+        "191, OUTCOME_UNKNOWN",
+        "255, INTERNAL"
+    })
+    void errorIsReadByItsNumberOrElseByItsBlock(int number, ErrorCode expected) {
+        TaoException error =
+                Frames.readError(new ByteWriter().u8(number).string("why").reader());
+
+        assertThat(error.code()).isEqualTo(expected);
+        assertThat(error).hasMessage("why");
+    }
+
+    @ParameterizedTest
+    @EnumSource(ErrorCode.class)
+    void everyErrorIsInTheBlockThatSaysWhetherToRetry(ErrorCode code) {
+        int number = ErrorNumbers.numberOf(code);
+
+        assertThat(ErrorNumbers.codeOf(number)).isEqualTo(code);
+        assertThat(ErrorNumbers.codeOf(number | 63).retryable()).isEqualTo(code.retryable());
+    }
+
+    @Test
+    void jsonMayHaveMorePropertiesOrFewer() {
+        assertThat(readJsonCall("MoveShard", "{\"shard\": 3, \"database\": \"db2\", \"later\": {\"a\": [1]}}"))
+                .isEqualTo(new AdminCall.MoveShard(3, "db2", 0, 0));
+        assertThat(readJsonCall("RecoverShards", "{}")).isEqualTo(new AdminCall.RecoverShards(false, List.of()));
+        ByteReader reply = new ByteWriter()
+                .string("{\"problems\": [{\"kind\": \"new\", \"since\": 5}]}")
+                .reader();
+        assertThat(Frames.readReply(new InspectCall.GetHealth().kind(), reply).problems())
+                .containsExactly(new NodeProblem("new", "", "", ""));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "Check | {\"part\": \"LATER\"}",
+                "Check | {\"part\": 1}",
+                "MoveShard | {\"keepMs\": -1}",
+                "RecoverShards | {\"empty\": [null]}",
+                "AlterSchema | {}",
+                "AlterSchema | {\"declared\": \"/w==\"}",
+                "GetStats | null"
+            })
+    void jsonThatCannotBeActedOnIsMalformed(String name, String json) {
+        assertThatThrownBy(() -> readJsonCall(name, json)).isInstanceOf(MalformedException.class);
+    }
+
+    private static Call<?> readJsonCall(String name, String json) {
+        return Frames.readCall(
+                JsonCall.FRAME_TYPE, new ByteWriter().string(name).string(json).reader());
+    }
+
+    private static String shapeOf(Class<?> type) {
+        return type.getSimpleName()
+                + Stream.of(type.getRecordComponents())
+                        .map(RecordComponent::getName)
+                        .toList();
+    }
+}
