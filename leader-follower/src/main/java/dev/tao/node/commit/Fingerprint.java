@@ -9,13 +9,11 @@ import dev.tao.protocol.write.Write;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Schema;
-import dev.tao.schema.SharedEdges;
 import dev.tao.schema.SystemTypes;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import java.util.OptionalLong;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The hash that is stored with an idempotency key, to tell a retry from another write under the same key. Keys outlive an
@@ -38,12 +36,11 @@ final class Fingerprint {
                 .i64();
     }
 
-    /** Format 1 started a job with an ordinary write of the job's row. Every other write is encoded as it always was. */
+    /** Format 1 started a job with an ordinary write of the job's row. Other writes are encoded as they were, or are newer. */
     private static Write inFormat1(Write write, Cluster cluster) {
         Schema schema = cluster.schema();
-        if (write instanceof Write.Erase erase) {
-            return new Write.Transaction(
-                    ErasureRows.begin(cluster, erase, jobFields(schema, ERASE_JOB, erase.key(), erase.shared())));
+        if (write instanceof Write.Erase erase && erase.shared() == null) {
+            return new Write.Transaction(ErasureRows.begin(cluster, erase, jobFields(schema, ERASE_JOB, erase.key())));
         }
         if (write instanceof Write.PurgeTombstones purge) {
             return putJob(schema, PURGE_JOB, purge.jobNumber());
@@ -55,17 +52,14 @@ final class Fingerprint {
         return new Write.Put(
                 new EdgeKey(0, SystemTypes.JOBS, number),
                 OptionalLong.empty(),
-                jobFields(schema, kind, NO_SUBJECT, null),
+                jobFields(schema, kind, NO_SUBJECT),
                 Condition.NONE);
     }
 
-    private static Blob jobFields(Schema schema, int kind, ObjectKey subject, @Nullable SharedEdges shared) {
+    private static Blob jobFields(Schema schema, int kind, ObjectKey subject) {
         var out = new ByteWriter();
         subject.write(out.u8(kind));
         out.raw(new byte[JOB_PROGRESS_BYTES]);
-        if (shared != null) {
-            out.u8(shared == SharedEdges.KEEP ? 0 : 1);
-        }
         return FieldCodec.encode(schema.type(SystemTypes.JOBS), Fields.of(SystemTypes.DATA, out.toArray()));
     }
 }
