@@ -88,6 +88,19 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
         return putEdge(id1, atype, id2, OptionalLong.of(time), fields);
     }
 
+    /**
+     * Sets the given fields of an edge and its inverse, and unsets those given as null. The edge keeps its time and its other
+     * fields. Fails with {@code not_found} if there is no such edge.
+     */
+    static WriteOp<Assoc> assocUpdate(long id1, String atype, long id2, Fields fields) {
+        return updateEdge(id1, atype, id2, OptionalLong.empty(), fields);
+    }
+
+    /** Like {@link #assocUpdate(long, String, long, Fields)}, and also sets the edge's time, which moves it in its list. */
+    static WriteOp<Assoc> assocUpdate(long id1, String atype, long id2, long time, Fields fields) {
+        return updateEdge(id1, atype, id2, OptionalLong.of(time), fields);
+    }
+
     /** Deletes an edge and its inverse, and tells whether there was one. */
     static WriteOp<Boolean> assocDelete(long id1, String atype, long id2) {
         return new WriteOp<>(
@@ -245,6 +258,16 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
                         edgeKey(cluster.schema(), id1, atype, id2),
                         time,
                         FieldCodec.encode(cluster.schema().assocType(atype), fields),
+                        condition),
+                ReplyDecoder::writtenAssoc);
+    }
+
+    private static WriteOp<Assoc> updateEdge(long id1, String atype, long id2, OptionalLong time, Fields fields) {
+        return new WriteOp<>(
+                (cluster, spread, condition) -> new Write.UpdateEdge(
+                        edgeKey(cluster.schema(), id1, atype, id2),
+                        time,
+                        FieldCodec.encodePatch(cluster.schema().assocType(atype), fields),
                         condition),
                 ReplyDecoder::writtenAssoc);
     }

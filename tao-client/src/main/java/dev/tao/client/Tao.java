@@ -165,6 +165,29 @@ public interface Tao extends AutoCloseable {
         return callAsync(Op.assocAdd(id1, atype, id2, time, fields));
     }
 
+    /**
+     * Sets the given fields of an edge and its inverse, and unsets those given as null. The edge keeps its time and its other
+     * fields. Fails with {@code not_found} if there is no such edge.
+     */
+    default Assoc assocUpdate(long id1, String atype, long id2, Fields fields) {
+        return call(Op.assocUpdate(id1, atype, id2, fields));
+    }
+
+    /** The asynchronous form of {@link #assocUpdate(long, String, long, Fields)}. */
+    default CompletableFuture<Assoc> assocUpdateAsync(long id1, String atype, long id2, Fields fields) {
+        return callAsync(Op.assocUpdate(id1, atype, id2, fields));
+    }
+
+    /** Like {@link #assocUpdate(long, String, long, Fields)}, and also sets the edge's time, which moves it in its list. */
+    default Assoc assocUpdate(long id1, String atype, long id2, long time, Fields fields) {
+        return call(Op.assocUpdate(id1, atype, id2, time, fields));
+    }
+
+    /** The asynchronous form of {@link #assocUpdate(long, String, long, long, Fields)}. */
+    default CompletableFuture<Assoc> assocUpdateAsync(long id1, String atype, long id2, long time, Fields fields) {
+        return callAsync(Op.assocUpdate(id1, atype, id2, time, fields));
+    }
+
     default boolean assocDelete(long id1, String atype, long id2) {
         return call(Op.assocDelete(id1, atype, id2));
     }

@@ -74,6 +74,7 @@ class EncodingTest {
                 new Write.ChangeType(EDGE, 3, Condition.NONE),
                 new Write.Import(EDGE, -1, DATA),
                 new Write.Deliver(List.of(new KeyedRow(EDGE, ROW)), 7),
+                new Write.UpdateEdge(EDGE, OptionalLong.of(3), DATA, Condition.NONE),
                 new Write.Resend(EDGE),
                 new Write.Erase(OBJECT, Condition.NONE, 1L << 40, SharedEdges.KEEP),
                 new Write.PurgeTombstones(9),

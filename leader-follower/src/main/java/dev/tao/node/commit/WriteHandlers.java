@@ -30,6 +30,7 @@ final class WriteHandlers {
             case ALLOCATE -> alone(new AllocateHandler((Write.Allocate) write));
             case PUT -> alone(new PutHandler((Write.Put) write));
             case UPDATE -> alone(new UpdateHandler((Write.Update) write));
+            case UPDATE_EDGE -> alone(new UpdateEdgeHandler((Write.UpdateEdge) write));
             case DELETE -> alone(new DeleteHandler((Write.Delete) write));
             case CHANGE_TYPE -> alone(new ChangeTypeHandler((Write.ChangeType) write));
             case REQUIRE -> alone(new RequireHandler((Write.Require) write));
@@ -135,6 +136,31 @@ final class WriteHandlers {
             return data.size() > ObjectType.BYTES_MAX
                     ? transaction.refuse(Outcome.TOO_LARGE, write.key())
                     : transaction.put(Outcome.REPLACED, write.key(), 0, data);
+        }
+    }
+
+    private record UpdateEdgeHandler(Write.UpdateEdge write) implements StepHandler {
+        @Override
+        public List<Key> rows() {
+            return List.of(write.key());
+        }
+
+        @Override
+        public void validate(Schema schema) {
+            FieldCodec.verify(write.key().typeIn(schema), write.patch(), true);
+        }
+
+        @Override
+        public WriteResult apply(TransactionExecutor transaction) {
+            Row old = transaction.live(write.key());
+            if (old == null) {
+                return transaction.refuse(Outcome.NOT_FOUND, write.key());
+            }
+            Blob data = FieldCodec.patch(transaction.data(write.key()), write.patch());
+            return data.size() > AssocType.BYTES_MAX
+                    ? transaction.refuse(Outcome.TOO_LARGE, write.key())
+                    : transaction.put(
+                            Outcome.REPLACED, write.key(), write.time().orElse(old.time()), data);
         }
     }
 

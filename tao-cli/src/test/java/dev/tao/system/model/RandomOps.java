@@ -78,13 +78,14 @@ final class RandomOps {
     void step() {
         long id1 = random.nextInt(random.nextBoolean() ? HUBS : FEW_IDS);
         String atype = pick(ATYPES);
-        switch (random.nextInt(24)) {
+        switch (random.nextInt(25)) {
             case 0 -> addObject();
             case 1 -> putObject(pick(TYPES), objectId());
             case 2 -> updateObject(pick(TYPES), objectId());
             case 3 -> deleteObject(pick(TYPES), objectId());
             case 4, 5, 6 -> addEdge(id1, atype, id2(id1, atype));
             case 7, 8 -> deleteEdge(id1, atype, id2(id1, atype));
+            case 24 -> updateEdge(id1, atype, id2(id1, atype));
             case 9 -> changeType(id1, atype, id2(id1, atype), pick(ATYPES));
             case 10, 11 -> getObject(pick(TYPES), objectId());
             case 12 -> getUntyped(objectId());
@@ -158,6 +159,22 @@ final class RandomOps {
                     add.stamp(),
                     fields);
             assertThat(model.edge(id1, atype, id2)).contains(add.value());
+        });
+    }
+
+    private void updateEdge(long id1, String atype, long id2) {
+        Optional<Assoc> old = model.edge(id1, atype, id2);
+        Fields patch = edgeFields(atype);
+        Optional<Long> time = random.nextBoolean() ? Optional.of(time()) : Optional.empty();
+        WriteOp<Assoc> op = time.map(given -> Op.assocUpdate(id1, atype, id2, given, patch))
+                .orElseGet(() -> Op.assocUpdate(id1, atype, id2, patch));
+        write(op, old.map(Assoc::version), true).ifPresent(update -> {
+            Fields merged = old.orElseThrow().fields();
+            for (String name : patch.names()) {
+                merged = merged.with(name, patch.get(name));
+            }
+            model.putEdge(id1, atype, id2, time.orElse(old.orElseThrow().time()), update.stamp(), merged);
+            assertThat(model.edge(id1, atype, id2)).contains(update.value());
         });
     }
 

@@ -188,6 +188,7 @@ final class Samples {
                         new Write.PurgeTombstones(9),
                         new Write.ResendAll(),
                         Write.JobSteps.of(new Write.Delete(EDGE, Condition.NONE)),
+                        new Write.UpdateEdge(EDGE, OptionalLong.of(3), DATA, Condition.NONE),
                         new Write.Resend(EDGE),
                         new Write.Recount(EDGE.list()))
                 .forEach(write -> all.add(

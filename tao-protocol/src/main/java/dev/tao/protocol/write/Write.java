@@ -46,7 +46,11 @@ public sealed interface Write {
         ERASE(12, "erase", Erase::read),
         PURGE_TOMBSTONES(13, "purge_tombstones", in -> new PurgeTombstones(in.natural())),
         RESEND_ALL(14, "resend_all", in -> new ResendAll()),
-        JOB_STEPS(15, "job_steps", in -> new JobSteps(readSteps(in, Write::readStep)));
+        JOB_STEPS(15, "job_steps", in -> new JobSteps(readSteps(in, Write::readStep))),
+        UPDATE_EDGE(
+                16,
+                "assoc_update",
+                in -> new UpdateEdge(EdgeKey.read(in), readTime(in), in.blob(), Condition.read(in)));
 
         private static final Map<Integer, Kind> BY_CODE =
                 Stream.of(values()).collect(Collectors.toMap(kind -> kind.code, kind -> kind));
@@ -218,6 +222,30 @@ public sealed interface Write {
         public void writeBody(ByteWriter out) {
             key.write(out);
             condition.write(out.blob(patch));
+        }
+    }
+
+    /** Patches the fields of an edge that exists, and sets its time if one is given. */
+    record UpdateEdge(EdgeKey key, OptionalLong time, Blob patch, Condition condition) implements Step {
+        @Override
+        public Kind kind() {
+            return Kind.UPDATE_EDGE;
+        }
+
+        @Override
+        public long routedBy() {
+            return key.id();
+        }
+
+        @Override
+        public int bytes() {
+            return patch.size();
+        }
+
+        @Override
+        public void writeBody(ByteWriter out) {
+            key.write(out);
+            condition.write(writeTime(time, out).blob(patch));
         }
     }
 

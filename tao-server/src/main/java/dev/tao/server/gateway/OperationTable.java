@@ -79,6 +79,21 @@ final class OperationTable {
                                         : Op.assocAdd(id1, atype, id2, fields));
                     }),
             HttpOperation.of(
+                    "assoc_update",
+                    "PATCH /v1/assocs/{id1}/{atype}/{id2}",
+                    NONE,
+                    with(CONDITIONS, "time", "fields"),
+                    (schema, args) -> {
+                        long id1 = args.id("id1");
+                        String atype = args.text("atype");
+                        long id2 = args.id("id2");
+                        Fields fields = args.fields(schema.assocType(atype));
+                        return OperationPlan.assoc(
+                                args.has("time")
+                                        ? Op.assocUpdate(id1, atype, id2, args.integer("time"), fields)
+                                        : Op.assocUpdate(id1, atype, id2, fields));
+                    }),
+            HttpOperation.of(
                     "assoc_delete",
                     "DELETE /v1/assocs/{id1}/{atype}/{id2}",
                     CONDITIONS,

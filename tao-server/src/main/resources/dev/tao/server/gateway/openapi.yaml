@@ -178,6 +178,19 @@ paths:
         '200': {$ref: '#/components/responses/Assoc'}
         '201': {$ref: '#/components/responses/Assoc'}
         default: {$ref: '#/components/responses/Problem'}
+    patch:
+      operationId: assoc_update
+      summary: Change the time or some fields of an edge, and of its inverse; null unsets a field
+      parameters:
+        - $ref: '#/components/parameters/id1'
+        - $ref: '#/components/parameters/atype'
+        - $ref: '#/components/parameters/id2'
+        - $ref: '#/components/parameters/ticket'
+        - $ref: '#/components/parameters/idempotency'
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/AssocAdd'}}}}
+      responses:
+        '200': {$ref: '#/components/responses/Assoc'}
+        default: {$ref: '#/components/responses/Problem'}
     delete:
       operationId: assoc_delete
       summary: Delete an edge, and its inverse

@@ -220,6 +220,29 @@ class GraphRoutesTest {
     }
 
     @Test
+    void patchChangesOnlyWhatItNamesOfAnEdgeAloneInABatchAndInATransaction() {
+        String path = "/v1/assocs/810/viewed/811";
+        http.send("PATCH", path, "{'time': 1}").expectProblem(404, "not_found", "(810, viewed, 811)");
+        http.send("PUT", path, "{'time': 5, 'fields': {'note': 'a'}}").expect(201);
+
+        JsonNode moved = http.send("PATCH", path, "{'time': 9}").expect(200);
+        assertThat(moved.get("time").longValue()).isEqualTo(9);
+        assertThat(moved.get("fields")).isEqualTo(json("{'note': 'a'}"));
+        http.send("PATCH", path, "{'time': 2, 'if_version': '1'}").expectProblem(409, "condition_failed", "version");
+        http.send("PATCH", path, "{'fields': {'note': 3}}").expect(400);
+        assertThat(http.get(path).expect(200)).isEqualTo(moved);
+
+        String op = "{'op': 'assoc_update', 'id1': 810, 'atype': 'viewed', 'id2': 811, 'fields': {'note': %s}}";
+        http.batch(List.of(op.formatted("'b'"))).expect(200);
+        assertThat(http.get(path).expect(200).get("fields")).isEqualTo(json("{'note': 'b'}"));
+        http.send("POST", "/v1/transactions", "{'ops': [" + op.formatted("null") + "]}")
+                .expect(200);
+        JsonNode unset = http.get(path).expect(200);
+        assertThat(unset.get("fields")).isEqualTo(json("{}"));
+        assertThat(unset.get("time").longValue()).isEqualTo(9);
+    }
+
+    @Test
     void writesToATypeWithAnInverseReportIt() {
         assertThat(http.send("PUT", "/v1/assocs/12/follows/13", "")
                         .expect(201)

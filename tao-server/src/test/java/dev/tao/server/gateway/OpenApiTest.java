@@ -134,6 +134,7 @@ class OpenApiTest {
                     "/openapi.json")) {
                 call("GET", path, "");
             }
+            call("PATCH", "/v1/assocs/1/follows/3", "{'time': 7}");
             call("POST", "/v1/assocs/1/follows/3/change-type", "{'to': 'likes'}");
             call("DELETE", "/v1/assocs/1/follows/2", "");
             call("DELETE", "/v1/objects/user/2", "");
