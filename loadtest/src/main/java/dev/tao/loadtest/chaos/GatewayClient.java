@@ -308,7 +308,7 @@ final class GatewayClient implements CheckedClient {
             case ALLOCATE ->
                 new Operation(
                         "obj_add", HttpMethod.POST, "objects/{type}", arguments.set("near", arguments.remove("id")));
-            case PATCH -> new Operation("obj_update", HttpMethod.PATCH, pathOf(slot), arguments);
+            case PATCH -> new Operation(kind + "update", HttpMethod.PATCH, pathOf(slot), arguments);
             case DELETE -> new Operation(kind + "delete", HttpMethod.DELETE, pathOf(slot), arguments);
             case CHANGE_TYPE ->
                 new Operation(

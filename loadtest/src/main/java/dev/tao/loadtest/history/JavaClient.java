@@ -153,7 +153,15 @@ record JavaClient(Tao tao, RandomGenerator random) implements CheckedClient {
                                         : Op.assocAdd(id, type, id2, fields),
                                 JavaClient::rowOf);
             case ALLOCATE -> storing(Op.objAdd(type, fields, id), JavaClient::rowOf);
-            case PATCH -> storing(Op.objUpdate(type, id, fields), JavaClient::rowOf);
+            case PATCH ->
+                object
+                        ? storing(Op.objUpdate(type, id, fields), JavaClient::rowOf)
+                        : storing(
+                                step.time().isPresent()
+                                        ? Op.assocUpdate(
+                                                id, type, id2, step.time().getAsLong(), fields)
+                                        : Op.assocUpdate(id, type, id2, fields),
+                                JavaClient::rowOf);
             case CHANGE_TYPE ->
                 storing(Op.assocChangeType(id, type, id2, step.target().type()), JavaClient::rowOf);
             case DELETE -> finding(object ? Op.objDelete(type, id) : Op.assocDelete(id, type, id2), Outcome.DELETED);

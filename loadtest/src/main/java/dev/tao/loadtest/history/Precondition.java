@@ -36,12 +36,12 @@ public sealed interface Precondition {
         }
     }
 
-    /** The write kept the row's time and some of its fields, so the row had them as the reply shows them. */
-    record Kept(RowKey slot, Set<String> names, RowValue shown) implements Precondition {
+    /** The write kept some of the row's fields and perhaps its time, so the row had them as the reply shows them. */
+    record Kept(RowKey slot, Set<String> names, boolean time, RowValue shown) implements Precondition {
         @Override
         public boolean holdsFor(@Nullable RowValue value) {
             return value != null
-                    && value.time() == shown.time()
+                    && (!time || value.time() == shown.time())
                     && value.with(names, shown).equals(value);
         }
     }

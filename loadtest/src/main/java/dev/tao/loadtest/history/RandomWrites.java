@@ -142,6 +142,13 @@ final class RandomWrites {
         if (kind < 13 && slot.isObject()) {
             return WriteStep.of(Kind.PATCH, slot, OptionalLong.empty(), fields.patch(slot, mark));
         }
+        if (kind < 13 && traffic.oneIn(2)) {
+            return WriteStep.of(
+                    Kind.PATCH,
+                    slot,
+                    traffic.oneIn(2) ? OptionalLong.empty() : OptionalLong.of(traffic.anyTime(slot.list())),
+                    fields.patch(slot, mark));
+        }
         // A self-edge's old and new halves can be one row, so its type is not changed.
         if (kind < 13 && slot.id() != slot.id2()) {
             return WriteStep.changeType(

@@ -97,9 +97,14 @@ record WriteModel(Cluster cluster) {
     }
 
     private Expected keeping(WriteStep step, Set<String> kept, StepReply reply, long stamp) {
-        RowValue value =
-                given(step, stamp).with(kept, shown(reply)).at(shown(reply).time(), stamp);
-        return storing(Outcome.REPLACED, step.target(), value, new Precondition.Kept(step.slot(), kept, value));
+        RowValue value = given(step, stamp)
+                .with(kept, shown(reply))
+                .at(step.time().orElse(shown(reply).time()), stamp);
+        return storing(
+                Outcome.REPLACED,
+                step.target(),
+                value,
+                new Precondition.Kept(step.slot(), kept, step.time().isEmpty(), value));
     }
 
     private Expected backfill(WriteStep step, StepReply reply, long stamp) {
