@@ -25,16 +25,16 @@ abstract sealed class CacheEntry permits ObjectEntry, ListEntry, EdgeEntry {
     /** Written by any thread with no ordering; a lost write only reports one more use. */
     private short lastUsedPeriod;
 
-    /** The entry after a change that concerns it, or null if only a refill can tell. */
+    /** Returns the entry with a change applied, or null if it must be fetched again. */
     abstract @Nullable CacheEntry apply(Change.OfRow change, Schema schema);
 
-    /** The heap that it takes. */
+    /** Returns how much heap the entry takes. */
     abstract int bytes();
 
-    /** The read that would fetch it again. */
+    /** Returns the read that would fetch the entry again. */
     abstract Read source();
 
-    /** Whether two entries of one key could both be true at one position. */
+    /** Whether two entries of one key could both be correct at one position. */
     abstract boolean agreesWith(CacheEntry other);
 
     /** Reads the start of what a hit would copy, to bring it into the processor's cache. The result means nothing. */
@@ -89,7 +89,7 @@ abstract sealed class CacheEntry permits ObjectEntry, ListEntry, EdgeEntry {
         return generation;
     }
 
-    /** A stamp at which it was true, as it is from then up to its shard's position. */
+    /** Returns a stamp from which the entry is correct, up to its shard's position. */
     final long stamp() {
         return stamp;
     }

@@ -16,12 +16,9 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/**
- * The cache's bytes, parted as the schema says. Each part has a Caffeine of its own to pick what to evict, so a scan of one
- * type cannot push out another's entries. Any thread may ask for a part; only the role's loop changes them.
- *
- * <p>When the schema changes, entries stay where they are until they are evicted or written.
- */
+/** Partitions the cache's memory by type, as the schema says. Each partition has its own Caffeine cache to choose what to
+ * evict, so a scan of one type cannot push out another's entries. Any thread may look up a partition; only the role's loop
+ * changes them. After a schema change, entries stay where they are until they are evicted or written. */
 final class CachePartitions {
     /** The key, Caffeine's node, its hash table's node and slot, and shares of its frequency sketch and of the index. */
     private static final int OVERHEAD_BYTES = 32 + 40 + 32 + 8 + 12 + 12;
@@ -30,7 +27,7 @@ final class CachePartitions {
     private final Supplier<Cache<GraphKey, CacheEntry>> factory;
     private final Cache<GraphKey, CacheEntry> common;
 
-    /** By the first type that shares each. One that the schema no longer has is kept, with no room. */
+    /** Keyed by the first type that shares each partition. One that the schema has dropped is kept, with size 0. */
     private final Map<Integer, Cache<GraphKey, CacheEntry>> own = new TreeMap<>();
 
     private volatile List<Cache<GraphKey, CacheEntry>> byType = List.of();
@@ -52,7 +49,7 @@ final class CachePartitions {
         return key.typeIndex() < table.size() ? table.get(key.typeIndex()) : common;
     }
 
-    void follow(Schema schema) {
+    void resizeFor(Schema schema) {
         if (schema.version() == schemaVersion) {
             return;
         }
@@ -65,20 +62,20 @@ final class CachePartitions {
                             : own.computeIfAbsent(Schema.arenaOwner(type), first -> factory.get()));
         }
         byType = List.copyOf(table);
-        own.forEach((type, arena) -> resize(arena, bytesMax * schema.arenaPercent(schema.type(type)) / 100));
+        own.forEach((type, partition) -> resize(partition, bytesMax * schema.arenaPercent(schema.type(type)) / 100));
         resize(common, bytesMax * (100 - schema.arenasPercent()) / 100);
     }
 
-    /** It tolerates any change, and may give a key twice. */
+    /** Returns an iterator that tolerates concurrent changes, and may return a key twice. */
     Iterator<GraphKey> keys() {
         // Not flatMap, whose iterator would copy an arena's keys.
-        return all().map(arena -> arena.asMap().keySet().stream())
+        return all().map(partition -> partition.asMap().keySet().stream())
                 .reduce(Stream.empty(), Stream::concat)
                 .iterator();
     }
 
     long bytes() {
-        return all().mapToLong(arena -> evictionOf(arena).weightedSize().orElseThrow())
+        return all().mapToLong(partition -> evictionOf(partition).weightedSize().orElseThrow())
                 .sum();
     }
 
@@ -90,13 +87,13 @@ final class CachePartitions {
         return Stream.concat(Stream.of(common), own.values().stream());
     }
 
-    private static void resize(Cache<GraphKey, CacheEntry> arena, long bytes) {
-        if (evictionOf(arena).getMaximum() != bytes) {
-            evictionOf(arena).setMaximum(bytes);
+    private static void resize(Cache<GraphKey, CacheEntry> partition, long bytes) {
+        if (evictionOf(partition).getMaximum() != bytes) {
+            evictionOf(partition).setMaximum(bytes);
         }
     }
 
-    private static Policy.Eviction<GraphKey, CacheEntry> evictionOf(Cache<GraphKey, CacheEntry> arena) {
-        return arena.policy().eviction().orElseThrow();
+    private static Policy.Eviction<GraphKey, CacheEntry> evictionOf(Cache<GraphKey, CacheEntry> partition) {
+        return partition.policy().eviction().orElseThrow();
     }
 }

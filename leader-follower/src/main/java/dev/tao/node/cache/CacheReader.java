@@ -61,7 +61,7 @@ final class CacheReader {
     private static long writeMembers(Read.Members read, long appliedStamp, EntryLookup lookup, ByteWriter out) {
         var list = (ListEntry) lookup.get(read.key());
         boolean complete = list != null && list.isComplete();
-        // The commonest question by far, "is there this edge", with none of the collections below.
+        // A fast path, with no collections, for the commonest read: whether one edge exists.
         if (complete && read.id2s().size() == 1 && read.window().isNewest()) {
             Edge edge = requireNonNull(list).find(read.id2s().get(0));
             new Answer.Edges(0, edge == null ? List.of() : List.of(edge), false).write(out);
@@ -84,7 +84,7 @@ final class CacheReader {
             stamp = Math.max(stamp, list.stamp());
             list.find(unknown, found);
         }
-        // Several entries are known to be of one stamp only while none is ahead of the applied one.
+        // Several entries form one snapshot only if none is ahead of the applied stamp.
         if (!complete
                 && (!unknown.isEmpty() || (stamp > appliedStamp && read.id2s().size() > 1))) {
             return MISS;

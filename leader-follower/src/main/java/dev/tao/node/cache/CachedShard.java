@@ -18,21 +18,19 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Keeps one shard's entries at one position and moves them along the shard's log: at once for an entry that follows
- * from that position, by replay across a gap, and by dropping everything when the log cannot bridge it. Confined to
- * the role's loop, but for {@link #view}.
- */
+/** Keeps one shard's cache entries at one position, and advances them along the shard's log. The next log entry is
+ * applied at once, a gap is closed by replaying the log, and everything is dropped if the log cannot close it. Confined
+ * to the role's loop, except where noted. */
 final class CachedShard {
     private static final Logger LOG = LoggerFactory.getLogger(CachedShard.class);
-    /** An awaited entry is nearly always on its way already, so the log is asked only after this long. */
+    /** An awaited log entry has nearly always been pushed already, so the log is read only after this delay. */
     private static final long GRACE_MS = 25;
     /** Further behind than this, refilling is cheaper than replaying. */
     private static final int REPLAY_PAGES_MAX = 16;
 
     private static final int EARLY_BYTES_MAX = 256 << 10;
 
-    /** Someone waiting for a stamp, who arrived when {@code requestsBefore} log reads had been sent. */
+    /** A caller that waits for a stamp. It arrived when {@code requestsBefore} log reads had been sent. */
     private record Waiter(long stamp, long requestsBefore, Callback<ShardView> callback) {}
 
     long misses;
@@ -46,7 +44,7 @@ final class CachedShard {
 
     private int earlyBytes;
     private volatile @Nullable ShardView view;
-    /** When the latest read of the database began whose position the cache has reached. */
+    /** The start time of the latest database read whose position the cache has reached. */
     private volatile long freshAsOfNanos;
 
     private int generation;
@@ -67,12 +65,12 @@ final class CachedShard {
         return view;
     }
 
-    /** Safe on any thread. The earlier of what it gives before and after a view is read is true of that view. */
+    /** Safe on any thread. For a view, call it before and after reading the view, and use the earlier value. */
     long freshAsOfNanos() {
         return freshAsOfNanos;
     }
 
-    /** Takes someone's word that every entry committed by some time has been offered. It is void across a gap. */
+    /** Records a watermark: every entry committed by this time has been offered. It is ignored while there is a gap. */
     void confirm(long asOfNanos) {
         if (!replaying && !replayWanted) {
             freshen(asOfNanos);
@@ -81,7 +79,7 @@ final class CachedShard {
         }
     }
 
-    /** Whether it has a position, or is getting one that may be from before now. */
+    /** Whether the shard has a position, or is fetching one that may already be out of date. */
     boolean isInUse() {
         return view != null || replaying;
     }
@@ -117,7 +115,7 @@ final class CachedShard {
         }
     }
 
-    /** Applies an entry that this node has just committed, without asking the log what came before it. */
+    /** Applies an entry that this node has just committed, without reading the log before it. */
     void startAt(LogEntry entry) {
         ShardView now = view;
         if (now == null
@@ -131,7 +129,7 @@ final class CachedShard {
         offer(entry);
     }
 
-    /** Calls back once the shard is at the stamp, or as far as the database had gone at some time after this call. */
+    /** Calls back once the shard has reached the stamp, or the position that the database had at some time after this call. */
     void reach(long stamp, Callback<ShardView> callback) {
         ShardView now = view;
         if (now != null && now.position().stamp() >= stamp) {
@@ -154,7 +152,11 @@ final class CachedShard {
         replayForWaiters();
     }
 
-    /** Takes note of what the database showed in a read that began when the cache was at {@code before}, and as of when that was current. */
+    /** Compares the cache with the position {@code seen} in a database read, and catches up or starts again.
+     *
+     * @param before the cache's position when the read began
+     * @param asOfNanos when {@code seen} was current
+     */
     void observe(@Nullable Position before, Position seen, long asOfNanos) {
         ShardView now = view;
         if (now == null || replaying) {

@@ -27,7 +27,7 @@ final class ChunkedEdges {
     private static final VarHandle SHORT = MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.nativeOrder());
     private static final int BYTES_WANTED = 8 << 10;
 
-    interface PlaceTest {
+    interface EdgeTest {
         boolean test(long time, long id2);
     }
 
@@ -64,8 +64,8 @@ final class ChunkedEdges {
         return edges;
     }
 
-    /** The last chunk whose first edge passes a test that holds for a leading part of the list; -1 if none does. */
-    static int lastStartingWith(byte[][] chunks, PlaceTest test) {
+    /** Returns the last chunk whose first edge passes a test, or -1. The test must hold for a prefix of the list. */
+    static int lastStartingWith(byte[][] chunks, EdgeTest test) {
         int passed = -1;
         int failed = chunks.length;
         while (failed - passed > 1) {
@@ -82,7 +82,7 @@ final class ChunkedEdges {
     }
 
     /** Whether there is a last edge and it passes the test. */
-    static boolean endsWith(byte[][] chunks, PlaceTest test) {
+    static boolean endsWith(byte[][] chunks, EdgeTest test) {
         if (chunks.length == 0) {
             return false;
         }
@@ -167,7 +167,7 @@ final class ChunkedEdges {
         SHORT.set(out.array(), out.size() - Short.BYTES, fingerprint(id2));
     }
 
-    /** The chunk where a place belongs. */
+    /** Returns the chunk in which an edge belongs. */
     private static int holderOf(byte[][] chunks, long time, long id2) {
         return Math.max(
                 0,

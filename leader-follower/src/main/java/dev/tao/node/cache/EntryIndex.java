@@ -31,7 +31,7 @@ final class EntryIndex {
         }
     }
 
-    /** Whatever lies where the search for a key starts, with no access that depends on it. */
+    /** Returns the entry in a key's first slot without reading it, for prefetching. */
     @Nullable
     CacheEntry firstCandidate(GraphKey key) {
         AtomicReferenceArray<@Nullable CacheEntry> table = slots;

@@ -13,16 +13,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class EntryStore {
 
-    /** How many periods pass while as many entries are put as the cache holds. */
+    /** How many periods pass while the whole cache is replaced once. */
     private static final int PERIODS_PER_TURNOVER = 32;
 
     private final EntryIndex index = new EntryIndex();
     private final ClusterHolder cluster;
-    private final CachePartitions arenas;
-    /**
-     * Caffeine hears of each entry's first use in a period, since telling it costs more than the hit. Periods are
-     * counted in entries added, as nothing else makes the order of uses matter.
-     */
+    private final CachePartitions partitions;
+    /** Caffeine is told only of an entry's first use in each period, because telling it costs more than the hit. Periods are
+     * measured in entries added, since only additions cause evictions. */
     private volatile short period;
 
     private int addedInPeriod;
@@ -30,14 +28,15 @@ final class EntryStore {
 
     EntryStore(ClusterHolder cluster, long bytesMax, Loop loop) {
         this.cluster = cluster;
-        this.arenas = new CachePartitions(bytesMax, loop, (key, entry, cause) -> unindex(requireNonNull(key), entry));
+        this.partitions =
+                new CachePartitions(bytesMax, loop, (key, entry, cause) -> unindex(requireNonNull(key), entry));
     }
 
     @Nullable
     CacheEntry get(GraphKey key) {
         CacheEntry entry = index.get(key);
         if (entry != null && entry.isFirstUseIn(period)) {
-            var unused = arenas.of(key).getIfPresent(key);
+            var unused = partitions.of(key).getIfPresent(key);
         }
         return entry;
     }
@@ -54,7 +53,7 @@ final class EntryStore {
     }
 
     void put(GraphKey key, CacheEntry entry) {
-        arenas.follow(cluster.schema());
+        partitions.resizeFor(cluster.schema());
         int before = index.size();
         entry.isFirstUseIn((short) (period - 1));
         index.put(key, entry);
@@ -62,16 +61,16 @@ final class EntryStore {
             addedInPeriod = 0;
             period = (short) (period + 1);
         }
-        arenas.of(key).put(key, entry);
+        partitions.of(key).put(key, entry);
     }
 
     void remove(GraphKey key) {
         index.remove(key);
-        arenas.of(key).invalidate(key);
+        partitions.of(key).invalidate(key);
     }
 
     Iterator<GraphKey> keys() {
-        return arenas.keys();
+        return partitions.keys();
     }
 
     long size() {
@@ -79,7 +78,7 @@ final class EntryStore {
     }
 
     long bytes() {
-        return arenas.bytes();
+        return partitions.bytes();
     }
 
     long evictions() {
@@ -87,7 +86,7 @@ final class EntryStore {
     }
 
     long bytesMax() {
-        return arenas.bytesMax();
+        return partitions.bytesMax();
     }
 
     private void unindex(GraphKey key, @Nullable CacheEntry evicted) {

@@ -24,12 +24,12 @@ import java.util.stream.Stream;
 public final class FairUpstream implements Upstream {
     private static final long WAIT_NANOS_MAX = TimeUnit.SECONDS.toNanos(3);
     private static final int WAITING_MAX = 16_384;
-    /** A shard may have this part of its database's reads in flight. */
+    /** A shard may have this fraction of its database's reads in flight. */
     private static final int SHARD_SHARE_DIVISOR = 2;
 
     private record Waiting(Read read, long minStamp, long sinceNanos, Callback<Snapshot> callback) {}
 
-    private static final class Lane {
+    private static final class DatabaseQueue {
         final Deque<ShardQueue> turns = new ArrayDeque<>();
         int waiting;
         int inFlight;
@@ -46,7 +46,7 @@ public final class FairUpstream implements Upstream {
     private final Databases databases;
     private final Loop loop;
     private final int inFlightMax;
-    private final Map<Store, Lane> executors = new HashMap<>();
+    private final Map<Store, DatabaseQueue> byDatabase = new HashMap<>();
     private final List<ShardQueue> shards;
 
     public FairUpstream(Upstream inner, Databases databases, Loop loop, int inFlightMax) {
@@ -63,16 +63,16 @@ public final class FairUpstream implements Upstream {
     public void read(Read read, long minStamp, Callback<Snapshot> callback) {
         int shard = databases.cluster().shardOf(read.key().id());
         Store store = databases.storeOf(shard);
-        Lane executor = executors.computeIfAbsent(store, first -> new Lane());
+        DatabaseQueue database = byDatabase.computeIfAbsent(store, first -> new DatabaseQueue());
         ShardQueue queue = shards.get(shard);
-        if (executor.waiting >= WAITING_MAX || queue.reads.size() >= WAITING_MAX / SHARD_SHARE_DIVISOR) {
+        if (database.waiting >= WAITING_MAX || queue.reads.size() >= WAITING_MAX / SHARD_SHARE_DIVISOR) {
             callback.fail(new TaoException(
-                    ErrorCode.OVERLOADED, executor.waiting + " misses are already waiting for " + store.name()));
+                    ErrorCode.OVERLOADED, database.waiting + " misses are already waiting for " + store.name()));
             return;
         }
-        executor.waiting++;
+        database.waiting++;
         queue.reads.add(new Waiting(read, minStamp, loop.nanoTime(), callback));
-        advance(executor, queue);
+        advance(database, queue);
     }
 
     @Override
@@ -80,31 +80,31 @@ public final class FairUpstream implements Upstream {
         inner.follow(shard, afterStamp, callback);
     }
 
-    private void advance(Lane executor, ShardQueue changed) {
-        giveTurn(executor, changed);
-        // A read can end at once and land here again.
-        if (executor.draining) {
+    private void advance(DatabaseQueue database, ShardQueue changed) {
+        giveTurn(database, changed);
+        // A read can complete synchronously and re-enter this method.
+        if (database.draining) {
             return;
         }
-        executor.draining = true;
-        while (executor.inFlight < inFlightMax && !executor.turns.isEmpty()) {
-            ShardQueue queue = executor.turns.remove();
+        database.draining = true;
+        while (database.inFlight < inFlightMax && !database.turns.isEmpty()) {
+            ShardQueue queue = database.turns.remove();
             queue.awaitsTurn = false;
-            executor.waiting--;
-            send(executor, queue, queue.reads.remove());
-            giveTurn(executor, queue);
+            database.waiting--;
+            send(database, queue, queue.reads.remove());
+            giveTurn(database, queue);
         }
-        executor.draining = false;
+        database.draining = false;
     }
 
-    private void giveTurn(Lane executor, ShardQueue queue) {
+    private void giveTurn(DatabaseQueue database, ShardQueue queue) {
         if (!queue.awaitsTurn && !queue.reads.isEmpty() && queue.inFlight < inFlightMax / SHARD_SHARE_DIVISOR) {
             queue.awaitsTurn = true;
-            executor.turns.add(queue);
+            database.turns.add(queue);
         }
     }
 
-    private void send(Lane executor, ShardQueue queue, Waiting next) {
+    private void send(DatabaseQueue database, ShardQueue queue, Waiting next) {
         if (loop.nanoTime() - next.sinceNanos() > WAIT_NANOS_MAX) {
             int shard = databases.cluster().shardOf(next.read().key().id());
             next.callback()
@@ -114,12 +114,12 @@ public final class FairUpstream implements Upstream {
                                     + databases.storeOf(shard).name()));
             return;
         }
-        executor.inFlight++;
+        database.inFlight++;
         queue.inFlight++;
         Runnable finish = () -> {
-            executor.inFlight--;
+            database.inFlight--;
             queue.inFlight--;
-            advance(executor, queue);
+            advance(database, queue);
         };
         inner.read(
                 next.read(),

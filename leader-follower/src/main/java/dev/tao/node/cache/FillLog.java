@@ -25,7 +25,7 @@ final class FillLog {
     private Step last = new Step(Position.START);
     private int watchers;
 
-    /** Starts keeping entries; each call needs one of {@link #release}. */
+    /** Starts keeping log entries. Each call needs a matching {@link #release}. */
     Step watch() {
         watchers++;
         return last;
@@ -44,12 +44,12 @@ final class FillLog {
         last = step;
     }
 
-    /** Jumps to a position that does not follow from the last, which orphans every fill in flight. */
+    /** Jumps to a position that does not follow from the last, so every fill in flight must be repeated. */
     void restart(Position position) {
         last = new Step(position);
     }
 
-    /** The entries from a position up to the present, or null if the cache has not been there since {@code start}. */
+    /** Returns the log entries from a position to the current one, or null if the cache has not been there since {@code start}. */
     @Nullable
     List<LogEntry> since(Position position, Step start) {
         Step step = start;

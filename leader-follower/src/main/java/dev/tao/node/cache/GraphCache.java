@@ -30,25 +30,25 @@ import org.jspecify.annotations.Nullable;
 
 /** A node's cache. {@link #tryAnswer} and {@link #prefetch} are for any thread; the rest belongs to the role's loop. */
 public final class GraphCache {
-    /** Hears of every move of a shard's position, in order. */
+    /** Is told of every change of a shard's position, in order. */
     public interface Listener {
         Listener NONE = new Listener() {};
 
-        /** Whether a shard is worth keeping up with while nobody asks for it. */
+        /** Whether to keep a shard current even while nobody reads it. */
         default boolean keepsFresh(int shard) {
             return true;
         }
 
         default void onApplied(LogEntry entry) {}
 
-        /** The shard was emptied and now stands at a position that does not follow from the last. */
+        /** The shard was emptied, and its new position does not follow from the last. */
         default void onDropped(int shard) {}
 
         /** A database has lost commits that the cache had seen. */
         default void onHistoryLost() {}
     }
 
-    /** Says as of when a row was current, given when the read of it began. */
+    /** Returns the time at which a shard's row was current, given when the read of it began. */
     public interface FreshnessSource {
         /** For a primary. */
         FreshnessSource AS_READ = (row, beganNanos) -> beganNanos;
@@ -65,30 +65,30 @@ public final class GraphCache {
 
     private final ClusterHolder cluster;
     private final CacheParts parts;
-    private final CachedShard[] replicas;
-    private final MissHandler[] fills;
+    private final CachedShard[] shards;
+    private final MissHandler[] missHandlers;
     private final StripedCounters hits;
 
     public GraphCache(ClusterHolder cluster, long bytesMax, Upstream upstream, Loop loop, Listener listener) {
         this.cluster = cluster;
         this.parts = new CacheParts(
                 cluster, new EntryStore(cluster, bytesMax, loop), upstream, loop, listener, new RoleCounters());
-        this.replicas = new CachedShard[cluster.shardCount()];
-        this.fills = new MissHandler[cluster.shardCount()];
+        this.shards = new CachedShard[cluster.shardCount()];
+        this.missHandlers = new MissHandler[cluster.shardCount()];
         this.hits = new StripedCounters(cluster.shardCount());
-        for (int shard = 0; shard < replicas.length; shard++) {
-            replicas[shard] = new CachedShard(shard, parts);
-            fills[shard] = new MissHandler(shard, replicas[shard], parts);
+        for (int shard = 0; shard < shards.length; shard++) {
+            shards[shard] = new CachedShard(shard, parts);
+            missHandlers[shard] = new MissHandler(shard, shards[shard], parts);
         }
     }
 
     /** The hit path: appends a {@link ReadResponse} that meets both bounds, or returns false having appended nothing. */
     public boolean tryAnswer(Read read, long minStamp, long staleMsMax, long nowNanos, ByteWriter out) {
         int shard = cluster.shardOf(read.key().id());
-        CachedShard replica = replicas[shard];
-        long asOfNanos = replica.freshAsOfNanos();
-        ShardView view = replica.view();
-        long ageNanos = Math.max(nowNanos - asOfNanos, nowNanos - replica.freshAsOfNanos());
+        CachedShard cached = shards[shard];
+        long asOfNanos = cached.freshAsOfNanos();
+        ShardView view = cached.view();
+        long ageNanos = Math.max(nowNanos - asOfNanos, nowNanos - cached.freshAsOfNanos());
         if (view == null || view.position().stamp() < minStamp || ageNanos > staleMsMax * 1_000_000) {
             return false;
         }
@@ -104,11 +104,8 @@ public final class GraphCache {
         return true;
     }
 
-    /**
-     * Brings what some reads will need into the processor's cache, for {@link #tryAnswer}. The loops are so short that
-     * their memory accesses overlap, where one read at a time waits for each. The result only keeps them from being
-     * optimised away.
-     */
+    /** Prefetches into the processor's cache what {@link #tryAnswer} will need. The loops are short so that their memory
+     * accesses overlap. The result only keeps them from being optimised away. */
     public int prefetch(GraphKey[] keys, int count) {
         @Nullable CacheEntry[] candidates = new CacheEntry[count];
         for (int i = 0; i < count; i++) {
@@ -127,53 +124,51 @@ public final class GraphCache {
     /** Answers as of {@code minStamp} or later, catching up and filling as needed. */
     public void read(Read read, long minStamp, Callback<Snapshot> callback) {
         int shard = cluster.shardOf(read.key().id());
-        replicas[shard].reach(minStamp, callback.after(view -> {
-            if (fills[shard].read(read, view, callback)) {
+        shards[shard].reach(minStamp, callback.after(view -> {
+            if (missHandlers[shard].read(read, view, callback)) {
                 hits.increment(shard);
             } else {
-                replicas[shard].misses++;
+                shards[shard].misses++;
             }
         }));
     }
 
-    /** Gives the cache a committed log entry. Repeats and gaps are expected. */
+    /** Offers a committed log entry. Duplicates and gaps are expected. */
     public void offer(LogEntry entry) {
-        replicas[entry.shard()].offer(entry);
+        shards[entry.shard()].offer(entry);
     }
 
     /** Passes on what a leader has pushed. */
     public void onPush(Push push) {
-        push.accept(this::offer, dropped -> replicas[dropped.shard()].replay());
+        push.accept(this::offer, dropped -> shards[dropped.shard()].replay());
     }
 
-    /** Gives the cache this node's own takeover, which needs no earlier history. */
+    /** Applies this node's own takeover, which needs no earlier history. */
     public void startAt(LogEntry takeover) {
-        replicas[takeover.shard()].startAt(takeover);
+        shards[takeover.shard()].startAt(takeover);
     }
 
     /** Calls back once a shard is at the stamp, or has caught up with its database. */
     public void reach(int shard, long stamp, Callback<Position> callback) {
-        replicas[shard].reach(stamp, callback.after(view -> callback.succeed(view.position())));
+        shards[shard].reach(stamp, callback.after(view -> callback.succeed(view.position())));
     }
 
     /** Calls back once a shard has every write that its database had committed before this call. */
     public void catchUp(int shard, Callback<Position> callback) {
-        replicas[shard].catchUp(callback.after(view -> callback.succeed(view.position())));
+        shards[shard].catchUp(callback.after(view -> callback.succeed(view.position())));
     }
 
-    /** As {@link #reach}, but at once for a shard that is not in use, whose first use will start from later than now. */
+    /** Like {@link #reach}, but calls back at once for a shard that is not in use, since its first use will read a later position. */
     public void reachIfInUse(int shard, long stamp, Callback<Boolean> callback) {
-        if (replicas[shard].isInUse()) {
+        if (shards[shard].isInUse()) {
             reach(shard, stamp, callback.after(reached -> callback.succeed(true)));
         } else {
             callback.succeed(false);
         }
     }
 
-    /**
-     * Passes a page of the log on to a subscriber once this cache is as far. A subscriber that was ahead of it would never
-     * hear that the database had lost the difference.
-     */
+    /** Passes a page of the log to a subscriber once this cache has reached its head. A subscriber that got ahead of this
+     * cache would never be told if the database lost the commits in between. */
     public void passOn(int shard, SubscribeResponse page, Callback<SubscribeResponse> callback) {
         long head = page.log().head().stamp();
         reach(shard, head, callback.after(reached -> {
@@ -187,80 +182,81 @@ public final class GraphCache {
 
     /** Subscribes to a shard anew and replays what was missed, if the shard is in use. */
     public void resubscribe(int shard) {
-        replicas[shard].resubscribe();
+        shards[shard].resubscribe();
     }
 
-    /** Tells the cache that it has been offered every entry that a shard's database had at some time. */
+    /** Records a watermark: every entry that the shard's database had at this time has been offered. */
     public void confirm(int shard, long asOfNanos) {
-        replicas[shard].confirm(asOfNanos);
+        shards[shard].confirm(asOfNanos);
     }
 
-    /** How long before a time the shard was last known to be current; 0 if that was since, or if it is not in use. */
+    /** Returns a shard's staleness at a time; 0 if it has been confirmed since, or is not in use. */
     public long ageNanos(int shard, long atNanos) {
-        return replicas[shard].view() == null ? 0 : Math.max(0, atNanos - replicas[shard].freshAsOfNanos());
+        return shards[shard].view() == null ? 0 : Math.max(0, atNanos - shards[shard].freshAsOfNanos());
     }
 
-    /** How many reads of a shard it has had. */
+    /** Returns the number of reads of a shard, both hits and misses. */
     public long reads(int shard) {
-        return hits.sum(shard) + replicas[shard].misses;
+        return hits.sum(shard) + shards[shard].misses;
     }
 
-    /** Whether it could answer at once. */
+    /** Whether a read would be a hit. */
     public boolean holds(Read read) {
-        ShardView view = replicas[cluster.shardOf(read.key().id())].view();
+        ShardView view = shards[cluster.shardOf(read.key().id())].view();
         return view != null && CacheReader.write(read, 0, view::peek, new ByteWriter()) != CacheReader.MISS;
     }
 
     public @Nullable Position position(int shard) {
-        ShardView view = replicas[shard].view();
+        ShardView view = shards[shard].view();
         return view == null ? null : view.position();
     }
 
-    /** Surveys a database, and has each of its shards catch up, or drop its entries, if it is not where the database is. */
-    public void readState(Databases databases, Store store, FreshnessSource dating, Callback<DatabaseState> callback) {
+    /** Reads a database's state, and makes each of its shards that is at another position catch up or drop its entries. */
+    public void readState(
+            Databases databases, Store store, FreshnessSource freshness, Callback<DatabaseState> callback) {
         long beganNanos = parts.loop().nanoTime();
         List<@Nullable Position> before = new ArrayList<>();
-        for (int shard = 0; shard < replicas.length; shard++) {
+        for (int shard = 0; shard < shards.length; shard++) {
             before.add(position(shard));
         }
         parts.loop().when(databases.readState(store), callback.after(databaseState -> {
             databaseState.shards().stream()
                     .filter(row -> parts.listener().keepsFresh(row.shard()))
-                    .forEach(row -> replicas[row.shard()].observe(
-                            before.get(row.shard()), row.position(), dating.asOfNanos(row, beganNanos)));
+                    .forEach(row -> shards[row.shard()].observe(
+                            before.get(row.shard()), row.position(), freshness.asOfNanos(row, beganNanos)));
             callback.succeed(databaseState);
         }));
     }
 
-    /** A list as of its shard's present position, if it is held. */
+    /** Returns a list at its shard's current position, if it is cached. */
     public @Nullable CachedList list(ListKey list) {
-        ShardView view = replicas[cluster.shardOf(list.id())].view();
+        ShardView view = shards[cluster.shardOf(list.id())].view();
         return view == null ? null : (ListEntry) view.peek(list);
     }
 
-    /** Holds a count that was read at a position, if the shard is still there. From a count of 0 on, the whole list is known. */
+    /** Caches a count that was read at a position, if the shard is still there. A count of 0 makes the whole list known. */
     public void learnCount(ListKey list, long count, Position at) {
-        ShardView view = replicas[cluster.shardOf(list.id())].view();
+        ShardView view = shards[cluster.shardOf(list.id())].view();
         if (view != null && view.position().equals(at) && view.peek(list) == null) {
             view.set(list, ListEntry.ofCount(count));
         }
     }
 
-    /** The keys held, some of them perhaps of dropped shards. The iterator tolerates any change. */
+    /** Returns the cached keys, perhaps including those of dropped shards. The iterator tolerates concurrent changes. */
     public Iterator<GraphKey> keys() {
         return parts.entries().keys();
     }
 
-    /** Compares one entry with what {@code truth} has at the same position, and can evict it if they differ. */
+    /** Compares one entry with what {@code truth} has at the same position, and optionally evicts it if they differ. */
     public void audit(GraphKey key, Upstream truth, boolean evict, Callback<Verdict> callback) {
         int shard = cluster.shardOf(key.id());
-        ShardView view = replicas[shard].view();
+        ShardView view = shards[shard].view();
         CacheEntry entry = view == null ? null : view.peek(key);
         if (entry == null) {
             callback.succeed(Verdict.GONE);
             return;
         }
-        fills[shard].fetch(
+        missHandlers[shard].fetch(
                 entry.source(),
                 truth,
                 callback.after(fetched -> callback.succeed(
@@ -272,10 +268,10 @@ public final class GraphCache {
         counters.put(Stat.EVICTIONS, parts.entries().evictions());
         counters.put(
                 Stat.HITS,
-                IntStream.range(0, replicas.length).mapToLong(hits::sum).sum());
+                IntStream.range(0, shards.length).mapToLong(hits::sum).sum());
         counters.put(
                 Stat.MISSES,
-                Stream.of(replicas).mapToLong(replica -> replica.misses).sum());
+                Stream.of(shards).mapToLong(cached -> cached.misses).sum());
 
         counters.put(Stat.CACHE_ENTRIES, parts.entries().size());
         counters.put(Stat.CACHE_BYTES, parts.entries().bytes());
@@ -288,7 +284,7 @@ public final class GraphCache {
 
     public List<ReadActivity.Shard> activity() {
         long now = parts.loop().nanoTime();
-        return IntStream.range(0, replicas.length)
+        return IntStream.range(0, shards.length)
                 .mapToObj(shard -> new ReadActivity.Shard(
                         reads(shard), parts.listener().keepsFresh(shard) ? ageNanos(shard, now) / 1_000_000 : 0))
                 .toList();

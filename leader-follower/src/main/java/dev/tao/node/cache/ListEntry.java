@@ -23,10 +23,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A list's count and its newest edges, with no holes. When it holds them all it answers any question about the list.
- * The price: a page past what it holds means holding more, or asking the database.
- */
+/** A list's count and its newest edges, with no gaps. If it holds all the edges it can answer any read of the list.
+ * Otherwise a page beyond them needs a longer fill, or goes to the database. */
 final class ListEntry extends CacheEntry implements CachedList {
     private static final int OWN_BYTES = 64;
     private static final int CHUNK_OVERHEAD_BYTES = 4 + ARRAY_OVERHEAD_BYTES;
@@ -36,7 +34,7 @@ final class ListEntry extends CacheEntry implements CachedList {
     private static final int PROBED_IDS_MAX = 16;
 
     private final long count;
-    /** Most lists have one chunk, and are spared an array of them and the cache miss that it would cost. */
+    /** Most lists have one chunk. Holding it directly saves an array, and a processor cache miss. */
     private final byte[] firstChunk;
 
     private final byte @Nullable [][] allChunks;
@@ -81,7 +79,7 @@ final class ListEntry extends CacheEntry implements CachedList {
         return held == count;
     }
 
-    /** Whether a longer fill might not fit in one page, and so bring nothing new. */
+    /** Whether the edges are so large that a longer fill might not fit in one page. */
     boolean isHeavy() {
         return packedBytes + held * Edge.OVERHEAD_BYTES > Limits.PAGE_BYTES / 2;
     }
@@ -110,13 +108,13 @@ final class ListEntry extends CacheEntry implements CachedList {
         return page != null;
     }
 
-    /** The held edge to an id. */
+    /** Returns the cached edge to an id. */
     @Nullable
     Edge find(long id2) {
         return ChunkedEdges.find(chunks(), id2);
     }
 
-    /** Moves each id that a held edge points at from {@code wanted} to {@code found}. */
+    /** Removes from {@code wanted} each id that has a cached edge, and adds that edge to {@code found}. */
     void find(Set<Long> wanted, List<Edge> found) {
         if (wanted.size() <= PROBED_IDS_MAX) {
             wanted.removeIf(id2 -> {
@@ -143,7 +141,7 @@ final class ListEntry extends CacheEntry implements CachedList {
         byte[][] edited = change.oldTime().isPresent()
                 ? ChunkedEdges.without(chunks, change.oldTime().getAsLong(), id2)
                 : chunks;
-        // Behind the last held edge there may be others that are not held, so there it has no known place.
+        // An edge that sorts after the last cached one is left out, since uncached edges may lie between them.
         if (!row.deleted()
                 && (isComplete()
                         || ChunkedEdges.endsWith(

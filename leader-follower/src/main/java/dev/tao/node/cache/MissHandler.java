@@ -19,35 +19,33 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One shard's misses, on the role's loop. Misses that need the same thing share one fetch. What comes back is moved
- * forward to the cache's position before anyone sees it, so a late fill cannot bring back old data, and a key that is
- * written all the time still gets filled.
- */
+/** Handles one shard's misses, on the role's loop. Misses that need the same fetch share it. Its result is advanced to
+ * the cache's position before it is used, so a late fill cannot bring back old data, and a key that is written all the
+ * time still gets filled. */
 final class MissHandler {
-    /** A first fill learns a list's length and a second holds enough of it; after that the read is passed on as it is. */
+    /** The first fill learns a list's length and the second fetches enough of it. After that the read is sent upstream as it is. */
     private static final int PLANNED_FILLS_MAX = 2;
 
     private static final int FILLS_MAX = 6;
 
-    /** A read that must be answered as of {@code floor} or later, and has waited for {@code fills} fetches so far. */
-    private record Miss(Read read, long floor, int fills, Callback<Snapshot> callback) {
+    /** A read that must be answered as of {@code minStamp} or later, and has waited for {@code fills} fetches so far. */
+    private record Miss(Read read, long minStamp, int fills, Callback<Snapshot> callback) {
         Miss again() {
-            return new Miss(read, floor, fills + 1, callback);
+            return new Miss(read, minStamp, fills + 1, callback);
         }
     }
 
-    /** A fetch as it was answered, and the entries that it proves, as of the view. */
+    /** A fetch's answer, and the cache entries made from it, advanced to the view's position. */
     record Fetched(Snapshot snapshot, Map<GraphKey, CacheEntry> entries, ShardView view) {}
 
     private final int shard;
-    private final CachedShard replica;
+    private final CachedShard cached;
     private final CacheParts parts;
     private final Map<Read, List<Miss>> inFlight = new HashMap<>();
 
-    MissHandler(int shard, CachedShard replica, CacheParts parts) {
+    MissHandler(int shard, CachedShard cached, CacheParts parts) {
         this.shard = shard;
-        this.replica = replica;
+        this.cached = cached;
         this.parts = parts;
     }
 
@@ -59,15 +57,15 @@ final class MissHandler {
         return hit.isPresent();
     }
 
-    /** Reads from a source and moves the result to the cache's position. Gives nothing if their histories differ. */
+    /** Reads from a source and advances the result to the cache's position. The result is empty if their histories differ. */
     void fetch(Read read, Upstream source, Callback<Optional<Fetched>> callback) {
-        FillLog fillLog = replica.fillLog();
+        FillLog fillLog = cached.fillLog();
         FillLog.Step start = fillLog.watch();
         Consumer<TaoException> onFailure = failure -> {
             fillLog.release();
             callback.fail(failure);
         };
-        Consumer<Snapshot> onSnapshot = snapshot -> replica.reach(
+        Consumer<Snapshot> onSnapshot = snapshot -> cached.reach(
                 snapshot.position().stamp(),
                 Callback.of(
                         view -> {
@@ -77,7 +75,7 @@ final class MissHandler {
                                     .map(entries -> new Fetched(snapshot, advance(read, snapshot, entries), view)));
                         },
                         onFailure));
-        source.read(read, requireNonNull(replica.view()).position().stamp(), Callback.of(onSnapshot, onFailure));
+        source.read(read, requireNonNull(cached.view()).position().stamp(), Callback.of(onSnapshot, onFailure));
     }
 
     private Map<GraphKey, CacheEntry> advance(Read read, Snapshot snapshot, List<LogEntry> missed) {
@@ -113,13 +111,13 @@ final class MissHandler {
     private void onFetched(Read wanted, @Nullable Fetched fetched) {
         List<Miss> misses = finish(wanted);
         if (fetched == null) {
-            replica.replay();
-            misses.forEach(miss -> replica.catchUp(miss.callback().after(view -> fill(miss.again(), view))));
+            cached.replay();
+            misses.forEach(miss -> cached.catchUp(miss.callback().after(view -> fill(miss.again(), view))));
             return;
         }
         ShardView view = fetched.view();
         fetched.entries().replaceAll((key, entry) -> install(view, key, entry));
-        // The fetched entries come first, since a full cache may have turned them away already.
+        // The fetched entries come first, since a full cache may already have evicted them.
         EntryLookup held =
                 key -> fetched.entries().containsKey(key) ? fetched.entries().get(key) : view.peek(key);
         Map<Read, Optional<Snapshot>> answers = new HashMap<>();
@@ -128,7 +126,7 @@ final class MissHandler {
             if (answer.isPresent()) {
                 miss.callback().succeed(answer.get());
             } else if (miss.read().equals(wanted)
-                    && miss.floor() <= fetched.snapshot().position().stamp()) {
+                    && miss.minStamp() <= fetched.snapshot().position().stamp()) {
                 miss.callback().succeed(fetched.snapshot());
             } else {
                 fill(miss.again(), held);

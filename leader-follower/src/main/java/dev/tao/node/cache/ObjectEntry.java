@@ -21,7 +21,7 @@ final class ObjectEntry extends CacheEntry {
     private static final byte[] ABSENT = encode(List.of());
 
     private final byte[] answer;
-    /** Whether it answers for an id without a type. */
+    /** Whether its key is an {@link AnyObjectKey}. */
     private final boolean untyped;
 
     ObjectEntry(List<StoredObject> found, boolean untyped) {

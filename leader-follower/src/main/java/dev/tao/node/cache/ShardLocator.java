@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Runs reads on whichever database has a shard now. One that meets a move waits for it to end, which takes a moment. */
+/** Runs reads on the database that currently has a shard. A read that meets the cut-over of a move is retried briefly. */
 public final class ShardLocator {
     private static final long RETRY_MS = 20;
     private static final int RETRIES_MAX = 50;
@@ -42,7 +42,7 @@ public final class ShardLocator {
         attempt(read, callback, retries);
     }
 
-    /** A database that does not answer cannot say that its shards have moved, so the others are asked now and then. */
+    /** A database that is down cannot report that its shards have moved, so this asks the others, at a limited rate. */
     public void onOutage() {
         if (databases.stores().size() > 1 && loop.nanoTime() - refreshDueNanos >= 0) {
             refreshDueNanos = loop.nanoTime() + REFRESH_PAUSE_NANOS;

@@ -19,7 +19,7 @@ record ShardView(EntryStore entries, int generation, Position position) implemen
         return current(entries.peek(key));
     }
 
-    /** Holds an entry that is true at this position, or with null forgets the key. */
+    /** Caches an entry that is correct at this position, or removes the key if the entry is null. */
     void set(GraphKey key, @Nullable CacheEntry entry) {
         if (entry == null) {
             entries.remove(key);

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Entries moved forward by log entries, kept aside so that each key can then change in one step. */
+/** Applies log entries to copies of cache entries, so that each key can then be replaced in one step. */
 final class StagedEdits {
     private final EntryLookup base;
     private final Schema schema;

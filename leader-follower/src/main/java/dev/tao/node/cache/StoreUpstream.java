@@ -8,7 +8,7 @@ import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.wire.SubscribeResponse;
 
-/** Databases as an upstream. They need no {@code minStamp}, being never behind a cache that is filled from them. */
+/** The databases as an upstream. It ignores {@code minStamp}, since a database is never behind a cache that is filled from it. */
 public final class StoreUpstream implements Upstream {
     private final ClusterHolder cluster;
     private final ShardLocator locator;
@@ -22,7 +22,7 @@ public final class StoreUpstream implements Upstream {
         this.locator = locator;
     }
 
-    /** It does not wait for a move, whose two ends may reach their replicas far apart. */
+    /** Returns one that does not wait for a move, since the source's and the destination's replicas may lag by different amounts. */
     public static StoreUpstream ofReplicas(Databases replicas, Loop loop) {
         return new StoreUpstream(replicas.cluster(), new ShardLocator(replicas, loop, false));
     }

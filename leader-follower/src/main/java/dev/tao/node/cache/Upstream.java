@@ -5,11 +5,11 @@ import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.wire.SubscribeResponse;
 
-/** What stands behind a cache: the databases for a leader, the leaders for a follower. Callbacks run on the role's loop. */
+/** Where a cache is filled from: the databases for a leader, the leaders for a follower. Callbacks run on the role's loop. */
 public interface Upstream {
     /** Answers as of {@code minStamp} or later, if the shard's history goes that far. */
     void read(Read read, long minStamp, Callback<Snapshot> callback);
 
-    /** Reads the database's log past a stamp, and sees to it that later entries are offered to the cache. */
+    /** Reads the database's log past a stamp, and subscribes the cache to later entries. */
     void follow(int shard, long afterStamp, Callback<SubscribeResponse> callback);
 }

@@ -13,7 +13,7 @@ import io.vertx.core.http.HttpServerRequest;
 import java.util.Base64;
 import java.util.Set;
 
-/** Decides from a request's head whether it may go on, before its body is read. */
+/** Accepts or refuses a request from its head, before its body is read. */
 final class AdmissionCheck {
     private static final Set<String> PROBES = Set.of("/healthz", "/readyz");
     private static final String BEARER = "Bearer ";
@@ -49,7 +49,7 @@ final class AdmissionCheck {
         return request.method().equals(HttpMethod.GET) || request.method().equals(HttpMethod.HEAD);
     }
 
-    /** A browser adds a Basic password to whatever any page asks of this node, so that kind can only read, and only for the console. */
+    /** A browser sends a Basic password with any page's requests to this node, so such a password allows only the console's reads. */
     private static String tokenOf(HttpServerRequest request) {
         String header = requireNonNullElse(request.getHeader(HttpHeaders.AUTHORIZATION), "");
         if (header.regionMatches(true, 0, BEARER, 0, BEARER.length())) {

@@ -84,18 +84,18 @@ final class Args {
         }
     }
 
-    /** Gives a batch's element the batch's own query parameters, where it has none of the same name. */
+    /** Adds the batch's query parameters to one of its operations, unless that has its own of the same name. */
     void inherit(Args batch) {
         batch.values.forEach(values::putIfAbsent);
     }
 
-    /** Whether it was given a value; null stands for an argument left out. */
+    /** Whether an argument has a value other than null. */
     boolean has(String name) {
         JsonNode value = values.get(name);
         return value != null && !value.isNull();
     }
 
-    /** Whether it was given at all, even as null. */
+    /** Whether an argument is present, even as null. */
     boolean mentions(String name) {
         return values.containsKey(name);
     }

@@ -10,12 +10,12 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What stands behind a gateway. It is asked on the event loops.
+ * What a gateway serves. Its functions are called on the event loops.
  *
  * @param tao what serves the graph; null on a leader
  * @param ready what {@code /readyz} reports
  * @param metrics the text of {@code /metrics}
- * @param clock the time as the cluster has it, whatever this machine's clock does
+ * @param clock the cluster's time, which does not follow jumps of this machine's clock
  */
 public record Backend(
         @Nullable Tao tao,

@@ -30,7 +30,7 @@ final class BatchRun {
     /** Without this bound, a batch that meets a dead database would wait out a deadline for every few operations. */
     private static final int DEADLINES_MAX = 2;
 
-    /** An operation whose result is not yet written, and how many deadlines had passed in a row when it started. */
+    /** An operation whose result is not yet written, and how many operations in a row had timed out when it started. */
     private record Started(CompletableFuture<Reply> reply, int bytesMax, int deadlinesBefore, boolean isWrite) {}
 
     private final Tao tao;
@@ -44,7 +44,7 @@ final class BatchRun {
     private final JsonOut out = new JsonOut();
     private @Nullable JsonNode peeked;
 
-    /** One feed asks for as many lists at once as a cold cluster is sure to take, so a batch's feeds take turns. */
+    /** One feed already reads as many lists at once as a cold cluster can take, so the feeds of a batch run one at a time. */
     private CompletableFuture<?> lastFeed = CompletableFuture.completedFuture(true);
 
     private Ticket ticket = Ticket.NONE;
@@ -56,7 +56,7 @@ final class BatchRun {
     private int failed;
     private int aheadBytes;
     private int deadlinesPassed;
-    /** Of the room that all batches share. Without any, this one still runs an operation at a time. */
+    /** This batch's share of the memory pool for results. With none, it still runs one operation at a time. */
     private long reserved;
 
     BatchRun(Tao tao, InstantSource clock, Exchange exchange, Args shared, byte[] body) {
@@ -131,7 +131,7 @@ final class BatchRun {
         return reserve((long) aheadBytes + out.size());
     }
 
-    /** Makes this the room that it holds, if there is that much. */
+    /** Changes its reservation to this size, and returns false if the pool lacks the memory. */
     private boolean reserve(long bytes) {
         PeerMemory.Account account = exchange.peer().account();
         if (bytes <= reserved) {

@@ -8,14 +8,14 @@ import io.vertx.core.http.HttpVersion;
 import java.util.Arrays;
 import java.util.function.Consumer;
 
-/** Collects one request's body, within a bound on each and the node's bound on all that await their replies. */
+/** Collects one request's body, within the limit for one body and the node's limit for all requests in flight. */
 final class BodyReader {
     private static final byte[] EMPTY = new byte[0];
-    /** A shorter URL takes no more than its connection does anyway. */
+    /** Shorter URLs are not charged, since they take less memory than a connection does. */
     private static final int LONG_URL_CHARS = 1024;
-    /** An id of a few characters becomes an object. */
+    /** Parsing turns an id of a few characters into an object. */
     private static final int BYTES_PER_URL_CHAR = 8;
-    /** So that a byte now and then does not pass for progress. */
+    /** An upload counts as progressing only once per this many bytes, so that a trickle is seen as stalled. */
     private static final int PROGRESS_BYTES = 64 << 10;
 
     private static final int GROWTH = 4;
@@ -31,7 +31,7 @@ final class BodyReader {
         this.sizeMax = sizeMax;
     }
 
-    /** Hands the whole body over, at once if there is none, or refuses the request as soon as it is too large. */
+    /** Calls back with the whole body, at once if there is none, or refuses the request as soon as it is too large. */
     static void read(Exchange exchange, Consumer<byte[]> then) {
         HttpServerRequest request = exchange.request();
         int urlChars = request.uri().length();
@@ -72,7 +72,7 @@ final class BodyReader {
         return length == null ? 0 : Long.parseLong(length);
     }
 
-    /** Holds room for a body of this size, or refuses the request. */
+    /** Reserves memory for a body of this size, or refuses the request and returns false. */
     private boolean reserve(long bytes) {
         if (bytes > HttpLimits.BODY_BYTES) {
             exchange.sendAndClose(ProblemDetails.of(

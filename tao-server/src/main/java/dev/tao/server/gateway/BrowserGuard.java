@@ -9,7 +9,7 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpVersion;
 import java.util.List;
 
-/** Keeps web pages out. Listening on loopback does not: a browser on this machine connects for any page it shows. */
+/** Refuses requests made by web pages. Listening on loopback is not enough, since a local browser connects on behalf of any page. */
 final class BrowserGuard {
     private static final CharSequence FETCH_SITE = HttpHeaders.createOptimized("sec-fetch-site");
 
@@ -38,7 +38,7 @@ final class BrowserGuard {
         checkSite(request);
     }
 
-    /** An image or a script is fetched with no Origin. A followed link shows the page nothing, so it may pass. */
+    /** Refuses cross-site images and scripts, which have no Origin. A followed link is allowed, since the page cannot read the reply. */
     static void checkSite(HttpServerRequest request) {
         MultiMap headers = request.headers();
         String site = headers.get(FETCH_SITE);

@@ -30,7 +30,7 @@ final class ConnectionMemory extends ChannelInboundHandlerAdapter {
 
     private long undecodedBytes;
     private long longestHeadBytes;
-    /** Requests whose turn or whose body has not come yet. */
+    /** Pipelined requests that have not been dispatched, or whose bodies have not arrived. */
     private int waiting;
 
     private long waitingBytes;
@@ -66,12 +66,12 @@ final class ConnectionMemory extends ChannelInboundHandlerAdapter {
         whenWritable = task;
     }
 
-    /** The exchange is told why, if the connection is cut off before its body is whole. */
+    /** Registers the exchange to be told the cause if the connection is closed before its body is complete. */
     void onUploading(Exchange exchange) {
         current = exchange;
     }
 
-    /** The oldest waiting request is whole, so it is now the client that waits. */
+    /** Called when the oldest waiting request is complete and has been dispatched. */
     void onDispatched() {
         current = null;
         waitingBytes -= waitingBytes / waiting--;
@@ -131,7 +131,7 @@ final class ConnectionMemory extends ChannelInboundHandlerAdapter {
             current.sendAndClose(ProblemDetails.of(
                     ErrorCode.OVERLOADED, "the body came too slowly while this node was short of memory; try again"));
         } else {
-            // Past Vert.x, which would first wait for the client to read.
+            // This bypasses Vert.x, which would first wait for the client to read.
             vertxHandler.close();
         }
     }

@@ -46,7 +46,7 @@ final class Exchange {
         return request;
     }
 
-    /** Says what it counts as in the metrics. */
+    /** Sets the request's operation label in the metrics. */
     void name(String known) {
         operation = known;
     }
@@ -55,7 +55,7 @@ final class Exchange {
         return peer;
     }
 
-    /** Puts this request off, and with it those pipelined behind it, until the client has read the earlier replies. */
+    /** Delays this request, and those pipelined behind it, until the client has read the earlier replies. */
     void holdUntilClientReads(Runnable then) {
         request.pause();
         peer.whenCaughtUp(() -> resume(() -> {
@@ -66,7 +66,7 @@ final class Exchange {
         }));
     }
 
-    /** Takes room for this request until it is over, or refuses it. */
+    /** Reserves memory until the request ends, or refuses the request and returns false. */
     boolean admit(long bytes) {
         if (!peer.account().admit(bytes, false)) {
             sendAndClose(ProblemDetails.of(
@@ -108,7 +108,7 @@ final class Exchange {
         return new RequestOptions(ticket, idempotencyKey());
     }
 
-    /** Answers with a ticket; it must come before the first part of a long reply. */
+    /** Sets the ticket header. Call it before the first part of a long reply is sent. */
     void setTicket(Ticket ticket) {
         if (!ticket.isEmpty()) {
             response.putHeader(TICKET, ticket.toString());
@@ -130,7 +130,7 @@ final class Exchange {
         return keys.get(0);
     }
 
-    /** Whether there is nobody left to answer. */
+    /** Whether the reply has ended or the connection has closed. */
     boolean isOver() {
         return response.ended() || response.closed();
     }
@@ -201,7 +201,7 @@ final class Exchange {
         meter(null);
     }
 
-    /** A cache on the way would know nothing of writes or tickets, and may keep even a 404 unless it is told not to. */
+    /** Sets the common headers. They forbid HTTP caches, which know nothing of writes or tickets and may keep even a 404. */
     private HttpServerResponse head(CharSequence contentType) {
         return response.putHeader(HttpHeaders.CONTENT_TYPE, contentType)
                 .putHeader(HttpHeaders.DATE, HttpDate.at(System.currentTimeMillis()))
@@ -216,7 +216,7 @@ final class Exchange {
         }
     }
 
-    /** Comes back to this request's loop from whichever thread completes the future. */
+    /** Runs a task on this request's loop once the future completes, on whichever thread. */
     void resumeAfter(CompletableFuture<?> future, Runnable then) {
         var unused = future.whenComplete((value, failure) -> resume(then));
     }

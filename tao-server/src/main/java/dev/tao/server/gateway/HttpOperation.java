@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  * @param parameters what its route takes in the query
  * @param bodyKeys what its route takes in the body
  * @param batchKeys what it takes in a batch: {@code op}, and the names of the path, the query and the body
- * @param applies tells it from a later row of the same route or name
+ * @param applies distinguishes it from a later row of the same route or name
  */
 record HttpOperation(
         String name,
@@ -46,7 +46,7 @@ record HttpOperation(
         return new HttpOperation(name, route, parameters, bodyKeys, batchKeys, args -> true, planner);
     }
 
-    /** The first that applies, or else the last, whose errors then say what is missing. */
+    /** Returns the first candidate that applies, or else the last, whose errors then say what is missing. */
     static HttpOperation choose(List<HttpOperation> candidates, Args args) {
         int chosen = 0;
         while (chosen < candidates.size() - 1 && !candidates.get(chosen).applies.test(args)) {

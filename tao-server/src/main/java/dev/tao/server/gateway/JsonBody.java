@@ -31,7 +31,7 @@ final class JsonBody {
 
     private JsonBody() {}
 
-    /** The body's one object; an empty body has no members. */
+    /** Returns the body's JSON object, which is empty for an empty body. */
     static JsonNode parse(byte[] body) {
         if (body.length == 0) {
             return MissingNode.getInstance();
@@ -71,7 +71,7 @@ final class JsonBody {
         }
     }
 
-    /** A value as an error message shows it. */
+    /** Describes a value for an error message. */
     static String describe(JsonNode value) {
         if (value.isContainerNode()) {
             return value.isArray() ? "an array" : "an object";

@@ -57,7 +57,7 @@ final class JsonOut {
         return bytes.size() + json.getOutputBuffered();
     }
 
-    /** The text itself, for adding elements to the array still open. The caller puts the commas between them. */
+    /** Returns the underlying bytes, for appending elements to the open array. The caller writes the commas. */
     ByteWriter raw() throws IOException {
         json.flush();
         return bytes;

@@ -148,7 +148,7 @@ record OperationPlan<T>(Op<T> op, int resultBytesMax, BiFunction<Schema, Result<
         return new OperationPlan<>(conditioned((WriteOp<T>) op, args), resultBytesMax, reply);
     }
 
-    /** The future holds a problem rather than fail. After a cache hit it is already complete. */
+    /** Runs the operation. A failure completes the future with a problem reply. After a cache hit it is already complete. */
     CompletableFuture<Reply> run(Tao tao, Args args, RequestOptions caller) {
         return tao.submit(
                         op instanceof WriteOp<T> write
@@ -188,7 +188,7 @@ record OperationPlan<T>(Op<T> op, int resultBytesMax, BiFunction<Schema, Result<
         });
     }
 
-    /** Half of all reads find nothing, so absence costs no exception; and it has a stamp like any other answer. */
+    /** Builds the 404 without an exception, since many reads find nothing. It carries a stamp like any other answer. */
     private static Reply absent(Result<?> result, String detail) {
         return ProblemDetails.of(ErrorCode.NOT_FOUND, detail).asOf(result);
     }

@@ -47,7 +47,7 @@ final class PageJson {
                 out);
     }
 
-    /** A page that fits the limit in its packed form can pass it as JSON, and is then cut again here. */
+    /** A page that fits the size limit when packed can exceed it as JSON, so it may be cut again here. */
     private static void write(
             Schema schema,
             Page<Assoc> page,

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param requestId for a write, if the caller chose one
  */
 record RequestOptions(Ticket ticket, @Nullable String requestId) {
-    /** No header can hold a line break, so this id is no other batch's and no single write's. */
+    /** Returns the options for one operation of a batch. Its request id contains a line break, so no header can collide with it. */
     RequestOptions forOperation(int index) {
         return new RequestOptions(ticket, requestId == null ? null : requestId + "\n" + index);
     }
