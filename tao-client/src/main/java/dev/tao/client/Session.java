@@ -101,7 +101,7 @@ final class Session implements Tao {
     private <T> CompletableFuture<Result<T>> write(WriteOp<T> op) {
         ClientCall.Apply call = op.toCall(cluster.current(), this::nextRequestId, written);
         return retrier.call(call, new WriteRetryPolicy(op, cluster, written, this::nextRequestId), result -> {
-            Ticket own = Ticket.of(result.stamps(cluster.current()), 0);
+            Ticket own = Ticket.of(result.stamps(cluster.current(), call.routedBy()), 0);
             written.add(own);
             written.onReached(result.stamp());
             return op.toResult(schema(), result, op.ticket().after(own, loop.wallMicros()));

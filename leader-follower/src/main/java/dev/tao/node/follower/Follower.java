@@ -178,6 +178,7 @@ public final class Follower implements Role {
                         parts.loop().nanoTime() + LEADER_TIMEOUT_NANOS,
                         Callback.of(
                                 result -> region.beforeReply(
+                                        call.change(),
                                         result,
                                         Callback.of(
                                                 reached -> callback.succeed(result),

@@ -9,6 +9,7 @@ import dev.tao.node.role.Role;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.DatabaseState;
@@ -72,8 +73,12 @@ final class PrimaryRegion implements Region {
 
     /** Once its own cache has the write and its inverse, so that the writer's next read here sees them. */
     @Override
-    public void beforeReply(WriteResult result, Callback<Boolean> then) {
-        reachAll(result.stamps(parts.cluster().current()).entrySet().iterator(), then);
+    public void beforeReply(Write write, WriteResult result, Callback<Boolean> then) {
+        reachAll(
+                result.stamps(parts.cluster().current(), write.routedBy())
+                        .entrySet()
+                        .iterator(),
+                then);
     }
 
     @Override

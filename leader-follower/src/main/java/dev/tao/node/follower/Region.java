@@ -4,6 +4,7 @@ import dev.tao.node.role.Role;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.Node;
@@ -24,7 +25,7 @@ interface Region {
     TaoException outageOf(int shard);
 
     /** Calls back when a committed write may be answered. */
-    void beforeReply(WriteResult result, Callback<Boolean> then);
+    void beforeReply(Write write, WriteResult result, Callback<Boolean> then);
 
     void answer(Role follower, ClientCall.Query query, Callback<ReadResponse> callback);
 }

@@ -8,6 +8,7 @@ import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.protocol.wire.Stat;
+import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
@@ -75,7 +76,7 @@ final class ReplicaRegion implements Region {
 
     /** At once, since replication may have stopped. The writer's next read names the stamp, and is passed on if it must be. */
     @Override
-    public void beforeReply(WriteResult result, Callback<Boolean> then) {
+    public void beforeReply(Write write, WriteResult result, Callback<Boolean> then) {
         then.succeed(true);
     }
 

@@ -99,12 +99,13 @@ public record WriteResult(
                 : steps.stream().mapToInt(WriteResult::bytes).sum();
     }
 
-    /** Returns, for each shard known to have the write or one of its inverses, a stamp at which it has it. */
-    public Map<Integer, Long> stamps(Cluster cluster) {
+    /** Returns, for each shard known to have the write or one of its inverses, a stamp at which it has it.
+     *
+     * @param routedBy the write's {@link Write#routedBy}, which gives the shard of a result with no target
+     */
+    public Map<Integer, Long> stamps(Cluster cluster, long routedBy) {
         Map<Integer, Long> stamps = new HashMap<>(4);
-        if (target != null) {
-            stamps.put(cluster.shardOf(target.id()), stamp);
-        }
+        stamps.put(cluster.shardOf(target == null ? routedBy : target.id()), stamp);
         for (WriteResult step : stepsOrSelf()) {
             if (step.inverse == Inverse.DONE) {
                 stamps.merge(cluster.shardOf(step.id2()), step.inverseStamp, Math::max);
