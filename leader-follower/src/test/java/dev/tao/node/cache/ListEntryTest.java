@@ -58,6 +58,9 @@ class ListEntryTest {
                         .isEqualTo(sorted(live).indexOf(probed) < entry.held() ? probed : null);
             }
             assertThat(entry.lacks(id2)).isEqualTo(entry.isComplete() && row.deleted());
+            // A count is answered even when no edge is held.
+            assertThat(entry.count()).isEqualTo(live.size());
+            answered += entry.held() == 0 && !entry.isComplete() ? 1 : 0;
             for (Window window :
                     List.of(Window.newest(Math.max(1, entry.held())), randomWindow(random), randomWindow(random))) {
                 var out = new ByteWriter();

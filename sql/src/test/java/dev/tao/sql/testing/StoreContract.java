@@ -475,7 +475,7 @@ public abstract class StoreContract {
         ScanFilter users = ScanFilter.all(ScanFilter.Source.OBJECTS, USER, 100);
 
         assertThat(store.inspector().scan(0, users, ScanCursor.START).join().next())
-                .isEqualTo(keys.get(3));
+                .isEqualTo(ScanCursor.after(keys.get(3)));
         assertThat(scanAll(users)).extracting(KeyedRow::key).isEqualTo(keys);
         assertThat(store.inspector()
                         .rows(keys.subList(0, 4), Limits.PAGE_BYTES)
