@@ -36,7 +36,7 @@ record ChaosReport(
     ObjectNode toJson() {
         ObjectNode json =
                 JsonNodeFactory.instance.objectNode().put("seed", seed).put("seconds", seconds);
-        Stream.of(CoverageCounter.values()).forEach(measure -> json.put(measure.label(), history.get(measure)));
+        Stream.of(CoverageCounter.values()).forEach(counter -> json.put(counter.label(), history.get(counter)));
         json.put("moves", moves)
                 .put("strays", strays)
                 .put("restores", restores)

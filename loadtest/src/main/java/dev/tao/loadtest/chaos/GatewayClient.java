@@ -124,8 +124,8 @@ final class GatewayClient implements CheckedClient {
             id2s.forEach(among.putArray("id2")::add);
             return readPage(get("assoc_get", "assocs/{id1}/{atype}", among), freshness, json::row);
         }
-        RowKey slot = list.to(id2s.get(0));
-        return read(get(slot.isObject() ? "obj_get" : "assoc_get", pathOf(slot), row(slot)), freshness)
+        RowKey rowKey = list.to(id2s.get(0));
+        return read(get(rowKey.isObject() ? "obj_get" : "assoc_get", pathOf(rowKey), row(rowKey)), freshness)
                 .thenApply(reply -> reply.holding(new Page<>(
                         reply.status() == 404
                                 ? List.of()
@@ -290,9 +290,9 @@ final class GatewayClient implements CheckedClient {
     }
 
     private static Operation encode(WriteStep step) {
-        RowKey slot = step.slot();
-        String kind = slot.isObject() ? "obj_" : "assoc_";
-        ObjectNode arguments = row(slot);
+        RowKey rowKey = step.rowKey();
+        String kind = rowKey.isObject() ? "obj_" : "assoc_";
+        ObjectNode arguments = row(rowKey);
         step.time().ifPresent(time -> arguments.put("time", time));
         if (!step.fields().isEmpty()) {
             arguments.set("fields", HttpRowCodec.toJson(step.fields()));
@@ -304,20 +304,20 @@ final class GatewayClient implements CheckedClient {
         }
         return switch (step.kind()) {
             case PUT ->
-                new Operation(kind + (slot.isObject() ? "put" : "add"), HttpMethod.PUT, pathOf(slot), arguments);
+                new Operation(kind + (rowKey.isObject() ? "put" : "add"), HttpMethod.PUT, pathOf(rowKey), arguments);
             case ALLOCATE ->
                 new Operation(
                         "obj_add", HttpMethod.POST, "objects/{type}", arguments.set("near", arguments.remove("id")));
-            case PATCH -> new Operation(kind + "update", HttpMethod.PATCH, pathOf(slot), arguments);
-            case DELETE -> new Operation(kind + "delete", HttpMethod.DELETE, pathOf(slot), arguments);
+            case PATCH -> new Operation(kind + "update", HttpMethod.PATCH, pathOf(rowKey), arguments);
+            case DELETE -> new Operation(kind + "delete", HttpMethod.DELETE, pathOf(rowKey), arguments);
             case CHANGE_TYPE ->
                 new Operation(
                         "assoc_change_type",
                         HttpMethod.POST,
-                        pathOf(slot) + "/change-type",
+                        pathOf(rowKey) + "/change-type",
                         arguments.put("to", step.target().type()));
             case REQUIRE ->
-                new Operation(slot.isObject() ? "require_object" : "require_assoc", HttpMethod.POST, "", arguments);
+                new Operation(rowKey.isObject() ? "require_object" : "require_assoc", HttpMethod.POST, "", arguments);
             case IMPORT -> throw new IllegalArgumentException("the gateway takes no imports");
         };
     }

@@ -31,16 +31,16 @@ record HttpRowCodec(Schema schema) {
     }
 
     CheckedClient.Row row(JsonNode json) {
-        RowKey slot = rowKeyOf(json);
+        RowKey rowKey = rowKeyOf(json);
         Map<String, FieldType> types =
-                slot.typeIn(schema).fields().stream().collect(Collectors.toMap(Field::name, Field::type));
+                rowKey.typeIn(schema).fields().stream().collect(Collectors.toMap(Field::name, Field::type));
         Map<String, Object> values = new HashMap<>();
         json.required("fields")
                 .properties()
                 .forEach(field -> values.put(
                         field.getKey(), valueOf(requireNonNull(types.get(field.getKey())), field.getValue())));
         return new CheckedClient.Row(
-                slot, RowValue.of(Fields.of(values), json.path("time").longValue(), id(json.required("version"))));
+                rowKey, RowValue.of(Fields.of(values), json.path("time").longValue(), id(json.required("version"))));
     }
 
     CheckedClient.Change change(JsonNode json) {

@@ -9,13 +9,16 @@ import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** A way into the cluster. It translates requests and replies, and judges nothing. A failure is a {@link TaoException}. */
+/**
+ * A client of the cluster, Java or HTTP. It translates requests and replies, and checks nothing. A failure is a {@link
+ * TaoException}.
+ */
 public interface CheckedClient {
-    /** An object or an edge, under the name that the reply gives it. */
-    record Row(RowKey slot, RowValue value) {
+    /** An object or an edge, with the key that the reply gives it. */
+    record Row(RowKey rowKey, RowValue value) {
         @Override
         public String toString() {
-            return slot + " (" + value + ")";
+            return rowKey + " (" + value + ")";
         }
     }
 
@@ -44,13 +47,13 @@ public interface CheckedClient {
     record Change(
             int shard,
             long stamp,
-            RowKey slot,
+            RowKey rowKey,
             long version,
             @Nullable RowValue value) {}
 
-    /** Any question but a count. */
+    /** Sends any request but a count. */
     CompletableFuture<Result<Page<Row>>> rows(
-            RowKey list, ReadRequest question, @Nullable String cursor, Freshness freshness);
+            RowKey list, ReadRequest request, @Nullable String cursor, Freshness freshness);
 
     CompletableFuture<Result<Long>> count(RowKey list, Freshness freshness);
 

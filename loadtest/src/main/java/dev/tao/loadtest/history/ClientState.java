@@ -4,7 +4,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One client, with the latest write to each shard that it has been told of and must therefore see. */
+/** One client, with its latest acknowledged write to each shard, which its reads must see. */
 final class ClientState {
     final CheckedClient client;
     private final String name;
@@ -19,13 +19,13 @@ final class ClientState {
         written.merge(shard, write, ClientState::later);
     }
 
-    Map<Integer, RequiredStamp> allOwed() {
+    Map<Integer, RequiredStamp> requiredStamps() {
         return new HashMap<>(written);
     }
 
-    /** What a read of a shard is owed, given what its ticket adds. */
+    /** Returns the stamp that a read of a shard must reach: the later of the client's own write and the ticket's. */
     @Nullable
-    RequiredStamp owed(int shard, @Nullable RequiredStamp ticket) {
+    RequiredStamp requiredStamp(int shard, @Nullable RequiredStamp ticket) {
         RequiredStamp own = written.get(shard);
         return own == null ? ticket : ticket == null ? own : later(own, ticket);
     }

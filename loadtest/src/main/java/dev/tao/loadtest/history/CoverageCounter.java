@@ -2,12 +2,12 @@ package dev.tao.loadtest.history;
 
 import java.util.Locale;
 
-/** What is counted of a history, to show how much a clean verdict is worth. */
+/** What is counted in a history, to show how much a verdict with no violations has covered. */
 public enum CoverageCounter {
     READS_CHECKED,
     /**
      * Checked reads for which the history allows just one answer. The others ran while an inverse or a write of unknown
-     * outcome may or may not have arrived, and were held to the answers that this leaves.
+     * outcome may or may not have arrived, and were checked against every possible answer.
      */
     READS_EXACT,
     /** Checked reads that said they were stale. */

@@ -20,8 +20,9 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * Erases objects of its own, one at a time, with imports racing each. In the end nothing that was acknowledged before an
- * erasure, and no import, is left of the object; what was written after its job, and all of its namesake's, is.
+ * Erases objects of its own, one at a time, with imports racing each erasure. In the end, the writes acknowledged
+ * before an erasure and all imports must be gone. Writes made after its job, and the rows of another type's object with
+ * the same id, must remain.
  */
 final class ErasureTraffic {
     /** Far from the ids of any {@link Traffic.Shape}, and below those that are allocated. */
@@ -31,7 +32,7 @@ final class ErasureTraffic {
     private static final long RETRY_MS = 100;
     private static final int FEED_CHANGES = 2000;
 
-    private record Expected(RowKey slot, boolean exists, String why) {}
+    private record Expected(RowKey rowKey, boolean exists, String why) {}
 
     private final TrafficState traffic;
     private final List<Expected> expected = new ArrayList<>();
@@ -55,18 +56,19 @@ final class ErasureTraffic {
                 .toList();
         List<RowKey> namesake =
                 List.of(RowKey.of(id, TrafficState.OTHER), new RowKey(++lastId, TrafficState.LIKES, id));
-        CompletableFuture<ChangePage> start = persist(Op.changes(ChangeFeed.NOW, 1, Duration.ZERO));
+        CompletableFuture<ChangePage> start = callUntilAnswered(Op.changes(ChangeFeed.NOW, 1, Duration.ZERO));
         CompletableFuture<Boolean> round = start.handle((page, expired) -> true)
                 .thenCompose(taken -> all(before, false, "was written before the erasure", this::put))
                 .thenCombine(
                         all(namesake, true, "belongs to another object with the erased id", this::put),
                         Boolean::logicalAnd)
-                .thenCompose(written -> all(edgesAt(id), false, "was imported during the erasure", this::backfill)
+                .thenCompose(written -> all(edgesAt(id), false, "was imported during the erasure", this::importRow)
                         .thenCombine(
-                                persist(keyed(Op.erase(TrafficState.ITEM, id))).thenCompose(this::awaitDone),
+                                callUntilAnswered(keyed(Op.erase(TrafficState.ITEM, id)))
+                                        .thenCompose(this::awaitDone),
                                 (imported, done) -> done))
                 .thenCompose(done -> checkFeed(start, before))
-                .thenCompose(done -> all(edgesAt(id), false, "was imported after the erasure", this::backfill)
+                .thenCompose(done -> all(edgesAt(id), false, "was imported after the erasure", this::importRow)
                         .thenCombine(
                                 all(edgesAt(id), true, "was written after the erasure was done", this::put),
                                 (imported, written) -> done));
@@ -78,7 +80,7 @@ final class ErasureTraffic {
                 },
                 failure -> {
                     end();
-                    // Only lost history makes a job vanish, and then nothing is owed.
+                    // Only a restore makes a job vanish, and then the erasure guarantees nothing.
                     if (failure.code() != ErrorCode.NOT_FOUND
                             || !traffic.checker.faults().historyLost()) {
                         traffic.checker.violated(Violation.Rule.ERROR, "an erasure failed: " + failure.getMessage());
@@ -86,7 +88,7 @@ final class ErasureTraffic {
                 });
     }
 
-    /** For a cluster that has gone quiet. */
+    /** Checks every erased and surviving row. The cluster must be idle. */
     CompletableFuture<Boolean> verify() {
         Iterator<Expected> rest = expected.iterator();
         return Joins.repeat(() -> {
@@ -95,14 +97,14 @@ final class ErasureTraffic {
             }
             Expected row = rest.next();
             return Joins.all(Stream.concat(
-                                    Stream.of(row.slot()),
-                                    Stream.ofNullable(row.slot().inverseIn(traffic.cluster.schema())))
+                                    Stream.of(row.rowKey()),
+                                    Stream.ofNullable(row.rowKey().inverseIn(traffic.cluster.schema())))
                             .map(half -> exists(half).thenApply(found -> {
                                 if (found != row.exists()) {
                                     traffic.checker.violated(
                                             Violation.Rule.ERASURE,
                                             half + (found ? " is still there, though " : " is gone, though ")
-                                                    + row.slot() + " " + row.why());
+                                                    + row.rowKey() + " " + row.why());
                                 }
                                 return found;
                             }))
@@ -113,14 +115,14 @@ final class ErasureTraffic {
 
     /** Once an erasure is done, the change feed no longer shows what was put in its rows. */
     private CompletableFuture<Boolean> checkFeed(CompletableFuture<ChangePage> start, List<RowKey> erased) {
-        return start.thenCompose(first -> persist(Op.changes(first.next(), FEED_CHANGES, Duration.ZERO)))
+        return start.thenCompose(first -> callUntilAnswered(Op.changes(first.next(), FEED_CHANGES, Duration.ZERO)))
                 .thenApply(page -> {
                     page.changes().stream()
                             .map(JavaClient::changeOf)
                             .filter(change -> change.value() != null)
                             .filter(put -> erased.stream()
-                                    .anyMatch(row -> put.slot().equals(row)
-                                            || put.slot().equals(row.inverseIn(traffic.cluster.schema()))))
+                                    .anyMatch(row -> put.rowKey().equals(row)
+                                            || put.rowKey().equals(row.inverseIn(traffic.cluster.schema()))))
                             .forEach(put -> traffic.checker.violated(
                                     Violation.Rule.ERASURE, "after an erasure, the change feed still shows " + put));
                     return true;
@@ -135,7 +137,7 @@ final class ErasureTraffic {
         traffic.end("erasures");
     }
 
-    /** One-way and two-way edges, from it and to it, each with a partner of its own. */
+    /** Returns one-way and two-way edges from and to an id, each with a new id at its other end. */
     private List<RowKey> edgesAt(long id) {
         return Stream.of("link", "follows", "friend")
                 .flatMap(type -> Stream.of(new RowKey(id, type, ++lastId), new RowKey(++lastId, type, id)))
@@ -144,21 +146,21 @@ final class ErasureTraffic {
     }
 
     private CompletableFuture<Boolean> all(
-            List<RowKey> slots, boolean survive, String why, Function<RowKey, WriteOp<?>> write) {
-        slots.forEach(slot -> expected.add(new Expected(slot, survive, why)));
-        return Joins.all(slots.stream()
-                        .map(slot -> persist(write.apply(slot)).thenApply(value -> true))
+            List<RowKey> rowKeys, boolean survive, String why, Function<RowKey, WriteOp<?>> write) {
+        rowKeys.forEach(rowKey -> expected.add(new Expected(rowKey, survive, why)));
+        return Joins.all(rowKeys.stream()
+                        .map(rowKey -> callUntilAnswered(write.apply(rowKey)).thenApply(value -> true))
                         .toList())
                 .thenApply(values -> true);
     }
 
-    private WriteOp<?> put(RowKey slot) {
-        return slot.id2() == RowKey.NO_ID2
-                ? keyed(Op.objPut(slot.type(), slot.id(), Fields.NONE))
-                : keyed(Op.assocAdd(slot.id(), slot.type(), slot.id2(), Fields.NONE));
+    private WriteOp<?> put(RowKey rowKey) {
+        return rowKey.id2() == RowKey.NO_ID2
+                ? keyed(Op.objPut(rowKey.type(), rowKey.id(), Fields.NONE))
+                : keyed(Op.assocAdd(rowKey.id(), rowKey.type(), rowKey.id2(), Fields.NONE));
     }
 
-    private WriteOp<?> backfill(RowKey edge) {
+    private WriteOp<?> importRow(RowKey edge) {
         return ImportOps.importAssoc(edge.id(), edge.type(), edge.id2(), 1, Fields.NONE);
     }
 
@@ -166,17 +168,19 @@ final class ErasureTraffic {
         return op.requestId("erasure-" + traffic.shape.firstId() + "-" + requests++);
     }
 
-    private CompletableFuture<Boolean> exists(RowKey slot) {
-        return slot.id2() == RowKey.NO_ID2
-                ? persist(Op.objGet(slot.type(), slot.id()).latest()).thenApply(Optional::isPresent)
-                : persist(Op.assocGet(slot.id(), slot.type(), slot.id2()).latest())
+    private CompletableFuture<Boolean> exists(RowKey rowKey) {
+        return rowKey.id2() == RowKey.NO_ID2
+                ? callUntilAnswered(Op.objGet(rowKey.type(), rowKey.id()).latest())
+                        .thenApply(Optional::isPresent)
+                : callUntilAnswered(Op.assocGet(rowKey.id(), rowKey.type(), rowKey.id2())
+                                .latest())
                         .thenApply(Optional::isPresent);
     }
 
     private CompletableFuture<Boolean> awaitDone(Job job) {
         return Joins.repeat(() -> {
             var polled = new CompletableFuture<Optional<Job>>();
-            traffic.loop.schedule(RETRY_MS, () -> persist(Op.job(job.id()), polled));
+            traffic.loop.schedule(RETRY_MS, () -> callUntilAnswered(Op.job(job.id()), polled));
             return polled.thenApply(
                     found -> !found.orElseThrow(() -> new TaoException(ErrorCode.NOT_FOUND, "the job is gone"))
                             .done());
@@ -184,18 +188,18 @@ final class ErasureTraffic {
     }
 
     /** Sends an operation until it is answered. The future completes on the loop. */
-    private <T> CompletableFuture<T> persist(Op<T> op) {
+    private <T> CompletableFuture<T> callUntilAnswered(Op<T> op) {
         var outcome = new CompletableFuture<T>();
-        persist(op, outcome);
+        callUntilAnswered(op, outcome);
         return outcome;
     }
 
-    private <T> void persist(Op<T> op, CompletableFuture<T> outcome) {
+    private <T> void callUntilAnswered(Op<T> op, CompletableFuture<T> outcome) {
         long sentNanos = traffic.loop.nanoTime();
         traffic.loop.when(traffic.anyOf(traffic.clients).callAsync(op), outcome::complete, failure -> {
             if (failure.code().retryable()) {
                 traffic.failed("a step of an erasure", failure, sentNanos, traffic.allShards);
-                traffic.loop.schedule(RETRY_MS, () -> persist(op, outcome));
+                traffic.loop.schedule(RETRY_MS, () -> callUntilAnswered(op, outcome));
             } else {
                 outcome.completeExceptionally(failure);
             }

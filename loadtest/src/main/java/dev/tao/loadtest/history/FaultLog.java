@@ -8,8 +8,8 @@ import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What has been done to the cluster, as far as it may excuse what a client sees. Times are on the traffic's loop. Any
- * thread may use it.
+ * The faults injected so far, which decide whether a failed call is acceptable. Times are those of the traffic's loop.
+ * Thread-safe.
  */
 public final class FaultLog {
     /** Service must be back this soon after a fault has ended. */
@@ -54,13 +54,13 @@ public final class FaultLog {
         return historyLost;
     }
 
-    /** The cluster is known to be whole and no call is under way, so the faults so far excuse nothing more. */
+    /** Forgets the faults so far. Call it when the cluster is healthy and no call is in flight. */
     public synchronized void clear() {
         outages.clear();
         openSinceNanos = null;
     }
 
-    /** Notes that the time which a new edge gets may be this much further from that of the traffic's loop. */
+    /** Widens the tolerance between a new edge's time and the clock of the traffic's loop. */
     public synchronized void clockMoves(long ms) {
         clockErrorMs += ms;
     }

@@ -17,14 +17,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /**
- * Follows the change feed through any client. Each change is judged as a read at its stamp; no acknowledged write may
- * be missing from it, and replaying it must give what the cluster holds in the end.
+ * Follows the change feed through random clients. Each change is checked as a read at its stamp. No acknowledged write
+ * may be missing from the feed, and replaying it must give what the cluster holds in the end.
  */
 final class FeedFollower {
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
     private static final int CATCH_UP_CHANGES = 1000;
 
-    private record Seen(RowKey slot, long stamp) {}
+    private record Seen(RowKey rowKey, long stamp) {}
 
     private final TrafficState traffic;
     private final Map<Integer, Long> lastStamps = new HashMap<>();
@@ -47,8 +47,8 @@ final class FeedFollower {
         this.dueNanos = traffic.loop.nanoTime();
     }
 
-    /** Reads on, unless it has only just done so. Small pages put the cursor in the middle of commits. */
-    void nudge() {
+    /** Reads the next page, unless one was read just now. Small pages put the cursor in the middle of commits. */
+    void pollIfDue() {
         if (!busy && traffic.loop.nanoTime() - dueNanos >= 0) {
             read(
                     traffic.oneIn(4) ? 1 + traffic.random.nextInt(8) : CATCH_UP_CHANGES,
@@ -58,17 +58,17 @@ final class FeedFollower {
 
     void onAcknowledged(WriteEvent write) {
         for (WriteEvent.Effect effect : write.effects()) {
-            var seen = new Seen(effect.slot(), write.stamp());
+            var seen = new Seen(effect.rowKey(), write.stamp());
             if (write.number() > coveredAfter
                     && !effect.imported()
-                    && traffic.isInPlay(effect.slot())
+                    && traffic.isChecked(effect.rowKey())
                     && !early.remove(seen)) {
                 awaited.put(seen, write);
             }
         }
     }
 
-    /** For a cluster that has gone quiet. */
+    /** Reads the feed to its end, and checks that no write is missing. The cluster must be idle. */
     void catchUp(Callback<Boolean> then) {
         read(CATCH_UP_CHANGES, then.after(more -> {
             if (more) {
@@ -83,10 +83,10 @@ final class FeedFollower {
         }));
     }
 
-    /** Holds the replay against a page of the quiet cluster. */
+    /** Compares the replayed feed with a page that was read from the idle cluster. */
     void compare(ReadEvent settled) {
         Map<Long, RowValue> rows = replayed.getOrDefault(settled.list(), Map.of());
-        boolean differs = settled.question() instanceof ReadRequest.Count
+        boolean differs = settled.request() instanceof ReadRequest.Count
                 ? rows.size() > settled.reply().count()
                 : settled.reply().rows().stream()
                         .anyMatch(row -> rows.containsKey(row.id2())
@@ -105,7 +105,7 @@ final class FeedFollower {
         traffic.loop.when(
                 caller.client.changes(cursor, limit),
                 page -> {
-                    rest();
+                    endPoll();
                     coveredAfter = Math.min(coveredAfter, traffic.checker.writesBegun());
                     cursor = requireNonNull(page.next());
                     Map<Integer, Long> pageStart = Map.copyOf(lastStamps);
@@ -113,7 +113,7 @@ final class FeedFollower {
                     then.succeed(!page.items().isEmpty());
                 },
                 failure -> {
-                    rest();
+                    endPoll();
                     if (failure.code() == ErrorCode.CURSOR_EXPIRED) {
                         startOver();
                         then.succeed(true);
@@ -124,7 +124,7 @@ final class FeedFollower {
                 });
     }
 
-    private void rest() {
+    private void endPoll() {
         busy = false;
         traffic.end("changes");
         dueNanos = traffic.loop.nanoTime() + PAUSE_NANOS;
@@ -145,31 +145,31 @@ final class FeedFollower {
                     "the change feed repeats a change, goes back, or splits a stamp between two pages, at " + change);
         }
         lastStamps.put(change.shard(), change.stamp());
-        RowKey slot = change.slot();
-        if (!traffic.isInPlay(slot)) {
+        RowKey rowKey = change.rowKey();
+        if (!traffic.isChecked(rowKey)) {
             return;
         }
         // Only an inverse is stored later than its version.
-        if (change.shard() != traffic.cluster.shardOf(slot.id())
+        if (change.shard() != traffic.cluster.shardOf(rowKey.id())
                 || change.version() > change.stamp()
-                || (change.version() < change.stamp() && slot.isObject())) {
+                || (change.version() < change.stamp() && rowKey.isObject())) {
             traffic.checker.violated(Rule.FEED, "a change has the wrong shard or version: " + change);
         }
         RowValue value = change.value();
-        replayed.computeIfAbsent(slot.list(), list -> new HashMap<>()).compute(slot.id2(), (id2, old) -> value);
-        if (awaited.remove(new Seen(slot, change.stamp())) == null) {
-            early.add(new Seen(slot, change.stamp()));
+        replayed.computeIfAbsent(rowKey.list(), list -> new HashMap<>()).compute(rowKey.id2(), (id2, old) -> value);
+        if (awaited.remove(new Seen(rowKey, change.stamp())) == null) {
+            early.add(new Seen(rowKey, change.stamp()));
         }
         long now = traffic.loop.nanoTime();
         traffic.checker.recordChange(new ReadEvent(
                 caller.toString(),
-                slot.list(),
-                new ReadRequest.Among(List.of(slot.id2())),
+                rowKey.list(),
+                new ReadRequest.Among(List.of(rowKey.id2())),
                 ReadEvent.Demand.NONE,
                 now,
                 now,
                 change.stamp(),
                 0,
-                new ReadEvent.Reply(value == null ? List.of() : List.of(new Shown(slot.id2(), value)), false, 0)));
+                new ReadEvent.Reply(value == null ? List.of() : List.of(new Shown(rowKey.id2(), value)), false, 0)));
     }
 }

@@ -1,7 +1,7 @@
 package dev.tao.loadtest.history;
 
 import dev.tao.loadtest.history.Violation.Rule;
-import dev.tao.loadtest.history.WriteEvent.Fate;
+import dev.tao.loadtest.history.WriteEvent.Status;
 import dev.tao.protocol.Cluster;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -20,14 +20,14 @@ import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 
 /**
- * Judges a history as it happens, on one thread. Events are recorded in the order they end.
+ * Checks a history as it happens, on one thread. Events are recorded in the order that they end.
  *
- * <p>Every read names its stamp and every write its version, so nothing has to be searched for: a reply either is the
- * state at its stamp or is not. Only two things are not told exactly, when an inverse landed and whether an unanswered
- * write did. Those are kept as ranges, which reads narrow and may not contradict.
+ * <p>Every read reports its stamp and every write its version, so no search for a valid order is needed: a reply either
+ * is the state at its stamp or is not. Only two things are not reported exactly: when an inverse was stored, and
+ * whether an unanswered write was. Those are kept as ranges of stamps, which reads narrow and may not contradict.
  *
- * <p>A read is judged once every write that it can have seen has its reply, and is then forgotten. Memory grows with
- * the writes alone.
+ * <p>A read is checked once every write that it can have seen has its reply, and is then forgotten. Memory grows only
+ * with the writes.
  */
 public final class HistoryChecker {
     private static final int LENGTHS_KEPT = 4096;
@@ -37,7 +37,7 @@ public final class HistoryChecker {
 
     private final Cluster cluster;
     private final BiPredicate<Integer, Long> wasLost;
-    private final ViolationCounter report = new ViolationCounter();
+    private final ViolationCounter violations = new ViolationCounter();
     private final HistoryIndex history;
     private final List<ShardTimeline> timelines;
     private final Map<At, ReadEvent> lengths = new LinkedHashMap<>();
@@ -45,7 +45,7 @@ public final class HistoryChecker {
     /** The start of each unanswered write, by its number. */
     private final NavigableMap<Long, Long> open = new TreeMap<>();
 
-    private final Deque<Event> unjudged = new ArrayDeque<>();
+    private final Deque<Event> unchecked = new ArrayDeque<>();
     private final Set<Event> changes = Collections.newSetFromMap(new IdentityHashMap<>());
     private final Map<CoverageCounter, Long> counts = new EnumMap<>(CoverageCounter.class);
     private final FaultLog faults;
@@ -60,8 +60,8 @@ public final class HistoryChecker {
         this.faults = faults;
         this.wasLost = wasLost;
         this.cluster = cluster;
-        this.history = new HistoryIndex(cluster, report);
-        this.timelines = Stream.generate(() -> new ShardTimeline(report))
+        this.history = new HistoryIndex(cluster, violations);
+        this.timelines = Stream.generate(() -> new ShardTimeline(violations))
                 .limit(cluster.shardCount())
                 .toList();
     }
@@ -75,15 +75,15 @@ public final class HistoryChecker {
     public void record(WriteEvent write) {
         open.remove(write.number());
         count(
-                switch (write.fate()) {
+                switch (write.status()) {
                     case APPLIED -> CoverageCounter.WRITES_ACKNOWLEDGED;
                     case REFUSED -> CoverageCounter.WRITES_REFUSED;
                     case UNKNOWN -> CoverageCounter.WRITES_UNKNOWN;
                 });
         ShardTimeline timeline = timelineOf(write.id());
         history.add(write, timeline.stampBefore(write.startNanos()) + 1);
-        unjudged.add(write);
-        if (write.fate() != Fate.APPLIED) {
+        unchecked.add(write);
+        if (write.status() != Status.APPLIED) {
             return;
         }
         if (write.tookStamp()) {
@@ -94,13 +94,13 @@ public final class HistoryChecker {
     }
 
     public void record(QueryEvent query) {
-        unjudged.add(query);
+        unchecked.add(query);
     }
 
-    /** A change of the change feed, as a read of its row at its stamp that owes no freshness. */
+    /** Records a change from the feed, as a read of its row at its stamp with no requirement of freshness. */
     public void recordChange(ReadEvent change) {
         changes.add(change);
-        unjudged.add(change);
+        unchecked.add(change);
     }
 
     public void record(ReadEvent read) {
@@ -110,7 +110,7 @@ public final class HistoryChecker {
         ShardTimeline timeline = timelineOf(read.list().id());
         timeline.check(read);
         timeline.note(read.stamp(), read);
-        unjudged.add(read);
+        unchecked.add(read);
     }
 
     long writesBegun() {
@@ -121,21 +121,21 @@ public final class HistoryChecker {
         return faults;
     }
 
-    void count(CoverageCounter measure) {
-        counts.merge(measure, 1L, Long::sum);
+    void count(CoverageCounter counter) {
+        counts.merge(counter, 1L, Long::sum);
     }
 
-    /** For what a client can tell at once, with no need of the history. */
+    /** Reports a violation that a client can see at once, without the history. */
     void violated(Rule rule, String what, Event... events) {
-        report.add(rule, what, events);
+        violations.add(rule, what, events);
     }
 
-    /** Judges all that no unanswered write can bear on. */
+    /** Checks every event that no unanswered write can affect. */
     public void advance() {
         long horizon = open.isEmpty() ? Long.MAX_VALUE : open.firstEntry().getValue();
         List<Event> due = new ArrayList<>();
-        while (!unjudged.isEmpty() && unjudged.element().endNanos() < horizon) {
-            Event event = unjudged.remove();
+        while (!unchecked.isEmpty() && unchecked.element().endNanos() < horizon) {
+            Event event = unchecked.remove();
             if (event instanceof ReadEvent && !changes.contains(event)) {
                 count(CoverageCounter.READS_CHECKED);
             }
@@ -146,30 +146,30 @@ public final class HistoryChecker {
         for (Event event : due) {
             if (event instanceof QueryEvent query) {
                 count(CoverageCounter.QUERIES_CHECKED);
-                new QueryChecker(query, history, report, slot -> statesDuring(query, slot)).judge();
+                new QueryChecker(query, history, violations, rowKey -> statesDuring(query, rowKey)).check();
             } else if (changes.remove(event)) {
                 count(CoverageCounter.CHANGES_CHECKED);
-                ReadChecker.judge((ReadEvent) event, cluster.schema(), history, report);
+                ReadChecker.check((ReadEvent) event, cluster.schema(), history, violations);
             } else if (event instanceof ReadEvent read) {
-                judge(read);
+                checkRead(read);
             } else {
-                checkPremises((WriteEvent) event);
+                checkPreconditions((WriteEvent) event);
             }
         }
     }
 
     public Verdict verdict() {
         advance();
-        return new Verdict(Map.copyOf(counts), report.count(), report.examples());
+        return new Verdict(Map.copyOf(counts), violations.count(), violations.examples());
     }
 
     /** The first call that failed in a way that no fault explains, not even lost history. */
     public Optional<Violation> firstError() {
-        return report.firstError();
+        return violations.firstError();
     }
 
-    private void judge(ReadEvent read) {
-        if (ReadChecker.judge(read, cluster.schema(), history, report)) {
+    private void checkRead(ReadEvent read) {
+        if (ReadChecker.check(read, cluster.schema(), history, violations)) {
             count(CoverageCounter.READS_EXACT);
         }
         if (read.staleMs() > 0) {
@@ -181,16 +181,16 @@ public final class HistoryChecker {
         compareLength(read);
     }
 
-    private RowHistory.States statesDuring(QueryEvent query, RowKey slot) {
-        ShardTimeline timeline = timelineOf(slot.id());
-        RequiredStamp own = query.owed().get(cluster.shardOf(slot.id()));
+    private RowHistory.States statesDuring(QueryEvent query, RowKey rowKey) {
+        ShardTimeline timeline = timelineOf(rowKey.id());
+        RequiredStamp own = query.requiredStamps().get(cluster.shardOf(rowKey.id()));
         long least = query.latest()
                 ? timeline.stampBefore(query.startNanos())
-                : timeline.stampOwed(query.startNanos(), query.staleMs());
-        return history.statesBetween(slot, own == null ? least : Math.max(least, own.stamp()), query.endNanos());
+                : timeline.minStamp(query.startNanos(), query.staleMs());
+        return history.statesBetween(rowKey, own == null ? least : Math.max(least, own.stamp()), query.endNanos());
     }
 
-    /** Even where the writes leave a list's length open, it has just one at each stamp. */
+    /** Even if the writes allow a list several lengths, all reads at one stamp must agree on one. */
     private void compareLength(ReadEvent read) {
         if (lengthOf(read) >= 0) {
             if (lengths.size() == LENGTHS_KEPT) {
@@ -198,17 +198,17 @@ public final class HistoryChecker {
             }
             ReadEvent other = lengths.putIfAbsent(new At(read.list(), read.stamp()), read);
             if (other != null && lengthOf(other) != lengthOf(read)) {
-                report.add(Rule.COUNT, read.list() + " has two lengths at one stamp", other, read);
+                violations.add(Rule.COUNT, read.list() + " has two lengths at one stamp", other, read);
             }
         }
     }
 
-    /** Negative if the read does not tell. */
+    /** Returns the list's length, or -1 if the read does not show it. */
     private static long lengthOf(ReadEvent read) {
-        if (read.question() instanceof ReadRequest.Count) {
+        if (read.request() instanceof ReadRequest.Count) {
             return read.reply().count();
         }
-        return read.question() instanceof ReadRequest.Span span
+        return read.request() instanceof ReadRequest.Span span
                         && span.coversList()
                         && !read.reply().more()
                 ? read.reply().rows().size()
@@ -217,29 +217,29 @@ public final class HistoryChecker {
 
     private void checkRefusal(WriteEvent write) {
         long least = timelineOf(write.id()).stampBefore(write.startNanos());
-        if (write.premises().stream()
-                .noneMatch(need -> history.statesBetween(need.slot(), least, write.endNanos())
+        if (write.preconditions().stream()
+                .noneMatch(need -> history.statesBetween(need.rowKey(), least, write.endNanos())
                         .any(value -> !need.holdsFor(value)))) {
-            report.add(
+            violations.add(
                     Rule.OUTCOME,
                     "a write was refused, though its conditions held all along",
-                    history.statesBetween(write.premises().get(0).slot(), least, write.endNanos())
+                    history.statesBetween(write.preconditions().get(0).rowKey(), least, write.endNanos())
                             .evidence(write));
         }
     }
 
-    private void checkPremises(WriteEvent write) {
-        if (write.fate() == Fate.REFUSED && !write.premises().isEmpty()) {
+    private void checkPreconditions(WriteEvent write) {
+        if (write.status() == Status.REFUSED && !write.preconditions().isEmpty()) {
             checkRefusal(write);
             return;
         }
         long stampBefore = write.tookStamp() ? write.stamp() - 1 : write.stamp();
-        for (Precondition premise : write.premises()) {
-            RowHistory.States before = history.statesOf(premise.slot(), stampBefore, false);
-            if (!before.any(premise::mayHoldFor)) {
-                report.add(
+        for (Precondition precondition : write.preconditions()) {
+            RowHistory.States before = history.statesOf(precondition.rowKey(), stampBefore, false);
+            if (!before.any(precondition::mayHoldFor)) {
+                violations.add(
                         Rule.OUTCOME,
-                        "a write's outcome does not fit what " + premise.slot() + " was just before it",
+                        "a write's outcome does not fit what " + precondition.rowKey() + " was just before it",
                         before.evidence(write));
             }
         }

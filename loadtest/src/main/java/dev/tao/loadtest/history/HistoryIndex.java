@@ -3,7 +3,7 @@ package dev.tao.loadtest.history;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.loadtest.history.Violation.Rule;
-import dev.tao.loadtest.history.WriteEvent.Fate;
+import dev.tao.loadtest.history.WriteEvent.Status;
 import dev.tao.protocol.Cluster;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,140 +18,149 @@ final class HistoryIndex {
     private record At(int shard, long stamp) {}
 
     private final Cluster cluster;
-    private final ViolationCounter report;
+    private final ViolationCounter violations;
     private final Map<RowKey, Map<Long, RowHistory>> lists = new HashMap<>();
     private final Map<At, WriteEvent> writesByStamp = new HashMap<>();
     private final Map<Long, WriteEvent> refused = new HashMap<>();
 
-    HistoryIndex(Cluster cluster, ViolationCounter report) {
+    HistoryIndex(Cluster cluster, ViolationCounter violations) {
         this.cluster = cluster;
-        this.report = report;
+        this.violations = violations;
     }
 
-    /** {@code earliest} is the least stamp that the write can have, if its reply does not tell. */
+    /** {@code earliest} is the least stamp that the write can have, for when its reply gives none. */
     void add(WriteEvent write, long earliest) {
-        if (write.fate() == Fate.REFUSED) {
+        if (write.status() == Status.REFUSED) {
             refused.put(write.number(), write);
             return;
         }
         int home = cluster.shardOf(write.id());
         Map<Integer, List<StampRange>> inverses = new HashMap<>();
         for (WriteEvent.Effect effect : write.effects()) {
-            var fact = new WrittenRow(write, effect, home);
-            long from = fact.version() == 0 ? earliest : fact.version();
-            claim(fact.version(), write);
-            row(effect.slot())
-                    .add(new StampRange(fact, from, write.fate() == Fate.APPLIED ? write.stamp() : StampRange.OPEN));
-            RowKey inverse = effect.slot().inverseIn(cluster.schema());
+            var written = new WrittenRow(write, effect, home);
+            long from = written.version() == 0 ? earliest : written.version();
+            checkStampIsUnique(written.version(), write);
+            row(effect.rowKey())
+                    .add(new StampRange(
+                            written, from, write.status() == Status.APPLIED ? write.stamp() : StampRange.OPEN));
+            RowKey inverse = effect.rowKey().inverseIn(cluster.schema());
             if (inverse != null) {
                 int shard = cluster.shardOf(inverse.id());
                 long by = shard == home ? write.stamp() : write.inverseStamps().getOrDefault(shard, 0L);
-                var landing = new StampRange(fact, from, by == 0 ? StampRange.OPEN : by);
-                landing.companions = inverses.computeIfAbsent(shard, first -> new ArrayList<>(1));
-                landing.companions.add(landing);
-                row(inverse).add(landing);
+                var range = new StampRange(written, from, by == 0 ? StampRange.OPEN : by);
+                range.companions = inverses.computeIfAbsent(shard, first -> new ArrayList<>(1));
+                range.companions.add(range);
+                row(inverse).add(range);
             }
         }
     }
 
-    /** By {@code id2}. */
+    /** Returns the histories of a list's rows, by {@code id2}. */
     Map<Long, RowHistory> rowsOf(RowKey list) {
         return lists.getOrDefault(list, Map.of());
     }
 
-    RowHistory.States statesOf(RowKey slot, long stamp, boolean settled) {
-        RowHistory row = rowsOf(slot.list()).get(slot.id2());
+    RowHistory.States statesOf(RowKey rowKey, long stamp, boolean settled) {
+        RowHistory row = rowsOf(rowKey.list()).get(rowKey.id2());
         return row == null ? RowHistory.UNWRITTEN : row.at(stamp, settled);
     }
 
-    RowHistory.States statesBetween(RowKey slot, long stamp, long endNanos) {
-        RowHistory row = rowsOf(slot.list()).get(slot.id2());
+    RowHistory.States statesBetween(RowKey rowKey, long stamp, long endNanos) {
+        RowHistory row = rowsOf(rowKey.list()).get(rowKey.id2());
         return row == null ? RowHistory.UNWRITTEN : row.between(stamp, endNanos);
     }
 
-    /** Takes note that a read leaves a row only the states that {@code fit}, so that the lowest of those had landed. */
-    void narrow(RowKey slot, RowHistory.States states, Predicate<@Nullable RowValue> fit, ReadEvent read) {
-        if (states.rivals().isEmpty() || new RowHistory.States(states.base(), List.of()).any(fit)) {
+    /**
+     * Records that a read rules out every state of a row but those that {@code fit}, so the lowest ranked of those was
+     * stored by then.
+     */
+    void narrow(RowKey rowKey, RowHistory.States states, Predicate<@Nullable RowValue> fit, ReadEvent read) {
+        if (states.alternatives().isEmpty() || new RowHistory.States(states.base(), List.of()).any(fit)) {
             return;
         }
-        List<StampRange> fitting = states.rivals().stream()
-                .filter(rival -> fit.test(rival.fact.value()))
+        List<StampRange> fitting = states.alternatives().stream()
+                .filter(alternative -> fit.test(alternative.written.value()))
                 .toList();
-        if (fitting.stream().allMatch(rival -> rival.fact.hasRank())) {
+        if (fitting.stream().allMatch(alternative -> alternative.written.hasRank())) {
             fitting.stream()
-                    .min(Comparator.comparing(rival -> rival.fact, WrittenRow.RANK))
-                    .ifPresent(lowest -> landed(slot, lowest, read));
+                    .min(Comparator.comparing(alternative -> alternative.written, WrittenRow.RANK))
+                    .ifPresent(lowest -> markStored(rowKey, lowest, read));
         }
     }
 
-    /** Takes note of where each row of a reply came from. Returns false if one came from nowhere. */
+    /** Finds the write behind each row of a reply, and narrows its range. Returns false if that shows a violation. */
     boolean learnFrom(ReadEvent read) {
         return read.reply().rows().stream()
                 .allMatch(shown -> learn(read, read.list().to(shown.id2()), shown.value()));
     }
 
-    private boolean learn(ReadEvent read, RowKey slot, RowValue seen) {
-        RowHistory row = row(slot);
-        StampRange landing = row.sourceOf(seen);
-        if (landing == null) {
+    private boolean learn(ReadEvent read, RowKey rowKey, RowValue seen) {
+        RowHistory row = row(rowKey);
+        StampRange range = row.sourceOf(seen);
+        if (range == null) {
             WriteEvent denied = refused.get(seen.mark());
             if (denied == null) {
-                report.add(Rule.STATE, "no write made " + slot + " what a read shows", read);
+                violations.add(Rule.STATE, "no write made " + rowKey + " what a read shows", read);
             } else {
-                report.add(Rule.REFUSED, "a read shows a write that was said not to have applied", denied, read);
+                violations.add(Rule.REFUSED, "a read shows a write that was said not to have applied", denied, read);
             }
             return false;
         }
-        WrittenRow fact = landing.fact;
-        if (fact.version() == 0) {
-            if (seen.version() < landing.earliest && slot.equals(fact.effect.slot())) {
-                report.add(
+        WrittenRow written = range.written;
+        if (written.version() == 0) {
+            if (seen.version() < range.earliest && rowKey.equals(written.effect.rowKey())) {
+                violations.add(
                         Rule.LATEST,
                         "a write's version does not pass what was answered before it began",
-                        fact.write,
+                        written.write,
                         read);
             }
-            reveal(fact, seen.version());
+            learnVersion(written, seen.version());
         }
-        if (fact.version() != seen.version()) {
-            report.add(
+        if (written.version() != seen.version()) {
+            violations.add(
                     Rule.ONCE,
-                    "one write has two versions of " + slot,
-                    fact.write,
-                    landing.lastShown == null ? read : landing.lastShown,
+                    "one write has two versions of " + rowKey,
+                    written.write,
+                    range.lastShown == null ? read : range.lastShown,
                     read);
             return false;
         }
-        if (read.stamp() < landing.earliest) {
-            report.add(Rule.STATE, "a read shows " + slot + " as it was only after the read's stamp", fact.write, read);
+        if (read.stamp() < range.earliest) {
+            violations.add(
+                    Rule.STATE,
+                    "a read shows " + rowKey + " as it was only after the read's stamp",
+                    written.write,
+                    read);
             return false;
         }
-        if (!landing.isShownAtOrAfter(read.stamp())) {
-            landing.lastShown = read;
+        if (!range.isShownAtOrAfter(read.stamp())) {
+            range.lastShown = read;
         }
-        return landing.companions.stream()
-                        .allMatch(other -> other == landing
-                                || landed(
-                                        requireNonNull(other.fact.effect.slot().inverseIn(cluster.schema())),
+        return range.companions.stream()
+                        .allMatch(other -> other == range
+                                || markStored(
+                                        requireNonNull(
+                                                other.written.effect.rowKey().inverseIn(cluster.schema())),
                                         other,
                                         read))
-                && landed(slot, landing, read);
+                && markStored(rowKey, range, read);
     }
 
-    private boolean landed(RowKey slot, StampRange landing, ReadEvent read) {
-        if (read.stamp() >= landing.latest) {
+    private boolean markStored(RowKey rowKey, StampRange range, ReadEvent read) {
+        if (read.stamp() >= range.latest) {
             return true;
         }
-        landing.latest = read.stamp();
-        landing.proof = read;
-        // The other read may have been judged already, when this write could still have been on its way.
-        StampRange replaced = row(slot).shownBelow(landing);
+        range.latest = read.stamp();
+        range.proof = read;
+        // The other read may have been checked already, at a time when this write could still have been in flight.
+        StampRange replaced = row(rowKey).shownBelow(range);
         if (replaced != null && replaced.isShownAtOrAfter(read.stamp())) {
-            report.add(
+            violations.add(
                     Rule.STATE,
-                    slot + " went back to an older value",
-                    replaced.fact.write,
-                    landing.fact.write,
+                    rowKey + " went back to an older value",
+                    replaced.written.write,
+                    range.written.write,
                     read,
                     requireNonNull(replaced.lastShown));
             return false;
@@ -159,26 +168,26 @@ final class HistoryIndex {
         return true;
     }
 
-    /** 0 is a stamp that is not known yet. */
-    private void claim(long stamp, WriteEvent write) {
+    /** A stamp of 0 is not known yet, and is not checked. */
+    private void checkStampIsUnique(long stamp, WriteEvent write) {
         WriteEvent other = stamp == 0 ? null : writesByStamp.put(new At(cluster.shardOf(write.id()), stamp), write);
         if (other != null && other.number() != write.number()) {
-            report.add(Rule.ONCE, "two writes have one stamp", other, write);
+            violations.add(Rule.ONCE, "two writes have one stamp", other, write);
         }
     }
 
-    private void reveal(WrittenRow fact, long version) {
-        fact.seenAt(version);
-        claim(version, fact.write);
-        row(fact.effect.slot()).place(fact, true);
-        RowKey inverse = fact.effect.slot().inverseIn(cluster.schema());
+    private void learnVersion(WrittenRow written, long version) {
+        written.seenAt(version);
+        checkStampIsUnique(version, written.write);
+        row(written.effect.rowKey()).place(written, true);
+        RowKey inverse = written.effect.rowKey().inverseIn(cluster.schema());
         if (inverse != null) {
-            row(inverse).place(fact, false);
+            row(inverse).place(written, false);
         }
     }
 
-    private RowHistory row(RowKey slot) {
-        return lists.computeIfAbsent(slot.list(), list -> new HashMap<>())
-                .computeIfAbsent(slot.id2(), id2 -> new RowHistory());
+    private RowHistory row(RowKey rowKey) {
+        return lists.computeIfAbsent(rowKey.list(), list -> new HashMap<>())
+                .computeIfAbsent(rowKey.id2(), id2 -> new RowHistory());
     }
 }

@@ -45,8 +45,8 @@ record JavaClient(Tao tao, RandomGenerator random) implements CheckedClient {
 
     @Override
     public CompletableFuture<Result<Page<Row>>> rows(
-            RowKey list, ReadRequest question, @Nullable String cursor, Freshness freshness) {
-        if (question instanceof ReadRequest.Span span) {
+            RowKey list, ReadRequest request, @Nullable String cursor, Freshness freshness) {
+        if (request instanceof ReadRequest.Span span) {
             Range range = (span.ascending() ? Range.oldest(span.limit()) : Range.newest(span.limit()))
                     .low(span.low())
                     .high(span.high())
@@ -54,13 +54,13 @@ record JavaClient(Tao tao, RandomGenerator random) implements CheckedClient {
                     .after(cursor);
             return read(Op.assocRange(list.id(), list.type(), range), freshness, each(JavaClient::rowOf));
         }
-        if (question.equals(ReadRequest.Among.OBJECT)) {
+        if (request.equals(ReadRequest.Among.OBJECT)) {
             return read(
                     random.nextInt(4) == 0 ? Op.objGet(list.id()) : Op.objGet(list.type(), list.id()),
                     freshness,
                     atMostOne(JavaClient::rowOf));
         }
-        List<Long> id2s = ((ReadRequest.Among) question).id2s();
+        List<Long> id2s = ((ReadRequest.Among) request).id2s();
         return id2s.size() == 1 && random.nextBoolean()
                 ? read(Op.assocGet(list.id(), list.type(), id2s.get(0)), freshness, atMostOne(JavaClient::rowOf))
                 : read(Op.assocGet(list.id(), list.type(), id2s, Range.ALL), freshness, each(JavaClient::rowOf));
@@ -138,10 +138,10 @@ record JavaClient(Tao tao, RandomGenerator random) implements CheckedClient {
     }
 
     private static Encoded<?> encode(WriteStep step) {
-        long id = step.slot().id();
-        String type = step.slot().type();
-        long id2 = step.slot().id2();
-        boolean object = step.slot().isObject();
+        long id = step.rowKey().id();
+        String type = step.rowKey().type();
+        long id2 = step.rowKey().id2();
+        boolean object = step.rowKey().isObject();
         Fields fields = step.fields();
         return switch (step.kind()) {
             case PUT ->
@@ -201,7 +201,7 @@ record JavaClient(Tao tao, RandomGenerator random) implements CheckedClient {
         Row row = change instanceof GraphChange.ObjPut put
                 ? rowOf(put.object())
                 : rowOf(((GraphChange.AssocAdd) change).assoc());
-        return new Change(shard, stamp, row.slot(), row.value().version(), row.value());
+        return new Change(shard, stamp, row.rowKey(), row.value().version(), row.value());
     }
 
     private static Row rowOf(TaoObject object) {

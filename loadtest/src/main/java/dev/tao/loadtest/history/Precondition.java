@@ -5,18 +5,18 @@ import org.jspecify.annotations.Nullable;
 
 /** What a write's condition or its reply says of a row just before the write. */
 public sealed interface Precondition {
-    RowKey slot();
+    RowKey rowKey();
 
     /** Null stands for an absent row. */
     boolean holdsFor(@Nullable RowValue value);
 
-    /** As {@link #holdsFor}, but a version that no reply has told may be any. */
+    /** As {@link #holdsFor}, but a version that no reply has reported matches any. */
     default boolean mayHoldFor(@Nullable RowValue value) {
         return holdsFor(value);
     }
 
     /** The row was there, or was not. */
-    record Exists(RowKey slot, boolean exists) implements Precondition {
+    record Exists(RowKey rowKey, boolean exists) implements Precondition {
         @Override
         public boolean holdsFor(@Nullable RowValue value) {
             return exists == (value != null);
@@ -24,7 +24,7 @@ public sealed interface Precondition {
     }
 
     /** The row was there at a version. */
-    record AtVersion(RowKey slot, long version) implements Precondition {
+    record AtVersion(RowKey rowKey, long version) implements Precondition {
         @Override
         public boolean holdsFor(@Nullable RowValue value) {
             return value != null && value.version() == version;
@@ -37,7 +37,7 @@ public sealed interface Precondition {
     }
 
     /** The write kept some of the row's fields and perhaps its time, so the row had them as the reply shows them. */
-    record Kept(RowKey slot, Set<String> names, boolean time, RowValue shown) implements Precondition {
+    record Kept(RowKey rowKey, Set<String> names, boolean time, RowValue shown) implements Precondition {
         @Override
         public boolean holdsFor(@Nullable RowValue value) {
             return value != null
@@ -46,8 +46,8 @@ public sealed interface Precondition {
         }
     }
 
-    /** An import stored nothing: either the row was already its own, or it was another's. */
-    record MadeBy(RowKey slot, long mark, boolean own) implements Precondition {
+    /** An import stored nothing: the row was either already that import's ({@code own}) or another write's. */
+    record MadeBy(RowKey rowKey, long mark, boolean own) implements Precondition {
         @Override
         public boolean holdsFor(@Nullable RowValue value) {
             return own == (value != null && value.mark() == mark);

@@ -13,32 +13,33 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A query shows only what was so at some moment, in order, and shows exactly once each edge that stayed put.
+ * Checks a query across shards: it shows only rows that existed at some moment while it ran, in order, and it shows
+ * exactly once each edge that did not change meanwhile.
  *
- * @param statesOf what a row can have been while the query ran
+ * @param statesOf the states that a row can have had while the query ran
  */
 record QueryChecker(
-        QueryEvent query, HistoryIndex history, ViolationCounter report, Function<RowKey, States> statesOf) {
+        QueryEvent query, HistoryIndex history, ViolationCounter violations, Function<RowKey, States> statesOf) {
     private static final Comparator<Found> OLDEST_FIRST = Comparator.comparingLong(
                     (Found row) -> requireNonNull(row.value()).time())
-            .thenComparingLong(row -> row.slot().id2())
-            .thenComparingLong(row -> row.slot().id());
+            .thenComparingLong(row -> row.rowKey().id2())
+            .thenComparingLong(row -> row.rowKey().id());
 
-    void judge() {
+    void check() {
         List<Found> rows = query.rows();
         for (int i = 0; i < rows.size(); i++) {
             if (i > 0
                     && query.kind() != QueryEvent.Kind.INTERSECT
                     && OLDEST_FIRST.compare(rows.get(i - 1), rows.get(i)) <= 0) {
-                report.add(Rule.PAGE, "a query's edges are out of order", query);
+                violations.add(Rule.PAGE, "a query's edges are out of order", query);
             }
             checkShown(rows.get(i));
         }
         for (RowKey edge : candidates()) {
             RowKey reason = reasonFor(edge);
-            long times = rows.stream().filter(row -> row.slot().equals(edge)).count();
-            if (times != 1 && stayedPut(edge) && stayedPut(reason) && isCovered(edge)) {
-                report.add(
+            long times = rows.stream().filter(row -> row.rowKey().equals(edge)).count();
+            if (times != 1 && isUnchanged(edge) && isUnchanged(reason) && isCovered(edge)) {
+                violations.add(
                         Rule.PAGE,
                         edge + " stayed put, and a query shows it " + times + " times",
                         statesOf.apply(edge).evidence(query));
@@ -46,7 +47,7 @@ record QueryChecker(
         }
     }
 
-    /** Whether an edge that stayed put lies within the pages that were read. */
+    /** Returns whether an unchanged edge lies within the pages that were read. */
     private boolean isCovered(RowKey edge) {
         return query.reachedEnd()
                 || statesOf.apply(edge)
@@ -58,15 +59,16 @@ record QueryChecker(
     }
 
     private void checkShown(Found row) {
-        require(row.slot(), state -> state != null && (row.value() == null || same(state, row.value())));
-        require(reasonFor(row.slot()), state -> state != null);
+        require(row.rowKey(), state -> state != null && (row.value() == null || same(state, row.value())));
+        require(reasonFor(row.rowKey()), state -> state != null);
         RowKey list = query.kind() == QueryEvent.Kind.FEED
-                ? RowKey.of(row.slot().id(), query.other().type())
+                ? RowKey.of(row.rowKey().id(), query.other().type())
                 : query.list();
-        RowKey target = RowKey.of(row.slot().id2(), TrafficState.ITEM);
+        RowKey target = RowKey.of(row.rowKey().id2(), TrafficState.ITEM);
         CheckedClient.Row object = row.object();
-        if (!row.slot().list().equals(list) || (object != null && !object.slot().equals(target))) {
-            report.add(Rule.STATE, "a query shows a row that it did not ask for", query);
+        if (!row.rowKey().list().equals(list)
+                || (object != null && !object.rowKey().equals(target))) {
+            violations.add(Rule.STATE, "a query shows a row that it did not ask for", query);
         } else if (query.kind() == QueryEvent.Kind.EXPAND) {
             require(target, state -> state == null ? object == null : object != null && same(state, object.value()));
         }
@@ -93,15 +95,16 @@ record QueryChecker(
         return history.rowsOf(list).keySet().stream().map(list::to);
     }
 
-    private boolean stayedPut(RowKey slot) {
-        States states = statesOf.apply(slot);
-        return states.rivals().isEmpty() && states.any(state -> state != null);
+    private boolean isUnchanged(RowKey rowKey) {
+        States states = statesOf.apply(rowKey);
+        return states.alternatives().isEmpty() && states.any(state -> state != null);
     }
 
-    private void require(RowKey slot, Predicate<@Nullable RowValue> test) {
-        States states = statesOf.apply(slot);
+    private void require(RowKey rowKey, Predicate<@Nullable RowValue> test) {
+        States states = statesOf.apply(rowKey);
         if (!states.any(test)) {
-            report.add(Rule.STATE, "a query shows what " + slot + " was not while it ran", states.evidence(query));
+            violations.add(
+                    Rule.STATE, "a query shows what " + rowKey + " was not while it ran", states.evidence(query));
         }
     }
 

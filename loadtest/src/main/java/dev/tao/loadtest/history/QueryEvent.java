@@ -6,11 +6,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A query that spans shards, read page by page. It names no stamp, so each row is held to what it was at some moment
- * that the query's freshness allows.
+ * A query that spans shards, read page by page. It reports no stamp, so each row is checked against every state that
+ * the query's freshness allows.
  *
- * @param owed by shard, the client's own writes when it began
- * @param reachedEnd false for a feed that was left after some pages
+ * @param requiredStamps by shard, the client's own latest writes when it began
+ * @param reachedEnd false for a feed that was abandoned after some pages
  */
 public record QueryEvent(
         String client,
@@ -18,14 +18,14 @@ public record QueryEvent(
         RowKey list,
         RowKey other,
         boolean latest,
-        Map<Integer, RequiredStamp> owed,
+        Map<Integer, RequiredStamp> requiredStamps,
         long startNanos,
         long endNanos,
         long staleMs,
         List<Found> rows,
         boolean reachedEnd)
         implements Event {
-    /** What {@code other} is: unused, the second list, or the type of the neighbours' lists. */
+    /** The kind decides what {@code other} is: unused, the second list, or the type of the neighbours' lists. */
     public enum Kind {
         EXPAND,
         INTERSECT,
@@ -38,9 +38,9 @@ public record QueryEvent(
      * @param value null for an intersection, which gives only ids
      * @param object for an expansion, the object at {@code id2} if there is one
      */
-    public record Found(RowKey slot, @Nullable RowValue value, CheckedClient.@Nullable Row object) {
+    public record Found(RowKey rowKey, @Nullable RowValue value, CheckedClient.@Nullable Row object) {
         public static Found of(CheckedClient.Row edge, CheckedClient.@Nullable Row object) {
-            return new Found(edge.slot(), edge.value(), object);
+            return new Found(edge.rowKey(), edge.value(), object);
         }
     }
 

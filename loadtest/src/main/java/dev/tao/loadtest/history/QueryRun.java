@@ -17,7 +17,7 @@ final class QueryRun {
     private final TrafficState traffic;
     private final ClientState caller;
     private final CheckedClient.Query query;
-    private final Map<Integer, RequiredStamp> owed;
+    private final Map<Integer, RequiredStamp> requiredStamps;
     private final long startNanos;
     private final List<Found> rows = new ArrayList<>();
     private long staleMs;
@@ -36,7 +36,7 @@ final class QueryRun {
                 other,
                 1 + traffic.random.nextInt(traffic.longLists.contains(list) ? 100 : 8),
                 traffic.oneIn(4));
-        this.owed = caller.allOwed();
+        this.requiredStamps = caller.requiredStamps();
         this.startNanos = traffic.loop.nanoTime();
     }
 
@@ -71,7 +71,7 @@ final class QueryRun {
                 query.list(),
                 query.other(),
                 query.latest(),
-                owed,
+                requiredStamps,
                 startNanos,
                 traffic.loop.nanoTime(),
                 staleMs,

@@ -11,12 +11,12 @@ import java.util.Map;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** Draws a row's fields: the mark, and values of every type for some of the others. */
+/** Makes random fields for a row: always the mark, and values of every type for some of the others. */
 record RandomFields(TrafficState traffic) {
     private static final List<String> TEXTS = List.of("", "a", "\"q\" \\ \n", "Zoë 世界 \uD83D\uDE00", "\0");
     private static final int SMALL_BYTES = 24;
 
-    /** Past what a commit reads with a row, and past a chunk of a cached list. */
+    /** Larger than the data that a commit reads with a row, and than a chunk of a cached list. */
     private static final int LARGE_BYTES = 20 << 10;
 
     private static final int LARGEST_EDGE_BYTES = AssocType.BYTES_MAX - 100;
@@ -24,29 +24,29 @@ record RandomFields(TrafficState traffic) {
     /** Five still fit in a transaction. */
     private static final int LARGEST_OBJECT_BYTES = ObjectType.BYTES_MAX / 4;
 
-    Fields whole(RowKey slot, long mark) {
-        return draw(slot, mark, anySize(slot), false);
+    Fields whole(RowKey rowKey, long mark) {
+        return draw(rowKey, mark, anySize(rowKey), false);
     }
 
-    Fields small(RowKey slot, long mark) {
-        return draw(slot, mark, SMALL_BYTES, false);
+    Fields small(RowKey rowKey, long mark) {
+        return draw(rowKey, mark, SMALL_BYTES, false);
     }
 
     /** It also unsets some fields. */
-    Fields patch(RowKey slot, long mark) {
-        return draw(slot, mark, anySize(slot), true);
+    Fields patch(RowKey rowKey, long mark) {
+        return draw(rowKey, mark, anySize(rowKey), true);
     }
 
-    private int anySize(RowKey slot) {
+    private int anySize(RowKey rowKey) {
         if (!traffic.shape.largeRows() || !traffic.oneIn(8)) {
             return SMALL_BYTES;
         }
-        return !traffic.oneIn(8) ? LARGE_BYTES : slot.isObject() ? LARGEST_OBJECT_BYTES : LARGEST_EDGE_BYTES;
+        return !traffic.oneIn(8) ? LARGE_BYTES : rowKey.isObject() ? LARGEST_OBJECT_BYTES : LARGEST_EDGE_BYTES;
     }
 
-    private Fields draw(RowKey slot, long mark, int bytesMax, boolean unsets) {
+    private Fields draw(RowKey rowKey, long mark, int bytesMax, boolean unsets) {
         Map<String, @Nullable Object> values = new LinkedHashMap<>();
-        for (Field field : slot.typeIn(traffic.cluster.schema()).fields()) {
+        for (Field field : rowKey.typeIn(traffic.cluster.schema()).fields()) {
             if (traffic.oneIn(2)) {
                 values.put(field.name(), unsets && traffic.oneIn(3) ? null : anyValue(field.type(), bytesMax));
             }

@@ -21,72 +21,77 @@ import org.jspecify.annotations.Nullable;
 record RandomReads(TrafficState traffic, FeedFollower feed) {
     private static final long[] STALE_MS_CHOICES = {0, 300, 1500};
 
-    /** A read to make; {@code cursor} goes with the question's {@code after}. */
-    private record Ask(
+    /** A read to send. {@code cursor} corresponds to the request's {@code after}. */
+    private record PendingRead(
             ClientState caller,
             RowKey list,
-            ReadRequest question,
+            ReadRequest request,
             @Nullable String cursor,
             Demand demand,
             Ticket ticket) {}
 
     private record Answered(ReadEvent event, @Nullable String next) {}
 
-    /** A third of them chase a recent write, from either end, since that is where caches can be wrong. */
+    /**
+     * Starts a random read. A third of them target a recent write, from either end, since that is where caches can be
+     * wrong.
+     */
     void readAny() {
         TrafficState.Written recent = traffic.oneIn(3) ? traffic.recentWrite() : null;
-        RowKey slot = recent != null
-                ? traffic.eitherEnd(traffic.anyOf(recent.event().effects()).slot())
+        RowKey rowKey = recent != null
+                ? traffic.eitherEnd(traffic.anyOf(recent.event().effects()).rowKey())
                 : traffic.oneIn(4) ? traffic.anyObject() : traffic.anyEdge();
         ClientState caller = traffic.anyCaller();
-        int shard = traffic.cluster.shardOf(slot.id());
+        int shard = traffic.cluster.shardOf(rowKey.id());
         boolean ticketed = recent != null && traffic.random.nextBoolean();
         var demand = new Demand(
-                caller.owed(shard, ticketed ? promiseOf(requireNonNull(recent).event(), shard) : null),
+                caller.requiredStamp(
+                        shard, ticketed ? requiredStampOf(requireNonNull(recent).event(), shard) : null),
                 traffic.oneIn(recent == null ? 100 : 12),
                 traffic.oneIn(50) ? STALE_MS_CHOICES[traffic.random.nextInt(STALE_MS_CHOICES.length)] : Long.MAX_VALUE,
                 false);
-        var ask = new Ask(
+        var pending = new PendingRead(
                 caller,
-                slot.list(),
-                questionOn(slot),
+                rowKey.list(),
+                randomRequest(rowKey),
                 null,
                 demand,
                 ticketed ? requireNonNull(recent).ticket() : Ticket.NONE);
-        page(ask, () -> traffic.oneIn(3), Callback.of(done -> {}, failure -> {}));
+        page(pending, () -> traffic.oneIn(3), Callback.of(done -> {}, failure -> {}));
     }
 
-    /** Reads all of an object or a list, and its count, as of a cluster that has gone quiet. */
+    /** Reads an object, or a whole list and its count. The cluster must be idle. */
     void readSettled(ClientState caller, RowKey list, Callback<Boolean> then) {
         var demand = new Demand(null, true, Long.MAX_VALUE, true);
         if (list.type().equals(TrafficState.ITEM)) {
-            page(new Ask(caller, list, ReadRequest.Among.OBJECT, null, demand, Ticket.NONE), () -> false, then);
+            page(new PendingRead(caller, list, ReadRequest.Among.OBJECT, null, demand, Ticket.NONE), () -> false, then);
         } else {
             page(
-                    new Ask(caller, list, ReadRequest.Span.newest(Integer.MAX_VALUE), null, demand, Ticket.NONE),
+                    new PendingRead(
+                            caller, list, ReadRequest.Span.newest(Integer.MAX_VALUE), null, demand, Ticket.NONE),
                     () -> true,
                     then.after(done -> page(
-                            new Ask(caller, list, new ReadRequest.Count(), null, demand, Ticket.NONE),
+                            new PendingRead(caller, list, new ReadRequest.Count(), null, demand, Ticket.NONE),
                             () -> false,
                             then)));
         }
     }
 
-    private void page(Ask ask, BooleanSupplier goOn, Callback<Boolean> then) {
-        send(ask, then.after(answered -> {
+    private void page(PendingRead pending, BooleanSupplier goOn, Callback<Boolean> then) {
+        send(pending, then.after(answered -> {
             List<Shown> rows = answered.event().reply().rows();
             if (answered.next() != null
                     && !rows.isEmpty()
-                    && ask.question() instanceof ReadRequest.Span span
+                    && pending.request() instanceof ReadRequest.Span span
                     && goOn.getAsBoolean()) {
                 page(
-                        new Ask(
-                                ask.caller(),
-                                ask.list(),
+                        new PendingRead(
+                                pending.caller(),
+                                pending.list(),
                                 span.past(rows.get(rows.size() - 1)),
                                 answered.next(),
-                                ask.demand(),
-                                ask.ticket()),
+                                pending.demand(),
+                                pending.ticket()),
                         goOn,
                         then);
             } else {
@@ -95,80 +100,80 @@ record RandomReads(TrafficState traffic, FeedFollower feed) {
         }));
     }
 
-    private void send(Ask ask, Callback<Answered> then) {
-        CheckedClient client = ask.caller().client;
-        var freshness =
-                new CheckedClient.Freshness(ask.demand().latest(), ask.demand().staleMsMax(), ask.ticket());
+    private void send(PendingRead pending, Callback<Answered> then) {
+        CheckedClient client = pending.caller().client;
+        var freshness = new CheckedClient.Freshness(
+                pending.demand().latest(), pending.demand().staleMsMax(), pending.ticket());
         long start = traffic.loop.nanoTime();
         Consumer<TaoException> onFailure = failure -> {
             traffic.end("reads");
             traffic.readFailed(
-                    ask.caller() + ": " + ask.list() + " " + ask.question(),
+                    pending.caller() + ": " + pending.list() + " " + pending.request(),
                     failure,
                     start,
-                    List.of(traffic.cluster.shardOf(ask.list().id())));
+                    List.of(traffic.cluster.shardOf(pending.list().id())));
             then.fail(failure);
         };
         traffic.begin("reads");
-        if (ask.question() instanceof ReadRequest.Count) {
+        if (pending.request() instanceof ReadRequest.Count) {
             traffic.loop.when(
-                    client.count(ask.list(), freshness),
+                    client.count(pending.list(), freshness),
                     result -> then.succeed(new Answered(
-                            record(ask, start, result, new Reply(List.of(), false, result.value())), null)),
+                            record(pending, start, result, new Reply(List.of(), false, result.value())), null)),
                     onFailure);
         } else {
             traffic.loop.when(
-                    client.rows(ask.list(), ask.question(), ask.cursor(), freshness),
-                    result -> then.succeed(onPage(ask, start, result)),
+                    client.rows(pending.list(), pending.request(), pending.cursor(), freshness),
+                    result -> then.succeed(onPage(pending, start, result)),
                     onFailure);
         }
     }
 
-    private Answered onPage(Ask ask, long startNanos, Result<Page<CheckedClient.Row>> result) {
+    private Answered onPage(PendingRead pending, long startNanos, Result<Page<CheckedClient.Row>> result) {
         Page<CheckedClient.Row> page = result.value();
         List<Shown> rows = page.items().stream()
-                .map(row -> new Shown(row.slot().id2(), row.value()))
+                .map(row -> new Shown(row.rowKey().id2(), row.value()))
                 .toList();
-        ReadEvent event = record(ask, startNanos, result, new Reply(rows, page.next() != null, 0));
-        if (page.items().stream().anyMatch(row -> !row.slot().list().equals(ask.list()))) {
+        ReadEvent event = record(pending, startNanos, result, new Reply(rows, page.next() != null, 0));
+        if (page.items().stream().anyMatch(row -> !row.rowKey().list().equals(pending.list()))) {
             traffic.checker.violated(Violation.Rule.STATE, "a read gives its rows other names: " + page.items(), event);
         }
         return new Answered(event, page.next());
     }
 
-    private ReadEvent record(Ask ask, long startNanos, Result<?> result, Reply reply) {
+    private ReadEvent record(PendingRead pending, long startNanos, Result<?> result, Reply reply) {
         traffic.end("reads");
-        traffic.answeredBy(ask.caller());
+        traffic.answeredBy(pending.caller());
         var event = new ReadEvent(
-                ask.caller().toString(),
-                ask.list(),
-                ask.question(),
-                ask.demand(),
+                pending.caller().toString(),
+                pending.list(),
+                pending.request(),
+                pending.demand(),
                 startNanos,
                 traffic.loop.nanoTime(),
                 result.stamp(),
                 result.staleMs(),
                 reply);
         traffic.checker.record(event);
-        if (ask.demand().settled()) {
+        if (pending.demand().settled()) {
             feed.compare(event);
         }
         return event;
     }
 
-    private ReadRequest questionOn(RowKey slot) {
+    private ReadRequest randomRequest(RowKey rowKey) {
         RandomGenerator random = traffic.random;
-        if (slot.isObject()) {
+        if (rowKey.isObject()) {
             return ReadRequest.Among.OBJECT;
         }
-        RowKey list = slot.list();
+        RowKey list = rowKey.list();
         int reach = traffic.longLists.contains(list) && traffic.oneIn(2) ? traffic.shape.longLength() : 6;
         return switch (random.nextInt(10)) {
             case 0, 1 -> new ReadRequest.Count();
-            case 2, 3 -> new ReadRequest.Among(List.of(slot.id2()));
+            case 2, 3 -> new ReadRequest.Among(List.of(rowKey.id2()));
             case 4 ->
                 new ReadRequest.Among(LongStream.concat(
-                                LongStream.of(slot.id2()),
+                                LongStream.of(rowKey.id2()),
                                 LongStream.generate(() -> traffic.partnerOf(list))
                                         .limit(4 + random.nextInt(reach / 4)))
                         .distinct()
@@ -187,7 +192,7 @@ record RandomReads(TrafficState traffic, FeedFollower feed) {
         };
     }
 
-    private RequiredStamp promiseOf(WriteEvent write, int shard) {
+    private RequiredStamp requiredStampOf(WriteEvent write, int shard) {
         return new RequiredStamp(
                 shard == traffic.cluster.shardOf(write.id())
                         ? write.stamp()

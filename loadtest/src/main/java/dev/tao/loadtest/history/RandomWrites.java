@@ -19,28 +19,31 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** Draws writes of every kind, each as its steps. A write stores its own number, so a read shows which write it saw. */
+/**
+ * Makes random writes of every kind, each as a list of steps. A write stores its own number as the row's mark, so a
+ * read shows which write it saw.
+ */
 final class RandomWrites {
     /** Prime, so that multiplying by anything less scatters the numbers below it without a repeat. */
     private static final long IMPORT_TIMES = 2_147_483_647;
 
     private static final int BULK_STEPS_MAX = 60;
 
-    private record Stretch(RowKey list, int from) {}
+    private record Segment(RowKey list, int from) {}
 
     private final TrafficState traffic;
     private final RandomFields fields;
     private final Set<RowKey> importedObjects = new HashSet<>();
 
     /** The first writes fill the long lists. */
-    private final Deque<Stretch> unfilled = new ArrayDeque<>();
+    private final Deque<Segment> unfilled = new ArrayDeque<>();
 
     RandomWrites(TrafficState traffic) {
         this.traffic = traffic;
         this.fields = new RandomFields(traffic);
         for (int from = 0; from < traffic.shape.longLength(); from += Limits.TRANSACTION_OPS) {
             for (RowKey list : traffic.longLists) {
-                unfilled.add(new Stretch(list, from));
+                unfilled.add(new Segment(list, from));
             }
         }
     }
@@ -59,22 +62,22 @@ final class RandomWrites {
         // Writes that follow one another to a row are the ones that race.
         TrafficState.Written recent = traffic.oneIn(4) ? traffic.recentWrite() : null;
         Effect last = recent == null ? null : traffic.anyOf(recent.event().effects());
-        RowKey slot = last != null
-                ? traffic.eitherEnd(last.slot())
+        RowKey rowKey = last != null
+                ? traffic.eitherEnd(last.rowKey())
                 : traffic.oneIn(4) ? traffic.anyObject() : traffic.anyEdge();
         int kind = traffic.random.nextInt(20);
-        if (kind < 3 && (!slot.isObject() || importedObjects.add(slot))) {
-            return backfill(slot, mark);
+        if (kind < 3 && (!rowKey.isObject() || importedObjects.add(rowKey))) {
+            return importRow(rowKey, mark);
         }
-        if (kind == 3 && slot.isObject()) {
-            return WriteStep.of(Kind.ALLOCATE, slot, OptionalLong.empty(), fields.whole(slot, mark));
+        if (kind == 3 && rowKey.isObject()) {
+            return WriteStep.of(Kind.ALLOCATE, rowKey, OptionalLong.empty(), fields.whole(rowKey, mark));
         }
-        WriteStep step = change(slot, mark);
+        WriteStep step = change(rowKey, mark);
         if (last != null && !last.imported() && traffic.oneIn(3)) {
             return step.onlyIf(new Precondition.AtVersion(
-                    slot, requireNonNull(recent).event().stamp()));
+                    rowKey, requireNonNull(recent).event().stamp()));
         }
-        return traffic.oneIn(10) ? step.onlyIf(new Precondition.Exists(slot, traffic.random.nextBoolean())) : step;
+        return traffic.oneIn(10) ? step.onlyIf(new Precondition.Exists(rowKey, traffic.random.nextBoolean())) : step;
     }
 
     /** No step touches another's rows. Its edges often share a far end, where their inverses must then arrive together. */
@@ -89,15 +92,15 @@ final class RandomWrites {
         List<WriteStep> steps = new ArrayList<>();
         for (int tries = 2 + traffic.random.nextInt(4); tries > 0; tries--) {
             long id = traffic.anyOf(sameShard);
-            RowKey slot = traffic.oneIn(4)
+            RowKey rowKey = traffic.oneIn(4)
                     ? RowKey.of(id, TrafficState.ITEM)
                     : new RowKey(
                             id, traffic.anyOf(TrafficState.ATYPES), traffic.oneIn(3) ? traffic.neighbourOf(id) : far);
             WriteStep step = !steps.isEmpty() && traffic.oneIn(5)
-                    ? WriteStep.of(Kind.REQUIRE, slot)
-                            .onlyIf(new Precondition.Exists(slot, traffic.random.nextBoolean()))
-                    : traffic.oneIn(2) ? put(slot, fields.whole(slot, mark)) : change(slot, mark);
-            List<RowKey> rows = Stream.of(slot, step.target())
+                    ? WriteStep.of(Kind.REQUIRE, rowKey)
+                            .onlyIf(new Precondition.Exists(rowKey, traffic.random.nextBoolean()))
+                    : traffic.oneIn(2) ? put(rowKey, fields.whole(rowKey, mark)) : change(rowKey, mark);
+            List<RowKey> rows = Stream.of(rowKey, step.target())
                     .flatMap(row -> Stream.of(row, row.inverseIn(traffic.cluster.schema())))
                     .filter(Objects::nonNull)
                     .toList();
@@ -110,11 +113,11 @@ final class RandomWrites {
     }
 
     /** Leaves some edges out, for later writes to add. */
-    private List<WriteStep> fill(Stretch stretch, long mark) {
+    private List<WriteStep> fill(Segment segment, long mark) {
         return IntStream.range(
-                        stretch.from(), Math.min(traffic.shape.longLength(), stretch.from() + Limits.TRANSACTION_OPS))
-                .filter(i -> i == stretch.from() || !traffic.oneIn(4))
-                .mapToObj(i -> stretch.list().to(traffic.farId(i)))
+                        segment.from(), Math.min(traffic.shape.longLength(), segment.from() + Limits.TRANSACTION_OPS))
+                .filter(i -> i == segment.from() || !traffic.oneIn(4))
+                .mapToObj(i -> segment.list().to(traffic.farId(i)))
                 .map(edge -> put(edge, fields.small(edge, mark)))
                 .toList();
     }
@@ -134,49 +137,52 @@ final class RandomWrites {
                 .toList();
     }
 
-    private WriteStep change(RowKey slot, long mark) {
+    private WriteStep change(RowKey rowKey, long mark) {
         int kind = traffic.random.nextInt(17);
         if (kind < 10) {
-            return put(slot, fields.whole(slot, mark));
+            return put(rowKey, fields.whole(rowKey, mark));
         }
-        if (kind < 13 && slot.isObject()) {
-            return WriteStep.of(Kind.PATCH, slot, OptionalLong.empty(), fields.patch(slot, mark));
+        if (kind < 13 && rowKey.isObject()) {
+            return WriteStep.of(Kind.PATCH, rowKey, OptionalLong.empty(), fields.patch(rowKey, mark));
         }
         if (kind < 13 && traffic.oneIn(2)) {
             return WriteStep.of(
                     Kind.PATCH,
-                    slot,
-                    traffic.oneIn(2) ? OptionalLong.empty() : OptionalLong.of(traffic.anyTime(slot.list())),
-                    fields.patch(slot, mark));
+                    rowKey,
+                    traffic.oneIn(2) ? OptionalLong.empty() : OptionalLong.of(traffic.anyTime(rowKey.list())),
+                    fields.patch(rowKey, mark));
         }
         // A self-edge's old and new halves can be one row, so its type is not changed.
-        if (kind < 13 && slot.id() != slot.id2()) {
+        if (kind < 13 && rowKey.id() != rowKey.id2()) {
             return WriteStep.changeType(
-                    slot,
+                    rowKey,
                     traffic.anyOf(TrafficState.ATYPES.stream()
-                            .filter(type -> !type.equals(slot.type()))
+                            .filter(type -> !type.equals(rowKey.type()))
                             .toList()));
         }
-        return WriteStep.of(Kind.DELETE, slot);
+        return WriteStep.of(Kind.DELETE, rowKey);
     }
 
-    private WriteStep put(RowKey slot, Fields values) {
-        boolean timeless = slot.isObject() || traffic.oneIn(5);
+    private WriteStep put(RowKey rowKey, Fields values) {
+        boolean timeless = rowKey.isObject() || traffic.oneIn(5);
         return WriteStep.of(
                 Kind.PUT,
-                slot,
-                timeless ? OptionalLong.empty() : OptionalLong.of(traffic.anyTime(slot.list())),
+                rowKey,
+                timeless ? OptionalLong.empty() : OptionalLong.of(traffic.anyTime(rowKey.list())),
                 values);
     }
 
-    /** No two imports of a row tie in time, as then the order of their arrival would decide, which no reply tells. */
-    private WriteStep backfill(RowKey slot, long mark) {
+    /**
+     * No two imports of a row have the same time. A tie would be decided by their order of arrival, which no reply
+     * shows.
+     */
+    private WriteStep importRow(RowKey rowKey, long mark) {
         return WriteStep.of(
                 Kind.IMPORT,
-                slot,
-                slot.isObject()
+                rowKey,
+                rowKey.isObject()
                         ? OptionalLong.empty()
                         : OptionalLong.of(mark * 1_103_515_245 % IMPORT_TIMES - IMPORT_TIMES / 2),
-                fields.whole(slot, mark));
+                fields.whole(rowKey, mark));
     }
 }

@@ -10,39 +10,42 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Holds one reply against the states that its rows can have had at its stamp. It uses none of the product's paging. */
+/**
+ * Checks one reply against the states that its rows can have had at its stamp. It uses none of the product's paging
+ * code.
+ */
 final class ReadChecker {
     private final HistoryIndex history;
-    private final ViolationCounter report;
+    private final ViolationCounter violations;
     private final ReadEvent read;
     private final List<Shown> rows;
     private boolean exact = true;
 
-    private ReadChecker(HistoryIndex history, ViolationCounter report, ReadEvent read) {
+    private ReadChecker(HistoryIndex history, ViolationCounter violations, ReadEvent read) {
         this.history = history;
-        this.report = report;
+        this.violations = violations;
         this.read = read;
         this.rows = read.reply().rows();
     }
 
     /** Returns whether the history allowed only one answer. */
-    static boolean judge(ReadEvent read, Schema schema, HistoryIndex history, ViolationCounter report) {
-        var judge = new ReadChecker(history, report, read);
-        if (read.question() instanceof ReadRequest.Count) {
-            judge.count();
-        } else if (read.question() instanceof ReadRequest.Span span) {
-            judge.page(
+    static boolean check(ReadEvent read, Schema schema, HistoryIndex history, ViolationCounter violations) {
+        var checker = new ReadChecker(history, violations, read);
+        if (read.request() instanceof ReadRequest.Count) {
+            checker.count();
+        } else if (read.request() instanceof ReadRequest.Span span) {
+            checker.page(
                     span,
                     Math.min(span.limit(), schema.assocType(read.list().type()).limit()),
                     history.rowsOf(read.list()).keySet());
         } else {
-            var among = (ReadRequest.Among) read.question();
+            var among = (ReadRequest.Among) read.request();
             int limit = among.equals(ReadRequest.Among.OBJECT)
                     ? 1
                     : schema.assocType(read.list().type()).limit();
-            judge.page(ReadRequest.Span.newest(limit), limit, among.id2s());
+            checker.page(ReadRequest.Span.newest(limit), limit, among.id2s());
         }
-        return judge.exact;
+        return checker.exact;
     }
 
     private void count() {
@@ -58,12 +61,12 @@ final class ReadChecker {
         }
         exact = least == most;
         if (read.reply().count() < least || read.reply().count() > most) {
-            report.add(
+            violations.add(
                     Rule.COUNT,
                     "the writes leave " + (exact ? "" + least : least + " to " + most) + " edges in " + read.list(),
                     new States(newest, List.of()).evidence(read));
         } else if (!exact && (read.reply().count() == least || read.reply().count() == most)) {
-            // Every edge in doubt has gone the same way.
+            // The count is at one extreme, so every uncertain edge is present, or every one is absent.
             boolean live = read.reply().count() == most;
             history.rowsOf(read.list())
                     .keySet()
@@ -74,7 +77,7 @@ final class ReadChecker {
 
     private void page(ReadRequest.Span span, int limit, Collection<Long> candidates) {
         if (!isWellFormed(span, limit, candidates)) {
-            report.add(Rule.PAGE, "a page is out of order, out of its bounds, or cut short", read);
+            violations.add(Rule.PAGE, "a page is out of order, out of its bounds, or cut short", read);
             return;
         }
         Map<Long, RowValue> shown = new HashMap<>();
@@ -85,8 +88,9 @@ final class ReadChecker {
         for (long id2 : candidates) {
             States states = statesOf(id2);
             RowValue value = shown.get(id2);
-            if (!states.any(value == null ? state -> placeOf(span, id2, state) != Place.MISSED : value::equals)) {
-                report.add(
+            if (!states.any(
+                    value == null ? state -> positionOf(span, id2, state) != PagePosition.MISSED : value::equals)) {
+                violations.add(
                         read.demand().settled() && isInverse(states, id2) ? Rule.INVERSE : Rule.STATE,
                         read.list().to(id2)
                                 + (value == null
@@ -96,37 +100,44 @@ final class ReadChecker {
                 return;
             }
             if (value == null) {
-                history.narrow(read.list().to(id2), states, state -> placeOf(span, id2, state) != Place.MISSED, read);
-                boolean maySkip = states.any(state -> placeOf(span, id2, state) == Place.SKIPPED);
+                history.narrow(
+                        read.list().to(id2),
+                        states,
+                        state -> positionOf(span, id2, state) != PagePosition.MISSED,
+                        read);
+                boolean maySkip = states.any(state -> positionOf(span, id2, state) == PagePosition.SKIPPED);
                 skippedMost += maySkip ? 1 : 0;
-                skippedLeast += maySkip && !states.any(state -> placeOf(span, id2, state) != Place.SKIPPED) ? 1 : 0;
-                mayBeMore |= states.any(state -> placeOf(span, id2, state) == Place.BEYOND);
+                skippedLeast +=
+                        maySkip && !states.any(state -> positionOf(span, id2, state) != PagePosition.SKIPPED) ? 1 : 0;
+                mayBeMore |= states.any(state -> positionOf(span, id2, state) == PagePosition.BEYOND);
             }
         }
         if (span.pos() < skippedLeast || (!rows.isEmpty() && span.pos() > skippedMost)) {
-            report.add(Rule.PAGE, "a page starts after " + skippedLeast + " to " + skippedMost + " edges", read);
+            violations.add(Rule.PAGE, "a page starts after " + skippedLeast + " to " + skippedMost + " edges", read);
         } else if (read.reply().more() && !mayBeMore) {
-            report.add(Rule.PAGE, "a page says that there is more, and there is not", read);
+            violations.add(Rule.PAGE, "a page says that there is more, and there is not", read);
         }
     }
 
     /** Where a row that the page does not show would lie. */
-    private enum Place {
+    private enum PagePosition {
         NOWHERE,
         SKIPPED,
         MISSED,
         BEYOND
     }
 
-    private Place placeOf(ReadRequest.Span span, long id2, @Nullable RowValue value) {
+    private PagePosition positionOf(ReadRequest.Span span, long id2, @Nullable RowValue value) {
         Shown edge = value == null ? null : new Shown(id2, value);
         if (edge == null || !span.admits(edge)) {
-            return Place.NOWHERE;
+            return PagePosition.NOWHERE;
         }
         if (span.pos() > 0 && (rows.isEmpty() || span.precedes(edge, rows.get(0)))) {
-            return Place.SKIPPED;
+            return PagePosition.SKIPPED;
         }
-        return read.reply().more() && span.precedes(rows.get(rows.size() - 1), edge) ? Place.BEYOND : Place.MISSED;
+        return read.reply().more() && span.precedes(rows.get(rows.size() - 1), edge)
+                ? PagePosition.BEYOND
+                : PagePosition.MISSED;
     }
 
     private boolean isWellFormed(ReadRequest.Span span, int limit, Collection<Long> candidates) {
@@ -143,13 +154,13 @@ final class ReadChecker {
 
     private boolean isInverse(States states, long id2) {
         return states.base() != null
-                && !states.base().fact.effect.slot().equals(read.list().to(id2));
+                && !states.base().written.effect.rowKey().equals(read.list().to(id2));
     }
 
     private States statesOf(long id2) {
         States states = history.statesOf(
                 read.list().to(id2), read.stamp(), read.demand().settled());
-        exact &= states.rivals().isEmpty();
+        exact &= states.alternatives().isEmpty();
         return states;
     }
 }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public record ReadEvent(
         String client,
         RowKey list,
-        ReadRequest question,
+        ReadRequest request,
         Demand demand,
         long startNanos,
         long endNanos,
@@ -38,9 +38,9 @@ public record ReadEvent(
 
     @Override
     public String toString() {
-        return client + ": " + list + " " + question + (demand.latest() ? " latest" : "")
+        return client + ": " + list + " " + request + (demand.latest() ? " latest" : "")
                 + (demand.staleMsMax() == Long.MAX_VALUE ? "" : " max_staleness=" + demand.staleMsMax()) + " -> "
-                + (question instanceof ReadRequest.Count
+                + (request instanceof ReadRequest.Count
                         ? reply.count()
                         : reply.rows() + (reply.more() ? " and more" : ""))
                 + " at stamp " + stamp + (staleMs == 0 ? "" : ", " + staleMs + " ms stale");

@@ -1,4 +1,4 @@
 package dev.tao.loadtest.history;
 
-/** A stamp that a client is owed, and the operation that earned it. */
+/** A stamp that a later operation must reach, and the operation that made it so. */
 public record RequiredStamp(long stamp, Event from) {}

@@ -7,30 +7,34 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** All that was written to one object or one half of an edge. At any stamp it is the highest rank that has landed. */
+/**
+ * Every write to one object or one direction of an edge. At any stamp, the row is the highest ranked write that has
+ * been stored.
+ */
 final class RowHistory {
     /**
-     * What the row can have been at one stamp.
+     * The states that the row can have had at one stamp.
      *
-     * @param base the highest rank that had surely landed; null if the row may never have been written
-     * @param rivals those that may have replaced it
+     * @param base the highest ranked write that was certainly stored; null if the row may never have been written
+     * @param alternatives the writes that may have replaced it
      */
-    record States(@Nullable StampRange base, List<StampRange> rivals) {
+    record States(@Nullable StampRange base, List<StampRange> alternatives) {
         /** Tests each possible value, null for absent. */
         boolean any(Predicate<@Nullable RowValue> test) {
-            return test.test(base == null ? null : base.fact.value())
-                    || (!rivals.isEmpty() && rivals.stream().anyMatch(rival -> test.test(rival.fact.value())));
+            return test.test(base == null ? null : base.written.value())
+                    || (!alternatives.isEmpty()
+                            && alternatives.stream().anyMatch(alternative -> test.test(alternative.written.value())));
         }
 
-        /** The operations that tell what the row was, with the one that does not fit. */
-        List<Event> evidence(Event misfit) {
+        /** Returns the operations that show what the row was, and the one that contradicts them. */
+        List<Event> evidence(Event offending) {
             return base == null
-                    ? List.of(misfit)
+                    ? List.of(offending)
                     : Stream.<@Nullable Event>of(
-                                    base.fact.write,
+                                    base.written.write,
                                     base.proof,
-                                    rivals.isEmpty() ? null : rivals.get(0).fact.write,
-                                    misfit)
+                                    alternatives.isEmpty() ? null : alternatives.get(0).written.write,
+                                    offending)
                             .filter(Objects::nonNull)
                             .toList();
         }
@@ -44,56 +48,56 @@ final class RowHistory {
     /** Writes of unknown outcome that no read has shown. */
     private final List<StampRange> unranked = new ArrayList<>(0);
 
-    void add(StampRange landing) {
-        if (!landing.fact.hasRank()) {
-            unranked.add(landing);
+    void add(StampRange range) {
+        if (!range.written.hasRank()) {
+            unranked.add(range);
             return;
         }
         int index = ranked.size();
-        while (index > 0 && WrittenRow.RANK.compare(ranked.get(index - 1).fact, landing.fact) > 0) {
+        while (index > 0 && WrittenRow.RANK.compare(ranked.get(index - 1).written, range.written) > 0) {
             index--;
         }
-        ranked.add(index, landing);
+        ranked.add(index, range);
     }
 
-    /** Puts a fact whose version has just become known in its place. */
-    void place(WrittenRow fact, boolean writtenHere) {
-        StampRange landing = Stream.concat(unranked.stream(), ranked.stream())
-                .filter(each -> each.fact == fact)
+    /** Ranks a write whose version has just become known. */
+    void place(WrittenRow written, boolean writtenHere) {
+        StampRange range = Stream.concat(unranked.stream(), ranked.stream())
+                .filter(each -> each.written == written)
                 .findFirst()
                 .orElseThrow();
-        landing.earliest = Math.max(landing.earliest, fact.version());
+        range.earliest = Math.max(range.earliest, written.version());
         if (writtenHere) {
-            landing.latest = Math.min(landing.latest, fact.version());
+            range.latest = Math.min(range.latest, written.version());
         }
-        if (unranked.remove(landing)) {
-            add(landing);
+        if (unranked.remove(range)) {
+            add(range);
         }
     }
 
-    /** The write that a value came from: with its version if there is one, and else any with its content. */
+    /** Returns the write that a value came from: one with its version if there is one, or else any with its content. */
     @Nullable
     StampRange sourceOf(RowValue seen) {
         StampRange alike = null;
         for (int i = ranked.size() - 1; i >= 0; i--) {
-            WrittenRow fact = ranked.get(i).fact;
-            if (fact.hasContentOf(seen)) {
-                if (fact.version() == seen.version() || fact.version() == 0) {
+            WrittenRow written = ranked.get(i).written;
+            if (written.hasContentOf(seen)) {
+                if (written.version() == seen.version() || written.version() == 0) {
                     return ranked.get(i);
                 }
                 alike = ranked.get(i);
             }
         }
         return unranked.stream()
-                .filter(landing -> landing.fact.hasContentOf(seen))
+                .filter(range -> range.written.hasContentOf(seen))
                 .findFirst()
                 .orElse(alike);
     }
 
-    /** The next lower rank that some read has shown. */
+    /** Returns the next lower ranked write that some read has shown. */
     @Nullable
-    StampRange shownBelow(StampRange landing) {
-        for (int i = ranked.lastIndexOf(landing) - 1; i >= 0; i--) {
+    StampRange shownBelow(StampRange range) {
+        for (int i = ranked.lastIndexOf(range) - 1; i >= 0; i--) {
             if (ranked.get(i).lastShown != null) {
                 return ranked.get(i);
             }
@@ -101,38 +105,40 @@ final class RowHistory {
         return null;
     }
 
-    /** What the row can have been at any moment from a stamp on, up to a time. */
+    /** Returns the states that the row can have had at any moment from a stamp on, up to a time. */
     States between(long stamp, long endNanos) {
-        List<StampRange> rivals = new ArrayList<>(unranked);
+        List<StampRange> alternatives = new ArrayList<>(unranked);
         int index = ranked.size() - 1;
         for (; index >= 0 && ranked.get(index).latest > stamp; index--) {
-            rivals.add(ranked.get(index));
+            alternatives.add(ranked.get(index));
         }
-        rivals.removeIf(rival -> rival.fact.write.startNanos() > endNanos);
-        return new States(index < 0 ? null : ranked.get(index), rivals);
+        alternatives.removeIf(alternative -> alternative.written.write.startNanos() > endNanos);
+        return new States(index < 0 ? null : ranked.get(index), alternatives);
     }
 
-    /** With {@code settled}, whatever is sure to land has landed. */
+    /**
+     * Returns the possible states at a stamp. With {@code settled}, every inverse of a stored write has been delivered.
+     */
     States at(long stamp, boolean settled) {
-        List<StampRange> rivals = new ArrayList<>(0);
+        List<StampRange> alternatives = new ArrayList<>(0);
         StampRange base = null;
         for (int i = ranked.size() - 1; i >= 0 && base == null; i--) {
-            StampRange landing = ranked.get(i);
-            if (landing.latest <= stamp || (settled && landing.fact.isSure())) {
-                base = landing;
-            } else if (landing.earliest <= stamp) {
-                rivals.add(landing);
+            StampRange range = ranked.get(i);
+            if (range.latest <= stamp || (settled && range.written.isKnownStored())) {
+                base = range;
+            } else if (range.earliest <= stamp) {
+                alternatives.add(range);
             }
         }
-        // Ranks only rise, so a row that is shown later was not replaced by now.
+        // Ranks only rise, so a value that a later read shows had not been replaced at this stamp.
         if (base != null && base.isShownAtOrAfter(stamp)) {
             return new States(base, List.of());
         }
-        for (StampRange landing : unranked) {
-            if (landing.earliest <= stamp) {
-                rivals.add(landing);
+        for (StampRange range : unranked) {
+            if (range.earliest <= stamp) {
+                alternatives.add(range);
             }
         }
-        return new States(base, rivals);
+        return new States(base, alternatives);
     }
 }

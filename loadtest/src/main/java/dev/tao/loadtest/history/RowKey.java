@@ -12,12 +12,12 @@ public record RowKey(long id, String type, long id2) {
         return new RowKey(id, type, NO_ID2);
     }
 
-    /** Of a row, whether it is an object and not an edge. */
+    /** For a row's key, returns whether it is an object and not an edge. */
     public boolean isObject() {
         return id2 == NO_ID2;
     }
 
-    /** Of an object or an edge. */
+    /** Returns the type of an object or an edge. */
     public Type typeIn(Schema schema) {
         return isObject() ? schema.objectType(type) : schema.assocType(type);
     }
@@ -31,7 +31,7 @@ public record RowKey(long id, String type, long id2) {
         return new RowKey(id, type, other);
     }
 
-    /** The other half; null for an object, a one-way edge, or an edge that is its own inverse. */
+    /** Returns the inverse's key; null for an object, a one-way edge, or an edge that is its own inverse. */
     @Nullable
     RowKey inverseIn(Schema schema) {
         if (id2 == NO_ID2 || !schema.assocType(type).hasInverse()) {

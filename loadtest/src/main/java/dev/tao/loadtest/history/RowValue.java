@@ -9,8 +9,8 @@ import java.util.zip.CRC32;
 /**
  * An object or an edge as a client sees it.
  *
- * @param mark the field that holds the number of the write that made it up; 0 if a reply lacks it
- * @param version 0 where no reply has told it
+ * @param mark the number of the write that produced it, which is stored in a field; 0 if a reply lacks it
+ * @param version 0 if no reply has reported it
  * @param others its other fields, with a checksum in place of bytes, so that a long history stays small
  */
 public record RowValue(long mark, long time, long version, Map<String, Object> others) {
@@ -33,7 +33,7 @@ public record RowValue(long mark, long time, long version, Map<String, Object> o
         return new RowValue(mark, newTime, newVersion, others);
     }
 
-    /** This row with some fields as another has them. */
+    /** Returns this row with the named fields taken from another. */
     RowValue with(Set<String> names, RowValue source) {
         Map<String, Object> mixed = new TreeMap<>(others);
         mixed.keySet().removeAll(names);

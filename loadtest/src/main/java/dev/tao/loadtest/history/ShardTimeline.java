@@ -6,17 +6,19 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** How far one shard was known to have come at each moment, and the rules that relate stamps to real time. */
+/**
+ * The highest stamp that clients had seen on one shard at each moment, and the checks that relate stamps to real time.
+ */
 final class ShardTimeline {
     private static final long FRESH_MS = 1000;
 
     /** Both the stamps and the ends of their events increase. */
     private final List<RequiredStamp> steps = new ArrayList<>();
 
-    private final ViolationCounter report;
+    private final ViolationCounter violations;
 
-    ShardTimeline(ViolationCounter report) {
-        this.report = report;
+    ShardTimeline(ViolationCounter violations) {
+        this.violations = violations;
     }
 
     /** Events must be noted in the order they ended. */
@@ -32,8 +34,8 @@ final class ShardTimeline {
         return known == null ? 0 : known.stamp();
     }
 
-    /** The least stamp that a read which began at a time, and says that it is this stale, can be at. */
-    long stampOwed(long startNanos, long staleMs) {
+    /** Returns the least stamp that a read can be at, given when it began and the staleness that it reports. */
+    long minStamp(long startNanos, long staleMs) {
         return stampBefore(startNanos - TimeUnit.MILLISECONDS.toNanos(Math.max(FRESH_MS, staleMs)));
     }
 
@@ -54,7 +56,7 @@ final class ShardTimeline {
                     read);
         }
         if (read.staleMs() > demand.staleMsMax()) {
-            report.add(Rule.STALENESS, "a read is staler than it allowed", read);
+            violations.add(Rule.STALENESS, "a read is staler than it allowed", read);
         }
         long claimedMs = Math.min(demand.staleMsMax(), Math.max(FRESH_MS, read.staleMs()));
         require(
@@ -78,7 +80,7 @@ final class ShardTimeline {
 
     private void require(long stamp, @Nullable RequiredStamp least, Rule rule, String what, Event event) {
         if (least != null && stamp < least.stamp()) {
-            report.add(rule, what, least.from(), event);
+            violations.add(rule, what, least.from(), event);
         }
     }
 

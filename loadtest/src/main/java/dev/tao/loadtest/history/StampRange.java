@@ -3,16 +3,16 @@ package dev.tao.loadtest.history;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** When a fact reached one row, as a range of its shard's stamps that reads can only narrow. */
+/** When a write was stored in one row, as a range of that shard's stamps. Reads can only narrow it. */
 final class StampRange {
     static final long OPEN = Long.MAX_VALUE;
 
-    final WrittenRow fact;
+    final WrittenRow written;
 
-    /** It was not there before this stamp. */
+    /** The write was not stored before this stamp. */
     long earliest;
 
-    /** From this stamp on, the row is this fact or outranks it. */
+    /** From this stamp on, the row is this write or outranks it. */
     long latest;
 
     /** The operation that proves {@link #latest}. */
@@ -22,14 +22,14 @@ final class StampRange {
     @Nullable
     ReadEvent lastShown;
 
-    /** The other inverses that its transaction sent to this shard, which land with it. */
+    /** The inverses that its transaction sent to this shard, which are all stored at one stamp. */
     List<StampRange> companions = List.of();
 
-    StampRange(WrittenRow fact, long earliest, long latest) {
-        this.fact = fact;
+    StampRange(WrittenRow written, long earliest, long latest) {
+        this.written = written;
         this.earliest = earliest;
         this.latest = latest;
-        this.proof = fact.write;
+        this.proof = written.write;
     }
 
     boolean isShownAtOrAfter(long stamp) {

@@ -31,16 +31,16 @@ public final class Traffic {
       """;
 
     /**
-     * The rows in play, which nothing else may have written. They take {@code ids + longLength} ids.
+     * The rows that the traffic uses, which nothing else may have written. They take {@code ids + longLength} ids.
      *
      * @param fanOut about how long most lists can grow
      * @param longLists how many lists, up to 3, grow to about three quarters of {@code longLength}
-     * @param longShare one in so many operations on edges goes to those
+     * @param longShare one in this many operations on edges goes to the long lists
      */
     public record Shape(
             long firstId, int ids, int fanOut, int longLists, int longLength, int longShare, boolean largeRows) {}
 
-    /** The ways into the cluster. There need be no gateway. */
+    /** The clients to send through. {@code gateways} may be empty. */
     public record Clients(List<Tao> java, List<CheckedClient> gateways) {}
 
     private final TrafficState traffic;
@@ -61,7 +61,7 @@ public final class Traffic {
     /** Starts one read, and now and then a query that spans shards or a page of the change feed. */
     public void read() {
         readers.readAny();
-        feed.nudge();
+        feed.pollIfDue();
         if (traffic.oneIn(READS_PER_QUERY)) {
             QueryRun.start(traffic);
         }
@@ -80,7 +80,7 @@ public final class Traffic {
         return traffic.outstanding();
     }
 
-    /** For telling why some never settle. */
+    /** Describes the operations under way, to show why some never finish. */
     public String describeOutstanding() {
         return traffic.describeOutstanding();
     }
@@ -99,7 +99,7 @@ public final class Traffic {
                                 traffic.gateways.stream().map(caller -> sweep(caller, shared)))
                         .toList())
                 .thenApply(all -> {
-                    // These reads are owed every write so far, so they are judged before another is made.
+                    // These reads must see every write so far, so they are checked before another write is made.
                     traffic.checker.advance();
                     return true;
                 });

@@ -17,7 +17,7 @@ import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** What the readers and writers of one {@link Traffic} share: the clients, the rows in play, and the latest news. */
+/** What the readers and writers of one {@link Traffic} share: the clients, the rows in use, and the recent writes. */
 final class TrafficState {
     static final String ITEM = "item";
     static final String OTHER = "other";
@@ -54,7 +54,7 @@ final class TrafficState {
     private int outstanding;
 
     /** Why a write was last sent again. */
-    String lastSetback = "none";
+    String lastRetryReason = "none";
 
     TrafficState(
             Cluster cluster,
@@ -98,7 +98,7 @@ final class TrafficState {
     }
 
     String describeOutstanding() {
-        return underWay + ", and the last retry was of " + lastSetback;
+        return underWay + ", and the last retry was of " + lastRetryReason;
     }
 
     boolean oneIn(int times) {
@@ -109,7 +109,7 @@ final class TrafficState {
         return choices.get(random.nextInt(choices.size()));
     }
 
-    /** Low ids are hotter, so that operations meet. */
+    /** Low ids are picked more often, so that operations collide. */
     long anyId() {
         return shape.firstId() + random.nextInt(1 + random.nextInt(shape.ids()));
     }
@@ -147,9 +147,9 @@ final class TrafficState {
         return random.nextInt(longLists.contains(list) ? shape.longLength() / 4 : TIMES);
     }
 
-    RowKey eitherEnd(RowKey slot) {
-        RowKey inverse = slot.inverseIn(cluster.schema());
-        return inverse == null || random.nextBoolean() ? slot : inverse;
+    RowKey eitherEnd(RowKey rowKey) {
+        RowKey inverse = rowKey.inverseIn(cluster.schema());
+        return inverse == null || random.nextBoolean() ? rowKey : inverse;
     }
 
     /** HTTP costs more, so it gets the smaller share. */
@@ -157,10 +157,10 @@ final class TrafficState {
         return anyOf(!gateways.isEmpty() && oneIn(5) ? gateways : javaCallers);
     }
 
-    boolean isInPlay(RowKey slot) {
-        return slot.id() >= shape.firstId()
-                && slot.id() < farId(shape.longLength())
-                && (slot.type().equals(ITEM) || ATYPES.contains(slot.type()));
+    boolean isChecked(RowKey rowKey) {
+        return rowKey.id() >= shape.firstId()
+                && rowKey.id() < farId(shape.longLength())
+                && (rowKey.type().equals(ITEM) || ATYPES.contains(rowKey.type()));
     }
 
     void answeredBy(ClientState caller) {
@@ -174,7 +174,7 @@ final class TrafficState {
         failed(what, failure, sentNanos, shards);
     }
 
-    /** A call may fail only as an outage makes it fail, and only while a fault bears on one of its shards. */
+    /** Checks a failed call: its error must be one that an outage causes, during a fault on one of its shards. */
     void failed(String what, TaoException failure, long sentNanos, Collection<Integer> shards) {
         boolean outage = OUTAGES.contains(failure.code());
         if (!outage || !checker.faults().explains(sentNanos, loop.nanoTime(), shards)) {

@@ -8,22 +8,22 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What a history came to.
+ * The result of checking a history.
  *
  * @param examples the first few violations
  */
 public record Verdict(Map<CoverageCounter, Long> counts, long violations, List<Violation> examples) {
     public static final Verdict NONE = new Verdict(Map.of(), 0, List.of());
 
-    public long get(CoverageCounter measure) {
-        return counts.getOrDefault(measure, 0L);
+    public long get(CoverageCounter counter) {
+        return counts.getOrDefault(counter, 0L);
     }
 
-    /** Of two histories together. */
+    /** Returns the verdict on two histories together. */
     public Verdict plus(Verdict other) {
         Map<CoverageCounter, Long> sums = new EnumMap<>(CoverageCounter.class);
         sums.putAll(counts);
-        other.counts.forEach((measure, count) -> sums.merge(measure, count, Long::sum));
+        other.counts.forEach((counter, count) -> sums.merge(counter, count, Long::sum));
         return new Verdict(
                 sums,
                 violations + other.violations,
@@ -33,15 +33,15 @@ public record Verdict(Map<CoverageCounter, Long> counts, long violations, List<V
     /** What was counted since an earlier verdict on the same history. */
     public Verdict since(Verdict earlier) {
         Map<CoverageCounter, Long> gains = new EnumMap<>(CoverageCounter.class);
-        counts.forEach((measure, count) -> gains.put(measure, count - earlier.get(measure)));
+        counts.forEach((counter, count) -> gains.put(counter, count - earlier.get(counter)));
         return new Verdict(gains, violations - earlier.violations, List.of());
     }
 
-    /** Says where it counted less than it should have. A history that short is no evidence, however clean. */
+    /** Names the counts that are below their minimum. A history that short proves nothing, even with no violations. */
     public Optional<String> shortfall(Map<CoverageCounter, Long> least) {
         String lacking = Stream.of(CoverageCounter.values())
-                .filter(measure -> get(measure) < least.getOrDefault(measure, 0L))
-                .map(measure -> measure.label() + " is " + get(measure) + " and should be " + least.get(measure))
+                .filter(counter -> get(counter) < least.getOrDefault(counter, 0L))
+                .map(counter -> counter.label() + " is " + get(counter) + " and should be " + least.get(counter))
                 .collect(Collectors.joining(", "));
         return lacking.isEmpty() ? Optional.empty() : Optional.of("too little was checked: " + lacking);
     }

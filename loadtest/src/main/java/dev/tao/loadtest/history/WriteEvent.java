@@ -7,14 +7,15 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A write and what came of it.
+ * A write and its result.
  *
  * @param number from {@link HistoryChecker#begin}
  * @param id an id on the shard that it was sent to
- * @param stamp 0 unless it is {@link Fate#APPLIED}
- * @param inverseStamps where each other shard stood with its inverses stored; empty unless the reply said done
+ * @param stamp 0 unless it is {@link Status#APPLIED}
+ * @param inverseStamps for each other shard, a stamp by which its inverses were stored; empty unless the reply said
+ *     done
  * @param after the write whose ticket it carried
- * @param premises what held just before it; of a write refused for its conditions, those conditions
+ * @param preconditions what held just before it; for a write that was refused for its conditions, those conditions
  */
 public record WriteEvent(
         long number,
@@ -22,15 +23,15 @@ public record WriteEvent(
         long id,
         long startNanos,
         long endNanos,
-        Fate fate,
+        Status status,
         long stamp,
         Map<Integer, Long> inverseStamps,
         @Nullable RequiredStamp after,
         List<Effect> effects,
-        List<Precondition> premises)
+        List<Precondition> preconditions)
         implements Event {
     /** What its client was told. */
-    public enum Fate {
+    public enum Status {
         APPLIED,
         REFUSED,
         UNKNOWN
@@ -41,7 +42,7 @@ public record WriteEvent(
      *
      * @param value null for a delete
      */
-    public record Effect(RowKey slot, @Nullable RowValue value, boolean imported) {}
+    public record Effect(RowKey rowKey, @Nullable RowValue value, boolean imported) {}
 
     /** False for an import that changed nothing, which names the stamp that its shard already had. */
     boolean tookStamp() {

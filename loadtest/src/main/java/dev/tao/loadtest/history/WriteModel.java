@@ -18,8 +18,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works out what a step does, by the manual and with none of the product's code. What depends on the row before, such
- * as the fields that a patch leaves alone, is taken from the reply and becomes a {@link Precondition} for the checker to prove.
+ * A model of what a step does, written from the manual and with none of the product's code. What depends on the
+ * previous row, such as the fields that a patch leaves alone, is taken from the reply and becomes a {@link
+ * Precondition} for the checker to verify.
  */
 record WriteModel(Cluster cluster) {
     /**
@@ -27,71 +28,75 @@ record WriteModel(Cluster cluster) {
      *
      * @param reply what it should have answered
      */
-    record Expected(StepReply reply, List<Effect> effects, List<Precondition> premises) {}
+    record Expected(StepReply reply, List<Effect> effects, List<Precondition> preconditions) {}
 
-    /** What it may have done if no reply comes. Null if that cannot be told, so that it must be sent under a key until one does. */
+    /**
+     * Returns what the step may have done if no reply comes. Null means that this cannot be known, so the step must be
+     * retried under an idempotency key until it is answered.
+     */
     @Nullable
     List<Effect> ifUnanswered(WriteStep step) {
         return switch (step.kind()) {
-            case PUT -> step.omitsTime() ? null : List.of(new Effect(step.slot(), given(step, 0), false));
-            case IMPORT -> List.of(new Effect(step.slot(), given(step, 0), true));
+            case PUT -> step.omitsTime() ? null : List.of(new Effect(step.rowKey(), given(step, 0), false));
+            case IMPORT -> List.of(new Effect(step.rowKey(), given(step, 0), true));
             case ALLOCATE -> List.of();
             case PATCH, DELETE, CHANGE_TYPE, REQUIRE -> null;
         };
     }
 
-    /** What the step needs, as far as a refusal with this code says that it was not so. */
+    /** Returns the preconditions that a refusal with this code says were not met. */
     Stream<Precondition> needs(WriteStep step, ErrorCode refusal) {
         boolean needsRow = step.kind() == WriteStep.Kind.PATCH || step.kind() == WriteStep.Kind.CHANGE_TYPE;
         return refusal == ErrorCode.CONDITION_FAILED
                 ? Stream.ofNullable(step.condition())
                 : refusal == ErrorCode.NOT_FOUND && needsRow
-                        ? Stream.of(new Precondition.Exists(step.slot(), true))
+                        ? Stream.of(new Precondition.Exists(step.rowKey(), true))
                         : Stream.empty();
     }
 
     Expected expect(WriteStep step, StepReply reply, long stamp) {
-        RowKey slot = step.slot();
-        var found = new Precondition.Exists(slot, reply.outcome() != Outcome.ABSENT);
+        RowKey rowKey = step.rowKey();
+        var found = new Precondition.Exists(rowKey, reply.outcome() != Outcome.ABSENT);
         return switch (step.kind()) {
             case PUT -> put(step, reply, stamp);
             case ALLOCATE -> {
-                long id = requireNonNull(reply.row()).slot().id();
-                RowKey made = cluster.shardOf(id) == cluster.shardOf(slot.id()) ? RowKey.of(id, slot.type()) : slot;
+                long id = requireNonNull(reply.row()).rowKey().id();
+                RowKey made =
+                        cluster.shardOf(id) == cluster.shardOf(rowKey.id()) ? RowKey.of(id, rowKey.type()) : rowKey;
                 yield storing(Outcome.CREATED, made, given(step, stamp), new Precondition.Exists(made, false));
             }
             case PATCH -> {
-                Set<String> kept = namesOf(slot);
+                Set<String> kept = namesOf(rowKey);
                 kept.removeAll(step.fields().names());
                 yield keeping(step, kept, reply, stamp);
             }
             case CHANGE_TYPE -> {
-                Set<String> kept = namesOf(slot);
+                Set<String> kept = namesOf(rowKey);
                 kept.retainAll(namesOf(step.target()));
                 Expected moved = keeping(step, kept, reply, stamp);
                 yield new Expected(
                         moved.reply(),
-                        List.of(new Effect(slot, null, false), moved.effects().get(0)),
-                        moved.premises());
+                        List.of(new Effect(rowKey, null, false), moved.effects().get(0)),
+                        moved.preconditions());
             }
-            case DELETE -> new Expected(reply, List.of(new Effect(slot, null, false)), List.of(found));
+            case DELETE -> new Expected(reply, List.of(new Effect(rowKey, null, false)), List.of(found));
             case REQUIRE -> new Expected(reply, List.of(), List.of(found));
-            case IMPORT -> backfill(step, reply, stamp);
+            case IMPORT -> importRow(step, reply, stamp);
         };
     }
 
     private Expected put(WriteStep step, StepReply reply, long stamp) {
         boolean existed = reply.outcome() != Outcome.CREATED;
-        var before = new Precondition.Exists(step.slot(), existed);
+        var before = new Precondition.Exists(step.rowKey(), existed);
         if (!step.omitsTime()) {
-            return storing(reply.outcome(), step.slot(), given(step, stamp), before);
+            return storing(reply.outcome(), step.rowKey(), given(step, stamp), before);
         }
-        // A new edge's time is the database's, which Writing holds against the clock.
+        // A new edge gets the database's time, which WriteRun checks against the clock.
         return existed
                 ? keeping(step, Set.of(), reply, stamp)
                 : storing(
                         Outcome.CREATED,
-                        step.slot(),
+                        step.rowKey(),
                         given(step, stamp).at(shown(reply).time(), stamp),
                         before);
     }
@@ -104,27 +109,27 @@ record WriteModel(Cluster cluster) {
                 Outcome.REPLACED,
                 step.target(),
                 value,
-                new Precondition.Kept(step.slot(), kept, step.time().isEmpty(), value));
+                new Precondition.Kept(step.rowKey(), kept, step.time().isEmpty(), value));
     }
 
-    private Expected backfill(WriteStep step, StepReply reply, long stamp) {
+    private Expected importRow(WriteStep step, StepReply reply, long stamp) {
         Outcome outcome = reply.outcome();
         boolean stored = outcome == Outcome.CREATED || outcome == Outcome.REPLACED;
         RowValue value = given(step, stored ? stamp : 0);
         return new Expected(
                 reply,
-                List.of(new Effect(step.slot(), value, true)),
+                List.of(new Effect(step.rowKey(), value, true)),
                 List.of(
                         stored
-                                ? new Precondition.Exists(step.slot(), outcome == Outcome.REPLACED)
-                                : new Precondition.MadeBy(step.slot(), value.mark(), outcome == Outcome.UNCHANGED)));
+                                ? new Precondition.Exists(step.rowKey(), outcome == Outcome.REPLACED)
+                                : new Precondition.MadeBy(step.rowKey(), value.mark(), outcome == Outcome.UNCHANGED)));
     }
 
-    private static Expected storing(Outcome outcome, RowKey slot, RowValue value, Precondition premise) {
+    private static Expected storing(Outcome outcome, RowKey rowKey, RowValue value, Precondition precondition) {
         return new Expected(
-                new StepReply(outcome, new Row(slot, value)),
-                List.of(new Effect(slot, value, false)),
-                List.of(premise));
+                new StepReply(outcome, new Row(rowKey, value)),
+                List.of(new Effect(rowKey, value, false)),
+                List.of(precondition));
     }
 
     /** The row that the step's own fields make, with defaults for the rest. */
@@ -138,8 +143,8 @@ record WriteModel(Cluster cluster) {
         return RowValue.of(fields, step.time().orElse(0), version);
     }
 
-    private Set<String> namesOf(RowKey slot) {
-        return slot.typeIn(cluster.schema()).fields().stream()
+    private Set<String> namesOf(RowKey rowKey) {
+        return rowKey.typeIn(cluster.schema()).fields().stream()
                 .map(Field::name)
                 .collect(Collectors.toCollection(TreeSet::new));
     }

@@ -7,7 +7,7 @@ import dev.tao.client.Ticket;
 import dev.tao.loadtest.history.CheckedClient.StepReply;
 import dev.tao.loadtest.history.Violation.Rule;
 import dev.tao.loadtest.history.WriteEvent.Effect;
-import dev.tao.loadtest.history.WriteEvent.Fate;
+import dev.tao.loadtest.history.WriteEvent.Status;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One write, from its first attempt until its fate is known or cannot be, as a careful application would see it through. */
+/** One write, retried as a careful application would until its outcome is known or cannot be. */
 final class WriteRun {
     private static final long RESEND_PAUSE_MS = 100;
     private static final int REPEAT_DELAY_MS_MAX = 2000;
@@ -49,7 +49,7 @@ final class WriteRun {
         this.startNanos = startNanos;
         this.startMs = traffic.loop.wallMicros() / 1000;
         this.steps = steps;
-        this.id = steps.get(0).slot().id();
+        this.id = steps.get(0).rowKey().id();
         this.ifUnanswered = steps.size() == 1 ? model.ifUnanswered(steps.get(0)) : null;
         TrafficState.Written earlier = traffic.oneIn(5) ? traffic.recentWrite() : null;
         this.after = earlier == null
@@ -89,22 +89,23 @@ final class WriteRun {
         List<StepReply> replies = result.value();
         List<StepReply> rightReplies = new ArrayList<>();
         List<Effect> effects = new ArrayList<>();
-        List<Precondition> premises = new ArrayList<>();
+        List<Precondition> preconditions = new ArrayList<>();
         for (int i = 0; i < steps.size(); i++) {
             WriteModel.Expected expected = model.expect(steps.get(i), replies.get(i), result.stamp());
             rightReplies.add(expected.reply());
             effects.addAll(expected.effects());
-            premises.addAll(expected.premises());
-            Stream.ofNullable(steps.get(i).condition()).forEach(premises::add);
+            preconditions.addAll(expected.preconditions());
+            Stream.ofNullable(steps.get(i).condition()).forEach(preconditions::add);
         }
         Map<Integer, Long> inverseStamps = new TreeMap<>();
         effects.stream()
-                .map(Effect::slot)
-                .filter(slot -> result.inverse() == Inverse.DONE && slot.inverseIn(traffic.cluster.schema()) != null)
-                .map(slot -> traffic.cluster.shardOf(slot.id2()))
+                .map(Effect::rowKey)
+                .filter(rowKey ->
+                        result.inverse() == Inverse.DONE && rowKey.inverseIn(traffic.cluster.schema()) != null)
+                .map(rowKey -> traffic.cluster.shardOf(rowKey.id2()))
                 .forEach(shard -> inverseStamps.put(shard, result.ticket().stampOn(shard)));
-        WriteEvent event =
-                finish(caller, describe(replies), Fate.APPLIED, result.stamp(), inverseStamps, effects, premises);
+        WriteEvent event = finish(
+                caller, describe(replies), Status.APPLIED, result.stamp(), inverseStamps, effects, preconditions);
         if (!replies.equals(rightReplies)) {
             traffic.checker.violated(Rule.OUTCOME, "a write should have answered " + describe(rightReplies), event);
         }
@@ -115,7 +116,7 @@ final class WriteRun {
         if (after == null) {
             inverseStamps.forEach((shard, stamp) -> caller.wrote(shard, new RequiredStamp(stamp, event)));
         }
-        count(caller, premises);
+        count(caller, preconditions);
         feed.onAcknowledged(event);
         traffic.remember(new TrafficState.Written(event, result.ticket()));
         repeatSometimes(event, replies);
@@ -130,7 +131,7 @@ final class WriteRun {
             traffic.checker.count(CoverageCounter.WRITES_PENDING);
         }
         // A one-way type may be getting an inverse, so it can be answered either way.
-        List<RowKey> rows = event.effects().stream().map(Effect::slot).toList();
+        List<RowKey> rows = event.effects().stream().map(Effect::rowKey).toList();
         if (result.inverse() == Inverse.NONE
                 ? !isImport() && rows.stream().anyMatch(row -> row.inverseIn(traffic.cluster.schema()) != null)
                 : rows.stream().allMatch(RowKey::isObject)) {
@@ -152,9 +153,9 @@ final class WriteRun {
         }
     }
 
-    private void count(ClientState caller, List<Precondition> premises) {
+    private void count(ClientState caller, List<Precondition> preconditions) {
         traffic.answeredBy(caller);
-        if (premises.stream().anyMatch(Precondition.Kept.class::isInstance)) {
+        if (preconditions.stream().anyMatch(Precondition.Kept.class::isInstance)) {
             traffic.checker.count(CoverageCounter.WRITES_DERIVED);
         }
         if (steps.stream()
@@ -174,14 +175,14 @@ final class WriteRun {
         mayHaveApplied |= code == ErrorCode.OUTCOME_UNKNOWN;
         boolean open = mayHaveApplied && code.retryable();
         if (open && submission.key() != null) {
-            traffic.lastSetback = describe(steps) + ": " + failure.getMessage();
+            traffic.lastRetryReason = describe(steps) + ": " + failure.getMessage();
             traffic.loop.schedule(RESEND_PAUSE_MS, this::attempt);
             return;
         }
         finish(
                 caller,
                 code.code() + " (" + failure.getMessage() + ")",
-                open ? Fate.UNKNOWN : Fate.REFUSED,
+                open ? Status.UNKNOWN : Status.REFUSED,
                 0,
                 Map.of(),
                 open ? requireNonNull(ifUnanswered) : List.of(),
@@ -191,23 +192,23 @@ final class WriteRun {
     private WriteEvent finish(
             ClientState caller,
             String reply,
-            Fate fate,
+            Status status,
             long stamp,
             Map<Integer, Long> inverseStamps,
             List<Effect> effects,
-            List<Precondition> premises) {
+            List<Precondition> preconditions) {
         var event = new WriteEvent(
                 number,
                 caller + ": " + describe(steps) + " -> " + reply,
                 id,
                 startNanos,
                 traffic.loop.nanoTime(),
-                fate,
+                status,
                 stamp,
                 inverseStamps,
                 after,
                 effects,
-                premises);
+                preconditions);
         traffic.end("writes");
         traffic.checker.record(event);
         return event;
@@ -251,11 +252,14 @@ final class WriteRun {
         return steps.get(0).kind() == WriteStep.Kind.IMPORT;
     }
 
-    /** Its own and those of its edges' far ends, since waiting for an inverse can outlast a short deadline. */
+    /**
+     * Returns its own shard and those of its edges' far ends, since waiting for an inverse can outlast a short
+     * deadline.
+     */
     private List<Integer> shards() {
         return steps.stream()
-                .map(WriteStep::slot)
-                .flatMap(slot -> slot.isObject() ? Stream.of(slot.id()) : Stream.of(slot.id(), slot.id2()))
+                .map(WriteStep::rowKey)
+                .flatMap(rowKey -> rowKey.isObject() ? Stream.of(rowKey.id()) : Stream.of(rowKey.id(), rowKey.id2()))
                 .map(traffic.cluster::shardOf)
                 .toList();
     }

@@ -8,13 +8,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * One write, or one step of a transaction, in a form that any {@link CheckedClient} can send.
  *
- * @param slot the row; for an allocation, the id to be near
+ * @param rowKey the row; for an allocation, the id to be near
  * @param target the row that it stores, which is another only for a change of type
  * @param time an edge's, if it gives one
  */
 public record WriteStep(
         Kind kind,
-        RowKey slot,
+        RowKey rowKey,
         RowKey target,
         OptionalLong time,
         Fields fields,
@@ -30,32 +30,37 @@ public record WriteStep(
         IMPORT
     }
 
-    static WriteStep of(Kind kind, RowKey slot) {
-        return of(kind, slot, OptionalLong.empty(), Fields.NONE);
+    static WriteStep of(Kind kind, RowKey rowKey) {
+        return of(kind, rowKey, OptionalLong.empty(), Fields.NONE);
     }
 
-    static WriteStep of(Kind kind, RowKey slot, OptionalLong time, Fields fields) {
-        return new WriteStep(kind, slot, slot, time, fields, null);
+    static WriteStep of(Kind kind, RowKey rowKey, OptionalLong time, Fields fields) {
+        return new WriteStep(kind, rowKey, rowKey, time, fields, null);
     }
 
-    static WriteStep changeType(RowKey slot, String to) {
+    static WriteStep changeType(RowKey rowKey, String to) {
         return new WriteStep(
-                Kind.CHANGE_TYPE, slot, new RowKey(slot.id(), to, slot.id2()), OptionalLong.empty(), Fields.NONE, null);
+                Kind.CHANGE_TYPE,
+                rowKey,
+                new RowKey(rowKey.id(), to, rowKey.id2()),
+                OptionalLong.empty(),
+                Fields.NONE,
+                null);
     }
 
-    /** Whether it is about an edge and gives that no time. */
+    /** Returns whether it writes an edge without giving a time. */
     boolean omitsTime() {
-        return !slot.isObject() && time.isEmpty();
+        return !rowKey.isObject() && time.isEmpty();
     }
 
     WriteStep onlyIf(Precondition wanted) {
-        return new WriteStep(kind, slot, target, time, fields, wanted);
+        return new WriteStep(kind, rowKey, target, time, fields, wanted);
     }
 
     @Override
     public String toString() {
-        return kind.name().toLowerCase(Locale.ROOT) + " " + slot
-                + (slot.equals(target) ? "" : " to " + target.type())
+        return kind.name().toLowerCase(Locale.ROOT) + " " + rowKey
+                + (rowKey.equals(target) ? "" : " to " + target.type())
                 + (time.isPresent() ? " time=" + time.getAsLong() : "")
                 + (fields.isEmpty()
                         ? ""

@@ -5,36 +5,37 @@ import static java.util.Objects.requireNonNull;
 import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
-/** One row that one write made or may have made. Both halves of an edge share it. */
+/** One row that one write stored or may have stored. An edge and its inverse share it. */
 final class WrittenRow {
     /** The order in which racing rows win. An import's time is unique in a history, so its version plays no part. */
-    static final Comparator<WrittenRow> RANK = Comparator.comparing((WrittenRow fact) -> !fact.effect.imported())
-            .thenComparingLong(fact ->
-                    fact.effect.imported() ? requireNonNull(fact.effect.value()).time() : fact.version)
-            .thenComparingInt(fact -> fact.origin);
+    static final Comparator<WrittenRow> RANK = Comparator.comparing((WrittenRow written) -> !written.effect.imported())
+            .thenComparingLong(written -> written.effect.imported()
+                    ? requireNonNull(written.effect.value()).time()
+                    : written.version)
+            .thenComparingInt(written -> written.origin);
 
     final WriteEvent write;
     final WriteEvent.Effect effect;
     private final int origin;
     private long version;
-    private boolean sure;
+    private boolean knownStored;
 
     WrittenRow(WriteEvent write, WriteEvent.Effect effect, int origin) {
         this.write = write;
         this.effect = effect;
         this.origin = origin;
         this.version = effect.imported() ? requireNonNull(effect.value()).version() : write.stamp();
-        this.sure = write.fate() == WriteEvent.Fate.APPLIED;
+        this.knownStored = write.status() == WriteEvent.Status.APPLIED;
     }
 
-    /** 0 until a reply or a read tells it. */
+    /** Returns 0 until a reply or a read reports the version. */
     long version() {
         return version;
     }
 
     /** Whether it, or a row that outranks it, is known to have been stored. */
-    boolean isSure() {
-        return sure;
+    boolean isKnownStored() {
+        return knownStored;
     }
 
     boolean hasRank() {
@@ -55,6 +56,6 @@ final class WrittenRow {
 
     void seenAt(long itsVersion) {
         version = itsVersion;
-        sure = true;
+        knownStored = true;
     }
 }

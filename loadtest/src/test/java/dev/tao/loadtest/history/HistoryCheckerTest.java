@@ -6,7 +6,7 @@ import dev.tao.loadtest.history.ReadEvent.Demand;
 import dev.tao.loadtest.history.ReadEvent.Shown;
 import dev.tao.loadtest.history.Violation.Rule;
 import dev.tao.loadtest.history.WriteEvent.Effect;
-import dev.tao.loadtest.history.WriteEvent.Fate;
+import dev.tao.loadtest.history.WriteEvent.Status;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.schema.Fields;
@@ -64,8 +64,8 @@ class HistoryCheckerTest {
 
     @Test
     void aDeletedRowStaysAwayEvenFromAnImport() {
-        write(Fate.APPLIED, 10, 0, new Effect(WIDE.to(5), null, false));
-        write(Fate.APPLIED, 20, 0, new Effect(WIDE.to(5), value(2, 7, 0), true));
+        write(Status.APPLIED, 10, 0, new Effect(WIDE.to(5), null, false));
+        write(Status.APPLIED, 20, 0, new Effect(WIDE.to(5), value(2, 7, 0), true));
         page(WIDE, ALL, 20, false);
         assertBreaks(Rule.STATE, () -> page(WIDE, ALL, 21, false, new Shown(5, value(2, 7, 20))));
     }
@@ -115,14 +115,14 @@ class HistoryCheckerTest {
 
     @Test
     void anInverseThatIsDoneIsThere() {
-        write(Fate.APPLIED, 10, 12, new Effect(FOLLOWS, value(1, 1, 10), false));
+        write(Status.APPLIED, 10, 12, new Effect(FOLLOWS, value(1, 1, 10), false));
         page(FOLLOWERS, ALL, 11, false);
         assertBreaks(Rule.STATE, () -> page(FOLLOWERS, ALL, 12, false));
     }
 
     @Test
     void ticketsLatestAndTheStalenessBoundHold() {
-        WriteEvent write = write(Fate.APPLIED, 10, 0, new Effect(WIDE.to(5), null, false));
+        WriteEvent write = write(Status.APPLIED, 10, 0, new Effect(WIDE.to(5), null, false));
         object(9);
         demand = new Demand(new RequiredStamp(10, write), false, Long.MAX_VALUE, false);
         assertBreaks(Rule.TICKET, () -> object(9));
@@ -152,7 +152,7 @@ class HistoryCheckerTest {
                         1,
                         start,
                         ++nowNanos,
-                        Fate.APPLIED,
+                        Status.APPLIED,
                         20,
                         Map.of(),
                         null,
@@ -162,8 +162,8 @@ class HistoryCheckerTest {
 
     @Test
     void anUnansweredWriteMayShowButARefusedOneMayNot() {
-        write(Fate.UNKNOWN, 0, 0, new Effect(ITEM, value(1, 0, 0), false));
-        write(Fate.REFUSED, 0, 0, new Effect(ITEM, value(2, 0, 0), false));
+        write(Status.UNKNOWN, 0, 0, new Effect(ITEM, value(1, 0, 0), false));
+        write(Status.REFUSED, 0, 0, new Effect(ITEM, value(2, 0, 0), false));
         object(5);
         object(20, new Shown(RowKey.NO_ID2, value(1, 0, 10)));
         assertBreaks(Rule.STATE, () -> object(10));
@@ -181,7 +181,7 @@ class HistoryCheckerTest {
                 1,
                 1,
                 ++nowNanos,
-                Fate.APPLIED,
+                Status.APPLIED,
                 10,
                 Map.of(),
                 null,
@@ -203,16 +203,16 @@ class HistoryCheckerTest {
     @Test
     void anOutcomeFitsTheStateBeforeIt() {
         put(ITEM, 0, 10);
-        write(Fate.APPLIED, 20, 0, new Effect(ITEM, null, false), new Precondition.AtVersion(ITEM, 10));
+        write(Status.APPLIED, 20, 0, new Effect(ITEM, null, false), new Precondition.AtVersion(ITEM, 10));
         assertBreaks(
                 Rule.OUTCOME,
-                () -> write(Fate.APPLIED, 30, 0, new Effect(ITEM, null, false), new Precondition.Exists(ITEM, true)));
+                () -> write(Status.APPLIED, 30, 0, new Effect(ITEM, null, false), new Precondition.Exists(ITEM, true)));
     }
 
     @Test
     void everyFieldOfARowIsItsWrites() {
         Fields fields = Fields.of("mark", 1, "name", "Ada", "body", new byte[] {1, 2});
-        write(Fate.APPLIED, 10, 0, new Effect(ITEM, RowValue.of(fields, 0, 10), false));
+        write(Status.APPLIED, 10, 0, new Effect(ITEM, RowValue.of(fields, 0, 10), false));
         object(10, new Shown(RowKey.NO_ID2, RowValue.of(fields, 0, 10)));
         for (Fields wrong :
                 List.of(fields.with("name", null), fields.with("body", new byte[] {2, 1}), fields.with("live", true))) {
@@ -225,7 +225,10 @@ class HistoryCheckerTest {
         Fields kept = Fields.of("mark", 1, "name", "Ada");
         WriteStep change = WriteStep.changeType(WIDE.to(5), "link");
         LongConsumer add = stamp -> write(
-                Fate.APPLIED, stamp, 0, new Effect(WIDE.to(5), RowValue.of(kept.with("score", 2.0), 7, stamp), false));
+                Status.APPLIED,
+                stamp,
+                0,
+                new Effect(WIDE.to(5), RowValue.of(kept.with("score", 2.0), 7, stamp), false));
         add.accept(10);
         assertThat(answer(change, Outcome.REPLACED, RowValue.of(kept, 7, 11))).isTrue();
         add.accept(20);
@@ -243,7 +246,7 @@ class HistoryCheckerTest {
         WriteStep patch =
                 WriteStep.of(WriteStep.Kind.PATCH, ITEM, OptionalLong.empty(), Fields.of("mark", 2, "score", null));
         Fields patched = Fields.of("mark", 2, "name", "Ada", "score", 0.5);
-        write(Fate.APPLIED, 10, 0, new Effect(ITEM, RowValue.of(first, 0, 10), false));
+        write(Status.APPLIED, 10, 0, new Effect(ITEM, RowValue.of(first, 0, 10), false));
         assertThat(answer(patch, Outcome.REPLACED, RowValue.of(patched, 0, 11))).isTrue();
         assertThat(answer(patch, Outcome.REPLACED, RowValue.of(patched.with("score", 2.0), 0, 12)))
                 .isFalse();
@@ -286,14 +289,14 @@ class HistoryCheckerTest {
     void aRefusalNeedsAMomentAtWhichItsConditionFailed() {
         put(ITEM, 0, 10);
         var nothing = new Effect(ITEM, null, false);
-        write(Fate.REFUSED, 0, 0, nothing, new Precondition.AtVersion(ITEM, 9));
-        assertBreaks(Rule.OUTCOME, () -> write(Fate.REFUSED, 0, 0, nothing, new Precondition.AtVersion(ITEM, 10)));
+        write(Status.REFUSED, 0, 0, nothing, new Precondition.AtVersion(ITEM, 9));
+        assertBreaks(Rule.OUTCOME, () -> write(Status.REFUSED, 0, 0, nothing, new Precondition.AtVersion(ITEM, 10)));
     }
 
     @Test
     void anInverseThatAReadFoundDeletedDoesNotComeBack() {
-        write(Fate.APPLIED, 10, 12, new Effect(FOLLOWS, value(1, 1, 10), false));
-        write(Fate.APPLIED, 20, 0, new Effect(FOLLOWS, null, false));
+        write(Status.APPLIED, 10, 12, new Effect(FOLLOWS, value(1, 1, 10), false));
+        write(Status.APPLIED, 20, 0, new Effect(FOLLOWS, null, false));
         page(FOLLOWERS, ALL, 21, false);
         assertBreaks(Rule.STATE, () -> page(FOLLOWERS, ALL, 25, false, new Shown(1, value(1, 1, 10))));
     }
@@ -307,7 +310,7 @@ class HistoryCheckerTest {
                 1,
                 nowNanos,
                 ++nowNanos,
-                Fate.APPLIED,
+                Status.APPLIED,
                 10,
                 Map.of(),
                 null,
@@ -367,27 +370,28 @@ class HistoryCheckerTest {
         return new RowValue(mark, time, version, Map.of());
     }
 
-    private Shown put(RowKey slot, long time, long stamp) {
+    private Shown put(RowKey rowKey, long time, long stamp) {
         var value = value(marks + 1, time, stamp);
-        write(Fate.APPLIED, stamp, 0, new Effect(slot, value, false));
-        return new Shown(slot.id2(), value);
+        write(Status.APPLIED, stamp, 0, new Effect(rowKey, value, false));
+        return new Shown(rowKey.id2(), value);
     }
 
-    private WriteEvent write(Fate fate, long stamp, long inverseStamp, Effect effect, Precondition... premises) {
+    private WriteEvent write(
+            Status status, long stamp, long inverseStamp, Effect effect, Precondition... preconditions) {
         long start = ++nowNanos;
         marks = checker.begin(start);
         var write = new WriteEvent(
                 marks,
                 effect.toString(),
-                effect.slot().id(),
+                effect.rowKey().id(),
                 start,
                 ++nowNanos,
-                fate,
+                status,
                 stamp,
                 inverseStamp == 0 ? Map.of() : Map.of(2, inverseStamp),
                 null,
                 List.of(effect),
-                List.of(premises));
+                List.of(preconditions));
         checker.record(write);
         return write;
     }
@@ -404,15 +408,15 @@ class HistoryCheckerTest {
         checker.record(new WriteEvent(
                 checker.begin(start),
                 step.toString(),
-                step.slot().id(),
+                step.rowKey().id(),
                 start,
                 ++nowNanos,
-                Fate.APPLIED,
+                Status.APPLIED,
                 stamp,
                 Map.of(),
                 null,
                 right.effects(),
-                right.premises()));
+                right.preconditions()));
         return reply.equals(right.reply());
     }
 
@@ -424,11 +428,11 @@ class HistoryCheckerTest {
         read(list, new ReadRequest.Count(), stamp, new ReadEvent.Reply(List.of(), false, count));
     }
 
-    private void page(RowKey list, ReadRequest question, long stamp, boolean more, Shown... rows) {
-        read(list, question, stamp, new ReadEvent.Reply(List.of(rows), more, 0));
+    private void page(RowKey list, ReadRequest request, long stamp, boolean more, Shown... rows) {
+        read(list, request, stamp, new ReadEvent.Reply(List.of(rows), more, 0));
     }
 
-    private void read(RowKey list, ReadRequest question, long stamp, ReadEvent.Reply reply) {
-        checker.record(new ReadEvent("client", list, question, demand, ++nowNanos, ++nowNanos, stamp, staleMs, reply));
+    private void read(RowKey list, ReadRequest request, long stamp, ReadEvent.Reply reply) {
+        checker.record(new ReadEvent("client", list, request, demand, ++nowNanos, ++nowNanos, stamp, staleMs, reply));
     }
 }
