@@ -134,6 +134,12 @@
           <version>1.5.1</version>
           <scope>test</scope>
         </dependency>
+        <dependency>
+          <groupId>org.commonmark</groupId>
+          <artifactId>commonmark-ext-heading-anchor</artifactId>
+          <version>0.24.0</version>
+          <scope>test</scope>
+        </dependency>
       </dependencies>
       <build>
         <plugins>
