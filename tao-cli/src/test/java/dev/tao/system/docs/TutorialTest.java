@@ -43,12 +43,14 @@ class TutorialTest {
         assertThat(secondTerminal).anyMatch(step -> step.commands().contains("/v1/batch"));
 
         runInOneShell("", steps.subList(0, steps.indexOf(start)));
-        String[] arguments = start.commands().strip().substring("./tao ".length()).split(" ");
+        String[] arguments =
+                start.commands().strip().substring("./tao ".length()).split(" ");
         // An ephemeral store goes in the JVM's temporary folder, and a killed node leaves it there.
         List<String> jvmOptions = List.of("-XX:TieredStopAtLevel=1", "-Djava.io.tmpdir=" + folder);
         try (var dev = NodeProcess.start(folder, jvmOptions, List.of(), arguments)) {
-            String readyLine =
-                    start.output().replace("http://127.0.0.1:7070", dev.httpUrl()).replace("127.0.0.1:7071", dev.address());
+            String readyLine = start.output()
+                    .replace("http://127.0.0.1:7070", dev.httpUrl())
+                    .replace("127.0.0.1:7071", dev.address());
             assertThat(dev.output()).contains(readyLine);
             runInOneShell(redirectTo(dev), secondTerminal);
         }
@@ -63,7 +65,8 @@ class TutorialTest {
             } else {
                 Step last = steps.remove(steps.size() - 1);
                 // The page wraps long lines of JSON, and indents what continues a line.
-                steps.add(new Step(last.commands(), last.output() + block.getLiteral().replaceAll("\n +", "")));
+                steps.add(new Step(
+                        last.commands(), last.output() + block.getLiteral().replaceAll("\n +", "")));
             }
         }
         return steps;
@@ -91,7 +94,9 @@ class TutorialTest {
 
         assertThat(printed).hasSize(steps.size() + 1);
         for (int i = 0; i < steps.size(); i++) {
-            assertThat(printed[i].strip()).as(steps.get(i).commands()).matches(pattern(steps.get(i).output()));
+            assertThat(printed[i].strip())
+                    .as(steps.get(i).commands())
+                    .matches(pattern(steps.get(i).output()));
         }
     }
 
