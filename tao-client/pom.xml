@@ -71,6 +71,12 @@
           <type>test-jar</type>
           <scope>test</scope>
         </dependency>
+        <!-- The fuzz targets decode operators' calls too. -->
+        <dependency>
+          <groupId>com.fasterxml.jackson.core</groupId>
+          <artifactId>jackson-databind</artifactId>
+          <scope>test</scope>
+        </dependency>
         <dependency>
           <groupId>org.snakeyaml</groupId>
           <artifactId>snakeyaml-engine</artifactId>

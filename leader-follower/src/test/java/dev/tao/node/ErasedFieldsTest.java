@@ -2,7 +2,6 @@ package dev.tao.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tao.client.Admin;
 import dev.tao.client.Assoc;
 import dev.tao.client.Batch;
 import dev.tao.client.ChangeFeed;
@@ -13,6 +12,7 @@ import dev.tao.client.Op;
 import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
 import dev.tao.client.internal.ImportOps;
+import dev.tao.client.internal.admin.Admin;
 import dev.tao.node.harness.JobStory;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.schema.Fields;

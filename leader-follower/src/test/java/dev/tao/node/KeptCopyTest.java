@@ -6,7 +6,7 @@ import static dev.tao.sql.MoveState.State.SERVING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.tao.client.Admin;
+import dev.tao.client.internal.admin.Admin;
 import dev.tao.node.harness.Backup;
 import dev.tao.node.harness.JobStory;
 import dev.tao.protocol.wire.AdminCall;

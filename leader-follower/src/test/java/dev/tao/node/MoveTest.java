@@ -2,12 +2,12 @@ package dev.tao.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tao.client.Admin;
 import dev.tao.client.ChangeFeed;
 import dev.tao.client.Job;
 import dev.tao.client.Op;
 import dev.tao.client.Result;
 import dev.tao.client.WriteOp;
+import dev.tao.client.internal.admin.Admin;
 import dev.tao.node.harness.JobStory;
 import dev.tao.node.harness.Tap;
 import dev.tao.node.harness.VirtualNode;

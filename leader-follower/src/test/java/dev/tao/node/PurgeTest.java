@@ -2,10 +2,10 @@ package dev.tao.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tao.client.Admin;
 import dev.tao.client.Job;
 import dev.tao.client.WriteOp;
 import dev.tao.client.internal.ImportOps;
+import dev.tao.client.internal.admin.Admin;
 import dev.tao.node.commit.GroupCommit;
 import dev.tao.node.harness.JobStory;
 import dev.tao.protocol.shard.Gates;

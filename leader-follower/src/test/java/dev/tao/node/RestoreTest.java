@@ -2,9 +2,9 @@ package dev.tao.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tao.client.Admin;
 import dev.tao.client.ChangeFeed;
 import dev.tao.client.Job;
+import dev.tao.client.internal.admin.Admin;
 import dev.tao.node.harness.Backup;
 import dev.tao.node.harness.JobStory;
 import dev.tao.node.harness.VirtualNode;

@@ -106,6 +106,20 @@ class ArchitectureTest {
     }
 
     @Test
+    void nodesUseNoVertxAndOnlyOperatorsCallsNeedJackson() {
+        forbid(new String[] {"dev.tao.node.."}, "io.vertx..");
+        noClasses()
+                .that()
+                .resideInAnyPackage("dev.tao.protocol..", "dev.tao.client..")
+                .and()
+                .haveNameNotMatching(".*\\.JsonCodec.*")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("com.fasterxml..")
+                .check(PRODUCT);
+    }
+
+    @Test
     void clientAndNodesSpeakNoHttp() {
         forbid(
                 new String[] {"dev.tao.protocol..", "dev.tao.client..", "dev.tao.node.."},

@@ -60,12 +60,12 @@ public record ServerSettings(
         return roles.contains(Node.Role.FOLLOWER);
     }
 
-    /** The name by which it reaches itself: where it listens, unless that is everywhere or is not what its certificate names. */
+    /** Returns the name by which it reaches itself: where it listens, unless that is everywhere or is not what its certificate names. */
     String ownHost() {
         return access.usesTls() || host.matches("[0.:]+") ? advertised.host() : host;
     }
 
-    /** The leader first, if there is one. */
+    /** Returns the settings of its nodes, with the leader first if there is one. */
     List<NodeSettings> nodes() {
         if (!follows()) {
             return List.of(

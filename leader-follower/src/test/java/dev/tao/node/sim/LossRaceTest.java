@@ -3,10 +3,10 @@ package dev.tao.node.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tao.client.Admin;
 import dev.tao.client.Job;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
+import dev.tao.client.internal.admin.Admin;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.harness.Network;
 import dev.tao.node.harness.Story;

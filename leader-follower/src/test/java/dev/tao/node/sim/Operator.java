@@ -2,9 +2,9 @@ package dev.tao.node.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tao.client.Admin;
 import dev.tao.client.Job;
 import dev.tao.client.Tao;
+import dev.tao.client.internal.admin.Admin;
 import dev.tao.loadtest.history.Traffic;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.wire.AdminCall;

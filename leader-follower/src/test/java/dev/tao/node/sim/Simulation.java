@@ -2,9 +2,9 @@ package dev.tao.node.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tao.client.Admin;
 import dev.tao.client.Job;
 import dev.tao.client.Tao;
+import dev.tao.client.internal.admin.Admin;
 import dev.tao.loadtest.history.CoverageCounter;
 import dev.tao.loadtest.history.FaultLog;
 import dev.tao.loadtest.history.HistoryChecker;

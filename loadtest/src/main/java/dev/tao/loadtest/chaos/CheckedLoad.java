@@ -1,7 +1,7 @@
 package dev.tao.loadtest.chaos;
 
-import dev.tao.client.Admin;
 import dev.tao.client.Tao;
+import dev.tao.client.internal.admin.Admin;
 import dev.tao.loadtest.history.CheckedClient;
 import dev.tao.loadtest.history.CoverageCounter;
 import dev.tao.loadtest.history.FaultLog;

@@ -1,6 +1,6 @@
 package dev.tao.loadtest.chaos;
 
-import dev.tao.client.Admin;
+import dev.tao.client.internal.admin.Admin;
 import dev.tao.schema.TaoException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;

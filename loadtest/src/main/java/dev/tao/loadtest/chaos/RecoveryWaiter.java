@@ -1,8 +1,8 @@
 package dev.tao.loadtest.chaos;
 
-import dev.tao.client.Admin;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
+import dev.tao.client.internal.admin.Admin;
 import dev.tao.protocol.async.Futures;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.protocol.wire.ReadResponse;

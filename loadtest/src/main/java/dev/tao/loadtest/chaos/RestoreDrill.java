@@ -1,9 +1,9 @@
 package dev.tao.loadtest.chaos;
 
-import dev.tao.client.Admin;
 import dev.tao.client.ChangeFeed;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
+import dev.tao.client.internal.admin.Admin;
 import dev.tao.loadtest.servers.MysqlServer;
 import dev.tao.protocol.async.Futures;
 import dev.tao.protocol.wire.ClusterStatus;

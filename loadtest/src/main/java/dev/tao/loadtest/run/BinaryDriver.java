@@ -1,7 +1,7 @@
 package dev.tao.loadtest.run;
 
-import dev.tao.client.Endpoint;
 import dev.tao.client.Tao;
+import dev.tao.client.internal.admin.Endpoint;
 import dev.tao.loadtest.workload.Request;
 import dev.tao.schema.TaoException;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.tao.loadtest.run;
 
-import dev.tao.client.Admin;
-import dev.tao.client.Endpoint;
+import dev.tao.client.internal.admin.Admin;
+import dev.tao.client.internal.admin.Endpoint;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.protocol.wire.NodeStats;
 import dev.tao.protocol.wire.Stat;

@@ -1,7 +1,7 @@
 package dev.tao.loadtest.servers;
 
-import dev.tao.client.Admin;
 import dev.tao.client.Tao;
+import dev.tao.client.internal.admin.Admin;
 import dev.tao.protocol.wire.NodeStats;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;

@@ -1,7 +1,7 @@
 package dev.tao.cli.bulk;
 
-import dev.tao.client.Admin;
-import dev.tao.client.Endpoint;
+import dev.tao.client.internal.admin.Admin;
+import dev.tao.client.internal.admin.Endpoint;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Futures;

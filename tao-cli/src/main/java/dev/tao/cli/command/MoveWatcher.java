@@ -1,6 +1,6 @@
 package dev.tao.cli.command;
 
-import dev.tao.client.Admin;
+import dev.tao.client.internal.admin.Admin;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.schema.TaoException;
 import java.time.Duration;

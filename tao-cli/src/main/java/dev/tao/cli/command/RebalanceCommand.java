@@ -1,7 +1,7 @@
 package dev.tao.cli.command;
 
 import dev.tao.cli.flags.ServerOption;
-import dev.tao.client.Admin;
+import dev.tao.client.internal.admin.Admin;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.schema.TaoException;
 import java.io.PrintWriter;

@@ -1,9 +1,9 @@
 package dev.tao.cli.command;
 
 import dev.tao.cli.flags.ServerOption;
-import dev.tao.client.Admin;
 import dev.tao.client.Job;
 import dev.tao.client.Tao;
+import dev.tao.client.internal.admin.Admin;
 import dev.tao.protocol.wire.CheckFindings;
 import dev.tao.schema.TaoException;
 import java.io.PrintWriter;

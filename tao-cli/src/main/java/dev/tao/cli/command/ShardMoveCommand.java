@@ -1,7 +1,7 @@
 package dev.tao.cli.command;
 
 import dev.tao.cli.flags.ServerOption;
-import dev.tao.client.Admin;
+import dev.tao.client.internal.admin.Admin;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -1,7 +1,7 @@
 package dev.tao.cli.command;
 
 import dev.tao.cli.flags.ServerOption;
-import dev.tao.client.Endpoint;
+import dev.tao.client.internal.admin.Endpoint;
 import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.protocol.async.Futures;
 import dev.tao.protocol.wire.ClusterStatus;

@@ -1,9 +1,9 @@
 package dev.tao.cli.flags;
 
-import dev.tao.client.Admin;
-import dev.tao.client.Endpoint;
 import dev.tao.client.Tao;
 import dev.tao.client.access.Access;
+import dev.tao.client.internal.admin.Admin;
+import dev.tao.client.internal.admin.Endpoint;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Help.Visibility;

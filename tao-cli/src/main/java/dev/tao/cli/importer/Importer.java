@@ -1,9 +1,9 @@
 package dev.tao.cli.importer;
 
 import dev.tao.cli.bulk.StoredRows;
-import dev.tao.client.Admin;
-import dev.tao.client.Endpoint;
 import dev.tao.client.Tao;
+import dev.tao.client.internal.admin.Admin;
+import dev.tao.client.internal.admin.Endpoint;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;

@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tao.cli.bulk.RowStream;
 import dev.tao.cli.bulk.StoredRows;
-import dev.tao.client.Endpoint;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.client.internal.ImportOps;
+import dev.tao.client.internal.admin.Endpoint;
 import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.ScanCursor;

@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.tao.cli.bulk.StoredRows;
-import dev.tao.client.Admin;
 import dev.tao.client.Assoc;
-import dev.tao.client.Endpoint;
 import dev.tao.client.Op;
 import dev.tao.client.Result;
 import dev.tao.client.Tao;
+import dev.tao.client.internal.admin.Admin;
+import dev.tao.client.internal.admin.Endpoint;
 import dev.tao.protocol.Limits;
 import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.Fields;

@@ -6,8 +6,8 @@ import static dev.tao.system.failover.Setting.eventually;
 import static dev.tao.system.failover.Setting.valued;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tao.client.Admin;
 import dev.tao.client.Tao;
+import dev.tao.client.internal.admin.Admin;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.testing.Engine;

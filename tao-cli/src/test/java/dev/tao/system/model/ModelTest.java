@@ -3,11 +3,11 @@ package dev.tao.system.model;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.tao.client.Admin;
 import dev.tao.client.Assoc;
 import dev.tao.client.Page;
 import dev.tao.client.Range;
 import dev.tao.client.Tao;
+import dev.tao.client.internal.admin.Admin;
 import dev.tao.protocol.wire.NodeStats;
 import dev.tao.protocol.wire.Stat;
 import dev.tao.server.testing.TestCluster;

@@ -54,6 +54,10 @@ final class NewerRelay implements AutoCloseable {
         return this;
     }
 
+    int connections() {
+        return sockets.size() / 2;
+    }
+
     String address() {
         return "127.0.0.1:" + server.getLocalPort();
     }

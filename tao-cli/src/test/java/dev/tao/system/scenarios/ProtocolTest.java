@@ -2,7 +2,10 @@ package dev.tao.system.scenarios;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tao.client.internal.admin.Admin;
+import dev.tao.protocol.async.NetworkThread;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.KeyedRow;
@@ -19,6 +22,8 @@ import dev.tao.protocol.wire.VersionRange;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Write;
 import dev.tao.schema.ErrorCode;
+import dev.tao.schema.Schema;
+import dev.tao.schema.SchemaFile;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.server.testing.TestCluster;
@@ -27,6 +32,7 @@ import java.io.IOException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -157,6 +163,21 @@ class ProtocolTest {
             Stage.assertFails(
                     ErrorCode.INVALID_REQUEST,
                     () -> peer.call(new AdminCall.RecoverShards(true, List.of(Stage.SHARDS))));
+        }
+    }
+
+    @Test
+    void blockingAdminCallOnANetworkThreadThrowsAndIsNotSent() throws Exception {
+        try (Admin admin = Admin.connect(cluster.address())) {
+            Schema wider = SchemaFile.parse(Stage.SCHEMA.replace("photo: bytes", "photo: bytes, age: int"));
+            int version = admin.schema().version();
+            var altered = new FutureTask<>(() -> admin.alter(version, wider));
+            new NetworkThread("test", altered).start();
+
+            assertThatThrownBy(altered::get)
+                    .hasCauseInstanceOf(IllegalStateException.class)
+                    .hasMessageContaining("network thread");
+            assertThat(admin.alter(version, wider).version()).isEqualTo(version + 1);
         }
     }
 

@@ -3,9 +3,9 @@ package dev.tao.system.scenarios;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tao.client.Admin;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
+import dev.tao.client.internal.admin.Admin;
 import dev.tao.protocol.Address;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Frames;
@@ -30,9 +30,13 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 
 /** A client, a follower and a leader, each of which meets the next as a peer that knows more fields. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class RollingUpgradeTest {
     private static TestCluster cluster;
     private static NewerRelay toLeader;
@@ -132,12 +136,19 @@ class RollingUpgradeTest {
         }
     }
 
+    /** Last, since it breaks the follower's connection, which would leave another test's write in doubt. */
     @Test
-    void followerThatCannotReadPushesStaysFreshFromTheLog() {
+    @Order(Integer.MAX_VALUE)
+    void followerThatCannotReadAPushReconnectsAndStaysFresh() {
         tao.objPut("user", 3, Stage.named("old"));
         assertThat(Stage.name(tao.objGet("user", 3))).contains("old");
+        int connections = toLeader.connections();
 
         toLeader.requiredIn = Frames.PUSH;
+        Stage.eventually().until(() -> {
+            cluster.tao().objPut("user", 3, Stage.named("again"));
+            return toLeader.connections() > connections;
+        });
         cluster.tao().objPut("user", 3, Stage.named("new"));
 
         Stage.eventually().until(() -> Stage.name(tao.objGet("user", 3)), Optional.of("new")::equals);

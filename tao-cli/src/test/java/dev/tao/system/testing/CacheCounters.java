@@ -1,6 +1,6 @@
 package dev.tao.system.testing;
 
-import dev.tao.client.Admin;
+import dev.tao.client.internal.admin.Admin;
 import dev.tao.protocol.wire.NodeStats;
 import dev.tao.protocol.wire.Stat;
 import dev.tao.server.testing.TestCluster;

@@ -44,11 +44,12 @@ final class RepliesTarget implements Target {
             seeds.add(Blob.wrap(out.toArray()));
         }
         seeds.add(ByteWriter.encode(out -> {
-            Samples.ENTRY.write(out.u8(Frames.PUSH));
+            Samples.ENTRY.writePush(out.u8(Frames.PUSH));
             new TaggedWriter(out).varint(8, 1).string(9, "later").end();
         }));
         seeds.add(ByteWriter.encode(out -> writeError(TaoException.unavailable("no leader"), out.u8(Frames.ERROR))));
-        seeds.add(ByteWriter.encode(out -> Samples.ENTRY.write(out.u8(Frames.PUSH))));
+        seeds.add(ByteWriter.encode(out -> Samples.ENTRY.writePush(out.u8(Frames.PUSH))));
+        seeds.add(ByteWriter.encode(out -> new Push.CacheDropped(3).writePush(out.u8(Frames.PUSH))));
         return seeds;
     }
 

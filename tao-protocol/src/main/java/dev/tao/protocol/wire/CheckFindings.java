@@ -7,7 +7,7 @@ import java.util.stream.Stream;
  * What a check found.
  *
  * @param wrong how many of the things checked were wrong, repaired or not
- * @param pending inverses that differ only because they are still on their way
+ * @param pending inverses that differ only because they are not yet delivered
  * @param examples up to {@link #EXAMPLES_MAX} of the wrong things, each in a sentence
  */
 public record CheckFindings(long checked, long wrong, long repaired, long pending, List<String> examples) {

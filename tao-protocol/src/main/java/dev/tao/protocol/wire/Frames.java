@@ -107,9 +107,9 @@ public final class Frames {
         return skipNewerFields(new TaoException(ErrorNumbers.codeOf(body.u8()), body.string()), body);
     }
 
-    public static void writePush(Push entry, ByteWriter out) {
+    public static void writePush(Push push, ByteWriter out) {
         int start = begin(PUSH, NO_CALL, out);
-        entry.writePush(out);
+        push.writePush(out);
         end(start, out);
     }
 

@@ -5,7 +5,7 @@ import dev.tao.protocol.async.Loop;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
-/** A way to reach a node. */
+/** Sends calls to a node, or to the followers of a tier. */
 public interface Transport extends AutoCloseable {
     /**
      * Sends a call once, from any thread. With no reply by the deadline, a {@link Loop#nanoTime}, it fails: with
@@ -13,7 +13,7 @@ public interface Transport extends AutoCloseable {
      */
     <R> void send(Call<R> call, long deadline, Callback<R> callback);
 
-    /** Sends a call whose way has failed {@code failures} times, by another way if there is one. */
+    /** Sends a call that has failed {@code failures} times, to another node if there is one. */
     default <R> void detour(int failures, Call<R> call, long deadline, Callback<R> callback) {
         send(call, deadline, callback);
     }

@@ -42,7 +42,7 @@ public record AccessSettings(
         return new Certificate(Tokens.text(requireNonNull(tlsCert)), Tokens.text(requireNonNull(tlsKey)));
     }
 
-    /** How it dials other nodes. */
+    /** Returns the settings for dialling other nodes. */
     public ConnectionSettings toPeers(String secret) {
         return new ConnectionSettings(secret, usesTls(), tlsCa);
     }

@@ -24,7 +24,7 @@ final class HotKeys {
         ring.lazySet(Math.floorMod(taken.getAndIncrement(), SAMPLES), new Sample(key, nowNanos));
     }
 
-    /** Samples a second, for the keys that have the most, in that order. */
+    /** Returns the most sampled keys, hottest first, with their samples a second. */
     List<Map.Entry<GraphKey, Double>> hottest(long nowNanos) {
         Map<GraphKey, Integer> counts = new HashMap<>();
         long oldestNanos = 1;

@@ -30,7 +30,7 @@ final class NodeMeters implements CallMeters {
 
     private final DistributionSummary batches;
     private final HotKeys hotKeys = new HotKeys();
-    private final Set<Integer> shown = ConcurrentHashMap.newKeySet();
+    private final Set<Integer> registered = ConcurrentHashMap.newKeySet();
 
     private final StripedCounters reads = new StripedCounters(2 * OperationNames.READS.size() * (Short.MAX_VALUE + 1));
 
@@ -86,7 +86,7 @@ final class NodeMeters implements CallMeters {
         int index = 2 * operation + (hit ? 1 : 0);
         long count = reads.increment(index);
         if (count == 1) {
-            show(
+            register(
                     index,
                     Tags.of(
                             "type",
@@ -99,9 +99,9 @@ final class NodeMeters implements CallMeters {
         return count;
     }
 
-    /** Each thread's first read of a kind comes here. */
-    private void show(int index, Tags tags) {
-        if (shown.add(index)) {
+    /** Registers a series, on each thread's first read of its kind. */
+    private void register(int index, Tags tags) {
+        if (registered.add(index)) {
             FunctionCounter.builder("tao.reads", reads, all -> (double) all.sum(index))
                     .description("Clients' reads; a hit is one that was answered at once from memory")
                     .tags(tags)

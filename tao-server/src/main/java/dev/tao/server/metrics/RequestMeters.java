@@ -48,7 +48,7 @@ public final class RequestMeters {
         count(operation, failure).latency().record(tookNanos, TimeUnit.NANOSECONDS);
     }
 
-    /** The same, for one that was answered without waiting. */
+    /** Like {@link #record}, for a request that was answered without waiting. */
     public void recordAtOnce(String operation, @Nullable String failure, long arrivedNanos) {
         count(operation, failure);
         if (ThreadLocalRandom.current().nextInt(HITS_PER_SAMPLE) == 0) {
@@ -60,7 +60,7 @@ public final class RequestMeters {
         hitLatency.record(tookNanos, TimeUnit.NANOSECONDS);
     }
 
-    /** Picks one count in {@link #HITS_PER_SAMPLE}, with no period that a client's own could fall in with. */
+    /** Picks one count in {@link #HITS_PER_SAMPLE}, with no fixed period that a client's pattern could match. */
     static boolean isSample(long count) {
         return (count * 0x9E3779B97F4A7C15L) >>> (Long.SIZE - SAMPLE_BITS) == 0;
     }

@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Says what is wrong with a cluster, each in a sentence with its cure. */
+/** Says what is wrong with a cluster, each problem in a sentence with its remedy. */
 public final class Diagnosis {
     private static final long OVERDUE_MS = 5000;
 
@@ -48,25 +48,25 @@ public final class Diagnosis {
         return problems.stream().distinct().toList();
     }
 
-    /** What the nodes find wrong themselves. Many may meet one database's trouble, and the first speaks for them. */
+    /** Returns the problems that the nodes report. One that several report about a database is listed once. */
     private static List<NodeProblem> reported(ClusterOverview overview) {
         Set<String> unreadable = overview.status().databases().stream()
                 .filter(database -> !database.failure().isEmpty())
                 .map(ClusterStatus.Database::name)
                 .collect(Collectors.toSet());
-        List<NodeProblem> told = new ArrayList<>();
+        List<NodeProblem> listed = new ArrayList<>();
         for (ClusterStatus.Member node : overview.status().nodes()) {
             ClusterOverview.Report report = overview.reports().get(node);
-            List<NodeProblem> news = (report == null ? List.<NodeProblem>of() : report.problems())
+            List<NodeProblem> added = (report == null ? List.<NodeProblem>of() : report.problems())
                     .stream()
                             .filter(problem -> !(problem.kind().equals(NodeProblem.COMMITS)
                                     && unreadable.contains(problem.database())))
                             .filter(problem -> problem.database().isEmpty()
-                                    || told.stream().noneMatch(problem::isAboutTheSame))
+                                    || listed.stream().noneMatch(problem::isAboutTheSame))
                             .toList();
-            told.addAll(news);
+            listed.addAll(added);
         }
-        return told;
+        return listed;
     }
 
     private static Optional<String> ofNode(ClusterOverview overview, ClusterStatus.Member node) {

@@ -1,16 +1,17 @@
-package dev.tao.client;
+package dev.tao.client.internal.admin;
 
+import dev.tao.client.Tao;
 import dev.tao.client.access.Access;
 import java.time.Duration;
 import java.util.List;
 
-/** A node's binary port as host:port, and how to be let in there. */
+/** A node's binary port as host:port, and the credentials for it. */
 public record Endpoint(String address, Access access) {
     public Endpoint(String address) {
         this(address, Access.NONE);
     }
 
-    /** Another node of the same cluster. */
+    /** Returns another node of the same cluster. */
     public Endpoint at(String other) {
         return new Endpoint(other, access);
     }

@@ -1,5 +1,8 @@
-package dev.tao.client;
+package dev.tao.client.internal.admin;
 
+import dev.tao.client.Job;
+import dev.tao.client.Tao;
+import dev.tao.client.WriteOp;
 import dev.tao.client.access.Access;
 import dev.tao.client.internal.Internals;
 import dev.tao.client.internal.route.RemoteTransport;
@@ -27,9 +30,9 @@ import java.util.concurrent.CompletableFuture;
 
 /** An operator's connection to one node, leader or follower. Calls are not retried. */
 public final class Admin implements AutoCloseable {
-    private static final Duration QUICK = Duration.ofSeconds(20);
+    private static final Duration TIMEOUT = Duration.ofSeconds(20);
     /** A check takes as long as its data needs; the connection's pings notice a node that died. */
-    private static final Duration UNHURRIED = Duration.ofDays(1);
+    private static final Duration CHECK_TIMEOUT = Duration.ofDays(1);
 
     private final RemoteTransport transport;
 
@@ -49,88 +52,93 @@ public final class Admin implements AutoCloseable {
         return transport.cluster().current();
     }
 
-    /** The whole cluster, as this node finds it in the databases. */
+    /** Returns the whole cluster, as this node finds it in the databases. */
     public ClusterStatus status() {
-        return Futures.await(transport.ask(new InspectCall.GetStatus(), QUICK));
+        return await(new InspectCall.GetStatus(), TIMEOUT);
     }
 
-    /** This node's own counters. */
+    /** Returns this node's own counters. */
     public NodeStats stats() {
-        return Futures.await(transport.ask(new InspectCall.GetStats(), QUICK));
+        return await(new InspectCall.GetStats(), TIMEOUT);
     }
 
-    /** Has a follower compare one shard's counts with its lists. */
+    /** Compares one shard's counts with its lists. */
     public CompletableFuture<CheckFindings> checkCounts(int shard, boolean repair) {
-        return transport.ask(check(CheckPart.COUNTS, shard, repair), UNHURRIED);
+        return transport.ask(check(CheckPart.COUNTS, shard, repair), CHECK_TIMEOUT);
     }
 
-    /** Has a follower compare one shard's edges with their inverses. */
+    /** Compares one shard's edges with their inverses. */
     public CompletableFuture<CheckFindings> checkInverses(int shard, boolean repair) {
-        return transport.ask(check(CheckPart.INVERSES, shard, repair), UNHURRIED);
+        return transport.ask(check(CheckPart.INVERSES, shard, repair), CHECK_TIMEOUT);
     }
 
-    /** Has this node compare everything in its cache with the databases. */
+    /** Compares everything in this node's cache with the databases. */
     public CompletableFuture<CheckFindings> checkCache(boolean repair) {
-        return transport.ask(check(CheckPart.CACHE, 0, repair), UNHURRIED);
+        return transport.ask(check(CheckPart.CACHE, 0, repair), CHECK_TIMEOUT);
     }
 
-    /** The schema as the catalog has it now. {@link #cluster} has it too from then on. */
+    /** Returns the catalog's schema, which {@link #cluster} has too from then on. */
     public Schema schema() {
-        transport.cluster().adopt(Futures.await(transport.ask(new ClientCall.GetSchema(true), QUICK)));
+        transport.cluster().adopt(await(new ClientCall.GetSchema(true), TIMEOUT));
         return cluster().schema();
     }
 
     /** Changes the stored schema to a declared one, unless it is no longer at {@code fromVersion}. */
     public Schema alter(int fromVersion, Schema declared) {
-        return Futures.await(transport.ask(new AdminCall.AlterSchema(fromVersion, declared), QUICK));
+        return await(new AdminCall.AlterSchema(fromVersion, declared), TIMEOUT);
     }
 
-    /** The stamp of the latest write anywhere. */
+    /** Returns the stamp of the latest write anywhere. */
     public long highestStamp() {
-        return Futures.await(transport.ask(new ClientCall.GetPositions(), QUICK)).stream()
+        return await(new ClientCall.GetPositions(), TIMEOUT).stream()
                 .mapToLong(Position::stamp)
                 .max()
                 .orElseThrow();
     }
 
-    /** The write that starts a purge of tombstones, for a {@link Tao} to make. */
+    /** Returns the write that starts a purge of tombstones, for a {@link Tao} to make. */
     public static WriteOp<Job> purgeTombstones() {
         return Internals.get().newJob((cluster, spread, condition) -> new Write.PurgeTombstones(spread));
     }
 
-    /** The write that starts the job which sends every half again whose inverse is not the same. */
+    /** Returns the write that starts the job which compares every edge with its inverse, and repairs those that differ. */
     public static WriteOp<Job> resendHalves() {
         return Internals.get().newJob((cluster, spread, condition) -> new Write.ResendAll());
     }
 
-    /** Begins a move, which the leaders see through. Returns false if the shard was there or on its way already. */
+    /** Starts a move, which the leaders carry out. Returns false if the shard was there or on its way already. */
     public boolean move(int shard, String database, long rowsPerSecond, Duration keepSource) {
-        return Futures.await(
-                transport.ask(new AdminCall.MoveShard(shard, database, rowsPerSecond, keepSource.toMillis()), QUICK));
+        return await(new AdminCall.MoveShard(shard, database, rowsPerSecond, keepSource.toMillis()), TIMEOUT);
     }
 
-    /** Settles the shards that two databases or none claim. Those that it could not are wrong and not repaired. */
+    /** Settles the shards that two databases or none claim. Any that it cannot settle count as wrong and not repaired. */
     public CheckFindings recover(boolean dryRun, List<Integer> empty) {
-        return Futures.await(transport.ask(new AdminCall.RecoverShards(dryRun, empty), UNHURRIED));
+        return await(new AdminCall.RecoverShards(dryRun, empty), CHECK_TIMEOUT);
     }
 
-    /** The next objects or edges of a type in a shard's database, from {@link ScanCursor#START} on. No cache is touched. */
+    /** Reads the next objects or edges of a type in a shard's database, from {@link ScanCursor#START} on. No cache is touched. */
     public CompletableFuture<ScanPage> scan(int shard, int type, ScanCursor after) {
-        return transport.ask(new ClientCall.ScanShard(shard, type, after), QUICK);
+        return transport.ask(new ClientCall.ScanShard(shard, type, after), TIMEOUT);
     }
 
     public CompletableFuture<LogPage> log(int shard, long afterStamp) {
-        return transport.ask(new ClientCall.ReadLog(shard, afterStamp, LogPage.ENTRIES_MAX), QUICK);
+        return transport.ask(new ClientCall.ReadLog(shard, afterStamp, LogPage.ENTRIES_MAX), TIMEOUT);
     }
 
-    /** The live row or the tombstone of each key that has one: up to 1,000 keys and 4 MiB. No cache is touched. */
+    /** Reads the live row or the tombstone of each key that has one: up to 1,000 keys and 4 MiB. No cache is touched. */
     public CompletableFuture<List<KeyedRow>> rows(List<Key> keys) {
-        return transport.ask(new ClientCall.ReadRows(keys), QUICK);
+        return transport.ask(new ClientCall.ReadRows(keys), TIMEOUT);
     }
 
     @Override
     public void close() {
         transport.close();
+    }
+
+    /** Refuses a network thread before it sends, so that a call which throws for that has had no effect. */
+    private <R> R await(Call<R> call, Duration timeout) {
+        Futures.checkMayBlock();
+        return Futures.await(transport.ask(call, timeout));
     }
 
     private static Call<CheckFindings> check(CheckPart part, int shard, boolean repair) {
