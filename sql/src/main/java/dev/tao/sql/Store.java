@@ -22,6 +22,12 @@ import org.jspecify.annotations.Nullable;
  * database does not serve the shard. Reads, transactions and background work have separate queues.
  */
 public interface Store extends AutoCloseable {
+    /** The server closes a writer's connection after this much silence, so a frozen leader loses its locks. */
+    int WRITER_SILENCE_SECONDS = 2;
+
+    /** How long a transaction waits for a lock. */
+    int LOCK_WAIT_SECONDS = 2;
+
     /** "db1", "db2" and so on, in the order they joined the cluster. "db1" holds the catalog. */
     String name();
 

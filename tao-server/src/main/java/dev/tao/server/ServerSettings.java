@@ -1,6 +1,7 @@
 package dev.tao.server;
 
 import dev.tao.node.service.NodeSettings;
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.Address;
 import dev.tao.server.access.AccessSettings;
 import dev.tao.sql.Node;
@@ -28,7 +29,8 @@ public record ServerSettings(
         long cacheBytes,
         long staleMsMax,
         boolean standsIn,
-        AccessSettings access) {
+        AccessSettings access,
+        Timings timings) {
     /** Beside a follower in the same process, the leader's cache would mostly hold second copies. */
     private static final int SHARED_LEADER_CACHE_DIVISOR = 8;
 
@@ -53,7 +55,13 @@ public record ServerSettings(
                 cacheBytes,
                 staleMsMax,
                 standsIn,
-                AccessSettings.NONE);
+                AccessSettings.NONE,
+                Timings.DEFAULT);
+    }
+
+    public ServerSettings with(Timings other) {
+        return new ServerSettings(
+                roles, host, port, httpPort, advertised, tier, region, cacheBytes, staleMsMax, standsIn, access, other);
     }
 
     boolean follows() {
@@ -68,12 +76,20 @@ public record ServerSettings(
     /** Returns the settings of its nodes, with the leader first if there is one. */
     List<NodeSettings> nodes() {
         if (!follows()) {
-            return List.of(
-                    new NodeSettings(Node.Role.LEADER, port, advertised, "", region, cacheBytes, staleMsMax, false));
+            return List.of(new NodeSettings(
+                    Node.Role.LEADER, port, advertised, "", region, cacheBytes, staleMsMax, false, timings));
         }
         long leaderBytes = roles.contains(Node.Role.LEADER) ? cacheBytes / SHARED_LEADER_CACHE_DIVISOR : 0;
         var follower = new NodeSettings(
-                Node.Role.FOLLOWER, port, advertised, tier, region, cacheBytes - leaderBytes, staleMsMax, standsIn);
+                Node.Role.FOLLOWER,
+                port,
+                advertised,
+                tier,
+                region,
+                cacheBytes - leaderBytes,
+                staleMsMax,
+                standsIn,
+                timings);
         return roles.contains(Node.Role.LEADER)
                 ? List.of(
                         new NodeSettings(
@@ -84,7 +100,8 @@ public record ServerSettings(
                                 region,
                                 leaderBytes,
                                 staleMsMax,
-                                false),
+                                false,
+                                timings),
                         follower)
                 : List.of(follower);
     }

@@ -3,6 +3,7 @@ package dev.tao.node.job;
 import dev.tao.node.inspect.UncachedReads;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.role.SchemaManager;
+import dev.tao.node.role.WriteRouter;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Joins;
@@ -22,17 +23,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** What jobs do to the cluster. Every future completes on the leader's loop. */
-public record JobContext(
-        Databases databases,
-        Loop loop,
-        SchemaManager schemas,
-        BiConsumer<WriteRequest, Callback<WriteResult>> leaders) {
+public record JobContext(Databases databases, Loop loop, SchemaManager schemas, WriteRouter leaders) {
     /** Few enough that other writers hardly notice a step. */
     static final int STEP_ROWS = 200;
 
@@ -68,7 +64,7 @@ public record JobContext(
     /** Writes through the shard's leader, at a stamp past {@code after}. */
     CompletableFuture<WriteResult> write(Write write, long after) {
         var reply = new CompletableFuture<WriteResult>();
-        leaders.accept(new WriteRequest(null, false, after, write), Callback.completing(reply));
+        leaders.route(new WriteRequest(null, false, after, write), Callback.completing(reply));
         return reply;
     }
 

@@ -7,6 +7,7 @@ import dev.tao.node.commit.SharedIdCheck;
 import dev.tao.node.commit.WriteDecision;
 import dev.tao.node.inspect.Redactor;
 import dev.tao.node.role.RepairTrigger;
+import dev.tao.node.role.WriteRouter;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.wire.Stat;
@@ -62,15 +63,11 @@ final class OutboxRelay {
     private final RepairTrigger alarm;
     private final ShardLocator locator;
     private final IntFunction<Committer> committerOfShard;
-    private final BiConsumer<WriteRequest, Callback<WriteResult>> leaders;
+    private final WriteRouter leaders;
     /** Parcels on their way, or delivered and about to be removed, which the repairer can leave alone. */
     private final Set<OutboxEntry.Id> underWay = new HashSet<>();
 
-    OutboxRelay(
-            LeaderParts parts,
-            RepairTrigger alarm,
-            IntFunction<Committer> committerOfShard,
-            BiConsumer<WriteRequest, Callback<WriteResult>> leaders) {
+    OutboxRelay(LeaderParts parts, RepairTrigger alarm, IntFunction<Committer> committerOfShard, WriteRouter leaders) {
         this.leaders = leaders;
         this.parts = parts;
         this.alarm = alarm;
@@ -205,7 +202,7 @@ final class OutboxRelay {
                 all.count(stored != null);
                 halves.forEach(half -> onHalf.accept(half, stored));
             };
-            leaders.accept(
+            leaders.route(
                     new WriteRequest(
                             null,
                             new Write.Deliver(

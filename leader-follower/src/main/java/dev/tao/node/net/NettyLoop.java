@@ -1,5 +1,6 @@
 package dev.tao.node.net;
 
+import dev.tao.node.role.RoleLoop;
 import dev.tao.protocol.async.Loop;
 import io.netty.channel.EventLoop;
 import java.util.concurrent.RejectedExecutionException;
@@ -10,7 +11,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A {@link Loop} on one of the threads of {@link EventLoops}. Once those are closed, it drops new tasks. */
-public final class NettyLoop implements Loop {
+public final class NettyLoop implements RoleLoop {
     private static final Logger LOG = LoggerFactory.getLogger(NettyLoop.class);
 
     private final EventLoop thread;
@@ -43,6 +44,11 @@ public final class NettyLoop implements Loop {
     @Override
     public long nanoTime() {
         return System.nanoTime();
+    }
+
+    @Override
+    public boolean isCurrent() {
+        return thread.inEventLoop();
     }
 
     EventLoop thread() {

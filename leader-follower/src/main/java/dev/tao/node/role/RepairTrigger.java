@@ -4,8 +4,6 @@ import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
-import dev.tao.protocol.write.WriteResult;
-import java.util.function.BiConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -17,11 +15,11 @@ public final class RepairTrigger {
     private static final long GATHER_MS = 300;
 
     private final Loop loop;
-    private final BiConsumer<WriteRequest, Callback<WriteResult>> leaders;
+    private final WriteRouter leaders;
     private boolean due;
     private long losses;
 
-    public RepairTrigger(Loop loop, BiConsumer<WriteRequest, Callback<WriteResult>> leaders) {
+    public RepairTrigger(Loop loop, WriteRouter leaders) {
         this.loop = loop;
         this.leaders = leaders;
     }
@@ -49,7 +47,7 @@ public final class RepairTrigger {
             due = true;
             loop.schedule(GATHER_MS, () -> {
                 due = false;
-                leaders.accept(
+                leaders.route(
                         new WriteRequest(null, new Write.ResendAll()),
                         Callback.of(queued -> {}, failure -> sendSoon()));
             });

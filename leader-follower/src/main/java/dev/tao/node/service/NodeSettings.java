@@ -1,5 +1,6 @@
 package dev.tao.node.service;
 
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.Address;
 import dev.tao.sql.Node;
 
@@ -22,4 +23,5 @@ public record NodeSettings(
         long cacheBytes,
 
         long staleMsMax,
-        boolean standsIn) {}
+        boolean standsIn,
+        Timings timings) {}

@@ -1,7 +1,7 @@
 package dev.tao.node.harness;
 
+import dev.tao.node.role.RoleLoop;
 import dev.tao.protocol.async.Futures;
-import dev.tao.protocol.async.Loop;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.PriorityQueue;
@@ -26,7 +26,7 @@ public final class Scheduler {
     }
 
     /** An event loop of one process, which can be frozen or killed. */
-    public final class NodeLoop implements Loop {
+    public final class NodeLoop implements RoleLoop {
         private final List<Runnable> deferred = new ArrayList<>();
         private final long originNanos;
         private final LongSupplier wallMicros;
@@ -58,6 +58,11 @@ public final class Scheduler {
             return wallMicros.getAsLong();
         }
 
+        @Override
+        public boolean isCurrent() {
+            return current == this;
+        }
+
         public void freeze() {
             freezes++;
         }
@@ -86,13 +91,22 @@ public final class Scheduler {
             }
             if (freezes > 0) {
                 deferred.add(task);
-            } else {
+                return;
+            }
+            NodeLoop outer = current;
+            current = this;
+            try {
                 task.run();
+            } finally {
+                current = outer;
             }
         }
     }
 
     private final PriorityQueue<Timer> timers = new PriorityQueue<>();
+    /** The loop whose task is running, if any. */
+    private NodeLoop current;
+
     private long nowNanos;
     private long scheduled;
     private long digest;

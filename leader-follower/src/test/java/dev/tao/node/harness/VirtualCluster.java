@@ -2,6 +2,7 @@ package dev.tao.node.harness;
 
 import dev.tao.node.placement.Databases;
 import dev.tao.node.service.NodeSettings;
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.Address;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.wire.ClientCall;
@@ -146,6 +147,7 @@ public abstract class VirtualCluster {
                 address.startsWith(Network.FAR) ? "far" : "",
                 cacheBytes,
                 TimeUnit.MINUTES.toMillis(5),
-                standsIn);
+                standsIn,
+                Timings.DEFAULT);
     }
 }

@@ -9,12 +9,6 @@ enum ConnectionPurpose {
     UPKEEP(120_000),
     SETUP(120_000);
 
-    /** The server closes a writer's connection after this much silence, so a frozen leader loses its locks. */
-    static final int WRITER_SILENCE_SECONDS = 2;
-
-    /** Less than a lease, since a leader's heartbeat queues behind a commit that waits. */
-    static final int LOCK_WAIT_SECONDS = 2;
-
     final int timeoutMillis;
 
     ConnectionPurpose(int timeoutMillis) {

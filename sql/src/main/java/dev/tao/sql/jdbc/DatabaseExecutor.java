@@ -3,6 +3,7 @@ package dev.tao.sql.jdbc;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.PoolLoad;
+import dev.tao.sql.Store;
 import java.sql.SQLException;
 import java.util.Locale;
 import java.util.Optional;
@@ -22,8 +23,7 @@ final class DatabaseExecutor {
     private static final int QUEUED_MAX = 4_096;
     private static final long CLOSE_WAIT_SECONDS = 2;
     /** Past this the server is about to close an idle writer's connection, if it has not already. */
-    private static final long WRITER_IDLE_NANOS =
-            TimeUnit.SECONDS.toNanos(ConnectionPurpose.WRITER_SILENCE_SECONDS) * 9 / 10;
+    private static final long WRITER_IDLE_NANOS = TimeUnit.SECONDS.toNanos(Store.WRITER_SILENCE_SECONDS) * 9 / 10;
 
     private record Outage(long atNanos, String message) {}
 

@@ -1,5 +1,6 @@
 package dev.tao.sql.jdbc;
 
+import dev.tao.sql.Store;
 import java.net.SocketTimeoutException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -186,16 +187,14 @@ enum Dialect {
                 + " /*!50709 , range_optimizer_max_mem_size = 0 */";
         String timeouts = purpose == ConnectionPurpose.WRITER
                 ? ", wait_timeout = %1$s, net_read_timeout = %1$s, net_write_timeout = %1$s, innodb_lock_wait_timeout = %2$s"
-                                .formatted(
-                                        ConnectionPurpose.WRITER_SILENCE_SECONDS, ConnectionPurpose.LOCK_WAIT_SECONDS)
+                                .formatted(Store.WRITER_SILENCE_SECONDS, Store.LOCK_WAIT_SECONDS)
                         // Inside a transaction, MariaDB uses any of these that is set instead of wait_timeout.
                         + " /*M!100300 , idle_transaction_timeout = 0, idle_readonly_transaction_timeout = 0,"
                         + " idle_write_transaction_timeout = 0 */"
                 : "";
         // Behind a backup or DDL, a statement would wait for a table's lock in silence for a day or more.
-        String tableLocks = purpose == ConnectionPurpose.SETUP
-                ? ""
-                : ", lock_wait_timeout = " + ConnectionPurpose.LOCK_WAIT_SECONDS;
+        String tableLocks =
+                purpose == ConnectionPurpose.SETUP ? "" : ", lock_wait_timeout = " + Store.LOCK_WAIT_SECONDS;
         return List.of(
                 common + timeouts + tableLocks,
                 "SET SESSION TRANSACTION ISOLATION LEVEL "

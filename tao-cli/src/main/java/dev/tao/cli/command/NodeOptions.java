@@ -1,6 +1,7 @@
 package dev.tao.cli.command;
 
 import dev.tao.node.placement.Databases;
+import dev.tao.node.timing.Timings;
 import dev.tao.schema.TaoException;
 import dev.tao.server.ServerSettings;
 import dev.tao.server.access.AccessSettings;
@@ -121,7 +122,8 @@ final class NodeOptions {
                     cacheBytes,
                     staleMsMax,
                     standsIn,
-                    accessSettings);
+                    accessSettings,
+                    Timings.DEFAULT);
         } catch (TaoException e) {
             throw usageError(e.getMessage());
         }

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.node.placement.Databases;
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.Address;
 import dev.tao.protocol.wire.FreshnessBound;
 import dev.tao.schema.Fields;
@@ -74,7 +75,8 @@ final class Setting {
                         16 << 20,
                         FreshnessBound.UNLIMITED_MS,
                         true,
-                        AccessSettings.NONE));
+                        AccessSettings.NONE,
+                        Timings.DEFAULT));
         eventually().until(server::isReady);
         return server;
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.client.internal.admin.Admin;
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.Address;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Frames;
@@ -63,7 +64,8 @@ class RollingUpgradeTest {
                         Stage.CACHE_BYTES,
                         FreshnessBound.UNLIMITED_MS,
                         false,
-                        AccessSettings.NONE));
+                        AccessSettings.NONE,
+                        Timings.DEFAULT));
         toFollower.to(follower.address());
         Stage.eventually().until(follower::isReady);
         tao = Tao.connect(List.of(toFollower.address()), Stage.PATIENCE);

@@ -4,17 +4,17 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
-/** Futures that wait for others, without blocking. */
+/** Combines futures without blocking, for the client. A role uses {@link Callbacks} instead. */
 public final class Joins {
     private Joins() {}
 
-    /** The values in order, once all have ended; it fails if any did. */
+    /** Returns the values in order once all have ended, or fails if any did. */
     public static <T> CompletableFuture<List<T>> all(List<CompletableFuture<T>> futures) {
         return CompletableFuture.allOf(futures.toArray(new CompletableFuture<?>[0]))
                 .thenApply(done -> futures.stream().map(CompletableFuture::join).toList());
     }
 
-    /** Runs a step until it gives false. Steps that end at once, as cache hits do, do not deepen the stack. */
+    /** Runs a step until it yields false. Steps that end at once, as cache hits do, do not deepen the stack. */
     public static CompletableFuture<Boolean> repeat(Supplier<CompletableFuture<Boolean>> step) {
         var done = new CompletableFuture<Boolean>();
         repeat(step, done);

@@ -5,19 +5,19 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
-/** One thread and its clock. Tasks run one at a time, in the order they were given. Any thread may give them. */
+/** One thread and its clock. Tasks run one at a time, in the order they were submitted, which any thread may do. */
 public interface Loop extends Executor {
     void schedule(long delayMs, Runnable task);
 
-    /** A clock that only measures intervals. */
+    /** Returns a monotonic clock, which only measures intervals. */
     long nanoTime();
 
-    /** The time of day. It may jump, so nothing is decided by it alone. */
+    /** Returns the time of day. It may jump, so nothing is decided by it alone. */
     default long wallMicros() {
         return System.currentTimeMillis() * 1000;
     }
 
-    /** Hands a future's outcome to a callback on this loop. */
+    /** Passes a future's outcome to a callback on this loop. It is the one bridge from the store's threads to a role. */
     @SuppressWarnings("FutureReturnValueIgnored") // The callback gets any failure.
     default <T> void when(CompletableFuture<T> future, Callback<T> callback) {
         future.whenComplete((value, failure) -> execute(() -> {

@@ -6,6 +6,7 @@ import dev.tao.client.Tao;
 import dev.tao.client.access.Access;
 import dev.tao.node.access.Keyring;
 import dev.tao.node.placement.Databases;
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.Address;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.wire.FreshnessBound;
@@ -151,7 +152,8 @@ public final class TestCluster implements AutoCloseable {
                         cacheBytes,
                         FreshnessBound.UNLIMITED_MS,
                         false,
-                        guard));
+                        guard,
+                        Timings.DEFAULT));
         servers.add(server);
         await().pollInterval(Duration.ofMillis(10))
                 .atMost(Duration.ofSeconds(60))
