@@ -87,7 +87,7 @@ public final class FieldCodec {
                 kept.put(field.name(), stored.get(field.name()));
             }
         }
-        return write(to, new Fields(kept), false);
+        return write(to, new Fields(kept, null), false);
     }
 
     /** Refuses bytes from a peer unless they are exactly what this codec would have written, now or before a field was retired. */
@@ -136,7 +136,7 @@ public final class FieldCodec {
     private static Blob write(Type type, Fields fields, boolean keepNulls) {
         return ByteWriter.encode(out -> {
             for (Field field : type.fields()) {
-                Object value = fields.get(field.name());
+                Object value = fields.getIfDeclared(field.name());
                 if (value != null) {
                     out.varint(tag(field, formOf(field.type())));
                     writeValue(field.type(), field.type().accept(field.name(), value), out);
@@ -149,7 +149,7 @@ public final class FieldCodec {
 
     private static Fields decode(Type type, Blob data, boolean withDefaults) {
         if (data.size() == 0 && !hasDefaults(type)) {
-            return Fields.NONE;
+            return Fields.emptyOf(type);
         }
         Map<String, @Nullable Object> values = new LinkedHashMap<>();
         var in = new ByteReader(data);
@@ -173,7 +173,7 @@ public final class FieldCodec {
             }
             skipValue(tag & 3, in);
         }
-        return new Fields(values);
+        return new Fields(values, type);
     }
 
     private static Blob withoutRetired(Type type, Blob data) {

@@ -14,36 +14,40 @@ public class TaoException extends RuntimeException {
 
     private final ErrorCode code;
 
+    /** Creates a failure with no cause. */
     public TaoException(ErrorCode code, String message) {
         this(code, message, null);
     }
 
+    /** Creates a failure. One that is retryable and has no cause records no stack trace. */
     public TaoException(ErrorCode code, String message, @Nullable Throwable cause) {
         // An outage fails calls by the thousand, all from the same place on a network thread.
         super(message, cause, true, cause != null || !code.retryable());
         this.code = code;
     }
 
+    /** Returns a failure with the code {@link ErrorCode#INVALID_REQUEST}. */
     public static TaoException invalid(String message) {
         return new TaoException(ErrorCode.INVALID_REQUEST, message);
     }
 
+    /** Returns a failure with the code {@link ErrorCode#UNAVAILABLE}. */
     public static TaoException unavailable(String message) {
         return new TaoException(ErrorCode.UNAVAILABLE, message);
     }
 
-    /** The failure inside a future's wrappers; anything that is not ours becomes {@code internal}. */
+    /** Unwraps a future's failure. Any other kind of exception becomes {@link ErrorCode#INTERNAL}. */
     public static TaoException from(Throwable failure) {
         Throwable cause = failure.getCause();
         if (cause != null && (failure instanceof CompletionException || failure instanceof ExecutionException)) {
             return from(cause);
         }
-        return failure instanceof TaoException ours
-                ? ours
+        return failure instanceof TaoException known
+                ? known
                 : new TaoException(ErrorCode.INTERNAL, failure.toString(), failure);
     }
 
-    /** Quotes a user's text for a message: cut short, and unable to break a line or steer a terminal. */
+    /** Quotes a user's text for a message: cut short, and with line breaks and control characters escaped. */
     public static String quote(String text) {
         var quoted = new StringBuilder("\"");
         text.codePoints().limit(QUOTED_CHARS_MAX).forEach(c -> {
@@ -67,6 +71,7 @@ public class TaoException extends RuntimeException {
                                 Math.max(4, Integer.toHexString(codePoint).length()));
     }
 
+    /** Returns why the request failed. Programs should test this, and not the message. */
     public ErrorCode code() {
         return code;
     }

@@ -51,7 +51,7 @@ final class CsvWriter implements RowWriter {
         }
         Fields fields = StoredRows.fieldsOf(type, row);
         for (Field field : type.fields()) {
-            Object value = fields.get(field.name());
+            Object value = fields.getIfDeclared(field.name());
             if (value instanceof byte[] bytes) {
                 value = Base64.getEncoder().encodeToString(bytes);
             }

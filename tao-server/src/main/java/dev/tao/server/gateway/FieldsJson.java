@@ -27,7 +27,7 @@ public final class FieldsJson {
     public static void write(Type type, Fields fields, JsonGenerator json) throws IOException {
         json.writeStartObject();
         for (Field field : type.fields()) {
-            Object value = fields.get(field.name());
+            Object value = fields.getIfDeclared(field.name());
             if (value != null) {
                 json.writeFieldName(field.name());
                 switch (field.type()) {
