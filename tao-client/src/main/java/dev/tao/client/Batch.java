@@ -15,9 +15,6 @@ import java.util.concurrent.CompletableFuture;
  * itself; in a transaction all succeeded.
  */
 public final class Batch {
-    /** Between them they have about as many reads in flight as one wide query. */
-    private static final int NARROW_QUERIES_AT_ONCE = 16;
-
     private final List<CompletableFuture<? extends Result<?>>> outcomes = new ArrayList<>();
     private final IdentityHashMap<Op<?>, List<Integer>> indexes = new IdentityHashMap<>();
     private final List<Integer> writes = new ArrayList<>();
@@ -40,19 +37,20 @@ public final class Batch {
                     "a batch takes at most " + Limits.BATCH_OPS + " operations, not " + ops.size()));
         }
         var batch = new Batch();
-        var wide = new ConcurrencyLimiter(tao);
-        var narrow = new ConcurrencyLimiter(tao);
-        for (Op<?> op : ops) {
-            batch.add(
-                    op,
-                    op instanceof ReadOp<?> read && read.source() instanceof ReadOp.Composite
-                            ? (read.isWide() ? wide : narrow).add(read)
-                            : tao.submit(op));
-        }
-        wide.run(1);
-        narrow.run(NARROW_QUERIES_AT_ONCE);
-        return CompletableFuture.allOf(batch.outcomes.toArray(new CompletableFuture<?>[0]))
+        var limiter = new BatchLimiter(tao);
+        ops.forEach(op -> batch.add(op, limiter.submit(op)));
+        CompletableFuture<Batch> ended = CompletableFuture.allOf(batch.outcomes.toArray(new CompletableFuture<?>[0]))
                 .handle((allDone, someFailed) -> batch);
+        var unused = ended.exceptionally(cancelled -> batch.cancel());
+        return ended;
+    }
+
+    /** Cancels from the last, or cancelling a running query would start one that waits behind it. */
+    private Batch cancel() {
+        for (int i = outcomes.size() - 1; i >= 0; i--) {
+            outcomes.get(i).cancel(false);
+        }
+        return this;
     }
 
     /** Nobody asks for the value of most writes, so their failures would go unseen. */

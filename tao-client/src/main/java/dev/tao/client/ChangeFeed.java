@@ -3,6 +3,7 @@ package dev.tao.client;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,12 +28,22 @@ public final class ChangeFeed implements Iterator<GraphChange> {
         this.page = tao.call(Op.changes(after, PAGE_CHANGES, Duration.ZERO));
     }
 
-    /** False if the feed has caught up, and nothing has changed for as long as it waits. */
+    public Optional<GraphChange> poll() {
+        return hasNext() ? Optional.of(next()) : Optional.empty();
+    }
+
+    public GraphChange take() {
+        while (returned == page.changes().size()) {
+            readPage(ChangePageReader.WAIT_MAX);
+        }
+        return next();
+    }
+
+    /** Returns whether {@link #poll} would return a change. Unlike other iterators, a feed may say no and later yes. */
     @Override
     public boolean hasNext() {
         if (returned == page.changes().size()) {
-            page = tao.call(Op.changes(page.next(), PAGE_CHANGES, wait));
-            returned = 0;
+            readPage(wait);
         }
         return returned < page.changes().size();
     }
@@ -48,5 +59,10 @@ public final class ChangeFeed implements Iterator<GraphChange> {
     /** Where to resume after the changes returned so far. In the middle of a transaction, that is its start. */
     public String cursor() {
         return page.cursorAfter(returned);
+    }
+
+    private void readPage(Duration waitMax) {
+        page = tao.call(Op.changes(page.next(), PAGE_CHANGES, waitMax));
+        returned = 0;
     }
 }

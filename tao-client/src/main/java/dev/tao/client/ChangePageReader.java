@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ChangePageReader {
     private static final int CHANGES_MAX = 10_000;
-    private static final Duration WAIT_MAX = Duration.ofMinutes(1);
+    static final Duration WAIT_MAX = Duration.ofMinutes(1);
     private static final Duration FIRST_READ_WITHIN = Duration.ofHours(1);
     private static final long POLL_MS = 50;
     private static final int WAVE_SHARDS_MAX = 32;
@@ -56,7 +56,7 @@ final class ChangePageReader {
     private ChangePageReader(QueryReader reader, ChangeCursor start, int limit, Duration wait) {
         this.reader = reader;
         this.limit = Math.min(limit, CHANGES_MAX);
-        this.deadline = reader.loop.nanoTime() + (wait.compareTo(WAIT_MAX) < 0 ? wait : WAIT_MAX).toNanos();
+        this.deadline = reader.loop.nanoTime() + reader.waitNanos(wait.compareTo(WAIT_MAX) < 0 ? wait : WAIT_MAX);
         this.start = start;
         this.cursor = start.copy();
     }
@@ -68,7 +68,7 @@ final class ChangePageReader {
         }
         return startOf(reader, after).thenCompose(start -> {
             var reading = new ChangePageReader(reader, start, limit, wait);
-            return Joins.repeat(reading::poll).thenCompose(over -> reader.retrier.decode(reading::toPage));
+            return Joins.repeat(reading::poll).thenCompose(over -> reader.decode(reading::toPage));
         });
     }
 
@@ -76,8 +76,7 @@ final class ChangePageReader {
         if (after != null && !after.equals(ChangeFeed.NOW)) {
             return CompletableFuture.completedFuture(ChangeCursor.parse(reader.cluster.current(), after));
         }
-        return reader.retrier
-                .call(new ClientCall.GetPositions(), heads -> ChangeCursor.at(reader.cluster.current(), heads))
+        return reader.call(new ClientCall.GetPositions(), heads -> ChangeCursor.at(reader.cluster.current(), heads))
                 .thenCompose(
                         cursor -> after == null ? rewind(reader, cursor) : CompletableFuture.completedFuture(cursor));
     }
@@ -97,7 +96,7 @@ final class ChangePageReader {
         return Joins.repeat(() -> {
                     List<CompletableFuture<LogPage>> wave = new ArrayList<>();
                     while (shards.hasNext() && wave.size() < WAVE_SHARDS_MAX) {
-                        wave.add(reader.retrier.call(new ClientCall.ReadLog(shards.next(), from, 1), log -> log));
+                        wave.add(reader.call(new ClientCall.ReadLog(shards.next(), from, 1), log -> log));
                     }
                     return Joins.all(wave).thenApply(logs -> {
                         logs.stream()
@@ -111,14 +110,13 @@ final class ChangePageReader {
 
     /** Gives whether to look again. */
     private CompletableFuture<Boolean> poll() {
-        return reader.retrier
-                .call(new ClientCall.GetPositions(), this::shardsBehind)
+        return reader.call(new ClientCall.GetPositions(), this::shardsBehind)
                 .thenCompose(behind -> Joins.repeat(() -> nextWave(behind)))
                 .thenCompose(done -> {
                     long leftMs = TimeUnit.NANOSECONDS.toMillis(deadline - reader.loop.nanoTime());
                     return !taken.isEmpty() || leftMs <= 0
                             ? CompletableFuture.completedFuture(false)
-                            : reader.retrier.pause(Math.min(POLL_MS, leftMs));
+                            : reader.pause(Math.min(POLL_MS, leftMs));
                 });
     }
 
@@ -137,8 +135,8 @@ final class ChangePageReader {
                 .toList();
         int entriesMax = (int) Math.min(LogPage.ENTRIES_MAX, 2 + entriesWanted() / Math.max(1, shards.size()));
         return Joins.all(shards.stream()
-                        .map(shard -> reader.retrier.call(
-                                new ClientCall.ReadLog(shard, stampOf(shard), entriesMax), log -> log))
+                        .map(shard ->
+                                reader.call(new ClientCall.ReadLog(shard, stampOf(shard), entriesMax), log -> log))
                         .toList())
                 .thenApply(logs -> {
                     waveShards = Math.min(2 * waveShards, WAVE_SHARDS_MAX);

@@ -38,7 +38,7 @@ final class ExpandQuery {
     }
 
     static ReadOp<Page<Expanded>> of(ReadOp<Page<Assoc>> list) {
-        return list.then((reader, page) -> {
+        return list.then("expand", (reader, page) -> {
             var expansion = new ExpandQuery(reader, page.items());
             return Joins.repeat(expansion::nextWave).thenApply(done -> {
                 List<Expanded> items = expansion.items();

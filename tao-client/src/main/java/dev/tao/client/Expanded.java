@@ -1,5 +1,6 @@
 package dev.tao.client;
 
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,4 +8,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param object null if there is none
  */
-public record Expanded(Assoc assoc, @Nullable TaoObject object) {}
+public record Expanded(Assoc assoc, @Nullable TaoObject object) {
+    /** {@return the object, if there is one} */
+    public Optional<TaoObject> findObject() {
+        return Optional.ofNullable(object);
+    }
+}

@@ -98,7 +98,7 @@ final class FeedQuery {
         var feed = new FeedQuery(reader, spec, range);
         return feed.neighbours()
                 .thenCompose(ids -> Joins.repeat(() -> feed.nextWave(ids)))
-                .thenCompose(done -> reader.retrier.decode(feed::toPage));
+                .thenCompose(done -> reader.decode(feed::toPage));
     }
 
     private CompletableFuture<Iterator<Long>> neighbours() {

@@ -20,12 +20,17 @@ final class InternalsImpl extends Internals {
     }
 
     @Override
-    public <T> WriteOp<T> newWrite(WriteEncoder encoder, BiFunction<Schema, WriteResult, T> decoder) {
-        return new WriteOp<>(encoder, decoder);
+    public Tao newBatchLimiter(Tao tao) {
+        return new BatchLimiter(tao);
+    }
+
+    @Override
+    public <T> WriteOp<T> newWrite(String name, WriteEncoder encoder, BiFunction<Schema, WriteResult, T> decoder) {
+        return new WriteOp<>(name, encoder, decoder);
     }
 
     @Override
     public WriteOp<Job> newJob(WriteEncoder encoder) {
-        return new WriteOp<>(encoder, (schema, result) -> Job.queued(result.key()));
+        return new WriteOp<>("start_job", encoder, (schema, result) -> Job.queued(result.key()));
     }
 }

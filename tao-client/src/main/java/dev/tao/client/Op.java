@@ -31,6 +31,18 @@ import org.jspecify.annotations.Nullable;
  * whole definition of its operation: what it asks of a shard, and what it makes of the reply.
  */
 public sealed interface Op<T> permits ReadOp, WriteOp {
+    /** {@return the kind of operation, such as {@code obj_get} or {@code feed}, for logs and metrics} */
+    String name();
+
+    /**
+     * Sets how long this operation may take, in place of the client's deadline. It covers retries and every read of a
+     * query, from when the operation starts.
+     *
+     * @param deadline positive
+     * @return a copy with this deadline
+     */
+    Op<T> deadline(Duration deadline);
+
     /** Creates an object under a new id, on a shard picked from the request id. */
     static WriteOp<TaoObject> objAdd(String type, Fields fields) {
         return allocate(type, fields, null);
@@ -44,6 +56,7 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     /** Creates an object under the given id, or replaces all of its fields. */
     static WriteOp<TaoObject> objPut(String type, long id, Fields fields) {
         return new WriteOp<>(
+                "obj_put",
                 (cluster, spread, condition) -> new Write.Put(
                         objectKey(cluster.schema(), type, id),
                         OptionalLong.empty(),
@@ -53,17 +66,19 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     }
 
     static ReadOp<Optional<TaoObject>> objGet(String type, long id) {
-        return new ReadOp<>(schema -> new Read.Get(objectKey(schema, type, id)), ReplyDecoder::object);
+        return ReadOp.single("obj_get", schema -> new Read.Get(objectKey(schema, type, id)), ReplyDecoder::object);
     }
 
     /** Reads whichever object has the id; {@code ambiguous_id} if objects of two types do. */
     static ReadOp<Optional<TaoObject>> objGet(long id) {
-        return new ReadOp<>(schema -> new Read.GetAny(new AnyObjectKey(Ids.check("id", id))), ReplyDecoder::object);
+        return ReadOp.single(
+                "obj_get", schema -> new Read.GetAny(new AnyObjectKey(Ids.check("id", id))), ReplyDecoder::object);
     }
 
     /** Sets the given fields, and unsets those given as null; {@code not_found} if there is no such object. */
     static WriteOp<TaoObject> objUpdate(String type, long id, Fields fields) {
         return new WriteOp<>(
+                "obj_update",
                 (cluster, spread, condition) -> new Write.Update(
                         objectKey(cluster.schema(), type, id),
                         FieldCodec.encodePatch(cluster.schema().objectType(type), fields),
@@ -74,6 +89,7 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     /** Deletes an object but not its edges, and tells whether there was one. */
     static WriteOp<Boolean> objDelete(String type, long id) {
         return new WriteOp<>(
+                "obj_delete",
                 (cluster, spread, condition) -> new Write.Delete(objectKey(cluster.schema(), type, id), condition),
                 ReplyDecoder::deleted);
     }
@@ -104,6 +120,7 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     /** Deletes an edge and its inverse, and tells whether there was one. */
     static WriteOp<Boolean> assocDelete(long id1, String atype, long id2) {
         return new WriteOp<>(
+                "assoc_delete",
                 (cluster, spread, condition) -> new Write.Delete(edgeKey(cluster.schema(), id1, atype, id2), condition),
                 ReplyDecoder::deleted);
     }
@@ -111,6 +128,7 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     /** Moves an edge to another type with its time and same-named fields; {@code not_found} if there is no such edge. */
     static WriteOp<Assoc> assocChangeType(long id1, String atype, long id2, String to) {
         return new WriteOp<>(
+                "assoc_change_type",
                 (cluster, spread, condition) -> new Write.ChangeType(
                         edgeKey(cluster.schema(), id1, atype, id2),
                         cluster.schema().assocType(to).number(),
@@ -124,7 +142,8 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
 
     /** One edge, if it exists and lies in the range. */
     static ReadOp<Optional<Assoc>> assocGet(long id1, String atype, long id2, Range range) {
-        return new ReadOp<>(
+        return ReadOp.single(
+                "assoc_get",
                 schema -> new Read.Members(
                         listKey(schema, id1, atype), range.window(id1, atype), List.of(Ids.check("id2", id2))),
                 (schema, key, answer) -> ReplyDecoder.page(schema, key, answer, range).items().stream()
@@ -134,7 +153,9 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     /** The edges to any of these ids that lie in the range, in list order. */
     static ReadOp<Page<Assoc>> assocGet(long id1, String atype, Collection<Long> id2s, Range range) {
         List<Long> distinct = id2s.stream().distinct().toList();
-        return new ReadOp<Page<Assoc>>(
+        return new ReadOp<>(
+                "assoc_get",
+                new ReadOp.Single<>(
                         schema -> {
                             if (distinct.size() > Limits.ASSOC_GET_IDS) {
                                 throw new TaoException(
@@ -145,22 +166,27 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
                             distinct.forEach(id2 -> Ids.check("id2", id2));
                             return new Read.Members(listKey(schema, id1, atype), range.window(id1, atype), distinct);
                         },
-                        (schema, key, answer) -> ReplyDecoder.page(schema, key, answer, range))
-                .pagedBy(range::cursorAfter);
+                        (schema, key, answer) -> ReplyDecoder.page(schema, key, answer, range)),
+                range::cursorAfter,
+                next -> assocGet(id1, atype, distinct, range.after(next)));
     }
 
     static ReadOp<Long> assocCount(long id1, String atype) {
-        return new ReadOp<>(
+        return ReadOp.single(
+                "assoc_count",
                 schema -> new Read.Count(listKey(schema, id1, atype)),
                 (schema, key, answer) -> ((Answer.Length) answer).count());
     }
 
     /** A page of a list. With {@link Range#high} or {@link Range#low} this is {@code assoc_time_range}. */
     static ReadOp<Page<Assoc>> assocRange(long id1, String atype, Range range) {
-        return new ReadOp<Page<Assoc>>(
+        return new ReadOp<>(
+                "assoc_range",
+                new ReadOp.Single<>(
                         schema -> new Read.Range(listKey(schema, id1, atype), range.window(id1, atype)),
-                        (schema, key, answer) -> ReplyDecoder.page(schema, key, answer, range))
-                .pagedBy(range::cursorAfter);
+                        (schema, key, answer) -> ReplyDecoder.page(schema, key, answer, range)),
+                range::cursorAfter,
+                next -> assocRange(id1, atype, range.after(next)));
     }
 
     /** A page of edges, each with the object at its {@code id2}. Large objects make it end early, with a {@code next}. */
@@ -171,18 +197,28 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     /** The ids that are in both lists, in the order of the shorter. {@code after} is null or an earlier page's {@code next}. */
     static ReadOp<Page<Long>> intersect(
             long id, String atype, long otherId, String otherAtype, int limit, @Nullable String after) {
-        return ReadOp.composite(reader -> IntersectionQuery.read(
-                reader,
-                listKey(reader.schema(), id, atype),
-                listKey(reader.schema(), otherId, otherAtype),
-                limit,
-                after));
+        return new ReadOp<>(
+                "intersect",
+                new ReadOp.Composite<>(
+                        reader -> IntersectionQuery.read(
+                                reader,
+                                listKey(reader.schema(), id, atype),
+                                listKey(reader.schema(), otherId, otherAtype),
+                                limit,
+                                after),
+                        false),
+                null,
+                next -> intersect(id, atype, otherId, otherAtype, limit, next));
     }
 
     /** The {@code atype} lists of all of an id's {@code via} neighbours, merged newest first. */
     static ReadOp<Page<Assoc>> feed(long id, String via, String atype, Range range) {
         var spec = new FeedQuery.Spec(id, via, atype);
-        return ReadOp.wide(reader -> FeedQuery.read(reader, spec, range)).pagedBy(spec::cursorAfter);
+        return new ReadOp<>(
+                "feed",
+                new ReadOp.Composite<>(reader -> FeedQuery.read(reader, spec, range), true),
+                spec::cursorAfter,
+                next -> feed(id, via, atype, range.after(next)));
     }
 
     /** Makes up to 100 writes and requirements on one shard, in order, all or none. A request id goes on the whole. */
@@ -214,7 +250,7 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     }
 
     static ReadOp<Optional<Job>> job(String id) {
-        return ReadOp.composite(reader -> Job.read(reader, id)).latest();
+        return ReadOp.composite("job", reader -> Job.read(reader, id)).latest();
     }
 
     /**
@@ -224,11 +260,12 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
      * @param wait how long to wait, up to a minute, while there is none
      */
     static ReadOp<ChangePage> changes(@Nullable String after, int limit, Duration wait) {
-        return ReadOp.composite(reader -> ChangePageReader.read(reader, after, limit, wait));
+        return ReadOp.composite("changes", reader -> ChangePageReader.read(reader, after, limit, wait));
     }
 
     private static WriteOp<Job> erasure(String type, long id, @Nullable SharedEdges shared) {
         return new WriteOp<>(
+                "erase",
                 (cluster, spread, condition) ->
                         new Write.Erase(objectKey(cluster.schema(), type, id), condition, spread, shared),
                 (schema, result) ->
@@ -237,6 +274,7 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
 
     private static WriteOp<Boolean> require(Function<Schema, Key> key) {
         return new WriteOp<>(
+                "require",
                 (cluster, spread, condition) -> new Write.Require(
                         key.apply(cluster.schema()),
                         condition.equals(Condition.NONE) ? new Condition(null, true) : condition),
@@ -245,6 +283,7 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
 
     private static WriteOp<TaoObject> allocate(String type, Fields fields, @Nullable Long near) {
         return new WriteOp<>(
+                "obj_add",
                 (cluster, spread, condition) -> new Write.Allocate(
                         near == null ? spread : Ids.check("near", near),
                         cluster.schema().objectType(type).number(),
@@ -254,6 +293,7 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
 
     private static WriteOp<Assoc> putEdge(long id1, String atype, long id2, OptionalLong time, Fields fields) {
         return new WriteOp<>(
+                "assoc_add",
                 (cluster, spread, condition) -> new Write.Put(
                         edgeKey(cluster.schema(), id1, atype, id2),
                         time,
@@ -264,6 +304,7 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
 
     private static WriteOp<Assoc> updateEdge(long id1, String atype, long id2, OptionalLong time, Fields fields) {
         return new WriteOp<>(
+                "assoc_update",
                 (cluster, spread, condition) -> new Write.UpdateEdge(
                         edgeKey(cluster.schema(), id1, atype, id2),
                         time,

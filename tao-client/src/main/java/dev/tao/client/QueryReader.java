@@ -7,25 +7,37 @@ import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.EdgeCursor;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
+import dev.tao.protocol.wire.Call;
 import dev.tao.schema.Schema;
+import dev.tao.schema.TaoException;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a query that spans shards. All of its reads are as fresh as it was asked to be, and it fails if one does. */
 final class QueryReader {
     final ClusterHolder cluster;
     final Loop loop;
-    final Retrier retrier;
+    private final Retrier retrier;
+    private final CallScope scope;
     private final WrittenStamps written;
     private final Freshness freshness;
     private final long startNanos;
     private final AtomicLong staleMs = new AtomicLong();
 
-    QueryReader(ClusterHolder cluster, Loop loop, Retrier retrier, WrittenStamps written, Freshness freshness) {
+    QueryReader(
+            ClusterHolder cluster,
+            Loop loop,
+            Retrier retrier,
+            WrittenStamps written,
+            Freshness freshness,
+            CallScope scope) {
+        this.scope = scope;
         this.cluster = cluster;
         this.loop = loop;
         this.startNanos = loop.nanoTime();
@@ -39,7 +51,28 @@ final class QueryReader {
     }
 
     boolean isHalfwayToDeadline() {
-        return loop.nanoTime() - startNanos > retrier.deadlineNanos() / 2;
+        return loop.nanoTime() - startNanos > allowedNanos() / 2;
+    }
+
+    /** Shortens a long poll's wait to half of the operation's own deadline, so that it ends with an empty page. */
+    long waitNanos(Duration wait) {
+        return scope.deadline().isPresent() ? Math.min(wait.toNanos(), allowedNanos() / 2) : wait.toNanos();
+    }
+
+    <R, T> CompletableFuture<T> call(Call<R> call, Function<R, T> decode) {
+        if (scope.deadline().isPresent() && scope.deadline().getAsLong() - loop.nanoTime() <= 0) {
+            return CompletableFuture.failedFuture(
+                    TaoException.unavailable("the query did not end before its deadline"));
+        }
+        return retrier.call(call, scope, decode);
+    }
+
+    <T> CompletableFuture<T> decode(Supplier<T> decoding) {
+        return retrier.decode(decoding, scope);
+    }
+
+    CompletableFuture<Boolean> pause(long ms) {
+        return retrier.pause(ms);
     }
 
     /** That of the stalest read so far. */
@@ -57,7 +90,7 @@ final class QueryReader {
 
     /** {@code decode} runs on whichever thread has the answer. */
     <T> CompletableFuture<T> ask(Read read, Function<Answer, T> decode) {
-        return retrier.call(freshness.query(read, cluster.current(), written), reply -> {
+        return call(freshness.query(read, cluster.current(), written), reply -> {
             staleMs.accumulateAndGet(reply.staleMs(), Math::max);
             return decode.apply(reply.answer());
         });
@@ -82,5 +115,9 @@ final class QueryReader {
                     }
                     return onPage.apply(page).thenApply(goOn -> goOn && page.more());
                 }));
+    }
+
+    private long allowedNanos() {
+        return scope.deadline().orElse(startNanos + retrier.deadlineNanos()) - startNanos;
     }
 }

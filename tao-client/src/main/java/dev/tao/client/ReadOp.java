@@ -1,5 +1,7 @@
 package dev.tao.client;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.shard.GraphKey;
@@ -27,26 +29,59 @@ public final class ReadOp<T> implements Op<T> {
     /** A query that is put together from several; {@code wide} if it may have hundreds of them in flight. */
     record Composite<T>(Function<QueryReader, CompletableFuture<T>> query, boolean wide) implements Source<T> {}
 
+    private final String name;
     private final Source<T> source;
-    private final Freshness freshness;
+    /** Null unless it reads a page of edges. */
     private final @Nullable Function<Assoc, String> cursors;
+    /** Makes the same read from a cursor. Null unless it reads a page. */
+    private final @Nullable Function<String, ReadOp<T>> continuation;
 
-    ReadOp(Function<Schema, Read> request, Decoder<T> decoder) {
-        this(new Single<>(request, decoder), Freshness.DEFAULT, null);
+    private final Freshness freshness;
+    private final @Nullable Duration deadline;
+
+    ReadOp(String name, Source<T> source) {
+        this(name, source, null, null);
     }
 
-    private ReadOp(Source<T> source, Freshness freshness, @Nullable Function<Assoc, String> cursors) {
+    ReadOp(
+            String name,
+            Source<T> source,
+            @Nullable Function<Assoc, String> cursors,
+            @Nullable Function<String, ReadOp<T>> continuation) {
+        this(name, source, cursors, continuation, Freshness.DEFAULT, null);
+    }
+
+    private ReadOp(
+            String name,
+            Source<T> source,
+            @Nullable Function<Assoc, String> cursors,
+            @Nullable Function<String, ReadOp<T>> continuation,
+            Freshness freshness,
+            @Nullable Duration deadline) {
+        this.name = name;
         this.source = source;
-        this.freshness = freshness;
         this.cursors = cursors;
+        this.continuation = continuation;
+        this.freshness = freshness;
+        this.deadline = deadline;
     }
 
-    static <T> ReadOp<T> composite(Function<QueryReader, CompletableFuture<T>> query) {
-        return new ReadOp<>(new Composite<>(query, false), Freshness.DEFAULT, null);
+    static <T> ReadOp<T> single(String name, Function<Schema, Read> request, Decoder<T> decoder) {
+        return new ReadOp<>(name, new Single<>(request, decoder));
     }
 
-    static <T> ReadOp<T> wide(Function<QueryReader, CompletableFuture<T>> query) {
-        return new ReadOp<>(new Composite<>(query, true), Freshness.DEFAULT, null);
+    static <T> ReadOp<T> composite(String name, Function<QueryReader, CompletableFuture<T>> query) {
+        return new ReadOp<>(name, new Composite<>(query, false));
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public ReadOp<T> deadline(Duration deadline) {
+        return with(freshness, CallScope.checkDeadline(deadline));
     }
 
     /** Sees the ticket's writes, beside the client's own. */
@@ -76,24 +111,35 @@ public final class ReadOp<T> implements Op<T> {
         return cursors.apply(edge);
     }
 
-    ReadOp<T> with(Freshness wanted) {
-        return new ReadOp<>(source, wanted, cursors);
+    /** Returns the read of the page that follows a cursor, with this one's freshness and deadline. */
+    ReadOp<T> continuedAfter(String cursor) {
+        return requireNonNull(continuation).apply(cursor).with(freshness, deadline);
     }
 
-    ReadOp<T> pagedBy(Function<Assoc, String> cursorAfter) {
-        return new ReadOp<>(source, freshness, cursorAfter);
-    }
-
-    /** A query that goes on from this one's value, as fresh and with the same cursors. */
-    <U> ReadOp<U> then(BiFunction<QueryReader, T, CompletableFuture<U>> next) {
+    /** Returns a query that goes on from this one's value, with the same freshness, deadline and cursors. */
+    <U> ReadOp<U> then(String queryName, BiFunction<QueryReader, T, CompletableFuture<U>> next) {
         return new ReadOp<>(
-                new Composite<>(reader -> reader.read(this).thenCompose(value -> next.apply(reader, value)), isWide()),
+                queryName,
+                new Composite<>(
+                        reader -> reader.read(this).thenCompose(value -> next.apply(reader, value)),
+                        source instanceof Composite<T> query && query.wide()),
+                cursors,
+                cursor -> continuedAfter(cursor).then(queryName, next),
                 freshness,
-                cursors);
+                deadline);
     }
 
-    boolean isWide() {
-        return source instanceof Composite<T> composite && composite.wide();
+    private ReadOp<T> with(Freshness wanted) {
+        return with(wanted, deadline);
+    }
+
+    private ReadOp<T> with(Freshness wanted, @Nullable Duration timeout) {
+        return new ReadOp<>(name, source, cursors, continuation, wanted, timeout);
+    }
+
+    @Nullable
+    Duration ownDeadline() {
+        return deadline;
     }
 
     Source<T> source() {

@@ -41,22 +41,20 @@ final class Retrier {
     private volatile boolean closed;
 
     Retrier(Transport transport, Loop loop, RandomGenerator random, Duration deadline, Consumer<Schema> onSchema) {
-        if (deadline.isNegative() || deadline.isZero()) {
-            throw TaoException.invalid("the deadline must be positive, not " + deadline);
-        }
         this.transport = transport;
         this.loop = loop;
         this.random = random;
         this.onSchema = onSchema;
-        this.deadlineNanos = deadline.toNanos();
+        this.deadlineNanos = CallScope.checkDeadline(deadline).toNanos();
     }
 
-    <R, T> CompletableFuture<T> call(Call<R> call, Function<R, T> decode) {
-        return call(call, new RetryPolicy<>() {}, decode);
+    <R, T> CompletableFuture<T> call(Call<R> call, CallScope scope, Function<R, T> decode) {
+        return call(call, scope, new RetryPolicy<>() {}, decode);
     }
 
-    <R, T> CompletableFuture<T> call(Call<R> call, RetryPolicy<R> retries, Function<R, T> decode) {
-        var attempts = new Attempts<>(call, retries, decode);
+    /** Cancelling the future ends the retries. A reply to an attempt in flight is still decoded. */
+    <R, T> CompletableFuture<T> call(Call<R> call, CallScope scope, RetryPolicy<R> retries, Function<R, T> decode) {
+        var attempts = new Attempts<>(call, scope, retries, decode);
         attempts.send();
         return attempts.outcome;
     }
@@ -66,9 +64,9 @@ final class Retrier {
     }
 
     /** Decodes what was read. If that needs a newer schema, the schema is fetched first. */
-    <T> CompletableFuture<T> decode(Supplier<T> decoding) {
+    <T> CompletableFuture<T> decode(Supplier<T> decoding, CallScope scope) {
         var outcome = new CompletableFuture<T>();
-        decode(decoding, outcome, false);
+        decode(decoding, scope, outcome, false);
         return outcome;
     }
 
@@ -99,11 +97,11 @@ final class Retrier {
         pausing.forEach(attempts -> attempts.giveUp(closedClient()));
     }
 
-    private static TaoException closedClient() {
+    static TaoException closedClient() {
         return TaoException.unavailable("the client is closed");
     }
 
-    private <T> void decode(Supplier<T> decoding, CompletableFuture<T> outcome, boolean wrote) {
+    private <T> void decode(Supplier<T> decoding, CallScope scope, CompletableFuture<T> outcome, boolean wrote) {
         try {
             outcome.complete(decoding.get());
         } catch (RuntimeException e) {
@@ -112,7 +110,7 @@ final class Retrier {
                 outcome.completeExceptionally(refusal);
                 return;
             }
-            var unused = call(new ClientCall.GetSchema(true), schema -> schema)
+            var unused = call(new ClientCall.GetSchema(true), scope, schema -> schema)
                     .thenAccept(onSchema)
                     .thenApply(adopted -> decoding.get())
                     .handle((value, failure) -> failure == null
@@ -127,6 +125,7 @@ final class Retrier {
     private final class Attempts<R, T> implements Callback<R> {
         final CompletableFuture<T> outcome = new CompletableFuture<>();
         private Call<R> call;
+        private final CallScope scope;
         private final RetryPolicy<R> retries;
         private final Function<R, T> decode;
         private final long deadline;
@@ -135,20 +134,25 @@ final class Retrier {
         private boolean shed;
         private volatile boolean mayHaveApplied;
 
-        Attempts(Call<R> call, RetryPolicy<R> retries, Function<R, T> decode) {
+        Attempts(Call<R> call, CallScope scope, RetryPolicy<R> retries, Function<R, T> decode) {
             this.call = call;
+            this.scope = scope;
             this.retries = retries;
             this.decode = decode;
             // A write sent again after its request id was forgotten would apply twice.
             RequestId request = call instanceof ClientCall.Apply write ? write.requestId() : null;
-            this.deadline = loop.nanoTime()
+            long now = loop.nanoTime();
+            long allowedNanos = scope.deadline().orElse(now + deadlineNanos) - now;
+            this.deadline = now
                     + (request == null
-                            ? deadlineNanos
-                            : Math.min(deadlineNanos, request.keptFor().toNanos() / 2));
+                            ? allowedNanos
+                            : Math.min(allowedNanos, request.keptFor().toNanos() / 2));
         }
 
         void send() {
-            if (wayFailures == 0) {
+            if (scope.abandoned().getAsBoolean()) {
+                giveUp(TaoException.unavailable("the caller no longer waits for this operation"));
+            } else if (wayFailures == 0) {
                 transport.send(call, deadline, this);
             } else {
                 transport.detour(wayFailures, call, deadline, this);
@@ -159,7 +163,7 @@ final class Retrier {
         public void succeed(R reply) {
             TaoException failure = retries.failureIn(call, reply);
             if (failure == null) {
-                decode(() -> decode.apply(reply), outcome, call.writes());
+                decode(() -> decode.apply(reply), scope, outcome, call.writes());
             } else {
                 fail(failure);
             }

@@ -1,21 +1,29 @@
 package dev.tao.client;
 
+import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.protocol.ClusterHolder;
+import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Transport;
 import dev.tao.protocol.write.RequestId;
+import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.write.Inverse;
+import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /** A {@link Tao} over any transport: it adds request ids, retries, the deadline and the memory of its own writes. */
 final class Session implements Tao {
+    /** A connection checks deadlines only ten times a second, so one shorter than this gets a timer of its own. */
+    private static final Duration SHORT_DEADLINE = Duration.ofSeconds(1);
+
     private final ClusterHolder cluster;
     private final Transport transport;
     private final Loop loop;
@@ -33,6 +41,14 @@ final class Session implements Tao {
         this.written = new WrittenStamps(cluster.shardCount(), loop);
     }
 
+    static Session over(RemoteTransport transport, Duration deadline) {
+        return new Session(transport.cluster(), transport, transport.loop(), new SecureRandom(), deadline);
+    }
+
+    static @Nullable Duration deadlineOf(Op<?> op) {
+        return op instanceof ReadOp<?> read ? read.ownDeadline() : ((WriteOp<?>) op).ownDeadline();
+    }
+
     @Override
     public Schema schema() {
         return cluster.schema();
@@ -40,8 +56,16 @@ final class Session implements Tao {
 
     @Override
     public <T> CompletableFuture<Result<T>> submit(Op<T> op) {
+        Duration deadline = deadlineOf(op);
+        CallScope scope =
+                deadline == null ? CallScope.DEFAULT : CallScope.endingAt(loop.nanoTime() + deadline.toNanos());
         try {
-            return op instanceof ReadOp<T> read ? read(read) : write((WriteOp<T>) op);
+            CompletableFuture<Result<T>> result =
+                    op instanceof ReadOp<T> read ? read(read, scope) : write((WriteOp<T>) op, scope);
+            if (deadline != null && deadline.compareTo(SHORT_DEADLINE) < 0 && !result.isDone()) {
+                failAfter(deadline, op instanceof WriteOp ? ErrorCode.OUTCOME_UNKNOWN : ErrorCode.UNAVAILABLE, result);
+            }
+            return result;
         } catch (TaoException refused) {
             return CompletableFuture.failedFuture(refused);
         }
@@ -55,7 +79,7 @@ final class Session implements Tao {
     @Override
     public void adopt(Ticket ticket) {
         if (written.isDoubtful(written.checked(ticket))) {
-            written.addUnless(ticket, isAltered(ticket));
+            written.addUnless(ticket, isAltered(ticket, CallScope.DEFAULT));
         } else {
             written.add(ticket);
         }
@@ -67,17 +91,35 @@ final class Session implements Tao {
         transport.close();
     }
 
-    private <T> CompletableFuture<Result<T>> read(ReadOp<T> op) {
+    boolean canAdopt(Ticket ticket) {
+        return written.hasShardsOf(ticket);
+    }
+
+    private void failAfter(Duration deadline, ErrorCode code, CompletableFuture<?> result) {
+        loop.schedule(deadline.toMillis() + 1, () -> {
+            if (!result.isDone()) {
+                result.completeExceptionally(
+                        new TaoException(code, "no answer came within the deadline of " + deadline.toMillis() + " ms"));
+            }
+        });
+    }
+
+    private <T> CompletableFuture<Result<T>> read(ReadOp<T> op, CallScope scope) {
         Freshness freshness = op.freshness();
         if (written.isDoubtful(written.checked(freshness.ticket()))) {
-            return isAltered(freshness.ticket())
-                    .thenCompose(altered ->
-                            altered ? CompletableFuture.failedFuture(ReplyDecoder.alteredTicket()) : submit(op));
+            var result = new CompletableFuture<Result<T>>();
+            CallScope shared = scope.until(result);
+            return Joins.relay(
+                    isAltered(freshness.ticket(), shared)
+                            .thenCompose(altered -> altered
+                                    ? CompletableFuture.failedFuture(ReplyDecoder.alteredTicket())
+                                    : read(op, shared)),
+                    result);
         }
         if (op.source() instanceof ReadOp.Single<T> single) {
             Read read = single.request().apply(schema());
             ClientCall.Query query = freshness.query(read, cluster.current(), written);
-            return retrier.call(query, reply -> {
+            return retrier.call(query, scope, reply -> {
                 if (query.freshness().latest()) {
                     written.onReached(reply.stamp());
                 }
@@ -85,8 +127,8 @@ final class Session implements Tao {
                         single.decoder().decode(schema(), read.key(), reply.answer()), reply.stamp(), reply.staleMs());
             });
         }
-        var reader = new QueryReader(cluster, loop, retrier, written, freshness);
         var result = new CompletableFuture<Result<T>>();
+        var reader = new QueryReader(cluster, loop, retrier, written, freshness, scope.until(result));
         var unused = reader.read(op)
                 .handle((value, failure) -> failure == null
                         ? result.complete(answered(value, Result.NO_STAMP, reader.staleMs()))
@@ -98,9 +140,9 @@ final class Session implements Tao {
         return new Result<>(value, stamp, staleMs, false, Inverse.NONE, Ticket.NONE);
     }
 
-    private <T> CompletableFuture<Result<T>> write(WriteOp<T> op) {
+    private <T> CompletableFuture<Result<T>> write(WriteOp<T> op, CallScope scope) {
         ClientCall.Apply call = op.toCall(cluster.current(), this::nextRequestId, written);
-        return retrier.call(call, new WriteRetryPolicy(op, cluster, written, this::nextRequestId), result -> {
+        return retrier.call(call, scope, new WriteRetryPolicy(op, cluster, written, this::nextRequestId), result -> {
             Ticket own = Ticket.of(result.stamps(cluster.current(), call.routedBy()), 0);
             written.add(own);
             written.onReached(result.stamp());
@@ -108,8 +150,8 @@ final class Session implements Tao {
         });
     }
 
-    private CompletableFuture<Boolean> isAltered(Ticket ticket) {
-        return retrier.call(new ClientCall.GetStampLimit(ticket.newest()), limit -> {
+    private CompletableFuture<Boolean> isAltered(Ticket ticket, CallScope scope) {
+        return retrier.call(new ClientCall.GetStampLimit(ticket.newest()), scope, limit -> {
             written.allowUpTo(limit);
             return ticket.newest() > limit;
         });

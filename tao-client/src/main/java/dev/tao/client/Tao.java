@@ -1,18 +1,18 @@
 package dev.tao.client;
 
 import dev.tao.client.access.Access;
-import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.protocol.async.Futures;
+import dev.tao.protocol.async.Joins;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SharedEdges;
 import dev.tao.schema.TaoException;
-import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,8 +42,15 @@ public interface Tao extends AutoCloseable {
     }
 
     static Tao connect(List<String> followers, Duration deadline, Access access) {
-        RemoteTransport transport = RemoteTransport.connect(followers, access);
-        return new Session(transport.cluster(), transport, transport.loop(), new SecureRandom(), deadline);
+        return builder(followers).deadline(deadline).access(access).connect();
+    }
+
+    static TaoBuilder builder(String... followers) {
+        return builder(List.of(followers));
+    }
+
+    static TaoBuilder builder(List<String> followers) {
+        return new TaoBuilder(followers);
     }
 
     Schema schema();
@@ -62,12 +69,25 @@ public interface Tao extends AutoCloseable {
     void close();
 
     default <T> CompletableFuture<T> callAsync(Op<T> op) {
-        return submit(op).thenApply(Result::value);
+        CompletableFuture<Result<T>> running = submit(op);
+        return Joins.cancelling(running, running.thenApply(Result::value));
+    }
+
+    default <T> Result<T> execute(Op<T> op) {
+        Futures.checkMayBlock();
+        return Futures.awaitOrCancel(submit(op));
     }
 
     default <T> T call(Op<T> op) {
-        Futures.checkMayBlock();
-        return Futures.await(submit(op)).value();
+        return execute(op).value();
+    }
+
+    default <T> Stream<T> stream(ReadOp<Page<T>> firstPage) {
+        return pages(firstPage).flatMap(page -> page.items().stream());
+    }
+
+    default <T> Stream<Page<T>> pages(ReadOp<Page<T>> firstPage) {
+        return PageIterator.stream(this, firstPage);
     }
 
     /**
@@ -78,11 +98,12 @@ public interface Tao extends AutoCloseable {
      */
     default Batch batch(List<? extends Op<?>> ops) {
         Futures.checkMayBlock();
-        return Futures.await(Batch.run(this, ops)).unlessAWriteFailed();
+        return Futures.awaitOrCancel(Batch.run(this, ops)).unlessAWriteFailed();
     }
 
     default CompletableFuture<Batch> batchAsync(List<? extends Op<?>> ops) {
-        return Batch.run(this, ops).thenApply(Batch::unlessAWriteFailed);
+        CompletableFuture<Batch> running = Batch.run(this, ops);
+        return Joins.cancelling(running, running.thenApply(Batch::unlessAWriteFailed));
     }
 
     default TaoObject objAdd(String type, Fields fields) {

@@ -16,6 +16,7 @@ final class TransactionOps {
     static WriteOp<Batch> of(List<? extends WriteOp<?>> given) {
         List<WriteOp<?>> ops = List.copyOf(given);
         return new WriteOp<>(
+                        "transaction",
                         (cluster, spread, condition) -> encode(ops, cluster, spread, condition),
                         (schema, result) -> Batch.of(
                                 ops,
@@ -29,6 +30,9 @@ final class TransactionOps {
     private static Write encode(List<WriteOp<?>> ops, Cluster cluster, long spread, Condition condition) {
         if (!condition.equals(Condition.NONE)) {
             throw TaoException.invalid("a transaction takes no if_version or if_exists; put it on one of the steps");
+        }
+        if (ops.stream().anyMatch(op -> op.ownDeadline() != null)) {
+            throw TaoException.invalid("a step takes no deadline; put it on the transaction");
         }
         if (ops.isEmpty()) {
             throw TaoException.invalid("a transaction needs at least one operation");

@@ -11,6 +11,7 @@ import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
+import java.time.Duration;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -21,37 +22,55 @@ public final class WriteOp<T> implements Op<T> {
         Internals.install(new InternalsImpl());
     }
 
+    private final String name;
     private final WriteEncoder encoder;
     private final BiFunction<Schema, WriteResult, T> decoder;
     private final Condition condition;
     private final @Nullable RequestId requestId;
     private final Ticket ticket;
+    private final @Nullable Duration deadline;
 
-    WriteOp(WriteEncoder encoder, BiFunction<Schema, WriteResult, T> decoder) {
-        this(encoder, decoder, Condition.NONE, null, Ticket.NONE);
+    WriteOp(String name, WriteEncoder encoder, BiFunction<Schema, WriteResult, T> decoder) {
+        this(name, encoder, decoder, Condition.NONE, null, Ticket.NONE, null);
     }
 
     private WriteOp(
+            String name,
             WriteEncoder encoder,
             BiFunction<Schema, WriteResult, T> decoder,
             Condition condition,
             @Nullable RequestId requestId,
-            Ticket ticket) {
-        this.ticket = ticket;
+            Ticket ticket,
+            @Nullable Duration deadline) {
+        this.name = name;
         this.encoder = encoder;
         this.decoder = decoder;
         this.condition = condition;
         this.requestId = requestId;
+        this.ticket = ticket;
+        this.deadline = deadline;
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public WriteOp<T> deadline(Duration deadline) {
+        return new WriteOp<>(name, encoder, decoder, condition, requestId, ticket, CallScope.checkDeadline(deadline));
     }
 
     /** Fails with {@code condition_failed} unless the row exists at this version. */
     public WriteOp<T> ifVersion(long version) {
-        return new WriteOp<>(encoder, decoder, new Condition(version, condition.exists()), requestId, ticket);
+        return new WriteOp<>(
+                name, encoder, decoder, new Condition(version, condition.exists()), requestId, ticket, deadline);
     }
 
     /** Fails with {@code condition_failed} unless the row's existence is as given. */
     public WriteOp<T> ifExists(boolean exists) {
-        return new WriteOp<>(encoder, decoder, new Condition(condition.version(), exists), requestId, ticket);
+        return new WriteOp<>(
+                name, encoder, decoder, new Condition(condition.version(), exists), requestId, ticket, deadline);
     }
 
     /**
@@ -62,16 +81,21 @@ public final class WriteOp<T> implements Op<T> {
         if (key.isBlank()) {
             throw TaoException.invalid("a request id must not be empty");
         }
-        return new WriteOp<>(encoder, decoder, condition, RequestId.ofKey(key), ticket);
+        return new WriteOp<>(name, encoder, decoder, condition, RequestId.ofKey(key), ticket, deadline);
     }
 
     /** Takes a stamp past those of the ticket's writes, and answers with a ticket that includes them. */
     public WriteOp<T> ticket(Ticket writes) {
-        return new WriteOp<>(encoder, decoder, condition, requestId, ticket.and(writes));
+        return new WriteOp<>(name, encoder, decoder, condition, requestId, ticket.and(writes), deadline);
     }
 
     Ticket ticket() {
         return ticket;
+    }
+
+    @Nullable
+    Duration ownDeadline() {
+        return deadline;
     }
 
     boolean hasRequestId() {

@@ -8,7 +8,6 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
@@ -43,15 +42,14 @@ final class WrittenStamps {
 
     /** Refuses a ticket that names a shard which this cluster lacks. */
     Ticket checked(Ticket ticket) {
-        if (ticket.isEmpty()) {
-            return ticket;
-        }
-        if (Collections.max(
-                        ticket.stamps().isEmpty() ? Set.of(0) : ticket.stamps().keySet())
-                >= byShard.length()) {
+        if (!hasShardsOf(ticket)) {
             throw TaoException.invalid("the ticket names a shard that this cluster does not have");
         }
         return ticket;
+    }
+
+    boolean hasShardsOf(Ticket ticket) {
+        return ticket.stamps().isEmpty() || Collections.max(ticket.stamps().keySet()) < byShard.length();
     }
 
     /** Whether a ticket is so far ahead that either it was altered or a clock is wrong. Only the cluster can tell which. */

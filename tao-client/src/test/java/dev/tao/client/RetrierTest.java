@@ -27,6 +27,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RetrierTest {
     private static final Duration DEADLINE = Duration.ofSeconds(2);
@@ -86,7 +87,9 @@ class RetrierTest {
         script.add(ErrorCode.OUTCOME_UNKNOWN);
         var request = new RequestId(1, 2, false);
         var outcome = retrier.call(
-                new ClientCall.Apply(request, new Write.Delete(new ObjectKey(7, 1), Condition.NONE)), result -> "done");
+                new ClientCall.Apply(request, new Write.Delete(new ObjectKey(7, 1), Condition.NONE)),
+                CallScope.DEFAULT,
+                result -> "done");
         runTimers();
 
         assertThat(codeOf(outcome)).isEqualTo(ErrorCode.OUTCOME_UNKNOWN);
@@ -144,6 +147,30 @@ class RetrierTest {
     }
 
     @Test
+    void aCancelledCallIsNotSentAgain() {
+        start(ErrorCode.UNAVAILABLE).cancel(false);
+        var query = new CompletableFuture<String>();
+        var part = retrier.call(new ClientCall.Ping(), CallScope.DEFAULT.until(query), reply -> "done");
+        query.cancel(false);
+        runTimers();
+
+        assertThat(attempts).isEqualTo(2);
+        assertThat(part).isCompletedExceptionally();
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {500, 20_000})
+    void anOperationsOwnDeadlineReplacesTheClients(long ms) {
+        Duration own = Duration.ofMillis(ms);
+        script.add(ErrorCode.UNAVAILABLE);
+        var outcome = retrier.call(new ClientCall.Ping(), CallScope.endingAt(own.toNanos()), reply -> "done");
+        runTimers();
+
+        assertThat(codeOf(outcome)).isEqualTo(ErrorCode.UNAVAILABLE);
+        assertThat(Duration.ofNanos(nowNanos)).isBetween(own.minusMillis(300), own);
+    }
+
+    @Test
     void burstThatIsShedIsRetriedButLastingOverloadIsPassedOnAtOnce() {
         script.add(ErrorCode.OVERLOADED);
         var burst = Stream.generate(this::start).limit(5000).toList();
@@ -162,7 +189,7 @@ class RetrierTest {
 
     private CompletableFuture<String> start(ErrorCode... failures) {
         Collections.addAll(script, failures);
-        return retrier.call(new ClientCall.Ping(), reply -> "done");
+        return retrier.call(new ClientCall.Ping(), CallScope.DEFAULT, reply -> "done");
     }
 
     private void runTimers() {

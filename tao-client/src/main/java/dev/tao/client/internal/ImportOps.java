@@ -57,6 +57,6 @@ public final class ImportOps {
             var data = FieldCodec.encode(cluster.schema().type(key.type()), fields);
             return new Write.Import(key, time, data).begunAt(begunAt.orElse(0));
         };
-        return Internals.get().newWrite(encoder, (schema, result) -> result.outcome());
+        return Internals.get().newWrite("import", encoder, (schema, result) -> result.outcome());
     }
 }

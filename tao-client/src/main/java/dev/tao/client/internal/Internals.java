@@ -42,7 +42,11 @@ public abstract class Internals {
     public abstract Tao newSession(
             ClusterHolder cluster, Transport transport, Loop loop, RandomGenerator random, Duration deadline);
 
-    public abstract <T> WriteOp<T> newWrite(WriteEncoder encoder, BiFunction<Schema, WriteResult, T> decoder);
+    /** Returns a view of a client for the operations of one batch, which paces them as {@link Tao#batch} does. */
+    public abstract Tao newBatchLimiter(Tao tao);
+
+    public abstract <T> WriteOp<T> newWrite(
+            String name, WriteEncoder encoder, BiFunction<Schema, WriteResult, T> decoder);
 
     /** Returns a write that queues a job. */
     public abstract WriteOp<Job> newJob(WriteEncoder encoder);

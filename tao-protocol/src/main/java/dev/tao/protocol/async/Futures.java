@@ -17,6 +17,15 @@ public final class Futures {
         }
     }
 
+    /** As {@link #await}, and cancels the future if this thread is interrupted. */
+    public static <T> T awaitOrCancel(CompletableFuture<T> future) {
+        try {
+            return await(future);
+        } finally {
+            future.cancel(false);
+        }
+    }
+
     /** Returns the future's value, or throws its failure again with the caller's stack. */
     public static <T> T await(CompletableFuture<T> future) {
         if (!future.isDone()) {

@@ -2,7 +2,9 @@ package dev.tao.protocol.async;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Combines futures without blocking, for the client. A role uses {@link Callbacks} instead. */
 public final class Joins {
@@ -14,7 +16,34 @@ public final class Joins {
                 .thenApply(done -> futures.stream().map(CompletableFuture::join).toList());
     }
 
-    /** Runs a step until it yields false. Steps that end at once, as cache hits do, do not deepen the stack. */
+    /** Returns {@code dependent}, which cancels {@code source} if it is cancelled or otherwise ends first. */
+    public static <T> CompletableFuture<T> cancelling(CompletableFuture<?> source, CompletableFuture<T> dependent) {
+        if (!source.isDone()) {
+            var unused = dependent.whenComplete((value, failure) -> source.cancel(false));
+        }
+        return dependent;
+    }
+
+    /** Returns {@code target}, which gets the outcome of {@code source} and passes a cancellation back to it. */
+    public static <T> CompletableFuture<T> relay(CompletableFuture<T> source, CompletableFuture<T> target) {
+        return relay(source, target, failure -> {});
+    }
+
+    /** As above, and first gives {@code onEnd} the failure of {@code source}, or null. */
+    public static <T> CompletableFuture<T> relay(
+            CompletableFuture<T> source, CompletableFuture<T> target, Consumer<@Nullable Throwable> onEnd) {
+        var unused = source.whenComplete((value, failure) -> {
+            onEnd.accept(failure);
+            if (failure == null) {
+                target.complete(value);
+            } else {
+                target.completeExceptionally(failure);
+            }
+        });
+        return cancelling(source, target);
+    }
+
+    /** Runs a step until it gives false. Steps that end at once, as cache hits do, do not deepen the stack. */
     public static CompletableFuture<Boolean> repeat(Supplier<CompletableFuture<Boolean>> step) {
         var done = new CompletableFuture<Boolean>();
         repeat(step, done);

@@ -3,6 +3,7 @@ package dev.tao.server.gateway;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tao.client.Tao;
 import dev.tao.client.Ticket;
+import dev.tao.client.internal.Internals;
 import dev.tao.node.net.PeerMemory;
 import dev.tao.protocol.Limits;
 import dev.tao.schema.TaoException;
@@ -11,7 +12,6 @@ import java.util.ArrayDeque;
 import java.util.Iterator;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One batch, confined to its request's event loop. Its results can come to gigabytes, so they are streamed in order:
@@ -27,11 +27,9 @@ final class BatchRun {
     private static final int OPERATION_BYTES = 1024;
 
     private static final int PART_BYTES = 256 << 10;
-    /** Without this bound, a batch that meets a dead database would wait out a deadline for every few operations. */
-    private static final int DEADLINES_MAX = 2;
 
-    /** An operation whose result is not yet written, and how many operations in a row had timed out when it started. */
-    private record Started(CompletableFuture<Reply> reply, int bytesMax, int deadlinesBefore, boolean isWrite) {}
+    /** An operation whose result is not yet written. */
+    private record Started(CompletableFuture<Reply> reply, int bytesMax, boolean isWrite) {}
 
     private final Tao tao;
     private final InstantSource clock;
@@ -42,7 +40,6 @@ final class BatchRun {
     private final Iterator<JsonNode> unstarted;
     private final Queue<Started> unwritten = new ArrayDeque<>();
     private final JsonOut out = new JsonOut();
-    private @Nullable JsonNode peeked;
 
     /** One feed already reads as many lists at once as a cold cluster can take, so the feeds of a batch run one at a time. */
     private CompletableFuture<?> lastFeed = CompletableFuture.completedFuture(true);
@@ -55,12 +52,12 @@ final class BatchRun {
     private int nextIndex;
     private int failed;
     private int aheadBytes;
-    private int deadlinesPassed;
+
     /** This batch's share of the memory pool for results. With none, it still runs one operation at a time. */
     private long reserved;
 
     BatchRun(Tao tao, InstantSource clock, Exchange exchange, Args shared, byte[] body) {
-        this.tao = tao;
+        this.tao = Internals.get().newBatchLimiter(tao);
         this.clock = clock;
         this.exchange = exchange;
         this.shared = shared;
@@ -71,7 +68,10 @@ final class BatchRun {
             to.json().writeStartObject();
             to.json().writeArrayFieldStart("results");
         });
-        exchange.whenOver(() -> reserve(0));
+        exchange.whenOver(() -> {
+            reserve(0);
+            unwritten.forEach(started -> started.reply().cancel(false));
+        });
     }
 
     /** Does all that can be done without waiting, and arranges to be called again. */
@@ -89,10 +89,9 @@ final class BatchRun {
                 return;
             } else if (oldest != null && oldest.reply().isDone()) {
                 finish(unwritten.remove());
-            } else if ((peeked != null || unstarted.hasNext()) && (oldest == null || mayRunAhead())) {
-                Started started = start(peek(), nextIndex++);
-                lastFeed = OperationTable.isFeed(peek()) ? started.reply() : lastFeed;
-                peeked = null;
+            } else if (unstarted.hasNext() && (oldest == null || mayRunAhead())) {
+                Started started = start(unstarted.next(), nextIndex++);
+
                 aheadBytes += started.bytesMax();
                 unwritten.add(started);
             } else if (oldest != null) {
@@ -110,17 +109,8 @@ final class BatchRun {
         }
     }
 
-    private JsonNode peek() {
-        if (peeked == null) {
-            peeked = unstarted.next();
-        }
-        return peeked;
-    }
-
     private boolean mayRunAhead() {
-        return aheadBytes < AHEAD_BYTES_MAX
-                && (lastFeed.isDone() || !OperationTable.isFeed(peek()))
-                && reserveForResults();
+        return aheadBytes < AHEAD_BYTES_MAX && reserveForResults();
     }
 
     private boolean mayHoldResults() {
@@ -148,22 +138,14 @@ final class BatchRun {
             Args args = Args.ofJson(element);
             OperationPlan<?> plan =
                     OperationTable.named(args).checkedAgainst(element).plan(tao, args);
-            if (deadlinesPassed >= DEADLINES_MAX) {
-                throw TaoException.unavailable(
-                        "this operation was not tried, because earlier ones in its batch ran out of time; send it again");
-            }
             args.inherit(shared);
             return new Started(
                     plan.run(tao, args, caller.forOperation(index)),
                     OPERATION_BYTES + plan.resultBytesMax(),
-                    deadlinesPassed,
                     OperationTable.isWrite(element));
         } catch (TaoException refused) {
             return new Started(
-                    CompletableFuture.completedFuture(ProblemDetails.of(refused)),
-                    0,
-                    0,
-                    OperationTable.isWrite(element));
+                    CompletableFuture.completedFuture(ProblemDetails.of(refused)), 0, OperationTable.isWrite(element));
         }
     }
 
@@ -174,10 +156,6 @@ final class BatchRun {
         if (started.isWrite()) {
             writesFinished++;
             ticket = ticket.and(reply.ticket().isEmpty() ? caller.ticket() : reply.ticket());
-        }
-        // The client retries these until the deadline, so each one that gets here has waited it out.
-        if (ProblemDetails.isRetryable(reply)) {
-            deadlinesPassed = Math.max(deadlinesPassed, started.deadlinesBefore() + 1);
         }
         out.write(reply::writeAsResult);
     }

@@ -145,7 +145,12 @@ final class HttpRouter {
         HttpOperation operation = HttpOperation.choose(candidates, args);
         exchange.name(operation.name());
         args.complete(operation.name(), operation.parameters(), operation.bodyKeys(), JsonBody.parse(body));
-        answer(exchange, operation.plan(graph, args).run(graph, args, exchange.caller()));
+        OperationPlan<?> plan = operation.plan(graph, args);
+        CompletableFuture<Reply> reply = plan.run(graph, args, exchange.caller());
+        answer(exchange, reply);
+        if (!reply.isDone() && plan.isLongPoll()) {
+            exchange.whenOver(() -> reply.cancel(false));
+        }
     }
 
     private void runTransaction(Exchange exchange, Args args, byte[] body) {
@@ -158,7 +163,11 @@ final class HttpRouter {
         if (reply.isDone()) {
             exchange.send(reply.join());
         } else {
-            exchange.resumeAfter(reply, () -> exchange.send(reply.join()));
+            exchange.resumeAfter(reply, () -> {
+                if (!reply.isCancelled()) {
+                    exchange.send(reply.join());
+                }
+            });
         }
     }
 

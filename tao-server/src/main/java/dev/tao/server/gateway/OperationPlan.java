@@ -13,6 +13,7 @@ import dev.tao.client.TaoObject;
 import dev.tao.client.Ticket;
 import dev.tao.client.WriteOp;
 import dev.tao.protocol.Limits;
+import dev.tao.protocol.async.Joins;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.ObjectType;
@@ -150,13 +151,19 @@ record OperationPlan<T>(Op<T> op, int resultBytesMax, BiFunction<Schema, Result<
 
     /** Runs the operation. A failure completes the future with a problem reply. After a cache hit it is already complete. */
     CompletableFuture<Reply> run(Tao tao, Args args, RequestOptions caller) {
-        return tao.submit(
-                        op instanceof WriteOp<T> write
-                                ? qualified(write, args, caller)
-                                : qualified((ReadOp<T>) op, args, caller))
-                .handle((result, failure) -> failure == null
-                        ? reply.apply(tao.schema(), result)
-                        : ProblemDetails.of(failure).with(op instanceof WriteOp<T> ? caller.ticket() : Ticket.NONE));
+        CompletableFuture<Result<T>> running = tao.submit(
+                op instanceof WriteOp<T> write
+                        ? qualified(write, args, caller)
+                        : qualified((ReadOp<T>) op, args, caller));
+        CompletableFuture<Reply> answer = running.handle((result, failure) -> failure == null
+                ? reply.apply(tao.schema(), result)
+                : ProblemDetails.of(failure).with(op instanceof WriteOp<T> ? caller.ticket() : Ticket.NONE));
+        return !answer.isDone() && isLongPoll() ? Joins.cancelling(running, answer) : answer;
+    }
+
+    /** Returns whether it may wait for long, and so should be cancelled when its caller leaves. */
+    boolean isLongPoll() {
+        return op.name().equals("changes");
     }
 
     private static <T> ReadOp<T> qualified(ReadOp<T> plain, Args args, RequestOptions caller) {
