@@ -53,7 +53,7 @@ public final class Batch {
         return this;
     }
 
-    /** Nobody asks for the value of most writes, so their failures would go unseen. */
+    /** Throws if a write failed, since callers rarely ask for a write's value and would miss that. */
     Batch unlessAWriteFailed() {
         List<Integer> failed =
                 writes.stream().filter(index -> failureAt(index).isPresent()).toList();
@@ -63,17 +63,36 @@ public final class Batch {
         return this;
     }
 
-    /** The value of one of the batch's operations, the last if it was given several times. Throws that operation's own failure. */
+    /**
+     * Returns an operation's value, or throws its failure.
+     *
+     * @param <T> the type of the value
+     * @param op the operation
+     * @return the value; the last if the operation was given several times
+     */
     public <T> T get(Op<T> op) {
         return result(op).value();
     }
 
+    /**
+     * Returns an operation's whole result, or throws its failure.
+     *
+     * @param <T> the type of the value
+     * @param op the operation
+     * @return the result; the last if the operation was given several times
+     */
     public <T> Result<T> result(Op<T> op) {
         List<Result<T>> all = results(op);
         return all.get(all.size() - 1);
     }
 
-    /** A result for each time that the operation was given. Throws if any of them failed. */
+    /**
+     * Returns a result for each time that an operation was given, or throws if any failed.
+     *
+     * @param <T> the type of the value
+     * @param op the operation
+     * @return the results in order
+     */
     @SuppressWarnings("unchecked") // Each index was stored under the operation that stands there.
     public <T> List<Result<T>> results(Op<T> op) {
         List<Integer> given = indexes.get(op);
@@ -83,15 +102,27 @@ public final class Batch {
         return given.stream().map(index -> (Result<T>) resultAt(index)).toList();
     }
 
+    /** {@return how many operations ran} */
     public int size() {
         return outcomes.size();
     }
 
-    /** The result of the operation at this index. Throws its failure. */
+    /**
+     * Returns the result at a position, or throws its failure.
+     *
+     * @param index the position in the batch, from 0
+     * @return the result
+     */
     public Result<?> resultAt(int index) {
         return Futures.await(outcomes.get(index));
     }
 
+    /**
+     * Returns the failure at a position.
+     *
+     * @param index the position in the batch, from 0
+     * @return nothing if that operation succeeded
+     */
     public Optional<TaoException> failureAt(int index) {
         return outcomes.get(index)
                 .handle((result, failure) -> Optional.ofNullable(failure).map(TaoException::from))

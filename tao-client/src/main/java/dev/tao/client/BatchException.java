@@ -23,12 +23,12 @@ public final class BatchException extends TaoException {
         this.failedWrites = failedWrites;
     }
 
-    /** The outcome of every operation. */
+    /** {@return the outcome of every operation} */
     public Batch batch() {
         return batch;
     }
 
-    /** The indexes of the writes that failed, in order. */
+    /** {@return the indexes of the writes that failed, in order} */
     public List<Integer> failedWrites() {
         return failedWrites;
     }

@@ -62,10 +62,19 @@ final class BatchLimiter extends ForwardingTao {
 
         <T> CompletableFuture<Result<T>> add(Op<T> op) {
             var outcome = new CompletableFuture<Result<T>>();
-            if (enqueueAndTakeSlot(() -> outcome.isDone() ? outcome : Joins.relay(start(op), outcome))) {
+            if (enqueueAndTakeSlot(() -> startUnlessCancelled(op, outcome))) {
                 var unused = Joins.repeat(this::runNext);
             }
             return outcome;
+        }
+
+        private <T> CompletableFuture<?> startUnlessCancelled(Op<T> op, CompletableFuture<Result<T>> outcome) {
+            try {
+                return outcome.isDone() ? outcome : Joins.relay(start(op), outcome);
+            } catch (RuntimeException e) {
+                outcome.completeExceptionally(TaoException.from(e));
+                return outcome;
+            }
         }
 
         private synchronized boolean enqueueAndTakeSlot(Supplier<CompletableFuture<?>> query) {

@@ -34,7 +34,7 @@ final class ChangeCursor {
 
     static ChangeCursor parse(Cluster cluster, String text) {
         ChangeCursor cursor = at(cluster, Collections.nCopies(cluster.shardCount(), Position.START));
-        return Cursor.open(cursor.scope, text, cursor::read)
+        return Cursor.verify(cursor.scope, text, cursor::read)
                 .orElseThrow(() -> Cursor.foreign(text, "cluster's change feed"));
     }
 
@@ -65,7 +65,7 @@ final class ChangeCursor {
             }
             stamp = position.stamp();
         }
-        return Cursor.seal(scope, out);
+        return Cursor.withChecksum(scope, out);
     }
 
     private ChangeCursor read(ByteReader in) {

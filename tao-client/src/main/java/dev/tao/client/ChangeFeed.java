@@ -7,8 +7,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The changes to the graph, in order within each shard, for one thread. It can be asked again after {@link #hasNext} has
- * said no, and after a failure.
+ * The changes to the graph, in order within each shard, for one thread. Read them with {@link #poll} or {@link #take},
+ * either of which can be called again after a failure.
+ *
+ * <p>As an {@link Iterator} it ends each time that it has caught up, and goes on when there are more changes.
  */
 public final class ChangeFeed implements Iterator<GraphChange> {
     /** In place of a cursor: only what changes from now on. */
@@ -28,10 +30,20 @@ public final class ChangeFeed implements Iterator<GraphChange> {
         this.page = tao.call(Op.changes(after, PAGE_CHANGES, Duration.ZERO));
     }
 
+    /**
+     * Returns the next change. Once the feed has caught up, waits as long as it was opened to.
+     *
+     * @return nothing if there was no change in that time
+     */
     public Optional<GraphChange> poll() {
         return hasNext() ? Optional.of(next()) : Optional.empty();
     }
 
+    /**
+     * Waits for the next change, however long that takes. An interrupt ends the wait with a {@code TaoException}.
+     *
+     * @return the change
+     */
     public GraphChange take() {
         while (returned == page.changes().size()) {
             readPage(ChangePageReader.WAIT_MAX);
@@ -56,7 +68,11 @@ public final class ChangeFeed implements Iterator<GraphChange> {
         return page.changes().get(returned++);
     }
 
-    /** Where to resume after the changes returned so far. In the middle of a transaction, that is its start. */
+    /**
+     * Returns where to resume after the changes returned so far. In the middle of a transaction, that is its start.
+     *
+     * @return a cursor for {@link Tao#changes(String)}
+     */
     public String cursor() {
         return page.cursorAfter(returned);
     }

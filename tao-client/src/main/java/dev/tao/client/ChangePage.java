@@ -17,16 +17,17 @@ public final class ChangePage {
         this.end = end;
     }
 
+    /** {@return the changes, in order within each shard} */
     public List<GraphChange> changes() {
         return changes;
     }
 
-    /** The cursor to go on from; never null. */
+    /** {@return the cursor to continue from, which is never null} */
     public String next() {
         return end.toString();
     }
 
-    /** The cursor past the first so many changes, or before their last transaction if they hold only part of it. */
+    /** Returns the cursor after {@code count} changes, or before their last transaction if they hold only part of it. */
     String cursorAfter(int count) {
         if (count == changes.size()) {
             return next();

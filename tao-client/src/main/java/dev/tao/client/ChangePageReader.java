@@ -81,9 +81,12 @@ final class ChangePageReader {
                         cursor -> after == null ? rewind(reader, cursor) : CompletableFuture.completedFuture(cursor));
     }
 
-    /** Every shard is placed now, so that no trim can pass unnoticed. What is about to be trimmed is left out, or the cursor would expire at once. */
+    /**
+     * Moves the cursor back to each shard's oldest entry now, so that a later trim is detected. Entries that are about to
+     * be trimmed are skipped, or the cursor would expire at once.
+     */
     private static CompletableFuture<ChangeCursor> rewind(QueryReader reader, ChangeCursor cursor) {
-        // By this machine's clock alone, one that was ahead would skip changes.
+        // Bounded by the newest stamp, because a local clock that is ahead would skip changes.
         long now = Math.min(
                 reader.loop.wallMicros(),
                 IntStream.range(0, reader.cluster.shardCount())
@@ -108,7 +111,7 @@ final class ChangePageReader {
                 .thenApply(done -> cursor);
     }
 
-    /** Gives whether to look again. */
+    /** Completes with whether to poll again. */
     private CompletableFuture<Boolean> poll() {
         return reader.call(new ClientCall.GetPositions(), this::shardsBehind)
                 .thenCompose(behind -> Joins.repeat(() -> nextWave(behind)))
@@ -189,7 +192,7 @@ final class ChangePageReader {
         }
     }
 
-    /** Whether the cursor stands behind a write of the first entry, and not merely at a time within it, as after lost commits. */
+    /** Returns whether the cursor is at one of the first entry's writes. After lost commits it would be between them. */
     private static boolean startsAround(LogPage log, Position from) {
         return !log.entries().isEmpty()
                 && log.entries().get(0).position().epoch() == from.epoch()

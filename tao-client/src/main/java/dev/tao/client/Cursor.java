@@ -13,20 +13,20 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.zip.CRC32C;
 
-/** A place as URL-safe text. Its checksum covers the query that it is a place in, so a misplaced cursor is refused. */
+/** Encodes a position as URL-safe text. The checksum also covers the query (the scope), so another's cursor is refused. */
 final class Cursor {
     private Cursor() {}
 
-    static String encode(long id1, String atype, boolean ascending, EdgeCursor place) {
-        return encode(scopeOf(id1, atype, ascending), place);
+    static String encode(long id1, String atype, boolean ascending, EdgeCursor position) {
+        return encode(scopeOf(id1, atype, ascending), position);
     }
 
     static EdgeCursor decode(long id1, String atype, boolean ascending, String cursor) {
         return find(scopeOf(id1, atype, ascending), cursor).orElseThrow(() -> foreign(cursor, "list in this order"));
     }
 
-    static String encode(Blob scope, EdgeCursor place) {
-        return encode(scope, place.time(), place.id2());
+    static String encode(Blob scope, EdgeCursor position) {
+        return encode(scope, position.time(), position.id2());
     }
 
     static Optional<EdgeCursor> find(Blob scope, String cursor) {
@@ -36,12 +36,12 @@ final class Cursor {
     static String encode(Blob scope, long time, long... ids) {
         var out = new ByteWriter().signed(time);
         LongStream.of(ids).forEach(out::varint);
-        return seal(scope, out);
+        return withChecksum(scope, out);
     }
 
-    /** A time and then ids, {@code count} numbers in all; nothing if it is no cursor of this scope. */
+    /** Returns a time and then ids, {@code count} numbers in all, or nothing if the cursor is not of this scope. */
     static Optional<long[]> find(Blob scope, String cursor, int count) {
-        return open(
+        return verify(
                 scope,
                 cursor,
                 in -> IntStream.range(0, count)
@@ -49,7 +49,7 @@ final class Cursor {
                         .toArray());
     }
 
-    static String seal(Blob scope, ByteWriter content) {
+    static String withChecksum(Blob scope, ByteWriter content) {
         var checksum = new CRC32C();
         checksum.update(content.toArray());
         checksum.update(scope.array());
@@ -58,12 +58,12 @@ final class Cursor {
                 .encodeToString(content.i32((int) checksum.getValue()).toArray());
     }
 
-    /** What {@code read} makes of the content that was sealed with this scope; nothing for any other text. */
-    static <T> Optional<T> open(Blob scope, String cursor, Function<ByteReader, T> read) {
+    /** Returns the cursor's content as {@code read} parses it, or nothing if its checksum does not match this scope. */
+    static <T> Optional<T> verify(Blob scope, String cursor, Function<ByteReader, T> read) {
         try {
             byte[] bytes = Base64.getUrlDecoder().decode(cursor);
             int length = Math.max(0, bytes.length - Integer.BYTES);
-            if (!seal(scope, new ByteWriter().raw(bytes, 0, length)).equals(cursor)) {
+            if (!withChecksum(scope, new ByteWriter().raw(bytes, 0, length)).equals(cursor)) {
                 return Optional.empty();
             }
             var in = new ByteReader(bytes, 0, length);

@@ -79,7 +79,7 @@ final class ExpandQuery {
                                                 .sum())));
     }
 
-    /** What cannot fit is let go as it arrives, so the page holds no more than its size. */
+    /** Drops objects that do not fit as they arrive, which bounds the memory held to a page's size. */
     private synchronized boolean keep(int index, Found object) {
         if (index < fitting) {
             found.put(index, object);

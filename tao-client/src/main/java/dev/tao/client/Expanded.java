@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * An edge with the object at its far end.
  *
+ * @param assoc the edge
  * @param object null if there is none
  */
 public record Expanded(Assoc assoc, @Nullable TaoObject object) {

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * list at one stamp.
  */
 final class FeedQuery {
-    /** About how many edges may be asked for at once. Later waves ask only for what can still make the page. */
+    /** About how many edges may be asked for at once. Later waves ask only for edges newer than the cutoff. */
     private static final int WAVE_EDGES = 128_000;
 
     private static final int WAVE_LISTS_MAX = 1000;
@@ -48,8 +48,8 @@ final class FeedQuery {
             return Cursor.encode(scope(), edge.time(), edge.id2(), edge.id1());
         }
 
-        /** The time, {@code id2} and {@code id1} that a cursor stands behind. */
-        long[] placeOf(String cursor) {
+        /** Returns the time, {@code id2} and {@code id1} of the last edge before a cursor. */
+        long[] positionOf(String cursor) {
             return Cursor.find(scope(), cursor, 3).orElseThrow(() -> Cursor.foreign(cursor, "feed"));
         }
 
@@ -67,20 +67,20 @@ final class FeedQuery {
     private final TreeSet<Item> page = new TreeSet<>(ORDER);
     private long bytes;
 
-    /** Something is known to lie beyond this item, so nothing beyond it may be shown. */
-    private @Nullable Item horizon;
+    /** Edges after this item were dropped or not fetched, so the page must end at it. */
+    private @Nullable Item cutoff;
 
-    private boolean horizonIncluded;
+    private boolean cutoffIncluded;
 
     private FeedQuery(QueryReader reader, Spec spec, Range range) {
         AssocType merged = reader.schema().assocType(spec.atype());
         reader.schema().assocType(spec.via()).requireLeadsTo(merged);
-        Window bounds = range.unplaced();
+        Window bounds = range.windowWithoutCursor();
         if (bounds.ascending() || bounds.pos() != 0) {
             throw TaoException.invalid("a feed runs newest first and takes no pos; page it with after");
         }
         String cursor = range.cursor();
-        long[] place = cursor == null ? null : spec.placeOf(cursor);
+        long[] position = cursor == null ? null : spec.positionOf(cursor);
         this.reader = reader;
         this.spec = spec;
         this.type = merged.number();
@@ -88,10 +88,10 @@ final class FeedQuery {
                 bounds.high(),
                 bounds.low(),
                 false,
-                place == null ? null : new EdgeCursor(place[0], place[1]),
+                position == null ? null : new EdgeCursor(position[0], position[1]),
                 0,
                 Math.min(bounds.limit(), merged.limit()));
-        this.afterId1 = place == null ? 0 : place[2];
+        this.afterId1 = position == null ? 0 : position[2];
     }
 
     static CompletableFuture<Page<Assoc>> read(QueryReader reader, Spec spec, Range range) {
@@ -132,7 +132,7 @@ final class FeedQuery {
         return Joins.all(wave).thenApply(done -> ids.hasNext());
     }
 
-    /** In a list that sorts behind the cursor's own, an edge with the cursor's time and {@code id2} is still to come. */
+    /** In a list that sorts after the cursor's own, an edge with the cursor's time and {@code id2} is still to come. */
     private Window windowOf(long id1, long low) {
         EdgeCursor after = window.after();
         if (after == null || id1 >= afterId1) {
@@ -148,44 +148,44 @@ final class FeedQuery {
     }
 
     private synchronized long lowestUsefulTime() {
-        return horizon == null ? window.low() : horizon.edge().time();
+        return cutoff == null ? window.low() : cutoff.edge().time();
     }
 
     private synchronized boolean merge(long id1, Answer.Edges list) {
         if (list.more()) {
-            narrow(new Item(id1, list.edges().get(list.edges().size() - 1)), true);
+            moveCutoff(new Item(id1, list.edges().get(list.edges().size() - 1)), true);
         }
         for (Edge edge : list.edges()) {
             var item = new Item(id1, edge);
-            if (!isWithinHorizon(item)) {
+            if (!isWithinCutoff(item)) {
                 break;
             }
             page.add(item);
             bytes += edge.pageBytes();
             if (page.size() > window.limit() || bytes > Limits.PAGE_BYTES) {
-                narrow(page.last(), false);
+                moveCutoff(page.last(), false);
             }
         }
         return true;
     }
 
-    private void narrow(Item item, boolean included) {
-        if (isWithinHorizon(item)) {
-            horizon = item;
-            horizonIncluded = included;
+    private void moveCutoff(Item item, boolean included) {
+        if (isWithinCutoff(item)) {
+            cutoff = item;
+            cutoffIncluded = included;
         }
-        while (!page.isEmpty() && (!isWithinHorizon(page.last()) || bytes > Limits.PAGE_BYTES)) {
+        while (!page.isEmpty() && (!isWithinCutoff(page.last()) || bytes > Limits.PAGE_BYTES)) {
             Item dropped = requireNonNull(page.pollLast());
             bytes -= dropped.edge().pageBytes();
-            if (isWithinHorizon(dropped)) {
-                horizon = dropped;
-                horizonIncluded = false;
+            if (isWithinCutoff(dropped)) {
+                cutoff = dropped;
+                cutoffIncluded = false;
             }
         }
     }
 
-    private boolean isWithinHorizon(Item item) {
-        return horizon == null || ORDER.compare(item, horizon) < (horizonIncluded ? 1 : 0);
+    private boolean isWithinCutoff(Item item) {
+        return cutoff == null || ORDER.compare(item, cutoff) < (cutoffIncluded ? 1 : 0);
     }
 
     private synchronized Page<Assoc> toPage() {
@@ -193,6 +193,6 @@ final class FeedQuery {
         List<Assoc> edges = page.stream()
                 .map(item -> ReplyDecoder.toAssoc(merged, item.id1(), item.edge()))
                 .toList();
-        return new Page<>(edges, horizon == null ? null : spec.cursorAfter(edges.get(edges.size() - 1)));
+        return new Page<>(edges, cutoff == null ? null : spec.cursorAfter(edges.get(edges.size() - 1)));
     }
 }

@@ -58,12 +58,12 @@ final class IntersectionQuery {
                 .assocType(first.type())
                 .requireSameTargets(reader.schema().assocType(second.type()));
         if (after != null) {
-            for (IntersectionQuery way : List.of(
+            for (IntersectionQuery order : List.of(
                     new IntersectionQuery(reader, first, second, limit),
                     new IntersectionQuery(reader, second, first, limit))) {
-                Optional<EdgeCursor> place = Cursor.find(way.scope(), after);
-                if (place.isPresent()) {
-                    return way.walk(place.get());
+                Optional<EdgeCursor> position = Cursor.find(order.scope(), after);
+                if (position.isPresent()) {
+                    return order.walk(position.get());
                 }
             }
             throw Cursor.foreign(after, "intersection");
@@ -77,7 +77,7 @@ final class IntersectionQuery {
                         .walk(null));
     }
 
-    /** It looks for one more than the limit, since {@code next} is null when there is none. */
+    /** Looks for one id more than the limit, to tell whether there is a next page. */
     private CompletableFuture<Page<Long>> walk(@Nullable EdgeCursor after) {
         return reader.pages(
                         window -> new Read.Range(walked, window),
@@ -119,12 +119,13 @@ final class IntersectionQuery {
                 });
     }
 
-    /** An answer that is cut short by its size is followed by a question about the rest. */
-    private CompletableFuture<Boolean> findAmong(List<Long> open, Set<Long> present) {
-        return Joins.repeat(() -> reader.edges(new Read.Members(probed, Window.newest(open.size()), List.copyOf(open)))
+    /** An answer that is cut short by its size is followed by a read of the remaining ids. */
+    private CompletableFuture<Boolean> findAmong(List<Long> remaining, Set<Long> present) {
+        return Joins.repeat(() -> reader.edges(
+                        new Read.Members(probed, Window.newest(remaining.size()), List.copyOf(remaining)))
                 .thenApply(page -> {
                     page.edges().forEach(edge -> present.add(edge.id2()));
-                    open.removeIf(present::contains);
+                    remaining.removeIf(present::contains);
                     return page.more();
                 }));
     }

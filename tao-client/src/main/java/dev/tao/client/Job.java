@@ -15,8 +15,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Work that the cluster sees through by itself, whatever crashes.
+ * Background work that the cluster finishes by itself, whatever crashes.
  *
+ * @param id for {@link Tao#job}
+ * @param done whether it has finished
  * @param rows how many it has deleted or sent so far; one that a crash interrupted may go uncounted
  */
 public record Job(String id, boolean done, long rows) {

@@ -175,6 +175,7 @@ final class LazyTao implements Tao {
         }
     }
 
+    @SuppressWarnings("CollectionUndefinedEquality") // Futures are compared by identity, as is meant.
     private synchronized void dequeue(CompletableFuture<Session> call) {
         waiting.remove(call);
     }

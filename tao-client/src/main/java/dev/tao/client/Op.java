@@ -27,8 +27,10 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One operation, not yet run: give it to {@link Tao#call}, {@link Tao#submit} or {@link Tao#batch}. Each factory is the
- * whole definition of its operation: what it asks of a shard, and what it makes of the reply.
+ * An operation that has not run yet. Give it to {@link Tao#call}, {@link Tao#submit} or {@link Tao#batch}, as often as
+ * you like. Its types, ids and fields are checked when it runs.
+ *
+ * @param <T> the type of its value
  */
 public sealed interface Op<T> permits ReadOp, WriteOp {
     /** {@return the kind of operation, such as {@code obj_get} or {@code feed}, for logs and metrics} */
@@ -43,17 +45,37 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
      */
     Op<T> deadline(Duration deadline);
 
-    /** Creates an object under a new id, on a shard picked from the request id. */
+    /**
+     * Creates an object under a new id.
+     *
+     * @param type the object type
+     * @param fields values by name
+     * @return the operation, whose value is the object
+     */
     static WriteOp<TaoObject> objAdd(String type, Fields fields) {
         return allocate(type, fields, null);
     }
 
-    /** Creates an object under a new id on the same shard as {@code near}. */
+    /**
+     * Creates an object under a new id, on the same shard as another.
+     *
+     * @param type the object type
+     * @param fields values by name
+     * @param near an id on the shard that is to hold the object
+     * @return the operation, whose value is the object
+     */
     static WriteOp<TaoObject> objAdd(String type, Fields fields, long near) {
         return allocate(type, fields, near);
     }
 
-    /** Creates an object under the given id, or replaces all of its fields. */
+    /**
+     * Creates an object under the given id, or replaces all of its fields.
+     *
+     * @param type the object type
+     * @param id the object's id
+     * @param fields values by name
+     * @return the operation, whose value is the object
+     */
     static WriteOp<TaoObject> objPut(String type, long id, Fields fields) {
         return new WriteOp<>(
                 "obj_put",
@@ -65,17 +87,36 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
                 ReplyDecoder::writtenObject);
     }
 
+    /**
+     * Reads an object.
+     *
+     * @param type the object type
+     * @param id the object's id
+     * @return the operation, whose value is the object, if there is one
+     */
     static ReadOp<Optional<TaoObject>> objGet(String type, long id) {
         return ReadOp.single("obj_get", schema -> new Read.Get(objectKey(schema, type, id)), ReplyDecoder::object);
     }
 
-    /** Reads whichever object has the id; {@code ambiguous_id} if objects of two types do. */
+    /**
+     * Reads whichever object has the id. Fails with {@code ambiguous_id} if objects of two types do.
+     *
+     * @param id the object's id
+     * @return the operation, whose value is the object, if there is one
+     */
     static ReadOp<Optional<TaoObject>> objGet(long id) {
         return ReadOp.single(
                 "obj_get", schema -> new Read.GetAny(new AnyObjectKey(Ids.check("id", id))), ReplyDecoder::object);
     }
 
-    /** Sets the given fields, and unsets those given as null; {@code not_found} if there is no such object. */
+    /**
+     * Sets the given fields, and unsets those given as null. Fails with {@code not_found} if there is no such object.
+     *
+     * @param type the object type
+     * @param id the object's id
+     * @param fields values by name
+     * @return the operation, whose value is the whole object
+     */
     static WriteOp<TaoObject> objUpdate(String type, long id, Fields fields) {
         return new WriteOp<>(
                 "obj_update",
@@ -86,7 +127,13 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
                 ReplyDecoder::writtenObject);
     }
 
-    /** Deletes an object but not its edges, and tells whether there was one. */
+    /**
+     * Deletes an object, but not its edges.
+     *
+     * @param type the object type
+     * @param id the object's id
+     * @return the operation, whose value is whether there was one
+     */
     static WriteOp<Boolean> objDelete(String type, long id) {
         return new WriteOp<>(
                 "obj_delete",
@@ -94,30 +141,70 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
                 ReplyDecoder::deleted);
     }
 
-    /** Adds an edge at the present time, or replaces all of its fields and keeps its time. */
+    /**
+     * Adds an edge at the present time, or replaces all of its fields and keeps its time.
+     *
+     * @param id1 the id that owns the list
+     * @param atype the association type
+     * @param id2 the id at the far end
+     * @param fields values by name
+     * @return the operation, whose value is the edge
+     */
     static WriteOp<Assoc> assocAdd(long id1, String atype, long id2, Fields fields) {
         return putEdge(id1, atype, id2, OptionalLong.empty(), fields);
     }
 
-    /** Adds an edge, or replaces its time and all of its fields. */
+    /**
+     * Adds an edge, or replaces its time and all of its fields.
+     *
+     * @param id1 the id that owns the list
+     * @param atype the association type
+     * @param id2 the id at the far end
+     * @param time the edge's time, which orders its list
+     * @param fields values by name
+     * @return the operation, whose value is the edge
+     */
     static WriteOp<Assoc> assocAdd(long id1, String atype, long id2, long time, Fields fields) {
         return putEdge(id1, atype, id2, OptionalLong.of(time), fields);
     }
 
     /**
-     * Sets the given fields of an edge and its inverse, and unsets those given as null. The edge keeps its time and its other
-     * fields. Fails with {@code not_found} if there is no such edge.
+     * Sets the given fields of an edge, unsets those given as null, and keeps its time. Fails with {@code not_found} if
+     * there is no such edge.
+     *
+     * @param id1 the id that owns the list
+     * @param atype the association type
+     * @param id2 the id at the far end
+     * @param fields values by name
+     * @return the operation, whose value is the whole edge
      */
     static WriteOp<Assoc> assocUpdate(long id1, String atype, long id2, Fields fields) {
         return updateEdge(id1, atype, id2, OptionalLong.empty(), fields);
     }
 
-    /** Like {@link #assocUpdate(long, String, long, Fields)}, and also sets the edge's time, which moves it in its list. */
+    /**
+     * Sets an edge's time and the given fields, and unsets those given as null. Fails with {@code not_found} if there
+     * is no such edge.
+     *
+     * @param id1 the id that owns the list
+     * @param atype the association type
+     * @param id2 the id at the far end
+     * @param time the edge's time, which orders its list
+     * @param fields values by name
+     * @return the operation, whose value is the whole edge
+     */
     static WriteOp<Assoc> assocUpdate(long id1, String atype, long id2, long time, Fields fields) {
         return updateEdge(id1, atype, id2, OptionalLong.of(time), fields);
     }
 
-    /** Deletes an edge and its inverse, and tells whether there was one. */
+    /**
+     * Deletes an edge and its inverse.
+     *
+     * @param id1 the id that owns the list
+     * @param atype the association type
+     * @param id2 the id at the far end
+     * @return the operation, whose value is whether there was one
+     */
     static WriteOp<Boolean> assocDelete(long id1, String atype, long id2) {
         return new WriteOp<>(
                 "assoc_delete",
@@ -125,7 +212,16 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
                 ReplyDecoder::deleted);
     }
 
-    /** Moves an edge to another type with its time and same-named fields; {@code not_found} if there is no such edge. */
+    /**
+     * Moves an edge to another type, with its time and the fields of the same name. Fails with {@code not_found} if
+     * there is no such edge.
+     *
+     * @param id1 the id that owns the list
+     * @param atype the association type
+     * @param id2 the id at the far end
+     * @param to the new association type
+     * @return the operation, whose value is the new edge
+     */
     static WriteOp<Assoc> assocChangeType(long id1, String atype, long id2, String to) {
         return new WriteOp<>(
                 "assoc_change_type",
@@ -136,11 +232,27 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
                 ReplyDecoder::writtenAssoc);
     }
 
+    /**
+     * Reads one edge.
+     *
+     * @param id1 the id that owns the list
+     * @param atype the association type
+     * @param id2 the id at the far end
+     * @return the operation, whose value is the edge, if there is one
+     */
     static ReadOp<Optional<Assoc>> assocGet(long id1, String atype, long id2) {
         return assocGet(id1, atype, id2, Range.ALL);
     }
 
-    /** One edge, if it exists and lies in the range. */
+    /**
+     * Reads one edge, if it lies in a range.
+     *
+     * @param id1 the id that owns the list
+     * @param atype the association type
+     * @param id2 the id at the far end
+     * @param range which edges, and how many
+     * @return the operation, whose value is the edge, if there is one
+     */
     static ReadOp<Optional<Assoc>> assocGet(long id1, String atype, long id2, Range range) {
         return ReadOp.single(
                 "assoc_get",
@@ -150,7 +262,15 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
                         .findFirst());
     }
 
-    /** The edges to any of these ids that lie in the range, in list order. */
+    /**
+     * Reads the edges to any of some ids that lie in a range.
+     *
+     * @param id1 the id that owns the list
+     * @param atype the association type
+     * @param id2s up to 6,000 ids
+     * @param range which edges, and how many
+     * @return the operation, whose value is the edges, in the range's order
+     */
     static ReadOp<Page<Assoc>> assocGet(long id1, String atype, Collection<Long> id2s, Range range) {
         List<Long> distinct = id2s.stream().distinct().toList();
         return new ReadOp<>(
@@ -171,6 +291,13 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
                 next -> assocGet(id1, atype, distinct, range.after(next)));
     }
 
+    /**
+     * Counts the edges of a list.
+     *
+     * @param id1 the id that owns the list
+     * @param atype the association type
+     * @return the operation, whose value is the count
+     */
     static ReadOp<Long> assocCount(long id1, String atype) {
         return ReadOp.single(
                 "assoc_count",
@@ -178,7 +305,14 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
                 (schema, key, answer) -> ((Answer.Length) answer).count());
     }
 
-    /** A page of a list. With {@link Range#high} or {@link Range#low} this is {@code assoc_time_range}. */
+    /**
+     * Reads a page of a list.
+     *
+     * @param id1 the id that owns the list
+     * @param atype the association type
+     * @param range which edges, and how many
+     * @return the operation, whose value is the page
+     */
     static ReadOp<Page<Assoc>> assocRange(long id1, String atype, Range range) {
         return new ReadOp<>(
                 "assoc_range",
@@ -189,12 +323,28 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
                 next -> assocRange(id1, atype, range.after(next)));
     }
 
-    /** A page of edges, each with the object at its {@code id2}. Large objects make it end early, with a {@code next}. */
+    /**
+     * Reads a page of edges, each with the object at its {@code id2}. Large objects end the page early, with a {@code
+     * next}.
+     *
+     * @param edges a read of a page of edges
+     * @return the operation, whose value is the page
+     */
     static ReadOp<Page<Expanded>> expand(ReadOp<Page<Assoc>> edges) {
         return ExpandQuery.of(edges);
     }
 
-    /** The ids that are in both lists, in the order of the shorter. {@code after} is null or an earlier page's {@code next}. */
+    /**
+     * Reads the ids that are in both of two lists, in the order of the shorter.
+     *
+     * @param id the id that owns one list
+     * @param atype that list's association type
+     * @param otherId the id that owns the other list
+     * @param otherAtype the other list's association type
+     * @param limit the most to return
+     * @param after an earlier page's {@code next}, or null for the first page
+     * @return the operation, whose value is a page of ids
+     */
     static ReadOp<Page<Long>> intersect(
             long id, String atype, long otherId, String otherAtype, int limit, @Nullable String after) {
         return new ReadOp<>(
@@ -211,7 +361,15 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
                 next -> intersect(id, atype, otherId, otherAtype, limit, next));
     }
 
-    /** The {@code atype} lists of all of an id's {@code via} neighbours, merged newest first. */
+    /**
+     * Merges the lists of all of an id's neighbours, newest first.
+     *
+     * @param id the id whose feed it is
+     * @param via the association type that leads to the neighbours
+     * @param atype the association type of the merged lists
+     * @param range which edges, and how many
+     * @return the operation, whose value is the page
+     */
     static ReadOp<Page<Assoc>> feed(long id, String via, String atype, Range range) {
         var spec = new FeedQuery.Spec(id, via, atype);
         return new ReadOp<>(
@@ -221,43 +379,81 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
                 next -> feed(id, via, atype, range.after(next)));
     }
 
-    /** Makes up to 100 writes and requirements on one shard, in order, all or none. A request id goes on the whole. */
+    /**
+     * Makes up to 100 writes and requirements on one shard, in order, all or none. Conditions go on the steps, and a
+     * request id or a deadline on the whole.
+     *
+     * @param steps writes and requirements
+     * @return the operation, whose value is each step's result
+     */
     static WriteOp<Batch> transaction(List<? extends WriteOp<?>> steps) {
         return TransactionOps.of(steps);
     }
 
-    /** Fails its transaction unless the object exists, or meets the condition that is added. Its value is whether it exists. */
+    /**
+     * Fails its transaction unless the object exists, or else meets the condition that is added to this step.
+     *
+     * @param type the object type
+     * @param id the object's id
+     * @return the operation, whose value is whether it exists
+     */
     static WriteOp<Boolean> requireObject(String type, long id) {
         return require(schema -> objectKey(schema, type, id));
     }
 
-    /** As {@link #requireObject}, for the half of an edge that it names. */
+    /**
+     * Fails its transaction unless the edge exists, or else meets the condition that is added to this step.
+     *
+     * @param id1 the id that owns the list
+     * @param atype the association type
+     * @param id2 the id at the far end
+     * @return the operation, whose value is whether it exists
+     */
     static WriteOp<Boolean> requireAssoc(long id1, String atype, long id2) {
         return require(schema -> edgeKey(schema, id1, atype, id2));
     }
 
     /**
-     * Deletes an object, and starts the job that deletes the edges from it and to it. It fails with {@code ambiguous_id}
-     * if the schema has an end of {@code any} and an object of another type has the id.
+     * Deletes an object, and starts the job that deletes the edges from it and to it. Fails with {@code ambiguous_id}
+     * if the schema has an end of {@code any} and another type has the same id.
+     *
+     * @param type the object type
+     * @param id the object's id
+     * @return the operation, whose value is the job
      */
     static WriteOp<Job> erase(String type, long id) {
         return erasure(type, id, null);
     }
 
-    /** As above, saying what becomes of the edges that have the id at an end of {@code any}. */
+    /**
+     * Erases an object, and says what becomes of the edges that have its id at an end of {@code any}.
+     *
+     * @param type the object type
+     * @param id the object's id
+     * @param shared whether those edges are kept or deleted
+     * @return the operation, whose value is the job
+     */
     static WriteOp<Job> erase(String type, long id, SharedEdges shared) {
         return erasure(type, id, shared);
     }
 
+    /**
+     * Reads a job's progress.
+     *
+     * @param id a {@link Job#id}
+     * @return the operation, whose value is the job, if there is one
+     */
     static ReadOp<Optional<Job>> job(String id) {
         return ReadOp.composite("job", reader -> Job.read(reader, id)).latest();
     }
 
     /**
-     * The next changes. A page never ends inside a transaction, so it can pass its limit by the rest of one.
+     * Reads the next changes. A page never ends inside a transaction, so it can pass its limit by the rest of one.
      *
      * @param after a page's {@code next}, {@link ChangeFeed#NOW}, or null for the oldest change kept
+     * @param limit the most to return
      * @param wait how long to wait, up to a minute, while there is none
+     * @return the operation, whose value is the page
      */
     static ReadOp<ChangePage> changes(@Nullable String after, int limit, Duration wait) {
         return ReadOp.composite("changes", reader -> ChangePageReader.read(reader, after, limit, wait));

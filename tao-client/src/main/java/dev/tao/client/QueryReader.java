@@ -75,7 +75,7 @@ final class QueryReader {
         return retrier.pause(ms);
     }
 
-    /** That of the stalest read so far. */
+    /** Returns the staleness of the stalest read so far. */
     long staleMs() {
         return staleMs.get();
     }

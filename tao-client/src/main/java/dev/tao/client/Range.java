@@ -30,30 +30,62 @@ public final class Range {
         this.cursor = cursor;
     }
 
+    /**
+     * Starts at the newest edge.
+     *
+     * @param limit the most to return
+     * @return the range
+     */
     public static Range newest(int limit) {
         return new Range(limit, false, Long.MAX_VALUE, Long.MIN_VALUE, 0, null);
     }
 
+    /**
+     * Starts at the oldest edge.
+     *
+     * @param limit the most to return
+     * @return the range
+     */
     public static Range oldest(int limit) {
         return new Range(limit, true, Long.MAX_VALUE, Long.MIN_VALUE, 0, null);
     }
 
-    /** Only edges of this time or earlier. */
+    /**
+     * Leaves out later edges.
+     *
+     * @param time the latest time, inclusive
+     * @return a copy with this setting
+     */
     public Range high(long time) {
         return new Range(limit, ascending, time, low, pos, cursor);
     }
 
-    /** Only edges of this time or later. */
+    /**
+     * Leaves out earlier edges.
+     *
+     * @param time the earliest time, inclusive
+     * @return a copy with this setting
+     */
     public Range low(long time) {
         return new Range(limit, ascending, high, time, pos, cursor);
     }
 
-    /** Skips this many edges. It costs what it skips, so prefer a cursor for deep pages. */
+    /**
+     * Skips edges. The cost grows with their number, so prefer a cursor for deep pages.
+     *
+     * @param skipped how many
+     * @return a copy with this setting
+     */
     public Range pos(long skipped) {
         return new Range(limit, ascending, high, low, skipped, cursor);
     }
 
-    /** Goes on from a {@link Page#next}, which already accounts for any {@link #pos}; null starts at the beginning. */
+    /**
+     * Continues from a cursor, which already accounts for any {@link #pos}.
+     *
+     * @param next a {@link Page#next}, or null for the first page
+     * @return a copy with this setting
+     */
     public Range after(@Nullable String next) {
         return new Range(limit, ascending, high, low, pos, next);
     }
@@ -69,19 +101,23 @@ public final class Range {
         return cursor;
     }
 
-    /** The window without the cursor. */
-    Window unplaced() {
+    Window windowWithoutCursor() {
         return new Window(high, low, ascending, null, pos, limit);
     }
 
-    /** The cursor that goes on past an edge that this range returned. */
+    /**
+     * Returns the cursor that continues a list from the middle of a page.
+     *
+     * @param assoc an edge that was returned
+     * @return a cursor for {@link #after}
+     */
     public String cursorAfter(Assoc assoc) {
         return Cursor.encode(assoc.id1(), assoc.atype(), ascending, new EdgeCursor(assoc.time(), assoc.id2()));
     }
 
     Window window(long id1, String atype) {
         return cursor == null
-                ? unplaced()
+                ? windowWithoutCursor()
                 : new Window(high, low, ascending, Cursor.decode(id1, atype, ascending, cursor), 0, limit);
     }
 }

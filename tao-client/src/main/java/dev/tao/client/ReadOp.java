@@ -15,7 +15,11 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** An operation that only reads. Immutable: the methods that ask for more freshness return a new one. */
+/**
+ * An operation that only reads. Immutable: each setting returns a copy.
+ *
+ * @param <T> the type of its value
+ */
 public final class ReadOp<T> implements Op<T> {
     interface Decoder<T> {
         T decode(Schema schema, GraphKey key, Answer answer);
@@ -23,10 +27,10 @@ public final class ReadOp<T> implements Op<T> {
 
     sealed interface Source<T> {}
 
-    /** One question to one shard. */
+    /** One read of one shard. */
     record Single<T>(Function<Schema, Read> request, Decoder<T> decoder) implements Source<T> {}
 
-    /** A query that is put together from several; {@code wide} if it may have hundreds of them in flight. */
+    /** A query made of several reads; {@code wide} if it may have hundreds of them in flight. */
     record Composite<T>(Function<QueryReader, CompletableFuture<T>> query, boolean wide) implements Source<T> {}
 
     private final String name;
@@ -84,17 +88,31 @@ public final class ReadOp<T> implements Op<T> {
         return with(freshness, CallScope.checkDeadline(deadline));
     }
 
-    /** Sees the ticket's writes, beside the client's own. */
+    /**
+     * Sees a ticket's writes, beside the client's own.
+     *
+     * @param writes the ticket
+     * @return a copy with this setting
+     */
     public ReadOp<T> ticket(Ticket writes) {
         return with(new Freshness(freshness.ticket().and(writes), freshness.latest(), freshness.staleMsMax()));
     }
 
-    /** Sees every write acknowledged before it began, at the price of a query to the database. */
+    /**
+     * Sees every write acknowledged before it began, at the price of a query to the database.
+     *
+     * @return a copy with this setting
+     */
     public ReadOp<T> latest() {
         return with(new Freshness(freshness.ticket(), true, freshness.staleMsMax()));
     }
 
-    /** Fails with {@code too_stale} rather than answer from a cache that may be further behind than this. */
+    /**
+     * Fails with {@code too_stale} rather than answer from a cache that may be too far behind.
+     *
+     * @param most how far behind it may be
+     * @return a copy with this setting
+     */
     public ReadOp<T> maxStaleness(Duration most) {
         if (most.isNegative()) {
             throw TaoException.invalid("max_staleness must not be negative");
@@ -103,7 +121,12 @@ public final class ReadOp<T> implements Op<T> {
                 freshness.ticket(), freshness.latest(), OptionalLong.of(TimeUnit.MILLISECONDS.convert(most))));
     }
 
-    /** For a read of a page of edges, the cursor that goes on past one that it returned. */
+    /**
+     * Returns the cursor that continues a page of edges from the middle.
+     *
+     * @param edge an edge that was returned
+     * @return a cursor for {@link Range#after}
+     */
     public String cursorAfter(Assoc edge) {
         if (cursors == null) {
             throw new IllegalStateException("this operation does not read a page of edges");

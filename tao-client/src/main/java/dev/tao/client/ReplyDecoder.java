@@ -24,7 +24,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
-/** Turns a shard's replies, which speak in numbers and bytes, into the API's values and errors. */
+/** Turns a shard's replies, with their type numbers and encoded fields, into the API's values and errors. */
 final class ReplyDecoder {
     private ReplyDecoder() {}
 

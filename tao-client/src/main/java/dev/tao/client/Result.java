@@ -5,11 +5,16 @@ import dev.tao.schema.write.Inverse;
 /**
  * An operation's value, with what else the cluster said about it.
  *
- * @param stamp the point in its shard's history that a read saw or a write made; {@link #NO_STAMP} for a query that spans shards
+ * @param <T> the type of the value
+ * @param value the operation's value
+ * @param stamp the point in its shard's history that a read saw or a write made; {@link #NO_STAMP} for a query that
+ *     spans shards
  * @param staleMs for a read, how old it may be, if that is over a second; otherwise 0
  * @param created whether a write made a row that was not there
+ * @param inverse whether a written edge's inverse is stored yet
  * @param ticket for a write: itself, its inverse if done, and the ticket that it carried
  */
 public record Result<T>(T value, long stamp, long staleMs, boolean created, Inverse inverse, Ticket ticket) {
+    /** The stamp of a query that spans shards. */
     public static final long NO_STAMP = -1;
 }

@@ -30,11 +30,11 @@ final class Retrier {
     private final RandomGenerator random;
     private final long deadlineNanos;
     /** Calls between two attempts, which the transport cannot fail when it closes. */
-    private final Set<Attempts<?, ?>> pausing = ConcurrentHashMap.newKeySet();
+    private final Set<Attempts<?, ?>> backingOff = ConcurrentHashMap.newKeySet();
 
     private final RetryBudget budget = new RetryBudget();
 
-    /** Waits of {@link #pause}, whose timers stop with the client. */
+    /** The pending {@link #pause}s, which must be failed on close because their timers are dropped. */
     private final Set<Runnable> pauses = ConcurrentHashMap.newKeySet();
 
     private final Consumer<Schema> onSchema;
@@ -94,7 +94,7 @@ final class Retrier {
     void close() {
         closed = true;
         pauses.forEach(Runnable::run);
-        pausing.forEach(attempts -> attempts.giveUp(closedClient()));
+        backingOff.forEach(attempts -> attempts.giveUp(closedClient()));
     }
 
     static TaoException closedClient() {
@@ -130,8 +130,8 @@ final class Retrier {
         private final Function<R, T> decode;
         private final long deadline;
         private long pauseMs = FIRST_PAUSE_MS;
-        private int wayFailures;
-        private boolean shed;
+        private int routeFailures;
+        private boolean holdsBudget;
         private volatile boolean mayHaveApplied;
 
         Attempts(Call<R> call, CallScope scope, RetryPolicy<R> retries, Function<R, T> decode) {
@@ -152,10 +152,10 @@ final class Retrier {
         void send() {
             if (scope.abandoned().getAsBoolean()) {
                 giveUp(TaoException.unavailable("the caller no longer waits for this operation"));
-            } else if (wayFailures == 0) {
+            } else if (routeFailures == 0) {
                 transport.send(call, deadline, this);
             } else {
-                transport.detour(wayFailures, call, deadline, this);
+                transport.detour(routeFailures, call, deadline, this);
             }
         }
 
@@ -172,8 +172,8 @@ final class Retrier {
         @Override
         public void fail(TaoException failure) {
             mayHaveApplied |= failure.code() == ErrorCode.OUTCOME_UNKNOWN;
-            // Taking shed load to another follower would only spread it.
-            wayFailures += failure.code() == ErrorCode.OVERLOADED ? 0 : 1;
+            // Failing over after overloaded would only spread the overload.
+            routeFailures += failure.code() == ErrorCode.OVERLOADED ? 0 : 1;
             long waitMs = pauseMs / 2 + random.nextLong(pauseMs);
             pauseMs = Math.min(2 * pauseMs, PAUSE_MS_MAX);
             if (!failure.code().retryable() || deadline - loop.nanoTime() <= TimeUnit.MILLISECONDS.toNanos(waitMs)) {
@@ -184,7 +184,7 @@ final class Retrier {
                 giveUp(failure);
                 return;
             }
-            pausing.add(this);
+            backingOff.add(this);
             if (closed) {
                 giveUp(failure);
                 return;
@@ -192,7 +192,7 @@ final class Retrier {
             loop.schedule(waitMs, () -> {
                 if (deadline - loop.nanoTime() <= 0) {
                     giveUp(failure);
-                } else if (pausing.remove(this) && !outcome.isDone()) {
+                } else if (backingOff.remove(this) && !outcome.isDone()) {
                     sendAgain(failure);
                 }
             });
@@ -208,26 +208,26 @@ final class Retrier {
             send();
         }
 
-        /** An import narrows its own window, and a write in doubt needs its retry to find out. */
+        /** An importer bounds its own writes in flight, and a write of unknown outcome must retry to learn it. */
         private boolean mayWaitOutOverload() {
-            if (shed
+            if (holdsBudget
                     || mayHaveApplied
                     || (call instanceof ClientCall.Apply write && write.change() instanceof Write.Import)) {
                 return true;
             }
-            shed = budget.tryEnter(loop.nanoTime());
-            if (shed) {
+            holdsBudget = budget.tryEnter(loop.nanoTime());
+            if (holdsBudget) {
                 var unused = outcome.whenComplete((value, failure) -> budget.leave());
             }
-            return shed;
+            return holdsBudget;
         }
 
         /** A later attempt's "surely not applied" says nothing of an earlier one that went unanswered. */
         void giveUp(TaoException last) {
-            pausing.remove(this);
-            boolean understated = mayHaveApplied && last.code() != ErrorCode.OUTCOME_UNKNOWN;
+            backingOff.remove(this);
+            boolean hidesUnknownOutcome = mayHaveApplied && last.code() != ErrorCode.OUTCOME_UNKNOWN;
             outcome.completeExceptionally(
-                    understated
+                    hidesUnknownOutcome
                             ? new TaoException(
                                     ErrorCode.OUTCOME_UNKNOWN,
                                     "the write may have applied, and its retry failed: " + last.getMessage(),

@@ -4,7 +4,7 @@ import dev.tao.protocol.Limits;
 import java.util.concurrent.TimeUnit;
 
 /**
- * How many calls may wait to be sent again after {@code overloaded}. A burst is let in whole, since the cluster will
+ * How many calls may wait to be sent again after {@code overloaded}. All of a burst may wait, since the cluster will
  * work it off. Under lasting overload, retries would multiply the load until refusing them was all that a node did.
  */
 final class RetryBudget {

@@ -11,7 +11,7 @@ interface RetryPolicy<R> {
         return failed;
     }
 
-    /** The failure that a reply amounts to, or null if it is the answer. */
+    /** Returns the failure that a reply reports, or null if it is the answer. */
     default @Nullable TaoException failureIn(Call<R> call, R reply) {
         return null;
     }

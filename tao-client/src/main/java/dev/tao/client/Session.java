@@ -19,7 +19,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Tao} over any transport: it adds request ids, retries, the deadline and the memory of its own writes. */
+/** A {@link Tao} over any transport: it adds request ids, retries, deadlines and read-your-writes. */
 final class Session implements Tao {
     /** A connection checks deadlines only ten times a second, so one shorter than this gets a timer of its own. */
     private static final Duration SHORT_DEADLINE = Duration.ofSeconds(1);
@@ -78,8 +78,8 @@ final class Session implements Tao {
 
     @Override
     public void adopt(Ticket ticket) {
-        if (written.isDoubtful(written.checked(ticket))) {
-            written.addUnless(ticket, isAltered(ticket, CallScope.DEFAULT));
+        if (written.needsVerifying(written.checked(ticket))) {
+            written.addUnlessAltered(ticket, isAltered(ticket, CallScope.DEFAULT));
         } else {
             written.add(ticket);
         }
@@ -106,7 +106,7 @@ final class Session implements Tao {
 
     private <T> CompletableFuture<Result<T>> read(ReadOp<T> op, CallScope scope) {
         Freshness freshness = op.freshness();
-        if (written.isDoubtful(written.checked(freshness.ticket()))) {
+        if (written.needsVerifying(written.checked(freshness.ticket()))) {
             var result = new CompletableFuture<Result<T>>();
             CallScope shared = scope.until(result);
             return Joins.relay(
@@ -123,7 +123,7 @@ final class Session implements Tao {
                 if (query.freshness().latest()) {
                     written.onReached(reply.stamp());
                 }
-                return answered(
+                return readResult(
                         single.decoder().decode(schema(), read.key(), reply.answer()), reply.stamp(), reply.staleMs());
             });
         }
@@ -131,12 +131,12 @@ final class Session implements Tao {
         var reader = new QueryReader(cluster, loop, retrier, written, freshness, scope.until(result));
         var unused = reader.read(op)
                 .handle((value, failure) -> failure == null
-                        ? result.complete(answered(value, Result.NO_STAMP, reader.staleMs()))
+                        ? result.complete(readResult(value, Result.NO_STAMP, reader.staleMs()))
                         : result.completeExceptionally(TaoException.from(failure)));
         return result;
     }
 
-    private static <T> Result<T> answered(T value, long stamp, long staleMs) {
+    private static <T> Result<T> readResult(T value, long stamp, long staleMs) {
         return new Result<>(value, stamp, staleMs, false, Inverse.NONE, Ticket.NONE);
     }
 

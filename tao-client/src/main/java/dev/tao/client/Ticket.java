@@ -18,7 +18,9 @@ import org.jspecify.annotations.Nullable;
  * shard. Immutable; {@link #toString} and {@link #parse} carry it through a cookie or a header.
  */
 public final class Ticket {
+    /** The ticket for no writes. */
     public static final Ticket NONE = new Ticket(Map.of(), 0);
+    /** The most characters in a ticket's text. */
     public static final int LENGTH_MAX = 4000;
     /** Writes this old are left out of a new ticket, as no cache that still answers is so far behind. */
     static final long LIFE_MICROS = TimeUnit.MINUTES.toMicros(10);
@@ -41,8 +43,8 @@ public final class Ticket {
     }
 
     /**
-     * A ticket without the writes that are too old to matter. Stamps tell age only while they keep to the time, so nothing
-     * is left out unless the newest agrees with this machine's clock.
+     * Returns a ticket without the writes that are too old to matter. Stamps may be ahead of the time, so nothing is left
+     * out unless the newest agrees with this machine's clock.
      */
     static Ticket recent(Map<Integer, Long> stamps, long anyShard, long nowMicros) {
         long newest = newest(stamps, anyShard);
@@ -59,12 +61,23 @@ public final class Ticket {
                 : ticket;
     }
 
-    /** A ticket for whatever is written about now, on any shard. Reads that carry it are {@code latest} for ten minutes. */
+    /**
+     * Returns a ticket for whatever is written at about one time, on any shard. Reads that carry it are {@code latest}
+     * for ten minutes.
+     *
+     * @param now the time
+     * @return the ticket
+     */
     public static Ticket everythingAt(Instant now) {
         return new Ticket(Map.of(), now.toEpochMilli() * 1000);
     }
 
-    /** Reads one ticket, or several joined with commas. Empty text is no ticket. */
+    /**
+     * Reads one ticket, or several joined with commas.
+     *
+     * @param text what {@link #toString} or a {@code Tao-Ticket} header gave
+     * @return the ticket; {@link #NONE} for empty text
+     */
     public static Ticket parse(String text) {
         Map<Integer, Long> stamps = new HashMap<>();
         long anyShard = 0;
@@ -83,7 +96,12 @@ public final class Ticket {
         return of(stamps, anyShard);
     }
 
-    /** A ticket for the writes of both. */
+    /**
+     * Combines two tickets.
+     *
+     * @param other the other ticket
+     * @return a ticket for the writes of both
+     */
     public Ticket and(Ticket other) {
         if (other.isEmpty() || isEmpty()) {
             return isEmpty() ? other : this;
@@ -91,21 +109,27 @@ public final class Ticket {
         return of(stampsWith(other), Math.max(anyShard, other.anyShard));
     }
 
-    /** This ticket with a write that has just been made, and without those that no longer matter. */
+    /** Returns this ticket with a write that has just been made, and without those that no longer matter. */
     Ticket after(Ticket write, long nowMicros) {
         return isEmpty() ? write : recent(stampsWith(write), anyShard, nowMicros);
     }
 
-    /** The stamp up to which it covers a shard's writes; 0 if it covers none there. */
+    /**
+     * Returns the stamp up to which this covers a shard's writes.
+     *
+     * @param shard the shard's number
+     * @return 0 if it covers none there
+     */
     public long stampOn(int shard) {
         return Math.max(anyShard, stamps.getOrDefault(shard, 0L));
     }
 
+    /** {@return whether it covers no write} */
     public boolean isEmpty() {
         return stamps.isEmpty() && anyShard == 0;
     }
 
-    /** URL-safe, and at most {@link #LENGTH_MAX} characters. */
+    /** Returns URL-safe text of at most {@link #LENGTH_MAX} characters. */
     @Override
     public String toString() {
         if (isEmpty()) {

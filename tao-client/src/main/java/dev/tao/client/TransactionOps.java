@@ -9,7 +9,7 @@ import dev.tao.schema.TaoException;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Makes one write of several, and several results of its one. */
+/** Combines write operations into one transaction, and splits its result into one for each step. */
 final class TransactionOps {
     private TransactionOps() {}
 

@@ -16,7 +16,11 @@ import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** An operation that writes. Immutable: the methods that add a condition or a request id return a new one. */
+/**
+ * An operation that writes. Immutable: each setting returns a copy.
+ *
+ * @param <T> the type of its value
+ */
 public final class WriteOp<T> implements Op<T> {
     static {
         Internals.install(new InternalsImpl());
@@ -61,13 +65,23 @@ public final class WriteOp<T> implements Op<T> {
         return new WriteOp<>(name, encoder, decoder, condition, requestId, ticket, CallScope.checkDeadline(deadline));
     }
 
-    /** Fails with {@code condition_failed} unless the row exists at this version. */
+    /**
+     * Fails with {@code condition_failed} unless the row exists at a version.
+     *
+     * @param version the version that was read
+     * @return a copy with this setting
+     */
     public WriteOp<T> ifVersion(long version) {
         return new WriteOp<>(
                 name, encoder, decoder, new Condition(version, condition.exists()), requestId, ticket, deadline);
     }
 
-    /** Fails with {@code condition_failed} unless the row's existence is as given. */
+    /**
+     * Fails with {@code condition_failed} unless the row's existence is as given.
+     *
+     * @param exists whether the row must exist or must not
+     * @return a copy with this setting
+     */
     public WriteOp<T> ifExists(boolean exists) {
         return new WriteOp<>(
                 name, encoder, decoder, new Condition(condition.version(), exists), requestId, ticket, deadline);
@@ -76,6 +90,9 @@ public final class WriteOp<T> implements Op<T> {
     /**
      * Makes the write take effect once however often, and from wherever, it is sent in the next 24 hours. Without a
      * key, only the client's own retries are recognised.
+     *
+     * @param key names this write and no other
+     * @return a copy with this setting
      */
     public WriteOp<T> requestId(String key) {
         if (key.isBlank()) {
@@ -84,7 +101,12 @@ public final class WriteOp<T> implements Op<T> {
         return new WriteOp<>(name, encoder, decoder, condition, RequestId.ofKey(key), ticket, deadline);
     }
 
-    /** Takes a stamp past those of the ticket's writes, and answers with a ticket that includes them. */
+    /**
+     * Orders the write after a ticket's writes, and includes them in its result's ticket.
+     *
+     * @param writes the ticket
+     * @return a copy with this setting
+     */
     public WriteOp<T> ticket(Ticket writes) {
         return new WriteOp<>(name, encoder, decoder, condition, requestId, ticket.and(writes), deadline);
     }
@@ -113,7 +135,7 @@ public final class WriteOp<T> implements Op<T> {
     ClientCall.Apply toCall(Cluster cluster, Supplier<RequestId> ownIds, WrittenStamps written) {
         RequestId request = requestId == null ? ownIds.get() : requestId;
         Write write = encode(cluster, request.spread());
-        // An import's rank already makes it safe to repeat, so it is spared a stored receipt.
+        // An import's rank already makes it safe to repeat, so it needs no idempotency record.
         return new ClientCall.Apply(
                 write instanceof Write.Import ? requestId : request,
                 requestId == null,

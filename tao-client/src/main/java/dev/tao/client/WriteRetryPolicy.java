@@ -11,14 +11,17 @@ import dev.tao.schema.TaoException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The two cases in which a write is sent again differently: a new object's shard is down, or the session's own stamp is refused. */
+/**
+ * Changes a write before its retry in two cases: a new object goes to another shard if the first is down, and the
+ * session's newest stamp is dropped if the cluster refuses it.
+ */
 record WriteRetryPolicy(WriteOp<?> op, ClusterHolder cluster, WrittenStamps written, Supplier<RequestId> ownIds)
         implements RetryPolicy<WriteResult> {
 
     @Override
     public Call<WriteResult> next(Call<WriteResult> failed, TaoException failure, boolean mayHaveApplied) {
         var call = (ClientCall.Apply) failed;
-        // Under a caller's key, or after an attempt that may have landed, only the first shard can tell a repeat.
+        // Under a caller's key, or after an attempt that may have applied, only the first shard can detect a duplicate.
         if (failure.code() == ErrorCode.UNAVAILABLE
                 && !mayHaveApplied
                 && !op.hasRequestId()

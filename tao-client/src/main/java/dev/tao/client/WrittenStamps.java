@@ -13,21 +13,21 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
 
-/** What a session has written, or adopted from tickets. Its reads ask for no less, whichever follower they reach. */
+/** The stamps that a session has written or adopted. Its reads require at least these, from any follower. */
 final class WrittenStamps {
     private final Loop loop;
     private final AtomicLongArray byShard;
     private final AtomicLong anyShard = new AtomicLong();
     private final AtomicLong newest = new AtomicLong();
 
-    /** The highest stamp that a reply has shown, and so a database's word on the time. */
+    /** The highest stamp that a reply has shown, which tells a database's time. */
     private final AtomicLong reached = new AtomicLong();
 
     /** The highest stamp that the cluster has said a ticket may have. */
     private final AtomicLong allowed = new AtomicLong();
 
-    /** Adopted tickets that the cluster is being asked about. They count meanwhile, but cannot yet be mixed with the rest. */
-    private final Queue<Ticket> doubted = new ConcurrentLinkedQueue<>();
+    /** Adopted tickets that the cluster is verifying. Reads honour them meanwhile, but they are not merged yet. */
+    private final Queue<Ticket> unverified = new ConcurrentLinkedQueue<>();
 
     WrittenStamps(int shardCount, Loop loop) {
         this.loop = loop;
@@ -52,21 +52,21 @@ final class WrittenStamps {
         return ticket.stamps().isEmpty() || Collections.max(ticket.stamps().keySet()) < byShard.length();
     }
 
-    /** Whether a ticket is so far ahead that either it was altered or a clock is wrong. Only the cluster can tell which. */
-    boolean isDoubtful(Ticket ticket) {
+    /** Returns whether a ticket is so far ahead that it was altered or a clock is wrong. The cluster can tell which. */
+    boolean needsVerifying(Ticket ticket) {
         return !ticket.isEmpty()
                 && ticket.newest() > Math.max(allowed.get(), reached.get())
                 && ticket.newest() > loop.wallMicros() + Limits.CLOCK_SKEW_MICROS;
     }
 
-    /** Adds a doubtful ticket unless {@code altered} turns out true. */
-    void addUnless(Ticket ticket, CompletableFuture<Boolean> altered) {
-        doubted.add(ticket);
+    /** Holds a ticket as unverified, and adds it unless {@code altered} completes with true. */
+    void addUnlessAltered(Ticket ticket, CompletableFuture<Boolean> altered) {
+        unverified.add(ticket);
         var unused = altered.exceptionally(unknown -> false).thenAccept(refused -> {
             if (!refused) {
                 add(ticket);
             }
-            doubted.remove(ticket);
+            unverified.remove(ticket);
         });
     }
 
@@ -85,12 +85,12 @@ final class WrittenStamps {
 
     /** Returns how recent a read of a shard must be. */
     FreshnessBound floor(int shard, Ticket extra) {
-        boolean isDoubting = !doubted.isEmpty();
-        long collapsed = Math.max(anyShard.get(), extra.anyShard());
-        // It ends only when a database agrees with this machine that the time is up.
+        boolean isVerifying = !unverified.isEmpty();
+        long anyShardStamp = Math.max(anyShard.get(), extra.anyShard());
+        // A stamp for any shard expires only once both this machine's clock and a database's have passed its life.
         boolean mayBeAnywhere =
-                collapsed != 0 && Math.min(loop.wallMicros(), reached.get()) - collapsed < Ticket.LIFE_MICROS;
-        if (mayBeAnywhere || isDoubting) {
+                anyShardStamp != 0 && Math.min(loop.wallMicros(), reached.get()) - anyShardStamp < Ticket.LIFE_MICROS;
+        if (mayBeAnywhere || isVerifying) {
             return FreshnessBound.LATEST;
         }
         return FreshnessBound.atLeast(
@@ -100,19 +100,19 @@ final class WrittenStamps {
     }
 
     long newest() {
-        return doubted.isEmpty() ? newest.get() : Math.max(allDoubted().newest(), newest.get());
+        return unverified.isEmpty() ? newest.get() : Math.max(allUnverified().newest(), newest.get());
     }
 
     Ticket toTicket() {
-        Ticket unsure = allDoubted();
+        Ticket pending = allUnverified();
         Map<Integer, Long> stamps = new HashMap<>();
         for (int shard = 0; shard < byShard.length(); shard++) {
             stamps.put(shard, byShard.get(shard));
         }
-        return Ticket.recent(stamps, anyShard.get(), loop.wallMicros()).and(unsure);
+        return Ticket.recent(stamps, anyShard.get(), loop.wallMicros()).and(pending);
     }
 
-    private Ticket allDoubted() {
-        return doubted.stream().reduce(Ticket.NONE, Ticket::and);
+    private Ticket allUnverified() {
+        return unverified.stream().reduce(Ticket.NONE, Ticket::and);
     }
 }

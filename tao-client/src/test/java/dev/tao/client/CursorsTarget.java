@@ -66,20 +66,20 @@ public final class CursorsTarget implements Target {
 
     private static void checkMadeFrom(byte[] input) {
         var numbers = new ByteReader(Arrays.copyOf(input, 3 * Long.BYTES));
-        var place = new EdgeCursor(numbers.i64(), numbers.i64() >>> 1);
+        var position = new EdgeCursor(numbers.i64(), numbers.i64() >>> 1);
         long id1 = numbers.i64() >>> 1;
-        String ofList = encode(place);
-        Parsing.same(Optional.of(place), decode(input, ofList));
+        String ofList = encode(position);
+        Parsing.same(Optional.of(position), decode(input, ofList));
         Parsing.same(
                 Optional.empty(),
                 Parsing.attempt(input, TaoException.class, () -> Cursor.decode(7, "follows", true, ofList)));
 
-        String ofFeed = inFeed(place.time(), place.id2(), id1);
-        Parsing.same(List.of(place.time(), place.id2(), id1), placeInFeed(ofFeed));
+        String ofFeed = inFeed(position.time(), position.id2(), id1);
+        Parsing.same(List.of(position.time(), position.id2(), id1), placeInFeed(ofFeed));
 
         ChangeCursor changes = ChangeCursor.at(CLUSTER, Collections.nCopies(CLUSTER.shardCount(), Position.START));
-        changes.set(1, new Position(place.time(), place.id2()));
-        changes.set(3, new Position(place.time() >> 1, id1));
+        changes.set(1, new Position(position.time(), position.id2()));
+        changes.set(3, new Position(position.time() >> 1, id1));
         String ofChanges = changes.toString();
         Parsing.same(positions(changes), positions(ChangeCursor.parse(CLUSTER, ofChanges)));
 
@@ -115,7 +115,7 @@ public final class CursorsTarget implements Target {
     }
 
     private static String sealed(Blob scope, Blob content) {
-        return Cursor.seal(scope, new ByteWriter().raw(content.array()));
+        return Cursor.withChecksum(scope, new ByteWriter().raw(content.array()));
     }
 
     private static List<Position> positions(ChangeCursor cursor) {
@@ -127,11 +127,11 @@ public final class CursorsTarget implements Target {
     }
 
     private static List<Long> placeInFeed(String text) {
-        return LongStream.of(FEED.placeOf(text)).boxed().toList();
+        return LongStream.of(FEED.positionOf(text)).boxed().toList();
     }
 
-    private static String encode(EdgeCursor place) {
-        return Cursor.encode(7, "follows", false, place);
+    private static String encode(EdgeCursor position) {
+        return Cursor.encode(7, "follows", false, position);
     }
 
     private static Optional<EdgeCursor> decode(byte[] input, String text) {

@@ -180,6 +180,7 @@ class RetrierTest {
         assertThat(codeOf(start())).isEqualTo(ErrorCode.OVERLOADED);
         assertThat(retrier.call(
                         new ClientCall.Apply(null, new Write.Import(new ObjectKey(7, 1), 0, Blob.EMPTY)),
+                        CallScope.DEFAULT,
                         result -> "done"))
                 .isNotDone();
 

@@ -100,6 +100,19 @@ class AccessTest {
                     .hasMessageContaining("only TLS");
             assertThatThrownBy(() -> Tao.connect(access.withTlsCa(second.cert()), cluster.address()))
                     .hasMessageContaining("TLS failed");
+            Access ownContext = access.withTls(access.sslContext().orElseThrow());
+            try (Tao tao = Tao.builder(cluster.address()).access(ownContext).connect()) {
+                assertThat(tao.objGet("user", 1)).isPresent();
+            }
+            assertThatThrownBy(() -> Tao.connect(ownContext, cluster.address().replace("127.0.0.1", "localhost")))
+                    .hasMessageContainingAll("TLS failed", "localhost");
+            try (Tao lazy = Tao.builder(cluster.address())
+                    .access(access.withToken("wrong"))
+                    .connectLazily()) {
+                assertThatThrownBy(() -> lazy.objGet("user", 1))
+                        .isInstanceOfSatisfying(
+                                TaoException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.UNAUTHORIZED));
+            }
             assertThatThrownBy(() -> Tao.connect(access.withTls(), cluster.address()))
                     .hasMessageContaining("TLS failed");
             assertThatThrownBy(() -> Tao.connect(access, cluster.address().replace("127.0.0.1", "localhost")))

@@ -43,7 +43,7 @@ public final class Joins {
         return cancelling(source, target);
     }
 
-    /** Runs a step until it gives false. Steps that end at once, as cache hits do, do not deepen the stack. */
+    /** Runs a step until it completes with false. Steps that end at once, as cache hits do, do not deepen the stack. */
     public static CompletableFuture<Boolean> repeat(Supplier<CompletableFuture<Boolean>> step) {
         var done = new CompletableFuture<Boolean>();
         repeat(step, done);

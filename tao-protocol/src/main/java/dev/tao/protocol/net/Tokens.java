@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** The form of a token, and of a file of them. No message here shows one. */
+/** Checks tokens and reads files of them. No error message includes a token. */
 public final class Tokens {
     private static final int LENGTH_MAX = 1024;
     private static final Pattern FORM = Pattern.compile("[\\p{Graph}&&[^,]]{1," + LENGTH_MAX + "}");
@@ -22,7 +22,7 @@ public final class Tokens {
         return token;
     }
 
-    /** One on each line, but for blank lines and those that begin with {@code #}. */
+    /** Returns the token on each line, skipping blank lines and those that begin with {@code #}. */
     public static List<String> read(Path file) {
         return text(file)
                 .lines()
@@ -32,7 +32,7 @@ public final class Tokens {
                 .toList();
     }
 
-    /** A file of tokens, keys or certificates. */
+    /** Reads a file of tokens, keys or certificates. */
     public static String text(Path file) {
         try {
             return Files.readString(file);

@@ -41,9 +41,6 @@ final class BatchRun {
     private final Queue<Started> unwritten = new ArrayDeque<>();
     private final JsonOut out = new JsonOut();
 
-    /** One feed already reads as many lists at once as a cold cluster can take, so the feeds of a batch run one at a time. */
-    private CompletableFuture<?> lastFeed = CompletableFuture.completedFuture(true);
-
     private Ticket ticket = Ticket.NONE;
     private int writesFinished;
     /** Counted only if the reply turns out long. */

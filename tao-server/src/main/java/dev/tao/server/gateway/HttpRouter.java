@@ -148,7 +148,7 @@ final class HttpRouter {
         OperationPlan<?> plan = operation.plan(graph, args);
         CompletableFuture<Reply> reply = plan.run(graph, args, exchange.caller());
         answer(exchange, reply);
-        if (!reply.isDone() && plan.isLongPoll()) {
+        if (!reply.isDone() && plan.isLongRunning()) {
             exchange.whenOver(() -> reply.cancel(false));
         }
     }

@@ -21,6 +21,7 @@ import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
@@ -31,6 +32,8 @@ import java.util.function.Supplier;
  * @param resultBytesMax about the most memory that its result can hold, which tells a batch how many to run at once
  */
 record OperationPlan<T>(Op<T> op, int resultBytesMax, BiFunction<Schema, Result<T>, Reply> reply) {
+    private static final Set<String> LONG_RUNNING = Set.of("changes", "feed", "intersect", "expand");
+
     static OperationPlan<TaoObject> object(Op<TaoObject> op) {
         return new OperationPlan<>(
                 op,
@@ -158,12 +161,12 @@ record OperationPlan<T>(Op<T> op, int resultBytesMax, BiFunction<Schema, Result<
         CompletableFuture<Reply> answer = running.handle((result, failure) -> failure == null
                 ? reply.apply(tao.schema(), result)
                 : ProblemDetails.of(failure).with(op instanceof WriteOp<T> ? caller.ticket() : Ticket.NONE));
-        return !answer.isDone() && isLongPoll() ? Joins.cancelling(running, answer) : answer;
+        return !answer.isDone() && isLongRunning() ? Joins.cancelling(running, answer) : answer;
     }
 
-    /** Returns whether it may wait for long, and so should be cancelled when its caller leaves. */
-    boolean isLongPoll() {
-        return op.name().equals("changes");
+    /** Returns whether it may poll or read many shards, and so is worth cancelling when its caller leaves. */
+    boolean isLongRunning() {
+        return LONG_RUNNING.contains(op.name());
     }
 
     private static <T> ReadOp<T> qualified(ReadOp<T> plain, Args args, RequestOptions caller) {

@@ -238,10 +238,6 @@ final class OperationTable {
         return named != null && !named.get(0).route().method().equals(HttpMethod.GET);
     }
 
-    static boolean isFeed(JsonNode element) {
-        return element.path("op").asText().equals("feed");
-    }
-
     private static OperationPlan<?> range(Schema schema, Args args) {
         Range range = args.range(DEFAULT_LIMIT);
         return OperationPlan.page(Op.assocRange(args.id("id1"), args.text("atype"), range), args);

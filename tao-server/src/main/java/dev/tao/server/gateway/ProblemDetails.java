@@ -4,19 +4,12 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import io.netty.handler.codec.http.HttpResponseStatus;
-import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Errors as RFC 9457 problem documents. */
 final class ProblemDetails {
     private static final Logger LOG = LoggerFactory.getLogger(ProblemDetails.class);
-    private static final Set<Integer> RETRYABLE_STATUSES = Stream.of(ErrorCode.values())
-            .filter(ErrorCode::retryable)
-            .map(ProblemDetails::status)
-            .collect(Collectors.toUnmodifiableSet());
 
     private ProblemDetails() {}
 
@@ -41,10 +34,6 @@ final class ProblemDetails {
             json.writeStringField("code", code);
             json.writeStringField("detail", detail);
         });
-    }
-
-    static boolean isRetryable(Reply reply) {
-        return RETRYABLE_STATUSES.contains(reply.status());
     }
 
     private static int status(ErrorCode code) {

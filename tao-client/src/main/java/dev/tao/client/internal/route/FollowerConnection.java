@@ -14,8 +14,8 @@ final class FollowerConnection {
     FollowerList.@Nullable Member member;
 
     @Nullable
-    Transport link;
-    /** Whether it has answered on the present link. */
+    Transport transport;
+    /** Whether it has answered on the present connection. */
     boolean answered;
     /** Whether it answered the last probe in time, and said that it is ready. */
     boolean up;

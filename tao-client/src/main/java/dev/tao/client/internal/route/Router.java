@@ -26,12 +26,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sends each call to its shard's follower in the home tier, which is that of the first address given. When that
- * follower fails, its shards spread over the rest of the tier, and with none left they go to another tier, in the same region if there is one. It does not
- * retry: the next attempt of a failed call finds the new route.
+ * follower fails, its shards spread over the rest of the tier, and with none left they go to another tier, in the same
+ * region if there is one. It does not retry: the next attempt of a failed call finds the new route.
  */
 public final class Router implements Transport {
     private static final long ROUND_MS = 300;
-    private static final int ROUNDS_PER_ROSTER = 3;
+    private static final int ROUNDS_PER_FOLLOWER_LIST = 3;
     private static final long PROBE_TIMEOUT_NANOS = TimeUnit.MILLISECONDS.toNanos(1500);
 
     private final ClusterHolder cluster;
@@ -45,7 +45,7 @@ public final class Router implements Transport {
     /** Every follower that is up, the home tier's first. */
     private volatile List<Transport> ready = List.of();
     /** Whether a call has needed another follower since the last round. */
-    private volatile boolean troubled;
+    private volatile boolean callsFailedOver;
 
     private int rounds;
     private boolean closed;
@@ -57,7 +57,7 @@ public final class Router implements Transport {
         seeds.stream().distinct().forEach(seed -> peers.add(new FollowerConnection(seed, true, null)));
     }
 
-    /** Starts probing. The future ends when the first address, and then the rest of its tier, have answered or failed. */
+    /** Starts probing. The future completes when the first address, and then the rest of its tier, have answered or failed. */
     public CompletableFuture<Boolean> start() {
         loop.execute(this::round);
         return started;
@@ -77,15 +77,16 @@ public final class Router implements Transport {
             return;
         }
         Transport usual = table.pick(call, cluster.shardOf(call.routedBy()));
-        Transport way = usual;
-        // The first retry stays, as most failures pass at once or have already changed the routes.
+        Transport target = usual;
+        // The first retry goes to the same follower, as most failures pass at once or have already changed the routes.
         if (failures > 1) {
-            troubled = true;
-            List<Transport> ways = Stream.concat(ready.stream().filter(other -> !other.equals(usual)), Stream.of(usual))
+            callsFailedOver = true;
+            List<Transport> targets = Stream.concat(
+                            ready.stream().filter(other -> !other.equals(usual)), Stream.of(usual))
                     .toList();
-            way = ways.get((failures - 2) % ways.size());
+            target = targets.get((failures - 2) % targets.size());
         }
-        way.send(call, deadline, callback);
+        target.send(call, deadline, callback);
     }
 
     @Override
@@ -94,7 +95,7 @@ public final class Router implements Transport {
         loop.execute(() -> {
             closed = true;
             routes = RoutingTable.NONE;
-            peers.forEach(Router::hangUp);
+            peers.forEach(Router::disconnect);
         });
     }
 
@@ -104,80 +105,84 @@ public final class Router implements Transport {
         }
         List<FollowerConnection> sources =
                 peers.stream().filter(peer -> peer.answered).toList();
-        FollowerConnection asked = sources.isEmpty() || rounds % ROUNDS_PER_ROSTER != 0
+        FollowerConnection asked = sources.isEmpty() || rounds % ROUNDS_PER_FOLLOWER_LIST != 0
                 ? null
-                : sources.get(rounds / ROUNDS_PER_ROSTER % sources.size());
+                : sources.get(rounds / ROUNDS_PER_FOLLOWER_LIST % sources.size());
         rounds++;
-        List.copyOf(peers).stream().filter(this::isWanted).forEach(peer -> probe(peer, peer.equals(asked)));
-        troubled = false;
+        List.copyOf(peers).stream().filter(this::shouldProbe).forEach(peer -> probe(peer, peer.equals(asked)));
+        callsFailedOver = false;
         loop.schedule(ROUND_MS, this::round);
     }
 
     /** Other tiers are dialled only while the home tier has nobody, or is failing calls. */
-    private boolean isWanted(FollowerConnection peer) {
+    private boolean shouldProbe(FollowerConnection peer) {
         boolean homeUnknown = peers.get(0).member == null && peers.get(0).probing;
-        return peer.link != null
+        return peer.transport != null
                 || peer.seed
-                || troubled
+                || callsFailedOver
                 || peer.tier().equals(homeTier())
                 || (!homeUnknown
                         && peers.stream()
                                 .noneMatch(other -> other.up && other.tier().equals(homeTier())));
     }
 
-    private void probe(FollowerConnection peer, boolean forRoster) {
+    private void probe(FollowerConnection peer, boolean askForFollowers) {
         if (peer.probing) {
             return;
         }
         peer.probing = true;
-        Transport link = peer.link == null ? dial(peer) : peer.link;
+        Transport transport = peer.transport == null ? dial(peer) : peer.transport;
         long deadline = loop.nanoTime() + PROBE_TIMEOUT_NANOS;
-        // A short cut to a node in this process calls back on that node's loop.
+        // The transport to a node in this process calls back on that node's loop.
         Consumer<TaoException> onFailure = failure -> loop.execute(() -> {
             lastFailure = closed ? lastFailure : failure.getMessage();
-            settle(peer, link, null, null);
+            endProbe(peer, transport, null, null);
         });
-        Consumer<@Nullable FollowerList> ping = roster -> link.send(
+        Consumer<@Nullable FollowerList> ping = followerList -> transport.send(
                 new ClientCall.Ping(),
                 deadline,
-                Callback.of(pong -> loop.execute(() -> settle(peer, link, pong, roster)), onFailure));
-        if (forRoster || !peer.answered) {
-            link.send(new ClientCall.ListFollowers(), deadline, Callback.of(ping, onFailure));
+                Callback.of(
+                        response -> loop.execute(() -> endProbe(peer, transport, response, followerList)), onFailure));
+        if (askForFollowers || !peer.answered) {
+            transport.send(new ClientCall.ListFollowers(), deadline, Callback.of(ping, onFailure));
         } else {
             ping.accept(null);
         }
     }
 
     private Transport dial(FollowerConnection peer) {
-        Transport link = dialer.dial(peer.dialled, entry -> {}, () -> {
+        Transport transport = dialer.dial(peer.dialled, entry -> {}, () -> {
             boolean wasUp = peer.up;
-            peer.link = null;
+            peer.transport = null;
             peer.answered = false;
             peer.up = false;
             reroute();
             if (wasUp) {
-                probeNewcomers();
+                probeUnconnected();
             }
         });
-        peer.link = link;
-        return link;
+        peer.transport = transport;
+        return transport;
     }
 
-    /** Ends a probe; {@code pong} is null if there was no answer. */
-    private void settle(
-            FollowerConnection peer, Transport link, @Nullable PingResponse pong, @Nullable FollowerList roster) {
+    /** Ends a probe; the response is null if there was no answer. */
+    private void endProbe(
+            FollowerConnection peer,
+            Transport transport,
+            @Nullable PingResponse response,
+            @Nullable FollowerList followerList) {
         peer.probing = false;
-        if (link.equals(peer.link)) {
-            peer.answered |= pong != null;
-            peer.up = pong != null && pong.ready();
-            peer.hot = pong == null ? Map.of() : pong.hot();
+        if (transport.equals(peer.transport)) {
+            peer.answered |= response != null;
+            peer.up = response != null && response.ready();
+            peer.hot = response == null ? Map.of() : response.hot();
         }
-        // Only now that this peer counts as up, or the other tiers on its roster would all be dialled.
-        if (roster != null) {
-            learn(peer, roster);
-            if (roster.schemaVersion() > cluster.schema().version()) {
-                // After a failure, the next roster says the same.
-                link.send(
+        // Only now that this peer counts as up, or the other tiers on its list would all be dialled.
+        if (followerList != null) {
+            mergeFollowerList(peer, followerList);
+            if (followerList.schemaVersion() > cluster.schema().version()) {
+                // After a failure, the next follower list prompts another attempt.
+                transport.send(
                         new ClientCall.GetSchema(false),
                         loop.nanoTime() + PROBE_TIMEOUT_NANOS,
                         Callback.of(cluster::adopt, failure -> {}));
@@ -191,21 +196,21 @@ public final class Router implements Transport {
         }
     }
 
-    private void learn(FollowerConnection source, FollowerList roster) {
+    private void mergeFollowerList(FollowerConnection source, FollowerList followerList) {
         boolean firstAnswer = source.member == null;
-        source.member = roster.self();
-        Set<FollowerList.Member> unknown = new LinkedHashSet<>(roster.followers());
-        // A seed may be a follower's address through a tunnel, and then stands for that follower.
+        source.member = followerList.self();
+        Set<FollowerList.Member> unknown = new LinkedHashSet<>(followerList.followers());
+        // A seed may reach a listed follower through a tunnel; that follower then needs no second connection.
         peers.stream().filter(peer -> peer.seed).forEach(seed -> unknown.remove(seed.member));
         for (FollowerConnection peer : List.copyOf(peers)) {
             if (!peer.seed && !unknown.remove(peer.member) && (!peer.up || isAlsoASeed(peer))) {
                 peers.remove(peer);
-                hangUp(peer);
+                disconnect(peer);
             }
         }
         unknown.forEach(member -> peers.add(new FollowerConnection(member.address(), false, member)));
         if (firstAnswer || !unknown.isEmpty()) {
-            probeNewcomers();
+            probeUnconnected();
         }
     }
 
@@ -213,10 +218,10 @@ public final class Router implements Transport {
         return peers.stream().anyMatch(seed -> seed.seed && seed.address().equals(peer.address()));
     }
 
-    private void probeNewcomers() {
+    private void probeUnconnected() {
         if (!closed) {
             List.copyOf(peers).stream()
-                    .filter(peer -> peer.link == null && isWanted(peer))
+                    .filter(peer -> peer.transport == null && shouldProbe(peer))
                     .forEach(peer -> probe(peer, false));
         }
     }
@@ -232,7 +237,7 @@ public final class Router implements Transport {
                 : up.get(0).tier();
         ready = up.stream()
                 .sorted(Comparator.comparing(peer -> !peer.tier().equals(tier)))
-                .map(peer -> requireNonNull(peer.link))
+                .map(peer -> requireNonNull(peer.transport))
                 .toList();
         // With nobody ready, a follower that is slow, starting or stopping is still better than none.
         List<FollowerConnection> chosen = peers.stream()
@@ -248,9 +253,9 @@ public final class Router implements Transport {
         return peers.get(0).tier();
     }
 
-    private static void hangUp(FollowerConnection peer) {
-        if (peer.link != null) {
-            peer.link.close();
+    private static void disconnect(FollowerConnection peer) {
+        if (peer.transport != null) {
+            peer.transport.close();
         }
     }
 }

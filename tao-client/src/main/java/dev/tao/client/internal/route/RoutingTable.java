@@ -15,32 +15,35 @@ final class RoutingTable {
     static final RoutingTable NONE = new RoutingTable(List.of(), List.of(), new int[0], Map.of());
 
     private final List<String> addresses;
-    private final List<Transport> links;
-    private final int[] homes;
+    private final List<Transport> transports;
+    private final int[] followerByShard;
 
     /** For each hot shard, the followers that take turns at its reads. */
-    private final Map<Integer, List<Transport>> clones;
+    private final Map<Integer, List<Transport>> hotShardFollowers;
 
-    /** Threads race for it, which only skips or repeats a turn. */
+    /** Not synchronized: a race only skips or repeats a turn. */
     private int turn;
 
     private RoutingTable(
-            List<String> addresses, List<Transport> links, int[] homes, Map<Integer, List<Transport>> clones) {
+            List<String> addresses,
+            List<Transport> transports,
+            int[] followerByShard,
+            Map<Integer, List<Transport>> hotShardFollowers) {
         this.addresses = addresses;
-        this.links = links;
-        this.homes = homes;
-        this.clones = clones;
+        this.transports = transports;
+        this.followerByShard = followerByShard;
+        this.hotShardFollowers = hotShardFollowers;
     }
 
-    /** The routes over some connected followers. Only a shard's own follower says how far to spread it. */
+    /** Returns the routes over some connected followers. Only a shard's own follower says how far to spread it. */
     RoutingTable over(List<FollowerConnection> peers, int shardCount) {
         if (peers.isEmpty()) {
             return NONE;
         }
         List<String> members = peers.stream().map(FollowerConnection::address).toList();
-        List<Transport> ways =
-                peers.stream().map(peer -> requireNonNull(peer.link)).toList();
-        int[] assigned = members.equals(addresses) ? homes : Rendezvous.assign(members, shardCount);
+        List<Transport> targets =
+                peers.stream().map(peer -> requireNonNull(peer.transport)).toList();
+        int[] assigned = members.equals(addresses) ? followerByShard : Rendezvous.assign(members, shardCount);
         Map<Integer, List<Transport>> spread = new HashMap<>();
         for (FollowerConnection peer : peers) {
             peer.hot.forEach((shard, width) -> {
@@ -51,21 +54,25 @@ final class RoutingTable {
                             shard,
                             Rendezvous.rank(members, shard).stream()
                                     .limit(width)
-                                    .map(ways::get)
+                                    .map(targets::get)
                                     .toList());
                 }
             });
         }
-        return new RoutingTable(members, ways, assigned, spread);
+        return new RoutingTable(members, targets, assigned, spread);
     }
 
     boolean isEmpty() {
-        return links.isEmpty();
+        return transports.isEmpty();
     }
 
     Transport pick(Call<?> call, int shard) {
-        List<Transport> ways = clones.isEmpty() || !(call instanceof ClientCall.Query) ? null : clones.get(shard);
-        // Mixed, or a caller that alternates between two hot shards would give each to half of its followers.
-        return ways == null ? links.get(homes[shard]) : ways.get(((turn++ * 0x9E3779B9) >>> 16) % ways.size());
+        List<Transport> targets = hotShardFollowers.isEmpty() || !(call instanceof ClientCall.Query)
+                ? null
+                : hotShardFollowers.get(shard);
+        // Hashed, or a caller that alternates between two hot shards would give each to half of its followers.
+        return targets == null
+                ? transports.get(followerByShard[shard])
+                : targets.get(((turn++ * 0x9E3779B9) >>> 16) % targets.size());
     }
 }

@@ -37,6 +37,6 @@ class RefusalTest {
     private static CompletableFuture<Boolean> isRefused(SocketDialer dialer, String address) {
         return dialer.dial(address, entry -> {}, () -> {})
                 .ask(new ClientCall.Ping(), Duration.ofMinutes(1))
-                .handle((pong, failure) -> ConnectionRefused.caused(TaoException.from(failure)));
+                .handle((response, failure) -> ConnectionRefused.caused(TaoException.from(failure)));
     }
 }

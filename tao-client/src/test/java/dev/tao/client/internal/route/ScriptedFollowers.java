@@ -70,14 +70,14 @@ final class ScriptedFollowers implements Dialer, Loop {
         states.put(address, state);
         if (state == State.DEAD) {
             List.copyOf(open).stream()
-                    .filter(link -> link.address.equals(address))
+                    .filter(transport -> transport.address.equals(address))
                     .forEach(Link::close);
         }
         runFor(0);
     }
 
     List<String> connected() {
-        return open.stream().map(link -> link.address).toList();
+        return open.stream().map(transport -> transport.address).toList();
     }
 
     void runFor(long ms) {
@@ -108,12 +108,12 @@ final class ScriptedFollowers implements Dialer, Loop {
     @Override
     public Transport dial(String address, Consumer<Push> onEntry, Runnable onClosed) {
         dialled.add(address);
-        var link = new Link(tunnels.getOrDefault(address, address), onClosed);
-        open.add(link);
-        if (states.get(link.address) == State.DEAD) {
-            link.close();
+        var transport = new Link(tunnels.getOrDefault(address, address), onClosed);
+        open.add(transport);
+        if (states.get(transport.address) == State.DEAD) {
+            transport.close();
         }
-        return link;
+        return transport;
     }
 
     private final class Link implements Transport {
