@@ -4,10 +4,12 @@ import dev.tao.client.internal.Internals;
 import dev.tao.client.internal.WriteEncoder;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Transport;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.Schema;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.random.RandomGenerator;
 
@@ -17,6 +19,11 @@ final class InternalsImpl extends Internals {
     public Tao newSession(
             ClusterHolder cluster, Transport transport, Loop loop, RandomGenerator random, Duration deadline) {
         return new Session(cluster, transport, loop, random, deadline);
+    }
+
+    @Override
+    public <R> CompletableFuture<R> call(Tao session, Call<R> call) {
+        return ((Session) session).send(call);
     }
 
     @Override

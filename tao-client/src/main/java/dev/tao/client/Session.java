@@ -5,6 +5,7 @@ import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.read.Read;
+import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Transport;
 import dev.tao.protocol.write.RequestId;
@@ -89,6 +90,10 @@ final class Session implements Tao {
     public void close() {
         retrier.close();
         transport.close();
+    }
+
+    <R> CompletableFuture<R> send(Call<R> call) {
+        return retrier.call(call, CallScope.DEFAULT, reply -> reply);
     }
 
     boolean canAdopt(Ticket ticket) {

@@ -1,7 +1,9 @@
 package dev.tao.cli.bulk;
 
-import dev.tao.client.internal.admin.Admin;
+import dev.tao.client.Tao;
+import dev.tao.client.internal.Internals;
 import dev.tao.client.internal.admin.Endpoint;
+import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Futures;
@@ -11,19 +13,21 @@ import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.shard.ScanCursor;
+import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
+import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -31,23 +35,22 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads rows as the databases hold them, through one follower but past its cache. A read that fails is tried again,
- * on a new connection, for long enough to ride out a failover or a restart. For one thread.
+ * Reads rows as the databases hold them, through the followers but bypassing their caches. The client retries a failed
+ * read for long enough to outlast a failover or a restart.
  */
 public final class StoredRows implements AutoCloseable {
     public static final int KEYS_MAX = 1_000;
 
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
-    private static final Duration PAUSE = Duration.ofMillis(500);
+    private static final Duration DEADLINE = Duration.ofSeconds(30);
 
-    private final Endpoint server;
+    private final RemoteTransport transport;
     private final ClusterHolder cluster;
-    private Admin admin;
+    private final Tao session;
 
     public StoredRows(Endpoint server) {
-        this.server = server;
-        this.admin = server.admin();
-        this.cluster = new ClusterHolder(admin.cluster());
+        this.transport = RemoteTransport.connect(List.of(server.address()), server.access());
+        this.cluster = transport.cluster();
+        this.session = Internals.get().newSession(cluster, transport, transport.loop(), new SecureRandom(), DEADLINE);
     }
 
     public Cluster cluster() {
@@ -60,7 +63,7 @@ public final class StoredRows implements AutoCloseable {
 
     /** Returns the catalog's current schema, which may be newer than the follower's. */
     public Schema schema() {
-        cluster.adopt(admin.schema());
+        cluster.adopt(call(new ClientCall.GetSchema(true)));
         return cluster.schema();
     }
 
@@ -79,14 +82,14 @@ public final class StoredRows implements AutoCloseable {
     }
 
     public ScanPage page(int shard, Type type, ScanCursor after) {
-        return ask(node -> node.scan(shard, type.number(), after));
+        return call(new ClientCall.ScanShard(shard, type.number(), after));
     }
 
     public LogPage log(int shard, long afterStamp) {
-        return ask(node -> node.log(shard, afterStamp));
+        return call(new ClientCall.ReadLog(shard, afterStamp, LogPage.ENTRIES_MAX));
     }
 
-    /** A shard's live rows of one type, in order of key. Each page is read when it is reached. */
+    /** Returns a shard's live rows of one type, in order of key. Each page is read when it is reached. */
     public RowStream scan(int shard, Type type) {
         return new RowStream(new Supplier<@Nullable KeyedRow>() {
             private Iterator<KeyedRow> rows = Collections.emptyIterator();
@@ -111,7 +114,7 @@ public final class StoredRows implements AutoCloseable {
         }
         Map<Key, Row> rows;
         try {
-            rows = byKey(ask(node -> node.rows(items.stream().map(keyOf).toList())));
+            rows = byKey(call(new ClientCall.ReadRows(items.stream().map(keyOf).toList())));
         } catch (TaoException e) {
             if (e.code() != ErrorCode.TOO_LARGE || items.size() == 1) {
                 throw e;
@@ -123,42 +126,21 @@ public final class StoredRows implements AutoCloseable {
         items.forEach(item -> found.accept(item, rows.get(keyOf.apply(item))));
     }
 
-    /** Asks once and does not wait, for a caller that can do without the answer. */
+    /** Looks keys up with no retry and without blocking, for a caller that can do without the answer. */
     public CompletableFuture<Map<Key, Row>> tryLookUp(List<Key> keys) {
-        return admin.rows(keys).thenApply(StoredRows::byKey);
+        return transport.ask(new ClientCall.ReadRows(keys), DEADLINE).thenApply(StoredRows::byKey);
     }
 
     @Override
     public void close() {
-        admin.close();
+        session.close();
     }
 
     private static Map<Key, Row> byKey(List<KeyedRow> rows) {
         return rows.stream().collect(Collectors.toMap(KeyedRow::key, KeyedRow::row));
     }
 
-    private <R> R ask(Function<Admin, CompletableFuture<R>> call) {
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
-        for (boolean first = true; ; first = false) {
-            try {
-                if (!first) {
-                    reconnect();
-                }
-                return Futures.await(call.apply(admin));
-            } catch (TaoException e) {
-                if (!e.code().retryable() || System.nanoTime() - deadline > 0) {
-                    throw e;
-                }
-            }
-            LockSupport.parkNanos(PAUSE.toNanos());
-        }
-    }
-
-    private void reconnect() {
-        admin.close();
-        admin = server.admin();
-        if (admin.cluster().id() != cluster.id()) {
-            throw TaoException.invalid(server.address() + " now belongs to another cluster; run the command again");
-        }
+    private <R> R call(Call<R> call) {
+        return Futures.await(Internals.get().call(session, call));
     }
 }

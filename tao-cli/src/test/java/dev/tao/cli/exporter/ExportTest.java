@@ -10,6 +10,8 @@ import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.client.internal.ImportOps;
 import dev.tao.client.internal.admin.Endpoint;
+import dev.tao.loadtest.servers.TcpProxy;
+import dev.tao.protocol.Address;
 import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.ScanCursor;
@@ -156,6 +158,21 @@ class ExportTest {
         assertThat(export(cluster, "assocs", "many", "--shard", "2").err()).contains("from 0 to 1");
         assertThat(export(cluster, "assocs", "many", "--format", "xml").exit()).isEqualTo(2);
         assertThat(export(cluster, "objects", "many").err()).contains("no object type");
+    }
+
+    @Test
+    void aReadOfStoredRowsOutlastsALostConnection() {
+        Type type = tao.schema().assocType("many");
+        try (TcpProxy proxy = TcpProxy.to(Address.parse(cluster.address()).port());
+                var stored = new StoredRows(new Endpoint("127.0.0.1:" + proxy.port()))) {
+            ScanPage before = stored.page(0, type, ScanCursor.START);
+
+            proxy.cut();
+
+            assertThat(stored.page(0, type, ScanCursor.START).rows())
+                    .isNotEmpty()
+                    .isEqualTo(before.rows());
+        }
     }
 
     @Test

@@ -7,11 +7,13 @@ import dev.tao.client.Tao;
 import dev.tao.client.WriteOp;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Transport;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.Schema;
 import java.lang.invoke.MethodHandles;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +43,9 @@ public abstract class Internals {
     /** Returns a client over any transport, which it closes when it is closed. */
     public abstract Tao newSession(
             ClusterHolder cluster, Transport transport, Loop loop, RandomGenerator random, Duration deadline);
+
+    /** Sends any call through a client from {@link #newSession}, with that client's retries and deadline. */
+    public abstract <R> CompletableFuture<R> call(Tao session, Call<R> call);
 
     /** Returns a view of a client for the operations of one batch, which paces them as {@link Tao#batch} does. */
     public abstract Tao newBatchLimiter(Tao tao);

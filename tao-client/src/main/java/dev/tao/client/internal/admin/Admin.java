@@ -8,12 +8,7 @@ import dev.tao.client.internal.Internals;
 import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.async.Futures;
-import dev.tao.protocol.read.ScanPage;
-import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.shard.KeyedRow;
-import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Position;
-import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.CheckFindings;
@@ -114,20 +109,6 @@ public final class Admin implements AutoCloseable {
     /** Settles the shards that two databases or none claim. Any that it cannot settle count as wrong and not repaired. */
     public CheckFindings recover(boolean dryRun, List<Integer> empty) {
         return await(new AdminCall.RecoverShards(dryRun, empty), CHECK_TIMEOUT);
-    }
-
-    /** Reads the next objects or edges of a type in a shard's database, from {@link ScanCursor#START} on. No cache is touched. */
-    public CompletableFuture<ScanPage> scan(int shard, int type, ScanCursor after) {
-        return transport.ask(new ClientCall.ScanShard(shard, type, after), TIMEOUT);
-    }
-
-    public CompletableFuture<LogPage> log(int shard, long afterStamp) {
-        return transport.ask(new ClientCall.ReadLog(shard, afterStamp, LogPage.ENTRIES_MAX), TIMEOUT);
-    }
-
-    /** Reads the live row or the tombstone of each key that has one: up to 1,000 keys and 4 MiB. No cache is touched. */
-    public CompletableFuture<List<KeyedRow>> rows(List<Key> keys) {
-        return transport.ask(new ClientCall.ReadRows(keys), TIMEOUT);
     }
 
     @Override
