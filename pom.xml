@@ -197,16 +197,20 @@
         <plugin>
           <artifactId>maven-javadoc-plugin</artifactId>
           <version>3.12.0</version>
+          <configuration>
+            <doclint>reference,html</doclint>
+            <quiet>true</quiet>
+            <detectOfflineLinks>false</detectOfflineLinks>
+            <!-- The jars name their modules in the manifest, and have no module-info. -->
+            <legacyMode>true</legacyMode>
+            <!-- Documented classes use those that a module leaves out of its Javadoc. -->
+            <additionalOptions>-sourcepath '${project.build.sourceDirectory}'</additionalOptions>
+          </configuration>
           <executions>
             <execution>
               <goals>
                 <goal>jar</goal>
               </goals>
-              <configuration>
-                <doclint>reference,html</doclint>
-                <quiet>true</quiet>
-                <detectOfflineLinks>false</detectOfflineLinks>
-              </configuration>
             </execution>
           </executions>
         </plugin>

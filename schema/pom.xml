@@ -20,6 +20,26 @@
     </dependency>
   </dependencies>
 
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-jar</id>
+            <configuration>
+              <archive>
+                <manifestEntries>
+                  <Automatic-Module-Name>dev.tao.schema</Automatic-Module-Name>
+                </manifestEntries>
+              </archive>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
   <profiles>
     <profile>
       <id>checks</id>
@@ -51,6 +71,15 @@
           </plugin>
           <plugin>
             <artifactId>maven-javadoc-plugin</artifactId>
+            <configuration>
+              <!-- Public only for tao's other modules. -->
+              <sourceFileExcludes>
+                <exclude>**/bytes/**</exclude>
+                <exclude>**/*Codec.java</exclude>
+                <exclude>**/*Types.java</exclude>
+                <exclude>**/SchemaChange.java</exclude>
+              </sourceFileExcludes>
+            </configuration>
           </plugin>
         </plugins>
       </build>

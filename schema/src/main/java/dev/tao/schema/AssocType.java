@@ -13,16 +13,23 @@ import java.util.List;
 public record AssocType(
         int number, String name, String from, String to, int inverse, int limit, List<Field> fields, int lastField)
         implements Type {
+    /** An end that may be an object of any type. */
     public static final String ANY = "any";
+    /** The inverse of a type that has none. */
     public static final int ONE_WAY = 0;
+    /** The limit of a type that declares none. */
     public static final int DEFAULT_LIMIT = 6_000;
+    /** The highest limit that a type may declare. */
     public static final int LIMIT_MAX = 100_000;
+    /** The most that one edge's encoded fields may take. */
     public static final int BYTES_MAX = 64 << 10;
 
+    /** Creates a type that has no retired fields. */
     public AssocType(int number, String name, String from, String to, int inverse, int limit, List<Field> fields) {
         this(number, name, from, to, inverse, limit, fields, fields.size());
     }
 
+    /** Returns whether each edge also has a copy in the other direction. */
     public boolean hasInverse() {
         return inverse != ONE_WAY;
     }

@@ -4,13 +4,21 @@ import java.util.Locale;
 
 /** Why a request failed. Later releases may add codes. */
 public enum ErrorCode {
+    /** An argument is malformed, or does not fit the schema. */
     INVALID_REQUEST,
+    /** The schema has no such type. */
     UNKNOWN_TYPE,
+    /** The caller is known, but may not do this. */
     FORBIDDEN,
+    /** The object or edge does not exist. */
     NOT_FOUND,
+    /** Two types have the id, and the request does not say which it means. */
     AMBIGUOUS_ID,
+    /** The row's version or existence is not what the write required. */
     CONDITION_FAILED,
+    /** The request id was already used for a different write. */
     KEY_REUSED,
+    /** The request or a row would pass a size limit. */
     TOO_LARGE,
     /** Refused before any work was done; try again later. */
     OVERLOADED,
@@ -22,6 +30,7 @@ public enum ErrorCode {
     INTERNAL,
     /** The cache may be further behind than the read allows, and cannot catch up. */
     TOO_STALE,
+    /** A transaction's steps are not all on one shard. */
     CROSS_SHARD,
     /** The log no longer continues from a change feed's cursor. */
     CURSOR_EXPIRED,
@@ -35,6 +44,7 @@ public enum ErrorCode {
         return name().toLowerCase(Locale.ROOT);
     }
 
+    /** Returns whether the same request may succeed later. The client retries these until its deadline. */
     public boolean retryable() {
         return this == OVERLOADED || this == UNAVAILABLE || this == OUTCOME_UNKNOWN;
     }

@@ -171,28 +171,34 @@ public final class Schema {
         }
     }
 
+    /** Throws {@link ErrorCode#UNKNOWN_TYPE} if this schema is older than a version. */
     public void requireVersion(int least) {
         if (version < least) {
             throw new TaoException(ErrorCode.UNKNOWN_TYPE, "the schema is at version " + version + ", not " + least);
         }
     }
 
+    /** Returns the declared object types. */
     public List<ObjectType> objectTypes() {
         return List.copyOf(objects.values());
     }
 
+    /** Returns the declared association types, inverses included. */
     public List<AssocType> assocTypes() {
         return List.copyOf(assocs.values());
     }
 
+    /** Returns the object type of that name, or throws {@link ErrorCode#UNKNOWN_TYPE}. */
     public ObjectType objectType(String name) {
         return named(objects, ObjectType.class, "object", name);
     }
 
+    /** Returns the association type of that name, or throws {@link ErrorCode#UNKNOWN_TYPE}. */
     public AssocType assocType(String name) {
         return named(assocs, AssocType.class, "association", name);
     }
 
+    /** Returns the object type of that number, or throws {@link ErrorCode#UNKNOWN_TYPE}. */
     public ObjectType objectType(int number) {
         if (type(number) instanceof ObjectType object) {
             return object;
@@ -200,6 +206,7 @@ public final class Schema {
         throw new TaoException(ErrorCode.UNKNOWN_TYPE, "type " + number + " is not an object type");
     }
 
+    /** Returns the association type of that number, or throws {@link ErrorCode#UNKNOWN_TYPE}. */
     public AssocType assocType(int number) {
         if (type(number) instanceof AssocType assoc) {
             return assoc;
@@ -212,6 +219,7 @@ public final class Schema {
         return type > types.size() && isDeclared(type);
     }
 
+    /** Returns the declared or built-in type of that number, or throws {@link ErrorCode#UNKNOWN_TYPE}. */
     public Type type(int number) {
         if (number >= LoadTestTypes.FIRST_NUMBER && number < LoadTestTypes.FIRST_NUMBER + LoadTestTypes.TYPES.size()) {
             return LoadTestTypes.TYPES.get(number - LoadTestTypes.FIRST_NUMBER);
@@ -249,10 +257,12 @@ public final class Schema {
         return describe().equals(other.describe());
     }
 
+    /** Writes the stored and wire form. For tao's own use. */
     public void write(ByteWriter out) {
         out.blob(later == null ? SchemaCodec.encode(this) : later.encoded());
     }
 
+    /** Reads what {@link #write} wrote. For tao's own use. */
     public static Schema read(ByteReader in) {
         return SchemaCodec.decode(in.blob());
     }

@@ -36,10 +36,12 @@ public final class SchemaFile {
 
     private SchemaFile() {}
 
+    /** As {@link #parse}, from a UTF-8 file. */
     public static Schema read(Path file) {
         return new SchemaFile().build(YamlNode.read(file));
     }
 
+    /** Parses and checks a schema. It needs {@code org.snakeyaml:snakeyaml-engine}, which the client does not bring. */
     public static Schema parse(String yaml) {
         return new SchemaFile().build(YamlNode.parse("schema", yaml.getBytes(UTF_8)));
     }

@@ -5,8 +5,10 @@ import java.util.Optional;
 
 /** An object type or an association type. The two kinds share one range of 16-bit numbers. */
 public sealed interface Type permits ObjectType, AssocType {
+    /** Returns what identifies the type in stored data; it never changes. */
     int number();
 
+    /** Returns the name in the schema file. */
     String name();
 
     /** In order of their numbers. */
@@ -18,6 +20,7 @@ public sealed interface Type permits ObjectType, AssocType {
     /** The most that one row's encoded fields may take. */
     int bytesMax();
 
+    /** Returns the field of that name, if the type declares one. */
     default Optional<Field> findField(String name) {
         for (Field field : fields()) {
             if (field.name().equals(name)) {

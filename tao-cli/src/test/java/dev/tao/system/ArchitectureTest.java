@@ -1,6 +1,7 @@
 package dev.tao.system;
 
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 
@@ -161,15 +163,26 @@ class ArchitectureTest {
     }
 
     @Test
-    void theJavaApiShowsNoVertxType() {
-        List<String> leaks = PRODUCT.stream()
-                .filter(resideInAPackage("dev.tao.client"))
-                .flatMap(type -> type.getCodeUnits().stream())
-                .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
-                .flatMap(member -> member.getAllInvolvedRawTypes().stream())
-                .map(JavaClass::getName)
+    void theJavaApiIsSmallAndShowsNoInternalType() {
+        List<JavaClass> api = PRODUCT.stream()
+                .filter(resideInAPackage("dev.tao.client..").and(resideOutsideOfPackage("..internal..")))
+                .filter(type -> type.getModifiers().contains(JavaModifier.PUBLIC))
                 .toList();
-        assertThat(leaks).isNotEmpty().noneMatch(name -> name.startsWith("io."));
+        Stream<JavaClass> inMembers = api.stream()
+                .flatMap(type -> type.getMembers().stream())
+                .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
+                .flatMap(member -> member.getAllInvolvedRawTypes().stream());
+        Stream<JavaClass> supertypes = api.stream()
+                .flatMap(type ->
+                        Stream.concat(type.getAllRawSuperclasses().stream(), type.getAllRawInterfaces().stream()));
+
+        assertThat(api).filteredOn(JavaClass::isTopLevelClass).hasSizeBetween(1, 25);
+        assertThat(Stream.concat(inMembers, supertypes)
+                        .map(JavaClass::getBaseComponentType)
+                        .filter(type ->
+                                !type.isPrimitive() && !type.getName().startsWith("java") && !api.contains(type))
+                        .map(JavaClass::getSimpleName))
+                .containsOnly("Fields", "Inverse", "Schema", "SharedEdges", "TaoException");
     }
 
     @Test

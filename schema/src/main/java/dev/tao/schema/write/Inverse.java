@@ -6,6 +6,7 @@ import dev.tao.schema.bytes.Numbered;
 public enum Inverse implements Numbered {
     /** The write has no other half. */
     NONE(0),
+    /** It is stored, and the write's ticket covers it. */
     DONE(1),
     /** It is durably queued and will arrive without the writer's help. */
     PENDING(2);

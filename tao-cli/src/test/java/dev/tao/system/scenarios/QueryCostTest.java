@@ -201,7 +201,9 @@ class QueryCostTest {
 
     private static int edgesIn(MeteredClient.Cost<?> cost) {
         return cost.replies(ReadResponse.class)
-                .mapToInt(reply -> ((Answer.Edges) reply.answer()).edges().size())
+                .mapToInt(reply -> reply.answer() instanceof Answer.Edges page
+                        ? page.edges().size()
+                        : 0)
                 .sum();
     }
 

@@ -4,7 +4,6 @@ import dev.tao.client.Assoc;
 import dev.tao.client.Batch;
 import dev.tao.client.Job;
 import dev.tao.client.Op;
-import dev.tao.client.Page;
 import dev.tao.client.Range;
 import dev.tao.client.Tao;
 import dev.tao.client.WriteOp;
@@ -68,12 +67,8 @@ public final class Accounts {
 
     /** A client reads its own writes, so after deleting the owner it sees all that was ever added on that shard. */
     private void forEachPage(long owner, String list, Consumer<List<Long>> action) {
-        String next = null;
-        do {
-            Page<Assoc> page =
-                    tao.assocRange(owner, list, Range.newest(PAGE_EDGES).after(next));
-            action.accept(page.items().stream().map(Assoc::id2).toList());
-            next = page.next();
-        } while (next != null);
+        tao.pages(Op.assocRange(owner, list, Range.newest(PAGE_EDGES)))
+                .forEach(page ->
+                        action.accept(page.items().stream().map(Assoc::id2).toList()));
     }
 }

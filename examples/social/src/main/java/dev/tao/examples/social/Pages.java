@@ -176,7 +176,7 @@ public final class Pages {
                 Op.assocRange(viewer, "requested_by", Range.oldest(PAGE_SIZE).after(after)));
         return new Page<>(
                 requests.items().stream()
-                        .flatMap(request -> Stream.ofNullable(request.object()))
+                        .flatMap(request -> request.findObject().stream())
                         .map(User::of)
                         .toList(),
                 requests.next());

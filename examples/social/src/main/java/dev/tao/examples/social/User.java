@@ -1,11 +1,15 @@
 package dev.tao.examples.social;
 
 import dev.tao.client.TaoObject;
+import dev.tao.schema.FieldName;
+import dev.tao.schema.Metadata;
 
 /** An account. The posts of a private one are shown only to the followers that it has approved. */
-public record User(long id, String name, boolean isPrivate) {
+public record User(
+        @Metadata long id,
+        String name,
+        @FieldName("private") boolean isPrivate) {
     static User of(TaoObject user) {
-        return new User(
-                user.id(), user.fields().getString("name"), user.fields().getBoolean("private"));
+        return user.as(User.class);
     }
 }
