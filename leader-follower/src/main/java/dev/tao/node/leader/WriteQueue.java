@@ -17,12 +17,15 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Writes commit in order of arrival, except that imports have low priority. While the application is writing, a
  * commit takes only a small share of them and ordinary writes overtake the rest, so commits stay short. That share is
- * always granted, so an import cannot starve. When the queue fills, imports are refused first.
+ * always granted, so an import cannot starve. When the queue fills, imports are refused first, and some
+ * room is kept for ordinary writes however many inverses of imports are waiting.
  */
 final class WriteQueue {
     private static final int BATCH_WRITES_MAX = 4096;
     private static final int QUEUE_WRITES_MAX = 32_768;
     private static final long QUEUE_BYTES_MAX = 32 << 20;
+    private static final int RESERVED_WRITES = QUEUE_WRITES_MAX / 16;
+    private static final long RESERVED_BYTES = QUEUE_BYTES_MAX / 16;
     private static final long BACKLOG_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** Beside ordinary writes, those of low priority get one part in this many of a full commit. */
@@ -50,6 +53,7 @@ final class WriteQueue {
     private final Deque<Queued> ordinary = new ArrayDeque<>();
     private final Deque<Queued> lowPriority = new ArrayDeque<>();
     private long bytes;
+    private long ordinaryBytes;
     private long contendedUntilNanos;
 
     WriteQueue(long nowNanos) {
@@ -57,6 +61,9 @@ final class WriteQueue {
     }
 
     boolean hasRoomFor(Write write, long nowNanos) {
+        if (!hasLowPriority(write) && ordinary.size() < RESERVED_WRITES && ordinaryBytes < RESERVED_BYTES) {
+            return true;
+        }
         if (write instanceof Write.Deliver) {
             // A delivery completes a write that was already accepted, so it is refused last.
             return isBelow(2 * QUEUE_WRITES_MAX, 2 * QUEUE_BYTES_MAX);
@@ -71,12 +78,12 @@ final class WriteQueue {
 
     void add(Queued write) {
         queueOf(write).add(write);
-        bytes += write.bytes();
+        count(write, write.bytes());
     }
 
     void addFirst(Queued write) {
         queueOf(write).addFirst(write);
-        bytes += write.bytes();
+        count(write, write.bytes());
     }
 
     int size() {
@@ -110,7 +117,7 @@ final class WriteQueue {
                 lowBytesLeft -= size;
             }
             bytesLeft -= size;
-            bytes -= size;
+            count(write, -size);
             batch.add(write);
         }
         return batch;
@@ -123,6 +130,11 @@ final class WriteQueue {
                         || lowPriority.getFirst().sinceNanos()
                                         - ordinary.getFirst().sinceNanos()
                                 < 0);
+    }
+
+    private void count(Queued write, int change) {
+        bytes += change;
+        ordinaryBytes += hasLowPriority(write.call().change()) ? 0 : change;
     }
 
     private boolean isBelow(int writesMax, long bytesMax) {

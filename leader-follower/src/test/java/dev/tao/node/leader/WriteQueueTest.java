@@ -14,6 +14,7 @@ import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.bytes.Blob;
 import java.util.Collections;
 import java.util.List;
+import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 
 class WriteQueueTest {
@@ -66,6 +67,20 @@ class WriteQueueTest {
         add(16_384, ORDINARY);
         assertThat(admitted()).containsExactly(IMPORTED_INVERSE);
         add(32_768, IMPORTED_INVERSE);
+        assertThat(admitted()).isEmpty();
+    }
+
+    @Test
+    void aBacklogOfImportedInversesLeavesBoundedRoomForOrdinaryWrites() {
+        add(65_536, IMPORTED_INVERSE);
+        assertThat(admitted()).containsExactly(ORDINARY);
+
+        add(1, new Write.Put(EDGE, OptionalLong.empty(), Blob.wrap(new byte[2 << 20]), Condition.NONE));
+        assertThat(admitted()).isEmpty();
+
+        takeBatch();
+        assertThat(admitted()).contains(ORDINARY);
+        add(2_048, ORDINARY);
         assertThat(admitted()).isEmpty();
     }
 
