@@ -33,6 +33,9 @@ final class NewerRelay implements AutoCloseable {
     /** The frame type whose new field is marked as required, if any. */
     volatile int requiredIn = -1;
 
+    /** The type that it gives to the frames of successful replies. */
+    volatile int replyType = Frames.REPLY;
+
     private final ServerSocket server = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     private final Queue<Socket> sockets = new ConcurrentLinkedQueue<>();
     private final CompletableFuture<String> node = new CompletableFuture<>();
@@ -100,6 +103,7 @@ final class NewerRelay implements AutoCloseable {
             }
             // The reply to a subscription ends in tagged fields already, so the new ones go before its last byte.
             int kept = type == Frames.REPLY && subscribeIds.remove(id) ? bytes.length - 1 : bytes.length;
+            bytes[0] = (byte) (type == Frames.REPLY ? replyType : type);
             int start = out.size();
             var fields = new TaggedWriter(out.i32(0).raw(bytes, 0, kept)).string(40, "from a later release");
             (type == requiredIn ? fields.required() : fields).varint(41, 7).end();

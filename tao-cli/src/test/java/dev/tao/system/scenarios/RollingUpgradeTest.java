@@ -126,13 +126,17 @@ class RollingUpgradeTest {
     }
 
     @Test
-    void replyWithAnUnknownRequiredFieldFailsItsCall() throws IOException {
+    void replyWithAnUnknownRequiredFieldOrFrameTypeFailsItsCall() throws IOException {
         try (var relay = new NewerRelay().to(follower.address());
                 Admin admin = Admin.connect(relay.address())) {
             relay.requiredIn = Frames.REPLY;
             assertThatThrownBy(admin::stats).hasMessageContaining("required field that only a later release");
 
             relay.requiredIn = -1;
+            relay.replyType = 0xf1;
+            assertThatThrownBy(admin::stats).hasMessageContaining("no reply has the frame type 241");
+
+            relay.replyType = Frames.REPLY;
             assertThat(admin.stats().get(Stat.PID))
                     .isEqualTo(ProcessHandle.current().pid());
         }

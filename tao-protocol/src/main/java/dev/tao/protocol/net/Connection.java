@@ -274,8 +274,10 @@ public final class Connection implements Transport {
         try {
             if (type == Frames.ERROR) {
                 call.callback().fail(Frames.readError(body));
-            } else {
+            } else if (type == Frames.REPLY) {
                 call.succeed(body);
+            } else {
+                throw new MalformedException("no reply has the frame type " + type);
             }
         } catch (MalformedException e) {
             fail(call, address + " sent a reply that cannot be read: " + e.getMessage());

@@ -83,6 +83,9 @@ public record Window(
 
     static Window read(ByteReader in) {
         int flags = in.u8();
+        if (flags > (HIGH | LOW | ASCENDING | AFTER | POS)) {
+            throw new MalformedException("no window has the flags " + flags);
+        }
         int limit = in.small();
         if (limit == 0) {
             throw new MalformedException("a page must have room for an edge");

@@ -3,6 +3,7 @@ package dev.tao.protocol.shard;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.schema.bytes.MalformedException;
 import java.util.Comparator;
 
 /**
@@ -47,6 +48,9 @@ public record Row(boolean deleted, boolean imported, long time, long version, in
 
     public static Row read(ByteReader in) {
         int flags = in.u8();
+        if (flags > 3) {
+            throw new MalformedException("no row has the flags " + flags);
+        }
         return new Row((flags & 1) != 0, (flags & 2) != 0, in.signed(), in.natural(), in.small(), in.blob());
     }
 }

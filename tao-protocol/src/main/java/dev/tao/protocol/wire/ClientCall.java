@@ -358,6 +358,11 @@ public sealed interface ClientCall<R> extends Call<R> {
         }
 
         @Override
+        public long payloadBytes() {
+            return 40L * keys.size();
+        }
+
+        @Override
         public void dispatch(Handlers handlers, Callback<List<KeyedRow>> reply) {
             handlers.client().readRows(this, reply);
         }

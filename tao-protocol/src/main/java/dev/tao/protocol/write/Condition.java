@@ -3,6 +3,7 @@ package dev.tao.protocol.write;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.schema.bytes.MalformedException;
 import org.jspecify.annotations.Nullable;
 
 /** What must hold of the row that a write names. Where both parts are given, both must hold. */
@@ -24,6 +25,9 @@ public record Condition(@Nullable Long version, @Nullable Boolean exists) {
 
     static Condition read(ByteReader in) {
         int flags = in.u8();
+        if (flags > 7) {
+            throw new MalformedException("no condition has the flags " + flags);
+        }
         return new Condition((flags & 1) == 0 ? null : in.i64(), (flags & 2) == 0 ? null : (flags & 4) != 0);
     }
 }

@@ -3,12 +3,15 @@ package dev.tao.protocol.wire;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
 import java.lang.reflect.RecordComponent;
+import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -140,6 +143,37 @@ class FramesTest {
             })
     void jsonThatCannotBeActedOnIsMalformed(String name, String json) {
         assertThatThrownBy(() -> readJsonCall(name, json)).isInstanceOf(MalformedException.class);
+    }
+
+    @Test
+    void jsonHasOnlyTheRecordsComponents() {
+        var out = new ByteWriter();
+        new AdminCall.RecoverShards(true, List.of(3)).write(out);
+        new InspectCall.GetReadActivity()
+                .kind()
+                .writeReply()
+                .accept(new ReadActivity(List.of(), List.of(new ReadActivity.HotKey(1, "a", true, 2))), out);
+        ByteReader in = out.reader();
+
+        assertThat(List.of(in.string(), in.string()))
+                .containsExactly("RecoverShards", "{\"dryRun\":true,\"empty\":[3]}");
+        assertThat(in.string()).contains("{\"id\":1,\"type\":\"a\",\"isList\":true,\"readsPerSecond\":2}");
+    }
+
+    /** Ignoring one would apply a write without its condition, or answer with another page than was asked for. */
+    @ParameterizedTest
+    @CsvSource({"3, 000107012001, window", "4, 0000000307010008, condition", "4, 000000060107010a040001000001, row"})
+    void anUnknownFlagIsMalformed(int frameType, String body, String part) {
+        assertThatThrownBy(() ->
+                        Frames.readCall(frameType, new ByteReader(HexFormat.of().parseHex(body))))
+                .isInstanceOf(MalformedException.class)
+                .hasMessageContaining("no " + part + " has the flags");
+    }
+
+    @Test
+    void theKeysOfAReadOfRowsCountAgainstTheNodesMemory() {
+        assertThat(new ClientCall.ReadRows(Collections.nCopies(1000, new ObjectKey(1, 1))).payloadBytes())
+                .isGreaterThanOrEqualTo(1000 * 24);
     }
 
     private static Call<?> readJsonCall(String name, String json) {
