@@ -71,13 +71,11 @@ final class NodeMeters implements CallMeters {
     @Override
     public List<ReadActivity.HotKey> hotKeys() {
         return hotKeys.hottest(System.nanoTime()).stream()
-                .map(hot -> {
-                    return new ReadActivity.HotKey(
-                            hot.getKey().id(),
-                            nameOf(hot.getKey()),
-                            hot.getKey() instanceof ListKey,
-                            Math.round(hot.getValue() * RequestMeters.HITS_PER_SAMPLE));
-                })
+                .map(hot -> new ReadActivity.HotKey(
+                        hot.getKey().id(),
+                        nameOf(hot.getKey()),
+                        hot.getKey() instanceof ListKey,
+                        Math.round(hot.getValue() * RequestMeters.HITS_PER_SAMPLE)))
                 .toList();
     }
 

@@ -9,9 +9,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The last value of something that each scrape reads on a node's loop, where the node's state is confined. */
 final class Sampled<T> {
+    private static final Logger LOG = LoggerFactory.getLogger(Sampled.class);
+
     /** A database that hangs must not hold up the figures that would show it. */
     private static final long WAIT_MS_MAX = 1000;
 
@@ -30,7 +34,7 @@ final class Sampled<T> {
         if (reading.isDone()) {
             reading = new CompletableFuture<>();
             Callback<T> callback = Callback.completing(reading);
-            loop.execute(() -> source.accept(callback));
+            loop.execute(() -> read(callback));
         }
         return reading.thenApply(fresh -> {
                     value = fresh;
@@ -48,5 +52,15 @@ final class Sampled<T> {
     double figure(ToDoubleFunction<T> part) {
         T last = value;
         return last == null ? Double.NaN : part.applyAsDouble(last);
+    }
+
+    /** An exception would stop the node's role, and a scrape goes to every node. */
+    private void read(Callback<T> callback) {
+        try {
+            source.accept(callback);
+        } catch (RuntimeException bug) {
+            LOG.error("a metric could not be read", bug);
+            callback.fail(TaoException.from(bug));
+        }
     }
 }
