@@ -42,7 +42,7 @@ final class RunningNode implements AutoCloseable {
     private final Databases databases;
     private final NettyLoop loop;
     private final BinaryServer server;
-    private final Address bound;
+
     private final NodeRoles roles;
     private final CallDispatcher dispatcher;
     private final Transport local;
@@ -75,10 +75,10 @@ final class RunningNode implements AutoCloseable {
         var random = new SecureRandom();
         Dialer dialer = new SocketDialer(
                 new NettyConnector(loop, toPeers), databases.cluster().current());
-        this.bound = new Address(listenerConfig.host(), server.port());
+
         Address advertised = settings.advertised();
         String address =
-                new Address(advertised.host(), advertised.port() == 0 ? bound.port() : advertised.port()).toString();
+                new Address(advertised.host(), advertised.port() == 0 ? server.port() : advertised.port()).toString();
         this.roles = NodeRoles.create(settings, address, loop.wallMicros(), databases, loop, random, dialer);
         this.dispatcher = new CallDispatcher(roles, databases, settings.staleMsMax(), loop, meters);
         this.local = new LocalTransport(dispatcher, portThreads.next());
@@ -101,9 +101,9 @@ final class RunningNode implements AutoCloseable {
         loop.execute(dispatcher::start);
     }
 
-    /** Returns where it listens, whatever it advertises. */
-    String address() {
-        return bound.toString();
+    /** Returns the port that it listens on, whatever it advertises. */
+    int port() {
+        return server.port();
     }
 
     /** Makes new connections use another certificate. */

@@ -96,9 +96,9 @@ public final class Server implements AutoCloseable {
         }
     }
 
-    /** Returns the binary port, as host:port. */
+    /** Returns the binary port as host:port, under the same host as {@link #httpUrl}. */
     public String address() {
-        return front().address();
+        return new Address(settings.ownHost(), front().port()).toString();
     }
 
     public String httpUrl() {

@@ -7,15 +7,22 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tao.client.Tao;
 import dev.tao.client.access.Access;
+import dev.tao.client.internal.admin.Admin;
 import dev.tao.node.access.Keyring;
 import dev.tao.node.placement.Databases;
+import dev.tao.node.timing.Timings;
+import dev.tao.protocol.Address;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
+import dev.tao.schema.SchemaFile;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.testing.Slow;
+import dev.tao.server.Server;
+import dev.tao.server.ServerSettings;
 import dev.tao.server.access.AccessSettings;
 import dev.tao.server.access.FileReloader;
 import dev.tao.server.testing.TestCluster;
+import dev.tao.sql.Node;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.TestDatabases;
@@ -29,6 +36,8 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -117,6 +126,31 @@ class AccessTest {
                     .hasMessageContaining("TLS failed");
             assertThatThrownBy(() -> Tao.connect(access, cluster.address().replace("127.0.0.1", "localhost")))
                     .hasMessageContainingAll("TLS failed", "localhost");
+        }
+    }
+
+    @Test
+    void aServerReportsItsPortsUnderTheNameThatItsCertificateHas() {
+        var settings = new ServerSettings(
+                Set.of(Node.Role.LEADER),
+                "localhost",
+                0,
+                0,
+                new Address("127.0.0.1", 0),
+                "",
+                "",
+                1 << 20,
+                0,
+                false,
+                new AccessSettings(AccessSettings.NONE.given(), null, null, first.cert(), first.key(), first.cert()),
+                Timings.DEFAULT);
+        try (var databases = TestDatabases.create(Engine.SQLITE, 1)) {
+            JdbcDatabases.init(databases.urls(), SchemaFile.parse(TestCluster.SMALL_SCHEMA), OptionalInt.of(1));
+            try (var server = new Server(Databases.of(JdbcDatabases.open(databases.urls())), settings);
+                    Admin admin = Admin.connect(server.address(), Access.NONE.withTlsCa(first.cert()))) {
+                assertThat(admin.cluster().shardCount()).isEqualTo(1);
+                assertThat(server.httpUrl()).startsWith("https://127.0.0.1:");
+            }
         }
     }
 
