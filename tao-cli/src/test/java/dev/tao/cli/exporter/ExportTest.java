@@ -11,14 +11,18 @@ import dev.tao.client.Tao;
 import dev.tao.client.internal.ImportOps;
 import dev.tao.client.internal.admin.Endpoint;
 import dev.tao.loadtest.servers.TcpProxy;
+import dev.tao.node.placement.Databases;
 import dev.tao.protocol.Address;
 import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.schema.Fields;
+import dev.tao.schema.Schema;
 import dev.tao.schema.Type;
+import dev.tao.schema.testing.LaterRelease;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.testing.TestCluster;
+import dev.tao.sql.jdbc.JdbcDatabases;
 import dev.tao.sql.testing.Engine;
 import dev.tao.system.testing.CacheCounters;
 import dev.tao.system.testing.Cli;
@@ -86,6 +90,28 @@ class ExportTest {
     @AfterAll
     static void stop() {
         cluster.close();
+    }
+
+    @Test
+    void aTypeWithAnUnknownRequiredAttributeIsRefusedAndTheOthersAreExported() {
+        try (TestCluster own = TestCluster.start(Engine.SQLITE, SCHEMA, 1, 1 << 20);
+                Databases stored =
+                        Databases.of(JdbcDatabases.open(own.databases().urls()))) {
+            own.tao().objPut("thing", 1, Fields.NONE);
+            own.tao().objPut("note", 1, Fields.of("text", "kept"));
+            Schema schema = own.tao().schema();
+            Schema later = LaterRelease.withTypeAttribute(
+                    schema, schema.objectType("thing").number(), true);
+            assertThat(stored.catalog().replaceSchema(schema.version(), later).join())
+                    .isTrue();
+
+            Cli refused = Cli.run("export", "objects", "thing", "--server", own.address());
+
+            assertThat(refused.exit()).isNotZero();
+            assertThat(refused.err()).contains("thing uses features of a newer tao");
+            assertThat(refused.out()).isEmpty();
+            assertThat(export(own, "objects", "note").out()).contains("kept");
+        }
     }
 
     @Test
