@@ -203,7 +203,7 @@ class RestoreTest extends JobStory {
         assertThat(cluster.await(follower.send(new AdminCall.RecoverShards(false, List.of(0, 1))))
                         .repaired())
                 .isOne();
-        finish(tao.call(Admin.resendHalves()));
+        finish(tao.call(Admin.resendInverses()));
 
         assertThat(nameAt(follower, 0)).isNull();
         assertThat(list(0, "likes")).containsExactly(2L);

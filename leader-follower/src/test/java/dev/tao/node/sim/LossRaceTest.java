@@ -58,7 +58,7 @@ class LossRaceTest extends Story<SimCluster> {
                     .toList();
             assertThat(inverses).contains(Inverse.PENDING);
 
-            Job job = cluster.await(tao.callAsync(Admin.resendHalves()));
+            Job job = cluster.await(tao.callAsync(Admin.resendInverses()));
             cluster.scheduler.runFor(5000);
 
             assertThat(cluster.await(tao.jobAsync(job.id())))

@@ -307,7 +307,7 @@ public final class Simulation {
                 .anyMatch(node -> node.getValue() > lossesSeenBefore.getOrDefault(node.getKey(), 0L));
         counts.put("losses_repaired_automatically", seen ? 1L : 0L);
         if (!Convergence.inversesAgree(sim) && (!seen || recoveredShards)) {
-            sim.await(probe.callAsync(Admin.resendHalves()));
+            sim.await(probe.callAsync(Admin.resendInverses()));
             awaitQuiet();
             counts.put("losses_repaired_on_request", 1L);
         }

@@ -36,7 +36,8 @@ final class MoveWatcher {
     @Option(
             names = "--rows-per-second",
             paramLabel = "N",
-            description = "Copy no faster than this. Without it, a move rests half of the time.")
+            description =
+                    "Copy no faster than this. With or without it, a move pauses after each step for as long as the step took.")
     private @Nullable Long rowsPerSecond;
 
     @Option(

@@ -66,14 +66,14 @@ public final class RecoverCommand implements Callable<Integer> {
                     "edges cannot be compared with their inverses until every shard is served; then run tao recover again");
         }
         try (Tao tao = server.client()) {
-            Job job = tao.call(Admin.resendHalves());
+            Job job = tao.call(Admin.resendInverses());
             command.commandLine()
                     .getErr()
                     .printf(
                             "Job %s compares every edge with its inverse. The cluster goes on with it if this command is stopped.%n",
                             job.id());
             out.printf(
-                    "Sent %d halves again. Edges and inverses agree, as tao check will show.%n",
+                    "Sent %d inverses again. Edges and inverses agree, as tao check will show.%n",
                     JobWaiter.await(tao, job).rows());
         }
         return 0;

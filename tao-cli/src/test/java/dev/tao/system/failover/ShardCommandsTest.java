@@ -192,7 +192,8 @@ class ShardCommandsTest {
         Cli partly = run(node, "recover");
         assertThat(partly.exit()).isOne();
         assertThat(partly.out()).contains("--empty 2", "Shard 3 is in db1");
-        assertThat(succeed(node, "recover", "--empty", "2")).contains("it starts again in db1, empty", "halves again");
+        assertThat(succeed(node, "recover", "--empty", "2"))
+                .contains("it starts again in db1, empty", "inverses again");
         succeed(node, "check");
         try (Tao tao = connect(node.address())) {
             assertThat(tao.assocCount(1, "liked_by")).isOne();

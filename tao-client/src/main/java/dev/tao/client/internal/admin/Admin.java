@@ -97,7 +97,7 @@ public final class Admin implements AutoCloseable {
     }
 
     /** Returns the write that starts the job which compares every edge with its inverse, and repairs those that differ. */
-    public static WriteOp<Job> resendHalves() {
+    public static WriteOp<Job> resendInverses() {
         return Internals.get().newJob((cluster, spread, condition) -> new Write.ResendAll());
     }
 
