@@ -15,7 +15,7 @@ import org.junit.platform.commons.support.AnnotationSupport;
 
 /** The {@link TaoTest} that applies to a test, and the context of the class that has it. */
 record Declaration(TaoTest annotation, ExtensionContext classContext) {
-    /** Finds the nearest, going outwards through nested classes. */
+    /** Finds the nearest annotation, going outwards through nested classes. */
     static Declaration of(ExtensionContext context) {
         return AnnotationSupport.findAnnotation(context.getElement(), TaoTest.class)
                 .map(found -> new Declaration(found, context))

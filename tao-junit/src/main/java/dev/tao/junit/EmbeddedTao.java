@@ -60,7 +60,7 @@ public final class EmbeddedTao implements AutoCloseable {
         }
     }
 
-    /** Returns once it serves. {@link SchemaFile} reads a schema. */
+    /** Starts a tao and returns once it is ready. {@link SchemaFile} reads a schema. */
     public static EmbeddedTao start(Schema schema) {
         try {
             return new EmbeddedTao(schema, Files.createTempDirectory("tao-"));
@@ -72,17 +72,17 @@ public final class EmbeddedTao implements AutoCloseable {
         }
     }
 
-    /** A client, which is closed with the server. */
+    /** Returns a client, which is closed with the server. */
     public Tao client() {
         return client;
     }
 
-    /** The binary port as host:port, for {@link Tao#connect}. */
+    /** Returns the binary port as host:port, for {@link Tao#connect}. */
     public String address() {
         return server.address();
     }
 
-    /** The gateway, such as {@code http://127.0.0.1:40123}. */
+    /** Returns the URL of the gateway, such as {@code http://127.0.0.1:40123}. */
     public String httpUrl() {
         return server.httpUrl();
     }

@@ -28,6 +28,7 @@ public @interface TaoTest {
     /** A schema on the class path: from its root with a leading slash, or else beside the test class. */
     String schemaResource() default "";
 
+    /** Whether each test has a graph of its own, as by default, or the class shares one. */
     Graph graph() default Graph.PER_TEST;
 
     /** How long a graph lives. */

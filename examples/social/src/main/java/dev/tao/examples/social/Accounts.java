@@ -47,7 +47,7 @@ public final class Accounts {
         return jobs;
     }
 
-    /** Whether the edges are gone too, and with them the account's part in other people's counts. */
+    /** Returns whether the edges are gone too, and with them the account's part in other people's counts. */
     public boolean areDone(List<Job> jobs) {
         return jobs.stream().allMatch(job -> tao.job(job.id()).orElseThrow().done());
     }

@@ -14,7 +14,7 @@ import java.util.Optional;
  * under its author, and check that the author still exists.
  *
  * <p>A {@code key} names one submission, such as a random value in a hidden field of the form. Sent again within a day,
- * to any server, it gives the same id and adds nothing.
+ * to any server, it returns the same id and adds nothing.
  */
 public final class Posts {
     private final Tao tao;
@@ -23,12 +23,12 @@ public final class Posts {
         this.tao = tao;
     }
 
-    /** The post's id, or nothing if the account is gone. */
+    /** Returns the post's id, or nothing if the account is gone. */
     public Optional<Long> post(long author, String text, String key) {
         return write(author, "post", "posted", text, key);
     }
 
-    /** The comment's id, or nothing if the post is gone or not this user's to see. */
+    /** Returns the comment's id, or nothing if the post is gone or not this user's to see. */
     public Optional<Long> comment(long author, long post, String text, String key) {
         Optional<List<WriteOp<?>>> rules = rulesFor(author, post);
         if (rules.isEmpty()) {
@@ -47,7 +47,7 @@ public final class Posts {
         return Optional.empty();
     }
 
-    /** False if the post is gone or not this user's to see. A second like changes nothing, so it needs no key. */
+    /** Returns false if the post is gone or not this user's to see. A second like changes nothing, so it needs no key. */
     public boolean like(long user, long post) {
         return rulesFor(user, post)
                 .map(rules -> Writes.attempt(tao, guarded(rules, Op.assocAdd(post, "liked_by", user, Fields.NONE))))

@@ -14,7 +14,7 @@ public enum Standing {
     FOLLOWING,
     BLOCKED;
 
-    /** The reads that tell. All are on the other user's shard, where {@link Follows} decides. */
+    /** The reads that determine a standing. All are on the other user's shard, where {@link Follows} decides. */
     record Query(
             ReadOp<Optional<Assoc>> blocked, ReadOp<Optional<Assoc>> following, ReadOp<Optional<Assoc>> requested) {
         static Query of(long viewer, long user) {

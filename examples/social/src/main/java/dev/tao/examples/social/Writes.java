@@ -9,7 +9,7 @@ import dev.tao.schema.TaoException;
 final class Writes {
     private Writes() {}
 
-    /** False if a condition failed or the row to change is absent, in which case nothing was written. */
+    /** Returns false if a condition failed or the row to change is absent, in which case nothing was written. */
     static boolean attempt(Tao tao, WriteOp<?> write) {
         try {
             tao.call(write);
