@@ -12,6 +12,8 @@ import dev.tao.node.service.CallMeters;
 import dev.tao.node.service.LocalTransport;
 import dev.tao.node.service.NodeRoles;
 import dev.tao.node.service.NodeSettings;
+import dev.tao.node.timing.Timing;
+import dev.tao.node.timing.Timings;
 import dev.tao.node.watch.Watchdog;
 import dev.tao.protocol.Address;
 import dev.tao.protocol.async.Loop;
@@ -33,13 +35,13 @@ import org.slf4j.LoggerFactory;
 /** A leader or a follower, with its role's thread and its binary port. The caller closes the databases and the port's threads. */
 final class RunningNode implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RunningNode.class);
-    private static final long LEAVE_SECONDS_MAX = 4;
 
     /** The role has a thread that accepts no connection, so that no hit waits for its work. */
     private final EventLoops roleThread;
 
     private final ConnectionSettings toPeers;
     private final Databases databases;
+    private final Timings timings;
     private final NettyLoop loop;
     private final BinaryServer server;
 
@@ -60,6 +62,7 @@ final class RunningNode implements AutoCloseable {
             Consumer<Throwable> onCrash) {
 
         this.toPeers = toPeers;
+        this.timings = settings.timings();
         this.databases = databases;
 
         this.server = new BinaryServer(
@@ -98,7 +101,7 @@ final class RunningNode implements AutoCloseable {
     /** Starts the role. A leader takes over from here, so whatever else can fail should come first. */
     void start() {
         roles.all().forEach(each -> loop.execute(each::start));
-        loop.execute(dispatcher::start);
+        loop.execute(() -> dispatcher.start(timings));
     }
 
     /** Returns the port that it listens on, whatever it advertises. */
@@ -149,7 +152,7 @@ final class RunningNode implements AutoCloseable {
         var done = new CountDownLatch(roles.all().size());
         roles.all().forEach(each -> loop.execute(() -> each.leave(done::countDown)));
         try {
-            if (!done.await(LEAVE_SECONDS_MAX, TimeUnit.SECONDS)) {
+            if (!done.await(timings.ms(Timing.LEAVE_MAX), TimeUnit.MILLISECONDS)) {
                 LOG.warn("could not sign off from the databases; the heartbeat will expire instead");
             }
         } catch (InterruptedException e) {

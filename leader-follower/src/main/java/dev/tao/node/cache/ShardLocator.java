@@ -1,6 +1,7 @@
 package dev.tao.node.cache;
 
 import dev.tao.node.placement.Databases;
+import dev.tao.protocol.async.AsyncTask;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.schema.ErrorCode;
@@ -9,7 +10,6 @@ import dev.tao.sql.Store;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.function.Supplier;
 
 /** Runs reads on the database that currently has a shard. A read that meets the cut-over of a move is retried briefly. */
 public final class ShardLocator {
@@ -34,11 +34,11 @@ public final class ShardLocator {
     }
 
     public <T> void ask(int shard, Function<Store, CompletableFuture<T>> read, Callback<T> callback) {
-        ask(() -> read.apply(databases.storeOf(shard)), callback);
+        ask(done -> loop.when(read.apply(databases.storeOf(shard)), done), callback);
     }
 
     /** {@code read} must look its shards up each time. */
-    public <T> void ask(Supplier<CompletableFuture<T>> read, Callback<T> callback) {
+    public <T> void ask(AsyncTask<T> read, Callback<T> callback) {
         attempt(read, callback, retries);
     }
 
@@ -50,8 +50,8 @@ public final class ShardLocator {
         }
     }
 
-    private <T> void attempt(Supplier<CompletableFuture<T>> read, Callback<T> callback, int retriesLeft) {
-        loop.when(read.get(), callback::succeed, failure -> {
+    private <T> void attempt(AsyncTask<T> read, Callback<T> callback, int retriesLeft) {
+        read.run(Callback.of(callback::succeed, failure -> {
             if (ShardMovedException.caused(failure) && retriesLeft > 0) {
                 databases.refresh();
                 loop.schedule(RETRY_MS, () -> attempt(read, callback, retriesLeft - 1));
@@ -61,6 +61,6 @@ public final class ShardLocator {
                 onOutage();
             }
             callback.fail(failure);
-        });
+        }));
     }
 }

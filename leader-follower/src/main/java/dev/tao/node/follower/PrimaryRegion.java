@@ -83,13 +83,8 @@ final class PrimaryRegion implements Region {
 
     @Override
     public void answer(Role follower, ClientCall.Query query, Callback<ReadResponse> callback) {
-        new CachedRead(
-                        follower,
-                        parts.cluster().shardOf(query.routedBy()),
-                        query,
-                        parts.loop().nanoTime(),
-                        callback)
-                .give();
+        int shard = parts.cluster().shardOf(query.routedBy());
+        new CachedRead(parts.cache(), shard, query, parts.loop().nanoTime(), callback).start(outageOf(shard));
     }
 
     /** Keeps looking through a move's cutover, rather than once for each of a writer's ever rarer retries. */

@@ -64,43 +64,49 @@ record InverseCheck(ConsistencyChecker checks, ConsistencyChecker.Request call, 
                                 }
                             }
                             tally.checked(byInverse.size());
-                            checks.locator().ask(() -> rows(byInverse.keySet()), end.after(inverses -> {
-                                Iterator<Pair> suspects = byInverse.entrySet().stream()
-                                        .map(edge -> new Pair(
-                                                edge.getValue().key(),
-                                                edge.getValue().row(),
-                                                edge.getKey(),
-                                                inverses.get(edge.getKey())))
-                                        .filter(Pair::isSuspect)
-                                        .iterator();
-                                BoundedForEach.over(
-                                        checks.loop(),
-                                        suspects,
-                                        this::confirm,
-                                        end.after(done -> scan(
-                                                ScanCursor.after(edges.get(edges.size() - 1)
-                                                        .key()),
-                                                end)));
-                            }));
+                            checks.locator()
+                                    .<Map<Key, Row>>ask(
+                                            located -> checks.loop().when(rows(byInverse.keySet()), located),
+                                            end.after(inverses -> {
+                                                Iterator<Pair> suspects = byInverse.entrySet().stream()
+                                                        .map(edge -> new Pair(
+                                                                edge.getValue().key(),
+                                                                edge.getValue().row(),
+                                                                edge.getKey(),
+                                                                inverses.get(edge.getKey())))
+                                                        .filter(Pair::isSuspect)
+                                                        .iterator();
+                                                BoundedForEach.over(
+                                                        checks.loop(),
+                                                        suspects,
+                                                        this::confirm,
+                                                        end.after(done -> scan(
+                                                                ScanCursor.after(edges.get(edges.size() - 1)
+                                                                        .key()),
+                                                                end)));
+                                            }));
                         }));
     }
 
     private void confirm(Pair pair, Callback<Boolean> end) {
         Row winner = pair.inverseWins() ? requireNonNull(pair.inverse()) : pair.row();
-        checks.locator().ask(() -> isOnItsWay(winner), end.after(owed -> {
+        checks.locator().<Boolean>ask(located -> checks.loop().when(isOnItsWay(winner), located), end.after(owed -> {
             if (owed) {
                 tally.pending();
                 end.succeed(true);
                 return;
             }
-            checks.locator().ask(() -> rows(List.of(pair.key(), pair.inverseKey())), end.after(now -> {
-                if (pair.row().equals(now.get(pair.key()))
-                        && Objects.equals(pair.inverse(), now.get(pair.inverseKey()))) {
-                    report(pair, end);
-                } else {
-                    end.succeed(true);
-                }
-            }));
+            checks.locator()
+                    .<Map<Key, Row>>ask(
+                            located -> checks.loop().when(rows(List.of(pair.key(), pair.inverseKey())), located),
+                            end.after(now -> {
+                                if (pair.row().equals(now.get(pair.key()))
+                                        && Objects.equals(pair.inverse(), now.get(pair.inverseKey()))) {
+                                    report(pair, end);
+                                } else {
+                                    end.succeed(true);
+                                }
+                            }));
         }));
     }
 

@@ -42,11 +42,7 @@ public final class UncachedReads {
 
     public UncachedReads(Databases databases, ShardLocator locator, Loop loop) {
         this.databases = databases;
-        this.heads = new CoalescedRead<>(loop, () -> {
-            var read = new CompletableFuture<List<Position>>();
-            locator.ask(this::readHeads, Callback.completing(read));
-            return read;
-        });
+        this.heads = new CoalescedRead<>(loop, done -> locator.ask(located -> loop.when(readHeads(), located), done));
     }
 
     public void heads(Callback<List<Position>> callback) {

@@ -1,7 +1,10 @@
 package dev.tao.node.leader;
 
+import dev.tao.node.timing.Timing;
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.async.Periodic;
 import dev.tao.protocol.wire.Dialer;
 import dev.tao.protocol.wire.NodeProblem;
 import dev.tao.protocol.wire.PeerCall;
@@ -10,30 +13,29 @@ import dev.tao.sql.Node;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds out whether a leader's advertised address leads to it. Until then its shards would be out of everyone's reach. */
+/**
+ * Dials a leader's advertised address until the leader itself answers. Until then nobody could reach the shards it
+ * took.
+ */
 final class AddressCheck {
     private static final Logger LOG = LoggerFactory.getLogger(AddressCheck.class);
-    private static final long RETRY_MS = 200;
-    private static final long TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(3);
-
-    /** A name often takes a moment to follow its node. */
-    private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private final Node self;
     private final Loop loop;
+    private final Timings timings;
     private final Dialer dialer;
     private final List<Runnable> waiting = new ArrayList<>();
     private boolean passed;
     private @Nullable NodeProblem problem;
 
-    AddressCheck(Node self, Loop loop, Dialer dialer) {
+    AddressCheck(Node self, Loop loop, Timings timings, Dialer dialer) {
         this.self = self;
         this.loop = loop;
+        this.timings = timings;
         this.dialer = dialer;
     }
 
@@ -44,7 +46,8 @@ final class AddressCheck {
         }
         waiting.add(then);
         if (waiting.size() == 1) {
-            attempt(loop.nanoTime());
+            long beganNanos = loop.nanoTime();
+            new Periodic(loop, round -> attempt(round, beganNanos)).start();
         }
     }
 
@@ -52,27 +55,28 @@ final class AddressCheck {
         return Optional.ofNullable(problem);
     }
 
-    private void attempt(long beganNanos) {
+    private void attempt(Periodic.Round round, long beganNanos) {
         Transport link = dialer.dial(self.address(), entry -> {}, () -> {});
         link.send(
                 new PeerCall.GetLeaderId(),
-                loop.nanoTime() + TIMEOUT_NANOS,
+                loop.nanoTime() + timings.nanos(Timing.ADDRESS_TIMEOUT),
                 Callback.of(
                         leaderId -> {
                             link.close();
                             if (leaderId == self.id()) {
-                                pass();
+                                pass(round);
                             } else {
-                                retry("another node answers there", beganNanos);
+                                retry(round, "another node answers there", beganNanos);
                             }
                         },
                         failure -> {
                             link.close();
-                            retry(failure.getMessage(), beganNanos);
+                            retry(round, failure.getMessage(), beganNanos);
                         }));
     }
 
-    private void pass() {
+    private void pass(Periodic.Round round) {
+        round.stop();
         if (problem != null) {
             LOG.info("{} now leads to this node", self.address());
         }
@@ -82,8 +86,8 @@ final class AddressCheck {
         waiting.clear();
     }
 
-    private void retry(String why, long beganNanos) {
-        if (problem == null && loop.nanoTime() - beganNanos > QUIET_NANOS) {
+    private void retry(Periodic.Round round, String why, long beganNanos) {
+        if (problem == null && loop.nanoTime() - beganNanos > timings.nanos(Timing.ADDRESS_LOG_DELAY)) {
             problem = new NodeProblem(
                     NodeProblem.ADDRESS,
                     "",
@@ -92,6 +96,6 @@ final class AddressCheck {
                             .formatted(self.address(), why));
             LOG.warn("{}", problem.message());
         }
-        loop.schedule(RETRY_MS, () -> attempt(beganNanos));
+        round.repeatAfter(timings.ms(Timing.ADDRESS_RETRY));
     }
 }

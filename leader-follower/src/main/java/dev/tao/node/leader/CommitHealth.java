@@ -1,6 +1,8 @@
 package dev.tao.node.leader;
 
 import dev.tao.node.role.DatabaseHealth;
+import dev.tao.node.timing.Timing;
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.NodeProblem;
 import dev.tao.schema.TaoException;
@@ -8,34 +10,32 @@ import dev.tao.sql.StatementFailure;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Whether commits to one database go through. It logs a run of failures once, and again when that has ended. */
+/**
+ * Whether commits to one database succeed. It logs a run of failures once at its start and once at its end. One
+ * success does not end a run, since a database that fails only some commits is still failing.
+ */
 final class CommitHealth {
     private static final Logger LOG = LoggerFactory.getLogger(CommitHealth.class);
-
-    /** A database that fails only some commits is failing, so one success does not end the run. */
-    private static final long CALM_NANOS = TimeUnit.SECONDS.toNanos(3);
-
-    /** Longer than a wait for a lock, whose error says more. */
-    private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(3);
 
     private final String database;
     private final DatabaseHealth reachability;
     private final Loop loop;
+    private final Timings timings;
     private @Nullable TaoException failure;
     private long failedNanos;
     private boolean lastFailed;
     private boolean logged;
     private OptionalLong beganNanos = OptionalLong.empty();
 
-    CommitHealth(String database, DatabaseHealth reachability, Loop loop) {
+    CommitHealth(String database, DatabaseHealth reachability, Loop loop, Timings timings) {
         this.database = database;
         this.reachability = reachability;
         this.loop = loop;
+        this.timings = timings;
     }
 
     void onBegun() {
@@ -61,7 +61,7 @@ final class CommitHealth {
         }
     }
 
-    /** Whether only another commit can show that the trouble is over. */
+    /** Returns whether only another commit can show that the failures are over. */
     boolean needsProbe() {
         return lastFailed;
     }
@@ -69,9 +69,10 @@ final class CommitHealth {
     /** Called a few times a second. */
     void check() {
         long now = loop.nanoTime();
-        if (beganNanos.isPresent() && now - beganNanos.getAsLong() > STALL_NANOS) {
-            onFailed(TaoException.unavailable("a commit has had no answer for over 3 s"));
-        } else if (failure != null && !lastFailed && now - failedNanos > CALM_NANOS) {
+        if (beganNanos.isPresent() && now - beganNanos.getAsLong() > timings.nanos(Timing.COMMIT_STALL)) {
+            onFailed(TaoException.unavailable(
+                    "a commit has had no answer for over " + timings.ms(Timing.COMMIT_STALL) / 1000 + " s"));
+        } else if (failure != null && !lastFailed && now - failedNanos > timings.nanos(Timing.COMMIT_RECOVERY)) {
             if (logged) {
                 LOG.info("commits to {} succeed again", database);
             }
@@ -80,7 +81,7 @@ final class CommitHealth {
         }
     }
 
-    /** A heartbeat that fails counts too: no commit is even tried then. */
+    /** A failed heartbeat counts too, since no commit is attempted then. */
     Optional<NodeProblem> problem() {
         return Optional.ofNullable(reachability.failure() == null ? failure : reachability.failure())
                 .map(cause -> new NodeProblem(

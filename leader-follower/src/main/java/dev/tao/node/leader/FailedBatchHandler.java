@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tao.node.commit.LockedRows;
 import dev.tao.node.commit.WriteSet;
+import dev.tao.node.timing.Timing;
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.shard.Key;
@@ -20,63 +22,62 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps one bad write from failing its neighbours. A batch that the database refused is tried again cautiously, which
- * steps round locked rows and repeated request ids. If that fails too it is halved, until the write at fault is alone.
+ * Keeps one bad write from failing the rest of its batch. A batch that the database refused is retried cautiously,
+ * which avoids locked rows and looks up every request id. If that fails too, the batch is bisected until the write at
+ * fault is alone. That write is then a suspect for a while, and its retries are committed alone.
  */
 final class FailedBatchHandler {
     private static final Logger LOG = LoggerFactory.getLogger(FailedBatchHandler.class);
-    private static final Set<StatementFailure.Kind> OF_ONE_WRITE = EnumSet.of(
+    private static final Set<StatementFailure.Kind> CAUSED_BY_ONE_WRITE = EnumSet.of(
             StatementFailure.Kind.LOCK_WAIT, StatementFailure.Kind.DUPLICATE_KEY, StatementFailure.Kind.OTHER);
-
-    /** A write that fails by itself is kept apart for this long, and named only this often, however its sender retries. */
-    private static final long REMEMBERED_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final String database;
     private final ClusterHolder cluster;
     private final Loop loop;
-    private final Deque<List<WriteQueue.Queued>> parts = new ArrayDeque<>();
+    private final Timings timings;
+    private final Deque<List<WriteQueue.Queued>> retries = new ArrayDeque<>();
     private final Map<String, Long> failedAloneNanos = new HashMap<>();
     private LockedRows locks = LockedRows.NONE;
     private boolean loneWriteFailed;
     private long logDueNanos;
 
-    FailedBatchHandler(String database, ClusterHolder cluster, Loop loop) {
+    FailedBatchHandler(String database, ClusterHolder cluster, Loop loop, Timings timings) {
         this.database = database;
         this.cluster = cluster;
         this.loop = loop;
+        this.timings = timings;
         this.logDueNanos = loop.nanoTime();
     }
 
     boolean isEmpty() {
-        return parts.isEmpty();
+        return retries.isEmpty();
     }
 
     List<WriteQueue.Queued> take() {
-        return parts.remove();
+        return retries.remove();
     }
 
-    /** A new batch without the writes that have lately failed by themselves, each of which follows alone. */
+    /** Returns a new batch without its suspects, each of which is queued as a batch of its own. */
     List<WriteQueue.Queued> withoutSuspects(List<WriteQueue.Queued> batch) {
         loneWriteFailed = false;
         if (failedAloneNanos.isEmpty()) {
             return batch;
         }
-        failedAloneNanos.values().removeIf(when -> loop.nanoTime() - when > REMEMBERED_NANOS);
+        failedAloneNanos.values().removeIf(when -> loop.nanoTime() - when > timings.nanos(Timing.SUSPECT_MEMORY));
         Map<Boolean, List<WriteQueue.Queued>> bySuspicion = batch.stream()
                 .collect(Collectors.partitioningBy(write ->
                         failedAloneNanos.containsKey(subjectOf(write.call().change()))));
-        requireNonNull(bySuspicion.get(true)).forEach(write -> parts.addLast(List.of(write)));
+        requireNonNull(bySuspicion.get(true)).forEach(write -> retries.addLast(List.of(write)));
         return requireNonNull(bySuspicion.get(false));
     }
 
-    /** What was locked at the last look. Commits stay cautious until nothing is. */
+    /** Returns what the last cautious commit found locked. Commits stay cautious until nothing is. */
     LockedRows locks() {
         return locks;
     }
@@ -84,27 +85,27 @@ final class FailedBatchHandler {
     /** Takes over a failed batch's writes, and returns whether any had to be failed. */
     boolean onFailure(List<WriteQueue.Queued> batch, boolean wasCautious, TaoException failure) {
         boolean wroteNothing = failure.code() != ErrorCode.OUTCOME_UNKNOWN;
-        if (batch.isEmpty() || !wroteNothing || !OF_ONE_WRITE.contains(StatementFailure.kindOf(failure))) {
+        if (batch.isEmpty() || !wroteNothing || !CAUSED_BY_ONE_WRITE.contains(StatementFailure.kindOf(failure))) {
             batch.forEach(write -> write.callback().fail(failure));
             return true;
         }
         List<WriteQueue.Queued> again =
                 batch.stream().map(WriteQueue.Queued::again).toList();
         if (!wasCautious) {
-            parts.addFirst(again);
+            retries.addFirst(again);
             return false;
         }
         if (again.size() > 1) {
-            parts.addFirst(again.subList(again.size() / 2, again.size()));
-            parts.addFirst(again.subList(0, again.size() / 2));
+            retries.addFirst(again.subList(again.size() / 2, again.size()));
+            retries.addFirst(again.subList(0, again.size() / 2));
             return false;
         }
         failedAloneNanos.put(subjectOf(batch.get(0).call().change()), loop.nanoTime());
-        name(batch.get(0).call().change(), failure);
+        logLoneFailure(batch.get(0).call().change(), failure);
         batch.get(0).callback().fail(failure);
         // Two in a row show that the fault is the database's, and that the rest would only fail one by one.
-        while (loneWriteFailed && !parts.isEmpty()) {
-            parts.remove().forEach(write -> write.callback().fail(failure));
+        while (loneWriteFailed && !retries.isEmpty()) {
+            retries.remove().forEach(write -> write.callback().fail(failure));
         }
         loneWriteFailed = true;
         return true;
@@ -135,9 +136,9 @@ final class FailedBatchHandler {
                 .formatted(database, names.get(0), names.size() > 1 ? " and " + (names.size() - 1) + " more" : "");
     }
 
-    private void name(Write write, TaoException failure) {
+    private void logLoneFailure(Write write, TaoException failure) {
         if (loop.nanoTime() - logDueNanos >= 0 && !(write instanceof Write.Gate)) {
-            logDueNanos = loop.nanoTime() + REMEMBERED_NANOS;
+            logDueNanos = loop.nanoTime() + timings.nanos(Timing.SUSPECT_MEMORY);
             LOG.warn(
                     "a write to {} fails even by itself: {}",
                     subjectOf(write),

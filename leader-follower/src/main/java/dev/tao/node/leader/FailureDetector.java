@@ -1,5 +1,7 @@
 package dev.tao.node.leader;
 
+import dev.tao.node.timing.Timing;
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.async.Loop;
 import dev.tao.sql.DatabaseState;
 import dev.tao.sql.Heartbeat;
@@ -11,38 +13,39 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Which nodes of one database this leader takes for alive. On a starved machine heartbeats come late, and each takeover
- * only adds work, so the lease grows while nodes keep coming back after theirs has lapsed.
+ * Decides which nodes of one database this leader treats as alive.
+ *
+ * <p>On a starved machine heartbeats come late and each takeover only adds work, so the lease doubles while leaders
+ * keep returning after theirs has lapsed. When the database's clock jumps, every heartbeat looks lapsed until its next
+ * one, so a lapse that appears all at once is believed only after a grace period.
  */
 final class FailureDetector {
     private static final Logger LOG = LoggerFactory.getLogger(FailureDetector.class);
-    private static final long REMEMBERED_NANOS = TimeUnit.MINUTES.toNanos(1);
-    private static final int DOUBLINGS_MAX = 3;
 
-    /** When a database's clock jumps, every heartbeat looks lapsed until its next. */
-    private static final long NEXT_BEAT_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
+    private static final int DOUBLINGS_MAX = 3;
 
     private record Lapse(long seenMicros, long noticedNanos) {}
 
     private final String database;
     private final Loop loop;
+    private final Timings timings;
     private final Deque<Long> returnsNanos = new ArrayDeque<>();
     private Map<Long, Lapse> lapses = Map.of();
 
-    FailureDetector(String database, Loop loop) {
+    FailureDetector(String database, Loop loop, Timings timings) {
         this.database = database;
         this.loop = loop;
+        this.timings = timings;
     }
 
-    /** {@code settled} is false just after an outage of the database, which lapses every heartbeat and is no node's fault. */
+    /** {@code settled} is false just after an outage of the database, when a lapsed heartbeat is no node's fault. */
     List<Node> alive(DatabaseState databaseState, boolean settled) {
         long now = loop.nanoTime();
-        returnsNanos.removeIf(when -> now - when > REMEMBERED_NANOS);
+        returnsNanos.removeIf(when -> now - when > timings.nanos(Timing.LAPSE_MEMORY));
         Map<Long, Lapse> before = lapses;
         lapses = new HashMap<>();
         boolean returned = false;
@@ -50,18 +53,18 @@ final class FailureDetector {
         for (Heartbeat heartbeat : databaseState.heartbeats()) {
             long id = heartbeat.node().id();
             Lapse lapse = before.get(id);
-            boolean givenUp = lapse != null && now - lapse.noticedNanos() > NEXT_BEAT_NANOS;
+            boolean pastGrace = lapse != null && now - lapse.noticedNanos() > timings.nanos(Timing.HEARTBEAT_GRACE);
             if (heartbeat.isWithin(Node.LEASE, databaseState.clockMicros())) {
-                returned |= givenUp && heartbeat.node().role() == Node.Role.LEADER;
+                returned |= pastGrace && heartbeat.node().role() == Node.Role.LEADER;
                 alive.add(heartbeat.node());
                 continue;
             }
             boolean unchanged = lapse != null && lapse.seenMicros() == heartbeat.seenMicros();
             lapses.put(id, unchanged ? lapse : new Lapse(heartbeat.seenMicros(), now));
-            // A lapse that is noticed as it happens is no jump of the clock.
+            // A lapse that is seen as it happens was not caused by a jump of the clock.
             boolean gradual = heartbeat.isWithin(lease().plusSeconds(1), databaseState.clockMicros())
                     && heartbeat.seenMicros() < databaseState.clockMicros();
-            if (heartbeat.isWithin(lease(), databaseState.clockMicros()) || !(gradual || (unchanged && givenUp))) {
+            if (heartbeat.isWithin(lease(), databaseState.clockMicros()) || !(gradual || (unchanged && pastGrace))) {
                 alive.add(heartbeat.node());
             }
         }
@@ -82,7 +85,7 @@ final class FailureDetector {
         }
     }
 
-    /** One return may be a single pause, and changes nothing. */
+    /** The first return does not lengthen the lease, since it may follow a single pause. */
     private Duration lease() {
         return Node.LEASE.multipliedBy(1L << Math.min(DOUBLINGS_MAX, Math.max(0, returnsNanos.size() - 1)));
     }

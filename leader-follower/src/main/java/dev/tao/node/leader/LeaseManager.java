@@ -1,12 +1,17 @@
 package dev.tao.node.leader;
 
 import dev.tao.node.cache.GraphCache;
-import dev.tao.node.commit.Takeover;
+import dev.tao.node.placement.Databases;
+import dev.tao.node.role.DatabaseClock;
 import dev.tao.node.role.DatabaseHealth;
+import dev.tao.node.role.LeaderLinks;
+import dev.tao.node.role.Lifecycle;
+import dev.tao.node.timing.Timing;
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.shard.LogEntry;
-import dev.tao.protocol.shard.Position;
-import dev.tao.protocol.wire.Stat;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.async.Periodic;
+import dev.tao.protocol.wire.NodeProblem;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.DatabaseState;
 import dev.tao.sql.Node;
@@ -14,201 +19,183 @@ import dev.tao.sql.ShardRow;
 import dev.tao.sql.StatementFailure;
 import dev.tao.sql.Store;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A leader's periodic work on one database: its heartbeat, which is its lease; the survey that keeps its cache fresh;
- * and taking over its share of the shards. A shard is only ever taken, never given: its old leader serves it up to the
- * moment that the fence says otherwise.
+ * A leader's rounds on one database. Each round renews the {@link Lease}, reads the database's state, which keeps the
+ * cache fresh, and takes over the shards of this leader's share that it lacks.
+ *
+ * <p>A lease only decides who tries. Say that leader A freezes with a write in its queue, and its heartbeat lapses. B
+ * sees that and takes A's shard, by writing its own id and a new epoch to the shard's row. A wakes, still believes
+ * that it leads, and commits. The commit first locks the shard's row, finds B there and writes nothing. So a shard is
+ * only ever taken, never handed over, and its old leader serves it until the fence stops it.
  */
 final class LeaseManager {
     private static final Logger LOG = LoggerFactory.getLogger(LeaseManager.class);
-    private static final long ROUND_MS = 200;
-    private static final long HURRIED_ROUND_MS = 25;
 
+    private final Node self;
     private final Store store;
-    private final LeaderParts parts;
+    private final Databases databases;
+    private final Timings timings;
+    private final GraphCache cache;
+    private final LedShards ledShards;
+    private final LeaderLinks links;
+    private final DatabaseClock clock;
+    private final ShardClaimer claimer;
     private final Committer committer;
     private final DatabaseHealth health;
-    private final FailureDetector leases;
-    private volatile boolean joined;
-    private boolean running;
-    private boolean sendingHeartbeat;
-    private boolean leased;
-    private boolean skippedSome;
-    private boolean leaving;
+    private final Lease lease;
+    private final FailureDetector failureDetector;
+    private final Periodic rounds;
 
-    LeaseManager(Store store, LeaderParts parts, Committer committer, DatabaseHealth health) {
+    /** Ready once a whole round has ended, or the database was found to be down. */
+    private final Lifecycle lifecycle = new Lifecycle();
+
+    LeaseManager(
+            Node self,
+            Store store,
+            Databases databases,
+            Loop loop,
+            Timings timings,
+            GraphCache cache,
+            LedShards ledShards,
+            LeaderLinks links,
+            DatabaseClock clock,
+            ShardClaimer claimer,
+            Committer committer) {
+        this.self = self;
         this.store = store;
-        this.parts = parts;
+        this.databases = databases;
+        this.timings = timings;
+        this.cache = cache;
+        this.ledShards = ledShards;
+        this.links = links;
+        this.clock = clock;
+        this.claimer = claimer;
         this.committer = committer;
-        this.health = health;
-        this.leases = new FailureDetector(store.name(), parts.loop());
+        this.health = committer.health();
+        this.lease = new Lease(self, store, loop);
+        this.failureDetector = new FailureDetector(store.name(), loop, timings);
+        this.rounds = new Periodic(loop, this::runRound);
     }
 
-    /** Starts its rounds, unless they are running. A stand-in's rounds end by themselves once it is not needed. */
+    /** Starts the rounds, unless they are running. A stand-in's rounds stop by themselves once it is not needed. */
     void start() {
-        if (!running && !leaving) {
-            running = true;
-            round();
+        if (!lifecycle.isLeaving()) {
+            rounds.start();
         }
     }
 
-    /** Gives up the lease. The rounds go on, to see the shards taken. */
-    void leave(Runnable then) {
-        leaving = true;
-        if (running) {
-            parts.loop().when(store.leave(parts.self().id()), left -> then.run(), leftToExpire -> then.run());
+    /** Gives up the lease. The rounds continue until other leaders have taken the shards. */
+    void leave(Callback<Boolean> done) {
+        lifecycle.markLeaving();
+        if (rounds.isRunning()) {
+            lease.release(done);
         } else {
-            then.run();
+            done.succeed(true);
         }
     }
 
     boolean isRunning() {
-        return running;
+        return rounds.isRunning();
     }
 
-    /** Whether it has once been through a whole round, or found its database down. Safe on any thread. */
+    /** Safe on any thread. */
     boolean hasJoined() {
-        return joined;
+        return lifecycle.isReady();
     }
 
-    private void round() {
+    Stream<NodeProblem> problems() {
+        return isRunning() ? committer.problems() : Stream.empty();
+    }
+
+    private void runRound(Periodic.Round round) {
         committer.tick();
-        Callback<Boolean> end = Callback.of(
-                goOn -> {
-                    joined = true;
-                    running = goOn;
-                    if (goOn) {
-                        parts.loop().schedule(leaving || skippedSome ? HURRIED_ROUND_MS : ROUND_MS, this::round);
-                    }
-                },
-                failure -> {
-                    joined = true;
-                    health.failed(failure);
-                    parts.loop().schedule(ROUND_MS, this::round);
-                });
-        // Side by side, so that a heartbeat that waits behind a long commit does not leave the cache stale.
-        if (!leaving && !sendingHeartbeat) {
-            sendingHeartbeat = true;
-            parts.loop()
-                    .when(
-                            store.heartbeat(parts.self()),
-                            heartbeat -> {
-                                sendingHeartbeat = false;
-                                leased = true;
-                            },
-                            failure -> {
-                                sendingHeartbeat = false;
-                                leased = false;
-                                joined = true;
-                                health.failed(failure);
-                            });
+        // The two run side by side, so that a heartbeat that waits behind a long commit does not leave the cache stale.
+        if (!lifecycle.isLeaving()) {
+            lease.renew(this::onOutage);
         }
-        parts.cache()
-                .readState(
-                        parts.databases(),
-                        store,
-                        GraphCache.FreshnessSource.AS_READ,
-                        end.after(databaseState -> onDatabaseState(databaseState, end)));
+        cache.readState(
+                databases,
+                store,
+                GraphCache.FreshnessSource.AS_READ,
+                Callback.of(state -> onState(state, round), failure -> retry(failure, round)));
     }
 
-    private void onDatabaseState(DatabaseState databaseState, Callback<Boolean> end) {
-        long self = parts.self().id();
-        parts.clockOf(store).onReading(databaseState.clockMicros());
-        parts.links().learn(databaseState);
-        databaseState.shards().stream()
-                .filter(row -> row.owner() != self)
-                .forEach(row -> parts.leadership().resign(row.shard()));
-        databaseState.others().stream()
-                .filter(row -> parts.databases().storeOf(row.shard()).equals(store))
-                .forEach(row -> parts.leadership().resign(row.shard()));
-        if (leaving) {
-            end.succeed(parts.leadership().leadsAnyOf(store, parts.databases()));
-            return;
-        }
-        if (!leased || !databaseState.nodes().contains(parts.self())) {
-            // Others do not count on it until they see its heartbeat, so it claims nothing until then.
-            parts.loop().schedule(health.failure() == null ? HURRIED_ROUND_MS : ROUND_MS, this::round);
-            return;
-        }
-        health.succeeded();
-        List<Node> alive = leases.alive(databaseState, health.isSettled());
-        List<Long> candidates = ShardAssignment.candidates(alive);
-        if (parts.self().role() == Node.Role.STAND_IN
-                && !candidates.contains(self)
-                && !parts.leadership().leadsAnyOf(store, parts.databases())) {
-            leased = false;
-            parts.loop().when(store.leave(self), end.after(left -> end.succeed(false)));
-            return;
-        }
-        List<ShardRow> wanted = ShardAssignment.of(self, candidates, databaseState.shards()).stream()
-                .filter(row -> !parts.leadership().leads(row.shard()) && (health.isSettled() || row.owner() == self))
-                .toList();
-        if (wanted.isEmpty()) {
-            skippedSome = false;
-            end.succeed(true);
+    private void onState(DatabaseState state, Periodic.Round round) {
+        clock.onReading(state.clockMicros());
+        links.learn(state);
+        resignLostShards(state);
+        if (lifecycle.isLeaving()) {
+            if (ledShards.leadsAnyIn(store)) {
+                repeat(round);
+            } else {
+                round.stop();
+            }
+        } else if (lease.isHeld() && state.nodes().contains(self)) {
+            health.succeeded();
+            claimShare(state, round);
         } else {
-            // A dead leader's locks may linger and must not hold up the rest. A live one's are held most of the time,
-            // and one that is leaving looks dead, so what was skipped is waited for next.
-            takeOver(
-                    wanted,
-                    !skippedSome
-                            && wanted.stream()
-                                    .anyMatch(row -> row.owner() != ShardRow.NO_OWNER
-                                            && alive.stream().noneMatch(node -> node.id() == row.owner())),
-                    end);
+            // The other leaders count this one only once they see its heartbeat, so it claims nothing until then.
+            round.repeatAfter(timings.ms(health.failure() == null ? Timing.FAST_POLL : Timing.HEARTBEAT));
         }
     }
 
-    private void takeOver(List<ShardRow> wanted, boolean skipLocked, Callback<Boolean> end) {
-        Map<Integer, Long> owners = wanted.stream().collect(Collectors.toMap(ShardRow::shard, ShardRow::owner));
-        var takeover = new Takeover(
-                parts.cluster().shardCount(),
-                parts.self().id(),
-                parts.random().nextLong(),
-                owners,
-                parts.clockOf(store).forCommit());
-        long startedNanos = parts.loop().nanoTime();
-        skippedSome = false;
-        parts.loop()
-                .when(
-                        store.transact(owners.keySet(), skipLocked, takeover),
-                        entries -> {
-                            skippedSome = skipLocked && entries.size() < wanted.size();
-                            onTakenOver(entries, startedNanos);
-                            end.succeed(true);
-                        },
-                        failure -> onTakeoverFailed(failure, end));
+    private void resignLostShards(DatabaseState state) {
+        Stream.concat(
+                        state.shards().stream().filter(row -> row.owner() != self.id()),
+                        state.others().stream()
+                                .filter(row -> databases.storeOf(row.shard()).equals(store)))
+                .forEach(row -> ledShards.resign(row.shard()));
     }
 
-    private void onTakenOver(List<LogEntry> entries, long startedNanos) {
-        for (LogEntry entry : entries) {
-            parts.counters().add(Stat.TAKEOVERS, entry.previous().equals(Position.START) ? 0 : 1);
-            parts.cache().startAt(entry);
-            parts.cache().confirm(entry.shard(), startedNanos);
-            parts.leadership().assume(entry);
+    private void claimShare(DatabaseState state, Periodic.Round round) {
+        List<Node> alive = failureDetector.alive(state, health.isSettled());
+        List<Long> candidates = ShardAssignment.candidates(alive);
+        if (self.role() == Node.Role.STAND_IN && !candidates.contains(self.id()) && !ledShards.leadsAnyIn(store)) {
+            lease.release(Callback.of(released -> round.stop(), failure -> retry(failure, round)));
+            return;
         }
-        boolean standsIn = parts.self().role() == Node.Role.STAND_IN;
-        if (!entries.isEmpty() && (joined || standsIn)) {
-            LOG.info(
-                    "{}: took over {} shards{}",
-                    store.name(),
-                    entries.size(),
-                    standsIn ? ", as no leader is alive" : "");
-        }
+        List<ShardRow> wanted = ShardAssignment.of(self.id(), candidates, state.shards()).stream()
+                .filter(row -> !ledShards.leads(row.shard()) && (health.isSettled() || row.owner() == self.id()))
+                .toList();
+        claimer.claim(
+                wanted, alive, Callback.of(taken -> onClaimed(taken, round), failure -> onClaimFailed(failure, round)));
     }
 
-    /** A database that refuses the takeover is not down, and would otherwise seem to be back at each survey. */
-    private void onTakeoverFailed(TaoException failure, Callback<Boolean> end) {
+    private void onClaimed(int taken, Periodic.Round round) {
+        boolean standsIn = self.role() == Node.Role.STAND_IN;
+        if (taken > 0 && (standsIn || !lifecycle.isStarting())) {
+            LOG.info("{}: took over {} shards{}", store.name(), taken, standsIn ? ", as no leader is alive" : "");
+        }
+        repeat(round);
+    }
+
+    /** A refusal is not reported as an outage, because the next read of the state would seem to end it. */
+    private void onClaimFailed(TaoException failure, Periodic.Round round) {
         if (StatementFailure.kindOf(failure) == StatementFailure.Kind.CONNECTION) {
-            end.fail(failure);
+            retry(failure, round);
         } else {
             committer.onRefusedTakeover(failure);
-            end.succeed(true);
+            repeat(round);
         }
+    }
+
+    private void repeat(Periodic.Round round) {
+        lifecycle.markReady();
+        round.repeatAfter(
+                timings.ms(lifecycle.isLeaving() || claimer.hasSkipped() ? Timing.FAST_POLL : Timing.HEARTBEAT));
+    }
+
+    private void retry(TaoException failure, Periodic.Round round) {
+        onOutage(failure);
+        round.repeatAfter(timings.ms(Timing.HEARTBEAT));
+    }
+
+    private void onOutage(TaoException failure) {
+        lifecycle.markReady();
+        health.failed(failure);
     }
 }

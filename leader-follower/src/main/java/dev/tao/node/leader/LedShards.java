@@ -6,53 +6,53 @@ import dev.tao.sql.Store;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Which shards this leader believes it leads. The belief only saves work; the fence has the last word. */
+/** The shards that this leader believes it leads, and their epochs. The belief only saves work: the fence decides. */
 final class LedShards {
+    private final Databases databases;
     private final Map<Integer, Long> epochs = new HashMap<>();
 
-    private final Consumer<LogEntry> onAssumed;
-
-    LedShards(Consumer<LogEntry> onAssumed) {
-        this.onAssumed = onAssumed;
+    LedShards(Databases databases) {
+        this.databases = databases;
     }
 
     boolean leads(int shard) {
         return epochs.containsKey(shard);
     }
 
+    boolean leadsIn(Store store, int shard) {
+        return leads(shard) && databases.storeOf(shard).equals(store);
+    }
+
     boolean leadsAny() {
         return !epochs.isEmpty();
     }
 
-    boolean leadsAnyOf(Store store, Databases databases) {
-        return epochs.keySet().stream()
-                .anyMatch(shard -> databases.storeOf(shard).equals(store));
+    boolean leadsAnyIn(Store store) {
+        return epochs.keySet().stream().anyMatch(shard -> leadsIn(store, shard));
     }
 
-    Set<Integer> shards() {
+    Set<Integer> all() {
         return epochs.keySet();
     }
 
-    /** The epoch under which it leads a shard, or null if it does not. */
+    /** Returns the epoch of this leader's takeover of a shard, or null if it does not lead the shard. */
     @Nullable
     Long epochOf(int shard) {
         return epochs.get(shard);
     }
 
-    void assume(LogEntry takeover) {
+    void add(LogEntry takeover) {
         epochs.put(takeover.shard(), takeover.position().epoch());
-        onAssumed.accept(takeover);
     }
 
     void resign(int shard) {
         epochs.remove(shard);
     }
 
-    /** An entry of another epoch means that someone else has taken the shard over. */
-    void notice(LogEntry entry) {
+    /** An entry of another epoch means that another leader has taken the shard over. */
+    void onApplied(LogEntry entry) {
         epochs.computeIfPresent(
                 entry.shard(), (shard, epoch) -> epoch == entry.position().epoch() ? epoch : null);
     }

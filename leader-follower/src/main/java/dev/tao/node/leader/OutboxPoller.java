@@ -1,31 +1,41 @@
 package dev.tao.node.leader;
 
+import dev.tao.node.placement.Databases;
+import dev.tao.node.timing.Timing;
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.async.Loop;
 import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.Store;
 
 /** Walks one database's outbox, over and over, and delivers what a crash or a failure left there. */
 final class OutboxPoller {
-    private static final long PAUSE_MS = 1000;
+
     private static final int PAGE_PARCELS = 500;
 
     private final Store store;
-    private final LeaderParts parts;
+    private final Databases databases;
+    private final Timings timings;
+    private final LedShards ledShards;
+
     private final Loop loop;
     private final OutboxRelay inverses;
 
-    OutboxPoller(Store store, LeaderParts parts, OutboxRelay inverses) {
-        this.parts = parts;
+    OutboxPoller(
+            Store store, Databases databases, Loop loop, Timings timings, LedShards ledShards, OutboxRelay inverses) {
+        this.databases = databases;
+        this.timings = timings;
+        this.ledShards = ledShards;
+
         this.store = store;
-        this.loop = parts.loop();
+        this.loop = loop;
         this.inverses = inverses;
     }
 
     void start() {
-        if (parts.leadership().leadsAnyOf(store, parts.databases())) {
+        if (ledShards.leadsAnyIn(store)) {
             sweep(OutboxEntry.Id.BEFORE_ALL);
         } else {
-            loop.schedule(PAUSE_MS, this::start);
+            loop.schedule(timings.ms(Timing.OUTBOX_POLL), this::start);
         }
     }
 
@@ -34,7 +44,7 @@ final class OutboxPoller {
                 store.readOutbox(after, PAGE_PARCELS),
                 outboxEntries -> {
                     if (outboxEntries.isEmpty()) {
-                        loop.schedule(PAUSE_MS, this::start);
+                        loop.schedule(timings.ms(Timing.OUTBOX_POLL), this::start);
                         return;
                     }
                     // It goes on past failures, so that one database that is down holds up nothing bound for the
@@ -43,7 +53,7 @@ final class OutboxPoller {
                             outboxEntries.get(outboxEntries.size() - 1).id();
                     var page = new Countdown<Boolean>(outboxEntries.size(), delivered -> sweep(last));
                     for (OutboxEntry outboxEntry : outboxEntries) {
-                        if (parts.databases().storeOf(outboxEntry.id().shard()).equals(store)) {
+                        if (databases.storeOf(outboxEntry.id().shard()).equals(store)) {
                             inverses.redeliver(outboxEntry, page::count);
                         } else {
                             // It is in a copy that a move is making or has left.
@@ -51,6 +61,6 @@ final class OutboxPoller {
                         }
                     }
                 },
-                failure -> loop.schedule(PAUSE_MS, this::start));
+                failure -> loop.schedule(timings.ms(Timing.OUTBOX_POLL), this::start));
     }
 }

@@ -2,13 +2,18 @@ package dev.tao.node.leader;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.node.cache.RoleCounters;
 import dev.tao.node.cache.ShardLocator;
 import dev.tao.node.commit.SharedIdCheck;
 import dev.tao.node.commit.WriteDecision;
 import dev.tao.node.inspect.Redactor;
+import dev.tao.node.placement.Databases;
 import dev.tao.node.role.RepairTrigger;
 import dev.tao.node.role.WriteRouter;
+import dev.tao.node.timing.Timing;
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.wire.Stat;
 import dev.tao.protocol.write.Outcome;
@@ -30,16 +35,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Carries inverses from the outbox to their shards. Delivering one twice is harmless, since the greater rank wins. */
 final class OutboxRelay {
-
-    private static final long REPLY_WAIT_MS = 500;
-    /** An import would rather be slowed down than fill the outbox. */
-    private static final long IMPORT_REPLY_WAIT_MS = 5000;
 
     private record Bundle(int shard, long version, int origin) {}
 
@@ -59,20 +59,38 @@ final class OutboxRelay {
         }
     }
 
-    private final LeaderParts parts;
+    private final Databases databases;
+    private final Loop loop;
+    private final Timings timings;
+    private final LedShards ledShards;
+    private final RoleCounters counters;
+
     private final RepairTrigger alarm;
     private final ShardLocator locator;
-    private final IntFunction<Committer> committerOfShard;
+    private final Committers committers;
     private final WriteRouter leaders;
     /** Parcels on their way, or delivered and about to be removed, which the repairer can leave alone. */
     private final Set<OutboxEntry.Id> underWay = new HashSet<>();
 
-    OutboxRelay(LeaderParts parts, RepairTrigger alarm, IntFunction<Committer> committerOfShard, WriteRouter leaders) {
+    OutboxRelay(
+            Databases databases,
+            Loop loop,
+            Timings timings,
+            LedShards ledShards,
+            Committers committers,
+            WriteRouter leaders,
+            RepairTrigger alarm,
+            RoleCounters counters) {
         this.leaders = leaders;
-        this.parts = parts;
+        this.databases = databases;
+        this.loop = loop;
+        this.timings = timings;
+        this.ledShards = ledShards;
+        this.counters = counters;
+
         this.alarm = alarm;
-        this.locator = new ShardLocator(parts.databases(), parts.loop());
-        this.committerOfShard = committerOfShard;
+        this.locator = new ShardLocator(databases, loop);
+        this.committers = committers;
     }
 
     /** Answers each write of a commit once its inverses are stored, or as pending if that fails or takes too long. */
@@ -86,7 +104,9 @@ final class OutboxRelay {
             } else {
                 byPatience
                         .computeIfAbsent(
-                                reply.write instanceof Write.Import ? IMPORT_REPLY_WAIT_MS : REPLY_WAIT_MS,
+                                reply.write instanceof Write.Import
+                                        ? timings.ms(Timing.IMPORT_INVERSE_WAIT)
+                                        : timings.ms(Timing.INVERSE_WAIT),
                                 wait -> new ArrayList<>())
                         .add(reply);
             }
@@ -97,7 +117,7 @@ final class OutboxRelay {
                 send(reply, false);
                 return;
             }
-            reply.inverseStamps.merge(parts.cluster().shardOf(half.key().id()), stored.stamp(), Math::max);
+            reply.inverseStamps.merge(databases.cluster().shardOf(half.key().id()), stored.stamp(), Math::max);
             if (--reply.undelivered == 0) {
                 send(reply, true);
             }
@@ -108,11 +128,11 @@ final class OutboxRelay {
     /** Delivers a parcel that was found in the outbox, unless it is already on its way. */
     void redeliver(OutboxEntry outboxEntry, Consumer<Boolean> then) {
         if (underWay.contains(outboxEntry.id())
-                || !parts.leadership().leads(outboxEntry.id().shard())) {
+                || !ledShards.leads(outboxEntry.id().shard())) {
             then.accept(true);
             return;
         }
-        parts.counters().add(Stat.REPAIRED_INVERSES, outboxEntry.inverses().size());
+        counters.add(Stat.REPAIRED_INVERSES, outboxEntry.inverses().size());
         deliver(outboxEntry, then, (half, stored) -> {});
     }
 
@@ -132,11 +152,11 @@ final class OutboxRelay {
                                     ? step.withInverse(
                                             Inverse.DONE,
                                             reply.inverseStamps.getOrDefault(
-                                                    parts.cluster().shardOf(step.id2()), 0L))
+                                                    databases.cluster().shardOf(step.id2()), 0L))
                                     : step)
                     : reply.decision.result();
             if (result.inverse() == Inverse.PENDING) {
-                parts.counters().increment(Stat.PENDING_INVERSES);
+                counters.increment(Stat.PENDING_INVERSES);
             }
             answer(reply, result, waiting);
         }
@@ -144,13 +164,13 @@ final class OutboxRelay {
 
     private void answer(Reply reply, WriteResult result, Callback<WriteResult> callback) {
         if (result.outcome() == Outcome.AMBIGUOUS_ID) {
-            callback.fail(
-                    SharedIdCheck.refusal(parts.cluster().schema(), ((Write.Erase) reply.write).key(), result.key()));
+            callback.fail(SharedIdCheck.refusal(
+                    databases.cluster().schema(), ((Write.Erase) reply.write).key(), result.key()));
         } else if (reply.decision.outdated().isEmpty()) {
             callback.succeed(result);
         } else {
             locator.ask(
-                    () -> new Redactor(parts.databases()).of(result, reply.decision.outdated()),
+                    located -> loop.when(new Redactor(databases).of(result, reply.decision.outdated()), located),
                     Callback.of(
                             callback::succeed,
                             // Not "unavailable", which would say that the write was not made.
@@ -163,12 +183,12 @@ final class OutboxRelay {
 
     /** Looks often and stops once all are answered, so that a fast import does not keep seconds of replies in memory. */
     private void replyAtTheLatest(long waitMs, List<Reply> replies) {
-        parts.loop().schedule(Math.min(waitMs, REPLY_WAIT_MS), () -> {
+        loop.schedule(Math.min(waitMs, timings.ms(Timing.INVERSE_WAIT)), () -> {
             replies.removeIf(reply -> reply.callback == null);
-            if (waitMs <= REPLY_WAIT_MS) {
+            if (waitMs <= timings.ms(Timing.INVERSE_WAIT)) {
                 replies.forEach(reply -> send(reply, false));
             } else if (!replies.isEmpty()) {
-                replyAtTheLatest(waitMs - REPLY_WAIT_MS, replies);
+                replyAtTheLatest(waitMs - timings.ms(Timing.INVERSE_WAIT), replies);
             }
         });
     }
@@ -181,7 +201,7 @@ final class OutboxRelay {
         Collection<List<KeyedRow>> groups = outboxEntry.inverses().stream()
                 .collect(Collectors.groupingBy(
                         half -> new Bundle(
-                                parts.cluster().shardOf(half.key().id()),
+                                databases.cluster().shardOf(half.key().id()),
                                 half.row().version(),
                                 half.row().origin()),
                         LinkedHashMap::new,
@@ -191,7 +211,7 @@ final class OutboxRelay {
         var all = new Countdown<Boolean>(groups.size(), delivered -> {
             onArrival.run();
             if (delivered) {
-                committerOfShard.apply(id.shard()).onDelivered(id);
+                committers.of(id.shard()).onDelivered(id);
             } else {
                 forget(id);
             }

@@ -13,13 +13,13 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /**
- * Who should lead which shards of a database. Every leader works it out from the same rows, so they agree without
- * talking. Shares are even, and no shard moves unless its owner is gone or has more than its share.
+ * Which leader should lead which shards of a database. Every leader computes it from the same rows, so they agree
+ * without talking. Shares are even, and a shard changes leader only if its owner is gone or has more than its share.
  */
 final class ShardAssignment {
     private ShardAssignment() {}
 
-    /** The leaders, or with none of them one stand-in. Of two on one address, the earlier has been restarted. */
+    /** Returns the leaders, or one stand-in if there is none. Of two nodes at one address, only the newer counts. */
     static List<Long> candidates(List<Node> alive) {
         Map<String, Node> byAddress = new TreeMap<>();
         alive.stream()
@@ -37,12 +37,13 @@ final class ShardAssignment {
                 : leaders;
     }
 
+    /** Returns the share of one leader, including the shards that it owns already. */
     static List<ShardRow> of(long leader, List<Long> candidates, List<ShardRow> shards) {
         if (!candidates.contains(leader)) {
             return List.of();
         }
         Map<Long, Long> owned = shards.stream().collect(Collectors.groupingBy(ShardRow::owner, Collectors.counting()));
-        // The odd shards go to those who have the most already, so that they stay where they are.
+        // The remainder goes to the leaders that have the most already, so that fewer shards change leader.
         List<Long> ranked = candidates.stream()
                 .sorted(Comparator.comparing((Long id) -> -owned.getOrDefault(id, 0L))
                         .thenComparing(id -> id))

@@ -1,6 +1,8 @@
 package dev.tao.node.leader;
 
 import dev.tao.node.commit.GroupCommit;
+import dev.tao.node.timing.Timing;
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
@@ -9,7 +11,6 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,13 +27,9 @@ final class WriteQueue {
     private static final long QUEUE_BYTES_MAX = 32 << 20;
     private static final int RESERVED_WRITES = QUEUE_WRITES_MAX / 16;
     private static final long RESERVED_BYTES = QUEUE_BYTES_MAX / 16;
-    private static final long BACKLOG_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** Beside ordinary writes, those of low priority get one part in this many of a full commit. */
     private static final int LOW_PRIORITY_DIVISOR = 16;
-
-    /** The share still applies for this long after an ordinary write, or the next would wait behind a full commit. */
-    private static final long CONTENDED_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /**
      * A waiting write.
@@ -50,13 +47,15 @@ final class WriteQueue {
         }
     }
 
+    private final Timings timings;
     private final Deque<Queued> ordinary = new ArrayDeque<>();
     private final Deque<Queued> lowPriority = new ArrayDeque<>();
     private long bytes;
     private long ordinaryBytes;
     private long contendedUntilNanos;
 
-    WriteQueue(long nowNanos) {
+    WriteQueue(Timings timings, long nowNanos) {
+        this.timings = timings;
         this.contendedUntilNanos = nowNanos;
     }
 
@@ -97,7 +96,8 @@ final class WriteQueue {
     /** Removes and returns the writes of the next commit, in order of arrival. */
     List<Queued> takeBatch(long nowNanos) {
         if (!ordinary.isEmpty()) {
-            contendedUntilNanos = nowNanos + CONTENDED_NANOS;
+            // The share outlasts this commit, or the next ordinary write would wait behind a full one.
+            contendedUntilNanos = nowNanos + timings.nanos(Timing.IMPORT_YIELD);
         }
         int divisor = contendedUntilNanos - nowNanos > 0 ? LOW_PRIORITY_DIVISOR : 1;
         int lowWritesLeft = BATCH_WRITES_MAX / divisor;
@@ -142,8 +142,9 @@ final class WriteQueue {
     }
 
     /** On a slow database, writes behind a long queue would time out before they commit, which wastes the commits. */
-    private static boolean isBacklogged(Deque<Queued> queue, long nowNanos) {
-        return queue.size() >= BATCH_WRITES_MAX && nowNanos - queue.getFirst().sinceNanos() > BACKLOG_NANOS;
+    private boolean isBacklogged(Deque<Queued> queue, long nowNanos) {
+        return queue.size() >= BATCH_WRITES_MAX
+                && nowNanos - queue.getFirst().sinceNanos() > timings.nanos(Timing.WRITE_BACKLOG);
     }
 
     private Deque<Queued> queueOf(Queued write) {

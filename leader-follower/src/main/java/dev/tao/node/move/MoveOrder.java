@@ -2,7 +2,7 @@ package dev.tao.node.move;
 
 import dev.tao.node.placement.Databases;
 import dev.tao.node.placement.ShardLocation;
-import dev.tao.protocol.async.Joins;
+import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.AdminCall;
 import dev.tao.schema.TaoException;
@@ -10,14 +10,16 @@ import dev.tao.sql.MoveState;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
+import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Takes an operator's order to move a shard, by marking its row. The leaders' {@link ShardMover}s do the rest. */
+/** Records an operator's order to move a shard in the shard's row. The leaders' {@link ShardMover}s do the rest. */
 public record MoveOrder(Databases databases, Loop loop, AdminCall.MoveShard call) {
-    /** Gives whether anything changed. */
-    public CompletableFuture<Boolean> place() {
+    /** The holder's row as it was read, and the state that the order gives it. */
+    private record Edit(ShardLocation.Copy holder, MoveState next) {}
+
+    /** Yields whether anything changed. */
+    public void place(Callback<Boolean> callback) {
         Store to = databases.stores().stream()
                 .filter(store -> store.name().equals(call.database()))
                 .findFirst()
@@ -26,17 +28,12 @@ public record MoveOrder(Databases databases, Loop loop, AdminCall.MoveShard call
                                 + ", only "
                                 + databases.stores().stream().map(Store::name).collect(Collectors.joining(", "))
                                 + "; tao init adds one, and every node must then be restarted with its URL"));
-        // Calling a move off must work with its destination down.
-        return Joins.all(databases.stores().stream()
-                        .map(store -> databases
-                                .readState(store)
-                                .handle((databaseState, failure) ->
-                                        Optional.ofNullable(failure).map(TaoException::from)))
-                        .toList())
-                .thenCompose(outages -> decide(to, outages));
+        Callback<Edit> onDecided = callback.after(edit -> store(edit, callback));
+        // Cancelling a move must work while its destination is down.
+        databases.findOutages(loop, onDecided.mapping(outages -> decide(to, outages)));
     }
 
-    private CompletableFuture<Boolean> decide(Store to, List<Optional<TaoException>> outages) {
+    private Edit decide(Store to, Map<Store, TaoException> outages) {
         ShardLocation seen = databases.location(call.shard());
         ShardLocation.Copy holder = seen.holder()
                 .orElseThrow(() -> TaoException.unavailable(
@@ -48,35 +45,32 @@ public record MoveOrder(Databases databases, Loop loop, AdminCall.MoveShard call
                     + moveState.move().to() + ", which is too late to call off; try again when it has");
         }
         if (holder.store().equals(to)) {
-            outages.get(number - 1).ifPresent(outage -> {
-                throw outage;
-            });
-            return moveState.isDeparting()
-                    ? change(holder, MoveState.serving(moveState.generation()))
-                    : CompletableFuture.completedFuture(false);
+            if (outages.containsKey(to)) {
+                throw outages.get(to);
+            }
+            return new Edit(holder, moveState.isDeparting() ? MoveTransition.CANCEL.apply(moveState) : moveState);
         }
         if (moveState.state() == MoveState.State.SEALED) {
-            return CompletableFuture.completedFuture(false);
+            return new Edit(holder, moveState);
         }
         if (moveState.isDeparting() && moveState.move().to() == number) {
-            MoveState paced = leaving(moveState.generation(), moveState.move().id(), number);
-            return paced.equals(moveState) ? CompletableFuture.completedFuture(false) : change(holder, paced);
+            return order(holder, moveState.generation(), moveState.move().id(), number);
         }
-        outages.stream().flatMap(Optional::stream).findFirst().ifPresent(outage -> {
-            throw outage;
-        });
+        if (!outages.isEmpty()) {
+            throw outages.values().iterator().next();
+        }
         requireKnownToAll(to, number);
         // The id need only differ from those of this shard's other moves.
-        long id = loop.wallMicros() ^ holder.row().position().epoch();
-        return change(holder, leaving(seen.highestGeneration(), id, number));
+        return order(
+                holder,
+                seen.highestGeneration(),
+                loop.wallMicros() ^ holder.row().position().epoch(),
+                number);
     }
 
-    private MoveState leaving(int generation, long id, int to) {
-        return new MoveState(
-                MoveState.State.LEAVING,
-                generation,
-                new MoveState.Move(id, to, call.rowsPerSecond(), call.keepMs()),
-                MoveState.Progress.NONE);
+    private Edit order(ShardLocation.Copy holder, int generation, long id, int to) {
+        var move = new MoveState.Move(id, to, call.rowsPerSecond(), call.keepMs());
+        return new Edit(holder, MoveTransition.ORDER.apply(holder.moveState(), generation, move));
     }
 
     private void requireKnownToAll(Store to, int number) {
@@ -94,10 +88,14 @@ public record MoveOrder(Databases databases, Loop loop, AdminCall.MoveShard call
         }
     }
 
-    private static CompletableFuture<Boolean> change(ShardLocation.Copy holder, MoveState next) {
-        return holder.store()
-                .copier()
-                .change(holder.row(), row -> row.with(next))
-                .thenApply(changed -> true);
+    private void store(Edit edit, Callback<Boolean> callback) {
+        ShardLocation.Copy holder = edit.holder();
+        if (edit.next().equals(holder.moveState())) {
+            callback.succeed(false);
+        } else {
+            loop.when(
+                    holder.store().copier().change(holder.row(), row -> row.with(edit.next())),
+                    callback.mapping(changed -> true));
+        }
     }
 }

@@ -1,10 +1,8 @@
 package dev.tao.node.move;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tao.node.placement.Databases;
 import dev.tao.node.placement.ShardLocation;
-import dev.tao.protocol.async.Joins;
+import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.CheckFindings;
@@ -12,23 +10,23 @@ import dev.tao.sql.MoveState;
 import dev.tao.sql.ShardCopier;
 import dev.tao.sql.ShardRow;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What {@code tao recover} does about each shard that a restore has left with two copies or none. The leaders leave these
- * to an operator, because each gives some data up.
+ * What {@code tao recover} does about each shard that a restore has left with two copies or none. The leaders leave
+ * these cases to an operator, because each gives up some data.
  */
 public record ShardRecovery(Databases databases, Loop loop, AdminCall.RecoverShards call) {
     /**
-     * One thing that is wrong with a shard.
+     * One thing that is wrong with a shard, and what is done about it.
      *
-     * @param edit what to make of {@code copy}, given a new epoch; null if only the operator can choose
+     * @param edit returns the new row of {@code copy}, given a new epoch; null if only the operator can choose
      */
     public record Remedy(
             String trouble,
@@ -36,27 +34,14 @@ public record ShardRecovery(Databases databases, Loop loop, AdminCall.RecoverSha
             ShardLocation.Copy copy,
             @Nullable LongFunction<ShardRow> edit) {}
 
-    /** Acts only on shards that two looks in a row show alike, since one look is not of one moment. */
-    public CompletableFuture<CheckFindings> run() {
-        return look().thenCompose(first -> look().thenCompose(second -> {
-            CompletableFuture<CheckFindings> all =
-                    CompletableFuture.completedFuture(new CheckFindings(second.size(), 0, 0, 0, List.of()));
-            for (ShardLocation seen : second) {
-                boolean steady = custodies(seen).equals(custodies(first.get(seen.shard())));
-                for (Remedy remedy : remedies(seen, call.empty().contains(seen.shard()))) {
-                    all = all.thenCompose(found -> apply(
-                                    steady
-                                            ? remedy
-                                            : new Remedy(
-                                                    remedy.trouble(),
-                                                    "it was changing just now, so run this again",
-                                                    remedy.copy(),
-                                                    null))
-                            .thenApply(found::plus));
-                }
-            }
-            return all;
-        }));
+    /** The databases are not read at one moment, so a shard is changed only if two readings in a row agree on it. */
+    public void run(Callback<CheckFindings> callback) {
+        locateAll(callback.after(first -> locateAll(callback.after(second -> {
+            List<Remedy> remedies = second.stream()
+                    .flatMap(location -> remediesIfStable(first.get(location.shard()), location))
+                    .toList();
+            applyInTurn(remedies.iterator(), new CheckFindings(second.size(), 0, 0, 0, List.of()), callback);
+        }))));
     }
 
     public static List<Remedy> remedies(ShardLocation seen, boolean mayEmpty) {
@@ -74,9 +59,7 @@ public record ShardRecovery(Databases databases, Loop loop, AdminCall.RecoverSha
                     shard + " is leaving " + holder.store().name() + " in a move that a restore has brought back",
                     "it stays there",
                     holder,
-                    epoch -> holder.moveState().serves()
-                            ? holder.row().with(MoveState.serving(seen.highestGeneration() + 1))
-                            : holder.row().activated(seen.highestGeneration() + 1, epoch)));
+                    epoch -> forceServe(holder, seen, epoch)));
         }
         return seen.rest().stream()
                 .filter(copy -> copy.moveState().serves() || copy.moveState().state() == MoveState.State.SPARE)
@@ -85,7 +68,7 @@ public record ShardRecovery(Databases databases, Loop loop, AdminCall.RecoverSha
                                 + copy.store().name() + " has an older copy of it",
                         "the older copy is deleted",
                         copy,
-                        epoch -> copy.row().with(copy.moveState().clearing(generation))))
+                        epoch -> copy.row().with(MoveTransition.FORCE_DISCARD.apply(copy.moveState(), generation))))
                 .toList();
     }
 
@@ -103,7 +86,7 @@ public record ShardRecovery(Databases databases, Loop loop, AdminCall.RecoverSha
                                 ? "the copy in " + copy.store().name() + " is put back in service"
                                 : "it starts again in " + copy.store().name() + ", empty",
                         copy,
-                        epoch -> copy.row().activated(seen.highestGeneration() + 1, epoch)))
+                        epoch -> forceServe(copy, seen, epoch)))
                 .orElseGet(() -> new Remedy(
                         trouble + ", and no copy of it is left",
                         "restore a backup that has it, which is its database's from after it moved there or the former one's from before, or give its rows up with --empty "
@@ -112,47 +95,75 @@ public record ShardRecovery(Databases databases, Loop loop, AdminCall.RecoverSha
                         null));
     }
 
-    private CompletableFuture<CheckFindings> apply(Remedy remedy) {
+    private Stream<Remedy> remediesIfStable(ShardLocation before, ShardLocation now) {
+        Stream<Remedy> remedies = remedies(now, call.empty().contains(now.shard())).stream();
+        return moveStates(before).equals(moveStates(now))
+                ? remedies
+                : remedies.map(remedy -> new Remedy(
+                        remedy.trouble(), "it was changing just now, so run this again", remedy.copy(), null));
+    }
+
+    private void applyInTurn(Iterator<Remedy> remedies, CheckFindings soFar, Callback<CheckFindings> callback) {
+        if (remedies.hasNext()) {
+            apply(
+                    remedies.next(),
+                    callback.after(found -> loop.execute(() -> applyInTurn(remedies, soFar.plus(found), callback))));
+        } else {
+            callback.succeed(soFar);
+        }
+    }
+
+    private void apply(Remedy remedy, Callback<CheckFindings> done) {
         List<String> line = List.of(remedy.trouble() + ": " + remedy.cure());
         LongFunction<ShardRow> edit = remedy.edit();
         if (edit == null || call.dryRun()) {
-            return CompletableFuture.completedFuture(new CheckFindings(0, 1, 0, 0, line));
+            done.succeed(new CheckFindings(0, 1, 0, 0, line));
+            return;
         }
-        ShardRow next =
-                edit.apply(loop.wallMicros() ^ remedy.copy().row().position().epoch());
-        ShardCopier copier = remedy.copy().store().copier();
         ShardRow seen = remedy.copy().row();
-        boolean hasPart = !seen.moveState().isWhole() && seen.moveState().state() != MoveState.State.GONE;
-        return (hasPart ? emptied(copier, seen) : CompletableFuture.completedFuture(seen))
-                // A copy that serves may have been written since it was seen.
-                .thenCompose(copy ->
-                        copier.change(copy, row -> row.moveState().serves() ? row.with(next.moveState()) : next))
-                .thenApply(changed -> new CheckFindings(0, 1, 1, 0, line));
+        ShardRow next = edit.apply(loop.wallMicros() ^ seen.position().epoch());
+        ShardCopier copier = remedy.copy().store().copier();
+        // A copy that serves keeps its position, since it may have been written after it was read.
+        emptyIfPartial(
+                copier,
+                seen,
+                done.after(copy -> loop.when(
+                        copier.change(copy, row -> row.moveState().serves() ? row.with(next.moveState()) : next),
+                        done.mapping(changed -> new CheckFindings(0, 1, 1, 0, line)))));
     }
 
-    private static CompletableFuture<ShardRow> emptied(ShardCopier copier, ShardRow part) {
-        var copy = new AtomicReference<>(part);
-        return copier.change(
-                        part,
-                        row -> row.with(row.moveState().clearing(row.moveState().generation())))
-                .thenAccept(copy::set)
-                .thenCompose(begun -> Joins.repeat(
-                        () -> copier.clear(requireNonNull(copy.get())).thenApply(next -> {
-                            copy.set(next);
-                            return next.moveState().state() != MoveState.State.GONE;
-                        })))
-                .thenApply(done -> requireNonNull(copy.get()));
+    private void emptyIfPartial(ShardCopier copier, ShardRow copy, Callback<ShardRow> done) {
+        if (copy.moveState().isWhole() || copy.moveState().state() == MoveState.State.GONE) {
+            done.succeed(copy);
+        } else {
+            MoveState clearing = MoveTransition.FORCE_DISCARD.apply(copy.moveState());
+            loop.when(copier.change(copy, row -> row.with(clearing)), done.after(begun -> clear(copier, begun, done)));
+        }
     }
 
-    private CompletableFuture<List<ShardLocation>> look() {
-        return Joins.all(databases.stores().stream().map(databases::readState).toList())
-                .thenApply(
-                        databaseStates -> IntStream.range(0, databases.cluster().shardCount())
-                                .mapToObj(databases::location)
-                                .toList());
+    private void clear(ShardCopier copier, ShardRow copy, Callback<ShardRow> done) {
+        if (copy.moveState().state() == MoveState.State.GONE) {
+            done.succeed(copy);
+        } else {
+            loop.when(copier.clear(copy), done.after(next -> clear(copier, next, done)));
+        }
     }
 
-    private static List<MoveState> custodies(ShardLocation seen) {
-        return seen.copies().stream().map(ShardLocation.Copy::moveState).toList();
+    /** Returns the row of a copy that serves in a generation above all others. One that was not serving gets the epoch. */
+    private static ShardRow forceServe(ShardLocation.Copy copy, ShardLocation location, long epoch) {
+        MoveState serving = MoveTransition.FORCE_SERVE.apply(copy.moveState(), location.highestGeneration() + 1);
+        return copy.moveState().serves() ? copy.row().with(serving) : copy.row().activated(serving.generation(), epoch);
+    }
+
+    private void locateAll(Callback<List<ShardLocation>> done) {
+        databases.readStates(
+                loop,
+                done.mapping(states -> IntStream.range(0, databases.cluster().shardCount())
+                        .mapToObj(databases::location)
+                        .toList()));
+    }
+
+    private static List<MoveState> moveStates(ShardLocation location) {
+        return location.copies().stream().map(ShardLocation.Copy::moveState).toList();
     }
 }

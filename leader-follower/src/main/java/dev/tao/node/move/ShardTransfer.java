@@ -1,7 +1,12 @@
 package dev.tao.node.move;
 
+import dev.tao.node.cache.RoleCounters;
 import dev.tao.node.placement.ShardLocation;
+import dev.tao.node.timing.Timing;
+import dev.tao.node.timing.Timings;
+import dev.tao.protocol.async.AsyncTask;
 import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.sql.MoveState;
@@ -9,80 +14,88 @@ import dev.tao.sql.ShardCopier;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes one shard from wherever its move has got to until the destination serves it: copy, compare until a whole pass finds
- * no difference, seal the source, bring the last entries and the outbox, and activate. Writes pause only from the seal on.
- * All that it knows is in the two shard rows, so it may stop anywhere.
+ * Takes a move from wherever it stands until the destination serves: it copies, compares until a whole pass finds no
+ * difference, seals the source, brings over the last log entries and the outbox, and activates the destination. All of
+ * its state is in the two shard rows, so it may stop anywhere.
+ *
+ * <p>Writes continue until the seal. Say that one commits just after the last verifying pass. The seal takes the same
+ * row lock as a commit, so that write is either in the log that is read after the seal, or fenced and retried on the
+ * destination.
  */
-record ShardTransfer(
-        MoveParts parts, ShardLocation.Copy source, Store to, BooleanSupplier goesOn, Callback<ShardRow> end) {
+record ShardTransfer(Loop loop, Timings timings, CopyEditor editor, MoveAssignment assignment, RoleCounters counters) {
     private static final Logger LOG = LoggerFactory.getLogger(ShardTransfer.class);
-    private static final long LOOK_MS = 500;
+
+    /** One attempt to finish a move. */
+    private record Run(Store from, Store to, Callback<ShardRow> done) {}
 
     /**
-     * The source names its request ids in the log from here on, so an empty copy can start from its position. One that
-     * was kept from an earlier move starts from its own and stays whole, since the source may yet lose that move. The
-     * passes then bring what the log does not: earlier request ids, purges of tombstones and the outbox.
+     * A leaving source names its request ids in the log, so an empty copy can start from the source's position. A copy
+     * that was retained from an earlier move starts from its own and stays whole, since the source may yet lose that move.
+     * The passes then bring what the log does not: earlier request ids, purges of tombstones and the outbox.
      */
-    void begin(ShardRow there) {
-        boolean kept = there.moveState().state() == MoveState.State.SEALED;
-        var arriving = new MoveState(
-                kept ? MoveState.State.VERIFYING : MoveState.State.COPYING,
-                source.moveState().generation() + 1,
-                source.moveState().move(),
-                MoveState.Progress.NONE);
-        ShardRow start = kept ? there : source.row();
-        parts.loop()
-                .when(
-                        to.copier().change(there, row -> start.copyAt(start.position(), arriving)),
-                        end.after(this::step));
+    AsyncTask<ShardRow> begin(ShardLocation.Copy source, ShardLocation.Copy destination) {
+        boolean retained = destination.moveState().state() == MoveState.State.SEALED;
+        MoveState arriving = (retained ? MoveTransition.REUSE_KEPT_COPY : MoveTransition.BEGIN_COPY)
+                .apply(
+                        destination.moveState(),
+                        source.moveState().generation() + 1,
+                        source.moveState().move());
+        ShardRow start = retained ? destination.row() : source.row();
+        return done -> loop.when(
+                destination.store().copier().change(destination.row(), row -> start.copyAt(start.position(), arriving)),
+                done.after(copy -> readChunk(new Run(source.store(), destination.store(), done), copy)));
     }
 
-    void step(ShardRow copy) {
-        if (!goesOn.getAsBoolean()) {
-            end.succeed(copy);
+    AsyncTask<ShardRow> resume(ShardLocation.Copy source, ShardLocation.Copy destination) {
+        return done -> readChunk(new Run(source.store(), destination.store(), done), destination.row());
+    }
+
+    private void readChunk(Run run, ShardRow copy) {
+        if (!assignment.isMine(copy.shard())) {
+            run.done().succeed(copy);
             return;
         }
-        long beganNanos = parts.loop().nanoTime();
+        long beganNanos = loop.nanoTime();
+        MoveState state = copy.moveState();
         ShardCopier.Part part =
-                copy.moveState().state() == MoveState.State.VERIFIED ? ShardCopier.Part.OUTBOX : ShardCopier.Part.ROWS;
-        parts.loop()
-                .when(
-                        source.store()
-                                .copier()
-                                .readChunk(
-                                        copy.shard(),
-                                        copy.position().stamp(),
-                                        part,
-                                        copy.moveState().progress().cursor()),
-                        end.after(chunk -> store(copy, chunk, beganNanos)));
+                state.state() == MoveState.State.VERIFIED ? ShardCopier.Part.OUTBOX : ShardCopier.Part.ROWS;
+        loop.when(
+                run.from()
+                        .copier()
+                        .readChunk(
+                                copy.shard(),
+                                copy.position().stamp(),
+                                part,
+                                state.progress().cursor()),
+                run.done().after(chunk -> writeChunk(run, copy, chunk, beganNanos)));
     }
 
-    private void store(ShardRow copy, ShardCopier.Chunk chunk, long beganNanos) {
-        MoveState origin = chunk.source().moveState();
-        if (!origin.isDeparting() || !origin.isOfSameMoveAs(copy.moveState())) {
-            end.succeed(copy);
+    private void writeChunk(Run run, ShardRow copy, ShardCopier.Chunk chunk, long beganNanos) {
+        MoveState source = chunk.source().moveState();
+        MoveState state = copy.moveState();
+        if (!source.isDeparting() || !source.isOfSameMoveAs(state)) {
+            run.done().succeed(copy);
         } else if (!chunk.log().continues(copy.position())) {
             LOG.info(
                     "shard {}: its log no longer goes on from the copy in {}, which starts over",
                     copy.shard(),
-                    to.name());
-            parts.change(new ShardLocation.Copy(to, copy), copy.moveState().clearing(origin.generation()), end);
+                    run.to().name());
+            editor.change(
+                    new ShardLocation.Copy(run.to(), copy),
+                    MoveTransition.DISCARD.apply(state, source.generation()),
+                    run.done());
         } else {
-            parts.loop()
-                    .when(
-                            to.copier()
-                                    .writeChunk(
-                                            copy, chunk, differences -> advanced(copy.moveState(), chunk, differences)),
-                            end.after(stored -> goOn(copy.moveState().state(), stored, chunk, beganNanos)));
+            loop.when(
+                    run.to().copier().writeChunk(copy, chunk, differences -> stateAfter(state, chunk, differences)),
+                    run.done().after(written -> onWritten(run, state.state(), written, chunk, beganNanos)));
         }
     }
 
-    private static MoveState advanced(MoveState copy, ShardCopier.Chunk chunk, int differences) {
+    private static MoveState stateAfter(MoveState copy, ShardCopier.Chunk chunk, int differences) {
         Blob next = chunk.next();
         MoveState.Progress pass = copy.progress();
         if (copy.state() == MoveState.State.VERIFIED) {
@@ -93,62 +106,64 @@ record ShardTransfer(
             return copy.at(new MoveState.Progress(next, pass.rows() + chunk.rows(), pass.differences() + differences));
         }
         boolean equal = copy.state() == MoveState.State.VERIFYING && pass.differences() + differences == 0;
-        return copy.in(equal ? MoveState.State.VERIFIED : MoveState.State.VERIFYING);
+        return (equal ? MoveTransition.PASS_VERIFICATION : MoveTransition.BEGIN_VERIFYING).apply(copy);
     }
 
-    private void goOn(MoveState.State was, ShardRow copy, ShardCopier.Chunk chunk, long beganNanos) {
-        if (was == MoveState.State.VERIFIED && chunk.next() == null) {
+    private void onWritten(Run run, MoveState.State before, ShardRow copy, ShardCopier.Chunk chunk, long beganNanos) {
+        if (before == MoveState.State.VERIFIED && chunk.next() == null) {
             if (isSealed(chunk)) {
-                activate(copy);
+                activate(run, copy);
             } else {
-                // The destination has just answered, and what is left to bring fits in one step.
-                parts.change(
-                        new ShardLocation.Copy(source.store(), chunk.source()),
-                        chunk.source().moveState().in(MoveState.State.SEALED),
-                        end.after(row -> step(copy)));
+                seal(run, chunk.source(), copy);
             }
         } else if (isSealed(chunk) || !copy.position().equals(chunk.log().head())) {
-            // Writes are waiting, or are getting ahead.
-            step(copy);
+            // There is no rest while writes wait for the move, or while they outrun it.
+            readChunk(run, copy);
         } else {
-            MoveState origin = chunk.source().moveState();
-            long rate = origin.move().rowsPerSecond();
-            // What the log brought is not held to the rate, or a busy shard would never be done.
-            long paged = chunk.rows()
-                    - chunk.log().entries().stream()
-                            .mapToLong(entry -> entry.changes().size())
-                            .sum();
-            long dueNanos = beganNanos + (rate == 0 ? 0 : TimeUnit.SECONDS.toNanos(paged) / rate);
-            parts.rest(beganNanos, () -> stepAt(dueNanos, origin, copy));
+            MoveState source = chunk.source().moveState();
+            long dueNanos = beganNanos + nanosAtRate(chunk, source.move().rowsPerSecond());
+            editor.rest(beganNanos, () -> readChunkAt(dueNanos, source, run, copy));
         }
     }
 
-    /** The wait can be long, so it ends early if the move is called off or given another pace. */
-    private void stepAt(long dueNanos, MoveState origin, ShardRow copy) {
-        long leftMs = TimeUnit.NANOSECONDS.toMillis(dueNanos - parts.loop().nanoTime());
+    /** The log's changes do not count toward the rate, or the move of a busy shard would never end. */
+    private static long nanosAtRate(ShardCopier.Chunk chunk, long rowsPerSecond) {
+        long logged = chunk.log().entries().stream()
+                .mapToLong(entry -> entry.changes().size())
+                .sum();
+        return rowsPerSecond == 0 ? 0 : TimeUnit.SECONDS.toNanos(chunk.rows() - logged) / rowsPerSecond;
+    }
+
+    /** The wait can be long, so it ends early if the move is cancelled or given another rate. */
+    private void readChunkAt(long dueNanos, MoveState source, Run run, ShardRow copy) {
+        long leftMs = TimeUnit.NANOSECONDS.toMillis(dueNanos - loop.nanoTime());
         if (leftMs <= 0) {
-            step(copy);
+            readChunk(run, copy);
             return;
         }
-        parts.loop().schedule(Math.min(leftMs, LOOK_MS), () -> {
-            boolean asOrdered = parts.databases()
-                    .location(copy.shard())
-                    .holder()
-                    .filter(holder -> holder.moveState().equals(origin))
-                    .isPresent();
-            stepAt(asOrdered ? dueNanos : parts.loop().nanoTime(), origin, copy);
-        });
+        loop.schedule(
+                Math.min(leftMs, timings.ms(Timing.MOVE_ORDER_POLL)),
+                () -> readChunkAt(
+                        editor.isHolder(copy.shard(), source) ? dueNanos : loop.nanoTime(), source, run, copy));
     }
 
-    private void activate(ShardRow copy) {
-        parts.activate(new ShardLocation.Copy(to, copy), end.after(serving -> {
+    /** The pause will be short: the destination has just answered, and what is left to bring fits in one step. */
+    private void seal(Run run, ShardRow source, ShardRow copy) {
+        editor.change(
+                new ShardLocation.Copy(run.from(), source),
+                MoveTransition.SEAL.apply(source.moveState()),
+                run.done().after(row -> readChunk(run, copy)));
+    }
+
+    private void activate(Run run, ShardRow copy) {
+        editor.activate(new ShardLocation.Copy(run.to(), copy), run.done().after(serving -> {
             LOG.info(
                     "shard {}: moved from {} to {}",
                     copy.shard(),
-                    source.store().name(),
-                    to.name());
-            parts.counters().increment(Stat.MOVES);
-            end.succeed(serving);
+                    run.from().name(),
+                    run.to().name());
+            counters.increment(Stat.MOVES);
+            run.done().succeed(serving);
         }));
     }
 

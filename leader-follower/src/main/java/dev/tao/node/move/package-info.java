@@ -1,4 +1,7 @@
-/** Moves shards between databases, and settles those that a restore has left with two claims or none. Start at {@link dev.tao.node.move.ShardMover}. */
+/**
+ * Moves shards between databases, and settles those that a restore has left with two claims or none. {@code
+ * MoveTransition} lists a move's steps, and {@link dev.tao.node.move.ShardMover} runs them.
+ */
 @NullMarked
 package dev.tao.node.move;
 

@@ -1,13 +1,19 @@
 package dev.tao.node.placement;
 
 import dev.tao.protocol.ClusterHolder;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Callbacks;
+import dev.tao.protocol.async.Loop;
+import dev.tao.schema.TaoException;
 import dev.tao.sql.DatabaseState;
 import dev.tao.sql.Node;
 import dev.tao.sql.OpenedStores;
 import dev.tao.sql.ShardMovedException;
 import dev.tao.sql.Store;
 import java.util.BitSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -26,7 +32,7 @@ public final class Databases implements AutoCloseable {
     private final List<Store> stores;
     private final @Nullable Databases replicas;
     private final Placement placement;
-    private final AtomicLong databaseStates = new AtomicLong();
+    private final AtomicLong reads = new AtomicLong();
     private final Set<String> refreshing = ConcurrentHashMap.newKeySet();
 
     /**
@@ -131,9 +137,29 @@ public final class Databases implements AutoCloseable {
      * Reads one database's state. A shard that it claims, but that is known to have moved on, does not count as served.
      */
     public CompletableFuture<DatabaseState> readState(Store store) {
-        long sequence = databaseStates.incrementAndGet();
+        long sequence = reads.incrementAndGet();
         return store.readState()
                 .thenApply(databaseState -> placement.learn(stores.indexOf(store), sequence, databaseState));
+    }
+
+    /** Reads every database's state, and fails if any database does. */
+    public void readStates(Loop loop, Callback<List<DatabaseState>> callback) {
+        Callbacks.all(stores, (store, done) -> loop.when(readState(store), done), callback);
+    }
+
+    /** Reads every database's state, and yields the failures of those that did not answer, in order. */
+    public void findOutages(Loop loop, Callback<Map<Store, TaoException>> callback) {
+        Callbacks.<Store, Optional<Map.Entry<Store, TaoException>>>all(
+                stores,
+                (store, done) -> loop.when(
+                        readState(store),
+                        state -> done.succeed(Optional.empty()),
+                        failure -> done.succeed(Optional.of(Map.entry(store, failure)))),
+                callback.mapping(outcomes -> {
+                    Map<Store, TaoException> outages = new LinkedHashMap<>();
+                    outcomes.forEach(outcome -> outcome.ifPresent(down -> outages.put(down.getKey(), down.getValue())));
+                    return outages;
+                }));
     }
 
     /** Starts to read the state of each database, unless such a read is under way. */

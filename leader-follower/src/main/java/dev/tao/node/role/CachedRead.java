@@ -1,32 +1,32 @@
 package dev.tao.node.role;
 
+import dev.tao.node.cache.GraphCache;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
-import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** One read of a cache that can catch up with the primary databases. */
+/** One read that was not a hit, served by a cache that can catch up with the primary databases. */
 public record CachedRead(
-        Role role, int shard, ClientCall.Query query, long arrivedNanos, Callback<ReadResponse> callback) {
-    /** A shard that is too stale is first brought up to date, unless its database is known to be down. */
-    public void give() {
-        long ageNanos = role.cache().ageNanos(shard, arrivedNanos);
+        GraphCache cache, int shard, ClientCall.Query query, long arrivedNanos, Callback<ReadResponse> callback) {
+    /**
+     * Brings the shard as far as the query's freshness requires, and then reads.
+     *
+     * @param outage why the shard's database is down, or null if it is up
+     */
+    public void start(@Nullable TaoException outage) {
+        long ageNanos = cache.ageNanos(shard, arrivedNanos);
         if (query.freshness().latest()) {
-            role.cache().catchUp(shard, callback.after(reached -> read()));
-            return;
-        }
-        if (query.freshness().allows(ageNanos)) {
-            role.cache().reach(shard, query.freshness().minStamp(), callback.after(reached -> read()));
-            return;
-        }
-        Consumer<TaoException> refuse = cause -> callback.fail(tooStale(shard, ageNanos, cause));
-        TaoException outage = role.outageOf(shard);
-        if (outage == null) {
-            role.cache().catchUp(shard, Callback.of(reached -> read(), refuse));
+            cache.catchUp(shard, callback.after(reached -> read()));
+        } else if (query.freshness().allows(ageNanos)) {
+            cache.reach(shard, query.freshness().minStamp(), callback.after(reached -> read()));
+        } else if (outage == null) {
+            cache.catchUp(
+                    shard, Callback.of(reached -> read(), cause -> callback.fail(tooStale(shard, ageNanos, cause))));
         } else {
-            refuse.accept(outage);
+            callback.fail(tooStale(shard, ageNanos, outage));
         }
     }
 
@@ -38,17 +38,16 @@ public record CachedRead(
     }
 
     private void read() {
-        long ageNanos = role.cache().ageNanos(shard, arrivedNanos);
+        long ageNanos = cache.ageNanos(shard, arrivedNanos);
         if (query.freshness().allows(ageNanos)) {
-            role.cache()
-                    .read(
-                            query.read(),
-                            0,
-                            callback.after(found -> callback.succeed(new ReadResponse(
-                                    found.position().stamp(), ReadResponse.staleMs(ageNanos), found.answer()))));
+            cache.read(
+                    query.read(),
+                    0,
+                    callback.after(found -> callback.succeed(new ReadResponse(
+                            found.position().stamp(), ReadResponse.staleMs(ageNanos), found.answer()))));
         } else {
             // The shard's first position has only now arrived, from a read of its log that began long ago.
-            give();
+            start(null);
         }
     }
 }

@@ -1,49 +1,49 @@
 package dev.tao.node.role;
 
+import dev.tao.protocol.async.AsyncTask;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.async.Periodic;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
 
-/** A read of a database that callers share. Each gets one that was sent after it asked, so none sees the past. */
+/**
+ * A read of a database that concurrent callers share. A caller never joins a read that is already in flight, since
+ * that could miss a write which was acknowledged before the call.
+ */
 public final class CoalescedRead<T> {
-    /** Keeps any number of callers from taking up a database's connection. */
+    /** The pause between reads keeps any number of callers from monopolizing a database's connection. */
     private static final long PAUSE_MS = 5;
 
-    private final Loop loop;
-    private final Supplier<CompletableFuture<T>> read;
+    private final AsyncTask<T> read;
+    private final Periodic rounds;
     private List<Callback<T>> waiting = new ArrayList<>();
-    private boolean busy;
 
-    public CoalescedRead(Loop loop, Supplier<CompletableFuture<T>> read) {
-        this.loop = loop;
+    public CoalescedRead(Loop loop, AsyncTask<T> read) {
         this.read = read;
+        this.rounds = new Periodic(loop, this::send);
     }
 
     public void get(Callback<T> callback) {
         waiting.add(callback);
-        if (!busy) {
-            send();
-        }
+        rounds.start();
     }
 
-    private void send() {
-        List<Callback<T>> served = waiting;
-        busy = !served.isEmpty();
-        if (busy) {
-            waiting = new ArrayList<>();
-            loop.when(
-                    read.get(),
-                    value -> end(served, callback -> callback.succeed(value)),
-                    failure -> end(served, callback -> callback.fail(failure)));
+    private void send(Periodic.Round round) {
+        List<Callback<T>> callers = waiting;
+        if (callers.isEmpty()) {
+            round.stop();
+            return;
         }
-    }
-
-    private void end(List<Callback<T>> served, Consumer<Callback<T>> answer) {
-        loop.schedule(PAUSE_MS, this::send);
-        served.forEach(answer);
+        waiting = new ArrayList<>();
+        read.run(Callback.of(
+                value -> {
+                    round.repeatAfter(PAUSE_MS);
+                    callers.forEach(caller -> caller.succeed(value));
+                },
+                failure -> {
+                    round.repeatAfter(PAUSE_MS);
+                    callers.forEach(caller -> caller.fail(failure));
+                }));
     }
 }

@@ -4,6 +4,7 @@ import dev.tao.node.placement.Databases;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.async.Periodic;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
@@ -13,40 +14,37 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /**
- * Keeps a process's schema up with the catalog, and changes it there. Polling spreads a change. A node that meets a
- * type, a field or a shard from a newer schema asks at once, so that lagging never shows in an answer.
+ * Keeps a process's schema current with the catalog, and changes it there. Polling spreads a change. A node that meets
+ * a type or a field from a newer schema reads the catalog at once, so its lag never shows in an answer.
  */
 public final class SchemaManager {
-    private static final long POLL_MS = 500;
 
     private final Store catalog;
     private final ClusterHolder cluster;
     private final Loop loop;
-    private final CoalescedRead<Optional<Schema>> other;
+    private final CoalescedRead<Optional<Schema>> storedIfDifferent;
 
     public SchemaManager(Databases databases, Loop loop) {
         this.catalog = databases.catalog();
         this.cluster = databases.cluster();
         this.loop = loop;
-        this.other = new CoalescedRead<>(
-                loop, () -> catalog.schemaUnlessAt(cluster.schema().version()));
+        this.storedIfDifferent = new CoalescedRead<>(
+                loop, done -> loop.when(catalog.schemaUnlessAt(cluster.schema().version()), done));
     }
 
-    /** An outage of the catalog is reported by those who survey it. */
-    public void poll() {
-        loop.schedule(POLL_MS, () -> refresh(Callback.of(schema -> poll(), failure -> poll())));
+    /** Failures are ignored, since the roles report an outage of the catalog. */
+    public void startPolling(long periodMs) {
+        new Periodic(loop, round -> refresh(round.thenRepeatAfter(periodMs))).startAfter(periodMs);
     }
 
     public void refresh(Callback<Schema> callback) {
-        other.get(callback.after(found -> {
+        storedIfDifferent.get(callback.after(found -> {
             found.ifPresent(cluster::adopt);
             Schema known = cluster.schema();
             if (found.isPresent() && found.get().version() < known.version()) {
                 // The catalog was restored from a backup, while other databases may hold rows of the schema that it
                 // lost.
-                loop.when(
-                        catalog.replaceSchema(found.get().version(), known),
-                        callback.after(putBack -> callback.succeed(known)));
+                loop.when(catalog.replaceSchema(found.get().version(), known), callback.mapping(restored -> known));
             } else {
                 callback.succeed(known);
             }
@@ -66,25 +64,25 @@ public final class SchemaManager {
         });
     }
 
-    /** Stores what {@code change} makes of the catalog's schema, unless someone else changes that meanwhile. */
+    /** Applies {@code change} to the catalog's schema by compare-and-set, and starts again if another change wins. */
     public void update(UnaryOperator<Schema> change, Callback<Schema> callback) {
-        refresh(callback.after(stored -> attempt(
-                () -> {
-                    Schema next = change.apply(stored);
-                    if (next.version() == stored.version()) {
-                        callback.succeed(stored);
-                        return;
-                    }
-                    loop.when(catalog.replaceSchema(stored.version(), next), callback.after(replaced -> {
-                        if (replaced) {
-                            cluster.adopt(next);
-                            callback.succeed(next);
-                        } else {
-                            update(change, callback);
-                        }
-                    }));
-                },
-                callback::fail)));
+        refresh(callback.after(stored -> attempt(() -> replace(stored, change, callback), callback::fail)));
+    }
+
+    private void replace(Schema stored, UnaryOperator<Schema> change, Callback<Schema> callback) {
+        Schema next = change.apply(stored);
+        if (next.version() == stored.version()) {
+            callback.succeed(stored);
+            return;
+        }
+        loop.when(catalog.replaceSchema(stored.version(), next), callback.after(replaced -> {
+            if (replaced) {
+                cluster.adopt(next);
+                callback.succeed(next);
+            } else {
+                update(change, callback);
+            }
+        }));
     }
 
     private static void attempt(Runnable step, Consumer<TaoException> onRefusal) {

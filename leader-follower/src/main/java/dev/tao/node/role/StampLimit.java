@@ -3,52 +3,50 @@ package dev.tao.node.role;
 import dev.tao.node.placement.Databases;
 import dev.tao.protocol.Limits;
 import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.async.Loop;
 import dev.tao.schema.TaoException;
-import java.util.List;
+import dev.tao.sql.Store;
+import java.util.Map;
 import java.util.function.LongSupplier;
 
 /**
- * Tells a ticket that was altered from one that the cluster issued. It goes by the stamps that the shards have reached as
- * well as by the time, so tickets go on working when stamps are ahead of every clock.
+ * Tells a ticket that was altered from one that the cluster issued. It uses the stamps that the shards have reached as
+ * well as the time, so tickets keep working when stamps are ahead of every clock.
  */
 public final class StampLimit {
-    /** Stamps that are ahead of the time count up by one, so this spares most writes a new survey. */
-    private static final long UNSURVEYED_STAMPS = 1_000_000;
+    /** Stamps that are ahead of the time count up by one, so this margin saves most writes a read of the databases. */
+    private static final long STAMP_MARGIN = 1_000_000;
 
     private final Databases databases;
     private final LongSupplier nowMicros;
-    private final CoalescedRead<List<Boolean>> databaseStates;
+    private final CoalescedRead<Map<Store, TaoException>> outages;
 
     public StampLimit(Databases databases, LongSupplier nowMicros, Loop loop) {
         this.databases = databases;
         this.nowMicros = nowMicros;
-        this.databaseStates = new CoalescedRead<>(
-                loop,
-                () -> Joins.all(databases.stores().stream()
-                        .map(store -> databases.readState(store).handle((databaseState, failure) -> failure == null))
-                        .toList()));
+        this.outages = new CoalescedRead<>(loop, done -> databases.findOutages(loop, done));
     }
 
-    /** The highest stamp that a ticket may have, by what is known already. */
-    private long known() {
-        return Math.max(nowMicros.getAsLong() + Limits.CLOCK_SKEW_MICROS, databases.highestStamp() + UNSURVEYED_STAMPS);
-    }
-
-    /** The same after a new look at the databases, if that could let {@code stamp} in. It fails if one that is down might have. */
+    /**
+     * Finds the highest stamp that a ticket may have, reading the databases if {@code stamp} is past the known limit.
+     * Fails if it still is while a database is down, since that one may have issued it.
+     */
     public void find(long stamp, Callback<Long> callback) {
-        if (stamp <= known()) {
-            callback.succeed(known());
+        if (stamp <= knownLimit()) {
+            callback.succeed(knownLimit());
             return;
         }
-        databaseStates.get(callback.after(answered -> {
-            if (stamp <= known() || !answered.contains(false)) {
-                callback.succeed(known());
+        outages.get(callback.after(down -> {
+            if (stamp <= knownLimit() || down.isEmpty()) {
+                callback.succeed(knownLimit());
             } else {
                 callback.fail(TaoException.unavailable(
                         "the ticket is ahead of the time, and cannot be checked while a database is down"));
             }
         }));
+    }
+
+    private long knownLimit() {
+        return Math.max(nowMicros.getAsLong() + Limits.CLOCK_SKEW_MICROS, databases.highestStamp() + STAMP_MARGIN);
     }
 }

@@ -5,6 +5,8 @@ import dev.tao.node.placement.Databases;
 import dev.tao.node.role.LeaderRole;
 import dev.tao.node.role.SchemaManager;
 import dev.tao.node.role.Subscriber;
+import dev.tao.node.timing.Timing;
+import dev.tao.node.timing.Timings;
 import dev.tao.node.watch.Watchdog;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
@@ -55,8 +57,8 @@ public final class CallDispatcher {
     }
 
     /** Starts polling the schema. Call it on the loop. */
-    public void start() {
-        schemas.poll();
+    public void start(Timings timings) {
+        schemas.startPolling(timings.ms(Timing.SCHEMA_POLL));
         if (roles.leader() != null) {
             roles.leader().reportCommitsTo(meters::onCommit);
         }

@@ -37,6 +37,7 @@ final class ClientCalls implements ClientCall.Handler {
     private final Readiness readiness;
     private final UncachedReads uncached;
     private final StampLimit stampLimit;
+    private final Loop loop;
 
     ClientCalls(
             NodeRoles roles,
@@ -47,6 +48,7 @@ final class ClientCalls implements ClientCall.Handler {
             Readiness readiness,
             Loop loop) {
         this.roles = roles;
+        this.loop = loop;
         this.databases = databases;
         this.locator = locator;
         this.schemas = schemas;
@@ -132,20 +134,21 @@ final class ClientCalls implements ClientCall.Handler {
     @Override
     public void readLog(ClientCall.ReadLog call, Callback<LogPage> reply) {
         databases.cluster().current().requireShard(call.shard());
-        locator.ask(
-                () -> uncached.log(call),
+        locator.<LogPage>ask(
+                located -> loop.when(uncached.log(call), located),
                 reply.after(page -> schemas.withKnownTypes(
-                        () -> locator.ask(() -> new Redactor(databases).of(page), reply), reply::fail)));
+                        () -> locator.ask(located -> loop.when(new Redactor(databases).of(page), located), reply),
+                        reply::fail)));
     }
 
     @Override
     public void scanShard(ClientCall.ScanShard call, Callback<ScanPage> reply) {
         databases.cluster().current().requireShard(call.shard());
-        locator.ask(() -> uncached.scan(call), reply);
+        locator.ask(located -> loop.when(uncached.scan(call), located), reply);
     }
 
     @Override
     public void readRows(ClientCall.ReadRows call, Callback<List<KeyedRow>> reply) {
-        locator.ask(() -> uncached.rows(call), reply);
+        locator.ask(located -> loop.when(uncached.rows(call), located), reply);
     }
 }

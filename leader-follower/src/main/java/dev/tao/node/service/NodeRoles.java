@@ -6,7 +6,7 @@ import dev.tao.node.placement.Databases;
 import dev.tao.node.region.ReplicaLeader;
 import dev.tao.node.role.LeaderRole;
 import dev.tao.node.role.Role;
-import dev.tao.protocol.async.Loop;
+import dev.tao.node.role.RoleLoop;
 import dev.tao.protocol.wire.Dialer;
 import dev.tao.sql.Node;
 import java.util.List;
@@ -27,7 +27,7 @@ public record NodeRoles(Node self, Role role, @Nullable LeaderRole leader) {
             String address,
             long startedMicros,
             Databases databases,
-            Loop loop,
+            RoleLoop loop,
             RandomGenerator random,
             Dialer dialer) {
         boolean leads = settings.role() == Node.Role.LEADER;
@@ -42,7 +42,7 @@ public record NodeRoles(Node self, Role role, @Nullable LeaderRole leader) {
         if (leads) {
             LeaderRole leader = databases.hasReplicas()
                     ? new ReplicaLeader(self, databases, settings.cacheBytes(), loop, dialer)
-                    : new Leader(self, databases, settings.cacheBytes(), loop, random, dialer);
+                    : new Leader(self, databases, settings.cacheBytes(), loop, settings.timings(), random, dialer);
             return new NodeRoles(self, leader, leader);
         }
         // In a region of replicas a stand-in serves only its own follower, so there is always one.
@@ -59,7 +59,7 @@ public record NodeRoles(Node self, Role role, @Nullable LeaderRole leader) {
                     new Follower(self, databases, ownBytes, loop, dialer, store -> {}),
                     new ReplicaLeader(asLeader, databases, standInBytes, loop, dialer));
         }
-        var standIn = new Leader(asLeader, databases, standInBytes, loop, random, dialer);
+        var standIn = new Leader(asLeader, databases, standInBytes, loop, settings.timings(), random, dialer);
         return new NodeRoles(self, new Follower(self, databases, ownBytes, loop, dialer, standIn::standIn), standIn);
     }
 

@@ -56,7 +56,8 @@ final class OperatorCalls implements InspectCall.Handler, AdminCall.Handler {
         this.meters = meters;
         this.loop = loop;
         this.checker = new ConsistencyChecker(databases, locator, role, loop);
-        this.status = new CoalescedRead<>(loop, new StatusReport(databases, loop, role::knownNodes)::gather);
+        var report = new StatusReport(databases, loop, role::knownNodes);
+        this.status = new CoalescedRead<>(loop, done -> loop.when(report.gather(), done));
     }
 
     @Override
@@ -104,13 +105,13 @@ final class OperatorCalls implements InspectCall.Handler, AdminCall.Handler {
     @Override
     public void moveShard(AdminCall.MoveShard call, Callback<Boolean> reply) {
         databases.cluster().current().requireShard(call.shard());
-        loop.when(new MoveOrder(databases, loop, call).place(), reply);
+        new MoveOrder(databases, loop, call).place(reply);
     }
 
     @Override
     public void recoverShards(AdminCall.RecoverShards call, Callback<CheckFindings> reply) {
         call.empty().forEach(databases.cluster().current()::requireShard);
-        loop.when(new ShardRecovery(databases, loop, call).run(), reply);
+        new ShardRecovery(databases, loop, call).run(reply);
     }
 
     /** A check meets rows of every type, so it first reads the newest schema, if the catalog is up. */

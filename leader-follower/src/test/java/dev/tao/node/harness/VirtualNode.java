@@ -117,7 +117,7 @@ public final class VirtualNode {
             dispatcher.answerTo(watchdog);
             watchdog.start(() -> {
                 startRoles();
-                loop.execute(dispatcher::start);
+                loop.execute(() -> dispatcher.start(settings.timings()));
             });
         } else {
             // A watchdog compares the databases' clocks with the scheduler's, so it cannot run here. The schema is not

@@ -2,6 +2,7 @@ package dev.tao.node.leader;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Gates;
@@ -25,7 +26,7 @@ class WriteQueueTest {
             new Write.Deliver(List.of(new KeyedRow(EDGE, new Row(false, true, 0, 1, 0, Blob.EMPTY))), 1);
     private static final Write GATE = new Write.Gate(1, Gates.NONE);
 
-    private final WriteQueue queue = new WriteQueue(0);
+    private final WriteQueue queue = new WriteQueue(Timings.DEFAULT, 0);
     private long nowNanos;
 
     @Test

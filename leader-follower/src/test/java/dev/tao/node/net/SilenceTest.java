@@ -5,10 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tao.node.access.Keyring;
 import dev.tao.node.leader.Leader;
 import dev.tao.node.placement.Databases;
+import dev.tao.node.role.RoleLoop;
 import dev.tao.node.service.CallDispatcher;
 import dev.tao.node.service.CallMeters;
 import dev.tao.node.service.NodeRoles;
-import dev.tao.protocol.async.Loop;
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.net.SocketDialer;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ClientCall;
@@ -40,7 +41,12 @@ class SilenceTest {
     private final EventLoops threads = new EventLoops("test", 1);
     private final NettyLoop real = threads.next();
     private final AtomicLong nanos = new AtomicLong();
-    private final Loop loop = new Loop() {
+    private final RoleLoop loop = new RoleLoop() {
+        @Override
+        public boolean isCurrent() {
+            return real.isCurrent();
+        }
+
         @Override
         public void execute(Runnable task) {
             real.execute(task);
@@ -89,6 +95,7 @@ class SilenceTest {
                 databases,
                 1 << 20,
                 loop,
+                Timings.DEFAULT,
                 new Random(1),
                 new SocketDialer(
                         new NettyConnector(real, ConnectionSettings.NONE),

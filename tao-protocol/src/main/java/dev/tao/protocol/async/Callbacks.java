@@ -8,7 +8,6 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,8 +42,8 @@ public final class Callbacks {
     }
 
     /** Runs a step until it yields false or fails. Steps that end at once do not deepen the stack. */
-    public static void repeat(Loop loop, Consumer<Callback<Boolean>> step, Callback<Boolean> done) {
-        step.accept(done.after(again -> {
+    public static void repeat(Loop loop, AsyncTask<Boolean> step, Callback<Boolean> done) {
+        step.run(done.after(again -> {
             if (again) {
                 loop.execute(() -> repeat(loop, step, done));
             } else {

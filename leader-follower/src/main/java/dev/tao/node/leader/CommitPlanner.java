@@ -1,0 +1,89 @@
+package dev.tao.node.leader;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tao.node.cache.CachedList;
+import dev.tao.node.cache.GraphCache;
+import dev.tao.node.commit.GroupCommit;
+import dev.tao.node.commit.LockedRows;
+import dev.tao.node.commit.WriteSet;
+import dev.tao.node.role.DatabaseClock;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.ClusterHolder;
+import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ListKey;
+import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.write.WriteRequest;
+import dev.tao.sql.OutboxEntry;
+import dev.tao.sql.Store;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns a batch into a {@link GroupCommit}: the shards to lock, the position expected of each, and what the cache
+ * knows.
+ */
+record CommitPlanner(
+        long leaderId,
+        Store store,
+        ClusterHolder cluster,
+        LedShards ledShards,
+        GraphCache cache,
+        DatabaseClock clock,
+        RandomGenerator random) {
+    /** A transaction that is ready to run. It locks the shards in {@code expected}. */
+    record Plan(GroupCommit body, Map<Integer, Position> expected) {}
+
+    /** {@code locks} is what was last found locked if the commit is to be cautious, and null otherwise. */
+    Plan plan(
+            Cluster snapshot,
+            List<WriteQueue.Queued> batch,
+            List<OutboxEntry.Id> delivered,
+            @Nullable LockedRows locks) {
+        Map<Integer, Position> expected = new HashMap<>();
+        Map<ListKey, CachedList> cached = new HashMap<>();
+        for (WriteQueue.Queued write : batch) {
+            expect(snapshot.shardOf(write.call().change().routedBy()), expected);
+            WriteSet set = WriteSet.of(write.call().change(), snapshot);
+            set.rows().forEach(row -> expect(row, expected, cached));
+            set.inverses().forEach(inverse -> expect(inverse, expected, cached));
+        }
+        if (locks != null) {
+            locks.shards().forEach(shard -> expect(shard, expected));
+        }
+        List<WriteRequest> requests =
+                batch.stream().map(WriteQueue.Queued::call).toList();
+        return new Plan(
+                new GroupCommit(
+                        snapshot,
+                        leaderId,
+                        expected,
+                        cached,
+                        requests,
+                        delivered,
+                        random.nextLong(),
+                        clock.forCommit(),
+                        locks),
+                expected);
+    }
+
+    /** Adds a row's shard to the transaction, with what the cache has of the row's list. */
+    private void expect(Key key, Map<Integer, Position> expected, Map<ListKey, CachedList> cached) {
+        if (expect(cluster.shardOf(key.id()), expected) && key instanceof EdgeKey edge) {
+            cached.computeIfAbsent(edge.list(), cache::list);
+        }
+    }
+
+    /** Adds a shard to the transaction if it is led here and is in this database, and returns whether it is. */
+    private boolean expect(int shard, Map<Integer, Position> expected) {
+        boolean here = ledShards.leadsIn(store, shard);
+        if (here) {
+            expected.put(shard, requireNonNull(cache.position(shard)));
+        }
+        return here;
+    }
+}

@@ -1,0 +1,112 @@
+package dev.tao.node.leader;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tao.node.cache.GraphCache;
+import dev.tao.node.cache.RoleCounters;
+import dev.tao.node.commit.CommitResult;
+import dev.tao.node.commit.WriteDecision;
+import dev.tao.protocol.ClusterHolder;
+import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.wire.Stat;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.Write;
+import dev.tao.schema.TaoException;
+import dev.tao.sql.OutboxEntry;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a finished commit visible: first in the leader's cache and its followers', and then to the writers. */
+final class CommitPublisher {
+    private final String database;
+    private final ClusterHolder cluster;
+    private final LedShards ledShards;
+    private final GraphCache cache;
+    private final OutboxRelay relay;
+    private final RoleCounters counters;
+    private IntConsumer onCommit = writes -> {};
+
+    CommitPublisher(
+            String database,
+            ClusterHolder cluster,
+            LedShards ledShards,
+            GraphCache cache,
+            OutboxRelay relay,
+            RoleCounters counters) {
+        this.database = database;
+        this.cluster = cluster;
+        this.ledShards = ledShards;
+        this.cache = cache;
+        this.relay = relay;
+        this.counters = counters;
+    }
+
+    void reportTo(IntConsumer listener) {
+        onCommit = listener;
+    }
+
+    /** Reports that a commit which was to remove these outbox entries has ended, whether or not it succeeded. */
+    void onRemovalEnded(List<OutboxEntry.Id> entries) {
+        entries.forEach(relay::forget);
+    }
+
+    /** This comes before {@link #reply}, so that a follower has applied a write by the time it gets the reply. */
+    void apply(CommitResult result, Map<Integer, Position> before) {
+        result.countsRead()
+                .forEach((list, count) ->
+                        cache.learnCount(list, count, requireNonNull(before.get(cluster.shardOf(list.id())))));
+        result.log().forEach(cache::offer);
+        result.lost().forEach(ledShards::resign);
+    }
+
+    /**
+     * Answers the writes that the commit decided, and returns how many it did. The writes that must be tried again go
+     * to {@code requeue}, last first.
+     */
+    int reply(List<WriteQueue.Queued> batch, CommitResult result, Consumer<WriteQueue.Queued> requeue) {
+        List<OutboxRelay.Reply> replies = new ArrayList<>();
+        for (int i = batch.size() - 1; i >= 0; i--) {
+            WriteQueue.Queued write = batch.get(i);
+            WriteDecision decision = result.decisions().get(i).orElse(null);
+            String refusal = refusalOf(write.call().change(), decision, result);
+            if (refusal != null) {
+                write.callback().fail(TaoException.unavailable(refusal));
+            } else if (decision != null) {
+                replies.add(new OutboxRelay.Reply(write.call().change(), decision, write.callback()));
+            } else {
+                requeue.accept(write);
+            }
+        }
+        Collections.reverse(replies);
+        if (!replies.isEmpty()) {
+            onCommit.accept(replies.size());
+        }
+        counters.increment(Stat.COMMITS);
+        counters.add(Stat.WRITES, replies.size());
+        counters.add(Stat.FENCED, (long) result.lost().size() + result.moved().size());
+        relay.deliverThenReply(result.outboxEntries(), replies);
+        return replies.size();
+    }
+
+    /** Returns why a write cannot be made for now, or null if it was decided or can be tried again at once. */
+    private @Nullable String refusalOf(Write write, @Nullable WriteDecision decision, CommitResult result) {
+        if (decision != null) {
+            return decision.result().outcome() == Outcome.PURGING
+                    ? "imports are refused while tombstones are being purged; import again when tao purge-tombstones has ended"
+                    : null;
+        }
+        int shard = cluster.shardOf(write.routedBy());
+        if (result.unsupported().contains(shard)) {
+            return "shard " + shard + " uses features of a newer tao than its leader; upgrade tao";
+        }
+        return result.locks()
+                .blocking(write, cluster.current())
+                .map(locked -> locked + " is locked by another session on " + database)
+                .orElse(null);
+    }
+}

@@ -1,0 +1,80 @@
+package dev.tao.node.leader;
+
+import dev.tao.node.commit.WriteValidator;
+import dev.tao.node.role.LeaderLinks;
+import dev.tao.node.role.SchemaManager;
+import dev.tao.node.role.StampLimit;
+import dev.tao.node.role.WriteRouter;
+import dev.tao.node.timing.Timing;
+import dev.tao.node.timing.Timings;
+import dev.tao.protocol.ClusterHolder;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.wire.PeerCall;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
+import dev.tao.protocol.write.WriteResult;
+
+/** Validates the writes that reach a leader, and queues each in its database's {@link Committer}. */
+record WriteIntake(
+        ClusterHolder cluster,
+        SchemaManager schemas,
+        StampLimit stampLimit,
+        LedShards ledShards,
+        Committers committers,
+        LeaderLinks links,
+        Loop loop,
+        Timings timings)
+        implements WriteRouter {
+    void accept(WriteRequest request, Callback<WriteResult> callback) {
+        schemas.withKnownTypes(
+                () -> {
+                    WriteValidator.check(request.change(), cluster.current());
+                    submitIfTicketIsValid(request, callback);
+                },
+                callback::fail);
+    }
+
+    @Override
+    public void route(WriteRequest request, Callback<WriteResult> callback) {
+        int shard = shardOf(request);
+        if (ledShards.leads(shard)) {
+            accept(request, callback);
+        } else {
+            links.send(
+                    shard,
+                    new PeerCall.Commit(request),
+                    loop.nanoTime() + timings.nanos(Timing.PEER_WRITE_TIMEOUT),
+                    callback);
+        }
+    }
+
+    /**
+     * A ticket that cannot be checked during an outage is refused too. The client then drops its own stamp, so writes
+     * to the other databases continue.
+     */
+    private void submitIfTicketIsValid(WriteRequest request, Callback<WriteResult> callback) {
+        // A job's stamps are the cluster's own, even if a restore has since lost the shard that had them.
+        long after = request.change() instanceof Write.ByNode ? 0 : request.after();
+        stampLimit.find(
+                after,
+                Callback.of(
+                        limit -> {
+                            if (after <= limit) {
+                                committers.of(shardOf(request)).submit(request, callback);
+                            } else {
+                                refuseTicket(callback);
+                            }
+                        },
+                        outage -> refuseTicket(callback)));
+    }
+
+    private static void refuseTicket(Callback<WriteResult> callback) {
+        callback.succeed(new WriteResult(Outcome.FUTURE_TICKET, null, null, 0));
+    }
+
+    private int shardOf(WriteRequest request) {
+        return cluster.shardOf(request.change().routedBy());
+    }
+}
