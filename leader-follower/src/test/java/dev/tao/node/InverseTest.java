@@ -94,6 +94,37 @@ class InverseTest extends SqlStory {
     }
 
     @Test
+    void aRetryDerivesFromThePresentRowAndItsTicketCoversThat() {
+        var add = Op.assocAdd(1, "likes", 2, named("first")).requestId("like");
+        tao.call(add);
+        Assoc present = tao.assocAdd(1, "likes", 2, named("second"));
+        tables.execute(0, "DELETE FROM tao_assocs WHERE id = 2");
+
+        Result<Assoc> retried = cluster.await(tao.submit(add));
+
+        assertThat(retried.inverse()).isEqualTo(Inverse.DONE);
+        assertThat(cluster.stored(2, "liked_by", 1).version()).isEqualTo(present.version());
+        assertThat(retried.ticket().stampOn(2)).isGreaterThan(present.version());
+    }
+
+    @Test
+    void aRetryDoesNotSendPartOfALaterTransaction() {
+        var add = Op.assocAdd(1, "likes", 2, named("first")).requestId("like");
+        Assoc first = tao.call(add);
+        var delivery = leader.commits.holdNext(deliveryTo(2));
+        var later = tao.submit(Op.transaction(
+                List.of(Op.assocAdd(1, "likes", 2, named("later")), Op.assocAdd(1, "likes", 6, named("later")))));
+        delivery.fail(ErrorCode.UNAVAILABLE);
+        assertThat(cluster.await(later).inverse()).isEqualTo(Inverse.PENDING);
+
+        assertThat(cluster.await(tao.submit(add)).inverse()).isEqualTo(Inverse.PENDING);
+
+        assertThat(cluster.stored(2, "liked_by", 1).version()).isEqualTo(first.version());
+        cluster.runUntil(() -> cluster.pendingInverses() == 0);
+        assertThat(cluster.await(tao.submit(add)).inverse()).isEqualTo(Inverse.DONE);
+    }
+
+    @Test
     void deliveryOfALostOutboxEntryDoesNotRemoveANewOneAtTheSameStamp() {
         // With the shard ahead of its clock, stamps count by one, and so come again after a restore.
         leader.skewClock(now -> now + TimeUnit.MINUTES.toMicros(1));

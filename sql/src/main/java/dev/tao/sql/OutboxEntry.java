@@ -1,14 +1,14 @@
 package dev.tao.sql;
 
-import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.write.OutboxMessage;
 import java.util.List;
 
 /**
- * An outbox row: the inverses that one commit on one shard must still deliver to other shards.
+ * An outbox row: the messages that one commit on one shard must still deliver to other shards.
  *
  * @param firstStamp the stamp of the earliest write that it covers; the id has the latest
  */
-public record OutboxEntry(Id id, long firstStamp, List<KeyedRow> inverses) {
+public record OutboxEntry(Id id, long firstStamp, List<OutboxMessage> messages) {
     /**
      * The sending shard, and the stamp of the commit there.
      *

@@ -58,6 +58,9 @@ public interface Transaction {
     /** Returns a record that {@link #storedRequestIds} reported, unless it has been trimmed since. */
     Optional<IdempotencyRecord> idempotencyRecord(IdempotencyRecord.Id id);
 
+    /** Returns the outbox entry that covers a locked shard's write at this stamp, if it is still there. */
+    Optional<OutboxEntry.Id> outboxEntryAt(int shard, long stamp);
+
     void write(Mutations mutations);
 
     void storeSchemaIfNewer(Schema schema);

@@ -21,6 +21,8 @@ import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.Condition;
+import dev.tao.protocol.write.DerivedRow;
+import dev.tao.protocol.write.DerivedStamps;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.protocol.write.Write;
@@ -30,7 +32,6 @@ import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
-import dev.tao.schema.write.Inverse;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.BiConsumer;
@@ -73,7 +74,7 @@ class EncodingTest {
                 new Write.Delete(EDGE, new Condition(5L, null)),
                 new Write.ChangeType(EDGE, 3, Condition.NONE),
                 new Write.Import(EDGE, -1, DATA),
-                new Write.Deliver(List.of(new KeyedRow(EDGE, ROW)), 7),
+                new Write.Deliver(List.of(new DerivedRow(DerivedRow.Kind.INVERSE, EDGE, ROW)), 7),
                 new Write.UpdateEdge(EDGE, OptionalLong.of(3), DATA, Condition.NONE),
                 new Write.Resend(EDGE),
                 new Write.Erase(OBJECT, Condition.NONE, 1L << 40, SharedEdges.KEEP),
@@ -91,7 +92,13 @@ class EncodingTest {
         assertThat(writes).extracting(Write::kind).contains(Write.Kind.values());
         assertRoundTrip(new WriteResult(Outcome.REPLACED, null, null, 4), WriteResult::write, WriteResult::read);
         assertRoundTrip(
-                new WriteResult(Outcome.CREATED, EDGE, ROW, 4, Inverse.DONE, 5, List.of()),
+                new WriteResult(
+                        Outcome.CREATED,
+                        EDGE,
+                        ROW,
+                        4,
+                        new DerivedStamps(List.of(new DerivedStamps.ShardStamp(3, 5)), List.of(2)),
+                        List.of()),
                 WriteResult::write,
                 WriteResult::read);
         assertRoundTrip(new WriteResult(Outcome.ABSENT, OBJECT, null, 4), WriteResult::write, WriteResult::read);

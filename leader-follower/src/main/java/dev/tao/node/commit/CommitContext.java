@@ -2,8 +2,8 @@ package dev.tao.node.commit;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.node.derive.Derivations;
 import dev.tao.protocol.Cluster;
-import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.write.Write;
 import java.util.List;
@@ -20,20 +20,21 @@ record CommitContext(
         Map<Integer, ShardWrites> shards,
         WriteBatch batch,
         IdAllocator ids,
-        InverseWriter inverses) {
+        ErasureMarkers markers,
+        DerivingWriter writer) {
     /** Returns the shard of a write that was admitted to this commit. */
     ShardWrites shardOf(Write write) {
         return requireNonNull(shards.get(cluster.shardOf(write.routedBy())));
     }
 
     /**
-     * Returns the stamp for a write of these rows. It is also past the stamps of the locked shards at the edges' other ends,
-     * so that the inverses are sure to win there.
+     * Returns the stamp for a write of these rows. It is also past the stamps of the locked shards that get
+     * their derived rows, so that those are sure to win there.
      */
     long nextStamp(ShardWrites shard, List<Key> rows, long minStamp) {
         long stamp = Math.max(minStamp, shard.stamp() + 1);
-        for (Key row : rows) {
-            ShardWrites other = row instanceof EdgeKey edge ? shards.get(cluster.shardOf(edge.id2())) : null;
+        for (Key derived : Derivations.derivedKeys(rows, cluster.schema())) {
+            ShardWrites other = shards.get(cluster.shardOf(derived.id()));
             stamp = other == null ? stamp : Math.max(stamp, other.stamp() + 1);
         }
         return stamp;

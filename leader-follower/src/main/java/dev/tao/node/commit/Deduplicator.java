@@ -31,8 +31,7 @@ final class Deduplicator {
     Deduplicator(Transaction transaction, CommitContext commit, List<WriteRequest> writes) {
         this.transaction = transaction;
         this.commit = commit;
-        // A first attempt is not looked up. If its own retry has overtaken it, the insert of its record fails the
-        // commit.
+        // A first attempt is not looked up. If its retry has overtaken it, inserting its record fails the commit.
         this.stored = transaction.storedRequestIds(writes.stream()
                 .filter(write -> write.requestId() != null && !write.firstAttempt())
                 .map(this::idOf)
@@ -96,7 +95,7 @@ final class Deduplicator {
             Transaction.Found found = current.get(first.key());
             return found != null && found.row().version() == first.row().version();
         });
-        return new WriteDecision(replayed.result(), replayed.outboxRows(), rows);
+        return new WriteDecision(replayed.result(), replayed.queued(), rows);
     }
 
     private IdempotencyRecord.Id idOf(WriteRequest call) {

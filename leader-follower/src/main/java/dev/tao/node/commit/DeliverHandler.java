@@ -1,34 +1,27 @@
 package dev.tao.node.commit;
 
+import dev.tao.node.derive.Derivations;
 import dev.tao.protocol.Cluster;
-import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.write.DerivedRow;
 import dev.tao.protocol.write.Write;
-import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Schema;
-import dev.tao.schema.TaoException;
 import java.util.List;
 import java.util.Optional;
 
-/** Stores inverses that arrive from another shard's outbox. */
+/** Stores derived rows that arrive from another shard's outbox. */
 record DeliverHandler(Write.Deliver write) implements WriteHandler {
     @Override
     public WriteSet writeSet(Schema schema) {
-        return new WriteSet(write.inverses().stream().map(KeyedRow::key).toList(), List.of(), List.of(), true);
+        return new WriteSet(write.rows().stream().map(DerivedRow::key).toList(), List.of(), List.of(), true);
     }
 
     @Override
     public void validate(Cluster cluster) {
-        Schema schema = cluster.schema();
-        for (KeyedRow inverse : write.inverses()) {
-            if (inverse.key().inverse(schema) == null) {
-                throw TaoException.invalid(inverse.key().describe(schema) + " is not the inverse of an edge");
-            }
-            FieldCodec.verify(inverse.key().typeIn(schema), inverse.row().data(), false);
-        }
+        write.rows().forEach(row -> Derivations.of(row.kind()).validate(row, cluster.schema()));
     }
 
     @Override
     public Optional<WriteDecision> apply(CommitContext commit, ShardWrites shard, long minStamp) {
-        return Optional.of(commit.inverses().receive(shard, write));
+        return Optional.of(commit.writer().receive(shard, write));
     }
 }

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param expected the shards to lock, each with the position that the leader's cache has for it
  * @param cachedLists lists as the cache has them at those positions; past the fence they are as good as the database's
- * @param delivered outbox rows to remove, because their inverses have all arrived
+ * @param delivered outbox rows to remove, because their messages have all arrived
  * @param token distinguishes the outbox rows that this commit adds from those of any other
  * @param knownLocks null for an ordinary commit. A cautious commit waits for no lock: it first tests these rows and its own.
  */
@@ -66,8 +66,8 @@ public record GroupCommit(
         boolean schemaIsOld = false;
         int schemaVersion = cluster.schema().version();
         long nowMicros = clock.nowMicros(transaction.clockMicros());
-        // The fence: no write is decided, or even refused, unless this leader owns its shard and the shard is at the
-        // cache's position.
+        // The fence: a write is decided, or even refused, only if this leader owns its shard
+        // and the shard is at the cache's position.
         for (Map.Entry<Integer, Position> wanted : expected.entrySet()) {
             int shard = wanted.getKey();
             ShardRow row = transaction.shards().get(shard);
@@ -122,8 +122,7 @@ public record GroupCommit(
                         requireNonNull(shards.get(record.id().shard())).onIdempotencyRecord(nowMicros));
         shards.values().forEach(shard -> shard.addTo(mutations, token));
         transaction.write(mutations);
-        // The schema is stored with the rows that need it, so that they stay readable if the catalog is down or
-        // restored.
+        // Stored with the rows that need it, so that they stay readable if the catalog is down or restored.
         if (schemaVersion > 1
                 && shards.keySet().stream()
                         .anyMatch(shard -> requireNonNull(transaction.shards().get(shard))
@@ -159,7 +158,7 @@ public record GroupCommit(
         Map<ShardWrites, Integer> allocations = new LinkedHashMap<>();
         for (Admitted write : admitted) {
             WriteSet set = write.handler().writeSet(cluster.schema());
-            for (List<Key> rows : List.of(set.rows(), set.inverses())) {
+            for (List<Key> rows : List.of(set.rows(), set.derivedRows())) {
                 for (Key key : rows) {
                     ShardWrites shard = shards.get(cluster.shardOf(key.id()));
                     if (shard == null) {
@@ -185,14 +184,16 @@ public record GroupCommit(
         }
         // A repair suggests that the tables were changed without the cache's knowledge.
         boolean repairing = writes.stream().anyMatch(call -> call.change() instanceof Write.Resend);
-        var batch = new WriteBatch(transaction, keys, ranked, repairing ? Map.of() : cachedLists);
+        var batch = new WriteBatch(transaction, keys, ranked, repairing ? Map.of() : cachedLists, delivered);
+        var markers = new ErasureMarkers(cluster, shards, batch);
         return new CommitContext(
                 cluster,
                 nowMicros,
                 shards,
                 batch,
                 new IdAllocator(transaction, nowMicros, cluster.shardCount(), allocations, keys),
-                new InverseWriter(cluster, nowMicros, shards, batch));
+                markers,
+                new DerivingWriter(cluster, nowMicros, shards, batch, markers));
     }
 
     private Set<GraphKey> lockedRows(Transaction transaction, LockedRows known, Set<Integer> shards) {

@@ -4,7 +4,6 @@ import dev.tao.protocol.Cluster;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.Outcome;
@@ -13,9 +12,7 @@ import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.write.Inverse;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
@@ -55,7 +52,7 @@ record ImportHandler(Write.Import write) implements WriteHandler {
         Row old = batch.live(key);
         Row current = old == null ? batch.latest(key) : old;
         if ((current != null && (!current.imported() || current.time() > write.time()))
-                || (key instanceof EdgeKey edge && commit.inverses().touchesErased(edge))) {
+                || (key instanceof EdgeKey edge && commit.markers().coverAnEndOf(edge))) {
             return skip(Outcome.SUPERSEDED, shard);
         }
         if (old != null && old.time() == write.time() && batch.data(key).equals(write.data())) {
@@ -63,28 +60,13 @@ record ImportHandler(Write.Import write) implements WriteHandler {
         }
         long version = shard.tick(commit.nextStamp(shard, List.of(key), minStamp));
         var row = new Row(false, true, write.time(), version, shard.shard(), write.data());
-        batch.put(shard, key, row);
         var result = new WriteResult(old == null ? Outcome.CREATED : Outcome.REPLACED, key, null, version);
-        Schema schema = commit.cluster().schema();
-        if (!(key instanceof EdgeKey edge && edge.typeIn(schema).hasInverse())) {
-            return Optional.of(WriteDecision.of(result));
-        }
-        Key inverse = key.inverse(schema);
-        return Optional.of(commit.inverses()
-                .send(
-                        shard,
-                        result.withInverse(Inverse.PENDING, 0),
-                        inverse == null ? List.of() : List.of(new KeyedRow(inverse, row)),
-                        false));
+        return Optional.of(commit.writer().writeImported(shard, key, row, result));
     }
 
-    /** The stored result has no row, so the inverse can be sent again only while the import's row is still current. */
     @Override
     public WriteDecision replay(CommitContext commit, ShardWrites shard, WriteResult stored) {
-        Row current = InverseWriter.needsReplay(shard, stored) ? commit.batch().latest(write.key()) : null;
-        return current != null && current.imported() && current.version() == stored.stamp()
-                ? commit.inverses().sendAgain(shard, stored, Map.of(write.key(), current))
-                : WriteDecision.of(stored);
+        return commit.writer().retry(shard, List.of(write.key()), stored);
     }
 
     private Optional<WriteDecision> skip(Outcome outcome, ShardWrites shard) {

@@ -2,9 +2,9 @@ package dev.tao.node.commit;
 
 import dev.tao.protocol.shard.Change;
 import dev.tao.protocol.shard.Gates;
-import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.write.OutboxMessage;
 import dev.tao.schema.SystemTypes;
 import dev.tao.sql.Mutations;
 import dev.tao.sql.OutboxEntry;
@@ -16,7 +16,7 @@ import java.util.List;
 final class ShardWrites {
     private final ShardRow locked;
     private final List<Change> changes = new ArrayList<>();
-    private final List<KeyedRow> outboxRows = new ArrayList<>();
+    private final List<OutboxMessage> outbox = new ArrayList<>();
     private long stamp;
     private long idTick;
     private long firstOutboxStamp;
@@ -66,11 +66,16 @@ final class ShardWrites {
         changes.add(change);
     }
 
-    void addToOutbox(KeyedRow inverse) {
-        if (outboxRows.isEmpty()) {
+    void addToOutbox(OutboxMessage message) {
+        if (outbox.isEmpty()) {
             firstOutboxStamp = stamp;
         }
-        outboxRows.add(inverse);
+        outbox.add(message);
+    }
+
+    /** Whether the outbox entry that this commit adds covers the write at a stamp. */
+    boolean addsToOutboxAt(long writeStamp) {
+        return !outbox.isEmpty() && writeStamp >= firstOutboxStamp;
     }
 
     /** A move learns of new request ids from the log, so even a commit that only records a refusal must add an entry. */
@@ -89,10 +94,10 @@ final class ShardWrites {
         if (!position.equals(locked.position())) {
             mutations.log().add(new LogEntry(shard(), locked.position(), position, changes));
         }
-        if (!outboxRows.isEmpty()) {
+        if (!outbox.isEmpty()) {
             mutations
                     .outboxEntries()
-                    .add(new OutboxEntry(new OutboxEntry.Id(shard(), stamp, token), firstOutboxStamp, outboxRows));
+                    .add(new OutboxEntry(new OutboxEntry.Id(shard(), stamp, token), firstOutboxStamp, outbox));
         }
     }
 }

@@ -1,16 +1,16 @@
 package dev.tao.node.commit;
 
+import dev.tao.node.derive.Derivations;
+import dev.tao.node.derive.RowChange;
 import dev.tao.protocol.Limits;
-import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.Condition;
+import dev.tao.protocol.write.DerivedRow;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.Schema;
 import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.write.Inverse;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -28,10 +28,12 @@ final class TransactionExecutor {
     private final long version;
     private final Iterator<Long> newIds;
 
-    /** The last state of each row written on this shard, inverses included. */
+    /** The last state of each row written on this shard. It includes derived rows, since later steps must see them. */
     private final Map<Key, Row> localRows = new LinkedHashMap<>();
 
-    private final Map<Key, Row> remoteInverses = new LinkedHashMap<>();
+    /** What the running step has derived. */
+    private final List<DerivedRow> derivedByStep = new ArrayList<>(0);
+
     private boolean refused;
 
     /** A row counts each time that it is written, because each step's result carries it. */
@@ -56,24 +58,25 @@ final class TransactionExecutor {
                         Outcome.CONDITION_FAILED, key, old == null ? null : old.withData(Blob.EMPTY), shard.stamp());
             }
         }
+        derivedByStep.clear();
         WriteResult result = step.apply(this);
         // Updates and changes of type can make rows larger than the request was.
-        return !refused && resultBytes > Limits.TRANSACTION_BYTES
-                ? refuse(Outcome.TRANSACTION_TOO_LARGE, result.key())
-                : result;
+        if (!refused && resultBytes > Limits.TRANSACTION_BYTES) {
+            return refuse(Outcome.TRANSACTION_TOO_LARGE, result.key());
+        }
+        return derivedByStep.isEmpty()
+                ? result
+                : result.withDerived(commit.writer().pending(derivedByStep));
     }
 
     boolean isRefused() {
         return refused;
     }
 
-    /** Adds one net change for each row to the batch, all at one stamp, and sends the inverses on other shards. */
+    /** Adds one net change for each row to the batch, all at one stamp. */
     WriteDecision commit(WriteResult result) {
         shard.tick(version);
-        localRows.forEach((key, row) -> commit.batch().put(shard, key, row));
-        List<KeyedRow> inverses = new ArrayList<>(remoteInverses.size());
-        remoteInverses.forEach((key, row) -> inverses.add(new KeyedRow(key, row)));
-        return commit.inverses().send(shard, result, inverses, true);
+        return commit.writer().write(shard, localRows, result);
     }
 
     Schema schema() {
@@ -121,19 +124,14 @@ final class TransactionExecutor {
     }
 
     private WriteResult write(Outcome outcome, Key key, Row row) {
+        var change = new RowChange(key, live(key), row);
         localRows.put(key, row);
-        Key inverse = key.inverse(schema());
-        if (inverse != null) {
-            (commit.cluster().shardOf(inverse.id()) == shard.shard() ? localRows : remoteInverses).put(inverse, row);
+        for (DerivedRow derived : Derivations.derive(change, schema())) {
+            derivedByStep.add(derived);
+            if (commit.cluster().shardOf(derived.key().id()) == shard.shard()) {
+                localRows.put(derived.key(), derived.row());
+            }
         }
-        boolean twoWay = key instanceof EdgeKey edge && edge.typeIn(schema()).hasInverse();
-        return new WriteResult(
-                outcome,
-                key,
-                row.deleted() ? null : row,
-                version,
-                twoWay ? Inverse.PENDING : Inverse.NONE,
-                0,
-                List.of());
+        return new WriteResult(outcome, key, row.deleted() ? null : row, version);
     }
 }

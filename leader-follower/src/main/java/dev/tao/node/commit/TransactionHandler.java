@@ -1,10 +1,8 @@
 package dev.tao.node.commit;
 
-import static java.util.Objects.requireNonNullElse;
-
+import dev.tao.node.derive.Derivations;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteResult;
@@ -13,11 +11,10 @@ import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.write.Inverse;
 import java.util.ArrayList;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /**
  * Runs steps in order at one stamp, and commits all of them or none. A write that is made alone is a transaction of one
@@ -32,7 +29,7 @@ record TransactionHandler(Write write, List<StepHandler> steps) implements Write
                         .flatMap(step -> step.rows().stream())
                         .distinct()
                         .toList();
-        return new WriteSet(rows, WriteSet.inversesOf(rows, schema), allocations(), false);
+        return new WriteSet(rows, Derivations.derivedKeys(rows, schema), allocations(), false);
     }
 
     @Override
@@ -72,28 +69,17 @@ record TransactionHandler(Write write, List<StepHandler> steps) implements Write
         return mapEchoedFields(result, fields -> Blob.EMPTY);
     }
 
-    /**
-     * Sends the inverses again as the first attempt made them, so that "done" is true of this reply too. The current rows
-     * will not do: they could be part of a later transaction, which must arrive whole.
-     */
     @Override
     public WriteDecision replay(CommitContext commit, ShardWrites shard, WriteResult stored) {
         WriteResult first = mapEchoedFields(stored, fields -> fields);
-        if (!InverseWriter.needsReplay(shard, first)) {
-            return WriteDecision.of(first);
-        }
-        Map<Key, Row> written = new LinkedHashMap<>();
-        Row tombstone = Row.tombstone(first.stamp(), shard.shard());
         List<WriteResult> results = first.stepsOrSelf();
-        for (int i = 0; i < steps.size(); i++) {
-            WriteResult result = results.get(i);
-            if (result.inverse() == Inverse.PENDING) {
-                // A change of type deleted the row that it names, and its result is about another.
-                written.put(steps.get(i).rows().get(0), tombstone);
-                written.put(result.key(), requireNonNullElse(result.row(), tombstone));
-            }
-        }
-        return commit.inverses().sendAgain(shard, first, written);
+        List<Key> pending = IntStream.range(0, results.size())
+                .filter(step -> results.get(step).inverse() == Inverse.PENDING)
+                .mapToObj(step -> steps.get(step).rows())
+                .flatMap(List::stream)
+                .distinct()
+                .toList();
+        return commit.writer().retry(shard, pending, first);
     }
 
     private List<Integer> allocations() {

@@ -3,6 +3,7 @@ package dev.tao.node.commit;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.node.cache.CachedList;
+import dev.tao.node.derive.RowChange;
 import dev.tao.protocol.shard.Change;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
@@ -10,6 +11,7 @@ import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.bytes.Blob;
+import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.Transaction;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** The rows and counts of the locked shards as the writes decided so far have left them. */
 final class WriteBatch {
     private final Transaction transaction;
+    private final List<OutboxEntry.Id> delivered;
     private final Map<Key, Transaction.Found> stored = new HashMap<>();
     private final Map<Key, Optional<Row>> tombstones = new HashMap<>();
     private final Map<ListKey, Long> storedCounts = new HashMap<>();
@@ -38,8 +41,15 @@ final class WriteBatch {
      *
      * @param keys every row that may be read or written
      * @param ranked those of them whose tombstone will matter
+     * @param delivered the outbox entries that this commit removes
      */
-    WriteBatch(Transaction transaction, Set<Key> keys, Set<Key> ranked, Map<ListKey, CachedList> cachedLists) {
+    WriteBatch(
+            Transaction transaction,
+            Set<Key> keys,
+            Set<Key> ranked,
+            Map<ListKey, CachedList> cachedLists,
+            List<OutboxEntry.Id> delivered) {
+        this.delivered = delivered;
         this.transaction = transaction;
         List<Key> unknown = new ArrayList<>();
         for (Key key : keys) {
@@ -117,8 +127,17 @@ final class WriteBatch {
         return lists.stream().filter(list -> counts.getOrDefault(list, found.getOrDefault(list, 0L)) > 0);
     }
 
-    /** Writes a row at its shard's current stamp. Every net change of every write passes here, with its old and new row. */
-    void put(ShardWrites shard, Key key, Row row) {
+    /** Whether the outbox messages of a shard's write at this stamp may still be on their way. */
+    boolean isUndelivered(ShardWrites shard, long stamp) {
+        return shard.addsToOutboxAt(stamp)
+                || transaction
+                        .outboxEntryAt(shard.shard(), stamp)
+                        .filter(entry -> !delivered.contains(entry))
+                        .isPresent();
+    }
+
+    /** Writes a row at its shard's current stamp, and returns the change for {@link DerivingWriter} to derive from. */
+    RowChange put(ShardWrites shard, Key key, Row row) {
         Row old = live(key);
         rows.put(key, row);
         long count = 0;
@@ -138,6 +157,7 @@ final class WriteBatch {
                         row,
                         old == null ? OptionalLong.empty() : OptionalLong.of(old.time()),
                         count));
+        return new RowChange(key, old, row);
     }
 
     void recount(ShardWrites shard, ListKey list) {
@@ -156,12 +176,12 @@ final class WriteBatch {
         bytes += more;
     }
 
-    /** About how much the batch has loaded and will write. */
+    /** Returns about how much the batch has loaded and will write. */
     long bytes() {
         return bytes;
     }
 
-    /** The counts that had to be read, as they were before the batch. */
+    /** Returns the counts that had to be read, as they were before the batch. */
     Map<ListKey, Long> countsRead() {
         return countsRead;
     }

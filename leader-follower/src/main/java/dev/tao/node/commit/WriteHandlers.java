@@ -16,7 +16,6 @@ import dev.tao.schema.ObjectType;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SystemTypes;
 import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.write.Inverse;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -41,7 +40,7 @@ final class WriteHandlers {
             case PURGE_TOMBSTONES ->
                 startJob(write, JobState.Kind.PURGE_TOMBSTONES, ((Write.PurgeTombstones) write).jobNumber(), cluster);
             // One job covers any number of losses, so its number is fixed.
-            case RESEND_ALL -> startJob(write, JobState.Kind.RESEND, 0, cluster);
+            case RESEND_ALL -> startJob(write, JobState.Kind.ANTI_ENTROPY, 0, cluster);
             case RESEND -> new ResendHandler(((Write.Resend) write).key());
             case RECOUNT -> new RecountHandler(((Write.Recount) write).list());
             case DELIVER -> new DeliverHandler((Write.Deliver) write);
@@ -205,10 +204,8 @@ final class WriteHandlers {
             if (data.size() > AssocType.BYTES_MAX) {
                 return transaction.refuse(Outcome.TOO_LARGE, write.target());
             }
-            WriteResult deleted = transaction.delete(write.key());
-            WriteResult stored = transaction.put(Outcome.REPLACED, write.target(), old.time(), data);
-            // The old type may have an inverse to delete although the new type has none.
-            return deleted.inverse() == Inverse.PENDING ? stored.withInverse(Inverse.PENDING, 0) : stored;
+            transaction.delete(write.key());
+            return transaction.put(Outcome.REPLACED, write.target(), old.time(), data);
         }
     }
 

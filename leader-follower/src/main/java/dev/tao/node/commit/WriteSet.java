@@ -1,12 +1,12 @@
 package dev.tao.node.commit;
 
+import dev.tao.node.derive.Derivations;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.write.Write;
 import dev.tao.schema.Schema;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -14,11 +14,11 @@ import java.util.stream.Stream;
  * What a write may touch, known before it is decided.
  *
  * @param rows the rows that it names, all on its own shard
- * @param inverses the inverses that it may write, each on the shard of its own id
+ * @param derivedRows the rows that it may derive, each on the shard of its own id
  * @param allocations the type of each object that it creates under a new id
  * @param comparesRanks whether it competes with the stored rows by rank, and so needs their tombstones and erasure markers
  */
-public record WriteSet(List<Key> rows, List<Key> inverses, List<Integer> allocations, boolean comparesRanks) {
+public record WriteSet(List<Key> rows, List<Key> derivedRows, List<Integer> allocations, boolean comparesRanks) {
     static final WriteSet EMPTY = new WriteSet(List.of(), List.of(), List.of(), false);
 
     public static WriteSet of(Write write, Cluster cluster) {
@@ -26,18 +26,7 @@ public record WriteSet(List<Key> rows, List<Key> inverses, List<Integer> allocat
     }
 
     static WriteSet ranked(Key row, Schema schema) {
-        return new WriteSet(List.of(row), inversesOf(List.of(row), schema), List.of(), true);
-    }
-
-    static List<Key> inversesOf(List<Key> rows, Schema schema) {
-        List<Key> inverses = new ArrayList<>(rows.size());
-        for (Key row : rows) {
-            Key inverse = row.inverse(schema);
-            if (inverse != null) {
-                inverses.add(inverse);
-            }
-        }
-        return inverses;
+        return new WriteSet(List.of(row), Derivations.derivedKeys(List.of(row), schema), List.of(), true);
     }
 
     /** Returns the types of the rows that it names or creates. */
@@ -45,9 +34,9 @@ public record WriteSet(List<Key> rows, List<Key> inverses, List<Integer> allocat
         return Stream.concat(rows.stream().map(Key::type), allocations.stream());
     }
 
-    /** Returns everything that the write may lock: its rows, their inverses, and the counts of their lists. */
+    /** Returns everything that the write may lock: its rows, their derived rows, and the counts of their lists. */
     Stream<GraphKey> locks() {
-        return Stream.concat(rows.stream(), inverses.stream())
+        return Stream.concat(rows.stream(), derivedRows.stream())
                 .flatMap(key -> key instanceof EdgeKey edge ? Stream.of(edge, edge.list()) : Stream.of(key));
     }
 }

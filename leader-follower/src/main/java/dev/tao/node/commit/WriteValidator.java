@@ -26,7 +26,7 @@ public final class WriteValidator {
                     throw new TaoException(
                             ErrorCode.FORBIDDEN, "only the cluster itself may write " + row.describe(schema));
                 }
-                // The outcome would depend on an inverse that may not have been backfilled yet.
+                // The outcome would depend on derived rows that may not have been backfilled yet.
                 schema.requireFilled(row.type());
             }
         }

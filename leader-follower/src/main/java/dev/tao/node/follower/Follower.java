@@ -9,6 +9,7 @@ import dev.tao.node.role.LeaderLinks;
 import dev.tao.node.role.Membership;
 import dev.tao.node.role.RepairTrigger;
 import dev.tao.node.role.Role;
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
@@ -71,7 +72,7 @@ public final class Follower implements Role {
                 subscriptions,
                 databases.hasReplicas() ? null : new StoreUpstream(databases, loop),
                 loop);
-        var alarm = new RepairTrigger(loop, this::apply);
+        var alarm = new RepairTrigger(loop, Timings.DEFAULT, this::apply);
         var cache = new GraphCache(
                 cluster,
                 cacheBytes,

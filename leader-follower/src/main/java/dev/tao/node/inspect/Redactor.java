@@ -1,6 +1,7 @@
 package dev.tao.node.inspect;
 
-import dev.tao.node.placement.Databases;
+import dev.tao.protocol.ClusterHolder;
+import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.job.ErasureRows;
 import dev.tao.protocol.shard.Change;
 import dev.tao.protocol.shard.Key;
@@ -17,24 +18,23 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes erased fields out of log entries and receipts on their way to a client. The stored ones stay whole, since caches
+ * Takes erased fields out of log entries and stored results on their way to a client. The stored ones stay whole, since caches
  * and moves replay the log.
  *
  * <p>A row is erased if a marker at least as new covers it or one of its ends, and it has since been replaced or deleted.
  * The second part means that the feed never leaves out a row's last change, so a consumer converges even if the job
  * spares the row.
  */
-public record Redactor(Databases databases) {
+public record Redactor(ClusterHolder cluster, ClusterReader reader) {
     /**
-     * Returns the page with its erased changes redacted, which clients skip. They are not removed, because a
+     * Yields the page with its erased changes redacted, which clients skip. They are not removed, because a
      * cursor may stand on one. It throws {@code unknown_type} if the page is of a newer schema.
      */
-    public CompletableFuture<LogPage> of(LogPage page) {
+    void redact(LogPage page, Callback<LogPage> done) {
         List<KeyedRow> puts = new ArrayList<>();
         for (LogEntry entry : page.entries()) {
             for (Change.OfRow change : entry.rowChanges()) {
@@ -43,52 +43,57 @@ public record Redactor(Databases databases) {
                 }
             }
         }
-        return erasedAmong(puts)
-                .thenApply(erased -> erased.isEmpty()
+        findErased(
+                puts,
+                done.mapping(erased -> erased.isEmpty()
                         ? page
                         : new LogPage(
                                 page.head(),
                                 page.entries().stream()
                                         .map(entry -> without(erased, entry))
-                                        .toList()));
+                                        .toList())));
     }
 
-    /** A retried write's result, with no fields in those of the given rows that are erased. */
-    public CompletableFuture<WriteResult> of(WriteResult result, List<KeyedRow> rows) {
-        return erasedAmong(rows)
-                .thenApply(erased ->
-                        result.map(step -> isIn(erased, step.key(), step.row()) ? step.withData(Blob.EMPTY) : step));
+    /** Yields a retried write's result, with no fields in those of the given rows that are erased. */
+    public void redact(WriteResult result, List<KeyedRow> rows, Callback<WriteResult> done) {
+        findErased(
+                rows,
+                done.mapping(erased ->
+                        result.map(step -> isIn(erased, step.key(), step.row()) ? step.withData(Blob.EMPTY) : step)));
     }
 
-    /** Gives them without their fields. */
-    private CompletableFuture<Set<KeyedRow>> erasedAmong(List<KeyedRow> rows) {
+    /** Yields the erased rows without their fields. */
+    private void findErased(List<KeyedRow> rows, Callback<Set<KeyedRow>> done) {
         Map<Key, List<Key>> markerKeys = new LinkedHashMap<>();
-        for (KeyedRow half : rows) {
-            if (Schema.isDeclared(half.key().type())) {
-                markerKeys.computeIfAbsent(
-                        half.key(),
-                        key -> ErasureRows.markersOver(databases.cluster().current(), key));
+        for (KeyedRow row : rows) {
+            if (Schema.isDeclared(row.key().type())) {
+                markerKeys.computeIfAbsent(row.key(), key -> ErasureRows.markersOver(cluster.current(), key));
             }
         }
         List<Key> wanted =
                 markerKeys.values().stream().flatMap(List::stream).distinct().toList();
-        return UncachedReads.fromEach(databases, wanted, Inspector::markers)
-                .thenCompose(markers -> changedAmong(rows.stream()
-                        .filter(half -> markerKeys.getOrDefault(half.key(), List.of()).stream()
-                                .anyMatch(key -> covers(markers.get(key), half.row())))
-                        .map(half -> bare(half.key(), half.row()))
-                        .toList()));
+        reader.byKey(
+                wanted,
+                Inspector::markers,
+                done.after(markers -> findChanged(
+                        rows.stream()
+                                .filter(row -> markerKeys.getOrDefault(row.key(), List.of()).stream()
+                                        .anyMatch(key -> covers(markers.get(key), row.row())))
+                                .map(row -> withoutFields(row.key(), row.row()))
+                                .toList(),
+                        done)));
     }
 
-    private CompletableFuture<Set<KeyedRow>> changedAmong(List<KeyedRow> rows) {
-        return UncachedReads.fromEach(
-                        databases, rows.stream().map(KeyedRow::key).distinct().toList(), Inspector::rowsWithoutFields)
-                .thenApply(present -> rows.stream()
-                        .filter(half -> !half.row().equals(present.get(half.key())))
-                        .collect(Collectors.toSet()));
+    private void findChanged(List<KeyedRow> rows, Callback<Set<KeyedRow>> done) {
+        reader.byKey(
+                rows.stream().map(KeyedRow::key).distinct().toList(),
+                Inspector::rowsWithoutFields,
+                done.mapping(present -> rows.stream()
+                        .filter(row -> !row.row().equals(present.get(row.key())))
+                        .collect(Collectors.toSet())));
     }
 
-    /** An import can be stored after the marker, until its inverse meets that. */
+    /** An import can be stored after the marker, until its inverse reaches the marker's shard and is deleted. */
     private static boolean covers(@Nullable Row marker, Row row) {
         return marker != null && (row.imported() || row.version() <= marker.version());
     }
@@ -106,10 +111,10 @@ public record Redactor(Databases databases) {
     }
 
     private static boolean isIn(Set<KeyedRow> erased, Key key, @Nullable Row row) {
-        return row != null && erased.contains(bare(key, row));
+        return row != null && erased.contains(withoutFields(key, row));
     }
 
-    private static KeyedRow bare(Key key, Row row) {
+    private static KeyedRow withoutFields(Key key, Row row) {
         return new KeyedRow(key, row.withData(Blob.EMPTY));
     }
 }

@@ -3,7 +3,8 @@ package dev.tao.node.inspect;
 import dev.tao.node.move.ShardRecovery;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.placement.ShardLocation;
-import dev.tao.protocol.async.Joins;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Callbacks;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.schema.TaoException;
@@ -22,7 +23,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -30,12 +30,13 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Puts the cluster's status together from a look at each database. One that cannot be read is reported, not fatal. */
+/** Builds the cluster's status from the state of each database. One that cannot be read is reported as such. Confined to the loop. */
 public final class StatusReport {
-    private record Look(
-            ClusterStatus.Database database, @Nullable DatabaseState databaseState) {}
+    /** A database's status, and its state unless it could not be read. */
+    private record Reading(
+            ClusterStatus.Database database, @Nullable DatabaseState state) {}
 
-    /** The oldest inverse in an outbox, and when it was first seen to be. */
+    /** The stamp of the oldest message in an outbox, and when it was first seen to be the oldest. */
     private record Waiting(long stamp, long sinceNanos) {}
 
     private final Databases databases;
@@ -43,56 +44,53 @@ public final class StatusReport {
     private final Supplier<Stream<Node>> knownNodes;
     private final Map<Store, Waiting> waiting = new HashMap<>();
 
-    /** {@code knownNodes} are listed while the catalog cannot be read or written. Confined to the loop. */
+    /** {@code knownNodes} are listed while the catalog cannot be read or written.  */
     public StatusReport(Databases databases, Loop loop, Supplier<Stream<Node>> knownNodes) {
         this.databases = databases;
         this.loop = loop;
         this.knownNodes = knownNodes;
     }
 
-    public CompletableFuture<ClusterStatus> gather() {
-        return Joins.all(databases.stores().stream().map(this::look).toList()).thenApplyAsync(this::combine, loop);
+    public void gather(Callback<ClusterStatus> done) {
+        Callbacks.all(databases.stores(), this::read, done.mapping(this::combine));
     }
 
-    private CompletableFuture<Look> look(Store store) {
-        return databases
-                .readState(store)
-                // In turn, since the second would wait for a frozen database far longer than the first.
-                .thenCompose(databaseState -> store.inspector()
-                        .pendingInverses()
-                        .thenApplyAsync(pending -> look(store, databaseState, pending), loop))
-                .exceptionally(failure -> new Look(
-                        new ClusterStatus.Database(
-                                store.name(),
-                                databases.shardsOf(store).boxed().toList(),
-                                0,
-                                0,
-                                0,
-                                TaoException.from(failure).getMessage()),
-                        null));
+    private void read(Store store, Callback<Reading> done) {
+        Callback<Reading> orUnreadable =
+                Callback.of(done::succeed, failure -> done.succeed(unreadable(store, failure)));
+        // In turn, since the second query would wait for a frozen database far longer than the first.
+        loop.when(
+                databases.readState(store),
+                orUnreadable.after(state -> loop.when(
+                        store.inspector().pendingInverses(),
+                        orUnreadable.mapping(pending -> reading(store, state, pending)))));
     }
 
-    private Look look(Store store, DatabaseState databaseState, Inspector.Backlog pending) {
-        Set<Long> alive = databaseState.nodes().stream().map(Node::id).collect(Collectors.toSet());
-        return new Look(
+    private Reading unreadable(Store store, TaoException failure) {
+        return new Reading(
+                new ClusterStatus.Database(
+                        store.name(), databases.shardsOf(store).boxed().toList(), 0, 0, 0, failure.getMessage()),
+                null);
+    }
+
+    private Reading reading(Store store, DatabaseState state, Inspector.Backlog pending) {
+        Set<Long> alive = state.nodes().stream().map(Node::id).collect(Collectors.toSet());
+        return new Reading(
                 new ClusterStatus.Database(
                         store.name(),
-                        databaseState.shards().stream().map(ShardRow::shard).toList(),
-                        (int) databaseState.shards().stream()
+                        state.shards().stream().map(ShardRow::shard).toList(),
+                        (int) state.shards().stream()
                                 .filter(row -> !alive.contains(row.owner()))
                                 .count(),
                         pending.inverses(),
                         pending.inverses() == 0
                                 ? 0
-                                : ageMs(
-                                        store,
-                                        pending.oldestStamp(),
-                                        Math.min(databaseState.clockMicros(), loop.wallMicros())),
+                                : ageMs(store, pending.oldestStamp(), Math.min(state.clockMicros(), loop.wallMicros())),
                         ""),
-                databaseState);
+                state);
     }
 
-    /** A stamp that is ahead of the clock tells no age, so it is at least as long as it has been seen to wait. */
+    /** A stamp may be ahead of the clock, so the age is at least the time for which the message has been seen to wait. */
     private long ageMs(Store store, long stamp, long clockMicros) {
         long now = loop.nanoTime();
         Waiting oldest =
@@ -100,26 +98,25 @@ public final class StatusReport {
         return Math.max((clockMicros - stamp) / 1000, TimeUnit.NANOSECONDS.toMillis(now - oldest.sinceNanos()));
     }
 
-    private ClusterStatus combine(List<Look> looks) {
+    private ClusterStatus combine(List<Reading> readings) {
         List<ShardLocation> shards = IntStream.range(0, databases.cluster().shardCount())
                 .mapToObj(databases::location)
                 .toList();
         Map<Long, List<Integer>> led = shards.stream()
-                .flatMap(seen -> seen.holder().stream())
+                .flatMap(location -> location.holder().stream())
                 .filter(copy -> copy.moveState().serves())
                 .map(ShardLocation.Copy::row)
                 .collect(Collectors.groupingBy(
                         ShardRow::owner, Collectors.mapping(ShardRow::shard, Collectors.toList())));
-        List<DatabaseState> databaseStates = looks.stream()
-                .flatMap(look -> Stream.ofNullable(look.databaseState()))
+        List<DatabaseState> states = readings.stream()
+                .flatMap(reading -> Stream.ofNullable(reading.state()))
                 .toList();
-        Map<String, Node> nodes =
-                byAddress(databaseStates.stream().flatMap(databaseState -> databaseState.nodes().stream()));
-        DatabaseState catalog = looks.get(0).databaseState();
+        Map<String, Node> nodes = byAddress(states.stream().flatMap(state -> state.nodes().stream()));
+        DatabaseState catalog = readings.get(0).state();
         // A leader whose heartbeat has lapsed may be alive and know why, as when its database is full.
         Map<String, Node> lastKnown = byAddress(Stream.concat(
-                databaseStates.stream()
-                        .flatMap(databaseState -> databaseState.heartbeats().stream())
+                states.stream()
+                        .flatMap(state -> state.heartbeats().stream())
                         .map(Heartbeat::node)
                         .filter(node -> led.containsKey(node.id())),
                 catalog == null || catalog.nodes().isEmpty() ? knownNodes.get() : Stream.empty()));
@@ -135,17 +132,17 @@ public final class StatusReport {
                                 node.region(),
                                 led.getOrDefault(node.id(), List.of())))
                         .toList(),
-                looks.stream().map(Look::database).toList(),
-                shards.stream().flatMap(seen -> moveOf(seen).stream()).toList(),
+                readings.stream().map(Reading::database).toList(),
+                shards.stream().flatMap(location -> moveOf(location).stream()).toList(),
                 shards.stream()
-                        .filter(seen -> databases.stores().stream().allMatch(databases::hasSeen))
-                        .flatMap(seen -> ShardRecovery.remedies(seen, false).stream())
+                        .filter(location -> databases.stores().stream().allMatch(databases::hasSeen))
+                        .flatMap(location -> ShardRecovery.remedies(location, false).stream())
                         .map(remedy -> remedy.trouble() + "; run tao recover")
                         .toList(),
                 lastKnown.values().stream().map(Node::id).toList());
     }
 
-    /** A node that was killed and started again leaves a heartbeat behind for a moment; the address is the later one's. */
+    /** A node that was killed and started again leaves a heartbeat behind for a moment; the later node is kept. */
     private static Map<String, Node> byAddress(Stream<Node> nodes) {
         return nodes.collect(Collectors.toMap(
                 node -> node.address() + " " + node.role(),
@@ -154,9 +151,9 @@ public final class StatusReport {
                 TreeMap::new));
     }
 
-    private static Optional<ClusterStatus.Move> moveOf(ShardLocation seen) {
-        return seen.holder()
-                .flatMap(holder -> seen.destinationOf(holder)
+    private static Optional<ClusterStatus.Move> moveOf(ShardLocation location) {
+        return location.holder()
+                .flatMap(holder -> location.destinationOf(holder)
                         .map(to -> describe(
                                 holder,
                                 to,
@@ -164,7 +161,7 @@ public final class StatusReport {
                                                 && to.moveState().isArriving()
                                         ? to.moveState()
                                         : MoveState.NONE))
-                        .or(() -> seen.rest().stream()
+                        .or(() -> location.rest().stream()
                                 .filter(copy -> !copy.moveState().isAtRest()
                                         && !copy.moveState().serves())
                                 .findFirst()
@@ -176,8 +173,8 @@ public final class StatusReport {
                                                 : copy.moveState()))));
     }
 
-    private static ClusterStatus.Move describe(ShardLocation.Copy from, ShardLocation.Copy to, MoveState worked) {
-        String stage = switch (worked.state()) {
+    private static ClusterStatus.Move describe(ShardLocation.Copy from, ShardLocation.Copy to, MoveState progress) {
+        String stage = switch (progress.state()) {
             case COPYING -> "copying";
             case VERIFYING -> "verifying";
             case VERIFIED -> "switching";
@@ -190,6 +187,6 @@ public final class StatusReport {
                 from.store().name(),
                 to.store().name(),
                 stage,
-                worked.progress().rows());
+                progress.progress().rows());
     }
 }

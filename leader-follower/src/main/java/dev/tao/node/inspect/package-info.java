@@ -1,4 +1,4 @@
-/** What {@code tao check} and {@code tao status} ask of a node. The checks run beside live traffic and take no locks. */
+/** Reads that bypass the caches, for {@code tao check}, {@code tao status}, exports, the change feed and jobs. They run beside live traffic and take no locks. */
 @NullMarked
 package dev.tao.node.inspect;
 

@@ -1,85 +1,79 @@
 package dev.tao.node.job;
 
-import dev.tao.node.inspect.UncachedReads;
+import dev.tao.node.derive.Derivations;
+import dev.tao.node.inspect.ClusterReader;
+import dev.tao.node.inspect.DerivedComparison;
+import dev.tao.protocol.ClusterHolder;
+import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.job.JobState;
 import dev.tao.protocol.read.ScanFilter;
-import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Gates;
-import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.shard.KeyedRow;
-import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.Write;
 import dev.tao.schema.Schema;
 import dev.tao.sql.ShardRow;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Makes edges and inverses agree after a database has lost commits. Whichever half was left outranks what the restored
- * shard has, and is sent again, so a write survives if either of its halves did.
+ * Makes derived rows agree with their sources after a database has lost commits. It compares every source with what is
+ * stored, and derives again where they differ. So an edge survives if either it or its inverse did.
  */
-record AntiEntropyJob(JobContext bench) {
+record AntiEntropyJob(ClusterHolder cluster, ClusterReader reader, ShardWalker walker, OutboxDrain outboxes) {
     /** More than other jobs take, since nearly all are only read. */
     private static final int STEP_ROWS = 1000;
 
     List<JobPhase> phases() {
         return List.of(
-                this::findEndedPurge,
-                // This also lands the inverses from the lost history that still wait for a commit.
-                bench.raising(job -> Gates.purge(0, 0, job.cutoff())),
+                new JobPhase("find_ended_purge", this::findEndedPurge),
+                // This also commits the deliveries from the lost history that are still queued.
+                new JobPhase("end_purge", walker.raising(job -> Gates.purge(0, 0, job.cutoff()))),
                 // Later writes are left to their outboxes, which deliver a transaction whole.
-                job -> bench.highestStamp().thenApply(stamp -> job.upTo(stamp).nextPhase()),
-                bench.raising(job -> Gates.NONE),
-                bench::drainOutboxes,
-                job -> resend(job, ScanFilter.Source.EDGES),
-                job -> resend(job, ScanFilter.Source.TOMBSTONES),
-                bench::drainOutboxes,
-                bench::drainOutboxes);
+                new JobPhase("fix_horizon", this::fixHorizon),
+                new JobPhase("pass_horizon", walker.raising(job -> Gates.NONE)),
+                new JobPhase("drain_to_horizon", outboxes),
+                new JobPhase("compare_edges", (job, done) -> compare(job, ScanFilter.Source.EDGES, done)),
+                new JobPhase("compare_tombstones", (job, done) -> compare(job, ScanFilter.Source.TOMBSTONES, done)),
+                new JobPhase("drain", outboxes),
+                new JobPhase("drain_again", outboxes));
     }
 
     /** A shard that was restored to the middle of a purge would refuse imports for ever. */
-    private CompletableFuture<JobState> findEndedPurge(JobState job) {
-        return bench.readStates().thenApply(databaseStates -> {
-            List<Gates> gates = databaseStates.stream()
-                    .flatMap(databaseState -> databaseState.shards().stream())
-                    .map(ShardRow::gates)
-                    .toList();
-            return job.cuttingOff(
-                            gates.stream().anyMatch(Gates::isPurging)
-                                    ? gates.stream()
-                                            .reduce(Gates.NONE, Gates::and)
-                                            .purgeEnded()
-                                    : 0)
-                    .nextPhase();
-        });
+    private void findEndedPurge(JobState job, Callback<StepResult> done) {
+        reader.shardRows(done.mapping(shards -> {
+            List<Gates> gates = shards.stream().map(ShardRow::gates).toList();
+            return StepResult.phaseEnded(job.withCutoff(
+                    gates.stream().anyMatch(Gates::isPurging)
+                            ? gates.stream().reduce(Gates.NONE, Gates::and).purgeEnded()
+                            : 0));
+        }));
     }
 
-    private CompletableFuture<JobState> resend(JobState job, ScanFilter.Source source) {
-        Schema schema = bench.schema();
-        return bench.walkInSteps(
+    private void fixHorizon(JobState job, Callback<StepResult> done) {
+        reader.highestStamp(done.mapping(stamp -> StepResult.phaseEnded(job.withHorizon(stamp))));
+    }
+
+    private void compare(JobState job, ScanFilter.Source table, Callback<StepResult> done) {
+        Schema schema = cluster.schema();
+        walker.scan(
                 job,
-                bench.cluster().shardCount() - 1,
-                ScanFilter.all(source, schema.twoWayTypes(), STEP_ROWS),
-                halves -> {
-                    Map<Key, KeyedRow> byInverse = new LinkedHashMap<>();
-                    halves.stream()
-                            .filter(half -> half.row().version() <= job.horizon())
-                            .forEach(half -> Optional.ofNullable(half.key().inverse(schema))
-                                    .ifPresent(inverse -> byInverse.put(inverse, half)));
-                    return bench.onLoop(UncachedReads.rows(bench.databases(), byInverse.keySet(), Long.MAX_VALUE))
-                            .thenApply(inverses -> byInverse.entrySet().stream()
-                                    .filter(pair -> beats(pair.getValue().row(), inverses.get(pair.getKey())))
-                                    .<Write>map(pair -> new Write.Resend(
-                                            (EdgeKey) pair.getValue().key()))
-                                    .toList());
-                });
+                walker.lastShard(),
+                ScanFilter.all(table, Derivations.types(derivation -> derivation.sourceTypes(schema)), STEP_ROWS),
+                (rows, planned) -> DerivedComparison.read(
+                        rows.stream()
+                                .filter(row -> row.row().version() <= job.horizon())
+                                .toList(),
+                        schema,
+                        reader,
+                        planned.mapping(AntiEntropyJob::repairs)),
+                done);
     }
 
-    private static boolean beats(Row half, @Nullable Row inverse) {
-        return inverse == null || half.outranks(inverse);
+    /** Where another row is the one to derive from, the scan of that row's shard does it. */
+    private static List<Write> repairs(List<DerivedComparison> comparisons) {
+        return comparisons.stream()
+                .filter(pair -> pair.repairSource().equals(Optional.of(pair.source())))
+                .<Write>map(pair -> new Write.Resend(pair.source().key()))
+                .distinct()
+                .toList();
     }
 }

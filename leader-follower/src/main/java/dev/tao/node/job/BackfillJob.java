@@ -1,43 +1,47 @@
 package dev.tao.node.job;
 
+import dev.tao.node.derive.Derivations;
+import dev.tao.node.role.SchemaManager;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.job.JobState;
 import dev.tao.protocol.read.ScanFilter;
-import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.write.Write;
-import dev.tao.schema.Schema;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 
 /**
- * Gives every edge and tombstone of a type the inverse that the type has just gained, and then opens the inverse type.
- * The gates come first: behind them, no leader can write an edge without knowing of its inverse.
+ * Fills a new derived type from the rows and tombstones that already exist, and then opens it. The gates are raised
+ * first, so that from then on no leader can write a source row without deriving from it.
  */
-record BackfillJob(JobContext bench) {
+record BackfillJob(ClusterHolder cluster, ShardWalker walker, OutboxDrain outboxes, SchemaManager schemas) {
     List<JobPhase> phases() {
         return List.of(
-                bench.raising(job -> Gates.schema(bench.schema().version())),
-                job -> resend(job, ScanFilter.Source.EDGES),
-                job -> resend(job, ScanFilter.Source.TOMBSTONES),
-                bench::drainOutboxes,
-                bench::drainOutboxes,
-                this::open);
+                new JobPhase(
+                        "raise_schema",
+                        walker.raising(job -> Gates.schema(cluster.schema().version()))),
+                new JobPhase("send_edges", (job, done) -> send(job, ScanFilter.Source.EDGES, done)),
+                new JobPhase("send_tombstones", (job, done) -> send(job, ScanFilter.Source.TOMBSTONES, done)),
+                new JobPhase("drain", outboxes),
+                new JobPhase("drain_again", outboxes),
+                new JobPhase("open_type", this::openType));
     }
 
-    private CompletableFuture<JobState> resend(JobState job, ScanFilter.Source source) {
-        int populated = bench.schema().assocType(job.subject().type()).inverse();
-        return bench.walk(
+    private void send(JobState job, ScanFilter.Source table, Callback<StepResult> done) {
+        List<Integer> sources = Derivations.types(
+                derivation -> derivation.sourceTypesOf(job.subject().type(), cluster.schema()));
+        walker.scan(
                 job,
-                bench.cluster().shardCount() - 1,
-                ScanFilter.all(source, populated, JobContext.STEP_ROWS),
-                edge -> Optional.of(new Write.Resend((EdgeKey) edge.key())));
+                walker.lastShard(),
+                ScanFilter.all(table, sources, ShardWalker.STEP_ROWS),
+                (rows, planned) -> planned.succeed(rows.stream()
+                        .<Write>map(row -> new Write.Resend(row.key()))
+                        .toList()),
+                done);
     }
 
-    private CompletableFuture<JobState> open(JobState job) {
-        var opened = new CompletableFuture<Schema>();
-        bench.schemas().update(schema -> schema.filled(job.subject().type()), Callback.completing(opened));
-        return opened.thenApply(schema -> job.nextPhase());
+    private void openType(JobState job, Callback<StepResult> done) {
+        schemas.update(
+                schema -> schema.filled(job.subject().type()), done.mapping(opened -> StepResult.phaseEnded(job)));
     }
 }

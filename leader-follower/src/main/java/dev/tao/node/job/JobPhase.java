@@ -1,9 +1,11 @@
 package dev.tao.node.job;
 
+import dev.tao.protocol.async.Callbacks;
 import dev.tao.protocol.job.JobState;
-import java.util.concurrent.CompletableFuture;
 
-/** A part of a job. A step gives the state to store; the same state again means that it is waiting for something. */
-interface JobPhase {
-    CompletableFuture<JobState> step(JobState job);
-}
+/**
+ * One phase of a job. Its steps must be safe to repeat, even much later.
+ *
+ * @param name what a job's row stores, so a released name must never change
+ */
+record JobPhase(String name, Callbacks.Step<JobState, StepResult> step) {}

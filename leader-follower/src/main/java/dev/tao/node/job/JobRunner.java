@@ -1,196 +1,283 @@
 package dev.tao.node.job;
 
+import dev.tao.node.placement.Databases;
+import dev.tao.node.role.SchemaManager;
+import dev.tao.node.role.WriteRouter;
+import dev.tao.node.timing.Timing;
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.async.Periodic;
 import dev.tao.protocol.job.JobState;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
+import dev.tao.protocol.read.EdgeCursor;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.wire.NodeProblem;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SystemTypes;
 import dev.tao.schema.TaoException;
+import dev.tao.schema.bytes.MalformedException;
 import dev.tao.sql.Store;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
+import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Runs the jobs of the shards that a leader leads, one step at a time: each shard's oldest job, and the shards in turn.
- * It rests at least as long as it works, so a job slows down as the cluster does.
+ * It rests at least as long as it works, so a job slows down as the cluster does. A job that only a later release
+ * understands is passed over, and reported.
  */
 public final class JobRunner {
     private static final Logger LOG = LoggerFactory.getLogger(JobRunner.class);
-    private static final long IDLE_MS = 100;
-    private static final long RETRY_MS = 500;
-    private static final long REST_MS_MAX = 2000;
     private static final int FAILURES_PER_WARNING = 20;
-    static final Window OLDEST = new Window(Long.MAX_VALUE, Long.MIN_VALUE, true, null, 0, 1);
 
-    /** Filling an inverse is this shard's job. */
+    /** The shard whose queue takes the backfills. */
     private static final int FIRST_SHARD = 0;
 
-    private final JobContext bench;
+    /**
+     * A job as it was read from its queue.
+     *
+     * @param phases its present phase and those that follow
+     * @param newTime if present, the job goes to the back of its queue after this step
+     */
+    private record QueuedJob(EdgeKey key, long version, JobState state, List<JobPhase> phases, OptionalLong newTime) {}
+
+    private final Databases databases;
+    private final Loop loop;
+    private final Timings timings;
+    private final SchemaManager schemas;
+    private final WriteRouter leaders;
     private final IntPredicate leads;
+    private final JobPlans plans;
 
     /** Shards that may have a job, in the order of their turns. */
-    private final Set<Integer> suspects = new LinkedHashSet<>();
+    private final Set<Integer> candidates = new LinkedHashSet<>();
 
-    private final Set<Integer> inversesQueued = new HashSet<>();
+    private final Set<Integer> shardsWithUnknownJobs = new TreeSet<>();
+    private final Set<Integer> backfillsQueued = new HashSet<>();
     private long failuresInARow;
 
-    public JobRunner(JobContext bench, IntPredicate leads) {
-        this.bench = bench;
+    public JobRunner(
+            Databases databases,
+            Loop loop,
+            Timings timings,
+            SchemaManager schemas,
+            WriteRouter leaders,
+            IntPredicate leads) {
+        this.databases = databases;
+        this.loop = loop;
+        this.timings = timings;
+        this.schemas = schemas;
+        this.leaders = leaders;
         this.leads = leads;
+        this.plans = new JobPlans(databases, loop, schemas, leaders);
     }
 
     public void start() {
-        new MarkerExpiry(bench, leads).start();
-        idle();
+        new MarkerExpiry(databases, loop, timings, leaders, leads).start();
+        new Periodic(loop, this::runRound).startAfter(timings.ms(Timing.JOB_IDLE));
     }
 
-    private void idle() {
-        bench.loop().schedule(IDLE_MS, this::turn);
-    }
-
-    /** Sees from the log when to look for work, so that an idle cluster is not polled. */
+    /** Learns from the log when to look for work, so that an idle cluster is not polled. */
     public void notice(LogEntry entry) {
         boolean takenOver = entry.position().epoch() != entry.previous().epoch();
         if (takenOver
                 || entry.rowChanges().stream().anyMatch(change -> change.key().type() == SystemTypes.JOBS)) {
-            suspects.add(entry.shard());
+            candidates.add(entry.shard());
         }
         if (takenOver && entry.shard() == FIRST_SHARD) {
             // A restore may have lost the jobs that were queued.
-            inversesQueued.clear();
+            backfillsQueued.clear();
         }
     }
 
-    private void turn() {
-        suspects.removeIf(shard -> !leads.test(shard));
-        queueInverses();
-        if (suspects.isEmpty()) {
-            idle();
+    public Optional<NodeProblem> problem() {
+        return shardsWithUnknownJobs.stream()
+                .filter(leads::test)
+                .findFirst()
+                .map(shard -> new NodeProblem(
+                        NodeProblem.JOB,
+                        "",
+                        "",
+                        "a job on shard " + shard + " waits for a newer tao than its leader; upgrade tao"));
+    }
+
+    /** Returns the window of the one oldest edge of a list, or of the one that follows a cursor. */
+    static Window oldestAfter(@Nullable EdgeCursor cursor) {
+        return new Window(Long.MAX_VALUE, Long.MIN_VALUE, true, cursor, 0, 1);
+    }
+
+    private void runRound(Periodic.Round round) {
+        candidates.removeIf(shard -> !leads.test(shard));
+        queueBackfills();
+        if (candidates.isEmpty()) {
+            round.repeatAfter(timings.ms(Timing.JOB_IDLE));
             return;
         }
-        Store store = bench.databases().storeOf(suspects.iterator().next());
-        List<Integer> shards = suspects.stream()
-                .filter(shard -> bench.databases().storeOf(shard).equals(store))
+        Store store = databases.storeOf(candidates.iterator().next());
+        List<Integer> shards = candidates.stream()
+                .filter(shard -> databases.storeOf(shard).equals(store))
                 .toList();
-        shards.forEach(suspects::remove);
-        long beganNanos = bench.loop().nanoTime();
-        bench.loop().when(runOne(store, shards), moved -> rest(moved, beganNanos), failure -> retry(shards, failure));
+        shards.forEach(candidates::remove);
+        long beganNanos = loop.nanoTime();
+        stepOneOf(
+                store,
+                shards,
+                Callback.of(
+                        advanced -> {
+                            failuresInARow = 0;
+                            long workedMs = TimeUnit.NANOSECONDS.toMillis(loop.nanoTime() - beganNanos);
+                            round.repeatAfter(
+                                    advanced
+                                            ? Math.min(timings.ms(Timing.JOB_REST_MAX), workedMs)
+                                            : timings.ms(Timing.JOB_IDLE));
+                        },
+                        failure -> {
+                            onFailure(shards, failure);
+                            round.repeatAfter(timings.ms(Timing.JOB_RETRY));
+                        }));
     }
 
-    private void rest(boolean moved, long beganNanos) {
-        failuresInARow = 0;
-        long workedMs = TimeUnit.NANOSECONDS.toMillis(bench.loop().nanoTime() - beganNanos);
-        bench.loop().schedule(moved ? Math.min(REST_MS_MAX, workedMs) : IDLE_MS, this::turn);
-    }
-
-    private void retry(List<Integer> shards, TaoException failure) {
-        // A change of leader fails a few steps, and is no news.
+    private void onFailure(List<Integer> shards, TaoException failure) {
+        // Every change of leader fails a few steps.
         if (++failuresInARow % FAILURES_PER_WARNING == 0) {
             LOG.warn("jobs are held up, and will be tried again: {}", failure.getMessage());
         }
         // The shard that failed goes last, so that it does not hold up the others.
-        shards.stream().skip(1).forEach(suspects::add);
-        suspects.add(shards.get(0));
-        bench.loop().schedule(RETRY_MS, this::turn);
+        shards.stream().skip(1).forEach(candidates::add);
+        candidates.add(shards.get(0));
     }
 
-    /** Gives whether anything moved. */
-    private CompletableFuture<Boolean> runOne(Store store, List<Integer> shards) {
-        return bench.onLoop(store.inspector()
-                        .counts(shards.stream().map(JobRunner::queueOf).toList()))
-                .thenCompose(counts -> {
+    /** Takes a step on the first of these shards that has a job. Yields false if that job is only waiting. */
+    private void stepOneOf(Store store, List<Integer> shards, Callback<Boolean> done) {
+        loop.when(
+                store.inspector().counts(shards.stream().map(JobRunner::queueOf).toList()), done.after(counts -> {
                     List<Integer> busy = shards.stream()
                             .filter(shard -> counts.getOrDefault(queueOf(shard), 0L) > 0)
                             .toList();
+                    shardsWithUnknownJobs.removeIf(shard -> shards.contains(shard) && !busy.contains(shard));
                     if (busy.isEmpty()) {
-                        return CompletableFuture.completedFuture(true);
+                        done.succeed(true);
+                        return;
                     }
-                    busy.stream().skip(1).forEach(suspects::add);
-                    int shard = busy.get(0);
-                    suspects.add(shard);
-                    return bench.onLoop(store.read(new Read.Range(queueOf(shard), OLDEST)))
-                            .thenCompose(queue -> withItsSchema().thenCompose(schema -> step(shard, queue)));
-                });
+                    busy.stream().skip(1).forEach(candidates::add);
+                    stepOldestKnownJob(store, busy.get(0), null, done);
+                }));
     }
 
-    /** A job must know every type that has rows, which a schema from half a second ago may not. */
-    private CompletableFuture<Schema> withItsSchema() {
-        var known = new CompletableFuture<Schema>();
-        bench.schemas().refresh(Callback.completing(known));
-        return known;
-    }
-
-    private CompletableFuture<Boolean> step(int shard, Snapshot snapshot) {
-        var queue = (Answer.Edges) snapshot.answer();
-        if (queue.edges().isEmpty()) {
-            return CompletableFuture.completedFuture(false);
-        }
-        Edge row = queue.edges().get(0);
-        var key = new EdgeKey(shard, SystemTypes.JOBS, row.id2());
-        JobState stored = JobState.of(bench.schema(), row.data());
-        JobState job = stored.horizon() == 0 ? stored.upTo(row.version()) : stored;
-        List<JobPhase> phases = switch (job.kind()) {
-            case ERASE -> new EraseJob(bench).phases();
-            case FILL_INVERSE -> new BackfillJob(bench).phases();
-            case PURGE_TOMBSTONES -> new PurgeJob(bench).phases();
-            case DROP_MARKERS -> new PurgeJob(bench).phasesForMarkers();
-            case RESEND -> new AntiEntropyJob(bench).phases();
-        };
-        // Only one runner's step counts, should a deposed leader be at it too.
-        var unchanged = new Condition(row.version(), null);
-        // Erasures do not wait behind a long job of an operator's, which goes to the back after each step.
-        OptionalLong place = job.kind() != JobState.Kind.ERASE && queue.more()
-                ? OptionalLong.of(snapshot.position().stamp() / 1000 + 1)
-                : OptionalLong.empty();
-        return phases.get(job.phase()).step(job).thenCompose(next -> {
-            boolean moved = !next.equals(job);
-            if (!moved && place.isEmpty()) {
-                return CompletableFuture.completedFuture(false);
+    private void stepOldestKnownJob(Store store, int shard, @Nullable EdgeCursor after, Callback<Boolean> done) {
+        loop.when(store.read(new Read.Range(queueOf(shard), oldestAfter(after))), done.after(snapshot -> {
+            var queue = (Answer.Edges) snapshot.answer();
+            if (queue.edges().isEmpty()) {
+                done.succeed(true);
+                return;
             }
-            Write save = next.phase() == phases.size()
-                    ? finish(key, next, unchanged)
-                    : Write.JobSteps.of(next.put(bench.schema(), key, place, unchanged));
-            return bench.write(save, 0).thenApply(saved -> moved);
-        });
+            Edge row = queue.edges().get(0);
+            Optional<JobState> known = decodeIfKnown(row);
+            if (known.isEmpty()) {
+                shardsWithUnknownJobs.add(shard);
+                stepOldestKnownJob(store, shard, new EdgeCursor(row.time(), row.id2()), done);
+                return;
+            }
+            candidates.add(shard);
+            JobState state = known.get();
+            // A long job goes to the back after each step, so that erasures do not wait behind it.
+            OptionalLong newTime = state.kind() != JobState.Kind.ERASE && queue.more()
+                    ? OptionalLong.of(snapshot.position().stamp() / 1000 + 1)
+                    : OptionalLong.empty();
+            var job = new QueuedJob(
+                    new EdgeKey(shard, SystemTypes.JOBS, row.id2()),
+                    row.version(),
+                    state,
+                    plans.remaining(state),
+                    newTime);
+            // A job must know every type that has rows, which a schema from half a second ago may not.
+            schemas.refresh(done.after(schema -> step(job, done)));
+        }));
     }
 
-    private Write finish(EdgeKey key, JobState job, Condition unchanged) {
-        var finished = new EdgeKey(key.id(), SystemTypes.FINISHED_JOBS, key.id2());
-        return new Write.JobSteps(List.of(
-                new Write.Delete(key, unchanged),
-                job.finished().put(bench.schema(), finished, OptionalLong.empty(), Condition.NONE)));
+    private Optional<JobState> decodeIfKnown(Edge row) {
+        try {
+            return Optional.of(JobState.of(schema(), row.data()))
+                    .filter(job -> !plans.remaining(job).isEmpty());
+        } catch (MalformedException e) {
+            // Otherwise one row would stop every leader that takes its shard.
+            return Optional.empty();
+        }
     }
 
-    /** The schema itself says that an inverse needs filling, so no crash can leave one without its job. */
-    private void queueInverses() {
-        for (int type : bench.schema().filling()) {
-            if (leads.test(FIRST_SHARD) && inversesQueued.add(type)) {
+    private void step(QueuedJob job, Callback<Boolean> done) {
+        JobPhase phase = job.phases().get(0);
+        JobState named = job.state().progress().phase().isEmpty() ? job.state().atStartOf(phase.name()) : job.state();
+        JobState before = named.horizon() == 0 ? named.withHorizon(job.version()) : named;
+        try {
+            phase.step()
+                    .run(
+                            before,
+                            done.after(result ->
+                                    save(job, result, !result.equals(StepResult.phaseContinues(before)), done)));
+        } catch (TaoException refusal) {
+            // The job names a type that the catalog has lost in a restore, and that another node may yet put back.
+            done.fail(refusal);
+        }
+    }
+
+    private void save(QueuedJob job, StepResult result, boolean advanced, Callback<Boolean> done) {
+        if (!advanced && job.newTime().isEmpty()) {
+            done.succeed(false);
+            return;
+        }
+        // If a deposed leader is taking the same step, only one of the two is stored.
+        var unchanged = new Condition(job.version(), null);
+        Write write;
+        if (result.endsPhase() && job.phases().size() == 1) {
+            var finished = new EdgeKey(
+                    job.key().id(), SystemTypes.FINISHED_JOBS, job.key().id2());
+            write = Write.JobSteps.of(
+                    new Write.Delete(job.key(), unchanged),
+                    result.job().finished().put(schema(), finished, OptionalLong.empty(), Condition.NONE));
+        } else {
+            JobState next = result.endsPhase()
+                    ? result.job().atStartOf(job.phases().get(1).name())
+                    : result.job();
+            write = Write.JobSteps.of(next.put(schema(), job.key(), job.newTime(), unchanged));
+        }
+        leaders.route(new WriteRequest(null, write), done.mapping(saved -> advanced));
+    }
+
+    /** The schema itself says which types need filling, so no crash can leave one without its job. */
+    private void queueBackfills() {
+        for (int type : schema().filling()) {
+            if (leads.test(FIRST_SHARD) && backfillsQueued.add(type)) {
+                var key = new EdgeKey(FIRST_SHARD, SystemTypes.JOBS, type);
                 Write job = Write.JobSteps.of(JobState.backfilling(type)
-                        .put(
-                                bench.schema(),
-                                new EdgeKey(FIRST_SHARD, SystemTypes.JOBS, type),
-                                OptionalLong.empty(),
-                                new Condition(null, false)));
-                bench.loop().when(bench.write(job, 0), queued -> {}, failure -> inversesQueued.remove(type));
+                        .put(schema(), key, OptionalLong.empty(), new Condition(null, false)));
+                leaders.route(
+                        new WriteRequest(null, job),
+                        Callback.of(queued -> {}, failure -> backfillsQueued.remove(type)));
             }
         }
+    }
+
+    private Schema schema() {
+        return databases.cluster().schema();
     }
 
     private static ListKey queueOf(int shard) {

@@ -1,6 +1,13 @@
 package dev.tao.node.job;
 
-import dev.tao.protocol.async.Joins;
+import dev.tao.node.inspect.ClusterReader;
+import dev.tao.node.placement.Databases;
+import dev.tao.node.role.WriteRouter;
+import dev.tao.node.timing.Timing;
+import dev.tao.node.timing.Timings;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.async.Periodic;
 import dev.tao.protocol.job.JobState;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
@@ -9,6 +16,7 @@ import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SystemTypes;
@@ -18,23 +26,23 @@ import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.sql.Inspector;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.IntPredicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Has the markers that a purge left deleted, once no shard has a log entry or a receipt from before the purge. Until then
- * they hide erased fields. It looks at what is stored and at no clock, so late trimming only keeps them longer.
+ * Queues the deletion of the markers that a purge left, once no shard has a log entry or an idempotency record from before
+ * the purge. Until then the markers hide erased fields. It goes by what is stored and by no clock, so late trimming only
+ * keeps them longer.
  *
- * <p>A receipt has no stamp, only an expiry, which is never raised. So the last expiry at any look after the purge bounds
- * those of all receipts from before it. The purge's record keeps the least such bound.
+ * <p>An idempotency record has no stamp, only an expiry, which is never raised. So the last expiry seen at any time after
+ * the purge bounds those of all the records from before it. The purge's row keeps the least such bound.
  */
-record MarkerExpiry(JobContext bench, IntPredicate leads) {
+record MarkerExpiry(Databases databases, Loop loop, Timings timings, WriteRouter leaders, IntPredicate leads) {
     private static final Logger LOG = LoggerFactory.getLogger(MarkerExpiry.class);
-    private static final long PAUSE_MS = 10_000;
     private static final int SHARD = 0;
 
+    /** Returns the write that records a purge whose markers remain. */
     static Write recordOf(JobState purge) {
         return Write.JobSteps.of(new Write.Put(
                 new EdgeKey(SHARD, SystemTypes.PURGES, purge.horizon()),
@@ -44,55 +52,60 @@ record MarkerExpiry(JobContext bench, IntPredicate leads) {
     }
 
     void start() {
-        bench.loop().schedule(PAUSE_MS, () -> {
-            if (!leads.test(SHARD)) {
-                start();
+        long pauseMs = timings.ms(Timing.MARKER_EXPIRY_POLL);
+        new Periodic(
+                        loop,
+                        round -> checkOldestPurge(Callback.of(wrote -> round.repeatAfter(pauseMs), failure -> {
+                            LOG.debug("purged markers were not checked: {}", failure.getMessage());
+                            round.repeatAfter(pauseMs);
+                        })))
+                .startAfter(pauseMs);
+    }
+
+    /** Yields whether it wrote anything. */
+    private void checkOldestPurge(Callback<Boolean> done) {
+        if (!leads.test(SHARD)) {
+            done.succeed(false);
+            return;
+        }
+        var oldest = new Read.Range(new ListKey(SHARD, SystemTypes.PURGES), JobRunner.oldestAfter(null));
+        loop.when(databases.storeOf(SHARD).read(oldest), done.after(found -> {
+            List<Edge> purges = ((Answer.Edges) found.answer()).edges();
+            if (purges.isEmpty()) {
+                done.succeed(false);
                 return;
             }
-            bench.loop().when(lookAtOldest(), wrote -> start(), failure -> {
-                LOG.debug("purged markers were not looked at: {}", failure.getMessage());
-                start();
-            });
-        });
+            new ClusterReader(databases, loop)
+                    .fromEveryShard(
+                            store -> store.inspector().retention(),
+                            Inspector.Retention::shards,
+                            done.after(retained -> advance(purges.get(0), retained, done)));
+        }));
     }
 
-    private CompletableFuture<Boolean> lookAtOldest() {
-        var oldest = new Read.Range(new ListKey(SHARD, SystemTypes.PURGES), JobRunner.OLDEST);
-        return bench.onLoop(bench.databases().storeOf(SHARD).read(oldest)).thenCompose(found -> {
-            List<Edge> purges = ((Answer.Edges) found.answer()).edges();
-            return purges.isEmpty() ? CompletableFuture.completedFuture(false) : advance(purges.get(0));
-        });
-    }
-
-    private CompletableFuture<Boolean> advance(Edge purge) {
-        return bench.onLoop(Joins.all(bench.databases().stores().stream()
-                        .map(store -> store.inspector().retention())
-                        .toList()))
-                .thenCompose(databases -> {
-                    bench.databases()
-                            .requireEveryShard(databases.stream()
-                                    .flatMap(kept -> kept.shards().stream())
-                                    .mapToInt(shard -> shard));
-                    long stored = boundOf(purge);
-                    long bound = Math.min(
-                            stored,
-                            databases.stream()
-                                    .mapToLong(Inspector.Retention::lastExpiry)
-                                    .max()
-                                    .orElseThrow());
-                    boolean due = databases.stream()
-                            .allMatch(kept -> kept.oldestStamp() > purge.time() && kept.firstExpiry() > bound);
-                    return due || bound < stored
-                            ? bench.write(due ? jobFor(purge.id2()) : withBound(purge, bound), 0)
-                                    .thenApply(written -> true)
-                            : CompletableFuture.completedFuture(false);
-                });
+    private void advance(Edge purge, List<Inspector.Retention> retained, Callback<Boolean> done) {
+        long stored = boundOf(purge);
+        long bound = Math.min(
+                stored,
+                retained.stream()
+                        .mapToLong(Inspector.Retention::lastExpiry)
+                        .max()
+                        .orElseThrow());
+        boolean due =
+                retained.stream().allMatch(kept -> kept.oldestStamp() > purge.time() && kept.firstExpiry() > bound);
+        if (due || bound < stored) {
+            leaders.route(
+                    new WriteRequest(null, due ? jobFor(purge.id2()) : withBound(purge, bound)),
+                    done.mapping(written -> true));
+        } else {
+            done.succeed(false);
+        }
     }
 
     private long boundOf(Edge purge) {
         return purge.data().size() == 0
                 ? Long.MAX_VALUE
-                : new ByteReader(FieldCodec.decode(bench.schema().type(SystemTypes.PURGES), purge.data())
+                : new ByteReader(FieldCodec.decode(databases.cluster().schema().type(SystemTypes.PURGES), purge.data())
                                 .getBytes(SystemTypes.DATA))
                         .i64();
     }
@@ -102,16 +115,16 @@ record MarkerExpiry(JobContext bench, IntPredicate leads) {
         return Write.JobSteps.of(new Write.Put(
                 new EdgeKey(SHARD, SystemTypes.PURGES, purge.id2()),
                 OptionalLong.empty(),
-                FieldCodec.encode(bench.schema().type(SystemTypes.PURGES), fields),
+                FieldCodec.encode(databases.cluster().schema().type(SystemTypes.PURGES), fields),
                 new Condition(purge.version(), null)));
     }
 
     private Write jobFor(long horizon) {
         return new Write.JobSteps(List.of(
                 JobState.start(JobState.Kind.DROP_MARKERS)
-                        .upTo(horizon)
+                        .withHorizon(horizon)
                         .put(
-                                bench.schema(),
+                                databases.cluster().schema(),
                                 new EdgeKey(SHARD, SystemTypes.JOBS, horizon),
                                 OptionalLong.empty(),
                                 Condition.NONE),

@@ -1,96 +1,77 @@
 package dev.tao.node.job;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.tao.node.inspect.ClusterReader;
+import dev.tao.node.role.WriteRouter;
 import dev.tao.protocol.Limits;
-import dev.tao.protocol.async.Joins;
+import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.job.JobState;
-import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.shard.Gates;
-import dev.tao.protocol.shard.ScanCursor;
-import dev.tao.sql.ShardRow;
-import dev.tao.sql.Store;
+import dev.tao.protocol.write.WriteRequest;
+import dev.tao.sql.DatabaseState;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.BiFunction;
 
 /**
- * Deletes the tombstones that there were when it began. While only one half's tombstone is gone, an import could revive
- * that half alone, so every shard refuses imports from before the first is deleted until after the last. The markers of
- * erasures are left to {@link MarkerExpiry}.
+ * Deletes the tombstones that existed when it began. While an edge's tombstone is gone and its inverse's is not, an import
+ * could revive one direction alone. So every shard refuses imports from before the first is deleted until after the last.
+ * The markers of erasures are left to {@link MarkerExpiry}.
  */
-record PurgeJob(JobContext bench) {
-    private static final int STEP_SHARDS = 32;
-
+record PurgeJob(ClusterReader reader, ShardWalker walker, OutboxDrain outboxes, WriteRouter leaders) {
     List<JobPhase> phases() {
         return List.of(
-                this::awaitImports,
-                bench.raising(job -> Gates.purge(job.horizon(), 0, 0)),
-                bench::drainOutboxes,
-                bench::drainOutboxes,
-                // Until now an old half could be sent anew, by a retry or an import, and a copy of it may still arrive.
-                job -> bench.highestStamp()
-                        .thenApply(stamp -> job.cuttingOff(stamp).nextPhase()),
-                // Once every clock is past the cutoff and the outboxes are drained, whatever is stamped before it is a
-                // copy.
-                bench.raising(job -> Gates.NONE),
-                bench::drainOutboxes,
-                bench.raising(job -> Gates.purge(0, job.cutoff(), 0)),
-                job -> sweep(job, (store, at) -> store.purge(at.shard(), at.after(), job.horizon())),
-                this::leaveMarkersToExpire,
-                bench.raising(job -> Gates.purge(0, 0, job.horizon())));
+                new JobPhase("await_imports", this::awaitImports),
+                new JobPhase("begin_purge", walker.raising(job -> Gates.purge(job.horizon(), 0, 0))),
+                new JobPhase("drain", outboxes),
+                new JobPhase("drain_again", outboxes),
+                // Until now a retry or an import could send an old row again, and a duplicate of it may still arrive.
+                new JobPhase("fix_cutoff", this::fixCutoff),
+                // After these two phases, any delivery that was sent by the cutoff is a duplicate.
+                new JobPhase("pass_cutoff", walker.raising(job -> Gates.NONE)),
+                new JobPhase("drain_to_cutoff", outboxes),
+                new JobPhase("refuse_duplicates", walker.raising(job -> Gates.purge(0, job.cutoff(), 0))),
+                new JobPhase("delete_tombstones", this::deleteTombstones),
+                new JobPhase("record_markers", this::recordMarkers),
+                new JobPhase("end_purge", walker.raising(job -> Gates.purge(0, 0, job.horizon()))));
     }
 
-    /** The job that deletes the markers that a purge left. */
+    /** Returns the phases of the job that deletes the markers that a purge left. */
     List<JobPhase> phasesForMarkers() {
-        return List.of(job ->
-                sweep(job, (store, at) -> store.inspector().dropMarkers(at.shard(), at.after(), job.horizon())));
+        return List.of(new JobPhase("delete_markers", this::deleteMarkers));
     }
 
-    private CompletableFuture<JobState> leaveMarkersToExpire(JobState job) {
-        return bench.readStates()
-                .thenCompose(databaseStates -> databaseStates.stream()
-                                .flatMap(databaseState -> databaseState.shards().stream())
-                                .anyMatch(row -> row.gates().hasErasures())
-                        ? bench.write(MarkerExpiry.recordOf(job), 0).thenApply(stored -> job.nextPhase())
-                        : CompletableFuture.completedFuture(job.nextPhase()));
-    }
-
-    private CompletableFuture<JobState> awaitImports(JobState job) {
-        return bench.readStates()
-                .thenApply(databaseStates -> databaseStates.stream()
-                                .anyMatch(databaseState -> databaseState.shards().stream()
-                                        .anyMatch(row -> isBeingImportedTo(row, databaseState.clockMicros())))
-                        ? job
-                        : job.upTo(JobContext.highestStamp(databaseStates)).nextPhase());
+    private void awaitImports(JobState job, Callback<StepResult> done) {
+        reader.states(done.mapping(states -> states.stream().anyMatch(PurgeJob::isBeingImportedTo)
+                ? StepResult.phaseContinues(job)
+                : StepResult.phaseEnded(job.withHorizon(ClusterReader.highestStampOf(states)))));
     }
 
     /** A time far ahead was left by a wrong clock. An import that is not waited for fails, and loses nothing. */
-    private static boolean isBeingImportedTo(ShardRow row, long clockMicros) {
-        long leftMicros = row.gates().importingUntil() - clockMicros;
-        return leftMicros > 0 && leftMicros < Limits.CLOCK_SKEW_MICROS;
+    private static boolean isBeingImportedTo(DatabaseState state) {
+        return state.shards().stream()
+                .mapToLong(shard -> shard.gates().importingUntil() - state.clockMicros())
+                .anyMatch(leftMicros -> leftMicros > 0 && leftMicros < Limits.CLOCK_SKEW_MICROS);
     }
 
-    private CompletableFuture<JobState> sweep(
-            JobState job, BiFunction<Store, JobState, CompletableFuture<Store.Purged>> step) {
-        var state = new AtomicReference<>(job);
-        int shardCount = bench.cluster().shardCount();
-        return Joins.repeat(() -> {
-                    JobState at = requireNonNull(state.get());
-                    return bench.onLoop(step.apply(bench.databases().storeOf(at.shard()), at))
-                            .thenApply(purged -> {
-                                ScanCursor next = purged.next();
-                                JobState moved = next == null
-                                        ? at.at(at.shard() + 1, ScanCursor.START, purged.rows())
-                                        : at.at(at.shard(), next, purged.rows());
-                                state.set(moved.shard() == shardCount ? moved.nextPhase() : moved);
-                                return next == null
-                                        && moved.shard() < shardCount
-                                        && moved.shard() - job.shard() < STEP_SHARDS
-                                        && moved.rows() - job.rows() < ScanFilter.WINDOW_ROWS;
-                            });
-                })
-                .thenApply(done -> requireNonNull(state.get()));
+    private void fixCutoff(JobState job, Callback<StepResult> done) {
+        reader.highestStamp(done.mapping(stamp -> StepResult.phaseEnded(job.withCutoff(stamp))));
+    }
+
+    private void deleteTombstones(JobState job, Callback<StepResult> done) {
+        walker.deletePages(job, (store, shard, after) -> store.purge(shard, after, job.horizon()), done);
+    }
+
+    private void deleteMarkers(JobState job, Callback<StepResult> done) {
+        walker.deletePages(
+                job, (store, shard, after) -> store.inspector().dropMarkers(shard, after, job.horizon()), done);
+    }
+
+    private void recordMarkers(JobState job, Callback<StepResult> done) {
+        StepResult ended = StepResult.phaseEnded(job);
+        reader.shardRows(done.after(shards -> {
+            if (shards.stream().anyMatch(shard -> shard.gates().hasErasures())) {
+                leaders.route(new WriteRequest(null, MarkerExpiry.recordOf(job)), done.mapping(stored -> ended));
+            } else {
+                done.succeed(ended);
+            }
+        }));
     }
 }

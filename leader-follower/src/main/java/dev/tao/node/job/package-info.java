@@ -1,6 +1,6 @@
 /**
- * Durable jobs: erasure, filling a new inverse, and purging tombstones. The leader of a job's shard runs it in small
- * steps that are safe to repeat, and stores how far it is after each. Start at {@link dev.tao.node.job.JobRunner}.
+ * Durable jobs: erasure, backfill, repair after lost commits, and purging tombstones. The leader of a job's shard runs it
+ * in small steps that are safe to repeat, and stores its progress after each. Start at {@link dev.tao.node.job.JobRunner}.
  */
 @NullMarked
 package dev.tao.node.job;

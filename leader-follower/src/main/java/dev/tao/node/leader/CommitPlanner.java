@@ -50,7 +50,7 @@ record CommitPlanner(
             expect(snapshot.shardOf(write.call().change().routedBy()), expected);
             WriteSet set = WriteSet.of(write.call().change(), snapshot);
             set.rows().forEach(row -> expect(row, expected, cached));
-            set.inverses().forEach(inverse -> expect(inverse, expected, cached));
+            set.derivedRows().forEach(row -> expect(row, expected, cached));
         }
         if (locks != null) {
             locks.shards().forEach(shard -> expect(shard, expected));

@@ -5,7 +5,6 @@ import dev.tao.node.cache.GraphCache;
 import dev.tao.node.cache.RoleCounters;
 import dev.tao.node.cache.StoreUpstream;
 import dev.tao.node.cache.Upstream;
-import dev.tao.node.job.JobContext;
 import dev.tao.node.job.JobRunner;
 import dev.tao.node.move.ShardMover;
 import dev.tao.node.placement.Databases;
@@ -62,6 +61,7 @@ public final class Leader implements LeaderRole {
     private final Timings timings;
     private final Upstream stores;
     private final GraphCache cache;
+    private final JobRunner jobs;
     private final LedShards ledShards;
     private final Subscribers subscribers;
     private final Committers committers;
@@ -106,17 +106,23 @@ public final class Leader implements LeaderRole {
                 loop,
                 timings);
 
-        var repair = new RepairTrigger(loop, writes);
-        var jobs = new JobRunner(
-                new JobContext(databases, loop, schemas, writes),
-                shard -> !lifecycle.isLeaving() && ledShards.leads(shard));
+        var repair = new RepairTrigger(loop, timings, writes);
+        jobs = new JobRunner(
+                databases, loop, timings, schemas, writes, shard -> !lifecycle.isLeaving() && ledShards.leads(shard));
         cache = new GraphCache(
                 databases.cluster(),
                 cacheBytes,
                 new FairUpstream(stores, databases, loop, QUERIES_IN_FLIGHT_MAX),
                 loop,
                 new LeaderCacheListener(ledShards, jobs, subscribers, repair));
-        var relay = new OutboxRelay(databases, loop, timings, ledShards, committers, writes, repair, counters);
+        var relay = new OutboxRelay(
+                databases,
+                loop,
+                timings,
+                counters,
+                repair,
+                writes,
+                entry -> committers.of(entry.shard()).onDelivered(entry));
         starters.add(jobs::start);
         starters.add(new ShardMover(databases, loop, timings, random, candidacy, repair, counters)::start);
 
@@ -210,7 +216,7 @@ public final class Leader implements LeaderRole {
     @Override
     public Stream<NodeProblem> problems() {
         loop.requireCurrent();
-        return candidacy.problems();
+        return Stream.concat(candidacy.problems(), jobs.problem().stream());
     }
 
     @Override

@@ -3,64 +3,48 @@ package dev.tao.node.leader;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.timing.Timing;
 import dev.tao.node.timing.Timings;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Callbacks;
 import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.async.Periodic;
 import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.Store;
 
 /** Walks one database's outbox, over and over, and delivers what a crash or a failure left there. */
-final class OutboxPoller {
-
-    private static final int PAGE_PARCELS = 500;
-
-    private final Store store;
-    private final Databases databases;
-    private final Timings timings;
-    private final LedShards ledShards;
-
-    private final Loop loop;
-    private final OutboxRelay inverses;
-
-    OutboxPoller(
-            Store store, Databases databases, Loop loop, Timings timings, LedShards ledShards, OutboxRelay inverses) {
-        this.databases = databases;
-        this.timings = timings;
-        this.ledShards = ledShards;
-
-        this.store = store;
-        this.loop = loop;
-        this.inverses = inverses;
-    }
+record OutboxPoller(
+        Store store, Databases databases, Loop loop, Timings timings, LedShards ledShards, OutboxRelay relay) {
+    private static final int PAGE_ENTRIES = 500;
 
     void start() {
-        if (ledShards.leadsAnyIn(store)) {
-            sweep(OutboxEntry.Id.BEFORE_ALL);
-        } else {
-            loop.schedule(timings.ms(Timing.OUTBOX_POLL), this::start);
-        }
+        new Periodic(loop, round -> {
+                    Callback<Boolean> done = round.thenRepeatAfter(timings.ms(Timing.OUTBOX_POLL));
+                    if (ledShards.leadsAnyIn(store)) {
+                        deliverAfter(OutboxEntry.Id.BEFORE_ALL, done);
+                    } else {
+                        done.succeed(true);
+                    }
+                })
+                .start();
     }
 
-    private void sweep(OutboxEntry.Id after) {
-        loop.when(
-                store.readOutbox(after, PAGE_PARCELS),
-                outboxEntries -> {
-                    if (outboxEntries.isEmpty()) {
-                        loop.schedule(timings.ms(Timing.OUTBOX_POLL), this::start);
-                        return;
-                    }
-                    // It goes on past failures, so that one database that is down holds up nothing bound for the
-                    // others.
-                    OutboxEntry.Id last =
-                            outboxEntries.get(outboxEntries.size() - 1).id();
-                    var page = new Countdown<Boolean>(outboxEntries.size(), delivered -> sweep(last));
-                    for (OutboxEntry outboxEntry : outboxEntries) {
-                        if (databases.storeOf(outboxEntry.id().shard()).equals(store)) {
-                            inverses.redeliver(outboxEntry, page::count);
-                        } else {
-                            // It is in a copy that a move is making or has left.
-                            page.count(true);
-                        }
-                    }
-                },
-                failure -> loop.schedule(timings.ms(Timing.OUTBOX_POLL), this::start));
+    private void deliverAfter(OutboxEntry.Id after, Callback<Boolean> done) {
+        loop.when(store.readOutbox(after, PAGE_ENTRIES), done.after(entries -> {
+            if (entries.isEmpty()) {
+                done.succeed(true);
+                return;
+            }
+            OutboxEntry.Id last = entries.get(entries.size() - 1).id();
+            // It goes on past failures, so that a database that is down holds up nothing bound for the others.
+            Callbacks.all(
+                    entries.stream().filter(this::isLedHere).toList(),
+                    relay::redeliver,
+                    Callback.always(() -> deliverAfter(last, done)));
+        }));
+    }
+
+    /** The outbox may also hold the entries of a copy that a move is making or has left. */
+    private boolean isLedHere(OutboxEntry entry) {
+        int shard = entry.id().shard();
+        return ledShards.leads(shard) && databases.storeOf(shard).equals(store);
     }
 }

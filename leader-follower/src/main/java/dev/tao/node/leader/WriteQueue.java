@@ -159,6 +159,6 @@ final class WriteQueue {
         return write instanceof Write.Import
                 || write instanceof Write.Gate
                 || (write instanceof Write.Deliver delivery
-                        && delivery.inverses().get(0).row().imported());
+                        && delivery.rows().get(0).row().imported());
     }
 }

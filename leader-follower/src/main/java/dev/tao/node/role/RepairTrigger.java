@@ -1,5 +1,7 @@
 package dev.tao.node.role;
 
+import dev.tao.node.timing.Timing;
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.write.Write;
@@ -7,49 +9,52 @@ import dev.tao.protocol.write.WriteRequest;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Sees to it that, after a database has lost commits, the job is queued that makes edges and inverses agree again. */
+/** After a database has lost commits, queues the job that makes derived rows agree with their sources again. */
 public final class RepairTrigger {
     private static final Logger LOG = LoggerFactory.getLogger(RepairTrigger.class);
 
-    /** A restore takes many shards back at once, and one job serves them all. */
-    private static final long GATHER_MS = 300;
-
     private final Loop loop;
+    private final Timings timings;
     private final WriteRouter leaders;
-    private boolean due;
+    private boolean scheduled;
     private long losses;
 
-    public RepairTrigger(Loop loop, WriteRouter leaders) {
+    public RepairTrigger(Loop loop, Timings timings, WriteRouter leaders) {
+        this.timings = timings;
         this.loop = loop;
         this.leaders = leaders;
     }
 
-    /** For an inverse that is being sent. If a loss is seen before it arrives, it may be lost history that the job has missed. */
-    public Runnable untilArrival() {
+    /**
+     * Returns a task to run when a delivery that starts now has ended. If a loss was seen meanwhile, the task queues the
+     * job again, since the delivered rows may be lost history that arrived after the job had compared them.
+     */
+    public Runnable watchDelivery() {
         long before = losses;
         return () -> {
             if (losses != before) {
-                sendSoon();
+                queueJobSoon();
             }
         };
     }
 
+    /** Reports that a database has lost commits. */
     public void raise() {
         losses++;
-        if (!due) {
+        if (!scheduled) {
             LOG.warn("a database has lost commits, as after a restore; every edge will be compared with its inverse");
-            sendSoon();
+            queueJobSoon();
         }
     }
 
-    private void sendSoon() {
-        if (!due) {
-            due = true;
-            loop.schedule(GATHER_MS, () -> {
-                due = false;
+    private void queueJobSoon() {
+        if (!scheduled) {
+            scheduled = true;
+            loop.schedule(timings.ms(Timing.REPAIR_DELAY), () -> {
+                scheduled = false;
                 leaders.route(
                         new WriteRequest(null, new Write.ResendAll()),
-                        Callback.of(queued -> {}, failure -> sendSoon()));
+                        Callback.of(queued -> {}, failure -> queueJobSoon()));
             });
         }
     }

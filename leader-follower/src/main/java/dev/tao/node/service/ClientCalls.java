@@ -2,7 +2,6 @@ package dev.tao.node.service;
 
 import dev.tao.node.cache.ShardLocator;
 import dev.tao.node.follower.Follower;
-import dev.tao.node.inspect.Redactor;
 import dev.tao.node.inspect.UncachedReads;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.role.SchemaManager;
@@ -31,13 +30,11 @@ import java.util.Map;
 final class ClientCalls implements ClientCall.Handler {
     private final NodeRoles roles;
     private final Databases databases;
-    private final ShardLocator locator;
     private final SchemaManager schemas;
     private final ReadValidator reads;
     private final Readiness readiness;
     private final UncachedReads uncached;
     private final StampLimit stampLimit;
-    private final Loop loop;
 
     ClientCalls(
             NodeRoles roles,
@@ -48,13 +45,11 @@ final class ClientCalls implements ClientCall.Handler {
             Readiness readiness,
             Loop loop) {
         this.roles = roles;
-        this.loop = loop;
         this.databases = databases;
-        this.locator = locator;
         this.schemas = schemas;
         this.reads = reads;
         this.readiness = readiness;
-        this.uncached = new UncachedReads(databases, locator, loop);
+        this.uncached = new UncachedReads(databases, locator, schemas, loop);
         this.stampLimit = new StampLimit(databases, readiness::nowMicros, loop);
     }
 
@@ -134,21 +129,17 @@ final class ClientCalls implements ClientCall.Handler {
     @Override
     public void readLog(ClientCall.ReadLog call, Callback<LogPage> reply) {
         databases.cluster().current().requireShard(call.shard());
-        locator.<LogPage>ask(
-                located -> loop.when(uncached.log(call), located),
-                reply.after(page -> schemas.withKnownTypes(
-                        () -> locator.ask(located -> loop.when(new Redactor(databases).of(page), located), reply),
-                        reply::fail)));
+        uncached.log(call, reply);
     }
 
     @Override
     public void scanShard(ClientCall.ScanShard call, Callback<ScanPage> reply) {
         databases.cluster().current().requireShard(call.shard());
-        locator.ask(located -> loop.when(uncached.scan(call), located), reply);
+        uncached.scan(call, reply);
     }
 
     @Override
     public void readRows(ClientCall.ReadRows call, Callback<List<KeyedRow>> reply) {
-        locator.ask(located -> loop.when(uncached.rows(call), located), reply);
+        uncached.rows(call, reply);
     }
 }

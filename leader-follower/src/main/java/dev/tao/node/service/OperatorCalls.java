@@ -57,7 +57,7 @@ final class OperatorCalls implements InspectCall.Handler, AdminCall.Handler {
         this.loop = loop;
         this.checker = new ConsistencyChecker(databases, locator, role, loop);
         var report = new StatusReport(databases, loop, role::knownNodes);
-        this.status = new CoalescedRead<>(loop, done -> loop.when(report.gather(), done));
+        this.status = new CoalescedRead<>(loop, report::gather);
     }
 
     @Override

@@ -13,7 +13,7 @@ import java.util.OptionalInt;
 
 /** The two real databases of the stories, with a connection to each for reading and changing rows behind the nodes' backs. */
 public final class SqlTables implements AutoCloseable {
-    final Databases databases;
+    public final Databases databases;
     final List<Connection> connections = new ArrayList<>();
     final Backup empty;
     private final TestDatabases created;

@@ -7,9 +7,9 @@ import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.Condition;
+import dev.tao.protocol.write.DerivedRow;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.bytes.Blob;
@@ -22,8 +22,8 @@ class WriteQueueTest {
     private static final Key EDGE = new EdgeKey(1, 1, 2);
     private static final Write ORDINARY = new Write.Delete(EDGE, Condition.NONE);
     private static final Write IMPORT = new Write.Import(EDGE, 0, Blob.EMPTY);
-    private static final Write IMPORTED_INVERSE =
-            new Write.Deliver(List.of(new KeyedRow(EDGE, new Row(false, true, 0, 1, 0, Blob.EMPTY))), 1);
+    private static final Write IMPORTED_INVERSE = new Write.Deliver(
+            List.of(new DerivedRow(DerivedRow.Kind.INVERSE, EDGE, new Row(false, true, 0, 1, 0, Blob.EMPTY))), 1);
     private static final Write GATE = new Write.Gate(1, Gates.NONE);
 
     private final WriteQueue queue = new WriteQueue(Timings.DEFAULT, 0);

@@ -149,12 +149,7 @@ record SimInspector(SimStore store) implements Inspector {
 
     @Override
     public CompletableFuture<Boolean> isInOutbox(int shard, long stamp) {
-        return served(
-                shard,
-                tables -> tables.outbox.values().stream()
-                        .anyMatch(outboxEntry -> outboxEntry.id().shard() == shard
-                                && outboxEntry.firstStamp() <= stamp
-                                && stamp <= outboxEntry.id().stamp()));
+        return served(shard, tables -> tables.outboxEntryAt(shard, stamp).isPresent());
     }
 
     @Override
@@ -165,7 +160,7 @@ record SimInspector(SimStore store) implements Inspector {
                     .toList();
             return new Backlog(
                     pending.stream()
-                            .mapToLong(outboxEntry -> outboxEntry.inverses().size())
+                            .mapToLong(outboxEntry -> outboxEntry.messages().size())
                             .sum(),
                     pending.stream().mapToLong(OutboxEntry::firstStamp).min().orElse(0),
                     tables.shards.keySet().stream().filter(tables::serves).toList());

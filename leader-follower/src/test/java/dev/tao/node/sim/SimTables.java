@@ -20,6 +20,7 @@ import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.shard.ScanCursor;
+import dev.tao.protocol.write.OutboxMessage;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
@@ -213,9 +214,16 @@ public final class SimTables {
         return firstOf(
                 outbox.tailMap(after, false).values(),
                 limit,
-                outboxEntry -> outboxEntry.inverses().stream()
-                        .mapToInt(inverse -> inverse.row().data().size())
+                outboxEntry -> outboxEntry.messages().stream()
+                        .mapToInt(OutboxMessage::bytes)
                         .sum());
+    }
+
+    Optional<OutboxEntry.Id> outboxEntryAt(int shard, long stamp) {
+        return Optional.ofNullable(outbox.higherEntry(OutboxEntry.Id.after(shard, stamp - 1)))
+                .filter(next ->
+                        next.getKey().shard() == shard && next.getValue().firstStamp() <= stamp)
+                .map(Map.Entry::getKey);
     }
 
     List<Node> alive(long clockMicros) {

@@ -9,6 +9,7 @@ import dev.tao.schema.Schema;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.sql.IdempotencyRecord;
 import dev.tao.sql.Mutations;
+import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Transaction;
 import java.util.ArrayList;
@@ -101,6 +102,11 @@ final class SimTransaction implements Transaction {
     @Override
     public Optional<IdempotencyRecord> idempotencyRecord(IdempotencyRecord.Id id) {
         return tables.idempotencyRecord(id);
+    }
+
+    @Override
+    public Optional<OutboxEntry.Id> outboxEntryAt(int shard, long stamp) {
+        return tables.outboxEntryAt(shard, stamp);
     }
 
     @Override

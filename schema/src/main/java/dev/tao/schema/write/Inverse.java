@@ -4,7 +4,7 @@ import dev.tao.schema.bytes.Numbered;
 
 /** Whether the inverse of a written edge has been stored. */
 public enum Inverse implements Numbered {
-    /** The write has no other half. */
+    /** The write has no inverse. */
     NONE(0),
     /** It is stored, and the write's ticket covers it. */
     DONE(1),

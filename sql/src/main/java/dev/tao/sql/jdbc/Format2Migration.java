@@ -1,22 +1,20 @@
 package dev.tao.sql.jdbc;
 
+import dev.tao.schema.SystemTypes;
 import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.bytes.TaggedWriter;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
 
 /**
  * Rewrites the rows of a database from format 1 to format 2, after Flyway has added the new tables. It runs in the one
  * transaction that also sets the database's format, so a run that is killed changes nothing.
- *
- * <p>This class alone can read format 1. It spells out format 2 as well, so that it stays right when the codecs change.
+ * {@link Format1Converter} converts their bytes.
  */
 final class Format2Migration {
-    private static final int FIELD_TYPE_STRING = 0;
-    private static final int FIELD_TYPE_FLOAT = 2;
-    private static final int FIELD_TYPE_BYTES = 4;
+    private static final int PAGE_ROWS = 1000;
 
     private record ShardBlobs(int shard, Blob gates, Blob moveState) {}
 
@@ -27,16 +25,21 @@ final class Format2Migration {
         List<ShardBlobs> shards = sql.list(
                 new SqlStatement("SELECT shard, gates, custody FROM tao_shards"),
                 row -> new ShardBlobs(row.getInt(1), SqlRunner.blob(row, 2), SqlRunner.blob(row, 3)));
+        // Every database that has shards has a copy of the catalog.
+        int shardCount = shards.isEmpty()
+                ? 0
+                : (int) sql.number(new SqlStatement("SELECT shard_count FROM tao_catalog WHERE id = 1"));
         // Shard by shard, so that no statement runs for long. Each kind of row that changes has a step here.
         for (ShardBlobs shard : shards) {
             rewriteShardRow(sql, shard);
             deleteRefusalsOfFutureTickets(sql, shard.shard());
+            rewriteRecords(sql, shard, shardCount);
         }
     }
 
     private static void rewriteCatalog(SqlRunner sql) {
         sql.first(new SqlStatement("SELECT declared FROM tao_catalog WHERE id = 1"), row -> SqlRunner.blob(row, 1))
-                .map(old -> convert(old, Format2Migration::schema))
+                .map(Format1Converter::schema)
                 .ifPresent(schema -> sql.update(new SqlStatement(
                         "UPDATE tao_catalog SET declared = ? WHERE id = 1",
                         ByteWriter.encode(out -> out.blob(schema)))));
@@ -45,9 +48,22 @@ final class Format2Migration {
     private static void rewriteShardRow(SqlRunner sql, ShardBlobs old) {
         sql.update(new SqlStatement(
                 "UPDATE tao_shards SET gates = ?, custody = ? WHERE shard = ?",
-                convert(old.gates(), Format2Migration::gates),
-                old.moveState().size() == 0 ? Blob.EMPTY : convert(old.moveState(), Format2Migration::moveState),
+                Format1Converter.gates(old.gates()),
+                old.moveState().size() == 0 ? Blob.EMPTY : Format1Converter.moveState(old.moveState()),
                 old.shard()));
+    }
+
+    private static void rewriteRecords(SqlRunner sql, ShardBlobs old, int shardCount) {
+        int shard = old.shard();
+        rewriteData(sql, Table.OUTBOX, Format1Converter::outbox, shard);
+        rewriteData(sql, Table.REQUESTS, result -> Format1Converter.result(result, shardCount), shard);
+        rewriteData(sql, Table.ASSOCS, Format1Converter::jobFields, shard, shard, SystemTypes.JOBS);
+        rewriteData(sql, Table.ASSOCS, Format1Converter::jobFields, shard, shard, SystemTypes.FINISHED_JOBS);
+        // Old log entries are replayed only onto a copy that a move has begun or has kept. Clients skip the jobs in
+        // them.
+        if (old.moveState().size() > 0) {
+            rewriteData(sql, Table.LOG, Format1Converter::logEntry, shard);
+        }
     }
 
     /** Format 1 stored outcome 9, the refusal of a ticket, under the write's request id. Now that id stays free. */
@@ -56,68 +72,43 @@ final class Format2Migration {
                 sql.dialect.deleteFrom(Table.REQUESTS) + " WHERE shard = ? AND SUBSTR(data, 1, 1) = x'09'", shard));
     }
 
-    private static void gates(ByteReader in, TaggedWriter out) {
-        for (int tag = 1; tag <= 6; tag++) {
-            out.varint(tag, in.varint());
+    /** Rewrites the {@code data} of the rows whose keys start with {@code prefix}, a page at a time. */
+    private static void rewriteData(SqlRunner sql, Table table, UnaryOperator<Blob> convert, Object... prefix) {
+        List<String> key = table.keyColumns();
+        List<String> inner = key.subList(prefix.length, key.size());
+        String from = " FROM " + sql.dialect.byKey(table) + " WHERE "
+                + String.join(" = ? AND ", key.subList(0, prefix.length)) + " = ?";
+        var rest = new SqlStatement(from, prefix);
+        while (true) {
+            PagedScan.Page<Object[]> page = PagedScan.page(
+                    sql,
+                    "size",
+                    String.join(", ", table.columns()),
+                    rest.add(" ORDER BY " + String.join(", ", inner)),
+                    PAGE_ROWS,
+                    PagedScan.PAGE_BYTES,
+                    TableRange.reader(table.columns()));
+            BulkStatements.upsert(sql, table, changed(page.rows(), convert));
+            if (!page.isCut()) {
+                return;
+            }
+            Object[] last = Arrays.copyOfRange(page.rows().get(page.rows().size() - 1), prefix.length, key.size());
+            rest = new SqlStatement(from + " AND ", prefix).add(sql.dialect.compare(inner, ">", last));
         }
     }
 
-    /** The generation; the move's id, destination, pace and retention; and the cursor, rows and differences. */
-    private static void moveState(ByteReader in, TaggedWriter out) {
-        out.varint(1, in.varint());
-        out.varint(2, in.i64()).varint(3, in.varint()).varint(4, in.varint()).varint(5, in.varint());
-        out.blob(6, in.blob()).varint(7, in.varint()).varint(8, in.varint());
-    }
-
-    /** The version, the types, and those being filled, which format 1 has before the types. */
-    private static void schema(ByteReader in, TaggedWriter out) {
-        out.varint(1, in.varint());
-        List<Integer> filling = in.list(ByteReader::small);
-        list(in, out, 2, Format2Migration::type);
-        out.list(3, filling, (type, to) -> to.varint(type));
-    }
-
-    /** The name, fields, highest field number, retired fields and arena; and an association's ends, inverse and limit. */
-    private static void type(ByteReader in, TaggedWriter out) {
-        out.blob(1, in.blob());
-        list(in, out, 2, Format2Migration::field);
-        out.varint(3, in.varint());
-        list(in, out, 4, Format2Migration::field);
-        out.varint(5, in.u8());
-        if (in.bool()) {
-            out.blob(6, in.blob()).blob(7, in.blob()).varint(8, in.varint()).varint(9, in.varint());
+    /** Returns the rows that the conversion changes. Their last two columns are {@code size} and {@code data}. */
+    private static List<Object[]> changed(List<Object[]> rows, UnaryOperator<Blob> convert) {
+        List<Object[]> changed = new ArrayList<>();
+        for (Object[] row : rows) {
+            var old = (Blob) row[row.length - 1];
+            Blob data = convert.apply(old);
+            if (!data.equals(old)) {
+                row[row.length - 2] = data.size();
+                row[row.length - 1] = data;
+                changed.add(row);
+            }
         }
-    }
-
-    /** The number, name, type and default. */
-    private static void field(ByteReader in, TaggedWriter out) {
-        out.varint(1, in.varint()).blob(2, in.blob());
-        int type = in.u8();
-        out.varint(3, type);
-        if (in.bool()) {
-            out.nested(4, value -> {
-                switch (type) {
-                    case FIELD_TYPE_STRING, FIELD_TYPE_BYTES -> value.blob(in.blob());
-                    case FIELD_TYPE_FLOAT -> value.i64(in.i64());
-                    default -> value.varint(in.varint());
-                }
-            });
-        }
-    }
-
-    private static void list(ByteReader in, TaggedWriter out, int tag, BiConsumer<ByteReader, TaggedWriter> each) {
-        out.list(tag, in.list(from -> convert(from, each)), (item, to) -> to.raw(item.array()));
-    }
-
-    private static Blob convert(Blob old, BiConsumer<ByteReader, TaggedWriter> fields) {
-        return convert(new ByteReader(old), fields);
-    }
-
-    private static Blob convert(ByteReader in, BiConsumer<ByteReader, TaggedWriter> fields) {
-        return ByteWriter.encode(out -> {
-            var tags = new TaggedWriter(out);
-            fields.accept(in, tags);
-            tags.end();
-        });
+        return changed;
     }
 }

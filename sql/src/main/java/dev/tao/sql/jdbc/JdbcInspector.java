@@ -194,14 +194,7 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
     public CompletableFuture<Boolean> isInOutbox(int shard, long stamp) {
         return upkeep.run(sql -> sql.inSnapshot(() -> {
             ShardRows.position(sql, shard); // throws unless the shard is served
-            return sql.first(
-                            new SqlStatement(
-                                    "SELECT first_stamp FROM " + sql.dialect.byKey(Table.OUTBOX)
-                                            + " WHERE shard = ? AND stamp >= ? ORDER BY stamp LIMIT 1",
-                                    shard,
-                                    stamp),
-                            row -> row.getLong(1) <= stamp)
-                    .orElse(false);
+            return OutboxRows.covering(sql, shard, stamp).isPresent();
         }));
     }
 

@@ -147,7 +147,7 @@ final class JdbcStore implements Store {
 
     @Override
     public CompletableFuture<List<OutboxEntry>> readOutbox(OutboxEntry.Id after, int limit) {
-        return upkeep.run(sql -> PagedScan.outbox(sql, after, limit));
+        return upkeep.run(sql -> OutboxRows.page(sql, after, limit));
     }
 
     @Override

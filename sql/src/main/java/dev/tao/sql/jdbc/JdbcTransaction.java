@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.Row;
@@ -13,7 +12,6 @@ import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.sql.IdempotencyRecord;
 import dev.tao.sql.Mutations;
 import dev.tao.sql.OutboxEntry;
@@ -137,6 +135,11 @@ final class JdbcTransaction implements Transaction {
     }
 
     @Override
+    public Optional<OutboxEntry.Id> outboxEntryAt(int shard, long stamp) {
+        return OutboxRows.covering(sql, shard, stamp);
+    }
+
+    @Override
     public Optional<IdempotencyRecord> idempotencyRecord(IdempotencyRecord.Id id) {
         return BulkStatements.select(
                         sql,
@@ -184,16 +187,9 @@ final class JdbcTransaction implements Transaction {
         Catalog.storeSchemaIfNewer(sql, schema);
     }
 
-    private Object[] row(OutboxEntry outboxEntry) {
-        Blob data = ByteWriter.encode(out -> out.list(outboxEntry.inverses(), KeyedRow::write));
-        return BulkStatements.row(
-                requireLocked(outboxEntry.id().shard()),
-                outboxEntry.id().stamp(),
-                outboxEntry.id().token(),
-                outboxEntry.firstStamp(),
-                outboxEntry.inverses().size(),
-                data.size(),
-                data);
+    private Object[] row(OutboxEntry entry) {
+        requireLocked(entry.id().shard());
+        return OutboxRows.columns(entry);
     }
 
     private Object[] row(IdempotencyRecord idempotencyRecord, long nowMicros) {

@@ -96,8 +96,8 @@ final class Migrations {
             try {
                 Format2Migration.rewrite(sql);
             } catch (MalformedException e) {
-                throw TaoException.invalid(database + " has a catalog or a shard's row that is not in format 1 ("
-                        + e.getMessage() + "), so no row was changed; restore it from a backup");
+                throw TaoException.invalid(database + " has a row that is not in format 1 (" + e.getMessage()
+                        + "), so no row was changed; restore it from a backup");
             }
         }
         new DatabaseIdentity(FORMAT, old.uid(), old.clusterId(), old.number()).write(sql);

@@ -1,15 +1,12 @@
 package dev.tao.sql.jdbc;
 
-import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.LogPage;
-import dev.tao.schema.bytes.ByteReader;
-import dev.tao.sql.OutboxEntry;
 import java.util.List;
 
 /** Pages through tables of long values, reading first the sizes and then, in the same snapshot, the rows that fit. */
 final class PagedScan {
 
-    private static final int PAGE_BYTES = 2 << 20;
+    static final int PAGE_BYTES = 2 << 20;
 
     /** Some rows, and whether a limit may have kept others out. */
     record Page<T>(List<T> rows, boolean isCut) {}
@@ -34,24 +31,6 @@ final class PagedScan {
                 afterStamp);
         return page(sql, "size", "data", rest, entriesMax, PAGE_BYTES, row -> LogRow.read(SqlRunner.blob(row, 1)))
                 .rows();
-    }
-
-    static List<OutboxEntry> outbox(SqlRunner sql, OutboxEntry.Id after, int limit) {
-        SqlStatement rest = new SqlStatement(" FROM " + sql.dialect.byKey(Table.OUTBOX) + " WHERE ")
-                .add(sql.dialect.compare(Table.OUTBOX.keyColumns(), ">", after.shard(), after.stamp(), after.token()))
-                .add(" ORDER BY shard, stamp, token");
-        return sql.inSnapshot(() -> page(
-                        sql,
-                        "size",
-                        "shard, stamp, token, first_stamp, data",
-                        rest,
-                        limit,
-                        PAGE_BYTES,
-                        row -> new OutboxEntry(
-                                new OutboxEntry.Id(row.getInt(1), row.getLong(2), row.getLong(3)),
-                                row.getLong(4),
-                                new ByteReader(SqlRunner.blob(row, 5)).list(KeyedRow::read)))
-                .rows());
     }
 
     /**

@@ -143,7 +143,7 @@ record TableRange(int shard, Table table, List<Long> after) {
                 .toList();
     }
 
-    private static SqlRunner.RowReader<Object[]> reader(List<String> columns) {
+    static SqlRunner.RowReader<Object[]> reader(List<String> columns) {
         return row -> {
             Object[] values = new Object[columns.size()];
             for (int i = 0; i < values.length; i++) {

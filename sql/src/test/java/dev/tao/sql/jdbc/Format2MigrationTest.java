@@ -3,19 +3,38 @@ package dev.tao.sql.jdbc;
 import static dev.tao.sql.jdbc.SetupTest.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tao.protocol.job.JobState;
+import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Gates;
+import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.Position;
+import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.shard.ScanCursor;
+import dev.tao.protocol.write.DerivedRow;
+import dev.tao.protocol.write.DerivedStamps;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaChange;
 import dev.tao.schema.SchemaFile;
+import dev.tao.schema.SystemTypes;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.sql.MoveState;
 import dev.tao.sql.OpenedStores;
+import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.ShardRow;
+import dev.tao.sql.Store;
 import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.TestDatabases;
+import java.util.HexFormat;
+import java.util.List;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -88,6 +107,69 @@ class Format2MigrationTest {
             }
             assertThat(databases.queryLong(0, "SELECT SUM(id_low) FROM tao_requests"))
                     .isEqualTo(2);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void jobsOutboxEntriesAndResultsAreConvertedAndSoIsTheLogThatAMoveReplays(Engine engine) {
+        try (var databases = TestDatabases.create(engine, 1)) {
+            JdbcDatabases.init(databases.urls(), FIRST, OptionalInt.of(2));
+            Format1Rows.restore(databases, 0);
+            // A purge in its last phase, with horizon 5, cutoff 6, shard 1 next and 7 rows deleted.
+            String job = "060d" + "02000000" + "05060901" + "000000" + "0007";
+            // The edge (1, 2, 4) at time 0, version 9 and origin 1, with no fields.
+            String edge = "010205";
+            String row = "0000090100";
+            // Its creation, with the inverse done at stamp 10 and then with it pending.
+            String step = "00" + edge + "01" + row + "09";
+            String result = "0b02" + step + "010a" + step + "0200";
+            String logEntry =
+                    "01" + "00".repeat(31) + "09" + "01" + "09" + "01e4fa0104" + "03" + "000009010f" + job + "0001";
+            int results = 1001;
+            Stream.of(
+                            "UPDATE tao_shards SET state = 1, custody = x'03ffffffffffffffff0207080201000a0b', stamp = 9 WHERE shard = 1",
+                            "INSERT INTO tao_assocs (shard, id, type, id2, imported, version, origin, time, size, data)"
+                                    + " VALUES (1, 1, 32100, 3, 0, 9, 1, 0, 15, x'" + job + "')",
+                            "INSERT INTO tao_log VALUES (1, 9, 1, x'" + logEntry + "')",
+                            "INSERT INTO tao_outbox VALUES (1, 9, 0, 9, 1, 9, x'01" + edge + row + "')",
+                            "INSERT INTO tao_requests VALUES "
+                                    + IntStream.range(0, results)
+                                            .mapToObj(id -> "(1, 0, " + id + ", 1, 0, 0, 28, x'" + result + "')")
+                                            .collect(Collectors.joining(",")))
+                    .forEach(sql -> databases.execute(0, sql));
+
+            JdbcDatabases.init(databases.urls(), FIRST, OptionalInt.of(2));
+
+            var key = new EdgeKey(1, 2, 4);
+            var written = new Row(false, false, 0, 9, 1, Blob.EMPTY);
+            var created = new WriteResult(Outcome.CREATED, key, written, 9);
+            Blob converted = ByteWriter.encode(WriteResult.committed(List.of(
+                    created.withDerived(new DerivedStamps(List.of(new DerivedStamps.ShardStamp(0, 10)), List.of())),
+                    created.withDerived(DerivedStamps.pendingOn(List.of(0)))))::write);
+            assertThat(databases.queryLong(
+                            0,
+                            "SELECT COUNT(*) FROM tao_requests WHERE size = " + converted.size() + " AND data = x'"
+                                    + HexFormat.of().formatHex(converted.array()) + "'"))
+                    .isEqualTo(results);
+            try (OpenedStores stores = JdbcDatabases.open(databases.urls())) {
+                Store store = stores.catalog();
+                assertThat(store.readOutbox(OutboxEntry.Id.BEFORE_ALL, 9).join())
+                        .flatExtracting(OutboxEntry::messages)
+                        .containsExactly(new DerivedRow(DerivedRow.Kind.INVERSE, key, written));
+                var jobKey = new EdgeKey(1, SystemTypes.JOBS, 3);
+                Row queued = store.inspector().rows(List.of(jobKey)).join().get(jobKey);
+                assertThat(JobState.of(FIRST, queued.data()))
+                        .isEqualTo(JobState.start(JobState.Kind.PURGE_TOMBSTONES)
+                                .withHorizon(5)
+                                .withCutoff(6)
+                                .atStartOf("end_purge")
+                                .at(1, ScanCursor.START)
+                                .plusRows(7));
+                assertThat(store.readLog(1, 0, 9).join().entries())
+                        .flatExtracting(LogEntry::changes)
+                        .containsExactly(new Change.OfRow(9, jobKey, queued, OptionalLong.of(0), 1));
+            }
         }
     }
 }

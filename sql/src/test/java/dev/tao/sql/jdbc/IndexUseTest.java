@@ -199,7 +199,7 @@ class IndexUseTest {
         assertReadsAtMost(10, () -> PagedScan.log(sql, SHARD, Long.MAX_VALUE - 1, LogPage.ENTRIES_MAX));
         assertReadsAtMost(
                 40,
-                () -> assertThat(PagedScan.outbox(sql, OutboxEntry.Id.after(SHARD, 5_000), 10))
+                () -> assertThat(OutboxRows.page(sql, OutboxEntry.Id.after(SHARD, 5_000), 10))
                         .hasSize(10));
         assertReadsAtMost(
                 40,

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.LogPage;
@@ -13,6 +12,7 @@ import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.shard.ScanCursor;
+import dev.tao.protocol.write.DerivedRow;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.ObjectType;
 import dev.tao.schema.bytes.Blob;
@@ -147,7 +147,7 @@ public abstract class ShardCopierContract {
                 .mapToObj(stamp -> new OutboxEntry(
                         new OutboxEntry.Id(SHARD, stamp, -stamp),
                         stamp,
-                        List.of(new KeyedRow(edgeTo(stamp), row(1, 1)))))
+                        List.of(new DerivedRow(DerivedRow.Kind.INVERSE, edgeTo(stamp), row(1, 1)))))
                 .toList();
         new Batch()
                 .outboxEntry(outboxEntries.get(0))
@@ -218,7 +218,9 @@ public abstract class ShardCopierContract {
                 .count(LIST, 1)
                 .idempotencyRecord(idempotencyRecord)
                 .outboxEntry(new OutboxEntry(
-                        new OutboxEntry.Id(SHARD, 1, 1), 1, List.of(new KeyedRow(edges.get(0), row(1, 1)))))
+                        new OutboxEntry.Id(SHARD, 1, 1),
+                        1,
+                        List.of(new DerivedRow(DerivedRow.Kind.INVERSE, edges.get(0), row(1, 1)))))
                 .commit(from, SHARD);
         begin();
 

@@ -27,6 +27,8 @@ import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.shard.ScanCursor;
+import dev.tao.protocol.write.DerivedRow;
+import dev.tao.protocol.write.OutboxMessage;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
@@ -52,6 +54,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -333,13 +336,14 @@ public abstract class StoreContract {
 
     @Test
     void outboxEntriesWaitInOrderUntilDelivered() {
-        List<KeyedRow> halves = List.of(
-                new KeyedRow(new EdgeKey(1, LIKES, 7), row(4, 2)),
-                new KeyedRow(new EdgeKey(2, LIKES, 7), Row.tombstone(3, 7)));
+        List<OutboxMessage> messages = List.of(
+                new DerivedRow(DerivedRow.Kind.INVERSE, new EdgeKey(1, LIKES, 7), row(4, 2)),
+                // Of kind 50.
+                new OutboxMessage.Unknown(Blob.wrap(new byte[] {4, 50, 0})));
         List<OutboxEntry> outboxEntries = List.of(
-                new OutboxEntry(new OutboxEntry.Id(7, 20, -9), 10, halves),
-                new OutboxEntry(new OutboxEntry.Id(7, 40, -9), 30, halves),
-                new OutboxEntry(new OutboxEntry.Id(8, 5, -9), 5, halves));
+                new OutboxEntry(new OutboxEntry.Id(7, 20, -9), 10, messages),
+                new OutboxEntry(new OutboxEntry.Id(7, 40, -9), 30, messages),
+                new OutboxEntry(new OutboxEntry.Id(8, 5, -9), 5, messages));
         new Batch()
                 .outboxEntry(outboxEntries.get(2))
                 .outboxEntry(outboxEntries.get(0))
@@ -352,6 +356,15 @@ public abstract class StoreContract {
         assertThat(LongStream.of(9, 10, 20, 21, 35, 41)
                         .filter(stamp -> store.inspector().isInOutbox(7, stamp).join()))
                 .containsExactly(10L, 20L, 35L);
+        assertThat(store.transact(
+                                Set.of(7),
+                                false,
+                                transaction -> LongStream.of(21, 35)
+                                        .mapToObj(stamp -> transaction.outboxEntryAt(7, stamp))
+                                        .toList())
+                        .join())
+                .containsExactly(
+                        Optional.empty(), Optional.of(outboxEntries.get(1).id()));
 
         new Batch()
                 .delivered(outboxEntries.get(0).id())

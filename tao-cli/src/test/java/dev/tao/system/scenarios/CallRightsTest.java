@@ -9,7 +9,6 @@ import dev.tao.protocol.job.JobState;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Gates;
-import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.shard.ScanCursor;
@@ -21,6 +20,7 @@ import dev.tao.protocol.wire.Frames;
 import dev.tao.protocol.wire.InspectCall;
 import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.write.Condition;
+import dev.tao.protocol.write.DerivedRow;
 import dev.tao.protocol.write.Write;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
@@ -104,7 +104,9 @@ class CallRightsTest {
                                 new PeerCall.Commit(apply(new Write.Delete(user, Condition.NONE))
                                         .request()),
                                 new PeerCall.GetLeaderId(),
-                                apply(new Write.Deliver(List.of(new KeyedRow(edge, Row.tombstone(5, 0))), 1)),
+                                apply(new Write.Deliver(
+                                        List.of(new DerivedRow(DerivedRow.Kind.INVERSE, edge, Row.tombstone(5, 0))),
+                                        1)),
                                 apply(new Write.Gate(0, new Gates(0, 0, 0, 0, 0, false))),
                                 apply(ErasureRows.mark(whole, 7, user, null))));
     }

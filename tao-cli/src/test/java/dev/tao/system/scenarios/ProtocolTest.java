@@ -8,7 +8,6 @@ import dev.tao.client.internal.admin.Admin;
 import dev.tao.protocol.async.NetworkThread;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
-import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Row;
@@ -20,6 +19,7 @@ import dev.tao.protocol.wire.InspectCall;
 import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.wire.VersionRange;
 import dev.tao.protocol.write.Condition;
+import dev.tao.protocol.write.DerivedRow;
 import dev.tao.protocol.write.Write;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
@@ -186,7 +186,8 @@ class ProtocolTest {
         ObjectKey user =
                 new ObjectKey(7, cluster.tao().schema().objectType("user").number());
         var garbled = new Write.Put(user, OptionalLong.empty(), Blob.wrap(new byte[] {-1}), Condition.NONE);
-        var notAnEdge = new Write.Deliver(List.of(new KeyedRow(user, Row.tombstone(Long.MAX_VALUE - 1, 0))), 1);
+        var notAnEdge = new Write.Deliver(
+                List.of(new DerivedRow(DerivedRow.Kind.INVERSE, user, Row.tombstone(Long.MAX_VALUE - 1, 0))), 1);
         try (var peer = RawPeer.greeted(cluster.address(), cluster.secret())) {
             Stage.assertFails(
                     ErrorCode.UNKNOWN_TYPE, () -> peer.call(new ClientCall.Query(new Read.Get(new ObjectKey(7, 999)))));

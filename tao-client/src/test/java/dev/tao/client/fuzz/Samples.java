@@ -40,6 +40,8 @@ import dev.tao.protocol.wire.Stat;
 import dev.tao.protocol.wire.SubscribeResponse;
 import dev.tao.protocol.wire.Watermarks;
 import dev.tao.protocol.write.Condition;
+import dev.tao.protocol.write.DerivedRow;
+import dev.tao.protocol.write.DerivedStamps;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.protocol.write.Write;
@@ -53,7 +55,6 @@ import dev.tao.schema.SharedEdges;
 import dev.tao.schema.Type;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.write.Inverse;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -104,7 +105,13 @@ final class Samples {
     static List<Exchange<?>> exchanges() {
         var window = new Window(900, -5, true, new EdgeCursor(4, 8), 2, 50);
         var page = new Answer.Edges(40, EDGES, true);
-        var result = new WriteResult(Outcome.CREATED, EDGE, ROW, 99, Inverse.DONE, 100, List.of());
+        var result = new WriteResult(
+                Outcome.CREATED,
+                EDGE,
+                ROW,
+                99,
+                new DerivedStamps(List.of(new DerivedStamps.ShardStamp(3, 100)), List.of(2)),
+                List.of());
         var member = new FollowerList.Member("127.0.0.1:7071", "default", "east");
         var condition = new Condition(5L, true);
         List<Exchange<?>> all = new ArrayList<>(List.of(
@@ -122,8 +129,9 @@ final class Samples {
                         new PeerCall.Fill(4, new Read.Members(EDGE.list(), window, List.of(8L, 9L))),
                         new Snapshot(POSITION, page)),
                 new Exchange<>(
-                        new PeerCall.Commit(
-                                new WriteRequest(null, new Write.Deliver(List.of(new KeyedRow(EDGE, ROW)), 7))),
+                        new PeerCall.Commit(new WriteRequest(
+                                null,
+                                new Write.Deliver(List.of(new DerivedRow(DerivedRow.Kind.INVERSE, EDGE, ROW)), 7))),
                         result),
                 new Exchange<>(
                         new PeerCall.Subscribe(3, 98),

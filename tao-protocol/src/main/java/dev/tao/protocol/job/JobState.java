@@ -1,5 +1,8 @@
 package dev.tao.protocol.job;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.ScanCursor;
@@ -14,50 +17,38 @@ import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.Numbered;
+import dev.tao.schema.bytes.TaggedReader;
+import dev.tao.schema.bytes.TaggedWriter;
 import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far a job has come. It is the data of an edge in {@link SystemTypes#JOBS}.
+ * What a job is to do and how far it has come. It is stored as a tagged record, in an edge of {@link SystemTypes#JOBS}.
  *
- * @param subject the object to erase, or the type to fill; it is not kept once the job is done
+ * @param kind null if the kind, or a required field, is one that only a later release knows
  * @param horizon the stamp up to which the job applies, once it has fixed one
- * @param cutoff for a purge, the stamp up to which inverses count as delivered
- * @param phase counts the parts of the job; {@code shard} and {@code after} say how far the present one is
- * @param awaited while it waits for the outboxes, the stamp that they must pass
+ * @param cutoff for a purge, the stamp up to which outbox messages count as delivered
  * @param rows how many it has deleted or sent
- * @param sharedEdges what an erasure was told; with null it deletes them, and began only because no other type had its id
  */
-public record JobState(
-        Kind kind,
-        Subject subject,
-        long horizon,
-        long cutoff,
-        int phase,
-        int shard,
-        ScanCursor after,
-        long awaited,
-        long rows,
-        @Nullable SharedEdges sharedEdges) {
-    private static final Subject NO_SUBJECT = new Subject(0, 0);
-
-    /** The id and type of the object to erase. A backfill has only the type, and other jobs have neither. */
-    public record Subject(long id, int type) {
-        public ObjectKey object() {
-            return new ObjectKey(id, type);
-        }
-
-        private static Subject of(ObjectKey key) {
-            return new Subject(key.id(), key.type());
-        }
-    }
+public record JobState(@Nullable Kind kind, Subject subject, long horizon, long cutoff, Progress progress, long rows) {
+    private static final int KIND = 1;
+    private static final int PHASE = 2;
+    private static final int SUBJECT_ID = 3;
+    private static final int SUBJECT_TYPE = 4;
+    private static final int HORIZON = 5;
+    private static final int CUTOFF = 6;
+    private static final int SHARD = 7;
+    private static final int AFTER = 8;
+    private static final int AWAITED = 9;
+    private static final int ROWS = 10;
+    private static final int KEEPS_SHARED_EDGES = 11;
 
     public enum Kind implements Numbered {
         ERASE(0),
-        FILL_INVERSE(1),
+        BACKFILL(1),
         PURGE_TOMBSTONES(2),
-        RESEND(3),
+        ANTI_ENTROPY(3),
         DROP_MARKERS(4);
 
         private final int number;
@@ -72,78 +63,125 @@ public record JobState(
         }
     }
 
-    public static JobState backfilling(int type) {
-        return start(Kind.FILL_INVERSE, new Subject(0, type));
+    /** The object to erase. A backfill has only the type to fill. Other jobs, and finished ones, have no subject. */
+    public record Subject(long id, int type, SharedEdges sharedEdges) {
+        private static final Subject NONE = new Subject(0, 0, SharedEdges.DELETE);
+
+        public ObjectKey object() {
+            return new ObjectKey(id, type);
+        }
     }
 
-    private static JobState start(Kind kind, Subject subject) {
-        return new JobState(kind, subject, 0, 0, 0, 0, ScanCursor.START, 0, 0, null);
-    }
-
-    public static JobState erasing(ObjectKey object, @Nullable SharedEdges sharedEdges) {
-        return new JobState(Kind.ERASE, Subject.of(object), 0, 0, 0, 0, ScanCursor.START, 0, 0, sharedEdges);
+    /**
+     * The job's phase, and its place within that phase.
+     *
+     * @param phase the phase's name; empty until the job's first step
+     * @param after how far a scan of {@code shard} has come
+     * @param awaited while the job waits for the outboxes, the stamp that they must pass
+     */
+    public record Progress(String phase, int shard, ScanCursor after, long awaited) {
+        private static Progress startOf(String phase) {
+            return new Progress(phase, 0, ScanCursor.START, 0);
+        }
     }
 
     public static JobState start(Kind kind) {
-        return start(kind, NO_SUBJECT);
+        return start(kind, Subject.NONE);
     }
 
+    public static JobState backfilling(int type) {
+        return start(Kind.BACKFILL, new Subject(0, type, SharedEdges.DELETE));
+    }
+
+    /** An erasure that says nothing of shared edges begins only if no other object has its id, and so deletes them. */
+    public static JobState erasing(ObjectKey object, @Nullable SharedEdges sharedEdges) {
+        return start(
+                Kind.ERASE,
+                new Subject(object.id(), object.type(), requireNonNullElse(sharedEdges, SharedEdges.DELETE)));
+    }
+
+    private static JobState start(Kind kind, Subject subject) {
+        return new JobState(kind, subject, 0, 0, Progress.startOf(""), 0);
+    }
+
+    /** Decodes the fields of a job's row. */
     public static JobState of(Schema schema, Blob data) {
-        var in = new ByteReader(
-                FieldCodec.decode(schema.type(SystemTypes.JOBS), data).getBytes(SystemTypes.DATA));
+        var in = new TaggedReader(
+                new ByteReader(
+                        FieldCodec.decode(schema.type(SystemTypes.JOBS), data).getBytes(SystemTypes.DATA)),
+                KEEPS_SHARED_EDGES);
         return new JobState(
-                in.numbered(List.of(Kind.values())),
-                Subject.of(ObjectKey.read(in)),
-                in.natural(),
-                in.natural(),
-                in.small(),
-                in.small(),
-                ScanCursor.read(in),
-                in.natural(),
-                in.natural(),
-                in.hasMore() ? in.numbered(List.of(SharedEdges.values())) : null);
+                in.unknown().anyRequired() ? null : Numbered.find(List.of(Kind.values()), in.small(KIND)),
+                new Subject(
+                        in.natural(SUBJECT_ID),
+                        in.small(SUBJECT_TYPE),
+                        in.bool(KEEPS_SHARED_EDGES) ? SharedEdges.KEEP : SharedEdges.DELETE),
+                in.natural(HORIZON),
+                in.natural(CUTOFF),
+                new Progress(
+                        in.string(PHASE),
+                        in.small(SHARD),
+                        requireNonNullElse(in.nested(AFTER, ScanCursor::read), ScanCursor.START),
+                        in.natural(AWAITED)),
+                in.natural(ROWS));
     }
 
-    /** The write that stores it. With no time, a job keeps its place in the queue. */
+    /** Returns the write that stores this state. With no time, a job keeps its place in the queue. */
     public Write.Put put(Schema schema, EdgeKey job, OptionalLong time, Condition condition) {
         return new Write.Put(job, time, toFields(schema), condition);
     }
 
     /** Returns the encoded fields of the job's row. */
     public Blob toFields(Schema schema) {
-        var out = new ByteWriter();
-        subject.object().write(out.numbered(kind));
-        after.write(out.varint(horizon).varint(cutoff).varint(phase).varint(shard));
-        out.varint(awaited).varint(rows);
-        if (sharedEdges != null) {
-            out.numbered(sharedEdges);
-        }
-        Fields fields = Fields.of(SystemTypes.DATA, out.toArray());
-        return FieldCodec.encode(schema.type(SystemTypes.JOBS), fields);
+        ByteWriter out = new TaggedWriter(new ByteWriter())
+                .varint(
+                        KIND,
+                        requireNonNull(kind, "an unknown job is never rewritten")
+                                .number())
+                .string(PHASE, progress.phase())
+                .varint(SUBJECT_ID, subject.id())
+                .varint(SUBJECT_TYPE, subject.type())
+                .varint(HORIZON, horizon)
+                .varint(CUTOFF, cutoff)
+                .varint(SHARD, progress.shard())
+                .nested(AFTER, progress.after()::write)
+                .varint(AWAITED, progress.awaited())
+                .varint(ROWS, rows)
+                .bool(KEEPS_SHARED_EDGES, subject.sharedEdges() == SharedEdges.KEEP)
+                .end();
+        return FieldCodec.encode(schema.type(SystemTypes.JOBS), Fields.of(SystemTypes.DATA, out.toArray()));
     }
 
-    public JobState nextPhase() {
-        return new JobState(kind, subject, horizon, cutoff, phase + 1, 0, ScanCursor.START, 0, rows, sharedEdges);
+    public JobState atStartOf(String phase) {
+        return with(Progress.startOf(phase));
     }
 
-    public JobState at(int nextShard, ScanCursor nextAfter, long moreRows) {
-        return new JobState(
-                kind, subject, horizon, cutoff, phase, nextShard, nextAfter, awaited, rows + moreRows, sharedEdges);
-    }
-
-    public JobState upTo(long stamp) {
-        return new JobState(kind, subject, stamp, cutoff, phase, shard, after, awaited, rows, sharedEdges);
-    }
-
-    public JobState cuttingOff(long stamp) {
-        return new JobState(kind, subject, horizon, stamp, phase, shard, after, awaited, rows, sharedEdges);
+    public JobState at(int shard, ScanCursor after) {
+        return with(new Progress(progress.phase(), shard, after, progress.awaited()));
     }
 
     public JobState awaiting(long stamp) {
-        return new JobState(kind, subject, horizon, cutoff, phase, shard, after, stamp, rows, sharedEdges);
+        return with(new Progress(progress.phase(), progress.shard(), progress.after(), stamp));
     }
 
+    public JobState withHorizon(long stamp) {
+        return new JobState(kind, subject, stamp, cutoff, progress, rows);
+    }
+
+    public JobState withCutoff(long stamp) {
+        return new JobState(kind, subject, horizon, stamp, progress, rows);
+    }
+
+    public JobState plusRows(long more) {
+        return new JobState(kind, subject, horizon, cutoff, progress, rows + more);
+    }
+
+    /** Returns what is kept of a finished job, which does not say whom it erased. */
     public JobState finished() {
-        return start(kind).at(0, ScanCursor.START, rows);
+        return start(requireNonNull(kind)).plusRows(rows);
+    }
+
+    private JobState with(Progress next) {
+        return new JobState(kind, subject, horizon, cutoff, next, rows);
     }
 }

@@ -15,6 +15,7 @@ public record NodeProblem(String kind, String database, String cause, String mes
     public static final String COPY = "copy";
     public static final String SETTINGS = "settings";
     public static final String ADDRESS = "address";
+    public static final String JOB = "job";
 
     /** Returns whether the two differ only in their wording, or in which node reports them. */
     public boolean isAboutTheSame(NodeProblem other) {

@@ -2,7 +2,7 @@ package dev.tao.protocol.write;
 
 import dev.tao.schema.bytes.Numbered;
 
-/** How a leader decided a write.  */
+/** How a leader decided a write. */
 public enum Outcome implements Numbered {
     CREATED(0),
     REPLACED(1),
@@ -11,7 +11,7 @@ public enum Outcome implements Numbered {
     ABSENT(3),
     /** An import or a repair found the row as it would have left it. */
     UNCHANGED(4),
-    /** An import or an inverse lost to a row of higher rank. */
+    /** An import or a derived row lost to a row of higher rank. */
     SUPERSEDED(5),
     CONDITION_FAILED(6),
     /** The fields would pass their limit once patched or converted. */

@@ -25,7 +25,7 @@ public record RequestId(long high, long low, boolean chosenByCaller) {
         return chosenByCaller ? KEPT_FOR_MAX : Duration.ofMinutes(10);
     }
 
-    /** A well-spread id that depends only on this request, so that a retried allocation picks the same shard. */
+    /** Returns a well-spread id that depends only on this request, so that a retried allocation picks the same shard. */
     public long spread() {
         return new SplittableRandom(high ^ low).nextLong() >>> 1;
     }

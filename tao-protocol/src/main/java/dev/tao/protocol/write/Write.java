@@ -5,7 +5,6 @@ import dev.tao.protocol.Limits;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.schema.SharedEdges;
@@ -37,8 +36,8 @@ public sealed interface Write {
         DELETE(3, "obj_delete", in -> new Delete(Key.read(in), Condition.read(in))),
         CHANGE_TYPE(4, "assoc_change_type", in -> new ChangeType(EdgeKey.read(in), in.small(), Condition.read(in))),
         IMPORT(5, "import", in -> new Import(Key.read(in), in.signed(), in.blob()).begunAt(in.natural())),
-        DELIVER(6, "deliver", in -> new Deliver(readParts(in, KeyedRow::read, Integer.MAX_VALUE), in.natural())),
-        RESEND(7, "resend", in -> new Resend(EdgeKey.read(in))),
+        DELIVER(6, "deliver", in -> new Deliver(readParts(in, DerivedRow::read, Integer.MAX_VALUE), in.natural())),
+        RESEND(7, "resend", in -> new Resend(Key.read(in))),
         RECOUNT(8, "recount", in -> new Recount(ListKey.read(in))),
         REQUIRE(9, "require", in -> new Require(Key.read(in), Condition.read(in))),
         TRANSACTION(10, "transaction", in -> new Transaction(readSteps(in, Write::readStep))),
@@ -429,8 +428,8 @@ public sealed interface Write {
         }
     }
 
-    /** Sends an edge's current row or tombstone to its inverse again. */
-    record Resend(EdgeKey key) implements ByOperator {
+    /** Derives again from a key's current row or tombstone, and sends what that gives. */
+    record Resend(Key key) implements ByOperator {
         @Override
         public Kind kind() {
             return Kind.RESEND;
@@ -483,7 +482,7 @@ public sealed interface Write {
         }
     }
 
-    /** Queues, or restarts, the job on shard 0 that compares every edge with its inverse. The result's key is the job's. */
+    /** Queues, or restarts, the job on shard 0 that compares every derived row with its source. The result's key is the job's. */
     record ResendAll() implements ByOperator {
         @Override
         public Kind kind() {
@@ -500,11 +499,11 @@ public sealed interface Write {
     }
 
     /**
-     * Stores, at one stamp, those of a write's inverses that outrank the stored rows.
+     * Stores, at one stamp, those of a write's derived rows that outrank the stored rows.
      *
      * @param sentStamp the stamp of the outbox row that they come from
      */
-    record Deliver(List<KeyedRow> inverses, long sentStamp) implements ByNode {
+    record Deliver(List<DerivedRow> rows, long sentStamp) implements ByNode {
         @Override
         public Kind kind() {
             return Kind.DELIVER;
@@ -512,19 +511,17 @@ public sealed interface Write {
 
         @Override
         public long routedBy() {
-            return inverses.get(0).key().id();
+            return rows.get(0).key().id();
         }
 
         @Override
         public int bytes() {
-            return inverses.stream()
-                    .mapToInt(inverse -> inverse.row().data().size())
-                    .sum();
+            return rows.stream().mapToInt(DerivedRow::bytes).sum();
         }
 
         @Override
         public void writeBody(ByteWriter out) {
-            out.list(inverses, KeyedRow::write).varint(sentStamp);
+            out.list(rows, DerivedRow::write).varint(sentStamp);
         }
     }
 

@@ -17,6 +17,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -27,8 +28,7 @@ import org.jspecify.annotations.Nullable;
  *     the result is about no row
  * @param row its new state; after a failed condition, its current state without fields, if it exists
  * @param stamp the stamp of the write's shard afterwards
- * @param inverse for a transaction, the least advanced status among its steps
- * @param inverseStamp a stamp at which the shard of {@code id2} has the inverse; 0 unless the status is done
+ * @param derived where the rows derived from it are; a transaction has them in its steps
  * @param steps the results of a transaction that committed
  */
 public record WriteResult(
@@ -36,29 +36,20 @@ public record WriteResult(
         @Nullable Key target,
         @Nullable Row row,
         long stamp,
-        Inverse inverse,
-        long inverseStamp,
+        DerivedStamps derived,
         List<WriteResult> steps) {
     private static final List<Outcome> OUTCOMES = List.of(Outcome.values());
-    private static final List<Inverse> INVERSES = List.of(Inverse.values());
 
     /** Encodes a null target. No type is numbered 0. */
     private static final Key NO_TARGET = new ObjectKey(0, 0);
 
     public WriteResult(Outcome outcome, @Nullable Key target, @Nullable Row row, long stamp) {
-        this(outcome, target, row, stamp, Inverse.NONE, 0, List.of());
+        this(outcome, target, row, stamp, DerivedStamps.NONE, List.of());
     }
 
     public static WriteResult committed(List<WriteResult> steps) {
         WriteResult first = steps.get(0);
-        return new WriteResult(
-                Outcome.COMMITTED,
-                first.target,
-                null,
-                first.stamp,
-                Collections.max(steps.stream().map(WriteResult::inverse).toList()),
-                0,
-                steps);
+        return new WriteResult(Outcome.COMMITTED, first.target, null, first.stamp, DerivedStamps.NONE, steps);
     }
 
     /** Returns the target of a result that has one. */
@@ -83,13 +74,24 @@ public record WriteResult(
                 : committed(steps.stream().map(change).toList());
     }
 
-    public WriteResult withInverse(Inverse state, long at) {
-        return new WriteResult(outcome, target, row, stamp, state, at, steps);
+    /** Returns whether the derived rows are stored. For a transaction it is the least advanced status of any step. */
+    public Inverse inverse() {
+        return steps.isEmpty()
+                ? derived.status()
+                : Collections.max(steps.stream().map(WriteResult::inverse).toList());
+    }
+
+    public WriteResult withDerived(DerivedStamps stamps) {
+        return new WriteResult(outcome, target, row, stamp, stamps, steps);
+    }
+
+    /** Applies {@link DerivedStamps#after} to each step. */
+    public WriteResult afterArrivals(IntFunction<List<DerivedStamps.ShardStamp>> arrivals) {
+        return inverse() == Inverse.PENDING ? map(step -> step.withDerived(step.derived.after(arrivals))) : this;
     }
 
     public WriteResult withData(Blob data) {
-        return new WriteResult(
-                outcome, target, row == null ? null : row.withData(data), stamp, inverse, inverseStamp, steps);
+        return new WriteResult(outcome, target, row == null ? null : row.withData(data), stamp, derived, steps);
     }
 
     /** Returns the size of all the fields in the result. */
@@ -99,7 +101,8 @@ public record WriteResult(
                 : steps.stream().mapToInt(WriteResult::bytes).sum();
     }
 
-    /** Returns, for each shard known to have the write or one of its inverses, a stamp at which it has it.
+    /**
+     * Returns, for each shard known to have the write or a row derived from it, a stamp at which it has it.
      *
      * @param routedBy the write's {@link Write#routedBy}, which gives the shard of a result with no target
      */
@@ -107,8 +110,8 @@ public record WriteResult(
         Map<Integer, Long> stamps = new HashMap<>(4);
         stamps.put(cluster.shardOf(target == null ? routedBy : target.id()), stamp);
         for (WriteResult step : stepsOrSelf()) {
-            if (step.inverse == Inverse.DONE) {
-                stamps.merge(cluster.shardOf(step.id2()), step.inverseStamp, Math::max);
+            for (DerivedStamps.ShardStamp reached : step.derived.stored()) {
+                stamps.merge(reached.shard(), reached.stamp(), Math::max);
             }
         }
         return stamps;
@@ -124,7 +127,7 @@ public record WriteResult(
         if (row != null) {
             row.write(out);
         }
-        out.varint(stamp).numbered(inverse).varint(inverseStamp);
+        derived.write(out.varint(stamp));
     }
 
     public static WriteResult read(ByteReader in) {
@@ -144,8 +147,7 @@ public record WriteResult(
                 target.equals(NO_TARGET) ? null : target,
                 in.bool() ? Row.read(in) : null,
                 in.natural(),
-                in.numbered(INVERSES),
-                in.natural(),
+                DerivedStamps.read(in),
                 List.of());
     }
 }

@@ -1,0 +1,55 @@
+package dev.tao.node.commit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tao.node.derive.Derivation;
+import dev.tao.node.derive.Derivations;
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.job.ErasureRows;
+import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.write.DerivedRow;
+import java.util.Map;
+import java.util.Optional;
+
+/** The markers of erasures on the shards that a commit has locked. */
+record ErasureMarkers(Cluster cluster, Map<Integer, ShardWrites> shards, WriteBatch batch) {
+    /** Returns the marker of an erasure that covers a derived row. */
+    Optional<Row> over(DerivedRow derived) {
+        return over(Derivations.of(derived.kind()), derived.key());
+    }
+
+    /** Whether an end of this edge has been erased, as far as the locked shards show. */
+    boolean coverAnEndOf(EdgeKey edge) {
+        if (hasErasures(edge)
+                && (find(ErasureRows.markerOfSource(cluster, edge)).isPresent()
+                        || find(ErasureRows.markerOfTarget(cluster, edge)).isPresent())) {
+            return true;
+        }
+        for (Derivation derivation : Derivations.ALL) {
+            for (Key derived : derivation.derivedKeys(edge, cluster.schema())) {
+                if (over(derivation, derived).isPresent()) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private Optional<Row> over(Derivation derivation, Key derived) {
+        return hasErasures(derived) ? derivation.erasureMarker(derived, cluster).flatMap(this::find) : Optional.empty();
+    }
+
+    private boolean hasErasures(Key key) {
+        ShardWrites shard = shards.get(cluster.shardOf(key.id()));
+        return shard != null && shard.gates().hasErasures();
+    }
+
+    /** A marker outlives a purge for a while, but then only hides old fields in the log. */
+    private Optional<Row> find(EdgeKey key) {
+        long purgeEnded =
+                requireNonNull(shards.get(cluster.shardOf(key.id()))).gates().purgeEnded();
+        return Optional.ofNullable(batch.latest(key)).filter(marker -> marker.version() > purgeEnded);
+    }
+}

@@ -1,0 +1,44 @@
+package dev.tao.node.job;
+
+import dev.tao.node.inspect.ClusterReader;
+import dev.tao.node.placement.Databases;
+import dev.tao.node.role.SchemaManager;
+import dev.tao.node.role.WriteRouter;
+import dev.tao.protocol.ClusterHolder;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.job.JobState;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/** The phases of each kind of job, in order. */
+final class JobPlans {
+    private final Map<JobState.Kind, List<JobPhase>> plans = new EnumMap<>(JobState.Kind.class);
+
+    JobPlans(Databases databases, Loop loop, SchemaManager schemas, WriteRouter leaders) {
+        ClusterHolder cluster = databases.cluster();
+        var reader = new ClusterReader(databases, loop);
+        var walker = new ShardWalker(databases, loop, leaders);
+        var outboxes = new OutboxDrain(reader);
+        var purge = new PurgeJob(reader, walker, outboxes, leaders);
+        for (JobState.Kind kind : JobState.Kind.values()) {
+            plans.put(
+                    kind,
+                    switch (kind) {
+                        case ERASE -> new EraseJob(cluster, reader, walker, outboxes, loop).phases();
+                        case BACKFILL -> new BackfillJob(cluster, walker, outboxes, schemas).phases();
+                        case PURGE_TOMBSTONES -> purge.phases();
+                        case ANTI_ENTROPY -> new AntiEntropyJob(cluster, reader, walker, outboxes).phases();
+                        case DROP_MARKERS -> purge.phasesForMarkers();
+                    });
+        }
+    }
+
+    /** Returns a job's phases from its present one on, or none if only a later release knows its kind or that phase. */
+    List<JobPhase> remaining(JobState job) {
+        String present = job.progress().phase();
+        return plans.getOrDefault(job.kind(), List.of()).stream()
+                .dropWhile(phase -> !present.isEmpty() && !phase.name().equals(present))
+                .toList();
+    }
+}

@@ -1,0 +1,134 @@
+package dev.tao.node.job;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tao.node.placement.Databases;
+import dev.tao.node.role.WriteRouter;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Callbacks;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.job.JobState;
+import dev.tao.protocol.read.ScanFilter;
+import dev.tao.protocol.shard.Gates;
+import dev.tao.protocol.shard.KeyedRow;
+import dev.tao.protocol.shard.ScanCursor;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
+import dev.tao.protocol.write.WriteResult;
+import dev.tao.sql.Store;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The steps by which a job goes through the shards, a few at a time. Each ends its phase after the last shard. */
+record ShardWalker(Databases databases, Loop loop, WriteRouter leaders) {
+    /** Few enough that other writers hardly notice a step. */
+    static final int STEP_ROWS = 200;
+
+    private static final int STEP_SCANNED_SHARDS = 32;
+    private static final int STEP_WRITTEN_SHARDS = 256;
+
+    /** Deletes the next page of a shard's tombstones. */
+    interface PageDeleter {
+        CompletableFuture<Store.Purged> delete(Store store, int shard, ScanCursor after);
+    }
+
+    /** How many rows a page had, and where its shard's next page starts, if it has one. */
+    private record PageEnd(long rows, @Nullable ScanCursor next) {}
+
+    int lastShard() {
+        return databases.cluster().shardCount() - 1;
+    }
+
+    /** Returns the step that raises every shard's gates. */
+    Callbacks.Step<JobState, StepResult> raising(Function<JobState, Gates> gates) {
+        return (job, done) -> writeToEach(job, shard -> new Write.Gate(shard, gates.apply(job)), done);
+    }
+
+    /** Writes to the next shards, which also moves their stamps past the job's horizon and cutoff. */
+    void writeToEach(JobState job, IntFunction<Write> write, Callback<StepResult> done) {
+        int first = job.progress().shard();
+        int end = Math.min(first + STEP_WRITTEN_SHARDS, lastShard() + 1);
+        writeAll(
+                IntStream.range(first, end).mapToObj(write).toList(),
+                Math.max(job.horizon(), job.cutoff()),
+                done.mapping(results -> new StepResult(job.at(end, ScanCursor.START), end > lastShard())));
+    }
+
+    /** Scans on, up to {@code lastShard}, and makes the writes that {@code plan} gives for the rows found. */
+    void scan(
+            JobState job,
+            int lastShard,
+            ScanFilter filter,
+            Callbacks.Step<List<KeyedRow>, List<Write>> plan,
+            Callback<StepResult> done) {
+        if (filter.types().isEmpty()) {
+            done.succeed(StepResult.phaseEnded(job));
+            return;
+        }
+        List<KeyedRow> rows = new ArrayList<>();
+        Callbacks.Step<JobState.Progress, PageEnd> readPage = (at, read) -> loop.when(
+                databases.storeOf(at.shard()).inspector().scan(at.shard(), filter, at.after()), read.mapping(page -> {
+                    rows.addAll(page.rows());
+                    return new PageEnd(page.rows().size(), page.next());
+                }));
+        walk(job, job, lastShard, filter.limit(), readPage, done.after(reached -> {
+            // The job counts the rows that it wrote, not those that it read.
+            JobState next =
+                    job.at(reached.progress().shard(), reached.progress().after());
+            Callback<List<WriteResult>> written = done.mapping(results -> new StepResult(
+                    next.plusRows(results.stream()
+                            .filter(result -> result.outcome() != Outcome.CONDITION_FAILED)
+                            .count()),
+                    next.progress().shard() > lastShard));
+            plan.run(rows, done.after(writes -> writeAll(writes, 0, written)));
+        }));
+    }
+
+    /** Deletes the next pages of tombstones, straight from the databases. */
+    void deletePages(JobState job, PageDeleter deleter, Callback<StepResult> done) {
+        walk(
+                job,
+                job,
+                lastShard(),
+                ScanFilter.WINDOW_ROWS,
+                (at, deleted) -> loop.when(
+                        deleter.delete(databases.storeOf(at.shard()), at.shard(), at.after()),
+                        deleted.mapping(page -> new PageEnd(page.rows(), page.next()))),
+                done.mapping(next -> new StepResult(next, next.progress().shard() > lastShard())));
+    }
+
+    /** Takes a page of each shard in turn, until one has more pages or the step has had its share of shards or rows. */
+    private void walk(
+            JobState start,
+            JobState job,
+            int lastShard,
+            int rowsMax,
+            Callbacks.Step<JobState.Progress, PageEnd> takePage,
+            Callback<JobState> done) {
+        takePage.run(job.progress(), done.after(page -> {
+            ScanCursor next = page.next();
+            int shard = job.progress().shard() + (next == null ? 1 : 0);
+            JobState moved =
+                    job.at(shard, requireNonNullElse(next, ScanCursor.START)).plusRows(page.rows());
+            if (next == null
+                    && shard <= lastShard
+                    && shard - start.progress().shard() < STEP_SCANNED_SHARDS
+                    && moved.rows() - start.rows() < rowsMax) {
+                walk(start, moved, lastShard, rowsMax, takePage, done);
+            } else {
+                done.succeed(moved);
+            }
+        }));
+    }
+
+    private void writeAll(List<Write> writes, long afterStamp, Callback<List<WriteResult>> done) {
+        Callbacks.all(
+                writes, (write, made) -> leaders.route(new WriteRequest(null, false, afterStamp, write), made), done);
+    }
+}

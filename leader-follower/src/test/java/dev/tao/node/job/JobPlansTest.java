@@ -1,0 +1,40 @@
+package dev.tao.node.job;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tao.node.harness.SqlStory;
+import dev.tao.node.role.SchemaManager;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.job.JobState;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Jobs' rows hold these names, and the migration from format 1 writes them. A job in a renamed phase would never run. */
+class JobPlansTest extends SqlStory {
+    private static final Map<JobState.Kind, String> STORED = Map.of(
+            JobState.Kind.ERASE, "delete_own_edges fix_horizon mark_shards delete_pointing_edges drain drain_again",
+            JobState.Kind.BACKFILL, "raise_schema send_edges send_tombstones drain drain_again open_type",
+            JobState.Kind.PURGE_TOMBSTONES,
+                    "await_imports begin_purge drain drain_again fix_cutoff pass_cutoff drain_to_cutoff"
+                            + " refuse_duplicates delete_tombstones record_markers end_purge",
+            JobState.Kind.ANTI_ENTROPY,
+                    "find_ended_purge end_purge fix_horizon pass_horizon drain_to_horizon compare_edges"
+                            + " compare_tombstones drain drain_again",
+            JobState.Kind.DROP_MARKERS, "delete_markers");
+
+    @Test
+    void aJobResumesAtEachStoredPhase() {
+        Loop loop = cluster.scheduler.newLoop();
+        var plans =
+                new JobPlans(tables.databases, loop, new SchemaManager(tables.databases, loop), (write, done) -> {});
+        for (JobState.Kind kind : JobState.Kind.values()) {
+            List<String> names = List.of(STORED.get(kind).split(" "));
+            for (int i = 0; i < names.size(); i++) {
+                assertThat(plans.remaining(JobState.start(kind).atStartOf(names.get(i))))
+                        .extracting(JobPhase::name)
+                        .isEqualTo(names.subList(i, names.size()));
+            }
+        }
+    }
+}
