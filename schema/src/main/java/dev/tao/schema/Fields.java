@@ -83,7 +83,8 @@ public final class Fields {
      *
      * <p>A component is a {@code String}, {@code long}, {@code int}, {@code double}, {@code float}, {@code boolean},
      * {@code byte[]}, {@link BigDecimal} or enum (stored as its name), a box of one, or an {@link Optional} of one. A
-     * field with no value gives null or an empty {@code Optional}, and is an error for a primitive.
+     * field with no value maps to null or an empty {@code Optional}, and is an error for a primitive. So is a number that
+     * its component cannot hold without losing digits, since writing the record back would change it.
      */
     public <R extends Record> R as(Class<R> recordClass) {
         return as(recordClass, NONE);
@@ -203,8 +204,8 @@ public final class Fields {
 
     private @Nullable Object lookUp(String name) {
         Object value = values.get(name);
-        if (value == null && type != null) {
-            var unusedUnlessUndeclared = type.field(name);
+        if (value == null && type != null && type.findField(name).isEmpty()) {
+            throw Schema.noSuchField(type, name);
         }
         return value;
     }

@@ -8,10 +8,12 @@ import java.lang.reflect.Method;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.math.BigDecimal;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,8 +26,8 @@ final class RecordMapper {
             String.class, Fields::findString,
             Long.class, Fields::findLong,
             Integer.class, (fields, name) -> fields.findLong(name).map(value -> toInt(name, value)),
-            Double.class, Fields::findDouble,
-            Float.class, (fields, name) -> fields.findDouble(name).map(Double::floatValue),
+            Double.class, RecordMapper::findExactDouble,
+            Float.class, (fields, name) -> findExactDouble(fields, name).map(value -> toFloat(name, value)),
             Boolean.class, Fields::findBoolean,
             byte[].class, Fields::findBytes,
             BigDecimal.class,
@@ -48,6 +50,13 @@ final class RecordMapper {
     private RecordMapper(Class<?> recordClass) {
         RecordComponent[] declared = recordClass.getRecordComponents();
         components = Stream.of(declared).map(RecordMapper::component).toList();
+        Set<String> written = new HashSet<>();
+        for (Component component : components) {
+            if (!component.isMetadata() && !written.add(component.name())) {
+                throw TaoException.invalid("two components of %s map to the field %s"
+                        .formatted(recordClass.getSimpleName(), TaoException.quote(component.name())));
+            }
+        }
         try {
             constructor = opened(recordClass.getDeclaredConstructor(
                     Stream.of(declared).map(RecordComponent::getType).toArray(Class<?>[]::new)));
@@ -130,9 +139,30 @@ final class RecordMapper {
 
     private static int toInt(String name, long value) {
         if (value != (int) value) {
-            throw TaoException.invalid("field " + name + " holds " + value + ", which does not fit an int");
+            throw doesNotFit(name, value, "an int");
         }
         return (int) value;
+    }
+
+    private static Optional<Double> findExactDouble(Fields fields, String name) {
+        if (fields.get(name) instanceof Long whole
+                && new BigDecimal(whole.doubleValue()).compareTo(BigDecimal.valueOf(whole)) != 0) {
+            throw doesNotFit(name, whole, "a double");
+        }
+        return fields.findDouble(name);
+    }
+
+    /** A float fits if it has the same binary value or, as {@link Fields} stores it, the same decimal digits. */
+    private static float toFloat(String name, double value) {
+        float nearest = (float) value;
+        if (nearest != value && Double.parseDouble(Float.toString(nearest)) != value) {
+            throw doesNotFit(name, value, "a float");
+        }
+        return nearest;
+    }
+
+    private static TaoException doesNotFit(String name, Number value, String component) {
+        return TaoException.invalid("field " + name + " holds " + value + ", which does not fit " + component);
     }
 
     private static Object toConstant(String name, Class<?> enumClass, String text) {

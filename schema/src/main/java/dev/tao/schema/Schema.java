@@ -309,4 +309,9 @@ public final class Schema {
         }
         return type;
     }
+
+    static TaoException noSuchField(Type type, String name) {
+        return TaoException.invalid(type.name() + " has no field " + TaoException.quote(name)
+                + choices(type.fields().stream().map(Field::name).toList()));
+    }
 }

@@ -11,13 +11,13 @@ public sealed interface Type permits ObjectType, AssocType {
     /** Returns the name in the schema file. */
     String name();
 
-    /** In order of their numbers. */
+    /** Returns the declared fields, in order of their numbers. */
     List<Field> fields();
 
-    /** The highest number that a field of it has ever had. Lower ones that no field has now are retired. */
+    /** Returns the highest number that any of its fields has ever had. Lower ones that no field has now are retired. */
     int lastField();
 
-    /** The most that one row's encoded fields may take. */
+    /** Returns the most bytes that one row's encoded fields may take. */
     int bytesMax();
 
     /** Returns the field of that name, if the type declares one. */
@@ -30,10 +30,8 @@ public sealed interface Type permits ObjectType, AssocType {
         return Optional.empty();
     }
 
-    /** The field of that name, or an error that lists the declared ones. */
+    /** Returns the field of that name, or throws an error that lists the declared ones. */
     default Field field(String name) {
-        return findField(name)
-                .orElseThrow(() -> TaoException.invalid(name() + " has no field " + TaoException.quote(name)
-                        + Schema.choices(fields().stream().map(Field::name).toList())));
+        return findField(name).orElseThrow(() -> Schema.noSuchField(this, name));
     }
 }

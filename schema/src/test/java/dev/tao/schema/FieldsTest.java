@@ -102,6 +102,20 @@ class FieldsTest {
         assertInvalid(() -> Fields.NONE.as(Edge.class, Fields.of("id", 7)), "no metadata named id2");
     }
 
+    @Test
+    void aRecordLosesNoDigitAndNoComponent() {
+        record Height(float height) {}
+        record Karma(double karma) {}
+        record Twice(String name, @FieldName("name") String nickname) {}
+
+        assertThat(Fields.of("height", (double) 0.1f).as(Height.class)).isEqualTo(new Height(0.1f));
+        assertThat(Fields.of("karma", 1L << 60).as(Karma.class)).isEqualTo(new Karma(0x1p60));
+        assertInvalid(() -> Fields.of("height", 1e300).as(Height.class), "does not fit a float");
+        assertInvalid(() -> Fields.of("height", 0.123456789012).as(Height.class), "does not fit a float");
+        assertInvalid(() -> Fields.of("karma", Long.MAX_VALUE).as(Karma.class), "does not fit a double");
+        assertInvalid(() -> Fields.from(new Twice("Augusta", "Ada")), "two components of Twice");
+    }
+
     private static Fields stored(Fields written) {
         return FieldCodec.decode(USER, FieldCodec.encode(USER, written));
     }
