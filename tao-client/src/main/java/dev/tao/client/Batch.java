@@ -38,7 +38,8 @@ public final class Batch {
         }
         var batch = new Batch();
         var limiter = new BatchLimiter(tao);
-        ops.forEach(op -> batch.add(op, limiter.submit(op)));
+        // The copy refuses a null before anything is sent.
+        List.copyOf(ops).forEach(op -> batch.add(op, limiter.submit(op)));
         CompletableFuture<Batch> ended = CompletableFuture.allOf(batch.outcomes.toArray(new CompletableFuture<?>[0]))
                 .handle((allDone, someFailed) -> batch);
         var unused = ended.exceptionally(cancelled -> batch.cancel());

@@ -41,7 +41,13 @@ final class BatchLimiter extends ForwardingTao {
             return CompletableFuture.failedFuture(TaoException.unavailable(
                     "this operation was not tried, because earlier ones in its batch ran out of time; send it again"));
         }
-        CompletableFuture<Result<T>> running = delegate.submit(op);
+        CompletableFuture<Result<T>> running;
+        try {
+            running = delegate.submit(op);
+        } catch (RuntimeException e) {
+            // Other operations have been sent, so the batch must go on and report each one.
+            return CompletableFuture.failedFuture(TaoException.from(e));
+        }
         return running.isDone()
                 ? running
                 : Joins.relay(running, new CompletableFuture<>(), failure -> {
@@ -62,19 +68,10 @@ final class BatchLimiter extends ForwardingTao {
 
         <T> CompletableFuture<Result<T>> add(Op<T> op) {
             var outcome = new CompletableFuture<Result<T>>();
-            if (enqueueAndTakeSlot(() -> startUnlessCancelled(op, outcome))) {
+            if (enqueueAndTakeSlot(() -> outcome.isDone() ? outcome : Joins.relay(start(op), outcome))) {
                 var unused = Joins.repeat(this::runNext);
             }
             return outcome;
-        }
-
-        private <T> CompletableFuture<?> startUnlessCancelled(Op<T> op, CompletableFuture<Result<T>> outcome) {
-            try {
-                return outcome.isDone() ? outcome : Joins.relay(start(op), outcome);
-            } catch (RuntimeException e) {
-                outcome.completeExceptionally(TaoException.from(e));
-                return outcome;
-            }
         }
 
         private synchronized boolean enqueueAndTakeSlot(Supplier<CompletableFuture<?>> query) {

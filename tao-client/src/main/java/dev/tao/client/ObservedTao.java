@@ -20,7 +20,7 @@ final class ObservedTao extends ForwardingTao {
         CallListener.Completion completion;
         try {
             completion = listener.onStart(op);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             log(e);
             return delegate.submit(op);
         }
@@ -42,12 +42,14 @@ final class ObservedTao extends ForwardingTao {
                 TaoException cause = TaoException.from(failure);
                 completion.onEnd(cause.code().code(), cause);
             }
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
+            // Even an Error, as from a missing metrics library: if it escaped, the caller's future would never
+            // complete.
             log(e);
         }
     }
 
-    private static void log(RuntimeException thrown) {
+    private static void log(Throwable thrown) {
         System.getLogger("dev.tao.client").log(System.Logger.Level.WARNING, "a CallListener threw", thrown);
     }
 }

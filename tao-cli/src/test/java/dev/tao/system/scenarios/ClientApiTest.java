@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.tao.client.Assoc;
+import dev.tao.client.BatchException;
 import dev.tao.client.ChangeFeed;
 import dev.tao.client.GraphChange;
 import dev.tao.client.Op;
@@ -22,6 +23,7 @@ import dev.tao.node.net.PeerMemory;
 import dev.tao.protocol.Address;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Transport;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
@@ -37,6 +39,7 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
@@ -228,10 +231,45 @@ class ClientApiTest {
 
         try (Tao broken = Tao.builder(cluster.address())
                 .listener(op -> (outcome, failure) -> {
+                    if (op.name().equals("obj_get")) {
+                        throw new NoClassDefFoundError("a listener's missing library");
+                    }
                     throw new IllegalStateException("a listener's bug");
                 })
                 .connect()) {
             assertThat(broken.assocCount(30, "follows")).isZero();
+            assertThat(broken.objGet("user", 30)).isEmpty();
+        }
+    }
+
+    @Test
+    void aBatchWithANullSendsNothingOrReportsEachWrite() {
+        var put = Op.objPut("user", 60, Fields.NONE);
+        assertThatThrownBy(() -> tao.batch(Arrays.asList(put, null))).isInstanceOf(NullPointerException.class);
+
+        assertThatExceptionOfType(BatchException.class)
+                .isThrownBy(() -> tao.batch(List.of(put.ifExists(false), Op.objPut("user", 61, null))))
+                .satisfies(failure -> assertThat(failure.failedWrites()).containsExactly(1));
+    }
+
+    @Test
+    void runningOutOfMemoryOnAReplyFailsItsCallAndClosesTheConnection() {
+        RemoteTransport node = RemoteTransport.connectToAnyRole(cluster.address(), Access.NONE);
+        try {
+            var failed = new CompletableFuture<TaoException>();
+            node.send(
+                    new ClientCall.Ping(),
+                    System.nanoTime() + LONG.toNanos(),
+                    Callback.of(
+                            reply -> {
+                                throw new OutOfMemoryError("the heap is full");
+                            },
+                            failed::complete));
+
+            assertThat(failed.join()).hasMessageContaining("no memory for the reply");
+            assertThatThrownBy(node.ask(new ClientCall.Ping(), LONG)::join).hasMessageContaining("the heap is full");
+        } finally {
+            node.close();
         }
     }
 

@@ -281,6 +281,10 @@ public final class Connection implements Transport {
             }
         } catch (MalformedException e) {
             fail(call, address + " sent a reply that cannot be read: " + e.getMessage());
+        } catch (OutOfMemoryError e) {
+            // The call is no longer pending, so its deadline would not end it.
+            fail(call, "there was no memory for the reply from " + address);
+            throw e;
         }
     }
 

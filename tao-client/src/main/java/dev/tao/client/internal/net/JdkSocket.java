@@ -94,7 +94,7 @@ final class JdkSocket implements ByteSocket {
 
     private void read(Socket socket) {
         var buffer = ByteBuffer.allocate(READ_BYTES);
-        Runnable onBytes = () -> listener.onBytes(buffer);
+        Runnable onBytes = () -> passOn(buffer);
         try {
             InputStream in = socket.getInputStream();
             for (int length = in.read(buffer.array()); length >= 0; length = in.read(buffer.array())) {
@@ -104,6 +104,16 @@ final class JdkSocket implements ByteSocket {
             deliver(() -> listener.onClosed(null));
         } catch (IOException e) {
             deliver(() -> listener.onClosed(e));
+        }
+    }
+
+    /** A listener that throws, as when the heap is full, may have lost bytes, and would misread all that follow. */
+    private void passOn(ByteBuffer bytes) {
+        try {
+            listener.onBytes(bytes);
+        } catch (RuntimeException | Error e) {
+            listener.onClosed(e);
+            throw e;
         }
     }
 
