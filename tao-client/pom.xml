@@ -105,14 +105,27 @@
       </dependencies>
       <build>
         <plugins>
+          <!-- The compiler checks the API's Javadoc, because the javadoc tool runs only when packaging. -->
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-compile</id>
+                <configuration>
+                  <compilerArgs combine.children="append">
+                    <arg>-Xdoclint:all/protected</arg>
+                    <arg>-Xdoclint/package:dev.tao.client,dev.tao.client.access</arg>
+                  </compilerArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <artifactId>maven-source-plugin</artifactId>
           </plugin>
           <plugin>
             <artifactId>maven-javadoc-plugin</artifactId>
             <configuration>
-              <doclint>all</doclint>
-              <failOnWarnings>true</failOnWarnings>
               <sourceFileExcludes>
                 <exclude>**/internal/**</exclude>
               </sourceFileExcludes>

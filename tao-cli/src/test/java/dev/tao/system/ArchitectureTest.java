@@ -6,10 +6,12 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.tao.client.Tao;
 import dev.tao.protocol.async.Futures;
 import java.security.SecureRandom;
 import java.time.Instant;
@@ -161,6 +163,20 @@ class ArchitectureTest {
                 .orShould()
                 .callMethod(CompletableFuture.class, "get")
                 .check(PRODUCT);
+    }
+
+    /** The client refuses to block only its own threads, so nothing else would stop the gateway from hanging a loop. */
+    @Test
+    void theServerMakesNoBlockingCallOfTheClient() {
+        assertThat(PRODUCT.stream()
+                        .filter(resideInAPackage("dev.tao.server.."))
+                        .flatMap(type -> type.getAccessesFromSelf().stream())
+                        .filter(access -> access.getTargetOwner().isAssignableTo(Tao.class)
+                                || access.getTargetOwner().isEquivalentTo(Futures.class))
+                        .map(JavaAccess::getName)
+                        .filter(name -> !name.endsWith("Async")))
+                .contains("submit")
+                .isSubsetOf("submit", "schema", "close", "DEFAULT_DEADLINE");
     }
 
     @Test
