@@ -227,12 +227,10 @@ public final class JobRunner {
         JobPhase phase = job.phases().get(0);
         JobState named = job.state().progress().phase().isEmpty() ? job.state().atStartOf(phase.name()) : job.state();
         JobState before = named.horizon() == 0 ? named.withHorizon(job.version()) : named;
+        Callback<StepResult> saving =
+                done.after(result -> save(job, result, !result.equals(StepResult.phaseContinues(before)), done));
         try {
-            phase.step()
-                    .run(
-                            before,
-                            done.after(result ->
-                                    save(job, result, !result.equals(StepResult.phaseContinues(before)), done)));
+            phase.step().run(before, saving);
         } catch (TaoException refusal) {
             // The job names a type that the catalog has lost in a restore, and that another node may yet put back.
             done.fail(refusal);

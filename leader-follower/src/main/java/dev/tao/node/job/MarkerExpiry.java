@@ -52,14 +52,15 @@ record MarkerExpiry(Databases databases, Loop loop, Timings timings, WriteRouter
     }
 
     void start() {
+        new Periodic(loop, this::runRound).startAfter(timings.ms(Timing.MARKER_EXPIRY_POLL));
+    }
+
+    private void runRound(Periodic.Round round) {
         long pauseMs = timings.ms(Timing.MARKER_EXPIRY_POLL);
-        new Periodic(
-                        loop,
-                        round -> checkOldestPurge(Callback.of(wrote -> round.repeatAfter(pauseMs), failure -> {
-                            LOG.debug("purged markers were not checked: {}", failure.getMessage());
-                            round.repeatAfter(pauseMs);
-                        })))
-                .startAfter(pauseMs);
+        checkOldestPurge(Callback.of(wrote -> round.repeatAfter(pauseMs), failure -> {
+            LOG.debug("purged markers were not checked: {}", failure.getMessage());
+            round.repeatAfter(pauseMs);
+        }));
     }
 
     /** Yields whether it wrote anything. */

@@ -35,6 +35,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -57,7 +58,7 @@ final class OutboxRelay {
         private final WriteDecision decision;
 
         /** For each shard that has stored rows of this write, the stamps that its delivery returned. */
-        private final Map<Integer, List<DerivedStamps.ShardStamp>> arrivals = new HashMap<>(2);
+        private final Map<Integer, Set<DerivedStamps.ShardStamp>> arrivals = new HashMap<>(2);
 
         /** Null once the reply has been sent. */
         private @Nullable Callback<WriteResult> callback;
@@ -198,16 +199,11 @@ final class OutboxRelay {
             return;
         }
         int shard = cluster.shardOf(row.key().id());
-        List<DerivedStamps.ShardStamp> stamps = reply.arrivals.computeIfAbsent(shard, first -> new ArrayList<>(1));
-        var reached = new DerivedStamps.ShardStamp(shard, stored.stamp());
-        if (!stamps.contains(reached)) {
-            stamps.add(reached);
-            stamps.addAll(stored.derived().stored());
-        }
+        Set<DerivedStamps.ShardStamp> stamps = reply.arrivals.computeIfAbsent(shard, first -> new LinkedHashSet<>(2));
+        stamps.add(new DerivedStamps.ShardStamp(shard, stored.stamp()));
+        stamps.addAll(stored.derived().stored());
         if (--reply.undelivered == 0) {
-            send(
-                    reply,
-                    reply.decision.result().afterArrivals(target -> reply.arrivals.getOrDefault(target, List.of())));
+            send(reply, reply.decision.result().afterArrivals(target -> reply.arrivals.getOrDefault(target, Set.of())));
         }
     }
 

@@ -403,7 +403,7 @@ public abstract class StoreContract {
         List<Key> keys = new ArrayList<>();
         List<KeyedRow> page = store.inspector().edges(7, ScanCursor.START, 5).join();
         while (!page.isEmpty()) {
-            page.forEach(half -> keys.add(half.key()));
+            page.forEach(edge -> keys.add(edge.key()));
             page = store.inspector()
                     .edges(7, ScanCursor.after(keys.get(keys.size() - 1)), 5)
                     .join();

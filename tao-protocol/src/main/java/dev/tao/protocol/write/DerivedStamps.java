@@ -4,6 +4,7 @@ import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.write.Inverse;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.IntFunction;
 
@@ -30,9 +31,9 @@ public record DerivedStamps(List<ShardStamp> stored, List<Integer> pendingShards
     /**
      * Returns these stamps once some pending shards have stored their rows.
      *
-     * @param arrivals gives the stamps that cover a shard's rows and any derived from them, or none while it is pending
+     * @param arrivals returns the stamps that cover a shard's rows and any derived from them, or none while it is pending
      */
-    public DerivedStamps after(IntFunction<List<ShardStamp>> arrivals) {
+    public DerivedStamps after(IntFunction<Collection<ShardStamp>> arrivals) {
         if (pendingShards.isEmpty()) {
             return this;
         }

@@ -428,7 +428,7 @@ public sealed interface Write {
         }
     }
 
-    /** Derives again from a key's current row or tombstone, and sends what that gives. */
+    /** Derives again from a key's current row or tombstone, and sends the derived rows. */
     record Resend(Key key) implements ByOperator {
         @Override
         public Kind kind() {

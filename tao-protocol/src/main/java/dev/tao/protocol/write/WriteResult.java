@@ -13,6 +13,7 @@ import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
 import dev.tao.schema.write.Inverse;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -86,7 +87,7 @@ public record WriteResult(
     }
 
     /** Applies {@link DerivedStamps#after} to each step. */
-    public WriteResult afterArrivals(IntFunction<List<DerivedStamps.ShardStamp>> arrivals) {
+    public WriteResult afterArrivals(IntFunction<Collection<DerivedStamps.ShardStamp>> arrivals) {
         return inverse() == Inverse.PENDING ? map(step -> step.withDerived(step.derived.after(arrivals))) : this;
     }
 
