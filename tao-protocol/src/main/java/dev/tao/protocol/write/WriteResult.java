@@ -112,6 +112,7 @@ public record WriteResult(
         stamps.put(cluster.shardOf(target == null ? routedBy : target.id()), stamp);
         for (WriteResult step : stepsOrSelf()) {
             for (DerivedStamps.ShardStamp reached : step.derived.stored()) {
+                cluster.requireShard(reached.shard());
                 stamps.merge(reached.shard(), reached.stamp(), Math::max);
             }
         }

@@ -162,7 +162,11 @@ class FramesTest {
 
     /** Ignoring one would apply a write without its condition, or answer with another page than was asked for. */
     @ParameterizedTest
-    @CsvSource({"3, 000107012001, window", "4, 0000000307010008, condition", "4, 000000060107010a040001000001, row"})
+    @CsvSource({
+        "3, 000107012001, window",
+        "4, 0000000307010008, condition",
+        "4, 00000006010f0401090307010a0d0504000100000001, row"
+    })
     void anUnknownFlagIsMalformed(int frameType, String body, String part) {
         assertThatThrownBy(() ->
                         Frames.readCall(frameType, new ByteReader(HexFormat.of().parseHex(body))))
