@@ -89,7 +89,7 @@ final class RunningNode implements AutoCloseable {
 
     /** Returns a watchdog for the whole process, on this node's loop. */
     Watchdog newWatchdog() {
-        return new Watchdog(roles.self(), databases, loop);
+        return new Watchdog(roles.self(), databases, loop, timings);
     }
 
     /** Accepts connections, so that even a node which may not start can say why. */

@@ -86,10 +86,7 @@ public final class Server implements AutoCloseable {
             // Last, so that a process that cannot have its ports never takes shards from one that has them.
             nodes.forEach(node -> node.serve(watchdog));
             watchdog.start(() -> nodes.forEach(RunningNode::start));
-            closers.push(() -> watchdog.stop()
-                    .thenApply(done -> true)
-                    .completeOnTimeout(false, SIGN_OFF_MS_MAX, TimeUnit.MILLISECONDS)
-                    .join());
+            closers.push(() -> signOff(watchdog));
         } catch (RuntimeException e) {
             close();
             throw e;
@@ -132,6 +129,13 @@ public final class Server implements AutoCloseable {
         while (!closers.isEmpty()) {
             closers.pop().run();
         }
+    }
+
+    /** Beacons that are not removed in time lapse by themselves. */
+    private static void signOff(Watchdog watchdog) {
+        var stopped = new CompletableFuture<Boolean>();
+        watchdog.stop(() -> stopped.complete(true));
+        stopped.completeOnTimeout(false, SIGN_OFF_MS_MAX, TimeUnit.MILLISECONDS).join();
     }
 
     private void add(ListenerConfig listenerConfig, EventLoops portThreads, NodeSettings own, PeerMemory memory) {

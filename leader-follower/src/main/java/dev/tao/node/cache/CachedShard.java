@@ -2,7 +2,11 @@ package dev.tao.node.cache;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.node.timing.Timing;
+import dev.tao.node.timing.Timings;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Position;
@@ -18,13 +22,18 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps one shard's cache entries at one position, and advances them along the shard's log. The next log entry is
- * applied at once, a gap is closed by replaying the log, and everything is dropped if the log cannot close it. Confined
- * to the role's loop, except where noted. */
+/**
+ * Keeps one shard's cache entries at one position, and advances them along the shard's log. Confined to the role's
+ * loop, except where noted.
+ *
+ * <p>Say that the cache is at position 5, the push of entry 6 is lost, and entry 7 arrives. It does not follow from 5,
+ * so it is buffered and the log is read from 5. Entry 8 is pushed while that read is in flight, and is buffered too.
+ * The page brings 6 and 7, and then 8 is applied from the buffer. If the log does not continue from 5, because it was
+ * trimmed or the database was restored, every entry of the shard is dropped.
+ */
 final class CachedShard {
     private static final Logger LOG = LoggerFactory.getLogger(CachedShard.class);
-    /** An awaited log entry has nearly always been pushed already, so the log is read only after this delay. */
-    private static final long GRACE_MS = 25;
+
     /** Further behind than this, refilling is cheaper than replaying. */
     private static final int REPLAY_PAGES_MAX = 16;
 
@@ -36,7 +45,14 @@ final class CachedShard {
     long misses;
 
     private final int shard;
-    private final CacheParts parts;
+    private final ClusterHolder cluster;
+    private final EntryStore entries;
+    private final Upstream upstream;
+    private final Loop loop;
+    private final Timings timings;
+    private final GraphCache.Listener listener;
+    private final RoleCounters counters;
+
     private final FillLog fillLog = new FillLog();
     private final PriorityQueue<Waiter> waiters = new PriorityQueue<>(Comparator.comparingLong(Waiter::stamp));
     /** Entries that arrived across a gap since the last log read was sent. */
@@ -49,14 +65,28 @@ final class CachedShard {
 
     private int generation;
     private long requests;
-    private boolean replaying;
-    private boolean replayWanted;
-    private boolean graceRunning;
+    private ReplayState state = ReplayState.IN_STEP;
+    private boolean graceTimerSet;
 
-    CachedShard(int shard, CacheParts parts) {
+    CachedShard(
+            int shard,
+            ClusterHolder cluster,
+            EntryStore entries,
+            Upstream upstream,
+            Loop loop,
+            Timings timings,
+            GraphCache.Listener listener,
+            RoleCounters counters) {
         this.shard = shard;
-        this.parts = parts;
-        this.freshAsOfNanos = parts.loop().nanoTime();
+        this.cluster = cluster;
+        this.entries = entries;
+        this.upstream = upstream;
+        this.loop = loop;
+        this.timings = timings;
+        this.listener = listener;
+        this.counters = counters;
+
+        this.freshAsOfNanos = loop.nanoTime();
     }
 
     /** Null until the shard is first used. Safe on any thread. */
@@ -72,20 +102,20 @@ final class CachedShard {
 
     /** Records a watermark: every entry committed by this time has been offered. It is ignored while there is a gap. */
     void confirm(long asOfNanos) {
-        if (!replaying && !replayWanted) {
+        if (state == ReplayState.IN_STEP) {
             freshen(asOfNanos);
-        } else if (!replaying) {
+        } else if (state == ReplayState.GAP) {
             replay();
         }
     }
 
     /** Whether the shard has a position, or is fetching one that may already be out of date. */
     boolean isInUse() {
-        return view != null || replaying;
+        return view != null || state.isReplaying();
     }
 
     void resubscribe() {
-        if (view != null && !replaying) {
+        if (view != null && !state.isReplaying()) {
             replay();
         }
     }
@@ -109,7 +139,7 @@ final class CachedShard {
             while (earlyBytes > EARLY_BYTES_MAX && early.size() > 1) {
                 earlyBytes -= early.remove().bytes();
             }
-            if (!replaying) {
+            if (!state.isReplaying()) {
                 replay();
             }
         }
@@ -138,10 +168,9 @@ final class CachedShard {
         }
         waiters.add(new Waiter(stamp, requests, callback));
         if (now == null) {
-            replayForWaiters();
-        } else if (!graceRunning) {
-            graceRunning = true;
-            parts.loop().schedule(GRACE_MS, () -> endGrace(stamp));
+            readLogUnlessReading();
+        } else if (!graceTimerSet) {
+            startGrace(stamp);
         }
     }
 
@@ -149,7 +178,7 @@ final class CachedShard {
     void catchUp(Callback<ShardView> callback) {
         // No stamp ends this wait, only a read of the log.
         waiters.add(new Waiter(Long.MAX_VALUE, requests, callback));
-        replayForWaiters();
+        readLogUnlessReading();
     }
 
     /** Compares the cache with the position {@code seen} in a database read, and catches up or starts again.
@@ -159,12 +188,12 @@ final class CachedShard {
      */
     void observe(@Nullable Position before, Position seen, long asOfNanos) {
         ShardView now = view;
-        if (now == null || replaying) {
+        if (now == null || state.isReplaying()) {
             return;
         }
         boolean lostHistory = (before != null && seen.stamp() < before.stamp())
                 || (seen.stamp() == now.position().stamp() && !seen.equals(now.position()));
-        if (replayWanted || lostHistory) {
+        if (state == ReplayState.GAP || lostHistory) {
             replay();
         } else {
             // Where this does not end at the position seen, a replay has taken place, which freshens the cache itself.
@@ -183,59 +212,59 @@ final class CachedShard {
 
     /** Reads the log from the present position, subscribing anew. If that fails, the next {@link #observe} tries again. */
     void replay() {
-        replayWanted = true;
-        if (!replaying) {
-            request(1);
-        }
+        state = state.onGap();
+        readLogUnlessReading();
+    }
+
+    /** An awaited log entry has nearly always been pushed already, so the log is read only after a grace period. */
+    private void startGrace(long awaited) {
+        graceTimerSet = true;
+        loop.schedule(timings.ms(Timing.PUSH_GRACE), () -> endGrace(awaited));
     }
 
     private void endGrace(long awaited) {
-        graceRunning = false;
+        graceTimerSet = false;
         if (waiters.isEmpty()) {
             return;
         }
         // On a busy shard the first waiter has long been served, and later ones get a grace of their own.
         if (requireNonNull(view).position().stamp() >= awaited) {
-            graceRunning = true;
-            long next = waiters.element().stamp();
-            parts.loop().schedule(GRACE_MS, () -> endGrace(next));
+            startGrace(waiters.element().stamp());
         } else {
-            replayForWaiters();
+            readLogUnlessReading();
         }
     }
 
-    private void replayForWaiters() {
-        if (!replaying) {
-            request(1);
+    private void readLogUnlessReading() {
+        if (!state.isReplaying()) {
+            readLog(1);
         }
     }
 
-    private void request(int page) {
+    private void readLog(int page) {
         ShardView from = view;
-        long sentNanos = parts.loop().nanoTime();
-        replaying = true;
-        replayWanted = false;
+        long sentNanos = loop.nanoTime();
+        state = state.onReadSent();
         requests++;
         early.clear();
         earlyBytes = 0;
-        parts.upstream()
-                .follow(
-                        shard,
-                        from == null ? Long.MAX_VALUE : from.position().stamp(),
-                        Callback.of(
-                                followed -> onLog(from, followed.log(), page, sentNanos - followed.ageNanos()),
-                                this::onFailure));
+        upstream.follow(
+                shard,
+                from == null ? Long.MAX_VALUE : from.position().stamp(),
+                Callback.of(
+                        followed -> onLog(from, followed.log(), page, sentNanos - followed.ageNanos()),
+                        this::onFailure));
     }
 
     private void onLog(@Nullable ShardView from, LogPage log, int page, long asOfNanos) {
         if (generation != (from == null ? 0 : from.generation())) {
-            request(1);
+            readLog(1);
             return;
         }
         if (from != null && log.continues(from.position()) && page <= REPLAY_PAGES_MAX) {
             ShardView before = view;
             log.entries().forEach(this::applyIfNext);
-            parts.counters().add(Stat.GAP_REPLAYS, requireNonNull(view).equals(before) ? 0 : 1);
+            counters.add(Stat.GAP_REPLAYS, requireNonNull(view).equals(before) ? 0 : 1);
         } else {
             if (from != null) {
                 LOG.info(
@@ -251,27 +280,33 @@ final class CachedShard {
         }
         if (stamp() < log.head().stamp()) {
             wake();
-            request(page + 1);
+            readLog(page + 1);
             return;
         }
         freshen(asOfNanos);
+        endReplay();
+    }
+
+    /** Applies the buffered entries, and serves the waiters that arrived before the last read was sent. */
+    private void endReplay() {
         early.forEach(this::applyIfNext);
-        replayWanted |= !early.isEmpty() && early.getLast().position().stamp() > stamp();
+        if (!early.isEmpty() && early.getLast().position().stamp() > stamp()) {
+            state = state.onGap();
+        }
         early.clear();
         earlyBytes = 0;
         List<Waiter> served = new ArrayList<>();
         waiters.removeIf(waiter -> waiter.requestsBefore() < requests && served.add(waiter));
-        replaying = false;
+        state = state.onReplayed();
         served.forEach(waiter -> waiter.callback().succeed(requireNonNull(view)));
         wake();
-        if (replayWanted || !waiters.isEmpty()) {
-            replayForWaiters();
+        if (state == ReplayState.GAP || !waiters.isEmpty()) {
+            readLogUnlessReading();
         }
     }
 
     private void onFailure(TaoException failure) {
-        replaying = false;
-        replayWanted = true;
+        state = state.onReadFailed();
         List<Waiter> failed = List.copyOf(waiters);
         waiters.clear();
         failed.forEach(waiter -> waiter.callback().fail(failure));
@@ -282,25 +317,30 @@ final class CachedShard {
         if (before == null || !before.position().equals(entry.previous())) {
             return false;
         }
-        var after = new ShardView(parts.entries(), generation, entry.position());
-        new StagedEdits(before::peek, parts.schema()).apply(entry).forEach(after::set);
+        if (entry.shard() != shard
+                || entry.position().stamp() <= before.position().stamp()) {
+            throw new IllegalStateException("shard %d at %s was given an entry of shard %d that leads to %s"
+                    .formatted(shard, before.position(), entry.shard(), entry.position()));
+        }
+        var after = new ShardView(entries, generation, entry.position());
+        new StagedEdits(before::peek, cluster.schema()).apply(entry).forEach(after::set);
         // Published last: a hit that sees this position must find every entry already moved.
         view = after;
         fillLog.append(entry);
-        parts.listener().onApplied(entry);
+        listener.onApplied(entry);
         return true;
     }
 
     private void restart(Position position) {
-        parts.counters().add(Stat.DROPPED_SHARDS, view == null ? 0 : 1);
-        view = new ShardView(parts.entries(), ++generation, position);
+        counters.add(Stat.DROPPED_SHARDS, view == null ? 0 : 1);
+        view = new ShardView(entries, ++generation, position);
         fillLog.restart(position);
-        parts.listener().onDropped(shard);
+        listener.onDropped(shard);
     }
 
     private void onHistoryLost() {
-        parts.counters().increment(Stat.LOST_HISTORIES);
-        parts.listener().onHistoryLost();
+        counters.increment(Stat.LOST_HISTORIES);
+        listener.onHistoryLost();
     }
 
     private void freshen(long asOfNanos) {

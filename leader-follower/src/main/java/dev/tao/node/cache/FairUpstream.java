@@ -1,6 +1,8 @@
 package dev.tao.node.cache;
 
 import dev.tao.node.placement.Databases;
+import dev.tao.node.timing.Timing;
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.read.Read;
@@ -14,7 +16,6 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /**
@@ -22,7 +23,7 @@ import java.util.stream.Stream;
  * cannot flood a database, a hot shard cannot starve its neighbours, and a slow database holds up no other.
  */
 public final class FairUpstream implements Upstream {
-    private static final long WAIT_NANOS_MAX = TimeUnit.SECONDS.toNanos(3);
+
     private static final int WAITING_MAX = 16_384;
     /** A shard may have this fraction of its database's reads in flight. */
     private static final int SHARD_SHARE_DIVISOR = 2;
@@ -45,14 +46,16 @@ public final class FairUpstream implements Upstream {
     private final Upstream inner;
     private final Databases databases;
     private final Loop loop;
+    private final Timings timings;
     private final int inFlightMax;
     private final Map<Store, DatabaseQueue> byDatabase = new HashMap<>();
     private final List<ShardQueue> shards;
 
-    public FairUpstream(Upstream inner, Databases databases, Loop loop, int inFlightMax) {
+    public FairUpstream(Upstream inner, Databases databases, Loop loop, Timings timings, int inFlightMax) {
         this.inner = inner;
         this.databases = databases;
         this.loop = loop;
+        this.timings = timings;
         this.inFlightMax = inFlightMax;
         this.shards = Stream.generate(ShardQueue::new)
                 .limit(databases.cluster().shardCount())
@@ -105,7 +108,7 @@ public final class FairUpstream implements Upstream {
     }
 
     private void send(DatabaseQueue database, ShardQueue queue, Waiting next) {
-        if (loop.nanoTime() - next.sinceNanos() > WAIT_NANOS_MAX) {
+        if (loop.nanoTime() - next.sinceNanos() > timings.nanos(Timing.FILL_QUEUE_WAIT)) {
             int shard = databases.cluster().shardOf(next.read().key().id());
             next.callback()
                     .fail(new TaoException(

@@ -1,9 +1,10 @@
 package dev.tao.node.cache;
 
 import dev.tao.node.placement.Databases;
+import dev.tao.node.role.RoleLoop;
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.shard.GraphKey;
@@ -64,21 +65,31 @@ public final class GraphCache {
     }
 
     private final ClusterHolder cluster;
-    private final CacheParts parts;
+    private final RoleLoop loop;
+    private final Listener listener;
+    private final EntryStore entries;
+    private final RoleCounters counters = new RoleCounters();
     private final CachedShard[] shards;
     private final MissHandler[] missHandlers;
     private final StripedCounters hits;
 
-    public GraphCache(ClusterHolder cluster, long bytesMax, Upstream upstream, Loop loop, Listener listener) {
+    public GraphCache(
+            ClusterHolder cluster,
+            long bytesMax,
+            Upstream upstream,
+            RoleLoop loop,
+            Timings timings,
+            Listener listener) {
         this.cluster = cluster;
-        this.parts = new CacheParts(
-                cluster, new EntryStore(cluster, bytesMax, loop), upstream, loop, listener, new RoleCounters());
+        this.loop = loop;
+        this.listener = listener;
+        this.entries = new EntryStore(cluster, bytesMax, loop);
         this.shards = new CachedShard[cluster.shardCount()];
         this.missHandlers = new MissHandler[cluster.shardCount()];
         this.hits = new StripedCounters(cluster.shardCount());
         for (int shard = 0; shard < shards.length; shard++) {
-            shards[shard] = new CachedShard(shard, parts);
-            missHandlers[shard] = new MissHandler(shard, shards[shard], parts);
+            shards[shard] = new CachedShard(shard, cluster, entries, upstream, loop, timings, listener, counters);
+            missHandlers[shard] = new MissHandler(shard, shards[shard], cluster, upstream, counters);
         }
     }
 
@@ -109,7 +120,7 @@ public final class GraphCache {
     public int prefetch(GraphKey[] keys, int count) {
         @Nullable CacheEntry[] candidates = new CacheEntry[count];
         for (int i = 0; i < count; i++) {
-            candidates[i] = parts.entries().firstCandidate(keys[i]);
+            candidates[i] = entries.firstCandidate(keys[i]);
         }
         int sum = 0;
         for (CacheEntry entry : candidates) {
@@ -123,6 +134,7 @@ public final class GraphCache {
 
     /** Answers as of {@code minStamp} or later, catching up and filling as needed. */
     public void read(Read read, long minStamp, Callback<Snapshot> callback) {
+        loop.requireCurrent();
         int shard = cluster.shardOf(read.key().id());
         shards[shard].reach(minStamp, callback.after(view -> {
             if (missHandlers[shard].read(read, view, callback)) {
@@ -140,6 +152,7 @@ public final class GraphCache {
 
     /** Passes on what a leader has pushed. */
     public void onPush(Push push) {
+        loop.requireCurrent();
         push.accept(this::offer, dropped -> shards[dropped.shard()].replay());
     }
 
@@ -214,14 +227,14 @@ public final class GraphCache {
     /** Reads a database's state, and makes each of its shards that is at another position catch up or drop its entries. */
     public void readState(
             Databases databases, Store store, FreshnessSource freshness, Callback<DatabaseState> callback) {
-        long beganNanos = parts.loop().nanoTime();
+        long beganNanos = loop.nanoTime();
         List<@Nullable Position> before = new ArrayList<>();
         for (int shard = 0; shard < shards.length; shard++) {
             before.add(position(shard));
         }
-        parts.loop().when(databases.readState(store), callback.after(databaseState -> {
+        loop.when(databases.readState(store), callback.after(databaseState -> {
             databaseState.shards().stream()
-                    .filter(row -> parts.listener().keepsFresh(row.shard()))
+                    .filter(row -> listener.keepsFresh(row.shard()))
                     .forEach(row -> shards[row.shard()].observe(
                             before.get(row.shard()), row.position(), freshness.asOfNanos(row, beganNanos)));
             callback.succeed(databaseState);
@@ -244,7 +257,7 @@ public final class GraphCache {
 
     /** Returns the cached keys, perhaps including those of dropped shards. The iterator tolerates concurrent changes. */
     public Iterator<GraphKey> keys() {
-        return parts.entries().keys();
+        return entries.keys();
     }
 
     /** Compares one entry with what {@code truth} has at the same position, and optionally evicts it if they differ. */
@@ -264,29 +277,29 @@ public final class GraphCache {
     }
 
     public Map<Stat, Long> counters() {
-        Map<Stat, Long> counters = parts.counters().sums(Stat.FILLS);
-        counters.put(Stat.EVICTIONS, parts.entries().evictions());
-        counters.put(
+        Map<Stat, Long> sums = counters.sums(Stat.FILLS);
+        sums.put(Stat.EVICTIONS, entries.evictions());
+        sums.put(
                 Stat.HITS,
                 IntStream.range(0, shards.length).mapToLong(hits::sum).sum());
-        counters.put(
+        sums.put(
                 Stat.MISSES,
                 Stream.of(shards).mapToLong(cached -> cached.misses).sum());
 
-        counters.put(Stat.CACHE_ENTRIES, parts.entries().size());
-        counters.put(Stat.CACHE_BYTES, parts.entries().bytes());
-        counters.put(Stat.CACHE_BYTES_MAX, parts.entries().bytesMax());
-        counters.put(
+        sums.put(Stat.CACHE_ENTRIES, entries.size());
+        sums.put(Stat.CACHE_BYTES, entries.bytes());
+        sums.put(Stat.CACHE_BYTES_MAX, entries.bytesMax());
+        sums.put(
                 Stat.STALE_MS,
                 activity().stream().mapToLong(ReadActivity.Shard::staleMs).max().orElse(0));
-        return counters;
+        return sums;
     }
 
     public List<ReadActivity.Shard> activity() {
-        long now = parts.loop().nanoTime();
+        long now = loop.nanoTime();
         return IntStream.range(0, shards.length)
                 .mapToObj(shard -> new ReadActivity.Shard(
-                        reads(shard), parts.listener().keepsFresh(shard) ? ageNanos(shard, now) / 1_000_000 : 0))
+                        reads(shard), listener.keepsFresh(shard) ? ageNanos(shard, now) / 1_000_000 : 0))
                 .toList();
     }
 

@@ -2,6 +2,7 @@ package dev.tao.node.cache;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
@@ -19,9 +20,16 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Handles one shard's misses, on the role's loop. Misses that need the same fetch share it. Its result is advanced to
- * the cache's position before it is used, so a late fill cannot bring back old data, and a key that is written all the
- * time still gets filled. */
+/**
+ * Handles one shard's misses, on the role's loop. The path is {@link #read}, {@link #fill}, {@link #fetch} and {@link
+ * #onFetched}. Misses that need the same fetch share it.
+ *
+ * <p>Say that a fetch reads a list at position 5. Before the answer arrives, the cache applies entry 6, which deletes
+ * one of the list's edges and finds nothing cached to change. Installing the answer as it is would bring the edge
+ * back. So the {@link FillLog} keeps entry 6, and the answer is advanced through it first. An answer from ahead of the
+ * cache waits until the cache gets there. Neither case fetches again, so a key that is written all the time still gets
+ * filled.
+ */
 final class MissHandler {
     /** The first fill learns a list's length and the second fetches enough of it. After that the read is sent upstream as it is. */
     private static final int PLANNED_FILLS_MAX = 2;
@@ -40,13 +48,18 @@ final class MissHandler {
 
     private final int shard;
     private final CachedShard cached;
-    private final CacheParts parts;
+    private final ClusterHolder cluster;
+    private final Upstream upstream;
+    private final RoleCounters counters;
+
     private final Map<Read, List<Miss>> inFlight = new HashMap<>();
 
-    MissHandler(int shard, CachedShard cached, CacheParts parts) {
+    MissHandler(int shard, CachedShard cached, ClusterHolder cluster, Upstream upstream, RoleCounters counters) {
         this.shard = shard;
         this.cached = cached;
-        this.parts = parts;
+        this.cluster = cluster;
+        this.upstream = upstream;
+        this.counters = counters;
     }
 
     /** Returns whether it was answered at once. */
@@ -55,6 +68,27 @@ final class MissHandler {
         Optional<Snapshot> hit = answer(read, view, view);
         hit.ifPresentOrElse(callback::succeed, () -> fill(miss, view));
         return hit.isPresent();
+    }
+
+    private void fill(Miss miss, EntryLookup held) {
+        if (miss.fills() == FILLS_MAX) {
+            miss.callback().fail(TaoException.unavailable("shard " + shard + " is catching up with its database"));
+            return;
+        }
+        Read wanted =
+                miss.fills() < PLANNED_FILLS_MAX ? FillPlan.forMiss(miss.read(), held, cluster.schema()) : miss.read();
+        List<Miss> waiting = inFlight.computeIfAbsent(wanted, read -> new ArrayList<>());
+        waiting.add(miss);
+        if (waiting.size() == 1) {
+            counters.increment(Stat.FILLS);
+            fetch(
+                    wanted,
+                    upstream,
+                    Callback.of(
+                            fetched -> onFetched(wanted, fetched.orElse(null)),
+                            failure -> finish(wanted)
+                                    .forEach(failed -> failed.callback().fail(failure))));
+        }
     }
 
     /** Reads from a source and advances the result to the cache's position. The result is empty if their histories differ. */
@@ -67,50 +101,28 @@ final class MissHandler {
         };
         Consumer<Snapshot> onSnapshot = snapshot -> cached.reach(
                 snapshot.position().stamp(),
-                Callback.of(
-                        view -> {
-                            List<LogEntry> missed = fillLog.since(snapshot.position(), start);
-                            fillLog.release();
-                            callback.succeed(Optional.ofNullable(missed)
-                                    .map(entries -> new Fetched(snapshot, advance(read, snapshot, entries), view)));
-                        },
-                        onFailure));
+                Callback.of(view -> callback.succeed(advance(read, snapshot, start, view)), onFailure));
         source.read(read, requireNonNull(cached.view()).position().stamp(), Callback.of(onSnapshot, onFailure));
     }
 
-    private Map<GraphKey, CacheEntry> advance(Read read, Snapshot snapshot, List<LogEntry> missed) {
-        parts.counters().add(Stat.LATE_FILLS, missed.isEmpty() ? 0 : 1);
+    private Optional<Fetched> advance(Read read, Snapshot snapshot, FillLog.Step start, ShardView view) {
+        List<LogEntry> missed = cached.fillLog().since(snapshot.position(), start);
+        cached.fillLog().release();
+        if (missed == null) {
+            return Optional.empty();
+        }
+        counters.add(Stat.LATE_FILLS, missed.isEmpty() ? 0 : 1);
         Map<GraphKey, CacheEntry> entries = CacheEntry.from(read, snapshot.answer());
-        var edits = new StagedEdits(entries::get, parts.schema());
+        var edits = new StagedEdits(entries::get, cluster.schema());
         missed.forEach(edits::apply);
         edits.forEach((key, entry) -> entries.compute(key, (same, old) -> entry));
-        return entries;
-    }
-
-    private void fill(Miss miss, EntryLookup held) {
-        if (miss.fills() == FILLS_MAX) {
-            miss.callback().fail(TaoException.unavailable("shard " + shard + " is catching up with its database"));
-            return;
-        }
-        Read wanted =
-                miss.fills() < PLANNED_FILLS_MAX ? FillPlan.forMiss(miss.read(), held, parts.schema()) : miss.read();
-        List<Miss> waiting = inFlight.computeIfAbsent(wanted, read -> new ArrayList<>());
-        waiting.add(miss);
-        if (waiting.size() == 1) {
-            parts.counters().increment(Stat.FILLS);
-            fetch(
-                    wanted,
-                    parts.upstream(),
-                    Callback.of(
-                            fetched -> onFetched(wanted, fetched.orElse(null)),
-                            failure -> finish(wanted)
-                                    .forEach(failed -> failed.callback().fail(failure))));
-        }
+        return Optional.of(new Fetched(snapshot, entries, view));
     }
 
     private void onFetched(Read wanted, @Nullable Fetched fetched) {
         List<Miss> misses = finish(wanted);
         if (fetched == null) {
+            // The answer is from another history than the cache, so one of them has met a restore.
             cached.replay();
             misses.forEach(miss -> cached.catchUp(miss.callback().after(view -> fill(miss.again(), view))));
             return;

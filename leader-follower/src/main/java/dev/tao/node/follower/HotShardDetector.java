@@ -7,14 +7,14 @@ import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the shards that get more reads than all of this follower's ordinary ones together, and says over how many
- * followers each should be spread to bring it down to that. Clients hear of it in their pings.
+ * Finds the shards that get more reads than all of this follower's ordinary shards together, and computes over how
+ * many followers each should be spread to bring it down to that. Clients learn the result from their pings.
  */
 final class HotShardDetector {
-    /** A shard with no more reads a second than this troubles nobody. */
+    /** A shard with at most this many reads a second is never hot. */
     private static final double HARMLESS_RATE = 100;
 
-    /** Nor does one with no more than this part of the follower's. */
+    /** Nor is one with at most this share of the follower's reads. */
     private static final double HARMLESS_SHARE = 0.125;
 
     /** A shard is narrowed only if it would still fit with this many times its reads, for several measurements in a row. */
@@ -26,9 +26,11 @@ final class HotShardDetector {
 
     private final long[] counted;
     private final Map<Integer, Spread> spreads = new TreeMap<>();
+    private long measuredNanos;
     private volatile Map<Integer, Integer> widths = Map.of();
 
-    HotShardDetector(int shardCount) {
+    HotShardDetector(int shardCount, long nowNanos) {
+        this.measuredNanos = nowNanos;
         this.counted = new long[shardCount];
     }
 
@@ -37,8 +39,10 @@ final class HotShardDetector {
         return widths;
     }
 
-    /** Takes in each shard's reads so far, some seconds after the last time. */
-    void measure(IntToLongFunction readsOf, double seconds, int tierSize) {
+    /** Updates the widths. {@code readsOf} returns a shard's total of reads so far. */
+    void measure(IntToLongFunction readsOf, long nowNanos, int tierSize) {
+        double seconds = (nowNanos - measuredNanos) / 1e9;
+        measuredNanos = nowNanos;
         double[] rates = new double[counted.length];
         for (int shard = 0; shard < counted.length; shard++) {
             long reads = readsOf.applyAsLong(shard);
@@ -46,7 +50,8 @@ final class HotShardDetector {
             counted[shard] = reads;
         }
         double total = DoubleStream.of(rates).sum();
-        // By the median of as many shards as fall to one follower, so that two hot ones do not hide each other.
+        // The ordinary load comes from the median of this follower's own shards, so that two hot ones do not hide each
+        // other.
         int own = Math.max(1, rates.length / Math.max(1, tierSize));
         double ordinary = Math.max(
                 own * DoubleStream.of(rates).sorted().toArray()[rates.length - 1 - own / 2], total * HARMLESS_SHARE);
@@ -63,7 +68,7 @@ final class HotShardDetector {
         widths = now;
     }
 
-    /** This follower sees only its own part of a shard that is spread. Null once it is not. */
+    /** Returns a shard's new spread, or null if it needs none. A follower sees only its own part of a spread shard's reads. */
     private static @Nullable Spread next(Spread spread, double fairSharesHere, int tierSize) {
         double fairShares = fairSharesHere * spread.width();
         int width = spread.width();

@@ -1,77 +1,108 @@
 package dev.tao.node.follower;
 
 import dev.tao.node.cache.GraphCache;
+import dev.tao.node.placement.Databases;
 import dev.tao.node.role.DatabaseHealth;
+import dev.tao.node.role.LeaderLinks;
+import dev.tao.node.timing.Timing;
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.async.Periodic;
+import dev.tao.schema.TaoException;
 import dev.tao.sql.DatabaseState;
 import dev.tao.sql.Store;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A follower's own look at one database, taken only while some shard there has no leader that vouches for it. It finds
- * the new leader, keeps the cache fresh meanwhile, and notices when no leader is left.
+ * A follower's own reads of one database's state, made only while some shard there lacks a fresh watermark. They find
+ * the new leader, keep the cache fresh meanwhile, and show when no leader is left.
  */
 final class LeaderDiscovery {
-    private static final long PAUSE_MS = 20;
-
     private final Store store;
-
+    private final Databases databases;
+    private final GraphCache cache;
+    private final LeaderLinks links;
+    private final WatermarkPoller watermarks;
+    private final Timings timings;
+    private final Consumer<Store> onLeaderless;
     private final DatabaseHealth health;
-    private final FollowerParts parts;
-    private final Consumer<DatabaseState> onDatabaseState;
-    private boolean busy;
-    private boolean wantedAgain;
+    private final Periodic rounds;
+    private boolean requested;
 
-    LeaderDiscovery(Store store, FollowerParts parts, Consumer<DatabaseState> onDatabaseState) {
+    LeaderDiscovery(
+            Store store,
+            Databases databases,
+            GraphCache cache,
+            LeaderLinks links,
+            WatermarkPoller watermarks,
+            Loop loop,
+            Timings timings,
+            Consumer<Store> onLeaderless) {
         this.store = store;
-        this.parts = parts;
-        this.health = new DatabaseHealth(store.name(), parts.loop());
-        this.onDatabaseState = onDatabaseState;
+        this.databases = databases;
+        this.cache = cache;
+        this.links = links;
+        this.watermarks = watermarks;
+        this.timings = timings;
+        this.onLeaderless = onLeaderless;
+        this.health = new DatabaseHealth(store.name(), loop, timings);
+        this.rounds = new Periodic(loop, this::readIfRequested);
     }
 
-    DatabaseHealth health() {
-        return health;
+    @Nullable
+    TaoException outage() {
+        return health.failure();
     }
 
-    void lookUnless(IntPredicate vouchedFor) {
-        if (!busy
-                && (health.failure() != null
-                        || !parts.databases().shardsOf(store).allMatch(vouchedFor))) {
-            look();
+    void readUnlessAll(IntPredicate hasFreshWatermark) {
+        if (!rounds.isRunning()
+                && (outage() != null || !databases.shardsOf(store).allMatch(hasFreshWatermark))) {
+            read();
         }
     }
 
-    /** Looks now, or right after the look under way. */
-    void look() {
-        wantedAgain = busy;
-        if (busy) {
+    /** Reads now, or soon after the read in flight. */
+    void read() {
+        requested = true;
+        rounds.start();
+    }
+
+    private void readIfRequested(Periodic.Round round) {
+        if (!requested) {
+            round.stop();
             return;
         }
-        busy = true;
-        parts.cache()
-                .readState(
-                        parts.databases(),
-                        store,
-                        GraphCache.FreshnessSource.AS_READ,
-                        Callback.of(
-                                databaseState -> {
-                                    health.succeeded();
-                                    onDatabaseState.accept(databaseState);
-                                    rest();
-                                },
-                                failure -> {
-                                    health.failed(failure);
-                                    rest();
-                                }));
+        requested = false;
+        cache.readState(
+                databases,
+                store,
+                GraphCache.FreshnessSource.AS_READ,
+                Callback.of(
+                        state -> {
+                            onState(state);
+                            round.repeatAfter(timings.ms(Timing.DISCOVERY_PAUSE));
+                        },
+                        failure -> {
+                            health.failed(failure);
+                            round.repeatAfter(timings.ms(Timing.DISCOVERY_PAUSE));
+                        }));
     }
 
-    private void rest() {
-        parts.loop().schedule(PAUSE_MS, () -> {
-            busy = false;
-            if (wantedAgain) {
-                look();
-            }
-        });
+    private void onState(DatabaseState state) {
+        health.succeeded();
+        if (links.learn(state)) {
+            watermarks.askLeaders();
+        }
+        if (databases.shardsOf(store).count() > state.shards().size()) {
+            // A shard has left this database, and only the others can say where it went.
+            databases.refresh();
+        }
+        if (health.isSettled()
+                && state.nodes().stream().noneMatch(node -> node.role().commits())) {
+            onLeaderless.accept(store);
+        }
     }
 }

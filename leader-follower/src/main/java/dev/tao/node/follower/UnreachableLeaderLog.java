@@ -7,32 +7,30 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Logs a leader that has not answered for a while, once, and then that its shards are served again. */
+/** Logs once when a leader has been unreachable for longer than a handover takes, and once when that is over. */
 final class UnreachableLeaderLog {
     private static final Logger LOG = LoggerFactory.getLogger(UnreachableLeaderLog.class);
-
-    /** A handover takes less, and is no fault. */
-    private static final long GRACE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private static final int SHARDS_NAMED_MAX = 8;
 
     private final LeaderLinks links;
+    private final long delayNanos;
     private final Map<Node, Long> sinceNanos = new HashMap<>();
     private final Set<Node> logged = new HashSet<>();
 
-    UnreachableLeaderLog(LeaderLinks links) {
+    UnreachableLeaderLog(LeaderLinks links, long delayNanos) {
+        this.delayNanos = delayNanos;
         this.links = links;
     }
 
     void onFailure(Node leader, TaoException cause, long nowNanos) {
         long count = links.shardsOf(leader).count();
         if (count > 0
-                && nowNanos - sinceNanos.computeIfAbsent(leader, first -> nowNanos) > GRACE_NANOS
+                && nowNanos - sinceNanos.computeIfAbsent(leader, first -> nowNanos) > delayNanos
                 && logged.add(leader)) {
             LOG.warn(
                     "shards {}{} cannot be written from here, as their leader does not answer: {}",

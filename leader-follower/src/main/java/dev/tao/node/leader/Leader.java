@@ -88,7 +88,7 @@ public final class Leader implements LeaderRole {
         this.loop = loop;
         this.timings = timings;
         int shardCount = databases.cluster().shardCount();
-        var links = new LeaderLinks(shardCount, dialer, entry -> {}, leader -> {});
+        var links = new LeaderLinks(shardCount, dialer);
         var schemas = new SchemaManager(databases, loop);
         var catalogClock = new DatabaseClock(databases.highestStamp(), loop);
         stores = new StoreUpstream(databases, loop);
@@ -112,8 +112,9 @@ public final class Leader implements LeaderRole {
         cache = new GraphCache(
                 databases.cluster(),
                 cacheBytes,
-                new FairUpstream(stores, databases, loop, QUERIES_IN_FLIGHT_MAX),
+                new FairUpstream(stores, databases, loop, timings, QUERIES_IN_FLIGHT_MAX),
                 loop,
+                timings,
                 new LeaderCacheListener(ledShards, jobs, subscribers, repair));
         var relay = new OutboxRelay(
                 databases,
@@ -130,7 +131,7 @@ public final class Leader implements LeaderRole {
             var clock = store.equals(databases.catalog())
                     ? catalogClock
                     : new DatabaseClock(databases.highestStamp(), loop);
-            var health = new DatabaseHealth(store.name(), loop);
+            var health = new DatabaseHealth(store.name(), loop, timings);
             var planner = new CommitPlanner(self.id(), store, databases.cluster(), ledShards, cache, clock, random);
             var publisher = new CommitPublisher(store.name(), databases.cluster(), ledShards, cache, relay, counters);
             var committer =

@@ -73,7 +73,7 @@ public final class Databases implements AutoCloseable {
                 replicas == null ? null : of(replicas, cluster));
     }
 
-    /** What the nodes authenticate to each other with. */
+    /** Returns the secret with which the nodes authenticate to each other. */
     public String secret() {
         return secret;
     }
@@ -99,7 +99,7 @@ public final class Databases implements AutoCloseable {
         return replicas == null ? this : replicas;
     }
 
-    /** The database that holds a shard, or that held it last. */
+    /** Returns the database that holds a shard, or that held it last. */
     public Store storeOf(int shard) {
         return stores.get(placement.homeOf(shard));
     }
@@ -113,12 +113,12 @@ public final class Databases implements AutoCloseable {
         return placement.location(shard);
     }
 
-    /** The shards that are being moved or cleared, or that two databases or none claim. */
+    /** Returns the shards that are being moved or cleared, or that two databases or none claim. */
     public List<Integer> unsettled() {
         return placement.unsettled();
     }
 
-    /** False for a database that has been down since this process started. */
+    /** Returns false for a database that has been down since this process started. */
     public boolean hasSeen(Store store) {
         return placement.hasSeen(stores.indexOf(store));
     }

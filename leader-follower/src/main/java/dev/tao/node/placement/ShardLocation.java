@@ -47,7 +47,7 @@ public record ShardLocation(int shard, List<Copy> copies) {
         return copies.stream().filter(copy -> !copy.equals(holder)).toList();
     }
 
-    /** Where a departing copy is going; empty if this process was not given that database. */
+    /** Returns where a departing copy is going, or nothing if this process was not given that database. */
     public Optional<Copy> destinationOf(Copy source) {
         int to = source.moveState().move().to();
         return source.moveState().isDeparting() && to >= 1 && to <= copies.size()

@@ -16,37 +16,41 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * As of when each shard of the replicas is known to be current: the start of the latest survey of the primary that its
- * replica has caught up with. That needs no common clock. Heartbeats must have arrived too, so replication that has stopped
- * shows even on a shard that nobody writes.
+ * Tracks the latest time at which each shard's replica is known to have been current, with no common clock.
+ *
+ * <p>Say that a read of the primary begins at time T and finds a shard at position P. Once a read of the replica finds
+ * the shard at P or later, the replica has everything that was committed before T. The heartbeats that the primary
+ * showed must have arrived too, so that stopped replication shows even on a shard that nobody writes.
  */
 final class ReplicaLagTracker {
     /** The age of a replica that has never been seen to catch up. */
     static final long UNKNOWN_NANOS = TimeUnit.MILLISECONDS.toNanos(NodeStats.UNKNOWN_LAG_MS);
 
-    /** When more are waiting, every other one is dropped, which only makes a far-off replica look a little further. */
+    /** Past this many samples every other one is dropped, which only overstates a long lag a little. */
     private static final int WAITING_MAX = 64;
 
-    /** Surveys that the heartbeats have reached, and a shard may not have, are kept for so many rounds. */
+    /** How many samples are kept whose heartbeats have reached the replica while some shard has not. */
     private static final int REACHED_KEPT = 3;
 
-    private record Mark(DatabaseState primary, long beganNanos) {}
+    /** A state of a primary that its replica has not yet been seen to reach. */
+    private record Sample(DatabaseState primary, long beganNanos) {}
 
     private final Loop loop;
-    private final List<List<Mark>> waiting;
+    private final List<List<Sample>> waiting;
     private final long[] stamps;
     private final long[] asOfNanos;
     private final BitSet known = new BitSet();
 
     ReplicaLagTracker(int shardCount, int databaseCount, Loop loop) {
         this.loop = loop;
-        this.waiting =
-                Stream.<List<Mark>>generate(ArrayList::new).limit(databaseCount).toList();
+        this.waiting = Stream.<List<Sample>>generate(ArrayList::new)
+                .limit(databaseCount)
+                .toList();
         this.stamps = new long[shardCount];
         this.asOfNanos = new long[shardCount];
     }
 
-    /** {@code replicaBefore} had ended when this survey began. If it is ahead of it, the two have different histories. */
+    /** {@code replicaBefore} was read before this state. If it is ahead, the histories differ and the state is ignored. */
     void onPrimary(int database, DatabaseState primary, long beganNanos, @Nullable DatabaseState replicaBefore) {
         Map<Integer, Position> replicated = replicaBefore == null ? Map.of() : positionsIn(replicaBefore);
         if (primary.shards().stream()
@@ -55,34 +59,34 @@ final class ReplicaLagTracker {
                                 > row.position().stamp())) {
             return;
         }
-        List<Mark> marks = waiting.get(database);
-        marks.add(new Mark(primary, beganNanos));
-        if (marks.size() > WAITING_MAX) {
-            for (int i = marks.size() - 2; i > 0; i -= 2) {
-                marks.remove(i);
+        List<Sample> samples = waiting.get(database);
+        samples.add(new Sample(primary, beganNanos));
+        if (samples.size() > WAITING_MAX) {
+            for (int i = samples.size() - 2; i > 0; i -= 2) {
+                samples.remove(i);
             }
         }
     }
 
     void onReplica(int database, DatabaseState replica) {
-        List<Mark> marks = waiting.get(database);
-        List<Mark> reached = marks.stream()
-                .filter(mark -> mark.primary().lastHeartbeatMicros() <= replica.lastHeartbeatMicros())
+        List<Sample> samples = waiting.get(database);
+        List<Sample> reached = samples.stream()
+                .filter(sample -> sample.primary().lastHeartbeatMicros() <= replica.lastHeartbeatMicros())
                 .toList();
         Map<Integer, Position> replicated = reached.isEmpty() ? Map.of() : positionsIn(replica);
         for (int i = 0; i < reached.size(); i++) {
-            Mark mark = reached.get(i);
-            boolean whole = true;
-            for (ShardRow row : mark.primary().shards()) {
-                whole &= prove(row, replicated.get(row.shard()), mark.beganNanos());
+            Sample sample = reached.get(i);
+            boolean allReached = true;
+            for (ShardRow row : sample.primary().shards()) {
+                allReached &= recordIfReached(row, replicated.get(row.shard()), sample.beganNanos());
             }
-            if (whole || i < reached.size() - REACHED_KEPT) {
-                marks.removeIf(older -> older.beganNanos() - mark.beganNanos() <= 0);
+            if (allReached || i < reached.size() - REACHED_KEPT) {
+                samples.removeIf(older -> older.beganNanos() - sample.beganNanos() <= 0);
             }
         }
     }
 
-    /** As of when a state of a shard's replica was current. */
+    /** Returns the time at which a position of a shard's replica was current. */
     long asOfNanos(int shard, Position state) {
         return known.get(shard) && state.stamp() >= stamps[shard] ? asOfNanos[shard] : loop.nanoTime() - UNKNOWN_NANOS;
     }
@@ -91,7 +95,7 @@ final class ReplicaLagTracker {
         return known.cardinality() == stamps.length;
     }
 
-    /** That of the shard which is furthest behind. */
+    /** Returns the lag of the shard that is furthest behind. */
     long worstNanos() {
         long now = loop.nanoTime();
         return knowsEveryShard()
@@ -99,7 +103,7 @@ final class ReplicaLagTracker {
                 : UNKNOWN_NANOS;
     }
 
-    private boolean prove(ShardRow primary, @Nullable Position replica, long beganNanos) {
+    private boolean recordIfReached(ShardRow primary, @Nullable Position replica, long beganNanos) {
         int shard = primary.shard();
         if (replica == null
                 || replica.epoch() != primary.position().epoch()

@@ -1,132 +1,113 @@
 package dev.tao.node.region;
 
-import dev.tao.node.role.DatabaseHealth;
+import dev.tao.node.cache.GraphCache;
+import dev.tao.node.placement.Databases;
+import dev.tao.node.role.LeaderLinks;
+import dev.tao.node.timing.Timing;
+import dev.tao.node.timing.Timings;
+import dev.tao.protocol.async.AsyncTask;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
-import dev.tao.schema.TaoException;
+import dev.tao.protocol.async.Periodic;
 import dev.tao.sql.DatabaseState;
 import dev.tao.sql.Store;
-import java.util.OptionalLong;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BiConsumer;
-import java.util.function.BooleanSupplier;
-import java.util.function.LongConsumer;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
 
-/** Watches one database from a region of replicas: its replica for new entries, and its primary for leaders and for the lag. */
+/**
+ * Polls each database from a region of replicas: its replica for new log entries, and its primary for leaders and lag.
+ */
 final class ReplicaPoller {
-    private static final long REPLICA_ROUND_MS = 50;
-    private static final long PRIMARY_ROUND_MS = 200;
-
-    /** A network that has gone silent fails a query only after seconds, and callers need not wait that long each. */
-    private static final long SILENCE_NANOS_MAX = TimeUnit.SECONDS.toNanos(2);
-
-    /** One of the two servers, and whether it answers. */
-    private final class Server {
-        final Store store;
-        final DatabaseHealth health;
-        boolean running;
-        OptionalLong askedNanos = OptionalLong.empty();
-
-        Server(Store store) {
-            this.store = store;
-            this.health = new DatabaseHealth(store.name(), loop);
-        }
-
-        @Nullable
-        TaoException outage() {
-            boolean silent = askedNanos.isPresent() && loop.nanoTime() - askedNanos.getAsLong() > SILENCE_NANOS_MAX;
-            return health.failure() == null && silent
-                    ? TaoException.unavailable(store.name() + " does not answer")
-                    : health.failure();
-        }
-
-        /** Surveys it again and again while that is wanted, each time a period after the last began. */
-        void watch(long periodMs, BiConsumer<Long, Callback<DatabaseState>> databaseState) {
-            running = isWanted.getAsBoolean();
-            if (!running) {
-                return;
-            }
-            long beganNanos = loop.nanoTime();
-            askedNanos = OptionalLong.of(beganNanos);
-            LongConsumer again = pauseMs -> {
-                askedNanos = OptionalLong.empty();
-                loop.schedule(pauseMs, () -> watch(periodMs, databaseState));
-            };
-            databaseState.accept(
-                    beganNanos,
-                    Callback.of(
-                            found -> {
-                                health.succeeded();
-                                again.accept(Math.max(
-                                        1, periodMs - TimeUnit.NANOSECONDS.toMillis(loop.nanoTime() - beganNanos)));
-                            },
-                            failure -> {
-                                health.failed(failure);
-                                again.accept(PRIMARY_ROUND_MS);
-                            }));
-        }
-    }
-
-    private final int database;
-    private final RegionParts parts;
+    private final Databases primaries;
+    private final DatabaseOutages primaryOutages;
+    private final DatabaseOutages replicaOutages;
+    private final GraphCache cache;
+    private final ReplicaLagTracker lag;
+    private final LeaderLinks links;
     private final Loop loop;
-    private final BooleanSupplier isWanted;
-    private final Server primary;
-    private final Server replica;
-    private @Nullable DatabaseState replicated;
+    private final Timings timings;
+    private final boolean stopsWhenIdle;
+    private final List<Periodic> polls = new ArrayList<>();
 
-    ReplicaPoller(int database, RegionParts parts, BooleanSupplier isWanted) {
-        this.database = database;
-        this.parts = parts;
-        this.loop = parts.loop();
-        this.isWanted = isWanted;
-        this.primary = new Server(parts.primaries().stores().get(database));
-        this.replica = new Server(parts.replicas().stores().get(database));
+    /** The last state read from each replica, by its index. */
+    private final Map<Integer, DatabaseState> replicated = new HashMap<>();
+
+    private long usedNanos;
+
+    ReplicaPoller(
+            Databases primaries,
+            DatabaseOutages primaryOutages,
+            DatabaseOutages replicaOutages,
+            GraphCache cache,
+            ReplicaLagTracker lag,
+            LeaderLinks links,
+            Loop loop,
+            Timings timings,
+            boolean stopsWhenIdle) {
+        this.primaries = primaries;
+        this.primaryOutages = primaryOutages;
+        this.replicaOutages = replicaOutages;
+        this.cache = cache;
+        this.lag = lag;
+        this.links = links;
+        this.loop = loop;
+        this.timings = timings;
+        this.stopsWhenIdle = stopsWhenIdle;
+        IntStream.range(0, primaries.stores().size()).forEach(database -> {
+            polls.add(new Periodic(
+                    loop, round -> poll(round, Timing.PRIMARY_POLL, done -> readPrimary(database, done))));
+            polls.add(new Periodic(
+                    loop, round -> poll(round, Timing.REPLICA_POLL, done -> readReplica(database, done))));
+        });
     }
 
-    /** Starts whichever of its rounds is not running. */
+    /** Records a use of the leader, and starts the polls that are not running. */
     void wake() {
-        if (!primary.running) {
-            primary.watch(PRIMARY_ROUND_MS, this::pollPrimary);
+        usedNanos = loop.nanoTime();
+        polls.forEach(Periodic::start);
+    }
+
+    /** The period counts from the start of a read, since a crossing to the primary region may take much of it. */
+    private void poll(Periodic.Round round, Timing period, AsyncTask<DatabaseState> read) {
+        long beganNanos = loop.nanoTime();
+        if (stopsWhenIdle && beganNanos - usedNanos >= timings.nanos(Timing.STAND_IN_IDLE)) {
+            round.stop();
+            return;
         }
-        if (!replica.running) {
-            replica.watch(REPLICA_ROUND_MS, (beganNanos, end) -> pollReplica(end));
-        }
+        read.run(Callback.of(
+                state -> round.repeatAfter(
+                        Math.max(1, timings.ms(period) - TimeUnit.NANOSECONDS.toMillis(loop.nanoTime() - beganNanos))),
+                failure -> round.repeatAfter(timings.ms(Timing.PRIMARY_POLL))));
     }
 
-    @Nullable
-    TaoException primaryOutage() {
-        return primary.outage();
+    private void readPrimary(int database, Callback<DatabaseState> done) {
+        Store store = primaries.stores().get(database);
+        long beganNanos = loop.nanoTime();
+        DatabaseState replicaBefore = replicated.get(database);
+        primaryOutages.<DatabaseState>watch(
+                store, read -> loop.when(primaries.readState(store), read), done.after(state -> {
+                    if (links.learn(state)) {
+                        // Connects now, or the first write would pay a crossing for the handshake.
+                        links.leaders().forEach(links::linkTo);
+                    }
+                    lag.onPrimary(database, state, beganNanos, replicaBefore);
+                    done.succeed(state);
+                }));
     }
 
-    @Nullable
-    TaoException replicaOutage() {
-        return replica.outage();
-    }
-
-    private void pollPrimary(long beganNanos, Callback<DatabaseState> end) {
-        DatabaseState replicaBefore = replicated;
-        loop.when(parts.primaries().readState(primary.store), end.after(databaseState -> {
-            if (parts.links().learn(databaseState)) {
-                // Now, or the first write would pay a crossing for the handshake.
-                parts.links().leaders().forEach(parts.links()::linkTo);
-            }
-            parts.lag().onPrimary(database, databaseState, beganNanos, replicaBefore);
-            end.succeed(databaseState);
-        }));
-    }
-
-    private void pollReplica(Callback<DatabaseState> end) {
-        parts.cache()
-                .readState(
-                        parts.replicas(),
-                        replica.store,
-                        (row, beganNanos) -> parts.lag().asOfNanos(row.shard(), row.position()),
-                        end.after(databaseState -> {
-                            replicated = databaseState;
-                            parts.lag().onReplica(database, databaseState);
-                            end.succeed(databaseState);
-                        }));
+    private void readReplica(int database, Callback<DatabaseState> done) {
+        Databases replicas = primaries.local();
+        Store store = replicas.stores().get(database);
+        GraphCache.FreshnessSource freshness = (row, beganNanos) -> lag.asOfNanos(row.shard(), row.position());
+        replicaOutages.<DatabaseState>watch(
+                store, read -> cache.readState(replicas, store, freshness, read), done.after(state -> {
+                    replicated.put(database, state);
+                    lag.onReplica(database, state);
+                    done.succeed(state);
+                }));
     }
 }

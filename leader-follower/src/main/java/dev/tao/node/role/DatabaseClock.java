@@ -6,8 +6,8 @@ import dev.tao.sql.TimeRange;
 import java.util.concurrent.TimeUnit;
 
 /**
- * What time it is, by one database's clock, this machine's, and the time that has passed. Either clock may jump, so
- * neither is believed alone. Safe on any thread.
+ * Estimates the time from one database's clock, this machine's clock and the monotonic clock. Either wall clock may
+ * jump, so neither is trusted alone. Safe on any thread.
  */
 public final class DatabaseClock {
     /** For deleting, a jump is believed only once both clocks have shown it for at least this long. */
@@ -15,13 +15,13 @@ public final class DatabaseClock {
 
     private static final long IN_STEP_MICROS = TimeUnit.SECONDS.toMicros(1);
 
-    /** How the two clocks stood at the last reading, and whether the database's has moved more since they were in step. */
+    /** The clocks' difference at the last reading, and whether the database's has drifted more since they last agreed. */
     public record Disagreement(long databaseAheadMicros, boolean databaseMoved) {}
 
     private final Loop loop;
     private Disagreement disagreement = new Disagreement(0, false);
 
-    // All times are kept as offsets from the loop's monotonic clock, so that they move on by themselves.
+    // All times are kept as offsets from the loop's monotonic clock, so that they advance between readings.
     private long agreed;
     private long lastInStep;
     private TimeRange recent;
@@ -29,7 +29,10 @@ public final class DatabaseClock {
     private long recentSince;
     private boolean everRead;
 
-    /** {@code newestStamp} is the highest that the cluster had stored when this process started. It is a third opinion, for a database that shares this machine's clock. */
+    /**
+     * {@code newestStamp} is the highest that the cluster had stored when this process started. It serves as a third
+     * clock, since the database may share this machine's.
+     */
     public DatabaseClock(long newestStamp, Loop loop) {
         this.loop = loop;
         this.recentSince = elapsed();
@@ -38,7 +41,7 @@ public final class DatabaseClock {
         this.earlier = newestStamp == 0 ? recent : recent.including(agreed);
     }
 
-    /** Takes in what the database's clock has just shown. */
+    /** Records a reading of the database's clock that was just taken. */
     public synchronized void onReading(long databaseMicros) {
         long elapsed = elapsed();
         long wall = loop.wallMicros();
@@ -76,7 +79,7 @@ public final class DatabaseClock {
         return everRead ? agreed + elapsed() : loop.wallMicros();
     }
 
-    /** All that either clock has made of the present in the last hour or two. */
+    /** Returns the range of present times that either clock's readings of the last hour or two imply. */
     public synchronized TimeRange range() {
         return recent.including(earlier).plus(elapsed());
     }

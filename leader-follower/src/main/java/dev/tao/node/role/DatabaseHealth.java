@@ -1,32 +1,34 @@
 package dev.tao.node.role;
 
+import dev.tao.node.timing.Timing;
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.async.Loop;
 import dev.tao.schema.TaoException;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Whether a database answers. It logs when that changes, and nothing in between. */
+/** Whether a database answers. It logs only when that changes. */
 public final class DatabaseHealth {
     private static final Logger LOG = LoggerFactory.getLogger(DatabaseHealth.class);
-    private static final long SETTLING_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final String subject;
     private final Loop loop;
+    private final Timings timings;
     private @Nullable TaoException failure;
     private long settledAtNanos;
 
-    public DatabaseHealth(String subject, Loop loop) {
+    public DatabaseHealth(String subject, Loop loop, Timings timings) {
         this.subject = subject;
         this.loop = loop;
+        this.timings = timings;
         this.settledAtNanos = loop.nanoTime();
     }
 
     public void succeeded() {
         if (failure != null) {
             LOG.info("{} is back", subject);
-            settledAtNanos = loop.nanoTime() + SETTLING_NANOS;
+            settledAtNanos = loop.nanoTime() + timings.nanos(Timing.OUTAGE_SETTLING);
         }
         failure = null;
     }
@@ -38,12 +40,12 @@ public final class DatabaseHealth {
         failure = cause;
     }
 
-    /** Why the last attempt failed, or null if it did not. */
+    /** Returns why the last attempt failed, or null if it did not. */
     public @Nullable TaoException failure() {
         return failure;
     }
 
-    /** False just after an outage, when every heartbeat has lapsed and a silent node need not be a dead one. */
+    /** Returns false just after an outage, when every heartbeat has lapsed and a silent node need not be a dead one. */
     public boolean isSettled() {
         return failure == null && loop.nanoTime() - settledAtNanos >= 0;
     }

@@ -24,25 +24,29 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Which leader has each shard, by the last survey, and one connection to each. */
+/** Which leader has each shard, by the last state read from its database, and one connection to each leader. */
 public final class LeaderLinks {
     private final Dialer dialer;
-    private final Consumer<Push> onEntry;
-    private final Consumer<Node> onClosed;
     private final @Nullable Node[] leaders;
     private final Map<Node, Transport> links = new LinkedHashMap<>();
+    private Consumer<Push> onPush = push -> {};
+    private Consumer<Node> onClosed = leader -> {};
 
-    /** Replaced and never changed, so callers may be walking it. */
+    /** Replaced rather than changed, since a caller may be iterating over it. */
     private Map<Node, List<Integer>> shardsByLeader = Map.of();
 
-    public LeaderLinks(int shardCount, Dialer dialer, Consumer<Push> onEntry, Consumer<Node> onClosed) {
+    public LeaderLinks(int shardCount, Dialer dialer) {
         this.dialer = dialer;
-        this.onEntry = onEntry;
-        this.onClosed = onClosed;
         this.leaders = new Node[shardCount];
     }
 
-    /** Follows shards to their new owners, and returns whether any moved. An owner whose heartbeat lapsed is kept. */
+    /** Says where pushes and closed connections are reported. Call it before the first connection is made. */
+    public void listen(Consumer<Push> pushes, Consumer<Node> closures) {
+        onPush = pushes;
+        onClosed = closures;
+    }
+
+    /** Records the shards' owners, and returns whether any changed. An owner whose heartbeat has lapsed is kept. */
     public boolean learn(DatabaseState databaseState) {
         Map<Long, Node> alive = new HashMap<>();
         databaseState.nodes().forEach(node -> alive.put(node.id(), node));
@@ -60,7 +64,7 @@ public final class LeaderLinks {
         return changed;
     }
 
-    /** Parts the shards among leaders that own none. */
+    /** Partitions the shards among a region's replica leaders, which own none. */
     public void assign(List<Node> candidates) {
         int[] chosen = Rendezvous.assign(candidates.stream().map(Node::address).toList(), leaders.length);
         Arrays.setAll(leaders, shard -> candidates.get(chosen[shard]));
@@ -91,7 +95,7 @@ public final class LeaderLinks {
     public Transport linkTo(Node leader) {
         return links.computeIfAbsent(leader, unlinked -> {
             var link = new AtomicReference<Transport>();
-            link.set(dialer.dial(leader.address(), onEntry, () -> {
+            link.set(dialer.dial(leader.address(), onPush, () -> {
                 if (links.remove(leader, link.get())) {
                     onClosed.accept(leader);
                 }

@@ -13,18 +13,19 @@ public interface LeaderRole extends Role {
     /** Subscribes first and reads the log after, so that no entry can fall between the two. */
     void follow(PeerCall.Subscribe call, Subscriber subscriber, Callback<SubscribeResponse> callback);
 
+    /** Returns how fresh each shard is for a subscriber that has applied everything pushed so far. */
     Watermarks watermarks();
 
-    /** What it finds wrong that no other node can see. */
+    /** Returns the problems that no other node can see. */
     default Stream<NodeProblem> problems() {
         return Stream.empty();
     }
 
-    /** What its shards' rows name it by; 0 for one that owns none. */
+    /** Returns the owner id in its shards' rows, or 0 for a replica leader. */
     default long id() {
         return 0;
     }
 
-    /** Has it tell how many writes each of its commits decides. */
+    /** Reports the number of writes that each commit decides. */
     default void reportCommitsTo(IntConsumer listener) {}
 }

@@ -13,31 +13,31 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A leader or a follower. It never blocks and starts no thread; but where noted, its methods run on its loop. */
+/** A leader or a follower. It never blocks and starts no thread. Its methods run on its loop, except where noted. */
 public interface Role {
     void start();
 
-    /** Gives its work over to others, as far as there are any, and then calls back. */
+    /** Hands its work over to other nodes, if there are any, and then calls back. */
     void leave(Runnable then);
 
-    /** Whether it has become able to serve and is not leaving. Safe on any thread. */
+    /** Returns whether it is able to serve and is not leaving. Safe on any thread. */
     boolean isReady();
 
     GraphCache cache();
 
-    /** Why a shard's database did not answer when it was last tried, or null if it did. */
+    /** Returns why a shard's database did not answer when it was last tried, or null if it did. */
     @Nullable
     TaoException outageOf(int shard);
 
-    void apply(WriteRequest call, Callback<WriteResult> callback);
+    void apply(WriteRequest request, Callback<WriteResult> callback);
 
-    /** Answers a read that fits the schema and names its own bound, when it was no hit. */
+    /** Answers a read that was not a hit. The query is already validated, and names its staleness bound. */
     void answer(ClientCall.Query query, Callback<ReadResponse> callback);
 
-    /** The nodes that it last knew to be alive, for when the catalog cannot be read. */
+    /** Returns the nodes that it last knew to be alive, for when the catalog cannot be read. */
     Stream<Node> knownNodes();
 
-    /** Its counters beside those of its cache. */
+    /** Returns its own counters, without its cache's. */
     default Map<Stat, Long> counters() {
         return Map.of();
     }

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The followers that want each shard's log entries. */
+/** The followers that subscribe to each shard's log. */
 public final class Subscribers {
     private final List<Set<Subscriber>> byShard;
 
@@ -20,8 +20,8 @@ public final class Subscribers {
         of(shard).add(subscriber);
     }
 
-    public void push(Push entry) {
-        of(entry.shard()).forEach(subscriber -> subscriber.push(entry));
+    public void push(Push push) {
+        of(push.shard()).forEach(subscriber -> subscriber.push(push));
     }
 
     private Set<Subscriber> of(int shard) {

@@ -100,7 +100,7 @@ final class ClientCalls implements ClientCall.Handler {
     @Override
     public void listFollowers(Callback<FollowerList> reply) {
         if (roles.role() instanceof Follower follower) {
-            reply.succeed(follower.roster());
+            reply.succeed(follower.followers());
         } else {
             // A leader may have taken over a follower's address.
             reply.fail(TaoException.unavailable(roles.self().address() + " is not a follower"));

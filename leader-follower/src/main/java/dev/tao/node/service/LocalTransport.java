@@ -2,6 +2,7 @@ package dev.tao.node.service;
 
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.async.Periodic;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Transport;
@@ -39,7 +40,7 @@ public final class LocalTransport implements Transport {
     public LocalTransport(CallDispatcher service, Loop loop) {
         this.service = service;
         this.loop = loop;
-        loop.schedule(SWEEP_MS, this::sweep);
+        Periodic.every(loop, SWEEP_MS, this::sweep);
     }
 
     @Override
@@ -69,6 +70,5 @@ public final class LocalTransport implements Transport {
             }
         }
         pending.removeIf(call -> call.callback().get() == null);
-        loop.schedule(SWEEP_MS, this::sweep);
     }
 }

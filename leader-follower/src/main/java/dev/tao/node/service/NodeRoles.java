@@ -41,14 +41,16 @@ public record NodeRoles(Node self, Role role, @Nullable LeaderRole leader) {
                 databases.stores().size());
         if (leads) {
             LeaderRole leader = databases.hasReplicas()
-                    ? new ReplicaLeader(self, databases, settings.cacheBytes(), loop, dialer)
+                    ? new ReplicaLeader(self, databases, settings.cacheBytes(), loop, settings.timings(), dialer)
                     : new Leader(self, databases, settings.cacheBytes(), loop, settings.timings(), random, dialer);
             return new NodeRoles(self, leader, leader);
         }
         // In a region of replicas a stand-in serves only its own follower, so there is always one.
         if (!settings.standsIn() && !databases.hasReplicas()) {
             return new NodeRoles(
-                    self, new Follower(self, databases, settings.cacheBytes(), loop, dialer, store -> {}), null);
+                    self,
+                    new Follower(self, databases, settings.cacheBytes(), loop, settings.timings(), dialer, store -> {}),
+                    null);
         }
         Node asLeader = self.as(Node.Role.STAND_IN, random.nextLong(1, Long.MAX_VALUE));
         long standInBytes = settings.cacheBytes() / STAND_IN_CACHE_DIVISOR;
@@ -56,11 +58,14 @@ public record NodeRoles(Node self, Role role, @Nullable LeaderRole leader) {
         if (databases.hasReplicas()) {
             return new NodeRoles(
                     self,
-                    new Follower(self, databases, ownBytes, loop, dialer, store -> {}),
-                    new ReplicaLeader(asLeader, databases, standInBytes, loop, dialer));
+                    new Follower(self, databases, ownBytes, loop, settings.timings(), dialer, store -> {}),
+                    new ReplicaLeader(asLeader, databases, standInBytes, loop, settings.timings(), dialer));
         }
         var standIn = new Leader(asLeader, databases, standInBytes, loop, settings.timings(), random, dialer);
-        return new NodeRoles(self, new Follower(self, databases, ownBytes, loop, dialer, standIn::standIn), standIn);
+        return new NodeRoles(
+                self,
+                new Follower(self, databases, ownBytes, loop, settings.timings(), dialer, standIn::standIn),
+                standIn);
     }
 
     public List<Role> all() {

@@ -5,7 +5,7 @@ import dev.tao.node.role.DatabaseClock;
 import dev.tao.protocol.wire.NodeProblem;
 import java.util.Optional;
 
-/** Puts a disagreement between a node's clock and a database's into words, the likelier culprit first. */
+/** Describes a disagreement between a node's clock and a database's, naming first the one more likely to be wrong. */
 final class ClockProblems {
     private ClockProblems() {}
 

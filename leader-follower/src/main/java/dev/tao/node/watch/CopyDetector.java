@@ -23,7 +23,9 @@ import org.jspecify.annotations.Nullable;
  * copy is accepted.
  *
  * <p>A process uses a database only once it is admitted there: when a process that already uses it has seen the newcomer's
- * beacon, or no live one does. So a stray never starts. Of two that were both admitted the less sure one stops, or both do.
+ * beacon, or no live one does. So a stray, a process that was given a copy, never starts. An admission is only
+ * provisional if some database did not answer. Of two admitted processes that differ, a provisional one yields to a
+ * confirmed one, and equals both stop.
  */
 final class CopyDetector {
     /** How many later beacons must be missing too. */
@@ -39,6 +41,7 @@ final class CopyDetector {
         }
     }
 
+    /** What this process has written to one database, and what it has seen there. */
     private static final class View {
         long attempts;
         long written;
@@ -63,12 +66,12 @@ final class CopyDetector {
         }
     }
 
-    /** With one database, nothing can be shared in part. */
+    /** With one database, two processes cannot share some databases and differ in others. */
     boolean needsBeacons() {
         return views.size() > 1;
     }
 
-    /** The next beacon to put in a database. */
+    /** Returns the next beacon to write to a database. */
     Beacon nextBeacon(int database) {
         View target = views.get(database);
         target.attempts++;
@@ -87,7 +90,7 @@ final class CopyDetector {
         view.unwritable = !succeeded;
     }
 
-    /** What others claim to have put in a database, by the other databases. Take it before that one is listed. */
+    /** Returns the beacons that others claim, elsewhere, to have written to a database. Call it before listing that one. */
     Collection<Beacon> claimsOn(int database) {
         Map<Long, Beacon> latest = new TreeMap<>();
         liveIn(elsewhere(database))
@@ -144,15 +147,15 @@ final class CopyDetector {
         return admission(database) != Beacon.Admission.NONE;
     }
 
-    /** Whether a database answers and this process is not yet admitted there. */
+    /** Returns whether a database answers and this process is not yet admitted there. */
     boolean isWaitingFor(int database) {
         View view = views.get(database);
         return !isAdmitted(database) && !view.unwritable && (view.listing != null || !view.tried);
     }
 
     /**
-     * A process that uses another copy of some database, so that this one must use none. One that was never confirmed stays
-     * out until it is restarted, or the others' next pause or deployment would hand it the cluster.
+     * Returns a process that uses another copy of some database, so that this one must use none. If this process was
+     * never confirmed it stays out until it is restarted, or the others' next pause would hand it the cluster.
      */
     Optional<Mismatch> conflict() {
         return databases()
@@ -165,7 +168,7 @@ final class CopyDetector {
                 .findFirst();
     }
 
-    /** The processes that wait in vain to use a copy of one of this one's databases. */
+    /** Returns the processes that are kept out because they were given a copy of one of this one's databases. */
     Stream<Mismatch> strays() {
         return databases()
                 .flatMap(database -> straysOn(database).map(other -> new Mismatch(other.address(), database)));
@@ -201,15 +204,15 @@ final class CopyDetector {
                 .forEach(database -> views.get(database).admission = earned(database));
     }
 
-    /** The admission that the present beacons justify. */
+    /** Returns the admission that the present beacons justify. */
     private Beacon.Admission earned(int database) {
         // A beacon at this very address is that of the process which this one replaces.
-        Beacon.Admission inUse = surestIn(
+        Beacon.Admission inUse = strongestIn(
                 database,
                 liveIn(views.stream())
                         .filter(other -> other.use(database).sequence() > 0
                                 && !other.address().equals(address)));
-        Beacon.Admission seenBy = surestIn(database, judging(database, true));
+        Beacon.Admission seenBy = strongestIn(database, judging(database, true));
         if (seenBy.compareTo(inUse) < 0) {
             return Beacon.Admission.NONE;
         }
@@ -218,7 +221,7 @@ final class CopyDetector {
                 : Beacon.Admission.PROVISIONAL;
     }
 
-    private static Beacon.Admission surestIn(int database, Stream<Beacon> beacons) {
+    private static Beacon.Admission strongestIn(int database, Stream<Beacon> beacons) {
         return beacons.map(beacon -> beacon.use(database).admission())
                 .max(Comparator.naturalOrder())
                 .orElse(Beacon.Admission.NONE);
@@ -232,7 +235,7 @@ final class CopyDetector {
         return other.use(database).admitted() && other.use(database).admission().compareTo(admission(database)) >= 0;
     }
 
-    /** The live processes that have given this verdict on this one. */
+    /** Returns the live processes whose beacons give this verdict on this process. */
     private Stream<Beacon> judging(int database, boolean same) {
         var verdict = new Beacon.Verdict(id, database, same);
         return liveIn(views.stream()).filter(other -> other.verdicts().contains(verdict));
@@ -253,7 +256,7 @@ final class CopyDetector {
         return liveIn(views.stream()).anyMatch(other -> other.id() == beacon.id());
     }
 
-    /** Whether a process has removed its beacons, as it does at a clean stop. Those that a copy was made with stay, and say nothing. */
+    /** Returns whether a process has removed its beacons, as at a clean stop. Those in a copy remain, and are ignored. */
     private boolean hasLeft(long other, int database) {
         return elsewhere(database)
                 .allMatch(view -> view.listing != null && view.listing.all().noneMatch(beacon -> beacon.id() == other));

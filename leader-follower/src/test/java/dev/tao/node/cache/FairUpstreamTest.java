@@ -3,6 +3,7 @@ package dev.tao.node.cache;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.node.placement.Databases;
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
@@ -74,6 +75,7 @@ class FairUpstreamTest {
                     return nowNanos;
                 }
             },
+            Timings.DEFAULT,
             4);
 
     @Test

@@ -8,8 +8,9 @@ import org.junit.jupiter.api.Test;
 
 /** One follower of three, with 20 of the 60 shards. */
 class HotShardDetectorTest {
-    private final HotShardDetector hotShardDetector = new HotShardDetector(60);
+    private final HotShardDetector hotShardDetector = new HotShardDetector(60, 0);
     private final long[] reads = new long[60];
+    private long nowNanos;
 
     @Test
     void evenOrSlightLoadIsNotSpread() {
@@ -40,6 +41,7 @@ class HotShardDetectorTest {
 
     private void second(int each, Map<Integer, Integer> hot) {
         IntStream.range(0, 20).forEach(shard -> reads[shard] += hot.getOrDefault(shard, each));
-        hotShardDetector.measure(shard -> reads[shard], 1, 3);
+        nowNanos += 1_000_000_000;
+        hotShardDetector.measure(shard -> reads[shard], nowNanos, 3);
     }
 }

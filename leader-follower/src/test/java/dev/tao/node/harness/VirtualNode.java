@@ -113,7 +113,7 @@ public final class VirtualNode {
                 NodeRoles.create(settings, address, loop.wallMicros(), databases, loop, cluster.random, this::dial);
         this.dispatcher = new CallDispatcher(roles, databases, settings.staleMsMax(), loop, CallMeters.NONE);
         if (cluster.simulatesDatabaseTime()) {
-            this.watchdog = new Watchdog(roles.self(), databases, loop);
+            this.watchdog = new Watchdog(roles.self(), databases, loop, settings.timings());
             dispatcher.answerTo(watchdog);
             watchdog.start(() -> {
                 startRoles();
@@ -192,7 +192,7 @@ public final class VirtualNode {
 
     /** Hands over its shards, and then ends. Like {@link #problems}, it needs the watchdog. */
     public void stop() {
-        var unused = leave().thenCompose(left -> watchdog.stop()).thenRun(this::crash);
+        var unused = leave().thenRun(() -> watchdog.stop(this::crash));
     }
 
     /** Begins to hand over its shards. The future completes when the process could exit. */
