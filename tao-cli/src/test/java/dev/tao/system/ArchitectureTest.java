@@ -12,12 +12,16 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.tao.client.Tao;
+import dev.tao.node.placement.Databases;
+import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Futures;
+import dev.tao.protocol.async.Joins;
 import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
@@ -40,6 +44,7 @@ class ArchitectureTest {
         "dev.tao.node.placement",
         "dev.tao.node.region",
         "dev.tao.node.service",
+        "dev.tao.node.timing",
         "dev.tao.node.watch"
     };
 
@@ -131,6 +136,25 @@ class ArchitectureTest {
                 "io.vertx.core.http..",
                 "io.vertx.ext..",
                 "java.net.http..");
+    }
+
+    /** A future would catch an exception that must stop the node. Only {@code Databases} extends one of the store's. */
+    @Test
+    void rolesOnlyPassTheStoresFuturesToTheirLoop() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(ROLE_LOGIC)
+                .and()
+                .doNotBelongToAnyOf(Databases.class)
+                .should()
+                .accessTargetWhere(
+                        JavaAccess.Predicates.targetOwner(JavaClass.Predicates.assignableTo(CompletionStage.class)))
+                .orShould()
+                .dependOnClassesThat()
+                .belongToAnyOf(Joins.class)
+                .orShould()
+                .callMethod(Callback.class, "completing", CompletableFuture.class)
+                .check(PRODUCT);
     }
 
     @Test

@@ -16,11 +16,15 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Partitions the cache's memory by type, as the schema says. Each partition has its own Caffeine cache to choose what to
- * evict, so a scan of one type cannot push out another's entries. Any thread may look up a partition; only the role's loop
- * changes them. After a schema change, entries stay where they are until they are evicted or written. */
+/**
+ * Partitions the cache's memory by type, as the schema says. Each partition has its own Caffeine cache to choose what
+ * to evict, so a scan of one type cannot push out another's entries. Any thread may look up a partition; only the
+ * role's loop changes them. After a schema change, entries stay where they are until they are evicted or written.
+ */
 final class CachePartitions {
-    /** The key, Caffeine's node, its hash table's node and slot, and shares of its frequency sketch and of the index. */
+    /**
+     * The key, Caffeine's node, its hash table's node and slot, and shares of its frequency sketch and of the index.
+     */
     private static final int OVERHEAD_BYTES = 32 + 40 + 32 + 8 + 12 + 12;
 
     private final long bytesMax;

@@ -159,7 +159,10 @@ final class CachedShard {
         offer(entry);
     }
 
-    /** Calls back once the shard has reached the stamp, or the position that the database had at some time after this call. */
+    /**
+     * Calls back once the shard has reached the stamp, or the position that the database had at some time after this
+     * call.
+     */
     void reach(long stamp, Callback<ShardView> callback) {
         ShardView now = view;
         if (now != null && now.position().stamp() >= stamp) {
@@ -181,7 +184,8 @@ final class CachedShard {
         readLogUnlessReading();
     }
 
-    /** Compares the cache with the position {@code seen} in a database read, and catches up or starts again.
+    /**
+     * Compares the cache with the position {@code seen} in a database read, and catches up or starts again.
      *
      * @param before the cache's position when the read began
      * @param asOfNanos when {@code seen} was current
@@ -210,7 +214,9 @@ final class CachedShard {
         }
     }
 
-    /** Reads the log from the present position, subscribing anew. If that fails, the next {@link #observe} tries again. */
+    /**
+     * Reads the log from the present position, subscribing anew. If that fails, the next {@link #observe} tries again.
+     */
     void replay() {
         state = state.onGap();
         readLogUnlessReading();

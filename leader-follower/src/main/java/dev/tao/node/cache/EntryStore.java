@@ -9,7 +9,8 @@ import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The entries of every shard, bounded by the bytes of heap that they take. {@link EntryIndex} finds them and {@link CachePartitions} pick which to evict. Any thread reads; only the role's loop writes and evicts.
+ * The entries of every shard, bounded by the bytes of heap that they take. {@link EntryIndex} finds them and {@link
+ * CachePartitions} pick which to evict. Any thread reads; only the role's loop writes and evicts.
  */
 final class EntryStore {
 
@@ -19,8 +20,10 @@ final class EntryStore {
     private final EntryIndex index = new EntryIndex();
     private final ClusterHolder cluster;
     private final CachePartitions partitions;
-    /** Caffeine is told only of an entry's first use in each period, because telling it costs more than the hit. Periods are
-     * measured in entries added, since only additions cause evictions. */
+    /**
+     * Caffeine is told only of an entry's first use in each period, because telling it costs more than the hit. Periods
+     * are measured in entries added, since only additions cause evictions.
+     */
     private volatile short period;
 
     private int addedInPeriod;

@@ -49,7 +49,10 @@ final class FillLog {
         last = new Step(position);
     }
 
-    /** Returns the log entries from a position to the current one, or null if the cache has not been there since {@code start}. */
+    /**
+     * Returns the log entries from a position to the current one, or null if the cache has not been there since {@code
+     * start}.
+     */
     @Nullable
     List<LogEntry> since(Position position, Step start) {
         Step step = start;

@@ -6,7 +6,9 @@ import dev.tao.protocol.shard.ListKey;
 import dev.tao.schema.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** Picks what to fetch for a miss: more than was asked if that will serve later reads, and otherwise the read itself. */
+/**
+ * Picks what to fetch for a miss: more than was asked if that will serve later reads, and otherwise the read itself.
+ */
 final class FillPlan {
     /** Nearly every list is shorter than this, so one fill usually answers every later read of it. */
     private static final int HEAD_EDGES_MIN = 32;

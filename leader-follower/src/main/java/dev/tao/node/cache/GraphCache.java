@@ -93,7 +93,9 @@ public final class GraphCache {
         }
     }
 
-    /** The hit path: appends a {@link ReadResponse} that meets both bounds, or returns false having appended nothing. */
+    /**
+     * The hit path: appends a {@link ReadResponse} that meets both bounds, or returns false having appended nothing.
+     */
     public boolean tryAnswer(Read read, long minStamp, long staleMsMax, long nowNanos, ByteWriter out) {
         int shard = cluster.shardOf(read.key().id());
         CachedShard cached = shards[shard];
@@ -115,8 +117,10 @@ public final class GraphCache {
         return true;
     }
 
-    /** Prefetches into the processor's cache what {@link #tryAnswer} will need. The loops are short so that their memory
-     * accesses overlap. The result only keeps them from being optimised away. */
+    /**
+     * Prefetches into the processor's cache what {@link #tryAnswer} will need. The loops are short so that their memory
+     * accesses overlap. The result only keeps them from being optimised away.
+     */
     public int prefetch(GraphKey[] keys, int count) {
         @Nullable CacheEntry[] candidates = new CacheEntry[count];
         for (int i = 0; i < count; i++) {
@@ -171,7 +175,10 @@ public final class GraphCache {
         shards[shard].catchUp(callback.after(view -> callback.succeed(view.position())));
     }
 
-    /** Like {@link #reach}, but calls back at once for a shard that is not in use, since its first use will read a later position. */
+    /**
+     * Like {@link #reach}, but calls back at once for a shard that is not in use, since its first use will read a later
+     * position.
+     */
     public void reachIfInUse(int shard, long stamp, Callback<Boolean> callback) {
         if (shards[shard].isInUse()) {
             reach(shard, stamp, callback.after(reached -> callback.succeed(true)));
@@ -180,8 +187,10 @@ public final class GraphCache {
         }
     }
 
-    /** Passes a page of the log to a subscriber once this cache has reached its head. A subscriber that got ahead of this
-     * cache would never be told if the database lost the commits in between. */
+    /**
+     * Passes a page of the log to a subscriber once this cache has reached its head. A subscriber that got ahead of
+     * this cache would never be told if the database lost the commits in between.
+     */
     public void passOn(int shard, SubscribeResponse page, Callback<SubscribeResponse> callback) {
         long head = page.log().head().stamp();
         reach(shard, head, callback.after(reached -> {
@@ -224,7 +233,9 @@ public final class GraphCache {
         return view == null ? null : view.position();
     }
 
-    /** Reads a database's state, and makes each of its shards that is at another position catch up or drop its entries. */
+    /**
+     * Reads a database's state, and makes each of its shards that is at another position catch up or drop its entries.
+     */
     public void readState(
             Databases databases, Store store, FreshnessSource freshness, Callback<DatabaseState> callback) {
         long beganNanos = loop.nanoTime();
@@ -247,7 +258,9 @@ public final class GraphCache {
         return view == null ? null : (ListEntry) view.peek(list);
     }
 
-    /** Caches a count that was read at a position, if the shard is still there. A count of 0 makes the whole list known. */
+    /**
+     * Caches a count that was read at a position, if the shard is still there. A count of 0 makes the whole list known.
+     */
     public void learnCount(ListKey list, long count, Position at) {
         ShardView view = shards[cluster.shardOf(list.id())].view();
         if (view != null && view.position().equals(at) && view.peek(list) == null) {
@@ -255,7 +268,9 @@ public final class GraphCache {
         }
     }
 
-    /** Returns the cached keys, perhaps including those of dropped shards. The iterator tolerates concurrent changes. */
+    /**
+     * Returns the cached keys, perhaps including those of dropped shards. The iterator tolerates concurrent changes.
+     */
     public Iterator<GraphKey> keys() {
         return entries.keys();
     }

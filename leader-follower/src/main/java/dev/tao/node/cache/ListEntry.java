@@ -23,8 +23,10 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A list's count and its newest edges, with no gaps. If it holds all the edges it can answer any read of the list.
- * Otherwise a page beyond them needs a longer fill, or goes to the database. */
+/**
+ * A list's count and its newest edges, with no gaps. If it holds all the edges it can answer any read of the list.
+ * Otherwise a page beyond them needs a longer fill, or goes to the database.
+ */
 final class ListEntry extends CacheEntry implements CachedList {
     private static final int OWN_BYTES = 64;
     private static final int CHUNK_OVERHEAD_BYTES = 4 + ARRAY_OVERHEAD_BYTES;

@@ -31,12 +31,17 @@ import org.jspecify.annotations.Nullable;
  * filled.
  */
 final class MissHandler {
-    /** The first fill learns a list's length and the second fetches enough of it. After that the read is sent upstream as it is. */
+    /**
+     * The first fill learns a list's length and the second fetches enough of it. After that the read is sent upstream
+     * as it is.
+     */
     private static final int PLANNED_FILLS_MAX = 2;
 
     private static final int FILLS_MAX = 6;
 
-    /** A read that must be answered as of {@code minStamp} or later, and has waited for {@code fills} fetches so far. */
+    /**
+     * A read that must be answered as of {@code minStamp} or later, and has waited for {@code fills} fetches so far.
+     */
     private record Miss(Read read, long minStamp, int fills, Callback<Snapshot> callback) {
         Miss again() {
             return new Miss(read, minStamp, fills + 1, callback);
@@ -91,7 +96,10 @@ final class MissHandler {
         }
     }
 
-    /** Reads from a source and advances the result to the cache's position. The result is empty if their histories differ. */
+    /**
+     * Reads from a source and advances the result to the cache's position. The result is empty if their histories
+     * differ.
+     */
     void fetch(Read read, Upstream source, Callback<Optional<Fetched>> callback) {
         FillLog fillLog = cached.fillLog();
         FillLog.Step start = fillLog.watch();

@@ -11,7 +11,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
-/** Runs reads on the database that currently has a shard. A read that meets the cut-over of a move is retried briefly. */
+/**
+ * Runs reads on the database that currently has a shard. A read that meets the cut-over of a move is retried briefly.
+ */
 public final class ShardLocator {
     private static final long RETRY_MS = 20;
     private static final int RETRIES_MAX = 50;

@@ -8,7 +8,10 @@ import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.wire.SubscribeResponse;
 
-/** The databases as an upstream. It ignores {@code minStamp}, since a database is never behind a cache that is filled from it. */
+/**
+ * The databases as an upstream. It ignores {@code minStamp}, since a database is never behind a cache that is filled
+ * from it.
+ */
 public final class StoreUpstream implements Upstream {
     private final ClusterHolder cluster;
     private final ShardLocator locator;
@@ -22,7 +25,10 @@ public final class StoreUpstream implements Upstream {
         this.locator = locator;
     }
 
-    /** Returns one that does not wait for a move, since the source's and the destination's replicas may lag by different amounts. */
+    /**
+     * Returns one that does not wait for a move, since the source's and the destination's replicas may lag by different
+     * amounts.
+     */
     public static StoreUpstream ofReplicas(Databases replicas, Loop loop) {
         return new StoreUpstream(replicas.cluster(), new ShardLocator(replicas, loop, false));
     }

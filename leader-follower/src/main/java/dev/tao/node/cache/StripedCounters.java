@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
- * Numbered counts for the hit path, where an atomic instruction would wait for the memory reads that a batch overlaps. Each
- * thread has its own, so it suits a few long-lived threads. Any thread may sum them, and may miss the latest.
+ * Numbered counts for the hit path, where an atomic instruction would wait for the memory reads that a batch overlaps.
+ * Each thread has its own, so it suits a few long-lived threads. Any thread may sum them, and may miss the latest.
  */
 public final class StripedCounters {
     private static final int PAGE = 256;

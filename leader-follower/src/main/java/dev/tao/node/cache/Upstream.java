@@ -5,7 +5,10 @@ import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.wire.SubscribeResponse;
 
-/** Where a cache is filled from: the databases for a leader, the leaders for a follower. Callbacks run on the role's loop. */
+/**
+ * Where a cache is filled from: the databases for a leader, the leaders for a follower. Callbacks run on the role's
+ * loop.
+ */
 public interface Upstream {
     /** Answers as of {@code minStamp} or later, if the shard's history goes that far. */
     void read(Read read, long minStamp, Callback<Snapshot> callback);

@@ -32,7 +32,6 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The follower's role. It serves clients from its cache, and sends their misses and writes to each shard's leader.
@@ -156,11 +155,6 @@ public final class Follower implements Role {
     }
 
     @Override
-    public @Nullable TaoException outageOf(int shard) {
-        return region.outageOf(shard);
-    }
-
-    @Override
     public Map<Stat, Long> counters() {
         Map<Stat, Long> sums = counters.sums();
         sums.put(Stat.HOT_SHARDS, (long) hotShards().size());
@@ -207,10 +201,13 @@ public final class Follower implements Role {
         round.repeatAfter(timings.ms(lifecycle.isStarting() ? Timing.FAST_POLL : Timing.WATERMARK_POLL));
     }
 
-    /** A shard that is down or that no database holds does not delay readiness: the operator who mends it needs a follower. */
+    /**
+     * A shard that is down or that no database holds does not delay readiness: an operator needs a follower to repair
+     * it.
+     */
     private boolean isAccountedFor(int shard) {
         return leaders.hasWatermark(shard)
-                || outageOf(shard) != null
+                || region.outageOf(shard) != null
                 || databases.location(shard).holder().isEmpty();
     }
 

@@ -17,7 +17,9 @@ final class HotShardDetector {
     /** Nor is one with at most this share of the follower's reads. */
     private static final double HARMLESS_SHARE = 0.125;
 
-    /** A shard is narrowed only if it would still fit with this many times its reads, for several measurements in a row. */
+    /**
+     * A shard is narrowed only if it would still fit with this many times its reads, for several measurements in a row.
+     */
     private static final double HEADROOM = 1.5;
 
     private static final int COOL_ROUNDS = 3;
@@ -68,7 +70,10 @@ final class HotShardDetector {
         widths = now;
     }
 
-    /** Returns a shard's new spread, or null if it needs none. A follower sees only its own part of a spread shard's reads. */
+    /**
+     * Returns a shard's new spread, or null if it needs none. A follower sees only its own part of a spread shard's
+     * reads.
+     */
     private static @Nullable Spread next(Spread spread, double fairSharesHere, int tierSize) {
         double fairShares = fairSharesHere * spread.width();
         int width = spread.width();

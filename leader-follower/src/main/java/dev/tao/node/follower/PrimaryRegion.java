@@ -73,7 +73,9 @@ final class PrimaryRegion implements Region {
         }
     }
 
-    /** The shard most likely has a new leader or a new database, which should be known by the time the client retries. */
+    /**
+     * The shard most likely has a new leader or a new database, which should be known by the time the client retries.
+     */
     @Override
     public void onRefused(int shard) {
         discoveryOf(shard).read();

@@ -18,7 +18,7 @@ interface Region {
     /** Reports that a write did not reach a shard's leader, or that the leader refused it. */
     void onRefused(int shard);
 
-    /** See {@link Follower#outageOf}. */
+    /** Returns why a shard's database did not answer when it was last tried, or null if it did. */
     @Nullable
     TaoException outageOf(int shard);
 

@@ -73,7 +73,9 @@ final class ReplicaLeaderPicker {
         }
     }
 
-    /** The catalog lists a leader for a moment after a newer one has taken its address, and only the newer one counts. */
+    /**
+     * The catalog lists a leader for a moment after a newer one has taken its address, and only the newer one counts.
+     */
     private void onPong(Node leader, PingResponse pong) {
         ready.removeIf(
                 other -> other.address().equals(leader.address()) && other.startedMicros() <= leader.startedMicros());

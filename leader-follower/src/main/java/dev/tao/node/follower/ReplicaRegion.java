@@ -70,7 +70,9 @@ final class ReplicaRegion implements Region {
         return null;
     }
 
-    /** Does not wait, since replication may have stopped. The writer's next read names the stamp, and can be forwarded. */
+    /**
+     * Does not wait, since replication may have stopped. The writer's next read names the stamp, and can be forwarded.
+     */
     @Override
     public void beforeReply(Write write, WriteResult result, Callback<Boolean> then) {
         then.succeed(true);
@@ -118,7 +120,10 @@ final class ReplicaRegion implements Region {
         }
     }
 
-    /** Checks the freshness again afterwards, since a replica that was set up anew may have taken the shard back in time. */
+    /**
+     * Checks the freshness again afterwards, since a replica that was set up anew may have taken the shard back in
+     * time.
+     */
     private void readHere(ClientCall.Query query, long arrivedNanos, Callback<ReadResponse> callback) {
         int shard = cluster.shardOf(query.routedBy());
         long ageBefore = cache.ageNanos(shard, arrivedNanos);

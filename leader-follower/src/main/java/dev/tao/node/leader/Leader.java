@@ -34,7 +34,6 @@ import dev.tao.protocol.wire.SubscribeResponse;
 import dev.tao.protocol.wire.Watermarks;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
-import dev.tao.schema.TaoException;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
 import java.util.ArrayList;
@@ -46,7 +45,6 @@ import java.util.Set;
 import java.util.function.IntConsumer;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The leader's role. It commits writes, answers followers' misses from its own cache, and pushes every log entry to
@@ -181,11 +179,6 @@ public final class Leader implements LeaderRole {
         return candidacy.hasJoined();
     }
 
-    @Override
-    public @Nullable TaoException outageOf(int shard) {
-        return committers.of(shard).health().failure();
-    }
-
     /** Covers no shard once the leader is leaving, which makes the followers look for its successor. */
     @Override
     public Watermarks watermarks() {
@@ -245,7 +238,8 @@ public final class Leader implements LeaderRole {
     public void answer(ClientCall.Query query, Callback<ReadResponse> callback) {
         loop.requireCurrent();
         int shard = databases.cluster().shardOf(query.routedBy());
-        new CachedRead(cache, shard, query, loop.nanoTime(), callback).start(outageOf(shard));
+        new CachedRead(cache, shard, query, loop.nanoTime(), callback)
+                .start(committers.of(shard).health().failure());
     }
 
     @Override

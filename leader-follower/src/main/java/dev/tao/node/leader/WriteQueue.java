@@ -34,14 +34,18 @@ final class WriteQueue {
     /**
      * A waiting write.
      *
-     * @param epoch its shard's epoch when it arrived. A leader that loses the shard and wins it back must not commit it.
+     * @param epoch its shard's epoch when it arrived. A leader that loses the shard and wins it back must not commit
+     *     it.
      */
     record Queued(WriteRequest call, @Nullable Long epoch, long sinceNanos, Callback<WriteResult> callback) {
         int bytes() {
             return call.change().bytes();
         }
 
-        /** Returns the write marked as a retry, so that its request id is looked up: a duplicate may have failed the batch. */
+        /**
+         * Returns the write marked as a retry, so that its request id is looked up: a duplicate may have failed the
+         * batch.
+         */
         Queued again() {
             return new Queued(call.again(), epoch, sinceNanos, callback);
         }

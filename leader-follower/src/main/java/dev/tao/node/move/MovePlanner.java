@@ -71,8 +71,8 @@ record MovePlanner(
     }
 
     /**
-     * Finds a destination that was restored to just before its activation. Its source would not have been cleared unless
-     * it had served, so it is the best copy left.
+     * Finds a destination that was restored to just before its activation. Its source would not have been cleared
+     * unless it had served, so it is the best copy left.
      */
     private static Optional<ShardLocation.Copy> copyThatLostItsActivation(ShardLocation location) {
         return location.copies().stream()

@@ -48,7 +48,9 @@ public final class ShardMover {
     /** Cleaning up has a limit of its own, so that it never holds up a move. */
     private final Set<Integer> cleaning = new HashSet<>();
 
-    /** Shards that only have an old copy to retain. A rebalance leaves many for an hour, so they are checked less often. */
+    /**
+     * Shards that only have an old copy to retain. A rebalance leaves many for an hour, so they are checked less often.
+     */
     private final Set<Integer> onlyRetained = new HashSet<>();
 
     private long polls;

@@ -149,7 +149,9 @@ public record ShardRecovery(Databases databases, Loop loop, AdminCall.RecoverSha
         }
     }
 
-    /** Returns the row of a copy that serves in a generation above all others. One that was not serving gets the epoch. */
+    /**
+     * Returns the row of a copy that serves in a generation above all others. One that was not serving gets the epoch.
+     */
     private static ShardRow forceServe(ShardLocation.Copy copy, ShardLocation location, long epoch) {
         MoveState serving = MoveTransition.FORCE_SERVE.apply(copy.moveState(), location.highestGeneration() + 1);
         return copy.moveState().serves() ? copy.row().with(serving) : copy.row().activated(serving.generation(), epoch);

@@ -34,8 +34,8 @@ record ShardTransfer(Loop loop, Timings timings, CopyEditor editor, MoveAssignme
 
     /**
      * A leaving source names its request ids in the log, so an empty copy can start from the source's position. A copy
-     * that was retained from an earlier move starts from its own and stays whole, since the source may yet lose that move.
-     * The passes then bring what the log does not: earlier request ids, purges of tombstones and the outbox.
+     * that was retained from an earlier move starts from its own and stays whole, since the source may yet lose that
+     * move. The passes then bring what the log does not: earlier request ids, purges of tombstones and the outbox.
      */
     AsyncTask<ShardRow> begin(ShardLocation.Copy source, ShardLocation.Copy destination) {
         boolean retained = destination.moveState().state() == MoveState.State.SEALED;

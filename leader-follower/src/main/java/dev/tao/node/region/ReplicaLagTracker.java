@@ -50,7 +50,9 @@ final class ReplicaLagTracker {
         this.asOfNanos = new long[shardCount];
     }
 
-    /** {@code replicaBefore} was read before this state. If it is ahead, the histories differ and the state is ignored. */
+    /**
+     * {@code replicaBefore} was read before this state. If it is ahead, the histories differ and the state is ignored.
+     */
     void onPrimary(int database, DatabaseState primary, long beganNanos, @Nullable DatabaseState replicaBefore) {
         Map<Integer, Position> replicated = replicaBefore == null ? Map.of() : positionsIn(replicaBefore);
         if (primary.shards().stream()

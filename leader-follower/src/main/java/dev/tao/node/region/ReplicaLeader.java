@@ -58,7 +58,7 @@ public final class ReplicaLeader implements LeaderRole {
     private final Subscribers subscribers;
     private final LeaderLinks primaryLeaders;
     private final DatabaseOutages primaryOutages;
-    private final DatabaseOutages replicaOutages;
+
     private final ReplicaLagTracker lag;
     private final Upstream primaries;
     private final Upstream replicas;
@@ -81,7 +81,7 @@ public final class ReplicaLeader implements LeaderRole {
         membership = standsIn ? null : new Membership(self, databases.catalog(), loop, timings);
         primaryLeaders = new LeaderLinks(cluster.shardCount(), dialer);
         primaryOutages = new DatabaseOutages(databases, loop, timings);
-        replicaOutages = new DatabaseOutages(databases.local(), loop, timings);
+        var replicaOutages = new DatabaseOutages(databases.local(), loop, timings);
         lag = new ReplicaLagTracker(cluster.shardCount(), databases.stores().size(), loop);
         primaries =
                 new FairUpstream(new StoreUpstream(databases, loop), databases, loop, timings, QUERIES_IN_FLIGHT_MAX);
@@ -132,11 +132,6 @@ public final class ReplicaLeader implements LeaderRole {
     @Override
     public GraphCache cache() {
         return cache;
-    }
-
-    @Override
-    public @Nullable TaoException outageOf(int shard) {
-        return replicaOutages.of(shard);
     }
 
     @Override

@@ -1,4 +1,6 @@
-/** The leader of a region that has only replicas of the databases. Start at {@link dev.tao.node.region.ReplicaLeader}. */
+/**
+ * The leader of a region that has only replicas of the databases. Start at {@link dev.tao.node.region.ReplicaLeader}.
+ */
 @NullMarked
 package dev.tao.node.region;
 

@@ -15,7 +15,9 @@ public final class DatabaseClock {
 
     private static final long IN_STEP_MICROS = TimeUnit.SECONDS.toMicros(1);
 
-    /** The clocks' difference at the last reading, and whether the database's has drifted more since they last agreed. */
+    /**
+     * The clocks' difference at the last reading, and whether the database's has drifted more since they last agreed.
+     */
     public record Disagreement(long databaseAheadMicros, boolean databaseMoved) {}
 
     private final Loop loop;

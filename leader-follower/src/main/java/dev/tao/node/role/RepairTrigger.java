@@ -26,8 +26,8 @@ public final class RepairTrigger {
     }
 
     /**
-     * Returns a task to run when a delivery that starts now has ended. If a loss was seen meanwhile, the task queues the
-     * job again, since the delivered rows may be lost history that arrived after the job had compared them.
+     * Returns a task to run when a delivery that starts now has ended. If a loss was seen meanwhile, the task queues
+     * the job again, since the delivered rows may be lost history that arrived after the job had compared them.
      */
     public Runnable watchDelivery() {
         long before = losses;

@@ -7,11 +7,9 @@ import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.protocol.wire.Stat;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
-import dev.tao.schema.TaoException;
 import dev.tao.sql.Node;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** A leader or a follower. It never blocks and starts no thread. Its methods run on its loop, except where noted. */
 public interface Role {
@@ -24,10 +22,6 @@ public interface Role {
     boolean isReady();
 
     GraphCache cache();
-
-    /** Returns why a shard's database did not answer when it was last tried, or null if it did. */
-    @Nullable
-    TaoException outageOf(int shard);
 
     void apply(WriteRequest request, Callback<WriteResult> callback);
 

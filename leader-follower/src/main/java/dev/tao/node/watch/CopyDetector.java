@@ -19,13 +19,13 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Say that a node is given the real db1 and a copy of db2. In db1 it finds a beacon which says "my 50th beacon is in
  * db2". If its db2 lacks that one, and then the 51st and the 52nd, the two have different databases. A restore loses
- * beacons too, but the next one shows. A node that cannot write to db2 claims nothing there, so a dead database's restored
- * copy is accepted.
+ * beacons too, but the next one shows. A node that cannot write to db2 claims nothing there, so a dead database's
+ * restored copy is accepted.
  *
- * <p>A process uses a database only once it is admitted there: when a process that already uses it has seen the newcomer's
- * beacon, or no live one does. So a stray, a process that was given a copy, never starts. An admission is only
- * provisional if some database did not answer. Of two admitted processes that differ, a provisional one yields to a
- * confirmed one, and equals both stop.
+ * <p>A process uses a database only once it is admitted there: when a process that already uses it has seen the
+ * newcomer's beacon, or no live one does. So a stray, a process that was given a copy, never starts. An admission is
+ * only provisional if some database did not answer. Of two admitted processes that differ, a provisional one yields to
+ * a confirmed one, and equals both stop.
  */
 final class CopyDetector {
     /** How many later beacons must be missing too. */
@@ -90,7 +90,9 @@ final class CopyDetector {
         view.unwritable = !succeeded;
     }
 
-    /** Returns the beacons that others claim, elsewhere, to have written to a database. Call it before listing that one. */
+    /**
+     * Returns the beacons that others claim, elsewhere, to have written to a database. Call it before listing that one.
+     */
     Collection<Beacon> claimsOn(int database) {
         Map<Long, Beacon> latest = new TreeMap<>();
         liveIn(elsewhere(database))
@@ -256,7 +258,9 @@ final class CopyDetector {
         return liveIn(views.stream()).anyMatch(other -> other.id() == beacon.id());
     }
 
-    /** Returns whether a process has removed its beacons, as at a clean stop. Those in a copy remain, and are ignored. */
+    /**
+     * Returns whether a process has removed its beacons, as at a clean stop. Those in a copy remain, and are ignored.
+     */
     private boolean hasLeft(long other, int database) {
         return elsewhere(database)
                 .allMatch(view -> view.listing != null && view.listing.all().noneMatch(beacon -> beacon.id() == other));

@@ -24,7 +24,10 @@ import org.jspecify.annotations.Nullable;
  * beacon if one is due, lists the others', and reads the database's clock and, less often, its settings.
  */
 final class DatabaseWatch {
-    /** Past this many nodes each lists the beacons less often, or the rows read would grow with the square of their number. */
+    /**
+     * Past this many nodes each lists the beacons less often, or the rows read would grow with the square of their
+     * number.
+     */
     private static final int NODES_AT_FULL_RATE = 16;
 
     private final Node self;

@@ -49,7 +49,9 @@ public final class Watchdog {
         watches.forEach(watch -> watch.suspendUnlessAllowed(null));
     }
 
-    /** Calls back once, when every database that answers may be used. A node that was given a copy is never admitted. */
+    /**
+     * Calls back once, when every database that answers may be used. A node that was given a copy is never admitted.
+     */
     public void start(Runnable onAdmitted) {
         loop.execute(() -> {
             review(onAdmitted);

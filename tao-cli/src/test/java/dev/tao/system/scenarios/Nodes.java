@@ -5,6 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.tao.client.Tao;
 import dev.tao.node.placement.Databases;
+import dev.tao.node.timing.Timing;
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.wire.FreshnessBound;
 import dev.tao.schema.SchemaFile;
 import dev.tao.server.Server;
@@ -20,6 +22,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
 import org.awaitility.core.ThrowingRunnable;
@@ -27,6 +30,19 @@ import org.awaitility.core.ThrowingRunnable;
 /** Starts nodes in this process on whatever URLs a test gives each, and asks them what an operator would. */
 final class Nodes implements AutoCloseable {
     static final int SHARDS = 4;
+
+    /** Only pauses are shortened, and no timeout, so a starved machine makes the tests slower but cannot fail them. */
+    private static final Timings TIMINGS = Timings.of(Map.of(
+            Timing.COMMIT_PROBE,
+            Duration.ofMillis(200),
+            Timing.COMMIT_RECOVERY,
+            Duration.ofMillis(500),
+            Timing.SETTINGS_POLL,
+            Duration.ofMillis(250),
+            Timing.BEACON,
+            Duration.ofMillis(200),
+            Timing.WATCHDOG_POLL,
+            Duration.ofMillis(250)));
 
     private final Deque<Runnable> closers = new ArrayDeque<>();
 
@@ -51,7 +67,8 @@ final class Nodes implements AutoCloseable {
         var server = new Server(
                 databases,
                 new ServerSettings(
-                        Set.of(role), "127.0.0.1", 0, 0, "default", 16 << 20, FreshnessBound.UNLIMITED_MS, true));
+                                Set.of(role), "127.0.0.1", 0, 0, "default", 16 << 20, FreshnessBound.UNLIMITED_MS, true)
+                        .with(TIMINGS));
         closers.push(server::discard);
         return server;
     }
