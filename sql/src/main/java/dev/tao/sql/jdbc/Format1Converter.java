@@ -7,18 +7,20 @@ import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
 import dev.tao.schema.bytes.TaggedWriter;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
- * Converts records from format 1 to format 2, for {@link Format2Migration}. This class alone can read format 1. It spells
- * out format 2 as well, so that it stays right when the codecs change.
+ * Converts records from format 1 to format 2. This class alone can read format 1. It spells out format 2 as well, so that
+ * it stays right when the codecs change.
  */
 final class Format1Converter {
     private static final int FIELD_TYPE_STRING = 0;
     private static final int FIELD_TYPE_FLOAT = 2;
     private static final int FIELD_TYPE_BYTES = 4;
+    private static final int OUTCOME_FUTURE_TICKET = 9;
     private static final int OUTCOME_COMMITTED = 11;
     private static final int INVERSE_DONE = 1;
     private static final int INVERSE_PENDING = 2;
@@ -74,8 +76,11 @@ final class Format1Converter {
         return ByteWriter.encode(out -> out.list(messages, (message, to) -> to.blob(message)));
     }
 
-    static Blob result(Blob old, int shardCount) {
-        return ByteWriter.encode(out -> result(new ByteReader(old), out, shardCount));
+    /** Returns empty for the refusal of a ticket, which format 1 stored although it says nothing of the write. */
+    static Optional<Blob> result(Blob old, int shardCount) {
+        return new ByteReader(old).u8() == OUTCOME_FUTURE_TICKET
+                ? Optional.empty()
+                : Optional.of(ByteWriter.encode(out -> result(new ByteReader(old), out, shardCount)));
     }
 
     /** A job is the one field of its row. A tombstone has none. */

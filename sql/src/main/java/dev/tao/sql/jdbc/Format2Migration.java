@@ -10,31 +10,25 @@ import java.util.function.UnaryOperator;
 
 /**
  * Rewrites the rows of a database from format 1 to format 2, after Flyway has added the new tables. It runs in the one
- * transaction that also sets the database's format, so a run that is killed changes nothing.
- * {@link Format1Converter} converts their bytes.
+ * transaction that also sets the database's format, so a run that is killed changes nothing. {@link Format1Converter}
+ * converts the bytes. The idempotency records can be many millions, so {@link JdbcTransaction} converts each only if a
+ * retry reads it.
  */
 final class Format2Migration {
     private static final int PAGE_ROWS = 1000;
 
-    private record ShardBlobs(int shard, Blob gates, Blob moveState) {}
+    private record OldShard(int shard, int state, Blob gates, Blob moveState) {}
 
     private Format2Migration() {}
 
     static void rewrite(SqlRunner sql) {
         rewriteCatalog(sql);
-        List<ShardBlobs> shards = sql.list(
-                new SqlStatement("SELECT shard, gates, custody FROM tao_shards"),
-                row -> new ShardBlobs(row.getInt(1), SqlRunner.blob(row, 2), SqlRunner.blob(row, 3)));
-        // Every database that has shards has a copy of the catalog.
-        int shardCount = shards.isEmpty()
-                ? 0
-                : (int) sql.number(new SqlStatement("SELECT shard_count FROM tao_catalog WHERE id = 1"));
-        // Shard by shard, so that no statement runs for long. Each kind of row that changes has a step here.
-        for (ShardBlobs shard : shards) {
-            rewriteShardRow(sql, shard);
-            deleteRefusalsOfFutureTickets(sql, shard.shard());
-            rewriteRecords(sql, shard, shardCount);
-        }
+        // Shard by shard, so that no statement runs for long.
+        sql.list(
+                        new SqlStatement("SELECT shard, state, gates, custody FROM tao_shards"),
+                        row -> new OldShard(
+                                row.getInt(1), row.getInt(2), SqlRunner.blob(row, 3), SqlRunner.blob(row, 4)))
+                .forEach(shard -> rewriteShard(sql, shard));
     }
 
     private static void rewriteCatalog(SqlRunner sql) {
@@ -45,31 +39,22 @@ final class Format2Migration {
                         ByteWriter.encode(out -> out.blob(schema)))));
     }
 
-    private static void rewriteShardRow(SqlRunner sql, ShardBlobs old) {
+    /** Each kind of row that changes has a step here. */
+    private static void rewriteShard(SqlRunner sql, OldShard old) {
+        int shard = old.shard();
+        Blob moveState = old.moveState().size() == 0 ? Blob.EMPTY : Format1Converter.moveState(old.moveState());
         sql.update(new SqlStatement(
                 "UPDATE tao_shards SET gates = ?, custody = ? WHERE shard = ?",
                 Format1Converter.gates(old.gates()),
-                old.moveState().size() == 0 ? Blob.EMPTY : Format1Converter.moveState(old.moveState()),
-                old.shard()));
-    }
-
-    private static void rewriteRecords(SqlRunner sql, ShardBlobs old, int shardCount) {
-        int shard = old.shard();
+                moveState,
+                shard));
         rewriteData(sql, Table.OUTBOX, Format1Converter::outbox, shard);
-        rewriteData(sql, Table.REQUESTS, result -> Format1Converter.result(result, shardCount), shard);
         rewriteData(sql, Table.ASSOCS, Format1Converter::jobFields, shard, shard, SystemTypes.JOBS);
         rewriteData(sql, Table.ASSOCS, Format1Converter::jobFields, shard, shard, SystemTypes.FINISHED_JOBS);
-        // Old log entries are replayed only onto a copy that a move has begun or has kept. Clients skip the jobs in
-        // them.
-        if (old.moveState().size() > 0) {
+        // Only a move that is under way replays old log entries. Clients skip the jobs in them.
+        if (MoveStateCodec.decode(old.state(), moveState).isDeparting()) {
             rewriteData(sql, Table.LOG, Format1Converter::logEntry, shard);
         }
-    }
-
-    /** Format 1 stored outcome 9, the refusal of a ticket, under the write's request id. Now that id stays free. */
-    private static void deleteRefusalsOfFutureTickets(SqlRunner sql, int shard) {
-        sql.update(new SqlStatement(
-                sql.dialect.deleteFrom(Table.REQUESTS) + " WHERE shard = ? AND SUBSTR(data, 1, 1) = x'09'", shard));
     }
 
     /** Rewrites the {@code data} of the rows whose keys start with {@code prefix}, a page at a time. */

@@ -12,6 +12,8 @@ import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
+import dev.tao.schema.bytes.ByteReader;
+import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.sql.IdempotencyRecord;
 import dev.tao.sql.Mutations;
 import dev.tao.sql.OutboxEntry;
@@ -29,7 +31,11 @@ import java.util.stream.Collectors;
 
 /** A transaction on the writer's connection, from taking the shards' locks to the commit. */
 final class JdbcTransaction implements Transaction {
+    /** The first byte of a stored result. In format 1 that was the outcome, which is never this. */
+    private static final int RESULT_MARK = 0xff;
+
     private final SqlRunner sql;
+    private final int shardCount;
     private final GraphRows graph;
     private final long clockMicros;
     private final Map<Integer, ShardRow> served;
@@ -37,6 +43,7 @@ final class JdbcTransaction implements Transaction {
 
     private JdbcTransaction(SqlRunner sql, int shardCount, Set<Integer> shards, boolean skipLocked) {
         this.sql = sql;
+        this.shardCount = shardCount;
         this.graph = new GraphRows(sql, shardCount);
         ShardRows.Locked locked = ShardRows.lock(sql, shards, skipLocked);
         this.clockMicros = locked.clockMicros();
@@ -148,7 +155,24 @@ final class JdbcTransaction implements Transaction {
                         List.<Object[]>of(key(id)),
                         row -> new IdempotencyRecord(id, row.getLong(1), SqlRunner.blob(row, 2)))
                 .stream()
-                .findFirst();
+                .findFirst()
+                .flatMap(stored ->
+                        resultIn(stored).map(result -> new IdempotencyRecord(id, stored.fingerprint(), result)));
+    }
+
+    /** A record of format 1 that has no result is deleted, which frees its request id. */
+    private Optional<Blob> resultIn(IdempotencyRecord stored) {
+        var in = new ByteReader(stored.result());
+        if (in.u8() == RESULT_MARK) {
+            return Optional.of(in.raw(stored.result().size() - 1));
+        }
+        Optional<Blob> converted = Format1Converter.result(stored.result(), shardCount);
+        if (converted.isEmpty()) {
+            requireLocked(stored.id().shard());
+            wrote = true;
+            BulkStatements.delete(sql, Table.REQUESTS, List.<Object[]>of(key(stored.id())));
+        }
+        return converted;
     }
 
     @Override
@@ -195,6 +219,8 @@ final class JdbcTransaction implements Transaction {
     private Object[] row(IdempotencyRecord idempotencyRecord, long nowMicros) {
         RequestId request = idempotencyRecord.id().request();
         long expires = nowMicros + TimeUnit.MICROSECONDS.convert(request.keptFor());
+        Blob data = ByteWriter.encode(
+                out -> out.u8(RESULT_MARK).raw(idempotencyRecord.result().array()));
         return BulkStatements.row(
                 requireLocked(idempotencyRecord.id().shard()),
                 request.high(),
@@ -202,8 +228,8 @@ final class JdbcTransaction implements Transaction {
                 request.chosenByCaller(),
                 expires,
                 idempotencyRecord.fingerprint(),
-                idempotencyRecord.result().size(),
-                idempotencyRecord.result());
+                data.size(),
+                data);
     }
 
     private Object[] row(LogEntry entry, List<IdempotencyRecord> idempotencyRecords) {

@@ -14,6 +14,7 @@ import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.protocol.write.DerivedRow;
 import dev.tao.protocol.write.DerivedStamps;
 import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.RequestId;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaChange;
@@ -21,6 +22,7 @@ import dev.tao.schema.SchemaFile;
 import dev.tao.schema.SystemTypes;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.sql.IdempotencyRecord;
 import dev.tao.sql.MoveState;
 import dev.tao.sql.OpenedStores;
 import dev.tao.sql.OutboxEntry;
@@ -28,10 +30,11 @@ import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
 import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.TestDatabases;
-import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -70,15 +73,10 @@ class Format2MigrationTest {
             databases.execute(
                     0,
                     "UPDATE tao_shards SET state = 1, gates = x'02ac0205060401', custody = x'03ffffffffffffffff0207080201000a0b' WHERE shard = 1");
-            // A refused ticket, and an object that was created.
-            databases.execute(
-                    0,
-                    "INSERT INTO tao_requests VALUES (1, 0, 1, 1, 0, 0, 8, x'0901010000000000'), (1, 0, 2, 1, 0, 0, 8, x'0009010000090000')");
-
             // The catalog and a shard's row are rewritten before this table is missed.
-            databases.execute(0, "ALTER TABLE tao_requests RENAME TO hidden");
-            assertRefused(init, "tao_requests");
-            databases.execute(0, "ALTER TABLE hidden RENAME TO tao_requests");
+            databases.execute(0, "ALTER TABLE tao_outbox RENAME TO hidden");
+            assertRefused(init, "tao_outbox");
+            databases.execute(0, "ALTER TABLE hidden RENAME TO tao_outbox");
             assertRefused(() -> JdbcDatabases.open(databases.urls()), "run tao init to migrate");
             assertThat(databases.queryLong(0, "SELECT declared = x'" + Format1Rows.SCHEMA + "' FROM tao_catalog"))
                     .isOne();
@@ -105,14 +103,12 @@ class Format2MigrationTest {
                                                 new MoveState.Move(-1, 2, 7, 8),
                                                 new MoveState.Progress(Blob.wrap(new byte[] {1, 0}), 10, 11))));
             }
-            assertThat(databases.queryLong(0, "SELECT SUM(id_low) FROM tao_requests"))
-                    .isEqualTo(2);
         }
     }
 
     @ParameterizedTest
     @EnumSource
-    void jobsOutboxEntriesAndResultsAreConvertedAndSoIsTheLogThatAMoveReplays(Engine engine) {
+    void jobsAndOutboxEntriesAreConvertedAndSoIsTheLogThatAMoveReplays(Engine engine) {
         try (var databases = TestDatabases.create(engine, 1)) {
             JdbcDatabases.init(databases.urls(), FIRST, OptionalInt.of(2));
             Format1Rows.restore(databases, 0);
@@ -121,21 +117,21 @@ class Format2MigrationTest {
             // The edge (1, 2, 4) at time 0, version 9 and origin 1, with no fields.
             String edge = "010205";
             String row = "0000090100";
-            // Its creation, with the inverse done at stamp 10 and then with it pending.
-            String step = "00" + edge + "01" + row + "09";
-            String result = "0b02" + step + "010a" + step + "0200";
             String logEntry =
                     "01" + "00".repeat(31) + "09" + "01" + "09" + "01e4fa0104" + "03" + "000009010f" + job + "0001";
-            int results = 1001;
+            int entries = 1001;
             Stream.of(
                             "UPDATE tao_shards SET state = 1, custody = x'03ffffffffffffffff0207080201000a0b', stamp = 9 WHERE shard = 1",
                             "INSERT INTO tao_assocs (shard, id, type, id2, imported, version, origin, time, size, data)"
                                     + " VALUES (1, 1, 32100, 3, 0, 9, 1, 0, 15, x'" + job + "')",
                             "INSERT INTO tao_log VALUES (1, 9, 1, x'" + logEntry + "')",
-                            "INSERT INTO tao_outbox VALUES (1, 9, 0, 9, 1, 9, x'01" + edge + row + "')",
-                            "INSERT INTO tao_requests VALUES "
-                                    + IntStream.range(0, results)
-                                            .mapToObj(id -> "(1, 0, " + id + ", 1, 0, 0, 28, x'" + result + "')")
+                            // Shard 0 was moved once and is at rest, so its log is not read.
+                            "UPDATE tao_shards SET custody = x'03ffffffffffffffff0207080201000a0b' WHERE shard = 0",
+                            "INSERT INTO tao_log VALUES (0, 9, 1, x'ff')",
+                            "INSERT INTO tao_outbox VALUES "
+                                    + IntStream.range(0, entries)
+                                            .mapToObj(
+                                                    token -> "(1, 9, " + token + ", 9, 1, 9, x'01" + edge + row + "')")
                                             .collect(Collectors.joining(",")))
                     .forEach(sql -> databases.execute(0, sql));
 
@@ -143,20 +139,12 @@ class Format2MigrationTest {
 
             var key = new EdgeKey(1, 2, 4);
             var written = new Row(false, false, 0, 9, 1, Blob.EMPTY);
-            var created = new WriteResult(Outcome.CREATED, key, written, 9);
-            Blob converted = ByteWriter.encode(WriteResult.committed(List.of(
-                    created.withDerived(new DerivedStamps(List.of(new DerivedStamps.ShardStamp(0, 10)), List.of())),
-                    created.withDerived(DerivedStamps.pendingOn(List.of(0)))))::write);
-            assertThat(databases.queryLong(
-                            0,
-                            "SELECT COUNT(*) FROM tao_requests WHERE size = " + converted.size() + " AND data = x'"
-                                    + HexFormat.of().formatHex(converted.array()) + "'"))
-                    .isEqualTo(results);
             try (OpenedStores stores = JdbcDatabases.open(databases.urls())) {
                 Store store = stores.catalog();
-                assertThat(store.readOutbox(OutboxEntry.Id.BEFORE_ALL, 9).join())
+                assertThat(store.readOutbox(OutboxEntry.Id.BEFORE_ALL, entries).join())
+                        .hasSize(entries)
                         .flatExtracting(OutboxEntry::messages)
-                        .containsExactly(new DerivedRow(DerivedRow.Kind.INVERSE, key, written));
+                        .containsOnly(new DerivedRow(DerivedRow.Kind.INVERSE, key, written));
                 var jobKey = new EdgeKey(1, SystemTypes.JOBS, 3);
                 Row queued = store.inspector().rows(List.of(jobKey)).join().get(jobKey);
                 assertThat(JobState.of(FIRST, queued.data()))
@@ -170,6 +158,45 @@ class Format2MigrationTest {
                         .flatExtracting(LogEntry::changes)
                         .containsExactly(new Change.OfRow(9, jobKey, queued, OptionalLong.of(0), 1));
             }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aResultIsConvertedOnlyWhenARetryReadsItAndARefusedTicketFreesItsRequestId(Engine engine) {
+        try (var databases = TestDatabases.create(engine, 1)) {
+            JdbcDatabases.init(databases.urls(), FIRST, OptionalInt.of(2));
+            Format1Rows.restore(databases, 0);
+            // The creation of the edge (1, 2, 4) at stamp 9, with its inverse done at stamp 10 and then pending.
+            String step = "00" + "010205" + "01" + "0000090100" + "09";
+            String result = "0b02" + step + "010a" + step + "0200";
+            databases.execute(
+                    0,
+                    "INSERT INTO tao_requests VALUES (1, 0, 1, 1, 0, 5, 28, x'" + result + "'),"
+                            + " (1, 0, 2, 1, 0, 0, 8, x'0901010000000000')");
+
+            // The migration cannot depend on the size of a table that it does not need.
+            databases.execute(0, "ALTER TABLE tao_requests RENAME TO hidden");
+            JdbcDatabases.init(databases.urls(), FIRST, OptionalInt.of(2));
+            databases.execute(0, "ALTER TABLE hidden RENAME TO tao_requests");
+
+            var created = new WriteResult(
+                    Outcome.CREATED, new EdgeKey(1, 2, 4), new Row(false, false, 0, 9, 1, Blob.EMPTY), 9);
+            Blob converted = ByteWriter.encode(WriteResult.committed(List.of(
+                    created.withDerived(new DerivedStamps(List.of(new DerivedStamps.ShardStamp(0, 10)), List.of())),
+                    created.withDerived(DerivedStamps.pendingOn(List.of(0)))))::write);
+            var made = new IdempotencyRecord.Id(1, new RequestId(0, 1, true));
+            var refused = new IdempotencyRecord.Id(1, new RequestId(0, 2, true));
+            try (OpenedStores stores = JdbcDatabases.open(databases.urls())) {
+                assertThat(stores.catalog()
+                                .transact(
+                                        Set.of(1),
+                                        tx -> List.of(tx.idempotencyRecord(made), tx.idempotencyRecord(refused)))
+                                .join())
+                        .containsExactly(Optional.of(new IdempotencyRecord(made, 5, converted)), Optional.empty());
+            }
+            assertThat(databases.queryLong(0, "SELECT SUM(id_low) FROM tao_requests"))
+                    .isOne();
         }
     }
 }
