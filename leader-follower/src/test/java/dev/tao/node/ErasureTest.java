@@ -9,9 +9,13 @@ import dev.tao.client.WriteOp;
 import dev.tao.client.internal.ImportOps;
 import dev.tao.node.harness.JobStory;
 import dev.tao.node.harness.Story;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.PeerCall;
+import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.RequestId;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.ErrorCode;
@@ -301,5 +305,22 @@ class ErasureTest extends JobStory {
                 ErrorCode.CONDITION_FAILED, () -> tao.call(Op.erase("user", 42).ifVersion(1)));
         assertThat(noJobIsQueued()).isTrue();
         assertThat(list(7, "followed_by")).containsExactly(42L);
+    }
+
+    @Test
+    void aClientThatReusesTheIdOfARefusedErasureGetsThatResultAndDoesNotStopTheLeader() {
+        apply(SCHEMA + "  tagged: {from: any, to: any}\n");
+        leader.refreshSchema();
+        tao.objPut("user", 42, named("Ada"));
+        tao.objPut("post", 42, named("Hello"));
+        var id = new RequestId(1, 1, false);
+        var user = new ObjectKey(42, cluster.schema().objectType("user").number());
+        var erase = new ClientCall.Apply(id, new Write.Erase(user, Condition.NONE, 1L << 40, null));
+        assertFails(ErrorCode.AMBIGUOUS_ID, () -> cluster.await(leader.send(erase)));
+
+        var reused = leader.send(new ClientCall.Apply(id, new Write.Delete(user, Condition.NONE)));
+
+        assertThat(cluster.await(reused).outcome()).isEqualTo(Outcome.AMBIGUOUS_ID);
+        assertThat(nameAt(follower, 42)).isEqualTo("Ada");
     }
 }

@@ -257,4 +257,13 @@ class SchemaChangeStoryTest extends JobStory {
         leader.refreshSchema();
         cluster.runUntil(() -> cluster.schema().filling().isEmpty() && noJobIsQueued());
     }
+
+    @Test
+    void aCheckLeavesTheCountsOfATypeThatItsNodeDoesNotKnowForTheNextCheck() {
+        tao.assocAdd(4, "viewed", 2);
+        tables.execute(0, "UPDATE tao_counts SET total = 2");
+        tables.execute(0, "INSERT INTO tao_counts VALUES (0, 4, 99, 3)");
+
+        assertThat(check().examples()).containsExactly("the count of (4, viewed) is 2, but it has 1 edges");
+    }
 }

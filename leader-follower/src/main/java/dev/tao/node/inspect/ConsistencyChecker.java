@@ -33,6 +33,7 @@ public record ConsistencyChecker(Databases databases, ShardLocator locator, Role
         }
     }
 
+    /** A type that was declared during the check is left for the next check. */
     private void checkCounts(int shard, ScanCursor after, CheckRun run, Callback<Boolean> done) {
         locator.ask(shard, store -> store.inspector().compareCounts(shard, after, PAGE_LISTS), done.after(page -> {
             run.addChecked(page.lists().size());
@@ -41,6 +42,10 @@ public record ConsistencyChecker(Databases databases, ShardLocator locator, Role
                     loop,
                     page.lists().stream()
                             .filter(list -> list.stored() != list.actual())
+                            .filter(list -> !databases
+                                    .cluster()
+                                    .schema()
+                                    .predates(list.list().type()))
                             .iterator(),
                     CheckRun.PARALLEL_STEPS,
                     (list, reported) -> run.addWrong(

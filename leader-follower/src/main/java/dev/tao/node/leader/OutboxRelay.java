@@ -230,8 +230,9 @@ final class OutboxRelay {
         if (result.inverse() == Inverse.PENDING) {
             counters.increment(Stat.PENDING_INVERSES);
         }
-        if (result.outcome() == Outcome.AMBIGUOUS_ID) {
-            callback.fail(SharedIdCheck.refusal(cluster.schema(), ((Write.Erase) reply.write).key(), result.key()));
+        // Another kind of write has this outcome if its client wrongly reused the request id of an erasure.
+        if (result.outcome() == Outcome.AMBIGUOUS_ID && reply.write instanceof Write.Erase erase) {
+            callback.fail(SharedIdCheck.refusal(cluster.schema(), erase.key(), result.key()));
         } else if (reply.decision.outdated().isEmpty()) {
             callback.succeed(result);
         } else {
