@@ -12,6 +12,7 @@ import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
+import dev.tao.sql.IdempotencyRecord;
 import dev.tao.sql.Mutations;
 import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.ShardRow;
@@ -107,30 +108,7 @@ public record GroupCommit(
             decisions.add(decision);
         }
 
-        var mutations = new Mutations(
-                batch.rows(),
-                batch.counts(),
-                new ArrayList<>(),
-                delivered,
-                deduplicator.added(),
-                new ArrayList<>(),
-                new ArrayList<>(),
-                clock.latestMicros());
-        deduplicator
-                .added()
-                .forEach(record ->
-                        requireNonNull(shards.get(record.id().shard())).onIdempotencyRecord(nowMicros));
-        shards.values().forEach(shard -> shard.addTo(mutations, token));
-        transaction.write(mutations);
-        // Stored with the rows that need it, so that they stay readable if the catalog is down or restored.
-        if (schemaVersion > 1
-                && shards.keySet().stream()
-                        .anyMatch(shard -> requireNonNull(transaction.shards().get(shard))
-                                        .gates()
-                                        .schemaVersion()
-                                < schemaVersion)) {
-            transaction.storeSchemaIfNewer(cluster.schema());
-        }
+        Mutations mutations = write(transaction, commit, deduplicator.added());
         return new CommitResult(
                 decisions,
                 mutations.log(),
@@ -141,6 +119,28 @@ public record GroupCommit(
                 unsupported,
                 schemaIsOld,
                 locks);
+    }
+
+    private Mutations write(Transaction transaction, CommitContext commit, List<IdempotencyRecord> records) {
+        var mutations = new Mutations(
+                commit.batch().rows(),
+                commit.batch().counts(),
+                new ArrayList<>(),
+                delivered,
+                records,
+                new ArrayList<>(),
+                new ArrayList<>(),
+                clock.latestMicros());
+        for (IdempotencyRecord record : records) {
+            requireNonNull(commit.shards().get(record.id().shard())).onIdempotencyRecord(commit.nowMicros());
+        }
+        commit.shards().values().forEach(shard -> shard.addTo(mutations, token));
+        transaction.write(mutations);
+        // Stored with the rows that need it, so that they stay readable if the catalog is down or restored.
+        if (cluster.schema().version() > 1 && commit.shards().values().stream().anyMatch(ShardWrites::raisesSchema)) {
+            transaction.storeSchemaIfNewer(cluster.schema());
+        }
+        return mutations;
     }
 
     private Optional<Admitted> admit(WriteRequest call, Set<Integer> fenced, LockedRows locks) {
@@ -175,11 +175,9 @@ public record GroupCommit(
                 }
             }
             if (!set.allocations().isEmpty()) {
-                allocations.merge(
-                        requireNonNull(
-                                shards.get(cluster.shardOf(write.call().change().routedBy()))),
-                        set.allocations().size(),
-                        Integer::sum);
+                ShardWrites home =
+                        shards.get(cluster.shardOf(write.call().change().routedBy()));
+                allocations.merge(requireNonNull(home), set.allocations().size(), Integer::sum);
             }
         }
         // A repair suggests that the tables were changed without the cache's knowledge.

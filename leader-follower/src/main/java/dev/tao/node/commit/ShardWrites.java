@@ -55,6 +55,10 @@ final class ShardWrites {
         return gates;
     }
 
+    boolean raisesSchema() {
+        return gates.schemaVersion() > locked.gates().schemaVersion();
+    }
+
     void raise(Gates higher) {
         gates = gates.and(higher);
     }

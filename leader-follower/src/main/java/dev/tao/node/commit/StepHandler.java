@@ -25,4 +25,15 @@ interface StepHandler {
     default Optional<Blob> echoedFields() {
         return Optional.empty();
     }
+
+    /** The handler of a step that touches only the row that it names. */
+    interface OfOneRow extends StepHandler {
+        @Override
+        Write.RowStep write();
+
+        @Override
+        default List<Key> rows() {
+            return List.of(write().key());
+        }
+    }
 }

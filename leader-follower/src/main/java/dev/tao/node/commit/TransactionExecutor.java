@@ -9,6 +9,7 @@ import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.DerivedRow;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.WriteResult;
+import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Schema;
 import dev.tao.schema.bytes.Blob;
 import java.util.ArrayList;
@@ -16,6 +17,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -107,6 +109,18 @@ final class TransactionExecutor {
     WriteResult put(Outcome outcome, Key key, long time, Blob data) {
         resultBytes += data.size();
         return write(outcome, key, new Row(false, false, time, version, shard.shard(), data));
+    }
+
+    /** Patches a row that must exist. With no time, it keeps its own. */
+    WriteResult patch(Key key, OptionalLong time, Blob patch) {
+        Row old = live(key);
+        if (old == null) {
+            return refuse(Outcome.NOT_FOUND, key);
+        }
+        Blob data = FieldCodec.patch(data(key), patch);
+        return data.size() > key.typeIn(schema()).bytesMax()
+                ? refuse(Outcome.TOO_LARGE, key)
+                : put(Outcome.REPLACED, key, time.orElse(old.time()), data);
     }
 
     WriteResult delete(Key key) {

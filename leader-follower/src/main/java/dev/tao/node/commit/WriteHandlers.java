@@ -12,7 +12,6 @@ import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.FieldCodec;
-import dev.tao.schema.ObjectType;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SystemTypes;
 import dev.tao.schema.bytes.Blob;
@@ -33,8 +32,7 @@ final class WriteHandlers {
             case DELETE -> alone(new DeleteHandler((Write.Delete) write));
             case CHANGE_TYPE -> alone(new ChangeTypeHandler((Write.ChangeType) write));
             case REQUIRE -> alone(new RequireHandler((Write.Require) write));
-            case TRANSACTION -> transaction(write, ((Write.Transaction) write).steps(), cluster);
-            case JOB_STEPS -> transaction(write, ((Write.JobSteps) write).steps(), cluster);
+            case TRANSACTION, JOB_STEPS -> transaction(write, ((Write.OfSteps) write).steps(), cluster);
             case IMPORT -> new ImportHandler((Write.Import) write);
             case ERASE -> EraseHandler.of((Write.Erase) write, cluster);
             case PURGE_TOMBSTONES ->
@@ -89,12 +87,7 @@ final class WriteHandlers {
         }
     }
 
-    private record PutHandler(Write.Put write) implements StepHandler {
-        @Override
-        public List<Key> rows() {
-            return List.of(write.key());
-        }
-
+    private record PutHandler(Write.Put write) implements StepHandler.OfOneRow {
         @Override
         public void validate(Schema schema) {
             FieldCodec.verify(write.key().typeIn(schema), write.data(), false);
@@ -115,12 +108,7 @@ final class WriteHandlers {
         }
     }
 
-    private record UpdateHandler(Write.Update write) implements StepHandler {
-        @Override
-        public List<Key> rows() {
-            return List.of(write.key());
-        }
-
+    private record UpdateHandler(Write.Update write) implements StepHandler.OfOneRow {
         @Override
         public void validate(Schema schema) {
             FieldCodec.verify(write.key().typeIn(schema), write.patch(), true);
@@ -128,22 +116,11 @@ final class WriteHandlers {
 
         @Override
         public WriteResult apply(TransactionExecutor transaction) {
-            if (transaction.live(write.key()) == null) {
-                return transaction.refuse(Outcome.NOT_FOUND, write.key());
-            }
-            Blob data = FieldCodec.patch(transaction.data(write.key()), write.patch());
-            return data.size() > ObjectType.BYTES_MAX
-                    ? transaction.refuse(Outcome.TOO_LARGE, write.key())
-                    : transaction.put(Outcome.REPLACED, write.key(), 0, data);
+            return transaction.patch(write.key(), OptionalLong.empty(), write.patch());
         }
     }
 
-    private record UpdateEdgeHandler(Write.UpdateEdge write) implements StepHandler {
-        @Override
-        public List<Key> rows() {
-            return List.of(write.key());
-        }
-
+    private record UpdateEdgeHandler(Write.UpdateEdge write) implements StepHandler.OfOneRow {
         @Override
         public void validate(Schema schema) {
             FieldCodec.verify(write.key().typeIn(schema), write.patch(), true);
@@ -151,24 +128,11 @@ final class WriteHandlers {
 
         @Override
         public WriteResult apply(TransactionExecutor transaction) {
-            Row old = transaction.live(write.key());
-            if (old == null) {
-                return transaction.refuse(Outcome.NOT_FOUND, write.key());
-            }
-            Blob data = FieldCodec.patch(transaction.data(write.key()), write.patch());
-            return data.size() > AssocType.BYTES_MAX
-                    ? transaction.refuse(Outcome.TOO_LARGE, write.key())
-                    : transaction.put(
-                            Outcome.REPLACED, write.key(), write.time().orElse(old.time()), data);
+            return transaction.patch(write.key(), write.time(), write.patch());
         }
     }
 
-    private record DeleteHandler(Write.Delete write) implements StepHandler {
-        @Override
-        public List<Key> rows() {
-            return List.of(write.key());
-        }
-
+    private record DeleteHandler(Write.Delete write) implements StepHandler.OfOneRow {
         @Override
         public void validate(Schema schema) {}
 
@@ -209,12 +173,7 @@ final class WriteHandlers {
         }
     }
 
-    private record RequireHandler(Write.Require write) implements StepHandler {
-        @Override
-        public List<Key> rows() {
-            return List.of(write.key());
-        }
-
+    private record RequireHandler(Write.Require write) implements StepHandler.OfOneRow {
         @Override
         public void validate(Schema schema) {}
 

@@ -25,19 +25,19 @@ public final class Derivations {
 
     /** Returns the rows of every kind that follow from a change. */
     public static List<DerivedRow> derive(RowChange change, Schema schema) {
-        List<DerivedRow> rows = List.of();
+        List<DerivedRow> rows = new ArrayList<>(1);
         for (Derivation derivation : ALL) {
-            rows = concat(rows, derivation.derive(change, schema));
+            rows.addAll(derivation.derive(change, schema));
         }
         return rows;
     }
 
     /** Returns the keys of every kind that writes of these rows may derive. */
     public static List<Key> derivedKeys(List<Key> sources, Schema schema) {
-        List<Key> keys = List.of();
+        List<Key> keys = new ArrayList<>(1);
         for (Key source : sources) {
             for (Derivation derivation : ALL) {
-                keys = concat(keys, derivation.derivedKeys(source, schema));
+                keys.addAll(derivation.derivedKeys(source, schema));
             }
         }
         return keys;
@@ -46,15 +46,5 @@ public final class Derivations {
     /** Returns the types that the derivations pick, each once. */
     public static List<Integer> types(Function<Derivation, List<Integer>> pick) {
         return ALL.stream().map(pick).flatMap(List::stream).distinct().toList();
-    }
-
-    /** Most writes derive one row or none, and then nothing is copied. */
-    private static <T> List<T> concat(List<T> first, List<T> second) {
-        if (first.isEmpty() || second.isEmpty()) {
-            return first.isEmpty() ? second : first;
-        }
-        List<T> both = new ArrayList<>(first);
-        both.addAll(second);
-        return both;
     }
 }

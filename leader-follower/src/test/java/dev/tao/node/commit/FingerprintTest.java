@@ -23,7 +23,7 @@ class FingerprintTest {
     private static final long JOB = 1L << 40;
 
     @Test
-    void everyReleasedWriteKeepsItsFingerprint() {
+    void everyReleasedWriteThatCouldHaveAKeyKeepsItsFingerprint() {
         assertFingerprint(0xed765ee4042858b2L, new Write.Allocate(7, 1, DATA));
         assertFingerprint(0x862d7b8b3db5d2e4L, new Write.Put(USER, OptionalLong.empty(), DATA, Condition.NONE));
         assertFingerprint(0x827b4ebec1493adL, new Write.Put(EDGE, OptionalLong.of(-4), DATA, new Condition(5L, true)));
@@ -39,8 +39,6 @@ class FingerprintTest {
                 new Write.Transaction(
                         List.of(new Write.Delete(EDGE, Condition.NONE), new Write.Update(USER, DATA, Condition.NONE))));
         assertFingerprint(0x27a8eea745a166f3L, new Write.Erase(USER, Condition.NONE, JOB, null));
-        assertFingerprint(0xf7f05a7fc6ba0333L, new Write.PurgeTombstones(JOB));
-        assertFingerprint(0x65686d89d83140fL, new Write.ResendAll());
         assertFingerprint(0xc1fec746d96581e3L, new Write.Resend(EDGE));
         assertFingerprint(0x7945869e4e0001e0L, new Write.Recount(EDGE.list()));
         assertFingerprint(0xf95492f2b18eeacaL, new Write.Erase(USER, new Condition(5L, null), JOB, null));

@@ -137,6 +137,36 @@ public sealed interface Write {
     /** A write that can be made alone or as a step of a transaction. */
     sealed interface Step extends ByUser {}
 
+    /** A step that names its row. */
+    sealed interface RowStep extends Step {
+        Key key();
+
+        @Override
+        default long routedBy() {
+            return key().id();
+        }
+    }
+
+    /** Steps on one shard, made in order at one stamp, or not at all. */
+    sealed interface OfSteps extends Write {
+        List<Step> steps();
+
+        @Override
+        default long routedBy() {
+            return steps().get(0).routedBy();
+        }
+
+        @Override
+        default int bytes() {
+            return steps().stream().mapToInt(Write::bytes).sum();
+        }
+
+        @Override
+        default void writeBody(ByteWriter out) {
+            out.list(steps(), Write::write);
+        }
+    }
+
     /** Creates an object under a new id, on the shard of {@code near}. */
     record Allocate(long near, int type, Blob data) implements Step {
         @Override
@@ -172,7 +202,7 @@ public sealed interface Write {
     }
 
     /** Creates or replaces an object or an edge. With no time, an edge keeps its own or gets the current time. */
-    record Put(Key key, OptionalLong time, Blob data, Condition condition) implements Step {
+    record Put(Key key, OptionalLong time, Blob data, Condition condition) implements RowStep {
         @Override
         public Kind kind() {
             return Kind.PUT;
@@ -180,12 +210,7 @@ public sealed interface Write {
 
         @Override
         public String operation() {
-            return key instanceof EdgeKey ? "assoc_add" : Step.super.operation();
-        }
-
-        @Override
-        public long routedBy() {
-            return key.id();
+            return key instanceof EdgeKey ? "assoc_add" : RowStep.super.operation();
         }
 
         @Override
@@ -201,15 +226,10 @@ public sealed interface Write {
     }
 
     /** Patches the fields of an object that exists. */
-    record Update(ObjectKey key, Blob patch, Condition condition) implements Step {
+    record Update(ObjectKey key, Blob patch, Condition condition) implements RowStep {
         @Override
         public Kind kind() {
             return Kind.UPDATE;
-        }
-
-        @Override
-        public long routedBy() {
-            return key.id();
         }
 
         @Override
@@ -225,15 +245,10 @@ public sealed interface Write {
     }
 
     /** Patches the fields of an edge that exists, and sets its time if one is given. */
-    record UpdateEdge(EdgeKey key, OptionalLong time, Blob patch, Condition condition) implements Step {
+    record UpdateEdge(EdgeKey key, OptionalLong time, Blob patch, Condition condition) implements RowStep {
         @Override
         public Kind kind() {
             return Kind.UPDATE_EDGE;
-        }
-
-        @Override
-        public long routedBy() {
-            return key.id();
         }
 
         @Override
@@ -249,7 +264,7 @@ public sealed interface Write {
     }
 
     /** Replaces an object or an edge with a tombstone, whether or not it exists. */
-    record Delete(Key key, Condition condition) implements Step {
+    record Delete(Key key, Condition condition) implements RowStep {
         @Override
         public Kind kind() {
             return Kind.DELETE;
@@ -257,12 +272,7 @@ public sealed interface Write {
 
         @Override
         public String operation() {
-            return key instanceof EdgeKey ? "assoc_delete" : Step.super.operation();
-        }
-
-        @Override
-        public long routedBy() {
-            return key.id();
+            return key instanceof EdgeKey ? "assoc_delete" : RowStep.super.operation();
         }
 
         @Override
@@ -273,15 +283,10 @@ public sealed interface Write {
     }
 
     /** Moves an edge that exists to another type. */
-    record ChangeType(EdgeKey key, int toType, Condition condition) implements Step {
+    record ChangeType(EdgeKey key, int toType, Condition condition) implements RowStep {
         @Override
         public Kind kind() {
             return Kind.CHANGE_TYPE;
-        }
-
-        @Override
-        public long routedBy() {
-            return key.id();
         }
 
         public EdgeKey target() {
@@ -296,15 +301,10 @@ public sealed interface Write {
     }
 
     /** Writes nothing, and fails its transaction unless the condition holds. */
-    record Require(Key key, Condition condition) implements Step {
+    record Require(Key key, Condition condition) implements RowStep {
         @Override
         public Kind kind() {
             return Kind.REQUIRE;
-        }
-
-        @Override
-        public long routedBy() {
-            return key.id();
         }
 
         @Override
@@ -314,31 +314,16 @@ public sealed interface Write {
         }
     }
 
-    /** Steps on one shard, made in order at one stamp, or not at all. */
-    record Transaction(List<Step> steps) implements ByUser {
+    /** An application's transaction. */
+    record Transaction(List<Step> steps) implements ByUser, OfSteps {
         @Override
         public Kind kind() {
             return Kind.TRANSACTION;
         }
 
         @Override
-        public long routedBy() {
-            return steps.get(0).routedBy();
-        }
-
-        @Override
-        public int bytes() {
-            return steps.stream().mapToInt(Write::bytes).sum();
-        }
-
-        @Override
         public boolean onlyAllocates() {
             return steps.stream().allMatch(Write::onlyAllocates);
-        }
-
-        @Override
-        public void writeBody(ByteWriter out) {
-            out.list(steps, Write::write);
         }
     }
 
@@ -544,7 +529,7 @@ public sealed interface Write {
     }
 
     /** A job's transaction. Unlike a user's, it may name rows of {@link SystemTypes} and of types that are being backfilled. */
-    record JobSteps(List<Step> steps) implements ByNode {
+    record JobSteps(List<Step> steps) implements ByNode, OfSteps {
         @Override
         public Kind kind() {
             return Kind.JOB_STEPS;
@@ -552,21 +537,6 @@ public sealed interface Write {
 
         public static JobSteps of(Step... steps) {
             return new JobSteps(List.of(steps));
-        }
-
-        @Override
-        public long routedBy() {
-            return steps.get(0).routedBy();
-        }
-
-        @Override
-        public int bytes() {
-            return steps.stream().mapToInt(Write::bytes).sum();
-        }
-
-        @Override
-        public void writeBody(ByteWriter out) {
-            out.list(steps, Write::write);
         }
     }
 
