@@ -1,6 +1,6 @@
 package dev.tao.client;
 
-/** What one write did to one object or to one half of an edge. */
+/** What one write did to one object or to one direction of an edge. */
 public sealed interface GraphChange {
     /**
      * A change's place in the history.

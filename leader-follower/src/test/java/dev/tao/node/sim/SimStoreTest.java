@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.protocol.shard.Position;
 import dev.tao.sql.Store;
-import dev.tao.sql.testing.Batch;
 import dev.tao.sql.testing.StoreContract;
+import dev.tao.sql.testing.TestCommit;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
@@ -23,7 +23,7 @@ class SimStoreTest extends StoreContract {
         SimDatabase database = sim.databases.get(0);
         for (int i = 0; i < 20; i++) {
             database.doubtCommits(1);
-            assertThat(transact(7, new Batch()::writeTo)).isCompletedExceptionally();
+            assertThat(transact(7, new TestCommit()::writeTo)).isCompletedExceptionally();
             database.doubtCommits(0);
             Position seen = sim.await(connect("other")
                     .transact(Set.of(7), tx -> tx.shards().get(7).position()));

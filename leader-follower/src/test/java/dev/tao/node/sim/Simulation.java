@@ -69,7 +69,7 @@ public final class Simulation {
     private Verdict closedVerdicts = Verdict.NONE;
     private boolean recoveredShards;
     private final FaultLog faults = new FaultLog();
-    private final Nemesis nemesis;
+    private final FaultInjector nemesis;
     private final Operator operator;
 
     /** For each process, how often it had found history lost when the latest restore was made. */
@@ -107,7 +107,7 @@ public final class Simulation {
         }
         followers.forEach(follower -> clients.put(
                 follower + "-client", sim.client(follower + "-client", List.of(follower), deadlineAt(follower))));
-        nemesis = new Nemesis(sim, faults, List.copyOf(clients.keySet()), () -> {
+        nemesis = new FaultInjector(sim, faults, List.copyOf(clients.keySet()), () -> {
             faults.loseHistory();
             closeHistory();
             openHistory();
@@ -117,7 +117,7 @@ public final class Simulation {
                 faults.add(sim.scheduler.now(), UNTIL_CLEARED);
             }
         });
-        sim.mixesMovesAndRestores = nemesis.may(Nemesis.Fault.RESTORE) && nemesis.may(Nemesis.Fault.MOVE);
+        sim.mixesMovesAndRestores = nemesis.may(FaultInjector.Fault.RESTORE) && nemesis.may(FaultInjector.Fault.MOVE);
     }
 
     /** Throws, with the seed and the faults, if anything went wrong. */
@@ -148,7 +148,7 @@ public final class Simulation {
                 sim.databases.size() > 1 && random.nextInt(6) == 0 ? Optional.of(new Stray(sim)) : Optional.empty();
         runWithoutFaults();
         stray.ifPresent(Stray::awaitItsReport);
-        boolean evolves = !nemesis.may(Nemesis.Fault.RESTORE) && random.nextInt(4) == 0;
+        boolean evolves = !nemesis.may(FaultInjector.Fault.RESTORE) && random.nextInt(4) == 0;
         if (evolves) {
             sim.scheduler.after(random.nextLong(FAULTS_MS), operator::evolveSchema);
         }
@@ -175,7 +175,7 @@ public final class Simulation {
         checkInside(probe);
         if (histories.size() == 1) {
             retention.checkRequestIds();
-            if (!nemesis.may(Nemesis.Fault.TRIM)) {
+            if (!nemesis.may(FaultInjector.Fault.TRIM)) {
                 retention.checkLogs();
             }
         }
@@ -183,7 +183,7 @@ public final class Simulation {
         if (random.nextInt(6) == 0) {
             Outage.survive(sim, probe);
             counts.put("outages", 1L);
-        } else if (!nemesis.may(Nemesis.Fault.RESTORE) && random.nextInt(6) == 0) {
+        } else if (!nemesis.may(FaultInjector.Fault.RESTORE) && random.nextInt(6) == 0) {
             purge(probe);
         }
         histories.forEach(history -> history.checker().firstError().ifPresent(error -> {
@@ -271,7 +271,7 @@ public final class Simulation {
     }
 
     private void recover(Tao probe, BooleanSupplier operatorIsDone) {
-        if (nemesis.may(Nemesis.Fault.MOVE)) {
+        if (nemesis.may(FaultInjector.Fault.MOVE)) {
             // An order may still be on its way.
             sim.scheduler.runFor(1000);
             recoveredShards |= operator.settleShards();
@@ -351,8 +351,8 @@ public final class Simulation {
                     + verdict.examples().get(0));
         }
         if (verdict.get(CoverageCounter.CURSORS_EXPIRED) > 0
-                && !nemesis.may(Nemesis.Fault.TRIM)
-                && !nemesis.may(Nemesis.Fault.RESTORE)) {
+                && !nemesis.may(FaultInjector.Fault.TRIM)
+                && !nemesis.may(FaultInjector.Fault.RESTORE)) {
             throw new AssertionError("a cursor of the change feed expired, though no log was trimmed or lost");
         }
         closedVerdicts = closedVerdicts.plus(verdict);

@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 
 /**
  * {@code tao import} of a file of edges with inverses, from its start to its exit, beside plain multi-row INSERTs of
- * both halves into a copy of tao's own table. The measure is elapsed time, so nothing is pinned.
+ * each direction of every edge into a copy of tao's own table. The measure is elapsed time, so nothing is pinned.
  */
 final class ImportScenario {
     private static final int EDGES = 400_000;

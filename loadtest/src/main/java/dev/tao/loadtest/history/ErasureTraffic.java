@@ -99,17 +99,17 @@ final class ErasureTraffic {
             return Joins.all(Stream.concat(
                                     Stream.of(row.rowKey()),
                                     Stream.ofNullable(row.rowKey().inverseIn(traffic.cluster.schema())))
-                            .map(half -> exists(half).thenApply(found -> {
+                            .map(direction -> exists(direction).thenApply(found -> {
                                 if (found != row.exists()) {
                                     traffic.checker.violated(
                                             Violation.Rule.ERASURE,
-                                            half + (found ? " is still there, though " : " is gone, though ")
+                                            direction + (found ? " is still there, though " : " is gone, though ")
                                                     + row.rowKey() + " " + row.why());
                                 }
                                 return found;
                             }))
                             .toList())
-                    .thenApply(halves -> true);
+                    .thenApply(checked -> true);
         });
     }
 

@@ -152,7 +152,7 @@ final class RandomWrites {
                     traffic.oneIn(2) ? OptionalLong.empty() : OptionalLong.of(traffic.anyTime(rowKey.list())),
                     fields.patch(rowKey, mark));
         }
-        // A self-edge's old and new halves can be one row, so its type is not changed.
+        // A self-edge's old and new types can share a row through their inverses, so its type is not changed.
         if (kind < 13 && rowKey.id() != rowKey.id2()) {
             return WriteStep.changeType(
                     rowKey,

@@ -25,7 +25,7 @@ public record Violation(Rule rule, String what, List<Event> events) {
         REFUSED,
         /** A write's outcome and its condition agree with the state just before it. */
         OUTCOME,
-        /** Once the cluster is quiet, both halves of every edge agree. */
+        /** Once the cluster is quiet, every edge agrees with its inverse. */
         INVERSE,
         /** The change feed has every write, whole and in order. */
         FEED,

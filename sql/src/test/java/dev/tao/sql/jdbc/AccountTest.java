@@ -8,8 +8,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.tao.protocol.shard.Position;
 import dev.tao.sql.OpenedStores;
 import dev.tao.sql.TimeRange;
-import dev.tao.sql.testing.Batch;
 import dev.tao.sql.testing.Engine;
+import dev.tao.sql.testing.TestCommit;
 import dev.tao.sql.testing.TestDatabases;
 import java.time.Duration;
 import java.util.List;
@@ -47,7 +47,7 @@ class AccountTest {
         databases.execute(0, "REVOKE CREATE, INDEX ON * FROM " + user);
 
         try (OpenedStores node = JdbcDatabases.open(List.of(url))) {
-            Position written = new Batch().commit(node.catalog(), 0);
+            Position written = new TestCommit().commit(node.catalog(), 0);
 
             assertThat(node.catalog().readLog(0, 0).join().head()).isEqualTo(written);
             assertThat(node.catalog()

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.protocol.shard.Position;
 import dev.tao.sql.OpenedStores;
-import dev.tao.sql.testing.Batch;
 import dev.tao.sql.testing.Engine;
+import dev.tao.sql.testing.TestCommit;
 import dev.tao.sql.testing.TestDatabases;
 import java.sql.SQLException;
 import java.util.List;
@@ -45,7 +45,7 @@ class ClusterCopyTest {
         try (OpenedStores real = JdbcDatabases.open(urls(0, 1))) {
             realId = real.cluster().id();
             realSecret = real.secret();
-            written = new Batch().commit(real.stores().get(1), 7);
+            written = new TestCommit().commit(real.stores().get(1), 7);
         }
         databases.copy(0, 2);
         databases.copy(1, 3);

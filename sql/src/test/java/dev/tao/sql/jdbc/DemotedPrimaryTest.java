@@ -7,8 +7,8 @@ import dev.tao.protocol.read.Read;
 import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Position;
 import dev.tao.sql.OpenedStores;
-import dev.tao.sql.testing.Batch;
 import dev.tao.sql.testing.Switchover;
+import dev.tao.sql.testing.TestCommit;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.OptionalInt;
@@ -34,7 +34,7 @@ class DemotedPrimaryTest {
 
                 switchover.makeReadOnly();
                 switchover.promote();
-                Position written = new Batch().commit(leader.catalog(), SHARD);
+                Position written = new TestCommit().commit(leader.catalog(), SHARD);
 
                 assertThat(logged(logReader)).isEqualTo(written);
                 assertThat(positionInState(stateReader)).isEqualTo(written);

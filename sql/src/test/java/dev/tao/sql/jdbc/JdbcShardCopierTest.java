@@ -8,10 +8,10 @@ import dev.tao.sql.OpenedStores;
 import dev.tao.sql.ShardCopier;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
-import dev.tao.sql.testing.Batch;
 import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.ShardCopierContract;
 import dev.tao.sql.testing.StoreContract;
+import dev.tao.sql.testing.TestCommit;
 import dev.tao.sql.testing.TestDatabases;
 import java.time.Duration;
 import java.util.List;
@@ -56,7 +56,7 @@ class JdbcShardCopierTest extends ShardCopierContract {
         try (OpenedStores mover = JdbcDatabases.open(databases.urls())) {
             var seal = new AtomicReference<CompletableFuture<ShardRow>>();
             from.transact(Set.of(SHARD), tx -> {
-                        new Batch()
+                        new TestCommit()
                                 .put(edge, StoreContract.row(1, 1))
                                 .count(edge.list(), 1)
                                 .writeTo(tx);

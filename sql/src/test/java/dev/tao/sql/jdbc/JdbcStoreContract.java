@@ -25,9 +25,9 @@ import dev.tao.sql.ShardCopier;
 import dev.tao.sql.Store;
 import dev.tao.sql.TimeRange;
 import dev.tao.sql.Transaction;
-import dev.tao.sql.testing.Batch;
 import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.StoreContract;
+import dev.tao.sql.testing.TestCommit;
 import dev.tao.sql.testing.TestDatabases;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -104,7 +104,7 @@ abstract class JdbcStoreContract extends StoreContract {
     void aSnapshotIsNeverTornByConcurrentWrites() {
         var writes = CompletableFuture.runAsync(() -> {
             for (int i = 1; i <= 300; i++) {
-                new Batch()
+                new TestCommit()
                         .put(new EdgeKey(7, LIKES, i), row(i, i))
                         .count(LIST, i)
                         .commit(store, 7);
@@ -136,7 +136,7 @@ abstract class JdbcStoreContract extends StoreContract {
             IdempotencyRecord idempotencyRecord = idempotencyRecord(7, i);
             work.add(one.transact(
                     Set.of(7, 8 + i, 250 - i),
-                    tx -> new Batch()
+                    tx -> new TestCommit()
                             .count(LIST, tx.counts(List.of(LIST)).getOrDefault(LIST, 0L) + 1)
                             .idempotencyRecord(idempotencyRecord)
                             .writeTo(tx)));
@@ -172,7 +172,7 @@ abstract class JdbcStoreContract extends StoreContract {
     @Test
     void aFailedStatementRollsEverythingBackEvenIfTheBodyCarriesOn() {
         databases.execute(0, "ALTER TABLE tao_counts RENAME TO hidden");
-        var batch = new Batch().put(new EdgeKey(7, LIKES, 9), row(1, 1)).count(LIST, 1);
+        var batch = new TestCommit().put(new EdgeKey(7, LIKES, 9), row(1, 1)).count(LIST, 1);
 
         assertFails(store.transact(Set.of(7), batch::writeTo), ErrorCode.UNAVAILABLE, "db1");
         assertFails(
@@ -186,15 +186,15 @@ abstract class JdbcStoreContract extends StoreContract {
 
     @Test
     void aWriteToAShardThatIsNotLockedIsABug() {
-        assertThatThrownBy(
-                        () -> transact(8, new Batch().count(LIST, 1)::writeTo).join())
+        assertThatThrownBy(() ->
+                        transact(8, new TestCommit().count(LIST, 1)::writeTo).join())
                 .hasCauseInstanceOf(IllegalStateException.class);
     }
 
     @Test
     void expiredRequestIdsAndLongDeadNodesAreTrimmed() {
         var byCaller = new IdempotencyRecord(new IdempotencyRecord.Id(7, RequestId.ofKey("k")), 1, Blob.EMPTY);
-        new Batch()
+        new TestCommit()
                 .idempotencyRecord(idempotencyRecord(7, 1))
                 .idempotencyRecord(byCaller)
                 .commit(store, 7);
@@ -223,7 +223,7 @@ abstract class JdbcStoreContract extends StoreContract {
         long year = TimeUnit.DAYS.toMicros(365);
         var day = Duration.ofHours(24);
         databases.execute(0, "UPDATE tao_shards SET stamp = " + (System.currentTimeMillis() * 1000 + year));
-        new Batch().idempotencyRecord(idempotencyRecord(7, 1)).commit(store, 7);
+        new TestCommit().idempotencyRecord(idempotencyRecord(7, 1)).commit(store, 7);
         databases.execute(0, "UPDATE tao_requests SET expires = expires + " + year);
         var now = TimeRange.at(System.currentTimeMillis() * 1000);
 
@@ -233,7 +233,7 @@ abstract class JdbcStoreContract extends StoreContract {
         assertThat(databases.queryLong(0, "SELECT expires FROM tao_requests") - now.latestMicros())
                 .isBetween(TimeUnit.HOURS.toMicros(24), TimeUnit.HOURS.toMicros(26));
 
-        Position later = new Batch().count(LIST, 1).commit(store, 7);
+        Position later = new TestCommit().count(LIST, 1).commit(store, 7);
         databases.execute(0, "UPDATE tao_log_marks SET marked = marked - " + TimeUnit.HOURS.toMicros(25));
         assertThat(store.trim(day, now).join()).isFalse();
 

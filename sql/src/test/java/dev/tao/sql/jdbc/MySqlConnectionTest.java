@@ -17,8 +17,8 @@ import dev.tao.sql.Node;
 import dev.tao.sql.OpenedStores;
 import dev.tao.sql.Store;
 import dev.tao.sql.Transaction;
-import dev.tao.sql.testing.Batch;
 import dev.tao.sql.testing.Engine;
+import dev.tao.sql.testing.TestCommit;
 import dev.tao.sql.testing.TestDatabases;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -61,14 +61,14 @@ class MySqlConnectionTest {
         Store far = open(databases.urlThrough(0, proxy));
 
         var commit = far.transact(Set.of(7), tx -> {
-            var positions = new Batch().count(LIST, 1).writeTo(tx);
+            var positions = new TestCommit().count(LIST, 1).writeTo(tx);
             proxy.stall();
             return positions;
         });
 
         assertFails(commit, ErrorCode.OUTCOME_UNKNOWN, "db1");
         proxy.resume();
-        assertThat(new Batch().count(LIST, 2).commit(far, 7))
+        assertThat(new TestCommit().count(LIST, 2).commit(far, 7))
                 .isEqualTo(store.readLog(7, Long.MAX_VALUE).join().head());
     }
 
@@ -80,7 +80,7 @@ class MySqlConnectionTest {
         var commit = open(databases.urlThrough(0, proxy)).transact(Set.of(7), tx -> {
             runs.incrementAndGet();
             proxy.cut();
-            return new Batch().count(LIST, 1).writeTo(tx);
+            return new TestCommit().count(LIST, 1).writeTo(tx);
         });
 
         assertFails(commit, ErrorCode.UNAVAILABLE, "db1");
@@ -92,7 +92,7 @@ class MySqlConnectionTest {
         TcpProxy proxy = databases.proxy(0);
         Store far = open(databases.urlThrough(0, proxy));
         for (int i = 1; i <= 3; i++) {
-            Position at = new Batch().count(LIST, i).commit(far, 7);
+            Position at = new TestCommit().count(LIST, i).commit(far, 7);
             assertThat(far.read(GET).join().position()).isEqualTo(at);
             far.heartbeat(FOLLOWER).join();
             proxy.cut();

@@ -16,8 +16,8 @@ import dev.tao.schema.ObjectType;
 import dev.tao.sql.DatabaseState;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
-import dev.tao.sql.testing.Batch;
 import dev.tao.sql.testing.Engine;
+import dev.tao.sql.testing.TestCommit;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -55,12 +55,12 @@ class MySqlStoreTest extends JdbcStoreContract {
                 + "&characterEncoding=ISO8859_1&useAffectedRows=true&maxRows=1";
         Store oddStore = openWith(odd);
         Row row = row(0, 600);
-        new Batch().put(GET.key(), row).commit(oddStore, 7);
+        new TestCommit().put(GET.key(), row).commit(oddStore, 7);
         var expected = new Answer.Objects(List.of(new StoredObject(USER, row.version(), row.data())));
 
         assertThat(oddStore.read(GET).join().answer()).isEqualTo(expected);
         Answer duringWrite = oddStore.transact(Set.of(7), tx -> {
-                    new Batch().put(GET.key(), Row.tombstone(1, 7)).writeTo(tx);
+                    new TestCommit().put(GET.key(), Row.tombstone(1, 7)).writeTo(tx);
                     return oddStore.read(GET).join().answer();
                 })
                 .join();
@@ -80,7 +80,7 @@ class MySqlStoreTest extends JdbcStoreContract {
 
     @Test
     void aPageOfLongEdgesFetchesLittleMoreThanItReturns() throws SQLException {
-        var batch = new Batch();
+        var batch = new TestCommit();
         LongStream.range(0, 200).forEach(id2 -> batch.edge(LIST, id2, row(0, AssocType.BYTES_MAX)));
         batch.commit(store, 7);
         DatabaseUrl url = DatabaseUrl.parseAll(databases.urls()).get(0);
@@ -107,14 +107,14 @@ class MySqlStoreTest extends JdbcStoreContract {
         var old = lenient.transact(Set.of(7), tx -> {
             frozen.set(true);
             thaw.join();
-            return new Batch().count(LIST, 1).writeTo(tx);
+            return new TestCommit().count(LIST, 1).writeTo(tx);
         });
         await().untilTrue(frozen);
         Store successor = open(databases.urls().get(0));
 
         await().atMost(PATIENCE)
                 .ignoreExceptions()
-                .until(() -> new Batch().count(LIST, 2).commit(successor, 7) != null);
+                .until(() -> new TestCommit().count(LIST, 2).commit(successor, 7) != null);
         thaw.complete(true);
 
         assertFails(old, ErrorCode.UNAVAILABLE, "db1");
@@ -132,7 +132,8 @@ class MySqlStoreTest extends JdbcStoreContract {
                         .filter(shard -> shard != 7)
                         .boxed()
                         .collect(Collectors.toSet());
-                assertThat(store.transact(others, new Batch()::writeTo).join()).containsOnlyKeys(others);
+                assertThat(store.transact(others, new TestCommit()::writeTo).join())
+                        .containsOnlyKeys(others);
             }
         }
     }
@@ -144,14 +145,15 @@ class MySqlStoreTest extends JdbcStoreContract {
             holder.setAutoCommit(false);
             statement.execute("SELECT * FROM tao_shards WHERE shard = 7 FOR UPDATE");
 
-            assertThat(store.transact(Set.of(6, 7, 8), true, new Batch()::writeTo)
+            assertThat(store.transact(Set.of(6, 7, 8), true, new TestCommit()::writeTo)
                             .join())
                     .containsOnlyKeys(6, 8);
             assertThat(store.transact(Set.of(7), true, tx -> tx.shards()).join())
                     .isEmpty();
             holder.rollback();
         }
-        assertThat(store.transact(Set.of(7), true, new Batch()::writeTo).join()).containsOnlyKeys(7);
+        assertThat(store.transact(Set.of(7), true, new TestCommit()::writeTo).join())
+                .containsOnlyKeys(7);
     }
 
     @Test
@@ -205,13 +207,13 @@ class MySqlStoreTest extends JdbcStoreContract {
     void aTransactionSeesAndOverwritesWhatWasCommittedAfterItsFirstRead() {
         // The default from MariaDB 11.6, under which REPEATABLE READ would refuse the write.
         Store strict = isMariaDb() ? openWith("sessionVariables=innodb_snapshot_isolation=ON") : store;
-        new Batch().count(LIST, 1).commit(strict, 7);
+        new TestCommit().count(LIST, 1).commit(strict, 7);
 
         strict.transact(Set.of(7), tx -> {
                     assertThat(tx.counts(List.of(LIST))).containsEntry(LIST, 1L);
                     databases.execute(0, "UPDATE tao_counts SET total = 2");
                     assertThat(tx.counts(List.of(LIST))).containsEntry(LIST, 2L);
-                    return new Batch().count(LIST, 3).writeTo(tx);
+                    return new TestCommit().count(LIST, 3).writeTo(tx);
                 })
                 .join();
 
@@ -224,7 +226,7 @@ class MySqlStoreTest extends JdbcStoreContract {
         databases.execute(0, "SET GLOBAL max_prepared_stmt_count = 0");
         try {
             Row row = row(0, ObjectType.BYTES_MAX);
-            new Batch().put(GET.key(), row).commit(store, 7);
+            new TestCommit().put(GET.key(), row).commit(store, 7);
 
             assertThat(answer(GET))
                     .isEqualTo(new Answer.Objects(List.of(new StoredObject(USER, row.version(), row.data()))));

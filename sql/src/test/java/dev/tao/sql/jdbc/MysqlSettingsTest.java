@@ -7,8 +7,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tao.protocol.shard.Position;
 import dev.tao.sql.OpenedStores;
-import dev.tao.sql.testing.Batch;
 import dev.tao.sql.testing.PrivateServer;
+import dev.tao.sql.testing.TestCommit;
 import java.io.IOException;
 import java.util.List;
 import java.util.OptionalInt;
@@ -90,16 +90,17 @@ class MysqlSettingsTest {
         try (SetupConnection admin =
                         SetupConnection.serverOf(DatabaseUrl.parseAll(urls).get(0));
                 OpenedStores node = JdbcDatabases.open(urls)) {
-            Position before = new Batch().commit(node.catalog(), 0);
+            Position before = new TestCommit().commit(node.catalog(), 0);
             admin.sql().execute("SET GLOBAL read_only = ON");
             try {
-                assertThatThrownBy(() -> new Batch().commit(node.catalog(), 0)).hasMessageContaining("read-only");
+                assertThatThrownBy(() -> new TestCommit().commit(node.catalog(), 0))
+                        .hasMessageContaining("read-only");
             } finally {
                 admin.sql().execute("SET GLOBAL read_only = OFF");
             }
 
             assertThat(node.catalog().readLog(0, 0).join().head()).isEqualTo(before);
-            assertThat(new Batch().commit(node.catalog(), 0)).isNotEqualTo(before);
+            assertThat(new TestCommit().commit(node.catalog(), 0)).isNotEqualTo(before);
         }
     }
 

@@ -4,7 +4,7 @@ import static dev.tao.sql.jdbc.SetupTest.SCHEMA;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.sql.OpenedStores;
-import dev.tao.sql.testing.Batch;
+import dev.tao.sql.testing.TestCommit;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,7 +43,7 @@ class SqliteFilesTest {
                 .toList();
         JdbcDatabases.init(urls, SCHEMA, OptionalInt.of(1));
         try (OpenedStores running = JdbcDatabases.open(urls)) {
-            new Batch().commit(running.catalog(), 0);
+            new TestCommit().commit(running.catalog(), 0);
             assertPrivate(files);
             for (Path file : files) {
                 Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-r--r--"));

@@ -65,7 +65,7 @@ public abstract class ShardCopierContract {
                 .<Key>mapToObj(ShardCopierContract::edgeTo)
                 .toList();
         IdempotencyRecord early = StoreContract.idempotencyRecord(SHARD, -1);
-        new Batch()
+        new TestCommit()
                 .putAll(edges, row(3, 2))
                 .count(LIST, edges.size())
                 .put(OBJECT, row(0, ObjectType.BYTES_MAX))
@@ -80,15 +80,15 @@ public abstract class ShardCopierContract {
             int n = writes.incrementAndGet();
             // Deleted and written again, on both sides of wherever the pass has got to.
             for (Key edge : List.of(edges.get(n), edges.get(edges.size() - n))) {
-                new Batch()
+                new TestCommit()
                         .put(edge, Row.tombstone(n, SHARD))
                         .count(LIST, edges.size() - 1)
                         .commit(from, SHARD);
-                new Batch().put(edge, row(n, 1)).count(LIST, edges.size()).commit(from, SHARD);
+                new TestCommit().put(edge, row(n, 1)).count(LIST, edges.size()).commit(from, SHARD);
             }
         });
         IdempotencyRecord late = StoreContract.idempotencyRecord(SHARD, 1);
-        new Batch().idempotencyRecord(late).commit(from, SHARD);
+        new TestCommit().idempotencyRecord(late).commit(from, SHARD);
         step(ShardCopier.Part.OUTBOX, Blob.EMPTY);
         List<LogEntry> log = wholeLog(from);
         Map<Key, Row> rows = from.inspector().rows(edges).join();
@@ -112,7 +112,7 @@ public abstract class ShardCopierContract {
 
     @Test
     void aPassCountsAndMendsWhatTheLogDidNotTell() {
-        new Batch()
+        new TestCommit()
                 .put(edgeTo(1), row(1, 1))
                 .put(OBJECT, row(0, 1))
                 .count(LIST, 1)
@@ -149,7 +149,7 @@ public abstract class ShardCopierContract {
                         stamp,
                         List.of(new DerivedRow(DerivedRow.Kind.INVERSE, edgeTo(stamp), row(1, 1)))))
                 .toList();
-        new Batch()
+        new TestCommit()
                 .outboxEntry(outboxEntries.get(0))
                 .outboxEntry(outboxEntries.get(1))
                 .commit(from, SHARD);
@@ -159,7 +159,7 @@ public abstract class ShardCopierContract {
                 .as("of a shard that it does not serve")
                 .isZero();
 
-        new Batch().delivered(outboxEntries.get(0).id()).commit(from, SHARD);
+        new TestCommit().delivered(outboxEntries.get(0).id()).commit(from, SHARD);
         pass(ShardCopier.Part.OUTBOX, () -> {});
         activate();
 
@@ -171,7 +171,7 @@ public abstract class ShardCopierContract {
     void aSealedShardIsNeitherReadNorWrittenAndALeavingOneIsNotPurged() {
         begin();
         StoreContract.assertFails(from.purge(SHARD, ScanCursor.START, 1), ErrorCode.UNAVAILABLE, "shard " + SHARD);
-        new Batch().put(OBJECT, row(0, 1)).commit(from, SHARD);
+        new TestCommit().put(OBJECT, row(0, 1)).commit(from, SHARD);
         assertThat(from.readState().join().shards())
                 .extracting(ShardRow::moveState)
                 .contains(source.moveState());
@@ -188,13 +188,13 @@ public abstract class ShardCopierContract {
 
     @Test
     void aStepOnACopyThatHasChangedSinceIsRefused() {
-        new Batch().put(OBJECT, row(0, 1)).commit(from, SHARD);
+        new TestCommit().put(OBJECT, row(0, 1)).commit(from, SHARD);
         begin();
         ShardRow old = copy;
         ShardCopier.Chunk chunk = from.copier()
                 .readChunk(SHARD, old.position().stamp(), ShardCopier.Part.ROWS, Blob.EMPTY)
                 .join();
-        new Batch().put(OBJECT, row(0, 2)).commit(from, SHARD);
+        new TestCommit().put(OBJECT, row(0, 2)).commit(from, SHARD);
         pass(ShardCopier.Part.ROWS, () -> {});
 
         Stream.of(
@@ -211,7 +211,7 @@ public abstract class ShardCopierContract {
                 .toList();
         ObjectKey other = new ObjectKey(SHARD + 2, StoreContract.USER);
         IdempotencyRecord idempotencyRecord = StoreContract.idempotencyRecord(SHARD, 1);
-        new Batch()
+        new TestCommit()
                 .putAll(edges, row(1, 1))
                 .put(OBJECT, Row.tombstone(1, SHARD))
                 .put(other, row(0, 1))

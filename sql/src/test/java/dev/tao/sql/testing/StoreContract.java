@@ -87,7 +87,7 @@ public abstract class StoreContract {
 
     @Test
     void objectsAreFoundByTypeOrAsTheTwoLowestTypes() {
-        Position at = new Batch()
+        Position at = new TestCommit()
                 .put(new ObjectKey(7, 3), row(0, 3))
                 .put(new ObjectKey(7, 1), row(0, ObjectType.BYTES_MAX))
                 .put(new ObjectKey(7, 2), row(0, 0))
@@ -106,7 +106,7 @@ public abstract class StoreContract {
     @Test
     void everyWindowGivesThePageThatPageBuilderDefines() {
         var random = new Random(1);
-        var batch = new Batch();
+        var batch = new TestCommit();
         List<Edge> edges = new ArrayList<>();
         for (int i = 0; i < 40; i++) {
             edges.add(batch.edge(LIST, id2(i), row(time(random), random.nextInt(3))));
@@ -139,7 +139,7 @@ public abstract class StoreContract {
     @Test
     void pagesOfLongEdgesEndAtThePageSize() {
         List<Edge> edges = new ArrayList<>();
-        var batch = new Batch();
+        var batch = new TestCommit();
         for (int i = 0; i < 300; i++) {
             edges.add(batch.edge(LIST, i, row(i / 7, i % 3 == 0 ? AssocType.BYTES_MAX : i)));
         }
@@ -158,12 +158,12 @@ public abstract class StoreContract {
         List<Key> keys = List.of(new ObjectKey(7, USER), new EdgeKey(7, LIKES, 0), new EdgeKey(7, LIKES, 1));
         var live = new Row(false, true, 0, 5, 250, bytes(3));
         Row tombstone = Row.tombstone(6, 9);
-        new Batch().putAll(keys, live).commit(store, 7);
-        new Batch().putAll(keys.subList(0, 2), tombstone).commit(store, 7);
+        new TestCommit().putAll(keys, live).commit(store, 7);
+        new TestCommit().putAll(keys.subList(0, 2), tombstone).commit(store, 7);
 
         assertThat(transact(7, tx -> tx.liveRows(keys)).join())
                 .isEqualTo(Map.of(keys.get(2), new Transaction.Found(live, true)));
-        new Batch().put(keys.get(0), live).commit(store, 7);
+        new TestCommit().put(keys.get(0), live).commit(store, 7);
         assertThat(transact(7, tx -> tx.liveRows(keys)).join()).containsOnlyKeys(keys.get(0), keys.get(2));
         assertThat(transact(7, tx -> tx.tombstones(keys)).join())
                 .isEqualTo(Map.of(keys.get(0), tombstone, keys.get(1), tombstone));
@@ -180,7 +180,10 @@ public abstract class StoreContract {
         var object = new ObjectKey(7, USER);
         Row fits = row(0, Transaction.INLINE_DATA_BYTES);
         Row tooLong = row(0, Transaction.INLINE_DATA_BYTES + 1);
-        new Batch().put(inline, fits).putAll(List.of(edge, object), tooLong).commit(store, 7);
+        new TestCommit()
+                .put(inline, fits)
+                .putAll(List.of(edge, object), tooLong)
+                .commit(store, 7);
 
         var partial = new Transaction.Found(tooLong.withData(Blob.EMPTY), false);
         assertThat(transact(7, tx -> tx.liveRows(List.of(inline, edge, object))).join())
@@ -191,7 +194,7 @@ public abstract class StoreContract {
 
     @Test
     void oneTransactionTakesEightThousandRowsOnEveryShard() {
-        var batch = new Batch();
+        var batch = new TestCommit();
         List<Key> keys = new ArrayList<>();
         for (int i = 0; i < 8_000; i++) {
             keys.add(new EdgeKey(i, LIKES, i + 1));
@@ -212,7 +215,7 @@ public abstract class StoreContract {
                 .hasSize(8_000)
                 .containsOnly(1L);
         assertThat(transact(0, tx -> tx.storedRequestIds(ids)).join()).isEqualTo(Set.copyOf(ids.subList(0, 8_000)));
-        new Batch().putAll(keys, Row.tombstone(9, 0)).commit(store, 0);
+        new TestCommit().putAll(keys, Row.tombstone(9, 0)).commit(store, 0);
         assertThat(transact(0, tx -> tx.liveRows(keys)).join()).isEmpty();
         assertThat(transact(0, tx -> tx.tombstones(keys)).join()).hasSize(8_000);
     }
@@ -221,14 +224,16 @@ public abstract class StoreContract {
     void aBodyThatThrowsWritesNothing() {
         var thrown = new IllegalArgumentException("refused");
         assertThatThrownBy(() -> transact(7, tx -> {
-                            new Batch().put(new ObjectKey(7, USER), row(0, 1)).writeTo(tx);
+                            new TestCommit()
+                                    .put(new ObjectKey(7, USER), row(0, 1))
+                                    .writeTo(tx);
                             throw thrown;
                         })
                         .join())
                 .cause()
                 .isSameAs(thrown);
 
-        new Batch().count(new ListKey(8, LIKES), 1).commit(store, 8);
+        new TestCommit().count(new ListKey(8, LIKES), 1).commit(store, 8);
         assertThat(store.read(new Read.Get(new ObjectKey(7, USER))).join())
                 .isEqualTo(new Snapshot(Position.START, new Answer.Objects(List.of())));
     }
@@ -244,7 +249,7 @@ public abstract class StoreContract {
     @Test
     void anIdempotencyRecordIsFoundByItsShardAndWholeRequestId() {
         IdempotencyRecord kept = idempotencyRecord(7, -1);
-        new Batch().idempotencyRecord(kept).commit(store, 7);
+        new TestCommit().idempotencyRecord(kept).commit(store, 7);
         var otherKind = new IdempotencyRecord.Id(7, new RequestId(-1, 1, true));
 
         assertThat(transact(
@@ -263,7 +268,7 @@ public abstract class StoreContract {
     void theLogComesInPagesOfBoundedSizeThatChain() {
         List<Position> at = new ArrayList<>();
         for (int objects : new int[] {3, 1, 0, 1}) {
-            var batch = new Batch().count(LIST, 0);
+            var batch = new TestCommit().count(LIST, 0);
             IntStream.range(0, objects)
                     .forEach(type -> batch.put(new ObjectKey(7, type + 1), row(0, ObjectType.BYTES_MAX)));
             at.add(batch.commit(store, 7));
@@ -292,7 +297,8 @@ public abstract class StoreContract {
                     return true;
                 })
                 .join();
-        Position recent = new Batch().idempotencyRecord(idempotencyRecord(7, 1)).commit(store, 7);
+        Position recent =
+                new TestCommit().idempotencyRecord(idempotencyRecord(7, 1)).commit(store, 7);
         assertThat(store.readLog(7, 0).join().entries()).isEqualTo(old.subList(0, 1_000));
 
         var now = TimeRange.at(recent.stamp());
@@ -344,7 +350,7 @@ public abstract class StoreContract {
                 new OutboxEntry(new OutboxEntry.Id(7, 20, -9), 10, messages),
                 new OutboxEntry(new OutboxEntry.Id(7, 40, -9), 30, messages),
                 new OutboxEntry(new OutboxEntry.Id(8, 5, -9), 5, messages));
-        new Batch()
+        new TestCommit()
                 .outboxEntry(outboxEntries.get(2))
                 .outboxEntry(outboxEntries.get(0))
                 .outboxEntry(outboxEntries.get(1))
@@ -366,7 +372,7 @@ public abstract class StoreContract {
                 .containsExactly(
                         Optional.empty(), Optional.of(outboxEntries.get(1).id()));
 
-        new Batch()
+        new TestCommit()
                 .delivered(outboxEntries.get(0).id())
                 .delivered(outboxEntries.get(2).id())
                 .delivered(new OutboxEntry.Id(7, 40, 9))
@@ -376,7 +382,7 @@ public abstract class StoreContract {
 
     @Test
     void countsAreComparedForListsWithOnlyRowsOrOnlyACount() {
-        var batch = new Batch();
+        var batch = new TestCommit();
         List<Inspector.ListCount> expected = new ArrayList<>();
         for (int i = 0; i < 30; i++) {
             ListKey list = new ListKey(7 + (long) SHARDS * (i / 2), LIKES + i % 2);
@@ -415,7 +421,7 @@ public abstract class StoreContract {
     void theStateShowsTheShardsAndTheNodesThatHaveNotLeft() {
         var leader = new Node(-3, Node.Role.LEADER, "127.0.0.1:7071", "", 11, "wëst", 3);
         var follower = new Node(5, Node.Role.FOLLOWER, "[::1]:7072", "东京 \\'🙂", 12, "wëst", 3);
-        Position at = new Batch().count(LIST, 0).commit(store, 7);
+        Position at = new TestCommit().count(LIST, 0).commit(store, 7);
 
         await().untilAsserted(() -> {
             store.heartbeat(leader).join();
@@ -430,13 +436,16 @@ public abstract class StoreContract {
         DatabaseState databaseState = store.readState().join();
         assertThat(databaseState.nodes()).isEmpty();
         assertThat(store.nodes().join()).isEmpty();
-        assertThat(databaseState.shards()).hasSize(SHARDS).element(7).isEqualTo(new ShardRow(7, Batch.OWNER, at, 1));
+        assertThat(databaseState.shards())
+                .hasSize(SHARDS)
+                .element(7)
+                .isEqualTo(new ShardRow(7, TestCommit.OWNER, at, 1));
         assertThat(databaseState.clockMicros()).isGreaterThanOrEqualTo(at.stamp());
     }
 
     @Test
     void aScanKeepsTheWantedRowsInKeyOrderHoweverManyStepsItTakes() {
-        var batch = new Batch()
+        var batch = new TestCommit()
                 .put(new ObjectKey(0, USER), row(0, 1))
                 .put(new ObjectKey(SHARDS, USER), row(0, 2))
                 .put(new ObjectKey(SHARDS, 2), row(0, 3));
@@ -484,7 +493,7 @@ public abstract class StoreContract {
                 .<Key>mapToObj(i -> new ObjectKey(i * SHARDS, USER))
                 .toList();
         Row large = row(0, ObjectType.BYTES_MAX);
-        new Batch().putAll(keys, large).commit(store, 0);
+        new TestCommit().putAll(keys, large).commit(store, 0);
         ScanFilter users = ScanFilter.all(ScanFilter.Source.OBJECTS, USER, 100);
 
         assertThat(store.inspector().scan(0, users, ScanCursor.START).join().next())
@@ -505,7 +514,7 @@ public abstract class StoreContract {
                 .<Key>mapToObj(i -> i == 0 ? new ObjectKey(0, USER) : new EdgeKey(0, LIKES, 2 * i))
                 .toList();
         List<Key> kept = List.of(new EdgeKey(0, LIKES, 3), new EdgeKey(1, LIKES, 2), new EdgeKey(0, LIKES, 5));
-        new Batch()
+        new TestCommit()
                 .putAll(old, Row.tombstone(6, 0))
                 .put(kept.get(0), Row.tombstone(7, 0))
                 .put(kept.get(1), Row.tombstone(1, 0))
@@ -528,15 +537,15 @@ public abstract class StoreContract {
     @Test
     void onlyListsWithEdgesHaveACountRow() {
         List<ListKey> lists = List.of(LIST, new ListKey(8, LIKES), new ListKey(9, LIKES));
-        new Batch().count(LIST, 3).count(lists.get(1), 1).commit(store, 7);
-        new Batch().count(lists.get(1), 0).commit(store, 8);
+        new TestCommit().count(LIST, 3).count(lists.get(1), 1).commit(store, 7);
+        new TestCommit().count(lists.get(1), 0).commit(store, 8);
         assertThat(store.inspector().counts(lists).join()).isEqualTo(Map.of(LIST, 3L));
     }
 
     @Test
     void aPageOfTheLogEndsAtTheEntriesAskedFor() {
-        Position first = new Batch().commit(store, 7);
-        Position head = new Batch().commit(store, 7);
+        Position first = new TestCommit().commit(store, 7);
+        Position head = new TestCommit().commit(store, 7);
         LogPage page = store.readLog(7, 0, 1).join();
         assertThat(page.head()).isEqualTo(head);
         assertThat(page.entries()).extracting(LogEntry::position).containsExactly(first);

@@ -47,7 +47,7 @@ class DatabaseFaultTest {
                     Server follower = start(Node.Role.FOLLOWER, urls, FreshnessBound.UNLIMITED_MS);
                     Tao patient = connect(follower.address());
                     Tao hurried = Tao.connect(List.of(follower.address()), Duration.ofSeconds(1));
-                    var traffic = new Traffic(follower.address(), follower.address())) {
+                    var traffic = new SteadyWriters(follower.address(), follower.address())) {
                 patient.objPut("landmark", 1, valued(1));
                 traffic.awaitWrites();
 

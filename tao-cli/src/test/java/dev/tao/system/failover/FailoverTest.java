@@ -81,7 +81,7 @@ class FailoverTest {
     private final Map<Member, CachedReader> cachedReaders = new EnumMap<>(Member.class);
     private final Deque<AutoCloseable> extras = new ArrayDeque<>();
     private Tao auditor;
-    private Traffic traffic;
+    private SteadyWriters traffic;
     private long postsBefore;
     private long pauseCountsFromNanos;
 
@@ -102,7 +102,7 @@ class FailoverTest {
         auditor = connect(cluster.address(EAST_2));
         postsBefore = postsStored();
         List.of(EAST_1, EAST_2, WEST).forEach(this::watch);
-        traffic = new Traffic(cluster.address(EAST_1), cluster.address(WEST));
+        traffic = new SteadyWriters(cluster.address(EAST_1), cluster.address(WEST));
         traffic.awaitWrites();
         pauseCountsFromNanos = System.nanoTime();
     }

@@ -80,7 +80,7 @@ class ShardCommandsTest {
         // Before the traffic, which begins to write at once.
         ChangeFeed feed = tao.changes(ChangeFeed.NOW);
         try (tao;
-                var traffic = new Traffic(follower.address(), follower.address())) {
+                var traffic = new SteadyWriters(follower.address(), follower.address())) {
             traffic.awaitWrites();
             long beganNanos = System.nanoTime();
             Cli byDefault = Cli.run("shard", "rebalance", "--server", follower.address());

@@ -76,7 +76,7 @@ class DataSetsTest {
                                 + tao.assocCount(32, "messaged_by"))
                         .isZero();
                 SOURCES.forEach(source -> load(source, DATA.resolve(source.file()), follower.address()));
-                new Figures(new Graph.ByClient(tao), movieIds).assertAll();
+                new Figures(new SampleGraph.ByClient(tao), movieIds).assertAll();
                 assertThat(Cli.run("check", "--server", follower.address()).out())
                         .contains(leader.address())
                         .endsWith("Nothing is wrong.\n");
@@ -84,7 +84,7 @@ class DataSetsTest {
             try (var leader = NodeProcess.start(folder, urls, "leader");
                     var follower = NodeProcess.start(folder, urls, "follower");
                     Tao tao = follower.connect()) {
-                new Figures(new Graph.ByGateway(follower.httpUrl()), movieIds).assertAll();
+                new Figures(new SampleGraph.ByGateway(follower.httpUrl()), movieIds).assertAll();
                 graph = everything(tao, movieIds);
                 assertThat(leader.output() + follower.output()).doesNotContain("ERROR");
             }
@@ -131,7 +131,7 @@ class DataSetsTest {
     }
 
     private static List<Object> everything(Tao tao, List<Long> movieIds) {
-        var graph = new Graph.ByClient(tao);
+        var graph = new SampleGraph.ByClient(tao);
         List<Object> all = new ArrayList<>(List.of(graph.movies(movieIds)));
         for (String atype : RESAVED_LISTS) {
             graph.counts(Figures.upTo(4100), atype)

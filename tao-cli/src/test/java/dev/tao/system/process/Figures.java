@@ -2,7 +2,7 @@ package dev.tao.system.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tao.system.process.Graph.Link;
+import dev.tao.system.process.SampleGraph.Link;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** The figures of the three public data sets, worked out from the files apart from tao. */
-record Figures(Graph graph, List<Long> movieIds) {
+record Figures(SampleGraph graph, List<Long> movieIds) {
     void assertAll() {
         assertFacebook();
         assertCollegeMessages();

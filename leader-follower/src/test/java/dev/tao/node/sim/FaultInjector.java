@@ -19,7 +19,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Injects random faults into a cluster, each of which ends by itself. */
-final class Nemesis {
+final class FaultInjector {
     enum Fault {
         CRASH,
         CRASH_LEADERS,
@@ -78,7 +78,7 @@ final class Nemesis {
      * Each run leaves out half the kinds or more, which finds more bugs than using all at once: some faults hide others, and
      * most excuse any failed call.
      */
-    Nemesis(SimCluster sim, FaultLog log, List<String> clients, Runnable beforeRestore) {
+    FaultInjector(SimCluster sim, FaultLog log, List<String> clients, Runnable beforeRestore) {
         this.sim = sim;
         this.log = log;
         this.random = sim.random;

@@ -37,7 +37,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** What feeds, intersections and expanded lists hold, page by page. Each test has ids of its own. */
-class PagesTest {
+class QueryPagesTest {
     private static final long[] IDS = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, Long.MAX_VALUE - 1, Long.MAX_VALUE};
     private static final long[] TIMES = {Long.MIN_VALUE, -1, 0, 0, 0, 1, 1, Long.MAX_VALUE};
     private static final int[] LIMITS = {1, 2, 3, 5, 50, Integer.MAX_VALUE};
@@ -161,10 +161,10 @@ class PagesTest {
             List<List<Assoc>> pages = Queries.pages(after -> way.feed(400, "blocks", "posted", 1000, 0, after));
 
             assertThat(pages.stream().map(List::size)).as("%s", way).containsExactly(69, 69, 12);
-            assertThat(pages.stream().flatMap(List::stream).map(PagesTest::nameOf))
+            assertThat(pages.stream().flatMap(List::stream).map(QueryPagesTest::nameOf))
                     .isEqualTo(written.stream()
                             .sorted(NEWEST_FIRST)
-                            .map(PagesTest::nameOf)
+                            .map(QueryPagesTest::nameOf)
                             .toList());
             assertThat(way.intersect(404, "posted", 401, "posted", 1000, null))
                     .isEqualTo(new Page<>(

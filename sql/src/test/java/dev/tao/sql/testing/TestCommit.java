@@ -26,7 +26,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Writes rows to a store as a leader would: with a log entry and a new position for each locked shard. */
-public final class Batch {
+public final class TestCommit {
     public static final long OWNER = -42;
     private static final long EPOCH = Long.MIN_VALUE + 1;
 
@@ -37,13 +37,13 @@ public final class Batch {
     private final List<IdempotencyRecord> idempotencyRecords = new ArrayList<>();
     private final Set<Integer> shards = new HashSet<>();
 
-    public Batch put(Key key, Row row) {
+    public TestCommit put(Key key, Row row) {
         shards.add(shardOf(key));
         rows.put(key, row);
         return this;
     }
 
-    public Batch putAll(List<Key> keys, Row row) {
+    public TestCommit putAll(List<Key> keys, Row row) {
         keys.forEach(key -> put(key, row));
         return this;
     }
@@ -53,24 +53,24 @@ public final class Batch {
         return Edge.of(id2, row);
     }
 
-    public Batch count(ListKey list, long count) {
+    public TestCommit count(ListKey list, long count) {
         shards.add(shardOf(list));
         counts.put(list, count);
         return this;
     }
 
-    public Batch outboxEntry(OutboxEntry outboxEntry) {
+    public TestCommit outboxEntry(OutboxEntry outboxEntry) {
         shards.add(outboxEntry.id().shard());
         outboxEntries.add(outboxEntry);
         return this;
     }
 
-    public Batch delivered(OutboxEntry.Id id) {
+    public TestCommit delivered(OutboxEntry.Id id) {
         delivered.add(id);
         return this;
     }
 
-    public Batch idempotencyRecord(IdempotencyRecord idempotencyRecord) {
+    public TestCommit idempotencyRecord(IdempotencyRecord idempotencyRecord) {
         shards.add(idempotencyRecord.id().shard());
         idempotencyRecords.add(idempotencyRecord);
         return this;
@@ -83,7 +83,7 @@ public final class Batch {
     }
 
     public Map<Integer, Position> writeTo(Transaction transaction) {
-        Map<Integer, List<Key>> keys = rows.keySet().stream().collect(Collectors.groupingBy(Batch::shardOf));
+        Map<Integer, List<Key>> keys = rows.keySet().stream().collect(Collectors.groupingBy(TestCommit::shardOf));
         List<LogEntry> log = new ArrayList<>();
         List<ShardRow> moved = new ArrayList<>();
         for (ShardRow shard : transaction.shards().values()) {

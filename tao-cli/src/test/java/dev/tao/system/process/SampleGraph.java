@@ -23,7 +23,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** The reads that the data sets' figures need, through either of the two ways in. */
-interface Graph {
+interface SampleGraph {
     /** An edge's other end, its time, and its one field if it has one. */
     record Link(long id, long time, String value) {}
 
@@ -47,7 +47,7 @@ interface Graph {
         return all;
     }
 
-    record ByClient(Tao tao) implements Graph {
+    record ByClient(Tao tao) implements SampleGraph {
         @Override
         public List<Link> list(long id1, String atype) {
             List<Link> links = new ArrayList<>();
@@ -102,7 +102,7 @@ interface Graph {
         }
     }
 
-    record ByGateway(String url) implements Graph {
+    record ByGateway(String url) implements SampleGraph {
         private static final ObjectMapper JSON = new ObjectMapper();
         private static final HttpClient HTTP =
                 HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();

@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** A writer on every shard, about 200 writes a second in all. Half write in one tier and read in the other; half the reverse. */
-final class Traffic implements AutoCloseable {
+final class SteadyWriters implements AutoCloseable {
     private static final Duration REST = Duration.ofMillis(50);
     private static final int PROGRESS_WRITES = 6;
     private static final AtomicLong RUNS = new AtomicLong();
@@ -29,7 +29,7 @@ final class Traffic implements AutoCloseable {
     private final List<ShardWriter> writers = new ArrayList<>();
     private final List<Repeater> repeaters = new ArrayList<>();
 
-    Traffic(String east, String west) {
+    SteadyWriters(String east, String west) {
         List<Tao> writing = List.of(client(east), client(west));
         readersByTier.add(new CopyOnWriteArrayList<>(List.of(client(west))));
         readersByTier.add(new CopyOnWriteArrayList<>(List.of(client(east))));
