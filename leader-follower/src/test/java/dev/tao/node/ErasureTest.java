@@ -315,10 +315,10 @@ class ErasureTest extends JobStory {
         tao.objPut("post", 42, named("Hello"));
         var id = new RequestId(1, 1, false);
         var user = new ObjectKey(42, cluster.schema().objectType("user").number());
-        var erase = new ClientCall.Apply(id, new Write.Erase(user, Condition.NONE, 1L << 40, null));
+        var erase = new ClientCall.Apply(new WriteRequest(id, new Write.Erase(user, Condition.NONE, 1L << 40, null)));
         assertFails(ErrorCode.AMBIGUOUS_ID, () -> cluster.await(leader.send(erase)));
 
-        var reused = leader.send(new ClientCall.Apply(id, new Write.Delete(user, Condition.NONE)));
+        var reused = leader.send(new ClientCall.Apply(new WriteRequest(id, new Write.Delete(user, Condition.NONE))));
 
         assertThat(cluster.await(reused).outcome()).isEqualTo(Outcome.AMBIGUOUS_ID);
         assertThat(nameAt(follower, 42)).isEqualTo("Ada");

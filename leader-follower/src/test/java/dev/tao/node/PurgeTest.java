@@ -44,8 +44,8 @@ class PurgeTest extends JobStory {
         List<String> meanwhile = new ArrayList<>();
 
         int killed = killLeadersUntilDone(() -> {
-            var imported = leader.send(
-                    new ClientCall.Apply(null, new Write.Import(cluster.edge(1, "likes", 2), 5, Blob.EMPTY)));
+            var imported = leader.send(new ClientCall.Apply(
+                    new WriteRequest(null, new Write.Import(cluster.edge(1, "likes", 2), 5, Blob.EMPTY))));
             meanwhile.add(cluster.await(imported.handle(
                     (result, refusal) -> refusal == null ? result.outcome().name() : refusal.getMessage())));
         });
@@ -133,9 +133,9 @@ class PurgeTest extends JobStory {
 
     @Test
     void noLateCopyOfAnInverseRevivesAnythingWheneverARetrySentIt() {
-        var add = new ClientCall.Apply(
+        var add = new ClientCall.Apply(new WriteRequest(
                 RequestId.ofKey("like"),
-                new Write.Put(cluster.edge(1, "likes", 2), OptionalLong.empty(), Blob.EMPTY, Condition.NONE));
+                new Write.Put(cluster.edge(1, "likes", 2), OptionalLong.empty(), Blob.EMPTY, Condition.NONE)));
         cluster.await(leader.send(add));
         tao.assocDelete(1, "likes", 2);
         Job job = tao.call(Admin.purgeTombstones());
@@ -167,7 +167,8 @@ class PurgeTest extends JobStory {
         apply(WITH_INVERSE);
         leader.refreshSchema();
         // What the backfill does with a tombstone that the purge has yet to reach.
-        var resent = leader.send(new ClientCall.Apply(null, new Write.Resend(cluster.edge(1, "viewed", 2))));
+        var resent = leader.send(
+                new ClientCall.Apply(new WriteRequest(null, new Write.Resend(cluster.edge(1, "viewed", 2)))));
         raising.release();
         cluster.await(resent);
         assertThat(leader.commits.seen())

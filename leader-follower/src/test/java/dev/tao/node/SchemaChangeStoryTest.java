@@ -22,6 +22,7 @@ import dev.tao.protocol.wire.InspectCall;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SchemaFile;
@@ -135,7 +136,7 @@ class SchemaChangeStoryTest extends JobStory {
                                 cluster.edge(user, "viewed", post), OptionalLong.empty(), Blob.EMPTY, Condition.NONE);
                 };
                 // Straight to the leader, since time would pass while the follower found it.
-                cluster.await(leader.send(new ClientCall.Apply(null, write)));
+                cluster.await(leader.send(new ClientCall.Apply(new WriteRequest(null, write))));
             }
             for (int shard = 0; shard < SHARDS; shard++) {
                 assertThat(cluster.await(leader.send(new InspectCall.Check(CheckPart.INVERSES, shard)))

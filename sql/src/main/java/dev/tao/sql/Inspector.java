@@ -3,7 +3,6 @@ package dev.tao.sql;
 import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.shard.ScanCursor;
@@ -33,15 +32,10 @@ public interface Inspector {
      */
     CompletableFuture<ListCountPage> compareCounts(int shard, ScanCursor after, int limit);
 
-    /** A shard's live edges past a key, in key order: up to {@code limit} and about 4 MiB. Empty only at the end. */
-    CompletableFuture<List<KeyedRow>> edges(int shard, ScanCursor after, int limit);
-
-    /** Returns each key's live row, or else its tombstone if it has one, all from one snapshot. */
-    default CompletableFuture<Map<Key, Row>> rows(Collection<Key> keys) {
-        return rows(keys, Long.MAX_VALUE);
-    }
-
-    /** Like {@link #rows(Collection)}, but fails with {@code too_large} once the rows' fields pass {@code bytesMax}. */
+    /**
+     * Returns each key's live row, or else its tombstone if it has one, all from one snapshot. It fails with {@code
+     * too_large} once the rows' fields pass {@code bytesMax}.
+     */
     CompletableFuture<Map<Key, Row>> rows(Collection<Key> keys, long bytesMax);
 
     static void refusePast(long bytesMax, long bytes) {

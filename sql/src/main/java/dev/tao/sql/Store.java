@@ -47,14 +47,8 @@ public interface Store extends AutoCloseable {
     /**
      * Locks the shards' rows, runs {@code body} on the store's thread, and commits what it wrote. If the body throws,
      * nothing is written and the future fails with what it threw. Transactions run one at a time, in order.
-     */
-    default <T> CompletableFuture<T> transact(Set<Integer> shards, Function<Transaction, T> body) {
-        return transact(shards, false, body);
-    }
-
-    /**
-     * Like {@link #transact(Set, Function)}. With {@code skipLocked}, a shard that another session has locked is left
-     * out rather than waited for.
+     *
+     * @param skipLocked whether a shard that another session has locked is left out rather than waited for
      */
     <T> CompletableFuture<T> transact(Set<Integer> shards, boolean skipLocked, Function<Transaction, T> body);
 

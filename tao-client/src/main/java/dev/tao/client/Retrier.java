@@ -140,7 +140,8 @@ final class Retrier {
             this.retries = retries;
             this.decode = decode;
             // A write sent again after its request id was forgotten would apply twice.
-            RequestId request = call instanceof ClientCall.Apply write ? write.requestId() : null;
+            RequestId request =
+                    call instanceof ClientCall.Apply write ? write.request().requestId() : null;
             long now = loop.nanoTime();
             long allowedNanos = scope.deadline().orElse(now + deadlineNanos) - now;
             this.deadline = now
@@ -212,7 +213,8 @@ final class Retrier {
         private boolean mayWaitOutOverload() {
             if (holdsBudget
                     || mayHaveApplied
-                    || (call instanceof ClientCall.Apply write && write.change() instanceof Write.Import)) {
+                    || (call instanceof ClientCall.Apply write
+                            && write.request().change() instanceof Write.Import)) {
                 return true;
             }
             holdsBudget = budget.tryEnter(loop.nanoTime());

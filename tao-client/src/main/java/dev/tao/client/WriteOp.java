@@ -8,6 +8,7 @@ import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
@@ -136,11 +137,11 @@ public final class WriteOp<T> implements Op<T> {
         RequestId request = requestId == null ? ownIds.get() : requestId;
         Write write = encode(cluster, request.spread());
         // An import's rank already makes it safe to repeat, so it needs no idempotency record.
-        return new ClientCall.Apply(
+        return new ClientCall.Apply(new WriteRequest(
                 write instanceof Write.Import ? requestId : request,
                 requestId == null,
                 Math.max(written.newest(), written.checked(ticket).newest()),
-                write);
+                write));
     }
 
     Result<T> toResult(Schema schema, WriteResult result, Ticket covering) {

@@ -5,6 +5,7 @@ import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.RequestId;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
@@ -20,17 +21,17 @@ record WriteRetryPolicy(WriteOp<?> op, ClusterHolder cluster, WrittenStamps writ
 
     @Override
     public Call<WriteResult> next(Call<WriteResult> failed, TaoException failure, boolean mayHaveApplied) {
-        var call = (ClientCall.Apply) failed;
+        WriteRequest request = ((ClientCall.Apply) failed).request();
         // Under a caller's key, or after an attempt that may have applied, only the first shard can detect a duplicate.
         if (failure.code() == ErrorCode.UNAVAILABLE
                 && !mayHaveApplied
                 && !op.hasRequestId()
-                && call.change().onlyAllocates()) {
+                && request.change().onlyAllocates()) {
             return op.toCall(cluster.current(), ownIds, written);
         }
         long after =
-                Math.min(call.after(), Math.max(written.newest(), op.ticket().newest()));
-        return new ClientCall.Apply(call.requestId(), false, after, call.change());
+                Math.min(request.after(), Math.max(written.newest(), op.ticket().newest()));
+        return new ClientCall.Apply(new WriteRequest(request.requestId(), false, after, request.change()));
     }
 
     @Override
@@ -38,7 +39,7 @@ record WriteRetryPolicy(WriteOp<?> op, ClusterHolder cluster, WrittenStamps writ
         if (reply.outcome() != Outcome.FUTURE_TICKET) {
             return null;
         }
-        long after = ((ClientCall.Apply) call).after();
+        long after = ((ClientCall.Apply) call).request().after();
         if (after == op.ticket().newest()) {
             return ReplyDecoder.alteredTicket();
         }

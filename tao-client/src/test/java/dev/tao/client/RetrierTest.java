@@ -11,6 +11,7 @@ import dev.tao.protocol.wire.Transport;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
@@ -87,7 +88,7 @@ class RetrierTest {
         script.add(ErrorCode.OUTCOME_UNKNOWN);
         var request = new RequestId(1, 2, false);
         var outcome = retrier.call(
-                new ClientCall.Apply(request, new Write.Delete(new ObjectKey(7, 1), Condition.NONE)),
+                new ClientCall.Apply(new WriteRequest(request, new Write.Delete(new ObjectKey(7, 1), Condition.NONE))),
                 CallScope.DEFAULT,
                 result -> "done");
         runTimers();
@@ -179,7 +180,8 @@ class RetrierTest {
         nowNanos += TimeUnit.MILLISECONDS.toNanos(1100);
         assertThat(codeOf(start())).isEqualTo(ErrorCode.OVERLOADED);
         assertThat(retrier.call(
-                        new ClientCall.Apply(null, new Write.Import(new ObjectKey(7, 1), 0, Blob.EMPTY)),
+                        new ClientCall.Apply(
+                                new WriteRequest(null, new Write.Import(new ObjectKey(7, 1), 0, Blob.EMPTY))),
                         CallScope.DEFAULT,
                         result -> "done"))
                 .isNotDone();

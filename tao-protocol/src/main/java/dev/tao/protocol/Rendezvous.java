@@ -1,7 +1,5 @@
 package dev.tao.protocol;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import java.util.Comparator;
@@ -41,8 +39,7 @@ public final class Rendezvous {
 
     private static long[] seedsOf(List<String> addresses) {
         return addresses.stream()
-                .mapToLong(address ->
-                        new ByteReader(Blob.wrap(address.getBytes(UTF_8)).sha256()).i64())
+                .mapToLong(address -> new ByteReader(Blob.utf8(address).sha256()).i64())
                 .toArray();
     }
 

@@ -138,6 +138,13 @@ class EncodingTest {
         assertThatThrownBy(in::blob).isInstanceOf(MalformedException.class);
     }
 
+    @Test
+    void aTransactionOfTooManyStepsIsRefusedBeforeAnyStepIsRead() {
+        var in = new ByteWriter().u8(10).varint(Limits.TRANSACTION_OPS + 1).reader();
+
+        assertThatThrownBy(() -> Write.read(in)).hasMessage("a write cannot have 101 parts");
+    }
+
     /** It reads back whole, and any part of it is refused. */
     private static <T> void assertRoundTrip(T value, BiConsumer<T, ByteWriter> write, Function<ByteReader, T> read) {
         byte[] bytes = ByteWriter.encode(out -> write.accept(value, out)).array();

@@ -76,33 +76,21 @@ public record ServerSettings(
     /** Returns the settings of its nodes, with the leader first if there is one. */
     List<NodeSettings> nodes() {
         if (!follows()) {
-            return List.of(new NodeSettings(
-                    Node.Role.LEADER, port, advertised, "", region, cacheBytes, staleMsMax, false, timings));
+            return List.of(leader(port, advertised, cacheBytes));
         }
-        long leaderBytes = roles.contains(Node.Role.LEADER) ? cacheBytes / SHARED_LEADER_CACHE_DIVISOR : 0;
-        var follower = new NodeSettings(
-                Node.Role.FOLLOWER,
-                port,
-                advertised,
-                tier,
-                region,
-                cacheBytes - leaderBytes,
-                staleMsMax,
-                standsIn,
-                timings);
-        return roles.contains(Node.Role.LEADER)
-                ? List.of(
-                        new NodeSettings(
-                                Node.Role.LEADER,
-                                0,
-                                new Address(ownHost(), 0),
-                                "",
-                                region,
-                                leaderBytes,
-                                staleMsMax,
-                                false,
-                                timings),
-                        follower)
-                : List.of(follower);
+        if (!roles.contains(Node.Role.LEADER)) {
+            return List.of(follower(cacheBytes));
+        }
+        long leaderBytes = cacheBytes / SHARED_LEADER_CACHE_DIVISOR;
+        return List.of(leader(0, new Address(ownHost(), 0), leaderBytes), follower(cacheBytes - leaderBytes));
+    }
+
+    private NodeSettings leader(int ownPort, Address address, long bytes) {
+        return new NodeSettings(Node.Role.LEADER, ownPort, address, "", region, bytes, staleMsMax, false, timings);
+    }
+
+    private NodeSettings follower(long bytes) {
+        return new NodeSettings(
+                Node.Role.FOLLOWER, port, advertised, tier, region, bytes, staleMsMax, standsIn, timings);
     }
 }

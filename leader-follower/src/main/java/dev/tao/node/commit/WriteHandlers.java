@@ -40,7 +40,7 @@ final class WriteHandlers {
             // One job covers any number of losses, so its number is fixed.
             case RESEND_ALL -> startJob(write, JobState.Kind.ANTI_ENTROPY, 0, cluster);
             case RESEND -> new ResendHandler(((Write.Resend) write).key());
-            case RECOUNT -> new RecountHandler(((Write.Recount) write).list());
+            case RECOUNT -> new RecountHandler(((Write.Recount) write).key());
             case DELIVER -> new DeliverHandler((Write.Deliver) write);
             case GATE -> new GateHandler(((Write.Gate) write).gates());
         };
@@ -111,24 +111,24 @@ final class WriteHandlers {
     private record UpdateHandler(Write.Update write) implements StepHandler.OfOneRow {
         @Override
         public void validate(Schema schema) {
-            FieldCodec.verify(write.key().typeIn(schema), write.patch(), true);
+            FieldCodec.verify(write.key().typeIn(schema), write.data(), true);
         }
 
         @Override
         public WriteResult apply(TransactionExecutor transaction) {
-            return transaction.patch(write.key(), OptionalLong.empty(), write.patch());
+            return transaction.patch(write.key(), OptionalLong.empty(), write.data());
         }
     }
 
     private record UpdateEdgeHandler(Write.UpdateEdge write) implements StepHandler.OfOneRow {
         @Override
         public void validate(Schema schema) {
-            FieldCodec.verify(write.key().typeIn(schema), write.patch(), true);
+            FieldCodec.verify(write.key().typeIn(schema), write.data(), true);
         }
 
         @Override
         public WriteResult apply(TransactionExecutor transaction) {
-            return transaction.patch(write.key(), write.time(), write.patch());
+            return transaction.patch(write.key(), write.time(), write.data());
         }
     }
 

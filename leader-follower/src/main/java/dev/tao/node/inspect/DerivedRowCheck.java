@@ -6,6 +6,7 @@ import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Callbacks;
 import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;
@@ -25,23 +26,19 @@ record DerivedRowCheck(ClusterHolder cluster, ShardLocator locator, ClusterReade
     private static final int PAGE_ROWS = 1000;
 
     void scan(int shard, ScanCursor after, Callback<Boolean> done) {
-        locator.ask(shard, store -> store.inspector().edges(shard, after, PAGE_ROWS), done.after(edges -> {
-            if (edges.isEmpty()) {
-                done.succeed(true);
-            } else {
-                ScanCursor next = ScanCursor.after(edges.get(edges.size() - 1).key());
-                compare(edges, done.after(compared -> scan(shard, next, done)));
-            }
+        Schema schema = cluster.schema();
+        var sources = ScanFilter.all(
+                ScanFilter.Source.EDGES, Derivations.types(derivation -> derivation.sourceTypes(schema)), PAGE_ROWS);
+        locator.ask(shard, store -> store.inspector().scan(shard, sources, after), done.after(page -> {
+            ScanCursor next = page.next();
+            compare(page.rows(), next == null ? done : done.after(compared -> scan(shard, next, done)));
         }));
     }
 
-    /** A type that was declared during the check, or is still being filled, is left for the next check. */
+    /** A type that is still being filled is left for the next check. */
     private void compare(List<KeyedRow> edges, Callback<Boolean> done) {
         Schema schema = cluster.schema();
-        List<KeyedRow> known = edges.stream()
-                .filter(edge -> !schema.predates(edge.key().type()))
-                .toList();
-        DerivedComparison.read(known, schema, reader, done.after(all -> {
+        DerivedComparison.read(edges, schema, reader, done.after(all -> {
             List<DerivedComparison> pairs = all.stream()
                     .filter(pair ->
                             !schema.filling().contains(pair.expected().key().type()))

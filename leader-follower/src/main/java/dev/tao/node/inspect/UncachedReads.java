@@ -61,7 +61,7 @@ public final class UncachedReads {
         schema.requireFilled(call.type());
         ScanFilter.Source table =
                 schema.type(call.type()) instanceof AssocType ? ScanFilter.Source.EDGES : ScanFilter.Source.OBJECTS;
-        var filter = ScanFilter.all(table, call.type(), ScanFilter.WINDOW_ROWS);
+        var filter = ScanFilter.all(table, List.of(call.type()), ScanFilter.WINDOW_ROWS);
         locator.ask(call.shard(), store -> store.inspector().scan(call.shard(), filter, call.after()), done);
     }
 

@@ -86,14 +86,18 @@ final class ClientCalls implements ClientCall.Handler {
 
     @Override
     public void apply(ClientCall.Apply call, Callback<WriteResult> reply) {
-        if (!(call.change() instanceof Write.Erase)) {
-            roles.role().apply(call.request(), reply);
+        WriteRequest request = call.request();
+        if (!(request.change() instanceof Write.Erase)) {
+            roles.role().apply(request, reply);
             return;
         }
         // An erasure must outrank all earlier writes, whichever database's clock stamped them.
         uncached.heads(reply.after(positions -> {
-            long after = positions.stream().mapToLong(Position::stamp).reduce(call.after(), Math::max);
-            roles.role().apply(new WriteRequest(call.requestId(), call.firstAttempt(), after, call.change()), reply);
+            long after = positions.stream().mapToLong(Position::stamp).reduce(request.after(), Math::max);
+            roles.role()
+                    .apply(
+                            new WriteRequest(request.requestId(), request.firstAttempt(), after, request.change()),
+                            reply);
         }));
     }
 

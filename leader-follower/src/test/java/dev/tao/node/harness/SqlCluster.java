@@ -95,7 +95,7 @@ public final class SqlCluster extends VirtualCluster {
     public Row stored(long id1, String atype, long id2) {
         Key key = edge(id1, atype, id2);
         Store store = storeOf(databases.cluster().shardOf(id1));
-        return store.inspector().rows(List.of(key)).join().get(key);
+        return store.inspector().rows(List.of(key), Long.MAX_VALUE).join().get(key);
     }
 
     public long pendingInverses() {

@@ -49,15 +49,6 @@ record SimInspector(SimStore store) implements Inspector {
     }
 
     @Override
-    public CompletableFuture<List<KeyedRow>> edges(int shard, ScanCursor after, int limit) {
-        return served(
-                shard,
-                tables -> tables.walk(ScanFilter.Source.EDGES, shard, after)
-                        .limit(limit)
-                        .toList());
-    }
-
-    @Override
     public CompletableFuture<Map<Key, Row>> rows(Collection<Key> keys, long bytesMax) {
         List<Key> wanted = List.copyOf(keys);
         return store.scan(tables -> {

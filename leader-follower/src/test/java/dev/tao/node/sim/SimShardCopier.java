@@ -200,7 +200,7 @@ record SimShardCopier(SimStore store) implements ShardCopier {
     }
 
     private CompletableFuture<ShardRow> locking(ShardRow seen, BiFunction<SimTransaction, ShardRow, ShardRow> step) {
-        return store.transact(Set.of(seen.shard()), open -> {
+        return store.transact(Set.of(seen.shard()), false, open -> {
             var transaction = (SimTransaction) open;
             ShardRow locked = transaction.tables.rowOf(seen.shard());
             ShardCopier.requireUnchanged(seen, locked);

@@ -26,7 +26,7 @@ class SimStoreTest extends StoreContract {
             assertThat(transact(7, new TestCommit()::writeTo)).isCompletedExceptionally();
             database.doubtCommits(0);
             Position seen = sim.await(connect("other")
-                    .transact(Set.of(7), tx -> tx.shards().get(7).position()));
+                    .transact(Set.of(7), false, tx -> tx.shards().get(7).position()));
             sim.scheduler.runFor(3000);
             assertThat(database.tables().position(7)).isEqualTo(seen);
         }

@@ -12,6 +12,7 @@ import dev.tao.protocol.wire.Stat;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.bytes.Blob;
 import java.util.List;
@@ -86,12 +87,19 @@ class TakeoverTest extends Story<SimCluster> {
         start(1, false);
         VirtualNode follower = cluster.node("follower");
         int user = cluster.schema().objectType("user").number();
-        var twice = new ClientCall.Apply(new RequestId(1, 1, false), true, 0, new Write.Allocate(0, user, Blob.EMPTY));
+        var twice = new ClientCall.Apply(
+                new WriteRequest(new RequestId(1, 1, false), true, 0, new Write.Allocate(0, user, Blob.EMPTY)));
         WriteResult first = cluster.await(follower.send(twice));
 
         List<CompletableFuture<WriteResult>> batch = IntStream.range(0, 20)
                 .mapToObj(i -> follower.send(
-                        i == 10 ? twice : new ClientCall.Apply(new RequestId(2, i, false), true, 0, twice.change())))
+                        i == 10
+                                ? twice
+                                : new ClientCall.Apply(new WriteRequest(
+                                        new RequestId(2, i, false),
+                                        true,
+                                        0,
+                                        twice.request().change()))))
                 .toList();
 
         assertThat(cluster.await(Joins.all(batch)))

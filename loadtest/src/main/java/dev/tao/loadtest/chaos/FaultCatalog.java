@@ -162,17 +162,10 @@ final class FaultCatalog {
     }
 
     private static Fault blackHoleOneWay(ProxyLink link, RandomGenerator random) {
-        return random.nextBoolean()
-                ? onLink(
-                        "black-hole requests on",
-                        link,
-                        proxy -> proxy.stallOneWay(TcpProxy.Direction.TO_SERVER),
-                        random)
-                : onLink(
-                        "black-hole replies on",
-                        link,
-                        proxy -> proxy.stallOneWay(TcpProxy.Direction.TO_CLIENT),
-                        random);
+        boolean requests = random.nextBoolean();
+        TcpProxy.Direction way = requests ? TcpProxy.Direction.TO_SERVER : TcpProxy.Direction.TO_CLIENT;
+        String verb = requests ? "black-hole requests on" : "black-hole replies on";
+        return onLink(verb, link, proxy -> proxy.stallOneWay(way), random);
     }
 
     private static Fault delay(ProxyLink link, RandomGenerator random) {

@@ -2,13 +2,11 @@ package dev.tao.loadtest.chaos;
 
 import dev.tao.loadtest.servers.ChildProcess;
 import java.io.IOException;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /** A node or a database across its restarts. It is kept running, and an unexpected exit is a violation. */
 final class SupervisedProcess {
     private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
-    private static final int LINES_SHOWN = 5;
 
     /** Starts the process, and does not wait for it. */
     interface Starter {
@@ -85,8 +83,7 @@ final class SupervisedProcess {
     }
 
     String lastOutput() throws IOException {
-        List<String> lines = child.output().lines().toList();
-        return String.join("\n", lines.subList(Math.max(0, lines.size() - LINES_SHOWN), lines.size()));
+        return child.lastOutput();
     }
 
     private void askToEnd() {

@@ -5,10 +5,7 @@ import dev.tao.loadtest.servers.MysqlServer;
 import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.protocol.Cluster;
 import java.io.IOException;
-import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -71,11 +68,6 @@ final class DeferredCleanup {
     }
 
     private static long number(MysqlServer database, String query) throws SQLException {
-        try (Connection connection = database.connect("");
-                Statement statement = connection.createStatement();
-                ResultSet row = statement.executeQuery(query)) {
-            row.next();
-            return row.getLong(1);
-        }
+        return Long.parseLong(database.secondColumnOf("SELECT 'number', (" + query + ")"));
     }
 }

@@ -43,8 +43,12 @@ final class Results {
     /** Adds the ratio of two contenders' requests per CPU-second, and their runs. */
     void add(Ratio ratio, TimedRuns tao, TimedRuns peer) {
         add(ratio, tao.perCpuSecond(), peer.perCpuSecond());
-        side(tao.name()).setAll(tao.toJson());
-        side(peer.name()).setAll(peer.toJson());
+        addRuns(tao);
+        addRuns(peer);
+    }
+
+    ObjectNode addRuns(TimedRuns runs) {
+        return side(runs.name()).setAll(runs.toJson());
     }
 
     /** Returns one contender's node under "sides" in the JSON, to add figures to. */

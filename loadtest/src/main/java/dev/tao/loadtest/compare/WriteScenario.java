@@ -64,30 +64,18 @@ final class WriteScenario {
                 NodeStats after = tao.leader().stats();
                 taoAdds.checkCounts();
                 plainAdds.checkCounts();
-                context.results()
-                        .add(
-                                graph.getKey(),
-                                requireNonNull(series.get(taoContender)),
-                                requireNonNull(series.get(plainContender)));
+                TimedRuns taoRuns = requireNonNull(series.get(taoContender));
+                TimedRuns plainRuns = requireNonNull(series.get(plainContender));
                 double cleanupSeconds = DeferredCleanup.secondsPerWrite(context, tao);
-                context.results()
-                        .add(
-                                graph.getKey(),
-                                1
-                                        / (1
-                                                        / requireNonNull(series.get(taoContender))
-                                                                .perCpuSecond()
-                                                + cleanupSeconds),
-                                requireNonNull(series.get(plainContender)).perCpuSecond());
-                context.results()
-                        .side(taoContender.name())
-                        .put("trimming_us_per_write", Results.round(cleanupSeconds * 1e6));
                 double writes = (double) (after.get(Stat.WRITES) - before.get(Stat.WRITES));
-                context.results()
-                        .side(taoContender.name())
-                        .put(
-                                "writes_per_commit",
-                                Results.round(writes / (after.get(Stat.COMMITS) - before.get(Stat.COMMITS))));
+                long commits = after.get(Stat.COMMITS) - before.get(Stat.COMMITS);
+                Results results = context.results();
+                results.add(
+                        graph.getKey(), 1 / (1 / taoRuns.perCpuSecond() + cleanupSeconds), plainRuns.perCpuSecond());
+                results.addRuns(taoRuns)
+                        .put("trimming_us_per_write", Results.round(cleanupSeconds * 1e6))
+                        .put("writes_per_commit", Results.round(writes / commits));
+                results.addRuns(plainRuns);
             }
         }
     }

@@ -4,6 +4,7 @@ import dev.tao.client.ChangeFeed;
 import dev.tao.client.ChangePage;
 import dev.tao.client.Job;
 import dev.tao.client.Op;
+import dev.tao.client.ReadOp;
 import dev.tao.client.WriteOp;
 import dev.tao.client.internal.ImportOps;
 import dev.tao.protocol.async.Joins;
@@ -96,20 +97,21 @@ final class ErasureTraffic {
                 return CompletableFuture.completedFuture(false);
             }
             Expected row = rest.next();
-            return Joins.all(Stream.concat(
-                                    Stream.of(row.rowKey()),
-                                    Stream.ofNullable(row.rowKey().inverseIn(traffic.cluster.schema())))
-                            .map(direction -> exists(direction).thenApply(found -> {
-                                if (found != row.exists()) {
-                                    traffic.checker.violated(
-                                            Violation.Rule.ERASURE,
-                                            direction + (found ? " is still there, though " : " is gone, though ")
-                                                    + row.rowKey() + " " + row.why());
-                                }
-                                return found;
-                            }))
+            RowKey inverse = row.rowKey().inverseIn(traffic.cluster.schema());
+            return Joins.all(Stream.concat(Stream.of(row.rowKey()), Stream.ofNullable(inverse))
+                            .map(key -> verify(key, row))
                             .toList())
                     .thenApply(checked -> true);
+        });
+    }
+
+    private CompletableFuture<Boolean> verify(RowKey key, Expected row) {
+        return exists(key).thenApply(found -> {
+            if (found != row.exists()) {
+                String state = found ? " is still there, though " : " is gone, though ";
+                traffic.checker.violated(Violation.Rule.ERASURE, key + state + row.rowKey() + " " + row.why());
+            }
+            return found;
         });
     }
 
@@ -155,7 +157,7 @@ final class ErasureTraffic {
     }
 
     private WriteOp<?> put(RowKey rowKey) {
-        return rowKey.id2() == RowKey.NO_ID2
+        return rowKey.isObject()
                 ? keyed(Op.objPut(rowKey.type(), rowKey.id(), Fields.NONE))
                 : keyed(Op.assocAdd(rowKey.id(), rowKey.type(), rowKey.id2(), Fields.NONE));
     }
@@ -169,12 +171,10 @@ final class ErasureTraffic {
     }
 
     private CompletableFuture<Boolean> exists(RowKey rowKey) {
-        return rowKey.id2() == RowKey.NO_ID2
-                ? callUntilAnswered(Op.objGet(rowKey.type(), rowKey.id()).latest())
-                        .thenApply(Optional::isPresent)
-                : callUntilAnswered(Op.assocGet(rowKey.id(), rowKey.type(), rowKey.id2())
-                                .latest())
-                        .thenApply(Optional::isPresent);
+        ReadOp<? extends Optional<?>> get = rowKey.isObject()
+                ? Op.objGet(rowKey.type(), rowKey.id())
+                : Op.assocGet(rowKey.id(), rowKey.type(), rowKey.id2());
+        return callUntilAnswered(get.latest()).thenApply(Optional::isPresent);
     }
 
     private CompletableFuture<Boolean> awaitDone(Job job) {

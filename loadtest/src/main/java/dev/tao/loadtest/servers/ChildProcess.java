@@ -155,10 +155,13 @@ public final class ChildProcess implements AutoCloseable {
         return new String(Files.readAllBytes(log), UTF_8);
     }
 
-    private IOException failure(String what) throws IOException {
+    public String lastOutput() throws IOException {
         List<String> lines = output().lines().toList();
-        return new IOException(name + " " + what + "; its last output was:\n"
-                + String.join("\n", lines.subList(Math.max(0, lines.size() - LOG_LINES_SHOWN), lines.size())));
+        return String.join("\n", lines.subList(Math.max(0, lines.size() - LOG_LINES_SHOWN), lines.size()));
+    }
+
+    private IOException failure(String what) throws IOException {
+        return new IOException(name + " " + what + "; its last output was:\n" + lastOutput());
     }
 
     private static double compilerSeconds(Path thread) {

@@ -1,5 +1,6 @@
 package dev.tao.loadtest.servers;
 
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
@@ -21,11 +22,7 @@ final class DelayLine {
             return;
         }
         if (thread == null) {
-            thread = Executors.newSingleThreadExecutor(work -> {
-                var daemon = new Thread(work, "delay-line");
-                daemon.setDaemon(true);
-                return daemon;
-            });
+            thread = Executors.newSingleThreadExecutor(new DefaultThreadFactory("delay-line", true));
         }
         long dueNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(delayMs);
         room.acquireUninterruptibly();

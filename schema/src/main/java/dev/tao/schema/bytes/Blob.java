@@ -1,5 +1,7 @@
 package dev.tao.schema.bytes;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
@@ -19,6 +21,10 @@ public final class Blob implements Comparable<Blob> {
     /** Takes the array over without copying; the caller must not change it afterwards. */
     public static Blob wrap(byte[] bytes) {
         return bytes.length == 0 ? EMPTY : new Blob(bytes);
+    }
+
+    public static Blob utf8(String text) {
+        return wrap(text.getBytes(UTF_8));
     }
 
     /** The bytes themselves, not a copy; the caller must not change them. */

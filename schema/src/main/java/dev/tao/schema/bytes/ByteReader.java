@@ -94,13 +94,14 @@ public final class ByteReader {
         return new String(bytes, skip(length), length, UTF_8);
     }
 
-    public <E extends Enum<E> & Numbered> E numbered(List<E> all) {
-        return Numbered.get(all, u8());
+    public <T> List<T> list(Function<ByteReader, T> each) {
+        return items(small(), each);
     }
 
-    public <T> List<T> list(Function<ByteReader, T> each) {
+    /** Reads the rest of a list, for a caller that has read and checked its count. */
+    public <T> List<T> items(int count, Function<ByteReader, T> each) {
         List<T> items = new ArrayList<>();
-        for (int left = small(); left > 0; left--) {
+        for (int left = count; left > 0; left--) {
             items.add(each.apply(this));
         }
         return items;

@@ -1,7 +1,5 @@
 package dev.tao.schema.bytes;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -95,11 +93,7 @@ public final class ByteWriter {
     }
 
     public ByteWriter string(String text) {
-        return blob(Blob.wrap(text.getBytes(UTF_8)));
-    }
-
-    public ByteWriter numbered(Numbered value) {
-        return u8(value.number());
+        return blob(Blob.utf8(text));
     }
 
     public <T> ByteWriter list(Collection<T> items, BiConsumer<T, ByteWriter> each) {

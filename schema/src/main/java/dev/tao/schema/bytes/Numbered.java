@@ -17,14 +17,4 @@ public interface Numbered {
         }
         return null;
     }
-
-    /** Like {@link #find}, but an unknown number is a {@link MalformedException}. */
-    static <E extends Enum<E> & Numbered> E get(List<E> all, int number) {
-        E found = find(all, number);
-        if (found == null) {
-            throw new MalformedException(
-                    "no " + all.get(0).getDeclaringClass().getSimpleName() + " is numbered " + number);
-        }
-        return found;
-    }
 }

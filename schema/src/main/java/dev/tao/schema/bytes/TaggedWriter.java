@@ -1,7 +1,5 @@
 package dev.tao.schema.bytes;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.util.Collection;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -59,7 +57,7 @@ public final class TaggedWriter {
     }
 
     public TaggedWriter string(int number, String value) {
-        return blob(number, Blob.wrap(value.getBytes(UTF_8)));
+        return blob(number, Blob.utf8(value));
     }
 
     /** Writes a blob field that holds whatever {@code content} writes, such as a list or another record. */

@@ -1,7 +1,5 @@
 package dev.tao.sql.jdbc;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.shard.Position;
 import dev.tao.schema.Schema;
@@ -107,7 +105,7 @@ record Catalog(long clusterId, int shardCount, String secret, int founders, List
         sql.update(new SqlStatement(
                 "UPDATE tao_catalog SET cluster_id = ?, secret = ? WHERE id = 1 AND cluster_id = ?",
                 id,
-                Blob.wrap(secret.getBytes(UTF_8)),
+                Blob.utf8(secret),
                 oldId));
     }
 
@@ -201,7 +199,7 @@ record Catalog(long clusterId, int shardCount, String secret, int founders, List
                         founders,
                         clusterId,
                         shardCount,
-                        Blob.wrap(secret.getBytes(UTF_8)),
+                        Blob.utf8(secret),
                         schema.version(),
                         ByteWriter.encode(schema::write))));
     }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A JDBC URL. It may hold a password, so print only what {@link #toString} and {@link #explain} return. */
 public final class DatabaseUrl {
-    private static final String SQLITE_PREFIX = "jdbc:sqlite:";
+    static final String SQLITE_PREFIX = "jdbc:sqlite:";
     private static final String EXAMPLE = "jdbc:mysql://HOST:3306/DATABASE?user=USER&password=PASSWORD";
     /** Strict, so that a password with a stray delimiter in it is never taken for a host or a database. */
     private static final Pattern MYSQL = Pattern.compile(
@@ -58,10 +58,6 @@ public final class DatabaseUrl {
                         urls.size() == 1 ? "the database URL" : "database URL number " + (i + 1),
                         ca))
                 .toList();
-    }
-
-    static String ofSqlite(Path file) {
-        return SQLITE_PREFIX + file.toAbsolutePath().toUri();
     }
 
     private static DatabaseUrl parse(String text, String which, @Nullable CaBundle ca) {

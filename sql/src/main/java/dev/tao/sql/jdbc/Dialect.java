@@ -1,5 +1,6 @@
 package dev.tao.sql.jdbc;
 
+import dev.tao.sql.StatementFailure;
 import dev.tao.sql.Store;
 import java.net.SocketTimeoutException;
 import java.sql.Connection;
@@ -9,6 +10,7 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteErrorCode;
 import org.sqlite.SQLiteOpenMode;
 
 /** Everything that is spelled differently on MySQL (with MariaDB) and on SQLite. */
@@ -221,5 +223,29 @@ enum Dialect {
         }
         return String.valueOf(failure.getSQLState()).startsWith("08")
                 || (this == MYSQL && CLOSED.contains(failure.getErrorCode()));
+    }
+
+    StatementFailure.Kind classify(SQLException failure) {
+        if (this == SQLITE) {
+            return switch (SQLiteErrorCode.getErrorCode(failure.getErrorCode())) {
+                case SQLITE_FULL -> StatementFailure.Kind.FULL;
+                case SQLITE_BUSY -> StatementFailure.Kind.LOCK_WAIT;
+                case SQLITE_READONLY -> StatementFailure.Kind.READ_ONLY;
+                default -> StatementFailure.Kind.OTHER;
+            };
+        }
+        if (isReadOnly(failure)) {
+            return StatementFailure.Kind.READ_ONLY;
+        }
+        if (isClosed(failure) || String.valueOf(failure.getSQLState()).startsWith("08")) {
+            return StatementFailure.Kind.CONNECTION;
+        }
+        return switch (failure.getErrorCode()) {
+            case 1021, 1114 -> StatementFailure.Kind.FULL;
+            case 1205, 1213 -> StatementFailure.Kind.LOCK_WAIT;
+            case 1062 -> StatementFailure.Kind.DUPLICATE_KEY;
+            case 1044, 1142 -> StatementFailure.Kind.DENIED;
+            default -> StatementFailure.Kind.OTHER;
+        };
     }
 }

@@ -67,7 +67,7 @@ final class Format2Migration {
         while (true) {
             PagedScan.Page<Object[]> page = PagedScan.page(
                     sql,
-                    "size",
+                    table,
                     String.join(", ", table.columns()),
                     rest.add(" ORDER BY " + String.join(", ", inner)),
                     PAGE_ROWS,
@@ -77,7 +77,7 @@ final class Format2Migration {
             if (!page.isCut()) {
                 return;
             }
-            Object[] last = Arrays.copyOfRange(page.rows().get(page.rows().size() - 1), prefix.length, key.size());
+            Object[] last = Arrays.copyOfRange(page.last(), prefix.length, key.size());
             rest = new SqlStatement(from + " AND ", prefix).add(sql.dialect.compare(inner, ">", last));
         }
     }

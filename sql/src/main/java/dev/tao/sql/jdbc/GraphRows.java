@@ -1,5 +1,7 @@
 package dev.tao.sql.jdbc;
 
+import static dev.tao.sql.jdbc.SqlRunner.toMap;
+
 import dev.tao.protocol.Ids;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.GraphKey;
@@ -13,14 +15,13 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
 /** The statements that find and write objects, edges, tombstones and counts by their keys. */
-final class GraphRows {
+record GraphRows(SqlRunner sql, int shardCount) {
     /** The columns that {@link #keyedRow} reads, which {@code data} must follow. */
     static final String EDGE_COLUMNS = "id, type, id2, imported, time, version, origin";
 
@@ -29,14 +30,6 @@ final class GraphRows {
     private static final long OBJECT_ID2 = -1;
 
     static final String OBJECT_COLUMNS = "id, type, " + OBJECT_ID2 + ", imported, 0, version, origin";
-
-    private final SqlRunner sql;
-    private final int shardCount;
-
-    GraphRows(SqlRunner sql, int shardCount) {
-        this.sql = sql;
-        this.shardCount = shardCount;
-    }
 
     static KeyedRow keyedRow(ResultSet row) throws SQLException {
         return new KeyedRow(
@@ -236,11 +229,5 @@ final class GraphRows {
         return id2 == OBJECT_ID2
                 ? new ObjectKey(row.getLong(1), row.getInt(2))
                 : new EdgeKey(row.getLong(1), row.getInt(2), id2);
-    }
-
-    private static <K, V> Map<K, V> toMap(List<Map.Entry<K, V>> entries) {
-        Map<K, V> map = new HashMap<>();
-        entries.forEach(entry -> map.put(entry.getKey(), entry.getValue()));
-        return map;
     }
 }

@@ -33,7 +33,7 @@ public final class JdbcDatabases {
 
     /** The URL of an embedded database in this file. */
     public static String sqliteUrl(Path file) {
-        return DatabaseUrl.ofSqlite(file);
+        return DatabaseUrl.SQLITE_PREFIX + file.toAbsolutePath().toUri();
     }
 
     /** Initialises with Java's own certificate authorities, and refuses servers that are set to lose commits. */
@@ -98,15 +98,10 @@ public final class JdbcDatabases {
 
     /** Checks that the URLs are exactly one cluster's databases, and returns their stores. Some may be down, but not all. */
     public static OpenedStores open(List<String> urls) {
-        return open(urls, List.of());
+        return open(urls, List.of(), null);
     }
 
-    /** Opens the databases and this region's replica of each. The primary region has no replicas. */
-    public static OpenedStores open(List<String> urls, List<String> replicaUrls) {
-        return open(urls, replicaUrls, null);
-    }
-
-    /** Opens the databases and replicas, trusting the certificate authorities in {@code caFile}. */
+    /** Also opens this region's replica of each, if it has any, and trusts the certificate authorities in {@code caFile}. */
     public static OpenedStores open(List<String> urls, List<String> replicaUrls, @Nullable Path caFile) {
         return ClusterOpener.open(
                 DatabaseUrl.parseAll(urls, caFile),

@@ -2,11 +2,9 @@ package dev.tao.sql.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.protocol.Limits;
 import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.shard.ScanCursor;
@@ -67,28 +65,6 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
                                         list, stored.getOrDefault(list, 0L), actual.getOrDefault(list, 0L)))
                                 .toList(),
                 next == null ? null : ScanCursor.after(next));
-    }
-
-    @Override
-    public CompletableFuture<List<KeyedRow>> edges(int shard, ScanCursor after, int limit) {
-        return upkeep.run(sql -> sql.inSnapshot(() -> edges(sql, shard, after, limit)));
-    }
-
-    static List<KeyedRow> edges(SqlRunner sql, int shard, ScanCursor after, int limit) {
-        ShardRows.position(sql, shard); // throws unless the shard is served
-        SqlStatement rest = new SqlStatement(
-                        " FROM " + sql.dialect.byKey(Table.ASSOCS) + " WHERE shard = ? AND ", shard)
-                .add(sql.dialect.compare(List.of("id", "type", "id2"), ">", after.id(), after.type(), after.id2()))
-                .add(" ORDER BY id, type, id2");
-        return PagedScan.page(
-                        sql,
-                        "size",
-                        GraphRows.EDGE_COLUMNS + ", data",
-                        rest,
-                        limit,
-                        Limits.PAGE_BYTES,
-                        GraphRows::keyedRow)
-                .rows();
     }
 
     @Override
@@ -217,9 +193,6 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
     }
 
     private static NavigableMap<ListKey, Long> perList(SqlRunner sql, SqlStatement query, int limit) {
-        NavigableMap<ListKey, Long> page = new TreeMap<>();
-        sql.list(query.add(" ORDER BY id, type LIMIT ?", limit), GraphRows::count)
-                .forEach(entry -> page.put(entry.getKey(), entry.getValue()));
-        return page;
+        return new TreeMap<>(sql.map(query.add(" ORDER BY id, type LIMIT ?", limit), GraphRows::count));
     }
 }

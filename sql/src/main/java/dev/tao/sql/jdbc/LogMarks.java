@@ -1,6 +1,5 @@
 package dev.tao.sql.jdbc;
 
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -28,13 +27,9 @@ final class LogMarks {
 
     /** For each shard that was marked before a time, the last stamp that it had reached by then. */
     static Map<Integer, Long> reachedBefore(SqlRunner sql, long micros) {
-        Map<Integer, Long> stamps = new HashMap<>();
-        sql.list(
-                        new SqlStatement(
-                                "SELECT shard, MAX(stamp) FROM tao_log_marks WHERE marked < ? GROUP BY shard", micros),
-                        row -> Map.entry(row.getInt(1), row.getLong(2)))
-                .forEach(mark -> stamps.put(mark.getKey(), mark.getValue()));
-        return stamps;
+        return sql.map(
+                new SqlStatement("SELECT shard, MAX(stamp) FROM tao_log_marks WHERE marked < ? GROUP BY shard", micros),
+                row -> Map.entry(row.getInt(1), row.getLong(2)));
     }
 
     static void remove(SqlRunner sql, int shard, long upToStamp) {

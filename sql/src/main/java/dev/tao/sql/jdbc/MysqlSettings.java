@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -104,11 +103,8 @@ final class MysqlSettings {
         if (sql.dialect != Dialect.MYSQL) {
             return Map.of();
         }
-        return sql
-                .list(
-                        new SqlStatement("SHOW GLOBAL VARIABLES WHERE Variable_name IN (" + NAMES + ")"),
-                        row -> Map.entry(row.getString(1), Objects.toString(row.getString(2), "")))
-                .stream()
-                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+        return sql.map(
+                new SqlStatement("SHOW GLOBAL VARIABLES WHERE Variable_name IN (" + NAMES + ")"),
+                row -> Map.entry(row.getString(1), Objects.toString(row.getString(2), "")));
     }
 }

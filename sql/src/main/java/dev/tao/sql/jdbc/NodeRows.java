@@ -26,10 +26,10 @@ final class NodeRows {
         sql.update(new SqlStatement(
                         Table.NODES.insertInto() + "(?, ?, ?, ?, ?, ?, ?, " + sql.dialect.clock() + ")",
                         node.id(),
-                        bytes(node.role().code()),
-                        bytes(node.address()),
-                        bytes(node.tier()),
-                        bytes(node.region()),
+                        Blob.utf8(node.role().code()),
+                        Blob.utf8(node.address()),
+                        Blob.utf8(node.tier()),
+                        Blob.utf8(node.region()),
                         node.knownDatabases(),
                         node.startedMicros())
                 .add(sql.dialect.orUpdate(Table.NODES.valueColumns())));
@@ -74,9 +74,5 @@ final class NodeRows {
 
     static String text(ResultSet row, int column) throws SQLException {
         return new String(SqlRunner.blob(row, column).array(), UTF_8);
-    }
-
-    private static Blob bytes(String text) {
-        return Blob.wrap(text.getBytes(UTF_8));
     }
 }

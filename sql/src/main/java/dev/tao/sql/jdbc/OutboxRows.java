@@ -32,7 +32,7 @@ final class OutboxRows {
                 .add(" ORDER BY shard, stamp, token");
         return sql.inSnapshot(() -> PagedScan.page(
                         sql,
-                        "size",
+                        Table.OUTBOX,
                         "shard, stamp, token, first_stamp, data",
                         rest,
                         limit,

@@ -9,7 +9,11 @@ final class PagedScan {
     static final int PAGE_BYTES = 2 << 20;
 
     /** Some rows, and whether a limit may have kept others out. */
-    record Page<T>(List<T> rows, boolean isCut) {}
+    record Page<T>(List<T> rows, boolean isCut) {
+        T last() {
+            return rows.get(rows.size() - 1);
+        }
+    }
 
     private PagedScan() {}
 
@@ -29,7 +33,7 @@ final class PagedScan {
                 " FROM " + sql.dialect.byKey(Table.LOG) + " WHERE shard = ? AND stamp > ? ORDER BY stamp",
                 shard,
                 afterStamp);
-        return page(sql, "size", "data", rest, entriesMax, PAGE_BYTES, row -> LogRow.read(SqlRunner.blob(row, 1)))
+        return page(sql, Table.LOG, "data", rest, entriesMax, PAGE_BYTES, row -> LogRow.read(SqlRunner.blob(row, 1)))
                 .rows();
     }
 
@@ -39,12 +43,13 @@ final class PagedScan {
      */
     static <T> Page<T> page(
             SqlRunner sql,
-            String sizeColumn,
+            Table table,
             String columns,
             SqlStatement rest,
             int limit,
             int bytesMax,
             SqlRunner.RowReader<T> reader) {
+        String sizeColumn = table.valueColumns().contains("size") ? "size" : "0";
         List<Integer> sizes = sql.list(
                 new SqlStatement("SELECT " + sizeColumn).add(rest).add(" LIMIT ?", limit), row -> row.getInt(1));
         int count = 0;

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Answers a {@link Read} from one statement, and so from one snapshot: the shard's row, then UNION ALL the rows asked
  * for. No part of it needs a temporary table, and the rows are put in order here.
  */
-final class ReadQuery {
+record ReadQuery(SqlRunner sql, int shard, GraphKey key) {
     private static final List<String> CURSOR_COLUMNS = List.of("time", "id2");
     /** The edges read beyond those that fitted a moment ago, so that a few writes in between cost no third attempt. */
     private static final int SPARE_EDGES = 8;
@@ -45,16 +45,6 @@ final class ReadQuery {
     }
 
     private record Result(Position position, long count, List<Line> lines) {}
-
-    private final SqlRunner sql;
-    private final int shard;
-    private final GraphKey key;
-
-    private ReadQuery(SqlRunner sql, int shard, GraphKey key) {
-        this.sql = sql;
-        this.shard = shard;
-        this.key = key;
-    }
 
     static Snapshot answer(SqlRunner sql, int shard, Read read) {
         var reads = new ReadQuery(sql, shard, read.key());

@@ -22,6 +22,8 @@ final class ShardRows {
     /** What {@link #read} reads. */
     static final String COLUMNS = "shard, owner, epoch, stamp, id_tick, state, gates, custody";
 
+    private static final String SELECT_ONE = "SELECT " + COLUMNS + " FROM tao_shards WHERE shard = ?";
+
     /** The locked rows that exist, and the database's clock once all were locked. */
     record Locked(long clockMicros, List<ShardRow> rows) {}
 
@@ -30,10 +32,7 @@ final class ShardRows {
     private ShardRows() {}
 
     static ShardRow find(SqlRunner sql, int shard) {
-        return sql.first(
-                        new SqlStatement("SELECT " + COLUMNS + " FROM tao_shards WHERE shard = ?", shard),
-                        ShardRows::read)
-                .orElse(ShardRow.absent(shard));
+        return sql.first(new SqlStatement(SELECT_ONE, shard), ShardRows::read).orElse(ShardRow.absent(shard));
     }
 
     static Position position(SqlRunner sql, int shard) {
@@ -109,7 +108,7 @@ final class ShardRows {
     /** Refuses to copy or change a shard whose row has a move state or a gate that only a later release can honour. */
     static void requireMovable(SqlRunner sql, int shard) {
         if (sql.first(
-                        new SqlStatement("SELECT " + COLUMNS + " FROM tao_shards WHERE shard = ?", shard),
+                        new SqlStatement(SELECT_ONE, shard),
                         row -> MoveStateCodec.needsLaterRelease(row.getInt(6), SqlRunner.blob(row, 8))
                                 || read(row).gates().unknown().anyRequired())
                 .orElse(false)) {

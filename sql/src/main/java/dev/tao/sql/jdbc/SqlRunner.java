@@ -4,13 +4,16 @@ import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.sql.ShardMovedException;
+import dev.tao.sql.StatementFailure;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -59,6 +62,17 @@ final class SqlRunner {
         } catch (SQLException e) {
             throw failed(e);
         }
+    }
+
+    /** Runs a query whose rows are each a key and its value. */
+    <K, V> Map<K, V> map(SqlStatement query, RowReader<Map.Entry<K, V>> reader) {
+        return toMap(list(query, reader));
+    }
+
+    static <K, V> Map<K, V> toMap(List<Map.Entry<K, V>> entries) {
+        Map<K, V> map = new HashMap<>();
+        entries.forEach(entry -> map.put(entry.getKey(), entry.getValue()));
+        return map;
     }
 
     <T> Optional<T> first(SqlStatement query, RowReader<T> reader) {
@@ -187,7 +201,9 @@ final class SqlRunner {
     private TaoException failed(SQLException cause) {
         failure = failure == null ? cause : failure;
         return new TaoException(
-                ErrorCode.UNAVAILABLE, name + " failed: " + url.explain(cause), ErrorCodes.classify(dialect, cause));
+                ErrorCode.UNAVAILABLE,
+                name + " failed: " + url.explain(cause),
+                new StatementFailure(dialect.classify(cause)));
     }
 
     private static PreparedStatement bind(PreparedStatement statement, SqlStatement query) throws SQLException {

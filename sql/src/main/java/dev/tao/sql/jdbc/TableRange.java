@@ -1,13 +1,10 @@
 package dev.tao.sql.jdbc;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -21,23 +18,6 @@ import org.jspecify.annotations.Nullable;
 record TableRange(int shard, Table table, List<Long> after) {
     private static final int ROWS_MAX = 1000;
     private static final int BYTES_MAX = 1 << 20;
-
-    /** The number by which a stored cursor names each table. */
-    private static final Map<Table, Integer> NUMBERS = Map.of(
-            Table.OBJECTS,
-            0,
-            Table.ASSOCS,
-            1,
-            Table.COUNTS,
-            2,
-            Table.TOMBSTONES,
-            3,
-            Table.REQUESTS,
-            4,
-            Table.LOG,
-            5,
-            Table.OUTBOX,
-            6);
 
     /** Returns the range at a cursor. An empty cursor, or one that names no table of the pass, starts the pass. */
     static TableRange at(int shard, List<Table> pass, Blob cursor) {
@@ -62,8 +42,18 @@ record TableRange(int shard, Table table, List<Long> after) {
                         out -> out.varint(numberOf(pass.get(index))).list(key, (part, to) -> to.signed(part)));
     }
 
+    /** Returns the number by which a stored cursor names a table. */
     private static int numberOf(Table table) {
-        return requireNonNull(NUMBERS.get(table));
+        return switch (table) {
+            case OBJECTS -> 0;
+            case ASSOCS -> 1;
+            case COUNTS -> 2;
+            case TOMBSTONES -> 3;
+            case REQUESTS -> 4;
+            case LOG -> 5;
+            case OUTBOX -> 6;
+            default -> throw new IllegalArgumentException("a move does not copy " + table);
+        };
     }
 
     PagedScan.Page<Object[]> rows(SqlRunner sql) {
@@ -115,7 +105,7 @@ record TableRange(int shard, Table table, List<Long> after) {
 
         return PagedScan.page(
                 sql,
-                table.valueColumns().contains("size") ? "size" : "0",
+                table,
                 String.join(", ", columns),
                 from(sql).add(" ORDER BY " + String.join(", ", innerKey())),
                 ROWS_MAX,
@@ -137,10 +127,7 @@ record TableRange(int shard, Table table, List<Long> after) {
     }
 
     private List<Long> lastKey(PagedScan.Page<Object[]> page) {
-        return Stream.of(keyOf(page.rows().get(page.rows().size() - 1)))
-                .skip(1)
-                .map(SqlStatement::toLong)
-                .toList();
+        return Stream.of(keyOf(page.last())).skip(1).map(SqlStatement::toLong).toList();
     }
 
     static SqlRunner.RowReader<Object[]> reader(List<String> columns) {

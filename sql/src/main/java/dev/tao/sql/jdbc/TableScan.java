@@ -83,42 +83,18 @@ final class TableScan {
                         filter.types().toArray());
         filter.id2().ifPresent(id2 -> kept.add(" AND id2 = ?", id2));
         kept.add(order());
-        PagedScan.Page<KeyedRow> page = switch (filter.source()) {
-            case OBJECTS ->
-                PagedScan.page(
-                        sql,
-                        "size",
-                        GraphRows.OBJECT_COLUMNS + ", data",
-                        kept,
-                        filter.limit(),
-                        Limits.PAGE_BYTES,
-                        GraphRows::keyedRow);
-            case EDGES ->
-                PagedScan.page(
-                        sql,
-                        "size",
-                        GraphRows.EDGE_COLUMNS + ", data",
-                        kept,
-                        filter.limit(),
-                        Limits.PAGE_BYTES,
-                        GraphRows::keyedRow);
-            case TOMBSTONES ->
-                PagedScan.page(
-                        sql,
-                        "0",
-                        GraphRows.TOMBSTONE_COLUMNS,
-                        kept,
-                        filter.limit(),
-                        Limits.PAGE_BYTES,
-                        GraphRows::tombstone);
+        String columns = switch (filter.source()) {
+            case OBJECTS -> GraphRows.OBJECT_COLUMNS + ", data";
+            case EDGES -> GraphRows.EDGE_COLUMNS + ", data";
+            case TOMBSTONES -> GraphRows.TOMBSTONE_COLUMNS;
         };
+        SqlRunner.RowReader<KeyedRow> reader = table == Table.TOMBSTONES ? GraphRows::tombstone : GraphRows::keyedRow;
+        PagedScan.Page<KeyedRow> page =
+                PagedScan.page(sql, table, columns, kept, filter.limit(), Limits.PAGE_BYTES, reader);
         return new ScanPage(
                 position,
                 page.rows(),
-                page.isCut()
-                        ? ScanCursor.after(
-                                page.rows().get(page.rows().size() - 1).key())
-                        : end);
+                page.isCut() ? ScanCursor.after(page.last().key()) : end);
     }
 
     /** Returns the last key of the window, or null if the rest of the scan fits in it. */

@@ -22,6 +22,7 @@ import dev.tao.schema.SchemaFile;
 import dev.tao.schema.SystemTypes;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.schema.bytes.UnknownFields;
 import dev.tao.sql.IdempotencyRecord;
 import dev.tao.sql.MoveState;
 import dev.tao.sql.OpenedStores;
@@ -96,7 +97,7 @@ class Format2MigrationTest {
                                         ShardRow.NO_OWNER,
                                         Position.START,
                                         0,
-                                        new Gates(2, 300, 5, 6, 4, true),
+                                        new Gates(2, 300, 5, 6, 4, true, UnknownFields.NONE),
                                         new MoveState(
                                                 MoveState.State.LEAVING,
                                                 3,
@@ -146,7 +147,10 @@ class Format2MigrationTest {
                         .flatExtracting(OutboxEntry::messages)
                         .containsOnly(new DerivedRow(DerivedRow.Kind.INVERSE, key, written));
                 var jobKey = new EdgeKey(1, SystemTypes.JOBS, 3);
-                Row queued = store.inspector().rows(List.of(jobKey)).join().get(jobKey);
+                Row queued = store.inspector()
+                        .rows(List.of(jobKey), Long.MAX_VALUE)
+                        .join()
+                        .get(jobKey);
                 assertThat(JobState.of(FIRST, queued.data()))
                         .isEqualTo(JobState.start(JobState.Kind.PURGE_TOMBSTONES)
                                 .withHorizon(5)
@@ -191,6 +195,7 @@ class Format2MigrationTest {
                 assertThat(stores.catalog()
                                 .transact(
                                         Set.of(1),
+                                        false,
                                         tx -> List.of(tx.idempotencyRecord(made), tx.idempotencyRecord(refused)))
                                 .join())
                         .containsExactly(Optional.of(new IdempotencyRecord(made, 5, converted)), Optional.empty());

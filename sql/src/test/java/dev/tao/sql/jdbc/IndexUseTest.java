@@ -201,10 +201,7 @@ class IndexUseTest {
                 40,
                 () -> assertThat(OutboxRows.page(sql, OutboxEntry.Id.after(SHARD, 5_000), 10))
                         .hasSize(10));
-        assertReadsAtMost(
-                40,
-                () -> assertThat(JdbcInspector.edges(sql, SHARD, new ScanCursor(SHARD, TYPE, 500_000), 10))
-                        .hasSize(10));
+
         assertReadsAtMost(
                 11_000,
                 () -> assertThat(JdbcInspector.compareCounts(sql, SHARD, ScanCursor.after(SUPERNODE), 1)
@@ -261,14 +258,14 @@ class IndexUseTest {
         for (ScanCursor after :
                 List.of(ScanCursor.START, new ScanCursor(SHARD, TYPE, 500_000), new ScanCursor(SHARD, TYPE, 999_000))) {
             for (ScanFilter filter : List.of(
-                    ScanFilter.all(ScanFilter.Source.EDGES, TYPE, 200),
-                    ScanFilter.all(ScanFilter.Source.EDGES, TYPE + 1, 200),
+                    ScanFilter.all(ScanFilter.Source.EDGES, List.of(TYPE), 200),
+                    ScanFilter.all(ScanFilter.Source.EDGES, List.of(TYPE + 1), 200),
                     ScanFilter.edgesTo(504_999, List.of(TYPE, TYPE + 1), 200),
                     ScanFilter.edgesTo(999_999, type, 200),
                     ScanFilter.edgesFrom(SUPERNODE.id(), type, 200),
                     ScanFilter.edgesFrom(TIMED.id(), type, 200),
-                    ScanFilter.all(ScanFilter.Source.OBJECTS, TYPE + 1, 200),
-                    ScanFilter.all(ScanFilter.Source.TOMBSTONES, TYPE, 200))) {
+                    ScanFilter.all(ScanFilter.Source.OBJECTS, List.of(TYPE + 1), 200),
+                    ScanFilter.all(ScanFilter.Source.TOMBSTONES, List.of(TYPE), 200))) {
                 assertThat(rowsRead(() -> TableScan.step(sql, SHARD, filter, after)))
                         .as("%s after %s", filter, after)
                         .isLessThanOrEqualTo(most);

@@ -55,7 +55,7 @@ class JdbcShardCopierTest extends ShardCopierContract {
         pass(ShardCopier.Part.ROWS, () -> {});
         try (OpenedStores mover = JdbcDatabases.open(databases.urls())) {
             var seal = new AtomicReference<CompletableFuture<ShardRow>>();
-            from.transact(Set.of(SHARD), tx -> {
+            from.transact(Set.of(SHARD), false, tx -> {
                         new TestCommit()
                                 .put(edge, StoreContract.row(1, 1))
                                 .count(edge.list(), 1)
@@ -71,7 +71,7 @@ class JdbcShardCopierTest extends ShardCopierContract {
         pass(ShardCopier.Part.OUTBOX, () -> {});
         activate();
 
-        assertThat(to.inspector().rows(List.of(edge)).join()).containsOnlyKeys(edge);
+        assertThat(to.inspector().rows(List.of(edge), Long.MAX_VALUE).join()).containsOnlyKeys(edge);
         assertThat(to.inspector().counts(List.of(edge.list())).join()).containsEntry(edge.list(), 1L);
     }
 }

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.LogEntry;
@@ -136,6 +137,7 @@ abstract class JdbcStoreContract extends StoreContract {
             IdempotencyRecord idempotencyRecord = idempotencyRecord(7, i);
             work.add(one.transact(
                     Set.of(7, 8 + i, 250 - i),
+                    false,
                     tx -> new TestCommit()
                             .count(LIST, tx.counts(List.of(LIST)).getOrDefault(LIST, 0L) + 1)
                             .idempotencyRecord(idempotencyRecord)
@@ -160,10 +162,11 @@ abstract class JdbcStoreContract extends StoreContract {
                         store.read(new Read.Members(LIST, Window.newest(5), List.of(1L))),
                         store.readLog(7, Long.MAX_VALUE),
                         store.inspector().compareCounts(7, ScanCursor.START, 5),
-                        store.inspector().edges(7, ScanCursor.START, 5),
+                        store.inspector()
+                                .scan(7, ScanFilter.all(ScanFilter.Source.EDGES, List.of(LIKES), 5), ScanCursor.START),
                         store.inspector().isInOutbox(7, 1),
                         store.purge(7, ScanCursor.START, 1),
-                        store.inspector().rows(List.of(new EdgeKey(7, LIKES, 1))))
+                        store.inspector().rows(List.of(new EdgeKey(7, LIKES, 1)), Long.MAX_VALUE))
                 .forEach(read -> assertFails(read, ErrorCode.UNAVAILABLE, "does not serve shard 7"));
         assertThat(transact(7, Transaction::shards).join()).isEmpty();
         assertThat(store.readState().join().shards()).hasSize(SHARDS - 1);
@@ -174,9 +177,9 @@ abstract class JdbcStoreContract extends StoreContract {
         databases.execute(0, "ALTER TABLE tao_counts RENAME TO hidden");
         var batch = new TestCommit().put(new EdgeKey(7, LIKES, 9), row(1, 1)).count(LIST, 1);
 
-        assertFails(store.transact(Set.of(7), batch::writeTo), ErrorCode.UNAVAILABLE, "db1");
+        assertFails(store.transact(Set.of(7), false, batch::writeTo), ErrorCode.UNAVAILABLE, "db1");
         assertFails(
-                store.transact(Set.of(7), tx -> assertThatThrownBy(() -> batch.writeTo(tx))),
+                store.transact(Set.of(7), false, tx -> assertThatThrownBy(() -> batch.writeTo(tx))),
                 ErrorCode.UNAVAILABLE,
                 "db1");
 
@@ -254,12 +257,12 @@ abstract class JdbcStoreContract extends StoreContract {
     void aFullQueueRefusesAtOnceAndHoldsUpNoOtherKindOfWork() {
         var release = new CompletableFuture<Boolean>();
         var running = new AtomicBoolean();
-        var blocker = store.transact(Set.of(7), tx -> {
+        var blocker = store.transact(Set.of(7), false, tx -> {
             running.set(true);
             return release.join();
         });
         await().untilTrue(running);
-        var queued = Stream.generate(() -> store.transact(Set.of(), tx -> true))
+        var queued = Stream.generate(() -> store.transact(Set.of(), false, tx -> true))
                 .limit(5_000)
                 .toList();
 

@@ -60,7 +60,7 @@ class MySqlConnectionTest {
         TcpProxy proxy = databases.proxy(0);
         Store far = open(databases.urlThrough(0, proxy));
 
-        var commit = far.transact(Set.of(7), tx -> {
+        var commit = far.transact(Set.of(7), false, tx -> {
             var positions = new TestCommit().count(LIST, 1).writeTo(tx);
             proxy.stall();
             return positions;
@@ -77,7 +77,7 @@ class MySqlConnectionTest {
         TcpProxy proxy = databases.proxy(0);
         var runs = new AtomicInteger();
 
-        var commit = open(databases.urlThrough(0, proxy)).transact(Set.of(7), tx -> {
+        var commit = open(databases.urlThrough(0, proxy)).transact(Set.of(7), false, tx -> {
             runs.incrementAndGet();
             proxy.cut();
             return new TestCommit().count(LIST, 1).writeTo(tx);
@@ -101,7 +101,7 @@ class MySqlConnectionTest {
 
     @Test
     void anIdleWriterReconnectsWithoutAWarning() {
-        store.transact(Set.of(7), Transaction::shards).join();
+        store.transact(Set.of(7), false, Transaction::shards).join();
         try (var logs = new Logs()) {
             await().atMost(PATIENCE)
                     .until(() -> databases.queryLong(
@@ -109,7 +109,8 @@ class MySqlConnectionTest {
                                     "SELECT COUNT(*) FROM information_schema.processlist WHERE db = DATABASE() AND command = 'Sleep'")
                             == 0);
 
-            assertThat(store.transact(Set.of(7), Transaction::shards).join()).containsOnlyKeys(7);
+            assertThat(store.transact(Set.of(7), false, Transaction::shards).join())
+                    .containsOnlyKeys(7);
             assertThat(logs.text()).isEmpty();
         }
     }

@@ -59,7 +59,7 @@ class MySqlStoreTest extends JdbcStoreContract {
         var expected = new Answer.Objects(List.of(new StoredObject(USER, row.version(), row.data())));
 
         assertThat(oddStore.read(GET).join().answer()).isEqualTo(expected);
-        Answer duringWrite = oddStore.transact(Set.of(7), tx -> {
+        Answer duringWrite = oddStore.transact(Set.of(7), false, tx -> {
                     new TestCommit().put(GET.key(), Row.tombstone(1, 7)).writeTo(tx);
                     return oddStore.read(GET).join().answer();
                 })
@@ -104,7 +104,7 @@ class MySqlStoreTest extends JdbcStoreContract {
                 ? openWith("sessionVariables=idle_transaction_timeout=600,idle_readonly_transaction_timeout=600,"
                         + "idle_write_transaction_timeout=600")
                 : store;
-        var old = lenient.transact(Set.of(7), tx -> {
+        var old = lenient.transact(Set.of(7), false, tx -> {
             frozen.set(true);
             thaw.join();
             return new TestCommit().count(LIST, 1).writeTo(tx);
@@ -132,7 +132,8 @@ class MySqlStoreTest extends JdbcStoreContract {
                         .filter(shard -> shard != 7)
                         .boxed()
                         .collect(Collectors.toSet());
-                assertThat(store.transact(others, new TestCommit()::writeTo).join())
+                assertThat(store.transact(others, false, new TestCommit()::writeTo)
+                                .join())
                         .containsOnlyKeys(others);
             }
         }
@@ -209,7 +210,7 @@ class MySqlStoreTest extends JdbcStoreContract {
         Store strict = isMariaDb() ? openWith("sessionVariables=innodb_snapshot_isolation=ON") : store;
         new TestCommit().count(LIST, 1).commit(strict, 7);
 
-        strict.transact(Set.of(7), tx -> {
+        strict.transact(Set.of(7), false, tx -> {
                     assertThat(tx.counts(List.of(LIST))).containsEntry(LIST, 1L);
                     databases.execute(0, "UPDATE tao_counts SET total = 2");
                     assertThat(tx.counts(List.of(LIST))).containsEntry(LIST, 2L);

@@ -163,10 +163,10 @@ class SetupTest {
         init(2);
         String foreign = DatabaseUrl.parseAll(urls(2)).get(0).toString();
 
-        assertRefused(() -> JdbcDatabases.open(urls(0, 1), urls(0, 2)), foreign + " belongs to another cluster");
+        assertRefused(() -> JdbcDatabases.open(urls(0, 1), urls(0, 2), null), foreign + " belongs to another cluster");
         assertRefused(() -> JdbcDatabases.open(urls(0, 1, 2)), foreign + " belongs to another cluster");
-        assertRefused(() -> JdbcDatabases.open(urls(0, 1), urls(0)), "has no replica");
-        try (OpenedStores open = JdbcDatabases.open(urls(0, 1), urls(1, 0))) {
+        assertRefused(() -> JdbcDatabases.open(urls(0, 1), urls(0), null), "has no replica");
+        try (OpenedStores open = JdbcDatabases.open(urls(0, 1), urls(1, 0), null)) {
             assertThat(open.replicas().stores().get(1).name()).isEqualTo("the replica of db2");
         }
     }

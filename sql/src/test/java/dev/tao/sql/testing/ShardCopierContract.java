@@ -91,21 +91,24 @@ public abstract class ShardCopierContract {
         new TestCommit().idempotencyRecord(late).commit(from, SHARD);
         step(ShardCopier.Part.OUTBOX, Blob.EMPTY);
         List<LogEntry> log = wholeLog(from);
-        Map<Key, Row> rows = from.inspector().rows(edges).join();
+        Map<Key, Row> rows = from.inspector().rows(edges, Long.MAX_VALUE).join();
 
         assertThat(copy.position()).isEqualTo(log.get(log.size() - 1).position());
         activate();
-        assertThat(to.inspector().rows(edges).join()).isEqualTo(rows);
+        assertThat(to.inspector().rows(edges, Long.MAX_VALUE).join()).isEqualTo(rows);
         assertThat(wholeLog(to)).startsWith(log.toArray(LogEntry[]::new)).hasSize(log.size() + 1);
-        assertThat(to.transact(Set.of(SHARD), tx -> tx.tombstones(edges)).join())
+        assertThat(to.transact(Set.of(SHARD), false, tx -> tx.tombstones(edges)).join())
                 .hasSize(2 * writes.get());
-        assertThat(to.transact(Set.of(SHARD), tx -> tx.storedRequestIds(List.of(early.id(), late.id())))
+        assertThat(to.transact(Set.of(SHARD), false, tx -> tx.storedRequestIds(List.of(early.id(), late.id())))
                         .join())
                 .hasSize(2);
-        assertThat(to.transact(Set.of(SHARD), tx -> tx.data(OBJECT)).join().size())
+        assertThat(to.transact(Set.of(SHARD), false, tx -> tx.data(OBJECT))
+                        .join()
+                        .size())
                 .isEqualTo(ObjectType.BYTES_MAX);
         assertThat(to.inspector().counts(List.of(LIST)).join()).containsEntry(LIST, 2500L);
-        assertThat(to.transact(Set.of(), tx -> tx.usedIds(List.of(SHARD + 2L))).join())
+        assertThat(to.transact(Set.of(), false, tx -> tx.usedIds(List.of(SHARD + 2L)))
+                        .join())
                 .as("another shard's")
                 .isEmpty();
     }
@@ -121,7 +124,7 @@ public abstract class ShardCopierContract {
         assertThat(pass(ShardCopier.Part.ROWS, () -> {})).isEqualTo(3);
         assertThat(pass(ShardCopier.Part.ROWS, () -> {})).isZero();
 
-        from.transact(Set.of(SHARD), tx -> {
+        from.transact(Set.of(SHARD), false, tx -> {
                     tx.write(new Mutations(
                             Map.of(OBJECT, row(0, 2), edgeTo(1), Row.tombstone(9, SHARD)),
                             Map.of(),
@@ -180,7 +183,7 @@ public abstract class ShardCopierContract {
 
         for (Store store : List.of(from, to)) {
             StoreContract.assertFails(store.read(new Read.Get(OBJECT)), ErrorCode.UNAVAILABLE, "does not serve");
-            assertThat(store.transact(Set.of(SHARD), Transaction::shards).join())
+            assertThat(store.transact(Set.of(SHARD), false, Transaction::shards).join())
                     .isEmpty();
         }
         assertThat(from.readState().join().others()).containsExactly(source);
@@ -234,6 +237,7 @@ public abstract class ShardCopierContract {
         assertThat(row.moveState().generation()).isOne();
         assertThat(from.transact(
                                 Set.of(),
+                                false,
                                 tx -> List.of(
                                         tx.liveRows(edges).size(),
                                         tx.tombstones(List.of(OBJECT)).size(),
@@ -249,7 +253,7 @@ public abstract class ShardCopierContract {
                         .log()
                         .entries())
                 .isEmpty();
-        assertThat(from.inspector().rows(List.of(other)).join()).hasSize(1);
+        assertThat(from.inspector().rows(List.of(other), Long.MAX_VALUE).join()).hasSize(1);
     }
 
     protected void begin() {

@@ -38,6 +38,7 @@ import dev.tao.schema.SchemaChange;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
+import dev.tao.schema.bytes.UnknownFields;
 import dev.tao.sql.DatabaseState;
 import dev.tao.sql.Heartbeat;
 import dev.tao.sql.IdempotencyRecord;
@@ -168,7 +169,7 @@ public abstract class StoreContract {
         assertThat(transact(7, tx -> tx.tombstones(keys)).join())
                 .isEqualTo(Map.of(keys.get(0), tombstone, keys.get(1), tombstone));
         assertThat(store.inspector()
-                        .rows(List.of(keys.get(1), keys.get(2), new EdgeKey(7, LIKES, 2)))
+                        .rows(List.of(keys.get(1), keys.get(2), new EdgeKey(7, LIKES, 2)), Long.MAX_VALUE)
                         .join())
                 .isEqualTo(Map.of(keys.get(1), tombstone, keys.get(2), live));
     }
@@ -240,9 +241,10 @@ public abstract class StoreContract {
 
     @Test
     void aShardThatIsNotServedIsMissingFromTheLocksAndUnavailable() {
-        assertThat(store.transact(Set.of(3, SHARDS), Transaction::shards).join())
+        assertThat(store.transact(Set.of(3, SHARDS), false, Transaction::shards).join())
                 .isEqualTo(Map.of(3, new ShardRow(3, ShardRow.NO_OWNER, Position.START, 0)));
-        assertThat(store.transact(Set.of(), Transaction::clockMicros).join()).isPositive();
+        assertThat(store.transact(Set.of(), false, Transaction::clockMicros).join())
+                .isPositive();
         assertFails(store.readLog(SHARDS, 0), ErrorCode.UNAVAILABLE, "db1");
     }
 
@@ -405,16 +407,6 @@ public abstract class StoreContract {
         assertThat(listCounts).isEqualTo(expected);
         assertThat(transact(7, tx -> tx.countRows(expected.get(2).list())).join())
                 .isEqualTo(3);
-
-        List<Key> keys = new ArrayList<>();
-        List<KeyedRow> page = store.inspector().edges(7, ScanCursor.START, 5).join();
-        while (!page.isEmpty()) {
-            page.forEach(edge -> keys.add(edge.key()));
-            page = store.inspector()
-                    .edges(7, ScanCursor.after(keys.get(keys.size() - 1)), 5)
-                    .join();
-        }
-        assertThat(keys).isSorted().doesNotHaveDuplicates().hasSize(42);
     }
 
     @Test
@@ -468,21 +460,22 @@ public abstract class StoreContract {
                 .isEqualTo(edges.subList(100, 200).stream()
                         .map(key -> new KeyedRow(key, row(3, 1)))
                         .toList());
-        assertThat(scanAll(ScanFilter.all(ScanFilter.Source.OBJECTS, USER, 1)))
+        assertThat(scanAll(ScanFilter.all(ScanFilter.Source.OBJECTS, List.of(USER), 1)))
                 .containsExactly(
                         new KeyedRow(new ObjectKey(0, USER), row(0, 1)),
                         new KeyedRow(new ObjectKey(SHARDS, USER), row(0, 2)));
-        assertThat(scanAll(ScanFilter.all(ScanFilter.Source.TOMBSTONES, LIKES, 5)))
+        assertThat(scanAll(ScanFilter.all(ScanFilter.Source.TOMBSTONES, List.of(LIKES), 5)))
                 .containsExactly(new KeyedRow(deleted.get(1), Row.tombstone(6, 9)));
 
         ScanPage none = store.inspector()
-                .scan(0, ScanFilter.all(ScanFilter.Source.EDGES, LIKES + 2, 5), ScanCursor.START)
+                .scan(0, ScanFilter.all(ScanFilter.Source.EDGES, List.of(LIKES + 2), 5), ScanCursor.START)
                 .join();
         assertThat(none.position()).isEqualTo(at);
         assertThat(none.rows()).isEmpty();
         assertThat(none.next()).as("where the window ended").isNotNull();
         assertFails(
-                store.inspector().scan(SHARDS, ScanFilter.all(ScanFilter.Source.EDGES, LIKES, 5), ScanCursor.START),
+                store.inspector()
+                        .scan(SHARDS, ScanFilter.all(ScanFilter.Source.EDGES, List.of(LIKES), 5), ScanCursor.START),
                 ErrorCode.UNAVAILABLE,
                 "db1");
     }
@@ -494,7 +487,7 @@ public abstract class StoreContract {
                 .toList();
         Row large = row(0, ObjectType.BYTES_MAX);
         new TestCommit().putAll(keys, large).commit(store, 0);
-        ScanFilter users = ScanFilter.all(ScanFilter.Source.OBJECTS, USER, 100);
+        ScanFilter users = ScanFilter.all(ScanFilter.Source.OBJECTS, List.of(USER), 100);
 
         assertThat(store.inspector().scan(0, users, ScanCursor.START).join().next())
                 .isEqualTo(ScanCursor.after(keys.get(3)));
@@ -529,8 +522,8 @@ public abstract class StoreContract {
         }
         assertThat(steps).hasSizeGreaterThan(1);
         assertThat(steps.stream().mapToInt(rows -> rows).sum()).isEqualTo(old.size());
-        assertThat(store.inspector().rows(old).join()).isEmpty();
-        assertThat(store.inspector().rows(kept).join()).containsOnlyKeys(kept);
+        assertThat(store.inspector().rows(old, Long.MAX_VALUE).join()).isEmpty();
+        assertThat(store.inspector().rows(kept, Long.MAX_VALUE).join()).containsOnlyKeys(kept);
         assertFails(store.purge(SHARDS, ScanCursor.START, 6), ErrorCode.UNAVAILABLE, "db1");
     }
 
@@ -574,7 +567,13 @@ public abstract class StoreContract {
 
     @Test
     void aShardKeepsItsGates() {
-        var row = new ShardRow(7, 1, Position.START, 0, new Gates(3, Long.MAX_VALUE, 5, 6, 4, true), MoveState.FIRST);
+        var row = new ShardRow(
+                7,
+                1,
+                Position.START,
+                0,
+                new Gates(3, Long.MAX_VALUE, 5, 6, 4, true, UnknownFields.NONE),
+                MoveState.FIRST);
         transact(7, tx -> {
                     tx.write(new Mutations(
                             Map.of(), Map.of(), List.of(), List.of(), List.of(), List.of(), List.of(row), 0));
@@ -605,7 +604,7 @@ public abstract class StoreContract {
     }
 
     protected <T> CompletableFuture<T> transact(int shard, Function<Transaction, T> body) {
-        return store.transact(Set.of(shard), body);
+        return store.transact(Set.of(shard), false, body);
     }
 
     protected Answer answer(Read read) {

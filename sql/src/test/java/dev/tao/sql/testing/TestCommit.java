@@ -79,7 +79,7 @@ public final class TestCommit {
     /** Returns where one shard stands afterwards. */
     public Position commit(Store store, int shard) {
         shards.add(shard);
-        return store.transact(shards, this::writeTo).join().get(shard);
+        return store.transact(shards, false, this::writeTo).join().get(shard);
     }
 
     public Map<Integer, Position> writeTo(Transaction transaction) {

@@ -1,6 +1,6 @@
 package dev.tao.cli.command;
 
-import dev.tao.cli.flags.ServerOption;
+import dev.tao.cli.flags.ClientSubcommand;
 import dev.tao.client.internal.admin.Admin;
 import dev.tao.protocol.async.Futures;
 import dev.tao.protocol.wire.CheckFindings;
@@ -13,32 +13,22 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** {@code tao check}. */
 @Command(
         name = "check",
         description =
                 "Compare counts with lists, edges with inverses and caches with the databases. Exit 0 only if nothing is wrong.")
-@SuppressWarnings("NullAway.Init")
-public final class CheckCommand implements Callable<Integer> {
+public final class CheckCommand extends ClientSubcommand implements Callable<Integer> {
     private static final int PARALLEL_SHARDS = 4;
-
-    @Spec
-    private CommandSpec command;
-
-    @Mixin
-    private ServerOption server;
 
     @Option(names = "--repair", description = "Mend what is wrong, then check again.")
     private boolean repair;
 
     @Override
     public Integer call() {
-        PrintWriter out = command.commandLine().getOut();
+        PrintWriter out = out();
         try (Admin admin = server.admin()) {
             for (ClusterStatus.Database database : admin.status().databases()) {
                 if (database.leaderless() > 0) {
@@ -46,10 +36,10 @@ public final class CheckCommand implements Callable<Integer> {
                             + " have no leader; start one with tao leader, and check again");
                 }
             }
-            long wrong = checkAll(admin, repair, out);
+            long wrong = checkAll(admin, repair);
             if (wrong > 0 && repair) {
                 out.println("Checking again after the repairs.");
-                wrong = checkAll(admin, false, out);
+                wrong = checkAll(admin, false);
             }
             out.println(
                     wrong == 0
@@ -61,18 +51,17 @@ public final class CheckCommand implements Callable<Integer> {
     }
 
     /** Counts come first, since repairing an inverse moves a count, and caches last, since repairs pass through them. */
-    private long checkAll(Admin admin, boolean repair, PrintWriter out) {
+    private long checkAll(Admin admin, boolean repair) {
         int shards = admin.cluster().shardCount();
-        long wrong = report("counts", eachShard(shards, shard -> admin.checkCounts(shard, repair)), out);
-        wrong += report("inverses", eachShard(shards, shard -> admin.checkInverses(shard, repair)), out);
+        long wrong = report("counts", eachShard(shards, shard -> admin.checkCounts(shard, repair)));
+        wrong += report("inverses", eachShard(shards, shard -> admin.checkInverses(shard, repair)));
         for (ClusterStatus.Member node : admin.status().nodes().stream()
                 .filter(member -> !member.standsIn())
                 .toList()) {
             try (Admin peer = server.endpoint().at(node.address()).admin()) {
                 wrong += report(
                         "cache of the " + node.role() + " at " + node.address(),
-                        Futures.await(peer.checkCache(repair)),
-                        out);
+                        Futures.await(peer.checkCache(repair)));
             }
         }
         return wrong;
@@ -91,13 +80,13 @@ public final class CheckCommand implements Callable<Integer> {
         return all;
     }
 
-    private static long report(String part, CheckFindings found, PrintWriter out) {
-        out.println(part + ": " + found.checked() + " checked, " + found.wrong() + " wrong"
+    private long report(String part, CheckFindings found) {
+        out().println(part + ": " + found.checked() + " checked, " + found.wrong() + " wrong"
                 + (found.repaired() > 0 ? ", " + found.repaired() + " repaired" : "")
                 + (found.pending() > 0 ? ", " + found.pending() + " on their way" : ""));
-        found.examples().forEach(example -> out.println("  " + example));
+        found.examples().forEach(example -> out().println("  " + example));
         if (found.wrong() > found.examples().size()) {
-            out.println("  and " + (found.wrong() - found.examples().size()) + " more");
+            out().println("  and " + (found.wrong() - found.examples().size()) + " more");
         }
         return found.wrong();
     }

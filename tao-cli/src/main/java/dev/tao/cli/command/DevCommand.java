@@ -3,6 +3,7 @@ package dev.tao.cli.command;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.cli.flags.Subcommand;
 import dev.tao.node.placement.Databases;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.FieldType;
@@ -32,23 +33,17 @@ import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 /** {@code tao dev}. */
 @Command(name = "dev", description = "Run a leader and a follower in one process, and set up their store.")
 @SuppressWarnings("NullAway.Init")
-public final class DevCommand implements Callable<Integer> {
+public final class DevCommand extends Subcommand implements Callable<Integer> {
     private enum Storage {
         DATA,
         EPHEMERAL,
         MYSQL
     }
-
-    @Spec
-    private CommandSpec command;
 
     @Mixin
     private MysqlOption mysql;
@@ -79,9 +74,7 @@ public final class DevCommand implements Callable<Integer> {
         ServerSettings settings =
                 node.settings(Set.of(Node.Role.LEADER, Node.Role.FOLLOWER), NodeOptions.DEFAULT_TIER, false);
         if (node.hasReplicas()) {
-            throw new ParameterException(
-                    command.commandLine(),
-                    "tao dev takes no --replica; run tao leader and tao follower in that region");
+            throw usageError("tao dev takes no --replica; run tao leader and tao follower in that region");
         }
         Storage storage = storage();
         Schema schema = schemaFile == null ? exampleSchema() : SchemaFile.read(schemaFile);
@@ -101,9 +94,7 @@ public final class DevCommand implements Callable<Integer> {
             Databases databases = setUp(urls, caFile, schema);
             Schema stored = databases.cluster().schema();
             if (schemaFile != null && !schema.declaresSameAs(stored)) {
-                command.commandLine()
-                        .getErr()
-                        .printf(
+                err().printf(
                                 "%s differs from the stored schema, which is the one in use; to change it, run tao schema apply %s while this is up.%n",
                                 schemaFile, schemaFile);
             }
@@ -143,13 +134,11 @@ public final class DevCommand implements Callable<Integer> {
                 })
                 .toList();
         List<Storage> typed = set.stream()
-                .filter(storage -> command.commandLine()
-                        .getParseResult()
-                        .hasMatchedOption("--" + storage.name().toLowerCase(Locale.ROOT)))
+                .filter(storage -> isTyped("--" + storage.name().toLowerCase(Locale.ROOT)))
                 .toList();
         List<Storage> chosen = typed.isEmpty() ? set : typed;
         if (chosen.size() > 1) {
-            throw new ParameterException(command.commandLine(), "give only one of --data, --ephemeral and --mysql");
+            throw usageError("give only one of --data, --ephemeral and --mysql");
         }
         return chosen.isEmpty() ? Storage.DATA : chosen.get(0);
     }
@@ -182,7 +171,7 @@ public final class DevCommand implements Callable<Integer> {
     }
 
     private void printWelcome(Server server, Schema schema, ServerSettings settings) {
-        PrintWriter out = command.commandLine().getOut();
+        PrintWriter out = out();
         String base = server.httpUrl() + "/v1";
         out.printf("%s%n%nThe console is at %s/%n", Foreground.readyLine("tao", server), server.httpUrl());
         out.printf(

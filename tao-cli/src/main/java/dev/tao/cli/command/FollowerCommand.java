@@ -1,5 +1,6 @@
 package dev.tao.cli.command;
 
+import dev.tao.cli.flags.Subcommand;
 import dev.tao.server.Server;
 import dev.tao.server.ServerSettings;
 import dev.tao.sql.Node;
@@ -8,17 +9,12 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** {@code tao follower}. */
 @Command(name = "follower", description = "Run a follower: it serves applications from its cache.")
 @SuppressWarnings("NullAway.Init")
-public final class FollowerCommand implements Callable<Integer> {
-    @Spec
-    private CommandSpec command;
-
+public final class FollowerCommand extends Subcommand implements Callable<Integer> {
     @Mixin
     private MysqlOption mysql;
 
@@ -48,10 +44,6 @@ public final class FollowerCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
 
         ServerSettings settings = node.settings(Set.of(Node.Role.FOLLOWER), node.checkName("--tier", tier), !neverLead);
-        return Foreground.serve(
-                "follower",
-                new Server(node.open(mysql), settings),
-                Duration.ofMillis(lingerMs),
-                command.commandLine().getOut());
+        return Foreground.serve("follower", new Server(node.open(mysql), settings), Duration.ofMillis(lingerMs), out());
     }
 }

@@ -1,5 +1,6 @@
 package dev.tao.cli.command;
 
+import dev.tao.cli.flags.Subcommand;
 import dev.tao.protocol.Cluster;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
@@ -12,20 +13,14 @@ import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 /** {@code tao init}. */
 @Command(
         name = "init",
         description = "Create or migrate the tables. Safe to run again; a new URL adds an empty database.")
 @SuppressWarnings("NullAway.Init")
-public final class InitCommand implements Runnable {
-    @Spec
-    private CommandSpec command;
-
+public final class InitCommand extends Subcommand implements Runnable {
     @Mixin
     private MysqlOption mysql;
 
@@ -55,7 +50,7 @@ public final class InitCommand implements Runnable {
         if (asCopy) {
             initAsCopy(urls);
         } else if (schemaFile == null) {
-            throw new ParameterException(command.commandLine(), "Missing required option: '--schema=FILE'");
+            throw usageError("Missing required option: '--schema=FILE'");
         } else {
             setUp(urls, schemaFile);
         }
@@ -64,13 +59,12 @@ public final class InitCommand implements Runnable {
     private void initAsCopy(List<String> urls) {
         // Only the command line is checked, since a variable or a file may set these for other commands.
         for (String flag : List.of("--schema", "--shards")) {
-            if (command.commandLine().getParseResult().hasMatchedOption(flag)) {
-                throw new ParameterException(
-                        command.commandLine(), "a copy keeps its schema and its shards; leave out " + flag);
+            if (isTyped(flag)) {
+                throw usageError("a copy keeps its schema and its shards; leave out " + flag);
             }
         }
         JdbcDatabases.initAsCopy(urls, mysql.caFile());
-        command.commandLine().getOut().println("The copy is now a cluster of its own, with a new identity and secret.");
+        out().println("The copy is now a cluster of its own, with a new identity and secret.");
     }
 
     private void setUp(List<String> urls, Path file) {
@@ -81,7 +75,7 @@ public final class InitCommand implements Runnable {
                 schema,
                 shards == null ? OptionalInt.empty() : OptionalInt.of(shards),
                 lossy.isAccepted());
-        PrintWriter out = command.commandLine().getOut();
+        PrintWriter out = out();
         if (result.created()) {
             out.printf(
                     "Created a cluster of %d shards in %d database%s.%n",
@@ -100,7 +94,7 @@ public final class InitCommand implements Runnable {
             if (!keepSchema) {
                 throw TaoException.invalid(difference);
             }
-            command.commandLine().getErr().println(difference + ".");
+            err().println(difference + ".");
         }
     }
 }

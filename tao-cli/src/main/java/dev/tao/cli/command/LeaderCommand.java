@@ -1,5 +1,6 @@
 package dev.tao.cli.command;
 
+import dev.tao.cli.flags.Subcommand;
 import dev.tao.server.Server;
 import dev.tao.server.ServerSettings;
 import dev.tao.sql.Node;
@@ -8,16 +9,11 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
 /** {@code tao leader}. */
 @Command(name = "leader", description = "Run a leader: it commits writes and keeps the followers up to date.")
 @SuppressWarnings("NullAway.Init")
-public final class LeaderCommand implements Callable<Integer> {
-    @Spec
-    private CommandSpec command;
-
+public final class LeaderCommand extends Subcommand implements Callable<Integer> {
     @Mixin
     private MysqlOption mysql;
 
@@ -27,10 +23,6 @@ public final class LeaderCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         ServerSettings settings = node.settings(Set.of(Node.Role.LEADER), "", false);
-        return Foreground.serve(
-                "leader",
-                new Server(node.open(mysql), settings),
-                Duration.ZERO,
-                command.commandLine().getOut());
+        return Foreground.serve("leader", new Server(node.open(mysql), settings), Duration.ZERO, out());
     }
 }

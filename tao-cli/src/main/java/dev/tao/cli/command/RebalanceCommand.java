@@ -1,6 +1,6 @@
 package dev.tao.cli.command;
 
-import dev.tao.cli.flags.ServerOption;
+import dev.tao.cli.flags.ClientSubcommand;
 import dev.tao.client.internal.admin.Admin;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.schema.TaoException;
@@ -14,9 +14,7 @@ import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** {@code tao shard rebalance}. */
 @Command(
@@ -24,13 +22,7 @@ import picocli.CommandLine.Spec;
         description =
                 "Move shards, one at a time, until the databases have even numbers. Run it again to go on after a stop.")
 @SuppressWarnings("NullAway.Init")
-final class RebalanceCommand implements Callable<Integer> {
-    @Spec
-    private CommandSpec command;
-
-    @Mixin
-    private ServerOption server;
-
+final class RebalanceCommand extends ClientSubcommand implements Callable<Integer> {
     @Mixin
     private MoveWatcher moving;
 
@@ -47,7 +39,7 @@ final class RebalanceCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         moving.check();
-        PrintWriter out = command.commandLine().getOut();
+        PrintWriter out = out();
         try (Admin admin = server.admin()) {
             ClusterStatus status = admin.status();
             List<RebalancePlan.Step> steps =

@@ -1,6 +1,6 @@
 package dev.tao.cli.command;
 
-import dev.tao.cli.flags.ServerOption;
+import dev.tao.cli.flags.ClientSubcommand;
 import dev.tao.client.Job;
 import dev.tao.client.Tao;
 import dev.tao.client.internal.admin.Admin;
@@ -11,11 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 /** {@code tao recover}. */
 @Command(
@@ -23,13 +19,7 @@ import picocli.CommandLine.Spec;
         description =
                 "After a restore: settle the shards that two databases or none claim, and make edges and inverses agree.")
 @SuppressWarnings("NullAway.Init")
-public final class RecoverCommand implements Callable<Integer> {
-    @Spec
-    private CommandSpec command;
-
-    @Mixin
-    private ServerOption server;
-
+public final class RecoverCommand extends ClientSubcommand implements Callable<Integer> {
     @Option(
             names = "--empty",
             paramLabel = "SHARD",
@@ -43,9 +33,9 @@ public final class RecoverCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         if (empty.stream().anyMatch(shard -> shard < 0)) {
-            throw new ParameterException(command.commandLine(), "--empty takes shards, which are numbered from 0");
+            throw usageError("--empty takes shards, which are numbered from 0");
         }
-        PrintWriter out = command.commandLine().getOut();
+        PrintWriter out = out();
         CheckFindings shards;
         try (Admin admin = server.admin()) {
             shards = admin.recover(dryRun, empty);
@@ -67,9 +57,7 @@ public final class RecoverCommand implements Callable<Integer> {
         }
         try (Tao tao = server.client()) {
             Job job = tao.call(Admin.resendInverses());
-            command.commandLine()
-                    .getErr()
-                    .printf(
+            err().printf(
                             "Job %s compares every edge with its inverse. The cluster goes on with it if this command is stopped.%n",
                             job.id());
             out.printf(

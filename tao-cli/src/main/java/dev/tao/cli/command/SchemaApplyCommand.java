@@ -1,6 +1,6 @@
 package dev.tao.cli.command;
 
-import dev.tao.cli.flags.ServerOption;
+import dev.tao.cli.flags.ClientSubcommand;
 import dev.tao.client.internal.admin.Admin;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.protocol.wire.Stat;
@@ -8,33 +8,23 @@ import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaChange;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.TaoException;
-import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code tao schema apply}. */
 @Command(name = "apply", description = "Change the stored schema to what a file declares, with no restart.")
 @SuppressWarnings("NullAway.Init")
-final class SchemaApplyCommand implements Callable<Integer> {
+final class SchemaApplyCommand extends ClientSubcommand implements Callable<Integer> {
     private static final long POLL_MS = 100;
     private static final Duration NODES_LEARN_WITHIN = Duration.ofSeconds(10);
 
     /** Clients ask a follower about once a second. */
     private static final long CLIENTS_LEARN_WITHIN_MS = 1200;
-
-    @Spec
-    private CommandSpec command;
-
-    @Mixin
-    private ServerOption server;
 
     @Parameters(paramLabel = "FILE", description = "The whole schema, as it should be.")
     private Path file;
@@ -45,22 +35,21 @@ final class SchemaApplyCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         Schema declared = SchemaFile.read(file);
-        PrintWriter out = command.commandLine().getOut();
         try (Admin admin = server.admin()) {
             Schema schema = admin.schema();
             List<String> differences = SchemaChange.between(schema, declared).differences();
-            differences.forEach(out::println);
+            differences.forEach(out()::println);
             if (differences.isEmpty()) {
-                out.println("The stored schema is already the same.");
+                out().println("The stored schema is already the same.");
             } else if (dryRun) {
-                out.println("Nothing was changed.");
+                out().println("Nothing was changed.");
             } else {
                 schema = admin.alter(schema.version(), declared);
             }
             if (!dryRun && !(differences.isEmpty() && schema.filling().isEmpty())) {
                 schema = awaitFilling(admin, schema);
                 awaitNodes(admin, schema.version());
-                out.printf("The schema is at version %d.%n", schema.version());
+                out().printf("The schema is at version %d.%n", schema.version());
             }
         }
         return 0;
@@ -68,9 +57,7 @@ final class SchemaApplyCommand implements Callable<Integer> {
 
     private Schema awaitFilling(Admin admin, Schema applied) throws InterruptedException {
         applied.filling()
-                .forEach(type -> command.commandLine()
-                        .getErr()
-                        .printf(
+                .forEach(type -> err().printf(
                                 "Filling %s. The cluster goes on with it if this command is stopped.%n",
                                 applied.type(type).name()));
         Schema schema = applied;
@@ -96,9 +83,7 @@ final class SchemaApplyCommand implements Callable<Integer> {
                     Thread.sleep(POLL_MS);
                 }
             } catch (TaoException e) {
-                command.commandLine()
-                        .getErr()
-                        .printf("%s may not have the new schema yet: %s%n", address, e.getMessage());
+                err().printf("%s may not have the new schema yet: %s%n", address, e.getMessage());
             }
         }
         Thread.sleep(CLIENTS_LEARN_WITHIN_MS);

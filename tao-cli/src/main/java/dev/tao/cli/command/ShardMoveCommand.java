@@ -1,15 +1,12 @@
 package dev.tao.cli.command;
 
-import dev.tao.cli.flags.ServerOption;
+import dev.tao.cli.flags.ClientSubcommand;
 import dev.tao.client.internal.admin.Admin;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code tao shard move}. */
 @Command(
@@ -19,13 +16,7 @@ import picocli.CommandLine.Spec;
             "To call a move off, move the shard to where it still is."
         })
 @SuppressWarnings("NullAway.Init")
-final class ShardMoveCommand implements Callable<Integer> {
-    @Spec
-    private CommandSpec command;
-
-    @Mixin
-    private ServerOption server;
-
+final class ShardMoveCommand extends ClientSubcommand implements Callable<Integer> {
     @Mixin
     private MoveWatcher moving;
 
@@ -43,13 +34,12 @@ final class ShardMoveCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         moving.check();
         if (shard < 0) {
-            throw new ParameterException(
-                    command.commandLine(), "shards are numbered from 0, so there is no shard " + shard);
+            throw usageError("shards are numbered from 0, so there is no shard " + shard);
         }
         try (Admin admin = server.admin()) {
             boolean worked = moving.move(admin, shard, to);
             moving.awaitCleared(admin, moved -> moved == shard);
-            command.commandLine().getOut().printf("Shard %d is %sin %s.%n", shard, worked ? "" : "already ", to);
+            out().printf("Shard %d is %sin %s.%n", shard, worked ? "" : "already ", to);
         }
         return 0;
     }

@@ -1,6 +1,6 @@
 package dev.tao.cli.command;
 
-import dev.tao.cli.flags.ServerOption;
+import dev.tao.cli.flags.ClientSubcommand;
 import dev.tao.client.internal.admin.Endpoint;
 import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.protocol.async.Futures;
@@ -14,21 +14,11 @@ import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** {@code tao status}. */
 @Command(name = "status", description = "Show the nodes and the databases, and say what is wrong.")
-@SuppressWarnings("NullAway.Init")
-public final class StatusCommand implements Runnable {
-    @Spec
-    private CommandSpec command;
-
-    @Mixin
-    private ServerOption server;
-
+public final class StatusCommand extends ClientSubcommand implements Runnable {
     @Option(names = "--json", description = "Print JSON.")
     private boolean json;
 
@@ -38,11 +28,10 @@ public final class StatusCommand implements Runnable {
         try (RemoteTransport any = RemoteTransport.connectToAnyRole(endpoint.address(), endpoint.access())) {
             ClusterOverview overview =
                     Futures.await(ClusterOverview.gather(any.cluster().current(), any, any.dialer()));
-            PrintWriter out = command.commandLine().getOut();
             if (json) {
-                out.println(StatusJson.of(overview).toPrettyString());
+                out().println(StatusJson.of(overview).toPrettyString());
             } else {
-                print(overview, out);
+                print(overview, out());
             }
         }
     }

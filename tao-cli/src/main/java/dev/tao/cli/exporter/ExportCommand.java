@@ -3,7 +3,7 @@ package dev.tao.cli.exporter;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.cli.bulk.StoredRows;
-import dev.tao.cli.flags.ServerOption;
+import dev.tao.cli.flags.ClientSubcommand;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
@@ -15,12 +15,8 @@ import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code tao export}. */
 @Command(
@@ -28,11 +24,7 @@ import picocli.CommandLine.Spec;
         description = "Write every edge or object of one type to standard output, each shard at one stamp.",
         subcommands = {ExportCommand.OfAssocs.class, ExportCommand.OfObjects.class})
 public final class ExportCommand {
-    @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-    abstract static class OfType implements Callable<Integer> {
-        @Spec
-        CommandSpec spec;
-
+    abstract static class OfType extends ClientSubcommand implements Callable<Integer> {
         @Option(
                 names = "--format",
                 paramLabel = "jsonl|csv",
@@ -43,29 +35,25 @@ public final class ExportCommand {
         @Nullable
         Integer onlyShard;
 
-        @Mixin
-        ServerOption server = new ServerOption();
-
         abstract Type typeIn(Schema schema);
 
         @Override
         public Integer call() throws IOException {
             if (!Set.of("jsonl", "csv").contains(format)) {
-                throw new ParameterException(
-                        spec.commandLine(), "--format is jsonl or csv, not " + TaoException.quote(format));
+                throw usageError("--format is jsonl or csv, not " + TaoException.quote(format));
             }
             try (var stored = new StoredRows(server.endpoint())) {
                 Schema schema = stored.schema();
                 Type type = typeIn(schema);
                 schema.requireSupported(type.number());
                 int[] shards = shards(stored.cluster().shardCount());
-                Writer out = StandardOutput.strict(spec.commandLine().getOut());
+                Writer out = StandardOutput.strict(out());
                 RowWriter writer = format.equals("csv") ? new CsvWriter(type, out) : new JsonLinesWriter(type, out);
                 long rows = 0;
                 for (int shard : shards) {
                     rows += export(stored, shard, type, writer);
                 }
-                spec.commandLine().getErr().println(type.name() + ": " + rows + " exported");
+                err().println(type.name() + ": " + rows + " exported");
             } catch (UncheckedIOException e) {
                 failUnlessPipeClosed(e.getCause());
             } catch (IOException e) {

@@ -23,20 +23,8 @@ import java.util.function.LongFunction;
  * the shard has reached, and the log's changes from the first page's position to the last's are applied on top. A row
  * that none of those changes touch was the same throughout.
  */
-final class ShardSnapshot {
+record ShardSnapshot(int shard, Type type, Function<ScanCursor, ScanPage> pageAfter, LongFunction<LogPage> logAfter) {
     private static final int ATTEMPTS_MAX = 3;
-
-    private final Function<ScanCursor, ScanPage> pageAfter;
-    private final LongFunction<LogPage> logAfter;
-    private final int shard;
-    private final Type type;
-
-    ShardSnapshot(int shard, Type type, Function<ScanCursor, ScanPage> pageAfter, LongFunction<LogPage> logAfter) {
-        this.shard = shard;
-        this.type = type;
-        this.pageAfter = pageAfter;
-        this.logAfter = logAfter;
-    }
 
     /** Passes the live rows to {@code out} in order of key, and returns how many there were. */
     long copyTo(Consumer<KeyedRow> out) {

@@ -1,8 +1,8 @@
 package dev.tao.cli.importer;
 
 import dev.tao.cli.bulk.StoredRows;
+import dev.tao.cli.flags.ClientSubcommand;
 import dev.tao.cli.flags.MysqlCaOption;
-import dev.tao.cli.flags.ServerOption;
 import dev.tao.client.Tao;
 import dev.tao.loadtest.run.Terminal;
 import dev.tao.schema.Schema;
@@ -14,12 +14,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ParseResult;
-import picocli.CommandLine.Spec;
 
 /** {@code tao import}. */
 @Command(
@@ -29,11 +25,7 @@ import picocli.CommandLine.Spec;
 public final class ImportCommand {
     private static final Pattern URL = Pattern.compile("(?i)jdbc:|\\w+://");
 
-    @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-    abstract static class OfType implements Callable<Integer> {
-        @Spec
-        CommandSpec spec;
-
+    abstract static class OfType extends ClientSubcommand implements Callable<Integer> {
         @Parameters(
                 index = "1",
                 arity = "0..1",
@@ -62,17 +54,13 @@ public final class ImportCommand {
         @Mixin
         ReadOptions readOptions = new ReadOptions();
 
-        @Mixin
-        ServerOption server = new ServerOption();
-
         abstract Type typeIn(Schema schema);
 
         @Override
         public Integer call() throws IOException, InterruptedException {
             options.check(spec.commandLine());
             if (readOptions.isMysql() ? readOptions.nullText != null : readOptions.blobs != null) {
-                throw new ParameterException(
-                        spec.commandLine(), "--blobs needs --escapes mysql, and --null does not go with it");
+                throw usageError("--blobs needs --escapes mysql, and --null does not go with it");
             }
             try (ImportSource source = source()) {
                 try {
@@ -87,13 +75,7 @@ public final class ImportCommand {
         private int run(ImportSource source) throws InterruptedException {
             try (var stored = new StoredRows(server.endpoint())) {
                 Type type = typeIn(stored.schema());
-                var importer = new Importer(
-                        server.endpoint(),
-                        source,
-                        readOptions,
-                        options,
-                        spec.commandLine().getOut(),
-                        spec.commandLine().getErr());
+                var importer = new Importer(server.endpoint(), source, readOptions, options, out(), err());
                 if (options.verify) {
                     return importer.verify(stored, type, Terminal.isOnStderr()) ? 0 : 1;
                 }
@@ -107,15 +89,13 @@ public final class ImportCommand {
         private ImportSource source() throws IOException {
             // It may hold a password, so it is not shown.
             if (file != null && URL.matcher(file).lookingAt()) {
-                throw new ParameterException(
-                        spec.commandLine(), "FILE is a URL; give a database as --jdbc URL, with --query");
+                throw usageError("FILE is a URL; give a database as --jdbc URL, with --query");
             }
-            ParseResult typed = spec.commandLine().getParseResult();
-            if (file != null && !typed.hasMatchedOption("--jdbc") && !typed.hasMatchedOption("--query")) {
+            if (file != null && !isTyped("--jdbc") && !isTyped("--query")) {
                 return TextInput.open(file);
             }
             if (file != null || jdbc == null || query == null) {
-                throw new ParameterException(spec.commandLine(), "give either a FILE, or both --jdbc and --query");
+                throw usageError("give either a FILE, or both --jdbc and --query");
             }
             return new QuerySource(jdbc, ca.file(), query);
         }

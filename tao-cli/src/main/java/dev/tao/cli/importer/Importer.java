@@ -12,31 +12,15 @@ import java.io.PrintWriter;
 import java.time.Duration;
 
 /** One run of an import: reads the source, writes or verifies its records, and reports. */
-final class Importer {
+record Importer(
+        Endpoint server,
+        ImportSource source,
+        ReadOptions readOptions,
+        WriteOptions options,
+        PrintWriter out,
+        PrintWriter err) {
     private static final Duration INVERSES_WAIT = Duration.ofSeconds(60);
     private static final long INVERSES_POLL_MS = 100;
-
-    private final Endpoint server;
-    private final ImportSource source;
-    private final ReadOptions readOptions;
-    private final WriteOptions options;
-    private final PrintWriter out;
-    private final PrintWriter err;
-
-    Importer(
-            Endpoint server,
-            ImportSource source,
-            ReadOptions readOptions,
-            WriteOptions options,
-            PrintWriter out,
-            PrintWriter err) {
-        this.server = server;
-        this.source = source;
-        this.readOptions = readOptions;
-        this.options = options;
-        this.out = out;
-        this.err = err;
-    }
 
     /**
      * Returns whether every row was good. Throws if the source is refused, if the source or the cluster fails part-way,

@@ -2,7 +2,7 @@ package dev.tao.cli.loadtest;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.cli.flags.ServerOption;
+import dev.tao.cli.flags.ClientSubcommand;
 import dev.tao.client.Tao;
 import dev.tao.loadtest.run.BinaryDriver;
 import dev.tao.loadtest.run.Driver;
@@ -20,7 +20,6 @@ import dev.tao.loadtest.workload.ImportedGraph;
 import dev.tao.loadtest.workload.SyntheticGraph;
 import dev.tao.schema.TaoException;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -32,10 +31,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 /** {@code tao loadtest run}. */
 @Command(
@@ -45,17 +41,11 @@ import picocli.CommandLine.Spec;
         description =
                 "Drive a running cluster with a workload. Without --allow-writes it writes only to the loadtest_ types.")
 @SuppressWarnings("NullAway.Init")
-public final class RunCommand implements Callable<Integer> {
+public final class RunCommand extends ClientSubcommand implements Callable<Integer> {
     private static final int CONNECTIONS_MAX = 256;
     private static final int IN_FLIGHT_MAX = 4096;
     private static final int BACKLOG_MAX = 1_000_000;
     private static final int RATE_MAX = 100_000_000;
-
-    @Spec
-    private CommandSpec command;
-
-    @Mixin
-    private ServerOption server;
 
     @Option(
             names = "--http",
@@ -120,9 +110,7 @@ public final class RunCommand implements Callable<Integer> {
                     inFlight(),
                     runs);
         }
-        command.commandLine()
-                .getOut()
-                .println(json ? report.toJson() : report.toText().stripTrailing());
+        out().println(json ? report.toJson() : report.toText().stripTrailing());
         if (reportFile != null) {
             try {
                 Files.writeString(reportFile, HtmlReport.render(report));
@@ -155,16 +143,14 @@ public final class RunCommand implements Callable<Integer> {
                 && (Files.isDirectory(reportFile)
                         || !Files.isDirectory(
                                 requireNonNull(reportFile.toAbsolutePath().getParent())))) {
-            throw new ParameterException(
-                    command.commandLine(),
+            throw usageError(
                     "--report needs a file in a folder that exists, not " + TaoException.quote(reportFile.toString()));
         }
     }
 
     private void checkRange(String flag, int value, int least, int most) {
         if (value < least || value > most) {
-            throw new ParameterException(
-                    command.commandLine(),
+            throw usageError(
                     flag + " must be " + (value < least ? "at least " + least : "at most " + most) + ", not " + value);
         }
     }
@@ -215,9 +201,5 @@ public final class RunCommand implements Callable<Integer> {
                     ? load.closedLoop(inFlight(), length, recorder)
                     : load.openLoop(rate, backlog, length, recorder);
         }
-    }
-
-    private PrintWriter err() {
-        return command.commandLine().getErr();
     }
 }

@@ -27,6 +27,7 @@ import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
@@ -85,7 +86,8 @@ class ReplicaRegionTest {
         eastFollower =
                 keep(startIn("east", Node.Role.FOLLOWER, Databases.of(JdbcDatabases.open(List.of(primary.url())))));
         Callable<Databases> fromTheWest = () -> Detour.of(
-                Databases.of(JdbcDatabases.open(List.of(primary.urlThrough(toPrimary.port())), List.of(replica.url()))),
+                Databases.of(JdbcDatabases.open(
+                        List.of(primary.urlThrough(toPrimary.port())), List.of(replica.url()), null)),
                 address -> "127.0.0.1:" + crossingTo(address).port());
         westLeader = keep(startIn(
                 "west",
@@ -166,7 +168,7 @@ class ReplicaRegionTest {
         try (RemoteTransport node = RemoteTransport.connectToAnyRole(westFollower.address(), Access.NONE)) {
             var reply = new CompletableFuture<WriteResult>();
             node.send(
-                    new ClientCall.Apply(null, new Write.Delete(new ObjectKey(1, 1), Condition.NONE)),
+                    new ClientCall.Apply(new WriteRequest(null, new Write.Delete(new ObjectKey(1, 1), Condition.NONE))),
                     node.loop().nanoTime() + PATIENCE.toNanos(),
                     Callback.completing(reply));
             StoreContract.assertFails(reply, ErrorCode.UNAVAILABLE, "the primary region cannot be reached");

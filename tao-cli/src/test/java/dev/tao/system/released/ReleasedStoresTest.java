@@ -17,6 +17,7 @@ import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SystemTypes;
@@ -124,8 +125,8 @@ class ReleasedStoresTest {
         try (RemoteTransport node = RemoteTransport.connectToAnyRole(address, Access.NONE)) {
             var reply = new CompletableFuture<WriteResult>();
             node.send(
-                    new ClientCall.Apply(
-                            new RequestId(1, 2, false), new Write.Delete(new ObjectKey(8, USER), Condition.NONE)),
+                    new ClientCall.Apply(new WriteRequest(
+                            new RequestId(1, 2, false), new Write.Delete(new ObjectKey(8, USER), Condition.NONE))),
                     node.loop().nanoTime() + PATIENCE.toNanos(),
                     Callback.completing(reply));
             return reply.join();

@@ -22,11 +22,13 @@ import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.DerivedRow;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SharedEdges;
 import dev.tao.schema.SystemTypes;
 import dev.tao.schema.bytes.Blob;
+import dev.tao.schema.bytes.UnknownFields;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
 import java.io.IOException;
@@ -107,7 +109,7 @@ class CallRightsTest {
                                 apply(new Write.Deliver(
                                         List.of(new DerivedRow(DerivedRow.Kind.INVERSE, edge, Row.tombstone(5, 0))),
                                         1)),
-                                apply(new Write.Gate(0, new Gates(0, 0, 0, 0, 0, false))),
+                                apply(new Write.Gate(0, new Gates(0, 0, 0, 0, 0, false, UnknownFields.NONE))),
                                 apply(ErasureRows.mark(whole, 7, user, null))));
     }
 
@@ -201,7 +203,7 @@ class CallRightsTest {
     }
 
     private static ClientCall.Apply apply(Write write) {
-        return new ClientCall.Apply(null, write);
+        return new ClientCall.Apply(new WriteRequest(null, write));
     }
 
     private static boolean isForbidden(String node, String token, Call<?> call) throws IOException {

@@ -15,6 +15,7 @@ import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.Fields;
 import dev.tao.schema.TaoException;
@@ -149,7 +150,7 @@ class FailingCommitsTest {
             writes = IntStream.range(500, 530)
                     .mapToObj(i ->
                             new Write.Put(new ObjectKey(2L * i, 1), OptionalLong.empty(), Blob.EMPTY, Condition.NONE))
-                    .map(put -> once.ask(new ClientCall.Apply(null, put), Duration.ofSeconds(60)))
+                    .map(put -> once.ask(new ClientCall.Apply(new WriteRequest(null, put)), Duration.ofSeconds(60)))
                     .toList();
             eventually(() -> assertThat(writes).allMatch(CompletableFuture::isDone));
         }

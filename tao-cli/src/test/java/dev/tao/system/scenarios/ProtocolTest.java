@@ -21,6 +21,7 @@ import dev.tao.protocol.wire.VersionRange;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.DerivedRow;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
@@ -195,8 +196,11 @@ class ProtocolTest {
                     ErrorCode.UNKNOWN_TYPE,
                     () -> peer.call(
                             new ClientCall.Query(new Read.Range(new ListKey(7, user.type()), Window.newest(1)))));
-            Stage.assertFails(ErrorCode.INVALID_REQUEST, () -> peer.call(new ClientCall.Apply(null, garbled)));
-            Stage.assertFails(ErrorCode.INVALID_REQUEST, () -> peer.call(new ClientCall.Apply(null, notAnEdge)));
+            Stage.assertFails(
+                    ErrorCode.INVALID_REQUEST, () -> peer.call(new ClientCall.Apply(new WriteRequest(null, garbled))));
+            Stage.assertFails(
+                    ErrorCode.INVALID_REQUEST,
+                    () -> peer.call(new ClientCall.Apply(new WriteRequest(null, notAnEdge))));
             Stage.assertFails(ErrorCode.UNAVAILABLE, () -> peer.call(new PeerCall.Subscribe(0, 0)));
 
             assertThat(peer.call(new ClientCall.Ping()).ready()).isTrue();

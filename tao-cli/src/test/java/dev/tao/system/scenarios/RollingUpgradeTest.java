@@ -13,6 +13,7 @@ import dev.tao.protocol.wire.Frames;
 import dev.tao.protocol.wire.FreshnessBound;
 import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.wire.Stat;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.server.Server;
@@ -113,7 +114,8 @@ class RollingUpgradeTest {
 
     @Test
     void writeWithAnUnknownRequiredFieldIsRefusedByEitherNodeAndNotApplied() {
-        toFollower.requiredIn = new ClientCall.Apply(null, null).kind().frameType();
+        toFollower.requiredIn =
+                new ClientCall.Apply(new WriteRequest(null, null)).kind().frameType();
         assertRefused(2);
         toFollower.requiredIn = -1;
         toLeader.requiredIn = new PeerCall.Commit(null).kind().frameType();

@@ -22,6 +22,7 @@ import dev.tao.protocol.wire.Stat;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Fields;
@@ -285,7 +286,10 @@ class SmallHeapTest {
             var sending = CompletableFuture.runAsync(() -> {
                 try {
                     for (int id = 1; id <= writes; id++) {
-                        peer.send(id, new ClientCall.Apply(new RequestId(writes, id, false), true, 0, write.apply(id)));
+                        peer.send(
+                                id,
+                                new ClientCall.Apply(
+                                        new WriteRequest(new RequestId(writes, id, false), true, 0, write.apply(id))));
                     }
                 } catch (IOException e) {
                     throw new UncheckedIOException(e);

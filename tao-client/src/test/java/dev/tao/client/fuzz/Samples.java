@@ -55,6 +55,7 @@ import dev.tao.schema.SharedEdges;
 import dev.tao.schema.Type;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.schema.bytes.UnknownFields;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -176,10 +177,10 @@ final class Samples {
                         new ScanPage(POSITION, List.of(new KeyedRow(EDGE, ROW)), ScanCursor.after(EDGE))),
                 new Exchange<>(new ClientCall.ReadRows(List.of(EDGE, OBJECT)), List.of(new KeyedRow(EDGE, ROW))),
                 new Exchange<>(
-                        new ClientCall.Apply(
+                        new ClientCall.Apply(new WriteRequest(
                                 null,
                                 new Write.Transaction(
-                                        List.of(new Write.Require(EDGE, condition), new Write.Allocate(7, 1, DATA)))),
+                                        List.of(new Write.Require(EDGE, condition), new Write.Allocate(7, 1, DATA))))),
                         WriteResult.committed(List.of(result, result))),
                 new Exchange<>(
                         new PeerCall.Heartbeat(),
@@ -191,7 +192,7 @@ final class Samples {
                         new Write.Delete(EDGE, condition),
                         new Write.ChangeType(EDGE, 3, condition),
                         new Write.Import(EDGE, 4, DATA),
-                        new Write.Gate(3, new Gates(2, 5, 9, 8, 7, true)),
+                        new Write.Gate(3, new Gates(2, 5, 9, 8, 7, true, UnknownFields.NONE)),
                         new Write.Erase(OBJECT, Condition.NONE, 1L << 40, SharedEdges.KEEP),
                         new Write.PurgeTombstones(9),
                         new Write.ResendAll(),
@@ -199,8 +200,8 @@ final class Samples {
                         new Write.UpdateEdge(EDGE, OptionalLong.of(3), DATA, Condition.NONE),
                         new Write.Resend(EDGE),
                         new Write.Recount(EDGE.list()))
-                .forEach(write -> all.add(
-                        new Exchange<>(new ClientCall.Apply(new RequestId(1, 2, true), true, 98, write), result)));
+                .forEach(write -> all.add(new Exchange<>(
+                        new ClientCall.Apply(new WriteRequest(new RequestId(1, 2, true), true, 98, write)), result)));
         return all;
     }
 }

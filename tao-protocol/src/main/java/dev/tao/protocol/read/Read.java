@@ -12,7 +12,6 @@ import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Function;
 
 /** A question that one shard answers at one stamp. To handle reads, switch on {@link #kind} with no default. */
@@ -176,10 +175,6 @@ public sealed interface Read {
         if (count == 1) {
             return List.of(in.natural());
         }
-        Set<Long> ids = new LinkedHashSet<>();
-        for (int i = 0; i < count; i++) {
-            ids.add(in.natural());
-        }
-        return List.copyOf(ids);
+        return List.copyOf(new LinkedHashSet<>(in.items(count, ByteReader::natural)));
     }
 }

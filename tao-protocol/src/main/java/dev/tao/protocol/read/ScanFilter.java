@@ -21,10 +21,6 @@ public record ScanFilter(Source source, List<Integer> types, OptionalLong id, Op
         TOMBSTONES
     }
 
-    public static ScanFilter all(Source source, int type, int limit) {
-        return all(source, List.of(type), limit);
-    }
-
     public static ScanFilter all(Source source, List<Integer> types, int limit) {
         return new ScanFilter(source, types, OptionalLong.empty(), OptionalLong.empty(), limit);
     }

@@ -36,29 +36,19 @@ public record Gates(
     private static final int HAS_ERASURES = 6;
     private static final int LAST_TAG = HAS_ERASURES;
 
-    public static final Gates NONE = new Gates(0, 0, 0, 0, 0, false);
-    public static final Gates ERASURES = new Gates(0, 0, 0, 0, 0, true);
-
-    public Gates(
-            int schemaVersion,
-            long importingUntil,
-            long purgeBegun,
-            long deliveredUpTo,
-            long purgeEnded,
-            boolean hasErasures) {
-        this(schemaVersion, importingUntil, purgeBegun, deliveredUpTo, purgeEnded, hasErasures, UnknownFields.NONE);
-    }
+    public static final Gates NONE = new Gates(0, 0, 0, 0, 0, false, UnknownFields.NONE);
+    public static final Gates ERASURES = new Gates(0, 0, 0, 0, 0, true, UnknownFields.NONE);
 
     public static Gates schema(int version) {
-        return new Gates(version, 0, 0, 0, 0, false);
+        return new Gates(version, 0, 0, 0, 0, false, UnknownFields.NONE);
     }
 
     public static Gates importing(long untilMicros) {
-        return new Gates(0, untilMicros, 0, 0, 0, false);
+        return new Gates(0, untilMicros, 0, 0, 0, false, UnknownFields.NONE);
     }
 
     public static Gates purge(long begun, long upTo, long ended) {
-        return new Gates(0, 0, begun, upTo, ended, false);
+        return new Gates(0, 0, begun, upTo, ended, false, UnknownFields.NONE);
     }
 
     public boolean isPurging() {

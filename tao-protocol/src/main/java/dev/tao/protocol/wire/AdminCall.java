@@ -38,11 +38,6 @@ public sealed interface AdminCall<R> extends JsonCall<R> {
         }
 
         @Override
-        public Class<Schema> replyType() {
-            return Schema.class;
-        }
-
-        @Override
         public void dispatch(Handlers handlers, Callback<Schema> reply) {
             handlers.admin().alterSchema(this, reply);
         }
@@ -62,11 +57,6 @@ public sealed interface AdminCall<R> extends JsonCall<R> {
         }
 
         @Override
-        public Class<Boolean> replyType() {
-            return Boolean.class;
-        }
-
-        @Override
         public void dispatch(Handlers handlers, Callback<Boolean> reply) {
             handlers.admin().moveShard(this, reply);
         }
@@ -78,10 +68,6 @@ public sealed interface AdminCall<R> extends JsonCall<R> {
      * @param empty the shards that may start again with no rows, if no copy of them is left
      */
     record RecoverShards(boolean dryRun, List<Integer> empty) implements AdminCall<CheckFindings> {
-        @Override
-        public Class<CheckFindings> replyType() {
-            return CheckFindings.class;
-        }
 
         @Override
         public void dispatch(Handlers handlers, Callback<CheckFindings> reply) {
@@ -93,11 +79,6 @@ public sealed interface AdminCall<R> extends JsonCall<R> {
     record Repair(CheckPart part, int shard) implements AdminCall<CheckFindings> {
         public Repair {
             requireNonNull(part, "part");
-        }
-
-        @Override
-        public Class<CheckFindings> replyType() {
-            return CheckFindings.class;
         }
 
         @Override

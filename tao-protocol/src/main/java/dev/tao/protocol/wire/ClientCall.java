@@ -9,8 +9,6 @@ import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.ScanCursor;
-import dev.tao.protocol.write.RequestId;
-import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.Schema;
@@ -18,7 +16,6 @@ import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** The calls that an application's client makes. */
 public sealed interface ClientCall<R> extends Call<R> {
@@ -166,32 +163,19 @@ public sealed interface ClientCall<R> extends Call<R> {
         }
     }
 
-    /** Makes a write. The components are those of a {@link WriteRequest}. */
-    record Apply(@Nullable RequestId requestId, boolean firstAttempt, long after, Write change)
-            implements ClientCall<WriteResult> {
-        static final Kind<WriteResult> KIND = new Kind<>(4, Apply::read, WriteResult::write, WriteResult::read);
-
-        public Apply(@Nullable RequestId requestId, Write change) {
-            this(requestId, false, 0, change);
-        }
-
-        private static Apply read(ByteReader in) {
-            WriteRequest request = WriteRequest.read(in);
-            return new Apply(request.requestId(), request.firstAttempt(), request.after(), request.change());
-        }
+    /** Makes a write. */
+    record Apply(WriteRequest request) implements ClientCall<WriteResult> {
+        static final Kind<WriteResult> KIND =
+                new Kind<>(4, in -> new Apply(WriteRequest.read(in)), WriteResult::write, WriteResult::read);
 
         @Override
         public AccessLevel accessLevel() {
-            return change.accessLevel();
-        }
-
-        public WriteRequest request() {
-            return new WriteRequest(requestId, firstAttempt, after, change);
+            return request.change().accessLevel();
         }
 
         @Override
         public long routedBy() {
-            return change.routedBy();
+            return request.change().routedBy();
         }
 
         @Override
@@ -202,7 +186,7 @@ public sealed interface ClientCall<R> extends Call<R> {
         /** The fields are held a second time on their way to the leader. */
         @Override
         public long payloadBytes() {
-            return 2L * change.bytes();
+            return 2L * request.change().bytes();
         }
 
         @Override
@@ -217,7 +201,7 @@ public sealed interface ClientCall<R> extends Call<R> {
 
         @Override
         public void write(ByteWriter out) {
-            request().write(out);
+            request.write(out);
         }
     }
 

@@ -27,10 +27,6 @@ public sealed interface InspectCall<R> extends JsonCall<R> {
 
     /** Asks for the whole cluster, as the node finds it in the databases. */
     record GetStatus() implements InspectCall<ClusterStatus> {
-        @Override
-        public Class<ClusterStatus> replyType() {
-            return ClusterStatus.class;
-        }
 
         @Override
         public void dispatch(Handlers handlers, Callback<ClusterStatus> reply) {
@@ -40,10 +36,6 @@ public sealed interface InspectCall<R> extends JsonCall<R> {
 
     /** Asks for the node's own counters. */
     record GetStats() implements InspectCall<NodeStats> {
-        @Override
-        public Class<NodeStats> replyType() {
-            return NodeStats.class;
-        }
 
         @Override
         public void dispatch(Handlers handlers, Callback<NodeStats> reply) {
@@ -53,10 +45,6 @@ public sealed interface InspectCall<R> extends JsonCall<R> {
 
     /** Asks what the node finds wrong. It answers from memory. */
     record GetHealth() implements InspectCall<NodeHealth> {
-        @Override
-        public Class<NodeHealth> replyType() {
-            return NodeHealth.class;
-        }
 
         @Override
         public void dispatch(Handlers handlers, Callback<NodeHealth> reply) {
@@ -66,10 +54,6 @@ public sealed interface InspectCall<R> extends JsonCall<R> {
 
     /** Asks which shards and keys the node's reads go to. */
     record GetReadActivity() implements InspectCall<ReadActivity> {
-        @Override
-        public Class<ReadActivity> replyType() {
-            return ReadActivity.class;
-        }
 
         @Override
         public void dispatch(Handlers handlers, Callback<ReadActivity> reply) {
@@ -81,11 +65,6 @@ public sealed interface InspectCall<R> extends JsonCall<R> {
     record Check(CheckPart part, int shard) implements InspectCall<CheckFindings> {
         public Check {
             requireNonNull(part, "part");
-        }
-
-        @Override
-        public Class<CheckFindings> replyType() {
-            return CheckFindings.class;
         }
 
         @Override

@@ -9,11 +9,9 @@ import dev.tao.schema.bytes.ByteWriter;
 public sealed interface JsonCall<R> extends Call<R> permits InspectCall, AdminCall {
     int FRAME_TYPE = 64;
 
-    Class<R> replyType();
-
     @Override
     default Kind<R> kind() {
-        return JsonCodec.kindOf(replyType());
+        return JsonCodec.kindOf(this);
     }
 
     @Override

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.MapperFeature;
@@ -45,8 +46,10 @@ final class JsonCodec {
 
     private JsonCodec() {}
 
-    static <R> Call.Kind<R> kindOf(Class<R> replyType) {
-        return new Call.Kind<>(JsonCall.FRAME_TYPE, JsonCodec::readCall, JsonCodec::write, in -> read(replyType, in));
+    @SuppressWarnings("unchecked") // The reply's type is the R that the call's record declares.
+    static <R> Call.Kind<R> kindOf(JsonCall<R> call) {
+        JavaType reply = MAPPER.constructType(call.getClass()).findTypeParameters(Call.class)[0];
+        return new Call.Kind<>(JsonCall.FRAME_TYPE, JsonCodec::readCall, JsonCodec::write, in -> (R) read(reply, in));
     }
 
     static void writeCall(JsonCall<?> call, ByteWriter out) {
@@ -59,7 +62,7 @@ final class JsonCodec {
         if (type == null) {
             throw new MalformedException("no call is named " + TaoException.quote(name));
         }
-        return (Call<?>) read(type, in);
+        return (Call<?>) read(MAPPER.constructType(type), in);
     }
 
     private static void write(Object value, ByteWriter out) {
@@ -70,13 +73,13 @@ final class JsonCodec {
         }
     }
 
-    private static <T> T read(Class<T> type, ByteReader in) {
-        T value;
+    private static Object read(JavaType type, ByteReader in) {
+        Object value;
         try {
             value = MAPPER.readValue(in.string(), type);
         } catch (JsonProcessingException e) {
-            throw new MalformedException(
-                    "its JSON is no " + type.getSimpleName() + ": " + TaoException.quote(e.getOriginalMessage()));
+            throw new MalformedException("its JSON is no " + type.getRawClass().getSimpleName() + ": "
+                    + TaoException.quote(e.getOriginalMessage()));
         }
         if (value == null) {
             throw new MalformedException("its JSON is null");

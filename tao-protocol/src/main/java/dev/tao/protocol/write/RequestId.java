@@ -1,7 +1,5 @@
 package dev.tao.protocol.write;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
@@ -17,7 +15,7 @@ public record RequestId(long high, long low, boolean chosenByCaller) {
     public static final Duration KEPT_FOR_MAX = Duration.ofHours(24);
 
     public static RequestId ofKey(String key) {
-        var hash = new ByteReader(Blob.wrap(key.getBytes(UTF_8)).sha256());
+        var hash = new ByteReader(Blob.utf8(key).sha256());
         return new RequestId(hash.i64(), hash.i64(), true);
     }
 

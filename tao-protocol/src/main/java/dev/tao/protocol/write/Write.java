@@ -4,6 +4,7 @@ import dev.tao.protocol.AccessLevel;
 import dev.tao.protocol.Limits;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Gates;
+import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.ObjectKey;
@@ -96,9 +97,14 @@ public sealed interface Write {
         return Condition.NONE;
     }
 
+    /** Returns the encoded fields that the write stores, or the patch that it applies. */
+    default Blob data() {
+        return Blob.EMPTY;
+    }
+
     /** Returns the size of all the fields that the write carries. */
     default int bytes() {
-        return 0;
+        return data().size();
     }
 
     /** Whether the write only creates objects under new ids. */
@@ -137,14 +143,20 @@ public sealed interface Write {
     /** A write that can be made alone or as a step of a transaction. */
     sealed interface Step extends ByUser {}
 
-    /** A step that names its row. */
-    sealed interface RowStep extends Step {
-        Key key();
+    /** A write that names one row or list, and goes to its shard. */
+    sealed interface Keyed extends Write {
+        GraphKey key();
 
         @Override
         default long routedBy() {
             return key().id();
         }
+    }
+
+    /** A step that names its row. */
+    sealed interface RowStep extends Step, Keyed {
+        @Override
+        Key key();
     }
 
     /** Steps on one shard, made in order at one stamp, or not at all. */
@@ -180,11 +192,6 @@ public sealed interface Write {
         }
 
         @Override
-        public int bytes() {
-            return data.size();
-        }
-
-        @Override
         public boolean onlyAllocates() {
             return true;
         }
@@ -214,11 +221,6 @@ public sealed interface Write {
         }
 
         @Override
-        public int bytes() {
-            return data.size();
-        }
-
-        @Override
         public void writeBody(ByteWriter out) {
             key.write(out);
             condition.write(writeTime(time, out).blob(data));
@@ -226,40 +228,30 @@ public sealed interface Write {
     }
 
     /** Patches the fields of an object that exists. */
-    record Update(ObjectKey key, Blob patch, Condition condition) implements RowStep {
+    record Update(ObjectKey key, Blob data, Condition condition) implements RowStep {
         @Override
         public Kind kind() {
             return Kind.UPDATE;
         }
 
         @Override
-        public int bytes() {
-            return patch.size();
-        }
-
-        @Override
         public void writeBody(ByteWriter out) {
             key.write(out);
-            condition.write(out.blob(patch));
+            condition.write(out.blob(data));
         }
     }
 
     /** Patches the fields of an edge that exists, and sets its time if one is given. */
-    record UpdateEdge(EdgeKey key, OptionalLong time, Blob patch, Condition condition) implements RowStep {
+    record UpdateEdge(EdgeKey key, OptionalLong time, Blob data, Condition condition) implements RowStep {
         @Override
         public Kind kind() {
             return Kind.UPDATE_EDGE;
         }
 
         @Override
-        public int bytes() {
-            return patch.size();
-        }
-
-        @Override
         public void writeBody(ByteWriter out) {
             key.write(out);
-            condition.write(writeTime(time, out).blob(patch));
+            condition.write(writeTime(time, out).blob(data));
         }
     }
 
@@ -332,7 +324,7 @@ public sealed interface Write {
      *
      * @param begunAt the cluster's highest stamp before the source was opened; a purge since then refuses the import
      */
-    record Import(Key key, long time, Blob data, OptionalLong begunAt) implements ByUser {
+    record Import(Key key, long time, Blob data, OptionalLong begunAt) implements ByUser, Keyed {
         @Override
         public Kind kind() {
             return Kind.IMPORT;
@@ -345,16 +337,6 @@ public sealed interface Write {
         /** Stamps start above 0, so the encoding uses 0 for none. */
         public Import begunAt(long stamp) {
             return new Import(key, time, data, stamp == 0 ? OptionalLong.empty() : OptionalLong.of(stamp));
-        }
-
-        @Override
-        public long routedBy() {
-            return key.id();
-        }
-
-        @Override
-        public int bytes() {
-            return data.size();
         }
 
         @Override
@@ -374,15 +356,10 @@ public sealed interface Write {
             ObjectKey key,
             Condition condition,
             long jobNumber,
-            @Nullable SharedEdges shared) implements ByUser {
+            @Nullable SharedEdges shared) implements ByUser, Keyed {
         @Override
         public Kind kind() {
             return Kind.ERASE;
-        }
-
-        @Override
-        public long routedBy() {
-            return key.id();
         }
 
         @Override
@@ -414,15 +391,10 @@ public sealed interface Write {
     }
 
     /** Derives again from a key's current row or tombstone, and sends the derived rows. */
-    record Resend(Key key) implements ByOperator {
+    record Resend(Key key) implements ByOperator, Keyed {
         @Override
         public Kind kind() {
             return Kind.RESEND;
-        }
-
-        @Override
-        public long routedBy() {
-            return key.id();
         }
 
         @Override
@@ -432,20 +404,15 @@ public sealed interface Write {
     }
 
     /** Sets a list's count from its rows. */
-    record Recount(ListKey list) implements ByOperator {
+    record Recount(ListKey key) implements ByOperator, Keyed {
         @Override
         public Kind kind() {
             return Kind.RECOUNT;
         }
 
         @Override
-        public long routedBy() {
-            return list.id();
-        }
-
-        @Override
         public void writeBody(ByteWriter out) {
-            list.write(out);
+            key.write(out);
         }
     }
 
@@ -550,11 +517,11 @@ public sealed interface Write {
     }
 
     private static <T> List<T> readParts(ByteReader in, Function<ByteReader, T> each, int most) {
-        List<T> items = in.list(each);
-        if (items.isEmpty() || items.size() > most) {
-            throw new MalformedException("a write cannot have " + items.size() + " parts");
+        int count = in.small();
+        if (count == 0 || count > most) {
+            throw new MalformedException("a write cannot have " + count + " parts");
         }
-        return items;
+        return in.items(count, each);
     }
 
     private static Step readStep(ByteReader in) {

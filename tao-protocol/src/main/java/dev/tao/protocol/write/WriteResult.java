@@ -12,6 +12,7 @@ import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
+import dev.tao.schema.bytes.Numbered;
 import dev.tao.schema.write.Inverse;
 import java.util.Collection;
 import java.util.Collections;
@@ -121,10 +122,10 @@ public record WriteResult(
 
     public void write(ByteWriter out) {
         if (outcome == Outcome.COMMITTED) {
-            out.numbered(outcome).list(steps, WriteResult::write);
+            out.u8(outcome.number()).list(steps, WriteResult::write);
             return;
         }
-        requireNonNullElse(target, NO_TARGET).write(out.numbered(outcome));
+        requireNonNullElse(target, NO_TARGET).write(out.u8(outcome.number()));
         out.bool(row != null);
         if (row != null) {
             row.write(out);
@@ -133,9 +134,9 @@ public record WriteResult(
     }
 
     public static WriteResult read(ByteReader in) {
-        Outcome outcome = in.numbered(OUTCOMES);
+        Outcome outcome = readOutcome(in);
         return outcome == Outcome.COMMITTED
-                ? committed(Write.readSteps(in, step -> read(step.numbered(OUTCOMES), step)))
+                ? committed(Write.readSteps(in, step -> read(readOutcome(step), step)))
                 : read(outcome, in);
     }
 
@@ -151,5 +152,14 @@ public record WriteResult(
                 in.natural(),
                 DerivedStamps.read(in),
                 List.of());
+    }
+
+    private static Outcome readOutcome(ByteReader in) {
+        int number = in.u8();
+        Outcome outcome = Numbered.find(OUTCOMES, number);
+        if (outcome == null) {
+            throw new MalformedException("no Outcome is numbered " + number);
+        }
+        return outcome;
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tao.protocol.shard.ObjectKey;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteReader;
@@ -27,7 +28,7 @@ class FramesTest {
                                 new ClientCall.Hello(""),
                                 new ClientCall.Ping(),
                                 new ClientCall.Query(null),
-                                new ClientCall.Apply(null, null),
+                                new ClientCall.Apply(new WriteRequest(null, null)),
                                 new ClientCall.ListFollowers(),
                                 new ClientCall.GetSchema(false),
                                 new ClientCall.GetStampLimit(0),

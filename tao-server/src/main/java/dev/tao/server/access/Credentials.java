@@ -1,6 +1,7 @@
 package dev.tao.server.access;
 
 import dev.tao.node.access.Keyring;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import io.vertx.core.Vertx;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,11 +16,8 @@ import org.jspecify.annotations.Nullable;
 public final class Credentials implements AutoCloseable {
     private static final long RELOAD_MS = 500;
 
-    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(task -> {
-        var thread = new Thread(task, "tao-reload");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ScheduledExecutorService timer =
+            Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("tao-reload", true));
 
     private final List<Runnable> reloaders = new ArrayList<>();
     private final Keyring keyring;

@@ -30,16 +30,16 @@ record HttpOperation(
     /** What every read takes. */
     static final List<String> FRESHNESS = List.of("consistency", "max_staleness");
 
+    /** {@code names} are its arguments beside the path's: in the query of a GET or a DELETE, and otherwise in the body. */
     static HttpOperation of(
-            String name,
-            String line,
-            List<String> ownParameters,
-            List<String> bodyKeys,
-            BiFunction<Schema, Args, OperationPlan<?>> planner) {
+            String name, String line, List<String> names, BiFunction<Schema, Args, OperationPlan<?>> planner) {
         Route route = Route.of(line);
-        List<String> parameters = route.method().equals(HttpMethod.GET)
-                ? Stream.concat(ownParameters.stream(), FRESHNESS.stream()).toList()
-                : ownParameters;
+        boolean reads = route.method().equals(HttpMethod.GET);
+        boolean hasBody = !reads && !route.method().equals(HttpMethod.DELETE);
+        List<String> own =
+                reads ? Stream.concat(names.stream(), FRESHNESS.stream()).toList() : names;
+        List<String> parameters = hasBody ? List.of() : own;
+        List<String> bodyKeys = hasBody ? own : List.of();
         List<String> batchKeys = Stream.of(List.of("op"), route.arguments(), parameters, bodyKeys)
                 .flatMap(List::stream)
                 .toList();

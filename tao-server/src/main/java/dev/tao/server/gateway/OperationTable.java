@@ -27,7 +27,7 @@ final class OperationTable {
     private static final List<String> RANGE = List.of("limit", "pos", "after", "order", "high", "low", "expand");
 
     private static final List<HttpOperation> ALL = List.of(
-            HttpOperation.of("obj_add", "POST /v1/objects/{type}", NONE, List.of("fields", "near"), (schema, args) -> {
+            HttpOperation.of("obj_add", "POST /v1/objects/{type}", List.of("fields", "near"), (schema, args) -> {
                 String type = args.text("type");
                 Fields fields = objectFields(schema, args);
                 return OperationPlan.object(
@@ -36,24 +36,22 @@ final class OperationTable {
             HttpOperation.of(
                     "obj_put",
                     "PUT /v1/objects/{type}/{id}",
-                    NONE,
                     with(CONDITIONS, "fields"),
                     (schema, args) -> OperationPlan.object(
                             Op.objPut(args.text("type"), args.id("id"), objectFields(schema, args)))),
-            HttpOperation.of("obj_get", "GET /v1/objects/{type}/{id}", NONE, NONE, (schema, args) -> {
+            HttpOperation.of("obj_get", "GET /v1/objects/{type}/{id}", NONE, (schema, args) -> {
                         String type = args.text("type");
                         long id = args.id("id");
                         return OperationPlan.objectIfAny(Op.objGet(type, id), type, id);
                     })
                     .when(args -> args.mentions("type")),
-            HttpOperation.of("obj_get", "GET /v1/objects/{id}", NONE, NONE, (schema, args) -> {
+            HttpOperation.of("obj_get", "GET /v1/objects/{id}", NONE, (schema, args) -> {
                 long id = args.id("id");
                 return OperationPlan.objectIfAny(Op.objGet(id), "object", id);
             }),
             HttpOperation.of(
                     "obj_update",
                     "PATCH /v1/objects/{type}/{id}",
-                    NONE,
                     with(CONDITIONS, "fields"),
                     (schema, args) -> OperationPlan.object(
                             Op.objUpdate(args.text("type"), args.id("id"), objectFields(schema, args)))),
@@ -61,12 +59,10 @@ final class OperationTable {
                     "obj_delete",
                     "DELETE /v1/objects/{type}/{id}",
                     CONDITIONS,
-                    NONE,
                     (schema, args) -> OperationPlan.deleted(Op.objDelete(args.text("type"), args.id("id")))),
             HttpOperation.of(
                     "assoc_add",
                     "PUT /v1/assocs/{id1}/{atype}/{id2}",
-                    NONE,
                     with(CONDITIONS, "time", "fields"),
                     (schema, args) -> {
                         long id1 = args.id("id1");
@@ -81,7 +77,6 @@ final class OperationTable {
             HttpOperation.of(
                     "assoc_update",
                     "PATCH /v1/assocs/{id1}/{atype}/{id2}",
-                    NONE,
                     with(CONDITIONS, "time", "fields"),
                     (schema, args) -> {
                         long id1 = args.id("id1");
@@ -97,13 +92,11 @@ final class OperationTable {
                     "assoc_delete",
                     "DELETE /v1/assocs/{id1}/{atype}/{id2}",
                     CONDITIONS,
-                    NONE,
                     (schema, args) ->
                             OperationPlan.deleted(Op.assocDelete(args.id("id1"), args.text("atype"), args.id("id2")))),
             HttpOperation.of(
                     "assoc_change_type",
                     "POST /v1/assocs/{id1}/{atype}/{id2}/change-type",
-                    NONE,
                     with(CONDITIONS, "to"),
                     (schema, args) -> OperationPlan.assoc(
                             Op.assocChangeType(args.id("id1"), args.text("atype"), args.id("id2"), args.text("to")))),
@@ -111,13 +104,11 @@ final class OperationTable {
                     "assoc_count",
                     "GET /v1/assocs/{id1}/{atype}/count",
                     NONE,
-                    NONE,
                     (schema, args) -> OperationPlan.count(Op.assocCount(args.id("id1"), args.text("atype")))),
             HttpOperation.of(
                             "assoc_get",
                             "GET /v1/assocs/{id1}/{atype}/{id2}",
                             List.of("high", "low"),
-                            NONE,
                             (schema, args) -> {
                                 long id1 = args.id("id1");
                                 String atype = args.text("atype");
@@ -128,51 +119,43 @@ final class OperationTable {
                                                 + (isTimed(args) ? " in that time range" : ""));
                             })
                     .when(args -> !args.isArray("id2")),
-            HttpOperation.of("assoc_get", "GET /v1/assocs/{id1}/{atype}", with(RANGE, "id2"), NONE, (schema, args) -> {
+            HttpOperation.of("assoc_get", "GET /v1/assocs/{id1}/{atype}", with(RANGE, "id2"), (schema, args) -> {
                         Range range = args.range(Limits.ASSOC_GET_IDS);
                         return OperationPlan.page(
                                 Op.assocGet(args.id("id1"), args.text("atype"), args.ids("id2"), range), args);
                     })
                     .when(args -> args.has("id2")),
-            HttpOperation.of("assoc_time_range", "GET /v1/assocs/{id1}/{atype}", RANGE, NONE, OperationTable::range)
+            HttpOperation.of("assoc_time_range", "GET /v1/assocs/{id1}/{atype}", RANGE, OperationTable::range)
                     .when(OperationTable::isTimed),
-            HttpOperation.of("assoc_range", "GET /v1/assocs/{id1}/{atype}", RANGE, NONE, OperationTable::range),
-            HttpOperation.of(
-                    "intersect", "GET /v1/intersect", List.of(Args.LIST, "limit", "after"), NONE, (schema, args) -> {
-                        List<Args.ListName> lists = args.twoLists();
-                        return OperationPlan.ids(Op.intersect(
-                                lists.get(0).id(),
-                                lists.get(0).atype(),
-                                lists.get(1).id(),
-                                lists.get(1).atype(),
-                                args.limit(DEFAULT_LIMIT),
-                                args.cursor()));
-                    }),
+            HttpOperation.of("assoc_range", "GET /v1/assocs/{id1}/{atype}", RANGE, OperationTable::range),
+            HttpOperation.of("intersect", "GET /v1/intersect", List.of(Args.LIST, "limit", "after"), (schema, args) -> {
+                List<Args.ListName> lists = args.twoLists();
+                return OperationPlan.ids(Op.intersect(
+                        lists.get(0).id(),
+                        lists.get(0).atype(),
+                        lists.get(1).id(),
+                        lists.get(1).atype(),
+                        args.limit(DEFAULT_LIMIT),
+                        args.cursor()));
+            }),
             HttpOperation.of(
                     "feed",
                     "GET /v1/feed/{id}/{via}/{atype}",
                     List.of("limit", "after", "high", "low", "expand"),
-                    NONE,
                     (schema, args) -> OperationPlan.page(
                             Op.feed(args.id("id"), args.text("via"), args.text("atype"), args.range(DEFAULT_LIMIT)),
                             args)),
             HttpOperation.of(
                     "erase",
                     "POST /v1/objects/{type}/{id}/erase",
-                    NONE,
                     with(CONDITIONS, "shared_edges"),
                     OperationTable::erase),
             HttpOperation.of(
-                    "job",
-                    "GET /v1/jobs/{job}",
-                    NONE,
-                    NONE,
-                    (schema, args) -> OperationPlan.jobIfAny(args.text("job"))),
+                    "job", "GET /v1/jobs/{job}", NONE, (schema, args) -> OperationPlan.jobIfAny(args.text("job"))),
             HttpOperation.of(
                     "changes",
                     "GET /v1/changes",
                     List.of("after", "limit", "wait"),
-                    NONE,
                     (schema, args) -> OperationPlan.changes(Op.changes(
                             args.cursor(),
                             args.limit(DEFAULT_CHANGES),
@@ -185,13 +168,11 @@ final class OperationTable {
             HttpOperation.of(
                     "require_object",
                     TRANSACTIONS,
-                    NONE,
                     with(CONDITIONS, "type", "id"),
                     (schema, args) -> OperationPlan.exists(Op.requireObject(args.text("type"), args.id("id")))),
             HttpOperation.of(
                     "require_assoc",
                     TRANSACTIONS,
-                    NONE,
                     with(CONDITIONS, "id1", "atype", "id2"),
                     (schema, args) ->
                             OperationPlan.exists(Op.requireAssoc(args.id("id1"), args.text("atype"), args.id("id2")))));

@@ -62,7 +62,9 @@ final class OperationNames {
         if (call instanceof ClientCall.Query query) {
             return READS.get(indexOf(query.read()) % READS.size());
         }
-        return call instanceof ClientCall.Apply apply ? apply.change().operation() : BY_CLASS.get(call.getClass());
+        return call instanceof ClientCall.Apply apply
+                ? apply.request().change().operation()
+                : BY_CLASS.get(call.getClass());
     }
 
     private static int index(GraphKey key, int operation) {

@@ -14,6 +14,7 @@ import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.SchemaFile;
 import java.util.Collections;
 import java.util.List;
@@ -69,7 +70,8 @@ class RouterTest {
     void writeGoesWhereTheReadsOfItsShardGo() {
         start("a1");
         for (long id = SHARDS; id < 2 * SHARDS; id++) {
-            var unused = send(new ClientCall.Apply(null, new Write.Delete(new ObjectKey(id, 1), Condition.NONE)));
+            var unused = send(new ClientCall.Apply(
+                    new WriteRequest(null, new Write.Delete(new ObjectKey(id, 1), Condition.NONE))));
         }
 
         assertThat(followers.served).isEqualTo(owners(List.of("a1", "a2", "a3")));
@@ -187,8 +189,8 @@ class RouterTest {
 
         followers.served.clear();
         IntStream.range(0, 20)
-                .forEach(i -> assertThat(
-                                send(new ClientCall.Apply(null, new Write.Delete(new ObjectKey(5, 1), Condition.NONE))))
+                .forEach(i -> assertThat(send(new ClientCall.Apply(
+                                new WriteRequest(null, new Write.Delete(new ObjectKey(5, 1), Condition.NONE)))))
                         .isCompleted());
         assertThat(followers.served).containsOnly(home);
 
