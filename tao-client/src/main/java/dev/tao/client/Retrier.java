@@ -1,5 +1,6 @@
 package dev.tao.client;
 
+import org.jspecify.annotations.Nullable;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.Call;
@@ -133,6 +134,7 @@ final class Retrier {
         private int routeFailures;
         private boolean holdsBudget;
         private volatile boolean mayHaveApplied;
+        private @Nullable TaoException previous;
 
         Attempts(Call<R> call, CallScope scope, RetryPolicy<R> retries, Function<R, T> decode) {
             this.call = call;
@@ -171,7 +173,9 @@ final class Retrier {
         }
 
         @Override
-        public void fail(TaoException failure) {
+        public void fail(TaoException cause) {
+            TaoException failure = withPreviousIfCutOff(cause);
+            previous = cause;
             mayHaveApplied |= failure.code() == ErrorCode.OUTCOME_UNKNOWN;
             // Failing over after overloaded would only spread the overload.
             routeFailures += failure.code() == ErrorCode.OVERLOADED ? 0 : 1;
@@ -197,6 +201,15 @@ final class Retrier {
                     sendAgain(failure);
                 }
             });
+        }
+
+        /** An attempt that the deadline cut off says only that, and the one before it says what was wrong. */
+        private TaoException withPreviousIfCutOff(TaoException last) {
+            boolean cutOff = last.code().retryable() && deadline - loop.nanoTime() <= 0;
+            return cutOff && previous != null && !previous.getMessage().equals(last.getMessage())
+                    ? new TaoException(
+                            last.code(), last.getMessage() + "; the attempt before failed: " + previous.getMessage(), previous)
+                    : last;
         }
 
         private void sendAgain(TaoException failure) {

@@ -1,5 +1,6 @@
 package dev.tao.client;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.protocol.async.Callback;
@@ -39,6 +40,7 @@ class RetrierTest {
     private final Deque<Runnable> timers = new ArrayDeque<>();
     private long nowNanos;
     private int attempts;
+    private int attemptThatTimesOut;
 
     private Retrier retrier = retrierWith(DEADLINE);
 
@@ -48,6 +50,7 @@ class RetrierTest {
                     @Override
                     public <R> void send(Call<R> call, long deadline, Callback<R> callback) {
                         ErrorCode code = script.get(Math.min(attempts++, script.size() - 1));
+if (attempts == attemptThatTimesOut) { nowNanos = deadline; }
                         if (code == null) {
                             callback.succeed(null);
                         } else {
@@ -105,6 +108,17 @@ class RetrierTest {
 
         assertThat(outcome).isCompletedWithValue("done");
         assertThat(attempts).isEqualTo(4);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"UNAVAILABLE", "OUTCOME_UNKNOWN"})
+    void anAttemptThatTheDeadlineCutsOffKeepsTheCauseOfTheOneBefore(ErrorCode timeout) {
+        attemptThatTimesOut = 2;
+        var outcome = start(ErrorCode.UNAVAILABLE, timeout);
+        runTimers();
+
+        assertThat(codeOf(outcome)).isEqualTo(timeout);
+        assertThatThrownBy(outcome::join).cause().hasMessage("attempt 2; the attempt before failed: attempt 1");
     }
 
     @Test

@@ -194,9 +194,7 @@ class ClockJumpTest extends Story<SimCluster> {
 
         cluster.databases.get(1).crash(MINUTE_MS);
 
-        // A retry that the deadline cuts off would report only that.
-        Tao once = cluster.node("follower").clientWithoutRetries();
-        assertFails(ErrorCode.UNAVAILABLE, "cannot be checked", once, user(0).ticket(ahead));
+        assertFails(ErrorCode.UNAVAILABLE, "cannot be checked", tao, user(0).ticket(ahead));
     }
 
     @Test
