@@ -12,7 +12,6 @@ import dev.tao.schema.TaoException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 /** {@link Periodic} and {@link Callbacks}, on a loop whose time the test moves. */
@@ -94,16 +93,6 @@ class AsyncTest {
 
         assertThatThrownBy(() -> scheduler.await(outcome)).hasMessage("down");
         assertThat(started).hasSize(3);
-    }
-
-    @Test
-    void repeatDoesNotDeepenTheStack() {
-        var steps = new AtomicInteger();
-        var outcome = new CompletableFuture<Boolean>();
-        Callbacks.repeat(loop, again -> again.succeed(steps.incrementAndGet() < 100_000), Callback.completing(outcome));
-
-        assertThat(scheduler.await(outcome)).isTrue();
-        assertThat(steps).hasValue(100_000);
     }
 
     @Test

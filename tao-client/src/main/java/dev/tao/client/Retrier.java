@@ -1,6 +1,5 @@
 package dev.tao.client;
 
-import org.jspecify.annotations.Nullable;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.Call;
@@ -20,6 +19,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /** Sends a call again, with jittered back-off, until it gets a final answer or its deadline passes. */
 final class Retrier {
@@ -208,7 +208,9 @@ final class Retrier {
             boolean cutOff = last.code().retryable() && deadline - loop.nanoTime() <= 0;
             return cutOff && previous != null && !previous.getMessage().equals(last.getMessage())
                     ? new TaoException(
-                            last.code(), last.getMessage() + "; the attempt before failed: " + previous.getMessage(), previous)
+                            last.code(),
+                            last.getMessage() + "; the attempt before failed: " + previous.getMessage(),
+                            previous)
                     : last;
         }
 

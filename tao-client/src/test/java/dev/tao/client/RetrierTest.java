@@ -1,7 +1,7 @@
 package dev.tao.client;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
@@ -50,7 +50,9 @@ class RetrierTest {
                     @Override
                     public <R> void send(Call<R> call, long deadline, Callback<R> callback) {
                         ErrorCode code = script.get(Math.min(attempts++, script.size() - 1));
-if (attempts == attemptThatTimesOut) { nowNanos = deadline; }
+                        if (attempts == attemptThatTimesOut) {
+                            nowNanos = deadline;
+                        }
                         if (code == null) {
                             callback.succeed(null);
                         } else {

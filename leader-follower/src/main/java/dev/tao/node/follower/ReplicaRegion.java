@@ -26,32 +26,15 @@ import org.jspecify.annotations.Nullable;
  * A follower beside replicas. Its cache never runs ahead of them, so it can always be filled without the primary
  * region. A read that they cannot answer is forwarded to the primary region, and its answer is not cached.
  */
-final class ReplicaRegion implements Region {
-    private final ClusterHolder cluster;
-    private final GraphCache cache;
-    private final LeaderLinks links;
-    private final ReplicaLeaderPicker picker;
-    private final Loop loop;
-    private final Timings timings;
-    private final RoleCounters counters;
-
-    ReplicaRegion(
-            ClusterHolder cluster,
-            GraphCache cache,
-            LeaderLinks links,
-            ReplicaLeaderPicker picker,
-            Loop loop,
-            Timings timings,
-            RoleCounters counters) {
-        this.cluster = cluster;
-        this.cache = cache;
-        this.links = links;
-        this.picker = picker;
-        this.loop = loop;
-        this.timings = timings;
-        this.counters = counters;
-    }
-
+record ReplicaRegion(
+        ClusterHolder cluster,
+        GraphCache cache,
+        LeaderLinks links,
+        ReplicaLeaderPicker picker,
+        Loop loop,
+        Timings timings,
+        RoleCounters counters)
+        implements Region {
     @Override
     public void start() {
         picker.start();

@@ -10,9 +10,9 @@ import dev.tao.protocol.wire.NodeProblem;
 import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.wire.Transport;
 import dev.tao.sql.Node;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.LinkedHashSet;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,7 +28,7 @@ final class AddressCheck {
     private final Loop loop;
     private final Timings timings;
     private final Dialer dialer;
-    private final List<Runnable> waiting = new ArrayList<>();
+    private final Set<LeaseManager> waiting = new LinkedHashSet<>();
     private boolean passed;
     private @Nullable NodeProblem problem;
 
@@ -39,13 +39,10 @@ final class AddressCheck {
         this.dialer = dialer;
     }
 
-    void whenPassed(Runnable then) {
+    void startWhenPassed(LeaseManager lease) {
         if (passed) {
-            then.run();
-            return;
-        }
-        waiting.add(then);
-        if (waiting.size() == 1) {
+            lease.start();
+        } else if (waiting.add(lease) && waiting.size() == 1) {
             long beganNanos = loop.nanoTime();
             new Periodic(loop, round -> attempt(round, beganNanos)).start();
         }
@@ -82,7 +79,7 @@ final class AddressCheck {
         }
         passed = true;
         problem = null;
-        waiting.forEach(Runnable::run);
+        waiting.forEach(LeaseManager::start);
         waiting.clear();
     }
 

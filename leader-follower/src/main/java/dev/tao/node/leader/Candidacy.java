@@ -10,11 +10,9 @@ import dev.tao.protocol.async.Callbacks;
 import dev.tao.protocol.wire.NodeProblem;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** The databases in which a leader competes for shards, each through its own {@link LeaseManager}. */
@@ -24,7 +22,6 @@ final class Candidacy implements MoveDuty {
     private final Lifecycle lifecycle;
     private final AddressCheck addressCheck;
     private final Map<Store, LeaseManager> leases = new LinkedHashMap<>();
-    private final Set<Store> awaitingAddress = new HashSet<>();
 
     Candidacy(Node self, Databases databases, Lifecycle lifecycle, AddressCheck addressCheck) {
         this.self = self;
@@ -39,12 +36,7 @@ final class Candidacy implements MoveDuty {
 
     /** Starts to compete in a database, once the leader's address is known to reach it. */
     void enter(Store store) {
-        if (awaitingAddress.add(store)) {
-            addressCheck.whenPassed(() -> {
-                awaitingAddress.remove(store);
-                requireNonNull(leases.get(store)).start();
-            });
-        }
+        addressCheck.startWhenPassed(requireNonNull(leases.get(store)));
     }
 
     /** Gives up every lease. One that cannot be deleted is left to expire. */

@@ -22,34 +22,13 @@ import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a finished commit visible: first in the leader's cache and its followers', and then to the writers. */
-final class CommitPublisher {
-    private final String database;
-    private final ClusterHolder cluster;
-    private final LedShards ledShards;
-    private final GraphCache cache;
-    private final OutboxRelay relay;
-    private final RoleCounters counters;
-    private IntConsumer onCommit = writes -> {};
-
-    CommitPublisher(
-            String database,
-            ClusterHolder cluster,
-            LedShards ledShards,
-            GraphCache cache,
-            OutboxRelay relay,
-            RoleCounters counters) {
-        this.database = database;
-        this.cluster = cluster;
-        this.ledShards = ledShards;
-        this.cache = cache;
-        this.relay = relay;
-        this.counters = counters;
-    }
-
-    void reportTo(IntConsumer listener) {
-        onCommit = listener;
-    }
-
+record CommitPublisher(
+        String database,
+        ClusterHolder cluster,
+        LedShards ledShards,
+        GraphCache cache,
+        OutboxRelay relay,
+        RoleCounters counters) {
     /** Reports that a commit which was to remove these outbox entries has ended, whether or not it succeeded. */
     void onRemovalEnded(List<OutboxEntry.Id> entries) {
         entries.forEach(relay::forget);
@@ -68,7 +47,11 @@ final class CommitPublisher {
      * Answers the writes that the commit decided, and returns how many it did. The writes that must be tried again go
      * to {@code requeue}, last first.
      */
-    int reply(List<WriteQueue.Queued> batch, CommitResult result, Consumer<WriteQueue.Queued> requeue) {
+    int reply(
+            List<WriteQueue.Queued> batch,
+            CommitResult result,
+            Consumer<WriteQueue.Queued> requeue,
+            IntConsumer onCommit) {
         List<OutboxRelay.Reply> replies = new ArrayList<>();
         for (int i = batch.size() - 1; i >= 0; i--) {
             WriteQueue.Queued write = batch.get(i);

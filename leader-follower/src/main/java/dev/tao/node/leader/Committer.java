@@ -53,6 +53,7 @@ final class Committer {
     private final WriteQueue queue;
     private final FailedBatchHandler failed;
     private final List<OutboxEntry.Id> delivered = new ArrayList<>();
+    private IntConsumer onCommit = writes -> {};
     private long lastCommitNanos;
     private boolean committing;
 
@@ -135,7 +136,7 @@ final class Committer {
     }
 
     void reportTo(IntConsumer listener) {
-        publisher.reportTo(listener);
+        onCommit = listener;
     }
 
     boolean isIdle() {
@@ -244,7 +245,7 @@ final class Committer {
         if (!result.log().isEmpty()) {
             commits.onWritten();
         }
-        int decided = publisher.reply(batch, result, queue::addFirst);
+        int decided = publisher.reply(batch, result, queue::addFirst, onCommit);
         if (!result.moved().isEmpty()) {
             Callbacks.all(result.moved(), cache::catchUp, Callback.always(this::resume));
         } else if (result.schemaIsOld()) {

@@ -18,13 +18,6 @@ final class Lease {
         RENEWING
     }
 
-    private enum Event {
-        SENT,
-        STORED,
-        FAILED,
-        RELEASED
-    }
-
     private final Node self;
     private final Store store;
     private final Loop loop;
@@ -46,28 +39,19 @@ final class Lease {
         if (isInFlight()) {
             return;
         }
-        on(Event.SENT);
-        loop.when(store.heartbeat(self), stored -> on(Event.STORED), failure -> {
-            on(Event.FAILED);
+        state = isHeld() ? State.RENEWING : State.ACQUIRING;
+        loop.when(store.heartbeat(self), stored -> state = State.HELD, failure -> {
+            state = State.NONE;
             onFailure.accept(failure);
         });
     }
 
     void release(Callback<Boolean> done) {
-        on(Event.RELEASED);
+        state = isInFlight() ? State.ACQUIRING : State.NONE;
         loop.when(store.leave(self.id()), done.mapping(deleted -> true));
     }
 
     private boolean isInFlight() {
         return state == State.ACQUIRING || state == State.RENEWING;
-    }
-
-    private void on(Event event) {
-        state = switch (event) {
-            case SENT -> isHeld() ? State.RENEWING : State.ACQUIRING;
-            case STORED -> State.HELD;
-            case FAILED -> State.NONE;
-            case RELEASED -> isInFlight() ? State.ACQUIRING : State.NONE;
-        };
     }
 }

@@ -3,14 +3,15 @@ package dev.tao.node.move;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.placement.ShardLocation;
 import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Callbacks;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.CheckFindings;
 import dev.tao.sql.MoveState;
 import dev.tao.sql.ShardCopier;
 import dev.tao.sql.ShardRow;
+import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.LongFunction;
@@ -40,7 +41,14 @@ public record ShardRecovery(Databases databases, Loop loop, AdminCall.RecoverSha
             List<Remedy> remedies = second.stream()
                     .flatMap(location -> remediesIfStable(first.get(location.shard()), location))
                     .toList();
-            applyInTurn(remedies.iterator(), new CheckFindings(second.size(), 0, 0, 0, List.of()), callback);
+            var found = new ArrayList<CheckFindings>();
+            Callbacks.forEach(
+                    loop,
+                    remedies.iterator(),
+                    1,
+                    (remedy, done) -> apply(remedy, done.mapping(found::add)),
+                    callback.mapping(all -> found.stream()
+                            .reduce(new CheckFindings(second.size(), 0, 0, 0, List.of()), CheckFindings::plus)));
         }))));
     }
 
@@ -101,16 +109,6 @@ public record ShardRecovery(Databases databases, Loop loop, AdminCall.RecoverSha
                 ? remedies
                 : remedies.map(remedy -> new Remedy(
                         remedy.trouble(), "it was changing just now, so run this again", remedy.copy(), null));
-    }
-
-    private void applyInTurn(Iterator<Remedy> remedies, CheckFindings soFar, Callback<CheckFindings> callback) {
-        if (remedies.hasNext()) {
-            apply(
-                    remedies.next(),
-                    callback.after(found -> loop.execute(() -> applyInTurn(remedies, soFar.plus(found), callback))));
-        } else {
-            callback.succeed(soFar);
-        }
     }
 
     private void apply(Remedy remedy, Callback<CheckFindings> done) {

@@ -11,11 +11,12 @@ import dev.tao.sql.OpenedStores;
 import dev.tao.sql.ShardMovedException;
 import dev.tao.sql.Store;
 import java.util.BitSet;
-import java.util.LinkedHashMap;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -149,17 +150,14 @@ public final class Databases implements AutoCloseable {
 
     /** Reads every database's state, and yields the failures of those that did not answer, in order. */
     public void findOutages(Loop loop, Callback<Map<Store, TaoException>> callback) {
-        Callbacks.<Store, Optional<Map.Entry<Store, TaoException>>>all(
+        Map<Store, TaoException> outages = new TreeMap<>(Comparator.comparingInt(stores::indexOf));
+        Callbacks.<Store, Boolean>all(
                 stores,
-                (store, done) -> loop.when(
-                        readState(store),
-                        state -> done.succeed(Optional.empty()),
-                        failure -> done.succeed(Optional.of(Map.entry(store, failure)))),
-                callback.mapping(outcomes -> {
-                    Map<Store, TaoException> outages = new LinkedHashMap<>();
-                    outcomes.forEach(outcome -> outcome.ifPresent(down -> outages.put(down.getKey(), down.getValue())));
-                    return outages;
-                }));
+                (store, done) -> loop.when(readState(store), state -> done.succeed(true), failure -> {
+                    outages.put(store, failure);
+                    done.succeed(false);
+                }),
+                callback.mapping(answered -> outages));
     }
 
     /** Starts to read the state of each database, unless such a read is under way. */

@@ -41,17 +41,6 @@ public final class Callbacks {
         new Walk<>(loop, items, step, done).start(parallelMax);
     }
 
-    /** Runs a step until it yields false or fails. Steps that end at once do not deepen the stack. */
-    public static void repeat(Loop loop, AsyncTask<Boolean> step, Callback<Boolean> done) {
-        step.run(done.after(again -> {
-            if (again) {
-                loop.execute(() -> repeat(loop, step, done));
-            } else {
-                done.succeed(true);
-            }
-        }));
-    }
-
     private static final class Results<T> {
         private final List<T> values;
         private final Callback<List<T>> done;
