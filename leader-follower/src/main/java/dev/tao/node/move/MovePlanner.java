@@ -20,7 +20,9 @@ record MovePlanner(
         ShardLocation.Copy holder = location.holder().orElse(null);
         if (holder == null) {
             // Nothing is cleared meanwhile, since even part of a copy may be all that is left.
-            return copyThatLostItsActivation(location).map(this::activateAfterLoss);
+            return location.hasUnknownCopy()
+                    ? Optional.empty()
+                    : copyThatLostItsActivation(location).map(this::activateAfterLoss);
         }
         return location.rest().stream()
                 .filter(copy -> copy.moveState().serves())

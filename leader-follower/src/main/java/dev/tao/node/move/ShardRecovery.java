@@ -82,6 +82,13 @@ public record ShardRecovery(Databases databases, Loop loop, AdminCall.RecoverSha
 
     private static Remedy reinstate(ShardLocation seen, boolean mayEmpty) {
         String trouble = "no database serves shard " + seen.shard();
+        if (seen.hasUnknownCopy()) {
+            return new Remedy(
+                    trouble,
+                    "a copy of it uses features of a newer tao; upgrade tao",
+                    seen.copies().get(0),
+                    null);
+        }
         Optional<ShardLocation.Copy> whole = seen.copies().stream()
                 .filter(copy -> copy.moveState().isWhole())
                 .max(ShardLocation.Copy.NEWER);

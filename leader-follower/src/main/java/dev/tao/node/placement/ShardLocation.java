@@ -55,6 +55,11 @@ public record ShardLocation(int shard, List<Copy> copies) {
                 : Optional.empty();
     }
 
+    /** Returns whether a copy is in a state that only a later release knows, and so may be the one that serves. */
+    public boolean hasUnknownCopy() {
+        return copies.stream().anyMatch(copy -> copy.moveState().state() == MoveState.State.UNKNOWN);
+    }
+
     public int highestGeneration() {
         return copies.stream()
                 .mapToInt(copy -> copy.moveState().generation())
