@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.commonmark.ext.heading.anchor.IdGenerator;
+import org.commonmark.node.Code;
 import org.commonmark.node.FencedCodeBlock;
 import org.commonmark.node.Heading;
 import org.commonmark.node.Image;
@@ -30,6 +31,10 @@ record MarkdownPage(Node document) {
 
     List<FencedCodeBlock> codeBlocks() {
         return nodes(FencedCodeBlock.class).toList();
+    }
+
+    Stream<String> codeSpans() {
+        return nodes(Code.class).map(Code::getLiteral);
     }
 
     /** Returns the destinations of the links and images. */
