@@ -5,7 +5,7 @@ import dev.tao.node.net.ConnectionSettings;
 import dev.tao.node.net.EventLoops;
 import dev.tao.node.net.NettyConnector;
 import dev.tao.node.net.NettyLoop;
-import dev.tao.node.net.PeerMemory;
+import dev.tao.node.net.MemoryBudgets;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.service.CallDispatcher;
 import dev.tao.node.service.CallMeters;
@@ -57,7 +57,7 @@ final class RunningNode implements AutoCloseable {
             ConnectionSettings toPeers,
             Databases databases,
             NodeSettings settings,
-            PeerMemory memory,
+            MemoryBudgets memory,
             CallMeters meters,
             Consumer<Throwable> onCrash) {
 

@@ -5,7 +5,7 @@ import dev.tao.client.internal.Internals;
 import dev.tao.client.internal.route.Router;
 import dev.tao.node.net.EventLoops;
 import dev.tao.node.net.NettyLoop;
-import dev.tao.node.net.PeerMemory;
+import dev.tao.node.net.MemoryBudgets;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.service.NodeSettings;
 import dev.tao.node.watch.Watchdog;
@@ -60,7 +60,7 @@ public final class Server implements AutoCloseable {
             closers.push(() -> vertx.close().await());
             var credentials = new Credentials(vertx, settings.access(), databases.secret());
             var listenerConfig = new ListenerConfig(settings.host(), credentials.keyring(), credentials.tls());
-            PeerMemory memory = PeerMemory.besideCache(settings.cacheBytes());
+            MemoryBudgets memory = MemoryBudgets.besideCache(settings.cacheBytes());
             for (NodeSettings node : settings.nodes()) {
                 // If it shared the follower's budget, a leader would refuse the very writes that the follower had
                 // admitted.
@@ -69,7 +69,7 @@ public final class Server implements AutoCloseable {
                         portThreads,
                         node,
                         node.role() == Node.Role.LEADER && settings.follows()
-                                ? PeerMemory.besideCache(settings.cacheBytes())
+                                ? MemoryBudgets.besideCache(settings.cacheBytes())
                                 : memory);
             }
             Watchdog watchdog = front().newWatchdog();
@@ -138,7 +138,7 @@ public final class Server implements AutoCloseable {
         stopped.completeOnTimeout(false, SIGN_OFF_MS_MAX, TimeUnit.MILLISECONDS).join();
     }
 
-    private void add(ListenerConfig listenerConfig, EventLoops portThreads, NodeSettings own, PeerMemory memory) {
+    private void add(ListenerConfig listenerConfig, EventLoops portThreads, NodeSettings own, MemoryBudgets memory) {
         String role = own.role().name().toLowerCase(Locale.ROOT);
         var node = new RunningNode(
                 listenerConfig,

@@ -254,11 +254,11 @@ final class CachedShard {
         requests++;
         early.clear();
         earlyBytes = 0;
-        upstream.follow(
+        upstream.subscribe(
                 shard,
                 from == null ? Long.MAX_VALUE : from.position().stamp(),
                 Callback.of(
-                        followed -> onLog(from, followed.log(), page, sentNanos - followed.ageNanos()),
+                        subscribed -> onLog(from, subscribed.log(), page, sentNanos - subscribed.ageNanos()),
                         this::onFailure));
     }
 

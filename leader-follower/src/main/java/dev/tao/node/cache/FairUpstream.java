@@ -79,8 +79,8 @@ public final class FairUpstream implements Upstream {
     }
 
     @Override
-    public void follow(int shard, long afterStamp, Callback<SubscribeResponse> callback) {
-        inner.follow(shard, afterStamp, callback);
+    public void subscribe(int shard, long afterStamp, Callback<SubscribeResponse> callback) {
+        inner.subscribe(shard, afterStamp, callback);
     }
 
     private void advance(DatabaseQueue database, ShardQueue changed) {

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A node's cache. {@link #tryAnswer} and {@link #prefetch} are for any thread; the rest belongs to the role's loop. */
 public final class GraphCache {
-    /** Is told of every change of a shard's position, in order. */
+    /** Receives every change of a shard's position, in order. */
     public interface Listener {
         Listener NONE = new Listener() {};
 
@@ -94,7 +94,7 @@ public final class GraphCache {
     }
 
     /**
-     * The hit path: appends a {@link ReadResponse} that meets both bounds, or returns false having appended nothing.
+     * The hit path: appends a {@link ReadResponse} that meets the stamp and the staleness bound, or returns false having appended nothing.
      */
     public boolean tryAnswer(Read read, long minStamp, long staleMsMax, long nowNanos, ByteWriter out) {
         int shard = cluster.shardOf(read.key().id());

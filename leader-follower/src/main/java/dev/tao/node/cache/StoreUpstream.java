@@ -1,5 +1,6 @@
 package dev.tao.node.cache;
 
+import dev.tao.node.placement.ShardLocator;
 import dev.tao.node.placement.Databases;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
@@ -39,7 +40,7 @@ public final class StoreUpstream implements Upstream {
     }
 
     @Override
-    public void follow(int shard, long afterStamp, Callback<SubscribeResponse> callback) {
+    public void subscribe(int shard, long afterStamp, Callback<SubscribeResponse> callback) {
         locator.ask(
                 shard,
                 store -> store.readLog(shard, afterStamp),

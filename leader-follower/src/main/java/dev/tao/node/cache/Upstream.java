@@ -14,5 +14,5 @@ public interface Upstream {
     void read(Read read, long minStamp, Callback<Snapshot> callback);
 
     /** Reads the database's log past a stamp, and subscribes the cache to later entries. */
-    void follow(int shard, long afterStamp, Callback<SubscribeResponse> callback);
+    void subscribe(int shard, long afterStamp, Callback<SubscribeResponse> callback);
 }

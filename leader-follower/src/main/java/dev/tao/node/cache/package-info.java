@@ -4,7 +4,7 @@
  *
  * <p>Start at {@link dev.tao.node.cache.GraphCache}. {@code CacheReader} serves hits from immutable entries on any
  * thread. On the role's loop, {@code CachedShard} moves a shard forward along its log and {@code MissHandler} fetches
- * what is missing.
+ * what is missing from an {@code Upstream}: the leaders for a follower, and the databases for a leader.
  */
 @NullMarked
 package dev.tao.node.cache;

@@ -20,7 +20,7 @@ import java.util.Set;
 
 /**
  * Adds rows to a commit together with the rows that derive from them. A derived row on a shard that the commit has locked
- * is stored there and then, and any other goes to the outbox. The write's result names each shard's stamp.
+ * is stored in the same commit, and any other goes to the outbox. The write's result names each shard's stamp.
  */
 record DerivingWriter(
         Cluster cluster, long nowMicros, Map<Integer, ShardWrites> shards, WriteBatch batch, ErasureMarkers markers) {

@@ -6,7 +6,7 @@ import dev.tao.protocol.write.Outcome;
 import dev.tao.schema.Schema;
 import java.util.Optional;
 
-/** Raises a shard's gates and advances its stamp. */
+/** Raises a shard's {@link Gates}, the conditions that its later commits must respect, and advances its stamp. */
 record GateHandler(Gates gates) implements WriteHandler {
     @Override
     public WriteSet writeSet(Schema schema) {

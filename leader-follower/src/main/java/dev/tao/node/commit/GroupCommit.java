@@ -35,10 +35,11 @@ import org.jspecify.annotations.Nullable;
  * The body of the database transaction that commits a batch of writes. It shares no mutable state with the leader's loop.
  *
  * @param expected the shards to lock, each with the position that the leader's cache has for it
- * @param cachedLists lists as the cache has them at those positions; past the fence they are as good as the database's
+ * @param cachedLists lists as the cache has them at those positions; once a shard passes the fence, they equal the database's
  * @param delivered outbox rows to remove, because their messages have all arrived
  * @param token distinguishes the outbox rows that this commit adds from those of any other
- * @param knownLocks null for an ordinary commit. A cautious commit waits for no lock: it first tests these rows and its own.
+ * @param knownLocks null for an ordinary commit. After a failure a commit is cautious: it waits for no lock, and
+ *     first tests these rows and its own.
  */
 public record GroupCommit(
         Cluster cluster,
@@ -143,8 +144,8 @@ public record GroupCommit(
         return mutations;
     }
 
-    private Optional<Admitted> admit(WriteRequest call, Set<Integer> fenced, LockedRows locks) {
-        return fenced.contains(cluster.shardOf(call.change().routedBy()))
+    private Optional<Admitted> admit(WriteRequest call, Set<Integer> writable, LockedRows locks) {
+        return writable.contains(cluster.shardOf(call.change().routedBy()))
                         && locks.blocking(call.change(), cluster).isEmpty()
                 ? Optional.of(new Admitted(call, WriteHandlers.of(call.change(), cluster)))
                 : Optional.empty();

@@ -5,7 +5,7 @@ import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.Schema;
 import java.util.Optional;
 
-/** All that a leader does with one write. {@link WriteHandlers} picks the handler for each kind. */
+/** Validates and decides one write. {@link WriteHandlers} picks the handler for each kind. */
 interface WriteHandler {
     /** Returns what the write may touch, so that the commit can lock and read it all beforehand. */
     WriteSet writeSet(Schema schema);

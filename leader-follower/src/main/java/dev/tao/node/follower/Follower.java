@@ -89,7 +89,7 @@ public final class Follower implements Role {
                         ? GraphCache.Listener.NONE
                         : repairingAfterLoss(new RepairTrigger(loop, timings, forwarder)));
         watermarks =
-                new WatermarkPoller(links, leaders, cache, new LeaderEvictor(databases, loop, timings), loop, timings);
+                new WatermarkPoller(links, leaders, cache, new LeaseRevoker(databases, loop, timings), loop, timings);
         membership = new Membership(self, databases.catalog(), loop, timings);
         region = databases.hasReplicas()
                 ? new ReplicaRegion(

@@ -56,8 +56,8 @@ record LeaderUpstream(
     }
 
     @Override
-    public void follow(int shard, long afterStamp, Callback<SubscribeResponse> callback) {
-        Consumer<Upstream> direct = store -> store.follow(shard, afterStamp, callback);
+    public void subscribe(int shard, long afterStamp, Callback<SubscribeResponse> callback) {
+        Consumer<Upstream> direct = store -> store.subscribe(shard, afterStamp, callback);
         Node leader = leaders.answeringLeaderOf(shard);
         if (leader == null) {
             bypass(direct, callback, noLeader(shard));

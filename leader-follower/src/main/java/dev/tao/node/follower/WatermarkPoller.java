@@ -27,7 +27,7 @@ final class WatermarkPoller {
     private final LeaderLinks links;
     private final LeaderStatus leaders;
     private final GraphCache cache;
-    private final LeaderEvictor evictor;
+    private final LeaseRevoker revoker;
     private final Loop loop;
     private final Timings timings;
     private final UnreachableLeaderLog unreachable;
@@ -37,13 +37,13 @@ final class WatermarkPoller {
             LeaderLinks links,
             LeaderStatus leaders,
             GraphCache cache,
-            LeaderEvictor evictor,
+            LeaseRevoker revoker,
             Loop loop,
             Timings timings) {
         this.links = links;
         this.leaders = leaders;
         this.cache = cache;
-        this.evictor = evictor;
+        this.revoker = revoker;
         this.loop = loop;
         this.timings = timings;
         this.unreachable = new UnreachableLeaderLog(links, timings.nanos(Timing.UNREACHABLE_LOG_DELAY));
@@ -56,7 +56,7 @@ final class WatermarkPoller {
                 long sentNanos = loop.nanoTime();
                 Transport link = links.linkTo(leader);
                 link.send(
-                        new PeerCall.Heartbeat(),
+                        new PeerCall.GetWatermarks(),
                         sentNanos + timings.nanos(Timing.WATERMARK_TIMEOUT),
                         Callback.of(
                                 watermarks -> onAnswer(leader, link, watermarks, sentNanos),
@@ -92,7 +92,7 @@ final class WatermarkPoller {
         unreachable.onFailure(leader, failure, loop.nanoTime());
         leaders.markSilent(leader);
         if (ConnectionRefused.caused(failure)) {
-            evictor.evict(leader);
+            revoker.revoke(leader);
         }
     }
 }

@@ -1,6 +1,6 @@
 package dev.tao.node.inspect;
 
-import dev.tao.node.cache.ShardLocator;
+import dev.tao.node.placement.ShardLocator;
 import dev.tao.node.placement.Databases;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Callbacks;

@@ -1,7 +1,7 @@
 package dev.tao.node.inspect;
 
+import dev.tao.node.placement.ShardLocator;
 import dev.tao.node.cache.GraphCache;
-import dev.tao.node.cache.ShardLocator;
 import dev.tao.node.cache.StoreUpstream;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.role.Role;

@@ -1,6 +1,6 @@
 package dev.tao.node.inspect;
 
-import dev.tao.node.cache.ShardLocator;
+import dev.tao.node.placement.ShardLocator;
 import dev.tao.node.derive.Derivations;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;

@@ -1,8 +1,8 @@
 package dev.tao.node.inspect;
 
+import dev.tao.node.placement.ShardLocator;
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.node.cache.ShardLocator;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.role.CoalescedRead;
 import dev.tao.node.role.SchemaManager;

@@ -8,7 +8,8 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** A leader's {@link Committer} for each database. They are added last, because a commit leads to further writes. */
+/** A leader's {@link Committer} for each database. They are added after construction to break a cycle: a commit
+ * sends deliveries through {@link WriteIntake}, which needs the committers. */
 final class Committers {
     private final Databases databases;
     private final Map<Store, Committer> byStore = new LinkedHashMap<>();

@@ -243,10 +243,10 @@ public final class Leader implements LeaderRole {
     }
 
     @Override
-    public void follow(PeerCall.Subscribe call, Subscriber subscriber, Callback<SubscribeResponse> callback) {
+    public void subscribe(PeerCall.Subscribe call, Subscriber subscriber, Callback<SubscribeResponse> callback) {
         loop.requireCurrent();
         subscribers.add(call.shard(), subscriber);
-        stores.follow(call.shard(), call.afterStamp(), callback.after(page -> {
+        stores.subscribe(call.shard(), call.afterStamp(), callback.after(page -> {
             if (ledShards.leads(call.shard())) {
                 cache.passOn(call.shard(), page, callback);
             } else {

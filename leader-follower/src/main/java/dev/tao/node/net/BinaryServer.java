@@ -32,13 +32,13 @@ public final class BinaryServer implements AutoCloseable {
     private final ChannelGroup channels = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE, true);
     private final Map<EventExecutor, HitBatch> batchByThread = new HashMap<>();
     private final Keyring keyring;
-    private final PeerMemory memory;
+    private final MemoryBudgets memory;
     private final int port;
     private volatile @Nullable SslContext tls;
     private volatile @Nullable CallDispatcher dispatcher;
 
     /** Binds the port, so that its number is known. Connections are closed at once until {@link #serve}. */
-    public BinaryServer(EventLoops loops, Address address, Keyring keyring, PeerMemory memory) {
+    public BinaryServer(EventLoops loops, Address address, Keyring keyring, MemoryBudgets memory) {
         this.keyring = keyring;
         this.memory = memory;
         loops.threads().forEach(thread -> batchByThread.put(thread, new HitBatch()));

@@ -8,7 +8,7 @@ import dev.tao.protocol.wire.Frames;
 import dev.tao.schema.bytes.ByteWriter;
 
 /**
- * The queries of one read from a socket, answered together so that their waits for memory overlap, and the replies so
+ * The queries of one read from a socket, answered together so that their CPU cache misses overlap, and the replies so
  * far. One is shared by the connections of an event loop, and is empty between their turns.
  */
 final class HitBatch {
@@ -18,7 +18,7 @@ final class HitBatch {
     static final int REPLY_BYTES_MAX = 64 << 10;
 
     /** Takes the queries that were not answered. */
-    interface Rest {
+    interface Unanswered {
         void onMiss(int id, ClientCall.Query query);
 
         void defer(int id, ClientCall.Query query);
@@ -41,7 +41,7 @@ final class HitBatch {
         return count == QUERIES_MAX;
     }
 
-    void answer(CallDispatcher dispatcher, Loop loop, Rest rest) {
+    void answer(CallDispatcher dispatcher, Loop loop, Unanswered unanswered) {
         int size = count;
         count = 0;
         if (size == 0) {
@@ -51,7 +51,7 @@ final class HitBatch {
         long nowNanos = loop.nanoTime();
         for (int i = 0; i < size; i++) {
             if (replies.size() >= REPLY_BYTES_MAX) {
-                rest.defer(ids[i], queries[i]);
+                unanswered.defer(ids[i], queries[i]);
                 continue;
             }
             int start = Frames.begin(Frames.REPLY, ids[i], replies);
@@ -59,7 +59,7 @@ final class HitBatch {
                 Frames.end(start, replies);
             } else {
                 replies.truncate(start);
-                rest.onMiss(ids[i], queries[i]);
+                unanswered.onMiss(ids[i], queries[i]);
             }
         }
     }

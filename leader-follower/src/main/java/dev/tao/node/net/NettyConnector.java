@@ -80,9 +80,9 @@ public final class NettyConnector implements Connector {
         return context.build();
     }
 
-    private final class NettySocket implements ByteSocket, Pipe.Listener {
+    private final class NettySocket implements ByteSocket, SocketHandler.Listener {
         private final ByteSocket.Listener listener;
-        private final Pipe pipe = new Pipe(this);
+        private final SocketHandler socket = new SocketHandler(this);
         private @Nullable Channel channel;
 
         /** Whether the connection, and any TLS handshake, has succeeded. */
@@ -102,7 +102,7 @@ public final class NettyConnector implements Connector {
                                 created.pipeline()
                                         .addLast(tls.newHandler(created.alloc(), address.host(), address.port()));
                             }
-                            created.pipeline().addLast(pipe);
+                            created.pipeline().addLast(socket);
                         }
                     })
                     .connect(address.host(), address.port());
@@ -161,10 +161,10 @@ public final class NettyConnector implements Connector {
         }
 
         private void write() {
-            if (open && !pipe.isFull()) {
+            if (open && !socket.isFull()) {
                 ByteWriter output = listener.takeOutput();
                 if (output != null) {
-                    pipe.write(output);
+                    socket.write(output);
                 }
             }
         }

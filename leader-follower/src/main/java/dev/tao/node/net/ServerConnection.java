@@ -37,7 +37,7 @@ import org.slf4j.LoggerFactory;
  * One accepted connection. Hits are answered on its own event loop, with one write for each read from the socket.
  * Every other call goes to the role's loop and is answered when it is done, so a hit never waits behind it.
  */
-final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest {
+final class ServerConnection implements Subscriber, SocketHandler.Listener, HitBatch.Unanswered {
     private static final Logger LOG = LoggerFactory.getLogger(ServerConnection.class);
     private static final int CALLS_MAX = 65_536;
     /** The heap that a call in flight takes beside its payload. */
@@ -57,7 +57,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
 
     private static final int HANDSHAKE_BYTES_MAX = 4096;
 
-    private final Pipe socket;
+    private final SocketHandler socket;
     private final Keyring keyring;
     private final String peer;
     private final Loop loop;
@@ -65,7 +65,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
     private final HitBatch batch;
     private final ByteWriter hits;
     private final EventExecutor thread;
-    private final PeerMemory.Account account;
+    private final MemoryBudgets.Account account;
 
     private final FrameReader frames = new FrameReader(Frames.CALL_BYTES_MAX);
     private final Deque<Map.Entry<Integer, ClientCall.Query>> deferred = new ArrayDeque<>(0);
@@ -79,7 +79,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
 
     /** Serves the channel until it closes. */
     ServerConnection(
-            Channel channel, Loop loop, CallDispatcher dispatcher, HitBatch batch, PeerMemory memory, Keyring keyring) {
+            Channel channel, Loop loop, CallDispatcher dispatcher, HitBatch batch, MemoryBudgets memory, Keyring keyring) {
         this.keyring = keyring;
         this.loop = loop;
         this.dispatcher = dispatcher;
@@ -87,7 +87,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
         this.lastReadNanos = loop.nanoTime();
         this.hits = batch.replies;
         this.peer = String.valueOf(channel.remoteAddress());
-        this.socket = new Pipe(this);
+        this.socket = new SocketHandler(this);
         this.thread = channel.eventLoop();
         this.account = memory.open(this::cutOff);
         channel.pipeline().addFirst(new UnsentMeter(account)).addLast(socket);
@@ -272,7 +272,7 @@ final class ServerConnection implements Subscriber, Pipe.Listener, HitBatch.Rest
         dispatcher.handle(call, this, new Callback<>() {
             @Override
             public void succeed(R reply) {
-                if (!call.writes() && !(call instanceof PeerCall.Heartbeat) && isBusy()) {
+                if (!call.writes() && !(call instanceof PeerCall.GetWatermarks) && isBusy()) {
                     fail(new TaoException(
                             ErrorCode.OVERLOADED, "replies are being asked for faster than they are read"));
                 } else {

@@ -7,11 +7,11 @@ import io.netty.channel.ChannelOutboundHandlerAdapter;
 
 /** Charges an account for what was written to a socket and the kernel has not taken. It goes first in the pipeline. */
 public final class UnsentMeter extends ChannelOutboundHandlerAdapter {
-    private final PeerMemory.Account account;
+    private final MemoryBudgets.Account account;
     private long charged;
     private boolean watching;
 
-    public UnsentMeter(PeerMemory.Account account) {
+    public UnsentMeter(MemoryBudgets.Account account) {
         this.account = account;
     }
 

@@ -161,10 +161,10 @@ public final class ReplicaLeader implements LeaderRole {
     }
 
     @Override
-    public void follow(PeerCall.Subscribe call, Subscriber subscriber, Callback<SubscribeResponse> callback) {
+    public void subscribe(PeerCall.Subscribe call, Subscriber subscriber, Callback<SubscribeResponse> callback) {
         loop.requireCurrent();
         subscribers.add(call.shard(), subscriber);
-        replicas.follow(
+        replicas.subscribe(
                 call.shard(), call.afterStamp(), callback.after(page -> cache.passOn(call.shard(), page, callback)));
     }
 

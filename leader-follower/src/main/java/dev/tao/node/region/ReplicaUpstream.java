@@ -26,14 +26,14 @@ record ReplicaUpstream(
     }
 
     @Override
-    public void follow(int shard, long afterStamp, Callback<SubscribeResponse> callback) {
+    public void subscribe(int shard, long afterStamp, Callback<SubscribeResponse> callback) {
         TaoException outage = outages.of(shard);
         if (outage != null) {
             callback.fail(outage);
             return;
         }
         long askedNanos = loop.nanoTime();
-        stores.follow(
+        stores.subscribe(
                 shard,
                 afterStamp,
                 callback.mapping(page -> new SubscribeResponse(

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 /** What followers ask of a leader, in any region. Misses go straight to its cache. */
 public interface LeaderRole extends Role {
     /** Subscribes first and reads the log after, so that no entry can fall between the two. */
-    void follow(PeerCall.Subscribe call, Subscriber subscriber, Callback<SubscribeResponse> callback);
+    void subscribe(PeerCall.Subscribe call, Subscriber subscriber, Callback<SubscribeResponse> callback);
 
     /** Returns how fresh each shard is for a subscriber that has applied everything pushed so far. */
     Watermarks watermarks();

@@ -1,6 +1,6 @@
 package dev.tao.node.service;
 
-import dev.tao.node.cache.ShardLocator;
+import dev.tao.node.placement.ShardLocator;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.role.LeaderRole;
 import dev.tao.node.role.SchemaManager;

@@ -1,6 +1,6 @@
 package dev.tao.node.service;
 
-import dev.tao.node.cache.ShardLocator;
+import dev.tao.node.placement.ShardLocator;
 import dev.tao.node.follower.Follower;
 import dev.tao.node.inspect.UncachedReads;
 import dev.tao.node.placement.Databases;

@@ -1,7 +1,7 @@
 package dev.tao.node.service;
 
+import dev.tao.node.placement.ShardLocator;
 import com.sun.management.OperatingSystemMXBean;
-import dev.tao.node.cache.ShardLocator;
 import dev.tao.node.inspect.ConsistencyChecker;
 import dev.tao.node.inspect.StatusReport;
 import dev.tao.node.move.MoveOrder;

@@ -30,11 +30,11 @@ record PeerCalls(
             throw TaoException.unavailable("only a connection can subscribe to a shard");
         }
         reads.cluster().current().requireShard(call.shard());
-        leader.follow(call, sender, reply);
+        leader.subscribe(call, sender, reply);
     }
 
     @Override
-    public void heartbeat(Callback<Watermarks> reply) {
+    public void getWatermarks(Callback<Watermarks> reply) {
         reply.succeed(leader.watermarks());
     }
 

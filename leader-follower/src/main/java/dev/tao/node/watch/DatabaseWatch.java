@@ -33,7 +33,7 @@ final class DatabaseWatch {
     private final Node self;
     private final int index;
     private final Store store;
-    private final CopyDetector copies;
+    private final DatabaseCopyDetector copies;
     private final Loop loop;
     private final Timings timings;
     private final DatabaseClock clock;
@@ -48,7 +48,7 @@ final class DatabaseWatch {
     private Optional<NodeProblem> clockProblem = Optional.empty();
     private List<NodeProblem> settingsProblems = List.of();
 
-    DatabaseWatch(Node self, Databases databases, int index, CopyDetector copies, Loop loop, Timings timings) {
+    DatabaseWatch(Node self, Databases databases, int index, DatabaseCopyDetector copies, Loop loop, Timings timings) {
         this.self = self;
         this.index = index;
         this.copies = copies;

@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Checks each of a process's databases about once a second, and keeps its store suspended unless the {@link
- * CopyDetector} allows its use. It works on one loop, and any thread may call it.
+ * DatabaseCopyDetector} allows its use. It works on one loop, and any thread may call it.
  */
 public final class Watchdog {
     private static final Logger LOG = LoggerFactory.getLogger(Watchdog.class);
@@ -31,7 +31,7 @@ public final class Watchdog {
     private final Node self;
     private final Databases databases;
     private final Loop loop;
-    private final CopyDetector copies;
+    private final DatabaseCopyDetector copies;
     private final List<DatabaseWatch> watches;
     private volatile State state = State.WAITING;
     private volatile List<NodeProblem> problems = List.of();
@@ -42,7 +42,7 @@ public final class Watchdog {
         this.databases = databases;
         this.loop = loop;
         this.copies =
-                new CopyDetector(self.id(), self.address(), databases.stores().size());
+                new DatabaseCopyDetector(self.id(), self.address(), databases.stores().size());
         this.watches = IntStream.range(0, databases.stores().size())
                 .mapToObj(index -> new DatabaseWatch(self, databases, index, copies, loop, timings))
                 .toList();
@@ -123,7 +123,7 @@ public final class Watchdog {
         problems = now;
     }
 
-    private NodeProblem describeConflict(CopyDetector.Mismatch other) {
+    private NodeProblem describeConflict(DatabaseCopyDetector.Mismatch other) {
         String database = databases.stores().get(other.database()).name();
         return new NodeProblem(
                 NodeProblem.COPY,
@@ -135,7 +135,7 @@ public final class Watchdog {
                         .formatted(self.address(), database, other.address()));
     }
 
-    private NodeProblem describeStray(CopyDetector.Mismatch other) {
+    private NodeProblem describeStray(DatabaseCopyDetector.Mismatch other) {
         String database = databases.stores().get(other.database()).name();
         return new NodeProblem(
                 NodeProblem.COPY,

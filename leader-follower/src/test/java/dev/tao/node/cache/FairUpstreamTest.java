@@ -54,7 +54,7 @@ class FairUpstreamTest {
                 }
 
                 @Override
-                public void follow(int shard, long afterStamp, Callback<SubscribeResponse> callback) {
+                public void subscribe(int shard, long afterStamp, Callback<SubscribeResponse> callback) {
                     throw new UnsupportedOperationException();
                 }
             },

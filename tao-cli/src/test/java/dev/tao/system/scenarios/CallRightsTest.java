@@ -101,7 +101,7 @@ class CallRightsTest {
                         List.of(
                                 new PeerCall.Fill(0, query.read()),
                                 new PeerCall.Subscribe(0, Long.MAX_VALUE),
-                                new PeerCall.Heartbeat(),
+                                new PeerCall.GetWatermarks(),
                                 new PeerCall.ForwardQuery(query),
                                 new PeerCall.Commit(apply(new Write.Delete(user, Condition.NONE))
                                         .request()),

@@ -1,5 +1,6 @@
 package dev.tao.system.scenarios;
 
+import dev.tao.node.net.MemoryBudgets;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -19,7 +20,6 @@ import dev.tao.client.access.Access;
 import dev.tao.client.internal.Internals;
 import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.loadtest.servers.TcpProxy;
-import dev.tao.node.net.PeerMemory;
 import dev.tao.protocol.Address;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.wire.Call;
@@ -290,7 +290,7 @@ class ClientApiTest {
         };
         Vertx vertx = Vertx.vertx();
         try (Tao session = Internals.get().newSession(remote.cluster(), holding, remote.loop(), new Random(), LONG);
-                Gateway gateway = BareGateway.start(vertx, 1, 0, session, () -> true, PeerMemory.besideCache(0))) {
+                Gateway gateway = BareGateway.start(vertx, 1, 0, session, () -> true, MemoryBudgets.besideCache(0))) {
             try (var caller = new Socket(InetAddress.getLoopbackAddress(), gateway.port())) {
                 caller.getOutputStream()
                         .write("GET /v1/changes?after=now&wait=60000 HTTP/1.1\r\nHost: localhost\r\n\r\n"

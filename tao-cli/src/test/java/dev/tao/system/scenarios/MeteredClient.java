@@ -1,5 +1,6 @@
 package dev.tao.system.scenarios;
 
+import dev.tao.node.net.MemoryBudgets;
 import dev.tao.client.Op;
 import dev.tao.client.Result;
 import dev.tao.client.Tao;
@@ -7,7 +8,6 @@ import dev.tao.client.Ticket;
 import dev.tao.client.access.Access;
 import dev.tao.client.internal.Internals;
 import dev.tao.client.internal.route.RemoteTransport;
-import dev.tao.node.net.PeerMemory;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Transport;
@@ -46,7 +46,7 @@ final class MeteredClient implements AutoCloseable {
         remote = RemoteTransport.connect(List.of(follower), Access.NONE);
         tao = new OnTheLoop(
                 Internals.get().newSession(remote.cluster(), new Meter(), remote.loop(), new Random(), deadline));
-        gateway = BareGateway.start(vertx, 1, 0, tao, () -> true, PeerMemory.besideCache(0));
+        gateway = BareGateway.start(vertx, 1, 0, tao, () -> true, MemoryBudgets.besideCache(0));
     }
 
     Tao tao() {

@@ -183,7 +183,7 @@ final class Samples {
                                         List.of(new Write.Require(EDGE, condition), new Write.Allocate(7, 1, DATA))))),
                         WriteResult.committed(List.of(result, result))),
                 new Exchange<>(
-                        new PeerCall.Heartbeat(),
+                        new PeerCall.GetWatermarks(),
                         new Watermarks(List.of(new Watermarks.Watermark(BitSet.valueOf(new long[] {5, 1}), 1000))))));
         Stream.of(
                         new Write.Allocate(7, 1, DATA),

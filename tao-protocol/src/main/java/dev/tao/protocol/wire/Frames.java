@@ -44,7 +44,7 @@ public final class Frames {
                     ClientCall.ReadRows.KIND,
                     PeerCall.Fill.KIND,
                     PeerCall.Subscribe.KIND,
-                    PeerCall.Heartbeat.KIND,
+                    PeerCall.GetWatermarks.KIND,
                     PeerCall.Commit.KIND,
                     PeerCall.ForwardQuery.KIND,
                     PeerCall.GetLeaderId.KIND)

@@ -18,7 +18,7 @@ public sealed interface PeerCall<R> extends Call<R> {
 
         void subscribe(Subscribe call, Callback<SubscribeResponse> reply);
 
-        void heartbeat(Callback<Watermarks> reply);
+        void getWatermarks(Callback<Watermarks> reply);
 
         void commit(Commit call, Callback<WriteResult> reply);
 
@@ -80,8 +80,8 @@ public sealed interface PeerCall<R> extends Call<R> {
     }
 
     /** Asks how fresh the leader's pushes have kept this connection. */
-    record Heartbeat() implements PeerCall<Watermarks> {
-        static final Kind<Watermarks> KIND = new Kind<>(34, in -> new Heartbeat(), Watermarks::write, Watermarks::read);
+    record GetWatermarks() implements PeerCall<Watermarks> {
+        static final Kind<Watermarks> KIND = new Kind<>(34, in -> new GetWatermarks(), Watermarks::write, Watermarks::read);
 
         @Override
         public Kind<Watermarks> kind() {
@@ -90,7 +90,7 @@ public sealed interface PeerCall<R> extends Call<R> {
 
         @Override
         public void dispatch(Handlers handlers, Callback<Watermarks> reply) {
-            handlers.peer().heartbeat(reply);
+            handlers.peer().getWatermarks(reply);
         }
     }
 

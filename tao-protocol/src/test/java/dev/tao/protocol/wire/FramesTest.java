@@ -38,7 +38,7 @@ class FramesTest {
                                 new ClientCall.ReadRows(List.of()),
                                 new PeerCall.Fill(0, null),
                                 new PeerCall.Subscribe(0, 0),
-                                new PeerCall.Heartbeat(),
+                                new PeerCall.GetWatermarks(),
                                 new PeerCall.Commit(null),
                                 new PeerCall.ForwardQuery(null),
                                 new PeerCall.GetLeaderId(),

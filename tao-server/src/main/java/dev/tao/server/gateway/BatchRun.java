@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.tao.client.Tao;
 import dev.tao.client.Ticket;
 import dev.tao.client.internal.Internals;
-import dev.tao.node.net.PeerMemory;
+import dev.tao.node.net.MemoryBudgets;
 import dev.tao.protocol.Limits;
 import dev.tao.schema.TaoException;
 import java.time.InstantSource;
@@ -120,7 +120,7 @@ final class BatchRun {
 
     /** Changes its reservation to this size, and returns false if the pool lacks the memory. */
     private boolean reserve(long bytes) {
-        PeerMemory.Account account = exchange.peer().account();
+        MemoryBudgets.Account account = exchange.peer().account();
         if (bytes <= reserved) {
             account.releaseResults(reserved - bytes);
         } else if (!account.reserveResults(bytes - reserved)) {

@@ -1,6 +1,6 @@
 package dev.tao.server.gateway;
 
-import dev.tao.node.net.PeerMemory;
+import dev.tao.node.net.MemoryBudgets;
 import dev.tao.node.net.UnsentMeter;
 import dev.tao.schema.ErrorCode;
 import io.netty.buffer.ByteBuf;
@@ -24,7 +24,7 @@ final class ConnectionMemory extends ChannelInboundHandlerAdapter {
     private static final int LONG_HEAD_BYTES = 8 << 10;
 
     private final ChannelHandlerContext vertxHandler;
-    private final PeerMemory.Account account;
+    private final MemoryBudgets.Account account;
     private @Nullable Exchange current;
     private @Nullable Runnable whenWritable;
 
@@ -36,12 +36,12 @@ final class ConnectionMemory extends ChannelInboundHandlerAdapter {
     private long waitingBytes;
     private long charged;
 
-    private ConnectionMemory(ChannelHandlerContext vertxHandler, PeerMemory memory) {
+    private ConnectionMemory(ChannelHandlerContext vertxHandler, MemoryBudgets memory) {
         this.vertxHandler = vertxHandler;
         this.account = memory.openHttp(this::cutOff);
     }
 
-    static void attach(HttpConnection connection, PeerMemory memory) {
+    static void attach(HttpConnection connection, MemoryBudgets memory) {
         var peer = new ConnectionMemory(handlerOf(connection), memory);
         peer.vertxHandler
                 .pipeline()
@@ -53,7 +53,7 @@ final class ConnectionMemory extends ChannelInboundHandlerAdapter {
         return handlerOf(request.connection()).pipeline().get(ConnectionMemory.class);
     }
 
-    PeerMemory.Account account() {
+    MemoryBudgets.Account account() {
         return account;
     }
 

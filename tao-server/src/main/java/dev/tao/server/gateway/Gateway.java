@@ -2,7 +2,7 @@ package dev.tao.server.gateway;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.node.net.PeerMemory;
+import dev.tao.node.net.MemoryBudgets;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.server.access.ListenerConfig;
@@ -49,7 +49,7 @@ public final class Gateway implements AutoCloseable {
 
     /** Returns once it listens, on any free port if given 0. */
     public static Gateway start(
-            Vertx vertx, int eventLoops, ListenerConfig listenerConfig, int port, Backend backend, PeerMemory memory) {
+            Vertx vertx, int eventLoops, ListenerConfig listenerConfig, int port, Backend backend, MemoryBudgets memory) {
         var router = new HttpRouter(backend, listenerConfig.keyring());
         int sharedPort = port == 0 ? FREE_PORT_GROUPS.decrementAndGet() : port;
         List<HttpServer> servers = new ArrayList<>();
@@ -102,7 +102,7 @@ public final class Gateway implements AutoCloseable {
     }
 
     private static HttpServer listen(
-            Vertx vertx, ListenerConfig listenerConfig, HttpRouter router, PeerMemory memory, int port) {
+            Vertx vertx, ListenerConfig listenerConfig, HttpRouter router, MemoryBudgets memory, int port) {
         HttpServerOptions options = options();
         if (listenerConfig.certificate() != null) {
             options.setSsl(true).setKeyCertOptions(KeyCertOptions.wrap(listenerConfig.certificate()));

@@ -25,7 +25,7 @@ final class OperationNames {
             Map.entry(ClientCall.ScanShard.class, "scan"),
             Map.entry(ClientCall.ReadRows.class, "rows"),
             Map.entry(PeerCall.Subscribe.class, "follow"),
-            Map.entry(PeerCall.Heartbeat.class, "pulse"),
+            Map.entry(PeerCall.GetWatermarks.class, "pulse"),
             Map.entry(PeerCall.ForwardQuery.class, "forward"),
             Map.entry(PeerCall.GetLeaderId.class, "diagnose"),
             Map.entry(InspectCall.GetStatus.class, "status"),

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.tao.node.net.PeerMemory;
+import dev.tao.node.net.MemoryBudgets;
 import dev.tao.schema.TaoException;
 import dev.tao.server.testing.BareGateway;
 import dev.tao.server.testing.Http;
@@ -44,7 +44,7 @@ class GatewayTest {
     private static final String HOST = "Host: localhost";
 
     private final AtomicLong nanos = new AtomicLong();
-    private final PeerMemory memory = new PeerMemory(4L * HttpLimits.BODY_BYTES, nanos::get);
+    private final MemoryBudgets memory = new MemoryBudgets(4L * HttpLimits.BODY_BYTES, nanos::get);
     private final AtomicBoolean ready = new AtomicBoolean();
     private final Gateway gateway = start(0);
     private final Http http = new Http("http://127.0.0.1:" + gateway.port());

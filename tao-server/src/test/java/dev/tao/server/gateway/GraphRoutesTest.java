@@ -12,7 +12,7 @@ import dev.tao.client.Tao;
 import dev.tao.client.access.Access;
 import dev.tao.client.internal.Internals;
 import dev.tao.client.internal.route.RemoteTransport;
-import dev.tao.node.net.PeerMemory;
+import dev.tao.node.net.MemoryBudgets;
 import dev.tao.protocol.Limits;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.wire.Call;
@@ -462,7 +462,7 @@ class GraphRoutesTest {
                                 link.loop(),
                                 new Random(1),
                                 Duration.ofMillis(100));
-                Gateway gateway = BareGateway.start(vertx, 1, 0, tao, () -> true, PeerMemory.besideCache(0))) {
+                Gateway gateway = BareGateway.start(vertx, 1, 0, tao, () -> true, MemoryBudgets.besideCache(0))) {
             var cutOff = new Http("http://127.0.0.1:" + gateway.port());
             cutOff.get("/v1/objects/user/60").expectProblem(503, "unavailable", "lost");
             cutOff.send("PUT", "/v1/objects/user/60", "", "Idempotency-Key", "lost")

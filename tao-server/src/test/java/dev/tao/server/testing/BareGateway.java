@@ -2,7 +2,7 @@ package dev.tao.server.testing;
 
 import dev.tao.client.Tao;
 import dev.tao.node.access.Keyring;
-import dev.tao.node.net.PeerMemory;
+import dev.tao.node.net.MemoryBudgets;
 import dev.tao.server.access.AccessSettings;
 import dev.tao.server.access.ListenerConfig;
 import dev.tao.server.gateway.Backend;
@@ -18,7 +18,7 @@ public final class BareGateway {
     private BareGateway() {}
 
     public static Gateway start(
-            Vertx vertx, int eventLoops, int port, Tao tao, BooleanSupplier ready, PeerMemory memory) {
+            Vertx vertx, int eventLoops, int port, Tao tao, BooleanSupplier ready, MemoryBudgets memory) {
         return Gateway.start(
                 vertx, eventLoops, new ListenerConfig("127.0.0.1", keyring(), null), port, backend(tao, ready), memory);
     }

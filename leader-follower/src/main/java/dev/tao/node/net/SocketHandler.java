@@ -9,13 +9,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The last handler of a channel, at either end of a connection. It is confined to the channel's thread. */
 @SuppressWarnings("FutureReturnValueIgnored") // A write or a close that fails ends in onClosed.
-final class Pipe extends ChannelInboundHandlerAdapter {
+final class SocketHandler extends ChannelInboundHandlerAdapter {
     /** Receives the channel's events. */
     interface Listener {
         /** The buffer is valid only during the call. */
         void onBytes(ByteBuf bytes);
 
-        /** The pipe was full and no longer is. */
+        /** The socket was full and no longer is. */
         void onDrained();
 
         /** The cause is null if the peer closed the channel. */
@@ -27,7 +27,7 @@ final class Pipe extends ChannelInboundHandlerAdapter {
     @SuppressWarnings("NullAway.Init") // Set when it joins a pipeline, before any other use.
     private ChannelHandlerContext channel;
 
-    Pipe(Listener listener) {
+    SocketHandler(Listener listener) {
         this.listener = listener;
     }
 

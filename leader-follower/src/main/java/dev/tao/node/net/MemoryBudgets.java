@@ -29,8 +29,8 @@ import org.slf4j.LoggerFactory;
  *
  * <p>Any thread may use it.
  */
-public final class PeerMemory {
-    private static final Logger LOG = LoggerFactory.getLogger(PeerMemory.class);
+public final class MemoryBudgets {
+    private static final Logger LOG = LoggerFactory.getLogger(MemoryBudgets.class);
     /** The other half is for the copies that requests and replies go through, the JVM and the collector. */
     private static final int SPARE_HEAP_DIVISOR = 8;
     /** The largest HTTP body must fit. */
@@ -54,16 +54,16 @@ public final class PeerMemory {
     private final AtomicLong results = new AtomicLong();
     private volatile long searchedNanos;
 
-    public PeerMemory(long poolBytes, LongSupplier nanoClock) {
+    public MemoryBudgets(long poolBytes, LongSupplier nanoClock) {
         this.poolBytes = poolBytes;
         this.clock = nanoClock;
         this.searchedNanos = nanoClock.getAsLong() - SEARCH_PAUSE_NANOS;
     }
 
     /** Returns budgets sized by the heap that a cache of this size leaves. */
-    public static PeerMemory besideCache(long cacheBytes) {
+    public static MemoryBudgets besideCache(long cacheBytes) {
         long spare = Runtime.getRuntime().maxMemory() - cacheBytes;
-        return new PeerMemory(Math.max(POOL_BYTES_MIN, spare / SPARE_HEAP_DIVISOR), System::nanoTime);
+        return new MemoryBudgets(Math.max(POOL_BYTES_MIN, spare / SPARE_HEAP_DIVISOR), System::nanoTime);
     }
 
     /** {@code cutOff} runs at most once, on any thread, and must lead to {@link Account#close}. */
@@ -158,7 +158,7 @@ public final class PeerMemory {
                 markCutOff();
                 cutOff();
             } else if (buffers.get() > poolBytes) {
-                PeerMemory.cutOff(pickForBuffers());
+                MemoryBudgets.cutOff(pickForBuffers());
             }
         }
 
@@ -182,7 +182,7 @@ public final class PeerMemory {
             long most = urgent || requested.get() + bytes <= SMALL_BYTES ? poolBytes : poolBytes / 4 * 3;
             boolean admitted = take(requestPool, bytes, most);
             if (!admitted && clock.getAsLong() - searchedNanos >= SEARCH_PAUSE_NANOS) {
-                PeerMemory.cutOff(pickForRequests());
+                MemoryBudgets.cutOff(pickForRequests());
                 admitted = take(requestPool, bytes, most);
             }
             if (admitted) {

@@ -1,6 +1,5 @@
-package dev.tao.node.cache;
+package dev.tao.node.placement;
 
-import dev.tao.node.placement.Databases;
 import dev.tao.protocol.async.AsyncTask;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
@@ -28,7 +27,7 @@ public final class ShardLocator {
         this(databases, loop, true);
     }
 
-    ShardLocator(Databases databases, Loop loop, boolean waits) {
+    public ShardLocator(Databases databases, Loop loop, boolean waits) {
         this.retries = waits ? RETRIES_MAX : 0;
         this.databases = databases;
         this.loop = loop;

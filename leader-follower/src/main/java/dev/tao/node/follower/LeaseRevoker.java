@@ -15,25 +15,25 @@ import java.util.Set;
  * Deletes the heartbeat of a leader whose port refuses connections, so that its lease need not run out. The heartbeat
  * must have stopped too, since a firewall or an old DNS record can refuse only this follower.
  */
-final class LeaderEvictor {
-    private record Eviction(Store store, Node leader) {}
+final class LeaseRevoker {
+    private record Revocation(Store store, Node leader) {}
 
     private final Databases databases;
     private final Loop loop;
     private final Duration heartbeatAgeMin;
-    private final Set<Eviction> inFlight = new HashSet<>();
+    private final Set<Revocation> inFlight = new HashSet<>();
 
-    LeaderEvictor(Databases databases, Loop loop, Timings timings) {
+    LeaseRevoker(Databases databases, Loop loop, Timings timings) {
         this.databases = databases;
         this.loop = loop;
         this.heartbeatAgeMin = Duration.ofMillis(timings.ms(Timing.EVICTION_AGE));
     }
 
-    void evict(Node leader) {
+    void revoke(Node leader) {
         for (Store store : databases.stores()) {
-            var eviction = new Eviction(store, leader);
-            if (leader.role().commits() && inFlight.add(eviction)) {
-                loop.when(store.evict(leader.id(), heartbeatAgeMin), Callback.always(() -> inFlight.remove(eviction)));
+            var revocation = new Revocation(store, leader);
+            if (leader.role().commits() && inFlight.add(revocation)) {
+                loop.when(store.evict(leader.id(), heartbeatAgeMin), Callback.always(() -> inFlight.remove(revocation)));
             }
         }
     }

@@ -8,11 +8,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
-class PeerMemoryTest {
+class MemoryBudgetsTest {
     private static final long MB = 1 << 20;
 
     private final AtomicLong nanos = new AtomicLong();
-    private final PeerMemory memory = new PeerMemory(100 * MB, nanos::get);
+    private final MemoryBudgets memory = new MemoryBudgets(100 * MB, nanos::get);
     private final List<String> cutOff = new ArrayList<>();
 
     @Test
@@ -22,7 +22,7 @@ class PeerMemoryTest {
         aWhilePasses();
         open("small", 20);
         open("large", 45);
-        PeerMemory.Account growing = open("growing", 30);
+        MemoryBudgets.Account growing = open("growing", 30);
         assertThat(cutOff).isEmpty();
         growing.buffer(1);
         assertThat(cutOff).containsExactly("stalled", "large");
@@ -31,10 +31,10 @@ class PeerMemoryTest {
     @Test
     void buffersAreFreedByDrainingOrClosingButOnlyOnce() {
         open("drained", 90).buffer(-90 * MB);
-        PeerMemory.Account closed = open("closed", 90);
+        MemoryBudgets.Account closed = open("closed", 90);
         closed.close();
         closed.buffer(-90 * MB);
-        PeerMemory.Account last = open("last", 100);
+        MemoryBudgets.Account last = open("last", 100);
         assertThat(cutOff).isEmpty();
         last.buffer(1);
         assertThat(cutOff).containsExactly("last");
@@ -42,7 +42,7 @@ class PeerMemoryTest {
 
     @Test
     void nobodyGrowsLargeWhileThoseCutOffStillHoldAWholePool() {
-        PeerMemory.Account slowToGo = open("slow to go", 101);
+        MemoryBudgets.Account slowToGo = open("slow to go", 101);
         open("tiny", 0).buffer(100);
         open("too soon", 1);
         slowToGo.close();
@@ -52,7 +52,7 @@ class PeerMemoryTest {
 
     @Test
     void lastQuarterOfTheRoomIsForSmallAndUrgentRequests() {
-        PeerMemory.Account busy = open("busy", 0);
+        MemoryBudgets.Account busy = open("busy", 0);
         assertThat(busy.admit(75 * MB, false)).isTrue();
         assertThat(busy.admit(100, false)).isFalse();
         assertThat(open("small", 0).admit(100, false)).isTrue();
@@ -65,11 +65,11 @@ class PeerMemoryTest {
     @Test
     void requestsGiveWayOnlyIfItIsTheirPeerThatHasStalled() {
         assertThat(open("waiting for the database", 0).admit(25 * MB, false)).isTrue();
-        PeerMemory.Account longUrl = open("waiting, with a long URL", 1);
+        MemoryBudgets.Account longUrl = open("waiting, with a long URL", 1);
         longUrl.keep(MB);
         assertThat(longUrl.admit(MB, false)).isTrue();
         assertThat(open("stalled", 1).admit(24 * MB, false)).isTrue();
-        PeerMemory.Account uploading = open("uploading", 1);
+        MemoryBudgets.Account uploading = open("uploading", 1);
         assertThat(uploading.admit(25 * MB, false)).isTrue();
         aWhilePasses();
         uploading.progress();
@@ -79,14 +79,14 @@ class PeerMemoryTest {
 
     @Test
     void bodiesLeaveRoomForTheCallsThatOtherNodesBodiesWaitFor() {
-        PeerMemory.Account http = memory.openHttp(() -> {});
+        MemoryBudgets.Account http = memory.openHttp(() -> {});
         assertThat(http.admit(75 * MB, false)).isTrue();
         assertThat(http.admit(MB, false)).isFalse();
         assertThat(open("another follower", 0).admit(75 * MB, false)).isTrue();
     }
 
-    private PeerMemory.Account open(String name, long bufferedMb) {
-        PeerMemory.Account account = memory.open(() -> cutOff.add(name));
+    private MemoryBudgets.Account open(String name, long bufferedMb) {
+        MemoryBudgets.Account account = memory.open(() -> cutOff.add(name));
         account.buffer(bufferedMb * MB);
         return account;
     }

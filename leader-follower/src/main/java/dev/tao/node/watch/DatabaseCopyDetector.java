@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * only provisional if some database did not answer. Of two admitted processes that differ, a provisional one yields to
  * a confirmed one, and equals both stop.
  */
-final class CopyDetector {
+final class DatabaseCopyDetector {
     /** How many later beacons must be missing too. */
     private static final int MISSES_FOR_PROOF = 2;
 
@@ -57,7 +57,7 @@ final class CopyDetector {
     private final List<View> views;
     private List<Beacon.Verdict> verdicts = List.of();
 
-    CopyDetector(long id, String address, int databases) {
+    DatabaseCopyDetector(long id, String address, int databases) {
         this.id = id;
         this.address = address;
         this.views = Stream.generate(View::new).limit(databases).toList();
