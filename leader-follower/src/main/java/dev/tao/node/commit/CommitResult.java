@@ -14,7 +14,7 @@ import java.util.Set;
  * @param decisions one for each write, in order; empty where the write was left for a later batch
  * @param countsRead the counts that the cache lacked, as they were before the batch
  * @param lost shards that another leader, or another database, now has
- * @param moved shards that this leader still owns but that are not at its cache's position
+ * @param diverged shards that this leader still owns but that are not at its cache's position
  * @param unsupported shards that were skipped because of a gate that only a later release knows
  * @param schemaIsOld whether a shard was skipped because it has been written under a newer schema
  * @param locks what a cautious commit found locked, and so skipped
@@ -25,7 +25,7 @@ public record CommitResult(
         List<OutboxEntry> outboxEntries,
         Map<ListKey, Long> countsRead,
         Set<Integer> lost,
-        Set<Integer> moved,
+        Set<Integer> diverged,
         Set<Integer> unsupported,
         boolean schemaIsOld,
         LockedRows locks) {}

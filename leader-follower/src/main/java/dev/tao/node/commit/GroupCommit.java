@@ -62,7 +62,7 @@ public record GroupCommit(
     public CommitResult apply(Transaction transaction) {
         Map<Integer, ShardWrites> shards = new HashMap<>();
         Set<Integer> lost = new TreeSet<>();
-        Set<Integer> moved = new TreeSet<>();
+        Set<Integer> diverged = new TreeSet<>();
         Set<Integer> skipped = new TreeSet<>();
         Set<Integer> unsupported = new TreeSet<>();
         boolean schemaIsOld = false;
@@ -78,7 +78,7 @@ public record GroupCommit(
             } else if (row == null || row.owner() != leaderId) {
                 lost.add(shard);
             } else if (!row.position().equals(wanted.getValue())) {
-                moved.add(shard);
+                diverged.add(shard);
             } else if (row.gates().unknown().anyRequired()) {
                 unsupported.add(shard);
             } else if (row.gates().schemaVersion() > schemaVersion) {
@@ -116,7 +116,7 @@ public record GroupCommit(
                 mutations.outboxEntries(),
                 batch.countsRead(),
                 lost,
-                moved,
+                diverged,
                 unsupported,
                 schemaIsOld,
                 locks);

@@ -246,8 +246,8 @@ final class Committer {
             commits.onWritten();
         }
         int decided = publisher.reply(batch, result, queue::addFirst, onCommit);
-        if (!result.moved().isEmpty()) {
-            Callbacks.all(result.moved(), cache::catchUp, Callback.always(this::resume));
+        if (!result.diverged().isEmpty()) {
+            Callbacks.all(result.diverged(), cache::catchUp, Callback.always(this::resume));
         } else if (result.schemaIsOld()) {
             readSchemaThenResume();
         } else if (decided == 0 && !batch.isEmpty()) {
