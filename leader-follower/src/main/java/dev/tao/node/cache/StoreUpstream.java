@@ -1,7 +1,7 @@
 package dev.tao.node.cache;
 
-import dev.tao.node.placement.ShardLocator;
 import dev.tao.node.placement.Databases;
+import dev.tao.node.placement.ShardLocator;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;

@@ -33,7 +33,8 @@ final class LeaseRevoker {
         for (Store store : databases.stores()) {
             var revocation = new Revocation(store, leader);
             if (leader.role().commits() && inFlight.add(revocation)) {
-                loop.when(store.evict(leader.id(), heartbeatAgeMin), Callback.always(() -> inFlight.remove(revocation)));
+                loop.when(
+                        store.evict(leader.id(), heartbeatAgeMin), Callback.always(() -> inFlight.remove(revocation)));
             }
         }
     }

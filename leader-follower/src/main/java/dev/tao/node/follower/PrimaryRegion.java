@@ -1,10 +1,10 @@
 package dev.tao.node.follower;
 
-import dev.tao.node.placement.ShardLocator;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.placement.Databases;
+import dev.tao.node.placement.ShardLocator;
 import dev.tao.node.role.CachedRead;
 import dev.tao.node.role.LeaderLinks;
 import dev.tao.node.timing.Timing;

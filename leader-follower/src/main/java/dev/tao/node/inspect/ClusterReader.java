@@ -1,7 +1,7 @@
 package dev.tao.node.inspect;
 
-import dev.tao.node.placement.ShardLocator;
 import dev.tao.node.placement.Databases;
+import dev.tao.node.placement.ShardLocator;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Callbacks;
 import dev.tao.protocol.async.Loop;

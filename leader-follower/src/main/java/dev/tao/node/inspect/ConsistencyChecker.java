@@ -1,9 +1,9 @@
 package dev.tao.node.inspect;
 
-import dev.tao.node.placement.ShardLocator;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.cache.StoreUpstream;
 import dev.tao.node.placement.Databases;
+import dev.tao.node.placement.ShardLocator;
 import dev.tao.node.role.Role;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Callbacks;

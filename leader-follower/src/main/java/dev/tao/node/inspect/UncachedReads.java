@@ -1,9 +1,9 @@
 package dev.tao.node.inspect;
 
-import dev.tao.node.placement.ShardLocator;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.node.placement.Databases;
+import dev.tao.node.placement.ShardLocator;
 import dev.tao.node.role.CoalescedRead;
 import dev.tao.node.role.SchemaManager;
 import dev.tao.protocol.ClusterHolder;

@@ -71,7 +71,8 @@ record CommitPublisher(
         }
         counters.increment(Stat.COMMITS);
         counters.add(Stat.WRITES, replies.size());
-        counters.add(Stat.FENCED, (long) result.lost().size() + result.diverged().size());
+        counters.add(
+                Stat.FENCED, (long) result.lost().size() + result.diverged().size());
         relay.deliverThenReply(result.outboxEntries(), replies);
         return replies.size();
     }

@@ -79,7 +79,12 @@ final class ServerConnection implements Subscriber, SocketHandler.Listener, HitB
 
     /** Serves the channel until it closes. */
     ServerConnection(
-            Channel channel, Loop loop, CallDispatcher dispatcher, HitBatch batch, MemoryBudgets memory, Keyring keyring) {
+            Channel channel,
+            Loop loop,
+            CallDispatcher dispatcher,
+            HitBatch batch,
+            MemoryBudgets memory,
+            Keyring keyring) {
         this.keyring = keyring;
         this.loop = loop;
         this.dispatcher = dispatcher;

@@ -1,7 +1,7 @@
 package dev.tao.node.service;
 
-import dev.tao.node.placement.ShardLocator;
 import dev.tao.node.placement.Databases;
+import dev.tao.node.placement.ShardLocator;
 import dev.tao.node.role.LeaderRole;
 import dev.tao.node.role.SchemaManager;
 import dev.tao.node.role.Subscriber;

@@ -1,9 +1,9 @@
 package dev.tao.node.service;
 
-import dev.tao.node.placement.ShardLocator;
 import dev.tao.node.follower.Follower;
 import dev.tao.node.inspect.UncachedReads;
 import dev.tao.node.placement.Databases;
+import dev.tao.node.placement.ShardLocator;
 import dev.tao.node.role.SchemaManager;
 import dev.tao.node.role.StampLimit;
 import dev.tao.protocol.async.Callback;

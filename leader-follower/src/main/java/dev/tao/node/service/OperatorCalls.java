@@ -1,12 +1,12 @@
 package dev.tao.node.service;
 
-import dev.tao.node.placement.ShardLocator;
 import com.sun.management.OperatingSystemMXBean;
 import dev.tao.node.inspect.ConsistencyChecker;
 import dev.tao.node.inspect.StatusReport;
 import dev.tao.node.move.MoveOrder;
 import dev.tao.node.move.ShardRecovery;
 import dev.tao.node.placement.Databases;
+import dev.tao.node.placement.ShardLocator;
 import dev.tao.node.role.CoalescedRead;
 import dev.tao.node.role.Role;
 import dev.tao.node.role.SchemaManager;

@@ -41,8 +41,8 @@ public final class Watchdog {
         this.self = self;
         this.databases = databases;
         this.loop = loop;
-        this.copies =
-                new DatabaseCopyDetector(self.id(), self.address(), databases.stores().size());
+        this.copies = new DatabaseCopyDetector(
+                self.id(), self.address(), databases.stores().size());
         this.watches = IntStream.range(0, databases.stores().size())
                 .mapToObj(index -> new DatabaseWatch(self, databases, index, copies, loop, timings))
                 .toList();

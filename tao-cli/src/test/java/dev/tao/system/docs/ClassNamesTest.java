@@ -17,10 +17,11 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** In the pages for contributors, each {@code Type} or {@code Type.member} in backticks exists in the source. */
+/** In the pages for contributors, each {@code Type}, {@code Type.Nested} or {@code Type.method} in backticks exists in the source. */
 class ClassNamesTest {
     private static final Pattern NAME = Pattern.compile("([A-Z][a-z]\\w*)(?:\\.(\\w+))?(?:<\\w+>)?");
-    private static final Map<String, List<Path>> SOURCES = Stream.of(CHECKOUT.toFile().listFiles())
+    private static final Map<String, List<Path>> SOURCES = Stream.of(
+                    CHECKOUT.toFile().listFiles())
             .flatMap(module -> filesUnder(new File(module, "src")))
             .collect(Collectors.groupingBy(file -> file.getFileName().toString()));
 
@@ -53,7 +54,7 @@ class ClassNamesTest {
     private static boolean exists(String type, String member) throws IOException {
         for (Path source : SOURCES.getOrDefault(type + ".java", List.of())) {
             if (member == null
-                    || Pattern.compile("[\\w>] " + member + "[(< ]")
+                    || Pattern.compile("(class|interface|enum|record) %1$s\\b|[\\w>] %1$s\\(".formatted(member))
                             .matcher(Files.readString(source))
                             .find()) {
                 return true;

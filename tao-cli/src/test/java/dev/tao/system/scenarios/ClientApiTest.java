@@ -1,6 +1,5 @@
 package dev.tao.system.scenarios;
 
-import dev.tao.node.net.MemoryBudgets;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -20,6 +19,7 @@ import dev.tao.client.access.Access;
 import dev.tao.client.internal.Internals;
 import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.loadtest.servers.TcpProxy;
+import dev.tao.node.net.MemoryBudgets;
 import dev.tao.protocol.Address;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.wire.Call;

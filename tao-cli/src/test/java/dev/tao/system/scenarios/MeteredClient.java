@@ -1,6 +1,5 @@
 package dev.tao.system.scenarios;
 
-import dev.tao.node.net.MemoryBudgets;
 import dev.tao.client.Op;
 import dev.tao.client.Result;
 import dev.tao.client.Tao;
@@ -8,6 +7,7 @@ import dev.tao.client.Ticket;
 import dev.tao.client.access.Access;
 import dev.tao.client.internal.Internals;
 import dev.tao.client.internal.route.RemoteTransport;
+import dev.tao.node.net.MemoryBudgets;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.Transport;

@@ -81,7 +81,8 @@ public sealed interface PeerCall<R> extends Call<R> {
 
     /** Asks how fresh the leader's pushes have kept this connection. */
     record GetWatermarks() implements PeerCall<Watermarks> {
-        static final Kind<Watermarks> KIND = new Kind<>(34, in -> new GetWatermarks(), Watermarks::write, Watermarks::read);
+        static final Kind<Watermarks> KIND =
+                new Kind<>(34, in -> new GetWatermarks(), Watermarks::write, Watermarks::read);
 
         @Override
         public Kind<Watermarks> kind() {

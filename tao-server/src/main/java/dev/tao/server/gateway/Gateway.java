@@ -49,7 +49,12 @@ public final class Gateway implements AutoCloseable {
 
     /** Returns once it listens, on any free port if given 0. */
     public static Gateway start(
-            Vertx vertx, int eventLoops, ListenerConfig listenerConfig, int port, Backend backend, MemoryBudgets memory) {
+            Vertx vertx,
+            int eventLoops,
+            ListenerConfig listenerConfig,
+            int port,
+            Backend backend,
+            MemoryBudgets memory) {
         var router = new HttpRouter(backend, listenerConfig.keyring());
         int sharedPort = port == 0 ? FREE_PORT_GROUPS.decrementAndGet() : port;
         List<HttpServer> servers = new ArrayList<>();
