@@ -59,8 +59,8 @@ class FanOutTest extends Story<SimCluster> {
         long queriesPerSecond = (queries() - queries) / SECONDS;
         report("idle, a second", SECONDS);
         System.out.printf("  %-8s %,10d%n", "SQL", queriesPerSecond);
-        assertThat(cluster.network.sent).containsOnlyKeys("Heartbeat", "Ping", "ListFollowers");
-        assertThat(cluster.network.sent.get("Heartbeat")[0] / SECONDS)
+        assertThat(cluster.network.sent).containsOnlyKeys("GetWatermarks", "Ping", "ListFollowers");
+        assertThat(cluster.network.sent.get("GetWatermarks")[0] / SECONDS)
                 .isCloseTo(5L * FOLLOWERS * LEADERS, withinPercentage(10));
         // A follower's heartbeat, follower list and schema; a leader's heartbeat, state and outbox in each database;
         // and

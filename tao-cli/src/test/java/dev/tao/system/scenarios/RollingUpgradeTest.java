@@ -93,7 +93,7 @@ class RollingUpgradeTest {
         assertThat(Stage.name(tao.call(Op.objGet("user", 1).latest()))).contains("Ada");
         tao.objPut("user", 1, Stage.named("Grace"));
         assertThat(Stage.name(tao.objGet("user", 1))).contains("Grace");
-        Stage.eventually().until(() -> toLeader.calls.contains("Heartbeat"));
+        Stage.eventually().until(() -> toLeader.calls.contains("GetWatermarks"));
 
         // Until the leader has confirmed a shard, the follower reads it from the database.
         var id = new AtomicLong(100);
