@@ -34,6 +34,7 @@ class ArchitectureTest {
     private static final String[] ROLE_LOGIC = {
         "dev.tao.node.cache",
         "dev.tao.node.commit",
+        "dev.tao.node.counters",
         "dev.tao.node.derive",
         "dev.tao.node.leader",
         "dev.tao.node.follower",

@@ -2,6 +2,7 @@ package dev.tao.node.cache;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.node.counters.RoleCounters;
 import dev.tao.node.timing.Timing;
 import dev.tao.node.timing.Timings;
 import dev.tao.protocol.ClusterHolder;

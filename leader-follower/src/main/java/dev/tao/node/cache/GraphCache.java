@@ -1,5 +1,7 @@
 package dev.tao.node.cache;
 
+import dev.tao.node.counters.RoleCounters;
+import dev.tao.node.counters.StripedCounters;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.role.RoleLoop;
 import dev.tao.node.timing.Timings;

@@ -17,13 +17,13 @@ import java.util.Map;
 record CommitContext(
         Cluster cluster,
         long nowMicros,
-        Map<Integer, ShardWrites> shards,
+        Map<Integer, LockedShard> shards,
         WriteBatch batch,
         IdAllocator ids,
         ErasureMarkers markers,
         DerivingWriter writer) {
     /** Returns the shard of a write that was admitted to this commit. */
-    ShardWrites shardOf(Write write) {
+    LockedShard shardOf(Write write) {
         return requireNonNull(shards.get(cluster.shardOf(write.routedBy())));
     }
 
@@ -31,10 +31,10 @@ record CommitContext(
      * Returns the stamp for a write of these rows. It is also past the stamps of the locked shards that get
      * their derived rows, so that those are sure to win there.
      */
-    long nextStamp(ShardWrites shard, List<Key> rows, long minStamp) {
+    long nextStamp(LockedShard shard, List<Key> rows, long minStamp) {
         long stamp = Math.max(minStamp, shard.stamp() + 1);
         for (Key derived : Derivations.derivedKeys(rows, cluster.schema())) {
-            ShardWrites other = shards.get(cluster.shardOf(derived.id()));
+            LockedShard other = shards.get(cluster.shardOf(derived.id()));
             stamp = other == null ? stamp : Math.max(stamp, other.stamp() + 1);
         }
         return stamp;

@@ -40,7 +40,7 @@ final class Deduplicator {
 
     /** Applies a write unless it is a retry. Returns empty if it must wait for a later batch. */
     Optional<WriteDecision> applyOnce(WriteRequest call, WriteHandler handler) {
-        ShardWrites shard = commit.shardOf(call.change());
+        LockedShard shard = commit.shardOf(call.change());
         long minStamp = Math.max(commit.nowMicros(), call.after() + 1);
         RequestId request = call.requestId();
         if (request == null) {
@@ -48,7 +48,7 @@ final class Deduplicator {
         }
         IdempotencyRecord.Id id = idOf(call);
         // A client never reuses an id that it generated, so the write is hashed only under a caller's key.
-        long fingerprint = request.chosenByCaller() ? Fingerprint.of(call.change(), commit.cluster()) : 0;
+        long fingerprint = request.chosenByCaller() ? WriteFingerprint.of(call.change(), commit.cluster()) : 0;
         IdempotencyRecord first = added.containsKey(id) || !stored.contains(id)
                 ? added.get(id)
                 : transaction.idempotencyRecord(id).orElse(null);

@@ -21,7 +21,7 @@ record DeliverHandler(Write.Deliver write) implements WriteHandler {
     }
 
     @Override
-    public Optional<WriteDecision> apply(CommitContext commit, ShardWrites shard, long minStamp) {
+    public Optional<WriteDecision> apply(CommitContext commit, LockedShard shard, long minStamp) {
         return Optional.of(commit.writer().receive(shard, write));
     }
 }

@@ -23,12 +23,12 @@ import java.util.Set;
  * is stored in the same commit, and any other goes to the outbox. The write's result names each shard's stamp.
  */
 record DerivingWriter(
-        Cluster cluster, long nowMicros, Map<Integer, ShardWrites> shards, WriteBatch batch, ErasureMarkers markers) {
+        Cluster cluster, long nowMicros, Map<Integer, LockedShard> shards, WriteBatch batch, ErasureMarkers markers) {
     /**
      * Writes a transaction's net changes at the shard's current stamp, which must come from {@link
      * CommitContext#nextStamp}. Its derived rows then outrank all that the locked shards hold, so no tombstone is read.
      */
-    WriteDecision write(ShardWrites shard, Map<Key, Row> rows, WriteResult result) {
+    WriteDecision write(LockedShard shard, Map<Key, Row> rows, WriteResult result) {
         List<DerivedRow> derived = new ArrayList<>(0);
         rows.forEach((key, row) -> derived.addAll(derive(batch.put(shard, key, row))));
         derived.removeIf(row -> rows.containsKey(row.key()));
@@ -36,13 +36,13 @@ record DerivingWriter(
     }
 
     /** Writes an imported row at the shard's current stamp. Its derived rows may lose to the stored ones. */
-    WriteDecision writeImported(ShardWrites shard, Key key, Row row, WriteResult result) {
+    WriteDecision writeImported(LockedShard shard, Key key, Row row, WriteResult result) {
         List<DerivedRow> derived = derive(batch.put(shard, key, row));
         return send(shard, derived, result.withDerived(pending(derived)), true);
     }
 
     /** Derives again from a key's present row or tombstone. */
-    WriteDecision resend(ShardWrites shard, Key key) {
+    WriteDecision resend(LockedShard shard, Key key) {
         Row row = batch.latest(key);
         Gates gates = shard.gates();
         List<DerivedRow> derived = row == null ? List.of() : derive(RowChange.restating(key, row));
@@ -59,7 +59,7 @@ record DerivingWriter(
      *
      * @param written the keys of the first attempt's pending steps
      */
-    WriteDecision retry(ShardWrites shard, List<Key> written, WriteResult first) {
+    WriteDecision retry(LockedShard shard, List<Key> written, WriteResult first) {
         // A purge waits for the first attempt's rows to arrive, and may since have deleted the sources' tombstones.
         if (first.inverse() != Inverse.PENDING || first.stamp() <= shard.gates().purgeBegun()) {
             return WriteDecision.of(first);
@@ -76,7 +76,7 @@ record DerivingWriter(
     }
 
     /** Stores, at one stamp, the rows of a delivery that outrank the stored ones. */
-    WriteDecision receive(ShardWrites shard, Write.Deliver delivery) {
+    WriteDecision receive(LockedShard shard, Write.Deliver delivery) {
         // A duplicate of a delivery from before a purge would find no tombstone to stop it.
         List<DerivedRow> winners = delivery.sentStamp() <= shard.gates().deliveredUpTo()
                 ? List.of()
@@ -107,13 +107,13 @@ record DerivingWriter(
     }
 
     /** Such a row may be part of a transaction, whose derived rows must reach each shard together. */
-    private boolean isOfLaterUndeliveredWrite(ShardWrites shard, Row row, WriteResult first) {
+    private boolean isOfLaterUndeliveredWrite(LockedShard shard, Row row, WriteResult first) {
         return row.origin() == shard.shard()
                 && row.version() > first.stamp()
                 && batch.isUndelivered(shard, row.version());
     }
 
-    private WriteDecision sendAgain(ShardWrites source, List<DerivedRow> derived, WriteResult result) {
+    private WriteDecision sendAgain(LockedShard source, List<DerivedRow> derived, WriteResult result) {
         // The outbox is keyed by stamp.
         source.tick(nowMicros);
         return send(source, derived, result, true);
@@ -121,14 +121,14 @@ record DerivingWriter(
 
     /** Stores the rows whose shards are locked, at one stamp for each shard, and queues the rest. */
     private WriteDecision send(
-            ShardWrites source, List<DerivedRow> derived, WriteResult result, boolean comparesRanks) {
+            LockedShard source, List<DerivedRow> derived, WriteResult result, boolean comparesRanks) {
         if (result.inverse() == Inverse.NONE) {
             return WriteDecision.of(result);
         }
         List<DerivedRow> queued = new ArrayList<>(0);
-        Set<ShardWrites> ticked = new HashSet<>();
+        Set<LockedShard> ticked = new HashSet<>();
         for (DerivedRow row : derived) {
-            ShardWrites target = shards.get(cluster.shardOf(row.key().id()));
+            LockedShard target = shards.get(cluster.shardOf(row.key().id()));
             if (target == null) {
                 queue(source, row, queued);
                 continue;
@@ -146,12 +146,12 @@ record DerivingWriter(
     }
 
     private List<DerivedStamps.ShardStamp> stampIfLocked(int shard) {
-        ShardWrites locked = shards.get(shard);
+        LockedShard locked = shards.get(shard);
         return locked == null ? List.of() : List.of(new DerivedStamps.ShardStamp(shard, locked.stamp()));
     }
 
     /** A row that is older than an erasure is stored as the erasure's tombstone, which derives as any delete does. */
-    private void storeUnlessErased(ShardWrites shard, DerivedRow derived, List<DerivedRow> queued) {
+    private void storeUnlessErased(LockedShard shard, DerivedRow derived, List<DerivedRow> queued) {
         Row marker = derived.row().deleted() ? null : markers.over(derived).orElse(null);
         if (marker == null || derived.row().outranks(marker)) {
             store(shard, derived, queued);
@@ -161,7 +161,7 @@ record DerivingWriter(
     }
 
     /** A derived row is a source for every kind but its own. The commit has not read those keys, so they are queued. */
-    private void store(ShardWrites shard, DerivedRow derived, List<DerivedRow> queued) {
+    private void store(LockedShard shard, DerivedRow derived, List<DerivedRow> queued) {
         for (DerivedRow next : derive(batch.put(shard, derived.key(), derived.row()))) {
             if (next.kind() != derived.kind()) {
                 queue(shard, next, queued);
@@ -169,7 +169,7 @@ record DerivingWriter(
         }
     }
 
-    private void queue(ShardWrites source, DerivedRow derived, List<DerivedRow> queued) {
+    private void queue(LockedShard source, DerivedRow derived, List<DerivedRow> queued) {
         source.addToOutbox(derived);
         batch.charge(derived.bytes());
         queued.add(derived);

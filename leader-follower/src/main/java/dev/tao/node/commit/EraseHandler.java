@@ -40,7 +40,7 @@ record EraseHandler(Write.Erase write, TransactionHandler transaction) implement
     }
 
     @Override
-    public Optional<WriteDecision> apply(CommitContext commit, ShardWrites shard, long minStamp) {
+    public Optional<WriteDecision> apply(CommitContext commit, LockedShard shard, long minStamp) {
         Optional<ObjectKey> other = write.shared() == null
                 ? SharedIdCheck.otherOwner(write.key(), commit.cluster().schema(), commit.batch())
                 : Optional.empty();
@@ -54,7 +54,7 @@ record EraseHandler(Write.Erase write, TransactionHandler transaction) implement
     }
 
     @Override
-    public WriteDecision replay(CommitContext commit, ShardWrites shard, WriteResult stored) {
+    public WriteDecision replay(CommitContext commit, LockedShard shard, WriteResult stored) {
         return transaction.replay(commit, shard, stored);
     }
 }

@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The markers of erasures on the shards that a commit has locked. */
-record ErasureMarkers(Cluster cluster, Map<Integer, ShardWrites> shards, WriteBatch batch) {
+record ErasureMarkers(Cluster cluster, Map<Integer, LockedShard> shards, WriteBatch batch) {
     /** Returns the marker of an erasure that covers a derived row. */
     Optional<Row> over(DerivedRow derived) {
         return over(Derivations.of(derived.kind()), derived.key());
@@ -42,7 +42,7 @@ record ErasureMarkers(Cluster cluster, Map<Integer, ShardWrites> shards, WriteBa
     }
 
     private boolean hasErasures(Key key) {
-        ShardWrites shard = shards.get(cluster.shardOf(key.id()));
+        LockedShard shard = shards.get(cluster.shardOf(key.id()));
         return shard != null && shard.gates().hasErasures();
     }
 

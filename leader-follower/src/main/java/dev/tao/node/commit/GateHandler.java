@@ -19,7 +19,7 @@ record GateHandler(Gates gates) implements WriteHandler {
     }
 
     @Override
-    public Optional<WriteDecision> apply(CommitContext commit, ShardWrites shard, long minStamp) {
+    public Optional<WriteDecision> apply(CommitContext commit, LockedShard shard, long minStamp) {
         shard.tick(minStamp);
         shard.raise(gates);
         return Optional.of(WriteDecision.withoutRow(Outcome.REPLACED, null, shard));

@@ -60,7 +60,7 @@ public record GroupCommit(
 
     @Override
     public CommitResult apply(Transaction transaction) {
-        Map<Integer, ShardWrites> shards = new HashMap<>();
+        Map<Integer, LockedShard> shards = new HashMap<>();
         Set<Integer> lost = new TreeSet<>();
         Set<Integer> diverged = new TreeSet<>();
         Set<Integer> skipped = new TreeSet<>();
@@ -84,7 +84,7 @@ public record GroupCommit(
             } else if (row.gates().schemaVersion() > schemaVersion) {
                 schemaIsOld = true;
             } else {
-                shards.put(shard, new ShardWrites(row, schemaVersion));
+                shards.put(shard, new LockedShard(row, schemaVersion));
             }
         }
         LockedRows locks = knownLocks == null
@@ -138,7 +138,7 @@ public record GroupCommit(
         commit.shards().values().forEach(shard -> shard.addTo(mutations, token));
         transaction.write(mutations);
         // Stored with the rows that need it, so that they stay readable if the catalog is down or restored.
-        if (cluster.schema().version() > 1 && commit.shards().values().stream().anyMatch(ShardWrites::raisesSchema)) {
+        if (cluster.schema().version() > 1 && commit.shards().values().stream().anyMatch(LockedShard::raisesSchema)) {
             transaction.storeSchemaIfNewer(cluster.schema());
         }
         return mutations;
@@ -153,15 +153,15 @@ public record GroupCommit(
 
     /** Reads, in a few statements, all the rows, counts and ids that the writes will need. */
     private CommitContext prepare(
-            Transaction transaction, List<Admitted> admitted, Map<Integer, ShardWrites> shards, long nowMicros) {
+            Transaction transaction, List<Admitted> admitted, Map<Integer, LockedShard> shards, long nowMicros) {
         Set<Key> keys = new HashSet<>();
         Set<Key> ranked = new HashSet<>();
-        Map<ShardWrites, Integer> allocations = new LinkedHashMap<>();
+        Map<LockedShard, Integer> allocations = new LinkedHashMap<>();
         for (Admitted write : admitted) {
             WriteSet set = write.handler().writeSet(cluster.schema());
             for (List<Key> rows : List.of(set.rows(), set.derivedRows())) {
                 for (Key key : rows) {
-                    ShardWrites shard = shards.get(cluster.shardOf(key.id()));
+                    LockedShard shard = shards.get(cluster.shardOf(key.id()));
                     if (shard == null) {
                         continue;
                     }
@@ -176,7 +176,7 @@ public record GroupCommit(
                 }
             }
             if (!set.allocations().isEmpty()) {
-                ShardWrites home =
+                LockedShard home =
                         shards.get(cluster.shardOf(write.call().change().routedBy()));
                 allocations.merge(requireNonNull(home), set.allocations().size(), Integer::sum);
             }

@@ -27,7 +27,7 @@ final class IdAllocator {
             Transaction transaction,
             long nowMicros,
             int shardCount,
-            Map<ShardWrites, Integer> wanted,
+            Map<LockedShard, Integer> wanted,
             Set<Key> batchKeys) {
         this.transaction = transaction;
         this.shardCount = shardCount;
@@ -41,7 +41,7 @@ final class IdAllocator {
     }
 
     /** Returns a shard's next free ids, or empty if it must wait for the clock. */
-    Optional<List<Long>> take(ShardWrites shard, int count) {
+    Optional<List<Long>> take(LockedShard shard, int count) {
         if (count == 0) {
             return Optional.of(List.of());
         }
@@ -63,11 +63,11 @@ final class IdAllocator {
         return ids.size() == count ? Optional.of(ids) : Optional.empty();
     }
 
-    private long limitOf(ShardWrites shard) {
+    private long limitOf(LockedShard shard) {
         return Ids.tickLimit(shard.idTick(), nowMicros, shardCount);
     }
 
-    private List<Long> upcoming(ShardWrites shard, int count) {
+    private List<Long> upcoming(LockedShard shard, int count) {
         return LongStream.range(0, count)
                 .mapToObj(ahead -> Ids.allocated(shard.shard(), shard.idTick() + ahead, shardCount))
                 .toList();

@@ -35,7 +35,7 @@ record ImportHandler(Write.Import write) implements WriteHandler {
     }
 
     @Override
-    public Optional<WriteDecision> apply(CommitContext commit, ShardWrites shard, long minStamp) {
+    public Optional<WriteDecision> apply(CommitContext commit, LockedShard shard, long minStamp) {
         Key key = write.key();
         Gates gates = shard.gates();
         // A purge does not wait for an import that has paused past its lease, whose remaining rows predate the purge.
@@ -65,11 +65,11 @@ record ImportHandler(Write.Import write) implements WriteHandler {
     }
 
     @Override
-    public WriteDecision replay(CommitContext commit, ShardWrites shard, WriteResult stored) {
+    public WriteDecision replay(CommitContext commit, LockedShard shard, WriteResult stored) {
         return commit.writer().retry(shard, List.of(write.key()), stored);
     }
 
-    private Optional<WriteDecision> skip(Outcome outcome, ShardWrites shard) {
+    private Optional<WriteDecision> skip(Outcome outcome, LockedShard shard) {
         return Optional.of(WriteDecision.withoutRow(outcome, write.key(), shard));
     }
 }

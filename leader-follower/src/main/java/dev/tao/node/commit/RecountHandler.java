@@ -19,7 +19,7 @@ record RecountHandler(ListKey list) implements WriteHandler {
     }
 
     @Override
-    public Optional<WriteDecision> apply(CommitContext commit, ShardWrites shard, long minStamp) {
+    public Optional<WriteDecision> apply(CommitContext commit, LockedShard shard, long minStamp) {
         shard.tick(minStamp);
         commit.batch().recount(shard, list);
         return Optional.of(WriteDecision.withoutRow(Outcome.REPLACED, null, shard));

@@ -16,7 +16,7 @@ record ResendHandler(Key key) implements WriteHandler {
     public void validate(Cluster cluster) {}
 
     @Override
-    public Optional<WriteDecision> apply(CommitContext commit, ShardWrites shard, long minStamp) {
+    public Optional<WriteDecision> apply(CommitContext commit, LockedShard shard, long minStamp) {
         return Optional.of(commit.writer().resend(shard, key));
     }
 }

@@ -19,7 +19,7 @@ interface StepHandler {
     void validate(Schema schema);
 
     /** Makes the step, whose condition holds. */
-    WriteResult apply(TransactionExecutor transaction);
+    WriteResult apply(TransactionView transaction);
 
     /** Returns the fields of the resulting row if the request itself holds them, so that they need not be stored for a retry. */
     default Optional<Blob> echoedFields() {

@@ -41,7 +41,7 @@ record TransactionHandler(Write write, List<StepHandler> steps) implements Write
     }
 
     @Override
-    public Optional<WriteDecision> apply(CommitContext commit, ShardWrites shard, long minStamp) {
+    public Optional<WriteDecision> apply(CommitContext commit, LockedShard shard, long minStamp) {
         Optional<List<Long>> newIds = commit.ids().take(shard, allocations().size());
         if (newIds.isEmpty()) {
             return Optional.empty();
@@ -51,7 +51,7 @@ record TransactionHandler(Write write, List<StepHandler> steps) implements Write
             version = commit.nextStamp(shard, step.rows(), version);
         }
         var transaction =
-                new TransactionExecutor(commit, shard, version, newIds.get().iterator());
+                new TransactionView(commit, shard, version, newIds.get().iterator());
         List<WriteResult> results = new ArrayList<>(steps.size());
         for (StepHandler step : steps) {
             WriteResult result = transaction.run(step);
@@ -70,7 +70,7 @@ record TransactionHandler(Write write, List<StepHandler> steps) implements Write
     }
 
     @Override
-    public WriteDecision replay(CommitContext commit, ShardWrites shard, WriteResult stored) {
+    public WriteDecision replay(CommitContext commit, LockedShard shard, WriteResult stored) {
         WriteResult first = mapEchoedFields(stored, fields -> fields);
         List<WriteResult> results = first.stepsOrSelf();
         List<Key> pending = IntStream.range(0, results.size())

@@ -128,7 +128,7 @@ final class WriteBatch {
     }
 
     /** Whether the outbox messages of a shard's write at this stamp may still be on their way. */
-    boolean isUndelivered(ShardWrites shard, long stamp) {
+    boolean isUndelivered(LockedShard shard, long stamp) {
         return shard.addsToOutboxAt(stamp)
                 || transaction
                         .outboxEntryAt(shard.shard(), stamp)
@@ -137,7 +137,7 @@ final class WriteBatch {
     }
 
     /** Writes a row at its shard's current stamp, and returns the change for {@link DerivingWriter} to derive from. */
-    RowChange put(ShardWrites shard, Key key, Row row) {
+    RowChange put(LockedShard shard, Key key, Row row) {
         Row old = live(key);
         rows.put(key, row);
         long count = 0;
@@ -160,7 +160,7 @@ final class WriteBatch {
         return new RowChange(key, old, row);
     }
 
-    void recount(ShardWrites shard, ListKey list) {
+    void recount(LockedShard shard, ListKey list) {
         long count = transaction.countRows(list);
         for (Map.Entry<Key, Row> written : rows.entrySet()) {
             if (written.getKey() instanceof EdgeKey edge && edge.list().equals(list)) {
@@ -198,7 +198,7 @@ final class WriteBatch {
         return counts.getOrDefault(list, storedCounts.getOrDefault(list, 0L));
     }
 
-    private void record(ShardWrites shard, Change change) {
+    private void record(LockedShard shard, Change change) {
         shard.record(change);
         bytes += change.bytes();
     }

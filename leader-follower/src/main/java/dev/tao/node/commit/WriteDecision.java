@@ -23,7 +23,7 @@ public record WriteDecision(WriteResult result, List<DerivedRow> queued, List<Ke
         return new WriteDecision(result, List.of());
     }
 
-    static WriteDecision withoutRow(Outcome outcome, @Nullable Key target, ShardWrites shard) {
+    static WriteDecision withoutRow(Outcome outcome, @Nullable Key target, LockedShard shard) {
         return of(new WriteResult(outcome, target, null, shard.stamp()));
     }
 }

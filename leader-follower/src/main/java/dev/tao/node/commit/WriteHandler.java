@@ -18,7 +18,7 @@ interface WriteHandler {
      *
      * @param minStamp the least stamp that the write may take
      */
-    Optional<WriteDecision> apply(CommitContext commit, ShardWrites shard, long minStamp);
+    Optional<WriteDecision> apply(CommitContext commit, LockedShard shard, long minStamp);
 
     /** Returns the form of a result that is stored under the write's request id. */
     default WriteResult toStored(WriteResult result) {
@@ -26,7 +26,7 @@ interface WriteHandler {
     }
 
     /** Answers a retry from the stored result of the first attempt. */
-    default WriteDecision replay(CommitContext commit, ShardWrites shard, WriteResult stored) {
+    default WriteDecision replay(CommitContext commit, LockedShard shard, WriteResult stored) {
         return WriteDecision.of(stored);
     }
 }

@@ -77,7 +77,7 @@ final class WriteHandlers {
         }
 
         @Override
-        public WriteResult apply(TransactionExecutor transaction) {
+        public WriteResult apply(TransactionView transaction) {
             return transaction.put(Outcome.CREATED, new ObjectKey(transaction.newId(), write.type()), 0, write.data());
         }
 
@@ -94,7 +94,7 @@ final class WriteHandlers {
         }
 
         @Override
-        public WriteResult apply(TransactionExecutor transaction) {
+        public WriteResult apply(TransactionView transaction) {
             Row old = transaction.live(write.key());
             long time = write.key() instanceof EdgeKey
                     ? write.time().orElse(old == null ? transaction.nowMillis() : old.time())
@@ -115,7 +115,7 @@ final class WriteHandlers {
         }
 
         @Override
-        public WriteResult apply(TransactionExecutor transaction) {
+        public WriteResult apply(TransactionView transaction) {
             return transaction.patch(write.key(), OptionalLong.empty(), write.data());
         }
     }
@@ -127,7 +127,7 @@ final class WriteHandlers {
         }
 
         @Override
-        public WriteResult apply(TransactionExecutor transaction) {
+        public WriteResult apply(TransactionView transaction) {
             return transaction.patch(write.key(), write.time(), write.data());
         }
     }
@@ -137,7 +137,7 @@ final class WriteHandlers {
         public void validate(Schema schema) {}
 
         @Override
-        public WriteResult apply(TransactionExecutor transaction) {
+        public WriteResult apply(TransactionView transaction) {
             return transaction.delete(write.key());
         }
     }
@@ -157,7 +157,7 @@ final class WriteHandlers {
         }
 
         @Override
-        public WriteResult apply(TransactionExecutor transaction) {
+        public WriteResult apply(TransactionView transaction) {
             Row old = transaction.live(write.key());
             if (old == null) {
                 return transaction.refuse(Outcome.NOT_FOUND, write.key());
@@ -178,7 +178,7 @@ final class WriteHandlers {
         public void validate(Schema schema) {}
 
         @Override
-        public WriteResult apply(TransactionExecutor transaction) {
+        public WriteResult apply(TransactionView transaction) {
             return transaction.unchanged(write.key());
         }
     }

@@ -2,8 +2,8 @@ package dev.tao.node.follower;
 
 import dev.tao.node.cache.FairUpstream;
 import dev.tao.node.cache.GraphCache;
-import dev.tao.node.cache.RoleCounters;
 import dev.tao.node.cache.StoreUpstream;
+import dev.tao.node.counters.RoleCounters;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.role.LeaderLinks;
 import dev.tao.node.role.Lifecycle;

@@ -1,7 +1,7 @@
 package dev.tao.node.follower;
 
 import dev.tao.node.cache.GraphCache;
-import dev.tao.node.cache.RoleCounters;
+import dev.tao.node.counters.RoleCounters;
 import dev.tao.node.role.CachedRead;
 import dev.tao.node.role.LeaderLinks;
 import dev.tao.node.timing.Timing;

@@ -3,9 +3,9 @@ package dev.tao.node.leader;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.node.cache.GraphCache;
-import dev.tao.node.cache.RoleCounters;
 import dev.tao.node.commit.CommitResult;
 import dev.tao.node.commit.WriteDecision;
+import dev.tao.node.counters.RoleCounters;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.wire.Stat;

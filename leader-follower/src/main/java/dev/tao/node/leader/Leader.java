@@ -2,9 +2,9 @@ package dev.tao.node.leader;
 
 import dev.tao.node.cache.FairUpstream;
 import dev.tao.node.cache.GraphCache;
-import dev.tao.node.cache.RoleCounters;
 import dev.tao.node.cache.StoreUpstream;
 import dev.tao.node.cache.Upstream;
+import dev.tao.node.counters.RoleCounters;
 import dev.tao.node.job.JobRunner;
 import dev.tao.node.move.ShardMover;
 import dev.tao.node.placement.Databases;
@@ -62,9 +62,9 @@ public final class Leader implements LeaderRole {
     private final JobRunner jobs;
     private final LedShards ledShards;
     private final Subscribers subscribers;
-    private final Committers committers;
+    private final CommitterRegistry committers;
     private final WriteIntake writes;
-    private final Candidacy candidacy;
+    private final LeaderElection election;
     private final RoleCounters counters = new RoleCounters();
     private final Lifecycle lifecycle = new Lifecycle();
 
@@ -92,8 +92,8 @@ public final class Leader implements LeaderRole {
         stores = new StoreUpstream(databases, loop);
         ledShards = new LedShards(databases);
         subscribers = new Subscribers(shardCount);
-        committers = new Committers(databases);
-        candidacy = new Candidacy(self, databases, lifecycle, new AddressCheck(self, loop, timings, dialer));
+        committers = new CommitterRegistry(databases);
+        election = new LeaderElection(self, databases, lifecycle, new AddressCheck(self, loop, timings, dialer));
         writes = new WriteIntake(
                 databases.cluster(),
                 schemas,
@@ -123,7 +123,7 @@ public final class Leader implements LeaderRole {
                 writes,
                 entry -> committers.of(entry.shard()).onDelivered(entry));
         starters.add(jobs::start);
-        starters.add(new ShardMover(databases, loop, timings, random, candidacy, repair, counters)::start);
+        starters.add(new ShardMover(databases, loop, timings, random, election, repair, counters)::start);
 
         for (Store store : databases.stores()) {
             var clock = store.equals(databases.catalog())
@@ -137,7 +137,7 @@ public final class Leader implements LeaderRole {
             var claimer = new ShardClaimer(
                     self, store, databases.cluster(), loop, random, clock, ledShards, cache, jobs, counters);
             committers.add(store, committer);
-            candidacy.add(
+            election.add(
                     store,
                     new LeaseManager(
                             self, store, databases, loop, timings, cache, ledShards, links, clock, claimer, committer));
@@ -154,7 +154,7 @@ public final class Leader implements LeaderRole {
     public void start() {
         loop.requireCurrent();
         if (self.role() == Node.Role.LEADER) {
-            databases.stores().forEach(candidacy::enter);
+            databases.stores().forEach(election::enter);
         }
         starters.forEach(Runnable::run);
     }
@@ -162,7 +162,7 @@ public final class Leader implements LeaderRole {
     /** Offers to lead the shards of a database that has no leader. */
     public void standIn(Store store) {
         loop.requireCurrent();
-        candidacy.enter(store);
+        election.enter(store);
     }
 
     /** Gives up its leases, and keeps serving until other leaders have taken its shards and its queues are empty. */
@@ -171,12 +171,12 @@ public final class Leader implements LeaderRole {
         loop.requireCurrent();
         lifecycle.markLeaving();
         long deadline = loop.nanoTime() + timings.nanos(Timing.HANDOVER_MAX);
-        candidacy.withdraw(new Periodic(loop, round -> awaitHandover(round, deadline, then))::start);
+        election.withdraw(new Periodic(loop, round -> awaitHandover(round, deadline, then))::start);
     }
 
     @Override
     public boolean isReady() {
-        return candidacy.hasJoined();
+        return election.hasJoined();
     }
 
     /** Covers no shard once the leader is leaving, which makes the followers look for its successor. */
@@ -210,7 +210,7 @@ public final class Leader implements LeaderRole {
     @Override
     public Stream<NodeProblem> problems() {
         loop.requireCurrent();
-        return Stream.concat(candidacy.problems(), jobs.problem().stream());
+        return Stream.concat(election.problems(), jobs.problem().stream());
     }
 
     @Override

@@ -2,9 +2,9 @@ package dev.tao.node.leader;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.node.cache.RoleCounters;
 import dev.tao.node.commit.SharedIdCheck;
 import dev.tao.node.commit.WriteDecision;
+import dev.tao.node.counters.RoleCounters;
 import dev.tao.node.inspect.ClusterReader;
 import dev.tao.node.inspect.Redactor;
 import dev.tao.node.placement.Databases;
@@ -113,7 +113,7 @@ final class OutboxRelay {
             if (reply.undelivered == 0) {
                 send(reply, reply.decision.result());
             } else {
-                Timing wait = reply.write instanceof Write.Import ? Timing.IMPORT_INVERSE_WAIT : Timing.INVERSE_WAIT;
+                Timing wait = reply.write instanceof Write.Import ? Timing.IMPORT_DERIVED_WAIT : Timing.DERIVED_WAIT;
                 byWait.computeIfAbsent(wait, first -> new ArrayList<>()).add(reply);
             }
         }
@@ -209,7 +209,7 @@ final class OutboxRelay {
 
     /** Checks often and stops once all are answered, so that a fast import does not keep seconds of replies in memory. */
     private void replyWithin(long waitMs, List<Reply> replies) {
-        long stepMs = Math.min(waitMs, timings.ms(Timing.INVERSE_WAIT));
+        long stepMs = Math.min(waitMs, timings.ms(Timing.DERIVED_WAIT));
         loop.schedule(stepMs, () -> {
             replies.removeIf(reply -> reply.callback == null);
             if (stepMs == waitMs) {

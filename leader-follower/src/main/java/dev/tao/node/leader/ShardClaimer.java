@@ -1,8 +1,8 @@
 package dev.tao.node.leader;
 
 import dev.tao.node.cache.GraphCache;
-import dev.tao.node.cache.RoleCounters;
 import dev.tao.node.commit.Takeover;
+import dev.tao.node.counters.RoleCounters;
 import dev.tao.node.job.JobRunner;
 import dev.tao.node.role.DatabaseClock;
 import dev.tao.protocol.ClusterHolder;

@@ -22,7 +22,7 @@ record WriteIntake(
         SchemaManager schemas,
         StampLimit stampLimit,
         LedShards ledShards,
-        Committers committers,
+        CommitterRegistry committers,
         LeaderLinks links,
         Loop loop,
         Timings timings)

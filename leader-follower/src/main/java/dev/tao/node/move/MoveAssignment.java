@@ -17,19 +17,19 @@ final class MoveAssignment {
     private final Databases databases;
     private final Loop loop;
     private final Timings timings;
-    private final MoveDuty duty;
+    private final MoveResponsibility responsibility;
     private final Map<Integer, Long> unservedSinceNanos = new HashMap<>();
 
-    MoveAssignment(Databases databases, Loop loop, Timings timings, MoveDuty duty) {
+    MoveAssignment(Databases databases, Loop loop, Timings timings, MoveResponsibility responsibility) {
         this.databases = databases;
         this.loop = loop;
         this.timings = timings;
-        this.duty = duty;
+        this.responsibility = responsibility;
     }
 
     /** Returns the shards that may need work from any leader, or none if this leader is not active. */
     List<Integer> unsettled() {
-        List<Integer> unsettled = duty.isActive() ? databases.unsettled() : List.of();
+        List<Integer> unsettled = responsibility.isActive() ? databases.unsettled() : List.of();
         unservedSinceNanos.keySet().retainAll(unsettled);
         return unsettled;
     }
@@ -44,8 +44,8 @@ final class MoveAssignment {
 
     boolean isMine(int shard) {
         Long since = unservedSinceNanos.get(shard);
-        return duty.isActive()
-                && (duty.isFirstIn(databases.storeOf(shard))
+        return responsibility.isActive()
+                && (responsibility.isFirstIn(databases.storeOf(shard))
                         || (since != null && loop.nanoTime() - since > timings.nanos(Timing.MOVE_TAKEOVER)));
     }
 }

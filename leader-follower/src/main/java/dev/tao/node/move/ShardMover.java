@@ -1,6 +1,6 @@
 package dev.tao.node.move;
 
-import dev.tao.node.cache.RoleCounters;
+import dev.tao.node.counters.RoleCounters;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.placement.ShardLocation;
 import dev.tao.node.role.RepairTrigger;
@@ -61,14 +61,14 @@ public final class ShardMover {
             Loop loop,
             Timings timings,
             RandomGenerator random,
-            MoveDuty duty,
+            MoveResponsibility responsibility,
             RepairTrigger repair,
             RoleCounters counters) {
         this.databases = databases;
         this.loop = loop;
         this.timings = timings;
         var editor = new CopyEditor(databases, loop, random);
-        this.assignment = new MoveAssignment(databases, loop, timings, duty);
+        this.assignment = new MoveAssignment(databases, loop, timings, responsibility);
         this.timers = new RetentionTimers(loop, timings);
         this.cleaner = new CopyCleaner(databases, loop, editor, assignment, timers);
         this.planner = new MovePlanner(

@@ -1,6 +1,6 @@
 package dev.tao.node.move;
 
-import dev.tao.node.cache.RoleCounters;
+import dev.tao.node.counters.RoleCounters;
 import dev.tao.node.placement.ShardLocation;
 import dev.tao.node.timing.Timing;
 import dev.tao.node.timing.Timings;

@@ -103,9 +103,9 @@ public enum Timing {
     /** Between walks of a database's outbox. */
     OUTBOX_POLL(1000),
     /** How long a write's reply waits for its inverse. */
-    INVERSE_WAIT(500),
+    DERIVED_WAIT(500),
     /** The same for an import, which is slowed down so that it does not fill the outbox. */
-    IMPORT_INVERSE_WAIT(5000),
+    IMPORT_DERIVED_WAIT(5000),
     /** Before the repair job is queued, so that one job serves all the shards of a restore. */
     REPAIR_DELAY(300),
     /** Between checks for a job. */

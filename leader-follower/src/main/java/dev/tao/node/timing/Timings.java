@@ -73,7 +73,7 @@ public final class Timings {
                     Timing.PEER_WRITE_TIMEOUT,
                     "a leader would give up on a write that can still commit"),
             new Relation(
-                    List.of(Timing.WRITE_QUEUE_WAIT, Timing.IMPORT_INVERSE_WAIT),
+                    List.of(Timing.WRITE_QUEUE_WAIT, Timing.IMPORT_DERIVED_WAIT),
                     Timing.REGION_WRITE_TIMEOUT,
                     "a replica leader would give up on a write that can still be answered"),
             new Relation(

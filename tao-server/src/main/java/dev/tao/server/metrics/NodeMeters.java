@@ -1,6 +1,6 @@
 package dev.tao.server.metrics;
 
-import dev.tao.node.cache.StripedCounters;
+import dev.tao.node.counters.StripedCounters;
 import dev.tao.node.service.CallMeters;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.read.Read;

@@ -14,7 +14,7 @@ import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 
 /** The expected values were printed by the release 6bc0cc1. If one changes, a retry across an upgrade fails as {@code key_reused}. */
-class FingerprintTest {
+class WriteFingerprintTest {
     private static final Cluster CLUSTER =
             new Cluster(1, 8, SchemaFile.parse("{objects: {user: }, associations: {likes: {from: user, to: user}}}"));
     private static final ObjectKey USER = new ObjectKey(7, 1);
@@ -45,6 +45,6 @@ class FingerprintTest {
     }
 
     private static void assertFingerprint(long released, Write write) {
-        assertThat(Fingerprint.of(write, CLUSTER)).as("%s", write).isEqualTo(released);
+        assertThat(WriteFingerprint.of(write, CLUSTER)).as("%s", write).isEqualTo(released);
     }
 }

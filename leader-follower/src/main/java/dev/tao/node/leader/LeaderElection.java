@@ -2,7 +2,7 @@ package dev.tao.node.leader;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.node.move.MoveDuty;
+import dev.tao.node.move.MoveResponsibility;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.role.Lifecycle;
 import dev.tao.protocol.async.Callback;
@@ -16,14 +16,14 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** The databases in which a leader competes for shards, each through its own {@link LeaseManager}. */
-final class Candidacy implements MoveDuty {
+final class LeaderElection implements MoveResponsibility {
     private final Node self;
     private final Databases databases;
     private final Lifecycle lifecycle;
     private final AddressCheck addressCheck;
     private final Map<Store, LeaseManager> leases = new LinkedHashMap<>();
 
-    Candidacy(Node self, Databases databases, Lifecycle lifecycle, AddressCheck addressCheck) {
+    LeaderElection(Node self, Databases databases, Lifecycle lifecycle, AddressCheck addressCheck) {
         this.self = self;
         this.databases = databases;
         this.lifecycle = lifecycle;

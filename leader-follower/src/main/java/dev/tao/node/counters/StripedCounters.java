@@ -1,4 +1,4 @@
-package dev.tao.node.cache;
+package dev.tao.node.counters;
 
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;

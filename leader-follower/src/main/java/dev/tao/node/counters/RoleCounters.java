@@ -1,4 +1,4 @@
-package dev.tao.node.cache;
+package dev.tao.node.counters;
 
 import dev.tao.protocol.wire.Stat;
 import java.util.EnumMap;

@@ -24,9 +24,9 @@ import org.jspecify.annotations.Nullable;
  * The private view that a transaction's steps work on. Each step sees those before it, and nothing reaches the batch
  * until {@link #commit}, so a refused transaction leaves no trace.
  */
-final class TransactionExecutor {
+final class TransactionView {
     private final CommitContext commit;
-    private final ShardWrites shard;
+    private final LockedShard shard;
     private final long version;
     private final Iterator<Long> newIds;
 
@@ -41,7 +41,7 @@ final class TransactionExecutor {
     /** A row counts each time that it is written, because each step's result carries it. */
     private long resultBytes;
 
-    TransactionExecutor(CommitContext commit, ShardWrites shard, long version, Iterator<Long> newIds) {
+    TransactionView(CommitContext commit, LockedShard shard, long version, Iterator<Long> newIds) {
         this.commit = commit;
         this.shard = shard;
         this.version = version;

@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** One locked shard during a commit: its stamp, id counter and gates, and what the commit adds to its log and outbox. */
-final class ShardWrites {
+final class LockedShard {
     private final ShardRow locked;
     private final List<Change> changes = new ArrayList<>();
     private final List<OutboxMessage> outbox = new ArrayList<>();
@@ -22,7 +22,7 @@ final class ShardWrites {
     private long firstOutboxStamp;
     private Gates gates;
 
-    ShardWrites(ShardRow locked, int schemaVersion) {
+    LockedShard(ShardRow locked, int schemaVersion) {
         this.gates = locked.gates().and(Gates.schema(schemaVersion));
         this.locked = locked;
         this.stamp = locked.position().stamp();

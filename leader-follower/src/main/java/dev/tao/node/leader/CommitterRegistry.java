@@ -10,11 +10,11 @@ import java.util.stream.Stream;
 
 /** A leader's {@link Committer} for each database. They are added after construction to break a cycle: a commit
  * sends deliveries through {@link WriteIntake}, which needs the committers. */
-final class Committers {
+final class CommitterRegistry {
     private final Databases databases;
     private final Map<Store, Committer> byStore = new LinkedHashMap<>();
 
-    Committers(Databases databases) {
+    CommitterRegistry(Databases databases) {
         this.databases = databases;
     }
 

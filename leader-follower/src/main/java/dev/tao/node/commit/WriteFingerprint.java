@@ -14,13 +14,13 @@ import dev.tao.schema.bytes.ByteWriter;
  * The hash that is stored with an idempotency key, to tell a retry from another write under the same key. Keys outlive an
  * upgrade, so it is always the hash of the write as format 1 encoded it.
  */
-final class Fingerprint {
+final class WriteFingerprint {
     private static final int ERASE_JOB = 0;
 
     /** A new job's horizon, cutoff, phase, shard, cursor (three numbers), awaited stamp and row count, all zero. */
     private static final int JOB_PROGRESS_BYTES = 9;
 
-    private Fingerprint() {}
+    private WriteFingerprint() {}
 
     static long of(Write write, Cluster cluster) {
         return new ByteReader(

@@ -3,7 +3,7 @@ package dev.tao.node.move;
 import dev.tao.sql.Store;
 
 /** Tells a {@link ShardMover} which moves are its leader's to run. This only avoids duplicate work. */
-public interface MoveDuty {
+public interface MoveResponsibility {
     /** Returns whether the leader holds a lease somewhere and is not leaving. */
     boolean isActive();
 
