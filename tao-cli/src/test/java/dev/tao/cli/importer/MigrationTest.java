@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.tao.client.Tao;
 import dev.tao.schema.Fields;
 import dev.tao.schema.LoadTestTypes;
+import dev.tao.schema.testing.Heavy;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.TestDatabases;
@@ -35,6 +36,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** Follows docs/migrating.md, with the page's own tables, schema and commands, while an application writes to both sides. */
+@Heavy
 class MigrationTest {
     private static final int USERS = 60;
 

@@ -13,6 +13,7 @@ import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.wire.PeerCall;
 import dev.tao.schema.Fields;
+import dev.tao.schema.testing.Heavy;
 import dev.tao.server.Server;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
@@ -27,6 +28,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Many callers, large replies, and peers that stop reading. */
+@Heavy
 class PressureTest {
     private static final int PHOTO_BYTES = 1_000_000;
 

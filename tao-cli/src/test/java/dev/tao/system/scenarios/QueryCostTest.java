@@ -20,6 +20,7 @@ import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
+import dev.tao.schema.testing.Heavy;
 import dev.tao.server.testing.Http;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
@@ -38,6 +39,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** What the queries that span shards cost, in round trips and rows. With four shards, even ids are in the first database. */
+@Heavy
 class QueryCostTest {
     private static final long LONG_LIST = Long.getLong("tao.longList", 20_000);
 
