@@ -28,18 +28,21 @@ final class Deduplicator {
     private final Set<IdempotencyRecord.Id> stored;
     private final Map<IdempotencyRecord.Id, IdempotencyRecord> added = new LinkedHashMap<>();
 
-    Deduplicator(Transaction transaction, CommitContext commit, List<WriteRequest> writes) {
+    Deduplicator(Transaction transaction, CommitContext commit, List<PreparedWrite> writes) {
         this.transaction = transaction;
         this.commit = commit;
         // A first attempt is not looked up. If its retry has overtaken it, inserting its record fails the commit.
         this.stored = transaction.storedRequestIds(writes.stream()
+                .map(PreparedWrite::request)
                 .filter(write -> write.requestId() != null && !write.firstAttempt())
                 .map(this::idOf)
                 .collect(Collectors.toSet()));
     }
 
     /** Applies a write unless it is a retry. Returns empty if it must wait for a later batch. */
-    Optional<WriteDecision> applyOnce(WriteRequest call, WriteHandler handler) {
+    Optional<WriteDecision> applyOnce(PreparedWrite write) {
+        WriteRequest call = write.request();
+        WriteHandler handler = write.handler();
         LockedShard shard = commit.shardOf(call.change());
         long minStamp = Math.max(commit.nowMicros(), call.after() + 1);
         RequestId request = call.requestId();

@@ -17,13 +17,17 @@ import java.util.Optional;
 record EraseHandler(Write.Erase write, TransactionHandler transaction) implements WriteHandler {
     static EraseHandler of(Write.Erase write, Cluster cluster) {
         Blob job = JobState.erasing(write.key(), write.shared()).toFields(cluster.schema());
-        return new EraseHandler(
-                write, WriteHandlers.transaction(write, ErasureRows.begin(cluster, write, job), cluster));
+        return new EraseHandler(write, WriteHandlers.transaction(write, ErasureRows.begin(cluster, write, job)));
     }
 
     @Override
     public WriteSet writeSet(Schema schema) {
         return transaction.writeSet(schema);
+    }
+
+    @Override
+    public boolean choosesItsRows() {
+        return true;
     }
 
     @Override

@@ -10,11 +10,19 @@ import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.DerivedRow;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** The markers of erasures on the shards that a commit has locked. */
 record ErasureMarkers(Cluster cluster, Map<Integer, LockedShard> shards, WriteBatch batch) {
+    /** Returns the keys of the markers that a write of this row may ask for, so that the commit can read them beforehand. */
+    static List<Key> keysOver(Key key, Cluster cluster) {
+        return key instanceof EdgeKey edge
+                ? List.of(ErasureRows.markerOfSource(cluster, edge), ErasureRows.markerOfTarget(cluster, edge))
+                : List.of();
+    }
+
     /** Returns the marker of an erasure that covers a derived row. */
     Optional<Row> over(DerivedRow derived) {
         return over(Derivations.of(derived.kind()), derived.key());

@@ -4,14 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tao.node.cache.CachedList;
 import dev.tao.protocol.Cluster;
-import dev.tao.protocol.job.ErasureRows;
-import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.Position;
-import dev.tao.protocol.write.Write;
-import dev.tao.protocol.write.WriteRequest;
 import dev.tao.sql.IdempotencyRecord;
 import dev.tao.sql.Mutations;
 import dev.tao.sql.OutboxEntry;
@@ -27,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +43,7 @@ public record GroupCommit(
         long leaderId,
         Map<Integer, Position> expected,
         Map<ListKey, CachedList> cachedLists,
-        List<WriteRequest> writes,
+        List<PreparedWrite> writes,
         List<OutboxEntry.Id> delivered,
         long token,
         CommitClock clock,
@@ -54,9 +51,6 @@ public record GroupCommit(
         implements Function<Transaction, CommitResult> {
     /** Past this a batch takes no more writes, which keeps each log entry well inside a frame and a packet. */
     public static final int BYTES_MAX = 2 << 20;
-
-    /** A write that passed the fence and needs no locked row. */
-    private record Admitted(WriteRequest call, WriteHandler handler) {}
 
     @Override
     public CommitResult apply(Transaction transaction) {
@@ -90,21 +84,19 @@ public record GroupCommit(
         LockedRows locks = knownLocks == null
                 ? LockedRows.NONE
                 : new LockedRows(lockedRows(transaction, knownLocks, shards.keySet()), skipped);
-        List<Optional<Admitted>> admissions =
-                writes.stream().map(call -> admit(call, shards.keySet(), locks)).toList();
-        List<Admitted> admitted = admissions.stream().flatMap(Optional::stream).toList();
+        Predicate<PreparedWrite> isAdmitted = write ->
+                shards.containsKey(write.shard()) && locks.blocking(write).isEmpty();
+        List<PreparedWrite> admitted = writes.stream().filter(isAdmitted).toList();
         CommitContext commit = prepare(transaction, admitted, shards, nowMicros);
         WriteBatch batch = commit.batch();
-        var deduplicator = new Deduplicator(
-                transaction, commit, admitted.stream().map(Admitted::call).toList());
+        var deduplicator = new Deduplicator(transaction, commit, admitted);
 
         List<Optional<WriteDecision>> decisions = new ArrayList<>();
         long replyBytes = 0;
-        for (Optional<Admitted> admission : admissions) {
+        for (PreparedWrite write : writes) {
             boolean fits = batch.bytes() < BYTES_MAX && replyBytes < BYTES_MAX;
-            Optional<WriteDecision> decision = fits
-                    ? admission.flatMap(write -> deduplicator.applyOnce(write.call(), write.handler()))
-                    : Optional.empty();
+            Optional<WriteDecision> decision =
+                    fits && isAdmitted.test(write) ? deduplicator.applyOnce(write) : Optional.empty();
             replyBytes += decision.map(made -> made.result().bytes()).orElse(0);
             decisions.add(decision);
         }
@@ -144,46 +136,34 @@ public record GroupCommit(
         return mutations;
     }
 
-    private Optional<Admitted> admit(WriteRequest call, Set<Integer> writable, LockedRows locks) {
-        return writable.contains(cluster.shardOf(call.change().routedBy()))
-                        && locks.blocking(call.change(), cluster).isEmpty()
-                ? Optional.of(new Admitted(call, WriteHandlers.of(call.change(), cluster)))
-                : Optional.empty();
-    }
-
     /** Reads, in a few statements, all the rows, counts and ids that the writes will need. */
     private CommitContext prepare(
-            Transaction transaction, List<Admitted> admitted, Map<Integer, LockedShard> shards, long nowMicros) {
+            Transaction transaction, List<PreparedWrite> admitted, Map<Integer, LockedShard> shards, long nowMicros) {
         Set<Key> keys = new HashSet<>();
         Set<Key> ranked = new HashSet<>();
         Map<LockedShard, Integer> allocations = new LinkedHashMap<>();
-        for (Admitted write : admitted) {
-            WriteSet set = write.handler().writeSet(cluster.schema());
-            for (List<Key> rows : List.of(set.rows(), set.derivedRows())) {
-                for (Key key : rows) {
-                    LockedShard shard = shards.get(cluster.shardOf(key.id()));
-                    if (shard == null) {
-                        continue;
-                    }
+        boolean trustsCache = true;
+        for (PreparedWrite write : admitted) {
+            WriteSet set = write.writeSet();
+            set.forEachRow(key -> {
+                LockedShard shard = shards.get(cluster.shardOf(key.id()));
+                if (shard != null) {
                     keys.add(key);
                     if (set.comparesRanks()) {
                         ranked.add(key);
-                        if (key instanceof EdgeKey edge && shard.gates().hasErasures()) {
-                            ranked.add(ErasureRows.markerOfSource(cluster, edge));
-                            ranked.add(ErasureRows.markerOfTarget(cluster, edge));
-                        }
+                        ranked.addAll(shard.gates().hasErasures() ? ErasureMarkers.keysOver(key, cluster) : List.of());
                     }
                 }
-            }
+            });
             if (!set.allocations().isEmpty()) {
-                LockedShard home =
-                        shards.get(cluster.shardOf(write.call().change().routedBy()));
-                allocations.merge(requireNonNull(home), set.allocations().size(), Integer::sum);
+                allocations.merge(
+                        requireNonNull(shards.get(write.shard())),
+                        set.allocations().size(),
+                        Integer::sum);
             }
+            trustsCache &= !write.handler().distrustsCache();
         }
-        // A repair suggests that the tables were changed without the cache's knowledge.
-        boolean repairing = writes.stream().anyMatch(call -> call.change() instanceof Write.Resend);
-        var batch = new WriteBatch(transaction, keys, ranked, repairing ? Map.of() : cachedLists, delivered);
+        var batch = new WriteBatch(transaction, keys, ranked, trustsCache ? cachedLists : Map.of(), delivered);
         var markers = new ErasureMarkers(cluster, shards, batch);
         return new CommitContext(
                 cluster,
@@ -199,8 +179,7 @@ public record GroupCommit(
         return transaction.lockedByOthers(Stream.concat(
                         known.rows().stream(),
                         writes.stream()
-                                .flatMap(call ->
-                                        WriteSet.of(call.change(), cluster).locks())
+                                .flatMap(write -> write.writeSet().locks())
                                 .filter(key -> shards.contains(cluster.shardOf(key.id()))))
                 .collect(Collectors.toSet()));
     }

@@ -1,8 +1,6 @@
 package dev.tao.node.commit;
 
-import dev.tao.protocol.Cluster;
 import dev.tao.protocol.shard.GraphKey;
-import dev.tao.protocol.write.Write;
 import java.util.Optional;
 import java.util.Set;
 
@@ -19,17 +17,17 @@ public record LockedRows(Set<GraphKey> rows, Set<Integer> shards) {
     }
 
     /** Describes the first locked row or shard that a write needs. */
-    public Optional<String> blocking(Write write, Cluster cluster) {
+    public Optional<String> blocking(PreparedWrite write) {
         if (isEmpty()) {
             return Optional.empty();
         }
-        int shard = cluster.shardOf(write.routedBy());
+        int shard = write.shard();
         return shards.contains(shard)
                 ? Optional.of("shard " + shard)
-                : WriteSet.of(write, cluster)
+                : write.writeSet()
                         .locks()
                         .filter(rows::contains)
                         .findFirst()
-                        .map(key -> key.describe(cluster.schema()));
+                        .map(key -> key.describe(write.cluster().schema()));
     }
 }

@@ -13,6 +13,11 @@ record ResendHandler(Key key) implements WriteHandler {
     }
 
     @Override
+    public boolean distrustsCache() {
+        return true;
+    }
+
+    @Override
     public void validate(Cluster cluster) {}
 
     @Override

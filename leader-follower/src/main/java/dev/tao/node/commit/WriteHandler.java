@@ -20,6 +20,16 @@ interface WriteHandler {
      */
     Optional<WriteDecision> apply(CommitContext commit, LockedShard shard, long minStamp);
 
+    /** Whether the handler chooses the rows, and not the sender. Only then may a user's write touch the system's rows. */
+    default boolean choosesItsRows() {
+        return false;
+    }
+
+    /** Whether the write suggests that the tables were changed without the cache's knowledge. */
+    default boolean distrustsCache() {
+        return false;
+    }
+
     /** Returns the form of a result that is stored under the write's request id. */
     default WriteResult toStored(WriteResult result) {
         return result;

@@ -19,20 +19,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** Picks the handler of each kind of write, and holds those of the steps. The switch has no default, so a new kind does not compile until it has a handler. */
+/** Picks the handler of each kind of write, and holds those of the steps. Neither switch has a default, so a new kind does not compile until it has a handler. */
 final class WriteHandlers {
     private WriteHandlers() {}
 
     static WriteHandler of(Write write, Cluster cluster) {
         return switch (write.kind()) {
-            case ALLOCATE -> alone(new AllocateHandler((Write.Allocate) write));
-            case PUT -> alone(new PutHandler((Write.Put) write));
-            case UPDATE -> alone(new UpdateHandler((Write.Update) write));
-            case UPDATE_EDGE -> alone(new UpdateEdgeHandler((Write.UpdateEdge) write));
-            case DELETE -> alone(new DeleteHandler((Write.Delete) write));
-            case CHANGE_TYPE -> alone(new ChangeTypeHandler((Write.ChangeType) write));
-            case REQUIRE -> alone(new RequireHandler((Write.Require) write));
-            case TRANSACTION, JOB_STEPS -> transaction(write, ((Write.OfSteps) write).steps(), cluster);
+            case ALLOCATE, PUT, UPDATE, UPDATE_EDGE, DELETE, CHANGE_TYPE, REQUIRE -> alone(ofStep((Write.Step) write));
+            case TRANSACTION, JOB_STEPS -> transaction(write, ((Write.OfSteps) write).steps());
             case IMPORT -> new ImportHandler((Write.Import) write);
             case ERASE -> EraseHandler.of((Write.Erase) write, cluster);
             case PURGE_TOMBSTONES ->
@@ -46,13 +40,23 @@ final class WriteHandlers {
         };
     }
 
-    static TransactionHandler transaction(Write write, List<Write.Step> steps, Cluster cluster) {
+    static TransactionHandler transaction(Write write, List<Write.Step> steps) {
         return new TransactionHandler(
-                write,
-                steps.stream()
-                        .map(step ->
-                                ((TransactionHandler) of(step, cluster)).steps().get(0))
-                        .toList());
+                write, steps.stream().map(WriteHandlers::ofStep).toList());
+    }
+
+    private static StepHandler ofStep(Write.Step step) {
+        return switch (step.kind()) {
+            case ALLOCATE -> new AllocateHandler((Write.Allocate) step);
+            case PUT -> new PutHandler((Write.Put) step);
+            case UPDATE -> new UpdateHandler((Write.Update) step);
+            case UPDATE_EDGE -> new UpdateEdgeHandler((Write.UpdateEdge) step);
+            case DELETE -> new DeleteHandler((Write.Delete) step);
+            case CHANGE_TYPE -> new ChangeTypeHandler((Write.ChangeType) step);
+            case REQUIRE -> new RequireHandler((Write.Require) step);
+            case TRANSACTION, JOB_STEPS, IMPORT, ERASE, PURGE_TOMBSTONES, RESEND_ALL, RESEND, RECOUNT, DELIVER, GATE ->
+                throw new IllegalArgumentException(step.kind() + " is not a step");
+        };
     }
 
     private static TransactionHandler alone(StepHandler step) {

@@ -1,13 +1,12 @@
 package dev.tao.node.commit;
 
 import dev.tao.node.derive.Derivations;
-import dev.tao.protocol.Cluster;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.write.Write;
 import dev.tao.schema.Schema;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -21,12 +20,14 @@ import java.util.stream.Stream;
 public record WriteSet(List<Key> rows, List<Key> derivedRows, List<Integer> allocations, boolean comparesRanks) {
     static final WriteSet EMPTY = new WriteSet(List.of(), List.of(), List.of(), false);
 
-    public static WriteSet of(Write write, Cluster cluster) {
-        return WriteHandlers.of(write, cluster).writeSet(cluster.schema());
-    }
-
     static WriteSet ranked(Key row, Schema schema) {
         return new WriteSet(List.of(row), Derivations.derivedKeys(List.of(row), schema), List.of(), true);
+    }
+
+    /** Visits the rows that it names, and then those that it may derive. */
+    public void forEachRow(Consumer<Key> action) {
+        rows.forEach(action);
+        derivedRows.forEach(action);
     }
 
     /** Returns the types of the rows that it names or creates. */

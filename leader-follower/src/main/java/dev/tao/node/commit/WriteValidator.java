@@ -13,12 +13,13 @@ import dev.tao.schema.bytes.MalformedException;
 public final class WriteValidator {
     private WriteValidator() {}
 
-    public static void check(Write write, Cluster cluster) {
+    public static void check(PreparedWrite prepared) {
+        Write write = prepared.change();
+        Cluster cluster = prepared.cluster();
         Schema schema = cluster.schema();
-        WriteHandler handler = WriteHandlers.of(write, cluster);
-        // An erasure's system rows are chosen by its handler, not by the sender.
-        boolean namedByUser = write instanceof Write.ByUser && !(write instanceof Write.Erase);
-        for (Key row : handler.writeSet(schema).rows()) {
+        WriteHandler handler = prepared.handler();
+        boolean namedByUser = write instanceof Write.ByUser && !handler.choosesItsRows();
+        for (Key row : prepared.writeSet().rows()) {
             requireSameShard(row.id(), write, cluster);
             row.typeIn(schema);
             if (namedByUser) {

@@ -6,7 +6,7 @@ import dev.tao.node.cache.CachedList;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.commit.GroupCommit;
 import dev.tao.node.commit.LockedRows;
-import dev.tao.node.commit.WriteSet;
+import dev.tao.node.commit.PreparedWrite;
 import dev.tao.node.role.DatabaseClock;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.ClusterHolder;
@@ -14,7 +14,6 @@ import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.Position;
-import dev.tao.protocol.write.WriteRequest;
 import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.Store;
 import java.util.HashMap;
@@ -47,15 +46,13 @@ record CommitPlanner(
         Map<Integer, Position> expected = new HashMap<>();
         Map<ListKey, CachedList> cached = new HashMap<>();
         for (WriteQueue.Queued write : batch) {
-            expect(snapshot.shardOf(write.call().change().routedBy()), expected);
-            WriteSet set = WriteSet.of(write.call().change(), snapshot);
-            set.rows().forEach(row -> expect(row, expected, cached));
-            set.derivedRows().forEach(row -> expect(row, expected, cached));
+            expect(write.call().shard(), expected);
+            write.call().writeSet().forEachRow(row -> expect(row, expected, cached));
         }
         if (locks != null) {
             locks.shards().forEach(shard -> expect(shard, expected));
         }
-        List<WriteRequest> requests =
+        List<PreparedWrite> requests =
                 batch.stream().map(WriteQueue.Queued::call).toList();
         return new Plan(
                 new GroupCommit(

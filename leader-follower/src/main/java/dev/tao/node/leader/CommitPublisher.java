@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.commit.CommitResult;
+import dev.tao.node.commit.PreparedWrite;
 import dev.tao.node.commit.WriteDecision;
 import dev.tao.node.counters.RoleCounters;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.wire.Stat;
 import dev.tao.protocol.write.Outcome;
-import dev.tao.protocol.write.Write;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.OutboxEntry;
 import java.util.ArrayList;
@@ -56,7 +56,7 @@ record CommitPublisher(
         for (int i = batch.size() - 1; i >= 0; i--) {
             WriteQueue.Queued write = batch.get(i);
             WriteDecision decision = result.decisions().get(i).orElse(null);
-            String refusal = refusalOf(write.call().change(), decision, result);
+            String refusal = refusalOf(write.call(), decision, result);
             if (refusal != null) {
                 write.callback().fail(TaoException.unavailable(refusal));
             } else if (decision != null) {
@@ -78,18 +78,18 @@ record CommitPublisher(
     }
 
     /** Returns why a write cannot be made for now, or null if it was decided or can be tried again at once. */
-    private @Nullable String refusalOf(Write write, @Nullable WriteDecision decision, CommitResult result) {
+    private @Nullable String refusalOf(PreparedWrite write, @Nullable WriteDecision decision, CommitResult result) {
         if (decision != null) {
             return decision.result().outcome() == Outcome.PURGING
                     ? "imports are refused while tombstones are being purged; import again when tao purge-tombstones has ended"
                     : null;
         }
-        int shard = cluster.shardOf(write.routedBy());
+        int shard = write.shard();
         if (result.unsupported().contains(shard)) {
             return "shard " + shard + " uses features of a newer tao than its leader; upgrade tao";
         }
         return result.locks()
-                .blocking(write, cluster.current())
+                .blocking(write)
                 .map(locked -> locked + " is locked by another session on " + database)
                 .orElse(null);
     }

@@ -3,7 +3,7 @@ package dev.tao.node.leader;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.commit.CommitResult;
 import dev.tao.node.commit.LockedRows;
-import dev.tao.node.commit.WriteSet;
+import dev.tao.node.commit.PreparedWrite;
 import dev.tao.node.leader.WriteQueue.Queued;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.role.DatabaseHealth;
@@ -82,21 +82,20 @@ final class Committer {
         this.failed = new FailedBatchHandler(store.name(), cluster, loop, timings);
     }
 
-    void submit(WriteRequest call, Callback<WriteResult> callback) {
-        Write write = call.change();
+    void submit(PreparedWrite write, Callback<WriteResult> callback) {
+        QueuePolicy policy = QueuePolicy.of(write.change());
         TaoException outage = health.failure();
-        // The outbox keeps an inverse, and a new object may go to another database, so neither waits for this one.
-        if (outage != null && (write instanceof Write.Deliver || write instanceof Write.Allocate)) {
+        if (outage != null && policy.failsDuringOutage()) {
             callback.fail(outage);
             return;
         }
         long now = loop.nanoTime();
-        if (!queue.hasRoomFor(write, now)) {
+        if (!queue.hasRoomFor(policy, now)) {
             callback.fail(new TaoException(
                     ErrorCode.OVERLOADED, queue.size() + " writes are already waiting for " + store.name()));
             return;
         }
-        queue.add(new Queued(call, ledShards.epochOf(cluster.shardOf(write.routedBy())), now, callback));
+        queue.add(new Queued(write, ledShards.epochOf(write.shard()), now, callback));
         scheduleCommit();
     }
 
@@ -115,7 +114,10 @@ final class Committer {
                     .findFirst()
                     .ifPresentOrElse(
                             shard -> submit(
-                                    new WriteRequest(null, new Write.Gate(shard, Gates.NONE)), Callback.ignoring()),
+                                    new PreparedWrite(
+                                            new WriteRequest(null, new Write.Gate(shard, Gates.NONE)),
+                                            cluster.current()),
+                                    Callback.ignoring()),
                             this::clearFailures);
         }
         scheduleCommit();
@@ -193,6 +195,7 @@ final class Committer {
     private List<Queued> takeBatch(Cluster snapshot) {
         List<Queued> batch = withoutExpired(
                 failed.isEmpty() ? failed.withoutSuspects(queue.takeBatch(loop.nanoTime())) : failed.take());
+        batch.replaceAll(write -> write.under(snapshot));
         if (!snapshot.schema().isFullyKnown()) {
             batch.removeIf(write -> refuseIfUnsupported(write, snapshot));
         }
@@ -207,7 +210,7 @@ final class Committer {
         List<Queued> batch = new ArrayList<>(taken.size());
         long now = loop.nanoTime();
         for (Queued write : taken) {
-            int shard = cluster.shardOf(write.call().change().routedBy());
+            int shard = write.call().shard();
             if (write.epoch() == null
                     || !write.epoch().equals(ledShards.epochOf(shard))
                     || !databases.storeOf(shard).equals(store)) {
@@ -226,7 +229,7 @@ final class Committer {
     /** This is checked for each commit, because a write may have been validated under an older schema. */
     private static boolean refuseIfUnsupported(Queued write, Cluster cluster) {
         try {
-            WriteSet.of(write.call().change(), cluster).types().forEach(cluster.schema()::requireSupported);
+            write.call().writeSet().types().forEach(cluster.schema()::requireSupported);
             return false;
         } catch (TaoException refusal) {
             write.callback().fail(refusal);

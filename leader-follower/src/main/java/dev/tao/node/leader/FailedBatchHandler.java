@@ -3,7 +3,7 @@ package dev.tao.node.leader;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.node.commit.LockedRows;
-import dev.tao.node.commit.WriteSet;
+import dev.tao.node.commit.PreparedWrite;
 import dev.tao.node.timing.Timing;
 import dev.tao.node.timing.Timings;
 import dev.tao.protocol.ClusterHolder;
@@ -71,8 +71,7 @@ final class FailedBatchHandler {
         }
         failedAloneNanos.values().removeIf(when -> loop.nanoTime() - when > timings.nanos(Timing.SUSPECT_MEMORY));
         Map<Boolean, List<WriteQueue.Queued>> bySuspicion = batch.stream()
-                .collect(Collectors.partitioningBy(write ->
-                        failedAloneNanos.containsKey(subjectOf(write.call().change()))));
+                .collect(Collectors.partitioningBy(write -> failedAloneNanos.containsKey(subjectOf(write.call()))));
         requireNonNull(bySuspicion.get(true)).forEach(write -> retries.addLast(List.of(write)));
         return requireNonNull(bySuspicion.get(false));
     }
@@ -100,8 +99,8 @@ final class FailedBatchHandler {
             retries.addFirst(again.subList(0, again.size() / 2));
             return false;
         }
-        failedAloneNanos.put(subjectOf(batch.get(0).call().change()), loop.nanoTime());
-        logLoneFailure(batch.get(0).call().change(), failure);
+        failedAloneNanos.put(subjectOf(batch.get(0).call()), loop.nanoTime());
+        logLoneFailure(batch.get(0).call(), failure);
         batch.get(0).callback().fail(failure);
         // Two in a row show that the fault is the database's, and that the rest would only fail one by one.
         while (loneWriteFailed && !retries.isEmpty()) {
@@ -136,8 +135,8 @@ final class FailedBatchHandler {
                 .formatted(database, names.get(0), names.size() > 1 ? " and " + (names.size() - 1) + " more" : "");
     }
 
-    private void logLoneFailure(Write write, TaoException failure) {
-        if (loop.nanoTime() - logDueNanos >= 0 && !(write instanceof Write.Gate)) {
+    private void logLoneFailure(PreparedWrite write, TaoException failure) {
+        if (loop.nanoTime() - logDueNanos >= 0 && !(write.change() instanceof Write.Gate)) {
             logDueNanos = loop.nanoTime() + timings.nanos(Timing.SUSPECT_MEMORY);
             LOG.warn(
                     "a write to {} fails even by itself: {}",
@@ -147,10 +146,10 @@ final class FailedBatchHandler {
         }
     }
 
-    private String subjectOf(Write write) {
-        List<Key> rows = WriteSet.of(write, cluster.current()).rows();
+    private String subjectOf(PreparedWrite write) {
+        List<Key> rows = write.writeSet().rows();
         return rows.isEmpty()
-                ? "the shard of id " + write.routedBy()
+                ? "the shard of id " + write.change().routedBy()
                 : rows.get(0).describe(cluster.schema());
     }
 }

@@ -113,7 +113,7 @@ final class OutboxRelay {
             if (reply.undelivered == 0) {
                 send(reply, reply.decision.result());
             } else {
-                Timing wait = reply.write instanceof Write.Import ? Timing.IMPORT_DERIVED_WAIT : Timing.DERIVED_WAIT;
+                Timing wait = QueuePolicy.of(reply.write).derivedWait();
                 byWait.computeIfAbsent(wait, first -> new ArrayList<>()).add(reply);
             }
         }

@@ -1,5 +1,6 @@
 package dev.tao.node.leader;
 
+import dev.tao.node.commit.PreparedWrite;
 import dev.tao.node.commit.WriteValidator;
 import dev.tao.node.role.LeaderLinks;
 import dev.tao.node.role.SchemaManager;
@@ -30,15 +31,16 @@ record WriteIntake(
     void accept(WriteRequest request, Callback<WriteResult> callback) {
         schemas.withKnownTypes(
                 () -> {
-                    WriteValidator.check(request.change(), cluster.current());
-                    submitIfTicketIsValid(request, callback);
+                    var write = new PreparedWrite(request, cluster.current());
+                    WriteValidator.check(write);
+                    submitIfTicketIsValid(write, callback);
                 },
                 callback::fail);
     }
 
     @Override
     public void route(WriteRequest request, Callback<WriteResult> callback) {
-        int shard = shardOf(request);
+        int shard = cluster.shardOf(request.change().routedBy());
         if (ledShards.leads(shard)) {
             accept(request, callback);
         } else {
@@ -54,15 +56,16 @@ record WriteIntake(
      * A ticket that cannot be checked during an outage is refused too. The client then drops its own stamp, so writes
      * to the other databases continue.
      */
-    private void submitIfTicketIsValid(WriteRequest request, Callback<WriteResult> callback) {
+    private void submitIfTicketIsValid(PreparedWrite write, Callback<WriteResult> callback) {
         // A job's stamps are the cluster's own, even if a restore has since lost the shard that had them.
-        long after = request.change() instanceof Write.ByNode ? 0 : request.after();
+        long after =
+                write.change() instanceof Write.ByNode ? 0 : write.request().after();
         stampLimit.find(
                 after,
                 Callback.of(
                         limit -> {
                             if (after <= limit) {
-                                committers.of(shardOf(request)).submit(request, callback);
+                                committers.of(write.shard()).submit(write, callback);
                             } else {
                                 refuseTicket(callback);
                             }
@@ -72,9 +75,5 @@ record WriteIntake(
 
     private static void refuseTicket(Callback<WriteResult> callback) {
         callback.succeed(new WriteResult(Outcome.FUTURE_TICKET, null, null, 0));
-    }
-
-    private int shardOf(WriteRequest request) {
-        return cluster.shardOf(request.change().routedBy());
     }
 }

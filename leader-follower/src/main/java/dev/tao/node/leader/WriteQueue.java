@@ -1,11 +1,11 @@
 package dev.tao.node.leader;
 
 import dev.tao.node.commit.GroupCommit;
+import dev.tao.node.commit.PreparedWrite;
 import dev.tao.node.timing.Timing;
 import dev.tao.node.timing.Timings;
+import dev.tao.protocol.Cluster;
 import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.write.Write;
-import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -37,9 +37,17 @@ final class WriteQueue {
      * @param epoch its shard's epoch when it arrived. A leader that loses the shard and wins it back must not commit
      *     it.
      */
-    record Queued(WriteRequest call, @Nullable Long epoch, long sinceNanos, Callback<WriteResult> callback) {
+    record Queued(PreparedWrite call, @Nullable Long epoch, long sinceNanos, Callback<WriteResult> callback) {
         int bytes() {
             return call.change().bytes();
+        }
+
+        boolean hasLowPriority() {
+            return QueuePolicy.of(call.change()).hasLowPriority();
+        }
+
+        Queued under(Cluster cluster) {
+            return new Queued(call.under(cluster), epoch, sinceNanos, callback);
         }
 
         /**
@@ -63,18 +71,17 @@ final class WriteQueue {
         this.contendedUntilNanos = nowNanos;
     }
 
-    boolean hasRoomFor(Write write, long nowNanos) {
-        if (!hasLowPriority(write) && ordinary.size() < RESERVED_WRITES && ordinaryBytes < RESERVED_BYTES) {
+    boolean hasRoomFor(QueuePolicy policy, long nowNanos) {
+        if (!policy.hasLowPriority() && ordinary.size() < RESERVED_WRITES && ordinaryBytes < RESERVED_BYTES) {
             return true;
         }
-        if (write instanceof Write.Deliver) {
-            // A delivery completes a write that was already accepted, so it is refused last.
+        if (policy.isDelivery()) {
             return isBelow(2 * QUEUE_WRITES_MAX, 2 * QUEUE_BYTES_MAX);
         }
         if (isBacklogged(ordinary, nowNanos)) {
             return false;
         }
-        return write instanceof Write.Import
+        return policy == QueuePolicy.IMPORT
                 ? isBelow(QUEUE_WRITES_MAX / 2, QUEUE_BYTES_MAX / 2) && !isBacklogged(lowPriority, nowNanos)
                 : isBelow(QUEUE_WRITES_MAX, QUEUE_BYTES_MAX);
     }
@@ -138,7 +145,7 @@ final class WriteQueue {
 
     private void count(Queued write, int change) {
         bytes += change;
-        ordinaryBytes += hasLowPriority(write.call().change()) ? 0 : change;
+        ordinaryBytes += write.hasLowPriority() ? 0 : change;
     }
 
     private boolean isBelow(int writesMax, long bytesMax) {
@@ -152,17 +159,6 @@ final class WriteQueue {
     }
 
     private Deque<Queued> queueOf(Queued write) {
-        return hasLowPriority(write.call().change()) ? lowPriority : ordinary;
-    }
-
-    /**
-     * Imports and their inverses have low priority. So has a gate, which must overtake nothing: a job writes one to be
-     * sure that the deliveries queued before it have committed.
-     */
-    private static boolean hasLowPriority(Write write) {
-        return write instanceof Write.Import
-                || write instanceof Write.Gate
-                || (write instanceof Write.Deliver delivery
-                        && delivery.rows().get(0).row().imported());
+        return write.hasLowPriority() ? lowPriority : ordinary;
     }
 }

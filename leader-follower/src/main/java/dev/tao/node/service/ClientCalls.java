@@ -18,7 +18,6 @@ import dev.tao.protocol.wire.HandshakeResponse;
 import dev.tao.protocol.wire.PingResponse;
 import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.protocol.wire.VersionRange;
-import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.Schema;
@@ -87,11 +86,10 @@ final class ClientCalls implements ClientCall.Handler {
     @Override
     public void apply(ClientCall.Apply call, Callback<WriteResult> reply) {
         WriteRequest request = call.request();
-        if (!(request.change() instanceof Write.Erase)) {
+        if (!request.change().followsAllShards()) {
             roles.role().apply(request, reply);
             return;
         }
-        // An erasure must outrank all earlier writes, whichever database's clock stamped them.
         uncached.heads(reply.after(positions -> {
             long after = positions.stream().mapToLong(Position::stamp).reduce(request.after(), Math::max);
             roles.role()

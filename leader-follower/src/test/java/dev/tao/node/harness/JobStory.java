@@ -8,6 +8,7 @@ import dev.tao.client.Range;
 import dev.tao.client.Tao;
 import dev.tao.client.internal.ImportOps;
 import dev.tao.node.commit.GroupCommit;
+import dev.tao.node.commit.PreparedWrite;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.CheckFindings;
@@ -15,7 +16,6 @@ import dev.tao.protocol.wire.CheckPart;
 import dev.tao.protocol.wire.InspectCall;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Write;
-import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
@@ -96,7 +96,7 @@ public abstract class JobStory extends SqlStory {
     }
 
     private static boolean writes(GroupCommit batch, Predicate<Write> wanted) {
-        return batch.writes().stream().map(WriteRequest::change).anyMatch(wanted);
+        return batch.writes().stream().map(PreparedWrite::change).anyMatch(wanted);
     }
 
     protected boolean orderMove(int shard, String to) {

@@ -2,7 +2,9 @@ package dev.tao.node.leader;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tao.node.commit.PreparedWrite;
 import dev.tao.node.timing.Timings;
+import dev.tao.protocol.Cluster;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Gates;
@@ -12,6 +14,7 @@ import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.DerivedRow;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
+import dev.tao.schema.SchemaFile;
 import dev.tao.schema.bytes.Blob;
 import java.util.Collections;
 import java.util.List;
@@ -19,7 +22,9 @@ import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 
 class WriteQueueTest {
-    private static final Key EDGE = new EdgeKey(1, 1, 2);
+    private static final Cluster CLUSTER =
+            new Cluster(1, 8, SchemaFile.parse("{objects: {user: }, associations: {likes: {from: user, to: user}}}"));
+    private static final Key EDGE = new EdgeKey(1, 2, 2);
     private static final Write ORDINARY = new Write.Delete(EDGE, Condition.NONE);
     private static final Write IMPORT = new Write.Import(EDGE, 0, Blob.EMPTY);
     private static final Write IMPORTED_INVERSE = new Write.Deliver(
@@ -88,7 +93,10 @@ class WriteQueueTest {
     private void add(int count, Write write) {
         for (int i = 0; i < count; i++) {
             queue.add(new WriteQueue.Queued(
-                    new WriteRequest(null, write), 1L, ++nowNanos, Callback.of(result -> {}, failure -> {})));
+                    new PreparedWrite(new WriteRequest(null, write), CLUSTER),
+                    1L,
+                    ++nowNanos,
+                    Callback.of(result -> {}, failure -> {})));
         }
     }
 
@@ -100,7 +108,7 @@ class WriteQueueTest {
 
     private List<Write> admitted() {
         return List.of(IMPORT, ORDINARY, IMPORTED_INVERSE).stream()
-                .filter(write -> queue.hasRoomFor(write, nowNanos))
+                .filter(write -> queue.hasRoomFor(QueuePolicy.of(write), nowNanos))
                 .toList();
     }
 }

@@ -112,6 +112,11 @@ public sealed interface Write {
         return false;
     }
 
+    /** Whether the write must outrank every earlier write in the cluster, whichever database's clock stamped that. */
+    default boolean followsAllShards() {
+        return false;
+    }
+
     default void write(ByteWriter out) {
         writeBody(out.u8(kind().code));
     }
@@ -360,6 +365,11 @@ public sealed interface Write {
         @Override
         public Kind kind() {
             return Kind.ERASE;
+        }
+
+        @Override
+        public boolean followsAllShards() {
+            return true;
         }
 
         @Override

@@ -1,0 +1,56 @@
+package dev.tao.node.leader;
+
+import dev.tao.node.timing.Timing;
+import dev.tao.protocol.write.Write;
+
+/** How a write waits for its database. The switch has no default, so a new kind of write must choose. */
+enum QueuePolicy {
+    ORDINARY,
+    /** A new object can go to another database, so it does not wait for one that is down. */
+    ALLOCATION,
+    /** It completes a write that was already accepted, so it is refused last. The outbox keeps it during an outage. */
+    DELIVERY,
+    IMPORT,
+    DELIVERY_OF_IMPORT,
+    /** It must overtake nothing: a job writes a gate to be sure that the deliveries queued before it have committed. */
+    BARRIER;
+
+    static QueuePolicy of(Write write) {
+        return switch (write.kind()) {
+            case ALLOCATE -> ALLOCATION;
+            case DELIVER -> ((Write.Deliver) write).rows().get(0).row().imported() ? DELIVERY_OF_IMPORT : DELIVERY;
+            case IMPORT -> IMPORT;
+            case GATE -> BARRIER;
+            case PUT,
+                    UPDATE,
+                    UPDATE_EDGE,
+                    DELETE,
+                    CHANGE_TYPE,
+                    REQUIRE,
+                    TRANSACTION,
+                    JOB_STEPS,
+                    ERASE,
+                    PURGE_TOMBSTONES,
+                    RESEND_ALL,
+                    RESEND,
+                    RECOUNT -> ORDINARY;
+        };
+    }
+
+    boolean hasLowPriority() {
+        return this == IMPORT || this == DELIVERY_OF_IMPORT || this == BARRIER;
+    }
+
+    boolean isDelivery() {
+        return this == DELIVERY || this == DELIVERY_OF_IMPORT;
+    }
+
+    boolean failsDuringOutage() {
+        return this == ALLOCATION || isDelivery();
+    }
+
+    /** Returns how long the reply waits for the write's derived rows. */
+    Timing derivedWait() {
+        return this == IMPORT ? Timing.IMPORT_DERIVED_WAIT : Timing.DERIVED_WAIT;
+    }
+}
