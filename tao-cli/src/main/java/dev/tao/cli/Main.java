@@ -121,10 +121,9 @@ public final class Main {
     private static int reportUsage(ParameterException usageError) {
         CommandLine command = usageError.getCommandLine();
         PrintWriter err = command.getErr();
-        String message = URL.matcher(String.valueOf(usageError.getMessage())).replaceAll("(the rest is not shown)");
-        if (usageError instanceof UnmatchedArgumentException unmatched) {
-            message = describe(unmatched);
-        }
+        String message = usageError instanceof UnmatchedArgumentException unmatched
+                ? describe(unmatched)
+                : URL.matcher(String.valueOf(usageError.getMessage())).replaceAll("(the rest is not shown)");
         if (message.startsWith("Missing required subcommand")) {
             command.usage(err);
         } else {

@@ -146,7 +146,7 @@ final class FaultCatalog {
 
     /** A leader that its followers still reach, while it has lost its databases, is deposed without knowing it. */
     private static Fault isolate(ChaosCluster cluster, RandomGenerator random) {
-        SupervisedProcess node = any(any(List.of(cluster.leaders(), cluster.followers()), random), random);
+        SupervisedProcess node = anyNode(cluster, random);
         List<ProxyLink> links = new ArrayList<>(cluster.linksToDatabases(node));
         boolean callersToo = random.nextBoolean();
         if (callersToo) {
@@ -187,12 +187,14 @@ final class FaultCatalog {
         });
     }
 
-    /**
-     * Picks the role first. Most links go from followers to databases and carry little, so a uniform choice would waste
-     * faults.
-     */
+    /** Picks the role first, and then one of its nodes. */
+    private static SupervisedProcess anyNode(ChaosCluster cluster, RandomGenerator random) {
+        return any(any(List.of(cluster.leaders(), cluster.followers()), random), random);
+    }
+
+    /** Most links go from followers to databases and carry little, so a uniform choice would waste faults. */
     private static ProxyLink anyLink(ChaosCluster cluster, RandomGenerator random) {
-        SupervisedProcess node = any(any(List.of(cluster.leaders(), cluster.followers()), random), random);
+        SupervisedProcess node = anyNode(cluster, random);
         return random.nextBoolean() ? cluster.linkInto(node) : any(cluster.linksToDatabases(node), random);
     }
 

@@ -157,8 +157,9 @@ final class FeedFollower {
         }
         RowValue value = change.value();
         replayed.computeIfAbsent(rowKey.list(), list -> new HashMap<>()).compute(rowKey.id2(), (id2, old) -> value);
-        if (awaited.remove(new Seen(rowKey, change.stamp())) == null) {
-            early.add(new Seen(rowKey, change.stamp()));
+        var seen = new Seen(rowKey, change.stamp());
+        if (awaited.remove(seen) == null) {
+            early.add(seen);
         }
         long now = traffic.loop.nanoTime();
         traffic.checker.recordChange(new ReadEvent(

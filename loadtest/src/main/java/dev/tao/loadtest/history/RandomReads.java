@@ -1,7 +1,5 @@
 package dev.tao.loadtest.history;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tao.client.Page;
 import dev.tao.client.Result;
 import dev.tao.client.Ticket;
@@ -43,10 +41,9 @@ record RandomReads(TrafficState traffic, FeedFollower feed) {
                 : traffic.oneIn(4) ? traffic.anyObject() : traffic.anyEdge();
         ClientState caller = traffic.anyCaller();
         int shard = traffic.cluster.shardOf(rowKey.id());
-        boolean ticketed = recent != null && traffic.random.nextBoolean();
+        TrafficState.Written ticketed = recent != null && traffic.random.nextBoolean() ? recent : null;
         var demand = new Demand(
-                caller.requiredStamp(
-                        shard, ticketed ? requiredStampOf(requireNonNull(recent).event(), shard) : null),
+                caller.requiredStamp(shard, ticketed == null ? null : requiredStampOf(ticketed.event(), shard)),
                 traffic.oneIn(recent == null ? 100 : 12),
                 traffic.oneIn(50) ? STALE_MS_CHOICES[traffic.random.nextInt(STALE_MS_CHOICES.length)] : Long.MAX_VALUE,
                 false);
@@ -56,7 +53,7 @@ record RandomReads(TrafficState traffic, FeedFollower feed) {
                 randomRequest(rowKey),
                 null,
                 demand,
-                ticketed ? requireNonNull(recent).ticket() : Ticket.NONE);
+                ticketed == null ? Ticket.NONE : ticketed.ticket());
         page(pending, () -> traffic.oneIn(3), Callback.of(done -> {}, failure -> {}));
     }
 

@@ -34,7 +34,7 @@ public record RowKey(long id, String type, long id2) {
     /** Returns the inverse's key; null for an object, a one-way edge, or an edge that is its own inverse. */
     @Nullable
     RowKey inverseIn(Schema schema) {
-        if (id2 == NO_ID2 || !schema.assocType(type).hasInverse()) {
+        if (isObject() || !schema.assocType(type).hasInverse()) {
             return null;
         }
         var inverse =

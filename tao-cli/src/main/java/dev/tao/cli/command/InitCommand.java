@@ -75,6 +75,7 @@ public final class InitCommand extends Subcommand implements Runnable {
                 schema,
                 shards == null ? OptionalInt.empty() : OptionalInt.of(shards),
                 lossy.isAccepted());
+        boolean sameSchema = schema.declaresSameAs(result.cluster().schema());
         PrintWriter out = out();
         if (result.created()) {
             out.printf(
@@ -84,10 +85,10 @@ public final class InitCommand extends Subcommand implements Runnable {
             out.printf(
                     "Added %s, with no shards. Restart every node with the new URL, and then run tao shard rebalance.%n",
                     String.join(" and ", result.addedDatabases()));
-        } else if (schema.declaresSameAs(result.cluster().schema())) {
+        } else if (sameSchema) {
             out.println("The cluster is up to date.");
         }
-        if (!schema.declaresSameAs(result.cluster().schema())) {
+        if (!sameSchema) {
             String difference = file
                     + " differs from the cluster's schema, which was left as it is; to change it, run tao schema apply "
                     + file + " while the cluster is up";

@@ -1,14 +1,11 @@
 package dev.tao.cli.exporter;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tao.cli.bulk.StoredRows;
 import dev.tao.cli.flags.ClientSubcommand;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -54,10 +51,12 @@ public final class ExportCommand {
                     rows += export(stored, shard, type, writer);
                 }
                 err().println(type.name() + ": " + rows + " exported");
-            } catch (UncheckedIOException e) {
-                failUnlessPipeClosed(e.getCause());
             } catch (IOException e) {
-                failUnlessPipeClosed(e);
+                // A reader such as head closes the pipe when it has read enough, which is not an error.
+                if (!StandardOutput.isClosedPipe(e)) {
+                    throw TaoException.invalid("the export is incomplete, as standard output failed (" + e.getMessage()
+                            + "); send it somewhere that has room");
+                }
             }
             return 0;
         }
@@ -77,13 +76,7 @@ public final class ExportCommand {
             var copy = new ShardSnapshot(
                     shard, type, after -> stored.page(shard, type, after), stamp -> stored.log(shard, stamp));
             try {
-                long rows = copy.copyTo(row -> {
-                    try {
-                        writer.write(row.key(), row.row());
-                    } catch (IOException e) {
-                        throw new UncheckedIOException(e);
-                    }
-                });
+                long rows = copy.copyTo(row -> writer.write(row.key(), row.row()));
                 writer.flush();
                 return rows;
             } catch (TaoException e) {
@@ -91,14 +84,6 @@ public final class ExportCommand {
                         e.code(),
                         "the export is incomplete, as it stopped at shard " + shard + ": " + e.getMessage(),
                         e);
-            }
-        }
-
-        /** A reader such as head closes the pipe when it has read enough, which is not an error. */
-        private static void failUnlessPipeClosed(@Nullable IOException failure) throws IOException {
-            if (!StandardOutput.isClosedPipe(requireNonNull(failure))) {
-                throw TaoException.invalid("the export is incomplete, as standard output failed ("
-                        + failure.getMessage() + "); send it somewhere that has room");
             }
         }
     }

@@ -11,12 +11,13 @@ import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
+import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongFunction;
+import org.apache.commons.io.function.IOConsumer;
 
 /**
  * A snapshot of one shard's rows of one type, taken with no long transaction. Each page is read at whatever position
@@ -27,7 +28,7 @@ record ShardSnapshot(int shard, Type type, Function<ScanCursor, ScanPage> pageAf
     private static final int ATTEMPTS_MAX = 3;
 
     /** Passes the live rows to {@code out} in order of key, and returns how many there were. */
-    long copyTo(Consumer<KeyedRow> out) {
+    long copyTo(IOConsumer<KeyedRow> out) throws IOException {
         for (int attempt = 0; attempt < ATTEMPTS_MAX; attempt++) {
             try (var rows = new TempRowTable(key -> shard)) {
                 if (addChanges(addPages(rows), rows)) {
@@ -86,7 +87,7 @@ record ShardSnapshot(int shard, Type type, Function<ScanCursor, ScanPage> pageAf
         return true;
     }
 
-    private static long emitLatest(RowStream rows, Consumer<KeyedRow> out) {
+    private static long emitLatest(RowStream rows, IOConsumer<KeyedRow> out) throws IOException {
         long count = 0;
         while (rows.hasNext()) {
             KeyedRow row = rows.next();

@@ -48,10 +48,8 @@ record Importer(
         } finally {
             if (counts.finished() > 0) {
                 err.println("resumed: " + counts.finished() + " rows needed no write, and were not sent");
-                err.flush();
             }
             out.println(type.name() + ": " + counts.summary());
-            out.flush();
         }
         return counts.bad() == 0;
     }
@@ -71,10 +69,8 @@ record Importer(
         out.println("%s: %s read, %s, %s bad"
                 .formatted(
                         type.name(), good + counts.bad(), verifier.differences().summary(options.extra), counts.bad()));
-        out.flush();
         if (verifier.differences().hasConflicts()) {
             err.println("if the source is meant to repeat rows with other fields, give --allow-repeats");
-            err.flush();
         }
         return counts.bad() == 0 && verifier.differences().isClean();
     }
@@ -83,7 +79,6 @@ record Importer(
         try {
             RecordReader records = source.open(stored.cluster().schema(), type, readOptions);
             records.notes().forEach(err::println);
-            err.flush();
             return records;
         } catch (Ambiguity e) {
             throw CommandSuggester.refine(e, source, stored.cluster().schema(), type, readOptions);

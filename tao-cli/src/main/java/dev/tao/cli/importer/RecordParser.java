@@ -141,10 +141,7 @@ final class RecordParser {
     }
 
     private boolean isNumeric(Column column) {
-        return column.role() == Column.Role.FIELD
-                ? Set.of(FieldType.INT, FieldType.ID, FieldType.FLOAT)
-                        .contains(type.field(column.name()).type())
-                : column.role() != Column.Role.TYPE;
+        return Set.of(FieldType.INT, FieldType.ID, FieldType.FLOAT).contains(column.valueType(type));
     }
 
     private static List<String> values(List<TextRow> rows, Predicate<Column> wanted) {

@@ -88,20 +88,19 @@ final class RecordReader {
 
     private static RowReader open(LineBuffer lines, ColumnNames names, ReadOptions options) throws IOException {
         Preamble preamble = Preamble.read(lines, options.skipLines);
-        LineBuffer.Line line = lines.at(preamble.end());
-        String first = line == null ? "" : line.text().strip();
-        String shown = TextRow.show(preamble.end(), first);
         if (options.isMysql()) {
             return new TableRows(lines, preamble, names, options);
         }
+        LineBuffer.Line line = lines.at(preamble.end());
+        String first = line == null ? "" : line.text().strip();
         if (first.contains("\0")) {
             throw TaoException.invalid(
                     "the file has NUL bytes, so it is not UTF-8 text; save it as \"CSV UTF-8\", or give"
                             + " --encoding=UTF-16LE if it is that, or --escapes=mysql if MySQL wrote it");
         }
         if (first.matches("\\[\\s*(\\{.*)?")) {
-            throw TaoException.invalid(
-                    shown + " starts a JSON array; put one object on each line, as jq -c '.[]' does");
+            throw TaoException.invalid(TextRow.show(preamble.end(), first)
+                    + " starts a JSON array; put one object on each line, as jq -c '.[]' does");
         }
         return first.startsWith("{")
                 ? new JsonRows(lines, preamble.end(), names, options)

@@ -85,11 +85,8 @@ final class Resumer {
                                 waiting.getOrDefault(record.ends(), 0) == 1 && !window.isWriting(record.ends()))
                         .map(record -> record.key(type))
                         .toList();
-        if (keys.isEmpty()) {
-            lookedUp.add(new Batch(records, CompletableFuture.completedFuture(Map.of())));
-        } else {
-            lookedUp.add(new Batch(records, rows.tryLookUp(keys)));
-        }
+        lookedUp.add(new Batch(
+                records, keys.isEmpty() ? CompletableFuture.completedFuture(Map.of()) : rows.tryLookUp(keys)));
     }
 
     private void sendUnfinished(Batch batch) throws InterruptedException {

@@ -27,6 +27,7 @@ record TableLayout(
                 .filter(split -> header == null || split.line() > header.line())
                 .toList();
         List<String> notes = new ArrayList<>();
+        List<String> comment = sample.splitter().splitPlain(preamble.lastComment());
         List<String> headings = List.of();
         String shown = "";
         if (header != null) {
@@ -36,8 +37,8 @@ record TableLayout(
                     .takeWhile(split -> split.line() < header.line())
                     .forEach(
                             title -> notes.add("skipping " + TextRow.show(title.line(), title.text()) + " as a title"));
-        } else if (isHeaderComment(sample.splitter().splitPlain(preamble.lastComment()), sample, names)) {
-            headings = sample.splitter().splitPlain(preamble.lastComment());
+        } else if (isHeaderComment(comment, sample, names)) {
+            headings = comment;
             shown = "the header in the comment " + TaoException.quote(preamble.lastComment());
         }
 

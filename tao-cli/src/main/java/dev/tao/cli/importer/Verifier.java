@@ -133,7 +133,7 @@ final class Verifier {
                     break;
                 }
                 ExpectedRow expected = takeAndReportConflict(key, sorted);
-                if (isMirror(key) || scan.isAt(key)) {
+                if (scan.isAt(key)) {
                     rateLimiter.acquire();
                     Row row = scan.next().row();
                     if (isMirror(key) || expected.isMetBy(row, sourceColumns)) {

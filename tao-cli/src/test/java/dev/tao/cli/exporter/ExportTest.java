@@ -202,7 +202,7 @@ class ExportTest {
     }
 
     @Test
-    void aShardIsAtItsLastPagesStampThoughWritesLandBetweenPages() {
+    void aShardIsAtItsLastPagesStampThoughWritesLandBetweenPages() throws IOException {
         Type type = tao.schema().assocType("many");
         try (var stored = new StoredRows(new Endpoint(cluster.address()))) {
             var pages = new AtomicInteger();
@@ -235,7 +235,7 @@ class ExportTest {
 
     @ParameterizedTest
     @ValueSource(ints = {1, Integer.MAX_VALUE})
-    void aShardStartsAgainWhenItsLogDoesNotContinueAndInTheEndGivesUp(int trims) {
+    void aShardStartsAgainWhenItsLogDoesNotContinueAndInTheEndGivesUp(int trims) throws IOException {
         Type type = tao.schema().assocType("many");
         try (var stored = new StoredRows(new Endpoint(cluster.address()))) {
             var starts = new AtomicInteger();
