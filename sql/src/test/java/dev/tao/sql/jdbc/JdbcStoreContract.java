@@ -20,7 +20,6 @@ import dev.tao.schema.bytes.Blob;
 import dev.tao.sql.DatabaseState;
 import dev.tao.sql.IdempotencyRecord;
 import dev.tao.sql.Node;
-import dev.tao.sql.OpenedStores;
 import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.ShardCopier;
 import dev.tao.sql.Store;
@@ -49,7 +48,6 @@ import org.junit.jupiter.api.Test;
 abstract class JdbcStoreContract extends StoreContract {
     TestDatabases databases;
     private final Engine engine;
-    private final List<OpenedStores> opened = new ArrayList<>();
 
     JdbcStoreContract(Engine engine) {
         this.engine = engine;
@@ -59,18 +57,11 @@ abstract class JdbcStoreContract extends StoreContract {
     protected Store openStore() {
         databases = TestDatabases.create(engine, 1);
         JdbcDatabases.init(databases.urls(), SCHEMA, OptionalInt.of(SHARDS));
-        return open(databases.urls().get(0));
-    }
-
-    Store open(String url) {
-        OpenedStores all = JdbcDatabases.open(List.of(url));
-        opened.add(all);
-        return all.catalog();
+        return databases.open(databases.urls().get(0));
     }
 
     @AfterEach
     void close() {
-        opened.forEach(OpenedStores::close);
         databases.close();
     }
 
@@ -131,7 +122,7 @@ abstract class JdbcStoreContract extends StoreContract {
     @Test
     void twoWritersTrimmingAndHeartbeatsNeitherDeadlockNorLoseAnUpdate() {
         List<CompletableFuture<?>> work = new ArrayList<>();
-        List<Store> stores = List.of(store, open(databases.urls().get(0)));
+        List<Store> stores = List.of(store, databases.open(databases.urls().get(0)));
         for (int i = 0; i < 60; i++) {
             Store one = stores.get(i % 2);
             IdempotencyRecord idempotencyRecord = idempotencyRecord(7, i);

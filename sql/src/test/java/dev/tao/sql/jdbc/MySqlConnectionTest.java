@@ -1,28 +1,24 @@
 package dev.tao.sql.jdbc;
 
+import static dev.tao.sql.jdbc.MySqlStoreTest.FOLLOWER;
+import static dev.tao.sql.jdbc.MySqlStoreTest.GET;
+import static dev.tao.sql.jdbc.MySqlStoreTest.PATIENCE;
 import static dev.tao.sql.testing.StoreContract.LIST;
 import static dev.tao.sql.testing.StoreContract.SCHEMA;
 import static dev.tao.sql.testing.StoreContract.SHARDS;
-import static dev.tao.sql.testing.StoreContract.USER;
 import static dev.tao.sql.testing.StoreContract.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.tao.loadtest.servers.TcpProxy;
-import dev.tao.protocol.read.Read;
-import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Position;
 import dev.tao.schema.ErrorCode;
-import dev.tao.sql.Node;
-import dev.tao.sql.OpenedStores;
 import dev.tao.sql.Store;
 import dev.tao.sql.Transaction;
 import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.TestCommit;
 import dev.tao.sql.testing.TestDatabases;
 import java.sql.SQLException;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -35,30 +31,24 @@ import org.junit.jupiter.api.Test;
 
 /** How the store fares when its connections to MySQL stall or break. */
 class MySqlConnectionTest {
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
-    private static final Read GET = new Read.Get(new ObjectKey(7, USER));
-    private static final Node FOLLOWER = new Node(1, Node.Role.FOLLOWER, "a:1", "ünï 🙂 \\ '", 0, "", 1);
-
     private final TestDatabases databases = TestDatabases.create(Engine.MYSQL, 1);
-    private final List<OpenedStores> opened = new ArrayList<>();
     private Store store;
 
     @BeforeEach
     void createStore() {
         JdbcDatabases.init(databases.urls(), SCHEMA, OptionalInt.of(SHARDS));
-        store = open(databases.urls().get(0));
+        store = databases.open(databases.urls().get(0));
     }
 
     @AfterEach
     void dropStore() {
-        opened.forEach(OpenedStores::close);
         databases.close();
     }
 
     @Test
     void aCommitThatTimesOutHasAnUnknownOutcome() {
         TcpProxy proxy = databases.proxy(0);
-        Store far = open(databases.urlThrough(0, proxy));
+        Store far = databases.open(databases.urlThrough(0, proxy));
 
         var commit = far.transact(Set.of(7), false, tx -> {
             var positions = new TestCommit().count(LIST, 1).writeTo(tx);
@@ -77,7 +67,7 @@ class MySqlConnectionTest {
         TcpProxy proxy = databases.proxy(0);
         var runs = new AtomicInteger();
 
-        var commit = open(databases.urlThrough(0, proxy)).transact(Set.of(7), false, tx -> {
+        var commit = databases.open(databases.urlThrough(0, proxy)).transact(Set.of(7), false, tx -> {
             runs.incrementAndGet();
             proxy.cut();
             return new TestCommit().count(LIST, 1).writeTo(tx);
@@ -90,7 +80,7 @@ class MySqlConnectionTest {
     @Test
     void closedConnectionsAreReplacedUnnoticed() {
         TcpProxy proxy = databases.proxy(0);
-        Store far = open(databases.urlThrough(0, proxy));
+        Store far = databases.open(databases.urlThrough(0, proxy));
         for (int i = 1; i <= 3; i++) {
             Position at = new TestCommit().count(LIST, i).commit(far, 7);
             assertThat(far.read(GET).join().position()).isEqualTo(at);
@@ -118,7 +108,7 @@ class MySqlConnectionTest {
     @Test
     void aWholeQueueFailsTogetherWhileTheServerIsSilentAndReadsResumeAfter() {
         TcpProxy proxy = databases.proxy(0);
-        Store far = open(databases.urlThrough(0, proxy));
+        Store far = databases.open(databases.urlThrough(0, proxy));
         proxy.stall();
 
         var reads = Stream.generate(() -> far.read(GET)).limit(2_000).toList();
@@ -152,11 +142,5 @@ class MySqlConnectionTest {
                     .as("worth repeating")
                     .isFalse();
         }
-    }
-
-    private Store open(String url) {
-        OpenedStores all = JdbcDatabases.open(List.of(url));
-        opened.add(all);
-        return all.catalog();
     }
 }

@@ -36,9 +36,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The contract on MySQL, and how the store fares with odd settings and with other sessions' locks. */
 class MySqlStoreTest extends JdbcStoreContract {
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
-    private static final Read.Get GET = new Read.Get(new ObjectKey(7, USER));
-    private static final Node FOLLOWER = new Node(1, Node.Role.FOLLOWER, "a:1", "ünï 🙂 \\ '", 0, "", 1);
+    static final Duration PATIENCE = Duration.ofSeconds(60);
+    static final Read.Get GET = new Read.Get(new ObjectKey(7, USER));
+    static final Node FOLLOWER = new Node(1, Node.Role.FOLLOWER, "a:1", "ünï 🙂 \\ '", 0, "", 1);
 
     MySqlStoreTest() {
         super(Engine.MYSQL);
@@ -110,7 +110,7 @@ class MySqlStoreTest extends JdbcStoreContract {
             return new TestCommit().count(LIST, 1).writeTo(tx);
         });
         await().untilTrue(frozen);
-        Store successor = open(databases.urls().get(0));
+        Store successor = databases.open(databases.urls().get(0));
 
         await().atMost(PATIENCE)
                 .ignoreExceptions()
@@ -190,7 +190,7 @@ class MySqlStoreTest extends JdbcStoreContract {
         long before = databases.queryLong(0, "SELECT @@innodb_flush_log_at_trx_commit");
         databases.execute(0, "SET GLOBAL innodb_flush_log_at_trx_commit = 2");
         try (var logs = new Logs()) {
-            open(databases.urls().get(0));
+            databases.open(databases.urls().get(0));
             assertThat(logs.text()).contains("WARN", "db1", "set innodb_flush_log_at_trx_commit=1, not 2");
         } finally {
             databases.execute(0, "SET GLOBAL innodb_flush_log_at_trx_commit = " + before);
@@ -238,7 +238,7 @@ class MySqlStoreTest extends JdbcStoreContract {
 
     private Store openWith(String options) {
         String url = databases.urls().get(0);
-        return open(url + (url.contains("?") ? "&" : "?") + options);
+        return databases.open(url + (url.contains("?") ? "&" : "?") + options);
     }
 
     private boolean isMariaDb() {

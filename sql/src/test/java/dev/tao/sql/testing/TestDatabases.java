@@ -1,6 +1,8 @@
 package dev.tao.sql.testing;
 
 import dev.tao.loadtest.servers.TcpProxy;
+import dev.tao.sql.OpenedStores;
+import dev.tao.sql.Store;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -43,6 +45,13 @@ public final class TestDatabases implements AutoCloseable {
 
     public List<String> urls() {
         return List.copyOf(urls);
+    }
+
+    /** Opens a cluster of one database, by any URL that leads to it. The store is closed with these databases. */
+    public Store open(String url) {
+        OpenedStores opened = JdbcDatabases.open(List.of(url));
+        cleanUps.push(opened::close);
+        return opened.catalog();
     }
 
     /** Starts a proxy to a MySQL database's server. It is closed with these databases. */
