@@ -122,12 +122,4 @@ public record MoveState(State state, int generation, Move move, Progress progres
     public MoveState at(Progress next) {
         return new MoveState(state, generation, move, next);
     }
-
-    /**
-     * Returns the state of a copy that is to be deleted. It keeps the shard's generation, so that no older copy is
-     * moved over it.
-     */
-    public MoveState clearing(int shardGeneration) {
-        return new MoveState(State.CLEARING, shardGeneration, move, Progress.NONE);
-    }
 }

@@ -43,8 +43,16 @@ public interface ShardCopier {
 
         LogPage log();
 
+        /** How many rows it carries beside its log entries. */
+        int pageRows();
+
         /** How many rows and changes it carries. */
-        int rows();
+        default int rows() {
+            return pageRows()
+                    + log().entries().stream()
+                            .mapToInt(entry -> entry.changes().size())
+                            .sum();
+        }
 
         /**
          * Returns the next cursor, or null at the end of the pass. The cursor does not advance until the log has caught
@@ -52,6 +60,16 @@ public interface ShardCopier {
          */
         @Nullable
         Blob next();
+
+        /** Returns the row of a copy once it has stored this chunk. */
+        default ShardRow advance(ShardRow copy, MoveState state) {
+            List<LogEntry> entries = log().entries();
+            return source().copyAt(
+                            entries.isEmpty()
+                                    ? copy.position()
+                                    : entries.get(entries.size() - 1).position(),
+                            state);
+        }
     }
 
     /**

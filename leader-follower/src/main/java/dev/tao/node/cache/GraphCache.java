@@ -169,12 +169,12 @@ public final class GraphCache {
 
     /** Calls back once a shard is at the stamp, or has caught up with its database. */
     public void reach(int shard, long stamp, Callback<Position> callback) {
-        shards[shard].reach(stamp, callback.after(view -> callback.succeed(view.position())));
+        shards[shard].reach(stamp, callback.mapping(ShardView::position));
     }
 
     /** Calls back once a shard has every write that its database had committed before this call. */
     public void catchUp(int shard, Callback<Position> callback) {
-        shards[shard].catchUp(callback.after(view -> callback.succeed(view.position())));
+        shards[shard].catchUp(callback.mapping(ShardView::position));
     }
 
     /**
@@ -183,7 +183,7 @@ public final class GraphCache {
      */
     public void reachIfInUse(int shard, long stamp, Callback<Boolean> callback) {
         if (shards[shard].isInUse()) {
-            reach(shard, stamp, callback.after(reached -> callback.succeed(true)));
+            reach(shard, stamp, callback.mapping(reached -> true));
         } else {
             callback.succeed(false);
         }

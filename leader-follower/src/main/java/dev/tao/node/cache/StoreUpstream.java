@@ -44,6 +44,6 @@ public final class StoreUpstream implements Upstream {
         locator.ask(
                 shard,
                 store -> store.readLog(shard, afterStamp),
-                callback.after(log -> callback.succeed(new SubscribeResponse(log, 0))));
+                callback.mapping(log -> new SubscribeResponse(log, 0)));
     }
 }

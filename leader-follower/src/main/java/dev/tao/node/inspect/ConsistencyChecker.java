@@ -18,18 +18,15 @@ import dev.tao.protocol.write.Write;
 public record ConsistencyChecker(Databases databases, ShardLocator locator, Role role, Loop loop) {
     private static final int PAGE_LISTS = 1000;
 
-    /** What to compare, and whether to repair what differs. */
-    public record Request(CheckPart part, int shard, boolean repair) {}
-
-    public void run(Request request, Callback<CheckFindings> callback) {
-        var run = new CheckRun(request.repair(), role::apply);
+    public void run(CheckPart part, int shard, boolean repair, Callback<CheckFindings> callback) {
+        var run = new CheckRun(repair, role::apply);
         Callback<Boolean> done = callback.mapping(ended -> run.findings());
-        switch (request.part()) {
-            case COUNTS -> checkCounts(request.shard(), ScanCursor.START, run, done);
+        switch (part) {
+            case COUNTS -> checkCounts(shard, ScanCursor.START, run, done);
             case INVERSES ->
                 new DerivedRowCheck(databases.cluster(), locator, new ClusterReader(databases, loop), loop, run)
-                        .scan(request.shard(), ScanCursor.START, done);
-            case CACHE -> checkCache(request.repair(), run, done);
+                        .scan(shard, ScanCursor.START, done);
+            case CACHE -> checkCache(repair, run, done);
         }
     }
 

@@ -169,7 +169,7 @@ public final class StatusReport {
                                         copy,
                                         holder,
                                         copy.moveState().isArriving()
-                                                ? copy.moveState().clearing(0)
+                                                ? copy.moveState().in(MoveState.State.CLEARING)
                                                 : copy.moveState()))));
     }
 

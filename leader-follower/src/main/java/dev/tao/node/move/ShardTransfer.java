@@ -128,10 +128,7 @@ record ShardTransfer(Loop loop, Timings timings, CopyEditor editor, MoveAssignme
 
     /** The log's changes do not count toward the rate, or the move of a busy shard would never end. */
     private static long nanosAtRate(ShardCopier.Chunk chunk, long rowsPerSecond) {
-        long logged = chunk.log().entries().stream()
-                .mapToLong(entry -> entry.changes().size())
-                .sum();
-        return rowsPerSecond == 0 ? 0 : TimeUnit.SECONDS.toNanos(chunk.rows() - logged) / rowsPerSecond;
+        return rowsPerSecond == 0 ? 0 : TimeUnit.SECONDS.toNanos(chunk.pageRows()) / rowsPerSecond;
     }
 
     /** The wait can be long, so it ends early if the move is cancelled or given another rate. */

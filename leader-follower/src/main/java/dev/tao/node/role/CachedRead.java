@@ -43,8 +43,8 @@ public record CachedRead(
             cache.read(
                     query.read(),
                     0,
-                    callback.after(found -> callback.succeed(new ReadResponse(
-                            found.position().stamp(), ReadResponse.staleMs(ageNanos), found.answer()))));
+                    callback.mapping(found -> new ReadResponse(
+                            found.position().stamp(), ReadResponse.staleMs(ageNanos), found.answer())));
         } else {
             // The shard's first position has only now arrived, from a read of its log that began long ago.
             start(null);

@@ -9,7 +9,10 @@ import dev.tao.node.role.Role;
 import dev.tao.node.role.RoleLoop;
 import dev.tao.protocol.wire.Dialer;
 import dev.tao.sql.Node;
+import dev.tao.sql.Store;
 import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -39,33 +42,24 @@ public record NodeRoles(Node self, Role role, @Nullable LeaderRole leader) {
                 startedMicros,
                 settings.region(),
                 databases.stores().size());
+        BiFunction<Node, Long, LeaderRole> newLeader = (node, cacheBytes) -> databases.hasReplicas()
+                ? new ReplicaLeader(node, databases, cacheBytes, loop, settings.timings(), dialer)
+                : new Leader(node, databases, cacheBytes, loop, settings.timings(), random, dialer);
         if (leads) {
-            LeaderRole leader = databases.hasReplicas()
-                    ? new ReplicaLeader(self, databases, settings.cacheBytes(), loop, settings.timings(), dialer)
-                    : new Leader(self, databases, settings.cacheBytes(), loop, settings.timings(), random, dialer);
+            LeaderRole leader = newLeader.apply(self, settings.cacheBytes());
             return new NodeRoles(self, leader, leader);
         }
+        long ownBytes = settings.cacheBytes();
+        LeaderRole standIn = null;
         // In a region of replicas a stand-in serves only its own follower, so there is always one.
-        if (!settings.standsIn() && !databases.hasReplicas()) {
-            return new NodeRoles(
-                    self,
-                    new Follower(self, databases, settings.cacheBytes(), loop, settings.timings(), dialer, store -> {}),
-                    null);
+        if (settings.standsIn() || databases.hasReplicas()) {
+            long standInBytes = ownBytes / STAND_IN_CACHE_DIVISOR;
+            ownBytes -= standInBytes;
+            standIn = newLeader.apply(self.as(Node.Role.STAND_IN, random.nextLong(1, Long.MAX_VALUE)), standInBytes);
         }
-        Node asLeader = self.as(Node.Role.STAND_IN, random.nextLong(1, Long.MAX_VALUE));
-        long standInBytes = settings.cacheBytes() / STAND_IN_CACHE_DIVISOR;
-        long ownBytes = settings.cacheBytes() - standInBytes;
-        if (databases.hasReplicas()) {
-            return new NodeRoles(
-                    self,
-                    new Follower(self, databases, ownBytes, loop, settings.timings(), dialer, store -> {}),
-                    new ReplicaLeader(asLeader, databases, standInBytes, loop, settings.timings(), dialer));
-        }
-        var standIn = new Leader(asLeader, databases, standInBytes, loop, settings.timings(), random, dialer);
+        Consumer<Store> onLeaderless = standIn instanceof Leader primary ? primary::standIn : store -> {};
         return new NodeRoles(
-                self,
-                new Follower(self, databases, ownBytes, loop, settings.timings(), dialer, standIn::standIn),
-                standIn);
+                self, new Follower(self, databases, ownBytes, loop, settings.timings(), dialer, onLeaderless), standIn);
     }
 
     public List<Role> all() {

@@ -14,6 +14,7 @@ import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.CheckFindings;
+import dev.tao.protocol.wire.CheckPart;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.protocol.wire.InspectCall;
 import dev.tao.protocol.wire.NodeHealth;
@@ -89,12 +90,12 @@ final class OperatorCalls implements InspectCall.Handler, AdminCall.Handler {
 
     @Override
     public void check(InspectCall.Check call, Callback<CheckFindings> reply) {
-        runCheck(new ConsistencyChecker.Request(call.part(), call.shard(), false), reply);
+        runCheck(call.part(), call.shard(), false, reply);
     }
 
     @Override
     public void repair(AdminCall.Repair call, Callback<CheckFindings> reply) {
-        runCheck(new ConsistencyChecker.Request(call.part(), call.shard(), true), reply);
+        runCheck(call.part(), call.shard(), true, reply);
     }
 
     @Override
@@ -115,9 +116,9 @@ final class OperatorCalls implements InspectCall.Handler, AdminCall.Handler {
     }
 
     /** A check meets rows of every type, so it first reads the newest schema, if the catalog is up. */
-    private void runCheck(ConsistencyChecker.Request request, Callback<CheckFindings> reply) {
-        databases.cluster().current().requireShard(request.shard());
-        schemas.refresh(Callback.of(schema -> checker.run(request, reply), outage -> checker.run(request, reply)));
+    private void runCheck(CheckPart part, int shard, boolean repair, Callback<CheckFindings> reply) {
+        databases.cluster().current().requireShard(shard);
+        schemas.refresh(Callback.always(() -> checker.run(part, shard, repair, reply)));
     }
 
     private static Schema altered(Schema stored, AdminCall.AlterSchema call) {

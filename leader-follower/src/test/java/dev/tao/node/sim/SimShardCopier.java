@@ -79,11 +79,8 @@ record SimShardCopier(SimStore store) implements ShardCopier {
             Blob next)
             implements Chunk {
         @Override
-        public int rows() {
-            return page.map(found -> found.rows().size()).orElse(0)
-                    + log.entries().stream()
-                            .mapToInt(entry -> entry.changes().size())
-                            .sum();
+        public int pageRows() {
+            return page.map(found -> found.rows().size()).orElse(0);
         }
     }
 
@@ -162,12 +159,7 @@ record SimShardCopier(SimStore store) implements ShardCopier {
                 catchUp.accept(tables);
                 simChunk.page().ifPresent(page -> page.store(tables));
             });
-            return chunk.source()
-                    .copyAt(
-                            entries.isEmpty()
-                                    ? locked.position()
-                                    : entries.get(entries.size() - 1).position(),
-                            next.apply(differences));
+            return chunk.advance(locked, next.apply(differences));
         });
     }
 

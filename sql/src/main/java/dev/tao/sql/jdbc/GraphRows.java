@@ -61,6 +61,15 @@ record GraphRows(SqlRunner sql, int shardCount) {
         return found;
     }
 
+    /** The live row of a key that exists, with all its fields. */
+    Row whole(Key key) {
+        Transaction.Found found = live(List.of(key), Integer.MAX_VALUE).get(key);
+        if (found == null) {
+            throw new IllegalStateException(key + " does not exist");
+        }
+        return found.row();
+    }
+
     Map<Key, Row> tombstones(Collection<Key> keys) {
         // A first import asks about thousands of keys on shards where nothing was ever deleted.
         Set<Integer> shards = keys.size() > 2 * shardCount ? shardsWithTombstones() : null;

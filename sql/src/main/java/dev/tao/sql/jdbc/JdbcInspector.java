@@ -1,7 +1,5 @@
 package dev.tao.sql.jdbc;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.shard.Key;
@@ -78,11 +76,7 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
             for (Map.Entry<Key, Transaction.Found> found :
                     graph.live(wanted, Transaction.INLINE_DATA_BYTES).entrySet()) {
                 Key key = found.getKey();
-                Row row = (found.getValue().whole()
-                                ? found.getValue()
-                                : requireNonNull(graph.live(List.of(key), Integer.MAX_VALUE)
-                                        .get(key)))
-                        .row();
+                Row row = found.getValue().whole() ? found.getValue().row() : graph.whole(key);
                 bytes += row.data().size();
                 Inspector.refusePast(bytesMax, bytes);
                 rows.put(key, row);

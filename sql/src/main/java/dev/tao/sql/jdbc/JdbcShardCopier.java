@@ -1,6 +1,5 @@
 package dev.tao.sql.jdbc;
 
-import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.schema.Schema;
 import dev.tao.schema.bytes.Blob;
@@ -49,11 +48,8 @@ record JdbcShardCopier(DatabaseExecutor readers, DatabaseExecutor writer, int sh
         }
 
         @Override
-        public int rows() {
-            return page.map(found -> found.rows().size()).orElse(0)
-                    + logRows.stream()
-                            .mapToInt(row -> row.entry().changes().size())
-                            .sum();
+        public int pageRows() {
+            return page.map(found -> found.rows().size()).orElse(0);
         }
     }
 
@@ -93,9 +89,8 @@ record JdbcShardCopier(DatabaseExecutor readers, DatabaseExecutor writer, int sh
     @Override
     public CompletableFuture<ShardRow> writeChunk(ShardRow copy, Chunk chunk, IntFunction<MoveState> next) {
         var sqlChunk = (SqlChunk) chunk;
-        List<LogEntry> entries = chunk.log().entries();
         return locking(copy, (sql, locked) -> {
-            ShardCopier.replay(entries, new GraphRows(sql, shardCount)::write);
+            ShardCopier.replay(chunk.log().entries(), new GraphRows(sql, shardCount)::write);
             BulkStatements.upsert(
                     sql,
                     Table.LOG,
@@ -106,12 +101,7 @@ record JdbcShardCopier(DatabaseExecutor readers, DatabaseExecutor writer, int sh
             int differences = sqlChunk.page()
                     .map(page -> match(sql, sqlChunk.range(), page))
                     .orElse(0);
-            return chunk.source()
-                    .copyAt(
-                            entries.isEmpty()
-                                    ? locked.position()
-                                    : entries.get(entries.size() - 1).position(),
-                            next.apply(differences));
+            return chunk.advance(locked, next.apply(differences));
         });
     }
 

@@ -98,11 +98,7 @@ final class JdbcTransaction implements Transaction {
 
     @Override
     public Blob data(Key key) {
-        Found found = graph.live(List.of(key), Integer.MAX_VALUE).get(key);
-        if (found == null) {
-            throw new IllegalStateException(key + " does not exist");
-        }
-        return found.row().data();
+        return graph.whole(key).data();
     }
 
     @Override

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Locale;
 
 /** The tables that are written many rows at a time, with their columns in the order that rows give them. */
+@SuppressWarnings("ImmutableEnumChecker") // The lists are unmodifiable.
 enum Table {
     IDENTITY("id", "format uid cluster_id number"),
     CATALOG("id", "founders cluster_id shard_count secret version declared"),
@@ -21,27 +22,34 @@ enum Table {
     BEACONS("node", "seen data");
 
     final String sqlName = "tao_" + name().toLowerCase(Locale.ROOT);
-    private final String key;
-    private final String values;
+    private final List<String> key;
+    private final List<String> values;
+    private final List<String> columns;
 
     Table(String key, String values) {
-        this.key = key;
-        this.values = values;
+        this.key = List.of(key.split(" "));
+        this.values = List.of(values.split(" "));
+        this.columns = List.of((key + " " + values).split(" "));
     }
 
     List<String> keyColumns() {
-        return List.of(key.split(" "));
+        return key;
+    }
+
+    /** The key of a shard's row without the shard, which comes first. */
+    List<String> keyInShard() {
+        return key.subList(1, key.size());
     }
 
     List<String> columns() {
-        return List.of((key + " " + values).split(" "));
+        return columns;
     }
 
     List<String> valueColumns() {
-        return List.of(values.split(" "));
+        return values;
     }
 
     String insertInto() {
-        return "INSERT INTO " + sqlName + " (" + String.join(", ", columns()) + ") VALUES ";
+        return "INSERT INTO " + sqlName + " (" + String.join(", ", columns) + ") VALUES ";
     }
 }

@@ -90,7 +90,8 @@ record TableRange(int shard, Table table, List<Long> after) {
         SqlStatement query = new SqlStatement("SELECT " + String.join(", ", table.keyColumns())).add(from(sql));
         if (page.isCut()) {
             query.add(" AND ")
-                    .add(sql.dialect.compare(innerKey(), "<=", lastKey(page).toArray()));
+                    .add(sql.dialect.compare(
+                            table.keyInShard(), "<=", lastKey(page).toArray()));
         }
         Set<List<Object>> kept =
                 page.rows().stream().map(row -> List.of(keyOf(row))).collect(Collectors.toSet());
@@ -107,7 +108,7 @@ record TableRange(int shard, Table table, List<Long> after) {
                 sql,
                 table,
                 String.join(", ", columns),
-                from(sql).add(" ORDER BY " + String.join(", ", innerKey())),
+                from(sql).add(" ORDER BY " + String.join(", ", table.keyInShard())),
                 ROWS_MAX,
                 BYTES_MAX,
                 reader(columns));
@@ -115,11 +116,9 @@ record TableRange(int shard, Table table, List<Long> after) {
 
     private SqlStatement from(SqlRunner sql) {
         var query = new SqlStatement(" FROM " + sql.dialect.byKey(table) + " WHERE shard = ?", shard);
-        return after.isEmpty() ? query : query.add(" AND ").add(sql.dialect.compare(innerKey(), ">", after.toArray()));
-    }
-
-    private List<String> innerKey() {
-        return table.keyColumns().subList(1, table.keyColumns().size());
+        return after.isEmpty()
+                ? query
+                : query.add(" AND ").add(sql.dialect.compare(table.keyInShard(), ">", after.toArray()));
     }
 
     private Object[] keyOf(Object[] row) {

@@ -31,7 +31,7 @@ final class TableScan {
             case EDGES -> Table.ASSOCS;
             case TOMBSTONES -> Table.TOMBSTONES;
         };
-        this.keyColumns = table.keyColumns().subList(1, table.keyColumns().size());
+        this.keyColumns = table.keyInShard();
     }
 
     /** The caller must run this in one snapshot. */

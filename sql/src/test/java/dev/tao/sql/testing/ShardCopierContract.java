@@ -228,7 +228,10 @@ public abstract class ShardCopierContract {
         begin();
 
         ShardRow row = from.copier()
-                .change(source, seen -> seen.with(seen.moveState().clearing(1)))
+                .change(
+                        source,
+                        seen -> seen.with(new MoveState(
+                                MoveState.State.CLEARING, 1, seen.moveState().move(), MoveState.Progress.NONE)))
                 .join();
         while (row.moveState().state() != MoveState.State.GONE) {
             row = from.copier().clear(row).join();
