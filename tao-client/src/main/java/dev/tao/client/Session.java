@@ -103,8 +103,7 @@ final class Session implements Tao {
     private void failAfter(Duration deadline, ErrorCode code, CompletableFuture<?> result) {
         loop.schedule(deadline.toMillis() + 1, () -> {
             if (!result.isDone()) {
-                result.completeExceptionally(
-                        new TaoException(code, "no answer came within the deadline of " + deadline.toMillis() + " ms"));
+                result.completeExceptionally(new TaoException(code, "the cluster did not answer before the deadline"));
             }
         });
     }

@@ -137,16 +137,16 @@ class ClientApiTest {
 
             assertFails(
                     ErrorCode.UNAVAILABLE,
-                    "the deadline",
+                    "did not answer before the deadline",
                     () -> client.call(Op.objGet("user", 10).deadline(SHORT)));
             assertFails(
                     ErrorCode.UNAVAILABLE,
-                    "the deadline",
+                    "did not answer before the deadline",
                     () -> client.call(
                             Op.expand(Op.feed(10, "follows", "likes", Range.ALL).deadline(SHORT))));
             assertFails(
                     ErrorCode.OUTCOME_UNKNOWN,
-                    "the deadline",
+                    "did not answer before the deadline",
                     () -> client.call(Op.objDelete("user", 10).deadline(SHORT)));
             assertThat(stuck).noneMatch(CompletableFuture::isDone);
         }
