@@ -2,7 +2,10 @@ package dev.tao.node.net;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tao.client.access.Access;
+import dev.tao.client.internal.net.JdkConnector;
 import dev.tao.protocol.Cluster;
+import dev.tao.protocol.net.Connector;
 import dev.tao.protocol.net.SocketDialer;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.ConnectionRefused;
@@ -15,11 +18,22 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
-class NettyConnectorTest {
+class ConnectorTest {
     @Test
-    void aPortThatNobodyListensOnIsToldFromOneThatHangsUp() throws IOException {
-        var threads = new EventLoops("test", 1);
-        var connector = new NettyConnector(threads.next(), ConnectionSettings.NONE);
+    void aNodeTellsAPortThatNobodyListensOnFromOneThatHangsUp() throws IOException {
+        try (var threads = new EventLoops("test", 1)) {
+            assertTellsRefusalFromHangUp(new NettyConnector(threads.next(), ConnectionSettings.NONE));
+        }
+    }
+
+    @Test
+    void aClientTellsAPortThatNobodyListensOnFromOneThatHangsUp() throws IOException {
+        try (var connector = new JdkConnector(Access.NONE)) {
+            assertTellsRefusalFromHangUp(connector);
+        }
+    }
+
+    private static void assertTellsRefusalFromHangUp(Connector connector) throws IOException {
         var dialer = new SocketDialer(connector, new Cluster(1, 1, SchemaFile.parse("objects: {user: }")));
         String address;
         try (var server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
@@ -30,7 +44,6 @@ class NettyConnectorTest {
         }
 
         assertThat(isRefused(dialer, address).join()).isTrue();
-        threads.close();
     }
 
     private static CompletableFuture<Boolean> isRefused(SocketDialer dialer, String address) {
