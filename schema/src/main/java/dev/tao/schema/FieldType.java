@@ -7,7 +7,7 @@ import java.util.Base64;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** The kinds of field value.  */
+/** The kinds of field value. */
 public enum FieldType implements Numbered {
     /** A {@link String}. */
     STRING(0),

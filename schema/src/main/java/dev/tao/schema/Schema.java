@@ -267,7 +267,7 @@ public final class Schema {
         return SchemaCodec.decode(in.blob());
     }
 
-    static String choices(Collection<String> names) {
+    private static String choices(Collection<String> names) {
         return names.isEmpty() ? "; it has none" : "; it has " + String.join(", ", names);
     }
 

@@ -273,22 +273,19 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
      */
     static ReadOp<Page<Assoc>> assocGet(long id1, String atype, Collection<Long> id2s, Range range) {
         List<Long> distinct = id2s.stream().distinct().toList();
-        return new ReadOp<>(
+        return ReadOp.page(
                 "assoc_get",
-                new ReadOp.Single<>(
-                        schema -> {
-                            if (distinct.size() > Limits.ASSOC_GET_IDS) {
-                                throw new TaoException(
-                                        ErrorCode.TOO_LARGE,
-                                        "assoc_get takes at most " + Limits.ASSOC_GET_IDS + " ids, not "
-                                                + distinct.size());
-                            }
-                            distinct.forEach(id2 -> Ids.check("id2", id2));
-                            return new Read.Members(listKey(schema, id1, atype), range.window(id1, atype), distinct);
-                        },
-                        (schema, key, answer) -> ReplyDecoder.page(schema, key, answer, range)),
-                range::cursorAfter,
-                next -> assocGet(id1, atype, distinct, range.after(next)));
+                range,
+                schema -> {
+                    if (distinct.size() > Limits.ASSOC_GET_IDS) {
+                        throw new TaoException(
+                                ErrorCode.TOO_LARGE,
+                                "assoc_get takes at most " + Limits.ASSOC_GET_IDS + " ids, not " + distinct.size());
+                    }
+                    distinct.forEach(id2 -> Ids.check("id2", id2));
+                    return new Read.Members(listKey(schema, id1, atype), range.window(id1, atype), distinct);
+                },
+                next -> assocGet(id1, atype, distinct, next));
     }
 
     /**
@@ -314,13 +311,11 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
      * @return the operation, whose value is the page
      */
     static ReadOp<Page<Assoc>> assocRange(long id1, String atype, Range range) {
-        return new ReadOp<>(
+        return ReadOp.page(
                 "assoc_range",
-                new ReadOp.Single<>(
-                        schema -> new Read.Range(listKey(schema, id1, atype), range.window(id1, atype)),
-                        (schema, key, answer) -> ReplyDecoder.page(schema, key, answer, range)),
-                range::cursorAfter,
-                next -> assocRange(id1, atype, range.after(next)));
+                range,
+                schema -> new Read.Range(listKey(schema, id1, atype), range.window(id1, atype)),
+                next -> assocRange(id1, atype, next));
     }
 
     /**

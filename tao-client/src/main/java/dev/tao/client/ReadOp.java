@@ -43,10 +43,6 @@ public final class ReadOp<T> implements Op<T> {
     private final Freshness freshness;
     private final @Nullable Duration deadline;
 
-    ReadOp(String name, Source<T> source) {
-        this(name, source, null, null);
-    }
-
     ReadOp(
             String name,
             Source<T> source,
@@ -71,11 +67,21 @@ public final class ReadOp<T> implements Op<T> {
     }
 
     static <T> ReadOp<T> single(String name, Function<Schema, Read> request, Decoder<T> decoder) {
-        return new ReadOp<>(name, new Single<>(request, decoder));
+        return new ReadOp<>(name, new Single<>(request, decoder), null, null);
     }
 
     static <T> ReadOp<T> composite(String name, Function<QueryReader, CompletableFuture<T>> query) {
-        return new ReadOp<>(name, new Composite<>(query, false));
+        return new ReadOp<>(name, new Composite<>(query, false), null, null);
+    }
+
+    /** Returns a read of one page of a list. {@code again} makes the same read of another range. */
+    static ReadOp<Page<Assoc>> page(
+            String name, Range range, Function<Schema, Read> request, Function<Range, ReadOp<Page<Assoc>>> again) {
+        return new ReadOp<>(
+                name,
+                new Single<>(request, (schema, key, answer) -> ReplyDecoder.page(schema, key, answer, range)),
+                range::cursorAfter,
+                next -> again.apply(range.after(next)));
     }
 
     @Override

@@ -181,11 +181,9 @@ final class Retrier {
             routeFailures += failure.code() == ErrorCode.OVERLOADED ? 0 : 1;
             long waitMs = pauseMs / 2 + random.nextLong(pauseMs);
             pauseMs = Math.min(2 * pauseMs, PAUSE_MS_MAX);
-            if (!failure.code().retryable() || deadline - loop.nanoTime() <= TimeUnit.MILLISECONDS.toNanos(waitMs)) {
-                giveUp(failure);
-                return;
-            }
-            if (failure.code() == ErrorCode.OVERLOADED && !mayWaitOutOverload()) {
+            if (!failure.code().retryable()
+                    || deadline - loop.nanoTime() <= TimeUnit.MILLISECONDS.toNanos(waitMs)
+                    || (failure.code() == ErrorCode.OVERLOADED && !mayWaitOutOverload())) {
                 giveUp(failure);
                 return;
             }

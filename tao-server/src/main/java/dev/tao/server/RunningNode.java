@@ -75,14 +75,12 @@ final class RunningNode implements AutoCloseable {
             skipHandover();
             onCrash.accept(bug);
         });
-        var random = new SecureRandom();
-        Dialer dialer = new SocketDialer(
-                new NettyConnector(loop, toPeers), databases.cluster().current());
 
         Address advertised = settings.advertised();
         String address =
                 new Address(advertised.host(), advertised.port() == 0 ? server.port() : advertised.port()).toString();
-        this.roles = NodeRoles.create(settings, address, loop.wallMicros(), databases, loop, random, dialer);
+        this.roles = NodeRoles.create(
+                settings, address, loop.wallMicros(), databases, loop, new SecureRandom(), socketDialer(loop));
         this.dispatcher = new CallDispatcher(roles, databases, settings.staleMsMax(), loop, meters);
         this.local = new LocalTransport(dispatcher, portThreads.next());
     }
@@ -120,10 +118,9 @@ final class RunningNode implements AutoCloseable {
 
     /** Returns a dialer that reaches this node without a socket, and the others with the cluster's secret. */
     Dialer dialer(NettyLoop from) {
-        var sockets = new SocketDialer(
-                new NettyConnector(from, toPeers), databases.cluster().current());
-        return (address, onEntry, onClosed) ->
-                address.equals(advertised()) ? local : sockets.dial(address, onEntry, onClosed);
+        Dialer sockets = socketDialer(from);
+        return (address, onPush, onClosed) ->
+                address.equals(advertised()) ? local : sockets.dial(address, onPush, onClosed);
     }
 
     /** Returns the source of its figures, which must be used on {@link #loop}. */
@@ -170,5 +167,10 @@ final class RunningNode implements AutoCloseable {
         leave();
         server.close();
         roleThread.close();
+    }
+
+    private Dialer socketDialer(NettyLoop from) {
+        return new SocketDialer(
+                new NettyConnector(from, toPeers), databases.cluster().current());
     }
 }

@@ -37,7 +37,7 @@ public final class Connection implements Transport {
         /** Throws to refuse the node, before any call is sent to it. */
         void onWelcome(HandshakeResponse welcome);
 
-        default void onEntry(Push entry) {}
+        default void onPush(Push push) {}
 
         void onClosed(TaoException cause);
     }
@@ -238,7 +238,7 @@ public final class Connection implements Transport {
 
     private void onFrame(int type, int id, ByteReader body) {
         if (type == Frames.PUSH) {
-            listener.onEntry(Frames.readPush(body));
+            listener.onPush(Frames.readPush(body));
         } else if (type == Frames.ERROR && id <= Frames.NO_CALL) {
             TaoException refusal = Frames.readError(body);
             closingCode = refusal.code() == ErrorCode.UNAUTHORIZED ? refusal.code() : closingCode;

@@ -19,7 +19,7 @@ public final class SocketDialer implements Dialer {
     }
 
     @Override
-    public Transport dial(String address, Consumer<Push> onEntry, Runnable onClosed) {
+    public Transport dial(String address, Consumer<Push> onPush, Runnable onClosed) {
         return Connection.open(connector, address, new Connection.Listener() {
             @Override
             public void onWelcome(HandshakeResponse welcome) {
@@ -29,8 +29,8 @@ public final class SocketDialer implements Dialer {
             }
 
             @Override
-            public void onEntry(Push entry) {
-                onEntry.accept(entry);
+            public void onPush(Push push) {
+                onPush.accept(push);
             }
 
             @Override

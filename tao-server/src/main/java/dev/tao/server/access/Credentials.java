@@ -30,14 +30,16 @@ public final class Credentials implements AutoCloseable {
         if (settings.asksForTokens()) {
             reloaders.add(new FileReloader<>("tokens", tokens, settings::readTokens, keyring::replace));
         }
-        Certificate certificate = settings.usesTls() ? settings.readCertificate() : null;
-        tls = certificate == null ? null : certificate.toKeyManagers(vertx);
-        if (certificate != null) {
+        if (settings.usesTls()) {
+            Certificate certificate = settings.readCertificate();
+            tls = certificate.toKeyManagers(vertx);
             reloaders.add(new FileReloader<>(
                     "certificate",
                     certificate,
                     settings::readCertificate,
                     next -> ports.accept(next.toKeyManagers(vertx))));
+        } else {
+            tls = null;
         }
     }
 

@@ -8,6 +8,7 @@ import dev.tao.schema.Fields;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -64,7 +65,7 @@ final class Args {
         return args;
     }
 
-    static void checkName(String owner, String kind, String name, List<String> known) {
+    static void checkName(String owner, String kind, String name, Collection<String> known) {
         if (!known.contains(name)) {
             throw TaoException.invalid(owner + " has no " + kind + " " + TaoException.quote(name) + "; it takes "
                     + (known.isEmpty() ? "none" : String.join(", ", known)));
@@ -190,7 +191,7 @@ final class Args {
         range = has("high") ? range.high(integer("high")) : range;
         range = has("low") ? range.low(integer("low")) : range;
         range = has("pos") ? range.pos(integer("pos")) : range;
-        return has("after") ? range.after(text("after")) : range;
+        return range.after(cursor());
     }
 
     /** A number with a fraction or an exponent is refused: it may already have lost digits on its way. */

@@ -1,5 +1,6 @@
 package dev.tao.server.gateway;
 
+import dev.tao.client.Result;
 import dev.tao.client.Ticket;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
@@ -142,7 +143,7 @@ final class Exchange {
         var out = new JsonOut();
         out.write(reply::writeBody);
         response.setStatusCode(reply.status());
-        if (reply.stamp() != Reply.NO_STAMP) {
+        if (reply.stamp() != Result.NO_STAMP) {
             response.putHeader(STAMP, Long.toString(reply.stamp()));
         }
         if (reply.staleMs() > 0) {

@@ -55,6 +55,10 @@ record HttpOperation(
         return candidates.get(chosen);
     }
 
+    boolean writes() {
+        return !route.method().equals(HttpMethod.GET);
+    }
+
     HttpOperation when(Predicate<Args> condition) {
         return new HttpOperation(name, route, parameters, bodyKeys, batchKeys, condition, planner);
     }

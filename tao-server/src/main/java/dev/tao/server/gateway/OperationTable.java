@@ -1,5 +1,7 @@
 package dev.tao.server.gateway;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tao.client.Op;
 import dev.tao.client.Range;
@@ -8,7 +10,6 @@ import dev.tao.schema.Fields;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SharedEdges;
 import dev.tao.schema.TaoException;
-import io.vertx.core.http.HttpMethod;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -177,15 +178,16 @@ final class OperationTable {
                     (schema, args) ->
                             OperationPlan.exists(Op.requireAssoc(args.id("id1"), args.text("atype"), args.id("id2")))));
 
-    private static final List<HttpOperation> STEPS = Stream.concat(
+    private static final Map<String, List<HttpOperation>> STEPS = groupedBy(
+            HttpOperation::name,
+            Stream.concat(
                     ALL.stream()
-                            .filter(operation -> !operation.route().method().equals(HttpMethod.GET)
-                                    && !operation.name().equals("erase")),
-                    REQUIREMENTS.stream())
-            .toList();
+                            .filter(operation ->
+                                    operation.writes() && !operation.name().equals("erase")),
+                    REQUIREMENTS.stream()));
 
-    static final Map<Route, List<HttpOperation>> BY_ROUTE = groupedBy(HttpOperation::route);
-    private static final Map<String, List<HttpOperation>> BY_NAME = groupedBy(HttpOperation::name);
+    static final Map<Route, List<HttpOperation>> BY_ROUTE = groupedBy(HttpOperation::route, ALL.stream());
+    private static final Map<String, List<HttpOperation>> BY_NAME = groupedBy(HttpOperation::name, ALL.stream());
 
     private OperationTable() {}
 
@@ -203,20 +205,13 @@ final class OperationTable {
     /** The operation that an element of a transaction names. */
     static HttpOperation step(Args args) {
         String name = args.text("op");
-        Args.checkName(
-                "a transaction",
-                "op",
-                name,
-                STEPS.stream().map(HttpOperation::name).toList());
-        return STEPS.stream()
-                .filter(operation -> operation.name().equals(name))
-                .findFirst()
-                .orElseThrow();
+        Args.checkName("a transaction", "op", name, STEPS.keySet());
+        return HttpOperation.choose(requireNonNull(STEPS.get(name)), args);
     }
 
     static boolean isWrite(JsonNode element) {
         List<HttpOperation> named = BY_NAME.get(element.path("op").asText());
-        return named != null && !named.get(0).route().method().equals(HttpMethod.GET);
+        return named != null && named.get(0).writes();
     }
 
     private static OperationPlan<?> range(Schema schema, Args args) {
@@ -246,7 +241,8 @@ final class OperationTable {
         return Stream.concat(Stream.of(own), common.stream()).toList();
     }
 
-    private static <K> Map<K, List<HttpOperation>> groupedBy(Function<HttpOperation, K> key) {
-        return ALL.stream().collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList()));
+    private static <K> Map<K, List<HttpOperation>> groupedBy(
+            Function<HttpOperation, K> key, Stream<HttpOperation> operations) {
+        return operations.collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList()));
     }
 }

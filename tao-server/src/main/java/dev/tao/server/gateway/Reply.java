@@ -17,10 +17,9 @@ import org.jspecify.annotations.Nullable;
  * @param members writes what goes between the braces of the body
  */
 record Reply(int status, @Nullable String code, long stamp, long staleMs, Ticket ticket, JsonOut.Content members) {
-    static final long NO_STAMP = Result.NO_STAMP;
 
     Reply(int status, @Nullable String code, JsonOut.Content members) {
-        this(status, code, NO_STAMP, 0, Ticket.NONE, members);
+        this(status, code, Result.NO_STAMP, 0, Ticket.NONE, members);
     }
 
     static Reply of(Map<String, ?> document) {
@@ -63,7 +62,7 @@ record Reply(int status, @Nullable String code, long stamp, long staleMs, Ticket
         json.writeNumberField("status", status);
         json.writeFieldName("body");
         writeBody(out);
-        json.writeStringField("stamp", stamp == NO_STAMP ? null : Long.toString(stamp));
+        json.writeStringField("stamp", stamp == Result.NO_STAMP ? null : Long.toString(stamp));
         if (staleMs > 0) {
             json.writeNumberField("stale_ms", staleMs);
         }
