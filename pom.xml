@@ -309,7 +309,7 @@
           <plugin>
             <artifactId>maven-surefire-plugin</artifactId>
             <configuration>
-              <argLine>-Xmx1g -XX:+UseSerialGC ${tao.test.jit} --add-opens=java.base/java.lang=ALL-UNNAMED --enable-native-access=ALL-UNNAMED</argLine>
+              <argLine>-Xmx1g -XX:+UseSerialGC ${tao.test.jit} --enable-native-access=ALL-UNNAMED</argLine>
               <systemPropertyVariables>
                 <tao.checkout>${maven.multiModuleProjectDirectory}</tao.checkout>
                 <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>

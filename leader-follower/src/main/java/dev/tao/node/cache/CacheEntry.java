@@ -10,20 +10,31 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What the cache holds under one key. Immutable once published. */
+/** What the cache holds under one key. Once it is published, only its place in the order of eviction changes. */
 abstract sealed class CacheEntry permits ObjectEntry, ListEntry, EdgeEntry {
     /** A byte array's header and its average padding. */
     static final int ARRAY_OVERHEAD_BYTES = 20;
 
     private static final int CACHE_LINE_BYTES = 64;
 
+    private static final int USES_MAX = 3;
+
     // The key and the validity are kept in the entry, since each further object would cost every hit a cache miss.
     private long id;
     private short type;
     private int generation;
     private long stamp;
-    /** Written by any thread with no ordering; a lost write only reports one more use. */
-    private short lastUsedPeriod;
+    /** Reads that have not yet saved it from an eviction. Any thread writes it, and a lost write only misjudges one entry. */
+    byte uses;
+
+    /** The number of the {@link EntryQueue} that holds it, which alone uses the links. */
+    byte queue;
+
+    @Nullable
+    CacheEntry older;
+
+    @Nullable
+    CacheEntry newer;
 
     /** Returns the entry with a change applied, or null if it must be fetched again. */
     abstract @Nullable CacheEntry apply(Change.OfRow change, Schema schema);
@@ -42,11 +53,13 @@ abstract sealed class CacheEntry permits ObjectEntry, ListEntry, EdgeEntry {
         return 0;
     }
 
-    static int touch(byte[] bytes) {
-        return bytes.length == 0
-                ? 0
-                : bytes[Math.min(bytes.length - 1, CACHE_LINE_BYTES)]
-                        + bytes[Math.min(bytes.length - 1, 2 * CACHE_LINE_BYTES)];
+    static int touch(byte[] bytes, int most) {
+        int last = Math.min(bytes.length, most) - 1;
+        int sum = bytes[last];
+        for (int at = CACHE_LINE_BYTES; at < last; at += CACHE_LINE_BYTES) {
+            sum += bytes[at];
+        }
+        return sum;
     }
 
     /** Rebuilds the entry's key. */
@@ -69,12 +82,12 @@ abstract sealed class CacheEntry permits ObjectEntry, ListEntry, EdgeEntry {
                         : !(this instanceof EdgeEntry));
     }
 
-    final boolean isFirstUseIn(short period) {
-        if (lastUsedPeriod == period) {
-            return false;
+    /** Counts a read. A hot entry is soon at the maximum, and is then no longer written to. */
+    final void onUsed() {
+        byte seen = uses;
+        if (seen < USES_MAX) {
+            uses = (byte) (seen + 1);
         }
-        lastUsedPeriod = period;
-        return true;
     }
 
     /** Called just before the entry is published. */
@@ -108,7 +121,7 @@ abstract sealed class CacheEntry permits ObjectEntry, ListEntry, EdgeEntry {
 
     private static Map<GraphKey, CacheEntry> fromRange(Read.Range read, Answer.Edges page) {
         return read.window().isNewest()
-                ? Map.of(read.key(), new ListEntry(page.count(), ChunkedEdges.pack(page.edges())))
+                ? Map.of(read.key(), ListEntry.of(page.count(), ChunkedEdges.pack(page.edges())))
                 : Map.of();
     }
 

@@ -1,56 +1,58 @@
 package dev.tao.node.cache;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.Policy;
-import com.github.benmanes.caffeine.cache.RemovalListener;
-import dev.tao.protocol.async.Loop;
+import static java.util.Objects.requireNonNull;
+
 import dev.tao.protocol.shard.GraphKey;
 import dev.tao.schema.Schema;
 import dev.tao.schema.Type;
-import java.util.ArrayList;
-import java.util.Iterator;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Partitions the cache's memory by type, as the schema says. Each partition has its own Caffeine cache to choose what
- * to evict, so a scan of one type cannot push out another's entries. Any thread may look up a partition; only the
- * role's loop changes them. After a schema change, entries stay where they are until they are evicted or written.
+ * Partitions the cache's memory by type, as the schema says. Each {@link Arena} chooses what to evict by itself, so a scan of one
+ * type cannot push out another's entries. After a schema change, entries stay where they are until they are evicted or written.
+ * Confined to the role's loop.
  */
 final class CachePartitions {
-    /**
-     * The key, Caffeine's node, its hash table's node and slot, and shares of its frequency sketch and of the index.
-     */
-    private static final int OVERHEAD_BYTES = 32 + 40 + 32 + 8 + 12 + 12;
+    private static final int COMMON = 0;
 
     private final long bytesMax;
-    private final Supplier<Cache<GraphKey, CacheEntry>> factory;
-    private final Cache<GraphKey, CacheEntry> common;
+    private final Consumer<CacheEntry> onEvicted;
+    private final @Nullable Arena[] arenas = new Arena[Arena.COUNT_MAX];
 
-    /** Keyed by the first type that shares each partition. One that the schema has dropped is kept, with size 0. */
-    private final Map<Integer, Cache<GraphKey, CacheEntry>> own = new TreeMap<>();
+    /** The number of each declared arena, by the first type that shares it. */
+    private final Map<Integer, Integer> numberByOwner = new TreeMap<>();
 
-    private volatile List<Cache<GraphKey, CacheEntry>> byType = List.of();
+    private int[] numberByType = {};
     private int schemaVersion;
 
-    CachePartitions(long bytesMax, Loop loop, RemovalListener<GraphKey, CacheEntry> onEvicted) {
+    CachePartitions(long bytesMax, Consumer<CacheEntry> onEvicted) {
         this.bytesMax = bytesMax;
-        this.factory = () -> Caffeine.newBuilder()
-                .maximumWeight(bytesMax)
-                .<GraphKey, CacheEntry>weigher((key, entry) -> OVERHEAD_BYTES + entry.bytes())
-                .evictionListener(onEvicted)
-                .executor(loop)
-                .build();
-        this.common = factory.get();
+        this.onEvicted = onEvicted;
+        arena(open()).resize(bytesMax);
     }
 
-    Cache<GraphKey, CacheEntry> of(GraphKey key) {
-        List<Cache<GraphKey, CacheEntry>> table = byType;
-        return key.typeIndex() < table.size() ? table.get(key.typeIndex()) : common;
+    /** Adds an entry, in place of its key's last one if there was one. */
+    void put(GraphKey key, @Nullable CacheEntry old, CacheEntry entry) {
+        int number = key.typeIndex() < numberByType.length ? numberByType[key.typeIndex()] : COMMON;
+        if (old != null && Arena.numberOf(old) == number) {
+            arena(number).replace(old, entry);
+            return;
+        }
+        if (old != null) {
+            remove(old);
+        }
+        arena(number).add(entry, key.hashCode());
+    }
+
+    void remove(CacheEntry entry) {
+        arena(Arena.numberOf(entry)).remove(entry);
     }
 
     void resizeFor(Schema schema) {
@@ -58,28 +60,26 @@ final class CachePartitions {
             return;
         }
         schemaVersion = schema.version();
-        List<Cache<GraphKey, CacheEntry>> table = new ArrayList<>(List.of(common));
-        for (Type type : schema.types()) {
-            table.add(
-                    schema.arenaPercent(type) == 0
-                            ? common
-                            : own.computeIfAbsent(Schema.arenaOwner(type), first -> factory.get()));
+        for (int owner : List.copyOf(numberByOwner.keySet())) {
+            if (schema.arenaPercent(schema.type(owner)) == 0) {
+                close(requireNonNull(numberByOwner.remove(owner)));
+            }
         }
-        byType = List.copyOf(table);
-        own.forEach((type, partition) -> resize(partition, bytesMax * schema.arenaPercent(schema.type(type)) / 100));
-        resize(common, bytesMax * (100 - schema.arenasPercent()) / 100);
-    }
-
-    /** Returns an iterator that tolerates concurrent changes, and may return a key twice. */
-    Iterator<GraphKey> keys() {
-        // Not flatMap, whose iterator would copy an arena's keys.
-        return all().map(partition -> partition.asMap().keySet().stream())
-                .reduce(Stream.empty(), Stream::concat)
-                .iterator();
+        numberByType = new int[schema.types().size() + 1];
+        for (Type type : schema.types()) {
+            if (schema.arenaPercent(type) > 0) {
+                int number = numberByOwner.computeIfAbsent(Schema.arenaOwner(type), owner -> open());
+                numberByType[type.number()] = number;
+                arena(number).resize(bytesMax * schema.arenaPercent(type) / 100);
+            }
+        }
+        arena(COMMON).resize(bytesMax * (100 - schema.arenasPercent()) / 100);
     }
 
     long bytes() {
-        return all().mapToLong(partition -> evictionOf(partition).weightedSize().orElseThrow())
+        return Stream.of(arenas)
+                .filter(Objects::nonNull)
+                .mapToLong(Arena::bytes)
                 .sum();
     }
 
@@ -87,17 +87,19 @@ final class CachePartitions {
         return bytesMax;
     }
 
-    private Stream<Cache<GraphKey, CacheEntry>> all() {
-        return Stream.concat(Stream.of(common), own.values().stream());
+    /** A number is always free, since each arena takes at least 1%. */
+    private int open() {
+        int number = Arrays.asList(arenas).indexOf(null);
+        arenas[number] = new Arena(number, onEvicted);
+        return number;
     }
 
-    private static void resize(Cache<GraphKey, CacheEntry> partition, long bytes) {
-        if (evictionOf(partition).getMaximum() != bytes) {
-            evictionOf(partition).setMaximum(bytes);
-        }
+    private void close(int number) {
+        arena(number).resize(0);
+        arenas[number] = null;
     }
 
-    private static Policy.Eviction<GraphKey, CacheEntry> evictionOf(Cache<GraphKey, CacheEntry> partition) {
-        return partition.policy().eviction().orElseThrow();
+    private Arena arena(int number) {
+        return requireNonNull(arenas[number]);
     }
 }

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * then decodes about one chunk of a long list, not all of them.
  */
 final class ChunkedEdges {
-    private static final byte[][] NONE = {};
+    static final byte[][] NONE = {};
     private static final int EDGES_MAX = 64;
     private static final int FINGERPRINTED_EDGES_MIN = 24;
     private static final VarHandle SHORT = MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.nativeOrder());

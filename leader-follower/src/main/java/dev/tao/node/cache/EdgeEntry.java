@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One edge of a long list, or its absence. It has a key of its own so that it can be evicted by itself. */
 final class EdgeEntry extends CacheEntry {
-    private static final int OWN_BYTES = 48;
+    private static final int OWN_BYTES = 56;
     private static final int EDGE_BYTES = 56 + ARRAY_OVERHEAD_BYTES;
 
     private final long id2;

@@ -3,7 +3,10 @@ package dev.tao.node.cache;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.protocol.shard.GraphKey;
+import java.util.Iterator;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,21 +41,28 @@ final class EntryIndex {
         return table.getPlain(key.hashCode() & (table.length() - 1));
     }
 
-    void put(GraphKey key, CacheEntry entry) {
+    /** Returns the entry that it replaced. */
+    @Nullable
+    CacheEntry put(GraphKey key, CacheEntry entry) {
         int at = slotOf(key, slots);
-        size += slots.getPlain(at) == null ? 1 : 0;
+        CacheEntry old = slots.getPlain(at);
+        size += old == null ? 1 : 0;
         slots.setRelease(at, entry);
         if (2 * size > slots.length()) {
             resize(2 * slots.length());
         }
+        return old;
     }
 
-    void remove(GraphKey key) {
+    /** Returns the entry that it removed. */
+    @Nullable
+    CacheEntry remove(GraphKey key) {
         AtomicReferenceArray<@Nullable CacheEntry> table = slots;
         int mask = table.length() - 1;
         int hole = slotOf(key, table);
-        if (table.getPlain(hole) == null) {
-            return;
+        CacheEntry removed = table.getPlain(hole);
+        if (removed == null) {
+            return null;
         }
         // Entries that had to probe past the hole move back into it, so that no search ends there too early.
         for (int at = (hole + 1) & mask; table.getPlain(at) != null; at = (at + 1) & mask) {
@@ -66,6 +76,24 @@ final class EntryIndex {
         if (8 * --size < table.length() && table.length() > SLOTS_MIN) {
             resize(table.length() / 2);
         }
+        return removed;
+    }
+
+    /**
+     * Returns an iterator that tolerates changes, and may return a key twice. It walks backwards from a free slot, since a removal
+     * moves entries backwards and never across one.
+     */
+    Iterator<GraphKey> keys() {
+        AtomicReferenceArray<@Nullable CacheEntry> table = slots;
+        int free = IntStream.range(0, table.length())
+                .filter(at -> table.getPlain(at) == null)
+                .findFirst()
+                .orElseThrow();
+        return IntStream.range(0, table.length())
+                .mapToObj(step -> table.getPlain((free - step) & (table.length() - 1)))
+                .filter(Objects::nonNull)
+                .map(CacheEntry::key)
+                .iterator();
     }
 
     int size() {

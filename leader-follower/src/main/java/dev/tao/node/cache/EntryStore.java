@@ -1,9 +1,6 @@
 package dev.tao.node.cache;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tao.protocol.ClusterHolder;
-import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.shard.GraphKey;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
@@ -14,32 +11,21 @@ import org.jspecify.annotations.Nullable;
  */
 final class EntryStore {
 
-    /** How many periods pass while the whole cache is replaced once. */
-    private static final int PERIODS_PER_TURNOVER = 32;
-
     private final EntryIndex index = new EntryIndex();
     private final ClusterHolder cluster;
     private final CachePartitions partitions;
-    /**
-     * Caffeine is told only of an entry's first use in each period, because telling it costs more than the hit. Periods
-     * are measured in entries added, since only additions cause evictions.
-     */
-    private volatile short period;
-
-    private int addedInPeriod;
     private long evictions;
 
-    EntryStore(ClusterHolder cluster, long bytesMax, Loop loop) {
+    EntryStore(ClusterHolder cluster, long bytesMax) {
         this.cluster = cluster;
-        this.partitions =
-                new CachePartitions(bytesMax, loop, (key, entry, cause) -> unindex(requireNonNull(key), entry));
+        this.partitions = new CachePartitions(bytesMax, this::onEvicted);
     }
 
     @Nullable
     CacheEntry get(GraphKey key) {
         CacheEntry entry = index.get(key);
-        if (entry != null && entry.isFirstUseIn(period)) {
-            var unused = partitions.of(key).getIfPresent(key);
+        if (entry != null) {
+            entry.onUsed();
         }
         return entry;
     }
@@ -57,23 +43,18 @@ final class EntryStore {
 
     void put(GraphKey key, CacheEntry entry) {
         partitions.resizeFor(cluster.schema());
-        int before = index.size();
-        entry.isFirstUseIn((short) (period - 1));
-        index.put(key, entry);
-        if (index.size() > before && ++addedInPeriod > before / PERIODS_PER_TURNOVER) {
-            addedInPeriod = 0;
-            period = (short) (period + 1);
-        }
-        partitions.of(key).put(key, entry);
+        partitions.put(key, index.put(key, entry), entry);
     }
 
     void remove(GraphKey key) {
-        index.remove(key);
-        partitions.of(key).invalidate(key);
+        CacheEntry entry = index.remove(key);
+        if (entry != null) {
+            partitions.remove(entry);
+        }
     }
 
     Iterator<GraphKey> keys() {
-        return partitions.keys();
+        return index.keys();
     }
 
     long size() {
@@ -92,10 +73,8 @@ final class EntryStore {
         return partitions.bytesMax();
     }
 
-    private void unindex(GraphKey key, @Nullable CacheEntry evicted) {
-        if (evicted != null && evicted.equals(index.get(key))) {
-            evictions++;
-            index.remove(key);
-        }
+    private void onEvicted(CacheEntry entry) {
+        evictions++;
+        index.remove(entry.key());
     }
 }

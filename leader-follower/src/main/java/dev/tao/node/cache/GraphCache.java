@@ -85,7 +85,7 @@ public final class GraphCache {
         this.cluster = cluster;
         this.loop = loop;
         this.listener = listener;
-        this.entries = new EntryStore(cluster, bytesMax, loop);
+        this.entries = new EntryStore(cluster, bytesMax);
         this.shards = new CachedShard[cluster.shardCount()];
         this.missHandlers = new MissHandler[cluster.shardCount()];
         this.hits = new StripedCounters(cluster.shardCount());
@@ -257,7 +257,7 @@ public final class GraphCache {
     /** Returns a list at its shard's current position, if it is cached. */
     public @Nullable CachedList list(ListKey list) {
         ShardView view = shards[cluster.shardOf(list.id())].view();
-        return view == null ? null : (ListEntry) view.peek(list);
+        return view == null ? null : (ListEntry) view.get(list);
     }
 
     /**

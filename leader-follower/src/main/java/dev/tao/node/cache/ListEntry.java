@@ -1,7 +1,5 @@
 package dev.tao.node.cache;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tao.protocol.Limits;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
@@ -15,7 +13,6 @@ import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.Schema;
-import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
 import java.util.Arrays;
 import java.util.List;
@@ -26,46 +23,43 @@ import org.jspecify.annotations.Nullable;
 /**
  * A list's count and its newest edges, with no gaps. If it holds all the edges it can answer any read of the list.
  * Otherwise a page beyond them needs a longer fill, or goes to the database.
+ *
+ * <p>Nearly every list is complete in one chunk, which tells its count and size. Only the others pay for the fields of a {@link LongList}.
  */
-final class ListEntry extends CacheEntry implements CachedList {
-    private static final int OWN_BYTES = 64;
+sealed class ListEntry extends CacheEntry implements CachedList {
+    private static final int OWN_BYTES = 48;
     private static final int CHUNK_OVERHEAD_BYTES = 4 + ARRAY_OVERHEAD_BYTES;
     private static final int PACKED_BYTES_MAX = 2 * Limits.PAGE_BYTES;
 
     /** For more ids than this, decoding every edge once is cheaper than a look through the fingerprints for each. */
     private static final int PROBED_IDS_MAX = 16;
 
-    private final long count;
-    /** Most lists have one chunk. Holding it directly saves an array, and a processor cache miss. */
+    private static final int PREFETCHED_BYTES = 160;
+
+    private static final byte[] NO_EDGES = {0};
+
+    /** A run of no edges if none is held. */
     private final byte[] firstChunk;
 
-    private final byte @Nullable [][] allChunks;
+    private ListEntry(byte[] firstChunk) {
+        this.firstChunk = firstChunk;
+    }
 
-    private final int held;
-    private final int packedBytes;
-
-    ListEntry(long count, byte[][] chunks) {
-        this.count = count;
-        this.allChunks = chunks.length == 1 ? null : chunks;
-        this.firstChunk = chunks.length == 0 ? Blob.EMPTY.array() : chunks[0];
-        int edges = 0;
-        int bytes = 0;
-        for (byte[] chunk : chunks) {
-            edges += ChunkedEdges.size(chunk);
-            bytes += chunk.length;
-        }
-        this.held = edges;
-        this.packedBytes = bytes;
+    static ListEntry of(long count, byte[][] chunks) {
+        byte[] first = chunks.length == 0 ? NO_EDGES : chunks[0];
+        return ChunkedEdges.size(first) == count && chunks.length <= 1
+                ? new ListEntry(first)
+                : new LongList(count, first, chunks);
     }
 
     /** Returns an entry that holds none of the edges. */
-    static ListEntry ofCount(long count) {
-        return new ListEntry(count, ChunkedEdges.pack(List.of()));
+    static ListEntry ofCount(long length) {
+        return of(length, ChunkedEdges.NONE);
     }
 
     @Override
     public long count() {
-        return count;
+        return held();
     }
 
     @Override
@@ -74,22 +68,26 @@ final class ListEntry extends CacheEntry implements CachedList {
     }
 
     int held() {
-        return held;
+        return ChunkedEdges.size(firstChunk);
+    }
+
+    int packedBytes() {
+        return firstChunk.length;
     }
 
     boolean isComplete() {
-        return held == count;
+        return held() == count();
     }
 
     /** Whether the edges are so large that a longer fill might not fit in one page. */
     boolean isHeavy() {
-        return packedBytes + held * Edge.OVERHEAD_BYTES > Limits.PAGE_BYTES / 2;
+        return packedBytes() + held() * Edge.OVERHEAD_BYTES > Limits.PAGE_BYTES / 2;
     }
 
     /** Whether a newest-first window starts within what is held, or right behind it. */
     boolean adjoins(Window window) {
         EdgeCursor after = window.after();
-        return window.pos() <= held
+        return window.pos() <= held()
                 && (ChunkedEdges.endsWith(
                                 chunks(),
                                 (time, id2) -> window.startsBy(time, id2) || new EdgeCursor(time, id2).equals(after))
@@ -98,11 +96,11 @@ final class ListEntry extends CacheEntry implements CachedList {
 
     /** Writes the window's page and returns true, or returns false if the page needs edges that are not held. */
     boolean writePage(Window window, ByteWriter out) {
-        if (window.isNewest() && packedBytes + held * Edge.OVERHEAD_BYTES <= Limits.PAGE_BYTES) {
+        if (window.isNewest() && packedBytes() + held() * Edge.OVERHEAD_BYTES <= Limits.PAGE_BYTES) {
             return copyNewest(window.limit(), out);
         }
-        Answer.Edges page = window.pos() >= count
-                ? new Answer.Edges(count, List.of(), false)
+        Answer.Edges page = window.pos() >= count()
+                ? new Answer.Edges(count(), List.of(), false)
                 : window.ascending() ? pageUp(window) : pageDown(window);
         if (page != null) {
             page.write(out);
@@ -150,8 +148,8 @@ final class ListEntry extends CacheEntry implements CachedList {
                                 edited, (lastTime, lastId2) -> EdgeCursor.newer(row.time(), id2, lastTime, lastId2)))) {
             edited = ChunkedEdges.with(edited, Edge.of(id2, row));
         }
-        var next = new ListEntry(change.count(), edited);
-        boolean contradicted = next.held > next.count || (isComplete() && !next.isComplete());
+        var next = of(change.count(), edited);
+        boolean contradicted = next.held() > next.count() || (isComplete() && !next.isComplete());
         return contradicted
                 ? null
                 : next.trimmedTo(schema.assocType(change.key().type()).limit());
@@ -159,20 +157,17 @@ final class ListEntry extends CacheEntry implements CachedList {
 
     @Override
     int bytes() {
-        return OWN_BYTES
-                + packedBytes
-                + ARRAY_OVERHEAD_BYTES
-                + (allChunks == null ? 0 : allChunks.length * CHUNK_OVERHEAD_BYTES);
+        return OWN_BYTES + (firstChunk == NO_EDGES ? 0 : ARRAY_OVERHEAD_BYTES + firstChunk.length);
     }
 
     @Override
     int touch() {
-        return touch(firstChunk);
+        return touch(firstChunk, PREFETCHED_BYTES);
     }
 
     @Override
     Read source() {
-        return held == 0 ? new Read.Count(key()) : new Read.Range(key(), Window.newest(held));
+        return held() == 0 ? new Read.Count(key()) : new Read.Range(key(), Window.newest(held()));
     }
 
     @Override
@@ -183,24 +178,24 @@ final class ListEntry extends CacheEntry implements CachedList {
     @Override
     boolean agreesWith(CacheEntry other) {
         var list = (ListEntry) other;
-        int shared = Math.min(held, list.held);
-        return count == list.count && newest(shared).equals(list.newest(shared));
+        int shared = Math.min(held(), list.held());
+        return count() == list.count() && newest(shared).equals(list.newest(shared));
     }
 
-    private byte[][] chunks() {
-        return allChunks == null ? new byte[][] {firstChunk} : allChunks;
+    byte[][] chunks() {
+        return firstChunk == NO_EDGES ? ChunkedEdges.NONE : new byte[][] {firstChunk};
     }
 
     private boolean copyNewest(int limit, ByteWriter out) {
-        if (held < limit && !isComplete()) {
+        if (held() < limit && !isComplete()) {
             return false;
         }
-        Answer.Edges.begin(count, out);
-        int size = Math.min(limit, held);
+        Answer.Edges.begin(count(), out);
+        int size = Math.min(limit, held());
         for (int i = 0, left = size; left > 0; i++) {
-            left -= ChunkedEdges.copyFirst(i == 0 ? firstChunk : requireNonNull(allChunks)[i], left, out);
+            left -= ChunkedEdges.copyFirst(i == 0 ? firstChunk : chunks()[i], left, out);
         }
-        Answer.Edges.end(size < count, out);
+        Answer.Edges.end(size < count(), out);
         return true;
     }
 
@@ -216,12 +211,12 @@ final class ListEntry extends CacheEntry implements CachedList {
             }
             while (run.next()) {
                 if (window.startsBy(run.time(), run.id2()) && !page.offer(run.take())) {
-                    return new Answer.Edges(count, page.edges(), page.more());
+                    return new Answer.Edges(count(), page.edges(), page.more());
                 }
             }
         }
         boolean restIsInWindow = page.isFull() && window.low() == Long.MIN_VALUE;
-        return isComplete() || restIsInWindow ? new Answer.Edges(count, page.edges(), !isComplete()) : null;
+        return isComplete() || restIsInWindow ? new Answer.Edges(count(), page.edges(), !isComplete()) : null;
     }
 
     private Answer.@Nullable Edges pageUp(Window window) {
@@ -237,16 +232,17 @@ final class ListEntry extends CacheEntry implements CachedList {
                 open = page.offer(edges.get(j));
             }
         }
-        return new Answer.Edges(count, page.edges(), page.more());
+        return new Answer.Edges(count(), page.edges(), page.more());
     }
 
     private ListEntry trimmedTo(int limit) {
         byte[][] chunks = chunks();
         if (chunks.length < 2
-                || (held - ChunkedEdges.size(chunks[chunks.length - 1]) <= limit && packedBytes <= PACKED_BYTES_MAX)) {
+                || (held() - ChunkedEdges.size(chunks[chunks.length - 1]) <= limit
+                        && packedBytes() <= PACKED_BYTES_MAX)) {
             return this;
         }
-        return new ListEntry(count, Arrays.copyOf(chunks, chunks.length - 1));
+        return of(count(), Arrays.copyOf(chunks, chunks.length - 1));
     }
 
     private List<Edge> newest(int size) {
@@ -254,5 +250,57 @@ final class ListEntry extends CacheEntry implements CachedList {
                 .flatMap(chunk -> ChunkedEdges.unpack(chunk).stream())
                 .limit(size)
                 .toList();
+    }
+
+    /** A list of several chunks, or with edges that are not held. */
+    private static final class LongList extends ListEntry {
+        private static final int OWN_BYTES = 72;
+
+        private final long count;
+        private final byte[][] chunks;
+        private final int held;
+        private final int packedBytes;
+
+        LongList(long count, byte[] firstChunk, byte[][] chunks) {
+            super(firstChunk);
+            this.count = count;
+            this.chunks = chunks;
+            int edges = 0;
+            int bytes = 0;
+            for (byte[] chunk : chunks) {
+                edges += ChunkedEdges.size(chunk);
+                bytes += chunk.length;
+            }
+            this.held = edges;
+            this.packedBytes = bytes;
+        }
+
+        @Override
+        public long count() {
+            return count;
+        }
+
+        @Override
+        int held() {
+            return held;
+        }
+
+        @Override
+        int packedBytes() {
+            return packedBytes;
+        }
+
+        @Override
+        byte[][] chunks() {
+            return chunks;
+        }
+
+        @Override
+        int bytes() {
+            return OWN_BYTES
+                    + (chunks.length == 0
+                            ? 0
+                            : ARRAY_OVERHEAD_BYTES + chunks.length * CHUNK_OVERHEAD_BYTES + packedBytes);
+        }
     }
 }

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** An object or its absence, as the bytes of the answer. */
 final class ObjectEntry extends CacheEntry {
-    private static final int OWN_BYTES = 48;
+    private static final int OWN_BYTES = 56;
+    private static final int PREFETCHED_BYTES = 512;
     private static final byte[] ABSENT = encode(List.of());
 
     private final byte[] answer;
@@ -64,7 +65,7 @@ final class ObjectEntry extends CacheEntry {
 
     @Override
     int touch() {
-        return touch(answer);
+        return touch(answer, PREFETCHED_BYTES);
     }
 
     @Override

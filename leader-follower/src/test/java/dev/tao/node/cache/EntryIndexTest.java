@@ -6,8 +6,12 @@ import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.ListKey;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class EntryIndexTest {
@@ -30,6 +34,25 @@ class EntryIndexTest {
             assertThat(index.get(probe)).isSameAs(model.get(probe));
         }
         assertThat(index.size()).isEqualTo(model.size());
+    }
+
+    @Test
+    void listsEveryKeyWhileKeysAreRemoved() {
+        var index = new EntryIndex();
+        List<GraphKey> keys = LongStream.range(0, 4000)
+                .<GraphKey>mapToObj(id -> new ListKey(id * id, 1))
+                .toList();
+        keys.forEach(key -> index.put(key, entry(key)));
+
+        Set<GraphKey> listed = new HashSet<>();
+        index.keys().forEachRemaining(key -> {
+            listed.add(key);
+            if (key.id() % 2 == 0) {
+                index.remove(key);
+            }
+        });
+
+        assertThat(listed).isEqualTo(Set.copyOf(keys));
     }
 
     private static GraphKey randomKey(Random random) {

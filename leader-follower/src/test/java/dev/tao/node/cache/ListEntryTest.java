@@ -38,7 +38,7 @@ class ListEntryTest {
         var random = new Random(seed);
         Map<Long, Edge> live = new HashMap<>();
         LongStream.range(0, length).forEach(id2 -> live.put(id2, new Edge(id2, random.nextInt(TIMES), 1, Blob.EMPTY)));
-        var entry = new ListEntry(length, ChunkedEdges.pack(sorted(live).subList(0, held)));
+        var entry = ListEntry.of(length, ChunkedEdges.pack(sorted(live).subList(0, held)));
         int answered = 0;
 
         for (int stamp = 2; stamp < 1500; stamp++) {

@@ -68,7 +68,7 @@ public class PackingBenchmark {
                     .limit(edges)
                     .sorted(Edge.NEWEST_FIRST)
                     .toList();
-            list = new ListEntry(edges, ChunkedEdges.pack(all));
+            list = ListEntry.of(edges, ChunkedEdges.pack(all));
             Edge middle = all.get(edges / 2 - 1);
             fromTheMiddle = new Window(
                     Long.MAX_VALUE, Long.MIN_VALUE, false, new EdgeCursor(middle.time(), middle.id2()), 0, 10);

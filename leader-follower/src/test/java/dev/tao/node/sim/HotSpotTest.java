@@ -73,7 +73,7 @@ class HotSpotTest extends Story<SimCluster> {
         LongStream.range(0, 400).forEach(id -> run(tao, user(id)));
 
         assertThat(counter("f1", Stat.MISSES) - misses).matches(lost -> kept ? lost == 0 : lost > 200);
-        assertThat(counter("f1", Stat.CACHE_BYTES)).isBetween(50_000L, 200_000L);
+        assertThat(counter("f1", Stat.CACHE_BYTES)).isBetween(40_000L, 200_000L);
     }
 
     /** Reads a thousand times a second, some percent of that on the hot shard. */

@@ -1,7 +1,5 @@
 package dev.tao.node.sim;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.tao.client.Tao;
 import dev.tao.client.internal.Internals;
 import dev.tao.client.internal.route.Router;
@@ -31,7 +29,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -65,7 +62,7 @@ public final class SimCluster extends VirtualCluster {
 
     public SimCluster(long seed, Schema schema, int shardCount, int databaseCount) {
         super(seed);
-        seedEvictions(seed);
+
         this.cluster = new Cluster(1, shardCount, schema);
         this.databases = IntStream.range(0, databaseCount)
                 .mapToObj(i ->
@@ -274,20 +271,5 @@ public final class SimCluster extends VirtualCluster {
     /** Each process has a schema of its own, which it must keep up to date. */
     private ClusterHolder fromCatalog() {
         return new ClusterHolder(new Cluster(cluster.id(), cluster.shardCount(), schema()));
-    }
-
-    /** Caffeine now and then admits an entry by the thread's own random numbers, and has no way to be given others. */
-    private static void seedEvictions(long seed) {
-        assertThat(Thread.currentThread().getName())
-                .as("the thread, whose id is part of its random numbers")
-                .isEqualTo("main");
-        ThreadLocalRandom.current();
-        try {
-            var field = Thread.class.getDeclaredField("threadLocalRandomSeed");
-            field.setAccessible(true);
-            field.setLong(Thread.currentThread(), seed);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("this JDK keeps a thread's random seed elsewhere", e);
-        }
     }
 }

@@ -89,11 +89,19 @@ public final class EdgeRun {
             return size;
         }
         int start = in.position();
+        int cut = start;
         for (int i = 0; i < most; i++) {
-            in.skip(in.small());
+            // A length of one byte is read in place, since this walk is a good part of a hit.
+            cut = run[cut] >= 0 ? cut + 1 + run[cut] : endOfEdge(run, cut, end);
         }
-        out.varint(most).raw(run, start, in.position() - start);
+        out.varint(most).raw(run, start, cut - start);
         return most;
+    }
+
+    private static int endOfEdge(byte[] run, int start, int end) {
+        var in = new ByteReader(run, start, end);
+        int length = in.small();
+        return in.position() + length;
     }
 
     public int size() {

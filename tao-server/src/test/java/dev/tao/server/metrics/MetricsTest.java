@@ -41,7 +41,7 @@ class MetricsTest {
 
     @BeforeAll
     static void scrapeAfterKnownTraffic() {
-        try (TestCluster cluster = TestCluster.start(Engine.SQLITE, TestCluster.SMALL_SCHEMA, 8, 100_000)) {
+        try (TestCluster cluster = TestCluster.start(Engine.SQLITE, TestCluster.SMALL_SCHEMA, 8, 50_000)) {
             Tao tao = cluster.tao();
             var http = new Http(cluster.httpUrl());
             tao.assocAdd(1, "likes", 2);
@@ -86,7 +86,7 @@ class MetricsTest {
         assertThat(value(follower, "tao_hit_seconds_count{port=\"binary\",role=\"follower\"}"))
                 .isBetween(10.0, 500.0);
         assertThat(value(follower, "tao_evictions_total{role=\"follower\"}")).isPositive();
-        assertThat(value(follower, "tao_cache_limit_bytes{role=\"follower\"}")).isEqualTo(100_000);
+        assertThat(value(follower, "tao_cache_limit_bytes{role=\"follower\"}")).isEqualTo(50_000);
         assertThat(value(follower, "tao_database_up{database=\"db2\"}")).isOne();
         assertThat(value(leader, "tao_commit_writes_sum{role=\"leader\"}")).isOne();
         assertThat(value(leader, "tao_pool_wait_seconds_count{database=\"db1\",pool=\"reader\"}"))
