@@ -53,9 +53,9 @@ class FreshnessTest extends SqlStory {
         cluster.runFor(Duration.ofSeconds(1));
 
         assertFreshThroughout("b");
-        assertThat(follower.databaseCalls("read")).isZero();
+        assertThat(follower.databaseCalls("readTogether")).isZero();
         assertThat(nameAt(follower, 3)).isEqualTo("cold");
-        assertThat(follower.databaseCalls("read")).isEqualTo(1);
+        assertThat(follower.databaseCalls("readTogether")).isEqualTo(1);
     }
 
     @Test

@@ -213,7 +213,8 @@ class LeadershipTest extends SqlStory {
         Result<Optional<TaoObject>> read = cluster.await(tao.submit(Op.objGet("user", 7)));
         assertThat(read.value().map(Story::name)).contains("a");
         assertThat(read.staleMs()).isZero();
-        assertThat(follower.databaseCalls("transact")).isZero();
+        assertThat(follower.databaseCalls("transact") + follower.databaseCalls("transactOptimistically"))
+                .isZero();
     }
 
     private void kill(VirtualNode node) {

@@ -89,6 +89,8 @@ class RetryTest extends SqlStory {
 
     @Test
     void firstAttemptOvertakenByItsOwnRetryAppliesOnceAndHarmsNoOtherWrite() {
+        // Gives the client a recent stamp, without which no result would go in the log.
+        tao.objPut("user", 7, named("oldest"));
         var first = follower.writes.holdNext();
         var put = tao.objPutAsync("user", 7, named("old"));
         first.fail(ErrorCode.OUTCOME_UNKNOWN);
@@ -106,6 +108,19 @@ class RetryTest extends SqlStory {
 
         assertThat(nameAt(follower, 7)).isEqualTo("new");
         assertThat(nameAt(follower, 3)).isEqualTo("beside");
+    }
+
+    @Test
+    void aResultThatWasKeptInTheLogAnswersARetryAtTheNextLeader() {
+        tao.objPut("user", 1, named("a client's first write names no stamp"));
+        var reply = leader.commitReplies.holdNext();
+        var add = tao.submit(Op.assocAdd(1, "viewed", 2, Fields.NONE).ifExists(false));
+        long version = cluster.stored(1, "viewed", 2).version();
+
+        restartLeader();
+        reply.drop();
+
+        assertThat(cluster.await(add).value().version()).isEqualTo(version);
     }
 
     @Test

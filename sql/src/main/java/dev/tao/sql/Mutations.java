@@ -14,6 +14,8 @@ import java.util.Map;
  * @param counts the final count of each list
  * @param delivered outbox rows to remove; their shards need not be locked
  * @param idempotencyRecords new ones only; the transaction fails if one is already stored
+ * @param loggedRecords by shard, further records that are stored with its entry in {@code log}. They have no fingerprint, and
+ *     nothing stops a duplicate.
  * @param shards the new state of locked shard rows; their move states are not written
  * @param latestMicros idempotency records expire counting from this time, or from the database's if that is later
  */
@@ -23,6 +25,7 @@ public record Mutations(
         List<OutboxEntry> outboxEntries,
         List<OutboxEntry.Id> delivered,
         List<IdempotencyRecord> idempotencyRecords,
+        Map<Integer, List<IdempotencyRecord>> loggedRecords,
         List<LogEntry> log,
         List<ShardRow> shards,
         long latestMicros) {}

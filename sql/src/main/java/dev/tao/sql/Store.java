@@ -28,11 +28,28 @@ public interface Store extends AutoCloseable {
     /** How long a transaction waits for a lock. */
     int LOCK_WAIT_SECONDS = 2;
 
+    int READS_TOGETHER_MAX = 64;
+
     /** "db1", "db2" and so on, in the order they joined the cluster. "db1" holds the catalog. */
     String name();
 
     /** Answers a read, with the shard's position from the same snapshot. */
     CompletableFuture<Snapshot> read(Read read);
+
+    /**
+     * Answers up to {@link #READS_TOGETHER_MAX} reads in one statement. Each must pass {@link #canReadTogether}. An answer is
+     * empty if it is long, or its shard is not served here; {@link #read} then gives it, or says why not.
+     */
+    CompletableFuture<List<Optional<Snapshot>>> readTogether(List<Read> reads);
+
+    /** Whether a read asks for one object, a count, or the start of a list. */
+    static boolean canReadTogether(Read read) {
+        return switch (read.kind()) {
+            case GET, COUNT -> true;
+            case RANGE -> ((Read.Range) read).window().isNewest();
+            case GET_ANY, MEMBERS -> false;
+        };
+    }
 
     /**
      * Reads the entries past a stamp, oldest first: up to 1,000 and about 2 MiB, but at least one if there is any.
@@ -51,6 +68,13 @@ public interface Store extends AutoCloseable {
      * @param skipLocked whether a shard that another session has locked is left out rather than waited for
      */
     <T> CompletableFuture<T> transact(Set<Integer> shards, boolean skipLocked, Function<Transaction, T> body);
+
+    /**
+     * Has the effect of {@link #transact}, in fewer round trips while no other process writes these shards. The body gets
+     * the shards' rows as this store last left them, and runs with no lock. Its writes are then sent with the commit,
+     * behind a compare-and-set of those rows. If that fails nothing is written, and the body runs again under the locks.
+     */
+    <T> CompletableFuture<T> transactOptimistically(Set<Integer> shards, Function<Transaction, T> body);
 
     /** Returns the live nodes, at less cost than {@link #readState}. */
     CompletableFuture<List<Node>> nodes();

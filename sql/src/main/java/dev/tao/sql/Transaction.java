@@ -4,9 +4,11 @@ import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.write.RequestId;
 import dev.tao.schema.Schema;
 import dev.tao.schema.bytes.Blob;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -58,9 +60,13 @@ public interface Transaction {
     /** Returns a record that {@link #storedRequestIds} reported, unless it has been trimmed since. */
     Optional<IdempotencyRecord> idempotencyRecord(IdempotencyRecord.Id id);
 
+    /** Returns the records of these request ids that are stored with a shard's log entries between two stamps. */
+    List<IdempotencyRecord> loggedRecords(int shard, long afterStamp, long upToStamp, Set<RequestId> ids);
+
     /** Returns the outbox entry that covers a locked shard's write at this stamp, if it is still there. */
     Optional<OutboxEntry.Id> outboxEntryAt(int shard, long stamp);
 
+    /** The writes take effect with the commit, so the transaction's own reads do not show them. */
     void write(Mutations mutations);
 
     void storeSchemaIfNewer(Schema schema);

@@ -31,7 +31,7 @@ record WriteRetryPolicy(WriteOp<?> op, ClusterHolder cluster, WrittenStamps writ
         }
         long after =
                 Math.min(request.after(), Math.max(written.newest(), op.ticket().newest()));
-        return new ClientCall.Apply(new WriteRequest(request.requestId(), false, after, request.change()));
+        return new ClientCall.Apply((mayHaveApplied ? request.again() : request).after(after));
     }
 
     @Override

@@ -74,6 +74,10 @@ final class WrittenStamps {
         allowed.accumulateAndGet(stamp, Math::max);
     }
 
+    long reached() {
+        return reached.get();
+    }
+
     void onReached(long stamp) {
         reached.accumulateAndGet(stamp, Math::max);
     }

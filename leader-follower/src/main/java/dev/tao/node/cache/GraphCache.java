@@ -7,6 +7,7 @@ import dev.tao.node.role.RoleLoop;
 import dev.tao.node.timing.Timings;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.shard.GraphKey;
@@ -258,6 +259,15 @@ public final class GraphCache {
     public @Nullable CachedList list(ListKey list) {
         ShardView view = shards[cluster.shardOf(list.id())].view();
         return view == null ? null : (ListEntry) view.get(list);
+    }
+
+    /** Returns a read's answer at its shard's current position, if it is cached and no longer than {@code bytesMax}. */
+    public @Nullable Answer peek(Read read, int bytesMax) {
+        ShardView view = shards[cluster.shardOf(read.key().id())].view();
+        var out = new ByteWriter();
+        return view == null || CacheReader.write(read, 0, view::peek, out) == CacheReader.MISS || out.size() > bytesMax
+                ? null
+                : Answer.read(out.reader());
     }
 
     /**

@@ -12,31 +12,43 @@ import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.sql.IdempotencyRecord;
+import dev.tao.sql.Mutations;
 import dev.tao.sql.Transaction;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /** Makes each request id take effect once: it records the result of a new write, and answers a retry from that record. */
 final class Deduplicator {
     private final Transaction transaction;
     private final CommitContext commit;
     private final Set<IdempotencyRecord.Id> stored;
-    private final Map<IdempotencyRecord.Id, IdempotencyRecord> added = new LinkedHashMap<>();
+
+    /** The records that were found in the log, and those of this commit. */
+    private final Map<IdempotencyRecord.Id, IdempotencyRecord> known = new HashMap<>();
+
+    private final List<Added> added = new ArrayList<>();
+
+    private record Added(WriteRequest request, IdempotencyRecord record) {}
 
     Deduplicator(Transaction transaction, CommitContext commit, List<PreparedWrite> writes) {
         this.transaction = transaction;
         this.commit = commit;
         // A first attempt is not looked up. If its retry has overtaken it, inserting its record fails the commit.
-        this.stored = transaction.storedRequestIds(writes.stream()
-                .map(PreparedWrite::request)
-                .filter(write -> write.requestId() != null && !write.firstAttempt())
-                .map(this::idOf)
-                .collect(Collectors.toSet()));
+        List<PreparedWrite> retries = new ArrayList<>(0);
+        Set<IdempotencyRecord.Id> ids = new HashSet<>();
+        for (PreparedWrite write : writes) {
+            if (write.request().requestId() != null && !write.request().firstAttempt()) {
+                retries.add(write);
+                ids.add(idOf(write.request()));
+            }
+        }
+        this.stored = ids.isEmpty() ? Set.of() : transaction.storedRequestIds(ids);
+        LoggedRecords.find(transaction, retries).forEach(record -> known.put(record.id(), record));
     }
 
     /** Applies a write unless it is a retry. Returns empty if it must wait for a later batch. */
@@ -52,8 +64,8 @@ final class Deduplicator {
         IdempotencyRecord.Id id = idOf(call);
         // A client never reuses an id that it generated, so the write is hashed only under a caller's key.
         long fingerprint = request.chosenByCaller() ? WriteFingerprint.of(call.change(), commit.cluster()) : 0;
-        IdempotencyRecord first = added.containsKey(id) || !stored.contains(id)
-                ? added.get(id)
+        IdempotencyRecord first = known.containsKey(id) || !stored.contains(id)
+                ? known.get(id)
                 : transaction.idempotencyRecord(id).orElse(null);
         if (first != null) {
             WriteResult result = WriteResult.read(new ByteReader(first.result()));
@@ -65,17 +77,32 @@ final class Deduplicator {
         // Refusals are recorded too. Otherwise a delayed duplicate could apply after its sender was told of the
         // refusal.
         Optional<WriteDecision> decision = handler.apply(commit, shard, minStamp);
-        decision.map(WriteDecision::result)
-                .filter(result -> usesUpRequestId(result.outcome(), request))
-                .ifPresent(result -> added.put(
-                        id,
-                        new IdempotencyRecord(id, fingerprint, ByteWriter.encode(handler.toStored(result)::write))));
+        if (decision.isPresent() && usesUpRequestId(decision.get().result().outcome(), request)) {
+            var record = new IdempotencyRecord(
+                    id,
+                    fingerprint,
+                    ByteWriter.encode(handler.toStored(decision.get().result())::write));
+            known.put(id, record);
+            added.add(new Added(call, record));
+            LoggedRecords.onFirstDecision(call, shard);
+        }
         return decision;
     }
 
-    /** Returns the records that this commit must store. */
-    List<IdempotencyRecord> added() {
-        return List.copyOf(added.values());
+    /** Adds the new records to what the commit writes. Call it once every write is decided. */
+    void addTo(Mutations mutations) {
+        for (Added each : added) {
+            LockedShard shard = commit.shardOf(each.request().change());
+            if (LoggedRecords.fits(each.request(), each.record(), shard, mutations.latestMicros())) {
+                mutations
+                        .loggedRecords()
+                        .computeIfAbsent(shard.shard(), first -> new ArrayList<>(1))
+                        .add(each.record());
+            } else {
+                shard.onIdempotencyRecord(commit.nowMicros());
+                mutations.idempotencyRecords().add(each.record());
+            }
+        }
     }
 
     /** A caller who is told to amend a request may send it again under the same key. */

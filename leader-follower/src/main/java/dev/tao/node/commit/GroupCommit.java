@@ -2,13 +2,10 @@ package dev.tao.node.commit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.node.cache.CachedList;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.Position;
-import dev.tao.sql.IdempotencyRecord;
 import dev.tao.sql.Mutations;
 import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.ShardRow;
@@ -32,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * The body of the database transaction that commits a batch of writes. It shares no mutable state with the leader's loop.
  *
  * @param expected the shards to lock, each with the position that the leader's cache has for it
- * @param cachedLists lists as the cache has them at those positions; once a shard passes the fence, they equal the database's
+ * @param cached what the cache has at those positions
  * @param delivered outbox rows to remove, because their messages have all arrived
  * @param token distinguishes the outbox rows that this commit adds from those of any other
  * @param knownLocks null for an ordinary commit. After a failure a commit is cautious: it waits for no lock, and
@@ -42,7 +39,7 @@ public record GroupCommit(
         Cluster cluster,
         long leaderId,
         Map<Integer, Position> expected,
-        Map<ListKey, CachedList> cachedLists,
+        CachedRows cached,
         List<PreparedWrite> writes,
         List<OutboxEntry.Id> delivered,
         long token,
@@ -101,7 +98,7 @@ public record GroupCommit(
             decisions.add(decision);
         }
 
-        Mutations mutations = write(transaction, commit, deduplicator.added());
+        Mutations mutations = write(transaction, commit, deduplicator);
         return new CommitResult(
                 decisions,
                 mutations.log(),
@@ -114,19 +111,18 @@ public record GroupCommit(
                 locks);
     }
 
-    private Mutations write(Transaction transaction, CommitContext commit, List<IdempotencyRecord> records) {
+    private Mutations write(Transaction transaction, CommitContext commit, Deduplicator deduplicator) {
         var mutations = new Mutations(
                 commit.batch().rows(),
                 commit.batch().counts(),
                 new ArrayList<>(),
                 delivered,
-                records,
+                new ArrayList<>(),
+                new HashMap<>(),
                 new ArrayList<>(),
                 new ArrayList<>(),
                 clock.latestMicros());
-        for (IdempotencyRecord record : records) {
-            requireNonNull(commit.shards().get(record.id().shard())).onIdempotencyRecord(commit.nowMicros());
-        }
+        deduplicator.addTo(mutations);
         commit.shards().values().forEach(shard -> shard.addTo(mutations, token));
         transaction.write(mutations);
         // Stored with the rows that need it, so that they stay readable if the catalog is down or restored.
@@ -163,7 +159,7 @@ public record GroupCommit(
             }
             trustsCache &= !write.handler().distrustsCache();
         }
-        var batch = new WriteBatch(transaction, keys, ranked, trustsCache ? cachedLists : Map.of(), delivered);
+        var batch = new WriteBatch(transaction, keys, ranked, trustsCache ? cached : CachedRows.NONE, delivered);
         var markers = new ErasureMarkers(cluster, shards, batch);
         return new CommitContext(
                 cluster,

@@ -84,9 +84,14 @@ final class LockedShard {
 
     /** A move learns of new request ids from the log, so even a commit that only records a refusal must add an entry. */
     void onIdempotencyRecord(long clockMicros) {
-        if (locked.moveState().isDeparting() && stamp == locked.position().stamp()) {
+        if (locked.moveState().isDeparting() && !addsToLog()) {
             tick(clockMicros);
         }
+    }
+
+    /** Whether the commit has moved the shard's position so far. */
+    boolean addsToLog() {
+        return stamp != locked.position().stamp();
     }
 
     void addTo(Mutations mutations, long token) {

@@ -36,7 +36,7 @@ public record Takeover(int shardCount, long leaderId, long epoch, Map<Integer, L
                     row.gates(),
                     row.moveState()));
         }
-        transaction.write(new Mutations(Map.of(), Map.of(), List.of(), List.of(), List.of(), log, rows, now));
+        transaction.write(new Mutations(Map.of(), Map.of(), List.of(), List.of(), List.of(), Map.of(), log, rows, now));
         return log;
     }
 }

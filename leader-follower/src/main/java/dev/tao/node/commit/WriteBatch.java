@@ -2,7 +2,6 @@ package dev.tao.node.commit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.node.cache.CachedList;
 import dev.tao.node.derive.RowChange;
 import dev.tao.protocol.shard.Change;
 import dev.tao.protocol.shard.EdgeKey;
@@ -15,6 +14,7 @@ import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.Transaction;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,6 +28,9 @@ final class WriteBatch {
     private final Transaction transaction;
     private final List<OutboxEntry.Id> delivered;
     private final Map<Key, Transaction.Found> stored = new HashMap<>();
+    /** The stored rows that came from the cache, and so lack their rank. */
+    private final Set<Key> unranked = new HashSet<>();
+
     private final Map<Key, Optional<Row>> tombstones = new HashMap<>();
     private final Map<ListKey, Long> storedCounts = new HashMap<>();
     private final Map<ListKey, Long> countsRead = new HashMap<>();
@@ -47,29 +50,29 @@ final class WriteBatch {
             Transaction transaction,
             Set<Key> keys,
             Set<Key> ranked,
-            Map<ListKey, CachedList> cachedLists,
+            CachedRows cached,
             List<OutboxEntry.Id> delivered) {
         this.delivered = delivered;
         this.transaction = transaction;
+        for (Key key : keys) {
+            if (key instanceof EdgeKey edge) {
+                Long count = cached.counts().get(edge.list());
+                (count == null ? countsRead : storedCounts).put(edge.list(), count == null ? 0 : count);
+            }
+        }
+        countsRead.putAll(transaction.counts(countsRead.keySet()));
+        storedCounts.putAll(countsRead);
         List<Key> unknown = new ArrayList<>();
         for (Key key : keys) {
-            if (!(key instanceof EdgeKey edge)) {
+            Optional<Row> row = cached.rows().get(key);
+            if (row == null || (row.isPresent() && ranked.contains(key))) {
                 unknown.add(key);
-                continue;
-            }
-            CachedList list = cachedLists.get(edge.list());
-            if (list == null) {
-                countsRead.put(edge.list(), 0L);
-            } else {
-                storedCounts.put(edge.list(), list.count());
-            }
-            if (list == null || !list.lacks(edge.id2())) {
-                unknown.add(key);
+            } else if (row.isPresent()) {
+                stored.put(key, new Transaction.Found(row.get(), true));
+                unranked.add(key);
             }
         }
         stored.putAll(transaction.liveRows(unknown));
-        countsRead.putAll(transaction.counts(countsRead.keySet()));
-        storedCounts.putAll(countsRead);
         List<Key> absent =
                 ranked.stream().filter(key -> !stored.containsKey(key)).toList();
         Map<Key, Row> found = transaction.tombstones(absent);
@@ -90,6 +93,9 @@ final class WriteBatch {
     /** Returns the live row with its fields, or else the tombstone, if there is either. */
     @Nullable
     Row latest(Key key) {
+        if (unranked.remove(key) && !rows.containsKey(key)) {
+            stored.putAll(transaction.liveRows(List.of(key)));
+        }
         Row live = live(key);
         if (live != null) {
             return live.withData(data(key));

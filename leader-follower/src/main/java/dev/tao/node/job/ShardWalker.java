@@ -129,6 +129,6 @@ record ShardWalker(Databases databases, Loop loop, WriteRouter leaders) {
 
     private void writeAll(List<Write> writes, long afterStamp, Callback<List<WriteResult>> done) {
         Callbacks.all(
-                writes, (write, made) -> leaders.route(new WriteRequest(null, false, afterStamp, write), made), done);
+                writes, (write, made) -> leaders.route(new WriteRequest(null, write).after(afterStamp), made), done);
     }
 }

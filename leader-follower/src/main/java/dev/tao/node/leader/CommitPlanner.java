@@ -2,17 +2,15 @@ package dev.tao.node.leader;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.node.cache.CachedList;
 import dev.tao.node.cache.GraphCache;
+import dev.tao.node.commit.CachedRows;
 import dev.tao.node.commit.GroupCommit;
 import dev.tao.node.commit.LockedRows;
 import dev.tao.node.commit.PreparedWrite;
 import dev.tao.node.role.DatabaseClock;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.ClusterHolder;
-import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.Position;
 import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.Store;
@@ -44,7 +42,7 @@ record CommitPlanner(
             List<OutboxEntry.Id> delivered,
             @Nullable LockedRows locks) {
         Map<Integer, Position> expected = new HashMap<>();
-        Map<ListKey, CachedList> cached = new HashMap<>();
+        var cached = new CachedRows();
         for (WriteQueue.Queued write : batch) {
             expect(write.call().shard(), expected);
             write.call().writeSet().forEachRow(row -> expect(row, expected, cached));
@@ -68,10 +66,10 @@ record CommitPlanner(
                 expected);
     }
 
-    /** Adds a row's shard to the transaction, with what the cache has of the row's list. */
-    private void expect(Key key, Map<Integer, Position> expected, Map<ListKey, CachedList> cached) {
-        if (expect(cluster.shardOf(key.id()), expected) && key instanceof EdgeKey edge) {
-            cached.computeIfAbsent(edge.list(), cache::list);
+    /** Adds a row's shard to the transaction, with what the cache has of the row. */
+    private void expect(Key key, Map<Integer, Position> expected, CachedRows cached) {
+        if (expect(cluster.shardOf(key.id()), expected)) {
+            cached.add(key, cache);
         }
     }
 

@@ -181,7 +181,9 @@ final class Committer {
         lastCommitNanos = loop.nanoTime();
         commits.onBegun();
         loop.when(
-                store.transact(plan.expected().keySet(), cautious, plan.body()),
+                cautious
+                        ? store.transact(plan.expected().keySet(), true, plan.body())
+                        : store.transactOptimistically(plan.expected().keySet(), plan.body()),
                 result -> {
                     onEnded(removals);
                     onCommitted(batch, plan, result);

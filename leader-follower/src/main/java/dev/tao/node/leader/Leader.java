@@ -51,7 +51,7 @@ import java.util.stream.Stream;
  * its subscribers. This class assembles the parts; a write starts in {@link WriteIntake}.
  */
 public final class Leader implements LeaderRole {
-    private static final int QUERIES_IN_FLIGHT_MAX = 16;
+    private static final int FILLS_IN_FLIGHT_MAX = 2 * Store.READS_TOGETHER_MAX;
 
     private final Node self;
     private final Databases databases;
@@ -110,7 +110,7 @@ public final class Leader implements LeaderRole {
         cache = new GraphCache(
                 databases.cluster(),
                 cacheBytes,
-                new FairUpstream(stores, databases, loop, timings, QUERIES_IN_FLIGHT_MAX),
+                new FairUpstream(stores, databases, loop, timings, FILLS_IN_FLIGHT_MAX),
                 loop,
                 timings,
                 new LeaderCacheListener(ledShards, jobs, subscribers, repair));

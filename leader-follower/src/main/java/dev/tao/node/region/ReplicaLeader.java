@@ -32,6 +32,7 @@ import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.Node;
+import dev.tao.sql.Store;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +48,7 @@ import org.jspecify.annotations.Nullable;
  * number may run.
  */
 public final class ReplicaLeader implements LeaderRole {
-    private static final int QUERIES_IN_FLIGHT_MAX = 16;
+    private static final int FILLS_IN_FLIGHT_MAX = 2 * Store.READS_TOGETHER_MAX;
 
     /** Ages are rounded up to this step, so that many shards share one watermark. */
     private static final long AGE_STEP_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
@@ -83,14 +84,13 @@ public final class ReplicaLeader implements LeaderRole {
         primaryOutages = new DatabaseOutages(databases, loop, timings);
         var replicaOutages = new DatabaseOutages(databases.local(), loop, timings);
         lag = new ReplicaLagTracker(cluster.shardCount(), databases.stores().size(), loop);
-        primaries =
-                new FairUpstream(new StoreUpstream(databases, loop), databases, loop, timings, QUERIES_IN_FLIGHT_MAX);
+        primaries = new FairUpstream(new StoreUpstream(databases, loop), databases, loop, timings, FILLS_IN_FLIGHT_MAX);
         replicas = new ReplicaUpstream(
                 cluster, StoreUpstream.ofReplicas(databases.local(), loop), replicaOutages, lag, loop);
         cache = new GraphCache(
                 cluster,
                 cacheBytes,
-                new FairUpstream(replicas, databases.local(), loop, timings, QUERIES_IN_FLIGHT_MAX),
+                new FairUpstream(replicas, databases.local(), loop, timings, FILLS_IN_FLIGHT_MAX),
                 loop,
                 timings,
                 pushingTo(subscribers));

@@ -92,10 +92,7 @@ final class ClientCalls implements ClientCall.Handler {
         }
         uncached.heads(reply.after(positions -> {
             long after = positions.stream().mapToLong(Position::stamp).reduce(request.after(), Math::max);
-            roles.role()
-                    .apply(
-                            new WriteRequest(request.requestId(), request.firstAttempt(), after, request.change()),
-                            reply);
+            roles.role().apply(request.after(after), reply);
         }));
     }
 

@@ -27,7 +27,7 @@ public final class SqlCluster extends VirtualCluster {
 
     private Databases databases;
 
-    SqlCluster(Databases databases) {
+    public SqlCluster(Databases databases) {
         super(1);
         this.databases = databases;
         network.removeDelays();

@@ -6,7 +6,9 @@ import dev.tao.sql.jdbc.JdbcDatabases;
 import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.TestDatabases;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
@@ -15,10 +17,10 @@ import java.util.OptionalInt;
 public final class SqlTables implements AutoCloseable {
     public final Databases databases;
     final List<Connection> connections = new ArrayList<>();
-    final Backup empty;
+    public final Backup empty;
     private final TestDatabases created;
 
-    SqlTables(Engine engine, String schema, int shards) {
+    public SqlTables(Engine engine, String schema, int shards) {
         created = TestDatabases.create(engine, 2);
         JdbcDatabases.init(urls(), SchemaFile.parse(schema), OptionalInt.of(shards));
         databases = Databases.of(JdbcDatabases.open(urls()));
@@ -42,6 +44,17 @@ public final class SqlTables implements AutoCloseable {
     /** Returns the first column of the first row. */
     public long queryLong(int database, String sql) {
         return TestDatabases.queryLong(connections.get(database), sql);
+    }
+
+    /** Returns a counter of the first database's MySQL server. */
+    public long serverStatus(String name) {
+        try (Statement statement = connections.get(0).createStatement();
+                ResultSet row = statement.executeQuery("SHOW GLOBAL STATUS LIKE '" + name + "'")) {
+            row.next();
+            return row.getLong(2);
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     @Override

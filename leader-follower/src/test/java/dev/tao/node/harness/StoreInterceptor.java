@@ -64,6 +64,9 @@ final class StoreInterceptor {
                 Function<Transaction, Object> body = transaction -> commit(batch, transaction);
                 arguments[arguments.length - 1] = body;
             }
+            if (method.getName().equals("readTogether")) {
+                return tappedTogether((List<?>) last, ifReachable);
+            }
             return last instanceof Read || last instanceof Function ? tapped(last, ifReachable) : ifReachable.get();
         });
     }
@@ -80,6 +83,13 @@ final class StoreInterceptor {
             throw TaoException.unavailable("the story rolled it back");
         }
         return result;
+    }
+
+    /** Each read of a batch passes the taps in turn, so holding one holds them all. */
+    private Object tappedTogether(List<?> reads, Supplier<Object> call) {
+        return reads.isEmpty()
+                ? call.get()
+                : tapped(reads.get(0), () -> tappedTogether(reads.subList(1, reads.size()), call));
     }
 
     /** Returns a future of the call's outcome, as the store's method would. */

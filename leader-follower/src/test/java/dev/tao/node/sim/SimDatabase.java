@@ -57,7 +57,13 @@ public final class SimDatabase {
         }
 
         SimTransaction open() {
-            return new SimTransaction(tables, clockMicros(), shards);
+            return new SimTransaction(
+                    tables,
+                    clockMicros(),
+                    shards.stream()
+                            .filter(tables::serves)
+                            .map(tables.shards::get)
+                            .toList());
         }
 
         void commit(SimTransaction transaction) {

@@ -74,6 +74,7 @@ record SimShardCopier(SimStore store) implements ShardCopier {
             ShardRow source,
             LogPage log,
             Map<IdempotencyRecord.Id, SimTables.Kept> idempotencyRecords,
+            Map<SimTables.Logged, List<IdempotencyRecord>> loggedRecords,
             Schema schema,
             Optional<Page<?, ?>> page,
             Blob next)
@@ -95,6 +96,8 @@ record SimShardCopier(SimStore store) implements ShardCopier {
             new Table<IdempotencyRecord.Id, SimTables.Kept>(
                     tables -> tables.idempotencyRecords, (tables, id) -> id.shard(), true),
             new Table<SimTables.Logged, LogEntry>(tables -> tables.log, (tables, at) -> at.shard(), true),
+            new Table<SimTables.Logged, List<IdempotencyRecord>>(
+                    tables -> tables.loggedRecords, (tables, at) -> at.shard(), true),
             new Table<OutboxEntry.Id, OutboxEntry>(tables -> tables.outbox, (tables, id) -> id.shard(), false));
 
     @Override
@@ -110,10 +113,14 @@ record SimShardCopier(SimStore store) implements ShardCopier {
                                     new SimTables.Logged(shard, entry.position().stamp()), List.of())
                             .stream())
                     .forEach(id -> idempotencyRecords.computeIfAbsent(id, tables.idempotencyRecords::get));
+            Map<SimTables.Logged, List<IdempotencyRecord>> loggedRecords = new HashMap<>();
+            entries.forEach(entry -> loggedRecords.computeIfAbsent(
+                    new SimTables.Logged(shard, entry.position().stamp()), tables.loggedRecords::get));
             var log = new LogPage(source.position(), entries);
             if (!entries.isEmpty()
                     && !entries.get(entries.size() - 1).position().equals(source.position())) {
-                return new SimChunk(source, log, idempotencyRecords, tables.schema, Optional.empty(), cursor);
+                return new SimChunk(
+                        source, log, idempotencyRecords, loggedRecords, tables.schema, Optional.empty(), cursor);
             }
             List<Table<?, ?>> pass =
                     part == Part.ROWS ? ALL.subList(0, ALL.size() - 1) : ALL.subList(ALL.size() - 1, ALL.size());
@@ -121,6 +128,7 @@ record SimShardCopier(SimStore store) implements ShardCopier {
                     source,
                     log,
                     idempotencyRecords,
+                    loggedRecords,
                     tables.schema,
                     Optional.of(rangeAt(pass, shard, cursor).read(tables)),
                     part == Part.ROWS ? next(pass, cursor) : null);
@@ -135,6 +143,7 @@ record SimShardCopier(SimStore store) implements ShardCopier {
             ShardCopier.replay(entries, tables::write);
             entries.forEach(tables::append);
             tables.idempotencyRecords.putAll(simChunk.idempotencyRecords());
+            tables.loggedRecords.putAll(simChunk.loggedRecords());
             tables.keep(simChunk.schema());
         };
         return locking(copy, (transaction, locked) -> {

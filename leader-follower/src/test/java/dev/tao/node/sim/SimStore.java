@@ -2,6 +2,7 @@ package dev.tao.node.sim;
 
 import dev.tao.node.harness.Network;
 import dev.tao.node.harness.Scheduler;
+import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.Snapshot;
@@ -22,6 +23,7 @@ import dev.tao.sql.Node;
 import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.ShardCopier;
 import dev.tao.sql.ShardMovedException;
+import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
 import dev.tao.sql.TimeRange;
 import dev.tao.sql.Transaction;
@@ -121,6 +123,8 @@ final class SimStore implements Store {
     private final SerialQueue monitor = new SerialQueue();
     private final SerialQueue upkeep = new SerialQueue();
     private final Map<Long, SerialQueue> executorByNode = new HashMap<>();
+    private final Map<Integer, ShardRow> known = new HashMap<>();
+    private int knownIncarnation;
     private String suspension;
 
     SimStore(
@@ -148,6 +152,18 @@ final class SimStore implements Store {
         return query(tables -> tables.answer(read));
     }
 
+    /** Declines lists of over a few edges, so that the simulation takes both paths. */
+    @Override
+    public CompletableFuture<List<Optional<Snapshot>>> readTogether(List<Read> reads) {
+        return query(tables -> reads.stream()
+                .map(read -> tables.serves(tables.shardOf(read.key()))
+                        ? Optional.of(tables.answer(read))
+                        : Optional.<Snapshot>empty())
+                .map(answer -> answer.filter(
+                        found -> !(found.answer() instanceof Answer.Edges page) || page.count() <= windowRows()))
+                .toList());
+    }
+
     @Override
     public CompletableFuture<LogPage> readLog(int shard, long afterStamp, int entriesMax) {
         return query(tables -> tables.readLog(shard, afterStamp, entriesMax));
@@ -159,17 +175,18 @@ final class SimStore implements Store {
             return CompletableFuture.failedFuture(TaoException.unavailable(suspension));
         }
         Set<Integer> toLock = new TreeSet<>(shards);
-        return writer.run(() -> {
-            var exchange = new Exchange<T>();
-            exchange.timeOutUnlessBy(Long.MAX_VALUE);
-            exchange.toServer(() -> database.lock(toLock, skipLocked, locks -> {
-                SimTransaction transaction = locks.open();
-                scheduler.after(SimDatabase.SILENCE_MS_MAX, locks::expire);
-                // The sockets of a process that was killed are closed, which rolls it back.
-                exchange.toClient(() -> decide(exchange, locks, transaction, body), locks::release);
-            }));
-            return exchange.outcome;
-        });
+        return writer.run(() -> locking(toLock, skipLocked, body));
+    }
+
+    @Override
+    public <T> CompletableFuture<T> transactOptimistically(Set<Integer> shards, Function<Transaction, T> body) {
+        if (suspension != null) {
+            return CompletableFuture.failedFuture(TaoException.unavailable(suspension));
+        }
+        Set<Integer> toLock = new TreeSet<>(shards);
+        return writer.run(() -> known.keySet().containsAll(toLock) && knownIncarnation == database.incarnation()
+                ? optimistically(toLock, body)
+                : locking(toLock, false, body));
     }
 
     @Override
@@ -315,6 +332,97 @@ final class SimStore implements Store {
         return upkeep.run(() -> query(work));
     }
 
+    private <T> CompletableFuture<T> locking(Set<Integer> shards, boolean skipLocked, Function<Transaction, T> body) {
+        known.keySet().removeAll(shards);
+        var exchange = new Exchange<T>();
+        exchange.timeOutUnlessBy(Long.MAX_VALUE);
+        exchange.toServer(() -> database.lock(shards, skipLocked, locks -> {
+            SimTransaction transaction = locks.open();
+            scheduler.after(SimDatabase.SILENCE_MS_MAX, locks::expire);
+            // The sockets of a process that was killed are closed, which rolls it back.
+            exchange.toClient(() -> decide(exchange, locks, transaction, body), locks::release);
+        }));
+        return exchange.outcome;
+    }
+
+    /** The body reads the tables as they are now. Its writes hold no lock on their way, so later commits may overtake them. */
+    private <T> CompletableFuture<T> optimistically(Set<Integer> shards, Function<Transaction, T> body) {
+        var transaction = new SimTransaction(
+                database.tables(),
+                database.clockMicros(),
+                shards.stream().map(known::remove).toList());
+        T result;
+        try {
+            result = body.apply(transaction);
+        } catch (TaoException refusal) {
+            return CompletableFuture.failedFuture(refusal);
+        } catch (RuntimeException inconsistent) {
+            return locking(shards, false, body);
+        }
+        var exchange = new Exchange<Optional<T>>();
+        exchange.ifLost = ErrorCode.OUTCOME_UNKNOWN;
+        exchange.timeOutUnlessBy(Long.MAX_VALUE);
+        long closesAt = scheduler.now() + SimDatabase.SILENCE_MS_MAX * Scheduler.MS;
+        Runnable send = () -> exchange.toServer(() -> {
+            if (scheduler.now() < closesAt) {
+                database.lock(shards, false, locks -> compareAndCommit(exchange, locks, transaction, result));
+            } else {
+                exchange.toClient(exchange::lose);
+            }
+        });
+        if (database.doubtOneIn() > 0 && random.nextInt(database.doubtOneIn()) == 0) {
+            exchange.lose();
+            if (random.nextInt(4) > 0) {
+                scheduler.at(scheduler.now() + random.nextLong(Scheduler.MS << random.nextInt(11)), send);
+            }
+        } else {
+            send.run();
+        }
+        return exchange.outcome.thenCompose(committed ->
+                committed.map(CompletableFuture::completedFuture).orElseGet(() -> locking(shards, false, body)));
+    }
+
+    private <T> void compareAndCommit(
+            Exchange<Optional<T>> exchange, SimDatabase.Locks locks, SimTransaction transaction, T result) {
+        if (!locks.open().shards().equals(transaction.shards())) {
+            locks.release();
+            exchange.toClient(() -> exchange.outcome.complete(Optional.empty()));
+            return;
+        }
+        try {
+            transaction.written.forEach(database.tables()::checkKeys);
+            database.checkAccepted(transaction);
+        } catch (TaoException refusal) {
+            locks.release();
+            exchange.toClient(() -> exchange.outcome.completeExceptionally(refusal));
+            return;
+        }
+        database.lateCommits += exchange.outcome.isDone() ? 1 : 0;
+        locks.commitInTurn(
+                transaction, () -> exchange.toClient(() -> onCommitted(exchange, transaction, Optional.of(result))));
+    }
+
+    private <T> void onCommitted(Exchange<T> exchange, SimTransaction transaction, T result) {
+        if (exchange.outcome.isDone()) {
+            return;
+        }
+        if (knownIncarnation != exchange.incarnation) {
+            known.clear();
+            knownIncarnation = exchange.incarnation;
+        }
+        // A move's steps change the rows by edits, and need no shortcut.
+        if (transaction.edits.isEmpty()) {
+            Map<Integer, ShardRow> after = new HashMap<>(transaction.shards());
+            transaction.written.forEach(mutations -> mutations
+                    .shards()
+                    .forEach(row ->
+                            after.computeIfPresent(row.shard(), (shard, before) -> row.with(before.moveState()))));
+            after.values().removeIf(row -> row.moveState().state() != MoveState.State.SERVING);
+            known.putAll(after);
+        }
+        exchange.outcome.complete(result);
+    }
+
     private <T> void decide(
             Exchange<T> exchange, SimDatabase.Locks locks, SimTransaction transaction, Function<Transaction, T> body) {
         boolean statementFails = database.doubtOneIn() > 0 && random.nextInt(2 * database.doubtOneIn()) == 0;
@@ -350,7 +458,8 @@ final class SimStore implements Store {
         }
         exchange.toServer(() -> {
             if (locks.areHeld()) {
-                locks.commitInTurn(transaction, () -> exchange.toClient(() -> exchange.outcome.complete(result)));
+                locks.commitInTurn(
+                        transaction, () -> exchange.toClient(() -> onCommitted(exchange, transaction, result)));
             } else {
                 exchange.toClient(exchange::lose);
             }

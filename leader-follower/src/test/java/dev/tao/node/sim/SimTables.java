@@ -77,6 +77,9 @@ public final class SimTables {
     /** The request ids that each log entry of a departing shard carries. */
     final Map<Logged, List<IdempotencyRecord.Id>> loggedRequests = new HashMap<>();
 
+    /** They outlast their entries here, because a fault trims the log after seconds and not after a day. */
+    final NavigableMap<Logged, List<IdempotencyRecord>> loggedRecords = new TreeMap<>(log.comparator());
+
     private final NavigableMap<Long, Heartbeat> nodes = new TreeMap<>();
     final NavigableMap<Long, BeaconStore.Stored> beacons = new TreeMap<>();
 
@@ -90,6 +93,7 @@ public final class SimTables {
     SimTables copy(String as) {
         var copy = new SimTables(as, shardCount);
         copy.loggedRequests.putAll(loggedRequests);
+        copy.loggedRecords.putAll(loggedRecords);
         copy.schema = schema;
         copy.shards.putAll(shards);
         copy.objects.putAll(objects);
@@ -293,6 +297,9 @@ public final class SimTables {
                                                 idempotencyRecord.id().request().keptFor()))));
         for (LogEntry entry : mutations.log()) {
             append(entry);
+            Optional.ofNullable(mutations.loggedRecords().get(entry.shard()))
+                    .ifPresent(records -> loggedRecords.put(
+                            new Logged(entry.shard(), entry.position().stamp()), records));
             if (rowOf(entry.shard()).moveState().isDeparting()) {
                 loggedRequests.put(
                         new Logged(entry.shard(), entry.position().stamp()),

@@ -5,6 +5,7 @@ import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.write.RequestId;
 import dev.tao.schema.Schema;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.sql.IdempotencyRecord;
@@ -36,10 +37,10 @@ final class SimTransaction implements Transaction {
     private final long clockMicros;
     private final Map<Integer, ShardRow> shards = new TreeMap<>();
 
-    SimTransaction(SimTables tables, long clockMicros, Collection<Integer> locked) {
+    SimTransaction(SimTables tables, long clockMicros, Collection<ShardRow> rows) {
         this.tables = tables;
         this.clockMicros = clockMicros;
-        locked.stream().filter(tables::serves).forEach(shard -> shards.put(shard, tables.shards.get(shard)));
+        rows.forEach(row -> shards.put(row.shard(), row));
     }
 
     @Override
@@ -102,6 +103,18 @@ final class SimTransaction implements Transaction {
     @Override
     public Optional<IdempotencyRecord> idempotencyRecord(IdempotencyRecord.Id id) {
         return tables.idempotencyRecord(id);
+    }
+
+    @Override
+    public List<IdempotencyRecord> loggedRecords(int shard, long afterStamp, long upToStamp, Set<RequestId> ids) {
+        return tables
+                .loggedRecords
+                .subMap(new SimTables.Logged(shard, afterStamp), false, new SimTables.Logged(shard, upToStamp), true)
+                .values()
+                .stream()
+                .flatMap(List::stream)
+                .filter(record -> ids.contains(record.id().request()))
+                .toList();
     }
 
     @Override

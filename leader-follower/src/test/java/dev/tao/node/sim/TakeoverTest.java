@@ -88,7 +88,7 @@ class TakeoverTest extends Story<SimCluster> {
         VirtualNode follower = cluster.node("follower");
         int user = cluster.schema().objectType("user").number();
         var twice = new ClientCall.Apply(
-                new WriteRequest(new RequestId(1, 1, false), true, 0, new Write.Allocate(0, user, Blob.EMPTY)));
+                new WriteRequest(new RequestId(1, 1, false), true, 0, 0, new Write.Allocate(0, user, Blob.EMPTY)));
         WriteResult first = cluster.await(follower.send(twice));
 
         List<CompletableFuture<WriteResult>> batch = IntStream.range(0, 20)
@@ -98,6 +98,7 @@ class TakeoverTest extends Story<SimCluster> {
                                 : new ClientCall.Apply(new WriteRequest(
                                         new RequestId(2, i, false),
                                         true,
+                                        0,
                                         0,
                                         twice.request().change()))))
                 .toList();

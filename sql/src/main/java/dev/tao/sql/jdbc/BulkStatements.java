@@ -37,13 +37,13 @@ final class BulkStatements {
     }
 
     static void insert(SqlRunner sql, Table table, List<Object[]> rows) {
-        for (List<Object[]> chunk : chunks(table, rows)) {
+        for (List<Object[]> chunk : chunks(sql, table, rows)) {
             sql.update(new SqlStatement(table.insertInto()).addTuples(chunk));
         }
     }
 
     static void upsert(SqlRunner sql, Table table, List<Object[]> rows) {
-        for (List<Object[]> chunk : chunks(table, rows)) {
+        for (List<Object[]> chunk : chunks(sql, table, rows)) {
             sql.update(new SqlStatement(table.insertInto())
                     .addTuples(chunk)
                     .add(sql.dialect.orUpdate(table.valueColumns())));
@@ -56,7 +56,7 @@ final class BulkStatements {
 
     /** {@code condition} is empty or starts with AND. */
     static void delete(SqlRunner sql, Table table, List<Object[]> keys, SqlStatement condition) {
-        for (List<Object[]> chunk : chunks(table, keys)) {
+        for (List<Object[]> chunk : chunks(sql, table, keys)) {
             SqlStatement delete = sql.dialect == Dialect.MYSQL && chunk.size() > 1
                     ? deleteByJoin(table, chunk)
                     : new SqlStatement(sql.dialect.deleteFrom(table)).add(where(sql.dialect, table, chunk));
@@ -76,7 +76,7 @@ final class BulkStatements {
             String ending,
             SqlRunner.RowReader<T> reader) {
         List<T> found = new ArrayList<>();
-        for (List<Object[]> chunk : chunks(table, keys)) {
+        for (List<Object[]> chunk : chunks(sql, table, keys)) {
             var query = new SqlStatement("SELECT " + columns + " FROM " + sql.dialect.byKey(table));
             found.addAll(sql.list(query.add(where(sql.dialect, table, chunk)).add(ending), reader));
         }
@@ -102,7 +102,10 @@ final class BulkStatements {
     }
 
     private static SqlStatement where(Dialect dialect, Table table, List<Object[]> keys) {
-        List<String> columns = table.keyColumns().subList(0, keys.get(0).length);
+        return where(dialect, table.keyColumns().subList(0, keys.get(0).length), keys);
+    }
+
+    static SqlStatement where(Dialect dialect, List<String> columns, List<Object[]> keys) {
         // MariaDB scans the whole table to delete by a list of exactly one tuple.
         if (keys.size() == 1) {
             return new SqlStatement(" WHERE " + String.join(" = ? AND ", columns) + " = ?", keys.get(0));
@@ -112,7 +115,7 @@ final class BulkStatements {
                 .add(dialect.endTuples());
     }
 
-    private static List<List<Object[]>> chunks(Table table, List<Object[]> rows) {
+    private static List<List<Object[]>> chunks(SqlRunner sql, Table table, List<Object[]> rows) {
         if (rows.isEmpty()) {
             return List.of();
         }
@@ -126,7 +129,7 @@ final class BulkStatements {
                 Object[] row = sorted.get(start + size);
                 bytes += row[row.length - 1] instanceof Blob blob ? blob.size() : 0;
             }
-            int end = start + (size <= EXACT_ROWS_MAX ? size : size - size % EXACT_ROWS_MAX);
+            int end = start + (size <= EXACT_ROWS_MAX || !sql.prepares() ? size : size - size % EXACT_ROWS_MAX);
             chunks.add(sorted.subList(start, end));
             start = end;
         }

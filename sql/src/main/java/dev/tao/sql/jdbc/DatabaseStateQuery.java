@@ -31,11 +31,16 @@ final class DatabaseStateQuery {
                         + " UNION ALL SELECT " + ShardRows.COLUMNS + ", x'', x'', " + SHARD + " FROM tao_shards"
                         + " UNION ALL SELECT " + NodeRows.COLUMNS + ", " + NODE + " FROM tao_nodes"),
                 this::take);
+
         rows.sort(Comparator.comparingInt(ShardRow::shard));
     }
 
     DatabaseState readState() {
         return DatabaseState.of(clockMicros, rows, heartbeats);
+    }
+
+    long clockMicros() {
+        return clockMicros;
     }
 
     boolean isWritable() {

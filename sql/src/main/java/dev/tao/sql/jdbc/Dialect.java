@@ -75,6 +75,11 @@ enum Dialect {
         return this == MYSQL ? " UNION ALL (" : " UNION ALL SELECT * FROM (";
     }
 
+    /** An inner join that takes its tables in the order given. */
+    String orderedJoin() {
+        return this == MYSQL ? " STRAIGHT_JOIN " : " CROSS JOIN ";
+    }
+
     /** Opens a list of tuples after IN. SQLite seeks by every column only if the list is wrapped in a SELECT. */
     String tuples() {
         return this == MYSQL ? "(" : "(SELECT * FROM (VALUES ";
@@ -156,6 +161,10 @@ enum Dialect {
         settings.put("prepStmtCacheSize", "400");
         settings.put("prepStmtCacheSqlLimit", "65536");
         settings.put("useLocalSessionState", "true");
+        // After a commit, the pool's rollback then costs no round trip.
+        settings.put("useLocalTransactionState", "true");
+        // A compare-and-set counts the rows that it found, even those that it leaves as they are.
+        settings.put("useAffectedRows", "false");
         settings.put("allowMultiQueries", "true");
         // A silent reconnection would lose the session's settings and half a transaction.
         settings.put("autoReconnect", "false");

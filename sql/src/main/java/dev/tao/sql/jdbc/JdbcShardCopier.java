@@ -133,7 +133,7 @@ record JdbcShardCopier(DatabaseExecutor readers, DatabaseExecutor writer, int sh
             ShardRow next = edit.apply(locked);
             ShardCopier.entryFor(locked, next)
                     .ifPresent(entry -> BulkStatements.insert(
-                            sql, Table.LOG, List.<Object[]>of(new LogRow(entry, List.of()).columns())));
+                            sql, Table.LOG, List.<Object[]>of(new LogRow(entry, List.of(), List.of()).columns())));
             return next;
         });
     }

@@ -45,6 +45,8 @@ final class JdbcStore implements Store {
     private final DatabaseExecutor upkeep;
     private final List<DatabaseExecutor> executors;
     private final ExpiredRows trim = new ExpiredRows();
+    private final ServerClock clock = new ServerClock();
+    private final TransactionRunner transactions;
     private final boolean embedded;
     /**
      * A node's row is removed on the executor that writes its heartbeats, so that a queued heartbeat cannot bring it
@@ -61,6 +63,7 @@ final class JdbcStore implements Store {
         this.mayBeDemoted = !replica && !embedded;
         this.name = (replica ? "the replica of " : "") + DatabaseIdentity.name(number);
         this.shardCount = shardCount;
+        this.transactions = new TransactionRunner(shardCount, clock);
         Supplier<MemberUrls.Member> member = () -> members.require(number);
         this.readers = new DatabaseExecutor(name, member, ConnectionPurpose.READER, READERS, this::renewConnections);
         this.writer = new DatabaseExecutor(name, member, ConnectionPurpose.WRITER, 1, this::renewConnections);
@@ -80,19 +83,30 @@ final class JdbcStore implements Store {
     }
 
     @Override
+    public CompletableFuture<List<Optional<Snapshot>>> readTogether(List<Read> reads) {
+        return readers.run(sql -> new BatchQuery(sql, shardCount, reads).answers());
+    }
+
+    @Override
     public CompletableFuture<LogPage> readLog(int shard, long afterStamp, int entriesMax) {
         return onPrimary(
                 readers,
-                sql -> trusts(() -> MysqlSettings.isWritable(sql))
-                        ? Optional.of(PagedScan.log(sql, shard, afterStamp, entriesMax))
-                        : Optional.empty(),
-                sql -> PagedScan.log(sql, shard, afterStamp, entriesMax));
+                sql -> Optional.of(ShardRows.head(sql, shard))
+                        .filter(head -> trusts(head::isWritable))
+                        .map(head -> PagedScan.log(sql, shard, head.position(), afterStamp, entriesMax)),
+                sql -> PagedScan.log(sql, shard, ShardRows.head(sql, shard).position(), afterStamp, entriesMax));
     }
 
     @Override
     public <T> CompletableFuture<T> transact(Set<Integer> shards, boolean skipLocked, Function<Transaction, T> body) {
         Set<Integer> toLock = Set.copyOf(shards);
-        return writer.run(sql -> JdbcTransaction.run(sql, shardCount, toLock, skipLocked, body));
+        return writer.run(sql -> transactions.locking(sql, toLock, skipLocked, body));
+    }
+
+    @Override
+    public <T> CompletableFuture<T> transactOptimistically(Set<Integer> shards, Function<Transaction, T> body) {
+        Set<Integer> toCheck = Set.copyOf(shards);
+        return writer.run(sql -> transactions.optimistically(sql, toCheck, body));
     }
 
     @Override
@@ -104,10 +118,10 @@ final class JdbcStore implements Store {
     public CompletableFuture<DatabaseState> readState() {
         return onPrimary(
                 monitor,
-                sql -> Optional.of(new DatabaseStateQuery(sql))
+                sql -> Optional.of(queryState(sql))
                         .filter(query -> trusts(query::isWritable))
                         .map(DatabaseStateQuery::readState),
-                sql -> new DatabaseStateQuery(sql).readState());
+                sql -> queryState(sql).readState());
     }
 
     @Override
@@ -189,6 +203,13 @@ final class JdbcStore implements Store {
     public void close() {
         executors.forEach(DatabaseExecutor::stop);
         executors.forEach(DatabaseExecutor::close);
+    }
+
+    private DatabaseStateQuery queryState(SqlRunner sql) {
+        long askedNanos = System.nanoTime();
+        var query = new DatabaseStateQuery(sql);
+        clock.onReading(query.clockMicros(), askedNanos);
+        return query;
     }
 
     /**

@@ -8,7 +8,6 @@ import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.RequestId;
-import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
@@ -19,7 +18,9 @@ import dev.tao.sql.Mutations;
 import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Transaction;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -27,9 +28,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 
-/** A transaction on the writer's connection, from taking the shards' locks to the commit. */
+/** A transaction on the writer's connection. It reads at once, and keeps its writes for the commit. */
 final class JdbcTransaction implements Transaction {
     /** The first byte of a stored result. In format 1 that was the outcome, which is never this. */
     private static final int RESULT_MARK = 0xff;
@@ -38,46 +38,65 @@ final class JdbcTransaction implements Transaction {
     private final int shardCount;
     private final GraphRows graph;
     private final long clockMicros;
-    private final Map<Integer, ShardRow> served;
-    private boolean wrote;
+    private final Map<Integer, ShardRow> served = new HashMap<>();
+    private final Map<Integer, ShardRow> changed = new HashMap<>();
+    private final List<Runnable> updates = new ArrayList<>();
 
-    private JdbcTransaction(SqlRunner sql, int shardCount, Set<Integer> shards, boolean skipLocked) {
+    /** About how many bytes of fields the updates carry. */
+    private long bytes;
+
+    JdbcTransaction(SqlRunner sql, int shardCount, ShardRows.Locked shards) {
         this.sql = sql;
         this.shardCount = shardCount;
         this.graph = new GraphRows(sql, shardCount);
-        ShardRows.Locked locked = ShardRows.lock(sql, shards, skipLocked);
-        this.clockMicros = locked.clockMicros();
-        this.served = locked.rows().stream()
-                .filter(row -> row.moveState().serves())
-                .collect(Collectors.toUnmodifiableMap(ShardRow::shard, row -> row));
-    }
-
-    static <T> T run(
-            SqlRunner sql, int shardCount, Set<Integer> shards, boolean skipLocked, Function<Transaction, T> body) {
-        sql.beginWrite();
-        try {
-            var transaction = new JdbcTransaction(sql, shardCount, shards, skipLocked);
-            sql.forbidRepeat();
-            T result = body.apply(transaction);
-            transaction.commit();
-            return result;
-        } catch (RuntimeException | Error e) {
-            sql.rollBack();
-            throw e;
+        this.clockMicros = shards.clockMicros();
+        for (ShardRow row : shards.rows()) {
+            if (row.moveState().serves()) {
+                served.put(row.shard(), row);
+            }
         }
     }
 
-    private void commit() {
-        boolean mayLand = wrote && sql.failure() == null;
+    /** Commits a transaction that holds its shards' locks. */
+    void commit() {
+        sql.together(bytes, () -> {
+            ShardRows.write(sql, List.copyOf(changed.values()));
+            updates.forEach(Runnable::run);
+        });
+        commitWrites();
+    }
+
+    /** Commits one that does not, or returns false having written nothing if their rows are not as it presumed. */
+    boolean commitIfUnchanged() {
+        var script = new SqlScript();
+        if (!served.isEmpty()) {
+            script.addUpdateOf(served.size(), ShardRows.compareAndSet(sql.dialect, served.values(), changed));
+        }
+        if (SqlScript.suits(bytes)) {
+            sql.collect(script, () -> updates.forEach(Runnable::run));
+            return script.runAndCommit(sql);
+        }
+        if (!script.tryRun(sql)) {
+            return false;
+        }
+        updates.forEach(Runnable::run);
+        commitWrites();
+        return true;
+    }
+
+    /** Returns the rows of its shards as the commit left them. */
+    List<ShardRow> shardsAfter() {
+        List<ShardRow> rows = new ArrayList<>(served.size());
+        served.forEach((shard, before) -> rows.add(changed.getOrDefault(shard, before)));
+        return rows;
+    }
+
+    private void commitWrites() {
+        boolean mayLand = !updates.isEmpty() && sql.failure() == null;
         try {
             sql.commit();
         } catch (TaoException e) {
-            throw mayLand
-                    ? new TaoException(
-                            ErrorCode.OUTCOME_UNKNOWN,
-                            "a commit may or may not have landed: " + e.getMessage(),
-                            e.getCause())
-                    : e;
+            throw mayLand ? SqlRunner.inDoubt(e) : e;
         }
     }
 
@@ -156,6 +175,19 @@ final class JdbcTransaction implements Transaction {
                         resultIn(stored).map(result -> new IdempotencyRecord(id, stored.fingerprint(), result)));
     }
 
+    @Override
+    public List<IdempotencyRecord> loggedRecords(int shard, long afterStamp, long upToStamp, Set<RequestId> ids) {
+        List<IdempotencyRecord> found = new ArrayList<>();
+        PagedScan.forEachLogRow(sql, shard, afterStamp, upToStamp, row -> {
+            for (IdempotencyRecord record : row.records()) {
+                if (ids.contains(record.id().request())) {
+                    found.add(record);
+                }
+            }
+        });
+        return found;
+    }
+
     /** A record of format 1 that has no result is deleted, which frees its request id. */
     private Optional<Blob> resultIn(IdempotencyRecord stored) {
         var in = new ByteReader(stored.result());
@@ -165,8 +197,7 @@ final class JdbcTransaction implements Transaction {
         Optional<Blob> converted = Format1Converter.result(stored.result(), shardCount);
         if (converted.isEmpty()) {
             requireLocked(stored.id().shard());
-            wrote = true;
-            BulkStatements.delete(sql, Table.REQUESTS, List.<Object[]>of(key(stored.id())));
+            updates.add(() -> BulkStatements.delete(sql, Table.REQUESTS, List.<Object[]>of(key(stored.id()))));
         }
         return converted;
     }
@@ -175,22 +206,20 @@ final class JdbcTransaction implements Transaction {
     public void write(Mutations mutations) {
         mutations.rows().keySet().forEach(key -> requireLocked(graph.shardOf(key)));
         mutations.counts().keySet().forEach(list -> requireLocked(graph.shardOf(list)));
-        mutations.shards().forEach(row -> requireLocked(row.shard()));
-        List<Object[]> outboxEntries =
-                mutations.outboxEntries().stream().map(this::row).toList();
-        List<Object[]> idempotencyRecords = mutations.idempotencyRecords().stream()
-                .map(idempotencyRecord -> row(idempotencyRecord, Math.max(clockMicros, mutations.latestMicros())))
-                .toList();
-        List<Object[]> entries = mutations.log().stream()
-                .map(entry -> row(entry, mutations.idempotencyRecords()))
-                .toList();
-        wrote = true;
-        sql.together(() -> {
+        for (ShardRow row : mutations.shards()) {
+            ShardRow before = requireNonNull(served.get(requireLocked(row.shard())));
+            changed.put(row.shard(), row.with(before.moveState()));
+        }
+        long recordedMicros = Math.max(clockMicros, mutations.latestMicros());
+        List<Object[]> outboxEntries = rowsOf(mutations.outboxEntries(), this::row);
+        List<Object[]> records = rowsOf(mutations.idempotencyRecords(), record -> row(record, recordedMicros));
+        List<Object[]> entries = rowsOf(mutations.log(), entry -> row(entry, mutations));
+        mutations.rows().values().forEach(row -> bytes += row.data().size());
+        updates.add(() -> {
             graph.write(mutations.rows(), mutations.counts());
             BulkStatements.insert(sql, Table.OUTBOX, outboxEntries);
-            BulkStatements.insert(sql, Table.REQUESTS, idempotencyRecords);
+            BulkStatements.insert(sql, Table.REQUESTS, records);
             BulkStatements.insert(sql, Table.LOG, entries);
-            ShardRows.write(sql, mutations.shards());
             // Last, because these are the only rows that another leader may also be deleting.
             BulkStatements.delete(
                     sql,
@@ -201,10 +230,21 @@ final class JdbcTransaction implements Transaction {
         });
     }
 
+    /** Makes rows whose last column is their data. */
+    private <T> List<Object[]> rowsOf(List<T> items, Function<T, Object[]> columns) {
+        List<Object[]> rows = new ArrayList<>(items.size());
+        for (T item : items) {
+            Object[] row = columns.apply(item);
+            bytes += ((Blob) row[row.length - 1]).size();
+            rows.add(row);
+        }
+        return rows;
+    }
+
     @Override
     public void storeSchemaIfNewer(Schema schema) {
-        wrote = true;
-        Catalog.storeSchemaIfNewer(sql, schema);
+        bytes += ByteWriter.encode(schema::write).size();
+        updates.add(() -> Catalog.storeSchemaIfNewer(sql, schema));
     }
 
     private Object[] row(OutboxEntry entry) {
@@ -228,19 +268,20 @@ final class JdbcTransaction implements Transaction {
                 data);
     }
 
-    private Object[] row(LogEntry entry, List<IdempotencyRecord> idempotencyRecords) {
+    private Object[] row(LogEntry entry, Mutations mutations) {
         boolean leaving = requireNonNull(served.get(requireLocked(entry.shard())))
                 .moveState()
                 .isDeparting();
         return new LogRow(
                         entry,
                         leaving
-                                ? idempotencyRecords.stream()
+                                ? mutations.idempotencyRecords().stream()
                                         .map(IdempotencyRecord::id)
                                         .filter(id -> id.shard() == entry.shard())
                                         .map(IdempotencyRecord.Id::request)
                                         .toList()
-                                : List.of())
+                                : List.of(),
+                        mutations.loggedRecords().getOrDefault(entry.shard(), List.of()))
                 .columns();
     }
 

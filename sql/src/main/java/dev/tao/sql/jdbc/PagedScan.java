@@ -1,7 +1,9 @@
 package dev.tao.sql.jdbc;
 
 import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.shard.Position;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Pages through tables of long values, reading first the sizes and then, in the same snapshot, the rows that fit. */
 final class PagedScan {
@@ -17,24 +19,41 @@ final class PagedScan {
 
     private PagedScan() {}
 
-    static LogPage log(SqlRunner sql, int shard, long afterStamp, int entriesMax) {
-        if (afterStamp == Long.MAX_VALUE) {
-            return new LogPage(ShardRows.position(sql, shard), List.of());
+    /** {@code head} was just read. Usually the caller is there already, and nothing more is. */
+    static LogPage log(SqlRunner sql, int shard, Position head, long afterStamp, int entriesMax) {
+        if (afterStamp >= head.stamp()) {
+            return new LogPage(head, List.of());
         }
         return sql.inSnapshot(() -> new LogPage(
-                ShardRows.position(sql, shard),
+                ShardRows.head(sql, shard).position(),
                 logRows(sql, shard, afterStamp, entriesMax).stream()
                         .map(LogRow::entry)
                         .toList()));
     }
 
     static List<LogRow> logRows(SqlRunner sql, int shard, long afterStamp, int entriesMax) {
+        return logPage(sql, shard, afterStamp, Long.MAX_VALUE, entriesMax).rows();
+    }
+
+    static void forEachLogRow(SqlRunner sql, int shard, long afterStamp, long upToStamp, Consumer<LogRow> action) {
+        for (long after = afterStamp; ; ) {
+            Page<LogRow> page = logPage(sql, shard, after, upToStamp, LogPage.ENTRIES_MAX);
+            page.rows().forEach(action);
+            if (!page.isCut() || page.rows().isEmpty()) {
+                return;
+            }
+            after = page.last().entry().position().stamp();
+        }
+    }
+
+    private static Page<LogRow> logPage(SqlRunner sql, int shard, long afterStamp, long upToStamp, int entriesMax) {
         var rest = new SqlStatement(
-                " FROM " + sql.dialect.byKey(Table.LOG) + " WHERE shard = ? AND stamp > ? ORDER BY stamp",
+                " FROM " + sql.dialect.byKey(Table.LOG)
+                        + " WHERE shard = ? AND stamp > ? AND stamp <= ? ORDER BY stamp",
                 shard,
-                afterStamp);
-        return page(sql, Table.LOG, "data", rest, entriesMax, PAGE_BYTES, row -> LogRow.read(SqlRunner.blob(row, 1)))
-                .rows();
+                afterStamp,
+                upToStamp);
+        return page(sql, Table.LOG, "data", rest, entriesMax, PAGE_BYTES, row -> LogRow.read(SqlRunner.blob(row, 1)));
     }
 
     /**

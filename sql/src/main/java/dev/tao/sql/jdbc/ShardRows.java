@@ -9,9 +9,13 @@ import dev.tao.sql.MoveState;
 import dev.tao.sql.ShardRow;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** The statements on {@code tao_shards}. */
@@ -35,10 +39,18 @@ final class ShardRows {
         return sql.first(new SqlStatement(SELECT_ONE, shard), ShardRows::read).orElse(ShardRow.absent(shard));
     }
 
-    static Position position(SqlRunner sql, int shard) {
+    /** A shard's position, and whether the server that has it may be written. */
+    record Head(Position position, boolean isWritable) {}
+
+    static Head head(SqlRunner sql, int shard) {
         return sql.first(
-                        new SqlStatement("SELECT epoch, stamp FROM tao_shards WHERE shard = ? AND " + SERVES, shard),
-                        row -> new Position(row.getLong(1), row.getLong(2)))
+                        new SqlStatement(
+                                "SELECT epoch, stamp, " + sql.dialect.readOnly()
+                                        + " FROM tao_shards WHERE shard = ? AND " + SERVES,
+                                shard),
+                        row -> new Head(
+                                new Position(row.getLong(1), row.getLong(2)),
+                                MysqlSettings.meansWritable(NodeRows.text(row, 3))))
                 .orElseThrow(() -> sql.notServed(shard));
     }
 
@@ -78,6 +90,33 @@ final class ShardRows {
     static void write(SqlRunner sql, List<ShardRow> rows) {
         BulkStatements.upsert(
                 sql, Table.SHARDS, rows.stream().map(ShardRows::columnsOf).toList());
+    }
+
+    /**
+     * Returns an update that locks the shards' rows and changes some. It finds only those that are served, are as in {@code
+     * before}, and are on a server that may be written. A new owner always comes with a new epoch.
+     */
+    static SqlStatement compareAndSet(Dialect dialect, Collection<ShardRow> before, Map<Integer, ShardRow> changed) {
+        List<Object[]> expected = new ArrayList<>(before.size());
+        List<String> columns = Table.SHARDS.columns();
+        Map<String, SqlStatement> cases = new LinkedHashMap<>();
+        for (ShardRow row : before) {
+            Object[] old = columnsOf(row);
+            expected.add(BulkStatements.row(
+                    row.shard(), row.position().epoch(), row.position().stamp(), old[old.length - 1]));
+            Object[] next = columnsOf(changed.getOrDefault(row.shard(), row));
+            for (int i = 1; i < next.length; i++) {
+                if (!next[i].equals(old[i])) {
+                    cases.computeIfAbsent(columns.get(i), first -> new SqlStatement(""))
+                            .add(" WHEN ? THEN ?", row.shard(), next[i]);
+                }
+            }
+        }
+        var update = new SqlStatement("UPDATE " + dialect.byKey(Table.SHARDS) + " SET state = state");
+        cases.forEach((column, values) ->
+                update.add(", " + column + " = CASE shard").add(values).add(" ELSE " + column + " END"));
+        return update.add(BulkStatements.where(dialect, List.of("shard", "epoch", "stamp", "gates"), expected))
+                .add(" AND state = ? AND " + dialect.readOnly() + " IN ('0', 'OFF')", MoveState.State.SERVING.number());
     }
 
     /** Adds a shard's row. There was none to lock, so this fails if another transaction adds it first. */

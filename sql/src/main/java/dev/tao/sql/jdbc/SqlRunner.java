@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,15 +27,13 @@ final class SqlRunner {
         T read(ResultSet row) throws SQLException;
     }
 
-    private static final int TOGETHER_CHARS_MAX = 16 << 10;
-
     final Dialect dialect;
     private final Connection connection;
     private final DatabaseUrl url;
     private final String name;
     private @Nullable SQLException failure;
     private boolean repeatable = true;
-    private @Nullable List<SqlStatement> collected;
+    private @Nullable SqlScript script;
 
     /** {@code name} is what errors call the database. */
     SqlRunner(Connection connection, DatabaseUrl url, String name) {
@@ -88,30 +85,35 @@ final class SqlRunner {
         return number(new SqlStatement("SELECT " + dialect.clock()));
     }
 
-    /**
-     * Collects the updates that {@code updates} makes, and runs them. If they are short, MySQL gets them in one round
-     * trip, which saves more than parsing them costs. Long ones are cheaper as prepared statements.
-     */
-    void together(Runnable updates) {
-        List<SqlStatement> all = new ArrayList<>();
-        collected = all;
-        try {
-            updates.run();
-        } finally {
-            collected = null;
-        }
-        if (dialect == Dialect.MYSQL
-                && all.size() > 1
-                && all.stream().mapToLong(SqlStatement::literalLength).sum() <= TOGETHER_CHARS_MAX) {
-            execute(all.stream().map(SqlStatement::withLiterals).collect(Collectors.joining(";")));
+    /** Runs updates that carry about this many bytes of fields, in one round trip where that pays. */
+    void together(long fieldBytes, Runnable updates) {
+        if (dialect == Dialect.MYSQL && SqlScript.suits(fieldBytes)) {
+            var all = new SqlScript();
+            collect(all, updates);
+            all.run(this);
         } else {
-            all.forEach(this::update);
+            updates.run();
         }
     }
 
+    /** Adds the updates that {@code updates} makes to a script, and runs none. */
+    void collect(SqlScript target, Runnable updates) {
+        script = target;
+        try {
+            updates.run();
+        } finally {
+            script = null;
+        }
+    }
+
+    /** Whether an update is now run as a prepared statement, of which there should be few different ones. */
+    boolean prepares() {
+        return script == null;
+    }
+
     void update(SqlStatement query) {
-        if (collected != null) {
-            collected.add(query);
+        if (script != null) {
+            script.add(query);
             return;
         }
         try (PreparedStatement statement = connection.prepareStatement(query.text())) {
@@ -122,11 +124,30 @@ final class SqlRunner {
     }
 
     void execute(String text) {
+        try {
+            send(text);
+        } catch (SQLException e) {
+            throw failed(e);
+        }
+    }
+
+    /** Returns false at an error of this number, which leaves the connection usable. */
+    boolean executeUnless(int expectedError, String text) {
+        try {
+            send(text);
+            return true;
+        } catch (SQLException e) {
+            if (e.getErrorCode() == expectedError) {
+                return false;
+            }
+            throw failed(e);
+        }
+    }
+
+    private void send(String text) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
             statement.execute(text);
-        } catch (SQLException e) {
-            throw failed(e);
         }
     }
 
@@ -148,23 +169,15 @@ final class SqlRunner {
         if (failure != null) {
             throw failed(failure);
         }
-        try {
-            // Through the JDBC method where it applies, or the pool would spend a round trip on a rollback.
-            if (connection.getAutoCommit()) {
-                execute("COMMIT");
-            } else {
-                connection.commit();
-            }
-        } catch (SQLException e) {
-            throw failed(e);
-        }
+        // As a statement, because the driver skips its own method if it believes that no transaction is open.
+        execute("COMMIT");
     }
 
     /** Commits a single statement, unless the session does so itself. */
     void commitUnlessAutomatic() {
         try {
             if (!connection.getAutoCommit()) {
-                connection.commit();
+                commit();
             }
         } catch (SQLException e) {
             throw failed(e);
@@ -192,6 +205,14 @@ final class SqlRunner {
     @Nullable
     SQLException failure() {
         return failure;
+    }
+
+    /** Returns the failure of a commit that may have reached the server. */
+    static TaoException inDoubt(TaoException failure) {
+        return new TaoException(
+                ErrorCode.OUTCOME_UNKNOWN,
+                "a commit may or may not have landed: " + failure.getMessage(),
+                failure.getCause());
     }
 
     TaoException notServed(int shard) {

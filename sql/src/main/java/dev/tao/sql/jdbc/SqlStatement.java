@@ -45,32 +45,21 @@ final class SqlStatement {
         return text.toString();
     }
 
-    /** About how long {@link #withLiterals} would be. */
-    long literalLength() {
-        long length = text.length();
-        for (Object value : parameters) {
-            length += value instanceof Blob blob ? 2L * blob.size() : Long.BYTES;
-        }
-        return length;
-    }
-
-    /** The statement with its parameters in place. They are only ever digits and hexadecimal, so none needs escaping. */
-    String withLiterals() {
-        var filled = new StringBuilder();
+    /** Appends the statement with its parameters in place. They are only ever digits and hexadecimal, so none needs escaping. */
+    void appendWithLiterals(StringBuilder out) {
+        String marked = text();
         int from = 0;
         for (Object value : parameters) {
-            int mark = text.indexOf("?", from);
-            filled.append(text, from, mark);
+            int mark = marked.indexOf('?', from);
+            out.append(marked, from, mark);
             if (value instanceof Blob blob) {
-                filled.append("x'")
-                        .append(HexFormat.of().formatHex(blob.array()))
-                        .append('\'');
+                HexFormat.of().formatHex(out.append("x'"), blob.array()).append('\'');
             } else {
-                filled.append(toLong(value));
+                out.append(toLong(value));
             }
             from = mark + 1;
         }
-        return filled.append(text, from, text.length()).toString();
+        out.append(marked, from, marked.length());
     }
 
     static long toLong(Object value) {

@@ -36,7 +36,7 @@ final class TableScan {
 
     /** The caller must run this in one snapshot. */
     static ScanPage step(SqlRunner sql, int shard, ScanFilter filter, ScanCursor after) {
-        return new TableScan(sql, shard, filter).step(ShardRows.position(sql, shard), after);
+        return new TableScan(sql, shard, filter).step(ShardRows.head(sql, shard).position(), after);
     }
 
     static Store.Purged purge(SqlRunner sql, int shard, ScanCursor after, long upToVersion) {

@@ -23,7 +23,6 @@ import dev.tao.schema.SchemaFile;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.sql.IdempotencyRecord;
 import dev.tao.sql.Inspector;
-import dev.tao.sql.Mutations;
 import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.TimeRange;
 import dev.tao.sql.Transaction;
@@ -35,6 +34,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
@@ -121,6 +121,19 @@ class IndexUseTest {
     }
 
     @Test
+    void readingKeysTogetherLeavesALongListUnread() {
+        List<Read> reads = List.of(
+                new Read.Range(SUPERNODE, Window.newest(10)),
+                new Read.Count(SMALL),
+                new Read.Get(new ObjectKey(SHARD + 9 * SHARDS, TYPE)));
+
+        assertThat(new BatchQuery(sql, SHARDS, reads).answers())
+                .map(Optional::isPresent)
+                .containsExactly(false, true, true);
+        assertReadsAtMost(25, () -> new BatchQuery(sql, SHARDS, reads));
+    }
+
+    @Test
     void aPageSeeksToItsPlaceInBothDirectionsWhetherOrNotTimesTie() {
         for (boolean ascending : new boolean[] {false, true}) {
             for (long id2 : new long[] {20, 50_000, 99_980}) {
@@ -185,10 +198,15 @@ class IndexUseTest {
             assertReadsAtMost(
                     most, () -> tx.usedIds(objects.stream().map(Key::id).toList()));
             assertReadsAtMost(most, () -> tx.storedRequestIds(requests));
-            assertReadsAtMost(
-                    5 * most,
-                    () -> tx.write(new Mutations(
-                            deletes, Map.of(), List.of(), delivered, List.of(), List.of(), List.of(), 0)));
+            assertReadsAtMost(5 * most, () -> {
+                new GraphRows(sql, SHARDS).write(deletes, Map.of());
+                BulkStatements.delete(
+                        sql,
+                        Table.OUTBOX,
+                        delivered.stream()
+                                .map(id -> BulkStatements.row(id.shard(), id.stamp(), id.token()))
+                                .toList());
+            });
         });
     }
 
@@ -196,7 +214,7 @@ class IndexUseTest {
     void scansAndUpkeepReadOnlyWhatTheyReturn() {
         assertReadsAtMost(
                 10, () -> ReadQuery.answer(sql, SHARD, new Read.GetAny(new AnyObjectKey(SHARD + 9 * SHARDS))));
-        assertReadsAtMost(10, () -> PagedScan.log(sql, SHARD, Long.MAX_VALUE - 1, LogPage.ENTRIES_MAX));
+        assertReadsAtMost(10, () -> PagedScan.logRows(sql, SHARD, Long.MAX_VALUE - 1, LogPage.ENTRIES_MAX));
         assertReadsAtMost(
                 40,
                 () -> assertThat(OutboxRows.page(sql, OutboxEntry.Id.after(SHARD, 5_000), 10))
@@ -309,10 +327,11 @@ class IndexUseTest {
         if (sql.dialect.hasRowLocks()) {
             sql.execute("START TRANSACTION");
         }
-        assertThatThrownBy(() -> JdbcTransaction.run(sql, SHARDS, Set.of(SHARD), false, tx -> {
-                    body.accept(tx);
-                    throw new IllegalStateException("roll back");
-                }))
+        assertThatThrownBy(() -> new TransactionRunner(SHARDS, new ServerClock())
+                        .locking(sql, Set.of(SHARD), false, tx -> {
+                            body.accept(tx);
+                            throw new IllegalStateException("roll back");
+                        }))
                 .hasMessage("roll back");
     }
 

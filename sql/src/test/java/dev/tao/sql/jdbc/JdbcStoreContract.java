@@ -170,7 +170,10 @@ abstract class JdbcStoreContract extends StoreContract {
 
         assertFails(store.transact(Set.of(7), false, batch::writeTo), ErrorCode.UNAVAILABLE, "db1");
         assertFails(
-                store.transact(Set.of(7), false, tx -> assertThatThrownBy(() -> batch.writeTo(tx))),
+                store.transact(Set.of(7), false, tx -> {
+                    new TestCommit().put(new EdgeKey(7, LIKES, 9), row(1, 1)).writeTo(tx);
+                    return assertThatThrownBy(() -> tx.counts(List.of(LIST)));
+                }),
                 ErrorCode.UNAVAILABLE,
                 "db1");
 

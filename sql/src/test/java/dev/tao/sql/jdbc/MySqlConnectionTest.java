@@ -50,7 +50,10 @@ class MySqlConnectionTest {
         TcpProxy proxy = databases.proxy(0);
         Store far = databases.open(databases.urlThrough(0, proxy));
 
-        var commit = far.transact(Set.of(7), false, tx -> {
+        new TestCommit().commit(far, 7);
+        far.readState().join();
+
+        var commit = far.transactOptimistically(Set.of(7), tx -> {
             var positions = new TestCommit().count(LIST, 1).writeTo(tx);
             proxy.stall();
             return positions;

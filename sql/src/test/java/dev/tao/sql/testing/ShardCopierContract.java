@@ -13,6 +13,7 @@ import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.protocol.write.DerivedRow;
+import dev.tao.protocol.write.RequestId;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.ObjectType;
 import dev.tao.schema.bytes.Blob;
@@ -30,6 +31,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -72,6 +74,7 @@ public abstract class ShardCopierContract {
                 .put(new ObjectKey(SHARD + SHARDS, StoreContract.USER), row(0, ObjectType.BYTES_MAX))
                 .put(new ObjectKey(SHARD + 2, StoreContract.USER), row(0, 1))
                 .idempotencyRecord(early)
+                .loggedRecord(StoreContract.loggedRecord(SHARD, -2))
                 .commit(from, SHARD);
         begin();
 
@@ -88,7 +91,10 @@ public abstract class ShardCopierContract {
             }
         });
         IdempotencyRecord late = StoreContract.idempotencyRecord(SHARD, 1);
-        new TestCommit().idempotencyRecord(late).commit(from, SHARD);
+        new TestCommit()
+                .idempotencyRecord(late)
+                .loggedRecord(StoreContract.loggedRecord(SHARD, 2))
+                .commit(from, SHARD);
         step(ShardCopier.Part.OUTBOX, Blob.EMPTY);
         List<LogEntry> log = wholeLog(from);
         Map<Key, Row> rows = from.inspector().rows(edges, Long.MAX_VALUE).join();
@@ -102,6 +108,13 @@ public abstract class ShardCopierContract {
         assertThat(to.transact(Set.of(SHARD), false, tx -> tx.storedRequestIds(List.of(early.id(), late.id())))
                         .join())
                 .hasSize(2);
+        List<IdempotencyRecord> logged =
+                List.of(StoreContract.loggedRecord(SHARD, -2), StoreContract.loggedRecord(SHARD, 2));
+        Set<RequestId> ids =
+                logged.stream().map(record -> record.id().request()).collect(Collectors.toSet());
+        assertThat(to.transact(Set.of(SHARD), false, tx -> tx.loggedRecords(SHARD, 0, Long.MAX_VALUE, ids))
+                        .join())
+                .isEqualTo(logged);
         assertThat(to.transact(Set.of(SHARD), false, tx -> tx.data(OBJECT))
                         .join()
                         .size())
@@ -131,6 +144,7 @@ public abstract class ShardCopierContract {
                             List.of(),
                             List.of(),
                             List.of(),
+                            Map.of(),
                             List.of(),
                             List.of(),
                             0));

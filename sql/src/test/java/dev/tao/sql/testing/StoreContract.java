@@ -53,6 +53,7 @@ import dev.tao.sql.TimeRange;
 import dev.tao.sql.Transaction;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -102,6 +103,84 @@ public abstract class StoreContract {
                 .isEqualTo(new Snapshot(at, new Answer.Objects(List.of())));
         assertThat(transact(7, tx -> tx.usedIds(List.of(7L, 7L + SHARDS))).join())
                 .containsExactly(7L);
+    }
+
+    @Test
+    void readsTogetherAreAnsweredAsEachIsAloneOrNotAtAll() {
+        var random = new Random(2);
+        var batch = new TestCommit();
+        List<Read> all = new ArrayList<>();
+        for (long id = Long.MAX_VALUE; id > Long.MAX_VALUE - 30; id--) {
+            var list = new ListKey(id, LIKES);
+            int length = List.of(0, 0, 1, 2, 5, 20, 140).get(random.nextInt(7));
+            for (int id2 = 0; id2 < length; id2++) {
+                batch.edge(
+                        list,
+                        id2,
+                        row(
+                                TIMES[random.nextInt(TIMES.length)],
+                                random.nextInt(3) * (id % 10 == 0 && length < 9 ? 30_000 : 9)));
+            }
+            batch.count(list, length);
+            if (random.nextBoolean()) {
+                batch.put(new ObjectKey(id, USER), row(0, random.nextInt(3) * (id % 5 == 0 ? 100_000 : 9)));
+            }
+            all.addAll(List.of(
+                    new Read.Get(new ObjectKey(id, USER)),
+                    new Read.Count(list),
+                    new Read.Range(list, Window.newest(2)),
+                    new Read.Range(list, Window.newest(500))));
+        }
+        batch.commit(store, 7);
+
+        for (int size : List.of(1, 1, 1, 1, 2, 3, 17, Store.READS_TOGETHER_MAX, Store.READS_TOGETHER_MAX)) {
+            Collections.shuffle(all, random);
+            List<Read> reads = List.copyOf(all.subList(0, size));
+            List<Optional<Snapshot>> answers = store.readTogether(reads).join();
+            for (int i = 0; i < size; i++) {
+                Snapshot alone = store.read(reads.get(i)).join();
+                boolean mayBeLong = reads.get(i).key().id() % 5 == 0
+                        || (alone.answer() instanceof Answer.Edges page && page.count() > 20);
+                if (answers.get(i).isPresent() || !mayBeLong) {
+                    assertThat(answers.get(i)).as("%s", reads.get(i)).contains(alone);
+                }
+            }
+        }
+    }
+
+    @Test
+    void aLoggedRecordIsFoundOnlyBetweenTheStampsAroundItsEntry() {
+        IdempotencyRecord record = loggedRecord(7, 1);
+        Set<RequestId> ids =
+                Set.of(record.id().request(), loggedRecord(7, 3).id().request());
+        long stamp = new TestCommit()
+                .loggedRecord(loggedRecord(7, 2))
+                .loggedRecord(record)
+                .commit(store, 7)
+                .stamp();
+
+        assertThat(transact(7, tx -> tx.loggedRecords(7, stamp - 1, stamp, ids)).join())
+                .containsExactly(record);
+        assertThat(transact(7, tx -> tx.loggedRecords(7, stamp, Long.MAX_VALUE, ids))
+                        .join())
+                .isEmpty();
+        assertThat(transact(7, tx -> tx.loggedRecords(7, 0, stamp - 1, ids)).join())
+                .isEmpty();
+    }
+
+    @Test
+    void optimisticTransactionsLeaveWhatLockingOnesWould() {
+        for (int size : List.of(0, 5, ObjectType.BYTES_MAX, 9)) {
+            var batch = new TestCommit().put(new ObjectKey(7, USER), row(0, size));
+
+            Map<Integer, Position> at =
+                    store.transactOptimistically(Set.of(7, 8), batch::writeTo).join();
+
+            assertThat(store.read(new Read.Get(new ObjectKey(7, USER))).join())
+                    .isEqualTo(new Snapshot(at.get(7), new Answer.Objects(List.of(object(USER, size)))));
+            assertThat(store.readLog(8, Long.MAX_VALUE).join().head()).isEqualTo(at.get(8));
+        }
+        assertThat(transact(7, Transaction::shards).join().get(7).idTick()).isEqualTo(4);
     }
 
     @Test
@@ -295,7 +374,8 @@ public abstract class StoreContract {
                 .mapToObj(i -> new LogEntry(7, new Position(1, i), new Position(1, i + 1), List.of()))
                 .toList();
         transact(7, tx -> {
-                    tx.write(new Mutations(Map.of(), Map.of(), List.of(), List.of(), List.of(), old, List.of(), 0));
+                    tx.write(new Mutations(
+                            Map.of(), Map.of(), List.of(), List.of(), List.of(), Map.of(), old, List.of(), 0));
                     return true;
                 })
                 .join();
@@ -572,11 +652,11 @@ public abstract class StoreContract {
                 1,
                 Position.START,
                 0,
-                new Gates(3, Long.MAX_VALUE, 5, 6, 4, true, UnknownFields.NONE),
+                new Gates(3, Long.MAX_VALUE, 5, 6, 4, true, 8, UnknownFields.NONE),
                 MoveState.FIRST);
         transact(7, tx -> {
                     tx.write(new Mutations(
-                            Map.of(), Map.of(), List.of(), List.of(), List.of(), List.of(), List.of(row), 0));
+                            Map.of(), Map.of(), List.of(), List.of(), List.of(), Map.of(), List.of(), List.of(row), 0));
                     return true;
                 })
                 .join();
@@ -628,6 +708,10 @@ public abstract class StoreContract {
     protected static IdempotencyRecord idempotencyRecord(int shard, long number) {
         return new IdempotencyRecord(
                 new IdempotencyRecord.Id(shard, new RequestId(number, -number, false)), ~number, bytes(30));
+    }
+
+    protected static IdempotencyRecord loggedRecord(int shard, long number) {
+        return new IdempotencyRecord(idempotencyRecord(shard, number).id(), 0, bytes(30));
     }
 
     private void assertPages(List<Edge> edges, Window window, List<Long> id2s) {

@@ -35,6 +35,7 @@ public final class TestCommit {
     private final List<OutboxEntry> outboxEntries = new ArrayList<>();
     private final List<OutboxEntry.Id> delivered = new ArrayList<>();
     private final List<IdempotencyRecord> idempotencyRecords = new ArrayList<>();
+    private final Map<Integer, List<IdempotencyRecord>> loggedRecords = new HashMap<>();
     private final Set<Integer> shards = new HashSet<>();
 
     public TestCommit put(Key key, Row row) {
@@ -76,6 +77,14 @@ public final class TestCommit {
         return this;
     }
 
+    public TestCommit loggedRecord(IdempotencyRecord record) {
+        shards.add(record.id().shard());
+        loggedRecords
+                .computeIfAbsent(record.id().shard(), first -> new ArrayList<>())
+                .add(record);
+        return this;
+    }
+
     /** Returns where one shard stands afterwards. */
     public Position commit(Store store, int shard) {
         shards.add(shard);
@@ -99,7 +108,8 @@ public final class TestCommit {
             log.add(new LogEntry(shard.shard(), shard.position(), next, changes));
             moved.add(new ShardRow(shard.shard(), OWNER, next, shard.idTick() + 1));
         }
-        transaction.write(new Mutations(rows, counts, outboxEntries, delivered, idempotencyRecords, log, moved, 0));
+        transaction.write(new Mutations(
+                rows, counts, outboxEntries, delivered, idempotencyRecords, loggedRecords, log, moved, 0));
         return moved.stream().collect(Collectors.toMap(ShardRow::shard, ShardRow::position));
     }
 

@@ -28,7 +28,6 @@ import dev.tao.schema.Schema;
 import dev.tao.schema.SharedEdges;
 import dev.tao.schema.SystemTypes;
 import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.bytes.UnknownFields;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
 import java.io.IOException;
@@ -109,7 +108,7 @@ class CallRightsTest {
                                 apply(new Write.Deliver(
                                         List.of(new DerivedRow(DerivedRow.Kind.INVERSE, edge, Row.tombstone(5, 0))),
                                         1)),
-                                apply(new Write.Gate(0, new Gates(0, 0, 0, 0, 0, false, UnknownFields.NONE))),
+                                apply(new Write.Gate(0, Gates.NONE)),
                                 apply(ErasureRows.mark(whole, 7, user, null))));
     }
 

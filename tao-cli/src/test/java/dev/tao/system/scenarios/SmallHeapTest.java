@@ -288,8 +288,8 @@ class SmallHeapTest {
                     for (int id = 1; id <= writes; id++) {
                         peer.send(
                                 id,
-                                new ClientCall.Apply(
-                                        new WriteRequest(new RequestId(writes, id, false), true, 0, write.apply(id))));
+                                new ClientCall.Apply(new WriteRequest(
+                                        new RequestId(writes, id, false), true, 0, 0, write.apply(id))));
                     }
                 } catch (IOException e) {
                     throw new UncheckedIOException(e);

@@ -192,7 +192,7 @@ final class Samples {
                         new Write.Delete(EDGE, condition),
                         new Write.ChangeType(EDGE, 3, condition),
                         new Write.Import(EDGE, 4, DATA),
-                        new Write.Gate(3, new Gates(2, 5, 9, 8, 7, true, UnknownFields.NONE)),
+                        new Write.Gate(3, new Gates(2, 5, 9, 8, 7, true, 6, UnknownFields.NONE)),
                         new Write.Erase(OBJECT, Condition.NONE, 1L << 40, SharedEdges.KEEP),
                         new Write.PurgeTombstones(9),
                         new Write.ResendAll(),
@@ -201,7 +201,8 @@ final class Samples {
                         new Write.Resend(EDGE),
                         new Write.Recount(EDGE.list()))
                 .forEach(write -> all.add(new Exchange<>(
-                        new ClientCall.Apply(new WriteRequest(new RequestId(1, 2, true), true, 98, write)), result)));
+                        new ClientCall.Apply(new WriteRequest(new RequestId(1, 2, true), true, 97, 98, write)),
+                        result)));
         return all;
     }
 }

@@ -18,6 +18,8 @@ import java.util.TreeMap;
  * @param deliveredUpTo every inverse sent up to this stamp has arrived, so another copy of one is dropped
  * @param purgeEnded the horizon of the latest purge that has ended on every shard
  * @param hasErasures whether the shard may hold markers of erasures
+ * @param retriedUpTo the highest {@code seenStamp} of a write that was first applied by its retry, and whose first
+ *     attempt may therefore still arrive
  * @param unknown the gates of a later release. They are kept, and a leader does not write past one that is required.
  */
 public record Gates(
@@ -27,6 +29,7 @@ public record Gates(
         long deliveredUpTo,
         long purgeEnded,
         boolean hasErasures,
+        long retriedUpTo,
         UnknownFields unknown) {
     private static final int SCHEMA_VERSION = 1;
     private static final int IMPORTING_UNTIL = 2;
@@ -34,21 +37,26 @@ public record Gates(
     private static final int DELIVERED_UP_TO = 4;
     private static final int PURGE_ENDED = 5;
     private static final int HAS_ERASURES = 6;
-    private static final int LAST_TAG = HAS_ERASURES;
+    private static final int RETRIED_UP_TO = 7;
+    private static final int LAST_TAG = RETRIED_UP_TO;
 
-    public static final Gates NONE = new Gates(0, 0, 0, 0, 0, false, UnknownFields.NONE);
-    public static final Gates ERASURES = new Gates(0, 0, 0, 0, 0, true, UnknownFields.NONE);
+    public static final Gates NONE = new Gates(0, 0, 0, 0, 0, false, 0, UnknownFields.NONE);
+    public static final Gates ERASURES = new Gates(0, 0, 0, 0, 0, true, 0, UnknownFields.NONE);
 
     public static Gates schema(int version) {
-        return new Gates(version, 0, 0, 0, 0, false, UnknownFields.NONE);
+        return new Gates(version, 0, 0, 0, 0, false, 0, UnknownFields.NONE);
     }
 
     public static Gates importing(long untilMicros) {
-        return new Gates(0, untilMicros, 0, 0, 0, false, UnknownFields.NONE);
+        return new Gates(0, untilMicros, 0, 0, 0, false, 0, UnknownFields.NONE);
     }
 
     public static Gates purge(long begun, long upTo, long ended) {
-        return new Gates(0, 0, begun, upTo, ended, false, UnknownFields.NONE);
+        return new Gates(0, 0, begun, upTo, ended, false, 0, UnknownFields.NONE);
+    }
+
+    public static Gates retried(long seenStamp) {
+        return new Gates(0, 0, 0, 0, 0, false, seenStamp, UnknownFields.NONE);
     }
 
     public boolean isPurging() {
@@ -64,6 +72,7 @@ public record Gates(
                 Math.max(deliveredUpTo, other.deliveredUpTo),
                 Math.max(purgeEnded, other.purgeEnded),
                 hasErasures || other.hasErasures,
+                Math.max(retriedUpTo, other.retriedUpTo),
                 greaterOfEach(unknown, other.unknown));
     }
 
@@ -75,6 +84,7 @@ public record Gates(
                 .varint(DELIVERED_UP_TO, deliveredUpTo)
                 .varint(PURGE_ENDED, purgeEnded)
                 .bool(HAS_ERASURES, hasErasures)
+                .varint(RETRIED_UP_TO, retriedUpTo)
                 .unknown(unknown)
                 .end();
     }
@@ -88,6 +98,7 @@ public record Gates(
                 tags.natural(DELIVERED_UP_TO),
                 tags.natural(PURGE_ENDED),
                 tags.bool(HAS_ERASURES),
+                tags.natural(RETRIED_UP_TO),
                 greaterOfEach(UnknownFields.NONE, tags.unknown()));
     }
 
