@@ -1,5 +1,7 @@
 package dev.tao.schema;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -38,6 +40,11 @@ public final class LoadTestTypes {
     static final Map<String, Type> BY_NAME = TYPES.stream().collect(Collectors.toMap(Type::name, type -> type));
 
     private LoadTestTypes() {}
+
+    /** Returns one of these types. */
+    public static Type named(String name) {
+        return requireNonNull(BY_NAME.get(name), name);
+    }
 
     private static AssocType assoc(int index, String name, int inverse) {
         return new AssocType(FIRST_NUMBER + index, name, NODE, NODE, inverse, AssocType.DEFAULT_LIMIT, FIELDS);

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
@@ -27,7 +28,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "compare",
         description = {
-            "Measure tao beside Redis, memcached and plain MySQL.",
+            "Measure tao beside Redis, memcached, look-aside Redis over MySQL, and MySQL alone.",
             "It starts every server itself, on loopback and in a temporary folder. On Debian and Ubuntu, one that is not"
                     + " installed is unpacked into ~/.cache/tao. Tao's nodes get the JVM options of this command."
         })
@@ -45,8 +46,13 @@ public final class CompareCommand implements Callable<Integer> {
             split = ",",
             completionCandidates = Names.class,
             description =
-                    "Measure only these; by default, the ten ratios (those with _vs_). Any of: ${COMPLETION-CANDIDATES}.")
+                    "Measure only these; by default, the ten ratios (those with _vs_) and wrong_entries, which is counted after each mix that runs. Any of: ${COMPLETION-CANDIDATES}.")
     private List<String> only = new ArrayList<>();
+
+    @Option(
+            names = "--quick",
+            description = "Take about 2 minutes: smaller graphs, shorter runs, and the JVMs' compilers left out.")
+    private boolean quick;
 
     @Option(
             names = "--scale",
@@ -75,9 +81,10 @@ public final class CompareCommand implements Callable<Integer> {
         }
 
         static List<String> all() {
-            return Stream.concat(
-                            ratios().stream(), Stream.of(ExtraScenario.values()).map(ExtraScenario::label))
-                    .toList();
+            List<String> all = new ArrayList<>(ratios());
+            all.add(WrongEntries.NAME);
+            Stream.of(ExtraScenario.values()).map(ExtraScenario::label).forEach(all::add);
+            return all;
         }
 
         static List<String> ratios() {
@@ -92,9 +99,9 @@ public final class CompareCommand implements Callable<Integer> {
                 new ProcessEnvironment(command.commandLine().getErr(), ProcessEnvironment.Purpose.COMPARE)) {
             var context = new ScenarioContext(
                     environment,
-                    new Scale(scale, runs),
+                    Scale.of(scale, runs, quick),
                     command.root().userObject().getClass().getName(),
-                    Set.copyOf(only.isEmpty() ? Names.ratios() : only),
+                    wanted(),
                     new Results());
             try {
                 measure(context);
@@ -112,12 +119,21 @@ public final class CompareCommand implements Callable<Integer> {
         }
     }
 
+    private Set<String> wanted() {
+        Set<String> wanted = new HashSet<>(only.isEmpty() ? Names.ratios() : only);
+        if (only.isEmpty() && !quick) {
+            wanted.add(WrongEntries.NAME);
+        }
+        if (wanted.contains(WrongEntries.NAME) && wanted.stream().noneMatch(name -> name.endsWith("_vs_lookaside"))) {
+            wanted.addAll(List.of(Ratio.MIX_VS_LOOKASIDE.label(), Ratio.LINKBENCH_VS_LOOKASIDE.label()));
+        }
+        return wanted;
+    }
+
     private static void measure(ScenarioContext context) throws IOException, SQLException, InterruptedException {
-        CacheScenario.run(context);
-        MixScenario.runWarm(context);
-        WriteScenario.run(context);
+        RatioScenarios.run(context);
         for (ExtraScenario extra : ExtraScenario.values()) {
-            if (context.wanted().contains(extra.label())) {
+            if (context.wants(extra.label())) {
                 extra.run(context);
             }
         }

@@ -1,63 +1,66 @@
 package dev.tao.loadtest.compare;
 
-import static java.util.Objects.requireNonNull;
-
+import com.sun.management.OperatingSystemMXBean;
 import dev.tao.loadtest.servers.ChildProcess;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.HdrHistogram.Recorder;
 
 /**
  * One side of a comparison.
  *
- * @param processes every server that takes part
- * @param charged those whose CPU time the requests are divided by
+ * @param processes every server that takes part, and so is charged
+ * @param latencies where its driver records them, in nanoseconds
  */
-record Contender(String name, List<ChildProcess> processes, List<ChildProcess> charged, Work work) {
-    /** Linux's unit of CPU time. A shorter run is charged this much. */
-    private static final double TICK_SECONDS = 0.01;
-
+record Contender(String name, List<ChildProcess> processes, Count.Source counts, Recorder latencies, Work work) {
     interface Work {
         /** Makes requests for about this long, and returns how many were answered. */
         long run(Duration duration) throws IOException, SQLException, InterruptedException;
     }
 
-    /** One timed run. */
-    record Sample(long requests, double seconds, double chargedSeconds, Map<String, Double> cpuSeconds) {
-        double perCpuSecond() {
-            return requests / Math.max(TICK_SECONDS, chargedSeconds);
-        }
-
-        double perSecond() {
-            return requests / seconds;
-        }
-    }
-
+    /** With nothing measured but CPU time. */
     Contender(String name, List<ChildProcess> processes, Work work) {
-        this(name, processes, processes, work);
+        this(name, processes, Map::of, new Recorder(1), work);
     }
 
+    /** Asking a server for its counts takes CPU time, so that is done outside the measurement. */
     Sample sample(Duration duration) throws IOException, SQLException, InterruptedException {
+        Map<Count, Long> counted = new HashMap<>();
+        counts.read().forEach((count, total) -> counted.put(count, -total));
         Map<String, Double> cpuSeconds = new LinkedHashMap<>();
-        for (ChildProcess process : processes) {
-            cpuSeconds.put(process.name(), -process.cpuSeconds());
-        }
+        Map<String, Double> compilerSeconds = new LinkedHashMap<>();
+        addCpu(-1, cpuSeconds, compilerSeconds);
+        latencies.reset();
+        long clientStart = clientNanos();
         long start = System.nanoTime();
         long requests = work.run(duration);
         double seconds = (System.nanoTime() - start) / 1e9;
-        for (ChildProcess process : processes) {
-            cpuSeconds.merge(process.name(), process.cpuSeconds(), Double::sum);
-        }
-        double chargedSeconds = charged.stream()
-                .mapToDouble(process -> requireNonNull(cpuSeconds.get(process.name())))
-                .sum();
-        return new Sample(requests, seconds, chargedSeconds, cpuSeconds);
+        double clientSeconds = (clientNanos() - clientStart) / 1e9;
+        addCpu(1, cpuSeconds, compilerSeconds);
+        counts.read().forEach((count, total) -> counted.merge(count, total, Long::sum));
+        long p99 = latencies.getIntervalHistogram().getValueAtPercentile(99);
+        return new Sample(requests, seconds, cpuSeconds, compilerSeconds, clientSeconds, counted, p99);
     }
 
-    double compilerSeconds() {
-        return processes.stream().mapToDouble(ChildProcess::compilerSeconds).sum();
+    boolean hasCompiler() {
+        return processes.stream().anyMatch(process -> process.compilerSeconds() > 0);
+    }
+
+    private void addCpu(int sign, Map<String, Double> cpuSeconds, Map<String, Double> compilerSeconds)
+            throws IOException {
+        for (ChildProcess process : processes) {
+            compilerSeconds.merge(process.name(), sign * process.compilerSeconds(), Double::sum);
+            cpuSeconds.merge(process.name(), sign * process.cpuSeconds(), Double::sum);
+        }
+    }
+
+    private static long clientNanos() {
+        return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getProcessCpuTime();
     }
 }

@@ -8,8 +8,9 @@ import java.util.Locale;
 /** The measurements beyond the ten ratios. Each takes minutes, so it runs only when named. */
 enum ExtraScenario {
     HIT_LATENCY,
-    TAO_MIX_SMALL_CACHE,
-    LINKBENCH,
+    GATEWAY_FOLLOWERS,
+    COLD_START,
+    TWO_CORES,
     GROWTH_GRAPH,
     GROWTH_LIST,
     HEAP,
@@ -23,8 +24,9 @@ enum ExtraScenario {
         ObjectNode json = context.results().extra(label());
         switch (this) {
             case HIT_LATENCY -> LatencyScenario.run(context, json);
-            case TAO_MIX_SMALL_CACHE -> MissScenario.smallCache(context, json);
-            case LINKBENCH -> MissScenario.linkbench(context, json);
+            case GATEWAY_FOLLOWERS -> FollowersScenario.run(context, json);
+            case COLD_START -> ColdStartScenario.run(context, json);
+            case TWO_CORES -> CoresScenario.run(context, json);
             case GROWTH_GRAPH -> GrowthScenario.graphs(context, json);
             case GROWTH_LIST -> GrowthScenario.lists(context, json);
             case HEAP -> HeapScenario.run(context, json);

@@ -3,6 +3,7 @@ package dev.tao.loadtest.compare;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tao.loadtest.compare.hits.LoadShape;
 import dev.tao.loadtest.compare.stores.TaoStore;
+import dev.tao.loadtest.servers.NodeFlags;
 import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.SyntheticGraph;
 import dev.tao.schema.AssocType;
@@ -10,9 +11,8 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -37,43 +37,33 @@ final class GrowthScenario {
     static void graphs(ScenarioContext context, ObjectNode json)
             throws IOException, SQLException, InterruptedException {
         int lists = context.scale().size(SMALL_GRAPH_LISTS);
-        try (TaoCluster small = context.startTao();
-                TaoCluster large = context.startTao()) {
+        var smallGraph = SyntheticGraph.uniform(lists, LIST_EDGES, ScenarioContext.SEED);
+        var largeGraph = SyntheticGraph.uniform(lists * GRAPH_GROWTH, LIST_EDGES, ScenarioContext.SEED);
+        try (TaoCluster small = context.startTao(smallGraph);
+                TaoCluster large = context.startTao(largeGraph)) {
             compare(
                     context,
                     json,
-                    List.of(
-                            new Subject(
-                                    "small", small, SyntheticGraph.uniform(lists, LIST_EDGES, ScenarioContext.SEED)),
-                            new Subject(
-                                    "large",
-                                    large,
-                                    SyntheticGraph.uniform(lists * GRAPH_GROWTH, LIST_EDGES, ScenarioContext.SEED))));
+                    List.of(new Subject("small", small, smallGraph), new Subject("large", large, largeGraph)));
         }
     }
 
     /** A list of a thousand against one of a million. */
     static void lists(ScenarioContext context, ObjectNode json) throws IOException, SQLException, InterruptedException {
-        try (TaoCluster cluster = context.startTao()) {
+        var shortList = SyntheticGraph.uniform(1, LIST_EDGES, ScenarioContext.SEED);
+        var longList =
+                SyntheticGraph.uniform(1, context.scale().size(LONG_LIST_EDGES, 2 * LIST_EDGES), ScenarioContext.SEED);
+        try (TaoCluster cluster = context.startTao(shortList, longList)) {
             compare(
                     context,
                     json,
-                    List.of(
-                            new Subject("small", cluster, SyntheticGraph.uniform(1, LIST_EDGES, ScenarioContext.SEED)),
-                            new Subject(
-                                    "large",
-                                    cluster,
-                                    SyntheticGraph.uniform(
-                                            1,
-                                            context.scale().size(LONG_LIST_EDGES, 2 * LIST_EDGES),
-                                            ScenarioContext.SEED))));
+                    List.of(new Subject("small", cluster, shortList), new Subject("large", cluster, longList)));
         }
     }
 
     private static void compare(ScenarioContext context, ObjectNode json, List<Subject> subjects)
             throws IOException, SQLException, InterruptedException {
         for (Subject subject : subjects) {
-            context.load(subject.cluster, subject.graph);
             json.put(subject.name, subject.graph.describe());
             ScenarioContext.reader(subject.cluster, subject.graph, AssocType.DEFAULT_LIMIT)
                     .readAll(LoadShape.SINGLE);
@@ -81,7 +71,7 @@ final class GrowthScenario {
         measure(context, subjects, CACHED_IN_FLIGHT, json.putObject("cached"));
         for (TaoCluster cluster :
                 subjects.stream().map(Subject::cluster).distinct().toList()) {
-            cluster.restart(NO_CACHE_BYTES);
+            cluster.start(NodeFlags.cache(NO_CACHE_BYTES));
         }
         // One at a time, or misses on the same list would share a query.
         measure(context, subjects, 1, json.putObject("uncached"));
@@ -93,16 +83,14 @@ final class GrowthScenario {
                 var large = new TaoStore(subjects.get(1).cluster, 1, inFlight)) {
             List<Contender> smallContenders = contenders(subjects.get(0), small);
             List<Contender> largeContenders = contenders(subjects.get(1), large);
-            boolean steady = !context.rounds()
-                    .warm(List.of(inTurn("small", smallContenders), inTurn("large", largeContenders)), WARM_UP_MAX)
-                    .containsValue(false);
-            Map<Contender, Boolean> warmed = new LinkedHashMap<>();
-            for (int i = 0; i < smallContenders.size(); i++) {
-                warmed.put(smallContenders.get(i), steady);
-                warmed.put(largeContenders.get(i), steady);
-            }
-            Iterator<TimedRuns> series =
-                    context.rounds().time(warmed, RUN).values().iterator();
+            context.environment().pin();
+            boolean steady = context.rounds()
+                    .warm(List.of(inTurn("small", smallContenders), inTurn("large", largeContenders)), WARM_UP_MAX);
+            List<Contender> pairs = IntStream.range(0, smallContenders.size())
+                    .boxed()
+                    .flatMap(i -> Stream.of(smallContenders.get(i), largeContenders.get(i)))
+                    .toList();
+            Iterator<TimedRuns> series = context.rounds().time(pairs, RUN).iterator();
             json.put("in_flight", inFlight).put("steady_after_warm_up", steady);
             for (CostProbe probe : CostProbe.values()) {
                 double smallMicros = 1e6 / series.next().perCpuSecond();

@@ -1,8 +1,12 @@
 package dev.tao.loadtest.compare;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tao.client.Tao;
 import dev.tao.loadtest.compare.hits.LoadShape;
+import dev.tao.loadtest.servers.NodeFlags;
+import dev.tao.loadtest.servers.ProcessEnvironment;
 import dev.tao.loadtest.servers.TaoCluster;
+import dev.tao.loadtest.workload.GraphLoader;
 import dev.tao.loadtest.workload.SyntheticGraph;
 import dev.tao.protocol.wire.NodeStats;
 import dev.tao.protocol.wire.Stat;
@@ -22,12 +26,16 @@ final class HeapScenario {
     static void run(ScenarioContext context, ObjectNode json) throws IOException, InterruptedException {
         var graph = SyntheticGraph.uniform(context.scale().size(LISTS), LIST_EDGES, ScenarioContext.SEED);
         var absent = SyntheticGraph.uniform(context.scale().size(ABSENT_LISTS), 0, ScenarioContext.SEED);
-        try (TaoCluster cluster = context.startTao()) {
-            cluster.restart(context.scale().size(CACHE_BYTES));
+        try (TaoCluster cluster = context.createTao(ProcessEnvironment.Sizing.ONE_CORE, List.of())) {
+            cluster.start(NodeFlags.cache(context.scale().size(CACHE_BYTES)));
+            context.environment().unpin();
             json.put("graph", graph.describe())
                     .put("cache_size_bytes", cluster.follower().stats().get(Stat.CACHE_BYTES_MAX));
             describe(cluster, json.putObject("empty"));
-            context.load(cluster, graph);
+            context.environment().say("importing %s", graph.describe());
+            try (Tao tao = cluster.connect()) {
+                GraphLoader.load(tao, graph, rows -> {});
+            }
             describe(cluster, json.putObject("after_import"));
             context.environment().say("reading every list");
             ScenarioContext.reader(cluster, graph, LIST_EDGES).readAll(LoadShape.PIPELINED);

@@ -6,6 +6,7 @@ import dev.tao.loadtest.compare.check.WrongReply;
 import dev.tao.loadtest.compare.stores.BulkInsert;
 import dev.tao.loadtest.compare.stores.StoreDriver;
 import dev.tao.loadtest.servers.MysqlServer;
+import dev.tao.loadtest.servers.NodeFlags;
 import dev.tao.loadtest.servers.ProcessEnvironment;
 import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.SyntheticGraph;
@@ -46,6 +47,7 @@ final class ImportScenario {
         try (var cluster = new TaoCluster(
                         context.environment(), context.mainClass(), ProcessEnvironment.Sizing.ALL_CORES);
                 MysqlServer mysql = MysqlServer.start(context.environment())) {
+            cluster.start(NodeFlags.DEFAULT);
             mysql.execute(cluster.database().definition("tao_assocs"));
             context.environment().unpin();
             new ImportScenario(context, cluster, mysql).measure(json);
@@ -53,17 +55,17 @@ final class ImportScenario {
     }
 
     private void measure(ObjectNode json) throws IOException, SQLException, InterruptedException {
-        List<Contender.Sample> ours = new ArrayList<>();
-        List<Contender.Sample> theirs = new ArrayList<>();
+        List<Sample> ours = new ArrayList<>();
+        List<Sample> theirs = new ArrayList<>();
         // Run 0 warms both up. Each run has new ids.
         for (int run = 0; run <= context.scale().runs(); run++) {
             var graph = SyntheticGraph.uniform(
                     context.scale().size(EDGES / LIST_EDGES, 2 * LIST_EDGES), LIST_EDGES, ScenarioContext.SEED + run);
             Path file = write(graph);
-            Contender.Sample imported = new Contender("tao", cluster.processes(), whole -> importFile(file, graph))
+            Sample imported = new Contender("tao", cluster.processes(), whole -> importFile(file, graph))
                     .sample(StoreDriver.UNTIL_DONE);
             checkCounts(graph);
-            Contender.Sample inserted = new Contender("mysql", List.of(mysql.process()), whole -> insertFile(file))
+            Sample inserted = new Contender("mysql", List.of(mysql.process()), whole -> insertFile(file))
                     .sample(StoreDriver.UNTIL_DONE);
             context.environment()
                     .say(
@@ -77,16 +79,16 @@ final class ImportScenario {
         json.put("edges_per_run", ours.get(0).requests())
                 .put(
                         "vs_plain_inserts",
-                        Results.round(TimedRuns.median(ours, Contender.Sample::perSecond)
-                                / TimedRuns.median(theirs, Contender.Sample::perSecond)));
+                        Results.round(TimedRuns.median(ours, Sample::perSecond)
+                                / TimedRuns.median(theirs, Sample::perSecond)));
         describe(ours, json.putObject("tao"));
         describe(theirs, json.putObject("mysql"));
     }
 
-    private static void describe(List<Contender.Sample> samples, ObjectNode json) {
-        json.put("edges_per_second", Math.round(TimedRuns.median(samples, Contender.Sample::perSecond)));
+    private static void describe(List<Sample> samples, ObjectNode json) {
+        json.put("edges_per_second", Math.round(TimedRuns.median(samples, Sample::perSecond)));
         samples.forEach(sample -> json.withArrayProperty("runs").add(Math.round(sample.perSecond())));
-        json.set("cpu_us_per_edge", TimedRuns.cpuMicrosPerRequest(samples));
+        json.set("cpu_us_per_edge", new TimedRuns("import", samples).cpuMicrosPerRequest());
     }
 
     private Path write(SyntheticGraph graph) throws IOException {

@@ -1,7 +1,5 @@
 package dev.tao.loadtest.compare;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tao.client.Tao;
 import dev.tao.loadtest.compare.hits.HitDriver;
@@ -44,17 +42,17 @@ final class LatencyScenario {
         this.context = context;
         this.cluster = cluster;
         this.stalledClient = stalledClient;
-        graph = CacheScenario.shortLists(context.scale());
-        context.load(cluster, graph);
+        graph = HitScenario.graph(context.scale());
+        context.environment().unpin();
         driver = ScenarioContext.reader(cluster, graph, Workload.PAGE_EDGES);
         driver.readAll(LoadShape.PIPELINED);
         MemcachedCodec.load(memcached.port(), graph);
-        control = new HitDriver(memcached.port(), new MemcachedCodec(), graph, Workload.PAGE_EDGES);
+        control = new HitDriver(memcached.port(), new MemcachedCodec(true), graph, Workload.PAGE_EDGES);
         control.readAll(LoadShape.PIPELINED);
     }
 
     static void run(ScenarioContext context, ObjectNode json) throws IOException, SQLException, InterruptedException {
-        try (TaoCluster cluster = context.startTao();
+        try (TaoCluster cluster = context.startTao(HitScenario.graph(context.scale()));
                 Tao stalledClient = cluster.connect();
                 CacheServer memcached = CacheServer.memcached(context.environment())) {
             var scenario = new LatencyScenario(context, cluster, stalledClient, memcached);
@@ -67,10 +65,7 @@ final class LatencyScenario {
             throws IOException, SQLException, InterruptedException {
         var peak = new Contender(
                 name + "_peak", List.of(cluster.follower().process()), duration -> driver.closedLoop(shape, duration));
-        double rate =
-                requireNonNull(context.rounds().measure(List.of(peak), SETTLE).get(peak))
-                                .perSecond()
-                        / 2;
+        double rate = context.rounds().measure(List.of(peak), SETTLE).get(0).perSecond() / 2;
         List<Histogram> alone = new ArrayList<>();
         List<Stall> stalls = new ArrayList<>();
         List<Histogram> controls = new ArrayList<>();

@@ -4,28 +4,30 @@ import java.util.Locale;
 
 /** Tao's figure over a peer's, with what it must reach and what it aims for. Greater is better. */
 enum Ratio {
-    PIPELINED_VS_REDIS(5, 10, "requests per CPU-second"),
-    PIPELINED_VS_MEMCACHED(1.2, 2, "requests per CPU-second"),
-    SINGLE_VS_REDIS(1.5, 2, "requests per CPU-second"),
-    SINGLE_VS_MEMCACHED(0.9, 1.2, "requests per CPU-second"),
-    GATEWAY_VS_REDIS(0.6, 1, "requests per CPU-second"),
-    TAO_MIX_VS_MYSQL(20, 50, "requests per CPU-second"),
-    WRITES_VS_MYSQL(1.5, 3, "writes per database CPU-second"),
-    HOT_WRITES_VS_MYSQL(3, 6, "writes per database CPU-second"),
-    MEMORY_SHORT_VS_REDIS(1, 1.5, "edges per MiB"),
-    MEMORY_LONG_VS_REDIS(5, 8, "edges per MiB");
+    PIPELINED_VS_BEST(1.3, 2.5),
+    SINGLE_VS_BEST(0.95, 1.2),
+    GATEWAY_VS_BEST(0.45, 0.75),
+    MIX_VS_LOOKASIDE(1.5, 3),
+    SMALL_CACHE_VS_LOOKASIDE(1, 2),
+    LINKBENCH_VS_LOOKASIDE(1, 2),
+    LINKBENCH_4_VS_LOOKASIDE(0.5, 1),
+    TAO_MIX_VS_MYSQL(28, 50),
+    ALL_WRITES_VS_MYSQL(1.5, 3),
+    MEMORY_VS_BEST(1, 1.5);
 
     final double must;
     final double aim;
-    final String unit;
 
-    Ratio(double must, double aim, String unit) {
+    Ratio(double must, double aim) {
         this.must = must;
         this.aim = aim;
-        this.unit = unit;
     }
 
     String label() {
         return name().toLowerCase(Locale.ROOT);
+    }
+
+    String unit() {
+        return this == MEMORY_VS_BEST ? "edges per resident MiB" : "requests per CPU-second";
     }
 }

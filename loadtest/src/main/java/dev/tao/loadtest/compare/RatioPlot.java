@@ -7,8 +7,8 @@ import java.util.Locale;
 /** The ratios as bars on a logarithmic axis that start at 1, each with marks for its two targets. */
 final class RatioPlot {
     private static final int WIDTH = 760;
-    private static final int LEFT = 190;
-    private static final int AXIS = 500;
+    private static final int LEFT = 200;
+    private static final int AXIS = 490;
     private static final int TOP = 56;
     private static final int ROW = 28;
     private static final double LEAST = 0.1;

@@ -6,22 +6,38 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.PrintWriter;
 import java.math.BigDecimal;
 import java.math.MathContext;
-import java.util.Collection;
+import java.util.Collections;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
-/** What the scenarios found, as JSON or as a table. */
+/** What the scenarios found. */
 final class Results {
     private static final MathContext DIGITS = new MathContext(4);
 
-    private final Map<Ratio, Row> rows = new EnumMap<>(Ratio.class);
-    private final ObjectNode contenders = JsonNodeFactory.instance.objectNode();
+    private final Map<Ratio, Supplier<Row>> rows = new EnumMap<>(Ratio.class);
+    private final Map<String, TimedRuns> timed = new LinkedHashMap<>();
+    private final ObjectNode notes = JsonNodeFactory.instance.objectNode();
     private final ObjectNode extras = JsonNodeFactory.instance.objectNode();
+    private double trimmingSecondsPerWrite;
 
-    record Row(Ratio ratio, double tao, double peer) {
+    /** Tao's figure, and that of each form of its peers by name. The ratio is over the best of them. */
+    record Row(Ratio ratio, double tao, Map<String, Double> peers) {
+        String best() {
+            return Collections.max(peers.entrySet(), Map.Entry.comparingByValue())
+                    .getKey();
+        }
+
+        double peer() {
+            return Collections.max(peers.values());
+        }
+
         double value() {
-            return tao / peer;
+            return tao / peer();
         }
 
         String verdict() {
@@ -36,24 +52,35 @@ final class Results {
                 : figure;
     }
 
-    void add(Ratio ratio, double tao, double peer) {
-        rows.put(ratio, new Row(ratio, tao, peer));
+    void add(Row row) {
+        rows.put(row.ratio, () -> row);
     }
 
-    /** Adds the ratio of two contenders' requests per CPU-second, and their runs. */
-    void add(Ratio ratio, TimedRuns tao, TimedRuns peer) {
-        add(ratio, tao.perCpuSecond(), peer.perCpuSecond());
+    /** Adds a ratio of requests per CPU-second, and its contenders' runs. */
+    void add(Ratio ratio, TimedRuns tao, List<TimedRuns> peers) {
         addRuns(tao);
-        addRuns(peer);
+        Map<String, Double> figures = new LinkedHashMap<>();
+        for (TimedRuns peer : peers) {
+            addRuns(peer);
+            figures.put(peer.name(), peer.perCpuSecond());
+        }
+        rows.put(
+                ratio,
+                () -> new Row(ratio, tao.withTrimming(trimmingSecondsPerWrite).perCpuSecond(), figures));
     }
 
-    ObjectNode addRuns(TimedRuns runs) {
-        return side(runs.name()).setAll(runs.toJson());
+    void addRuns(TimedRuns runs) {
+        timed.put(runs.name(), runs);
+    }
+
+    /** Charges all of tao's timed writes, also those that were added before. */
+    void chargeTrimming(double secondsPerWrite) {
+        trimmingSecondsPerWrite = secondsPerWrite;
     }
 
     /** Returns one contender's node under "sides" in the JSON, to add figures to. */
     ObjectNode side(String name) {
-        return contenders.withObjectProperty(name);
+        return notes.withObjectProperty(name);
     }
 
     /** The figures of a measurement that is not one of the ratios, to add to. */
@@ -61,8 +88,8 @@ final class Results {
         return extras.withObjectProperty(name);
     }
 
-    Collection<Row> rows() {
-        return rows.values();
+    List<Row> rows() {
+        return rows.values().stream().map(Supplier::get).toList();
     }
 
     ObjectNode toJson() {
@@ -71,35 +98,54 @@ final class Results {
         ObjectNode figures = json.putObject("figures");
         for (Row row : rows()) {
             ratios.put(row.ratio.label(), round(row.value()));
-            figures.putObject(row.ratio.label())
+            ObjectNode peers = figures.putObject(row.ratio.label())
                     .put("tao", Math.round(row.tao))
-                    .put("peer", Math.round(row.peer))
-                    .put("unit", row.ratio.unit)
+                    .put("peer", Math.round(row.peer()))
+                    .put("best", row.best())
+                    .put("unit", row.ratio.unit())
                     .put("must", row.ratio.must)
-                    .put("aim", row.ratio.aim);
+                    .put("aim", row.ratio.aim)
+                    .putObject("peers");
+            row.peers.forEach((name, figure) -> peers.put(name, Math.round(figure)));
         }
-        json.set("sides", contenders);
+        ObjectNode sides = json.putObject("sides");
+        timed.forEach((name, runs) ->
+                sides.set(name, runs.withTrimming(trimmingSecondsPerWrite).toJson()));
+        notes.properties()
+                .forEach(side -> sides.withObjectProperty(side.getKey()).setAll((ObjectNode) side.getValue()));
         json.set("extras", extras);
         return json;
     }
 
     void printTable(PrintWriter out) {
         if (!rows.isEmpty()) {
-            out.printf("%-23s %10s %10s %7s %5s %5s%n", "", "tao", "peer", "ratio", "must", "aim");
+            out.printf(
+                    "%-25s %10s %10s %7s %5s %5s  %-8s  %s%n",
+                    "", "tao", "peer", "ratio", "must", "aim", "", "the best peer");
         }
         for (Row row : rows()) {
             out.printf(
                     Locale.ROOT,
-                    "%-23s %,10.0f %,10.0f %7.2f %5.1f %5.1f  %-8s  %s%n",
+                    "%-25s %,10.0f %,10.0f %7.2f %5.2f %5.2f  %-8s  %s, in %s%n",
                     row.ratio.label(),
                     row.tao,
-                    row.peer,
+                    row.peer(),
                     row.value(),
                     row.ratio.must,
                     row.ratio.aim,
                     row.verdict(),
-                    row.ratio.unit);
+                    row.best(),
+                    row.ratio.unit());
         }
+        if (!timed.isEmpty()) {
+            out.printf(
+                    "%n%-32s %10s %10s %9s %7s %8s %7s  %s%n",
+                    "", "per CPU-s", "per second", "client us", "SQL", "p99 us", "hits", "servers' us for a request");
+        }
+        JsonNode sides = toJson().path("sides");
+        timed.keySet().forEach(name -> printSide(name, sides.path(name), out));
+        out.println();
+        printTree(notes, "", out);
         printTree(extras, "", out);
     }
 
@@ -113,5 +159,34 @@ final class Results {
                 out.printf("%-44s %s%n", indent + member.getKey(), value.isTextual() ? value.asText() : value);
             }
         });
+    }
+
+    private static void printSide(String name, JsonNode side, PrintWriter out) {
+        double compiling = side.path("compiler_cpu_us_per_request").asDouble();
+        out.printf(
+                Locale.ROOT,
+                "%-32s %,10d %,10d %9.2f %7.4f %,8d %7s  %s%s%n",
+                name,
+                side.path("requests_per_cpu_second").asLong(),
+                side.path("requests_per_second").asLong(),
+                side.path("client_cpu_us_per_request").asDouble(),
+                side.path("sql_statements_per_request").asDouble(),
+                side.path("p99_us").asLong(),
+                side.has("hit_rate")
+                        ? String.format(
+                                Locale.ROOT,
+                                "%.2f%%",
+                                100 * side.path("hit_rate").asDouble())
+                        : "",
+                side.path("cpu_us_per_request").properties().stream()
+                        .map(process -> String.format(
+                                Locale.ROOT,
+                                "%s %.2f",
+                                process.getKey(),
+                                process.getValue().asDouble()))
+                        .collect(Collectors.joining(" + ")),
+                side.path("steady_after_warm_up").asBoolean()
+                        ? ""
+                        : String.format(Locale.ROOT, " (still compiling: %.2f)", compiling));
     }
 }

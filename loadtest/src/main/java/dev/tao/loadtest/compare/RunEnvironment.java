@@ -27,6 +27,7 @@ final class RunEnvironment {
         environment.versions().forEach(versions::put);
         json.putObject("settings")
                 .put("scale", scale.factor())
+                .put("quick", scale.quick())
                 .put("runs", scale.runs())
                 .put("pinned", environment.canPin())
                 .put("jvm", String.join(" ", TaoCluster.jvmOptions()))

@@ -1,13 +1,15 @@
 package dev.tao.loadtest.compare;
 
-import dev.tao.client.Tao;
 import dev.tao.loadtest.compare.hits.BinaryCodec;
 import dev.tao.loadtest.compare.hits.HitDriver;
+import dev.tao.loadtest.compare.stores.TaoTables;
+import dev.tao.loadtest.servers.NodeFlags;
 import dev.tao.loadtest.servers.ProcessEnvironment;
 import dev.tao.loadtest.servers.TaoCluster;
-import dev.tao.loadtest.workload.GraphLoader;
 import dev.tao.loadtest.workload.SyntheticGraph;
+import dev.tao.schema.LoadTestTypes;
 import java.io.IOException;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -28,26 +30,35 @@ record ScenarioContext(
         return new InterleavedRounds(environment, scale);
     }
 
-    TaoCluster startTao() throws IOException, InterruptedException {
-        return new TaoCluster(environment, mainClass, ProcessEnvironment.Sizing.ONE_CORE);
+    boolean wants(String name) {
+        return wanted.contains(name);
     }
 
-    void load(TaoCluster cluster, SyntheticGraph graph) throws IOException {
+    /** A cluster with some graphs in its tables, and no node running yet. */
+    TaoCluster createTao(ProcessEnvironment.Sizing sizing, List<SyntheticGraph> graphs)
+            throws IOException, InterruptedException {
+        var cluster = new TaoCluster(environment, mainClass, sizing);
         environment.unpin();
-        environment.say("loading %s", graph.describe());
-        try (Tao tao = cluster.connect()) {
-            GraphLoader.load(tao, graph, rows -> {});
+        for (SyntheticGraph graph : graphs) {
+            environment.say("loading %s", graph.describe());
+            TaoTables.load(cluster.database(), graph);
         }
+        return cluster;
+    }
+
+    /** A cluster with the default settings, whose nodes are sized for one core. */
+    TaoCluster startTao(SyntheticGraph... graphs) throws IOException, InterruptedException {
+        TaoCluster cluster = createTao(ProcessEnvironment.Sizing.ONE_CORE, List.of(graphs));
+        cluster.start(NodeFlags.DEFAULT);
+        return cluster;
     }
 
     /** A driver that asks the follower, in the binary protocol, for the newest edges of a graph's lists. */
     static HitDriver reader(TaoCluster cluster, SyntheticGraph graph, int limit) {
-        try (Tao tao = cluster.connect()) {
-            return new HitDriver(
-                    cluster.follower().port(),
-                    new BinaryCodec(tao.schema().assocType(graph.atype()).number()),
-                    graph,
-                    limit);
-        }
+        return new HitDriver(
+                cluster.follower().port(),
+                new BinaryCodec(LoadTestTypes.named(graph.atype()).number()),
+                graph,
+                limit);
     }
 }

@@ -8,18 +8,26 @@ import java.util.Map;
 import java.util.function.ToDoubleFunction;
 
 /** One contender's timed runs. */
-record TimedRuns(String name, List<Contender.Sample> samples, boolean steady) {
+record TimedRuns(String name, List<Sample> samples) {
     static <T> double median(List<T> items, ToDoubleFunction<T> figure) {
         double[] sorted = items.stream().mapToDouble(figure).sorted().toArray();
         return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
     }
 
     double perCpuSecond() {
-        return median(samples, Contender.Sample::perCpuSecond);
+        return median(samples, Sample::perCpuSecond);
     }
 
     double perSecond() {
-        return median(samples, Contender.Sample::perSecond);
+        return median(samples, Sample::perSecond);
+    }
+
+    TimedRuns withTrimming(double secondsPerWrite) {
+        return new TimedRuns(
+                name,
+                samples.stream()
+                        .map(sample -> sample.withTrimming(secondsPerWrite))
+                        .toList());
     }
 
     ObjectNode toJson() {
@@ -27,20 +35,44 @@ record TimedRuns(String name, List<Contender.Sample> samples, boolean steady) {
                 .objectNode()
                 .put("requests_per_cpu_second", Math.round(perCpuSecond()))
                 .put("requests_per_second", Math.round(perSecond()))
-                .put("steady_after_warm_up", steady);
+                .put(
+                        "steady_after_warm_up",
+                        sum(Sample::compilingSeconds) < WarmUp.COMPILING_SHARE_MAX * sum(Sample::seconds));
         var runs = json.putArray("runs");
         samples.forEach(sample -> runs.add(Math.round(sample.perCpuSecond())));
-        return json.set("cpu_us_per_request", cpuMicrosPerRequest(samples));
+        json.set("cpu_us_per_request", cpuMicrosPerRequest());
+        json.put("compiler_cpu_us_per_request", perRequest(1e6 * sum(Sample::compilingSeconds)))
+                .put("client_cpu_us_per_request", perRequest(1e6 * sum(Sample::clientSeconds)))
+                .put("sql_statements_per_request", perRequest(total(Count.STATEMENTS)))
+                .put("p99_us", Math.round(median(samples, Sample::p99Nanos) / 1e3));
+        if (total(Count.HITS) + total(Count.MISSES) > 0) {
+            json.put("hit_rate", Results.round(total(Count.HITS) / (total(Count.HITS) + total(Count.MISSES))));
+        }
+        if (total(Count.COMMITS) > 0) {
+            json.put("writes_per_commit", Results.round(total(Count.WRITES) / total(Count.COMMITS)));
+        }
+        return json;
     }
 
     /** By process, over all the runs. */
-    static ObjectNode cpuMicrosPerRequest(List<Contender.Sample> samples) {
+    ObjectNode cpuMicrosPerRequest() {
         ObjectNode cpu = JsonNodeFactory.instance.objectNode();
-        long requests = samples.stream().mapToLong(Contender.Sample::requests).sum();
         Map<String, Double> seconds = new LinkedHashMap<>();
         samples.forEach(
                 sample -> sample.cpuSeconds().forEach((process, used) -> seconds.merge(process, used, Double::sum)));
-        seconds.forEach((process, used) -> cpu.put(process, Results.round(used * 1e6 / Math.max(1, requests))));
+        seconds.forEach((process, used) -> cpu.put(process, perRequest(used * 1e6)));
         return cpu;
+    }
+
+    private double perRequest(double total) {
+        return Results.round(total / Math.max(1, sum(Sample::requests)));
+    }
+
+    private double total(Count count) {
+        return sum(sample -> sample.count(count));
+    }
+
+    private double sum(ToDoubleFunction<Sample> figure) {
+        return samples.stream().mapToDouble(figure).sum();
     }
 }

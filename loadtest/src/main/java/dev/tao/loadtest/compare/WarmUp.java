@@ -3,7 +3,7 @@ package dev.tao.loadtest.compare;
 /** Detects when a contender is steady: its JIT compilers are idle, and it has stopped getting faster. */
 final class WarmUp {
     private static final double GAIN_MIN = 1.05;
-    private static final double COMPILING_SHARE_MAX = 0.03;
+    static final double COMPILING_SHARE_MAX = 0.03;
     private static final int QUIET_WINDOWS = 2;
 
     private double best;

@@ -1,6 +1,6 @@
 /**
- * {@code tao loadtest compare}: tao beside Redis, memcached and plain MySQL. Each scenario starts the servers that it
- * needs, describes its contenders as {@code Contender}s, and has {@code InterleavedRounds} time them. Start at {@code CompareCommand}.
+ * {@code tao loadtest compare}: tao beside Redis, memcached, look-aside Redis over MySQL, and MySQL alone. A scenario
+ * describes each side as a {@code Contender}, and has {@code InterleavedRounds} time them. Start at {@code RatioScenarios}.
  */
 @NullMarked
 package dev.tao.loadtest.compare;

@@ -26,6 +26,7 @@ public final class ChildProcess implements AutoCloseable {
     private final Process process;
     private final Path log;
     private volatile boolean frozen;
+    private double endedThreadsSeconds;
 
     ChildProcess(String name, Process process, Path log) {
         this.name = name;
@@ -41,23 +42,33 @@ public final class ChildProcess implements AutoCloseable {
         return process.pid();
     }
 
-    /** User and system time of every thread, ended ones too. Linux reports it to 10 ms. */
-    public double cpuSeconds() throws IOException {
-        Optional<Duration> used = process.info().totalCpuDuration();
-        if (used.isEmpty()) {
+    /**
+     * User and system time of every thread, ended ones too. Linux counts a whole process only in ticks of 10 ms, but each
+     * living thread in nanoseconds, so the ticks serve only for the threads that have ended.
+     */
+    public synchronized double cpuSeconds() throws IOException {
+        Optional<Duration> ticks = process.info().totalCpuDuration();
+        if (ticks.isEmpty()) {
             throw failure("has ended");
         }
-        return used.get().toNanos() / 1e9;
+        double living = threads().mapToDouble(ChildProcess::cpuSeconds).sum();
+        endedThreadsSeconds = Math.max(endedThreadsSeconds, ticks.get().toNanos() / 1e9 - living);
+        return living + endedThreadsSeconds;
     }
 
     /** The time of a JVM's living compiler threads; 0 for any other program, and off Linux. */
     public double compilerSeconds() {
-        File[] threads = new File("/proc/" + pid() + "/task").listFiles();
-        return threads == null
-                ? 0
-                : Stream.of(threads)
-                        .mapToDouble(thread -> compilerSeconds(thread.toPath()))
-                        .sum();
+        return threads()
+                .filter(thread -> readOrEmpty(thread.resolve("comm")).contains("CompilerThre"))
+                .mapToDouble(ChildProcess::cpuSeconds)
+                .sum();
+    }
+
+    /** Its resident set size. */
+    public long residentBytes() throws IOException {
+        Matcher linux = Pattern.compile("VmRSS:\\s+(\\d+)").matcher(readOrEmpty(Path.of("/proc/" + pid() + "/status")));
+        String kib = linux.find() ? linux.group(1) : Shell.run("ps", "-o", "rss=", "-p", Long.toString(pid()));
+        return Long.parseLong(kib.strip()) << 10;
     }
 
     /** The bytes of a JVM's heap that survive a full collection. */
@@ -164,14 +175,23 @@ public final class ChildProcess implements AutoCloseable {
         return new IOException(name + " " + what + "; its last output was:\n" + lastOutput());
     }
 
-    private static double compilerSeconds(Path thread) {
+    /** Empty off Linux. */
+    private Stream<Path> threads() {
+        File[] threads = new File("/proc/" + pid() + "/task").listFiles();
+        return threads == null ? Stream.empty() : Stream.of(threads).map(File::toPath);
+    }
+
+    private static double cpuSeconds(Path thread) {
+        String figures = readOrEmpty(thread.resolve("schedstat"));
+        return figures.isEmpty() ? 0 : Long.parseLong(figures.split(" ", -1)[0]) / 1e9;
+    }
+
+    /** A thread's files go when it ends. */
+    private static String readOrEmpty(Path file) {
         try {
-            if (!Files.readString(thread.resolve("comm")).contains("CompilerThre")) {
-                return 0;
-            }
-            return Long.parseLong(Files.readString(thread.resolve("schedstat")).split(" ", -1)[0]) / 1e9;
-        } catch (IOException ended) {
-            return 0;
+            return Files.readString(file);
+        } catch (IOException gone) {
+            return "";
         }
     }
 }

@@ -28,6 +28,9 @@ public final class MysqlServer implements AutoCloseable {
             "--max-connections=1000",
             "--skip-name-resolve");
 
+    /** The database that it starts with. */
+    public static final String DATABASE = "graph";
+
     /** What the server prints when it has started. */
     public static final String READY = "ready for connections";
 
@@ -86,7 +89,9 @@ public final class MysqlServer implements AutoCloseable {
                 ? new Program(base.resolve("bin/mariadb-install-db"), program.environment())
                         .command(join(common, List.of("--skip-test-db", "--skip-name-resolve")))
                 : program.command(join(common, List.of("--initialize-insecure")));
-        environment.start(name + "-install", installer).awaitSuccess();
+        environment
+                .start(name + "-install", installer, ProcessEnvironment.Sizing.ALL_CORES)
+                .awaitSuccess();
 
         // Replication takes no more than 32 characters.
         String password = UUID.randomUUID().toString().replace("-", "");
@@ -181,7 +186,7 @@ public final class MysqlServer implements AutoCloseable {
         }
     }
 
-    /** Where {@code LOAD_FILE} may read. */
+    /** Where {@code LOAD_FILE} and {@code LOAD DATA} may read. */
     public Path readableFolder() {
         return data.resolveSibling("files");
     }
@@ -194,13 +199,17 @@ public final class MysqlServer implements AutoCloseable {
         return process;
     }
 
-    /** A connection with some of the driver's settings, as in {@code a=1&b=2}. */
-    public Connection connect(String settings) throws SQLException {
-        return DriverManager.getConnection(url() + "&" + settings);
+    /** A connection to one of its databases, with some of the driver's settings, as in {@code a=1&b=2}. */
+    public Connection connect(String database, String settings) throws SQLException {
+        return DriverManager.getConnection(urlOf(database) + "&" + settings);
     }
 
     public void execute(String... statements) throws SQLException {
-        try (Connection connection = DriverManager.getConnection(url());
+        executeIn(DATABASE, statements);
+    }
+
+    public void executeIn(String database, String... statements) throws SQLException {
+        try (Connection connection = DriverManager.getConnection(urlOf(database));
                 Statement statement = connection.createStatement()) {
             for (String sql : statements) {
                 statement.execute(sql);
@@ -208,9 +217,9 @@ public final class MysqlServer implements AutoCloseable {
         }
     }
 
-    /** How many SELECTs it has run, prepared or not. */
-    public long selects() throws SQLException {
-        return Long.parseLong(secondColumnOf("SHOW GLOBAL STATUS LIKE 'Com_select'"));
+    /** How many statements its clients have run, prepared or not. Those inside triggers do not count. */
+    public long statements() throws SQLException {
+        return Long.parseLong(secondColumnOf("SHOW GLOBAL STATUS LIKE 'Questions'"));
     }
 
     /** The statement that creates one of its tables, with its indexes. */
@@ -230,7 +239,7 @@ public final class MysqlServer implements AutoCloseable {
 
     /** Its JDBC URL by way of a proxy's port. */
     public String urlThrough(int proxyPort) {
-        return url(proxyPort, "graph");
+        return url(proxyPort, DATABASE);
     }
 
     /** The JDBC URL of another database in it. */

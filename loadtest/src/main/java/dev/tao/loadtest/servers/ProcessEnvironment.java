@@ -14,7 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +39,7 @@ public final class ProcessEnvironment implements AutoCloseable {
     private final Path folder;
     private final Thread onSignal = new Thread(this::end, "end servers");
     private final Deque<ChildProcess> newestFirst = new ArrayDeque<>();
-    private final Map<String, String> versions = new TreeMap<>();
+    private final Map<String, String> versions = new ConcurrentSkipListMap<>();
     private final Set<Integer> portsGiven = new HashSet<>();
     private int started;
     private volatile boolean ended;
@@ -202,8 +202,14 @@ public final class ProcessEnvironment implements AutoCloseable {
 
     private synchronized void place(String servers, String driver) throws IOException {
         for (ChildProcess child : newestFirst) {
-            if (child.isAlive()) {
-                Cores.pin(child.pid(), servers);
+            try {
+                if (child.isAlive()) {
+                    Cores.pin(child.pid(), servers);
+                }
+            } catch (IOException e) {
+                if (child.isAlive()) {
+                    throw e;
+                }
             }
         }
         Cores.pin(ProcessHandle.current().pid(), driver);

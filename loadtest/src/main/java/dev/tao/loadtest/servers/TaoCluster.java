@@ -3,6 +3,7 @@ package dev.tao.loadtest.servers;
 import dev.tao.client.Tao;
 import dev.tao.client.internal.admin.Admin;
 import dev.tao.protocol.wire.NodeStats;
+import dev.tao.protocol.wire.Stat;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -10,10 +11,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.regex.Matcher;
+import java.util.stream.Stream;
 
-/** A leader and a follower, each in a JVM started just as this one was, and their database. */
+/** A database, and a leader and its followers, each in a JVM started just as this one was. */
 public final class TaoCluster implements AutoCloseable {
     /** Loading beside a cold JVM on a busy machine can keep a call waiting for longer than an application would. */
     private static final Duration DEADLINE = Duration.ofSeconds(60);
@@ -23,10 +24,13 @@ public final class TaoCluster implements AutoCloseable {
 
     private final ProcessEnvironment environment;
     private final ProcessEnvironment.Sizing sizing;
-    private final TaoProgram program;
+    private final String mainClass;
     private final MysqlServer database;
-    private Node leader;
-    private Node follower;
+
+    /** The leader, then the followers. */
+    private final List<Node> nodes = new ArrayList<>();
+
+    private long earlierLeadersWrites;
 
     /** A running node. */
     public record Node(ChildProcess process, int httpPort, int port) {
@@ -41,17 +45,15 @@ public final class TaoCluster implements AutoCloseable {
         }
     }
 
-    /** Starts a cluster with the default settings, given the class of the {@code tao} command. */
+    /** Makes the tables, given the class of the {@code tao} command. No node runs until {@link #start}. */
     public TaoCluster(ProcessEnvironment environment, String mainClass, ProcessEnvironment.Sizing sizing)
             throws IOException, InterruptedException {
         this.environment = environment;
         this.sizing = sizing;
-        this.program = new TaoProgram(mainClass, jvmOptions());
+        this.mainClass = mainClass;
         database = MysqlServer.start(environment);
-        Path schema = Files.writeString(environment.folder().resolve("schema.yaml"), SCHEMA);
+        Path schema = Files.writeString(Files.createTempFile(environment.folder(), "schema", ".yaml"), SCHEMA);
         run("init", "--schema", schema.toString());
-        leader = startNode("leader");
-        follower = startNode("follower");
     }
 
     public static List<String> jvmOptions() {
@@ -63,60 +65,93 @@ public final class TaoCluster implements AutoCloseable {
     }
 
     public Node leader() {
-        return leader;
+        return nodes.get(0);
     }
 
+    /** The first follower. */
     public Node follower() {
-        return follower;
+        return nodes.get(1);
+    }
+
+    public List<Node> nodes() {
+        return List.copyOf(nodes);
     }
 
     public List<ChildProcess> processes() {
-        return List.of(follower.process(), leader.process(), database.process());
+        return Stream.concat(nodes.stream().map(Node::process), Stream.of(database.process()))
+                .toList();
+    }
+
+    /** Of the nodes together. */
+    public long residentBytes() throws IOException {
+        long bytes = 0;
+        for (Node node : nodes) {
+            bytes += node.process().residentBytes();
+        }
+        return bytes;
+    }
+
+    /** How many writes its leaders have decided. */
+    public long writes() {
+        return earlierLeadersWrites + (nodes.isEmpty() ? 0 : leader().stats().get(Stat.WRITES));
     }
 
     public Tao connect() {
-        return Tao.connect(List.of(follower.address()), DEADLINE);
+        return Tao.connect(List.of(follower().address()), DEADLINE);
     }
 
-    /** Replaces the follower with one whose cache is empty. */
-    public void restartFollower() throws IOException, InterruptedException {
-        follower.process().close();
-        follower = startNode("follower");
+    /** Starts a leader and a follower with empty caches, in place of any nodes that run. */
+    public void start(NodeFlags leader, NodeFlags follower) throws IOException, InterruptedException {
+        earlierLeadersWrites = writes();
+        stopNodes();
+        startNode("leader", "leader", leader);
+        startNode("follower", "follower", follower);
     }
 
-    /** Replaces both nodes with empty ones of a given {@code --cache-size}. */
-    public void restart(long cacheBytes) throws IOException, InterruptedException {
-        String size = String.format(Locale.ROOT, "%.3fk", cacheBytes / 1024.0);
-        follower.process().close();
-        leader.process().close();
-        leader = startNode("leader", "--cache-size", size);
-        follower = startNode("follower", "--cache-size", size);
+    public void start(NodeFlags both) throws IOException, InterruptedException {
+        start(both, both);
+    }
+
+    /** Starts one more follower in the first one's tier. */
+    public void addFollower() throws IOException, InterruptedException {
+        startNode("follower" + nodes.size(), "follower", NodeFlags.DEFAULT);
     }
 
     /** Runs a {@code tao} command to its end, on every core. */
     public void run(String... arguments) throws IOException, InterruptedException {
         environment
-                .start("tao-" + arguments[0], command(List.of(arguments)), ProcessEnvironment.Sizing.ALL_CORES)
+                .start(
+                        "tao-" + arguments[0],
+                        command(List.of(), List.of(arguments)),
+                        ProcessEnvironment.Sizing.ALL_CORES)
                 .awaitSuccess();
     }
 
     @Override
     public void close() {
-        follower.process().close();
-        leader.process().close();
+        stopNodes();
         database.close();
     }
 
-    private Node startNode(String role, String... flags) throws IOException, InterruptedException {
-        List<String> arguments = new ArrayList<>(List.of(role, "--port", "0", "--http-port", "0"));
-        arguments.addAll(List.of(flags));
-        ChildProcess process = environment.start(role, command(arguments), sizing);
-        Matcher ready = process.awaitOutput("is ready: \\S+:(\\d+)/? \\(HTTP\\), \\S+:(\\d+) \\(binary\\)");
-        environment.say("started tao %s, process %d", role, process.pid());
-        return new Node(process, Integer.parseInt(ready.group(1)), Integer.parseInt(ready.group(2)));
+    /** The leader goes last, or a follower would stand in for it. */
+    private void stopNodes() {
+        while (!nodes.isEmpty()) {
+            nodes.remove(nodes.size() - 1).process().close();
+        }
     }
 
-    private ProcessBuilder command(List<String> arguments) {
-        return program.command(List.of(database.url()), arguments);
+    private void startNode(String name, String role, NodeFlags settings) throws IOException, InterruptedException {
+        List<String> arguments = new ArrayList<>(List.of(role, "--port", "0", "--http-port", "0"));
+        arguments.addAll(settings.flags());
+        ChildProcess process = environment.start(name, command(settings.jvmOptions(), arguments), sizing);
+        Matcher ready = process.awaitOutput("is ready: \\S+:(\\d+)/? \\(HTTP\\), \\S+:(\\d+) \\(binary\\)");
+        environment.say("started tao %s, process %d", name, process.pid());
+        nodes.add(new Node(process, Integer.parseInt(ready.group(1)), Integer.parseInt(ready.group(2))));
+    }
+
+    private ProcessBuilder command(List<String> moreJvmOptions, List<String> arguments) {
+        List<String> options =
+                Stream.concat(jvmOptions().stream(), moreJvmOptions.stream()).toList();
+        return new TaoProgram(mainClass, options).command(List.of(database.url()), arguments);
     }
 }

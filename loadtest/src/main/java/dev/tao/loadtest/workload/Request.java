@@ -58,7 +58,7 @@ public record Request(
         };
     }
 
-    static Fields fields(Blob payload) {
+    public static Fields fields(Blob payload) {
         return payload.size() == 0 ? Fields.NONE : Fields.of(LoadTestTypes.DATA, payload.array());
     }
 }

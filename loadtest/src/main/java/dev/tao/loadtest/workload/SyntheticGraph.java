@@ -126,6 +126,11 @@ public final class SyntheticGraph implements Graph {
         return END_MILLIS - 1 - edge * gap - Math.floorMod(hash(node, edge), gap);
     }
 
+    /** A version as an import would give it, for stores that are loaded directly: consecutive along a list, and past. */
+    public long version(int node, int edge) {
+        return (END_MILLIS - HISTORY_MILLIS + node) * 1000 + edge;
+    }
+
     public Blob edgePayload(int node, int edge) {
         return sizes == null ? Blob.EMPTY : sizes.edgePayload(new SplittableRandom(hash(node, edge)));
     }

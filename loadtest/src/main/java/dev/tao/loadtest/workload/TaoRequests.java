@@ -12,7 +12,7 @@ final class TaoRequests extends SkewedRequests {
     private static final double SINGLE_LISTS = (.64 - LIMIT_OF_ONE) / (1 - LIMIT_OF_ONE);
 
     private static final double LONG_LISTS = .01 / (1 - LIMIT_OF_ONE);
-    private static final int USUAL_LIMIT = 1000;
+    static final int USUAL_LIMIT = 1000;
 
     private final Zipf emptyList = lists(0, 0);
     private final Zipf singleList = lists(1, 1);

@@ -50,6 +50,15 @@ public enum Workload {
         };
     }
 
+    /** The most edges that one of its reads asks for. */
+    public int longestPage() {
+        return switch (this) {
+            case TAO -> TaoRequests.USUAL_LIMIT;
+            case LINKBENCH -> LinkBenchRequests.LIMIT;
+            case HOT_LIST, RANGE, RANGE_COUNT, ADD -> PAGE_EDGES;
+        };
+    }
+
     /** As {@link #requests(Graph, long, long)}, starting now. */
     public Supplier<Request> requests(Graph graph, long seed) {
         return requests(graph, seed, System.currentTimeMillis());

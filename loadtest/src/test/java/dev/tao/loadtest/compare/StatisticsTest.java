@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -11,7 +12,7 @@ import org.junit.jupiter.api.Test;
 class StatisticsTest {
     @Test
     void aFigureIsTheMedianRunSoThatOneDisturbedRunDoesNotMoveIt() {
-        assertThat(series(900, 10, 1000).perCpuSecond()).isEqualTo(1800);
+        assertThat(series(900, 10, 1000).perCpuSecond()).isEqualTo(600);
         assertThat(series(900, 10, 1000, 800).perSecond()).isEqualTo(425);
     }
 
@@ -35,27 +36,47 @@ class StatisticsTest {
     }
 
     @Test
-    void theTableJudgesEachRatioAgainstItsTargets() {
+    void theTableJudgesEachRatioOverItsBestPeer() {
         var results = new Results();
-        results.add(Ratio.PIPELINED_VS_REDIS, 4999, 1000);
-        results.add(Ratio.SINGLE_VS_REDIS, 1500, 1000);
-        results.add(Ratio.GATEWAY_VS_REDIS, 1000, 1000);
+        results.add(new Results.Row(Ratio.PIPELINED_VS_BEST, 1299, Map.of("slow", 200.0, "fast", 1000.0)));
+        results.add(new Results.Row(Ratio.SINGLE_VS_BEST, 950, Map.of("only", 1000.0)));
+        results.add(new Results.Row(Ratio.GATEWAY_VS_BEST, 750, Map.of("only", 1000.0)));
         var table = new StringWriter();
+
         results.printTable(new PrintWriter(table));
+
         assertThat(table.toString())
-                .containsPattern("pipelined_vs_redis +4,999 +1,000 .* short")
-                .containsPattern("single_vs_redis .* 1.50 +1.5 +2.0 +must met")
-                .containsPattern("gateway_vs_redis .* aim met");
-        assertThat(results.toJson().at("/ratios/pipelined_vs_redis").asDouble()).isEqualTo(4.999);
+                .containsPattern("pipelined_vs_best +1,299 +1,000 .* short +fast")
+                .containsPattern("single_vs_best .* 0.95 +0.95 +1.20 +must met")
+                .containsPattern("gateway_vs_best .* aim met");
+        assertThat(results.toJson().at("/ratios/pipelined_vs_best").asDouble()).isEqualTo(1.299);
+        assertThat(results.toJson().at("/figures/pipelined_vs_best/peers/slow").asInt())
+                .isEqualTo(200);
     }
 
-    /** Runs of two seconds, each charged half a second. */
+    @Test
+    void writesAreChargedForTrimmingThatIsMeasuredLater() {
+        var results = new Results();
+        results.add(Ratio.MIX_VS_LOOKASIDE, series(900), List.of(series(900)));
+
+        results.chargeTrimming(0.15);
+
+        assertThat(results.rows().get(0).value()).isEqualTo(0.5);
+    }
+
+    /** Runs of two seconds, each with ten writes and charged a second and a half. */
     private static TimedRuns series(long... requests) {
         return new TimedRuns(
                 "side",
                 LongStream.of(requests)
-                        .mapToObj(count -> new Contender.Sample(count, 2, .5, Map.of("mysql", .5, "leader", 1.0)))
-                        .toList(),
-                true);
+                        .mapToObj(count -> new Sample(
+                                count,
+                                2,
+                                Map.of("mysql", .5, "leader", 1.0),
+                                Map.of(),
+                                1,
+                                Map.of(Count.WRITES, 10L),
+                                0))
+                        .toList());
     }
 }

@@ -33,21 +33,31 @@ class CompareTest {
         assertThat(report.path("ratios").fieldNames())
                 .toIterable()
                 .containsExactly(
-                        "pipelined_vs_redis",
-                        "pipelined_vs_memcached",
-                        "single_vs_redis",
-                        "single_vs_memcached",
-                        "gateway_vs_redis",
+                        "pipelined_vs_best",
+                        "single_vs_best",
+                        "gateway_vs_best",
+                        "mix_vs_lookaside",
+                        "small_cache_vs_lookaside",
+                        "linkbench_vs_lookaside",
+                        "linkbench_4_vs_lookaside",
                         "tao_mix_vs_mysql",
-                        "writes_vs_mysql",
-                        "hot_writes_vs_mysql",
-                        "memory_short_vs_redis",
-                        "memory_long_vs_redis");
+                        "all_writes_vs_mysql",
+                        "memory_vs_best");
         assertThat(report.path("ratios")).allMatch(JsonNode::isNumber);
-        assertThat(report.at("/sides/redis_single/runs")).hasSize(3).allMatch(figure -> figure.asLong() > 0);
-        assertThat(report.at("/sides/tao_mix/cpu_us_per_request").fieldNames())
+        assertThat(report.at("/sides/redis_get_single/runs")).hasSize(3).allMatch(figure -> figure.asLong() > 0);
+        assertThat(report.at("/sides/tao_linkbench/cpu_us_per_request").fieldNames())
                 .toIterable()
-                .containsExactly("follower", "leader", "mysql");
+                .containsExactly("leader", "follower", "mysql", "trimming");
+        assertThat(report.at("/figures/pipelined_vs_best/peers")).hasSize(5);
+        assertThat(report.at("/sides/lookaside_mix/warm_up_requests").asLong())
+                .isPositive()
+                .isEqualTo(report.at("/sides/tao_mix/warm_up_requests").asLong());
+        JsonNode audits = report.at("/extras/wrong_entries");
+        assertThat(audits)
+                .hasSize(5)
+                .allMatch(side -> side.path("entries_after_kills").asLong() > 0);
+        assertThat(audits.at("/tao_linkbench_and_mix/wrong_after_kills").asInt(-1))
+                .isZero();
         assertThat(report.path("versions"))
                 .hasSize(4)
                 .allMatch(version -> version.asText().matches("\\d+.*"));
@@ -63,7 +73,7 @@ class CompareTest {
 
     @ParameterizedTest
     @CsvSource({
-        "--only, fastest, pipelined_vs_redis",
+        "--only, fastest, pipelined_vs_best",
         "--scale, 0, above 0",
         "--runs, 2, at least 3",
         "--plot, no/such/folder.svg, cannot be written"

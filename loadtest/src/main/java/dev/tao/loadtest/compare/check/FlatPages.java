@@ -2,6 +2,7 @@ package dev.tao.loadtest.compare.check;
 
 import dev.tao.client.Assoc;
 import dev.tao.loadtest.workload.SyntheticGraph;
+import dev.tao.protocol.read.Edge;
 import java.util.Arrays;
 import java.util.List;
 
@@ -19,6 +20,15 @@ public final class FlatPages {
     }
 
     public static long[] of(List<Assoc> edges) {
+        long[] page = new long[2 * edges.size()];
+        for (int i = 0; i < page.length; i += 2) {
+            page[i] = edges.get(i / 2).id2();
+            page[i + 1] = edges.get(i / 2).time();
+        }
+        return page;
+    }
+
+    public static long[] ofEdges(List<Edge> edges) {
         long[] page = new long[2 * edges.size()];
         for (int i = 0; i < page.length; i += 2) {
             page[i] = edges.get(i / 2).id2();

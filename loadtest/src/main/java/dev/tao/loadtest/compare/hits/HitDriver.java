@@ -20,6 +20,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
 import org.HdrHistogram.Histogram;
+import org.HdrHistogram.Recorder;
 
 /** Reads the newest edges of lists from one server, on the calling thread, and checks every reply. */
 public final class HitDriver {
@@ -35,6 +36,8 @@ public final class HitDriver {
     private final SplittableRandom random = new SplittableRandom(SEED);
     private final ByteWriter requests = new ByteWriter();
     private final ByteBuffer transfer = ByteBuffer.allocateDirect(256 << 10);
+
+    private final Recorder closedLoopLatencies = new Recorder(2);
 
     /** Asks for the newest {@code limit} edges. */
     public HitDriver(int port, HitCodec codec, SyntheticGraph graph, int limit) {
@@ -63,6 +66,11 @@ public final class HitDriver {
         return run.latencies;
     }
 
+    /** Of closed loops, in nanoseconds from sending a batch to each of its replies. */
+    public Recorder latencies() {
+        return closedLoopLatencies;
+    }
+
     private int randomList() {
         return random.nextInt(graph.nodes());
     }
@@ -73,6 +81,7 @@ public final class HitDriver {
         final ReceiveBuffer received = new ReceiveBuffer();
         final int[] lists;
         long firstRequest;
+        long sentNanos;
         int asked;
         int answered;
 
@@ -165,6 +174,7 @@ public final class HitDriver {
                 requests.truncate(0);
                 codec.request(id1s, link.asked, limit, requests);
                 transfer.clear().put(requests.array(), 0, requests.size()).flip();
+                link.sentNanos = System.nanoTime() - startNanos;
                 while (transfer.hasRemaining()) {
                     link.channel.write(transfer);
                 }
@@ -177,12 +187,13 @@ public final class HitDriver {
             }
             ReceiveBuffer in = link.received;
             in.append(transfer.flip());
-            long now = gapNanos == 0 ? 0 : System.nanoTime() - startNanos;
+            long now = System.nanoTime() - startNanos;
+            int answeredBefore = link.answered;
             while (in.has(1)) {
                 int start = in.position;
                 if (!codec.next(in, link.answered, link.asked)) {
                     in.position = start;
-                    return;
+                    break;
                 }
                 if (link.answered == link.asked || in.slot < 0 || in.slot >= link.asked) {
                     throw new WrongReply("a page came that was not asked for");
@@ -195,6 +206,9 @@ public final class HitDriver {
                 if (++link.answered == link.asked) {
                     idle.add(link);
                 }
+            }
+            if (link.answered > answeredBefore) {
+                closedLoopLatencies.recordValueWithCount(now - link.sentNanos, link.answered - answeredBefore);
             }
         }
     }

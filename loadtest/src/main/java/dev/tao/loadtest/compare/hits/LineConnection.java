@@ -40,16 +40,6 @@ final class LineConnection implements AutoCloseable {
         }
     }
 
-    /** The rest of the next line that starts with a prefix. */
-    String skipTo(String prefix) throws IOException {
-        while (true) {
-            String line = readLine();
-            if (line.startsWith(prefix)) {
-                return line.substring(prefix.length());
-            }
-        }
-    }
-
     @Override
     public void close() throws IOException {
         socket.close();

@@ -3,15 +3,18 @@ package dev.tao.loadtest.compare.hits;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tao.loadtest.compare.check.FlatPages;
+import dev.tao.loadtest.compare.stores.PackedPage;
 import dev.tao.loadtest.workload.SyntheticGraph;
 import dev.tao.loadtest.workload.Workload;
-import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import java.io.IOException;
-import java.util.stream.LongStream;
 
-/** memcached, with each list's first page as one binary value, and a batch as one multi-get. */
-public final class MemcachedCodec implements HitCodec {
+/**
+ * memcached, with each list's first page as one {@link PackedPage}.
+ *
+ * @param multiGet whether a batch is one {@code get} of many keys, or a pipeline
+ */
+public record MemcachedCodec(boolean multiGet) implements HitCodec {
     private static final int LISTS_PER_ROUND = 1_000;
     private static final String END = "end\r\n";
 
@@ -21,11 +24,11 @@ public final class MemcachedCodec implements HitCodec {
             for (int first = 0; first < graph.nodes(); first += LISTS_PER_ROUND) {
                 int end = Math.min(graph.nodes(), first + LISTS_PER_ROUND);
                 for (int list = first; list < end; list++) {
-                    long[] page = FlatPages.of(graph, list, 0, Workload.PAGE_EDGES);
+                    byte[] page =
+                            PackedPage.of(graph, list, Workload.PAGE_EDGES).toBytes();
                     ByteWriter out = memcached.out();
-                    out.raw(("set " + graph.id(list) + " 0 0 " + page.length * Long.BYTES + "\r\n").getBytes(UTF_8));
-                    LongStream.of(page).forEach(out::i64);
-                    out.u8('\r').u8('\n');
+                    out.raw(("set " + graph.id(list) + " 0 0 " + page.length + "\r\n").getBytes(UTF_8));
+                    out.raw(page).u8('\r').u8('\n');
                 }
                 memcached.expect(end - first, "STORED");
             }
@@ -36,7 +39,7 @@ public final class MemcachedCodec implements HitCodec {
     public void request(long[] id1s, int count, int limit, ByteWriter out) {
         var command = new StringBuilder("get");
         for (int i = 0; i < count; i++) {
-            command.append(' ').append(id1s[i]);
+            command.append(multiGet || i == 0 ? " " : "\r\nget ").append(id1s[i]);
         }
         out.raw(command.append("\r\n").toString().getBytes(UTF_8));
     }
@@ -51,7 +54,7 @@ public final class MemcachedCodec implements HitCodec {
             throw in.unexpected("memcached");
         }
         int size = in.lastNumber(lineEnd);
-        int trailer = "\r\n".length() + (index == count - 1 ? END.length() : 0);
+        int trailer = "\r\n".length() + (!multiGet || index == count - 1 ? END.length() : 0);
         in.position = lineEnd;
         if (!in.has((long) size + trailer)) {
             return false;
@@ -63,9 +66,6 @@ public final class MemcachedCodec implements HitCodec {
 
     @Override
     public long[] decode(ReceiveBuffer in) {
-        ByteReader page = in.page();
-        return LongStream.generate(page::i64)
-                .limit((in.pageEnd - in.pageStart) / Long.BYTES)
-                .toArray();
+        return FlatPages.ofEdges(PackedPage.read(in.page()).edges());
     }
 }

@@ -1,7 +1,10 @@
 package dev.tao.loadtest.compare.hits;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.tao.loadtest.compare.stores.RedisConnection.bytes;
 
+import dev.tao.loadtest.compare.check.FlatPages;
+import dev.tao.loadtest.compare.stores.PackedPage;
+import dev.tao.loadtest.compare.stores.RedisConnection;
 import dev.tao.loadtest.workload.SyntheticGraph;
 import dev.tao.schema.bytes.ByteWriter;
 import java.io.IOException;
@@ -9,46 +12,86 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Redis, with a sorted set for each list: id2 is the member and time the score. Both are kept as integers. */
-public final class RedisCodec implements HitCodec {
-    private static final int LISTS_PER_ROUND = 100;
+/** The forms in which Redis can hold a list and give its newest edges. A list's key is its id. */
+public enum RedisCodec implements HitCodec {
+    /** A pipeline of {@code GET}s, each of one {@link PackedPage}. */
+    GET,
+    /** The same values, with a batch as one {@code MGET}. */
+    MGET,
+    /** A pipeline of {@code ZREVRANGE}s. Id2 is the member and time the score, both kept as integers; there is no version. */
+    SORTED_SET;
 
-    /** Stores lists of one length, one ZADD each. */
-    public static void load(int port, SyntheticGraph graph) throws IOException {
-        try (var redis = new LineConnection(port)) {
+    private static final int LISTS_PER_ROUND = 500;
+
+    /** Stores the newest edges of each list, none of which may be empty. */
+    public void load(int port, SyntheticGraph graph, int limit) throws IOException {
+        try (var redis = new RedisConnection(port)) {
             for (int first = 0; first < graph.nodes(); first += LISTS_PER_ROUND) {
                 int end = Math.min(graph.nodes(), first + LISTS_PER_ROUND);
                 for (int list = first; list < end; list++) {
-                    List<String> words = new ArrayList<>(List.of("ZADD", Long.toString(graph.id(list))));
-                    for (int edge = graph.degree(0) - 1; edge >= 0; edge--) {
-                        words.add(Long.toString(graph.time(list, edge)));
-                        words.add(Long.toString(graph.id2(list, edge)));
+                    PackedPage page = PackedPage.of(graph, list, limit);
+                    List<byte[]> arguments = new ArrayList<>(List.of(bytes(graph.id(list))));
+                    if (this == SORTED_SET) {
+                        page.edges().forEach(edge -> arguments.addAll(List.of(bytes(edge.time()), bytes(edge.id2()))));
+                    } else {
+                        arguments.add(page.toBytes());
                     }
-                    write(redis.out(), words.toArray(String[]::new));
+                    redis.send(this == SORTED_SET ? "ZADD" : "SET", arguments);
                 }
-                redis.expect(end - first, ":" + graph.degree(0));
+                for (int list = first; list < end; list++) {
+                    redis.read();
+                }
             }
-        }
-    }
-
-    /** What Redis says that it has allocated. */
-    public static long usedMemoryBytes(int port) throws IOException {
-        try (var redis = new LineConnection(port)) {
-            write(redis.out(), "INFO", "memory");
-            return Long.parseLong(redis.skipTo("used_memory:"));
         }
     }
 
     @Override
     public void request(long[] id1s, int count, int limit, ByteWriter out) {
-        String last = Integer.toString(limit - 1);
+        List<byte[]> keys = new ArrayList<>(count);
         for (int i = 0; i < count; i++) {
-            write(out, "ZREVRANGE", Long.toString(id1s[i]), "0", last, "WITHSCORES");
+            keys.add(bytes(id1s[i]));
+        }
+        switch (this) {
+            case GET -> keys.forEach(key -> RedisConnection.write(out, "GET", List.of(key)));
+            case MGET -> RedisConnection.write(out, "MGET", keys);
+            case SORTED_SET ->
+                keys.forEach(key -> RedisConnection.write(
+                        out, "ZREVRANGE", List.of(key, bytes(0), bytes(limit - 1), bytes("WITHSCORES"))));
         }
     }
 
     @Override
     public boolean next(ReceiveBuffer in, int index, int count) {
+        if (this == SORTED_SET) {
+            return nextArray(in, index);
+        }
+        if (this == MGET && index == 0 && header(in, "*") < 0) {
+            return false;
+        }
+        int size = header(in, "$");
+        if (size < 0 || !in.has(size + 2L)) {
+            return false;
+        }
+        in.markPage(index, in.position, in.position + size);
+        in.position += size + 2;
+        return true;
+    }
+
+    @Override
+    public long[] decode(ReceiveBuffer in) {
+        if (this != SORTED_SET) {
+            return FlatPages.ofEdges(PackedPage.read(in.page()).edges());
+        }
+        // Some versions print a whole score with an exponent.
+        return in.pageText()
+                .lines()
+                .skip(1)
+                .filter(line -> !line.startsWith("$"))
+                .mapToLong(line -> new BigDecimal(line).longValueExact())
+                .toArray();
+    }
+
+    private static boolean nextArray(ReceiveBuffer in, int index) {
         int start = in.position;
         int strings = header(in, "*");
         for (int i = 0; i < strings; i++) {
@@ -62,40 +105,17 @@ public final class RedisCodec implements HitCodec {
         return strings >= 0;
     }
 
-    @Override
-    public long[] decode(ReceiveBuffer in) {
-        // Some versions print a whole score with an exponent.
-        return in.pageText()
-                .lines()
-                .skip(1)
-                .filter(line -> !line.startsWith("$"))
-                .mapToLong(line -> new BigDecimal(line).longValueExact())
-                .toArray();
-    }
-
-    /** The number in a line such as {@code *20}, or -1 if it has not all arrived. */
+    /** The number in a line such as {@code *20}, or -1 if it has not all arrived. A nil is a miss, and so is wrong. */
     private static int header(ReceiveBuffer in, String kind) {
         int lineEnd = in.lineEnd();
         if (lineEnd < 0) {
             return -1;
         }
-        if (!in.startsWith(kind)) {
+        if (!in.startsWith(kind) || in.startsWith("$-")) {
             throw in.unexpected("Redis");
         }
         int number = in.lastNumber(lineEnd);
         in.position = lineEnd;
         return number;
-    }
-
-    private static void write(ByteWriter out, String... words) {
-        var command = new StringBuilder("*").append(words.length).append("\r\n");
-        for (String word : words) {
-            command.append('$')
-                    .append(word.length())
-                    .append("\r\n")
-                    .append(word)
-                    .append("\r\n");
-        }
-        out.raw(command.toString().getBytes(UTF_8));
     }
 }

@@ -15,7 +15,7 @@ public final class BulkInsert implements AutoCloseable {
 
     /** Takes an INSERT of one row. */
     public BulkInsert(MysqlServer server, String sql) throws SQLException {
-        connection = server.connect("rewriteBatchedStatements=true");
+        connection = server.connect(MysqlServer.DATABASE, "rewriteBatchedStatements=true");
         insert = connection.prepareStatement(sql);
     }
 

@@ -1,16 +1,18 @@
 package dev.tao.loadtest.compare.stores;
 
-import dev.tao.loadtest.compare.check.Oracle;
-import dev.tao.loadtest.servers.MysqlServer;
 import dev.tao.loadtest.workload.Request;
+import dev.tao.protocol.read.Edge;
+import dev.tao.schema.bytes.Blob;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** One connection to {@link PlainTables}, whose statements the server prepares once. */
 final class PlainSession implements AutoCloseable {
@@ -22,8 +24,11 @@ final class PlainSession implements AutoCloseable {
     private final Connection connection;
     private final Map<String, PreparedStatement> prepared = new HashMap<>();
 
-    PlainSession(MysqlServer server) throws SQLException {
-        connection = server.connect("useServerPrepStmts=true&emulateUnsupportedPstmts=false&useLocalSessionState=true");
+    PlainSession(PlainTables tables) throws SQLException {
+        connection = tables.server()
+                .connect(
+                        tables.database(),
+                        "useServerPrepStmts=true&emulateUnsupportedPstmts=false&useLocalSessionState=true");
         // This level avoids most gap locks.
         connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
     }
@@ -35,10 +40,38 @@ final class PlainSession implements AutoCloseable {
         return statement;
     }
 
-    void send(Request request, Oracle oracle) throws SQLException {
+    List<Edge> range(long id1, int type, int limit) throws SQLException {
+        return page(SELECT + LIST + NEWEST, id1, type, limit);
+    }
+
+    List<Edge> timeRange(long id1, int type, long low, long high, int limit) throws SQLException {
+        return page(SELECT + LIST + " AND time BETWEEN ? AND ?" + NEWEST, id1, type, low, high, limit);
+    }
+
+    /** The edge, or none. */
+    List<Edge> edge(long id1, int type, long id2) throws SQLException {
+        return page(SELECT + EDGE, id1, type, id2);
+    }
+
+    long count(long id1, int type) throws SQLException {
+        try (ResultSet row = statement("SELECT total FROM counts WHERE id1 = ? AND type = ?", id1, type)
+                .executeQuery()) {
+            return row.next() ? row.getLong(1) : 0;
+        }
+    }
+
+    byte @Nullable [] object(long id) throws SQLException {
+        try (ResultSet row =
+                statement("SELECT data FROM objects WHERE id = ?", id).executeQuery()) {
+            return row.next() ? row.getBytes(1) : null;
+        }
+    }
+
+    /** Returns once it has committed. */
+    void write(Request request) throws SQLException {
         while (true) {
             try {
-                attempt(request, oracle);
+                attempt(request);
                 return;
             } catch (SQLTransactionRollbackException deadlock) {
                 // The other transaction has gone ahead, so a retry makes progress.
@@ -51,75 +84,52 @@ final class PlainSession implements AutoCloseable {
         connection.close();
     }
 
-    private void attempt(Request request, Oracle oracle) throws SQLException {
+    private void attempt(Request request) throws SQLException {
         long id1 = request.id1();
         int type = PlainTables.typeNumber(request.type());
         byte[] data = request.payload().array();
         switch (request.operation()) {
-            case ASSOC_RANGE -> oracle.checkEdges(request, page(SELECT + LIST + NEWEST, id1, type, request.limit()));
-            case ASSOC_TIME_RANGE ->
-                oracle.checkEdges(
-                        request,
-                        page(
-                                SELECT + LIST + " AND time BETWEEN ? AND ?" + NEWEST,
-                                id1,
-                                type,
-                                request.low(),
-                                request.time(),
-                                request.limit()));
-            case ASSOC_GET -> oracle.checkEdges(request, page(SELECT + EDGE, id1, type, request.id2()));
-            case ASSOC_COUNT -> {
-                try (ResultSet row = statement("SELECT total FROM counts WHERE id1 = ? AND type = ?", id1, type)
-                        .executeQuery()) {
-                    oracle.checkCount(request, row.next() ? row.getLong(1) : 0);
-                }
-            }
-            case OBJ_GET -> {
-                try (ResultSet row =
-                        statement("SELECT data FROM objects WHERE id = ?", id1).executeQuery()) {
-                    oracle.checkObject(request, row.next() ? row.getBytes(1) : null);
-                }
-            }
             case ASSOC_ADD ->
-                write(
+                update(
                         "INSERT INTO assocs VALUES (?, ?, ?, ?, ?) ON DUPLICATE KEY UPDATE time = VALUES(time), data = VALUES(data)",
                         id1,
                         type,
                         request.time(),
                         request.id2(),
                         data);
-            case ASSOC_DELETE -> write("DELETE" + EDGE, id1, type, request.id2());
+            case ASSOC_DELETE -> update("DELETE" + EDGE, id1, type, request.id2());
             case ASSOC_CHANGE_TYPE -> changeType(id1, type, request.id2());
-            case OBJ_ADD -> write("INSERT INTO objects VALUES (?, ?)", id1, data);
-            case OBJ_UPDATE -> write("UPDATE objects SET data = ? WHERE id = ?", data, id1);
-            case OBJ_DELETE -> write("DELETE FROM objects WHERE id = ?", id1);
+            case OBJ_ADD -> update("INSERT INTO objects VALUES (?, ?)", id1, data);
+            case OBJ_UPDATE -> update("UPDATE objects SET data = ? WHERE id = ?", data, id1);
+            case OBJ_DELETE -> update("DELETE FROM objects WHERE id = ?", id1);
+            default -> throw new IllegalArgumentException(request.operation() + " is not a write");
         }
     }
 
     private void changeType(long id1, int type, long id2) throws SQLException {
         connection.setAutoCommit(false);
-        write(
+        update(
                 "REPLACE INTO assocs SELECT id1, ?, time, id2, data" + EDGE + " FOR UPDATE",
                 PlainTables.typeNumber(Request.CHANGED_TYPE),
                 id1,
                 type,
                 id2);
-        write("DELETE" + EDGE, id1, type, id2);
+        update("DELETE" + EDGE, id1, type, id2);
         // This commits.
         connection.setAutoCommit(true);
     }
 
-    private long[] page(String sql, Object... values) throws SQLException {
-        LongStream.Builder page = LongStream.builder();
+    private List<Edge> page(String sql, Object... values) throws SQLException {
+        List<Edge> page = new ArrayList<>();
         try (ResultSet rows = statement(sql, values).executeQuery()) {
             while (rows.next()) {
-                page.add(rows.getLong(1)).add(rows.getLong(2));
+                page.add(new Edge(rows.getLong(1), rows.getLong(2), 0, Blob.wrap(rows.getBytes(3))));
             }
         }
-        return page.build().toArray();
+        return page;
     }
 
-    private void write(String sql, Object... values) throws SQLException {
+    private void update(String sql, Object... values) throws SQLException {
         statement(sql, values).executeUpdate();
     }
 

@@ -2,6 +2,7 @@ package dev.tao.loadtest.compare.stores;
 
 import dev.tao.client.Assoc;
 import dev.tao.client.Page;
+import dev.tao.client.Result;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.loadtest.compare.check.FlatPages;
@@ -10,8 +11,10 @@ import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.Operation;
 import dev.tao.loadtest.workload.Request;
 import dev.tao.schema.ErrorCode;
+import dev.tao.schema.Fields;
 import dev.tao.schema.LoadTestTypes;
 import dev.tao.schema.TaoException;
+import dev.tao.schema.bytes.Blob;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
@@ -21,11 +24,13 @@ import java.util.concurrent.CountDownLatch;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.HdrHistogram.Recorder;
 
 /** Tao, through the client that applications use. */
-public final class TaoStore implements StoreDriver, AutoCloseable {
+public final class TaoStore implements StoreDriver {
     private final List<Tao> clients;
     private final int inFlightEach;
+    private final Recorder latencies = new Recorder(LATENCY_DIGITS);
 
     /** One call, and the check of its reply. */
     public interface Step {
@@ -40,18 +45,26 @@ public final class TaoStore implements StoreDriver, AutoCloseable {
     @Override
     public long run(Iterator<Request> requests, Oracle oracle, Duration duration) throws InterruptedException {
         return drive(new WorkSource<>(requests, duration), (tao, request) -> {
-            oracle.sending(request);
-            CompletableFuture<Void> checked =
-                    tao.submit(request.toOp()).thenAccept(result -> check(request, result.value(), oracle));
-            // A mix may add one edge twice and so come to move it twice. Plain MySQL then matches no row, too.
-            CompletableFuture<Void> answered = request.operation() != Operation.ASSOC_CHANGE_TYPE
-                    ? checked
-                    : checked.exceptionallyCompose(
-                            failure -> TaoException.from(failure).code() == ErrorCode.NOT_FOUND
-                                    ? CompletableFuture.completedFuture(null)
-                                    : CompletableFuture.failedFuture(failure));
-            return request.operation().writes() ? answered.thenRun(() -> oracle.answered(request)) : answered;
+            Oracle.Call call = oracle.sending(request);
+            return tao.submit(request.toOp()).handle((result, failure) -> {
+                latencies.recordValue(call.elapsedNanos());
+                if (failure == null) {
+                    check(call, result);
+                } else if (request.operation() == Operation.ASSOC_CHANGE_TYPE
+                        && TaoException.from(failure).code() == ErrorCode.NOT_FOUND) {
+                    // A mix may add one edge twice and so come to move it twice. Plain MySQL then matches no row, too.
+                    call.acknowledged();
+                } else {
+                    throw TaoException.from(failure);
+                }
+                return null;
+            });
         });
+    }
+
+    @Override
+    public Recorder latencies() {
+        return latencies;
     }
 
     /** As {@link #run}, for calls that no workload has. */
@@ -101,22 +114,27 @@ public final class TaoStore implements StoreDriver, AutoCloseable {
     }
 
     @SuppressWarnings("unchecked") // Each operation has one type of value.
-    private static void check(Request request, Object value, Oracle oracle) {
-        switch (request.operation()) {
-            case ASSOC_RANGE, ASSOC_TIME_RANGE ->
-                oracle.checkEdges(request, FlatPages.of(((Page<Assoc>) value).items()));
+    private static void check(Oracle.Call call, Result<?> result) {
+        call.allowStaleness(result.staleMs());
+        Object value = result.value();
+        switch (call.request().operation()) {
+            case ASSOC_RANGE, ASSOC_TIME_RANGE -> checkEdges(call, ((Page<Assoc>) value).items());
             case ASSOC_GET ->
-                oracle.checkEdges(
-                        request,
-                        FlatPages.of(((Optional<Assoc>) value).map(List::of).orElse(List.of())));
-            case ASSOC_COUNT -> oracle.checkCount(request, (Long) value);
+                checkEdges(call, ((Optional<Assoc>) value).map(List::of).orElse(List.of()));
+            case ASSOC_COUNT -> call.checkCount((Long) value);
             case OBJ_GET ->
-                oracle.checkObject(
-                        request,
-                        ((Optional<TaoObject>) value)
-                                .map(found -> found.fields().getBytes(LoadTestTypes.DATA))
-                                .orElse(null));
-            default -> {}
+                call.checkObject(((Optional<TaoObject>) value)
+                        .map(found -> payload(found.fields()))
+                        .orElse(null));
+            default -> call.acknowledged();
         }
+    }
+
+    private static void checkEdges(Oracle.Call call, List<Assoc> edges) {
+        call.checkEdges(FlatPages.of(edges), i -> payload(edges.get(i).fields()));
+    }
+
+    private static byte[] payload(Fields fields) {
+        return fields.findBytes(LoadTestTypes.DATA).orElse(Blob.EMPTY.array());
     }
 }

@@ -1,4 +1,7 @@
-/** Closed loops that give a workload's requests to tao, through its Java client, or to plain MySQL, through JDBC. */
+/**
+ * The stores that a workload runs on, and the loading of their tables: tao through its Java client, plain MySQL through
+ * JDBC, and look-aside Redis over plain MySQL. Each is a {@code StoreDriver}.
+ */
 @NullMarked
 package dev.tao.loadtest.compare.stores;
 

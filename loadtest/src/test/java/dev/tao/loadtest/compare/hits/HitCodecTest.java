@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tao.loadtest.compare.check.FlatPages;
 import dev.tao.loadtest.compare.check.WrongReply;
+import dev.tao.loadtest.compare.stores.PackedPage;
 import dev.tao.loadtest.workload.SyntheticGraph;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
@@ -39,15 +40,21 @@ class HitCodecTest {
     enum Protocol {
         BINARY,
         HTTP,
-        REDIS,
-        MEMCACHED;
+        REDIS_GET,
+        REDIS_MGET,
+        REDIS_SORTED_SET,
+        MEMCACHED_GET,
+        MEMCACHED_MULTI_GET;
 
         HitCodec codec() {
             return switch (this) {
                 case BINARY -> new BinaryCodec(1);
                 case HTTP -> new HttpCodec(80, "link");
-                case REDIS -> new RedisCodec();
-                case MEMCACHED -> new MemcachedCodec();
+                case REDIS_GET -> RedisCodec.GET;
+                case REDIS_MGET -> RedisCodec.MGET;
+                case REDIS_SORTED_SET -> RedisCodec.SORTED_SET;
+                case MEMCACHED_GET -> new MemcachedCodec(false);
+                case MEMCACHED_MULTI_GET -> new MemcachedCodec(true);
             };
         }
 
@@ -58,6 +65,7 @@ class HitCodecTest {
                 List<Edge> edges = IntStream.range(0, page.length / 2)
                         .mapToObj(i -> new Edge(page[2 * i], page[2 * i + 1], 9, Blob.EMPTY))
                         .toList();
+                byte[] packed = new PackedPage(5, edges).toBytes();
                 switch (this) {
                     case BINARY ->
                         Frames.writeReply(
@@ -72,16 +80,20 @@ class HitCodecTest {
                         out.raw(bytes("HTTP/1.1 200 OK\r\nContent-Length: " + body.length() + "\r\nTao-Stamp: 4\r\n\r\n"
                                 + body));
                     }
-                    case REDIS -> {
+                    case REDIS_GET, REDIS_MGET -> {
+                        out.raw(bytes(this == REDIS_MGET && slot == 0 ? "*" + pages.length + "\r\n" : ""));
+                        out.raw(bytes("$" + packed.length + "\r\n")).raw(packed).raw(bytes("\r\n"));
+                    }
+                    case REDIS_SORTED_SET -> {
                         out.raw(bytes("*" + page.length + "\r\n"));
                         LongStream.of(page)
                                 .mapToObj(Long::toString)
                                 .forEach(word -> out.raw(bytes("$" + word.length() + "\r\n" + word + "\r\n")));
                     }
-                    case MEMCACHED -> {
-                        out.raw(bytes("VALUE 17 0 " + 8 * page.length + "\r\n"));
-                        LongStream.of(page).forEach(out::i64);
-                        out.raw(bytes(slot == pages.length - 1 ? "\r\nEND\r\n" : "\r\n"));
+                    case MEMCACHED_GET, MEMCACHED_MULTI_GET -> {
+                        out.raw(bytes("VALUE 17 0 " + packed.length + "\r\n"));
+                        out.raw(packed);
+                        out.raw(bytes(this == MEMCACHED_GET || slot == pages.length - 1 ? "\r\nEND\r\n" : "\r\n"));
                     }
                 }
             }
@@ -125,7 +137,12 @@ class HitCodecTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"HTTP, HTTP/1.1 429 Too Many Requests", "REDIS, -LOADING the data set", "MEMCACHED, END"})
+    @CsvSource({
+        "HTTP, HTTP/1.1 429 Too Many Requests",
+        "REDIS_SORTED_SET, -LOADING the data set",
+        "REDIS_GET, $-1",
+        "MEMCACHED_GET, END"
+    })
     void anErrorOrAMissIsNotCountedAsAReply(Protocol protocol, String line) {
         assertThatThrownBy(() -> received(protocol, bytes(line + "\r\n")))
                 .isInstanceOf(WrongReply.class)
@@ -140,9 +157,11 @@ class HitCodecTest {
     }
 
     @Test
-    void aBatchIsOneMultiGetForMemcachedAndAPipelineForRedis() {
-        assertThat(request(Protocol.MEMCACHED)).isEqualTo("get 7 42\r\n");
-        assertThat(request(Protocol.REDIS).lines().filter(line -> !line.matches("[*$].*")))
+    void aBatchIsOneCommandOrAPipeline() {
+        assertThat(request(Protocol.MEMCACHED_MULTI_GET)).isEqualTo("get 7 42\r\n");
+        assertThat(request(Protocol.MEMCACHED_GET)).isEqualTo("get 7\r\nget 42\r\n");
+        assertThat(request(Protocol.REDIS_MGET)).isEqualTo("*3\r\n$4\r\nMGET\r\n$1\r\n7\r\n$2\r\n42\r\n");
+        assertThat(request(Protocol.REDIS_SORTED_SET).lines().filter(line -> !line.matches("[*$].*")))
                 .containsExactly("ZREVRANGE", "7", "0", "2", "WITHSCORES", "ZREVRANGE", "42", "0", "2", "WITHSCORES");
     }
 

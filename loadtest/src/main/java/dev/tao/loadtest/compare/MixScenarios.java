@@ -1,0 +1,175 @@
+package dev.tao.loadtest.compare;
+
+import static dev.tao.loadtest.compare.Ratio.LINKBENCH_4_VS_LOOKASIDE;
+import static dev.tao.loadtest.compare.Ratio.LINKBENCH_VS_LOOKASIDE;
+import static dev.tao.loadtest.compare.Ratio.MIX_VS_LOOKASIDE;
+import static dev.tao.loadtest.compare.Ratio.SMALL_CACHE_VS_LOOKASIDE;
+import static dev.tao.loadtest.compare.Ratio.TAO_MIX_VS_MYSQL;
+
+import dev.tao.loadtest.compare.check.Oracle;
+import dev.tao.loadtest.compare.stores.PlainStore;
+import dev.tao.loadtest.compare.stores.PlainTables;
+import dev.tao.loadtest.servers.MysqlServer;
+import dev.tao.loadtest.servers.NodeFlags;
+import dev.tao.loadtest.servers.TaoCluster;
+import dev.tao.loadtest.workload.Workload;
+import dev.tao.protocol.wire.ReadResponse;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The steps of the ratios that run a {@link Mix}. */
+final class MixScenarios implements AutoCloseable {
+    private static final Duration RUN = Duration.ofMillis(2_500);
+    private static final Duration WRITES_WARM_UP = Duration.ofSeconds(15);
+    private static final Duration MIX_WARM_UP = Duration.ofSeconds(8);
+    private static final Duration LINKBENCH_WARM_UP = Duration.ofSeconds(25);
+    private static final int FEW_IN_FLIGHT = 4;
+
+    private final ScenarioContext context;
+    private final TaoCluster tao;
+    private final MysqlServer mysql;
+
+    private final Map<Workload, Mix> mixes = new EnumMap<>(Workload.class);
+
+    MixScenarios(ScenarioContext context, TaoCluster tao, MysqlServer mysql) {
+        this.context = context;
+        this.tao = tao;
+        this.mysql = mysql;
+    }
+
+    /** The workloads whose graphs the cluster must have. */
+    static List<Workload> wanted(ScenarioContext context) {
+        List<Workload> wanted = new ArrayList<>();
+        if (context.wants(LINKBENCH_VS_LOOKASIDE, LINKBENCH_4_VS_LOOKASIDE)) {
+            wanted.add(Workload.LINKBENCH);
+        }
+        if (context.wants(MIX_VS_LOOKASIDE, TAO_MIX_VS_MYSQL, SMALL_CACHE_VS_LOOKASIDE)) {
+            wanted.add(Workload.TAO);
+        }
+        return wanted;
+    }
+
+    void warm() throws IOException, SQLException, InterruptedException {
+        for (Workload workload : wanted(context)) {
+            var mix = new Mix(context, tao, load(workload.label(), workload), workload);
+            mixes.put(workload, mix);
+            if (workload == Workload.LINKBENCH) {
+                // This mix is what a cache lets through, so the caches start empty and fill only by the mix itself.
+                mix.warm(Mix.IN_FLIGHT, LINKBENCH_WARM_UP);
+            } else if (wantsWarmMix()) {
+                mix.readEverything();
+                mix.warmWrites(WRITES_WARM_UP);
+                // Those writes deleted the peer's entries.
+                mix.readEverything();
+                mix.warm(Mix.IN_FLIGHT, MIX_WARM_UP);
+            }
+        }
+    }
+
+    /** The small cache comes last, since it restarts the nodes. */
+    void measure() throws IOException, SQLException, InterruptedException {
+        Mix linkbench = mixes.get(Workload.LINKBENCH);
+        Mix mix = mixes.get(Workload.TAO);
+        Map<String, Mix> measured = new LinkedHashMap<>();
+        if (linkbench != null) {
+            linkbench(linkbench);
+            measured.put("linkbench", linkbench);
+        }
+        if (mix != null && wantsWarmMix()) {
+            warmMix(mix);
+            measured.put("mix", mix);
+        }
+        check(measured);
+        if (mix != null && context.wants(SMALL_CACHE_VS_LOOKASIDE)) {
+            smallCache(mix);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (Mix mix : mixes.values()) {
+            mix.close();
+        }
+    }
+
+    private boolean wantsWarmMix() {
+        return context.wants(MIX_VS_LOOKASIDE, TAO_MIX_VS_MYSQL);
+    }
+
+    private void linkbench(Mix mix) throws IOException, SQLException, InterruptedException {
+        if (context.wants(LINKBENCH_VS_LOOKASIDE)) {
+            add(LINKBENCH_VS_LOOKASIDE, mix.time("linkbench", Mix.IN_FLIGHT, RUN, List.of()), 1);
+        }
+        if (context.wants(LINKBENCH_4_VS_LOOKASIDE)) {
+            mix.warm(FEW_IN_FLIGHT, MIX_WARM_UP);
+            add(LINKBENCH_4_VS_LOOKASIDE, mix.time("linkbench_4", FEW_IN_FLIGHT, RUN, List.of()), 1);
+        }
+    }
+
+    private void warmMix(Mix mix) throws IOException, SQLException, InterruptedException {
+        if (context.wants(TAO_MIX_VS_MYSQL)) {
+            var requests =
+                    RequestStream.of(Workload.TAO, Mix.graph(Workload.TAO, context.scale()), Oracle.OnStale.FAIL);
+            try (var alone = new PlainStore(load("alone", Workload.TAO), Mix.IN_FLIGHT)) {
+                var plain = new Contender(
+                        "mysql_mix",
+                        List.of(mysql.process()),
+                        Count.of(mysql),
+                        alone.latencies(),
+                        duration -> requests.run(alone, duration));
+                List<TimedRuns> runs = mix.time("mix", Mix.IN_FLIGHT, RUN, List.of(plain));
+                add(MIX_VS_LOOKASIDE, runs, 1);
+                add(TAO_MIX_VS_MYSQL, runs, 2);
+            }
+        } else {
+            add(MIX_VS_LOOKASIDE, mix.time("mix", Mix.IN_FLIGHT, RUN, List.of()), 1);
+        }
+    }
+
+    private void smallCache(Mix mix) throws IOException, SQLException, InterruptedException {
+        var sizer = new SmallCaches(context, mix);
+        NodeFlags settings = sizer.shrinkTao(tao);
+        mix.warmWrites(MIX_WARM_UP);
+        mix.warm(Mix.IN_FLIGHT, WRITES_WARM_UP);
+        List<TimedRuns> runs = mix.time("small_cache", Mix.IN_FLIGHT, RUN, List.of());
+        add(SMALL_CACHE_VS_LOOKASIDE, runs, 1);
+        context.results().side("tao_small_cache").put("flags", settings.describe());
+        check(Map.of("small_cache", mix));
+        if (!context.scale().quick()) {
+            sizer.timePeerAt(TimedRuns.median(runs.get(0).samples(), Sample::hitRate), RUN);
+        }
+    }
+
+    /** Reads back what the mixes wrote, so that a write which never shows is noticed, and counts wrong entries. */
+    private void check(Map<String, Mix> measured) throws IOException, SQLException, InterruptedException {
+        if (measured.isEmpty()) {
+            return;
+        }
+        context.environment().unpin();
+        Thread.sleep(ReadResponse.FRESH_MS);
+        for (Mix mix : measured.values()) {
+            mix.readBack();
+        }
+        if (context.wants(WrongEntries.NAME)) {
+            WrongEntries.count(context, tao, measured);
+        }
+    }
+
+    private void add(Ratio ratio, List<TimedRuns> runs, int peer) {
+        if (context.wants(ratio)) {
+            context.results().add(ratio, runs.get(0), List.of(runs.get(peer)));
+        }
+    }
+
+    private PlainTables load(String database, Workload workload) throws IOException, SQLException {
+        context.environment().unpin();
+        context.environment().say("loading the %s graph into plain MySQL", workload.label());
+        return PlainTables.create(mysql, database, Mix.graph(workload, context.scale()));
+    }
+}

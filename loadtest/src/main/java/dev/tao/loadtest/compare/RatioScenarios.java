@@ -1,0 +1,62 @@
+package dev.tao.loadtest.compare;
+
+import dev.tao.loadtest.servers.MysqlServer;
+import dev.tao.loadtest.servers.NodeFlags;
+import dev.tao.loadtest.servers.ProcessEnvironment;
+import dev.tao.loadtest.servers.TaoCluster;
+import dev.tao.loadtest.workload.SyntheticGraph;
+import dev.tao.loadtest.workload.Workload;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Measures the ratios that are wanted. Those of speed share one cluster and one plain MySQL, so that servers start, and
+ * JVMs warm up, only once.
+ */
+final class RatioScenarios {
+    private RatioScenarios() {}
+
+    static void run(ScenarioContext context) throws IOException, SQLException, InterruptedException {
+        List<SyntheticGraph> graphs = new ArrayList<>();
+        if (HitScenario.isWanted(context)) {
+            graphs.add(HitScenario.graph(context.scale()));
+        }
+        List<Workload> mixes = MixScenarios.wanted(context);
+        mixes.forEach(workload -> graphs.add(Mix.graph(workload, context.scale())));
+        boolean writes = !mixes.isEmpty() || context.wants(Ratio.ALL_WRITES_VS_MYSQL);
+        if (writes) {
+            runWithWrites(context, graphs);
+            return;
+        }
+        if (!graphs.isEmpty()) {
+            try (TaoCluster tao = context.startTao(graphs.get(0))) {
+                HitScenario.run(context, tao);
+            }
+        }
+        MemoryScenario.measure(context).accept(context.results());
+    }
+
+    private static void runWithWrites(ScenarioContext context, List<SyntheticGraph> graphs)
+            throws IOException, SQLException, InterruptedException {
+        var starting = new Background<>(() -> MysqlServer.start(context.environment()));
+        try (TaoCluster tao = context.createTao(ProcessEnvironment.Sizing.ONE_CORE, graphs)) {
+            try (MysqlServer plain = starting.get()) {
+                tao.start(NodeFlags.DEFAULT);
+                HitScenario.run(context, tao);
+                try (var mixes = new MixScenarios(context, tao, plain)) {
+                    // Each warm-up also serves the other ratios, so all come before any is timed.
+                    mixes.warm();
+                    WriteScenario.run(context, tao, plain);
+                    mixes.measure();
+                }
+            }
+            context.environment().unpin();
+            // Trimming mostly waits, and memory is not timed.
+            var memory = new Background<>(() -> MemoryScenario.measure(context));
+            Trimming.charge(context, tao);
+            memory.get().accept(context.results());
+        }
+    }
+}
