@@ -6,7 +6,6 @@ import dev.tao.loadtest.compare.hits.HitDriver;
 import dev.tao.loadtest.compare.hits.LoadShape;
 import dev.tao.loadtest.compare.stores.TaoStore;
 import dev.tao.loadtest.servers.NodeFlags;
-import dev.tao.loadtest.servers.ProcessEnvironment;
 import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.SyntheticGraph;
 import dev.tao.loadtest.workload.Workload;
@@ -29,8 +28,8 @@ final class CoresScenario {
     private CoresScenario() {}
 
     static void run(ScenarioContext context, ObjectNode json) throws IOException, SQLException, InterruptedException {
-        List<TimedRuns> one = measure(context, ProcessEnvironment.Sizing.ONE_CORE);
-        List<TimedRuns> all = measure(context, ProcessEnvironment.Sizing.ALL_CORES);
+        List<TimedRuns> one = measure(context, TaoCluster.Sizing.ONE_CORE);
+        List<TimedRuns> all = measure(context, TaoCluster.Sizing.ALL_CORES);
         for (int i = 0; i < one.size(); i++) {
             ObjectNode work = json.putObject(one.get(i).name())
                     .put(
@@ -41,7 +40,7 @@ final class CoresScenario {
         }
     }
 
-    private static List<TimedRuns> measure(ScenarioContext context, ProcessEnvironment.Sizing sizing)
+    private static List<TimedRuns> measure(ScenarioContext context, TaoCluster.Sizing sizing)
             throws IOException, SQLException, InterruptedException {
         var graph = SyntheticGraph.uniform(context.scale().size(LISTS, 1_000), LIST_EDGES, ScenarioContext.SEED);
         var adds = RequestStream.of(Workload.ADD, WriteScenario.graph(context.scale()), Oracle.OnStale.FAIL);
@@ -75,11 +74,11 @@ final class CoresScenario {
         }
     }
 
-    private static TimedRuns time(ScenarioContext context, ProcessEnvironment.Sizing sizing, Contender contender)
+    private static TimedRuns time(ScenarioContext context, TaoCluster.Sizing sizing, Contender contender)
             throws IOException, SQLException, InterruptedException {
         context.environment().unpin();
         context.rounds().warm(List.of(contender), WARM_UP_MAX);
-        if (sizing == ProcessEnvironment.Sizing.ONE_CORE) {
+        if (sizing == TaoCluster.Sizing.ONE_CORE) {
             context.environment().pin();
         }
         return context.rounds().time(List.of(contender), RUN).get(0);

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tao.client.Tao;
 import dev.tao.loadtest.compare.hits.LoadShape;
 import dev.tao.loadtest.servers.NodeFlags;
-import dev.tao.loadtest.servers.ProcessEnvironment;
 import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.GraphLoader;
 import dev.tao.loadtest.workload.SyntheticGraph;
@@ -26,7 +25,7 @@ final class HeapScenario {
     static void run(ScenarioContext context, ObjectNode json) throws IOException, InterruptedException {
         var graph = SyntheticGraph.uniform(context.scale().size(LISTS), LIST_EDGES, ScenarioContext.SEED);
         var absent = SyntheticGraph.uniform(context.scale().size(ABSENT_LISTS), 0, ScenarioContext.SEED);
-        try (TaoCluster cluster = context.createTao(ProcessEnvironment.Sizing.ONE_CORE, List.of())) {
+        try (TaoCluster cluster = context.createTao(TaoCluster.Sizing.ONE_CORE, List.of())) {
             cluster.start(NodeFlags.cache(context.scale().size(CACHE_BYTES)));
             context.environment().unpin();
             json.put("graph", graph.describe())

@@ -7,7 +7,6 @@ import dev.tao.loadtest.compare.stores.BulkInsert;
 import dev.tao.loadtest.compare.stores.StoreDriver;
 import dev.tao.loadtest.servers.MysqlServer;
 import dev.tao.loadtest.servers.NodeFlags;
-import dev.tao.loadtest.servers.ProcessEnvironment;
 import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.SyntheticGraph;
 import dev.tao.protocol.Cluster;
@@ -44,8 +43,7 @@ final class ImportScenario {
     }
 
     static void run(ScenarioContext context, ObjectNode json) throws IOException, SQLException, InterruptedException {
-        try (var cluster = new TaoCluster(
-                        context.environment(), context.mainClass(), ProcessEnvironment.Sizing.ALL_CORES);
+        try (var cluster = new TaoCluster(context.environment(), context.mainClass(), TaoCluster.Sizing.ALL_CORES);
                 MysqlServer mysql = MysqlServer.start(context.environment())) {
             cluster.start(NodeFlags.DEFAULT);
             mysql.execute(cluster.database().definition("tao_assocs"));

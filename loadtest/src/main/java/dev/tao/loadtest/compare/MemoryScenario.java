@@ -8,7 +8,6 @@ import dev.tao.loadtest.compare.hits.RedisCodec;
 import dev.tao.loadtest.compare.stores.RedisConnection;
 import dev.tao.loadtest.servers.CacheServer;
 import dev.tao.loadtest.servers.NodeFlags;
-import dev.tao.loadtest.servers.ProcessEnvironment;
 import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.SyntheticGraph;
 import dev.tao.protocol.wire.NodeStats;
@@ -28,7 +27,7 @@ final class MemoryScenario {
     private static final int QUICK_DIVISOR = 4;
 
     /** What docs/scaling.md gives for such lists, and a little to spare. */
-    private static final int CACHE_BYTES_PER_EDGE = 27;
+    private static final int CACHE_BYTES_PER_EDGE = 20;
 
     /** The follower never misses twice, so the leader needs no copy. */
     private static final long LEADER_CACHE_BYTES = 1 << 20;
@@ -73,9 +72,8 @@ final class MemoryScenario {
         long cacheBytes = cacheBytes(graph.edgeCount());
         NodeFlags leader = NodeFlags.cacheAndHeap(LEADER_CACHE_BYTES);
         NodeFlags follower = NodeFlags.cacheAndHeap(cacheBytes);
-        try (TaoCluster tao = context.createTao(ProcessEnvironment.Sizing.ONE_CORE, List.of(graph))) {
+        try (TaoCluster tao = context.createTao(TaoCluster.Sizing.ONE_CORE, List.of(graph))) {
             tao.start(leader, follower);
-            context.environment().unpin();
             context.environment().say("filling the follower");
             HitDriver reader = ScenarioContext.reader(tao, graph, LIST_EDGES);
             reader.readAll(LoadShape.FILLING);
@@ -83,7 +81,8 @@ final class MemoryScenario {
             reader.readAll(LoadShape.PIPELINED);
             NodeStats stats = tao.follower().stats();
             if (stats.get(Stat.FILLS) != fills) {
-                throw new IOException("the follower did not keep every list, so its memory cannot be compared");
+                throw new IOException("the follower did not keep every list with " + follower.describe()
+                        + ", so its memory cannot be compared");
             }
             sides.putObject("tao_memory")
                     .put("leader_flags", leader.describe())

@@ -135,8 +135,6 @@ final class MixScenarios implements AutoCloseable {
     private void smallCache(Mix mix) throws IOException, SQLException, InterruptedException {
         var sizer = new SmallCaches(context, mix);
         NodeFlags settings = sizer.shrinkTao(tao);
-        mix.warmWrites(MIX_WARM_UP);
-        mix.warm(Mix.IN_FLIGHT, WRITES_WARM_UP);
         List<TimedRuns> runs = mix.time("small_cache", Mix.IN_FLIGHT, RUN, List.of());
         add(SMALL_CACHE_VS_LOOKASIDE, runs, 1);
         context.results().side("tao_small_cache").put("flags", settings.describe());

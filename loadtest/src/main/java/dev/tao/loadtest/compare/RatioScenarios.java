@@ -2,7 +2,6 @@ package dev.tao.loadtest.compare;
 
 import dev.tao.loadtest.servers.MysqlServer;
 import dev.tao.loadtest.servers.NodeFlags;
-import dev.tao.loadtest.servers.ProcessEnvironment;
 import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.SyntheticGraph;
 import dev.tao.loadtest.workload.Workload;
@@ -10,6 +9,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Measures the ratios that are wanted. Those of speed share one cluster and one plain MySQL, so that servers start, and
@@ -41,9 +41,14 @@ final class RatioScenarios {
     private static void runWithWrites(ScenarioContext context, List<SyntheticGraph> graphs)
             throws IOException, SQLException, InterruptedException {
         var starting = new Background<>(() -> MysqlServer.start(context.environment()));
-        try (TaoCluster tao = context.createTao(ProcessEnvironment.Sizing.ONE_CORE, graphs)) {
+        try (TaoCluster tao = context.createTao(TaoCluster.Sizing.ONE_CORE, graphs)) {
             try (MysqlServer plain = starting.get()) {
-                tao.start(NodeFlags.DEFAULT);
+                // The small cache has nodes of its own.
+                if (Stream.of(Ratio.values())
+                        .filter(ratio -> ratio != Ratio.SMALL_CACHE_VS_LOOKASIDE && ratio != Ratio.MEMORY_VS_BEST)
+                        .anyMatch(context::wants)) {
+                    tao.start(NodeFlags.DEFAULT);
+                }
                 HitScenario.run(context, tao);
                 try (var mixes = new MixScenarios(context, tao, plain)) {
                     // Each warm-up also serves the other ratios, so all come before any is timed.

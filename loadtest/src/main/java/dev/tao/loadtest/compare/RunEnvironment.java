@@ -30,7 +30,7 @@ final class RunEnvironment {
                 .put("quick", scale.quick())
                 .put("runs", scale.runs())
                 .put("pinned", environment.canPin())
-                .put("jvm", String.join(" ", TaoCluster.jvmOptions()))
+                .put("jvm", String.join(" ", TaoCluster.jvmOptions()) + " " + TaoCluster.ONE_CORE_OPTION)
                 .put("mysql", String.join(" ", MysqlServer.SETTINGS))
                 .put("seconds_taken", Math.round(environment.elapsedSeconds()));
         return json;

@@ -35,7 +35,7 @@ record ScenarioContext(
     }
 
     /** A cluster with some graphs in its tables, and no node running yet. */
-    TaoCluster createTao(ProcessEnvironment.Sizing sizing, List<SyntheticGraph> graphs)
+    TaoCluster createTao(TaoCluster.Sizing sizing, List<SyntheticGraph> graphs)
             throws IOException, InterruptedException {
         var cluster = new TaoCluster(environment, mainClass, sizing);
         environment.unpin();
@@ -48,7 +48,7 @@ record ScenarioContext(
 
     /** A cluster with the default settings, whose nodes are sized for one core. */
     TaoCluster startTao(SyntheticGraph... graphs) throws IOException, InterruptedException {
-        TaoCluster cluster = createTao(ProcessEnvironment.Sizing.ONE_CORE, List.of(graphs));
+        TaoCluster cluster = createTao(TaoCluster.Sizing.ONE_CORE, List.of(graphs));
         cluster.start(NodeFlags.DEFAULT);
         return cluster;
     }

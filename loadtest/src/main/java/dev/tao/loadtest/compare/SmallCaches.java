@@ -13,21 +13,23 @@ import java.util.List;
 /** Shrinks the caches of the {@code tao} mix until they miss a given share of its reads. */
 record SmallCaches(ScenarioContext context, Mix mix) {
     private static final double MISS_RATE = 0.04;
-    private static final double TOLERANCE = 0.01;
+    private static final double TAO_TOLERANCE = 0.015;
+    private static final double PEER_TOLERANCE = 0.005;
 
     /** The first guess, as a share of the graph's payloads. It is usually right, and each other try restarts the nodes. */
-    private static final double SHARE_OF_PAYLOADS = 0.75;
+    private static final double SHARE_OF_PAYLOADS = 1.08;
 
     private static final int TAO_TRIES_MAX = 2;
     private static final int PEER_TRIES_MAX = 5;
 
     /** A cache that is about this many percent smaller misses one percent more of the reads. */
-    private static final double BYTES_PER_MISS = 6;
+    private static final double BYTES_PER_MISS = 4.5;
 
-    private static final Duration SETTLE = Duration.ofSeconds(4);
+    private static final Duration WRITES_WARM_UP = Duration.ofSeconds(8);
+    private static final Duration WARM_UP = Duration.ofSeconds(12);
     private static final Duration PROBE = Duration.ofSeconds(1);
 
-    /** Restarts both nodes with caches that hit about 96%, and empties Redis. Returns the nodes' settings. */
+    /** Restarts both nodes with caches that hit about 96%, empties Redis, and warms both sides. Returns the nodes' settings. */
     NodeFlags shrinkTao(TaoCluster tao) throws IOException, SQLException, InterruptedException {
         SyntheticGraph graph = Mix.graph(Workload.TAO, context.scale());
         long payloads = graph.objects().mapToLong(item -> item.payload().size()).sum()
@@ -38,14 +40,14 @@ record SmallCaches(ScenarioContext context, Mix mix) {
             tao.start(settings);
             mix.cache().clear();
             mix.readEverything();
-            // A small graph, as in a quick run, is too uneven to tune.
-            if (tries == TAO_TRIES_MAX || context.scale().factor() < 1) {
-                return settings;
-            }
-            mix.warm(Mix.IN_FLIGHT, SETTLE);
+            mix.warmWrites(WRITES_WARM_UP);
+            mix.warm(Mix.IN_FLIGHT, WARM_UP);
             double missRate = 1 - mix.warm(Mix.IN_FLIGHT, PROBE).hitRate();
             context.environment().say("a cache of %,d KiB hits %.1f%%", bytes >> 10, 100 * (1 - missRate));
-            if (Math.abs(missRate - MISS_RATE) <= TOLERANCE) {
+            // A short run has no time for a second try.
+            if (Math.abs(missRate - MISS_RATE) <= TAO_TOLERANCE
+                    || tries == TAO_TRIES_MAX
+                    || context.scale().timeFactor() < 1) {
                 return settings;
             }
             bytes = adjust(bytes, missRate, MISS_RATE);
@@ -66,7 +68,7 @@ record SmallCaches(ScenarioContext context, Mix mix) {
             long bytes = cache.dataBytes();
             for (int tries = 0; tries < PEER_TRIES_MAX; tries++) {
                 double missRate = 1 - peer.sample(context.scale().time(PROBE)).hitRate();
-                if (Math.abs(missRate - (1 - hitRate)) <= TOLERANCE / 2) {
+                if (Math.abs(missRate - (1 - hitRate)) <= PEER_TOLERANCE) {
                     break;
                 }
                 bytes = adjust(bytes, missRate, 1 - hitRate);

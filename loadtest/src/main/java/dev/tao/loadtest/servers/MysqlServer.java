@@ -89,9 +89,7 @@ public final class MysqlServer implements AutoCloseable {
                 ? new Program(base.resolve("bin/mariadb-install-db"), program.environment())
                         .command(join(common, List.of("--skip-test-db", "--skip-name-resolve")))
                 : program.command(join(common, List.of("--initialize-insecure")));
-        environment
-                .start(name + "-install", installer, ProcessEnvironment.Sizing.ALL_CORES)
-                .awaitSuccess();
+        environment.start(name + "-install", installer).awaitSuccess();
 
         // Replication takes no more than 32 characters.
         String password = UUID.randomUUID().toString().replace("-", "");

@@ -52,12 +52,6 @@ public final class ProcessEnvironment implements AutoCloseable {
         CHAOS
     }
 
-    /** How many cores a process sees as it starts, by which a JVM picks its threads and its collector. */
-    public enum Sizing {
-        ONE_CORE,
-        ALL_CORES
-    }
-
     public ProcessEnvironment(PrintWriter progress, Purpose purpose) throws IOException {
         this.progress = progress;
         this.purpose = purpose;
@@ -147,19 +141,13 @@ public final class ProcessEnvironment implements AutoCloseable {
         return kept;
     }
 
-    public ChildProcess start(String name, ProcessBuilder command) throws IOException {
-        return start(name, command, Sizing.ONE_CORE);
-    }
-
-    synchronized ChildProcess start(String name, ProcessBuilder command, Sizing sizing) throws IOException {
+    /** It runs on any core until the next {@link #pin}. */
+    public synchronized ChildProcess start(String name, ProcessBuilder command) throws IOException {
         if (ended) {
             throw new IOException("the run was stopped");
         }
         if (cores != null) {
-            command.command(Stream.concat(
-                            Stream.of(
-                                    "taskset", "--cpu-list", sizing == Sizing.ONE_CORE ? cores.server() : cores.all()),
-                            command.command().stream())
+            command.command(Stream.concat(Stream.of("taskset", "--cpu-list", cores.all()), command.command().stream())
                     .toList());
         }
         Path log = folder.resolve(String.format(Locale.ROOT, "%s.%04d.log", name, ++started));

@@ -16,6 +16,8 @@ import java.util.stream.Stream;
 
 /** A database, and a leader and its followers, each in a JVM started just as this one was. */
 public final class TaoCluster implements AutoCloseable {
+    public static final String ONE_CORE_OPTION = "-XX:ActiveProcessorCount=1";
+
     /** Loading beside a cold JVM on a busy machine can keep a call waiting for longer than an application would. */
     private static final Duration DEADLINE = Duration.ofSeconds(60);
 
@@ -23,7 +25,7 @@ public final class TaoCluster implements AutoCloseable {
     private static final String SCHEMA = "objects:\n  user:\n    fields: {name: string}\n";
 
     private final ProcessEnvironment environment;
-    private final ProcessEnvironment.Sizing sizing;
+    private final Sizing sizing;
     private final String mainClass;
     private final MysqlServer database;
 
@@ -31,6 +33,12 @@ public final class TaoCluster implements AutoCloseable {
     private final List<Node> nodes = new ArrayList<>();
 
     private long earlierLeadersWrites;
+
+    /** How many cores a node counts, by which it and its JVM pick their threads. */
+    public enum Sizing {
+        ONE_CORE,
+        ALL_CORES
+    }
 
     /** A running node. */
     public record Node(ChildProcess process, int httpPort, int port) {
@@ -46,7 +54,7 @@ public final class TaoCluster implements AutoCloseable {
     }
 
     /** Makes the tables, given the class of the {@code tao} command. No node runs until {@link #start}. */
-    public TaoCluster(ProcessEnvironment environment, String mainClass, ProcessEnvironment.Sizing sizing)
+    public TaoCluster(ProcessEnvironment environment, String mainClass, Sizing sizing)
             throws IOException, InterruptedException {
         this.environment = environment;
         this.sizing = sizing;
@@ -117,13 +125,10 @@ public final class TaoCluster implements AutoCloseable {
         startNode("follower" + nodes.size(), "follower", NodeFlags.DEFAULT);
     }
 
-    /** Runs a {@code tao} command to its end, on every core. */
+    /** Runs a {@code tao} command to its end. */
     public void run(String... arguments) throws IOException, InterruptedException {
         environment
-                .start(
-                        "tao-" + arguments[0],
-                        command(List.of(), List.of(arguments)),
-                        ProcessEnvironment.Sizing.ALL_CORES)
+                .start("tao-" + arguments[0], command(List.of(), List.of(arguments)))
                 .awaitSuccess();
     }
 
@@ -143,7 +148,11 @@ public final class TaoCluster implements AutoCloseable {
     private void startNode(String name, String role, NodeFlags settings) throws IOException, InterruptedException {
         List<String> arguments = new ArrayList<>(List.of(role, "--port", "0", "--http-port", "0"));
         arguments.addAll(settings.flags());
-        ChildProcess process = environment.start(name, command(settings.jvmOptions(), arguments), sizing);
+        List<String> options = new ArrayList<>(settings.jvmOptions());
+        if (sizing == Sizing.ONE_CORE) {
+            options.add(ONE_CORE_OPTION);
+        }
+        ChildProcess process = environment.start(name, command(options, arguments));
         Matcher ready = process.awaitOutput("is ready: \\S+:(\\d+)/? \\(HTTP\\), \\S+:(\\d+) \\(binary\\)");
         environment.say("started tao %s, process %d", name, process.pid());
         nodes.add(new Node(process, Integer.parseInt(ready.group(1)), Integer.parseInt(ready.group(2))));

@@ -49,7 +49,7 @@ class CompareStoresTest {
     @BeforeAll
     static void createTables() throws Exception {
         environment = new ProcessEnvironment(new PrintWriter(Writer.nullWriter()), ProcessEnvironment.Purpose.CHAOS);
-        cluster = new TaoCluster(environment, Main.class.getName(), ProcessEnvironment.Sizing.ALL_CORES);
+        cluster = new TaoCluster(environment, Main.class.getName(), TaoCluster.Sizing.ALL_CORES);
     }
 
     @AfterAll

@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Redis beside plain MySQL, as applications use it: a miss selects and sets, and a write commits and then deletes. */
 public final class LookAsideStore implements StoreDriver {
-    /** More would only add to MySQL's switches between threads. */
-    private static final int DATABASE_CONNECTIONS_MAX = 16;
+    /** LinkBench's mix costs the least CPU with about this many. Fewer make the batches to Redis small. */
+    private static final int DATABASE_CONNECTIONS_MAX = 32;
 
     private static final int KEYS_PER_ROUND = 1_000;
 
