@@ -21,9 +21,10 @@ final class RequestStream {
     }
 
     static RequestStream of(Workload workload, SyntheticGraph graph, Oracle.OnStale onStale) {
+        // Workloads share a cluster, and the seed picks the ids of the objects that each adds.
+        long seed = ScenarioContext.SEED + workload.label().hashCode();
         return new RequestStream(
-                workload.requests(graph, ScenarioContext.SEED, SyntheticGraph.END_MILLIS + 1),
-                new Oracle(graph, onStale));
+                workload.requests(graph, seed, SyntheticGraph.END_MILLIS + 1), new Oracle(graph, onStale));
     }
 
     Oracle oracle() {
