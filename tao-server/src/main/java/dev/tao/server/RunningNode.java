@@ -29,6 +29,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import javax.net.ssl.KeyManagerFactory;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,8 +37,11 @@ import org.slf4j.LoggerFactory;
 final class RunningNode implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RunningNode.class);
 
-    /** The role has a thread that accepts no connection, so that no hit waits for its work. */
-    private final EventLoops roleThread;
+    /**
+     * The role has a thread that accepts no connection, so that no hit waits for its work. With one processor a hit would wait
+     * all the same, so there the role shares the port's thread and saves the hand-offs.
+     */
+    private final @Nullable EventLoops roleThread;
 
     private final ConnectionSettings toPeers;
     private final Databases databases;
@@ -70,8 +74,10 @@ final class RunningNode implements AutoCloseable {
         if (listenerConfig.certificate() != null) {
             server.useTls(listenerConfig.certificate());
         }
-        this.roleThread = new EventLoops("tao-" + settings.role().name().toLowerCase(Locale.ROOT), 1);
-        this.loop = roleThread.nextFailStop(bug -> {
+        this.roleThread = portThreads.size() == 1
+                ? null
+                : new EventLoops("tao-" + settings.role().name().toLowerCase(Locale.ROOT), 1);
+        this.loop = (roleThread == null ? portThreads : roleThread).nextFailStop(bug -> {
             skipHandover();
             onCrash.accept(bug);
         });
@@ -166,7 +172,9 @@ final class RunningNode implements AutoCloseable {
     public void close() {
         leave();
         server.close();
-        roleThread.close();
+        if (roleThread != null) {
+            roleThread.close();
+        }
     }
 
     private Dialer socketDialer(NettyLoop from) {

@@ -143,7 +143,9 @@ final class MissHandler {
                 key -> fetched.entries().containsKey(key) ? fetched.entries().get(key) : view.peek(key);
         Map<Read, Optional<Snapshot>> answers = new HashMap<>();
         for (Miss miss : misses) {
-            Optional<Snapshot> answer = answers.computeIfAbsent(miss.read(), read -> answer(read, view, held));
+            Optional<Snapshot> answer = misses.size() == 1
+                    ? answer(miss.read(), view, held)
+                    : answers.computeIfAbsent(miss.read(), read -> answer(read, view, held));
             if (answer.isPresent()) {
                 miss.callback().succeed(answer.get());
             } else if (miss.read().equals(wanted)

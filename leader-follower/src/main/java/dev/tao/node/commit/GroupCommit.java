@@ -159,7 +159,8 @@ public record GroupCommit(
             }
             trustsCache &= !write.handler().distrustsCache();
         }
-        var batch = new WriteBatch(transaction, keys, ranked, trustsCache ? cached : CachedRows.NONE, delivered);
+        var batch = new WriteBatch(
+                transaction, keys, ranked, trustsCache ? cached : CachedRows.NONE, trustsCache, delivered);
         var markers = new ErasureMarkers(cluster, shards, batch);
         return new CommitContext(
                 cluster,

@@ -44,6 +44,7 @@ final class WriteBatch {
      *
      * @param keys every row that may be read or written
      * @param ranked those of them whose tombstone will matter
+     * @param trustsCounts whether a list whose count is 0 is taken to have no edges
      * @param delivered the outbox entries that this commit removes
      */
     WriteBatch(
@@ -51,6 +52,7 @@ final class WriteBatch {
             Set<Key> keys,
             Set<Key> ranked,
             CachedRows cached,
+            boolean trustsCounts,
             List<OutboxEntry.Id> delivered) {
         this.delivered = delivered;
         this.transaction = transaction;
@@ -65,6 +67,9 @@ final class WriteBatch {
         List<Key> unknown = new ArrayList<>();
         for (Key key : keys) {
             Optional<Row> row = cached.rows().get(key);
+            if (row == null && key instanceof EdgeKey edge && trustsCounts && count(edge.list()) == 0) {
+                continue;
+            }
             if (row == null || (row.isPresent() && ranked.contains(key))) {
                 unknown.add(key);
             } else if (row.isPresent()) {

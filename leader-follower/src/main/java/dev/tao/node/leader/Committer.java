@@ -31,7 +31,8 @@ import java.util.stream.Stream;
 
 /**
  * Group commit for one database. One transaction is in flight at a time, and whatever was queued meanwhile goes in the
- * next, so there is no timer and a batch grows with the load.
+ * next, so a batch grows with the load. Left at that, writers would split into two groups that take turns. So the next commit
+ * waits up to a millisecond until it has as many writes as were outstanding at the end of the last. A lone writer never waits.
  *
  * <p>A commit's outcome can be unknown. Say that the connection breaks just after {@code COMMIT} was sent. The writers
  * are told so, and the cache stays at position P. The next commit waits for the same row locks, so the first has ended
@@ -56,6 +57,11 @@ final class Committer {
     private IntConsumer onCommit = writes -> {};
     private long lastCommitNanos;
     private boolean committing;
+
+    /** How many writes the next commit waits for, and the number of the wait, so that an old timer ends no later one. */
+    private int awaitedWrites;
+
+    private long waits;
 
     Committer(
             Store store,
@@ -156,7 +162,7 @@ final class Committer {
 
     /** Starts a commit if there is work. It runs after the tasks already on the loop, so that their writes join it. */
     private void scheduleCommit() {
-        if (!committing && (hasWrites() || !delivered.isEmpty())) {
+        if (!committing && queue.size() >= awaitedWrites && (hasWrites() || !delivered.isEmpty())) {
             committing = true;
             loop.execute(this::commit);
         }
@@ -166,7 +172,21 @@ final class Committer {
         return !queue.isEmpty() || !failed.isEmpty();
     }
 
+    private void awaitWriters(int writes) {
+        long wait = ++waits;
+        awaitedWrites = writes > 1 ? Math.min(writes, WriteQueue.BATCH_WRITES_MAX) : 0;
+        if (awaitedWrites > queue.size()) {
+            loop.schedule(timings.ms(Timing.COMMIT_DELAY), () -> {
+                if (wait == waits && awaitedWrites > 0) {
+                    awaitedWrites = 0;
+                    scheduleCommit();
+                }
+            });
+        }
+    }
+
     private void commit() {
+        awaitedWrites = 0;
         boolean cautious = !failed.isEmpty() || !failed.locks().isEmpty();
         // One schema for the whole batch, whatever the process adopts meanwhile.
         Cluster snapshot = cluster.current();
@@ -259,6 +279,7 @@ final class Committer {
             // Only allocations that wait for the clock are left.
             loop.schedule(1, this::resume);
         } else {
+            awaitWriters(failed.isEmpty() ? decided + queue.size() : 0);
             resume();
         }
     }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * room is kept for ordinary writes however many inverses of imports are waiting.
  */
 final class WriteQueue {
-    private static final int BATCH_WRITES_MAX = 4096;
+    static final int BATCH_WRITES_MAX = 4096;
     private static final int QUEUE_WRITES_MAX = 32_768;
     private static final long QUEUE_BYTES_MAX = 32 << 20;
     private static final int RESERVED_WRITES = QUEUE_WRITES_MAX / 16;

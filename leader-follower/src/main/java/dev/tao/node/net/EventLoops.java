@@ -3,7 +3,6 @@ package dev.tao.node.net;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.EventLoop;
-import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollDatagramChannel;
@@ -26,13 +25,17 @@ public final class EventLoops implements AutoCloseable {
     private static final boolean EPOLL = Epoll.isAvailable();
     private static final int NAME_KEPT_SECONDS = 1;
 
-    private final EventLoopGroup group;
+    private final MultiThreadIoEventLoopGroup group;
 
     public EventLoops(String name, int threads) {
         group = new MultiThreadIoEventLoopGroup(
                 threads,
                 new DefaultThreadFactory(name, true),
                 EPOLL ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+    }
+
+    public int size() {
+        return group.executorCount();
     }
 
     /** Returns the next thread as a loop on which a task that throws is logged, and the others go on. */
