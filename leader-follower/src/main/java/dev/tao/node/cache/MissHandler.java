@@ -141,15 +141,18 @@ final class MissHandler {
         // The fetched entries come first, since a full cache may already have evicted them.
         EntryLookup held =
                 key -> fetched.entries().containsKey(key) ? fetched.entries().get(key) : view.peek(key);
+        // Usually nothing was written meanwhile, and the answer is passed on as it came.
+        boolean isCurrent = fetched.snapshot().position().equals(view.position());
         Map<Read, Optional<Snapshot>> answers = new HashMap<>();
         for (Miss miss : misses) {
-            Optional<Snapshot> answer = misses.size() == 1
-                    ? answer(miss.read(), view, held)
+            boolean askedForIt = miss.read().equals(wanted)
+                    && miss.minStamp() <= fetched.snapshot().position().stamp();
+            Optional<Snapshot> answer = askedForIt && isCurrent
+                    ? Optional.empty()
                     : answers.computeIfAbsent(miss.read(), read -> answer(read, view, held));
             if (answer.isPresent()) {
                 miss.callback().succeed(answer.get());
-            } else if (miss.read().equals(wanted)
-                    && miss.minStamp() <= fetched.snapshot().position().stamp()) {
+            } else if (askedForIt) {
                 miss.callback().succeed(fetched.snapshot());
             } else {
                 fill(miss.again(), held);

@@ -26,13 +26,15 @@ import dev.tao.sql.StatementFailure;
 import dev.tao.sql.Store;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 
 /**
  * Group commit for one database. One transaction is in flight at a time, and whatever was queued meanwhile goes in the
  * next, so a batch grows with the load. Left at that, writers would split into two groups that take turns. So the next commit
- * waits up to a millisecond until it has as many writes as were outstanding at the end of the last. A lone writer never waits.
+ * waits until it has as many writes as were outstanding at the end of the last, for up to half the time that one took.
+ * A lone writer never waits.
  *
  * <p>A commit's outcome can be unknown. Say that the connection breaks just after {@code COMMIT} was sent. The writers
  * are told so, and the cache stays at position P. The next commit waits for the same row locks, so the first has ended
@@ -176,7 +178,8 @@ final class Committer {
         long wait = ++waits;
         awaitedWrites = writes > 1 ? Math.min(writes, WriteQueue.BATCH_WRITES_MAX) : 0;
         if (awaitedWrites > queue.size()) {
-            loop.schedule(timings.ms(Timing.COMMIT_DELAY), () -> {
+            long halfCommitMs = TimeUnit.NANOSECONDS.toMillis(loop.nanoTime() - lastCommitNanos) / 2;
+            loop.schedule(Math.max(1, Math.min(halfCommitMs, timings.ms(Timing.COMMIT_DELAY_MAX))), () -> {
                 if (wait == waits && awaitedWrites > 0) {
                     awaitedWrites = 0;
                     scheduleCommit();

@@ -62,8 +62,8 @@ public enum Timing {
 
     /** How long a write may wait for its commit to begin. */
     WRITE_QUEUE_WAIT(5000),
-    /** How long after a commit the next may wait for the same writers to return. */
-    COMMIT_DELAY(1),
+    /** The longest that a commit waits for the writers of the last to return. */
+    COMMIT_DELAY_MAX(5),
     /** A full batch that has waited this long closes the queue to new writes. */
     WRITE_BACKLOG(1000),
     /** How long after an ordinary write imports still get only a small share of each commit. */

@@ -53,7 +53,7 @@ final class SqlStatement {
             int mark = marked.indexOf('?', from);
             out.append(marked, from, mark);
             if (value instanceof Blob blob) {
-                HexFormat.of().formatHex(out.append("x'"), blob.array()).append('\'');
+                out.append("x'").append(HexFormat.of().formatHex(blob.array())).append('\'');
             } else {
                 out.append(toLong(value));
             }
