@@ -9,12 +9,15 @@ import dev.tao.client.internal.ImportOps;
 import dev.tao.node.commit.GroupCommit;
 import dev.tao.node.harness.Backup;
 import dev.tao.node.harness.SqlStory;
+import dev.tao.node.timing.Timing;
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Write;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.write.Inverse;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
@@ -41,6 +44,7 @@ class InverseTest extends SqlStory {
         var later = tao.submit(inOrder.get(1));
         added.release();
         deleted.release();
+        cluster.runFor(Duration.ofMillis(Timings.DEFAULT.ms(Timing.COMMIT_DELAY_MAX)));
 
         (addArrivesFirst ? addArrives : deleteArrives).release();
         (addArrivesFirst ? deleteArrives : addArrives).release();

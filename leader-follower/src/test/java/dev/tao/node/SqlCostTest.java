@@ -148,11 +148,11 @@ public class SqlCostTest extends Story<SqlCluster> {
     }
 
     @Test
-    void aWriteToAListThatIsNotCachedFirstReadsItsCountAndItsEdge() {
+    void aWriteToAnEmptyListThatIsNotCachedFirstReadsItsCount() {
         Cost cost =
                 leastCost(id -> {}, id -> tao.objPut("user", id, named("Ada")), id -> tao.assocAdd(id, "viewed", 2));
 
-        assertThat(cost).isEqualTo(new Cost(3, 3, 4));
+        assertThat(cost).isEqualTo(new Cost(2, 2, 4));
     }
 
     @Test
