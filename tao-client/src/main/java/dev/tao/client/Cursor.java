@@ -15,6 +15,8 @@ import java.util.zip.CRC32C;
 
 /** Encodes a position as URL-safe text. The checksum also covers the query (the scope), so another's cursor is refused. */
 final class Cursor {
+    private static final int NUMBERS_BYTES = 24;
+
     private Cursor() {}
 
     static String encode(long id1, String atype, boolean ascending, EdgeCursor position) {
@@ -26,7 +28,8 @@ final class Cursor {
     }
 
     static String encode(Blob scope, EdgeCursor position) {
-        return encode(scope, position.time(), position.id2());
+        return withChecksum(
+                scope, new ByteWriter(NUMBERS_BYTES).signed(position.time()).varint(position.id2()));
     }
 
     static Optional<EdgeCursor> find(Blob scope, String cursor) {
@@ -51,7 +54,7 @@ final class Cursor {
 
     static String withChecksum(Blob scope, ByteWriter content) {
         var checksum = new CRC32C();
-        checksum.update(content.toArray());
+        checksum.update(content.array(), 0, content.size());
         checksum.update(scope.array());
         return Base64.getUrlEncoder()
                 .withoutPadding()

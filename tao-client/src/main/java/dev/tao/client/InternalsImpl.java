@@ -5,6 +5,7 @@ import dev.tao.client.internal.WriteEncoder;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.FreshnessBound;
 import dev.tao.protocol.wire.Transport;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.Schema;
@@ -12,6 +13,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /** This package's side of {@link Internals}. */
 final class InternalsImpl extends Internals {
@@ -19,6 +21,16 @@ final class InternalsImpl extends Internals {
     public Tao newSession(
             ClusterHolder cluster, Transport transport, Loop loop, RandomGenerator random, Duration deadline) {
         return new Session(cluster, transport, loop, random, deadline);
+    }
+
+    @Override
+    public Tao newSibling(Tao session, Transport transport, Loop loop, RandomGenerator random) {
+        return ((Session) session).sibling(transport, loop, random);
+    }
+
+    @Override
+    public @Nullable FreshnessBound floor(Tao session, int shard, Ticket ticket) {
+        return ((Session) session).floor(shard, ticket);
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ClientCall;
+import dev.tao.protocol.wire.FreshnessBound;
 import dev.tao.protocol.wire.Transport;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.schema.ErrorCode;
@@ -34,12 +35,22 @@ final class Session implements Tao {
     private final WrittenStamps written;
 
     Session(ClusterHolder cluster, Transport transport, Loop loop, RandomGenerator random, Duration deadline) {
+        this(cluster, transport, loop, random, deadline, new WrittenStamps(cluster.shardCount(), loop));
+    }
+
+    private Session(
+            ClusterHolder cluster,
+            Transport transport,
+            Loop loop,
+            RandomGenerator random,
+            Duration deadline,
+            WrittenStamps written) {
         this.cluster = cluster;
         this.transport = transport;
         this.loop = loop;
         this.retrier = new Retrier(transport, loop, random, deadline, cluster::adopt);
         this.id = random.nextLong();
-        this.written = new WrittenStamps(cluster.shardCount(), loop);
+        this.written = written;
     }
 
     static Session over(RemoteTransport transport, Duration deadline) {
@@ -94,6 +105,17 @@ final class Session implements Tao {
 
     <R> CompletableFuture<R> send(Call<R> call) {
         return retrier.call(call, CallScope.DEFAULT, reply -> reply);
+    }
+
+    /** Returns a session on another transport and loop. Each of the two reads the other's writes. */
+    Session sibling(Transport other, Loop otherLoop, RandomGenerator random) {
+        return new Session(cluster, other, otherLoop, random, Duration.ofNanos(retrier.deadlineNanos()), written);
+    }
+
+    /** Returns how recent a read of a shard must be, or null if the cluster must first verify the ticket. */
+    @Nullable
+    FreshnessBound floor(int shard, Ticket ticket) {
+        return written.needsVerifying(written.checked(ticket)) ? null : written.floor(shard, ticket);
     }
 
     boolean canAdopt(Ticket ticket) {

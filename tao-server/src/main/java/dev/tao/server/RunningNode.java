@@ -51,7 +51,7 @@ final class RunningNode implements AutoCloseable {
 
     private final NodeRoles roles;
     private final CallDispatcher dispatcher;
-    private final Transport local;
+
     private final AtomicBoolean left = new AtomicBoolean();
 
     /** Binds the port; nothing is served until {@link #serve}. {@code onCrash} gets an exception that has stopped the role for good. */
@@ -88,7 +88,6 @@ final class RunningNode implements AutoCloseable {
         this.roles = NodeRoles.create(
                 settings, address, loop.wallMicros(), databases, loop, new SecureRandom(), socketDialer(loop));
         this.dispatcher = new CallDispatcher(roles, databases, settings.staleMsMax(), loop, meters);
-        this.local = new LocalTransport(dispatcher, portThreads.next());
     }
 
     /** Returns a watchdog for the whole process, on this node's loop. */
@@ -122,8 +121,8 @@ final class RunningNode implements AutoCloseable {
         return dispatcher.isReady();
     }
 
-    /** Returns a dialer that reaches this node without a socket, and the others with the cluster's secret. */
-    Dialer dialer(NettyLoop from) {
+    /** Returns a dialer that reaches this node through {@code local}, and the others with the cluster's secret. */
+    Dialer dialer(NettyLoop from, Transport local) {
         Dialer sockets = socketDialer(from);
         return (address, onPush, onClosed) ->
                 address.equals(advertised()) ? local : sockets.dial(address, onPush, onClosed);
@@ -138,8 +137,9 @@ final class RunningNode implements AutoCloseable {
         return loop;
     }
 
-    Transport local() {
-        return local;
+    /** Returns a transport to this node that needs no socket. */
+    LocalTransport local(NettyLoop from) {
+        return new LocalTransport(dispatcher, from);
     }
 
     /** Returns where the catalog tells others to find it. */

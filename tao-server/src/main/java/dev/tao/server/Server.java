@@ -1,8 +1,5 @@
 package dev.tao.server;
 
-import dev.tao.client.Tao;
-import dev.tao.client.internal.Internals;
-import dev.tao.client.internal.route.Router;
 import dev.tao.node.net.EventLoops;
 import dev.tao.node.net.MemoryBudgets;
 import dev.tao.node.net.NettyLoop;
@@ -11,6 +8,7 @@ import dev.tao.node.service.NodeSettings;
 import dev.tao.node.watch.Watchdog;
 import dev.tao.protocol.Address;
 import dev.tao.protocol.wire.Dialer;
+import dev.tao.protocol.wire.Transport;
 import dev.tao.server.access.Credentials;
 import dev.tao.server.access.ListenerConfig;
 import dev.tao.server.gateway.Backend;
@@ -19,7 +17,6 @@ import dev.tao.server.metrics.Metrics;
 import dev.tao.server.status.ClusterOverview;
 import dev.tao.sql.Node;
 import io.vertx.core.Vertx;
-import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -160,21 +157,18 @@ public final class Server implements AutoCloseable {
     private Backend backend(EventLoops threads, Watchdog watchdog) {
         RunningNode node = front();
         metrics.watchCluster(databases, node.inspector(), node.loop());
-        Dialer dialer = node.dialer(threads.next());
+        NettyLoop loop = threads.next();
+        Transport local = node.local(loop);
+        Dialer dialer = node.dialer(loop, local);
+        var clients = new GatewayClients(databases.cluster(), node);
+        closers.push(clients::close);
         return new Backend(
-                settings.follows() ? localClient(threads.next(), node) : null,
+                thread -> settings.follows() ? clients.open(NettyLoop.on(thread)) : null,
                 this::isReady,
                 metrics.forGateway(settings.follows() ? "follower" : "leader"),
                 metrics::scrape,
-                () -> ClusterOverview.gather(databases.cluster().current(), node.local(), dialer),
+                () -> ClusterOverview.gather(databases.cluster().current(), local, dialer),
                 () -> Instant.ofEpochMilli(watchdog.nowMicros() / 1000));
-    }
-
-    /** Returns a client of this follower's tier. */
-    private Tao localClient(NettyLoop loop, RunningNode follower) {
-        var router = new Router(databases.cluster(), List.of(follower.advertised()), loop, follower.dialer(loop));
-        var unused = router.start();
-        return Internals.get().newSession(databases.cluster(), router, loop, new SecureRandom(), Tao.DEFAULT_DEADLINE);
     }
 
     /** Returns the node that has the process's ports: the follower, if there is one. */

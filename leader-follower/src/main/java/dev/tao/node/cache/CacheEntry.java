@@ -16,8 +16,12 @@ abstract sealed class CacheEntry permits ObjectEntry, ListEntry, EdgeEntry {
     static final int ARRAY_OVERHEAD_BYTES = 20;
 
     private static final int CACHE_LINE_BYTES = 64;
-
+    private static final int LIST_TOUCHED_BYTES = 176;
+    private static final int OBJECT_TOUCHED_BYTES = 1024;
     private static final int USES_MAX = 3;
+
+    /** What a hit copies from. It is never empty. */
+    final byte[] content;
 
     // The key and the validity are kept in the entry, since each further object would cost every hit a cache miss.
     private long id;
@@ -36,6 +40,10 @@ abstract sealed class CacheEntry permits ObjectEntry, ListEntry, EdgeEntry {
     @Nullable
     CacheEntry newer;
 
+    CacheEntry(byte[] content) {
+        this.content = content;
+    }
+
     /** Returns the entry with a change applied, or null if it must be fetched again. */
     abstract @Nullable CacheEntry apply(Change.OfRow change, Schema schema);
 
@@ -48,16 +56,18 @@ abstract sealed class CacheEntry permits ObjectEntry, ListEntry, EdgeEntry {
     /** Whether two entries of one key could both be correct at one position. */
     abstract boolean agreesWith(CacheEntry other);
 
-    /** Reads the start of what a hit would copy, to bring it into the processor's cache. The result means nothing. */
-    int touch() {
-        return 0;
+    /** Reads fields from both ends of the entry, which may lie in two lines of the processor's cache. The result means nothing. */
+    final int touchFields() {
+        return generation + queue;
     }
 
-    static int touch(byte[] bytes, int most) {
-        int last = Math.min(bytes.length, most) - 1;
-        int sum = bytes[last];
-        for (int at = CACHE_LINE_BYTES; at < last; at += CACHE_LINE_BYTES) {
-            sum += bytes[at];
+    /** Reads what a hit is likely to copy: a list's first ten or so edges, or an object of the usual size. The result means nothing. */
+    final int touchContent() {
+        int last =
+                Math.min(content.length, this instanceof ObjectEntry ? OBJECT_TOUCHED_BYTES : LIST_TOUCHED_BYTES) - 1;
+        int sum = 0;
+        for (int at = last; at >= 0; at -= CACHE_LINE_BYTES) {
+            sum += content[at];
         }
         return sum;
     }

@@ -13,13 +13,15 @@ import org.jspecify.annotations.Nullable;
 
 /** One edge of a long list, or its absence. It has a key of its own so that it can be evicted by itself. */
 final class EdgeEntry extends CacheEntry {
-    private static final int OWN_BYTES = 56;
+    private static final int OWN_BYTES = 64;
+    private static final byte[] NO_CONTENT = {0};
     private static final int EDGE_BYTES = 56 + ARRAY_OVERHEAD_BYTES;
 
     private final long id2;
     private final @Nullable Edge edge;
 
     EdgeEntry(long id2, @Nullable Edge edge) {
+        super(NO_CONTENT);
         this.id2 = id2;
         this.edge = edge;
     }

@@ -3,9 +3,10 @@ package dev.tao.node.cache;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.protocol.shard.GraphKey;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.Iterator;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,38 +19,74 @@ import org.jspecify.annotations.Nullable;
  */
 final class EntryIndex {
     private static final int SLOTS_MIN = 64;
+    private static final int PREFETCHED_PROBES_MAX = 4;
 
-    private volatile AtomicReferenceArray<@Nullable CacheEntry> slots = new AtomicReferenceArray<>(SLOTS_MIN);
+    private static final VarHandle SLOT = MethodHandles.arrayElementVarHandle(CacheEntry[].class);
+
+    @SuppressWarnings("VolatileArrayField") // Its elements are read and written through SLOT.
+    private volatile @Nullable CacheEntry[] slots = new CacheEntry[SLOTS_MIN];
+
     private int size;
 
     @Nullable
     CacheEntry get(GraphKey key) {
-        AtomicReferenceArray<@Nullable CacheEntry> table = slots;
-        int mask = table.length() - 1;
+        @Nullable CacheEntry[] table = slots;
+        int mask = table.length - 1;
         for (int at = key.hashCode() & mask; ; at = (at + 1) & mask) {
-            CacheEntry entry = table.getAcquire(at);
+            var entry = (CacheEntry) SLOT.getAcquire(table, at);
             if (entry == null || entry.hasKey(key)) {
                 return entry;
             }
         }
     }
 
-    /** Returns the entry in a key's first slot without reading it, for prefetching. */
-    @Nullable
-    CacheEntry firstCandidate(GraphKey key) {
-        AtomicReferenceArray<@Nullable CacheEntry> table = slots;
-        return table.getPlain(key.hashCode() & (table.length() - 1));
+    /**
+     * Looks for several keys in step, and reads what a hit on each is likely to copy. Each loop waits for one kind of memory access
+     * and does little else, so that the processor overlaps many of them. The result means nothing.
+     */
+    int prefetch(GraphKey[] keys, int count) {
+        @Nullable CacheEntry[] table = slots;
+        int mask = table.length - 1;
+        int[] places = new int[count];
+        for (int i = 0; i < count; i++) {
+            places[i] = keys[i].hashCode() & mask;
+        }
+        int sum = 0;
+        boolean probing = true;
+        for (int probe = 0; probing && probe < PREFETCHED_PROBES_MAX; probe++) {
+            for (int at : places) {
+                CacheEntry entry = table[at];
+                sum += entry == null ? 0 : entry.touchFields();
+            }
+            probing = false;
+            for (int i = 0; i < count; i++) {
+                CacheEntry entry = table[places[i]];
+                if (entry != null && !entry.hasKey(keys[i])) {
+                    places[i] = (places[i] + 1) & mask;
+                    probing = true;
+                }
+            }
+        }
+        for (int at : places) {
+            CacheEntry entry = table[at];
+            sum += entry == null ? 0 : entry.content.length;
+        }
+        for (int at : places) {
+            CacheEntry entry = table[at];
+            sum += entry == null ? 0 : entry.touchContent();
+        }
+        return sum;
     }
 
     /** Returns the entry that it replaced. */
     @Nullable
     CacheEntry put(GraphKey key, CacheEntry entry) {
         int at = slotOf(key, slots);
-        CacheEntry old = slots.getPlain(at);
+        CacheEntry old = slots[at];
         size += old == null ? 1 : 0;
-        slots.setRelease(at, entry);
-        if (2 * size > slots.length()) {
-            resize(2 * slots.length());
+        SLOT.setRelease(slots, at, entry);
+        if (2 * size > slots.length) {
+            resize(2 * slots.length);
         }
         return old;
     }
@@ -57,24 +94,24 @@ final class EntryIndex {
     /** Returns the entry that it removed. */
     @Nullable
     CacheEntry remove(GraphKey key) {
-        AtomicReferenceArray<@Nullable CacheEntry> table = slots;
-        int mask = table.length() - 1;
+        @Nullable CacheEntry[] table = slots;
+        int mask = table.length - 1;
         int hole = slotOf(key, table);
-        CacheEntry removed = table.getPlain(hole);
+        CacheEntry removed = table[hole];
         if (removed == null) {
             return null;
         }
         // Entries that had to probe past the hole move back into it, so that no search ends there too early.
-        for (int at = (hole + 1) & mask; table.getPlain(at) != null; at = (at + 1) & mask) {
-            CacheEntry entry = requireNonNull(table.getPlain(at));
+        for (int at = (hole + 1) & mask; table[at] != null; at = (at + 1) & mask) {
+            CacheEntry entry = requireNonNull(table[at]);
             if (((at - entry.key().hashCode()) & mask) >= ((at - hole) & mask)) {
-                table.setRelease(hole, entry);
+                SLOT.setRelease(table, hole, entry);
                 hole = at;
             }
         }
-        table.setRelease(hole, null);
-        if (8 * --size < table.length() && table.length() > SLOTS_MIN) {
-            resize(table.length() / 2);
+        SLOT.setRelease(table, hole, (CacheEntry) null);
+        if (8 * --size < table.length && table.length > SLOTS_MIN) {
+            resize(table.length / 2);
         }
         return removed;
     }
@@ -84,13 +121,13 @@ final class EntryIndex {
      * moves entries backwards and never across one.
      */
     Iterator<GraphKey> keys() {
-        AtomicReferenceArray<@Nullable CacheEntry> table = slots;
-        int free = IntStream.range(0, table.length())
-                .filter(at -> table.getPlain(at) == null)
+        @Nullable CacheEntry[] table = slots;
+        int free = IntStream.range(0, table.length)
+                .filter(at -> table[at] == null)
                 .findFirst()
                 .orElseThrow();
-        return IntStream.range(0, table.length())
-                .mapToObj(step -> table.getPlain((free - step) & (table.length() - 1)))
+        return IntStream.range(0, table.length)
+                .mapToObj(step -> table[(free - step) & (table.length - 1)])
                 .filter(Objects::nonNull)
                 .map(CacheEntry::key)
                 .iterator();
@@ -101,21 +138,21 @@ final class EntryIndex {
     }
 
     private void resize(int length) {
-        var resized = new AtomicReferenceArray<@Nullable CacheEntry>(length);
-        for (int at = 0; at < slots.length(); at++) {
-            CacheEntry entry = slots.getPlain(at);
+        @Nullable CacheEntry[] resized = new CacheEntry[length];
+        for (int at = 0; at < slots.length; at++) {
+            CacheEntry entry = slots[at];
             if (entry != null) {
-                resized.setPlain(slotOf(entry.key(), resized), entry);
+                resized[slotOf(entry.key(), resized)] = entry;
             }
         }
         slots = resized;
     }
 
     /** Where the key's entry is, or else the free slot where it would go. */
-    private static int slotOf(GraphKey key, AtomicReferenceArray<@Nullable CacheEntry> table) {
-        int mask = table.length() - 1;
+    private static int slotOf(GraphKey key, @Nullable CacheEntry[] table) {
+        int mask = table.length - 1;
         for (int at = key.hashCode() & mask; ; at = (at + 1) & mask) {
-            CacheEntry entry = table.getPlain(at);
+            CacheEntry entry = table[at];
             if (entry == null || entry.hasKey(key)) {
                 return at;
             }

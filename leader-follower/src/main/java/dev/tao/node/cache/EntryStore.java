@@ -36,9 +36,8 @@ final class EntryStore {
         return index.get(key);
     }
 
-    @Nullable
-    CacheEntry firstCandidate(GraphKey key) {
-        return index.firstCandidate(key);
+    int prefetch(GraphKey[] keys, int count) {
+        return index.prefetch(keys, count);
     }
 
     void put(GraphKey key, CacheEntry entry) {

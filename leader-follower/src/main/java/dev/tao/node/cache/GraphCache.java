@@ -120,23 +120,9 @@ public final class GraphCache {
         return true;
     }
 
-    /**
-     * Prefetches into the processor's cache what {@link #tryAnswer} will need. The loops are short so that their memory
-     * accesses overlap. The result only keeps them from being optimised away.
-     */
+    /** Brings into the processor's cache what {@link #tryAnswer} will need. The result only keeps that from being optimised away. */
     public int prefetch(GraphKey[] keys, int count) {
-        @Nullable CacheEntry[] candidates = new CacheEntry[count];
-        for (int i = 0; i < count; i++) {
-            candidates[i] = entries.firstCandidate(keys[i]);
-        }
-        int sum = 0;
-        for (CacheEntry entry : candidates) {
-            sum += entry == null ? 0 : entry.generation();
-        }
-        for (CacheEntry entry : candidates) {
-            sum += entry == null ? 0 : entry.touch();
-        }
-        return sum;
+        return entries.prefetch(keys, count);
     }
 
     /** Answers as of {@code minStamp} or later, catching up and filling as needed. */

@@ -34,15 +34,11 @@ sealed class ListEntry extends CacheEntry implements CachedList {
     /** For more ids than this, decoding every edge once is cheaper than a look through the fingerprints for each. */
     private static final int PROBED_IDS_MAX = 16;
 
-    private static final int PREFETCHED_BYTES = 160;
-
     private static final byte[] NO_EDGES = {0};
 
-    /** A run of no edges if none is held. */
-    private final byte[] firstChunk;
-
-    private ListEntry(byte[] firstChunk) {
-        this.firstChunk = firstChunk;
+    /** The content is the first chunk, or a run of no edges if none is held. */
+    private ListEntry(byte[] first) {
+        super(first);
     }
 
     static ListEntry of(long count, byte[][] chunks) {
@@ -68,11 +64,11 @@ sealed class ListEntry extends CacheEntry implements CachedList {
     }
 
     int held() {
-        return ChunkedEdges.size(firstChunk);
+        return ChunkedEdges.size(content);
     }
 
     int packedBytes() {
-        return firstChunk.length;
+        return content.length;
     }
 
     boolean isComplete() {
@@ -157,12 +153,7 @@ sealed class ListEntry extends CacheEntry implements CachedList {
 
     @Override
     int bytes() {
-        return OWN_BYTES + (firstChunk == NO_EDGES ? 0 : ARRAY_OVERHEAD_BYTES + firstChunk.length);
-    }
-
-    @Override
-    int touch() {
-        return touch(firstChunk, PREFETCHED_BYTES);
+        return OWN_BYTES + (content == NO_EDGES ? 0 : ARRAY_OVERHEAD_BYTES + content.length);
     }
 
     @Override
@@ -183,7 +174,7 @@ sealed class ListEntry extends CacheEntry implements CachedList {
     }
 
     byte[][] chunks() {
-        return firstChunk == NO_EDGES ? ChunkedEdges.NONE : new byte[][] {firstChunk};
+        return content == NO_EDGES ? ChunkedEdges.NONE : new byte[][] {content};
     }
 
     private boolean copyNewest(int limit, ByteWriter out) {
@@ -193,7 +184,7 @@ sealed class ListEntry extends CacheEntry implements CachedList {
         Answer.Edges.begin(count(), out);
         int size = Math.min(limit, held());
         for (int i = 0, left = size; left > 0; i++) {
-            left -= ChunkedEdges.copyFirst(i == 0 ? firstChunk : chunks()[i], left, out);
+            left -= ChunkedEdges.copyFirst(i == 0 ? content : chunks()[i], left, out);
         }
         Answer.Edges.end(size < count(), out);
         return true;
@@ -261,8 +252,8 @@ sealed class ListEntry extends CacheEntry implements CachedList {
         private final int held;
         private final int packedBytes;
 
-        LongList(long count, byte[] firstChunk, byte[][] chunks) {
-            super(firstChunk);
+        LongList(long count, byte[] first, byte[][] chunks) {
+            super(first);
             this.count = count;
             this.chunks = chunks;
             int edges = 0;

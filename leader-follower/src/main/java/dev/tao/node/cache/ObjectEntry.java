@@ -18,20 +18,19 @@ import org.jspecify.annotations.Nullable;
 /** An object or its absence, as the bytes of the answer. */
 final class ObjectEntry extends CacheEntry {
     private static final int OWN_BYTES = 56;
-    private static final int PREFETCHED_BYTES = 512;
+
     private static final byte[] ABSENT = encode(List.of());
 
-    private final byte[] answer;
     /** Whether its key is an {@link AnyObjectKey}. */
     private final boolean untyped;
 
     ObjectEntry(List<StoredObject> found, boolean untyped) {
-        this.answer = found.isEmpty() ? ABSENT : encode(found);
+        super(found.isEmpty() ? ABSENT : encode(found));
         this.untyped = untyped;
     }
 
     void write(ByteWriter out) {
-        out.raw(answer);
+        out.raw(content);
     }
 
     @Override
@@ -39,7 +38,7 @@ final class ObjectEntry extends CacheEntry {
     CacheEntry apply(Change.OfRow change, Schema schema) {
         int type = change.key().type();
         if (untyped
-                && ((Answer.Objects) Answer.read(new ByteReader(answer)))
+                && ((Answer.Objects) Answer.read(new ByteReader(content)))
                         .found().stream().anyMatch(held -> held.type() != type)) {
             return null;
         }
@@ -50,7 +49,7 @@ final class ObjectEntry extends CacheEntry {
 
     @Override
     int bytes() {
-        return OWN_BYTES + (answer == ABSENT ? 0 : ARRAY_OVERHEAD_BYTES + answer.length);
+        return OWN_BYTES + (content == ABSENT ? 0 : ARRAY_OVERHEAD_BYTES + content.length);
     }
 
     @Override
@@ -64,13 +63,8 @@ final class ObjectEntry extends CacheEntry {
     }
 
     @Override
-    int touch() {
-        return touch(answer, PREFETCHED_BYTES);
-    }
-
-    @Override
     boolean agreesWith(CacheEntry other) {
-        return Arrays.equals(answer, ((ObjectEntry) other).answer);
+        return Arrays.equals(content, ((ObjectEntry) other).content);
     }
 
     private static byte[] encode(List<StoredObject> found) {

@@ -1,6 +1,5 @@
 package dev.tao.node.net;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tao.node.access.Keyring;
@@ -19,8 +18,8 @@ import io.netty.util.concurrent.EventExecutor;
 import io.netty.util.concurrent.GlobalEventExecutor;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
-import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +29,7 @@ public final class BinaryServer implements AutoCloseable {
     private static final long CLOSE_WAIT_MS = 1000;
 
     private final ChannelGroup channels = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE, true);
-    private final Map<EventExecutor, HitBatch> batchByThread = new HashMap<>();
+    private final Map<EventExecutor, HitBatch> batchByThread = new ConcurrentHashMap<>();
     private final Keyring keyring;
     private final MemoryBudgets memory;
     private final int port;
@@ -41,9 +40,10 @@ public final class BinaryServer implements AutoCloseable {
     public BinaryServer(EventLoops loops, Address address, Keyring keyring, MemoryBudgets memory) {
         this.keyring = keyring;
         this.memory = memory;
-        loops.threads().forEach(thread -> batchByThread.put(thread, new HitBatch()));
+
         ChannelFuture bound = loops.newServer()
                 .option(ChannelOption.SO_REUSEADDR, true)
+                .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel accepted) {
@@ -94,7 +94,8 @@ public final class BinaryServer implements AutoCloseable {
         if (context != null) {
             channel.pipeline().addLast(context.newHandler(channel.alloc()));
         }
-        HitBatch batch = requireNonNull(batchByThread.get(channel.eventLoop()));
-        new ServerConnection(channel, new NettyLoop(channel.eventLoop(), null), node, batch, memory, keyring);
+        var loop = NettyLoop.on(channel.eventLoop());
+        HitBatch batch = batchByThread.computeIfAbsent(channel.eventLoop(), thread -> new HitBatch(node, loop));
+        new ServerConnection(channel, loop, node, batch, memory, keyring);
     }
 }

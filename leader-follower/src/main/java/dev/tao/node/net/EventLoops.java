@@ -16,7 +16,6 @@ import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.resolver.DefaultHostsFileEntriesResolver;
 import io.netty.resolver.dns.DnsNameResolverBuilder;
 import io.netty.util.concurrent.DefaultThreadFactory;
-import io.netty.util.concurrent.EventExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
@@ -52,10 +51,6 @@ public final class EventLoops implements AutoCloseable {
     @Override
     public void close() {
         var unused = group.shutdownGracefully(0, 1, TimeUnit.SECONDS);
-    }
-
-    Iterable<EventExecutor> threads() {
-        return group;
     }
 
     /** Returns a server that spreads its connections over the threads. */

@@ -6,42 +6,97 @@ import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Frames;
 import dev.tao.schema.bytes.ByteWriter;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * The queries of one read from a socket, answered together so that their CPU cache misses overlap, and the replies so
- * far. One is shared by the connections of an event loop, and is empty between their turns.
+ * The queries that one turn of an event loop has read from all of its sockets. They are answered together, so that their CPU cache
+ * misses overlap, and each connection's replies go out in one write. Confined to that loop.
  */
 final class HitBatch {
+    private static final Logger LOG = LoggerFactory.getLogger(HitBatch.class);
     private static final int QUERIES_MAX = 32;
 
     /** Past this size the replies are sent before more are made, so that a full socket can pause its connection. */
-    static final int REPLY_BYTES_MAX = 64 << 10;
+    private static final int REPLY_BYTES_MAX = 64 << 10;
 
-    /** Takes the queries that were not answered. */
-    interface Unanswered {
-        void onMiss(int id, ClientCall.Query query);
+    /** A connection. */
+    interface Caller {
+        /** Whether it can take no more replies for now. */
+        boolean isPaused();
 
         void defer(int id, ClientCall.Query query);
+
+        void onMiss(int id, ClientCall.Query query);
+
+        void write(ByteWriter replies);
     }
 
-    final ByteWriter replies = new ByteWriter(4096);
+    private final CallDispatcher dispatcher;
+    private final Loop loop;
+    private final Runnable endOfTurn = this::endTurn;
+    private final ByteWriter replies = new ByteWriter(4096);
+    private final Caller[] callers = new Caller[QUERIES_MAX];
     private final ClientCall.Query[] queries = new ClientCall.Query[QUERIES_MAX];
     private final GraphKey[] keys = new GraphKey[QUERIES_MAX];
     private final int[] ids = new int[QUERIES_MAX];
     private int count;
+    private @Nullable Caller repliesOwner;
+    private boolean isScheduled;
 
     @SuppressWarnings("UnusedVariable") // It keeps the prefetch from being optimised away.
     private int prefetched;
 
-    /** Returns true when the batch is full and must be answered. */
-    boolean add(int id, ClientCall.Query query) {
+    HitBatch(CallDispatcher dispatcher, Loop loop) {
+        this.dispatcher = dispatcher;
+        this.loop = loop;
+    }
+
+    void add(Caller caller, int id, ClientCall.Query query) {
+        schedule();
+        callers[count] = caller;
         ids[count] = id;
         keys[count] = query.read().key();
         queries[count++] = query;
-        return count == QUERIES_MAX;
+        if (count == QUERIES_MAX) {
+            answer();
+        }
     }
 
-    void answer(CallDispatcher dispatcher, Loop loop, Unanswered unanswered) {
+    /** Returns where to append a frame for a connection. It is sent by the end of the turn. */
+    @SuppressWarnings("ReferenceEquality")
+    ByteWriter repliesTo(Caller caller) {
+        if (caller != repliesOwner || replies.size() >= REPLY_BYTES_MAX) {
+            send();
+            schedule();
+            repliesOwner = caller;
+        }
+        return replies;
+    }
+
+    /** Answers and sends everything so far. */
+    void flush() {
+        answer();
+        send();
+    }
+
+    private void schedule() {
+        if (!isScheduled) {
+            isScheduled = true;
+            loop.execute(endOfTurn);
+        }
+    }
+
+    private void endTurn() {
+        try {
+            flush();
+        } finally {
+            isScheduled = false;
+        }
+    }
+
+    private void answer() {
         int size = count;
         count = 0;
         if (size == 0) {
@@ -50,22 +105,36 @@ final class HitBatch {
         prefetched = dispatcher.prefetch(keys, size);
         long nowNanos = loop.nanoTime();
         for (int i = 0; i < size; i++) {
-            if (replies.size() >= REPLY_BYTES_MAX) {
-                unanswered.defer(ids[i], queries[i]);
-                continue;
-            }
-            int start = Frames.begin(Frames.REPLY, ids[i], replies);
-            if (dispatcher.tryAnswer(queries[i], nowNanos, replies)) {
-                Frames.end(start, replies);
-            } else {
-                replies.truncate(start);
-                unanswered.onMiss(ids[i], queries[i]);
+            Caller caller = callers[i];
+            ByteWriter out = repliesTo(caller);
+            if (caller.isPaused()) {
+                caller.defer(ids[i], queries[i]);
+            } else if (!tryAnswer(ids[i], queries[i], nowNanos, out)) {
+                caller.onMiss(ids[i], queries[i]);
             }
         }
     }
 
-    void clear() {
-        count = 0;
+    private boolean tryAnswer(int id, ClientCall.Query query, long nowNanos, ByteWriter out) {
+        int start = Frames.begin(Frames.REPLY, id, out);
+        try {
+            if (dispatcher.tryAnswer(query, nowNanos, out)) {
+                Frames.end(start, out);
+                return true;
+            }
+        } catch (RuntimeException bug) {
+            // The rest of the batch is other connections' too, and must still be answered.
+            LOG.error("a hit failed unexpectedly", bug);
+        }
+        out.truncate(start);
+        return false;
+    }
+
+    private void send() {
+        if (repliesOwner != null && replies.size() > 0) {
+            repliesOwner.write(replies);
+        }
         replies.truncate(0);
+        repliesOwner = null;
     }
 }

@@ -23,6 +23,11 @@ public final class NettyLoop implements RoleLoop {
         this.onCrash = onCrash;
     }
 
+    /** Returns a loop on a thread of another group, which must use the same kind of sockets. */
+    public static NettyLoop on(EventLoop thread) {
+        return new NettyLoop(thread, null);
+    }
+
     @Override
     public void execute(Runnable task) {
         try {

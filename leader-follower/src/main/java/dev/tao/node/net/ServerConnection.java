@@ -34,10 +34,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One accepted connection. Hits are answered on its own event loop, with one write for each read from the socket.
+ * One accepted connection. Hits are answered on its own event loop, by the loop's {@link HitBatch}.
  * Every other call goes to the role's loop and is answered when it is done, so a hit never waits behind it.
  */
-final class ServerConnection implements Subscriber, SocketHandler.Listener, HitBatch.Unanswered {
+final class ServerConnection implements Subscriber, SocketHandler.Listener, HitBatch.Caller {
     private static final Logger LOG = LoggerFactory.getLogger(ServerConnection.class);
     private static final int CALLS_MAX = 65_536;
     /** The heap that a call in flight takes beside its payload. */
@@ -63,7 +63,7 @@ final class ServerConnection implements Subscriber, SocketHandler.Listener, HitB
     private final Loop loop;
     private final CallDispatcher dispatcher;
     private final HitBatch batch;
-    private final ByteWriter hits;
+
     private final EventExecutor thread;
     private final MemoryBudgets.Account account;
 
@@ -73,6 +73,7 @@ final class ServerConnection implements Subscriber, SocketHandler.Listener, HitB
     private final AtomicInteger calls = new AtomicInteger();
     private long lastReadNanos;
     private long inputBytes;
+    private long deferredBytes;
     private Keyring.@Nullable Principal principal;
     private boolean paused;
     private volatile boolean closed;
@@ -90,7 +91,7 @@ final class ServerConnection implements Subscriber, SocketHandler.Listener, HitB
         this.dispatcher = dispatcher;
         this.batch = batch;
         this.lastReadNanos = loop.nanoTime();
-        this.hits = batch.replies;
+
         this.peer = String.valueOf(channel.remoteAddress());
         this.socket = new SocketHandler(this);
         this.thread = channel.eventLoop();
@@ -132,25 +133,21 @@ final class ServerConnection implements Subscriber, SocketHandler.Listener, HitB
         try {
             while (!paused && !closed) {
                 Map.Entry<Integer, ClientCall.Query> waiting = deferred.poll();
-                ByteReader frame = waiting == null ? frames.next() : null;
                 if (waiting != null) {
-                    query(waiting.getKey(), waiting.getValue());
-                } else if (frame != null) {
-                    onFrame(frame);
-                } else {
-                    flushHits();
-                    if (deferred.isEmpty()) {
-                        return;
-                    }
+                    deferredBytes -= bytesOf(waiting.getValue());
+                    batch.add(this, waiting.getKey(), waiting.getValue());
+                    continue;
                 }
-                if (hits.size() >= HitBatch.REPLY_BYTES_MAX) {
-                    flushHits();
+                ByteReader frame = frames.next();
+                if (frame == null) {
+
+                    return;
                 }
+                onFrame(frame);
             }
         } catch (MalformedException e) {
             dismiss(TaoException.invalid(requireNonNull(e.getMessage())));
         } finally {
-            batch.clear();
             chargeInput();
         }
     }
@@ -161,11 +158,7 @@ final class ServerConnection implements Subscriber, SocketHandler.Listener, HitB
             close();
             return;
         }
-        if (!deferred.isEmpty()) {
-            held += deferred.stream()
-                    .mapToLong(query -> CALL_BYTES + query.getValue().payloadBytes())
-                    .sum();
-        }
+        held += deferredBytes;
         long change = held - inputBytes;
         inputBytes = held;
         account.buffer(change);
@@ -188,13 +181,13 @@ final class ServerConnection implements Subscriber, SocketHandler.Listener, HitB
             call = Frames.readCall(type, frame);
         } catch (MalformedException e) {
             // The frame's length is known, so the next one can still be read.
-            Frames.writeError(id, unsupported(e), hits);
+            Frames.writeError(id, unsupported(e), batch.repliesTo(this));
             return;
         }
         if (call instanceof ClientCall.Query query) {
-            query(id, query);
+            batch.add(this, id, query);
         } else if (call instanceof ClientCall.Ping ping) {
-            Frames.writeReply(id, ping, dispatcher.pong(), hits);
+            Frames.writeReply(id, ping, dispatcher.pong(), batch.repliesTo(this));
         } else {
             try {
                 accessLevel.require(call.accessLevel());
@@ -215,7 +208,7 @@ final class ServerConnection implements Subscriber, SocketHandler.Listener, HitB
         if (principal.accessLevel() == AccessLevel.STRANGER) {
             dismiss(AccessLevel.unauthorized());
         } else {
-            Frames.writeReply(id, hello, dispatcher.handshake(hello), hits);
+            Frames.writeReply(id, hello, dispatcher.handshake(hello), batch.repliesTo(this));
         }
     }
 
@@ -228,15 +221,15 @@ final class ServerConnection implements Subscriber, SocketHandler.Listener, HitB
 
     /** Answers the hits so far, sends the reason, and closes. */
     private void dismiss(TaoException reason) {
-        flushHits();
-        Frames.writeError(Frames.NO_CALL, reason, hits);
-        flushHits();
+        batch.flush();
+        Frames.writeError(Frames.NO_CALL, reason, batch.repliesTo(this));
+        batch.flush();
         close();
     }
 
     private void refuse(int id, Call<?> call, TaoException reason) {
         dispatcher.meters().onAnswered(call, 0, reason.code());
-        Frames.writeError(id, reason, hits);
+        Frames.writeError(id, reason, batch.repliesTo(this));
     }
 
     @Override
@@ -246,13 +239,31 @@ final class ServerConnection implements Subscriber, SocketHandler.Listener, HitB
 
     @Override
     public void defer(int id, ClientCall.Query query) {
-        deferred.add(Map.entry(id, query));
+        if (!closed) {
+            deferred.add(Map.entry(id, query));
+            deferredBytes += bytesOf(query);
+            chargeInput();
+        }
     }
 
-    private void query(int id, ClientCall.Query query) {
-        if (batch.add(id, query)) {
-            batch.answer(dispatcher, loop, this);
+    @Override
+    public boolean isPaused() {
+        return paused || closed;
+    }
+
+    @Override
+    public void write(ByteWriter replies) {
+        if (!closed) {
+            socket.write(replies);
+            if (socket.isFull()) {
+                paused = true;
+                socket.setReading(false);
+            }
         }
+    }
+
+    private static long bytesOf(Call<?> call) {
+        return CALL_BYTES + call.payloadBytes();
     }
 
     private <R> void forward(int id, Call<R> call) {
@@ -264,7 +275,7 @@ final class ServerConnection implements Subscriber, SocketHandler.Listener, HitB
                             ErrorCode.OVERLOADED, CALLS_MAX + " calls are already in flight on this connection"));
             return;
         }
-        long bytes = CALL_BYTES + call.payloadBytes();
+        long bytes = bytesOf(call);
         if (!account.admit(bytes, !call.isSheddable())) {
             refuse(
                     id,
@@ -343,21 +354,6 @@ final class ServerConnection implements Subscriber, SocketHandler.Listener, HitB
         onClosed(null);
     }
 
-    private void flushHits() {
-        if (closed) {
-            return;
-        }
-        batch.answer(dispatcher, loop, this);
-        if (hits.size() > 0) {
-            socket.write(hits);
-            hits.truncate(0);
-            if (socket.isFull()) {
-                paused = true;
-                socket.setReading(false);
-            }
-        }
-    }
-
     private void flushOutgoing() {
         while (!closed && !socket.isFull()) {
             ByteWriter piece = outgoing.take();
@@ -379,6 +375,11 @@ final class ServerConnection implements Subscriber, SocketHandler.Listener, HitB
                 socket.setReading(true);
             }
         }
+    }
+
+    @Override
+    public void onInputEnded() {
+        batch.flush();
     }
 
     @Override

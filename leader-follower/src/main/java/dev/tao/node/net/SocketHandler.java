@@ -4,6 +4,7 @@ import dev.tao.schema.bytes.ByteWriter;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.handler.codec.DecoderException;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,9 @@ final class SocketHandler extends ChannelInboundHandlerAdapter {
 
         /** The socket was full and no longer is. */
         void onDrained();
+
+        /** The peer will send no more, and the channel is about to close. Only a channel that allows half closure reports it. */
+        default void onInputEnded() {}
 
         /** The cause is null if the peer closed the channel. */
         void onClosed(@Nullable Throwable cause);
@@ -70,6 +74,14 @@ final class SocketHandler extends ChannelInboundHandlerAdapter {
         if (!isFull()) {
             // Later, since this can be called from inside a write.
             context.executor().execute(listener::onDrained);
+        }
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) {
+        if (event instanceof ChannelInputShutdownEvent) {
+            listener.onInputEnded();
+            close();
         }
     }
 

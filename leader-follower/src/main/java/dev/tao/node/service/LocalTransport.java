@@ -3,6 +3,7 @@ package dev.tao.node.service;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.async.Periodic;
+import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Transport;
@@ -15,21 +16,24 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** Reaches the node in this process without a socket. A hit is answered on the calling thread. */
+/** Reaches the node in this process without a socket. A hit is answered on the calling thread, and anything else on
+ * the given loop, so that what the caller does with a reply never holds up the role. */
 public final class LocalTransport implements Transport {
     private static final long SWEEP_MS = 100;
 
     /** A call on the role's loop. The callback gets the reply or the deadline's failure, whichever comes first. */
-    private record Pending<R>(long deadline, boolean writes, AtomicReference<@Nullable Callback<R>> callback)
+    private record Pending<R>(Loop loop, long deadline, boolean writes, AtomicReference<@Nullable Callback<R>> callback)
             implements Callback<R> {
         @Override
         public void succeed(R reply) {
-            Optional.ofNullable(callback.getAndSet(null)).ifPresent(waiting -> waiting.succeed(reply));
+            Optional.ofNullable(callback.getAndSet(null))
+                    .ifPresent(waiting -> loop.execute(() -> waiting.succeed(reply)));
         }
 
         @Override
         public void fail(TaoException failure) {
-            Optional.ofNullable(callback.getAndSet(null)).ifPresent(waiting -> waiting.fail(failure));
+            Optional.ofNullable(callback.getAndSet(null))
+                    .ifPresent(waiting -> loop.execute(() -> waiting.fail(failure)));
         }
     }
 
@@ -52,9 +56,18 @@ public final class LocalTransport implements Transport {
                 return;
             }
         }
-        var waiting = new Pending<R>(deadline, call.writes(), new AtomicReference<>(callback));
+        var waiting = new Pending<R>(loop, deadline, call.writes(), new AtomicReference<>(callback));
         pending.add(waiting);
         service.handle(call, null, waiting);
+    }
+
+    public int prefetch(GraphKey[] keys, int count) {
+        return service.prefetch(keys, count);
+    }
+
+    /** On a hit, appends the {@link ReadResponse} and returns true. */
+    public boolean tryAnswer(ClientCall.Query query, long nowNanos, ByteWriter out) {
+        return service.tryAnswer(query, nowNanos, out);
     }
 
     @Override

@@ -108,7 +108,12 @@ class SilenceTest {
                     @Override
                     protected void initChannel(Channel accepted) {
                         new ServerConnection(
-                                accepted, loop, service, new HitBatch(), MemoryBudgets.besideCache(0), keyring);
+                                accepted,
+                                loop,
+                                service,
+                                new HitBatch(service, loop),
+                                MemoryBudgets.besideCache(0),
+                                keyring);
                     }
                 })
                 .bind("127.0.0.1", 0)

@@ -44,6 +44,9 @@ public final class ByteReader {
     }
 
     public long varint() {
+        if (position < end && bytes[position] >= 0) {
+            return bytes[position++];
+        }
         long value = 0;
         for (int at = position, shift = 0; at < end && shift < Long.SIZE; shift += 7) {
             byte next = bytes[at++];

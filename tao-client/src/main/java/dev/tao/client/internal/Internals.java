@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tao.client.Job;
 import dev.tao.client.Tao;
+import dev.tao.client.Ticket;
 import dev.tao.client.WriteOp;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.FreshnessBound;
 import dev.tao.protocol.wire.Transport;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.Schema;
@@ -43,6 +45,12 @@ public abstract class Internals {
     /** Returns a client over any transport, which it closes when it is closed. */
     public abstract Tao newSession(
             ClusterHolder cluster, Transport transport, Loop loop, RandomGenerator random, Duration deadline);
+
+    /** Returns another client like one from {@link #newSession}. Each of the two reads the other's writes. */
+    public abstract Tao newSibling(Tao session, Transport transport, Loop loop, RandomGenerator random);
+
+    /** Returns the bound that such a client gives a read with a ticket, or null if it would first have the ticket verified. */
+    public abstract @Nullable FreshnessBound floor(Tao session, int shard, Ticket ticket);
 
     /** Sends any call through a client from {@link #newSession}, with that client's retries and deadline. */
     public abstract <R> CompletableFuture<R> call(Tao session, Call<R> call);

@@ -133,6 +133,15 @@ public final class EdgeRun {
         return id2;
     }
 
+    public long version() {
+        return version;
+    }
+
+    /** Whether the current edge has stored fields. */
+    public boolean hasData() {
+        return unreadDataBytes > 0;
+    }
+
     /** The current edge with its fields. Call it at most once for each edge. */
     public Edge take() {
         Blob data = in.raw(unreadDataBytes);

@@ -7,11 +7,13 @@ import dev.tao.node.access.Keyring;
 import dev.tao.protocol.AccessLevel;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
+import io.netty.handler.codec.http.HttpRequest;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import java.util.Base64;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Accepts or refuses a request from its head, before its body is read. */
 final class AdmissionCheck {
@@ -37,6 +39,21 @@ final class AdmissionCheck {
         }
     }
 
+    /** Whether a request of the API is surely accepted. If not, {@link #check} decides. */
+    static boolean admitsAtOnce(HttpRequest request, Keyring keyring) {
+        if (keyring.isOpen()) {
+            return BrowserGuard.isPlainCall(request.headers());
+        }
+        String token = bearerToken(requireNonNullElse(request.headers().get(HttpHeaders.AUTHORIZATION), ""));
+        return token != null && keyring.levelOf(token) != AccessLevel.STRANGER;
+    }
+
+    private static @Nullable String bearerToken(String header) {
+        return header.regionMatches(true, 0, BEARER, 0, BEARER.length())
+                ? header.substring(BEARER.length()).strip()
+                : null;
+    }
+
     private static boolean isProbe(HttpServerRequest request) {
         return reads(request) && PROBES.contains(request.path()) && !BodyReader.hasBody(request);
     }
@@ -52,8 +69,9 @@ final class AdmissionCheck {
     /** A browser sends a Basic password with any page's requests to this node, so such a password allows only the console's reads. */
     private static String tokenOf(HttpServerRequest request) {
         String header = requireNonNullElse(request.getHeader(HttpHeaders.AUTHORIZATION), "");
-        if (header.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
-            return header.substring(BEARER.length()).strip();
+        String bearer = bearerToken(header);
+        if (bearer != null) {
+            return bearer;
         }
         if (!reads(request) || !header.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
             return "";

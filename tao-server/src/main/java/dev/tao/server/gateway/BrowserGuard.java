@@ -38,6 +38,15 @@ final class BrowserGuard {
         checkSite(request);
     }
 
+    /** Whether the headers are surely no web page's, and name this node. If not, {@link #check} decides. */
+    static boolean isPlainCall(io.netty.handler.codec.http.HttpHeaders headers) {
+        List<String> hosts = headers.getAll(HttpHeaders.HOST);
+        return hosts.size() == 1
+                && isLoopback(withoutPort(hosts.get(0)))
+                && !headers.contains(HttpHeaders.ORIGIN)
+                && !headers.contains(FETCH_SITE);
+    }
+
     /** Refuses cross-site images and scripts, which have no Origin. A followed link is allowed, since the page cannot read the reply. */
     static void checkSite(HttpServerRequest request) {
         MultiMap headers = request.headers();

@@ -6,6 +6,7 @@ import dev.tao.schema.ErrorCode;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelPipeline;
 import io.netty.handler.codec.http.HttpRequest;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpServerRequest;
@@ -41,16 +42,21 @@ final class ConnectionMemory extends ChannelInboundHandlerAdapter {
         this.account = memory.openHttp(this::cutOff);
     }
 
-    static void attach(HttpConnection connection, MemoryBudgets memory) {
+    static ConnectionMemory attach(HttpConnection connection, MemoryBudgets memory) {
         var peer = new ConnectionMemory(handlerOf(connection), memory);
         peer.vertxHandler
                 .pipeline()
                 .addFirst(new UnsentMeter(peer.account), peer.new BeforeDecoder())
                 .addBefore(peer.vertxHandler.name(), "tao", peer);
+        return peer;
     }
 
     static ConnectionMemory of(HttpServerRequest request) {
         return handlerOf(request.connection()).pipeline().get(ConnectionMemory.class);
+    }
+
+    ChannelPipeline pipeline() {
+        return vertxHandler.pipeline();
     }
 
     MemoryBudgets.Account account() {
@@ -78,14 +84,20 @@ final class ConnectionMemory extends ChannelInboundHandlerAdapter {
         settle();
     }
 
+    /** Called for each head, even if it is answered before it gets here. */
+    void onDecoded(HttpRequest head) {
+        if (undecodedBytes > LONG_HEAD_BYTES) {
+            noteLongLines(head);
+        }
+        undecodedBytes = 0;
+    }
+
     @Override
     public void channelRead(ChannelHandlerContext context, Object message) {
         if (message instanceof HttpRequest head) {
             waiting++;
             waitingBytes += REQUEST_BYTES + undecodedBytes;
-            if (undecodedBytes > LONG_HEAD_BYTES) {
-                noteLongLines(head);
-            }
+            onDecoded(head);
         }
         undecodedBytes = 0;
         context.fireChannelRead(message);

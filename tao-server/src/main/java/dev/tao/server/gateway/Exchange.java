@@ -19,8 +19,8 @@ final class Exchange {
     private static final CharSequence JSON = HttpHeaders.createOptimized("application/json");
     private static final CharSequence PROBLEM_JSON = HttpHeaders.createOptimized("application/problem+json");
     private static final CharSequence STAMP = HttpHeaders.createOptimized("Tao-Stamp");
-    private static final CharSequence IDEMPOTENCY_KEY = HttpHeaders.createOptimized("Idempotency-Key");
-    private static final CharSequence TICKET = HttpHeaders.createOptimized("Tao-Ticket");
+    static final CharSequence IDEMPOTENCY_KEY = HttpHeaders.createOptimized("Idempotency-Key");
+    static final CharSequence TICKET = HttpHeaders.createOptimized("Tao-Ticket");
     private static final CharSequence STALE_MS = HttpHeaders.createOptimized("Tao-Stale-Ms");
     private static final CharSequence NO_STORE = HttpHeaders.createOptimized("no-store");
     private static final CharSequence RETRY_SECONDS = HttpHeaders.createOptimized("1");

@@ -6,12 +6,14 @@ import dev.tao.node.net.MemoryBudgets;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.server.access.ListenerConfig;
+import io.netty.channel.EventLoop;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.net.KeyCertOptions;
 import io.vertx.core.net.ServerSSLOptions;
 import java.time.Duration;
@@ -55,12 +57,12 @@ public final class Gateway implements AutoCloseable {
             int port,
             Backend backend,
             MemoryBudgets memory) {
-        var router = new HttpRouter(backend, listenerConfig.keyring());
+
         int sharedPort = port == 0 ? FREE_PORT_GROUPS.decrementAndGet() : port;
         List<HttpServer> servers = new ArrayList<>();
         try {
             for (int i = 0; i < eventLoops; i++) {
-                servers.add(listen(vertx, listenerConfig, router, memory, sharedPort));
+                servers.add(listen(vertx, listenerConfig, backend, memory, sharedPort));
             }
         } catch (CompletionException e) {
             new Gateway(servers).close();
@@ -107,19 +109,34 @@ public final class Gateway implements AutoCloseable {
     }
 
     private static HttpServer listen(
-            Vertx vertx, ListenerConfig listenerConfig, HttpRouter router, MemoryBudgets memory, int port) {
+            Vertx vertx, ListenerConfig listenerConfig, Backend backend, MemoryBudgets memory, int port) {
         HttpServerOptions options = options();
         if (listenerConfig.certificate() != null) {
             options.setSsl(true).setKeyCertOptions(KeyCertOptions.wrap(listenerConfig.certificate()));
         }
-        HttpServer server = vertx.createHttpServer(options)
-                // A failed handshake is the client's to report. Any stranger could fill the log with them.
-                .exceptionHandler(handshake -> {})
-                .connectionHandler(connection -> ConnectionMemory.attach(connection, memory))
-                .requestHandler(router::accept)
-                .invalidRequestHandler(router::refuseMalformed);
+        // A failed handshake is the client's to report. Any stranger could fill the log with them.
+        HttpServer server = vertx.createHttpServer(options).exceptionHandler(handshake -> {});
         // Each deployment gets the next event loop, and a server's connections run on the loop that called listen.
-        join(vertx.deployVerticle(context -> server.listen(port, listenerConfig.host())));
+        join(vertx.deployVerticle(context -> {
+            EventLoop loop = ((ContextInternal) context).nettyEventLoop();
+            GraphClient client = backend.clients().apply(loop);
+            var router = new HttpRouter(backend, client == null ? null : client.tao(), listenerConfig.keyring());
+            HitQueue hits = client == null || client.local() == null
+                    ? null
+                    : new HitQueue(
+                            loop,
+                            new HitResponder(
+                                    client.tao(), client.local(), listenerConfig.keyring(), backend.requests()));
+            return server.connectionHandler(connection -> {
+                        ConnectionMemory peer = ConnectionMemory.attach(connection, memory);
+                        if (hits != null) {
+                            HitHandler.attach(peer, hits);
+                        }
+                    })
+                    .requestHandler(router::accept)
+                    .invalidRequestHandler(router::refuseMalformed)
+                    .listen(port, listenerConfig.host());
+        }));
         return server;
     }
 

@@ -1,25 +1,24 @@
 package dev.tao.server.gateway;
 
 import io.netty.handler.codec.DateFormatter;
-import io.vertx.core.http.HttpHeaders;
+import io.netty.util.AsciiString;
 import java.time.Instant;
 import java.util.Date;
 
 /** The value of the {@code Date} header, formatted once a second. Safe on any thread. */
 final class HttpDate {
-    private record Second(long epochSecond, CharSequence text) {}
+    private record Second(long epochSecond, AsciiString text) {}
 
-    private static volatile Second latest = new Second(Long.MIN_VALUE, "");
+    private static volatile Second latest = new Second(Long.MIN_VALUE, AsciiString.EMPTY_STRING);
 
     private HttpDate() {}
 
-    static CharSequence at(long epochMillis) {
+    static AsciiString at(long epochMillis) {
         Second known = latest;
         long second = epochMillis / 1000;
         if (known.epochSecond() != second) {
             known = new Second(
-                    second,
-                    HttpHeaders.createOptimized(DateFormatter.format(Date.from(Instant.ofEpochSecond(second)))));
+                    second, AsciiString.cached(DateFormatter.format(Date.from(Instant.ofEpochSecond(second)))));
             latest = known;
         }
         return known.text();

@@ -15,8 +15,9 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** Takes a request through the guard, its body and its route. Shared by all event loops. */
+/** Takes a request through the guard, its body and its route. Each event loop has one. */
 final class HttpRouter {
     private interface Handler {
         void handle(Exchange exchange, Args args, byte[] body);
@@ -31,9 +32,11 @@ final class HttpRouter {
 
     private final List<Endpoint> endpoints = new ArrayList<>();
     private final Backend backend;
+    private final @Nullable Tao tao;
     private final Keyring keyring;
 
-    HttpRouter(Backend backend, Keyring keyring) {
+    HttpRouter(Backend backend, @Nullable Tao tao, Keyring keyring) {
+        this.tao = tao;
         this.backend = backend;
         this.keyring = keyring;
         OperationTable.BY_ROUTE.forEach((route, candidates) -> endpoints.add(new Endpoint(
@@ -217,7 +220,7 @@ final class HttpRouter {
     }
 
     private Tao tao() {
-        Tao tao = backend.tao();
+
         if (tao == null) {
             throw TaoException.unavailable(
                     "this node is a leader, which does not serve the graph; send the request to a follower");

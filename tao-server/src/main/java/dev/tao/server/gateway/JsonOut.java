@@ -28,8 +28,8 @@ final class JsonOut {
             .disable(SerializationFeature.FLUSH_AFTER_WRITE_VALUE)
             .build();
 
-    private ByteWriter bytes = new ByteWriter(FIRST_BYTES);
-    private final OutputStream sink = new Sink();
+    private final Sink sink = new Sink(new ByteWriter(FIRST_BYTES));
+
     private final JsonGenerator json;
 
     JsonOut() {
@@ -54,18 +54,18 @@ final class JsonOut {
 
     /** The bytes written since the last {@link #take}. */
     int size() {
-        return bytes.size() + json.getOutputBuffered();
+        return sink.bytes.size() + json.getOutputBuffered();
     }
 
     /** Returns the underlying bytes, for appending elements to the open array. The caller writes the commas. */
     ByteWriter raw() throws IOException {
         json.flush();
-        return bytes;
+        return sink.bytes;
     }
 
-    /** Adds a value to the {@link #raw} text. */
-    void rawValue(Value value) throws IOException {
-        try (JsonGenerator nested = MAPPER.getFactory().createGenerator(sink)) {
+    /** Adds a value to some text, such as the {@link #raw} one. */
+    static void append(Value value, ByteWriter text) throws IOException {
+        try (JsonGenerator nested = MAPPER.getFactory().createGenerator(new Sink(text))) {
             value.writeTo(nested);
         }
     }
@@ -73,22 +73,28 @@ final class JsonOut {
     Buffer take() {
         write(out -> json.flush());
         Buffer taken = written();
-        bytes = new ByteWriter(FIRST_BYTES);
+        sink.bytes = new ByteWriter(FIRST_BYTES);
         return taken;
     }
 
     /** Ends the text with a line break, which keeps a shell's prompt off the reply. */
     Buffer finish() {
         write(out -> json.close());
-        bytes.u8('\n');
+        sink.bytes.u8('\n');
         return written();
     }
 
     private Buffer written() {
-        return BufferInternal.buffer(Unpooled.wrappedBuffer(bytes.array(), 0, bytes.size()));
+        return BufferInternal.buffer(Unpooled.wrappedBuffer(sink.bytes.array(), 0, sink.bytes.size()));
     }
 
-    private final class Sink extends OutputStream {
+    private static final class Sink extends OutputStream {
+        ByteWriter bytes;
+
+        Sink(ByteWriter bytes) {
+            this.bytes = bytes;
+        }
+
         @Override
         public void write(int value) {
             bytes.u8(value);

@@ -47,7 +47,7 @@ record OperationPlan<T>(Op<T> op, int resultBytesMax, BiFunction<Schema, Result<
                 ObjectType.BYTES_MAX,
                 (schema, result) -> result.value()
                         .map(object -> Reply.of(result, out -> GraphJson.object(schema, object, out.json())))
-                        .orElseGet(() -> absent(result, type + " " + id + " does not exist")));
+                        .orElseGet(() -> absent(result, ProblemDetails.noSuchObject(type, id))));
     }
 
     static OperationPlan<Assoc> assoc(Op<Assoc> op) {

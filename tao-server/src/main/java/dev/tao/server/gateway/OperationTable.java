@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 
 /** Every operation, defined once for its route and for batches. Where two rows could match, the earlier wins. */
 final class OperationTable {
-    private static final int DEFAULT_LIMIT = 50;
+    static final int DEFAULT_LIMIT = 50;
 
     private static final int DEFAULT_CHANGES = 1000;
     private static final List<String> NONE = List.of();
@@ -116,7 +116,7 @@ final class OperationTable {
                                 long id2 = args.id("id2");
                                 return OperationPlan.assocIfAny(
                                         Op.assocGet(id1, atype, id2, args.range(1)),
-                                        () -> "(" + id1 + ", " + atype + ", " + id2 + ") does not exist"
+                                        () -> ProblemDetails.noSuchAssoc(id1, atype, id2)
                                                 + (isTimed(args) ? " in that time range" : ""));
                             })
                     .when(args -> !args.isArray("id2")),

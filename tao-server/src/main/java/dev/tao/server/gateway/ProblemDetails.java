@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import java.io.IOException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,14 +27,23 @@ final class ProblemDetails {
     }
 
     static Reply of(int status, String code, String detail) {
-        return new Reply(status, code, out -> {
-            JsonGenerator json = out.json();
-            json.writeStringField("type", "about:blank");
-            json.writeStringField("title", HttpResponseStatus.valueOf(status).reasonPhrase());
-            json.writeNumberField("status", status);
-            json.writeStringField("code", code);
-            json.writeStringField("detail", detail);
-        });
+        return new Reply(status, code, out -> writeMembers(status, code, detail, out.json()));
+    }
+
+    static void writeMembers(int status, String code, String detail, JsonGenerator json) throws IOException {
+        json.writeStringField("type", "about:blank");
+        json.writeStringField("title", HttpResponseStatus.valueOf(status).reasonPhrase());
+        json.writeNumberField("status", status);
+        json.writeStringField("code", code);
+        json.writeStringField("detail", detail);
+    }
+
+    static String noSuchObject(String type, long id) {
+        return type + " " + id + " does not exist";
+    }
+
+    static String noSuchAssoc(long id1, String atype, long id2) {
+        return "(" + id1 + ", " + atype + ", " + id2 + ") does not exist";
     }
 
     private static int status(ErrorCode code) {

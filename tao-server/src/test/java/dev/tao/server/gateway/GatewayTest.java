@@ -94,8 +94,8 @@ class GatewayTest {
             assertThat(reply.headers()).containsEntry("cache-control", "no-store");
             assertThat(reply.headers().get("retry-after")).isEqualTo(reply.status() == 503 ? "1" : null);
         });
-        assertThat(HttpDate.at(1_000_999)).hasToString("Thu, 01 Jan 1970 00:16:40 GMT");
-        assertThat(HttpDate.at(1_001_000)).hasToString("Thu, 01 Jan 1970 00:16:41 GMT");
+        assertThat(HttpDate.at(1_000_999).toString()).isEqualTo("Thu, 01 Jan 1970 00:16:40 GMT");
+        assertThat(HttpDate.at(1_001_000).toString()).isEqualTo("Thu, 01 Jan 1970 00:16:41 GMT");
     }
 
     @Test

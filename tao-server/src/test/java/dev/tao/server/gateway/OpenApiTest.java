@@ -60,7 +60,7 @@ class OpenApiTest {
     void itHasEveryRouteButTheConsolesAndNoOther() {
         assertThat(operations().keySet())
                 .containsExactlyInAnyOrderElementsOf(
-                        new HttpRouter(BareGateway.backend(null, () -> true), BareGateway.keyring())
+                        new HttpRouter(BareGateway.backend(null, () -> true), null, BareGateway.keyring())
                                 .routes().stream()
                                         .map(OpenApiTest::lineOf)
                                         .filter(line -> !List.of("GET /", "GET /console/{file}")

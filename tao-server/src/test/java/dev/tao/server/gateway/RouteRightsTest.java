@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 /** Every route, with and without a token. */
 class RouteRightsTest {
     private static final List<Route> ROUTES =
-            new HttpRouter(BareGateway.backend(null, () -> true), BareGateway.keyring()).routes();
+            new HttpRouter(BareGateway.backend(null, () -> true), null, BareGateway.keyring()).routes();
     private static TestCluster cluster;
 
     @BeforeAll

@@ -7,6 +7,7 @@ import dev.tao.server.access.AccessSettings;
 import dev.tao.server.access.ListenerConfig;
 import dev.tao.server.gateway.Backend;
 import dev.tao.server.gateway.Gateway;
+import dev.tao.server.gateway.GraphClient;
 import dev.tao.server.metrics.Metrics;
 import io.vertx.core.Vertx;
 import java.time.InstantSource;
@@ -30,7 +31,7 @@ public final class BareGateway {
     public static Backend backend(Tao tao, BooleanSupplier ready) {
         var metrics = new Metrics();
         return new Backend(
-                tao,
+                loop -> tao == null ? null : new GraphClient(tao, null),
                 ready,
                 metrics.forGateway("follower"),
                 metrics::scrape,

@@ -89,6 +89,12 @@ public final class Router implements Transport {
         target.send(call, deadline, callback);
     }
 
+    /** Whether the follower behind a transport is now one of those that get a shard's reads. */
+    public boolean routesReadsTo(Transport follower, int shard) {
+        RoutingTable table = routes;
+        return !table.isEmpty() && table.sendsReadsTo(follower, shard);
+    }
+
     @Override
     public void close() {
         lastFailure = "the client is closed";
@@ -133,7 +139,7 @@ public final class Router implements Transport {
         peer.probing = true;
         Transport transport = peer.transport == null ? dial(peer) : peer.transport;
         long deadline = loop.nanoTime() + PROBE_TIMEOUT_NANOS;
-        // The transport to a node in this process calls back on that node's loop.
+        // A transport may call back on another thread.
         Consumer<TaoException> onFailure = failure -> loop.execute(() -> {
             lastFailure = closed ? lastFailure : failure.getMessage();
             endProbe(peer, transport, null, null);

@@ -66,6 +66,11 @@ final class RoutingTable {
         return transports.isEmpty();
     }
 
+    boolean sendsReadsTo(Transport follower, int shard) {
+        return follower.equals(transports.get(followerByShard[shard]))
+                || hotShardFollowers.getOrDefault(shard, List.of()).contains(follower);
+    }
+
     Transport pick(Call<?> call, int shard) {
         List<Transport> targets = hotShardFollowers.isEmpty() || !(call instanceof ClientCall.Query)
                 ? null
