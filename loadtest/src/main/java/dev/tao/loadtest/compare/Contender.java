@@ -49,7 +49,11 @@ record Contender(String name, List<ChildProcess> processes, Count.Source counts,
     }
 
     boolean hasCompiler() {
-        return processes.stream().anyMatch(process -> process.compilerSeconds() > 0);
+        return compilerSeconds() > 0;
+    }
+
+    double compilerSeconds() {
+        return processes.stream().mapToDouble(ChildProcess::compilerSeconds).sum();
     }
 
     private void addCpu(int sign, Map<String, Double> cpuSeconds, Map<String, Double> compilerSeconds)

@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 final class HitScenario {
     private static final int LISTS = 100_000;
     private static final int LIST_EDGES = 20;
-    private static final Duration RUN = Duration.ofMillis(1_200);
+    private static final Duration RUN = Duration.ofSeconds(1);
 
     private final ScenarioContext context;
     private final SyntheticGraph graph;

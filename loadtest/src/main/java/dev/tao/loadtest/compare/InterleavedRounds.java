@@ -10,8 +10,11 @@ import java.util.List;
 /** Warms each contender up, then times them in turns, so that a change in the machine's load affects all equally. */
 record InterleavedRounds(ProcessEnvironment environment, Scale scale) {
     private static final Duration WINDOW = Duration.ofSeconds(1);
-    private static final Duration WARM_UP_MAX = Duration.ofSeconds(20);
+    private static final Duration WARM_UP_MAX = Duration.ofSeconds(16);
     private static final Duration SECOND_WARM_UP_MAX = Duration.ofSeconds(4);
+
+    private static final Duration COMPILERS_WAIT_MAX = Duration.ofSeconds(1);
+    private static final long POLL_MS = 50;
 
     /** Warms up on every core, so that compilers can use what the driver leaves. The runs are in the contenders' order. */
     List<TimedRuns> measure(List<Contender> contenders, Duration fullRun)
@@ -45,12 +48,23 @@ record InterleavedRounds(ProcessEnvironment environment, Scale scale) {
                 Sample whole = contenders.get(i).sample(scale.time(fullRun));
                 Sample sample = scale.quick() ? whole.withoutCompiling() : whole;
                 series.get(i).samples().add(sample);
+                awaitCompilers(contenders.get(i));
                 environment.say(
                         "%-30s run %d of %d: %,10.0f per CPU-second, %,10.0f per second",
                         contenders.get(i).name(), run, scale.runs(), sample.perCpuSecond(), sample.perSecond());
             }
         }
         return series;
+    }
+
+    /** Compilers that ran on into the next contender's turn would cost it CPU, by switches and cache misses. */
+    private void awaitCompilers(Contender contender) throws InterruptedException {
+        long endNanos = System.nanoTime() + scale.time(COMPILERS_WAIT_MAX).toNanos();
+        double before = 0;
+        while (!scale.quick() && contender.compilerSeconds() > before && System.nanoTime() - endNanos < 0) {
+            before = contender.compilerSeconds();
+            Thread.sleep(POLL_MS);
+        }
     }
 
     private boolean warm(Contender contender, Duration longest) throws IOException, SQLException, InterruptedException {

@@ -25,10 +25,10 @@ import java.util.Map;
 
 /** The steps of the ratios that run a {@link Mix}. */
 final class MixScenarios implements AutoCloseable {
-    private static final Duration RUN = Duration.ofMillis(2_500);
+    private static final Duration RUN = Duration.ofSeconds(2);
     private static final Duration WRITES_WARM_UP = Duration.ofSeconds(15);
     private static final Duration MIX_WARM_UP = Duration.ofSeconds(8);
-    private static final Duration LINKBENCH_WARM_UP = Duration.ofSeconds(25);
+    private static final Duration LINKBENCH_WARM_UP = Duration.ofSeconds(22);
     private static final int FEW_IN_FLIGHT = 4;
 
     private final ScenarioContext context;

@@ -17,7 +17,7 @@ record SmallCaches(ScenarioContext context, Mix mix) {
     private static final double PEER_TOLERANCE = 0.005;
 
     /** The first guess, as a share of the graph's payloads. It is usually right, and each other try restarts the nodes. */
-    private static final double SHARE_OF_PAYLOADS = 1.08;
+    private static final double SHARE_OF_PAYLOADS = 1.04;
 
     private static final int TAO_TRIES_MAX = 2;
     private static final int PEER_TRIES_MAX = 5;

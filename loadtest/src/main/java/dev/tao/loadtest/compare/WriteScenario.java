@@ -19,9 +19,12 @@ final class WriteScenario {
     static final int CONNECTIONS = 4;
     static final int IN_FLIGHT = 256;
 
+    /** MySQL spends a little less when the writes queue for this many connections than when each has its own. */
+    private static final int POOL = 32;
+
     private static final int LISTS = 100_000;
     private static final int ROWS_READ_BACK = 5_000;
-    private static final Duration RUN = Duration.ofMillis(2_500);
+    private static final Duration RUN = Duration.ofSeconds(2);
 
     private WriteScenario() {}
 
@@ -38,8 +41,10 @@ final class WriteScenario {
         SyntheticGraph graph = graph(context.scale());
         var taoAdds = RequestStream.of(Workload.ADD, graph, Oracle.OnStale.FAIL);
         var plainAdds = RequestStream.of(Workload.ADD, graph, Oracle.OnStale.FAIL);
+        var tables = PlainTables.create(mysql, "writes", graph);
         try (var ours = new TaoStore(tao, CONNECTIONS, IN_FLIGHT / CONNECTIONS);
-                var theirs = new PlainStore(PlainTables.create(mysql, "writes", graph), IN_FLIGHT)) {
+                var theirs = new PlainStore(tables, IN_FLIGHT);
+                var pooled = new PlainStore(tables, POOL)) {
             List<TimedRuns> runs = context.rounds()
                     .measure(
                             List.of(
@@ -49,18 +54,23 @@ final class WriteScenario {
                                             Count.of(tao),
                                             ours.latencies(),
                                             duration -> taoAdds.run(ours, duration)),
-                                    new Contender(
-                                            "mysql_writes",
-                                            List.of(mysql.process()),
-                                            Count.of(mysql),
-                                            theirs.latencies(),
-                                            duration -> plainAdds.run(theirs, duration))),
+                                    plain("mysql_writes", mysql, theirs, plainAdds),
+                                    plain("mysql_pooled_writes", mysql, pooled, plainAdds)),
                             RUN);
-            context.results().add(Ratio.ALL_WRITES_VS_MYSQL, runs.get(0), List.of(runs.get(1)));
+            context.results().add(Ratio.ALL_WRITES_VS_MYSQL, runs.get(0), runs.subList(1, runs.size()));
             context.environment().unpin();
             Thread.sleep(ReadResponse.FRESH_MS);
             taoAdds.readBack(ours, context.scale().size(ROWS_READ_BACK, 100));
             plainAdds.readBack(theirs, context.scale().size(ROWS_READ_BACK, 100));
         }
+    }
+
+    private static Contender plain(String name, MysqlServer mysql, PlainStore store, RequestStream adds) {
+        return new Contender(
+                name,
+                List.of(mysql.process()),
+                Count.of(mysql),
+                store.latencies(),
+                duration -> adds.run(store, duration));
     }
 }

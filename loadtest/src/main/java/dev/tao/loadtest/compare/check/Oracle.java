@@ -52,7 +52,7 @@ public final class Oracle {
     private final LongAdder staleReplies = new LongAdder();
     private final LongAdder unansweredWrites = new LongAdder();
 
-    /** One node's list, guarded by its own lock. */
+    /** One node's object and list. The list is guarded by this. */
     private final class Node {
         final int number;
 
@@ -63,6 +63,7 @@ public final class Oracle {
         final Map<Long, RowHistory> added = new HashMap<>();
 
         private long @Nullable [] loaded;
+        private volatile long loadedObject = ABSENT;
 
         Node(int number) {
             this.number = number;
@@ -74,6 +75,13 @@ public final class Oracle {
                 loaded = FlatPages.of(graph, number, 0, Integer.MAX_VALUE);
             }
             return loaded;
+        }
+
+        long loadedObject() {
+            if (loadedObject == ABSENT) {
+                loadedObject = hash(0, graph.objectPayload(number).array());
+            }
+            return loadedObject;
         }
 
         /** Where a loaded edge is in {@link #loaded}, or -1. */
@@ -303,9 +311,7 @@ public final class Oracle {
 
         private long loadedObject() {
             Node node = nodes.get(request.id1());
-            return node == null
-                    ? ABSENT
-                    : hash(0, graph.objectPayload(node.number).array());
+            return node == null ? ABSENT : node.loadedObject();
         }
 
         private Node node() {
