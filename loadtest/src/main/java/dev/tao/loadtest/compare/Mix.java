@@ -34,6 +34,7 @@ final class Mix implements AutoCloseable {
     private static final int FILLS_IN_FLIGHT = 512;
     private static final int WARM_UP_WRITES_IN_FLIGHT = 4;
     private static final int ROWS_READ_BACK = 2_000;
+    private static final Duration WARM_UP_STEP = Duration.ofSeconds(4);
     private static final Duration SETTLE = Duration.ofSeconds(1);
 
     private final ScenarioContext context;
@@ -85,6 +86,16 @@ final class Mix implements AutoCloseable {
     Sample warm(int inFlight, Duration full) throws IOException, SQLException, InterruptedException {
         context.environment().say("warming the %s mix, %d in flight", workload.label(), inFlight);
         return warm(inFlight, context.scale().time(full), RequestStream::next);
+    }
+
+    /** Goes on warming while tao's JVMs are compiling, for at most about this long. A quick run does not. */
+    void warmUntilCompiled(int inFlight, Duration longest) throws IOException, SQLException, InterruptedException {
+        for (long left = context.scale().quick() ? 0 : longest.dividedBy(WARM_UP_STEP); left > 0; left--) {
+            Sample step = warm(inFlight, WARM_UP_STEP);
+            if (step.compilingSeconds() < WarmUp.COMPILING_SHARE_MAX * step.seconds()) {
+                return;
+            }
+        }
     }
 
     /**
@@ -169,7 +180,7 @@ final class Mix implements AutoCloseable {
                 LookAsideStore peerStore = connectPeer(inFlight)) {
             Sample sample = new Contender(
                             "tao",
-                            List.of(),
+                            tao.processes(),
                             Count.of(tao),
                             taoStore.latencies(),
                             time -> ours.run(taoStore, requests.apply(ours), time))

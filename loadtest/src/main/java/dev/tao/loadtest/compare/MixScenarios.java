@@ -26,9 +26,11 @@ import java.util.Map;
 /** The steps of the ratios that run a {@link Mix}. */
 final class MixScenarios implements AutoCloseable {
     private static final Duration RUN = Duration.ofSeconds(2);
-    private static final Duration WRITES_WARM_UP = Duration.ofSeconds(15);
-    private static final Duration MIX_WARM_UP = Duration.ofSeconds(8);
-    private static final Duration LINKBENCH_WARM_UP = Duration.ofSeconds(22);
+    private static final Duration WRITES_WARM_UP = Duration.ofSeconds(12);
+    private static final Duration MIX_WARM_UP = Duration.ofSeconds(5);
+    private static final Duration MIX_COMPILING_MAX = Duration.ofSeconds(20);
+    private static final Duration LINKBENCH_COMPILING_MAX = Duration.ofSeconds(8);
+    private static final Duration LINKBENCH_WARM_UP = Duration.ofSeconds(18);
     private static final int FEW_IN_FLIGHT = 4;
 
     private final ScenarioContext context;
@@ -104,15 +106,18 @@ final class MixScenarios implements AutoCloseable {
 
     private void linkbench(Mix mix) throws IOException, SQLException, InterruptedException {
         if (context.wants(LINKBENCH_VS_LOOKASIDE)) {
+            mix.warmUntilCompiled(Mix.IN_FLIGHT, LINKBENCH_COMPILING_MAX);
             add(LINKBENCH_VS_LOOKASIDE, mix.time("linkbench", Mix.IN_FLIGHT, RUN, List.of()), 1);
         }
         if (context.wants(LINKBENCH_4_VS_LOOKASIDE)) {
             mix.warm(FEW_IN_FLIGHT, MIX_WARM_UP);
+            mix.warmUntilCompiled(FEW_IN_FLIGHT, LINKBENCH_COMPILING_MAX);
             add(LINKBENCH_4_VS_LOOKASIDE, mix.time("linkbench_4", FEW_IN_FLIGHT, RUN, List.of()), 1);
         }
     }
 
     private void warmMix(Mix mix) throws IOException, SQLException, InterruptedException {
+        mix.warmUntilCompiled(Mix.IN_FLIGHT, MIX_COMPILING_MAX);
         if (context.wants(TAO_MIX_VS_MYSQL)) {
             var requests =
                     RequestStream.of(Workload.TAO, Mix.graph(Workload.TAO, context.scale()), Oracle.OnStale.FAIL);

@@ -26,7 +26,7 @@ record SmallCaches(ScenarioContext context, Mix mix) {
     private static final double BYTES_PER_MISS = 4.5;
 
     private static final Duration WRITES_WARM_UP = Duration.ofSeconds(8);
-    private static final Duration WARM_UP = Duration.ofSeconds(12);
+    private static final Duration WARM_UP = Duration.ofSeconds(16);
     private static final Duration PROBE = Duration.ofSeconds(1);
 
     /** Restarts both nodes with caches that hit about 96%, empties Redis, and warms both sides. Returns the nodes' settings. */
