@@ -97,7 +97,7 @@ class FillTest extends SqlStory {
         var read = tao.objGetAsync("user", 7);
         long lostEpoch = cluster.head(3).epoch();
         backup.restore();
-        cluster.runUntil(() -> follower.cache().position(3).epoch() != lostEpoch);
+        cluster.runUntil(() -> follower.cacheOf(3).position(3).epoch() != lostEpoch);
 
         fill.release();
 

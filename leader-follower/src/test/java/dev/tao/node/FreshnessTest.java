@@ -71,7 +71,7 @@ class FreshnessTest extends SqlStory {
         follower.fillReplies.holdAll();
         logRead.release();
 
-        assertThat(follower.cache().position(2))
+        assertThat(follower.cacheOf(2).position(2))
                 .as("caught up for the strict read")
                 .isEqualTo(cluster.head(2));
         assertThat(follower.logReplies.seen()).hasSize(logReads + 1);

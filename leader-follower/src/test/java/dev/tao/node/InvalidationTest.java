@@ -119,7 +119,7 @@ class InvalidationTest extends SqlStory {
         replay.release();
 
         assertThat(cluster.await(read).map(Story::name)).contains("meanwhile");
-        assertThat(follower.cache().position(3)).isEqualTo(cluster.head(3));
+        assertThat(follower.cacheOf(3).position(3)).isEqualTo(cluster.head(3));
     }
 
     @Test
@@ -202,7 +202,11 @@ class InvalidationTest extends SqlStory {
                 () -> {
                     do {
                         var out = new ByteWriter();
-                        assertThat(follower.cache().tryAnswer(read, 0, FreshnessBound.UNLIMITED_MS, nowNanos, out))
+                        assertThat(follower.roles
+                                        .of(read.key().id())
+                                        .role()
+                                        .cache()
+                                        .tryAnswer(read, 0, FreshnessBound.UNLIMITED_MS, nowNanos, out))
                                 .isTrue();
                         hits.add(ReadResponse.read(out.reader()));
                     } while (writing.get());

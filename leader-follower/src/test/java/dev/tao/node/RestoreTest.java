@@ -75,7 +75,7 @@ class RestoreTest extends JobStory {
         follower.thaw();
         cluster.runFor(A_WHILE);
 
-        assertThat(follower.cache().counters()).containsEntry(Stat.DROPPED_SHARDS, 1L);
+        assertThat(follower.counters()).containsEntry(Stat.DROPPED_SHARDS, 1L);
         assertThat(rowsIn("tao_assocs")).as("jobs").isZero();
     }
 

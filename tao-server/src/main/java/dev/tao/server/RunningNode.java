@@ -28,25 +28,26 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import javax.net.ssl.KeyManagerFactory;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A leader or a follower, with its role's thread and its binary port. The caller closes the databases and the port's threads. */
+/** A leader or a follower, with its role's threads and its binary port. The caller closes the databases and the port's threads. */
 final class RunningNode implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RunningNode.class);
 
     /**
-     * The role has a thread that accepts no connection, so that no hit waits for its work. With one processor a hit would wait
+     * The role has threads that accept no connection, so that no hit waits for its work. With one processor a hit would wait
      * all the same, so there the role shares the port's thread and saves the hand-offs.
      */
-    private final @Nullable EventLoops roleThread;
+    private final @Nullable EventLoops roleThreads;
 
     private final ConnectionSettings toPeers;
     private final Databases databases;
     private final Timings timings;
-    private final NettyLoop loop;
+    private final Loop loop;
     private final BinaryServer server;
 
     private final NodeRoles roles;
@@ -74,20 +75,24 @@ final class RunningNode implements AutoCloseable {
         if (listenerConfig.certificate() != null) {
             server.useTls(listenerConfig.certificate());
         }
-        this.roleThread = portThreads.size() == 1
+        int partitions = NodeRoles.partitionCount(settings, databases);
+        this.roleThreads = portThreads.size() == 1 && partitions == 1
                 ? null
-                : new EventLoops("tao-" + settings.role().name().toLowerCase(Locale.ROOT), 1);
-        this.loop = (roleThread == null ? portThreads : roleThread).nextFailStop(bug -> {
-            skipHandover();
-            onCrash.accept(bug);
-        });
-
+                : new EventLoops("tao-" + settings.role().name().toLowerCase(Locale.ROOT), partitions);
+        EventLoops threads = roleThreads == null ? portThreads : roleThreads;
+        Supplier<NodeRoles.Host> hosts = () -> {
+            NettyLoop next = threads.nextFailStop(bug -> {
+                skipHandover();
+                onCrash.accept(bug);
+            });
+            return new NodeRoles.Host(next, socketDialer(next));
+        };
         Address advertised = settings.advertised();
         String address =
                 new Address(advertised.host(), advertised.port() == 0 ? server.port() : advertised.port()).toString();
-        this.roles = NodeRoles.create(
-                settings, address, loop.wallMicros(), databases, loop, new SecureRandom(), socketDialer(loop));
-        this.dispatcher = new CallDispatcher(roles, databases, settings.staleMsMax(), loop, meters);
+        this.roles = new NodeRoles(settings, address, databases, hosts, new SecureRandom());
+        this.loop = roles.first().loop();
+        this.dispatcher = new CallDispatcher(roles, databases, settings.staleMsMax(), meters);
     }
 
     /** Returns a watchdog for the whole process, on this node's loop. */
@@ -103,8 +108,8 @@ final class RunningNode implements AutoCloseable {
 
     /** Starts the role. A leader takes over from here, so whatever else can fail should come first. */
     void start() {
-        roles.all().forEach(each -> loop.execute(each::start));
-        loop.execute(() -> dispatcher.start(timings));
+        roles.start();
+        dispatcher.start(timings);
     }
 
     /** Returns the port that it listens on, whatever it advertises. */
@@ -152,8 +157,8 @@ final class RunningNode implements AutoCloseable {
         if (!left.compareAndSet(false, true)) {
             return;
         }
-        var done = new CountDownLatch(roles.all().size());
-        roles.all().forEach(each -> loop.execute(() -> each.leave(done::countDown)));
+        var done = new CountDownLatch(1);
+        roles.leave(done::countDown);
         try {
             if (!done.await(timings.ms(Timing.LEAVE_MAX), TimeUnit.MILLISECONDS)) {
                 LOG.warn("could not sign off from the databases; the heartbeat will expire instead");
@@ -172,8 +177,8 @@ final class RunningNode implements AutoCloseable {
     public void close() {
         leave();
         server.close();
-        if (roleThread != null) {
-            roleThread.close();
+        if (roleThreads != null) {
+            roleThreads.close();
         }
     }
 

@@ -16,6 +16,7 @@ import java.util.Set;
  * @param advertised where others are told to find {@code port}; port 0 stands for that one
  * @param cacheBytes for the whole process
  * @param staleMsMax the bound for reads that name none
+ * @param loops among how many event loops a node partitions its misses and writes
  * @param standsIn whether a follower leads while no leader is alive
  */
 public record ServerSettings(
@@ -28,6 +29,7 @@ public record ServerSettings(
         String region,
         long cacheBytes,
         long staleMsMax,
+        int loops,
         boolean standsIn,
         AccessSettings access,
         Timings timings) {
@@ -54,6 +56,7 @@ public record ServerSettings(
                 "",
                 cacheBytes,
                 staleMsMax,
+                1,
                 standsIn,
                 AccessSettings.NONE,
                 Timings.DEFAULT);
@@ -61,7 +64,19 @@ public record ServerSettings(
 
     public ServerSettings with(Timings other) {
         return new ServerSettings(
-                roles, host, port, httpPort, advertised, tier, region, cacheBytes, staleMsMax, standsIn, access, other);
+                roles,
+                host,
+                port,
+                httpPort,
+                advertised,
+                tier,
+                region,
+                cacheBytes,
+                staleMsMax,
+                loops,
+                standsIn,
+                access,
+                other);
     }
 
     boolean follows() {
@@ -86,11 +101,12 @@ public record ServerSettings(
     }
 
     private NodeSettings leader(int ownPort, Address address, long bytes) {
-        return new NodeSettings(Node.Role.LEADER, ownPort, address, "", region, bytes, staleMsMax, false, timings);
+        return new NodeSettings(
+                Node.Role.LEADER, ownPort, address, "", region, bytes, staleMsMax, loops, false, timings);
     }
 
     private NodeSettings follower(long bytes) {
         return new NodeSettings(
-                Node.Role.FOLLOWER, port, advertised, tier, region, bytes, staleMsMax, standsIn, timings);
+                Node.Role.FOLLOWER, port, advertised, tier, region, bytes, staleMsMax, loops, standsIn, timings);
     }
 }

@@ -43,7 +43,8 @@ final class CachedShard {
     /** A caller that waits for a stamp. It arrived when {@code requestsBefore} log reads had been sent. */
     private record Waiter(long stamp, long requestsBefore, Callback<ShardView> callback) {}
 
-    long misses;
+    /** Only the loop writes it. */
+    private volatile long misses;
 
     private final int shard;
     private final ClusterHolder cluster;
@@ -119,6 +120,16 @@ final class CachedShard {
         if (view != null && !state.isReplaying()) {
             replay();
         }
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // There is one writer.
+    void countMiss() {
+        misses++;
+    }
+
+    /** Safe on any thread. */
+    long misses() {
+        return misses;
     }
 
     FillLog fillLog() {

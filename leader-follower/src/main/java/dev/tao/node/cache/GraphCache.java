@@ -133,7 +133,7 @@ public final class GraphCache {
             if (missHandlers[shard].read(read, view, callback)) {
                 hits.increment(shard);
             } else {
-                shards[shard].misses++;
+                shards[shard].countMiss();
             }
         }));
     }
@@ -166,14 +166,19 @@ public final class GraphCache {
 
     /**
      * Like {@link #reach}, but calls back at once for a shard that is not in use, since its first use will read a later
-     * position.
+     * position. The caller may be on another loop.
      */
-    public void reachIfInUse(int shard, long stamp, Callback<Boolean> callback) {
-        if (shards[shard].isInUse()) {
-            reach(shard, stamp, callback.mapping(reached -> true));
-        } else {
-            callback.succeed(false);
-        }
+    public void reachIfInUse(int shard, long stamp, RoleLoop caller, Callback<Boolean> callback) {
+        loop.runFor(
+                caller,
+                done -> {
+                    if (shards[shard].isInUse()) {
+                        reach(shard, stamp, done.after(reached -> done.succeed(true)));
+                    } else {
+                        done.succeed(false);
+                    }
+                },
+                callback);
     }
 
     /**
@@ -206,15 +211,19 @@ public final class GraphCache {
         return shards[shard].view() == null ? 0 : Math.max(0, atNanos - shards[shard].freshAsOfNanos());
     }
 
-    /** Returns the number of reads of a shard, both hits and misses. */
+    /** Returns the number of reads of a shard, both hits and misses. Safe on any thread. */
     public long reads(int shard) {
-        return hits.sum(shard) + shards[shard].misses;
+        return hits.sum(shard) + shards[shard].misses();
     }
 
     /** Whether a read would be a hit. */
     public boolean holds(Read read) {
         ShardView view = shards[cluster.shardOf(read.key().id())].view();
         return view != null && CacheReader.write(read, 0, view::peek, new ByteWriter()) != CacheReader.MISS;
+    }
+
+    public RoleLoop loop() {
+        return loop;
     }
 
     public @Nullable Position position(int shard) {
@@ -295,9 +304,7 @@ public final class GraphCache {
         sums.put(
                 Stat.HITS,
                 IntStream.range(0, shards.length).mapToLong(hits::sum).sum());
-        sums.put(
-                Stat.MISSES,
-                Stream.of(shards).mapToLong(cached -> cached.misses).sum());
+        sums.put(Stat.MISSES, Stream.of(shards).mapToLong(CachedShard::misses).sum());
 
         sums.put(Stat.CACHE_ENTRIES, entries.size());
         sums.put(Stat.CACHE_BYTES, entries.bytes());

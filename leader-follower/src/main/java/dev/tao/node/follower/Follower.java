@@ -27,18 +27,18 @@ import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.Node;
-import dev.tao.sql.Store;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The follower's role. It serves clients from its cache, and sends their misses and writes to each shard's leader.
+ * The follower's role. It serves clients from its cache, and sends their misses and writes to each shard's leader. A
+ * process has one for each of its event loops, and gives each the requests of different shards.
  */
 public final class Follower implements Role {
     private static final int FILLS_IN_FLIGHT_MAX = 128;
 
+    private final FollowerProcess process;
     private final Node self;
     private final Databases databases;
     private final RoleLoop loop;
@@ -50,20 +50,19 @@ public final class Follower implements Role {
     private final WatermarkPoller watermarks;
     private final Membership membership;
     private final Region region;
-    private final HotShardDetector hotShards;
+
     private final RoleCounters counters = new RoleCounters();
     private final Lifecycle lifecycle = new Lifecycle();
 
-    /** {@code onLeaderless} is called, repeatedly, with each primary database that has no live leader. */
     public Follower(
-            Node self,
+            FollowerProcess process,
             Databases databases,
             long cacheBytes,
             RoleLoop loop,
             Timings timings,
-            Dialer dialer,
-            Consumer<Store> onLeaderless) {
-        this.self = self;
+            Dialer dialer) {
+        this.process = process;
+        this.self = process.self();
         this.databases = databases;
         this.loop = loop;
         this.timings = timings;
@@ -90,7 +89,7 @@ public final class Follower implements Role {
                         : repairingAfterLoss(new RepairTrigger(loop, timings, forwarder)));
         watermarks =
                 new WatermarkPoller(links, leaders, cache, new LeaseRevoker(databases, loop, timings), loop, timings);
-        membership = new Membership(self, databases.catalog(), loop, timings);
+        membership = process.membership();
         region = databases.hasReplicas()
                 ? new ReplicaRegion(
                         cluster,
@@ -107,18 +106,16 @@ public final class Follower implements Role {
                         loop,
                         timings,
                         counters)
-                : new PrimaryRegion(databases, cache, links, leaders, watermarks, loop, timings, onLeaderless);
-        hotShards = new HotShardDetector(cluster.shardCount(), loop.nanoTime());
+                : new PrimaryRegion(process, databases, cache, links, leaders, watermarks, loop, timings);
         links.listen(cache::onPush, leaders::markSilent);
     }
 
     @Override
     public void start() {
         loop.requireCurrent();
-        membership.start();
+        process.start();
         region.start();
         new Periodic(loop, this::runRound).start();
-        Periodic.every(loop, timings.ms(Timing.HOT_SHARD_WINDOW), this::measureShards);
     }
 
     /** Keeps serving, while clients notice that it is no longer ready and turn to other followers. */
@@ -126,7 +123,7 @@ public final class Follower implements Role {
     public void leave(Runnable then) {
         loop.requireCurrent();
         lifecycle.markLeaving();
-        membership.leave(then);
+        process.leave(then);
     }
 
     @Override
@@ -151,7 +148,7 @@ public final class Follower implements Role {
 
     /** Returns over how many followers each hot shard's reads should be spread. Safe on any thread. */
     public Map<Integer, Integer> hotShards() {
-        return hotShards.widths();
+        return process.hotShards();
     }
 
     @Override
@@ -209,14 +206,6 @@ public final class Follower implements Role {
         return leaders.hasWatermark(shard)
                 || region.outageOf(shard) != null
                 || databases.location(shard).holder().isEmpty();
-    }
-
-    private void measureShards() {
-        long tierSize = membership
-                .neighbours(Node.Role.FOLLOWER)
-                .filter(node -> node.tier().equals(self.tier()))
-                .count();
-        hotShards.measure(cache::reads, loop.nanoTime(), (int) tierSize);
     }
 
     private static GraphCache.Listener repairingAfterLoss(RepairTrigger repair) {

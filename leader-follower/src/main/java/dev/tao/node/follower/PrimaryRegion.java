@@ -7,10 +7,10 @@ import dev.tao.node.placement.Databases;
 import dev.tao.node.placement.ShardLocator;
 import dev.tao.node.role.CachedRead;
 import dev.tao.node.role.LeaderLinks;
+import dev.tao.node.role.RoleLoop;
 import dev.tao.node.timing.Timing;
 import dev.tao.node.timing.Timings;
 import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.async.Periodic;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.ReadResponse;
@@ -23,18 +23,18 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A follower beside the primary databases. It finds the leaders there, and can bring its cache up to any stamp. */
 final class PrimaryRegion implements Region {
     private static final int SEARCH_ROUNDS_MAX = 40;
 
+    private final FollowerProcess process;
     private final Databases databases;
     private final GraphCache cache;
     private final LeaderLinks links;
     private final LeaderStatus leaders;
-    private final Loop loop;
+    private final RoleLoop loop;
     private final Timings timings;
     private final ShardLocator locator;
     private final Map<Store, LeaderDiscovery> discoveries = new LinkedHashMap<>();
@@ -43,14 +43,15 @@ final class PrimaryRegion implements Region {
     private final Map<Integer, Integer> searches = new HashMap<>();
 
     PrimaryRegion(
+            FollowerProcess process,
             Databases databases,
             GraphCache cache,
             LeaderLinks links,
             LeaderStatus leaders,
             WatermarkPoller watermarks,
-            Loop loop,
-            Timings timings,
-            Consumer<Store> onLeaderless) {
+            RoleLoop loop,
+            Timings timings) {
+        this.process = process;
         this.databases = databases;
         this.cache = cache;
         this.links = links;
@@ -61,7 +62,8 @@ final class PrimaryRegion implements Region {
         for (Store store : databases.stores()) {
             discoveries.put(
                     store,
-                    new LeaderDiscovery(store, databases, cache, links, watermarks, loop, timings, onLeaderless));
+                    new LeaderDiscovery(
+                            store, databases, cache, links, watermarks, loop, timings, process::onLeaderless));
         }
     }
 
@@ -89,7 +91,7 @@ final class PrimaryRegion implements Region {
         return discoveryOf(shard).outage();
     }
 
-    /** Waits until this cache has the write and its inverse, so that the writer's next read here sees them. */
+    /** Waits until this process has cached the write and its inverse, so that the writer's next read here sees them. */
     @Override
     public void beforeReply(Write write, WriteResult result, Callback<Boolean> then) {
         reachAll(
@@ -128,10 +130,12 @@ final class PrimaryRegion implements Region {
 
     private void reachAll(Iterator<Map.Entry<Integer, Long>> stamps, Callback<Boolean> then) {
         Map.Entry<Integer, Long> next = stamps.next();
-        cache.reachIfInUse(
-                next.getKey(),
-                next.getValue(),
-                stamps.hasNext() ? then.after(reached -> reachAll(stamps, then)) : then);
+        process.cacheOf(next.getKey())
+                .reachIfInUse(
+                        next.getKey(),
+                        next.getValue(),
+                        loop,
+                        stamps.hasNext() ? then.after(reached -> reachAll(stamps, then)) : then);
     }
 
     private LeaderDiscovery discoveryOf(int shard) {

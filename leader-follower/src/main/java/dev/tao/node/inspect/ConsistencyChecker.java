@@ -4,29 +4,39 @@ import dev.tao.node.cache.GraphCache;
 import dev.tao.node.cache.StoreUpstream;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.placement.ShardLocator;
-import dev.tao.node.role.Role;
+import dev.tao.node.role.RoleLoop;
+import dev.tao.node.role.WriteRouter;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Callbacks;
-import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.protocol.wire.CheckFindings;
 import dev.tao.protocol.wire.CheckPart;
 import dev.tao.protocol.write.Write;
+import java.util.List;
 
 /** Runs the parts of {@code tao check} on a node's loop. */
-public record ConsistencyChecker(Databases databases, ShardLocator locator, Role role, Loop loop) {
+public record ConsistencyChecker(
+        Databases databases, ShardLocator locator, WriteRouter leaders, List<GraphCache> caches, RoleLoop loop) {
     private static final int PAGE_LISTS = 1000;
 
     public void run(CheckPart part, int shard, boolean repair, Callback<CheckFindings> callback) {
-        var run = new CheckRun(repair, role::apply);
+        var run = new CheckRun(repair, leaders);
         Callback<Boolean> done = callback.mapping(ended -> run.findings());
         switch (part) {
             case COUNTS -> checkCounts(shard, ScanCursor.START, run, done);
             case INVERSES ->
                 new DerivedRowCheck(databases.cluster(), locator, new ClusterReader(databases, loop), loop, run)
                         .scan(shard, ScanCursor.START, done);
-            case CACHE -> checkCache(repair, run, done);
+            // One at a time, since they share the run.
+            case CACHE ->
+                Callbacks.forEach(
+                        loop,
+                        caches.iterator(),
+                        1,
+                        (cache, checked) ->
+                                cache.loop().runFor(loop, ended -> checkCache(cache, repair, run, ended), checked),
+                        done);
         }
     }
 
@@ -54,13 +64,13 @@ public record ConsistencyChecker(Databases databases, ShardLocator locator, Role
         }));
     }
 
-    private void checkCache(boolean repair, CheckRun run, Callback<Boolean> done) {
-        var stores = new StoreUpstream(databases.local(), loop);
+    private void checkCache(GraphCache cache, boolean repair, CheckRun run, Callback<Boolean> done) {
+        var stores = new StoreUpstream(databases.local(), cache.loop());
         Callbacks.forEach(
-                loop,
-                role.cache().keys(),
+                cache.loop(),
+                cache.keys(),
                 CheckRun.PARALLEL_STEPS,
-                (key, audited) -> role.cache().audit(key, stores, repair, audited.after(verdict -> {
+                (key, audited) -> cache.audit(key, stores, repair, audited.after(verdict -> {
                     run.addChecked(verdict == GraphCache.Verdict.GONE ? 0 : 1);
                     if (verdict == GraphCache.Verdict.DIFFERS) {
                         run.addWrong("the cached " + describe(key) + " differs from the database", repair);

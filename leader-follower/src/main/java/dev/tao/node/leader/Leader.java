@@ -20,6 +20,7 @@ import dev.tao.node.role.SchemaManager;
 import dev.tao.node.role.StampLimit;
 import dev.tao.node.role.Subscriber;
 import dev.tao.node.role.Subscribers;
+import dev.tao.node.role.WriteRouter;
 import dev.tao.node.timing.Timing;
 import dev.tao.node.timing.Timings;
 import dev.tao.protocol.async.Callback;
@@ -41,7 +42,6 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.function.IntConsumer;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
@@ -55,6 +55,7 @@ public final class Leader implements LeaderRole {
 
     private final Node self;
     private final Databases databases;
+    private final List<Store> own;
     private final RoleLoop loop;
     private final Timings timings;
     private final Upstream stores;
@@ -73,40 +74,47 @@ public final class Leader implements LeaderRole {
 
     private OptionalLong lastPolledNanos = OptionalLong.empty();
 
+    /** {@code own} are the databases whose shards it may lead. Those of the others are led on other loops of the process. */
     public Leader(
-            Node self,
+            LeaderProcess process,
             Databases databases,
+            List<Store> own,
             long cacheBytes,
             RoleLoop loop,
             Timings timings,
             RandomGenerator random,
             Dialer dialer) {
-        this.self = self;
+        this.self = process.self();
         this.databases = databases;
+        this.own = own;
+        this.subscribers = process.subscribers();
         this.loop = loop;
         this.timings = timings;
         int shardCount = databases.cluster().shardCount();
         var links = new LeaderLinks(shardCount, dialer);
         var schemas = new SchemaManager(databases, loop);
-        var catalogClock = new DatabaseClock(databases.highestStamp(), loop);
+        var firstClock = new DatabaseClock(databases.highestStamp(), loop);
         stores = new StoreUpstream(databases, loop);
-        ledShards = new LedShards(databases);
-        subscribers = new Subscribers(shardCount);
+        ledShards = new LedShards(databases, own);
         committers = new CommitterRegistry(databases);
         election = new LeaderElection(self, databases, lifecycle, new AddressCheck(self, loop, timings, dialer));
         writes = new WriteIntake(
                 databases.cluster(),
                 schemas,
-                new StampLimit(databases, catalogClock::nowMicros, loop),
+                new StampLimit(databases, firstClock::nowMicros, loop),
                 ledShards,
                 committers,
                 links,
                 loop,
                 timings);
-
-        var repair = new RepairTrigger(loop, timings, writes);
+        WriteRouter router = (request, callback) -> {
+            Leader sibling = process.leaderOf()
+                    .apply(databases.cluster().shardOf(request.change().routedBy()));
+            sibling.loop.runFor(loop, done -> sibling.writes.route(request, done), callback);
+        };
+        var repair = new RepairTrigger(loop, timings, router);
         jobs = new JobRunner(
-                databases, loop, timings, schemas, writes, shard -> !lifecycle.isLeaving() && ledShards.leads(shard));
+                databases, loop, timings, schemas, router, shard -> !lifecycle.isLeaving() && ledShards.leads(shard));
         cache = new GraphCache(
                 databases.cluster(),
                 cacheBytes,
@@ -120,15 +128,13 @@ public final class Leader implements LeaderRole {
                 timings,
                 counters,
                 repair,
-                writes,
+                router,
                 entry -> committers.of(entry.shard()).onDelivered(entry));
         starters.add(jobs::start);
         starters.add(new ShardMover(databases, loop, timings, random, election, repair, counters)::start);
 
         for (Store store : databases.stores()) {
-            var clock = store.equals(databases.catalog())
-                    ? catalogClock
-                    : new DatabaseClock(databases.highestStamp(), loop);
+            var clock = store.equals(own.get(0)) ? firstClock : new DatabaseClock(databases.highestStamp(), loop);
             var health = new DatabaseHealth(store.name(), loop, timings);
             var planner = new CommitPlanner(self.id(), store, databases.cluster(), ledShards, cache, clock, random);
             var publisher = new CommitPublisher(store.name(), databases.cluster(), ledShards, cache, relay, counters);
@@ -137,12 +143,15 @@ public final class Leader implements LeaderRole {
             var claimer = new ShardClaimer(
                     self, store, databases.cluster(), loop, random, clock, ledShards, cache, jobs, counters);
             committers.add(store, committer);
-            election.add(
-                    store,
-                    new LeaseManager(
-                            self, store, databases, loop, timings, cache, ledShards, links, clock, claimer, committer));
-            starters.add(new OutboxPoller(store, databases, loop, timings, ledShards, relay)::start);
-            starters.add(new LogTrimmer(store, databases, loop, timings, ledShards, clock)::start);
+            if (own.contains(store)) {
+                election.add(
+                        store,
+                        new LeaseManager(
+                                self, store, databases, loop, timings, cache, ledShards, links, clock, claimer,
+                                committer));
+                starters.add(new OutboxPoller(store, databases, loop, timings, ledShards, relay)::start);
+                starters.add(new LogTrimmer(store, databases, loop, timings, ledShards, clock)::start);
+            }
             if (self.role() == Node.Role.STAND_IN) {
                 starters.add(new StandInPoller(store, databases, loop, timings, ledShards, links, clock)::start);
             }
@@ -154,7 +163,7 @@ public final class Leader implements LeaderRole {
     public void start() {
         loop.requireCurrent();
         if (self.role() == Node.Role.LEADER) {
-            databases.stores().forEach(election::enter);
+            own.forEach(election::enter);
         }
         starters.forEach(Runnable::run);
     }
@@ -186,7 +195,7 @@ public final class Leader implements LeaderRole {
         var covered = new BitSet();
         long now = loop.nanoTime();
         long oldest = 0;
-        for (int shard : lifecycle.isLeaving() ? Set.<Integer>of() : ledShards.all()) {
+        for (int shard : lifecycle.isLeaving() ? List.<Integer>of() : ledShards.all()) {
             long age = cache.ageNanos(shard, now);
             if (age <= timings.nanos(Timing.WATERMARK_AGE_MAX)) {
                 covered.set(shard);

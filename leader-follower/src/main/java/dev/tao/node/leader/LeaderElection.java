@@ -62,6 +62,6 @@ final class LeaderElection implements MoveResponsibility {
     @Override
     public boolean isFirstIn(Store store) {
         List<Long> candidates = ShardAssignment.candidates(databases.nodesIn(store));
-        return candidates.isEmpty() || candidates.get(0) == self.id();
+        return leases.containsKey(store) && (candidates.isEmpty() || candidates.get(0) == self.id());
     }
 }

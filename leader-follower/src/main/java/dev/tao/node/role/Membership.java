@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /**
  * The catalog heartbeat of a node that needs no lease, and the list of the other nodes there. While the catalog is
- * down, the last list is kept.
+ * down, the last list is kept. Any thread may read it.
  */
 public final class Membership {
     private final Node self;
@@ -22,7 +22,7 @@ public final class Membership {
     private final Timings timings;
     private final Periodic rounds;
     private volatile List<Node> nodes = List.of();
-    private boolean announced;
+    private volatile boolean announced;
 
     public Membership(Node self, Store catalog, Loop loop, Timings timings) {
         this.self = self;
@@ -58,7 +58,6 @@ public final class Membership {
                 .filter(node -> node.role() == role && node.region().equals(self.region()));
     }
 
-    /** Safe on any thread. */
     public FollowerList followers(int schemaVersion) {
         return new FollowerList(
                 memberOf(self),

@@ -3,6 +3,7 @@ package dev.tao.node.service;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.placement.ShardLocator;
 import dev.tao.node.role.LeaderRole;
+import dev.tao.node.role.RoleLoop;
 import dev.tao.node.role.SchemaManager;
 import dev.tao.node.role.Subscriber;
 import dev.tao.node.timing.Timing;
@@ -22,12 +23,14 @@ import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.wire.PingResponse;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.sql.Node;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes the calls that reach a node, from any thread: it answers hits at once, and runs the rest on the role's loop. */
+/** Takes the calls that reach a node, from any thread: it answers hits at once, and runs the rest on their partition's loop. */
 public final class CallDispatcher {
     private static final Logger LOG = LoggerFactory.getLogger(CallDispatcher.class);
 
@@ -35,32 +38,64 @@ public final class CallDispatcher {
     public static final long ABANDONED_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     private final NodeRoles roles;
-    private final Loop loop;
+
     private final CallMeters meters;
-    private final SchemaManager schemas;
+
     private final Readiness readiness;
     private final ReadValidator reads;
-    private final ClientCalls clientCalls;
+    private final List<Worker> workers;
     private final OperatorCalls operatorCalls;
 
+    /** A partition, with the handlers that are confined to its loop. */
+    private record Worker(Partition partition, SchemaManager schemas, ClientCalls clientCalls) {}
+
     /** {@code staleMsMax} is the limit for reads that name none. */
-    public CallDispatcher(NodeRoles roles, Databases databases, long staleMsMax, Loop loop, CallMeters meters) {
+    public CallDispatcher(NodeRoles roles, Databases databases, long staleMsMax, CallMeters meters) {
+        RoleLoop loop = roles.first().loop();
         this.roles = roles;
-        this.loop = loop;
+
         this.meters = meters;
-        this.schemas = new SchemaManager(databases, loop);
+
         this.readiness = new Readiness(roles, loop);
         this.reads = new ReadValidator(databases.cluster(), staleMsMax);
-        var locator = new ShardLocator(databases, loop);
-        this.clientCalls = new ClientCalls(roles, databases, locator, schemas, reads, readiness, loop);
-        this.operatorCalls = new OperatorCalls(roles, databases, locator, schemas, readiness, meters, loop);
+        this.workers = roles.partitions().stream()
+                .map(partition -> newWorker(partition, databases))
+                .toList();
+        this.operatorCalls = new OperatorCalls(
+                roles,
+                databases,
+                new ShardLocator(databases, loop),
+                workers.get(0).schemas(),
+                readiness,
+                meters,
+                loop);
     }
 
-    /** Starts polling the schema. Call it on the loop. */
+    private Worker newWorker(Partition partition, Databases databases) {
+        RoleLoop loop = partition.loop();
+        var schemas = new SchemaManager(databases, loop);
+        return new Worker(
+                partition,
+                schemas,
+                new ClientCalls(
+                        roles.self(),
+                        partition.role(),
+                        databases,
+                        new ShardLocator(databases, loop),
+                        schemas,
+                        reads,
+                        readiness,
+                        loop));
+    }
+
+    /** Starts polling the schema, and metering commits. */
     public void start(Timings timings) {
-        schemas.startPolling(timings.ms(Timing.SCHEMA_POLL));
-        if (roles.leader() != null) {
-            roles.leader().reportCommitsTo(meters::onCommit);
+        roles.first().loop().execute(() -> workers.get(0).schemas().startPolling(timings.ms(Timing.SCHEMA_POLL)));
+        for (Partition partition : roles.partitions()) {
+            LeaderRole leader = partition.leader();
+            if (leader != null) {
+                partition.loop().execute(() -> leader.reportCommitsTo(meters::onCommit));
+            }
         }
     }
 
@@ -79,15 +114,15 @@ public final class CallDispatcher {
 
     /** Answers a handshake on the calling thread. */
     public HandshakeResponse handshake(ClientCall.Hello hello) {
-        return clientCalls.handshake(hello);
+        return workers.get(0).clientCalls().handshake(hello);
     }
 
     /** Answers a ping on the calling thread, so that a busy role does not look dead. */
     public PingResponse pong() {
-        return clientCalls.pong();
+        return workers.get(0).clientCalls().pong();
     }
 
-    /** Returns the source of the node's own figures. It must be used on the loop. */
+    /** Returns the source of the node's own figures. It must be used on the first partition's loop. */
     public InspectCall.Handler inspector() {
         return operatorCalls;
     }
@@ -105,8 +140,10 @@ public final class CallDispatcher {
             // The role's loop refuses it, unless a newer schema allows it.
             return false;
         }
-        boolean hit =
-                roles.role().cache().tryAnswer(read, freshness.minStamp(), reads.staleMsMax(freshness), nowNanos, out);
+        boolean hit = roles.of(read.key().id())
+                .role()
+                .cache()
+                .tryAnswer(read, freshness.minStamp(), reads.staleMsMax(freshness), nowNanos, out);
         if (hit) {
             meters.onHit(read, nowNanos);
         }
@@ -114,26 +151,49 @@ public final class CallDispatcher {
     }
 
     public int prefetch(GraphKey[] keys, int count) {
-        return roles.role().cache().prefetch(keys, count);
+        if (workers.size() == 1) {
+            return roles.first().role().cache().prefetch(keys, count);
+        }
+        int sum = 0;
+        GraphKey[] own = new GraphKey[count];
+        for (int number = 0; number < workers.size(); number++) {
+            int size = 0;
+            for (int i = 0; i < count; i++) {
+                if (roles.numberOf(keys[i].id()) == number) {
+                    own[size++] = keys[i];
+                }
+            }
+            sum += workers.get(number).partition().role().cache().prefetch(own, size);
+        }
+        return sum;
     }
 
     /**
-     * Runs a call on the role's loop, where the callback runs too.
+     * Runs a call on its partition's loop, where the callback runs too.
      *
      * @param sender where log entries are pushed if the call subscribes; null if the caller cannot take them
      */
     public <R> void handle(Call<R> call, @Nullable Subscriber sender, Callback<R> caller) {
-        loop.execute(new InFlight<>(call, sender, caller));
+        // A follower's peers call its stand-in, and a call that names no shard goes to the first partition too.
+        boolean isForFirst = !call.isOfOneShard()
+                || (call instanceof PeerCall && roles.self().role() == Node.Role.FOLLOWER);
+        Worker worker = workers.get(isForFirst ? 0 : roles.numberOf(call.routedBy()));
+        worker.partition().loop().execute(new InFlight<>(worker, call, sender, caller));
     }
 
     /** One call, from its arrival to its reply. */
     private final class InFlight<R> implements Runnable, Call.Handlers, Callback<R> {
+        private final Worker worker;
+        private final Loop loop;
         private final Call<R> call;
         private final @Nullable Subscriber sender;
         private final Callback<R> caller;
-        private final long arrivedNanos = loop.nanoTime();
+        private final long arrivedNanos;
 
-        InFlight(Call<R> call, @Nullable Subscriber sender, Callback<R> caller) {
+        InFlight(Worker worker, Call<R> call, @Nullable Subscriber sender, Callback<R> caller) {
+            this.worker = worker;
+            this.loop = worker.partition().loop();
+            this.arrivedNanos = loop.nanoTime();
             this.call = call;
             this.sender = sender;
             this.caller = caller;
@@ -149,7 +209,7 @@ public final class CallDispatcher {
                     }
                     readiness.requireNotSuspended();
                 }
-                schemas.withKnownTypes(() -> call.dispatch(this, this), this::fail);
+                worker.schemas().withKnownTypes(() -> call.dispatch(this, this), this::fail);
             } catch (TaoException refusal) {
                 fail(refusal);
             } catch (RuntimeException bug) {
@@ -161,17 +221,17 @@ public final class CallDispatcher {
 
         @Override
         public ClientCall.Handler client() {
-            return clientCalls;
+            return worker.clientCalls();
         }
 
         @Override
         public PeerCall.Handler peer() {
-            LeaderRole leader = roles.leader();
+            LeaderRole leader = worker.partition().leader();
             if (leader == null) {
                 // A follower may have taken over a leader's address.
                 throw TaoException.unavailable(roles.self().address() + " is not a leader");
             }
-            return new PeerCalls(leader, reads, sender);
+            return new PeerCalls(roles, leader, reads, sender);
         }
 
         @Override

@@ -4,6 +4,7 @@ import dev.tao.node.follower.Follower;
 import dev.tao.node.inspect.UncachedReads;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.placement.ShardLocator;
+import dev.tao.node.role.Role;
 import dev.tao.node.role.SchemaManager;
 import dev.tao.node.role.StampLimit;
 import dev.tao.protocol.async.Callback;
@@ -22,12 +23,14 @@ import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
+import dev.tao.sql.Node;
 import java.util.List;
 import java.util.Map;
 
-/** Serves applications' calls, on the role's loop. */
+/** Serves applications' calls, on one partition's loop. */
 final class ClientCalls implements ClientCall.Handler {
-    private final NodeRoles roles;
+    private final Node self;
+    private final Role role;
     private final Databases databases;
     private final SchemaManager schemas;
     private final ReadValidator reads;
@@ -36,14 +39,16 @@ final class ClientCalls implements ClientCall.Handler {
     private final StampLimit stampLimit;
 
     ClientCalls(
-            NodeRoles roles,
+            Node self,
+            Role role,
             Databases databases,
             ShardLocator locator,
             SchemaManager schemas,
             ReadValidator reads,
             Readiness readiness,
             Loop loop) {
-        this.roles = roles;
+        this.self = self;
+        this.role = role;
         this.databases = databases;
         this.schemas = schemas;
         this.reads = reads;
@@ -56,15 +61,15 @@ final class ClientCalls implements ClientCall.Handler {
     HandshakeResponse handshake(ClientCall.Hello hello) {
         return new HandshakeResponse(
                 VersionRange.SUPPORTED.newestSharedWith(hello.versions()),
-                roles.self().id(),
-                roles.role() instanceof Follower,
+                self.id(),
+                role instanceof Follower,
                 databases.cluster().current());
     }
 
     /** Safe on any thread. */
     PingResponse pong() {
         return new PingResponse(
-                readiness.isReady(), roles.role() instanceof Follower follower ? follower.hotShards() : Map.of());
+                readiness.isReady(), role instanceof Follower follower ? follower.hotShards() : Map.of());
     }
 
     @Override
@@ -80,29 +85,29 @@ final class ClientCalls implements ClientCall.Handler {
     @Override
     public void query(ClientCall.Query call, Callback<ReadResponse> reply) {
         readiness.requireNotSuspended();
-        roles.role().answer(reads.checked(call), reply);
+        role.answer(reads.checked(call), reply);
     }
 
     @Override
     public void apply(ClientCall.Apply call, Callback<WriteResult> reply) {
         WriteRequest request = call.request();
         if (!request.change().followsAllShards()) {
-            roles.role().apply(request, reply);
+            role.apply(request, reply);
             return;
         }
         uncached.heads(reply.after(positions -> {
             long after = positions.stream().mapToLong(Position::stamp).reduce(request.after(), Math::max);
-            roles.role().apply(request.after(after), reply);
+            role.apply(request.after(after), reply);
         }));
     }
 
     @Override
     public void listFollowers(Callback<FollowerList> reply) {
-        if (roles.role() instanceof Follower follower) {
+        if (role instanceof Follower follower) {
             reply.succeed(follower.followers());
         } else {
             // A leader may have taken over a follower's address.
-            reply.fail(TaoException.unavailable(roles.self().address() + " is not a follower"));
+            reply.fail(TaoException.unavailable(self.address() + " is not a follower"));
         }
     }
 

@@ -12,6 +12,7 @@ import dev.tao.sql.Node;
  * @param tier empty for a leader
  * @param region empty if it was given none
  * @param staleMsMax the bound for reads that name none
+ * @param loops among how many event loops its misses and writes are partitioned, at most
  * @param standsIn whether a follower leads while no leader is alive
  */
 public record NodeSettings(
@@ -23,5 +24,6 @@ public record NodeSettings(
         long cacheBytes,
 
         long staleMsMax,
+        int loops,
         boolean standsIn,
         Timings timings) {}

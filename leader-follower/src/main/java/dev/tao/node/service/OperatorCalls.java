@@ -8,10 +8,9 @@ import dev.tao.node.move.ShardRecovery;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.placement.ShardLocator;
 import dev.tao.node.role.CoalescedRead;
-import dev.tao.node.role.Role;
+import dev.tao.node.role.RoleLoop;
 import dev.tao.node.role.SchemaManager;
 import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.CheckFindings;
 import dev.tao.protocol.wire.CheckPart;
@@ -21,22 +20,31 @@ import dev.tao.protocol.wire.NodeHealth;
 import dev.tao.protocol.wire.NodeStats;
 import dev.tao.protocol.wire.ReadActivity;
 import dev.tao.protocol.wire.Stat;
+import dev.tao.protocol.write.WriteRequest;
+import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaChange;
 import dev.tao.schema.TaoException;
 import java.lang.management.ManagementFactory;
 import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
 
-/** Serves operators' calls, on the role's loop. Any node can, whatever its role. */
+/** Serves operators' calls, on the first partition's loop. Any node can, whatever its role. */
 final class OperatorCalls implements InspectCall.Handler, AdminCall.Handler {
-    private final Role role;
+    /** The figures that do not add up over partitions. */
+    private static final Set<Stat> OF_PROCESS = EnumSet.of(Stat.STALE_MS, Stat.HOT_SHARDS);
+
+    private final NodeRoles roles;
     private final Databases databases;
     private final SchemaManager schemas;
     private final Readiness readiness;
     private final CallMeters meters;
-    private final Loop loop;
+    private final RoleLoop loop;
     private final ConsistencyChecker checker;
 
     /** Coalesced because its queries share a connection with heartbeats, which callers must not crowd out. */
@@ -49,15 +57,22 @@ final class OperatorCalls implements InspectCall.Handler, AdminCall.Handler {
             SchemaManager schemas,
             Readiness readiness,
             CallMeters meters,
-            Loop loop) {
-        this.role = roles.role();
+            RoleLoop loop) {
+        this.roles = roles;
         this.databases = databases;
         this.schemas = schemas;
         this.readiness = readiness;
         this.meters = meters;
         this.loop = loop;
-        this.checker = new ConsistencyChecker(databases, locator, role, loop);
-        var report = new StatusReport(databases, loop, role::knownNodes);
+        this.checker = new ConsistencyChecker(
+                databases,
+                locator,
+                this::apply,
+                roles.partitions().stream()
+                        .map(partition -> partition.role().cache())
+                        .toList(),
+                loop);
+        var report = new StatusReport(databases, loop, roles.first().role()::knownNodes);
         this.status = new CoalescedRead<>(loop, report::gather);
     }
 
@@ -68,24 +83,42 @@ final class OperatorCalls implements InspectCall.Handler, AdminCall.Handler {
 
     @Override
     public void getStats(Callback<NodeStats> reply) {
-        Map<Stat, Long> figures = new EnumMap<>(role.cache().counters());
-        figures.putAll(role.counters());
+        roles.<Map<Stat, Long>>onEach(
+                (partition, done) -> {
+                    Map<Stat, Long> own = new EnumMap<>(partition.role().cache().counters());
+                    own.putAll(partition.role().counters());
+                    done.succeed(own);
+                },
+                reply.mapping(this::statsOf));
+    }
+
+    private NodeStats statsOf(List<Map<Stat, Long>> partitions) {
+        Map<Stat, Long> figures = new EnumMap<>(Stat.class);
+        partitions.forEach(own -> own.forEach(
+                (stat, value) -> figures.merge(stat, value, OF_PROCESS.contains(stat) ? Math::max : Long::sum)));
         figures.put(
                 Stat.CPU_NANOS,
                 ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getProcessCpuTime());
         figures.put(Stat.SCHEMA_VERSION, (long) databases.cluster().schema().version());
         figures.put(Stat.PID, ProcessHandle.current().pid());
-        reply.succeed(NodeStats.of(figures));
+        return NodeStats.of(figures);
     }
 
     @Override
     public void getHealth(Callback<NodeHealth> reply) {
-        reply.succeed(new NodeHealth(readiness.problems()));
+        readiness.findProblems(reply.mapping(NodeHealth::new));
     }
 
     @Override
     public void getReadActivity(Callback<ReadActivity> reply) {
-        reply.succeed(new ReadActivity(role.cache().activity(), meters.hotKeys()));
+        roles.<List<ReadActivity.Shard>>onEach(
+                (partition, done) -> done.succeed(partition.role().cache().activity()),
+                reply.mapping(each -> new ReadActivity(
+                        IntStream.range(0, databases.cluster().shardCount())
+                                .mapToObj(
+                                        shard -> each.get(roles.numberOf(shard)).get(shard))
+                                .toList(),
+                        meters.hotKeys())));
     }
 
     @Override
@@ -119,6 +152,11 @@ final class OperatorCalls implements InspectCall.Handler, AdminCall.Handler {
     private void runCheck(CheckPart part, int shard, boolean repair, Callback<CheckFindings> reply) {
         databases.cluster().current().requireShard(shard);
         schemas.refresh(Callback.always(() -> checker.run(part, shard, repair, reply)));
+    }
+
+    private void apply(WriteRequest request, Callback<WriteResult> callback) {
+        Partition partition = roles.of(request.change().routedBy());
+        partition.loop().runFor(loop, done -> partition.role().apply(request, done), callback);
     }
 
     private static Schema altered(Schema stored, AdminCall.AlterSchema call) {

@@ -10,6 +10,7 @@ import dev.tao.protocol.wire.SubscribeResponse;
 import dev.tao.protocol.wire.Watermarks;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.TaoException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +19,10 @@ import org.jspecify.annotations.Nullable;
  * @param sender the calling node's connection; null for a call from this process
  */
 record PeerCalls(
-        LeaderRole leader, ReadValidator reads, @Nullable Subscriber sender) implements PeerCall.Handler {
+        NodeRoles roles,
+        LeaderRole leader,
+        ReadValidator reads,
+        @Nullable Subscriber sender) implements PeerCall.Handler {
     @Override
     public void fill(PeerCall.Fill call, Callback<Snapshot> reply) {
         leader.cache().read(reads.forFill(call.read()), call.minStamp(), reply);
@@ -35,7 +39,13 @@ record PeerCalls(
 
     @Override
     public void getWatermarks(Callback<Watermarks> reply) {
-        reply.succeed(leader.watermarks());
+        roles.<List<Watermarks.Watermark>>onEach(
+                (partition, done) -> done.succeed(
+                        partition.leader() == null
+                                ? List.of()
+                                : partition.leader().watermarks().all()),
+                reply.mapping(each ->
+                        new Watermarks(each.stream().flatMap(List::stream).toList())));
     }
 
     @Override

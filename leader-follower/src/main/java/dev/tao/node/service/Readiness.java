@@ -2,6 +2,7 @@ package dev.tao.node.service;
 
 import dev.tao.node.role.LeaderRole;
 import dev.tao.node.watch.Watchdog;
+import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.NodeProblem;
 import java.util.List;
@@ -27,7 +28,9 @@ final class Readiness {
 
     boolean isReady() {
         Watchdog current = watchdog;
-        return roles.role().isReady() && (current == null || current.isClear());
+        return roles.partitions().stream()
+                        .allMatch(partition -> partition.role().isReady())
+                && (current == null || current.isClear());
     }
 
     void requireNotSuspended() {
@@ -43,12 +46,17 @@ final class Readiness {
         return current == null ? loop.wallMicros() : current.nowMicros();
     }
 
-    /** Call it on the role's loop. */
-    List<NodeProblem> problems() {
+    /** Call it on the first partition's loop. */
+    void findProblems(Callback<List<NodeProblem>> callback) {
         Watchdog current = watchdog;
-        return Stream.concat(
-                        current == null ? Stream.empty() : current.problems().stream(),
-                        Stream.ofNullable(roles.leader()).flatMap(LeaderRole::problems))
-                .toList();
+        List<NodeProblem> ofProcess = current == null ? List.of() : current.problems();
+        roles.<List<NodeProblem>>onEach(
+                (partition, done) -> done.succeed(Stream.ofNullable(partition.leader())
+                        .flatMap(LeaderRole::problems)
+                        .toList()),
+                callback.mapping(
+                        each -> Stream.concat(ofProcess.stream(), each.stream().flatMap(List::stream))
+                                .distinct()
+                                .toList()));
     }
 }

@@ -14,7 +14,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * A story that runs on each engine, and starts with empty databases, a leader, a follower and a client of the follower.
- * There are four shards: even ids live in the first database and odd ids in the second.
+ * There are four shards: even ids live in the first database and odd ids in the second. On MySQL each node also has
+ * two loops, which divide the ids in the same way.
  */
 @ParameterizedClass
 @MethodSource("dev.tao.node.harness.SqlStory#engines")
@@ -51,6 +52,7 @@ public abstract class SqlStory extends Story<SqlCluster> {
     protected final void startEmptyOn(Databases opened) {
         tables.empty.restore();
         cluster = new SqlCluster(opened);
+        cluster.useLoops(() -> engine == Engine.MYSQL ? 2 : 1);
         leader = cluster.addLeader();
         follower = cluster.addFollower();
         tao = follower.client();

@@ -21,6 +21,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.IntSupplier;
 import java.util.function.UnaryOperator;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
@@ -36,6 +37,7 @@ public abstract class VirtualCluster {
     public final Scheduler scheduler = new Scheduler();
     public final RandomGenerator random;
     public final Network network;
+    private IntSupplier loops = () -> 1;
     private final Map<String, VirtualNode> nodes = new TreeMap<>();
 
     /** Nodes that can be reached like the others but are no part of the cluster. */
@@ -59,6 +61,11 @@ public abstract class VirtualCluster {
     protected abstract boolean simulatesDatabaseTime();
 
     protected abstract long wallMicrosAt(String host);
+
+    /** Says how many loops each node that starts from now on has. */
+    public void useLoops(IntSupplier each) {
+        loops = each;
+    }
 
     /** Called before a node applies a pushed entry. */
     protected void onPushed(VirtualNode node, LogEntry entry) {}
@@ -100,7 +107,8 @@ public abstract class VirtualCluster {
     public Map<Stat, Long> counters() {
         Map<Stat, Long> sums = new TreeMap<>();
         everStarted.stream()
-                .flatMap(node -> node.roles.all().stream())
+                .flatMap(node -> node.roles.partitions().stream())
+                .flatMap(partition -> partition.roles().stream())
                 .flatMap(role -> Stream.of(role.counters(), role.cache().counters()))
                 .forEach(counters -> counters.forEach((name, count) -> sums.merge(name, count, Long::sum)));
         return sums;
@@ -137,8 +145,7 @@ public abstract class VirtualCluster {
         return node;
     }
 
-    private static NodeSettings settings(
-            String address, Node.Role role, String tier, long cacheBytes, boolean standsIn) {
+    private NodeSettings settings(String address, Node.Role role, String tier, long cacheBytes, boolean standsIn) {
         return new NodeSettings(
                 role,
                 0,
@@ -147,6 +154,7 @@ public abstract class VirtualCluster {
                 address.startsWith(Network.FAR) ? "far" : "",
                 cacheBytes,
                 TimeUnit.MINUTES.toMillis(5),
+                loops.getAsInt(),
                 standsIn,
                 Timings.DEFAULT);
     }

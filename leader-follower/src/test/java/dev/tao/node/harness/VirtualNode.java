@@ -38,6 +38,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.LongUnaryOperator;
+import java.util.stream.Stream;
 
 /** One process of a leader or a follower, from its start to its crash, with taps on its connections and its stores. */
 public final class VirtualNode {
@@ -76,6 +77,7 @@ public final class VirtualNode {
 
     final List<Tap<?>> requestTaps = new ArrayList<>();
     final List<Tap<?>> replyTaps = new ArrayList<>();
+    private final List<Scheduler.NodeLoop> loops = new ArrayList<>();
     private final Scheduler.NodeLoop loop;
     private final VirtualCluster cluster;
     private final StoreInterceptor stores = new StoreInterceptor(requestTaps, replyTaps, this::shownMicros);
@@ -107,23 +109,32 @@ public final class VirtualNode {
         long originNanos = cluster.random.nextLong();
         LongSupplier wallMicros = () -> shownMicros(cluster.wallMicrosAt(address));
         this.io = cluster.scheduler.newLoop(originNanos, wallMicros);
-        this.loop = cluster.scheduler.newLoop(originNanos, wallMicros);
+
         this.databases = connector.connect(address, io, stores::wrap);
-        this.roles =
-                NodeRoles.create(settings, address, loop.wallMicros(), databases, loop, cluster.random, this::dial);
-        this.dispatcher = new CallDispatcher(roles, databases, settings.staleMsMax(), loop, CallMeters.NONE);
+        this.roles = new NodeRoles(
+                settings,
+                address,
+                databases,
+                () -> {
+                    Scheduler.NodeLoop next = cluster.scheduler.newLoop(originNanos, wallMicros);
+                    loops.add(next);
+                    return new NodeRoles.Host(next, (to, onPush, onClosed) -> dial(next, to, onPush, onClosed));
+                },
+                cluster.random);
+        this.loop = loops.get(0);
+        this.dispatcher = new CallDispatcher(roles, databases, settings.staleMsMax(), CallMeters.NONE);
         if (cluster.simulatesDatabaseTime()) {
             this.watchdog = new Watchdog(roles.self(), databases, loop, settings.timings());
             dispatcher.answerTo(watchdog);
             watchdog.start(() -> {
-                startRoles();
-                loop.execute(() -> dispatcher.start(settings.timings()));
+                roles.start();
+                dispatcher.start(settings.timings());
             });
         } else {
             // A watchdog compares the databases' clocks with the scheduler's, so it cannot run here. The schema is not
             // polled either, so that the story decides when a node learns of a change.
             this.watchdog = null;
-            startRoles();
+            roles.start();
         }
     }
 
@@ -147,13 +158,13 @@ public final class VirtualNode {
         return loop.nanoTime();
     }
 
-    public GraphCache cache() {
-        return roles.role().cache();
+    public GraphCache cacheOf(int shard) {
+        return roles.of(shard).role().cache();
     }
 
     /** Returns the id by which the rows of the shards that it leads name it. */
     public long ownerId() {
-        return roles.leader().id();
+        return roles.first().leader().id();
     }
 
     /** Returns a new client with no network in between. See {@link SteppingClient}. */
@@ -172,8 +183,11 @@ public final class VirtualNode {
     }
 
     public Map<Stat, Long> counters() {
-        Map<Stat, Long> all = new TreeMap<>(cache().counters());
-        all.putAll(roles.role().counters());
+        Map<Stat, Long> all = new TreeMap<>();
+        roles.partitions().stream()
+                .flatMap(partition -> Stream.of(
+                        partition.role().cache().counters(), partition.role().counters()))
+                .forEach(own -> own.forEach((stat, value) -> all.merge(stat, value, Long::sum)));
         return all;
     }
 
@@ -185,7 +199,7 @@ public final class VirtualNode {
         if (!dead) {
             dead = true;
             io.kill();
-            loop.kill();
+            loops.forEach(Scheduler.NodeLoop::kill);
             cluster.network.breakLinks(link -> link.from.equals(address) || link.to.equals(address));
         }
     }
@@ -197,36 +211,32 @@ public final class VirtualNode {
 
     /** Begins to hand over its shards. The future completes when the process could exit. */
     public CompletableFuture<Void> leave() {
-        return CompletableFuture.allOf(roles.all().stream()
-                .map(role -> {
-                    var left = new CompletableFuture<Boolean>();
-                    loop.execute(() -> role.leave(() -> left.complete(true)));
-                    return left;
-                })
-                .toArray(CompletableFuture[]::new));
+        var left = new CompletableFuture<Void>();
+        roles.leave(() -> left.complete(null));
+        return left;
     }
 
     public void freeze() {
-        loop.freeze();
+        loops.forEach(Scheduler.NodeLoop::freeze);
         io.freeze();
     }
 
     public void thaw() {
-        loop.thaw();
+        loops.forEach(Scheduler.NodeLoop::thaw);
         io.thaw();
     }
 
     /** Stops the whole process for a while. */
     public void freeze(long ms) {
-        stallRole(ms);
-        io.freeze();
-        cluster.scheduler.after(ms, io::thaw);
+        freeze();
+        cluster.scheduler.after(ms, this::thaw);
     }
 
-    /** Stops the role's loop alone, while hits go on. */
+    /** Stops one of the role's loops alone, while hits go on. */
     public void stallRole(long ms) {
-        loop.freeze();
-        cluster.scheduler.after(ms, loop::thaw);
+        Scheduler.NodeLoop stalled = loops.get(cluster.random.nextInt(loops.size()));
+        stalled.freeze();
+        cluster.scheduler.after(ms, stalled::thaw);
     }
 
     /** Refuses some calls for a while, and drops the replies to some reads, as a node that is short of memory does. */
@@ -322,10 +332,6 @@ public final class VirtualNode {
         }
     }
 
-    private void startRoles() {
-        roles.all().forEach(role -> loop.execute(role::start));
-    }
-
     private <T> Tap<T> tap(List<Tap<?>> among, Class<T> type) {
         var tap = new Tap<>(cluster.scheduler, type);
         among.add(tap);
@@ -336,12 +342,12 @@ public final class VirtualNode {
         return clock.applyAsLong(trueMicros);
     }
 
-    private Transport dial(String to, Consumer<Push> onEntry, Runnable onClosed) {
+    private Transport dial(Scheduler.NodeLoop from, String to, Consumer<Push> onEntry, Runnable onClosed) {
         return new VirtualLink(
                 cluster,
                 this,
                 address,
-                loop,
+                from,
                 to,
                 entry -> {
                     entry.accept(logged -> cluster.onPushed(this, logged), dropped -> {});

@@ -3,13 +3,14 @@ package dev.tao.node.net;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.node.access.Keyring;
-import dev.tao.node.leader.Leader;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.role.RoleLoop;
 import dev.tao.node.service.CallDispatcher;
 import dev.tao.node.service.CallMeters;
 import dev.tao.node.service.NodeRoles;
+import dev.tao.node.service.NodeSettings;
 import dev.tao.node.timing.Timings;
+import dev.tao.protocol.Address;
 import dev.tao.protocol.net.SocketDialer;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ClientCall;
@@ -89,19 +90,24 @@ class SilenceTest {
     }
 
     private int listen(Databases databases) {
-        var self = new Node(1, Node.Role.LEADER, "127.0.0.1:1", "", 0, "", 1);
-        var leader = new Leader(
-                self,
-                databases,
+        var settings = new NodeSettings(
+                Node.Role.LEADER,
+                0,
+                new Address("", 0),
+                "",
+                "",
                 1 << 20,
+                FreshnessBound.UNLIMITED_MS,
+                1,
+                false,
+                Timings.DEFAULT);
+        var host = new NodeRoles.Host(
                 loop,
-                Timings.DEFAULT,
-                new Random(1),
                 new SocketDialer(
                         new NettyConnector(real, ConnectionSettings.NONE),
                         databases.cluster().current()));
-        var service = new CallDispatcher(
-                new NodeRoles(self, leader, leader), databases, FreshnessBound.UNLIMITED_MS, loop, CallMeters.NONE);
+        var roles = new NodeRoles(settings, "127.0.0.1:1", databases, () -> host, new Random(1));
+        var service = new CallDispatcher(roles, databases, settings.staleMsMax(), CallMeters.NONE);
         var keyring = new Keyring("secret", true, new Keyring.Valid(List.of(), List.of()));
         Channel port = threads.newServer()
                 .childHandler(new ChannelInitializer<>() {

@@ -71,7 +71,9 @@ final class Convergence {
         for (VirtualNode node : sim.nodes()) {
 
             var keys = new TreeSet<GraphKey>();
-            node.cache().keys().forEachRemaining(keys::add);
+            node.roles
+                    .partitions()
+                    .forEach(partition -> partition.role().cache().keys().forEachRemaining(keys::add));
             // A leader keeps up only the shards that it leads.
             keys.removeIf(key -> !node.isFollower()
                     && !node.isFar()

@@ -32,19 +32,19 @@ class InvariantTest extends Story<SimCluster> {
     void aRoleRefusesACallFromOutsideItsLoop() {
         var write = new WriteRequest(null, new Write.Gate(0, Gates.NONE));
         for (VirtualNode node : List.of(leader, follower)) {
-            assertThatThrownBy(() -> node.roles.role().apply(write, Callback.ignoring()))
+            assertThatThrownBy(() -> node.roles.first().role().apply(write, Callback.ignoring()))
                     .hasMessage("a role was called from outside its loop");
         }
     }
 
     @Test
     void aCacheNeverAppliesAnEntryThatDoesNotAdvanceItsShard() {
-        Position now = leader.cache().position(0);
+        Position now = leader.cacheOf(0).position(0);
         var backwards = new LogEntry(0, now, new Position(now.epoch(), now.stamp() - 1), List.of());
 
-        assertThatThrownBy(() -> leader.cache().offer(backwards))
+        assertThatThrownBy(() -> leader.cacheOf(0).offer(backwards))
                 .isInstanceOf(IllegalStateException.class)
                 .hasMessageContaining("was given an entry");
-        assertThat(leader.cache().position(0)).isEqualTo(now);
+        assertThat(leader.cacheOf(0).position(0)).isEqualTo(now);
     }
 }

@@ -71,7 +71,7 @@ class LossRaceTest extends Story<SimCluster> {
     @Test
     void aSubscriberIsNeverTakenPastItsLeadersCache() {
         start(1);
-        GraphCache cache = cluster.node("leader-0").cache();
+        GraphCache cache = cluster.node("leader-0").cacheOf(0);
         Position held = cache.position(0);
         var lost = new SubscribeResponse(new LogPage(new Position(held.epoch(), held.stamp() + 1), List.of()), 0);
         var passed = new CompletableFuture<SubscribeResponse>();

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
-import dev.tao.node.cache.GraphCache;
 import dev.tao.node.harness.VirtualNode;
 import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.Fields;
@@ -64,8 +63,10 @@ final class Outage {
     private static void checkFreshness(SimCluster sim) {
         for (VirtualNode follower :
                 sim.nodes().stream().filter(VirtualNode::isFollower).toList()) {
-            GraphCache cache = follower.cache();
-            long staleMs = cache.counters().get(Stat.STALE_MS);
+            long staleMs = follower.roles.partitions().stream()
+                    .mapToLong(partition -> partition.role().cache().counters().get(Stat.STALE_MS))
+                    .max()
+                    .orElseThrow();
             assertThat(staleMs)
                     .as("staleness of %s while the databases are up", follower.address)
                     .isLessThan(follower.isFar() ? FAR_STALE_MS_MAX : STALE_MS_MAX);

@@ -81,6 +81,7 @@ public final class Simulation {
         sim = new SimCluster(seed, SCHEMA, databases + shape.nextInt(4), databases);
         random = sim.random;
         operator = new Operator(sim);
+        sim.useLoops(() -> Math.max(1, shape.nextInt(4)));
         if (random.nextBoolean()) {
             sim.databases.forEach(database -> database.stepClock(random.nextLong(-20_000, 20_000)));
             faults.clockMoves(20_000);

@@ -31,6 +31,7 @@ final class ChaosCluster implements AutoCloseable {
     private static final String PRIMARY_REGION = "--region=east";
     private static final String REPLICA_REGION = "--region=west";
     private static final String CACHE = "--cache-size=32m";
+    private static final String TWO_LOOPS = "--loops=2";
 
     /** Less than the load's keys take, so that entries are evicted and filled all the time. */
     private static final String TINY_CACHE = "--cache-size=48k";
@@ -102,12 +103,12 @@ final class ChaosCluster implements AutoCloseable {
         betweenRegions.addAll(replication);
         Path file = Files.writeString(environment.folder().resolve("schema.yaml"), schema);
         run("init", "--schema=" + file, "--shards=" + SHARDS).awaitSuccess();
-        leaders.add(startNode("leader-1", "leader", PRIMARY_REGION, CACHE));
+        leaders.add(startNode("leader-1", "leader", PRIMARY_REGION, CACHE, TWO_LOOPS));
         leaders.add(startNode("leader-2", "leader", PRIMARY_REGION, TINY_CACHE));
-        followers.add(startNode("east-1", "follower", PRIMARY_REGION, CACHE));
+        followers.add(startNode("east-1", "follower", PRIMARY_REGION, CACHE, TWO_LOOPS));
         followers.add(startNode("east-2", "follower", PRIMARY_REGION, TINY_CACHE));
         leaders.add(startNode("west-leader", "leader", REPLICA_REGION, CACHE));
-        followers.add(startNode("west", "follower", REPLICA_REGION, CACHE));
+        followers.add(startNode("west", "follower", REPLICA_REGION, CACHE, TWO_LOOPS));
     }
 
     /** Starts a {@code tao} command, which reaches the databases with no proxy. */

@@ -20,6 +20,11 @@ import picocli.CommandLine.Spec;
 final class NodeOptions {
     static final String DEFAULT_TIER = "default";
 
+    /** Hits take most of a node's processors, and more loops make smaller batches. */
+    private static final int PROCESSORS_PER_LOOP = 4;
+
+    private static final int LOOPS_MAX = 16;
+
     @Spec(Spec.Target.MIXEE)
     @SuppressWarnings("NullAway.Init")
     private CommandSpec command;
@@ -55,6 +60,13 @@ final class NodeOptions {
             converter = Milliseconds.class,
             description = "Refuse reads that may be staler than this, or \"unlimited\" (default: ${DEFAULT-VALUE}).")
     private long staleMsMax;
+
+    @Option(
+            names = "--loops",
+            paramLabel = "N",
+            description = "The event loops that share its misses and writes (default: one for every 4 processors).")
+    private int loops =
+            Math.min(LOOPS_MAX, Math.max(1, Runtime.getRuntime().availableProcessors() / PROCESSORS_PER_LOOP));
 
     @Option(
             names = "--region",
@@ -98,6 +110,9 @@ final class NodeOptions {
                     "--cache-size is %s, more than two thirds of the JVM's heap of %s; lower it, or raise the heap with TAO_JAVA_OPTS=-Xmx<size>"
                             .formatted(ByteSize.format(cacheBytes), ByteSize.format(heap)));
         }
+        if (loops < 1 || loops > LOOPS_MAX) {
+            throw usageError("--loops must be from 1 to " + LOOPS_MAX + ", not " + loops);
+        }
         if (port != 0 && port == httpPort) {
             throw usageError("--port and --http-port are both " + port + "; give each its own");
         }
@@ -121,6 +136,7 @@ final class NodeOptions {
                     region.isEmpty() ? region : checkName("--region", region),
                     cacheBytes,
                     staleMsMax,
+                    loops,
                     standsIn,
                     accessSettings,
                     Timings.DEFAULT);

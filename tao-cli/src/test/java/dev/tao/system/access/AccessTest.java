@@ -141,6 +141,7 @@ class AccessTest {
                 "",
                 1 << 20,
                 0,
+                1,
                 false,
                 new AccessSettings(AccessSettings.NONE.given(), null, null, first.cert(), first.key(), first.cert()),
                 Timings.DEFAULT);

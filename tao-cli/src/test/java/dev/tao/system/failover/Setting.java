@@ -74,6 +74,7 @@ final class Setting {
                         region,
                         16 << 20,
                         FreshnessBound.UNLIMITED_MS,
+                        2,
                         true,
                         AccessSettings.NONE,
                         Timings.DEFAULT));

@@ -64,6 +64,7 @@ class RollingUpgradeTest {
                         "",
                         Stage.CACHE_BYTES,
                         FreshnessBound.UNLIMITED_MS,
+                        1,
                         false,
                         AccessSettings.NONE,
                         Timings.DEFAULT));

@@ -41,9 +41,14 @@ public sealed interface Call<R> permits ClientCall, PeerCall, JsonCall {
     /** Writes the body of its frame. */
     default void write(ByteWriter out) {}
 
-    /** Returns an id on the shard whose follower should get the call. */
+    /** Returns an id on the shard whose follower, and whose partition of a node, should get the call. */
     default long routedBy() {
         return 0;
+    }
+
+    /** Returns whether a role serves it, from what it has of the shard of {@link #routedBy}. */
+    default boolean isOfOneShard() {
+        return false;
     }
 
     /** Returns whether it may have taken effect even if no reply comes. */

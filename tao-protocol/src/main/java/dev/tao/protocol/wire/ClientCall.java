@@ -133,6 +133,11 @@ public sealed interface ClientCall<R> extends Call<R> {
         }
 
         @Override
+        public boolean isOfOneShard() {
+            return true;
+        }
+
+        @Override
         public long routedBy() {
             return read.key().id();
         }
@@ -167,6 +172,11 @@ public sealed interface ClientCall<R> extends Call<R> {
     record Apply(WriteRequest request) implements ClientCall<WriteResult> {
         static final Kind<WriteResult> KIND =
                 new Kind<>(4, in -> new Apply(WriteRequest.read(in)), WriteResult::write, WriteResult::read);
+
+        @Override
+        public boolean isOfOneShard() {
+            return true;
+        }
 
         @Override
         public AccessLevel accessLevel() {

@@ -38,6 +38,16 @@ public sealed interface PeerCall<R> extends Call<R> {
                 new Kind<>(32, in -> new Fill(in.natural(), Read.read(in)), Snapshot::write, Snapshot::read);
 
         @Override
+        public boolean isOfOneShard() {
+            return true;
+        }
+
+        @Override
+        public long routedBy() {
+            return read.key().id();
+        }
+
+        @Override
         public long payloadBytes() {
             return ClientCall.Query.bytesOf(read);
         }
@@ -62,6 +72,16 @@ public sealed interface PeerCall<R> extends Call<R> {
     record Subscribe(int shard, long afterStamp) implements PeerCall<SubscribeResponse> {
         static final Kind<SubscribeResponse> KIND = new Kind<>(
                 33, in -> new Subscribe(in.small(), in.natural()), SubscribeResponse::write, SubscribeResponse::read);
+
+        @Override
+        public boolean isOfOneShard() {
+            return true;
+        }
+
+        @Override
+        public long routedBy() {
+            return shard;
+        }
 
         @Override
         public Kind<SubscribeResponse> kind() {
@@ -101,6 +121,16 @@ public sealed interface PeerCall<R> extends Call<R> {
                 new Kind<>(35, in -> new Commit(WriteRequest.read(in)), WriteResult::write, WriteResult::read);
 
         @Override
+        public boolean isOfOneShard() {
+            return true;
+        }
+
+        @Override
+        public long routedBy() {
+            return request.change().routedBy();
+        }
+
+        @Override
         public boolean writes() {
             return true;
         }
@@ -135,6 +165,16 @@ public sealed interface PeerCall<R> extends Call<R> {
     record ForwardQuery(ClientCall.Query query) implements PeerCall<ReadResponse> {
         static final Kind<ReadResponse> KIND = new Kind<>(
                 36, in -> new ForwardQuery(ClientCall.Query.read(in)), ReadResponse::write, ReadResponse::read);
+
+        @Override
+        public boolean isOfOneShard() {
+            return true;
+        }
+
+        @Override
+        public long routedBy() {
+            return query.routedBy();
+        }
 
         @Override
         public boolean isSheddable() {

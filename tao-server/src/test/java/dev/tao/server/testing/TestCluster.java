@@ -151,6 +151,7 @@ public final class TestCluster implements AutoCloseable {
                         "",
                         cacheBytes,
                         FreshnessBound.UNLIMITED_MS,
+                        2,
                         false,
                         guard,
                         Timings.DEFAULT));

@@ -1,0 +1,18 @@
+package dev.tao.node.service;
+
+import dev.tao.node.role.LeaderRole;
+import dev.tao.node.role.Role;
+import dev.tao.node.role.RoleLoop;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The part of a node that one event loop runs: a role of its own, with a cache of its own, for some of the shards.
+ *
+ * @param leader the role itself on a leader. On a follower it is the stand-in, which only the first partition has.
+ */
+public record Partition(RoleLoop loop, Role role, @Nullable LeaderRole leader) {
+    public List<Role> roles() {
+        return leader == null || leader.equals(role) ? List.of(role) : List.of(role, leader);
+    }
+}
