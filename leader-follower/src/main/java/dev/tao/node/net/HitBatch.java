@@ -6,13 +6,15 @@ import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Frames;
 import dev.tao.schema.bytes.ByteWriter;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * The queries that one turn of an event loop has read from all of its sockets. They are answered together, so that their CPU cache
- * misses overlap, and each connection's replies go out in one write. Confined to that loop.
+ * misses overlap, and then sent together, which wakes the clients less often. Confined to that loop.
  */
 final class HitBatch {
     private static final Logger LOG = LoggerFactory.getLogger(HitBatch.class);
@@ -30,18 +32,23 @@ final class HitBatch {
 
         void onMiss(int id, ClientCall.Query query);
 
-        void write(ByteWriter replies);
+        void queue(ByteWriter replies);
+
+        /** Sends what is queued. */
+        void flush();
     }
 
     private final CallDispatcher dispatcher;
     private final Loop loop;
     private final Runnable endOfTurn = this::endTurn;
     private final ByteWriter replies = new ByteWriter(4096);
-    private final Caller[] callers = new Caller[QUERIES_MAX];
-    private final ClientCall.Query[] queries = new ClientCall.Query[QUERIES_MAX];
-    private final GraphKey[] keys = new GraphKey[QUERIES_MAX];
+    private final Deque<Caller> unflushed = new ArrayDeque<>();
+    private Caller[] callers = new Caller[QUERIES_MAX];
+    private ClientCall.Query[] queries = new ClientCall.Query[QUERIES_MAX];
+    private GraphKey[] keys = new GraphKey[QUERIES_MAX];
     private final int[] ids = new int[QUERIES_MAX];
     private int count;
+    private int unflushedBytes;
     private @Nullable Caller repliesOwner;
     private boolean isScheduled;
 
@@ -67,8 +74,12 @@ final class HitBatch {
     /** Returns where to append a frame for a connection. It is sent by the end of the turn. */
     @SuppressWarnings("ReferenceEquality")
     ByteWriter repliesTo(Caller caller) {
-        if (caller != repliesOwner || replies.size() >= REPLY_BYTES_MAX) {
+        if (unflushedBytes + replies.size() >= REPLY_BYTES_MAX) {
             send();
+        }
+        if (caller != repliesOwner) {
+            queueReplies();
+
             schedule();
             repliesOwner = caller;
         }
@@ -113,6 +124,11 @@ final class HitBatch {
                 caller.onMiss(ids[i], queries[i]);
             }
         }
+        // Storing a new object in an old array costs a memory fence with G1, and in a new array it does not.
+
+        callers = new Caller[QUERIES_MAX];
+        queries = new ClientCall.Query[QUERIES_MAX];
+        keys = new GraphKey[QUERIES_MAX];
     }
 
     private boolean tryAnswer(int id, ClientCall.Query query, long nowNanos, ByteWriter out) {
@@ -130,11 +146,21 @@ final class HitBatch {
         return false;
     }
 
-    private void send() {
+    private void queueReplies() {
         if (repliesOwner != null && replies.size() > 0) {
-            repliesOwner.write(replies);
+            repliesOwner.queue(replies);
+            unflushed.add(repliesOwner);
+            unflushedBytes += replies.size();
         }
         replies.truncate(0);
         repliesOwner = null;
+    }
+
+    private void send() {
+        queueReplies();
+        unflushedBytes = 0;
+        while (!unflushed.isEmpty()) {
+            unflushed.remove().flush();
+        }
     }
 }

@@ -252,9 +252,16 @@ final class ServerConnection implements Subscriber, SocketHandler.Listener, HitB
     }
 
     @Override
-    public void write(ByteWriter replies) {
+    public void queue(ByteWriter replies) {
         if (!closed) {
-            socket.write(replies);
+            socket.queue(replies);
+        }
+    }
+
+    @Override
+    public void flush() {
+        if (!closed) {
+            socket.flush();
             if (socket.isFull()) {
                 paused = true;
                 socket.setReading(false);

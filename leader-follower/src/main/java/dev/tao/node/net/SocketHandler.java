@@ -36,9 +36,19 @@ final class SocketHandler extends ChannelInboundHandlerAdapter {
     }
 
     void write(ByteWriter bytes) {
-        channel.writeAndFlush(
+        queue(bytes);
+        flush();
+    }
+
+    /** Writes without flushing. */
+    void queue(ByteWriter bytes) {
+        channel.write(
                 channel.alloc().ioBuffer(bytes.size()).writeBytes(bytes.array(), 0, bytes.size()),
                 channel.voidPromise());
+    }
+
+    void flush() {
+        channel.flush();
     }
 
     boolean isFull() {
