@@ -3,6 +3,7 @@ package dev.tao.node.cache;
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.EdgeCursor;
 import dev.tao.protocol.read.EdgeRun;
+import dev.tao.protocol.read.PackedEdges;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import java.lang.invoke.MethodHandles;
@@ -22,10 +23,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class ChunkedEdges {
     static final byte[][] NONE = {};
-    private static final int EDGES_MAX = 64;
+    private static final int EDGES_MAX = PackedEdges.RUN_EDGES_MAX;
     private static final int FINGERPRINTED_EDGES_MIN = 24;
     private static final VarHandle SHORT = MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.nativeOrder());
-    private static final int BYTES_WANTED = 8 << 10;
 
     interface EdgeTest {
         boolean test(long time, long id2);
@@ -34,24 +34,21 @@ final class ChunkedEdges {
     private ChunkedEdges() {}
 
     static byte[][] pack(List<Edge> edges) {
-        int size = edges.size();
-        if (size == 0) {
-            return NONE;
-        }
-        int bytes = edges.stream().mapToInt(Edge::pageBytes).sum();
-        int pieces = Math.min(size, 1 + Math.max((size - 1) / EDGES_MAX, bytes / BYTES_WANTED));
-        byte[][] chunks = new byte[pieces][];
-        var out = new ByteWriter(bytes / pieces);
-        for (int i = 0; i < pieces; i++) {
-            out.truncate(0);
-            List<Edge> piece = edges.subList((int) ((long) size * i / pieces), (int) ((long) size * (i + 1) / pieces));
-            EdgeRun.write(piece, out);
-            if (piece.size() >= FINGERPRINTED_EDGES_MIN) {
-                piece.forEach(edge -> writeFingerprint(edge.id2(), out));
-            }
-            chunks[i] = out.toArray();
-        }
+        List<byte[]> runs = PackedEdges.of(edges).runs();
+        byte[][] chunks = runs.isEmpty() ? NONE : new byte[runs.size()][];
+        Arrays.setAll(chunks, i -> withFingerprints(runs.get(i)));
         return chunks;
+    }
+
+    private static byte[] withFingerprints(byte[] run) {
+        if (size(run) < FINGERPRINTED_EDGES_MIN) {
+            return run;
+        }
+        var out = new ByteWriter(run.length + Short.BYTES * size(run)).raw(run);
+        for (EdgeRun edges = open(run); edges.next(); ) {
+            writeFingerprint(edges.id2(), out);
+        }
+        return out.toArray();
     }
 
     static EdgeRun open(byte[] chunk) {
@@ -112,7 +109,7 @@ final class ChunkedEdges {
         int end = runEnd(chunk);
         var out = new ByteWriter(chunk.length + 2 * edge.pageBytes());
         EdgeRun.insert(chunk, end, edge, out);
-        if (size > EDGES_MAX || size == FINGERPRINTED_EDGES_MIN || out.size() > BYTES_WANTED) {
+        if (size > EDGES_MAX || size == FINGERPRINTED_EDGES_MIN || out.size() > PackedEdges.RUN_BYTES_WANTED) {
             return replace(chunks, at, pack(unpack(out.array())));
         }
         if (size > FINGERPRINTED_EDGES_MIN) {

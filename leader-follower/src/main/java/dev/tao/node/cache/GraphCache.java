@@ -32,7 +32,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A node's cache. {@link #tryAnswer} and {@link #prefetch} are for any thread; the rest belongs to the role's loop. */
+/** A node's cache. {@link #tryAnswer}, {@link #tryFill} and {@link #prefetch} are for any thread; the rest belongs to the role's loop. */
 public final class GraphCache {
     /** Receives every change of a shard's position, in order. */
     public interface Listener {
@@ -116,6 +116,25 @@ public final class GraphCache {
             return false;
         }
         out.setI64(start, stamp);
+        hits.increment(shard);
+        return true;
+    }
+
+    /** The same for a follower's fill: appends a {@link Snapshot}, or returns false having appended nothing. */
+    public boolean tryFill(Read read, long minStamp, ByteWriter out) {
+        int shard = cluster.shardOf(read.key().id());
+        ShardView view = shards[shard].view();
+        if (view == null || view.position().stamp() < minStamp) {
+            return false;
+        }
+        int start = out.size();
+        view.position().write(out);
+        // An entry that is ahead of the view belongs to a position whose epoch is not known here.
+        if (CacheReader.write(read, view.position().stamp(), view, out)
+                != view.position().stamp()) {
+            out.truncate(start);
+            return false;
+        }
         hits.increment(shard);
         return true;
     }

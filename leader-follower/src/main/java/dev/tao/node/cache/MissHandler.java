@@ -178,6 +178,6 @@ final class MissHandler {
         var out = new ByteWriter();
         return CacheReader.write(read, view.position().stamp(), held, out) == CacheReader.MISS
                 ? Optional.empty()
-                : Optional.of(new Snapshot(view.position(), Answer.read(out.reader())));
+                : Optional.of(new Snapshot(view.position(), Answer.readPacked(out.reader())));
     }
 }

@@ -150,6 +150,21 @@ public final class CallDispatcher {
         return hit;
     }
 
+    /** The same for a follower's fill that a leader has cached. */
+    public boolean tryFill(PeerCall.Fill fill, ByteWriter out) {
+        LeaderRole leader = workerOf(fill).partition().leader();
+        boolean hit;
+        try {
+            hit = leader != null && leader.cache().tryFill(reads.forFill(fill.read()), fill.minStamp(), out);
+        } catch (TaoException unknownType) {
+            return false;
+        }
+        if (hit) {
+            meters.onAnswered(fill, 0, null);
+        }
+        return hit;
+    }
+
     public int prefetch(GraphKey[] keys, int count) {
         if (workers.size() == 1) {
             return roles.first().role().cache().prefetch(keys, count);
@@ -174,11 +189,15 @@ public final class CallDispatcher {
      * @param sender where log entries are pushed if the call subscribes; null if the caller cannot take them
      */
     public <R> void handle(Call<R> call, @Nullable Subscriber sender, Callback<R> caller) {
-        // A follower's peers call its stand-in, and a call that names no shard goes to the first partition too.
+        Worker worker = workerOf(call);
+        worker.partition().loop().execute(new InFlight<>(worker, call, sender, caller));
+    }
+
+    /** A follower's peers call its stand-in, and a call that names no shard goes to the first partition too. */
+    private Worker workerOf(Call<?> call) {
         boolean isForFirst = !call.isOfOneShard()
                 || (call instanceof PeerCall && roles.self().role() == Node.Role.FOLLOWER);
-        Worker worker = workers.get(isForFirst ? 0 : roles.numberOf(call.routedBy()));
-        worker.partition().loop().execute(new InFlight<>(worker, call, sender, caller));
+        return workers.get(isForFirst ? 0 : roles.numberOf(call.routedBy()));
     }
 
     /** One call, from its arrival to its reply. */

@@ -328,7 +328,12 @@ public final class VirtualNode {
                 dispatcher.handle(call, sender, watched);
             }
         } else {
-            dispatcher.handle(call, sender, callback);
+            var out = new ByteWriter(128);
+            if (call instanceof PeerCall.Fill fill && dispatcher.tryFill(fill, out)) {
+                callback.succeed(call.kind().readReply().apply(out.reader()));
+            } else {
+                dispatcher.handle(call, sender, callback);
+            }
         }
     }
 

@@ -120,6 +120,11 @@ public final class ByteReader {
         return start;
     }
 
+    /** Returns a copy of what has been read since an earlier {@link #position}. */
+    public byte[] copySince(int start) {
+        return Arrays.copyOfRange(bytes, start, position);
+    }
+
     public int position() {
         return position;
     }

@@ -4,6 +4,7 @@ import dev.tao.protocol.Ids;
 import dev.tao.protocol.Limits;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
+import dev.tao.protocol.read.PackedEdges;
 import dev.tao.protocol.read.PageBuilder;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
@@ -99,7 +100,9 @@ final class BatchQuery {
     private static @Nullable Answer answer(Read read, Found rows) {
         if (read instanceof Read.Range range) {
             PageBuilder page = range.window().select(rows.edges);
-            return rows.edges.size() == rows.count ? new Answer.Edges(rows.count, page.edges(), page.more()) : null;
+            return rows.edges.size() == rows.count
+                    ? new Answer.Edges(rows.count, PackedEdges.of(page.edges()), page.more())
+                    : null;
         }
         return read instanceof Read.Get
                 ? new Answer.Objects(rows.object == null ? List.of() : List.of(rows.object))

@@ -4,6 +4,7 @@ import dev.tao.protocol.Limits;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.EdgeCursor;
+import dev.tao.protocol.read.PackedEdges;
 import dev.tao.protocol.read.PageBuilder;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
@@ -106,7 +107,7 @@ record ReadQuery(SqlRunner sql, int shard, GraphKey key) {
                 List<Edge> edges = fitting.stream()
                         .map(line -> new Edge(line.first(), line.third(), line.second(), line.data()))
                         .toList();
-                return new Snapshot(result.position(), new Answer.Edges(result.count(), edges, more));
+                return new Snapshot(result.position(), new Answer.Edges(result.count(), PackedEdges.of(edges), more));
             }
             if (!whole && sizeMax == Integer.MAX_VALUE) {
                 throw new IllegalStateException("an edge of " + key + " does not have the size stored with it");

@@ -5,6 +5,7 @@ import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 
 /** What a {@link Read} found. */
 public sealed interface Answer {
@@ -32,7 +33,9 @@ public sealed interface Answer {
         @Override
         public void write(ByteWriter out) {
             begin(count, out);
-            if (!edges.isEmpty()) {
+            if (edges instanceof PackedEdges packed) {
+                packed.runs().forEach(out::raw);
+            } else if (!edges.isEmpty()) {
                 EdgeRun.write(edges, out);
             }
             end(more, out);
@@ -62,21 +65,29 @@ public sealed interface Answer {
     }
 
     static Answer read(ByteReader in) {
+        return read(in, Answer::decodeEdges);
+    }
+
+    /** Reads an answer that is to be cached or passed on, and so leaves its edges packed. */
+    static Answer readPacked(ByteReader in) {
+        return read(in, PackedEdges::read);
+    }
+
+    private static Answer read(ByteReader in, Function<ByteReader, List<Edge>> edges) {
         int code = in.u8();
         return switch (code) {
             case OBJECTS -> new Objects(in.list(StoredObject::read));
-            case EDGES -> readEdges(in);
+            case EDGES -> new Edges(in.natural(), edges.apply(in), in.bool());
             case LENGTH -> new Length(in.natural());
             default -> throw new MalformedException("no answer is numbered " + code);
         };
     }
 
-    private static Edges readEdges(ByteReader in) {
-        long count = in.natural();
+    private static List<Edge> decodeEdges(ByteReader in) {
         List<Edge> edges = new ArrayList<>();
         for (var run = new EdgeRun(in); run.size() > 0; run = new EdgeRun(in)) {
             run.drainTo(edges);
         }
-        return new Edges(count, edges, in.bool());
+        return edges;
     }
 }

@@ -12,6 +12,6 @@ public record Snapshot(Position position, Answer answer) {
     }
 
     public static Snapshot read(ByteReader in) {
-        return new Snapshot(Position.read(in), Answer.read(in));
+        return new Snapshot(Position.read(in), Answer.readPacked(in));
     }
 }

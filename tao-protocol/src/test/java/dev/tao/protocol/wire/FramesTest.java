@@ -165,8 +165,8 @@ class FramesTest {
     @ParameterizedTest
     @CsvSource({
         "3, 000107012001, window",
-        "4, 0000000307010008, condition",
-        "4, 00000006010f0401090307010a0d0504000100000001, row"
+        "4, 000000000307010008, condition",
+        "4, 0000000006010f0401090307010a0d0504000100000001, row"
     })
     void anUnknownFlagIsMalformed(int frameType, String body, String part) {
         assertThatThrownBy(() ->
