@@ -90,7 +90,11 @@ final class Mix implements AutoCloseable {
 
     /** Goes on warming while tao's JVMs are compiling, for at most about this long. A quick run does not. */
     void warmUntilCompiled(int inFlight, Duration longest) throws IOException, SQLException, InterruptedException {
-        for (long left = context.scale().quick() ? 0 : longest.dividedBy(WARM_UP_STEP); left > 0; left--) {
+        for (long left = context.scale().quick()
+                        ? 0
+                        : context.scale().time(longest).dividedBy(WARM_UP_STEP);
+                left > 0;
+                left--) {
             Sample step = warm(inFlight, WARM_UP_STEP);
             if (step.compilingSeconds() < WarmUp.COMPILING_SHARE_MAX * step.seconds()) {
                 return;
