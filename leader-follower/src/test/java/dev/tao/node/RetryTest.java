@@ -9,10 +9,19 @@ import dev.tao.client.Result;
 import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
 import dev.tao.node.harness.SqlStory;
+import dev.tao.protocol.wire.PeerCall;
+import dev.tao.protocol.write.Condition;
+import dev.tao.protocol.write.RequestId;
+import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
+import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
+import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.write.Inverse;
 import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 
 /** A write takes effect once, however its first attempt ended. */
@@ -112,15 +121,21 @@ class RetryTest extends SqlStory {
 
     @Test
     void aResultThatWasKeptInTheLogAnswersARetryAtTheNextLeader() {
-        tao.objPut("user", 1, named("a client's first write names no stamp"));
-        var reply = leader.commitReplies.holdNext();
-        var add = tao.submit(Op.assocAdd(1, "viewed", 2, Fields.NONE).ifExists(false));
-        long version = cluster.stored(1, "viewed", 2).version();
+        // The shard's stamps are put ahead of the clock, so that they pass slowly however long the test takes.
+        long seen = tao.objPut("user", 1, Fields.NONE).version() + TimeUnit.MINUTES.toMicros(2);
+        var add = new WriteRequest(
+                new RequestId(1, 1, false),
+                true,
+                seen,
+                seen,
+                new Write.Put(
+                        cluster.edge(1, "viewed", 2), OptionalLong.empty(), Blob.EMPTY, new Condition(null, false)));
+        WriteResult first = cluster.await(leader.send(new PeerCall.Commit(add)));
+        assertThat(rowsIn("tao_requests")).as("the client's first write alone").isEqualTo(1);
 
         restartLeader();
-        reply.drop();
 
-        assertThat(cluster.await(add).value().version()).isEqualTo(version);
+        assertThat(cluster.await(leader.send(new PeerCall.Commit(add.again())))).isEqualTo(first);
     }
 
     @Test

@@ -171,6 +171,7 @@ final class Session implements Tao {
         return retrier.call(call, scope, new WriteRetryPolicy(op, cluster, written, this::nextRequestId), result -> {
             Ticket own = Ticket.of(result.stamps(cluster.current(), call.routedBy()), 0);
             written.add(own);
+            written.onWritten();
             written.onReached(result.stamp());
             return op.toResult(schema(), result, op.ticket().after(own, loop.wallMicros()));
         });

@@ -140,7 +140,7 @@ public final class WriteOp<T> implements Op<T> {
         return new ClientCall.Apply(new WriteRequest(
                 write instanceof Write.Import ? requestId : request,
                 requestId == null,
-                requestId == null ? written.reached() : 0,
+                requestId == null ? written.recent() : 0,
                 Math.max(written.newest(), written.checked(ticket).newest()),
                 write));
     }

@@ -10,11 +10,14 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
 
 /** The stamps that a session has written or adopted. Its reads require at least these, from any follower. */
 final class WrittenStamps {
+    private static final long RECENT_NANOS = TimeUnit.SECONDS.toNanos(1);
+
     private final Loop loop;
     private final AtomicLongArray byShard;
     private final AtomicLong anyShard = new AtomicLong();
@@ -29,7 +32,10 @@ final class WrittenStamps {
     /** Adopted tickets that the cluster is verifying. Reads honour them meanwhile, but they are not merged yet. */
     private final Queue<Ticket> unverified = new ConcurrentLinkedQueue<>();
 
+    private volatile long writtenNanos;
+
     WrittenStamps(int shardCount, Loop loop) {
+        this.writtenNanos = loop.nanoTime() - RECENT_NANOS;
         this.loop = loop;
         this.byShard = new AtomicLongArray(shardCount);
     }
@@ -74,8 +80,13 @@ final class WrittenStamps {
         allowed.accumulateAndGet(stamp, Math::max);
     }
 
-    long reached() {
-        return reached.get();
+    void onWritten() {
+        writtenNanos = loop.nanoTime();
+    }
+
+    /** Returns the newest stamp if the session has just written, and otherwise 0. An old one would only send a retry through much of a log. */
+    long recent() {
+        return loop.nanoTime() - writtenNanos < RECENT_NANOS ? newest.get() : 0;
     }
 
     void onReached(long stamp) {

@@ -42,12 +42,13 @@ final class Deduplicator {
         List<PreparedWrite> retries = new ArrayList<>(0);
         Set<IdempotencyRecord.Id> ids = new HashSet<>();
         for (PreparedWrite write : writes) {
-            if (write.request().requestId() != null && !write.request().firstAttempt()) {
+            if (write.needsLookUp()) {
                 retries.add(write);
                 ids.add(idOf(write.request()));
             }
         }
         this.stored = ids.isEmpty() ? Set.of() : transaction.storedRequestIds(ids);
+        retries.removeIf(write -> write.request().firstAttempt() || stored.contains(idOf(write.request())));
         LoggedRecords.find(transaction, retries).forEach(record -> known.put(record.id(), record));
     }
 

@@ -10,8 +10,14 @@ public final class PreparedWrite {
     private final Cluster cluster;
     private final WriteHandler handler;
     private final WriteSet writeSet;
+    private final boolean hasFailed;
 
     public PreparedWrite(WriteRequest request, Cluster cluster) {
+        this(request, cluster, false);
+    }
+
+    private PreparedWrite(WriteRequest request, Cluster cluster, boolean hasFailed) {
+        this.hasFailed = hasFailed;
         this.request = request;
         this.cluster = cluster;
         this.handler = WriteHandlers.of(request.change(), cluster);
@@ -20,12 +26,19 @@ public final class PreparedWrite {
 
     /** Returns the same write under another schema. */
     public PreparedWrite under(Cluster current) {
-        return current.schema().version() == cluster.schema().version() ? this : new PreparedWrite(request, current);
+        return current.schema().version() == cluster.schema().version()
+                ? this
+                : new PreparedWrite(request, current, hasFailed);
     }
 
-    /** Returns the write marked as a retry, so that its request id is looked up. */
+    /** Returns the write as it is tried after its batch has failed, perhaps because its own retry had overtaken it. */
     public PreparedWrite again() {
-        return new PreparedWrite(request.again(), cluster);
+        return new PreparedWrite(request, cluster, true);
+    }
+
+    /** Whether the table of request ids may have this one. */
+    boolean needsLookUp() {
+        return request.requestId() != null && (hasFailed || !request.firstAttempt());
     }
 
     public WriteRequest request() {

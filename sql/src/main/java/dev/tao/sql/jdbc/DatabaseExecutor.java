@@ -161,7 +161,10 @@ final class DatabaseExecutor {
         try {
             return work.apply(sql);
         } catch (TaoException e) {
-            if (!mayRepeat || !sql.isRepeatable() || !callsForNewConnection(sql)) {
+            if (!mayRepeat
+                    || e.code() == ErrorCode.OUTCOME_UNKNOWN
+                    || !sql.isRepeatable()
+                    || !callsForNewConnection(sql)) {
                 throw e;
             }
         } finally {

@@ -92,6 +92,7 @@ final class JdbcTransaction implements Transaction {
     }
 
     private void commitWrites() {
+        sql.forbidRepeat();
         boolean mayLand = !updates.isEmpty() && sql.failure() == null;
         try {
             sql.commit();

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
@@ -53,20 +54,29 @@ final class TransactionRunner {
             shards.forEach(shard -> presumed.add(known.remove(shard)));
             var transaction = new JdbcTransaction(sql, shardCount, new ShardRows.Locked(now.getAsLong(), presumed));
             try {
-                T result = body.apply(transaction);
-                if (transaction.commitIfUnchanged()) {
+                Optional<T> result = decide(transaction, body);
+                if (result.isPresent() && transaction.commitIfUnchanged()) {
                     remember(transaction);
-                    return result;
+                    return result.get();
                 }
-            } catch (TaoException | Error e) {
+            } catch (RuntimeException | Error e) {
                 sql.rollBack();
                 throw e;
-            } catch (RuntimeException inconsistent) {
-                // Another leader may have written between the body's reads. A bug will show again under the locks.
             }
             sql.rollBack();
         }
         return locking(sql, shards, false, body);
+    }
+
+    /** Returns nothing if the body trips, as it may when another leader writes between its reads. A bug shows again under the locks. */
+    private static <T> Optional<T> decide(Transaction transaction, Function<Transaction, T> body) {
+        try {
+            return Optional.of(body.apply(transaction));
+        } catch (TaoException failure) {
+            throw failure;
+        } catch (RuntimeException inconsistent) {
+            return Optional.empty();
+        }
     }
 
     /** A shard that is being moved is left out, since its move changes the row at every step. */

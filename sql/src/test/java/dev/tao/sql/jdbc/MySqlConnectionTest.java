@@ -13,9 +13,11 @@ import static org.awaitility.Awaitility.await;
 import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.protocol.shard.Position;
 import dev.tao.schema.ErrorCode;
+import dev.tao.schema.ObjectType;
 import dev.tao.sql.Store;
 import dev.tao.sql.Transaction;
 import dev.tao.sql.testing.Engine;
+import dev.tao.sql.testing.StoreContract;
 import dev.tao.sql.testing.TestCommit;
 import dev.tao.sql.testing.TestDatabases;
 import java.sql.SQLException;
@@ -28,6 +30,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** How the store fares when its connections to MySQL stall or break. */
 class MySqlConnectionTest {
@@ -63,6 +67,24 @@ class MySqlConnectionTest {
         proxy.resume();
         assertThat(new TestCommit().count(LIST, 2).commit(far, 7))
                 .isEqualTo(store.readLog(7, Long.MAX_VALUE).join().head());
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, ObjectType.BYTES_MAX})
+    void anOptimisticCommitWhoseAnswerIsLostIsNotRunAgain(int size) {
+        Store far = databases.open(databases.urls().get(0) + "&queryInterceptors=" + LostAnswer.class.getName());
+        new TestCommit().commit(far, 7);
+        far.readState().join();
+        var runs = new AtomicInteger();
+
+        var commit = far.transactOptimistically(Set.of(7), tx -> {
+            LostAnswer.ARMED.set(runs.incrementAndGet() == 1);
+            return new TestCommit().put(GET.key(), StoreContract.row(0, size)).writeTo(tx);
+        });
+
+        assertFails(commit, ErrorCode.OUTCOME_UNKNOWN, "db1");
+        assertThat(runs).hasValue(1);
+        assertThat(databases.queryLong(0, "SELECT COUNT(*) FROM tao_log")).isEqualTo(2);
     }
 
     @Test
