@@ -139,7 +139,7 @@ class ProtocolTest {
         "02, 060100, required field",
         "03, 00, ends early",
         "03, 00090101, no read is numbered 9",
-        "04, 0000007f010100, numbered 127",
+        "04, 000000007f010100, numbered 127",
         "40, 034e6577027b7d, no call is named \"New\"",
         "40, 05436865636b027b7d, its JSON is no Check"
     })
