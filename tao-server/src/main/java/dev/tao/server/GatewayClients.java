@@ -14,13 +14,19 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The gateway's clients of its follower's tier. Each event loop has one, with connections of its own, so a request stays on one
- * thread. They read each other's writes, since an HTTP client's next request may come on another loop.
+ * The gateway's clients of its follower's tier. An event loop has one of its own, so that a request stays on one thread. They
+ * read each other's writes, since an HTTP client's next request may come on another loop.
  */
 final class GatewayClients implements AutoCloseable {
+    /** Each client connects to every follower of the tier and probes it, so any further loops share these. */
+    private static final int CLIENTS_MAX = 4;
+
     private final ClusterHolder cluster;
     private final RunningNode follower;
-    private final List<Tao> sessions = new ArrayList<>();
+    private final List<Client> clients = new ArrayList<>();
+    private int loops;
+
+    private record Client(Tao session, Router router, LocalTransport local) {}
 
     GatewayClients(ClusterHolder cluster, RunningNode follower) {
         this.cluster = cluster;
@@ -28,23 +34,33 @@ final class GatewayClients implements AutoCloseable {
     }
 
     synchronized GraphClient open(NettyLoop loop) {
-        LocalTransport local = follower.local(loop);
-        var router = new Router(cluster, List.of(follower.advertised()), loop, follower.dialer(loop, local));
-        var unused = router.start();
+        if (clients.size() < CLIENTS_MAX) {
+            clients.add(start(loop));
+        }
+        Client client = clients.get(loops++ % CLIENTS_MAX);
         Internals internals = Internals.get();
-        Tao session = sessions.isEmpty()
-                ? internals.newSession(cluster, router, loop, new SecureRandom(), Tao.DEFAULT_DEADLINE)
-                : internals.newSibling(sessions.get(0), router, loop, new SecureRandom());
-        sessions.add(session);
-        return new GraphClient(session, new GraphClient.Local(local, (read, ticket) -> {
+        return new GraphClient(client.session, new GraphClient.Local(follower.local(loop), (read, ticket) -> {
             int shard = cluster.shardOf(read.key().id());
-            FreshnessBound floor = router.routesReadsTo(local, shard) ? internals.floor(session, shard, ticket) : null;
+            FreshnessBound floor = client.router.routesReadsTo(client.local, shard)
+                    ? internals.floor(client.session, shard, ticket)
+                    : null;
             return floor == null ? null : new ClientCall.Query(floor, read);
         }));
     }
 
     @Override
     public synchronized void close() {
-        sessions.forEach(Tao::close);
+        clients.forEach(client -> client.session.close());
+    }
+
+    private Client start(NettyLoop loop) {
+        LocalTransport local = follower.local(loop);
+        var router = new Router(cluster, List.of(follower.advertised()), loop, follower.dialer(loop, local));
+        var unused = router.start();
+        Internals internals = Internals.get();
+        Tao session = clients.isEmpty()
+                ? internals.newSession(cluster, router, loop, new SecureRandom(), Tao.DEFAULT_DEADLINE)
+                : internals.newSibling(clients.get(0).session, router, loop, new SecureRandom());
+        return new Client(session, router, local);
     }
 }

@@ -7,18 +7,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The entries of every shard, bounded by the bytes of heap that they take. {@link EntryIndex} finds them and {@link
- * CachePartitions} pick which to evict. Any thread reads; only the role's loop writes and evicts.
+ * Arenas} pick which to evict. Any thread reads; only the role's loop writes and evicts.
  */
 final class EntryStore {
 
     private final EntryIndex index = new EntryIndex();
     private final ClusterHolder cluster;
-    private final CachePartitions partitions;
+    private final Arenas arenas;
     private long evictions;
 
     EntryStore(ClusterHolder cluster, long bytesMax) {
         this.cluster = cluster;
-        this.partitions = new CachePartitions(bytesMax, this::onEvicted);
+        this.arenas = new Arenas(bytesMax, this::onEvicted);
     }
 
     @Nullable
@@ -41,14 +41,14 @@ final class EntryStore {
     }
 
     void put(GraphKey key, CacheEntry entry) {
-        partitions.resizeFor(cluster.schema());
-        partitions.put(key, index.put(key, entry), entry);
+        arenas.resizeFor(cluster.schema());
+        arenas.put(key, index.put(key, entry), entry);
     }
 
     void remove(GraphKey key) {
         CacheEntry entry = index.remove(key);
         if (entry != null) {
-            partitions.remove(entry);
+            arenas.remove(entry);
         }
     }
 
@@ -61,7 +61,7 @@ final class EntryStore {
     }
 
     long bytes() {
-        return partitions.bytes();
+        return arenas.bytes();
     }
 
     long evictions() {
@@ -69,7 +69,7 @@ final class EntryStore {
     }
 
     long bytesMax() {
-        return partitions.bytesMax();
+        return arenas.bytesMax();
     }
 
     private void onEvicted(CacheEntry entry) {

@@ -1,7 +1,9 @@
 package dev.tao.loadtest.compare;
 
 import com.sun.management.OperatingSystemMXBean;
+import dev.tao.loadtest.compare.stores.PlainStore;
 import dev.tao.loadtest.servers.ChildProcess;
+import dev.tao.loadtest.servers.MysqlServer;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.sql.SQLException;
@@ -27,6 +29,16 @@ record Contender(String name, List<ChildProcess> processes, Count.Source counts,
     /** With nothing measured but CPU time. */
     Contender(String name, List<ChildProcess> processes, Work work) {
         this(name, processes, Map::of, new Recorder(1), work);
+    }
+
+    /** MySQL alone. */
+    static Contender plain(String name, MysqlServer mysql, PlainStore store, RequestStream requests) {
+        return new Contender(
+                name,
+                List.of(mysql.process()),
+                Count.of(mysql),
+                store.latencies(),
+                duration -> requests.run(store, duration));
     }
 
     /** Asking a server for its counts takes CPU time, so that is done outside the measurement. */

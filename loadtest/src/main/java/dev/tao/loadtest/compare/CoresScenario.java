@@ -5,6 +5,8 @@ import dev.tao.loadtest.compare.check.Oracle;
 import dev.tao.loadtest.compare.hits.HitDriver;
 import dev.tao.loadtest.compare.hits.LoadShape;
 import dev.tao.loadtest.compare.stores.TaoStore;
+import dev.tao.loadtest.compare.stores.TaoTables;
+import dev.tao.loadtest.servers.MysqlServer;
 import dev.tao.loadtest.servers.NodeFlags;
 import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.SyntheticGraph;
@@ -15,8 +17,8 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * The rates of misses and of writes with the servers on one core, and with nodes that are sized for every core and run on
- * any. The driver then shares those cores, so on a small machine the gain is a lower bound.
+ * The rates of misses and of writes with the servers on one core, and with nodes that are sized for every core and run on any,
+ * with one event loop and with two. The driver then shares those cores, so on a small machine the gain is a lower bound.
  */
 final class CoresScenario {
     private static final int LISTS = 50_000;
@@ -28,24 +30,40 @@ final class CoresScenario {
     private CoresScenario() {}
 
     static void run(ScenarioContext context, ObjectNode json) throws IOException, SQLException, InterruptedException {
-        List<TimedRuns> one = measure(context, TaoCluster.Sizing.ONE_CORE);
-        List<TimedRuns> all = measure(context, TaoCluster.Sizing.ALL_CORES);
-        for (int i = 0; i < one.size(); i++) {
-            ObjectNode work = json.putObject(one.get(i).name())
-                    .put(
-                            "rate_over_one_core",
-                            Results.round(all.get(i).perSecond() / one.get(i).perSecond()));
-            work.set("one_core", one.get(i).toJson());
-            work.set("all_cores", all.get(i).toJson());
+        List<TimedRuns> one = measure(context, TaoCluster.Sizing.ONE_CORE, 1);
+        one.forEach(runs -> json.putObject(runs.name()).set("one_core", runs.toJson()));
+        for (int loops = 1; loops <= 2; loops++) {
+            List<TimedRuns> all = measure(context, TaoCluster.Sizing.ALL_CORES, loops);
+            for (int i = 0; i < one.size(); i++) {
+                double gain = all.get(i).perSecond() / one.get(i).perSecond();
+                json.withObjectProperty(one.get(i).name())
+                        .set(
+                                "all_cores_" + loops + "_loops",
+                                all.get(i).toJson().put("rate_over_one_core", Results.round(gain)));
+            }
         }
     }
 
-    private static List<TimedRuns> measure(ScenarioContext context, TaoCluster.Sizing sizing)
+    /** A leader's loops divide its databases among them, so there are two. */
+    private static TaoCluster createTao(ScenarioContext context, TaoCluster.Sizing sizing, SyntheticGraph graph)
+            throws IOException, SQLException, InterruptedException {
+        context.environment().unpin();
+        MysqlServer server = MysqlServer.start(context.environment());
+        server.execute("CREATE DATABASE second");
+        var tao = new TaoCluster(
+                context.environment(), context.mainClass(), sizing, server, List.of(MysqlServer.DATABASE, "second"));
+        TaoTables.load(server, graph);
+        TaoTables.moveShardsOf(server, "second");
+        return tao;
+    }
+
+    private static List<TimedRuns> measure(ScenarioContext context, TaoCluster.Sizing sizing, int loops)
             throws IOException, SQLException, InterruptedException {
         var graph = SyntheticGraph.uniform(context.scale().size(LISTS, 1_000), LIST_EDGES, ScenarioContext.SEED);
         var adds = RequestStream.of(Workload.ADD, WriteScenario.graph(context.scale()), Oracle.OnStale.FAIL);
-        try (TaoCluster tao = context.createTao(sizing, List.of(graph))) {
-            tao.start(NodeFlags.cache(NO_CACHE_BYTES));
+        List<String> flags = List.of("--loops", Integer.toString(loops));
+        try (TaoCluster tao = createTao(context, sizing, graph)) {
+            tao.start(NodeFlags.cache(NO_CACHE_BYTES).with(flags));
             HitDriver reader = ScenarioContext.reader(tao, graph, Workload.PAGE_EDGES);
             TimedRuns misses = time(
                     context,
@@ -56,7 +74,7 @@ final class CoresScenario {
                             Count.of(tao),
                             reader.latencies(),
                             duration -> reader.closedLoop(LoadShape.PIPELINED, duration)));
-            tao.start(NodeFlags.DEFAULT);
+            tao.start(NodeFlags.DEFAULT.with(flags));
             try (var store =
                     new TaoStore(tao, WriteScenario.CONNECTIONS, WriteScenario.IN_FLIGHT / WriteScenario.CONNECTIONS)) {
                 return List.of(

@@ -1,6 +1,5 @@
 package dev.tao.loadtest.compare;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tao.loadtest.compare.hits.HitDriver;
 import dev.tao.loadtest.compare.hits.LoadShape;
@@ -16,7 +15,6 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 
 /** The resident memory of every cache process, once it holds ten million edges in short lists. */
 final class MemoryScenario {
@@ -40,8 +38,6 @@ final class MemoryScenario {
     /** The edges that the figures are for. A quick run has too few to outweigh the JVMs, so it projects. */
     private final long edges;
 
-    private final ObjectNode sides = JsonNodeFactory.instance.objectNode();
-
     private MemoryScenario(ScenarioContext context) {
         this.context = context;
         boolean quick = context.scale().quick();
@@ -50,22 +46,17 @@ final class MemoryScenario {
         edges = quick ? (long) LISTS * LIST_EDGES : graph.edgeCount();
     }
 
-    /** Returns what adds its figures to the results, so that it can run beside another scenario. */
-    static Consumer<Results> measure(ScenarioContext context) throws IOException, InterruptedException {
+    static void run(ScenarioContext context) throws IOException, InterruptedException {
         if (!context.wants(Ratio.MEMORY_VS_BEST)) {
-            return results -> {};
+            return;
         }
         var scenario = new MemoryScenario(context);
         double tao = scenario.tao();
         Map<String, Double> peers = new LinkedHashMap<>();
         peers.put("redis_packed_memory", scenario.redis("redis_packed_memory", RedisCodec.MGET));
+        peers.put("redis_hash_memory", scenario.redis("redis_hash_memory", RedisCodec.HASH));
         peers.put("redis_sorted_set_memory", scenario.redis("redis_sorted_set_memory", RedisCodec.SORTED_SET));
-        return results -> {
-            results.add(new Results.Row(Ratio.MEMORY_VS_BEST, tao, peers));
-            scenario.sides
-                    .properties()
-                    .forEach(side -> results.side(side.getKey()).setAll((ObjectNode) side.getValue()));
-        };
+        context.results().add(new Results.Row(Ratio.MEMORY_VS_BEST, tao, peers));
     }
 
     private double tao() throws IOException, InterruptedException {
@@ -84,7 +75,8 @@ final class MemoryScenario {
                 throw new IOException("the follower did not keep every list with " + follower.describe()
                         + ", so its memory cannot be compared");
             }
-            sides.putObject("tao_memory")
+            context.results()
+                    .side("tao_memory")
                     .put("leader_flags", leader.describe())
                     .put("follower_flags", follower.describe())
                     .put("leader_resident_bytes", tao.leader().process().residentBytes())
@@ -107,7 +99,7 @@ final class MemoryScenario {
             form.load(redis.port(), graph, LIST_EDGES);
             new HitDriver(redis.port(), form, graph, LIST_EDGES).readAll(LoadShape.PIPELINED);
             double perEdge = (double) (connection.usedMemoryBytes() - empty) / graph.edgeCount();
-            sides.putObject(name).put("cache_bytes_per_edge", Results.round(perEdge));
+            context.results().side(name).put("cache_bytes_per_edge", Results.round(perEdge));
             return edgesPerMib(
                     name, redis.process().residentBytes(), Math.round(perEdge * (edges - graph.edgeCount())));
         }
@@ -115,7 +107,7 @@ final class MemoryScenario {
 
     private double edgesPerMib(String name, long residentBytes, long bytesForEdgesLeftOut) {
         ObjectNode side =
-                sides.withObjectProperty(name).put("edges", graph.edgeCount()).put("resident_bytes", residentBytes);
+                context.results().side(name).put("edges", graph.edgeCount()).put("resident_bytes", residentBytes);
         long bytes = residentBytes + bytesForEdgesLeftOut;
         if (edges != graph.edgeCount()) {
             side.put("projected_to_edges", edges).put("projected_resident_bytes", bytes);

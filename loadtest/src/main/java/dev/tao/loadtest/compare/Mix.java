@@ -28,12 +28,13 @@ import java.util.stream.Stream;
  */
 final class Mix implements AutoCloseable {
     static final int IN_FLIGHT = 128;
+    static final int ROWS_READ_BACK = 2_000;
 
     private static final int NODES = 50_000;
     private static final int IN_FLIGHT_EACH = 32;
     private static final int FILLS_IN_FLIGHT = 512;
     private static final int WARM_UP_WRITES_IN_FLIGHT = 4;
-    private static final int ROWS_READ_BACK = 2_000;
+
     private static final Duration WARM_UP_STEP = Duration.ofSeconds(4);
     private static final Duration SETTLE = Duration.ofSeconds(1);
 
@@ -143,12 +144,16 @@ final class Mix implements AutoCloseable {
         }
     }
 
-    /** The last write must be a second old. */
-    void readBack() throws IOException, SQLException, InterruptedException {
+    /** The last write must be a second old. The name is as for {@link #time}. */
+    void readBack(String name) throws IOException, SQLException, InterruptedException {
         try (TaoStore taoStore = connectTao(IN_FLIGHT);
                 LookAsideStore peerStore = connectPeer(IN_FLIGHT)) {
             ours.readBack(taoStore, context.scale().size(ROWS_READ_BACK, 100));
+            long stale = theirs.oracle().staleReplies();
             theirs.readBack(peerStore, context.scale().size(ROWS_READ_BACK, 100));
+            context.results()
+                    .side("lookaside_" + name)
+                    .put("stale_read_backs", theirs.oracle().staleReplies() - stale);
         }
     }
 

@@ -62,7 +62,7 @@ final class MixScenarios implements AutoCloseable {
             var mix = new Mix(context, tao, load(workload.label(), workload), workload);
             mixes.put(workload, mix);
             if (workload == Workload.LINKBENCH) {
-                // This mix is what a cache lets through, so the caches start empty and fill only by the mix itself.
+                // This mix is what a cache lets through, so the caches are filled only by the mix itself.
                 mix.warm(Mix.IN_FLIGHT, LINKBENCH_WARM_UP);
             } else if (wantsWarmMix()) {
                 mix.readEverything();
@@ -88,6 +88,9 @@ final class MixScenarios implements AutoCloseable {
             measured.put("mix", mix);
         }
         check(measured);
+        if (!measured.isEmpty() && context.wants(WrongEntries.NAME)) {
+            WrongEntries.killLeader(context, tao, measured);
+        }
         if (mix != null && context.wants(SMALL_CACHE_VS_LOOKASIDE)) {
             smallCache(mix);
         }
@@ -107,12 +110,12 @@ final class MixScenarios implements AutoCloseable {
     private void linkbench(Mix mix) throws IOException, SQLException, InterruptedException {
         if (context.wants(LINKBENCH_VS_LOOKASIDE)) {
             mix.warmUntilCompiled(Mix.IN_FLIGHT, LINKBENCH_COMPILING_MAX);
-            add(LINKBENCH_VS_LOOKASIDE, mix.time("linkbench", Mix.IN_FLIGHT, RUN, List.of()), 1);
+            add(LINKBENCH_VS_LOOKASIDE, mix.time("linkbench", Mix.IN_FLIGHT, RUN, List.of()));
         }
         if (context.wants(LINKBENCH_4_VS_LOOKASIDE)) {
             mix.warm(FEW_IN_FLIGHT, MIX_WARM_UP);
             mix.warmUntilCompiled(FEW_IN_FLIGHT, LINKBENCH_COMPILING_MAX);
-            add(LINKBENCH_4_VS_LOOKASIDE, mix.time("linkbench_4", FEW_IN_FLIGHT, RUN, List.of()), 1);
+            add(LINKBENCH_4_VS_LOOKASIDE, mix.time("linkbench_4", FEW_IN_FLIGHT, RUN, List.of()));
         }
     }
 
@@ -121,19 +124,23 @@ final class MixScenarios implements AutoCloseable {
         if (context.wants(TAO_MIX_VS_MYSQL)) {
             var requests =
                     RequestStream.of(Workload.TAO, Mix.graph(Workload.TAO, context.scale()), Oracle.OnStale.FAIL);
-            try (var alone = new PlainStore(load("alone", Workload.TAO), Mix.IN_FLIGHT)) {
-                var plain = new Contender(
-                        "mysql_mix",
-                        List.of(mysql.process()),
-                        Count.of(mysql),
-                        alone.latencies(),
-                        duration -> requests.run(alone, duration));
-                List<TimedRuns> runs = mix.time("mix", Mix.IN_FLIGHT, RUN, List.of(plain));
-                add(MIX_VS_LOOKASIDE, runs, 1);
-                add(TAO_MIX_VS_MYSQL, runs, 2);
+            PlainTables tables = load("alone", Workload.TAO);
+            try (var alone = new PlainStore(tables, Mix.IN_FLIGHT);
+                    var pooled = new PlainStore(tables, WriteScenario.POOL)) {
+                List<TimedRuns> runs = mix.time(
+                        "mix",
+                        Mix.IN_FLIGHT,
+                        RUN,
+                        List.of(
+                                Contender.plain("mysql_mix", mysql, alone, requests),
+                                Contender.plain("mysql_pooled_mix", mysql, pooled, requests)));
+                add(MIX_VS_LOOKASIDE, runs);
+                context.results().add(TAO_MIX_VS_MYSQL, runs.get(0), runs.subList(2, runs.size()));
+                Thread.sleep(ReadResponse.FRESH_MS);
+                requests.readBack(pooled, context.scale().size(Mix.ROWS_READ_BACK, 100));
             }
         } else {
-            add(MIX_VS_LOOKASIDE, mix.time("mix", Mix.IN_FLIGHT, RUN, List.of()), 1);
+            add(MIX_VS_LOOKASIDE, mix.time("mix", Mix.IN_FLIGHT, RUN, List.of()));
         }
     }
 
@@ -141,7 +148,7 @@ final class MixScenarios implements AutoCloseable {
         var sizer = new SmallCaches(context, mix);
         NodeFlags settings = sizer.shrinkTao(tao);
         List<TimedRuns> runs = mix.time("small_cache", Mix.IN_FLIGHT, RUN, List.of());
-        add(SMALL_CACHE_VS_LOOKASIDE, runs, 1);
+        add(SMALL_CACHE_VS_LOOKASIDE, runs);
         context.results().side("tao_small_cache").put("flags", settings.describe());
         check(Map.of("small_cache", mix));
         if (!context.scale().quick()) {
@@ -156,17 +163,17 @@ final class MixScenarios implements AutoCloseable {
         }
         context.environment().unpin();
         Thread.sleep(ReadResponse.FRESH_MS);
-        for (Mix mix : measured.values()) {
-            mix.readBack();
+        for (Map.Entry<String, Mix> named : measured.entrySet()) {
+            named.getValue().readBack(named.getKey());
         }
         if (context.wants(WrongEntries.NAME)) {
             WrongEntries.count(context, tao, measured);
         }
     }
 
-    private void add(Ratio ratio, List<TimedRuns> runs, int peer) {
+    private void add(Ratio ratio, List<TimedRuns> runs) {
         if (context.wants(ratio)) {
-            context.results().add(ratio, runs.get(0), List.of(runs.get(peer)));
+            context.results().add(ratio, runs.get(0), List.of(runs.get(1)));
         }
     }
 

@@ -28,14 +28,12 @@ final class RatioScenarios {
         boolean writes = !mixes.isEmpty() || context.wants(Ratio.ALL_WRITES_VS_MYSQL);
         if (writes) {
             runWithWrites(context, graphs);
-            return;
-        }
-        if (!graphs.isEmpty()) {
+        } else if (!graphs.isEmpty()) {
             try (TaoCluster tao = context.startTao(graphs.get(0))) {
                 HitScenario.run(context, tao);
             }
         }
-        MemoryScenario.measure(context).accept(context.results());
+        MemoryScenario.run(context);
     }
 
     private static void runWithWrites(ScenarioContext context, List<SyntheticGraph> graphs)
@@ -58,10 +56,7 @@ final class RatioScenarios {
                 }
             }
             context.environment().unpin();
-            // Trimming mostly waits, and memory is not timed.
-            var memory = new Background<>(() -> MemoryScenario.measure(context));
             Trimming.charge(context, tao);
-            memory.get().accept(context.results());
         }
     }
 }

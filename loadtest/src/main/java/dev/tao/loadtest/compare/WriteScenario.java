@@ -20,7 +20,7 @@ final class WriteScenario {
     static final int IN_FLIGHT = 256;
 
     /** MySQL spends a little less when the writes queue for this many connections than when each has its own. */
-    private static final int POOL = 32;
+    static final int POOL = 32;
 
     private static final int LISTS = 100_000;
     private static final int ROWS_READ_BACK = 5_000;
@@ -54,8 +54,8 @@ final class WriteScenario {
                                             Count.of(tao),
                                             ours.latencies(),
                                             duration -> taoAdds.run(ours, duration)),
-                                    plain("mysql_writes", mysql, theirs, plainAdds),
-                                    plain("mysql_pooled_writes", mysql, pooled, plainAdds)),
+                                    Contender.plain("mysql_writes", mysql, theirs, plainAdds),
+                                    Contender.plain("mysql_pooled_writes", mysql, pooled, plainAdds)),
                             RUN);
             context.results().add(Ratio.ALL_WRITES_VS_MYSQL, runs.get(0), runs.subList(1, runs.size()));
             context.environment().unpin();
@@ -63,14 +63,5 @@ final class WriteScenario {
             taoAdds.readBack(ours, context.scale().size(ROWS_READ_BACK, 100));
             plainAdds.readBack(theirs, context.scale().size(ROWS_READ_BACK, 100));
         }
-    }
-
-    private static Contender plain(String name, MysqlServer mysql, PlainStore store, RequestStream adds) {
-        return new Contender(
-                name,
-                List.of(mysql.process()),
-                Count.of(mysql),
-                store.latencies(),
-                duration -> adds.run(store, duration));
     }
 }

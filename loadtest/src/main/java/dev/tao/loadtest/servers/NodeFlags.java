@@ -27,6 +27,11 @@ public record NodeFlags(List<String> jvmOptions, List<String> flags) {
         return Math.max(cacheBytes * 3 / 2 + (2 << 20), cacheBytes + HEADROOM_BYTES);
     }
 
+    public NodeFlags with(List<String> more) {
+        return new NodeFlags(
+                jvmOptions, Stream.concat(flags.stream(), more.stream()).toList());
+    }
+
     public String describe() {
         return Stream.concat(jvmOptions.stream(), flags.stream()).collect(Collectors.joining(" "));
     }

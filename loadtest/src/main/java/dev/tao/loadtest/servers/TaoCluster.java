@@ -28,6 +28,7 @@ public final class TaoCluster implements AutoCloseable {
     private final Sizing sizing;
     private final String mainClass;
     private final MysqlServer database;
+    private final List<String> urls;
 
     /** The leader, then the followers. */
     private final List<Node> nodes = new ArrayList<>();
@@ -56,10 +57,18 @@ public final class TaoCluster implements AutoCloseable {
     /** Makes the tables, given the class of the {@code tao} command. No node runs until {@link #start}. */
     public TaoCluster(ProcessEnvironment environment, String mainClass, Sizing sizing)
             throws IOException, InterruptedException {
+        this(environment, mainClass, sizing, MysqlServer.start(environment), List.of(MysqlServer.DATABASE));
+    }
+
+    /** The same, on some empty databases of a server that it then owns. */
+    public TaoCluster(
+            ProcessEnvironment environment, String mainClass, Sizing sizing, MysqlServer database, List<String> names)
+            throws IOException, InterruptedException {
         this.environment = environment;
         this.sizing = sizing;
         this.mainClass = mainClass;
-        database = MysqlServer.start(environment);
+        this.database = database;
+        urls = names.stream().map(database::urlOf).toList();
         Path schema = Files.writeString(Files.createTempFile(environment.folder(), "schema", ".yaml"), SCHEMA);
         run("init", "--schema", schema.toString());
     }
@@ -120,6 +129,14 @@ public final class TaoCluster implements AutoCloseable {
         start(both, both);
     }
 
+    /** Kills the leader as {@code kill -9} does, and starts another. Its count of writes is lost, so it is given. */
+    public void replaceLeader(long writesSoFar) throws IOException, InterruptedException {
+        earlierLeadersWrites = writesSoFar;
+        leader().process().kill();
+        startNode("leader", "leader", NodeFlags.DEFAULT);
+        nodes.set(0, nodes.remove(nodes.size() - 1));
+    }
+
     /** Starts one more follower in the first one's tier. */
     public void addFollower() throws IOException, InterruptedException {
         startNode("follower" + nodes.size(), "follower", NodeFlags.DEFAULT);
@@ -161,6 +178,6 @@ public final class TaoCluster implements AutoCloseable {
     private ProcessBuilder command(List<String> moreJvmOptions, List<String> arguments) {
         List<String> options =
                 Stream.concat(jvmOptions().stream(), moreJvmOptions.stream()).toList();
-        return new TaoProgram(mainClass, options).command(List.of(database.url()), arguments);
+        return new TaoProgram(mainClass, options).command(urls, arguments);
     }
 }

@@ -30,6 +30,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -90,6 +91,14 @@ class CompareStoresTest {
                     .isInstanceOf(WrongReply.class)
                     .hasMessageContaining("lacks a write");
         }
+
+        try (Tao tao = cluster.connect()) {
+            assertThat(TaoTables.countWrongReads(cluster.database(), tao, List.of(UPDATE)))
+                    .isZero();
+            cluster.database().execute("UPDATE tao_objects SET version = version - 1 WHERE id = " + UPDATE.id1());
+            assertThat(TaoTables.countWrongReads(cluster.database(), tao, List.of(UPDATE)))
+                    .isEqualTo(1);
+        }
     }
 
     @Test
@@ -114,6 +123,29 @@ class CompareStoresTest {
             run(withoutDeletes, oracle, UPDATE);
 
             assertThat(store.checkCache().wrong()).isEqualTo(1);
+        }
+    }
+
+    @Test
+    void lookAsideMissesShareStatementsAndAreRight() throws Exception {
+        var tables = PlainTables.create(cluster.database(), "batched", GRAPH);
+        int page = Workload.LINKBENCH.longestPage();
+        Request[] reads = IntStream.range(0, GRAPH.nodes())
+                .mapToObj(GRAPH::id)
+                .flatMap(id -> Stream.of(
+                        Request.of(Operation.OBJ_GET, LoadTestTypes.NODE, id, 0),
+                        Request.of(Operation.ASSOC_COUNT, GRAPH.atype(), id, 0),
+                        Request.range(GRAPH.atype(), id, page)))
+                .toArray(Request[]::new);
+        try (CacheServer redis = CacheServer.redis(environment);
+                var store = new LookAsideStore(redis.port(), tables, 1, reads.length, page)) {
+            long before = cluster.database().statements();
+
+            run(store, new Oracle(GRAPH, Oracle.OnStale.FAIL), reads);
+
+            assertThat(cluster.database().statements() - before).isLessThan(GRAPH.nodes());
+            assertThat(store.misses()).isEqualTo(reads.length);
+            assertThat(store.checkCache().wrong()).isZero();
         }
     }
 

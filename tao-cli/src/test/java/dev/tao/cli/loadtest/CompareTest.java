@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tao.schema.testing.Slow;
 import dev.tao.system.testing.Cli;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import javax.xml.parsers.DocumentBuilderFactory;
@@ -56,8 +57,8 @@ class CompareTest {
         assertThat(audits)
                 .hasSize(5)
                 .allMatch(side -> side.path("entries_after_kills").asLong() > 0);
-        assertThat(audits.at("/tao_linkbench_and_mix/wrong_after_kills").asInt(-1))
-                .isZero();
+        assertThat(List.of("wrong_after_kills", "wrong_reads_after_kills", "wrong_reads_after_leader_kill"))
+                .allMatch(count -> audits.at("/tao_linkbench_and_mix/" + count).asInt(-1) == 0);
         assertThat(report.path("versions"))
                 .hasSize(4)
                 .allMatch(version -> version.asText().matches("\\d+.*"));

@@ -11,7 +11,7 @@ public final class BrokenStores {
 
     public static Databases open(List<String> urls, BooleanSupplier isBroken) {
         return Detour.intercepting(Databases.of(JdbcDatabases.open(urls)), store -> (proxy, method, arguments) -> {
-            if (method.getName().equals("transact") && isBroken.getAsBoolean()) {
+            if (method.getName().startsWith("transact") && isBroken.getAsBoolean()) {
                 throw new IllegalStateException("a broken invariant");
             }
             return method.invoke(store, arguments);

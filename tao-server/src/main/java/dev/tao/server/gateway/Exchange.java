@@ -12,6 +12,7 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One request and its response, confined to the connection's event loop. */
@@ -103,10 +104,13 @@ final class Exchange {
     }
 
     RequestOptions caller() {
-        Ticket ticket = request.headers().contains(TICKET)
-                ? Ticket.parse(String.join(",", request.headers().getAll(TICKET)))
-                : Ticket.NONE;
-        return new RequestOptions(ticket, idempotencyKey());
+        return new RequestOptions(ticket(request.headers()::getAll), idempotencyKey());
+    }
+
+    /** Reads a request's ticket, given the values of each of its headers. */
+    static Ticket ticket(Function<CharSequence, List<String>> headers) {
+        List<String> values = headers.apply(TICKET);
+        return values.isEmpty() ? Ticket.NONE : Ticket.parse(String.join(",", values));
     }
 
     /** Sets the ticket header. Call it before the first part of a long reply is sent. */

@@ -3,7 +3,6 @@ package dev.tao.server.gateway;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.tao.client.Tao;
-import dev.tao.client.Ticket;
 import dev.tao.node.access.Keyring;
 import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.wire.ClientCall;
@@ -69,7 +68,7 @@ final class HitResponder {
             if (get == null) {
                 return null;
             }
-            ClientCall.Query query = local.queries().apply(get.read(), ticketOf(request.headers()));
+            ClientCall.Query query = local.queries().apply(get.read(), Exchange.ticket(request.headers()::getAll));
             return query == null ? null : new Candidate(request, get.operation(), query);
         } catch (TaoException refused) {
             return null;
@@ -115,12 +114,6 @@ final class HitResponder {
                 && headers.get(HttpHeaderNames.CONTENT_LENGTH, "0").equals("0")
                 && !headers.contains(HttpHeaderNames.TRANSFER_ENCODING)
                 && !headers.contains(Exchange.IDEMPOTENCY_KEY);
-    }
-
-    private static Ticket ticketOf(HttpHeaders headers) {
-        return headers.contains(Exchange.TICKET)
-                ? Ticket.parse(String.join(",", headers.getAll(Exchange.TICKET)))
-                : Ticket.NONE;
     }
 
     private void writeHead(boolean found, long stamp, long staleMs) {

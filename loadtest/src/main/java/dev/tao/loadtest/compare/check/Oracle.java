@@ -13,6 +13,7 @@ import dev.tao.schema.LoadTestTypes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -61,6 +62,9 @@ public final class Oracle {
 
         /** Those of them that were not loaded. */
         final Map<Long, RowHistory> added = new HashMap<>();
+
+        /** The id2s of the edges that a change of type has surely moved to the other list. */
+        final Set<Long> moved = new HashSet<>();
 
         private long @Nullable [] loaded;
         private volatile long loadedObject = ABSENT;
@@ -147,6 +151,9 @@ public final class Oracle {
                     reads.add(Request.of(Operation.ASSOC_COUNT, graph.atype(), id, 0));
                     reads.add(Request.range(graph.atype(), id, HEAD_EDGES));
                     id2s.forEach(id2 -> reads.add(Request.of(Operation.ASSOC_GET, graph.atype(), id, id2)));
+                    node.getValue()
+                            .moved
+                            .forEach(id2 -> reads.add(Request.of(Operation.ASSOC_GET, Request.CHANGED_TYPE, id, id2)));
                 }
             }
         }
@@ -229,13 +236,18 @@ public final class Oracle {
          * @param payloads by place in the page; asked only for edges that were written
          */
         public void checkEdges(long[] page, IntFunction<byte[]> payloads) {
+            if (request.type().equals(Request.CHANGED_TYPE)) {
+                // That list is read only for edges that were moved to it.
+                judge(page.length == 2 && page[0] == request.id2() ? Fit.CURRENT : Fit.STALE);
+                return;
+            }
             Node node = node();
             synchronized (node) {
                 int added = 0;
                 while (2 * added < page.length && page[2 * added + 1] > SyntheticGraph.END_MILLIS) {
                     added++;
                 }
-                Fit fit = hasLoadedEdges(node, page, added) ? Fit.CURRENT : Fit.NEVER_WRITTEN;
+                Fit fit = isInOrder(page, added) && hasLoadedEdges(node, page, added) ? Fit.CURRENT : Fit.NEVER_WRITTEN;
                 for (int i = 0; 2 * i < page.length; i++) {
                     RowHistory history = node.written.isEmpty() ? null : node.written.get(page[2 * i]);
                     if (history != null) {
@@ -246,6 +258,19 @@ public final class Oracle {
                 }
                 judge(fit.worse(fitOfEdgesLeftOut(node, page, added)));
             }
+        }
+
+        /** Whether a page's added edges are newest first, and each there once. */
+        private static boolean isInOrder(long[] page, int added) {
+            return added < 2
+                    || (IntStream.range(1, added)
+                                    .allMatch(i -> page[2 * i + 1] < page[2 * i - 1]
+                                            || (page[2 * i + 1] == page[2 * i - 1] && page[2 * i] < page[2 * i - 2]))
+                            && IntStream.range(0, added)
+                                            .mapToLong(i -> page[2 * i])
+                                            .distinct()
+                                            .count()
+                                    == added);
         }
 
         /** Whether what follows a page's added edges is exactly the loaded edges that belong there. */
@@ -304,6 +329,9 @@ public final class Oracle {
                 onAnswer = nanos -> {
                     synchronized (lock) {
                         history.answered(write, nanos);
+                        if (request.operation() == Operation.ASSOC_CHANGE_TYPE && history.surelyRemovedRow(write)) {
+                            node().moved.add(request.id2());
+                        }
                     }
                 };
             }

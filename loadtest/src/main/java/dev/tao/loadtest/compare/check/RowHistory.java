@@ -75,6 +75,14 @@ final class RowHistory {
         return fit;
     }
 
+    /** Whether a delete that has just been answered must have found the row, with no other write in flight beside it. */
+    boolean surelyRemovedRow(Write delete) {
+        int count = writes.size();
+        return writes.indexOf(delete) == count - 1
+                && writes.get(count - 2).value != ABSENT
+                && writes.subList(0, count - 2).stream().allMatch(older -> older.replacedNanos < delete.sentNanos);
+    }
+
     /** Whether such a read may find the row. */
     boolean mayBePresent(long dueNanos) {
         return writes.stream().anyMatch(write -> write.value != ABSENT && write.replacedNanos > dueNanos);

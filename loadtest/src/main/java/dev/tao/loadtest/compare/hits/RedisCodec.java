@@ -10,7 +10,10 @@ import dev.tao.schema.bytes.ByteWriter;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** The forms in which Redis can hold a list and give its newest edges. A list's key is its id. */
 public enum RedisCodec implements HitCodec {
@@ -18,25 +21,46 @@ public enum RedisCodec implements HitCodec {
     GET,
     /** The same values, with a batch as one {@code MGET}. */
     MGET,
+    /** The same values, many to a hash that is kept as a listpack, which saves a key for each. A pipeline of {@code HGET}s. */
+    HASH,
     /** A pipeline of {@code ZREVRANGE}s. Id2 is the member and time the score, both kept as integers; there is no version. */
     SORTED_SET;
 
     private static final int LISTS_PER_ROUND = 500;
 
+    /** A prime that puts about 30 of half a million lists in each. */
+    private static final int HASHES = 16_381;
+
+    private static final int HASH_VALUE_BYTES_MAX = 4096;
+
     /** Stores the newest edges of each list, none of which may be empty. */
     public void load(int port, SyntheticGraph graph, int limit) throws IOException {
+        // A hash that is filled at once leaves none of its smaller copies behind.
+        int[] lists = IntStream.range(0, graph.nodes())
+                .boxed()
+                .sorted(Comparator.comparingLong(list -> graph.id(list) % HASHES))
+                .mapToInt(list -> list)
+                .toArray();
         try (var redis = new RedisConnection(port)) {
+            redis.configure("hash-max-listpack-value", HASH_VALUE_BYTES_MAX);
             for (int first = 0; first < graph.nodes(); first += LISTS_PER_ROUND) {
                 int end = Math.min(graph.nodes(), first + LISTS_PER_ROUND);
-                for (int list = first; list < end; list++) {
+                for (int list : Arrays.copyOfRange(lists, first, end)) {
                     PackedPage page = PackedPage.of(graph, list, limit);
-                    List<byte[]> arguments = new ArrayList<>(List.of(bytes(graph.id(list))));
+                    List<byte[]> arguments = new ArrayList<>(
+                            this == HASH ? hashAndField(graph.id(list)) : List.of(bytes(graph.id(list))));
                     if (this == SORTED_SET) {
                         page.edges().forEach(edge -> arguments.addAll(List.of(bytes(edge.time()), bytes(edge.id2()))));
                     } else {
                         arguments.add(page.toBytes());
                     }
-                    redis.send(this == SORTED_SET ? "ZADD" : "SET", arguments);
+                    redis.send(
+                            switch (this) {
+                                case GET, MGET -> "SET";
+                                case HASH -> "HSET";
+                                case SORTED_SET -> "ZADD";
+                            },
+                            arguments);
                 }
                 for (int list = first; list < end; list++) {
                     redis.read();
@@ -54,6 +78,8 @@ public enum RedisCodec implements HitCodec {
         switch (this) {
             case GET -> keys.forEach(key -> RedisConnection.write(out, "GET", List.of(key)));
             case MGET -> RedisConnection.write(out, "MGET", keys);
+            case HASH ->
+                Arrays.stream(id1s, 0, count).forEach(id -> RedisConnection.write(out, "HGET", hashAndField(id)));
             case SORTED_SET ->
                 keys.forEach(key -> RedisConnection.write(
                         out, "ZREVRANGE", List.of(key, bytes(0), bytes(limit - 1), bytes("WITHSCORES"))));
@@ -89,6 +115,10 @@ public enum RedisCodec implements HitCodec {
                 .filter(line -> !line.startsWith("$"))
                 .mapToLong(line -> new BigDecimal(line).longValueExact())
                 .toArray();
+    }
+
+    private static List<byte[]> hashAndField(long id) {
+        return List.of(bytes(id % HASHES), bytes(id / HASHES));
     }
 
     private static boolean nextArray(ReceiveBuffer in, int index) {

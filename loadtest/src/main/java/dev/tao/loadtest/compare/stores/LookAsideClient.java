@@ -1,5 +1,7 @@
 package dev.tao.loadtest.compare.stores;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tao.loadtest.compare.check.Oracle;
 import dev.tao.loadtest.compare.check.WrongReply;
 import dev.tao.loadtest.compare.stores.LookAsideKey.Kind;
@@ -10,15 +12,18 @@ import dev.tao.schema.bytes.ByteReader;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.Collectors;
 
 /**
  * One application's look-aside logic, for one run on one thread. Each round trip to Redis carries all that is waiting: an
  * {@code MSET} of what misses fetched, a {@code DEL} of what committed writes outdated, and an {@code MGET} of the reads.
- * Misses and writes go to the database meanwhile, so they hold up no hit.
+ * Misses and writes go to the database meanwhile, so they hold up no hit. The misses of one {@code MGET} share statements.
  */
 final class LookAsideClient {
     private final LookAsideStore store;
@@ -39,7 +44,15 @@ final class LookAsideClient {
         LookUp at(LookAsideKey next) {
             return new LookUp(call, next, hasMissed);
         }
+
+        boolean asksForMoreThanHead() {
+            return call.request().operation() == Operation.ASSOC_RANGE
+                    && call.request().limit() > LookAsideKey.HEAD_EDGES;
+        }
     }
+
+    /** The keys that one statement can fetch. */
+    private record Group(Kind kind, int type) {}
 
     /** Runs on a connection to the database, and returns the next step. */
     private interface DatabaseWork {
@@ -116,14 +129,17 @@ final class LookAsideClient {
         if (!asked.isEmpty() && redis.readLength() != asked.size()) {
             throw new WrongReply("Redis did not answer each key of an MGET");
         }
+        Map<LookAsideKey, List<LookUp>> misses = new LinkedHashMap<>();
         for (LookUp lookUp : asked) {
             byte[] value = redis.read();
             if (value == null) {
-                fill(new LookUp(lookUp.call, lookUp.key, true));
+                misses.computeIfAbsent(lookUp.key, key -> new ArrayList<>())
+                        .add(new LookUp(lookUp.call, lookUp.key, true));
             } else {
                 found(lookUp, value);
             }
         }
+        fill(misses);
     }
 
     /** Returns how many commands it sent. */
@@ -135,33 +151,75 @@ final class LookAsideClient {
         return 1;
     }
 
-    private void fill(LookUp miss) {
-        Request request = miss.call.request();
-        LookAsideKey key = miss.key;
-        if (key.kind() == Kind.HEAD
-                && request.operation() == Operation.ASSOC_RANGE
-                && request.limit() > LookAsideKey.HEAD_EDGES) {
-            // One query gives both the head and the page.
-            inDatabase(session -> {
+    private void fill(Map<LookAsideKey, List<LookUp>> misses) {
+        Map<Group, List<LookAsideKey>> groups =
+                misses.keySet().stream().collect(Collectors.groupingBy(key -> new Group(key.kind(), key.type())));
+        groups.forEach((group, keys) -> {
+            if (keys.size() > 1 && group.kind == Kind.OBJECT) {
+                fillObjects(keys, misses);
+            } else if (keys.size() > 1 && group.kind == Kind.HEAD) {
+                fillLists(group.type, keys, misses);
+            } else {
+                keys.forEach(key -> fillOne(key, requireNonNull(misses.get(key))));
+            }
+        });
+    }
+
+    private void fillObjects(List<LookAsideKey> keys, Map<LookAsideKey, List<LookUp>> misses) {
+        inDatabase(session -> {
+            Map<Long, byte[]> objects = session.objects(idsOf(keys));
+            return () -> keys.forEach(key ->
+                    filled(key, LookAsideKey.valueOfObject(objects.get(key.id())), requireNonNull(misses.get(key))));
+        });
+    }
+
+    private void fillLists(int type, List<LookAsideKey> keys, Map<LookAsideKey, List<LookUp>> misses) {
+        inDatabase(session -> {
+            Map<Long, List<Edge>> lists = session.shortLists(type, idsOf(keys));
+            return () -> keys.forEach(key -> {
+                List<Edge> edges = lists.get(key.id());
+                List<LookUp> waiting = requireNonNull(misses.get(key));
+                if (edges == null) {
+                    fillOne(key, waiting);
+                } else {
+                    filledList(key, LookAsideKey.head(edges.size(), edges), edges, waiting);
+                }
+            });
+        });
+    }
+
+    private void fillOne(LookAsideKey key, List<LookUp> waiting) {
+        inDatabase(session -> {
+            if (key.kind() == Kind.HEAD && waiting.stream().anyMatch(LookUp::asksForMoreThanHead)) {
+                // One query gives both the head and the page.
                 List<Edge> edges = session.range(key.id(), key.type(), store.pageEdges());
                 PackedPage head = key.head(edges, store.pageEdges(), session);
-                return () -> {
-                    set(key, head.toBytes());
-                    if (!head.isWholeList()) {
-                        set(key.page(store.pageEdges()), LookAsideKey.valueOf(edges));
-                    }
-                    answer(miss, new PackedPage(head.count(), edges).first(request.limit()));
-                };
-            });
-        } else {
-            inDatabase(session -> {
-                byte[] value = key.fetch(session);
-                return () -> {
-                    set(key, value);
-                    found(miss, value);
-                };
-            });
+                return () -> filledList(key, head, edges, waiting);
+            }
+            byte[] value = key.fetch(session);
+            return () -> filled(key, value, waiting);
+        });
+    }
+
+    private void filled(LookAsideKey key, byte[] value, List<LookUp> waiting) {
+        set(key, value);
+        waiting.forEach(miss -> found(miss, value));
+    }
+
+    /** The edges are at least a page, or the whole list. */
+    private void filledList(LookAsideKey key, PackedPage head, List<Edge> edges, List<LookUp> waiting) {
+        Map<Boolean, List<LookUp>> byLength = waiting.stream()
+                .collect(Collectors.partitioningBy(miss -> !head.isWholeList() && miss.asksForMoreThanHead()));
+        filled(key, head.toBytes(), requireNonNull(byLength.get(false)));
+        var page = new PackedPage(head.count(), edges);
+        for (LookUp miss : requireNonNull(byLength.get(true))) {
+            set(key.page(store.pageEdges()), LookAsideKey.valueOf(page.first(store.pageEdges())));
+            answer(miss, page.first(miss.call.request().limit()));
         }
+    }
+
+    private static List<Long> idsOf(List<LookAsideKey> keys) {
+        return keys.stream().map(LookAsideKey::id).toList();
     }
 
     private void found(LookUp lookUp, byte[] value) {

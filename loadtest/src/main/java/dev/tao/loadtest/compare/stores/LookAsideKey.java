@@ -9,6 +9,7 @@ import dev.tao.schema.bytes.ByteWriter;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A key of the look-aside cache. A list's head has its count and its newest edges, which for nearly every list is all of
@@ -84,12 +85,7 @@ record LookAsideKey(Kind kind, int type, long id, long argument) {
     /** Its value, from the database. */
     byte[] fetch(PlainSession session) throws SQLException {
         return switch (kind) {
-            case OBJECT -> {
-                byte[] data = session.object(id);
-                yield data == null
-                        ? new byte[0]
-                        : new ByteWriter().blob(Blob.wrap(data)).toArray();
-            }
+            case OBJECT -> valueOfObject(session.object(id));
             case HEAD ->
                 head(session.range(id, type, HEAD_EDGES + 1), HEAD_EDGES + 1, session)
                         .toBytes();
@@ -101,7 +97,17 @@ record LookAsideKey(Kind kind, int type, long id, long argument) {
     /** Makes a head from a longer page. The count takes a query only if the page did not reach the list's end. */
     PackedPage head(List<Edge> page, int limit, PlainSession session) throws SQLException {
         long count = page.size() < limit ? page.size() : Math.max(limit, session.count(id, type));
+        return head(count, page);
+    }
+
+    static PackedPage head(long count, List<Edge> page) {
         return new PackedPage(count, page.subList(0, Math.min(HEAD_EDGES, page.size())));
+    }
+
+    static byte[] valueOfObject(byte @Nullable [] data) {
+        return data == null
+                ? new byte[0]
+                : new ByteWriter().blob(Blob.wrap(data)).toArray();
     }
 
     /** The value of a page or an edge. */

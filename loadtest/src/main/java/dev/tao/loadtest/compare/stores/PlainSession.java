@@ -1,5 +1,7 @@
 package dev.tao.loadtest.compare.stores;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tao.loadtest.workload.Request;
 import dev.tao.protocol.read.Edge;
 import dev.tao.schema.bytes.Blob;
@@ -9,9 +11,12 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One connection to {@link PlainTables}, whose statements the server prepares once. */
@@ -20,6 +25,16 @@ final class PlainSession implements AutoCloseable {
     private static final String EDGE = LIST + " AND id2 = ?";
     private static final String SELECT = "SELECT id2, time, data";
     private static final String NEWEST = " ORDER BY time DESC, id2 DESC LIMIT ?";
+
+    private static final Comparator<Edge> NEWEST_FIRST =
+            Comparator.comparingLong(Edge::time).thenComparingLong(Edge::id2).reversed();
+
+    /** Reading a list this long costs about as much as a statement of its own. */
+    private static final int SHORT_LIST_EDGES = 64;
+
+    private static final String SHORT_LISTS =
+            "SELECT a.id2, a.time, a.data, c.id1, c.total FROM counts c LEFT JOIN assocs a" + " ON c.total <= "
+                    + SHORT_LIST_EDGES + " AND a.id1 = c.id1 AND a.type = c.type WHERE c.type = ? AND c.id1";
 
     private final Connection connection;
     private final Map<String, PreparedStatement> prepared = new HashMap<>();
@@ -65,6 +80,38 @@ final class PlainSession implements AutoCloseable {
                 statement("SELECT data FROM objects WHERE id = ?", id).executeQuery()) {
             return row.next() ? row.getBytes(1) : null;
         }
+    }
+
+    /** The objects that exist, by id. */
+    Map<Long, byte[]> objects(Collection<Long> ids) throws SQLException {
+        Map<Long, byte[]> objects = new HashMap<>();
+        try (ResultSet rows = statement("SELECT id, data FROM objects WHERE id" + in(ids), ids.toArray())
+                .executeQuery()) {
+            while (rows.next()) {
+                objects.put(rows.getLong(1), rows.getBytes(2));
+            }
+        }
+        return objects;
+    }
+
+    /** Whole lists by id1, in one statement. Those with more than {@link #SHORT_LIST_EDGES} are left out. */
+    Map<Long, List<Edge>> shortLists(int type, Collection<Long> id1s) throws SQLException {
+        Map<Long, List<Edge>> lists = new HashMap<>();
+        id1s.forEach(id1 -> lists.put(id1, new ArrayList<>()));
+        Object[] values = Stream.concat(Stream.of(type), id1s.stream()).toArray();
+        try (ResultSet rows = statement(SHORT_LISTS + in(id1s), values).executeQuery()) {
+            while (rows.next()) {
+                long id1 = rows.getLong("id1");
+                long total = rows.getLong("total");
+                if (total > SHORT_LIST_EDGES) {
+                    lists.remove(id1);
+                } else if (total > 0) {
+                    requireNonNull(lists.get(id1)).add(edgeAt(rows));
+                }
+            }
+        }
+        lists.values().forEach(edges -> edges.sort(NEWEST_FIRST));
+        return lists;
     }
 
     /** Returns once it has committed. */
@@ -123,10 +170,18 @@ final class PlainSession implements AutoCloseable {
         List<Edge> page = new ArrayList<>();
         try (ResultSet rows = statement(sql, values).executeQuery()) {
             while (rows.next()) {
-                page.add(new Edge(rows.getLong(1), rows.getLong(2), 0, Blob.wrap(rows.getBytes(3))));
+                page.add(edgeAt(rows));
             }
         }
         return page;
+    }
+
+    private static Edge edgeAt(ResultSet rows) throws SQLException {
+        return new Edge(rows.getLong(1), rows.getLong(2), 0, Blob.wrap(rows.getBytes(3)));
+    }
+
+    private static String in(Collection<Long> ids) {
+        return " IN (?" + ", ?".repeat(ids.size() - 1) + ")";
     }
 
     private void update(String sql, Object... values) throws SQLException {

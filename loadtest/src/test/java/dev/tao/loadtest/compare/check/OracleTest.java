@@ -133,6 +133,36 @@ class OracleTest {
         assertThat(oracle.readsOfWrites(10)).contains(get(77), count, getObject);
     }
 
+    @Test
+    void addedEdgesAreInOrderAndEachThereOnce() {
+        Request range = Request.range(graph.atype(), id, 2);
+        var newer = new Edge(78, NOW + 1, 0, Blob.EMPTY);
+        oracle.sending(add);
+        oracle.sending(Request.assocAdd(graph.atype(), id, 78, NOW + 1, Blob.EMPTY));
+        oracle.sending(Request.assocAdd(graph.atype(), id, 78, NOW + 2, Blob.EMPTY));
+
+        reply(range, newer, added);
+        assertWrong(() -> reply(range, added, newer));
+        assertWrong(() -> reply(range, new Edge(78, NOW + 2, 0, Blob.EMPTY), newer));
+    }
+
+    @Test
+    void anEdgeThatSurelyChangedTypeMustBeInTheOtherList() {
+        Request change = Request.of(Operation.ASSOC_CHANGE_TYPE, graph.atype(), id, 77);
+        Request moved = Request.of(Operation.ASSOC_GET, Request.CHANGED_TYPE, id, 77);
+        Oracle.Call racing = oracle.sending(add);
+        write(change);
+        racing.acknowledged();
+        assertThat(oracle.readsOfWrites(10)).doesNotContain(moved);
+
+        write(add);
+        write(change);
+
+        assertThat(oracle.readsOfWrites(10)).contains(moved);
+        reply(moved, added);
+        assertWrong(() -> reply(moved));
+    }
+
     private Edge loaded(int edge) {
         return new Edge(graph.id2(0, edge), graph.time(0, edge), 0, graph.edgePayload(0, edge));
     }

@@ -15,11 +15,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Partitions the cache's memory by type, as the schema says. Each {@link Arena} chooses what to evict by itself, so a scan of one
+ * Divides the cache's memory by type, as the schema says. Each {@link Arena} chooses what to evict by itself, so a scan of one
  * type cannot push out another's entries. After a schema change, entries stay where they are until they are evicted or written.
  * Confined to the role's loop.
  */
-final class CachePartitions {
+final class Arenas {
     private static final int COMMON = 0;
 
     private final long bytesMax;
@@ -32,7 +32,7 @@ final class CachePartitions {
     private int[] numberByType = {};
     private int schemaVersion;
 
-    CachePartitions(long bytesMax, Consumer<CacheEntry> onEvicted) {
+    Arenas(long bytesMax, Consumer<CacheEntry> onEvicted) {
         this.bytesMax = bytesMax;
         this.onEvicted = onEvicted;
         arena(open()).resize(bytesMax);
