@@ -38,7 +38,7 @@ public enum RedisCodec implements HitCodec {
         // A hash that is filled at once leaves none of its smaller copies behind.
         int[] lists = IntStream.range(0, graph.nodes())
                 .boxed()
-                .sorted(Comparator.comparingLong(list -> graph.id(list) % HASHES))
+                .sorted(Comparator.comparingLong(list -> this == HASH ? graph.id(list) % HASHES : list))
                 .mapToInt(list -> list)
                 .toArray();
         try (var redis = new RedisConnection(port)) {
