@@ -54,12 +54,13 @@ final class FailureDetector {
             long id = heartbeat.node().id();
             Lapse lapse = before.get(id);
             boolean pastGrace = lapse != null && now - lapse.noticedNanos() > timings.nanos(Timing.HEARTBEAT_GRACE);
+            boolean unchanged = lapse != null && lapse.seenMicros() == heartbeat.seenMicros();
             if (heartbeat.isWithin(Node.LEASE, databaseState.clockMicros())) {
-                returned |= pastGrace && heartbeat.node().role() == Node.Role.LEADER;
+                // With no new heartbeat, it is the clock that has come back.
+                returned |= pastGrace && !unchanged && heartbeat.node().role() == Node.Role.LEADER;
                 alive.add(heartbeat.node());
                 continue;
             }
-            boolean unchanged = lapse != null && lapse.seenMicros() == heartbeat.seenMicros();
             lapses.put(id, unchanged ? lapse : new Lapse(heartbeat.seenMicros(), now));
             // A lapse that is seen as it happens was not caused by a jump of the clock.
             boolean gradual = heartbeat.isWithin(lease().plusSeconds(1), databaseState.clockMicros())

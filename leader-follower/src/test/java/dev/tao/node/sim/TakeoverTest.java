@@ -65,6 +65,23 @@ class TakeoverTest extends Story<SimCluster> {
     }
 
     @Test
+    void aClockThatComesBackDoesNotLengthenTheLease() {
+        start(3, false);
+        cluster.node("leader-0").freeze(2600);
+        for (int jump = 0; jump < 2; jump++) {
+            cluster.databases.get(0).stepClock(600_000);
+            cluster.scheduler.runFor(800);
+            cluster.databases.get(0).stepClock(-600_000);
+            cluster.scheduler.runFor(300);
+        }
+        cluster.scheduler.runFor(5000);
+
+        cluster.node("leader-1").freeze(60_000);
+
+        assertThat(msToWriteEveryShard()).isLessThan(4500);
+    }
+
+    @Test
     void aLeaderTakesNoShardUntilItsAddressLeadsToIt() {
         start(1, false);
         cluster.network.block("moved", "moved", 10_000);
