@@ -102,7 +102,8 @@ final class SchemaCodec {
 
     private Schema readSchema(Blob encoded) {
         var tags = new TaggedReader(new ByteReader(encoded), SchemaTag.LAST);
-        tags.list(SchemaTag.TYPES, in -> new TaggedReader(in, TypeTag.LAST)).forEach(this::addType);
+        tags.list(SchemaTag.TYPES, in -> readNamed(in, TypeTag.NAME, TypeTag.LAST))
+                .forEach(this::addType);
         for (Type type : types) {
             if (type instanceof AssocType assoc && assoc.inverse() > types.size()) {
                 throw new MalformedException("an inverse type is not in the schema");
@@ -120,6 +121,15 @@ final class SchemaCodec {
             throw new MalformedException("the arenas take too much of the cache");
         }
         return schema;
+    }
+
+    /** An empty record is one byte that takes a few hundred to read, so a run of them is refused at the first. */
+    private static TaggedReader readNamed(ByteReader in, int nameTag, int lastTag) {
+        var tags = new TaggedReader(in, lastTag);
+        if (tags.blob(nameTag).size() == 0) {
+            throw new MalformedException("a type or a field has no name");
+        }
+        return tags;
     }
 
     private void addType(TaggedReader tags) {
@@ -151,7 +161,7 @@ final class SchemaCodec {
     /** Leaves out a field of an unknown type, so that its values are skipped as those of a retired field are. */
     private List<Field> readFields(TaggedReader owner, int tag, int ownerNumber) {
         List<Field> fields = new ArrayList<>();
-        for (TaggedReader tags : owner.list(tag, in -> new TaggedReader(in, FieldTag.LAST))) {
+        for (TaggedReader tags : owner.list(tag, in -> readNamed(in, FieldTag.NAME, FieldTag.LAST))) {
             noteUnknown(tags, ownerNumber);
             int number = tags.small(FieldTag.NUMBER);
             if (number > FieldCodec.NUMBER_MAX) {
