@@ -47,14 +47,7 @@ public final class LookAsideStore implements StoreDriver {
     @Override
     public long run(Iterator<Request> requests, Oracle oracle, Duration duration) throws InterruptedException {
         var source = new WorkSource<>(requests, duration);
-        List<Thread> threads = connections.stream()
-                .map(redis -> new Thread(() -> new LookAsideClient(this, redis, source, oracle).run(inFlightEach)))
-                .toList();
-        threads.forEach(Thread::start);
-        for (Thread thread : threads) {
-            thread.join();
-        }
-        return source.result();
+        return source.drain(connections, redis -> new LookAsideClient(this, redis, source, oracle).run(inFlightEach));
     }
 
     @Override

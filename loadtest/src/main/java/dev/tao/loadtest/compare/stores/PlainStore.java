@@ -23,14 +23,7 @@ public final class PlainStore implements StoreDriver {
     @Override
     public long run(Iterator<Request> requests, Oracle oracle, Duration duration) throws InterruptedException {
         var source = new WorkSource<>(requests, duration);
-        List<Thread> threads = sessions.stream()
-                .map(session -> new Thread(() -> serve(session, source, oracle)))
-                .toList();
-        threads.forEach(Thread::start);
-        for (Thread thread : threads) {
-            thread.join();
-        }
-        return source.result();
+        return source.drain(sessions, session -> serve(session, source, oracle));
     }
 
     @Override

@@ -4,7 +4,9 @@ import dev.tao.loadtest.compare.check.WrongReply;
 import dev.tao.schema.TaoException;
 import java.time.Duration;
 import java.util.Iterator;
+import java.util.List;
 import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Hands out one run's work to many threads, until the time is up or one of them fails. */
@@ -39,5 +41,17 @@ final class WorkSource<T> {
             throw failure instanceof WrongReply wrong ? wrong : TaoException.from(failure);
         }
         return taken;
+    }
+
+    /** Runs a worker for each connection on a thread of its own, and returns the {@link #result} once all have ended. */
+    <C> long drain(List<C> connections, Consumer<C> worker) throws InterruptedException {
+        List<Thread> threads = connections.stream()
+                .map(connection -> new Thread(() -> worker.accept(connection)))
+                .toList();
+        threads.forEach(Thread::start);
+        for (Thread thread : threads) {
+            thread.join();
+        }
+        return result();
     }
 }
