@@ -147,7 +147,9 @@ public record GroupCommit(
                     keys.add(key);
                     if (set.comparesRanks()) {
                         ranked.add(key);
-                        ranked.addAll(shard.gates().hasErasures() ? ErasureMarkers.keysOver(key, cluster) : List.of());
+                        if (shard.gates().hasErasures()) {
+                            ranked.addAll(ErasureMarkers.keysOver(key, cluster));
+                        }
                     }
                 }
             });

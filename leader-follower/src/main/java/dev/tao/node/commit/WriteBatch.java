@@ -59,7 +59,11 @@ final class WriteBatch {
         for (Key key : keys) {
             if (key instanceof EdgeKey edge) {
                 Long count = cached.counts().get(edge.list());
-                (count == null ? countsRead : storedCounts).put(edge.list(), count == null ? 0 : count);
+                if (count == null) {
+                    countsRead.put(edge.list(), 0L);
+                } else {
+                    storedCounts.put(edge.list(), count);
+                }
             }
         }
         countsRead.putAll(transaction.counts(countsRead.keySet()));
