@@ -145,9 +145,9 @@ public final class CompareCommand implements Callable<Integer> {
         if (json) {
             out.println(context.results().toJson().<ObjectNode>setAll(setting).toPrettyString());
         } else {
-            context.results().printTable(out);
+            ResultsTable.print(context.results(), out);
             out.println();
-            Results.printTree(setting, "", out);
+            ResultsTable.printTree(setting, "", out);
         }
         if (plot != null) {
             Files.writeString(plot, RatioPlot.svg(context.results().rows()));

@@ -4,6 +4,7 @@ import com.sun.management.OperatingSystemMXBean;
 import dev.tao.loadtest.compare.stores.PlainStore;
 import dev.tao.loadtest.servers.ChildProcess;
 import dev.tao.loadtest.servers.MysqlServer;
+import dev.tao.loadtest.servers.TaoCluster;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.sql.SQLException;
@@ -29,6 +30,11 @@ record Contender(String name, List<ChildProcess> processes, Count.Source counts,
     /** With nothing measured but CPU time. */
     Contender(String name, List<ChildProcess> processes, Work work) {
         this(name, processes, Map::of, new Recorder(1), work);
+    }
+
+    /** Every node of a cluster, and its database. */
+    static Contender tao(String name, TaoCluster cluster, Recorder latencies, Work work) {
+        return new Contender(name, cluster.processes(), Count.of(cluster), latencies, work);
     }
 
     /** MySQL alone. */
@@ -66,6 +72,14 @@ record Contender(String name, List<ChildProcess> processes, Count.Source counts,
 
     double compilerSeconds() {
         return processes.stream().mapToDouble(ChildProcess::compilerSeconds).sum();
+    }
+
+    double cpuSeconds() throws IOException {
+        double seconds = 0;
+        for (ChildProcess process : processes) {
+            seconds += process.cpuSeconds();
+        }
+        return seconds;
     }
 
     private void addCpu(int sign, Map<String, Double> cpuSeconds, Map<String, Double> compilerSeconds)

@@ -24,7 +24,7 @@ final class CoresScenario {
     private static final int LISTS = 50_000;
     private static final int LIST_EDGES = 20;
     private static final long NO_CACHE_BYTES = 1;
-    private static final Duration WARM_UP_MAX = Duration.ofSeconds(15);
+    private static final Duration WARM_UP_MAX = Duration.ofSeconds(45);
     private static final Duration RUN = Duration.ofSeconds(2);
 
     private CoresScenario() {}
@@ -68,10 +68,9 @@ final class CoresScenario {
             TimedRuns misses = time(
                     context,
                     sizing,
-                    new Contender(
+                    Contender.tao(
                             "misses",
-                            tao.processes(),
-                            Count.of(tao),
+                            tao,
                             reader.latencies(),
                             duration -> reader.closedLoop(LoadShape.PIPELINED, duration)));
             tao.start(NodeFlags.DEFAULT.with(flags));
@@ -82,12 +81,8 @@ final class CoresScenario {
                         time(
                                 context,
                                 sizing,
-                                new Contender(
-                                        "writes",
-                                        tao.processes(),
-                                        Count.of(tao),
-                                        store.latencies(),
-                                        duration -> adds.run(store, duration))));
+                                Contender.tao(
+                                        "writes", tao, store.latencies(), duration -> adds.run(store, duration))));
             }
         }
     }

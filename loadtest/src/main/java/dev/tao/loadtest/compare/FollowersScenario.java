@@ -19,6 +19,9 @@ final class FollowersScenario {
     private static final int FOLLOWERS = 3;
     private static final Duration RUN = Duration.ofSeconds(2);
 
+    /** Three JVMs take longer to become steady than the usual warm-up allows. */
+    private static final Duration WARM_UP_MAX = Duration.ofSeconds(30);
+
     /** Long enough for the gateway to learn of new followers. */
     private static final Duration JOINING = Duration.ofSeconds(3);
 
@@ -44,12 +47,9 @@ final class FollowersScenario {
         var driver = new HitDriver(port, new HttpCodec(port, graph.atype()), graph, Workload.PAGE_EDGES);
         context.environment().unpin();
         driver.readAll(LoadShape.SINGLE);
-        var contender = new Contender(
-                name,
-                tao.processes(),
-                Count.of(tao),
-                driver.latencies(),
-                duration -> driver.closedLoop(LoadShape.SINGLE, duration));
+        var contender =
+                Contender.tao(name, tao, driver.latencies(), duration -> driver.closedLoop(LoadShape.SINGLE, duration));
+        context.rounds().warm(List.of(contender), WARM_UP_MAX);
         TimedRuns runs = context.rounds().measure(List.of(contender), RUN).get(0);
         json.set(name, runs.toJson());
         return runs.perCpuSecond();

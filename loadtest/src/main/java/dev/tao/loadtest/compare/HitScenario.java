@@ -97,12 +97,7 @@ final class HitScenario {
 
     /** The leader and the database have no part in a hit, but what they use meanwhile is charged too. */
     private static Contender ours(String name, TaoCluster tao, HitDriver driver, LoadShape shape) {
-        return new Contender(
-                name,
-                tao.processes(),
-                Count.of(tao),
-                driver.latencies(),
-                duration -> driver.closedLoop(shape, duration));
+        return Contender.tao(name, tao, driver.latencies(), duration -> driver.closedLoop(shape, duration));
     }
 
     private Contender peer(String name, CacheServer server, HitCodec codec, LoadShape shape) {

@@ -13,7 +13,8 @@ record InterleavedRounds(ProcessEnvironment environment, Scale scale) {
     private static final Duration WARM_UP_MAX = Duration.ofSeconds(16);
     private static final Duration SECOND_WARM_UP_MAX = Duration.ofSeconds(4);
 
-    private static final Duration COMPILERS_WAIT_MAX = Duration.ofSeconds(1);
+    private static final Duration QUIET_WAIT_MAX = Duration.ofSeconds(1);
+    private static final double QUIET_SHARE_MAX = 0.15;
     private static final long POLL_MS = 50;
 
     /** Warms up on every core, so that compilers can use what the driver leaves. The runs are in the contenders' order. */
@@ -48,7 +49,7 @@ record InterleavedRounds(ProcessEnvironment environment, Scale scale) {
                 Sample whole = contenders.get(i).sample(scale.time(fullRun));
                 Sample sample = scale.quick() ? whole.withoutCompiling() : whole;
                 series.get(i).samples().add(sample);
-                awaitCompilers(contenders.get(i));
+                awaitQuiet(contenders.get(i));
                 environment.say(
                         "%-30s run %d of %d: %,10.0f per CPU-second, %,10.0f per second",
                         contenders.get(i).name(), run, scale.runs(), sample.perCpuSecond(), sample.perSecond());
@@ -57,12 +58,14 @@ record InterleavedRounds(ProcessEnvironment environment, Scale scale) {
         return series;
     }
 
-    /** Compilers that ran on into the next contender's turn would cost it CPU, by switches and cache misses. */
-    private void awaitCompilers(Contender contender) throws InterruptedException {
-        long endNanos = System.nanoTime() + scale.time(COMPILERS_WAIT_MAX).toNanos();
-        double before = 0;
-        while (!scale.quick() && contender.compilerSeconds() > before && System.nanoTime() - endNanos < 0) {
-            before = contender.compilerSeconds();
+    /** A compiler or InnoDB's purge that ran on into the next turn would slow that contender, or even be charged to it. */
+    private void awaitQuiet(Contender contender) throws IOException, InterruptedException {
+        long endNanos = System.nanoTime() + scale.time(QUIET_WAIT_MAX).toNanos();
+        double before = Double.NEGATIVE_INFINITY;
+        while (!scale.quick()
+                && contender.cpuSeconds() - before > QUIET_SHARE_MAX * POLL_MS / 1e3
+                && System.nanoTime() - endNanos < 0) {
+            before = contender.cpuSeconds();
             Thread.sleep(POLL_MS);
         }
     }

@@ -113,12 +113,7 @@ final class Mix implements AutoCloseable {
         try (TaoStore taoStore = connectTao(inFlight);
                 LookAsideStore peerStore = connectPeer(inFlight)) {
             List<Contender> contenders = new ArrayList<>(List.of(
-                    new Contender(
-                            "tao_" + name,
-                            tao.processes(),
-                            Count.of(tao),
-                            taoStore.latencies(),
-                            duration -> ours.run(taoStore, duration)),
+                    Contender.tao("tao_" + name, tao, taoStore.latencies(), duration -> ours.run(taoStore, duration)),
                     cache.contender(
                             "lookaside_" + name,
                             peerStore,
@@ -187,12 +182,8 @@ final class Mix implements AutoCloseable {
         context.environment().unpin();
         try (TaoStore taoStore = connectTao(inFlight);
                 LookAsideStore peerStore = connectPeer(inFlight)) {
-            Sample sample = new Contender(
-                            "tao",
-                            tao.processes(),
-                            Count.of(tao),
-                            taoStore.latencies(),
-                            time -> ours.run(taoStore, requests.apply(ours), time))
+            Sample sample = Contender.tao(
+                            "tao", tao, taoStore.latencies(), time -> ours.run(taoStore, requests.apply(ours), time))
                     .sample(duration);
             cache.limitResident(tao.residentBytes());
             theirs.catchUp(peerStore, requests.apply(theirs), ours);

@@ -120,13 +120,15 @@ final class MixScenarios implements AutoCloseable {
     }
 
     private void warmMix(Mix mix) throws IOException, SQLException, InterruptedException {
+        // Loaded first, so that the look-aside cache's database is done with it by the time that it is charged.
+        PlainTables tablesAlone = context.wants(TAO_MIX_VS_MYSQL) ? load("alone", Workload.TAO) : null;
         mix.warmUntilCompiled(Mix.IN_FLIGHT, MIX_COMPILING_MAX);
-        if (context.wants(TAO_MIX_VS_MYSQL)) {
+        if (tablesAlone != null) {
             var requests =
                     RequestStream.of(Workload.TAO, Mix.graph(Workload.TAO, context.scale()), Oracle.OnStale.FAIL);
-            PlainTables tables = load("alone", Workload.TAO);
-            try (var alone = new PlainStore(tables, Mix.IN_FLIGHT);
-                    var pooled = new PlainStore(tables, WriteScenario.POOL)) {
+
+            try (var alone = new PlainStore(tablesAlone, Mix.IN_FLIGHT);
+                    var pooled = new PlainStore(tablesAlone, WriteScenario.POOL)) {
                 List<TimedRuns> runs = mix.time(
                         "mix",
                         Mix.IN_FLIGHT,
@@ -145,14 +147,14 @@ final class MixScenarios implements AutoCloseable {
     }
 
     private void smallCache(Mix mix) throws IOException, SQLException, InterruptedException {
-        var sizer = new SmallCaches(context, mix);
-        NodeFlags settings = sizer.shrinkTao(tao);
+        var scenario = new SmallCacheScenario(context, mix);
+        NodeFlags flags = scenario.shrinkTao(tao);
         List<TimedRuns> runs = mix.time("small_cache", Mix.IN_FLIGHT, RUN, List.of());
         add(SMALL_CACHE_VS_LOOKASIDE, runs);
-        context.results().side("tao_small_cache").put("flags", settings.describe());
+        context.results().side("tao_small_cache").put("flags", flags.describe());
         check(Map.of("small_cache", mix));
         if (!context.scale().quick()) {
-            sizer.timePeerAt(TimedRuns.median(runs.get(0).samples(), Sample::hitRate), RUN);
+            scenario.timePeerAt(TimedRuns.median(runs.get(0).samples(), Sample::hitRate), RUN);
         }
     }
 

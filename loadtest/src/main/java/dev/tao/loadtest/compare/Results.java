@@ -1,19 +1,16 @@
 package dev.tao.loadtest.compare;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.io.PrintWriter;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 
 /** What the scenarios found. */
 final class Results {
@@ -92,6 +89,15 @@ final class Results {
         return rows.values().stream().map(Supplier::get).toList();
     }
 
+    Set<String> timedNames() {
+        return timed.keySet();
+    }
+
+    /** Returns all that was added to a {@link #side}. */
+    ObjectNode notes() {
+        return notes;
+    }
+
     ObjectNode toJson() {
         ObjectNode json = JsonNodeFactory.instance.objectNode();
         ObjectNode ratios = json.putObject("ratios");
@@ -115,78 +121,5 @@ final class Results {
                 .forEach(side -> sides.withObjectProperty(side.getKey()).setAll((ObjectNode) side.getValue()));
         json.set("extras", extras);
         return json;
-    }
-
-    void printTable(PrintWriter out) {
-        if (!rows.isEmpty()) {
-            out.printf(
-                    "%-25s %10s %10s %7s %5s %5s  %-8s  %s%n",
-                    "", "tao", "peer", "ratio", "must", "aim", "", "the best peer");
-        }
-        for (Row row : rows()) {
-            out.printf(
-                    Locale.ROOT,
-                    "%-25s %,10.0f %,10.0f %7.2f %5.2f %5.2f  %-8s  %s, in %s%n",
-                    row.ratio.label(),
-                    row.tao,
-                    row.peer(),
-                    row.value(),
-                    row.ratio.must,
-                    row.ratio.aim,
-                    row.verdict(),
-                    row.best(),
-                    row.ratio.unit());
-        }
-        if (!timed.isEmpty()) {
-            out.printf(
-                    "%n%-32s %10s %10s %9s %7s %8s %7s  %s%n",
-                    "", "per CPU-s", "per second", "client us", "SQL", "p99 us", "hits", "servers' us for a request");
-        }
-        JsonNode sides = toJson().path("sides");
-        timed.keySet().forEach(name -> printSide(name, sides.path(name), out));
-        out.println();
-        printTree(notes, "", out);
-        printTree(extras, "", out);
-    }
-
-    static void printTree(JsonNode tree, String indent, PrintWriter out) {
-        tree.properties().forEach(member -> {
-            JsonNode value = member.getValue();
-            if (value.isObject()) {
-                out.println(indent + member.getKey());
-                printTree(value, indent + "  ", out);
-            } else {
-                out.printf("%-44s %s%n", indent + member.getKey(), value.isTextual() ? value.asText() : value);
-            }
-        });
-    }
-
-    private static void printSide(String name, JsonNode side, PrintWriter out) {
-        double compiling = side.path("compiler_cpu_us_per_request").asDouble();
-        out.printf(
-                Locale.ROOT,
-                "%-32s %,10d %,10d %9.2f %7.4f %,8d %7s  %s%s%n",
-                name,
-                side.path("requests_per_cpu_second").asLong(),
-                side.path("requests_per_second").asLong(),
-                side.path("client_cpu_us_per_request").asDouble(),
-                side.path("sql_statements_per_request").asDouble(),
-                side.path("p99_us").asLong(),
-                side.has("hit_rate")
-                        ? String.format(
-                                Locale.ROOT,
-                                "%.2f%%",
-                                100 * side.path("hit_rate").asDouble())
-                        : "",
-                side.path("cpu_us_per_request").properties().stream()
-                        .map(process -> String.format(
-                                Locale.ROOT,
-                                "%s %.2f",
-                                process.getKey(),
-                                process.getValue().asDouble()))
-                        .collect(Collectors.joining(" + ")),
-                side.path("steady_after_warm_up").asBoolean()
-                        ? ""
-                        : String.format(Locale.ROOT, " (still compiling: %.2f)", compiling));
     }
 }

@@ -30,7 +30,8 @@ final class RunEnvironment {
                 .put("quick", scale.quick())
                 .put("runs", scale.runs())
                 .put("pinned", environment.canPin())
-                .put("jvm", String.join(" ", TaoCluster.jvmOptions()) + " " + TaoCluster.ONE_CORE_OPTION)
+                .put("jvm", String.join(" ", TaoCluster.jvmOptions()))
+                .put("jvm_on_one_core", TaoCluster.ONE_CORE_OPTION)
                 .put("mysql", String.join(" ", MysqlServer.SETTINGS))
                 .put("seconds_taken", Math.round(environment.elapsedSeconds()));
         return json;

@@ -19,7 +19,7 @@ final class WriteScenario {
     static final int CONNECTIONS = 4;
     static final int IN_FLIGHT = 256;
 
-    /** MySQL spends a little less when the writes queue for this many connections than when each has its own. */
+    /** MySQL spends a little less with this many connections, each making one request at a time, than with one for each in flight. */
     static final int POOL = 32;
 
     private static final int LISTS = 100_000;
@@ -48,10 +48,9 @@ final class WriteScenario {
             List<TimedRuns> runs = context.rounds()
                     .measure(
                             List.of(
-                                    new Contender(
+                                    Contender.tao(
                                             "tao_writes",
-                                            tao.processes(),
-                                            Count.of(tao),
+                                            tao,
                                             ours.latencies(),
                                             duration -> taoAdds.run(ours, duration)),
                                     Contender.plain("mysql_writes", mysql, theirs, plainAdds),

@@ -162,10 +162,10 @@ public final class TaoCluster implements AutoCloseable {
         }
     }
 
-    private void startNode(String name, String role, NodeFlags settings) throws IOException, InterruptedException {
+    private void startNode(String name, String role, NodeFlags flags) throws IOException, InterruptedException {
         List<String> arguments = new ArrayList<>(List.of(role, "--port", "0", "--http-port", "0"));
-        arguments.addAll(settings.flags());
-        List<String> options = new ArrayList<>(settings.jvmOptions());
+        arguments.addAll(flags.flags());
+        List<String> options = new ArrayList<>(flags.jvmOptions());
         if (sizing == Sizing.ONE_CORE) {
             options.add(ONE_CORE_OPTION);
         }

@@ -43,7 +43,7 @@ class StatisticsTest {
         results.add(new Results.Row(Ratio.GATEWAY_VS_BEST, 750, Map.of("only", 1000.0)));
         var table = new StringWriter();
 
-        results.printTable(new PrintWriter(table));
+        ResultsTable.print(results, new PrintWriter(table));
 
         assertThat(table.toString())
                 .containsPattern("pipelined_vs_best +1,299 +1,000 .* short +fast")

@@ -13,6 +13,7 @@ import dev.tao.loadtest.compare.stores.PlainTables;
 import dev.tao.loadtest.compare.stores.StoreDriver;
 import dev.tao.loadtest.compare.stores.TaoStore;
 import dev.tao.loadtest.compare.stores.TaoTables;
+import dev.tao.loadtest.compare.stores.WrongReads;
 import dev.tao.loadtest.servers.CacheServer;
 import dev.tao.loadtest.servers.NodeFlags;
 import dev.tao.loadtest.servers.ProcessEnvironment;
@@ -93,10 +94,10 @@ class CompareStoresTest {
         }
 
         try (Tao tao = cluster.connect()) {
-            assertThat(TaoTables.countWrongReads(cluster.database(), tao, List.of(UPDATE)))
+            assertThat(WrongReads.count(cluster.database(), tao, List.of(UPDATE)))
                     .isZero();
             cluster.database().execute("UPDATE tao_objects SET version = version - 1 WHERE id = " + UPDATE.id1());
-            assertThat(TaoTables.countWrongReads(cluster.database(), tao, List.of(UPDATE)))
+            assertThat(WrongReads.count(cluster.database(), tao, List.of(UPDATE)))
                     .isEqualTo(1);
         }
     }

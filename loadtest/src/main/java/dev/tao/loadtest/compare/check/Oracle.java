@@ -167,7 +167,7 @@ public final class Oracle {
     public final class Call {
         private final Request request;
         private final long sentNanos = clock.getAsLong();
-        private long dueNanos = sentNanos - TimeUnit.MILLISECONDS.toNanos(ReadResponse.FRESH_MS);
+        private final long dueNanos = sentNanos - TimeUnit.MILLISECONDS.toNanos(ReadResponse.FRESH_MS);
         private LongConsumer onAnswer = nanos -> {};
 
         private Call(Request request) {
@@ -184,11 +184,6 @@ public final class Oracle {
 
         public long elapsedNanos() {
             return clock.getAsLong() - sentNanos;
-        }
-
-        /** For a reply that itself says that it may be this stale. */
-        public void allowStaleness(long millis) {
-            dueNanos = Math.min(dueNanos, sentNanos - TimeUnit.MILLISECONDS.toNanos(millis));
         }
 
         public void acknowledged() {

@@ -207,7 +207,7 @@ public final class HitDriver {
                     idle.add(link);
                 }
             }
-            if (link.answered > answeredBefore) {
+            if (gapNanos == 0 && link.answered > answeredBefore) {
                 closedLoopLatencies.recordValueWithCount(now - link.sentNanos, link.answered - answeredBefore);
             }
         }

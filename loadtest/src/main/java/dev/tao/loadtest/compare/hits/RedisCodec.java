@@ -36,11 +36,10 @@ public enum RedisCodec implements HitCodec {
     /** Stores the newest edges of each list, none of which may be empty. */
     public void load(int port, SyntheticGraph graph, int limit) throws IOException {
         // A hash that is filled at once leaves none of its smaller copies behind.
-        int[] lists = IntStream.range(0, graph.nodes())
-                .boxed()
-                .sorted(Comparator.comparingLong(list -> this == HASH ? graph.id(list) % HASHES : list))
-                .mapToInt(list -> list)
-                .toArray();
+        Integer[] lists = IntStream.range(0, graph.nodes()).boxed().toArray(Integer[]::new);
+        if (this == HASH) {
+            Arrays.sort(lists, Comparator.comparingLong(list -> graph.id(list) % HASHES));
+        }
         try (var redis = new RedisConnection(port)) {
             redis.configure("hash-max-listpack-value", HASH_VALUE_BYTES_MAX);
             for (int first = 0; first < graph.nodes(); first += LISTS_PER_ROUND) {
@@ -71,18 +70,15 @@ public enum RedisCodec implements HitCodec {
 
     @Override
     public void request(long[] id1s, int count, int limit, ByteWriter out) {
-        List<byte[]> keys = new ArrayList<>(count);
-        for (int i = 0; i < count; i++) {
-            keys.add(bytes(id1s[i]));
-        }
         switch (this) {
-            case GET -> keys.forEach(key -> RedisConnection.write(out, "GET", List.of(key)));
-            case MGET -> RedisConnection.write(out, "MGET", keys);
+            case GET -> keys(id1s, count).forEach(key -> RedisConnection.write(out, "GET", List.of(key)));
+            case MGET -> RedisConnection.write(out, "MGET", keys(id1s, count));
             case HASH ->
                 Arrays.stream(id1s, 0, count).forEach(id -> RedisConnection.write(out, "HGET", hashAndField(id)));
             case SORTED_SET ->
-                keys.forEach(key -> RedisConnection.write(
-                        out, "ZREVRANGE", List.of(key, bytes(0), bytes(limit - 1), bytes("WITHSCORES"))));
+                keys(id1s, count)
+                        .forEach(key -> RedisConnection.write(
+                                out, "ZREVRANGE", List.of(key, bytes(0), bytes(limit - 1), bytes("WITHSCORES"))));
         }
     }
 
@@ -115,6 +111,14 @@ public enum RedisCodec implements HitCodec {
                 .filter(line -> !line.startsWith("$"))
                 .mapToLong(line -> new BigDecimal(line).longValueExact())
                 .toArray();
+    }
+
+    private static List<byte[]> keys(long[] id1s, int count) {
+        List<byte[]> keys = new ArrayList<>(count);
+        for (int i = 0; i < count; i++) {
+            keys.add(bytes(id1s[i]));
+        }
+        return keys;
     }
 
     private static List<byte[]> hashAndField(long id) {

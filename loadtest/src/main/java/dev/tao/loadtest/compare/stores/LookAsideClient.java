@@ -208,13 +208,18 @@ final class LookAsideClient {
 
     /** The edges are at least a page, or the whole list. */
     private void filledList(LookAsideKey key, PackedPage head, List<Edge> edges, List<LookUp> waiting) {
-        Map<Boolean, List<LookUp>> byLength = waiting.stream()
-                .collect(Collectors.partitioningBy(miss -> !head.isWholeList() && miss.asksForMoreThanHead()));
-        filled(key, head.toBytes(), requireNonNull(byLength.get(false)));
+        Map<Boolean, List<LookUp>> byUseOfPage = waiting.stream()
+                .collect(Collectors.partitioningBy(miss -> !head.isWholeList()
+                        && (miss.asksForMoreThanHead()
+                                || (edges.size() == head.count()
+                                        && miss.call.request().operation() != Operation.ASSOC_COUNT))));
+        filled(key, head.toBytes(), requireNonNull(byUseOfPage.get(false)));
         var page = new PackedPage(head.count(), edges);
-        for (LookUp miss : requireNonNull(byLength.get(true))) {
-            set(key.page(store.pageEdges()), LookAsideKey.valueOf(page.first(store.pageEdges())));
-            answer(miss, page.first(miss.call.request().limit()));
+        for (LookUp miss : requireNonNull(byUseOfPage.get(true))) {
+            if (miss.asksForMoreThanHead()) {
+                set(key.page(store.pageEdges()), LookAsideKey.valueOf(page.first(store.pageEdges())));
+            }
+            answer(miss, select(miss.call.request(), page));
         }
     }
 

@@ -90,7 +90,7 @@ public final class TaoStore implements StoreDriver {
         return source.result();
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The feed keeps the failure.
+    @SuppressWarnings("FutureReturnValueIgnored") // The source keeps the failure.
     private static <T> void sendNext(
             WorkSource<T> source, Function<T, CompletableFuture<?>> send, CountDownLatch done) {
         try {
@@ -115,7 +115,7 @@ public final class TaoStore implements StoreDriver {
 
     @SuppressWarnings("unchecked") // Each operation has one type of value.
     private static void check(Oracle.Call call, Result<?> result) {
-        call.allowStaleness(result.staleMs());
+
         Object value = result.value();
         switch (call.request().operation()) {
             case ASSOC_RANGE, ASSOC_TIME_RANGE -> checkEdges(call, ((Page<Assoc>) value).items());

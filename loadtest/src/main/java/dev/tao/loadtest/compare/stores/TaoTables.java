@@ -1,9 +1,5 @@
 package dev.tao.loadtest.compare.stores;
 
-import dev.tao.client.Assoc;
-import dev.tao.client.Op;
-import dev.tao.client.Tao;
-import dev.tao.client.TaoObject;
 import dev.tao.loadtest.servers.MysqlServer;
 import dev.tao.loadtest.workload.Request;
 import dev.tao.loadtest.workload.SyntheticGraph;
@@ -13,17 +9,12 @@ import dev.tao.schema.LoadTestTypes;
 import dev.tao.schema.Type;
 import dev.tao.schema.bytes.Blob;
 import java.io.IOException;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 
 /**
- * Reaches tao's tables by SQL, past its nodes.
+ * Loads tao's tables by SQL, past its nodes.
  */
 public final class TaoTables {
     private static final String RANK = "imported, version, origin";
@@ -83,35 +74,7 @@ public final class TaoTables {
         }
     }
 
-    /** Reads the row of each write as an application would, and counts those whose version is not the database's. */
-    public static int countWrongReads(MysqlServer server, Tao tao, List<Request> writes) throws SQLException {
-        int wrong = 0;
-        try (Connection connection = DriverManager.getConnection(server.url())) {
-            for (Request write : writes) {
-                Optional<Long> read = write.operation().onObject()
-                        ? tao.objGet(write.type(), write.id1()).map(TaoObject::version)
-                        : tao.execute(Op.assocGet(write.id1(), write.type(), write.id2()))
-                                .value()
-                                .map(Assoc::version);
-                wrong += read.equals(storedVersion(connection, write)) ? 0 : 1;
-            }
-        }
-        return wrong;
-    }
-
-    private static Optional<Long> storedVersion(Connection connection, Request write) throws SQLException {
-        String row =
-                write.operation().onObject() ? "tao_objects WHERE" : "tao_assocs WHERE id2 = " + write.id2() + " AND";
-        int type = LoadTestTypes.named(write.type()).number();
-        try (PreparedStatement select = connection.prepareStatement(
-                        "SELECT version FROM " + row + " shard = ? AND id = ? AND type = ?");
-                ResultSet found = PlainSession.bind(select, shard(write.id1()), write.id1(), type)
-                        .executeQuery()) {
-            return found.next() ? Optional.of(found.getLong(1)) : Optional.empty();
-        }
-    }
-
-    private static long shard(long id) {
+    static long shard(long id) {
         return id % Cluster.DEFAULT_SHARDS;
     }
 

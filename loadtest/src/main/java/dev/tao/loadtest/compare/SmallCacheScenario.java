@@ -11,7 +11,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** Shrinks the caches of the {@code tao} mix until they miss a given share of its reads. */
-record SmallCaches(ScenarioContext context, Mix mix) {
+record SmallCacheScenario(ScenarioContext context, Mix mix) {
     private static final double MISS_RATE = 0.04;
     private static final double TAO_TOLERANCE = 0.015;
     private static final double PEER_TOLERANCE = 0.005;
@@ -29,15 +29,15 @@ record SmallCaches(ScenarioContext context, Mix mix) {
     private static final Duration WARM_UP = Duration.ofSeconds(16);
     private static final Duration PROBE = Duration.ofSeconds(1);
 
-    /** Restarts both nodes with caches that hit about 96%, empties Redis, and warms both sides. Returns the nodes' settings. */
+    /** Restarts both nodes with caches that hit about 96%, empties Redis, and warms both sides. Returns the nodes' flags. */
     NodeFlags shrinkTao(TaoCluster tao) throws IOException, SQLException, InterruptedException {
         SyntheticGraph graph = Mix.graph(Workload.TAO, context.scale());
         long payloads = graph.objects().mapToLong(item -> item.payload().size()).sum()
                 + graph.edges().mapToLong(link -> link.payload().size()).sum();
         long bytes = Math.round(payloads * SHARE_OF_PAYLOADS);
         for (int tries = 1; ; tries++) {
-            NodeFlags settings = NodeFlags.cacheAndHeap(bytes);
-            tao.start(settings);
+            NodeFlags flags = NodeFlags.cacheAndHeap(bytes);
+            tao.start(flags);
             mix.cache().clear();
             mix.readEverything();
             mix.warmWrites(WRITES_WARM_UP);
@@ -48,7 +48,7 @@ record SmallCaches(ScenarioContext context, Mix mix) {
             if (Math.abs(missRate - MISS_RATE) <= TAO_TOLERANCE
                     || tries == TAO_TRIES_MAX
                     || context.scale().timeFactor() < 1) {
-                return settings;
+                return flags;
             }
             bytes = adjust(bytes, missRate, MISS_RATE);
         }
