@@ -5,7 +5,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A TCP socket, with or without TLS, whose methods never block. It pulls its output when it has room, so everything
+ * A TCP socket, with or without TLS, whose methods do not wait for the peer. It pulls its output when it has room, so everything
  * that was queued meanwhile leaves in one write.
  */
 public interface ByteSocket {
@@ -27,6 +27,11 @@ public interface ByteSocket {
 
     /** Has {@link Listener#takeOutput} called once the socket can write. Any thread may call it. */
     void requestWrite();
+
+    /** The same, for output that is sure to fit the socket's buffer. The calling thread may write it, and so must hold no lock. */
+    default void writeSmallOutput() {
+        requestWrite();
+    }
 
     /** Closes the socket or stops connecting, and drops unwritten bytes. Called on the loop. */
     void close();

@@ -55,6 +55,9 @@ public final class Connection implements Transport {
 
     private static final int CALLS_MAX = 65_536;
     private static final int UNSENT_BYTES_MAX = 32 << 20;
+    /** A lone call of up to this size fits the socket's buffer, which the peer has emptied by answering the earlier ones. */
+    private static final int LONE_CALL_BYTES_MAX = 4096;
+
     private static final int HELLO_ID = -1;
     private static final int PING_ID = -2;
 
@@ -105,6 +108,8 @@ public final class Connection implements Transport {
         TaoException refusal = enqueue(new Pending<>(call, deadline, callback));
         if (refusal != null) {
             callback.fail(refusal);
+        } else {
+            requestWrite();
         }
     }
 
@@ -127,19 +132,25 @@ public final class Connection implements Transport {
         }
         lastId = lastId % Integer.MAX_VALUE + 1;
         pending.put(lastId, call);
-        queue(lastId, call.call());
+        Frames.writeCall(lastId, call.call(), unsent);
         return null;
     }
 
-    private synchronized void queue(int id, Call<?> call) {
-        Frames.writeCall(id, call, unsent);
-        requestWrite();
-    }
-
-    private synchronized void requestWrite() {
-        if (welcomed && !writeRequested && socket != null) {
+    private void requestWrite() {
+        ByteSocket open;
+        boolean isLoneCall;
+        synchronized (this) {
+            open = socket;
+            if (!welcomed || writeRequested || open == null) {
+                return;
+            }
             writeRequested = true;
-            socket.requestWrite();
+            isLoneCall = pending.size() == 1 && unsent.size() <= LONE_CALL_BYTES_MAX;
+        }
+        if (isLoneCall) {
+            open.writeSmallOutput();
+        } else {
+            open.requestWrite();
         }
     }
 
@@ -259,8 +270,8 @@ public final class Connection implements Transport {
         }
         synchronized (this) {
             welcomed = true;
-            requestWrite();
         }
+        requestWrite();
     }
 
     private void onReply(int type, int id, ByteReader body) {
@@ -297,7 +308,10 @@ public final class Connection implements Transport {
             return;
         }
         if (silentTicks == SILENT_TICKS_TO_PING && welcomed) {
-            queue(PING_ID, new ClientCall.Ping());
+            synchronized (this) {
+                Frames.writeCall(PING_ID, new ClientCall.Ping(), unsent);
+            }
+            requestWrite();
         }
         long now = loop.nanoTime();
         // A late call may still be among the unsent bytes, so even before the handshake it may yet arrive.

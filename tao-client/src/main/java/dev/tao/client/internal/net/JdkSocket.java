@@ -6,7 +6,6 @@ import dev.tao.protocol.net.ByteSocket;
 import dev.tao.schema.bytes.ByteWriter;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
@@ -14,11 +13,14 @@ import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A blocking socket with one thread that connects and reads, and one that writes. Only those two ever wait for the peer
@@ -33,6 +35,8 @@ final class JdkSocket implements ByteSocket {
     private final ClientLoop loop;
     private final Listener listener;
     private final Consumer<JdkSocket> onClose;
+    private final Lock writing = new ReentrantLock();
+    private volatile @Nullable Socket connected;
     private volatile boolean closed;
 
     JdkSocket(Address address, ClientLoop loop, Listener listener, Consumer<JdkSocket> onClose) {
@@ -53,6 +57,23 @@ final class JdkSocket implements ByteSocket {
         loop.afterCurrentTask(writeRequests::release);
     }
 
+    /** Saves waking the writing thread, which is a sixth of a lone call's time. */
+    @Override
+    public void writeSmallOutput() {
+        Socket socket = connected;
+        if (socket == null || NetworkThread.isCurrent() || !writing.tryLock()) {
+            requestWrite();
+            return;
+        }
+        try {
+            writeOutput(socket);
+        } catch (IOException e) {
+            loop.execute(() -> deliver(() -> listener.onClosed(e)));
+        } finally {
+            writing.unlock();
+        }
+    }
+
     /** Closes the TCP socket itself, because closing TLS would write to a peer that may have stalled. */
     @Override
     public void close() {
@@ -70,6 +91,7 @@ final class JdkSocket implements ByteSocket {
         Socket socket;
         try {
             socket = connect(tls.get());
+            connected = socket;
             new NetworkThread("tao-client-write-" + address, () -> write(socket)).start();
         } catch (IOException | RuntimeException e) {
             deliver(() -> listener.onConnectFailed(e));
@@ -119,16 +141,24 @@ final class JdkSocket implements ByteSocket {
 
     private void write(Socket socket) {
         try {
-            OutputStream out = socket.getOutputStream();
             while (!closed) {
-                ByteWriter output = listener.takeOutput();
-                if (output != null) {
-                    out.write(output.array(), 0, output.size());
+                writing.lock();
+                try {
+                    writeOutput(socket);
+                } finally {
+                    writing.unlock();
                 }
                 writeRequests.acquireUninterruptibly();
             }
         } catch (IOException e) {
             deliver(() -> listener.onClosed(e));
+        }
+    }
+
+    private void writeOutput(Socket socket) throws IOException {
+        ByteWriter output = listener.takeOutput();
+        if (output != null) {
+            socket.getOutputStream().write(output.array(), 0, output.size());
         }
     }
 
