@@ -2,12 +2,6 @@ package dev.tao.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.mysql.cj.MysqlConnection;
-import com.mysql.cj.Query;
-import com.mysql.cj.interceptors.QueryInterceptor;
-import com.mysql.cj.log.Log;
-import com.mysql.cj.protocol.Resultset;
-import com.mysql.cj.protocol.ServerSession;
 import dev.tao.client.Op;
 import dev.tao.client.Range;
 import dev.tao.node.harness.SqlCluster;
@@ -17,17 +11,16 @@ import dev.tao.node.placement.Databases;
 import dev.tao.schema.Fields;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import dev.tao.sql.testing.Engine;
+import dev.tao.sql.testing.StatementListener;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Properties;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
-import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -49,32 +42,11 @@ public class SqlCostTest extends Story<SqlCluster> {
     private record Cost(int roundTrips, long rowsRead, long rowsWritten) {}
 
     /** Counts what the driver sends. */
-    public static final class Counter implements QueryInterceptor {
+    public static final class Counter implements StatementListener {
         @Override
-        public QueryInterceptor init(MysqlConnection connection, Properties settings, Log log) {
-            return this;
-        }
-
-        @Override
-        @SuppressWarnings("TypeParameterUnusedInFormals") // The driver's signature.
-        public <T extends Resultset> T preProcess(Supplier<String> sql, Query query) {
+        public void onAnswered(String text) {
             ROUND_TRIPS.incrementAndGet();
-            return null;
         }
-
-        @Override
-        @SuppressWarnings("TypeParameterUnusedInFormals") // The same.
-        public <T extends Resultset> T postProcess(Supplier<String> sql, Query query, T result, ServerSession session) {
-            return null;
-        }
-
-        @Override
-        public boolean executeTopLevelOnly() {
-            return true;
-        }
-
-        @Override
-        public void destroy() {}
     }
 
     @BeforeAll

@@ -39,7 +39,7 @@ final class GatewayClients implements AutoCloseable {
         }
         Client client = clients.get(loops++ % CLIENTS_MAX);
         Internals internals = Internals.get();
-        return new GraphClient(client.session, new GraphClient.Local(follower.local(loop), (read, ticket) -> {
+        return new GraphClient(client.session, new GraphClient.Local(follower.dispatcher(), (read, ticket) -> {
             int shard = cluster.shardOf(read.key().id());
             FreshnessBound floor = client.router.routesReadsTo(client.local, shard)
                     ? internals.floor(client.session, shard, ticket)

@@ -147,6 +147,10 @@ final class RunningNode implements AutoCloseable {
         return new LocalTransport(dispatcher, from);
     }
 
+    CallDispatcher dispatcher() {
+        return dispatcher;
+    }
+
     /** Returns where the catalog tells others to find it. */
     String advertised() {
         return roles.self().address();

@@ -13,27 +13,32 @@ public final class PreparedWrite {
     private final boolean hasFailed;
 
     public PreparedWrite(WriteRequest request, Cluster cluster) {
-        this(request, cluster, false);
+        this(request, cluster, WriteHandlers.of(request.change(), cluster), false);
     }
 
-    private PreparedWrite(WriteRequest request, Cluster cluster, boolean hasFailed) {
-        this.hasFailed = hasFailed;
+    private PreparedWrite(WriteRequest request, Cluster cluster, WriteHandler handler, boolean hasFailed) {
+        this(request, cluster, handler, handler.writeSet(cluster.schema()), hasFailed);
+    }
+
+    private PreparedWrite(
+            WriteRequest request, Cluster cluster, WriteHandler handler, WriteSet writeSet, boolean hasFailed) {
         this.request = request;
         this.cluster = cluster;
-        this.handler = WriteHandlers.of(request.change(), cluster);
-        this.writeSet = handler.writeSet(cluster.schema());
+        this.handler = handler;
+        this.writeSet = writeSet;
+        this.hasFailed = hasFailed;
     }
 
     /** Returns the same write under another schema. */
     public PreparedWrite under(Cluster current) {
         return current.schema().version() == cluster.schema().version()
                 ? this
-                : new PreparedWrite(request, current, hasFailed);
+                : new PreparedWrite(request, current, WriteHandlers.of(change(), current), hasFailed);
     }
 
     /** Returns the write as it is tried after its batch has failed, perhaps because its own retry had overtaken it. */
     public PreparedWrite again() {
-        return new PreparedWrite(request, cluster, true);
+        return new PreparedWrite(request, cluster, handler, writeSet, true);
     }
 
     /** Whether the table of request ids may have this one. */

@@ -103,7 +103,7 @@ final class Committer {
                     ErrorCode.OVERLOADED, queue.size() + " writes are already waiting for " + store.name()));
             return;
         }
-        queue.add(new Queued(write, ledShards.epochOf(write.shard()), now, callback));
+        queue.add(new Queued(write, policy, ledShards.epochOf(write.shard()), now, callback));
         scheduleCommit();
     }
 

@@ -37,17 +37,22 @@ final class WriteQueue {
      * @param epoch its shard's epoch when it arrived. A leader that loses the shard and wins it back must not commit
      *     it.
      */
-    record Queued(PreparedWrite call, @Nullable Long epoch, long sinceNanos, Callback<WriteResult> callback) {
+    record Queued(
+            PreparedWrite call,
+            QueuePolicy policy,
+            @Nullable Long epoch,
+            long sinceNanos,
+            Callback<WriteResult> callback) {
         int bytes() {
             return call.change().bytes();
         }
 
         boolean hasLowPriority() {
-            return QueuePolicy.of(call.change()).hasLowPriority();
+            return policy.hasLowPriority();
         }
 
         Queued under(Cluster cluster) {
-            return new Queued(call.under(cluster), epoch, sinceNanos, callback);
+            return new Queued(call.under(cluster), policy, epoch, sinceNanos, callback);
         }
 
         /**
@@ -55,7 +60,7 @@ final class WriteQueue {
          * batch.
          */
         Queued again() {
-            return new Queued(call.again(), epoch, sinceNanos, callback);
+            return new Queued(call.again(), policy, epoch, sinceNanos, callback);
         }
     }
 

@@ -5,9 +5,11 @@ import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Frames;
+import dev.tao.protocol.wire.PeerCall;
 import dev.tao.schema.bytes.ByteWriter;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -71,6 +73,11 @@ final class HitBatch {
         }
     }
 
+    /** Answers a follower's fill at once if it is cached, and returns whether it was. */
+    boolean tryFill(Caller caller, int id, PeerCall.Fill fill) {
+        return tryReply(id, repliesTo(caller), body -> dispatcher.tryFill(fill, body));
+    }
+
     /** Returns where to append a frame for a connection. It is sent by the end of the turn. */
     @SuppressWarnings("ReferenceEquality")
     ByteWriter repliesTo(Caller caller) {
@@ -132,14 +139,18 @@ final class HitBatch {
     }
 
     private boolean tryAnswer(int id, ClientCall.Query query, long nowNanos, ByteWriter out) {
+        return tryReply(id, out, body -> dispatcher.tryAnswer(query, nowNanos, body));
+    }
+
+    private static boolean tryReply(int id, ByteWriter out, Predicate<ByteWriter> writeBody) {
         int start = Frames.begin(Frames.REPLY, id, out);
         try {
-            if (dispatcher.tryAnswer(query, nowNanos, out)) {
+            if (writeBody.test(out)) {
                 Frames.end(start, out);
                 return true;
             }
         } catch (RuntimeException bug) {
-            // The rest of the batch is other connections' too, and must still be answered.
+            // The other calls of this turn must still be answered.
             LOG.error("a hit failed unexpectedly", bug);
         }
         out.truncate(start);

@@ -195,22 +195,10 @@ final class ServerConnection implements Subscriber, SocketHandler.Listener, HitB
                 refuse(id, call, refusal);
                 return;
             }
-            if (!(call instanceof PeerCall.Fill fill && tryFill(id, fill))) {
+            if (!(call instanceof PeerCall.Fill fill && batch.tryFill(this, id, fill))) {
                 forward(id, call);
             }
         }
-    }
-
-    private boolean tryFill(int id, PeerCall.Fill fill) {
-        ByteWriter out = batch.repliesTo(this);
-        int start = Frames.begin(Frames.REPLY, id, out);
-        boolean hit = dispatcher.tryFill(fill, out);
-        if (hit) {
-            Frames.end(start, out);
-        } else {
-            out.truncate(start);
-        }
-        return hit;
     }
 
     private void onHandshake(int type, int id, ByteReader body) {

@@ -105,6 +105,11 @@ public final class Databases implements AutoCloseable {
         return stores.get(placement.homeOf(shard));
     }
 
+    /** Returns the index of that database among the {@link #stores}. */
+    public int indexOfStoreOf(int shard) {
+        return placement.homeOf(shard);
+    }
+
     public IntStream shardsOf(Store store) {
         int database = stores.indexOf(store);
         return IntStream.range(0, cluster.shardCount()).filter(shard -> placement.homeOf(shard) == database);

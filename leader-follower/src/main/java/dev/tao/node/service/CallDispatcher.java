@@ -24,6 +24,7 @@ import dev.tao.protocol.wire.PingResponse;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.sql.Node;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -43,11 +44,12 @@ public final class CallDispatcher {
 
     private final Readiness readiness;
     private final ReadValidator reads;
-    private final List<Worker> workers;
+    private final List<PartitionHandlers> partitions;
     private final OperatorCalls operatorCalls;
 
     /** A partition, with the handlers that are confined to its loop. */
-    private record Worker(Partition partition, SchemaManager schemas, ClientCalls clientCalls) {}
+    private record PartitionHandlers(
+            Partition partition, SchemaManager schemas, ShardLocator locator, ClientCalls clientCalls) {}
 
     /** {@code staleMsMax} is the limit for reads that name none. */
     public CallDispatcher(NodeRoles roles, Databases databases, long staleMsMax, CallMeters meters) {
@@ -58,39 +60,27 @@ public final class CallDispatcher {
 
         this.readiness = new Readiness(roles, loop);
         this.reads = new ReadValidator(databases.cluster(), staleMsMax);
-        this.workers = roles.partitions().stream()
-                .map(partition -> newWorker(partition, databases))
+        this.partitions = roles.partitions().stream()
+                .map(partition -> newHandlers(partition, databases))
                 .toList();
         this.operatorCalls = new OperatorCalls(
-                roles,
-                databases,
-                new ShardLocator(databases, loop),
-                workers.get(0).schemas(),
-                readiness,
-                meters,
-                loop);
+                roles, databases, partitions.get(0).locator(), partitions.get(0).schemas(), readiness, meters, loop);
     }
 
-    private Worker newWorker(Partition partition, Databases databases) {
+    private PartitionHandlers newHandlers(Partition partition, Databases databases) {
         RoleLoop loop = partition.loop();
         var schemas = new SchemaManager(databases, loop);
-        return new Worker(
+        var locator = new ShardLocator(databases, loop);
+        return new PartitionHandlers(
                 partition,
                 schemas,
-                new ClientCalls(
-                        roles.self(),
-                        partition.role(),
-                        databases,
-                        new ShardLocator(databases, loop),
-                        schemas,
-                        reads,
-                        readiness,
-                        loop));
+                locator,
+                new ClientCalls(roles.self(), partition.role(), databases, locator, schemas, reads, readiness, loop));
     }
 
     /** Starts polling the schema, and metering commits. */
     public void start(Timings timings) {
-        roles.first().loop().execute(() -> workers.get(0).schemas().startPolling(timings.ms(Timing.SCHEMA_POLL)));
+        roles.first().loop().execute(() -> partitions.get(0).schemas().startPolling(timings.ms(Timing.SCHEMA_POLL)));
         for (Partition partition : roles.partitions()) {
             LeaderRole leader = partition.leader();
             if (leader != null) {
@@ -114,12 +104,12 @@ public final class CallDispatcher {
 
     /** Answers a handshake on the calling thread. */
     public HandshakeResponse handshake(ClientCall.Hello hello) {
-        return workers.get(0).clientCalls().handshake(hello);
+        return partitions.get(0).clientCalls().handshake(hello);
     }
 
     /** Answers a ping on the calling thread, so that a busy role does not look dead. */
     public PingResponse pong() {
-        return workers.get(0).clientCalls().pong();
+        return partitions.get(0).clientCalls().pong();
     }
 
     /** Returns the source of the node's own figures. It must be used on the first partition's loop. */
@@ -152,7 +142,7 @@ public final class CallDispatcher {
 
     /** The same for a follower's fill that a leader has cached. */
     public boolean tryFill(PeerCall.Fill fill, ByteWriter out) {
-        LeaderRole leader = workerOf(fill).partition().leader();
+        LeaderRole leader = handlersFor(fill).partition().leader();
         boolean hit;
         try {
             hit = leader != null && leader.cache().tryFill(reads.forFill(fill.read()), fill.minStamp(), out);
@@ -166,19 +156,21 @@ public final class CallDispatcher {
     }
 
     public int prefetch(GraphKey[] keys, int count) {
-        if (workers.size() == 1) {
+        if (partitions.size() == 1) {
             return roles.first().role().cache().prefetch(keys, count);
         }
+        int[] numbers = new int[count];
+        Arrays.setAll(numbers, i -> roles.numberOf(keys[i].id()));
         int sum = 0;
         GraphKey[] own = new GraphKey[count];
-        for (int number = 0; number < workers.size(); number++) {
+        for (int number = 0; number < partitions.size(); number++) {
             int size = 0;
             for (int i = 0; i < count; i++) {
-                if (roles.numberOf(keys[i].id()) == number) {
+                if (numbers[i] == number) {
                     own[size++] = keys[i];
                 }
             }
-            sum += workers.get(number).partition().role().cache().prefetch(own, size);
+            sum += partitions.get(number).partition().role().cache().prefetch(own, size);
         }
         return sum;
     }
@@ -189,29 +181,29 @@ public final class CallDispatcher {
      * @param sender where log entries are pushed if the call subscribes; null if the caller cannot take them
      */
     public <R> void handle(Call<R> call, @Nullable Subscriber sender, Callback<R> caller) {
-        Worker worker = workerOf(call);
-        worker.partition().loop().execute(new InFlight<>(worker, call, sender, caller));
+        PartitionHandlers handlers = handlersFor(call);
+        handlers.partition().loop().execute(new InFlight<>(handlers, call, sender, caller));
     }
 
     /** A follower's peers call its stand-in, and a call that names no shard goes to the first partition too. */
-    private Worker workerOf(Call<?> call) {
+    private PartitionHandlers handlersFor(Call<?> call) {
         boolean isForFirst = !call.isOfOneShard()
                 || (call instanceof PeerCall && roles.self().role() == Node.Role.FOLLOWER);
-        return workers.get(isForFirst ? 0 : roles.numberOf(call.routedBy()));
+        return partitions.get(isForFirst ? 0 : roles.numberOf(call.routedBy()));
     }
 
     /** One call, from its arrival to its reply. */
     private final class InFlight<R> implements Runnable, Call.Handlers, Callback<R> {
-        private final Worker worker;
+        private final PartitionHandlers handlers;
         private final Loop loop;
         private final Call<R> call;
         private final @Nullable Subscriber sender;
         private final Callback<R> caller;
         private final long arrivedNanos;
 
-        InFlight(Worker worker, Call<R> call, @Nullable Subscriber sender, Callback<R> caller) {
-            this.worker = worker;
-            this.loop = worker.partition().loop();
+        InFlight(PartitionHandlers handlers, Call<R> call, @Nullable Subscriber sender, Callback<R> caller) {
+            this.handlers = handlers;
+            this.loop = handlers.partition().loop();
             this.arrivedNanos = loop.nanoTime();
             this.call = call;
             this.sender = sender;
@@ -228,7 +220,7 @@ public final class CallDispatcher {
                     }
                     readiness.requireNotSuspended();
                 }
-                worker.schemas().withKnownTypes(() -> call.dispatch(this, this), this::fail);
+                handlers.schemas().withKnownTypes(() -> call.dispatch(this, this), this::fail);
             } catch (TaoException refusal) {
                 fail(refusal);
             } catch (RuntimeException bug) {
@@ -240,12 +232,12 @@ public final class CallDispatcher {
 
         @Override
         public ClientCall.Handler client() {
-            return worker.clientCalls();
+            return handlers.clientCalls();
         }
 
         @Override
         public PeerCall.Handler peer() {
-            LeaderRole leader = worker.partition().leader();
+            LeaderRole leader = handlers.partition().leader();
             if (leader == null) {
                 // A follower may have taken over a leader's address.
                 throw TaoException.unavailable(roles.self().address() + " is not a leader");

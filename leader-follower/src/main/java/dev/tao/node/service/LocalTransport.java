@@ -3,7 +3,6 @@ package dev.tao.node.service;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.async.Periodic;
-import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Transport;
@@ -37,12 +36,12 @@ public final class LocalTransport implements Transport {
         }
     }
 
-    private final CallDispatcher service;
+    private final CallDispatcher dispatcher;
     private final Loop loop;
     private final Queue<Pending<?>> pending = new ConcurrentLinkedQueue<>();
 
-    public LocalTransport(CallDispatcher service, Loop loop) {
-        this.service = service;
+    public LocalTransport(CallDispatcher dispatcher, Loop loop) {
+        this.dispatcher = dispatcher;
         this.loop = loop;
         Periodic.every(loop, SWEEP_MS, this::sweep);
     }
@@ -51,23 +50,14 @@ public final class LocalTransport implements Transport {
     public <R> void send(Call<R> call, long deadline, Callback<R> callback) {
         if (call instanceof ClientCall.Query query) {
             var out = new ByteWriter(256);
-            if (service.tryAnswer(query, loop.nanoTime(), out)) {
+            if (dispatcher.tryAnswer(query, loop.nanoTime(), out)) {
                 callback.succeed(call.kind().readReply().apply(out.reader()));
                 return;
             }
         }
         var waiting = new Pending<R>(loop, deadline, call.writes(), new AtomicReference<>(callback));
         pending.add(waiting);
-        service.handle(call, null, waiting);
-    }
-
-    public int prefetch(GraphKey[] keys, int count) {
-        return service.prefetch(keys, count);
-    }
-
-    /** On a hit, appends the {@link ReadResponse} and returns true. */
-    public boolean tryAnswer(ClientCall.Query query, long nowNanos, ByteWriter out) {
-        return service.tryAnswer(query, nowNanos, out);
+        dispatcher.handle(call, null, waiting);
     }
 
     @Override

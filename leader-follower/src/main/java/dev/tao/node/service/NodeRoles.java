@@ -107,8 +107,7 @@ public final class NodeRoles {
             return 0;
         }
         int shard = databases.cluster().shardOf(id);
-        return (self.role() == Node.Role.FOLLOWER ? shard : databases.stores().indexOf(databases.storeOf(shard)))
-                % partitions.size();
+        return (self.role() == Node.Role.FOLLOWER ? shard : databases.indexOfStoreOf(shard)) % partitions.size();
     }
 
     /** Safe on any thread. */
@@ -162,6 +161,7 @@ public final class NodeRoles {
                 settings.timings(),
                 shard -> of(shard).role().cache(),
                 onLeaderless);
+
         for (Host host : hosts) {
             var follower = new Follower(
                     process, databases, ownBytes / hosts.size(), host.loop(), settings.timings(), host.dialer());

@@ -94,6 +94,7 @@ class WriteQueueTest {
         for (int i = 0; i < count; i++) {
             queue.add(new WriteQueue.Queued(
                     new PreparedWrite(new WriteRequest(null, write), CLUSTER),
+                    QueuePolicy.of(write),
                     1L,
                     ++nowNanos,
                     Callback.of(result -> {}, failure -> {})));

@@ -59,15 +59,24 @@ final class BatchQuery {
     private final @Nullable Found[] found;
     private final Shape shape;
 
-    BatchQuery(SqlRunner sql, int shardCount, List<Read> reads) {
+    private BatchQuery(Dialect dialect, List<Read> reads) {
         this.reads = reads;
         this.found = new Found[reads.size()];
         int objects = 0;
         for (Read read : reads) {
             objects += read instanceof Read.Get ? 1 : 0;
         }
-        this.shape = new Shape(
-                sql.dialect, Integer.highestOneBit(2 * reads.size() - 1), objects < reads.size(), objects > 0);
+        this.shape =
+                new Shape(dialect, Integer.highestOneBit(2 * reads.size() - 1), objects < reads.size(), objects > 0);
+    }
+
+    static List<Optional<Snapshot>> answer(SqlRunner sql, int shardCount, List<Read> reads) {
+        var batch = new BatchQuery(sql.dialect, reads);
+        sql.forEach(batch.statement(shardCount), batch::take);
+        return batch.answers();
+    }
+
+    private SqlStatement statement(int shardCount) {
         var query = new SqlStatement(TEXTS.computeIfAbsent(shape, BatchQuery::text));
         for (Read read : reads) {
             GraphKey key = read.key();
@@ -81,10 +90,10 @@ final class BatchQuery {
         for (int spare = reads.size(); spare < shape.keys(); spare++) {
             query.add("", -1, 0, 0, 0);
         }
-        sql.list(query, this::take);
+        return query;
     }
 
-    List<Optional<Snapshot>> answers() {
+    private List<Optional<Snapshot>> answers() {
         List<Optional<Snapshot>> answers = new ArrayList<>(found.length);
         for (int i = 0; i < found.length; i++) {
             Found rows = found[i];
@@ -109,7 +118,7 @@ final class BatchQuery {
                 : new Answer.Length(rows.count);
     }
 
-    private boolean take(ResultSet row) throws SQLException {
+    private void take(ResultSet row) throws SQLException {
         int number = row.getInt(1);
         Found rows = found[number];
         if (rows == null) {
@@ -132,7 +141,6 @@ final class BatchQuery {
                 rows.edges.add(new Edge(row.getLong(at + 4), row.getLong(at + 5), version, data));
             }
         }
-        return true;
     }
 
     /** Fields are left out if they could take a read past its share of a page. */

@@ -34,7 +34,7 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
     }
 
     static ListCountPage compareCounts(SqlRunner sql, int shard, ScanCursor after, int limit) {
-        ShardRows.head(sql, shard); // throws unless the shard is served
+        ShardRows.requireServed(sql, shard);
         // With ">", SQLite would scan every edge of the list that was just counted.
         SqlStatement where = new SqlStatement(" WHERE shard = ? AND ", shard)
                 .add(sql.dialect.compare(List.of("id", "type"), ">=", after.id(), after.type() + 1));
@@ -163,7 +163,7 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
     @Override
     public CompletableFuture<Boolean> isInOutbox(int shard, long stamp) {
         return upkeep.run(sql -> sql.inSnapshot(() -> {
-            ShardRows.head(sql, shard); // throws unless the shard is served
+            ShardRows.requireServed(sql, shard);
             return OutboxRows.covering(sql, shard, stamp).isPresent();
         }));
     }

@@ -84,7 +84,7 @@ final class JdbcStore implements Store {
 
     @Override
     public CompletableFuture<List<Optional<Snapshot>>> readTogether(List<Read> reads) {
-        return readers.run(sql -> new BatchQuery(sql, shardCount, reads).answers());
+        return readers.run(sql -> BatchQuery.answer(sql, shardCount, reads));
     }
 
     @Override

@@ -54,6 +54,10 @@ final class ShardRows {
                 .orElseThrow(() -> sql.notServed(shard));
     }
 
+    static void requireServed(SqlRunner sql, int shard) {
+        requireServed(sql, Set.of(shard));
+    }
+
     /** The rows of these shards, all of which must be served. */
     static List<ShardRow> requireServed(SqlRunner sql, Set<Integer> shards) {
         List<ShardRow> rows = BulkStatements.select(
@@ -104,7 +108,8 @@ final class ShardRows {
             Object[] old = columnsOf(row);
             expected.add(BulkStatements.row(
                     row.shard(), row.position().epoch(), row.position().stamp(), old[old.length - 1]));
-            Object[] next = columnsOf(changed.getOrDefault(row.shard(), row));
+            ShardRow after = changed.get(row.shard());
+            Object[] next = after == null ? old : columnsOf(after);
             for (int i = 1; i < next.length; i++) {
                 if (!next[i].equals(old[i])) {
                     cases.computeIfAbsent(columns.get(i), first -> new SqlStatement(""))

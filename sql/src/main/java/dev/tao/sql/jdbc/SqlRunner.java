@@ -27,6 +27,10 @@ final class SqlRunner {
         T read(ResultSet row) throws SQLException;
     }
 
+    interface RowConsumer {
+        void accept(ResultSet row) throws SQLException;
+    }
+
     final Dialect dialect;
     private final Connection connection;
     private final DatabaseUrl url;
@@ -49,13 +53,17 @@ final class SqlRunner {
     }
 
     <T> List<T> list(SqlStatement query, RowReader<T> reader) {
+        List<T> found = new ArrayList<>();
+        forEach(query, row -> found.add(reader.read(row)));
+        return found;
+    }
+
+    void forEach(SqlStatement query, RowConsumer action) {
         try (PreparedStatement statement = connection.prepareStatement(query.text());
                 ResultSet rows = bind(statement, query).executeQuery()) {
-            List<T> found = new ArrayList<>();
             while (rows.next()) {
-                found.add(reader.read(rows));
+                action.accept(rows);
             }
-            return found;
         } catch (SQLException e) {
             throw failed(e);
         }

@@ -46,7 +46,7 @@ final class SqlScript {
     boolean runAndCommit(SqlRunner sql) {
         long mark = ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE);
         add(new SqlStatement("SET @tao_commit = ?;COMMIT", mark));
-        sql.forbidRepeat();
+
         try {
             return tryRun(sql);
         } catch (TaoException failure) {

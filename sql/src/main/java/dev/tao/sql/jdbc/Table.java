@@ -25,11 +25,13 @@ enum Table {
     private final List<String> key;
     private final List<String> values;
     private final List<String> columns;
+    private final String insertInto;
 
     Table(String key, String values) {
         this.key = List.of(key.split(" "));
         this.values = List.of(values.split(" "));
         this.columns = List.of((key + " " + values).split(" "));
+        this.insertInto = "INSERT INTO " + sqlName + " (" + String.join(", ", columns) + ") VALUES ";
     }
 
     List<String> keyColumns() {
@@ -50,6 +52,6 @@ enum Table {
     }
 
     String insertInto() {
-        return "INSERT INTO " + sqlName + " (" + String.join(", ", columns) + ") VALUES ";
+        return insertInto;
     }
 }

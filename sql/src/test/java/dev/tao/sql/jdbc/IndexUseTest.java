@@ -127,10 +127,10 @@ class IndexUseTest {
                 new Read.Count(SMALL),
                 new Read.Get(new ObjectKey(SHARD + 9 * SHARDS, TYPE)));
 
-        assertThat(new BatchQuery(sql, SHARDS, reads).answers())
+        assertThat(BatchQuery.answer(sql, SHARDS, reads))
                 .map(Optional::isPresent)
                 .containsExactly(false, true, true);
-        assertReadsAtMost(25, () -> new BatchQuery(sql, SHARDS, reads));
+        assertReadsAtMost(25, () -> BatchQuery.answer(sql, SHARDS, reads));
     }
 
     @Test

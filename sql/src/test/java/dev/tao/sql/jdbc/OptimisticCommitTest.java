@@ -110,6 +110,28 @@ class OptimisticCommitTest {
     }
 
     @Test
+    void aCommitThatFindsItsConnectionReadOnlyIsMadeOnANewOne() {
+        DatabaseUrl url = DatabaseUrl.parseAll(databases.urls()).get(0);
+        MemberUrls.Member member;
+        try (SetupConnection database = SetupConnection.connect(url, false)) {
+            member = new MemberUrls.Member(url, database.requireMember());
+        }
+        var writer = new DatabaseExecutor("db1", () -> member, ConnectionPurpose.WRITER, 1, () -> {});
+        var transactions = new TransactionRunner(12, new ServerClock());
+        writer.run(sql -> transactions.locking(sql, BOTH, false, new TestCommit()::writeTo))
+                .join();
+        writer.perform(sql -> sql.execute("SET SESSION TRANSACTION READ ONLY")).join();
+        long entries = logEntries();
+
+        writer.run(sql -> transactions.optimistically(sql, BOTH, new TestCommit()::writeTo))
+                .join();
+
+        assertThat(logEntries()).isEqualTo(entries + BOTH.size());
+        writer.stop();
+        writer.close();
+    }
+
+    @Test
     void anAdministratorsAccountCannotCommitToAReadOnlyServer() {
         long entries = logEntries();
         databases.execute(0, "SET GLOBAL read_only = 1");

@@ -17,6 +17,10 @@ import dev.tao.sql.testing.TestDatabases;
 import dev.tao.system.testing.Cli;
 import dev.tao.system.testing.NodeProcess;
 import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -127,5 +131,30 @@ class ProcessTest {
             }
             assertThat(dev.liveHeapBytes() - before).isBetween(24L << 20, 38L << 20);
         }
+    }
+
+    /** With eight processors there are more event loops than clients, and each new connection goes to the next loop. */
+    @Test
+    void everyLoopOfALargeGatewayReadsWhatAnotherWrote() throws IOException, InterruptedException {
+        List<String> eightProcessors = List.of("-XX:ActiveProcessorCount=8", "-XX:TieredStopAtLevel=1");
+        try (var dev = NodeProcess.start(folder, eightProcessors, List.of(), "dev")) {
+            var ada = HttpRequest.newBuilder(URI.create(dev.httpUrl() + "/v1/objects/user/7"))
+                    .version(HttpClient.Version.HTTP_1_1)
+                    .header("Content-Type", "application/json");
+            for (int karma = 1; karma <= 9; karma++) {
+                var put =
+                        ada.copy().PUT(HttpRequest.BodyPublishers.ofString("{\"fields\": {\"karma\": " + karma + "}}"));
+                assertThat(sendOnNewConnection(put.build())).contains("\"karma\":" + karma);
+                for (int read = 0; read < 2; read++) {
+                    assertThat(sendOnNewConnection(ada.build())).contains("\"karma\":" + karma);
+                }
+            }
+        }
+    }
+
+    private static String sendOnNewConnection(HttpRequest request) throws IOException, InterruptedException {
+        return HttpClient.newHttpClient()
+                .send(request, HttpResponse.BodyHandlers.ofString())
+                .body();
     }
 }

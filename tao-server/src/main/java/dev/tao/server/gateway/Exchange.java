@@ -12,7 +12,6 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One request and its response, confined to the connection's event loop. */
@@ -104,12 +103,11 @@ final class Exchange {
     }
 
     RequestOptions caller() {
-        return new RequestOptions(ticket(request.headers()::getAll), idempotencyKey());
+        return new RequestOptions(ticket(request.headers().getAll(TICKET)), idempotencyKey());
     }
 
-    /** Reads a request's ticket, given the values of each of its headers. */
-    static Ticket ticket(Function<CharSequence, List<String>> headers) {
-        List<String> values = headers.apply(TICKET);
+    /** Reads a request's ticket, given the values of its {@link #TICKET} headers. */
+    static Ticket ticket(List<String> values) {
         return values.isEmpty() ? Ticket.NONE : Ticket.parse(String.join(",", values));
     }
 

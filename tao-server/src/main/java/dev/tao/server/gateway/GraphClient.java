@@ -2,7 +2,7 @@ package dev.tao.server.gateway;
 
 import dev.tao.client.Tao;
 import dev.tao.client.Ticket;
-import dev.tao.node.service.LocalTransport;
+import dev.tao.node.service.CallDispatcher;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.wire.ClientCall;
 import java.util.function.BiFunction;
@@ -19,5 +19,5 @@ public record GraphClient(Tao tao, @Nullable Local local) {
      *
      * @param queries returns what the client would send it for a read with a ticket, or null if the client would do anything else
      */
-    public record Local(LocalTransport node, BiFunction<Read, Ticket, ClientCall.@Nullable Query> queries) {}
+    public record Local(CallDispatcher node, BiFunction<Read, Ticket, ClientCall.@Nullable Query> queries) {}
 }

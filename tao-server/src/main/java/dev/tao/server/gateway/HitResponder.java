@@ -3,6 +3,7 @@ package dev.tao.server.gateway;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.tao.client.Tao;
+import dev.tao.client.Ticket;
 import dev.tao.node.access.Keyring;
 import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.wire.ClientCall;
@@ -68,7 +69,10 @@ final class HitResponder {
             if (get == null) {
                 return null;
             }
-            ClientCall.Query query = local.queries().apply(get.read(), Exchange.ticket(request.headers()::getAll));
+            HttpHeaders headers = request.headers();
+            Ticket ticket =
+                    headers.contains(Exchange.TICKET) ? Exchange.ticket(headers.getAll(Exchange.TICKET)) : Ticket.NONE;
+            ClientCall.Query query = local.queries().apply(get.read(), ticket);
             return query == null ? null : new Candidate(request, get.operation(), query);
         } catch (TaoException refused) {
             return null;

@@ -59,7 +59,8 @@ final class PageJson {
     static void writePacked(AssocType type, long id1, ByteReader answer, ByteWriter out) throws IOException {
         int sizeMax = "{".length() + Limits.PAGE_BYTES - PAGE_END_BYTES;
         byte[] start = startOf(id1, type.name());
-        Fields defaults = FieldCodec.decode(type, Blob.EMPTY);
+        var defaults = new ByteWriter();
+        writeFields(type, FieldCodec.decode(type, Blob.EMPTY), defaults);
         long lastId2 = -1;
         long lastTime = 0;
         out.raw(PAGE_START);
@@ -70,8 +71,11 @@ final class PageJson {
             while (run.next()) {
                 int before = out.size();
                 writeUpToFields(start, lastId2 < 0, run.id2(), run.time(), run.version(), out);
-                writeFields(
-                        type, run.hasData() ? FieldCodec.decode(type, run.take().data()) : defaults, out);
+                if (run.hasData()) {
+                    writeFields(type, FieldCodec.decode(type, run.take().data()), out);
+                } else {
+                    out.raw(defaults.array(), 0, defaults.size());
+                }
                 if (out.u8('}').size() > sizeMax && lastId2 >= 0) {
                     out.truncate(before);
                     writeNext(type, id1, lastId2, lastTime, out);
