@@ -7,7 +7,7 @@ import dev.tao.client.Job;
 import dev.tao.client.Op;
 import dev.tao.client.WriteOp;
 import dev.tao.client.internal.ImportOps;
-import dev.tao.node.commit.PreparedWrite;
+import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.harness.JobStory;
 import dev.tao.node.harness.Story;
 import dev.tao.protocol.shard.ObjectKey;
@@ -277,7 +277,7 @@ class ErasureTest extends JobStory {
         tao.assocAdd(7, "viewed", 42);
         List<WriteRequest> deletes = leader.commits.seen().stream()
                 .flatMap(batch -> batch.writes().stream())
-                .map(PreparedWrite::request)
+                .map(ParsedWrite::request)
                 .filter(call -> call.change() instanceof Write.JobSteps steps
                         && steps.steps().get(0) instanceof Write.Delete delete
                         && !SystemTypes.has(delete.key().type()))

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Tao;
 import dev.tao.client.internal.ImportOps;
-import dev.tao.node.commit.PreparedWrite;
+import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.harness.SqlStory;
 import dev.tao.protocol.write.Write;
 import dev.tao.schema.ErrorCode;
@@ -82,7 +82,7 @@ class ImportPriorityTest extends SqlStory {
         return leader.commits.seen().stream()
                 .map(commit -> {
                     int imports = (int) commit.writes().stream()
-                            .map(PreparedWrite::change)
+                            .map(ParsedWrite::change)
                             .filter(Write.Import.class::isInstance)
                             .count();
                     return new Commit(commit.writes().size() - imports, imports);

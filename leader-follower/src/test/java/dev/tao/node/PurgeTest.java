@@ -7,7 +7,7 @@ import dev.tao.client.WriteOp;
 import dev.tao.client.internal.ImportOps;
 import dev.tao.client.internal.admin.Admin;
 import dev.tao.node.commit.GroupCommit;
-import dev.tao.node.commit.PreparedWrite;
+import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.harness.JobStory;
 import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.Position;
@@ -150,7 +150,7 @@ class PurgeTest extends JobStory {
         cluster.await(leader.send(add));
         List<WriteRequest> copies = leader.commits.seen().stream()
                 .flatMap(batch -> batch.writes().stream())
-                .map(PreparedWrite::request)
+                .map(ParsedWrite::request)
                 .filter(call -> call.change() instanceof Write.Deliver)
                 .toList();
         assertThat(copies).hasSize(3);

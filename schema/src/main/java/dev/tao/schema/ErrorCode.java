@@ -30,14 +30,16 @@ public enum ErrorCode {
     INTERNAL,
     /** The cache may be further behind than the read allows, and cannot catch up. */
     TOO_STALE,
-    /** A transaction's steps are not all on one shard. */
+    /** A transaction names both halves of an edge, and they are on different shards. */
     CROSS_SHARD,
     /** The log no longer continues from a change feed's cursor. */
     CURSOR_EXPIRED,
     /** No token was given, or one that the node does not take. */
     UNAUTHORIZED,
     /** The node cannot read the request, most likely because it runs an older release than the caller. */
-    UNSUPPORTED;
+    UNSUPPORTED,
+    /** Another object holds the value of a unique field. */
+    NOT_UNIQUE;
 
     /** Returns the stable name used in problem documents, such as {@code not_found}. */
     public String code() {

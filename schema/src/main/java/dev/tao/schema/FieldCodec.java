@@ -3,6 +3,7 @@ package dev.tao.schema;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -64,6 +65,29 @@ public final class FieldCodec {
         return ByteWriter.encode(out -> byNumber.values().forEach(field -> out.raw(field.array())));
     }
 
+    /** Returns one field's stored value, or else its default. It decodes no other field. */
+    public static @Nullable Object valueOf(Field field, Blob data) {
+        var in = new ByteReader(data);
+        int tag = nextTag(in);
+        for (; tag >>> 2 < field.number(); tag = nextTag(in)) {
+            skipValue(tag & 3, in);
+        }
+        return tag >>> 2 == field.number() && (tag & 3) != UNSET ? readValue(field.type(), in) : field.defaultValue();
+    }
+
+    /** Returns stored fields or a patch, with one more value. The field must have none there. */
+    public static Blob withValue(Blob data, Field field, Object value) {
+        var in = new ByteReader(data);
+        int before = 0;
+        for (int tag = nextTag(in); tag >>> 2 < field.number(); tag = nextTag(in)) {
+            skipValue(tag & 3, in);
+            before = in.position();
+        }
+        ByteWriter out = new ByteWriter().raw(data.array(), 0, before).varint(tag(field, formOf(field.type())));
+        writeValue(field.type(), value, out);
+        return Blob.wrap(out.raw(data.array(), before, data.size() - before).toArray());
+    }
+
     /** Refuses a change of type that would turn a field into one of the same name and another type. */
     public static void checkConvertible(Type from, Type to) {
         for (Field field : from.fields()) {
@@ -107,6 +131,7 @@ public final class FieldCodec {
             case FLOAT -> out.i64(Double.doubleToLongBits((Double) value));
             case BOOL -> out.bool((Boolean) value);
             case BYTES -> out.blob(Blob.wrap((byte[]) value));
+            case TIME -> out.signed(((Instant) value).toEpochMilli());
         }
     }
 
@@ -118,6 +143,7 @@ public final class FieldCodec {
             case FLOAT -> Double.longBitsToDouble(in.i64());
             case BOOL -> in.bool();
             case BYTES -> in.blob().array();
+            case TIME -> Instant.ofEpochMilli(in.signed());
         };
     }
 
@@ -211,7 +237,7 @@ public final class FieldCodec {
 
     private static int formOf(FieldType type) {
         return switch (type) {
-            case INT, ID, BOOL -> VARINT;
+            case INT, ID, BOOL, TIME -> VARINT;
             case FLOAT -> FIXED64;
             case STRING, BYTES -> SIZED;
         };

@@ -3,6 +3,12 @@ package dev.tao.schema;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tao.schema.bytes.Numbered;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.Base64;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -20,7 +26,9 @@ public enum FieldType implements Numbered {
     /** A {@code byte[]}; base64 in text. */
     BYTES(4),
     /** A {@link Long} that is not negative. */
-    ID(5);
+    ID(5),
+    /** An {@link Instant}, to the millisecond. A write may also give it as a {@link Long} of milliseconds since 1970. */
+    TIME(6);
 
     private final int number;
 
@@ -34,6 +42,10 @@ public enum FieldType implements Numbered {
     }
 
     private static final Pattern DECIMAL = Pattern.compile("[-+]?([0-9]+(\\.[0-9]*)?|\\.[0-9]+)([eE][-+]?[0-9]+)?");
+
+    private static final Pattern WHOLE = Pattern.compile("[-+]?[0-9]+");
+    private static final Instant EARLIEST = Instant.ofEpochMilli(Long.MIN_VALUE);
+    private static final Instant LATEST = Instant.ofEpochMilli(Long.MAX_VALUE);
 
     /** The name used in the schema file. */
     public String label() {
@@ -54,15 +66,16 @@ public enum FieldType implements Numbered {
                                     ? (Object) Boolean.parseBoolean(text)
                                     : text;
                         case BYTES -> Base64.getDecoder().decode(text);
+                        case TIME -> parseTime(text);
                     });
-        } catch (IllegalArgumentException e) {
+        } catch (IllegalArgumentException | DateTimeException e) {
             throw mismatch(field, text);
         }
     }
 
     /** Checks a value from {@link Fields} and returns it in this type's own class. */
     Object accept(String field, Object value) {
-        Object widened = this == FLOAT && value instanceof Long whole ? (Object) whole.doubleValue() : value;
+        Object widened = value instanceof Long whole ? widen(whole) : value;
         boolean fits = switch (this) {
             case STRING -> widened instanceof String text && isWellFormed(text);
             case INT -> widened instanceof Long;
@@ -70,11 +83,29 @@ public enum FieldType implements Numbered {
             case BOOL -> widened instanceof Boolean;
             case BYTES -> widened instanceof byte[];
             case ID -> widened instanceof Long id && id >= 0;
+            case TIME -> widened instanceof Instant time && !time.isBefore(EARLIEST) && !time.isAfter(LATEST);
         };
         if (!fits) {
             throw mismatch(field, value);
         }
         return widened;
+    }
+
+    private Object widen(long whole) {
+        if (this == TIME) {
+            return Instant.ofEpochMilli(whole);
+        }
+        return this == FLOAT ? (Object) (double) whole : (Object) whole;
+    }
+
+    /** A time of day with no offset is refused, since it would mean another instant in each zone. */
+    private static Instant parseTime(String text) {
+        if (WHOLE.matcher(text).matches()) {
+            return Instant.ofEpochMilli(Long.parseLong(text));
+        }
+        return text.contains("T") || text.contains("t")
+                ? OffsetDateTime.parse(text).toInstant().truncatedTo(ChronoUnit.MILLIS)
+                : LocalDate.parse(text).atStartOfDay(ZoneOffset.UTC).toInstant();
     }
 
     /** UTF-8 cannot hold half a surrogate pair, and would store "?" in its place. */
@@ -90,6 +121,7 @@ public enum FieldType implements Numbered {
             case BOOL -> "true or false";
             case BYTES -> "bytes (base64 in text)";
             case ID -> "an id from 0 to 2^63-1";
+            case TIME -> "milliseconds since 1970, or ISO 8601 text with an offset, such as 2030-01-31T12:00:00Z";
         };
         String given = value instanceof String text
                 ? TaoException.quote(text)

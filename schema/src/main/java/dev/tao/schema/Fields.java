@@ -3,6 +3,8 @@ package dev.tao.schema;
 import dev.tao.schema.bytes.Blob;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Field values by name. Immutable. In a write, null means that the field has no value.
  *
- * <p>A value is a {@link String}, {@link Long}, {@link Double}, {@link Boolean} or {@code byte[]}. Other numbers are
+ * <p>A value is a {@link String}, {@link Long}, {@link Double}, {@link Boolean}, {@code byte[]} or {@link Instant}, which is cut to the millisecond. Other numbers are
  * converted: a {@link Float} to the double with the same decimal digits, and a {@link BigDecimal} or {@link BigInteger}
  * only if no digit is lost.
  *
@@ -82,7 +84,7 @@ public final class Fields {
      * Fields with no component are left out.
      *
      * <p>A component is a {@code String}, {@code long}, {@code int}, {@code double}, {@code float}, {@code boolean},
-     * {@code byte[]}, {@link BigDecimal} or enum (stored as its name), a box of one, or an {@link Optional} of one. A
+     * {@code byte[]}, {@link Instant}, {@link BigDecimal} or enum (stored as its name), a box of one, or an {@link Optional} of one. A
      * field with no value maps to null or an empty {@code Optional}, and is an error for a primitive. So is a number that
      * its component cannot hold without losing digits, since writing the record back would change it.
      */
@@ -152,6 +154,11 @@ public final class Fields {
         return findBytes(name).orElseThrow(() -> noValue(name));
     }
 
+    /** Returns the value of a {@code time} field, which must have one. */
+    public Instant getInstant(String name) {
+        return findInstant(name).orElseThrow(() -> noValue(name));
+    }
+
     /** Returns the value of a {@code string} field, if it has one. */
     public Optional<String> findString(String name) {
         return find(name, String.class);
@@ -175,6 +182,11 @@ public final class Fields {
     /** Returns a copy of the value of a {@code bytes} field, if it has one. */
     public Optional<byte[]> findBytes(String name) {
         return find(name, byte[].class);
+    }
+
+    /** Returns the value of a {@code time} field, if it has one. */
+    public Optional<Instant> findInstant(String name) {
+        return find(name, Instant.class);
     }
 
     @Override
@@ -226,6 +238,9 @@ public final class Fields {
         if (value instanceof Float number) {
             // A cast would turn 0.1f into 0.10000000149011612.
             return Double.valueOf(number.toString());
+        }
+        if (value instanceof Instant time) {
+            return time.truncatedTo(ChronoUnit.MILLIS);
         }
         if (value instanceof BigInteger number) {
             return exactly(name, new BigDecimal(number));

@@ -8,6 +8,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.math.BigDecimal;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,17 +24,26 @@ final class RecordMapper {
     private interface Reader extends BiFunction<Fields, String, Optional<?>> {}
 
     private static final Map<Class<?>, Reader> READERS = Map.of(
-            String.class, Fields::findString,
-            Long.class, Fields::findLong,
-            Integer.class, (fields, name) -> fields.findLong(name).map(value -> toInt(name, value)),
-            Double.class, RecordMapper::findExactDouble,
-            Float.class, (fields, name) -> findExactDouble(fields, name).map(value -> toFloat(name, value)),
-            Boolean.class, Fields::findBoolean,
-            byte[].class, Fields::findBytes,
+            String.class,
+            Fields::findString,
+            Long.class,
+            Fields::findLong,
+            Integer.class,
+            (fields, name) -> fields.findLong(name).map(value -> toInt(name, value)),
+            Double.class,
+            RecordMapper::findExactDouble,
+            Float.class,
+            (fields, name) -> findExactDouble(fields, name).map(value -> toFloat(name, value)),
+            Boolean.class,
+            Fields::findBoolean,
+            byte[].class,
+            Fields::findBytes,
+            Instant.class,
+            Fields::findInstant,
             BigDecimal.class,
-                    (fields, name) -> fields.get(name) instanceof Long whole
-                            ? Optional.of(BigDecimal.valueOf(whole))
-                            : fields.findDouble(name).map(BigDecimal::valueOf));
+            (fields, name) -> fields.get(name) instanceof Long whole
+                    ? Optional.of(BigDecimal.valueOf(whole))
+                    : fields.findDouble(name).map(BigDecimal::valueOf));
 
     private static final ClassValue<RecordMapper> BY_CLASS = new ClassValue<>() {
         @Override

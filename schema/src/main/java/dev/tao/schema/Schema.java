@@ -3,17 +3,14 @@ package dev.tao.schema;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
-import java.util.Base64;
+import java.util.BitSet;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,43 +28,63 @@ public final class Schema {
      * @param encoded the schema as it was read, so that passing it on or storing it loses nothing
      * @param unsupportedTypes those with an unknown field type, or an unknown attribute that must not be ignored
      */
-    record FromLaterRelease(Blob encoded, Set<Integer> unsupportedTypes) {}
+    record FromLaterRelease(Blob encoded, Set<Integer> unsupportedTypes, Set<Integer> unknownIndexes) {}
+
+    /**
+     * All that a schema declares.
+     *
+     * @param types numbered 1, 2, 3 and so on, with those of indexes and those that were removed
+     * @param retired fields, by type number. They are kept so that retiring a field by mistake can be undone.
+     * @param arenas by type number, the percentage of each cache that is set aside for it. A type and its inverse share theirs.
+     * @param definitions by number, with those of removed indexes
+     */
+    record Declarations(
+            List<Type> types,
+            Map<Integer, List<Field>> retired,
+            Map<Integer, Integer> arenas,
+            Map<Integer, IndexDefinition> definitions,
+            List<Reference> references) {
+        Declarations {
+            retired = new TreeMap<>(retired);
+            retired.values().removeIf(List::isEmpty);
+            arenas = new TreeMap<>(arenas);
+            arenas.values().removeIf(percent -> percent == 0);
+        }
+    }
 
     private final int version;
-    private final List<Type> types;
-    private final SortedSet<Integer> filling;
-
-    /** Retired fields, by type number. They are kept so that retiring a field by mistake can be undone. */
-    private final Map<Integer, List<Field>> retired;
-
-    /** By type number, the percentage of each cache that is set aside for it. A type and its inverse share theirs. */
-    private final Map<Integer, Integer> arenas;
-
+    private final Declarations declarations;
+    private final List<Type> allTypes;
+    private final TypeStates states;
+    private final Indexes indexes;
     private final @Nullable FromLaterRelease later;
     private final Map<String, ObjectType> objects = new LinkedHashMap<>();
     private final Map<String, AssocType> assocs = new LinkedHashMap<>();
+    private final Map<String, AssocType> lists = new LinkedHashMap<>();
+    private final BitSet declaredTypes = new BitSet();
 
-    Schema(List<Type> types, Map<Integer, Integer> arenas) {
-        this(1, types, Set.of(), Map.of(), arenas, null);
+    Schema(Declarations declarations) {
+        this(1, declarations, TypeStates.NONE, null);
     }
 
-    /** The types must be numbered 1, 2, 3 and so on. */
-    Schema(
-            int version,
-            List<Type> types,
-            Set<Integer> filling,
-            Map<Integer, List<Field>> retired,
-            Map<Integer, Integer> arenas,
-            @Nullable FromLaterRelease later) {
-        this.later = later;
-        this.arenas = new TreeMap<>(arenas);
-        this.arenas.values().removeIf(percent -> percent == 0);
-        this.retired = new TreeMap<>(retired);
-        this.retired.values().removeIf(List::isEmpty);
+    Schema(int version, Declarations declarations, TypeStates states, @Nullable FromLaterRelease later) {
         this.version = version;
-        this.filling = Collections.unmodifiableSortedSet(new TreeSet<>(filling));
-        this.types = List.copyOf(types);
-        for (Type type : types) {
+        this.declarations = declarations;
+        this.allTypes = List.copyOf(declarations.types());
+        this.states = states;
+        this.later = later;
+        Map<Integer, IndexDefinition> inUse = new TreeMap<>(declarations.definitions());
+        inUse.keySet().removeAll(states.removed());
+        this.indexes = new Indexes(allTypes, inUse);
+        allTypes.stream().filter(type -> !isRemoved(type.number())).forEach(this::addName);
+    }
+
+    private void addName(Type type) {
+        Index index = indexes.get(type.number());
+        if (index instanceof ListIndex list && !list.isHidden()) {
+            lists.put(type.name(), (AssocType) type);
+        } else if (index == null && (later == null || !later.unknownIndexes().contains(type.number()))) {
+            declaredTypes.set(type.number());
             if (type instanceof AssocType assoc) {
                 assocs.put(assoc.name(), assoc);
             } else {
@@ -76,9 +93,14 @@ public final class Schema {
         }
     }
 
-    /** Returns whether a type's number is one that a schema file can declare, and so is not built in. */
-    public static boolean isDeclared(int type) {
+    /** Returns whether a number is in the range that a schema gives out, and so is not a built-in type's. */
+    public static boolean isInDeclaredRange(int type) {
         return type <= TYPES_MAX;
+    }
+
+    /** Returns whether a number is that of one of the {@link #types}. */
+    public boolean declares(int type) {
+        return declaredTypes.get(type);
     }
 
     /** Counts the changes to a cluster's schema, from 1. */
@@ -86,19 +108,73 @@ public final class Schema {
         return version;
     }
 
-    /** In order of their numbers. */
+    /** Returns the declared types of objects and associations, in order of their numbers. */
     public List<Type> types() {
-        return types;
+        return allTypes.stream().filter(type -> declares(type.number())).toList();
     }
 
-    /** The numbers of the new inverse types that do not have all of their edges yet. */
+    /** Returns the lists that the cluster keeps. They are read as association types are, and {@link #assocType} finds them. */
+    public List<AssocType> lists() {
+        return List.copyOf(lists.values());
+    }
+
+    /** Returns the highest number that a type or an index has ever had. */
+    public int lastNumber() {
+        return allTypes.size();
+    }
+
+    /** Returns the unique keys, sums, lists and expiries. */
+    public Indexes indexes() {
+        return indexes;
+    }
+
+    /** Returns the fields that are declared with {@code ref}. */
+    public List<Reference> references() {
+        return declarations.references();
+    }
+
+    /** Returns what a field refers to, if it is declared with {@code ref}. */
+    public Optional<Reference> referenceIn(Type type, Field field) {
+        return references().stream()
+                .filter(reference -> reference.type() == type.number() && reference.field() == field.number())
+                .findFirst();
+    }
+
+    /** Returns what messages call a type or an index. */
+    public String nameOf(int number) {
+        Index index = indexes.get(number);
+        return index == null ? type(number).name() : index.name();
+    }
+
+    /** The numbers of the new inverse types and indexes that do not have all of their rows yet. */
     public Set<Integer> filling() {
-        return filling;
+        return states.filling();
+    }
+
+    /** The numbers of the removed types and indexes whose rows are still being deleted. */
+    public Set<Integer> clearing() {
+        return states.clearing();
+    }
+
+    /** Says, by its number, why each unique key that could not be filled was removed. The next change of the schema forgets it. */
+    public Map<Integer, String> calledOff() {
+        return states.calledOff();
+    }
+
+    /** Returns whether a number belongs to a type or an index that is no longer declared. */
+    public boolean isRemoved(int type) {
+        return !states.removed().isEmpty() && states.removed().contains(type);
+    }
+
+    /** Returns whether a number is a sum's, even a removed one's. */
+    public boolean isSum(int number) {
+        IndexDefinition definition = declarations.definitions().get(number);
+        return definition != null && definition.kind() == IndexDefinition.Kind.SUM;
     }
 
     /** The percentage of each cache that is a type's own, with its inverse; 0 if it shares the rest. */
     public int arenaPercent(Type type) {
-        return arenas.getOrDefault(type.number(), 0);
+        return declarations.arenas().getOrDefault(type.number(), 0);
     }
 
     /** The first of the types that share an arena with this one. */
@@ -110,7 +186,7 @@ public final class Schema {
 
     /** The percentage of each cache that all the arenas take. */
     public int arenasPercent() {
-        return types.stream()
+        return allTypes.stream()
                 .filter(type -> arenaOwner(type) == type.number())
                 .mapToInt(this::arenaPercent)
                 .sum();
@@ -118,29 +194,42 @@ public final class Schema {
 
     /** Returns the numbers of the types that have an inverse, built-in ones included. */
     public List<Integer> twoWayTypes() {
-        return Stream.concat(types.stream(), LoadTestTypes.TYPES.stream())
+        return Stream.concat(types().stream(), LoadTestTypes.TYPES.stream())
                 .filter(type -> type instanceof AssocType assoc && assoc.hasInverse())
                 .map(Type::number)
                 .toList();
     }
 
     List<Field> retiredFieldsOf(Type type) {
-        return retired.getOrDefault(type.number(), List.of());
+        return declarations.retired().getOrDefault(type.number(), List.of());
     }
 
-    /** Returns the next version, in which a new inverse type can be used, or this one if it already can. */
+    Declarations declarations() {
+        return declarations;
+    }
+
+    TypeStates states() {
+        return states;
+    }
+
+    /** Returns the next version, in which a new inverse type or index can be used, or this one if it is not being filled. */
     public Schema filled(int type) {
-        if (!filling.contains(type)) {
-            return this;
-        }
+        return filling().contains(type) ? next(states.afterFilling(type)) : this;
+    }
+
+    /** Returns the next version, without a unique key that could not be filled, or this one if it is not being filled. */
+    public Schema callOff(int uniqueKey, String reason) {
+        return filling().contains(uniqueKey) ? next(states.afterCallingOff(uniqueKey, reason)) : this;
+    }
+
+    /** Returns the next version, which knows that a removed type has no rows left, or this one if it already does. */
+    public Schema cleared(int type) {
+        return clearing().contains(type) ? next(states.afterClearing(type)) : this;
+    }
+
+    private Schema next(TypeStates changed) {
         requireFullyKnown();
-        return new Schema(
-                version + 1,
-                types,
-                filling.stream().filter(other -> other != type).collect(Collectors.toSet()),
-                retired,
-                arenas,
-                null);
+        return new Schema(version + 1, declarations, changed, null);
     }
 
     /** Returns false if the schema has attributes or field types that only a later release knows. */
@@ -163,12 +252,27 @@ public final class Schema {
         }
     }
 
-    /** Refuses the use of a type whose lists would still be incomplete. */
+    /** Refuses the use of a type or an index that does not have all of its rows: not yet, or no longer. */
     public void requireFilled(int type) {
-        if (!filling.isEmpty() && filling.contains(type)) {
-            throw TaoException.unavailable(type(type).name() + " is still being filled from the edges of "
-                    + type(assocType(type).inverse()).name() + "; tao schema show says when it is ready");
+        if (isRemoved(type)) {
+            throw new TaoException(ErrorCode.UNKNOWN_TYPE, type(type).name() + " has been removed from the schema");
         }
+        if (!filling().isEmpty() && filling().contains(type)) {
+            Index index = indexes.get(type);
+            throw TaoException.unavailable(nameOf(type) + " is still being filled from the "
+                    + (index == null
+                            ? "edges of " + type(assocType(type).inverse()).name()
+                            : "rows of " + index.source().name())
+                    + "; tao schema show says when it is ready");
+        }
+    }
+
+    /** Refuses a client's read of a type that is not {@linkplain #requireFilled filled}, or whose rows are not committed yet. */
+    public void requireReadable(int type) {
+        if (type == SystemTypes.INTENTS) {
+            throw new TaoException(ErrorCode.FORBIDDEN, "only the cluster itself may read intents");
+        }
+        requireFilled(type);
     }
 
     /** Throws {@link ErrorCode#UNKNOWN_TYPE} if this schema is older than a version. */
@@ -190,12 +294,13 @@ public final class Schema {
 
     /** Returns the object type of that name, or throws {@link ErrorCode#UNKNOWN_TYPE}. */
     public ObjectType objectType(String name) {
-        return named(objects, ObjectType.class, "object", name);
+        return named(objects, ObjectType.class, "object", name, Set.of());
     }
 
-    /** Returns the association type of that name, or throws {@link ErrorCode#UNKNOWN_TYPE}. */
+    /** Returns the association type or the list of that name, or throws {@link ErrorCode#UNKNOWN_TYPE}. */
     public AssocType assocType(String name) {
-        return named(assocs, AssocType.class, "association", name);
+        AssocType list = lists.get(name);
+        return list == null ? named(assocs, AssocType.class, "association", name, lists.keySet()) : list;
     }
 
     /** Returns the object type of that number, or throws {@link ErrorCode#UNKNOWN_TYPE}. */
@@ -216,7 +321,7 @@ public final class Schema {
 
     /** Returns whether a type's number belongs to a type that a later version of the schema declared. */
     public boolean predates(int type) {
-        return type > types.size() && isDeclared(type);
+        return type > allTypes.size() && isInDeclaredRange(type);
     }
 
     /** Returns the declared or built-in type of that number, or throws {@link ErrorCode#UNKNOWN_TYPE}. */
@@ -224,7 +329,7 @@ public final class Schema {
         if (number >= LoadTestTypes.FIRST_NUMBER && number < LoadTestTypes.FIRST_NUMBER + LoadTestTypes.TYPES.size()) {
             return LoadTestTypes.TYPES.get(number - LoadTestTypes.FIRST_NUMBER);
         }
-        Type type = number >= 1 && number <= types.size() ? types.get(number - 1) : SystemTypes.type(number);
+        Type type = number >= 1 && number <= allTypes.size() ? allTypes.get(number - 1) : SystemTypes.type(number);
         if (type == null) {
             throw new TaoException(ErrorCode.UNKNOWN_TYPE, "the schema has no type numbered " + number);
         }
@@ -233,23 +338,7 @@ public final class Schema {
 
     /** The schema as nested maps in the shape of a schema file, with inverses and limits spelled out. */
     public Map<String, Object> describe() {
-        Map<String, Object> objectTypes = new LinkedHashMap<>();
-        objects.forEach((name, type) -> objectTypes.put(name, withArenaAndFields(type, new LinkedHashMap<>())));
-        Map<String, Object> assocTypes = new LinkedHashMap<>();
-        assocs.forEach((name, type) -> {
-            Map<String, Object> entry = new LinkedHashMap<>();
-            entry.put("from", type.from());
-            entry.put("to", type.to());
-            if (type.hasInverse()) {
-                entry.put("inverse", type(type.inverse()).name());
-            }
-            entry.put("limit", type.limit());
-            assocTypes.put(name, withArenaAndFields(type, entry));
-        });
-        Map<String, Object> all = new LinkedHashMap<>();
-        all.put("objects", objectTypes);
-        all.put("associations", assocTypes);
-        return all;
+        return SchemaDescription.of(this);
     }
 
     /** Whether both declare the same things, in whatever order. */
@@ -271,33 +360,8 @@ public final class Schema {
         return names.isEmpty() ? "; it has none" : "; it has " + String.join(", ", names);
     }
 
-    private Map<String, Object> withArenaAndFields(Type type, Map<String, Object> entry) {
-        if (arenaPercent(type) > 0) {
-            entry.put("arena", arenaPercent(type) + "%");
-        }
-        entry.put("fields", describeFields(type));
-        return entry;
-    }
-
-    private static Map<String, Object> describeFields(Type type) {
-        Map<String, Object> fields = new LinkedHashMap<>();
-        for (Field field : type.fields()) {
-            Map<String, Object> entry = new LinkedHashMap<>();
-            entry.put("type", field.type().label());
-            Object value = field.defaultValue();
-            if (value != null) {
-                entry.put(
-                        "default",
-                        value instanceof byte[] bytes
-                                ? Base64.getEncoder().encodeToString(bytes)
-                                : field.type() == FieldType.ID ? value.toString() : value);
-            }
-            fields.put(field.name(), entry);
-        }
-        return fields;
-    }
-
-    private static <T> T named(Map<String, T> types, Class<T> typeClass, String kind, String name) {
+    private static <T> T named(
+            Map<String, T> types, Class<T> typeClass, String kind, String name, Set<String> alsoNamed) {
         T type = types.get(name);
         if (type == null && typeClass.isInstance(LoadTestTypes.BY_NAME.get(name))) {
             type = typeClass.cast(LoadTestTypes.BY_NAME.get(name));
@@ -305,7 +369,9 @@ public final class Schema {
         if (type == null) {
             throw new TaoException(
                     ErrorCode.UNKNOWN_TYPE,
-                    "the schema has no " + kind + " type " + TaoException.quote(name) + choices(types.keySet()));
+                    "the schema has no " + kind + " type " + TaoException.quote(name)
+                            + choices(Stream.concat(types.keySet().stream(), alsoNamed.stream())
+                                    .toList()));
         }
         return type;
     }

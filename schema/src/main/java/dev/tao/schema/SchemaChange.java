@@ -12,6 +12,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,9 +26,14 @@ import org.jspecify.annotations.Nullable;
 public record SchemaChange(Schema result, List<String> differences) {
     /** Plans the change. If any differences would misread or orphan stored data, it throws and names them all. */
     public static SchemaChange between(Schema stored, Schema declared) {
+        return between(stored, declared, Set.of());
+    }
+
+    /** The same, where the types that are named in {@code toDelete} may be missing, and are then removed with all of their rows. */
+    public static SchemaChange between(Schema stored, Schema declared, Set<String> toDelete) {
         stored.requireFullyKnown();
         declared.requireFullyKnown();
-        return new Planner(stored, declared).plan();
+        return new Planner(stored, declared, toDelete).plan();
     }
 
     private static final class Planner {
@@ -37,11 +43,16 @@ public record SchemaChange(Schema result, List<String> differences) {
         private final Map<Integer, Type> planned = new TreeMap<>();
         private final Map<Integer, List<Field>> retired = new HashMap<>();
         private final Map<Integer, Integer> arenas = new HashMap<>();
+        private final Set<String> toDelete;
         private final Set<Integer> filling;
+        private final Set<Integer> removed = new TreeSet<>();
+        private int lastNumber;
         private final List<String> differences = new ArrayList<>();
         private final List<String> refusals = new ArrayList<>();
 
-        Planner(Schema stored, Schema declared) {
+        Planner(Schema stored, Schema declared, Set<String> toDelete) {
+            this.toDelete = toDelete;
+            this.lastNumber = stored.lastNumber();
             this.stored = stored;
             this.declared = declared;
             this.filling = new TreeSet<>(stored.filling());
@@ -49,30 +60,75 @@ public record SchemaChange(Schema result, List<String> differences) {
 
         SchemaChange plan() {
             stored.types().forEach(type -> numbers.put(label(type), type.number()));
-            declared.types().forEach(type -> numbers.putIfAbsent(label(type), numbers.size() + 1));
+            declared.types().forEach(type -> numbers.computeIfAbsent(label(type), first -> ++lastNumber));
             declared.types().forEach(this::place);
-            stored.types().stream()
+            List<Type> missing = stored.types().stream()
                     .filter(type -> !planned.containsKey(type.number()))
-                    .forEach(
-                            type -> refusals.add(label(type) + " is missing, and a type cannot be removed or renamed"));
-            if (numbers.size() > Schema.TYPES_MAX) {
-                refusals.add("a schema holds at most " + Schema.TYPES_MAX + " types");
+                    .toList();
+            missing.forEach(this::remove);
+            toDelete.stream()
+                    .filter(name -> declared.types().stream()
+                                    .anyMatch(type -> type.name().equals(name))
+                            && missing.stream().noneMatch(type -> type.name().equals(name)))
+                    .sorted()
+                    .forEach(name -> refusals.add(name + " is to be deleted, but the file still declares it"));
+            refuseIfAny(refusals);
+
+            var indexes =
+                    new IndexChange(stored, declared, type -> requireNonNull(planned.get(numberOf(type))), lastNumber);
+            refuseIfAny(indexes.refusals());
+            differences.addAll(indexes.differences());
+            return new SchemaChange(differences.isEmpty() ? stored : next(indexes), List.copyOf(differences));
+        }
+
+        private Schema next(IndexChange indexes) {
+            planned.putAll(indexes.types());
+            stored.declarations().types().forEach(type -> planned.putIfAbsent(type.number(), type));
+            if (planned.size() > Schema.TYPES_MAX) {
+                throw TaoException.invalid("a schema holds at most " + Schema.TYPES_MAX
+                        + " types and indexes, counting those that were removed");
             }
-            if (!refusals.isEmpty()) {
+            removed.addAll(indexes.removed());
+            filling.addAll(indexes.toFill());
+            filling.removeAll(removed);
+            return new Schema(
+                    stored.version() + 1,
+                    new Schema.Declarations(
+                            List.copyOf(planned.values()),
+                            retired,
+                            arenas,
+                            indexes.definitions(),
+                            indexes.references()),
+                    new TypeStates(
+                            filling, withRemoved(stored.states().removed()), withRemoved(stored.clearing()), Map.of()),
+                    null);
+        }
+
+        private Set<Integer> withRemoved(Set<Integer> types) {
+            return Stream.concat(types.stream(), removed.stream()).collect(Collectors.toSet());
+        }
+
+        /** A type and its inverse go together, under either name. */
+        private void remove(Type type) {
+            boolean isNamed = toDelete.contains(type.name())
+                    || (type instanceof AssocType assoc
+                            && assoc.hasInverse()
+                            && toDelete.contains(stored.type(assoc.inverse()).name()));
+            if (isNamed) {
+                removed.add(type.number());
+                differences.add("- " + label(type) + ", and all of its rows");
+            } else {
+                refusals.add(label(type)
+                        + " is missing, and a type cannot be renamed; to remove it with all of its rows, give tao schema apply --delete "
+                        + type.name());
+            }
+        }
+
+        private static void refuseIfAny(List<String> reasons) {
+            if (!reasons.isEmpty()) {
                 throw TaoException.invalid(
-                        "the stored data would be misread, so nothing was changed: " + String.join("; ", refusals));
+                        "the stored data would be misread, so nothing was changed: " + String.join("; ", reasons));
             }
-            return new SchemaChange(
-                    differences.isEmpty()
-                            ? stored
-                            : new Schema(
-                                    stored.version() + 1,
-                                    List.copyOf(planned.values()),
-                                    filling,
-                                    retired,
-                                    arenas,
-                                    null),
-                    List.copyOf(differences));
         }
 
         private void place(Type type) {
@@ -139,7 +195,7 @@ public record SchemaChange(Schema result, List<String> differences) {
             String inverse = declared.type(asDeclared.inverse()).name();
             if (next.inverse() == next.number()) {
                 refusals.add(name + " has one-way edges, so it cannot become symmetric; give the inverse a new name");
-            } else if (next.inverse() <= stored.types().size()) {
+            } else if (next.inverse() <= stored.lastNumber()) {
                 refusals.add(
                         "%s has edges of its own, so it cannot become the inverse of %s; give the inverse a new name"
                                 .formatted(inverse, name));
@@ -152,7 +208,7 @@ public record SchemaChange(Schema result, List<String> differences) {
         private List<Field> fields(Type old, Type wanted, boolean report) {
             List<String> lines = new ArrayList<>();
             List<Field> fields = new ArrayList<>();
-            int lastNumber = old.lastField();
+            int lastField = old.lastField();
             for (Field field : wanted.fields()) {
                 String name = old.name() + "." + field.name();
                 Field was = old.findField(field.name()).orElse(null);
@@ -161,7 +217,7 @@ public record SchemaChange(Schema result, List<String> differences) {
                         .findFirst()
                         .orElse(null);
                 fields.add(new Field(
-                        was != null ? was.number() : retiredAs != null ? retiredAs.number() : ++lastNumber,
+                        was != null ? was.number() : retiredAs != null ? retiredAs.number() : ++lastField,
                         field.name(),
                         field.type(),
                         field.defaultValue()));
@@ -192,7 +248,7 @@ public record SchemaChange(Schema result, List<String> differences) {
         }
 
         private @Nullable Type storedAs(Type type) {
-            return numberOf(type) <= stored.types().size() ? stored.type(numberOf(type)) : null;
+            return numberOf(type) <= stored.lastNumber() ? stored.type(numberOf(type)) : null;
         }
 
         private static String label(Type type) {

@@ -12,7 +12,9 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 
 /**
  * A schema as it is stored and sent: tagged records for the schema, each type and each field. A later release adds an
@@ -26,7 +28,10 @@ final class SchemaCodec {
         static final int VERSION = 1;
         static final int TYPES = 2;
         static final int FILLING = 3;
-        static final int LAST = FILLING;
+        static final int REMOVED = 4;
+        static final int CLEARING = 5;
+        static final int CALLED_OFF = 6;
+        static final int LAST = CALLED_OFF;
     }
 
     /** The tags of a type. Only an association has a {@code FROM}. */
@@ -40,7 +45,8 @@ final class SchemaCodec {
         static final int TO = 7;
         static final int INVERSE = 8;
         static final int LIMIT = 9;
-        static final int LAST = LIMIT;
+        static final int INDEX = 10;
+        static final int LAST = INDEX;
     }
 
     /** The tags of a field. */
@@ -49,13 +55,31 @@ final class SchemaCodec {
         static final int NAME = 2;
         static final int TYPE = 3;
         static final int DEFAULT = 4;
-        static final int LAST = DEFAULT;
+        static final int REF = 5;
+        static final int ON_ERASE = 6;
+        static final int LAST = ON_ERASE;
+    }
+
+    /** The tags of an index's definition. */
+    private static final class IndexTag {
+        static final int KIND = 1;
+        static final int SOURCE = 2;
+        static final int FIELD = 3;
+        static final int PER_LIST = 4;
+        static final int BY_LIST = 5;
+        static final int BY_FIELD = 6;
+        static final int UNLESS = 7;
+        static final int LAST = UNLESS;
     }
 
     private final List<Type> types = new ArrayList<>();
     private final Map<Integer, List<Field>> retired = new HashMap<>();
     private final Map<Integer, Integer> arenas = new HashMap<>();
+    private final Map<Integer, IndexDefinition> definitions = new TreeMap<>();
+    private final List<Reference> references = new ArrayList<>();
     private final Set<Integer> unsupported = new HashSet<>();
+    private final Set<Integer> unknownIndexes = new HashSet<>();
+    private final Set<Integer> hasUnknownFields = new HashSet<>();
     private boolean metUnknown;
 
     private SchemaCodec() {}
@@ -63,8 +87,14 @@ final class SchemaCodec {
     static Blob encode(Schema schema) {
         return ByteWriter.encode(out -> new TaggedWriter(out)
                 .varint(SchemaTag.VERSION, schema.version())
-                .list(SchemaTag.TYPES, schema.types(), (type, to) -> writeType(schema, type, to))
-                .list(SchemaTag.FILLING, schema.filling(), (type, to) -> to.varint(type))
+                .list(SchemaTag.TYPES, schema.declarations().types(), (type, to) -> writeType(schema, type, to))
+                .list(SchemaTag.FILLING, schema.filling(), SchemaCodec::writeNumber)
+                .list(SchemaTag.REMOVED, schema.states().removed(), SchemaCodec::writeNumber)
+                .list(SchemaTag.CLEARING, schema.clearing(), SchemaCodec::writeNumber)
+                .list(
+                        SchemaTag.CALLED_OFF,
+                        schema.calledOff().entrySet(),
+                        (reason, to) -> to.varint(reason.getKey()).string(reason.getValue()))
                 .end());
     }
 
@@ -75,9 +105,15 @@ final class SchemaCodec {
     private static void writeType(Schema schema, Type type, ByteWriter out) {
         TaggedWriter tags = new TaggedWriter(out)
                 .string(TypeTag.NAME, type.name())
-                .list(TypeTag.FIELDS, type.fields(), SchemaCodec::writeField)
+                .list(
+                        TypeTag.FIELDS,
+                        type.fields(),
+                        (field, to) -> writeField(field, schema.referenceIn(type, field), to))
                 .varint(TypeTag.LAST_FIELD, type.lastField())
-                .list(TypeTag.RETIRED_FIELDS, schema.retiredFieldsOf(type), SchemaCodec::writeField)
+                .list(
+                        TypeTag.RETIRED_FIELDS,
+                        schema.retiredFieldsOf(type),
+                        (field, to) -> writeField(field, Optional.empty(), to))
                 .varint(TypeTag.ARENA_PERCENT, schema.arenaPercent(type));
         if (type instanceof AssocType assoc) {
             tags.string(TypeTag.FROM, assoc.from())
@@ -85,10 +121,30 @@ final class SchemaCodec {
                     .varint(TypeTag.INVERSE, assoc.inverse())
                     .varint(TypeTag.LIMIT, assoc.limit());
         }
+        IndexDefinition definition = schema.declarations().definitions().get(type.number());
+        if (definition != null) {
+            tags.nested(TypeTag.INDEX, to -> writeIndex(definition, to));
+        }
         tags.end();
     }
 
-    private static void writeField(Field field, ByteWriter out) {
+    private static void writeIndex(IndexDefinition definition, ByteWriter out) {
+        new TaggedWriter(out)
+                .varint(IndexTag.KIND, definition.kind().number())
+                .varint(IndexTag.SOURCE, definition.source())
+                .varint(IndexTag.FIELD, definition.field())
+                .varint(IndexTag.PER_LIST, definition.perList())
+                .varint(IndexTag.BY_LIST, definition.byList())
+                .varint(IndexTag.BY_FIELD, definition.byField())
+                .list(IndexTag.UNLESS, definition.unless(), SchemaCodec::writeNumber)
+                .end();
+    }
+
+    private static void writeNumber(int number, ByteWriter out) {
+        out.varint(number);
+    }
+
+    private static void writeField(Field field, Optional<Reference> reference, ByteWriter out) {
         TaggedWriter tags = new TaggedWriter(out)
                 .varint(FieldTag.NUMBER, field.number())
                 .string(FieldTag.NAME, field.name())
@@ -97,6 +153,8 @@ final class SchemaCodec {
         if (value != null) {
             tags.nested(FieldTag.DEFAULT, to -> FieldCodec.writeValue(field.type(), value, to));
         }
+        reference.ifPresent(to -> tags.string(FieldTag.REF, to.target())
+                .varint(FieldTag.ON_ERASE, to.onErase().number()));
         tags.end();
     }
 
@@ -110,17 +168,33 @@ final class SchemaCodec {
             }
             noteUnknown(tags, type.number());
         }
+        // An index on a field of an unknown type cannot be kept either.
+        definitions
+                .entrySet()
+                .removeIf(index ->
+                        hasUnknownFields.contains(index.getValue().source()) && unknownIndexes.add(index.getKey()));
+        Map<Integer, String> calledOff = new TreeMap<>();
+        tags.list(SchemaTag.CALLED_OFF, in -> Map.entry(in.small(), in.string()))
+                .forEach(reason -> calledOff.put(reason.getKey(), reason.getValue()));
         var schema = new Schema(
                 tags.small(SchemaTag.VERSION),
-                types,
-                Set.copyOf(tags.list(SchemaTag.FILLING, ByteReader::small)),
-                retired,
-                arenas,
-                metUnknown ? new Schema.FromLaterRelease(encoded, Set.copyOf(unsupported)) : null);
+                new Schema.Declarations(types, retired, arenas, definitions, references),
+                new TypeStates(
+                        numbers(tags, SchemaTag.FILLING),
+                        numbers(tags, SchemaTag.REMOVED),
+                        numbers(tags, SchemaTag.CLEARING),
+                        calledOff),
+                metUnknown
+                        ? new Schema.FromLaterRelease(encoded, Set.copyOf(unsupported), Set.copyOf(unknownIndexes))
+                        : null);
         if (schema.arenasPercent() > Schema.ARENAS_PERCENT_MAX) {
             throw new MalformedException("the arenas take too much of the cache");
         }
         return schema;
+    }
+
+    private static Set<Integer> numbers(TaggedReader tags, int tag) {
+        return Set.copyOf(tags.list(tag, ByteReader::small));
     }
 
     /** An empty record is one byte that takes a few hundred to read, so a run of them is refused at the first. */
@@ -144,6 +218,10 @@ final class SchemaCodec {
         }
         arenas.put(number, tags.small(TypeTag.ARENA_PERCENT));
         retired.put(number, readFields(tags, TypeTag.RETIRED_FIELDS, number));
+        TaggedReader index = tags.nested(TypeTag.INDEX, in -> new TaggedReader(in, IndexTag.LAST));
+        if (index != null) {
+            addIndex(number, index);
+        }
         types.add(
                 from.isEmpty()
                         ? new ObjectType(number, name, fields, lastField)
@@ -158,6 +236,42 @@ final class SchemaCodec {
                                 lastField));
     }
 
+    /** One that only a later release can keep stops the writes to its source. */
+    private void addIndex(int number, TaggedReader tags) {
+        int source = tags.small(IndexTag.SOURCE);
+        noteUnknown(tags, source);
+        IndexDefinition.Kind kind = Numbered.find(List.of(IndexDefinition.Kind.values()), tags.small(IndexTag.KIND));
+        if (kind == null) {
+            noteUnsupported(source);
+            unknownIndexes.add(number);
+        } else {
+            definitions.put(
+                    number,
+                    new IndexDefinition(
+                            kind,
+                            source,
+                            tags.small(IndexTag.FIELD),
+                            tags.small(IndexTag.PER_LIST),
+                            tags.small(IndexTag.BY_LIST),
+                            tags.small(IndexTag.BY_FIELD),
+                            tags.list(IndexTag.UNLESS, ByteReader::small)));
+        }
+    }
+
+    private void addReference(TaggedReader tags, int type, int field) {
+        Reference.OnErase action = Numbered.find(List.of(Reference.OnErase.values()), tags.small(FieldTag.ON_ERASE));
+        if (action == null) {
+            noteUnsupported(type);
+        } else if (!tags.string(FieldTag.REF).isEmpty()) {
+            references.add(new Reference(type, field, tags.string(FieldTag.REF), action));
+        }
+    }
+
+    private void noteUnsupported(int type) {
+        metUnknown = true;
+        unsupported.add(type);
+    }
+
     /** Leaves out a field of an unknown type, so that its values are skipped as those of a retired field are. */
     private List<Field> readFields(TaggedReader owner, int tag, int ownerNumber) {
         List<Field> fields = new ArrayList<>();
@@ -169,9 +283,10 @@ final class SchemaCodec {
             }
             FieldType type = Numbered.find(FIELD_TYPES, tags.small(FieldTag.TYPE));
             if (type == null) {
-                metUnknown = true;
-                unsupported.add(ownerNumber);
+                noteUnsupported(ownerNumber);
+                hasUnknownFields.add(ownerNumber);
             } else {
+                addReference(tags, ownerNumber, number);
                 fields.add(new Field(
                         number,
                         tags.string(FieldTag.NAME),

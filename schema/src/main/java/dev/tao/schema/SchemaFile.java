@@ -32,6 +32,7 @@ public final class SchemaFile {
     /** Each association type's name, with the name of the entry that declared it. */
     private final Map<String, String> declaredBy = new HashMap<>();
 
+    private final IndexKeys indexKeys = new IndexKeys(types);
     private int arenasPercent;
 
     private SchemaFile() {}
@@ -62,15 +63,18 @@ public final class SchemaFile {
     }
 
     private Schema build(YamlNode root) {
-        Map<String, YamlNode> sections = root.entries(List.of("objects", "associations"));
+        Map<String, YamlNode> sections = root.entries(List.of("objects", "associations", "lists"));
         children(sections.get("objects")).forEach(this::addObject);
         ends.add(AssocType.ANY);
         children(sections.get("associations")).forEach(this::addAssoc);
+        indexKeys.addThoseOfTypes();
+        children(sections.get("lists")).forEach(this::addList);
         if (types.isEmpty() || types.size() > Schema.TYPES_MAX) {
             throw root.error(
                     "a schema declares from 1 to " + Schema.TYPES_MAX + " types, under objects and associations");
         }
-        return new Schema(types, arenas);
+        return new Schema(
+                new Schema.Declarations(types, Map.of(), arenas, indexKeys.definitions(), indexKeys.references()));
     }
 
     private void addObject(YamlNode node) {
@@ -78,15 +82,17 @@ public final class SchemaFile {
         if (name.equals(AssocType.ANY)) {
             throw node.error("\"any\" stands for every object type, so it cannot name one");
         }
-        Map<String, YamlNode> keys = node.entries(List.of("arena", "fields"));
+        Map<String, YamlNode> keys = node.entries(List.of("arena", "fields", "expires"));
         types.add(new ObjectType(types.size() + 1, name, fields(keys.get("fields"))));
         arenas.put(types.size(), arena(keys.get("arena")));
         ends.add(name);
+        indexKeys.note(types.get(types.size() - 1), keys);
     }
 
     private void addAssoc(YamlNode node) {
         String name = declare(node, node.key(), node.key());
-        Map<String, YamlNode> keys = node.entries(List.of("from", "to", "inverse", "limit", "arena", "fields"));
+        Map<String, YamlNode> keys =
+                node.entries(List.of("from", "to", "inverse", "limit", "arena", "fields", "sum", "expires"));
         String from = end(node, keys, "from");
         String to = end(node, keys, "to");
         int limit = limit(keys.get("limit"));
@@ -107,6 +113,16 @@ public final class SchemaFile {
         }
         arenas.put(number, arena(keys.get("arena")));
         arenas.put(types.size(), arenas.getOrDefault(number, 0));
+        types.subList(number - 1, types.size()).forEach(type -> indexKeys.note(type, keys));
+    }
+
+    private void addList(YamlNode node) {
+        String name = typeName(node, node.key());
+        if (ends.contains(name) || declaredBy.containsKey(name)) {
+            throw node.error(name + " is already the name of a type, and a list needs one of its own");
+        }
+        Map<String, YamlNode> keys = node.entries(List.of("of", "per", "by", "unless", "limit"));
+        indexKeys.addList(node, keys, limit(keys.get("limit")));
     }
 
     private int arena(@Nullable YamlNode node) {
@@ -164,7 +180,9 @@ public final class SchemaFile {
         List<Field> fields = new ArrayList<>();
         for (YamlNode node : children(section)) {
             String name = name(node, node.key());
-            Map<String, YamlNode> keys = node.isMap() ? node.entries(List.of("type", "default")) : Map.of("type", node);
+            Map<String, YamlNode> keys = node.isMap()
+                    ? node.entries(List.of("type", "default", "unique", "ref", "on_erase"))
+                    : Map.of("type", node);
             YamlNode typeNode = keys.get("type");
             if (typeNode == null || typeNode.isNull()) {
                 throw node.error("field " + name + " needs a type");

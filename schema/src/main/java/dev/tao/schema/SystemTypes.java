@@ -22,6 +22,15 @@ public final class SystemTypes {
     /** The purges whose markers are still there, as the list of id 0: each has its horizon as id2, and its cutoff as time. */
     public static final int PURGES = FIRST_NUMBER + 3;
 
+    /** The prepared parts of transactions on a shard, as the list of the id that equals its number. No client may read them. */
+    public static final int INTENTS = FIRST_NUMBER + 4;
+
+    /** The totals of an id's lists. Each edge's id2 is the number of a {@link SumIndex}, and its time is the total. */
+    public static final int SUMS = FIRST_NUMBER + 5;
+
+    /** The keys of a shard's tombstones that only guard against late deliveries. Each edge has those of one commit. */
+    public static final int RECLAIMABLE = FIRST_NUMBER + 6;
+
     /** The one field, of bytes. */
     public static final String DATA = "data";
 
@@ -29,7 +38,10 @@ public final class SystemTypes {
             type(JOBS, "(jobs)"),
             type(FINISHED_JOBS, "(finished jobs)"),
             type(ERASED, "(erased)"),
-            type(PURGES, "(purges)"));
+            type(PURGES, "(purges)"),
+            type(INTENTS, "(intents)"),
+            type(SUMS, "(sums)"),
+            type(RECLAIMABLE, "(reclaimable)"));
 
     private SystemTypes() {}
 

@@ -3,6 +3,8 @@ package dev.tao.schema;
 import static java.util.Objects.requireNonNull;
 
 import java.util.HexFormat;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
@@ -11,8 +13,11 @@ import org.jspecify.annotations.Nullable;
 public class TaoException extends RuntimeException {
     private static final long serialVersionUID = 1;
     private static final int QUOTED_CHARS_MAX = 80;
+    private static final int NO_STEP = -1;
 
     private final ErrorCode code;
+    private final int step;
+    private final @Nullable String field;
 
     /** Creates a failure with no cause. */
     public TaoException(ErrorCode code, String message) {
@@ -21,9 +26,20 @@ public class TaoException extends RuntimeException {
 
     /** Creates a failure. One that is retryable and has no cause records no stack trace. */
     public TaoException(ErrorCode code, String message, @Nullable Throwable cause) {
+        this(
+                code,
+                message,
+                cause,
+                cause instanceof TaoException first ? first.step : NO_STEP,
+                cause instanceof TaoException first ? first.field : null);
+    }
+
+    private TaoException(ErrorCode code, String message, @Nullable Throwable cause, int step, @Nullable String field) {
         // An outage fails calls by the thousand, all from the same place on a network thread.
         super(message, cause, true, cause != null || !code.retryable());
         this.code = code;
+        this.step = step;
+        this.field = field;
     }
 
     /** Returns a failure with the code {@link ErrorCode#INVALID_REQUEST}. */
@@ -74,6 +90,26 @@ public class TaoException extends RuntimeException {
     /** Returns why the request failed. Programs should test this, and not the message. */
     public ErrorCode code() {
         return code;
+    }
+
+    /** Returns the lowest step that failed, counted from 0, if a transaction failed at a step. */
+    public OptionalInt step() {
+        return step == NO_STEP ? OptionalInt.empty() : OptionalInt.of(step);
+    }
+
+    /** Returns the name of the field, if the code is {@link ErrorCode#NOT_UNIQUE}. */
+    public Optional<String> field() {
+        return Optional.ofNullable(field);
+    }
+
+    /** Returns the same failure, of a transaction's step. */
+    public TaoException atStep(int number) {
+        return new TaoException(code, getMessage(), getCause(), number, field);
+    }
+
+    /** Returns the same failure, of a field. */
+    public TaoException inField(String name) {
+        return new TaoException(code, getMessage(), getCause(), step, name);
     }
 
     @Override

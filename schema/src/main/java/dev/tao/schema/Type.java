@@ -30,6 +30,11 @@ public sealed interface Type permits ObjectType, AssocType {
         return Optional.empty();
     }
 
+    /** Returns the field of that number, if the type declares one. */
+    default Optional<Field> findField(int number) {
+        return fields().stream().filter(field -> field.number() == number).findFirst();
+    }
+
     /** Returns the field of that name, or throws an error that lists the declared ones. */
     default Field field(String name) {
         return findField(name).orElseThrow(() -> Schema.noSuchField(this, name));

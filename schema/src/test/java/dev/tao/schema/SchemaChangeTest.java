@@ -50,7 +50,7 @@ class SchemaChangeTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            movie                  | film                    | object movie is missing, and a type cannot be removed or renamed
+            movie                  | film                    | object movie is missing, and a type cannot be renamed
             blocks:                | mutes:                  | association blocks is missing
             name: string           | name: bytes             | field user.name is stored as string and cannot become bytes
             at: int                | at: id                  | field viewed.at is stored as int and cannot become id

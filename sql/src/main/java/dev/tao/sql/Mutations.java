@@ -10,7 +10,7 @@ import java.util.Map;
 /**
  * Everything that one transaction writes.
  *
- * @param rows the final state of each key; a deleted row removes the live one and stores a tombstone
+ * @param rows the final state of each key; a deleted row removes the live one and stores a tombstone, and {@link Row#ABSENT} removes both
  * @param counts the final count of each list
  * @param delivered outbox rows to remove; their shards need not be locked
  * @param idempotencyRecords new ones only; the transaction fails if one is already stored

@@ -1,5 +1,6 @@
 package dev.tao.sql;
 
+import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.ListKey;
@@ -47,6 +48,15 @@ public interface Transaction {
      * others.
      */
     Set<GraphKey> lockedByOthers(Collection<GraphKey> keys);
+
+    /** Returns the newest edges of a list, without their fields. */
+    List<Edge> newestEdges(ListKey list, int limit);
+
+    /** Returns a list's edges past an id2, in order of id2: up to {@code limit} and about 2 MiB, but at least one if there is any. */
+    List<Edge> edgesAfter(ListKey list, long id2, int limit);
+
+    /** Returns a shard's outbox entries past a stamp, oldest first: up to {@code limit} and about 2 MiB, but at least one if there is any. */
+    List<OutboxEntry> outboxAfter(int shard, long stamp, int limit);
 
     /** Counts a list's rows one by one; for repairs. */
     long countRows(ListKey list);

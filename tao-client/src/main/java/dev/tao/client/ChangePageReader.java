@@ -177,7 +177,8 @@ final class ChangePageReader {
         for (LogEntry entry : log.entries()) {
             long epoch = entry.position().epoch();
             for (Change.OfRow change : entry.rowChanges()) {
-                if (change.stamp() > consumed && Schema.isDeclared(change.key().type())) {
+                if (change.stamp() > consumed
+                        && Schema.isInDeclaredRange(change.key().type())) {
 
                     // A page ends only between stamps, so it never holds part of a transaction.
                     if (isFull() && change.stamp() != stampOf(shard)) {

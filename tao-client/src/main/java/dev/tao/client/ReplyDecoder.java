@@ -19,6 +19,7 @@ import dev.tao.schema.FieldCodec;
 import dev.tao.schema.ObjectType;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
+import dev.tao.schema.UniqueIndex;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -91,10 +92,27 @@ final class ReplyDecoder {
                 throw new TaoException(
                         ErrorCode.CONDITION_FAILED,
                         "tombstones were purged after this import began, so its rows could bring back what was deleted or erased; import again from a source that is up to date");
+            case NOT_UNIQUE -> throw notUnique(schema, result.key().type());
+            case OVERFLOW ->
+                throw TaoException.invalid("the amount added would take a field of "
+                        + result.key().describe(schema) + " out of its range");
             case TRANSACTION_TOO_LARGE -> throw transactionTooLarge();
 
             default -> {}
         }
+    }
+
+    private static TaoException notUnique(Schema schema, int index) {
+        // It throws for a key of a newer schema, which is then fetched.
+        schema.type(index);
+        if (schema.indexes().get(index) instanceof UniqueIndex key) {
+            return new TaoException(
+                            ErrorCode.NOT_UNIQUE,
+                            "another " + key.source().name() + " has this "
+                                    + key.field().name())
+                    .inField(key.field().name());
+        }
+        return new TaoException(ErrorCode.NOT_UNIQUE, "another object had this value of a field that was unique");
     }
 
     static TaoException alteredTicket() {

@@ -57,18 +57,6 @@ final class TransactionOps {
         }
         var transaction =
                 new Write.Transaction(steps.stream().map(Write.Step.class::cast).toList());
-        for (Write step : steps) {
-            if (cluster.shardOf(step.routedBy()) != cluster.shardOf(home)) {
-                throw new TaoException(
-                        ErrorCode.CROSS_SHARD,
-                        "%d is on shard %d and %d on shard %d, but a transaction stays on one; write an edge from its other end, or create related objects with near"
-                                .formatted(
-                                        home,
-                                        cluster.shardOf(home),
-                                        step.routedBy(),
-                                        cluster.shardOf(step.routedBy())));
-            }
-        }
         if (transaction.bytes() > Limits.TRANSACTION_BYTES) {
             throw ReplyDecoder.transactionTooLarge();
         }

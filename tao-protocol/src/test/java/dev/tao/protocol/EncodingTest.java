@@ -20,11 +20,17 @@ import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.write.ClaimChange;
+import dev.tao.protocol.write.CleanUp;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.DerivedRow;
 import dev.tao.protocol.write.DerivedStamps;
+import dev.tao.protocol.write.IndexRepair;
+import dev.tao.protocol.write.NewIdUse;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.RequestId;
+import dev.tao.protocol.write.Resolution;
+import dev.tao.protocol.write.TwoPhase;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.SharedEdges;
@@ -33,6 +39,7 @@ import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -85,6 +92,22 @@ class EncodingTest {
                 new Write.Import(EDGE, 1, DATA).begunAt(9),
                 new Write.Require(EDGE, Condition.NONE),
                 new Write.Transaction(List.of(new Write.Allocate(7, 1, DATA))),
+                new Write.Add(OBJECT, DATA, DATA, Condition.NONE),
+                new Write.TransactionWithNewIds(
+                        List.of(new Write.Allocate(7, 1, DATA), new Write.Delete(EDGE, Condition.NONE)),
+                        List.of(new NewIdUse(1, NewIdUse.ID2, 0))),
+                new TwoPhase.ReserveId(OBJECT),
+                new TwoPhase.Prepare(3, -5, new Write.Transaction(List.of(new Write.Delete(EDGE, Condition.NONE)))),
+                new TwoPhase.Claim(List.of(new ClaimChange(EDGE, 7, true))),
+                new TwoPhase.Resolve(new Resolution(EDGE, 9, 3, List.of(OBJECT, EDGE))),
+                new TwoPhase.AskOutcome(3, -5, EDGE, 9),
+                new IndexRepair.Entries(OBJECT, 4, OptionalLong.of(2)),
+                new IndexRepair.Claim(OBJECT, 4, EDGE),
+                new IndexRepair.Sum(EDGE.list(), 4, true),
+                new IndexRepair.DueTime(EDGE, 4),
+                new CleanUp.Expire(EDGE),
+                new CleanUp.Reclaim(EDGE),
+                new CleanUp.Discard(OBJECT),
                 new Write.Gate(3, Gates.NONE),
                 new Write.Recount(EDGE.list()));
 
@@ -92,13 +115,21 @@ class EncodingTest {
         assertThat(writes).extracting(Write::kind).contains(Write.Kind.values());
         assertRoundTrip(new WriteResult(Outcome.REPLACED, null, null, 4), WriteResult::write, WriteResult::read);
         assertRoundTrip(
+                WriteResult.committed(List.of(new WriteResult(Outcome.CREATED, EDGE, ROW, 4)))
+                        .withFailedStep(OptionalInt.of(0))
+                        .withEntries(DerivedStamps.pendingOn(List.of(2)))
+                        .withParticipants(List.of(new DerivedStamps.ShardStamp(3, 9))),
+                WriteResult::write,
+                WriteResult::read);
+        assertRoundTrip(
                 new WriteResult(
                         Outcome.CREATED,
                         EDGE,
                         ROW,
                         4,
                         new DerivedStamps(List.of(new DerivedStamps.ShardStamp(3, 5)), List.of(2)),
-                        List.of()),
+                        List.of(),
+                        WriteResult.Whole.NONE),
                 WriteResult::write,
                 WriteResult::read);
         assertRoundTrip(new WriteResult(Outcome.ABSENT, OBJECT, null, 4), WriteResult::write, WriteResult::read);

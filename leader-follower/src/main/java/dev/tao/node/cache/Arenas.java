@@ -65,7 +65,7 @@ final class Arenas {
                 close(requireNonNull(numberByOwner.remove(owner)));
             }
         }
-        numberByType = new int[schema.types().size() + 1];
+        numberByType = new int[schema.lastNumber() + 1];
         for (Type type : schema.types()) {
             if (schema.arenaPercent(type) > 0) {
                 int number = numberByOwner.computeIfAbsent(Schema.arenaOwner(type), owner -> open());

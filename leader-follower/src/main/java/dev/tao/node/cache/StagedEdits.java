@@ -40,7 +40,7 @@ final class StagedEdits {
         apply(key, change);
         if (key instanceof EdgeKey edge) {
             apply(edge.list(), change);
-        } else if (Schema.isDeclared(key.type())) {
+        } else if (Schema.isInDeclaredRange(key.type())) {
             apply(new AnyObjectKey(key.id()), change);
         }
     }

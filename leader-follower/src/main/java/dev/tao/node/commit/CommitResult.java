@@ -1,5 +1,6 @@
 package dev.tao.node.commit;
 
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.sql.OutboxEntry;
@@ -17,6 +18,7 @@ import java.util.Set;
  * @param diverged shards that this leader still owns but that are not at its cache's position
  * @param unsupported shards that were skipped because of a gate that only a later release knows
  * @param schemaIsOld whether a shard was skipped because it has been written under a newer schema
+ * @param parked by their place in the batch, the writes that wait for an intent, with its key
  * @param locks what a cautious commit found locked, and so skipped
  */
 public record CommitResult(
@@ -28,4 +30,5 @@ public record CommitResult(
         Set<Integer> diverged,
         Set<Integer> unsupported,
         boolean schemaIsOld,
-        LockedRows locks) {}
+        LockedRows locks,
+        Map<Integer, EdgeKey> parked) {}

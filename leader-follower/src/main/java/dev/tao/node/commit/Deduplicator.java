@@ -9,7 +9,6 @@ import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
-import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.sql.IdempotencyRecord;
 import dev.tao.sql.Mutations;
@@ -35,13 +34,13 @@ final class Deduplicator {
 
     private record Added(WriteRequest request, IdempotencyRecord record) {}
 
-    Deduplicator(Transaction transaction, CommitContext commit, List<PreparedWrite> writes) {
+    Deduplicator(Transaction transaction, CommitContext commit, List<ParsedWrite> writes) {
         this.transaction = transaction;
         this.commit = commit;
         // A first attempt is not looked up. If its retry has overtaken it, inserting its record fails the commit.
-        List<PreparedWrite> retries = new ArrayList<>(0);
+        List<ParsedWrite> retries = new ArrayList<>(0);
         Set<IdempotencyRecord.Id> ids = new HashSet<>();
-        for (PreparedWrite write : writes) {
+        for (ParsedWrite write : writes) {
             if (write.needsLookUp()) {
                 retries.add(write);
                 ids.add(idOf(write.request()));
@@ -53,7 +52,7 @@ final class Deduplicator {
     }
 
     /** Applies a write unless it is a retry. Returns empty if it must wait for a later batch. */
-    Optional<WriteDecision> applyOnce(PreparedWrite write) {
+    Optional<WriteDecision> applyOnce(ParsedWrite write) {
         WriteRequest call = write.request();
         WriteHandler handler = write.handler();
         LockedShard shard = commit.shardOf(call.change());
@@ -69,20 +68,19 @@ final class Deduplicator {
                 ? known.get(id)
                 : transaction.idempotencyRecord(id).orElse(null);
         if (first != null) {
-            WriteResult result = WriteResult.read(new ByteReader(first.result()));
+            Receipt receipt = Receipt.read(first.result());
             return Optional.of(
                     first.fingerprint() == fingerprint
-                            ? withOutdatedRows(handler.replay(commit, shard, result))
-                            : WriteDecision.withoutRow(Outcome.KEY_REUSED, result.target(), shard));
+                            ? withOutdatedRows(handler.replay(commit, shard, receipt))
+                            : WriteDecision.withoutRow(Outcome.KEY_REUSED, null, shard));
         }
         // Refusals are recorded too. Otherwise a delayed duplicate could apply after its sender was told of the
         // refusal.
         Optional<WriteDecision> decision = handler.apply(commit, shard, minStamp);
         if (decision.isPresent() && usesUpRequestId(decision.get().result().outcome(), request)) {
-            var record = new IdempotencyRecord(
-                    id,
-                    fingerprint,
-                    ByteWriter.encode(handler.toStored(decision.get().result())::write));
+            WriteDecision made = decision.get();
+            var receipt = new Receipt(handler.toStored(made.result()), made.formerEntries(), made.resolutions());
+            var record = new IdempotencyRecord(id, fingerprint, ByteWriter.encode(receipt::write));
             known.put(id, record);
             added.add(new Added(call, record));
             LoggedRecords.onFirstDecision(call, shard);
@@ -108,7 +106,9 @@ final class Deduplicator {
 
     /** A caller who is told to amend a request may send it again under the same key. */
     private static boolean usesUpRequestId(Outcome outcome, RequestId request) {
-        return outcome != Outcome.PURGING && !(outcome == Outcome.AMBIGUOUS_ID && request.chosenByCaller());
+        return outcome != Outcome.PURGING
+                && outcome != Outcome.NEEDS_PREPARING
+                && !(outcome == Outcome.AMBIGUOUS_ID && request.chosenByCaller());
     }
 
     /** Only a row that has changed since can have been erased, so most retries need no look at other databases' markers. */
@@ -126,7 +126,7 @@ final class Deduplicator {
             Transaction.Found found = current.get(first.key());
             return found != null && found.row().version() == first.row().version();
         });
-        return new WriteDecision(replayed.result(), replayed.queued(), rows);
+        return replayed.withOutdated(rows);
     }
 
     private IdempotencyRecord.Id idOf(WriteRequest call) {

@@ -1,10 +1,13 @@
 package dev.tao.node.commit;
 
-import dev.tao.node.derive.Derivations;
 import dev.tao.protocol.Cluster;
+import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.write.DerivedRow;
 import dev.tao.protocol.write.Write;
+import dev.tao.schema.FieldCodec;
+import dev.tao.schema.ListIndex;
 import dev.tao.schema.Schema;
+import dev.tao.schema.TaoException;
 import java.util.List;
 import java.util.Optional;
 
@@ -17,11 +20,23 @@ record DeliverHandler(Write.Deliver write) implements WriteHandler {
 
     @Override
     public void validate(Cluster cluster) {
-        write.rows().forEach(row -> Derivations.of(row.kind()).validate(row, cluster.schema()));
+        write.rows().forEach(row -> validate(row, cluster.schema()));
     }
 
     @Override
     public Optional<WriteDecision> apply(CommitContext commit, LockedShard shard, long minStamp) {
         return Optional.of(commit.writer().receive(shard, write));
+    }
+
+    private static void validate(DerivedRow derived, Schema schema) {
+        Key key = derived.key();
+        boolean fits = switch (derived.kind()) {
+            case INVERSE -> key.inverse(schema) != null;
+            case ENTRY -> schema.isRemoved(key.type()) || schema.indexes().get(key.type()) instanceof ListIndex;
+        };
+        if (!fits) {
+            throw TaoException.invalid(key.describe(schema) + " is not the inverse of an edge, nor an entry of a list");
+        }
+        FieldCodec.verify(key.typeIn(schema), derived.row().data(), false);
     }
 }

@@ -1,14 +1,18 @@
 package dev.tao.node.commit;
 
-import dev.tao.node.derive.Derivations;
-import dev.tao.node.derive.RowChange;
+import static java.util.Objects.requireNonNull;
+
+import dev.tao.node.derive.Inverses;
 import dev.tao.protocol.Cluster;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.DerivedRow;
 import dev.tao.protocol.write.DerivedStamps;
+import dev.tao.protocol.write.OutboxMessage;
 import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.Resolution;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.write.Inverse;
@@ -17,81 +21,118 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Adds rows to a commit together with the rows that derive from them. A derived row on a shard that the commit has locked
- * is stored in the same commit, and any other goes to the outbox. The write's result names each shard's stamp.
+ * Adds rows to a commit together with their inverses. An inverse on a shard that the commit has locked is stored in the same commit, and any
+ * other goes to the outbox. The write's result names each shard's stamp. {@link IndexWriter} is told of every row.
  */
 record DerivingWriter(
-        Cluster cluster, long nowMicros, Map<Integer, LockedShard> shards, WriteBatch batch, ErasureMarkers markers) {
-    /**
-     * Writes a transaction's net changes at the shard's current stamp, which must come from {@link
-     * CommitContext#nextStamp}. Its derived rows then outrank all that the locked shards hold, so no tombstone is read.
-     */
-    WriteDecision write(LockedShard shard, Map<Key, Row> rows, WriteResult result) {
-        List<DerivedRow> derived = new ArrayList<>(0);
-        rows.forEach((key, row) -> derived.addAll(derive(batch.put(shard, key, row))));
-        derived.removeIf(row -> rows.containsKey(row.key()));
-        return send(shard, derived, result, false);
+        Cluster cluster,
+        long nowMicros,
+        Map<Integer, LockedShard> shards,
+        WriteBatch batch,
+        ErasureMarkers markers,
+        Intents intents,
+        IndexWriter indexes) {
+    /** Writes a draft's rows at the shard's current stamp. */
+    WriteDecision write(LockedShard shard, Map<Key, Row> rows, WriteResult result, Draft.InverseRule rule) {
+        List<DerivedRow> inverses = new ArrayList<>(0);
+        rows.forEach((key, row) -> {
+            indexes.put(shard, key, row);
+            inverses.addAll(rule == Draft.InverseRule.NONE ? List.of() : inverseOf(key, row));
+        });
+        inverses.removeIf(row -> rows.containsKey(row.key()));
+        return send(shard, inverses, result, rule == Draft.InverseRule.COMPARE_RANKS);
     }
 
-    /** Writes an imported row at the shard's current stamp. Its derived rows may lose to the stored ones. */
-    WriteDecision writeImported(LockedShard shard, Key key, Row row, WriteResult result) {
-        List<DerivedRow> derived = derive(batch.put(shard, key, row));
-        return send(shard, derived, result.withDerived(pending(derived)), true);
-    }
-
-    /** Derives again from a key's present row or tombstone. */
+    /** Sends the inverse of a key's present row or tombstone again. */
     WriteDecision resend(LockedShard shard, Key key) {
         Row row = batch.latest(key);
         Gates gates = shard.gates();
-        List<DerivedRow> derived = row == null ? List.of() : derive(RowChange.restating(key, row));
-        WriteResult result = new WriteResult(Outcome.UNCHANGED, key, null, shard.stamp()).withDerived(pending(derived));
+        List<DerivedRow> inverses = row == null ? List.of() : inverseOf(key, row);
+        WriteResult result =
+                new WriteResult(Outcome.UNCHANGED, key, null, shard.stamp()).withDerived(pending(inverses));
         // The purge may have passed the other shard already, and a tombstone sent now would stay there.
         boolean isBeingPurged =
                 row != null && row.deleted() && gates.isPurging() && row.version() <= gates.purgeBegun();
-        return sendAgain(shard, isBeingPurged ? List.of() : derived, result);
+        tick(shard);
+        return send(shard, isBeingPurged ? List.of() : inverses, result, true);
     }
 
     /**
-     * Answers the retry of a write whose stored result is pending. It derives again from the present rows, so that the
-     * reply has stamps that cover them.
+     * Answers a retry. It derives again from the present rows, so that the reply has stamps that cover what they derive.
      *
-     * @param written the keys of the first attempt's pending steps
+     * @param written the keys that the first attempt wrote on this shard
      */
-    WriteDecision retry(LockedShard shard, List<Key> written, WriteResult first) {
-        // A purge waits for the first attempt's rows to arrive, and may since have deleted the sources' tombstones.
-        if (first.inverse() != Inverse.PENDING || first.stamp() <= shard.gates().purgeBegun()) {
+    WriteDecision retry(LockedShard shard, List<Key> written, Receipt receipt) {
+        if (!receipt.resolutions().isEmpty()) {
+            return WriteDecision.of(receipt.result()).plusQueued(resolve(shard, receipt.resolutions()));
+        }
+        WriteResult first = receipt.result();
+        boolean movesEntries = written.stream().anyMatch(indexes::canMoveEntries);
+        if (!movesEntries && first.inverse() != Inverse.PENDING) {
             return WriteDecision.of(first);
         }
-        List<DerivedRow> derived = new ArrayList<>();
-        for (Key key : written) {
+        tick(shard);
+        batch.load(written);
+        written.forEach(indexes::restate);
+        receipt.formerEntries().forEach(indexes::restate);
+
+        List<DerivedRow> inverses = new ArrayList<>();
+        for (Key key : written.stream()
+                .filter(key -> Inverses.keyOf(key, cluster.schema()) != null)
+                .toList()) {
             Row row = batch.latest(key);
-            if (row == null || isOfLaterUndeliveredWrite(shard, row, first)) {
-                return WriteDecision.of(first);
+            // A purge waits for the first attempt's rows to arrive, and may since have deleted the sources' tombstones.
+            if (row == null
+                    || first.stamp() <= shard.gates().purgeBegun()
+                    || isOfLaterUndeliveredWrite(shard, row, first)) {
+                return WriteDecision.of(
+                        movesEntries ? first.withEntries(DerivedStamps.pendingOn(List.of(shard.shard()))) : first);
             }
-            derived.addAll(derive(RowChange.restating(key, row)));
+            inverses.addAll(inverseOf(key, row));
         }
-        return sendAgain(shard, derived, first);
+        // An inverse that did arrive is sent again too, since its shard derives entries from it.
+        return send(
+                shard,
+                inverses,
+                movesEntries ? first.map(step -> step.withDerived(step.derived().asPending())) : first,
+                true);
+    }
+
+    /** Queues a transaction's outcome for its shards. */
+    List<Resolution> resolve(LockedShard coordinator, List<Resolution> resolutions) {
+        if (!resolutions.isEmpty()) {
+            tick(coordinator);
+        }
+        resolutions.forEach(resolution -> queue(coordinator, resolution, new ArrayList<>()));
+        return resolutions;
     }
 
     /** Stores, at one stamp, the rows of a delivery that outrank the stored ones. */
     WriteDecision receive(LockedShard shard, Write.Deliver delivery) {
         // A duplicate of a delivery from before a purge would find no tombstone to stop it.
-        List<DerivedRow> winners = delivery.sentStamp() <= shard.gates().deliveredUpTo()
+        List<DerivedRow> wanted = delivery.sentStamp() <= shard.gates().deliveredUpTo()
                 ? List.of()
-                : delivery.rows().stream().filter(this::wins).toList();
-        if (winners.isEmpty()) {
+                : delivery.rows().stream()
+                        .filter(row -> !cluster.schema().isRemoved(row.key().type()) && (wins(row) || needsAnswer(row)))
+                        .toList();
+        if (wanted.isEmpty()) {
             return WriteDecision.withoutRow(Outcome.SUPERSEDED, null, shard);
         }
         // The stamp passes the versions received, so that the next write on this shard outranks them.
-        shard.tick(winners.stream()
+        shard.tick(wanted.stream()
                 .mapToLong(derived -> derived.row().version() + 1)
                 .reduce(nowMicros, Math::max));
-        List<DerivedRow> queued = new ArrayList<>(0);
-        winners.forEach(derived -> storeUnlessErased(shard, derived, queued));
+        List<OutboxMessage> queued = new ArrayList<>(0);
+        wanted.forEach(derived -> storeIfItWins(shard, derived, queued));
         return new WriteDecision(
-                new WriteResult(Outcome.REPLACED, null, null, shard.stamp()).withDerived(pending(queued)), queued);
+                new WriteResult(Outcome.REPLACED, null, null, shard.stamp())
+                        .withDerived(pending(
+                                queued.stream().map(DerivedRow.class::cast).toList())),
+                queued);
     }
 
     /** Returns the status of derived rows before any of them is stored. */
@@ -108,27 +149,27 @@ record DerivingWriter(
 
     /** Such a row may be part of a transaction, whose derived rows must reach each shard together. */
     private boolean isOfLaterUndeliveredWrite(LockedShard shard, Row row, WriteResult first) {
-        return row.origin() == shard.shard()
+        return (row.origin() == shard.shard() || shard.gates().hasIntents())
                 && row.version() > first.stamp()
                 && batch.isUndelivered(shard, row.version());
     }
 
-    private WriteDecision sendAgain(LockedShard source, List<DerivedRow> derived, WriteResult result) {
-        // The outbox is keyed by stamp.
-        source.tick(nowMicros);
-        return send(source, derived, result, true);
+    /** The outbox is keyed by stamp, and a derived row's version is one. */
+    private void tick(LockedShard shard) {
+        shard.tick(nowMicros);
     }
 
-    /** Stores the rows whose shards are locked, at one stamp for each shard, and queues the rest. */
+    /** Stores the inverses that this commit can, at one stamp for each shard, and queues the rest. */
     private WriteDecision send(
-            LockedShard source, List<DerivedRow> derived, WriteResult result, boolean comparesRanks) {
+            LockedShard source, List<DerivedRow> inverses, WriteResult result, boolean comparesRanks) {
         if (result.inverse() == Inverse.NONE) {
             return WriteDecision.of(result);
         }
-        List<DerivedRow> queued = new ArrayList<>(0);
+        IntFunction<@Nullable LockedShard> writable = writableFor(inverses);
+        List<OutboxMessage> queued = new ArrayList<>(0);
         Set<LockedShard> ticked = new HashSet<>();
-        for (DerivedRow row : derived) {
-            LockedShard target = shards.get(cluster.shardOf(row.key().id()));
+        for (DerivedRow row : inverses) {
+            LockedShard target = writable.apply(cluster.shardOf(row.key().id()));
             if (target == null) {
                 queue(source, row, queued);
                 continue;
@@ -136,43 +177,68 @@ record DerivingWriter(
             if (target != source && ticked.add(target)) {
                 target.tick(source.stamp());
             }
-            if (!comparesRanks) {
-                store(target, row, queued);
-            } else if (wins(row)) {
-                storeUnlessErased(target, row, queued);
+            if (comparesRanks) {
+                storeIfItWins(target, row, queued);
+            } else {
+                indexes.put(target, row.key(), row.row());
             }
         }
-        return new WriteDecision(result.afterArrivals(this::stampIfLocked), queued);
+        return new WriteDecision(result.afterArrivals(shard -> stampOf(writable.apply(shard))), queued);
     }
 
-    private List<DerivedStamps.ShardStamp> stampIfLocked(int shard) {
-        LockedShard locked = shards.get(shard);
-        return locked == null ? List.of() : List.of(new DerivedStamps.ShardStamp(shard, locked.stamp()));
+    /** Gives the locked shards, but for those where an intent holds one of the inverses. All of that shard's then wait together. */
+    private IntFunction<@Nullable LockedShard> writableFor(List<DerivedRow> inverses) {
+        List<Integer> held = new ArrayList<>(0);
+        for (DerivedRow row : inverses) {
+            if (intents.holderOf(row.key()) != null) {
+                held.add(cluster.shardOf(row.key().id()));
+            }
+        }
+        return shard -> held.contains(shard) ? null : shards.get(shard);
     }
 
-    /** A row that is older than an erasure is stored as the erasure's tombstone, which derives as any delete does. */
-    private void storeUnlessErased(LockedShard shard, DerivedRow derived, List<DerivedRow> queued) {
-        Row marker = derived.row().deleted() ? null : markers.over(derived).orElse(null);
+    private static List<DerivedStamps.ShardStamp> stampOf(@Nullable LockedShard shard) {
+        return shard == null ? List.of() : List.of(new DerivedStamps.ShardStamp(shard.shard(), shard.stamp()));
+    }
+
+    /** An inverse that is older than an erasure is stored as the erasure's tombstone, which is sent back as any delete is. */
+    private void storeIfItWins(LockedShard shard, DerivedRow derived, List<OutboxMessage> queued) {
+        Key key = derived.key();
+        if (!wins(derived)) {
+            indexes.restate(key);
+            if (isStoppedImport(derived)) {
+                inverseOf(key, requireNonNull(batch.latest(key))).forEach(back -> queue(shard, back, queued));
+            }
+            return;
+        }
+        Row marker = derived.kind() != DerivedRow.Kind.INVERSE || derived.row().deleted()
+                ? null
+                : markers.overInverse((EdgeKey) key).orElse(null);
         if (marker == null || derived.row().outranks(marker)) {
-            store(shard, derived, queued);
+            indexes.put(shard, key, derived.row());
         } else {
-            derive(batch.put(shard, derived.key(), marker)).forEach(next -> queue(shard, next, queued));
+            indexes.put(shard, key, marker);
+            inverseOf(key, marker).forEach(back -> queue(shard, back, queued));
         }
     }
 
-    /** A derived row is a source for every kind but its own. The commit has not read those keys, so they are queued. */
-    private void store(LockedShard shard, DerivedRow derived, List<DerivedRow> queued) {
-        for (DerivedRow next : derive(batch.put(shard, derived.key(), derived.row()))) {
-            if (next.kind() != derived.kind()) {
-                queue(shard, next, queued);
-            }
-        }
+    /** Whether a row that loses still calls for a write: its sender may be waiting for the entries that its first copy moved. */
+    private boolean needsAnswer(DerivedRow derived) {
+        return indexes.canMoveEntries(derived.key()) || isStoppedImport(derived);
     }
 
-    private void queue(LockedShard source, DerivedRow derived, List<DerivedRow> queued) {
-        source.addToOutbox(derived);
-        batch.charge(derived.bytes());
-        queued.add(derived);
+    /** The other end may have reclaimed its copy of an expired edge's tombstone, and so have let the import in. */
+    private boolean isStoppedImport(DerivedRow derived) {
+        return derived.row().imported()
+                && !derived.row().deleted()
+                && cluster.schema().indexes().expiryOf(derived.key().type()) != null
+                && batch.live(derived.key()) == null;
+    }
+
+    private void queue(LockedShard source, OutboxMessage message, List<OutboxMessage> queued) {
+        source.addToOutbox(message);
+        batch.charge(message.bytes());
+        queued.add(message);
     }
 
     private boolean wins(DerivedRow derived) {
@@ -180,7 +246,7 @@ record DerivingWriter(
         return current == null || derived.row().outranks(current);
     }
 
-    private List<DerivedRow> derive(RowChange change) {
-        return Derivations.derive(change, cluster.schema());
+    private List<DerivedRow> inverseOf(Key key, Row row) {
+        return Inverses.of(key, row, cluster.schema());
     }
 }

@@ -14,7 +14,7 @@ import dev.tao.schema.bytes.Blob;
 import java.util.Optional;
 
 /** Starts an erasure, with a transaction that deletes the object, writes its markers and queues its job. */
-record EraseHandler(Write.Erase write, TransactionHandler transaction) implements WriteHandler {
+record EraseHandler(Write.Erase write, TransactionHandler transaction) implements DraftingHandler {
     static EraseHandler of(Write.Erase write, Cluster cluster) {
         Blob job = JobState.erasing(write.key(), write.shared()).toFields(cluster.schema());
         return new EraseHandler(write, WriteHandlers.transaction(write, ErasureRows.begin(cluster, write, job)));
@@ -32,7 +32,8 @@ record EraseHandler(Write.Erase write, TransactionHandler transaction) implement
 
     @Override
     public void validate(Cluster cluster) {
-        if (!Schema.isDeclared(write.key().type())) {
+        cluster.schema().requireFilled(write.key().type());
+        if (!Schema.isInDeclaredRange(write.key().type())) {
             throw TaoException.invalid(
                     "an object of tao loadtest cannot be erased, since the edges that take any type at its id are not its own");
         }
@@ -44,12 +45,12 @@ record EraseHandler(Write.Erase write, TransactionHandler transaction) implement
     }
 
     @Override
-    public Optional<WriteDecision> apply(CommitContext commit, LockedShard shard, long minStamp) {
+    public Optional<Draft> draft(CommitContext commit, LockedShard shard, long minStamp) {
         Optional<ObjectKey> other = write.shared() == null
                 ? SharedIdCheck.otherOwner(write.key(), commit.cluster().schema(), commit.batch())
                 : Optional.empty();
-        return other.map(owner -> WriteDecision.withoutRow(Outcome.AMBIGUOUS_ID, owner, shard))
-                .or(() -> transaction.apply(commit, shard, minStamp));
+        return other.map(owner -> Draft.refusal(new WriteResult(Outcome.AMBIGUOUS_ID, owner, null, shard.stamp())))
+                .or(() -> transaction.draft(commit, shard, minStamp));
     }
 
     @Override
@@ -58,7 +59,7 @@ record EraseHandler(Write.Erase write, TransactionHandler transaction) implement
     }
 
     @Override
-    public WriteDecision replay(CommitContext commit, LockedShard shard, WriteResult stored) {
-        return transaction.replay(commit, shard, stored);
+    public WriteDecision replay(CommitContext commit, LockedShard shard, Receipt first) {
+        return transaction.replay(commit, shard, first);
     }
 }

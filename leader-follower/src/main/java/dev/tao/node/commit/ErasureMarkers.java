@@ -2,14 +2,12 @@ package dev.tao.node.commit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.node.derive.Derivation;
-import dev.tao.node.derive.Derivations;
+import dev.tao.node.derive.Inverses;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.job.ErasureRows;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Row;
-import dev.tao.protocol.write.DerivedRow;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,9 +21,9 @@ record ErasureMarkers(Cluster cluster, Map<Integer, LockedShard> shards, WriteBa
                 : List.of();
     }
 
-    /** Returns the marker of an erasure that covers a derived row. */
-    Optional<Row> over(DerivedRow derived) {
-        return over(Derivations.of(derived.kind()), derived.key());
+    /** Returns the marker, on an inverse's own shard, of an erasure that covers it. */
+    Optional<Row> overInverse(EdgeKey inverse) {
+        return hasErasures(inverse) ? find(ErasureRows.markerOfSource(cluster, inverse)) : Optional.empty();
     }
 
     /** Whether an end of this edge has been erased, as far as the locked shards show. */
@@ -35,18 +33,8 @@ record ErasureMarkers(Cluster cluster, Map<Integer, LockedShard> shards, WriteBa
                         || find(ErasureRows.markerOfTarget(cluster, edge)).isPresent())) {
             return true;
         }
-        for (Derivation derivation : Derivations.ALL) {
-            for (Key derived : derivation.derivedKeys(edge, cluster.schema())) {
-                if (over(derivation, derived).isPresent()) {
-                    return true;
-                }
-            }
-        }
-        return false;
-    }
-
-    private Optional<Row> over(Derivation derivation, Key derived) {
-        return hasErasures(derived) ? derivation.erasureMarker(derived, cluster).flatMap(this::find) : Optional.empty();
+        EdgeKey inverse = Inverses.keyOf(edge, cluster.schema());
+        return inverse != null && overInverse(inverse).isPresent();
     }
 
     private boolean hasErasures(Key key) {

@@ -3,6 +3,7 @@ package dev.tao.node.commit;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.protocol.Cluster;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Position;
@@ -21,6 +22,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +42,7 @@ public record GroupCommit(
         long leaderId,
         Map<Integer, Position> expected,
         CachedRows cached,
-        List<PreparedWrite> writes,
+        List<ParsedWrite> writes,
         List<OutboxEntry.Id> delivered,
         long token,
         CommitClock clock,
@@ -81,21 +83,35 @@ public record GroupCommit(
         LockedRows locks = knownLocks == null
                 ? LockedRows.NONE
                 : new LockedRows(lockedRows(transaction, knownLocks, shards.keySet()), skipped);
-        Predicate<PreparedWrite> isAdmitted = write ->
+        Predicate<ParsedWrite> isAdmitted = write ->
                 shards.containsKey(write.shard()) && locks.blocking(write).isEmpty();
-        List<PreparedWrite> admitted = writes.stream().filter(isAdmitted).toList();
+        List<ParsedWrite> admitted = writes.stream().filter(isAdmitted).toList();
         CommitContext commit = prepare(transaction, admitted, shards, nowMicros);
         WriteBatch batch = commit.batch();
         var deduplicator = new Deduplicator(transaction, commit, admitted);
 
         List<Optional<WriteDecision>> decisions = new ArrayList<>();
+        List<UnaryOperator<WriteDecision>> entries = new ArrayList<>();
+        Map<Integer, EdgeKey> parked = new HashMap<>();
         long replyBytes = 0;
-        for (PreparedWrite write : writes) {
+        for (ParsedWrite write : writes) {
             boolean fits = batch.bytes() < BYTES_MAX && replyBytes < BYTES_MAX;
+            boolean isDue = fits && isAdmitted.test(write);
+            EdgeKey holder = isDue && write.handler().waitsForIntents()
+                    ? commit.intents().holderOfAny(write.writeSet(), write.shard())
+                    : null;
+            if (holder != null) {
+                parked.put(decisions.size(), holder);
+            }
             Optional<WriteDecision> decision =
-                    fits && isAdmitted.test(write) ? deduplicator.applyOnce(write) : Optional.empty();
+                    isDue && holder == null ? deduplicator.applyOnce(write) : Optional.empty();
             replyBytes += decision.map(made -> made.result().bytes()).orElse(0);
             decisions.add(decision);
+            entries.add(commit.indexes().endWrite());
+        }
+        commit.indexes().finish();
+        for (int i = 0; i < decisions.size(); i++) {
+            decisions.set(i, decisions.get(i).map(entries.get(i)));
         }
 
         Mutations mutations = write(transaction, commit, deduplicator);
@@ -108,7 +124,8 @@ public record GroupCommit(
                 diverged,
                 unsupported,
                 schemaIsOld,
-                locks);
+                locks,
+                parked);
     }
 
     private Mutations write(Transaction transaction, CommitContext commit, Deduplicator deduplicator) {
@@ -134,12 +151,12 @@ public record GroupCommit(
 
     /** Reads, in a few statements, all the rows, counts and ids that the writes will need. */
     private CommitContext prepare(
-            Transaction transaction, List<PreparedWrite> admitted, Map<Integer, LockedShard> shards, long nowMicros) {
+            Transaction transaction, List<ParsedWrite> admitted, Map<Integer, LockedShard> shards, long nowMicros) {
         Set<Key> keys = new HashSet<>();
         Set<Key> ranked = new HashSet<>();
         Map<LockedShard, Integer> allocations = new LinkedHashMap<>();
         boolean trustsCache = true;
-        for (PreparedWrite write : admitted) {
+        for (ParsedWrite write : admitted) {
             WriteSet set = write.writeSet();
             set.forEachRow(key -> {
                 LockedShard shard = shards.get(cluster.shardOf(key.id()));
@@ -161,17 +178,28 @@ public record GroupCommit(
             }
             trustsCache &= !write.handler().distrustsCache();
         }
-        var batch = new WriteBatch(
-                transaction, keys, ranked, trustsCache ? cached : CachedRows.NONE, trustsCache, delivered);
+        CachedRows known = trustsCache ? cached : CachedRows.NONE;
+        var batch = new WriteBatch(transaction, keys, ranked, known, trustsCache, delivered);
+        var intents = new Intents(cluster, transaction, shards.values(), batch, known, token);
+        var indexes = new IndexWriter(cluster, transaction, shards, batch);
         var markers = new ErasureMarkers(cluster, shards, batch);
         return new CommitContext(
                 cluster,
                 nowMicros,
+                Math.min(transaction.clockMicros(), clock.wallMicros()),
                 shards,
                 batch,
-                new IdAllocator(transaction, nowMicros, cluster.shardCount(), allocations, keys),
+                new IdAllocator(
+                        transaction,
+                        nowMicros,
+                        cluster.shardCount(),
+                        allocations,
+                        Stream.concat(keys.stream(), intents.heldRows().stream())),
                 markers,
-                new DerivingWriter(cluster, nowMicros, shards, batch, markers));
+                intents,
+                indexes,
+                new DerivingWriter(cluster, nowMicros, shards, batch, markers, intents, indexes),
+                transaction);
     }
 
     private Set<GraphKey> lockedRows(Transaction transaction, LockedRows known, Set<Integer> shards) {

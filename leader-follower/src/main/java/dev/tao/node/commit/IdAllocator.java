@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** Hands out a batch's new ids. A counter never passes {@link Ids#tickLimit}, so no restore can make it repeat an id. */
 final class IdAllocator {
@@ -28,12 +29,12 @@ final class IdAllocator {
             long nowMicros,
             int shardCount,
             Map<LockedShard, Integer> wanted,
-            Set<Key> batchKeys) {
+            Stream<Key> batchKeys) {
         this.transaction = transaction;
         this.shardCount = shardCount;
         this.nowMicros = nowMicros;
         if (!wanted.isEmpty()) {
-            batchKeys.stream().filter(ObjectKey.class::isInstance).forEach(key -> used.add(key.id()));
+            batchKeys.filter(ObjectKey.class::isInstance).forEach(key -> used.add(key.id()));
             check(wanted.entrySet().stream()
                     .flatMap(want -> upcoming(want.getKey(), want.getValue()).stream())
                     .toList());

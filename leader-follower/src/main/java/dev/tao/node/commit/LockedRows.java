@@ -17,7 +17,7 @@ public record LockedRows(Set<GraphKey> rows, Set<Integer> shards) {
     }
 
     /** Describes the first locked row or shard that a write needs. */
-    public Optional<String> blocking(PreparedWrite write) {
+    public Optional<String> blocking(ParsedWrite write) {
         if (isEmpty()) {
             return Optional.empty();
         }

@@ -57,9 +57,9 @@ final class LoggedRecords {
     }
 
     /** Returns the logged records of the retries among some writes. It reads no part of a log twice. */
-    static List<IdempotencyRecord> find(Transaction transaction, List<PreparedWrite> retries) {
+    static List<IdempotencyRecord> find(Transaction transaction, List<ParsedWrite> retries) {
         Map<Integer, List<WriteRequest>> byShard = new TreeMap<>();
-        for (PreparedWrite retry : retries) {
+        for (ParsedWrite retry : retries) {
             if (mayBeLogged(retry.request())) {
                 byShard.computeIfAbsent(retry.shard(), first -> new ArrayList<>())
                         .add(retry.request());

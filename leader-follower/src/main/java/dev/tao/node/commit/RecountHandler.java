@@ -22,6 +22,7 @@ record RecountHandler(ListKey list) implements WriteHandler {
     public Optional<WriteDecision> apply(CommitContext commit, LockedShard shard, long minStamp) {
         shard.tick(minStamp);
         commit.batch().recount(shard, list);
+        commit.indexes().onRecounted(list);
         return Optional.of(WriteDecision.withoutRow(Outcome.REPLACED, null, shard));
     }
 }

@@ -1,7 +1,6 @@
 package dev.tao.node.commit;
 
-import dev.tao.node.derive.Derivations;
-import dev.tao.node.derive.RowChange;
+import dev.tao.node.derive.Inverses;
 import dev.tao.protocol.Limits;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Row;
@@ -10,13 +9,16 @@ import dev.tao.protocol.write.DerivedRow;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.FieldCodec;
+import dev.tao.schema.Increments;
 import dev.tao.schema.Schema;
 import dev.tao.schema.bytes.Blob;
+import dev.tao.schema.bytes.ByteWriter;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
@@ -75,10 +77,9 @@ final class TransactionView {
         return refused;
     }
 
-    /** Adds one net change for each row to the batch, all at one stamp. */
-    WriteDecision commit(WriteResult result) {
-        shard.tick(version);
-        return commit.writer().write(shard, localRows, result);
+    /** Returns one net change for each row, all at one stamp. */
+    Draft toDraft(WriteResult result) {
+        return Draft.of(commit, result, localRows, version, Draft.InverseRule.OUTRANK_ALL);
     }
 
     Schema schema() {
@@ -123,6 +124,23 @@ final class TransactionView {
                 : put(Outcome.REPLACED, key, time.orElse(old.time()), data);
     }
 
+    /** Patches a row that must exist, and adds to its numbers. One with no value and no default starts from 0. */
+    WriteResult add(Key key, Blob patch, Blob amounts) {
+        if (live(key) == null) {
+            return refuse(Outcome.NOT_FOUND, key);
+        }
+        Optional<Blob> sums = Increments.apply(key.typeIn(schema()), data(key), amounts);
+        return sums.isEmpty()
+                ? refuse(Outcome.OVERFLOW, key)
+                : patch(
+                        key,
+                        OptionalLong.empty(),
+                        Blob.wrap(new ByteWriter()
+                                .raw(patch.array())
+                                .raw(sums.get().array())
+                                .toArray()));
+    }
+
     WriteResult delete(Key key) {
         return write(live(key) == null ? Outcome.ABSENT : Outcome.DELETED, key, Row.tombstone(version, shard.shard()));
     }
@@ -138,9 +156,9 @@ final class TransactionView {
     }
 
     private WriteResult write(Outcome outcome, Key key, Row row) {
-        var change = new RowChange(key, live(key), row);
+
         localRows.put(key, row);
-        for (DerivedRow derived : Derivations.derive(change, schema())) {
+        for (DerivedRow derived : Inverses.of(key, row, schema())) {
             derivedByStep.add(derived);
             if (commit.cluster().shardOf(derived.key().id()) == shard.shard()) {
                 localRows.put(derived.key(), derived.row());

@@ -2,7 +2,6 @@ package dev.tao.node.commit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.node.derive.RowChange;
 import dev.tao.protocol.shard.Change;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
@@ -13,6 +12,7 @@ import dev.tao.schema.bytes.Blob;
 import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.Transaction;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -26,8 +26,12 @@ import org.jspecify.annotations.Nullable;
 /** The rows and counts of the locked shards as the writes decided so far have left them. */
 final class WriteBatch {
     private final Transaction transaction;
+    private final CachedRows cached;
+    private final boolean trustsCounts;
     private final List<OutboxEntry.Id> delivered;
+    private final Set<Key> loaded;
     private final Map<Key, Transaction.Found> stored = new HashMap<>();
+
     /** The stored rows that came from the cache, and so lack their rank. */
     private final Set<Key> unranked = new HashSet<>();
 
@@ -35,14 +39,13 @@ final class WriteBatch {
     private final Map<ListKey, Long> storedCounts = new HashMap<>();
     private final Map<ListKey, Long> countsRead = new HashMap<>();
     private final Map<Key, Row> rows = new HashMap<>();
-
     private final Map<ListKey, Long> counts = new HashMap<>();
     private long bytes;
 
     /**
      * Reads all that the batch will need and the cache does not know, in a few statements.
      *
-     * @param keys every row that may be read or written
+     * @param keys the rows that may be read or written, as far as that is known; the batch takes the set over
      * @param ranked those of them whose tombstone will matter
      * @param trustsCounts whether a list whose count is 0 is taken to have no edges
      * @param delivered the outbox entries that this commit removes
@@ -54,24 +57,67 @@ final class WriteBatch {
             CachedRows cached,
             boolean trustsCounts,
             List<OutboxEntry.Id> delivered) {
-        this.delivered = delivered;
         this.transaction = transaction;
+        this.loaded = keys;
+        this.cached = cached;
+        this.trustsCounts = trustsCounts;
+        this.delivered = delivered;
+        read(keys, ranked);
+        loadTombstones(ranked);
+    }
+
+    /** Reads the tombstones of those of some rows that have been read and do not exist. */
+    void loadTombstones(Collection<Key> keys) {
+        List<Key> absent = keys.stream().filter(key -> !stored.containsKey(key)).toList();
+        Map<Key, Row> found = transaction.tombstones(absent);
+        absent.forEach(key -> tombstones.put(key, Optional.ofNullable(found.get(key))));
+    }
+
+    /** Reads more rows, with their lists' counts. A row must have been read before it is used, unless its key is sure to be new. */
+    void load(Collection<? extends Key> keys) {
+        List<Key> more = new ArrayList<>();
         for (Key key : keys) {
-            if (key instanceof EdgeKey edge) {
-                Long count = cached.counts().get(edge.list());
-                if (count == null) {
-                    countsRead.put(edge.list(), 0L);
-                } else {
-                    storedCounts.put(edge.list(), count);
-                }
+            if (loaded.add(key)) {
+                more.add(key);
             }
         }
-        countsRead.putAll(transaction.counts(countsRead.keySet()));
-        storedCounts.putAll(countsRead);
+        read(more, Set.of());
+    }
+
+    /** Takes a stored row that was read in another way. */
+    void know(Key key, Row row) {
+        stored.put(key, new Transaction.Found(row, true));
+    }
+
+    /** Reads more counts. A list's count must have been read before an edge of it is written. */
+    void loadCounts(Collection<ListKey> lists) {
+        Set<ListKey> unknown = new HashSet<>();
+        for (ListKey list : lists) {
+            Long count = cached.counts().get(list);
+            if (count != null) {
+                storedCounts.put(list, count);
+            } else if (storedCounts.putIfAbsent(list, 0L) == null) {
+                unknown.add(list);
+            }
+        }
+        Map<ListKey, Long> found = transaction.counts(unknown);
+        unknown.forEach(list -> countsRead.put(list, found.getOrDefault(list, 0L)));
+        storedCounts.putAll(found);
+    }
+
+    private void read(Collection<Key> keys, Set<Key> ranked) {
+        List<ListKey> lists = new ArrayList<>(keys.size());
+        for (Key key : keys) {
+            if (key instanceof EdgeKey edge) {
+                lists.add(edge.list());
+            }
+        }
+        loadCounts(lists);
+
         List<Key> unknown = new ArrayList<>();
         for (Key key : keys) {
             Optional<Row> row = cached.rows().get(key);
-            if (row == null && key instanceof EdgeKey edge && trustsCounts && count(edge.list()) == 0) {
+            if (row == null && key instanceof EdgeKey edge && trustsCounts && countBefore(edge.list()) == 0) {
                 continue;
             }
             if (row == null || (row.isPresent() && ranked.contains(key))) {
@@ -82,10 +128,6 @@ final class WriteBatch {
             }
         }
         stored.putAll(transaction.liveRows(unknown));
-        List<Key> absent =
-                ranked.stream().filter(key -> !stored.containsKey(key)).toList();
-        Map<Key, Row> found = transaction.tombstones(absent);
-        absent.forEach(key -> tombstones.put(key, Optional.ofNullable(found.get(key))));
     }
 
     /** Returns the row if it exists, perhaps without its fields; {@link #data} has them. */
@@ -109,25 +151,48 @@ final class WriteBatch {
         if (live != null) {
             return live.withData(data(key));
         }
-        return rows.containsKey(key)
-                ? rows.get(key)
-                : tombstones
-                        .computeIfAbsent(
-                                key,
-                                unread -> Optional.ofNullable(
-                                        transaction.tombstones(List.of(key)).get(key)))
-                        .orElse(null);
+        Row written = rows.get(key);
+        if (written != null) {
+            return written.isAbsent() ? null : written;
+        }
+        return tombstones
+                .computeIfAbsent(
+                        key,
+                        unread -> Optional.ofNullable(
+                                transaction.tombstones(List.of(key)).get(key)))
+                .orElse(null);
     }
 
+    /** Returns the fields of a row that exists. */
     Blob data(Key key) {
-        Row live = requireNonNull(live(key));
-        if (rows.containsKey(key) || requireNonNull(stored.get(key)).whole()) {
-            return live.data();
+        return requireNonNull(rows.containsKey(key) ? live(key) : before(key)).data();
+    }
+
+    /** Returns the live row with its fields, or null if there is none. */
+    @Nullable
+    Row now(Key key) {
+        return rows.containsKey(key) ? live(key) : before(key);
+    }
+
+    /** The same, as it was before this commit. */
+    @Nullable
+    Row before(Key key) {
+        Transaction.Found found = stored.get(key);
+        if (found == null || found.whole()) {
+            return found == null ? null : found.row();
         }
-        Blob data = transaction.data(key);
-        stored.put(key, new Transaction.Found(live.withData(data), true));
-        bytes += data.size();
-        return data;
+        Row whole = found.row().withData(transaction.data(key));
+        stored.put(key, new Transaction.Found(whole, true));
+        bytes += whole.data().size();
+        return whole;
+    }
+
+    long count(ListKey list) {
+        return counts.getOrDefault(list, countBefore(list));
+    }
+
+    long countBefore(ListKey list) {
+        return storedCounts.getOrDefault(list, 0L);
     }
 
     /** Returns those of the objects that exist. They need not be among the keys that the batch was made with. */
@@ -144,15 +209,22 @@ final class WriteBatch {
 
     /** Whether the outbox messages of a shard's write at this stamp may still be on their way. */
     boolean isUndelivered(LockedShard shard, long stamp) {
-        return shard.addsToOutboxAt(stamp)
-                || transaction
+        if (shard.addsToOutboxAt(stamp)) {
+            return true;
+        }
+        // The rows of a transaction across shards are written at a later stamp than their version, so any later entry
+        // may be theirs.
+        return shard.gates().hasIntents()
+                ? !transaction.outboxAfter(shard.shard(), stamp - 1, 1).isEmpty()
+                : transaction
                         .outboxEntryAt(shard.shard(), stamp)
                         .filter(entry -> !delivered.contains(entry))
                         .isPresent();
     }
 
-    /** Writes a row at its shard's current stamp, and returns the change for {@link DerivingWriter} to derive from. */
-    RowChange put(LockedShard shard, Key key, Row row) {
+    /** Writes a row at its shard's current stamp, and returns the live row that it replaces, perhaps without its fields. */
+    @Nullable
+    Row put(LockedShard shard, Key key, Row row) {
         Row old = live(key);
         rows.put(key, row);
         long count = 0;
@@ -172,10 +244,11 @@ final class WriteBatch {
                         row,
                         old == null ? OptionalLong.empty() : OptionalLong.of(old.time()),
                         count));
-        return new RowChange(key, old, row);
+        return old;
     }
 
     void recount(LockedShard shard, ListKey list) {
+        loadCounts(List.of(list));
         long count = transaction.countRows(list);
         for (Map.Entry<Key, Row> written : rows.entrySet()) {
             if (written.getKey() instanceof EdgeKey edge && edge.list().equals(list)) {
@@ -207,10 +280,6 @@ final class WriteBatch {
 
     Map<ListKey, Long> counts() {
         return counts;
-    }
-
-    private long count(ListKey list) {
-        return counts.getOrDefault(list, storedCounts.getOrDefault(list, 0L));
     }
 
     private void record(LockedShard shard, Change change) {

@@ -3,6 +3,7 @@ package dev.tao.node.commit;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.Schema;
+import java.util.List;
 import java.util.Optional;
 
 /** Validates and decides one write. {@link WriteHandlers} picks the handler for each kind. */
@@ -25,6 +26,11 @@ interface WriteHandler {
         return false;
     }
 
+    /** Whether the write is parked while an intent holds one of its rows. One that is not must look for intents itself. */
+    default boolean waitsForIntents() {
+        return true;
+    }
+
     /** Whether the write suggests that the tables were changed without the cache's knowledge. */
     default boolean distrustsCache() {
         return false;
@@ -35,8 +41,8 @@ interface WriteHandler {
         return result;
     }
 
-    /** Answers a retry from the stored result of the first attempt. */
-    default WriteDecision replay(CommitContext commit, LockedShard shard, WriteResult stored) {
-        return WriteDecision.of(stored);
+    /** Answers a retry from the receipt of the first attempt. */
+    default WriteDecision replay(CommitContext commit, LockedShard shard, Receipt first) {
+        return commit.writer().retry(shard, List.of(), first);
     }
 }

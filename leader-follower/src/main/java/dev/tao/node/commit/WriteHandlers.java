@@ -6,14 +6,19 @@ import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.write.CleanUp;
 import dev.tao.protocol.write.Condition;
+import dev.tao.protocol.write.IndexRepair;
 import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.TwoPhase;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.FieldCodec;
+import dev.tao.schema.Increments;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SystemTypes;
+import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
 import java.util.List;
 import java.util.Optional;
@@ -25,8 +30,10 @@ final class WriteHandlers {
 
     static WriteHandler of(Write write, Cluster cluster) {
         return switch (write.kind()) {
-            case ALLOCATE, PUT, UPDATE, UPDATE_EDGE, DELETE, CHANGE_TYPE, REQUIRE -> alone(ofStep((Write.Step) write));
-            case TRANSACTION, JOB_STEPS -> transaction(write, ((Write.OfSteps) write).steps());
+            case ALLOCATE, PUT, UPDATE, ADD, UPDATE_EDGE, DELETE, CHANGE_TYPE, REQUIRE ->
+                alone(ofStep((Write.Step) write));
+            case TRANSACTION, TRANSACTION_WITH_NEW_IDS, JOB_STEPS ->
+                transaction(write, ((Write.OfSteps) write).steps());
             case IMPORT -> new ImportHandler((Write.Import) write);
             case ERASE -> EraseHandler.of((Write.Erase) write, cluster);
             case PURGE_TOMBSTONES ->
@@ -37,7 +44,25 @@ final class WriteHandlers {
             case RECOUNT -> new RecountHandler(((Write.Recount) write).key());
             case DELIVER -> new DeliverHandler((Write.Deliver) write);
             case GATE -> new GateHandler(((Write.Gate) write).gates());
+            case RESERVE_ID -> new ReserveIdHandler(((TwoPhase.ReserveId) write).near());
+            case PREPARE ->
+                new PrepareHandler((TwoPhase.Prepare) write, ofPart(((TwoPhase.Prepare) write).part(), cluster));
+            case CLAIM -> new ClaimHandler((TwoPhase.Claim) write);
+            case RESOLVE -> new ResolveHandler(((TwoPhase.Resolve) write).resolution(), cluster);
+            case ASK_OUTCOME -> new OutcomeHandler((TwoPhase.AskOutcome) write);
+            case REPAIR_ENTRIES, REPAIR_SUM, REPAIR_DUE_TIME -> new IndexHandlers.RepairHandler((IndexRepair) write);
+            case REPAIR_CLAIM -> new IndexHandlers.ClaimRepairHandler((IndexRepair.Claim) write);
+            case EXPIRE -> new IndexHandlers.ExpireHandler(((CleanUp.Expire) write).key());
+            case RECLAIM -> new IndexHandlers.ReclaimHandler(((CleanUp.Reclaim) write).key());
+            case DISCARD -> new IndexHandlers.DiscardHandler(((CleanUp.Discard) write).key());
         };
+    }
+
+    static DraftingHandler ofPart(Write part, Cluster cluster) {
+        if (of(part, cluster) instanceof DraftingHandler handler) {
+            return handler;
+        }
+        throw TaoException.invalid(part.operation() + " cannot be prepared");
     }
 
     static TransactionHandler transaction(Write write, List<Write.Step> steps) {
@@ -50,12 +75,34 @@ final class WriteHandlers {
             case ALLOCATE -> new AllocateHandler((Write.Allocate) step);
             case PUT -> new PutHandler((Write.Put) step);
             case UPDATE -> new UpdateHandler((Write.Update) step);
+            case ADD -> new AddHandler((Write.Add) step);
             case UPDATE_EDGE -> new UpdateEdgeHandler((Write.UpdateEdge) step);
             case DELETE -> new DeleteHandler((Write.Delete) step);
             case CHANGE_TYPE -> new ChangeTypeHandler((Write.ChangeType) step);
             case REQUIRE -> new RequireHandler((Write.Require) step);
-            case TRANSACTION, JOB_STEPS, IMPORT, ERASE, PURGE_TOMBSTONES, RESEND_ALL, RESEND, RECOUNT, DELIVER, GATE ->
-                throw new IllegalArgumentException(step.kind() + " is not a step");
+            case TRANSACTION,
+                    JOB_STEPS,
+                    IMPORT,
+                    ERASE,
+                    PURGE_TOMBSTONES,
+                    RESEND_ALL,
+                    RESEND,
+                    RECOUNT,
+                    DELIVER,
+                    GATE,
+                    TRANSACTION_WITH_NEW_IDS,
+                    RESERVE_ID,
+                    PREPARE,
+                    CLAIM,
+                    RESOLVE,
+                    ASK_OUTCOME,
+                    REPAIR_ENTRIES,
+                    REPAIR_CLAIM,
+                    REPAIR_SUM,
+                    REPAIR_DUE_TIME,
+                    EXPIRE,
+                    RECLAIM,
+                    DISCARD -> throw new IllegalArgumentException(step.kind() + " is not a step");
         };
     }
 
@@ -77,6 +124,7 @@ final class WriteHandlers {
 
         @Override
         public void validate(Schema schema) {
+            schema.requireFilled(write.type());
             FieldCodec.verify(schema.objectType(write.type()), write.data(), false);
         }
 
@@ -121,6 +169,19 @@ final class WriteHandlers {
         @Override
         public WriteResult apply(TransactionView transaction) {
             return transaction.patch(write.key(), OptionalLong.empty(), write.data());
+        }
+    }
+
+    private record AddHandler(Write.Add write) implements StepHandler.OfOneRow {
+        @Override
+        public void validate(Schema schema) {
+            FieldCodec.verify(write.key().typeIn(schema), write.data(), true);
+            Increments.verify(write.key().typeIn(schema), write.amounts(), write.data());
+        }
+
+        @Override
+        public WriteResult apply(TransactionView transaction) {
+            return transaction.add(write.key(), write.data(), write.amounts());
         }
     }
 

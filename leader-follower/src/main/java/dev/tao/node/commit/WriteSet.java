@@ -1,6 +1,7 @@
 package dev.tao.node.commit;
 
-import dev.tao.node.derive.Derivations;
+import dev.tao.node.derive.Inverses;
+import dev.tao.protocol.Cluster;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Key;
@@ -12,22 +13,31 @@ import java.util.stream.Stream;
 /**
  * What a write may touch, known before it is decided.
  *
- * @param rows the rows that it names, all on its own shard
- * @param derivedRows the rows that it may derive, each on the shard of its own id
+ * @param rows the rows that it names
+ * @param derivedRows their inverses, each on the shard of its own id
  * @param allocations the type of each object that it creates under a new id
  * @param comparesRanks whether it competes with the stored rows by rank, and so needs their tombstones and erasure markers
  */
 public record WriteSet(List<Key> rows, List<Key> derivedRows, List<Integer> allocations, boolean comparesRanks) {
     static final WriteSet EMPTY = new WriteSet(List.of(), List.of(), List.of(), false);
 
+    static WriteSet of(List<Key> rows) {
+        return new WriteSet(rows, List.of(), List.of(), false);
+    }
+
     static WriteSet ranked(Key row, Schema schema) {
-        return new WriteSet(List.of(row), Derivations.derivedKeys(List.of(row), schema), List.of(), true);
+        return new WriteSet(List.of(row), Inverses.keysOf(List.of(row), schema), List.of(), true);
     }
 
     /** Visits the rows that it names, and then those that it may derive. */
     public void forEachRow(Consumer<Key> action) {
         rows.forEach(action);
         derivedRows.forEach(action);
+    }
+
+    /** Returns the rows and inverses that are on one shard. */
+    Stream<Key> rowsOn(int shard, Cluster cluster) {
+        return Stream.concat(rows.stream(), derivedRows.stream()).filter(key -> cluster.shardOf(key.id()) == shard);
     }
 
     /** Returns the types of the rows that it names or creates. */

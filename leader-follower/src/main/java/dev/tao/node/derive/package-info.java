@@ -1,6 +1,6 @@
 /**
- * The rules for derived rows, which the cluster keeps in step with the rows that applications write. Each kind has one
- * {@link dev.tao.node.derive.Derivation}. Commits, the outbox, the jobs and {@code tao check} know only that interface.
+ * What the schema says must follow from the rows that applications write: {@link dev.tao.node.derive.Inverses} and {@link dev.tao.node.derive.ListEntries}.
+ * These rules have no state and do no I/O, so commits, jobs and {@code tao check} share them.
  */
 @NullMarked
 package dev.tao.node.derive;

@@ -1,7 +1,6 @@
 package dev.tao.node.inspect;
 
-import dev.tao.node.derive.Derivations;
-import dev.tao.node.derive.RowChange;
+import dev.tao.node.derive.Inverses;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;
@@ -22,7 +21,7 @@ public record DerivedComparison(
     public static void read(
             List<KeyedRow> sources, Schema schema, ClusterReader reader, Callback<List<DerivedComparison>> done) {
         List<DerivedComparison> unread = sources.stream()
-                .flatMap(source -> Derivations.derive(RowChange.restating(source.key(), source.row()), schema).stream()
+                .flatMap(source -> Inverses.of(source.key(), source.row(), schema).stream()
                         .filter(derived -> !derived.key().equals(source.key()))
                         .map(derived -> new DerivedComparison(source, derived, null)))
                 .toList();
@@ -36,6 +35,6 @@ public record DerivedComparison(
 
     /** Returns the row to derive from again, or empty if the two agree. */
     public Optional<KeyedRow> repairSource() {
-        return Derivations.of(expected.kind()).repairSource(source, expected, stored);
+        return Inverses.winner(source, expected.key(), stored);
     }
 }

@@ -1,6 +1,5 @@
 package dev.tao.node.inspect;
 
-import dev.tao.node.derive.Derivations;
 import dev.tao.node.placement.ShardLocator;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
@@ -27,8 +26,7 @@ record DerivedRowCheck(ClusterHolder cluster, ShardLocator locator, ClusterReade
 
     void scan(int shard, ScanCursor after, Callback<Boolean> done) {
         Schema schema = cluster.schema();
-        var sources = ScanFilter.all(
-                ScanFilter.Source.EDGES, Derivations.types(derivation -> derivation.sourceTypes(schema)), PAGE_ROWS);
+        var sources = ScanFilter.all(ScanFilter.Source.EDGES, schema.twoWayTypes(), PAGE_ROWS);
         locator.ask(shard, store -> store.inspector().scan(shard, sources, after), done.after(page -> {
             ScanCursor next = page.next();
             compare(page.rows(), next == null ? done : done.after(compared -> scan(shard, next, done)));
@@ -100,10 +98,9 @@ record DerivedRowCheck(ClusterHolder cluster, ShardLocator locator, ClusterReade
 
     private String describe(DerivedComparison pair) {
         Row stored = pair.stored();
-        return "%s exists, but its %s %s %s"
+        return "%s exists, but its inverse %s %s"
                 .formatted(
                         pair.source().key().describe(cluster.schema()),
-                        Derivations.of(pair.expected().kind()).noun(),
                         pair.expected().key().describe(cluster.schema()),
                         stored == null ? "is missing" : stored.deleted() ? "is deleted" : "differs");
     }

@@ -8,9 +8,11 @@ import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.LogPage;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.Schema;
+import dev.tao.schema.SystemTypes;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.sql.Inspector;
 import java.util.ArrayList;
@@ -34,7 +36,10 @@ public record Redactor(ClusterHolder cluster, ClusterReader reader) {
      * Yields the page with its erased changes redacted, which clients skip. They are not removed, because a
      * cursor may stand on one. It throws {@code unknown_type} if the page is of a newer schema.
      */
-    void redact(LogPage page, Callback<LogPage> done) {
+    void redact(LogPage stored, Callback<LogPage> done) {
+        var page = new LogPage(
+                stored.head(),
+                stored.entries().stream().map(this::withoutOwnRows).toList());
         List<KeyedRow> puts = new ArrayList<>();
         for (LogEntry entry : page.entries()) {
             for (Change.OfRow change : entry.rowChanges()) {
@@ -62,11 +67,35 @@ public record Redactor(ClusterHolder cluster, ClusterReader reader) {
                         result.map(step -> isIn(erased, step.key(), step.row()) ? step.withData(Blob.EMPTY) : step)));
     }
 
+    /** Intents hold fields and claims are made from them, so clients get neither these nor the cluster's other records, not even their keys. */
+    private LogEntry withoutOwnRows(LogEntry entry) {
+        Schema schema = cluster.schema();
+        return new LogEntry(
+                entry.shard(),
+                entry.previous(),
+                entry.position(),
+                entry.changes().stream()
+                        .map(change -> change instanceof Change.OfRow written && isOwn(written, schema)
+                                ? new Change.Redacted(
+                                        written.stamp(), new ObjectKey(entry.shard(), SystemTypes.INTENTS))
+                                : change)
+                        .toList());
+    }
+
+    private static boolean isOwn(Change.OfRow change, Schema schema) {
+        int type = change.key().type();
+        // It throws for a type of a newer schema.
+        schema.type(type);
+        return change.row().isAbsent()
+                || SystemTypes.has(type)
+                || (Schema.isInDeclaredRange(type) && !schema.declares(type));
+    }
+
     /** Yields the erased rows without their fields. */
     private void findErased(List<KeyedRow> rows, Callback<Set<KeyedRow>> done) {
         Map<Key, List<Key>> markerKeys = new LinkedHashMap<>();
         for (KeyedRow row : rows) {
-            if (Schema.isDeclared(row.key().type())) {
+            if (cluster.schema().declares(row.key().type())) {
                 markerKeys.computeIfAbsent(row.key(), key -> ErasureRows.markersOver(cluster.current(), key));
             }
         }

@@ -58,7 +58,7 @@ public final class UncachedReads {
 
     public void scan(ClientCall.ScanShard call, Callback<ScanPage> done) {
         Schema schema = cluster.schema();
-        schema.requireFilled(call.type());
+        schema.requireReadable(call.type());
         ScanFilter.Source table =
                 schema.type(call.type()) instanceof AssocType ? ScanFilter.Source.EDGES : ScanFilter.Source.OBJECTS;
         var filter = ScanFilter.all(table, List.of(call.type()), ScanFilter.WINDOW_ROWS);
@@ -70,7 +70,7 @@ public final class UncachedReads {
             throw new TaoException(
                     ErrorCode.TOO_LARGE, "at most " + Limits.BATCH_OPS + " rows can be asked for at once");
         }
-        call.keys().forEach(key -> cluster.schema().requireFilled(key.type()));
+        call.keys().forEach(key -> cluster.schema().requireReadable(key.type()));
         reader.rows(call.keys(), Limits.PAGE_BYTES, done.mapping(found -> {
             Inspector.refusePast(
                     Limits.PAGE_BYTES,

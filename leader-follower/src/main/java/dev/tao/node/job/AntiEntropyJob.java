@@ -1,6 +1,5 @@
 package dev.tao.node.job;
 
-import dev.tao.node.derive.Derivations;
 import dev.tao.node.inspect.ClusterReader;
 import dev.tao.node.inspect.DerivedComparison;
 import dev.tao.protocol.ClusterHolder;
@@ -57,7 +56,7 @@ record AntiEntropyJob(ClusterHolder cluster, ClusterReader reader, ShardWalker w
         walker.scan(
                 job,
                 walker.lastShard(),
-                ScanFilter.all(table, Derivations.types(derivation -> derivation.sourceTypes(schema)), STEP_ROWS),
+                ScanFilter.all(table, schema.twoWayTypes(), STEP_ROWS),
                 (rows, planned) -> DerivedComparison.read(
                         rows.stream()
                                 .filter(row -> row.row().version() <= job.horizon())

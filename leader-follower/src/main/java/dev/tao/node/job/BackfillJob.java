@@ -1,6 +1,5 @@
 package dev.tao.node.job;
 
-import dev.tao.node.derive.Derivations;
 import dev.tao.node.role.SchemaManager;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
@@ -28,8 +27,8 @@ record BackfillJob(ClusterHolder cluster, ShardWalker walker, OutboxDrain outbox
     }
 
     private void send(JobState job, ScanFilter.Source table, Callback<StepResult> done) {
-        List<Integer> sources = Derivations.types(
-                derivation -> derivation.sourceTypesOf(job.subject().type(), cluster.schema()));
+        List<Integer> sources =
+                List.of(cluster.schema().assocType(job.subject().type()).inverse());
         walker.scan(
                 job,
                 walker.lastShard(),

@@ -1,7 +1,6 @@
 package dev.tao.node.job;
 
 import dev.tao.node.commit.CommitClock;
-import dev.tao.node.derive.Derivations;
 import dev.tao.node.inspect.ClusterReader;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
@@ -103,13 +102,12 @@ record EraseJob(ClusterHolder cluster, ClusterReader reader, ShardWalker walker,
                 new Write.Delete(edge.key(), new Condition(edge.row().version(), null)));
     }
 
-    /** Returns the types whose edges to the object can be found only by scanning every shard. */
+    /** Returns the types whose edges to the object can be found only by scanning every shard: those with no inverse, or not yet a whole one. */
     private List<Integer> pointingTypes(JobState job) {
         return types(
                 job,
                 AssocType::to,
-                type -> Derivations.ALL.stream()
-                        .noneMatch(derivation -> derivation.erasesFromTarget(type, cluster.schema())));
+                type -> !type.hasInverse() || cluster.schema().filling().contains(type.inverse()));
     }
 
     private List<Integer> types(JobState job, Function<AssocType, String> end, Predicate<AssocType> wanted) {

@@ -6,7 +6,7 @@ import dev.tao.node.cache.GraphCache;
 import dev.tao.node.commit.CachedRows;
 import dev.tao.node.commit.GroupCommit;
 import dev.tao.node.commit.LockedRows;
-import dev.tao.node.commit.PreparedWrite;
+import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.role.DatabaseClock;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.ClusterHolder;
@@ -50,8 +50,8 @@ record CommitPlanner(
         if (locks != null) {
             locks.shards().forEach(shard -> expect(shard, expected));
         }
-        List<PreparedWrite> requests =
-                batch.stream().map(WriteQueue.Queued::call).toList();
+        expected.keySet().forEach(shard -> cached.addIntents(shard, cache));
+        List<ParsedWrite> requests = batch.stream().map(WriteQueue.Queued::call).toList();
         return new Plan(
                 new GroupCommit(
                         snapshot,

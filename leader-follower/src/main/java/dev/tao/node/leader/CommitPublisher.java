@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.commit.CommitResult;
-import dev.tao.node.commit.PreparedWrite;
+import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.commit.WriteDecision;
 import dev.tao.node.counters.RoleCounters;
 import dev.tao.protocol.ClusterHolder;
@@ -52,7 +52,7 @@ record CommitPublisher(
             CommitResult result,
             Consumer<WriteQueue.Queued> requeue,
             IntConsumer onCommit) {
-        List<OutboxRelay.Reply> replies = new ArrayList<>();
+        List<PendingReply> replies = new ArrayList<>();
         for (int i = batch.size() - 1; i >= 0; i--) {
             WriteQueue.Queued write = batch.get(i);
             WriteDecision decision = result.decisions().get(i).orElse(null);
@@ -60,8 +60,8 @@ record CommitPublisher(
             if (refusal != null) {
                 write.callback().fail(TaoException.unavailable(refusal));
             } else if (decision != null) {
-                replies.add(new OutboxRelay.Reply(write.call().change(), decision, write.callback()));
-            } else {
+                replies.add(new PendingReply(cluster.current(), write.call().change(), decision, write.callback()));
+            } else if (!result.parked().containsKey(i)) {
                 requeue.accept(write);
             }
         }
@@ -78,7 +78,7 @@ record CommitPublisher(
     }
 
     /** Returns why a write cannot be made for now, or null if it was decided or can be tried again at once. */
-    private @Nullable String refusalOf(PreparedWrite write, @Nullable WriteDecision decision, CommitResult result) {
+    private @Nullable String refusalOf(ParsedWrite write, @Nullable WriteDecision decision, CommitResult result) {
         if (decision != null) {
             return decision.result().outcome() == Outcome.PURGING
                     ? "imports are refused while tombstones are being purged; import again when tao purge-tombstones has ended"

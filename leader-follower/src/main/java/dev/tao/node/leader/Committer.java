@@ -3,7 +3,7 @@ package dev.tao.node.leader;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.commit.CommitResult;
 import dev.tao.node.commit.LockedRows;
-import dev.tao.node.commit.PreparedWrite;
+import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.leader.WriteQueue.Queued;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.role.DatabaseHealth;
@@ -26,6 +26,7 @@ import dev.tao.sql.StatementFailure;
 import dev.tao.sql.Store;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
@@ -55,6 +56,7 @@ final class Committer {
     private final CommitHealth commits;
     private final WriteQueue queue;
     private final FailedBatchHandler failed;
+    private final ParkedWrites parked;
     private final List<OutboxEntry.Id> delivered = new ArrayList<>();
     private IntConsumer onCommit = writes -> {};
     private long lastCommitNanos;
@@ -86,11 +88,12 @@ final class Committer {
         this.health = health;
         this.cluster = databases.cluster();
         this.queue = new WriteQueue(timings, loop.nanoTime());
+        this.parked = new ParkedWrites(queue::addFirst);
         this.commits = new CommitHealth(store.name(), health, loop, timings);
         this.failed = new FailedBatchHandler(store.name(), cluster, loop, timings);
     }
 
-    void submit(PreparedWrite write, Callback<WriteResult> callback) {
+    void submit(ParsedWrite write, Callback<WriteResult> callback) {
         QueuePolicy policy = QueuePolicy.of(write.change());
         TaoException outage = health.failure();
         if (outage != null && policy.failsDuringOutage()) {
@@ -113,6 +116,9 @@ final class Committer {
      */
     void tick() {
         commits.check();
+        parked.wakeIf(write ->
+                !Objects.equals(write.epoch(), ledShards.epochOf(write.call().shard())));
+        parked.failIf(write -> loop.nanoTime() - write.sinceNanos() > timings.nanos(Timing.WRITE_QUEUE_WAIT));
         if ((commits.needsProbe() || !failed.locks().isEmpty())
                 && isIdle()
                 && loop.nanoTime() - lastCommitNanos > timings.nanos(Timing.COMMIT_PROBE)) {
@@ -122,7 +128,7 @@ final class Committer {
                     .findFirst()
                     .ifPresentOrElse(
                             shard -> submit(
-                                    new PreparedWrite(
+                                    new ParsedWrite(
                                             new WriteRequest(null, new Write.Gate(shard, Gates.NONE)),
                                             cluster.current()),
                                     Callback.ignoring()),
@@ -220,11 +226,9 @@ final class Committer {
     private List<Queued> takeBatch(Cluster snapshot) {
         List<Queued> batch = withoutExpired(
                 failed.isEmpty() ? failed.withoutSuspects(queue.takeBatch(loop.nanoTime())) : failed.take());
-        batch.replaceAll(write -> write.under(snapshot));
-        if (!snapshot.schema().isFullyKnown()) {
-            batch.removeIf(write -> refuseIfUnsupported(write, snapshot));
-        }
-        return batch;
+        List<Queued> fitting = new ArrayList<>(batch.size());
+        batch.forEach(write -> addIfItFits(write, snapshot, fitting));
+        return fitting;
     }
 
     /**
@@ -252,13 +256,15 @@ final class Committer {
     }
 
     /** This is checked for each commit, because a write may have been validated under an older schema. */
-    private static boolean refuseIfUnsupported(Queued write, Cluster cluster) {
+    private static void addIfItFits(Queued write, Cluster cluster, List<Queued> batch) {
         try {
-            write.call().writeSet().types().forEach(cluster.schema()::requireSupported);
-            return false;
+            Queued current = write.under(cluster);
+            if (!cluster.schema().isFullyKnown()) {
+                current.call().writeSet().types().forEach(cluster.schema()::requireSupported);
+            }
+            batch.add(current);
         } catch (TaoException refusal) {
             write.callback().fail(refusal);
-            return true;
         }
     }
 
@@ -273,12 +279,13 @@ final class Committer {
         if (!result.log().isEmpty()) {
             commits.onWritten();
         }
+        parked.onCommitted(batch, result);
         int decided = publisher.reply(batch, result, queue::addFirst, onCommit);
         if (!result.diverged().isEmpty()) {
             Callbacks.all(result.diverged(), cache::catchUp, Callback.always(this::resume));
         } else if (result.schemaIsOld()) {
             readSchemaThenResume();
-        } else if (decided == 0 && !batch.isEmpty()) {
+        } else if (decided == 0 && batch.size() > result.parked().size()) {
             // Only allocations that wait for the clock are left.
             loop.schedule(1, this::resume);
         } else {
@@ -288,6 +295,8 @@ final class Committer {
     }
 
     private void onFailed(List<Queued> batch, boolean cautious, TaoException failure) {
+        // A commit in doubt may have ended any intent.
+        parked.wakeIf(write -> true);
         // A lock wait has delayed every write, so it is reported even if the next attempt avoids the lock.
         if (failed.onFailure(batch, cautious, failure)
                 || StatementFailure.kindOf(failure) == StatementFailure.Kind.LOCK_WAIT) {

@@ -3,7 +3,7 @@ package dev.tao.node.leader;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.node.commit.LockedRows;
-import dev.tao.node.commit.PreparedWrite;
+import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.timing.Timing;
 import dev.tao.node.timing.Timings;
 import dev.tao.protocol.ClusterHolder;
@@ -135,7 +135,7 @@ final class FailedBatchHandler {
                 .formatted(database, names.get(0), names.size() > 1 ? " and " + (names.size() - 1) + " more" : "");
     }
 
-    private void logLoneFailure(PreparedWrite write, TaoException failure) {
+    private void logLoneFailure(ParsedWrite write, TaoException failure) {
         if (loop.nanoTime() - logDueNanos >= 0 && !(write.change() instanceof Write.Gate)) {
             logDueNanos = loop.nanoTime() + timings.nanos(Timing.SUSPECT_MEMORY);
             LOG.warn(
@@ -146,7 +146,7 @@ final class FailedBatchHandler {
         }
     }
 
-    private String subjectOf(PreparedWrite write) {
+    private String subjectOf(ParsedWrite write) {
         List<Key> rows = write.writeSet().rows();
         return rows.isEmpty()
                 ? "the shard of id " + write.change().routedBy()

@@ -4,6 +4,7 @@ import dev.tao.node.cache.FairUpstream;
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.cache.StoreUpstream;
 import dev.tao.node.cache.Upstream;
+import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.counters.RoleCounters;
 import dev.tao.node.job.JobRunner;
 import dev.tao.node.move.ShardMover;
@@ -23,6 +24,8 @@ import dev.tao.node.role.Subscribers;
 import dev.tao.node.role.WriteRouter;
 import dev.tao.node.timing.Timing;
 import dev.tao.node.timing.Timings;
+import dev.tao.node.transaction.Coordinator;
+import dev.tao.node.transaction.IntentPoller;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Periodic;
 import dev.tao.protocol.wire.ClientCall;
@@ -45,6 +48,7 @@ import java.util.OptionalLong;
 import java.util.function.IntConsumer;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The leader's role. It commits writes, answers followers' misses from its own cache, and pushes every log entry to
@@ -98,20 +102,21 @@ public final class Leader implements LeaderRole {
         ledShards = new LedShards(databases, own);
         committers = new CommitterRegistry(databases);
         election = new LeaderElection(self, databases, lifecycle, new AddressCheck(self, loop, timings, dialer));
-        writes = new WriteIntake(
-                databases.cluster(),
-                schemas,
-                new StampLimit(databases, firstClock::nowMicros, loop),
-                ledShards,
-                committers,
-                links,
-                loop,
-                timings);
         WriteRouter router = (request, callback) -> {
             Leader sibling = process.leaderOf()
                     .apply(databases.cluster().shardOf(request.change().routedBy()));
             sibling.loop.runFor(loop, done -> sibling.writes.route(request, done), callback);
         };
+        writes = new WriteIntake(
+                databases.cluster(),
+                schemas,
+                new StampLimit(databases, firstClock::nowMicros, loop),
+                ledShards,
+                new Coordinator(
+                        databases.cluster(), new CoordinatorHost(ledShards, committers), router, loop, timings, random),
+                links,
+                loop,
+                timings);
         var repair = new RepairTrigger(loop, timings, router);
         jobs = new JobRunner(
                 databases, loop, timings, schemas, router, shard -> !lifecycle.isLeaving() && ledShards.leads(shard));
@@ -131,6 +136,7 @@ public final class Leader implements LeaderRole {
                 router,
                 entry -> committers.of(entry.shard()).onDelivered(entry));
         starters.add(jobs::start);
+        starters.add(new IntentPoller(databases, cache, router, ledShards::all, loop, timings)::start);
         starters.add(new ShardMover(databases, loop, timings, random, election, repair, counters)::start);
 
         for (Store store : databases.stores()) {
@@ -262,6 +268,18 @@ public final class Leader implements LeaderRole {
                 callback.succeed(page);
             }
         }));
+    }
+
+    private record CoordinatorHost(LedShards ledShards, CommitterRegistry committers) implements Coordinator.Host {
+        @Override
+        public @Nullable Long epochOf(int shard) {
+            return ledShards.epochOf(shard);
+        }
+
+        @Override
+        public void submit(ParsedWrite write, Callback<WriteResult> callback) {
+            committers.of(write.shard()).submit(write, callback);
+        }
     }
 
     private void awaitHandover(Periodic.Round round, long deadline, Runnable then) {

@@ -1,9 +1,6 @@
 package dev.tao.node.leader;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tao.node.commit.SharedIdCheck;
-import dev.tao.node.commit.WriteDecision;
 import dev.tao.node.counters.RoleCounters;
 import dev.tao.node.inspect.ClusterReader;
 import dev.tao.node.inspect.Redactor;
@@ -18,9 +15,10 @@ import dev.tao.protocol.async.Callbacks;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.Stat;
 import dev.tao.protocol.write.DerivedRow;
-import dev.tao.protocol.write.DerivedStamps;
 import dev.tao.protocol.write.OutboxMessage;
 import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.Resolution;
+import dev.tao.protocol.write.TwoPhase;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
@@ -29,49 +27,30 @@ import dev.tao.schema.TaoException;
 import dev.tao.schema.write.Inverse;
 import dev.tao.sql.OutboxEntry;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries derived rows from the outbox to their shards, and holds each write's reply until its rows have arrived.
+ * Carries the outbox's messages to their shards, and holds each write's reply until its own have arrived.
  * Delivering a row twice is harmless, since the higher rank wins.
  */
 final class OutboxRelay {
-    /** The rows that one write derived for one shard travel together, so that no reader sees part of a transaction. */
-    private record DeliveryKey(int shard, long version, int origin) {}
+    /** An entry is a few dozen bytes, so this many fit in one call. */
+    private static final int ENTRIES_TOGETHER_MAX = 4096;
 
-    /** A committed write whose sender is waiting. */
-    static final class Reply {
-        private final Write write;
-        private final WriteDecision decision;
+    /** The inverses that one write derived for one shard travel together, so that no reader sees part of a transaction. */
+    private record DeliveryKey(int shard, DerivedRow.Kind kind, long version, int origin) {}
 
-        /** For each shard that has stored rows of this write, the stamps that its delivery returned. */
-        private final Map<Integer, Set<DerivedStamps.ShardStamp>> arrivals = new HashMap<>(2);
-
-        /** Null once the reply has been sent. */
-        private @Nullable Callback<WriteResult> callback;
-
-        private int undelivered;
-
-        Reply(Write write, WriteDecision decision, Callback<WriteResult> callback) {
-            this.write = write;
-            this.decision = decision;
-            this.callback = callback;
-            this.undelivered = decision.queued().size();
-        }
-    }
+    /** A write to another shard, and the messages that it carries. */
+    private record Delivery(Write write, List<? extends OutboxMessage> messages) {}
 
     private final ClusterHolder cluster;
     private final Loop loop;
@@ -105,25 +84,30 @@ final class OutboxRelay {
     }
 
     /** Answers each write of a commit once its derived rows are stored, or as pending if that fails or takes too long. */
-    void deliverThenReply(List<OutboxEntry> entries, List<Reply> replies) {
-        IdentityHashMap<DerivedRow, Reply> waiting = new IdentityHashMap<>();
-        Map<Timing, List<Reply>> byWait = new EnumMap<>(Timing.class);
-        for (Reply reply : replies) {
-            reply.decision.queued().forEach(row -> waiting.put(row, reply));
-            if (reply.undelivered == 0) {
-                send(reply, reply.decision.result());
+    void deliverThenReply(List<OutboxEntry> entries, List<PendingReply> replies) {
+        IdentityHashMap<OutboxMessage, List<PendingReply>> waiting = new IdentityHashMap<>();
+        Map<Timing, List<PendingReply>> byPatience = new EnumMap<>(Timing.class);
+        for (PendingReply reply : replies) {
+            reply.decision()
+                    .queued()
+                    .forEach(message -> waiting.computeIfAbsent(message, first -> new ArrayList<>(1))
+                            .add(reply));
+            if (reply.isWaiting()) {
+                byPatience
+                        .computeIfAbsent(reply.patience(), first -> new ArrayList<>())
+                        .add(reply);
             } else {
-                Timing wait = QueuePolicy.of(reply.write).derivedWait();
-                byWait.computeIfAbsent(wait, first -> new ArrayList<>()).add(reply);
+                send(reply);
             }
         }
         for (OutboxEntry entry : entries) {
             deliver(
                     entry,
-                    (row, stored) -> onArrival(requireNonNull(waiting.get(row)), row, stored),
+                    (message, stored) -> waiting.getOrDefault(message, List.of())
+                            .forEach(reply -> onAnswered(reply, message, stored)),
                     Callback.ignoring());
         }
-        byWait.forEach((wait, group) -> replyWithin(timings.ms(wait), group));
+        byPatience.forEach((wait, group) -> replyWithin(timings.ms(wait), group));
     }
 
     /**
@@ -145,40 +129,25 @@ final class OutboxRelay {
         underWay.remove(entry);
     }
 
-    /** {@code onRow} gets each row with the result of its delivery, or with null if that failed. */
+    /** {@code onMessage} gets each message with the result of its delivery, or with null if that failed. */
     private void deliver(
-            OutboxEntry entry, BiConsumer<DerivedRow, @Nullable WriteResult> onRow, Callback<Boolean> done) {
+            OutboxEntry entry, BiConsumer<OutboxMessage, @Nullable WriteResult> onMessage, Callback<Boolean> done) {
         OutboxEntry.Id id = entry.id();
         underWay.add(id);
-        Collection<List<DerivedRow>> deliveries = entry.messages().stream()
-                .map(DerivedRow.class::cast)
-                .collect(Collectors.groupingBy(
-                        derived -> new DeliveryKey(
-                                cluster.shardOf(derived.key().id()),
-                                derived.row().version(),
-                                derived.row().origin()),
-                        LinkedHashMap::new,
-                        Collectors.toList()))
-                .values();
         Runnable checkForLoss = repairs.watchDelivery();
-        Callbacks.<List<DerivedRow>, WriteResult>all(
-                deliveries,
-                (rows, ended) -> {
-                    // A write and its retry in one commit derive equal rows.
-                    var delivery = new Write.Deliver(
-                            rows.size() == 1 ? rows : rows.stream().distinct().toList(), id.stamp());
-                    leaders.route(
-                            new WriteRequest(null, delivery),
-                            Callback.of(
-                                    stored -> {
-                                        ended.succeed(stored);
-                                        rows.forEach(row -> onRow.accept(row, stored));
-                                    },
-                                    failure -> {
-                                        ended.fail(failure);
-                                        rows.forEach(row -> onRow.accept(row, null));
-                                    }));
-                },
+        Callbacks.<Delivery, WriteResult>all(
+                deliveriesOf(entry),
+                (delivery, ended) -> leaders.route(
+                        new WriteRequest(null, delivery.write()),
+                        Callback.of(
+                                stored -> {
+                                    ended.succeed(stored);
+                                    delivery.messages().forEach(message -> onMessage.accept(message, stored));
+                                },
+                                failure -> {
+                                    ended.fail(failure);
+                                    delivery.messages().forEach(message -> onMessage.accept(message, null));
+                                })),
                 Callback.of(
                         stored -> {
                             checkForLoss.run();
@@ -192,53 +161,87 @@ final class OutboxRelay {
                         }));
     }
 
-    /** A delivered row may derive further rows, so its delivery can itself be pending, or name more shards. */
-    private void onArrival(Reply reply, DerivedRow row, @Nullable WriteResult stored) {
-        if (stored == null || stored.inverse() == Inverse.PENDING) {
-            send(reply, reply.decision.result());
-            return;
+    private List<Delivery> deliveriesOf(OutboxEntry entry) {
+        List<Delivery> deliveries = new ArrayList<>();
+        Map<DeliveryKey, List<DerivedRow>> groups = new LinkedHashMap<>();
+        for (OutboxMessage message : entry.messages()) {
+            if (message instanceof DerivedRow derived) {
+                groups.computeIfAbsent(
+                                new DeliveryKey(
+                                        cluster.shardOf(derived.key().id()),
+                                        derived.kind(),
+                                        derived.row().version(),
+                                        derived.row().origin()),
+                                first -> new ArrayList<>(1))
+                        .add(derived);
+            } else {
+                deliveries.add(new Delivery(new TwoPhase.Resolve((Resolution) message), List.of(message)));
+            }
         }
-        int shard = cluster.shardOf(row.key().id());
-        Set<DerivedStamps.ShardStamp> stamps = reply.arrivals.computeIfAbsent(shard, first -> new LinkedHashSet<>(2));
-        stamps.add(new DerivedStamps.ShardStamp(shard, stored.stamp()));
-        stamps.addAll(stored.derived().stored());
-        if (--reply.undelivered == 0) {
-            send(reply, reply.decision.result().afterArrivals(target -> reply.arrivals.getOrDefault(target, Set.of())));
+        groups.forEach((key, rows) -> {
+            int most = key.kind() == DerivedRow.Kind.ENTRY ? ENTRIES_TOGETHER_MAX : rows.size();
+            for (int first = 0; first < rows.size(); first += most) {
+                List<DerivedRow> part = rows.subList(first, Math.min(rows.size(), first + most));
+                // A write and its retry in one commit derive equal rows.
+                deliveries.add(new Delivery(
+                        new Write.Deliver(
+                                part.size() == 1
+                                        ? part
+                                        : part.stream().distinct().toList(),
+                                entry.id().stamp()),
+                        part));
+            }
+        });
+        return deliveries;
+    }
+
+    private void onAnswered(PendingReply reply, OutboxMessage message, @Nullable WriteResult stored) {
+        reply.onAnswered(message, stored);
+        if (!reply.isWaiting()) {
+            send(reply);
         }
     }
 
     /** Checks often and stops once all are answered, so that a fast import does not keep seconds of replies in memory. */
-    private void replyWithin(long waitMs, List<Reply> replies) {
+    private void replyWithin(long waitMs, List<PendingReply> replies) {
         long stepMs = Math.min(waitMs, timings.ms(Timing.DERIVED_WAIT));
         loop.schedule(stepMs, () -> {
-            replies.removeIf(reply -> reply.callback == null);
-            if (stepMs == waitMs) {
-                replies.forEach(reply -> send(reply, reply.decision.result()));
-            } else if (!replies.isEmpty()) {
+            // Only its resolutions make a transaction wait longer than other writes.
+            replies.stream()
+                    .filter(reply -> stepMs == waitMs || reply.patience() == Timing.DERIVED_WAIT)
+                    .forEach(this::send);
+            replies.removeIf(reply -> !reply.isWaiting());
+            if (!replies.isEmpty()) {
                 replyWithin(waitMs - stepMs, replies);
             }
         });
     }
 
     /** Sends a reply, unless it has been sent. */
-    private void send(Reply reply, WriteResult result) {
-        Callback<WriteResult> callback = reply.callback;
+    private void send(PendingReply reply) {
+        Callback<WriteResult> callback = reply.takeCallback();
         if (callback == null) {
             return;
         }
-        reply.callback = null;
+        if (!reply.isResolved()) {
+            callback.fail(new TaoException(
+                    ErrorCode.OUTCOME_UNKNOWN,
+                    "the transaction is committed, but not all of its shards have written their rows yet"));
+            return;
+        }
+        WriteResult result = reply.result();
         if (result.inverse() == Inverse.PENDING) {
             counters.increment(Stat.PENDING_INVERSES);
         }
         // Another kind of write has this outcome if its client wrongly reused the request id of an erasure.
-        if (result.outcome() == Outcome.AMBIGUOUS_ID && reply.write instanceof Write.Erase erase) {
+        if (result.outcome() == Outcome.AMBIGUOUS_ID && reply.write() instanceof Write.Erase erase) {
             callback.fail(SharedIdCheck.refusal(cluster.schema(), erase.key(), result.key()));
-        } else if (reply.decision.outdated().isEmpty()) {
+        } else if (reply.decision().outdated().isEmpty()) {
             callback.succeed(result);
         } else {
             redactor.redact(
                     result,
-                    reply.decision.outdated(),
+                    reply.decision().outdated(),
                     Callback.of(
                             callback::succeed,
                             // Not "unavailable", which would say that the write was not made.

@@ -1,13 +1,14 @@
 package dev.tao.node.leader;
 
 import dev.tao.node.timing.Timing;
+import dev.tao.protocol.write.TwoPhase;
 import dev.tao.protocol.write.Write;
 
 /** How a write waits for its database. The switch has no default, so a new kind of write must choose. */
 enum QueuePolicy {
     ORDINARY,
-    /** A new object can go to another database, so it does not wait for one that is down. */
-    ALLOCATION,
+    /** It does not wait for a database that is down: a new object can go to another, and a transaction holds rows meanwhile. */
+    FAIL_FAST,
     /** It completes a write that was already accepted, so it is refused last. The outbox keeps it during an outage. */
     DELIVERY,
     IMPORT,
@@ -17,7 +18,9 @@ enum QueuePolicy {
 
     static QueuePolicy of(Write write) {
         return switch (write.kind()) {
-            case ALLOCATE -> ALLOCATION;
+            case ALLOCATE, RESERVE_ID, ASK_OUTCOME -> FAIL_FAST;
+            case PREPARE -> ((TwoPhase.Prepare) write).part() instanceof Write.Import ? IMPORT : FAIL_FAST;
+            case RESOLVE -> DELIVERY;
             case DELIVER -> ((Write.Deliver) write).rows().get(0).row().imported() ? DELIVERY_OF_IMPORT : DELIVERY;
             case IMPORT -> IMPORT;
             case GATE -> BARRIER;
@@ -33,7 +36,17 @@ enum QueuePolicy {
                     PURGE_TOMBSTONES,
                     RESEND_ALL,
                     RESEND,
-                    RECOUNT -> ORDINARY;
+                    RECOUNT,
+                    ADD,
+                    TRANSACTION_WITH_NEW_IDS,
+                    CLAIM,
+                    REPAIR_ENTRIES,
+                    REPAIR_CLAIM,
+                    REPAIR_SUM,
+                    REPAIR_DUE_TIME,
+                    EXPIRE,
+                    RECLAIM,
+                    DISCARD -> ORDINARY;
         };
     }
 
@@ -46,7 +59,7 @@ enum QueuePolicy {
     }
 
     boolean failsDuringOutage() {
-        return this == ALLOCATION || isDelivery();
+        return this == FAIL_FAST || isDelivery();
     }
 
     /** Returns how long the reply waits for the write's derived rows. */

@@ -1,6 +1,6 @@
 package dev.tao.node.leader;
 
-import dev.tao.node.commit.PreparedWrite;
+import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.commit.WriteValidator;
 import dev.tao.node.role.LeaderLinks;
 import dev.tao.node.role.SchemaManager;
@@ -8,6 +8,7 @@ import dev.tao.node.role.StampLimit;
 import dev.tao.node.role.WriteRouter;
 import dev.tao.node.timing.Timing;
 import dev.tao.node.timing.Timings;
+import dev.tao.node.transaction.Coordinator;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
@@ -17,13 +18,13 @@ import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 
-/** Validates the writes that reach a leader, and queues each in its database's {@link Committer}. */
+/** Validates the writes that reach a leader, and passes them to its {@link Coordinator}, which queues each in a {@link Committer}. */
 record WriteIntake(
         ClusterHolder cluster,
         SchemaManager schemas,
         StampLimit stampLimit,
         LedShards ledShards,
-        CommitterRegistry committers,
+        Coordinator coordinator,
         LeaderLinks links,
         Loop loop,
         Timings timings)
@@ -31,7 +32,7 @@ record WriteIntake(
     void accept(WriteRequest request, Callback<WriteResult> callback) {
         schemas.withKnownTypes(
                 () -> {
-                    var write = new PreparedWrite(request, cluster.current());
+                    var write = new ParsedWrite(request, cluster.current());
                     WriteValidator.check(write);
                     submitIfTicketIsValid(write, callback);
                 },
@@ -56,7 +57,7 @@ record WriteIntake(
      * A ticket that cannot be checked during an outage is refused too. The client then drops its own stamp, so writes
      * to the other databases continue.
      */
-    private void submitIfTicketIsValid(PreparedWrite write, Callback<WriteResult> callback) {
+    private void submitIfTicketIsValid(ParsedWrite write, Callback<WriteResult> callback) {
         // A job's stamps are the cluster's own, even if a restore has since lost the shard that had them.
         long after =
                 write.change() instanceof Write.ByNode ? 0 : write.request().after();
@@ -65,7 +66,7 @@ record WriteIntake(
                 Callback.of(
                         limit -> {
                             if (after <= limit) {
-                                committers.of(write.shard()).submit(write, callback);
+                                coordinator.run(write, callback);
                             } else {
                                 refuseTicket(callback);
                             }

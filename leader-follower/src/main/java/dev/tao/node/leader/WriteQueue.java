@@ -1,7 +1,7 @@
 package dev.tao.node.leader;
 
 import dev.tao.node.commit.GroupCommit;
-import dev.tao.node.commit.PreparedWrite;
+import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.timing.Timing;
 import dev.tao.node.timing.Timings;
 import dev.tao.protocol.Cluster;
@@ -38,7 +38,7 @@ final class WriteQueue {
      *     it.
      */
     record Queued(
-            PreparedWrite call,
+            ParsedWrite call,
             QueuePolicy policy,
             @Nullable Long epoch,
             long sinceNanos,

@@ -87,6 +87,13 @@ public enum Timing {
     /** Between reads of the catalog's schema. */
     SCHEMA_POLL(500),
 
+    /** How long a transaction's reply waits for its shards to write their rows. */
+    RESOLUTION_WAIT(5000),
+    /** How long an attempt at a transaction may go on preparing. */
+    ATTEMPT_MAX(10_000),
+    /** Between checks for intents that have not been resolved. One that is seen twice is asked about. */
+    INTENT_POLL(300),
+
     // Reads.
 
     /** How long a cache waits for a pushed log entry before it reads the log. */

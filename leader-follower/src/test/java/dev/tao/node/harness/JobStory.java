@@ -8,7 +8,7 @@ import dev.tao.client.Range;
 import dev.tao.client.Tao;
 import dev.tao.client.internal.ImportOps;
 import dev.tao.node.commit.GroupCommit;
-import dev.tao.node.commit.PreparedWrite;
+import dev.tao.node.commit.ParsedWrite;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.CheckFindings;
@@ -96,7 +96,7 @@ public abstract class JobStory extends SqlStory {
     }
 
     private static boolean writes(GroupCommit batch, Predicate<Write> wanted) {
-        return batch.writes().stream().map(PreparedWrite::change).anyMatch(wanted);
+        return batch.writes().stream().map(ParsedWrite::change).anyMatch(wanted);
     }
 
     protected boolean orderMove(int shard, String to) {

@@ -36,12 +36,19 @@ public abstract class SqlStory extends Story<SqlCluster> {
     @RegisterExtension
     final BeforeEachCallback findTables = context -> tables = context.getStore(
                     ExtensionContext.StoreScope.LAUNCHER_SESSION, ExtensionContext.Namespace.create(SqlStory.class))
-            .getOrComputeIfAbsent(engine, first -> new SqlTables(engine, SCHEMA, SHARDS), SqlTables.class);
+            .getOrComputeIfAbsent(
+                    List.of(engine, schemaFile()),
+                    first -> new SqlTables(engine, schemaFile(), SHARDS),
+                    SqlTables.class);
 
     /** Returns both, unless {@code -Dtao.story.engine} names one. */
     static List<Engine> engines() {
         String only = System.getProperty("tao.story.engine");
         return only == null ? List.of(Engine.values()) : List.of(Engine.valueOf(only));
+    }
+
+    protected String schemaFile() {
+        return SCHEMA;
     }
 
     @BeforeEach

@@ -2,7 +2,7 @@ package dev.tao.node.leader;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tao.node.commit.PreparedWrite;
+import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.timing.Timings;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.async.Callback;
@@ -93,7 +93,7 @@ class WriteQueueTest {
     private void add(int count, Write write) {
         for (int i = 0; i < count; i++) {
             queue.add(new WriteQueue.Queued(
-                    new PreparedWrite(new WriteRequest(null, write), CLUSTER),
+                    new ParsedWrite(new WriteRequest(null, write), CLUSTER),
                     QueuePolicy.of(write),
                     1L,
                     ++nowNanos,

@@ -170,7 +170,7 @@ public final class SimTables {
                 switch (read.kind()) {
                     case GET ->
                         objects(id, type -> type == ((Read.Get) read).key().type());
-                    case GET_ANY -> objects(id, Schema::isDeclared);
+                    case GET_ANY -> objects(id, Schema::isInDeclaredRange);
                     case COUNT -> new Answer.Length(counts.getOrDefault(((Read.Count) read).key(), 0L));
                     case RANGE -> {
                         var range = (Read.Range) read;
@@ -270,7 +270,7 @@ public final class SimTables {
             Map<Key, Row> table = key instanceof EdgeKey ? edges : objects;
             if (row.deleted()) {
                 table.remove(key);
-                tombstones.put(key, row);
+                tombstones.compute(key, (same, old) -> row.isAbsent() ? null : row);
             } else {
                 table.put(key, row);
             }

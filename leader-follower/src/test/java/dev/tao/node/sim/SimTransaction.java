@@ -1,5 +1,7 @@
 package dev.tao.node.sim;
 
+import dev.tao.protocol.read.Edge;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.ListKey;
@@ -83,6 +85,32 @@ final class SimTransaction implements Transaction {
     @Override
     public Set<GraphKey> lockedByOthers(Collection<GraphKey> keys) {
         return Set.of();
+    }
+
+    @Override
+    public List<Edge> newestEdges(ListKey list, int limit) {
+        return edgesOf(list)
+                .map(edge -> new Edge(edge.id2(), edge.time(), edge.version(), Blob.EMPTY))
+                .sorted(Edge.NEWEST_FIRST)
+                .limit(limit)
+                .toList();
+    }
+
+    @Override
+    public List<Edge> edgesAfter(ListKey list, long id2, int limit) {
+        return edgesOf(list).filter(edge -> edge.id2() > id2).limit(limit).toList();
+    }
+
+    private Stream<Edge> edgesOf(ListKey list) {
+        return tables.edgesOf(list).entrySet().stream()
+                .map(edge -> Edge.of(((EdgeKey) edge.getKey()).id2(), edge.getValue()));
+    }
+
+    @Override
+    public List<OutboxEntry> outboxAfter(int shard, long stamp, int limit) {
+        return tables.readOutbox(OutboxEntry.Id.after(shard, stamp), limit).stream()
+                .filter(entry -> entry.id().shard() == shard)
+                .toList();
     }
 
     @Override

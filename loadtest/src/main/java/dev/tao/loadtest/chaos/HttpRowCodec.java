@@ -15,6 +15,7 @@ import dev.tao.schema.Field;
 import dev.tao.schema.FieldType;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Schema;
+import java.time.Instant;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
@@ -68,6 +69,7 @@ record HttpRowCodec(Schema schema) {
             case BOOL -> ((BooleanNode) json).booleanValue();
             case BYTES -> Base64.getDecoder().decode(((TextNode) json).textValue());
             case ID -> id(json);
+            case TIME -> Instant.ofEpochMilli(((NumericNode) json).longValue());
         };
     }
 

@@ -5,6 +5,7 @@ import dev.tao.schema.Field;
 import dev.tao.schema.FieldType;
 import dev.tao.schema.Fields;
 import dev.tao.schema.ObjectType;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -63,6 +64,7 @@ record RandomFields(TrafficState traffic) {
             case ID -> random.nextLong() >>> random.nextInt(1, Long.SIZE);
             case FLOAT -> random.nextGaussian();
             case BOOL -> random.nextBoolean();
+            case TIME -> Instant.ofEpochMilli(random.nextLong() >> random.nextInt(Long.SIZE));
             case BYTES -> {
                 byte[] bytes = new byte[random.nextInt(bytesMax + 1)];
                 random.nextBytes(bytes);

@@ -3,6 +3,8 @@ package dev.tao.sql.jdbc;
 import static dev.tao.sql.jdbc.SqlRunner.toMap;
 
 import dev.tao.protocol.Ids;
+import dev.tao.protocol.Limits;
+import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Key;
@@ -10,6 +12,8 @@ import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Row;
+import dev.tao.schema.SystemTypes;
+import dev.tao.schema.bytes.Blob;
 import dev.tao.sql.Transaction;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -29,6 +33,9 @@ record GraphRows(SqlRunner sql, int shardCount) {
     /** The id2 column of an object's tombstone. Queries select it for objects too, so that all rows have the same columns. */
     private static final long OBJECT_ID2 = -1;
 
+    /** Added to the origin of the tombstone that an imported row leaves when it expires. It is above every shard's number. */
+    private static final int IMPORTED = Limits.SHARDS;
+
     static final String OBJECT_COLUMNS = "id, type, " + OBJECT_ID2 + ", imported, 0, version, origin";
 
     static KeyedRow keyedRow(ResultSet row) throws SQLException {
@@ -44,7 +51,9 @@ record GraphRows(SqlRunner sql, int shardCount) {
     }
 
     static KeyedRow tombstone(ResultSet row) throws SQLException {
-        return new KeyedRow(key(row), Row.tombstone(row.getLong(4), row.getInt(5)));
+        int origin = row.getInt(5);
+        return new KeyedRow(
+                key(row), new Row(true, (origin & IMPORTED) != 0, 0, row.getLong(4), origin & ~IMPORTED, Blob.EMPTY));
     }
 
     /** The live rows among these, with their fields unless those are longer than {@code sizeMax}. */
@@ -131,6 +140,32 @@ record GraphRows(SqlRunner sql, int shardCount) {
                 "SELECT COUNT(*) FROM tao_assocs WHERE shard = ? AND id = ? AND type = ?", shortKey(list)));
     }
 
+    List<Edge> newestEdges(ListKey list, int limit) {
+        return sql.list(
+                new SqlStatement(
+                                "SELECT id2, time, version FROM tao_assocs" + sql.dialect.using("tao_assocs_by_time")
+                                        + " WHERE shard = ? AND id = ? AND type = ?",
+                                shortKey(list))
+                        .add(" ORDER BY time DESC, id2 DESC LIMIT ?", limit),
+                row -> new Edge(row.getLong(1), row.getLong(2), row.getLong(3), Blob.EMPTY));
+    }
+
+    List<Edge> edgesAfter(ListKey list, long id2, int limit) {
+        SqlStatement rest = new SqlStatement(
+                        " FROM " + sql.dialect.byKey(Table.ASSOCS) + " WHERE shard = ? AND id = ? AND type = ?",
+                        shortKey(list))
+                .add(" AND id2 > ? ORDER BY id2", id2);
+        return PagedScan.page(
+                        sql,
+                        Table.ASSOCS,
+                        "id2, time, version, data",
+                        rest,
+                        limit,
+                        PagedScan.PAGE_BYTES,
+                        row -> new Edge(row.getLong(1), row.getLong(2), row.getLong(3), SqlRunner.blob(row, 4)))
+                .rows();
+    }
+
     Set<Long> usedIds(Collection<Long> ids) {
         List<Object[]> keys = ids.stream()
                 .map(id -> BulkStatements.row(Ids.shardOf(id, shardCount), id))
@@ -142,13 +177,25 @@ record GraphRows(SqlRunner sql, int shardCount) {
         List<Object[]> objects = new ArrayList<>();
         List<Object[]> edges = new ArrayList<>();
         List<Object[]> tombstones = new ArrayList<>();
+        List<Object[]> oldTombstones = new ArrayList<>();
         List<Key> deleted = new ArrayList<>();
         rows.forEach((key, row) -> {
             int shard = shardOf(key);
-            if (row.deleted()) {
+            if (row.isAbsent()) {
                 deleted.add(key);
-                tombstones.add(
-                        BulkStatements.row(shard, key.id(), key.type(), id2Of(key), row.version(), row.origin()));
+                // The cluster's own rows that go this way never had a tombstone.
+                if (!SystemTypes.has(key.type())) {
+                    oldTombstones.add(longKey(key));
+                }
+            } else if (row.deleted()) {
+                deleted.add(key);
+                tombstones.add(BulkStatements.row(
+                        shard,
+                        key.id(),
+                        key.type(),
+                        id2Of(key),
+                        row.version(),
+                        row.origin() | (row.imported() ? IMPORTED : 0)));
             } else if (key instanceof EdgeKey edge) {
                 edges.add(BulkStatements.row(
                         shard,
@@ -177,6 +224,7 @@ record GraphRows(SqlRunner sql, int shardCount) {
         BulkStatements.upsert(sql, Table.ASSOCS, edges);
         BulkStatements.delete(sql, Table.OBJECTS, objectKeys(deleted));
         BulkStatements.delete(sql, Table.ASSOCS, edgeKeys(deleted));
+        BulkStatements.delete(sql, Table.TOMBSTONES, oldTombstones);
         BulkStatements.upsert(sql, Table.TOMBSTONES, tombstones);
         List<Object[]> totals = new ArrayList<>();
         List<Object[]> emptied = new ArrayList<>();

@@ -2,6 +2,7 @@ package dev.tao.sql.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.ListKey;
@@ -134,6 +135,21 @@ final class JdbcTransaction implements Transaction {
     @Override
     public Set<GraphKey> lockedByOthers(Collection<GraphKey> keys) {
         return sql.dialect.hasRowLocks() ? graph.lockedByOthers(keys) : Set.of();
+    }
+
+    @Override
+    public List<Edge> newestEdges(ListKey list, int limit) {
+        return graph.newestEdges(list, limit);
+    }
+
+    @Override
+    public List<Edge> edgesAfter(ListKey list, long id2, int limit) {
+        return graph.edgesAfter(list, id2, limit);
+    }
+
+    @Override
+    public List<OutboxEntry> outboxAfter(int shard, long stamp, int limit) {
+        return OutboxRows.ofShard(sql, shard, stamp, limit);
     }
 
     @Override

@@ -30,7 +30,23 @@ final class OutboxRows {
         SqlStatement rest = new SqlStatement(" FROM " + sql.dialect.byKey(Table.OUTBOX) + " WHERE ")
                 .add(sql.dialect.compare(Table.OUTBOX.keyColumns(), ">", after.shard(), after.stamp(), after.token()))
                 .add(" ORDER BY shard, stamp, token");
-        return sql.inSnapshot(() -> PagedScan.page(
+        return sql.inSnapshot(() -> read(sql, rest, limit));
+    }
+
+    /** Returns one shard's entries past a stamp. */
+    static List<OutboxEntry> ofShard(SqlRunner sql, int shard, long stamp, int limit) {
+        return read(
+                sql,
+                new SqlStatement(
+                        " FROM " + sql.dialect.byKey(Table.OUTBOX)
+                                + " WHERE shard = ? AND stamp > ? ORDER BY stamp, token",
+                        shard,
+                        stamp),
+                limit);
+    }
+
+    private static List<OutboxEntry> read(SqlRunner sql, SqlStatement rest, int limit) {
+        return PagedScan.page(
                         sql,
                         Table.OUTBOX,
                         "shard, stamp, token, first_stamp, data",
@@ -41,7 +57,7 @@ final class OutboxRows {
                                 new OutboxEntry.Id(row.getInt(1), row.getLong(2), row.getLong(3)),
                                 row.getLong(4),
                                 new ByteReader(SqlRunner.blob(row, 5)).list(OutboxMessage::read)))
-                .rows());
+                .rows();
     }
 
     /** Returns the entry that covers a shard's write at this stamp. */

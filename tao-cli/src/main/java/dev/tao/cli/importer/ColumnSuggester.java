@@ -153,7 +153,7 @@ final class ColumnSuggester {
 
     private static boolean fits(FieldType type, String value) {
         return switch (type) {
-            case STRING, BYTES -> true;
+            case STRING, BYTES, TIME -> true;
             case INT, ID -> value.matches("[-+]?[0-9]+([.,]0+)?");
             case FLOAT -> NumberParser.roughly(value).isPresent();
             case BOOL -> value.matches("(?i)[01tfyn]|true|false|yes|no");

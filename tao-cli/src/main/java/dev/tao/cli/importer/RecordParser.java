@@ -122,6 +122,7 @@ final class RecordParser {
             case BYTES -> field.type().parse(name, text);
             case INT, ID -> ABSENT.contains(text) ? null : field.type().parse(name, numbers.whole(name, text));
             case FLOAT -> ABSENT.contains(text) ? null : field.type().parse(name, numbers.normalise(name, text, false));
+            case TIME -> ABSENT.contains(text) ? null : field.type().parse(name, text);
             case BOOL ->
                 switch (text.toLowerCase(Locale.ROOT)) {
                     case "1", "t", "y", "yes" -> true;

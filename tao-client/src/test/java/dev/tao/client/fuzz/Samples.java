@@ -112,7 +112,8 @@ final class Samples {
                 ROW,
                 99,
                 new DerivedStamps(List.of(new DerivedStamps.ShardStamp(3, 100)), List.of(2)),
-                List.of());
+                List.of(),
+                WriteResult.Whole.NONE);
         var member = new FollowerList.Member("127.0.0.1:7071", "default", "east");
         var condition = new Condition(5L, true);
         List<Exchange<?>> all = new ArrayList<>(List.of(
@@ -192,7 +193,7 @@ final class Samples {
                         new Write.Delete(EDGE, condition),
                         new Write.ChangeType(EDGE, 3, condition),
                         new Write.Import(EDGE, 4, DATA),
-                        new Write.Gate(3, new Gates(2, 5, 9, 8, 7, true, 6, UnknownFields.NONE)),
+                        new Write.Gate(3, new Gates(2, 5, 9, 8, 7, true, 6, true, UnknownFields.NONE)),
                         new Write.Erase(OBJECT, Condition.NONE, 1L << 40, SharedEdges.KEEP),
                         new Write.PurgeTombstones(9),
                         new Write.ResendAll(),

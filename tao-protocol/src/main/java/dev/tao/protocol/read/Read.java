@@ -7,6 +7,7 @@ import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.Schema;
+import dev.tao.schema.SystemTypes;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
@@ -59,6 +60,7 @@ public sealed interface Read {
         @Override
         public Read checked(Schema schema, int limitAtLeast) {
             key.typeIn(schema);
+            schema.requireFilled(key.type());
             return this;
         }
 
@@ -133,6 +135,10 @@ public sealed interface Read {
 
         @Override
         public Read checked(Schema schema, int limitAtLeast) {
+            if (key.type() == SystemTypes.SUMS) {
+                id2s.forEach(sum -> schema.requireFilled(
+                        schema.type((int) Math.min(sum, Integer.MAX_VALUE)).number()));
+            }
             int limit = Math.max(readableType(key, schema).limit(), limitAtLeast);
             return window.limit() <= limit ? this : new Members(key, window.limitedTo(limit), id2s);
         }
@@ -155,7 +161,7 @@ public sealed interface Read {
     }
 
     private static AssocType readableType(ListKey list, Schema schema) {
-        schema.requireFilled(list.type());
+        schema.requireReadable(list.type());
         return schema.assocType(list.type());
     }
 

@@ -20,6 +20,7 @@ import java.util.TreeMap;
  * @param hasErasures whether the shard may hold markers of erasures
  * @param retriedUpTo the highest {@code seenStamp} of a write that was first applied by its retry, and whose first
  *     attempt may therefore still arrive
+ * @param hasIntents whether a transaction has ever been prepared on the shard, so that its commits must look for intents
  * @param unknown the gates of a later release. They are kept, and a leader does not write past one that is required.
  */
 public record Gates(
@@ -30,6 +31,7 @@ public record Gates(
         long purgeEnded,
         boolean hasErasures,
         long retriedUpTo,
+        boolean hasIntents,
         UnknownFields unknown) {
     private static final int SCHEMA_VERSION = 1;
     private static final int IMPORTING_UNTIL = 2;
@@ -38,25 +40,28 @@ public record Gates(
     private static final int PURGE_ENDED = 5;
     private static final int HAS_ERASURES = 6;
     private static final int RETRIED_UP_TO = 7;
-    private static final int LAST_TAG = RETRIED_UP_TO;
+    private static final int HAS_INTENTS = 8;
+    private static final int LAST_TAG = HAS_INTENTS;
 
-    public static final Gates NONE = new Gates(0, 0, 0, 0, 0, false, 0, UnknownFields.NONE);
-    public static final Gates ERASURES = new Gates(0, 0, 0, 0, 0, true, 0, UnknownFields.NONE);
+    public static final Gates NONE = new Gates(0, 0, 0, 0, 0, false, 0, false, UnknownFields.NONE);
+    public static final Gates ERASURES = new Gates(0, 0, 0, 0, 0, true, 0, false, UnknownFields.NONE);
+
+    public static final Gates INTENTS = new Gates(0, 0, 0, 0, 0, false, 0, true, UnknownFields.NONE);
 
     public static Gates schema(int version) {
-        return new Gates(version, 0, 0, 0, 0, false, 0, UnknownFields.NONE);
+        return new Gates(version, 0, 0, 0, 0, false, 0, false, UnknownFields.NONE);
     }
 
     public static Gates importing(long untilMicros) {
-        return new Gates(0, untilMicros, 0, 0, 0, false, 0, UnknownFields.NONE);
+        return new Gates(0, untilMicros, 0, 0, 0, false, 0, false, UnknownFields.NONE);
     }
 
     public static Gates purge(long begun, long upTo, long ended) {
-        return new Gates(0, 0, begun, upTo, ended, false, 0, UnknownFields.NONE);
+        return new Gates(0, 0, begun, upTo, ended, false, 0, false, UnknownFields.NONE);
     }
 
     public static Gates retried(long seenStamp) {
-        return new Gates(0, 0, 0, 0, 0, false, seenStamp, UnknownFields.NONE);
+        return new Gates(0, 0, 0, 0, 0, false, seenStamp, false, UnknownFields.NONE);
     }
 
     public boolean isPurging() {
@@ -73,6 +78,7 @@ public record Gates(
                 Math.max(purgeEnded, other.purgeEnded),
                 hasErasures || other.hasErasures,
                 Math.max(retriedUpTo, other.retriedUpTo),
+                hasIntents || other.hasIntents,
                 greaterOfEach(unknown, other.unknown));
     }
 
@@ -85,6 +91,7 @@ public record Gates(
                 .varint(PURGE_ENDED, purgeEnded)
                 .bool(HAS_ERASURES, hasErasures)
                 .varint(RETRIED_UP_TO, retriedUpTo)
+                .bool(HAS_INTENTS, hasIntents)
                 .unknown(unknown)
                 .end();
     }
@@ -99,6 +106,7 @@ public record Gates(
                 tags.natural(PURGE_ENDED),
                 tags.bool(HAS_ERASURES),
                 tags.natural(RETRIED_UP_TO),
+                tags.bool(HAS_INTENTS),
                 greaterOfEach(UnknownFields.NONE, tags.unknown()));
     }
 

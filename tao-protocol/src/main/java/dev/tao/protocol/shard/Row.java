@@ -17,7 +17,7 @@ import java.util.Comparator;
  */
 public record Row(boolean deleted, boolean imported, long time, long version, int origin, Blob data) {
     private static final Comparator<Row> RANK = Comparator.comparing((Row row) -> !row.imported)
-            .thenComparingLong(row -> row.imported ? row.time : 0)
+            .thenComparing(Row::compareImportTimes)
             .thenComparingLong(Row::version)
             .thenComparingInt(Row::origin)
             // Content matters only after lost history, when two writes can get the same version.
@@ -25,8 +25,30 @@ public record Row(boolean deleted, boolean imported, long time, long version, in
             .thenComparingLong(Row::time)
             .thenComparing(Row::data);
 
+    /** A delete that leaves no tombstone, and removes any that the key had. No write has version 0. */
+    public static final Row ABSENT = tombstone(0, 0);
+
     public static Row tombstone(long version, int origin) {
         return new Row(true, false, 0, version, origin, Blob.EMPTY);
+    }
+
+    /** Returns the tombstone that ranks just above this row, and so below any later write of its key. */
+    public Row expired() {
+        return new Row(true, imported, 0, version, origin, Blob.EMPTY);
+    }
+
+    public boolean isAbsent() {
+        return deleted && version == 0;
+    }
+
+    /** Returns the row as a transaction's decision stamps it. */
+    public Row withVersion(long newVersion, int newOrigin) {
+        return new Row(deleted, imported, time, newVersion, newOrigin, data);
+    }
+
+    /** An imported row's tombstone, which only its expiry leaves, has no time to compare. */
+    private static int compareImportTimes(Row one, Row other) {
+        return one.imported && !one.deleted && !other.deleted ? Long.compare(one.time, other.time) : 0;
     }
 
     /** Whether this row wins when writes race. The order is total, so both ends of an edge pick the same winner. */

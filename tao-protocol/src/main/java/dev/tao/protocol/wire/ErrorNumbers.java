@@ -34,6 +34,7 @@ final class ErrorNumbers {
             case CURSOR_EXPIRED -> 10;
             case UNAUTHORIZED -> 11;
             case UNSUPPORTED -> 12;
+            case NOT_UNIQUE -> 13;
             // Nothing was done, and a retry may succeed.
             case UNAVAILABLE -> 64;
             case OVERLOADED -> 65;

@@ -18,9 +18,11 @@ public record DerivedRow(Kind kind, Key key, Row row) implements OutboxMessage {
     private static final int ROW = 3;
     private static final List<Kind> KINDS = List.of(Kind.values());
 
-    /** Names the derivation that made the row. */
+    /** The numbers are those of the kinds of {@link OutboxMessage}. */
     public enum Kind implements Numbered {
-        INVERSE(1);
+        INVERSE(1),
+        /** An entry of a list that the schema declares. */
+        ENTRY(2);
 
         private final int number;
 

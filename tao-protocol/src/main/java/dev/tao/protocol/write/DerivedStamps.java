@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
 
 /**
  * Where a write's derived rows are.
@@ -18,10 +19,34 @@ public record DerivedStamps(List<ShardStamp> stored, List<Integer> pendingShards
     public static final DerivedStamps NONE = new DerivedStamps(List.of(), List.of());
 
     /** A shard, and a stamp that it has reached. */
-    public record ShardStamp(int shard, long stamp) {}
+    public record ShardStamp(int shard, long stamp) {
+        void write(ByteWriter out) {
+            out.varint(shard).varint(stamp);
+        }
+
+        static ShardStamp read(ByteReader in) {
+            return new ShardStamp(in.small(), in.natural());
+        }
+    }
 
     public static DerivedStamps pendingOn(List<Integer> shards) {
         return shards.isEmpty() ? NONE : new DerivedStamps(List.of(), shards);
+    }
+
+    /** Returns the status from before any shard had its rows. */
+    public DerivedStamps asPending() {
+        return pendingOn(Stream.concat(stored.stream().map(ShardStamp::shard), pendingShards.stream())
+                .distinct()
+                .toList());
+    }
+
+    /** Returns the stamps and the pending shards of both. */
+    public DerivedStamps and(DerivedStamps other) {
+        return new DerivedStamps(
+                Stream.concat(stored.stream(), other.stored.stream()).distinct().toList(),
+                Stream.concat(pendingShards.stream(), other.pendingShards.stream())
+                        .distinct()
+                        .toList());
     }
 
     public Inverse status() {
@@ -48,12 +73,11 @@ public record DerivedStamps(List<ShardStamp> stored, List<Integer> pendingShards
     }
 
     void write(ByteWriter out) {
-        out.list(stored, (reached, to) -> to.varint(reached.shard()).varint(reached.stamp()));
+        out.list(stored, ShardStamp::write);
         out.list(pendingShards, (shard, to) -> to.varint(shard));
     }
 
     static DerivedStamps read(ByteReader in) {
-        return new DerivedStamps(
-                in.list(from -> new ShardStamp(from.small(), from.natural())), in.list(ByteReader::small));
+        return new DerivedStamps(in.list(ShardStamp::read), in.list(ByteReader::small));
     }
 }

@@ -7,7 +7,7 @@ import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 
 /** What a commit leaves in its shard's outbox for another shard. It is a tagged record that starts with its kind. */
-public sealed interface OutboxMessage permits DerivedRow, OutboxMessage.Unknown {
+public sealed interface OutboxMessage permits DerivedRow, Resolution, OutboxMessage.Unknown {
     /** The tag of the kind's number in every message. */
     int KIND = 1;
 
@@ -23,7 +23,8 @@ public sealed interface OutboxMessage permits DerivedRow, OutboxMessage.Unknown 
 
     static OutboxMessage read(ByteReader in) {
         Blob encoded = in.blob();
-        return requireNonNullElse(DerivedRow.decode(encoded), new Unknown(encoded));
+        OutboxMessage known = DerivedRow.decode(encoded);
+        return requireNonNullElse(known == null ? Resolution.decode(encoded) : known, new Unknown(encoded));
     }
 
     /** A message whose kind, or one of whose required fields, only a later release knows. It stays in the outbox. */

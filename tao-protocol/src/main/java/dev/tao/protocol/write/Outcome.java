@@ -30,7 +30,15 @@ public enum Outcome implements Numbered {
     /** A purge of tombstones began after the import did. */
     PURGED_MEANWHILE(14),
     /** An erasure did not say what to do with edges that may be those of the result's key. The write fails, so it is never sent. */
-    AMBIGUOUS_ID(15);
+    AMBIGUOUS_ID(15),
+    /** The result's key is the claim of a value that another object holds, and its row's time is that object's id. */
+    NOT_UNIQUE(16),
+    /** An increment would take a field out of its range. */
+    OVERFLOW(17),
+    /** A part of a transaction is held by the intent that is the result's key. The row has its vote. */
+    PREPARED(18),
+    /** The write needs rows that its commit does not hold, so all of its parts must be prepared. It is neither stored nor sent. */
+    NEEDS_PREPARING(19);
 
     private final int number;
 

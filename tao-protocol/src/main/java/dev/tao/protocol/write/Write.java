@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One change asked of one shard. A write's type says who may send it: {@link ByUser}, {@link ByOperator} or {@link
+ * One change, which is sent to one shard. A write's type says who may send it: {@link ByUser}, {@link ByOperator} or {@link
  * ByNode}. Its {@link Kind} selects its handler on the leader.
  *
  * <p>A stored idempotency key holds a hash of its write's encoding, so a released write must keep its bytes.
@@ -50,7 +50,34 @@ public sealed interface Write {
         UPDATE_EDGE(
                 16,
                 "assoc_update",
-                in -> new UpdateEdge(EdgeKey.read(in), readTime(in), in.blob(), Condition.read(in)));
+                in -> new UpdateEdge(EdgeKey.read(in), readTime(in), in.blob(), Condition.read(in))),
+        ADD(17, "obj_update", in -> new Add(ObjectKey.read(in), in.blob(), in.blob(), Condition.read(in))),
+        TRANSACTION_WITH_NEW_IDS(
+                18,
+                "transaction",
+                in -> new TransactionWithNewIds(readSteps(in, Write::readStep), in.list(NewIdUse::read))),
+        RESERVE_ID(19, "reserve_id", in -> new TwoPhase.ReserveId(ObjectKey.read(in))),
+        PREPARE(20, "prepare", in -> new TwoPhase.Prepare(in.small(), in.i64(), readPart(in))),
+        CLAIM(21, "claim", in -> new TwoPhase.Claim(readParts(in, ClaimChange::read, Integer.MAX_VALUE))),
+        RESOLVE(22, "resolve", in -> new TwoPhase.Resolve(Resolution.read(in))),
+        ASK_OUTCOME(
+                23, "ask_outcome", in -> new TwoPhase.AskOutcome(in.small(), in.i64(), EdgeKey.read(in), in.natural())),
+        REPAIR_ENTRIES(
+                24,
+                "repair_entries",
+                in -> new IndexRepair.Entries(
+                        ObjectKey.read(in),
+                        in.small(),
+                        in.bool() ? OptionalLong.of(in.natural()) : OptionalLong.empty())),
+        REPAIR_CLAIM(
+                25,
+                "repair_claim",
+                in -> new IndexRepair.Claim(ObjectKey.read(in), in.small(), in.bool() ? EdgeKey.read(in) : null)),
+        REPAIR_SUM(26, "repair_sum", in -> new IndexRepair.Sum(ListKey.read(in), in.small(), in.bool())),
+        REPAIR_DUE_TIME(27, "repair_due_time", in -> new IndexRepair.DueTime(Key.read(in), in.small())),
+        EXPIRE(28, "expire", in -> new CleanUp.Expire(Key.read(in))),
+        RECLAIM(29, "reclaim", in -> new CleanUp.Reclaim(EdgeKey.read(in))),
+        DISCARD(30, "discard", in -> new CleanUp.Discard(Key.read(in)));
 
         private static final Map<Integer, Kind> BY_CODE =
                 Stream.of(values()).collect(Collectors.toMap(kind -> kind.code, kind -> kind));
@@ -65,6 +92,10 @@ public sealed interface Write {
             this.code = code;
             this.operation = operation;
             this.decoder = decoder;
+        }
+
+        private boolean holdsWrites() {
+            return this == TRANSACTION || this == TRANSACTION_WITH_NEW_IDS || this == JOB_STEPS || this == PREPARE;
         }
 
         private static Kind read(ByteReader in) {
@@ -130,7 +161,7 @@ public sealed interface Write {
     }
 
     /** A repair, or the start of a job that spans the cluster. It needs the admin token. */
-    sealed interface ByOperator extends Write {
+    sealed interface ByOperator extends Write permits Resend, Recount, PurgeTombstones, ResendAll, IndexRepair {
         @Override
         default AccessLevel accessLevel() {
             return AccessLevel.ADMIN;
@@ -138,7 +169,7 @@ public sealed interface Write {
     }
 
     /** A write that only the cluster's own nodes make. */
-    sealed interface ByNode extends Write {
+    sealed interface ByNode extends Write permits Deliver, Gate, JobSteps, TwoPhase, CleanUp {
         @Override
         default AccessLevel accessLevel() {
             return AccessLevel.NODE;
@@ -146,10 +177,16 @@ public sealed interface Write {
     }
 
     /** A write that can be made alone or as a step of a transaction. */
-    sealed interface Step extends ByUser {}
+    sealed interface Step extends ByUser {
+        /** Returns the same step on another row of its type, or near that row, and with other fields if it has any. */
+        Step with(Key other, Blob fields);
+
+        /** Returns the row that it names. For a new object, that has its type and the id that it is to be near. */
+        Key row();
+    }
 
     /** A write that names one row or list, and goes to its shard. */
-    sealed interface Keyed extends Write {
+    sealed interface Keyed extends Write permits RowStep, Import, Erase, Resend, Recount, IndexRepair, CleanUp {
         GraphKey key();
 
         @Override
@@ -162,9 +199,14 @@ public sealed interface Write {
     sealed interface RowStep extends Step, Keyed {
         @Override
         Key key();
+
+        @Override
+        default Key row() {
+            return key();
+        }
     }
 
-    /** Steps on one shard, made in order at one stamp, or not at all. */
+    /** Steps that are made in order at one stamp, or not at all. They go to the first step's shard, which coordinates any others. */
     sealed interface OfSteps extends Write {
         List<Step> steps();
 
@@ -192,8 +234,18 @@ public sealed interface Write {
         }
 
         @Override
+        public Step with(Key other, Blob fields) {
+            return new Allocate(other.id(), type, fields);
+        }
+
+        @Override
         public long routedBy() {
             return near;
+        }
+
+        @Override
+        public Key row() {
+            return new ObjectKey(near, type);
         }
 
         @Override
@@ -221,6 +273,11 @@ public sealed interface Write {
         }
 
         @Override
+        public Step with(Key other, Blob fields) {
+            return new Put(other, time, fields, condition);
+        }
+
+        @Override
         public String operation() {
             return key instanceof EdgeKey ? "assoc_add" : RowStep.super.operation();
         }
@@ -240,9 +297,33 @@ public sealed interface Write {
         }
 
         @Override
+        public Step with(Key other, Blob fields) {
+            return new Update((ObjectKey) other, fields, condition);
+        }
+
+        @Override
         public void writeBody(ByteWriter out) {
             key.write(out);
             condition.write(out.blob(data));
+        }
+    }
+
+    /** Patches an object that exists, and adds to other fields of it the numbers that {@code amounts} has in them. */
+    record Add(ObjectKey key, Blob data, Blob amounts, Condition condition) implements RowStep {
+        @Override
+        public Kind kind() {
+            return Kind.ADD;
+        }
+
+        @Override
+        public Step with(Key other, Blob fields) {
+            return new Add((ObjectKey) other, fields, amounts, condition);
+        }
+
+        @Override
+        public void writeBody(ByteWriter out) {
+            key.write(out);
+            condition.write(out.blob(data).blob(amounts));
         }
     }
 
@@ -251,6 +332,11 @@ public sealed interface Write {
         @Override
         public Kind kind() {
             return Kind.UPDATE_EDGE;
+        }
+
+        @Override
+        public Step with(Key other, Blob fields) {
+            return new UpdateEdge((EdgeKey) other, time, fields, condition);
         }
 
         @Override
@@ -265,6 +351,11 @@ public sealed interface Write {
         @Override
         public Kind kind() {
             return Kind.DELETE;
+        }
+
+        @Override
+        public Step with(Key other, Blob fields) {
+            return new Delete(other, condition);
         }
 
         @Override
@@ -286,6 +377,11 @@ public sealed interface Write {
             return Kind.CHANGE_TYPE;
         }
 
+        @Override
+        public Step with(Key other, Blob fields) {
+            return new ChangeType((EdgeKey) other, toType, condition);
+        }
+
         public EdgeKey target() {
             return new EdgeKey(key.id(), toType, key.id2());
         }
@@ -305,6 +401,11 @@ public sealed interface Write {
         }
 
         @Override
+        public Step with(Key other, Blob fields) {
+            return new Require(other, condition);
+        }
+
+        @Override
         public void writeBody(ByteWriter out) {
             key.write(out);
             condition.write(out);
@@ -321,6 +422,19 @@ public sealed interface Write {
         @Override
         public boolean onlyAllocates() {
             return steps.stream().allMatch(Write::onlyAllocates);
+        }
+    }
+
+    /** A transaction in which steps name the objects that earlier ones make. */
+    record TransactionWithNewIds(List<Step> steps, List<NewIdUse> uses) implements ByUser, OfSteps {
+        @Override
+        public Kind kind() {
+            return Kind.TRANSACTION_WITH_NEW_IDS;
+        }
+
+        @Override
+        public void writeBody(ByteWriter out) {
+            out.list(steps, Write::write).list(uses, NewIdUse::write);
         }
     }
 
@@ -537,10 +651,18 @@ public sealed interface Write {
     private static Step readStep(ByteReader in) {
         Kind kind = Kind.read(in);
         // Nested transactions are refused before they are decoded, since deep nesting would overflow the stack.
-        if (kind != Kind.TRANSACTION && kind != Kind.JOB_STEPS && kind.decoder.apply(in) instanceof Step step) {
+        if (!kind.holdsWrites() && kind.decoder.apply(in) instanceof Step step) {
             return step;
         }
         throw new MalformedException("a transaction holds only ordinary writes and requirements");
+    }
+
+    private static Write readPart(ByteReader in) {
+        Kind kind = Kind.read(in);
+        if (kind == Kind.PREPARE) {
+            throw new MalformedException("a prepare cannot hold another");
+        }
+        return kind.decoder.apply(in);
     }
 
     private static ByteWriter writeTime(OptionalLong time, ByteWriter out) {

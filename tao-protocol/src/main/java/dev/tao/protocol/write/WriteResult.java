@@ -19,6 +19,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  * @param stamp the stamp of the write's shard afterwards
  * @param derived where the rows derived from it are; a transaction has them in its steps
  * @param steps the results of a transaction that committed
+ * @param whole what is said once for the write, and not for each step
  */
 public record WriteResult(
         Outcome outcome,
@@ -39,19 +41,48 @@ public record WriteResult(
         @Nullable Row row,
         long stamp,
         DerivedStamps derived,
-        List<WriteResult> steps) {
+        List<WriteResult> steps,
+        Whole whole) {
     private static final List<Outcome> OUTCOMES = List.of(Outcome.values());
 
     /** Encodes a null target. No type is numbered 0. */
     private static final Key NO_TARGET = new ObjectKey(0, 0);
 
+    /** Added to an outcome's number when a {@link Whole} follows the result. */
+    private static final int HAS_WHOLE = 0x80;
+
+    /**
+     * What concerns a write as a whole.
+     *
+     * @param failedStep the lowest step of a transaction that was refused
+     * @param entries where the list entries that it moved are. It has a stamp whenever the write could move any.
+     * @param participants the stamps at which the shards of a transaction resolved their intents
+     */
+    public record Whole(OptionalInt failedStep, DerivedStamps entries, List<DerivedStamps.ShardStamp> participants) {
+        public static final Whole NONE = new Whole(OptionalInt.empty(), DerivedStamps.NONE, List.of());
+
+        private void write(ByteWriter out) {
+            entries.write(out.varint(failedStep.orElse(-1) + 1L));
+            out.list(participants, DerivedStamps.ShardStamp::write);
+        }
+
+        private static Whole read(ByteReader in) {
+            int stepPlusOne = in.small();
+            return new Whole(
+                    stepPlusOne == 0 ? OptionalInt.empty() : OptionalInt.of(stepPlusOne - 1),
+                    DerivedStamps.read(in),
+                    in.list(DerivedStamps.ShardStamp::read));
+        }
+    }
+
     public WriteResult(Outcome outcome, @Nullable Key target, @Nullable Row row, long stamp) {
-        this(outcome, target, row, stamp, DerivedStamps.NONE, List.of());
+        this(outcome, target, row, stamp, DerivedStamps.NONE, List.of(), Whole.NONE);
     }
 
     public static WriteResult committed(List<WriteResult> steps) {
         WriteResult first = steps.get(0);
-        return new WriteResult(Outcome.COMMITTED, first.target, null, first.stamp, DerivedStamps.NONE, steps);
+        return new WriteResult(
+                Outcome.COMMITTED, first.target, null, first.stamp, DerivedStamps.NONE, steps, Whole.NONE);
     }
 
     /** Returns the target of a result that has one. */
@@ -73,7 +104,7 @@ public record WriteResult(
     public WriteResult map(UnaryOperator<WriteResult> change) {
         return steps.isEmpty()
                 ? change.apply(this)
-                : committed(steps.stream().map(change).toList());
+                : committed(steps.stream().map(change).toList()).with(whole);
     }
 
     /** Returns whether the derived rows are stored. For a transaction it is the least advanced status of any step. */
@@ -83,8 +114,42 @@ public record WriteResult(
                 : Collections.max(steps.stream().map(WriteResult::inverse).toList());
     }
 
+    /** Returns whether the list entries that the write moved are stored. An inverse that has not arrived may move more. */
+    public Inverse entries() {
+        Inverse own = whole.entries.status();
+        return own == Inverse.DONE && inverse() == Inverse.PENDING ? Inverse.PENDING : own;
+    }
+
     public WriteResult withDerived(DerivedStamps stamps) {
-        return new WriteResult(outcome, target, row, stamp, stamps, steps);
+        return new WriteResult(outcome, target, row, stamp, stamps, steps, whole);
+    }
+
+    public WriteResult withEntries(DerivedStamps stamps) {
+        return with(new Whole(whole.failedStep, stamps, whole.participants));
+    }
+
+    public WriteResult withParticipants(List<DerivedStamps.ShardStamp> stamps) {
+        return with(new Whole(whole.failedStep, whole.entries, stamps));
+    }
+
+    public WriteResult withFailedStep(OptionalInt step) {
+        return with(new Whole(step, whole.entries, whole.participants));
+    }
+
+    /** Returns the result of a prepared part as a transaction's decision stamps it. */
+    public WriteResult withVersion(long version, int origin) {
+        return map(step -> new WriteResult(
+                step.outcome,
+                step.target,
+                step.row == null ? null : step.row.withVersion(version, origin),
+                version,
+                step.derived,
+                List.of(),
+                step.whole));
+    }
+
+    private WriteResult with(Whole other) {
+        return new WriteResult(outcome, target, row, stamp, derived, steps, other);
     }
 
     /** Applies {@link DerivedStamps#after} to each step. */
@@ -93,7 +158,7 @@ public record WriteResult(
     }
 
     public WriteResult withData(Blob data) {
-        return new WriteResult(outcome, target, row == null ? null : row.withData(data), stamp, derived, steps);
+        return new WriteResult(outcome, target, row == null ? null : row.withData(data), stamp, derived, steps, whole);
     }
 
     /** Returns the size of all the fields in the result. */
@@ -112,32 +177,45 @@ public record WriteResult(
         Map<Integer, Long> stamps = new HashMap<>(4);
         stamps.put(cluster.shardOf(target == null ? routedBy : target.id()), stamp);
         for (WriteResult step : stepsOrSelf()) {
-            for (DerivedStamps.ShardStamp reached : step.derived.stored()) {
-                cluster.requireShard(reached.shard());
-                stamps.merge(reached.shard(), reached.stamp(), Math::max);
-            }
+            raise(stamps, step.derived.stored(), cluster);
         }
+        raise(stamps, whole.entries.stored(), cluster);
+        raise(stamps, whole.participants, cluster);
         return stamps;
     }
 
+    private static void raise(Map<Integer, Long> stamps, List<DerivedStamps.ShardStamp> more, Cluster cluster) {
+        for (DerivedStamps.ShardStamp reached : more) {
+            cluster.requireShard(reached.shard());
+            stamps.merge(reached.shard(), reached.stamp(), Math::max);
+        }
+    }
+
     public void write(ByteWriter out) {
+        boolean hasWhole = !whole.equals(Whole.NONE);
+        out.u8(outcome.number() | (hasWhole ? HAS_WHOLE : 0));
         if (outcome == Outcome.COMMITTED) {
-            out.u8(outcome.number()).list(steps, WriteResult::write);
-            return;
+            out.list(steps, WriteResult::write);
+        } else {
+            requireNonNullElse(target, NO_TARGET).write(out);
+            out.bool(row != null);
+            if (row != null) {
+                row.write(out);
+            }
+            derived.write(out.varint(stamp));
         }
-        requireNonNullElse(target, NO_TARGET).write(out.u8(outcome.number()));
-        out.bool(row != null);
-        if (row != null) {
-            row.write(out);
+        if (hasWhole) {
+            whole.write(out);
         }
-        derived.write(out.varint(stamp));
     }
 
     public static WriteResult read(ByteReader in) {
-        Outcome outcome = readOutcome(in);
-        return outcome == Outcome.COMMITTED
-                ? committed(Write.readSteps(in, step -> read(readOutcome(step), step)))
+        int first = in.u8();
+        Outcome outcome = outcomeOf(first & ~HAS_WHOLE);
+        WriteResult result = outcome == Outcome.COMMITTED
+                ? committed(Write.readSteps(in, step -> read(outcomeOf(step.u8()), step)))
                 : read(outcome, in);
+        return (first & HAS_WHOLE) == 0 ? result : result.with(Whole.read(in));
     }
 
     private static WriteResult read(Outcome outcome, ByteReader in) {
@@ -151,11 +229,11 @@ public record WriteResult(
                 in.bool() ? Row.read(in) : null,
                 in.natural(),
                 DerivedStamps.read(in),
-                List.of());
+                List.of(),
+                Whole.NONE);
     }
 
-    private static Outcome readOutcome(ByteReader in) {
-        int number = in.u8();
+    private static Outcome outcomeOf(int number) {
         Outcome outcome = Numbered.find(OUTCOMES, number);
         if (outcome == null) {
             throw new MalformedException("no Outcome is numbered " + number);

@@ -7,6 +7,7 @@ import dev.tao.schema.FieldType;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Type;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +37,7 @@ public final class FieldsJson {
                     case FLOAT -> json.writeNumber((Double) value);
                     case BOOL -> json.writeBoolean((Boolean) value);
                     case BYTES -> json.writeBinary((byte[]) value);
+                    case TIME -> json.writeNumber(((Instant) value).toEpochMilli());
                 }
             }
         }
@@ -57,6 +59,15 @@ public final class FieldsJson {
                         expect(value.isTextual(), name, "a base64 string", value)
                                 .textValue());
             case ID -> Args.toId(name, value);
+            case TIME ->
+                FieldType.TIME.parse(
+                        field.name(),
+                        expect(
+                                        value.isTextual() || value.isIntegralNumber(),
+                                        name,
+                                        "milliseconds since 1970, or ISO 8601 text",
+                                        value)
+                                .asText());
         };
     }
 

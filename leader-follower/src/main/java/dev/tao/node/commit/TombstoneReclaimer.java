@@ -1,0 +1,89 @@
+package dev.tao.node.commit;
+
+import dev.tao.protocol.Cluster;
+import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ListKey;
+import dev.tao.protocol.shard.Row;
+import dev.tao.schema.ListIndex;
+import dev.tao.schema.SystemTypes;
+import dev.tao.schema.bytes.Blob;
+import dev.tao.schema.bytes.ByteReader;
+import dev.tao.schema.bytes.ByteWriter;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tracks the tombstones that only guard a row against late deliveries: those of list entries and of expired rows. One that no delivery can
+ * reach is dropped in its own commit. The others are listed in an edge of {@link SystemTypes#RECLAIMABLE}, for a job to delete later.
+ */
+final class TombstoneReclaimer {
+    private final Cluster cluster;
+    private final WriteBatch batch;
+    private final Map<LockedShard, Map<Key, Row>> written = new LinkedHashMap<>();
+
+    TombstoneReclaimer(Cluster cluster, WriteBatch batch) {
+        this.cluster = cluster;
+        this.batch = batch;
+    }
+
+    /** Only an expiry leaves a tombstone with the version of the row that it deletes. */
+    void onDeleted(LockedShard shard, Key key, @Nullable Row old, Row tombstone) {
+        if (!tombstone.isAbsent()
+                && (isEntry(key)
+                        || (old != null
+                                && old.version() == tombstone.version()
+                                && cluster.schema().indexes().expiryOf(key.type()) != null))) {
+            written.computeIfAbsent(shard, first -> new LinkedHashMap<>()).put(key, tombstone);
+        }
+    }
+
+    void finish() {
+        batch.loadCounts(
+                written.keySet().stream().map(TombstoneReclaimer::listOf).toList());
+        written.forEach((shard, tombstones) -> {
+            var kept = new ByteWriter();
+            tombstones.forEach((key, tombstone) -> {
+                if (isEntry(key) || key.inverse(cluster.schema()) != null) {
+                    key.write(kept);
+                    kept.varint(tombstone.version());
+                } else if (tombstone.equals(batch.latest(key))) {
+                    batch.put(shard, key, Row.ABSENT);
+                }
+            });
+            if (kept.size() > 0) {
+                batch.put(
+                        shard,
+                        listOf(shard).edgeTo(shard.stamp()),
+                        new Row(false, false, shard.stamp(), shard.stamp(), shard.shard(), Blob.wrap(kept.toArray())));
+            }
+        });
+    }
+
+    /** Deletes one edge of {@link SystemTypes#RECLAIMABLE}, and those of its tombstones that have not been replaced. */
+    static void reclaim(CommitContext commit, LockedShard shard, EdgeKey list) {
+        WriteBatch batch = commit.batch();
+        Map<Key, Long> versions = new LinkedHashMap<>();
+        for (var in = new ByteReader(batch.data(list)); in.hasMore(); ) {
+            versions.put(Key.read(in), in.natural());
+        }
+        batch.load(versions.keySet());
+        batch.loadTombstones(versions.keySet());
+        versions.forEach((key, version) -> {
+            Row latest = batch.live(key) == null ? batch.latest(key) : null;
+            if (latest != null && latest.version() == version) {
+                batch.put(shard, key, Row.ABSENT);
+            }
+        });
+        batch.put(shard, list, Row.ABSENT);
+    }
+
+    private boolean isEntry(Key key) {
+        return cluster.schema().indexes().get(key.type()) instanceof ListIndex;
+    }
+
+    private static ListKey listOf(LockedShard shard) {
+        return new ListKey(shard.shard(), SystemTypes.RECLAIMABLE);
+    }
+}

@@ -1,0 +1,105 @@
+package dev.tao.node.transaction;
+
+import dev.tao.node.commit.ParsedWrite;
+import dev.tao.node.role.WriteRouter;
+import dev.tao.node.timing.Timings;
+import dev.tao.protocol.ClusterHolder;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.TwoPhase;
+import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteResult;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs the writes that need rows on several shards, by two-phase commit. An attempt lives only in memory, and only the leader that began it
+ * can decide it, within one epoch of its shard. So once an attempt is not running here, it is either in the outbox or aborted.
+ */
+public final class Coordinator {
+    /** The leader that it runs in. */
+    public interface Host {
+        /** Returns the epoch in which a shard is led here, or null if it is not. */
+        @Nullable
+        Long epochOf(int shard);
+
+        /** Queues a write on a shard that is led here. */
+        void submit(ParsedWrite write, Callback<WriteResult> callback);
+    }
+
+    final ClusterHolder cluster;
+    final Host host;
+    final WriteRouter leaders;
+    final Loop loop;
+    final Timings timings;
+    private final RandomGenerator random;
+    private final Set<Long> running = new HashSet<>();
+
+    public Coordinator(
+            ClusterHolder cluster, Host host, WriteRouter leaders, Loop loop, Timings timings, RandomGenerator random) {
+        this.cluster = cluster;
+        this.host = host;
+        this.leaders = leaders;
+        this.loop = loop;
+        this.timings = timings;
+        this.random = random;
+    }
+
+    /** Commits a valid write on a shard that is led here: by itself if it can, and otherwise with its other shards. */
+    public void run(ParsedWrite write, Callback<WriteResult> callback) {
+        Write change = write.change();
+        if (change instanceof TwoPhase.AskOutcome question && running.contains(question.attempt())) {
+            callback.succeed(new WriteResult(Outcome.UNCHANGED, null, null, 0));
+        } else if (change instanceof Write.TransactionWithNewIds withNewIds) {
+            NewIds.assign(
+                    withNewIds,
+                    cluster.current(),
+                    leaders,
+                    callback.after(assigned -> begin(write, assigned, callback)));
+        } else if (Parts.spansShards(change, cluster.current())) {
+            begin(write, change, callback);
+        } else {
+            host.submit(write, orElse(() -> attempt(write, change, true, callback), callback));
+        }
+    }
+
+    private void begin(ParsedWrite write, Write change, Callback<WriteResult> callback) {
+        if (Parts.mayChangeClaims(change, cluster.schema())) {
+            attempt(write, change, true, callback);
+        } else {
+            attempt(write, change, false, orElse(() -> attempt(write, change, true, callback), callback));
+        }
+    }
+
+    private void attempt(ParsedWrite write, Write change, boolean preparesAll, Callback<WriteResult> callback) {
+        long id = random.nextLong();
+        running.add(id);
+        new Attempt(
+                        this,
+                        id,
+                        write,
+                        Callback.of(
+                                result -> {
+                                    running.remove(id);
+                                    callback.succeed(result);
+                                },
+                                failure -> {
+                                    running.remove(id);
+                                    callback.fail(failure);
+                                }))
+                .start(Parts.of(change, cluster.current()), preparesAll);
+    }
+
+    private static Callback<WriteResult> orElse(Runnable prepareAll, Callback<WriteResult> callback) {
+        return callback.after(result -> {
+            if (result.outcome() == Outcome.NEEDS_PREPARING) {
+                prepareAll.run();
+            } else {
+                callback.succeed(result);
+            }
+        });
+    }
+}

@@ -1,0 +1,117 @@
+package dev.tao.node.transaction;
+
+import dev.tao.node.cache.CachedList;
+import dev.tao.node.cache.GraphCache;
+import dev.tao.node.commit.Intent;
+import dev.tao.node.placement.Databases;
+import dev.tao.node.role.WriteRouter;
+import dev.tao.node.timing.Timing;
+import dev.tao.node.timing.Timings;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Callbacks;
+import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.async.Periodic;
+import dev.tao.protocol.read.Answer;
+import dev.tao.protocol.read.Edge;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Window;
+import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.Resolution;
+import dev.tao.protocol.write.TwoPhase;
+import dev.tao.protocol.write.WriteRequest;
+import dev.tao.protocol.write.WriteResult;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/**
+ * Ends the intents whose resolution has not come, on the shards that a leader leads. An intent is never dropped for its age: its coordinator
+ * is asked, and while that cannot answer, its rows stay held.
+ */
+public final class IntentPoller {
+    private static final int ASKED_MAX = 200;
+    private static final Window OLDEST = new Window(Long.MAX_VALUE, Long.MIN_VALUE, true, null, 0, ASKED_MAX);
+
+    private final Databases databases;
+    private final GraphCache cache;
+    private final WriteRouter leaders;
+    private final Supplier<List<Integer>> ledShards;
+    private final Loop loop;
+    private final Timings timings;
+
+    /** By shard, the intents that its last check found. */
+    private final Map<Integer, Set<Long>> seen = new HashMap<>();
+
+    private final Set<Integer> checking = new HashSet<>();
+
+    public IntentPoller(
+            Databases databases,
+            GraphCache cache,
+            WriteRouter leaders,
+            Supplier<List<Integer>> ledShards,
+            Loop loop,
+            Timings timings) {
+        this.databases = databases;
+        this.cache = cache;
+        this.leaders = leaders;
+        this.ledShards = ledShards;
+        this.loop = loop;
+        this.timings = timings;
+    }
+
+    public void start() {
+        Periodic.every(
+                loop,
+                timings.ms(Timing.INTENT_POLL),
+                () -> ledShards.get().stream().filter(this::mayHaveIntents).forEach(this::check));
+    }
+
+    private boolean mayHaveIntents(int shard) {
+        CachedList cached = cache.list(Intent.listOf(shard));
+        return cached == null
+                ? databases
+                        .location(shard)
+                        .holder()
+                        .filter(copy -> copy.row().gates().hasIntents())
+                        .isPresent()
+                : cached.count() > 0;
+    }
+
+    /** Reading through the cache also lets commits find the shard's intents there. */
+    private void check(int shard) {
+        if (!checking.add(shard)) {
+            return;
+        }
+        Callback<List<WriteResult>> done = Callback.always(() -> checking.remove(shard));
+        cache.read(new Read.Range(Intent.listOf(shard), OLDEST), 0, done.after(found -> {
+            List<Edge> intents = ((Answer.Edges) found.answer()).edges();
+            Set<Long> before = Objects.requireNonNullElse(
+                    seen.put(shard, intents.stream().map(Edge::id2).collect(Collectors.toSet())), Set.of());
+            Callbacks.all(
+                    intents.stream().filter(edge -> before.contains(edge.id2())).toList(),
+                    (edge, ended) -> ask(shard, edge, ended),
+                    done);
+        }));
+    }
+
+    private void ask(int shard, Edge edge, Callback<WriteResult> done) {
+        EdgeKey key = Intent.listOf(shard).edgeTo(edge.id2());
+        Intent intent = Intent.decode(edge.data());
+        leaders.route(
+                new WriteRequest(
+                        null, new TwoPhase.AskOutcome(intent.coordinator(), intent.attempt(), key, edge.time())),
+                done.after(answer -> {
+                    if (answer.outcome() == Outcome.ABSENT) {
+                        leaders.route(new WriteRequest(null, new TwoPhase.Resolve(Resolution.abort(key))), done);
+                    } else {
+                        done.succeed(answer);
+                    }
+                }));
+    }
+}

@@ -1,0 +1,47 @@
+package dev.tao.protocol.write;
+
+import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.shard.Key;
+import dev.tao.schema.bytes.ByteWriter;
+
+/** The deletes that the cluster makes by itself. Each checks in its commit that it is still called for. */
+public sealed interface CleanUp extends Write.ByNode, Write.Keyed {
+    /** Deletes a row if its time has come. An edge sends no inverse, since the other half expires by itself. */
+    record Expire(Key key) implements CleanUp {
+        @Override
+        public Kind kind() {
+            return Kind.EXPIRE;
+        }
+
+        @Override
+        public void writeBody(ByteWriter out) {
+            key.write(out);
+        }
+    }
+
+    /** Deletes an edge of {@code RECLAIMABLE} and the tombstones that it lists. No delivery that they stop may still be accepted. */
+    record Reclaim(EdgeKey key) implements CleanUp {
+        @Override
+        public Kind kind() {
+            return Kind.RECLAIM;
+        }
+
+        @Override
+        public void writeBody(ByteWriter out) {
+            key.write(out);
+        }
+    }
+
+    /** Deletes a row or a tombstone of a type or an index that was removed, and leaves nothing. */
+    record Discard(Key key) implements CleanUp {
+        @Override
+        public Kind kind() {
+            return Kind.DISCARD;
+        }
+
+        @Override
+        public void writeBody(ByteWriter out) {
+            key.write(out);
+        }
+    }
+}
