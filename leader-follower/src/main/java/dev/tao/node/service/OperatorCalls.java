@@ -164,6 +164,6 @@ final class OperatorCalls implements InspectCall.Handler, AdminCall.Handler {
             throw new TaoException(
                     ErrorCode.CONDITION_FAILED, "the stored schema has changed meanwhile; compare with it again");
         }
-        return SchemaChange.between(stored, call.declared()).result();
+        return SchemaChange.between(stored, call.declared(), call.toDelete()).result();
     }
 }

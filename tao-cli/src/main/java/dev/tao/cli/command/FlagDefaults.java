@@ -19,6 +19,9 @@ import picocli.CommandLine.ParameterException;
 
 /** Where a flag that was not given comes from: its {@code TAO_*} variable, and else the {@code --config} file. */
 public final class FlagDefaults implements IDefaultValueProvider {
+    /** A forgotten variable must not be able to delete a type. */
+    private static final Set<String> TYPED_ONLY = Set.of("--config", "--delete");
+
     private final CommandLine root;
     private final Map<String, String> environment;
     private final Supplier<Optional<Path>> configFlag;
@@ -69,9 +72,7 @@ public final class FlagDefaults implements IDefaultValueProvider {
     }
 
     private static boolean isSetting(OptionSpec option) {
-        return !option.usageHelp()
-                && !option.versionHelp()
-                && !option.longestName().equals("--config");
+        return !option.usageHelp() && !option.versionHelp() && !TYPED_ONLY.contains(option.longestName());
     }
 
     private static String keyOf(OptionSpec option) {

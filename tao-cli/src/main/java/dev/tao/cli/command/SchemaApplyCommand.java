@@ -11,6 +11,8 @@ import dev.tao.schema.TaoException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -32,19 +34,26 @@ final class SchemaApplyCommand extends ClientSubcommand implements Callable<Inte
     @Option(names = "--dry-run", description = "Show the difference and change nothing.")
     private boolean dryRun;
 
+    @Option(
+            names = "--delete",
+            paramLabel = "TYPE",
+            description = "Remove this type, which the file leaves out, with all of its rows. Repeatable.")
+    private Set<String> toDelete = new TreeSet<>();
+
     @Override
     public Integer call() throws InterruptedException {
         Schema declared = SchemaFile.read(file);
         try (Admin admin = server.admin()) {
             Schema schema = admin.schema();
-            List<String> differences = SchemaChange.between(schema, declared).differences();
+            List<String> differences =
+                    SchemaChange.between(schema, declared, toDelete).differences();
             differences.forEach(out()::println);
             if (differences.isEmpty()) {
                 out().println("The stored schema is already the same.");
             } else if (dryRun) {
                 out().println("Nothing was changed.");
             } else {
-                schema = admin.alter(schema.version(), declared);
+                schema = admin.alter(schema.version(), declared, toDelete);
             }
             if (!dryRun && !(differences.isEmpty() && schema.filling().isEmpty())) {
                 schema = awaitFilling(admin, schema);

@@ -108,7 +108,7 @@ public final class Parsing {
             return List.of(schema.version(), schema.filling(), schema.describe());
         }
         if (value instanceof AdminCall.AlterSchema alter) {
-            return List.of(alter.fromVersion(), comparable(alter.declared()));
+            return List.of(alter.fromVersion(), comparable(alter.declared()), alter.toDelete());
         }
         return value instanceof TaoException error ? List.of(error.code(), error.getMessage()) : value;
     }

@@ -61,6 +61,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** One valid instance of everything that crosses the wire. */
@@ -170,7 +171,7 @@ final class Samples {
                 new Exchange<>(new PeerCall.GetLeaderId(), -7L),
                 new Exchange<>(new InspectCall.Check(CheckPart.COUNTS, 3), CheckFindings.NONE),
                 new Exchange<>(new ClientCall.GetSchema(true), SCHEMA),
-                new Exchange<>(new AdminCall.AlterSchema(1, SCHEMA), SCHEMA),
+                new Exchange<>(new AdminCall.AlterSchema(1, SCHEMA, Set.of("photo")), SCHEMA),
                 new Exchange<>(new ClientCall.GetPositions(), List.of(POSITION, Position.START)),
                 new Exchange<>(new ClientCall.ReadLog(3, 98, 10), new LogPage(POSITION, List.of(ENTRY))),
                 new Exchange<>(

@@ -7,6 +7,7 @@ import dev.tao.protocol.async.Callback;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import java.util.List;
+import java.util.Set;
 
 /** The operator's calls that change the cluster. */
 public sealed interface AdminCall<R> extends JsonCall<R> {
@@ -31,10 +32,18 @@ public sealed interface AdminCall<R> extends JsonCall<R> {
         return true;
     }
 
-    /** Changes the stored schema to what a file declares, if it is still at the version that the caller compared with. */
-    record AlterSchema(int fromVersion, Schema declared) implements AdminCall<Schema> {
+    /**
+     * Changes the stored schema to what a file declares, if it is still at the version that the caller compared with.
+     *
+     * @param toDelete the types that the file may leave out, which are then removed with all of their rows
+     */
+    record AlterSchema(int fromVersion, Schema declared, Set<String> toDelete) implements AdminCall<Schema> {
         public AlterSchema {
             requireNonNull(declared, "declared");
+        }
+
+        public AlterSchema(int fromVersion, Schema declared) {
+            this(fromVersion, declared, Set.of());
         }
 
         @Override

@@ -55,7 +55,7 @@ class FramesTest {
                         "GetReadActivity[]",
                         "Check[part, shard]",
                         "Repair[part, shard]",
-                        "AlterSchema[fromVersion, declared]",
+                        "AlterSchema[fromVersion, declared, toDelete]",
                         "MoveShard[shard, database, rowsPerSecond, keepMs]",
                         "RecoverShards[dryRun, empty]");
     }

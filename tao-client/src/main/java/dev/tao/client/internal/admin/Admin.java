@@ -21,6 +21,7 @@ import dev.tao.protocol.write.Write;
 import dev.tao.schema.Schema;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** An operator's connection to one node, leader or follower. Calls are not retried. */
@@ -80,7 +81,12 @@ public final class Admin implements AutoCloseable {
 
     /** Changes the stored schema to a declared one, unless it is no longer at {@code fromVersion}. */
     public Schema alter(int fromVersion, Schema declared) {
-        return await(new AdminCall.AlterSchema(fromVersion, declared), TIMEOUT);
+        return alter(fromVersion, declared, Set.of());
+    }
+
+    /** The same, where the types in {@code toDelete} may be missing, and are then removed with all of their rows. */
+    public Schema alter(int fromVersion, Schema declared, Set<String> toDelete) {
+        return await(new AdminCall.AlterSchema(fromVersion, declared, toDelete), TIMEOUT);
     }
 
     /** Returns the stamp of the latest write anywhere. */
