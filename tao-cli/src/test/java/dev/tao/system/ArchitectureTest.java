@@ -36,6 +36,7 @@ class ArchitectureTest {
         "dev.tao.node.commit",
         "dev.tao.node.counters",
         "dev.tao.node.derive",
+        "dev.tao.node.expiry",
         "dev.tao.node.leader",
         "dev.tao.node.follower",
         "dev.tao.node.role",

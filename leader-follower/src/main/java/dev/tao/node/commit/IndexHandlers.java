@@ -108,8 +108,9 @@ final class IndexHandlers {
             Row row = commit.batch().now(key);
             OptionalLong due = index == null || row == null ? OptionalLong.empty() : index.dueIn(row.data());
             if (row == null || due.isEmpty() || due.getAsLong() > commit.earliestMicros() / 1000) {
+                // The row tells the poller whether its due time was stale, or a clock is behind.
                 return Optional.of(
-                        Draft.withoutRows(new WriteResult(Outcome.UNCHANGED, key, null, shard.stamp()), List.of()));
+                        Draft.withoutRows(new WriteResult(Outcome.UNCHANGED, key, row, shard.stamp()), List.of()));
             }
             long stamp = Math.max(minStamp, shard.stamp() + 1);
             return Optional.of(Draft.of(

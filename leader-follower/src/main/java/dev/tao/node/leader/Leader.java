@@ -6,6 +6,7 @@ import dev.tao.node.cache.StoreUpstream;
 import dev.tao.node.cache.Upstream;
 import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.counters.RoleCounters;
+import dev.tao.node.expiry.ExpiryPoller;
 import dev.tao.node.job.JobRunner;
 import dev.tao.node.move.ShardMover;
 import dev.tao.node.placement.Databases;
@@ -65,6 +66,7 @@ public final class Leader implements LeaderRole {
     private final Upstream stores;
     private final GraphCache cache;
     private final JobRunner jobs;
+    private final ExpiryPoller expiry;
     private final LedShards ledShards;
     private final Subscribers subscribers;
     private final CommitterRegistry committers;
@@ -120,13 +122,14 @@ public final class Leader implements LeaderRole {
         var repair = new RepairTrigger(loop, timings, router);
         jobs = new JobRunner(
                 databases, loop, timings, schemas, router, shard -> !lifecycle.isLeaving() && ledShards.leads(shard));
+        expiry = new ExpiryPoller(databases, ledShards::epochOf, router, loop, timings, counters);
         cache = new GraphCache(
                 databases.cluster(),
                 cacheBytes,
                 new FairUpstream(stores, databases, loop, timings, FILLS_IN_FLIGHT_MAX),
                 loop,
                 timings,
-                new LeaderCacheListener(ledShards, jobs, subscribers, repair));
+                new LeaderCacheListener(ledShards, jobs, expiry, subscribers, repair));
         var relay = new OutboxRelay(
                 databases,
                 loop,
@@ -136,6 +139,7 @@ public final class Leader implements LeaderRole {
                 router,
                 entry -> committers.of(entry.shard()).onDelivered(entry));
         starters.add(jobs::start);
+        starters.add(expiry::start);
         starters.add(new IntentPoller(databases, cache, router, ledShards::all, loop, timings)::start);
         starters.add(new ShardMover(databases, loop, timings, random, election, repair, counters)::start);
 
@@ -150,6 +154,7 @@ public final class Leader implements LeaderRole {
                     self, store, databases.cluster(), loop, random, clock, ledShards, cache, jobs, counters);
             committers.add(store, committer);
             if (own.contains(store)) {
+                expiry.add(store, clock);
                 election.add(
                         store,
                         new LeaseManager(
@@ -240,7 +245,9 @@ public final class Leader implements LeaderRole {
 
     @Override
     public Map<Stat, Long> counters() {
-        return counters.sums(Stat.WRITES, Stat.COMMITS);
+        Map<Stat, Long> sums = counters.sums(Stat.WRITES, Stat.COMMITS);
+        sums.put(Stat.EXPIRY_LAG_MS, expiry.lagMs());
+        return sums;
     }
 
     @Override

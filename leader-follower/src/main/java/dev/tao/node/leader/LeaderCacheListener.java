@@ -1,13 +1,15 @@
 package dev.tao.node.leader;
 
 import dev.tao.node.cache.GraphCache;
+import dev.tao.node.expiry.ExpiryPoller;
 import dev.tao.node.job.JobRunner;
 import dev.tao.node.role.RepairTrigger;
 import dev.tao.node.role.Subscribers;
 import dev.tao.protocol.shard.LogEntry;
 
 /** Passes each change of a leader's cache to the parts that follow the log. */
-record LeaderCacheListener(LedShards ledShards, JobRunner jobs, Subscribers subscribers, RepairTrigger repair)
+record LeaderCacheListener(
+        LedShards ledShards, JobRunner jobs, ExpiryPoller expiry, Subscribers subscribers, RepairTrigger repair)
         implements GraphCache.Listener {
     @Override
     public boolean keepsFresh(int shard) {
@@ -18,6 +20,7 @@ record LeaderCacheListener(LedShards ledShards, JobRunner jobs, Subscribers subs
     public void onApplied(LogEntry entry) {
         ledShards.onApplied(entry);
         jobs.notice(entry);
+        expiry.notice(entry);
         subscribers.push(entry);
     }
 

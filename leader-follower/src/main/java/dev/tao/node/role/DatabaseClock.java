@@ -29,6 +29,7 @@ public final class DatabaseClock {
     private TimeRange recent;
     private TimeRange earlier;
     private long recentSince;
+    private long lastReading;
     private boolean everRead;
 
     /**
@@ -58,6 +59,7 @@ public final class DatabaseClock {
             lastInStep = agreed;
             everRead = true;
         }
+        lastReading = databaseMicros - elapsed;
         agreed = forCommit().nowMicros(databaseMicros) - elapsed;
         if (Math.abs(databaseMicros - wall) <= IN_STEP_MICROS) {
             lastInStep = wall - elapsed;
@@ -79,6 +81,11 @@ public final class DatabaseClock {
 
     public synchronized long nowMicros() {
         return everRead ? agreed + elapsed() : loop.wallMicros();
+    }
+
+    /** Returns the earlier of this machine's time and the database's. */
+    public synchronized long earliestMicros() {
+        return everRead ? Math.min(loop.wallMicros(), lastReading + elapsed()) : loop.wallMicros();
     }
 
     /** Returns the range of present times that either clock's readings of the last hour or two imply. */

@@ -37,7 +37,7 @@ import java.util.stream.IntStream;
 /** Serves operators' calls, on the first partition's loop. Any node can, whatever its role. */
 final class OperatorCalls implements InspectCall.Handler, AdminCall.Handler {
     /** The figures that do not add up over partitions. */
-    private static final Set<Stat> OF_PROCESS = EnumSet.of(Stat.STALE_MS, Stat.HOT_SHARDS);
+    private static final Set<Stat> OF_PROCESS = EnumSet.of(Stat.STALE_MS, Stat.HOT_SHARDS, Stat.EXPIRY_LAG_MS);
 
     private final NodeRoles roles;
     private final Databases databases;

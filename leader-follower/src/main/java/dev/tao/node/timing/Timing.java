@@ -125,6 +125,12 @@ public enum Timing {
     JOB_REST_MAX(2000),
     /** Between checks for erasure markers that can be deleted. */
     MARKER_EXPIRY_POLL(10_000),
+    /** Between checks, in memory, for rows that are due. */
+    EXPIRY_POLL(100),
+    /** Between two passes over one shard's due times, so that rows which come due close together share a query. */
+    EXPIRY_REST(500),
+    /** How long a page of due rows waits for those that are slow to go, before the next is read. */
+    EXPIRY_WAIT(250),
     /** Between trims of a database's log. */
     TRIM_POLL(10_000),
     /** Between the steps of one trim. */

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /** A story on a link aggregator's schema, which declares every kind of index. */
-public abstract class IndexStory extends SqlStory {
+public abstract class IndexStory extends JobStory {
     protected static final String INDEXED_SCHEMA = """
             objects:
               user:

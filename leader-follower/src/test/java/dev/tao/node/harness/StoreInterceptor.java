@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tao.node.commit.GroupCommit;
 import dev.tao.protocol.read.Read;
 import dev.tao.schema.TaoException;
+import dev.tao.sql.DatabaseState;
+import dev.tao.sql.Heartbeat;
 import dev.tao.sql.ShardCopier;
 import dev.tao.sql.Store;
 import dev.tao.sql.Transaction;
@@ -64,6 +66,11 @@ final class StoreInterceptor {
                 Function<Transaction, Object> body = transaction -> commit(batch, transaction);
                 arguments[arguments.length - 1] = body;
             }
+            if (method.getName().equals("readState")) {
+                Object shown =
+                        ((CompletableFuture<?>) ifReachable.get()).thenApply(state -> skewed((DatabaseState) state));
+                return shown;
+            }
             if (method.getName().equals("readTogether")) {
                 return tappedTogether((List<?>) last, ifReachable);
             }
@@ -83,6 +90,16 @@ final class StoreInterceptor {
             throw TaoException.unavailable("the story rolled it back");
         }
         return result;
+    }
+
+    private DatabaseState skewed(DatabaseState state) {
+        return new DatabaseState(
+                clock.applyAsLong(state.clockMicros()),
+                state.shards(),
+                state.others(),
+                state.heartbeats().stream()
+                        .map(beat -> new Heartbeat(beat.node(), clock.applyAsLong(beat.seenMicros())))
+                        .toList());
     }
 
     /** Each read of a batch passes the taps in turn, so holding one holds them all. */

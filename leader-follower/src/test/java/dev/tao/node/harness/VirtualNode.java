@@ -80,7 +80,7 @@ public final class VirtualNode {
     private final List<Scheduler.NodeLoop> loops = new ArrayList<>();
     private final Scheduler.NodeLoop loop;
     private final VirtualCluster cluster;
-    private final StoreInterceptor stores = new StoreInterceptor(requestTaps, replyTaps, this::shownMicros);
+    private final StoreInterceptor stores = new StoreInterceptor(requestTaps, replyTaps, this::databaseMicros);
     private final Databases databases;
     private final CallDispatcher dispatcher;
 
@@ -88,6 +88,7 @@ public final class VirtualNode {
     private final Watchdog watchdog;
 
     private LongUnaryOperator clock = LongUnaryOperator.identity();
+    private LongUnaryOperator databaseClock = LongUnaryOperator.identity();
     private boolean dead;
     private boolean cutOff;
     private long sheddingUntil;
@@ -278,9 +279,14 @@ public final class VirtualNode {
         stores.rollBackNext = true;
     }
 
-    /** Changes the time of day, in microseconds, that it reads from its own clock and, in a commit, from the database's. */
+    /** Changes the time of day, in microseconds, that it reads from its own clock and from the databases'. */
     public void skewClock(LongUnaryOperator skewed) {
-        clock = skewed;
+        skewClocks(skewed, skewed);
+    }
+
+    public void skewClocks(LongUnaryOperator own, LongUnaryOperator ofDatabases) {
+        clock = own;
+        databaseClock = ofDatabases;
     }
 
     /** Makes a call with no network in between. */
@@ -341,6 +347,10 @@ public final class VirtualNode {
         var tap = new Tap<>(cluster.scheduler, type);
         among.add(tap);
         return tap;
+    }
+
+    private long databaseMicros(long trueMicros) {
+        return databaseClock.applyAsLong(trueMicros);
     }
 
     private long shownMicros(long trueMicros) {

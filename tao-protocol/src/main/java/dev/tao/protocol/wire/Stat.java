@@ -37,6 +37,9 @@ public enum Stat {
     PENDING_INVERSES,
     /** Inverses that were found in the outbox and sent again. */
     REPAIRED_INVERSES,
+    EXPIRED_ROWS(
+            counter("tao.expired.rows", "Objects and halves of edges that were deleted because their time had come")),
+    EXPIRY_LAG_MS(gauge("tao.expiry.lag.seconds", 1e-3, "How long ago the most overdue row should have expired")),
     /** Moves that a leader finished. */
     MOVES,
 
