@@ -5,25 +5,32 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 
 /** Amounts to add to a row's numeric fields. They are encoded as fields are. */
 public final class Increments {
     private Increments() {}
 
     /** Throws unless each amount is a number for an {@code int} or {@code float} field that the patch beside them does not set. */
-    public static void verify(Type type, Blob amounts, Blob patch) {
-        FieldCodec.verify(type, amounts, false);
-        Set<String> patched = FieldCodec.decodeWithoutDefaults(type, patch).names();
-        for (String name : FieldCodec.decodeWithoutDefaults(type, amounts).names()) {
+    public static Blob encode(Type type, Fields amounts, Fields patch) {
+        for (String name : amounts.names()) {
             FieldType kind = type.field(name).type();
             if (kind != FieldType.INT && kind != FieldType.FLOAT) {
                 throw TaoException.invalid("add needs an int or a float, and field " + name + " is " + kind.label());
             }
-            if (patched.contains(name)) {
+            if (patch.names().contains(name)) {
                 throw TaoException.invalid("field " + name + " cannot be both set and added to");
             }
+            if (!amounts.has(name)) {
+                throw TaoException.invalid("the amount to add to field " + name + " must be a number, not null");
+            }
         }
+        return FieldCodec.encode(type, amounts);
+    }
+
+    /** Refuses bytes from a peer that {@link #encode} would not have written. */
+    public static void verify(Type type, Blob amounts, Blob patch) {
+        FieldCodec.verify(type, amounts, false);
+        encode(type, FieldCodec.decodeWithoutDefaults(type, amounts), FieldCodec.decodeWithoutDefaults(type, patch));
     }
 
     /** Returns a patch with the new values, or empty if one would be out of range. */

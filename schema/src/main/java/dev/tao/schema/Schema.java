@@ -303,6 +303,18 @@ public final class Schema {
         return list == null ? named(assocs, AssocType.class, "association", name, lists.keySet()) : list;
     }
 
+    /** Returns the unique key on a declared field, or throws {@link ErrorCode#UNKNOWN_TYPE} if it has none. */
+    public UniqueIndex uniqueKey(String type, String field) {
+        ObjectType source = objectType(type);
+        return indexes.uniqueKeyOn(source, source.field(field))
+                .orElseThrow(() -> new TaoException(
+                        ErrorCode.UNKNOWN_TYPE,
+                        type + " has no unique field " + TaoException.quote(field)
+                                + choices(indexes.uniqueKeysOf(source.number()).stream()
+                                        .map(key -> key.field().name())
+                                        .toList())));
+    }
+
     /** Returns the object type of that number, or throws {@link ErrorCode#UNKNOWN_TYPE}. */
     public ObjectType objectType(int number) {
         if (type(number) instanceof ObjectType object) {

@@ -30,8 +30,10 @@ final class BatchLimiter extends ForwardingTao {
 
     @Override
     public <T> CompletableFuture<Result<T>> submit(Op<T> op) {
-        return op instanceof ReadOp<T> read && read.source() instanceof ReadOp.Composite<T> query
-                ? (query.wide() ? wide : narrow).add(op)
+        return op instanceof ReadOp<T> read
+                        && read.source() instanceof ReadOp.Composite<T> query
+                        && query.width() != ReadOp.Width.SERIAL
+                ? (query.width() == ReadOp.Width.WIDE ? wide : narrow).add(op)
                 : start(op);
     }
 

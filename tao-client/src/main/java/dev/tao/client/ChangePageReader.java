@@ -138,8 +138,8 @@ final class ChangePageReader {
                 .toList();
         int entriesMax = (int) Math.min(LogPage.ENTRIES_MAX, 2 + entriesWanted() / Math.max(1, shards.size()));
         return Joins.all(shards.stream()
-                        .map(shard ->
-                                reader.call(new ClientCall.ReadLog(shard, stampOf(shard), entriesMax), log -> log))
+                        .map(shard -> reader.call(
+                                new ClientCall.ReadLog(shard, stampOf(shard), entriesMax), this::ofKnownTypes))
                         .toList())
                 .thenApply(logs -> {
                     waveShards = Math.min(2 * waveShards, WAVE_SHARDS_MAX);
@@ -160,6 +160,22 @@ final class ChangePageReader {
         return entriesRead * Math.min(GROWTH_MAX, (1 - filled) / filled);
     }
 
+    /** It throws for a type of a newer schema, which is then fetched: only that can tell whether it is an index. */
+    private LogPage ofKnownTypes(LogPage log) {
+        for (LogEntry entry : log.entries()) {
+            entry.rowChanges().stream()
+                    .map(change -> change.key().type())
+                    .filter(Schema::isInDeclaredRange)
+                    .forEach(reader.schema()::type);
+        }
+        return log;
+    }
+
+    /** Nodes leave out indexes and removed types too, but the one that read the log may not have heard of a removal. */
+    private boolean isShown(Change.OfRow change) {
+        return reader.schema().declares(change.key().type());
+    }
+
     private void take(int shard, LogPage log) {
         Position from = cursor.get(shard);
         if (!log.continues(from) && !startsAround(log, from)) {
@@ -177,8 +193,7 @@ final class ChangePageReader {
         for (LogEntry entry : log.entries()) {
             long epoch = entry.position().epoch();
             for (Change.OfRow change : entry.rowChanges()) {
-                if (change.stamp() > consumed
-                        && Schema.isInDeclaredRange(change.key().type())) {
+                if (change.stamp() > consumed && isShown(change)) {
 
                     // A page ends only between stamps, so it never holds part of a transaction.
                     if (isFull() && change.stamp() != stampOf(shard)) {
@@ -209,6 +224,8 @@ final class ChangePageReader {
     }
 
     private ChangePage toPage() {
+        // A type may have been removed since its change was taken.
+        taken.removeIf(each -> !isShown(each.change()));
         return new ChangePage(
                 taken.stream()
                         .map(each -> ReplyDecoder.change(reader.schema(), each.shard(), each.change()))

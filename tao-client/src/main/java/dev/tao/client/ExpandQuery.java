@@ -7,6 +7,7 @@ import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.shard.AnyObjectKey;
+import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.schema.AssocType;
 import java.util.List;
@@ -61,22 +62,19 @@ final class ExpandQuery {
     private CompletableFuture<Boolean> fetch(int index) {
         Assoc edge = edges.get(index);
         String type = reader.schema().assocType(edge.atype()).to();
-        Read read = type.equals(AssocType.ANY)
-                ? new Read.GetAny(new AnyObjectKey(edge.id2()))
-                : new Read.Get(new ObjectKey(
-                        edge.id2(), reader.schema().objectType(type).number()));
-        return reader.ask(
-                read,
-                answer -> keep(
-                        index,
-                        new Found(
-                                ReplyDecoder.object(reader.schema(), read.key(), answer)
-                                        .orElse(null),
-                                ((Answer.Objects) answer)
-                                        .found().stream()
-                                                .mapToInt(
-                                                        object -> object.data().size())
-                                                .sum())));
+        if (type.equals(AssocType.ANY)) {
+            return UntypedGet.stored(reader, edge.id2())
+                    .thenCompose(answer ->
+                            reader.decode(() -> keep(index, decode(new AnyObjectKey(edge.id2()), answer))));
+        }
+        var key = new ObjectKey(edge.id2(), reader.schema().objectType(type).number());
+        return reader.ask(new Read.Get(key), answer -> keep(index, decode(key, (Answer.Objects) answer)));
+    }
+
+    private Found decode(GraphKey key, Answer.Objects answer) {
+        return new Found(
+                ReplyDecoder.object(reader.schema(), key, answer).orElse(null),
+                answer.found().stream().mapToInt(object -> object.data().size()).sum());
     }
 
     /** Drops objects that do not fit as they arrive, which bounds the memory held to a page's size. */

@@ -4,7 +4,6 @@ import dev.tao.protocol.Ids;
 import dev.tao.protocol.Limits;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.shard.AnyObjectKey;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.ListKey;
@@ -12,9 +11,12 @@ import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Write;
+import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Fields;
+import dev.tao.schema.Increments;
+import dev.tao.schema.ObjectType;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SharedEdges;
 import dev.tao.schema.TaoException;
@@ -23,7 +25,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,10 +81,10 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     static WriteOp<TaoObject> objPut(String type, long id, Fields fields) {
         return new WriteOp<>(
                 "obj_put",
-                (cluster, spread, condition) -> new Write.Put(
-                        objectKey(cluster.schema(), type, id),
+                (cluster, spread, condition, ids) -> new Write.Put(
+                        ids.objectKey(cluster.schema(), type, id),
                         OptionalLong.empty(),
-                        FieldCodec.encode(cluster.schema().objectType(type), fields),
+                        ids.data(cluster.schema().objectType(type), fields),
                         condition),
                 ReplyDecoder::writtenObject);
     }
@@ -105,8 +107,22 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
      * @return the operation, whose value is the object, if there is one
      */
     static ReadOp<Optional<TaoObject>> objGet(long id) {
-        return ReadOp.single(
-                "obj_get", schema -> new Read.GetAny(new AnyObjectKey(Ids.check("id", id))), ReplyDecoder::object);
+        return ReadOp.serial("obj_get", reader -> UntypedGet.read(reader, id));
+    }
+
+    /**
+     * Finds the object that holds a value of a unique field. Fails with {@code unknown_type} if the field is not unique.
+     *
+     * @param type the object type
+     * @param field a field that is declared {@code unique}
+     * @param value as {@link Fields} takes it
+     * @return the operation, whose value is the object, if there is one
+     */
+    static ReadOp<Optional<TaoObject>> objFind(String type, String field, Object value) {
+        Fields wanted = Fields.of(field, value);
+        return ReadOp.serial(
+                "obj_find",
+                reader -> reader.withCurrentIndexes(() -> FindQuery.read(reader, type, field, wanted.get(field))));
     }
 
     /**
@@ -120,10 +136,45 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     static WriteOp<TaoObject> objUpdate(String type, long id, Fields fields) {
         return new WriteOp<>(
                 "obj_update",
-                (cluster, spread, condition) -> new Write.Update(
-                        objectKey(cluster.schema(), type, id),
-                        FieldCodec.encodePatch(cluster.schema().objectType(type), fields),
+                (cluster, spread, condition, ids) -> new Write.Update(
+                        ids.objectKey(cluster.schema(), type, id),
+                        ids.patch(cluster.schema().objectType(type), fields),
                         condition),
+                ReplyDecoder::writtenObject);
+    }
+
+    /**
+     * Adds to {@code int} or {@code float} fields, each from its default or else 0 if it has no value. Fails with {@code
+     * not_found} if there is no such object, and with {@code invalid_request} if a field would overflow.
+     *
+     * @param type the object type
+     * @param id the object's id
+     * @param amounts by name, what to add to each field; negative to subtract
+     * @return the operation, whose value is the whole object
+     */
+    static WriteOp<TaoObject> objIncrement(String type, long id, Fields amounts) {
+        return objIncrement(type, id, amounts, Fields.NONE);
+    }
+
+    /**
+     * Adds to some fields, as {@link #objIncrement(String, long, Fields)} does, and in the same write sets others, as
+     * {@link #objUpdate} does.
+     *
+     * @param type the object type
+     * @param id the object's id
+     * @param amounts by name, what to add to each field; negative to subtract
+     * @param fields values by name, of other fields
+     * @return the operation, whose value is the whole object
+     */
+    static WriteOp<TaoObject> objIncrement(String type, long id, Fields amounts, Fields fields) {
+        return new WriteOp<>(
+                "obj_update",
+                (cluster, spread, condition, ids) -> {
+                    ObjectKey key = ids.objectKey(cluster.schema(), type, id);
+                    ObjectType declared = key.typeIn(cluster.schema());
+                    return new Write.Add(
+                            key, ids.patch(declared, fields), Increments.encode(declared, amounts, fields), condition);
+                },
                 ReplyDecoder::writtenObject);
     }
 
@@ -137,7 +188,8 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     static WriteOp<Boolean> objDelete(String type, long id) {
         return new WriteOp<>(
                 "obj_delete",
-                (cluster, spread, condition) -> new Write.Delete(objectKey(cluster.schema(), type, id), condition),
+                (cluster, spread, condition, ids) ->
+                        new Write.Delete(ids.objectKey(cluster.schema(), type, id), condition),
                 ReplyDecoder::deleted);
     }
 
@@ -208,7 +260,8 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     static WriteOp<Boolean> assocDelete(long id1, String atype, long id2) {
         return new WriteOp<>(
                 "assoc_delete",
-                (cluster, spread, condition) -> new Write.Delete(edgeKey(cluster.schema(), id1, atype, id2), condition),
+                (cluster, spread, condition, ids) ->
+                        new Write.Delete(ids.edgeKey(cluster.schema(), id1, atype, id2), condition),
                 ReplyDecoder::deleted);
     }
 
@@ -225,10 +278,14 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     static WriteOp<Assoc> assocChangeType(long id1, String atype, long id2, String to) {
         return new WriteOp<>(
                 "assoc_change_type",
-                (cluster, spread, condition) -> new Write.ChangeType(
-                        edgeKey(cluster.schema(), id1, atype, id2),
-                        cluster.schema().assocType(to).number(),
-                        condition),
+                (cluster, spread, condition, ids) -> {
+                    EdgeKey key = ids.edgeKey(cluster.schema(), id1, atype, id2);
+                    AssocType source = key.typeIn(cluster.schema());
+                    AssocType target = StepIds.writable(cluster.schema(), to);
+                    source.requireSameEnds(target);
+                    FieldCodec.checkConvertible(source, target);
+                    return new Write.ChangeType(key, target.number(), condition);
+                },
                 ReplyDecoder::writtenAssoc);
     }
 
@@ -303,6 +360,19 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     }
 
     /**
+     * Reads a list's count with the sums that the schema declares for it. While a new sum is being filled this is {@code
+     * unavailable}, and {@link #assocCount} is not.
+     *
+     * @param id1 the id that owns the list
+     * @param atype the association type
+     * @return the operation, whose value is the count and the sums
+     */
+    static ReadOp<Totals> assocTotals(long id1, String atype) {
+        return ReadOp.serial(
+                "assoc_count", reader -> reader.withCurrentIndexes(() -> TotalsQuery.read(reader, id1, atype)));
+    }
+
+    /**
      * Reads a page of a list.
      *
      * @param id1 the id that owns the list
@@ -351,7 +421,7 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
                                 listKey(reader.schema(), otherId, otherAtype),
                                 limit,
                                 after),
-                        false),
+                        ReadOp.Width.NARROW),
                 null,
                 next -> intersect(id, atype, otherId, otherAtype, limit, next));
     }
@@ -369,20 +439,36 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
         var spec = new FeedQuery.Spec(id, via, atype);
         return new ReadOp<>(
                 "feed",
-                new ReadOp.Composite<>(reader -> FeedQuery.read(reader, spec, range), true),
+                new ReadOp.Composite<>(reader -> FeedQuery.read(reader, spec, range), ReadOp.Width.WIDE),
                 spec::cursorAfter,
                 next -> feed(id, via, atype, range.after(next)));
     }
 
     /**
-     * Makes up to 100 writes and requirements on one shard, in order, all or none. Conditions go on the steps, and a
-     * request id or a deadline on the whole.
+     * Makes up to 100 writes and requirements on any shards, in order, all or none. Conditions go on the steps, and a
+     * request id or a deadline on the whole. A failure has the lowest {@linkplain dev.tao.schema.TaoException#step step}
+     * that failed.
      *
      * @param steps writes and requirements
      * @return the operation, whose value is each step's result
      */
     static WriteOp<Batch> transaction(List<? extends WriteOp<?>> steps) {
         return TransactionOps.of(steps);
+    }
+
+    /**
+     * Stands for the id of the object that an earlier step of a transaction creates. A later step may give it as an id,
+     * as {@code near}, or as the value of an {@code id} field. It is a negative number, and no id outside a transaction.
+     *
+     * <pre>{@code
+     * tao.transaction(Op.objAdd("post", fields), Op.assocAdd(7, "posted", Op.newId(0), Fields.NONE));
+     * }</pre>
+     *
+     * @param step the position of an {@link #objAdd} among the steps, from 0
+     * @return the placeholder
+     */
+    static long newId(int step) {
+        return StepIds.placeholder(step);
     }
 
     /**
@@ -393,7 +479,7 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
      * @return the operation, whose value is whether it exists
      */
     static WriteOp<Boolean> requireObject(String type, long id) {
-        return require(schema -> objectKey(schema, type, id));
+        return require((schema, ids) -> ids.objectKey(schema, type, id));
     }
 
     /**
@@ -405,7 +491,7 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
      * @return the operation, whose value is whether it exists
      */
     static WriteOp<Boolean> requireAssoc(long id1, String atype, long id2) {
-        return require(schema -> edgeKey(schema, id1, atype, id2));
+        return require((schema, ids) -> ids.edgeKey(schema, id1, atype, id2));
     }
 
     /**
@@ -463,11 +549,11 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
                         Job.queued(result.steps().get(result.steps().size() - 1).key()));
     }
 
-    private static WriteOp<Boolean> require(Function<Schema, Key> key) {
+    private static WriteOp<Boolean> require(BiFunction<Schema, StepIds, Key> key) {
         return new WriteOp<>(
                 "require",
-                (cluster, spread, condition) -> new Write.Require(
-                        key.apply(cluster.schema()),
+                (cluster, spread, condition, ids) -> new Write.Require(
+                        key.apply(cluster.schema(), ids),
                         condition.equals(Condition.NONE) ? new Condition(null, true) : condition),
                 (schema, result) -> result.outcome() != Outcome.ABSENT);
     }
@@ -475,20 +561,20 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     private static WriteOp<TaoObject> allocate(String type, Fields fields, @Nullable Long near) {
         return new WriteOp<>(
                 "obj_add",
-                (cluster, spread, condition) -> new Write.Allocate(
-                        near == null ? spread : Ids.check("near", near),
+                (cluster, spread, condition, ids) -> new Write.Allocate(
+                        near == null ? spread : ids.near(near),
                         cluster.schema().objectType(type).number(),
-                        FieldCodec.encode(cluster.schema().objectType(type), fields)),
+                        ids.data(cluster.schema().objectType(type), fields)),
                 ReplyDecoder::writtenObject);
     }
 
     private static WriteOp<Assoc> putEdge(long id1, String atype, long id2, OptionalLong time, Fields fields) {
         return new WriteOp<>(
                 "assoc_add",
-                (cluster, spread, condition) -> new Write.Put(
-                        edgeKey(cluster.schema(), id1, atype, id2),
+                (cluster, spread, condition, ids) -> new Write.Put(
+                        ids.edgeKey(cluster.schema(), id1, atype, id2),
                         time,
-                        FieldCodec.encode(cluster.schema().assocType(atype), fields),
+                        ids.data(cluster.schema().assocType(atype), fields),
                         condition),
                 ReplyDecoder::writtenAssoc);
     }
@@ -496,10 +582,10 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     private static WriteOp<Assoc> updateEdge(long id1, String atype, long id2, OptionalLong time, Fields fields) {
         return new WriteOp<>(
                 "assoc_update",
-                (cluster, spread, condition) -> new Write.UpdateEdge(
-                        edgeKey(cluster.schema(), id1, atype, id2),
+                (cluster, spread, condition, ids) -> new Write.UpdateEdge(
+                        ids.edgeKey(cluster.schema(), id1, atype, id2),
                         time,
-                        FieldCodec.encodePatch(cluster.schema().assocType(atype), fields),
+                        ids.patch(cluster.schema().assocType(atype), fields),
                         condition),
                 ReplyDecoder::writtenAssoc);
     }
@@ -510,9 +596,5 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
 
     private static ListKey listKey(Schema schema, long id1, String atype) {
         return new ListKey(Ids.check("id1", id1), schema.assocType(atype).number());
-    }
-
-    private static EdgeKey edgeKey(Schema schema, long id1, String atype, long id2) {
-        return new EdgeKey(Ids.check("id1", id1), schema.assocType(atype).number(), Ids.check("id2", id2));
     }
 }

@@ -8,6 +8,9 @@ import dev.tao.protocol.read.EdgeCursor;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.wire.Call;
+import dev.tao.protocol.wire.ClientCall;
+import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import java.time.Duration;
@@ -28,7 +31,8 @@ final class QueryReader {
     private final WrittenStamps written;
     private final Freshness freshness;
     private final long startNanos;
-    private final AtomicLong staleMs = new AtomicLong();
+    private final AtomicLong staleMs;
+    private volatile long stamp = Result.NO_STAMP;
 
     QueryReader(
             ClusterHolder cluster,
@@ -44,6 +48,33 @@ final class QueryReader {
         this.retrier = retrier;
         this.written = written;
         this.freshness = freshness;
+        this.staleMs = new AtomicLong();
+    }
+
+    private QueryReader(QueryReader same, Freshness freshness) {
+        this.scope = same.scope;
+        this.cluster = same.cluster;
+        this.loop = same.loop;
+        this.startNanos = same.startNanos;
+        this.retrier = same.retrier;
+        this.written = same.written;
+        this.freshness = freshness;
+        this.staleMs = same.staleMs;
+    }
+
+    /** Returns a reader for the same run whose reads see every acknowledged write. */
+    QueryReader latest() {
+        return new QueryReader(this, new Freshness(freshness.ticket(), true, freshness.staleMsMax()));
+    }
+
+    /** Runs a query that names indexes, and again with the catalog's schema if the cluster no longer has one of them. */
+    <T> CompletableFuture<T> withCurrentIndexes(Supplier<CompletableFuture<T>> query) {
+        return query.get()
+                .exceptionallyCompose(failure -> TaoException.from(failure).code() == ErrorCode.UNKNOWN_TYPE
+                        ? call(new ClientCall.GetSchema(true), schema -> schema)
+                                .thenAccept(cluster::adopt)
+                                .thenCompose(adopted -> query.get())
+                        : CompletableFuture.failedFuture(failure));
     }
 
     Schema schema() {
@@ -60,11 +91,15 @@ final class QueryReader {
     }
 
     <R, T> CompletableFuture<T> call(Call<R> call, Function<R, T> decode) {
+        return call(call, new RetryPolicy<>() {}, decode);
+    }
+
+    private <R, T> CompletableFuture<T> call(Call<R> call, RetryPolicy<R> retries, Function<R, T> decode) {
         if (scope.deadline().isPresent() && scope.deadline().getAsLong() - loop.nanoTime() <= 0) {
             return CompletableFuture.failedFuture(
                     TaoException.unavailable("the query did not end before its deadline"));
         }
-        return retrier.call(call, scope, decode);
+        return retrier.call(call, scope, retries, decode);
     }
 
     <T> CompletableFuture<T> decode(Supplier<T> decoding) {
@@ -80,6 +115,11 @@ final class QueryReader {
         return staleMs.get();
     }
 
+    /** Returns the stamp of {@link #askWithStamp}, or else {@link Result#NO_STAMP}. */
+    long stamp() {
+        return stamp;
+    }
+
     <T> CompletableFuture<T> read(ReadOp<T> op) {
         if (op.source() instanceof ReadOp.Single<T> single) {
             Read read = single.request().apply(schema());
@@ -92,6 +132,18 @@ final class QueryReader {
     <T> CompletableFuture<T> ask(Read read, Function<Answer, T> decode) {
         return call(freshness.query(read, cluster.current(), written), reply -> {
             staleMs.accumulateAndGet(reply.staleMs(), Math::max);
+            return decode.apply(reply.answer());
+        });
+    }
+
+    /** As {@link #ask}, for a query of one shard, which reports this answer's stamp. */
+    <T> CompletableFuture<T> askWithStamp(Read read, RetryPolicy<ReadResponse> retries, Function<Answer, T> decode) {
+        return call(freshness.query(read, cluster.current(), written), retries, reply -> {
+            staleMs.accumulateAndGet(reply.staleMs(), Math::max);
+            stamp = reply.stamp();
+            if (freshness.latest()) {
+                written.onReached(reply.stamp());
+            }
             return decode.apply(reply.answer());
         });
     }

@@ -30,8 +30,15 @@ public final class ReadOp<T> implements Op<T> {
     /** One read of one shard. */
     record Single<T>(Function<Schema, Read> request, Decoder<T> decoder) implements Source<T> {}
 
-    /** A query made of several reads; {@code wide} if it may have hundreds of them in flight. */
-    record Composite<T>(Function<QueryReader, CompletableFuture<T>> query, boolean wide) implements Source<T> {}
+    /** A query that may take several reads. */
+    record Composite<T>(Function<QueryReader, CompletableFuture<T>> query, Width width) implements Source<T> {}
+
+    /** How many reads a query may have in flight: one, dozens or hundreds. */
+    enum Width {
+        SERIAL,
+        NARROW,
+        WIDE
+    }
 
     private final String name;
     private final Source<T> source;
@@ -71,7 +78,11 @@ public final class ReadOp<T> implements Op<T> {
     }
 
     static <T> ReadOp<T> composite(String name, Function<QueryReader, CompletableFuture<T>> query) {
-        return new ReadOp<>(name, new Composite<>(query, false), null, null);
+        return new ReadOp<>(name, new Composite<>(query, Width.NARROW), null, null);
+    }
+
+    static <T> ReadOp<T> serial(String name, Function<QueryReader, CompletableFuture<T>> query) {
+        return new ReadOp<>(name, new Composite<>(query, Width.SERIAL), null, null);
     }
 
     /** Returns a read of one page of a list. {@code again} makes the same read of another range. */
@@ -151,7 +162,9 @@ public final class ReadOp<T> implements Op<T> {
                 queryName,
                 new Composite<>(
                         reader -> reader.read(this).thenCompose(value -> next.apply(reader, value)),
-                        source instanceof Composite<T> query && query.wide()),
+                        source instanceof Composite<T> query && query.width() == Width.WIDE
+                                ? Width.WIDE
+                                : Width.NARROW),
                 cursors,
                 cursor -> continuedAfter(cursor).then(queryName, next),
                 freshness,

@@ -6,6 +6,7 @@ import dev.tao.protocol.Limits;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.StoredObject;
+import dev.tao.protocol.shard.AnyObjectKey;
 import dev.tao.protocol.shard.Change;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.GraphKey;
@@ -24,6 +25,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /** Turns a shard's replies, with their type numbers and encoded fields, into the API's values and errors. */
 final class ReplyDecoder {
@@ -31,6 +33,11 @@ final class ReplyDecoder {
 
     static Optional<TaoObject> object(Schema schema, GraphKey key, Answer answer) {
         List<StoredObject> found = ((Answer.Objects) answer).found();
+        if (key instanceof AnyObjectKey) {
+            found = found.stream()
+                    .filter(object -> !schema.isRemoved(object.type()))
+                    .toList();
+        }
         if (found.size() > 1) {
             throw new TaoException(
                     ErrorCode.AMBIGUOUS_ID,
@@ -70,6 +77,15 @@ final class ReplyDecoder {
     }
 
     static void throwIfRefused(Schema schema, WriteResult result) {
+        try {
+            throwForOutcome(schema, result);
+        } catch (TaoException refusal) {
+            OptionalInt step = result.whole().failedStep();
+            throw step.isPresent() ? refusal.atStep(step.getAsInt()) : refusal;
+        }
+    }
+
+    private static void throwForOutcome(Schema schema, WriteResult result) {
         Row row = result.row();
         switch (result.outcome()) {
             case CONDITION_FAILED ->

@@ -157,7 +157,7 @@ final class Session implements Tao {
         var reader = new QueryReader(cluster, loop, retrier, written, freshness, scope.until(result));
         var unused = reader.read(op)
                 .handle((value, failure) -> failure == null
-                        ? result.complete(readResult(value, Result.NO_STAMP, reader.staleMs()))
+                        ? result.complete(readResult(value, reader.stamp(), reader.staleMs()))
                         : result.completeExceptionally(TaoException.from(failure)));
         return result;
     }
@@ -173,7 +173,7 @@ final class Session implements Tao {
             written.add(own);
             written.onWritten();
             written.onReached(result.stamp());
-            return op.toResult(schema(), result, op.ticket().after(own, loop.wallMicros()));
+            return op.toResult(schema(), result, result.entries(), op.ticket().after(own, loop.wallMicros()));
         });
     }
 

@@ -327,6 +327,30 @@ public interface Tao extends AutoCloseable {
     }
 
     /**
+     * Finds the object that holds a value of a unique field. Fails with {@code unknown_type} if the field is not unique.
+     *
+     * @param type the object type
+     * @param field a field that is declared {@code unique}
+     * @param value as {@link Fields} takes it
+     * @return the object, if there is one
+     */
+    default Optional<TaoObject> objFind(String type, String field, Object value) {
+        return call(Op.objFind(type, field, value));
+    }
+
+    /**
+     * As {@link #objFind(String, String, Object)}, without blocking.
+     *
+     * @param type the object type
+     * @param field a field that is declared {@code unique}
+     * @param value as {@link Fields} takes it
+     * @return a future of the object, if there is one
+     */
+    default CompletableFuture<Optional<TaoObject>> objFindAsync(String type, String field, Object value) {
+        return callAsync(Op.objFind(type, field, value));
+    }
+
+    /**
      * Sets the given fields, and unsets those given as null. Fails with {@code not_found} if there is no such object.
      *
      * @param type the object type
@@ -348,6 +372,57 @@ public interface Tao extends AutoCloseable {
      */
     default CompletableFuture<TaoObject> objUpdateAsync(String type, long id, Fields fields) {
         return callAsync(Op.objUpdate(type, id, fields));
+    }
+
+    /**
+     * Adds to {@code int} or {@code float} fields, each from its default or else 0 if it has no value. Fails with {@code
+     * not_found} if there is no such object, and with {@code invalid_request} if a field would overflow.
+     *
+     * @param type the object type
+     * @param id the object's id
+     * @param amounts by name, what to add to each field; negative to subtract
+     * @return the whole object
+     */
+    default TaoObject objIncrement(String type, long id, Fields amounts) {
+        return call(Op.objIncrement(type, id, amounts));
+    }
+
+    /**
+     * As {@link #objIncrement(String, long, Fields)}, without blocking.
+     *
+     * @param type the object type
+     * @param id the object's id
+     * @param amounts by name, what to add to each field; negative to subtract
+     * @return a future of the whole object
+     */
+    default CompletableFuture<TaoObject> objIncrementAsync(String type, long id, Fields amounts) {
+        return callAsync(Op.objIncrement(type, id, amounts));
+    }
+
+    /**
+     * Adds to some fields, and in the same write sets others.
+     *
+     * @param type the object type
+     * @param id the object's id
+     * @param amounts by name, what to add to each field; negative to subtract
+     * @param fields values by name, of other fields
+     * @return the whole object
+     */
+    default TaoObject objIncrement(String type, long id, Fields amounts, Fields fields) {
+        return call(Op.objIncrement(type, id, amounts, fields));
+    }
+
+    /**
+     * As {@link #objIncrement(String, long, Fields, Fields)}, without blocking.
+     *
+     * @param type the object type
+     * @param id the object's id
+     * @param amounts by name, what to add to each field; negative to subtract
+     * @param fields values by name, of other fields
+     * @return a future of the whole object
+     */
+    default CompletableFuture<TaoObject> objIncrementAsync(String type, long id, Fields amounts, Fields fields) {
+        return callAsync(Op.objIncrement(type, id, amounts, fields));
     }
 
     /**
@@ -654,6 +729,28 @@ public interface Tao extends AutoCloseable {
     }
 
     /**
+     * Reads a list's count with the sums that the schema declares for it.
+     *
+     * @param id1 the id that owns the list
+     * @param atype the association type
+     * @return the count and the sums
+     */
+    default Totals assocTotals(long id1, String atype) {
+        return call(Op.assocTotals(id1, atype));
+    }
+
+    /**
+     * As {@link #assocTotals(long, String)}, without blocking.
+     *
+     * @param id1 the id that owns the list
+     * @param atype the association type
+     * @return a future of the count and the sums
+     */
+    default CompletableFuture<Totals> assocTotalsAsync(long id1, String atype) {
+        return callAsync(Op.assocTotals(id1, atype));
+    }
+
+    /**
      * Reads a page of a list by position, newest first.
      *
      * @param id1 the id that owns the list
@@ -812,8 +909,9 @@ public interface Tao extends AutoCloseable {
     }
 
     /**
-     * Makes up to 100 writes and requirements on one shard, in order, all or none. Conditions go on the steps, and a
-     * request id or a deadline on the whole.
+     * Makes up to 100 writes and requirements on any shards, in order, all or none. Conditions go on the steps, and a
+     * request id or a deadline on the whole. A failure has the lowest {@linkplain dev.tao.schema.TaoException#step step}
+     * that failed.
      *
      * @param steps writes and requirements
      * @return each step's result

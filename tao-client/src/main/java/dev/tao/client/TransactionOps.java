@@ -2,12 +2,19 @@ package dev.tao.client;
 
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.Limits;
+import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.write.Condition;
+import dev.tao.protocol.write.NewIdUse;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
+import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
+import dev.tao.schema.write.Inverse;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Combines write operations into one transaction, and splits its result into one for each step. */
 final class TransactionOps {
@@ -21,8 +28,11 @@ final class TransactionOps {
                         (schema, result) -> Batch.of(
                                 ops,
                                 IntStream.range(0, ops.size())
-                                        .<Result<?>>mapToObj(i -> ops.get(i)
-                                                .toResult(schema, result.steps().get(i), Ticket.NONE))
+                                        .<Result<?>>mapToObj(i -> resultOf(
+                                                ops.get(i),
+                                                schema,
+                                                result.steps().get(i),
+                                                result.entries()))
                                         .toList()))
                 .ticket(ops.stream().map(WriteOp::ticket).reduce(Ticket.NONE, Ticket::and));
     }
@@ -31,9 +41,7 @@ final class TransactionOps {
         if (!condition.equals(Condition.NONE)) {
             throw TaoException.invalid("a transaction takes no if_version or if_exists; put it on one of the steps");
         }
-        if (ops.stream().anyMatch(op -> op.ownDeadline() != null)) {
-            throw TaoException.invalid("a step takes no deadline; put it on the transaction");
-        }
+
         if (ops.isEmpty()) {
             throw TaoException.invalid("a transaction needs at least one operation");
         }
@@ -42,24 +50,57 @@ final class TransactionOps {
                     ErrorCode.TOO_LARGE,
                     "a transaction takes at most " + Limits.TRANSACTION_OPS + " operations, not " + ops.size());
         }
-        // A new object that is not asked to be near anything goes where the other steps are.
-        long home = ops.stream()
-                .map(op -> op.encode(cluster, spread))
-                .filter(step -> !(step instanceof Write.Allocate && step.routedBy() == spread))
+        // A new object that is not asked to be near anything goes where the first step with a shard of its own is.
+        long home = encodeSteps(ops, cluster, spread).steps().stream()
                 .mapToLong(Write::routedBy)
+                .filter(id -> id != spread)
                 .findFirst()
                 .orElse(spread);
-        List<Write> steps = ops.stream().map(op -> op.encode(cluster, home)).toList();
-        if (!steps.stream().allMatch(Write.Step.class::isInstance)
-                || ops.stream().anyMatch(WriteOp::hasRequestId)) {
-            throw TaoException.invalid(
-                    "a transaction cannot hold an import, an erasure, another transaction, or a step with a request id of its own");
-        }
-        var transaction =
-                new Write.Transaction(steps.stream().map(Write.Step.class::cast).toList());
+        Write transaction = encodeSteps(ops, cluster, home);
         if (transaction.bytes() > Limits.TRANSACTION_BYTES) {
             throw ReplyDecoder.transactionTooLarge();
         }
         return transaction;
+    }
+
+    private static Write.OfSteps encodeSteps(List<WriteOp<?>> ops, Cluster cluster, long home) {
+        List<Write.Step> steps = new ArrayList<>();
+        List<NewIdUse> uses = new ArrayList<>();
+        for (WriteOp<?> op : ops) {
+            try {
+                steps.add(encodeStep(op, cluster, home, StepIds.after(steps, uses)));
+            } catch (TaoException refusal) {
+                throw refusal.atStep(steps.size());
+            }
+        }
+        // A stored idempotency key has the hash of the plain form.
+        return uses.isEmpty() ? new Write.Transaction(steps) : new Write.TransactionWithNewIds(steps, uses);
+    }
+
+    private static Write.Step encodeStep(WriteOp<?> op, Cluster cluster, long home, StepIds ids) {
+        if (op.ownDeadline() != null) {
+            throw TaoException.invalid("a step takes no deadline; put it on the transaction");
+        }
+        if (!(op.encode(cluster, home, ids) instanceof Write.Step step) || op.hasRequestId()) {
+            throw TaoException.invalid(
+                    "a transaction cannot hold an import, an erasure, another transaction, or a step with a request id of its own");
+        }
+        return step;
+    }
+
+    /** Entries are derived from what all the steps leave, so each step that can move one reports on them all. */
+    private static Result<?> resultOf(WriteOp<?> op, Schema schema, WriteResult step, Inverse derived) {
+        boolean movesEntries = switch (op.name()) {
+            case "require" -> false;
+            // Its result does not name the type that it left.
+            case "assoc_change_type" -> true;
+            default ->
+                feedsAList(schema, step.key()) || feedsAList(schema, step.key().inverse(schema));
+        };
+        return op.toResult(schema, step, movesEntries ? derived : Inverse.NONE, Ticket.NONE);
+    }
+
+    private static boolean feedsAList(Schema schema, @Nullable Key row) {
+        return row != null && !schema.indexes().listsFedBy(row.type()).isEmpty();
     }
 }

@@ -12,6 +12,7 @@ import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
+import dev.tao.schema.write.Inverse;
 import java.time.Duration;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
@@ -27,8 +28,13 @@ public final class WriteOp<T> implements Op<T> {
         Internals.install(new InternalsImpl());
     }
 
+    /** A {@link WriteEncoder} for a write that may be a step of a transaction. */
+    interface StepEncoder {
+        Write encode(Cluster cluster, long spread, Condition condition, StepIds ids);
+    }
+
     private final String name;
-    private final WriteEncoder encoder;
+    private final StepEncoder encoder;
     private final BiFunction<Schema, WriteResult, T> decoder;
     private final Condition condition;
     private final @Nullable RequestId requestId;
@@ -36,12 +42,16 @@ public final class WriteOp<T> implements Op<T> {
     private final @Nullable Duration deadline;
 
     WriteOp(String name, WriteEncoder encoder, BiFunction<Schema, WriteResult, T> decoder) {
+        this(name, (cluster, spread, condition, ids) -> encoder.encode(cluster, spread, condition), decoder);
+    }
+
+    WriteOp(String name, StepEncoder encoder, BiFunction<Schema, WriteResult, T> decoder) {
         this(name, encoder, decoder, Condition.NONE, null, Ticket.NONE, null);
     }
 
     private WriteOp(
             String name,
-            WriteEncoder encoder,
+            StepEncoder encoder,
             BiFunction<Schema, WriteResult, T> decoder,
             Condition condition,
             @Nullable RequestId requestId,
@@ -125,8 +135,8 @@ public final class WriteOp<T> implements Op<T> {
         return requestId != null;
     }
 
-    Write encode(Cluster cluster, long spread) {
-        Write write = encoder.encode(cluster, spread, condition);
+    Write encode(Cluster cluster, long spread, StepIds ids) {
+        Write write = encoder.encode(cluster, spread, condition, ids);
         if (!condition.equals(Condition.NONE) && !write.condition().equals(condition)) {
             throw TaoException.invalid("obj_add and imports take no if_version or if_exists");
         }
@@ -135,7 +145,7 @@ public final class WriteOp<T> implements Op<T> {
 
     ClientCall.Apply toCall(Cluster cluster, Supplier<RequestId> ownIds, WrittenStamps written) {
         RequestId request = requestId == null ? ownIds.get() : requestId;
-        Write write = encode(cluster, request.spread());
+        Write write = encode(cluster, request.spread(), StepIds.ALONE);
         // An import's rank already makes it safe to repeat, so it needs no idempotency record.
         return new ClientCall.Apply(new WriteRequest(
                 write instanceof Write.Import ? requestId : request,
@@ -145,7 +155,7 @@ public final class WriteOp<T> implements Op<T> {
                 write));
     }
 
-    Result<T> toResult(Schema schema, WriteResult result, Ticket covering) {
+    Result<T> toResult(Schema schema, WriteResult result, Inverse derived, Ticket covering) {
         ReplyDecoder.throwIfRefused(schema, result);
         return new Result<>(
                 decoder.apply(schema, result),
@@ -153,6 +163,7 @@ public final class WriteOp<T> implements Op<T> {
                 0,
                 result.outcome() == Outcome.CREATED,
                 result.inverse(),
-                covering);
+                covering,
+                derived);
     }
 }

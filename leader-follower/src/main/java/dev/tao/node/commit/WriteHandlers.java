@@ -70,7 +70,7 @@ final class WriteHandlers {
                 write, steps.stream().map(WriteHandlers::ofStep).toList());
     }
 
-    private static StepHandler ofStep(Write.Step step) {
+    static StepHandler ofStep(Write.Step step) {
         return switch (step.kind()) {
             case ALLOCATE -> new AllocateHandler((Write.Allocate) step);
             case PUT -> new PutHandler((Write.Put) step);

@@ -13,6 +13,7 @@ import dev.tao.schema.SystemTypes;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.MalformedException;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Refuses a write that does not fit the schema, before it is queued. Inside a commit it could fail its whole batch. */
 public final class WriteValidator {
@@ -37,9 +38,15 @@ public final class WriteValidator {
         Schema schema = cluster.schema();
         boolean namedByUser = write instanceof Write.ByUser && !handler.choosesItsRows();
         for (Key row : set.rows()) {
-            row.typeIn(schema);
-            if (namedByUser) {
-                requireWritable(row, schema);
+            try {
+                row.typeIn(schema);
+                if (namedByUser) {
+                    requireWritable(row, schema);
+                }
+            } catch (TaoException refusal) {
+                throw write instanceof Write.OfSteps transaction
+                        ? refusal.atStep(firstStepOn(row, transaction.steps()))
+                        : refusal;
             }
         }
         if (write instanceof Write.TransactionWithNewIds transaction) {
@@ -50,6 +57,13 @@ public final class WriteValidator {
         } catch (MalformedException e) {
             throw TaoException.invalid("the encoded fields cannot be read: " + e.getMessage());
         }
+    }
+
+    private static int firstStepOn(Key row, List<Write.Step> steps) {
+        return IntStream.range(0, steps.size())
+                .filter(i -> WriteHandlers.ofStep(steps.get(i)).rows().contains(row))
+                .findFirst()
+                .orElseThrow();
     }
 
     private static void requireWritable(Key row, Schema schema) {

@@ -57,7 +57,7 @@ final class Attempt {
     private void prepareRest(Iterator<Decision.Part> parts) {
         if (parts.hasNext()) {
             Decision.Part part = parts.next();
-            prepare(part.write(), vote -> {
+            prepare(part.write(), part.steps(), vote -> {
                 prepared.add(new Decision.Prepared(part, vote));
                 prepareRest(parts);
             });
@@ -80,13 +80,14 @@ final class Attempt {
             return;
         }
         Parts.ShardClaims part = parts.next();
-        prepare(part.toWrite(), vote -> {
+        prepare(part.toWrite(), List.of(), vote -> {
             claims.add(part.renumber(vote));
             claimRest(parts);
         });
     }
 
-    private void prepare(Write part, Consumer<Vote> then) {
+    /** {@code steps} has the place in the whole write of each of the part's. */
+    private void prepare(Write part, List<Integer> steps, Consumer<Vote> then) {
         TaoException hindrance = hindrance();
         if (hindrance != null) {
             giveUp(hindrance);
@@ -100,7 +101,12 @@ final class Attempt {
                         failure -> giveUp(
                                 failure.code() == ErrorCode.OUTCOME_UNKNOWN
                                         ? TaoException.unavailable(failure.getMessage())
-                                        : failure)));
+                                        : renumbered(failure, steps))));
+    }
+
+    private static TaoException renumbered(TaoException failure, List<Integer> steps) {
+        int place = failure.step().orElse(steps.size());
+        return place < steps.size() ? failure.atStep(steps.get(place)) : failure;
     }
 
     private void decide() {

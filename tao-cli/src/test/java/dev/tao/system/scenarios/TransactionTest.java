@@ -128,16 +128,26 @@ class TransactionTest {
         long version = tao.objPut("user", 300, named("kept")).version();
         ChangeFeed feed = tao.changes(ChangeFeed.NOW);
         Map<WriteOp<?>, ErrorCode> failures = Map.of(
-                Op.requireObject("user", 304), ErrorCode.CONDITION_FAILED,
-                Op.requireAssoc(300, "follows", 301).ifExists(false), ErrorCode.CONDITION_FAILED,
-                Op.objDelete("user", 300).ifVersion(version), ErrorCode.CONDITION_FAILED,
-                Op.objUpdate("user", 304, named("x")), ErrorCode.NOT_FOUND,
-                Op.assocChangeType(300, "asks", 301, "blocks"), ErrorCode.NOT_FOUND,
-                Op.assocDelete(301, "follows", 300), ErrorCode.CROSS_SHARD,
-                Op.objAdd("post", Fields.NONE, 302), ErrorCode.CROSS_SHARD,
-                ImportOps.importObject("user", 300, Fields.NONE), ErrorCode.INVALID_REQUEST,
-                Op.erase("user", 300), ErrorCode.INVALID_REQUEST,
-                Op.objDelete("user", 300).requestId("own"), ErrorCode.INVALID_REQUEST);
+                Op.requireObject("user", 304),
+                ErrorCode.CONDITION_FAILED,
+                Op.requireAssoc(300, "follows", 301).ifExists(false),
+                ErrorCode.CONDITION_FAILED,
+                Op.objDelete("user", 300).ifVersion(version),
+                ErrorCode.CONDITION_FAILED,
+                Op.objUpdate("user", 304, named("x")),
+                ErrorCode.NOT_FOUND,
+                Op.assocChangeType(300, "asks", 301, "blocks"),
+                ErrorCode.NOT_FOUND,
+                Op.assocDelete(301, "followed_by", 300),
+                ErrorCode.CROSS_SHARD,
+                Op.objUpdate("user", 303, named("x")),
+                ErrorCode.NOT_FOUND,
+                ImportOps.importObject("user", 300, Fields.NONE),
+                ErrorCode.INVALID_REQUEST,
+                Op.erase("user", 300),
+                ErrorCode.INVALID_REQUEST,
+                Op.objDelete("user", 300).requestId("own"),
+                ErrorCode.INVALID_REQUEST);
 
         failures.forEach((last, code) -> assertFails(
                 code,
@@ -150,8 +160,8 @@ class TransactionTest {
         transact(first, "{'op': 'require_object', 'type': 'user', 'id': 300, 'if_version': '1'}")
                 .expectProblem(409, "condition_failed", "user 300 exists at version " + version);
         transact(first, "{'op': 'obj_update', 'type': 'user', 'id': 304}").expectProblem(404, "not_found", "user 304");
-        transact(first, "{'op': 'obj_delete', 'type': 'user', 'id': 301}")
-                .expectProblem(400, "cross_shard", "301 on shard 1");
+        transact(first, "{'op': 'assoc_delete', 'id1': 301, 'atype': 'followed_by', 'id2': 300}")
+                .expectProblem(400, "cross_shard", "its inverse (301, followed_by, 300)");
         transact(first, "{'op': 'obj_get', 'type': 'user', 'id': 300}").expectProblem(400, "invalid_request", "ops[1]");
         transact(first, "{'op': 'obj_delete', 'type': 'user', 'id': 300, 'if_exist': true}")
                 .expectProblem(400, "invalid_request", "if_exist");

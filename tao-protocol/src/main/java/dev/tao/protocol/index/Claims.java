@@ -1,11 +1,14 @@
 package dev.tao.protocol.index;
 
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.UniqueIndex;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +28,11 @@ public final class Claims {
     public static @Nullable EdgeKey keyIn(UniqueIndex index, @Nullable Blob data) {
         Object value = data == null ? null : FieldCodec.valueOf(index.field(), data);
         return value == null ? null : keyOf(index, value);
+    }
+
+    /** Returns the read of a claim. The time of the edge that it finds is the owner's id. */
+    public static Read.Members readOf(EdgeKey claim) {
+        return new Read.Members(claim.list(), Window.newest(1), List.of(claim.id2()));
     }
 
     public static Row rowOf(long owner, long version, int origin) {

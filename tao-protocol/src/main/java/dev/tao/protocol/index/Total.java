@@ -1,12 +1,21 @@
 package dev.tao.protocol.index;
 
+import dev.tao.protocol.read.Answer;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.SumIndex;
 import dev.tao.schema.SystemTypes;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /**
  * One sum of one list. An empty list has no row.
@@ -20,6 +29,27 @@ public record Total(long sum, long count, long coveredId2) {
 
     public static EdgeKey keyOf(SumIndex index, long id1) {
         return new EdgeKey(id1, SystemTypes.SUMS, index.number());
+    }
+
+    /** Returns the read of some sums of one list. */
+    public static Read.Members readOf(List<SumIndex> sums, long id1) {
+        return new Read.Members(
+                new ListKey(id1, SystemTypes.SUMS),
+                Window.newest(sums.size()),
+                sums.stream().map(sum -> (long) sum.number()).toList());
+    }
+
+    /** Returns a total for each sum from the answer to {@link #readOf}, or nothing unless all are complete. */
+    public static Optional<List<Total>> allIn(List<SumIndex> sums, Answer.Edges rows) {
+        if (rows.edges().isEmpty()) {
+            return Optional.of(Collections.nCopies(sums.size(), OF_EMPTY_LIST));
+        }
+        Map<Long, Total> byNumber = new HashMap<>();
+        rows.edges().forEach(row -> byNumber.put(row.id2(), of(row.time(), row.data())));
+        List<Total> totals = sums.stream()
+                .map(sum -> byNumber.getOrDefault((long) sum.number(), NOT_BEGUN))
+                .toList();
+        return totals.stream().allMatch(Total::isComplete) ? Optional.of(totals) : Optional.empty();
     }
 
     /** Decodes a row, from its time and its fields. */

@@ -7,6 +7,7 @@ import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.Schema;
+import dev.tao.schema.SumIndex;
 import dev.tao.schema.SystemTypes;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
@@ -136,8 +137,14 @@ public sealed interface Read {
         @Override
         public Read checked(Schema schema, int limitAtLeast) {
             if (key.type() == SystemTypes.SUMS) {
-                id2s.forEach(sum -> schema.requireFilled(
-                        schema.type((int) Math.min(sum, Integer.MAX_VALUE)).number()));
+                for (long id2 : id2s) {
+                    int number =
+                            schema.type((int) Math.min(id2, Integer.MAX_VALUE)).number();
+                    schema.requireFilled(number);
+                    if (schema.indexes().get(number) instanceof SumIndex sum) {
+                        schema.requireFilled(sum.source().number());
+                    }
+                }
             }
             int limit = Math.max(readableType(key, schema).limit(), limitAtLeast);
             return window.limit() <= limit ? this : new Members(key, window.limitedTo(limit), id2s);

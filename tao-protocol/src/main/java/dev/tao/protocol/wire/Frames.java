@@ -50,6 +50,9 @@ public final class Frames {
                     PeerCall.GetLeaderId.KIND)
             .collect(Collectors.toMap(Call.Kind::frameType, kind -> kind));
 
+    private static final int ERROR_STEP_PLUS_ONE = 1;
+    private static final int ERROR_FIELD = 2;
+
     private static final Blob NO_FIELDS = ByteWriter.encode(out -> new TaggedWriter(out).end());
 
     private Frames() {}
@@ -100,11 +103,23 @@ public final class Frames {
     public static void writeError(int id, TaoException failure, ByteWriter out) {
         int start = begin(ERROR, id, out);
         out.u8(ErrorNumbers.numberOf(failure.code())).string(failure.getMessage());
+        if (failure.step().isPresent() || failure.field().isPresent()) {
+            new TaggedWriter(out)
+                    .varint(ERROR_STEP_PLUS_ONE, failure.step().orElse(-1) + 1L)
+                    .string(ERROR_FIELD, failure.field().orElse(""))
+                    .end();
+        }
         end(start, out);
     }
 
     public static TaoException readError(ByteReader body) {
-        return skipNewerFields(new TaoException(ErrorNumbers.codeOf(body.u8()), body.string()), body);
+        var failure = new TaoException(ErrorNumbers.codeOf(body.u8()), body.string());
+        TaggedReader fields = readFields(body, ERROR_FIELD);
+        requireEnd(body);
+        int stepPlusOne = fields.small(ERROR_STEP_PLUS_ONE);
+        String field = fields.string(ERROR_FIELD);
+        failure = stepPlusOne == 0 ? failure : failure.atStep(stepPlusOne - 1);
+        return field.isEmpty() ? failure : failure.inField(field);
     }
 
     public static void writePush(Push push, ByteWriter out) {
@@ -129,10 +144,14 @@ public final class Frames {
     private static <T> T skipNewerFields(T message, ByteReader body) {
         if (body.hasMore()) {
             readFields(body, 0);
-            if (body.hasMore()) {
-                throw new MalformedException("a frame is longer than its content");
-            }
+            requireEnd(body);
         }
         return message;
+    }
+
+    private static void requireEnd(ByteReader body) {
+        if (body.hasMore()) {
+            throw new MalformedException("a frame is longer than its content");
+        }
     }
 }
