@@ -3,6 +3,7 @@ package dev.tao.sql;
 import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.shard.ScanCursor;
@@ -69,6 +70,12 @@ public interface Inspector {
     /** Reads the next page of a scan of one shard's table, in one snapshot. */
     CompletableFuture<ScanPage> scan(int shard, ScanFilter filter, ScanCursor after);
 
+    /**
+     * Returns the first edges of some lists, without their fields, from one snapshot: list after list, and each in order
+     * of id2. Of the first list it takes only those past {@code afterId2}.
+     */
+    CompletableFuture<List<KeyedRow>> edgesOf(List<ListKey> lists, long afterId2, int limit);
+
     /** Returns the stored counts of these lists. An empty list is left out. */
     CompletableFuture<Map<ListKey, Long>> counts(Collection<ListKey> lists);
 
@@ -83,4 +90,13 @@ public interface Inspector {
     record Backlog(long inverses, long oldestStamp, List<Integer> shards) {}
 
     CompletableFuture<Backlog> pendingInverses();
+
+    /**
+     * How many intents are unresolved, and the stamp at which the oldest was prepared if there is any.
+     *
+     * @param shards the shards that were counted, which are those that this database serves
+     */
+    record PendingIntents(long intents, long oldestStamp, List<Integer> shards) {}
+
+    CompletableFuture<PendingIntents> pendingIntents();
 }

@@ -34,12 +34,12 @@ public final class ClusterReader {
     }
 
     /** Reads the live row, or else the tombstone, of each key that has one. */
-    void rows(Collection<Key> keys, long bytesMax, Callback<Map<Key, Row>> done) {
+    public void rows(Collection<Key> keys, long bytesMax, Callback<Map<Key, Row>> done) {
         byKey(keys, (inspector, own) -> inspector.rows(own, bytesMax), done);
     }
 
     /** Asks each database about those of the keys that it holds. */
-    void byKey(
+    public void byKey(
             Collection<Key> keys,
             BiFunction<Inspector, List<Key>, CompletableFuture<Map<Key, Row>>> query,
             Callback<Map<Key, Row>> done) {

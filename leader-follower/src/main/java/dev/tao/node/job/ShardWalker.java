@@ -2,6 +2,8 @@ package dev.tao.node.job;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tao.node.commit.CommitClock;
+import dev.tao.node.inspect.ClusterReader;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.role.WriteRouter;
 import dev.tao.protocol.async.Callback;
@@ -16,6 +18,7 @@ import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
+import dev.tao.sql.DatabaseState;
 import dev.tao.sql.Store;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,13 +53,30 @@ record ShardWalker(Databases databases, Loop loop, WriteRouter leaders) {
         return (job, done) -> writeToEach(job, shard -> new Write.Gate(shard, gates.apply(job)), done);
     }
 
-    /** Writes to the next shards, which also moves their stamps past the job's horizon and cutoff. */
+    /** Makes sure that later writes pass one of the job's stamps. It writes to the shards only if some clock is behind that. */
+    void pass(long stamp, JobState job, Callback<StepResult> done) {
+        new ClusterReader(databases, loop).states(done.after(states -> {
+            if (job.progress().shard() > lastShard() || states.stream().allMatch(state -> isPast(stamp, state))) {
+                done.succeed(StepResult.phaseEnded(job));
+            } else {
+                raising(same -> Gates.NONE).run(job, done);
+            }
+        }));
+    }
+
+    /** A database's clock says where its stamps will be only while it agrees with the leaders'. */
+    private boolean isPast(long stamp, DatabaseState state) {
+        return state.clockMicros() > stamp
+                && Math.abs(state.clockMicros() - loop.wallMicros()) <= CommitClock.TOLERANCE_MICROS;
+    }
+
+    /** Writes to the next shards, which also moves their stamps past the job's horizon, its cutoff and what it awaits. */
     void writeToEach(JobState job, IntFunction<Write> write, Callback<StepResult> done) {
         int first = job.progress().shard();
         int end = Math.min(first + STEP_WRITTEN_SHARDS, lastShard() + 1);
         writeAll(
                 IntStream.range(first, end).mapToObj(write).toList(),
-                Math.max(job.horizon(), job.cutoff()),
+                Math.max(Math.max(job.horizon(), job.cutoff()), job.progress().awaited()),
                 done.mapping(results -> new StepResult(job.at(end, ScanCursor.START), end > lastShard())));
     }
 

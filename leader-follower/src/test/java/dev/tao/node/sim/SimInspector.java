@@ -9,6 +9,7 @@ import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.shard.ScanCursor;
+import dev.tao.schema.SystemTypes;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.OutboxEntry;
@@ -111,8 +112,7 @@ record SimInspector(SimStore store) implements Inspector {
             long bytes = 0;
             for (KeyedRow row : window) {
                 if (filter.types().contains(row.key().type())
-                        && (filter.id2().isEmpty()
-                                || ((EdgeKey) row.key()).id2() == filter.id2().getAsLong())) {
+                        && (filter.id2s().isEmpty() || filter.id2s().contains(((EdgeKey) row.key()).id2()))) {
                     bytes += row.row().data().size();
                     if (kept.size() == filter.limit() || (bytes > Limits.PAGE_BYTES && !kept.isEmpty())) {
                         return new ScanPage(
@@ -129,6 +129,20 @@ record SimInspector(SimStore store) implements Inspector {
                     window.size() < store.windowRows()
                             ? null
                             : ScanCursor.after(window.get(window.size() - 1).key()));
+        });
+    }
+
+    @Override
+    public CompletableFuture<List<KeyedRow>> edgesOf(List<ListKey> lists, long afterId2, int limit) {
+        List<ListKey> wanted = List.copyOf(lists);
+        return store.scan(tables -> {
+            wanted.forEach(list -> tables.position(tables.shardOf(list)));
+            return wanted.stream()
+                    .flatMap(list -> tables.edgesOf(list).entrySet().stream()
+                            .filter(edge -> !list.equals(wanted.get(0)) || ((EdgeKey) edge.getKey()).id2() > afterId2))
+                    .limit(limit)
+                    .map(edge -> new KeyedRow(edge.getKey(), edge.getValue().withData(Blob.EMPTY)))
+                    .toList();
         });
     }
 
@@ -155,6 +169,22 @@ record SimInspector(SimStore store) implements Inspector {
                             .sum(),
                     pending.stream().mapToLong(OutboxEntry::firstStamp).min().orElse(0),
                     tables.shards.keySet().stream().filter(tables::serves).toList());
+        });
+    }
+
+    @Override
+    public CompletableFuture<PendingIntents> pendingIntents() {
+        return store.scan(tables -> {
+            List<Integer> served =
+                    tables.shards.keySet().stream().filter(tables::serves).toList();
+            List<Long> stamps = new ArrayList<>();
+            for (int shard : served) {
+                tables.edgesOf(new ListKey(shard, SystemTypes.INTENTS))
+                        .values()
+                        .forEach(intent -> stamps.add(intent.time()));
+            }
+            return new PendingIntents(
+                    stamps.size(), stamps.stream().min(Long::compare).orElse(0L), served);
         });
     }
 

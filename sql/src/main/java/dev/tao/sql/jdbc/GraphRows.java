@@ -166,6 +166,16 @@ record GraphRows(SqlRunner sql, int shardCount) {
                 .rows();
     }
 
+    List<KeyedRow> edgesWithoutFields(ListKey list, long afterId2, int limit) {
+        return sql.list(
+                new SqlStatement(
+                                "SELECT " + EDGE_COLUMNS + ", NULL FROM " + sql.dialect.byKey(Table.ASSOCS)
+                                        + " WHERE shard = ? AND id = ? AND type = ?",
+                                shortKey(list))
+                        .add(" AND id2 > ? ORDER BY id2 LIMIT ?", afterId2, limit),
+                GraphRows::keyedRow);
+    }
+
     Set<Long> usedIds(Collection<Long> ids) {
         List<Object[]> keys = ids.stream()
                 .map(id -> BulkStatements.row(Ids.shardOf(id, shardCount), id))

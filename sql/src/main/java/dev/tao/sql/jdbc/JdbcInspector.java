@@ -2,15 +2,19 @@ package dev.tao.sql.jdbc;
 
 import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.ScanPage;
+import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.shard.ScanCursor;
+import dev.tao.schema.SystemTypes;
 import dev.tao.sql.Inspector;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
 import dev.tao.sql.Transaction;
 import java.lang.annotation.Retention;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -114,7 +118,7 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
         }));
     }
 
-    private static List<ShardRow> requireServed(SqlRunner sql, GraphRows graph, List<Key> keys) {
+    private static List<ShardRow> requireServed(SqlRunner sql, GraphRows graph, List<? extends GraphKey> keys) {
         return ShardRows.requireServed(sql, keys.stream().map(graph::shardOf).collect(Collectors.toSet()));
     }
 
@@ -155,6 +159,24 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
     }
 
     @Override
+    public CompletableFuture<List<KeyedRow>> edgesOf(List<ListKey> lists, long afterId2, int limit) {
+        List<ListKey> wanted = List.copyOf(lists);
+        return upkeep.run(sql -> sql.inSnapshot(() -> {
+            var graph = new GraphRows(sql, shardCount);
+            requireServed(sql, graph, wanted);
+            // Most are empty, which one statement shows.
+            Set<ListKey> nonEmpty = graph.counts(wanted).keySet();
+            List<KeyedRow> edges = new ArrayList<>();
+            for (int i = 0; i < wanted.size() && edges.size() < limit; i++) {
+                if (nonEmpty.contains(wanted.get(i))) {
+                    edges.addAll(graph.edgesWithoutFields(wanted.get(i), i == 0 ? afterId2 : -1, limit - edges.size()));
+                }
+            }
+            return edges;
+        }));
+    }
+
+    @Override
     public CompletableFuture<Map<ListKey, Long>> counts(Collection<ListKey> lists) {
         List<ListKey> wanted = List.copyOf(lists);
         return upkeep.run(sql -> new GraphRows(sql, shardCount).counts(wanted));
@@ -180,6 +202,28 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
                     each.stream()
                             .filter(shard -> shard.inverses() > 0)
                             .mapToLong(Backlog::oldestStamp)
+                            .min()
+                            .orElse(0),
+                    each.stream().flatMap(shard -> shard.shards().stream()).toList());
+        });
+    }
+
+    @Override
+    public CompletableFuture<PendingIntents> pendingIntents() {
+        return upkeep.run(sql -> {
+            var query = new SqlStatement(
+                    "SELECT s.shard, COUNT(a.time), MIN(a.time) FROM tao_shards s LEFT JOIN tao_assocs a"
+                            + sql.dialect.using("tao_assocs_by_time")
+                            + " ON a.shard = s.shard AND a.id = s.shard AND a.type = ? WHERE " + ShardRows.SERVES
+                            + " GROUP BY s.shard",
+                    SystemTypes.INTENTS);
+            List<PendingIntents> each =
+                    sql.list(query, row -> new PendingIntents(row.getLong(2), row.getLong(3), List.of(row.getInt(1))));
+            return new PendingIntents(
+                    each.stream().mapToLong(PendingIntents::intents).sum(),
+                    each.stream()
+                            .filter(shard -> shard.intents() > 0)
+                            .mapToLong(PendingIntents::oldestStamp)
                             .min()
                             .orElse(0),
                     each.stream().flatMap(shard -> shard.shards().stream()).toList());

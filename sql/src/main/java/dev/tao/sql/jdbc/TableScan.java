@@ -81,7 +81,11 @@ final class TableScan {
                 .add(
                         " AND type + 0 IN " + SqlStatement.tuple(filter.types().size()),
                         filter.types().toArray());
-        filter.id2().ifPresent(id2 -> kept.add(" AND id2 = ?", id2));
+        if (!filter.id2s().isEmpty()) {
+            kept.add(
+                    " AND id2 + 0 IN " + SqlStatement.tuple(filter.id2s().size()),
+                    filter.id2s().toArray());
+        }
         kept.add(order());
         String columns = switch (filter.source()) {
             case OBJECTS -> GraphRows.OBJECT_COLUMNS + ", data";

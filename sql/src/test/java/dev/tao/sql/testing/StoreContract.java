@@ -36,6 +36,7 @@ import dev.tao.schema.ObjectType;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaChange;
 import dev.tao.schema.SchemaFile;
+import dev.tao.schema.SystemTypes;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.UnknownFields;
@@ -420,6 +421,22 @@ public abstract class StoreContract {
                 .join()
                 .heartbeats()
                 .isEmpty());
+    }
+
+    @Test
+    void intentsAreCountedWithTheOldestStamp() {
+        assertThat(store.inspector().pendingIntents().join().intents()).isZero();
+        new TestCommit()
+                .put(new EdgeKey(7, SystemTypes.INTENTS, 1), new Row(false, false, 30, 30, 7, Blob.EMPTY))
+                .put(new EdgeKey(7, SystemTypes.INTENTS, 2), new Row(false, false, 20, 20, 7, Blob.EMPTY))
+                .put(new EdgeKey(7, SystemTypes.RECLAIMABLE, 10), new Row(false, false, 10, 10, 7, Blob.EMPTY))
+                .commit(store, 7);
+
+        Inspector.PendingIntents pending = store.inspector().pendingIntents().join();
+
+        assertThat(List.of(pending.intents(), pending.oldestStamp())).containsExactly(2L, 20L);
+        assertThat(pending.shards())
+                .isEqualTo(store.inspector().pendingInverses().join().shards());
     }
 
     @Test

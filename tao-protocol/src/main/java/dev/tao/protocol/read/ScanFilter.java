@@ -8,10 +8,10 @@ import java.util.OptionalLong;
  * of them match.
  *
  * @param id if present, the scan covers only this id's rows
- * @param id2 if present, only edges to this id match
+ * @param id2s if there are any, only edges to these ids match
  * @param limit the most rows in one page
  */
-public record ScanFilter(Source source, List<Integer> types, OptionalLong id, OptionalLong id2, int limit) {
+public record ScanFilter(Source source, List<Integer> types, OptionalLong id, List<Long> id2s, int limit) {
     public static final int WINDOW_ROWS = 5000;
 
     /** The table to scan. */
@@ -22,14 +22,18 @@ public record ScanFilter(Source source, List<Integer> types, OptionalLong id, Op
     }
 
     public static ScanFilter all(Source source, List<Integer> types, int limit) {
-        return new ScanFilter(source, types, OptionalLong.empty(), OptionalLong.empty(), limit);
+        return new ScanFilter(source, types, OptionalLong.empty(), List.of(), limit);
     }
 
     public static ScanFilter edgesFrom(long id, List<Integer> types, int limit) {
-        return new ScanFilter(Source.EDGES, types, OptionalLong.of(id), OptionalLong.empty(), limit);
+        return new ScanFilter(Source.EDGES, types, OptionalLong.of(id), List.of(), limit);
     }
 
     public static ScanFilter edgesTo(long id2, List<Integer> types, int limit) {
-        return new ScanFilter(Source.EDGES, types, OptionalLong.empty(), OptionalLong.of(id2), limit);
+        return edgesTo(List.of(id2), types, limit);
+    }
+
+    public static ScanFilter edgesTo(List<Long> id2s, List<Integer> types, int limit) {
+        return new ScanFilter(Source.EDGES, types, OptionalLong.empty(), id2s, limit);
     }
 }

@@ -1,0 +1,36 @@
+package dev.tao.node.job;
+
+import dev.tao.node.inspect.ClusterReader;
+import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Callbacks;
+import dev.tao.protocol.job.JobState;
+import dev.tao.sql.Inspector;
+
+/**
+ * The step that waits until every intent that existed when its phase began has been resolved. Such an intent was decided
+ * under the schema and against the rows of its own time, and a scan does not see the rows that it will write.
+ */
+record IntentDrain(ClusterReader reader, ShardWalker walker) implements Callbacks.Step<JobState, StepResult> {
+    @Override
+    public void run(JobState job, Callback<StepResult> done) {
+        if (job.progress().awaited() == 0) {
+            reader.highestStamp(done.after(stamp -> check(job.awaiting(stamp), done)));
+        } else {
+            check(job, done);
+        }
+    }
+
+    private void check(JobState job, Callback<StepResult> done) {
+        long awaited = job.progress().awaited();
+        reader.fromEveryShard(
+                store -> store.inspector().pendingIntents(), Inspector.PendingIntents::shards, done.after(pending -> {
+                    if (pending.stream().allMatch(each -> each.intents() == 0 || each.oldestStamp() > awaited)) {
+                        done.succeed(StepResult.phaseEnded(job));
+                    } else {
+                        // On a busy shard whose stamps are behind, new intents would otherwise keep passing for old
+                        // ones.
+                        walker.pass(awaited, job, done.mapping(passed -> StepResult.phaseContinues(passed.job())));
+                    }
+                }));
+    }
+}
