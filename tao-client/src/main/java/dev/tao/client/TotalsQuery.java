@@ -10,8 +10,6 @@ import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SumIndex;
 import dev.tao.schema.TaoException;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -49,10 +47,6 @@ final class TotalsQuery implements RetryPolicy<ReadResponse> {
 
     private Totals decode(Answer answer) {
         List<Total> totals = Total.allIn(sums, (Answer.Edges) answer).orElseThrow();
-        Map<String, Long> byField = new LinkedHashMap<>();
-        for (int i = 0; i < sums.size(); i++) {
-            byField.put(sums.get(i).field().name(), totals.get(i).sum());
-        }
-        return new Totals(totals.get(0).count(), Collections.unmodifiableMap(byField));
+        return new Totals(totals.get(0).count(), Total.byField(sums, totals));
     }
 }

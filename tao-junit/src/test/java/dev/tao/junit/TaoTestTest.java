@@ -82,6 +82,11 @@ class TaoTestTest {
     }
 
     @Test
+    void whatTheSchemaDeclaresIsKept() {
+        assertPasses(1, WithIndexes.class);
+    }
+
+    @Test
     void aFailedTestIsCleanedUpEvenWhenInterrupted() {
         assertThat(failureOf(Interrupted.class)).hasMessageContaining("gave up");
         assertThat(SEEN).singleElement().satisfies(TaoTestTest::assertGone);
@@ -231,6 +236,29 @@ class TaoTestTest {
 
     @TaoTest(schemaResource = "books.yaml")
     static class FromResource extends UsesBothPorts {}
+
+    @TaoTest(schema = """
+            objects:
+              user: {fields: {name: {type: string, unique: true}}}
+            associations:
+              rates: {from: user, to: user, inverse: rated_by, fields: {stars: int}, sum: [stars]}
+            lists:
+              best: {of: user, by: rated_by.stars}
+            """)
+    static class WithIndexes extends Sample {
+        @Test
+        void findsSumsAndRanks(Tao tao) {
+            tao.transaction(
+                    Op.objAdd("user", Fields.of("name", "Ada")),
+                    Op.assocAdd(1, "rates", Op.newId(0), Fields.of("stars", 4)));
+
+            long ada = tao.objFind("user", "name", "Ada").orElseThrow().id();
+            assertThat(tao.assocTotals(1, "rates").sum("stars")).isEqualTo(4);
+            await().pollInSameThread()
+                    .untilAsserted(() -> assertThat(tao.assocGet(0, "best", ada).map(Assoc::time))
+                            .contains(4L));
+        }
+    }
 
     @TaoTest(schema = SCHEMA)
     static class Interrupted extends Sample {

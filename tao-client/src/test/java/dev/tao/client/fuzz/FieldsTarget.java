@@ -37,7 +37,7 @@ final class FieldsTarget implements Target {
         Parsing.same(patched.orElseThrow(), FieldCodec.patch(patched.orElseThrow(), data));
         Fields after = FieldCodec.decode(THING, patched.orElseThrow());
         Fields given = decoded.orElseThrow();
-        for (String name : List.of("name", "weight", "sold", "photo", "owner")) {
+        for (String name : List.of("name", "weight", "sold", "photo", "owner", "made")) {
             Fields source = given.names().contains(name) ? given : Samples.FIELDS;
             Parsing.same(Fields.of(name, source.get(name)), Fields.of(name, after.get(name)));
         }

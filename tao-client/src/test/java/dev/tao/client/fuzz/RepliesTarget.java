@@ -48,6 +48,8 @@ final class RepliesTarget implements Target {
             new TaggedWriter(out).varint(8, 1).string(9, "later").end();
         }));
         seeds.add(ByteWriter.encode(out -> writeError(TaoException.unavailable("no leader"), out.u8(Frames.ERROR))));
+        seeds.add(ByteWriter.encode(
+                out -> writeError(TaoException.invalid("bad").atStep(0).inField("name"), out.u8(Frames.ERROR))));
         seeds.add(ByteWriter.encode(out -> Samples.ENTRY.writePush(out.u8(Frames.PUSH))));
         seeds.add(ByteWriter.encode(out -> new Push.CacheDropped(3).writePush(out.u8(Frames.PUSH))));
         return seeds;

@@ -39,11 +39,17 @@ import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.protocol.wire.Stat;
 import dev.tao.protocol.wire.SubscribeResponse;
 import dev.tao.protocol.wire.Watermarks;
+import dev.tao.protocol.write.ClaimChange;
+import dev.tao.protocol.write.CleanUp;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.DerivedRow;
 import dev.tao.protocol.write.DerivedStamps;
+import dev.tao.protocol.write.IndexRepair;
+import dev.tao.protocol.write.NewIdUse;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.RequestId;
+import dev.tao.protocol.write.Resolution;
+import dev.tao.protocol.write.TwoPhase;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
@@ -56,10 +62,12 @@ import dev.tao.schema.Type;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.UnknownFields;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -76,15 +84,22 @@ final class Samples {
     static final Schema SCHEMA = SchemaFile.parse("""
             objects:
               thing:
-                fields: {name: string, size: {type: int, default: 3}, weight: float, sold: bool, photo: bytes, owner: id}
+                fields: {name: string, size: {type: int, default: 3}, weight: float, sold: bool, photo: bytes, owner: id, made: time}
+              shop:
+                expires: until
+                fields: {name: {type: string, unique: ignore_case}, until: time, sign: {type: id, ref: thing, on_erase: unset}}
             associations:
               holds: {from: thing, to: thing, inverse: held_by, arena: 5%, fields: {owner: id, name: {type: string, default: x}}}
+              sells: {from: shop, to: thing, fields: {price: int}, sum: [price]}
+            lists:
+              dearest: {of: shop, per: sign, by: sells.price, unless: until}
             """);
     static final Type THING = SCHEMA.objectType("thing");
     static final Fields FIELDS = Fields.of("name", "Ada é", "size", -9, "weight", 1.5)
             .with("sold", true)
             .with("photo", new byte[] {1, 2})
-            .with("owner", Long.MAX_VALUE);
+            .with("owner", Long.MAX_VALUE)
+            .with("made", Instant.ofEpochMilli(-5));
     static final Blob DATA = FieldCodec.encode(THING, FIELDS);
     static final List<Edge> EDGES = List.of(
             new Edge(Long.MAX_VALUE, Long.MAX_VALUE, 5, DATA),
@@ -201,10 +216,33 @@ final class Samples {
                         Write.JobSteps.of(new Write.Delete(EDGE, Condition.NONE)),
                         new Write.UpdateEdge(EDGE, OptionalLong.of(3), DATA, Condition.NONE),
                         new Write.Resend(EDGE),
-                        new Write.Recount(EDGE.list()))
+                        new Write.Recount(EDGE.list()),
+                        new Write.Add(OBJECT, DATA, DATA, condition),
+                        new Write.TransactionWithNewIds(
+                                List.of(new Write.Allocate(7, 1, DATA), new Write.Delete(EDGE, condition)),
+                                List.of(new NewIdUse(1, NewIdUse.ID2, 0), new NewIdUse(1, 6, 0))),
+                        new TwoPhase.ReserveId(OBJECT),
+                        new TwoPhase.Prepare(3, -5, new Write.Transaction(List.of(new Write.Delete(EDGE, condition)))),
+                        new TwoPhase.Prepare(3, -5, new TwoPhase.Claim(List.of(new ClaimChange(EDGE, 7, true)))),
+                        new TwoPhase.Resolve(new Resolution(EDGE, 9, 3, List.of(OBJECT, EDGE))),
+                        new TwoPhase.AskOutcome(3, -5, EDGE, 9),
+                        new IndexRepair.Entries(OBJECT, 4, OptionalLong.of(2)),
+                        new IndexRepair.Claim(OBJECT, 4, EDGE),
+                        new IndexRepair.Sum(EDGE.list(), 4, true),
+                        new IndexRepair.DueTime(EDGE, 4),
+                        new CleanUp.Expire(EDGE),
+                        new CleanUp.Reclaim(EDGE),
+                        new CleanUp.Discard(OBJECT))
                 .forEach(write -> all.add(new Exchange<>(
                         new ClientCall.Apply(new WriteRequest(new RequestId(1, 2, true), true, 97, 98, write)),
                         result)));
+        Stream.of(
+                        new WriteResult(Outcome.NOT_UNIQUE, EDGE, ROW, 99).withFailedStep(OptionalInt.of(2)),
+                        WriteResult.committed(List.of(result))
+                                .withEntries(result.derived())
+                                .withParticipants(List.of(new DerivedStamps.ShardStamp(4, 101))))
+                .forEach(reply -> all.add(new Exchange<>(
+                        new ClientCall.Apply(new WriteRequest(null, new Write.Delete(OBJECT, condition))), reply)));
         return all;
     }
 }

@@ -13,6 +13,7 @@ import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,6 +51,15 @@ public record Total(long sum, long count, long coveredId2) {
                 .map(sum -> byNumber.getOrDefault((long) sum.number(), NOT_BEGUN))
                 .toList();
         return totals.stream().allMatch(Total::isComplete) ? Optional.of(totals) : Optional.empty();
+    }
+
+    /** Returns the totals of {@link #allIn} by the names of their fields, in the same order. */
+    public static Map<String, Long> byField(List<SumIndex> sums, List<Total> totals) {
+        Map<String, Long> byField = new LinkedHashMap<>();
+        for (int i = 0; i < sums.size(); i++) {
+            byField.put(sums.get(i).field().name(), totals.get(i).sum());
+        }
+        return Collections.unmodifiableMap(byField);
     }
 
     /** Decodes a row, from its time and its fields. */

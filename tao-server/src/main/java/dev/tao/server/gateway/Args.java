@@ -3,7 +3,9 @@ package dev.tao.server.gateway;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.tao.client.Op;
 import dev.tao.client.Range;
+import dev.tao.schema.Field;
 import dev.tao.schema.Fields;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
@@ -12,6 +14,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 final class Args {
     /** The one parameter that is given more than once. */
     static final String LIST = "list";
+
+    private static final Pattern NEW_ID = Pattern.compile("\\$(0|[1-9][0-9]{0,8})");
 
     record ListName(long id, String atype) {}
 
@@ -43,7 +48,7 @@ final class Args {
                 return;
             }
             if (given.size() > 1) {
-                throw TaoException.invalid("the parameter " + TaoException.quote(name) + " is given more than once");
+                throw repeated(name);
             }
             args.values.put(name, new TextNode(given.get(0)));
         });
@@ -117,6 +122,11 @@ final class Args {
         return toId(name, require(name));
     }
 
+    /** An id that a write names. In a transaction it may be "$N". */
+    long writtenId(String name) {
+        return toWrittenId(name, require(name));
+    }
+
     /** An array of ids, or in a URL a list with commas. */
     List<Long> ids(String name) {
         List<Long> ids = new ArrayList<>();
@@ -131,12 +141,7 @@ final class Args {
     }
 
     long integer(String name) {
-        JsonNode value = require(name);
-        Long whole = toLong(value);
-        if (whole == null) {
-            throw mismatch(name, "a whole number of 64 bits", value);
-        }
-        return whole;
+        return toInteger(name, require(name));
     }
 
     boolean bool(String name) {
@@ -144,14 +149,22 @@ final class Args {
     }
 
     Fields fields(Type type) {
-        if (!has("fields")) {
-            return Fields.NONE;
-        }
-        JsonNode fields = require("fields");
-        if (!fields.isObject()) {
-            throw mismatch("fields", "an object", fields);
-        }
-        return FieldsJson.read(type, fields);
+        return has("fields") ? FieldsJson.read(type, object("fields")) : Fields.NONE;
+    }
+
+    Fields amounts() {
+        return FieldsJson.readAmounts(object("add"));
+    }
+
+    /** The value of a unique field that a look-up gives. */
+    Object valueOf(Field field) {
+        JsonNode value = require("value");
+        String name = "field " + field.name();
+        return switch (field.type()) {
+            case INT -> toInteger(name, value);
+            case ID -> toId(name, value);
+            default -> FieldsJson.readValue(field, value);
+        };
     }
 
     /** Two names such as 7/follows. */
@@ -203,6 +216,18 @@ final class Args {
         return id;
     }
 
+    static long toWrittenId(String name, JsonNode value) {
+        return value.isTextual()
+                        && value.textValue().startsWith("$")
+                        && NEW_ID.matcher(value.textValue()).matches()
+                ? Op.newId(Integer.parseInt(value.textValue().substring(1)))
+                : toId(name, value);
+    }
+
+    static TaoException repeated(String parameter) {
+        return TaoException.invalid("the parameter " + TaoException.quote(parameter) + " is given more than once");
+    }
+
     static TaoException mismatch(String name, String expected, JsonNode given) {
         return TaoException.invalid(name + " must be " + expected + ", not " + JsonBody.describe(given));
     }
@@ -221,6 +246,22 @@ final class Args {
             throw TaoException.invalid(name + " is missing");
         }
         return value;
+    }
+
+    private JsonNode object(String name) {
+        JsonNode value = require(name);
+        if (!value.isObject()) {
+            throw mismatch(name, "an object", value);
+        }
+        return value;
+    }
+
+    private static long toInteger(String name, JsonNode value) {
+        Long whole = toLong(value);
+        if (whole == null) {
+            throw mismatch(name, "a whole number of 64 bits", value);
+        }
+        return whole;
     }
 
     private static @Nullable Long toLong(JsonNode value) {

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.tao.schema.Field;
 import dev.tao.schema.FieldType;
 import dev.tao.schema.Fields;
+import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
 import java.io.IOException;
 import java.time.Instant;
@@ -23,6 +24,22 @@ public final class FieldsJson {
             values.put(field.name(), member.getValue().isNull() ? null : readValue(field, member.getValue()));
         }
         return Fields.of(values);
+    }
+
+    /** Reads numbers to add. The client checks them against their fields. */
+    static Fields readAmounts(JsonNode object) {
+        Map<String, Object> amounts = new LinkedHashMap<>();
+        for (Map.Entry<String, JsonNode> member : object.properties()) {
+            JsonNode amount = member.getValue();
+            expect(
+                    amount.isNumber(),
+                    "the amount to add to " + TaoException.quote(member.getKey()),
+                    "a number",
+                    amount);
+            boolean isWhole = amount.isIntegralNumber() && amount.canConvertToLong();
+            amounts.put(member.getKey(), isWhole ? (Object) amount.longValue() : (Object) amount.doubleValue());
+        }
+        return Fields.of(amounts);
     }
 
     public static void write(Type type, Fields fields, JsonGenerator json) throws IOException {
@@ -44,7 +61,7 @@ public final class FieldsJson {
         json.writeEndObject();
     }
 
-    private static Object readValue(Field field, JsonNode value) {
+    static Object readValue(Field field, JsonNode value) {
         String name = "field " + field.name();
         return switch (field.type()) {
             case STRING -> expect(value.isTextual(), name, "a string", value).textValue();
@@ -58,7 +75,7 @@ public final class FieldsJson {
                         field.name(),
                         expect(value.isTextual(), name, "a base64 string", value)
                                 .textValue());
-            case ID -> Args.toId(name, value);
+            case ID -> Args.toWrittenId(name, value);
             case TIME ->
                 FieldType.TIME.parse(
                         field.name(),

@@ -6,10 +6,13 @@ import com.fasterxml.jackson.core.io.SerializedString;
 import dev.tao.client.Assoc;
 import dev.tao.client.GraphChange;
 import dev.tao.client.TaoObject;
+import dev.tao.client.Totals;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Schema;
 import dev.tao.schema.Type;
+import dev.tao.schema.write.Inverse;
 import java.io.IOException;
+import java.util.Map;
 
 /** Writes the members of objects, associations and changes. Ids and versions are strings, which JavaScript keeps whole. */
 final class GraphJson {
@@ -33,6 +36,24 @@ final class GraphJson {
         json.writeFieldName(TIME);
         json.writeNumber(assoc.time());
         versionAndFields(assoc.version(), schema.assocType(assoc.atype()), assoc.fields(), json);
+    }
+
+    static void totals(Totals totals, JsonGenerator json) throws IOException {
+        json.writeNumberField("count", totals.count());
+        if (!totals.sums().isEmpty()) {
+            json.writeObjectFieldStart("sums");
+            for (Map.Entry<String, Long> sum : totals.sums().entrySet()) {
+                json.writeNumberField(sum.getKey(), sum.getValue());
+            }
+            json.writeEndObject();
+        }
+    }
+
+    /** Writes whether a write's inverse or list entries are stored, unless it has none. */
+    static void progress(String name, Inverse status, JsonGenerator json) throws IOException {
+        if (status != Inverse.NONE) {
+            json.writeStringField(name, status == Inverse.DONE ? "done" : "pending");
+        }
     }
 
     static void change(Schema schema, GraphChange change, JsonGenerator json) throws IOException {

@@ -133,6 +133,12 @@ final class HttpRouter {
                 if (endpoint.route().method().equals(method) && endpoint.route().matches(target.segments())) {
                     exchange.name(endpoint.name());
                     RequestTarget whole = endpoint.readsQuery() ? target.withQuery(request.query()) : target;
+                    if (endpoint.route().equals(FindUrl.ROUTE)) {
+                        if (!FindUrl.isOne(whole)) {
+                            continue;
+                        }
+                        whole = FindUrl.toArguments(whole);
+                    }
                     endpoint.handler().handle(exchange, Args.ofUrl(endpoint.route(), whole), body);
                     return;
                 }

@@ -11,6 +11,7 @@ import dev.tao.client.Result;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.client.Ticket;
+import dev.tao.client.Totals;
 import dev.tao.client.WriteOp;
 import dev.tao.protocol.Limits;
 import dev.tao.protocol.async.Joins;
@@ -41,13 +42,13 @@ record OperationPlan<T>(Op<T> op, int resultBytesMax, BiFunction<Schema, Result<
                 (schema, result) -> Reply.of(result, out -> GraphJson.object(schema, result.value(), out.json())));
     }
 
-    static OperationPlan<Optional<TaoObject>> objectIfAny(Op<Optional<TaoObject>> op, String type, long id) {
+    static OperationPlan<Optional<TaoObject>> objectIfAny(Op<Optional<TaoObject>> op, Supplier<String> whyAbsent) {
         return new OperationPlan<>(
                 op,
                 ObjectType.BYTES_MAX,
                 (schema, result) -> result.value()
                         .map(object -> Reply.of(result, out -> GraphJson.object(schema, object, out.json())))
-                        .orElseGet(() -> absent(result, ProblemDetails.noSuchObject(type, id))));
+                        .orElseGet(() -> absent(result, whyAbsent.get())));
     }
 
     static OperationPlan<Assoc> assoc(Op<Assoc> op) {
@@ -138,6 +139,11 @@ record OperationPlan<T>(Op<T> op, int resultBytesMax, BiFunction<Schema, Result<
                 op,
                 0,
                 (schema, result) -> Reply.of(result, out -> out.json().writeNumberField("count", result.value())));
+    }
+
+    static OperationPlan<Totals> totals(Op<Totals> op) {
+        return new OperationPlan<>(
+                op, 0, (schema, result) -> Reply.of(result, out -> GraphJson.totals(result.value(), out.json())));
     }
 
     static OperationPlan<Boolean> deleted(Op<Boolean> op) {

@@ -10,6 +10,7 @@ import dev.tao.schema.Fields;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SharedEdges;
 import dev.tao.schema.TaoException;
+import dev.tao.schema.UniqueIndex;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,43 +33,44 @@ final class OperationTable {
                 String type = args.text("type");
                 Fields fields = objectFields(schema, args);
                 return OperationPlan.object(
-                        args.has("near") ? Op.objAdd(type, fields, args.id("near")) : Op.objAdd(type, fields));
+                        args.has("near") ? Op.objAdd(type, fields, args.writtenId("near")) : Op.objAdd(type, fields));
             }),
             HttpOperation.of(
                     "obj_put",
                     "PUT /v1/objects/{type}/{id}",
                     with(CONDITIONS, "fields"),
                     (schema, args) -> OperationPlan.object(
-                            Op.objPut(args.text("type"), args.id("id"), objectFields(schema, args)))),
+                            Op.objPut(args.text("type"), args.writtenId("id"), objectFields(schema, args)))),
             HttpOperation.of("obj_get", "GET /v1/objects/{type}/{id}", NONE, (schema, args) -> {
                         String type = args.text("type");
                         long id = args.id("id");
-                        return OperationPlan.objectIfAny(Op.objGet(type, id), type, id);
+                        return OperationPlan.objectIfAny(
+                                Op.objGet(type, id), () -> ProblemDetails.noSuchObject(type, id));
                     })
                     .when(args -> args.mentions("type")),
+            HttpOperation.of("obj_find", FindUrl.LINE, List.of("field", "value"), OperationTable::find),
             HttpOperation.of("obj_get", "GET /v1/objects/{id}", NONE, (schema, args) -> {
                 long id = args.id("id");
-                return OperationPlan.objectIfAny(Op.objGet(id), "object", id);
+                return OperationPlan.objectIfAny(Op.objGet(id), () -> ProblemDetails.noSuchObject("object", id));
             }),
             HttpOperation.of(
                     "obj_update",
                     "PATCH /v1/objects/{type}/{id}",
-                    with(CONDITIONS, "fields"),
-                    (schema, args) -> OperationPlan.object(
-                            Op.objUpdate(args.text("type"), args.id("id"), objectFields(schema, args)))),
+                    with(CONDITIONS, "fields", "add"),
+                    OperationTable::update),
             HttpOperation.of(
                     "obj_delete",
                     "DELETE /v1/objects/{type}/{id}",
                     CONDITIONS,
-                    (schema, args) -> OperationPlan.deleted(Op.objDelete(args.text("type"), args.id("id")))),
+                    (schema, args) -> OperationPlan.deleted(Op.objDelete(args.text("type"), args.writtenId("id")))),
             HttpOperation.of(
                     "assoc_add",
                     "PUT /v1/assocs/{id1}/{atype}/{id2}",
                     with(CONDITIONS, "time", "fields"),
                     (schema, args) -> {
-                        long id1 = args.id("id1");
+                        long id1 = args.writtenId("id1");
                         String atype = args.text("atype");
-                        long id2 = args.id("id2");
+                        long id2 = args.writtenId("id2");
                         Fields fields = args.fields(schema.assocType(atype));
                         return OperationPlan.assoc(
                                 args.has("time")
@@ -80,9 +82,9 @@ final class OperationTable {
                     "PATCH /v1/assocs/{id1}/{atype}/{id2}",
                     with(CONDITIONS, "time", "fields"),
                     (schema, args) -> {
-                        long id1 = args.id("id1");
+                        long id1 = args.writtenId("id1");
                         String atype = args.text("atype");
-                        long id2 = args.id("id2");
+                        long id2 = args.writtenId("id2");
                         Fields fields = args.fields(schema.assocType(atype));
                         return OperationPlan.assoc(
                                 args.has("time")
@@ -93,19 +95,16 @@ final class OperationTable {
                     "assoc_delete",
                     "DELETE /v1/assocs/{id1}/{atype}/{id2}",
                     CONDITIONS,
-                    (schema, args) ->
-                            OperationPlan.deleted(Op.assocDelete(args.id("id1"), args.text("atype"), args.id("id2")))),
+                    (schema, args) -> OperationPlan.deleted(
+                            Op.assocDelete(args.writtenId("id1"), args.text("atype"), args.writtenId("id2")))),
             HttpOperation.of(
                     "assoc_change_type",
                     "POST /v1/assocs/{id1}/{atype}/{id2}/change-type",
                     with(CONDITIONS, "to"),
-                    (schema, args) -> OperationPlan.assoc(
-                            Op.assocChangeType(args.id("id1"), args.text("atype"), args.id("id2"), args.text("to")))),
+                    (schema, args) -> OperationPlan.assoc(Op.assocChangeType(
+                            args.writtenId("id1"), args.text("atype"), args.writtenId("id2"), args.text("to")))),
             HttpOperation.of(
-                    "assoc_count",
-                    "GET /v1/assocs/{id1}/{atype}/count",
-                    NONE,
-                    (schema, args) -> OperationPlan.count(Op.assocCount(args.id("id1"), args.text("atype")))),
+                    "assoc_count", "GET /v1/assocs/{id1}/{atype}/count", List.of("sums"), OperationTable::count),
             HttpOperation.of(
                             "assoc_get",
                             "GET /v1/assocs/{id1}/{atype}/{id2}",
@@ -170,13 +169,13 @@ final class OperationTable {
                     "require_object",
                     TRANSACTIONS,
                     with(CONDITIONS, "type", "id"),
-                    (schema, args) -> OperationPlan.exists(Op.requireObject(args.text("type"), args.id("id")))),
+                    (schema, args) -> OperationPlan.exists(Op.requireObject(args.text("type"), args.writtenId("id")))),
             HttpOperation.of(
                     "require_assoc",
                     TRANSACTIONS,
                     with(CONDITIONS, "id1", "atype", "id2"),
-                    (schema, args) ->
-                            OperationPlan.exists(Op.requireAssoc(args.id("id1"), args.text("atype"), args.id("id2")))));
+                    (schema, args) -> OperationPlan.exists(
+                            Op.requireAssoc(args.writtenId("id1"), args.text("atype"), args.writtenId("id2")))));
 
     private static final Map<String, List<HttpOperation>> STEPS = groupedBy(
             HttpOperation::name,
@@ -212,6 +211,31 @@ final class OperationTable {
     static boolean isWrite(JsonNode element) {
         List<HttpOperation> named = BY_NAME.get(element.path("op").asText());
         return named != null && named.get(0).writes();
+    }
+
+    private static OperationPlan<?> find(Schema schema, Args args) {
+        String type = args.text("type");
+        UniqueIndex key = schema.uniqueKey(type, args.text("field"));
+        return OperationPlan.objectIfAny(
+                Op.objFind(type, key.field().name(), args.valueOf(key.field())), () -> ProblemDetails.noSuchOwner(key));
+    }
+
+    private static OperationPlan<?> update(Schema schema, Args args) {
+        String type = args.text("type");
+        long id = args.writtenId("id");
+        Fields fields = objectFields(schema, args);
+        return OperationPlan.object(
+                args.has("add") ? Op.objIncrement(type, id, args.amounts(), fields) : Op.objUpdate(type, id, fields));
+    }
+
+    private static OperationPlan<?> count(Schema schema, Args args) {
+        long id1 = args.id("id1");
+        String atype = args.text("atype");
+        boolean hasSums =
+                !schema.indexes().sumsOf(schema.assocType(atype).number()).isEmpty();
+        return (!args.has("sums") || args.bool("sums")) && hasSums
+                ? OperationPlan.totals(Op.assocTotals(id1, atype))
+                : OperationPlan.count(Op.assocCount(id1, atype));
     }
 
     private static OperationPlan<?> range(Schema schema, Args args) {

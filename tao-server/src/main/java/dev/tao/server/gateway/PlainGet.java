@@ -1,26 +1,35 @@
 package dev.tao.server.gateway;
 
+import dev.tao.protocol.index.Claims;
+import dev.tao.protocol.index.Total;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.AnyObjectKey;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.schema.Schema;
+import dev.tao.schema.SumIndex;
+import dev.tao.schema.UniqueIndex;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The GET of one object, one edge, a count, or the newest edges of a list, with no escapes and no parameter but {@code limit}. It
- * means what {@link OperationTable} says for the same URL.
+ * The GET of one object, one edge, a count, or the newest edges of a list, with no escapes and no parameter but {@code
+ * limit}; or a look-up with no parameter but its field. It means what {@link OperationTable} says for the same URL.
  *
  * @param operation its label in the metrics
+ * @param uniqueKey for a look-up, the key whose claim {@code read} reads
  */
-record PlainGet(String operation, Read read) {
+record PlainGet(String operation, Read read, @Nullable UniqueIndex uniqueKey) {
     private static final String OBJECTS = "/v1/objects/";
     private static final String ASSOCS = "/v1/assocs/";
     private static final String COUNT = "/count";
     private static final String LIMIT = "?limit=";
     private static final int DIGITS_MAX = 19;
+
+    PlainGet(String operation, Read read) {
+        this(operation, read, null);
+    }
 
     /** Returns null for any other URL, and throws if it names no known type. */
     static @Nullable PlainGet parse(String uri, Schema schema) {
@@ -34,7 +43,7 @@ record PlainGet(String operation, Read read) {
         int slash = uri.indexOf('/', OBJECTS.length());
         long id = number(uri, slash < 0 ? OBJECTS.length() : slash + 1, uri.length());
         if (id < 0) {
-            return null;
+            return ofLookUp(uri, schema);
         }
         return new PlainGet(
                 "obj_get",
@@ -44,6 +53,20 @@ record PlainGet(String operation, Read read) {
                                 id,
                                 schema.objectType(uri.substring(OBJECTS.length(), slash))
                                         .number())));
+    }
+
+    private static @Nullable PlainGet ofLookUp(String uri, Schema schema) {
+        int mark = uri.indexOf('?');
+        if (mark < 0) {
+            return null;
+        }
+        RequestTarget target = RequestTarget.parse(uri.substring(0, mark)).withQuery(uri.substring(mark + 1));
+        if (!FindUrl.ROUTE.matches(target.segments()) || target.parameters().size() != 1 || !FindUrl.isOne(target)) {
+            return null;
+        }
+        Args args = Args.ofUrl(FindUrl.ROUTE, FindUrl.toArguments(target));
+        UniqueIndex key = schema.uniqueKey(args.text("type"), args.text("field"));
+        return new PlainGet("obj_find", Claims.readOf(Claims.keyOf(key, args.valueOf(key.field()))), key);
     }
 
     private static @Nullable PlainGet ofList(String uri, Schema schema) {
@@ -65,7 +88,8 @@ record PlainGet(String operation, Read read) {
             return ofRange(list, number(uri, rest + LIMIT.length(), uri.length()));
         }
         if (uri.startsWith(COUNT, rest) && rest + COUNT.length() == uri.length()) {
-            return new PlainGet("assoc_count", new Read.Count(list));
+            List<SumIndex> sums = schema.indexes().sumsOf(list.type());
+            return new PlainGet("assoc_count", sums.isEmpty() ? new Read.Count(list) : Total.readOf(sums, id1));
         }
         long id2 = uri.charAt(rest) == '/' ? number(uri, rest + 1, uri.length()) : -1;
         return id2 < 0 ? null : new PlainGet("assoc_get", new Read.Members(list, Window.newest(1), List.of(id2)));

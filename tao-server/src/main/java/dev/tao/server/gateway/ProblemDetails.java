@@ -3,6 +3,7 @@ package dev.tao.server.gateway;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
+import dev.tao.schema.UniqueIndex;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.io.IOException;
 import org.slf4j.Logger;
@@ -19,7 +20,16 @@ final class ProblemDetails {
         if (cause.code() == ErrorCode.INTERNAL) {
             LOG.error("An HTTP request failed", cause);
         }
-        return of(cause.code(), cause.getMessage());
+        Reply problem = of(cause.code(), cause.getMessage());
+        return new Reply(problem.status(), problem.code(), out -> {
+            problem.members().writeTo(out);
+            if (cause.step().isPresent()) {
+                out.json().writeNumberField("step", cause.step().getAsInt());
+            }
+            if (cause.field().isPresent()) {
+                out.json().writeStringField("field", cause.field().get());
+            }
+        });
     }
 
     static Reply of(ErrorCode code, String detail) {
@@ -40,6 +50,10 @@ final class ProblemDetails {
 
     static String noSuchObject(String type, long id) {
         return type + " " + id + " does not exist";
+    }
+
+    static String noSuchOwner(UniqueIndex key) {
+        return "no " + key.source().name() + " has this " + key.field().name();
     }
 
     static String noSuchAssoc(long id1, String atype, long id2) {

@@ -3,7 +3,6 @@ package dev.tao.server.gateway;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.tao.client.Result;
 import dev.tao.client.Ticket;
-import dev.tao.schema.write.Inverse;
 import java.io.IOException;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -33,9 +32,8 @@ record Reply(int status, @Nullable String code, long stamp, long staleMs, Ticket
     static Reply of(Result<?> result, JsonOut.Content members) {
         return new Reply(result.created() ? 201 : 200, null, result.stamp(), result.staleMs(), result.ticket(), out -> {
             members.writeTo(out);
-            if (result.inverse() != Inverse.NONE) {
-                out.json().writeStringField("inverse", result.inverse() == Inverse.DONE ? "done" : "pending");
-            }
+            GraphJson.progress("inverse", result.inverse(), out.json());
+            GraphJson.progress("derived", result.derived(), out.json());
         });
     }
 

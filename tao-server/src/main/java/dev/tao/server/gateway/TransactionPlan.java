@@ -1,9 +1,12 @@
 package dev.tao.server.gateway;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tao.client.Batch;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.client.WriteOp;
+import dev.tao.client.internal.Internals;
+import dev.tao.client.internal.WriteEncoder;
 import dev.tao.protocol.Limits;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
@@ -16,17 +19,8 @@ final class TransactionPlan {
 
     static OperationPlan<Batch> of(Tao tao, byte[] body) {
         List<OperationPlan<?>> steps = new ArrayList<>();
-        JsonBody.operations(body, "a transaction", Limits.TRANSACTION_OPS).forEachRemaining(element -> {
-            try {
-                Args args = Args.ofJson(element);
-                steps.add(OperationTable.step(args)
-                        .checkedAgainst(element)
-                        .plan(tao, args)
-                        .conditioned(args));
-            } catch (TaoException refused) {
-                throw new TaoException(refused.code(), "ops[" + steps.size() + "]: " + refused.getMessage());
-            }
-        });
+        JsonBody.operations(body, "a transaction", Limits.TRANSACTION_OPS)
+                .forEachRemaining(element -> steps.add(planStep(tao, element, steps.size())));
         return new OperationPlan<>(
                 Op.transaction(
                         steps.stream().map(step -> (WriteOp<?>) step.op()).toList()),
@@ -37,7 +31,24 @@ final class TransactionPlan {
                         replyTo(step, schema, result.value()).writeAsResult(out);
                     }
                     out.json().writeEndArray();
+                    GraphJson.progress("derived", result.derived(), out.json());
                 }));
+    }
+
+    /** An invalid step fails only when the client comes to it, since that may find fault with an earlier one. */
+    private static OperationPlan<?> planStep(Tao tao, JsonNode element, int index) {
+        try {
+            Args args = Args.ofJson(element);
+            return OperationTable.step(args)
+                    .checkedAgainst(element)
+                    .plan(tao, args)
+                    .conditioned(args);
+        } catch (TaoException refused) {
+            WriteEncoder failing = (cluster, spread, condition) -> {
+                throw new TaoException(refused.code(), "ops[" + index + "]: " + refused.getMessage());
+            };
+            return OperationPlan.exists(Internals.get().newWrite("invalid", failing, (schema, result) -> false));
+        }
     }
 
     private static <T> Reply replyTo(OperationPlan<T> step, Schema schema, Batch results) {

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** One process's metrics. */
 public final class Metrics implements AutoCloseable {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final List<NodeMeters> nodes = new CopyOnWriteArrayList<>();
     private final List<Sampled<?>> sources = new CopyOnWriteArrayList<>();
 
     private final List<Sampled<NodeHealth>> healths = new CopyOnWriteArrayList<>();
@@ -37,7 +38,9 @@ public final class Metrics implements AutoCloseable {
     private @Nullable JvmGcMetrics collector;
 
     public CallMeters forNode(ClusterHolder cluster, String role) {
-        return new NodeMeters(registry, cluster, role);
+        var meters = new NodeMeters(registry, cluster, role);
+        nodes.add(meters);
+        return meters;
     }
 
     public RequestMeters forGateway(String role) {
@@ -93,6 +96,7 @@ public final class Metrics implements AutoCloseable {
                 found.isEmpty()
                         ? List.of(MultiGauge.Row.of(Tags.of("kind", "", "database", "", "cause", ""), 0))
                         : found.stream().map(tags -> MultiGauge.Row.of(tags, 1)).toList());
+        nodes.forEach(NodeMeters::dropRemovedTypes);
         return registry.scrape();
     }
 }

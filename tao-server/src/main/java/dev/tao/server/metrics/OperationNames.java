@@ -7,13 +7,18 @@ import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.InspectCall;
 import dev.tao.protocol.wire.PeerCall;
+import dev.tao.schema.Schema;
+import dev.tao.schema.SumIndex;
+import dev.tao.schema.SystemTypes;
+import dev.tao.schema.UniqueIndex;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
 /** The label of each call: for clients' reads and writes, the name that the API has for them. */
 final class OperationNames {
-    static final List<String> READS = List.of("obj_get", "assoc_get", "assoc_count", "assoc_range", "assoc_time_range");
+    static final List<String> READS =
+            List.of("obj_get", "assoc_get", "assoc_count", "assoc_range", "assoc_time_range", "obj_find");
 
     /** Dashboards rely on these labels. Any other call is labelled with its name in lower case. */
     private static final Map<Class<?>, String> LABELS = Map.ofEntries(
@@ -47,27 +52,47 @@ final class OperationNames {
     private OperationNames() {}
 
     /** Numbers each pair of a type and an operation, as {@code typeIndex * READS.size() + operation}. It runs on every hit. */
-    static int indexOf(Read read) {
+    static int indexOf(Read read, Schema schema) {
         return switch (read.kind()) {
             case GET -> index(((Read.Get) read).key(), 0);
             case GET_ANY -> index(((Read.GetAny) read).key(), 0);
-            case MEMBERS -> index(((Read.Members) read).key(), 1);
+            case MEMBERS -> indexOfMembers((Read.Members) read, schema);
             case COUNT -> index(((Read.Count) read).key(), 2);
             case RANGE ->
                 index(((Read.Range) read).key(), ((Read.Range) read).window().isTimed() ? 4 : 3);
         };
     }
 
-    static String of(Call<?> call) {
+    static String of(Call<?> call, Schema schema) {
         if (call instanceof ClientCall.Query query) {
-            return READS.get(indexOf(query.read()) % READS.size());
+            return READS.get(indexOf(query.read(), schema) % READS.size());
         }
         return call instanceof ClientCall.Apply apply
                 ? apply.request().change().operation()
                 : BY_CLASS.get(call.getClass());
     }
 
+    /** A read of sums or of a claim counts as the operation that makes it, on the type that the index is kept from. */
+    private static int indexOfMembers(Read.Members read, Schema schema) {
+        int type = read.key().type();
+        if (schema.declares(type)) {
+            return index(type, 1);
+        }
+        if (type == SystemTypes.SUMS
+                && !read.id2s().isEmpty()
+                && schema.indexes().get(read.id2s().get(0).intValue()) instanceof SumIndex sum) {
+            return index(sum.source().number(), 2);
+        }
+        return schema.indexes().get(type) instanceof UniqueIndex key
+                ? index(key.source().number(), 5)
+                : index(type, 1);
+    }
+
     private static int index(GraphKey key, int operation) {
-        return key.typeIndex() * READS.size() + operation;
+        return index(key.typeIndex(), operation);
+    }
+
+    private static int index(int type, int operation) {
+        return type * READS.size() + operation;
     }
 }

@@ -28,9 +28,11 @@ paths:
         default: {$ref: '#/components/responses/Problem'}
     get:
       operationId: obj_get_any
-      summary: Read an object of whichever type has the id
+      summary: Read an object of whichever type has the id, or find one by a unique field
+      description: With a type and a field this is obj_find, as in /v1/objects/user?username=Ada.
       parameters:
-        - {name: type_or_id, in: path, required: true, description: An id., schema: {$ref: '#/components/schemas/Id'}}
+        - {name: type_or_id, in: path, required: true, description: 'An id, or for a look-up an object type.', schema: {type: string}}
+        - $ref: '#/components/parameters/unique'
         - $ref: '#/components/parameters/consistency'
         - $ref: '#/components/parameters/max_staleness'
         - $ref: '#/components/parameters/ticket'
@@ -65,13 +67,13 @@ paths:
         default: {$ref: '#/components/responses/Problem'}
     patch:
       operationId: obj_update
-      summary: Change some fields; null unsets one
+      summary: Change some fields, or add to them; null unsets one
       parameters:
         - $ref: '#/components/parameters/type'
         - $ref: '#/components/parameters/id'
         - $ref: '#/components/parameters/ticket'
         - $ref: '#/components/parameters/idempotency'
-      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/ObjWrite'}}}}
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/ObjUpdate'}}}}
       responses:
         '200': {$ref: '#/components/responses/Object'}
         default: {$ref: '#/components/responses/Problem'}
@@ -138,10 +140,11 @@ paths:
   /v1/assocs/{id1}/{atype}/count:
     get:
       operationId: assoc_count
-      summary: Count a list
+      summary: Count a list, and read its sums
       parameters:
         - $ref: '#/components/parameters/id1'
         - $ref: '#/components/parameters/atype'
+        - $ref: '#/components/parameters/sums'
         - $ref: '#/components/parameters/consistency'
         - $ref: '#/components/parameters/max_staleness'
         - $ref: '#/components/parameters/ticket'
@@ -286,7 +289,7 @@ paths:
   /v1/transactions:
     post:
       operationId: transaction
-      summary: Make up to 100 writes on one shard, all or none
+      summary: Make up to 100 writes on any shards, all or none
       parameters:
         - $ref: '#/components/parameters/ticket'
         - $ref: '#/components/parameters/idempotency'
@@ -346,7 +349,7 @@ components:
     id: {name: id, in: path, required: true, schema: {$ref: '#/components/schemas/Id'}}
     id1: {name: id1, in: path, required: true, schema: {$ref: '#/components/schemas/Id'}}
     id2: {name: id2, in: path, required: true, schema: {$ref: '#/components/schemas/Id'}}
-    atype: {name: atype, in: path, required: true, description: An association type., schema: {type: string}}
+    atype: {name: atype, in: path, required: true, description: "An association type or, in a read, one of the schema's lists.", schema: {type: string}}
     via: {name: via, in: path, required: true, description: The association type that leads to the neighbours., schema: {type: string}}
     job: {name: job, in: path, required: true, schema: {type: string}}
     limit: {name: limit, in: query, description: The most to return. A page may be shorter and still have a next., schema: {type: integer, minimum: 1}}
@@ -363,6 +366,14 @@ components:
       required: true
       description: Twice, each as an id and a type, such as 7/follows.
       schema: {type: array, minItems: 2, maxItems: 2, items: {type: string}}
+    unique:
+      name: unique
+      in: query
+      description: For a look-up, one parameter with the name of a unique field and the value to find.
+      style: form
+      explode: true
+      schema: {type: object, maxProperties: 1, additionalProperties: {type: string}}
+    sums: {name: sums, in: query, description: 'False gives the count alone, even while a sum is being filled.', schema: {type: boolean, default: true}}
     wait: {name: wait, in: query, description: Milliseconds to wait for a change., schema: {type: integer, minimum: 0}}
     if_version: {name: if_version, in: query, schema: {$ref: '#/components/schemas/Id'}}
     if_exists: {name: if_exists, in: query, schema: {type: boolean}}
@@ -387,7 +398,7 @@ components:
       headers: *stamps
       content: {application/json: {schema: {$ref: '#/components/schemas/Page'}}}
     Count:
-      description: How many edges the list has
+      description: How many edges the list has, and its sums
       headers: *stamps
       content: {application/json: {schema: {$ref: '#/components/schemas/Count'}}}
     Deleted:
@@ -438,9 +449,12 @@ components:
     GivenId: {oneOf: [{$ref: '#/components/schemas/Id'}, {type: integer, format: int64, minimum: 0}]}
     Fields:
       type: object
-      description: Values by the names in the schema. Bytes are base64 and ids are strings.
+      description: >-
+        Values by the names in the schema. Bytes are base64 and ids are strings. A time is milliseconds since 1970, and in a
+        request may be ISO 8601 text.
       additionalProperties: {type: [string, number, boolean, 'null']}
     Inverse: {type: string, enum: [done, pending], description: After a write to a type with an inverse.}
+    Derived: {type: string, enum: [done, pending], description: After a write that can move an entry of one of the schema's lists.}
     Cursor: {type: [string, 'null'], description: Null when nothing more matches.}
     Object:
       type: object
@@ -451,6 +465,7 @@ components:
         type: {type: string}
         version: {$ref: '#/components/schemas/Id'}
         fields: {$ref: '#/components/schemas/Fields'}
+        derived: {$ref: '#/components/schemas/Derived'}
     Assoc:
       type: object
       additionalProperties: false
@@ -463,6 +478,7 @@ components:
         version: {$ref: '#/components/schemas/Id'}
         fields: {$ref: '#/components/schemas/Fields'}
         inverse: {$ref: '#/components/schemas/Inverse'}
+        derived: {$ref: '#/components/schemas/Derived'}
         object: {oneOf: [{$ref: '#/components/schemas/Object'}, {type: 'null'}], description: With expand.}
     Page:
       type: object
@@ -484,6 +500,7 @@ components:
       required: [count]
       properties:
         count: {type: integer, format: int64}
+        sums: {type: object, description: 'By field, where the schema declares any.', additionalProperties: {type: integer, format: int64}}
     Deleted:
       type: object
       additionalProperties: false
@@ -491,6 +508,7 @@ components:
       properties:
         deleted: {type: boolean}
         inverse: {$ref: '#/components/schemas/Inverse'}
+        derived: {$ref: '#/components/schemas/Derived'}
     Job:
       type: object
       additionalProperties: false
@@ -499,6 +517,7 @@ components:
         job: {type: string}
         done: {type: boolean}
         rows: {type: integer, format: int64}
+        derived: {$ref: '#/components/schemas/Derived'}
     Changes:
       type: object
       additionalProperties: false
@@ -530,6 +549,7 @@ components:
       required: [results]
       properties:
         results: {type: array, items: {$ref: '#/components/schemas/Result'}}
+        derived: {$ref: '#/components/schemas/Derived'}
     BatchResults:
       type: object
       additionalProperties: false
@@ -553,6 +573,7 @@ components:
       properties:
         objects: {type: object, additionalProperties: {type: object}}
         associations: {type: object, additionalProperties: {type: object, required: [from, to, limit]}}
+        lists: {type: object, additionalProperties: {type: object, required: [of, limit]}}
     Status:
       type: object
       additionalProperties: false
@@ -581,10 +602,13 @@ components:
         title: {type: string}
         status: {type: integer}
         detail: {type: string}
+        step: {type: integer, description: 'The lowest step of a transaction that failed, from 0.'}
+        field: {type: string, description: 'With not_unique, the field whose value another object holds.'}
         code:
           type: string
           enum: [invalid_request, unknown_type, cross_shard, unauthorized, forbidden, not_found, method_not_allowed, ambiguous_id,
-            condition_failed, key_reused, cursor_expired, too_large, overloaded, internal, unsupported, too_stale, unavailable, outcome_unknown]
+            condition_failed, not_unique, key_reused, cursor_expired, too_large, overloaded, internal, unsupported, too_stale, unavailable,
+            outcome_unknown]
     Erase:
       type: object
       additionalProperties: false
@@ -606,6 +630,14 @@ components:
       additionalProperties: false
       properties:
         fields: {$ref: '#/components/schemas/Fields'}
+        if_version: {$ref: '#/components/schemas/GivenId'}
+        if_exists: {type: boolean}
+    ObjUpdate:
+      type: object
+      additionalProperties: false
+      properties:
+        fields: {$ref: '#/components/schemas/Fields'}
+        add: {type: object, description: 'Amounts to add to other fields, of type int or float.', additionalProperties: {type: number}}
         if_version: {$ref: '#/components/schemas/GivenId'}
         if_exists: {type: boolean}
     AssocAdd:
@@ -634,8 +666,9 @@ components:
           items:
             type: object
             description: >-
-              The op, and as keys the names of its route's path, query and body. A transaction takes writes, require_object and
-              require_assoc.
+              The op, and as keys the names of its route's path, query and body. obj_find takes type, field and value. A
+              transaction takes writes, require_object and require_assoc, and there an id, near or an id field may be "$N": the
+              object that step N created.
             required: [op]
             properties:
               op: {type: string}

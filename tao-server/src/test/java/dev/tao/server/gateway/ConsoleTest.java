@@ -11,6 +11,7 @@ import dev.tao.server.testing.TestCluster;
 import dev.tao.server.testing.Tool;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -25,6 +26,19 @@ import org.junit.jupiter.api.io.TempDir;
 class ConsoleTest {
     private static final String MARKUP = "<img src=x onerror=alert(1)></span><script>alert(2)</script>";
 
+    private static final String SCHEMA = """
+            objects:
+              user: {fields: {name: {type: string, unique: true}, karma: int}}
+              story: {fields: {author: {type: id, ref: user}, created: time, hotness: float}}
+            associations:
+              follows: {from: user, to: user, inverse: followed_by}
+              likes: {from: user, to: user}
+              voted: {from: user, to: story, inverse: voted_by, fields: {vote: int}, sum: [vote]}
+            lists:
+              submitted: {of: story, per: author, by: created}
+              hottest: {of: story, by: hotness}
+            """;
+
     @TempDir
     private static Path folder;
 
@@ -32,7 +46,13 @@ class ConsoleTest {
 
     @BeforeAll
     static void start() {
-        cluster = TestCluster.withTokens(TestCluster.SMALL_SCHEMA);
+        cluster = TestCluster.withTokens(SCHEMA);
+        cluster.tao()
+                .objPut(
+                        "story",
+                        30,
+                        Fields.of("author", 125, "created", Instant.parse("2030-01-31T12:00:00Z"), "hotness", -2.5));
+        cluster.tao().assocAdd(125, "voted", 30, Fields.of("vote", 3));
         cluster.tao().objPut("user", 7, Fields.of("name", MARKUP, "karma", Long.MAX_VALUE - 1));
         cluster.tao().objPut("user", 125, Fields.of("name", "<b>Grace</b>"));
         cluster.tao()
@@ -59,7 +79,13 @@ class ConsoleTest {
     @Test
     @Slow
     void theSchemaIsDrawn() throws Exception {
-        assertThat(render("#schema")).contains(">follows / followed_by</text>", ">likes</text>", ">karma: int</text>");
+        assertThat(render("#schema"))
+                .contains(
+                        ">follows / followed_by</text>",
+                        ">likes</text>",
+                        ">karma: int</text>",
+                        "name: string (unique)",
+                        "href=\"#explore//0/hottest\"");
     }
 
     @Test
@@ -78,6 +104,18 @@ class ConsoleTest {
         Matcher older = Pattern.compile("href=\"([^\"]+)\" rel=\"next\"").matcher(page);
         assertThat(older.find()).isTrue();
         assertThat(render(older.group(1))).contains(">105</a>", ">101</a>").doesNotContain(">106</a>", "Older");
+    }
+
+    @Test
+    @Slow
+    void declaredListsOpenAndTimesAndSumsAreReadable() throws Exception {
+        assertThat(render("#explore//0/hottest"))
+                .contains("hottest 1", "<th>hotness</th>", "<td>-2.5</td>", "#explore/story/30");
+        assertThat(render("#explore/user/125/submitted"))
+                .contains("submitted 1", "2030-01-31 12:00:00 UTC")
+                .doesNotContain("hottest 0");
+        assertThat(render("#explore/story/30"))
+                .contains("2030-01-31 12:00:00 UTC", "Sum of vote: 3", "href=\"#explore/user/125\"");
     }
 
     @Test

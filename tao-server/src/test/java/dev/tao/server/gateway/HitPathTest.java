@@ -33,10 +33,12 @@ class HitPathTest {
     private static final String SCHEMA = """
         objects:
           user: {fields: {name: string, karma: {type: int, default: 7}, score: float, photo: bytes}}
-          post:
+          post: {fields: {slug: {type: string, unique: ignore_case}, rank: {type: int, unique: true}, at: time}}
         associations:
           likes: {from: user, to: user, limit: 100}
-          rated: {from: user, to: user, fields: {note: string, stars: {type: int, default: 3}}}
+          rated: {from: user, to: user, fields: {note: string, stars: {type: int, default: 3}}, sum: [stars]}
+        lists:
+          newest: {of: post, by: at}
         """;
 
     /** It changes no answer, but only the general path judges it. */
@@ -186,7 +188,7 @@ class HitPathTest {
                                         new byte[random.nextInt(5)])));
             case 1 ->
                 random.nextBoolean()
-                        ? Op.objPut("post", id, Fields.NONE)
+                        ? Op.objPut("post", id, Fields.of("slug", "É " + id, "rank", id, "at", time))
                         : Op.objDelete(pick(List.of("user", "post"), random), id);
             case 2 -> Op.assocDelete(id, "likes", id2);
             case 3 ->
@@ -203,8 +205,25 @@ class HitPathTest {
     private static String randomUrl(Random random) {
         String id = randomNumber(random);
         String list = "/v1/assocs/" + id + "/"
-                + pick(List.of("likes", "likes", "likes", "rated", "rated", "user", "lik%65s", ""), random);
-        return switch (random.nextInt(8)) {
+                + pick(List.of("likes", "likes", "likes", "rated", "rated", "newest", "user", "lik%65s", ""), random);
+        return switch (random.nextInt(10)) {
+            case 8, 9 ->
+                "/v1/objects/"
+                        + pick(
+                                List.of(
+                                        "post?slug=%C3%A9+",
+                                        "post?slug=é%20",
+                                        "post?rank=",
+                                        "post?rank=",
+                                        "p%6Fst?rank=",
+                                        "post/?rank=",
+                                        "post?at=",
+                                        "post?rank=1&rank=",
+                                        "post?max_staleness=",
+                                        "1?rank=",
+                                        "?rank="),
+                                random)
+                        + id;
             case 0 -> "/v1/objects/" + id;
             case 1 -> "/v1/objects/" + pick(List.of("user", "user", "post", "likes", ""), random) + "/" + id;
             case 2 -> list;

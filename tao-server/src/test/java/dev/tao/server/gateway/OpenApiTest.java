@@ -32,6 +32,16 @@ class OpenApiTest {
     private static final JsonSchemaFactory VALIDATORS = JsonSchemaFactory.getInstance(SpecVersion.VersionFlag.V202012);
     private static final JsonNode DOCUMENT = Http.parse(Assets.openApi().text());
 
+    private static final String SCHEMA = """
+            objects:
+              user: {fields: {name: {type: string, unique: true}, karma: int}}
+            associations:
+              follows: {from: user, to: user, inverse: followed_by, fields: {weight: int}, sum: [weight]}
+              likes: {from: user, to: user}
+            lists:
+              popular: {of: user, by: followed_by}
+            """;
+
     private final Set<String> unseen = new TreeSet<>();
     private Http http;
 
@@ -63,6 +73,7 @@ class OpenApiTest {
                         new HttpRouter(BareGateway.backend(null, () -> true), null, BareGateway.keyring())
                                 .routes().stream()
                                         .map(OpenApiTest::lineOf)
+                                        .distinct()
                                         .filter(line -> !List.of("GET /", "GET /console/{file}")
                                                 .contains(line))
                                         .toList());
@@ -76,9 +87,13 @@ class OpenApiTest {
                     .isEqualTo(Route.of(lineOf(route)).arguments());
             assertThat(parameters(operation, "query"))
                     .as(lineOf(route))
-                    .hasSameElementsAs(candidates.stream()
-                            .flatMap(each -> each.parameters().stream())
-                            .toList());
+                    .hasSameElementsAs(
+                            // The query of a look-up has a name from the schema.
+                            lineOf(route).equals(lineOf(FindUrl.ROUTE))
+                                    ? List.of("unique", "consistency", "max_staleness")
+                                    : candidates.stream()
+                                            .flatMap(each -> each.parameters().stream())
+                                            .toList());
             assertThat(bodyOf(operation).path("properties").properties().stream()
                             .map(Map.Entry::getKey)
                             .collect(Collectors.toSet()))
@@ -99,12 +114,14 @@ class OpenApiTest {
                         .fieldNames()
                         .forEachRemaining(status -> unseen.add(line + " " + status)));
         unseen.removeIf(reply -> reply.endsWith("default"));
-        try (TestCluster cluster = TestCluster.start(Engine.SQLITE, TestCluster.SMALL_SCHEMA, 8, 1 << 20)) {
+        try (TestCluster cluster = TestCluster.start(Engine.SQLITE, SCHEMA, 8, 1 << 20)) {
             http = new Http(cluster.httpUrl());
             call("POST", "/v1/objects/user", "{'fields': {'name': 'Ada'}, 'near': 7}");
             call("PUT", "/v1/objects/user/2", "{'if_exists': false}");
             call("PUT", "/v1/objects/user/2", "{'fields': {'karma': 3}}");
-            call("PATCH", "/v1/objects/user/2", "{'fields': {'name': null}}");
+            call("PATCH", "/v1/objects/user/2", "{'fields': {'name': null}, 'add': {'karma': 1}}");
+            call("POST", "/v1/transactions", "{'ops': [{'op': 'obj_add', 'type': 'user', 'fields': {'name': 'Ada'}}]}")
+                    .expectProblem(409, "not_unique", "name");
             call("PUT", "/v1/assocs/1/follows/2", "{'time': 5}");
             call("PUT", "/v1/assocs/1/follows/2", "{}");
             call("PUT", "/v1/assocs/2/likes/3", "{}");
@@ -118,6 +135,8 @@ class OpenApiTest {
                     "{'ops': [{'op': 'require_object', 'type': 'user', 'id': 2, 'if_exists': true}, {'op': 'obj_update', 'type': 'user', 'id': 2}]}");
             for (String path : List.of(
                     "/v1/objects/2",
+                    "/v1/objects/user?name=Ada",
+                    "/v1/assocs/0/popular",
                     "/v1/objects/user/2",
                     "/v1/objects/user/404",
                     "/v1/assocs/1/follows?expand=true",

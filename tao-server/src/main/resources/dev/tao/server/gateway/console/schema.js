@@ -1,5 +1,5 @@
 import { get } from "./api.js";
-import { shorten, svg, table, whole, wideCard } from "./dom.js";
+import { exploreLink, html, shorten, svg, table, whole, wideCard } from "./dom.js";
 
 const BOX_WIDTH = 170;
 const LINE = 17;
@@ -11,10 +11,32 @@ export async function showSchema(draw) {
   const assocs = Object.entries(schema.associations).map(([name, type]) => ({ name, ...type }));
   draw(
     wideCard("Types", picture(schema.objects, assocs)),
-    wideCard("Objects", table(["Name", "Fields"], Object.entries(schema.objects).map(([name, type]) => [name, fieldsOf(type).join(", ")]))),
+    wideCard("Objects", table(["Name", "Fields"], Object.entries(schema.objects).map(([name, type]) => [name, detailsOf(type)]))),
     wideCard("Associations", table(
       ["Name", "From", "To", "Inverse", "Limit", "Fields"],
-      assocs.map((type) => [type.name, type.from, type.to, type.inverse ?? "", whole(type.limit), fieldsOf(type).join(", ")]))));
+      assocs.map((type) => [type.name, type.from, type.to, type.inverse ?? "", whole(type.limit), detailsOf(type)]))),
+    ...(schema.lists ? [wideCard("Lists", lists(schema.lists))] : []));
+}
+
+/** A list with no per is at id 0, so it can be opened from here. */
+const lists = (declared) =>
+  table(["Name", "Of", "Per", "By", "Unless", "Limit"], Object.entries(declared).map(([name, list]) => [
+    list.per ? name : html("a", { href: exploreLink("", "0", name) }, name),
+    list.of, list.per ?? "", list.by ?? "", (list.unless ?? []).join(", "), whole(list.limit),
+  ]));
+
+/** The fields, each with what the schema has tao keep for it. */
+function detailsOf(type) {
+  return Object.entries(type.fields ?? {}).map(([name, field]) => {
+    const keys = [
+      field.unique && (field.unique === true ? "unique" : "unique, ignoring case"),
+      field.ref && `ref ${field.ref}`,
+      field.on_erase && `on_erase ${field.on_erase}`,
+      type.sum?.includes(name) && "sum",
+      type.expires === name && "expires",
+    ].filter(Boolean);
+    return `${name}: ${field.type}${keys.length > 0 ? ` (${keys.join(", ")})` : ""}`;
+  }).join(", ");
 }
 
 const fieldsOf = (type) => Object.entries(type.fields ?? {}).map(([name, field]) => `${name}: ${field.type ?? field}`);
