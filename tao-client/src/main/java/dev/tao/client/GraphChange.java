@@ -27,7 +27,7 @@ public sealed interface GraphChange {
      * @param origin where and when it was written
      * @param type its object type
      * @param id its id
-     * @param version the version of the delete
+     * @param version the version of the delete; after an expiry, that of the row which it removes
      */
     record ObjDelete(Origin origin, String type, long id, long version) implements GraphChange {}
 
@@ -46,7 +46,7 @@ public sealed interface GraphChange {
      * @param id1 the id that owns the list
      * @param atype the association type
      * @param id2 the id at the far end
-     * @param version the version of the delete
+     * @param version the version of the delete; after an expiry, that of the row which it removes
      */
     record AssocDelete(Origin origin, long id1, String atype, long id2, long version) implements GraphChange {}
 }
