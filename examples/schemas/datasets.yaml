@@ -17,3 +17,5 @@ associations:
     to: movie
     inverse: tagged_by
     fields: {tag: string}
+lists:
+  most_rated: {of: movie, by: rated_by}

@@ -48,6 +48,15 @@ public final class FieldCodec {
     }
 
     public static Blob patch(Blob data, Blob patch) {
+        return overlay(data, patch, false);
+    }
+
+    /** Returns the patch that does what two do in turn. */
+    public static Blob combinePatches(Blob first, Blob second) {
+        return overlay(first, second, true);
+    }
+
+    private static Blob overlay(Blob data, Blob patch, boolean keepNulls) {
         Map<Integer, Blob> byNumber = new TreeMap<>();
         for (Blob source : List.of(data, patch)) {
             var in = new ByteReader(source);
@@ -55,7 +64,7 @@ public final class FieldCodec {
                 int start = in.position();
                 int tag = in.small();
                 skipValue(tag & 3, in);
-                if ((tag & 3) == UNSET) {
+                if ((tag & 3) == UNSET && !keepNulls) {
                     byNumber.remove(tag >>> 2);
                 } else {
                     byNumber.put(tag >>> 2, Blob.wrap(Arrays.copyOfRange(source.array(), start, in.position())));

@@ -31,6 +31,17 @@ record IndexDefinition(Kind kind, int source, int field, int perList, int byList
         }
     }
 
+    /** Returns what messages call a removed index, whose field may be gone too. */
+    String formerName(Type own, Type sourceType) {
+        return switch (kind) {
+            case UNIQUE, UNIQUE_IGNORING_CASE -> "a unique key of " + sourceType.name();
+            case SUM -> "a sum of " + sourceType.name();
+            case EXPIRY -> "the expiry of " + sourceType.name();
+            case REFERRERS -> "an on_erase of " + sourceType.name();
+            case LIST -> own.name();
+        };
+    }
+
     static IndexDefinition ofField(Kind kind, Type source, Field field) {
         return new IndexDefinition(kind, source.number(), field.number(), 0, 0, 0, List.of());
     }

@@ -143,7 +143,11 @@ public final class Schema {
     /** Returns what messages call a type or an index. */
     public String nameOf(int number) {
         Index index = indexes.get(number);
-        return index == null ? type(number).name() : index.name();
+        if (index != null) {
+            return index.name();
+        }
+        IndexDefinition removed = declarations.definitions().get(number);
+        return removed == null ? type(number).name() : removed.formerName(type(number), type(removed.source()));
     }
 
     /** The numbers of the new inverse types and indexes that do not have all of their rows yet. */

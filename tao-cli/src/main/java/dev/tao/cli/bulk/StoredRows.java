@@ -24,6 +24,7 @@ import dev.tao.schema.Type;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -126,9 +127,13 @@ public final class StoredRows implements AutoCloseable {
         items.forEach(item -> found.accept(item, rows.get(keyOf.apply(item))));
     }
 
-    /** Looks keys up with no retry and without blocking, for a caller that can do without the answer. */
+    /** Looks keys up with no retry and without blocking, for a caller that can do without the answer. A key with no row gets {@link Row#ABSENT}. */
     public CompletableFuture<Map<Key, Row>> tryLookUp(List<Key> keys) {
-        return transport.ask(new ClientCall.ReadRows(keys), DEADLINE).thenApply(StoredRows::byKey);
+        return transport.ask(new ClientCall.ReadRows(keys), DEADLINE).thenApply(found -> {
+            Map<Key, Row> rows = new HashMap<>(byKey(found));
+            keys.forEach(key -> rows.putIfAbsent(key, Row.ABSENT));
+            return rows;
+        });
     }
 
     @Override

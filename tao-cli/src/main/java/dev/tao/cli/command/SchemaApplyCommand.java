@@ -8,6 +8,7 @@ import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaChange;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.TaoException;
+import dev.tao.schema.Type;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -44,37 +45,50 @@ final class SchemaApplyCommand extends ClientSubcommand implements Callable<Inte
     public Integer call() throws InterruptedException {
         Schema declared = SchemaFile.read(file);
         try (Admin admin = server.admin()) {
-            Schema schema = admin.schema();
+            Schema stored = admin.schema();
+            checkNamesToDelete(stored, declared);
             List<String> differences =
-                    SchemaChange.between(schema, declared, toDelete).differences();
+                    SchemaChange.between(stored, declared, toDelete).differences();
             differences.forEach(out()::println);
             if (differences.isEmpty()) {
                 out().println("The stored schema is already the same.");
             } else if (dryRun) {
                 out().println("Nothing was changed.");
-            } else {
-                schema = admin.alter(schema.version(), declared, toDelete);
             }
-            if (!dryRun && !(differences.isEmpty() && schema.filling().isEmpty())) {
-                schema = awaitFilling(admin, schema);
-                awaitNodes(admin, schema.version());
-                out().printf("The schema is at version %d.%n", schema.version());
+            if (dryRun
+                    || (differences.isEmpty()
+                            && stored.filling().isEmpty()
+                            && stored.clearing().isEmpty())) {
+                return 0;
             }
+            var watcher = new SchemaWatcher(admin, stored, err());
+            Schema schema =
+                    watcher.await(differences.isEmpty() ? stored : admin.alter(stored.version(), declared, toDelete));
+            awaitNodes(admin, schema.version());
+            out().printf("The schema is at version %d.%n", schema.version());
+            watcher.failures().forEach(failure -> err().println("tao: " + failure));
+            if (!watcher.failures().isEmpty()) {
+                err().println("The rest of the change stands. Put that right, and apply the file again.");
+                return 1;
+            }
+            return 0;
         }
-        return 0;
     }
 
-    private Schema awaitFilling(Admin admin, Schema applied) throws InterruptedException {
-        applied.filling()
-                .forEach(type -> err().printf(
-                                "Filling %s. The cluster goes on with it if this command is stopped.%n",
-                                applied.type(type).name()));
-        Schema schema = applied;
-        while (!schema.filling().isEmpty()) {
-            Thread.sleep(POLL_MS);
-            schema = admin.schema();
+    /** A name that is already gone is no error, so that the command can be run again. */
+    private void checkNamesToDelete(Schema stored, Schema declared) {
+        for (String name : toDelete) {
+            if (isIn(declared.lists(), name) && !isIn(stored.types(), name)) {
+                throw TaoException.invalid(name + " is a list, which is removed by leaving it out of the file");
+            }
+            if (!isIn(stored.types(), name) && !isIn(stored.lists(), name)) {
+                err().printf("The stored schema has no type %s to delete.%n", TaoException.quote(name));
+            }
         }
-        return schema;
+    }
+
+    private static boolean isIn(List<? extends Type> types, String name) {
+        return types.stream().anyMatch(type -> type.name().equals(name));
     }
 
     /** Waits until nodes and clients have the new schema, so that a script can use it at once. */

@@ -16,10 +16,7 @@ final class SchemaShowCommand extends ClientSubcommand implements Runnable {
             Schema schema = admin.schema();
             PrintWriter out = out();
             out.printf("# Version %d%n", schema.version());
-            schema.filling()
-                    .forEach(type -> out.printf(
-                            "# %s is still being filled, and cannot be used yet%n",
-                            schema.type(type).name()));
+            SchemaNotes.of(schema).forEach(note -> out.println("# " + note));
             out.print(SchemaFile.format(schema));
             out.flush();
         }

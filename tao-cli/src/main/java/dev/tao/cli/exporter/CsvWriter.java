@@ -10,6 +10,8 @@ import dev.tao.schema.Fields;
 import dev.tao.schema.Type;
 import java.io.IOException;
 import java.io.Writer;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -31,12 +33,17 @@ final class CsvWriter implements RowWriter {
             Pattern.compile("[\\t\\r\\n]|[\\p{Z}\\p{C}]*+[-=+@\uff0d\uff1d\uff0b\uff20]");
 
     private final Type type;
+    private final boolean withVersion;
     private final CSVPrinter csv;
 
-    CsvWriter(Type type, Writer out) throws IOException {
+    CsvWriter(Type type, boolean withVersion, Writer out) throws IOException {
         this.type = type;
+        this.withVersion = withVersion;
         this.csv = new CSVPrinter(out, FORMAT);
-        List<String> own = type instanceof AssocType ? List.of("id1", "id2", "time") : List.of("id");
+        List<String> own = new ArrayList<>(type instanceof AssocType ? List.of("id1", "id2", "time") : List.of("id"));
+        if (withVersion) {
+            own.add("version");
+        }
         csv.printRecord(Stream.concat(
                 own.stream(),
                 type.fields().stream().map(field -> (own.contains(field.name()) ? "fields." : "") + field.name())));
@@ -49,11 +56,17 @@ final class CsvWriter implements RowWriter {
             csv.print(edge.id2());
             csv.print(row.time());
         }
+        if (withVersion) {
+            csv.print(row.version());
+        }
         Fields fields = StoredRows.fieldsOf(type, row);
         for (Field field : type.fields()) {
             Object value = fields.getIfDeclared(field.name());
             if (value instanceof byte[] bytes) {
                 value = Base64.getEncoder().encodeToString(bytes);
+            } else if (value instanceof Instant time) {
+                // A year that does not have four digits gets a sign, which starts a formula.
+                value = Character.isDigit(time.toString().charAt(0)) ? time.toString() : (Object) time.toEpochMilli();
             }
             csv.print(value instanceof String text && FORMULA.matcher(text).lookingAt() ? "'" + text : value);
         }

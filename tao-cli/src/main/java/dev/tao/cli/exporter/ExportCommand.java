@@ -32,6 +32,11 @@ public final class ExportCommand {
         @Nullable
         Integer onlyShard;
 
+        @Option(
+                names = "--with-version",
+                description = "Give csv a column of versions, for tao import --if-version. jsonl always has them.")
+        boolean withVersion;
+
         abstract Type typeIn(Schema schema);
 
         @Override
@@ -43,9 +48,13 @@ public final class ExportCommand {
                 Schema schema = stored.schema();
                 Type type = typeIn(schema);
                 schema.requireSupported(type.number());
+                if (schema.lists().contains(type)) {
+                    schema.requireFilled(type.number());
+                }
                 int[] shards = shards(stored.cluster().shardCount());
                 Writer out = StandardOutput.strict(out());
-                RowWriter writer = format.equals("csv") ? new CsvWriter(type, out) : new JsonLinesWriter(type, out);
+                RowWriter writer =
+                        format.equals("csv") ? new CsvWriter(type, withVersion, out) : new JsonLinesWriter(type, out);
                 long rows = 0;
                 for (int shard : shards) {
                     rows += export(stored, shard, type, writer);
@@ -88,9 +97,9 @@ public final class ExportCommand {
         }
     }
 
-    @Command(name = "assocs", description = "Write the edges of one type.")
+    @Command(name = "assocs", description = "Write the edges of one type, or the entries of a list.")
     static final class OfAssocs extends OfType {
-        @Parameters(paramLabel = "ATYPE", description = "An association type of the schema.")
+        @Parameters(paramLabel = "ATYPE", description = "An association type or a list of the schema.")
         String atype = "";
 
         @Override

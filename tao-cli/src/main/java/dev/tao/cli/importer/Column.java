@@ -14,6 +14,8 @@ record Column(Role role, String name) {
         ID,
         ID2,
         TIME,
+        /** The version that the stored row must have. */
+        VERSION,
         FIELD,
         /** The name of the type, which must be the one being imported. */
         TYPE,
@@ -30,6 +32,7 @@ record Column(Role role, String name) {
     static final Column ID1 = new Column(Role.ID, "id1");
     static final Column ID2 = new Column(Role.ID2, "id2");
     static final Column TIME = new Column(Role.TIME, "time");
+    static final Column VERSION = new Column(Role.VERSION, "version");
     static final Column TYPE = new Column(Role.TYPE, "-");
     static final Column UNKNOWN = new Column(Role.UNKNOWN, "-");
     static final Column SKIP = new Column(Role.SKIP, "-");
@@ -41,20 +44,27 @@ record Column(Role role, String name) {
 
     /** Formats columns as the value of {@code --columns}. */
     static String join(Collection<Column> columns) {
-        return columns.stream()
-                .map(column -> column.role == Role.FIELD && column.name.matches("id[12]?|time")
-                        ? ColumnNames.FIELD_PREFIX + column.name
-                        : column.name)
-                .collect(Collectors.joining(","));
+        return columns.stream().map(Column::label).collect(Collectors.joining(","));
     }
 
-    /** Returns the type that its values are parsed as. A time may also be a date. */
+    /** Returns what flags call it. */
+    String label() {
+        return role == Role.FIELD && name.matches("id[12]?|time|version") ? ColumnNames.FIELD_PREFIX + name : name;
+    }
+
+    /** Returns the type that its values are parsed as. */
     FieldType valueType(Type type) {
         return switch (role) {
             case FIELD -> type.field(name).type();
-            case ID, ID2, TIME -> FieldType.INT;
+            case ID, ID2, VERSION -> FieldType.INT;
+            case TIME -> FieldType.TIME;
             case TYPE, SKIP, BLANK, UNKNOWN -> FieldType.STRING;
         };
+    }
+
+    /** Whether it is an edge's own time, or a field of that type. */
+    boolean holdsTimes(Type type) {
+        return valueType(type) == FieldType.TIME;
     }
 
     boolean isId() {

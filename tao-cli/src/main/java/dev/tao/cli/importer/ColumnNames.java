@@ -1,7 +1,6 @@
 package dev.tao.cli.importer;
 
 import dev.tao.schema.AssocType;
-import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
 import java.util.ArrayList;
@@ -45,26 +44,30 @@ final class ColumnNames {
     private static final Pattern WORD = Pattern.compile("\\p{Lu}?\\p{Ll}+|\\p{Lu}+(?!\\p{Ll})|\\p{N}+");
 
     /** Keys in the HTTP API's replies that are not part of the row's data. */
-    private static final Set<String> API_ONLY = Set.of("version", "inverse");
+    private static final Set<String> API_ONLY = Set.of("version", "inverse", "derived");
 
-    private final Schema schema;
+    private final ImportTarget target;
     private final Type type;
 
     /** Whether the fields are nested under "fields", in which case a top-level "type" or "version" is not a field. */
     private final boolean fieldsNested;
 
-    ColumnNames(Schema schema, Type type) {
-        this(schema, type, false);
+    ColumnNames(ImportTarget target) {
+        this(target, false);
     }
 
-    private ColumnNames(Schema schema, Type type, boolean fieldsNested) {
+    private ColumnNames(ImportTarget target, boolean fieldsNested) {
         this.fieldsNested = fieldsNested;
-        this.schema = schema;
-        this.type = type;
+        this.target = target;
+        this.type = target.type();
     }
 
     ColumnNames withFieldsNested() {
-        return new ColumnNames(schema, type, true);
+        return new ColumnNames(target, true);
+    }
+
+    ImportTarget target() {
+        return target;
     }
 
     Type type() {
@@ -88,8 +91,16 @@ final class ColumnNames {
         if (type instanceof AssocType) {
             columns.add(Column.TIME);
         }
+        if (target.ifVersion()) {
+            columns.add(Column.VERSION);
+        }
         type.fields().forEach(field -> columns.add(Column.of(field)));
         return columns;
+    }
+
+    /** Returns the columns that may hold times. */
+    List<Column> times() {
+        return all().stream().filter(column -> column.holdsTimes(type)).toList();
     }
 
     /** Parses and checks the value of {@code --columns}. */
@@ -113,6 +124,9 @@ final class ColumnNames {
 
     /** Returns the column that one name stands for, ignoring case and punctuation. */
     Optional<Column> recognise(String name) {
+        if (target.ifVersion() && name.equals(Column.VERSION.name())) {
+            return Optional.of(Column.VERSION);
+        }
         if (fieldsNested && (name.equals(typeKey()) || API_ONLY.contains(name))) {
             return Optional.of(name.equals(typeKey()) ? Column.TYPE : Column.SKIP);
         }
@@ -249,7 +263,20 @@ final class ColumnNames {
     private Optional<Column> exact(String name) {
         return name.startsWith(FIELD_PREFIX)
                 ? type.findField(name.substring(FIELD_PREFIX.length())).map(Column::of)
-                : all().stream().filter(column -> column.name().equals(name)).findFirst();
+                : all().stream()
+                        .filter(column -> column.name().equals(name))
+                        .findFirst()
+                        .or(() -> unusedVersion(name));
+    }
+
+    /** A file that was made for {@code --if-version} can be merged and verified without that flag too. */
+    private Optional<Column> unusedVersion(String name) {
+        return target.isMerge()
+                        && plain(name).equals(Column.VERSION.name())
+                        && all().stream()
+                                .noneMatch(column -> plain(column.name()).equals(plain(name)))
+                ? Optional.of(Column.SKIP)
+                : Optional.empty();
     }
 
     private Optional<Column> typed(String name) {
@@ -305,7 +332,8 @@ final class ColumnNames {
                 type instanceof AssocType assoc ? column.equals(Column.ID1) ? assoc.from() : assoc.to() : type.name();
         return !own.equals(AssocType.ANY)
                 && !plain(name).contains(plain(own))
-                && schema.objectTypes().stream().anyMatch(other -> words(name).anyMatch(plain(other.name())::equals));
+                && target.schema().objectTypes().stream()
+                        .anyMatch(other -> words(name).anyMatch(plain(other.name())::equals));
     }
 
     private static boolean namesId(String plain, String noun) {

@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -21,6 +22,9 @@ import java.util.stream.Stream;
  */
 final class ColumnSuggester {
     private static final int CANDIDATES_MAX = 4;
+
+    /** A stamp, which counts microseconds since 1970. */
+    private static final Pattern VERSION = Pattern.compile("[0-9]{16}");
 
     private final ColumnNames names;
     private final List<String> header;
@@ -46,11 +50,12 @@ final class ColumnSuggester {
         }
         List<List<Column>> layouts = new ArrayList<>();
         for (List<Integer> idIndexes : combinations(candidates, missingIds.size())) {
-            List<Column> layout = layoutWith(missingIds, idIndexes);
-            layouts.add(List.copyOf(layout));
-            if (idIndexes.size() == 2 && !names.isSymmetric()) {
-                Collections.swap(layout, idIndexes.get(0), idIndexes.get(1));
-                layouts.add(layout);
+            for (List<Column> layout : layoutsWith(missingIds, idIndexes)) {
+                layouts.add(List.copyOf(layout));
+                if (idIndexes.size() == 2 && !names.isSymmetric()) {
+                    Collections.swap(layout, idIndexes.get(0), idIndexes.get(1));
+                    layouts.add(layout);
+                }
             }
         }
         return new Ambiguity(
@@ -77,18 +82,36 @@ final class ColumnSuggester {
                 .toList();
     }
 
-    /** Puts the ids at these indexes, and then the time and the fields wherever their values fit. */
+    /** A column that is taken for an edge's own time may as well be for a field that has no column. */
+    private List<List<Column>> layoutsWith(List<Column> ids, List<Integer> indexes) {
+        List<Column> layout = layoutWith(ids, indexes);
+        List<List<Column>> layouts = new ArrayList<>(List.of(layout));
+        if (layout.contains(Column.TIME) && !known.contains(Column.TIME)) {
+            names.times().stream()
+                    .filter(column -> !layout.contains(column))
+                    .findFirst()
+                    .ifPresent(field -> {
+                        List<Column> other = new ArrayList<>(layout);
+                        other.set(layout.indexOf(Column.TIME), field);
+                        layouts.add(other);
+                    });
+        }
+        return layouts;
+    }
+
+    /** Puts the ids at these indexes, and then the version, the time and the fields wherever their values fit. */
     private List<Column> layoutWith(List<Column> ids, List<Integer> indexes) {
         List<Column> layout = new ArrayList<>(known);
         IntStream.range(0, ids.size()).forEach(i -> layout.set(indexes.get(i), ids.get(i)));
-        placeTime(layout, TimeParser::isPlausible);
+        place(layout, Column.VERSION, VERSION.asMatchPredicate());
+        place(layout, Column.TIME, TimeParser::isPlausible);
         unknown(layout)
                 .filter(i -> !isRowKey(i))
                 .sorted(Comparator.comparing(this::isNamedId))
                 .toList()
                 .forEach(i -> placeField(layout, i));
         if (header.isEmpty()) {
-            placeTime(layout, TimeParser::isDayNumber);
+            place(layout, Column.TIME, TimeParser::isDayNumber);
         }
         return layout;
     }
@@ -119,27 +142,42 @@ final class ColumnSuggester {
         return all;
     }
 
-    private void placeTime(List<Column> layout, Predicate<String> isTime) {
-        if (names.all().contains(Column.TIME) && !layout.contains(Column.TIME)) {
+    private void place(List<Column> layout, Column column, Predicate<String> fits) {
+        if (names.all().contains(column) && !layout.contains(column)) {
             unknown(layout)
-                    .filter(i -> !isRowKey(i) && mostlyHolds(i, isTime))
+                    .filter(i -> !isRowKey(i) && mostlyHolds(i, fits) && !isNamedAfterTimeField(i, layout))
                     .min(Comparator.comparing(i -> values(i).isEmpty()))
-                    .ifPresent(i -> layout.set(i, Column.TIME));
+                    .ifPresent(i -> layout.set(i, column));
         }
     }
 
+    private boolean isNamedAfterTimeField(int index, List<Column> layout) {
+        return names.type().fields().stream()
+                .anyMatch(field -> field.type() == FieldType.TIME
+                        && !layout.contains(Column.of(field))
+                        && isNamedAfter(index, field));
+    }
+
     /**
-     * Prefers a field whose name is part of the column's, and then any other type to text, which would fit every value.
-     */
+     * Prefers a field whose name is part of the column's. Then a time, which few values fit, and last text, which all do. */
     private void placeField(List<Column> layout, int index) {
         names.type().fields().stream()
                 .filter(field -> !layout.contains(Column.of(field)))
-                .filter(field -> mostlyHolds(index, value -> fits(field.type(), value)))
+                .filter(field -> mayHold(index, field))
                 .filter(field -> isNamedAfter(index, field) || unknown(layout).noneMatch(i -> isNamedAfter(i, field)))
                 .min(Comparator.comparing((Field field) -> !isNamedAfter(index, field))
+                        .thenComparing(field -> field.type() != FieldType.TIME)
                         .thenComparing(field -> field.type() == FieldType.BYTES)
                         .thenComparing(field -> field.type() == FieldType.STRING))
                 .ifPresent(field -> layout.set(index, Column.of(field)));
+    }
+
+    /** Any number may be a time, if the column's name says so. */
+    private boolean mayHold(int index, Field field) {
+        return mostlyHolds(index, value -> fits(field.type(), value))
+                || (field.type() == FieldType.TIME
+                        && isNamedAfter(index, field)
+                        && mostlyHolds(index, value -> fits(FieldType.FLOAT, value)));
     }
 
     private Choice choiceOf(List<Column> layout) {
@@ -153,7 +191,8 @@ final class ColumnSuggester {
 
     private static boolean fits(FieldType type, String value) {
         return switch (type) {
-            case STRING, BYTES, TIME -> true;
+            case STRING, BYTES -> true;
+            case TIME -> TimeParser.isPlausible(value);
             case INT, ID -> value.matches("[-+]?[0-9]+([.,]0+)?");
             case FLOAT -> NumberParser.roughly(value).isPresent();
             case BOOL -> value.matches("(?i)[01tfyn]|true|false|yes|no");

@@ -3,9 +3,7 @@ package dev.tao.cli.importer;
 import static java.util.stream.Collectors.joining;
 
 import dev.tao.cli.importer.Ambiguity.Choice;
-import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.Type;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,16 +22,14 @@ final class CommandSuggester {
     private record Trial(Choice choice, int badRows) {}
 
     private final ImportSource source;
-    private final Schema schema;
-    private final Type type;
+    private final ImportTarget target;
     private final ReadOptions options;
     private final List<Trial> trials = new ArrayList<>();
     private final List<String> failures = new ArrayList<>();
 
-    private CommandSuggester(ImportSource source, Schema schema, Type type, ReadOptions options) {
+    private CommandSuggester(ImportSource source, ImportTarget target, ReadOptions options) {
         this.source = source;
-        this.schema = schema;
-        this.type = type;
+        this.target = target;
         this.options = options;
     }
 
@@ -41,12 +37,12 @@ final class CommandSuggester {
      * Tests each choice on the sample, if the source can be read again, and keeps those with the fewest bad rows. A
      * choice that runs into a second ambiguity is extended with the flags that resolve that one.
      */
-    static Ambiguity refine(Ambiguity ambiguity, ImportSource source, Schema schema, Type type, ReadOptions options) {
+    static Ambiguity refine(Ambiguity ambiguity, ImportSource source, ImportTarget target, ReadOptions options) {
         String problem = "nothing was written: " + ambiguity.problem();
         if (!source.isFile() || ambiguity.choices().isEmpty()) {
             return new Ambiguity(problem, ambiguity.choices());
         }
-        var suggester = new CommandSuggester(source, schema, type, options);
+        var suggester = new CommandSuggester(source, target, options);
         ambiguity.choices().forEach(suggester::tryChoice);
         int fewest = suggester.trials.stream()
                 .mapToInt(Trial::badRows)
@@ -88,8 +84,7 @@ final class CommandSuggester {
     private void tryChoice(Choice choice) {
         try {
             trials.add(new Trial(
-                    choice,
-                    source.open(schema, type, options.with(choice.flags())).badSampledRows()));
+                    choice, source.open(target, options.with(choice.flags())).badSampledRows()));
         } catch (Ambiguity next) {
             if (next.choices().isEmpty()) {
                 failures.add(next.problem());

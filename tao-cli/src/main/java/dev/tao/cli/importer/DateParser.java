@@ -53,30 +53,29 @@ record DateParser(@Nullable Order order, ZoneId zone) {
         return DATE.matcher(text).matches();
     }
 
-    long millis(String text) {
+    long millis(String name, String text) {
         Matcher date = DATE.matcher(text);
         try {
             if (date.matches()) {
                 String offset = date.group("offset");
                 ZoneId own = offset != null ? ZoneOffset.of(offset) : date.group("utc") != null ? ZoneOffset.UTC : zone;
-                LocalDateTime local = day(date).atTime(timeOfDay(date));
+                LocalDateTime local = day(name, date).atTime(timeOfDay(date));
                 // A date with no time means the start of that day, which is valid even where the clocks skip midnight.
                 if (date.group("h") != null
                         && own.getRules().getValidOffsets(local).isEmpty()) {
-                    throw TaoException.invalid(
-                            "time %s never occurred in %s, whose clocks skipped it; check --time-zone"
-                                    .formatted(TaoException.quote(text), own));
+                    throw TaoException.invalid("%s %s never occurred in %s, whose clocks skipped it; check --time-zone"
+                            .formatted(name, TaoException.quote(text), own));
                 }
                 return local.atZone(own).toInstant().toEpochMilli();
             }
         } catch (DateTimeException e) {
-            throw TaoException.invalid("time " + TaoException.quote(text) + " is not on the calendar");
+            throw TaoException.invalid(name + " " + TaoException.quote(text) + " is not on the calendar");
         }
-        throw TaoException.invalid(
-                "time must be an epoch number or a date such as 2024-01-31 09:30:00, not " + TaoException.quote(text));
+        throw TaoException.invalid(name + " must be an epoch number or a date such as 2024-01-31 09:30:00, not "
+                + TaoException.quote(text));
     }
 
-    private LocalDate day(Matcher date) {
+    private LocalDate day(String name, Matcher date) {
         if (date.group("year") != null) {
             return LocalDate.of(part(date, "year"), part(date, "month"), part(date, "day"));
         }
@@ -89,7 +88,7 @@ record DateParser(@Nullable Order order, ZoneId zone) {
         Order known = order == null ? evidentOrder(date) : order;
         if (known == null && first != second) {
             throw Ambiguity.ofValue(
-                    "time",
+                    name,
                     date.group(),
                     "day first or month first",
                     new Choice("the day is first", "--date-order=dmy"),

@@ -16,8 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Lists and counts what a verification finds, a line for each object or edge. */
 final class DifferenceReport {
-    /** Stands for the row of a key that has neither a row nor a tombstone. */
-    static final Row NEVER_WRITTEN = Row.tombstone(0, 0);
 
     private final Schema schema;
     private final Type type;
@@ -28,6 +26,8 @@ final class DifferenceReport {
     private long extra;
     private long conflicting;
     private long changing;
+    private long absent;
+    private long expired;
 
     DifferenceReport(Schema schema, Type type, String unit, PrintWriter out) {
         this.schema = schema;
@@ -38,7 +38,7 @@ final class DifferenceReport {
 
     void add(ExpectedRow expected, Row stored, SourceColumns sourceColumns) {
         String name = expected.key().describe(schema);
-        Row wanted = expected.latest();
+        Row wanted = expected.wantedFor(stored);
         if (wanted == null) {
             extra++;
             out.println("extra " + name + ": " + describeLastWrite(stored));
@@ -47,7 +47,7 @@ final class DifferenceReport {
         String where = name + ", " + unit + " " + wanted.version();
         if (stored.deleted()) {
             missing++;
-            out.println("missing " + where + (stored.equals(NEVER_WRITTEN) ? "" : ": " + describeLastWrite(stored)));
+            out.println("missing " + where + (stored.isAbsent() ? "" : ": " + describeLastWrite(stored)));
         } else {
             different++;
             out.println("different " + where + ": " + describeDifferences(wanted, stored, sourceColumns) + "; "
@@ -76,14 +76,24 @@ final class DifferenceReport {
         out.println("changing " + key.describe(schema));
     }
 
+    /** Counts a row that a merge skips, as it does not exist. That is no difference. */
+    void addAbsent() {
+        absent++;
+    }
+
+    /** Counts a row that is gone, and by the source should be. */
+    void addExpired() {
+        expired++;
+    }
+
     boolean isClean() {
         return missing + different + extra + conflicting + changing == 0;
     }
 
     String summary(boolean withExtra) {
         return missing + " missing, " + different + " different" + (withExtra ? ", " + extra + " extra" : "")
-                + (conflicting > 0 ? ", " + conflicting + " conflicting" : "")
-                + (changing > 0 ? ", " + changing + " changing" : "");
+                + ImportCounts.ifAny(conflicting, "conflicting") + ImportCounts.ifAny(changing, "changing")
+                + ImportCounts.ifAny(absent, "absent") + ImportCounts.ifAny(expired, "expired");
     }
 
     private String describeDifferences(Row wanted, Row stored, SourceColumns sourceColumns) {
@@ -99,7 +109,8 @@ final class DifferenceReport {
         return parts.toString();
     }
 
-    private static String show(@Nullable Object value) {
+    /** Formats a field's value for a message. */
+    static String show(@Nullable Object value) {
         if (value instanceof byte[] bytes) {
             return TaoException.quote(Base64.getEncoder().encodeToString(bytes));
         }
@@ -108,6 +119,10 @@ final class DifferenceReport {
 
     /** Tells the user whether another import could correct the row. A version is a time in microseconds. */
     private static String describeLastWrite(Row stored) {
+        // Only an expiry leaves such a tombstone, which keeps the row's version.
+        if (stored.deleted() && stored.imported()) {
+            return "expired";
+        }
         return (stored.deleted() ? "deleted" : stored.imported() ? "imported" : "written") + " at "
                 + Instant.ofEpochSecond(stored.version() / 1_000_000);
     }

@@ -74,13 +74,14 @@ public final class ImportCommand {
 
         private int run(ImportSource source) throws InterruptedException {
             try (var stored = new StoredRows(server.endpoint())) {
-                Type type = typeIn(stored.schema());
+                Schema schema = stored.schema();
+                ImportTarget target = options.targetOf(schema, typeIn(schema));
                 var importer = new Importer(server.endpoint(), source, readOptions, options, out(), err());
                 if (options.verify) {
-                    return importer.verify(stored, type, Terminal.isOnStderr()) ? 0 : 1;
+                    return importer.verify(stored, target, Terminal.isOnStderr()) ? 0 : 1;
                 }
                 try (Tao tao = server.endpoint().client(WriteWindow.DEADLINE)) {
-                    return importer.write(tao, stored, type, Terminal.isOnStderr()) ? 0 : 1;
+                    return importer.write(tao, stored, target, Terminal.isOnStderr()) ? 0 : 1;
                 }
             }
         }

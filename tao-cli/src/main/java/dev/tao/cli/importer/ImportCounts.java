@@ -19,6 +19,8 @@ final class ImportCounts implements RecordReader.BadRows {
     private long written;
     private long unchanged;
     private long superseded;
+    private long absent;
+    private long changed;
     private long bad;
     private long unconfirmed;
 
@@ -41,6 +43,8 @@ final class ImportCounts implements RecordReader.BadRows {
             case CREATED, REPLACED -> written++;
             case UNCHANGED -> unchanged++;
             case SUPERSEDED -> superseded++;
+            case NOT_FOUND -> absent++;
+            case CONDITION_FAILED -> changed++;
             default -> throw new IllegalStateException("an import was answered with " + outcome);
         }
     }
@@ -62,10 +66,12 @@ final class ImportCounts implements RecordReader.BadRows {
         superseded--;
     }
 
-    /** Counts a record that was not sent, because the cluster already had it or a row that outranks it. */
+    /** Counts a record that was not sent, because its write would have changed nothing. */
     void addFinished(ImportRecord record, Outcome outcome) {
         add(record, outcome);
-        finished++;
+        if (outcome == Outcome.UNCHANGED || outcome == Outcome.SUPERSEDED) {
+            finished++;
+        }
     }
 
     long finished() {
@@ -78,7 +84,7 @@ final class ImportCounts implements RecordReader.BadRows {
     }
 
     long read() {
-        return written + unchanged + superseded + bad + unconfirmed;
+        return written + unchanged + superseded + absent + changed + bad + unconfirmed;
     }
 
     long bad() {
@@ -86,8 +92,25 @@ final class ImportCounts implements RecordReader.BadRows {
     }
 
     String summary() {
-        return read() + " read, " + written + " written, " + unchanged + " unchanged, " + superseded + " superseded, "
-                + bad + " bad" + (unconfirmed > 0 ? ", " + unconfirmed + " unconfirmed" : "");
+        return read() + " read, " + written + " written, " + unchanged + " unchanged, " + superseded + " superseded"
+                + ifAny(absent, "absent") + ifAny(changed, "changed") + ", " + bad + " bad"
+                + ifAny(unconfirmed, "unconfirmed");
+    }
+
+    /** Explains the rows that were skipped. */
+    void report(Consumer<String> say) {
+        if (absent > 0) {
+            say.accept(absent + " absent: they were deleted or never stored, and were not created");
+        }
+        if (changed > 0) {
+            say.accept(changed
+                    + " changed: they are no longer at the source's version, and were left alone; export them again");
+        }
+    }
+
+    /** Returns a part of a summary that is left out at zero. */
+    static String ifAny(long count, String word) {
+        return count > 0 ? ", " + count + " " + word : "";
     }
 
     private static int bitOf(ImportRecord.Ends ends) {

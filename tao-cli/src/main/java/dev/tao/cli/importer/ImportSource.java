@@ -1,14 +1,12 @@
 package dev.tao.cli.importer;
 
-import dev.tao.schema.Schema;
-import dev.tao.schema.Type;
 import java.io.Closeable;
 import java.io.IOException;
 
 /** Where an import's rows come from. */
 interface ImportSource extends Closeable {
     /** Starts reading. Throws an {@link Ambiguity} if the layout is unclear. */
-    RecordReader open(Schema schema, Type type, ReadOptions options) throws IOException;
+    RecordReader open(ImportTarget target, ReadOptions options) throws IOException;
 
     /** Returns whether it is a query, whose rows may differ each time that it is opened. */
     boolean isLive();

@@ -9,7 +9,6 @@ import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.time.Duration;
 
 /** One run of an import: reads the source, writes or verifies its records, and reports. */
 record Importer(
@@ -19,31 +18,25 @@ record Importer(
         WriteOptions options,
         PrintWriter out,
         PrintWriter err) {
-    private static final Duration INVERSES_WAIT = Duration.ofSeconds(60);
-    private static final long INVERSES_POLL_MS = 100;
 
     /**
      * Returns whether every row was good. Throws if the source is refused, if the source or the cluster fails part-way,
      * or if an earlier import's edges outrank the source's.
      */
-    boolean write(Tao tao, StoredRows stored, Type type, boolean withBar) throws InterruptedException {
+    boolean write(Tao tao, StoredRows stored, ImportTarget target, boolean withBar) throws InterruptedException {
+        Type type = target.type();
         long begunAt;
         try (Admin admin = server.admin()) {
             begunAt = admin.highestStamp();
         }
-        RecordReader records = open(stored, type);
+        RecordReader records = open(target);
         var progress = new ProgressReporter(err, source, withBar);
         var counts = new ImportCounts(source.unit(), progress::say);
         try (progress;
                 var superseded = new SupersededRows(stored, type, options, counts)) {
-            var window = new WriteWindow(tao, type, options.overwrite, begunAt, new RateLimiter(options.rate), counts);
-            write(
-                    records,
-                    new Resumer(stored, type, options.overwrite, window, counts),
-                    window,
-                    superseded,
-                    counts,
-                    progress);
+            var window = new WriteWindow(tao, target, begunAt, new RateLimiter(options.rate), counts);
+            write(records, target, new Resumer(stored, target, window, counts), window, superseded, counts, progress);
+            counts.report(progress::say);
             superseded.report(progress::say);
         } finally {
             if (counts.finished() > 0) {
@@ -55,33 +48,36 @@ record Importer(
     }
 
     /** Returns whether every row was good and nothing differs. */
-    boolean verify(StoredRows stored, Type type, boolean withBar) throws InterruptedException {
-        RecordReader records = open(stored, type);
+    boolean verify(StoredRows stored, ImportTarget target, boolean withBar) throws InterruptedException {
+        RecordReader records = open(target);
         var progress = new ProgressReporter(err, source, withBar);
         var counts = new ImportCounts(source.unit(), progress::say);
-        var verifier = new Verifier(stored, type, source, readOptions, options, progress, out);
+        var verifier = new Verifier(stored, target, source, readOptions, options, progress, counts, out);
         long good;
         try (progress) {
-            good = verifier.run(records, counts);
+            good = verifier.run(records);
         } catch (IOException e) {
             throw TaoException.invalid("the verification is incomplete: " + source.describe(e));
         }
         out.println("%s: %s read, %s, %s bad"
                 .formatted(
-                        type.name(), good + counts.bad(), verifier.differences().summary(options.extra), counts.bad()));
+                        target.type().name(),
+                        good + counts.bad(),
+                        verifier.differences().summary(options.extra),
+                        counts.bad()));
         if (verifier.differences().hasConflicts()) {
             err.println("if the source is meant to repeat rows with other fields, give --allow-repeats");
         }
         return counts.bad() == 0 && verifier.differences().isClean();
     }
 
-    private RecordReader open(StoredRows stored, Type type) {
+    private RecordReader open(ImportTarget target) {
         try {
-            RecordReader records = source.open(stored.cluster().schema(), type, readOptions);
+            RecordReader records = source.open(target, readOptions);
             records.notes().forEach(err::println);
             return records;
         } catch (Ambiguity e) {
-            throw CommandSuggester.refine(e, source, stored.cluster().schema(), type, readOptions);
+            throw CommandSuggester.refine(e, source, target, readOptions);
         } catch (IOException e) {
             throw TaoException.invalid("nothing was written: " + source.describe(e));
         }
@@ -89,16 +85,19 @@ record Importer(
 
     private void write(
             RecordReader records,
+            ImportTarget target,
             Resumer resumer,
             WriteWindow window,
             SupersededRows superseded,
             ImportCounts counts,
             ProgressReporter progress)
             throws InterruptedException {
-        var coalescer = new Coalescer(counts, options.overwrite);
+        var coalescer = new Coalescer(target, counts);
         IOException readFailure = null;
+        long expired = 0;
         try {
             for (ImportRecord record; window.failure() == null && (record = records.next(counts)) != null; ) {
+                expired += target.hasExpired(record.data()) ? 1 : 0;
                 superseded.add(record);
                 coalescer.add(record);
                 while (coalescer.isOverfull()) {
@@ -112,8 +111,7 @@ record Importer(
         while (coalescer.size() > 0) {
             resumer.add(coalescer.removeOldest());
         }
-        resumer.flush();
-        window.drain();
+        resumer.finish();
         if (window.failure() == null && readFailure == null) {
             superseded.review(window);
         }
@@ -129,29 +127,16 @@ record Importer(
                     "the cluster failed part-way (" + failure.getMessage() + "); it is safe to run the import again",
                     failure);
         }
-        if (window.inversesPending() && !awaitInverses()) {
-            progress.say("some inverse edges are still queued; they will arrive unaided, and tao status counts them");
+        if (expired > 0) {
+            progress.say(expired + " are past their expiry time, and such rows are deleted as soon as they are stored");
+        }
+        if (window.derivedPending() && !OutboxWaiter.await(server)) {
+            progress.say(
+                    "some inverse edges or list entries are still queued; they will arrive unaided, and tao status counts them");
         }
         if (readFailure != null) {
             throw TaoException.invalid("stopped part-way: " + source.describe(readFailure) + "; it is safe to "
                     + (source.isLive() ? "run the import again" : "import a whole copy over this one"));
-        }
-    }
-
-    private boolean awaitInverses() throws InterruptedException {
-        long deadline = System.nanoTime() + INVERSES_WAIT.toNanos();
-        try (Admin admin = server.admin()) {
-            while (System.nanoTime() - deadline < 0) {
-                if (admin.status().databases().stream()
-                        .allMatch(
-                                db -> db.pendingInverses() == 0 && db.failure().isEmpty())) {
-                    return true;
-                }
-                Thread.sleep(INVERSES_POLL_MS);
-            }
-            return false;
-        } catch (TaoException unknown) {
-            return false;
         }
     }
 }

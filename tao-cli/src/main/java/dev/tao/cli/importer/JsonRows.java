@@ -80,7 +80,7 @@ final class JsonRows implements RowReader {
             String text = line.text();
             if (!text.isBlank() && !Preamble.isComment(text)) {
                 try {
-                    return new TextRow(number, text, toCells(parse(line)), null);
+                    return toRow(number, text, parse(line));
                 } catch (TaoException e) {
                     return TextRow.bad(number, text, e.getMessage());
                 }
@@ -134,7 +134,8 @@ final class JsonRows implements RowReader {
         return rows;
     }
 
-    private List<TextRow.Cell> toCells(List<Member> members) {
+    private TextRow toRow(long number, String text, List<Member> members) {
+        List<Column> named = new ArrayList<>();
         Map<Column, TextRow.Cell> cells = new LinkedHashMap<>();
         for (Member member : members) {
             Column column = Optional.ofNullable(columns.get(member.key()))
@@ -142,6 +143,7 @@ final class JsonRows implements RowReader {
                     .orElseThrow(() -> TaoException.invalid(
                             names.type().name() + " has no place for the key " + TaoException.quote(member.key())));
             seen.add(column);
+            named.add(column);
             if (!column.isUsed() || member.kind() == JsonToken.VALUE_NULL) {
                 continue;
             }
@@ -152,7 +154,7 @@ final class JsonRows implements RowReader {
                 throw TaoException.invalid("two keys give " + column.name());
             }
         }
-        return List.copyOf(cells.values());
+        return new TextRow(number, text, named, List.copyOf(cells.values()), null);
     }
 
     private List<Member> parse(LineBuffer.Line line) throws IOException {

@@ -36,8 +36,11 @@ final class QueryRows implements RowReader {
         this.wanted =
                 columns.stream().map(column -> column.valueType(names.type())).toList();
         this.notes = List.of("columns " + Column.join(columns) + ", from the query's " + shown);
-        int time = columns.indexOf(Column.TIME);
-        if (time >= 0 && options.timeZone == null && query.mayBeLocalTime(time)) {
+        int time = IntStream.range(0, columns.size())
+                .filter(i -> wanted.get(i) == FieldType.TIME && query.mayBeLocalTime(i))
+                .findFirst()
+                .orElse(-1);
+        if (time >= 0 && options.timeZone == null) {
             List<Choice> choices = new ArrayList<>();
             query.serverZone()
                     .ifPresent(zone -> choices.add(new Choice("it is in the server's zone", "--time-zone=" + zone)));
@@ -73,7 +76,7 @@ final class QueryRows implements RowReader {
                 fault = e.getMessage();
             }
         }
-        return new TextRow(++number, ids.toString(), cells, fault);
+        return new TextRow(++number, ids.toString(), columns, cells, fault);
     }
 
     @Override

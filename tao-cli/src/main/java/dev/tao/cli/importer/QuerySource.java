@@ -1,8 +1,6 @@
 package dev.tao.cli.importer;
 
 import dev.tao.cli.source.SourceQuery;
-import dev.tao.schema.Schema;
-import dev.tao.schema.Type;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -22,10 +20,10 @@ final class QuerySource implements ImportSource {
     }
 
     @Override
-    public RecordReader open(Schema schema, Type type, ReadOptions options) throws IOException {
+    public RecordReader open(ImportTarget target, ReadOptions options) throws IOException {
         close();
         query = SourceQuery.run(url, caFile, sql);
-        var names = new ColumnNames(schema, type);
+        var names = new ColumnNames(target);
         rows = new QueryRows(query, names, options);
         return new RecordReader(rows, names, options);
     }

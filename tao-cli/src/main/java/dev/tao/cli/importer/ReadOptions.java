@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -32,6 +33,9 @@ final class ReadOptions {
         BASE64
     }
 
+    /** One value of {@code --time-unit}. With no column, it is for all that are not named. */
+    record ColumnUnit(@Nullable String column, TimeParser.Unit unit) {}
+
     @Option(
             names = "--columns",
             split = ",",
@@ -42,9 +46,10 @@ final class ReadOptions {
     @Option(
             names = "--time-unit",
             converter = TimeUnitConverter.class,
-            paramLabel = "s|ms|us|ns",
-            description = "The unit of epoch times (default: told by their size).")
-    TimeParser.@Nullable Unit timeUnit;
+            split = ",",
+            paramLabel = "[COLUMN=]s|ms|us|ns",
+            description = "The unit of epoch times, in all columns or in one (default: told by their size).")
+    List<ColumnUnit> timeUnits = new ArrayList<>();
 
     @Option(
             names = "--date-order",
@@ -122,6 +127,15 @@ final class ReadOptions {
         return escapes == Escapes.MYSQL;
     }
 
+    /** Returns the unit that was last given for a column, or with null, for no column in particular. */
+    TimeParser.@Nullable Unit timeUnitOf(@Nullable String column) {
+        return timeUnits.stream()
+                .filter(given -> Objects.equals(given.column, column))
+                .map(ColumnUnit::unit)
+                .reduce((earlier, later) -> later)
+                .orElse(null);
+    }
+
     /** Returns a copy with these flags added. */
     ReadOptions with(List<String> flags) {
         var copy = new ReadOptions();
@@ -129,11 +143,15 @@ final class ReadOptions {
         for (OptionSpec option : CommandSpec.forAnnotatedObject(this).options()) {
             command.getCommandSpec().findOption(option.longestName()).setValue(option.getValue());
         }
-        return CommandLine.populateCommand(copy, flags.toArray(String[]::new));
+        copy.timeUnits = new ArrayList<>();
+        CommandLine.populateCommand(copy, flags.toArray(String[]::new));
+        copy.timeUnits =
+                Stream.concat(timeUnits.stream(), copy.timeUnits.stream()).toList();
+        return copy;
     }
 
     /** Parses an enum's constant in any case, and lists the choices in lower case. */
-    private abstract static class EnumConverter<E extends Enum<E>> implements ITypeConverter<E> {
+    private static class EnumConverter<E extends Enum<E>> implements ITypeConverter<E> {
         private final Map<String, E> constants = new LinkedHashMap<>();
 
         EnumConverter(E[] values) {
@@ -151,9 +169,13 @@ final class ReadOptions {
         }
     }
 
-    static final class TimeUnitConverter extends EnumConverter<TimeParser.Unit> {
-        TimeUnitConverter() {
-            super(TimeParser.Unit.values());
+    static final class TimeUnitConverter implements ITypeConverter<ColumnUnit> {
+        @Override
+        public ColumnUnit convert(String text) {
+            int equals = text.indexOf('=');
+            return new ColumnUnit(
+                    equals < 0 ? null : text.substring(0, equals),
+                    new EnumConverter<>(TimeParser.Unit.values()).convert(text.substring(equals + 1)));
         }
     }
 

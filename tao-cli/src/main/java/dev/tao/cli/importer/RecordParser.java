@@ -8,11 +8,15 @@ import dev.tao.schema.FieldType;
 import dev.tao.schema.Fields;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
+import dev.tao.schema.bytes.Blob;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -32,21 +36,35 @@ final class RecordParser {
     private static final Pattern LETTER = Pattern.compile("\\p{L}");
 
     private final ColumnNames names;
+    private final ImportTarget target;
     private final Type type;
     private final NumberParser numbers;
-    private final TimeParser times;
-    private final List<String> sampledTimes;
+    private final TimeColumns times;
+    private final Map<Column, List<String>> sampledTimes = new LinkedHashMap<>();
     private final RowReader rows;
 
     RecordParser(ColumnNames names, RowReader rows, List<TextRow> sample, ReadOptions options) {
         this.names = names;
+        this.target = names.target();
         this.type = names.type();
         this.rows = rows;
-        this.sampledTimes = values(sample, column -> column.equals(Column.TIME));
+        names.times().forEach(column -> sampledTimes.put(column, values(sample, column::equals)));
         this.numbers = NumberParser.decide(values(sample, this::isNumeric), rows.convention(), options.decimalMark);
-        TimeParser.Unit unit = options.timeUnit == null && rows.isApiShape() ? TimeParser.Unit.MS : options.timeUnit;
-        this.times = TimeParser.decide(
-                sampledTimes, unit, numbers, DateParser.decide(sampledTimes, options.dateOrder, options.timeZone));
+        this.times = new TimeColumns(sampledTimes, rows, numbers, options);
+    }
+
+    /** Throws if the source lacks a column that the flags need. */
+    void requireColumns() {
+        if (target.ifVersion() && !rows.columns().contains(Column.VERSION)) {
+            throw TaoException.invalid(
+                    "--if-version needs a column named version; tao export writes it in JSON Lines, and in CSV with --with-version");
+        }
+        if (target.isMerge()
+                && rows.columns().stream()
+                        .noneMatch(column -> column.role() == Column.Role.FIELD || column.equals(Column.TIME))) {
+            throw TaoException.invalid("--merge has nothing to set, as no column gives a field"
+                    + (type instanceof AssocType ? " or the time" : ""));
+        }
     }
 
     List<String> notes() {
@@ -59,11 +77,16 @@ final class RecordParser {
                         column.role() == Column.Role.FIELD && !rows.columns().contains(column))
                 .toList();
         if (!absent.isEmpty()) {
-            notes.add("no column gives " + Column.join(absent));
+            notes.add((target.isMerge() ? "stored rows keep their " : "no column gives ") + Column.join(absent));
         }
-        if (type instanceof AssocType) {
-            notes.add(sampledTimes.isEmpty() ? "edges with no time get time 0" : times.describe(sampledTimes.get(0)));
-        }
+        sampledTimes.forEach((column, values) -> {
+            boolean own = column.equals(Column.TIME);
+            if (!values.isEmpty()) {
+                notes.add((own ? "" : column.label() + ": ") + times.of(column).describe(values.get(0)));
+            } else if (own) {
+                notes.add(target.isMerge() ? "edges with no time keep their own" : "edges with no time get time 0");
+            }
+        });
         return notes;
     }
 
@@ -75,8 +98,15 @@ final class RecordParser {
         }
         long id = -1;
         long id2 = type instanceof AssocType ? -1 : 0;
-        long time = 0;
+        OptionalLong time = OptionalLong.empty();
+        OptionalLong version = OptionalLong.empty();
         Map<String, @Nullable Object> values = new HashMap<>();
+        if (target.isMerge()) {
+            // A patch unsets the fields that are named with no value.
+            row.columns().stream()
+                    .filter(column -> column.role() == Column.Role.FIELD)
+                    .forEach(column -> values.put(column.name(), null));
+        }
         for (TextRow.Cell cell : row.cells()) {
             String name = cell.column().name();
             if (TextInput.isGarbled(cell.text())) {
@@ -86,7 +116,11 @@ final class RecordParser {
             switch (cell.column().role()) {
                 case ID -> id = id(name, text);
                 case ID2 -> id2 = id(name, text);
-                case TIME -> time = ABSENT.contains(text) ? 0 : times.millis(text);
+                case TIME ->
+                    time = ABSENT.contains(text)
+                            ? OptionalLong.empty()
+                            : OptionalLong.of(times.of(Column.TIME).millis(text));
+                case VERSION -> version = OptionalLong.of(Ids.parse(name, numbers.whole(name, text)));
                 case FIELD -> values.put(name, value(type.field(name), cell.text()));
                 case TYPE -> checkType(text);
                 case SKIP, BLANK, UNKNOWN -> throw new IllegalStateException("a row holds a cell of an unused column");
@@ -96,11 +130,16 @@ final class RecordParser {
             throw TaoException.invalid(
                     "it has no " + names.ids().get(id < 0 ? 0 : 1).name());
         }
+        if (target.ifVersion() && version.isEmpty()) {
+            throw TaoException.invalid("it has no version");
+        }
         Fields fields = Fields.of(values);
         // Both orders of a symmetric pair get one key, so that one shard decides between them.
         boolean flip = names.isSymmetric() && id2 < id;
         var ends = flip ? new ImportRecord.Ends(id2, id) : new ImportRecord.Ends(id, id2);
-        return new ImportRecord(row.line(), ends, time, fields, FieldCodec.encode(type, fields));
+        Blob data = target.isMerge() ? FieldCodec.encodePatch(type, fields) : FieldCodec.encode(type, fields);
+        return new ImportRecord(
+                row.line(), ends, time.orElse(0), fields, data, target.isMerge() && time.isEmpty(), version);
     }
 
     private long id(String name, String text) {
@@ -122,7 +161,10 @@ final class RecordParser {
             case BYTES -> field.type().parse(name, text);
             case INT, ID -> ABSENT.contains(text) ? null : field.type().parse(name, numbers.whole(name, text));
             case FLOAT -> ABSENT.contains(text) ? null : field.type().parse(name, numbers.normalise(name, text, false));
-            case TIME -> ABSENT.contains(text) ? null : field.type().parse(name, text);
+            case TIME ->
+                ABSENT.contains(text)
+                        ? null
+                        : Instant.ofEpochMilli(times.of(Column.of(field)).millis(text));
             case BOOL ->
                 switch (text.toLowerCase(Locale.ROOT)) {
                     case "1", "t", "y", "yes" -> true;
@@ -142,7 +184,8 @@ final class RecordParser {
     }
 
     private boolean isNumeric(Column column) {
-        return Set.of(FieldType.INT, FieldType.ID, FieldType.FLOAT).contains(column.valueType(type));
+        return Set.of(FieldType.INT, FieldType.ID, FieldType.FLOAT, FieldType.TIME)
+                .contains(column.valueType(type));
     }
 
     private static List<String> values(List<TextRow> rows, Predicate<Column> wanted) {

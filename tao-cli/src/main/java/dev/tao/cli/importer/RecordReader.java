@@ -41,6 +41,9 @@ final class RecordReader {
             sample.addRow(row.weight());
         }
         this.parser = new RecordParser(names, rows, List.copyOf(sampled), options);
+        if (!sampled.isEmpty()) {
+            parser.requireColumns();
+        }
         this.notes = sampled.isEmpty()
                 ? List.of(rows.isQuery() ? "the query gave no rows" : "the file has no rows")
                 : Stream.concat(rows.notes().stream(), parser.notes().stream()).toList();

@@ -1,5 +1,7 @@
 package dev.tao.cli.importer;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tao.cli.bulk.StoredRows;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Row;
@@ -30,12 +32,12 @@ final class Resumer {
     /** A lookup was worthwhile if it found at least one record in this many to skip. */
     private static final int WORTHWHILE_ONE_IN = 10;
 
-    /** @param stored leaves out the keys that an earlier record may still change */
+    /** @param stored has {@link Row#ABSENT} for a key with no row, and leaves out those that an earlier record may still change */
     private record Batch(List<ImportRecord> records, CompletableFuture<Map<Key, Row>> stored) {}
 
     private final StoredRows rows;
+    private final ImportTarget target;
     private final Type type;
-    private final boolean overwrite;
     private final WriteWindow window;
     private final ImportCounts counts;
     private final Deque<Batch> lookedUp = new ArrayDeque<>();
@@ -47,10 +49,10 @@ final class Resumer {
     private long fillingBytes;
     private int batchesToSendUnchecked;
 
-    Resumer(StoredRows rows, Type type, boolean overwrite, WriteWindow window, ImportCounts counts) {
+    Resumer(StoredRows rows, ImportTarget target, WriteWindow window, ImportCounts counts) {
         this.rows = rows;
-        this.type = type;
-        this.overwrite = overwrite;
+        this.target = target;
+        this.type = target.type();
         this.window = window;
         this.counts = counts;
     }
@@ -66,11 +68,14 @@ final class Resumer {
         }
     }
 
-    void flush() throws InterruptedException {
+    /** Sends the rest, and waits until every record is counted. */
+    void finish() throws InterruptedException {
         startLookUp();
         while (!lookedUp.isEmpty()) {
             sendUnfinished(lookedUp.remove());
         }
+        window.drain();
+        countOutdated();
     }
 
     private void startLookUp() {
@@ -94,35 +99,63 @@ final class Resumer {
         int finished = 0;
         for (ImportRecord record : batch.records) {
             waiting.computeIfPresent(record.ends(), (ends, count) -> count == 1 ? null : count - 1);
-            var row = stored.get(record.key(type));
+            Row row = stored.get(record.key(type));
             Outcome outcome = row == null ? null : outcomeWithoutWriting(record, row);
             if (outcome == null) {
-                window.send(record);
+                window.send(record, row);
             } else {
                 counts.addFinished(record, outcome);
                 finished++;
             }
         }
+        countOutdated();
         if (finished * WORTHWHILE_ONE_IN >= batch.records.size()) {
             batchesToSendUnchecked = 0;
         } else if (batchesToSendUnchecked > 0) {
             batchesToSendUnchecked--;
-        } else if (!overwrite || batch.stored.isCompletedExceptionally()) {
-            // An overwrite looks up every batch, since the leader would count an equal row as a change.
+        } else if (!looksUpEveryBatch() || batch.stored.isCompletedExceptionally()) {
             batchesToSendUnchecked = SAMPLED_ONE_IN - 1;
+        }
+    }
+
+    /** The leader counts an ordinary write of an equal row as a change, and writes are ordered by the unique values that they give up. */
+    private boolean looksUpEveryBatch() {
+        return target.writesOrdinarily() || !target.uniqueKeys().isEmpty();
+    }
+
+    /** A version also fails if the row is gone, or if this source has just written it, as from the other end of a symmetric edge. */
+    private void countOutdated() {
+        List<ImportRecord> records = window.takeOutdated();
+        for (int from = 0; from < records.size(); from += StoredRows.KEYS_MAX) {
+            List<ImportRecord> some = records.subList(from, Math.min(records.size(), from + StoredRows.KEYS_MAX));
+            Map<Key, Row> stored = rows.tryLookUp(
+                            some.stream().map(record -> record.key(type)).toList())
+                    .exceptionally(failure -> Map.of())
+                    .join();
+            for (ImportRecord record : some) {
+                Row row = stored.get(record.key(type));
+                Outcome outcome = row == null ? null : outcomeWithoutWriting(record, row);
+                counts.add(requireNonNullElse(outcome, Outcome.CONDITION_FAILED));
+            }
         }
     }
 
     /** Returns the outcome if the write would change nothing, or null if it must be sent. */
     private @Nullable Outcome outcomeWithoutWriting(ImportRecord record, Row row) {
-        boolean same =
-                !row.deleted() && row.time() == record.time() && row.data().equals(record.data());
-        if (overwrite) {
-            return same && !row.imported() ? Outcome.UNCHANGED : null;
+        boolean same = target.isStored(record, row);
+        if (!target.writesOrdinarily()) {
+            if (!row.isAbsent() && (!row.imported() || row.time() > record.time())) {
+                return Outcome.SUPERSEDED;
+            }
+            return same ? Outcome.UNCHANGED : null;
         }
-        if (!row.imported() || row.time() > record.time()) {
-            return Outcome.SUPERSEDED;
+        if (row.deleted() && (target.isMerge() || target.ifVersion())) {
+            return Outcome.NOT_FOUND;
         }
-        return same ? Outcome.UNCHANGED : null;
+        // An overwrite also protects an equal row from later imports.
+        if (same && (target.isMerge() || !row.imported())) {
+            return Outcome.UNCHANGED;
+        }
+        return record.ifVersion().orElse(row.version()) == row.version() ? null : Outcome.CONDITION_FAILED;
     }
 }

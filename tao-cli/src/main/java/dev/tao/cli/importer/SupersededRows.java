@@ -50,6 +50,10 @@ final class SupersededRows implements AutoCloseable {
     }
 
     void add(ImportRecord record) {
+        // Nothing outranks a merge, and its rows apply one after another.
+        if (options.merge) {
+            return;
+        }
         KeyedRow keyed = ExpectedRow.rowOf(record, type);
         sourceRows.add(new KeyedRow(keyed.key(), keyed.row().withData(dataOrChecksum(record.data()))));
     }

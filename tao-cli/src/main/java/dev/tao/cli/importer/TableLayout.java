@@ -2,7 +2,6 @@ package dev.tao.cli.importer;
 
 import dev.tao.cli.importer.Ambiguity.Choice;
 import dev.tao.cli.importer.Splitter.Split;
-import dev.tao.schema.AssocType;
 import dev.tao.schema.TaoException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -153,9 +152,9 @@ record TableLayout(
                 columns.add(Column.BLANK);
             } else if (!ids.isEmpty()) {
                 columns.add(ids.remove());
-            } else if (names.type() instanceof AssocType
+            } else if (names.times().equals(List.of(Column.TIME))
                     && !columns.contains(Column.TIME)
-                    && (options.timeUnit != null || holdsDates(rows, i))) {
+                    && (!options.timeUnits.isEmpty() || holdsDates(rows, i))) {
                 columns.add(Column.TIME);
             } else {
                 columns.add(Column.UNKNOWN);

@@ -103,9 +103,9 @@ final class TableRows implements RowReader {
         for (TextRow.Cell cell : row.cells()) {
             String text = cell.text();
             if (mayBeDump
-                    && cell.column().equals(Column.TIME)
+                    && cell.column().holdsTimes(type)
                     && DumpValues.ZERO_DATE.matcher(text).matches()) {
-                throw Ambiguity.ofValue("time", text, "MySQL's zero date or a mistake", mysql, plain);
+                throw Ambiguity.ofValue(cell.column().name(), text, "MySQL's zero date or a mistake", mysql, plain);
             }
             FieldType wanted = cell.column().valueType(type);
             if (!cell.literal() && isNullMarker(text) && (wanted == FieldType.STRING || wanted == FieldType.BYTES)) {
@@ -166,6 +166,6 @@ final class TableRows implements RowReader {
                 return TextRow.bad(split.line(), shown, "column " + (i + 1) + " has no name; give --columns");
             }
         }
-        return new TextRow(split.line(), shown, cells, null);
+        return new TextRow(split.line(), shown, columns, cells, null);
     }
 }

@@ -3,9 +3,7 @@ package dev.tao.cli.importer;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.Type;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.File;
@@ -92,12 +90,12 @@ final class TextInput implements ImportSource {
     }
 
     @Override
-    public RecordReader open(Schema schema, Type type, ReadOptions options) throws IOException {
+    public RecordReader open(ImportTarget target, ReadOptions options) throws IOException {
         if (file != null && bytes.getCount() > 0) {
             bytes.close();
             bytes = counted(new FileInputStream(file));
         }
-        return RecordReader.ofFile(lines(options), new ColumnNames(schema, type), options);
+        return RecordReader.ofFile(lines(options), new ColumnNames(target), options);
     }
 
     @Override

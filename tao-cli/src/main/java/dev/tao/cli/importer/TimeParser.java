@@ -6,17 +6,21 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Parses a source's times as milliseconds.
+ * Parses one column's times as milliseconds.
  *
+ * @param name what messages call the column
+ * @param unitFlag what comes before the unit, in the flag that sets this column's
  * @param unit of its epoch numbers; null if the sample did not show one
  * @param guessed whether the unit was inferred from the numbers' size, in which case a number of another size is
  *     refused
  */
-record TimeParser(@Nullable Unit unit, boolean guessed, NumberParser numbers, DateParser dates) {
+record TimeParser(
+        String name, String unitFlag, @Nullable Unit unit, boolean guessed, NumberParser numbers, DateParser dates) {
     enum Unit {
         S("seconds", 3),
         MS("milliseconds", 0),
@@ -30,6 +34,11 @@ record TimeParser(@Nullable Unit unit, boolean guessed, NumberParser numbers, Da
             this.label = label;
             this.digitsToMillis = digitsToMillis;
         }
+
+        /** Returns the choice that a column's numbers are in this unit. */
+        Choice toChoice(String name, String unitFlag) {
+            return new Choice(name + " is in " + label, unitFlag + name().toLowerCase(Locale.ROOT));
+        }
     }
 
     // These years are less than a factor of 1,000 apart, so at most one unit puts a number between them.
@@ -40,16 +49,14 @@ record TimeParser(@Nullable Unit unit, boolean guessed, NumberParser numbers, Da
 
     private static final Pattern COMPACT_DATE = Pattern.compile("(19|20)\\d\\d(0[1-9]|1[0-2])[0-3]\\d(\\d{4}|\\d{6})?");
 
-    static TimeParser decide(List<String> sample, @Nullable Unit given, NumberParser numbers, DateParser dates) {
-        if (given != null) {
-            return new TimeParser(given, false, numbers, dates);
-        }
+    /** Returns the unit that the size of most numbers shows, if any. */
+    static @Nullable Unit unitOf(List<String> sample) {
         double[] sizes = sample.stream()
                 .flatMapToDouble(text -> NumberParser.roughly(text).stream())
                 .filter(size -> size != 0)
                 .sorted()
                 .toArray();
-        return new TimeParser(sizes.length == 0 ? null : unitOf(sizes[sizes.length / 2]), true, numbers, dates);
+        return sizes.length == 0 ? null : unitOf(sizes[sizes.length / 2]);
     }
 
     static boolean isPlausible(String text) {
@@ -62,9 +69,9 @@ record TimeParser(@Nullable Unit unit, boolean guessed, NumberParser numbers, Da
     }
 
     long millis(String text) {
-        BigDecimal number = numbers.exact("time", text, false);
+        BigDecimal number = numbers.exact(name, text, false);
         if (number == null) {
-            return dates.millis(text);
+            return dates.millis(name, text);
         }
         if (number.signum() == 0) {
             return 0;
@@ -76,14 +83,14 @@ record TimeParser(@Nullable Unit unit, boolean guessed, NumberParser numbers, Da
         }
         if (guessed && evident != null && evident != used) {
             throw Ambiguity.ofValue(
-                    "time",
+                    name,
                     text,
                     "in %s like the rest, or in %s; write all times in one unit".formatted(used.label, evident.label));
         }
         BigDecimal millis = number.movePointRight(used.digitsToMillis).setScale(0, RoundingMode.FLOOR);
         if (millis.toBigInteger().bitLength() >= Long.SIZE
                 || (guessed && Math.abs(millis.doubleValue()) > 10.0 * PLAUSIBLE_TO)) {
-            throw TaoException.invalid("time " + TaoException.quote(text) + " is out of range for " + used.label);
+            throw TaoException.invalid(name + " " + TaoException.quote(text) + " is out of range for " + used.label);
         }
         return millis.longValueExact();
     }
@@ -99,8 +106,8 @@ record TimeParser(@Nullable Unit unit, boolean guessed, NumberParser numbers, Da
                         : dates.order() == DateParser.Order.DMY ? ", day first" : ", month first");
     }
 
-    private static RuntimeException withoutUnit(String text) {
-        String time = "time " + TaoException.quote(text);
+    private RuntimeException withoutUnit(String text) {
+        String time = name + " " + TaoException.quote(text);
         if (isDayNumber(text)) {
             return TaoException.invalid(time + " looks like a spreadsheet's day number; format the column as"
                     + " yyyy-mm-dd hh:mm:ss, and save the file again");
@@ -110,11 +117,11 @@ record TimeParser(@Nullable Unit unit, boolean guessed, NumberParser numbers, Da
                     time + " looks like a date without its dashes; write it as 2024-01-31 09:30:00");
         }
         return Ambiguity.ofValue(
-                "time",
+                name,
                 text,
                 "in any unit, or no date at all",
-                new Choice("the numbers are to be stored as they are", "--time-unit=ms"),
-                new Choice("they are seconds since 1970", "--time-unit=s"));
+                new Choice("the numbers are to be stored as they are", unitFlag + "ms"),
+                new Choice("they are seconds since 1970", unitFlag + "s"));
     }
 
     private static @Nullable Unit unitOf(double number) {

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,16 +38,19 @@ final class Verifier {
     private record Check(ExpectedRow expected, @Nullable Row before) {}
 
     private final StoredRows stored;
+    private final ImportTarget target;
     private final Type type;
     private final ImportSource source;
     private final ReadOptions readOptions;
     private final WriteOptions options;
     private final ProgressReporter progress;
+    private final RecordReader.BadRows bad;
     private final DifferenceReport differences;
     private final Comparator<Key> order;
     private final RateLimiter rateLimiter;
     private final List<Check> batch = new ArrayList<>();
     private long batchBytes;
+    private long clashing;
 
     /** Known once the source has been read. */
     private SourceColumns sourceColumns;
@@ -56,14 +60,17 @@ final class Verifier {
 
     Verifier(
             StoredRows stored,
-            Type type,
+            ImportTarget target,
             ImportSource source,
             ReadOptions readOptions,
             WriteOptions options,
             ProgressReporter progress,
+            RecordReader.BadRows bad,
             PrintWriter out) {
         this.stored = stored;
-        this.type = type;
+        this.target = target;
+        this.type = target.type();
+        this.bad = bad;
         this.source = source;
         this.readOptions = readOptions;
         this.options = options;
@@ -79,7 +86,7 @@ final class Verifier {
     }
 
     /** Returns how many good rows the source has. */
-    long run(RecordReader records, RecordReader.BadRows bad) throws IOException, InterruptedException {
+    long run(RecordReader records) throws IOException, InterruptedException {
         try (var suspects = new TempRowTable(stored::shardOf)) {
             long rows;
             try (var sourceRows = new TempRowTable(stored::shardOf)) {
@@ -92,14 +99,15 @@ final class Verifier {
                 }
             }
             recheck(suspects, RECHECKS_MAX);
-            return rows;
+            return rows - clashing;
         }
     }
 
-    private long read(RecordReader records, RecordReader.BadRows bad, Predicate<Key> wanted, TempRowTable sourceRows)
+    private long read(
+            RecordReader records, RecordReader.BadRows unreadable, Predicate<Key> wanted, TempRowTable sourceRows)
             throws IOException {
         long rows = 0;
-        for (ImportRecord record; (record = records.next(bad)) != null; progress.advance(++rows)) {
+        for (ImportRecord record; (record = records.next(unreadable)) != null; progress.advance(++rows)) {
             KeyedRow row = ExpectedRow.rowOf(record, type);
             if (wanted.test(row.key())) {
                 sourceRows.add(row);
@@ -148,11 +156,15 @@ final class Verifier {
 
     /** Conflicts are within the source, so they are reported on the first pass and not rechecked. */
     private ExpectedRow takeAndReportConflict(Key key, RowStream sorted) {
-        ExpectedRow expected = ExpectedRow.take(key, sorted);
+        ExpectedRow expected = take(key, sorted);
         if (expected.latest() != null && expected.conflict() != null && !options.allowRepeats) {
             differences.addConflict(key, expected.latest(), expected.conflict());
         }
         return expected;
+    }
+
+    private ExpectedRow take(Key key, RowStream sorted) {
+        return target.isMerge() ? ExpectedRow.takePatches(key, sorted) : ExpectedRow.take(key, sorted);
     }
 
     private void recheck(TempRowTable suspects, int roundsLeft) throws IOException, InterruptedException {
@@ -171,7 +183,7 @@ final class Verifier {
         try (var unsettled = new TempRowTable(stored::shardOf)) {
             try (var sourceRows = new TempRowTable(stored::shardOf)) {
                 settle();
-                RecordReader records = source.open(stored.cluster().schema(), type, readOptions);
+                RecordReader records = source.open(target, readOptions);
                 read(records, (line, fault) -> {}, key -> maybeSuspect.get(bitOf(key)), sourceRows);
                 settle();
                 RowStream sorted = sourceRows.sorted();
@@ -180,7 +192,7 @@ final class Verifier {
                     while (sorted.hasNext() && order.compare(sorted.peek().key(), suspect.key()) < 0) {
                         sorted.next();
                     }
-                    enqueue(new Check(ExpectedRow.take(suspect.key(), sorted), suspect.row()), unsettled);
+                    enqueue(new Check(take(suspect.key(), sorted), suspect.row()), unsettled);
                 }
                 flush(unsettled);
             }
@@ -199,15 +211,22 @@ final class Verifier {
     }
 
     private void flush(TempRowTable suspects) {
+        var clashes = new Clashes(
+                stored,
+                target,
+                batch.stream()
+                        .flatMap(check -> Stream.ofNullable(check.expected.latest()))
+                        .map(Row::data)
+                        .toList());
         stored.lookUp(
                 batch,
                 check -> check.expected.key(),
-                (check, row) -> compare(check, row == null ? DifferenceReport.NEVER_WRITTEN : row, suspects));
+                (check, row) -> compare(check, row == null ? Row.ABSENT : row, clashes, suspects));
         batch.clear();
         batchBytes = 0;
     }
 
-    private void compare(Check check, Row now, TempRowTable suspects) {
+    private void compare(Check check, Row now, Clashes clashes, TempRowTable suspects) {
         ExpectedRow expected = check.expected;
         Row before = check.before;
         if ((expected.latest() == null && !options.extra)
@@ -215,11 +234,31 @@ final class Verifier {
                 || (before != null && expected.isMetBy(before, sourceColumns))) {
             return;
         }
-        if (!source.isLive() || now.equals(before)) {
-            differences.add(expected, now, sourceColumns);
+        Row wanted = expected.latest();
+        if (now.deleted() && target.isMerge()) {
+            differences.addAbsent();
+        } else if (now.deleted() && wanted != null && target.hasExpired(wanted.data())) {
+            differences.addExpired();
+        } else if (!source.isLive() || now.equals(before)) {
+            report(expected, now, clashes);
         } else {
             suspects.add(new KeyedRow(expected.key(), now));
             maybeSuspect.set(bitOf(expected.key()));
+        }
+    }
+
+    /** A row that a unique key keeps out is bad, as it is when it is written, since running the import again cannot store it. */
+    private void report(ExpectedRow expected, Row now, Clashes clashes) {
+        Row wanted = expected.latest();
+        boolean wouldBeWritten = target.isMerge() || now.isAbsent() || now.imported();
+        String clash = wanted != null && wouldBeWritten
+                ? clashes.find(expected.key().id(), wanted.data()).orElse(null)
+                : null;
+        if (wanted == null || clash == null) {
+            differences.add(expected, now, sourceColumns);
+        } else {
+            clashing++;
+            bad.add(wanted.version(), clash);
         }
     }
 

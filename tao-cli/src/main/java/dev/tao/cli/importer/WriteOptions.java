@@ -1,5 +1,7 @@
 package dev.tao.cli.importer;
 
+import dev.tao.schema.Schema;
+import dev.tao.schema.Type;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -26,6 +28,16 @@ final class WriteOptions {
     boolean overwrite;
 
     @Option(
+            names = "--merge",
+            description = "Set only the source's columns, in the rows that exist, as ordinary writes.")
+    boolean merge;
+
+    @Option(
+            names = "--if-version",
+            description = "With --merge or --overwrite: skip the rows that are no longer at the source's version.")
+    boolean ifVersion;
+
+    @Option(
             names = "--replace-imported",
             description = "Also replace edges that another import gave a later time. What the application wrote stays.")
     boolean replaceImported;
@@ -38,12 +50,30 @@ final class WriteOptions {
     @Option(names = "--rate", paramLabel = "N", description = "Write, or verify, at most N rows a second.")
     double rate = Double.POSITIVE_INFINITY;
 
+    ImportTarget targetOf(Schema schema, Type type) {
+        ImportTarget.Mode mode =
+                merge ? ImportTarget.Mode.MERGE : overwrite ? ImportTarget.Mode.OVERWRITE : ImportTarget.Mode.IMPORT;
+        return new ImportTarget(schema, type, mode, ifVersion);
+    }
+
     void check(CommandLine command) {
         if (verify && overwrite) {
             throw new ParameterException(command, "--verify writes nothing, so it does not go with --overwrite");
         }
         if (replaceImported && (verify || overwrite)) {
             throw new ParameterException(command, "--replace-imported goes with neither --verify nor --overwrite");
+        }
+        if (merge && (overwrite || replaceImported)) {
+            throw new ParameterException(
+                    command,
+                    "--merge sets some columns, so it goes with neither --overwrite nor --replace-imported, which set all");
+        }
+        if (ifVersion && verify) {
+            throw new ParameterException(
+                    command, "a write changes its row's version, so --verify does not go with --if-version");
+        }
+        if (ifVersion && !merge && !overwrite) {
+            throw new ParameterException(command, "--if-version needs --merge or --overwrite");
         }
         if (extra && !verify) {
             throw new ParameterException(command, "--extra needs --verify");

@@ -2,25 +2,27 @@ package dev.tao.cli.importer;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tao.client.Op;
 import dev.tao.client.Result;
 import dev.tao.client.Tao;
 import dev.tao.client.WriteOp;
-import dev.tao.client.internal.ImportOps;
 import dev.tao.protocol.Limits;
+import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.Outcome;
-import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
+import dev.tao.schema.Field;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
 import dev.tao.schema.write.Inverse;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.OptionalLong;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * makes large batches. The window doubles with each round of prompt replies, and halves on a slow one.
  *
  * <p>The client retries writes that are shed. Retries can reorder writes, so at most one is in flight for each object
- * or edge.
+ * or edge, and for each unique value.
  */
 final class WriteWindow {
     /** The client's deadline for each write: long enough to outlast an overload or a change of leader. */
@@ -53,13 +55,17 @@ final class WriteWindow {
             @Nullable Throwable failure) {}
 
     private final Tao tao;
-    private final Type type;
-    private final boolean overwrite;
+    private final ImportTarget target;
     private final long begunAt;
     private final RateLimiter rateLimiter;
     private final ImportCounts counts;
     private final BlockingQueue<Reply> replies = new LinkedBlockingQueue<>();
+    private final ClaimOrder claims;
+
+    /** Includes the records that wait in {@link #claims}, each of which is behind one that was sent. */
     private final Set<ImportRecord.Ends> inFlight = new HashSet<>();
+
+    private List<ImportRecord> outdated = new ArrayList<>();
     private long bytesInFlight;
     private int rowsMax;
     private int rowsAllowed = ROWS_MIN;
@@ -68,30 +74,39 @@ final class WriteWindow {
     /** Writes up to this one were sent through a wider window, so their replies do not resize the present one. */
     private long sequenceWhenNarrowed;
 
-    private boolean inversesPending;
+    private boolean derivedPending;
     private @Nullable TaoException failure;
 
     /** @param begunAt the cluster's highest stamp before the source was opened; a later purge refuses the import */
-    WriteWindow(Tao tao, Type type, boolean overwrite, long begunAt, RateLimiter rateLimiter, ImportCounts counts) {
+    WriteWindow(Tao tao, ImportTarget target, long begunAt, RateLimiter rateLimiter, ImportCounts counts) {
         this.tao = tao;
-        this.type = type;
-        this.overwrite = overwrite;
+        this.target = target;
+        this.claims = new ClaimOrder(target);
         this.begunAt = begunAt;
         this.rateLimiter = rateLimiter;
         this.counts = counts;
-        this.rowsMax = overwrite ? ORDINARY_ROWS_MAX : ROWS_MAX;
+        // A row that takes a unique value is a transaction, whose claims have ordinary priority.
+        this.rowsMax = target.writesOrdinarily() || !target.uniqueKeys().isEmpty() ? ORDINARY_ROWS_MAX : ROWS_MAX;
     }
 
-    /** Sends the record once there is room. After a failure it only counts the record as unconfirmed. */
-    void send(ImportRecord record) throws InterruptedException {
-        send(record, overwrite ? putOf(record) : importOf(record), false);
+    /**
+     * Sends the record once there is room. After a failure it only counts the record as unconfirmed.
+     *
+     * @param stored the row or tombstone that it replaces, or null if that is not known
+     */
+    void send(ImportRecord record, @Nullable Row stored) throws InterruptedException {
+        if (admit(record) && claims.add(record, stored)) {
+            submit(record, target.writeOf(record, begunAt), false);
+        }
     }
 
     /** Replaces an imported edge with an ordinary write, unless the edge no longer has this version. */
     void replace(ImportRecord record, long version) throws InterruptedException {
         rowsMax = ORDINARY_ROWS_MAX;
         rowsAllowed = Math.min(rowsAllowed, rowsMax);
-        send(record, putOf(record).ifVersion(version), true);
+        if (admit(record)) {
+            submit(record, target.putOf(record).ifVersion(version), true);
+        }
     }
 
     /** Waits for every reply. The client's deadline bounds the wait. */
@@ -109,8 +124,16 @@ final class WriteWindow {
         return inFlight.contains(ends);
     }
 
-    boolean inversesPending() {
-        return inversesPending;
+    /** Whether any write left an inverse or a list's entry queued. */
+    boolean derivedPending() {
+        return derivedPending;
+    }
+
+    /** Returns the records that were refused for their version since the last call. They are not counted yet. */
+    List<ImportRecord> takeOutdated() {
+        List<ImportRecord> taken = outdated;
+        outdated = new ArrayList<>();
+        return taken;
     }
 
     /** Returns the failure of the first write that the client gave up on, if any. */
@@ -119,7 +142,8 @@ final class WriteWindow {
         return failure;
     }
 
-    private void send(ImportRecord record, WriteOp<?> write, boolean correction) throws InterruptedException {
+    /** Waits for room, and takes it. Returns false after a failure. */
+    private boolean admit(ImportRecord record) throws InterruptedException {
         while (failure == null
                 && (!replies.isEmpty()
                         || inFlight.size() >= rowsAllowed
@@ -129,60 +153,90 @@ final class WriteWindow {
         }
         if (failure != null) {
             counts.addUnconfirmed(1);
-            return;
+            return false;
         }
         rateLimiter.acquire();
         inFlight.add(record.ends());
         bytesInFlight += record.bytes();
+        return true;
+    }
+
+    private void submit(ImportRecord record, WriteOp<?> write, boolean correction) {
         var sent = new Sent(record, correction, ++lastSequence, System.nanoTime());
         var unused = tao.submit(write)
                 .whenComplete((result, thrown) ->
                         replies.add(new Reply(sent, System.nanoTime() - sent.startNanos > SLOW_NANOS, result, thrown)));
     }
 
-    private WriteOp<?> putOf(ImportRecord record) {
-        ImportRecord.Ends ends = record.ends();
-        return type instanceof AssocType
-                ? Op.assocAdd(ends.id(), type.name(), ends.id2(), record.time(), record.fields())
-                : Op.objPut(type.name(), ends.id(), record.fields());
-    }
-
-    private WriteOp<?> importOf(ImportRecord record) {
-        ImportRecord.Ends ends = record.ends();
-        return type instanceof AssocType
-                ? ImportOps.importAssoc(
-                        ends.id(), type.name(), ends.id2(), record.time(), record.fields(), OptionalLong.of(begunAt))
-                : ImportOps.importObject(type.name(), ends.id(), record.fields(), OptionalLong.of(begunAt));
-    }
-
     private void onReply(Reply reply) {
         ImportRecord record = reply.sent.record;
-        inFlight.remove(record.ends());
-        bytesInFlight -= record.bytes();
         Result<?> result = reply.result;
+        boolean pending =
+                result != null && (result.inverse() == Inverse.PENDING || result.derived() == Inverse.PENDING);
         if (result == null) {
             onFailure(reply.sent, TaoException.from(requireNonNull(reply.failure)));
-            return;
+        } else {
+            counts.add(
+                    record,
+                    result.value() instanceof Outcome outcome
+                            ? outcome
+                            : result.created() ? Outcome.CREATED : Outcome.REPLACED);
         }
-        counts.add(
-                record,
-                result.value() instanceof Outcome outcome
-                        ? outcome
-                        : result.created() ? Outcome.CREATED : Outcome.REPLACED);
-        boolean pending = result.inverse() == Inverse.PENDING;
-        inversesPending |= pending;
-        if (reply.sent.sequence > sequenceWhenNarrowed) {
+        derivedPending |= pending;
+        if (failure == null && reply.sent.sequence > sequenceWhenNarrowed) {
             resize(pending || reply.slow);
+        }
+        release(record);
+    }
+
+    /** Frees a record's room, and sends those that waited for it. */
+    private void release(ImportRecord record) {
+        for (var ended = new ArrayDeque<>(List.of(record)); !ended.isEmpty(); ) {
+            ImportRecord done = ended.remove();
+            inFlight.remove(done.ends());
+            bytesInFlight -= done.bytes();
+            for (ImportRecord next : claims.remove(done)) {
+                if (failure == null) {
+                    submit(next, target.writeOf(next, begunAt), false);
+                } else {
+                    counts.addUnconfirmed(1);
+                    ended.add(next);
+                }
+            }
         }
     }
 
     private void onFailure(Sent sent, TaoException thrown) {
-        if (sent.correction && thrown.code() == ErrorCode.CONDITION_FAILED) {
+        ImportRecord record = sent.record;
+        ErrorCode code = thrown.code();
+        if (code == ErrorCode.CONDITION_FAILED && sent.correction) {
             counts.add(Outcome.SUPERSEDED);
+        } else if (code == ErrorCode.CONDITION_FAILED && record.ifVersion().isPresent()) {
+            outdated.add(record);
+        } else if (code == ErrorCode.NOT_FOUND) {
+            counts.add(Outcome.NOT_FOUND);
+        } else if (code == ErrorCode.NOT_UNIQUE) {
+            onClash(record, thrown);
+        } else if (code == ErrorCode.TOO_LARGE) {
+            counts.add(record.line(), thrown.getMessage());
         } else {
             counts.addUnconfirmed(1);
             failure = failure == null ? thrown : failure;
         }
+    }
+
+    private void onClash(ImportRecord record, TaoException refusal) {
+        Type type = target.type();
+        Field field = refusal.field().flatMap(type::findField).orElse(null);
+        if (field == null) {
+            counts.add(record.line(), refusal.getMessage());
+            return;
+        }
+        Consumer<ImportRecord> report = bad -> counts.add(
+                bad.line(), Clashes.describe(type, bad.ends().id(), field, bad.data(), "another " + type.name()));
+        List<ImportRecord> waiting = claims.refusedWith(record, field.name());
+        report.accept(record);
+        waiting.forEach(report.andThen(this::release));
     }
 
     private void resize(boolean congested) {

@@ -8,7 +8,7 @@
  * into commands to paste.
  *
  * <p>Writing: {@code Coalescer} merges repeats, {@code Resumer} skips what is already stored, and {@code WriteWindow}
- * sends the rest. With {@code --verify}, the records go to {@code Verifier} instead.
+ * sends the rest, as the {@code ImportTarget} says and in the {@code ClaimOrder}. With {@code --verify}, the records go to {@code Verifier} instead.
  */
 @NullMarked
 package dev.tao.cli.importer;

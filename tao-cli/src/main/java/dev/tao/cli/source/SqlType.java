@@ -74,7 +74,7 @@ enum SqlType {
                     ? new BigInteger(1, bytes).toString()
                     : UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
         }
-        String text = plain(value, wanted == FieldType.INT || wanted == FieldType.ID);
+        String text = plain(value, wanted == FieldType.INT || wanted == FieldType.ID || wanted == FieldType.TIME);
         return wanted == FieldType.BYTES ? Base64.getEncoder().encodeToString(text.getBytes(UTF_8)) : text;
     }
 

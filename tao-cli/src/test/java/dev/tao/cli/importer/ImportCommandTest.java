@@ -127,7 +127,7 @@ class ImportCommandTest {
                 new PrintWriter(new StringWriter()));
 
         try (var stored = new StoredRows(new Endpoint(cluster.address()))) {
-            assertThatThrownBy(() -> importer.write(gone, stored, tao.schema().assocType("follows"), false))
+            assertThatThrownBy(() -> importer.write(gone, stored, target("follows", ImportTarget.Mode.IMPORT), false))
                     .hasMessageContaining("safe to run the import again");
         }
         assertThat(out.toString()).contains("1 unconfirmed");
@@ -196,10 +196,10 @@ class ImportCommandTest {
                 (proxy, method, args) -> tao.submit((Op<?>) args[0])
                         .thenApply(result -> pending.get() ? withPendingInverse(result) : result));
         var counts = new ImportCounts("line", message -> {});
-        var window = new WriteWindow(congested, tao.schema().assocType("tagged"), true, 0, unlimited(), counts);
+        var window = new WriteWindow(congested, target("tagged", ImportTarget.Mode.OVERWRITE), 0, unlimited(), counts);
         int rows = 0;
         while (rows < 2_500) {
-            window.send(new ImportRecord(1, new ImportRecord.Ends(91, rows++), 0, Fields.NONE, Blob.EMPTY));
+            window.send(new ImportRecord(1, new ImportRecord.Ends(91, rows++), 0, Fields.NONE, Blob.EMPTY), null);
         }
         window.drain();
         assertThat(window.rowsAllowed())
@@ -209,7 +209,7 @@ class ImportCommandTest {
         int wide = window.rowsAllowed();
 
         pending.set(true);
-        window.send(new ImportRecord(1, new ImportRecord.Ends(91, rows++), 0, Fields.NONE, Blob.EMPTY));
+        window.send(new ImportRecord(1, new ImportRecord.Ends(91, rows++), 0, Fields.NONE, Blob.EMPTY), null);
         window.drain();
 
         assertThat(window.rowsAllowed()).isEqualTo(Math.max(64, wide / 2));
@@ -223,7 +223,7 @@ class ImportCommandTest {
         long imported = tao.assocGet(92, "tagged", 1).orElseThrow().version();
         tao.assocDelete(92, "tagged", 1);
         var counts = new ImportCounts("line", message -> {});
-        var window = new WriteWindow(tao, tao.schema().assocType("tagged"), false, 0, unlimited(), counts);
+        var window = new WriteWindow(tao, target("tagged", ImportTarget.Mode.IMPORT), 0, unlimited(), counts);
         window.replace(new ImportRecord(1, new ImportRecord.Ends(92, 1), 5, Fields.NONE, Blob.EMPTY), imported);
         window.drain();
 
@@ -249,6 +249,10 @@ class ImportCommandTest {
                 "rows --verify --overwrite",
                 "rows --extra",
                 "rows --replace-imported --overwrite",
+                "rows --merge --overwrite",
+                "rows --merge --replace-imported",
+                "rows --if-version",
+                "rows --merge --if-version --verify",
                 "rows --blobs=raw",
                 "rows --encoding=Klingon",
                 "rows --rate=0",
@@ -361,6 +365,10 @@ class ImportCommandTest {
         assertThat(load("assocs", "likes", "1 2\n").err()).contains("no association type \"likes\"");
         assertThat(load("assocs", "rated", "1 2\n", "--time-unit", "days").exit())
                 .isEqualTo(2);
+    }
+
+    private static ImportTarget target(String atype, ImportTarget.Mode mode) {
+        return new ImportTarget(tao.schema(), tao.schema().assocType(atype), mode, false);
     }
 
     private static RateLimiter unlimited() {

@@ -127,6 +127,27 @@ class QuerySourceTest {
     }
 
     @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            DATETIME(6)       | '2024-07-01 12:00:00.250999' | {until=2024-07-01T10:00:00.250Z}
+            TIMESTAMP(3) NULL | FROM_UNIXTIME(1719835200.25) | {until=2024-07-01T12:00:00.250Z}
+            DATE              | '2024-07-01'                 | {until=2024-06-30T22:00:00Z}
+            DATETIME          | '0000-00-00 00:00:00'        | {}
+            DOUBLE            | 1719835200                   | {until=2024-07-01T12:00:00Z}
+            """)
+    void readsATimeFieldAsItDoesAnEdgesTime(String sqlType, String value, String expected) {
+        Type session = SCHEMA.objectType("session");
+        String query = "SELECT 1 AS id, v AS `until` FROM " + tableOf(sqlType, value);
+        String url = url() + "&sessionVariables=time_zone='-07:00'";
+
+        assertThat(outcome(() -> read(url, session, query, "--time-zone=Europe/Berlin")
+                        .get(0)
+                        .stored(session)))
+                .isEqualTo(expected);
+        assertThat(outcome(() -> read(url, session, query)).contains("names no time zone"))
+                .isEqualTo(sqlType.startsWith("DATE"));
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {"BIT(3)", "BIT(8)"})
     void neverTakesTheDigitsOfAComputedBitForItsBytes(String sqlType) {
         Type user = SCHEMA.objectType("user");
@@ -260,7 +281,8 @@ class QuerySourceTest {
 
     private static List<Read> read(String url, Type type, String sql, String... flags) throws IOException {
         try (var query = new QuerySource(url, null, sql)) {
-            RecordReader reader = query.open(SCHEMA, type, CommandLine.populateCommand(new ReadOptions(), flags));
+            RecordReader reader =
+                    query.open(new ImportTarget(SCHEMA, type), CommandLine.populateCommand(new ReadOptions(), flags));
             RecordReader.BadRows refuse = (row, fault) -> {
                 throw TaoException.invalid(row + ": " + fault);
             };

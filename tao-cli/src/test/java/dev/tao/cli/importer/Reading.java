@@ -31,11 +31,14 @@ record Reading(List<String> entries, List<String> bad, List<String> notes) {
                 fields: {name: string, karma: int, active: bool, photo: bytes, score: float, boss: id}
               movie:
                 fields: {title: string, genres: string}
+              session:
+                fields: {until: time, seen: time, hits: int}
             associations:
               friend: {from: user, to: user, inverse: friend, fields: {note: string}}
               follows: {from: user, to: user, inverse: followed_by}
               rated: {from: user, to: movie, inverse: rated_by, fields: {rating: float}}
               tagged: {from: user, to: movie, fields: {tag: string}}
+              mutes: {from: user, to: user, fields: {until: time}}
             """;
     private static final Schema SCHEMA = SchemaFile.parse(SCHEMA_YAML);
 
@@ -48,10 +51,12 @@ record Reading(List<String> entries, List<String> bad, List<String> notes) {
     }
 
     static Reading of(String typeName, InputStream bytes, String... flags) {
-        Type type =
-                Set.of("user", "movie").contains(typeName) ? SCHEMA.objectType(typeName) : SCHEMA.assocType(typeName);
+        Type type = Set.of("user", "movie", "session").contains(typeName)
+                ? SCHEMA.objectType(typeName)
+                : SCHEMA.assocType(typeName);
         try (var input = new TextInput(bytes)) {
-            var file = input.open(SCHEMA, type, CommandLine.populateCommand(new ReadOptions(), flags));
+            var file =
+                    input.open(new ImportTarget(SCHEMA, type), CommandLine.populateCommand(new ReadOptions(), flags));
             List<String> entries = new ArrayList<>();
             List<String> bad = new ArrayList<>();
             for (ImportRecord entry; (entry = file.next((line, fault) -> bad.add(line + ": " + fault))) != null; ) {

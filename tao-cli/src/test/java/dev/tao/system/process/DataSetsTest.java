@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.abort;
 
+import dev.tao.client.Op;
+import dev.tao.client.Range;
 import dev.tao.client.Tao;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.testing.TestCluster;
@@ -18,8 +20,11 @@ import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
 import org.apache.commons.csv.QuoteMode;
@@ -39,9 +44,9 @@ class DataSetsTest {
     private static final List<Source> SOURCES = List.of(
             new Source("assocs", "friend", "facebook_combined.txt", 88_234),
             new Source("assocs", "messaged", "CollegeMsg.txt", 59_835),
+            new Source("objects", "movie", "ml-latest-small/movies.csv", 9_742),
             new Source("assocs", "rated", "ml-latest-small/ratings.csv", 100_836),
-            new Source("assocs", "tagged", "ml-latest-small/tags.csv", 3_683),
-            new Source("objects", "movie", "ml-latest-small/movies.csv", 9_742));
+            new Source("assocs", "tagged", "ml-latest-small/tags.csv", 3_683));
 
     /** With the movies, these cover each way of saving a file. */
     private static final List<String> RESAVED_LISTS = List.of("messaged", "tagged");
@@ -73,10 +78,12 @@ class DataSetsTest {
                 // Cached before the import, so that these lists are built from its invalidations.
                 assertThat(tao.assocCount(107, "friend")
                                 + tao.assocCount(414, "rated")
-                                + tao.assocCount(32, "messaged_by"))
+                                + tao.assocCount(32, "messaged_by")
+                                + tao.assocCount(0, "most_rated"))
                         .isZero();
                 SOURCES.forEach(source -> load(source, DATA.resolve(source.file()), follower.address()));
                 new Figures(new SampleGraph.ByClient(tao), movieIds).assertAll();
+                assertMostRatedAreAsTheFileCounts(tao, movieIds);
                 assertThat(Cli.run("check", "--server", follower.address()).out())
                         .contains(leader.address())
                         .endsWith("Nothing is wrong.\n");
@@ -85,6 +92,7 @@ class DataSetsTest {
                     var follower = NodeProcess.start(folder, urls, "follower");
                     Tao tao = follower.connect()) {
                 new Figures(new SampleGraph.ByGateway(follower.httpUrl()), movieIds).assertAll();
+                assertMostRatedAreAsTheFileCounts(tao, movieIds);
                 graph = everything(tao, movieIds);
                 assertThat(leader.output() + follower.output()).doesNotContain("ERROR");
             }
@@ -99,6 +107,24 @@ class DataSetsTest {
                     .as("the saved files give the same graph")
                     .isTrue();
         }
+    }
+
+    /** The whole list, from the most rated movie to those with no rating. Among equals, the greater id is first. */
+    private static void assertMostRatedAreAsTheFileCounts(Tao tao, List<Long> movieIds) throws IOException {
+        Map<Long, Long> ratings = Files.readAllLines(DATA.resolve("ml-latest-small/ratings.csv")).stream()
+                .skip(1)
+                .collect(Collectors.groupingBy(line -> Long.valueOf(line.split(",", -1)[1]), Collectors.counting()));
+        List<String> counted = movieIds.stream()
+                .sorted(Comparator.comparing((Long id) -> ratings.getOrDefault(id, 0L))
+                        .thenComparing(id -> id)
+                        .reversed())
+                .map(id -> id + ": " + ratings.getOrDefault(id, 0L))
+                .toList();
+
+        assertThat(tao.stream(Op.assocRange(0, "most_rated", Range.ALL).latest())
+                        .map(entry -> entry.id2() + ": " + entry.time())
+                        .toList())
+                .isEqualTo(counted);
     }
 
     private static void load(Source source, Path file, String server) {

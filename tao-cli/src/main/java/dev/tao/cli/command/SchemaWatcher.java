@@ -1,0 +1,83 @@
+package dev.tao.cli.command;
+
+import dev.tao.client.internal.admin.Admin;
+import dev.tao.schema.Schema;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Follows the filling and clearing that a change of the schema has begun. */
+final class SchemaWatcher {
+    private static final long POLL_MS = 100;
+
+    private final Admin admin;
+    private final PrintWriter err;
+
+    /** A removed index no longer has its name, so names are kept from the earliest schema that has them. */
+    private final Map<Integer, String> names = new HashMap<>();
+
+    private final Set<Integer> filling = new TreeSet<>();
+    private final Set<Integer> clearing = new HashSet<>();
+    private final List<String> failures = new ArrayList<>();
+
+    /** {@code before} is the schema that was changed. */
+    SchemaWatcher(Admin admin, Schema before, PrintWriter err) {
+        this.admin = admin;
+        this.err = err;
+        keepNames(before);
+    }
+
+    /** Returns the first schema, from this one on, in which nothing is being filled or cleared. */
+    Schema await(Schema applied) throws InterruptedException {
+        Schema schema = applied;
+        note(schema);
+        while (!schema.filling().isEmpty() || !schema.clearing().isEmpty()) {
+            Thread.sleep(POLL_MS);
+            schema = admin.schema();
+            note(schema);
+        }
+        return schema;
+    }
+
+    /** Returns a sentence for each thing that was removed before it was filled. */
+    List<String> failures() {
+        return List.copyOf(failures);
+    }
+
+    private void note(Schema schema) {
+        keepNames(schema);
+        for (int number : filling.stream().filter(schema::isRemoved).toList()) {
+            filling.remove(number);
+            failures.add(nameOf(number, schema) + " was called off: "
+                    + schema.calledOff().getOrDefault(number, "the schema was changed again meanwhile"));
+        }
+        filling.retainAll(schema.filling());
+        for (int number : schema.filling()) {
+            if (filling.add(number)) {
+                announce("Filling " + nameOf(number, schema));
+            }
+        }
+        for (int number : schema.clearing()) {
+            if (clearing.add(number)) {
+                announce("Deleting the rows of " + nameOf(number, schema));
+            }
+        }
+    }
+
+    private void keepNames(Schema schema) {
+        schema.indexes().all().forEach(index -> names.putIfAbsent(index.number(), index.name()));
+    }
+
+    private String nameOf(int number, Schema schema) {
+        return names.getOrDefault(number, schema.nameOf(number));
+    }
+
+    private void announce(String work) {
+        err.printf("%s. The cluster goes on with it if this command is stopped.%n", work);
+    }
+}
