@@ -188,7 +188,7 @@ class ErasureTest extends JobStory {
                 .toList());
         Job job = tao.erase("post", 42);
 
-        assertThat(killLeadersUntilDone(() -> {})).isGreaterThanOrEqualTo(6);
+        assertThat(killLeadersUntilDone(() -> {})).isGreaterThanOrEqualTo(3);
 
         assertThat(isDone(job)).isTrue();
         assertThat(rowsIn("tao_assocs WHERE type < " + LoadTestTypes.FIRST_NUMBER))

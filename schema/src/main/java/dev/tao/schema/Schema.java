@@ -170,6 +170,17 @@ public final class Schema {
         return !states.removed().isEmpty() && states.removed().contains(type);
     }
 
+    /** Returns whether any version of the schema has had an index. */
+    public boolean hasHadIndexes() {
+        return !declarations.definitions().isEmpty();
+    }
+
+    /** Returns whether any version of the schema has had a field with {@code on_erase}. */
+    public boolean hasHadOnErase() {
+        return declarations.definitions().values().stream()
+                .anyMatch(definition -> definition.kind() == IndexDefinition.Kind.REFERRERS);
+    }
+
     /** Returns whether a number is a sum's, even a removed one's. */
     public boolean isSum(int number) {
         IndexDefinition definition = declarations.definitions().get(number);

@@ -31,6 +31,9 @@ public final class SystemTypes {
     /** The keys of a shard's tombstones that only guard against late deliveries. Each edge has those of one commit. */
     public static final int RECLAIMABLE = FIRST_NUMBER + 6;
 
+    /** The states that a shard's erasures return to, each once it has dealt with a batch of the objects that refer to its own. */
+    public static final int SUSPENDED_JOBS = FIRST_NUMBER + 7;
+
     /** The one field, of bytes. */
     public static final String DATA = "data";
 
@@ -41,7 +44,8 @@ public final class SystemTypes {
             type(PURGES, "(purges)"),
             type(INTENTS, "(intents)"),
             type(SUMS, "(sums)"),
-            type(RECLAIMABLE, "(reclaimable)"));
+            type(RECLAIMABLE, "(reclaimable)"),
+            type(SUSPENDED_JOBS, "(suspended jobs)"));
 
     private SystemTypes() {}
 

@@ -108,6 +108,7 @@ class EncodingTest {
                 new CleanUp.Expire(EDGE),
                 new CleanUp.Reclaim(EDGE),
                 new CleanUp.Discard(OBJECT),
+                new CleanUp.OnErase(OBJECT, 4, 7, 9, true, false),
                 new Write.Gate(3, Gates.NONE),
                 new Write.Recount(EDGE.list()));
 

@@ -141,7 +141,7 @@ final class IndexHandlers {
                 return Optional.of(WriteDecision.withoutRow(Outcome.ABSENT, key, shard));
             }
             shard.tick(minStamp);
-            TombstoneReclaimer.reclaim(commit, shard, key);
+            commit.indexes().reclaim(shard, key);
             return Optional.of(WriteDecision.withoutRow(Outcome.DELETED, key, shard));
         }
     }

@@ -49,6 +49,10 @@ final class IndexWriter {
 
     /** Writes a row at its shard's current stamp. */
     void put(LockedShard shard, Key key, Row row) {
+        // A job's write that was planned before its type was removed must not add to what has been cleared.
+        if (cluster.schema().isRemoved(key.type())) {
+            return;
+        }
         Row old = batch.put(shard, key, row);
         if (row.deleted()) {
             tombstones.onDeleted(shard, key, old, row);
@@ -82,6 +86,11 @@ final class IndexWriter {
     /** Sends an object's entries in a list. Its shard must have taken a new stamp. */
     void fill(ListIndex list, long id) {
         entries.fill(note(list, id));
+    }
+
+    /** Deletes an edge of {@link SystemTypes#RECLAIMABLE}, with the tombstones that it lists. */
+    void reclaim(LockedShard shard, EdgeKey list) {
+        tombstones.reclaim(shard, list);
     }
 
     void repairDueTime(Key key) {

@@ -10,7 +10,9 @@ import dev.tao.schema.SystemTypes;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,9 @@ final class TombstoneReclaimer {
     private final Cluster cluster;
     private final WriteBatch batch;
     private final Map<LockedShard, Map<Key, Row>> written = new LinkedHashMap<>();
+    private final List<Listed> reclaimed = new ArrayList<>(0);
+
+    private record Listed(LockedShard shard, Key key, long version) {}
 
     TombstoneReclaimer(Cluster cluster, WriteBatch batch) {
         this.cluster = cluster;
@@ -40,6 +45,9 @@ final class TombstoneReclaimer {
     }
 
     void finish() {
+        if (!reclaimed.isEmpty()) {
+            deleteUnlessReplaced();
+        }
         batch.loadCounts(
                 written.keySet().stream().map(TombstoneReclaimer::listOf).toList());
         written.forEach((shard, tombstones) -> {
@@ -61,22 +69,26 @@ final class TombstoneReclaimer {
         });
     }
 
-    /** Deletes one edge of {@link SystemTypes#RECLAIMABLE}, and those of its tombstones that have not been replaced. */
-    static void reclaim(CommitContext commit, LockedShard shard, EdgeKey list) {
-        WriteBatch batch = commit.batch();
-        Map<Key, Long> versions = new LinkedHashMap<>();
-        for (var in = new ByteReader(batch.data(list)); in.hasMore(); ) {
-            versions.put(Key.read(in), in.natural());
+    /** Deletes one edge of {@link SystemTypes#RECLAIMABLE}. Its tombstones go when the commit ends, so that all are read together. */
+    void reclaim(LockedShard shard, EdgeKey list) {
+        Blob listed = batch.data(list);
+        for (var in = new ByteReader(listed); in.hasMore(); ) {
+            reclaimed.add(new Listed(shard, Key.read(in), in.natural()));
         }
-        batch.load(versions.keySet());
-        batch.loadTombstones(versions.keySet());
-        versions.forEach((key, version) -> {
-            Row latest = batch.live(key) == null ? batch.latest(key) : null;
-            if (latest != null && latest.version() == version) {
-                batch.put(shard, key, Row.ABSENT);
-            }
-        });
+        batch.charge(listed.size());
         batch.put(shard, list, Row.ABSENT);
+    }
+
+    private void deleteUnlessReplaced() {
+        List<Key> keys = reclaimed.stream().map(Listed::key).distinct().toList();
+        batch.load(keys);
+        batch.loadTombstones(keys);
+        for (Listed each : reclaimed) {
+            Row latest = batch.live(each.key()) == null ? batch.latest(each.key()) : null;
+            if (latest != null && latest.version() == each.version()) {
+                batch.put(each.shard(), each.key(), Row.ABSENT);
+            }
+        }
     }
 
     private boolean isEntry(Key key) {

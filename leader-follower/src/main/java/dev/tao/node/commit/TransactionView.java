@@ -11,6 +11,7 @@ import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Increments;
 import dev.tao.schema.Schema;
+import dev.tao.schema.SystemTypes;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
 import java.util.ArrayList;
@@ -142,7 +143,12 @@ final class TransactionView {
     }
 
     WriteResult delete(Key key) {
-        return write(live(key) == null ? Outcome.ABSENT : Outcome.DELETED, key, Row.tombstone(version, shard.shard()));
+        // No delivery or import can bring a job back, so it needs no tombstone.
+        boolean isJob = key.type() == SystemTypes.JOBS || key.type() == SystemTypes.SUSPENDED_JOBS;
+        return write(
+                live(key) == null ? Outcome.ABSENT : Outcome.DELETED,
+                key,
+                isJob ? Row.ABSENT : Row.tombstone(version, shard.shard()));
     }
 
     WriteResult unchanged(Key key) {

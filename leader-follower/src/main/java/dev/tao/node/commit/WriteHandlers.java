@@ -54,6 +54,7 @@ final class WriteHandlers {
             case REPAIR_CLAIM -> new IndexHandlers.ClaimRepairHandler((IndexRepair.Claim) write);
             case EXPIRE -> new IndexHandlers.ExpireHandler(((CleanUp.Expire) write).key());
             case RECLAIM -> new IndexHandlers.ReclaimHandler(((CleanUp.Reclaim) write).key());
+            case ON_ERASE -> new OnEraseHandler((CleanUp.OnErase) write, cluster);
             case DISCARD -> new IndexHandlers.DiscardHandler(((CleanUp.Discard) write).key());
         };
     }
@@ -102,6 +103,7 @@ final class WriteHandlers {
                     REPAIR_DUE_TIME,
                     EXPIRE,
                     RECLAIM,
+                    ON_ERASE,
                     DISCARD -> throw new IllegalArgumentException(step.kind() + " is not a step");
         };
     }

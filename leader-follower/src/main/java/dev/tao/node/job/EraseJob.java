@@ -1,47 +1,57 @@
 package dev.tao.node.job;
 
-import dev.tao.node.commit.CommitClock;
 import dev.tao.node.inspect.ClusterReader;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.job.ErasureRows;
 import dev.tao.protocol.job.JobState;
-import dev.tao.protocol.read.ScanFilter;
-import dev.tao.protocol.shard.Gates;
-import dev.tao.protocol.shard.KeyedRow;
-import dev.tao.protocol.write.Condition;
-import dev.tao.protocol.write.Write;
-import dev.tao.schema.AssocType;
-import dev.tao.schema.SharedEdges;
-import dev.tao.sql.DatabaseState;
 import java.util.List;
-import java.util.function.Function;
-import java.util.function.Predicate;
 
 /**
- * Deletes the edges of an erased object. Those that start at it are on its own shard, and deleting them deletes their
- * derived rows too. One-way edges that point at it can be on any shard. Each edge is deleted only at the version that was
- * seen, so one that is written anew stays, and a step that a deposed leader repeats later deletes nothing.
+ * Finishes an erasure: it deletes the object's edges, and then deals with the objects that refer to it.
+ *
+ * <p>Those are taken a batch at a time. The job stores its own state aside, becomes a cascade that does for the whole
+ * batch what it has done for one object, and then returns. A cascade can do the same in turn, so one job walks all the
+ * descendants, depth first. It never waits for another erasure, and a cycle ends at an object that is already gone.
  */
-record EraseJob(ClusterHolder cluster, ClusterReader reader, ShardWalker walker, OutboxDrain outboxes, Loop loop) {
+record EraseJob(
+        ClusterHolder cluster,
+        ClusterReader reader,
+        ShardWalker walker,
+        ErasedEdges edges,
+        Referrers referrers,
+        IntentDrain intents,
+        OutboxDrain outboxes) {
     List<JobPhase> phases() {
         return List.of(
-                new JobPhase("delete_own_edges", this::deleteOwnEdges),
+                JobPhase.unstored("await_intents", intents),
+                // In this phase the horizon is the stamp of the erasure itself.
+                JobPhase.unstored("delete_own_edges", edges::deleteOwn),
                 new JobPhase("fix_horizon", this::fixHorizon),
-                new JobPhase("mark_shards", this::markShards),
-                new JobPhase("delete_pointing_edges", this::deletePointingEdges),
-                new JobPhase("drain", outboxes),
+                JobPhase.unstored("mark_shards", this::markShards),
+                JobPhase.unstored("delete_pointing_edges", edges::deletePointing),
+                JobPhase.unstored("drain_referrers", outboxes).onlyIf(referrers::mayExist),
+                JobPhase.unstored("find_referrers", referrers::findBatch),
+                JobPhase.unstored("pass_cascades", (job, done) -> walker.pass(job.cutoff(), job, done))
+                        .onlyIf(job -> job.cutoff() != 0),
+                JobPhase.unstored("drain", outboxes),
                 // For the tombstones that the markers send back.
-                new JobPhase("drain_again", outboxes));
+                JobPhase.unstored("drain_again", outboxes),
+                // For the entries that those move.
+                JobPhase.unstored("drain_entries", outboxes)
+                        .onlyIf(job -> !cluster.schema().lists().isEmpty()));
     }
 
-    /** In this phase the horizon is the stamp of the erasure itself. */
-    private void deleteOwnEdges(JobState job, Callback<StepResult> done) {
-        int home = cluster.shardOf(job.subject().id());
-        var filter = ScanFilter.edgesFrom(
-                job.subject().id(), types(job, AssocType::from, type -> true), ShardWalker.STEP_ROWS);
-        deleteOld(job.at(home, job.progress().after()), home, filter, done);
+    /** A cascade marks its objects on their own shards only, since a marker for each on every shard would cost far more than all the rest. */
+    List<JobPhase> phasesForCascade() {
+        return List.of(
+                new JobPhase("apply_on_erase", referrers::applyOnErase),
+                JobPhase.unstored("await_intents", intents)
+                        .onlyIf(job -> !job.erased().isEmpty()),
+                JobPhase.unstored("delete_own_edges", edges::deleteOwn),
+                JobPhase.unstored("delete_pointing_edges", edges::deletePointing),
+                JobPhase.unstored("drain_referrers", outboxes).onlyIf(referrers::mayExist),
+                JobPhase.unstored("find_referrers", referrers::findBatch));
     }
 
     /** Other shards have other clocks, so every edge that they hold by now counts as older than the erasure. */
@@ -50,8 +60,9 @@ record EraseJob(ClusterHolder cluster, ClusterReader reader, ShardWalker walker,
     }
 
     private void markShards(JobState job, Callback<StepResult> done) {
-        if (pointingTypes(job).isEmpty()) {
-            passHorizon(job, done);
+        if (edges.pointingTypes(job).isEmpty()) {
+            // On a database whose clock is behind, a later write would otherwise look older than the erasure.
+            walker.pass(job.horizon(), job, done);
             return;
         }
         JobState.Subject erased = job.subject();
@@ -61,62 +72,5 @@ record EraseJob(ClusterHolder cluster, ClusterReader reader, ShardWalker walker,
                         ? ErasureRows.markHomeAgain(cluster.current(), erased.object(), erased.sharedEdges())
                         : ErasureRows.mark(cluster.current(), shard, erased.object(), erased.sharedEdges()),
                 done);
-    }
-
-    /** On a database whose clock is behind, a later write would otherwise look older than the erasure. */
-    private void passHorizon(JobState job, Callback<StepResult> done) {
-        reader.states(done.after(states -> {
-            if (states.stream().allMatch(state -> isPast(job.horizon(), state))) {
-                done.succeed(StepResult.phaseEnded(job));
-            } else {
-                walker.raising(same -> Gates.NONE).run(job, done);
-            }
-        }));
-    }
-
-    /** A database's clock says where its stamps will be only while it agrees with the leaders'. */
-    private boolean isPast(long stamp, DatabaseState state) {
-        return state.clockMicros() > stamp
-                && Math.abs(state.clockMicros() - loop.wallMicros()) <= CommitClock.TOLERANCE_MICROS;
-    }
-
-    private void deletePointingEdges(JobState job, Callback<StepResult> done) {
-        var filter = ScanFilter.edgesTo(job.subject().id(), pointingTypes(job), ShardWalker.STEP_ROWS);
-        deleteOld(job, walker.lastShard(), filter, done);
-    }
-
-    private void deleteOld(JobState job, int lastShard, ScanFilter filter, Callback<StepResult> done) {
-        walker.scan(
-                job,
-                lastShard,
-                filter,
-                (edges, planned) -> planned.succeed(edges.stream()
-                        .filter(edge -> edge.row().imported() || edge.row().version() <= job.horizon())
-                        .map(EraseJob::deleteIfUnchanged)
-                        .toList()),
-                done);
-    }
-
-    private static Write deleteIfUnchanged(KeyedRow edge) {
-        return Write.JobSteps.of(
-                new Write.Delete(edge.key(), new Condition(edge.row().version(), null)));
-    }
-
-    /** Returns the types whose edges to the object can be found only by scanning every shard: those with no inverse, or not yet a whole one. */
-    private List<Integer> pointingTypes(JobState job) {
-        return types(
-                job,
-                AssocType::to,
-                type -> !type.hasInverse() || cluster.schema().filling().contains(type.inverse()));
-    }
-
-    private List<Integer> types(JobState job, Function<AssocType, String> end, Predicate<AssocType> wanted) {
-        String own = cluster.schema().type(job.subject().type()).name();
-        List<String> ends =
-                job.subject().sharedEdges() == SharedEdges.KEEP ? List.of(own) : List.of(own, AssocType.ANY);
-        return cluster.schema().assocTypes().stream()
-                .filter(type -> ends.contains(end.apply(type)) && wanted.test(type))
-                .map(AssocType::number)
-                .toList();
     }
 }

@@ -4,6 +4,7 @@ import dev.tao.node.inspect.ClusterReader;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.role.SchemaManager;
 import dev.tao.node.role.WriteRouter;
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.job.JobState;
@@ -15,18 +16,31 @@ import java.util.Map;
 final class JobPlans {
     private final Map<JobState.Kind, List<JobPhase>> plans = new EnumMap<>(JobState.Kind.class);
 
-    JobPlans(Databases databases, Loop loop, SchemaManager schemas, WriteRouter leaders) {
+    JobPlans(Databases databases, Loop loop, Timings timings, SchemaManager schemas, WriteRouter leaders) {
         ClusterHolder cluster = databases.cluster();
         var reader = new ClusterReader(databases, loop);
         var walker = new ShardWalker(databases, loop, leaders);
         var outboxes = new OutboxDrain(reader);
+        var intents = new IntentDrain(reader, walker);
+        var lists = new ListWalker(databases, loop);
+        var erase = new EraseJob(
+                cluster,
+                reader,
+                walker,
+                new ErasedEdges(cluster, walker, lists),
+                new Referrers(databases, reader, walker, lists, timings),
+                intents,
+                outboxes);
         var purge = new PurgeJob(reader, walker, outboxes, leaders);
         for (JobState.Kind kind : JobState.Kind.values()) {
             plans.put(
                     kind,
                     switch (kind) {
-                        case ERASE -> new EraseJob(cluster, reader, walker, outboxes, loop).phases();
-                        case BACKFILL -> new BackfillJob(cluster, walker, outboxes, schemas).phases();
+                        case ERASE -> erase.phases();
+                        case CASCADE -> erase.phasesForCascade();
+                        case BACKFILL -> new BackfillJob(cluster, reader, walker, intents, outboxes, schemas).phases();
+                        case CLEAR -> new ClearJob(cluster, walker, intents, outboxes, schemas).phases();
+                        case RECLAIM -> new ReclaimJob(databases, loop, reader, walker, purge).phases();
                         case PURGE_TOMBSTONES -> purge.phases();
                         case ANTI_ENTROPY -> new AntiEntropyJob(cluster, reader, walker, outboxes).phases();
                         case DROP_MARKERS -> purge.phasesForMarkers();

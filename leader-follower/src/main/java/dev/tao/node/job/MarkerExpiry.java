@@ -12,6 +12,7 @@ import dev.tao.protocol.job.JobState;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.write.Condition;
@@ -69,7 +70,8 @@ record MarkerExpiry(Databases databases, Loop loop, Timings timings, WriteRouter
             done.succeed(false);
             return;
         }
-        var oldest = new Read.Range(new ListKey(SHARD, SystemTypes.PURGES), JobRunner.oldestAfter(null));
+        var oldest = new Read.Range(
+                new ListKey(SHARD, SystemTypes.PURGES), new Window(Long.MAX_VALUE, Long.MIN_VALUE, true, null, 0, 1));
         loop.when(databases.storeOf(SHARD).read(oldest), done.after(found -> {
             List<Edge> purges = ((Answer.Edges) found.answer()).edges();
             if (purges.isEmpty()) {

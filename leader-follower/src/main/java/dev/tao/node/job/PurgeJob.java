@@ -9,6 +9,7 @@ import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.sql.DatabaseState;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Deletes the tombstones that existed when it began. While an edge's tombstone is gone and its inverse's is not, an import
@@ -17,9 +18,22 @@ import java.util.List;
  */
 record PurgeJob(ClusterReader reader, ShardWalker walker, OutboxDrain outboxes, WriteRouter leaders) {
     List<JobPhase> phases() {
+        return Stream.of(
+                        List.of(
+                                new JobPhase("await_imports", this::awaitImports),
+                                new JobPhase("begin_purge", walker.raising(job -> Gates.purge(job.horizon(), 0, 0)))),
+                        phasesAgainstLateDeliveries(),
+                        List.of(
+                                new JobPhase("delete_tombstones", this::deleteTombstones),
+                                new JobPhase("record_markers", this::recordMarkers),
+                                new JobPhase("end_purge", walker.raising(job -> Gates.purge(0, 0, job.horizon())))))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    /** Returns the phases after which no shard accepts a delivery that a tombstone from before them would have stopped. */
+    List<JobPhase> phasesAgainstLateDeliveries() {
         return List.of(
-                new JobPhase("await_imports", this::awaitImports),
-                new JobPhase("begin_purge", walker.raising(job -> Gates.purge(job.horizon(), 0, 0))),
                 new JobPhase("drain", outboxes),
                 new JobPhase("drain_again", outboxes),
                 // Until now a retry or an import could send an old row again, and a duplicate of it may still arrive.
@@ -27,10 +41,7 @@ record PurgeJob(ClusterReader reader, ShardWalker walker, OutboxDrain outboxes, 
                 // After these two phases, any delivery that was sent by the cutoff is a duplicate.
                 new JobPhase("pass_cutoff", walker.raising(job -> Gates.NONE)),
                 new JobPhase("drain_to_cutoff", outboxes),
-                new JobPhase("refuse_duplicates", walker.raising(job -> Gates.purge(0, job.cutoff(), 0))),
-                new JobPhase("delete_tombstones", this::deleteTombstones),
-                new JobPhase("record_markers", this::recordMarkers),
-                new JobPhase("end_purge", walker.raising(job -> Gates.purge(0, 0, job.horizon()))));
+                new JobPhase("refuse_duplicates", walker.raising(job -> Gates.purge(0, job.cutoff(), 0))));
     }
 
     /** Returns the phases of the job that deletes the markers that a purge left. */

@@ -26,6 +26,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The steps by which a job goes through the shards, a few at a time. Each ends its phase after the last shard. */
@@ -42,7 +43,7 @@ record ShardWalker(Databases databases, Loop loop, WriteRouter leaders) {
     }
 
     /** How many rows a page had, and where its shard's next page starts, if it has one. */
-    private record PageEnd(long rows, @Nullable ScanCursor next) {}
+    record PageEnd(long rows, @Nullable ScanCursor next) {}
 
     int lastShard() {
         return databases.cluster().shardCount() - 1;
@@ -87,8 +88,30 @@ record ShardWalker(Databases databases, Loop loop, WriteRouter leaders) {
             ScanFilter filter,
             Callbacks.Step<List<KeyedRow>, List<Write>> plan,
             Callback<StepResult> done) {
+        read(
+                job,
+                lastShard,
+                filter,
+                done.after(page -> plan.run(page.rows(), done.after(writes -> write(writes, page, done)))));
+    }
+
+    /** Scans every shard in the same way, with a plan that reads nothing. */
+    void scan(
+            JobState job,
+            ScanFilter filter,
+            Function<Stream<KeyedRow>, Stream<Write>> plan,
+            Callback<StepResult> done) {
+        read(
+                job,
+                lastShard(),
+                filter,
+                done.after(page -> write(plan.apply(page.rows().stream()).toList(), page, done)));
+    }
+
+    /** Reads the next rows of a scan that ends with {@code lastShard}. */
+    void read(JobState job, int lastShard, ScanFilter filter, Callback<JobPage> done) {
         if (filter.types().isEmpty()) {
-            done.succeed(StepResult.phaseEnded(job));
+            done.succeed(new JobPage(List.of(), job, true));
             return;
         }
         List<KeyedRow> rows = new ArrayList<>();
@@ -97,30 +120,46 @@ record ShardWalker(Databases databases, Loop loop, WriteRouter leaders) {
                     rows.addAll(page.rows());
                     return new PageEnd(page.rows().size(), page.next());
                 }));
-        walk(job, job, lastShard, filter.limit(), readPage, done.after(reached -> {
-            // The job counts the rows that it wrote, not those that it read.
-            JobState next =
-                    job.at(reached.progress().shard(), reached.progress().after());
-            Callback<List<WriteResult>> written = done.mapping(results -> new StepResult(
-                    next.plusRows(results.stream()
-                            .filter(result -> result.outcome() != Outcome.CONDITION_FAILED)
-                            .count()),
-                    next.progress().shard() > lastShard));
-            plan.run(rows, done.after(writes -> writeAll(writes, 0, written)));
+        walk(job, job, lastShard, filter.limit(), readPage, done.mapping(reached -> {
+            JobState.Progress at = reached.progress();
+            return new JobPage(rows, job.at(at.shard(), at.after()), at.shard() > lastShard);
         }));
     }
 
-    /** Deletes the next pages of tombstones, straight from the databases. */
-    void deletePages(JobState job, PageDeleter deleter, Callback<StepResult> done) {
+    /** Makes the writes that a page calls for. The job counts the rows that it wrote, not those that it read. */
+    void write(List<Write> writes, JobPage page, Callback<StepResult> done) {
+        writeAll(
+                writes,
+                0,
+                done.mapping(results -> new StepResult(
+                        page.reached()
+                                .plusRows(results.stream()
+                                        .filter(result -> result.outcome() != Outcome.CONDITION_FAILED)
+                                        .count()),
+                        page.isLast())));
+    }
+
+    /** Takes the next pages of every shard, until their rows reach {@code rowsMax}. The job counts those. */
+    void takePages(
+            JobState job, int rowsMax, Callbacks.Step<JobState.Progress, PageEnd> takePage, Callback<StepResult> done) {
         walk(
                 job,
                 job,
                 lastShard(),
+                rowsMax,
+                takePage,
+                done.mapping(next -> new StepResult(next, next.progress().shard() > lastShard())));
+    }
+
+    /** Deletes the next pages of tombstones, straight from the databases. */
+    void deletePages(JobState job, PageDeleter deleter, Callback<StepResult> done) {
+        takePages(
+                job,
                 ScanFilter.WINDOW_ROWS,
                 (at, deleted) -> loop.when(
                         deleter.delete(databases.storeOf(at.shard()), at.shard(), at.after()),
                         deleted.mapping(page -> new PageEnd(page.rows(), page.next()))),
-                done.mapping(next -> new StepResult(next, next.progress().shard() > lastShard())));
+                done);
     }
 
     /** Takes a page of each shard in turn, until one has more pages or the step has had its share of shards or rows. */
@@ -147,7 +186,7 @@ record ShardWalker(Databases databases, Loop loop, WriteRouter leaders) {
         }));
     }
 
-    private void writeAll(List<Write> writes, long afterStamp, Callback<List<WriteResult>> done) {
+    void writeAll(List<Write> writes, long afterStamp, Callback<List<WriteResult>> done) {
         Callbacks.all(
                 writes, (write, made) -> leaders.route(new WriteRequest(null, write).after(afterStamp), made), done);
     }

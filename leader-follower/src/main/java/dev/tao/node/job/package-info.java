@@ -1,5 +1,5 @@
 /**
- * Durable jobs: erasure, backfill, repair after lost commits, and purging tombstones. The leader of a job's shard runs it
+ * Durable jobs: erasure, filling and clearing types and indexes, repair after lost commits, and deleting tombstones. The leader of a job's shard runs it
  * in small steps that are safe to repeat, and stores its progress after each. Start at {@link dev.tao.node.job.JobRunner}.
  */
 @NullMarked

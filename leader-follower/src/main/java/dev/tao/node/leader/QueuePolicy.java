@@ -46,6 +46,7 @@ enum QueuePolicy {
                     REPAIR_DUE_TIME,
                     EXPIRE,
                     RECLAIM,
+                    ON_ERASE,
                     DISCARD -> ORDINARY;
         };
     }

@@ -119,6 +119,12 @@ public enum Timing {
     REPAIR_DELAY(300),
     /** Between checks for a job. */
     JOB_IDLE(100),
+    /** Before a job that waits is first looked at again. The pause then doubles, up to {@link #JOB_IDLE}. */
+    JOB_FIRST_WAIT(5),
+    /** Between checks for tombstones that can be reclaimed. */
+    RECLAIM_POLL(60_000),
+    /** How far ahead of the cluster's stamps an erasure looks, to catch an object that keeps being written. */
+    CASCADE_LEAD(1000),
     /** Before a job's failed step is repeated. */
     JOB_RETRY(500),
     /** The longest rest between two steps of a job. */

@@ -68,7 +68,27 @@ public final class ErasureRows {
             return List.of(source, target, second(cluster, target));
         }
         EdgeKey inverse = edge.inverse(cluster.schema());
-        return inverse == null ? List.of(source, target) : List.of(source, target, markerOfSource(cluster, inverse));
+        if (inverse != null) {
+            return List.of(source, target, markerOfSource(cluster, inverse));
+        }
+        // An object that is erased for referring to another is marked on its own shard only.
+        Key atTarget = new EdgeKey(edge.id2(), edge.type(), edge.id());
+        return cluster.schema().hasHadOnErase()
+                ? List.of(
+                        source,
+                        target,
+                        marker(cluster, atTarget, edge.typeIn(cluster.schema()).to(), edge.id2()))
+                : List.of(source, target);
+    }
+
+    /** Returns the marker, on an object's own shard, for the ends that name its type. */
+    public static EdgeKey markerOf(Cluster cluster, ObjectKey object) {
+        return marker(cluster, cluster.shardOf(object.id()), object.type(), object.id());
+    }
+
+    /** Returns the marker, on an id's own shard, for the ends that are declared {@code any}. */
+    public static EdgeKey markerOfAnyEnd(Cluster cluster, long id) {
+        return marker(cluster, cluster.shardOf(id), ANY_END, id);
     }
 
     /** Returns the marker that an edge's own shard has if the object at its first end was erased. */

@@ -28,10 +28,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param kind null if the kind, or a required field, is one that only a later release knows
  * @param horizon the stamp up to which the job applies, once it has fixed one
- * @param cutoff for a purge, the stamp up to which outbox messages count as delivered
+ * @param cutoff for a purge, the stamp up to which outbox messages count as delivered; for an erasure, the highest stamp
+ *     at which it has erased another object
  * @param rows how many it has deleted or sent
+ * @param clashes for the backfill of a unique key, the ids of the objects whose values it has found taken
  */
-public record JobState(@Nullable Kind kind, Subject subject, long horizon, long cutoff, Progress progress, long rows) {
+public record JobState(
+        @Nullable Kind kind,
+        Subject subject,
+        long horizon,
+        long cutoff,
+        Progress progress,
+        long rows,
+        Cascade cascade,
+        List<Long> clashes) {
     private static final int KIND = 1;
     private static final int PHASE = 2;
     private static final int SUBJECT_ID = 3;
@@ -43,13 +53,20 @@ public record JobState(@Nullable Kind kind, Subject subject, long horizon, long 
     private static final int AWAITED = 9;
     private static final int ROWS = 10;
     private static final int KEEPS_SHARED_EDGES = 11;
+    private static final int DELETES_SHARED_EDGES = 12;
+    private static final int CASCADE = 13;
+    private static final int CLASHES = 14;
 
     public enum Kind implements Numbered {
         ERASE(0),
         BACKFILL(1),
         PURGE_TOMBSTONES(2),
         ANTI_ENTROPY(3),
-        DROP_MARKERS(4);
+        DROP_MARKERS(4),
+        CLEAR(5),
+        RECLAIM(6),
+        /** What an erasure becomes while it works on a {@link Cascade}. */
+        CASCADE(7);
 
         private final int number;
 
@@ -63,9 +80,14 @@ public record JobState(@Nullable Kind kind, Subject subject, long horizon, long 
         }
     }
 
-    /** The object to erase. A backfill has only the type to fill. Other jobs, and finished ones, have no subject. */
-    public record Subject(long id, int type, SharedEdges sharedEdges) {
-        private static final Subject NONE = new Subject(0, 0, SharedEdges.DELETE);
+    /**
+     * The object to erase. A backfill, a clearing and a cascade have only a type. Other jobs, and finished ones, have no subject.
+     *
+     * @param sharedEdges what the request for the erasure said, if anything. One that said nothing began only if no other
+     *     object had its id, and so deletes them.
+     */
+    public record Subject(long id, int type, @Nullable SharedEdges sharedEdges) {
+        private static final Subject NONE = new Subject(0, 0, null);
 
         public ObjectKey object() {
             return new ObjectKey(id, type);
@@ -77,7 +99,7 @@ public record JobState(@Nullable Kind kind, Subject subject, long horizon, long 
      *
      * @param phase the phase's name; empty until the job's first step
      * @param after how far a scan of {@code shard} has come
-     * @param awaited while the job waits for the outboxes, the stamp that they must pass
+     * @param awaited while the job waits for the outboxes or for intents, the stamp that they must pass
      */
     public record Progress(String phase, int shard, ScanCursor after, long awaited) {
         private static Progress startOf(String phase) {
@@ -90,18 +112,19 @@ public record JobState(@Nullable Kind kind, Subject subject, long horizon, long 
     }
 
     public static JobState backfilling(int type) {
-        return start(Kind.BACKFILL, new Subject(0, type, SharedEdges.DELETE));
+        return start(Kind.BACKFILL, new Subject(0, type, null));
     }
 
-    /** An erasure that says nothing of shared edges begins only if no other object has its id, and so deletes them. */
+    public static JobState clearing(int type) {
+        return start(Kind.CLEAR, new Subject(0, type, null));
+    }
+
     public static JobState erasing(ObjectKey object, @Nullable SharedEdges sharedEdges) {
-        return start(
-                Kind.ERASE,
-                new Subject(object.id(), object.type(), requireNonNullElse(sharedEdges, SharedEdges.DELETE)));
+        return start(Kind.ERASE, new Subject(object.id(), object.type(), sharedEdges));
     }
 
     private static JobState start(Kind kind, Subject subject) {
-        return new JobState(kind, subject, 0, 0, Progress.startOf(""), 0);
+        return new JobState(kind, subject, 0, 0, Progress.startOf(""), 0, Cascade.NONE, List.of());
     }
 
     /** Decodes the fields of a job's row. */
@@ -109,13 +132,15 @@ public record JobState(@Nullable Kind kind, Subject subject, long horizon, long 
         var in = new TaggedReader(
                 new ByteReader(
                         FieldCodec.decode(schema.type(SystemTypes.JOBS), data).getBytes(SystemTypes.DATA)),
-                KEEPS_SHARED_EDGES);
+                CLASHES);
         return new JobState(
                 in.unknown().anyRequired() ? null : Numbered.find(List.of(Kind.values()), in.small(KIND)),
                 new Subject(
                         in.natural(SUBJECT_ID),
                         in.small(SUBJECT_TYPE),
-                        in.bool(KEEPS_SHARED_EDGES) ? SharedEdges.KEEP : SharedEdges.DELETE),
+                        in.bool(KEEPS_SHARED_EDGES)
+                                ? SharedEdges.KEEP
+                                : in.bool(DELETES_SHARED_EDGES) ? SharedEdges.DELETE : null),
                 in.natural(HORIZON),
                 in.natural(CUTOFF),
                 new Progress(
@@ -123,7 +148,9 @@ public record JobState(@Nullable Kind kind, Subject subject, long horizon, long 
                         in.small(SHARD),
                         requireNonNullElse(in.nested(AFTER, ScanCursor::read), ScanCursor.START),
                         in.natural(AWAITED)),
-                in.natural(ROWS));
+                in.natural(ROWS),
+                requireNonNullElse(in.nested(CASCADE, Cascade::read), Cascade.NONE),
+                in.list(CLASHES, ByteReader::natural));
     }
 
     /** Returns the write that stores this state. With no time, a job keeps its place in the queue. */
@@ -148,6 +175,9 @@ public record JobState(@Nullable Kind kind, Subject subject, long horizon, long 
                 .varint(AWAITED, progress.awaited())
                 .varint(ROWS, rows)
                 .bool(KEEPS_SHARED_EDGES, subject.sharedEdges() == SharedEdges.KEEP)
+                .bool(DELETES_SHARED_EDGES, subject.sharedEdges() == SharedEdges.DELETE)
+                .nested(CASCADE, cascade::write)
+                .list(CLASHES, clashes, (id, to) -> to.varint(id))
                 .end();
         return FieldCodec.encode(schema.type(SystemTypes.JOBS), Fields.of(SystemTypes.DATA, out.toArray()));
     }
@@ -165,15 +195,42 @@ public record JobState(@Nullable Kind kind, Subject subject, long horizon, long 
     }
 
     public JobState withHorizon(long stamp) {
-        return new JobState(kind, subject, stamp, cutoff, progress, rows);
+        return new JobState(kind, subject, stamp, cutoff, progress, rows, cascade, clashes);
     }
 
     public JobState withCutoff(long stamp) {
-        return new JobState(kind, subject, horizon, stamp, progress, rows);
+        return new JobState(kind, subject, horizon, stamp, progress, rows, cascade, clashes);
     }
 
     public JobState plusRows(long more) {
-        return new JobState(kind, subject, horizon, cutoff, progress, rows + more);
+        return new JobState(kind, subject, horizon, cutoff, progress, rows + more, cascade, clashes);
+    }
+
+    public JobState withCascade(Cascade next) {
+        return new JobState(kind, subject, horizon, cutoff, progress, rows, next, clashes);
+    }
+
+    public JobState withClashes(List<Long> ids) {
+        return new JobState(kind, subject, horizon, cutoff, progress, rows, cascade, List.copyOf(ids));
+    }
+
+    /** Returns the state in which an erasure begins on some objects of a type that refer to those that it has erased. */
+    public JobState cascadingTo(int type, Cascade batch) {
+        return start(Kind.CASCADE, new Subject(0, type, subject.sharedEdges()))
+                .withCascade(batch)
+                .plusRows(rows);
+    }
+
+    /** Returns this suspended state with what its cascade has achieved. */
+    public JobState after(JobState ended) {
+        return withCutoff(Math.max(cutoff, ended.cutoff)).plusRows(ended.rows - rows);
+    }
+
+    /** Returns the objects, all of the subject's type, whose edges an erasure or its cascade is deleting. */
+    public List<Cascade.Erased> erased() {
+        return kind == Kind.CASCADE
+                ? cascade.erased()
+                : List.of(new Cascade.Erased(subject.id(), horizon, subject.sharedEdges() == SharedEdges.KEEP));
     }
 
     /** Returns what is kept of a finished job, which does not say whom it erased. */
@@ -182,6 +239,6 @@ public record JobState(@Nullable Kind kind, Subject subject, long horizon, long 
     }
 
     private JobState with(Progress next) {
-        return new JobState(kind, subject, horizon, cutoff, next, rows);
+        return new JobState(kind, subject, horizon, cutoff, next, rows, cascade, clashes);
     }
 }

@@ -1,5 +1,7 @@
 package dev.tao.protocol.read;
 
+import dev.tao.schema.AssocType;
+import dev.tao.schema.Type;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -23,6 +25,11 @@ public record ScanFilter(Source source, List<Integer> types, OptionalLong id, Li
 
     public static ScanFilter all(Source source, List<Integer> types, int limit) {
         return new ScanFilter(source, types, OptionalLong.empty(), List.of(), limit);
+    }
+
+    /** Matches the live rows of one type. */
+    public static ScanFilter ofType(Type type, int limit) {
+        return all(type instanceof AssocType ? Source.EDGES : Source.OBJECTS, List.of(type.number()), limit);
     }
 
     public static ScanFilter edgesFrom(long id, List<Integer> types, int limit) {

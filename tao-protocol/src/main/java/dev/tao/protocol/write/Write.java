@@ -77,7 +77,12 @@ public sealed interface Write {
         REPAIR_DUE_TIME(27, "repair_due_time", in -> new IndexRepair.DueTime(Key.read(in), in.small())),
         EXPIRE(28, "expire", in -> new CleanUp.Expire(Key.read(in))),
         RECLAIM(29, "reclaim", in -> new CleanUp.Reclaim(EdgeKey.read(in))),
-        DISCARD(30, "discard", in -> new CleanUp.Discard(Key.read(in)));
+        DISCARD(30, "discard", in -> new CleanUp.Discard(Key.read(in))),
+        ON_ERASE(
+                31,
+                "on_erase",
+                in -> new CleanUp.OnErase(
+                        ObjectKey.read(in), in.small(), in.natural(), in.natural(), in.bool(), in.bool()));
 
         private static final Map<Integer, Kind> BY_CODE =
                 Stream.of(values()).collect(Collectors.toMap(kind -> kind.code, kind -> kind));
