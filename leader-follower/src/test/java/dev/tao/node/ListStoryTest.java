@@ -2,17 +2,30 @@ package dev.tao.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tao.client.Assoc;
 import dev.tao.client.Op;
+import dev.tao.client.Range;
+import dev.tao.client.Tao;
+import dev.tao.client.Ticket;
+import dev.tao.client.WriteOp;
+import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.harness.IndexStory;
+import dev.tao.node.harness.VirtualNode;
+import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.ListIndex;
 import dev.tao.schema.SystemTypes;
+import dev.tao.schema.write.Inverse;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The lists and sums that the schema declares. Even ids are in one database with the lists at id 0, and odd ids in the other. */
 class ListStoryTest extends IndexStory {
@@ -122,9 +135,84 @@ class ListStoryTest extends IndexStory {
                 .hasSizeBetween(1, 2);
     }
 
+    @ParameterizedTest
+    @CsvSource({"2, 1", "3, 1", "1, 2"})
+    void aRetryOfAVoteReturnsTheStampsOfItsEntries(long voter, long story) {
+        tao.objPut("story", story, Fields.NONE);
+        Tao behind = readerThatGetsNoPushes(0, "top");
+        WriteOp<Assoc> vote =
+                Op.assocAdd(voter, "voted", story, Fields.of("vote", 4)).requestId("vote");
+        run(tao, vote);
+
+        Ticket ticket = run(follower.client(), vote).ticket();
+
+        assertThat(behind.call(Op.assocRange(0, "top", Range.newest(9)).ticket(ticket))
+                        .items())
+                .extracting(Assoc::time)
+                .containsExactly(4L);
+        assertThat(entries(0, "top")).containsExactly(List.of(story, 4L));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRetryOfAChangeOfOwnerCoversTheOldOwnersList(boolean acrossShards) {
+        tao.objPut("story", 1, Fields.of("author", 2, "created", NOON));
+        Tao behind = readerThatGetsNoPushes(2, "submitted");
+        WriteOp<?> update = Op.objUpdate("story", 1, Fields.of("author", 7));
+        WriteOp<?> change = (acrossShards
+                        ? Op.transaction(List.of(Op.objPut("account", 4, Fields.NONE), update))
+                        : update)
+                .requestId("move");
+        run(tao, change);
+
+        Ticket ticket = run(follower.client(), change).ticket();
+
+        assertThat(behind.call(Op.assocRange(2, "submitted", Range.newest(9)).ticket(ticket))
+                        .items())
+                .isEmpty();
+    }
+
+    @Test
+    void anEntryThatIsLeftInTheOutboxArrivesAfterACrash() {
+        var delivery = leader.commits.holdNext(holding(Write.Deliver.class));
+        assertThat(run(tao, Op.objPut("story", 1, Fields.of("hotness", 1))).derived())
+                .isEqualTo(Inverse.PENDING);
+        assertThat(ids(0, "hottest")).isEmpty();
+
+        delivery.drop();
+        restartLeader();
+
+        assertThat(ids(0, "hottest")).containsExactly(1L);
+        assertThat(run(tao, Op.objUpdate("story", 1, Fields.of("hotness", 2))).derived())
+                .isEqualTo(Inverse.DONE);
+    }
+
+    @Test
+    void aLateEntryLosesToTheTombstoneOfItsRemoval() {
+        tao.objPut("story", 1, Fields.of("hotness", 1));
+        Write first = leader.commits.seen().stream()
+                .flatMap(batch -> batch.writes().stream())
+                .map(ParsedWrite::change)
+                .filter(write -> write instanceof Write.Deliver delivery && delivery.routedBy() == 0)
+                .findFirst()
+                .orElseThrow();
+        tao.objUpdate("story", 1, Fields.of("removed", true));
+
+        cluster.await(leader.send(new PeerCall.Commit(new WriteRequest(null, first))));
+
+        assertThat(ids(0, "hottest")).isEmpty();
+    }
+
     @Test
     void aListCannotBeWritten() {
         assertFails(ErrorCode.INVALID_REQUEST, "cannot be written", tao, Op.assocAdd(0, "hottest", 1, Fields.NONE));
+    }
+
+    private Tao readerThatGetsNoPushes(long owner, String list) {
+        VirtualNode other = cluster.addFollower();
+        other.client().assocRange(owner, list, 0, 9);
+        other.pushes.holdAll();
+        return other.client();
     }
 
     private List<Long> ids(long owner, String list) {

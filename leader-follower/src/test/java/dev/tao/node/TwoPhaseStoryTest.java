@@ -1,13 +1,30 @@
 package dev.tao.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tao.client.Assoc;
 import dev.tao.client.Op;
+import dev.tao.client.Result;
+import dev.tao.client.Tao;
+import dev.tao.client.TaoObject;
+import dev.tao.client.Ticket;
 import dev.tao.client.WriteOp;
+import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.harness.IndexStory;
+import dev.tao.node.harness.VirtualNode;
+import dev.tao.protocol.shard.Gates;
+import dev.tao.protocol.wire.PeerCall;
+import dev.tao.protocol.write.TwoPhase;
+import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
+import dev.tao.schema.TaoException;
+import dev.tao.schema.write.Inverse;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,14 +59,261 @@ class TwoPhaseStoryTest extends IndexStory {
         assertThat(rowsIn("tao_assocs") + rowsIn("tao_counts")).isZero();
     }
 
+    @Test
+    void aRefusalNamesTheLowestStepThatFailsAndWritesNothing() {
+        open(1, 2);
+        var transaction = Op.transaction(
+                List.of(balance(2, 0), balance(7, 0), balance(1, 0).ifExists(false), balance(4, 0)));
+
+        assertThatThrownBy(() -> tao.call(transaction)).isInstanceOfSatisfying(TaoException.class, failure -> {
+            assertThat(failure.code()).isEqualTo(ErrorCode.NOT_FOUND);
+            assertThat(failure.step()).hasValue(1);
+        });
+
+        assertThat(balances(1, 2)).containsExactly(10L, 10L);
+        cluster.runFor(Duration.ofMillis(50));
+        assertThat(intents())
+                .as("intents, before any shard has asked about its own")
+                .isZero();
+    }
+
+    @Test
+    void readersDoNotSeeAnIntentAndWritersWaitForIt() {
+        open(1, 2);
+        var decision = leader.commits.holdNext(holding(Write.Transaction.class));
+        var transfer = tao.submit(set(2, 3, 1, 17));
+        var single = follower.client().submit(balance(1, 99).ifVersion(versionOf(1)));
+        var beside = follower.client().submit(Op.objPut("account", 5, Fields.NONE));
+        cluster.runFor(A_WHILE);
+
+        assertThat(intents()).isOne();
+        assertThat(balances(1, 2)).containsExactly(10L, 10L);
+        assertThat(single).as("the write to the held row").isNotDone();
+        assertThat(beside).as("a write to another row of its shard").isCompleted();
+
+        decision.release();
+        cluster.await(transfer);
+        assertFails(ErrorCode.CONDITION_FAILED, () -> cluster.await(single));
+        assertThat(balances(1, 2)).containsExactly(17L, 3L);
+    }
+
+    @Test
+    void anInverseWaitsForTheIntentOnItsRow() {
+        var decision = leader.commits.holdNext(holding(Write.Transaction.class));
+        var transaction = tao.submit(Op.transaction(List.of(
+                Op.objPut("account", 2, Fields.NONE),
+                Op.assocAdd(1, "tagged", 3, Fields.NONE).ifExists(false))));
+
+        Result<Assoc> fromOtherEnd = run(follower.client(), Op.assocAdd(3, "tags", 1, 5, Fields.NONE));
+
+        assertThat(fromOtherEnd.inverse()).isEqualTo(Inverse.PENDING);
+        assertThat(cluster.stored(1, "tagged", 3)).isNull();
+        decision.release();
+        cluster.await(transaction);
+        cluster.runUntil(() -> cluster.pendingInverses() == 0);
+        assertThat(cluster.stored(1, "tagged", 3)).isNotNull().isEqualTo(cluster.stored(3, "tags", 1));
+    }
+
+    @Test
+    void transfersInOppositeDirectionsAllSucceed() {
+        open(1, 2, 3);
+        List<Op<?>> transfers = LongStream.range(0, 30)
+                .<Op<?>>mapToObj(i -> set(1 + i % 3, i, 1 + (i + 1 + i / 3 % 2) % 3, i))
+                .toList();
+        Tao impatient = follower.clientWithoutRetries();
+
+        transfers.stream().map(impatient::submit).toList().forEach(cluster::await);
+
+        assertThat(intents()).isZero();
+    }
+
+    @Test
+    void aLeaderThatDiesBeforeTheDecisionLeavesAnAbort() {
+        open(1, 2);
+        var decision = leader.commits.holdNext(holding(Write.Transaction.class));
+        var unused = follower.clientWithoutRetries().submit(set(2, 3, 1, 17));
+        assertThat(intents()).isOne();
+
+        decision.drop();
+        restartLeader();
+
+        assertThat(intents()).isZero();
+        assertThat(balances(1, 2)).containsExactly(10L, 10L);
+    }
+
+    @Test
+    void aLeaderThatDiesAfterTheDecisionLeavesACommitThatARetryFinishesOnce() {
+        open(1, 2);
+        WriteOp<?> transfer = set(2, 3, 1, 17).requestId("once");
+        var resolve = leader.commits.holdNext(holding(TwoPhase.Resolve.class));
+        assertFails(ErrorCode.OUTCOME_UNKNOWN, "committed", follower.clientWithoutRetries(), transfer);
+
+        resolve.drop();
+        restartLeader();
+        assertThat(balances(1, 2)).containsExactly(17L, 3L);
+
+        tao.call(balance(1, 50));
+        run(tao, transfer);
+        assertThat(balances(1, 2)).containsExactly(50L, 3L);
+        cluster.runFor(A_WHILE);
+        assertThat(intents()).isZero();
+    }
+
+    @Test
+    void theTicketOfARetryShowsEveryShardsPart() {
+        open(1, 2);
+        VirtualNode other = cluster.addFollower();
+        assertThat(other.client().objGet("account", 1)).isPresent();
+        other.pushes.holdAll();
+        WriteOp<?> transfer = set(2, 3, 1, 17).requestId("again");
+        run(tao, transfer);
+
+        Ticket ticket = run(follower.client(), transfer).ticket();
+
+        assertThat(other.client()
+                        .call(Op.objGet("account", 1).ticket(ticket))
+                        .orElseThrow()
+                        .fields()
+                        .getLong("balance"))
+                .isEqualTo(17);
+    }
+
+    @Test
+    void aLateCopyOfAPrepareIsNotAppliedByALateCopyOfItsResolve() {
+        open(1, 2);
+        tao.call(set(2, 3, 1, 17));
+        tao.call(balance(1, 50));
+
+        sendAgain(TwoPhase.Prepare.class);
+        sendAgain(TwoPhase.Resolve.class);
+        assertThat(intents()).isOne();
+        cluster.runFor(A_WHILE);
+
+        assertThat(intents()).isZero();
+        assertThat(balances(1)).containsExactly(50L);
+    }
+
+    @Test
+    void anIntentOutlastsAnOutageOfItsCoordinatorsDatabase() {
+        open(1, 2);
+        var resolve = leader.commits.holdNext(holding(TwoPhase.Resolve.class));
+        var unused = follower.clientWithoutRetries().submit(set(2, 3, 1, 17));
+        resolve.drop();
+        leader.crash();
+        leader = cluster.addLeader();
+        leader.loseCatalog();
+        assertThat(intents()).isOne();
+
+        assertFails(ErrorCode.UNAVAILABLE, "held by a transaction", afterAWhile(), balance(1, 99));
+
+        leader.regainDatabases();
+        cluster.runUntil(() -> intents() == 0);
+        cluster.runFor(A_WHILE);
+        assertThat(balances(1, 2)).containsExactly(17L, 3L);
+    }
+
+    @Test
+    void theGateThatDropsLateInversesDoesNotDropAResolve() {
+        open(1, 2);
+        cluster.await(leader.send(new PeerCall.Commit(
+                new WriteRequest(null, new Write.Gate(1, Gates.purge(0, Long.MAX_VALUE, 0))))));
+
+        tao.call(set(2, 3, 1, 17));
+
+        assertThat(balances(1, 2)).containsExactly(17L, 3L);
+    }
+
+    @Test
+    void bothHalvesOfAnEdgeCannotBeNamedAcrossShards() {
+        assertFails(
+                ErrorCode.CROSS_SHARD,
+                "inverse",
+                tao,
+                Op.transaction(List.of(Op.assocAdd(1, "tagged", 2, Fields.NONE), Op.assocDelete(2, "tags", 1))));
+    }
+
+    @Test
+    void twoObjectsCanSwapTheirUniqueValues() {
+        tao.objPut("user", 1, named("Ada"));
+        tao.objPut("user", 2, named("Grace"));
+
+        tao.call(Op.transaction(List.of(rename(1, "Grace"), rename(2, "Ada"))));
+
+        assertFails(ErrorCode.NOT_UNIQUE, "name", tao, rename(3, "Ada"));
+        assertFails(ErrorCode.NOT_UNIQUE, "name", tao, rename(2, "Grace"));
+        assertFails(ErrorCode.NOT_UNIQUE, "name", tao, Op.transaction(List.of(rename(3, "Alan"), rename(4, "alan"))));
+        assertThat(tao.objGet("user", 3)).isEmpty();
+    }
+
+    @Test
+    void ofManySignUpsWithOneNameExactlyOneSucceeds() {
+        var attempts = LongStream.range(0, 20)
+                .mapToObj(id -> tao.submit(Op.objAdd("user", Fields.of("name", "Ada", "email", "a" + id))))
+                .toList();
+        cluster.runUntil(() -> attempts.stream().allMatch(CompletableFuture::isDone));
+        cluster.runFor(A_WHILE);
+
+        assertThat(attempts)
+                .filteredOn(attempt -> !attempt.isCompletedExceptionally())
+                .hasSize(1);
+        assertThat(rowsIn("tao_objects")).isOne();
+        assertThat(rowsIn("tao_assocs")).as("the winner's two claims").isEqualTo(2);
+    }
+
+    @Test
+    void aCrashInASignUpLeavesTheNameFree() {
+        var decision = leader.commits.holdNext(holding(Write.Put.class).and(batch -> intents() == 2));
+        var unused = follower.clientWithoutRetries().submit(rename(1, "Ada"));
+        cluster.runFor(A_WHILE);
+        assertThat(intents()).isEqualTo(2);
+
+        decision.drop();
+        restartLeader();
+
+        assertThat(tao.objGet("user", 1)).isEmpty();
+        assertThat(name(tao.objPut("user", 2, named("Ada")))).isEqualTo("Ada");
+    }
+
+    @Test
+    void aWriteThatKeepsItsUniqueValuesTakesOneCommit() {
+        tao.objPut("user", 1, named("Ada"));
+        cluster.runFor(A_WHILE);
+        int before = leader.commits.seen().size();
+
+        tao.objPut("user", 1, Fields.of("name", "ADA", "karma", 3));
+
+        assertThat(leader.commits.seen()).hasSize(before + 1);
+    }
+
+    private Tao afterAWhile() {
+        cluster.runFor(A_WHILE);
+        return follower.clientWithoutRetries();
+    }
+
+    private void sendAgain(Class<? extends Write> kind) {
+        Write first = leader.commits.seen().stream()
+                .flatMap(batch -> batch.writes().stream())
+                .map(ParsedWrite::change)
+                .filter(kind::isInstance)
+                .findFirst()
+                .orElseThrow();
+        cluster.await(leader.send(new PeerCall.Commit(new WriteRequest(null, first))));
+    }
+
+    private long versionOf(long account) {
+        return tao.objGet("account", account).orElseThrow().version();
+    }
+
+    private static WriteOp<TaoObject> balance(long account, long amount) {
+        return Op.objUpdate("account", account, Fields.of("balance", amount));
+    }
+
     private void open(long... ids) {
         LongStream.of(ids).forEach(id -> tao.objPut("account", id, Fields.of("balance", 10)));
     }
 
     private static WriteOp<?> set(long one, long balance, long other, long otherBalance) {
-        return Op.transaction(List.of(
-                Op.objUpdate("account", one, Fields.of("balance", balance)),
-                Op.objUpdate("account", other, Fields.of("balance", otherBalance))));
+        return Op.transaction(List.of(balance(one, balance), balance(other, otherBalance)));
     }
 
     private List<Long> balances(long... ids) {

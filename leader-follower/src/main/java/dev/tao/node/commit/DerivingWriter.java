@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,7 +77,10 @@ record DerivingWriter(
             return WriteDecision.of(first);
         }
         tick(shard);
-        batch.load(written);
+        // A retry of a transaction with new ids names other rows than its first attempt did.
+        batch.load(Stream.concat(written.stream(), Inverses.keysOf(written, cluster.schema()).stream())
+                .filter(key -> shards.containsKey(cluster.shardOf(key.id())))
+                .toList());
         written.forEach(indexes::restate);
         receipt.formerEntries().forEach(indexes::restate);
 
@@ -205,7 +209,9 @@ record DerivingWriter(
     private void storeIfItWins(LockedShard shard, DerivedRow derived, List<OutboxMessage> queued) {
         Key key = derived.key();
         if (!wins(derived)) {
-            indexes.restate(key);
+            if (indexes.canMoveEntries(key)) {
+                indexes.restate(key);
+            }
             if (isStoppedImport(derived)) {
                 inverseOf(key, requireNonNull(batch.latest(key))).forEach(back -> queue(shard, back, queued));
             }
