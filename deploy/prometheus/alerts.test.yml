@@ -12,6 +12,17 @@ tests:
         exp_alerts:
           - exp_labels: {job: tao, database: db1, severity: critical}
             exp_annotations: {summary: 9 shards of db1 have no leader}
+  - name: an intent that outlasts a takeover is no alarm, but one that stays is
+    interval: 15s
+    input_series:
+      - {series: 'tao_intent_age_seconds{job="tao", instance="a", database="db2"}', values: 0 12 0x6 15+15x20}
+    alert_rule_test:
+      - {eval_time: 2m, alertname: TaoTransactionStuck}
+      - eval_time: 5m
+        alertname: TaoTransactionStuck
+        exp_alerts:
+          - exp_labels: {job: tao, database: db2, severity: critical}
+            exp_annotations: {summary: A transaction has held rows in db2 for 3m 15s}
   - name: one loss of history is an alarm
     interval: 1m
     input_series:

@@ -71,7 +71,19 @@ groups:
         for: 2m
         labels: {severity: warning}
         annotations:
-          summary: 'Inverses have waited in {{ $labels.database }} for {{ $value | humanizeDuration }}'
+          summary: 'Inverses or other messages have waited in {{ $labels.database }} for {{ $value | humanizeDuration }}'
+      - alert: TaoTransactionStuck
+        expr: max by (job, database) (tao_intent_age_seconds) > 30
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: 'A transaction has held rows in {{ $labels.database }} for {{ $value | humanizeDuration }}'
+      - alert: TaoExpiryBehind
+        expr: tao_expiry_lag_seconds > 60
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: 'Rows that {{ $labels.instance }} should have expired are {{ $value | humanizeDuration }} overdue'
       - alert: TaoHistoryLost
         expr: sum by (job) (increase(tao_lost_histories_total[10m])) > 0
         labels: {severity: critical}

@@ -16,14 +16,12 @@ import dev.tao.sql.Node;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.Store;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -36,19 +34,19 @@ public final class StatusReport {
     private record Reading(
             ClusterStatus.Database database, @Nullable DatabaseState state) {}
 
-    /** The stamp of the oldest message in an outbox, and when it was first seen to be the oldest. */
-    private record Waiting(long stamp, long sinceNanos) {}
-
     private final Databases databases;
     private final Loop loop;
     private final Supplier<Stream<Node>> knownNodes;
-    private final Map<Store, Waiting> waiting = new HashMap<>();
+    private final WaitTimer outboxTimer;
+    private final IntentReport intentReport;
 
     /** {@code knownNodes} are listed while the catalog cannot be read or written.  */
     public StatusReport(Databases databases, Loop loop, Supplier<Stream<Node>> knownNodes) {
         this.databases = databases;
         this.loop = loop;
         this.knownNodes = knownNodes;
+        this.outboxTimer = new WaitTimer(loop);
+        this.intentReport = new IntentReport(databases, loop);
     }
 
     public void gather(Callback<ClusterStatus> done) {
@@ -63,17 +61,28 @@ public final class StatusReport {
                 databases.readState(store),
                 orUnreadable.after(state -> loop.when(
                         store.inspector().pendingInverses(),
-                        orUnreadable.mapping(pending -> reading(store, state, pending)))));
+                        orUnreadable.after(pending -> intentReport.read(
+                                store,
+                                state,
+                                orUnreadable.mapping(intents -> reading(store, state, pending, intents)))))));
     }
 
     private Reading unreadable(Store store, TaoException failure) {
         return new Reading(
                 new ClusterStatus.Database(
-                        store.name(), databases.shardsOf(store).boxed().toList(), 0, 0, 0, failure.getMessage()),
+                        store.name(),
+                        databases.shardsOf(store).boxed().toList(),
+                        0,
+                        0,
+                        0,
+                        0,
+                        0,
+                        List.of(),
+                        failure.getMessage()),
                 null);
     }
 
-    private Reading reading(Store store, DatabaseState state, Inspector.Backlog pending) {
+    private Reading reading(Store store, DatabaseState state, Inspector.Backlog pending, IntentReport.Intents intents) {
         Set<Long> alive = state.nodes().stream().map(Node::id).collect(Collectors.toSet());
         return new Reading(
                 new ClusterStatus.Database(
@@ -83,19 +92,12 @@ public final class StatusReport {
                                 .filter(row -> !alive.contains(row.owner()))
                                 .count(),
                         pending.inverses(),
-                        pending.inverses() == 0
-                                ? 0
-                                : ageMs(store, pending.oldestStamp(), Math.min(state.clockMicros(), loop.wallMicros())),
+                        pending.inverses() == 0 ? 0 : outboxTimer.ageMs(store, pending.oldestStamp(), state),
+                        intents.count(),
+                        intents.oldestMs(),
+                        intents.overdue(),
                         ""),
                 state);
-    }
-
-    /** A stamp may be ahead of the clock, so the age is at least the time for which the message has been seen to wait. */
-    private long ageMs(Store store, long stamp, long clockMicros) {
-        long now = loop.nanoTime();
-        Waiting oldest =
-                waiting.merge(store, new Waiting(stamp, now), (old, next) -> old.stamp() == stamp ? old : next);
-        return Math.max((clockMicros - stamp) / 1000, TimeUnit.NANOSECONDS.toMillis(now - oldest.sinceNanos()));
     }
 
     private ClusterStatus combine(List<Reading> readings) {

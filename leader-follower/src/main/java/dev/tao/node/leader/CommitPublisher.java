@@ -60,6 +60,9 @@ record CommitPublisher(
             if (refusal != null) {
                 write.callback().fail(TaoException.unavailable(refusal));
             } else if (decision != null) {
+                if (!decision.resolutions().isEmpty()) {
+                    counters.increment(Stat.TWO_PHASE_COMMITS);
+                }
                 replies.add(new PendingReply(cluster.current(), write.call().change(), decision, write.callback()));
             } else if (!result.parked().containsKey(i)) {
                 requeue.accept(write);
@@ -71,6 +74,7 @@ record CommitPublisher(
         }
         counters.increment(Stat.COMMITS);
         counters.add(Stat.WRITES, replies.size());
+        counters.add(Stat.PARKED_WRITES, result.parked().size());
         counters.add(
                 Stat.FENCED, (long) result.lost().size() + result.diverged().size());
         relay.deliverThenReply(result.outboxEntries(), replies);

@@ -1,14 +1,18 @@
 package dev.tao.node.harness;
 
 import dev.tao.node.commit.GroupCommit;
+import dev.tao.protocol.index.Claims;
 import dev.tao.protocol.write.Write;
+import dev.tao.schema.Schema;
 import dev.tao.schema.SystemTypes;
+import dev.tao.schema.UniqueIndex;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /** A story on a link aggregator's schema, which declares every kind of index. */
 public abstract class IndexStory extends JobStory {
-    protected static final String INDEXED_SCHEMA = """
+    public static final String INDEXED_SCHEMA = """
             objects:
               user:
                 fields:
@@ -67,5 +71,18 @@ public abstract class IndexStory extends JobStory {
     /** Matches the commits that hold a write of some class. */
     protected static Predicate<GroupCommit> holding(Class<? extends Write> kind) {
         return batch -> batch.writes().stream().anyMatch(write -> kind.isInstance(write.change()));
+    }
+
+    /** Returns a text whose claim, in a type's first unique key, is on a shard. Each {@code skip} gives another. */
+    protected String valueClaimedOn(int shard, String type, int skip) {
+        Schema schema = cluster.schema();
+        UniqueIndex key =
+                schema.indexes().uniqueKeysOf(schema.objectType(type).number()).get(0);
+        return IntStream.range(0, 10_000)
+                .mapToObj(i -> "value " + i)
+                .filter(value -> Claims.keyOf(key, value).id() % SHARDS == shard)
+                .skip(skip)
+                .findFirst()
+                .orElseThrow();
     }
 }

@@ -61,14 +61,15 @@ public final class StatusCommand extends ClientSubcommand implements Runnable {
         if (!status.lastKnown().isEmpty()) {
             out.println("* last known: no live heartbeat could be read");
         }
-        String databaseRow = "%-9s %6s %17s%n";
-        out.printf("%n" + databaseRow, "DATABASE", "SHARDS", "PENDING INVERSES");
+        String databaseRow = "%-9s %6s %17s %8s%n";
+        out.printf("%n" + databaseRow, "DATABASE", "SHARDS", "PENDING MESSAGES", "INTENTS");
         status.databases()
                 .forEach(database -> out.printf(
                         databaseRow,
                         database.name(),
                         database.shards(),
-                        database.failure().isEmpty() ? database.pendingInverses() : "?"));
+                        database.failure().isEmpty() ? database.pendingInverses() : "?",
+                        database.failure().isEmpty() ? database.intents() : "?"));
         out.println();
         status.moves().forEach(move -> out.println(MoveWatcher.describe(move)));
         List<String> problems = Diagnosis.of(overview);

@@ -166,7 +166,17 @@ final class Samples {
                         new ClusterStatus(
                                 List.of(new ClusterStatus.Member(
                                         1, "leader", member.address(), "", "east", List.of(0, 250))),
-                                List.of(new ClusterStatus.Database("db1", List.of(0, 250), 0, 2, 30, "")),
+                                List.of(new ClusterStatus.Database(
+                                        "db1",
+                                        List.of(0, 250),
+                                        0,
+                                        2,
+                                        30,
+                                        1,
+                                        6000,
+                                        List.of(new ClusterStatus.OverdueIntent(
+                                                250, 1, "db2", 6000, List.of("user 250"), 1)),
+                                        "")),
                                 List.of(new ClusterStatus.Move(3, "db1", "db2", "copying", 9)),
                                 List.of("lost"),
                                 List.of(1L))),

@@ -10,6 +10,8 @@ import java.util.List;
  */
 public record ClusterStatus(
         List<Member> nodes, List<Database> databases, List<Move> moves, List<String> problems, List<Long> lastKnown) {
+    /** A message or an intent that has waited longer is a problem. */
+    public static final long OVERDUE_MS = 5000;
     /**
      * A live node.
      *
@@ -31,6 +33,9 @@ public record ClusterStatus(
      *
      * @param holds its shards, in order
      * @param leaderless how many of them have no live leader
+     * @param pendingInverses the messages in its outbox: inverses, list entries and the outcomes of transactions
+     * @param intents the parts of transactions that are prepared on its shards and not resolved
+     * @param overdueIntents the oldest few of those that have waited over {@link #OVERDUE_MS}
      * @param failure why it could not be read, in which case only {@code holds} is known; empty if it could
      */
     public record Database(
@@ -39,11 +44,23 @@ public record ClusterStatus(
             int leaderless,
             long pendingInverses,
             long oldestPendingMs,
+            long intents,
+            long oldestIntentMs,
+            List<OverdueIntent> overdueIntents,
             String failure) {
         public int shards() {
             return holds.size();
         }
     }
+
+    /**
+     * A part of a transaction that waits for its coordinator.
+     *
+     * @param coordinator the shard that decides the transaction
+     * @param rows the first few that it holds, as users would write them
+     */
+    public record OverdueIntent(
+            int shard, int coordinator, String coordinatorDatabase, long ageMs, List<String> rows, int rowCount) {}
 
     /**
      * A move under way, or the deletion of a copy that is no longer needed.

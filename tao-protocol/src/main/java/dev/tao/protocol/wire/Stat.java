@@ -35,8 +35,11 @@ public enum Stat {
     FENCED,
     /** Writes answered before their inverse was stored. */
     PENDING_INVERSES,
-    /** Inverses that were found in the outbox and sent again. */
+    /** Messages of any kind that were found in the outbox and sent again. */
     REPAIRED_INVERSES,
+    TWO_PHASE_COMMITS(counter(
+            "tao.two.phase.commits", "Transactions across shards, and changes of unique values, that committed")),
+    PARKED_WRITES(counter("tao.parked.writes", "Times that a write had to wait for a row that a transaction held")),
     EXPIRED_ROWS(
             counter("tao.expired.rows", "Objects and halves of edges that were deleted because their time had come")),
     EXPIRY_LAG_MS(gauge("tao.expiry.lag.seconds", 1e-3, "How long ago the most overdue row should have expired")),

@@ -67,10 +67,16 @@ final class Gauges {
             database.gauge("tao.leaderless.shards", "Shards with no live leader", ClusterStatus.Database::leaderless);
             database.gauge(
                     "tao.outbox.inverses",
-                    "Inverses that are not yet delivered",
+                    "Inverses, list entries and outcomes of transactions that are not yet delivered",
                     ClusterStatus.Database::pendingInverses);
             database.gauge(
                     "tao.outbox.age.seconds", "The age of the oldest of them", seen -> seen.oldestPendingMs() / 1e3);
+            database.gauge(
+                    "tao.intents",
+                    "Parts of transactions that hold rows until they are resolved",
+                    ClusterStatus.Database::intents);
+            database.gauge(
+                    "tao.intent.age.seconds", "The age of the oldest intent", seen -> seen.oldestIntentMs() / 1e3);
         }
     }
 

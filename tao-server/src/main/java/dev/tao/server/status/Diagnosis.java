@@ -14,7 +14,6 @@ import java.util.stream.Collectors;
 
 /** Says what is wrong with a cluster, each problem in a sentence with its remedy. */
 public final class Diagnosis {
-    private static final long OVERDUE_MS = 5000;
 
     private Diagnosis() {}
 
@@ -33,10 +32,15 @@ public final class Diagnosis {
                 problems.add("%d shards of %s have no leader, so their writes fail; start one with tao leader"
                         .formatted(database.leaderless(), database.name()));
             }
-            if (database.oldestPendingMs() > OVERDUE_MS) {
-                problems.add("%d inverses wait in %s, the oldest for %d s; they arrive once their shards can be written"
-                        .formatted(database.pendingInverses(), database.name(), database.oldestPendingMs() / 1000));
+            if (database.oldestPendingMs() > ClusterStatus.OVERDUE_MS) {
+                problems.add(
+                        "%d inverses and other messages wait in %s, the oldest for %d s; they arrive once their shards can be written"
+                                .formatted(
+                                        database.pendingInverses(),
+                                        database.name(),
+                                        database.oldestPendingMs() / 1000));
             }
+            database.overdueIntents().forEach(intent -> problems.add(describe(intent, database)));
         }
         if (status.databases().get(0).failure().isEmpty()
                 && status.nodes().stream().noneMatch(node -> node.role().equals("follower"))) {
@@ -46,6 +50,19 @@ public final class Diagnosis {
         reported.forEach(problem -> problems.add(problem.message()));
         problems.addAll(status.problems());
         return problems.stream().distinct().toList();
+    }
+
+    private static String describe(ClusterStatus.OverdueIntent intent, ClusterStatus.Database database) {
+        int unnamed = intent.rowCount() - intent.rows().size();
+        return "a transaction has held %s%s on shard %d of %s for %d s, and writes to those rows fail; it ends once its coordinator, shard %d of %s, can be written"
+                .formatted(
+                        String.join(", ", intent.rows()),
+                        unnamed == 0 ? "" : " and " + unnamed + " more",
+                        intent.shard(),
+                        database.name(),
+                        intent.ageMs() / 1000,
+                        intent.coordinator(),
+                        intent.coordinatorDatabase());
     }
 
     /** Returns the problems that the nodes report. One that several report about a database is listed once. */

@@ -57,7 +57,10 @@ public final class StatusJson {
             if (database.failure().isEmpty()) {
                 entry.put("leaderless", database.leaderless())
                         .put("pending_inverses", database.pendingInverses())
-                        .put("oldest_pending_ms", database.oldestPendingMs());
+                        .put("oldest_pending_ms", database.oldestPendingMs())
+                        .put("intents", database.intents())
+                        .put("oldest_intent_ms", database.oldestIntentMs());
+                addIntents(entry.putArray("overdue_intents"), database.overdueIntents());
             }
         }
         ArrayNode moves = root.putArray("moves");
@@ -77,6 +80,19 @@ public final class StatusJson {
         addShards(root, overview.cluster().shardCount(), followers);
         addHotKeys(root.putArray("hot_keys"), followers);
         return root;
+    }
+
+    private static void addIntents(ArrayNode out, List<ClusterStatus.OverdueIntent> intents) {
+        for (ClusterStatus.OverdueIntent intent : intents) {
+            ArrayNode rows = out.addObject()
+                    .put("shard", intent.shard())
+                    .put("coordinator_shard", intent.coordinator())
+                    .put("coordinator_database", intent.coordinatorDatabase())
+                    .put("age_ms", intent.ageMs())
+                    .put("row_count", intent.rowCount())
+                    .putArray("rows");
+            intent.rows().forEach(rows::add);
+        }
     }
 
     private static void addShards(ObjectNode root, int shardCount, List<ReadActivity> followers) {

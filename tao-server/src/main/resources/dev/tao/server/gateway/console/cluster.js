@@ -124,7 +124,7 @@ function databases(status) {
   const figure = (value) => (value === undefined ? "?" : whole(value));
   return [
     table(
-      ["Name", "Reachable", "Shards", "Without a leader", "Pending inverses"],
+      ["Name", "Reachable", "Shards", "Without a leader", "Pending messages"],
       status.databases.map((db) => [db.name, db.reachable ? "yes" : "no", figure(db.shards), figure(db.leaderless), figure(db.pending_inverses)])),
     status.moves.map((move) => note(`Shard ${move.shard} from ${move.from} to ${move.to}: ${move.stage}, ${whole(move.rows)} rows`)),
   ];
