@@ -9,7 +9,6 @@ import dev.tao.node.commit.GroupCommit;
 import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.harness.IndexStory;
 import dev.tao.node.harness.Tap;
-import dev.tao.protocol.index.Claims;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.wire.Stat;
@@ -21,7 +20,6 @@ import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SystemTypes;
-import dev.tao.schema.UniqueIndex;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -255,14 +253,8 @@ class ExpiryStoryTest extends IndexStory {
 
     @Test
     void rowsWhoseClaimsAreInADatabaseThatIsDownDelayNoOtherAndGoOnceItIsBack() {
-        UniqueIndex tokens = cluster.schema()
-                .indexes()
-                .uniqueKeysOf(cluster.schema().objectType("session").number())
-                .get(0);
-        List<String> inFirst = IntStream.range(0, 1000)
-                .mapToObj(i -> "token " + i)
-                .filter(token -> Claims.keyOf(tokens, token).id() % 2 == 0)
-                .limit(40)
+        List<String> inFirst = IntStream.range(0, 40)
+                .mapToObj(i -> valueClaimedOn(0, "session", i))
                 .toList();
         tao.batch(IntStream.range(0, 40)
                 .mapToObj(i -> Op.objPut("session", 4L * i + 1, Fields.of("token", inFirst.get(i), "until", in(1))))

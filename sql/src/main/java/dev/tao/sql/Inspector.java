@@ -79,9 +79,6 @@ public interface Inspector {
     /** Returns the stored counts of these lists. An empty list is left out. */
     CompletableFuture<Map<ListKey, Long>> counts(Collection<ListKey> lists);
 
-    /** Returns whether the outbox still has the entry that covers a shard's write at this stamp. */
-    CompletableFuture<Boolean> isInOutbox(int shard, long stamp);
-
     /**
      * How many inverses wait in the outbox, and the stamp of the oldest if there is any.
      *

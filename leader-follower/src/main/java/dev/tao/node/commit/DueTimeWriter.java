@@ -9,6 +9,7 @@ import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.ExpiryIndex;
 import dev.tao.schema.bytes.Blob;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,7 +60,7 @@ final class DueTimeWriter {
         boolean isChanged = due.isPresent()
                 ? !Long.valueOf(due.getAsLong()).equals(times.put(key, due.getAsLong()))
                 : times.remove(key) != null;
-        if (isChanged) {
+        if (isChanged || (old != null && !times.isEmpty() && old.time() != Collections.min(times.values()))) {
             LockedShard shard = requireNonNull(shards.get(cluster.shardOf(key.id())));
             batch.put(shard, entry, DueTimes.toRow(times, shard.stamp(), shard.shard()));
         }

@@ -2,27 +2,30 @@ package dev.tao.node.inspect;
 
 import dev.tao.node.role.WriteRouter;
 import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.wire.CheckFindings;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
-import dev.tao.schema.write.Inverse;
 import java.util.ArrayList;
 import java.util.List;
 
 /** One run of one part of {@code tao check}. It collects the findings and, if asked to, makes their repairs. */
 final class CheckRun {
-    /** How many rows are confirmed or repaired at a time. */
+    /** How many counts are repaired, or cached entries compared, at a time. */
     static final int PARALLEL_STEPS = 8;
 
     private final boolean repairs;
     private final WriteRouter leaders;
+    private final Loop loop;
     private final List<String> examples = new ArrayList<>();
     private long checked;
     private long wrong;
     private long repaired;
     private long pending;
+    private long duplicates;
 
-    CheckRun(boolean repairs, WriteRouter leaders) {
+    CheckRun(boolean repairs, WriteRouter leaders, Loop loop) {
+        this.loop = loop;
         this.repairs = repairs;
         this.leaders = leaders;
     }
@@ -31,8 +34,19 @@ final class CheckRun {
         checked += count;
     }
 
-    void addPending() {
-        pending++;
+    void addPending(int count) {
+        pending += count;
+    }
+
+    void addWrong(List<Discrepancy> confirmed, Callback<Boolean> done) {
+        for (Discrepancy each : confirmed) {
+            addWrong(each.description(), false);
+            duplicates += each.repairs().isEmpty() ? 1 : 0;
+        }
+        new Repairer(leaders, loop).repair(repairs ? confirmed : List.of(), done.after(count -> {
+            repaired += count;
+            done.succeed(true);
+        }));
     }
 
     /** Records a fault that a write can repair. The write goes through the leader, so caches follow it. */
@@ -43,7 +57,7 @@ final class CheckRun {
             return;
         }
         leaders.route(new WriteRequest(null, repair), done.after(result -> {
-            repaired += result.inverse() == Inverse.PENDING ? 0 : 1;
+            repaired++;
             done.succeed(true);
         }));
     }
@@ -57,6 +71,6 @@ final class CheckRun {
     }
 
     CheckFindings findings() {
-        return new CheckFindings(checked, wrong, repaired, pending, List.copyOf(examples));
+        return new CheckFindings(checked, wrong, repaired, pending, duplicates, List.copyOf(examples));
     }
 }

@@ -2,9 +2,11 @@ package dev.tao.node.inspect;
 
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.cache.StoreUpstream;
+import dev.tao.node.commit.CommitClock;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.placement.ShardLocator;
 import dev.tao.node.role.RoleLoop;
+import dev.tao.node.role.SchemaManager;
 import dev.tao.node.role.WriteRouter;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Callbacks;
@@ -14,20 +16,33 @@ import dev.tao.protocol.wire.CheckFindings;
 import dev.tao.protocol.wire.CheckPart;
 import dev.tao.protocol.write.Write;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Runs the parts of {@code tao check} on a node's loop. */
 public record ConsistencyChecker(
-        Databases databases, ShardLocator locator, WriteRouter leaders, List<GraphCache> caches, RoleLoop loop) {
+        Databases databases,
+        ShardLocator locator,
+        SchemaManager schemas,
+        WriteRouter leaders,
+        List<GraphCache> caches,
+        RoleLoop loop) {
     private static final int PAGE_LISTS = 1000;
 
     public void run(CheckPart part, int shard, boolean repair, Callback<CheckFindings> callback) {
-        var run = new CheckRun(repair, leaders);
+        var run = new CheckRun(repair, leaders, loop);
         Callback<Boolean> done = callback.mapping(ended -> run.findings());
+        var reader = new AuditReader(databases, loop, false);
+        Consumer<Audit> runAudit = audit ->
+                new DerivedRowCheck(audit, shard, locator, new ClusterReader(databases, loop), schemas, run).run(done);
         switch (part) {
             case COUNTS -> checkCounts(shard, ScanCursor.START, run, done);
             case INVERSES ->
-                new DerivedRowCheck(databases.cluster(), locator, new ClusterReader(databases, loop), loop, run)
-                        .scan(shard, ScanCursor.START, done);
+                runAudit.accept(new InverseAudit(
+                        reader, Long.MAX_VALUE, () -> (loop.wallMicros() + CommitClock.TOLERANCE_MICROS) / 1000));
+            case SUMS -> runAudit.accept(new SumAudit(reader, true));
+            case LISTS -> runAudit.accept(new ListAudit(reader));
+            case UNIQUE_KEYS -> runAudit.accept(new ClaimAudit(reader));
+            case DUE_TIMES -> runAudit.accept(new DueTimeAudit(reader));
             // One at a time, since they share the run.
             case CACHE ->
                 Callbacks.forEach(

@@ -1,107 +1,108 @@
 package dev.tao.node.inspect;
 
 import dev.tao.node.placement.ShardLocator;
-import dev.tao.protocol.ClusterHolder;
+import dev.tao.node.role.SchemaManager;
 import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.async.Callbacks;
-import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
-import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.shard.ScanCursor;
-import dev.tao.protocol.write.DerivedRow;
-import dev.tao.protocol.write.Write;
-import dev.tao.schema.Schema;
-import dev.tao.sql.OutboxEntry;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
- * Compares one shard's edges with their derived rows. Live writes make the two differ for a moment, so a difference counts
- * only if the newer row is not in the outbox and, after that, both rows are still as they were.
+ * Runs an audit over one shard for {@code tao check}, and reports only what live writes cannot explain.
+ *
+ * <p>Say that a first comparison finds an entry stale, and that no message for it is in the outbox a moment later. Then either it has been
+ * delivered, and a second comparison finds the entry changed, or it never will be. But by then another write may have changed the source
+ * and put it back. So this is done twice: the derived row is the same from before the second comparison until after everything which that
+ * one saw has arrived. A row that keeps changing is left for the next check.
  */
-record DerivedRowCheck(ClusterHolder cluster, ShardLocator locator, ClusterReader reader, Loop loop, CheckRun run) {
+final class DerivedRowCheck {
     private static final int PAGE_ROWS = 1000;
+    private static final int CONFIRMATIONS = 2;
 
-    void scan(int shard, ScanCursor after, Callback<Boolean> done) {
-        Schema schema = cluster.schema();
-        var sources = ScanFilter.all(ScanFilter.Source.EDGES, schema.twoWayTypes(), PAGE_ROWS);
-        locator.ask(shard, store -> store.inspector().scan(shard, sources, after), done.after(page -> {
+    private final Audit audit;
+    private final int shard;
+    private final ShardLocator locator;
+    private final ClusterReader reader;
+    private final SchemaManager schemas;
+    private final CheckRun run;
+
+    /** What the last page found, since each page of a long list finds the same fault in its total. */
+    private Set<String> lastFound = Set.of();
+
+    DerivedRowCheck(
+            Audit audit, int shard, ShardLocator locator, ClusterReader reader, SchemaManager schemas, CheckRun run) {
+        this.audit = audit;
+        this.shard = shard;
+        this.locator = locator;
+        this.reader = reader;
+        this.schemas = schemas;
+        this.run = run;
+    }
+
+    void run(Callback<Boolean> done) {
+        scan(
+                ScanFilter.Source.EDGES,
+                ScanCursor.START,
+                done.after(ended -> scan(ScanFilter.Source.OBJECTS, ScanCursor.START, done)));
+    }
+
+    private void scan(ScanFilter.Source table, ScanCursor after, Callback<Boolean> done) {
+        ScanFilter filter = audit.filter(table, PAGE_ROWS);
+        if (filter.types().isEmpty()) {
+            done.succeed(true);
+            return;
+        }
+        locator.ask(shard, store -> store.inspector().scan(shard, filter, after), done.after(page -> {
             ScanCursor next = page.next();
-            compare(page.rows(), next == null ? done : done.after(compared -> scan(shard, next, done)));
+            check(page.rows(), next == null ? done : done.after(checked -> scan(table, next, done)));
         }));
     }
 
-    /** A type that is still being filled is left for the next check. */
-    private void compare(List<KeyedRow> edges, Callback<Boolean> done) {
-        Schema schema = cluster.schema();
-        DerivedComparison.read(edges, schema, reader, done.after(all -> {
-            List<DerivedComparison> pairs = all.stream()
-                    .filter(pair ->
-                            !schema.filling().contains(pair.expected().key().type()))
+    private void check(List<KeyedRow> rows, Callback<Boolean> done) {
+        run.addChecked(rows.size());
+        audit.compareAll(rows, done.after(found -> {
+            List<Discrepancy> suspects = found.stream()
+                    .filter(each -> !lastFound.contains(each.description()))
                     .toList();
-            run.addChecked(pairs.size());
-            Callbacks.forEach(
-                    loop,
-                    pairs.stream().filter(DerivedRowCheck::isSuspect).iterator(),
-                    CheckRun.PARALLEL_STEPS,
-                    this::confirm,
-                    done);
+            lastFound = found.stream().map(Discrepancy::description).collect(Collectors.toSet());
+            confirm(suspects, CONFIRMATIONS, done.after(wrong -> run.addWrong(wrong, done)));
         }));
     }
 
-    /** If another live row is the one to derive from, the scan of its own shard reports the difference. */
-    private static boolean isSuspect(DerivedComparison pair) {
-        return pair.repairSource()
-                .filter(winner -> winner.equals(pair.source()) || winner.row().deleted())
-                .isPresent();
-    }
-
-    private void confirm(DerivedComparison pair, Callback<Boolean> done) {
-        KeyedRow winner = pair.repairSource().orElseThrow();
-        Key source = pair.source().key();
-        Key derived = pair.expected().key();
-        isInOutbox(winner.row(), done.after(pending -> {
-            if (pending) {
-                run.addPending();
-                done.succeed(true);
-                return;
-            }
-            reader.rows(List.of(source, derived), Long.MAX_VALUE, done.after(now -> {
-                if (pair.source().row().equals(now.get(source)) && Objects.equals(pair.stored(), now.get(derived))) {
-                    run.addWrong(describe(pair), new Write.Resend(winner.key()), done);
-                } else {
-                    done.succeed(true);
-                }
-            }));
+    private void confirm(List<Discrepancy> suspects, int times, Callback<List<Discrepancy>> done) {
+        if (times == 0 || suspects.isEmpty()) {
+            done.succeed(suspects);
+            return;
+        }
+        Set<Key> rows = suspects.stream().flatMap(each -> each.rows().stream()).collect(Collectors.toSet());
+        audit.findInTransit(rows, done.after(inTransit -> {
+            List<Discrepancy> settled = suspects.stream()
+                    .filter(each -> each.rows().stream().noneMatch(inTransit::contains))
+                    .toList();
+            run.addPending(suspects.size() - settled.size());
+            // The rows of an index that has just been removed are being deleted.
+            schemas.refresh(Callback.always(() ->
+                    compareAgain(settled, done.after(same -> confirm(same, times - 1, done)))));
         }));
     }
 
-    private void isInOutbox(Row winner, Callback<Boolean> done) {
-        int origin = winner.origin();
-        locator.ask(origin, store -> store.inspector().isInOutbox(origin, winner.version()), done.after(covered -> {
-            if (covered || !winner.deleted()) {
-                done.succeed(covered);
-                return;
-            }
-            // An erasure's tombstone is sent when a late row arrives, which can be long after its version.
-            locator.ask(
-                    origin,
-                    store -> store.readOutbox(OutboxEntry.Id.after(origin, winner.version()), PAGE_ROWS),
-                    done.mapping(entries -> entries.stream()
-                            .flatMap(entry -> entry.messages().stream())
-                            .anyMatch(message -> message instanceof DerivedRow sent
-                                    && sent.row().equals(winner))));
-        }));
-    }
-
-    private String describe(DerivedComparison pair) {
-        Row stored = pair.stored();
-        return "%s exists, but its inverse %s %s"
-                .formatted(
-                        pair.source().key().describe(cluster.schema()),
-                        pair.expected().key().describe(cluster.schema()),
-                        stored == null ? "is missing" : stored.deleted() ? "is deleted" : "differs");
+    private void compareAgain(List<Discrepancy> suspects, Callback<List<Discrepancy>> done) {
+        List<KeyedRow> scanned =
+                suspects.stream().map(Discrepancy::scanned).distinct().toList();
+        reader.rows(
+                scanned.stream().map(KeyedRow::key).toList(),
+                Long.MAX_VALUE,
+                done.after(now -> audit.compareAll(
+                        scanned.stream()
+                                .filter(row -> row.row().equals(now.get(row.key())))
+                                .toList(),
+                        done.mapping(found -> found.stream()
+                                .filter(new HashSet<>(suspects)::contains)
+                                .toList()))));
     }
 }

@@ -1,23 +1,34 @@
 package dev.tao.node.job;
 
+import dev.tao.node.inspect.Audit;
+import dev.tao.node.inspect.AuditReader;
+import dev.tao.node.inspect.ClaimAudit;
 import dev.tao.node.inspect.ClusterReader;
-import dev.tao.node.inspect.DerivedComparison;
-import dev.tao.protocol.ClusterHolder;
+import dev.tao.node.inspect.DueTimeAudit;
+import dev.tao.node.inspect.InverseAudit;
+import dev.tao.node.inspect.ListAudit;
+import dev.tao.node.inspect.Repairer;
+import dev.tao.node.inspect.SumAudit;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.job.JobState;
-import dev.tao.protocol.read.ScanFilter;
+import dev.tao.protocol.read.ScanFilter.Source;
 import dev.tao.protocol.shard.Gates;
-import dev.tao.protocol.write.Write;
-import dev.tao.schema.Schema;
 import dev.tao.sql.ShardRow;
 import java.util.List;
-import java.util.Optional;
+import java.util.function.Function;
 
 /**
- * Makes derived rows agree with their sources after a database has lost commits. It compares every source with what is
- * stored, and derives again where they differ. So an edge survives if either it or its inverse did.
+ * Makes derived rows agree with their sources after a database has lost commits. It runs each {@link Audit} over the cluster, and repairs
+ * what that finds. An edge survives if either it or its inverse did. Indexes follow the rows that are left, those that are being filled
+ * too, since a backfill does not go back to a shard that it has passed.
  */
-record AntiEntropyJob(ClusterHolder cluster, ClusterReader reader, ShardWalker walker, OutboxDrain outboxes) {
+record AntiEntropyJob(
+        ClusterReader reader,
+        AuditReader audits,
+        Repairer repairer,
+        ShardWalker walker,
+        IntentDrain intents,
+        OutboxDrain outboxes) {
     /** More than other jobs take, since nearly all are only read. */
     private static final int STEP_ROWS = 1000;
 
@@ -29,9 +40,20 @@ record AntiEntropyJob(ClusterHolder cluster, ClusterReader reader, ShardWalker w
                 // Later writes are left to their outboxes, which deliver a transaction whole.
                 new JobPhase("fix_horizon", this::fixHorizon),
                 new JobPhase("pass_horizon", walker.raising(job -> Gates.NONE)),
+                // Their rows may have versions up to the horizon, and then put their inverses in the outbox.
+                new JobPhase("await_intents", intents),
                 new JobPhase("drain_to_horizon", outboxes),
-                new JobPhase("compare_edges", (job, done) -> compare(job, ScanFilter.Source.EDGES, done)),
-                new JobPhase("compare_tombstones", (job, done) -> compare(job, ScanFilter.Source.TOMBSTONES, done)),
+                // Claims come first, since a value can be taken twice until its claim is back.
+                comparing("release_claims", job -> new ClaimAudit(audits), Source.EDGES),
+                comparing("take_claims", job -> new ClaimAudit(audits), Source.OBJECTS),
+                comparing("compare_edges", this::inverses, Source.EDGES),
+                comparing("compare_tombstones", this::inverses, Source.TOMBSTONES),
+                // Sums and due times commit with their rows, but a backup from before their backfill lacks them.
+                comparing("compare_sums", job -> new SumAudit(audits, false), Source.EDGES),
+                comparing("compare_expiring_edges", job -> new DueTimeAudit(audits), Source.EDGES),
+                comparing("compare_expiring_objects", job -> new DueTimeAudit(audits), Source.OBJECTS),
+                comparing("compare_entries", job -> new ListAudit(audits), Source.EDGES),
+                comparing("compare_listed_objects", job -> new ListAudit(audits), Source.OBJECTS),
                 new JobPhase("drain", outboxes),
                 new JobPhase("drain_again", outboxes));
     }
@@ -51,28 +73,25 @@ record AntiEntropyJob(ClusterHolder cluster, ClusterReader reader, ShardWalker w
         reader.highestStamp(done.mapping(stamp -> StepResult.phaseEnded(job.withHorizon(stamp))));
     }
 
-    private void compare(JobState job, ScanFilter.Source table, Callback<StepResult> done) {
-        Schema schema = cluster.schema();
-        walker.scan(
-                job,
-                walker.lastShard(),
-                ScanFilter.all(table, schema.twoWayTypes(), STEP_ROWS),
-                (rows, planned) -> DerivedComparison.read(
-                        rows.stream()
-                                .filter(row -> row.row().version() <= job.horizon())
-                                .toList(),
-                        schema,
-                        reader,
-                        planned.mapping(AntiEntropyJob::repairs)),
-                done);
+    /** It goes by no clock. A half that is sent again although its time has passed only expires again. */
+    private Audit inverses(JobState job) {
+        return new InverseAudit(audits, job.horizon(), () -> Long.MIN_VALUE);
     }
 
-    /** Where another row is the one to derive from, the scan of that row's shard does it. */
-    private static List<Write> repairs(List<DerivedComparison> comparisons) {
-        return comparisons.stream()
-                .filter(pair -> pair.repairSource().equals(Optional.of(pair.source())))
-                .<Write>map(pair -> new Write.Resend(pair.source().key()))
-                .distinct()
-                .toList();
+    private JobPhase comparing(String name, Function<JobState, Audit> auditOf, Source table) {
+        return new JobPhase(name, (job, done) -> compare(job, auditOf.apply(job), table, done));
+    }
+
+    private void compare(JobState job, Audit audit, Source table, Callback<StepResult> done) {
+        walker.read(
+                job,
+                walker.lastShard(),
+                audit.filter(table, STEP_ROWS),
+                done.after(page -> audit.compareAll(
+                        page.rows(),
+                        done.after(found -> repairer.repair(
+                                found,
+                                done.mapping(repaired ->
+                                        new StepResult(page.reached().plusRows(repaired), page.isLast())))))));
     }
 }

@@ -1,6 +1,8 @@
 package dev.tao.node.job;
 
+import dev.tao.node.inspect.AuditReader;
 import dev.tao.node.inspect.ClusterReader;
+import dev.tao.node.inspect.Repairer;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.role.SchemaManager;
 import dev.tao.node.role.WriteRouter;
@@ -42,7 +44,15 @@ final class JobPlans {
                         case CLEAR -> new ClearJob(cluster, walker, intents, outboxes, schemas).phases();
                         case RECLAIM -> new ReclaimJob(databases, loop, reader, walker, purge).phases();
                         case PURGE_TOMBSTONES -> purge.phases();
-                        case ANTI_ENTROPY -> new AntiEntropyJob(cluster, reader, walker, outboxes).phases();
+                        case ANTI_ENTROPY ->
+                            new AntiEntropyJob(
+                                            reader,
+                                            new AuditReader(databases, loop, true),
+                                            new Repairer(leaders, loop),
+                                            walker,
+                                            intents,
+                                            outboxes)
+                                    .phases();
                         case DROP_MARKERS -> purge.phasesForMarkers();
                     });
         }

@@ -42,7 +42,8 @@ public final class RepairTrigger {
     public void raise() {
         losses++;
         if (!scheduled) {
-            LOG.warn("a database has lost commits, as after a restore; every edge will be compared with its inverse");
+            LOG.warn(
+                    "a database has lost commits, as after a restore; every inverse and index will be compared with its rows");
             queueJobSoon();
         }
     }

@@ -67,6 +67,7 @@ final class OperatorCalls implements InspectCall.Handler, AdminCall.Handler {
         this.checker = new ConsistencyChecker(
                 databases,
                 locator,
+                schemas,
                 this::apply,
                 roles.partitions().stream()
                         .map(partition -> partition.role().cache())

@@ -21,6 +21,7 @@ import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.SystemTypes;
 import dev.tao.sql.MoveState;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -144,7 +145,7 @@ public abstract class JobStory extends SqlStory {
     protected CheckFindings check() {
         CheckFindings all = cluster.await(follower.send(new InspectCall.Check(CheckPart.CACHE, 0)));
         for (int shard = 0; shard < SHARDS; shard++) {
-            for (var part : List.of(CheckPart.COUNTS, CheckPart.INVERSES)) {
+            for (var part : EnumSet.complementOf(EnumSet.of(CheckPart.CACHE))) {
                 all = all.plus(cluster.await(follower.send(new InspectCall.Check(part, shard))));
             }
         }

@@ -29,8 +29,9 @@ class JobPlansTest extends SqlStory {
             "await_imports begin_purge drain drain_again fix_cutoff pass_cutoff drain_to_cutoff"
                     + " refuse_duplicates delete_tombstones record_markers end_purge",
             JobState.Kind.ANTI_ENTROPY,
-            "find_ended_purge end_purge fix_horizon pass_horizon drain_to_horizon compare_edges"
-                    + " compare_tombstones drain drain_again",
+            "find_ended_purge end_purge fix_horizon pass_horizon await_intents drain_to_horizon release_claims"
+                    + " take_claims compare_edges compare_tombstones compare_sums compare_expiring_edges"
+                    + " compare_expiring_objects compare_entries compare_listed_objects drain drain_again",
             JobState.Kind.DROP_MARKERS,
             "delete_markers");
 

@@ -153,11 +153,6 @@ record SimInspector(SimStore store) implements Inspector {
     }
 
     @Override
-    public CompletableFuture<Boolean> isInOutbox(int shard, long stamp) {
-        return served(shard, tables -> tables.outboxEntryAt(shard, stamp).isPresent());
-    }
-
-    @Override
     public CompletableFuture<Backlog> pendingInverses() {
         return store.scan(tables -> {
             List<OutboxEntry> pending = tables.outbox.values().stream()

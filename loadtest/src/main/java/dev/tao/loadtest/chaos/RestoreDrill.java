@@ -6,6 +6,7 @@ import dev.tao.client.Tao;
 import dev.tao.client.internal.admin.Admin;
 import dev.tao.loadtest.servers.MysqlServer;
 import dev.tao.protocol.async.Futures;
+import dev.tao.protocol.wire.CheckPart;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
@@ -108,7 +109,7 @@ record RestoreDrill(ChaosCluster cluster, RecoveryWaiter recovery, long firstId)
 
     private static Optional<String> findMismatchedInverse(Admin admin) {
         return IntStream.range(0, ChaosCluster.SHARDS)
-                .mapToObj(shard -> Futures.await(admin.checkInverses(shard, false)))
+                .mapToObj(shard -> Futures.await(admin.check(CheckPart.INVERSES, shard, false)))
                 .flatMap(found -> found.examples().stream())
                 .findFirst();
     }

@@ -183,14 +183,6 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
     }
 
     @Override
-    public CompletableFuture<Boolean> isInOutbox(int shard, long stamp) {
-        return upkeep.run(sql -> sql.inSnapshot(() -> {
-            ShardRows.requireServed(sql, shard);
-            return OutboxRows.covering(sql, shard, stamp).isPresent();
-        }));
-    }
-
-    @Override
     public CompletableFuture<Backlog> pendingInverses() {
         var query = new SqlStatement("SELECT s.shard, SUM(o.halves), MIN(o.first_stamp) FROM tao_shards s"
                 + " LEFT JOIN tao_outbox o ON o.shard = s.shard WHERE " + ShardRows.SERVES + " GROUP BY s.shard");

@@ -155,7 +155,6 @@ abstract class JdbcStoreContract extends StoreContract {
                         store.inspector().compareCounts(7, ScanCursor.START, 5),
                         store.inspector()
                                 .scan(7, ScanFilter.all(ScanFilter.Source.EDGES, List.of(LIKES), 5), ScanCursor.START),
-                        store.inspector().isInOutbox(7, 1),
                         store.purge(7, ScanCursor.START, 1),
                         store.inspector().rows(List.of(new EdgeKey(7, LIKES, 1)), Long.MAX_VALUE))
                 .forEach(read -> assertFails(read, ErrorCode.UNAVAILABLE, "does not serve shard 7"));

@@ -459,7 +459,13 @@ public abstract class StoreContract {
         assertThat(store.readOutbox(outboxEntries.get(0).id(), 9).join()).isEqualTo(outboxEntries.subList(1, 3));
         assertThat(store.inspector().pendingInverses().join().inverses()).isEqualTo(6);
         assertThat(LongStream.of(9, 10, 20, 21, 35, 41)
-                        .filter(stamp -> store.inspector().isInOutbox(7, stamp).join()))
+                        .filter(stamp -> store.transact(
+                                        Set.of(7),
+                                        false,
+                                        transaction -> transaction
+                                                .outboxEntryAt(7, stamp)
+                                                .isPresent())
+                                .join()))
                 .containsExactly(10L, 20L, 35L);
         assertThat(store.transact(
                                 Set.of(7),

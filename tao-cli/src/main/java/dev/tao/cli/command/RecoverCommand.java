@@ -17,7 +17,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "recover",
         description =
-                "After a restore: settle the shards that two databases or none claim, and make edges and inverses agree.")
+                "After a restore: settle the shards that two databases or none claim, and make inverses and indexes agree with the rows.")
 @SuppressWarnings("NullAway.Init")
 public final class RecoverCommand extends ClientSubcommand implements Callable<Integer> {
     @Option(
@@ -58,10 +58,12 @@ public final class RecoverCommand extends ClientSubcommand implements Callable<I
         try (Tao tao = server.client()) {
             Job job = tao.call(Admin.resendInverses());
             err().printf(
-                            "Job %s compares every edge with its inverse. The cluster goes on with it if this command is stopped.%n",
+                            "Job %s compares every edge with its inverse, and every index with its rows. The cluster goes on with it if this command is stopped.%n",
                             job.id());
             out.printf(
-                    "Sent %d inverses again. Edges and inverses agree, as tao check will show.%n",
+                    tao.schema().indexes().all().isEmpty()
+                            ? "Sent %d inverses again. Edges and inverses agree, as tao check will show.%n"
+                            : "Made %d repairs. Inverses and indexes agree with the rows; tao check names any unique value that two objects hold.%n",
                     JobWaiter.await(tao, job).rows());
         }
         return 0;

@@ -8,10 +8,12 @@ import dev.tao.client.Op;
 import dev.tao.client.Range;
 import dev.tao.client.Tao;
 import dev.tao.schema.Fields;
+import dev.tao.schema.testing.Slow;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
 import dev.tao.system.testing.Cli;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -20,6 +22,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -29,6 +32,15 @@ class CheckCommandTest {
               user: {fields: {name: string}}
             associations:
               follows: {from: user, to: user, inverse: followed_by}
+            """;
+    private static final String INDEXED_SCHEMA = """
+            objects:
+              user: {fields: {name: {type: string, unique: true}}}
+            associations:
+              follows: {from: user, to: user, inverse: followed_by, fields: {weight: int, until: time}, sum: [weight], expires: until}
+            lists:
+              heaviest: {of: user, per: follows, by: followed_by.weight}
+              popular: {of: user, by: followed_by}
             """;
     private static final int FOLLOWED_BY = 3;
 
@@ -108,6 +120,60 @@ class CheckCommandTest {
                     .doesNotContain("on their way", "inverses: 0")
                     .endsWith("Nothing is wrong.\n");
         }
+    }
+
+    @Test
+    @Slow
+    void checksEachKindOfIndexBesideRacingWritesAndNamesDuplicates() {
+        try (var cluster = TestCluster.start(Engine.SQLITE, INDEXED_SCHEMA, 4, 1 << 20)) {
+            var random = new Random(1);
+            for (int round = 0; round < 5; round++) {
+                CompletableFuture<?> writes = CompletableFuture.allOf(
+                        Stream.generate(() -> cluster.tao().submit(randomIndexedOp(random)))
+                                .limit(100)
+                                .toArray(CompletableFuture<?>[]::new));
+                do {
+                    Cli check = check(cluster);
+                    assertThat(check.exit()).as(check.out() + check.err()).isZero();
+                } while (!writes.isDone());
+                writes.join();
+            }
+            cluster.tao().objPut("user", 100, Fields.of("name", "secret"));
+            for (int database = 0; database < 2; database++) {
+                cluster.databases()
+                        .execute(
+                                database,
+                                "INSERT INTO tao_objects (shard, id, type, imported, version, origin, size, data)"
+                                        + " SELECT shard, 104, type, imported, version, origin, size, data FROM tao_objects WHERE id = 100");
+            }
+
+            Cli check = check(cluster, "--repair");
+
+            assertThat(check.exit()).isOne();
+            assertThat(check.out())
+                    .contains(
+                            "sums: ",
+                            "lists: ",
+                            "due times: ",
+                            "user 104 has the same name as user 100",
+                            "Found 1 with the unique value of another object")
+                    .doesNotContain("secret", "run it again");
+        }
+    }
+
+    private static Op<?> randomIndexedOp(Random random) {
+        long id = random.nextInt(6);
+        Fields fields =
+                Fields.of("weight", random.nextInt(3), "until", Instant.now().plusMillis(random.nextInt(500)));
+        return switch (random.nextInt(5)) {
+            case 0 -> Op.objDelete("user", id);
+            case 1 -> Op.objPut("user", id, Fields.of("name", id + " " + random.nextInt(2)));
+            case 2 -> Op.assocDelete(id, "followed_by", random.nextInt(6));
+            case 3 -> Op.assocAdd(id, "follows", random.nextInt(6), fields);
+            default ->
+                Op.transaction(List.of(
+                        Op.objPut("user", id + 1, Fields.NONE), Op.assocAdd(id, "follows", random.nextInt(6), fields)));
+        };
     }
 
     private static Op<?> randomOp(Random random) {

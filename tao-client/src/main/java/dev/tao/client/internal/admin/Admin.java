@@ -58,19 +58,15 @@ public final class Admin implements AutoCloseable {
         return await(new InspectCall.GetStats(), TIMEOUT);
     }
 
-    /** Compares one shard's counts with its lists. */
-    public CompletableFuture<CheckFindings> checkCounts(int shard, boolean repair) {
-        return transport.ask(check(CheckPart.COUNTS, shard, repair), CHECK_TIMEOUT);
-    }
-
-    /** Compares one shard's edges with their inverses. */
-    public CompletableFuture<CheckFindings> checkInverses(int shard, boolean repair) {
-        return transport.ask(check(CheckPart.INVERSES, shard, repair), CHECK_TIMEOUT);
+    /** Runs one part of {@code tao check} on one shard. */
+    public CompletableFuture<CheckFindings> check(CheckPart part, int shard, boolean repair) {
+        return transport.ask(
+                repair ? new AdminCall.Repair(part, shard) : new InspectCall.Check(part, shard), CHECK_TIMEOUT);
     }
 
     /** Compares everything in this node's cache with the databases. */
     public CompletableFuture<CheckFindings> checkCache(boolean repair) {
-        return transport.ask(check(CheckPart.CACHE, 0, repair), CHECK_TIMEOUT);
+        return check(CheckPart.CACHE, 0, repair);
     }
 
     /** Returns the catalog's schema, which {@link #cluster} has too from then on. */
@@ -102,7 +98,7 @@ public final class Admin implements AutoCloseable {
         return Internals.get().newJob((cluster, spread, condition) -> new Write.PurgeTombstones(spread));
     }
 
-    /** Returns the write that starts the job which compares every edge with its inverse, and repairs those that differ. */
+    /** Returns the write that starts the job which compares every inverse and index with its rows, and repairs those that differ. */
     public static WriteOp<Job> resendInverses() {
         return Internals.get().newJob((cluster, spread, condition) -> new Write.ResendAll());
     }
@@ -126,9 +122,5 @@ public final class Admin implements AutoCloseable {
     private <R> R await(Call<R> call, Duration timeout) {
         Futures.checkMayBlock();
         return Futures.await(transport.ask(call, timeout));
-    }
-
-    private static Call<CheckFindings> check(CheckPart part, int shard, boolean repair) {
-        return repair ? new AdminCall.Repair(part, shard) : new InspectCall.Check(part, shard);
     }
 }
