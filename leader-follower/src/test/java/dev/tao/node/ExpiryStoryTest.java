@@ -36,10 +36,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ExpiryStoryTest extends IndexStory {
     private static final long DAY_MICROS = TimeUnit.DAYS.toMicros(1);
 
-    private final long startMicros = System.currentTimeMillis() * 1000;
+    private long startMicros;
 
     @BeforeEach
-    void followTheScheduler() {
+    void startTheClock() {
+        startMicros = System.currentTimeMillis() * 1000 - cluster.scheduler.now() / 1000;
+        followTheScheduler();
+    }
+
+    private void followTheScheduler() {
         leader.skewClock(real -> nowMicros());
     }
 
