@@ -36,12 +36,22 @@ import org.junit.jupiter.params.provider.CsvSource;
 class HitAllocationTest {
     private static final int HITS = 640;
 
+    private static final String SCHEMA = """
+            objects:
+              user: {fields: {name: string, karma: int, handle: {type: string, unique: ignore_case}}}
+            associations:
+              likes: {from: user, to: user}
+              rated: {from: user, to: user, fields: {stars: int}, sum: [stars]}
+            """;
+
     private static TestCluster cluster;
 
     @BeforeAll
     static void start() {
-        cluster = TestCluster.start(Engine.SQLITE, TestCluster.SMALL_SCHEMA, 4, 1 << 20);
+        cluster = TestCluster.start(Engine.SQLITE, SCHEMA, 4, 1 << 20);
         cluster.tao().objPut("user", 1, Fields.of("name", "x".repeat(600)));
+        cluster.tao().objPut("user", 2, Fields.of("name", "x".repeat(600), "handle", "Ada"));
+        cluster.tao().assocAdd(1, "rated", 2, Fields.of("stars", 4));
         cluster.tao()
                 .batch(LongStream.range(0, 20)
                         .mapToObj(id2 -> Op.assocAdd(1, "likes", id2, Fields.NONE))
@@ -79,7 +89,9 @@ class HitAllocationTest {
         "/v1/objects/user/1, 3600",
         "/v1/assocs/1/likes/count, 1400",
         "/v1/assocs/1/likes?limit=10, 2000",
-        "/v1/assocs/1/likes/5, 2400"
+        "/v1/assocs/1/likes/5, 2400",
+        "/v1/assocs/1/rated/count, 3800",
+        "/v1/objects/user?handle=ada, 11000"
     })
     void anHttpHit(String url, long bytesMax) throws IOException {
         String head = "GET " + url + " HTTP/1.1\r\nHost: localhost";
