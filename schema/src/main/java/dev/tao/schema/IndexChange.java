@@ -40,11 +40,24 @@ final class IndexChange {
         declared.types().forEach(type -> type.fields().forEach(field -> placeReference(type, field)));
         declared.indexes().all().forEach(this::place);
         stored.indexes().all().stream()
-                .filter(index -> !types.containsKey(index.number()))
+                .filter(index -> !types.containsKey(index.number()) && !awaitsItsReplacement(index))
                 .forEach(index -> {
                     removed.add(index.number());
                     differences.add("- " + label(index));
                 });
+    }
+
+    /** A unique key stays until its replacement is filled, since that may be called off. {@link Schema#filled} removes it. */
+    private boolean awaitsItsReplacement(Index old) {
+        return old instanceof UniqueIndex key
+                && !stored.filling().contains(key.number())
+                && types.keySet().stream()
+                        .filter(number ->
+                                toFill.contains(number) || stored.filling().contains(number))
+                        .map(number -> requireNonNull(definitions.get(number)))
+                        .anyMatch(next -> next.isUniqueKey()
+                                && next.source() == key.source().number()
+                                && next.field() == key.field().number());
     }
 
     /** Returns the types of the declared indexes, by number. */

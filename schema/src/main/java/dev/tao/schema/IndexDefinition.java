@@ -57,4 +57,8 @@ record IndexDefinition(Kind kind, int source, int field, int perList, int byList
                 AssocType.DEFAULT_LIMIT,
                 List.of());
     }
+
+    boolean isUniqueKey() {
+        return kind == Kind.UNIQUE || kind == Kind.UNIQUE_IGNORING_CASE;
+    }
 }

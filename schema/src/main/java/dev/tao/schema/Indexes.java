@@ -64,10 +64,11 @@ public final class Indexes {
         return uniques.getOrDefault(type, List.of());
     }
 
-    public Optional<UniqueIndex> uniqueKeyOn(Type type, Field field) {
+    /** Returns a field's unique keys, oldest first. There are two while one is being filled to replace the other. */
+    List<UniqueIndex> uniqueKeysOn(Type type, Field field) {
         return uniqueKeysOf(type.number()).stream()
                 .filter(key -> key.field().number() == field.number())
-                .findFirst();
+                .toList();
     }
 
     public List<SumIndex> sumsOf(int type) {

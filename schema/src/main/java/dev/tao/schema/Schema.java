@@ -229,7 +229,15 @@ public final class Schema {
 
     /** Returns the next version, in which a new inverse type or index can be used, or this one if it is not being filled. */
     public Schema filled(int type) {
-        return filling().contains(type) ? next(states.afterFilling(type)) : this;
+        if (!filling().contains(type)) {
+            return this;
+        }
+        TypeStates filled = states.afterFilling(type);
+        if (indexes.get(type) instanceof UniqueIndex key) {
+            int oldest = indexes.uniqueKeysOn(key.source(), key.field()).get(0).number();
+            return next(oldest == type ? filled : filled.afterRemoving(oldest));
+        }
+        return next(filled);
     }
 
     /** Returns the next version, without a unique key that could not be filled, or this one if it is not being filled. */
@@ -321,12 +329,14 @@ public final class Schema {
     /** Returns the unique key on a declared field, or throws {@link ErrorCode#UNKNOWN_TYPE} if it has none. */
     public UniqueIndex uniqueKey(String type, String field) {
         ObjectType source = objectType(type);
-        return indexes.uniqueKeyOn(source, source.field(field))
+        return indexes.uniqueKeysOn(source, source.field(field)).stream()
+                .findFirst()
                 .orElseThrow(() -> new TaoException(
                         ErrorCode.UNKNOWN_TYPE,
                         type + " has no unique field " + TaoException.quote(field)
                                 + choices(indexes.uniqueKeysOf(source.number()).stream()
                                         .map(key -> key.field().name())
+                                        .distinct()
                                         .toList())));
     }
 

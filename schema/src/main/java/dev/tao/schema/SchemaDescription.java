@@ -109,8 +109,8 @@ final class SchemaDescription {
                         case STRING, INT, FLOAT, BOOL -> value;
                     });
         }
-        schema.indexes()
-                .uniqueKeyOn(type, field)
+        schema.indexes().uniqueKeysOn(type, field).stream()
+                .reduce((replaced, declared) -> declared)
                 .ifPresent(key -> entry.put("unique", key.ignoresCase() ? "ignore_case" : true));
         schema.referenceIn(type, field).ifPresent(reference -> {
             entry.put("ref", reference.target());

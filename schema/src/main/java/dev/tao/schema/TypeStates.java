@@ -30,6 +30,10 @@ record TypeStates(Set<Integer> filling, Set<Integer> removed, Set<Integer> clear
         return new TypeStates(without(filling, type), removed, clearing, calledOff);
     }
 
+    TypeStates afterRemoving(int type) {
+        return new TypeStates(filling, with(removed, type), with(clearing, type), calledOff);
+    }
+
     TypeStates afterClearing(int type) {
         return new TypeStates(filling, removed, without(clearing, type), calledOff);
     }

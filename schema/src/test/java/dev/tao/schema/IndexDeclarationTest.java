@@ -127,6 +127,24 @@ class IndexDeclarationTest {
     }
 
     @Test
+    void aUniqueKeyHoldsUntilItsReplacementIsFilled() {
+        Schema declared = SchemaFile.parse(FILE.replace("ignore_case", "true"));
+        int old = STORED.uniqueKey("user", "name").number();
+
+        Schema next = SchemaChange.between(STORED, declared).result();
+        int replacement = next.lastNumber();
+
+        assertThat(next.declaresSameAs(declared)).isTrue();
+        assertThat(SchemaChange.between(next, declared).differences()).isEmpty();
+        assertThat(next.uniqueKey("user", "name").number()).isEqualTo(old);
+        assertThat(next.filled(replacement).uniqueKey("user", "name").number()).isEqualTo(replacement);
+        assertThat(next.filled(replacement).clearing()).containsExactly(old);
+        assertThat(next.callOff(replacement, "duplicates").declaresSameAs(STORED))
+                .isTrue();
+        assertThat(SchemaChange.between(next, STORED).result().clearing()).containsExactly(replacement);
+    }
+
+    @Test
     void anIndexOfANewTypeNeedsNoFilling() {
         assertThat(changed(FILE.replace(
                                 "  tag: {}", "  tag: {}\n  site: {fields: {host: {type: string, unique: true}}}"))
