@@ -7,6 +7,7 @@ import dev.tao.client.Op;
 import dev.tao.client.Range;
 import dev.tao.client.Tao;
 import dev.tao.schema.Fields;
+import dev.tao.schema.testing.Slow;
 import dev.tao.system.testing.Cli;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -74,6 +75,7 @@ class IndexedImportTest {
     }
 
     @Test
+    @Slow
     void theEarliestRowGetsAValueHoweverManyWantIt() throws IOException {
         String file = IntStream.range(0, 3_000)
                 .mapToObj(i -> (13_000 - i) + ",wanted" + i % 30 + "\n")
