@@ -94,7 +94,7 @@ public final class DevCommand extends Subcommand implements Callable<Integer> {
             Databases databases = setUp(urls, caFile, schema);
             Schema stored = databases.cluster().schema();
             if (schemaFile != null && !schema.declaresSameAs(stored)) {
-                SchemaNotes.calledOff(stored).forEach(err()::println);
+                stored.calledOff().values().forEach(err()::println);
                 err().printf(
                                 "%s differs from the stored schema, which is the one in use; to change it, run tao schema apply %s while this is up.%n",
                                 schemaFile, schemaFile);

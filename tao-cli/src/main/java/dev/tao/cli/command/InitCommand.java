@@ -89,7 +89,7 @@ public final class InitCommand extends Subcommand implements Runnable {
             out.println("The cluster is up to date.");
         }
         if (!sameSchema) {
-            SchemaNotes.calledOff(result.cluster().schema()).forEach(err()::println);
+            result.cluster().schema().calledOff().values().forEach(err()::println);
             String difference = file
                     + " differs from the cluster's schema, which was left as it is; to change it, run tao schema apply "
                     + file + " while the cluster is up";

@@ -68,7 +68,7 @@ final class SchemaApplyCommand extends ClientSubcommand implements Callable<Inte
             out().printf("The schema is at version %d.%n", schema.version());
             watcher.failures().forEach(failure -> err().println("tao: " + failure));
             if (!watcher.failures().isEmpty()) {
-                err().println("The rest of the change stands. Put that right, and apply the file again.");
+                err().println("The rest of the change stands. Correct the cause, and apply the file again.");
                 return 1;
             }
             return 0;

@@ -16,7 +16,7 @@ final class SchemaShowCommand extends ClientSubcommand implements Runnable {
             Schema schema = admin.schema();
             PrintWriter out = out();
             out.printf("# Version %d%n", schema.version());
-            SchemaNotes.of(schema).forEach(note -> out.println("# " + note));
+            SchemaNotes.of(schema).stream().flatMap(String::lines).forEach(line -> out.println("# " + line));
             out.print(SchemaFile.format(schema));
             out.flush();
         }

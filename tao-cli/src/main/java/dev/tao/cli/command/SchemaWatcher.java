@@ -53,8 +53,10 @@ final class SchemaWatcher {
         keepNames(schema);
         for (int number : filling.stream().filter(schema::isRemoved).toList()) {
             filling.remove(number);
-            failures.add(nameOf(number, schema) + " was called off: "
-                    + schema.calledOff().getOrDefault(number, "the schema was changed again meanwhile"));
+            failures.add(schema.calledOff()
+                    .getOrDefault(
+                            number,
+                            nameOf(number, schema) + " was not added, as the schema was changed again meanwhile"));
         }
         filling.retainAll(schema.filling());
         for (int number : schema.filling()) {

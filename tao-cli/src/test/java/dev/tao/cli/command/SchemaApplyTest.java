@@ -77,7 +77,7 @@ class SchemaApplyTest {
     }
 
     @Test
-    void notesAreCommentsWhateverTheValuesInThem() {
+    void notesNameWhatIsFillingClearingOrCalledOff() {
         Schema schema = SchemaChange.between(SchemaFile.parse(PLAIN), SchemaFile.parse(INDEXED), Set.of("photo"))
                 .result();
         int key = schema.indexes()
@@ -85,11 +85,12 @@ class SchemaApplyTest {
                 .get(0)
                 .number();
 
-        assertThat(SchemaNotes.of(schema.callOff(key, "a\nb\uffffc")))
+        assertThat(SchemaNotes.of(schema.callOff(key, "the reason")))
                 .contains(
                         "top is still being filled, and cannot be used yet",
                         "photo was removed, and its rows are still being deleted",
-                        "a unique key of user was called off: a b c");
+                        "a unique key of user was removed, and its rows are still being deleted",
+                        "the reason");
     }
 
     @Test
@@ -110,7 +111,7 @@ class SchemaApplyTest {
                     .contains(
                             "Filling top.",
                             "Deleting the rows of photo.",
-                            "tao: the unique key user.name was called off: ",
+                            "tao: the unique key user.name was not added",
                             "101",
                             "102");
             assertThat(tao.assocRange(0, "top", 0, 9).items())
@@ -122,7 +123,9 @@ class SchemaApplyTest {
                             .sum())
                     .isZero();
             String shown = show(cluster);
-            assertThat(shown).contains("was called off").doesNotContain("photo", "ignore_case");
+            assertThat(shown)
+                    .contains("# the unique key user.name was not added")
+                    .doesNotContain("photo", "ignore_case");
             assertThat(apply(cluster, shown)).isEqualTo(new Cli(0, "The stored schema is already the same.\n", ""));
 
             tao.objUpdate("user", 102, Fields.of("name", "Bob"));

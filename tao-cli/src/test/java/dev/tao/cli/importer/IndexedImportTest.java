@@ -91,6 +91,7 @@ class IndexedImportTest {
     }
 
     @ParameterizedTest
+    @Slow
     @CsvSource({"100, objects user", "200, objects user --merge", "300, objects user --overwrite"})
     void aValueThatARowGivesUpIsFreeForTheRowsAfterItOnly(int first, String command) throws IOException {
         rig.load("objects user", chain(first, 0, IntStream.range(0, 8)));
