@@ -6,6 +6,7 @@ import dev.tao.client.Job;
 import dev.tao.client.Op;
 import dev.tao.client.Range;
 import dev.tao.client.Tao;
+import dev.tao.client.WriteOp;
 import dev.tao.client.internal.ImportOps;
 import dev.tao.node.commit.GroupCommit;
 import dev.tao.node.commit.ParsedWrite;
@@ -15,7 +16,10 @@ import dev.tao.protocol.wire.CheckFindings;
 import dev.tao.protocol.wire.CheckPart;
 import dev.tao.protocol.wire.InspectCall;
 import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.TwoPhase;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
+import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
@@ -84,6 +88,26 @@ public abstract class JobStory extends SqlStory {
             leader.refreshSchema();
             betweenLeaders.run();
         }
+    }
+
+    /** Commits a transaction across shards, whose other shards keep their intents until the outbox is walked again. */
+    protected void commitLeavingIntents(WriteOp<?>... steps) {
+        var caught = new AtomicBoolean();
+        var resolution = leader.commits.holdNext(
+                batch -> writes(batch, TwoPhase.Resolve.class::isInstance) && caught.compareAndSet(false, true));
+        var unused = follower.clientWithoutRetries().submit(Op.transaction(List.of(steps)));
+        cluster.runUntil(caught::get);
+        resolution.fail(ErrorCode.UNAVAILABLE);
+        assertThat(rowsIn("tao_assocs WHERE type = " + SystemTypes.INTENTS)).isPositive();
+    }
+
+    /** Returns the writes of a class that the leader has tried to commit. */
+    protected List<WriteRequest> writesSeen(Class<? extends Write> kind) {
+        return leader.commits.seen().stream()
+                .flatMap(batch -> batch.writes().stream())
+                .map(ParsedWrite::request)
+                .filter(request -> kind.isInstance(request.change()))
+                .toList();
     }
 
     /** Whether a write stores a step of a job that is already queued, or finishes it. */
