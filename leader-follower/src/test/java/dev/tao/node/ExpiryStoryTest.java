@@ -171,12 +171,12 @@ class ExpiryStoryTest extends IndexStory {
 
     @Test
     void anImportedEdgeExpiresAndALaterImportBringsItBack() {
-        tao.call(ImportOps.importAssoc(0, "mutes", 1, 5, Fields.of("until", in(1))));
+        tao.call(ImportOps.importAssoc(0, "mutes", 1, -5, Fields.of("until", in(1))));
         cluster.runFor(A_WHILE);
         assertThat(list(0, "mutes")).isEmpty();
         assertThat(list(1, "muted_by")).isEmpty();
 
-        tao.call(ImportOps.importAssoc(0, "mutes", 1, 5, Fields.of("until", in(3600))));
+        tao.call(ImportOps.importAssoc(0, "mutes", 1, -5, Fields.of("until", in(3600))));
 
         assertSettledAndClean();
         assertThat(list(1, "muted_by")).containsExactly(0L);

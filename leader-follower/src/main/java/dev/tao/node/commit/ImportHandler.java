@@ -54,7 +54,7 @@ record ImportHandler(Write.Import write) implements DraftingHandler {
         WriteBatch batch = commit.batch();
         Row old = batch.live(key);
         Row current = old == null ? batch.latest(key) : old;
-        if ((current != null && (!current.imported() || current.time() > write.time()))
+        if ((current != null && current.supersedesImportAt(write.time()))
                 || (key instanceof EdgeKey edge && commit.markers().coverAnEndOf(edge))) {
             return skip(Outcome.SUPERSEDED, shard);
         }

@@ -144,7 +144,7 @@ final class Resumer {
     private @Nullable Outcome outcomeWithoutWriting(ImportRecord record, Row row) {
         boolean same = target.isStored(record, row);
         if (!target.writesOrdinarily()) {
-            if (!row.isAbsent() && (!row.imported() || row.time() > record.time())) {
+            if (!row.isAbsent() && row.supersedesImportAt(record.time())) {
                 return Outcome.SUPERSEDED;
             }
             return same ? Outcome.UNCHANGED : null;

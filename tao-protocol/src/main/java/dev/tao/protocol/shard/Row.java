@@ -41,6 +41,11 @@ public record Row(boolean deleted, boolean imported, long time, long version, in
         return deleted && version == 0;
     }
 
+    /** Whether an import of a row with this time must leave this one as it is. An expired import has no time left to compare. */
+    public boolean supersedesImportAt(long importedTime) {
+        return !imported || (!deleted && time > importedTime);
+    }
+
     /** Returns the row as a transaction's decision stamps it. */
     public Row withVersion(long newVersion, int newOrigin) {
         return new Row(deleted, imported, time, newVersion, newOrigin, data);
