@@ -1,20 +1,22 @@
 package dev.tao.examples.social;
 
-import dev.tao.client.Assoc;
-import dev.tao.client.Batch;
 import dev.tao.client.Job;
 import dev.tao.client.Op;
-import dev.tao.client.Range;
 import dev.tao.client.Tao;
+import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
 import dev.tao.schema.Fields;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.function.Consumer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.UUID;
 
-/** Signing up, and leaving for good. */
+/** Signing up, signing in, and leaving for good. */
 public final class Accounts {
-    private static final int PAGE_EDGES = 100;
+    private static final Duration SESSION_LIFETIME = Duration.ofDays(30);
+
+    /** The {@code token} goes in a cookie. */
+    public record Session(String token, long user, Instant until) {}
 
     private final Tao tao;
 
@@ -22,53 +24,44 @@ public final class Accounts {
         this.tao = tao;
     }
 
-    /** Returns the new user's id. The {@code key} is as for {@link Posts}. */
-    public long signUp(String name, boolean isPrivate, String key) {
-        return tao.call(Op.objAdd("user", Fields.of("name", name, "private", isPrivate))
-                        .requestId("sign-up/" + key))
-                .id();
-    }
-
     /**
-     * Deletes an account, its comments, and its posts with all the comments on them. An erasure takes one object and its
-     * edges and does not cascade, so this walks what the account owns.
+     * Makes an account and its first session, or neither.
      *
-     * <p>Each owner is deleted first, which stops additions but keeps its lists, and is erased last. So after a failure,
-     * calling this again finds whatever is left. Run it from a queue that retries.
-     *
-     * @return the jobs that remove the edges, which tao finishes by itself
+     * @throws dev.tao.schema.TaoException {@code NOT_UNIQUE}, whose {@code field()} says whether the name or the address is taken
      */
-    public List<Job> delete(long user) {
-        List<Job> jobs = new ArrayList<>();
-        tao.objDelete("user", user);
-        forEachPage(user, "posted", posts -> posts.forEach(post -> deletePost(post, jobs)));
-        forEachPage(user, "commented", comments -> jobs.addAll(eraseComments(comments)));
-        jobs.add(tao.erase("user", user));
-        return jobs;
+    public Session signUp(String name, String email, boolean isPrivate) {
+        var user = Op.objAdd("user", Fields.of("name", name, "email", email, "private", isPrivate));
+        var session = newSession(Op.newId(0));
+        return tao.transaction(user, session).get(session).as(Session.class);
     }
 
-    /** Returns whether the edges are gone too, and with them the account's part in other people's counts. */
-    public boolean areDone(List<Job> jobs) {
-        return jobs.stream().allMatch(job -> tao.job(job.id()).orElseThrow().done());
+    /** Call it once the visitor has proved that the address is theirs. Empty if no account has it. */
+    public Optional<Session> signIn(String email) {
+        return tao.objFind("user", "email", email)
+                .map(user -> tao.call(newSession(user.id())).as(Session.class));
     }
 
-    private void deletePost(long post, List<Job> jobs) {
-        tao.objDelete("post", post);
-        forEachPage(post, "has_comment", comments -> jobs.addAll(eraseComments(comments)));
-        jobs.add(tao.erase("post", post));
+    /** Empty once the session has expired, or its account is deleted. */
+    public Optional<Session> session(String token) {
+        return tao.objFind("session", "token", token).map(session -> session.as(Session.class));
     }
 
-    private List<Job> eraseComments(List<Long> comments) {
-        List<WriteOp<Job>> erasures =
-                comments.stream().map(comment -> Op.erase("comment", comment)).toList();
-        Batch started = tao.batch(erasures);
-        return erasures.stream().map(started::get).toList();
+    public Optional<User> find(String name) {
+        return tao.objFind("user", "name", name).map(User::of);
     }
 
-    /** A client reads its own writes, so after deleting the owner it sees all that was ever added on that shard. */
-    private void forEachPage(long owner, String list, Consumer<List<Long>> action) {
-        tao.pages(Op.assocRange(owner, list, Range.newest(PAGE_EDGES)))
-                .forEach(page ->
-                        action.accept(page.items().stream().map(Assoc::id2).toList()));
+    /** The account is gone at once. The job takes all that it owns, and finishes by itself. */
+    public Job delete(long user) {
+        return tao.erase("user", user);
+    }
+
+    public boolean isDone(Job deletion) {
+        return tao.job(deletion.id()).orElseThrow().done();
+    }
+
+    private static WriteOp<TaoObject> newSession(long user) {
+        var session =
+                new Session(UUID.randomUUID().toString(), user, Instant.now().plus(SESSION_LIFETIME));
+        return Op.objAdd("session", Fields.from(session));
     }
 }

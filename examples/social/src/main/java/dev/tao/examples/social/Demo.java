@@ -8,7 +8,7 @@ import java.io.PrintStream;
 import java.util.List;
 import java.util.UUID;
 
-/** Plays a short story on a running tao and prints the pages. It makes new users each time, so it can be run again. */
+/** Plays a short story on a running tao and prints the pages. Its users leave at the end, so it can be run again. */
 public final class Demo {
     private Demo() {}
 
@@ -32,42 +32,60 @@ public final class Demo {
         var posts = new Posts(tao);
         var pages = new Pages(tao);
 
-        long ada = accounts.signUp("Ada", false, newKey());
-        long bob = accounts.signUp("Bob", false, newKey());
-        long cleo = accounts.signUp("Cleo", true, newKey());
-        long dan = accounts.signUp("Dan", false, newKey());
-        follows.follow(bob, ada);
-        follows.follow(dan, ada);
+        User ada = signUp(accounts, "Ada", false);
+        long bob = signUp(accounts, "Bob", false).id();
+        User cleo = signUp(accounts, "Cleo", true);
+        long dan = signUp(accounts, "Dan", false).id();
+        try {
+            accounts.signUp("ADA", "another@example.org", false);
+        } catch (TaoException e) {
+            out.println("Signing up as ADA: " + e.getMessage());
+        }
+
+        follows.follow(bob, ada.id());
+        follows.follow(dan, ada.id());
         follows.follow(dan, bob);
+        out.println("Bob follows Cleo, who is private: " + follows.follow(bob, cleo.id()));
+        out.println("Cleo's follow requests: " + names(pages.followRequests(cleo.id(), null)));
+        follows.approve(cleo.id(), bob);
+        out.println("Followers of both Ada and Bob: " + names(pages.mutualFollowers(ada.id(), bob, null)));
 
-        out.println("Bob follows Cleo, who is private: " + follows.follow(bob, cleo));
-        out.println("Cleo's follow requests: " + names(pages.followRequests(cleo, null)));
-        follows.approve(cleo, bob);
-        out.println("Followers of both Ada and Bob: " + names(pages.mutualFollowers(ada, bob, null)));
-
-        long post = posts.post(ada, "The engine runs!", newKey()).orElseThrow();
+        Post post = posts.post(ada, "The engine runs!", newKey()).orElseThrow();
         posts.post(cleo, "For my followers only", newKey());
-        posts.like(bob, post);
-        posts.like(dan, post);
+        posts.post(ada, "Notes to follow", newKey());
+        posts.vote(bob, post, true);
+        posts.vote(dan, post, true);
         posts.comment(bob, post, "Congratulations", newKey());
         posts.comment(dan, post, "Mine is faster", newKey());
 
         out.println("\nAda's profile, as Bob sees it");
-        print(pages.profile(bob, ada, null).orElseThrow(), out);
+        print(pages.profile(bob, ada.id(), null).orElseThrow(), out);
         out.println("\nBob's home feed");
         pages.home(bob, null).forEach(card -> print(card, out));
+        out.println("\nThe top posts");
+        pages.top(bob, null).forEach(card -> print(card, out));
         out.println("\nAda's post, as Bob sees it");
-        print(pages.post(bob, post, null).orElseThrow(), out);
+        print(pages.post(bob, post.id(), null).orElseThrow(), out);
 
-        follows.block(ada, dan);
-        out.println("\nAda blocks Dan, who follows her again: " + follows.follow(dan, ada));
+        follows.block(ada.id(), dan);
+        out.println("\nAda blocks Dan, who follows her again: " + follows.follow(dan, ada.id()));
 
-        List<Job> jobs = accounts.delete(dan);
-        while (!accounts.areDone(jobs)) {
+        delete(accounts, List.of(dan));
+        out.println("\nAda's post, once Dan has deleted his account");
+        print(pages.post(ada.id(), post.id(), null).orElseThrow(), out);
+        delete(accounts, List.of(ada.id(), bob, cleo.id()));
+    }
+
+    private static User signUp(Accounts accounts, String name, boolean isPrivate) {
+        accounts.signUp(name, name + "@example.org", isPrivate);
+        return accounts.find(name).orElseThrow();
+    }
+
+    private static void delete(Accounts accounts, List<Long> users) throws InterruptedException {
+        List<Job> jobs = users.stream().map(accounts::delete).toList();
+        while (!jobs.stream().allMatch(accounts::isDone)) {
             Thread.sleep(50);
         }
-        out.println("\nAda's post, once Dan has deleted his account");
-        print(pages.post(ada, post, null).orElseThrow(), out);
     }
 
     private static String newKey() {
@@ -80,9 +98,10 @@ public final class Demo {
 
     private static void print(Pages.Profile profile, PrintStream out) {
         out.printf(
-                "  %s (%s): followers %d, following %d, posts %d%n",
+                "  %s (%s): karma %d, followers %d, following %d, posts %d%n",
                 profile.user().name(),
                 profile.standing(),
+                profile.user().karma(),
                 profile.followers(),
                 profile.following(),
                 profile.postCount());
@@ -90,14 +109,18 @@ public final class Demo {
     }
 
     private static void print(Pages.PostPage page, PrintStream out) {
-        print(page.post(), out);
+        print(page.card(), out);
         page.comments()
                 .forEach(comment -> out.printf("    %s: %s%n", comment.author().name(), comment.text()));
     }
 
-    private static void print(Pages.PostCard post, PrintStream out) {
+    private static void print(Pages.PostCard card, PrintStream out) {
         out.printf(
-                "  %s: %s [likes %d%s, comments %d]%n",
-                post.author().name(), post.text(), post.likes(), post.liked() ? " with yours" : "", post.comments());
+                "  %s: %s [score %d%s, comments %d]%n",
+                card.author().name(),
+                card.post().text(),
+                card.score(),
+                card.myVote() == 0 ? "" : " with your vote",
+                card.comments());
     }
 }

@@ -10,9 +10,9 @@ import java.util.List;
 /**
  * Follows, follow requests and blocks.
  *
- * <p>A transaction sees one shard, so "may Bob follow Ada?" is always decided on Ada's: a follow is written as {@code
- * (ada, followed_by, bob)}, and tao adds {@code (bob, follows, ada)}. Her block runs there too, so one of the two comes
- * first. Either the follow finds the block and fails, or the block finds the follow and deletes it.
+ * <p>Each half of an edge is a row of its own, so a follow and a block must name the same halves: a follow is written as
+ * {@code (ada, followed_by, bob)}, and tao adds {@code (bob, follows, ada)}. Then either the follow finds Ada's block and
+ * fails, or the block finds the follow and deletes it.
  */
 public final class Follows {
     private final Tao tao;
@@ -29,6 +29,7 @@ public final class Follows {
                 tao.objGet("user", target).map(User::of).map(User::isPrivate).orElse(true);
         WriteOp<Batch> follow = Op.transaction(List.of(
                 Op.requireObject("user", target),
+                Op.requireObject("user", follower),
                 Op.requireAssoc(target, "blocks", follower).ifExists(false),
                 Op.requireAssoc(target, "followed_by", follower).ifExists(false),
                 Op.assocAdd(target, isPrivate ? "requested_by" : "followed_by", follower, Fields.NONE)));

@@ -8,13 +8,14 @@ import dev.tao.client.Expanded;
 import dev.tao.client.Op;
 import dev.tao.client.Page;
 import dev.tao.client.Range;
+import dev.tao.client.ReadOp;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import dev.tao.client.Totals;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,42 +24,55 @@ import org.jspecify.annotations.Nullable;
  * What a signed-in viewer sees. Each page asks at once for everything that it can already name, so its round trips do
  * not grow with its length. {@code after} is null, or the {@code next} of the page before.
  *
- * <p>An edge can outlive its object for a moment while an account is deleted, so pages leave such edges out.
+ * <p>A list can name an object for a moment after it is deleted, so pages leave such entries out.
  */
 public final class Pages {
     static final int PAGE_SIZE = 20;
 
     /** {@code posts} is empty if the viewer may not see them. */
     public record Profile(
-            User user, Standing standing, long followers, long following, long postCount, Page<Text> posts) {}
+            User user, Standing standing, long followers, long following, long postCount, Page<Post> posts) {}
 
-    public record PostCard(long id, User author, String text, long likes, boolean liked, long comments) {}
+    /** {@code myVote} is 1, -1, or 0 for none. */
+    public record PostCard(Post post, User author, long score, long myVote, long comments) {}
 
     public record Comment(User author, String text) {}
 
-    public record PostPage(PostCard post, Page<Comment> comments) {}
+    public record PostPage(PostCard card, Page<Comment> comments) {}
 
-    /** The reads for the figures under a post. */
-    private record Reactions(Op<Long> likes, Op<Optional<Assoc>> liked, Op<Long> comments) {
-        static Reactions of(long viewer, long post) {
-            return new Reactions(
-                    Op.assocCount(post, "liked_by"),
-                    Op.assocGet(viewer, "likes", post),
-                    Op.assocCount(post, "has_comment"));
+    /** The reads for what is shown around a post. */
+    private record CardQuery(
+            Post post,
+            Op<Optional<TaoObject>> author,
+            Op<Totals> votes,
+            Op<Optional<Assoc>> myVote,
+            Op<Long> comments,
+            Op<Optional<Assoc>> blocked) {
+        static CardQuery of(long viewer, Post post) {
+            return new CardQuery(
+                    post,
+                    Op.objGet("user", post.author()),
+                    Op.assocTotals(post.id(), "voted_by"),
+                    Op.assocGet(viewer, "voted", post.id()),
+                    Op.assocCount(post.id(), "comments"),
+                    Op.assocGet(post.author(), "blocks", viewer));
         }
 
         List<Op<?>> ops() {
-            return List.of(likes, liked, comments);
+            return List.of(author, votes, myVote, comments, blocked);
         }
 
-        PostCard card(Text post, User author, Batch answers) {
-            return new PostCard(
-                    post.id(),
-                    author,
-                    post.text(),
-                    answers.get(likes),
-                    answers.get(liked).isPresent(),
-                    answers.get(comments));
+        Optional<PostCard> in(Batch answers) {
+            return answers.get(author)
+                    .filter(found -> answers.get(blocked).isEmpty())
+                    .map(found -> new PostCard(
+                            post,
+                            User.of(found),
+                            answers.get(votes).sum("vote"),
+                            answers.get(myVote)
+                                    .map(vote -> vote.fields().getLong("vote"))
+                                    .orElse(0L),
+                            answers.get(comments)));
         }
     }
 
@@ -88,11 +102,10 @@ public final class Pages {
         var user = Op.objGet("user", id);
         var followers = Op.assocCount(id, "followed_by");
         var following = Op.assocCount(id, "follows");
-        var postCount = Op.assocCount(id, "posted");
-        var posts =
-                Op.expand(Op.assocRange(id, "posted", Range.newest(PAGE_SIZE).after(after)));
+        var postCount = Op.assocCount(id, "posts");
+        var posts = Op.expand(Op.assocRange(id, "posts", Range.newest(PAGE_SIZE).after(after)));
         var standingQuery = Standing.Query.of(viewer, id);
-        Batch answers = together(List.of(user, followers, following, postCount, posts), standingQuery.ops());
+        Batch answers = together(Stream.of(List.of(user, followers, following, postCount, posts), standingQuery.ops()));
 
         Standing standing = standingQuery.in(answers);
         return answers.get(user)
@@ -105,57 +118,48 @@ public final class Pages {
                         answers.get(following),
                         answers.get(postCount),
                         maySeePosts(viewer, found, standing)
-                                ? new Page<>(
-                                        Text.allOf(answers.get(posts)),
-                                        answers.get(posts).next())
+                                ? objects(answers.get(posts), Post::of)
                                 : new Page<>(List.of(), null)));
     }
 
-    /** Three round trips: the post and its lists, the comments' objects, then their authors. Oldest comments first. */
+    /** Three round trips: the post and its thread, the comments' objects, then authors and figures. Oldest comments first. */
     public Optional<PostPage> post(long viewer, long id, @Nullable String after) {
         var object = Op.objGet("post", id);
-        var thread = Op.expand(
-                Op.assocRange(id, "has_comment", Range.oldest(PAGE_SIZE).after(after)));
-        var reactions = Reactions.of(viewer, id);
-        Batch first = together(List.of(object, thread), reactions.ops());
-        Text post = first.get(object).flatMap(Text::of).orElse(null);
+        var thread =
+                Op.expand(Op.assocRange(id, "comments", Range.oldest(PAGE_SIZE).after(after)));
+        Batch first = tao.batch(List.of(object, thread));
+        Post post = first.get(object).map(Post::of).orElse(null);
         if (post == null) {
             return Optional.empty();
         }
 
-        List<Text> texts = Text.allOf(first.get(thread));
-        var authors = Users.of(Stream.concat(Stream.of(post), texts.stream()).map(Text::author));
+        record Stored(long author, String text) {}
+        Page<Stored> stored = objects(first.get(thread), comment -> comment.as(Stored.class));
+        var authors = Users.of(stored.items().stream().map(Stored::author));
+        var card = CardQuery.of(viewer, post);
         var standing = Standing.Query.of(viewer, post.author());
-        Batch second = together(authors.ops(), standing.ops());
+        Batch second = together(Stream.of(authors.ops(), card.ops(), standing.ops()));
 
-        List<Comment> comments = texts.stream()
-                .flatMap(text ->
-                        authors.find(text.author(), second).map(author -> new Comment(author, text.text())).stream())
-                .toList();
-        return authors.find(post.author(), second)
-                .filter(author -> maySeePosts(viewer, author, standing.in(second)))
-                .map(author -> new PostPage(
-                        reactions.card(post, author, first),
-                        new Page<>(comments, first.get(thread).next())));
+        return card.in(second)
+                .filter(found -> maySeePosts(viewer, found.author(), standing.in(second)))
+                .map(found -> new PostPage(
+                        found,
+                        present(
+                                stored,
+                                comment -> authors.find(comment.author(), second)
+                                        .map(author -> new Comment(author, comment.text())))));
     }
 
     /** Four round trips: whom the viewer follows, their newest posts, those posts' objects, then authors and figures. */
     public Page<PostCard> home(long viewer, @Nullable String after) {
-        Page<Expanded> feed = tao.expand(
-                Op.feed(viewer, "follows", "posted", Range.newest(PAGE_SIZE).after(after)));
-        List<Text> posts = Text.allOf(feed);
+        return cards(
+                viewer,
+                Op.feed(viewer, "follows", "posts", Range.newest(PAGE_SIZE).after(after)));
+    }
 
-        var authors = Users.of(posts.stream().map(Text::author));
-        Map<Text, Reactions> reactions = new LinkedHashMap<>();
-        posts.forEach(post -> reactions.put(post, Reactions.of(viewer, post.id())));
-        Batch answers = together(
-                authors.ops(),
-                reactions.values().stream().flatMap(each -> each.ops().stream()).toList());
-
-        List<PostCard> cards = new ArrayList<>();
-        reactions.forEach((post, figures) -> authors.find(post.author(), answers)
-                .ifPresent(author -> cards.add(figures.card(post, author, answers))));
-        return new Page<>(cards, feed.next());
+    /** Everybody's public posts, highest score first. Three round trips. */
+    public Page<PostCard> top(long viewer, @Nullable String after) {
+        return cards(viewer, Op.assocRange(0, "top", Range.newest(PAGE_SIZE).after(after)));
     }
 
     /** Those who follow both. It costs what the shorter of the two lists does, so one of them may be a celebrity. */
@@ -163,23 +167,21 @@ public final class Pages {
         Page<Long> ids = tao.intersect(viewer, "followed_by", other, "followed_by", PAGE_SIZE, after);
         var users = Users.of(ids.items().stream());
         Batch answers = tao.batch(users.ops());
-        return new Page<>(
-                ids.items().stream()
-                        .flatMap(id -> users.find(id, answers).stream())
-                        .toList(),
-                ids.next());
+        return present(ids, id -> users.find(id, answers));
     }
 
     /** Two round trips. Those who have waited longest for the viewer's approval come first. */
     public Page<User> followRequests(long viewer, @Nullable String after) {
-        Page<Expanded> requests = tao.expand(
-                Op.assocRange(viewer, "requested_by", Range.oldest(PAGE_SIZE).after(after)));
-        return new Page<>(
-                requests.items().stream()
-                        .flatMap(request -> request.findObject().stream())
-                        .map(User::of)
-                        .toList(),
-                requests.next());
+        return objects(
+                tao.expand(Op.assocRange(
+                        viewer, "requested_by", Range.oldest(PAGE_SIZE).after(after))),
+                User::of);
+    }
+
+    private Page<PostCard> cards(long viewer, ReadOp<Page<Assoc>> posts) {
+        Page<CardQuery> cards = objects(tao.expand(posts), post -> CardQuery.of(viewer, Post.of(post)));
+        Batch answers = together(cards.items().stream().map(CardQuery::ops));
+        return present(cards, card -> card.in(answers));
     }
 
     private static boolean maySeePosts(long viewer, User author, Standing standing) {
@@ -187,7 +189,16 @@ public final class Pages {
                 || (author.isPrivate() ? standing == Standing.FOLLOWING : standing != Standing.BLOCKED);
     }
 
-    private Batch together(List<Op<?>> some, List<Op<?>> others) {
-        return tao.batch(Stream.concat(some.stream(), others.stream()).toList());
+    private Batch together(Stream<List<Op<?>>> reads) {
+        return tao.batch(reads.flatMap(List::stream).toList());
+    }
+
+    private static <T> Page<T> objects(Page<Expanded> page, Function<TaoObject, T> read) {
+        return present(page, entry -> entry.findObject().map(read));
+    }
+
+    private static <A, B> Page<B> present(Page<A> page, Function<A, Optional<B>> find) {
+        return new Page<>(
+                page.items().stream().map(find).flatMap(Optional::stream).toList(), page.next());
     }
 }

@@ -1,20 +1,20 @@
 package dev.tao.examples.social;
 
-import dev.tao.client.Batch;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
+import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
 import dev.tao.schema.Fields;
-import java.util.ArrayList;
+import dev.tao.schema.TaoException;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
 /**
- * Posts, comments and likes. Each post and comment lives on its author's shard, so one transaction can write it, list it
- * under its author, and check that the author still exists.
+ * Posts, comments and votes. Each is one transaction, and tao moves the scores and lists that depend on it.
  *
- * <p>A {@code key} names one submission, such as a random value in a hidden field of the form. Sent again within a day,
- * to any server, it returns the same id and adds nothing.
+ * <p>A {@code submission} is a random value in a hidden field of the form. It is a unique key, so a form that is sent
+ * twice adds one object. A request id would not do, because the second write has another {@code created}.
  */
 public final class Posts {
     private final Tao tao;
@@ -23,69 +23,65 @@ public final class Posts {
         this.tao = tao;
     }
 
-    /** Returns the post's id, or nothing if the account is gone. */
-    public Optional<Long> post(long author, String text, String key) {
-        return write(author, "post", "posted", text, key);
+    /** Empty if the account is gone. */
+    public Optional<Post> post(User author, String text, String submission) {
+        Fields post = Fields.of("author", author.id(), "text", text, "private", author.isPrivate());
+        return addOnce("post", post, submission, List.of(Op.requireObject("user", author.id())))
+                .map(Post::of);
     }
 
     /** Returns the comment's id, or nothing if the post is gone or not this user's to see. */
-    public Optional<Long> comment(long author, long post, String text, String key) {
-        Optional<List<WriteOp<?>>> rules = rulesFor(author, post);
-        if (rules.isEmpty()) {
-            return Optional.empty();
+    public Optional<Long> comment(long author, Post post, String text, String submission) {
+        Fields comment = Fields.of("author", author, "post", post.id(), "text", text);
+        return addOnce("comment", comment, submission, mayReact(author, post)).map(TaoObject::id);
+    }
+
+    /** Returns false if the post is gone or not this user's to see, or if they have already voted on it. */
+    public boolean vote(long user, Post post, boolean up) {
+        int vote = up ? 1 : -1;
+        return Writes.attempt(
+                tao,
+                Writes.guarded(
+                        mayReact(user, post),
+                        Op.assocAdd(post.id(), "voted_by", user, Fields.of("vote", vote))
+                                .ifExists(false),
+                        Op.objIncrement("user", post.author(), Fields.of("karma", vote))));
+    }
+
+    /** Takes a vote back, with the karma that it gave. The version keeps two such calls from taking it twice. */
+    public void unvote(long user, Post post) {
+        tao.assocGet(post.id(), "voted_by", user)
+                .ifPresent(vote -> Writes.attempt(
+                        tao,
+                        Op.transaction(List.of(
+                                Op.assocDelete(post.id(), "voted_by", user).ifVersion(vote.version()),
+                                Op.objIncrement(
+                                        "user",
+                                        post.author(),
+                                        Fields.of("karma", -vote.fields().getLong("vote")))))));
+    }
+
+    private static List<WriteOp<?>> mayReact(long user, Post post) {
+        return List.of(
+                Op.requireObject("post", post.id()),
+                Op.requireObject("user", user),
+                post.isPrivate() && post.author() != user
+                        ? Op.requireAssoc(post.author(), "followed_by", user)
+                        : Op.requireAssoc(post.author(), "blocks", user).ifExists(false));
+    }
+
+    private Optional<TaoObject> addOnce(String type, Fields fields, String submission, List<WriteOp<?>> rules) {
+        // With the author in it, nobody is handed another's object by guessing a submission.
+        String key = fields.getLong("author") + "/" + submission;
+        var add = Op.objAdd(type, fields.with("created", Instant.now()).with("submission", key));
+        try {
+            return Optional.of(tao.call(Writes.guarded(rules, add)).get(add));
+        } catch (TaoException e) {
+            return switch (e.code()) {
+                case NOT_UNIQUE -> tao.call(Op.objFind(type, "submission", key).latest());
+                case CONDITION_FAILED -> Optional.empty();
+                default -> throw e;
+            };
         }
-        // First under its author, so that deleting the account finds it wherever a crash stops this.
-        Optional<Long> comment = write(author, "comment", "commented", text, key);
-        if (comment.isEmpty()) {
-            return comment;
-        }
-        WriteOp<Batch> attach = guarded(rules.get(), Op.assocAdd(post, "has_comment", comment.get(), Fields.NONE));
-        if (Writes.attempt(tao, attach.requestId("attach/" + comment.get()))) {
-            return comment;
-        }
-        tao.erase("comment", comment.get());
-        return Optional.empty();
-    }
-
-    /** Returns false if the post is gone or not this user's to see. A second like changes nothing, so it needs no key. */
-    public boolean like(long user, long post) {
-        return rulesFor(user, post)
-                .map(rules -> Writes.attempt(tao, guarded(rules, Op.assocAdd(post, "liked_by", user, Fields.NONE))))
-                .orElse(false);
-    }
-
-    public void unlike(long user, long post) {
-        tao.assocDelete(post, "liked_by", user);
-    }
-
-    private Optional<Long> write(long author, String type, String list, String text, String key) {
-        String request = type + "/" + author + "/" + key;
-        // An edge needs the id, so an empty object reserves it. A crash here leaves nothing that anybody wrote.
-        long id = tao.call(Op.objAdd(type, Fields.NONE, author).requestId("reserve/" + request))
-                .id();
-        WriteOp<Batch> publish = Op.transaction(List.of(
-                Op.requireObject("user", author),
-                Op.objPut(type, id, Fields.of("author", author, "text", text)),
-                Op.assocAdd(author, list, id, Fields.NONE)));
-        return Writes.attempt(tao, publish.requestId("publish/" + request)) ? Optional.of(id) : Optional.empty();
-    }
-
-    /** What must hold for a user to react to a post. Its author's blocks and followers are on the post's own shard. */
-    private Optional<List<WriteOp<?>>> rulesFor(long user, long post) {
-        return tao.objGet("post", post)
-                .flatMap(Text::of)
-                .flatMap(found -> tao.objGet("user", found.author()))
-                .map(User::of)
-                .map(owner -> List.of(
-                        Op.requireObject("post", post),
-                        owner.isPrivate() && owner.id() != user
-                                ? Op.requireAssoc(owner.id(), "followed_by", user)
-                                : Op.requireAssoc(owner.id(), "blocks", user).ifExists(false)));
-    }
-
-    private static WriteOp<Batch> guarded(List<WriteOp<?>> rules, WriteOp<?> write) {
-        List<WriteOp<?>> steps = new ArrayList<>(rules);
-        steps.add(write);
-        return Op.transaction(steps);
     }
 }

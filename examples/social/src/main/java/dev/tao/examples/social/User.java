@@ -8,7 +8,8 @@ import dev.tao.schema.Metadata;
 public record User(
         @Metadata long id,
         String name,
-        @FieldName("private") boolean isPrivate) {
+        @FieldName("private") boolean isPrivate,
+        long karma) {
     static User of(TaoObject user) {
         return user.as(User.class);
     }

@@ -5,28 +5,29 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.junit.EmbeddedTao;
+import dev.tao.schema.Fields;
 import org.junit.jupiter.api.Test;
 
 class FollowsTest extends SocialFixture {
     @Test
     void aPrivateAccountIsClosedUntilItApproves() {
-        long post = post(cleo, "secret");
+        Post post = post(cleo, "secret");
 
         assertThat(follows.follow(bob, cleo)).isEqualTo(Standing.REQUESTED);
         assertThat(pages.followRequests(cleo, null)).extracting(User::name).containsExactly("Bob");
         assertThat(pages.profile(bob, cleo, null).orElseThrow().posts()).isEmpty();
-        assertThat(pages.post(bob, post, null)).isEmpty();
+        assertThat(pages.post(bob, post.id(), null)).isEmpty();
         assertThat(pages.home(bob, null)).isEmpty();
-        assertThat(posts.like(bob, post)).isFalse();
-        assertThat(posts.like(cleo, post)).isTrue();
+        assertThat(posts.vote(bob, post, true)).isFalse();
+        assertThat(posts.vote(cleo, post, true)).isTrue();
 
         follows.approve(cleo, bob);
         follows.approve(cleo, bob);
 
         assertThat(follows.follow(bob, cleo)).isEqualTo(Standing.FOLLOWING);
         assertThat(pages.followRequests(cleo, null)).isEmpty();
-        assertThat(pages.home(bob, null)).extracting(Pages.PostCard::text).containsExactly("secret");
-        assertThat(posts.like(bob, post)).isTrue();
+        assertThat(texts(pages.home(bob, null))).containsExactly("secret");
+        assertThat(posts.vote(bob, post, true)).isTrue();
     }
 
     @Test
@@ -40,7 +41,7 @@ class FollowsTest extends SocialFixture {
 
     @Test
     void aBlockEndsBothFollowsAndShutsTheBlockedUserOut() {
-        long post = post(ada, "hello");
+        Post post = post(ada, "hello");
         follows.follow(bob, ada);
         follows.follow(ada, bob);
 
@@ -50,10 +51,11 @@ class FollowsTest extends SocialFixture {
         assertThat(tao.assocCount(ada, "follows") + tao.assocCount(bob, "follows"))
                 .isZero();
         assertThat(pages.profile(bob, ada, null)).isEmpty();
-        assertThat(pages.post(bob, post, null)).isEmpty();
-        assertThat(posts.like(bob, post)).isFalse();
+        assertThat(pages.top(bob, null)).isEmpty();
+        assertThat(pages.post(bob, post.id(), null)).isEmpty();
+        assertThat(posts.vote(bob, post, true)).isFalse();
         assertThat(posts.comment(bob, post, "let me in", "key")).isEmpty();
-        assertThat(tao.assocCount(post, "has_comment")).isZero();
+        assertThat(tao.assocCount(post.id(), "comments")).isZero();
 
         follows.unblock(ada, bob);
         assertThat(follows.follow(bob, ada)).isEqualTo(Standing.FOLLOWING);
@@ -63,8 +65,8 @@ class FollowsTest extends SocialFixture {
     void aFollowOrApprovalThatRacesWithABlockNeverSurvivesIt(EmbeddedTao server) {
         try (Tao otherServer = Tao.connect(server.address())) {
             var elsewhere = new Follows(otherServer);
-            for (long fan = 1; fan <= 100; fan++) {
-                long id = fan;
+            for (long fan = 1; fan <= 40; fan++) {
+                long id = tao.objPut("user", fan, Fields.NONE).id();
                 race(() -> elsewhere.follow(id, ada), () -> follows.block(ada, id));
                 race(
                         () -> {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Page;
 import dev.tao.schema.Fields;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -13,69 +14,72 @@ class PagesTest extends SocialFixture {
     @Test
     void aProfileHasCountsPostsAndTheViewersStanding() {
         follows.follow(bob, ada);
-        long post = post(ada, "hello");
+        Post post = post(ada, "hello");
 
         assertThat(pages.profile(bob, ada, null))
                 .contains(new Pages.Profile(
-                        new User(ada, "Ada", false),
-                        Standing.FOLLOWING,
-                        1,
-                        0,
-                        1,
-                        new Page<>(List.of(new Text(post, ada, "hello")), null)));
+                        new User(ada, "Ada", false, 0), Standing.FOLLOWING, 1, 0, 1, new Page<>(List.of(post), null)));
         assertThat(pages.profile(cleo, ada, null).orElseThrow().standing()).isEqualTo(Standing.STRANGER);
         assertThat(pages.profile(bob, 404, null)).isEmpty();
     }
 
     @Test
-    void aPostPageHasCountsMyLikeAndPagesOfComments() {
-        long post = post(ada, "hello");
-        posts.like(bob, post);
-        posts.like(bob, post);
-        posts.like(cleo, post);
-        posts.unlike(cleo, post);
+    void aPostPageHasItsScoreMyVoteAndPagesOfComments() {
+        Post post = post(ada, "hello");
+        assertThat(posts.vote(bob, post, true)).isTrue();
+        assertThat(posts.vote(bob, post, true)).isFalse();
+        posts.vote(cleo, post, false);
+        race(() -> posts.unvote(cleo, post), () -> posts.unvote(cleo, post));
         List<String> texts = IntStream.rangeClosed(0, Pages.PAGE_SIZE)
                 .mapToObj(i -> "comment " + i)
                 .toList();
         texts.forEach(text -> comment(bob, post, text));
 
-        Pages.PostPage first = pages.post(bob, post, null).orElseThrow();
-        Pages.PostPage second = pages.post(cleo, post, first.comments().next()).orElseThrow();
+        Pages.PostPage first = pages.post(bob, post.id(), null).orElseThrow();
+        Pages.PostPage second =
+                pages.post(cleo, post.id(), first.comments().next()).orElseThrow();
 
-        assertThat(first.post())
-                .isEqualTo(new Pages.PostCard(post, new User(ada, "Ada", false), "hello", 1, true, texts.size()));
+        assertThat(first.card())
+                .isEqualTo(new Pages.PostCard(post, new User(ada, "Ada", false, 1), 1, 1, texts.size()));
         assertThat(first.comments()).extracting(Pages.Comment::text).isEqualTo(texts.subList(0, Pages.PAGE_SIZE));
-        assertThat(second.post().liked()).isFalse();
-        assertThat(second.comments())
-                .isEqualTo(new Page<>(List.of(new Pages.Comment(new User(bob, "Bob", false), "comment 20")), null));
+        assertThat(second.card().myVote()).isZero();
+        assertThat(second.comments()).isEqualTo(new Page<>(List.of(new Pages.Comment(user(bob), "comment 20")), null));
     }
 
     @Test
     void theHomeFeedMergesThoseIFollowNewestFirst() {
-        long dan = accounts.signUp("Dan", false, "dan");
+        long dan = signUp("Dan", false);
         follows.follow(dan, ada);
         follows.follow(dan, bob);
         post(cleo, "not followed");
-        List<Long> newestFirst = new ArrayList<>();
+        List<Post> newestFirst = new ArrayList<>();
         for (int time = 0; time < 25; time++) {
-            long author = time % 3 == 0 ? ada : bob;
-            long post = post(author, "post " + time);
+            Post post = post(time % 3 == 0 ? ada : bob, "post " + time);
             // Two posts could otherwise share a millisecond.
-            tao.assocAdd(author, "posted", post, time, Fields.NONE);
+            tao.objUpdate("post", post.id(), Fields.of("created", Instant.ofEpochMilli(time)));
             newestFirst.add(0, post);
         }
-        posts.like(dan, newestFirst.get(1));
+        posts.vote(dan, newestFirst.get(1), true);
 
         Page<Pages.PostCard> first = pages.home(dan, null);
         Page<Pages.PostCard> second = pages.home(dan, first.next());
 
-        assertThat(first).extracting(Pages.PostCard::id).isEqualTo(newestFirst.subList(0, 20));
+        assertThat(first).extracting(Pages.PostCard::post).isEqualTo(newestFirst.subList(0, 20));
         assertThat(first)
-                .filteredOn(Pages.PostCard::liked)
-                .containsExactly(
-                        new Pages.PostCard(newestFirst.get(1), new User(bob, "Bob", false), "post 23", 1, true, 0));
-        assertThat(second).extracting(Pages.PostCard::id).isEqualTo(newestFirst.subList(20, 25));
+                .filteredOn(card -> card.myVote() != 0)
+                .containsExactly(new Pages.PostCard(newestFirst.get(1), user(bob), 1, 1, 0));
+        assertThat(second).extracting(Pages.PostCard::post).isEqualTo(newestFirst.subList(20, 25));
         assertThat(second.next()).isNull();
+    }
+
+    @Test
+    void theTopPostsArePublicAndInOrderOfScore() {
+        posts.vote(bob, post(ada, "good"), true);
+        posts.vote(bob, post(ada, "bad"), false);
+        post(bob, "unread");
+        posts.vote(cleo, post(cleo, "private"), true);
+
+        assertThat(texts(pages.top(bob, null))).containsExactly("good", "unread", "bad");
     }
 
     @Test
@@ -90,13 +94,13 @@ class PagesTest extends SocialFixture {
 
     @Test
     void aFormSentTwiceTakesEffectOnce() {
-        long post = post(ada, "hello");
+        Post post = post(ada, "hello");
         long comment = comment(bob, post, "hi");
 
-        assertThat(accounts.signUp("Ada", false, "ada")).isEqualTo(ada);
         assertThat(post(ada, "hello")).isEqualTo(post);
         assertThat(comment(bob, post, "hi")).isEqualTo(comment);
         assertThat(pages.profile(bob, ada, null).orElseThrow().postCount()).isOne();
-        assertThat(pages.post(bob, post, null).orElseThrow().post().comments()).isOne();
+        assertThat(pages.post(bob, post.id(), null).orElseThrow().card().comments())
+                .isOne();
     }
 }

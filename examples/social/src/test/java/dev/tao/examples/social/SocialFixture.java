@@ -1,7 +1,13 @@
 package dev.tao.examples.social;
 
+import static org.awaitility.Awaitility.await;
+
+import dev.tao.client.Job;
+import dev.tao.client.Page;
 import dev.tao.client.Tao;
 import dev.tao.junit.TaoTest;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Phaser;
 import org.junit.jupiter.api.BeforeEach;
@@ -19,23 +25,41 @@ abstract class SocialFixture {
     long cleo;
 
     @BeforeEach
-    void signUp(Tao tao) {
+    void start(Tao tao) {
         this.tao = tao;
         accounts = new Accounts(tao);
         follows = new Follows(tao);
         posts = new Posts(tao);
         pages = new Pages(tao);
-        ada = accounts.signUp("Ada", false, "ada");
-        bob = accounts.signUp("Bob", false, "bob");
-        cleo = accounts.signUp("Cleo", true, "cleo");
+        ada = signUp("Ada", false);
+        bob = signUp("Bob", false);
+        cleo = signUp("Cleo", true);
     }
 
-    long post(long author, String text) {
-        return posts.post(author, text, text).orElseThrow();
+    long signUp(String name, boolean isPrivate) {
+        return accounts.signUp(name, name + "@example.org", isPrivate).user();
     }
 
-    long comment(long author, long post, String text) {
+    User user(long id) {
+        return User.of(tao.objGet("user", id).orElseThrow());
+    }
+
+    Post post(long author, String text) {
+        return posts.post(user(author), text, text).orElseThrow();
+    }
+
+    long comment(long author, Post post, String text) {
         return posts.comment(author, post, text, text).orElseThrow();
+    }
+
+    void awaitDone(Job deletion) {
+        await().pollInterval(Duration.ofMillis(20))
+                .atMost(Duration.ofMinutes(1))
+                .until(() -> accounts.isDone(deletion));
+    }
+
+    static List<String> texts(Page<Pages.PostCard> cards) {
+        return cards.items().stream().map(card -> card.post().text()).toList();
     }
 
     /** Runs both at once, as nearly as two threads can. */
