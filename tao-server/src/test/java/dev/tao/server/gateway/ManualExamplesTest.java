@@ -13,29 +13,43 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Runs the manual's curl lines in order, against the manual's schema. */
+/** Runs a page's curl commands in order, each against the last schema above it. One that shows no reply must succeed. */
 class ManualExamplesTest {
-    private static final Pattern SCHEMA = Pattern.compile("```yaml\n(.*?)```", Pattern.DOTALL);
-    private static final Pattern EXAMPLE = Pattern.compile("^\\$ curl (.*)\n((?:[^$`].*\n)+)", Pattern.MULTILINE);
+    /** A command goes on over several lines while a quote is open. */
+    private static final Pattern EXAMPLE =
+            Pattern.compile("^\\$ curl ((?:[^'\n]++|'[^']*')+)\n((?:[^$`].*\n)*)", Pattern.MULTILINE);
     /** Versions, stamps and allocated ids come from the clock. */
     private static final Pattern FROM_THE_CLOCK = Pattern.compile("[0-9]{16}\"");
 
-    @Test
-    void everyExampleGivesTheReplyShown() throws IOException {
-        String manual = Files.readString(Path.of("../docs/http.md"));
-        String schema =
-                SCHEMA.matcher(manual).results().findFirst().orElseThrow().group(1);
-        List<MatchResult> examples = EXAMPLE.matcher(manual).results().toList();
-        assertThat(examples).isNotEmpty().hasSize((int)
+    @ParameterizedTest
+    @ValueSource(strings = {"http.md", "modelling.md"})
+    void everyExampleGivesTheReplyShown(String page) throws IOException {
+        String manual = Files.readString(Path.of("../docs", page));
+        assertThat(EXAMPLE.matcher(manual).results()).isNotEmpty().hasSize((int)
                 manual.lines().filter(line -> line.startsWith("$")).count());
+
+        List<String> parts = List.of(manual.split("```yaml\n"));
+        // The examples that open a page come before its first schema, and use it.
+        run(parts.get(1), parts.get(0) + parts.get(1));
+        parts.stream().skip(2).forEach(part -> run(part, part));
+    }
+
+    private static void run(String fromSchema, String examples) {
+        String schema = fromSchema.substring(0, fromSchema.indexOf("```"));
         try (TestCluster cluster = TestCluster.start(Engine.SQLITE, schema)) {
             var http = new Http(cluster.httpUrl());
-            for (MatchResult example : examples) {
-                assertThat(comparable(Curl.send(http, example.group(1)).text()))
-                        .as(example.group(1))
-                        .isEqualTo(comparable(example.group(2)));
+            for (MatchResult example : EXAMPLE.matcher(examples).results().toList()) {
+                Http.Response reply = Curl.send(http, example.group(1));
+                if (example.group(2).isEmpty()) {
+                    assertThat(reply.status())
+                            .as("%s: %s", example.group(1), reply.text())
+                            .isBetween(200, 299);
+                } else {
+                    assertThat(comparable(reply.text())).as(example.group(1)).isEqualTo(comparable(example.group(2)));
+                }
             }
         }
     }
