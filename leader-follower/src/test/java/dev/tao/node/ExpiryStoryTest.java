@@ -82,8 +82,8 @@ class ExpiryStoryTest extends IndexStory {
                         .map(table -> rowsIn("tao_" + table)))
                 .containsOnly(0L);
         assertThat(leader.commits.seen().stream().filter(holding(CleanUp.Expire.class)))
-                .hasSizeLessThan(10)
-                .allMatch(commit -> commit.writes().size() <= 512);
+                .hasSizeLessThan(12)
+                .allMatch(commit -> commit.writes().size() <= 256);
     }
 
     @Test
@@ -322,6 +322,21 @@ class ExpiryStoryTest extends IndexStory {
 
         assertThat(sessions()).isOne();
         assertThat(expiresSent()).isZero();
+    }
+
+    @Test
+    void anEdgeThatHasHalfExpiredWhenItsExpiryIsRemovedGoesWhole() {
+        tao.assocAdd(0, "mutes", 1, Fields.of("until", in(1)));
+        var oddHalf = holdExpiryOn(1);
+        cluster.runFor(Duration.ofMillis(1200));
+        apply(INDEXED_SCHEMA.replace(", expires: until", ""));
+        leader.refreshSchema();
+        oddHalf.fail(ErrorCode.UNAVAILABLE);
+        assertThat(list(1, "muted_by")).containsExactly(0L);
+
+        cluster.runUntil(() -> cluster.schema().clearing().isEmpty() && noJobIsQueued());
+
+        assertThat(list(1, "muted_by")).isEmpty();
     }
 
     private long nowMicros() {

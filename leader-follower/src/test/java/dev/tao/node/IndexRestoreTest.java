@@ -137,6 +137,27 @@ class IndexRestoreTest extends IndexStory {
         assertThat(list(1, "muted_by")).isEmpty();
     }
 
+    @Test
+    void indexesThatAreNewerThanTheBackupAreFilledAgain() {
+        String plain = INDEXED_SCHEMA
+                .replace("  tag: {}", "  tag: {fields: {until: time}}")
+                .replace("inverse: tags}", "inverse: tags, fields: {weight: int}}");
+        apply(plain);
+        tao = follower.client();
+        tao.objPut("tag", 1, Fields.of("until", FAR));
+        tao.assocAdd(3, "tagged", 1, Fields.of("weight", 4));
+        Backup backup = settledBackup();
+        apply(plain.replace("tag: {fields", "tag: {expires: until, fields")
+                .replace("{weight: int}", "{weight: int}, sum: [weight]"));
+        leader.refreshSchema();
+        cluster.runUntil(() -> cluster.schema().filling().isEmpty());
+
+        restore(backup, 1);
+
+        assertSettledAndClean();
+        assertThat(follower.client().assocTotals(1, "tags").sum("weight")).isEqualTo(4);
+    }
+
     private Backup settledBackup() {
         assertSettledAndClean();
         return backUp();

@@ -187,6 +187,14 @@ public final class Schema {
         return definition != null && definition.kind() == IndexDefinition.Kind.SUM;
     }
 
+    /** Returns whether a number is that of an expiry, even a removed one, of edges that still have an inverse. */
+    public boolean isExpiryOfTwoWayType(int number) {
+        IndexDefinition definition = declarations.definitions().get(number);
+        return definition != null
+                && definition.kind() == IndexDefinition.Kind.EXPIRY
+                && twoWayTypes().contains(definition.source());
+    }
+
     /** The percentage of each cache that is a type's own, with its inverse; 0 if it shares the rest. */
     public int arenaPercent(Type type) {
         return declarations.arenas().getOrDefault(type.number(), 0);

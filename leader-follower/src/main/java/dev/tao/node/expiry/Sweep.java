@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Sweep {
     static final long BEGINNING = Long.MIN_VALUE;
-    static final int PAGE_ROWS_MAX = 256;
+    static final int PAGE_ROWS_MAX = 128;
 
     private static final long NEVER = Long.MAX_VALUE;
     private static final int PAGE_ROWS_MIN = 16;

@@ -7,6 +7,7 @@ import dev.tao.protocol.job.JobState;
 import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.write.CleanUp;
+import dev.tao.protocol.write.Write;
 import dev.tao.schema.SystemTypes;
 import java.util.List;
 import java.util.stream.Stream;
@@ -33,6 +34,9 @@ record ClearJob(
                                 "discard_tombstones",
                                 (job, done) ->
                                         discard(job, tombstonesOf(job.subject().type()), done)),
+                        new JobPhase("compare_halves", this::compareHalves)
+                                .onlyIf(job -> cluster.schema()
+                                        .isExpiryOfTwoWayType(job.subject().type())),
                         new JobPhase("forget_type", this::forgetType))
                 .map(phase -> phase.onlyIf(job ->
                         cluster.schema().clearing().contains(job.subject().type())))
@@ -51,6 +55,11 @@ record ClearJob(
 
     private void discard(JobState job, ScanFilter filter, Callback<StepResult> done) {
         walker.scan(job, filter, rows -> rows.map(row -> new CleanUp.Discard(row.key())), done);
+    }
+
+    /** Each half of an edge expires by itself, so one may have gone just before the other stopped expiring. */
+    private void compareHalves(JobState job, Callback<StepResult> done) {
+        walker.writeAll(List.of(new Write.ResendAll()), 0, done.mapping(queued -> StepResult.phaseEnded(job)));
     }
 
     private void forgetType(JobState job, Callback<StepResult> done) {

@@ -20,7 +20,7 @@ class JobPlansTest extends SqlStory {
             JobState.Kind.CASCADE,
             "apply_on_erase await_intents delete_own_edges delete_pointing_edges drain_referrers find_referrers",
             JobState.Kind.CLEAR,
-            "raise_schema await_intents drain discard_rows discard_tombstones forget_type",
+            "raise_schema await_intents drain discard_rows discard_tombstones compare_halves forget_type",
             JobState.Kind.RECLAIM,
             "fix_horizon pass_horizon drain drain_again fix_cutoff pass_cutoff drain_to_cutoff refuse_duplicates reclaim",
             JobState.Kind.BACKFILL,
