@@ -66,6 +66,7 @@ class FramesTest {
                                 ClusterStatus.class,
                                 ClusterStatus.Member.class,
                                 ClusterStatus.Database.class,
+                                ClusterStatus.OverdueIntent.class,
                                 ClusterStatus.Move.class,
                                 NodeStats.class,
                                 NodeHealth.class,
@@ -78,7 +79,8 @@ class FramesTest {
                 .containsExactly(
                         "ClusterStatus[nodes, databases, moves, problems, lastKnown]",
                         "Member[id, role, address, tier, region, leads]",
-                        "Database[name, holds, leaderless, pendingInverses, oldestPendingMs, failure]",
+                        "Database[name, holds, leaderless, pendingInverses, oldestPendingMs, intents, oldestIntentMs, overdueIntents, failure]",
+                        "OverdueIntent[shard, coordinator, coordinatorDatabase, ageMs, rows, rowCount]",
                         "Move[shard, from, to, stage, rows]",
                         "NodeStats[counters]",
                         "NodeHealth[problems]",
@@ -86,7 +88,7 @@ class FramesTest {
                         "ReadActivity[shards, hotKeys]",
                         "Shard[reads, staleMs]",
                         "HotKey[id, type, isList, readsPerSecond]",
-                        "CheckFindings[checked, wrong, repaired, pending, examples]");
+                        "CheckFindings[checked, wrong, repaired, pending, duplicates, examples]");
     }
 
     @ParameterizedTest
