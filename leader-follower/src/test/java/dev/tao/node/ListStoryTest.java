@@ -19,6 +19,7 @@ import dev.tao.schema.Fields;
 import dev.tao.schema.ListIndex;
 import dev.tao.schema.SystemTypes;
 import dev.tao.schema.write.Inverse;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -217,5 +218,45 @@ class ListStoryTest extends IndexStory {
 
     private List<Long> ids(long owner, String list) {
         return entries(owner, list).stream().map(entry -> entry.get(0)).toList();
+    }
+
+    @Test
+    void aWriteThatMovesNoEntryDoesNotVouchForEarlierOnes() {
+        tao.objPut("story", 1, Fields.of("hotness", 1));
+        leader.loseCatalog();
+        WriteOp<?> removal = Op.objUpdate("story", 1, Fields.of("removed", true));
+
+        assertThat(run(tao, removal).derived()).isEqualTo(Inverse.PENDING);
+        assertThat(run(tao, removal).derived()).isEqualTo(Inverse.NONE);
+        leader.regainDatabases();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2, 1", "3, 1"})
+    void aVoteSaysDerivedOnlyIfItMovesAnEntry(long voter, long story) {
+        tao.objPut("story", story, Fields.NONE);
+        WriteOp<?> vote = Op.assocAdd(voter, "voted", story, Fields.of("vote", 1));
+
+        assertThat(run(tao, vote).derived()).isEqualTo(Inverse.DONE);
+        assertThat(run(tao, vote).derived()).isEqualTo(Inverse.NONE);
+    }
+
+    @Test
+    void theOutboxDoesNotGrowByItselfWhileAListsDatabaseIsDown() {
+        leader.loseCatalog();
+        run(
+                tao,
+                Op.transaction(List.of(
+                        Op.objPut("story", 1, Fields.of("hotness", 2)),
+                        Op.objPut("story", 3, Fields.of("hotness", 2)))));
+        cluster.runFor(A_WHILE);
+        long waiting = tables.queryLong(1, "SELECT COUNT(*) FROM tao_outbox");
+
+        cluster.runFor(Duration.ofSeconds(10));
+
+        assertThat(tables.queryLong(1, "SELECT COUNT(*) FROM tao_outbox"))
+                .isPositive()
+                .isEqualTo(waiting);
+        leader.regainDatabases();
     }
 }

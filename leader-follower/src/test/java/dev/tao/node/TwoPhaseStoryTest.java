@@ -13,17 +13,26 @@ import dev.tao.client.WriteOp;
 import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.harness.IndexStory;
 import dev.tao.node.harness.VirtualNode;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Gates;
+import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ObjectKey;
+import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.PeerCall;
+import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.TwoPhase;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
+import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
+import dev.tao.schema.Schema;
+import dev.tao.schema.SchemaFile;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.write.Inverse;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -32,6 +41,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Transactions across shards, and the unique keys that are made of them. Even ids are in one database, and odd ids in the other. */
 class TwoPhaseStoryTest extends IndexStory {
+    /** Too short for a shard to ask about its intents. */
+    private static final Duration A_MOMENT = Duration.ofMillis(50);
+
     @ParameterizedTest
     @CsvSource({"1, 2", "2, 1", "2, 4"})
     void aTransferChangesBothRowsAtOneVersion(long from, long to) {
@@ -71,10 +83,8 @@ class TwoPhaseStoryTest extends IndexStory {
         });
 
         assertThat(balances(1, 2)).containsExactly(10L, 10L);
-        cluster.runFor(Duration.ofMillis(50));
-        assertThat(intents())
-                .as("intents, before any shard has asked about its own")
-                .isZero();
+        cluster.runFor(A_MOMENT);
+        assertThat(intents()).isZero();
     }
 
     @Test
@@ -283,6 +293,57 @@ class TwoPhaseStoryTest extends IndexStory {
         tao.objPut("user", 1, Fields.of("name", "ADA", "karma", 3));
 
         assertThat(leader.commits.seen()).hasSize(before + 1);
+    }
+
+    @Test
+    void aWriteOfTwoBusyRowsIsNotOvertakenForEver() {
+        open(1, 5);
+        Key onOne = cluster.await(prepare(1)).key();
+        Key onFive = cluster.await(prepare(5)).key();
+        var ofBoth = follower.clientWithoutRetries().submit(set(1, 3, 5, 17));
+        cluster.runFor(A_MOMENT);
+        var wokenWithIt = prepare(1);
+        cluster.runFor(A_MOMENT);
+
+        abort(onOne);
+        var later = prepare(1);
+        cluster.runFor(A_MOMENT);
+        assertThat(List.of(ofBoth, wokenWithIt, later)).noneMatch(CompletableFuture::isDone);
+        abort(onFive);
+
+        assertThat(ofBoth).isCompleted();
+        assertThat(wokenWithIt).isCompleted();
+    }
+
+    @Test
+    void aTypeThatIsRemovedBeforeTheDecisionRefusesATransactionWithNewIds() {
+        var prepare = leader.commits.holdNext(holding(TwoPhase.Prepare.class));
+        var transaction = follower.clientWithoutRetries()
+                .submit(Op.transaction(List.of(
+                        Op.objAdd("account", Fields.NONE, 0),
+                        Op.objPut("story", 1, Fields.of("editor", Op.newId(0))))));
+        cluster.runFor(A_MOMENT);
+        Schema without = SchemaFile.parse(INDEXED_SCHEMA.replaceAll("  account:.*\n", ""));
+        cluster.await(follower.send(new AdminCall.AlterSchema(cluster.schema().version(), without, Set.of("account"))));
+        leader.refreshSchema();
+
+        prepare.release();
+
+        assertFails(ErrorCode.UNKNOWN_TYPE, () -> cluster.await(transaction));
+        assertThat(tao.objGet("story", 1)).isEmpty();
+    }
+
+    /** Holds an account for a transaction that no coordinator runs. */
+    private CompletableFuture<WriteResult> prepare(long account) {
+        var key = new ObjectKey(account, cluster.schema().objectType("account").number());
+        var part = new Write.Transaction(List.of(new Write.Require(key, Condition.NONE)));
+        return leader.send(new PeerCall.Commit(new WriteRequest(null, new TwoPhase.Prepare(0, account, part))));
+    }
+
+    private void abort(Key intent) {
+        cluster.await(
+                leader.send(new PeerCall.Commit(new WriteRequest(null, TwoPhase.Resolve.abort((EdgeKey) intent)))));
+        cluster.runFor(A_MOMENT);
     }
 
     private Tao afterAWhile() {

@@ -99,7 +99,7 @@ class EncodingTest {
                 new TwoPhase.ReserveId(OBJECT),
                 new TwoPhase.Prepare(3, -5, new Write.Transaction(List.of(new Write.Delete(EDGE, Condition.NONE)))),
                 new TwoPhase.Claim(List.of(new ClaimChange(EDGE, 7, true))),
-                new TwoPhase.Resolve(new Resolution(EDGE, 9, 3, List.of(OBJECT, EDGE))),
+                new TwoPhase.Resolve(new Resolution(EDGE, 9, 3, List.of(OBJECT, EDGE)), true),
                 new TwoPhase.AskOutcome(3, -5, EDGE, 9),
                 new IndexRepair.Entries(OBJECT, 4, OptionalLong.of(2)),
                 new IndexRepair.Claim(OBJECT, 4, EDGE),

@@ -81,8 +81,8 @@ record DerivingWriter(
         batch.load(Stream.concat(written.stream(), Inverses.keysOf(written, cluster.schema()).stream())
                 .filter(key -> shards.containsKey(cluster.shardOf(key.id())))
                 .toList());
-        written.forEach(indexes::restate);
-        receipt.formerEntries().forEach(indexes::restate);
+        written.forEach(indexes::resend);
+        receipt.formerEntries().forEach(indexes::resend);
 
         List<DerivedRow> inverses = new ArrayList<>();
         for (Key key : written.stream()
@@ -121,7 +121,8 @@ record DerivingWriter(
         List<DerivedRow> wanted = delivery.sentStamp() <= shard.gates().deliveredUpTo()
                 ? List.of()
                 : delivery.rows().stream()
-                        .filter(row -> !cluster.schema().isRemoved(row.key().type()) && (wins(row) || needsAnswer(row)))
+                        .filter(row -> !cluster.schema().isRemoved(row.key().type())
+                                && (wins(row) || needsAnswer(row, delivery)))
                         .toList();
         if (wanted.isEmpty()) {
             return WriteDecision.withoutRow(Outcome.SUPERSEDED, null, shard);
@@ -210,7 +211,7 @@ record DerivingWriter(
         Key key = derived.key();
         if (!wins(derived)) {
             if (indexes.canMoveEntries(key)) {
-                indexes.restate(key);
+                indexes.resend(key);
             }
             if (isStoppedImport(derived)) {
                 inverseOf(key, requireNonNull(batch.latest(key))).forEach(back -> queue(shard, back, queued));
@@ -228,9 +229,12 @@ record DerivingWriter(
         }
     }
 
-    /** Whether a row that loses still calls for a write: its sender may be waiting for the entries that its first copy moved. */
-    private boolean needsAnswer(DerivedRow derived) {
-        return indexes.canMoveEntries(derived.key()) || isStoppedImport(derived);
+    /**
+     * Whether a row that loses still calls for a write, because a writer waits for the entries that its first copy moved. The outbox's own
+     * repeats must send nothing, or each would add to the outbox for as long as an outage lasts.
+     */
+    private boolean needsAnswer(DerivedRow derived, Write.Deliver delivery) {
+        return (delivery.isAwaited() && indexes.canMoveEntries(derived.key())) || isStoppedImport(derived);
     }
 
     /** The other end may have reclaimed its copy of an expired edge's tombstone, and so have let the import in. */

@@ -18,6 +18,7 @@ import dev.tao.schema.AssocType;
 import dev.tao.schema.ListIndex;
 import dev.tao.schema.SumIndex;
 import dev.tao.schema.bytes.Blob;
+import dev.tao.schema.write.Inverse;
 import dev.tao.sql.Transaction;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -46,9 +47,9 @@ final class EntryWriter {
         final Set<EdgeKey> ownerEdges = new HashSet<>();
 
         /** The owners that get an entry or a tombstone even if nothing has changed. */
-        final Set<Long> restated = new TreeSet<>();
+        final Set<Long> resent = new TreeSet<>();
 
-        boolean restatesCandidates;
+        boolean resendsCandidates;
         boolean fills;
         final List<DerivedRow> rows = new ArrayList<>(1);
     }
@@ -87,13 +88,13 @@ final class EntryWriter {
         workOf(source).fills = true;
     }
 
-    void restate(Source source, long owner) {
-        workOf(source).restated.add(owner);
+    void resend(Source source, long owner) {
+        workOf(source).resent.add(owner);
     }
 
-    void restateAll(Source source, Key key) {
-        workOf(source).restatesCandidates = true;
-        ownerEdge(source, key).ifPresent(edge -> restate(source, edge.id2()));
+    void resendAll(Source source, Key key) {
+        workOf(source).resendsCandidates = true;
+        ownerEdge(source, key).ifPresent(edge -> resend(source, edge.id2()));
     }
 
     /** Stores the entries whose shards are locked, and queues the rest. */
@@ -139,15 +140,25 @@ final class EntryWriter {
                         queued.add(row);
                     }
                 });
+        if (sources.stream().allMatch(source -> workOf(source).rows.isEmpty())) {
+            // "Done" would seem to cover earlier writes' entries. Only an inverse that is on its way can still move
+            // any.
+            return decision.result().inverse() == Inverse.PENDING
+                    ? withEntries(decision, DerivedStamps.pendingOn(sourceShards))
+                    : decision;
+        }
         var stamps = new DerivedStamps(
                 stored.stream()
                         .map(shard -> new DerivedStamps.ShardStamp(
                                 shard, requireNonNull(shards.get(shard)).stamp()))
                         .toList(),
                 List.copyOf(pending));
+        return withEntries(decision, stamps).plusQueued(queued);
+    }
+
+    private static WriteDecision withEntries(WriteDecision decision, DerivedStamps more) {
         return decision.with(decision.result()
-                        .withEntries(decision.result().whole().entries().and(stamps)))
-                .plusQueued(queued);
+                .withEntries(decision.result().whole().entries().and(more)));
     }
 
     private void load() {
@@ -174,8 +185,8 @@ final class EntryWriter {
         Set<EdgeKey> keys = new TreeSet<>(old.keySet());
         keys.addAll(now.keySet());
         keys.removeIf(key -> !wanted.fills && Objects.equals(old.get(key), now.get(key)));
-        wanted.restated.forEach(owner -> keys.add(ListEntries.keyOf(list, owner, source.id())));
-        keys.addAll(wanted.restatesCandidates ? ListEntries.candidates(list, source.id(), after) : List.of());
+        wanted.resent.forEach(owner -> keys.add(ListEntries.keyOf(list, owner, source.id())));
+        keys.addAll(wanted.resendsCandidates ? ListEntries.candidates(list, source.id(), after) : List.of());
 
         LockedShard shard = requireNonNull(lockedShardOf(source.id()));
         for (EdgeKey key : keys) {

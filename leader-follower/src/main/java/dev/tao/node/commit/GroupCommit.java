@@ -97,9 +97,7 @@ public record GroupCommit(
         for (ParsedWrite write : writes) {
             boolean fits = batch.bytes() < BYTES_MAX && replyBytes < BYTES_MAX;
             boolean isDue = fits && isAdmitted.test(write);
-            EdgeKey holder = isDue && write.handler().waitsForIntents()
-                    ? commit.intents().holderOfAny(write.writeSet(), write.shard())
-                    : null;
+            EdgeKey holder = isDue ? commit.intents().admit(write) : null;
             if (holder != null) {
                 parked.put(decisions.size(), holder);
             }

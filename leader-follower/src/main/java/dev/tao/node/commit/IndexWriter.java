@@ -74,12 +74,12 @@ final class IndexWriter {
     }
 
     /** Sends again every entry that a row feeds, or an entry itself, or their tombstones. Its source's shard must have taken a new stamp. */
-    void restate(Key key) {
+    void resend(Key key) {
         if (indexes.get(key.type()) instanceof ListIndex list) {
             EdgeKey entry = (EdgeKey) key;
-            entries.restate(note(list, entry.id2()), entry.id());
+            entries.resend(note(list, entry.id2()), entry.id());
         } else if (canMoveEntries(key)) {
-            sourcesOf(key).forEach(source -> entries.restateAll(source, key));
+            sourcesOf(key).forEach(source -> entries.resendAll(source, key));
         }
     }
 

@@ -26,6 +26,9 @@ final class Intents {
     private final long token;
     private final Map<EdgeKey, Intent> byKey = new HashMap<>();
     private final Map<Key, EdgeKey> holders = new HashMap<>();
+    /** The rows of the writes that this commit has parked, each with the intent that its write waits for. */
+    private final Map<Key, EdgeKey> reserved = new HashMap<>();
+
     private long added;
 
     /** {@code token} is drawn at random for each commit. */
@@ -75,6 +78,23 @@ final class Intents {
                         .filter(Objects::nonNull)
                         .findFirst()
                         .orElse(null);
+    }
+
+    /** Returns the intent that a write must wait for, or null if it may go ahead. A write that waits may reserve its rows. */
+    @Nullable
+    EdgeKey admit(ParsedWrite write) {
+        if (holders.isEmpty() && reserved.isEmpty()) {
+            return null;
+        }
+        EdgeKey awaited = write.awaitedRows()
+                .map(row -> reserved.getOrDefault(row, holders.get(row)))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+        if (awaited != null) {
+            write.reservedRows().forEach(row -> reserved.putIfAbsent(row, awaited));
+        }
+        return awaited;
     }
 
     Set<Key> heldRows() {

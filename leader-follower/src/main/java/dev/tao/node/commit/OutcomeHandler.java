@@ -31,7 +31,7 @@ record OutcomeHandler(TwoPhase.AskOutcome write) implements WriteHandler {
     public Optional<WriteDecision> apply(CommitContext commit, LockedShard shard, long minStamp) {
         shard.tick(minStamp);
         return Optional.of(WriteDecision.withoutRow(
-                isOnItsWay(commit.transaction(), shard) ? Outcome.UNCHANGED : Outcome.ABSENT, null, shard));
+                isOnItsWay(commit.transaction(), shard) ? Outcome.UNFINISHED : Outcome.ABORTED, null, shard));
     }
 
     private boolean isOnItsWay(Transaction transaction, LockedShard shard) {

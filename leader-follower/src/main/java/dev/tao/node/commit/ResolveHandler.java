@@ -18,8 +18,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** Ends an intent as its coordinator decided. A second copy finds no intent, and is answered as a retry is. */
-record ResolveHandler(Resolution resolution, Cluster cluster) implements WriteHandler {
+/** Ends an intent as its coordinator decided. A second copy finds no intent, and is answered as a retry is if a writer waits for it. */
+record ResolveHandler(Resolution resolution, boolean isAwaited, Cluster cluster) implements WriteHandler {
     @Override
     public WriteSet writeSet(Schema schema) {
         List<Key> rows =
@@ -39,7 +39,8 @@ record ResolveHandler(Resolution resolution, Cluster cluster) implements WriteHa
     @Override
     public Optional<WriteDecision> apply(CommitContext commit, LockedShard shard, long minStamp) {
         if (!commit.intents().has(resolution.intent())) {
-            return Optional.of(repeat(commit, shard));
+            return Optional.of(
+                    isAwaited ? repeat(commit, shard) : WriteDecision.withoutRow(Outcome.UNCHANGED, null, shard));
         }
         shard.tick(Math.max(minStamp, resolution.version() + 1));
         Intent intent = commit.intents().remove(shard, resolution.intent());

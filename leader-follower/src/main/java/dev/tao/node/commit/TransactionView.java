@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The private view that a transaction's steps work on. Each step sees those before it, and nothing reaches the batch
- * until {@link #commit}, so a refused transaction leaves no trace.
+ * until its {@linkplain #toDraft draft} is written, so a refused transaction leaves no trace.
  */
 final class TransactionView {
     private final CommitContext commit;

@@ -48,14 +48,17 @@ final class WriteHandlers {
             case PREPARE ->
                 new PrepareHandler((TwoPhase.Prepare) write, ofPart(((TwoPhase.Prepare) write).part(), cluster));
             case CLAIM -> new ClaimHandler((TwoPhase.Claim) write);
-            case RESOLVE -> new ResolveHandler(((TwoPhase.Resolve) write).resolution(), cluster);
+            case RESOLVE ->
+                new ResolveHandler(
+                        ((TwoPhase.Resolve) write).resolution(), ((TwoPhase.Resolve) write).isAwaited(), cluster);
             case ASK_OUTCOME -> new OutcomeHandler((TwoPhase.AskOutcome) write);
-            case REPAIR_ENTRIES, REPAIR_SUM, REPAIR_DUE_TIME -> new IndexHandlers.RepairHandler((IndexRepair) write);
-            case REPAIR_CLAIM -> new IndexHandlers.ClaimRepairHandler((IndexRepair.Claim) write);
-            case EXPIRE -> new IndexHandlers.ExpireHandler(((CleanUp.Expire) write).key());
-            case RECLAIM -> new IndexHandlers.ReclaimHandler(((CleanUp.Reclaim) write).key());
+            case REPAIR_ENTRIES, REPAIR_SUM, REPAIR_DUE_TIME ->
+                new IndexRepairHandlers.RepairHandler((IndexRepair) write);
+            case REPAIR_CLAIM -> new IndexRepairHandlers.ClaimRepairHandler((IndexRepair.Claim) write);
+            case EXPIRE -> new CleanUpHandlers.ExpireHandler(((CleanUp.Expire) write).key());
+            case RECLAIM -> new CleanUpHandlers.ReclaimHandler(((CleanUp.Reclaim) write).key());
             case ON_ERASE -> new OnEraseHandler((CleanUp.OnErase) write, cluster);
-            case DISCARD -> new IndexHandlers.DiscardHandler(((CleanUp.Discard) write).key());
+            case DISCARD -> new CleanUpHandlers.DiscardHandler(((CleanUp.Discard) write).key());
         };
     }
 

@@ -45,7 +45,7 @@ public final class WriteValidator {
                 }
             } catch (TaoException refusal) {
                 throw write instanceof Write.OfSteps transaction
-                        ? refusal.atStep(firstStepOn(row, transaction.steps()))
+                        ? atFirstStepOn(row, transaction.steps(), refusal)
                         : refusal;
             }
         }
@@ -59,11 +59,13 @@ public final class WriteValidator {
         }
     }
 
-    private static int firstStepOn(Key row, List<Write.Step> steps) {
+    /** No step names a row whose id the transaction has made. */
+    private static TaoException atFirstStepOn(Key row, List<Write.Step> steps, TaoException refusal) {
         return IntStream.range(0, steps.size())
                 .filter(i -> WriteHandlers.ofStep(steps.get(i)).rows().contains(row))
+                .mapToObj(refusal::atStep)
                 .findFirst()
-                .orElseThrow();
+                .orElse(refusal);
     }
 
     private static void requireWritable(Key row, Schema schema) {

@@ -33,7 +33,7 @@ public record Repairer(WriteRouter leaders, Loop loop) {
         leaders.route(first, done.after(result -> {
             if (result.outcome() == Outcome.FUTURE_TICKET) {
                 done.fail(TaoException.unavailable("a repair must follow a stamp that its leader cannot confirm"));
-            } else if (first.change() instanceof IndexRepair.Sum sum && result.outcome() != Outcome.UNCHANGED) {
+            } else if (first.change() instanceof IndexRepair.Sum sum && result.outcome() == Outcome.UNFINISHED) {
                 make(List.of(new WriteRequest(null, new IndexRepair.Sum(sum.key(), sum.index(), false))), done);
             } else if (repairs.size() > 1) {
                 make(repairs.subList(1, repairs.size()), done);

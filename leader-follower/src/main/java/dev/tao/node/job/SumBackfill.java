@@ -53,7 +53,7 @@ record SumBackfill(SumIndex sum, ClusterHolder cluster, ShardWalker walker) {
                 0,
                 done.after(results -> extend(
                         IntStream.range(0, lists.size())
-                                .filter(i -> results.get(i).outcome() != Outcome.UNCHANGED)
+                                .filter(i -> results.get(i).outcome() == Outcome.UNFINISHED)
                                 .mapToObj(lists::get)
                                 .toList(),
                         commitsLeft - 1,

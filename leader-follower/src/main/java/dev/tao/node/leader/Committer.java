@@ -228,6 +228,7 @@ final class Committer {
                 failed.isEmpty() ? failed.withoutSuspects(queue.takeBatch(loop.nanoTime())) : failed.take());
         List<Queued> fitting = new ArrayList<>(batch.size());
         batch.forEach(write -> addIfItFits(write, snapshot, fitting));
+        parked.holdBack(fitting);
         return fitting;
     }
 

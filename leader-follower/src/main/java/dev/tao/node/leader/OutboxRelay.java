@@ -103,6 +103,7 @@ final class OutboxRelay {
         for (OutboxEntry entry : entries) {
             deliver(
                     entry,
+                    true,
                     (message, stored) -> waiting.getOrDefault(message, List.of())
                             .forEach(reply -> onAnswered(reply, message, stored)),
                     Callback.ignoring());
@@ -121,7 +122,7 @@ final class OutboxRelay {
             return;
         }
         counters.add(Stat.REPAIRED_INVERSES, entry.messages().size());
-        deliver(entry, (row, stored) -> {}, done);
+        deliver(entry, false, (row, stored) -> {}, done);
     }
 
     /** Called when an entry has been removed, or when that failed and {@link OutboxPoller} must send it again. */
@@ -131,12 +132,15 @@ final class OutboxRelay {
 
     /** {@code onMessage} gets each message with the result of its delivery, or with null if that failed. */
     private void deliver(
-            OutboxEntry entry, BiConsumer<OutboxMessage, @Nullable WriteResult> onMessage, Callback<Boolean> done) {
+            OutboxEntry entry,
+            boolean isAwaited,
+            BiConsumer<OutboxMessage, @Nullable WriteResult> onMessage,
+            Callback<Boolean> done) {
         OutboxEntry.Id id = entry.id();
         underWay.add(id);
         Runnable checkForLoss = repairs.watchDelivery();
         Callbacks.<Delivery, WriteResult>all(
-                deliveriesOf(entry),
+                deliveriesOf(entry, isAwaited),
                 (delivery, ended) -> leaders.route(
                         new WriteRequest(null, delivery.write()),
                         Callback.of(
@@ -161,7 +165,7 @@ final class OutboxRelay {
                         }));
     }
 
-    private List<Delivery> deliveriesOf(OutboxEntry entry) {
+    private List<Delivery> deliveriesOf(OutboxEntry entry, boolean isAwaited) {
         List<Delivery> deliveries = new ArrayList<>();
         Map<DeliveryKey, List<DerivedRow>> groups = new LinkedHashMap<>();
         for (OutboxMessage message : entry.messages()) {
@@ -175,7 +179,7 @@ final class OutboxRelay {
                                 first -> new ArrayList<>(1))
                         .add(derived);
             } else {
-                deliveries.add(new Delivery(new TwoPhase.Resolve((Resolution) message), List.of(message)));
+                deliveries.add(new Delivery(new TwoPhase.Resolve((Resolution) message, isAwaited), List.of(message)));
             }
         }
         groups.forEach((key, rows) -> {
@@ -188,7 +192,8 @@ final class OutboxRelay {
                                 part.size() == 1
                                         ? part
                                         : part.stream().distinct().toList(),
-                                entry.id().stamp()),
+                                entry.id().stamp(),
+                                isAwaited),
                         part));
             }
         });

@@ -134,7 +134,12 @@ final class PendingReply {
                 first.map(step -> step.withDerived(step.derived().after(target -> inversesOn(target, step))));
         DerivedStamps own = first.whole().entries();
         if (!own.equals(DerivedStamps.NONE) || !resolved.isEmpty()) {
-            result = result.withEntries(own.after(entries::on).and(furtherEntries));
+            // A write that has moved no entry itself has no stamp for any, and is pending only while its inverses are.
+            boolean wasPendingOnInverses = own.stored().isEmpty() && result.inverse() != Inverse.PENDING;
+            result = result.withEntries(
+                    wasPendingOnInverses
+                            ? furtherEntries
+                            : own.after(entries::on).and(furtherEntries));
         }
         return resolved.isEmpty() ? result : result.withParticipants(participants());
     }

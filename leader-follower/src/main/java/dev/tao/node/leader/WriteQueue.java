@@ -51,6 +51,10 @@ final class WriteQueue {
             return policy.hasLowPriority();
         }
 
+        Queued woken() {
+            return new Queued(call.woken(), policy, epoch, sinceNanos, callback);
+        }
+
         Queued under(Cluster cluster) {
             return new Queued(call.under(cluster), policy, epoch, sinceNanos, callback);
         }

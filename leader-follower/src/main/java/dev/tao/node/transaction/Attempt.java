@@ -6,7 +6,6 @@ import dev.tao.node.commit.Vote;
 import dev.tao.node.timing.Timing;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.write.Outcome;
-import dev.tao.protocol.write.Resolution;
 import dev.tao.protocol.write.TwoPhase;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
@@ -154,8 +153,7 @@ final class Attempt {
         decision()
                 .votes()
                 .forEach(vote -> coordinator.leaders.route(
-                        new WriteRequest(null, new TwoPhase.Resolve(Resolution.abort(vote.intent()))),
-                        Callback.ignoring()));
+                        new WriteRequest(null, TwoPhase.Resolve.abort(vote.intent())), Callback.ignoring()));
     }
 
     private Decision decision() {

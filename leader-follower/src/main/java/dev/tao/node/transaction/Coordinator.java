@@ -52,7 +52,7 @@ public final class Coordinator {
     public void run(ParsedWrite write, Callback<WriteResult> callback) {
         Write change = write.change();
         if (change instanceof TwoPhase.AskOutcome question && running.contains(question.attempt())) {
-            callback.succeed(new WriteResult(Outcome.UNCHANGED, null, null, 0));
+            callback.succeed(new WriteResult(Outcome.UNFINISHED, null, null, 0));
         } else if (change instanceof Write.TransactionWithNewIds withNewIds) {
             NewIds.assign(
                     withNewIds,

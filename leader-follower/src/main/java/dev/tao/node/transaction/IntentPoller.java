@@ -13,14 +13,15 @@ import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.async.Periodic;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
+import dev.tao.protocol.read.EdgeCursor;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.write.Outcome;
-import dev.tao.protocol.write.Resolution;
 import dev.tao.protocol.write.TwoPhase;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -29,14 +30,14 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Ends the intents whose resolution has not come, on the shards that a leader leads. An intent is never dropped for its age: its coordinator
  * is asked, and while that cannot answer, its rows stay held.
  */
 public final class IntentPoller {
-    private static final int ASKED_MAX = 200;
-    private static final Window OLDEST = new Window(Long.MAX_VALUE, Long.MIN_VALUE, true, null, 0, ASKED_MAX);
+    private static final int PAGE_INTENTS = 200;
 
     private final Databases databases;
     private final GraphCache cache;
@@ -89,14 +90,28 @@ public final class IntentPoller {
             return;
         }
         Callback<List<WriteResult>> done = Callback.always(() -> checking.remove(shard));
-        cache.read(new Read.Range(Intent.listOf(shard), OLDEST), 0, done.after(found -> {
-            List<Edge> intents = ((Answer.Edges) found.answer()).edges();
+        readAll(shard, null, new ArrayList<>(), done.after(intents -> {
             Set<Long> before = Objects.requireNonNullElse(
                     seen.put(shard, intents.stream().map(Edge::id2).collect(Collectors.toSet())), Set.of());
             Callbacks.all(
                     intents.stream().filter(edge -> before.contains(edge.id2())).toList(),
                     (edge, ended) -> ask(shard, edge, ended),
                     done);
+        }));
+    }
+
+    /** The oldest may all belong to a coordinator that cannot answer. */
+    private void readAll(int shard, @Nullable EdgeCursor after, List<Edge> intents, Callback<List<Edge>> done) {
+        var window = new Window(Long.MAX_VALUE, Long.MIN_VALUE, false, after, 0, PAGE_INTENTS);
+        cache.read(new Read.Range(Intent.listOf(shard), window), 0, done.after(found -> {
+            var page = (Answer.Edges) found.answer();
+            intents.addAll(page.edges());
+            if (page.more()) {
+                Edge last = intents.get(intents.size() - 1);
+                readAll(shard, new EdgeCursor(last.time(), last.id2()), intents, done);
+            } else {
+                done.succeed(intents);
+            }
         }));
     }
 
@@ -107,8 +122,8 @@ public final class IntentPoller {
                 new WriteRequest(
                         null, new TwoPhase.AskOutcome(intent.coordinator(), intent.attempt(), key, edge.time())),
                 done.after(answer -> {
-                    if (answer.outcome() == Outcome.ABSENT) {
-                        leaders.route(new WriteRequest(null, new TwoPhase.Resolve(Resolution.abort(key))), done);
+                    if (answer.outcome() == Outcome.ABORTED) {
+                        leaders.route(new WriteRequest(null, TwoPhase.Resolve.abort(key)), done);
                     } else {
                         done.succeed(answer);
                     }

@@ -38,7 +38,11 @@ public enum Outcome implements Numbered {
     /** A part of a transaction is held by the intent that is the result's key. The row has its vote. */
     PREPARED(18),
     /** The write needs rows that its commit does not hold, so all of its parts must be prepared. It is neither stored nor sent. */
-    NEEDS_PREPARING(19);
+    NEEDS_PREPARING(19),
+    /** A sum does not cover its whole list yet, or an intent's transaction has not ended. The sender asks again. */
+    UNFINISHED(20),
+    /** An intent's transaction can never commit. */
+    ABORTED(21);
 
     private final int number;
 

@@ -66,8 +66,12 @@ public sealed interface TwoPhase extends Write.ByNode {
         }
     }
 
-    /** Writes an intent's rows, or drops them. If the intent is gone, it derives again from the rows. */
-    record Resolve(Resolution resolution) implements TwoPhase {
+    /** Writes an intent's rows, or drops them. If the intent is gone and a writer waits, it derives again from the rows. */
+    record Resolve(Resolution resolution, boolean isAwaited) implements TwoPhase {
+        public static Resolve abort(EdgeKey intent) {
+            return new Resolve(Resolution.abort(intent), false);
+        }
+
         @Override
         public Kind kind() {
             return Kind.RESOLVE;
@@ -86,10 +90,11 @@ public sealed interface TwoPhase extends Write.ByNode {
         @Override
         public void writeBody(ByteWriter out) {
             resolution.write(out);
+            out.bool(isAwaited);
         }
     }
 
-    /** Asks a coordinator about an intent that was prepared at a stamp. The outcome is {@code ABSENT} if it can never commit. */
+    /** Asks a coordinator about an intent that was prepared at a stamp. The outcome is {@code ABORTED} or {@code UNFINISHED}. */
     record AskOutcome(int coordinator, long attempt, EdgeKey intent, long preparedAt) implements TwoPhase {
         @Override
         public Kind kind() {

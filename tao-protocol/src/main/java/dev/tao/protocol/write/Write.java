@@ -37,7 +37,10 @@ public sealed interface Write {
         DELETE(3, "obj_delete", in -> new Delete(Key.read(in), Condition.read(in))),
         CHANGE_TYPE(4, "assoc_change_type", in -> new ChangeType(EdgeKey.read(in), in.small(), Condition.read(in))),
         IMPORT(5, "import", in -> new Import(Key.read(in), in.signed(), in.blob()).begunAt(in.natural())),
-        DELIVER(6, "deliver", in -> new Deliver(readParts(in, DerivedRow::read, Integer.MAX_VALUE), in.natural())),
+        DELIVER(
+                6,
+                "deliver",
+                in -> new Deliver(readParts(in, DerivedRow::read, Integer.MAX_VALUE), in.natural(), in.bool())),
         RESEND(7, "resend", in -> new Resend(Key.read(in))),
         RECOUNT(8, "recount", in -> new Recount(ListKey.read(in))),
         REQUIRE(9, "require", in -> new Require(Key.read(in), Condition.read(in))),
@@ -59,7 +62,7 @@ public sealed interface Write {
         RESERVE_ID(19, "reserve_id", in -> new TwoPhase.ReserveId(ObjectKey.read(in))),
         PREPARE(20, "prepare", in -> new TwoPhase.Prepare(in.small(), in.i64(), readPart(in))),
         CLAIM(21, "claim", in -> new TwoPhase.Claim(readParts(in, ClaimChange::read, Integer.MAX_VALUE))),
-        RESOLVE(22, "resolve", in -> new TwoPhase.Resolve(Resolution.read(in))),
+        RESOLVE(22, "resolve", in -> new TwoPhase.Resolve(Resolution.read(in), in.bool())),
         ASK_OUTCOME(
                 23, "ask_outcome", in -> new TwoPhase.AskOutcome(in.small(), in.i64(), EdgeKey.read(in), in.natural())),
         REPAIR_ENTRIES(
@@ -583,8 +586,13 @@ public sealed interface Write {
      * Stores, at one stamp, those of a write's derived rows that outrank the stored rows.
      *
      * @param sentStamp the stamp of the outbox row that they come from
+     * @param isAwaited whether a writer waits for it, and so for the entries that an earlier copy moved
      */
-    record Deliver(List<DerivedRow> rows, long sentStamp) implements ByNode {
+    record Deliver(List<DerivedRow> rows, long sentStamp, boolean isAwaited) implements ByNode {
+        public Deliver(List<DerivedRow> rows, long sentStamp) {
+            this(rows, sentStamp, false);
+        }
+
         @Override
         public Kind kind() {
             return Kind.DELIVER;
@@ -602,7 +610,7 @@ public sealed interface Write {
 
         @Override
         public void writeBody(ByteWriter out) {
-            out.list(rows, DerivedRow::write).varint(sentStamp);
+            out.list(rows, DerivedRow::write).varint(sentStamp).bool(isAwaited);
         }
     }
 

@@ -55,7 +55,7 @@ public record WriteResult(
      * What concerns a write as a whole.
      *
      * @param failedStep the lowest step of a transaction that was refused
-     * @param entries where the list entries that it moved are. It has a stamp whenever the write could move any.
+     * @param entries where the list entries that it moved are.
      * @param participants the stamps at which the shards of a transaction resolved their intents
      */
     public record Whole(OptionalInt failedStep, DerivedStamps entries, List<DerivedStamps.ShardStamp> participants) {

@@ -10,24 +10,20 @@ import dev.tao.protocol.write.ClaimChange;
 import dev.tao.protocol.write.IndexRepair;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.WriteResult;
-import dev.tao.schema.ErrorCode;
 import dev.tao.schema.ExpiryIndex;
 import dev.tao.schema.Index;
 import dev.tao.schema.ListIndex;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SumIndex;
-import dev.tao.schema.SystemTypes;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
 import dev.tao.schema.UniqueIndex;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 
-/** The handlers of the writes that repair an index, or delete what is no longer wanted. */
-final class IndexHandlers {
-    private IndexHandlers() {}
+/** The handlers of the writes that repair an index. */
+final class IndexRepairHandlers {
+    private IndexRepairHandlers() {}
 
     /** A repair takes a stamp, which the rows that it derives get as their version. */
     record RepairHandler(IndexRepair write) implements WriteHandler {
@@ -50,7 +46,7 @@ final class IndexHandlers {
                 entries.owner()
                         .ifPresentOrElse(
                                 owner -> commit.indexes()
-                                        .restate(ListEntries.keyOf(
+                                        .resend(ListEntries.keyOf(
                                                 list, owner, entries.key().id())),
                                 () -> commit.indexes().fill(list, entries.key().id()));
             } else if (index instanceof SumIndex sum && write instanceof IndexRepair.Sum total) {
@@ -59,7 +55,7 @@ final class IndexHandlers {
                 commit.indexes().repairDueTime(dueTime.key());
             }
             return Optional.of(
-                    WriteDecision.withoutRow(isComplete ? Outcome.UNCHANGED : Outcome.REPLACED, null, shard));
+                    WriteDecision.withoutRow(isComplete ? Outcome.UNCHANGED : Outcome.UNFINISHED, null, shard));
         }
     }
 
@@ -89,83 +85,6 @@ final class IndexHandlers {
             }
             return Optional.of(
                     Draft.withoutRows(new WriteResult(Outcome.UNCHANGED, write.key(), null, shard.stamp()), changes));
-        }
-    }
-
-    /** A row is due only by both the database's clock and the leader's, so that one which jumps expires nothing. */
-    record ExpireHandler(Key key) implements DraftingHandler {
-        @Override
-        public WriteSet writeSet(Schema schema) {
-            return new WriteSet(List.of(key), List.of(), List.of(), true);
-        }
-
-        @Override
-        public void validate(Cluster cluster) {}
-
-        @Override
-        public Optional<Draft> draft(CommitContext commit, LockedShard shard, long minStamp) {
-            ExpiryIndex index = commit.cluster().schema().indexes().expiryOf(key.type());
-            Row row = commit.batch().now(key);
-            OptionalLong due = index == null || row == null ? OptionalLong.empty() : index.dueIn(row.data());
-            if (row == null || due.isEmpty() || due.getAsLong() > commit.earliestMicros() / 1000) {
-                // The row tells the poller whether its due time was stale, or a clock is behind.
-                return Optional.of(
-                        Draft.withoutRows(new WriteResult(Outcome.UNCHANGED, key, row, shard.stamp()), List.of()));
-            }
-            long stamp = Math.max(minStamp, shard.stamp() + 1);
-            return Optional.of(Draft.of(
-                    commit,
-                    new WriteResult(Outcome.DELETED, key, null, stamp),
-                    Map.of(key, row.expired()),
-                    stamp,
-                    Draft.InverseRule.NONE));
-        }
-    }
-
-    record ReclaimHandler(EdgeKey key) implements WriteHandler {
-        @Override
-        public WriteSet writeSet(Schema schema) {
-            return WriteSet.of(List.of(key));
-        }
-
-        @Override
-        public void validate(Cluster cluster) {
-            if (key.type() != SystemTypes.RECLAIMABLE) {
-                throw TaoException.invalid(key.describe(cluster.schema()) + " lists no tombstones");
-            }
-        }
-
-        @Override
-        public Optional<WriteDecision> apply(CommitContext commit, LockedShard shard, long minStamp) {
-            if (commit.batch().live(key) == null) {
-                return Optional.of(WriteDecision.withoutRow(Outcome.ABSENT, key, shard));
-            }
-            shard.tick(minStamp);
-            commit.indexes().reclaim(shard, key);
-            return Optional.of(WriteDecision.withoutRow(Outcome.DELETED, key, shard));
-        }
-    }
-
-    record DiscardHandler(Key key) implements WriteHandler {
-        @Override
-        public WriteSet writeSet(Schema schema) {
-            return WriteSet.of(List.of(key));
-        }
-
-        /** A leader whose schema is older may not know of the removal yet, and {@code unknown_type} makes it look. */
-        @Override
-        public void validate(Cluster cluster) {
-            int type = key.type() == SystemTypes.SUMS && key instanceof EdgeKey total ? (int) total.id2() : key.type();
-            if (!cluster.schema().isRemoved(type)) {
-                throw new TaoException(ErrorCode.UNKNOWN_TYPE, "type " + type + " has not been removed");
-            }
-        }
-
-        @Override
-        public Optional<WriteDecision> apply(CommitContext commit, LockedShard shard, long minStamp) {
-            shard.tick(minStamp);
-            commit.batch().put(shard, key, Row.ABSENT);
-            return Optional.of(WriteDecision.withoutRow(Outcome.DELETED, key, shard));
         }
     }
 
