@@ -22,7 +22,7 @@ tests:
         alertname: TaoTransactionStuck
         exp_alerts:
           - exp_labels: {job: tao, database: db2, severity: critical}
-            exp_annotations: {summary: A transaction has held rows in db2 for 3m 15s}
+            exp_annotations: {summary: A transaction has held rows in db2 for 3m 0s}
   - name: one loss of history is an alarm
     interval: 1m
     input_series:
