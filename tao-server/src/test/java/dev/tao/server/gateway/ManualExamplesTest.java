@@ -3,6 +3,7 @@ package dev.tao.server.gateway;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tao.schema.testing.Slow;
 import dev.tao.server.testing.Curl;
 import dev.tao.server.testing.Http;
 import dev.tao.server.testing.TestCluster;
@@ -13,8 +14,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.api.Test;
 
 /** Runs a page's curl commands in order, each against the last schema above it. One that shows no reply must succeed. */
 class ManualExamplesTest {
@@ -24,9 +24,18 @@ class ManualExamplesTest {
     /** Versions, stamps and allocated ids come from the clock. */
     private static final Pattern FROM_THE_CLOCK = Pattern.compile("[0-9]{16}\"");
 
-    @ParameterizedTest
-    @ValueSource(strings = {"http.md", "modelling.md"})
-    void everyExampleGivesTheReplyShown(String page) throws IOException {
+    @Test
+    void theHttpPageGivesTheRepliesShown() throws IOException {
+        follow("http.md");
+    }
+
+    @Test
+    @Slow
+    void theModellingPageGivesTheRepliesShown() throws IOException {
+        follow("modelling.md");
+    }
+
+    private static void follow(String page) throws IOException {
         String manual = Files.readString(Path.of("../docs", page));
         assertThat(EXAMPLE.matcher(manual).results()).isNotEmpty().hasSize((int)
                 manual.lines().filter(line -> line.startsWith("$")).count());

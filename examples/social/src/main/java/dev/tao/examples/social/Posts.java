@@ -39,26 +39,21 @@ public final class Posts {
     /** Returns false if the post is gone or not this user's to see, or if they have already voted on it. */
     public boolean vote(long user, Post post, boolean up) {
         int vote = up ? 1 : -1;
-        return Writes.attempt(
-                tao,
-                Writes.guarded(
-                        mayReact(user, post),
-                        Op.assocAdd(post.id(), "voted_by", user, Fields.of("vote", vote))
-                                .ifExists(false),
-                        Op.objIncrement("user", post.author(), Fields.of("karma", vote))));
+        var add = Op.assocAdd(post.id(), "voted_by", user, Fields.of("vote", vote));
+        return Writes.attempt(tao, Writes.guarded(mayReact(user, post), add.ifExists(false), addKarma(post, vote)));
     }
 
     /** Takes a vote back, with the karma that it gave. The version keeps two such calls from taking it twice. */
     public void unvote(long user, Post post) {
-        tao.assocGet(post.id(), "voted_by", user)
-                .ifPresent(vote -> Writes.attempt(
-                        tao,
-                        Op.transaction(List.of(
-                                Op.assocDelete(post.id(), "voted_by", user).ifVersion(vote.version()),
-                                Op.objIncrement(
-                                        "user",
-                                        post.author(),
-                                        Fields.of("karma", -vote.fields().getLong("vote")))))));
+        tao.assocGet(post.id(), "voted_by", user).ifPresent(vote -> {
+            var delete = Op.assocDelete(post.id(), "voted_by", user).ifVersion(vote.version());
+            var refund = addKarma(post, -vote.fields().getLong("vote"));
+            Writes.attempt(tao, Op.transaction(List.of(delete, refund)));
+        });
+    }
+
+    private static WriteOp<TaoObject> addKarma(Post post, long amount) {
+        return Op.objIncrement("user", post.author(), Fields.of("karma", amount));
     }
 
     private static List<WriteOp<?>> mayReact(long user, Post post) {
