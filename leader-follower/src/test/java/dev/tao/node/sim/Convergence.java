@@ -15,12 +15,15 @@ import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.schema.ExpiryIndex;
+import dev.tao.schema.SystemTypes;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What must hold once a cluster has gone quiet, seen from inside its databases and its caches. */
@@ -31,6 +34,22 @@ final class Convergence {
         return sim.databases.stream()
                 .allMatch(database -> database.tables().outbox.keySet().stream()
                         .noneMatch(outboxEntry -> database.tables().serves(outboxEntry.shard())));
+    }
+
+    /** Returns whether no shard has an edge of one of the system's types, such as a job or an intent. */
+    static boolean hasNone(SimCluster sim, int type) {
+        return edgesOfShards(sim, type).findAny().isEmpty();
+    }
+
+    /** Returns when the first row is due to expire, in milliseconds since 1970. */
+    static long firstDueMs(SimCluster sim) {
+        return sim.schema()
+                .indexes()
+                .all(ExpiryIndex.class)
+                .flatMap(index -> edgesOfShards(sim, index.number()))
+                .mapToLong(Row::time)
+                .min()
+                .orElse(Long.MAX_VALUE);
     }
 
     static boolean inversesAgree(SimCluster sim) {
@@ -82,6 +101,17 @@ final class Convergence {
                                     .get(sim.cluster.shardOf(key.id()))
                                     .owner()
                             != node.roles.self().id());
+            // No client may read intents, or what has been removed.
+            keys.stream()
+                    .filter(key -> key instanceof ListKey list && list.type() == SystemTypes.INTENTS)
+                    .forEach(list -> expect(
+                            node.cacheOf(sim.cluster.shardOf(list.id()))
+                                            .list((ListKey) list)
+                                            .count()
+                                    == 0,
+                            () -> node.address + " still has an intent in " + list));
+            keys.removeIf(key ->
+                    key.typeIndex() == SystemTypes.INTENTS || sim.schema().isRemoved(key.typeIndex()));
             Map<Read, CompletableFuture<ReadResponse>> replies = new LinkedHashMap<>();
             keys.stream()
                     .map(key -> readOf(sim, key))
@@ -107,6 +137,12 @@ final class Convergence {
         return key instanceof EdgeKey edge
                 ? new Read.Members(edge.list(), window, List.of(edge.id2()))
                 : new Read.Range((ListKey) key, window);
+    }
+
+    private static Stream<Row> edgesOfShards(SimCluster sim, int type) {
+        return IntStream.range(0, sim.cluster.shardCount())
+                .boxed()
+                .flatMap(shard -> sim.databaseOf(shard).tables().edgesOf(new ListKey(shard, type)).values().stream());
     }
 
     private static SimTables tablesOf(SimCluster sim, GraphKey key) {

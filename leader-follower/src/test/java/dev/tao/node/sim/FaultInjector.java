@@ -72,6 +72,7 @@ final class FaultInjector {
     private long overAtNanos;
     private long clocksCaughtUpAt;
     private boolean clockIsWrong;
+    private boolean nodeClockIsAhead;
     private long clockJumps;
 
     /**
@@ -128,6 +129,10 @@ final class FaultInjector {
         log.add(sim.scheduler.now(), sim.scheduler.now() + ms * Scheduler.MS, shardsAffectedBy(fault, database));
         timeline.add("%6d ms: %s of %s for %d ms"
                 .formatted(sim.scheduler.now() / Scheduler.MS, fault, inject(fault, database, ms), ms));
+        if (nodeClockIsAhead) {
+            sim.databases.forEach(
+                    each -> log.bothClocksAhead((each.clockMicros() - sim.scheduler.wallMicros()) / 1000));
+        }
     }
 
     /** Returns the shards whose calls may fail. */
@@ -188,7 +193,14 @@ final class FaultInjector {
                         : sim.replicas.get(sim.databases.indexOf(database));
                 yield jump(server.name, server::stepClock, ms);
             }
-            case NODE_CLOCK_JUMP -> jump(node.address, by -> sim.stepClock(node.address, by), ms);
+            case NODE_CLOCK_JUMP ->
+                jump(
+                        node.address,
+                        by -> {
+                            sim.stepClock(node.address, by);
+                            nodeClockIsAhead = sim.wallMicrosAt(node.address) > sim.scheduler.wallMicros();
+                        },
+                        ms);
             case CLIENT_CLOCK_JUMP -> {
                 String client = anyOf(clients);
                 yield jump(client, by -> sim.stepClock(client, by), ms);

@@ -6,11 +6,9 @@ import dev.tao.client.Job;
 import dev.tao.client.Tao;
 import dev.tao.client.internal.admin.Admin;
 import dev.tao.loadtest.history.Traffic;
-import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.wire.AdminCall;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
-import dev.tao.schema.SystemTypes;
 import dev.tao.sql.MoveState;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -20,34 +18,82 @@ import java.util.stream.Stream;
 final class Operator {
     private static final long RETRY_MS = 100;
 
-    /** The traffic's schema with a field and a type more, and then with an inverse for its one-way type too. */
-    private static final List<Schema> SCHEMAS = Stream.of(
-                    Traffic.SCHEMA.replace("item: {fields: {", "extra:\n  item: {fields: {note: string, "),
-                    Traffic.SCHEMA
-                            .replace("item: {fields: {", "extra:\n  item: {fields: {note: string, ")
-                            .replace("limit: 3", "limit: 3, inverse: linked_by"))
+    /** Each schema is the one before with some edits. It has a type more, whose name shows how far the cluster has come. */
+    private static final String WITH_A_FIELD =
+            edit(Traffic.SCHEMA, "item: {fields: {", "step_1:\n  item: {fields: {note: string, ");
+
+    /** Stories often share an author, and that unique key is then called off. */
+    private static final String WITH_INDEXES = edit(
+            WITH_A_FIELD,
+            "step_1:",
+            "step_1:\n  step_2:",
+            "limit: 3",
+            "limit: 3, inverse: linked_by",
+            "limit: 5",
+            "limit: 5, sum: [mark]",
+            "limit: 40",
+            "limit: 40, sum: [mark]",
+            "owner: id, size",
+            "owner: {type: id, ref: item, on_erase: unset}, size",
+            "serial: int",
+            "serial: {type: int, unique: true}",
+            "story: {fields: {author: {type: id,",
+            "story: {expires: created, fields: {author: {unique: true, type: id,",
+            "lists:",
+            """
+            lists:
+              by_friend: {of: item, per: friend, by: size, unless: live}
+              by_marks: {of: item, per: owner, by: followed_by.mark}
+              by_links: {of: item, by: linked_by}""");
+
+    private static final String WITH_OTHER_INDEXES = edit(
+            WITH_INDEXES,
+            "step_2:",
+            "step_2:\n  step_3:",
+            "limit: 40, sum: [mark]",
+            "limit: 40",
+            ", on_erase: unset}, size",
+            "}, size",
+            "serial: {type: int, unique: true}",
+            "serial: int",
+            "expires: created, fields: {author: {unique: true,",
+            "fields: {author: {",
+            "by_friend: {of: item, per: friend, by: size, unless: live}",
+            "by_score: {of: item, per: wide, by: score}",
+            "most_muted: {of: session, by: muted_by}",
+            "");
+
+    private static final List<Schema> SCHEMAS = Stream.of(WITH_A_FIELD, WITH_INDEXES, WITH_OTHER_INDEXES)
             .map(SchemaFile::parse)
             .toList();
 
     private final SimCluster sim;
+    private int wantedSteps;
 
     Operator(SimCluster sim) {
         this.sim = sim;
     }
 
-    /** Applies the schemas one after the other, through whichever nodes are up. */
-    void evolveSchema() {
-        int version = sim.schema().version();
-        if (version <= SCHEMAS.size()) {
-            var unused = sim.nodes()
-                    .get(sim.random.nextInt(sim.nodes().size()))
-                    .send(new AdminCall.AlterSchema(version, SCHEMAS.get(version - 1)));
-            sim.scheduler.after(1 + sim.random.nextLong(10 * RETRY_MS), this::evolveSchema);
-        }
+    /** Applies two or three schemas, through whichever nodes are up. It does not wait for one's indexes to be filled. */
+    void evolveSchema(long afterMs) {
+        wantedSteps = 2 + sim.random.nextInt(2);
+        sim.scheduler.after(afterMs, this::applyNextSchema);
     }
 
     boolean isSchemaSettled() {
-        return sim.schema().version() > SCHEMAS.size() && sim.schema().filling().isEmpty();
+        return stepsTaken() == wantedSteps
+                && sim.schema().filling().isEmpty()
+                && sim.schema().clearing().isEmpty();
+    }
+
+    boolean hasRemovedIndexes() {
+        return wantedSteps == SCHEMAS.size();
+    }
+
+    /** Sets the databases' clocks right where they are behind, since rows wait for those to expire. */
+    void advanceSlowClocks() {
+        sim.databases.forEach(database ->
+                database.stepClock(Math.max(0, (sim.scheduler.wallMicros() - database.clockMicros()) / 1000)));
     }
 
     /** Returns once some shard has begun to refuse imports. */
@@ -88,11 +134,28 @@ final class Operator {
                 .anyMatch(row -> row.moveState().state() == MoveState.State.SPARE);
     }
 
-    boolean hasNoJobs() {
-        return IntStream.range(0, sim.cluster.shardCount())
-                .allMatch(shard -> sim.databaseOf(shard)
-                        .tables()
-                        .edgesOf(new ListKey(shard, SystemTypes.JOBS))
-                        .isEmpty());
+    private void applyNextSchema() {
+        if (stepsTaken() < wantedSteps) {
+            var unused = sim.nodes()
+                    .get(sim.random.nextInt(sim.nodes().size()))
+                    .send(new AdminCall.AlterSchema(sim.schema().version(), SCHEMAS.get(stepsTaken())));
+            sim.scheduler.after(1 + sim.random.nextLong(10 * RETRY_MS), this::applyNextSchema);
+        }
+    }
+
+    private int stepsTaken() {
+        return (int) sim.schema().objectTypes().stream()
+                .filter(type -> type.name().startsWith("step_"))
+                .count();
+    }
+
+    /** Takes pairs of an old text and a new one. */
+    private static String edit(String schema, String... pairs) {
+        String edited = schema;
+        for (int i = 0; i < pairs.length; i += 2) {
+            assertThat(edited).containsOnlyOnce(pairs[i]);
+            edited = edited.replace(pairs[i], pairs[i + 1]);
+        }
+        return edited;
     }
 }

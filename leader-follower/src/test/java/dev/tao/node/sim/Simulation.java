@@ -16,6 +16,7 @@ import dev.tao.node.harness.VirtualNode;
 import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
+import dev.tao.schema.SystemTypes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,10 +24,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
-import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** One run: a cluster of a random shape under random traffic and faults, which must stay right and then converge. */
 public final class Simulation {
@@ -39,6 +41,9 @@ public final class Simulation {
     private static final long UNTIL_CLEARED = Long.MAX_VALUE / 2;
     private static final int CALM_WRITES = 20;
     private static final long CALM_END_MS = 300;
+    private static final long POLL_MS = 50;
+    private static final long WAIT_MS_MAX = 60_000;
+    private static final long EXPIRES_WITHIN_MS = 2000;
 
     /** The coverage that every seed must reach, since it begins with no fault. */
     private static final Map<CoverageCounter, Long> LEAST = Map.of(
@@ -109,7 +114,6 @@ public final class Simulation {
         followers.forEach(follower -> clients.put(
                 follower + "-client", sim.client(follower + "-client", List.of(follower), deadlineAt(follower))));
         nemesis = new FaultInjector(sim, faults, List.copyOf(clients.keySet()), () -> {
-            faults.loseHistory();
             closeHistory();
             openHistory();
             lossesSeenBefore = lossesSeen();
@@ -151,11 +155,11 @@ public final class Simulation {
         stray.ifPresent(Stray::awaitItsReport);
         boolean evolves = !nemesis.may(FaultInjector.Fault.RESTORE) && random.nextInt(4) == 0;
         if (evolves) {
-            sim.scheduler.after(random.nextLong(FAULTS_MS), operator::evolveSchema);
+            operator.evolveSchema(random.nextLong(FAULTS_MS));
         }
         Verdict prelude = currentHistory().checker().verdict();
         runWithFaults(FAULTS_MS);
-        recover(probe, () -> !evolves || operator.isSchemaSettled());
+        recover(probe);
         Verdict amongFaults = histories.stream()
                 .map(history -> history.checker().verdict())
                 .reduce(Verdict.NONE, Verdict::plus)
@@ -167,7 +171,7 @@ public final class Simulation {
         if (random.nextInt(3) == 0) {
             faults.clear();
             runWithoutFaults();
-            recover(probe, () -> true);
+            recover(probe);
         }
         closeHistory();
         closedVerdicts.shortfall(LEAST).ifPresent(what -> {
@@ -180,7 +184,9 @@ public final class Simulation {
                 retention.checkLogs();
             }
         }
-        counts.put("inverses_filled", evolves ? 1L : 0L);
+        counts.put("indexes_filled", evolves ? 1L : 0L);
+        counts.put("indexes_removed", operator.hasRemovedIndexes() ? 1L : 0L);
+        counts.put("keys_called_off", (long) sim.schema().calledOff().size());
         if (random.nextInt(6) == 0) {
             Outage.survive(sim, probe);
             counts.put("outages", 1L);
@@ -226,7 +232,7 @@ public final class Simulation {
         faults.add(sim.scheduler.now(), UNTIL_CLEARED);
         Job job = operator.beginPurge(probe);
         runWithFaults(FAULTS_MS / 5);
-        recover(probe, () -> true);
+        recover(probe);
         checkInside(probe);
         counts.put(
                 "tombstones_purged",
@@ -271,27 +277,63 @@ public final class Simulation {
         faults.end(sim.scheduler.now());
     }
 
-    private void recover(Tao probe, BooleanSupplier operatorIsDone) {
+    private void recover(Tao probe) {
+        operator.advanceSlowClocks();
         if (nemesis.may(FaultInjector.Fault.MOVE)) {
             // An order may still be on its way.
             sim.scheduler.runFor(1000);
             recoveredShards |= operator.settleShards();
         }
         Outage.writeToEveryShard(sim, probe).forEach(sim::await);
-        sim.scheduler.runUntil(
-                () -> histories.stream().allMatch(history -> history.traffic().outstanding() == 0)
-                        && operatorIsDone.getAsBoolean());
+        await(() -> histories.stream()
+                .map(History::traffic)
+                .filter(traffic -> traffic.outstanding() > 0)
+                .findFirst()
+                .map(Traffic::describeOutstanding));
         awaitQuiet();
     }
 
     private void awaitQuiet() {
-        BooleanSupplier quiet =
-                () -> operator.hasNoJobs() && Convergence.outboxesAreEmpty(sim) && sim.shardsAreSettled();
         // A write whose client gave up may still be waiting somewhere.
         do {
-            sim.scheduler.runUntil(quiet);
+            long sinceMs = nowMs();
+            await(() -> {
+                assertThat(nowMs() - Math.max(sinceMs, Convergence.firstDueMs(sim)))
+                        .as("ms for which a row has been due in a healthy cluster")
+                        .isLessThan(EXPIRES_WITHIN_MS);
+                return unrest();
+            });
             sim.scheduler.runFor(1500);
-        } while (!quiet.getAsBoolean());
+        } while (unrest().isPresent());
+    }
+
+    /** Names something that the cluster has yet to finish. */
+    private Optional<String> unrest() {
+        return Stream.of(
+                        Map.entry("a schema change", operator.isSchemaSettled()),
+                        Map.entry("a move", sim.shardsAreSettled()),
+                        Map.entry("an outbox", Convergence.outboxesAreEmpty(sim)),
+                        Map.entry("an intent", Convergence.hasNone(sim, SystemTypes.INTENTS)),
+                        Map.entry("a job", Convergence.hasNone(sim, SystemTypes.JOBS)),
+                        Map.entry("an expiry", Convergence.firstDueMs(sim) > nowMs() + WAIT_MS_MAX),
+                        Map.entry("reclaiming", Convergence.hasNone(sim, SystemTypes.RECLAIMABLE)))
+                .filter(done -> !done.getValue())
+                .map(Map.Entry::getKey)
+                .findFirst();
+    }
+
+    private void await(Supplier<Optional<String>> awaited) {
+        long endMs = nowMs() + WAIT_MS_MAX;
+        for (Optional<String> what = awaited.get(); what.isPresent(); what = awaited.get()) {
+            if (nowMs() > endMs) {
+                throw new AssertionError("after a minute, it is still waiting for " + what.get());
+            }
+            sim.scheduler.runFor(POLL_MS);
+        }
+    }
+
+    private long nowMs() {
+        return sim.scheduler.wallMicros() / 1000;
     }
 
     private void checkInside(Tao probe) {
@@ -299,15 +341,20 @@ public final class Simulation {
             repairUnlessANodeSawTheLoss(probe);
         }
         Convergence.checkTables(sim);
+        var indexes = new IndexConvergence(sim, histories.size() > 1);
+        assertThat(indexes.differences()).as("differences of the indexes").isEmpty();
+        assertThat(indexes.leftovers()).as("rows that are left behind").isEmpty();
         Convergence.checkCaches(sim);
     }
 
-    /** If a node that saw the latest loss is still running, edges and inverses must have been repaired with no operator. */
+    /** If a node that saw the latest loss is still running, inverses and indexes must have been repaired with no operator. */
     private void repairUnlessANodeSawTheLoss(Tao probe) {
         boolean seen = lossesSeen().entrySet().stream()
                 .anyMatch(node -> node.getValue() > lossesSeenBefore.getOrDefault(node.getKey(), 0L));
         counts.put("losses_repaired_automatically", seen ? 1L : 0L);
-        if (!Convergence.inversesAgree(sim) && (!seen || recoveredShards)) {
+        if ((!seen || recoveredShards)
+                && !(Convergence.inversesAgree(sim)
+                        && new IndexConvergence(sim, true).differences().isEmpty())) {
             sim.await(probe.callAsync(Admin.resendInverses()));
             awaitQuiet();
             counts.put("losses_repaired_on_request", 1L);
@@ -333,7 +380,11 @@ public final class Simulation {
                 longLists,
                 40 + random.nextInt(360),
                 2,
-                random.nextInt(3) == 0);
+                random.nextInt(3) == 0,
+                // As with the faults, leaving out half finds more. It also leaves less to excuse a failed call.
+                Stream.of(Traffic.Feature.values())
+                        .filter(feature -> random.nextBoolean())
+                        .collect(Collectors.toSet()));
         histories.add(new History(
                 new Traffic(
                         sim.cluster,

@@ -81,6 +81,14 @@ record ChaosReport(
                 history.get(CoverageCounter.ERASURES));
         out.printf(
                 Locale.ROOT,
+                "        %,d transfers, %,d names taken, %,d objects' entries, %,d expiries, %,d cascades%n",
+                history.get(CoverageCounter.TRANSFERS),
+                history.get(CoverageCounter.NAMES_TAKEN),
+                history.get(CoverageCounter.ENTRIES_CHECKED),
+                history.get(CoverageCounter.EXPIRIES),
+                history.get(CoverageCounter.CASCADES));
+        out.printf(
+                Locale.ROOT,
                 "Faults: %,d, with %,d moves, %,d strays kept out and %,d restores; quiet came within %.1f s%n",
                 faults(),
                 moves,

@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * One chaos run. It starts the cluster, and then repeats a phase: load under faults, heal, check the data, and restore
@@ -56,6 +57,23 @@ final class ChaosRun {
      * One clock's jump does not affect edges' times, but a leader that starts during a small jump may trust that clock.
      */
     private static final long CLOCK_ERROR_MS = 30_000;
+
+    /** While a leader's clock is ahead, expiry goes by its estimate of the database's. */
+    private static final long CLOCK_READING_ERROR_MS = 100;
+
+    private static final List<CoverageCounter> OF_SCENARIOS = List.of(
+            CoverageCounter.WRITES_ACROSS_SHARDS,
+            CoverageCounter.TRANSFERS,
+            CoverageCounter.NAMES_TAKEN,
+            CoverageCounter.NAMES_LOOKED_UP,
+            CoverageCounter.ENTRIES_CHECKED,
+            CoverageCounter.LISTS_CHECKED,
+            CoverageCounter.REFRESHES,
+            CoverageCounter.EXPIRIES,
+            CoverageCounter.CASCADES);
+
+    /** A phase with this many acknowledged writes must have reached each of those. */
+    private static final int WRITES_TO_REACH_SCENARIOS = 1000;
 
     private static final Pattern CHECK_TOTAL = Pattern.compile("Found (\\d+) wrong");
 
@@ -98,6 +116,7 @@ final class ChaosRun {
             new FullTable(primary).install();
         }
         faults.clockMoves(CLOCK_ERROR_MS);
+        faults.bothClocksAhead(CLOCK_READING_ERROR_MS);
         var nemesis = new Nemesis(schedule, faults, this::say);
         long lengthMs = TimeUnit.SECONDS.toMillis(seconds);
         boolean healthy = true;
@@ -113,6 +132,9 @@ final class ChaosRun {
                         .shortfall(minimumCounts(before, pace, toMs - fromMs))
                         .ifPresent(violations::add);
                 healthy = healthy && check(load);
+                if (healthy) {
+                    requireEveryScenario(load.verdict());
+                }
                 history = history.plus(load.verdict());
                 writePause = Collections.max(List.of(writePause, load.longestWritePause()));
             }
@@ -159,6 +181,13 @@ final class ChaosRun {
                 0,
                 List.of());
         return warmUp.plus(more).counts();
+    }
+
+    private void requireEveryScenario(Verdict phase) {
+        if (phase.get(CoverageCounter.WRITES_ACKNOWLEDGED) >= WRITES_TO_REACH_SCENARIOS) {
+            phase.shortfall(OF_SCENARIOS.stream().collect(Collectors.toMap(counter -> counter, counter -> 1L)))
+                    .ifPresent(violations::add);
+        }
     }
 
     /** Cold JVMs count as a fault, so the scheduled faults wait until a second's worth of writes has succeeded. */
@@ -261,6 +290,7 @@ final class ChaosRun {
                 () -> unsettled(load),
                 () -> RecoveryWaiter.everyShardTakesWrites(load.clients()),
                 recovery::statusIsClean,
+                recovery::noIntentIsLeft,
                 recovery::replicasHaveCaughtUp);
         recoveredIn = Collections.max(List.of(recoveredIn, since(start)));
         problem.ifPresent(what -> violations.add("the cluster did not recover: " + what));

@@ -12,6 +12,7 @@ import dev.tao.loadtest.run.HttpLoop;
 import dev.tao.protocol.async.Futures;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
@@ -102,7 +103,15 @@ final class CheckedLoad implements AutoCloseable {
                     loop,
                     random,
                     checker,
-                    new Traffic.Shape(firstId, IDS, FAN_OUT, LONG_LISTS, LONG_LENGTH, LONG_SHARE, true));
+                    new Traffic.Shape(
+                            firstId,
+                            IDS,
+                            FAN_OUT,
+                            LONG_LISTS,
+                            LONG_LENGTH,
+                            LONG_SHARE,
+                            true,
+                            EnumSet.allOf(Traffic.Feature.class)));
         } catch (RuntimeException e) {
             close();
             throw e;

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.mysql.cj.Query;
 import dev.tao.client.Page;
 import dev.tao.client.Result;
 import dev.tao.client.Ticket;
+import dev.tao.client.Totals;
 import dev.tao.loadtest.history.CheckedClient;
 import dev.tao.loadtest.history.Precondition;
 import dev.tao.loadtest.history.QueryEvent.Found;
@@ -15,6 +17,8 @@ import dev.tao.loadtest.history.ReadRequest;
 import dev.tao.loadtest.history.RowKey;
 import dev.tao.loadtest.history.WriteStep;
 import dev.tao.loadtest.servers.ProcessEnvironment;
+import dev.tao.protocol.shard.Change;
+import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
@@ -36,10 +40,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -74,9 +80,11 @@ final class GatewayClient implements CheckedClient {
 
         Reply orThrow() {
             if (status / 100 != 2) {
-                throw new TaoException(
+                var failure = new TaoException(
                         ErrorCode.valueOf(body.path("code").asText().toUpperCase(Locale.ROOT)),
                         body.path("detail").asText());
+                failure = body.has("step") ? failure.atStep(body.get("step").intValue()) : failure;
+                throw body.has("field") ? failure.inField(body.get("field").textValue()) : failure;
             }
             return this;
         }
@@ -141,6 +149,37 @@ final class GatewayClient implements CheckedClient {
     }
 
     @Override
+    public CompletableFuture<Totals> totals(RowKey list, Freshness freshness) {
+        return read(get("assoc_count", "assocs/{id1}/{atype}/count", list(list)), freshness)
+                .thenApply(reply -> new Totals(
+                        reply.orThrow().body().required("count").longValue(),
+                        reply.body()
+                                .path("sums")
+                                .propertyStream()
+                                .collect(Collectors.toMap(
+                                        Map.Entry::getKey, sum -> sum.getValue().longValue()))));
+    }
+
+    /** A URL names the field, and a batch has it as a value. */
+    @Override
+    public CompletableFuture<Optional<Row>> find(String type, String field, String value, Freshness freshness) {
+        boolean inBatch = isNextInBatch();
+        ObjectNode arguments = JSON.createObjectNode().put("type", type);
+        return read(
+                        get(
+                                "obj_find",
+                                "objects/{type}",
+                                inBatch
+                                        ? arguments.put("field", field).put("value", value)
+                                        : arguments.put(field, value)),
+                        freshness,
+                        inBatch)
+                .thenApply(reply -> reply.status() == 404
+                        ? Optional.empty()
+                        : Optional.of(json.row(reply.orThrow().body())));
+    }
+
+    @Override
     public CompletableFuture<Result<Page<Found>>> query(Query query, @Nullable String cursor) {
         RowKey list = query.list();
         RowKey other = query.other();
@@ -194,19 +233,22 @@ final class GatewayClient implements CheckedClient {
             List<Reply> replies = steps.size() == 1
                     ? List.of(answer)
                     : IntStream.range(0, steps.size()).mapToObj(answer::element).toList();
-            List<String> inverses = replies.stream()
-                    .map(reply -> reply.body().path("inverse").asText())
-                    .toList();
+
             return new Result<>(
                     replies.stream().map(this::stepReplyOf).toList(),
                     replies.get(0).stamp(),
                     0,
                     false,
-                    inverses.contains("pending")
-                            ? Inverse.PENDING
-                            : inverses.contains("done") ? Inverse.DONE : Inverse.NONE,
-                    answer.ticket());
+                    statusOf("inverse", replies),
+                    answer.ticket(),
+                    statusOf("derived", List.of(answer)));
         });
+    }
+
+    private static Inverse statusOf(String key, List<Reply> replies) {
+        List<String> said =
+                replies.stream().map(reply -> reply.body().path(key).asText()).toList();
+        return said.contains("pending") ? Inverse.PENDING : said.contains("done") ? Inverse.DONE : Inverse.NONE;
     }
 
     private StepReply stepReplyOf(Reply reply) {
@@ -228,7 +270,15 @@ final class GatewayClient implements CheckedClient {
     }
 
     /** Some reads go as a batch of one, which the gateway parses and answers with other code. */
+    private boolean isNextInBatch() {
+        return random.nextInt(4) == 0;
+    }
+
     private CompletableFuture<Reply> read(Operation operation, Freshness freshness) {
+        return read(operation, freshness, isNextInBatch());
+    }
+
+    private CompletableFuture<Reply> read(Operation operation, Freshness freshness, boolean inBatch) {
         if (freshness.latest()) {
             operation.arguments().put("consistency", "latest");
         }
@@ -236,7 +286,7 @@ final class GatewayClient implements CheckedClient {
             operation.arguments().put("max_staleness", freshness.staleMsMax());
         }
         Ticket ticket = written.and(freshness.ticket());
-        return random.nextInt(4) > 0
+        return !inBatch
                 ? send(operation, false, null, ticket)
                 : send(together("batch", List.of(operation)), false, null, ticket)
                         .thenApply(batch -> batch.orThrow().element(0));
@@ -295,7 +345,7 @@ final class GatewayClient implements CheckedClient {
         ObjectNode arguments = row(rowKey);
         step.time().ifPresent(time -> arguments.put("time", time));
         if (!step.fields().isEmpty()) {
-            arguments.set("fields", HttpRowCodec.toJson(step.fields()));
+            arguments.set(step.kind() == WriteStep.Kind.ADD ? "add" : "fields", HttpRowCodec.toJson(step.fields()));
         }
         if (step.condition() instanceof Precondition.Exists wanted) {
             arguments.put("if_exists", wanted.exists());
@@ -308,7 +358,7 @@ final class GatewayClient implements CheckedClient {
             case ALLOCATE ->
                 new Operation(
                         "obj_add", HttpMethod.POST, "objects/{type}", arguments.set("near", arguments.remove("id")));
-            case PATCH -> new Operation(kind + "update", HttpMethod.PATCH, pathOf(rowKey), arguments);
+            case PATCH, ADD -> new Operation(kind + "update", HttpMethod.PATCH, pathOf(rowKey), arguments);
             case DELETE -> new Operation(kind + "delete", HttpMethod.DELETE, pathOf(rowKey), arguments);
             case CHANGE_TYPE ->
                 new Operation(
@@ -318,7 +368,7 @@ final class GatewayClient implements CheckedClient {
                         arguments.put("to", step.target().type()));
             case REQUIRE ->
                 new Operation(rowKey.isObject() ? "require_object" : "require_assoc", HttpMethod.POST, "", arguments);
-            case IMPORT -> throw new IllegalArgumentException("the gateway takes no imports");
+            case IMPORT, ERASE -> throw new IllegalArgumentException(step + " is only sent through the Java client");
         };
     }
 

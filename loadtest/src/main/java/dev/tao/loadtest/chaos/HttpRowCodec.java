@@ -27,7 +27,11 @@ record HttpRowCodec(Schema schema) {
 
     static ObjectNode toJson(Fields fields) {
         ObjectNode json = JSON.createObjectNode();
-        fields.names().forEach(name -> json.set(name, JSON.valueToTree(fields.get(name))));
+        fields.names()
+                .forEach(name -> json.set(
+                        name,
+                        JSON.valueToTree(
+                                fields.get(name) instanceof Instant time ? time.toString() : fields.get(name))));
         return json;
     }
 

@@ -3,14 +3,17 @@ package dev.tao.loadtest.chaos;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.client.internal.admin.Admin;
+import dev.tao.loadtest.servers.MysqlServer;
 import dev.tao.protocol.async.Futures;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.Fields;
 import dev.tao.schema.LoadTestTypes;
+import dev.tao.schema.SystemTypes;
 import dev.tao.schema.TaoException;
 import java.io.IOException;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -81,6 +84,22 @@ final class RecoveryWaiter {
         return listed.equals(running) && !idleLeader
                 ? Optional.empty()
                 : Optional.of("the nodes are " + status.nodes());
+    }
+
+    /** It asks the databases, and so does not depend on what the nodes report. */
+    Optional<String> noIntentIsLeft() {
+        try {
+            for (MysqlServer server : cluster.primaries()) {
+                String intents =
+                        server.secondColumnOf("SELECT 1, COUNT(*) FROM tao_assocs WHERE type = " + SystemTypes.INTENTS);
+                if (!intents.equals("0")) {
+                    return Optional.of(server.process().name() + " has " + intents + " intents");
+                }
+            }
+            return Optional.empty();
+        } catch (SQLException e) {
+            return Optional.of("the intents cannot be counted: " + e.getMessage());
+        }
     }
 
     Optional<String> replicasHaveCaughtUp() {

@@ -14,6 +14,7 @@ import dev.tao.schema.LoadTestTypes;
 import dev.tao.schema.TaoException;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -41,6 +42,7 @@ record RestoreDrill(ChaosCluster cluster, RecoveryWaiter recovery, long firstId)
             long lostId = firstId + databases.get(restored).holds().get(0);
 
             onEveryPair(writer, (from, to) -> Op.assocAdd(from, LoadTestTypes.FOLLOWS, to, Fields.NONE));
+            writeIndexedRows(writer, 1);
             cluster.whileDown(restored, MysqlServer::backUp);
             Optional<String> problem = awaitHealthy();
             if (problem.isPresent()) {
@@ -51,6 +53,7 @@ record RestoreDrill(ChaosCluster cluster, RecoveryWaiter recovery, long firstId)
                     (from, to) -> from < to
                             ? Op.assocDelete(from, LoadTestTypes.FOLLOWS, to)
                             : Op.assocAdd(from, LoadTestTypes.FOLLOWS, to, Fields.NONE));
+            writeIndexedRows(writer, 2);
             Set<Long> ids = allocate(writer, lostId);
             writer.objPut(LoadTestTypes.NODE, lostId, Fields.NONE);
             String cursor = writer.changes(ChangeFeed.NOW).cursor();
@@ -66,6 +69,7 @@ record RestoreDrill(ChaosCluster cluster, RecoveryWaiter recovery, long firstId)
                     : recovery.await(
                                     () -> checkAllSee(readers, lostId, false),
                                     () -> findMismatchedInverse(admin),
+                                    () -> findMismatchedIndex(writer),
                                     recovery::statusIsClean)
                             .or(() -> Collections.disjoint(ids, allocate(writer, lostId))
                                     ? Optional.empty()
@@ -84,12 +88,52 @@ record RestoreDrill(ChaosCluster cluster, RecoveryWaiter recovery, long firstId)
 
     /** Writes an edge between every pair of shards. */
     private void onEveryPair(Tao writer, BiFunction<Long, Long, Op<?>> write) {
-        List<Long> ids =
-                LongStream.range(firstId, firstId + ChaosCluster.SHARDS).boxed().toList();
+        List<Long> ids = oneOnEachShard();
         List<Op<?>> writes = ids.stream()
                 .<Op<?>>flatMap(from -> ids.stream().map(to -> write.apply(from, to)))
                 .toList();
         writes.forEach(writer.batch(writes)::get);
+    }
+
+    /**
+     * Gives every shard a unique name and a ranked story, whose claims and entries are on other shards. No name is used twice, since a restore may then leave duplicates.
+     */
+    private void writeIndexedRows(Tao writer, int round) {
+        writer.batch(oneOnEachShard().stream()
+                .<Op<?>>flatMap(id -> Stream.of(
+                        Op.objPut("member", id, Fields.of("name", nameOf(id, round))),
+                        Op.objPut("story", id, Fields.of("author", id + 1, "created", Instant.ofEpochMilli(round)))))
+                .toList());
+    }
+
+    private Optional<String> findMismatchedIndex(Tao tao) {
+        for (long id : oneOnEachShard()) {
+            String name = tao.call(Op.objGet("member", id).latest())
+                    .orElseThrow()
+                    .fields()
+                    .getString("name");
+            if (tao.call(Op.objFind("member", "name", name).latest()).isEmpty()) {
+                return Optional.of("member " + id + " is not found by its name");
+            }
+            Instant created = tao.call(Op.objGet("story", id).latest())
+                    .orElseThrow()
+                    .fields()
+                    .getInstant("created");
+            if (tao.call(Op.assocGet(id + 1, "submitted", id).latest())
+                    .filter(entry -> entry.time() == created.toEpochMilli())
+                    .isEmpty()) {
+                return Optional.of("the entry of story " + id + " does not follow its row");
+            }
+        }
+        return Optional.empty();
+    }
+
+    private List<Long> oneOnEachShard() {
+        return LongStream.range(firstId, firstId + ChaosCluster.SHARDS).boxed().toList();
+    }
+
+    private static String nameOf(long id, int round) {
+        return "restored-" + id + "-" + round;
     }
 
     private static Set<Long> allocate(Tao writer, long near) {

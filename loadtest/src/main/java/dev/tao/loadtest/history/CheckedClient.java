@@ -3,9 +3,11 @@ package dev.tao.loadtest.history;
 import dev.tao.client.Page;
 import dev.tao.client.Result;
 import dev.tao.client.Ticket;
+import dev.tao.client.Totals;
 import dev.tao.protocol.write.Outcome;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +25,13 @@ public interface CheckedClient {
     }
 
     /** {@code staleMsMax} is {@link Long#MAX_VALUE} for the default. */
-    record Freshness(boolean latest, long staleMsMax, Ticket ticket) {}
+    record Freshness(boolean latest, long staleMsMax, Ticket ticket) {
+        static final Freshness LATEST = new Freshness(true, Long.MAX_VALUE, Ticket.NONE);
+
+        static Freshness of(Ticket ticket) {
+            return new Freshness(false, Long.MAX_VALUE, ticket);
+        }
+    }
 
     /** One step is sent by itself, and more as a transaction. {@code key} is the request id. */
     record Submission(List<WriteStep> steps, @Nullable String key, Ticket ticket) {}
@@ -56,6 +64,11 @@ public interface CheckedClient {
             RowKey list, ReadRequest request, @Nullable String cursor, Freshness freshness);
 
     CompletableFuture<Result<Long>> count(RowKey list, Freshness freshness);
+
+    CompletableFuture<Totals> totals(RowKey list, Freshness freshness);
+
+    /** Finds an object by a unique field. */
+    CompletableFuture<Optional<Row>> find(String type, String field, String value, Freshness freshness);
 
     CompletableFuture<Result<Page<QueryEvent.Found>>> query(Query query, @Nullable String cursor);
 

@@ -24,12 +24,33 @@ public enum CoverageCounter {
     WRITES_LARGE,
     /** Acknowledged writes that said their inverse was still on its way. */
     WRITES_PENDING,
+    /** Acknowledged transactions whose steps were on several shards. */
+    WRITES_ACROSS_SHARDS,
     /** Reads and writes that a gateway answered. */
     GATEWAY_CALLS,
     QUERIES_CHECKED,
     CHANGES_CHECKED,
     CURSORS_EXPIRED,
-    ERASURES;
+    ERASURES,
+    /** Acknowledged transfers between shards. */
+    TRANSFERS,
+    /** Transfers that were refused, or answered {@code unavailable}. */
+    TRANSFERS_REFUSED,
+    /** Acknowledged writes that gave an object a unique name. */
+    NAMES_TAKEN,
+    /** Transactions in which two objects exchanged their names. */
+    NAMES_SWAPPED,
+    NAMES_REFUSED,
+    NAMES_LOOKED_UP,
+    /** Objects whose entries were compared with their rows, under a ticket. */
+    ENTRIES_CHECKED,
+    /** Lists with entries that were compared with the rows of the idle cluster. */
+    LISTS_CHECKED,
+    /** Writes that postponed an expiry. */
+    REFRESHES,
+    /** Rows that were due, and were seen to be gone. */
+    EXPIRIES,
+    CASCADES;
 
     public String label() {
         return name().toLowerCase(Locale.ROOT);

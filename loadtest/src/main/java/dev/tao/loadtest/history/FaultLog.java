@@ -18,8 +18,9 @@ public final class FaultLog {
     private record Outage(long fromNanos, long untilNanos, IntPredicate shards) {}
 
     private final List<Outage> outages = new ArrayList<>();
-    private boolean historyLost;
+
     private long clockErrorMs;
+    private long clocksAheadMs;
     private @Nullable Long openSinceNanos;
 
     /** Notes a fault that may fail calls to any shard. */
@@ -45,15 +46,6 @@ public final class FaultLog {
         }
     }
 
-    /** Notes a restore, after which a job may be gone. */
-    public synchronized void loseHistory() {
-        historyLost = true;
-    }
-
-    synchronized boolean historyLost() {
-        return historyLost;
-    }
-
     /** Forgets the faults so far. Call it when the cluster is healthy and no call is in flight. */
     public synchronized void clear() {
         outages.clear();
@@ -67,6 +59,16 @@ public final class FaultLog {
 
     synchronized long clockErrorMs() {
         return clockErrorMs;
+    }
+
+    /** Notes that a leader's clock and a database's may both be ahead by so much, which lets a row expire early. */
+    public synchronized void bothClocksAhead(long ms) {
+        clocksAheadMs = Math.max(clocksAheadMs, ms);
+    }
+
+    /** Whether a row may be gone by a time. Both times are in milliseconds since 1970. */
+    synchronized boolean mayHaveExpired(long dueMs, long nowMs) {
+        return dueMs <= nowMs + clocksAheadMs;
     }
 
     /** Whether a call that needed these shards may fail. */

@@ -24,7 +24,7 @@ final class FeedFollower {
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
     private static final int CATCH_UP_CHANGES = 1000;
 
-    private record Seen(RowKey rowKey, long stamp) {}
+    private record Seen(RowKey rowKey, long version) {}
 
     private final TrafficState traffic;
     private final Map<Integer, Long> lastStamps = new HashMap<>();
@@ -146,18 +146,24 @@ final class FeedFollower {
         }
         lastStamps.put(change.shard(), change.stamp());
         RowKey rowKey = change.rowKey();
+        if (traffic.cluster.schema().lists().stream()
+                .anyMatch(list -> list.name().equals(rowKey.type()))) {
+            traffic.checker.violated(Rule.FEED, "the change feed shows an entry of a list: " + change);
+        }
         if (!traffic.isChecked(rowKey)) {
             return;
         }
-        // Only an inverse is stored later than its version.
+        // Only an inverse, or a part of a transaction across shards, is stored later than its version.
         if (change.shard() != traffic.cluster.shardOf(rowKey.id())
                 || change.version() > change.stamp()
-                || (change.version() < change.stamp() && rowKey.isObject())) {
+                || (change.version() < change.stamp()
+                        && rowKey.isObject()
+                        && !traffic.uses(Traffic.Feature.ACROSS_SHARDS))) {
             traffic.checker.violated(Rule.FEED, "a change has the wrong shard or version: " + change);
         }
         RowValue value = change.value();
         replayed.computeIfAbsent(rowKey.list(), list -> new HashMap<>()).compute(rowKey.id2(), (id2, old) -> value);
-        var seen = new Seen(rowKey, change.stamp());
+        var seen = new Seen(rowKey, change.version());
         if (awaited.remove(seen) == null) {
             early.add(seen);
         }

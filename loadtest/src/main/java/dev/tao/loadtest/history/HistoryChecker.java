@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  * Checks a history as it happens, on one thread. Events are recorded in the order that they end.
  *
  * <p>Every read reports its stamp and every write its version, so no search for a valid order is needed: a reply either
- * is the state at its stamp or is not. Only two things are not reported exactly: when an inverse was stored, and
+ * is the state at its stamp or is not. Only two things are not reported exactly: when an inverse or a part of a transaction across shards was stored, and
  * whether an unanswered write was. Those are kept as ranges of stamps, which reads narrow and may not contradict.
  *
  * <p>A read is checked once every write that it can have seen has its reply, and is then forgotten. Memory grows only
@@ -89,6 +89,10 @@ public final class HistoryChecker {
         if (write.tookStamp()) {
             timeline.check(write);
         }
+        write.partStamps().forEach((shard, stamp) -> {
+            timelines.get(shard).check(write);
+            timelines.get(shard).note(stamp, write);
+        });
         timeline.note(write.stamp(), write);
         write.inverseStamps().forEach((shard, stamp) -> timelines.get(shard).note(stamp, write));
     }
@@ -190,6 +194,10 @@ public final class HistoryChecker {
         return history.statesBetween(rowKey, own == null ? least : Math.max(least, own.stamp()), query.endNanos());
     }
 
+    private RowHistory.States statesDuring(WriteEvent write, RowKey rowKey) {
+        return history.statesBetween(rowKey, timelineOf(rowKey.id()).stampBefore(write.startNanos()), write.endNanos());
+    }
+
     /** Even if the writes allow a list several lengths, all reads at one stamp must agree on one. */
     private void compareLength(ReadEvent read) {
         if (lengthOf(read) >= 0) {
@@ -216,15 +224,12 @@ public final class HistoryChecker {
     }
 
     private void checkRefusal(WriteEvent write) {
-        long least = timelineOf(write.id()).stampBefore(write.startNanos());
         if (write.preconditions().stream()
-                .noneMatch(need -> history.statesBetween(need.rowKey(), least, write.endNanos())
-                        .any(value -> !need.holdsFor(value)))) {
+                .noneMatch(need -> statesDuring(write, need.rowKey()).any(value -> !need.holdsFor(value)))) {
             violations.add(
                     Rule.OUTCOME,
                     "a write was refused, though its conditions held all along",
-                    history.statesBetween(write.preconditions().get(0).rowKey(), least, write.endNanos())
-                            .evidence(write));
+                    statesDuring(write, write.preconditions().get(0).rowKey()).evidence(write));
         }
     }
 
@@ -233,6 +238,7 @@ public final class HistoryChecker {
             checkRefusal(write);
             return;
         }
+        // A transaction across shards holds its rows from before its stamp, so this holds on each of its shards.
         long stampBefore = write.tookStamp() ? write.stamp() - 1 : write.stamp();
         for (Precondition precondition : write.preconditions()) {
             RowHistory.States before = history.statesOf(precondition.rowKey(), stampBefore, false);

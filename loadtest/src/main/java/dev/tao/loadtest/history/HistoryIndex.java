@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 final class HistoryIndex {
     private record At(int shard, long stamp) {}
 
+    private record Route(int fromShard, int toShard) {}
+
     private final Cluster cluster;
     private final ViolationCounter violations;
     private final Map<RowKey, Map<Long, RowHistory>> lists = new HashMap<>();
@@ -35,22 +37,23 @@ final class HistoryIndex {
             return;
         }
         int home = cluster.shardOf(write.id());
-        Map<Integer, List<StampRange>> inverses = new HashMap<>();
+        Map<Route, List<StampRange>> together = new HashMap<>();
         for (WriteEvent.Effect effect : write.effects()) {
             var written = new WrittenRow(write, effect, home);
             long from = written.version() == 0 ? earliest : written.version();
             checkStampIsUnique(written.version(), write);
-            row(effect.rowKey())
-                    .add(new StampRange(
-                            written, from, write.status() == Status.APPLIED ? write.stamp() : StampRange.OPEN));
-            RowKey inverse = effect.rowKey().inverseIn(cluster.schema());
-            if (inverse != null) {
-                int shard = cluster.shardOf(inverse.id());
-                long by = shard == home ? write.stamp() : write.inverseStamps().getOrDefault(shard, 0L);
-                var range = new StampRange(written, from, by == 0 ? StampRange.OPEN : by);
-                range.companions = inverses.computeIfAbsent(shard, first -> new ArrayList<>(1));
-                range.companions.add(range);
-                row(inverse).add(range);
+            int source = cluster.shardOf(effect.rowKey().id());
+            for (RowKey rowKey : effect.rowKey().withInverseIn(cluster.schema())) {
+                int shard = cluster.shardOf(rowKey.id());
+                long by = shard == source
+                        ? write.storedBy(shard)
+                        : write.inverseStamps().getOrDefault(shard, 0L);
+                var range = new StampRange(rowKey, written, from, by == 0 ? StampRange.OPEN : by);
+                if (shard != source || !write.partStamps().isEmpty()) {
+                    range.companions = together.computeIfAbsent(new Route(source, shard), first -> new ArrayList<>(1));
+                    range.companions.add(range);
+                }
+                row(rowKey).add(range);
             }
         }
     }
@@ -74,7 +77,7 @@ final class HistoryIndex {
      * Records that a read rules out every state of a row but those that {@code fit}, so the lowest ranked of those was
      * stored by then.
      */
-    void narrow(RowKey rowKey, RowHistory.States states, Predicate<@Nullable RowValue> fit, ReadEvent read) {
+    void narrow(RowHistory.States states, Predicate<@Nullable RowValue> fit, ReadEvent read) {
         if (states.alternatives().isEmpty() || new RowHistory.States(states.base(), List.of()).any(fit)) {
             return;
         }
@@ -84,7 +87,7 @@ final class HistoryIndex {
         if (fitting.stream().allMatch(alternative -> alternative.written.hasRank())) {
             fitting.stream()
                     .min(Comparator.comparing(alternative -> alternative.written, WrittenRow.RANK))
-                    .ifPresent(lowest -> markStored(rowKey, lowest, read));
+                    .ifPresent(lowest -> markStored(lowest, read));
         }
     }
 
@@ -137,28 +140,22 @@ final class HistoryIndex {
         if (!range.isShownAtOrAfter(read.stamp())) {
             range.lastShown = read;
         }
-        return range.companions.stream()
-                        .allMatch(other -> other == range
-                                || markStored(
-                                        requireNonNull(
-                                                other.written.effect.rowKey().inverseIn(cluster.schema())),
-                                        other,
-                                        read))
-                && markStored(rowKey, range, read);
+        return range.companions.stream().allMatch(other -> other == range || markStored(other, read))
+                && markStored(range, read);
     }
 
-    private boolean markStored(RowKey rowKey, StampRange range, ReadEvent read) {
+    private boolean markStored(StampRange range, ReadEvent read) {
         if (read.stamp() >= range.latest) {
             return true;
         }
         range.latest = read.stamp();
         range.proof = read;
         // The other read may have been checked already, at a time when this write could still have been in flight.
-        StampRange replaced = row(rowKey).shownBelow(range);
+        StampRange replaced = row(range.rowKey).shownBelow(range);
         if (replaced != null && replaced.isShownAtOrAfter(read.stamp())) {
             violations.add(
                     Rule.STATE,
-                    rowKey + " went back to an older value",
+                    range.rowKey + " went back to an older value",
                     replaced.written.write,
                     range.written.write,
                     read,

@@ -1,5 +1,6 @@
 package dev.tao.loadtest.history;
 
+import com.mysql.cj.Query;
 import dev.tao.client.Assoc;
 import dev.tao.client.Batch;
 import dev.tao.client.GraphChange;
@@ -10,6 +11,7 @@ import dev.tao.client.ReadOp;
 import dev.tao.client.Result;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
+import dev.tao.client.Totals;
 import dev.tao.client.WriteOp;
 import dev.tao.client.internal.ImportOps;
 import dev.tao.loadtest.history.CheckedClient.StepReply;
@@ -69,6 +71,18 @@ record JavaClient(Tao tao, RandomGenerator random) implements CheckedClient {
     @Override
     public CompletableFuture<Result<Long>> count(RowKey list, Freshness freshness) {
         return read(Op.assocCount(list.id(), list.type()), freshness, count -> count);
+    }
+
+    @Override
+    public CompletableFuture<Totals> totals(RowKey list, Freshness freshness) {
+        return read(Op.assocTotals(list.id(), list.type()), freshness, totals -> totals)
+                .thenApply(Result::value);
+    }
+
+    @Override
+    public CompletableFuture<Optional<Row>> find(String type, String field, String value, Freshness freshness) {
+        return read(Op.objFind(type, field, value), freshness, found -> found.map(JavaClient::rowOf))
+                .thenApply(Result::value);
     }
 
     @Override
@@ -167,6 +181,8 @@ record JavaClient(Tao tao, RandomGenerator random) implements CheckedClient {
             case DELETE -> finding(object ? Op.objDelete(type, id) : Op.assocDelete(id, type, id2), Outcome.DELETED);
             case REQUIRE ->
                 finding(object ? Op.requireObject(type, id) : Op.requireAssoc(id, type, id2), Outcome.UNCHANGED);
+            case ADD -> storing(Op.objIncrement(type, id, fields), JavaClient::rowOf);
+            case ERASE -> new Encoded<>(Op.erase(type, id), job -> new StepReply(Outcome.DELETED, null));
             case IMPORT ->
                 new Encoded<>(
                         object
@@ -224,6 +240,12 @@ record JavaClient(Tao tao, RandomGenerator random) implements CheckedClient {
 
     private static <R> Result<R> holding(R value, Result<?> result) {
         return new Result<>(
-                value, result.stamp(), result.staleMs(), result.created(), result.inverse(), result.ticket());
+                value,
+                result.stamp(),
+                result.staleMs(),
+                result.created(),
+                result.inverse(),
+                result.ticket(),
+                result.derived());
     }
 }

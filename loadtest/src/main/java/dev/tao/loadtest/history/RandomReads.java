@@ -192,7 +192,8 @@ record RandomReads(TrafficState traffic, FeedFollower feed) {
     private RequiredStamp requiredStampOf(WriteEvent write, int shard) {
         return new RequiredStamp(
                 shard == traffic.cluster.shardOf(write.id())
-                        ? write.stamp()
+                                || write.partStamps().containsKey(shard)
+                        ? write.storedBy(shard)
                         : write.inverseStamps().getOrDefault(shard, 0L),
                 write);
     }

@@ -12,7 +12,6 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -84,14 +83,15 @@ final class RandomWrites {
     private List<WriteStep> transaction(long mark) {
         long home = traffic.anyId();
         long far = traffic.neighbourOf(home);
-        List<Long> sameShard = LongStream.range(traffic.shape.firstId(), traffic.shape.firstId() + traffic.shape.ids())
-                .filter(id -> traffic.cluster.shardOf(id) == traffic.cluster.shardOf(home))
+        boolean spansShards = traffic.uses(Traffic.Feature.ACROSS_SHARDS) && !traffic.oneIn(3);
+        List<Long> ids = LongStream.range(traffic.shape.firstId(), traffic.shape.firstId() + traffic.shape.ids())
+                .filter(id -> spansShards || traffic.cluster.shardOf(id) == traffic.cluster.shardOf(home))
                 .boxed()
                 .toList();
         Set<RowKey> touched = new HashSet<>();
         List<WriteStep> steps = new ArrayList<>();
         for (int tries = 2 + traffic.random.nextInt(4); tries > 0; tries--) {
-            long id = traffic.anyOf(sameShard);
+            long id = traffic.anyOf(ids);
             RowKey rowKey = traffic.oneIn(4)
                     ? RowKey.of(id, TrafficState.ITEM)
                     : new RowKey(
@@ -101,8 +101,7 @@ final class RandomWrites {
                             .onlyIf(new Precondition.Exists(rowKey, traffic.random.nextBoolean()))
                     : traffic.oneIn(2) ? put(rowKey, fields.whole(rowKey, mark)) : change(rowKey, mark);
             List<RowKey> rows = Stream.of(rowKey, step.target())
-                    .flatMap(row -> Stream.of(row, row.inverseIn(traffic.cluster.schema())))
-                    .filter(Objects::nonNull)
+                    .flatMap(row -> row.withInverseIn(traffic.cluster.schema()).stream())
                     .toList();
             if (Collections.disjoint(touched, rows)) {
                 touched.addAll(rows);

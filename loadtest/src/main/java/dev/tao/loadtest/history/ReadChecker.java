@@ -70,8 +70,7 @@ final class ReadChecker {
             boolean live = read.reply().count() == most;
             history.rowsOf(read.list())
                     .keySet()
-                    .forEach(id2 ->
-                            history.narrow(read.list().to(id2), statesOf(id2), value -> (value != null) == live, read));
+                    .forEach(id2 -> history.narrow(statesOf(id2), value -> (value != null) == live, read));
         }
     }
 
@@ -100,11 +99,7 @@ final class ReadChecker {
                 return;
             }
             if (value == null) {
-                history.narrow(
-                        read.list().to(id2),
-                        states,
-                        state -> positionOf(span, id2, state) != PagePosition.MISSED,
-                        read);
+                history.narrow(states, state -> positionOf(span, id2, state) != PagePosition.MISSED, read);
                 boolean maySkip = states.any(state -> positionOf(span, id2, state) == PagePosition.SKIPPED);
                 skippedMost += maySkip ? 1 : 0;
                 skippedLeast +=

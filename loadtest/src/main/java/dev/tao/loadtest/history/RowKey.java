@@ -2,6 +2,7 @@ package dev.tao.loadtest.history;
 
 import dev.tao.schema.Schema;
 import dev.tao.schema.Type;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Names an edge, or with no {@code id2} an object or a whole list. */
@@ -40,6 +41,12 @@ public record RowKey(long id, String type, long id2) {
         var inverse =
                 new RowKey(id2, schema.type(schema.assocType(type).inverse()).name(), id);
         return equals(inverse) ? null : inverse;
+    }
+
+    /** Returns this key, and then its inverse's if it has one. */
+    List<RowKey> withInverseIn(Schema schema) {
+        RowKey inverse = inverseIn(schema);
+        return inverse == null ? List.of(this) : List.of(this, inverse);
     }
 
     @Override

@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.zip.CRC32;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An object or an edge as a client sees it.
@@ -27,6 +28,17 @@ public record RowValue(long mark, long time, long version, Map<String, Object> o
             }
         }
         return new RowValue(others.remove(MARK) instanceof Long mark ? mark : 0, time, version, others);
+    }
+
+    /** Returns a field's value, or null if it has none. */
+    @Nullable
+    Object get(String name) {
+        return name.equals(MARK) ? (Object) mark : others.get(name);
+    }
+
+    /** Returns the value of an {@code int} field, or 0 if it has none. */
+    long amount(String name) {
+        return get(name) instanceof Long number ? number : 0;
     }
 
     RowValue at(long newTime, long newVersion) {

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 final class StampRange {
     static final long OPEN = Long.MAX_VALUE;
 
+    final RowKey rowKey;
     final WrittenRow written;
 
     /** The write was not stored before this stamp. */
@@ -22,10 +23,11 @@ final class StampRange {
     @Nullable
     ReadEvent lastShown;
 
-    /** The inverses that its transaction sent to this shard, which are all stored at one stamp. */
+    /** The rows that one shard of its transaction stored here or sent here, which are all stored at one stamp. */
     List<StampRange> companions = List.of();
 
-    StampRange(WrittenRow written, long earliest, long latest) {
+    StampRange(RowKey rowKey, WrittenRow written, long earliest, long latest) {
+        this.rowKey = rowKey;
         this.written = written;
         this.earliest = earliest;
         this.latest = latest;

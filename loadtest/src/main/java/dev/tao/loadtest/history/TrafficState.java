@@ -15,6 +15,7 @@ import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the readers and writers of one {@link Traffic} share: the clients, the rows in use, and the recent writes. */
@@ -31,10 +32,15 @@ final class TrafficState {
     /** So few that ties are common. */
     private static final int TIMES = 12;
 
-    private static final Set<ErrorCode> OUTAGES =
+    static final Set<ErrorCode> OUTAGES =
             Set.of(ErrorCode.UNAVAILABLE, ErrorCode.OVERLOADED, ErrorCode.TOO_STALE, ErrorCode.OUTCOME_UNKNOWN);
 
     private static final int RECENT_WRITES = 16;
+
+    /** Far from the ids of any {@link Traffic.Shape}, and below those that are allocated. */
+    private static final long FIRST_FRESH_ID = 1L << 44;
+
+    private static final long FRESH_IDS_PER_SHAPE_ID = 1L << 20;
 
     /** An acknowledged write, and the ticket that it answered with. */
     record Written(WriteEvent event, Ticket ticket) {}
@@ -52,6 +58,7 @@ final class TrafficState {
     private final List<Written> recent = new ArrayList<>();
     private final Map<String, Integer> underWay = new TreeMap<>();
     private int outstanding;
+    private long lastFreshId;
 
     /** Why a write was last sent again. */
     String lastRetryReason = "none";
@@ -68,6 +75,7 @@ final class TrafficState {
         this.random = random;
         this.checker = checker;
         this.shape = shape;
+        this.lastFreshId = FIRST_FRESH_ID + shape.firstId() * FRESH_IDS_PER_SHAPE_ID;
         this.clients = clients.java();
         this.javaCallers = named(
                 "client",
@@ -99,6 +107,32 @@ final class TrafficState {
 
     String describeOutstanding() {
         return underWay + ", and the last retry was of " + lastRetryReason;
+    }
+
+    boolean uses(Traffic.Feature feature) {
+        return shape.features().contains(feature);
+    }
+
+    long nowMs() {
+        return loop.wallMicros() / 1000;
+    }
+
+    /** Returns an id that nothing has used, on a random shard. */
+    long freshId() {
+        lastFreshId += 1 + random.nextInt(cluster.shardCount());
+        return lastFreshId;
+    }
+
+    List<Long> freshIds(int count) {
+        return Stream.generate(this::freshId).limit(count).toList();
+    }
+
+    boolean spansShards(List<WriteStep> steps) {
+        return steps.stream()
+                        .map(step -> cluster.shardOf(step.rowKey().id()))
+                        .distinct()
+                        .count()
+                > 1;
     }
 
     boolean oneIn(int times) {
@@ -155,6 +189,12 @@ final class TrafficState {
     /** HTTP costs more, so it gets the smaller share. */
     ClientState anyCaller() {
         return anyOf(!gateways.isEmpty() && oneIn(5) ? gateways : javaCallers);
+    }
+
+    /** Imports and erasures go through the Java client alone. */
+    ClientState anyCallerOf(List<WriteStep> steps) {
+        WriteStep.Kind kind = steps.get(0).kind();
+        return kind == WriteStep.Kind.IMPORT || kind == WriteStep.Kind.ERASE ? anyOf(javaCallers) : anyCaller();
     }
 
     boolean isChecked(RowKey rowKey) {

@@ -31,8 +31,22 @@ public record Violation(Rule rule, String what, List<Event> events) {
         FEED,
         /** An erasure leaves nothing of its object, and takes nothing else. */
         ERASURE,
+        /** A transaction across shards applies wholly and once, or not at all, in one order with all other writes. */
+        TRANSACTION,
+        /** A unique value has at most one owner, is found at that owner, and is otherwise free. */
+        UNIQUE,
+        /** Lists and sums are what the schema says of the rows. */
+        LIST,
+        /** A row goes once it is due, and not before. */
+        EXPIRY,
+        /** An erasure follows {@code on_erase} to every descendant, and no further. */
+        CASCADE,
         /** A call fails only in a way that a fault can explain. */
-        ERROR
+        ERROR;
+
+        String label() {
+            return name().toLowerCase(Locale.ROOT);
+        }
     }
 
     /** The operations in the order they began, with times counted from the first. */
@@ -42,7 +56,7 @@ public record Violation(Rule rule, String what, List<Event> events) {
                 .distinct()
                 .sorted(Comparator.comparingLong(Event::startNanos))
                 .toList();
-        var text = new StringBuilder(rule.name().toLowerCase(Locale.ROOT) + ": " + what);
+        var text = new StringBuilder(rule.label() + ": " + what);
         for (Event event : ordered) {
             long zero = ordered.get(0).startNanos();
             text.append(String.format(

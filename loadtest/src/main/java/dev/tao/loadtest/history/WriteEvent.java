@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param number from {@link HistoryChecker#begin}
  * @param id an id on the shard that it was sent to
  * @param stamp 0 unless it is {@link Status#APPLIED}
+ * @param partStamps for a transaction across shards, a stamp by which each of them stored its part; otherwise empty
  * @param inverseStamps for each other shard, a stamp by which its inverses were stored; empty unless the reply said
  *     done
  * @param after the write whose ticket it carried
@@ -25,6 +26,7 @@ public record WriteEvent(
         long endNanos,
         Status status,
         long stamp,
+        Map<Integer, Long> partStamps,
         Map<Integer, Long> inverseStamps,
         @Nullable RequiredStamp after,
         List<Effect> effects,
@@ -44,6 +46,11 @@ public record WriteEvent(
      */
     public record Effect(RowKey rowKey, @Nullable RowValue value, boolean imported) {}
 
+    /** Returns a stamp by which the shard of one of its steps had stored that. */
+    long storedBy(int shard) {
+        return partStamps.getOrDefault(shard, stamp);
+    }
+
     /** False for an import that changed nothing, which names the stamp that its shard already had. */
     boolean tookStamp() {
         return effects.stream()
@@ -54,6 +61,7 @@ public record WriteEvent(
     @Override
     public String toString() {
         return "write " + number + ": " + text + (stamp == 0 ? "" : " at stamp " + stamp)
+                + (partStamps.isEmpty() ? "" : ", parts stored at " + partStamps)
                 + (inverseStamps.isEmpty() ? "" : ", inverses done at " + inverseStamps);
     }
 }

@@ -40,7 +40,7 @@ record WriteModel(Cluster cluster) {
             case PUT -> step.omitsTime() ? null : List.of(new Effect(step.rowKey(), given(step, 0), false));
             case IMPORT -> List.of(new Effect(step.rowKey(), given(step, 0), true));
             case ALLOCATE -> List.of();
-            case PATCH, DELETE, CHANGE_TYPE, REQUIRE -> null;
+            case PATCH, DELETE, CHANGE_TYPE, REQUIRE, ADD, ERASE -> null;
         };
     }
 
@@ -82,6 +82,7 @@ record WriteModel(Cluster cluster) {
             case DELETE -> new Expected(reply, List.of(new Effect(rowKey, null, false)), List.of(found));
             case REQUIRE -> new Expected(reply, List.of(), List.of(found));
             case IMPORT -> importRow(step, reply, stamp);
+            case ADD, ERASE -> throw new IllegalArgumentException(step + " belongs to a scenario");
         };
     }
 

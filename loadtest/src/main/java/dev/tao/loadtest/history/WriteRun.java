@@ -72,17 +72,12 @@ final class WriteRun {
     }
 
     private void attempt() {
-        ClientState caller = anyCaller();
+        ClientState caller = traffic.anyCallerOf(steps);
         long sentNanos = traffic.loop.nanoTime();
         traffic.loop.when(
                 caller.client.write(submission),
                 result -> onApplied(caller, result),
                 failure -> onFailure(caller, failure, sentNanos));
-    }
-
-    /** The gateway takes no imports. */
-    private ClientState anyCaller() {
-        return isImport() ? traffic.anyOf(traffic.javaCallers) : traffic.anyCaller();
     }
 
     private void onApplied(ClientState caller, Result<List<StepReply>> result) {
@@ -104,8 +99,22 @@ final class WriteRun {
                         result.inverse() == Inverse.DONE && rowKey.inverseIn(traffic.cluster.schema()) != null)
                 .map(rowKey -> traffic.cluster.shardOf(rowKey.id2()))
                 .forEach(shard -> inverseStamps.put(shard, result.ticket().stampOn(shard)));
+        Map<Integer, Long> partStamps = new TreeMap<>();
+        if (traffic.spansShards(steps)) {
+            steps.stream()
+                    .map(step -> traffic.cluster.shardOf(step.rowKey().id()))
+                    .forEach(shard -> partStamps.put(shard, result.ticket().stampOn(shard)));
+            traffic.checker.count(CoverageCounter.WRITES_ACROSS_SHARDS);
+        }
         WriteEvent event = finish(
-                caller, describe(replies), Status.APPLIED, result.stamp(), inverseStamps, effects, preconditions);
+                caller,
+                describe(replies),
+                Status.APPLIED,
+                result.stamp(),
+                partStamps,
+                inverseStamps,
+                effects,
+                preconditions);
         if (!replies.equals(rightReplies)) {
             traffic.checker.violated(Rule.OUTCOME, "a write should have answered " + describe(rightReplies), event);
         }
@@ -114,7 +123,9 @@ final class WriteRun {
         caller.wrote(traffic.cluster.shardOf(id), new RequiredStamp(result.stamp(), event));
         // The ticket that it carried may have raised that stamp, and the client keeps only the write's own.
         if (after == null) {
-            inverseStamps.forEach((shard, stamp) -> caller.wrote(shard, new RequiredStamp(stamp, event)));
+            Stream.of(partStamps, inverseStamps)
+                    .forEach(stamps ->
+                            stamps.forEach((shard, stamp) -> caller.wrote(shard, new RequiredStamp(stamp, event))));
         }
         count(caller, preconditions);
         feed.onAcknowledged(event);
@@ -124,6 +135,7 @@ final class WriteRun {
 
     private void checkTicketAndInverse(Result<?> result, WriteEvent event) {
         if (result.ticket().stampOn(traffic.cluster.shardOf(id)) < result.stamp()
+                || event.partStamps().values().stream().anyMatch(stamp -> stamp < result.stamp())
                 || event.inverseStamps().containsValue(0L)) {
             traffic.checker.violated(Rule.TICKET, "a ticket leaves out its write, or an inverse that is done", event);
         }
@@ -167,8 +179,9 @@ final class WriteRun {
 
     private void onFailure(ClientState caller, TaoException failure, long sentNanos) {
         ErrorCode code = failure.code();
-        List<Precondition> needs =
-                steps.stream().flatMap(step -> model.needs(step, code)).toList();
+        List<Precondition> needs = steps.size() > 1 && failure.step().isEmpty()
+                ? List.of()
+                : model.needs(steps.get(failure.step().orElse(0)), code).toList();
         if (needs.isEmpty()) {
             traffic.failed(caller + ": " + describe(steps), failure, sentNanos, shards());
         }
@@ -185,6 +198,7 @@ final class WriteRun {
                 open ? Status.UNKNOWN : Status.REFUSED,
                 0,
                 Map.of(),
+                Map.of(),
                 open ? requireNonNull(ifUnanswered) : List.of(),
                 needs);
     }
@@ -194,6 +208,7 @@ final class WriteRun {
             String reply,
             Status status,
             long stamp,
+            Map<Integer, Long> partStamps,
             Map<Integer, Long> inverseStamps,
             List<Effect> effects,
             List<Precondition> preconditions) {
@@ -205,6 +220,7 @@ final class WriteRun {
                 traffic.loop.nanoTime(),
                 status,
                 stamp,
+                partStamps,
                 inverseStamps,
                 after,
                 effects,
@@ -223,7 +239,7 @@ final class WriteRun {
         traffic.loop.schedule(traffic.random.nextInt(REPEAT_DELAY_MS_MAX), () -> {
             long sentNanos = traffic.loop.nanoTime();
             traffic.loop.when(
-                    anyCaller().client.write(submission),
+                    traffic.anyCallerOf(steps).client.write(submission),
                     again -> {
                         traffic.end("repeats");
                         if (again.stamp() != event.stamp() || !again.value().equals(first)) {
@@ -253,10 +269,13 @@ final class WriteRun {
     }
 
     /**
-     * Returns its own shard and those of its edges' far ends, since waiting for an inverse can outlast a short
-     * deadline.
+     * Returns its own shard and those of its edges' far ends, since waiting for an inverse can outlast a short deadline.
+     * Beside transactions across shards, it may wait for any shard.
      */
     private List<Integer> shards() {
+        if (traffic.uses(Traffic.Feature.ACROSS_SHARDS)) {
+            return traffic.allShards;
+        }
         return steps.stream()
                 .map(WriteStep::rowKey)
                 .flatMap(rowKey -> rowKey.isObject() ? Stream.of(rowKey.id()) : Stream.of(rowKey.id(), rowKey.id2()))

@@ -27,11 +27,18 @@ public record WriteStep(
         DELETE,
         CHANGE_TYPE,
         REQUIRE,
-        IMPORT
+        IMPORT,
+        /** Its fields are the amounts. */
+        ADD,
+        ERASE
     }
 
     static WriteStep of(Kind kind, RowKey rowKey) {
         return of(kind, rowKey, OptionalLong.empty(), Fields.NONE);
+    }
+
+    static WriteStep of(Kind kind, RowKey rowKey, Fields fields) {
+        return of(kind, rowKey, OptionalLong.empty(), fields);
     }
 
     static WriteStep of(Kind kind, RowKey rowKey, OptionalLong time, Fields fields) {

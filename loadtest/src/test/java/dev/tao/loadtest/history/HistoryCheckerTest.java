@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.LongConsumer;
 import java.util.function.LongFunction;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Each rule on a history written by hand: first one that keeps it, then the step that breaks it. */
@@ -60,6 +61,34 @@ class HistoryCheckerTest {
                         line -> assertThat(line).contains("write 3", "at stamp 20"),
                         line -> assertThat(line)
                                 .contains("1 item obj_get -> [(mark 1, time 0, version 10)] at stamp 25"));
+    }
+
+    @Test
+    void eachPartOfATransactionAcrossShardsAppearsWholeByItsTicketsStamp() {
+        RowKey far = RowKey.of(2, "item");
+        RowKey farList = RowKey.of(2, "wide");
+        RowValue value = value(1, 0, 10);
+        long start = ++nowNanos;
+        checker.record(new WriteEvent(
+                checker.begin(start),
+                "three puts",
+                1,
+                start,
+                ++nowNanos,
+                Status.APPLIED,
+                10,
+                Map.of(1, 10L, 2, 20L),
+                Map.of(),
+                null,
+                Stream.of(ITEM, far, farList.to(5))
+                        .map(rowKey -> new Effect(rowKey, value, false))
+                        .toList(),
+                List.of()));
+        object(10, new Shown(RowKey.NO_ID2, value));
+        page(far, ReadRequest.Among.OBJECT, 12, false);
+        assertBreaks(Rule.STATE, () -> page(far, ReadRequest.Among.OBJECT, 20, false));
+        page(far, ReadRequest.Among.OBJECT, 15, false, new Shown(RowKey.NO_ID2, value));
+        assertBreaks(Rule.STATE, () -> page(farList, ALL, 15, false));
     }
 
     @Test
@@ -155,6 +184,7 @@ class HistoryCheckerTest {
                         Status.APPLIED,
                         20,
                         Map.of(),
+                        Map.of(),
                         null,
                         List.of(new Effect(WIDE.to(7), null, false)),
                         List.of())));
@@ -183,6 +213,7 @@ class HistoryCheckerTest {
                 ++nowNanos,
                 Status.APPLIED,
                 10,
+                Map.of(),
                 Map.of(),
                 null,
                 List.of(new Effect(ITEM, value(number, 0, 10), false)),
@@ -313,6 +344,7 @@ class HistoryCheckerTest {
                 Status.APPLIED,
                 10,
                 Map.of(),
+                Map.of(),
                 null,
                 List.of(new Effect(FOLLOWS, value, false), new Effect(new RowKey(5, "follows", 2), value, false)),
                 List.of()));
@@ -388,6 +420,7 @@ class HistoryCheckerTest {
                 ++nowNanos,
                 status,
                 stamp,
+                Map.of(),
                 inverseStamp == 0 ? Map.of() : Map.of(2, inverseStamp),
                 null,
                 List.of(effect),
@@ -413,6 +446,7 @@ class HistoryCheckerTest {
                 ++nowNanos,
                 Status.APPLIED,
                 stamp,
+                Map.of(),
                 Map.of(),
                 null,
                 right.effects(),

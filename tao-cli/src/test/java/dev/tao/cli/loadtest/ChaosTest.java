@@ -43,7 +43,15 @@ class ChaosTest {
         assertThat(run.exit()).as(run.err() + run.out()).isZero();
         JsonNode report = new ObjectMapper().readTree(run.out());
         assertThat(report.get("violations").asLong()).isZero();
-        assertThat(List.of("reads_checked", "writes_acknowledged", "gateway_calls", "reads_of_long_lists"))
+        assertThat(List.of(
+                        "reads_checked",
+                        "writes_acknowledged",
+                        "gateway_calls",
+                        "reads_of_long_lists",
+                        "transfers",
+                        "names_taken",
+                        "lists_checked",
+                        "expiries"))
                 .allSatisfy(key -> assertThat(report.get(key).asLong()).as(key).isPositive());
         assertThat(report.get("faults_by_kind").fieldNames()).toIterable().containsExactlyInAnyOrderElementsOf(FAULTS);
         assertThat(report.get("moves").asInt()).isPositive();
