@@ -38,6 +38,7 @@ public abstract class VirtualCluster {
     public final RandomGenerator random;
     public final Network network;
     private IntSupplier loops = () -> 1;
+    private Timings timings = Timings.DEFAULT;
     private final Map<String, VirtualNode> nodes = new TreeMap<>();
 
     /** Nodes that can be reached like the others but are no part of the cluster. */
@@ -65,6 +66,11 @@ public abstract class VirtualCluster {
     /** Says how many loops each node that starts from now on has. */
     public void useLoops(IntSupplier each) {
         loops = each;
+    }
+
+    /** Sets the timings of each node that starts from now on. */
+    public void useTimings(Timings changed) {
+        timings = changed;
     }
 
     /** Called before a node applies a pushed entry. */
@@ -156,6 +162,6 @@ public abstract class VirtualCluster {
                 TimeUnit.MINUTES.toMillis(5),
                 loops.getAsInt(),
                 standsIn,
-                Timings.DEFAULT);
+                timings);
     }
 }

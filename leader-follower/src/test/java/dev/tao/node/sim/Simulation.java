@@ -13,6 +13,8 @@ import dev.tao.loadtest.history.Verdict;
 import dev.tao.node.harness.Network;
 import dev.tao.node.harness.Scheduler;
 import dev.tao.node.harness.VirtualNode;
+import dev.tao.node.timing.Timing;
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
@@ -87,6 +89,8 @@ public final class Simulation {
         random = sim.random;
         operator = new Operator(sim);
         sim.useLoops(() -> Math.max(1, shape.nextInt(4)));
+        // By default no tombstone would be reclaimed until long after the faults.
+        sim.useTimings(Timings.of(Map.of(Timing.RECLAIM_POLL, Duration.ofMillis(250L << shape.nextInt(4)))));
         if (random.nextBoolean()) {
             sim.databases.forEach(database -> database.stepClock(random.nextLong(-20_000, 20_000)));
             faults.clockMoves(20_000);

@@ -7,6 +7,7 @@ import dev.tao.loadtest.history.Verdict;
 import dev.tao.loadtest.servers.ChildProcess;
 import dev.tao.loadtest.servers.MysqlServer;
 import dev.tao.loadtest.servers.ProcessEnvironment;
+import dev.tao.schema.SystemTypes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -37,6 +38,9 @@ final class ChaosRun {
 
     /** Longer than a few faults in a row can stop all writes. */
     private static final long PROGRESS_WINDOW_MS = 30_000;
+
+    /** The nodes look for tombstones to reclaim this often. A shorter phase does not wait for that. */
+    private static final long RECLAIM_EVERY_MS = 60_000;
 
     /** Each phase has ids of its own, beginning on shard 0. */
     private static final long PHASE_IDS = 64L * ChaosCluster.SHARDS;
@@ -134,6 +138,7 @@ final class ChaosRun {
                 healthy = healthy && check(load);
                 if (healthy) {
                     requireEveryScenario(load.verdict());
+                    awaitReclaiming(toMs - fromMs);
                 }
                 history = history.plus(load.verdict());
                 writePause = Collections.max(List.of(writePause, load.longestWritePause()));
@@ -186,6 +191,14 @@ final class ChaosRun {
     private void requireEveryScenario(Verdict phase) {
         if (phase.get(CoverageCounter.WRITES_ACKNOWLEDGED) >= WRITES_TO_REACH_SCENARIOS) {
             phase.shortfall(OF_SCENARIOS.stream().collect(Collectors.toMap(counter -> counter, counter -> 1L)))
+                    .ifPresent(violations::add);
+        }
+    }
+
+    private void awaitReclaiming(long phaseMs) throws IOException, InterruptedException {
+        if (phaseMs >= RECLAIM_EVERY_MS) {
+            say("waiting for tombstones to be reclaimed");
+            recovery.await(() -> recovery.noneIsLeft(SystemTypes.RECLAIMABLE, "lists of tombstones to reclaim"))
                     .ifPresent(violations::add);
         }
     }
@@ -290,7 +303,7 @@ final class ChaosRun {
                 () -> unsettled(load),
                 () -> RecoveryWaiter.everyShardTakesWrites(load.clients()),
                 recovery::statusIsClean,
-                recovery::noIntentIsLeft,
+                () -> recovery.noneIsLeft(SystemTypes.INTENTS, "intents"),
                 recovery::replicasHaveCaughtUp);
         recoveredIn = Collections.max(List.of(recoveredIn, since(start)));
         problem.ifPresent(what -> violations.add("the cluster did not recover: " + what));

@@ -10,7 +10,6 @@ import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.Fields;
 import dev.tao.schema.LoadTestTypes;
-import dev.tao.schema.SystemTypes;
 import dev.tao.schema.TaoException;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -86,19 +85,18 @@ final class RecoveryWaiter {
                 : Optional.of("the nodes are " + status.nodes());
     }
 
-    /** It asks the databases, and so does not depend on what the nodes report. */
-    Optional<String> noIntentIsLeft() {
+    /** Counts the edges of one of the system's types in the databases, and so does not depend on what the nodes report. */
+    Optional<String> noneIsLeft(int type, String what) {
         try {
             for (MysqlServer server : cluster.primaries()) {
-                String intents =
-                        server.secondColumnOf("SELECT 1, COUNT(*) FROM tao_assocs WHERE type = " + SystemTypes.INTENTS);
-                if (!intents.equals("0")) {
-                    return Optional.of(server.process().name() + " has " + intents + " intents");
+                String rows = server.secondColumnOf("SELECT 1, COUNT(*) FROM tao_assocs WHERE type = " + type);
+                if (!rows.equals("0")) {
+                    return Optional.of(server.process().name() + " has " + rows + " " + what);
                 }
             }
             return Optional.empty();
         } catch (SQLException e) {
-            return Optional.of("the intents cannot be counted: " + e.getMessage());
+            return Optional.of("the " + what + " cannot be counted: " + e.getMessage());
         }
     }
 

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -40,8 +41,11 @@ final class NameHistory {
 
     private record Member(long id, @Nullable String name, long dueMs) {}
 
-    /** What a write made of a name. The owner is null if it left the name free. */
-    private record Holding(@Nullable Member owner, WriteReply write) {}
+    /** What a write made of a name. The owner is null if it left the name free.
+     *
+     * @param isChange false if the owner had it already. Such a write does not wait for the one that took the name.
+     */
+    private record Holding(@Nullable Member owner, boolean isChange, WriteReply write) {}
 
     private final TrafficState traffic;
     private final ScenarioClient client;
@@ -76,14 +80,16 @@ final class NameHistory {
     void check(Lookup lookup) {
         traffic.checker.count(CoverageCounter.NAMES_LOOKED_UP);
         List<Holding> all = holdings.getOrDefault(lookup.name(), List.of());
-        Predicate<WriteReply> mustSee =
-                write -> lookup.after() == null ? write.endNanos() < lookup.startNanos() : write.equals(lookup.after());
+        Predicate<Holding> mustSee = holding -> holding.isChange()
+                && (lookup.after() == null
+                        ? holding.write().endNanos() < lookup.startNanos()
+                        : holding.write().equals(lookup.after()));
         List<Holding> possible = since(all, mustSee, lookup.endNanos());
         Row found = lookup.found();
         boolean fits = found == null
-                ? possible.size() != 1
-                        || !mustSee.test(possible.get(0).write())
-                        || mayBeFree(possible.get(0).owner(), lookup.endMs())
+                ? possible.stream().noneMatch(mustSee)
+                        || possible.stream().anyMatch(holding -> mayBeFree(holding.owner(), lookup.endMs()))
+                        || possible.stream().filter(Holding::isChange).count() > 1
                 : found.value().get(NameTraffic.NAME) instanceof String name
                         && fold(name).equals(lookup.name())
                         && owners(possible).anyMatch(id -> id == found.rowKey().id());
@@ -130,12 +136,12 @@ final class NameHistory {
         }
         for (Member member : written) {
             if (member.name() != null) {
-                released.remove(member.name());
-                take(member.name(), new Holding(member, write));
+                boolean hadIt = Objects.equals(released.remove(member.name()), member.id());
+                take(member.name(), new Holding(member, !hadIt, write));
             }
             members.put(member.id(), member);
         }
-        released.keySet().forEach(name -> holdingsOf(name).add(new Holding(null, write)));
+        released.keySet().forEach(name -> holdingsOf(name).add(new Holding(null, true, write)));
     }
 
     private void take(String name, Holding holding) {
@@ -168,7 +174,7 @@ final class NameHistory {
                         .findString(NameTraffic.NAME)
                         .map(NameHistory::fold)
                         .orElse("")),
-                other -> other.endNanos() < write.startNanos(),
+                other -> other.write().endNanos() < write.startNanos(),
                 write.endNanos());
         client.expect(
                 owners(possible)
@@ -178,9 +184,9 @@ final class NameHistory {
     }
 
     /** Returns the last holding that a call must see, if there is one, and the later ones that had begun by its end. */
-    private static List<Holding> since(List<Holding> all, Predicate<WriteReply> mustSee, long endNanos) {
+    private static List<Holding> since(List<Holding> all, Predicate<Holding> mustSee, long endNanos) {
         int first = all.size() - 1;
-        while (first > 0 && !mustSee.test(all.get(first).write())) {
+        while (first > 0 && !mustSee.test(all.get(first))) {
             first--;
         }
         return all.subList(Math.max(0, first), all.size()).stream()
