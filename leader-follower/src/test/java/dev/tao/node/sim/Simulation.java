@@ -150,6 +150,8 @@ public final class Simulation {
 
     private Result run() {
         sim.awaitReady();
+        // The leaders still even out their shares, and a transaction finds a shard's new one only a heartbeat later.
+        sim.scheduler.runFor(2 * Timings.DEFAULT.ms(Timing.HEARTBEAT));
         Tao probe = sim.client("probe", followers, WRITES_RESUME_WITHIN);
         var retention = new Retention(sim, probe);
         openHistory();
