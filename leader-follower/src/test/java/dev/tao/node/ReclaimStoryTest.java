@@ -69,6 +69,23 @@ class ReclaimStoryTest extends IndexStory {
     }
 
     @Test
+    void anExpiredHalfThatARetrySendsToTheOtherEndIsReclaimedThereToo() {
+        var add = Op.assocAdd(1, "mutes", 2, Fields.of("until", Instant.EPOCH)).requestId("mute");
+        var inverse = holdDeliveryTo(2);
+        var first = tao.submit(add);
+        inverse.fail(ErrorCode.UNAVAILABLE);
+        cluster.await(first);
+        cluster.runUntil(() -> cluster.stored(1, "mutes", 2).deleted());
+        tao.call(add);
+        assertThat(cluster.stored(2, "muted_by", 1)).isEqualTo(cluster.stored(1, "mutes", 2));
+
+        queueJob();
+        cluster.runUntil(this::noJobIsQueued);
+
+        assertThat(rowsIn("tao_tombstones")).isZero();
+    }
+
+    @Test
     void whatIsWrittenAfterTheHorizonStaysAndImportsGoOn() {
         List.of(1L, 3L, 5L).forEach(this::listAndRemove);
         queueJob();

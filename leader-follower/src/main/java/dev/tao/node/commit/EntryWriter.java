@@ -116,9 +116,9 @@ final class EntryWriter {
             if (!target.addsToLog() || target.stamp() < row.row().version()) {
                 target.tick(row.row().version());
             }
-            Row old = batch.put(target, row.key(), row.row());
+            batch.put(target, row.key(), row.row());
             if (row.row().deleted()) {
-                tombstones.onDeleted(target, row.key(), old, row.row());
+                tombstones.onDeleted(target, row.key(), row.row());
             }
         }
     }

@@ -53,9 +53,9 @@ final class IndexWriter {
         if (cluster.schema().isRemoved(key.type())) {
             return;
         }
-        Row old = batch.put(shard, key, row);
+        batch.put(shard, key, row);
         if (row.deleted()) {
-            tombstones.onDeleted(shard, key, old, row);
+            tombstones.onDeleted(shard, key, row);
         }
         if (indexes.dependOn(key.type())) {
             sums.onWritten(key);

@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Tracks the tombstones that only guard a row against late deliveries: those of list entries and of expired rows. One that no delivery can
@@ -33,13 +32,8 @@ final class TombstoneReclaimer {
         this.batch = batch;
     }
 
-    /** Only an expiry leaves a tombstone with the version of the row that it deletes. */
-    void onDeleted(LockedShard shard, Key key, @Nullable Row old, Row tombstone) {
-        if (!tombstone.isAbsent()
-                && (isEntry(key)
-                        || (old != null
-                                && old.version() == tombstone.version()
-                                && cluster.schema().indexes().expiryOf(key.type()) != null))) {
+    void onDeleted(LockedShard shard, Key key, Row tombstone) {
+        if (tombstone.isExpired() || (!tombstone.isAbsent() && isEntry(key))) {
             written.computeIfAbsent(shard, first -> new LinkedHashMap<>()).put(key, tombstone);
         }
     }

@@ -222,9 +222,8 @@ final class WriteBatch {
                         .isPresent();
     }
 
-    /** Writes a row at its shard's current stamp, and returns the live row that it replaces, perhaps without its fields. */
-    @Nullable
-    Row put(LockedShard shard, Key key, Row row) {
+    /** Writes a row at its shard's current stamp. */
+    void put(LockedShard shard, Key key, Row row) {
         Row old = live(key);
         rows.put(key, row);
         long count = 0;
@@ -244,7 +243,6 @@ final class WriteBatch {
                         row,
                         old == null ? OptionalLong.empty() : OptionalLong.of(old.time()),
                         count));
-        return old;
     }
 
     void recount(LockedShard shard, ListKey list) {

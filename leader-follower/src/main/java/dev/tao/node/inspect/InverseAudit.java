@@ -73,7 +73,7 @@ public record InverseAudit(AuditReader reader, long horizon, LongSupplier expire
                         new Write.Resend(winner.key())));
     }
 
-    /** Each half expires by itself, and each tombstone is reclaimed by itself. One that was sent again would never be. */
+    /** Each half expires by itself, and each tombstone is reclaimed by itself. */
     private boolean isLeftByExpiry(KeyedRow half, @Nullable Row stored) {
         ExpiryIndex expiry = reader.schema().indexes().expiryOf(half.key().type());
         if (expiry == null) {

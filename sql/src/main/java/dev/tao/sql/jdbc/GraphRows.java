@@ -36,6 +36,9 @@ record GraphRows(SqlRunner sql, int shardCount) {
     /** Added to the origin of the tombstone that an imported row leaves when it expires. It is above every shard's number. */
     private static final int IMPORTED = Limits.SHARDS;
 
+    /** Added to the origin of every tombstone that an expiry leaves. It is the column's sign bit. */
+    private static final int EXPIRED = Short.MIN_VALUE;
+
     static final String OBJECT_COLUMNS = "id, type, " + OBJECT_ID2 + ", imported, 0, version, origin";
 
     static KeyedRow keyedRow(ResultSet row) throws SQLException {
@@ -52,8 +55,9 @@ record GraphRows(SqlRunner sql, int shardCount) {
 
     static KeyedRow tombstone(ResultSet row) throws SQLException {
         int origin = row.getInt(5);
-        return new KeyedRow(
-                key(row), new Row(true, (origin & IMPORTED) != 0, 0, row.getLong(4), origin & ~IMPORTED, Blob.EMPTY));
+        var plain =
+                new Row(true, (origin & IMPORTED) != 0, 0, row.getLong(4), origin & ~(IMPORTED | EXPIRED), Blob.EMPTY);
+        return new KeyedRow(key(row), (origin & EXPIRED) == 0 ? plain : plain.expired());
     }
 
     /** The live rows among these, with their fields unless those are longer than {@code sizeMax}. */
@@ -205,7 +209,7 @@ record GraphRows(SqlRunner sql, int shardCount) {
                         key.type(),
                         id2Of(key),
                         row.version(),
-                        row.origin() | (row.imported() ? IMPORTED : 0)));
+                        row.origin() | (row.imported() ? IMPORTED : 0) | (row.isExpired() ? EXPIRED : 0)));
             } else if (key instanceof EdgeKey edge) {
                 edges.add(BulkStatements.row(
                         shard,

@@ -11,11 +11,13 @@ import java.util.Comparator;
  * inverse hold equal rows.
  *
  * @param imported whether an import wrote it and no ordinary write has since
- * @param time an edge's sort key; 0 for objects and tombstones
+ * @param time an edge's sort key; 0 for objects and tombstones, but 1 for the tombstone of an expired row
  * @param version the stamp of the write, on the shard where it was made
  * @param origin that shard
  */
 public record Row(boolean deleted, boolean imported, long time, long version, int origin, Blob data) {
+    private static final long EXPIRED = 1;
+
     private static final Comparator<Row> RANK = Comparator.comparing((Row row) -> !row.imported)
             .thenComparing(Row::compareImportTimes)
             .thenComparingLong(Row::version)
@@ -34,7 +36,12 @@ public record Row(boolean deleted, boolean imported, long time, long version, in
 
     /** Returns the tombstone that ranks just above this row, and so below any later write of its key. */
     public Row expired() {
-        return new Row(true, imported, 0, version, origin, Blob.EMPTY);
+        return new Row(true, imported, EXPIRED, version, origin, Blob.EMPTY);
+    }
+
+    /** Whether it is the tombstone of an expired row, which is reclaimed wherever it is stored. */
+    public boolean isExpired() {
+        return deleted && time == EXPIRED;
     }
 
     public boolean isAbsent() {
