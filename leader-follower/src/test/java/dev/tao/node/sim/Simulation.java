@@ -90,7 +90,7 @@ public final class Simulation {
         operator = new Operator(sim);
         sim.useLoops(() -> Math.max(1, shape.nextInt(4)));
         // By default no tombstone would be reclaimed until long after the faults.
-        sim.useTimings(Timings.of(Map.of(Timing.RECLAIM_POLL, Duration.ofMillis(250L << shape.nextInt(4)))));
+        sim.useTimings(Timings.of(Map.of(Timing.RECLAIM_POLL, Duration.ofMillis(500L << shape.nextInt(3)))));
         if (random.nextBoolean()) {
             sim.databases.forEach(database -> database.stepClock(random.nextLong(-20_000, 20_000)));
             faults.clockMoves(20_000);

@@ -105,7 +105,10 @@ final class NameTraffic implements Scenario {
             name.ifPresent(touched::add);
             if (step.kind() != Kind.ALLOCATE && step.kind() != Kind.IMPORT) {
                 Optional.ofNullable(lastNames.remove(step.rowKey().id())).ifPresent(touched::add);
-                name.ifPresent(taken -> lastNames.put(step.rowKey().id(), taken));
+                name.ifPresent(taken -> {
+                    lastNames.values().remove(taken);
+                    lastNames.put(step.rowKey().id(), taken);
+                });
             }
         }
         return ScenarioClient.forEach(touched, name -> lookUp(name, traffic.oneIn(4) ? null : write))

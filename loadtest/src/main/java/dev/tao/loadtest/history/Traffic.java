@@ -19,7 +19,7 @@ public final class Traffic {
     private static final int WRITES_PER_ERASURE = 100;
 
     /** After each write, each scenario in use starts something with one chance in this many. */
-    private static final int WRITES_PER_SCENARIO = 12;
+    private static final int WRITES_PER_SCENARIO = 16;
 
     /** Low limits make even short lists longer than a cache holds. No two types have the same fields or order of fields. */
     public static final String SCHEMA = """
