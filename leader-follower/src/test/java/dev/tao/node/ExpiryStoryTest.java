@@ -72,6 +72,18 @@ class ExpiryStoryTest extends IndexStory {
     }
 
     @Test
+    void anExpiryInSecondsIsRefused() {
+        Fields inSeconds = Fields.of("until", 1_900_000_000L);
+
+        assertFails(ErrorCode.INVALID_REQUEST, "looks like seconds", tao, Op.objPut("session", 1, inSeconds));
+        assertFails(
+                ErrorCode.INVALID_REQUEST,
+                "looks like seconds",
+                tao,
+                ImportOps.importAssoc(0, "mutes", 1, 5, inSeconds));
+    }
+
+    @Test
     void expiredObjectsLeaveNothingBehind() {
         tao.batch(LongStream.range(0, 600)
                 .mapToObj(id -> Op.objPut("session", 4 * id + 1, Fields.of("until", in(1))))

@@ -7,11 +7,16 @@ import dev.tao.client.TaoObject;
 import dev.tao.client.internal.admin.Admin;
 import dev.tao.node.harness.Backup;
 import dev.tao.node.harness.IndexStory;
+import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.write.TwoPhase;
 import dev.tao.schema.Fields;
 import dev.tao.schema.ListIndex;
+import dev.tao.schema.Schema;
+import dev.tao.schema.SchemaFile;
+import dev.tao.schema.SystemTypes;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -41,6 +46,26 @@ class IndexRestoreTest extends IndexStory {
         assertThat(list(2, "submitted")).containsExactly(1L);
         assertThat(list(4, "submitted")).isEmpty();
         assertThat(tao.objGet("story", 5)).isEmpty();
+    }
+
+    @Test
+    void theRowsOfRemovedTypesThatComeBackAreClearedAgain() {
+        tao.objPut("account", 1, Fields.NONE);
+        tao.assocAdd(1, "voted", 3, Fields.of("vote", 4));
+        tao.assocDelete(1, "voted", 5);
+        Backup backup = settledBackup();
+        Schema without = SchemaFile.parse(INDEXED_SCHEMA.replaceAll("  (account|voted|top|most_voted):.*\n", ""));
+        cluster.await(follower.send(
+                new AdminCall.AlterSchema(cluster.schema().version(), without, Set.of("account", "voted"))));
+        leader.refreshSchema();
+        cluster.runUntil(() -> cluster.schema().clearing().isEmpty());
+
+        restore(backup, 1);
+
+        assertThat(rowsOfType("tao_assocs", SystemTypes.SUMS)).isZero();
+        assertThat(List.of("tao_objects", "tao_assocs", "tao_tombstones"))
+                .allSatisfy(table -> assertThat(rowsIn(table + " WHERE type <= " + Schema.TYPES_MAX))
+                        .isZero());
     }
 
     @Test

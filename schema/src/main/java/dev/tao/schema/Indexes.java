@@ -2,6 +2,7 @@ package dev.tao.schema;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.MalformedException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -77,6 +78,14 @@ public final class Indexes {
 
     public @Nullable ExpiryIndex expiryOf(int type) {
         return expiries.get(type);
+    }
+
+    /** Refuses fields, already known to fit their type, whose expiry is surely a mistake. */
+    public void verify(int type, Blob data) {
+        ExpiryIndex expiry = dependOn(type) ? expiries.get(type) : null;
+        if (expiry != null) {
+            expiry.requireMilliseconds(data);
+        }
     }
 
     /** Returns the lists whose entries a row of this type can move, hidden ones included. */

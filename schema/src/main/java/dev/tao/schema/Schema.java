@@ -170,6 +170,11 @@ public final class Schema {
         return !states.removed().isEmpty() && states.removed().contains(type);
     }
 
+    /** The numbers of all the types and indexes that are no longer declared. */
+    public Set<Integer> removed() {
+        return states.removed();
+    }
+
     /** Returns whether any version of the schema has had an index. */
     public boolean hasHadIndexes() {
         return !declarations.definitions().isEmpty();

@@ -47,6 +47,7 @@ class ArchitectureTest {
         "dev.tao.node.region",
         "dev.tao.node.service",
         "dev.tao.node.timing",
+        "dev.tao.node.transaction",
         "dev.tao.node.watch"
     };
 

@@ -4,6 +4,7 @@ import dev.tao.protocol.Cluster;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.write.CleanUp;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
@@ -74,16 +75,16 @@ final class CleanUpHandlers {
         }
     }
 
-    record DiscardHandler(Key key) implements WriteHandler {
+    record DiscardHandler(CleanUp.Discard write) implements WriteHandler {
         @Override
         public WriteSet writeSet(Schema schema) {
-            return WriteSet.of(List.of(key));
+            return WriteSet.of(List.of(write.key()));
         }
 
         /** A leader whose schema is older may not know of the removal yet, and {@code unknown_type} makes it look. */
         @Override
         public void validate(Cluster cluster) {
-            int type = key.type() == SystemTypes.SUMS && key instanceof EdgeKey total ? (int) total.id2() : key.type();
+            int type = write.type();
             if (!cluster.schema().isRemoved(type)) {
                 throw new TaoException(ErrorCode.UNKNOWN_TYPE, "type " + type + " has not been removed");
             }
@@ -92,8 +93,8 @@ final class CleanUpHandlers {
         @Override
         public Optional<WriteDecision> apply(CommitContext commit, LockedShard shard, long minStamp) {
             shard.tick(minStamp);
-            commit.batch().put(shard, key, Row.ABSENT);
-            return Optional.of(WriteDecision.withoutRow(Outcome.DELETED, key, shard));
+            commit.batch().put(shard, write.key(), Row.ABSENT);
+            return Optional.of(WriteDecision.withoutRow(Outcome.DELETED, write.key(), shard));
         }
     }
 }

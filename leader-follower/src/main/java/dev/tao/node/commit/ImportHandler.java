@@ -35,6 +35,7 @@ record ImportHandler(Write.Import write) implements DraftingHandler {
             throw TaoException.invalid("an imported object cannot have a time");
         }
         FieldCodec.verify(write.key().typeIn(cluster.schema()), write.data(), false);
+        cluster.schema().indexes().verify(write.key().type(), write.data());
     }
 
     @Override

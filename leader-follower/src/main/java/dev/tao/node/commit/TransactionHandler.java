@@ -44,7 +44,9 @@ record TransactionHandler(Write write, List<StepHandler> steps) implements Draft
         Set<Key> named = new HashSet<>();
         for (int step = 0; step < steps.size(); step++) {
             try {
+                Write.Step made = steps.get(step).write();
                 steps.get(step).validate(cluster.schema());
+                cluster.schema().indexes().verify(made.row().type(), made.data());
                 if (steps.size() > 1 && !(write instanceof Write.TransactionWithNewIds)) {
                     requireOneHalf(steps.get(step).rows(), named, cluster);
                 }

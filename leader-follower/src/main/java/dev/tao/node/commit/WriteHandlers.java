@@ -58,7 +58,7 @@ final class WriteHandlers {
             case EXPIRE -> new CleanUpHandlers.ExpireHandler(((CleanUp.Expire) write).key());
             case RECLAIM -> new CleanUpHandlers.ReclaimHandler(((CleanUp.Reclaim) write).key());
             case ON_ERASE -> new OnEraseHandler((CleanUp.OnErase) write, cluster);
-            case DISCARD -> new CleanUpHandlers.DiscardHandler(((CleanUp.Discard) write).key());
+            case DISCARD -> new CleanUpHandlers.DiscardHandler((CleanUp.Discard) write);
         };
     }
 

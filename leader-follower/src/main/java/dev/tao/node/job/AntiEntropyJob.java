@@ -9,10 +9,16 @@ import dev.tao.node.inspect.InverseAudit;
 import dev.tao.node.inspect.ListAudit;
 import dev.tao.node.inspect.Repairer;
 import dev.tao.node.inspect.SumAudit;
+import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.job.JobState;
+import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.ScanFilter.Source;
 import dev.tao.protocol.shard.Gates;
+import dev.tao.protocol.write.CleanUp;
+import dev.tao.protocol.write.Write;
+import dev.tao.schema.Schema;
+import dev.tao.schema.SystemTypes;
 import dev.tao.sql.ShardRow;
 import java.util.List;
 import java.util.function.Function;
@@ -23,6 +29,7 @@ import java.util.function.Function;
  * too, since a backfill does not go back to a shard that it has passed.
  */
 record AntiEntropyJob(
+        ClusterHolder cluster,
         ClusterReader reader,
         AuditReader audits,
         Repairer repairer,
@@ -54,6 +61,10 @@ record AntiEntropyJob(
                 comparing("compare_expiring_objects", job -> new DueTimeAudit(audits), Source.OBJECTS),
                 comparing("compare_entries", job -> new ListAudit(audits), Source.EDGES),
                 comparing("compare_listed_objects", job -> new ListAudit(audits), Source.OBJECTS),
+                // A backup may be from before a type or an index was cleared.
+                discarding("discard_objects", Source.OBJECTS),
+                discarding("discard_edges", Source.EDGES),
+                discarding("discard_tombstones", Source.TOMBSTONES),
                 new JobPhase("drain", outboxes),
                 new JobPhase("drain_again", outboxes));
     }
@@ -80,6 +91,23 @@ record AntiEntropyJob(
 
     private JobPhase comparing(String name, Function<JobState, Audit> auditOf, Source table) {
         return new JobPhase(name, (job, done) -> compare(job, auditOf.apply(job), table, done));
+    }
+
+    private JobPhase discarding(String name, Source table) {
+        return new JobPhase(name, (job, done) -> {
+            Schema schema = cluster.schema();
+            List<Integer> types = schema.removed().stream()
+                    .map(type -> schema.isSum(type) ? SystemTypes.SUMS : type)
+                    .distinct()
+                    .toList();
+            walker.scan(
+                    job,
+                    ScanFilter.all(table, types, STEP_ROWS),
+                    rows -> rows.map(row -> new CleanUp.Discard(row.key()))
+                            .filter(discard -> schema.isRemoved(discard.type()))
+                            .map(Write.class::cast),
+                    done);
+        });
     }
 
     private void compare(JobState job, Audit audit, Source table, Callback<StepResult> done) {

@@ -46,6 +46,7 @@ final class JobPlans {
                         case PURGE_TOMBSTONES -> purge.phases();
                         case ANTI_ENTROPY ->
                             new AntiEntropyJob(
+                                            databases.cluster(),
                                             reader,
                                             new AuditReader(databases, loop, true),
                                             new Repairer(leaders, loop),

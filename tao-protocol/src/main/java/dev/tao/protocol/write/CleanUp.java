@@ -3,6 +3,7 @@ package dev.tao.protocol.write;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.ObjectKey;
+import dev.tao.schema.SystemTypes;
 import dev.tao.schema.bytes.ByteWriter;
 
 /** The deletes that the cluster makes by itself. Each checks in its commit that it is still called for. */
@@ -35,6 +36,11 @@ public sealed interface CleanUp extends Write.ByNode, Write.Keyed {
 
     /** Deletes a row or a tombstone of a type or an index that was removed, and leaves nothing. */
     record Discard(Key key) implements CleanUp {
+        /** Returns the type or the index that the row belongs to. */
+        public int type() {
+            return key.type() == SystemTypes.SUMS && key instanceof EdgeKey total ? (int) total.id2() : key.type();
+        }
+
         @Override
         public Kind kind() {
             return Kind.DISCARD;
