@@ -2,6 +2,7 @@ package dev.tao.loadtest.compare;
 
 import com.sun.management.OperatingSystemMXBean;
 import dev.tao.loadtest.compare.stores.PlainStore;
+import dev.tao.loadtest.compare.stores.TaoStore;
 import dev.tao.loadtest.servers.ChildProcess;
 import dev.tao.loadtest.servers.MysqlServer;
 import dev.tao.loadtest.servers.TaoCluster;
@@ -13,6 +14,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.HdrHistogram.Recorder;
 
 /**
@@ -45,6 +48,30 @@ record Contender(String name, List<ChildProcess> processes, Count.Source counts,
                 Count.of(mysql),
                 store.latencies(),
                 duration -> requests.run(store, duration));
+    }
+
+    /** A cluster that is sent one kind of call over and over. */
+    static Contender repeating(String name, TaoCluster cluster, TaoStore store, TaoStore.Step step) {
+        return tao(name, cluster, store.latencies(), duration -> store.repeat(step, duration));
+    }
+
+    /** Combines contenders into one that runs each in turn, so that they warm up together. */
+    static Contender inTurn(String name, List<Contender> contenders) {
+        return new Contender(name, contenders.get(0).processes(), duration -> {
+            long requests = 0;
+            for (Contender contender : contenders) {
+                requests += contender.work().run(duration.dividedBy(contenders.size()));
+            }
+            return requests;
+        });
+    }
+
+    /** Returns the first of each list, then the second of each, and so on. */
+    static List<Contender> paired(List<Contender> some, List<Contender> others) {
+        return IntStream.range(0, some.size())
+                .boxed()
+                .flatMap(i -> Stream.of(some.get(i), others.get(i)))
+                .toList();
     }
 
     /** Asking a server for its counts takes CPU time, so that is done outside the measurement. */

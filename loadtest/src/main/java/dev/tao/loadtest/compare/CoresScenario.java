@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tao.loadtest.compare.check.Oracle;
 import dev.tao.loadtest.compare.hits.HitDriver;
 import dev.tao.loadtest.compare.hits.LoadShape;
-import dev.tao.loadtest.compare.stores.TaoStore;
 import dev.tao.loadtest.compare.stores.TaoTables;
 import dev.tao.loadtest.servers.MysqlServer;
 import dev.tao.loadtest.servers.NodeFlags;
@@ -74,8 +73,7 @@ final class CoresScenario {
                             reader.latencies(),
                             duration -> reader.closedLoop(LoadShape.PIPELINED, duration)));
             tao.start(NodeFlags.DEFAULT.with(flags));
-            try (var store =
-                    new TaoStore(tao, WriteScenario.CONNECTIONS, WriteScenario.IN_FLIGHT / WriteScenario.CONNECTIONS)) {
+            try (var store = WriteScenario.connect(tao)) {
                 return List.of(
                         misses,
                         time(

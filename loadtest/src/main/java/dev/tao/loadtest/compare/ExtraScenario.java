@@ -14,7 +14,12 @@ enum ExtraScenario {
     GROWTH_GRAPH,
     GROWTH_LIST,
     HEAP,
-    IMPORT;
+    IMPORT,
+    UNIQUE_LOOKUP,
+    TRANSACTIONS,
+    RANKED_LIKES,
+    EXPIRY,
+    BACKFILL;
 
     String label() {
         return name().toLowerCase(Locale.ROOT);
@@ -31,6 +36,11 @@ enum ExtraScenario {
             case GROWTH_LIST -> GrowthScenario.lists(context, json);
             case HEAP -> HeapScenario.run(context, json);
             case IMPORT -> ImportScenario.run(context, json);
+            case UNIQUE_LOOKUP -> LookupScenario.run(context, json);
+            case TRANSACTIONS -> TransactionScenario.run(context, json);
+            case RANKED_LIKES -> RankingScenario.run(context, json);
+            case EXPIRY -> ExpiryScenario.run(context, json);
+            case BACKFILL -> BackfillScenario.run(context, json);
         }
     }
 }

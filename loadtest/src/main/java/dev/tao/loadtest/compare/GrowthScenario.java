@@ -12,7 +12,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -85,12 +84,14 @@ final class GrowthScenario {
             List<Contender> largeContenders = contenders(subjects.get(1), large);
             context.environment().pin();
             boolean steady = context.rounds()
-                    .warm(List.of(inTurn("small", smallContenders), inTurn("large", largeContenders)), WARM_UP_MAX);
-            List<Contender> pairs = IntStream.range(0, smallContenders.size())
-                    .boxed()
-                    .flatMap(i -> Stream.of(smallContenders.get(i), largeContenders.get(i)))
-                    .toList();
-            Iterator<TimedRuns> series = context.rounds().time(pairs, RUN).iterator();
+                    .warm(
+                            List.of(
+                                    Contender.inTurn("small", smallContenders),
+                                    Contender.inTurn("large", largeContenders)),
+                            WARM_UP_MAX);
+            Iterator<TimedRuns> series = context.rounds()
+                    .time(Contender.paired(smallContenders, largeContenders), RUN)
+                    .iterator();
             json.put("in_flight", inFlight).put("steady_after_warm_up", steady);
             for (CostProbe probe : CostProbe.values()) {
                 double smallMicros = 1e6 / series.next().perCpuSecond();
@@ -110,16 +111,5 @@ final class GrowthScenario {
                         subject.cluster.processes(),
                         duration -> store.repeat(tao -> probe.start(tao, subject.graph), duration)))
                 .toList();
-    }
-
-    /** Combines contenders into one that runs each in turn, so that they warm up together. */
-    private static Contender inTurn(String name, List<Contender> contenders) {
-        return new Contender(name, contenders.get(0).processes(), duration -> {
-            long requests = 0;
-            for (Contender contender : contenders) {
-                requests += contender.work().run(duration.dividedBy(contenders.size()));
-            }
-            return requests;
-        });
     }
 }

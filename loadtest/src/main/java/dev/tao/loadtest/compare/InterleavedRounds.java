@@ -29,6 +29,16 @@ record InterleavedRounds(ProcessEnvironment environment, Scale scale) {
         return time(contenders, fullRun);
     }
 
+    /** As {@link #measure}, for contenders that share their servers, and so can warm up in one go. */
+    List<TimedRuns> measureTogether(List<Contender> contenders, Duration warmUpMax, Duration fullRun)
+            throws IOException, SQLException, InterruptedException {
+        Contender all = Contender.inTurn(contenders.get(0).name() + " and the others", contenders);
+        environment.unpin();
+        warm(all, warmUpMax);
+        environment.pin();
+        return time(contenders, fullRun);
+    }
+
     /** Returns whether all became steady in the time allowed. */
     boolean warm(List<Contender> contenders, Duration longest) throws IOException, SQLException, InterruptedException {
         boolean steady = true;

@@ -24,6 +24,10 @@ record Sample(
         return requests / Math.max(LEAST_SECONDS, sum(cpuSeconds));
     }
 
+    double totalCpuSeconds() {
+        return sum(cpuSeconds);
+    }
+
     double perSecond() {
         return requests / seconds;
     }

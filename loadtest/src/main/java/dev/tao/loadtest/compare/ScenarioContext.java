@@ -3,12 +3,14 @@ package dev.tao.loadtest.compare;
 import dev.tao.loadtest.compare.hits.BinaryCodec;
 import dev.tao.loadtest.compare.hits.HitDriver;
 import dev.tao.loadtest.compare.stores.TaoTables;
+import dev.tao.loadtest.servers.MysqlServer;
 import dev.tao.loadtest.servers.NodeFlags;
 import dev.tao.loadtest.servers.ProcessEnvironment;
 import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.SyntheticGraph;
 import dev.tao.schema.LoadTestTypes;
 import java.io.IOException;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -21,6 +23,8 @@ import java.util.stream.Stream;
 record ScenarioContext(
         ProcessEnvironment environment, Scale scale, String mainClass, Set<String> wanted, Results results) {
     static final long SEED = 1;
+    static final List<String> ONE_DATABASE = List.of(MysqlServer.DATABASE);
+    static final List<String> TWO_DATABASES = List.of(MysqlServer.DATABASE, "second");
 
     boolean wants(Ratio... ratios) {
         return Stream.of(ratios).map(Ratio::label).anyMatch(wanted::contains);
@@ -49,6 +53,18 @@ record ScenarioContext(
     /** A cluster with the default settings, whose nodes are sized for one core. */
     TaoCluster startTao(SyntheticGraph... graphs) throws IOException, InterruptedException {
         TaoCluster cluster = createTao(TaoCluster.Sizing.ONE_CORE, List.of(graphs));
+        cluster.start(NodeFlags.DEFAULT);
+        return cluster;
+    }
+
+    /** The same, with a schema of its own in YAML, on empty databases of one new server. */
+    TaoCluster startTao(String schema, List<String> databases) throws IOException, SQLException, InterruptedException {
+        environment.unpin();
+        MysqlServer server = MysqlServer.start(environment);
+        for (String database : databases) {
+            server.execute("CREATE DATABASE IF NOT EXISTS " + database);
+        }
+        var cluster = new TaoCluster(environment, mainClass, TaoCluster.Sizing.ONE_CORE, server, databases, schema);
         cluster.start(NodeFlags.DEFAULT);
         return cluster;
     }

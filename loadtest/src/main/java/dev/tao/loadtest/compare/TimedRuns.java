@@ -22,6 +22,16 @@ record TimedRuns(String name, List<Sample> samples) {
         return median(samples, Sample::perSecond);
     }
 
+    /** Of one run, by all the servers. */
+    double cpuSeconds() {
+        return median(samples, Sample::totalCpuSeconds);
+    }
+
+    /** Returns how many of another's requests one of these costs, in CPU time. */
+    double cpuOver(TimedRuns other) {
+        return Results.round(other.perCpuSecond() / perCpuSecond());
+    }
+
     TimedRuns withTrimming(double secondsPerWrite) {
         return new TimedRuns(
                 name,
@@ -52,6 +62,18 @@ record TimedRuns(String name, List<Sample> samples) {
             json.put("writes_per_commit", Results.round(total(Count.WRITES) / total(Count.COMMITS)));
         }
         return json;
+    }
+
+    /** For runs that each wait for the servers to finish a job, and whose requests are its rows. */
+    ObjectNode toJobJson() {
+        ObjectNode json = JsonNodeFactory.instance
+                .objectNode()
+                .put("seconds", Results.round(median(samples, Sample::seconds)))
+                .put("cpu_seconds", Results.round(cpuSeconds()));
+        samples.forEach(sample -> json.withArrayProperty("runs").add(Results.round(sample.totalCpuSeconds())));
+        json.set("cpu_us_per_row", cpuMicrosPerRequest());
+        return json.put("compiler_cpu_us_per_row", perRequest(1e6 * sum(Sample::compilingSeconds)))
+                .put("sql_statements_per_row", perRequest(total(Count.STATEMENTS)));
     }
 
     /** By process, over all the runs. */

@@ -28,6 +28,11 @@ final class WriteScenario {
 
     private WriteScenario() {}
 
+    /** Opens connections with {@link #IN_FLIGHT} requests in flight on them together. */
+    static TaoStore connect(TaoCluster tao) {
+        return new TaoStore(tao, CONNECTIONS, IN_FLIGHT / CONNECTIONS);
+    }
+
     /** Its lists start empty, so there is nothing to load. */
     static SyntheticGraph graph(Scale scale) {
         return Workload.ADD.graph(scale.size(LISTS, 1_000), 0, ScenarioContext.SEED);
@@ -42,7 +47,7 @@ final class WriteScenario {
         var taoAdds = RequestStream.of(Workload.ADD, graph, Oracle.OnStale.FAIL);
         var plainAdds = RequestStream.of(Workload.ADD, graph, Oracle.OnStale.FAIL);
         var tables = PlainTables.create(mysql, "writes", graph);
-        try (var ours = new TaoStore(tao, CONNECTIONS, IN_FLIGHT / CONNECTIONS);
+        try (var ours = connect(tao);
                 var theirs = new PlainStore(tables, IN_FLIGHT);
                 var pooled = new PlainStore(tables, POOL)) {
             List<TimedRuns> runs = context.rounds()

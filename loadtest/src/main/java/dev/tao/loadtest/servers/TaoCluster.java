@@ -2,6 +2,7 @@ package dev.tao.loadtest.servers;
 
 import dev.tao.client.Tao;
 import dev.tao.client.internal.admin.Admin;
+import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.protocol.wire.NodeStats;
 import dev.tao.protocol.wire.Stat;
 import java.io.IOException;
@@ -64,12 +65,24 @@ public final class TaoCluster implements AutoCloseable {
     public TaoCluster(
             ProcessEnvironment environment, String mainClass, Sizing sizing, MysqlServer database, List<String> names)
             throws IOException, InterruptedException {
+        this(environment, mainClass, sizing, database, names, SCHEMA);
+    }
+
+    /** The same, with a schema in YAML. */
+    public TaoCluster(
+            ProcessEnvironment environment,
+            String mainClass,
+            Sizing sizing,
+            MysqlServer database,
+            List<String> names,
+            String yaml)
+            throws IOException, InterruptedException {
         this.environment = environment;
         this.sizing = sizing;
         this.mainClass = mainClass;
         this.database = database;
         urls = names.stream().map(database::urlOf).toList();
-        Path schema = Files.writeString(Files.createTempFile(environment.folder(), "schema", ".yaml"), SCHEMA);
+        Path schema = Files.writeString(Files.createTempFile(environment.folder(), "schema", ".yaml"), yaml);
         run("init", "--schema", schema.toString());
     }
 
@@ -111,6 +124,15 @@ public final class TaoCluster implements AutoCloseable {
     /** How many writes its leaders have decided. */
     public long writes() {
         return earlierLeadersWrites + (nodes.isEmpty() ? 0 : leader().stats().get(Stat.WRITES));
+    }
+
+    /** Returns the shards that each database holds. */
+    public List<List<Integer>> shardsByDatabase() {
+        try (Admin admin = Admin.connect(follower().address())) {
+            return admin.status().databases().stream()
+                    .map(ClusterStatus.Database::holds)
+                    .toList();
+        }
     }
 
     public Tao connect() {

@@ -7,4 +7,11 @@ public final class WrongReply extends RuntimeException {
     public WrongReply(String message) {
         super("wrong reply: " + message);
     }
+
+    /** Throws unless the two are equal. */
+    public static void check(String what, Object expected, Object found) {
+        if (!expected.equals(found)) {
+            throw new WrongReply(what + " should be " + expected + ", not " + found);
+        }
+    }
 }

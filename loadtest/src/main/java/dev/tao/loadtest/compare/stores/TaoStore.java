@@ -23,6 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.HdrHistogram.Recorder;
 
@@ -69,8 +70,15 @@ public final class TaoStore implements StoreDriver {
 
     /** As {@link #run}, for calls that no workload has. */
     public long repeat(Step step, Duration duration) throws InterruptedException {
-        return drive(
-                new WorkSource<>(Stream.generate(() -> step).iterator(), duration), (tao, next) -> next.start(tao));
+        return drive(new WorkSource<>(Stream.generate(() -> step).iterator(), duration), (tao, next) -> {
+            long startNanos = System.nanoTime();
+            return next.start(tao).thenRun(() -> latencies.recordValue(System.nanoTime() - startNanos));
+        });
+    }
+
+    /** Makes one call for each number from 0 to below {@code count}. */
+    public void forEach(int count, BiFunction<Tao, Integer, CompletableFuture<?>> call) throws InterruptedException {
+        drive(new WorkSource<>(IntStream.range(0, count).iterator(), UNTIL_DONE), call);
     }
 
     @Override
