@@ -77,6 +77,7 @@ final class ExpiryScenario {
             awaitExpiry();
         }
         Instant due = write(groups);
+        long retryRecords = tables.count("tao_requests");
         context.environment().pin();
         sleepUntil(due);
         Sample expiring = sample(untilDone -> awaitExpiry());
@@ -96,8 +97,10 @@ final class ExpiryScenario {
         tables.byTable().forEach((table, rows) -> {
             long added = rows - before.getOrDefault(table, 0L);
             left.put(table, added);
-            if (!table.equals("tao_log")) {
-                WrongReply.check("the number of rows that expiry left in " + table, 0L, added);
+            // A client's first writes after a pause leave records for their retries, which are kept for ten minutes.
+            long allowed = table.equals("tao_requests") ? retryRecords : 0;
+            if (added > allowed && !table.equals("tao_log")) {
+                throw new WrongReply("expiry left " + (added - allowed) + " rows in " + table);
             }
         });
     }

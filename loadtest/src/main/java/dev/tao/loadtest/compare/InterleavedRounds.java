@@ -6,6 +6,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Warms each contender up, then times them in turns, so that a change in the machine's load affects all equally. */
 record InterleavedRounds(ProcessEnvironment environment, Scale scale) {
@@ -29,14 +30,20 @@ record InterleavedRounds(ProcessEnvironment environment, Scale scale) {
         return time(contenders, fullRun);
     }
 
-    /** As {@link #measure}, for contenders that share their servers, and so can warm up in one go. */
-    List<TimedRuns> measureTogether(List<Contender> contenders, Duration warmUpMax, Duration fullRun)
+    /**
+     * As {@link #measure}, for contenders that share their servers, and so can warm up in one go. The {@code light} ones
+     * make too few requests to get code compiled soon, so they join the warm-up late. Their runs come last.
+     */
+    List<TimedRuns> measureTogether(List<Contender> heavy, List<Contender> light, Duration warmUpMax, Duration fullRun)
             throws IOException, SQLException, InterruptedException {
-        Contender all = Contender.inTurn(contenders.get(0).name() + " and the others", contenders);
+        List<Contender> all = Stream.concat(heavy.stream(), light.stream()).toList();
         environment.unpin();
-        warm(all, warmUpMax);
+        warm(Contender.inTurn(heavy.get(0).name() + " and its like", heavy), warmUpMax);
+        if (!light.isEmpty()) {
+            warm(Contender.inTurn("all", all), warmUpMax.dividedBy(3));
+        }
         environment.pin();
-        return time(contenders, fullRun);
+        return time(all, fullRun);
     }
 
     /** Returns whether all became steady in the time allowed. */

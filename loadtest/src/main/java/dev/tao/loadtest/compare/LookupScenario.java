@@ -59,6 +59,7 @@ final class LookupScenario {
                                             tao -> find(
                                                     tao,
                                                     ThreadLocalRandom.current().nextInt(users)))),
+                            List.of(),
                             WARM_UP_MAX,
                             RUN);
             json.put("users", users).put("cpu_over_hit", runs.get(1).cpuOver(runs.get(0)));

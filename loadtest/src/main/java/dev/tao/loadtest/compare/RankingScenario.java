@@ -40,7 +40,7 @@ final class RankingScenario {
     /** The list also has this many posts that get a few likes each. */
     private static final int OTHER_POSTS = 20;
 
-    private static final Duration WARM_UP_MAX = Duration.ofSeconds(25);
+    private static final Duration WARM_UP_MAX = Duration.ofSeconds(24);
     private static final Duration RUN = Duration.ofMillis(1500);
     private static final Duration SETTLING_MAX = Duration.ofSeconds(30);
 
@@ -105,7 +105,8 @@ final class RankingScenario {
                                     Contender.repeating(
                                             "unranked_" + WriteScenario.IN_FLIGHT, cluster, many, unranked::like),
                                     Contender.repeating(
-                                            "ranked_" + WriteScenario.IN_FLIGHT, cluster, many, ranked::like),
+                                            "ranked_" + WriteScenario.IN_FLIGHT, cluster, many, ranked::like)),
+                            List.of(
                                     Contender.repeating(
                                             "unranked_" + TransactionScenario.FEW_IN_FLIGHT,
                                             cluster,

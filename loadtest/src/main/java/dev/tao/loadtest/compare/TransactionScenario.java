@@ -22,7 +22,6 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Transactions that add to two random accounts on different shards, beside single writes that add to one. */
 final class TransactionScenario {
@@ -42,7 +41,7 @@ final class TransactionScenario {
     /** With fewer, most requests in flight would wait for each other's rows. */
     private static final int ACCOUNTS_MIN = 5_000;
 
-    private static final Duration WARM_UP_MAX = Duration.ofSeconds(30);
+    private static final Duration WARM_UP_MAX = Duration.ofSeconds(36);
     private static final Duration RUN = Duration.ofMillis(1500);
     private static final Duration SETTLING_MAX = Duration.ofSeconds(30);
 
@@ -76,10 +75,8 @@ final class TransactionScenario {
             many.forEach(count, (tao, id) -> tao.objPutAsync("account", id, Fields.NONE));
             List<TimedRuns> runs = context.rounds()
                     .measureTogether(
-                            Stream.concat(
-                                            scenario.contenders(many, WriteScenario.IN_FLIGHT),
-                                            scenario.contenders(few, FEW_IN_FLIGHT))
-                                    .toList(),
+                            scenario.contenders(many, WriteScenario.IN_FLIGHT),
+                            scenario.contenders(few, FEW_IN_FLIGHT),
                             WARM_UP_MAX,
                             RUN);
             context.environment().unpin();
@@ -93,8 +90,8 @@ final class TransactionScenario {
         }
     }
 
-    private Stream<Contender> contenders(TaoStore store, int inFlight) {
-        return Stream.of(
+    private List<Contender> contenders(TaoStore store, int inFlight) {
+        return List.of(
                 Contender.repeating("single_" + inFlight, cluster, store, this::addToOne),
                 Contender.repeating("one_database_" + inFlight, cluster, store, tao -> addToTwo(tao, false)),
                 Contender.repeating("two_databases_" + inFlight, cluster, store, tao -> addToTwo(tao, true)));
