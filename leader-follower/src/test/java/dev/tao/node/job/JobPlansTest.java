@@ -31,7 +31,8 @@ class JobPlansTest extends SqlStory {
             JobState.Kind.ANTI_ENTROPY,
             "find_ended_purge end_purge fix_horizon pass_horizon await_intents drain_to_horizon release_claims"
                     + " take_claims compare_edges compare_tombstones compare_sums compare_expiring_edges"
-                    + " compare_expiring_objects compare_entries compare_listed_objects drain drain_again",
+                    + " compare_expiring_objects compare_entries compare_listed_objects discard_objects"
+                    + " discard_edges discard_tombstones drain drain_again",
             JobState.Kind.DROP_MARKERS,
             "delete_markers");
 

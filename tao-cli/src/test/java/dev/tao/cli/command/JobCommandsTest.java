@@ -106,10 +106,10 @@ class JobCommandsTest {
             }
             http.send("POST", "/v1/objects/film/42/erase", "").expectProblem(400, "unknown_type", "film");
 
-            // The object's, the edge's and the job's. The markers still hide fields, so they go later.
+            // The object's and the edge's. The markers still hide fields, so they go later.
             assertThat(Cli.run("purge-tombstones", "--server", cluster.address())
                             .out())
-                    .isEqualTo("Purged 3 tombstones.\n");
+                    .isEqualTo("Purged 2 tombstones.\n");
             assertThat(cluster.tao().call(ImportOps.importAssoc(250, "viewed", 42, 5, Fields.NONE)))
                     .isEqualTo(Outcome.CREATED);
         }
