@@ -43,6 +43,9 @@ final class ExpiryScenario {
     /** How many times smaller a round of the warm-up is. */
     private static final int WARM_UP_DIVISOR = 40;
 
+    /** A sample first asks the servers for their counts, which must be over when the rows come due. */
+    private static final Duration HEAD_START = Duration.ofMillis(300);
+
     private static final long POLL_MS = 100;
     private static final Duration STALL_MAX = Duration.ofSeconds(30);
 
@@ -79,7 +82,7 @@ final class ExpiryScenario {
         Instant due = write(groups);
         long retryRecords = tables.count("tao_requests");
         context.environment().pin();
-        sleepUntil(due);
+        sleepUntil(due.minus(HEAD_START));
         Sample expiring = sample(untilDone -> awaitExpiry());
         context.environment()
                 .say(
