@@ -10,14 +10,19 @@ import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.harness.IndexStory;
 import dev.tao.node.harness.Tap;
 import dev.tao.protocol.read.Read;
+import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.wire.Stat;
 import dev.tao.protocol.write.CleanUp;
+import dev.tao.protocol.write.DerivedRow;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
+import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
+import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SystemTypes;
 import java.time.Duration;
@@ -349,6 +354,42 @@ class ExpiryStoryTest extends IndexStory {
         cluster.runUntil(() -> cluster.schema().clearing().isEmpty() && noJobIsQueued());
 
         assertThat(list(1, "muted_by")).isEmpty();
+    }
+
+    @Test
+    void anImportThatOnlyTheHalfWhichHasExpiredLetsInLeavesNoHalfEdge() {
+        tao.call(ImportOps.importAssoc(2, "mutes", 3, 10, Fields.of("until", in(1))));
+        var lateHalf = holdExpiryOn(3);
+        cluster.runFor(Duration.ofMillis(1200));
+
+        var older = tao.submit(ImportOps.importAssoc(2, "mutes", 3, 5, Fields.of("until", in(3600))));
+        cluster.runFor(Duration.ofMillis(10));
+        lateHalf.fail(ErrorCode.UNAVAILABLE);
+        cluster.await(older);
+        cluster.runFor(Duration.ofSeconds(10));
+
+        assertSettledAndClean();
+        assertThat(list(2, "mutes")).isEmpty();
+    }
+
+    @Test
+    void aLateImportThatOutranksOnlyTheTombstoneOfItsRivalLeavesNoHalfEdge() {
+        tao.call(ImportOps.importAssoc(2, "mutes", 3, 10, Fields.of("until", in(1))));
+        cluster.runFor(A_WHILE);
+        Row expired = cluster.stored(2, "mutes", 3);
+        AssocType mutes = cluster.schema().assocType("mutes");
+        // As the other end sent it, before the rival replaced it there.
+        var late = new Row(
+                false, true, 5, expired.version() + 1, 3, FieldCodec.encode(mutes, Fields.of("until", in(3600))));
+
+        cluster.await(leader.send(new PeerCall.Commit(new WriteRequest(
+                null,
+                new Write.Deliver(
+                        List.of(new DerivedRow(DerivedRow.Kind.INVERSE, new EdgeKey(2, mutes.number(), 3), late)),
+                        late.version())))));
+
+        assertSettledAndClean();
+        assertThat(list(3, "muted_by")).containsExactly(2L);
     }
 
     private long nowMicros() {

@@ -209,11 +209,12 @@ record DerivingWriter(
     /** An inverse that is older than an erasure is stored as the erasure's tombstone, which is sent back as any delete is. */
     private void storeIfItWins(LockedShard shard, DerivedRow derived, List<OutboxMessage> queued) {
         Key key = derived.key();
+        boolean echoes = needsEcho(derived);
         if (!wins(derived)) {
             if (indexes.canMoveEntries(key)) {
                 indexes.resend(key);
             }
-            if (isStoppedImport(derived)) {
+            if (echoes) {
                 inverseOf(key, requireNonNull(batch.latest(key))).forEach(back -> queue(shard, back, queued));
             }
             return;
@@ -223,6 +224,9 @@ record DerivingWriter(
                 : markers.overInverse((EdgeKey) key).orElse(null);
         if (marker == null || derived.row().outranks(marker)) {
             indexes.put(shard, key, derived.row());
+            if (echoes) {
+                inverseOf(key, derived.row()).forEach(back -> queue(shard, back, queued));
+            }
         } else {
             indexes.put(shard, key, marker);
             inverseOf(key, marker).forEach(back -> queue(shard, back, queued));
@@ -234,15 +238,22 @@ record DerivingWriter(
      * repeats must send nothing, or each would add to the outbox for as long as an outage lasts.
      */
     private boolean needsAnswer(DerivedRow derived, Write.Deliver delivery) {
-        return (delivery.isAwaited() && indexes.canMoveEntries(derived.key())) || isStoppedImport(derived);
+        return (delivery.isAwaited() && indexes.canMoveEntries(derived.key())) || needsEcho(derived);
     }
 
-    /** The other end may have reclaimed its copy of an expired edge's tombstone, and so have let the import in. */
-    private boolean isStoppedImport(DerivedRow derived) {
-        return derived.row().imported()
-                && !derived.row().deleted()
-                && cluster.schema().indexes().expiryOf(derived.key().type()) != null
-                && batch.live(derived.key()) == null;
+    /**
+     * Whether an imported inverse must be answered with the row that wins. The two ends expire and reclaim at different moments, and an expired
+     * import has no time to compare, so the other end may have chosen otherwise.
+     */
+    private boolean needsEcho(DerivedRow derived) {
+        Row row = derived.row();
+        if (!row.imported()
+                || row.deleted()
+                || cluster.schema().indexes().expiryOf(derived.key().type()) == null) {
+            return false;
+        }
+        Row current = batch.latest(derived.key());
+        return current != null && (current.deleted() || current.outranks(row));
     }
 
     private void queue(LockedShard source, OutboxMessage message, List<OutboxMessage> queued) {

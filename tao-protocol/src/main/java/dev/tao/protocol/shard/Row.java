@@ -63,7 +63,10 @@ public record Row(boolean deleted, boolean imported, long time, long version, in
         return one.imported && !one.deleted && !other.deleted ? Long.compare(one.time, other.time) : 0;
     }
 
-    /** Whether this row wins when writes race. The order is total, so both ends of an edge pick the same winner. */
+    /**
+     * Whether this row wins when writes race. The order is total, so both ends of an edge pick the same winner.
+     * The exception is an expired import, which has lost its time. For those the two ends tell each other what won.
+     */
     public boolean outranks(Row other) {
         return RANK.compare(this, other) > 0;
     }
