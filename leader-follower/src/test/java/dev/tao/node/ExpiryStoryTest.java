@@ -77,6 +77,18 @@ class ExpiryStoryTest extends IndexStory {
     }
 
     @Test
+    void aDamagedDueTimeHoldsUpNoOtherRow() {
+        tao.objPut("session", 1, Fields.of("until", in(1)));
+        tao.objPut("session", 5, Fields.of("until", in(1)));
+        tables.execute(1, "UPDATE tao_assocs SET data = X'FF', size = 1 WHERE id2 = 1");
+
+        cluster.runFor(A_WHILE);
+
+        assertThat(tao.objGet("session", 1)).isPresent();
+        assertThat(tao.objGet("session", 5)).isEmpty();
+    }
+
+    @Test
     void anExpiryInSecondsIsRefused() {
         Fields inSeconds = Fields.of("until", 1_900_000_000L);
 

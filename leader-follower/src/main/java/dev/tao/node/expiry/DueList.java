@@ -20,6 +20,9 @@ final class DueList {
     /** The rows whose delete has been sent and not answered. */
     final Set<Key> inFlight = new HashSet<>();
 
+    /** The id2 of each entry that has been reported as damaged. */
+    final Set<Long> damaged = new HashSet<>();
+
     private boolean isDropped;
 
     DueList(ExpiryIndex index, ListKey key, long epoch, long nowNanos) {

@@ -19,11 +19,13 @@ import dev.tao.protocol.write.IndexRepair;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
+import dev.tao.schema.bytes.MalformedException;
 import dev.tao.sql.Store;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -137,7 +139,7 @@ final class Expirer {
             isLast = !sweep.advance(page, nowMs);
             List<DueRow> due = new ArrayList<>();
             for (Edge entry : list.isDropped() ? List.<Edge>of() : page.edges()) {
-                DueTimes.decode(entry.data()).forEach((key, dueMs) -> {
+                timesIn(entry).forEach((key, dueMs) -> {
                     if (dueMs <= nowMs) {
                         due.add(new DueRow(key, dueMs, entry.time()));
                     }
@@ -147,6 +149,24 @@ final class Expirer {
             if (!hasEnded) {
                 // A row that an intent holds can wait for seconds.
                 loop.schedule(timings.ms(Timing.EXPIRY_WAIT), this::end);
+            }
+        }
+
+        private Map<Key, Long> timesIn(Edge entry) {
+            try {
+                return DueTimes.decode(entry.data());
+            } catch (MalformedException e) {
+                // Otherwise one row would stop every leader that takes its shard.
+                if (list.damaged.add(entry.id2())) {
+                    LOG.warn(
+                            "a row of {} will not expire, since its due time (id {}, type {}, id2 {} in tao_assocs) cannot be decoded: {}",
+                            list.index.source().name(),
+                            list.shard(),
+                            list.index.number(),
+                            entry.id2(),
+                            e.getMessage());
+                }
+                return Map.of();
             }
         }
 
