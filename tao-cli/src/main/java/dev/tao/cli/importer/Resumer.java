@@ -95,11 +95,19 @@ final class Resumer {
     }
 
     private void sendUnfinished(Batch batch) throws InterruptedException {
-        Map<Key, Row> stored = batch.stored.exceptionally(failure -> Map.of()).join();
+        Map<Key, Row> stored =
+                new HashMap<>(batch.stored.exceptionally(failure -> Map.of()).join());
+        boolean looksUpRepeats = !target.uniqueKeys().isEmpty()
+                && batchesToSendUnchecked == 0
+                && !batch.stored.isCompletedExceptionally();
         int finished = 0;
-        for (ImportRecord record : batch.records) {
+        for (int i = 0; i < batch.records.size(); i++) {
+            ImportRecord record = batch.records.get(i);
             waiting.computeIfPresent(record.ends(), (ends, count) -> count == 1 ? null : count - 1);
-            Row row = stored.get(record.key(type));
+            if (looksUpRepeats && !stored.containsKey(record.key(type)) && window.failure() == null) {
+                looksUpRepeats = lookUpRepeats(batch.records.subList(i, batch.records.size()), stored);
+            }
+            Row row = stored.remove(record.key(type));
             Outcome outcome = row == null ? null : outcomeWithoutWriting(record, row);
             if (outcome == null) {
                 window.send(record, row);
@@ -116,6 +124,23 @@ final class Resumer {
         } else if (!looksUpEveryBatch() || batch.stored.isCompletedExceptionally()) {
             batchesToSendUnchecked = SAMPLED_ONE_IN - 1;
         }
+    }
+
+    /**
+     * Adds to {@code stored} the row that the first record replaces, and any others of the rest that no write can now change. Which
+     * unique values a repeated object gives up is known only once its earlier write has ended, since that may be refused. Returns
+     * false if the lookup failed.
+     */
+    private boolean lookUpRepeats(List<ImportRecord> rest, Map<Key, Row> stored) throws InterruptedException {
+        window.await(rest.get(0).ends());
+        List<Key> keys = rest.stream()
+                .filter(record -> !window.isWriting(record.ends()))
+                .map(record -> record.key(type))
+                .filter(key -> !stored.containsKey(key))
+                .distinct()
+                .toList();
+        stored.putAll(rows.tryLookUp(keys).exceptionally(failure -> Map.of()).join());
+        return stored.containsKey(rest.get(0).key(type));
     }
 
     /** The leader counts an ordinary write of an equal row as a change, and writes are ordered by the unique values that they give up. */

@@ -116,6 +116,13 @@ final class WriteWindow {
         }
     }
 
+    /** Waits until an object or edge has no write in flight. */
+    void await(ImportRecord.Ends ends) throws InterruptedException {
+        while (inFlight.contains(ends)) {
+            onReply(replies.take());
+        }
+    }
+
     int rowsAllowed() {
         return rowsAllowed;
     }

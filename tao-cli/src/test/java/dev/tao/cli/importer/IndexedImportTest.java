@@ -113,6 +113,19 @@ class IndexedImportTest {
     }
 
     @Test
+    void aValueThatARepeatedObjectGivesUpIsFreeForTheRowsAfterIt() throws IOException {
+        String file = IntStream.range(0, 10)
+                .mapToObj(i -> "4#1,x#\n4#1,y#\n4#2,x#\n4#1,x#\n4#1,z#\n4#3,y#\n".replace("#", "" + i))
+                .collect(Collectors.joining("", "id,name\n", ""));
+
+        Cli run = rig.load("objects user", file);
+
+        assertThat(run.out()).as("only taking x back is refused").contains("50 written", "10 bad");
+        assertThat(LongStream.rangeClosed(491, 493).mapToObj(id -> rig.object("user", id)))
+                .containsExactly("{name=z9}", "{name=x9}", "{name=y9}");
+    }
+
+    @Test
     void feedsSumsAndListsWhichAreExportedButNeverImported() throws IOException {
         rig.load("assocs voted", "id1,id2,vote\n1,10,1\n2,10,1\n1,11,-1\n");
         rig.load("objects story", "id,author,created\n10,7,2024-01-01\n11,7,2024-01-02\n12,8,\n");
