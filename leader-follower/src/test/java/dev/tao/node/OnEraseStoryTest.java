@@ -7,6 +7,7 @@ import dev.tao.client.Job;
 import dev.tao.client.Op;
 import dev.tao.client.WriteOp;
 import dev.tao.client.internal.ImportOps;
+import dev.tao.node.harness.Backup;
 import dev.tao.node.harness.IndexStory;
 import dev.tao.node.harness.JobStory;
 import dev.tao.protocol.wire.PeerCall;
@@ -211,6 +212,47 @@ class OnEraseStoryTest extends IndexStory {
 
         assertThat(tao.objGet("comment", 3)).isEmpty();
         jobs.forEach(this::finish);
+    }
+
+    @Test
+    void itWaitsForAnEntryThatARestoreLostThoughManyErasuresShareTheQueueOfTheRepair() {
+        cluster.runUntil(() -> cluster.schema().filling().isEmpty() && noJobIsQueued());
+        Backup backup = backUp();
+        tao.objPut("story", 3, Fields.of("author", 4));
+        assertSettledAndClean();
+        backup.restore(0);
+        cluster.runUntil(() -> !noJobIsQueued());
+
+        List<Job> jobs = LongStream.rangeClosed(1, 20)
+                .mapToObj(n -> tao.erase("user", 4 * n))
+                .toList();
+        jobs.forEach(this::finish);
+
+        assertThat(tao.objGet("story", 3)).isEmpty();
+    }
+
+    @Test
+    void oneScanAtTheEndServesEveryLevelAndTypeAndSurvivesACrash() {
+        change(WITH_COMMENTS.replace("lists:", "  flagged: {from: user, to: comment}\nlists:"));
+        tao.objPut("story", 3, Fields.of("author", 2));
+        tao.assocAdd(7, "hid", 3);
+        for (long id = 3; id <= 6; id++) {
+            tao.objPut("comment", id, id == 3 ? Fields.of("story", 3) : Fields.of("parent", id - 1));
+            tao.assocAdd(7, "flagged", id);
+        }
+        tao.assocAdd(7, "hid", 4);
+        Job job = tao.erase("user", 2);
+
+        cluster.runUntil(() -> rowsIn("tao_objects") == 0);
+        assertThat(rowsOfType(
+                        "tao_assocs", cluster.schema().assocType("flagged").number()))
+                .as("no level has scanned")
+                .isEqualTo(4);
+        restartLeader();
+        finish(job);
+
+        assertThat(list(7, "flagged")).isEmpty();
+        assertThat(list(7, "hid")).as("comment 4 was erased, not story 4").containsExactly(4L);
     }
 
     @Test

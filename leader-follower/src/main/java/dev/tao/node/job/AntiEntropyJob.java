@@ -14,14 +14,18 @@ import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.job.JobState;
 import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.ScanFilter.Source;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Gates;
+import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.CleanUp;
 import dev.tao.protocol.write.Write;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SystemTypes;
+import dev.tao.schema.bytes.MalformedException;
 import dev.tao.sql.ShardRow;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes derived rows agree with their sources after a database has lost commits. It runs each {@link Audit} over the cluster, and repairs
@@ -38,6 +42,25 @@ record AntiEntropyJob(
         OutboxDrain outboxes) {
     /** More than other jobs take, since nearly all are only read. */
     private static final int STEP_ROWS = 1000;
+
+    /** There is only one such job, since queuing another restarts it. */
+    private static final EdgeKey KEY = new EdgeKey(0, SystemTypes.JOBS, 0);
+
+    /** Yields whether the job has yet to end. It waits for no other job, so any other may wait for it. */
+    static void isQueued(ClusterReader reader, Schema schema, Callback<Boolean> done) {
+        reader.rows(List.of(KEY), Long.MAX_VALUE, done.mapping(rows -> isStoredIn(rows.get(KEY), schema)));
+    }
+
+    private static boolean isStoredIn(@Nullable Row row, Schema schema) {
+        try {
+            return row != null
+                    && !row.deleted()
+                    && JobState.of(schema, row.data()).kind() == JobState.Kind.ANTI_ENTROPY;
+        } catch (MalformedException e) {
+            // The queue passes over such a row, so it would never end.
+            return false;
+        }
+    }
 
     List<JobPhase> phases() {
         return List.of(

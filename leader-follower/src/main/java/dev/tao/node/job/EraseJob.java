@@ -32,6 +32,7 @@ record EraseJob(
                 JobPhase.unstored("delete_pointing_edges", edges::deletePointing),
                 JobPhase.unstored("drain_referrers", outboxes).onlyIf(referrers::mayExist),
                 JobPhase.unstored("find_referrers", referrers::findBatch),
+                JobPhase.unstored("delete_pointing_at_gathered", edges::deletePointingAtGathered),
                 JobPhase.unstored("pass_cascades", (job, done) -> walker.pass(job.cutoff(), job, done))
                         .onlyIf(job -> job.cutoff() != 0),
                 JobPhase.unstored("drain", outboxes),
@@ -49,7 +50,7 @@ record EraseJob(
                 JobPhase.unstored("await_intents", intents)
                         .onlyIf(job -> !job.erased().isEmpty()),
                 JobPhase.unstored("delete_own_edges", edges::deleteOwn),
-                JobPhase.unstored("delete_pointing_edges", edges::deletePointing),
+                JobPhase.unstored("delete_pointing_edges", edges::gatherOrDeletePointing),
                 JobPhase.unstored("drain_referrers", outboxes).onlyIf(referrers::mayExist),
                 JobPhase.unstored("find_referrers", referrers::findBatch));
     }
@@ -60,7 +61,7 @@ record EraseJob(
     }
 
     private void markShards(JobState job, Callback<StepResult> done) {
-        if (edges.pointingTypes(job).isEmpty()) {
+        if (!edges.isPointedAt(job)) {
             // On a database whose clock is behind, a later write would otherwise look older than the erasure.
             walker.pass(job.horizon(), job, done);
             return;

@@ -15,12 +15,11 @@ import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Write;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.Schema;
-import dev.tao.schema.Type;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Function;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 
 /**
  * The steps that delete the edges of erased objects. Those that start at one are on its own shard, and deleting them
@@ -31,11 +30,15 @@ import java.util.stream.Stream;
  * leader repeats later deletes nothing.
  */
 record ErasedEdges(ClusterHolder cluster, ShardWalker walker, ListWalker lists) {
+    /** With a cascade's own batch, one fewer than this still fits in the job's row. */
+    private static final int SCAN_OBJECTS = 1000;
+
     void deleteOwn(JobState job, Callback<StepResult> done) {
-        List<ListKey> own = types(job, AssocType::from)
-                .flatMap(type -> job.erased().stream()
-                        .filter(object -> isCovered(type.from(), object))
-                        .map(object -> new ListKey(object.id(), type.number())))
+        List<Cascade.Target> targets = targets(job);
+        List<ListKey> own = cluster.schema().assocTypes().stream()
+                .flatMap(type -> targets.stream()
+                        .filter(target -> isAt(type.from(), target))
+                        .map(target -> new ListKey(target.object().id(), type.number())))
                 .toList();
         Map<Long, Cascade.Erased> byId = byId(job);
         lists.read(
@@ -53,44 +56,72 @@ record ErasedEdges(ClusterHolder cluster, ShardWalker walker, ListWalker lists) 
                         done)));
     }
 
-    /** One scan serves all of a cascade's objects. */
     void deletePointing(JobState job, Callback<StepResult> done) {
-        Map<Long, Cascade.Erased> byId = byId(job);
-        walker.scan(
-                job,
-                ScanFilter.edgesTo(List.copyOf(byId.keySet()), pointingTypes(job), ShardWalker.STEP_ROWS),
-                edges -> edges.filter(edge -> {
-                            var key = (EdgeKey) edge.key();
-                            Cascade.Erased target = requireNonNull(byId.get(key.id2()));
-                            return isCovered(key.typeIn(cluster.schema()).to(), target) && isOld(edge.row(), target);
-                        })
-                        .map(ErasedEdges::deleteIfUnchanged),
-                done);
+        scanFor(targets(job), job, done);
     }
 
-    /**
-     * Returns the types whose edges to the objects can be found only by scanning every shard: those with no inverse, or
-     * not yet a whole one.
-     */
-    List<Integer> pointingTypes(JobState job) {
-        return types(job, AssocType::to)
-                .filter(type -> !type.hasInverse() || cluster.schema().filling().contains(type.inverse()))
-                .filter(type -> job.erased().stream().anyMatch(object -> isCovered(type.to(), object)))
+    /** Puts a cascade's scan off until enough objects have gathered, so that a long chain does not cost one for each link. */
+    void gatherOrDeletePointing(JobState job, Callback<StepResult> done) {
+        List<Cascade.Target> all = new ArrayList<>(job.cascade().gathered());
+        if (isPointedAt(job)) {
+            all.addAll(targets(job));
+        }
+        if (all.size() < SCAN_OBJECTS) {
+            done.succeed(StepResult.phaseEnded(job.withGathered(all)));
+        } else {
+            scanFor(all, job, done);
+        }
+    }
+
+    void deletePointingAtGathered(JobState job, Callback<StepResult> done) {
+        scanFor(job.cascade().gathered(), job, done);
+    }
+
+    /** Whether some edges to the job's objects can be found only by scanning every shard. */
+    boolean isPointedAt(JobState job) {
+        return !pointingTypes(targets(job)).isEmpty();
+    }
+
+    /** The targets must include all that have gathered, since the job forgets those when the scan ends. */
+    private void scanFor(List<Cascade.Target> targets, JobState job, Callback<StepResult> done) {
+        Map<Long, List<Cascade.Target>> byId = targets.stream()
+                .collect(Collectors.groupingBy(target -> target.object().id(), TreeMap::new, Collectors.toList()));
+        walker.scan(
+                job,
+                ScanFilter.edgesTo(List.copyOf(byId.keySet()), pointingTypes(targets), ShardWalker.STEP_ROWS),
+                edges -> edges.filter(edge -> {
+                            var key = (EdgeKey) edge.key();
+                            String end = key.typeIn(cluster.schema()).to();
+                            return requireNonNull(byId.get(key.id2())).stream()
+                                    .anyMatch(target -> isAt(end, target) && isOld(edge.row(), target.object()));
+                        })
+                        .map(ErasedEdges::deleteIfUnchanged),
+                done.mapping(step ->
+                        step.endsPhase() ? StepResult.phaseEnded(step.job().withGathered(List.of())) : step));
+    }
+
+    /** Returns the types that can point at the targets and have no inverse, or not yet a whole one. */
+    private List<Integer> pointingTypes(List<Cascade.Target> targets) {
+        Schema schema = cluster.schema();
+        return schema.assocTypes().stream()
+                .filter(type -> !type.hasInverse() || schema.filling().contains(type.inverse()))
+                .filter(type -> targets.stream().anyMatch(target -> isAt(type.to(), target)))
                 .map(AssocType::number)
                 .toList();
     }
 
-    /** Returns the types at one of whose ends the objects can be. If their own has been removed, its name may be another's by now. */
-    private Stream<AssocType> types(JobState job, Function<AssocType, String> end) {
+    /** Whether the erasure covers an edge with the target's id at such an end. A removed type's name may be another's by now. */
+    private boolean isAt(String end, Cascade.Target target) {
         Schema schema = cluster.schema();
-        Type own = schema.type(job.subject().type());
-        List<String> ends =
-                schema.isRemoved(own.number()) ? List.of(AssocType.ANY) : List.of(own.name(), AssocType.ANY);
-        return schema.assocTypes().stream().filter(type -> ends.contains(end.apply(type)));
+        return end.equals(AssocType.ANY)
+                ? !target.object().keepsSharedEdges()
+                : end.equals(schema.type(target.type()).name()) && !schema.isRemoved(target.type());
     }
 
-    private static boolean isCovered(String end, Cascade.Erased object) {
-        return !object.keepsSharedEdges() || !end.equals(AssocType.ANY);
+    private static List<Cascade.Target> targets(JobState job) {
+        return job.erased().stream()
+                .map(object -> new Cascade.Target(job.subject().type(), object))
+                .toList();
     }
 
     private static boolean isOld(Row edge, Cascade.Erased object) {

@@ -43,21 +43,36 @@ import java.util.stream.Stream;
  * a marker past the horizon shows that an object was erased, even by an attempt that a crash cut short.
  */
 record Referrers(Databases databases, ClusterReader reader, ShardWalker walker, ListWalker lists, Timings timings) {
-    /** As many as fit in the job's row with room to spare. One-way edges cost a scan of the cluster for each batch. */
+    /** As many as fit in the job's row with room to spare. */
     private static final int BATCH_OBJECTS = 1000;
 
     boolean mayExist(JobState job) {
         return !job.erased().isEmpty() && !hiddenLists(job).isEmpty();
     }
 
-    /** Begins a cascade on the next objects that one of the hidden lists has. The outboxes must have been drained. */
+    /**
+     * Begins a cascade on the next objects that one of the hidden lists has. The outboxes must have been drained. It waits while
+     * a list may lack entries: until its backfill ends, and after a restore until the anti-entropy job does.
+     */
     void findBatch(JobState job, Callback<StepResult> done) {
-        List<Integer> hidden = hiddenLists(job);
-        if (mayExist(job) && hidden.stream().anyMatch(schema().filling()::contains)) {
+
+        if (!mayExist(job)) {
+            done.succeed(StepResult.phaseEnded(job));
+        } else if (hiddenLists(job).stream().anyMatch(schema().filling()::contains)) {
             done.succeed(StepResult.phaseContinues(job));
-            return;
+        } else {
+            AntiEntropyJob.isQueued(reader, schema(), done.after(isQueued -> {
+                if (isQueued) {
+                    done.succeed(StepResult.phaseContinues(job));
+                } else {
+                    readBatch(job, done);
+                }
+            }));
         }
-        List<ListKey> keys = hidden.stream()
+    }
+
+    private void readBatch(JobState job, Callback<StepResult> done) {
+        List<ListKey> keys = hiddenLists(job).stream()
                 .flatMap(list -> job.erased().stream().map(parent -> new ListKey(parent.id(), list)))
                 .toList();
         // The schema may lose a list while it is being read.
@@ -73,15 +88,15 @@ record Referrers(Databases databases, ClusterReader reader, ShardWalker walker, 
                     .takeWhile(entry -> entry.type() == list.number())
                     .toList();
             JobState next = job.at(0, ScanCursor.after(entries.get(entries.size() - 1)));
-            var batch = new Cascade(
+            var batch = Cascade.of(
                     list.number(),
                     entries.stream()
                             .map(entry -> new Cascade.Referrer(entry.id2(), entry.id()))
-                            .toList(),
-                    List.of(),
-                    0);
+                            .toList());
             reader.highestStamp(done.mapping(stamp -> new StepResult(
-                    next, false, next.cascadingTo(list.source().number(), batch).withHorizon(stamp))));
+                    next.withGathered(List.of()),
+                    false,
+                    next.cascadingTo(list.source().number(), batch).withHorizon(stamp))));
         }));
     }
 
@@ -117,9 +132,20 @@ record Referrers(Databases databases, ClusterReader reader, ShardWalker walker, 
     }
 
     private StepResult advance(JobState job, List<WriteResult> results, Map<Key, Row> markers, long highestStamp) {
+        Cascade after = classify(job, results, markers);
+        JobState next = job.withCascade(after)
+                .withHorizon(highestStamp + leadMicros(job.cascade(), after, results.size()))
+                .withCutoff(highestErasure(after))
+                .plusRows(results.stream()
+                        .filter(result -> result.outcome() == Outcome.COMMITTED)
+                        .count());
+        return new StepResult(next, after.pending().isEmpty());
+    }
+
+    /** Takes the objects that were tried out of the pending ones. Those that were past the horizon go to the back. */
+    private Cascade classify(JobState job, List<WriteResult> results, Map<Key, Row> markers) {
         List<Cascade.Referrer> before = job.cascade().pending();
         List<Cascade.Referrer> pending = new ArrayList<>(before.subList(results.size(), before.size()));
-        boolean isLastPart = pending.isEmpty();
         List<Cascade.Erased> erased = new ArrayList<>(job.cascade().erased());
         for (int i = 0; i < results.size(); i++) {
             Cascade.Referrer referrer = before.get(i);
@@ -132,22 +158,34 @@ record Referrers(Databases databases, ClusterReader reader, ShardWalker walker, 
                         referrer.id(), marker.version(), ofAnyEnd == null || ofAnyEnd.version() < marker.version()));
             }
         }
-        // In this order their lists take the fewest queries.
-        erased.sort(Comparator.comparingInt(
-                object -> databases.indexOfStoreOf(databases.cluster().shardOf(object.id()))));
-        // An object that is written all the time is always past a horizon that had to be stored first.
-        boolean needsLead = !pending.isEmpty() && (isLastPart || pending.size() == before.size());
-        JobState next = job.withCascade(job.cascade().with(pending, erased))
-                .withHorizon(highestStamp
-                        + (needsLead ? TimeUnit.MILLISECONDS.toMicros(timings.ms(Timing.CASCADE_LEAD)) : 0))
-                .withCutoff(erased.stream()
-                        .mapToLong(Cascade.Erased::upToVersion)
-                        .max()
-                        .orElse(0))
-                .plusRows(results.stream()
-                        .filter(result -> result.outcome() == Outcome.COMMITTED)
-                        .count());
-        return new StepResult(next, pending.isEmpty());
+        return job.cascade().with(pending, byDatabase(erased));
+    }
+
+    /** In this order their lists take the fewest queries. */
+    private List<Cascade.Erased> byDatabase(List<Cascade.Erased> erased) {
+        return erased.stream()
+                .sorted(Comparator.comparingInt(
+                        object -> databases.indexOfStoreOf(databases.cluster().shardOf(object.id()))))
+                .toList();
+    }
+
+    /**
+     * Returns how far ahead to put the next horizon. An object that is written all the time is always past one that had to be
+     * stored first.
+     */
+    private long leadMicros(Cascade before, Cascade after, int tried) {
+        boolean triedAll = tried == before.pending().size();
+        boolean settledNone = after.pending().size() == before.pending().size();
+        return !after.pending().isEmpty() && (triedAll || settledNone)
+                ? TimeUnit.MILLISECONDS.toMicros(timings.ms(Timing.CASCADE_LEAD))
+                : 0;
+    }
+
+    private static long highestErasure(Cascade cascade) {
+        return cascade.erased().stream()
+                .mapToLong(Cascade.Erased::upToVersion)
+                .max()
+                .orElse(0);
     }
 
     /** Returns, in order, the numbers of the lists of the objects that refer to those of the job's type. */

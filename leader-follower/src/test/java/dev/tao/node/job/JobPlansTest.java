@@ -16,7 +16,7 @@ class JobPlansTest extends SqlStory {
     private static final Map<JobState.Kind, String> STORED = Map.of(
             JobState.Kind.ERASE,
             "await_intents delete_own_edges fix_horizon mark_shards delete_pointing_edges drain_referrers"
-                    + " find_referrers pass_cascades drain drain_again drain_entries",
+                    + " find_referrers delete_pointing_at_gathered pass_cascades drain drain_again drain_entries",
             JobState.Kind.CASCADE,
             "apply_on_erase await_intents delete_own_edges delete_pointing_edges drain_referrers find_referrers",
             JobState.Kind.CLEAR,

@@ -210,6 +210,10 @@ public record JobState(
         return new JobState(kind, subject, horizon, cutoff, progress, rows, next, clashes);
     }
 
+    public JobState withGathered(List<Cascade.Target> targets) {
+        return withCascade(cascade.withGathered(targets));
+    }
+
     public JobState withClashes(List<Long> ids) {
         return new JobState(kind, subject, horizon, cutoff, progress, rows, cascade, List.copyOf(ids));
     }
@@ -218,12 +222,15 @@ public record JobState(
     public JobState cascadingTo(int type, Cascade batch) {
         return start(Kind.CASCADE, new Subject(0, type, subject.sharedEdges()))
                 .withCascade(batch)
+                .withGathered(cascade.gathered())
                 .plusRows(rows);
     }
 
     /** Returns this suspended state with what its cascade has achieved. */
     public JobState after(JobState ended) {
-        return withCutoff(Math.max(cutoff, ended.cutoff)).plusRows(ended.rows - rows);
+        return withCutoff(Math.max(cutoff, ended.cutoff))
+                .withGathered(ended.cascade.gathered())
+                .plusRows(ended.rows - rows);
     }
 
     /** Returns the objects, all of the subject's type, whose edges an erasure or its cascade is deleting. */
