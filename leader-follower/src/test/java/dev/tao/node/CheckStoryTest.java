@@ -180,8 +180,8 @@ class CheckStoryTest extends IndexStory {
         var inverse = leader.commits.holdNext(holding(Write.Deliver.class));
         run(
                 tao,
-                Op.transaction(List.of(Op.objPut("account", 3, Fields.NONE), Op.assocAdd(1, "mutes", 2, Fields.NONE))));
-        assertThat(cluster.stored(1, "mutes", 2).origin()).isEqualTo(3);
+                Op.transaction(List.of(Op.objPut("account", 0, Fields.NONE), Op.assocAdd(1, "mutes", 2, Fields.NONE))));
+        assertThat(cluster.stored(1, "mutes", 2).origin()).isZero();
 
         assertThat(check()).matches(found -> found.wrong() == 0 && found.pending() == 1);
 

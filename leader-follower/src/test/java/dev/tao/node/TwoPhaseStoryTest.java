@@ -58,6 +58,39 @@ class TwoPhaseStoryTest extends IndexStory {
     }
 
     @Test
+    void shardsOfOneDatabaseTakeOneCommitWhoseTicketShowsBoth() {
+        open(2, 4);
+        VirtualNode other = cluster.addFollower();
+        assertThat(other.client().objGet("account", 4)).isPresent();
+        other.pushes.holdAll();
+        cluster.runFor(A_MOMENT);
+        int before = leader.commits.seen().size();
+
+        Ticket ticket = run(tao, set(2, 3, 4, 17)).ticket();
+
+        assertThat(leader.commits.seen()).hasSize(before + 1);
+        assertThat(other.client()
+                        .call(Op.objGet("account", 4).ticket(ticket))
+                        .orElseThrow()
+                        .fields()
+                        .getLong("balance"))
+                .isEqualTo(17);
+    }
+
+    @Test
+    void aRetryOfATransactionInOneDatabaseAppliesOnceAfterAShardHasMoved() {
+        open(2, 4);
+        WriteOp<?> transfer = set(4, 17, 2, 3).requestId("once");
+        run(tao, transfer);
+        tao.call(balance(2, 50));
+        move(2, "db2");
+
+        run(tao, transfer);
+
+        assertThat(balances(2, 4)).containsExactly(50L, 17L);
+    }
+
+    @Test
     void aUniqueValueMovesWithItsObject() {
         tao.objPut("user", 1, named("Ada"));
         assertFails(ErrorCode.NOT_UNIQUE, "name", tao, rename(2, "ADA"));
@@ -71,18 +104,19 @@ class TwoPhaseStoryTest extends IndexStory {
         assertThat(rowsIn("tao_assocs") + rowsIn("tao_counts")).isZero();
     }
 
-    @Test
-    void aRefusalNamesTheLowestStepThatFailsAndWritesNothing() {
-        open(1, 2);
+    @ParameterizedTest
+    @CsvSource({"1, 7", "8, 12"})
+    void aRefusalNamesTheLowestStepThatFailsAndWritesNothing(long other, long absent) {
+        open(other, 2);
         var transaction = Op.transaction(
-                List.of(balance(2, 0), balance(7, 0), balance(1, 0).ifExists(false), balance(4, 0)));
+                List.of(balance(2, 0), balance(absent, 0), balance(other, 0).ifExists(false), balance(4, 0)));
 
         assertThatThrownBy(() -> tao.call(transaction)).isInstanceOfSatisfying(TaoException.class, failure -> {
             assertThat(failure.code()).isEqualTo(ErrorCode.NOT_FOUND);
             assertThat(failure.step()).hasValue(1);
         });
 
-        assertThat(balances(1, 2)).containsExactly(10L, 10L);
+        assertThat(balances(other, 2)).containsExactly(10L, 10L);
         cluster.runFor(A_MOMENT);
         assertThat(intents()).isZero();
     }

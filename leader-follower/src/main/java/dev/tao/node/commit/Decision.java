@@ -3,21 +3,16 @@ package dev.tao.node.commit;
 import dev.tao.protocol.write.Write;
 import java.util.List;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * All that a coordinator brings to the commit that decides a transaction.
  *
  * @param prepared the parts of the write that are held by intents
  * @param claims the votes on its unique values. The failed step of a refusal is the write's own.
- * @param own the part on the coordinator's shard, unless it was prepared too
- * @param mayWait whether that part may be parked, which is safe only if its shard comes after all the prepared ones
+ * @param own the parts that the commit decides itself: none, the coordinator's, or all if their shards can commit together
+ * @param mayWait whether the coordinator's part may be parked, which is safe only if its shard comes after all the prepared ones
  */
-public record Decision(
-        List<Prepared> prepared,
-        List<Vote> claims,
-        @Nullable Part own,
-        boolean mayWait) {
+public record Decision(List<Prepared> prepared, List<Vote> claims, List<Part> own, boolean mayWait) {
     /**
      * What a write does on one shard.
      *

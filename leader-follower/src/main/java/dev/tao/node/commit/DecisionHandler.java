@@ -2,6 +2,9 @@ package dev.tao.node.commit;
 
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.Limits;
+import dev.tao.protocol.shard.Gates;
+import dev.tao.protocol.write.DerivedStamps;
+import dev.tao.protocol.write.OutboxMessage;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Resolution;
 import dev.tao.protocol.write.WriteResult;
@@ -10,28 +13,28 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Decides a transaction across shards, on its coordinator's. It is the application's own write, so it stores the receipt, and a retry is
  * answered from that. Whatever the outcome, it leaves a resolution for each intent in the outbox.
  *
  * @param whole the handler of the write as it was sent, which is never applied
+ * @param own the handlers of the decision's own parts
  */
-record DecisionHandler(
-        WriteHandler whole, Decision decision, @Nullable DraftingHandler own) implements WriteHandler {
+record DecisionHandler(WriteHandler whole, Decision decision, List<DraftingHandler> own) implements WriteHandler {
     /** A part's result, and whether it is a refusal. */
     private record PartResult(Decision.Part part, WriteResult result, boolean isRefusal) {}
 
+    /** One of the parts that this commit decides itself. */
+    private record OwnPart(Decision.Part part, LockedShard shard, Draft draft) {}
+
     @Override
     public WriteSet writeSet(Schema schema) {
-        return own == null ? WriteSet.EMPTY : own.writeSet(schema);
+        return WriteSet.union(own.stream().map(part -> part.writeSet(schema)).toList());
     }
 
     @Override
@@ -51,20 +54,34 @@ record DecisionHandler(
 
     @Override
     public Optional<WriteDecision> apply(CommitContext commit, LockedShard shard, long minStamp) {
-        long pastPrepares = decision.votes()
+        var unprepared = Optional.of(WriteDecision.withoutRow(Outcome.NEEDS_PREPARING, null, shard));
+        long version = decision.votes()
                 .mapToLong(vote -> vote.stamp() + 1)
                 .reduce(Math.max(minStamp, shard.stamp() + 1), Math::max);
-        if (own == null) {
-            return Optional.of(decide(commit, shard, null, pastPrepares));
+        for (int i = 0; i < own.size(); i++) {
+            LockedShard ofPart = commit.shards()
+                    .get(commit.cluster().shardOf(decision.own().get(i).write().routedBy()));
+            WriteSet set = own.get(i).writeSet(commit.cluster().schema());
+            if (ofPart == null || commit.intents().holderOfAny(set, ofPart.shard()) != null) {
+                return unprepared;
+            }
+            version = commit.nextStamp(ofPart, set.rows(), version);
         }
-        WriteDecision unprepared = WriteDecision.withoutRow(Outcome.NEEDS_PREPARING, null, shard);
-        if (commit.intents().holderOfAny(own.writeSet(commit.cluster().schema()), shard.shard()) != null) {
-            return Optional.of(unprepared);
+        List<OwnPart> parts = new ArrayList<>(own.size());
+        for (int i = 0; i < own.size(); i++) {
+            Decision.Part part = decision.own().get(i);
+            LockedShard ofPart = commit.shardOf(part.write());
+            Optional<Draft> draft = own.get(i).draft(commit, ofPart, version);
+            if (draft.isEmpty()) {
+                return Optional.empty();
+            }
+            if (!draft.get().claims().isEmpty()) {
+                return unprepared;
+            }
+            parts.add(new OwnPart(part, ofPart, draft.get()));
+            version = Math.max(version, draft.get().version());
         }
-        return own.draft(commit, shard, pastPrepares)
-                .map(draft -> draft.claims().isEmpty()
-                        ? decide(commit, shard, draft, Math.max(pastPrepares, draft.version()))
-                        : unprepared);
+        return Optional.of(decide(commit, shard, parts, version));
     }
 
     @Override
@@ -78,48 +95,62 @@ record DecisionHandler(
         return whole.replay(commit, shard, first);
     }
 
-    private WriteDecision decide(CommitContext commit, LockedShard shard, @Nullable Draft draft, long version) {
-        Optional<WriteResult> refusal = refusal(draft, shard);
+    private WriteDecision decide(CommitContext commit, LockedShard shard, List<OwnPart> parts, long version) {
+        Optional<WriteResult> refusal = refusal(parts, shard);
         if (refusal.isPresent()) {
             abort(commit, shard);
             return WriteDecision.of(refusal.get());
         }
-        List<Resolution> resolutions = new ArrayList<>(decision.votes()
-                .map(vote -> new Resolution(vote.intent(), version, shard.shard(), vote.keys()))
-                .toList());
-        WriteDecision written;
-        if (draft == null) {
+        if (parts.isEmpty()) {
             shard.tick(version);
-            written = WriteDecision.withoutRow(Outcome.REPLACED, null, shard);
-        } else {
-            written = draft.write(commit, shard);
         }
-        WriteResult result = merge(results(
-                draft == null ? null : written.result(), vote -> vote.result().withVersion(version, shard.shard())));
-        WriteDecision decided =
-                written.with(result).plusQueued(commit.writer().resolve(shard, List.copyOf(resolutions)));
-        if (draft == null || resolutions.isEmpty()) {
-            return decided.withReceipt(written.formerEntries(), resolutions);
+        List<PartResult> results = new ArrayList<>();
+        decision.prepared()
+                .forEach(each -> results.add(
+                        new PartResult(each.part(), each.vote().result().withVersion(version, shard.shard()), false)));
+        List<Resolution> ofIntents = decision.votes()
+                .map(vote -> new Resolution(vote.intent(), version, shard.shard(), vote.keys()))
+                .toList();
+        List<Resolution> forRetry = new ArrayList<>(ofIntents);
+        List<OutboxMessage> queued = new ArrayList<>();
+        List<DerivedStamps.ShardStamp> stamps = new ArrayList<>();
+        for (OwnPart each : parts) {
+            WriteDecision written = write(commit, each);
+            results.add(new PartResult(each.part(), written.result(), false));
+            queued.addAll(written.queued());
+            if (each.shard() != shard) {
+                stamps.add(new DerivedStamps.ShardStamp(
+                        each.shard().shard(), each.shard().stamp()));
+            }
+            // A retry finishes every shard in the same way, so these rows get a resolution too, of no intent.
+            forRetry.add(new Resolution(
+                    Intent.listOf(each.shard().shard()).edgeTo(0),
+                    version,
+                    shard.shard(),
+                    Stream.concat(each.draft().rows().keySet().stream(), written.formerEntries().stream())
+                            .toList()));
         }
-        // A retry finishes every shard in the same way, so the coordinator's rows get a resolution too, of no intent.
-        resolutions.add(new Resolution(
-                Intent.listOf(shard.shard()).edgeTo(0),
-                version,
-                shard.shard(),
-                Stream.concat(draft.rows().keySet().stream(), written.formerEntries().stream())
-                        .toList()));
-        return decided.withReceipt(List.of(), resolutions);
+        queued.addAll(commit.writer().resolve(shard, ofIntents));
+        return new WriteDecision(merge(results).withParticipants(stamps), queued).withReceipt(List.of(), forRetry);
+    }
+
+    private static WriteDecision write(CommitContext commit, OwnPart part) {
+        // Another part's inverse has taken the stamp, so these rows are written later than their version, as an
+        // intent's are.
+        if (part.draft().version() != 0 && part.shard().stamp() >= part.draft().version()) {
+            part.shard().raise(Gates.INTENTS);
+        }
+        return part.draft().write(commit, part.shard());
     }
 
     /** Unique values are checked at the end, so a clash counts only if no step failed. */
-    private Optional<WriteResult> refusal(@Nullable Draft draft, LockedShard shard) {
+    private Optional<WriteResult> refusal(List<OwnPart> parts, LockedShard shard) {
         List<PartResult> all = new ArrayList<>();
         decision.prepared()
                 .forEach(each -> all.add(new PartResult(
                         each.part(), each.vote().result(), each.vote().isRefusal())));
-        if (draft != null) {
-            all.add(new PartResult(Objects.requireNonNull(decision.own()), draft.result(), draft.isRefused()));
-        }
+        parts.forEach(each -> all.add(
+                new PartResult(each.part(), each.draft().result(), each.draft().isRefused())));
         return lowest(all.stream().filter(PartResult::isRefusal).map(DecisionHandler::renumbered))
                 .or(() -> all.stream().mapToLong(each -> each.result().bytes()).sum() > Limits.TRANSACTION_BYTES
                         ? Optional.of(new WriteResult(Outcome.TRANSACTION_TOO_LARGE, null, null, shard.stamp()))
@@ -139,15 +170,6 @@ record DecisionHandler(
                 ? refused.result()
                 : refused.result()
                         .withFailedStep(OptionalInt.of(refused.part().steps().get(step.getAsInt())));
-    }
-
-    private List<PartResult> results(@Nullable WriteResult ofOwn, Function<Vote, WriteResult> ofVote) {
-        List<PartResult> all = new ArrayList<>();
-        decision.prepared().forEach(each -> all.add(new PartResult(each.part(), ofVote.apply(each.vote()), false)));
-        if (ofOwn != null) {
-            all.add(new PartResult(Objects.requireNonNull(decision.own()), ofOwn, false));
-        }
-        return all;
     }
 
     /** Puts the parts' steps back in their order. A write that is no transaction has one part. */

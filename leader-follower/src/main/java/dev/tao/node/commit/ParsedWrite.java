@@ -34,9 +34,9 @@ public final class ParsedWrite {
                 : new DecisionHandler(
                         whole,
                         decision,
-                        decision.own() == null
-                                ? null
-                                : WriteHandlers.ofPart(decision.own().write(), cluster));
+                        decision.own().stream()
+                                .map(part -> WriteHandlers.ofPart(part.write(), cluster))
+                                .toList());
         this.writeSet = handler.writeSet(cluster.schema());
     }
 

@@ -29,6 +29,18 @@ public record WriteSet(List<Key> rows, List<Key> derivedRows, List<Integer> allo
         return new WriteSet(List.of(row), Inverses.keysOf(List.of(row), schema), List.of(), true);
     }
 
+    static WriteSet union(List<WriteSet> sets) {
+        return sets.size() == 1
+                ? sets.get(0)
+                : new WriteSet(
+                        sets.stream().flatMap(set -> set.rows.stream()).toList(),
+                                sets.stream()
+                                        .flatMap(set -> set.derivedRows.stream())
+                                        .toList(),
+                        sets.stream().flatMap(set -> set.allocations.stream()).toList(),
+                                sets.stream().anyMatch(WriteSet::comparesRanks));
+    }
+
     /** Visits the rows that it names, and then those that it may derive. */
     public void forEachRow(Consumer<Key> action) {
         rows.forEach(action);

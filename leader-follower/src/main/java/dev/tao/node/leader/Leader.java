@@ -279,6 +279,11 @@ public final class Leader implements LeaderRole {
 
     private record CoordinatorHost(LedShards ledShards, CommitterRegistry committers) implements Coordinator.Host {
         @Override
+        public boolean commitsTogether(int shard, int other) {
+            return ledShards.leadsTogether(shard, other);
+        }
+
+        @Override
         public @Nullable Long epochOf(int shard) {
             return ledShards.epochOf(shard);
         }

@@ -28,6 +28,10 @@ final class LedShards {
         return leads(shard) && databases.storeOf(shard).equals(store);
     }
 
+    boolean leadsTogether(int shard, int other) {
+        return leads(shard) && leadsIn(databases.storeOf(shard), other);
+    }
+
     boolean leadsAny() {
         return epochs.keySet().stream().anyMatch(this::leads);
     }

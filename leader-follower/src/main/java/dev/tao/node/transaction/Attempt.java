@@ -17,6 +17,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * transactions can wait for each other.
  *
  * <p>The coordinator's own part can save a commit by going with the decision. That takes its rows out of order, so it does not wait for them
- * unless its shard is the last. If it cannot have them, or if any part changes a claim, the attempt ends as {@code NEEDS_PREPARING}.
+ * unless its shard is the last. If it cannot have them, or if any part changes a claim, the attempt ends as {@code NEEDS_PREPARING}. Where all the shards have one leader and one database, every part goes with the decision in this way.
  */
 final class Attempt {
     private final Coordinator coordinator;
@@ -35,7 +36,7 @@ final class Attempt {
     private final long beganNanos;
     private final List<Decision.Prepared> prepared = new ArrayList<>();
     private final List<Vote> claims = new ArrayList<>();
-    private Decision.@Nullable Part own;
+    private List<Decision.Part> own = List.of();
     private boolean mayWait;
 
     Attempt(Coordinator coordinator, long id, ParsedWrite write, Callback<WriteResult> callback) {
@@ -49,8 +50,20 @@ final class Attempt {
 
     void start(NavigableMap<Integer, Decision.Part> parts, boolean preparesAll) {
         mayWait = preparesAll || parts.lastKey() == write.shard();
-        own = preparesAll ? null : parts.remove(write.shard());
+        if (!preparesAll
+                && parts.entrySet().stream().allMatch(part -> canGoWithDecision(part.getKey(), part.getValue()))) {
+            own = List.copyOf(parts.values());
+            parts.clear();
+        } else if (!preparesAll) {
+            own = Stream.ofNullable(parts.remove(write.shard())).toList();
+        }
         prepareRest(parts.values().iterator());
+    }
+
+    /** A commit gives new ids only on a write's own shard. */
+    private boolean canGoWithDecision(int shard, Decision.Part part) {
+        return shard == write.shard()
+                || (coordinator.host.commitsTogether(write.shard(), shard) && !Parts.allocates(part.write()));
     }
 
     private void prepareRest(Iterator<Decision.Part> parts) {
@@ -63,7 +76,7 @@ final class Attempt {
         } else if (prepared.stream().anyMatch(each -> each.vote().isRefusal())
                 || prepared.stream().allMatch(each -> each.vote().claims().isEmpty())) {
             decide();
-        } else if (own == null) {
+        } else if (own.isEmpty()) {
             claimRest(Parts.claimsOf(prepared, coordinator.cluster.current())
                     .values()
                     .iterator());

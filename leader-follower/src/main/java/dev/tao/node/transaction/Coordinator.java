@@ -26,6 +26,9 @@ public final class Coordinator {
         @Nullable
         Long epochOf(int shard);
 
+        /** Whether both shards are led here and are in one database. */
+        boolean commitsTogether(int shard, int other);
+
         /** Queues a write on a shard that is led here. */
         void submit(ParsedWrite write, Callback<WriteResult> callback);
     }

@@ -57,6 +57,11 @@ final class Parts {
                         .anyMatch(step -> cluster.shardOf(step.routedBy()) != cluster.shardOf(write.routedBy()));
     }
 
+    static boolean allocates(Write part) {
+        return part instanceof Write.OfSteps transaction
+                && transaction.steps().stream().anyMatch(Write.Allocate.class::isInstance);
+    }
+
     /** A wrong guess only costs commits. */
     static boolean mayChangeClaims(Write write, Schema schema) {
         return write instanceof Write.OfSteps transaction
