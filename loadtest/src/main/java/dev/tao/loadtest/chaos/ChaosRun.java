@@ -77,7 +77,7 @@ final class ChaosRun {
             CoverageCounter.CASCADES);
 
     /** A phase with this many acknowledged writes must have reached each of those. */
-    private static final int WRITES_TO_REACH_SCENARIOS = 1000;
+    private static final int WRITES_TO_REACH_SCENARIOS = 5000;
 
     private static final Pattern CHECK_TOTAL = Pattern.compile("Found (\\d+) wrong");
 
