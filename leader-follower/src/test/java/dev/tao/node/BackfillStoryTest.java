@@ -75,6 +75,17 @@ class BackfillStoryTest extends JobStory {
                 .isBetween(kinds.lastIndexOf(Write.Resend.class), kinds.indexOf(IndexRepair.Entries.class));
     }
 
+    @Test
+    void aClientThatHasNotHeardOfAKeyIsToldOfItsClash() {
+        Tao unaware = follower.client();
+        unaware.objPut("user", 1, named("ada"));
+        change(UNIQUE);
+        awaitSchema();
+        assertThat(unaware.schema().indexes().all()).isEmpty();
+
+        assertFails(ErrorCode.NOT_UNIQUE, "name", unaware, Op.objPut("user", 2, named("Ada")));
+    }
+
     @Slow
     @Test
     void everyKindIsFilledAndClearedThoughTheLeaderIsKilledAtEveryStep() {

@@ -103,23 +103,35 @@ final class Retrier {
     }
 
     private <T> void decode(Supplier<T> decoding, CallScope scope, CompletableFuture<T> outcome, boolean wrote) {
+        Consumer<Throwable> unreadable = failure -> outcome.completeExceptionally(new TaoException(
+                wrote ? ErrorCode.OUTCOME_UNKNOWN : ErrorCode.UNAVAILABLE,
+                "the reply is of a newer schema, which could not be read: "
+                        + TaoException.from(failure).getMessage()));
+        decodeOrElse(decoding, outcome, unknownType -> {
+            var unused = call(new ClientCall.GetSchema(true), scope, schema -> schema)
+                    .thenAccept(onSchema)
+                    .whenComplete((adopted, failure) -> {
+                        if (failure == null) {
+                            decodeOrElse(decoding, outcome, unreadable);
+                        } else {
+                            unreadable.accept(failure);
+                        }
+                    });
+        });
+    }
+
+    /** Any other failure is the reply's own, such as a clash on a unique key. */
+    private static <T> void decodeOrElse(
+            Supplier<T> decoding, CompletableFuture<T> outcome, Consumer<Throwable> onUnknownType) {
         try {
             outcome.complete(decoding.get());
         } catch (RuntimeException e) {
             TaoException refusal = TaoException.from(e);
-            if (refusal.code() != ErrorCode.UNKNOWN_TYPE) {
+            if (refusal.code() == ErrorCode.UNKNOWN_TYPE) {
+                onUnknownType.accept(refusal);
+            } else {
                 outcome.completeExceptionally(refusal);
-                return;
             }
-            var unused = call(new ClientCall.GetSchema(true), scope, schema -> schema)
-                    .thenAccept(onSchema)
-                    .thenApply(adopted -> decoding.get())
-                    .handle((value, failure) -> failure == null
-                            ? outcome.complete(value)
-                            : outcome.completeExceptionally(new TaoException(
-                                    wrote ? ErrorCode.OUTCOME_UNKNOWN : ErrorCode.UNAVAILABLE,
-                                    "the reply is of a newer schema, which could not be read: "
-                                            + TaoException.from(failure).getMessage())));
         }
     }
 
