@@ -2,6 +2,7 @@ package dev.tao.node.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tao.node.cache.CachedList;
 import dev.tao.node.harness.VirtualNode;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Snapshot;
@@ -102,14 +103,11 @@ final class Convergence {
                                     .owner()
                             != node.roles.self().id());
             // No client may read intents, or what has been removed.
-            keys.stream()
-                    .filter(key -> key instanceof ListKey list && list.type() == SystemTypes.INTENTS)
-                    .forEach(list -> expect(
-                            node.cacheOf(sim.cluster.shardOf(list.id()))
-                                            .list((ListKey) list)
-                                            .count()
-                                    == 0,
-                            () -> node.address + " still has an intent in " + list));
+            for (int shard = 0; shard < sim.cluster.shardCount(); shard++) {
+                var key = new ListKey(shard, SystemTypes.INTENTS);
+                CachedList intents = keys.contains(key) ? node.cacheOf(shard).list(key) : null;
+                expect(intents == null || intents.count() == 0, () -> node.address + " still has an intent in " + key);
+            }
             keys.removeIf(key ->
                     key.typeIndex() == SystemTypes.INTENTS || sim.schema().isRemoved(key.typeIndex()));
             Map<Read, CompletableFuture<ReadResponse>> replies = new LinkedHashMap<>();

@@ -69,6 +69,7 @@ final class Operator {
 
     private final SimCluster sim;
     private int wantedSteps;
+    private boolean sawKeyCalledOff;
 
     Operator(SimCluster sim) {
         this.sim = sim;
@@ -84,6 +85,10 @@ final class Operator {
         return stepsTaken() == wantedSteps
                 && sim.schema().filling().isEmpty()
                 && sim.schema().clearing().isEmpty();
+    }
+
+    boolean hasCalledOffAKey() {
+        return sawKeyCalledOff || !sim.schema().calledOff().isEmpty();
     }
 
     boolean hasRemovedIndexes() {
@@ -135,6 +140,8 @@ final class Operator {
     }
 
     private void applyNextSchema() {
+        // The next schema forgets it.
+        sawKeyCalledOff = hasCalledOffAKey();
         if (stepsTaken() < wantedSteps) {
             var unused = sim.nodes()
                     .get(sim.random.nextInt(sim.nodes().size()))

@@ -192,7 +192,7 @@ public final class Simulation {
         }
         counts.put("indexes_filled", evolves ? 1L : 0L);
         counts.put("indexes_removed", operator.hasRemovedIndexes() ? 1L : 0L);
-        counts.put("keys_called_off", (long) sim.schema().calledOff().size());
+        counts.put("keys_called_off", operator.hasCalledOffAKey() ? 1L : 0L);
         if (random.nextInt(6) == 0) {
             Outage.survive(sim, probe);
             counts.put("outages", 1L);
