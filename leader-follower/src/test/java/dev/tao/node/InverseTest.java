@@ -11,9 +11,14 @@ import dev.tao.node.harness.Backup;
 import dev.tao.node.harness.SqlStory;
 import dev.tao.node.timing.Timing;
 import dev.tao.node.timing.Timings;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Row;
+import dev.tao.protocol.wire.PeerCall;
+import dev.tao.protocol.write.DerivedRow;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
+import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.write.Inverse;
@@ -228,5 +233,18 @@ class InverseTest extends SqlStory {
     private static Predicate<GroupCommit> deliveryTo(long id) {
         return batch -> batch.writes().stream()
                 .anyMatch(call -> call.change() instanceof Write.Deliver inverse && inverse.routedBy() == id);
+    }
+
+    /** A retry sends it through the outbox if an intent holds the row, and a refusal would leave it there for ever. */
+    @Test
+    void anEdgeThatIsItsOwnInverseCanBeDelivered() {
+        tao.assocAdd(1, "friend", 1);
+        var key = new EdgeKey(1, cluster.schema().assocType("friend").number(), 1);
+        Row row = cluster.stored(1, "friend", 1);
+        var delivery = new Write.Deliver(List.of(new DerivedRow(DerivedRow.Kind.INVERSE, key, row)), row.version());
+
+        WriteResult result = cluster.await(leader.send(new PeerCall.Commit(new WriteRequest(null, delivery))));
+
+        assertThat(result.outcome()).isEqualTo(Outcome.SUPERSEDED);
     }
 }

@@ -1,5 +1,6 @@
 package dev.tao.node.commit;
 
+import dev.tao.node.derive.Inverses;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.write.DerivedRow;
@@ -31,7 +32,7 @@ record DeliverHandler(Write.Deliver write) implements WriteHandler {
     private static void validate(DerivedRow derived, Schema schema) {
         Key key = derived.key();
         boolean fits = switch (derived.kind()) {
-            case INVERSE -> key.inverse(schema) != null;
+            case INVERSE -> Inverses.keyOf(key, schema) != null;
             case ENTRY -> schema.isRemoved(key.type()) || schema.indexes().get(key.type()) instanceof ListIndex;
         };
         if (!fits) {
