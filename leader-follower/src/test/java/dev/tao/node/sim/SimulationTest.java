@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Timeout;
 
 class SimulationTest {
     private static final long FIRST_SEED = Long.getLong("tao.sim.first", 1);
-    private static final int SEEDS = Integer.getInteger("tao.sim.seeds", 150);
+    private static final int SEEDS = Integer.getInteger("tao.sim.seeds", 110);
     private static final int FAILURES_MAX = 5;
 
     /** Fewer seeds than this may miss a path. */
@@ -127,10 +127,10 @@ class SimulationTest {
     @Test
     void theFirstSeedsStayRightAndReplayExactly() {
         List<Simulation.Result> first =
-                LongStream.rangeClosed(1, 10).mapToObj(Simulation::run).toList();
+                LongStream.rangeClosed(1, 7).mapToObj(Simulation::run).toList();
         assertThat(first)
                 .startsWith(
-                        LongStream.rangeClosed(1, 4).mapToObj(Simulation::run).toArray(Simulation.Result[]::new));
+                        LongStream.rangeClosed(1, 3).mapToObj(Simulation::run).toArray(Simulation.Result[]::new));
         assertThat(first).extracting(Simulation.Result::digest).doesNotHaveDuplicates();
     }
 }

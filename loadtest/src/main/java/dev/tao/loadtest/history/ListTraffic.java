@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -49,6 +50,11 @@ final class ListTraffic implements Scenario {
 
         /** The writes that surely did not apply, or that the ticket covers with their entries. */
         long done;
+
+        /** The entries at its last check, and its ticket then. */
+        Map<RowKey, Long> checkedEntries = Map.of();
+
+        Ticket checkedTicket = Ticket.NONE;
 
         Story(long id) {
             this.id = id;
@@ -148,9 +154,25 @@ final class ListTraffic implements Scenario {
                         traffic.checker.count(CoverageCounter.ENTRIES_CHECKED);
                         report(entries.or(() -> totals)
                                 .map(what -> "with the ticket of writes that said done, " + what));
+                        checkTicketCovers(story, shown);
                     }
                     return true;
                 });
+    }
+
+    /** A cache is seldom behind, so reads alone would miss a ticket that leaves out the shard of a changed entry. */
+    private void checkTicketCovers(Story story, Map<RowKey, Long> entries) {
+        for (RowKey list : everyList()) {
+            RowKey entry = list.to(story.id);
+            int shard = traffic.cluster.shardOf(entry.id());
+            client.expect(
+                    Objects.equals(entries.get(entry), story.checkedEntries.get(entry))
+                            || story.ticket.stampOn(shard) > story.checkedTicket.stampOn(shard),
+                    () -> entry
+                            + " has changed, but the tickets of writes that said done have nothing new on its shard");
+        }
+        story.checkedEntries = entries;
+        story.checkedTicket = story.ticket;
     }
 
     private CompletableFuture<Boolean> verify(RowKey list, Map<RowKey, Long> everyEntry) {
