@@ -112,8 +112,10 @@ final class ListTraffic implements Scenario {
 
     private CompletableFuture<Boolean> write(Story story) {
         List<WriteStep> steps = story.begun++ == 0 ? List.of(putStory(story.id)) : draw(story.id);
-        var write = new CheckedClient.Submission(steps, traffic.oneIn(4) ? null : client.newKey(), Ticket.NONE);
-        return untilDone(write, write.key() == null ? 0 : RESENDS_MAX).thenCompose(reply -> {
+        // With no key, an import's retry finds its own row and says nothing of what that derives.
+        boolean hasKey = !traffic.oneIn(4) || steps.get(0).kind() == Kind.IMPORT;
+        var write = new CheckedClient.Submission(steps, hasKey ? client.newKey() : null, Ticket.NONE);
+        return untilDone(write, hasKey ? RESENDS_MAX : 0).thenCompose(reply -> {
             if (isPending(reply) || reply.failedWith(ErrorCode.OUTCOME_UNKNOWN)) {
                 // No ticket will ever cover it, so another story takes this one's place.
                 active.remove(story);
