@@ -60,7 +60,10 @@ class MigrationTest {
 
     @Test
     void aLiveApplicationMovesInAndLeavesAgain() throws Exception {
-        List<String> steps = blocks("sh");
+        // Adding a field is no step of the move, and MergeTest covers it.
+        List<String> steps = blocks("sh").stream()
+                .filter(block -> !block.contains("--merge"))
+                .toList();
         assertThat(steps).hasSize(5);
         fillOldTables();
         var application = new FutureTask<>(this::writeToBoth);
