@@ -204,6 +204,19 @@ class TwoPhaseStoryTest extends IndexStory {
     }
 
     @Test
+    void aRetryOfACommittedTransactionPreparesNothingAgain() {
+        open(1, 2);
+        WriteOp<?> transfer = set(2, 3, 1, 17).requestId("slow");
+        long version = run(tao, transfer).stamp();
+        int prepares = writesSeen(TwoPhase.Prepare.class).size();
+
+        assertThat(run(tao, transfer).stamp()).isEqualTo(version);
+
+        assertThat(writesSeen(TwoPhase.Prepare.class)).hasSize(prepares);
+        assertFails(ErrorCode.KEY_REUSED, () -> run(tao, set(2, 4, 1, 16).requestId("slow")));
+    }
+
+    @Test
     void theTicketOfARetryShowsEveryShardsPart() {
         open(1, 2);
         VirtualNode other = cluster.addFollower();

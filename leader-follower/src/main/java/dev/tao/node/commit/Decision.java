@@ -22,6 +22,9 @@ public record Decision(List<Prepared> prepared, List<Vote> claims, List<Part> ow
 
     public record Prepared(Part part, Vote vote) {}
 
+    /** It decides nothing: the write is answered from its receipt if it has one, and otherwise with {@code NEEDS_PREPARING}. */
+    public static final Decision NONE = new Decision(List.of(), List.of(), List.of(), false);
+
     public Stream<Vote> votes() {
         return Stream.concat(prepared.stream().map(Prepared::vote), claims.stream());
     }

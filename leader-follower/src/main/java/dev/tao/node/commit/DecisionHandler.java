@@ -55,6 +55,9 @@ record DecisionHandler(WriteHandler whole, Decision decision, List<DraftingHandl
     @Override
     public Optional<WriteDecision> apply(CommitContext commit, LockedShard shard, long minStamp) {
         var unprepared = Optional.of(WriteDecision.withoutRow(Outcome.NEEDS_PREPARING, null, shard));
+        if (decision.equals(Decision.NONE)) {
+            return unprepared;
+        }
         long version = decision.votes()
                 .mapToLong(vote -> vote.stamp() + 1)
                 .reduce(Math.max(minStamp, shard.stamp() + 1), Math::max);

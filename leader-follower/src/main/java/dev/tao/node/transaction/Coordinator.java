@@ -1,5 +1,6 @@
 package dev.tao.node.transaction;
 
+import dev.tao.node.commit.Decision;
 import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.role.WriteRouter;
 import dev.tao.node.timing.Timings;
@@ -7,10 +8,12 @@ import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.RequestId;
 import dev.tao.protocol.write.TwoPhase;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteResult;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * can decide it, within one epoch of its shard. So once an attempt is not running here, it is either in the outbox or aborted.
  */
 public final class Coordinator {
+    private static final int RECENT_REQUESTS_MAX = 16_384;
+
     /** The leader that it runs in. */
     public interface Host {
         /** Returns the epoch in which a shard is led here, or null if it is not. */
@@ -40,6 +45,7 @@ public final class Coordinator {
     final Timings timings;
     private final RandomGenerator random;
     private final Set<Long> running = new HashSet<>();
+    private final Set<RequestId> recentRequests = new LinkedHashSet<>();
 
     public Coordinator(
             ClusterHolder cluster, Host host, WriteRouter leaders, Loop loop, Timings timings, RandomGenerator random) {
@@ -56,16 +62,37 @@ public final class Coordinator {
         Write change = write.change();
         if (change instanceof TwoPhase.AskOutcome question && running.contains(question.attempt())) {
             callback.succeed(new WriteResult(Outcome.UNFINISHED, null, null, 0));
-        } else if (change instanceof Write.TransactionWithNewIds withNewIds) {
+        } else if (!(change instanceof Write.TransactionWithNewIds) && !Parts.spansShards(change, cluster.current())) {
+            host.submit(write, orElse(() -> attempt(write, change, true, callback), callback));
+        } else if (isRetry(write.request().requestId())) {
+            // If each retry prepared its parts again, a transaction that outlasts its client's deadline would never be
+            // answered.
+            host.submit(write.deciding(Decision.NONE), orElse(() -> assignIdsAndBegin(write, callback), callback));
+        } else {
+            assignIdsAndBegin(write, callback);
+        }
+    }
+
+    /** Returns whether the request was lately begun here. A retry that is not recognised finds its receipt at its decision. */
+    private boolean isRetry(@Nullable RequestId request) {
+        if (request == null) {
+            return false;
+        }
+        if (recentRequests.size() == RECENT_REQUESTS_MAX) {
+            recentRequests.remove(recentRequests.iterator().next());
+        }
+        return !recentRequests.add(request);
+    }
+
+    private void assignIdsAndBegin(ParsedWrite write, Callback<WriteResult> callback) {
+        if (write.change() instanceof Write.TransactionWithNewIds withNewIds) {
             NewIds.assign(
                     withNewIds,
                     cluster.current(),
                     leaders,
                     callback.after(assigned -> begin(write, assigned, callback)));
-        } else if (Parts.spansShards(change, cluster.current())) {
-            begin(write, change, callback);
         } else {
-            host.submit(write, orElse(() -> attempt(write, change, true, callback), callback));
+            begin(write, write.change(), callback);
         }
     }
 
