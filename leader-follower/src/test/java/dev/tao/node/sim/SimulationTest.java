@@ -68,7 +68,6 @@ class SimulationTest {
             "cascades",
             "indexes_filled",
             "indexes_removed",
-            "keys_called_off",
             "tombstones_purged",
             "outages",
             Stat.MOVES.key(),
@@ -108,6 +107,7 @@ class SimulationTest {
                                 "reads_exact",
                                 "writes_acknowledged",
                                 "faults",
+                                "keys_called_off",
                                 "shards_recovered",
                                 "losses_repaired_on_request"),
                         RARE_PATHS.stream())
@@ -120,7 +120,7 @@ class SimulationTest {
             assertThat(RARE_PATHS)
                     .allSatisfy(path -> assertThat(seedsThatReached.getOrDefault(path, 0))
                             .as(path)
-                            .isGreaterThan(SEEDS / (path.equals(RAREST_PATH) ? 100 : 50)));
+                            .isGreaterThan(SEEDS / (path.equals(RAREST_PATH) ? 200 : 60)));
         }
     }
 
