@@ -12,7 +12,7 @@ import java.util.List;
  * @param list the number of the hidden list that they were found in
  * @param pending those that have not been erased or changed yet
  * @param erased those that are gone, and whose edges and referrers the job must deal with
- * @param caller the id2 of the edge of {@link SystemTypes#SUSPENDED_JOBS} that holds the state to return to
+ * @param caller the id2 of the edge of {@code SystemTypes.SUSPENDED_JOBS} that holds the state to return to
  * @param gathered the objects of earlier batches, at any level, whose one-way edges wait for a scan. They go with the job
  *     into each cascade and back.
  */
