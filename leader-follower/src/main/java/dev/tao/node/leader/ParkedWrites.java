@@ -18,7 +18,7 @@ import java.util.function.Predicate;
 
 /**
  * The writes of one database that wait for an intent to be resolved. A commit never waits, since it would hold up every other write.
- * They wake oldest first, and none overtakes an older one that has {@linkplain ParsedWrite#reservedRows reserved} its row.
+ * They wake oldest first, and none overtakes an older one that has reserved its row.
  */
 final class ParkedWrites {
     private static final int WRITES_MAX = 8192;

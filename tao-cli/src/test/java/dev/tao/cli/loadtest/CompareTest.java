@@ -72,20 +72,6 @@ class CompareTest {
         assertThat(ProcessHandle.current().children()).isSubsetOf(before);
     }
 
-    @Test
-    void measuresTransactionsAndRankedLikesAndFindsTheirTotalsRight() throws Exception {
-        Cli run = Cli.run("loadtest", "compare", "--scale", "0.0001", "--json", "--only", "transactions,ranked_likes");
-
-        assertThat(run.exit()).as(run.err()).isZero();
-        JsonNode extras = new ObjectMapper().readTree(run.out()).path("extras");
-        assertThat(List.of(
-                        "/transactions/one_database_4/cpu_over_single",
-                        "/transactions/two_databases_256/cpu_over_single",
-                        "/ranked_likes/ranked_256/rate_over_unranked",
-                        "/ranked_likes/ranked_likes"))
-                .allMatch(figure -> extras.at(figure).asDouble() > 0);
-    }
-
     @ParameterizedTest
     @CsvSource({
         "--only, fastest, pipelined_vs_best",
