@@ -38,6 +38,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Adding indexes to a cluster that has rows, and removing them. Even ids are in one database, and odd ids in the other. */
@@ -87,6 +88,7 @@ class BackfillStoryTest extends JobStory {
     }
 
     @Slow
+    @Tag("simulation")
     @Test
     void everyKindIsFilledAndClearedThoughTheLeaderIsKilledAtEveryStep() {
         addRows();
@@ -193,6 +195,7 @@ class BackfillStoryTest extends JobStory {
     }
 
     @Slow
+    @Tag("simulation")
     @Test
     void aLongListIsAddedUpOnceBesideWritesAndTheShortOnesAroundItAreNotMissed() {
         int edges = 12_000;

@@ -29,6 +29,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -72,6 +73,7 @@ class OnEraseStoryTest extends IndexStory {
     }
 
     @Slow
+    @Tag("simulation")
     @Test
     void itCoversAllDescendantsThoughTheLeaderIsKilledAtEveryStep() {
         addAccount();
@@ -290,6 +292,7 @@ class OnEraseStoryTest extends IndexStory {
     }
 
     @Slow
+    @Tag("simulation")
     @Test
     void thousandsOfChildrenTakeFewStepsAndNoCommitHasManyOfTheirWrites() {
         int stories = 2500;

@@ -24,11 +24,13 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Deleting the tombstones of list entries and of expired edges. The lists at id 0 are in one database, and odd ids in the other. */
 class ReclaimStoryTest extends IndexStory {
     @Slow
+    @Tag("simulation")
     @Test
     void movedEntriesAndExpiredEdgesLeaveNothingWithNoOperatorAndThenNothingIsWritten() {
         tao.batch(LongStream.range(0, 1000)
@@ -111,6 +113,7 @@ class ReclaimStoryTest extends IndexStory {
     }
 
     @Slow
+    @Tag("simulation")
     @Test
     void itEndsThoughTheLeaderIsKilledAtEveryStep() {
         listAndRemove(1);

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Timeout;
 
 class SimulationTest {
     private static final long FIRST_SEED = Long.getLong("tao.sim.first", 1);
-    private static final int SEEDS = Integer.getInteger("tao.sim.seeds", 100);
+    private static final int SEEDS = Integer.getInteger("tao.sim.seeds", 110);
     private static final int FAILURES_MAX = 5;
 
     /** Fewer seeds than this may miss a path. */
