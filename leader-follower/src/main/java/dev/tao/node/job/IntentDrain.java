@@ -2,7 +2,6 @@ package dev.tao.node.job;
 
 import dev.tao.node.inspect.ClusterReader;
 import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.async.Callbacks;
 import dev.tao.protocol.job.JobState;
 import dev.tao.sql.Inspector;
 
@@ -10,17 +9,9 @@ import dev.tao.sql.Inspector;
  * The step that waits until every intent that existed when its phase began has been resolved. Such an intent was decided
  * under the schema and against the rows of its own time, and a scan does not see the rows that it will write.
  */
-record IntentDrain(ClusterReader reader, ShardWalker walker) implements Callbacks.Step<JobState, StepResult> {
+record IntentDrain(ClusterReader reader, ShardWalker walker) implements Drain {
     @Override
-    public void run(JobState job, Callback<StepResult> done) {
-        if (job.progress().awaited() == 0) {
-            reader.highestStamp(done.after(stamp -> check(job.awaiting(stamp), done)));
-        } else {
-            check(job, done);
-        }
-    }
-
-    private void check(JobState job, Callback<StepResult> done) {
+    public void check(JobState job, Callback<StepResult> done) {
         long awaited = job.progress().awaited();
         reader.fromEveryShard(
                 store -> store.inspector().pendingIntents(), Inspector.PendingIntents::shards, done.after(pending -> {

@@ -2,22 +2,13 @@ package dev.tao.node.job;
 
 import dev.tao.node.inspect.ClusterReader;
 import dev.tao.protocol.async.Callback;
-import dev.tao.protocol.async.Callbacks;
 import dev.tao.protocol.job.JobState;
 import dev.tao.sql.Inspector;
 
 /** The step that waits until every message that was in an outbox when its phase began has been delivered. */
-record OutboxDrain(ClusterReader reader) implements Callbacks.Step<JobState, StepResult> {
+record OutboxDrain(ClusterReader reader) implements Drain {
     @Override
-    public void run(JobState job, Callback<StepResult> done) {
-        if (job.progress().awaited() == 0) {
-            reader.highestStamp(done.after(stamp -> check(job.awaiting(stamp), done)));
-        } else {
-            check(job, done);
-        }
-    }
-
-    private void check(JobState job, Callback<StepResult> done) {
+    public void check(JobState job, Callback<StepResult> done) {
         long awaited = job.progress().awaited();
         reader.fromEveryShard(
                 store -> store.inspector().pendingInverses(),
