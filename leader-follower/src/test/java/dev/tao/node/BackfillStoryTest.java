@@ -77,6 +77,23 @@ class BackfillStoryTest extends JobStory {
     }
 
     @Test
+    void aFollowerThatHasNotHeardThatAKeyWasReplacedFindsTheNewestValue() {
+        change(UNIQUE);
+        awaitSchema();
+        change(UNIQUE.replace("ignore_case", "true"));
+        Tao unaware = follower.client();
+        int replaced = unaware.schema().uniqueKey("user", "name").number();
+        follower.loseCatalog();
+        cluster.runUntil(() -> cluster.schema().isRemoved(replaced));
+
+        cluster.addFollower().client().objPut("user", 1, named("ada"));
+
+        assertFails(ErrorCode.UNAVAILABLE, () -> unaware.objFind("user", "name", "ada"));
+        follower.regainDatabases();
+        assertThat(unaware.objFind("user", "name", "ada")).isPresent();
+    }
+
+    @Test
     void aClientThatHasNotHeardOfAKeyIsToldOfItsClash() {
         Tao unaware = follower.client();
         unaware.objPut("user", 1, named("ada"));

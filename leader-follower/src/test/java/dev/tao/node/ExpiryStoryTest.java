@@ -89,6 +89,34 @@ class ExpiryStoryTest extends IndexStory {
     }
 
     @Test
+    void anImportThatLosesToARowWhichIsNotDueSendsNothingBack() {
+        tao.assocAdd(2, "mutes", 3, Fields.of("until", in(3600)));
+        AssocType mutes = cluster.schema().assocType("mutes");
+        var imported = new Row(false, true, 5, 1, 3, FieldCodec.encode(mutes, Fields.of("until", in(3600))));
+
+        WriteResult result = cluster.await(leader.send(new PeerCall.Commit(new WriteRequest(
+                null,
+                new Write.Deliver(
+                        List.of(new DerivedRow(DerivedRow.Kind.INVERSE, new EdgeKey(2, mutes.number(), 3), imported)),
+                        imported.version())))));
+
+        assertThat(result.outcome()).isEqualTo(Outcome.SUPERSEDED);
+    }
+
+    @Test
+    void aWriteReplacesADamagedDueTime() {
+        tao.objPut("session", 1, Fields.of("until", in(3600)));
+        tables.execute(1, "UPDATE tao_assocs SET data = X'FF', size = 1 WHERE id2 = 1");
+        restartLeader();
+        followTheScheduler();
+
+        tao.objUpdate("session", 1, Fields.of("until", in(1)));
+        cluster.runFor(A_WHILE);
+
+        assertThat(tao.objGet("session", 1)).isEmpty();
+    }
+
+    @Test
     void anExpiryInSecondsIsRefused() {
         Fields inSeconds = Fields.of("until", 1_900_000_000L);
 

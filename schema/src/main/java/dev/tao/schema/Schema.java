@@ -353,6 +353,12 @@ public final class Schema {
                                         .toList())));
     }
 
+    /** Returns whether another key on the same field is being filled, and will take this one's place. */
+    public boolean isBeingReplaced(UniqueIndex key) {
+        return !filling().isEmpty()
+                && indexes.uniqueKeysOn(key.source(), key.field()).size() > 1;
+    }
+
     /** Returns the object type of that number, or throws {@link ErrorCode#UNKNOWN_TYPE}. */
     public ObjectType objectType(int number) {
         if (type(number) instanceof ObjectType object) {

@@ -35,11 +35,18 @@ final class FindQuery {
         if (value == null) {
             throw TaoException.invalid("a look-up by " + field + " needs a value, since many objects may have none");
         }
+        boolean isBeingReplaced = reader.schema().isBeingReplaced(key);
         var query = new FindQuery(key, Claims.keyOf(key, value));
         return query.readBoth(reader)
                 .thenCompose(first ->
                         first.agree() ? CompletableFuture.completedFuture(first) : query.readBoth(reader.latest()))
-                .thenApply(Found::object);
+                .thenCompose(found -> found.object().isPresent() || !isBeingReplaced
+                        ? CompletableFuture.completedFuture(found.object())
+                        // The replacement may have just taken over, and then this key lacks the newest values.
+                        : reader.refreshSchema()
+                                .thenCompose(schema -> schema.isRemoved(key.number())
+                                        ? read(reader, type, field, value)
+                                        : CompletableFuture.completedFuture(found.object())));
     }
 
     private CompletableFuture<Found> readBoth(QueryReader reader) {

@@ -71,10 +71,16 @@ final class QueryReader {
     <T> CompletableFuture<T> withCurrentIndexes(Supplier<CompletableFuture<T>> query) {
         return query.get()
                 .exceptionallyCompose(failure -> TaoException.from(failure).code() == ErrorCode.UNKNOWN_TYPE
-                        ? call(new ClientCall.GetSchema(true), schema -> schema)
-                                .thenAccept(cluster::adopt)
-                                .thenCompose(adopted -> query.get())
+                        ? refreshSchema().thenCompose(adopted -> query.get())
                         : CompletableFuture.failedFuture(failure));
+    }
+
+    /** Adopts the catalog's schema. */
+    CompletableFuture<Schema> refreshSchema() {
+        return call(new ClientCall.GetSchema(true), stored -> {
+            cluster.adopt(stored);
+            return schema();
+        });
     }
 
     Schema schema() {

@@ -1,7 +1,10 @@
 package dev.tao.node.commit;
 
 import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteResult;
+import dev.tao.schema.TaoException;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.stream.Stream;
 
 /**
@@ -18,7 +21,23 @@ public record Decision(List<Prepared> prepared, List<Vote> claims, List<Part> ow
      *
      * @param steps for a transaction, the numbers that its steps have in the whole; otherwise empty
      */
-    public record Part(Write write, List<Integer> steps) {}
+    public record Part(Write write, List<Integer> steps) {
+        /** Makes a refusal name the step by its number in the whole write. */
+        WriteResult renumber(WriteResult refusal) {
+            OptionalInt step = numberOf(refusal.whole().failedStep());
+            return step.isEmpty() ? refusal : refusal.withFailedStep(step);
+        }
+
+        /** Does the same for a failure. */
+        public TaoException renumber(TaoException failure) {
+            OptionalInt step = numberOf(failure.step());
+            return step.isEmpty() ? failure : failure.atStep(step.getAsInt());
+        }
+
+        private OptionalInt numberOf(OptionalInt place) {
+            return place.stream().filter(i -> i < steps.size()).map(steps::get).findFirst();
+        }
+    }
 
     public record Prepared(Part part, Vote vote) {}
 

@@ -14,7 +14,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -23,18 +22,28 @@ import java.util.stream.Stream;
  * answered from that. Whatever the outcome, it leaves a resolution for each intent in the outbox.
  *
  * @param whole the handler of the write as it was sent, which is never applied
- * @param own the handlers of the decision's own parts
+ * @param own the decision's own parts
  */
-record DecisionHandler(WriteHandler whole, Decision decision, List<DraftingHandler> own) implements WriteHandler {
+record DecisionHandler(WriteHandler whole, Decision decision, List<ParsedPart> own) implements WriteHandler {
+    record ParsedPart(Decision.Part part, DraftingHandler handler, WriteSet writeSet) {}
     /** A part's result, and whether it is a refusal. */
     private record PartResult(Decision.Part part, WriteResult result, boolean isRefusal) {}
 
     /** One of the parts that this commit decides itself. */
     private record OwnPart(Decision.Part part, LockedShard shard, Draft draft) {}
 
+    static DecisionHandler of(WriteHandler whole, Decision decision, Cluster cluster) {
+        List<ParsedPart> own = new ArrayList<>();
+        for (Decision.Part part : decision.own()) {
+            DraftingHandler handler = WriteHandlers.ofPart(part.write(), cluster);
+            own.add(new ParsedPart(part, handler, handler.writeSet(cluster.schema())));
+        }
+        return new DecisionHandler(whole, decision, own);
+    }
+
     @Override
     public WriteSet writeSet(Schema schema) {
-        return WriteSet.union(own.stream().map(part -> part.writeSet(schema)).toList());
+        return WriteSet.union(own.stream().map(ParsedPart::writeSet).toList());
     }
 
     @Override
@@ -61,20 +70,20 @@ record DecisionHandler(WriteHandler whole, Decision decision, List<DraftingHandl
         long version = decision.votes()
                 .mapToLong(vote -> vote.stamp() + 1)
                 .reduce(Math.max(minStamp, shard.stamp() + 1), Math::max);
-        for (int i = 0; i < own.size(); i++) {
+        for (ParsedPart each : own) {
             LockedShard ofPart = commit.shards()
-                    .get(commit.cluster().shardOf(decision.own().get(i).write().routedBy()));
-            WriteSet set = own.get(i).writeSet(commit.cluster().schema());
+                    .get(commit.cluster().shardOf(each.part().write().routedBy()));
+            WriteSet set = each.writeSet();
             if (ofPart == null || commit.intents().holderOfAny(set, ofPart.shard()) != null) {
                 return unprepared;
             }
             version = commit.nextStamp(ofPart, set.rows(), version);
         }
         List<OwnPart> parts = new ArrayList<>(own.size());
-        for (int i = 0; i < own.size(); i++) {
-            Decision.Part part = decision.own().get(i);
+        for (ParsedPart each : own) {
+            Decision.Part part = each.part();
             LockedShard ofPart = commit.shardOf(part.write());
-            Optional<Draft> draft = own.get(i).draft(commit, ofPart, version);
+            Optional<Draft> draft = each.handler().draft(commit, ofPart, version);
             if (draft.isEmpty()) {
                 return Optional.empty();
             }
@@ -154,7 +163,9 @@ record DecisionHandler(WriteHandler whole, Decision decision, List<DraftingHandl
                         each.part(), each.vote().result(), each.vote().isRefusal())));
         parts.forEach(each -> all.add(
                 new PartResult(each.part(), each.draft().result(), each.draft().isRefused())));
-        return lowest(all.stream().filter(PartResult::isRefusal).map(DecisionHandler::renumbered))
+        return lowest(all.stream()
+                        .filter(PartResult::isRefusal)
+                        .map(each -> each.part().renumber(each.result())))
                 .or(() -> all.stream().mapToLong(each -> each.result().bytes()).sum() > Limits.TRANSACTION_BYTES
                         ? Optional.of(new WriteResult(Outcome.TRANSACTION_TOO_LARGE, null, null, shard.stamp()))
                         : Optional.empty())
@@ -165,14 +176,6 @@ record DecisionHandler(WriteHandler whole, Decision decision, List<DraftingHandl
     private static Optional<WriteResult> lowest(Stream<WriteResult> refusals) {
         return refusals.min(
                 Comparator.comparingInt(result -> result.whole().failedStep().orElse(0)));
-    }
-
-    private static WriteResult renumbered(PartResult refused) {
-        OptionalInt step = refused.result().whole().failedStep();
-        return step.isEmpty() || refused.part().steps().isEmpty()
-                ? refused.result()
-                : refused.result()
-                        .withFailedStep(OptionalInt.of(refused.part().steps().get(step.getAsInt())));
     }
 
     /** Puts the parts' steps back in their order. A write that is no transaction has one part. */

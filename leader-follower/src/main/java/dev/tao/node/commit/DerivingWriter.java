@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tao.node.derive.Inverses;
 import dev.tao.protocol.Cluster;
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.Key;
@@ -15,6 +16,7 @@ import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Resolution;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteResult;
+import dev.tao.schema.ExpiryIndex;
 import dev.tao.schema.write.Inverse;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -247,13 +249,21 @@ record DerivingWriter(
      */
     private boolean needsEcho(DerivedRow derived) {
         Row row = derived.row();
-        if (!row.imported()
-                || row.deleted()
-                || cluster.schema().indexes().expiryOf(derived.key().type()) == null) {
+        ExpiryIndex expiry = row.imported() && !row.deleted()
+                ? cluster.schema().indexes().expiryOf(derived.key().type())
+                : null;
+        Row current = expiry == null ? null : batch.latest(derived.key());
+        if (expiry == null || current == null || !(current.deleted() || current.outranks(row))) {
             return false;
         }
-        Row current = batch.latest(derived.key());
-        return current != null && (current.deleted() || current.outranks(row));
+        // An application's row that cannot have expired there wins by itself, and must arrive with the rest of its
+        // transaction.
+        return current.imported() || current.isExpired() || isDueSoon(expiry, current);
+    }
+
+    private boolean isDueSoon(ExpiryIndex expiry, Row row) {
+        return !row.deleted()
+                && expiry.dueIn(row.data()).orElse(Long.MAX_VALUE) <= (nowMicros + Limits.CLOCK_SKEW_MICROS) / 1000;
     }
 
     private void queue(LockedShard source, OutboxMessage message, List<OutboxMessage> queued) {

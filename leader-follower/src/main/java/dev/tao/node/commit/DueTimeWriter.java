@@ -8,7 +8,6 @@ import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.ExpiryIndex;
-import dev.tao.schema.bytes.Blob;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -55,12 +54,12 @@ final class DueTimeWriter {
     private void update(Key key) {
         EdgeKey entry = entryOf(key);
         Row old = batch.now(entry);
-        Map<Key, Long> times = DueTimes.decode(old == null ? Blob.EMPTY : old.data());
+        Map<Key, Long> times = DueTimes.listedIn(old);
         OptionalLong due = dueIn(key, batch.now(key));
         boolean isChanged = due.isPresent()
                 ? !Long.valueOf(due.getAsLong()).equals(times.put(key, due.getAsLong()))
                 : times.remove(key) != null;
-        if (isChanged || (old != null && !times.isEmpty() && old.time() != Collections.min(times.values()))) {
+        if (isChanged || (old != null && (times.isEmpty() || old.time() != Collections.min(times.values())))) {
             LockedShard shard = requireNonNull(shards.get(cluster.shardOf(key.id())));
             batch.put(shard, entry, DueTimes.toRow(times, shard.stamp(), shard.shard()));
         }

@@ -44,6 +44,11 @@ public record Intent(int coordinator, long attempt, List<Key> held, long draftVe
                 tags.list(ROWS, KeyedRow::read));
     }
 
+    /** Decodes only the held rows' keys, which is all that a commit needs of an intent that it does not resolve. */
+    static List<Key> heldBy(Blob data) {
+        return new TaggedReader(new ByteReader(data), ROWS).list(HELD, Key::read);
+    }
+
     Blob encode() {
         return ByteWriter.encode(out -> new TaggedWriter(out)
                 .varint(COORDINATOR, coordinator)

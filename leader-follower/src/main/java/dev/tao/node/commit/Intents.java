@@ -7,6 +7,7 @@ import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.Row;
+import dev.tao.schema.bytes.Blob;
 import dev.tao.sql.Transaction;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -24,7 +25,7 @@ final class Intents {
     private final Cluster cluster;
     private final WriteBatch batch;
     private final long token;
-    private final Map<EdgeKey, Intent> byKey = new HashMap<>();
+    private final Map<EdgeKey, Blob> byKey = new HashMap<>();
     private final Map<Key, EdgeKey> holders = new HashMap<>();
     /** The rows of the writes that this commit has parked, each with the intent that its write waits for. */
     private final Map<Key, EdgeKey> reserved = new HashMap<>();
@@ -57,7 +58,7 @@ final class Intents {
                             : readAll(transaction, list, batch.countBefore(list));
             for (Edge edge : edges) {
                 batch.know(list.edgeTo(edge.id2()), new Row(false, false, edge.time(), edge.version(), 0, edge.data()));
-                remember(list.edgeTo(edge.id2()), Intent.decode(edge.data()));
+                remember(list.edgeTo(edge.id2()), edge.data(), Intent.heldBy(edge.data()));
             }
         }
     }
@@ -106,8 +107,9 @@ final class Intents {
         ListKey list = Intent.listOf(shard.shard());
         EdgeKey key = list.edgeTo((token + ++added) & Long.MAX_VALUE);
         shard.raise(Gates.INTENTS);
-        batch.put(shard, key, new Row(false, false, shard.stamp(), shard.stamp(), shard.shard(), intent.encode()));
-        remember(key, intent);
+        Blob data = intent.encode();
+        batch.put(shard, key, new Row(false, false, shard.stamp(), shard.stamp(), shard.shard(), data));
+        remember(key, data, intent.held());
         return key;
     }
 
@@ -117,15 +119,15 @@ final class Intents {
 
     /** Deletes an intent at its shard's current stamp. */
     Intent remove(LockedShard shard, EdgeKey key) {
-        Intent intent = Objects.requireNonNull(byKey.remove(key));
+        Intent intent = Intent.decode(Objects.requireNonNull(byKey.remove(key)));
         intent.held().forEach(holders::remove);
         batch.put(shard, key, Row.ABSENT);
         return intent;
     }
 
-    private void remember(EdgeKey key, Intent intent) {
-        byKey.put(key, intent);
-        intent.held().forEach(row -> holders.put(row, key));
+    private void remember(EdgeKey key, Blob data, List<Key> held) {
+        byKey.put(key, data);
+        held.forEach(row -> holders.put(row, key));
     }
 
     private static List<Edge> readAll(Transaction transaction, ListKey list, long count) {

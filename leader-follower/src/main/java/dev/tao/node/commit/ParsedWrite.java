@@ -29,14 +29,7 @@ public final class ParsedWrite {
         this.hasFailed = hasFailed;
         this.hasWaited = hasWaited;
         WriteHandler whole = WriteHandlers.of(request.change(), cluster);
-        this.handler = decision == null
-                ? whole
-                : new DecisionHandler(
-                        whole,
-                        decision,
-                        decision.own().stream()
-                                .map(part -> WriteHandlers.ofPart(part.write(), cluster))
-                                .toList());
+        this.handler = decision == null ? whole : DecisionHandler.of(whole, decision, cluster);
         this.writeSet = handler.writeSet(cluster.schema());
     }
 

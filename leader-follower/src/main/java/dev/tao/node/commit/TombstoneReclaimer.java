@@ -1,5 +1,6 @@
 package dev.tao.node.commit;
 
+import dev.tao.node.derive.Inverses;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
@@ -47,7 +48,7 @@ final class TombstoneReclaimer {
         written.forEach((shard, tombstones) -> {
             var kept = new ByteWriter();
             tombstones.forEach((key, tombstone) -> {
-                if (isEntry(key) || key.inverse(cluster.schema()) != null) {
+                if (isEntry(key) || Inverses.keyOf(key, cluster.schema()) != null) {
                     key.write(kept);
                     kept.varint(tombstone.version());
                 } else if (tombstone.equals(batch.latest(key))) {

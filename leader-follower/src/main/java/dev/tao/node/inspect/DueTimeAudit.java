@@ -9,7 +9,6 @@ import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.IndexRepair;
 import dev.tao.schema.ExpiryIndex;
 import dev.tao.schema.Type;
-import dev.tao.schema.bytes.Blob;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -37,7 +36,7 @@ public record DueTimeAudit(AuditReader reader) implements Audit {
         for (ExpiryIndex index : reader.indexes(ExpiryIndex.class)) {
             for (KeyedRow row : scanned) {
                 if (row.key().type() == index.number()) {
-                    DueTimes.decode(row.row().data())
+                    DueTimes.listedIn(row.row())
                             .keySet()
                             .forEach(key -> pairs.add(new Pair(index, key, (EdgeKey) row.key(), row)));
                 } else if (row.key().type() == index.source().number()
@@ -71,7 +70,7 @@ public record DueTimeAudit(AuditReader reader) implements Audit {
                             ? Optional.of("is due to expire, but has no time")
                             : Optional.empty();
         }
-        Map<Key, Long> times = DueTimes.decode(other == null ? Blob.EMPTY : other.data());
+        Map<Key, Long> times = DueTimes.listedIn(other);
         Long listed = times.get(pair.row());
         if (other == null || listed == null) {
             return Optional.of("has a time, but is not due to expire");

@@ -11,6 +11,7 @@ import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.wire.Stat;
 import dev.tao.protocol.write.Outcome;
+import dev.tao.protocol.write.Resolution;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.OutboxEntry;
 import java.util.ArrayList;
@@ -60,7 +61,8 @@ record CommitPublisher(
             if (refusal != null) {
                 write.callback().fail(TaoException.unavailable(refusal));
             } else if (decision != null) {
-                if (!decision.resolutions().isEmpty()) {
+                if (!decision.resolutions().isEmpty()
+                        && decision.queued().stream().anyMatch(Resolution.class::isInstance)) {
                     counters.increment(Stat.TWO_PHASE_COMMITS);
                 }
                 replies.add(new PendingReply(cluster.current(), write.call().change(), decision, write.callback()));

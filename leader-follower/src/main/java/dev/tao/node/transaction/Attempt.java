@@ -7,7 +7,6 @@ import dev.tao.node.timing.Timing;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.TwoPhase;
-import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
@@ -69,7 +68,7 @@ final class Attempt {
     private void prepareRest(Iterator<Decision.Part> parts) {
         if (parts.hasNext()) {
             Decision.Part part = parts.next();
-            prepare(part.write(), part.steps(), vote -> {
+            prepare(part, vote -> {
                 prepared.add(new Decision.Prepared(part, vote));
                 prepareRest(parts);
             });
@@ -92,33 +91,21 @@ final class Attempt {
             return;
         }
         Parts.ShardClaims part = parts.next();
-        prepare(part.toWrite(), List.of(), vote -> {
+        prepare(new Decision.Part(part.toWrite(), List.of()), vote -> {
             claims.add(part.renumber(vote));
             claimRest(parts);
         });
     }
 
-    /** {@code steps} has the place in the whole write of each of the part's. */
-    private void prepare(Write part, List<Integer> steps, Consumer<Vote> then) {
+    private void prepare(Decision.Part part, Consumer<Vote> then) {
         TaoException hindrance = hindrance();
         if (hindrance != null) {
             giveUp(hindrance);
             return;
         }
         coordinator.leaders.route(
-                new WriteRequest(null, new TwoPhase.Prepare(write.shard(), id, part)),
-                Callback.of(
-                        result -> then.accept(Vote.in(result)),
-                        // Even if the intent was stored, nothing can commit it now.
-                        failure -> giveUp(
-                                failure.code() == ErrorCode.OUTCOME_UNKNOWN
-                                        ? TaoException.unavailable(failure.getMessage())
-                                        : renumbered(failure, steps))));
-    }
-
-    private static TaoException renumbered(TaoException failure, List<Integer> steps) {
-        int place = failure.step().orElse(steps.size());
-        return place < steps.size() ? failure.atStep(steps.get(place)) : failure;
+                new WriteRequest(null, new TwoPhase.Prepare(write.shard(), id, part.write())),
+                Callback.of(result -> then.accept(Vote.in(result)), failure -> giveUp(part.renumber(failure))));
     }
 
     private void decide() {

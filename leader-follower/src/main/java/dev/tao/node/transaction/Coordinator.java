@@ -12,6 +12,8 @@ import dev.tao.protocol.write.RequestId;
 import dev.tao.protocol.write.TwoPhase;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteResult;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.TaoException;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -51,7 +53,7 @@ public final class Coordinator {
             ClusterHolder cluster, Host host, WriteRouter leaders, Loop loop, Timings timings, RandomGenerator random) {
         this.cluster = cluster;
         this.host = host;
-        this.leaders = leaders;
+        this.leaders = withKnownOutcomes(leaders);
         this.loop = loop;
         this.timings = timings;
         this.random = random;
@@ -73,7 +75,10 @@ public final class Coordinator {
         }
     }
 
-    /** Returns whether the request was lately begun here. A retry that is not recognised finds its receipt at its decision. */
+    /**
+     * Returns whether the request was lately begun here. A retry that is not recognised finds its receipt at its decision.
+     * {@link WriteRequest#firstAttempt} cannot tell: it is false with any idempotency key, and each such transaction would pay for a look-up.
+     */
     private boolean isRetry(@Nullable RequestId request) {
         if (request == null) {
             return false;
@@ -121,6 +126,18 @@ public final class Coordinator {
                                     callback.fail(failure);
                                 }))
                 .start(Parts.of(change, cluster.current()), preparesAll);
+    }
+
+    /** Neither an intent nor a reserved id has any effect without a decision, so losing such a reply leaves nothing unknown. */
+    private static WriteRouter withKnownOutcomes(WriteRouter leaders) {
+        return (request, callback) -> leaders.route(
+                request,
+                Callback.of(
+                        callback::succeed,
+                        failure -> callback.fail(
+                                failure.code() == ErrorCode.OUTCOME_UNKNOWN
+                                        ? TaoException.unavailable(failure.getMessage())
+                                        : failure)));
     }
 
     private static Callback<WriteResult> orElse(Runnable prepareAll, Callback<WriteResult> callback) {

@@ -15,10 +15,8 @@ import dev.tao.protocol.write.TwoPhase;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
-import dev.tao.schema.ErrorCode;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Schema;
-import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,18 +43,13 @@ final class NewIds {
                                     null, new TwoPhase.ReserveId(new ObjectKey(allocate.near(), allocate.type()))),
                             reserved);
                 },
-                Callback.of(
-                        reserved -> done.<Map<Integer, Key>>mapping(ids -> withIds(write, ids, cluster))
-                                .succeed(IntStream.range(0, makers.size())
-                                        .boxed()
-                                        .collect(Collectors.toMap(
-                                                makers::get,
-                                                i -> reserved.get(i).key()))),
-                        // An id that was taken and is not used has no effect.
-                        failure -> done.fail(
-                                failure.code() == ErrorCode.OUTCOME_UNKNOWN
-                                        ? TaoException.unavailable(failure.getMessage())
-                                        : failure)));
+                done.mapping(reserved -> withIds(
+                        write,
+                        IntStream.range(0, makers.size())
+                                .boxed()
+                                .collect(Collectors.toMap(
+                                        makers::get, i -> reserved.get(i).key())),
+                        cluster)));
     }
 
     private static Write withIds(Write.TransactionWithNewIds write, Map<Integer, Key> made, Cluster cluster) {

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -38,18 +38,15 @@ class IndexedImportTest {
               top: {of: story, by: voted_by.vote}
             """;
 
+    @AutoClose
     private static ImportRig rig;
+
     private static Tao tao;
 
     @BeforeAll
     static void start(@TempDir Path folder) {
         rig = ImportRig.start(SCHEMA, folder);
         tao = rig.cluster().tao();
-    }
-
-    @AfterAll
-    static void stop() {
-        rig.close();
     }
 
     @Test

@@ -19,7 +19,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -38,18 +38,15 @@ class MergeTest {
               friend: {from: user, to: user, inverse: friend, fields: {note: string}}
             """;
 
+    @AutoClose
     private static ImportRig rig;
+
     private static Tao tao;
 
     @BeforeAll
     static void start(@TempDir Path folder) {
         rig = ImportRig.start(SCHEMA, folder);
         tao = rig.cluster().tao();
-    }
-
-    @AfterAll
-    static void stop() {
-        rig.close();
     }
 
     @Test

@@ -9,9 +9,11 @@ import dev.tao.schema.ExpiryIndex;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.schema.bytes.MalformedException;
 import java.util.Collections;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of an expiry index: on each shard, one list in order of due time. An entry's id2 is the object's id, or a hash of the edge's two.
@@ -38,6 +40,15 @@ public final class DueTimes {
             times.put(Key.read(in), in.signed());
         }
         return times;
+    }
+
+    /** As {@link #decode}, but a damaged entry lists nothing, so that a write or a repair of its row replaces it. */
+    public static Map<Key, Long> listedIn(@Nullable Row entry) {
+        try {
+            return decode(entry == null ? Blob.EMPTY : entry.data());
+        } catch (MalformedException damaged) {
+            return new TreeMap<>();
+        }
     }
 
     public static Row toRow(Map<Key, Long> times, long version, int origin) {

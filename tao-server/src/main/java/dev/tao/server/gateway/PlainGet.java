@@ -66,7 +66,9 @@ record PlainGet(String operation, Read read, @Nullable UniqueIndex uniqueKey) {
         }
         Args args = Args.ofUrl(FindUrl.ROUTE, FindUrl.toArguments(target));
         UniqueIndex key = schema.uniqueKey(args.text("type"), args.text("field"));
-        return new PlainGet("obj_find", Claims.readOf(Claims.keyOf(key, args.valueOf(key.field()))), key);
+        return schema.isBeingReplaced(key)
+                ? null
+                : new PlainGet("obj_find", Claims.readOf(Claims.keyOf(key, args.valueOf(key.field()))), key);
     }
 
     private static @Nullable PlainGet ofList(String uri, Schema schema) {
