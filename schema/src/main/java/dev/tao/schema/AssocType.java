@@ -47,14 +47,28 @@ public record AssocType(
         requireMeet(to, other.to, name + " leads to " + to + ", but " + other.name + " to " + other.to);
     }
 
+    /** Returns whether this type's targets and the other's can be the same objects. */
+    public boolean hasSameTargets(AssocType other) {
+        return meet(to, other.to);
+    }
+
+    /** Throws unless this type's owners and the other's can be the same objects. */
+    public void requireSameOwners(AssocType other) {
+        requireMeet(from, other.from, name + " starts at " + from + ", but " + other.name + " at " + other.from);
+    }
+
     /** Throws unless this type and the other can link the same two objects. */
     public void requireSameEnds(AssocType other) {
-        requireMeet(from, other.from, name + " starts at " + from + ", but " + other.name + " at " + other.from);
+        requireSameOwners(other);
         requireSameTargets(other);
     }
 
+    private static boolean meet(String end, String other) {
+        return end.equals(other) || end.equals(ANY) || other.equals(ANY);
+    }
+
     private static void requireMeet(String end, String other, String mismatch) {
-        if (!end.equals(other) && !end.equals(ANY) && !other.equals(ANY)) {
+        if (!meet(end, other)) {
             throw TaoException.invalid(mismatch + "; objects of different types are different, even with the same id");
         }
     }

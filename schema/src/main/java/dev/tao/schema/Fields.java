@@ -5,6 +5,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -102,6 +103,22 @@ public final class Fields {
         Map<String, @Nullable Object> copy = new LinkedHashMap<>(values);
         copy.put(name, normalize(name, value));
         return new Fields(copy, null);
+    }
+
+    /** Returns a copy with only some of the fields. If these were read from tao, asking the copy for any other is an error. */
+    public Fields only(Collection<String> names) {
+        Map<String, @Nullable Object> kept = new LinkedHashMap<>(values);
+        kept.keySet().retainAll(names);
+        return new Fields(
+                kept,
+                type == null
+                        ? null
+                        : new ObjectType(
+                                type.number(),
+                                "this read of " + type.name(),
+                                type.fields().stream()
+                                        .filter(field -> names.contains(field.name()))
+                                        .toList()));
     }
 
     /** Returns the names of the fields that have a value, or were set to null. */

@@ -21,10 +21,6 @@ final class IndexKeys {
             EnumSet.of(FieldType.STRING, FieldType.BYTES, FieldType.INT, FieldType.ID);
     private static final Set<FieldType> ORDERED_TYPES = EnumSet.of(FieldType.INT, FieldType.TIME, FieldType.FLOAT);
 
-    /** A look-up names its field as a query parameter, beside these. */
-    private static final Set<String> QUERY_PARAMETERS =
-            Set.of("consistency", "max_staleness", "fields", "limit", "after", "cursors");
-
     private final List<Type> types;
     private final Map<Type, Map<String, YamlNode>> keysByType = new LinkedHashMap<>();
     private final Map<Integer, IndexDefinition> definitions = new TreeMap<>();
@@ -120,7 +116,7 @@ final class IndexKeys {
             throw node.error(
                     field.name() + " cannot be unique, since every object without a value would share its default");
         }
-        if (QUERY_PARAMETERS.contains(field.name())) {
+        if (UniqueIndex.QUERY_PARAMETERS.contains(field.name())) {
             throw node.error(field.name()
                     + " cannot be unique, since a look-up could not tell it from the query parameter of that name");
         }

@@ -37,13 +37,24 @@ public final class Schema {
      * @param retired fields, by type number. They are kept so that retiring a field by mistake can be undone.
      * @param arenas by type number, the percentage of each cache that is set aside for it. A type and its inverse share theirs.
      * @param definitions by number, with those of removed indexes
+     * @param graphQlNames those that {@link GraphQlNames} could not work out again
      */
     record Declarations(
             List<Type> types,
             Map<Integer, List<Field>> retired,
             Map<Integer, Integer> arenas,
             Map<Integer, IndexDefinition> definitions,
-            List<Reference> references) {
+            List<Reference> references,
+            Map<String, String> graphQlNames) {
+        Declarations(
+                List<Type> types,
+                Map<Integer, List<Field>> retired,
+                Map<Integer, Integer> arenas,
+                Map<Integer, IndexDefinition> definitions,
+                List<Reference> references) {
+            this(types, retired, arenas, definitions, references, Map.of());
+        }
+
         Declarations {
             retired = new TreeMap<>(retired);
             retired.values().removeIf(List::isEmpty);
@@ -261,6 +272,21 @@ public final class Schema {
     /** Returns the next version, which knows that a removed type has no rows left, or this one if it already does. */
     public Schema cleared(int type) {
         return clearing().contains(type) ? next(states.afterClearing(type)) : this;
+    }
+
+    /** Returns this schema as the successor of another, so that GraphQL renames nothing. */
+    Schema keepingNamesOf(Schema old) {
+        return new Schema(
+                version,
+                new Declarations(
+                        declarations.types(),
+                        declarations.retired(),
+                        declarations.arenas(),
+                        declarations.definitions(),
+                        declarations.references(),
+                        GraphQlNames.toStore(old, this)),
+                states,
+                null);
     }
 
     private Schema next(TypeStates changed) {

@@ -78,7 +78,8 @@ public record SchemaChange(Schema result, List<String> differences) {
                     new IndexChange(stored, declared, type -> requireNonNull(planned.get(numberOf(type))), lastNumber);
             refuseIfAny(indexes.refusals());
             differences.addAll(indexes.differences());
-            return new SchemaChange(differences.isEmpty() ? stored : next(indexes), List.copyOf(differences));
+            return new SchemaChange(
+                    differences.isEmpty() ? stored : next(indexes).keepingNamesOf(stored), List.copyOf(differences));
         }
 
         private Schema next(IndexChange indexes) {

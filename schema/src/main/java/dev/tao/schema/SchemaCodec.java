@@ -31,7 +31,8 @@ final class SchemaCodec {
         static final int REMOVED = 4;
         static final int CLEARING = 5;
         static final int CALLED_OFF = 6;
-        static final int LAST = CALLED_OFF;
+        static final int GRAPHQL_NAMES = 7;
+        static final int LAST = GRAPHQL_NAMES;
     }
 
     /** The tags of a type. Only an association has a {@code FROM}. */
@@ -95,6 +96,10 @@ final class SchemaCodec {
                         SchemaTag.CALLED_OFF,
                         schema.calledOff().entrySet(),
                         (reason, to) -> to.varint(reason.getKey()).string(reason.getValue()))
+                .list(
+                        SchemaTag.GRAPHQL_NAMES,
+                        schema.declarations().graphQlNames().entrySet(),
+                        (name, to) -> to.string(name.getKey()).string(name.getValue()))
                 .end());
     }
 
@@ -176,9 +181,12 @@ final class SchemaCodec {
         Map<Integer, String> calledOff = new TreeMap<>();
         tags.list(SchemaTag.CALLED_OFF, in -> Map.entry(in.small(), in.string()))
                 .forEach(reason -> calledOff.put(reason.getKey(), reason.getValue()));
+        Map<String, String> graphQlNames = new TreeMap<>();
+        tags.list(SchemaTag.GRAPHQL_NAMES, in -> Map.entry(in.string(), in.string()))
+                .forEach(name -> graphQlNames.put(name.getKey(), name.getValue()));
         var schema = new Schema(
                 tags.small(SchemaTag.VERSION),
-                new Schema.Declarations(types, retired, arenas, definitions, references),
+                new Schema.Declarations(types, retired, arenas, definitions, references, graphQlNames),
                 new TypeStates(
                         numbers(tags, SchemaTag.FILLING),
                         numbers(tags, SchemaTag.REMOVED),

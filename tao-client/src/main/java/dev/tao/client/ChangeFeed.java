@@ -2,6 +2,7 @@ package dev.tao.client;
 
 import java.time.Duration;
 import java.util.Iterator;
+import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -20,14 +21,16 @@ public final class ChangeFeed implements Iterator<GraphChange> {
 
     private final Tao tao;
     private final Duration wait;
+    private final List<String> types;
     private ChangePage page;
     private int returned;
 
     /** Reads the first page at once, so that "now" is the time of this call. */
-    ChangeFeed(Tao tao, @Nullable String after, Duration wait) {
+    ChangeFeed(Tao tao, @Nullable String after, Duration wait, List<String> types) {
         this.tao = tao;
         this.wait = wait;
-        this.page = tao.call(Op.changes(after, PAGE_CHANGES, Duration.ZERO));
+        this.types = types;
+        this.page = tao.call(Op.changes(after, PAGE_CHANGES, Duration.ZERO, types));
     }
 
     /**
@@ -78,7 +81,9 @@ public final class ChangeFeed implements Iterator<GraphChange> {
     }
 
     private void readPage(Duration waitMax) {
-        page = tao.call(Op.changes(page.next(), PAGE_CHANGES, waitMax));
-        returned = 0;
+        do {
+            page = tao.call(Op.changes(page.next(), PAGE_CHANGES, waitMax, types));
+            returned = 0;
+        } while (page.changes().isEmpty() && !page.caughtUp());
     }
 }

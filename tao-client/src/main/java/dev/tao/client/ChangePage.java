@@ -3,18 +3,20 @@ package dev.tao.client;
 import dev.tao.protocol.shard.Position;
 import java.util.List;
 
-/** The next changes of the change feed. It is empty only if the feed has caught up. */
+/** The next changes of the change feed. Unless it is of some types alone, it is empty only if the feed has caught up. */
 public final class ChangePage {
     private final List<GraphChange> changes;
     private final List<Long> epochs;
     private final ChangeCursor start;
     private final ChangeCursor end;
+    private final boolean caughtUp;
 
-    ChangePage(List<GraphChange> changes, List<Long> epochs, ChangeCursor start, ChangeCursor end) {
+    ChangePage(List<GraphChange> changes, List<Long> epochs, ChangeCursor start, ChangeCursor end, boolean caughtUp) {
         this.changes = changes;
         this.epochs = epochs;
         this.start = start;
         this.end = end;
+        this.caughtUp = caughtUp;
     }
 
     /** {@return the changes, in order within each shard} */
@@ -25,6 +27,11 @@ public final class ChangePage {
     /** {@return the cursor to continue from, which is never null} */
     public String next() {
         return end.toString();
+    }
+
+    /** {@return whether the feed has now returned every change that was committed before this page was asked for} */
+    public boolean caughtUp() {
+        return caughtUp;
     }
 
     /** Returns the cursor after {@code count} changes, or before their last transaction if they hold only part of it. */

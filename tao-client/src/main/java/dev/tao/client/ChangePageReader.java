@@ -10,6 +10,7 @@ import dev.tao.protocol.wire.ClientCall;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
+import dev.tao.schema.Type;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -17,6 +18,7 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
@@ -45,6 +47,9 @@ final class ChangePageReader {
 
     private final QueryReader reader;
     private final int limit;
+    /** Their numbers; none means all. */
+    private final Set<Integer> types;
+
     private final long deadline;
     private final ChangeCursor start;
     private final ChangeCursor cursor;
@@ -52,24 +57,44 @@ final class ChangePageReader {
     private long bytes;
     private long entriesRead;
     private int waveShards = 1;
+    private List<Position> heads = List.of();
 
-    private ChangePageReader(QueryReader reader, ChangeCursor start, int limit, Duration wait) {
+    private ChangePageReader(QueryReader reader, ChangeCursor start, int limit, Duration wait, Set<Integer> types) {
         this.reader = reader;
+        this.types = types;
         this.limit = Math.min(limit, CHANGES_MAX);
         this.deadline = reader.loop.nanoTime() + reader.waitNanos(wait.compareTo(WAIT_MAX) < 0 ? wait : WAIT_MAX);
         this.start = start;
         this.cursor = start.copy();
     }
 
-    static CompletableFuture<ChangePage> read(QueryReader reader, @Nullable String after, int limit, Duration wait) {
+    static CompletableFuture<ChangePage> read(
+            QueryReader reader, @Nullable String after, int limit, Duration wait, Set<String> types) {
         Range.checkLimit(limit);
         if (wait.isNegative()) {
             throw TaoException.invalid("wait must not be negative");
         }
+        Set<Integer> wanted = numbersOf(types, reader.schema());
         return startOf(reader, after).thenCompose(start -> {
-            var reading = new ChangePageReader(reader, start, limit, wait);
+            var reading = new ChangePageReader(reader, start, limit, wait, wanted);
             return Joins.repeat(reading::poll).thenCompose(over -> reader.decode(reading::toPage));
         });
+    }
+
+    /** An object type and an association type may share a name, which then means both. */
+    private static Set<Integer> numbersOf(Set<String> names, Schema schema) {
+        List<Type> named = schema.types().stream()
+                .filter(type -> names.contains(type.name()))
+                .toList();
+        for (String name : names) {
+            if (named.stream().noneMatch(type -> type.name().equals(name))) {
+                throw schema.lists().stream().anyMatch(list -> list.name().equals(name))
+                        ? TaoException.invalid(name + " is a list that tao keeps, and its entries are not changes")
+                        : new TaoException(
+                                ErrorCode.UNKNOWN_TYPE, "the schema has no type " + TaoException.quote(name));
+            }
+        }
+        return named.stream().map(Type::number).collect(Collectors.toSet());
     }
 
     private static CompletableFuture<ChangeCursor> startOf(QueryReader reader, @Nullable String after) {
@@ -113,6 +138,7 @@ final class ChangePageReader {
 
     /** Completes with whether to poll again. */
     private CompletableFuture<Boolean> poll() {
+
         return reader.call(new ClientCall.GetPositions(), this::shardsBehind)
                 .thenCompose(behind -> Joins.repeat(() -> nextWave(behind)))
                 .thenCompose(done -> {
@@ -123,7 +149,8 @@ final class ChangePageReader {
                 });
     }
 
-    private Deque<Integer> shardsBehind(List<Position> heads) {
+    private Deque<Integer> shardsBehind(List<Position> latest) {
+        heads = latest;
         return IntStream.range(0, heads.size())
                 .filter(shard -> !heads.get(shard).equals(cursor.get(shard)))
                 .boxed()
@@ -150,7 +177,7 @@ final class ChangePageReader {
                             waveShards = 1;
                         }
                     }
-                    return !isFull() && !behind.isEmpty();
+                    return !isFull() && !behind.isEmpty() && !isOutOfTime();
                 });
     }
 
@@ -173,7 +200,8 @@ final class ChangePageReader {
 
     /** Nodes leave out indexes and removed types too, but the one that read the log may not have heard of a removal. */
     private boolean isShown(Change.OfRow change) {
-        return reader.schema().declares(change.key().type());
+        return reader.schema().declares(change.key().type())
+                && (types.isEmpty() || types.contains(change.key().type()));
     }
 
     private void take(int shard, LogPage log) {
@@ -215,6 +243,13 @@ final class ChangePageReader {
                 && log.entries().get(0).changes().stream().anyMatch(change -> change.stamp() == from.stamp());
     }
 
+    /** The changes of other types can take longer to pass over than a caller waits. */
+    private boolean isOutOfTime() {
+        return !types.isEmpty()
+                && reader.isHalfwayToDeadline()
+                && (!taken.isEmpty() || reader.loop.nanoTime() - deadline >= 0);
+    }
+
     private boolean isFull() {
         return taken.size() >= limit || bytes >= BYTES_MAX;
     }
@@ -232,6 +267,8 @@ final class ChangePageReader {
                         .toList(),
                 taken.stream().map(Taken::epoch).toList(),
                 start,
-                cursor);
+                cursor,
+                IntStream.range(0, heads.size())
+                        .allMatch(shard -> stampOf(shard) >= heads.get(shard).stamp()));
     }
 }

@@ -39,6 +39,11 @@ final class InternalsImpl extends Internals {
     }
 
     @Override
+    public boolean takesSeveralReads(ReadOp<?> op) {
+        return op.source() instanceof ReadOp.Composite;
+    }
+
+    @Override
     public Tao newBatchLimiter(Tao tao) {
         return new BatchLimiter(tao);
     }

@@ -1,24 +1,18 @@
 package dev.tao.client;
 
 import dev.tao.protocol.Limits;
-import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.EdgeCursor;
 import dev.tao.protocol.read.Read;
-import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,15 +22,12 @@ import org.jspecify.annotations.Nullable;
 final class IntersectionQuery {
     private static final int FIRST_STRIDE_MIN = 256;
 
-    /** Where the probed type has a small limit, this keeps one stride from flooding its shard. */
-    private static final int PROBES_AT_ONCE_MAX = 32;
-
     private final QueryReader reader;
     private final ListKey walked;
     private final ListKey probed;
     private final int limit;
     private final Map<Long, EdgeCursor> shared = new LinkedHashMap<>();
-    private final int probeIdsMax;
+
     private int stride;
 
     /** Two long lists that share little can take longer than a call may, so the page then ends early. */
@@ -47,7 +38,7 @@ final class IntersectionQuery {
         this.walked = walked;
         this.probed = probed;
         this.limit = Math.min(limit, reader.schema().assocType(walked.type()).limit());
-        this.probeIdsMax = reader.schema().assocType(probed.type()).limit();
+
         this.stride = Math.max(FIRST_STRIDE_MIN, this.limit + 1);
     }
 
@@ -98,36 +89,20 @@ final class IntersectionQuery {
     }
 
     private int nextStride() {
-        int edges = Math.min(stride, Math.min(Limits.ASSOC_GET_IDS, PROBES_AT_ONCE_MAX * probeIdsMax));
+        int edges = Math.min(stride, Limits.ASSOC_GET_IDS);
         stride = 2 * edges;
         return edges;
     }
 
     private CompletableFuture<Boolean> probe(List<Edge> candidates) {
-        List<Long> ids = candidates.stream().map(Edge::id2).toList();
-        // Each part fits the type's limit, so that one answer can hold all of its matches.
-        Set<Long> present = ConcurrentHashMap.newKeySet();
-        return Joins.all(IntStream.iterate(0, from -> from < ids.size(), from -> from + probeIdsMax)
-                        .mapToObj(from -> findAmong(
-                                new ArrayList<>(ids.subList(from, Math.min(ids.size(), from + probeIdsMax))), present))
-                        .toList())
-                .thenApply(done -> {
+        return MemberProbe.find(
+                        reader, probed, candidates.stream().map(Edge::id2).toList())
+                .thenApply(present -> {
                     candidates.stream()
                             .filter(edge -> present.contains(edge.id2()))
                             .forEach(edge -> shared.putIfAbsent(edge.id2(), edge.cursor()));
                     return true;
                 });
-    }
-
-    /** An answer that is cut short by its size is followed by a read of the remaining ids. */
-    private CompletableFuture<Boolean> findAmong(List<Long> remaining, Set<Long> present) {
-        return Joins.repeat(() -> reader.edges(
-                        new Read.Members(probed, Window.newest(remaining.size()), List.copyOf(remaining)))
-                .thenApply(page -> {
-                    page.edges().forEach(edge -> present.add(edge.id2()));
-                    remaining.removeIf(present::contains);
-                    return page.more();
-                }));
     }
 
     private Blob scope() {

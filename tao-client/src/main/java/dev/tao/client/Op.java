@@ -25,6 +25,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -97,7 +98,8 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
      * @return the operation, whose value is the object, if there is one
      */
     static ReadOp<Optional<TaoObject>> objGet(String type, long id) {
-        return ReadOp.single("obj_get", schema -> new Read.Get(objectKey(schema, type, id)), ReplyDecoder::object);
+        return ReadOp.single("obj_get", schema -> new Read.Get(objectKey(schema, type, id)), ReplyDecoder::object)
+                .ofObjects(schema -> List.of(type));
     }
 
     /**
@@ -107,7 +109,8 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
      * @return the operation, whose value is the object, if there is one
      */
     static ReadOp<Optional<TaoObject>> objGet(long id) {
-        return ReadOp.serial("obj_get", reader -> UntypedGet.read(reader, id));
+        return ReadOp.serial("obj_get", reader -> UntypedGet.read(reader, id))
+                .ofObjects(schema -> List.of(AssocType.ANY));
     }
 
     /**
@@ -121,8 +124,28 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     static ReadOp<Optional<TaoObject>> objFind(String type, String field, Object value) {
         Fields wanted = Fields.of(field, value);
         return ReadOp.serial(
-                "obj_find",
-                reader -> reader.withCurrentIndexes(() -> FindQuery.read(reader, type, field, wanted.get(field))));
+                        "obj_find",
+                        reader ->
+                                reader.withCurrentIndexes(() -> FindQuery.read(reader, type, field, wanted.get(field))))
+                .ofObjects(schema -> List.of(type));
+    }
+
+    /**
+     * Reads a page of all the objects of a type, from the databases, in an order that means nothing but does not change. A page that has taken half of the deadline
+     * ends early, with a {@code next}.
+     *
+     * @param type the object type
+     * @param limit the most to return; no more than 1,000 are
+     * @param after an earlier page's {@code next}, or null for the first page
+     * @return the operation, whose value is the page
+     */
+    static ReadOp<Page<TaoObject>> objScan(String type, int limit, @Nullable String after) {
+        return new ReadOp<Page<TaoObject>>(
+                        "obj_scan",
+                        new ReadOp.Composite<>(reader -> ScanQuery.read(reader, type, limit, after), ReadOp.Width.WIDE),
+                        null,
+                        next -> objScan(type, limit, next))
+                .ofObjects(schema -> List.of(type));
     }
 
     /**
@@ -311,6 +334,9 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
      * @return the operation, whose value is the edge, if there is one
      */
     static ReadOp<Optional<Assoc>> assocGet(long id1, String atype, long id2, Range range) {
+        if (!range.excluded().isEmpty()) {
+            throw TaoException.invalid("a read of one edge takes no except");
+        }
         return ReadOp.single(
                 "assoc_get",
                 schema -> new Read.Members(
@@ -330,19 +356,16 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
      */
     static ReadOp<Page<Assoc>> assocGet(long id1, String atype, Collection<Long> id2s, Range range) {
         List<Long> distinct = id2s.stream().distinct().toList();
-        return ReadOp.page(
-                "assoc_get",
-                range,
-                schema -> {
+        return new ListQuery(new ListName(id1, atype), range, (list, window) -> {
                     if (distinct.size() > Limits.ASSOC_GET_IDS) {
                         throw new TaoException(
                                 ErrorCode.TOO_LARGE,
                                 "assoc_get takes at most " + Limits.ASSOC_GET_IDS + " ids, not " + distinct.size());
                     }
                     distinct.forEach(id2 -> Ids.check("id2", id2));
-                    return new Read.Members(listKey(schema, id1, atype), range.window(id1, atype), distinct);
-                },
-                next -> assocGet(id1, atype, distinct, next));
+                    return new Read.Members(list, window, distinct);
+                })
+                .toOp("assoc_get", next -> assocGet(id1, atype, distinct, next));
     }
 
     /**
@@ -357,6 +380,19 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
                 "assoc_count",
                 schema -> new Read.Count(listKey(schema, id1, atype)),
                 (schema, key, answer) -> ((Answer.Length) answer).count());
+    }
+
+    /**
+     * Counts the edges of a list between a range's times, and stops at its limit. It costs as much as reading them, and fails with {@code too_large} after half of the deadline.
+     *
+     * @param id1 the id that owns the list
+     * @param atype the association type
+     * @param range such as {@code Range.newest(100).low(lastSeen + 1)}; {@link Range#ALL} has no limit
+     * @return the operation, whose value is the count
+     */
+    static ReadOp<Long> assocCount(long id1, String atype, Range range) {
+        return ReadOp.serial(
+                "assoc_count", reader -> CountQuery.read(reader, listKey(reader.schema(), id1, atype), range));
     }
 
     /**
@@ -381,11 +417,8 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
      * @return the operation, whose value is the page
      */
     static ReadOp<Page<Assoc>> assocRange(long id1, String atype, Range range) {
-        return ReadOp.page(
-                "assoc_range",
-                range,
-                schema -> new Read.Range(listKey(schema, id1, atype), range.window(id1, atype)),
-                next -> assocRange(id1, atype, next));
+        return new ListQuery(new ListName(id1, atype), range, Read.Range::new)
+                .toOp("assoc_range", next -> assocRange(id1, atype, next));
     }
 
     /**
@@ -436,12 +469,25 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
      * @return the operation, whose value is the page
      */
     static ReadOp<Page<Assoc>> feed(long id, String via, String atype, Range range) {
-        var spec = new FeedQuery.Spec(id, via, atype);
-        return new ReadOp<>(
-                "feed",
-                new ReadOp.Composite<>(reader -> FeedQuery.read(reader, spec, range), ReadOp.Width.WIDE),
-                spec::cursorAfter,
-                next -> feed(id, via, atype, range.after(next)));
+        return feed(Feed.of(id, via, atype), range);
+    }
+
+    /**
+     * Merges a feed's lists, newest first.
+     *
+     * @param feed which lists
+     * @param range which edges, and how many
+     * @return the operation, whose value is the page
+     */
+    static ReadOp<Page<Assoc>> feed(Feed feed, Range range) {
+        return new ReadOp<Page<Assoc>>(
+                        "feed",
+                        new ReadOp.Composite<>(reader -> FeedQuery.read(reader, feed, range), ReadOp.Width.WIDE),
+                        feed::cursorAfter,
+                        next -> feed(feed, range.after(next)))
+                .ofObjects(schema -> feed.atypes().stream()
+                        .map(atype -> schema.assocType(atype).to())
+                        .toList());
     }
 
     /**
@@ -537,7 +583,21 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
      * @return the operation, whose value is the page
      */
     static ReadOp<ChangePage> changes(@Nullable String after, int limit, Duration wait) {
-        return ReadOp.composite("changes", reader -> ChangePageReader.read(reader, after, limit, wait));
+        return changes(after, limit, wait, List.of());
+    }
+
+    /**
+     * Reads the next changes to the rows of some types. A page that has spent half of the deadline on other changes ends early, perhaps empty.
+     *
+     * @param after a page's {@code next}, {@link ChangeFeed#NOW}, or null for the oldest change kept
+     * @param limit the most to return
+     * @param wait how long to wait, up to a minute, while there is none
+     * @param types names of object and association types, which do not stand for their inverses; none means all
+     * @return the operation, whose value is the page
+     */
+    static ReadOp<ChangePage> changes(@Nullable String after, int limit, Duration wait, Collection<String> types) {
+        Set<String> wanted = Set.copyOf(types);
+        return ReadOp.composite("changes", reader -> ChangePageReader.read(reader, after, limit, wait, wanted));
     }
 
     private static WriteOp<Job> erasure(String type, long id, @Nullable SharedEdges shared) {
@@ -595,6 +655,6 @@ public sealed interface Op<T> permits ReadOp, WriteOp {
     }
 
     private static ListKey listKey(Schema schema, long id1, String atype) {
-        return new ListKey(Ids.check("id1", id1), schema.assocType(atype).number());
+        return new ListName(id1, atype).keyIn(schema);
     }
 }

@@ -3,6 +3,7 @@ package dev.tao.client;
 import dev.tao.protocol.read.EdgeCursor;
 import dev.tao.protocol.read.Window;
 import dev.tao.schema.TaoException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Which part of a list to read. Immutable: {@code Range.newest(20).after(page.next())}. */
@@ -16,8 +17,16 @@ public final class Range {
     private final long low;
     private final long pos;
     private final @Nullable String cursor;
+    private final List<ListName> excluded;
 
-    private Range(int limit, boolean ascending, long high, long low, long pos, @Nullable String cursor) {
+    private Range(
+            int limit,
+            boolean ascending,
+            long high,
+            long low,
+            long pos,
+            @Nullable String cursor,
+            List<ListName> excluded) {
         checkLimit(limit);
         if (pos < 0) {
             throw TaoException.invalid("pos must be at least 0, not " + pos);
@@ -28,6 +37,7 @@ public final class Range {
         this.low = low;
         this.pos = pos;
         this.cursor = cursor;
+        this.excluded = excluded;
     }
 
     /**
@@ -37,7 +47,7 @@ public final class Range {
      * @return the range
      */
     public static Range newest(int limit) {
-        return new Range(limit, false, Long.MAX_VALUE, Long.MIN_VALUE, 0, null);
+        return new Range(limit, false, Long.MAX_VALUE, Long.MIN_VALUE, 0, null, List.of());
     }
 
     /**
@@ -47,7 +57,7 @@ public final class Range {
      * @return the range
      */
     public static Range oldest(int limit) {
-        return new Range(limit, true, Long.MAX_VALUE, Long.MIN_VALUE, 0, null);
+        return new Range(limit, true, Long.MAX_VALUE, Long.MIN_VALUE, 0, null, List.of());
     }
 
     /**
@@ -57,7 +67,7 @@ public final class Range {
      * @return a copy with this setting
      */
     public Range high(long time) {
-        return new Range(limit, ascending, time, low, pos, cursor);
+        return new Range(limit, ascending, time, low, pos, cursor, excluded);
     }
 
     /**
@@ -67,7 +77,7 @@ public final class Range {
      * @return a copy with this setting
      */
     public Range low(long time) {
-        return new Range(limit, ascending, high, time, pos, cursor);
+        return new Range(limit, ascending, high, time, pos, cursor, excluded);
     }
 
     /**
@@ -77,7 +87,7 @@ public final class Range {
      * @return a copy with this setting
      */
     public Range pos(long skipped) {
-        return new Range(limit, ascending, high, low, skipped, cursor);
+        return new Range(limit, ascending, high, low, skipped, cursor, excluded);
     }
 
     /**
@@ -87,7 +97,23 @@ public final class Range {
      * @return a copy with this setting
      */
     public Range after(@Nullable String next) {
-        return new Range(limit, ascending, high, low, pos, next);
+        return new Range(limit, ascending, high, low, pos, next, excluded);
+    }
+
+    /**
+     * Leaves out the edges whose {@code id2} is in another list, beside those already left out. The page is still full, unless finding its edges takes half
+     * of the deadline; it then ends early, with a {@code next}.
+     *
+     * @param id1 the id that owns the other list
+     * @param atype its association type
+     * @return a copy with this setting
+     */
+    public Range except(long id1, String atype) {
+        return new Range(limit, ascending, high, low, pos, cursor, new ListName(id1, atype).addedTo(excluded));
+    }
+
+    List<ListName> excluded() {
+        return excluded;
     }
 
     static void checkLimit(int limit) {

@@ -8,11 +8,16 @@ import dev.tao.protocol.shard.GraphKey;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,13 +30,36 @@ public final class ReadOp<T> implements Op<T> {
         T decode(Schema schema, GraphKey key, Answer answer);
     }
 
-    sealed interface Source<T> {}
+    sealed interface Source<T> {
+        /** Returns one that first makes a check, and then changes the value. */
+        Source<T> mapped(Consumer<Schema> check, UnaryOperator<T> change);
+    }
 
     /** One read of one shard. */
-    record Single<T>(Function<Schema, Read> request, Decoder<T> decoder) implements Source<T> {}
+    record Single<T>(Function<Schema, Read> request, Decoder<T> decoder) implements Source<T> {
+        @Override
+        public Source<T> mapped(Consumer<Schema> check, UnaryOperator<T> change) {
+            return new Single<>(
+                    schema -> {
+                        check.accept(schema);
+                        return request.apply(schema);
+                    },
+                    (schema, key, answer) -> change.apply(decoder.decode(schema, key, answer)));
+        }
+    }
 
     /** A query that may take several reads. */
-    record Composite<T>(Function<QueryReader, CompletableFuture<T>> query, Width width) implements Source<T> {}
+    record Composite<T>(Function<QueryReader, CompletableFuture<T>> query, Width width) implements Source<T> {
+        @Override
+        public Source<T> mapped(Consumer<Schema> check, UnaryOperator<T> change) {
+            return new Composite<>(
+                    reader -> {
+                        check.accept(reader.schema());
+                        return query.apply(reader).thenApply(change);
+                    },
+                    width);
+        }
+    }
 
     /** How many reads a query may have in flight: one, dozens or hundreds. */
     enum Width {
@@ -40,12 +68,17 @@ public final class ReadOp<T> implements Op<T> {
         WIDE
     }
 
+    private static final Set<String> OF_OBJECTS = Set.of("obj_get", "obj_find", "obj_scan", "expand");
+
     private final String name;
     private final Source<T> source;
     /** Null unless it reads a page of edges. */
     private final @Nullable Function<Assoc, String> cursors;
     /** Makes the same read from a cursor. Null unless it reads a page. */
     private final @Nullable Function<String, ReadOp<T>> continuation;
+
+    /** Gives the names of the types of the objects that it reads, or that its edges lead to. Null if there are none. */
+    private final @Nullable Function<Schema, List<String>> objectTypes;
 
     private final Freshness freshness;
     private final @Nullable Duration deadline;
@@ -55,7 +88,7 @@ public final class ReadOp<T> implements Op<T> {
             Source<T> source,
             @Nullable Function<Assoc, String> cursors,
             @Nullable Function<String, ReadOp<T>> continuation) {
-        this(name, source, cursors, continuation, Freshness.DEFAULT, null);
+        this(name, source, cursors, continuation, null, Freshness.DEFAULT, null);
     }
 
     private ReadOp(
@@ -63,12 +96,14 @@ public final class ReadOp<T> implements Op<T> {
             Source<T> source,
             @Nullable Function<Assoc, String> cursors,
             @Nullable Function<String, ReadOp<T>> continuation,
+            @Nullable Function<Schema, List<String>> objectTypes,
             Freshness freshness,
             @Nullable Duration deadline) {
         this.name = name;
         this.source = source;
         this.cursors = cursors;
         this.continuation = continuation;
+        this.objectTypes = objectTypes;
         this.freshness = freshness;
         this.deadline = deadline;
     }
@@ -83,16 +118,6 @@ public final class ReadOp<T> implements Op<T> {
 
     static <T> ReadOp<T> serial(String name, Function<QueryReader, CompletableFuture<T>> query) {
         return new ReadOp<>(name, new Composite<>(query, Width.SERIAL), null, null);
-    }
-
-    /** Returns a read of one page of a list. {@code again} makes the same read of another range. */
-    static ReadOp<Page<Assoc>> page(
-            String name, Range range, Function<Schema, Read> request, Function<Range, ReadOp<Page<Assoc>>> again) {
-        return new ReadOp<>(
-                name,
-                new Single<>(request, (schema, key, answer) -> ReplyDecoder.page(schema, key, answer, range)),
-                range::cursorAfter,
-                next -> again.apply(range.after(next)));
     }
 
     @Override
@@ -151,6 +176,39 @@ public final class ReadOp<T> implements Op<T> {
         return cursors.apply(edge);
     }
 
+    /**
+     * Returns the cursor that continues a page of {@link Op#objScan} from the middle.
+     *
+     * @param object an object that was returned
+     * @return a cursor for the next scan
+     */
+    public String cursorAfter(TaoObject object) {
+        return ScanQuery.cursorAfter(object);
+    }
+
+    /**
+     * Keeps only some fields of the objects that a get, a find, a scan or an expansion returns. It fails with {@code invalid_request} for a name that is not declared.
+     *
+     * @param names the fields to keep
+     * @return a copy with this setting
+     */
+    public ReadOp<T> fields(String... names) {
+        Function<Schema, List<String>> types = objectTypes;
+        if (types == null || !OF_OBJECTS.contains(name)) {
+            throw TaoException.invalid(
+                    "fields chooses among the fields of objects, so a page of edges takes it only with expand");
+        }
+        var projection = new Projection(new LinkedHashSet<>(List.of(names)));
+        Source<T> projected =
+                source.mapped(schema -> projection.check(schema, types.apply(schema)), projection::applyTo);
+        return new ReadOp<>(
+                name, projected, cursors, cursor -> continuedAfter(cursor).fields(names), types, freshness, deadline);
+    }
+
+    ReadOp<T> ofObjects(Function<Schema, List<String>> types) {
+        return new ReadOp<>(name, source, cursors, continuation, types, freshness, deadline);
+    }
+
     /** Returns the read of the page that follows a cursor, with this one's freshness and deadline. */
     ReadOp<T> continuedAfter(String cursor) {
         return requireNonNull(continuation).apply(cursor).with(freshness, deadline);
@@ -167,6 +225,7 @@ public final class ReadOp<T> implements Op<T> {
                                 : Width.NARROW),
                 cursors,
                 cursor -> continuedAfter(cursor).then(queryName, next),
+                objectTypes,
                 freshness,
                 deadline);
     }
@@ -176,7 +235,7 @@ public final class ReadOp<T> implements Op<T> {
     }
 
     private ReadOp<T> with(Freshness wanted, @Nullable Duration timeout) {
-        return new ReadOp<>(name, source, cursors, continuation, wanted, timeout);
+        return new ReadOp<>(name, source, cursors, continuation, objectTypes, wanted, timeout);
     }
 
     @Nullable

@@ -160,7 +160,7 @@ final class ReplyDecoder {
                         origin, toObject(schema, key.id(), new StoredObject(key.type(), row.version(), row.data())));
     }
 
-    private static TaoObject toObject(Schema schema, long id, StoredObject stored) {
+    static TaoObject toObject(Schema schema, long id, StoredObject stored) {
         ObjectType type = schema.objectType(stored.type());
         return new TaoObject(id, type.name(), stored.version(), FieldCodec.decode(type, stored.data()));
     }

@@ -168,7 +168,7 @@ public interface Tao extends AutoCloseable {
     }
 
     /**
-     * Streams the items of every page of a list, feed, intersection or expansion. Each page is read when the stream
+     * Streams the items of every page of a list, feed, intersection, scan or expansion. Each page is read when the stream
      * reaches it, which blocks and may throw. The pages are not one snapshot.
      *
      * @param <T> the type of an item
@@ -348,6 +348,30 @@ public interface Tao extends AutoCloseable {
      */
     default CompletableFuture<Optional<TaoObject>> objFindAsync(String type, String field, Object value) {
         return callAsync(Op.objFind(type, field, value));
+    }
+
+    /**
+     * Reads a page of all the objects of a type, from the databases, in an order that means nothing but does not change.
+     *
+     * @param type the object type
+     * @param limit the most to return; no more than 1,000 are
+     * @param after an earlier page's {@code next}, or null for the first page
+     * @return the page
+     */
+    default Page<TaoObject> objScan(String type, int limit, @Nullable String after) {
+        return call(Op.objScan(type, limit, after));
+    }
+
+    /**
+     * As {@link #objScan(String, int, String)}, without blocking.
+     *
+     * @param type the object type
+     * @param limit the most to return; no more than 1,000 are
+     * @param after an earlier page's {@code next}, or null for the first page
+     * @return a future of the page
+     */
+    default CompletableFuture<Page<TaoObject>> objScanAsync(String type, int limit, @Nullable String after) {
+        return callAsync(Op.objScan(type, limit, after));
     }
 
     /**
@@ -729,6 +753,30 @@ public interface Tao extends AutoCloseable {
     }
 
     /**
+     * Counts the edges of a list between a range's times, and stops at its limit. It costs as much as reading them.
+     *
+     * @param id1 the id that owns the list
+     * @param atype the association type
+     * @param range such as {@code Range.newest(100).low(lastSeen + 1)}; {@link Range#ALL} has no limit
+     * @return the count
+     */
+    default long assocCount(long id1, String atype, Range range) {
+        return call(Op.assocCount(id1, atype, range));
+    }
+
+    /**
+     * As {@link #assocCount(long, String, Range)}, without blocking.
+     *
+     * @param id1 the id that owns the list
+     * @param atype the association type
+     * @param range such as {@code Range.newest(100).low(lastSeen + 1)}; {@link Range#ALL} has no limit
+     * @return a future of the count
+     */
+    default CompletableFuture<Long> assocCountAsync(long id1, String atype, Range range) {
+        return callAsync(Op.assocCount(id1, atype, range));
+    }
+
+    /**
      * Reads a list's count with the sums that the schema declares for it.
      *
      * @param id1 the id that owns the list
@@ -909,6 +957,28 @@ public interface Tao extends AutoCloseable {
     }
 
     /**
+     * Merges a feed's lists, newest first.
+     *
+     * @param feed which lists
+     * @param range which edges, and how many
+     * @return the page
+     */
+    default Page<Assoc> feed(Feed feed, Range range) {
+        return call(Op.feed(feed, range));
+    }
+
+    /**
+     * As {@link #feed(Feed, Range)}, without blocking.
+     *
+     * @param feed which lists
+     * @param range which edges, and how many
+     * @return a future of the page
+     */
+    default CompletableFuture<Page<Assoc>> feedAsync(Feed feed, Range range) {
+        return callAsync(Op.feed(feed, range));
+    }
+
+    /**
      * Makes up to 100 writes and requirements on any shards, in order, all or none. Conditions go on the steps, and a
      * request id or a deadline on the whole. A failure has the lowest {@linkplain dev.tao.schema.TaoException#step step}
      * that failed.
@@ -1015,6 +1085,18 @@ public interface Tao extends AutoCloseable {
      * @return the feed
      */
     default ChangeFeed changes(@Nullable String after, Duration wait) {
-        return new ChangeFeed(this, after, wait);
+        return changes(after, wait, List.of());
+    }
+
+    /**
+     * Opens the change feed, for the rows of some types.
+     *
+     * @param after a {@link ChangeFeed#cursor}, {@link ChangeFeed#NOW}, or null for the oldest change kept
+     * @param wait how long {@link ChangeFeed#poll} waits once it has caught up, up to a minute
+     * @param types names of object and association types, which do not stand for their inverses; none means all
+     * @return the feed
+     */
+    default ChangeFeed changes(@Nullable String after, Duration wait, Collection<String> types) {
+        return new ChangeFeed(this, after, wait, List.copyOf(types));
     }
 }

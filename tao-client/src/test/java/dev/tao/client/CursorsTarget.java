@@ -19,7 +19,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -27,7 +26,7 @@ import java.util.stream.Stream;
  * place that the input picks. An intersection's cursor has the content of a list's.
  */
 public final class CursorsTarget implements Target {
-    private static final FeedQuery.Spec FEED = new FeedQuery.Spec(7, "follows", "posted");
+    private static final Feed FEED = Feed.of(7, "follows", "posted", "reposted");
     private static final Cluster CLUSTER =
             new Cluster(1, 4, SchemaFile.parse("objects: {user: {fields: {name: string}}}"));
 
@@ -123,11 +122,12 @@ public final class CursorsTarget implements Target {
     }
 
     private static String inFeed(long time, long id2, long id1) {
-        return FEED.cursorAfter(new Assoc(id1, FEED.atype(), id2, time, 0, Fields.NONE));
+        return FEED.cursorAfter(new Assoc(id1, "reposted", id2, time, 0, Fields.NONE));
     }
 
     private static List<Long> placeInFeed(String text) {
-        return LongStream.of(FEED.positionOf(text)).boxed().toList();
+        Assoc edge = FEED.edgeBefore(text);
+        return List.of(edge.time(), edge.id2(), edge.id1());
     }
 
     private static String encode(EdgeCursor position) {

@@ -6,6 +6,7 @@ import dev.tao.schema.TaoException;
 /** How far a caller is trusted. Each level may do all that the ones before it may. */
 public enum AccessLevel {
     STRANGER,
+    READER,
     APPLICATION,
     ADMIN,
     NODE;
@@ -20,9 +21,11 @@ public enum AccessLevel {
         }
         throw new TaoException(
                 ErrorCode.FORBIDDEN,
-                needed == ADMIN
-                        ? "schema changes, repairs, purges and moves need an admin token"
-                        : "only the cluster's own nodes may make this call");
+                switch (needed) {
+                    case STRANGER, READER, APPLICATION -> "this token may only read";
+                    case ADMIN -> "schema changes, repairs, purges and moves need an admin token";
+                    case NODE -> "only the cluster's own nodes may make this call";
+                });
     }
 
     public static TaoException unauthorized() {

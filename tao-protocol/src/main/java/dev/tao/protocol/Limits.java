@@ -11,6 +11,9 @@ public final class Limits {
     public static final int TRANSACTION_BYTES = 3 << 19;
 
     public static final int FEED_NEIGHBOURS = 10_000;
+    public static final int FEED_TYPES = 8;
+    public static final int EXCEPT_LISTS = 16;
+    public static final int SCAN_OBJECTS = 1_000;
     public static final int ASSOC_GET_IDS = 6_000;
     public static final int SHARDS = 16_384;
 

@@ -12,21 +12,23 @@ import org.jspecify.annotations.Nullable;
 /** The tokens that a process accepts. Safe on any thread. */
 public final class Keyring {
     /** The tokens that are valid at one time. */
-    public record Valid(List<String> application, List<String> admin) {
+    public record Valid(List<String> read, List<String> application, List<String> admin) {
         public Valid {
-            if (!Collections.disjoint(application, admin)) {
+            if (!Collections.disjoint(application, admin)
+                    || !Collections.disjoint(read, application)
+                    || !Collections.disjoint(read, admin)) {
                 throw TaoException.invalid(
-                        "a token is given both as an application's and as an admin's; give each kind its own");
+                        "a token is given as two of a reader's, an application's and an admin's; give each kind its own");
             }
         }
 
         public boolean isEmpty() {
-            return application.isEmpty() && admin.isEmpty();
+            return read.isEmpty() && application.isEmpty() && admin.isEmpty();
         }
 
         @Override
         public String toString() {
-            return application.size() + " application and " + admin.size() + " admin tokens";
+            return read.size() + " read, " + application.size() + " application and " + admin.size() + " admin tokens";
         }
     }
 
@@ -57,7 +59,10 @@ public final class Keyring {
         if (open || isAmong(token, now.admin())) {
             return AccessLevel.ADMIN;
         }
-        return isAmong(token, now.application()) ? AccessLevel.APPLICATION : AccessLevel.STRANGER;
+        if (isAmong(token, now.application())) {
+            return AccessLevel.APPLICATION;
+        }
+        return isAmong(token, now.read()) ? AccessLevel.READER : AccessLevel.STRANGER;
     }
 
     public Principal principalOf(String token) {

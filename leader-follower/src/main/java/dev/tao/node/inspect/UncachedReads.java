@@ -61,7 +61,8 @@ public final class UncachedReads {
         schema.requireReadable(call.type());
         ScanFilter.Source table =
                 schema.type(call.type()) instanceof AssocType ? ScanFilter.Source.EDGES : ScanFilter.Source.OBJECTS;
-        var filter = ScanFilter.all(table, List.of(call.type()), ScanFilter.WINDOW_ROWS);
+        var filter = ScanFilter.all(
+                table, List.of(call.type()), Math.max(1, Math.min(call.rowsMax(), ScanFilter.WINDOW_ROWS)));
         locator.ask(call.shard(), store -> store.inspector().scan(call.shard(), filter, call.after()), done);
     }
 

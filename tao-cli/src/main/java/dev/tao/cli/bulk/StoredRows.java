@@ -7,6 +7,7 @@ import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Futures;
+import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
@@ -83,7 +84,7 @@ public final class StoredRows implements AutoCloseable {
     }
 
     public ScanPage page(int shard, Type type, ScanCursor after) {
-        return call(new ClientCall.ScanShard(shard, type.number(), after));
+        return call(new ClientCall.ScanShard(shard, type.number(), after, ScanFilter.WINDOW_ROWS));
     }
 
     public LogPage log(int shard, long afterStamp) {

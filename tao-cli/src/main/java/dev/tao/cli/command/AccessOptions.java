@@ -67,7 +67,8 @@ final class AccessOptions {
             throw TaoException.invalid("give either --plaintext or --tls-cert, not both");
         }
         var settings = new AccessSettings(
-                new Keyring.Valid(tokens.application(), tokens.admin()),
+                new Keyring.Valid(tokens.read(), tokens.application(), tokens.admin()),
+                tokens.readFile(),
                 tokens.applicationFile(),
                 tokens.adminFile(),
                 tlsCert,

@@ -16,7 +16,8 @@ import picocli.CommandLine.ParseResult;
 
 /** Tokens, under the same flags on a node and in a command, so that one file of settings serves both. */
 public final class TokenOptions {
-    private static final List<String> FLAGS = List.of("--admin-token", "--admin-token-file", "--token", "--token-file");
+    private static final List<String> FLAGS = List.of(
+            "--admin-token", "--admin-token-file", "--token", "--token-file", "--read-token", "--read-token-file");
 
     @Option(
             names = "--token",
@@ -37,6 +38,15 @@ public final class TokenOptions {
     private List<String> admin = new ArrayList<>();
 
     @Option(
+            names = "--read-token",
+            paramLabel = "TOKEN",
+            split = ",",
+            hideParamSyntax = true,
+            showDefaultValue = Visibility.NEVER,
+            description = "The same, for a token that may only read.")
+    private List<String> read = new ArrayList<>();
+
+    @Option(
             names = "--token-file",
             paramLabel = "FILE",
             description = "Tokens, one on each line. Changes need no restart.")
@@ -44,6 +54,17 @@ public final class TokenOptions {
 
     @Option(names = "--admin-token-file", paramLabel = "FILE", description = "The same, for admin tokens.")
     private @Nullable Path adminFile;
+
+    @Option(names = "--read-token-file", paramLabel = "FILE", description = "The same, for read tokens.")
+    private @Nullable Path readFile;
+
+    public List<String> read() {
+        return checked(read, "--read-token");
+    }
+
+    public @Nullable Path readFile() {
+        return readFile;
+    }
 
     public List<String> application() {
         return checked(application, "--token");
@@ -62,8 +83,8 @@ public final class TokenOptions {
     }
 
     /**
-     * Picks the token that a command presents: one on the command line before one from the settings, and then an
-     * admin's before an application's.
+     * Picks the token that a command presents: one on the command line before one from the settings, and then the
+     * one that may do the most.
      */
     Access toAccess(ParseResult typed) {
         Map<String, Access> given = new HashMap<>();
@@ -73,6 +94,9 @@ public final class TokenOptions {
                 .ifPresent(file -> given.put("--token-file", Access.NONE.withTokenFile(file)));
         Optional.ofNullable(adminFile)
                 .ifPresent(file -> given.put("--admin-token-file", Access.NONE.withTokenFile(file)));
+        read().stream().findFirst().ifPresent(token -> given.put("--read-token", Access.NONE.withToken(token)));
+        Optional.ofNullable(readFile)
+                .ifPresent(file -> given.put("--read-token-file", Access.NONE.withTokenFile(file)));
         return Stream.concat(FLAGS.stream().filter(typed::hasMatchedOption), FLAGS.stream())
                 .flatMap(flag -> Stream.ofNullable(given.get(flag)))
                 .findFirst()

@@ -17,7 +17,7 @@ import picocli.CommandLine.ParseResult;
 final class CommandSuggester {
     private static final Pattern SHELL_WORD = Pattern.compile("[\\w./,:=+@-]+");
     private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{C}\\p{Zl}\\p{Zp}]");
-    private static final List<String> SECRET_FLAGS = List.of("--jdbc", "--token", "--admin-token");
+    private static final List<String> SECRET_FLAGS = List.of("--jdbc", "--token", "--admin-token", "--read-token");
 
     private record Trial(Choice choice, int badRows) {}
 

@@ -60,7 +60,13 @@ class AccessTest {
     void everyCommandAndBothPortsWorkOverTls() throws Exception {
         Access access = Access.NONE.withToken("app").withTlsCa(first.cert());
         var guard = new AccessSettings(
-                new Keyring.Valid(List.of("app"), List.of("adm")), null, null, first.cert(), first.key(), first.cert());
+                new Keyring.Valid(List.of(), List.of("app"), List.of("adm")),
+                null,
+                null,
+                null,
+                first.cert(),
+                first.key(),
+                first.cert());
         try (TestCluster cluster = TestCluster.guarded(TestCluster.SMALL_SCHEMA, guard, access)) {
             String large = "x".repeat(900_000);
             cluster.tao().objPut("user", 1, Fields.of("name", large));
@@ -143,7 +149,8 @@ class AccessTest {
                 0,
                 1,
                 false,
-                new AccessSettings(AccessSettings.NONE.given(), null, null, first.cert(), first.key(), first.cert()),
+                new AccessSettings(
+                        AccessSettings.NONE.given(), null, null, null, first.cert(), first.key(), first.cert()),
                 Timings.DEFAULT);
         try (var databases = TestDatabases.create(Engine.SQLITE, 1)) {
             JdbcDatabases.init(databases.urls(), SchemaFile.parse(TestCluster.SMALL_SCHEMA), OptionalInt.of(1));
@@ -166,7 +173,7 @@ class AccessTest {
         Access trusting = Access.NONE.withTlsCa(both);
         try (TestCluster cluster = TestCluster.guarded(
                         TestCluster.SMALL_SCHEMA,
-                        new AccessSettings(AccessSettings.NONE.given(), tokens, null, cert, key, both),
+                        new AccessSettings(AccessSettings.NONE.given(), null, tokens, null, cert, key, both),
                         trusting.withTokenFile(own));
                 Tao left = Tao.connect(List.of(cluster.address()), Duration.ofSeconds(1), trusting.withToken("old"))) {
             String url = cluster.httpUrl() + "/v1/schema";

@@ -64,52 +64,53 @@ class CallRightsTest {
                         JobState.start(JobState.Kind.PURGE_TOMBSTONES)
                                 .put(schema, job, OptionalLong.empty(), Condition.NONE))));
         needing = Map.of(
+                AccessLevel.READER,
+                List.of(
+                        new ClientCall.Hello(""),
+                        new ClientCall.Ping(),
+                        query,
+                        new ClientCall.ListFollowers(),
+                        new ClientCall.GetSchema(true),
+                        new ClientCall.GetPositions(),
+                        new ClientCall.ReadLog(0, 0, 1),
+                        new ClientCall.ScanShard(0, user.type(), ScanCursor.START, 10),
+                        new ClientCall.ReadRows(List.of(user)),
+                        new InspectCall.GetStatus(),
+                        new InspectCall.GetStats(),
+                        new InspectCall.GetReadActivity(),
+                        new ClientCall.GetStampLimit(7),
+                        new InspectCall.GetHealth(),
+                        new InspectCall.Check(CheckPart.COUNTS, 0)),
                 AccessLevel.APPLICATION,
-                        List.of(
-                                new ClientCall.Hello(""),
-                                new ClientCall.Ping(),
-                                query,
-                                new ClientCall.ListFollowers(),
-                                new ClientCall.GetSchema(true),
-                                new ClientCall.GetPositions(),
-                                new ClientCall.ReadLog(0, 0, 1),
-                                new ClientCall.ScanShard(0, user.type(), ScanCursor.START),
-                                new ClientCall.ReadRows(List.of(user)),
-                                new InspectCall.GetStatus(),
-                                new InspectCall.GetStats(),
-                                new InspectCall.GetReadActivity(),
-                                new ClientCall.GetStampLimit(7),
-                                new InspectCall.GetHealth(),
-                                new InspectCall.Check(CheckPart.COUNTS, 0),
-                                apply(new Write.Delete(edge, Condition.NONE)),
-                                apply(new Write.Import(edge, 1, Blob.EMPTY)),
-                                apply(new Write.Erase(user, Condition.NONE, job.id2(), null)),
-                                apply(new Write.Erase(user, Condition.NONE, job.id2(), SharedEdges.KEEP)),
-                                apply(new Write.Erase(user, Condition.NONE, job.id2(), SharedEdges.DELETE))),
+                List.of(
+                        apply(new Write.Delete(edge, Condition.NONE)),
+                        apply(new Write.Import(edge, 1, Blob.EMPTY)),
+                        apply(new Write.Erase(user, Condition.NONE, job.id2(), null)),
+                        apply(new Write.Erase(user, Condition.NONE, job.id2(), SharedEdges.KEEP)),
+                        apply(new Write.Erase(user, Condition.NONE, job.id2(), SharedEdges.DELETE))),
                 AccessLevel.ADMIN,
-                        List.of(
-                                new AdminCall.AlterSchema(0, schema),
-                                new AdminCall.MoveShard(0, "db1", 0, 0),
-                                new AdminCall.RecoverShards(true, List.of()),
-                                new AdminCall.Repair(CheckPart.CACHE, 0),
-                                apply(new Write.Resend(edge)),
-                                apply(new Write.Recount(edge.list())),
-                                apply(new Write.PurgeTombstones(job.id2())),
-                                apply(new Write.ResendAll())),
+                List.of(
+                        new AdminCall.AlterSchema(0, schema),
+                        new AdminCall.MoveShard(0, "db1", 0, 0),
+                        new AdminCall.RecoverShards(true, List.of()),
+                        new AdminCall.Repair(CheckPart.CACHE, 0),
+                        apply(new Write.Resend(edge)),
+                        apply(new Write.Recount(edge.list())),
+                        apply(new Write.PurgeTombstones(job.id2())),
+                        apply(new Write.ResendAll())),
                 AccessLevel.NODE,
-                        List.of(
-                                new PeerCall.Fill(0, query.read()),
-                                new PeerCall.Subscribe(0, Long.MAX_VALUE),
-                                new PeerCall.GetWatermarks(),
-                                new PeerCall.ForwardQuery(query),
-                                new PeerCall.Commit(apply(new Write.Delete(user, Condition.NONE))
-                                        .request()),
-                                new PeerCall.GetLeaderId(),
-                                apply(new Write.Deliver(
-                                        List.of(new DerivedRow(DerivedRow.Kind.INVERSE, edge, Row.tombstone(5, 0))),
-                                        1)),
-                                apply(new Write.Gate(0, Gates.NONE)),
-                                apply(ErasureRows.mark(whole, 7, user, null))));
+                List.of(
+                        new PeerCall.Fill(0, query.read()),
+                        new PeerCall.Subscribe(0, Long.MAX_VALUE),
+                        new PeerCall.GetWatermarks(),
+                        new PeerCall.ForwardQuery(query),
+                        new PeerCall.Commit(
+                                apply(new Write.Delete(user, Condition.NONE)).request()),
+                        new PeerCall.GetLeaderId(),
+                        apply(new Write.Deliver(
+                                List.of(new DerivedRow(DerivedRow.Kind.INVERSE, edge, Row.tombstone(5, 0))), 1)),
+                        apply(new Write.Gate(0, Gates.NONE)),
+                        apply(ErasureRows.mark(whole, 7, user, null))));
     }
 
     @AfterAll
@@ -156,6 +157,8 @@ class CallRightsTest {
     @Test
     void eachLevelIsForbiddenExactlyWhatIsAboveIt() throws IOException {
         var tokens = Map.of(
+                AccessLevel.READER,
+                TestCluster.READ_TOKEN,
                 AccessLevel.APPLICATION,
                 TestCluster.TOKEN,
                 AccessLevel.ADMIN,

@@ -3,6 +3,7 @@ package dev.tao.client.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.client.Job;
+import dev.tao.client.ReadOp;
 import dev.tao.client.Tao;
 import dev.tao.client.Ticket;
 import dev.tao.client.WriteOp;
@@ -54,6 +55,9 @@ public abstract class Internals {
 
     /** Sends any call through a client from {@link #newSession}, with that client's retries and deadline. */
     public abstract <R> CompletableFuture<R> call(Tao session, Call<R> call);
+
+    /** Returns false for an operation that is one read of one shard. */
+    public abstract boolean takesSeveralReads(ReadOp<?> op);
 
     /** Returns a view of a client for the operations of one batch, which paces them as {@link Tao#batch} does. */
     public abstract Tao newBatchLimiter(Tao tao);

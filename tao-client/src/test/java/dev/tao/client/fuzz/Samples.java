@@ -200,7 +200,7 @@ final class Samples {
                 new Exchange<>(new ClientCall.GetPositions(), List.of(POSITION, Position.START)),
                 new Exchange<>(new ClientCall.ReadLog(3, 98, 10), new LogPage(POSITION, List.of(ENTRY))),
                 new Exchange<>(
-                        new ClientCall.ScanShard(3, 2, ScanCursor.after(EDGE)),
+                        new ClientCall.ScanShard(3, 2, ScanCursor.after(EDGE), 50),
                         new ScanPage(POSITION, List.of(new KeyedRow(EDGE, ROW)), ScanCursor.after(EDGE))),
                 new Exchange<>(new ClientCall.ReadRows(List.of(EDGE, OBJECT)), List.of(new KeyedRow(EDGE, ROW))),
                 new Exchange<>(

@@ -36,7 +36,16 @@ public record Window(
     }
 
     public Window limitedTo(int most) {
-        return limit <= most ? this : new Window(high, low, ascending, after, pos, most);
+        return limit <= most ? this : withLimit(most);
+    }
+
+    /** Returns the window of the same bounds and direction that starts after a cursor. */
+    public Window continuedAfter(EdgeCursor cursor) {
+        return new Window(high, low, ascending, cursor, 0, limit);
+    }
+
+    public Window withLimit(int most) {
+        return new Window(high, low, ascending, after, pos, most);
     }
 
     /** Whether an edge is at or past the window's start, in the window's direction. */

@@ -46,7 +46,7 @@ public sealed interface ClientCall<R> extends Call<R> {
 
     @Override
     default AccessLevel accessLevel() {
-        return AccessLevel.APPLICATION;
+        return AccessLevel.READER;
     }
 
     /**
@@ -318,9 +318,12 @@ public sealed interface ClientCall<R> extends Call<R> {
     }
 
     /** Reads the next objects or edges of one type from a shard's database. */
-    record ScanShard(int shard, int type, ScanCursor after) implements ClientCall<ScanPage> {
+    record ScanShard(int shard, int type, ScanCursor after, int rowsMax) implements ClientCall<ScanPage> {
         static final Kind<ScanPage> KIND = new Kind<>(
-                10, in -> new ScanShard(in.small(), in.small(), ScanCursor.read(in)), ScanPage::write, ScanPage::read);
+                10,
+                in -> new ScanShard(in.small(), in.small(), ScanCursor.read(in), in.small()),
+                ScanPage::write,
+                ScanPage::read);
 
         @Override
         public Kind<ScanPage> kind() {
@@ -335,6 +338,7 @@ public sealed interface ClientCall<R> extends Call<R> {
         @Override
         public void write(ByteWriter out) {
             after.write(out.varint(shard).varint(type));
+            out.varint(rowsMax);
         }
     }
 

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tao.protocol.AccessLevel;
 import dev.tao.protocol.async.Callback;
 
-/** The operator's calls that change nothing, which an application's token may make too. */
+/** The operator's calls that change nothing, which any token may make. */
 public sealed interface InspectCall<R> extends JsonCall<R> {
     /** Serves them. */
     interface Handler {
@@ -22,7 +22,7 @@ public sealed interface InspectCall<R> extends JsonCall<R> {
 
     @Override
     default AccessLevel accessLevel() {
-        return AccessLevel.APPLICATION;
+        return AccessLevel.READER;
     }
 
     /** Asks for the whole cluster, as the node finds it in the databases. */

@@ -34,7 +34,7 @@ class FramesTest {
                                 new ClientCall.GetStampLimit(0),
                                 new ClientCall.GetPositions(),
                                 new ClientCall.ReadLog(0, 0, 0),
-                                new ClientCall.ScanShard(0, 0, null),
+                                new ClientCall.ScanShard(0, 0, null, 1),
                                 new ClientCall.ReadRows(List.of()),
                                 new PeerCall.Fill(0, null),
                                 new PeerCall.Subscribe(0, 0),

@@ -18,20 +18,24 @@ import org.jspecify.annotations.Nullable;
  */
 public record AccessSettings(
         Keyring.Valid given,
+        @Nullable Path readTokenFile,
         @Nullable Path tokenFile,
         @Nullable Path adminTokenFile,
         @Nullable Path tlsCert,
         @Nullable Path tlsKey,
         @Nullable Path tlsCa) {
     public static final AccessSettings NONE =
-            new AccessSettings(new Keyring.Valid(List.of(), List.of()), null, null, null, null, null);
+            new AccessSettings(new Keyring.Valid(List.of(), List.of(), List.of()), null, null, null, null, null, null);
 
     public Keyring.Valid readTokens() {
-        return new Keyring.Valid(with(given.application(), tokenFile), with(given.admin(), adminTokenFile));
+        return new Keyring.Valid(
+                with(given.read(), readTokenFile),
+                with(given.application(), tokenFile),
+                with(given.admin(), adminTokenFile));
     }
 
     public boolean asksForTokens() {
-        return !given.isEmpty() || tokenFile != null || adminTokenFile != null;
+        return !given.isEmpty() || readTokenFile != null || tokenFile != null || adminTokenFile != null;
     }
 
     public boolean usesTls() {

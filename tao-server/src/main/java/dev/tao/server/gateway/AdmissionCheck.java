@@ -23,10 +23,17 @@ final class AdmissionCheck {
 
     private AdmissionCheck() {}
 
-    static void check(HttpServerRequest request, Keyring keyring) {
+    /** Returns what the caller may do. */
+    static AccessLevel check(HttpServerRequest request, Keyring keyring) {
         if (keyring.isOpen()) {
             BrowserGuard.check(request);
-        } else if (!isProbe(request) && keyring.levelOf(tokenOf(request)) == AccessLevel.STRANGER) {
+            return AccessLevel.ADMIN;
+        }
+        if (isProbe(request)) {
+            return AccessLevel.STRANGER;
+        }
+        AccessLevel level = keyring.levelOf(tokenOf(request));
+        if (level == AccessLevel.STRANGER) {
             request.response()
                     .putHeader(
                             "WWW-Authenticate",
@@ -37,6 +44,7 @@ final class AdmissionCheck {
                     ErrorCode.UNAUTHORIZED,
                     AccessLevel.unauthorized().getMessage() + "; send it as Authorization: Bearer TOKEN");
         }
+        return level;
     }
 
     /** Whether a request of the API is surely accepted. If not, {@link #check} decides. */

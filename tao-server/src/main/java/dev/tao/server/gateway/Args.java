@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.tao.client.Op;
 import dev.tao.client.Range;
+import dev.tao.client.ReadOp;
 import dev.tao.schema.Field;
 import dev.tao.schema.Fields;
 import dev.tao.schema.TaoException;
@@ -14,6 +15,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -22,8 +24,10 @@ import org.jspecify.annotations.Nullable;
  * text, so numbers and booleans may be given as text anywhere.
  */
 final class Args {
-    /** The one parameter that is given more than once. */
     static final String LIST = "list";
+
+    /** The parameters that name a list, and may be given more than once. */
+    private static final Set<String> REPEATABLE = Set.of(LIST, "except", "except_via");
 
     private static final Pattern NEW_ID = Pattern.compile("\\$(0|[1-9][0-9]{0,8})");
 
@@ -39,7 +43,7 @@ final class Args {
     static Args ofUrl(Route route, RequestTarget target) {
         var args = new Args(target.parameters());
         target.parameters().forEach((name, given) -> {
-            if (name.equals(LIST)) {
+            if (REPEATABLE.contains(name)) {
                 args.values.put(
                         name,
                         JsonNodeFactory.instance
@@ -140,6 +144,26 @@ final class Args {
         return ids;
     }
 
+    /** An array of names, or a list with commas. */
+    String[] names(String name) {
+        if (!isArray(name)) {
+            return text(name).isEmpty() ? new String[0] : text(name).split(",", -1);
+        }
+        List<String> names = new ArrayList<>();
+        for (JsonNode each : require(name)) {
+            if (!each.isTextual()) {
+                throw mismatch("each of " + name, "a string", each);
+            }
+            names.add(each.textValue());
+        }
+        return names.toArray(String[]::new);
+    }
+
+    /** Whether a boolean is given, and true. */
+    boolean isSet(String name) {
+        return has(name) && bool(name);
+    }
+
     long integer(String name) {
         return toInteger(name, require(name));
     }
@@ -173,11 +197,16 @@ final class Args {
             throw TaoException.invalid(
                     "give list twice, as in list=7/follows&list=9/followed_by; in a batch, as an array of two");
         }
+        return lists(LIST);
+    }
+
+    /** Any number of such names. A batch gives an array, or one by itself. */
+    List<ListName> lists(String name) {
         List<ListName> lists = new ArrayList<>();
-        for (JsonNode name : require(LIST)) {
-            String[] parts = name.asText().split("/", -1);
+        for (JsonNode each : isArray(name) ? require(name) : has(name) ? List.of(require(name)) : List.<JsonNode>of()) {
+            String[] parts = each.asText().split("/", -1);
             if (parts.length != 2) {
-                throw mismatch(LIST, "an id, a slash and a type", name);
+                throw mismatch(name, "an id, a slash and a type", each);
             }
             lists.add(new ListName(toId("the id of a list", new TextNode(parts[0])), parts[1]));
         }
@@ -204,7 +233,15 @@ final class Args {
         range = has("high") ? range.high(integer("high")) : range;
         range = has("low") ? range.low(integer("low")) : range;
         range = has("pos") ? range.pos(integer("pos")) : range;
+        for (ListName list : lists("except")) {
+            range = range.except(list.id(), list.atype());
+        }
         return range.after(cursor());
+    }
+
+    /** Applies {@code fields} to a read of objects. */
+    <T> ReadOp<T> project(ReadOp<T> read) {
+        return has("fields") ? read.fields(names("fields")) : read;
     }
 
     /** A number with a fraction or an exponent is refused: it may already have lost digits on its way. */

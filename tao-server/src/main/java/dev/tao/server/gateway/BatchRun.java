@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.tao.client.Tao;
 import dev.tao.client.Ticket;
 import dev.tao.client.internal.Internals;
-import dev.tao.node.net.MemoryBudgets;
 import dev.tao.protocol.Limits;
 import dev.tao.schema.TaoException;
 import java.time.InstantSource;
@@ -50,8 +49,8 @@ final class BatchRun {
     private int failed;
     private int aheadBytes;
 
-    /** This batch's share of the memory pool for results. With none, it still runs one operation at a time. */
-    private long reserved;
+    /** With none, a batch still runs one operation at a time. */
+    private final ResultMemory memory;
 
     BatchRun(Tao tao, InstantSource clock, Exchange exchange, Args shared, byte[] body) {
         this.tao = Internals.get().newBatchLimiter(tao);
@@ -65,10 +64,8 @@ final class BatchRun {
             to.json().writeStartObject();
             to.json().writeArrayFieldStart("results");
         });
-        exchange.whenOver(() -> {
-            reserve(0);
-            unwritten.forEach(started -> started.reply().cancel(false));
-        });
+        this.memory = new ResultMemory(exchange);
+        exchange.whenOver(() -> unwritten.forEach(started -> started.reply().cancel(false)));
     }
 
     /** Does all that can be done without waiting, and arranges to be called again. */
@@ -115,24 +112,15 @@ final class BatchRun {
     }
 
     private boolean reserveForResults() {
-        return reserve((long) aheadBytes + out.size());
-    }
-
-    /** Changes its reservation to this size, and returns false if the pool lacks the memory. */
-    private boolean reserve(long bytes) {
-        MemoryBudgets.Account account = exchange.peer().account();
-        if (bytes <= reserved) {
-            account.releaseResults(reserved - bytes);
-        } else if (!account.reserveResults(bytes - reserved)) {
-            return false;
-        }
-        reserved = bytes;
-        return true;
+        return memory.resize((long) aheadBytes + out.size());
     }
 
     private Started start(JsonNode element, int index) {
         try {
             Args args = Args.ofJson(element);
+            if (OperationTable.isWrite(element)) {
+                exchange.requireMayWrite();
+            }
             OperationPlan<?> plan =
                     OperationTable.named(args).checkedAgainst(element).plan(tao, args);
             args.inherit(shared);

@@ -2,6 +2,7 @@ package dev.tao.server.gateway;
 
 import dev.tao.client.Result;
 import dev.tao.client.Ticket;
+import dev.tao.protocol.AccessLevel;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.server.metrics.RequestMeters;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One request and its response, confined to the connection's event loop. */
 final class Exchange {
-    private static final CharSequence JSON = HttpHeaders.createOptimized("application/json");
+    static final CharSequence JSON = HttpHeaders.createOptimized("application/json");
     private static final CharSequence PROBLEM_JSON = HttpHeaders.createOptimized("application/problem+json");
     private static final CharSequence STAMP = HttpHeaders.createOptimized("Tao-Stamp");
     static final CharSequence IDEMPOTENCY_KEY = HttpHeaders.createOptimized("Idempotency-Key");
@@ -33,6 +34,7 @@ final class Exchange {
     private final RequestMeters meters;
     private final long arrivedNanos = System.nanoTime();
     private String operation = "other";
+    private AccessLevel accessLevel = AccessLevel.STRANGER;
     private boolean waited;
     private @Nullable Runnable cleanUp;
 
@@ -50,6 +52,15 @@ final class Exchange {
     /** Sets the request's operation label in the metrics. */
     void name(String known) {
         operation = known;
+    }
+
+    void grant(AccessLevel level) {
+        accessLevel = level;
+    }
+
+    /** The gateway's own client may do anything, so the caller's right to write is checked here. */
+    void requireMayWrite() {
+        accessLevel.require(AccessLevel.APPLICATION);
     }
 
     ConnectionMemory peer() {
@@ -139,11 +150,18 @@ final class Exchange {
     }
 
     void send(Reply reply) {
+        if (!isOver()) {
+            var out = new JsonOut();
+            out.write(reply::writeBody);
+            send(reply, reply.isProblem() ? PROBLEM_JSON : JSON, out);
+        }
+    }
+
+    /** Sends a reply whose body is already written. */
+    void send(Reply reply, CharSequence contentType, JsonOut out) {
         if (isOver()) {
             return;
         }
-        var out = new JsonOut();
-        out.write(reply::writeBody);
         response.setStatusCode(reply.status());
         if (reply.stamp() != Result.NO_STAMP) {
             response.putHeader(STAMP, Long.toString(reply.stamp()));
@@ -155,7 +173,7 @@ final class Exchange {
         if (reply.status() == 429 || reply.status() == 503) {
             response.putHeader(HttpHeaders.RETRY_AFTER, RETRY_SECONDS);
         }
-        head(reply.isProblem() ? PROBLEM_JSON : JSON).end(out.finish());
+        head(contentType).end(out.finish());
         meter(reply.code());
     }
 
@@ -224,7 +242,8 @@ final class Exchange {
         var unused = future.whenComplete((value, failure) -> resume(then));
     }
 
-    private void resume(Runnable step) {
+    /** Runs a task on this request's loop, from any thread. */
+    void resume(Runnable step) {
         context.runOnContext(ignored -> {
             waited = true;
             try {

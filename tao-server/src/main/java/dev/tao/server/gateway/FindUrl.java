@@ -3,21 +3,27 @@ package dev.tao.server.gateway;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.schema.TaoException;
+import dev.tao.schema.UniqueIndex;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The URL of a look-up, such as {@code /v1/objects/user?username=Ada}. Its path has the shape of an untyped read's. */
+/** The URL of a look-up, such as {@code /v1/objects/user?username=Ada}. Its path is also a scan's, and has the shape of an untyped read's. */
 final class FindUrl {
     static final String LINE = "GET /v1/objects/{type}";
     static final Route ROUTE = Route.of(LINE);
 
     private FindUrl() {}
 
-    /** Returns false if the path ends in what can only be meant as an id, or if the query names no field. */
-    static boolean isOne(RequestTarget target) {
+    /** Returns false if the path ends in what can only be meant as an id. */
+    static boolean namesType(RequestTarget target) {
         char first = target.segments().get(target.segments().size() - 1).charAt(0);
-        return (Character.isLetter(first) || first == '_') && !fieldsIn(target).isEmpty();
+        return Character.isLetter(first) || first == '_';
+    }
+
+    /** Returns false for a scan, whose query names no field. */
+    static boolean isOne(RequestTarget target) {
+        return namesType(target) && !fieldsIn(target).isEmpty();
     }
 
     /** Returns the target with the parameters {@code field} and {@code value}, as a batch names them. */
@@ -39,7 +45,7 @@ final class FindUrl {
 
     private static List<String> fieldsIn(RequestTarget target) {
         return target.parameters().keySet().stream()
-                .filter(name -> !HttpOperation.FRESHNESS.contains(name))
+                .filter(name -> !UniqueIndex.QUERY_PARAMETERS.contains(name))
                 .toList();
     }
 }

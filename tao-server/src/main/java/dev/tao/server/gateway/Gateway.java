@@ -6,6 +6,7 @@ import dev.tao.node.net.MemoryBudgets;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.server.access.ListenerConfig;
+import dev.tao.server.graphql.PlanCache;
 import io.netty.channel.EventLoop;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -60,9 +61,10 @@ public final class Gateway implements AutoCloseable {
 
         int sharedPort = port == 0 ? FREE_PORT_GROUPS.decrementAndGet() : port;
         List<HttpServer> servers = new ArrayList<>();
+        var plans = new PlanCache();
         try {
             for (int i = 0; i < eventLoops; i++) {
-                servers.add(listen(vertx, listenerConfig, backend, memory, sharedPort));
+                servers.add(listen(vertx, listenerConfig, backend, memory, plans, sharedPort));
             }
         } catch (CompletionException e) {
             new Gateway(servers).close();
@@ -109,7 +111,12 @@ public final class Gateway implements AutoCloseable {
     }
 
     private static HttpServer listen(
-            Vertx vertx, ListenerConfig listenerConfig, Backend backend, MemoryBudgets memory, int port) {
+            Vertx vertx,
+            ListenerConfig listenerConfig,
+            Backend backend,
+            MemoryBudgets memory,
+            PlanCache plans,
+            int port) {
         HttpServerOptions options = options();
         if (listenerConfig.certificate() != null) {
             options.setSsl(true).setKeyCertOptions(KeyCertOptions.wrap(listenerConfig.certificate()));
@@ -120,7 +127,7 @@ public final class Gateway implements AutoCloseable {
         join(vertx.deployVerticle(context -> {
             EventLoop loop = ((ContextInternal) context).nettyEventLoop();
             GraphClient client = backend.clients().apply(loop);
-            var router = new HttpRouter(backend, client == null ? null : client.tao(), listenerConfig.keyring());
+            var router = new HttpRouter(backend, client, listenerConfig.keyring(), plans);
             HitQueue hits = client == null || client.local() == null
                     ? null
                     : new HitQueue(

@@ -4,6 +4,7 @@ import dev.tao.client.Tao;
 import dev.tao.node.access.Keyring;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
+import dev.tao.server.graphql.PlanCache;
 import dev.tao.server.status.StatusJson;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
@@ -26,17 +27,18 @@ final class HttpRouter {
     private record Endpoint(String name, Route route, Handler handler) {
         /** Links and health checkers add parameters of their own, so only the API reads a query. */
         boolean readsQuery() {
-            return route.segments().get(1).text().equals("v1");
+            String first = route.segments().get(1).text();
+            return first.equals("v1") || first.equals("graphql");
         }
     }
 
     private final List<Endpoint> endpoints = new ArrayList<>();
     private final Backend backend;
-    private final @Nullable Tao tao;
+    private final @Nullable GraphClient client;
     private final Keyring keyring;
 
-    HttpRouter(Backend backend, @Nullable Tao tao, Keyring keyring) {
-        this.tao = tao;
+    HttpRouter(Backend backend, @Nullable GraphClient client, Keyring keyring, PlanCache plans) {
+        this.client = client;
         this.backend = backend;
         this.keyring = keyring;
         OperationTable.BY_ROUTE.forEach((route, candidates) -> endpoints.add(new Endpoint(
@@ -45,6 +47,12 @@ final class HttpRouter {
                 (exchange, args, body) -> runOperation(candidates, exchange, args, body))));
         endpoints.add(new Endpoint("batch", Route.of("POST /v1/batch"), this::runBatch));
         endpoints.add(new Endpoint("transaction", Route.of(OperationTable.TRANSACTIONS), this::runTransaction));
+        for (String line : List.of("POST /graphql", "GET /graphql")) {
+            endpoints.add(new Endpoint(
+                    "graphql",
+                    Route.of(line),
+                    (exchange, args, body) -> new GraphQlCall(exchange, plans).start(this::client, args, body)));
+        }
         addDocument(
                 "schema",
                 "GET /v1/schema",
@@ -94,7 +102,7 @@ final class HttpRouter {
 
     private void begin(Exchange exchange) {
         try {
-            AdmissionCheck.check(exchange.request(), keyring);
+            exchange.grant(AdmissionCheck.check(exchange.request(), keyring));
             BodyReader.read(exchange, body -> dispatch(exchange, body));
         } catch (RuntimeException refused) {
             exchange.sendAndClose(ProblemDetails.of(refused));
@@ -134,10 +142,10 @@ final class HttpRouter {
                     exchange.name(endpoint.name());
                     RequestTarget whole = endpoint.readsQuery() ? target.withQuery(request.query()) : target;
                     if (endpoint.route().equals(FindUrl.ROUTE)) {
-                        if (!FindUrl.isOne(whole)) {
+                        if (!FindUrl.namesType(whole)) {
                             continue;
                         }
-                        whole = FindUrl.toArguments(whole);
+                        whole = FindUrl.isOne(whole) ? FindUrl.toArguments(whole) : whole;
                     }
                     endpoint.handler().handle(exchange, Args.ofUrl(endpoint.route(), whole), body);
                     return;
@@ -153,6 +161,9 @@ final class HttpRouter {
         Tao graph = tao();
         HttpOperation operation = HttpOperation.choose(candidates, args);
         exchange.name(operation.name());
+        if (operation.writes()) {
+            exchange.requireMayWrite();
+        }
         args.complete(operation.name(), operation.parameters(), operation.bodyKeys(), JsonBody.parse(body));
         OperationPlan<?> plan = operation.plan(graph, args);
         CompletableFuture<Reply> reply = plan.run(graph, args, exchange.caller());
@@ -164,6 +175,7 @@ final class HttpRouter {
 
     private void runTransaction(Exchange exchange, Args args, byte[] body) {
         Tao graph = tao();
+        exchange.requireMayWrite();
         args.checkParameters("a transaction", List.of());
         answer(exchange, TransactionPlan.of(graph, body).run(graph, args, exchange.caller()));
     }
@@ -214,7 +226,7 @@ final class HttpRouter {
                     ProblemDetails.of(
                             ErrorCode.NOT_FOUND,
                             "there is no route " + path
-                                    + "; a follower serves the graph under /v1: objects, assocs, batch, transactions, intersect, feed, jobs, changes, schema and status"));
+                                    + "; a follower serves the graph at /graphql, and under /v1: objects, assocs, batch, transactions, intersect, feed, jobs, changes, schema and status"));
         } else {
             request.response().putHeader("Allow", allowed);
             exchange.send(ProblemDetails.of(
@@ -226,11 +238,14 @@ final class HttpRouter {
     }
 
     private Tao tao() {
+        return client().tao();
+    }
 
-        if (tao == null) {
+    private GraphClient client() {
+        if (client == null) {
             throw TaoException.unavailable(
                     "this node is a leader, which does not serve the graph; send the request to a follower");
         }
-        return tao;
+        return client;
     }
 }

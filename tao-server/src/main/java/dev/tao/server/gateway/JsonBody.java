@@ -10,6 +10,7 @@ import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.tao.schema.ErrorCode;
@@ -18,6 +19,8 @@ import dev.tao.schema.TaoException;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a request's body. All of it is checked, as a stream, before any of it becomes a tree or is acted on. */
 final class JsonBody {
@@ -29,19 +32,29 @@ final class JsonBody {
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .build();
 
+    private static final ObjectReader TREES = MAPPER.readerFor(JsonNode.class);
+    private static final ObjectReader MAPS = MAPPER.readerFor(Map.class);
+
     private JsonBody() {}
 
     /** Returns the body's JSON object, which is empty for an empty body. */
     static JsonNode parse(byte[] body) {
-        if (body.length == 0) {
-            return MissingNode.getInstance();
-        }
+        return body.length == 0 ? MissingNode.getInstance() : parse(body, TREES, MissingNode.getInstance());
+    }
+
+    /** The same, as plain maps, lists and scalars. */
+    static Map<String, @Nullable Object> parseToMap(byte[] body) {
+        return parse(body, MAPS, Map.of());
+    }
+
+    private static <T> T parse(byte[] body, ObjectReader reader, T ifBlank) {
         try (JsonParser in = MAPPER.createParser(body)) {
-            if (startObject(in)) {
-                skipValue(in);
-                checkEnd(in);
+            if (!startObject(in)) {
+                return ifBlank;
             }
-            return MAPPER.readTree(body);
+            skipValue(in);
+            checkEnd(in);
+            return reader.readValue(body);
         } catch (IOException e) {
             throw malformed(e);
         }

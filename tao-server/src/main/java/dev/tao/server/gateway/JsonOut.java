@@ -22,17 +22,27 @@ final class JsonOut {
         void writeTo(JsonGenerator json) throws IOException;
     }
 
+    static final class FullException extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
+
     private static final int FIRST_BYTES = 1536;
     private static final JsonMapper MAPPER = JsonMapper.builder()
             .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
             .disable(SerializationFeature.FLUSH_AFTER_WRITE_VALUE)
             .build();
 
-    private final Sink sink = new Sink(new ByteWriter(FIRST_BYTES));
+    private final Sink sink;
 
     private final JsonGenerator json;
 
     JsonOut() {
+        this(Integer.MAX_VALUE);
+    }
+
+    /** Writing past about this size throws {@link FullException}. */
+    JsonOut(int bytesMax) {
+        sink = new Sink(new ByteWriter(FIRST_BYTES), bytesMax);
         try {
             json = MAPPER.getFactory().createGenerator(sink);
         } catch (IOException e) {
@@ -65,7 +75,7 @@ final class JsonOut {
 
     /** Adds a value to some text, such as the {@link #raw} one. */
     static void append(Value value, ByteWriter text) throws IOException {
-        try (JsonGenerator nested = MAPPER.getFactory().createGenerator(new Sink(text))) {
+        try (JsonGenerator nested = MAPPER.getFactory().createGenerator(new Sink(text, Integer.MAX_VALUE))) {
             value.writeTo(nested);
         }
     }
@@ -91,8 +101,11 @@ final class JsonOut {
     private static final class Sink extends OutputStream {
         ByteWriter bytes;
 
-        Sink(ByteWriter bytes) {
+        private final int bytesMax;
+
+        Sink(ByteWriter bytes, int bytesMax) {
             this.bytes = bytes;
+            this.bytesMax = bytesMax;
         }
 
         @Override
@@ -102,6 +115,9 @@ final class JsonOut {
 
         @Override
         public void write(byte[] source, int offset, int length) {
+            if (bytes.size() > bytesMax - length) {
+                throw new FullException();
+            }
             bytes.raw(source, offset, length);
         }
     }

@@ -13,6 +13,7 @@ import dev.tao.client.TaoObject;
 import dev.tao.client.Ticket;
 import dev.tao.client.Totals;
 import dev.tao.client.WriteOp;
+import dev.tao.client.internal.Internals;
 import dev.tao.protocol.Limits;
 import dev.tao.protocol.async.Joins;
 import dev.tao.schema.AssocType;
@@ -20,9 +21,7 @@ import dev.tao.schema.ErrorCode;
 import dev.tao.schema.ObjectType;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
-import java.time.Duration;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
@@ -33,7 +32,6 @@ import java.util.function.Supplier;
  * @param resultBytesMax about the most memory that its result can hold, which tells a batch how many to run at once
  */
 record OperationPlan<T>(Op<T> op, int resultBytesMax, BiFunction<Schema, Result<T>, Reply> reply) {
-    private static final Set<String> LONG_RUNNING = Set.of("changes", "feed", "intersect", "expand");
 
     static OperationPlan<TaoObject> object(Op<TaoObject> op) {
         return new OperationPlan<>(
@@ -68,18 +66,36 @@ record OperationPlan<T>(Op<T> op, int resultBytesMax, BiFunction<Schema, Result<
     }
 
     static OperationPlan<?> page(ReadOp<Page<Assoc>> op, Args args) {
-        if (args.has("expand") && args.bool("expand")) {
+        var writer = new PageJson(op::cursorAfter, args.isSet("cursors"));
+        if (args.isSet("expand")) {
             return new OperationPlan<>(
-                    Op.expand(op),
+                    args.project(Op.expand(op)),
                     2 * Limits.PAGE_BYTES,
-                    (schema, result) -> Reply.of(
-                            result, out -> PageJson.writeExpanded(schema, result.value(), op::cursorAfter, out)));
+                    (schema, result) -> Reply.of(result, out -> writer.writeExpanded(schema, result.value(), out)));
         }
+        return new OperationPlan<>(
+                args.project(op),
+                Limits.PAGE_BYTES,
+                (schema, result) -> Reply.of(result, out -> writer.write(schema, result.value(), out)));
+    }
+
+    static OperationPlan<Page<TaoObject>> objects(ReadOp<Page<TaoObject>> op, boolean withCursors) {
         return new OperationPlan<>(
                 op,
                 Limits.PAGE_BYTES,
-                (schema, result) ->
-                        Reply.of(result, out -> PageJson.write(schema, result.value(), op::cursorAfter, out)));
+                (schema, result) -> Reply.of(result, out -> {
+                    out.json().writeArrayFieldStart("objects");
+                    for (TaoObject object : result.value()) {
+                        out.json().writeStartObject();
+                        GraphJson.object(schema, object, out.json());
+                        if (withCursors) {
+                            out.json().writeStringField("cursor", op.cursorAfter(object));
+                        }
+                        out.json().writeEndObject();
+                    }
+                    out.json().writeEndArray();
+                    out.json().writeStringField("next", result.value().next());
+                }));
     }
 
     static OperationPlan<Page<Long>> ids(Op<Page<Long>> op) {
@@ -110,6 +126,7 @@ record OperationPlan<T>(Op<T> op, int resultBytesMax, BiFunction<Schema, Result<
                     }
                     out.json().writeEndArray();
                     out.json().writeStringField("next", result.value().next());
+                    out.json().writeBooleanField("caught_up", result.value().caughtUp());
                 }));
     }
 
@@ -163,25 +180,16 @@ record OperationPlan<T>(Op<T> op, int resultBytesMax, BiFunction<Schema, Result<
         CompletableFuture<Result<T>> running = tao.submit(
                 op instanceof WriteOp<T> write
                         ? qualified(write, args, caller)
-                        : qualified((ReadOp<T>) op, args, caller));
+                        : ReadFreshness.of(args, caller).applyTo((ReadOp<T>) op));
         CompletableFuture<Reply> answer = running.handle((result, failure) -> failure == null
                 ? reply.apply(tao.schema(), result)
                 : ProblemDetails.of(failure).with(op instanceof WriteOp<T> ? caller.ticket() : Ticket.NONE));
         return !answer.isDone() && isLongRunning() ? Joins.cancelling(running, answer) : answer;
     }
 
-    /** Returns whether it may poll or read many shards, and so is worth cancelling when its caller leaves. */
+    /** Returns whether it may poll or take many reads, and so is worth cancelling when its caller leaves. */
     boolean isLongRunning() {
-        return LONG_RUNNING.contains(op.name());
-    }
-
-    private static <T> ReadOp<T> qualified(ReadOp<T> plain, Args args, RequestOptions caller) {
-        ReadOp<T> read = caller.ticket().isEmpty() ? plain : plain.ticket(caller.ticket());
-        read = args.has("consistency")
-                        && args.oneOf("consistency", "latest", "cached").equals("latest")
-                ? read.latest()
-                : read;
-        return args.has("max_staleness") ? read.maxStaleness(Duration.ofMillis(args.integer("max_staleness"))) : read;
+        return op instanceof ReadOp<T> read && Internals.get().takesSeveralReads(read);
     }
 
     private static <T> WriteOp<T> qualified(WriteOp<T> plain, Args args, RequestOptions caller) {

@@ -3,6 +3,7 @@ package dev.tao.server.gateway;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tao.client.Feed;
 import dev.tao.client.Op;
 import dev.tao.client.Range;
 import dev.tao.protocol.Limits;
@@ -26,8 +27,9 @@ final class OperationTable {
     private static final int DEFAULT_CHANGES = 1000;
     private static final List<String> NONE = List.of();
     private static final List<String> CONDITIONS = List.of("if_version", "if_exists");
-    private static final List<String> RANGE = List.of("limit", "pos", "after", "order", "high", "low", "expand");
-
+    private static final List<String> RANGE =
+            List.of("limit", "pos", "after", "order", "high", "low", "except", "expand", "fields", "cursors");
+    private static final List<String> FIELDS = List.of("fields");
     private static final List<HttpOperation> ALL = List.of(
             HttpOperation.of("obj_add", "POST /v1/objects/{type}", List.of("fields", "near"), (schema, args) -> {
                 String type = args.text("type");
@@ -41,17 +43,26 @@ final class OperationTable {
                     with(CONDITIONS, "fields"),
                     (schema, args) -> OperationPlan.object(
                             Op.objPut(args.text("type"), args.writtenId("id"), objectFields(schema, args)))),
-            HttpOperation.of("obj_get", "GET /v1/objects/{type}/{id}", NONE, (schema, args) -> {
+            HttpOperation.of("obj_get", "GET /v1/objects/{type}/{id}", FIELDS, (schema, args) -> {
                         String type = args.text("type");
                         long id = args.id("id");
                         return OperationPlan.objectIfAny(
-                                Op.objGet(type, id), () -> ProblemDetails.noSuchObject(type, id));
+                                args.project(Op.objGet(type, id)), () -> ProblemDetails.noSuchObject(type, id));
                     })
                     .when(args -> args.mentions("type")),
-            HttpOperation.of("obj_find", FindUrl.LINE, List.of("field", "value"), OperationTable::find),
-            HttpOperation.of("obj_get", "GET /v1/objects/{id}", NONE, (schema, args) -> {
+            HttpOperation.of("obj_find", FindUrl.LINE, List.of("field", "value", "fields"), OperationTable::find)
+                    .when(args -> args.mentions("field")),
+            HttpOperation.of(
+                    "obj_scan",
+                    FindUrl.LINE,
+                    List.of("limit", "after", "fields", "cursors"),
+                    (schema, args) -> OperationPlan.objects(
+                            args.project(Op.objScan(args.text("type"), args.limit(DEFAULT_LIMIT), args.cursor())),
+                            args.isSet("cursors"))),
+            HttpOperation.of("obj_get", "GET /v1/objects/{id}", FIELDS, (schema, args) -> {
                 long id = args.id("id");
-                return OperationPlan.objectIfAny(Op.objGet(id), () -> ProblemDetails.noSuchObject("object", id));
+                return OperationPlan.objectIfAny(
+                        args.project(Op.objGet(id)), () -> ProblemDetails.noSuchObject("object", id));
             }),
             HttpOperation.of(
                     "obj_update",
@@ -104,7 +115,10 @@ final class OperationTable {
                     (schema, args) -> OperationPlan.assoc(Op.assocChangeType(
                             args.writtenId("id1"), args.text("atype"), args.writtenId("id2"), args.text("to")))),
             HttpOperation.of(
-                    "assoc_count", "GET /v1/assocs/{id1}/{atype}/count", List.of("sums"), OperationTable::count),
+                    "assoc_count",
+                    "GET /v1/assocs/{id1}/{atype}/count",
+                    List.of("high", "low", "limit", "sums"),
+                    OperationTable::count),
             HttpOperation.of(
                             "assoc_get",
                             "GET /v1/assocs/{id1}/{atype}/{id2}",
@@ -141,10 +155,18 @@ final class OperationTable {
             HttpOperation.of(
                     "feed",
                     "GET /v1/feed/{id}/{via}/{atype}",
-                    List.of("limit", "after", "high", "low", "expand"),
-                    (schema, args) -> OperationPlan.page(
-                            Op.feed(args.id("id"), args.text("via"), args.text("atype"), args.range(DEFAULT_LIMIT)),
-                            args)),
+                    List.of(
+                            "limit",
+                            "after",
+                            "high",
+                            "low",
+                            "self",
+                            "except",
+                            "except_via",
+                            "expand",
+                            "fields",
+                            "cursors"),
+                    OperationTable::feed),
             HttpOperation.of(
                     "erase",
                     "POST /v1/objects/{type}/{id}/erase",
@@ -155,11 +177,12 @@ final class OperationTable {
             HttpOperation.of(
                     "changes",
                     "GET /v1/changes",
-                    List.of("after", "limit", "wait"),
+                    List.of("after", "limit", "wait", "type"),
                     (schema, args) -> OperationPlan.changes(Op.changes(
                             args.cursor(),
                             args.limit(DEFAULT_CHANGES),
-                            Duration.ofMillis(args.has("wait") ? args.integer("wait") : 0)))));
+                            Duration.ofMillis(args.has("wait") ? args.integer("wait") : 0),
+                            changedTypes(args)))));
 
     static final String TRANSACTIONS = "POST /v1/transactions";
 
@@ -217,7 +240,8 @@ final class OperationTable {
         String type = args.text("type");
         UniqueIndex key = schema.uniqueKey(type, args.text("field"));
         return OperationPlan.objectIfAny(
-                Op.objFind(type, key.field().name(), args.valueOf(key.field())), () -> ProblemDetails.noSuchOwner(key));
+                args.project(Op.objFind(type, key.field().name(), args.valueOf(key.field()))),
+                () -> ProblemDetails.noSuchOwner(key));
     }
 
     private static OperationPlan<?> update(Schema schema, Args args) {
@@ -231,6 +255,12 @@ final class OperationTable {
     private static OperationPlan<?> count(Schema schema, Args args) {
         long id1 = args.id("id1");
         String atype = args.text("atype");
+        if (isTimed(args) || args.has("limit")) {
+            if (args.isSet("sums")) {
+                throw TaoException.invalid("sums are kept only of whole lists, so they take no high, low or limit");
+            }
+            return OperationPlan.count(Op.assocCount(id1, atype, args.range(Integer.MAX_VALUE)));
+        }
         boolean hasSums =
                 !schema.indexes().sumsOf(schema.assocType(atype).number()).isEmpty();
         return (!args.has("sums") || args.bool("sums")) && hasSums
@@ -241,6 +271,24 @@ final class OperationTable {
     private static OperationPlan<?> range(Schema schema, Args args) {
         Range range = args.range(DEFAULT_LIMIT);
         return OperationPlan.page(Op.assocRange(args.id("id1"), args.text("atype"), range), args);
+    }
+
+    private static OperationPlan<?> feed(Schema schema, Args args) {
+        Feed feed = Feed.of(args.id("id"), args.text("via"), args.names("atype"));
+        for (Args.ListName list : args.lists("except_via")) {
+            feed = feed.exceptVia(list.id(), list.atype());
+        }
+        return OperationPlan.page(
+                Op.feed(args.isSet("self") ? feed.withSelf() : feed, args.range(DEFAULT_LIMIT)), args);
+    }
+
+    /** To the client no type means all of them, which an empty parameter surely does not. */
+    private static List<String> changedTypes(Args args) {
+        List<String> types = args.has("type") ? List.of(args.names("type")) : List.of();
+        if (args.has("type") && types.isEmpty()) {
+            throw TaoException.invalid("type must name at least one type; leave it out for all");
+        }
+        return types;
     }
 
     private static OperationPlan<?> erase(Schema schema, Args args) {

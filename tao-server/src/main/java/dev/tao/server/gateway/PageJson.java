@@ -31,6 +31,7 @@ final class PageJson {
     private static final byte[] TIME = "\",\"time\":".getBytes(UTF_8);
     private static final byte[] VERSION = ",\"version\":\"".getBytes(UTF_8);
     private static final byte[] FIELDS = "\",\"fields\":".getBytes(UTF_8);
+    private static final byte[] CURSOR = ",\"cursor\":\"".getBytes(UTF_8);
     private static final byte[] OBJECT = ",\"object\":".getBytes(UTF_8);
     private static final byte[] PAGE_START = "{\"assocs\":[".getBytes(UTF_8);
     private static final byte[] LAST_PAGE_END = "],\"next\":null}".getBytes(UTF_8);
@@ -38,21 +39,20 @@ final class PageJson {
     /** Room for what follows a page's last edge: the brackets and the cursor. */
     private static final int PAGE_END_BYTES = 80;
 
-    private PageJson() {}
+    private final Function<Assoc, String> cursorAfter;
+    private final boolean givesEachCursor;
 
-    static void write(Schema schema, Page<Assoc> page, Function<Assoc, String> cursorAfter, JsonOut out)
-            throws IOException {
-        write(schema, page, null, cursorAfter, out);
+    PageJson(Function<Assoc, String> cursorAfter, boolean givesEachCursor) {
+        this.cursorAfter = cursorAfter;
+        this.givesEachCursor = givesEachCursor;
     }
 
-    static void writeExpanded(Schema schema, Page<Expanded> page, Function<Assoc, String> cursorAfter, JsonOut out)
-            throws IOException {
-        write(
-                schema,
-                new Page<>(page.items().stream().map(Expanded::assoc).toList(), page.next()),
-                page.items(),
-                cursorAfter,
-                out);
+    void write(Schema schema, Page<Assoc> page, JsonOut out) throws IOException {
+        write(schema, page, null, out);
+    }
+
+    void writeExpanded(Schema schema, Page<Expanded> page, JsonOut out) throws IOException {
+        write(schema, new Page<>(page.items().stream().map(Expanded::assoc).toList(), page.next()), page.items(), out);
     }
 
     /** Writes a newest-first page from its packed {@link Answer.Edges}, as the whole of an empty body. */
@@ -98,12 +98,7 @@ final class PageJson {
     }
 
     /** A page that fits the size limit when packed can exceed it as JSON, so it may be cut again here. */
-    private static void write(
-            Schema schema,
-            Page<Assoc> page,
-            @Nullable List<Expanded> objects,
-            Function<Assoc, String> cursorAfter,
-            JsonOut out)
+    private void write(Schema schema, Page<Assoc> page, @Nullable List<Expanded> objects, JsonOut out)
             throws IOException {
         JsonGenerator json = out.json();
         int sizeMax = out.size() + Limits.PAGE_BYTES - PAGE_END_BYTES;
@@ -115,18 +110,23 @@ final class PageJson {
                 "next", written == edges.size() ? page.next() : cursorAfter.apply(edges.get(written - 1)));
     }
 
-    private static int writeEdges(
-            Schema schema, List<Assoc> edges, @Nullable List<Expanded> objects, int sizeMax, JsonOut out)
+    private int writeEdges(Schema schema, List<Assoc> edges, @Nullable List<Expanded> objects, int sizeMax, JsonOut out)
             throws IOException {
         Type type = schema.assocType(edges.get(0).atype());
         ByteWriter bytes = out.raw();
         byte[] start = startOf(edges.get(0).id1(), type.name());
         for (int i = 0; i < edges.size(); i++) {
             Assoc edge = edges.get(i);
-            start = i > 0 && edge.id1() != edges.get(i - 1).id1() ? startOf(edge.id1(), type.name()) : start;
+            if (i > 0 && (edge.id1() != edges.get(i - 1).id1() || !edge.atype().equals(type.name()))) {
+                type = schema.assocType(edge.atype());
+                start = startOf(edge.id1(), type.name());
+            }
             int before = bytes.size();
             writeUpToFields(start, i == 0, edge.id2(), edge.time(), edge.version(), bytes);
             writeFields(type, edge.fields(), bytes);
+            if (givesEachCursor) {
+                bytes.raw(CURSOR).raw(cursorAfter.apply(edge).getBytes(UTF_8)).u8('"');
+            }
             if (objects != null) {
                 TaoObject object = objects.get(i).object();
                 bytes.raw(OBJECT);

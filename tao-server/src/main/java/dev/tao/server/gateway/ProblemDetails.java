@@ -60,7 +60,7 @@ final class ProblemDetails {
         return "(" + id1 + ", " + atype + ", " + id2 + ") does not exist";
     }
 
-    private static int status(ErrorCode code) {
+    static int status(ErrorCode code) {
         return switch (code) {
             case INVALID_REQUEST, UNKNOWN_TYPE, CROSS_SHARD -> 400;
             case UNAUTHORIZED -> 401;

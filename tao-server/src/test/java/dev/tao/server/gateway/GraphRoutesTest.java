@@ -163,7 +163,7 @@ class GraphRoutesTest {
             GET    | /v1/assocs/3/viewed?order=up   | ``                                  | asc or desc
             GET    | /v1/assocs/3/viewed?after=abc  | ``                                  | after
             GET    | /v1/assocs/3/viewed?id2=1,,2   | ``                                  | id2
-            GET    | /v1/assocs/3/viewed/count?low=1 | ``                                 | "low"
+            GET    | /v1/assocs/3/viewed/count?pos=1 | ``                                 | "pos"
             POST   | /v1/batch                      | ``                                  | ops is missing
             POST   | /v1/batch                      | {'ops': {}}                         | ops must be an array
             POST   | /v1/batch?atomic=true          | {'ops': []}                         | "atomic"

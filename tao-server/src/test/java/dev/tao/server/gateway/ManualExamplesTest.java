@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -21,12 +22,23 @@ class ManualExamplesTest {
     /** A command goes on over several lines while a quote is open. */
     private static final Pattern EXAMPLE =
             Pattern.compile("^\\$ curl ((?:[^'\n]++|'[^']*')+)\n((?:[^$`].*\n)*)", Pattern.MULTILINE);
+
+    private static final Pattern QUERY = Pattern.compile("```graphql\n([^`]*)```\\s*```json\n([^`]*)```");
+
     /** Versions, stamps and allocated ids come from the clock. */
     private static final Pattern FROM_THE_CLOCK = Pattern.compile("[0-9]{16}\"");
 
     @Test
     void theHttpPageGivesTheRepliesShown() throws IOException {
         follow("http.md");
+    }
+
+    @Test
+    void theGraphQlPageGivesTheRepliesShown() throws IOException {
+        assertThat(QUERY.matcher(Files.readString(Path.of("../docs/graphql.md")))
+                        .results())
+                .hasSize(3);
+        follow("graphql.md");
     }
 
     @Test
@@ -59,6 +71,10 @@ class ManualExamplesTest {
                 } else {
                     assertThat(comparable(reply.text())).as(example.group(1)).isEqualTo(comparable(example.group(2)));
                 }
+            }
+            for (MatchResult query : QUERY.matcher(examples).results().toList()) {
+                assertThat(http.graphQl(query.group(1), Map.of("me", "2")).json())
+                        .isEqualTo(Http.parse(query.group(2)));
             }
         }
     }

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SpecVersion;
 import dev.tao.schema.ErrorCode;
+import dev.tao.server.graphql.PlanCache;
 import dev.tao.server.testing.BareGateway;
 import dev.tao.server.testing.Http;
 import dev.tao.server.testing.TestCluster;
@@ -69,14 +70,14 @@ class OpenApiTest {
     @Test
     void itHasEveryRouteButTheConsolesAndNoOther() {
         assertThat(operations().keySet())
-                .containsExactlyInAnyOrderElementsOf(
-                        new HttpRouter(BareGateway.backend(null, () -> true), null, BareGateway.keyring())
-                                .routes().stream()
-                                        .map(OpenApiTest::lineOf)
-                                        .distinct()
-                                        .filter(line -> !List.of("GET /", "GET /console/{file}")
-                                                .contains(line))
-                                        .toList());
+                .containsExactlyInAnyOrderElementsOf(new HttpRouter(
+                                BareGateway.backend(null, () -> true), null, BareGateway.keyring(), new PlanCache())
+                        .routes().stream()
+                                .map(OpenApiTest::lineOf)
+                                .distinct()
+                                .filter(line ->
+                                        !List.of("GET /", "GET /console/{file}").contains(line))
+                                .toList());
     }
 
     @Test

@@ -3,6 +3,9 @@ package dev.tao.server.gateway;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tao.client.Op;
+import dev.tao.server.graphql.PlanCache;
 import dev.tao.server.testing.BareGateway;
 import dev.tao.server.testing.Http;
 import dev.tao.server.testing.TestCluster;
@@ -17,8 +20,9 @@ import org.junit.jupiter.api.Test;
 
 /** Every route, with and without a token. */
 class RouteRightsTest {
-    private static final List<Route> ROUTES =
-            new HttpRouter(BareGateway.backend(null, () -> true), null, BareGateway.keyring()).routes();
+    private static final List<Route> ROUTES = new HttpRouter(
+                    BareGateway.backend(null, () -> true), null, BareGateway.keyring(), new PlanCache())
+            .routes();
     private static TestCluster cluster;
 
     @BeforeAll
@@ -53,7 +57,7 @@ class RouteRightsTest {
     }
 
     @Test
-    void eitherKindOfTokenOpensEveryRoute() {
+    void anApplicationsOrAnAdminsTokenOpensEveryRoute() {
         for (Route route : ROUTES) {
             for (String right : List.of("Bearer " + TestCluster.TOKEN, "bearer " + TestCluster.ADMIN_TOKEN)) {
                 assertThat(send(cluster.httpUrl(), route, "Authorization", right)
@@ -62,6 +66,34 @@ class RouteRightsTest {
                         .isIn(200, 201, 202, 400, 404);
             }
         }
+    }
+
+    @Test
+    void aReadTokenOpensOnlyReads() {
+        String[] reader = {"Authorization", "Bearer " + TestCluster.READ_TOKEN};
+        for (Route route : ROUTES) {
+            boolean reads = route.method().equals(HttpMethod.GET)
+                    || List.of("/graphql", "/v1/batch").contains(pathOf(route));
+            assertThat(send(cluster.httpUrl(), route, reader).status())
+                    .as(pathOf(route))
+                    .isIn(reads ? List.of(200, 400, 404) : List.of(403));
+        }
+
+        var http = new Http(cluster.httpUrl());
+        JsonNode results = http.batch(
+                        List.of(
+                                "{'op': 'obj_put', 'type': 'user', 'id': 70}",
+                                "{'op': 'assoc_count', 'id1': 70, 'atype': 'likes'}"),
+                        reader)
+                .expect(200)
+                .get("results");
+
+        assertThat(results.at("/0/body/detail").textValue()).isEqualTo("this token may only read");
+        assertThat(results.at("/1/status").intValue()).isEqualTo(200);
+        assertThat(cluster.tao().call(Op.objGet("user", 70).latest())).isEmpty();
+        assertThat(http.send("POST", "/graphql", "{'query': '{ user(id: 70) { id } }'}", reader)
+                        .expect(200))
+                .isEqualTo(Http.json("{'data': {'user': null}}"));
     }
 
     @Test

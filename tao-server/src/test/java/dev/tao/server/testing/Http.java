@@ -86,6 +86,19 @@ public final class Http {
         return send("POST", "/v1/batch", batchBody(ops), headers);
     }
 
+    public Response graphQl(String query, Map<String, ?> variables, String... headers) {
+        return graphQlAt("/graphql", query, variables, headers);
+    }
+
+    /** {@code path} may have parameters. */
+    public Response graphQlAt(String path, String query, Map<String, ?> variables, String... headers) {
+        String body =
+                JSON.valueToTree(Map.of("query", query, "variables", variables)).toString();
+        return send(request("POST", path, "", headers)
+                .POST(HttpRequest.BodyPublishers.ofString(body))
+                .build());
+    }
+
     public InputStream streamBatch(List<String> ops) {
         return CLIENT.sendAsync(
                         request("POST", "/v1/batch", batchBody(ops)).build(), HttpResponse.BodyHandlers.ofInputStream())

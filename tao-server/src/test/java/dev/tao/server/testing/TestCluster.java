@@ -35,6 +35,7 @@ public final class TestCluster implements AutoCloseable {
           likes: {from: user, to: user}
         """;
 
+    public static final String READ_TOKEN = "of-a-reader";
     public static final String TOKEN = "of-the-application";
     public static final String ADMIN_TOKEN = "of-the-admin";
 
@@ -76,12 +77,18 @@ public final class TestCluster implements AutoCloseable {
         return new TestCluster(Engine.SQLITE, schemaYaml, 8, CACHE_BYTES, guard, access);
     }
 
-    /** With the tokens {@link #TOKEN} and {@link #ADMIN_TOKEN}. */
+    /** With the tokens {@link #READ_TOKEN}, {@link #TOKEN} and {@link #ADMIN_TOKEN}. */
     public static TestCluster withTokens(String schemaYaml) {
         return guarded(
                 schemaYaml,
                 new AccessSettings(
-                        new Keyring.Valid(List.of(TOKEN), List.of(ADMIN_TOKEN)), null, null, null, null, null),
+                        new Keyring.Valid(List.of(READ_TOKEN), List.of(TOKEN), List.of(ADMIN_TOKEN)),
+                        null,
+                        null,
+                        null,
+                        null,
+                        null,
+                        null),
                 Access.NONE.withToken(TOKEN));
     }
 

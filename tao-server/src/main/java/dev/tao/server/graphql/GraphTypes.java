@@ -1,0 +1,98 @@
+package dev.tao.server.graphql;
+
+import static dev.tao.server.graphql.TypeDefinition.field;
+import static graphql.schema.GraphQLNonNull.nonNull;
+
+import dev.tao.schema.GraphQlNames;
+import dev.tao.schema.Schema;
+import graphql.schema.GraphQLCodeRegistry;
+import graphql.schema.GraphQLFieldDefinition;
+import graphql.schema.GraphQLInterfaceType;
+import graphql.schema.GraphQLSchema;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The GraphQL schema of one version of tao's. It does not change once it is made. */
+final class GraphTypes {
+    private final Schema schema;
+    private final GraphQlNames names;
+    private final List<TypeDefinition<?, ?>> definitions = new ArrayList<>();
+    private final List<GraphQLInterfaceType> interfaces = new ArrayList<>();
+    private final TypeDefinition<Paged<?>, Paged<?>> pageInfo;
+    private final TypeDefinition<Bindings, Bindings> query;
+    private final GraphQLSchema graphQlSchema;
+
+    GraphTypes(Schema schema, Workers workers) {
+        this.schema = schema;
+        this.names = GraphQlNames.of(schema);
+        this.pageInfo = this.<Paged<?>, Paged<?>>add(
+                        "PageInfo", "Where a page ends. Page on while hasNextPage, even after a short or empty one.")
+                .scalar(field("hasNextPage", nonNull(ScalarTypes.BOOLEAN), null), Paged::hasNextPage)
+                .scalar(field("endCursor", ScalarTypes.STRING, "For after."), Paged::endCursor)
+                .scalar(
+                        field(
+                                "hasPreviousPage",
+                                nonNull(ScalarTypes.BOOLEAN),
+                                "Always false, since paging only goes forward."),
+                        page -> false)
+                .scalar(field("startCursor", ScalarTypes.STRING, null), Paged::startCursor);
+        var objects = new ObjectTypes(this);
+        var lists = new ListTypes(this, objects, new EdgeTypes(this, objects));
+        objects.defineFields(lists);
+        this.query = new RootFields(this, objects, lists, workers).define();
+        this.graphQlSchema = build();
+    }
+
+    Schema schema() {
+        return schema;
+    }
+
+    GraphQlNames names() {
+        return names;
+    }
+
+    TypeDefinition<Bindings, Bindings> query() {
+        return query;
+    }
+
+    GraphQLSchema graphQlSchema() {
+        return graphQlSchema;
+    }
+
+    <K, V> TypeDefinition<K, V> add(String name, String description) {
+        var definition = new TypeDefinition<K, V>(name, description);
+        definitions.add(definition);
+        return definition;
+    }
+
+    /** Adds a type that has {@code pageInfo}. */
+    <K, T> TypeDefinition<K, Paged<T>> addConnection(String name, String description) {
+        return this.<K, Paged<T>>add(name, description)
+                .late(
+                        field("pageInfo", nonNull(pageInfo.type()), null),
+                        selected ->
+                                selected.select(pageInfo).resolver(page -> page).from(page -> page));
+    }
+
+    void addInterface(String name, String description, List<GraphQLFieldDefinition> fields) {
+        interfaces.add(GraphQLInterfaceType.newInterface()
+                .name(name)
+                .description(description)
+                .fields(fields)
+                .build());
+    }
+
+    private GraphQLSchema build() {
+        GraphQLSchema.Builder builder = GraphQLSchema.newSchema();
+        GraphQLCodeRegistry.Builder registry = GraphQLCodeRegistry.newCodeRegistry();
+        for (GraphQLInterfaceType each : interfaces) {
+            builder.additionalType(each);
+            // graphql-java insists on one, though it resolves nothing here but introspection.
+            registry.typeResolver(each, value -> null);
+        }
+        definitions.stream()
+                .filter(definition -> !definition.equals(query))
+                .forEach(definition -> builder.additionalType(definition.build()));
+        return builder.query(query.build()).codeRegistry(registry.build()).build();
+    }
+}

@@ -1,0 +1,26 @@
+package dev.tao.server.graphql;
+
+import dev.tao.client.ReadOp;
+import dev.tao.client.Result;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.wire.ReadResponse;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** What one request's query runs in. Every method but {@link #execute} is called on the request's event loop. */
+public interface QueryContext extends Executor {
+    /** Starts a read that is as fresh as the request asks. */
+    <T> CompletableFuture<Result<T>> submit(ReadOp<T> op);
+
+    /** Returns the answer to such a read if this node's cache has it, and otherwise null. */
+    @Nullable
+    ReadResponse tryHit(Read read);
+
+    /** Says how much memory the query holds while it waits. Returns false if the node cannot spare it. */
+    boolean reserve(long bytes);
+
+    /** Runs a task on the request's event loop, from any thread. */
+    @Override
+    void execute(Runnable task);
+}

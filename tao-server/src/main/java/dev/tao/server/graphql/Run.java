@@ -1,0 +1,209 @@
+package dev.tao.server.graphql;
+
+import dev.tao.client.ReadOp;
+import dev.tao.client.Result;
+import dev.tao.protocol.read.Answer;
+import dev.tao.protocol.read.Read;
+import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.schema.ErrorCode;
+import dev.tao.schema.TaoException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run of a plan, confined to its request's event loop. Whatever the cache has is resolved at once. The reads that miss are a level: they are all sent
+ * together, so that their fills share frames and statements, and the fields below them are resolved when the last has come back. A read with nothing below it
+ * holds up no level.
+ */
+final class Run {
+    /** Each may bring a megabyte before it can be counted. */
+    private static final int IN_FLIGHT_MAX = 256;
+
+    /** What a read that waits takes beside its result. */
+    private static final int WAITING_READ_BYTES = 512;
+
+    /** A query that holds less takes no share of the node's pool, so that others' large results cannot make it fail. */
+    private static final int UNRESERVED_BYTES = 128 << 10;
+
+    private final Bindings bindings;
+    private final QueryContext context;
+    private final CompletableFuture<QueryResult> result = new CompletableFuture<>();
+    private final Queue<Runnable> unsent = new ArrayDeque<>(0);
+    private final Set<Future<?>> inFlight = Collections.newSetFromMap(new IdentityHashMap<>(0));
+
+    /** The continuations of this level's reads that have come back. */
+    private List<Runnable> arrived = new ArrayList<>(0);
+
+    private int awaitedInLevel;
+    private long bytes;
+    private long staleMs;
+    private boolean hasFailures;
+    private Values.@Nullable Row root;
+
+    private Run(Bindings bindings, QueryContext context) {
+        this.bindings = bindings;
+        this.context = context;
+    }
+
+    /** The future never fails, and completes on the request's loop. Cancelling it there stops the reads. */
+    static CompletableFuture<QueryResult> start(
+            Selection<Bindings, Bindings> query, Bindings bindings, QueryContext context) {
+        var run = new Run(bindings, context);
+        run.step(() -> run.root = query.open(bindings, run));
+        if (!run.result.isDone()) {
+            var unused = run.result.whenComplete(
+                    (ended, cancelled) -> List.copyOf(run.inFlight).forEach(read -> read.cancel(false)));
+        }
+        return run.result;
+    }
+
+    <T> T get(Bindings.Argument<T> argument) {
+        return argument.in(bindings);
+    }
+
+    /** Returns null unless the read is a hit. */
+    @Nullable
+    Answer tryHit(Read read) {
+        ReadResponse hit = context.tryHit(read);
+        if (hit == null) {
+            return null;
+        }
+        staleMs = Math.max(staleMs, hit.staleMs());
+        return hit.answer();
+    }
+
+    /** Returns the value that {@code next} makes of a read's result, or its place. It may read further. */
+    <T> @Nullable Object read(ReadOp<T> op, Function<T, @Nullable Object> next) {
+        return await(() -> context.submit(op), found -> next.apply(valueOf(found)), true);
+    }
+
+    /** The same, where {@code next} reads nothing. */
+    <T> @Nullable Object readLeaf(ReadOp<T> op, Function<T, @Nullable Object> next) {
+        return await(() -> context.submit(op), found -> next.apply(valueOf(found)), false);
+    }
+
+    /** Returns the place of a value that another thread works out. */
+    @Nullable
+    Object compute(Supplier<CompletableFuture<Optional<Object>>> work) {
+        return await(work, value -> value.orElse(null), false);
+    }
+
+    Values.Failure fail(TaoException cause) {
+        hasFailures = true;
+        return new Values.Failure(cause);
+    }
+
+    /** Counts a scalar that goes into the result. */
+    @Nullable
+    Object keep(@Nullable Object scalar) {
+        charge(ResultSizes.ofScalar(scalar));
+        return scalar;
+    }
+
+    void charge(long more) {
+        bytes += more;
+        if (bytes > QueryLimits.RESULT_BYTES) {
+            throw QueryLimits.resultTooLarge();
+        }
+    }
+
+    private <T> T valueOf(Result<T> found) {
+        staleMs = Math.max(staleMs, found.staleMs());
+        return found.value();
+    }
+
+    private <T> @Nullable Object await(
+            Supplier<CompletableFuture<T>> work, Function<T, @Nullable Object> next, boolean holdsLevel) {
+        CompletableFuture<T> started = inFlight.size() < IN_FLIGHT_MAX ? work.get() : null;
+        if (started != null && started.isDone()) {
+            return outcome(started, next);
+        }
+        var place = new Values.Pending();
+        awaitedInLevel += holdsLevel ? 1 : 0;
+        Consumer<CompletableFuture<T>> watch = running -> {
+            inFlight.add(running);
+            var unused = running.whenComplete(
+                    (value, failure) -> context.execute(() -> step(() -> onArrived(running, next, place, holdsLevel))));
+        };
+        if (started == null) {
+            unsent.add(() -> watch.accept(work.get()));
+        } else {
+            watch.accept(started);
+        }
+        return place;
+    }
+
+    @SuppressWarnings("CollectionUndefinedEquality") // Futures are compared by identity, as is meant.
+    private <T> void onArrived(
+            CompletableFuture<T> done, Function<T, @Nullable Object> next, Values.Pending place, boolean holdsLevel) {
+        inFlight.remove(done);
+        if (!unsent.isEmpty()) {
+            unsent.remove().run();
+        }
+        if (!holdsLevel) {
+            place.value = outcome(done, next);
+            return;
+        }
+        long held = done.isCompletedExceptionally() ? 0 : ResultSizes.of(done.join());
+        charge(held);
+        arrived.add(() -> {
+            bytes -= held;
+            place.value = outcome(done, next);
+        });
+        if (--awaitedInLevel == 0) {
+            List<Runnable> level = arrived;
+            arrived = new ArrayList<>();
+            level.forEach(Runnable::run);
+        }
+    }
+
+    private <T> @Nullable Object outcome(CompletableFuture<T> done, Function<T, @Nullable Object> next) {
+        T value;
+        try {
+            value = done.join();
+        } catch (CompletionException e) {
+            return fail(TaoException.from(e));
+        }
+        return next.apply(value);
+    }
+
+    /** Does some work, and then ends the run or lets it wait. */
+    private void step(Runnable work) {
+        if (result.isDone()) {
+            return;
+        }
+        try {
+            work.run();
+            long held = bytes + (long) WAITING_READ_BYTES * (inFlight.size() + unsent.size());
+            if (inFlight.isEmpty()) {
+                result.complete(finish());
+            } else if (held > UNRESERVED_BYTES && !context.reserve(held)) {
+                throw new TaoException(
+                        ErrorCode.OVERLOADED, "this node holds too many large results; try again shortly");
+            }
+        } catch (TaoException cause) {
+            result.complete(QueryResult.abandoned(cause));
+        }
+    }
+
+    private QueryResult finish() {
+        if (!hasFailures) {
+            return new QueryResult(true, root, List.of(), staleMs);
+        }
+        var errors = new FieldErrors();
+        return new QueryResult(true, errors.removeFrom(root, null) ? root : null, errors.found(), staleMs);
+    }
+}
