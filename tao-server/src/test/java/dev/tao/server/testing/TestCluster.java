@@ -59,7 +59,7 @@ public final class TestCluster implements AutoCloseable {
         this.databases = TestDatabases.create(engine, Math.min(2, shards));
         this.cacheBytes = cacheBytes;
         JdbcDatabases.init(databases.urls(), SchemaFile.parse(schemaYaml), OptionalInt.of(shards));
-        leader = start(Node.Role.LEADER);
+        leader = start(Node.Role.LEADER, cacheBytes);
         follower = addFollower();
         tao = connect(follower);
     }
@@ -119,12 +119,16 @@ public final class TestCluster implements AutoCloseable {
 
     /** Starts a follower in a tier of its own, so that its clients reach no other. It never stands in for the leaders. */
     public Server addFollower() {
-        return start(Node.Role.FOLLOWER);
+        return addFollower(cacheBytes);
+    }
+
+    public Server addFollower(long bytes) {
+        return start(Node.Role.FOLLOWER, bytes);
     }
 
     /** Starts another leader, which takes its share of the shards. */
     public Server addLeader() {
-        leader = start(Node.Role.LEADER);
+        leader = start(Node.Role.LEADER, cacheBytes);
         return leader;
     }
 
@@ -143,7 +147,7 @@ public final class TestCluster implements AutoCloseable {
         databases.close();
     }
 
-    private Server start(Node.Role role) {
+    private Server start(Node.Role role, long bytes) {
         Databases open = Databases.of(JdbcDatabases.open(databases.urls()));
         secret = open.secret();
         var server = new Server(
@@ -156,7 +160,7 @@ public final class TestCluster implements AutoCloseable {
                         new Address("127.0.0.1", 0),
                         "tier-" + servers.size(),
                         "",
-                        cacheBytes,
+                        bytes,
                         FreshnessBound.UNLIMITED_MS,
                         2,
                         false,
