@@ -35,6 +35,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -214,6 +215,24 @@ class TwoPhaseStoryTest extends IndexStory {
 
         assertThat(writesSeen(TwoPhase.Prepare.class)).hasSize(prepares);
         assertFails(ErrorCode.KEY_REUSED, () -> run(tao, set(2, 4, 1, 16).requestId("slow")));
+    }
+
+    @Test
+    void retriesWaitForTheTryThatIsUnderWay() {
+        open(1, 2);
+        WriteOp<?> transfer = set(2, 3, 1, 17).requestId("impatient");
+        var decision = leader.commits.holdNext(holding(Write.Transaction.class));
+        var tries = Stream.generate(() -> follower.client().submit(transfer))
+                .limit(4)
+                .toList();
+        cluster.runFor(Duration.ofMillis(100));
+
+        decision.release();
+
+        assertThat(tries.stream().map(each -> cluster.await(each).stamp()).distinct())
+                .hasSize(1);
+        assertThat(writesSeen(TwoPhase.Prepare.class)).hasSize(1);
+        assertThat(balances(1, 2)).containsExactly(17L, 3L);
     }
 
     @Test
