@@ -1,10 +1,12 @@
 package dev.tao.node.service;
 
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.async.Periodic;
 import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ClientCall;
+import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.protocol.wire.Transport;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
@@ -12,6 +14,7 @@ import dev.tao.schema.bytes.ByteWriter;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -20,13 +23,39 @@ import org.jspecify.annotations.Nullable;
 public final class LocalTransport implements Transport {
     private static final long SWEEP_MS = 100;
 
+    /**
+     * The role can answer many reads of one large row faster than the caller's loop takes the copies. Past this, a read is refused as it is on a socket
+     * whose replies pile up, and its client sends it again.
+     */
+    private static final long UNTAKEN_BYTES_MAX = 2L * Limits.PAGE_BYTES;
+
     /** A call on the role's loop. The callback gets the reply or the deadline's failure, whichever comes first. */
-    private record Pending<R>(Loop loop, long deadline, boolean writes, AtomicReference<@Nullable Callback<R>> callback)
-            implements Callback<R> {
+    private final class Pending<R> implements Callback<R> {
+        final long deadline;
+        final boolean writes;
+        final AtomicReference<@Nullable Callback<R>> callback;
+
+        Pending(long deadline, boolean writes, Callback<R> callback) {
+            this.deadline = deadline;
+            this.writes = writes;
+            this.callback = new AtomicReference<>(callback);
+        }
+
         @Override
         public void succeed(R reply) {
-            Optional.ofNullable(callback.getAndSet(null))
-                    .ifPresent(waiting -> loop.execute(() -> waiting.succeed(reply)));
+            long bytes = reply instanceof ReadResponse read ? read.answer().bytes() : 0;
+            if (bytes > 0 && untakenBytes.get() > UNTAKEN_BYTES_MAX) {
+                fail(new TaoException(ErrorCode.OVERLOADED, "this node holds too many large replies"));
+                return;
+            }
+            Callback<R> waiting = callback.getAndSet(null);
+            if (waiting != null) {
+                untakenBytes.addAndGet(bytes);
+                loop.execute(() -> {
+                    untakenBytes.addAndGet(-bytes);
+                    waiting.succeed(reply);
+                });
+            }
         }
 
         @Override
@@ -39,6 +68,8 @@ public final class LocalTransport implements Transport {
     private final CallDispatcher dispatcher;
     private final Loop loop;
     private final Queue<Pending<?>> pending = new ConcurrentLinkedQueue<>();
+
+    private final AtomicLong untakenBytes = new AtomicLong();
 
     public LocalTransport(CallDispatcher dispatcher, Loop loop) {
         this.dispatcher = dispatcher;
@@ -55,7 +86,7 @@ public final class LocalTransport implements Transport {
                 return;
             }
         }
-        var waiting = new Pending<R>(loop, deadline, call.writes(), new AtomicReference<>(callback));
+        var waiting = new Pending<R>(deadline, call.writes(), callback);
         pending.add(waiting);
         dispatcher.handle(call, null, waiting);
     }
@@ -66,12 +97,12 @@ public final class LocalTransport implements Transport {
     private void sweep() {
         long now = loop.nanoTime();
         for (Pending<?> call : pending) {
-            if (call.deadline() - now <= 0) {
+            if (call.deadline - now <= 0) {
                 call.fail(new TaoException(
-                        call.writes() ? ErrorCode.OUTCOME_UNKNOWN : ErrorCode.UNAVAILABLE,
+                        call.writes ? ErrorCode.OUTCOME_UNKNOWN : ErrorCode.UNAVAILABLE,
                         "the leader or the database did not answer before the deadline"));
             }
         }
-        pending.removeIf(call -> call.callback().get() == null);
+        pending.removeIf(call -> call.callback.get() == null);
     }
 }

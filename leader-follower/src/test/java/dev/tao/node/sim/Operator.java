@@ -6,6 +6,7 @@ import dev.tao.client.Job;
 import dev.tao.client.Tao;
 import dev.tao.client.internal.admin.Admin;
 import dev.tao.loadtest.history.Traffic;
+import dev.tao.node.harness.Scheduler;
 import dev.tao.protocol.wire.AdminCall;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
 
 /** Changes a simulated cluster's schema and purges its tombstones, retrying until each change is accepted. */
 final class Operator {
+    private static final long SLOW_MOVE_MS = 50_000;
     private static final long RETRY_MS = 100;
 
     /** Each schema is the one before with some edits. It has a type more, whose name shows how far the cluster has come. */
@@ -120,6 +122,9 @@ final class Operator {
             sim.scheduler.runFor(100);
         }
         boolean needed = sim.mixesMovesAndRestores && (!sim.shardsAreSettled() || hasSpares());
+        // At the lowest rate, copying and verifying a few thousand rows takes over a minute.
+        long slowMoveEnds = sim.scheduler.now() + SLOW_MOVE_MS * Scheduler.MS;
+        sim.scheduler.runUntil(() -> needed || sim.shardsAreSettled() || sim.scheduler.now() > slowMoveEnds);
         sim.scheduler.runUntil(() -> needed || sim.shardsAreSettled());
         for (int runs = 0; !sim.shardsAreSettled() || hasSpares(); runs++) {
             assertThat(runs).as("runs of tao recover").isLessThan(30);

@@ -38,13 +38,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -196,6 +199,47 @@ class SmallHeapTest {
         String body =
                 ("{'ops': [" + get.repeat(500) + "{'op': 'obj_delete', 'type': 'user', 'id': 3}]}").replace('\'', '"');
         assertShed(new Crowd(httpPort, 40, request("POST /v1/batch", body.length(), body)));
+    }
+
+    @Test
+    void graphQlQueriesAtTheirLimitsAreAnsweredOrRefusedTogether() {
+        tao.batch(LongStream.range(0, 140)
+                .boxed()
+                .flatMap(id -> Stream.of(
+                        Op.assocAdd(7, "likes", 10_000 + id, Fields.NONE),
+                        Op.assocAdd(20_000 + id, "likes", 10_000, Fields.NONE)))
+                .toList());
+        tao.objPut("post", 10_000, Fields.NONE);
+        IntFunction<String> photos = count -> IntStream.range(0, count)
+                .mapToObj(i -> "a" + i + ": user(id: " + PICTURED + ") { photo }")
+                .collect(Collectors.joining(" ", "{", "}"));
+        String edges = IntStream.range(0, 230)
+                .mapToObj(i -> "a" + i + ": liked_by(id: 10000, first: 141) { edges { cursor version } }")
+                .collect(Collectors.joining(" ", "{", "}"));
+        List<String> queries = List.of(
+                photos.apply(11),
+                photos.apply(500),
+                edges,
+                "{ likes(id: 7, first: 140) { nodes { liked_by(first: 140) { nodes { name } } } } }",
+                "{ likes(id: 7, first: 6000) { nodes { liked_by(first: 6000) { nodes { photo } } } } }",
+                "{ user(id: 1) {" + " likes { nodes { liked_by { nodes {".repeat(1500));
+
+        List<Http.Response> replies = IntStream.range(0, 48)
+                .mapToObj(i -> CompletableFuture.supplyAsync(
+                        () -> http.graphQlAt(
+                                i / 6 % 2 == 0 ? "/graphql" : "/graphql?consistency=latest",
+                                queries.get(i % 6),
+                                Map.of()),
+                        task -> new Thread(task).start()))
+                .toList()
+                .stream()
+                .map(CompletableFuture::join)
+                .toList();
+
+        assertThat(replies)
+                .map(reply -> reply.json().at("/errors/0/extensions/code").asText("none"))
+                .contains("none", "too_large")
+                .isSubsetOf("none", "too_large", "overloaded", "invalid_request");
     }
 
     @Test

@@ -15,11 +15,21 @@ public sealed interface Answer {
 
     void write(ByteWriter out);
 
+    /** Returns about how much heap its rows take. */
+    default long bytes() {
+        return 0;
+    }
+
     /** Empty if the object is absent. A read without a type finds the two lowest types when the id is ambiguous. */
     record Objects(List<StoredObject> found) implements Answer {
         @Override
         public void write(ByteWriter out) {
             out.u8(OBJECTS).list(found, StoredObject::write);
+        }
+
+        @Override
+        public long bytes() {
+            return found.stream().mapToLong(object -> object.data().size()).sum();
         }
     }
 
@@ -39,6 +49,13 @@ public sealed interface Answer {
                 EdgeRun.write(edges, out);
             }
             end(more, out);
+        }
+
+        @Override
+        public long bytes() {
+            return edges instanceof PackedEdges packed
+                    ? packed.runs().stream().mapToLong(run -> run.length).sum()
+                    : edges.stream().mapToLong(Edge::pageBytes).sum();
         }
 
         /** Starts a page whose runs the caller writes, for copying them straight from a cache. */

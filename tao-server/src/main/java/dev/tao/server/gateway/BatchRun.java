@@ -25,8 +25,6 @@ final class BatchRun {
     /** What an operation in flight takes beside its result. */
     private static final int OPERATION_BYTES = 1024;
 
-    private static final int PART_BYTES = 256 << 10;
-
     /** An operation whose result is not yet written. */
     private record Started(CompletableFuture<Reply> reply, int bytesMax, boolean isWrite) {}
 
@@ -72,7 +70,8 @@ final class BatchRun {
     void advance() {
         while (!exchange.isOver()) {
             Started oldest = unwritten.peek();
-            if (out.size() >= PART_BYTES && (exchange.hasSentHeaders() || !hasWritesToCome() || !mayHoldResults())) {
+            if (out.size() >= Exchange.PART_BYTES
+                    && (exchange.hasSentHeaders() || !hasWritesToCome() || !mayHoldResults())) {
                 setTicket(
                         hasWritesToCome()
                                 ? caller.ticket()

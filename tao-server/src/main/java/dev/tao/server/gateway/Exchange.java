@@ -8,6 +8,7 @@ import dev.tao.schema.TaoException;
 import dev.tao.server.metrics.RequestMeters;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
@@ -26,6 +27,9 @@ final class Exchange {
     private static final CharSequence NO_STORE = HttpHeaders.createOptimized("no-store");
     private static final CharSequence RETRY_SECONDS = HttpHeaders.createOptimized("1");
     private static final long LINGER_MS = 2_000;
+
+    /** A longer reply that the node holds in full would count against the client, which may be reading as fast as it can. */
+    static final int PART_BYTES = 256 << 10;
 
     private final HttpServerRequest request;
     private final HttpServerResponse response;
@@ -159,9 +163,33 @@ final class Exchange {
 
     /** Sends a reply whose body is already written. */
     void send(Reply reply, CharSequence contentType, JsonOut out) {
+        if (!isOver()) {
+            head(reply, contentType).end(out.finish());
+            meter(reply.code());
+        }
+    }
+
+    /** The same for a long body, at the client's pace. The caller has reserved its memory. */
+    void sendInParts(Reply reply, CharSequence contentType, JsonOut out) {
+        Buffer body = out.finish();
+        head(reply, contentType).putHeader(HttpHeaders.CONTENT_LENGTH, Integer.toString(body.length()));
+        sendFrom(0, body, reply.code());
+    }
+
+    private void sendFrom(int start, Buffer body, @Nullable String failure) {
         if (isOver()) {
             return;
         }
+        if (body.length() - start > PART_BYTES) {
+            response.write(body.slice(start, start + PART_BYTES))
+                    .onSuccess(written -> resume(() -> sendFrom(start + PART_BYTES, body, failure)));
+        } else {
+            response.end(body.slice(start, body.length()));
+            meter(failure);
+        }
+    }
+
+    private HttpServerResponse head(Reply reply, CharSequence contentType) {
         response.setStatusCode(reply.status());
         if (reply.stamp() != Result.NO_STAMP) {
             response.putHeader(STAMP, Long.toString(reply.stamp()));
@@ -173,8 +201,7 @@ final class Exchange {
         if (reply.status() == 429 || reply.status() == 503) {
             response.putHeader(HttpHeaders.RETRY_AFTER, RETRY_SECONDS);
         }
-        head(contentType).end(out.finish());
-        meter(reply.code());
+        return head(contentType);
     }
 
     void send(Assets.Asset asset) {

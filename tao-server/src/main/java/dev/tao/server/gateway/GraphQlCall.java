@@ -36,6 +36,7 @@ final class GraphQlCall {
 
     private final Exchange exchange;
     private final PlanCache plans;
+    private final ResultMemory memory;
 
     /** Clients that do not know this type expect 200 for any query that they can be told the errors of. */
     private final boolean acceptsResponseType;
@@ -43,6 +44,7 @@ final class GraphQlCall {
     GraphQlCall(Exchange exchange, PlanCache plans) {
         this.exchange = exchange;
         this.plans = plans;
+        this.memory = new ResultMemory(exchange);
         this.acceptsResponseType = requireNonNullElse(exchange.request().getHeader(HttpHeaders.ACCEPT), "")
                 .contains(RESPONSE_TYPE);
     }
@@ -55,7 +57,7 @@ final class GraphQlCall {
             boolean isPost = exchange.request().method().equals(HttpMethod.POST);
             args.checkParameters("/graphql", isPost ? HttpOperation.FRESHNESS : GET_PARAMETERS);
             request = isPost ? fromBody(body) : fromUrl(args);
-            context = new GraphQlContext(client.get(), ReadFreshness.of(args, exchange.caller()), exchange);
+            context = new GraphQlContext(client.get(), ReadFreshness.of(args, exchange.caller()), exchange, memory);
             schema = client.get().tao().schema();
         } catch (TaoException malformed) {
             send(ProblemDetails.status(malformed.code()), QueryResult.refused(malformed));
@@ -119,7 +121,14 @@ final class GraphQlCall {
             send(status, QueryResult.abandoned(QueryLimits.resultTooLarge()));
             return;
         }
-        exchange.send(reply, acceptsResponseType ? RESPONSE_TYPE : Exchange.JSON, out);
+        CharSequence contentType = acceptsResponseType ? RESPONSE_TYPE : Exchange.JSON;
+        if (out.size() <= Exchange.PART_BYTES) {
+            exchange.send(reply, contentType, out);
+        } else if (memory.resize(out.size())) {
+            exchange.sendInParts(reply, contentType, out);
+        } else {
+            send(status, QueryResult.abandoned(QueryLimits.noRoomForResult()));
+        }
     }
 
     private static GraphQlRequest fromBody(byte[] body) {

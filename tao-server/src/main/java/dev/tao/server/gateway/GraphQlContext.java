@@ -20,12 +20,13 @@ final class GraphQlContext implements QueryContext {
     private final ReadFreshness freshness;
     private final Exchange exchange;
     private final ByteWriter packed = new ByteWriter(512);
-    private @Nullable ResultMemory memory;
+    private final ResultMemory memory;
 
     /** A hit need only be fresh as of when the request came. */
     private final long nowNanos = System.nanoTime();
 
-    GraphQlContext(GraphClient client, ReadFreshness freshness, Exchange exchange) {
+    GraphQlContext(GraphClient client, ReadFreshness freshness, Exchange exchange, ResultMemory memory) {
+        this.memory = memory;
         this.tao = Internals.get().newBatchLimiter(client.tao());
         this.local = freshness.isLatest() ? null : client.local();
         this.freshness = freshness;
@@ -61,9 +62,7 @@ final class GraphQlContext implements QueryContext {
 
     @Override
     public boolean reserve(long bytes) {
-        if (memory == null) {
-            memory = new ResultMemory(exchange);
-        }
+
         return memory.resize(bytes);
     }
 

@@ -4,19 +4,24 @@ import dev.tao.node.net.MemoryBudgets;
 
 /** One request's share of the node's memory for results, which it gives back when it ends. Confined to the request's event loop. */
 final class ResultMemory {
-    private final MemoryBudgets.Account account;
+    private final Exchange exchange;
+    private boolean isInUse;
     private long reserved;
 
     ResultMemory(Exchange exchange) {
-        this.account = exchange.peer().account();
-        exchange.whenOver(() -> resize(0));
+        this.exchange = exchange;
     }
 
-    /** Returns false, and keeps its size, if the pool lacks the memory. */
+    /** Returns false, and keeps its size, if the pool lacks the memory or the request has ended. */
     boolean resize(long bytes) {
+        if (!isInUse) {
+            isInUse = true;
+            exchange.whenOver(() -> resize(0));
+        }
+        MemoryBudgets.Account account = exchange.peer().account();
         if (bytes <= reserved) {
             account.releaseResults(reserved - bytes);
-        } else if (!account.reserveResults(bytes - reserved)) {
+        } else if (exchange.isOver() || !account.reserveResults(bytes - reserved)) {
             return false;
         }
         reserved = bytes;

@@ -13,6 +13,7 @@ import graphql.execution.ValuesResolver;
 import graphql.introspection.Introspection;
 import graphql.language.Argument;
 import graphql.language.Definition;
+import graphql.language.Directive;
 import graphql.language.Document;
 import graphql.language.FragmentDefinition;
 import graphql.language.Node;
@@ -60,11 +61,13 @@ final class Planner {
         this.schema = schema;
         this.document = document;
         this.operation = NodeUtil.getOperation(document, request.operationName()).operationDefinition;
+        CoercedVariables variables = Plan.coerce(schema, operation.getVariableDefinitions(), request);
+        refuseNullConditions(document, variables);
         this.normalized = ExecutableNormalizedOperationFactory.createExecutableNormalizedOperation(
                 schema,
                 document,
                 request.operationName(),
-                Plan.coerce(schema, operation.getVariableDefinitions(), request),
+                variables,
                 ExecutableNormalizedOperationFactory.Options.defaultOptions()
                         .maxFieldsCount(QueryLimits.PLANNED_FIELDS));
     }
@@ -135,6 +138,18 @@ final class Planner {
                         Introspection.getFieldDef(schema, parent, field.getName()),
                         normalized.getMergedField(field).getSingleField().getSourceLocation()))
                 .toList());
+    }
+
+    /** A variable with a default may stand for a condition, and graphql-java does not expect it to be given as null. */
+    private static void refuseNullConditions(Node<?> node, CoercedVariables variables) {
+        Argument condition = node instanceof Directive directive ? directive.getArgument("if") : null;
+        if (condition != null
+                && condition.getValue() instanceof VariableReference variable
+                && variables.containsKey(variable.getName())
+                && variables.get(variable.getName()) == null) {
+            throw TaoException.invalid("$" + variable.getName() + " is null, but a condition must be true or false");
+        }
+        node.getChildren().forEach(child -> refuseNullConditions(child, variables));
     }
 
     private static boolean namesVariable(Node<?> node) {

@@ -24,6 +24,10 @@ public final class QueryLimits {
 
     private QueryLimits() {}
 
+    public static TaoException noRoomForResult() {
+        return new TaoException(ErrorCode.OVERLOADED, "this node holds too many large results; try again shortly");
+    }
+
     public static TaoException resultTooLarge() {
         return new TaoException(
                 ErrorCode.TOO_LARGE,

@@ -5,7 +5,6 @@ import dev.tao.client.Result;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.wire.ReadResponse;
-import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -191,8 +190,7 @@ final class Run {
             if (inFlight.isEmpty()) {
                 result.complete(finish());
             } else if (held > UNRESERVED_BYTES && !context.reserve(held)) {
-                throw new TaoException(
-                        ErrorCode.OVERLOADED, "this node holds too many large results; try again shortly");
+                throw QueryLimits.noRoomForResult();
             }
         } catch (TaoException cause) {
             result.complete(QueryResult.abandoned(cause));

@@ -3,6 +3,7 @@ package dev.tao.server.gateway;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tao.client.Ticket;
 import dev.tao.server.testing.Http;
 import dev.tao.server.testing.TestCluster;
@@ -12,6 +13,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -23,6 +25,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FreshnessRoutesTest {
     private static final String TICKET = "Tao-Ticket";
     private static final String SCHEMA = "objects: {user: {fields: {name: string}}}";
+
+    private static final String NAME_QUERY = "{ user(id: 1) { name } }";
 
     private static TestCluster cluster;
     private static Http http;
@@ -49,6 +53,19 @@ class FreshnessRoutesTest {
 
             assertThat(read.expect(200).at("/fields/name").textValue()).isEqualTo("n" + i);
             assertThat(read.headers()).doesNotContainKey("tao-ticket");
+        }
+    }
+
+    @Test
+    void ticketAndLatestReachTheReadsOfAGraphQlQuery() {
+        for (int i = 0; i < 20; i++) {
+            String ticket = put(1, "q" + i).headers().get("tao-ticket");
+
+            Http.Response read = i % 2 == 0
+                    ? elsewhere.graphQl(NAME_QUERY, Map.of(), TICKET, ticket)
+                    : elsewhere.graphQlAt("/graphql?consistency=latest", NAME_QUERY, Map.of());
+
+            assertThat(read.expect(200).at("/data/user/name").textValue()).isEqualTo("q" + i);
         }
     }
 
@@ -172,6 +189,15 @@ class FreshnessRoutesTest {
                     .get("results");
             assertThat(results.at("/0/body/code").textValue()).isEqualTo("too_stale");
             assertThat(results.at("/1/stale_ms").longValue()).isGreaterThan(1000);
+
+            Http.Response stale = gateway.graphQl(NAME_QUERY, Map.of());
+            assertThat(stale.expect(200).at("/extensions/stale_ms").asText())
+                    .isEqualTo(stale.headers().get("tao-stale-ms"));
+            assertThat(stale.json().has("errors")).isFalse();
+            JsonNode failed = gateway.graphQlAt("/graphql?max_staleness=1000", NAME_QUERY, Map.of())
+                    .expect(200);
+            assertThat(failed.at("/errors/0/extensions/code").textValue()).isEqualTo("too_stale");
+            assertThat(failed.at("/errors/0/path")).isEqualTo(Http.json("['user']"));
         }
     }
 

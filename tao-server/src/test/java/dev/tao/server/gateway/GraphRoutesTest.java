@@ -2,11 +2,13 @@ package dev.tao.server.gateway;
 
 import static dev.tao.server.testing.Http.json;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tao.client.ChangeFeed;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.client.access.Access;
@@ -164,6 +166,17 @@ class GraphRoutesTest {
             GET    | /v1/assocs/3/viewed?after=abc  | ``                                  | after
             GET    | /v1/assocs/3/viewed?id2=1,,2   | ``                                  | id2
             GET    | /v1/assocs/3/viewed/count?pos=1 | ``                                 | "pos"
+            GET    | /v1/assocs/3/viewed/count?low=1&sums=true | ``                       | whole lists
+            GET    | /v1/assocs/3/viewed?except=3   | ``                                  | an id, a slash and a type
+            GET    | /v1/assocs/3/viewed?except=3/follows | ``                            | leads to thing, but follows to user
+            GET    | /v1/assocs/3/viewed?except=3/saved&pos=1 | ``                        | no pos
+            GET    | /v1/assocs/3/viewed?fields=text | ``                                 | only with expand
+            GET    | /v1/assocs/3/viewed?expand=true&fields=name | ``                     | thing has no field "name"
+            GET    | /v1/objects/thing/3?fields=text,txt | ``                             | "txt"
+            GET    | /v1/objects/3?fields=txt       | ``                                  | "txt"
+            GET    | /v1/objects/thing?after=abc    | ``                                  | after
+            GET    | /v1/feed/3/follows/viewed?except_via=3/saved | ``                    | leads to user, but saved to thing
+            GET    | /v1/changes?type=              | ``                                  | at least one type
             POST   | /v1/batch                      | ``                                  | ops is missing
             POST   | /v1/batch                      | {'ops': {}}                         | ops must be an array
             POST   | /v1/batch?atomic=true          | {'ops': []}                         | "atomic"
@@ -173,6 +186,57 @@ class GraphRoutesTest {
     void mistakeIsNamedAndWritesNothing(String method, String path, String body, String inDetail) {
         http.send(method, path, body).expectProblem(400, "invalid_request", inDetail);
         http.get("/v1/objects/3").expect(404);
+    }
+
+    @Test
+    void aBatchTakesFiltersAsArraysAndExpansionSendsOnlyTheFieldsAskedFor() {
+        cluster.tao()
+                .transaction(
+                        Op.objPut("thing", 901, Fields.of("text", "shown", "data", new byte[] {1})),
+                        Op.assocAdd(900, "viewed", 901, 1, Fields.NONE),
+                        Op.assocAdd(900, "saved", 902, 2, Fields.of("note", "n")),
+                        Op.assocAdd(900, "viewed", 903, 3, Fields.NONE),
+                        Op.assocAdd(904, "saved", 903, 4, Fields.NONE));
+        String feed =
+                "{'op': 'feed', 'id': 900, 'via': 'follows', 'atype': ['viewed', 'saved'], 'self': true, 'except': ['904/saved'], 'expand': true, 'fields': ['text']}";
+
+        JsonNode page = http.send("POST", "/v1/batch?consistency=latest", "{'ops': [" + feed + "]}")
+                .expect(200)
+                .at("/results/0/body/assocs");
+
+        assertThat(page.findValuesAsText("atype")).containsExactly("saved", "viewed");
+        assertThat(page.at("/0/fields")).isEqualTo(Http.json("{'note': 'n'}"));
+        assertThat(page.at("/1/object/fields")).isEqualTo(Http.json("{'text': 'shown'}"));
+        assertThatThrownBy(() -> cluster.tao()
+                        .call(Op.objGet("thing", 901).fields("text"))
+                        .orElseThrow()
+                        .fields()
+                        .has("data"))
+                .hasMessage("this read of thing has no field \"data\"; it has text");
+    }
+
+    @Test
+    void changesOfATypeLeaveOutItsInverseAndSayWhetherTheyHaveCaughtUp() {
+        String start = http.get("/v1/changes?after=now").expect(200).get("next").textValue();
+        ChangeFeed ofUsers = cluster.tao().changes(start, Duration.ZERO, List.of("user"));
+        cluster.tao().assocAdd(910, "follows", 911);
+        cluster.tao().objPut("thing", 912, Fields.NONE);
+        cluster.tao().objPut("user", 913, Fields.NONE);
+
+        JsonNode first =
+                http.get("/v1/changes?type=user,follows&limit=1&after=" + start).expect(200);
+        JsonNode rest = http.get("/v1/changes?type=user,follows&after="
+                        + first.get("next").textValue())
+                .expect(200);
+
+        assertThat(List.of(first, rest))
+                .map(page -> page.get("caught_up").booleanValue())
+                .containsExactly(false, true);
+        assertThat(List.of(first, rest))
+                .flatMap(page -> page.findValuesAsText("op"))
+                .containsExactlyInAnyOrder("assoc_add", "obj_put");
+        assertThat(ofUsers).toIterable().singleElement().asString().contains("id=913");
+        http.get("/v1/changes?type=usr").expectProblem(400, "unknown_type", "usr");
     }
 
     @Test
