@@ -8,6 +8,7 @@ import dev.tao.client.Op;
 import dev.tao.client.Result;
 import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
+import dev.tao.node.commit.GroupCommit;
 import dev.tao.node.harness.SqlStory;
 import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.write.Condition;
@@ -19,9 +20,11 @@ import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.write.Inverse;
+import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** A write takes effect once, however its first attempt ended. */
@@ -170,5 +173,20 @@ class RetryTest extends SqlStory {
         assertFails(ErrorCode.CONDITION_FAILED, () -> tao.call(replace));
 
         assertThat(nameAt(follower, 7)).isEqualTo("a");
+    }
+
+    @Test
+    void theRetriesThatComeDuringATryShareTheNext() {
+        var commit = leader.commits.holdNext();
+        WriteOp<TaoObject> add = Op.objAdd("user", named("Ada")).requestId("impatient");
+        var tries =
+                Stream.generate(() -> follower.client().submit(add)).limit(10).toList();
+        cluster.runFor(Duration.ofMillis(10));
+
+        commit.release();
+
+        assertThat(tries.stream().map(each -> cluster.await(each).value()).distinct())
+                .hasSize(1);
+        assertThat(leader.commits.seen()).flatMap(GroupCommit::writes).hasSize(2);
     }
 }

@@ -14,14 +14,9 @@ import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -45,8 +40,6 @@ public final class Coordinator {
         void submit(ParsedWrite write, Callback<WriteResult> callback);
     }
 
-    private record Retry(ParsedWrite write, Callback<WriteResult> callback) {}
-
     final ClusterHolder cluster;
     final Host host;
     final WriteRouter leaders;
@@ -54,7 +47,7 @@ public final class Coordinator {
     final Timings timings;
     private final RandomGenerator random;
     private final Set<Long> running = new HashSet<>();
-    private final Map<RequestId, List<Retry>> underWay = new HashMap<>();
+    private final RetryCoalescer retries = new RetryCoalescer(this::resubmit);
     private final Set<RequestId> recentRequests = new LinkedHashSet<>();
 
     public Coordinator(
@@ -72,57 +65,30 @@ public final class Coordinator {
         Write change = write.change();
         if (change instanceof TwoPhase.AskOutcome question && running.contains(question.attempt())) {
             callback.succeed(new WriteResult(Outcome.UNFINISHED, null, null, 0));
-        } else if (!(change instanceof Write.TransactionWithNewIds) && !Parts.spansShards(change, cluster.current())) {
+        } else if (!isOfOneShard(change)) {
+            retries.run(write, callback, done -> coordinate(write, done));
+        } else if (write.request().firstAttempt()) {
+            // The commonest write is spared the bookkeeping.
             host.submit(
                     write,
-                    orElse(
-                            () -> unlessUnderWay(write, callback, done -> attempt(write, change, true, done)),
-                            callback));
+                    orElse(() -> retries.run(write, callback, done -> attempt(write, change, true, done)), callback));
         } else {
-            unlessUnderWay(write, callback, done -> coordinate(write, done));
+            retries.run(
+                    write,
+                    callback,
+                    done -> host.submit(write, orElse(() -> attempt(write, change, true, done), done)));
         }
     }
 
-    /**
-     * A retry waits for the try that is still under way. Beside it, it would queue for the same rows, and so the slower they were to get, the more
-     * would queue for them.
-     */
-    private void unlessUnderWay(
-            ParsedWrite write, Callback<WriteResult> callback, Consumer<Callback<WriteResult>> start) {
-        RequestId request = write.request().requestId();
-        if (request == null) {
-            start.accept(callback);
-            return;
-        }
-        List<Retry> retries = new ArrayList<>(0);
-        List<Retry> ofEarlier = underWay.putIfAbsent(request, retries);
-        if (ofEarlier != null) {
-            ofEarlier.add(new Retry(write, callback));
-            return;
-        }
-        start.accept(Callback.of(
-                result -> {
-                    underWay.remove(request);
-                    callback.succeed(result);
-                    retries.forEach(this::resume);
-                },
-                failure -> {
-                    underWay.remove(request);
-                    callback.fail(failure);
-                    // After an outage most of their callers have given up, and the others will send them again.
-                    retries.forEach(
-                            failure.code().retryable()
-                                    ? retry -> retry.callback().fail(failure)
-                                    : this::resume);
-                }));
+    private boolean isOfOneShard(Write change) {
+        return !(change instanceof Write.TransactionWithNewIds) && !Parts.spansShards(change, cluster.current());
     }
 
-    private void resume(Retry retry) {
-        if (host.epochOf(retry.write().shard()) == null) {
-            retry.callback()
-                    .fail(TaoException.unavailable("shard " + retry.write().shard() + " is between leaders"));
+    private void resubmit(ParsedWrite write, Callback<WriteResult> callback) {
+        if (host.epochOf(write.shard()) == null) {
+            callback.fail(TaoException.unavailable("shard " + write.shard() + " is between leaders"));
         } else {
-            run(retry.write().again(), retry.callback());
+            run(write, callback);
         }
     }
 

@@ -90,7 +90,7 @@ final class GraphModel {
         }
         for (long id = 1; id <= STORIES; id++) {
             long heat = random.nextInt(TIMES);
-            long author = 1 + random.nextInt(USERS);
+            long author = 1L + random.nextInt(USERS);
             if (id % 10 != 0) {
                 put(
                         "story",
@@ -113,7 +113,7 @@ final class GraphModel {
     /** Half go to a few stories, so that lists have ids in common. */
     Edge randomEdge(Random random, String atype) {
         long id2 = switch (targetOf(atype)) {
-            case "user" -> 1 + random.nextInt(USERS);
+            case "user" -> 1L + random.nextInt(USERS);
             case "any" -> USERS + random.nextInt(30);
             default -> 1 + random.nextInt(random.nextBoolean() ? 15 : STORIES);
         };

@@ -31,6 +31,7 @@ import org.junit.jupiter.api.Test;
 class QueryPropertyTest {
     private static final int SEEDS = Integer.getInteger("tao.query.seeds", 40);
     private static final GraphModel MODEL = new GraphModel(new Random(SEEDS));
+    private static final List<Pager> PAGERS = List.of(Pager.values());
     private static final List<String> PAGED =
             List.of("hottest", "hottest", "hid", "shared", "voted", "voted_by", "mutes", "pinned", "submitted");
 
@@ -67,7 +68,7 @@ class QueryPropertyTest {
             for (int start = 0, pages = 0; pages < 4 && (pages == 0 || start < all.size()); pages++) {
                 int limit = 1 + random.nextInt(random.nextBoolean() ? 5 : all.size() + 2);
                 int end = Math.min(all.size(), start + MODEL.pageSize(filter, limit));
-                Pager pager = Pager.values()[(seed + pages) % 3];
+                Pager pager = PAGERS.get((seed + pages) % 3);
                 Page<Pager.Found> page = null;
                 for (Pager.Node node : nodes) {
                     page = pager.read(node, filter, limit, after, ticket);
@@ -106,8 +107,8 @@ class QueryPropertyTest {
             List<String> seen = new ArrayList<>();
             String after = null;
             do {
-                Page<Pager.Found> page = Pager.values()[random.nextInt(3)].read(
-                        nodes.get(random.nextInt(2)), filter, limit, after, ticket);
+                Page<Pager.Found> page =
+                        PAGERS.get(random.nextInt(3)).read(nodes.get(random.nextInt(2)), filter, limit, after, ticket);
                 page.forEach(found -> seen.add(found.edge()));
                 after = page.next();
                 for (String atype : List.of("follows", "mutes", "hid", "shared", "shared")) {

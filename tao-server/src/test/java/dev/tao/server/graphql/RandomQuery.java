@@ -42,8 +42,8 @@ final class RandomQuery {
     RandomQuery(GraphModel model, Random random) {
         this.model = model;
         this.random = random;
-        long user = 1 + random.nextInt(GraphModel.USERS);
-        long any = GraphModel.USERS + random.nextInt(30);
+        long user = 1L + random.nextInt(GraphModel.USERS);
+        long any = GraphModel.USERS + random.nextLong(30);
         this.root = some(List.of(
                 () -> object("user(id: " + variable("ID", user) + ")", "user", 2)
                         .from(none -> user),
@@ -105,7 +105,7 @@ final class RandomQuery {
     private Part<Long> list(String atype, String idArgument, int depth) {
         Filter filter = model.randomFilter(random, atype, false);
         int first = 1 + random.nextInt(4);
-        long probed = 1 + random.nextInt(15);
+        long probed = 1L + random.nextInt(15);
         Function<Long, List<Edge>> timed = id -> model.all(new Filter(
                 new ListName(id, atype), List.of(), false, List.of(), List.of(), filter.high(), filter.low(), false));
         Function<Long, Edge> edgeTo = id -> timed.apply(id).stream()
