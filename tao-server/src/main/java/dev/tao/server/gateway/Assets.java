@@ -3,7 +3,6 @@ package dev.tao.server.gateway;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import java.io.IOException;
@@ -12,10 +11,8 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.io.IOUtils;
-import org.snakeyaml.engine.v2.api.Load;
-import org.snakeyaml.engine.v2.api.LoadSettings;
 
-/** The files that the gateway serves from its jar: the console and the OpenAPI document. */
+/** The files that the gateway serves from its jar: those of the console. */
 final class Assets {
     /** Nothing but the console's own files runs, and no script can turn text into markup. */
     static final String POLICY =
@@ -42,24 +39,11 @@ final class Assets {
         return new Asset(requireNonNull(TYPES.get(parts.group(1))), read("console/" + name));
     }
 
-    static Asset openApi() {
-        return OpenApi.DOCUMENT;
-    }
-
     private static String read(String name) {
         try {
             return IOUtils.toString(requireNonNull(Assets.class.getResource(name)), UTF_8);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    /** Converted when it is first asked for. */
-    private static final class OpenApi {
-        static final Asset DOCUMENT = new Asset(
-                "application/json",
-                new ObjectMapper()
-                        .valueToTree(new Load(LoadSettings.builder().build()).loadFromString(read("openapi.yaml")))
-                        .toPrettyString());
     }
 }

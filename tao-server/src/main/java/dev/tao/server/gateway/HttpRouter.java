@@ -5,6 +5,7 @@ import dev.tao.node.access.Keyring;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.server.graphql.PlanCache;
+import dev.tao.server.openapi.OpenApiCache;
 import dev.tao.server.status.StatusJson;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
@@ -33,6 +34,7 @@ final class HttpRouter {
     }
 
     private final List<Endpoint> endpoints = new ArrayList<>();
+    private final OpenApiCache openApi = new OpenApiCache();
     private final Backend backend;
     private final @Nullable GraphClient client;
     private final Keyring keyring;
@@ -79,7 +81,11 @@ final class HttpRouter {
                         exchange,
                         "text/plain; version=0.0.4; charset=utf-8",
                         backend.metrics().get()));
-        addDocument("openapi", "GET /openapi.json", (exchange, args) -> exchange.send(Assets.openApi()));
+        addDocument(
+                "openapi",
+                "GET /openapi.json",
+                (exchange, args) -> answerLater(
+                        exchange, "application/json", openApi.textFor(client == null ? null : tao().schema())));
         addDocument("console", "GET /", (exchange, args) -> exchange.send(Assets.consolePage()));
         addDocument(
                 "console",

@@ -1,0 +1,22 @@
+package dev.tao.server.openapi;
+
+import dev.tao.schema.Schema;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The document of the latest schema. Confined to one event loop, which it does not hold up. */
+public final class OpenApiCache {
+    private @Nullable CompletableFuture<String> text;
+    private int schemaVersion;
+
+    /** With no schema, as on a leader, the document has only what holds for any. */
+    public CompletableFuture<String> textFor(@Nullable Schema schema) {
+        int version = schema == null ? 0 : schema.version();
+        if (text == null || version != schemaVersion) {
+            text = CompletableFuture.supplyAsync(
+                    () -> OpenApiGenerator.generate(schema).toString());
+            schemaVersion = version;
+        }
+        return text;
+    }
+}
