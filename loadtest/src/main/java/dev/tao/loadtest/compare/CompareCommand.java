@@ -46,7 +46,7 @@ public final class CompareCommand implements Callable<Integer> {
             split = ",",
             completionCandidates = Names.class,
             description =
-                    "Measure only these; by default, the ten ratios (those with _vs_) and wrong_entries, which is counted after each mix that runs. Any of: ${COMPLETION-CANDIDATES}.")
+                    "Measure only these; by default, the eleven ratios (those with _vs_) and wrong_entries, which is counted after each mix that runs. Any of: ${COMPLETION-CANDIDATES}.")
     private List<String> only = new ArrayList<>();
 
     @Option(

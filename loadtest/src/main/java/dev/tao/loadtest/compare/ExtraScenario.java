@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Locale;
 
-/** The measurements beyond the ten ratios. Each takes minutes, so it runs only when named. */
+/** The measurements beyond the eleven ratios. Each takes minutes, so it runs only when named. */
 enum ExtraScenario {
     HIT_LATENCY,
     GATEWAY_FOLLOWERS,

@@ -13,6 +13,7 @@ enum Ratio {
     LINKBENCH_4_VS_LOOKASIDE(0.5, 1),
     TAO_MIX_VS_MYSQL(28, 50),
     ALL_WRITES_VS_MYSQL(1.5, 3),
+    PAGE_VS_MYSQL(3, 10),
     MEMORY_VS_BEST(1, 1.5);
 
     final double must;

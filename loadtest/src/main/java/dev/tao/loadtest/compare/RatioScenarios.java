@@ -26,8 +26,8 @@ final class RatioScenarios {
         List<Workload> mixes = MixScenarios.wanted(context);
         mixes.forEach(workload -> graphs.add(Mix.graph(workload, context.scale())));
         boolean writes = !mixes.isEmpty() || context.wants(Ratio.ALL_WRITES_VS_MYSQL);
-        if (writes) {
-            runWithWrites(context, graphs);
+        if (writes || context.wants(Ratio.PAGE_VS_MYSQL)) {
+            runBesideMysql(context, graphs, writes);
         } else if (!graphs.isEmpty()) {
             try (TaoCluster tao = context.startTao(graphs.get(0))) {
                 HitScenario.run(context, tao);
@@ -36,27 +36,32 @@ final class RatioScenarios {
         MemoryScenario.run(context);
     }
 
-    private static void runWithWrites(ScenarioContext context, List<SyntheticGraph> graphs)
+    private static void runBesideMysql(ScenarioContext context, List<SyntheticGraph> graphs, boolean writes)
             throws IOException, SQLException, InterruptedException {
         var starting = new Background<>(() -> MysqlServer.start(context.environment()));
-        try (TaoCluster tao = context.createTao(TaoCluster.Sizing.ONE_CORE, graphs)) {
-            try (MysqlServer plain = starting.get()) {
-                // The small cache has nodes of its own.
-                if (Stream.of(Ratio.values())
-                        .filter(ratio -> ratio != Ratio.SMALL_CACHE_VS_LOOKASIDE && ratio != Ratio.MEMORY_VS_BEST)
-                        .anyMatch(context::wants)) {
-                    tao.start(NodeFlags.DEFAULT);
-                }
-                HitScenario.run(context, tao);
+        try (TaoCluster tao = context.createTao(PageScenario.SCHEMA, graphs);
+                MysqlServer plain = starting.get()) {
+            // The small cache and the front page have nodes of their own.
+            if (Stream.of(Ratio.values())
+                    .filter(ratio -> ratio != Ratio.SMALL_CACHE_VS_LOOKASIDE
+                            && ratio != Ratio.PAGE_VS_MYSQL
+                            && ratio != Ratio.MEMORY_VS_BEST)
+                    .anyMatch(context::wants)) {
+                tao.start(NodeFlags.DEFAULT);
+            }
+            HitScenario.run(context, tao);
+            if (writes) {
                 try (var mixes = new MixScenarios(context, tao, plain)) {
                     // Each warm-up also serves the other ratios, so all come before any is timed.
                     mixes.warm();
                     WriteScenario.run(context, tao, plain);
                     mixes.measure();
                 }
+                context.environment().unpin();
+                Trimming.charge(context, tao);
             }
-            context.environment().unpin();
-            Trimming.charge(context, tao);
+            // It is last, so that its rows are in no other ratio's caches or log.
+            PageScenario.run(context, tao, plain);
         }
     }
 }

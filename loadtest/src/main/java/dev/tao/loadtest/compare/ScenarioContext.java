@@ -41,7 +41,23 @@ record ScenarioContext(
     /** A cluster with some graphs in its tables, and no node running yet. */
     TaoCluster createTao(TaoCluster.Sizing sizing, List<SyntheticGraph> graphs)
             throws IOException, InterruptedException {
-        var cluster = new TaoCluster(environment, mainClass, sizing);
+        return load(new TaoCluster(environment, mainClass, sizing), graphs);
+    }
+
+    /** The same, sized for one core, with a schema in YAML. */
+    TaoCluster createTao(String schema, List<SyntheticGraph> graphs) throws IOException, InterruptedException {
+        return load(
+                new TaoCluster(
+                        environment,
+                        mainClass,
+                        TaoCluster.Sizing.ONE_CORE,
+                        MysqlServer.start(environment),
+                        ONE_DATABASE,
+                        schema),
+                graphs);
+    }
+
+    private TaoCluster load(TaoCluster cluster, List<SyntheticGraph> graphs) throws IOException {
         environment.unpin();
         for (SyntheticGraph graph : graphs) {
             environment.say("loading %s", graph.describe());

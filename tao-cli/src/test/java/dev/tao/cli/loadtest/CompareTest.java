@@ -43,6 +43,7 @@ class CompareTest {
                         "linkbench_4_vs_lookaside",
                         "tao_mix_vs_mysql",
                         "all_writes_vs_mysql",
+                        "page_vs_mysql",
                         "memory_vs_best");
         assertThat(report.path("ratios")).allMatch(JsonNode::isNumber);
         assertThat(report.at("/sides/redis_get_single/runs")).hasSize(3).allMatch(figure -> figure.asLong() > 0);
@@ -50,6 +51,11 @@ class CompareTest {
                 .toIterable()
                 .containsExactly("leader", "follower", "mysql", "trimming");
         assertThat(report.at("/figures/pipelined_vs_best/peers")).hasSize(5);
+        assertThat(report.at("/figures/page_vs_mysql/peers")).hasSize(3);
+        assertThat(report.at("/sides/tao_page/cpu_us_per_request").fieldNames())
+                .toIterable()
+                .contains("leader", "follower", "mysql");
+        assertThat(report.at("/sides/tao_page/hit_rate").asDouble()).isEqualTo(1);
         assertThat(report.at("/sides/lookaside_mix/warm_up_requests").asLong())
                 .isPositive()
                 .isEqualTo(report.at("/sides/tao_mix/warm_up_requests").asLong());
@@ -67,7 +73,7 @@ class CompareTest {
                         .parse(plot.toFile())
                         .getElementsByTagName("g")
                         .getLength())
-                .isEqualTo(10);
+                .isEqualTo(11);
         assertThat(run.out() + run.err()).doesNotContain("password");
         assertThat(ProcessHandle.current().children()).isSubsetOf(before);
     }

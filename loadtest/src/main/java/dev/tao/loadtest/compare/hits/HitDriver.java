@@ -2,6 +2,7 @@ package dev.tao.loadtest.compare.hits;
 
 import dev.tao.loadtest.compare.check.WrongReply;
 import dev.tao.loadtest.servers.ProcessEnvironment;
+import dev.tao.loadtest.workload.Aggregator;
 import dev.tao.loadtest.workload.SyntheticGraph;
 import dev.tao.schema.bytes.ByteWriter;
 import java.io.IOException;
@@ -18,19 +19,23 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
+import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.Recorder;
 
-/** Reads the newest edges of lists from one server, on the calling thread, and checks every reply. */
+/** Reads pages of lists from one server, on the calling thread, and checks every reply. */
 public final class HitDriver {
     private static final long SEED = 1;
     private static final long SILENCE_NANOS_MAX = TimeUnit.SECONDS.toNanos(60);
     private static final long SELECT_MS = 1_000;
 
     private final int port;
-    private final HitCodec codec;
-    private final SyntheticGraph graph;
+    private final RequestCodec codec;
+
+    private final int listCount;
+    private final IntToLongFunction idOfList;
+
     private final int limit;
     private final PageCheck pages;
     private final SplittableRandom random = new SplittableRandom(SEED);
@@ -41,16 +46,33 @@ public final class HitDriver {
 
     /** Asks for the newest {@code limit} edges. */
     public HitDriver(int port, HitCodec codec, SyntheticGraph graph, int limit) {
+        this(port, codec, graph.nodes(), graph::id, limit, new PageCheck(codec, graph, limit));
+    }
+
+    /** Asks tao's gateway for users' front pages, in GraphQL. */
+    public HitDriver(int port, Aggregator site) {
+        this(
+                port,
+                new FrontPageCodec(port),
+                site.users().size(),
+                user -> site.users().get(user).id(),
+                Aggregator.PAGE_STORIES,
+                new PageCheck(site));
+    }
+
+    private HitDriver(
+            int port, RequestCodec codec, int listCount, IntToLongFunction idOfList, int limit, PageCheck pages) {
         this.port = port;
         this.codec = codec;
-        this.graph = graph;
+        this.listCount = listCount;
+        this.idOfList = idOfList;
         this.limit = limit;
-        pages = new PageCheck(codec, graph, limit);
+        this.pages = pages;
     }
 
     /** Reads each list once, which fills a cache. */
     public void readAll(LoadShape shape) throws IOException {
-        new Run(shape, IntStream.range(0, graph.nodes()).iterator()::nextInt, graph.nodes(), 0).drive(Long.MAX_VALUE);
+        new Run(shape, IntStream.range(0, listCount).iterator()::nextInt, listCount, 0).drive(Long.MAX_VALUE);
     }
 
     /** Reads random lists as fast as they are answered, and returns how many. */
@@ -72,7 +94,7 @@ public final class HitDriver {
     }
 
     private int randomList() {
-        return random.nextInt(graph.nodes());
+        return random.nextInt(listCount);
     }
 
     /** A connection and its batch in flight. */
@@ -169,7 +191,7 @@ public final class HitDriver {
                 sent += link.asked;
                 for (int i = 0; i < link.asked; i++) {
                     link.lists[i] = nextList.getAsInt();
-                    id1s[i] = graph.id(link.lists[i]);
+                    id1s[i] = idOfList.applyAsLong(link.lists[i]);
                 }
                 requests.truncate(0);
                 codec.request(id1s, link.asked, limit, requests);

@@ -31,6 +31,11 @@ public final class HttpCodec implements HitCodec {
 
     @Override
     public boolean next(ReceiveBuffer in, int index, int count) {
+        return nextBody(in, index);
+    }
+
+    /** As {@link #next}, for any reply of the gateway. */
+    static boolean nextBody(ReceiveBuffer in, int index) {
         if (in.lineEnd() >= 0 && !in.startsWith("http/1.1 200")) {
             throw in.unexpected("tao's gateway");
         }

@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One connection to {@link PlainTables}, whose statements the server prepares once. */
 final class PlainSession implements AutoCloseable {
+    static final String SERVER_PREPARED =
+            "useServerPrepStmts=true&emulateUnsupportedPstmts=false&useLocalSessionState=true";
+
     private static final String LIST = " FROM assocs WHERE id1 = ? AND type = ?";
     private static final String EDGE = LIST + " AND id2 = ?";
     private static final String SELECT = "SELECT id2, time, data";
@@ -40,10 +43,7 @@ final class PlainSession implements AutoCloseable {
     private final Map<String, PreparedStatement> prepared = new HashMap<>();
 
     PlainSession(PlainTables tables) throws SQLException {
-        connection = tables.server()
-                .connect(
-                        tables.database(),
-                        "useServerPrepStmts=true&emulateUnsupportedPstmts=false&useLocalSessionState=true");
+        connection = tables.server().connect(tables.database(), SERVER_PREPARED);
         // This level avoids most gap locks.
         connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
     }
