@@ -43,7 +43,7 @@ final class PageScenario {
     private static final int MORE_CONNECTIONS = 8;
 
     private static final Duration SETTLING_MAX = Duration.ofSeconds(30);
-    private static final Duration WARM_UP_MAX = Duration.ofSeconds(24);
+    private static final Duration WARM_UP_MAX = Duration.ofSeconds(20);
     private static final Duration RUN = Duration.ofSeconds(1);
 
     private PageScenario() {}
@@ -71,14 +71,12 @@ final class PageScenario {
         driver.readAll(LoadShape.SINGLE);
         Contender ours = Contender.tao(
                 "tao_page", tao, driver.latencies(), duration -> driver.closedLoop(LoadShape.SINGLE, duration));
-        try (var separate = new PlainFrontPages(mysql, site, AggregatorTables.SEPARATE_TABLES, FEW_CONNECTIONS);
-                var few = new PlainFrontPages(mysql, site, AggregatorTables.MERGED_TABLE, FEW_CONNECTIONS);
-                var more = new PlainFrontPages(mysql, site, AggregatorTables.MERGED_TABLE, MORE_CONNECTIONS)) {
+        try (var few = new PlainFrontPages(mysql, site, FEW_CONNECTIONS);
+                var more = new PlainFrontPages(mysql, site, MORE_CONNECTIONS)) {
             List<Contender> all = List.of(
                     ours,
-                    peer("mysql_page_separate_" + FEW_CONNECTIONS, mysql, separate),
-                    peer("mysql_page_merged_" + FEW_CONNECTIONS, mysql, few),
-                    peer("mysql_page_merged_" + MORE_CONNECTIONS, mysql, more));
+                    peer("mysql_page_" + FEW_CONNECTIONS, mysql, few),
+                    peer("mysql_page_" + MORE_CONNECTIONS, mysql, more));
             context.rounds().warm(all, WARM_UP_MAX);
             context.environment().pin();
             List<TimedRuns> runs = context.rounds().time(all, RUN);

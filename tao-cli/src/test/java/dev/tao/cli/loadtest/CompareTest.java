@@ -51,7 +51,7 @@ class CompareTest {
                 .toIterable()
                 .containsExactly("leader", "follower", "mysql", "trimming");
         assertThat(report.at("/figures/pipelined_vs_best/peers")).hasSize(5);
-        assertThat(report.at("/figures/page_vs_mysql/peers")).hasSize(3);
+        assertThat(report.at("/figures/page_vs_mysql/peers")).hasSize(2);
         assertThat(report.at("/sides/tao_page/cpu_us_per_request").fieldNames())
                 .toIterable()
                 .contains("leader", "follower", "mysql");

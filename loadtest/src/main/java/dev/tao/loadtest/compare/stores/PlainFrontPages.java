@@ -20,18 +20,15 @@ public final class PlainFrontPages implements AutoCloseable {
     private final List<Aggregator.User> users;
     private final List<List<Aggregator.Row>> rightPages;
     private final List<PreparedStatement> statements = new ArrayList<>();
-    private final int parameters;
     private final SplittableRandom random = new SplittableRandom(SEED);
     private final Recorder latencies = new Recorder(StoreDriver.LATENCY_DIGITS);
 
-    /** Every parameter of the statement is the user's id. */
-    public PlainFrontPages(MysqlServer server, Aggregator site, String sql, int connections) throws SQLException {
+    public PlainFrontPages(MysqlServer server, Aggregator site, int connections) throws SQLException {
         users = site.users();
         rightPages = IntStream.range(0, users.size()).mapToObj(site::frontPage).toList();
-        parameters = (int) sql.chars().filter(each -> each == '?').count();
         for (int i = 0; i < connections; i++) {
             statements.add(server.connect(MysqlServer.DATABASE, PlainSession.SERVER_PREPARED)
-                    .prepareStatement(sql));
+                    .prepareStatement(AggregatorTables.FRONT_PAGE));
         }
     }
 
@@ -67,9 +64,7 @@ public final class PlainFrontPages implements AutoCloseable {
     }
 
     private List<Aggregator.Row> read(PreparedStatement statement, long user) throws SQLException {
-        for (int i = 1; i <= parameters; i++) {
-            statement.setInt(i, Math.toIntExact(user));
-        }
+        statement.setInt(1, Math.toIntExact(user));
         List<Aggregator.Row> page = new ArrayList<>(Aggregator.PAGE_STORIES);
         try (ResultSet rows = statement.executeQuery()) {
             while (rows.next()) {
