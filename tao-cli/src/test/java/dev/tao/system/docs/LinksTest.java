@@ -55,10 +55,10 @@ class LinksTest {
                         || !MarkdownPage.read(target).anchors().contains(link.getFragment());
     }
 
-    /** Stays out of build output, which other tests change meanwhile. */
+    /** Stays out of build output and installed packages, which other tests change meanwhile. */
     private static Stream<Path> markdownUnder(File folder) {
         return Stream.of(folder.listFiles())
-                .filter(file -> !file.getName().equals("target") && !file.isHidden())
+                .filter(file -> !List.of("target", "node_modules").contains(file.getName()) && !file.isHidden())
                 .flatMap(file -> file.isDirectory() ? markdownUnder(file) : Stream.of(file.toPath()))
                 .filter(file -> file.toString().endsWith(".md"));
     }
