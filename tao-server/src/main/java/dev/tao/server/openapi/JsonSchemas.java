@@ -35,16 +35,12 @@ final class JsonSchemas {
 
     /** The fields of a new row. They have no {@code default}, which a generated client would require, or send and so store. */
     static ObjectNode given(List<Field> fields) {
-        return objectOf(fields, JsonSchemas::given);
+        return closed(objectOf(fields, JsonSchemas::given));
     }
 
     static ObjectNode changed(List<Field> fields) {
-        return objectOf(fields, field -> oneOf(List.of(given(field), ofType("null"))))
+        return closed(objectOf(fields, field -> oneOf(List.of(given(field), ofType("null")))))
                 .put("description", "Null unsets a field, and one that is left out stays.");
-    }
-
-    static ObjectNode amounts(List<Field> numeric) {
-        return objectOf(numeric, JsonSchemas::given);
     }
 
     static ObjectNode sums(List<Field> summed) {
@@ -123,10 +119,15 @@ final class JsonSchemas {
     }
 
     private static ObjectNode objectOf(List<Field> fields, Function<Field, ObjectNode> value) {
-        ObjectNode schema = ofType("object").put("additionalProperties", false);
+        ObjectNode schema = ofType("object");
         ObjectNode properties = schema.putObject("properties");
         fields.forEach(field -> properties.set(field.name(), value.apply(field)));
         return schema;
+    }
+
+    /** Only requests are. A strict client would otherwise refuse replies once the schema gains a field. */
+    private static ObjectNode closed(ObjectNode schema) {
+        return schema.put("additionalProperties", false);
     }
 
     private static ObjectNode requiring(ObjectNode schema, List<Field> fields) {

@@ -68,7 +68,7 @@ public final class OpenApiGenerator {
         List<Field> numeric = type.fields().stream()
                 .filter(field -> field.type() == FieldType.INT || field.type() == FieldType.FLOAT)
                 .toList();
-        variant.define(SCHEMAS, "Amounts", JsonSchemas.amounts(numeric));
+        variant.define(SCHEMAS, "Amounts", JsonSchemas.given(numeric));
         List.of("ObjAdd", "ObjWrite", "ObjUpdate").forEach(body -> variant.derive(SCHEMAS, body));
 
         List<Field> unique = schema.indexes().uniqueKeysOf(type.number()).stream()

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.tao.client.internal.admin.Admin;
 import dev.tao.schema.ErrorCode;
@@ -65,6 +66,12 @@ class OpenApiTest {
         cluster = TestCluster.withTokens(SCHEMA);
         http = new Http(cluster.httpUrl());
         served = fetch(http);
+        // A reply may gain fields with the schema, but these replies must have only those that are described.
+        for (JsonNode schema : served.json().at("/components/schemas")) {
+            if (schema.has("properties")) {
+                ((ObjectNode) schema).put("additionalProperties", false);
+            }
+        }
     }
 
     @AfterAll

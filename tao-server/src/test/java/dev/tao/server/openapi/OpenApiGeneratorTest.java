@@ -92,6 +92,17 @@ class OpenApiGeneratorTest {
     }
 
     @Test
+    void aClientRefusesUnknownFieldsOnlyInItsRequests() {
+        OpenApi document = of(ODD);
+        JsonNode schemas = document.json().at("/components/schemas");
+        JsonNode later = Http.json("{'later': 1}");
+
+        assertThat(document.faultsOf(later, schemas.get("user_Fields"))).isEmpty();
+        assertThat(List.of("user_NewFields", "user_ChangedFields", "user_Amounts"))
+                .noneMatch(name -> document.faultsOf(later, schemas.get(name)).isEmpty());
+    }
+
+    @Test
     void aDeclaredListIsOnlyRead() {
         assertThat(of(ODD).operations().keySet().stream().filter(line -> line.contains("/Page")))
                 .hasSize(4)
