@@ -2,11 +2,13 @@ package dev.tao.node.watch;
 
 import dev.tao.sql.Beacon;
 import dev.tao.sql.BeaconStore;
-import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -34,10 +36,36 @@ final class DatabaseCopyDetector {
     /** Another process whose copy of a database is not this one's. */
     record Mismatch(String address, int database) {}
 
+    /** A beacon that was found in one database, and says that its writer has written to another. */
+    record Claim(Beacon beacon, int foundIn) {}
+
     /** Beacons that their writer says are in a database, and that this process does not find there. */
-    private record Missing(Beacon latest, long firstClaimed, long found) {
-        boolean isProof(int database) {
-            return latest.use(database).sequence() >= firstClaimed + MISSES_FOR_PROOF;
+    private static final class Missing {
+        final long found;
+        Beacon latest;
+        boolean isProof;
+
+        /**
+         * The sequences claimed, by the database that showed them. Only a running process adds to those of one database.
+         * One that has stopped may have left a different beacon in each that it could not reach.
+         */
+        private final Map<Integer, Set<Long>> claimed = new HashMap<>();
+
+        Missing(Beacon latest, long found) {
+            this.latest = latest;
+            this.found = found;
+        }
+
+        void add(Claim claim, int database) {
+            long sequence = claim.beacon().use(database).sequence();
+            if (sequence >= latest.use(database).sequence()) {
+                latest = claim.beacon();
+            }
+            if (!isProof) {
+                Set<Long> sequences = claimed.computeIfAbsent(claim.foundIn(), first -> new HashSet<>());
+                sequences.add(sequence);
+                isProof = sequences.size() > MISSES_FOR_PROOF;
+            }
         }
     }
 
@@ -93,21 +121,15 @@ final class DatabaseCopyDetector {
     /**
      * Returns the beacons that others claim, elsewhere, to have written to a database. Call it before listing that one.
      */
-    Collection<Beacon> claimsOn(int database) {
-        Map<Long, Beacon> latest = new TreeMap<>();
-        liveIn(elsewhere(database))
-                .filter(beacon -> beacon.use(database).sequence() > 0)
-                .forEach(beacon -> latest.merge(
-                        beacon.id(),
-                        beacon,
-                        (one, other) -> one.use(database).sequence()
-                                        >= other.use(database).sequence()
-                                ? one
-                                : other));
-        return latest.values();
+    List<Claim> claimsOn(int database) {
+        return databases()
+                .filter(other -> other != database)
+                .flatMap(other -> liveIn(Stream.of(views.get(other))).map(beacon -> new Claim(beacon, other)))
+                .filter(claim -> claim.beacon().use(database).sequence() > 0)
+                .toList();
     }
 
-    void onListed(int database, BeaconStore.Listing listing, Collection<Beacon> claims) {
+    void onListed(int database, BeaconStore.Listing listing, List<Claim> claims) {
         View view = views.get(database);
         view.listing = listing;
         view.tried = true;
@@ -117,17 +139,15 @@ final class DatabaseCopyDetector {
         // A beacon that is late but advancing is only lagging, as between the members of a multi-primary cluster.
         view.missing
                 .entrySet()
-                .removeIf(entry -> found.getOrDefault(entry.getKey(), 0L)
-                                > entry.getValue().found()
-                        || (hasLeft(entry.getKey(), database)
-                                && (isConfirmed(database) || !entry.getValue().isProof(database))));
-        for (Beacon claim : claims) {
-            long claimed = claim.use(database).sequence();
-            long shown = found.getOrDefault(claim.id(), 0L);
-            if (shown < claimed) {
-                Missing before = view.missing.get(claim.id());
-                view.missing.put(
-                        claim.id(), new Missing(claim, before == null ? claimed : before.firstClaimed(), shown));
+                .removeIf(entry -> found.getOrDefault(entry.getKey(), 0L) > entry.getValue().found
+                        || (hasLeft(entry.getKey(), database) && (isConfirmed(database) || !entry.getValue().isProof)));
+        for (Claim claim : claims) {
+            Beacon beacon = claim.beacon();
+            long shown = found.getOrDefault(beacon.id(), 0L);
+            if (shown < beacon.use(database).sequence()) {
+                view.missing
+                        .computeIfAbsent(beacon.id(), first -> new Missing(beacon, shown))
+                        .add(claim, database);
             }
         }
         admit();
@@ -250,8 +270,8 @@ final class DatabaseCopyDetector {
 
     private Stream<Beacon> missingFrom(int database) {
         return views.get(database).missing.values().stream()
-                .filter(missing -> missing.isProof(database))
-                .map(Missing::latest);
+                .filter(missing -> missing.isProof)
+                .map(missing -> missing.latest);
     }
 
     private boolean isLive(Beacon beacon) {

@@ -13,7 +13,6 @@ import dev.tao.sql.Beacon;
 import dev.tao.sql.BeaconStore;
 import dev.tao.sql.Node;
 import dev.tao.sql.Store;
-import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -126,7 +125,7 @@ final class DatabaseWatch {
             return;
         }
         long beganNanos = loop.nanoTime();
-        Collection<Beacon> claims = copies.claimsOn(index);
+        List<DatabaseCopyDetector.Claim> claims = copies.claimsOn(index);
         loop.when(
                 store.beacons().list(),
                 listing -> {
@@ -141,7 +140,7 @@ final class DatabaseWatch {
                 });
     }
 
-    private void onListed(BeaconStore.Listing listing, Collection<Beacon> claims, long beganNanos) {
+    private void onListed(BeaconStore.Listing listing, List<DatabaseCopyDetector.Claim> claims, long beganNanos) {
         failure = null;
         copies.onListed(index, listing, claims);
         listingsToSkip = copies.isAdmitted(index) ? (int) listing.live().count() / NODES_AT_FULL_RATE : 0;

@@ -1,0 +1,50 @@
+package dev.tao.node.watch;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tao.sql.Beacon;
+import dev.tao.sql.BeaconStore;
+import java.util.Collections;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class DatabaseCopyDetectorTest {
+    private static final int DATABASES = 4;
+
+    private final DatabaseCopyDetector detector = new DatabaseCopyDetector(1, "newcomer", DATABASES);
+
+    @Test
+    void aRunningProcessWhoseBeaconsNeverShowHasAnotherCopy() {
+        for (long sequence = 9; sequence <= 11; sequence++) {
+            assertThat(detector.conflict()).isEmpty();
+            findBeaconIn(1, sequence);
+            findNothingInTheFirst();
+        }
+
+        assertThat(detector.conflict()).contains(new DatabaseCopyDetector.Mismatch("other", 0));
+    }
+
+    @Test
+    void beaconsThatAStoppedProcessCouldNotRemoveProveNothing() {
+        for (int database = 1; database < DATABASES; database++) {
+            findBeaconIn(database, 7 + 2 * database);
+            findNothingInTheFirst();
+        }
+
+        assertThat(detector.conflict()).isEmpty();
+    }
+
+    private void findBeaconIn(int database, long sequence) {
+        var use = new Beacon.Use(sequence, Beacon.Admission.CONFIRMED);
+        var beacon = new Beacon(2, "other", Collections.nCopies(DATABASES, use), List.of());
+        list(database, List.of(new BeaconStore.Stored(beacon, 0)));
+    }
+
+    private void findNothingInTheFirst() {
+        list(0, List.of());
+    }
+
+    private void list(int database, List<BeaconStore.Stored> stored) {
+        detector.onListed(database, new BeaconStore.Listing(0, stored), detector.claimsOn(database));
+    }
+}
