@@ -174,6 +174,22 @@ class ListStoryTest extends IndexStory {
     }
 
     @Test
+    void aRetryOfARemovalCoversAListThatALaterWriteLeft() {
+        tao.objPut("story", 1, Fields.of("author", 2, "created", NOON));
+        Tao behind = readerThatGetsNoPushes(2, "submitted");
+        WriteOp<?> removal =
+                Op.objUpdate("story", 1, Fields.of("removed", true)).requestId("remove");
+        run(tao, removal);
+        tao.objUpdate("story", 1, Fields.of("author", 7));
+
+        Ticket ticket = run(follower.client(), removal).ticket();
+
+        assertThat(behind.call(Op.assocRange(2, "submitted", Range.newest(9)).ticket(ticket))
+                        .items())
+                .isEmpty();
+    }
+
+    @Test
     void anEntryThatIsLeftInTheOutboxArrivesAfterACrash() {
         var delivery = leader.commits.holdNext(holding(Write.Deliver.class));
         assertThat(run(tao, Op.objPut("story", 1, Fields.of("hotness", 1))).derived())

@@ -2,18 +2,21 @@ package dev.tao.node.commit;
 
 import dev.tao.node.derive.ListEntries;
 import dev.tao.protocol.index.Claims;
+import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.ClaimChange;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ListIndex;
 import dev.tao.schema.UniqueIndex;
+import dev.tao.schema.bytes.Blob;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.stream.LongStream;
 
 /**
  * What a write will do to its shard's rows, decided but not yet in the batch. It is then either written, or prepared.
@@ -63,21 +66,41 @@ record Draft(
         return new Draft(result, false, rows, version, inverses, claims);
     }
 
-    /** Returns the list entries that the rows take away from an owner. Once they are written, nothing shows who that was. */
+    /**
+     * Returns the list entries that the rows remove or reorder. A retry cannot derive them, since this write or a later
+     * one may have changed the object's owners.
+     */
     List<Key> formerEntries(CommitContext commit) {
         List<Key> entries = new ArrayList<>(0);
         rows.forEach((key, row) -> {
             for (ListIndex list : commit.cluster().schema().indexes().listsFedBy(key.type())) {
-                Row old = key instanceof ObjectKey && list.perField() != null && !list.isHidden()
+                Row old = key instanceof ObjectKey && !list.isHidden()
                         ? commit.batch().now(key)
                         : null;
-                OptionalLong owner = old == null ? OptionalLong.empty() : list.ownerIn(old.data());
-                if (owner.isPresent() && (row.deleted() || !owner.equals(list.ownerIn(row.data())))) {
-                    entries.add(ListEntries.keyOf(list, owner.getAsLong(), key.id()));
+                if (old != null && !old.deleted() && displaces(list, old.data(), row)) {
+                    ownersOf(list, key.id(), old.data(), commit)
+                            .forEach(owner -> entries.add(ListEntries.keyOf(list, owner, key.id())));
                 }
             }
         });
         return entries;
+    }
+
+    private static boolean displaces(ListIndex list, Blob old, Row row) {
+        return (list.perField() != null || list.perList() != null)
+                && !list.leavesOut(old)
+                && (row.deleted()
+                        || list.leavesOut(row.data())
+                        || !list.timeIn(old).equals(list.timeIn(row.data()))
+                        || !list.ownerIn(old).equals(list.ownerIn(row.data())));
+    }
+
+    private static LongStream ownersOf(ListIndex list, long id, Blob data, CommitContext commit) {
+        if (list.perList() == null) {
+            return list.ownerIn(data).stream();
+        }
+        return commit.transaction().newestEdges(new ListKey(id, list.perList().number()), ListIndex.OWNERS_MAX).stream()
+                .mapToLong(Edge::id2);
     }
 
     /** Adds the rows to the batch. The draft must have no claims. */

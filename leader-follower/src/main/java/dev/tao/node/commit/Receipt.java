@@ -11,7 +11,7 @@ import java.util.List;
 /**
  * What is stored under a write's request id: its result, and what a retry needs to finish the write.
  *
- * @param formerEntries the list entries that it took away from an owner
+ * @param formerEntries the list entries that it removed or reordered
  * @param resolutions one for each shard of a transaction across shards
  */
 record Receipt(WriteResult result, List<Key> formerEntries, List<Resolution> resolutions) {
