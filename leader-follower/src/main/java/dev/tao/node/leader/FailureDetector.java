@@ -1,8 +1,10 @@
 package dev.tao.node.leader;
 
+import dev.tao.node.counters.RoleCounters;
 import dev.tao.node.timing.Timing;
 import dev.tao.node.timing.Timings;
 import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.sql.DatabaseState;
 import dev.tao.sql.Heartbeat;
 import dev.tao.sql.Node;
@@ -33,13 +35,15 @@ final class FailureDetector {
     private final String database;
     private final Loop loop;
     private final Timings timings;
+    private final RoleCounters counters;
     private final Deque<Long> returnsNanos = new ArrayDeque<>();
     private Map<Long, Lapse> lapses = Map.of();
 
-    FailureDetector(String database, Loop loop, Timings timings) {
+    FailureDetector(String database, Loop loop, Timings timings, RoleCounters counters) {
         this.database = database;
         this.loop = loop;
         this.timings = timings;
+        this.counters = counters;
     }
 
     /** {@code settled} is false just after an outage of the database, when a lapsed heartbeat is no node's fault. */
@@ -79,6 +83,7 @@ final class FailureDetector {
         Duration before = lease();
         returnsNanos.add(now);
         if (!lease().equals(before)) {
+            counters.add(Stat.LEASE_EXTENSIONS, 1);
             LOG.warn(
                     "{}: leaders keep missing their heartbeats, so a silent one is now given {} s; are the machines overloaded?",
                     database,

@@ -159,7 +159,7 @@ public final class Leader implements LeaderRole {
                         store,
                         new LeaseManager(
                                 self, store, databases, loop, timings, cache, ledShards, links, clock, claimer,
-                                committer));
+                                committer, counters));
                 starters.add(new OutboxPoller(store, databases, loop, timings, ledShards, relay)::start);
                 starters.add(new LogTrimmer(store, databases, loop, timings, ledShards, clock)::start);
             }

@@ -1,6 +1,7 @@
 package dev.tao.node.leader;
 
 import dev.tao.node.cache.GraphCache;
+import dev.tao.node.counters.RoleCounters;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.role.DatabaseClock;
 import dev.tao.node.role.DatabaseHealth;
@@ -64,7 +65,8 @@ final class LeaseManager {
             LeaderLinks links,
             DatabaseClock clock,
             ShardClaimer claimer,
-            Committer committer) {
+            Committer committer,
+            RoleCounters counters) {
         this.self = self;
         this.store = store;
         this.databases = databases;
@@ -77,7 +79,7 @@ final class LeaseManager {
         this.committer = committer;
         this.health = committer.health();
         this.lease = new Lease(self, store, loop);
-        this.failureDetector = new FailureDetector(store.name(), loop, timings);
+        this.failureDetector = new FailureDetector(store.name(), loop, timings, counters);
         this.rounds = new Periodic(loop, this::runRound);
     }
 

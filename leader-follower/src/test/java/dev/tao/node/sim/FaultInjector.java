@@ -237,6 +237,7 @@ final class FaultInjector {
                     SimDatabase.Backup backup = replica.backUp();
                     sim.scheduler.after(ms / 2, () -> {
                         replica.restore(backup, 0);
+                        sim.onReplicaReset();
                         replica.stopReplicating(ms / 2);
                     });
                 });

@@ -60,6 +60,8 @@ public final class SimCluster extends VirtualCluster {
     /** When each push of an entry that was already lost arrived, by node, shard and stamp. */
     private final Map<List<Object>, Long> lostPushes = new HashMap<>();
 
+    private long replicaResetNanos;
+
     public SimCluster(long seed, Schema schema, int shardCount, int databaseCount) {
         super(seed);
 
@@ -206,6 +208,11 @@ public final class SimCluster extends VirtualCluster {
         }
     }
 
+    /** A replica's backup can hold commits that the primary has since lost. Like a late push, it brings them back for a moment. */
+    void onReplicaReset() {
+        replicaResetNanos = scheduler.now();
+    }
+
     /** Fails on a read of lost history. The history checker cannot, since a client is not told which writes a restore undid. */
     @Override
     protected void onAnswered(VirtualNode node, ClientCall.Query query, ReadResponse reply, long arrivedNanos) {
@@ -215,7 +222,9 @@ public final class SimCluster extends VirtualCluster {
         if (lostAt != null
                 && !mixesMovesAndRestores
                 && arrivedNanos - claimedMs * Scheduler.MS
-                        > lostPushes.getOrDefault(List.of(node, shard, reply.stamp()), lostAt)) {
+                        > Math.max(
+                                lostPushes.getOrDefault(List.of(node, shard, reply.stamp()), lostAt),
+                                node.isFar() ? replicaResetNanos : 0)) {
             throw new AssertionError("%s answered %s from history that was lost %d ms before, as at most %d ms stale"
                     .formatted(node.address, query, (arrivedNanos - lostAt) / Scheduler.MS, claimedMs));
         }

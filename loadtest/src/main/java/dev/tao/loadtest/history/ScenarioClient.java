@@ -177,7 +177,7 @@ final class ScenarioClient {
                 result -> reply.complete(new WriteReply(
                         write.steps(), startNanos, traffic.loop.nanoTime(), traffic.nowMs(), result, null)),
                 failure -> {
-                    if (!REFUSALS.contains(failure.code())) {
+                    if (!REFUSALS.contains(failure.code()) && !hadShortDeadline(failure, sentNanos)) {
                         traffic.failed(write.steps().toString(), failure, sentNanos, traffic.allShards);
                     }
                     boolean isOpen = (wasOpen || failure.code() == ErrorCode.OUTCOME_UNKNOWN)
@@ -190,6 +190,12 @@ final class ScenarioClient {
                                 write.steps(), startNanos, traffic.loop.nanoTime(), traffic.nowMs(), null, failure));
                     }
                 });
+    }
+
+    /** These writes take several commits and wait for each other's rows, so one can outlast a deadline of under a second. */
+    private boolean hadShortDeadline(TaoException failure, long sentNanos) {
+        return failure.code() == ErrorCode.OUTCOME_UNKNOWN
+                && traffic.loop.nanoTime() - sentNanos < TimeUnit.SECONDS.toNanos(1);
     }
 
     private <T> CompletableFuture<T> untilAnswered(String what, Supplier<CompletableFuture<T>> call) {

@@ -31,6 +31,8 @@ public enum Stat {
     WRITES,
     COMMITS,
     TAKEOVERS(counter("tao.takeovers", "Shards taken from another leader")),
+    LEASE_EXTENSIONS(
+            counter("tao.lease.extensions", "Times that late heartbeats made a leader wait longer before a takeover")),
     /** Shards that a commit found to be another leader's, or at another position than the cache. */
     FENCED,
     /** Writes answered before their inverse was stored. */
