@@ -46,7 +46,8 @@ final class HitHandler extends ChannelDuplexHandler {
     private int unanswered;
 
     private boolean closing;
-    private boolean needsFlush;
+    /** Where the flush that is due at the end of the turn starts. */
+    private @Nullable ChannelHandlerContext unflushed;
 
     private HitHandler(ConnectionMemory peer, HitQueue queue, ChannelHandlerContext encoder) {
         this.peer = peer;
@@ -102,7 +103,7 @@ final class HitHandler extends ChannelDuplexHandler {
             ByteBuf response = queue.responder().respond(candidate, nowNanos, own.alloc());
             if (response != null) {
                 encoder.write(response, encoder.voidPromise());
-                needsFlush = true;
+                unflushed = unflushed == null ? encoder : unflushed;
                 return;
             }
         } catch (RuntimeException bug) {
@@ -115,10 +116,28 @@ final class HitHandler extends ChannelDuplexHandler {
     }
 
     void flush() {
-        if (needsFlush) {
-            needsFlush = false;
-            encoder.flush();
+        ChannelHandlerContext from = unflushed;
+        unflushed = null;
+        if (from != null) {
+            from.flush();
         }
+    }
+
+    /** Vert.x's replies go out with the hits, at the end of the turn, unless much is waiting to be sent. */
+    @Override
+    public void flush(ChannelHandlerContext context) {
+        unflushed = context;
+        if (context.channel().isWritable()) {
+            queue.flushLater(this);
+        } else {
+            flush();
+        }
+    }
+
+    @Override
+    public void close(ChannelHandlerContext context, ChannelPromise promise) {
+        flush();
+        context.close(promise);
     }
 
     @Override

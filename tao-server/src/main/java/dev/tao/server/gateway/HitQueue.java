@@ -36,13 +36,15 @@ final class HitQueue {
     void add(HitHandler connection, GraphKey key) {
         keys[waiting.size()] = key;
         waiting.add(connection);
-        if (!isScheduled) {
-            isScheduled = true;
-            loop.execute(endOfTurn);
-        }
+        schedule();
         if (waiting.size() == WAITING_MAX) {
             answerAll();
         }
+    }
+
+    void flushLater(HitHandler connection) {
+        unflushed.add(connection);
+        schedule();
     }
 
     void answerAll() {
@@ -52,6 +54,13 @@ final class HitQueue {
             HitHandler connection = waiting.remove();
             unflushed.add(connection);
             connection.answer(nowNanos);
+        }
+    }
+
+    private void schedule() {
+        if (!isScheduled) {
+            isScheduled = true;
+            loop.execute(endOfTurn);
         }
     }
 
