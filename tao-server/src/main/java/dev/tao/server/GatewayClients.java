@@ -6,8 +6,6 @@ import dev.tao.client.internal.route.Router;
 import dev.tao.node.net.NettyLoop;
 import dev.tao.node.service.LocalTransport;
 import dev.tao.protocol.ClusterHolder;
-import dev.tao.protocol.wire.ClientCall;
-import dev.tao.protocol.wire.FreshnessBound;
 import dev.tao.server.gateway.GraphClient;
 import java.security.SecureRandom;
 import java.util.ArrayList;
@@ -39,12 +37,11 @@ final class GatewayClients implements AutoCloseable {
         }
         Client client = clients.get(loops++ % CLIENTS_MAX);
         Internals internals = Internals.get();
-        return new GraphClient(client.session, new GraphClient.Local(follower.dispatcher(), (read, ticket) -> {
-            int shard = cluster.shardOf(read.key().id());
-            FreshnessBound floor = client.router.routesReadsTo(client.local, shard)
+        return new GraphClient(client.session, new GraphClient.Local(follower.dispatcher(), (id, ticket) -> {
+            int shard = cluster.shardOf(id);
+            return client.router.routesReadsTo(client.local, shard)
                     ? internals.floor(client.session, shard, ticket)
                     : null;
-            return floor == null ? null : new ClientCall.Query(floor, read);
         }));
     }
 

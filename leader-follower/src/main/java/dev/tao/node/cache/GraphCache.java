@@ -32,7 +32,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A node's cache. {@link #tryAnswer}, {@link #tryFill} and {@link #prefetch} are for any thread; the rest belongs to the role's loop. */
+/** A node's cache. {@link #tryAnswer}, {@link #readerOf}, {@link #tryFill} and {@link #prefetch} are for any thread; the rest belongs to the role's loop. */
 public final class GraphCache {
     /** Receives every change of a shard's position, in order. */
     public interface Listener {
@@ -120,7 +120,19 @@ public final class GraphCache {
         return true;
     }
 
-    /** The same for a follower's fill: appends a {@link Snapshot}, or returns false having appended nothing. */
+    /** Returns a reader of an id's shard, or null if the shard does not meet the stamp and the staleness bound. */
+    public @Nullable ShardReader readerOf(long id, long minStamp, long staleMsMax, long nowNanos) {
+        int shard = cluster.shardOf(id);
+        CachedShard cached = shards[shard];
+        long asOfNanos = cached.freshAsOfNanos();
+        ShardView view = cached.view();
+        long ageNanos = Math.max(nowNanos - asOfNanos, nowNanos - cached.freshAsOfNanos());
+        return view == null || view.position().stamp() < minStamp || ageNanos > staleMsMax * 1_000_000
+                ? null
+                : new ShardReader(view, ReadResponse.staleMs(ageNanos), hits, shard);
+    }
+
+    /** As {@link #tryAnswer}, for a follower's fill: appends a {@link Snapshot}, or returns false having appended nothing. */
     public boolean tryFill(Read read, long minStamp, ByteWriter out) {
         int shard = cluster.shardOf(read.key().id());
         ShardView view = shards[shard].view();

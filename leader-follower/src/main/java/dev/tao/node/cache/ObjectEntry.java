@@ -29,6 +29,11 @@ final class ObjectEntry extends CacheEntry {
         this.untyped = untyped;
     }
 
+    /** The key must have a type. */
+    Answer.Objects answer() {
+        return Answer.Objects.readAtMostOne(new ByteReader(content));
+    }
+
     void write(ByteWriter out) {
         out.raw(content);
     }

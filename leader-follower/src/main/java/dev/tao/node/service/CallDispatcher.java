@@ -27,6 +27,7 @@ import dev.tao.sql.Node;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -140,7 +141,16 @@ public final class CallDispatcher {
         return hit;
     }
 
-    /** The same for a follower's fill that a leader has cached. */
+    /**
+     * Starts a request's own reads of the cache.
+     *
+     * @param bounds says how fresh the reads of an id must be, or gives null if they are not this node's to answer
+     */
+    public LocalHits localHits(LongFunction<@Nullable FreshnessBound> bounds, long nowNanos) {
+        return new LocalHits(roles, reads, meters, bounds, nowNanos);
+    }
+
+    /** As {@link #tryAnswer}, for a follower's fill that a leader has cached. */
     public boolean tryFill(PeerCall.Fill fill, ByteWriter out) {
         LeaderRole leader = handlersFor(fill).partition().leader();
         boolean hit;

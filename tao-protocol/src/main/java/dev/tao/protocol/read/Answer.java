@@ -22,6 +22,12 @@ public sealed interface Answer {
 
     /** Empty if the object is absent. A read without a type finds the two lowest types when the id is ambiguous. */
     record Objects(List<StoredObject> found) implements Answer {
+        /** Reads the answer to a {@link Read.Get}. */
+        public static Objects readAtMostOne(ByteReader in) {
+            in.u8();
+            return new Objects(in.small() == 0 ? List.of() : List.of(StoredObject.read(in)));
+        }
+
         @Override
         public void write(ByteWriter out) {
             out.u8(OBJECTS).list(found, StoredObject::write);

@@ -5,7 +5,7 @@ import dev.tao.client.Ticket;
 import dev.tao.node.service.CallDispatcher;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.wire.ClientCall;
-import java.util.function.BiFunction;
+import dev.tao.protocol.wire.FreshnessBound;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,10 +14,18 @@ import org.jspecify.annotations.Nullable;
  * @param local null if every request is to take the general path
  */
 public record GraphClient(Tao tao, @Nullable Local local) {
-    /**
-     * The node in this process.
-     *
-     * @param queries returns what the client would send it for a read with a ticket, or null if the client would do anything else
-     */
-    public record Local(CallDispatcher node, BiFunction<Read, Ticket, ClientCall.@Nullable Query> queries) {}
+    /** The node in this process. */
+    public record Local(CallDispatcher node, Floors floors) {
+        /** Returns what the client would send the node for a read, or null if it would do anything else. */
+        ClientCall.@Nullable Query queryOf(Read read, Ticket ticket) {
+            FreshnessBound floor = floors.of(read.key().id(), ticket);
+            return floor == null ? null : new ClientCall.Query(floor, read);
+        }
+    }
+
+    public interface Floors {
+        /** Returns the freshness that the client would ask of the node for an id, or null if it would not simply ask the node. */
+        @Nullable
+        FreshnessBound of(long id, Ticket ticket);
+    }
 }

@@ -113,12 +113,12 @@ final class GraphQlCall {
                 Result.NO_STAMP,
                 result.staleMs(),
                 Ticket.NONE,
-                out -> result.writeMembers(out.json()));
-        var out = new JsonOut(QueryLimits.RESULT_BYTES);
+                out -> result.writeMembers(out.raw()));
+        var out = new JsonOut();
         try {
             out.write(reply::writeBody);
-        } catch (JsonOut.FullException full) {
-            send(status, QueryResult.abandoned(QueryLimits.resultTooLarge()));
+        } catch (TaoException tooLarge) {
+            send(status, QueryResult.abandoned(tooLarge));
             return;
         }
         CharSequence contentType = acceptsResponseType ? RESPONSE_TYPE : Exchange.JSON;

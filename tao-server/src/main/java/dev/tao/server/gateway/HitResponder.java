@@ -78,7 +78,7 @@ final class HitResponder {
             HttpHeaders headers = request.headers();
             Ticket ticket =
                     headers.contains(Exchange.TICKET) ? Exchange.ticket(headers.getAll(Exchange.TICKET)) : Ticket.NONE;
-            ClientCall.Query query = local.queries().apply(get.read(), ticket);
+            ClientCall.Query query = local.queryOf(get.read(), ticket);
             return query == null ? null : new Candidate(request, get, ticket, query);
         } catch (TaoException refused) {
             return null;
@@ -128,7 +128,7 @@ final class HitResponder {
             return finish(candidate, false, Result.NO_STAMP, claimStaleMs, nowNanos, allocator);
         }
         var owner = new ObjectKey(claims.edges().get(0).time(), key.source().number());
-        ClientCall.Query query = local.queries().apply(new Read.Get(owner), candidate.ticket());
+        ClientCall.Query query = local.queryOf(new Read.Get(owner), candidate.ticket());
         packed.truncate(0);
         if (query == null || !local.node().tryAnswer(query, nowNanos, packed)) {
             return null;

@@ -22,10 +22,6 @@ final class JsonOut {
         void writeTo(JsonGenerator json) throws IOException;
     }
 
-    static final class FullException extends RuntimeException {
-        private static final long serialVersionUID = 1;
-    }
-
     private static final int FIRST_BYTES = 1536;
     private static final JsonMapper MAPPER = JsonMapper.builder()
             .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
@@ -37,12 +33,7 @@ final class JsonOut {
     private final JsonGenerator json;
 
     JsonOut() {
-        this(Integer.MAX_VALUE);
-    }
-
-    /** Writing past about this size throws {@link FullException}. */
-    JsonOut(int bytesMax) {
-        sink = new Sink(new ByteWriter(FIRST_BYTES), bytesMax);
+        sink = new Sink(new ByteWriter(FIRST_BYTES));
         try {
             json = MAPPER.getFactory().createGenerator(sink);
         } catch (IOException e) {
@@ -67,7 +58,7 @@ final class JsonOut {
         return sink.bytes.size() + json.getOutputBuffered();
     }
 
-    /** Returns the underlying bytes, for appending elements to the open array. The caller writes the commas. */
+    /** Returns the underlying bytes, for appending to the open array or object. The caller writes the commas. */
     ByteWriter raw() throws IOException {
         json.flush();
         return sink.bytes;
@@ -75,7 +66,7 @@ final class JsonOut {
 
     /** Adds a value to some text, such as the {@link #raw} one. */
     static void append(Value value, ByteWriter text) throws IOException {
-        try (JsonGenerator nested = MAPPER.getFactory().createGenerator(new Sink(text, Integer.MAX_VALUE))) {
+        try (JsonGenerator nested = MAPPER.getFactory().createGenerator(new Sink(text))) {
             value.writeTo(nested);
         }
     }
@@ -101,11 +92,8 @@ final class JsonOut {
     private static final class Sink extends OutputStream {
         ByteWriter bytes;
 
-        private final int bytesMax;
-
-        Sink(ByteWriter bytes, int bytesMax) {
+        Sink(ByteWriter bytes) {
             this.bytes = bytes;
-            this.bytesMax = bytesMax;
         }
 
         @Override
@@ -115,9 +103,7 @@ final class JsonOut {
 
         @Override
         public void write(byte[] source, int offset, int length) {
-            if (bytes.size() > bytesMax - length) {
-                throw new FullException();
-            }
+
             bytes.raw(source, offset, length);
         }
     }

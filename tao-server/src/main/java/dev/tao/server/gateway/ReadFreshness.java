@@ -2,9 +2,11 @@ package dev.tao.server.gateway;
 
 import dev.tao.client.ReadOp;
 import dev.tao.client.Ticket;
+import dev.tao.protocol.wire.FreshnessBound;
 import dev.tao.schema.TaoException;
 import java.time.Duration;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** How recent a request's reads must be, from its ticket and its parameters. */
 record ReadFreshness(Ticket ticket, boolean isLatest, OptionalLong staleMsMax) {
@@ -17,6 +19,11 @@ record ReadFreshness(Ticket ticket, boolean isLatest, OptionalLong staleMsMax) {
             throw TaoException.invalid("max_staleness must not be negative");
         }
         return new ReadFreshness(caller.ticket(), isLatest, staleMsMax);
+    }
+
+    @Nullable
+    FreshnessBound boundAbove(@Nullable FreshnessBound floor) {
+        return floor == null || staleMsMax.isEmpty() ? floor : floor.noStalerThan(staleMsMax.getAsLong());
     }
 
     <T> ReadOp<T> applyTo(ReadOp<T> plain) {

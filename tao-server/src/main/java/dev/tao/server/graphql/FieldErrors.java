@@ -30,7 +30,7 @@ final class FieldErrors {
         } else if (value instanceof Values.Row row) {
             for (int i = 0; i < row.values.length; i++) {
                 Selection.Column column = row.columns.get(i);
-                stands &= keepOrClear(row.values, i, column.key().getValue(), column.location()) || column.allowsNull();
+                stands &= keepOrClear(row.values, i, column.key, column.location) || column.allowsNull;
             }
         } else if (value instanceof Values.Items items) {
             for (int i = 0; i < items.values.length; i++) {

@@ -12,8 +12,6 @@ import dev.tao.client.Range;
 import dev.tao.client.ReadOp;
 import dev.tao.protocol.index.Total;
 import dev.tao.protocol.read.Answer;
-import dev.tao.protocol.read.Read;
-import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.GraphQlNames;
@@ -37,14 +35,15 @@ final class ListTypes {
             Arguments.declare("limit", Scalars.GraphQLInt, "Stops counting at this number.");
 
     /** One list, with the arguments of the field that names it. */
-    record Source(AssocType type, long id, Arguments arguments) {
+    record Source(AssocType type, long id, Arguments arguments, boolean isTimed) {
         ListKey key() {
             return new ListKey(id, type.number());
         }
     }
 
     /** {@code page} is null if the selection needs none. */
-    private record Bound(Arguments arguments, @Nullable Range page, int pageSize) {}
+    private record Bound(
+            Arguments arguments, boolean isTimed, @Nullable Range page, int pageSize) {}
 
     private final GraphTypes types;
     private final EdgeTypes edges;
@@ -108,13 +107,13 @@ final class ListTypes {
         Selection<Source, Paged<Assoc>> selection = selected.select(definitionOf(type));
         Schema schema = types.schema();
         Bindings.Argument<Bound> bound = selected.arguments(given -> selection.needsValue()
-                ? new Bound(given, given.page(schema), Math.min(given.first(), type.limit()))
-                : new Bound(given, null, 0));
+                ? new Bound(given, given.isTimed(), given.page(schema), Math.min(given.first(), type.limit()))
+                : new Bound(given, given.isTimed(), null, 0));
         return new Resolver<>(
                 (id, run) -> {
-                    Range page = run.get(bound).page();
-                    Values.Row row =
-                            selection.open(new Source(type, id, run.get(bound).arguments()), run);
+                    Bound given = run.get(bound);
+                    Range page = given.page();
+                    Values.Row row = selection.open(new Source(type, id, given.arguments(), given.isTimed()), run);
                     if (page == null) {
                         return row;
                     }
@@ -123,8 +122,7 @@ final class ListTypes {
                 },
                 (bindings, pageSize) -> {
                     Bound given = bound.in(bindings);
-                    int searches = given.arguments().all(Arguments.EXCEPT).size()
-                            + (given.arguments().isTimed() ? 1 : 0);
+                    int searches = given.arguments().all(Arguments.EXCEPT).size() + (given.isTimed() ? 1 : 0);
                     return selection
                             .cost(bindings, given.pageSize())
                             .plus(Cost.SEARCH.times(searches))
@@ -136,9 +134,10 @@ final class ListTypes {
         Bindings.Argument<Integer> limit = selected.arguments(given -> given.count(LIMIT, Integer.MAX_VALUE));
         return new Resolver<>(
                 (list, run) -> {
-                    boolean isWhole = !list.arguments().isTimed() && run.get(limit) == Integer.MAX_VALUE;
-                    return isWhole && run.tryHit(new Read.Count(list.key())) instanceof Answer.Length hit
-                            ? (Object) hit.count()
+                    boolean isWhole = !list.isTimed() && run.get(limit) == Integer.MAX_VALUE;
+                    Long hit = isWhole ? run.tryHit(cache -> cache.count(list.key())) : null;
+                    return hit != null
+                            ? hit
                             : run.readLeaf(
                                     Op.assocCount(
                                             list.id(),
@@ -150,13 +149,13 @@ final class ListTypes {
     }
 
     private static Resolver<Source> has(SelectedField selected) {
-        Bindings.Argument<List<Long>> id2 = selected.arguments(given -> List.of(given.id()));
+        Bindings.Argument<Long> id2 = selected.arguments(Arguments::id);
         return new Resolver<>(
-                (list, run) -> !list.arguments().isTimed()
-                                && run.tryHit(new Read.Members(list.key(), Window.newest(1), run.get(id2)))
-                                        instanceof Answer.Edges hit
-                        ? (Object) !hit.edges().isEmpty()
-                        : run.readLeaf(edgeTo(run.get(id2).get(0), list), Optional::isPresent),
+                (list, run) -> {
+                    long id = run.get(id2);
+                    Boolean hit = list.isTimed() ? null : run.tryHit(cache -> cache.has(list.key(), id));
+                    return hit != null ? hit : run.readLeaf(edgeTo(id, list), Optional::isPresent);
+                },
                 (bindings, pageSize) -> Cost.READ);
     }
 
@@ -200,11 +199,12 @@ final class ListTypes {
     private static Resolver<Source> sums(List<SumIndex> sums, Resolver<Map<String, Long>> totals) {
         return new Resolver<>(
                 (list, run) -> {
-                    if (list.arguments().isTimed()) {
+                    if (list.isTimed()) {
                         return run.fail(
                                 TaoException.invalid("sums are kept only of whole lists, so they take no high or low"));
                     }
-                    Optional<List<Total>> hit = run.tryHit(Total.readOf(sums, list.id())) instanceof Answer.Edges rows
+                    Optional<List<Total>> hit = run.tryHit(cache -> cache.answer(Total.readOf(sums, list.id())))
+                                    instanceof Answer.Edges rows
                             ? Total.allIn(sums, rows)
                             : Optional.empty();
                     return hit.isPresent()

@@ -9,7 +9,6 @@ import dev.tao.client.Op;
 import dev.tao.client.ReadOp;
 import dev.tao.client.TaoObject;
 import dev.tao.protocol.read.Answer;
-import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.StoredObject;
 import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.schema.AssocType;
@@ -106,7 +105,9 @@ final class ObjectTypes {
         String[] fields = fieldsUsed(declared, selected);
         return new Resolver<>(
                 (id, run) -> {
-                    if (run.tryHit(new Read.Get(new ObjectKey(id, declared.number()))) instanceof Answer.Objects hit) {
+                    var key = new ObjectKey(id, declared.number());
+                    Answer.Objects hit = run.tryHit(cache -> cache.object(key));
+                    if (hit != null) {
                         StoredObject stored =
                                 hit.found().isEmpty() ? null : hit.found().get(0);
                         return stored == null

@@ -2,8 +2,7 @@ package dev.tao.server.graphql;
 
 import dev.tao.client.ReadOp;
 import dev.tao.client.Result;
-import dev.tao.protocol.read.Read;
-import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.node.service.LocalHits;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -13,9 +12,9 @@ public interface QueryContext extends Executor {
     /** Starts a read that is as fresh as the request asks. */
     <T> CompletableFuture<Result<T>> submit(ReadOp<T> op);
 
-    /** Returns the answer to such a read if this node's cache has it, and otherwise null. */
+    /** Returns this node's cache as such reads see it, or null if none of them can be a hit. */
     @Nullable
-    ReadResponse tryHit(Read read);
+    LocalHits hits();
 
     /** Says how much memory the query holds while it waits. Returns false if the node cannot spare it. */
     boolean reserve(long bytes);

@@ -2,12 +2,11 @@ package dev.tao.server.graphql;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import graphql.GraphQLError;
 import graphql.language.SourceLocation;
-import java.io.IOException;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -32,23 +31,22 @@ record QueryError(ErrorCode code, String message, List<SourceLocation> locations
                 List.of());
     }
 
-    void write(JsonGenerator json) throws IOException {
-        json.writeStartObject();
-        json.writeStringField("message", message);
+    Map<String, Object> toJson() {
+        Map<String, Object> members = new LinkedHashMap<>();
+        members.put("message", message);
         if (!locations.isEmpty()) {
-            json.writeArrayFieldStart("locations");
-            for (SourceLocation at : locations) {
-                json.writeStartObject();
-                json.writeNumberField("line", at.getLine());
-                json.writeNumberField("column", at.getColumn());
-                json.writeEndObject();
-            }
-            json.writeEndArray();
+            members.put(
+                    "locations",
+                    locations.stream()
+                            .map(at -> new Location(at.getLine(), at.getColumn()))
+                            .toList());
         }
         if (!path.isEmpty()) {
-            json.writeObjectField("path", path);
+            members.put("path", path);
         }
-        json.writeObjectField("extensions", Map.of("code", code.code()));
-        json.writeEndObject();
+        members.put("extensions", Map.of("code", code.code()));
+        return members;
     }
+
+    private record Location(int line, int column) {}
 }

@@ -1,15 +1,18 @@
 package dev.tao.server.graphql;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
-import java.io.IOException;
+import dev.tao.schema.bytes.ByteWriter;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The body of a reply: a query's data and the errors of its fields, or why it did not run. */
 public final class QueryResult {
+    private static final byte[] ERRORS = ResultJson.prefixOf("errors");
+    private static final byte[] DATA = ResultJson.prefixOf("data");
+    private static final byte[] EXTENSIONS = ResultJson.prefixOf("extensions");
+
     private final boolean hasRun;
     private final Values.@Nullable Row data;
     private final List<QueryError> errors;
@@ -50,21 +53,20 @@ public final class QueryResult {
         return staleMs;
     }
 
-    /** Writes what goes between the braces. */
-    public void writeMembers(JsonGenerator json) throws IOException {
+    /** Writes what goes between the braces, or throws if that is too long. */
+    public void writeMembers(ByteWriter out) {
         if (!errors.isEmpty()) {
-            json.writeArrayFieldStart("errors");
-            for (QueryError error : errors) {
-                error.write(json);
+            ResultJson.write(
+                    new Values.Items(errors.stream().map(QueryError::toJson).toArray(), false), out.raw(ERRORS));
+            if (hasRun) {
+                out.u8(',');
             }
-            json.writeEndArray();
         }
         if (hasRun) {
-            json.writeFieldName("data");
-            Values.write(data, json);
+            ResultJson.write(data, out.raw(DATA));
         }
         if (staleMs > 0) {
-            json.writeObjectField("extensions", Map.of("stale_ms", staleMs));
+            ResultJson.write(Map.of("stale_ms", staleMs), out.u8(',').raw(EXTENSIONS));
         }
     }
 }

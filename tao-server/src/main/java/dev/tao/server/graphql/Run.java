@@ -2,9 +2,7 @@ package dev.tao.server.graphql;
 
 import dev.tao.client.ReadOp;
 import dev.tao.client.Result;
-import dev.tao.protocol.read.Answer;
-import dev.tao.protocol.read.Read;
-import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.node.service.LocalHits;
 import dev.tao.schema.TaoException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -39,6 +37,7 @@ final class Run {
 
     private final Bindings bindings;
     private final QueryContext context;
+    private final @Nullable LocalHits hits;
     private final CompletableFuture<QueryResult> result = new CompletableFuture<>();
     private final Queue<Runnable> unsent = new ArrayDeque<>(0);
     private final Set<Future<?>> inFlight = Collections.newSetFromMap(new IdentityHashMap<>(0));
@@ -55,6 +54,7 @@ final class Run {
     private Run(Bindings bindings, QueryContext context) {
         this.bindings = bindings;
         this.context = context;
+        this.hits = context.hits();
     }
 
     /** The future never fails, and completes on the request's loop. Cancelling it there stops the reads. */
@@ -73,15 +73,9 @@ final class Run {
         return argument.in(bindings);
     }
 
-    /** Returns null unless the read is a hit. */
-    @Nullable
-    Answer tryHit(Read read) {
-        ReadResponse hit = context.tryHit(read);
-        if (hit == null) {
-            return null;
-        }
-        staleMs = Math.max(staleMs, hit.staleMs());
-        return hit.answer();
+    /** Returns what a read of this node's cache gives, which is null unless it is a hit. */
+    <T> @Nullable T tryHit(Function<LocalHits, @Nullable T> read) {
+        return hits == null ? null : read.apply(hits);
     }
 
     /** Returns the value that {@code next} makes of a read's result, or its place. It may read further. */
@@ -198,6 +192,7 @@ final class Run {
     }
 
     private QueryResult finish() {
+        staleMs = Math.max(staleMs, hits == null ? 0 : hits.staleMs());
         if (!hasFailures) {
             return new QueryResult(true, root, List.of(), staleMs);
         }

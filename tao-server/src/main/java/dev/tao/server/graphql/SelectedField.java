@@ -1,6 +1,5 @@
 package dev.tao.server.graphql;
 
-import com.fasterxml.jackson.core.io.SerializedString;
 import dev.tao.schema.TaoException;
 import graphql.language.SourceLocation;
 import graphql.normalized.ExecutableNormalizedField;
@@ -25,9 +24,7 @@ record SelectedField(
 
     Selection.Column column() {
         return new Selection.Column(
-                new SerializedString(normalized.getResultKey()),
-                GraphQLTypeUtil.isNullable(definition.getType()),
-                location);
+                normalized.getResultKey(), GraphQLTypeUtil.isNullable(definition.getType()), location);
     }
 
     /** Plans what is selected below it, of a value of some type. */

@@ -1,6 +1,5 @@
 package dev.tao.server.graphql;
 
-import com.fasterxml.jackson.core.io.SerializedString;
 import graphql.language.SourceLocation;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,10 +17,19 @@ final class Selection<K, V> {
     private static final int VALUE_BYTES = 32;
 
     /** A key of the result. */
-    record Column(
-            SerializedString key,
-            boolean allowsNull,
-            @Nullable SourceLocation location) {}
+    static final class Column {
+        final String key;
+        final byte[] prefix;
+        final boolean allowsNull;
+        final @Nullable SourceLocation location;
+
+        Column(String key, boolean allowsNull, @Nullable SourceLocation location) {
+            this.key = key;
+            this.prefix = ResultJson.prefixOf(key);
+            this.allowsNull = allowsNull;
+            this.location = location;
+        }
+    }
 
     private record Step<S>(int column, Resolver<S> resolver) {}
 
@@ -71,7 +79,7 @@ final class Selection<K, V> {
 
     private int add(Column column) {
         columns.add(column);
-        rowBytes += VALUE_BYTES + column.key().charLength();
+        rowBytes += VALUE_BYTES + column.key.length();
         return columns.size() - 1;
     }
 

@@ -1,8 +1,6 @@
 package dev.tao.server.graphql;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import dev.tao.schema.TaoException;
-import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -40,31 +38,4 @@ final class Values {
 
     /** In place of a value whose read failed. */
     record Failure(TaoException cause) {}
-
-    static void write(@Nullable Object value, JsonGenerator json) throws IOException {
-        if (value instanceof String text) {
-            json.writeString(text);
-        } else if (value instanceof Row row) {
-            json.writeStartObject();
-            for (int i = 0; i < row.values.length; i++) {
-                json.writeFieldName(row.columns.get(i).key());
-                write(row.values[i], json);
-            }
-            json.writeEndObject();
-        } else if (value instanceof Long number) {
-            json.writeNumber(number);
-        } else if (value instanceof Boolean flag) {
-            json.writeBoolean(flag);
-        } else if (value instanceof Items items) {
-            json.writeStartArray();
-            for (Object item : items.values) {
-                write(item, json);
-            }
-            json.writeEndArray();
-        } else if (value instanceof Pending pending) {
-            write(pending.value, json);
-        } else {
-            json.writeObject(value);
-        }
-    }
 }

@@ -8,8 +8,7 @@ import dev.tao.client.Op;
 import dev.tao.client.ReadOp;
 import dev.tao.client.Result;
 import dev.tao.client.internal.admin.Admin;
-import dev.tao.protocol.read.Read;
-import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.node.service.LocalHits;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SchemaFile;
 import dev.tao.server.testing.Http;
@@ -295,7 +294,7 @@ class GraphQlRoutesTest {
         }
 
         @Override
-        public ReadResponse tryHit(Read read) {
+        public LocalHits hits() {
             return null;
         }
 

@@ -1,22 +1,20 @@
 package dev.tao.examples.node;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import dev.tao.client.ReadOp;
 import dev.tao.client.Result;
-import dev.tao.protocol.read.Read;
-import dev.tao.protocol.wire.ReadResponse;
+import dev.tao.node.service.LocalHits;
 import dev.tao.schema.SchemaFile;
+import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.graphql.GraphQlRequest;
 import dev.tao.server.graphql.PlanCache;
 import dev.tao.server.graphql.QueryContext;
 import dev.tao.server.graphql.QueryResult;
 import dev.tao.server.testing.CollidingSchemas;
-import dev.tao.server.testing.Http;
 import java.io.IOException;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -82,13 +80,9 @@ class IntrospectionTest {
                 .join()
                 .run(request, new WithoutGraph())
                 .join();
-        var reply = new StringWriter();
-        try (JsonGenerator json = Http.JSON.createGenerator(reply)) {
-            json.writeStartObject();
-            result.writeMembers(json);
-            json.writeEndObject();
-        }
-        return reply.toString();
+        var members = new ByteWriter();
+        result.writeMembers(members);
+        return "{" + new String(members.toArray(), UTF_8) + "}";
     }
 
     private static final class WithoutGraph implements QueryContext {
@@ -98,8 +92,8 @@ class IntrospectionTest {
         }
 
         @Override
-        public ReadResponse tryHit(Read read) {
-            throw new AssertionError("introspection read the cache");
+        public LocalHits hits() {
+            return null;
         }
 
         @Override
