@@ -6,7 +6,7 @@ import { formField, ID, redirectBack, webLink } from "./forms.js";
 import { ago, Alert, counted, More, Page, UserLink } from "./layout.js";
 import { readPage, readViewer, ViewerFields, writeAsUser, type Viewer } from "./sessions.js";
 import { StoryFields, StoryList, StoryRow } from "./story-list.js";
-import { createdBy, dataOf, graphql, httpClient, type Schemas } from "./tao.js";
+import { createdBy, dataOf, graphql, graphqlClient, httpClient, type Schemas } from "./tao.js";
 
 /**
  * A story ranks by the sum of its votes' weights. The author's vote weighs the time of submission, and each other one
@@ -137,6 +137,8 @@ stories.post(`/stories/${ID}/comments`, async (c) => {
   return c.redirect(`/stories/${story}`, 303);
 });
 
+const AuthorQuery = graphql(`query Author($id: ID!) { story(id: $id) { author_id } }`);
+
 // Both votes name the story's half of the edge, since a condition checks only the half that it names.
 const BUTTONS: Record<string, (story: string, me: string) => Schemas["Step"]> = {
   // The condition keeps the weight of the author's vote.
@@ -149,7 +151,12 @@ const BUTTONS: Record<string, (story: string, me: string) => Schemas["Step"]> = 
 for (const [name, step] of Object.entries(BUTTONS)) {
   stories.post(`/stories/${ID}/${name}`, async (c) => {
     const id = c.req.param("id");
-    const reply = await writeAsUser(c, (me) => [{ op: "require_object", type: "story", id }, step(id, me)]);
+    // The author's vote holds the time of submission, so it stays.
+    const keeper = name === "unvote" ? (await graphqlClient(c).request(AuthorQuery, { id })).story?.author_id : null;
+    const reply = await writeAsUser(c, (me) => [
+      { op: "require_object", type: "story", id },
+      ...(me === keeper ? [] : [step(id, me)]),
+    ]);
     // A second vote, or a story that has gone, leaves nothing to do.
     if (reply.error?.code !== "condition_failed") dataOf(reply);
     return redirectBack(c);

@@ -167,8 +167,11 @@ step("a vote lifts a story over a newer one, counts once, and can be taken back"
   await shows(bob, counts, "2 points, 2 comments");
   assert.equal(await vote.getAttribute("aria-pressed"), "true");
 
-  await click(vote, TRANSACTION, QUERY);
+  await click(vote, QUERY, TRANSACTION, QUERY);
   await shows(bob, titles, ["Looms", MARKUP]);
+  await ada.request.post(action.replace(/vote$/, "unvote"), { form: {}, headers: { Origin: baseURL } });
+  await visit(bob, "/");
+  await shows(bob, counts, "1 point, 2 comments");
   await click(vote, TRANSACTION, QUERY);
 });
 
