@@ -113,7 +113,7 @@ class FilterStoryTest extends SqlStory {
 
     /** Runs a query whose first reply comes after its time is up. */
     private <T> T late(Op<T> op) {
-        follower.stallRole(1);
+        follower.stallEveryLoop(1);
         return run(follower.clientWithoutRetries(), op).value();
     }
 }

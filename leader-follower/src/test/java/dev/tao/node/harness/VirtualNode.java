@@ -235,7 +235,14 @@ public final class VirtualNode {
 
     /** Stops one of the role's loops alone, while hits go on. */
     public void stallRole(long ms) {
-        Scheduler.NodeLoop stalled = loops.get(cluster.random.nextInt(loops.size()));
+        stall(loops.get(cluster.random.nextInt(loops.size())), ms);
+    }
+
+    public void stallEveryLoop(long ms) {
+        loops.forEach(each -> stall(each, ms));
+    }
+
+    private void stall(Scheduler.NodeLoop stalled, long ms) {
         stalled.freeze();
         cluster.scheduler.after(ms, stalled::thaw);
     }
