@@ -98,8 +98,15 @@ final class IndexChange {
         wanted.ifPresent(references::add);
         Optional<Reference> old = stored.referenceIn(next, nextField);
         if (!old.equals(wanted) && stored.declares(next.number())) {
-            differences.add("~ field %s.%s: %s becomes %s"
-                    .formatted(type.name(), field.name(), describe(old), describe(wanted)));
+            differences.add("~ field %s.%s: %s becomes %s%s"
+                    .formatted(
+                            type.name(),
+                            field.name(),
+                            describe(old),
+                            describe(wanted),
+                            old.isPresent() == wanted.isPresent()
+                                    ? ""
+                                    : "; GraphQL then gives " + (wanted.isPresent() ? "its object" : "its id")));
         }
     }
 

@@ -32,8 +32,8 @@ final class ListQueries {
 
     private record FeedArguments(
             List<String> atypes, boolean includesSelf, List<Arguments.ListName> exceptVia, Range page, int pageSize) {
-        ReadOp<Page<Assoc>> through(ListTypes.Source neighbours) {
-            Feed feed = Feed.of(neighbours.id(), neighbours.type().name(), atypes.toArray(String[]::new));
+        ReadOp<Page<Assoc>> through(long id, AssocType via) {
+            Feed feed = Feed.of(id, via.name(), atypes.toArray(String[]::new));
             for (Arguments.ListName other : exceptVia) {
                 feed = feed.exceptVia(other.id(), other.atype());
             }
@@ -81,18 +81,18 @@ final class ListQueries {
                                 Arguments.LOW,
                                 Arguments.EXCEPT,
                                 EXCEPT_VIA),
-                        this::feed)
+                        selected -> feed(type, selected))
                 .early(
                         field("intersect", nonNull(shared.type()), null, WITH, Arguments.FIRST, Arguments.AFTER),
                         selected -> intersect(selected, selected.select(shared).resolver(page -> page)));
     }
 
-    private Resolver<ListTypes.Source> feed(SelectedField selected) {
+    private Resolver<ListTypes.Source> feed(AssocType via, SelectedField selected) {
         Resolver<Paged<Assoc>> page = selected.select(feeds).resolver(read -> read);
-        Bindings.Argument<FeedArguments> bound = selected.arguments(this::feedArguments);
+        Bindings.Argument<FeedArguments> bound = selected.arguments(given -> feedArguments(via, given));
         return new Resolver<>(
                 (neighbours, run) -> {
-                    ReadOp<Page<Assoc>> op = run.get(bound).through(neighbours);
+                    ReadOp<Page<Assoc>> op = run.get(bound).through(neighbours.id(), neighbours.type());
                     return run.read(op, found -> page.value().apply(new Paged<>(found, op::cursorAfter), run));
                 },
                 (bindings, pageSize) -> page.cost()
@@ -100,7 +100,7 @@ final class ListQueries {
                         .plus(Cost.WIDE_SEARCH.times(bound.in(bindings).atypes().size())));
     }
 
-    private FeedArguments feedArguments(Arguments given) {
+    private FeedArguments feedArguments(AssocType via, Arguments given) {
         Schema schema = types.schema();
         List<AssocType> merged = given.all(OF).stream()
                 .distinct()
@@ -112,12 +112,15 @@ final class ListQueries {
                         "no object of the schema has a list of " + type.name() + ", so a feed cannot merge it");
             }
         }
-        return new FeedArguments(
+        var arguments = new FeedArguments(
                 merged.stream().map(AssocType::name).toList(),
                 given.isSet(SELF),
                 given.lists(EXCEPT_VIA, schema),
                 given.page(schema),
                 merged.stream().mapToInt(AssocType::limit).reduce(given.first(), Math::min));
+        // What the client refuses is then refused before the query runs.
+        var unused = arguments.through(0, via);
+        return arguments;
     }
 
     private Resolver<ListTypes.Source> intersect(SelectedField selected, Resolver<Paged<Long>> page) {

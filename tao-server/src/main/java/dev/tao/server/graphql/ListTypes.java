@@ -106,6 +106,8 @@ final class ListTypes {
     Resolver<Long> byOwner(AssocType type, SelectedField selected) {
         Selection<Source, Paged<Assoc>> selection = selected.select(definitionOf(type));
         Schema schema = types.schema();
+        // Each count within a bound on time reads the list itself.
+        int timedSearches = Math.max(1, selected.timesSelected(definitionOf(type), "count"));
         Bindings.Argument<Bound> bound = selected.arguments(given -> selection.needsValue()
                 ? new Bound(given, given.isTimed(), given.page(schema), Math.min(given.first(), type.limit()))
                 : new Bound(given, given.isTimed(), null, 0));
@@ -122,7 +124,8 @@ final class ListTypes {
                 },
                 (bindings, pageSize) -> {
                     Bound given = bound.in(bindings);
-                    int searches = given.arguments().all(Arguments.EXCEPT).size() + (given.isTimed() ? 1 : 0);
+                    int searches =
+                            given.arguments().all(Arguments.EXCEPT).size() + (given.isTimed() ? timedSearches : 0);
                     return selection
                             .cost(bindings, given.pageSize())
                             .plus(Cost.SEARCH.times(searches))

@@ -19,6 +19,10 @@ public interface QueryContext extends Executor {
     /** Says how much memory the query holds while it waits. Returns false if the node cannot spare it. */
     boolean reserve(long bytes);
 
+    default long nanoTime() {
+        return System.nanoTime();
+    }
+
     /** Runs a task on the request's event loop, from any thread. */
     @Override
     void execute(Runnable task);

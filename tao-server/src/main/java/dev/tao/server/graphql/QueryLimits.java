@@ -2,8 +2,9 @@ package dev.tao.server.graphql;
 
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
+import java.time.Duration;
 
-/** The sizes past which a query is refused. All but the last are checked before it runs. */
+/** The sizes past which a query is refused. All but the last two are checked before it runs. */
 public final class QueryLimits {
     static final int TEXT_CHARS = 64 << 10;
 
@@ -22,7 +23,15 @@ public final class QueryLimits {
     /** What a query may hold while it runs, and its reply. */
     public static final int RESULT_BYTES = 16 << 20;
 
+    /** After this no read is begun. It allows for one that waits out its own deadline, and for those after it. */
+    static final Duration TIME = Duration.ofSeconds(15);
+
     private QueryLimits() {}
+
+    static TaoException outOfTime() {
+        return TaoException.unavailable(
+                "this read was not tried, because the query had run for " + TIME.toSeconds() + " s");
+    }
 
     public static TaoException noRoomForResult() {
         return new TaoException(ErrorCode.OVERLOADED, "this node holds too many large results; try again shortly");

@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * holds up no level.
  */
 final class Run {
-    /** Each may bring a megabyte before it can be counted. */
+    /** Each may bring a page of 4 MiB before it can be counted. */
     private static final int IN_FLIGHT_MAX = 256;
 
     /** What a read that waits takes beside its result. */
@@ -34,6 +35,12 @@ final class Run {
 
     /** A query that holds less takes no share of the node's pool, so that others' large results cannot make it fail. */
     private static final int UNRESERVED_BYTES = 128 << 10;
+
+    /** A level that holds more is resolved as far as it has come, so that what the query did not select is let go. */
+    private static final int LEVEL_BYTES_MAX = 1 << 20;
+
+    /** After this long at a stretch, the loop's other requests go first. */
+    private static final long TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
     private final Bindings bindings;
     private final QueryContext context;
@@ -45,7 +52,11 @@ final class Run {
     /** The continuations of this level's reads that have come back. */
     private List<Runnable> arrived = new ArrayList<>(0);
 
+    private long arrivedBytes;
     private int awaitedInLevel;
+    private final long startNanos;
+    private long turnStartNanos;
+    private boolean hasYielded;
     private long bytes;
     private long staleMs;
     private boolean hasFailures;
@@ -55,6 +66,7 @@ final class Run {
         this.bindings = bindings;
         this.context = context;
         this.hits = context.hits();
+        this.startNanos = context.nanoTime();
     }
 
     /** The future never fails, and completes on the request's loop. Cancelling it there stops the reads. */
@@ -120,7 +132,7 @@ final class Run {
 
     private <T> @Nullable Object await(
             Supplier<CompletableFuture<T>> work, Function<T, @Nullable Object> next, boolean holdsLevel) {
-        CompletableFuture<T> started = inFlight.size() < IN_FLIGHT_MAX ? work.get() : null;
+        CompletableFuture<T> started = maySend() ? begin(work) : null;
         if (started != null && started.isDone()) {
             return outcome(started, next);
         }
@@ -132,31 +144,35 @@ final class Run {
                     (value, failure) -> context.execute(() -> step(() -> onArrived(running, next, place, holdsLevel))));
         };
         if (started == null) {
-            unsent.add(() -> watch.accept(work.get()));
+            unsent.add(() -> watch.accept(begin(work)));
         } else {
             watch.accept(started);
         }
         return place;
     }
 
+    private boolean maySend() {
+        return inFlight.size() < IN_FLIGHT_MAX && context.nanoTime() - turnStartNanos < TURN_NANOS;
+    }
+
+    private <T> CompletableFuture<T> begin(Supplier<CompletableFuture<T>> work) {
+        return context.nanoTime() - startNanos < QueryLimits.TIME.toNanos()
+                ? work.get()
+                : CompletableFuture.failedFuture(QueryLimits.outOfTime());
+    }
+
     @SuppressWarnings("CollectionUndefinedEquality") // Futures are compared by identity, as is meant.
     private <T> void onArrived(
             CompletableFuture<T> done, Function<T, @Nullable Object> next, Values.Pending place, boolean holdsLevel) {
         inFlight.remove(done);
-        if (!unsent.isEmpty()) {
-            unsent.remove().run();
-        }
         if (!holdsLevel) {
             place.value = outcome(done, next);
             return;
         }
-        long held = done.isCompletedExceptionally() ? 0 : ResultSizes.of(done.join());
-        charge(held);
-        arrived.add(() -> {
-            bytes -= held;
-            place.value = outcome(done, next);
-        });
-        if (--awaitedInLevel == 0) {
+        arrivedBytes += done.isCompletedExceptionally() ? 0 : ResultSizes.of(done.join());
+        arrived.add(() -> place.value = outcome(done, next));
+        if (--awaitedInLevel == 0 || arrivedBytes > LEVEL_BYTES_MAX) {
+            arrivedBytes = 0;
             List<Runnable> level = arrived;
             arrived = new ArrayList<>();
             level.forEach(Runnable::run);
@@ -178,16 +194,28 @@ final class Run {
         if (result.isDone()) {
             return;
         }
+        turnStartNanos = context.nanoTime();
         try {
             work.run();
-            long held = bytes + (long) WAITING_READ_BYTES * (inFlight.size() + unsent.size());
-            if (inFlight.isEmpty()) {
+            sendMore();
+            long held = bytes + arrivedBytes + (long) WAITING_READ_BYTES * (inFlight.size() + unsent.size());
+            if (inFlight.isEmpty() && unsent.isEmpty()) {
                 result.complete(finish());
             } else if (held > UNRESERVED_BYTES && !context.reserve(held)) {
                 throw QueryLimits.noRoomForResult();
             }
         } catch (TaoException cause) {
             result.complete(QueryResult.abandoned(cause));
+        }
+    }
+
+    private void sendMore() {
+        while (!unsent.isEmpty() && maySend()) {
+            unsent.remove().run();
+        }
+        if (!unsent.isEmpty() && inFlight.size() < IN_FLIGHT_MAX && !hasYielded) {
+            hasYielded = true;
+            context.execute(() -> step(() -> hasYielded = false));
         }
     }
 

@@ -39,6 +39,13 @@ record SelectedField(
                 .collect(Collectors.toSet());
     }
 
+    /** Returns under how many keys one field is selected below it. */
+    int timesSelected(TypeDefinition<?, ?> type, String field) {
+        return (int) normalized.getChildren(type.name()).stream()
+                .filter(child -> child.getName().equals(field))
+                .count();
+    }
+
     /** Whatever {@code parse} throws refuses the query, at this field. */
     <T> Bindings.Argument<T> arguments(Function<Arguments, T> parse) {
         return planner.bind(definition, normalized.getAstArguments(), given -> {

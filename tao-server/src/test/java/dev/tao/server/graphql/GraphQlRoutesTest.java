@@ -9,17 +9,21 @@ import dev.tao.client.ReadOp;
 import dev.tao.client.Result;
 import dev.tao.client.internal.admin.Admin;
 import dev.tao.node.service.LocalHits;
+import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SchemaFile;
 import dev.tao.server.testing.Http;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
 import java.net.URLEncoder;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
@@ -235,12 +239,9 @@ class GraphQlRoutesTest {
     @Test
     void theMissesOfEachLevelAreSentTogether() {
         var context = new HeldReads();
-        var request = new GraphQlRequest(
+        CompletableFuture<QueryResult> result = run(
                 "{ user(id: 1) { name follows { count nodes { boss { name } follows { count has(id: 1) } } } } }",
-                null,
-                Map.of());
-        CompletableFuture<QueryResult> result =
-                new PlanCache().planOf(request, cluster.tao().schema()).join().run(request, context);
+                context);
 
         assertThat(context.answerAll()).containsExactlyInAnyOrder("obj_get", "assoc_range", "assoc_count");
         assertThat(context.answerAll())
@@ -248,6 +249,53 @@ class GraphQlRoutesTest {
                         "obj_get", "obj_get", "assoc_count", "assoc_count", "assoc_get", "assoc_get");
         assertThat(context.answerAll()).containsExactly("obj_get");
         assertThat(result.getNow(null).code()).isNull();
+    }
+
+    @Test
+    void aLongQueryLetsOthersGoFirstAndInTheEndBeginsNoMoreReads() {
+        var context = new SlowReads();
+        String counts =
+                IntStream.range(0, 20).mapToObj(n -> "c" + n + ": count").collect(Collectors.joining(" "));
+
+        CompletableFuture<QueryResult> result = run("{ follows(id: 1) { " + counts + " } }", context);
+        assertThat(context.reads).isEqualTo(1);
+        while (!context.tasks.isEmpty()) {
+            context.tasks.remove().run();
+        }
+
+        assertThat(context.reads).isEqualTo(QueryLimits.TIME.toSeconds());
+        assertThat(result.getNow(null).code()).isEqualTo(ErrorCode.UNAVAILABLE);
+    }
+
+    @Test
+    void fieldsThatAreReadAndNotSelectedDoNotCountAsResult() {
+        String large = IntStream.range(0, 20)
+                .mapToObj(n -> "u" + n + ": object(id: 4) { version }")
+                .collect(Collectors.joining(" "));
+        var context = new HeldReads();
+
+        CompletableFuture<QueryResult> result = run("{ " + large + " }", context);
+        context.answerAll();
+
+        assertThat(result.getNow(null).code()).isNull();
+    }
+
+    @Test
+    void aFeedOfNoListsAndTooManyTimedCountsAreRefusedBeforeTheyRun() {
+        assertRefused(
+                http.graphQl(
+                        "{ follows(id: 99, first: 1) { nodes { follows { feed(of: []) { edges { id2 } } } } } }",
+                        Map.of()),
+                200,
+                "invalid_request",
+                "feed");
+        assertRefused(
+                http.graphQl(
+                        "{ follows(id: 1, first: 700) { nodes { follows(low: 0) { a: count b: count c: count } } } }",
+                        Map.of()),
+                200,
+                "too_large",
+                "reads");
     }
 
     @Test
@@ -271,8 +319,47 @@ class GraphQlRoutesTest {
         assertRefused(http.graphQl(query, Map.of()), 200, "invalid_request", "'nick'");
     }
 
-    /** Has no cache, and answers only when it is told to. */
-    private static final class HeldReads implements QueryContext {
+    private static CompletableFuture<QueryResult> run(String query, QueryContext context) {
+        var request = new GraphQlRequest(query, null, Map.of());
+        return new PlanCache().planOf(request, cluster.tao().schema()).join().run(request, context);
+    }
+
+    private abstract static class WithoutCache implements QueryContext {
+        @Override
+        public LocalHits hits() {
+            return null;
+        }
+
+        @Override
+        public boolean reserve(long bytes) {
+            return true;
+        }
+    }
+
+    /** Answers at once, and each read takes a second on its clock. */
+    private static final class SlowReads extends WithoutCache {
+        private final Queue<Runnable> tasks = new ArrayDeque<>();
+        private long reads;
+
+        @Override
+        public <T> CompletableFuture<Result<T>> submit(ReadOp<T> op) {
+            reads++;
+            return CompletableFuture.completedFuture(cluster.tao().execute(op));
+        }
+
+        @Override
+        public long nanoTime() {
+            return TimeUnit.SECONDS.toNanos(reads);
+        }
+
+        @Override
+        public void execute(Runnable task) {
+            tasks.add(task);
+        }
+    }
+
+    /** Answers only when it is told to, and its clock stands still. */
+    private static final class HeldReads extends WithoutCache {
         private final List<String> names = new ArrayList<>();
         private final List<Runnable> answers = new ArrayList<>();
 
@@ -294,13 +381,8 @@ class GraphQlRoutesTest {
         }
 
         @Override
-        public LocalHits hits() {
-            return null;
-        }
-
-        @Override
-        public boolean reserve(long bytes) {
-            return true;
+        public long nanoTime() {
+            return 0;
         }
 
         @Override
