@@ -20,8 +20,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** In the pages for contributors, each {@code Type}, {@code Type.Nested} or {@code Type.method} in backticks exists in the source. */
 class ClassNamesTest {
     private static final Pattern NAME = Pattern.compile("([A-Z][a-z]\\w*)(?:\\.(\\w+))?(?:<\\w+>)?");
-    private static final Map<String, List<Path>> SOURCES = Stream.of(
-                    CHECKOUT.toFile().listFiles())
+    private static final Map<String, List<Path>> SOURCES = Stream.of(CHECKOUT, CHECKOUT.resolve("examples"))
+            .flatMap(folder -> Stream.of(folder.toFile().listFiles(File::isDirectory)))
             .flatMap(module -> filesUnder(new File(module, "src")))
             .collect(Collectors.groupingBy(file -> file.getFileName().toString()));
 
