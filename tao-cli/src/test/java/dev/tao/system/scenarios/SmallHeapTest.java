@@ -3,6 +3,7 @@ package dev.tao.system.scenarios;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.protocol.read.Answer;
@@ -240,6 +241,19 @@ class SmallHeapTest {
                 .map(reply -> reply.json().at("/errors/0/extensions/code").asText("none"))
                 .contains("none", "too_large")
                 .isSubsetOf("none", "too_large", "overloaded", "invalid_request");
+    }
+
+    @Test
+    void aGraphQlQueryOfManyLargeRowsLetsGoOfWhatItDoesNotSelect() {
+        tao.objPut("user", 31, Fields.of("photo", new byte[1_000_000]));
+        String query = IntStream.range(0, 400)
+                .mapToObj(i -> "a" + i + ": object(id: 31) { version }")
+                .collect(Collectors.joining(" ", "{", "}"));
+
+        JsonNode reply = http.graphQl(query, Map.of()).expect(200);
+
+        assertThat(reply.get("errors")).isNull();
+        assertThat(reply.get("data")).hasSize(400);
     }
 
     @Test

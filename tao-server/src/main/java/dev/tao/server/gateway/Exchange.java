@@ -157,21 +157,20 @@ final class Exchange {
         if (!isOver()) {
             var out = new JsonOut();
             out.write(reply::writeBody);
-            send(reply, reply.isProblem() ? PROBLEM_JSON : JSON, out);
+            send(reply, reply.isProblem() ? PROBLEM_JSON : JSON, out.finish());
         }
     }
 
     /** Sends a reply whose body is already written. */
-    void send(Reply reply, CharSequence contentType, JsonOut out) {
+    void send(Reply reply, CharSequence contentType, Buffer body) {
         if (!isOver()) {
-            head(reply, contentType).end(out.finish());
+            head(reply, contentType).end(body);
             meter(reply.code());
         }
     }
 
     /** The same for a long body, at the client's pace. The caller has reserved its memory. */
-    void sendInParts(Reply reply, CharSequence contentType, JsonOut out) {
-        Buffer body = out.finish();
+    void sendInParts(Reply reply, CharSequence contentType, Buffer body) {
         head(reply, contentType).putHeader(HttpHeaders.CONTENT_LENGTH, Integer.toString(body.length()));
         sendFrom(0, body, reply.code());
     }

@@ -14,10 +14,14 @@ import dev.tao.server.graphql.PlanCache;
 import dev.tao.server.graphql.QueryContext;
 import dev.tao.server.graphql.QueryLimits;
 import dev.tao.server.graphql.QueryResult;
+import io.netty.buffer.Unpooled;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
+import io.vertx.core.internal.buffer.BufferInternal;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
@@ -40,6 +44,9 @@ final class GraphQlCall {
 
     /** Clients that do not know this type expect 200 for any query that they can be told the errors of. */
     private final boolean acceptsResponseType;
+
+    /** Cleared when it ends, so that its result is not kept while a long reply is sent. */
+    private @Nullable CompletableFuture<QueryResult> unfinished;
 
     GraphQlCall(Exchange exchange, PlanCache plans) {
         this.exchange = exchange;
@@ -86,8 +93,10 @@ final class GraphQlCall {
             send(200, running.join());
             return;
         }
-        exchange.whenOver(() -> running.cancel(false));
+        unfinished = running;
+        exchange.whenOver(() -> Optional.ofNullable(unfinished).ifPresent(query -> query.cancel(false)));
         exchange.resumeAfter(running, () -> {
+            unfinished = null;
             if (!running.isCancelled()) {
                 send(200, running.join());
             }
@@ -106,26 +115,21 @@ final class GraphQlCall {
     }
 
     private void send(int status, QueryResult result) {
-        ErrorCode code = result.code();
-        var reply = new Reply(
-                status,
-                code == null ? null : code.code(),
-                Result.NO_STAMP,
-                result.staleMs(),
-                Ticket.NONE,
-                out -> result.writeMembers(out.raw()));
-        var out = new JsonOut();
+        Buffer body;
         try {
-            out.write(reply::writeBody);
+            body = BufferInternal.buffer(Unpooled.wrappedBuffer(result.toJson().toArray(byte[][]::new)));
         } catch (TaoException tooLarge) {
             send(status, QueryResult.abandoned(tooLarge));
             return;
         }
+        ErrorCode code = result.code();
+        var head = new Reply(
+                status, code == null ? null : code.code(), Result.NO_STAMP, result.staleMs(), Ticket.NONE, none -> {});
         CharSequence contentType = acceptsResponseType ? RESPONSE_TYPE : Exchange.JSON;
-        if (out.size() <= Exchange.PART_BYTES) {
-            exchange.send(reply, contentType, out);
-        } else if (memory.resize(out.size())) {
-            exchange.sendInParts(reply, contentType, out);
+        if (body.length() <= Exchange.PART_BYTES) {
+            exchange.send(head, contentType, body);
+        } else if (memory.resize(body.length())) {
+            exchange.sendInParts(head, contentType, body);
         } else {
             send(status, QueryResult.abandoned(QueryLimits.noRoomForResult()));
         }

@@ -58,7 +58,7 @@ final class JsonOut {
         return sink.bytes.size() + json.getOutputBuffered();
     }
 
-    /** Returns the underlying bytes, for appending to the open array or object. The caller writes the commas. */
+    /** Returns the underlying bytes, for appending elements to the open array. The caller writes the commas. */
     ByteWriter raw() throws IOException {
         json.flush();
         return sink.bytes;

@@ -2,16 +2,16 @@ package dev.tao.server.graphql;
 
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
-import dev.tao.schema.bytes.ByteWriter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The body of a reply: a query's data and the errors of its fields, or why it did not run. */
 public final class QueryResult {
-    private static final byte[] ERRORS = ResultJson.prefixOf("errors");
-    private static final byte[] DATA = ResultJson.prefixOf("data");
-    private static final byte[] EXTENSIONS = ResultJson.prefixOf("extensions");
+    private static final Selection.Column ERRORS = new Selection.Column("errors", true, null);
+    private static final Selection.Column DATA = new Selection.Column("data", true, null);
+    private static final Selection.Column EXTENSIONS = new Selection.Column("extensions", true, null);
 
     private final boolean hasRun;
     private final Values.@Nullable Row data;
@@ -53,20 +53,22 @@ public final class QueryResult {
         return staleMs;
     }
 
-    /** Writes what goes between the braces, or throws if that is too long. */
-    public void writeMembers(ByteWriter out) {
+    /** Returns the body in parts, or throws if it is too long. */
+    public List<byte[]> toJson() {
+        List<Selection.Column> keys = new ArrayList<>(1);
+        List<@Nullable Object> values = new ArrayList<>(1);
         if (!errors.isEmpty()) {
-            ResultJson.write(
-                    new Values.Items(errors.stream().map(QueryError::toJson).toArray(), false), out.raw(ERRORS));
-            if (hasRun) {
-                out.u8(',');
-            }
+            keys.add(ERRORS);
+            values.add(new Values.Items(errors.stream().map(QueryError::toJson).toArray(), false));
         }
         if (hasRun) {
-            ResultJson.write(data, out.raw(DATA));
+            keys.add(DATA);
+            values.add(data);
         }
         if (staleMs > 0) {
-            ResultJson.write(Map.of("stale_ms", staleMs), out.u8(',').raw(EXTENSIONS));
+            keys.add(EXTENSIONS);
+            values.add(Map.of("stale_ms", staleMs));
         }
+        return ResultJson.of(new Values.Row(keys, values.toArray()));
     }
 }

@@ -7,6 +7,8 @@ import com.fasterxml.jackson.core.io.NumberOutput;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.tao.schema.bytes.ByteWriter;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,72 +22,93 @@ final class ResultJson {
     private static final byte[] NULL = "null".getBytes(UTF_8);
     private static final int LONG_CHARS_MAX = 20;
 
+    /** A long result is kept in parts, since a small heap may have no room for it in one piece. */
+    private static final int PART_BYTES = 128 << 10;
+
+    private final List<byte[]> parts = new ArrayList<>(1);
+    private final ByteWriter out = new ByteWriter(4096);
+    private int bytesInParts;
+
     private ResultJson() {}
+
+    /** Returns the text in parts, or throws once it is past {@link QueryLimits#RESULT_BYTES}. */
+    static List<byte[]> of(Values.Row body) {
+        var json = new ResultJson();
+        json.writeRow(body);
+        // The line break keeps a shell's prompt off the reply.
+        json.out.u8('\n');
+        json.endPart();
+        return json.parts;
+    }
 
     /** Returns what precedes a member's value. A GraphQL name has nothing to escape. */
     static byte[] prefixOf(String key) {
         return ('"' + key + "\":").getBytes(UTF_8);
     }
 
-    /** Throws once the text is past {@link QueryLimits#RESULT_BYTES}. */
-    static void write(@Nullable Object value, ByteWriter out) {
+    private void write(@Nullable Object value) {
+        if (out.size() > PART_BYTES) {
+            endPart();
+        }
         if (value instanceof String text) {
-            writeText(text, out);
+            writeText(text);
         } else if (value instanceof Values.Row row) {
-            writeRow(row, out);
+            writeRow(row);
         } else if (value instanceof Long number) {
             out.reserve(LONG_CHARS_MAX);
             out.truncate(NumberOutput.outputLong(number, out.array(), out.size()));
         } else if (value instanceof Boolean flag) {
             out.raw(flag ? TRUE : FALSE);
         } else if (value instanceof Values.Items items) {
-            writeItems(items, out);
+            writeItems(items);
         } else if (value instanceof Values.Pending pending) {
-            write(pending.value, out);
+            write(pending.value);
         } else {
-            append(value == null ? NULL : encode(value), out);
+            out.raw(value == null ? NULL : encode(value));
         }
     }
 
-    private static void writeRow(Values.Row row, ByteWriter out) {
+    private void writeRow(Values.Row row) {
         out.u8('{');
         for (int i = 0; i < row.values.length; i++) {
             if (i > 0) {
                 out.u8(',');
             }
-            write(row.values[i], out.raw(row.columns.get(i).prefix));
+            out.raw(row.columns.get(i).prefix);
+            write(row.values[i]);
         }
         out.u8('}');
     }
 
-    private static void writeItems(Values.Items items, ByteWriter out) {
+    private void writeItems(Values.Items items) {
         out.u8('[');
         for (int i = 0; i < items.values.length; i++) {
             if (i > 0) {
                 out.u8(',');
             }
-            write(items.values[i], out);
+            write(items.values[i]);
         }
         out.u8(']');
     }
 
-    private static void writeText(String text, ByteWriter out) {
+    private void writeText(String text) {
         byte[] bytes = text.getBytes(UTF_8);
         for (byte each : bytes) {
             if ((each & 0xFF) < ' ' || each == '"' || each == '\\') {
-                append(encode(text), out);
+                out.raw(encode(text));
                 return;
             }
         }
-        append(bytes, out.u8('"'));
-        out.u8('"');
+        out.u8('"').raw(bytes).u8('"');
     }
 
-    private static void append(byte[] json, ByteWriter out) {
-        if (json.length > QueryLimits.RESULT_BYTES - out.size()) {
+    private void endPart() {
+        bytesInParts += out.size();
+        if (bytesInParts > QueryLimits.RESULT_BYTES) {
             throw QueryLimits.resultTooLarge();
         }
-        out.raw(json);
+        parts.add(out.toArray());
+        out.truncate(0);
     }
 
     private static byte[] encode(Object value) {

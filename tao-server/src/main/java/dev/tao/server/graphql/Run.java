@@ -6,8 +6,7 @@ import dev.tao.node.service.LocalHits;
 import dev.tao.schema.TaoException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.IdentityHashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
@@ -16,10 +15,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One run of a plan, confined to its request's event loop. Whatever the cache has is resolved at once. The reads that miss are a level: they are all sent
@@ -27,8 +28,14 @@ import org.jspecify.annotations.Nullable;
  * holds up no level.
  */
 final class Run {
-    /** Each may bring a page of 4 MiB before it can be counted. */
+    private static final Logger LOG = LoggerFactory.getLogger(Run.class);
     private static final int IN_FLIGHT_MAX = 256;
+
+    /** For a query whose large results have come faster than its loop takes them. */
+    private static final int LARGE_IN_FLIGHT_MAX = 2;
+
+    private static final int LARGE_RESULT_BYTES = 16 << 10;
+    private static final int QUEUED_BYTES_MAX = 2 << 20;
 
     /** What a read that waits takes beside its result. */
     private static final int WAITING_READ_BYTES = 512;
@@ -44,10 +51,16 @@ final class Run {
 
     private final Bindings bindings;
     private final QueryContext context;
+
     private final @Nullable LocalHits hits;
     private final CompletableFuture<QueryResult> result = new CompletableFuture<>();
-    private final Queue<Runnable> unsent = new ArrayDeque<>(0);
-    private final Set<Future<?>> inFlight = Collections.newSetFromMap(new IdentityHashMap<>(0));
+    private final Queue<Waiting<?>> unsent = new ArrayDeque<>(0);
+    private final Set<Waiting<?>> inFlight = new HashSet<>(0);
+
+    /** The size of the large results that wait in the loop's queue. Any thread adds to it. */
+    private final AtomicLong queuedBytes = new AtomicLong();
+
+    private int inFlightMax = IN_FLIGHT_MAX;
 
     /** The continuations of this level's reads that have come back. */
     private List<Runnable> arrived = new ArrayList<>(0);
@@ -57,6 +70,8 @@ final class Run {
     private final long startNanos;
     private long turnStartNanos;
     private boolean hasYielded;
+
+    private boolean hasWaited;
     private long bytes;
     private long staleMs;
     private boolean hasFailures;
@@ -76,7 +91,7 @@ final class Run {
         run.step(() -> run.root = query.open(bindings, run));
         if (!run.result.isDone()) {
             var unused = run.result.whenComplete(
-                    (ended, cancelled) -> List.copyOf(run.inFlight).forEach(read -> read.cancel(false)));
+                    (ended, cancelled) -> List.copyOf(run.inFlight).forEach(Waiting::cancel));
         }
         return run.result;
     }
@@ -136,47 +151,24 @@ final class Run {
         if (started != null && started.isDone()) {
             return outcome(started, next);
         }
-        var place = new Values.Pending();
+        var read = new Waiting<>(work, next, holdsLevel);
         awaitedInLevel += holdsLevel ? 1 : 0;
-        Consumer<CompletableFuture<T>> watch = running -> {
-            inFlight.add(running);
-            var unused = running.whenComplete(
-                    (value, failure) -> context.execute(() -> step(() -> onArrived(running, next, place, holdsLevel))));
-        };
         if (started == null) {
-            unsent.add(() -> watch.accept(begin(work)));
+            unsent.add(read);
         } else {
-            watch.accept(started);
+            read.watch(started);
         }
-        return place;
+        return read.place;
     }
 
     private boolean maySend() {
-        return inFlight.size() < IN_FLIGHT_MAX && context.nanoTime() - turnStartNanos < TURN_NANOS;
+        return inFlight.size() < inFlightMax && context.nanoTime() - turnStartNanos < TURN_NANOS;
     }
 
     private <T> CompletableFuture<T> begin(Supplier<CompletableFuture<T>> work) {
         return context.nanoTime() - startNanos < QueryLimits.TIME.toNanos()
                 ? work.get()
                 : CompletableFuture.failedFuture(QueryLimits.outOfTime());
-    }
-
-    @SuppressWarnings("CollectionUndefinedEquality") // Futures are compared by identity, as is meant.
-    private <T> void onArrived(
-            CompletableFuture<T> done, Function<T, @Nullable Object> next, Values.Pending place, boolean holdsLevel) {
-        inFlight.remove(done);
-        if (!holdsLevel) {
-            place.value = outcome(done, next);
-            return;
-        }
-        arrivedBytes += done.isCompletedExceptionally() ? 0 : ResultSizes.of(done.join());
-        arrived.add(() -> place.value = outcome(done, next));
-        if (--awaitedInLevel == 0 || arrivedBytes > LEVEL_BYTES_MAX) {
-            arrivedBytes = 0;
-            List<Runnable> level = arrived;
-            arrived = new ArrayList<>();
-            level.forEach(Runnable::run);
-        }
     }
 
     private <T> @Nullable Object outcome(CompletableFuture<T> done, Function<T, @Nullable Object> next) {
@@ -195,25 +187,41 @@ final class Run {
             return;
         }
         turnStartNanos = context.nanoTime();
+
         try {
             work.run();
             sendMore();
             long held = bytes + arrivedBytes + (long) WAITING_READ_BYTES * (inFlight.size() + unsent.size());
-            if (inFlight.isEmpty() && unsent.isEmpty()) {
-                result.complete(finish());
-            } else if (held > UNRESERVED_BYTES && !context.reserve(held)) {
+            boolean isFinished = inFlight.isEmpty() && unsent.isEmpty();
+            // A query that has waited once waits again before its result is written.
+            hasWaited |= !isFinished;
+            if (hasWaited && held > UNRESERVED_BYTES && !context.reserve(held)) {
                 throw QueryLimits.noRoomForResult();
             }
+            if (isFinished) {
+                result.complete(finish());
+            }
         } catch (TaoException cause) {
-            result.complete(QueryResult.abandoned(cause));
+            abandon(cause);
+        } catch (RuntimeException bug) {
+            LOG.error("A GraphQL query failed unexpectedly", bug);
+            abandon(TaoException.from(bug));
         }
+    }
+
+    /** Reads that are under way still refer to this run, so it lets go of what it holds. */
+    private void abandon(TaoException cause) {
+        root = null;
+        arrived.clear();
+        unsent.clear();
+        result.complete(QueryResult.abandoned(cause));
     }
 
     private void sendMore() {
         while (!unsent.isEmpty() && maySend()) {
-            unsent.remove().run();
+            unsent.remove().send();
         }
-        if (!unsent.isEmpty() && inFlight.size() < IN_FLIGHT_MAX && !hasYielded) {
+        if (!unsent.isEmpty() && inFlight.size() < inFlightMax && !hasYielded) {
             hasYielded = true;
             context.execute(() -> step(() -> hasYielded = false));
         }
@@ -226,5 +234,76 @@ final class Run {
         }
         var errors = new FieldErrors();
         return new QueryResult(true, errors.removeFrom(root, null) ? root : null, errors.found(), staleMs);
+    }
+
+    /** A read whose value is not yet in its place. */
+    private final class Waiting<T> {
+        final Values.Pending place = new Values.Pending();
+        private final Supplier<CompletableFuture<T>> work;
+        private final Function<T, @Nullable Object> next;
+        private final boolean holdsLevel;
+        private volatile @Nullable Future<?> running;
+
+        Waiting(Supplier<CompletableFuture<T>> work, Function<T, @Nullable Object> next, boolean holdsLevel) {
+            this.work = work;
+            this.next = next;
+            this.holdsLevel = holdsLevel;
+        }
+
+        void send() {
+            CompletableFuture<T> started = begin(work);
+            if (started.isDone()) {
+                arrive(started);
+            } else {
+                watch(started);
+            }
+        }
+
+        void watch(CompletableFuture<T> started) {
+            running = started;
+            inFlight.add(this);
+            var unused = started.whenComplete((value, failure) -> handOver(started, ResultSizes.of(value)));
+        }
+
+        void cancel() {
+            Optional.ofNullable(running).ifPresent(read -> read.cancel(false));
+        }
+
+        /** On any thread. Hundreds of large results would fill the heap before the loop counted them, so the excess is read again. */
+        private void handOver(CompletableFuture<T> done, long size) {
+            running = null;
+            long queued = size < LARGE_RESULT_BYTES ? 0 : size;
+            if (queued > 0 && queuedBytes.get() > QUEUED_BYTES_MAX) {
+                context.execute(() -> step(this::sendAgainLater));
+                return;
+            }
+            queuedBytes.addAndGet(queued);
+            context.execute(() -> step(() -> {
+                queuedBytes.addAndGet(-queued);
+                inFlight.remove(this);
+                arrive(done);
+            }));
+        }
+
+        private void sendAgainLater() {
+            inFlightMax = LARGE_IN_FLIGHT_MAX;
+            inFlight.remove(this);
+            unsent.add(this);
+        }
+
+        private void arrive(CompletableFuture<T> done) {
+            if (!holdsLevel) {
+                place.value = outcome(done, next);
+                return;
+            }
+            arrivedBytes += done.isCompletedExceptionally() ? 0 : ResultSizes.of(done.join());
+            arrived.add(() -> place.value = outcome(done, next));
+            if (--awaitedInLevel == 0 || arrivedBytes > LEVEL_BYTES_MAX) {
+                List<Runnable> level = arrived;
+                arrived = new ArrayList<>();
+                arrivedBytes = 0;
+                level.forEach(Runnable::run);
+            }
+        }
     }
 }

@@ -80,9 +80,9 @@ class IntrospectionTest {
                 .join()
                 .run(request, new WithoutGraph())
                 .join();
-        var members = new ByteWriter();
-        result.writeMembers(members);
-        return "{" + new String(members.toArray(), UTF_8) + "}";
+        var body = new ByteWriter();
+        result.toJson().forEach(body::raw);
+        return new String(body.toArray(), UTF_8);
     }
 
     private static final class WithoutGraph implements QueryContext {
