@@ -8,7 +8,7 @@ import dev.tao.client.Result;
 import dev.tao.node.service.LocalHits;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.testing.Slow;
+import dev.tao.schema.testing.Heavy;
 import dev.tao.server.graphql.GraphQlRequest;
 import dev.tao.server.graphql.PlanCache;
 import dev.tao.server.graphql.QueryContext;
@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Holds tao's GraphQL schemas against the reference implementation. It is here because examples/node has that package. */
-@Slow
+@Heavy
 class IntrospectionTest {
     private static final String SCRIPT = "test/introspection.js";
     private static final int SEEDS = 48;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.junit.EmbeddedTao;
 import dev.tao.junit.TaoTest;
-import dev.tao.schema.testing.Slow;
+import dev.tao.schema.testing.Heavy;
 import dev.tao.server.testing.Tool;
 import java.nio.file.Path;
 import java.util.concurrent.FutureTask;
@@ -13,7 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Gives examples/node a tao to generate its types from, and to run its own browser test on. */
 @TaoTest(schemaFile = "../node/schema.yaml")
-@Slow
+@Heavy
 class LinkAggregatorTest {
     @Test
     void itCompilesWithGeneratedTypesAndPassesItsLinterAndItsBrowserTest(EmbeddedTao tao, @TempDir Path scratch)
