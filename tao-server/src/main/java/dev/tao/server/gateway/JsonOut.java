@@ -28,12 +28,11 @@ final class JsonOut {
             .disable(SerializationFeature.FLUSH_AFTER_WRITE_VALUE)
             .build();
 
-    private final Sink sink;
+    private final Sink sink = new Sink(new ByteWriter(FIRST_BYTES));
 
     private final JsonGenerator json;
 
     JsonOut() {
-        sink = new Sink(new ByteWriter(FIRST_BYTES));
         try {
             json = MAPPER.getFactory().createGenerator(sink);
         } catch (IOException e) {
@@ -103,7 +102,6 @@ final class JsonOut {
 
         @Override
         public void write(byte[] source, int offset, int length) {
-
             bytes.raw(source, offset, length);
         }
     }

@@ -39,10 +39,6 @@ public final class QueryResult {
         return new QueryResult(true, null, List.of(QueryError.of(cause)), 0);
     }
 
-    public boolean hasRun() {
-        return hasRun;
-    }
-
     /** Returns the first error's code, or null if there is none. */
     public @Nullable ErrorCode code() {
         return errors.isEmpty() ? null : errors.get(0).code();

@@ -142,7 +142,7 @@ final class ReadScheduler {
         void send() {
             CompletableFuture<T> started = begin(work);
             if (started.isDone()) {
-                arrive(started);
+                arrive(started, started.isCompletedExceptionally() ? 0 : ResultSizes.of(started.join()));
             } else {
                 watch(started);
             }
@@ -170,7 +170,7 @@ final class ReadScheduler {
             context.execute(() -> step.accept(() -> {
                 queuedBytes.addAndGet(-queued);
                 inFlight.remove(this);
-                arrive(done);
+                arrive(done, size);
             }));
         }
 
@@ -180,12 +180,12 @@ final class ReadScheduler {
             unsent.add(this);
         }
 
-        private void arrive(CompletableFuture<T> done) {
+        private void arrive(CompletableFuture<T> done, long size) {
             if (!holdsLevel) {
                 place.value = next.apply(done);
                 return;
             }
-            arrivedBytes += done.isCompletedExceptionally() ? 0 : ResultSizes.of(done.join());
+            arrivedBytes += size;
             arrived.add(() -> place.value = next.apply(done));
             if (--awaitedInLevel == 0 || arrivedBytes > LEVEL_BYTES_MAX) {
                 List<Runnable> level = arrived;
