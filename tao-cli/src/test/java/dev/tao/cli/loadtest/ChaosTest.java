@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tao.schema.testing.Slow;
+import dev.tao.system.testing.ClassArchive;
 import dev.tao.system.testing.Cli;
 import java.util.List;
 import java.util.Set;
@@ -28,6 +29,7 @@ class ChaosTest {
 
     @Test
     void findsNothingWrongUnderFaultsAndLeavesNoProcessBehind() throws Exception {
+        ClassArchive.use();
         Set<ProcessHandle> before = ProcessHandle.current().children().collect(Collectors.toSet());
 
         Cli run = Cli.run(

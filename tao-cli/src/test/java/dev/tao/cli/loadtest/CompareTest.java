@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tao.schema.testing.Slow;
+import dev.tao.system.testing.ClassArchive;
 import dev.tao.system.testing.Cli;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,6 +25,7 @@ class CompareTest {
 
     @Test
     void measuresEveryRatioAndLeavesNoServerBehind() throws Exception {
+        ClassArchive.use();
         Set<ProcessHandle> before = ProcessHandle.current().children().collect(Collectors.toSet());
         Path plot = folder.resolve("ratios.svg");
 

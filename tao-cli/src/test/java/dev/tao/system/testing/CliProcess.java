@@ -1,6 +1,7 @@
 package dev.tao.system.testing;
 
 import dev.tao.cli.Main;
+import dev.tao.loadtest.servers.TaoProgram;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +18,9 @@ public final class CliProcess {
         List<String> line = new ArrayList<>(
                 List.of(jdkTool("java"), "--enable-native-access=ALL-UNNAMED", "-Xmx128m", "-XX:+UseSerialGC"));
         line.addAll(jvmOptions);
-        line.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
+        ClassArchive.use();
+        line.addAll(TaoProgram.classPathArguments());
+        line.add(Main.class.getName());
         line.addAll(args);
         var builder = new ProcessBuilder(line);
         builder.environment().keySet().removeIf(name -> name.startsWith("TAO_"));
