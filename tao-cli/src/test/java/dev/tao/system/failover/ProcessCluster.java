@@ -98,6 +98,7 @@ final class ProcessCluster implements AutoCloseable {
     ClusterStatus awaitStatus(Consumer<ClusterStatus> assertions) {
         var passed = new AtomicReference<ClusterStatus>();
         eventually()
+                .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(200))
                 .ignoreException(TaoException.class)
                 .untilAsserted(() -> {

@@ -28,10 +28,8 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Nodes in processes of their own, started by the command that users type. */
@@ -105,9 +103,8 @@ class ProcessTest {
     }
 
     @Test
-    @Timeout(value = 6, unit = TimeUnit.MINUTES)
-    void twoMillionAbsencesStayWithinTheCacheSize() throws IOException {
-        try (var dev = NodeProcess.start(folder, List.of(), "dev");
+    void absencesTakeAsMuchHeapAsTheCacheSizeSays() throws IOException {
+        try (var dev = NodeProcess.start(folder, List.of(), "dev", "--cache-size", "8m");
                 Tao tao = dev.connect()) {
             tao.batch(LongStream.range(0, 300)
                     .mapToObj(id -> Op.assocAdd(1, "follows", id, Fields.NONE))
@@ -115,21 +112,21 @@ class ProcessTest {
             long before = dev.liveHeapBytes();
             // Most are edges, which one request can ask for by the thousand. The ids and lists alone overfill the
             // cache.
-            for (long first = 1000; first < 1_750_000; first += 5000) {
+            for (long first = 1000; first < 437_500; first += 5000) {
                 assertThat(tao.assocGet(
                                 1,
                                 "follows",
                                 LongStream.range(first, first + 5000).boxed().toList()))
                         .isEmpty();
             }
-            for (long first = 1000; first < 257_000; first += 1000) {
+            for (long first = 1000; first < 65_000; first += 1000) {
                 List<Op<?>> reads = LongStream.range(first, first + 1000)
                         .<Op<?>>mapToObj(id -> id % 2 == 0 ? Op.objGet("user", id) : Op.assocCount(id, "friend"))
                         .toList();
                 Batch answers = tao.batch(reads);
                 assertThat(reads).allMatch(read -> Set.of(Optional.empty(), 0L).contains(answers.get(read)));
             }
-            assertThat(dev.liveHeapBytes() - before).isBetween(24L << 20, 38L << 20);
+            assertThat(dev.liveHeapBytes() - before).isBetween(6_144L << 10, 9_728L << 10);
         }
     }
 
