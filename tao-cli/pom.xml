@@ -204,5 +204,41 @@
         </plugins>
       </build>
     </profile>
+    <!-- For ./check: after the tests that need the machine to themselves, those marked @Light, side by side. -->
+    <profile>
+      <id>light</id>
+      <activation>
+        <property>
+          <name>light</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-test</id>
+                <configuration>
+                  <excludedGroups>light</excludedGroups>
+                </configuration>
+              </execution>
+              <execution>
+                <id>light</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <groups>slow &amp; light</groups>
+                  <forkCount>${tao.test.fewJvms}</forkCount>
+                  <!-- FailoverTest is the longest by far, and this starts it early. -->
+                  <runOrder>alphabetical</runOrder>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

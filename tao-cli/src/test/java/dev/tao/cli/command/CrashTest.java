@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.cli.Main;
 import dev.tao.schema.SchemaFile;
+import dev.tao.schema.testing.Light;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.Server;
 import dev.tao.server.ServerSettings;
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.Test;
 
 /** A node's process ends when its role meets a bug, so that whatever supervises it starts another. */
 @Slow
+@Light
 class CrashTest {
     @Test
     void aBrokenInvariantEndsTheProcessLoudly() throws Exception {

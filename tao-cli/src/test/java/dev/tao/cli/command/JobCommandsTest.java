@@ -8,6 +8,7 @@ import dev.tao.client.internal.ImportOps;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SchemaFile;
+import dev.tao.schema.testing.Light;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.testing.Http;
 import dev.tao.server.testing.TestCluster;
@@ -117,6 +118,7 @@ class JobCommandsTest {
 
     @Test
     @Slow
+    @Light
     void devNamesTheCommandWhenItsSchemaFileDiffersFromTheStoredOne() throws IOException {
         JdbcDatabases.init(
                 List.of(JdbcDatabases.sqliteUrl(folder.resolve("tao.db"))),

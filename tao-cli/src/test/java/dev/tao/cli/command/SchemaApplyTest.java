@@ -8,6 +8,7 @@ import dev.tao.schema.Fields;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaChange;
 import dev.tao.schema.SchemaFile;
+import dev.tao.schema.testing.Light;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
@@ -95,6 +96,7 @@ class SchemaApplyTest {
 
     @Test
     @Slow
+    @Light
     void waitsForFillingAndClearingAndNamesTheDuplicatesOfAKeyThatIsCalledOff() throws IOException {
         try (var cluster = start()) {
             Tao tao = cluster.tao();

@@ -20,6 +20,7 @@ import dev.tao.schema.Fields;
 import dev.tao.schema.Schema;
 import dev.tao.schema.Type;
 import dev.tao.schema.testing.LaterRelease;
+import dev.tao.schema.testing.Light;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.jdbc.JdbcDatabases;
@@ -268,6 +269,7 @@ class ExportTest {
 
     @Test
     @Slow
+    @Light
     void endsQuietlyWhenItsReaderHasHadEnough() throws Exception {
         Process export = CliProcess.of("export", "assocs", "many", "--server", cluster.address())
                 .start();
@@ -282,6 +284,7 @@ class ExportTest {
     @Test
     @EnabledOnOs(OS.LINUX)
     @Slow
+    @Light
     void failsWhenTheDiskIsFull() throws Exception {
         Process export = CliProcess.of("export", "assocs", "other", "--format=csv", "--server", cluster.address())
                 .redirectOutput(new File("/dev/full"))

@@ -16,6 +16,7 @@ import dev.tao.protocol.Limits;
 import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.Fields;
 import dev.tao.schema.bytes.Blob;
+import dev.tao.schema.testing.Light;
 import dev.tao.schema.testing.Slow;
 import dev.tao.schema.write.Inverse;
 import dev.tao.server.testing.TestCluster;
@@ -70,6 +71,7 @@ class ImportCommandTest {
 
     @Test
     @Slow
+    @Light
     void anImportThatIsKilledLeavesNoTemporaryFileAndResumes(@TempDir Path temporary) throws Exception {
         List<String> lines = IntStream.range(0, 10_000)
                 .mapToObj(i -> (1_000 + i / 100) + " " + (2_000 + i % 100) + "\n")

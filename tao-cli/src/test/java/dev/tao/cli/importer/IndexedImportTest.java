@@ -7,6 +7,7 @@ import dev.tao.client.Op;
 import dev.tao.client.Range;
 import dev.tao.client.Tao;
 import dev.tao.schema.Fields;
+import dev.tao.schema.testing.Light;
 import dev.tao.schema.testing.Slow;
 import dev.tao.system.testing.Cli;
 import java.io.IOException;
@@ -73,6 +74,7 @@ class IndexedImportTest {
 
     @Test
     @Slow
+    @Light
     void theEarliestRowGetsAValueHoweverManyWantIt() throws IOException {
         String file = IntStream.range(0, 3_000)
                 .mapToObj(i -> (13_000 - i) + ",wanted" + i % 30 + "\n")
@@ -89,6 +91,7 @@ class IndexedImportTest {
 
     @ParameterizedTest
     @Slow
+    @Light
     @CsvSource({"100, objects user", "200, objects user --merge", "300, objects user --overwrite"})
     void aValueThatARowGivesUpIsFreeForTheRowsAfterItOnly(int first, String command) throws IOException {
         rig.load("objects user", chain(first, 0, IntStream.range(0, 8)));

@@ -9,6 +9,7 @@ import dev.tao.client.internal.admin.Endpoint;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Fields;
 import dev.tao.schema.bytes.Blob;
+import dev.tao.schema.testing.Light;
 import dev.tao.schema.testing.Slow;
 import dev.tao.system.testing.Cli;
 import java.io.IOException;
@@ -182,6 +183,7 @@ class MergeTest {
 
     @Test
     @Slow
+    @Light
     void theSecondHalfOfASymmetricEdgeIsNotTakenForAChange() throws IOException {
         // So many that the halves of some are too far apart to be merged in memory.
         rig.load(

@@ -16,6 +16,7 @@ import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.TaoException;
+import dev.tao.schema.testing.Light;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.Server;
 import dev.tao.server.ServerSettings;
@@ -260,6 +261,7 @@ class AccessTest {
 
     @Test
     @Slow
+    @Light
     void noSecretIsShownEvenWhileTheDatabaseFails() throws Exception {
         try (var databases = TestDatabases.create(Engine.MYSQL, 1)) {
 

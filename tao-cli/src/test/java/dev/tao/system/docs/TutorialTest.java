@@ -4,6 +4,7 @@ import static dev.tao.system.docs.MarkdownPage.CHECKOUT;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tao.schema.testing.Light;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.testing.Tool;
 import dev.tao.system.testing.CliProcess;
@@ -25,6 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
  * print the block after it, or nothing if that is another {@code sh} block.
  */
 @Slow
+@Light
 class TutorialTest {
     /** @param output where {@code …} stands for any one value */
     private record Step(String commands, String output) {}

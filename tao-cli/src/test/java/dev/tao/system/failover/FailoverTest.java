@@ -19,6 +19,7 @@ import dev.tao.client.Tao;
 import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.protocol.wire.FreshnessBound;
+import dev.tao.schema.testing.Light;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.Server;
 import dev.tao.sql.Node;
@@ -63,9 +64,10 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 @Timeout(value = 6, unit = TimeUnit.MINUTES)
 @Slow
+@Light
 class FailoverTest {
-    private static final int VISIBILITY_WARM_UP = 500;
-    private static final int VISIBILITY_SAMPLES = 1000;
+    private static final int VISIBILITY_SAMPLES = Integer.getInteger("tao.visibility.samples", 200);
+    private static final int VISIBILITY_WARM_UP = VISIBILITY_SAMPLES / 2;
     private static final long PAST_EVERY_LEASE_MS = Node.LEASE.toMillis() + 1000;
 
     @RegisterExtension

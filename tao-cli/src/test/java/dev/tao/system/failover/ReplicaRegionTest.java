@@ -31,6 +31,7 @@ import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
+import dev.tao.schema.testing.Light;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.Server;
 import dev.tao.sql.Node;
@@ -59,6 +60,7 @@ import org.junit.jupiter.api.Test;
 
 /** Two regions 60 ms apart, with the server's own replication between them. The steps of a promotion are those of docs/scaling.md. */
 @Slow
+@Light
 class ReplicaRegionTest {
     private static final long ONE_WAY_MS = 30;
 

@@ -18,6 +18,7 @@ import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.node.placement.Databases;
 import dev.tao.protocol.wire.FreshnessBound;
+import dev.tao.schema.testing.Light;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.Server;
 import dev.tao.sql.Node;
@@ -45,6 +46,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** {@code tao shard} and {@code tao recover}, with nodes in this process. */
 @Slow
+@Light
 class ShardCommandsTest {
     private final Deque<Server> nodes = new ArrayDeque<>();
     private TestDatabases databases;

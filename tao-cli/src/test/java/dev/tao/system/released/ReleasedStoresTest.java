@@ -21,6 +21,7 @@ import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SystemTypes;
+import dev.tao.schema.testing.Light;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.Server;
 import dev.tao.server.ServerSettings;
@@ -80,6 +81,7 @@ class ReleasedStoresTest {
 
     @Test
     @Slow
+    @Light
     void devUpgradesItsFolderWhole() throws Exception {
         try (var store = ReleasedStore.load("dev", Engine.SQLITE, 1)) {
             try (var dev = NodeProcess.start(folder, List.of(), "dev", "--data=" + store.sqliteFolder())) {

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.tao.client.Tao;
 import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.schema.Fields;
+import dev.tao.schema.testing.Light;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.Server;
 import dev.tao.server.testing.Http;
@@ -67,6 +68,7 @@ class OutageStatusTest {
 
     @Test
     @Slow
+    @Light
     void devStartsOnAStoreThatExistsWhileItsFirstDatabaseIsDown(@TempDir Path folder) throws IOException {
         proxies.get(0).refuse();
         try (NodeProcess dev = NodeProcess.start(folder, urls, "dev");
