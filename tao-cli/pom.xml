@@ -9,7 +9,7 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>tao-cli</artifactId>
-  <description>The tao command, with import and export</description>
+  <description>The tao command, with import, export and the mirror</description>
 
   <properties>
     <forkCount>${tao.test.manyJvms}</forkCount>
@@ -32,6 +32,11 @@
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-csv</artifactId>
       <version>1.14.1</version>
+    </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>mysql-binlog-connector-java</artifactId>
+      <version>0.41.0</version>
     </dependency>
     <dependency>
       <groupId>me.tongfei</groupId>

@@ -206,7 +206,7 @@ class InvalidationTest extends SqlStory {
                                         .of(read.key().id())
                                         .role()
                                         .cache()
-                                        .tryAnswer(read, 0, FreshnessBound.UNLIMITED_MS, nowNanos, out))
+                                        .tryAnswer(read, 0, FreshnessBound.UNLIMITED_MS, null, nowNanos, out))
                                 .isTrue();
                         hits.add(ReadResponse.read(out.reader()));
                     } while (writing.get());

@@ -39,7 +39,9 @@ public enum ErrorCode {
     /** The node cannot read the request, most likely because it runs an older release than the caller. */
     UNSUPPORTED,
     /** Another object holds the value of a unique field. */
-    NOT_UNIQUE;
+    NOT_UNIQUE,
+    /** The type mirrors a table, so only that can be written. */
+    MIRRORED;
 
     /** Returns the stable name used in problem documents, such as {@code not_found}. */
     public String code() {

@@ -37,6 +37,7 @@ public final class Schema {
      * @param retired fields, by type number. They are kept so that retiring a field by mistake can be undone.
      * @param arenas by type number, the percentage of each cache that is set aside for it. A type and its inverse share theirs.
      * @param definitions by number, with those of removed indexes
+     * @param tables by type number, for an association and its inverse alike
      * @param graphQlNames those that {@link GraphQlNames} could not work out again
      */
     record Declarations(
@@ -45,19 +46,22 @@ public final class Schema {
             Map<Integer, Integer> arenas,
             Map<Integer, IndexDefinition> definitions,
             List<Reference> references,
+            Map<Integer, TableMapping> tables,
             Map<String, String> graphQlNames) {
         Declarations(
                 List<Type> types,
                 Map<Integer, List<Field>> retired,
                 Map<Integer, Integer> arenas,
                 Map<Integer, IndexDefinition> definitions,
-                List<Reference> references) {
-            this(types, retired, arenas, definitions, references, Map.of());
+                List<Reference> references,
+                Map<Integer, TableMapping> tables) {
+            this(types, retired, arenas, definitions, references, tables, Map.of());
         }
 
         Declarations {
             retired = new TreeMap<>(retired);
             retired.values().removeIf(List::isEmpty);
+            tables = new TreeMap<>(tables);
             arenas = new TreeMap<>(arenas);
             arenas.values().removeIf(percent -> percent == 0);
         }
@@ -68,6 +72,7 @@ public final class Schema {
     private final List<Type> allTypes;
     private final TypeStates states;
     private final Indexes indexes;
+    private final Tables tables;
     private final @Nullable FromLaterRelease later;
     private final Map<String, ObjectType> objects = new LinkedHashMap<>();
     private final Map<String, AssocType> assocs = new LinkedHashMap<>();
@@ -87,6 +92,7 @@ public final class Schema {
         Map<Integer, IndexDefinition> inUse = new TreeMap<>(declarations.definitions());
         inUse.keySet().removeAll(states.removed());
         this.indexes = new Indexes(allTypes, inUse);
+        this.tables = new Tables(allTypes, declarations.tables(), indexes);
         allTypes.stream().filter(type -> !isRemoved(type.number())).forEach(this::addName);
     }
 
@@ -137,6 +143,11 @@ public final class Schema {
     /** Returns the unique keys, sums, lists and expiries. */
     public Indexes indexes() {
         return indexes;
+    }
+
+    /** Returns the tables that types mirror. */
+    public Tables tables() {
+        return tables;
     }
 
     /** Returns the fields that are declared with {@code ref}. */
@@ -284,6 +295,7 @@ public final class Schema {
                         declarations.arenas(),
                         declarations.definitions(),
                         declarations.references(),
+                        declarations.tables(),
                         GraphQlNames.toStore(old, this)),
                 states,
                 null);

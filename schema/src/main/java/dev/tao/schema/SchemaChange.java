@@ -43,6 +43,7 @@ public record SchemaChange(Schema result, List<String> differences) {
         private final Map<Integer, Type> planned = new TreeMap<>();
         private final Map<Integer, List<Field>> retired = new HashMap<>();
         private final Map<Integer, Integer> arenas = new HashMap<>();
+        private final Map<Integer, TableMapping> tables = new HashMap<>();
         private final Set<String> toDelete;
         private final Set<Integer> filling;
         private final Set<Integer> removed = new TreeSet<>();
@@ -99,7 +100,8 @@ public record SchemaChange(Schema result, List<String> differences) {
                             retired,
                             arenas,
                             indexes.definitions(),
-                            indexes.references()),
+                            indexes.references(),
+                            tables),
                     new TypeStates(
                             filling, withRemoved(stored.states().removed()), withRemoved(stored.clearing()), Map.of()),
                     null);
@@ -142,6 +144,7 @@ public record SchemaChange(Schema result, List<String> differences) {
                         .formatted(type.name(), arenaOf(stored, old), arenaOf(declared, type)));
             }
             arenas.put(number, declared.arenaPercent(type));
+            placeTable(type, number);
             // An edge and its inverse hold the same bytes, so a new inverse numbers its fields as the existing type
             // does.
             Type model = old == null && type instanceof AssocType assoc && assoc.hasInverse()
@@ -173,6 +176,39 @@ public record SchemaChange(Schema result, List<String> differences) {
             planned.put(number, next);
             if (old != null) {
                 compare((AssocType) old, next, assoc);
+            }
+        }
+
+        private void placeTable(Type type, int number) {
+            TableMapping wanted = declared.tables().of(type.number());
+            TableMapping old = stored.tables().of(number);
+            int inverse = type instanceof AssocType assoc && assoc.hasInverse()
+                    ? numberOf(declared.type(assoc.inverse()))
+                    : number;
+            TableMapping ofInverse = stored.tables().of(inverse);
+            if (old == null && ofInverse != null) {
+                old = ofInverse.flipped();
+            }
+            int version = stored.version() + 1;
+            TableMapping next = wanted == null ? null : wanted.following(old, version);
+            if (next != null) {
+                tables.put(number, next);
+            }
+            // One line covers an association and its inverse.
+            if (inverse < number) {
+                return;
+            }
+            if (old != null && next == null) {
+                differences.add("~ %s: is cut over, and no longer mirrors the table %s"
+                        .formatted(type.name(), TaoException.quote(old.name())));
+            } else if (next != null && next.versions().changed() == version) {
+                differences.add("~ %s: %s the table %s"
+                        .formatted(
+                                type.name(),
+                                old != null
+                                        ? "is copied again from"
+                                        : stored.declares(number) ? "its rows are replaced by those of" : "mirrors",
+                                TaoException.quote(next.name())));
             }
         }
 

@@ -47,7 +47,22 @@ final class SchemaCodec {
         static final int INVERSE = 8;
         static final int LIMIT = 9;
         static final int INDEX = 10;
-        static final int LAST = INDEX;
+        static final int TABLE = 11;
+        static final int LAST = TABLE;
+    }
+
+    /** The tags of a mirrored type's table. */
+    private static final class TableTag {
+        static final int NAME = 1;
+        static final int COLUMNS = 2;
+        static final int ID1 = 3;
+        static final int ID2 = 4;
+        static final int TIME = 5;
+        static final int UNLESS = 6;
+        static final int FIRST_VERSION = 7;
+        static final int CHANGED_VERSION = 8;
+        static final int EXTENDED_VERSION = 9;
+        static final int LAST = EXTENDED_VERSION;
     }
 
     /** The tags of a field. */
@@ -78,6 +93,7 @@ final class SchemaCodec {
     private final Map<Integer, Integer> arenas = new HashMap<>();
     private final Map<Integer, IndexDefinition> definitions = new TreeMap<>();
     private final List<Reference> references = new ArrayList<>();
+    private final Map<Integer, TableMapping> tables = new HashMap<>();
     private final Set<Integer> unsupported = new HashSet<>();
     private final Set<Integer> unknownIndexes = new HashSet<>();
     private final Set<Integer> hasUnknownFields = new HashSet<>();
@@ -130,7 +146,28 @@ final class SchemaCodec {
         if (definition != null) {
             tags.nested(TypeTag.INDEX, to -> writeIndex(definition, to));
         }
+        TableMapping table = schema.tables().of(type.number());
+        if (table != null) {
+            tags.required().nested(TypeTag.TABLE, to -> writeTable(table, to));
+        }
         tags.end();
+    }
+
+    private static void writeTable(TableMapping table, ByteWriter out) {
+        new TaggedWriter(out)
+                .string(TableTag.NAME, table.name())
+                .list(
+                        TableTag.COLUMNS,
+                        table.columns().entrySet(),
+                        (column, to) -> to.string(column.getKey()).string(column.getValue()))
+                .string(TableTag.ID1, table.id1())
+                .string(TableTag.ID2, table.id2())
+                .string(TableTag.TIME, table.time())
+                .list(TableTag.UNLESS, table.unless(), (column, to) -> to.string(column))
+                .varint(TableTag.FIRST_VERSION, table.versions().first())
+                .varint(TableTag.CHANGED_VERSION, table.versions().changed())
+                .varint(TableTag.EXTENDED_VERSION, table.versions().extended())
+                .end();
     }
 
     private static void writeIndex(IndexDefinition definition, ByteWriter out) {
@@ -186,7 +223,7 @@ final class SchemaCodec {
                 .forEach(name -> graphQlNames.put(name.getKey(), name.getValue()));
         var schema = new Schema(
                 tags.small(SchemaTag.VERSION),
-                new Schema.Declarations(types, retired, arenas, definitions, references, graphQlNames),
+                new Schema.Declarations(types, retired, arenas, definitions, references, tables, graphQlNames),
                 new TypeStates(
                         numbers(tags, SchemaTag.FILLING),
                         numbers(tags, SchemaTag.REMOVED),
@@ -230,6 +267,10 @@ final class SchemaCodec {
         if (index != null) {
             addIndex(number, index);
         }
+        TaggedReader table = tags.nested(TypeTag.TABLE, in -> new TaggedReader(in, TableTag.LAST));
+        if (table != null) {
+            addTable(number, table);
+        }
         types.add(
                 from.isEmpty()
                         ? new ObjectType(number, name, fields, lastField)
@@ -242,6 +283,26 @@ final class SchemaCodec {
                                 tags.small(TypeTag.LIMIT),
                                 fields,
                                 lastField));
+    }
+
+    private void addTable(int type, TaggedReader tags) {
+        noteUnknown(tags, type);
+        Map<String, String> columns = new HashMap<>();
+        tags.list(TableTag.COLUMNS, in -> Map.entry(in.string(), in.string()))
+                .forEach(column -> columns.put(column.getKey(), column.getValue()));
+        tables.put(
+                type,
+                new TableMapping(
+                        tags.string(TableTag.NAME),
+                        columns,
+                        tags.string(TableTag.ID1),
+                        tags.string(TableTag.ID2),
+                        tags.string(TableTag.TIME),
+                        tags.list(TableTag.UNLESS, ByteReader::string),
+                        new TableMapping.Versions(
+                                tags.small(TableTag.FIRST_VERSION),
+                                tags.small(TableTag.CHANGED_VERSION),
+                                tags.small(TableTag.EXTENDED_VERSION))));
     }
 
     /** One that only a later release can keep stops the writes to its source. */

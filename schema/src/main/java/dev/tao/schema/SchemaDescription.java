@@ -82,6 +82,10 @@ final class SchemaDescription {
     }
 
     private Map<String, Object> withCommonKeys(Type type, Map<String, Object> entry) {
+        TableMapping table = schema.tables().of(type.number());
+        if (table != null) {
+            entry.put("table", table.describe());
+        }
         if (schema.arenaPercent(type) > 0) {
             entry.put("arena", schema.arenaPercent(type) + "%");
         }
@@ -98,6 +102,10 @@ final class SchemaDescription {
     private Map<String, Object> field(Type type, Field field) {
         Map<String, Object> entry = new LinkedHashMap<>();
         entry.put("type", field.type().label());
+        TableMapping table = schema.tables().of(type.number());
+        if (table != null && !table.columnOf(field).equals(field.name())) {
+            entry.put("column", table.columnOf(field));
+        }
         Object value = field.defaultValue();
         if (value != null) {
             entry.put(

@@ -28,6 +28,7 @@ public final class SchemaFile {
 
     private final List<Type> types = new ArrayList<>();
     private final Map<Integer, Integer> arenas = new HashMap<>();
+    private final Map<Integer, TableMapping> tables = new HashMap<>();
     private final Set<String> ends = new LinkedHashSet<>();
     /** Each association type's name, with the name of the entry that declared it. */
     private final Map<String, String> declaredBy = new HashMap<>();
@@ -73,8 +74,8 @@ public final class SchemaFile {
             throw root.error(
                     "a schema declares from 1 to " + Schema.TYPES_MAX + " types, under objects and associations");
         }
-        return new Schema(
-                new Schema.Declarations(types, Map.of(), arenas, indexKeys.definitions(), indexKeys.references()));
+        return new Schema(new Schema.Declarations(
+                types, Map.of(), arenas, indexKeys.definitions(), indexKeys.references(), tables));
     }
 
     private void addObject(YamlNode node) {
@@ -82,17 +83,18 @@ public final class SchemaFile {
         if (name.equals(AssocType.ANY)) {
             throw node.error("\"any\" stands for every object type, so it cannot name one");
         }
-        Map<String, YamlNode> keys = node.entries(List.of("arena", "fields", "expires"));
+        Map<String, YamlNode> keys = node.entries(List.of("arena", "fields", "expires", "table"));
         types.add(new ObjectType(types.size() + 1, name, fields(keys.get("fields"))));
         arenas.put(types.size(), arena(keys.get("arena")));
         ends.add(name);
         indexKeys.note(types.get(types.size() - 1), keys);
+        addTable(types.size(), keys);
     }
 
     private void addAssoc(YamlNode node) {
         String name = declare(node, node.key(), node.key());
         Map<String, YamlNode> keys =
-                node.entries(List.of("from", "to", "inverse", "limit", "arena", "fields", "sum", "expires"));
+                node.entries(List.of("from", "to", "inverse", "limit", "arena", "fields", "sum", "expires", "table"));
         String from = end(node, keys, "from");
         String to = end(node, keys, "to");
         int limit = limit(keys.get("limit"));
@@ -114,6 +116,16 @@ public final class SchemaFile {
         arenas.put(number, arena(keys.get("arena")));
         arenas.put(types.size(), arenas.getOrDefault(number, 0));
         types.subList(number - 1, types.size()).forEach(type -> indexKeys.note(type, keys));
+        addTable(number, keys);
+    }
+
+    /** Any type after the one with this number is its inverse. */
+    private void addTable(int number, Map<String, YamlNode> keys) {
+        TableMapping table = TableKeys.read(types.get(number - 1), keys);
+        if (table != null) {
+            tables.put(number, table);
+            tables.putIfAbsent(types.size(), table.flipped());
+        }
     }
 
     private void addList(YamlNode node) {
@@ -181,7 +193,7 @@ public final class SchemaFile {
         for (YamlNode node : children(section)) {
             String name = name(node, node.key());
             Map<String, YamlNode> keys = node.isMap()
-                    ? node.entries(List.of("type", "default", "unique", "ref", "on_erase"))
+                    ? node.entries(List.of("type", "default", "unique", "ref", "on_erase", "column"))
                     : Map.of("type", node);
             YamlNode typeNode = keys.get("type");
             if (typeNode == null || typeNode.isNull()) {

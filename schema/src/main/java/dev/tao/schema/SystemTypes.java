@@ -34,6 +34,9 @@ public final class SystemTypes {
     /** The states that a shard's erasures return to, each once it has dealt with a batch of the objects that refer to its own. */
     public static final int SUSPENDED_JOBS = FIRST_NUMBER + 7;
 
+    /** The mirror's mark, as the one edge of id 0. */
+    public static final int MARK = FIRST_NUMBER + 8;
+
     /** The one field, of bytes. */
     public static final String DATA = "data";
 
@@ -45,7 +48,8 @@ public final class SystemTypes {
             type(INTENTS, "(intents)"),
             type(SUMS, "(sums)"),
             type(RECLAIMABLE, "(reclaimable)"),
-            type(SUSPENDED_JOBS, "(suspended jobs)"));
+            type(SUSPENDED_JOBS, "(suspended jobs)"),
+            type(MARK, "(mark)"));
 
     private SystemTypes() {}
 

@@ -20,6 +20,7 @@ import dev.tao.cli.exporter.ExportCommand;
 import dev.tao.cli.exporter.StandardOutput;
 import dev.tao.cli.importer.ImportCommand;
 import dev.tao.cli.loadtest.LoadtestCommand;
+import dev.tao.cli.mirror.MirrorCommand;
 import dev.tao.schema.TaoException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
@@ -48,6 +49,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             FollowerCommand.class,
             ImportCommand.class,
             ExportCommand.class,
+            MirrorCommand.class,
             CheckCommand.class,
             StatusCommand.class,
             SchemaCommand.class,

@@ -42,6 +42,7 @@ class ArchitectureTest {
         "dev.tao.node.role",
         "dev.tao.node.inspect",
         "dev.tao.node.job",
+        "dev.tao.node.mirror",
         "dev.tao.node.move",
         "dev.tao.node.placement",
         "dev.tao.node.region",

@@ -92,7 +92,7 @@ final class RunningNode implements AutoCloseable {
                 new Address(advertised.host(), advertised.port() == 0 ? server.port() : advertised.port()).toString();
         this.roles = new NodeRoles(settings, address, databases, hosts, new SecureRandom());
         this.loop = roles.first().loop();
-        this.dispatcher = new CallDispatcher(roles, databases, settings.staleMsMax(), meters);
+        this.dispatcher = new CallDispatcher(roles, databases, settings.staleMsMax(), timings, meters);
     }
 
     /** Returns a watchdog for the whole process, on this node's loop. */
@@ -109,7 +109,7 @@ final class RunningNode implements AutoCloseable {
     /** Starts the role. A leader takes over from here, so whatever else can fail should come first. */
     void start() {
         roles.start();
-        dispatcher.start(timings);
+        dispatcher.start();
     }
 
     /** Returns the port that it listens on, whatever it advertises. */

@@ -40,6 +40,7 @@ public final class Server implements AutoCloseable {
     private final Deque<Runnable> closers = new ArrayDeque<>();
     private final List<RunningNode> nodes = new ArrayList<>();
     private final String httpUrl;
+    private final Transport local;
     private final CompletableFuture<Throwable> crash = new CompletableFuture<>();
     private volatile boolean stopping;
 
@@ -70,8 +71,10 @@ public final class Server implements AutoCloseable {
                                 : memory);
             }
             Watchdog watchdog = front().newWatchdog();
+            NettyLoop localLoop = portThreads.next();
+            local = front().local(localLoop);
             Gateway gateway = Gateway.start(
-                    vertx, eventLoops, listenerConfig, settings.httpPort(), backend(portThreads, watchdog), memory);
+                    vertx, eventLoops, listenerConfig, settings.httpPort(), backend(localLoop, watchdog), memory);
             closers.push(gateway::close);
             httpUrl = (settings.access().usesTls() ? "https://" : "http://")
                     + new Address(settings.ownHost(), gateway.port());
@@ -97,6 +100,11 @@ public final class Server implements AutoCloseable {
 
     public String httpUrl() {
         return httpUrl;
+    }
+
+    /** Returns a way to the process's follower that needs no socket and no token, for a mirror in the same process. */
+    public Transport localTransport() {
+        return local;
     }
 
     public boolean isReady() {
@@ -154,11 +162,10 @@ public final class Server implements AutoCloseable {
         metrics.watchNode(role, node.inspector(), node.loop());
     }
 
-    private Backend backend(EventLoops threads, Watchdog watchdog) {
+    private Backend backend(NettyLoop loop, Watchdog watchdog) {
         RunningNode node = front();
         metrics.watchCluster(databases, node.inspector(), node.loop());
-        NettyLoop loop = threads.next();
-        Transport local = node.local(loop);
+
         Dialer dialer = node.dialer(loop, local);
         var clients = new GatewayClients(databases.cluster(), node);
         closers.push(clients::close);

@@ -2,6 +2,7 @@ package dev.tao.node.cache;
 
 import dev.tao.node.counters.RoleCounters;
 import dev.tao.node.counters.StripedCounters;
+import dev.tao.node.mirror.MarkHistory;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.role.RoleLoop;
 import dev.tao.node.timing.Timings;
@@ -98,14 +99,17 @@ public final class GraphCache {
 
     /**
      * The hit path: appends a {@link ReadResponse} that meets the stamp and the staleness bound, or returns false having appended nothing.
+     *
+     * @param marks null unless the read is of a mirrored type
      */
-    public boolean tryAnswer(Read read, long minStamp, long staleMsMax, long nowNanos, ByteWriter out) {
+    public boolean tryAnswer(
+            Read read, long minStamp, long staleMsMax, @Nullable MarkHistory marks, long nowNanos, ByteWriter out) {
         int shard = cluster.shardOf(read.key().id());
         CachedShard cached = shards[shard];
         long asOfNanos = cached.freshAsOfNanos();
         ShardView view = cached.view();
-        long ageNanos = Math.max(nowNanos - asOfNanos, nowNanos - cached.freshAsOfNanos());
-        if (view == null || view.position().stamp() < minStamp || ageNanos > staleMsMax * 1_000_000) {
+        long ageNanos = ageOfView(cached, asOfNanos, marks, nowNanos);
+        if (view == null || !meets(view, minStamp, ageNanos, staleMsMax)) {
             return false;
         }
         int start = out.size();
@@ -121,13 +125,14 @@ public final class GraphCache {
     }
 
     /** Returns a reader of an id's shard, or null if the shard does not meet the stamp and the staleness bound. */
-    public @Nullable ShardReader readerOf(long id, long minStamp, long staleMsMax, long nowNanos) {
+    public @Nullable ShardReader readerOf(
+            long id, long minStamp, long staleMsMax, @Nullable MarkHistory marks, long nowNanos) {
         int shard = cluster.shardOf(id);
         CachedShard cached = shards[shard];
         long asOfNanos = cached.freshAsOfNanos();
         ShardView view = cached.view();
-        long ageNanos = Math.max(nowNanos - asOfNanos, nowNanos - cached.freshAsOfNanos());
-        return view == null || view.position().stamp() < minStamp || ageNanos > staleMsMax * 1_000_000
+        long ageNanos = ageOfView(cached, asOfNanos, marks, nowNanos);
+        return view == null || !meets(view, minStamp, ageNanos, staleMsMax)
                 ? null
                 : new ShardReader(view, ReadResponse.staleMs(ageNanos), hits, shard);
     }
@@ -352,6 +357,20 @@ public final class GraphCache {
                 .mapToObj(shard -> new ReadActivity.Shard(
                         reads(shard), listener.keepsFresh(shard) ? ageNanos(shard, now) / 1_000_000 : 0))
                 .toList();
+    }
+
+    /** Returns the staleness of a view that was just read. {@code asOfBefore} is the shard's freshness from before that. */
+    private static long ageOfView(CachedShard cached, long asOfBefore, @Nullable MarkHistory marks, long nowNanos) {
+        long ageNanos = Math.max(nowNanos - asOfBefore, nowNanos - cached.freshAsOfNanos());
+        if (marks == null) {
+            return ageNanos;
+        }
+        MarkHistory.Sighting held = marks.within(nowNanos - ageNanos);
+        return held == null ? Long.MAX_VALUE : nowNanos - held.asOfNanos();
+    }
+
+    private static boolean meets(ShardView view, long minStamp, long ageNanos, long staleMsMax) {
+        return view.position().stamp() >= minStamp && ageNanos <= staleMsMax * 1_000_000;
     }
 
     private static Verdict judge(GraphKey key, MissHandler.Fetched fetched, boolean evict) {

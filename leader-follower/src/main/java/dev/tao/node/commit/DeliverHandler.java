@@ -9,6 +9,7 @@ import dev.tao.schema.FieldCodec;
 import dev.tao.schema.ListIndex;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
+import dev.tao.schema.UniqueIndex;
 import java.util.List;
 import java.util.Optional;
 
@@ -34,9 +35,11 @@ record DeliverHandler(Write.Deliver write) implements WriteHandler {
         boolean fits = switch (derived.kind()) {
             case INVERSE -> Inverses.keyOf(key, schema) != null;
             case ENTRY -> schema.isRemoved(key.type()) || schema.indexes().get(key.type()) instanceof ListIndex;
+            case CLAIM -> schema.isRemoved(key.type()) || schema.indexes().get(key.type()) instanceof UniqueIndex;
         };
         if (!fits) {
-            throw TaoException.invalid(key.describe(schema) + " is not the inverse of an edge, nor an entry of a list");
+            throw TaoException.invalid(
+                    key.describe(schema) + " is not the inverse of an edge, an entry of a list or a claim");
         }
         FieldCodec.verify(key.typeIn(schema), derived.row().data(), false);
     }

@@ -3,6 +3,7 @@ package dev.tao.node.commit;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.node.derive.Inverses;
+import dev.tao.node.derive.MirroredClaims;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.Limits;
 import dev.tao.protocol.shard.EdgeKey;
@@ -22,6 +23,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
@@ -48,6 +50,25 @@ record DerivingWriter(
         });
         inverses.removeIf(row -> rows.containsKey(row.key()));
         return send(shard, inverses, result, rule == Draft.InverseRule.COMPARE_RANKS);
+    }
+
+    /** Writes a mirror's rows at the shard's current stamp, which must be past those of the locked shards that get their inverses. */
+    WriteDecision writeMirrored(LockedShard shard, Map<Key, Row> rows, List<DerivedRow> claims) {
+        batch.load(claims.stream()
+                .map(DerivedRow::key)
+                .filter(key -> shards.containsKey(cluster.shardOf(key.id())))
+                .toList());
+        List<DerivedRow> derived = new ArrayList<>(claims);
+        rows.forEach((key, row) -> {
+            indexes.put(shard, key, row);
+            derived.addAll(inverseOf(key, row));
+        });
+        derived.removeIf(row -> rows.containsKey(row.key()));
+        return send(
+                shard,
+                derived,
+                new WriteResult(Outcome.REPLACED, null, null, shard.stamp()).withDerived(pending(derived)),
+                false);
     }
 
     /** Sends the inverse of a key's present row or tombstone again. */
@@ -184,7 +205,7 @@ record DerivingWriter(
             if (target != source && ticked.add(target)) {
                 target.tick(source.stamp());
             }
-            if (comparesRanks) {
+            if (comparesRanks || row.kind() == DerivedRow.Kind.CLAIM) {
                 storeIfItWins(target, row, queued);
             } else {
                 indexes.put(target, row.key(), row.row());
@@ -211,6 +232,10 @@ record DerivingWriter(
     /** An inverse that is older than an erasure is stored as the erasure's tombstone, which is sent back as any delete is. */
     private void storeIfItWins(LockedShard shard, DerivedRow derived, List<OutboxMessage> queued) {
         Key key = derived.key();
+        if (derived.kind() == DerivedRow.Kind.CLAIM) {
+            Optional.ofNullable(claimAfter(derived)).ifPresent(claim -> indexes.put(shard, key, claim));
+            return;
+        }
         boolean echoes = needsEcho(derived);
         if (!wins(derived)) {
             if (indexes.canMoveEntries(key)) {
@@ -272,7 +297,14 @@ record DerivingWriter(
         queued.add(message);
     }
 
+    private @Nullable Row claimAfter(DerivedRow derived) {
+        return MirroredClaims.after(derived, batch.latest(derived.key()), cluster.schema());
+    }
+
     private boolean wins(DerivedRow derived) {
+        if (derived.kind() == DerivedRow.Kind.CLAIM) {
+            return claimAfter(derived) != null;
+        }
         Row current = batch.latest(derived.key());
         return current == null || derived.row().outranks(current);
     }

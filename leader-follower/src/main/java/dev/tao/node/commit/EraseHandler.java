@@ -33,6 +33,7 @@ record EraseHandler(Write.Erase write, TransactionHandler transaction) implement
     @Override
     public void validate(Cluster cluster) {
         cluster.schema().requireFilled(write.key().type());
+        cluster.schema().tables().requireWritable(write.key().typeIn(cluster.schema()));
         if (!Schema.isInDeclaredRange(write.key().type())) {
             throw TaoException.invalid(
                     "an object of tao loadtest cannot be erased, since the edges that take any type at its id are not its own");

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Tracks the tombstones that only guard a row against late deliveries: those of list entries and of expired rows. One that no delivery can
+ * Tracks the tombstones that only guard a row against late deliveries: those of list entries, of expired rows and of a mirror's deletes. One that no delivery can
  * reach is dropped in its own commit. The others are listed in an edge of {@link SystemTypes#RECLAIMABLE}, for a job to delete later.
  */
 final class TombstoneReclaimer {
@@ -48,7 +48,8 @@ final class TombstoneReclaimer {
         written.forEach((shard, tombstones) -> {
             var kept = new ByteWriter();
             tombstones.forEach((key, tombstone) -> {
-                if (isEntry(key) || Inverses.keyOf(key, cluster.schema()) != null) {
+                if (cluster.schema().indexes().get(key.type()) != null
+                        || Inverses.keyOf(key, cluster.schema()) != null) {
                     key.write(kept);
                     kept.varint(tombstone.version());
                 } else if (tombstone.equals(batch.latest(key))) {

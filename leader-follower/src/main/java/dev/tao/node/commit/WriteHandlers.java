@@ -9,6 +9,7 @@ import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.CleanUp;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.IndexRepair;
+import dev.tao.protocol.write.MirrorWrite;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.TwoPhase;
 import dev.tao.protocol.write.Write;
@@ -59,6 +60,8 @@ final class WriteHandlers {
             case RECLAIM -> new CleanUpHandlers.ReclaimHandler(((CleanUp.Reclaim) write).key());
             case ON_ERASE -> new OnEraseHandler((CleanUp.OnErase) write, cluster);
             case DISCARD -> new CleanUpHandlers.DiscardHandler((CleanUp.Discard) write);
+            case MIRROR_ROWS -> new MirrorHandler((MirrorWrite.Rows) write);
+            case STORE_MARK -> new MarkHandler(((MirrorWrite.StoreMark) write).mark());
         };
     }
 
@@ -107,7 +110,9 @@ final class WriteHandlers {
                     EXPIRE,
                     RECLAIM,
                     ON_ERASE,
-                    DISCARD -> throw new IllegalArgumentException(step.kind() + " is not a step");
+                    DISCARD,
+                    MIRROR_ROWS,
+                    STORE_MARK -> throw new IllegalArgumentException(step.kind() + " is not a step");
         };
     }
 
@@ -130,6 +135,7 @@ final class WriteHandlers {
         @Override
         public void validate(Schema schema) {
             schema.requireFilled(write.type());
+            schema.tables().requireWritable(schema.objectType(write.type()));
             FieldCodec.verify(schema.objectType(write.type()), write.data(), false);
         }
 

@@ -77,6 +77,7 @@ public final class WriteValidator {
             throw TaoException.invalid(index.name() + " is kept by tao from the rows of "
                     + index.source().name() + ", and cannot be written");
         }
+        schema.tables().requireWritable(row.typeIn(schema));
         // The outcome would depend on derived rows that may not have been backfilled yet.
         schema.requireFilled(row.type());
     }

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -69,10 +70,19 @@ public record ClaimAudit(AuditReader reader) implements Audit {
         });
     }
 
-    /** A transaction's shards write their rows at different moments. */
+    /** A transaction's shards write their rows at different moments, and a mirrored object's claim goes by its outbox. */
     @Override
     public void findInTransit(Set<Key> rows, Callback<Set<Key>> done) {
-        reader.inIntents(rows, done);
+        reader.inIntents(
+                rows,
+                done.after(held -> reader.inOutboxes(
+                        rows.stream()
+                                .filter(row -> row instanceof ObjectKey
+                                        && reader.schema().tables().feed(row.type()))
+                                .mapToLong(Key::id),
+                        rows,
+                        done.mapping(queued ->
+                                Stream.concat(held.stream(), queued.stream()).collect(Collectors.toSet())))));
     }
 
     private Optional<Discrepancy> compare(Named named, Map<Key, Row> rows) {

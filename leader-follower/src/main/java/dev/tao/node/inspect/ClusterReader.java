@@ -89,6 +89,18 @@ public final class ClusterReader {
         states(done.mapping(ClusterReader::highestStampOf));
     }
 
+    /** Yields the lowest stamp in any outbox, or the greatest number if all are empty. */
+    public void oldestMessage(Callback<Long> done) {
+        fromEveryShard(
+                store -> store.inspector().pendingInverses(),
+                Inspector.Backlog::shards,
+                done.mapping(backlogs -> backlogs.stream()
+                        .filter(backlog -> backlog.inverses() > 0)
+                        .mapToLong(Inspector.Backlog::oldestStamp)
+                        .min()
+                        .orElse(Long.MAX_VALUE)));
+    }
+
     public static long highestStampOf(List<DatabaseState> states) {
         return states.stream()
                 .flatMap(state -> state.shards().stream())

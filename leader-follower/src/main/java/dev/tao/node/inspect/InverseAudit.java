@@ -77,7 +77,8 @@ public record InverseAudit(AuditReader reader, long horizon, LongSupplier expire
     private boolean isLeftByExpiry(KeyedRow half, @Nullable Row stored) {
         ExpiryIndex expiry = reader.schema().indexes().expiryOf(half.key().type());
         if (expiry == null) {
-            return false;
+            // A mirror's deletes leave the same kind of tombstone.
+            return half.row().isExpired() && stored == null;
         }
         if (half.row().deleted()) {
             return stored == null || stored.deleted() || half.row().equals(stored.expired());

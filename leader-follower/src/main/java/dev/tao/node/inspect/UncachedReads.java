@@ -66,6 +66,13 @@ public final class UncachedReads {
         locator.ask(call.shard(), store -> store.inspector().scan(call.shard(), filter, call.after()), done);
     }
 
+    public void scan(ClientCall.ScanStored call, Callback<ScanPage> done) {
+        for (int type : call.filter().types()) {
+            cluster.schema().requireReadable(cluster.schema().type(type).number());
+        }
+        locator.ask(call.shard(), store -> store.inspector().scan(call.shard(), call.filter(), call.after()), done);
+    }
+
     public void rows(ClientCall.ReadRows call, Callback<List<KeyedRow>> done) {
         if (call.keys().size() > Limits.BATCH_OPS) {
             throw new TaoException(

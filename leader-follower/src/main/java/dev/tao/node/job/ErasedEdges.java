@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The steps that delete the edges of erased objects. Those that start at one are on its own shard, and deleting them
@@ -35,7 +36,7 @@ record ErasedEdges(ClusterHolder cluster, ShardWalker walker, ListWalker lists) 
 
     void deleteOwn(JobState job, Callback<StepResult> done) {
         List<Cascade.Target> targets = targets(job);
-        List<ListKey> own = cluster.schema().assocTypes().stream()
+        List<ListKey> own = erasableTypes()
                 .flatMap(type -> targets.stream()
                         .filter(target -> isAt(type.from(), target))
                         .map(target -> new ListKey(target.object().id(), type.number())))
@@ -103,11 +104,17 @@ record ErasedEdges(ClusterHolder cluster, ShardWalker walker, ListWalker lists) 
     /** Returns the types that can point at the targets and have no inverse, or not yet a whole one. */
     private List<Integer> pointingTypes(List<Cascade.Target> targets) {
         Schema schema = cluster.schema();
-        return schema.assocTypes().stream()
+        return erasableTypes()
                 .filter(type -> !type.hasInverse() || schema.filling().contains(type.inverse()))
                 .filter(type -> targets.stream().anyMatch(target -> isAt(type.to(), target)))
                 .map(AssocType::number)
                 .toList();
+    }
+
+    /** A mirrored edge stays for as long as its table has it. */
+    private Stream<AssocType> erasableTypes() {
+        Schema schema = cluster.schema();
+        return schema.assocTypes().stream().filter(type -> !schema.tables().feed(type.number()));
     }
 
     /** Whether the erasure covers an edge with the target's id at such an end. A removed type's name may be another's by now. */

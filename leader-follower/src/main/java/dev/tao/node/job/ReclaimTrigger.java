@@ -21,7 +21,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.IntPredicate;
 
-/** Queues a {@link ReclaimJob} now and then, if any shard has work for one. A schema that never had an index costs no query. */
+/** Queues a {@link ReclaimJob} now and then, if any shard has work for one. A schema with no table that never had an index costs no query. */
 record ReclaimTrigger(Databases databases, Loop loop, Timings timings, WriteRouter leaders, IntPredicate leads) {
     /** There is one such job at a time. Its number is above that of every type, and below those that clients may pick. */
     private static final EdgeKey JOB = new EdgeKey(0, SystemTypes.JOBS, Short.MAX_VALUE);
@@ -34,7 +34,8 @@ record ReclaimTrigger(Databases databases, Loop loop, Timings timings, WriteRout
     /** Yields whether there is work. */
     private void check(Callback<Boolean> done) {
         Schema schema = databases.cluster().schema();
-        if (!leads.test((int) JOB.id()) || !schema.hasHadIndexes()) {
+        if (!leads.test((int) JOB.id())
+                || (!schema.hasHadIndexes() && schema.tables().isEmpty())) {
             done.succeed(false);
             return;
         }

@@ -13,6 +13,8 @@ enum QueuePolicy {
     DELIVERY,
     IMPORT,
     DELIVERY_OF_IMPORT,
+    /** Readers wait for it, so unlike an import it yields to nothing. */
+    MIRROR,
     /** It must overtake nothing: a job writes a gate to be sure that the deliveries queued before it have committed. */
     BARRIER;
 
@@ -24,6 +26,7 @@ enum QueuePolicy {
             case DELIVER -> ((Write.Deliver) write).rows().get(0).row().imported() ? DELIVERY_OF_IMPORT : DELIVERY;
             case IMPORT -> IMPORT;
             case GATE -> BARRIER;
+            case MIRROR_ROWS, STORE_MARK -> MIRROR;
             case PUT,
                     UPDATE,
                     UPDATE_EDGE,
@@ -65,6 +68,6 @@ enum QueuePolicy {
 
     /** Returns how long the reply waits for the write's derived rows. */
     Timing derivedWait() {
-        return this == IMPORT ? Timing.IMPORT_DERIVED_WAIT : Timing.DERIVED_WAIT;
+        return this == IMPORT || this == MIRROR ? Timing.IMPORT_DERIVED_WAIT : Timing.DERIVED_WAIT;
     }
 }

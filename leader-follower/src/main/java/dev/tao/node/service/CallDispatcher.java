@@ -1,5 +1,6 @@
 package dev.tao.node.service;
 
+import dev.tao.node.mirror.MarkWatch;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.placement.ShardLocator;
 import dev.tao.node.role.LeaderRole;
@@ -11,6 +12,7 @@ import dev.tao.node.timing.Timings;
 import dev.tao.node.watch.Watchdog;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.mirror.Mark;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.wire.AdminCall;
@@ -45,6 +47,8 @@ public final class CallDispatcher {
 
     private final Readiness readiness;
     private final ReadValidator reads;
+    private final MarkWatch marks;
+    private final Timings timings;
     private final List<PartitionHandlers> partitions;
     private final OperatorCalls operatorCalls;
 
@@ -53,7 +57,7 @@ public final class CallDispatcher {
             Partition partition, SchemaManager schemas, ShardLocator locator, ClientCalls clientCalls) {}
 
     /** {@code staleMsMax} is the limit for reads that name none. */
-    public CallDispatcher(NodeRoles roles, Databases databases, long staleMsMax, CallMeters meters) {
+    public CallDispatcher(NodeRoles roles, Databases databases, long staleMsMax, Timings timings, CallMeters meters) {
         RoleLoop loop = roles.first().loop();
         this.roles = roles;
 
@@ -61,11 +65,21 @@ public final class CallDispatcher {
 
         this.readiness = new Readiness(roles, loop);
         this.reads = new ReadValidator(databases.cluster(), staleMsMax);
+        Partition ofMark = roles.of(Mark.KEY.id());
+        this.marks = new MarkWatch(databases.cluster(), ofMark.role(), ofMark.loop(), readiness::nowMicros);
+        this.timings = timings;
         this.partitions = roles.partitions().stream()
                 .map(partition -> newHandlers(partition, databases))
                 .toList();
         this.operatorCalls = new OperatorCalls(
-                roles, databases, partitions.get(0).locator(), partitions.get(0).schemas(), readiness, meters, loop);
+                roles,
+                databases,
+                partitions.get(0).locator(),
+                partitions.get(0).schemas(),
+                readiness,
+                marks,
+                meters,
+                loop);
     }
 
     private PartitionHandlers newHandlers(Partition partition, Databases databases) {
@@ -76,11 +90,24 @@ public final class CallDispatcher {
                 partition,
                 schemas,
                 locator,
-                new ClientCalls(roles.self(), partition.role(), databases, locator, schemas, reads, readiness, loop));
+                new ClientCalls(
+                        roles.self(),
+                        partition.role(),
+                        databases,
+                        locator,
+                        schemas,
+                        reads,
+                        readiness,
+                        marks,
+                        loop,
+                        timings));
     }
 
-    /** Starts polling the schema, and metering commits. */
-    public void start(Timings timings) {
+    /** Starts polling the schema and the mirror's mark, and metering commits. */
+    public void start() {
+        if (roles.self().role() == Node.Role.FOLLOWER) {
+            marks.start(timings);
+        }
         roles.first().loop().execute(() -> partitions.get(0).schemas().startPolling(timings.ms(Timing.SCHEMA_POLL)));
         for (Partition partition : roles.partitions()) {
             LeaderRole leader = partition.leader();
@@ -134,7 +161,8 @@ public final class CallDispatcher {
         boolean hit = roles.of(read.key().id())
                 .role()
                 .cache()
-                .tryAnswer(read, freshness.minStamp(), reads.staleMsMax(freshness), nowNanos, out);
+                .tryAnswer(
+                        read, freshness.minStamp(), reads.staleMsMax(freshness), marks.historyOf(read), nowNanos, out);
         if (hit) {
             meters.onHit(read, nowNanos);
         }
@@ -147,7 +175,7 @@ public final class CallDispatcher {
      * @param bounds says how fresh the reads of an id must be, or gives null if they are not this node's to answer
      */
     public LocalHits localHits(LongFunction<@Nullable FreshnessBound> bounds, long nowNanos) {
-        return new LocalHits(roles, reads, meters, bounds, nowNanos);
+        return new LocalHits(roles, reads, marks, meters, bounds, nowNanos);
     }
 
     /** As {@link #tryAnswer}, for a follower's fill that a leader has cached. */

@@ -2,11 +2,14 @@ package dev.tao.node.service;
 
 import dev.tao.node.follower.Follower;
 import dev.tao.node.inspect.UncachedReads;
+import dev.tao.node.mirror.MarkWatch;
+import dev.tao.node.mirror.MirroredRead;
 import dev.tao.node.placement.Databases;
 import dev.tao.node.placement.ShardLocator;
 import dev.tao.node.role.Role;
 import dev.tao.node.role.SchemaManager;
 import dev.tao.node.role.StampLimit;
+import dev.tao.node.timing.Timings;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.read.ScanPage;
@@ -35,6 +38,9 @@ final class ClientCalls implements ClientCall.Handler {
     private final SchemaManager schemas;
     private final ReadValidator reads;
     private final Readiness readiness;
+    private final MarkWatch marks;
+    private final Loop loop;
+    private final Timings timings;
     private final UncachedReads uncached;
     private final StampLimit stampLimit;
 
@@ -46,13 +52,18 @@ final class ClientCalls implements ClientCall.Handler {
             SchemaManager schemas,
             ReadValidator reads,
             Readiness readiness,
-            Loop loop) {
+            MarkWatch marks,
+            Loop loop,
+            Timings timings) {
         this.self = self;
         this.role = role;
         this.databases = databases;
         this.schemas = schemas;
         this.reads = reads;
         this.readiness = readiness;
+        this.marks = marks;
+        this.loop = loop;
+        this.timings = timings;
         this.uncached = new UncachedReads(databases, locator, schemas, loop);
         this.stampLimit = new StampLimit(databases, readiness::nowMicros, loop);
     }
@@ -85,7 +96,21 @@ final class ClientCalls implements ClientCall.Handler {
     @Override
     public void query(ClientCall.Query call, Callback<ReadResponse> reply) {
         readiness.requireNotSuspended();
-        role.answer(reads.checked(call), reply);
+        ClientCall.Query query = reads.checked(call);
+        if (marks.historyOf(query.read()) == null) {
+            role.answer(query, reply);
+        } else {
+            new MirroredRead(
+                            marks,
+                            role,
+                            databases.cluster().shardOf(query.routedBy()),
+                            loop,
+                            timings,
+                            query,
+                            loop.nanoTime(),
+                            reply)
+                    .start();
+        }
     }
 
     @Override
@@ -138,6 +163,13 @@ final class ClientCalls implements ClientCall.Handler {
 
     @Override
     public void scanShard(ClientCall.ScanShard call, Callback<ScanPage> reply) {
+        databases.cluster().current().requireShard(call.shard());
+        marks.requireCopied(call.type());
+        uncached.scan(call, reply);
+    }
+
+    @Override
+    public void scanStored(ClientCall.ScanStored call, Callback<ScanPage> reply) {
         databases.cluster().current().requireShard(call.shard());
         uncached.scan(call, reply);
     }

@@ -1,6 +1,8 @@
 package dev.tao.node.service;
 
 import dev.tao.node.cache.ShardReader;
+import dev.tao.node.mirror.MarkHistory;
+import dev.tao.node.mirror.MarkWatch;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
@@ -20,21 +22,25 @@ import org.jspecify.annotations.Nullable;
 public final class LocalHits {
     private final NodeRoles roles;
     private final ReadValidator reads;
+    private final MarkWatch marks;
     private final CallMeters meters;
     private final LongFunction<@Nullable FreshnessBound> bounds;
     private final long nowNanos;
     private long lastId = -1;
     private @Nullable ShardReader lastShard;
+    private @Nullable MarkHistory lastHistory;
     private long staleMs;
 
     LocalHits(
             NodeRoles roles,
             ReadValidator reads,
+            MarkWatch marks,
             CallMeters meters,
             LongFunction<@Nullable FreshnessBound> bounds,
             long nowNanos) {
         this.roles = roles;
         this.reads = reads;
+        this.marks = marks;
         this.meters = meters;
         this.bounds = bounds;
         this.nowNanos = nowNanos;
@@ -72,12 +78,17 @@ public final class LocalHits {
     private @Nullable ShardReader shardFor(Read read, long id) {
         try {
             reads.forClient(read);
-            if (id != lastId) {
+            MarkHistory history = marks.historyOf(read);
+            if (id != lastId || history != lastHistory) {
                 FreshnessBound bound = bounds.apply(id);
                 lastShard = bound == null || bound.latest()
                         ? null
-                        : roles.of(id).role().cache().readerOf(id, bound.minStamp(), reads.staleMsMax(bound), nowNanos);
+                        : roles.of(id)
+                                .role()
+                                .cache()
+                                .readerOf(id, bound.minStamp(), reads.staleMsMax(bound), history, nowNanos);
                 lastId = id;
+                lastHistory = history;
             }
             return lastShard;
         } catch (TaoException refused) {

@@ -1,8 +1,10 @@
 package dev.tao.node.service;
 
 import com.sun.management.OperatingSystemMXBean;
+import dev.tao.node.inspect.ClusterReader;
 import dev.tao.node.inspect.ConsistencyChecker;
 import dev.tao.node.inspect.StatusReport;
+import dev.tao.node.mirror.MarkWatch;
 import dev.tao.node.move.MoveOrder;
 import dev.tao.node.move.ShardRecovery;
 import dev.tao.node.placement.Databases;
@@ -11,6 +13,7 @@ import dev.tao.node.role.CoalescedRead;
 import dev.tao.node.role.RoleLoop;
 import dev.tao.node.role.SchemaManager;
 import dev.tao.protocol.async.Callback;
+import dev.tao.protocol.mirror.MirrorStatus;
 import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.CheckFindings;
 import dev.tao.protocol.wire.CheckPart;
@@ -26,6 +29,7 @@ import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaChange;
 import dev.tao.schema.TaoException;
+import dev.tao.sql.Node;
 import java.lang.management.ManagementFactory;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -43,6 +47,7 @@ final class OperatorCalls implements InspectCall.Handler, AdminCall.Handler {
     private final Databases databases;
     private final SchemaManager schemas;
     private final Readiness readiness;
+    private final MarkWatch marks;
     private final CallMeters meters;
     private final RoleLoop loop;
     private final ConsistencyChecker checker;
@@ -56,12 +61,14 @@ final class OperatorCalls implements InspectCall.Handler, AdminCall.Handler {
             ShardLocator locator,
             SchemaManager schemas,
             Readiness readiness,
+            MarkWatch marks,
             CallMeters meters,
             RoleLoop loop) {
         this.roles = roles;
         this.databases = databases;
         this.schemas = schemas;
         this.readiness = readiness;
+        this.marks = marks;
         this.meters = meters;
         this.loop = loop;
         this.checker = new ConsistencyChecker(
@@ -101,13 +108,28 @@ final class OperatorCalls implements InspectCall.Handler, AdminCall.Handler {
                 Stat.CPU_NANOS,
                 ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getProcessCpuTime());
         figures.put(Stat.SCHEMA_VERSION, (long) databases.cluster().schema().version());
+        MirrorStatus mirror = mirror();
+        if (!mirror.types().isEmpty()) {
+            figures.put(Stat.MIRROR_LAG_MS, mirror.worstLagMs());
+            figures.put(
+                    Stat.MIRROR_COPIES,
+                    mirror.types().stream()
+                            .filter(MirrorStatus.MirroredType::isCopying)
+                            .count());
+            figures.put(Stat.MIRROR_PROBLEMS, mirror.problems().size() + (mirror.isRunning() ? 0L : 1L));
+        }
         figures.put(Stat.PID, ProcessHandle.current().pid());
         return NodeStats.of(figures);
     }
 
     @Override
     public void getHealth(Callback<NodeHealth> reply) {
-        readiness.findProblems(reply.mapping(NodeHealth::new));
+        readiness.findProblems(reply.mapping(problems -> new NodeHealth(problems, mirror())));
+    }
+
+    @Override
+    public void getOldestMessage(Callback<Long> reply) {
+        new ClusterReader(databases, loop).oldestMessage(reply);
     }
 
     @Override
@@ -158,6 +180,10 @@ final class OperatorCalls implements InspectCall.Handler, AdminCall.Handler {
     private void apply(WriteRequest request, Callback<WriteResult> callback) {
         Partition partition = roles.of(request.change().routedBy());
         partition.loop().runFor(loop, done -> partition.role().apply(request, done), callback);
+    }
+
+    private MirrorStatus mirror() {
+        return roles.self().role() == Node.Role.FOLLOWER ? marks.status() : MirrorStatus.NONE;
     }
 
     private static Schema altered(Schema stored, AdminCall.AlterSchema call) {

@@ -176,6 +176,17 @@ public enum Timing {
     /** How long after its last use a region's stand-in stops polling. */
     STAND_IN_IDLE(5000),
 
+    // A mirror.
+
+    /** Between a follower's looks at the mirror's mark in its cache. */
+    MARK_POLL(20),
+    /** Between its reads of the very latest mark, which relate the mirror's clock to its own. */
+    MARK_SAMPLE(500),
+    /** How long a read waits for a mark that is recent enough. */
+    MARK_WAIT(3000),
+    /** Between that read's checks, in memory. */
+    MARK_WAIT_POLL(5),
+
     // The watchdog.
 
     /** Between checks of a database's beacons and clock. */

@@ -123,13 +123,14 @@ public final class VirtualNode {
                 },
                 cluster.random);
         this.loop = loops.get(0);
-        this.dispatcher = new CallDispatcher(roles, databases, settings.staleMsMax(), CallMeters.NONE);
+        this.dispatcher =
+                new CallDispatcher(roles, databases, settings.staleMsMax(), settings.timings(), CallMeters.NONE);
         if (cluster.simulatesDatabaseTime()) {
             this.watchdog = new Watchdog(roles.self(), databases, loop, settings.timings());
             dispatcher.answerTo(watchdog);
             watchdog.start(() -> {
                 roles.start();
-                dispatcher.start(settings.timings());
+                dispatcher.start();
             });
         } else {
             // A watchdog compares the databases' clocks with the scheduler's, so it cannot run here. The schema is not

@@ -107,7 +107,7 @@ class SilenceTest {
                         new NettyConnector(real, ConnectionSettings.NONE),
                         databases.cluster().current()));
         var roles = new NodeRoles(settings, "127.0.0.1:1", databases, () -> host, new Random(1));
-        var service = new CallDispatcher(roles, databases, settings.staleMsMax(), CallMeters.NONE);
+        var service = new CallDispatcher(roles, databases, settings.staleMsMax(), settings.timings(), CallMeters.NONE);
         var keyring = new Keyring("secret", true, new Keyring.Valid(List.of(), List.of(), List.of()));
         Channel port = threads.newServer()
                 .childHandler(new ChannelInitializer<>() {

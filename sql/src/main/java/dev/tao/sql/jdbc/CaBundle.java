@@ -25,10 +25,12 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("serial")
 final class CaBundle extends Provider {
     private final Path file;
+    private final TrustManager[] managers;
 
     private CaBundle(Path file, TrustManager[] managers) {
         super("tao-mysql-ca-" + UUID.randomUUID(), "1", "Trusts the certificates in " + file);
         this.file = file;
+        this.managers = managers;
         putService(
                 new Service(
                         this,
@@ -66,6 +68,10 @@ final class CaBundle extends Provider {
         } catch (GeneralSecurityException e) {
             throw notPem(file);
         }
+    }
+
+    TrustManager[] trustManagers() {
+        return managers.clone();
     }
 
     Path file() {

@@ -97,7 +97,7 @@ class Format2MigrationTest {
                                         ShardRow.NO_OWNER,
                                         Position.START,
                                         0,
-                                        new Gates(2, 300, 5, 6, 4, true, 0, false, UnknownFields.NONE),
+                                        new Gates(2, 300, 5, 6, 4, true, 0, false, 0, 0, UnknownFields.NONE),
                                         new MoveState(
                                                 MoveState.State.LEAVING,
                                                 3,

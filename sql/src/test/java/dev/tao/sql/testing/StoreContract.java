@@ -675,7 +675,7 @@ public abstract class StoreContract {
                 1,
                 Position.START,
                 0,
-                new Gates(3, Long.MAX_VALUE, 5, 6, 4, true, 8, true, UnknownFields.NONE),
+                new Gates(3, Long.MAX_VALUE, 5, 6, 4, true, 8, true, 9, 10, UnknownFields.NONE),
                 MoveState.FIRST);
         transact(7, tx -> {
                     tx.write(new Mutations(

@@ -111,18 +111,28 @@ public final class StoredRows implements AutoCloseable {
 
     /** Calls {@code found} for each of up to {@link #KEYS_MAX} items, in order, with its row or tombstone, or null. */
     public <T> void lookUp(List<T> items, Function<T, Key> keyOf, BiConsumer<T, @Nullable Row> found) {
+        lookUp(this::call, items, keyOf, found);
+    }
+
+    /** The same, through any way of making the call. */
+    public static <T> void lookUp(
+            Function<ClientCall.ReadRows, List<KeyedRow>> reader,
+            List<T> items,
+            Function<T, Key> keyOf,
+            BiConsumer<T, @Nullable Row> found) {
         if (items.isEmpty()) {
             return;
         }
         Map<Key, Row> rows;
         try {
-            rows = byKey(call(new ClientCall.ReadRows(items.stream().map(keyOf).toList())));
+            rows = byKey(reader.apply(
+                    new ClientCall.ReadRows(items.stream().map(keyOf).toList())));
         } catch (TaoException e) {
             if (e.code() != ErrorCode.TOO_LARGE || items.size() == 1) {
                 throw e;
             }
-            lookUp(items.subList(0, items.size() / 2), keyOf, found);
-            lookUp(items.subList(items.size() / 2, items.size()), keyOf, found);
+            lookUp(reader, items.subList(0, items.size() / 2), keyOf, found);
+            lookUp(reader, items.subList(items.size() / 2, items.size()), keyOf, found);
             return;
         }
         items.forEach(item -> found.accept(item, rows.get(keyOf.apply(item))));

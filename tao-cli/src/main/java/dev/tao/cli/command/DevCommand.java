@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.cli.flags.Subcommand;
+import dev.tao.cli.mirror.Destination;
+import dev.tao.cli.mirror.MirrorOptions;
 import dev.tao.node.placement.Databases;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.FieldType;
@@ -25,6 +27,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -69,6 +72,16 @@ public final class DevCommand extends Subcommand implements Callable<Integer> {
             description = "The schema of a new store (default: an example social schema).")
     private @Nullable Path schemaFile;
 
+    @Option(
+            names = "--mirror",
+            paramLabel = "URL",
+            description =
+                    "Also mirror this MySQL or MariaDB database. Without --schema, a new store's schema is drafted from its tables.")
+    private @Nullable String mirrorUrl;
+
+    @Mixin
+    private MirrorOptions mirrorOptions;
+
     @Override
     public Integer call() throws InterruptedException {
         ServerSettings settings =
@@ -77,7 +90,13 @@ public final class DevCommand extends Subcommand implements Callable<Integer> {
             throw usageError("tao dev takes no --replica; run tao leader and tao follower in that region");
         }
         Storage storage = storage();
-        Schema schema = schemaFile == null ? exampleSchema() : SchemaFile.read(schemaFile);
+        DevMirror mirror =
+                mirrorUrl == null ? null : new DevMirror(mirrorOptions.settings(mirrorUrl, mysql.caFile()), err());
+        Schema schema =
+                schemaFile != null ? SchemaFile.read(schemaFile) : mirror == null ? exampleSchema() : mirror.draft();
+        if (mirror != null) {
+            mirror.check(schema);
+        }
         // Before a store is created, so that a start that fails leaves nothing behind.
         requireFree(settings.host(), settings.port(), "--port");
         requireFree(settings.host(), settings.httpPort(), "--http-port");
@@ -99,8 +118,21 @@ public final class DevCommand extends Subcommand implements Callable<Integer> {
                                 "%s differs from the stored schema, which is the one in use; to change it, run tao schema apply %s while this is up.%n",
                                 schemaFile, schemaFile);
             }
+            if (mirror != null) {
+                mirror.checkStored(stored, schema);
+            }
             var server = new Server(databases, settings);
-            return Foreground.serve(server, () -> printWelcome(server, stored, settings), Duration.ZERO, cleanUp);
+            return Foreground.serve(
+                    server,
+                    () -> {
+                        if (mirror != null) {
+                            mirror.start(new Destination(databases.cluster(), server.localTransport()));
+                        }
+                        printWelcome(server, stored, settings);
+                    },
+                    Duration.ZERO,
+                    () -> Optional.ofNullable(mirror).ifPresent(DevMirror::stop),
+                    cleanUp);
         } catch (TaoException e) {
             cleanUp.run();
             throw e;
@@ -178,6 +210,10 @@ public final class DevCommand extends Subcommand implements Callable<Integer> {
         out.printf(
                 "Try%s:%n  curl %s/schema%n",
                 !settings.access().asksForTokens() ? "" : ", each with -H \"Authorization: Bearer $TOKEN\"", base);
+        if (!schema.tables().isEmpty()) {
+            printReads(schema, base);
+            return;
+        }
         schema.objectTypes().stream().findFirst().ifPresent(type -> {
             String fields = type.fields().stream()
                     .filter(field -> field.type() == FieldType.STRING)
@@ -190,5 +226,16 @@ public final class DevCommand extends Subcommand implements Callable<Integer> {
             String list = base + "/assocs/1/" + type.name();
             out.printf("  curl -X PUT %s/2%n  curl %s%n  curl %s/count%n", list, list, list);
         });
+    }
+
+    /** A mirrored type takes no writes. */
+    private void printReads(Schema schema, String base) {
+        out().printf("  curl %s/status%n", base);
+        schema.objectTypes().stream()
+                .findFirst()
+                .ifPresent(type -> out().printf("  curl %s/objects/%s/1%n", base, type.name()));
+        Stream.concat(schema.assocTypes().stream(), schema.lists().stream())
+                .findFirst()
+                .ifPresent(type -> out().printf("  curl %s/assocs/1/%s%n", base, type.name()));
     }
 }

@@ -19,8 +19,8 @@ import picocli.CommandLine.ParameterException;
 
 /** Where a flag that was not given comes from: its {@code TAO_*} variable, and else the {@code --config} file. */
 public final class FlagDefaults implements IDefaultValueProvider {
-    /** A forgotten variable must not be able to delete a type. */
-    private static final Set<String> TYPED_ONLY = Set.of("--config", "--delete");
+    /** A forgotten variable must not be able to delete a type, or lose commits. */
+    private static final Set<String> TYPED_ONLY = Set.of("--config", "--delete", "--without-mirror");
 
     private final CommandLine root;
     private final Map<String, String> environment;

@@ -14,17 +14,19 @@ final class Foreground {
     private static final Logger LOG = LoggerFactory.getLogger(Foreground.class);
     private static final long POLL_MS = 10;
     private static final int POLLS_BEFORE_WARNING = 500;
-    private static final int EXIT_ON_BUG = 70;
+    static final int EXIT_ON_BUG = 70;
 
     private Foreground() {}
 
-    /** Calls {@code onReady} when the server can serve, and never returns. After a signal it drains, closes and runs {@code afterClose}. */
-    static int serve(Server server, Runnable onReady, Duration drain, Runnable afterClose) throws InterruptedException {
+    /** Calls {@code onReady} when the server can serve, and never returns. After a signal it runs {@code beforeClose}, drains, closes and runs {@code afterClose}. */
+    static int serve(Server server, Runnable onReady, Duration drain, Runnable beforeClose, Runnable afterClose)
+            throws InterruptedException {
         // Halting skips the shutdown hook, which would wait for the role that has crashed.
         var unused = server.crash().thenRun(() -> Runtime.getRuntime().halt(EXIT_ON_BUG));
         Runtime.getRuntime()
                 .addShutdownHook(new Thread(
                         () -> {
+                            beforeClose.run();
                             if (!drain.isZero()) {
                                 server.leave();
                                 new CompletableFuture<Boolean>()
@@ -48,7 +50,7 @@ final class Foreground {
     }
 
     static int serve(String role, Server server, Duration drain, PrintWriter out) throws InterruptedException {
-        return serve(server, () -> out.println(readyLine("tao " + role, server)), drain, () -> {});
+        return serve(server, () -> out.println(readyLine("tao " + role, server)), drain, () -> {}, () -> {});
     }
 
     static String readyLine(String what, Server server) {

@@ -1,7 +1,10 @@
 package dev.tao.cli.command;
 
 import dev.tao.cli.flags.ClientSubcommand;
+import dev.tao.cli.mirror.CutOver;
+import dev.tao.cli.mirror.Destination;
 import dev.tao.client.internal.admin.Admin;
+import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.Schema;
@@ -15,6 +18,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -41,14 +45,19 @@ final class SchemaApplyCommand extends ClientSubcommand implements Callable<Inte
             description = "Remove this type, which the file leaves out, with all of its rows. Repeatable.")
     private Set<String> toDelete = new TreeSet<>();
 
+    @Option(
+            names = "--without-mirror",
+            description = "Cut over although no mirror has caught up, and keep the rows as they are.")
+    private boolean withoutMirror;
+
     @Override
     public Integer call() throws InterruptedException {
         Schema declared = SchemaFile.read(file);
         try (Admin admin = server.admin()) {
             Schema stored = admin.schema();
             checkNamesToDelete(stored, declared);
-            List<String> differences =
-                    SchemaChange.between(stored, declared, toDelete).differences();
+            SchemaChange change = SchemaChange.between(stored, declared, toDelete);
+            List<String> differences = change.differences();
             differences.forEach(out()::println);
             if (differences.isEmpty()) {
                 out().println("The stored schema is already the same.");
@@ -63,8 +72,9 @@ final class SchemaApplyCommand extends ClientSubcommand implements Callable<Inte
             }
             var watcher = new SchemaWatcher(admin, stored, err());
             Schema schema =
-                    watcher.await(differences.isEmpty() ? stored : admin.alter(stored.version(), declared, toDelete));
+                    watcher.await(differences.isEmpty() ? stored : alter(admin, stored, declared, change.result()));
             awaitNodes(admin, schema.version());
+            watcher.awaitCopies(stored, schema);
             out().printf("The schema is at version %d.%n", schema.version());
             watcher.failures().forEach(failure -> err().println("tao: " + failure));
             if (!watcher.failures().isEmpty()) {
@@ -72,6 +82,22 @@ final class SchemaApplyCommand extends ClientSubcommand implements Callable<Inte
                 return 1;
             }
             return 0;
+        }
+    }
+
+    private Schema alter(Admin admin, Schema stored, Schema declared, Schema next) {
+        Supplier<Schema> change = () -> admin.alter(stored.version(), declared, toDelete);
+        List<Type> types = CutOver.typesOf(stored, next);
+        if (types.isEmpty()) {
+            return change.get();
+        }
+        try (RemoteTransport transport = RemoteTransport.connect(
+                List.of(server.endpoint().address()), server.endpoint().access())) {
+            var cutOver = new CutOver(new Destination(transport.cluster(), transport), types);
+            if (!withoutMirror) {
+                cutOver.awaitMirror().forEach(problem -> err().println("The mirror reports: " + problem));
+            }
+            return cutOver.run(change);
         }
     }
 

@@ -1,7 +1,9 @@
 package dev.tao.cli.command;
 
 import dev.tao.client.internal.admin.Admin;
+import dev.tao.protocol.mirror.MirrorStatus;
 import dev.tao.schema.Schema;
+import dev.tao.schema.Type;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -10,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /** Follows the filling and clearing that a change of the schema has begun. */
 final class SchemaWatcher {
@@ -44,7 +47,39 @@ final class SchemaWatcher {
         return schema;
     }
 
-    /** Returns a sentence for each thing that was removed before it was filled. */
+    /** Waits for the copies that a change calls for, for as long as a mirror is making them. */
+    void awaitCopies(Schema before, Schema after) throws InterruptedException {
+        Set<String> awaited = after.tables().mirroredTypes().stream()
+                .filter(type -> after.tables().of(type).versions().extended() > before.version())
+                .map(Type::name)
+                .collect(Collectors.toCollection(TreeSet::new));
+        if (awaited.isEmpty()) {
+            return;
+        }
+        err.printf(
+                "Copying the tables of %s. The mirror goes on with it if this command is stopped.%n",
+                String.join(", ", awaited));
+        for (; ; Thread.sleep(POLL_MS)) {
+            MirrorStatus mirror = admin.mirror();
+            List<String> left = mirror.types().stream()
+                    .filter(type -> awaited.contains(type.name()) && (type.isCopying() || !type.isReadable()))
+                    .map(MirrorStatus.MirroredType::name)
+                    .toList();
+            if (!mirror.isRunning()) {
+                err.println("No mirror is running; tao mirror will make the copy.");
+                return;
+            }
+            mirror.problems().stream()
+                    .filter(problem ->
+                            left.stream().anyMatch(name -> problem.startsWith(MirrorStatus.cannotMirror(name))))
+                    .forEach(failures::add);
+            if (left.isEmpty() || !failures.isEmpty()) {
+                return;
+            }
+        }
+    }
+
+    /** Returns a sentence for each thing that was removed before it was filled, or cannot be mirrored. */
     List<String> failures() {
         return List.copyOf(failures);
     }

@@ -4,6 +4,7 @@ import dev.tao.cli.flags.ClientSubcommand;
 import dev.tao.client.internal.admin.Endpoint;
 import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.protocol.async.Futures;
+import dev.tao.protocol.mirror.MirrorStatus;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.protocol.wire.NodeStats;
 import dev.tao.protocol.wire.Stat;
@@ -11,6 +12,8 @@ import dev.tao.server.status.ClusterOverview;
 import dev.tao.server.status.Diagnosis;
 import dev.tao.server.status.StatusJson;
 import java.io.PrintWriter;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import picocli.CommandLine.Command;
@@ -70,6 +73,7 @@ public final class StatusCommand extends ClientSubcommand implements Runnable {
                         database.shards(),
                         database.failure().isEmpty() ? database.pendingInverses() : "?",
                         database.failure().isEmpty() ? database.intents() : "?"));
+        printMirror(overview.mirror(), out);
         out.println();
         status.moves().forEach(move -> out.println(MoveWatcher.describe(move)));
         List<String> problems = Diagnosis.of(overview);
@@ -77,6 +81,39 @@ public final class StatusCommand extends ClientSubcommand implements Runnable {
         if (problems.isEmpty()) {
             out.println("All is well.");
         }
+    }
+
+    /** The types that only follow the log share one line, since there may be hundreds. */
+    private static void printMirror(MirrorStatus mirror, PrintWriter out) {
+        if (mirror.types().isEmpty()) {
+            return;
+        }
+        String row = "%-32s %10s  %s%n";
+        out.printf("%n" + row, "MIRRORED TYPES", "LAG", "STATE");
+        List<MirrorStatus.MirroredType> following =
+                mirror.types().stream().filter(type -> !type.isCopying()).toList();
+        if (!following.isEmpty()) {
+            out.printf(
+                    row,
+                    following.size() == 1 ? following.get(0).name() : following.size() + " types",
+                    lag(Collections.max(following, Comparator.comparingLong(MirrorStatus.MirroredType::lagMs))),
+                    mirror.isRunning() ? "following the log" : "stopped");
+        }
+        mirror.types().stream()
+                .filter(MirrorStatus.MirroredType::isCopying)
+                .forEach(type -> out.printf(
+                        row,
+                        type.name(),
+                        lag(type),
+                        type.rowsCopied() == 0
+                                ? "waiting to be copied"
+                                : "copied %d of about %d rows"
+                                        .formatted(
+                                                type.rowsCopied(), Math.max(type.rowsCopied(), type.rowsExpected()))));
+    }
+
+    private static String lag(MirrorStatus.MirroredType type) {
+        return type.isReadable() ? String.format(Locale.ROOT, "%.1f s", type.lagMs() / 1000.0) : "-";
     }
 
     private static String hitRate(NodeStats stats) {

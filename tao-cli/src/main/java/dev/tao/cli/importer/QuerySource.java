@@ -1,8 +1,11 @@
 package dev.tao.cli.importer;
 
 import dev.tao.cli.source.SourceQuery;
+import dev.tao.cli.source.SourceSession;
+import dev.tao.sql.jdbc.DatabaseUrl;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A query on a live database. Each opening runs it afresh. */
@@ -10,7 +13,7 @@ final class QuerySource implements ImportSource {
     private final String url;
     private final @Nullable Path caFile;
     private final String sql;
-    private @Nullable SourceQuery query;
+    private @Nullable SourceSession session;
     private @Nullable QueryRows rows;
 
     QuerySource(String url, @Nullable Path caFile, String sql) {
@@ -22,7 +25,8 @@ final class QuerySource implements ImportSource {
     @Override
     public RecordReader open(ImportTarget target, ReadOptions options) throws IOException {
         close();
-        query = SourceQuery.run(url, caFile, sql);
+        session = SourceSession.open(DatabaseUrl.parseAll(List.of(url), caFile).get(0));
+        SourceQuery query = session.queryOfUser(sql);
         var names = new ColumnNames(target);
         rows = new QueryRows(query, names, options);
         return new RecordReader(rows, names, options);
@@ -50,8 +54,8 @@ final class QuerySource implements ImportSource {
 
     @Override
     public void close() {
-        if (query != null) {
-            query.close();
+        if (session != null) {
+            session.close();
         }
     }
 }

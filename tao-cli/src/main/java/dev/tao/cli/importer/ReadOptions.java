@@ -2,9 +2,9 @@ package dev.tao.cli.importer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tao.cli.flags.ZoneConverter;
 import dev.tao.schema.TaoException;
 import java.nio.charset.Charset;
-import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -211,18 +211,6 @@ final class ReadOptions {
             } catch (IllegalArgumentException e) {
                 throw new TypeConversionException(
                         TaoException.quote(text) + " is not an encoding such as windows-1252");
-            }
-        }
-    }
-
-    static final class ZoneConverter implements ITypeConverter<ZoneId> {
-        @Override
-        public ZoneId convert(String text) {
-            try {
-                return ZoneId.of(text);
-            } catch (DateTimeException e) {
-                throw new TypeConversionException(
-                        TaoException.quote(text) + " is not a time zone such as Europe/Berlin or +05:30");
             }
         }
     }

@@ -2,24 +2,20 @@ package dev.tao.cli.importer;
 
 import dev.tao.protocol.Ids;
 import dev.tao.schema.AssocType;
-import dev.tao.schema.Field;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.FieldType;
 import dev.tao.schema.Fields;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
 import dev.tao.schema.bytes.Blob;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,12 +29,11 @@ final class RecordParser {
     static final String TEXT_IDS =
             "tao has no text ids, so give each name a number first, and keep the name in a field";
 
-    private static final Pattern LETTER = Pattern.compile("\\p{L}");
-
     private final ColumnNames names;
     private final ImportTarget target;
     private final Type type;
     private final NumberParser numbers;
+    private final ValueParser cells;
     private final TimeColumns times;
     private final Map<Column, List<String>> sampledTimes = new LinkedHashMap<>();
     private final RowReader rows;
@@ -50,6 +45,7 @@ final class RecordParser {
         this.rows = rows;
         names.times().forEach(column -> sampledTimes.put(column, values(sample, column::equals)));
         this.numbers = NumberParser.decide(values(sample, this::isNumeric), rows.convention(), options.decimalMark);
+        this.cells = new ValueParser(numbers);
         this.times = new TimeColumns(sampledTimes, rows, numbers, options);
     }
 
@@ -112,16 +108,22 @@ final class RecordParser {
             if (TextInput.isGarbled(cell.text())) {
                 throw TaoException.invalid(TextInput.NOT_UTF_8);
             }
-            String text = trim(cell.text());
+            String text = ValueParser.trim(cell.text());
             switch (cell.column().role()) {
-                case ID -> id = id(name, text);
-                case ID2 -> id2 = id(name, text);
+                case ID -> id = cells.id(name, text);
+                case ID2 -> id2 = cells.id(name, text);
                 case TIME ->
                     time = ABSENT.contains(text)
                             ? OptionalLong.empty()
                             : OptionalLong.of(times.of(Column.TIME).millis(text));
                 case VERSION -> version = OptionalLong.of(Ids.parse(name, numbers.whole(name, text)));
-                case FIELD -> values.put(name, value(type.field(name), cell.text()));
+                case FIELD ->
+                    values.put(
+                            name,
+                            cells.value(
+                                    type.field(name),
+                                    cell.text(),
+                                    date -> times.of(cell.column()).millis(date)));
                 case TYPE -> checkType(text);
                 case SKIP, BLANK, UNKNOWN -> throw new IllegalStateException("a row holds a cell of an unused column");
             }
@@ -142,38 +144,6 @@ final class RecordParser {
                 row.line(), ends, time.orElse(0), fields, data, target.isMerge() && time.isEmpty(), version);
     }
 
-    private long id(String name, String text) {
-        String digits = numbers.whole(name, text);
-        try {
-            return Ids.parse(name, digits);
-        } catch (TaoException e) {
-            throw LETTER.matcher(text).find() && !ABSENT.contains(text)
-                    ? TaoException.invalid(e.getMessage() + "; " + TEXT_IDS)
-                    : e;
-        }
-    }
-
-    private @Nullable Object value(Field field, String exact) {
-        String name = field.name();
-        String text = trim(exact);
-        return switch (field.type()) {
-            case STRING -> exact;
-            case BYTES -> field.type().parse(name, text);
-            case INT, ID -> ABSENT.contains(text) ? null : field.type().parse(name, numbers.whole(name, text));
-            case FLOAT -> ABSENT.contains(text) ? null : field.type().parse(name, numbers.normalise(name, text, false));
-            case TIME ->
-                ABSENT.contains(text)
-                        ? null
-                        : Instant.ofEpochMilli(times.of(Column.of(field)).millis(text));
-            case BOOL ->
-                switch (text.toLowerCase(Locale.ROOT)) {
-                    case "1", "t", "y", "yes" -> true;
-                    case "0", "f", "n", "no" -> false;
-                    default -> ABSENT.contains(text) ? null : field.type().parse(name, text);
-                };
-        };
-    }
-
     /** Neo4j writes types in capitals, and divides a node's labels with semicolons. */
     private void checkType(String labels) {
         if (Stream.of(labels.split(";")).noneMatch(type.name()::equalsIgnoreCase)) {
@@ -192,13 +162,8 @@ final class RecordParser {
         return rows.stream()
                 .flatMap(row -> row.cells().stream())
                 .filter(cell -> wanted.test(cell.column()))
-                .map(cell -> trim(cell.text()))
+                .map(cell -> ValueParser.trim(cell.text()))
                 .filter(text -> !ABSENT.contains(text))
                 .toList();
-    }
-
-    /** Cells pasted from a web page are padded with no-break spaces. */
-    private static String trim(String text) {
-        return text.replace('\u00a0', ' ').strip();
     }
 }

@@ -1,6 +1,4 @@
-/**
- * Reads an import's rows from the user's own database, with a query that the user wrote. It never touches tao's tables.
- */
+/** Reads the user's own database, for an import or a mirror: its rows, its catalog and its state. It never touches tao's tables. */
 @NullMarked
 package dev.tao.cli.source;
 

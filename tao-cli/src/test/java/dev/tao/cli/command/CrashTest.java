@@ -50,7 +50,7 @@ class CrashTest {
             var server = new Server(
                     BrokenStores.open(List.of(urls), () -> true),
                     new ServerSettings(Set.of(Node.Role.LEADER), "127.0.0.1", 0, 0, "", 1 << 20, 0, false));
-            Foreground.serve(server, () -> {}, Duration.ZERO, () -> {});
+            Foreground.serve(server, () -> {}, Duration.ZERO, () -> {}, () -> {});
         }
     }
 }

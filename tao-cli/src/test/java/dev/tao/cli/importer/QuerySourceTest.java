@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tao.cli.source.SourceQuery;
+import dev.tao.cli.source.SourceSession;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.FieldType;
 import dev.tao.schema.Fields;
@@ -12,6 +13,7 @@ import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
+import dev.tao.sql.jdbc.DatabaseUrl;
 import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.TestDatabases;
 import java.io.IOException;
@@ -180,8 +182,9 @@ class QuerySourceTest {
     @Test
     void streamsAnEndlessResultAndLeavesItUnread() throws IOException {
         // Without the hint, MySQL would first build a hash table of much of it.
-        try (SourceQuery query = SourceQuery.run(
-                url(), null, "SELECT /*+ NO_BNL() */ a.n FROM digits a, digits b, digits c, digits d")) {
+        try (var session =
+                SourceSession.open(DatabaseUrl.parseAll(List.of(url())).get(0))) {
+            SourceQuery query = session.query("SELECT /*+ NO_BNL() */ a.n FROM digits a, digits b, digits c, digits d");
             assertThat(query.next()).isTrue();
         }
     }
@@ -191,7 +194,8 @@ class QuerySourceTest {
         String url = url() + "&sessionVariables=net_write_timeout=1,sql_select_limit=5&maxRows=7";
         int rows = 0;
         // Far more than the sockets buffer, so the server has to wait for us.
-        try (SourceQuery query = SourceQuery.run(url, null, "SELECT REPEAT('x', 50000) FROM digits")) {
+        try (var session = SourceSession.open(DatabaseUrl.parseAll(List.of(url)).get(0))) {
+            SourceQuery query = session.query("SELECT REPEAT('x', 50000) FROM digits");
             Thread.sleep(3_000);
             while (query.next()) {
                 rows++;
@@ -202,8 +206,9 @@ class QuerySourceTest {
 
     @Test
     void aConnectionThatBreaksIsNotTheEndOfTheRows() throws IOException {
-        try (SourceQuery query =
-                SourceQuery.run(url(), null, "SELECT CONNECTION_ID() FROM digits a, digits b, digits c")) {
+        try (var session =
+                SourceSession.open(DatabaseUrl.parseAll(List.of(url())).get(0))) {
+            SourceQuery query = session.query("SELECT CONNECTION_ID() FROM digits a, digits b, digits c");
             assertThat(query.next()).isTrue();
             source.execute(0, "KILL " + query.text(0, FieldType.INT));
 

@@ -1,5 +1,6 @@
 package dev.tao.system.testing;
 
+import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.AppenderBase;
@@ -9,12 +10,23 @@ import org.slf4j.LoggerFactory;
 
 /** Collects the warnings and errors of the servers in this process. */
 public final class LogLines extends AppenderBase<ILoggingEvent> implements AutoCloseable {
-    private final Logger root = (Logger) LoggerFactory.getLogger("ROOT");
+    private final Logger logger;
     private final List<String> lines = new CopyOnWriteArrayList<>();
 
     public LogLines() {
+        this((Logger) LoggerFactory.getLogger("ROOT"));
+    }
+
+    /** Collects all that one class logs. */
+    public LogLines(Class<?> of) {
+        this((Logger) LoggerFactory.getLogger(of));
+        logger.setLevel(Level.INFO);
+    }
+
+    private LogLines(Logger logger) {
+        this.logger = logger;
         start();
-        root.addAppender(this);
+        logger.addAppender(this);
     }
 
     public List<String> containing(String words) {
@@ -28,6 +40,6 @@ public final class LogLines extends AppenderBase<ILoggingEvent> implements AutoC
 
     @Override
     public void close() {
-        root.detachAppender(this);
+        logger.detachAppender(this);
     }
 }

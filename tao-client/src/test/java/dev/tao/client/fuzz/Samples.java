@@ -1,6 +1,7 @@
 package dev.tao.client.fuzz;
 
 import dev.tao.protocol.Cluster;
+import dev.tao.protocol.mirror.MirrorStatus;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.EdgeCursor;
@@ -183,7 +184,12 @@ final class Samples {
                 new Exchange<>(new ClientCall.GetStampLimit(7), 300_000_007L),
                 new Exchange<>(
                         new InspectCall.GetHealth(),
-                        new NodeHealth(List.of(new NodeProblem(NodeProblem.COMMITS, "db1", "full", "no room")))),
+                        new NodeHealth(
+                                List.of(new NodeProblem(NodeProblem.COMMITS, "db1", "full", "no room")),
+                                new MirrorStatus(
+                                        true,
+                                        List.of(new MirrorStatus.MirroredType("user", "users", true, 120, true, 5, 9)),
+                                        List.of("no column")))),
                 new Exchange<>(
                         new InspectCall.GetReadActivity(),
                         new ReadActivity(
@@ -219,7 +225,7 @@ final class Samples {
                         new Write.Delete(EDGE, condition),
                         new Write.ChangeType(EDGE, 3, condition),
                         new Write.Import(EDGE, 4, DATA),
-                        new Write.Gate(3, new Gates(2, 5, 9, 8, 7, true, 6, true, UnknownFields.NONE)),
+                        new Write.Gate(3, new Gates(2, 5, 9, 8, 7, true, 6, true, 4, 3, UnknownFields.NONE)),
                         new Write.Erase(OBJECT, Condition.NONE, 1L << 40, SharedEdges.KEEP),
                         new Write.PurgeTombstones(9),
                         new Write.ResendAll(),

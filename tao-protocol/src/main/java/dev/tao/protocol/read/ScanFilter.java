@@ -1,7 +1,11 @@
 package dev.tao.protocol.read;
 
 import dev.tao.schema.AssocType;
+import dev.tao.schema.Schema;
 import dev.tao.schema.Type;
+import dev.tao.schema.bytes.ByteReader;
+import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.schema.bytes.MalformedException;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -42,5 +46,30 @@ public record ScanFilter(Source source, List<Integer> types, OptionalLong id, Li
 
     public static ScanFilter edgesTo(List<Long> id2s, List<Integer> types, int limit) {
         return new ScanFilter(Source.EDGES, types, OptionalLong.empty(), id2s, limit);
+    }
+
+    /** Only a filter of live rows, with no {@code id2s}, is ever sent. */
+    public void write(ByteWriter out) {
+        out.bool(source == Source.EDGES)
+                .list(types, (type, to) -> to.varint(type))
+                .bool(id.isPresent());
+        id.ifPresent(out::varint);
+        out.varint(limit);
+    }
+
+    public static ScanFilter read(ByteReader in) {
+        var filter = new ScanFilter(
+                in.bool() ? Source.EDGES : Source.OBJECTS,
+                in.list(ByteReader::small),
+                in.bool() ? OptionalLong.of(in.natural()) : OptionalLong.empty(),
+                List.of(),
+                in.small());
+        if (filter.types.isEmpty()
+                || filter.types.size() > Schema.TYPES_MAX
+                || filter.limit < 1
+                || filter.limit > WINDOW_ROWS) {
+            throw new MalformedException("a scan needs some types, and a limit from 1 to " + WINDOW_ROWS);
+        }
+        return filter;
     }
 }

@@ -21,6 +21,8 @@ import java.util.TreeMap;
  * @param retriedUpTo the highest {@code seenStamp} of a write that was first applied by its retry, and whose first
  *     attempt may therefore still arrive
  * @param hasIntents whether a transaction has ever been prepared on the shard, so that its commits must look for intents
+ * @param mirrorGeneration that of the newest mirror to write to the shard; an older one may not
+ * @param mirrorFloor the highest floor of a mirror's write; one with a lower floor is a late copy
  * @param unknown the gates of a later release. They are kept, and a leader does not write past one that is required.
  */
 public record Gates(
@@ -32,6 +34,8 @@ public record Gates(
         boolean hasErasures,
         long retriedUpTo,
         boolean hasIntents,
+        long mirrorGeneration,
+        long mirrorFloor,
         UnknownFields unknown) {
     private static final int SCHEMA_VERSION = 1;
     private static final int IMPORTING_UNTIL = 2;
@@ -41,27 +45,33 @@ public record Gates(
     private static final int HAS_ERASURES = 6;
     private static final int RETRIED_UP_TO = 7;
     private static final int HAS_INTENTS = 8;
-    private static final int LAST_TAG = HAS_INTENTS;
+    private static final int MIRROR_GENERATION = 9;
+    private static final int MIRROR_FLOOR = 10;
+    private static final int LAST_TAG = MIRROR_FLOOR;
 
-    public static final Gates NONE = new Gates(0, 0, 0, 0, 0, false, 0, false, UnknownFields.NONE);
-    public static final Gates ERASURES = new Gates(0, 0, 0, 0, 0, true, 0, false, UnknownFields.NONE);
+    public static final Gates NONE = new Gates(0, 0, 0, 0, 0, false, 0, false, 0, 0, UnknownFields.NONE);
+    public static final Gates ERASURES = new Gates(0, 0, 0, 0, 0, true, 0, false, 0, 0, UnknownFields.NONE);
 
-    public static final Gates INTENTS = new Gates(0, 0, 0, 0, 0, false, 0, true, UnknownFields.NONE);
+    public static final Gates INTENTS = new Gates(0, 0, 0, 0, 0, false, 0, true, 0, 0, UnknownFields.NONE);
 
     public static Gates schema(int version) {
-        return new Gates(version, 0, 0, 0, 0, false, 0, false, UnknownFields.NONE);
+        return new Gates(version, 0, 0, 0, 0, false, 0, false, 0, 0, UnknownFields.NONE);
     }
 
     public static Gates importing(long untilMicros) {
-        return new Gates(0, untilMicros, 0, 0, 0, false, 0, false, UnknownFields.NONE);
+        return new Gates(0, untilMicros, 0, 0, 0, false, 0, false, 0, 0, UnknownFields.NONE);
     }
 
     public static Gates purge(long begun, long upTo, long ended) {
-        return new Gates(0, 0, begun, upTo, ended, false, 0, false, UnknownFields.NONE);
+        return new Gates(0, 0, begun, upTo, ended, false, 0, false, 0, 0, UnknownFields.NONE);
     }
 
     public static Gates retried(long seenStamp) {
-        return new Gates(0, 0, 0, 0, 0, false, seenStamp, false, UnknownFields.NONE);
+        return new Gates(0, 0, 0, 0, 0, false, seenStamp, false, 0, 0, UnknownFields.NONE);
+    }
+
+    public static Gates mirror(long generation, long floor) {
+        return new Gates(0, 0, 0, 0, 0, false, 0, false, generation, floor, UnknownFields.NONE);
     }
 
     public boolean isPurging() {
@@ -79,6 +89,8 @@ public record Gates(
                 hasErasures || other.hasErasures,
                 Math.max(retriedUpTo, other.retriedUpTo),
                 hasIntents || other.hasIntents,
+                Math.max(mirrorGeneration, other.mirrorGeneration),
+                Math.max(mirrorFloor, other.mirrorFloor),
                 greaterOfEach(unknown, other.unknown));
     }
 
@@ -92,6 +104,8 @@ public record Gates(
                 .bool(HAS_ERASURES, hasErasures)
                 .varint(RETRIED_UP_TO, retriedUpTo)
                 .bool(HAS_INTENTS, hasIntents)
+                .varint(MIRROR_GENERATION, mirrorGeneration)
+                .varint(MIRROR_FLOOR, mirrorFloor)
                 .unknown(unknown)
                 .end();
     }
@@ -107,6 +121,8 @@ public record Gates(
                 tags.bool(HAS_ERASURES),
                 tags.natural(RETRIED_UP_TO),
                 tags.bool(HAS_INTENTS),
+                tags.natural(MIRROR_GENERATION),
+                tags.natural(MIRROR_FLOOR),
                 greaterOfEach(UnknownFields.NONE, tags.unknown()));
     }
 

@@ -3,6 +3,7 @@ package dev.tao.protocol.wire;
 import dev.tao.protocol.AccessLevel;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
@@ -40,6 +41,8 @@ public sealed interface ClientCall<R> extends Call<R> {
         void readLog(ReadLog call, Callback<LogPage> reply);
 
         void scanShard(ScanShard call, Callback<ScanPage> reply);
+
+        void scanStored(ScanStored call, Callback<ScanPage> reply);
 
         void readRows(ReadRows call, Callback<List<KeyedRow>> reply);
     }
@@ -339,6 +342,41 @@ public sealed interface ClientCall<R> extends Call<R> {
         public void write(ByteWriter out) {
             after.write(out.varint(shard).varint(type));
             out.varint(rowsMax);
+        }
+    }
+
+    /** As {@link ScanShard}, for a mirror: it reads several types at once, even those that have not been copied yet. */
+    record ScanStored(int shard, ScanFilter filter, ScanCursor after) implements ClientCall<ScanPage> {
+        static final Kind<ScanPage> KIND = new Kind<>(
+                12,
+                in -> new ScanStored(in.small(), ScanFilter.read(in), ScanCursor.read(in)),
+                ScanPage::write,
+                ScanPage::read);
+
+        @Override
+        public AccessLevel accessLevel() {
+            return AccessLevel.ADMIN;
+        }
+
+        @Override
+        public long routedBy() {
+            return shard;
+        }
+
+        @Override
+        public Kind<ScanPage> kind() {
+            return KIND;
+        }
+
+        @Override
+        public void dispatch(Handlers handlers, Callback<ScanPage> reply) {
+            handlers.client().scanStored(this, reply);
+        }
+
+        @Override
+        public void write(ByteWriter out) {
+            filter.write(out.varint(shard));
+            after.write(out);
         }
     }
 

@@ -35,6 +35,7 @@ final class ErrorNumbers {
             case UNAUTHORIZED -> 11;
             case UNSUPPORTED -> 12;
             case NOT_UNIQUE -> 13;
+            case MIRRORED -> 14;
             // Nothing was done, and a retry may succeed.
             case UNAVAILABLE -> 64;
             case OVERLOADED -> 65;

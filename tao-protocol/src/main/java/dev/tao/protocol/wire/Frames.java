@@ -42,6 +42,7 @@ public final class Frames {
                     ClientCall.ReadLog.KIND,
                     ClientCall.ScanShard.KIND,
                     ClientCall.ReadRows.KIND,
+                    ClientCall.ScanStored.KIND,
                     PeerCall.Fill.KIND,
                     PeerCall.Subscribe.KIND,
                     PeerCall.GetWatermarks.KIND,

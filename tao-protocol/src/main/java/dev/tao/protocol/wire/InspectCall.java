@@ -17,6 +17,8 @@ public sealed interface InspectCall<R> extends JsonCall<R> {
 
         void getReadActivity(Callback<ReadActivity> reply);
 
+        void getOldestMessage(Callback<Long> reply);
+
         void check(Check call, Callback<CheckFindings> reply);
     }
 
@@ -58,6 +60,14 @@ public sealed interface InspectCall<R> extends JsonCall<R> {
         @Override
         public void dispatch(Handlers handlers, Callback<ReadActivity> reply) {
             handlers.inspect().getReadActivity(reply);
+        }
+    }
+
+    /** Asks for the lowest stamp in any outbox, or the greatest number if all are empty. */
+    record GetOldestMessage() implements InspectCall<Long> {
+        @Override
+        public void dispatch(Handlers handlers, Callback<Long> reply) {
+            handlers.inspect().getOldestMessage(reply);
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.tao.protocol.wire;
 
+import dev.tao.protocol.mirror.MirrorStatus;
 import java.util.List;
 
-/** What one node finds wrong. */
-public record NodeHealth(List<NodeProblem> problems) {}
+/** What one node finds wrong, and what it knows of the mirror. Only a follower watches that. */
+public record NodeHealth(List<NodeProblem> problems, MirrorStatus mirror) {}

@@ -49,7 +49,10 @@ public enum Stat {
     MOVES,
 
     FORWARDED_READS(counter("tao.forwarded.reads", "Reads passed on to the primary region")),
-    REPLICA_LAG_MS(gauge("tao.replica.lag.seconds", 1e-3, "How far this region's slowest replica may be behind"));
+    REPLICA_LAG_MS(gauge("tao.replica.lag.seconds", 1e-3, "How far this region's slowest replica may be behind")),
+    MIRROR_LAG_MS(gauge("tao.mirror.lag.seconds", 1e-3, "How far the stalest mirrored type may be behind its table")),
+    MIRROR_COPIES(gauge("tao.mirror.copies", 1, "Mirrored types whose tables are being copied, or wait to be")),
+    MIRROR_PROBLEMS(gauge("tao.mirror.problems", 1, "Problems that the mirror reports, and 1 more if none is running"));
 
     /** How a figure appears at {@code /metrics}, where it is multiplied by {@code scale}. */
     public record Metric(String name, boolean isCounter, double scale, String description) {}

@@ -22,7 +22,9 @@ public record DerivedRow(Kind kind, Key key, Row row) implements OutboxMessage {
     public enum Kind implements Numbered {
         INVERSE(1),
         /** An entry of a list that the schema declares. */
-        ENTRY(2);
+        ENTRY(2),
+        /** A mirrored object's claim of a unique value. Its time is the object's id, even if it is deleted. */
+        CLAIM(4);
 
         private final int number;
 

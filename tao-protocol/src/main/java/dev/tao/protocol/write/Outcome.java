@@ -42,7 +42,9 @@ public enum Outcome implements Numbered {
     /** A sum does not cover its whole list yet, or an intent's transaction has not ended. The sender asks again. */
     UNFINISHED(20),
     /** An intent's transaction can never commit. */
-    ABORTED(21);
+    ABORTED(21),
+    /** A mirror's write came after a newer one, of that mirror or of another. */
+    DEPOSED(22);
 
     private final int number;
 

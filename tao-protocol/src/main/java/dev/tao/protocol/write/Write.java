@@ -2,10 +2,12 @@ package dev.tao.protocol.write;
 
 import dev.tao.protocol.AccessLevel;
 import dev.tao.protocol.Limits;
+import dev.tao.protocol.mirror.Mark;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.schema.SharedEdges;
@@ -85,7 +87,13 @@ public sealed interface Write {
                 31,
                 "on_erase",
                 in -> new CleanUp.OnErase(
-                        ObjectKey.read(in), in.small(), in.natural(), in.natural(), in.bool(), in.bool()));
+                        ObjectKey.read(in), in.small(), in.natural(), in.natural(), in.bool(), in.bool())),
+        MIRROR_ROWS(
+                32,
+                "mirror_rows",
+                in -> new MirrorWrite.Rows(
+                        in.small(), in.natural(), in.natural(), in.small(), in.list(KeyedRow::read))),
+        STORE_MARK(33, "store_mark", in -> new MirrorWrite.StoreMark(Mark.read(in)));
 
         private static final Map<Integer, Kind> BY_CODE =
                 Stream.of(values()).collect(Collectors.toMap(kind -> kind.code, kind -> kind));
@@ -168,8 +176,9 @@ public sealed interface Write {
         }
     }
 
-    /** A repair, or the start of a job that spans the cluster. It needs the admin token. */
-    sealed interface ByOperator extends Write permits Resend, Recount, PurgeTombstones, ResendAll, IndexRepair {
+    /** A repair, a mirror's write, or the start of a job that spans the cluster. It needs the admin token. */
+    sealed interface ByOperator extends Write
+            permits Resend, Recount, PurgeTombstones, ResendAll, IndexRepair, MirrorWrite {
         @Override
         default AccessLevel accessLevel() {
             return AccessLevel.ADMIN;

@@ -66,7 +66,7 @@ final class ProblemDetails {
             case UNAUTHORIZED -> 401;
             case FORBIDDEN -> 403;
             case NOT_FOUND -> 404;
-            case AMBIGUOUS_ID, CONDITION_FAILED, NOT_UNIQUE, KEY_REUSED -> 409;
+            case AMBIGUOUS_ID, CONDITION_FAILED, NOT_UNIQUE, KEY_REUSED, MIRRORED -> 409;
             case CURSOR_EXPIRED -> 410;
             case TOO_LARGE -> 413;
             case OVERLOADED -> 429;

@@ -2,6 +2,7 @@ package dev.tao.server.status;
 
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.async.Joins;
+import dev.tao.protocol.mirror.MirrorStatus;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.protocol.wire.Dialer;
 import dev.tao.protocol.wire.InspectCall;
@@ -12,6 +13,7 @@ import dev.tao.protocol.wire.ReadActivity;
 import dev.tao.protocol.wire.Transport;
 import dev.tao.schema.TaoException;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -31,7 +33,7 @@ public record ClusterOverview(
     private static final Duration REPORT_TIMEOUT = Duration.ofSeconds(5);
 
     /** One node's own figures. */
-    public record Report(NodeStats stats, ReadActivity activity, List<NodeProblem> problems) {}
+    public record Report(NodeStats stats, ReadActivity activity, List<NodeProblem> problems, MirrorStatus mirror) {}
 
     /** Asks one node for the status, and then every node at once. */
     public static CompletableFuture<ClusterOverview> gather(Cluster cluster, Transport any, Dialer dialer) {
@@ -45,13 +47,23 @@ public record ClusterOverview(
         });
     }
 
+    /** Returns the mirror as the follower that is least behind it sees it, since another may only have lost sight of it. */
+    public MirrorStatus mirror() {
+        return reports.values().stream()
+                .map(Report::mirror)
+                .filter(mirror -> !mirror.types().isEmpty())
+                .min(Comparator.comparing((MirrorStatus mirror) -> !mirror.isRunning())
+                        .thenComparingLong(MirrorStatus::worstLagMs))
+                .orElse(MirrorStatus.NONE);
+    }
+
     private CompletableFuture<Boolean> ask(ClusterStatus.Member node, Dialer dialer) {
         Transport link = dialer.dial(node.address(), entry -> {}, () -> {});
         CompletableFuture<NodeHealth> health = link.ask(new InspectCall.GetHealth(), REPORT_TIMEOUT);
         CompletableFuture<ReadActivity> activity = link.ask(new InspectCall.GetReadActivity(), REPORT_TIMEOUT);
         return link.ask(new InspectCall.GetStats(), REPORT_TIMEOUT)
-                .thenCompose(stats ->
-                        activity.thenCombine(health, (busy, found) -> new Report(stats, busy, found.problems())))
+                .thenCompose(stats -> activity.thenCombine(
+                        health, (busy, found) -> new Report(stats, busy, found.problems(), found.mirror())))
                 .handle((report, failure) -> {
                     link.close();
                     if (failure == null) {

@@ -1,5 +1,6 @@
 package dev.tao.server.status;
 
+import dev.tao.protocol.mirror.MirrorStatus;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.protocol.wire.NodeProblem;
 import dev.tao.protocol.wire.NodeStats;
@@ -11,6 +12,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Says what is wrong with a cluster, each problem in a sentence with its remedy. */
 public final class Diagnosis {
@@ -49,7 +51,33 @@ public final class Diagnosis {
         }
         reported.forEach(problem -> problems.add(problem.message()));
         problems.addAll(status.problems());
+        problems.addAll(ofMirror(overview.mirror()));
         return problems.stream().distinct().toList();
+    }
+
+    private static List<String> ofMirror(MirrorStatus mirror) {
+        if (mirror.types().isEmpty()) {
+            return List.of();
+        }
+        if (!mirror.isRunning()) {
+            return Stream.concat(
+                            Stream.of(
+                                    "no mirror is running, so mirrored types do not follow their tables; start one with tao mirror"),
+                            mirror.problems().stream())
+                    .toList();
+        }
+        List<String> late = mirror.types().stream()
+                .filter(type -> type.lagMs() > MirrorStatus.OVERDUE_MS)
+                .map(MirrorStatus.MirroredType::name)
+                .toList();
+        List<String> problems = new ArrayList<>(mirror.problems());
+        if (!late.isEmpty()) {
+            problems.add("the mirror of %s may be %d s behind; its own log says why"
+                    .formatted(
+                            late.size() == 1 ? late.get(0) : late.get(0) + " and " + (late.size() - 1) + " more",
+                            mirror.worstLagMs() / 1000));
+        }
+        return problems;
     }
 
     private static String describe(ClusterStatus.OverdueIntent intent, ClusterStatus.Database database) {

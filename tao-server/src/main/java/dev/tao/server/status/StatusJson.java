@@ -3,6 +3,7 @@ package dev.tao.server.status;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tao.protocol.mirror.MirrorStatus;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.protocol.wire.ReadActivity;
 import java.util.Comparator;
@@ -71,6 +72,9 @@ public final class StatusJson {
                         .put("to", move.to())
                         .put("stage", move.stage())
                         .put("rows", move.rows()));
+        if (!overview.mirror().types().isEmpty()) {
+            addMirror(root.putObject("mirror"), overview.mirror());
+        }
         Diagnosis.of(overview).forEach(root.putArray("problems")::add);
 
         List<ReadActivity> followers = overview.reports().entrySet().stream()
@@ -80,6 +84,21 @@ public final class StatusJson {
         addShards(root, overview.cluster().shardCount(), followers);
         addHotKeys(root.putArray("hot_keys"), followers);
         return root;
+    }
+
+    private static void addMirror(ObjectNode out, MirrorStatus mirror) {
+        ArrayNode types = out.put("running", mirror.isRunning())
+                .put("lag_ms", mirror.worstLagMs())
+                .putArray("types");
+        for (MirrorStatus.MirroredType type : mirror.types()) {
+            ObjectNode entry = types.addObject().put("type", type.name()).put("table", type.table());
+            if (type.isReadable()) {
+                entry.put("lag_ms", type.lagMs());
+            }
+            if (type.isCopying()) {
+                entry.putObject("copy").put("rows", type.rowsCopied()).put("rows_expected", type.rowsExpected());
+            }
+        }
     }
 
     private static void addIntents(ArrayNode out, List<ClusterStatus.OverdueIntent> intents) {

@@ -8,6 +8,7 @@ import dev.tao.client.internal.Internals;
 import dev.tao.client.internal.route.RemoteTransport;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.async.Futures;
+import dev.tao.protocol.mirror.MirrorStatus;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.Call;
@@ -56,6 +57,11 @@ public final class Admin implements AutoCloseable {
     /** Returns this node's own counters. */
     public NodeStats stats() {
         return await(new InspectCall.GetStats(), TIMEOUT);
+    }
+
+    /** Returns the mirror as this node sees it, which only a follower does. */
+    public MirrorStatus mirror() {
+        return await(new InspectCall.GetHealth(), TIMEOUT).mirror();
     }
 
     /** Runs one part of {@code tao check} on one shard. */

@@ -1,0 +1,168 @@
+package dev.tao.cli.mirror;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tao.protocol.shard.Key;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the copies of whole tables a step further. A step is short, so that the other types stay fresh. */
+final class Copier {
+    private static final long STEP_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
+    /** A range grows or shrinks so that it takes about this long, whatever the size of its rows. */
+    private static final long RANGE_NANOS = TimeUnit.MILLISECONDS.toNanos(150);
+
+    private static final int RANGE_ROWS_MIN = 16;
+    private static final int RANGE_ROWS_FIRST = 256;
+    private static final int RANGE_ROWS_MAX = 16_384;
+
+    /** The search for the stored rows that tables lack. It reads all of tao's rows, so every copy that waits shares it. */
+    private record Deletion(List<TableCopy> copies, StoredScan scan) {}
+
+    private final SourceView source;
+    private final Destination destination;
+    private final Copies copies;
+    private final Misfits misfits;
+    private final MirrorLog log;
+    private final long rowsPerSecond;
+    private final Map<Integer, Integer> rangeRows = new HashMap<>();
+    private @Nullable Deletion deletion;
+    private long turn;
+    private long notBeforeNanos = System.nanoTime();
+
+    Copier(
+            SourceView source,
+            Destination destination,
+            Copies copies,
+            Misfits misfits,
+            MirrorLog log,
+            long rowsPerSecond) {
+        this.source = source;
+        this.destination = destination;
+        this.copies = copies;
+        this.misfits = misfits;
+        this.log = log;
+        this.rowsPerSecond = rowsPerSecond;
+    }
+
+    /** Returns false if there was nothing to do yet. The rows that it finds to be gone are added to {@code gone}, for a {@link Refresher}. */
+    boolean step(MirrorWriter writer, Changes gone) {
+        long deadline = System.nanoTime() + STEP_NANOS;
+        // Deleting, the smallest table and the one that has waited longest take turns, so none of them holds up the
+        // others.
+        turn++;
+        boolean worked = false;
+        while (System.nanoTime() - deadline < 0
+                && System.nanoTime() - notBeforeNanos >= 0
+                && gone.isEmpty()
+                && work(writer, gone)) {
+            worked = true;
+        }
+        writer.drain();
+        return worked;
+    }
+
+    private boolean work(MirrorWriter writer, Changes gone) {
+        List<TableCopy> reading = inPhase(TableCopy.Phase.READING);
+        if ((reading.isEmpty() || turn % 3 == 0) && (deletion != null || beginDeleting())) {
+            delete(requireNonNull(deletion), gone);
+        } else if (!reading.isEmpty()) {
+            read(
+                    turn % 3 == 1
+                            ? reading.get(0)
+                            : Collections.min(
+                                    reading,
+                                    Comparator.comparingLong(
+                                            copy -> tableOf(copy).source().rowsEstimate())),
+                    writer);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    private boolean beginDeleting() {
+        List<TableCopy> waiting = inPhase(TableCopy.Phase.WAITING);
+        for (TableCopy copy : waiting) {
+            copy.phase = TableCopy.Phase.DELETING;
+            misfits.forgetTypes(type -> type == copy.type);
+        }
+        deletion = waiting.isEmpty()
+                ? null
+                : new Deletion(
+                        waiting,
+                        StoredScan.of(
+                                destination,
+                                waiting.stream()
+                                        .map(copy -> tableOf(copy).type())
+                                        .toList()));
+        return deletion != null;
+    }
+
+    /** The phase ends a step after its last rows were found, so that those are deleted by then. */
+    private void delete(Deletion running, Changes gone) {
+        if (running.copies().stream().anyMatch(copy -> source.model().schema().isRemoved(copy.type))) {
+            // The scan would be refused.
+            running.copies().forEach(copy -> copy.phase = TableCopy.Phase.WAITING);
+            deletion = null;
+        } else if (running.scan().hasNext()) {
+            List<Key> stored = running.scan().next();
+            StoredScan.missingFrom(source, stored).forEach(gone::addRow);
+            pace(stored.size());
+        } else {
+            running.copies().forEach(copy -> copy.phase = TableCopy.Phase.READING);
+            deletion = null;
+        }
+    }
+
+    private void read(TableCopy copy, MirrorWriter writer) {
+        long beganNanos = System.nanoTime();
+        MirroredTable table = tableOf(copy);
+        TableReader reader = source.readerOf(table);
+        int rows = rangeRows.getOrDefault(copy.type, RANGE_ROWS_FIRST);
+        OptionalLong last = reader.endOfRange(
+                copy.nextId, rowsPerSecond == 0 ? rows : (int) Math.min(rows, 1 + rowsPerSecond / 10));
+        long before = copy.rows;
+        reader.read(copy.nextId, last, (key, row) -> {
+            writer.put(key, row);
+            copy.rows++;
+        });
+        pace(copy.rows - before);
+        rangeRows.put(
+                copy.type,
+                System.nanoTime() - beganNanos < RANGE_NANOS
+                        ? Math.min(RANGE_ROWS_MAX, 2 * rows)
+                        : Math.max(RANGE_ROWS_MIN, rows / 2));
+        if (last.isPresent()) {
+            copy.nextId = last.getAsLong() + 1;
+        } else {
+            copies.finish(copy);
+            log.onCopied(table, copy.rows);
+        }
+    }
+
+    private void pace(long rows) {
+        if (rowsPerSecond > 0) {
+            long earliest = System.nanoTime() - STEP_NANOS;
+            notBeforeNanos = (notBeforeNanos - earliest < 0 ? earliest : notBeforeNanos)
+                    + TimeUnit.SECONDS.toNanos(rows) / rowsPerSecond;
+        }
+    }
+
+    private List<TableCopy> inPhase(TableCopy.Phase phase) {
+        return copies.all().stream()
+                .filter(copy -> copy.phase == phase && source.model().of(copy.type) != null)
+                .toList();
+    }
+
+    private MirroredTable tableOf(TableCopy copy) {
+        return requireNonNull(source.model().of(copy.type));
+    }
+}

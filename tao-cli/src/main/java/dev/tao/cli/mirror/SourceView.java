@@ -1,0 +1,84 @@
+package dev.tao.cli.mirror;
+
+import dev.tao.cli.binlog.BinlogStream;
+import dev.tao.cli.importer.QueryValues;
+import dev.tao.cli.source.LogHead;
+import dev.tao.cli.source.SourceServer;
+import dev.tao.schema.Schema;
+import java.util.function.Consumer;
+
+/** The source as one session sees it: its server, and its tables under one version of the schema. */
+final class SourceView {
+    private static final long VISIBILITY_POLL_MS = 1;
+
+    private final SourceServer server;
+    private final MirrorSettings settings;
+    private final Misfits misfits;
+    private final QueryValues values;
+    private final Consumer<SourceModel> onModel;
+    private SourceModel model;
+    private Cascades cascades;
+    private LogHead headOfModel;
+    private LogHead lastHead;
+
+    /** {@code onModel} gets each reading of the catalog, the first included. */
+    SourceView(
+            SourceServer server,
+            Schema schema,
+            MirrorSettings settings,
+            Misfits misfits,
+            Consumer<SourceModel> onModel) {
+        this.server = server;
+        this.settings = settings;
+        this.misfits = misfits;
+        this.values = new QueryValues(settings.zoneOrUtc());
+        this.onModel = onModel;
+        reload(schema);
+    }
+
+    /** Reads the catalog again. */
+    void reload(Schema schema) {
+        model = new SourceModel(schema, server.session(), settings);
+        cascades = new Cascades(model);
+        headOfModel = head();
+        lastHead = headOfModel;
+        onModel.accept(model);
+    }
+
+    SourceServer server() {
+        return server;
+    }
+
+    SourceModel model() {
+        return model;
+    }
+
+    Cascades cascades() {
+        return cascades;
+    }
+
+    /** Returns a head that is past every definition which the model shows. */
+    LogHead headOfModel() {
+        return headOfModel;
+    }
+
+    LogHead head() {
+        lastHead = server.head();
+        return lastHead;
+    }
+
+    /** Waits until queries see all that has been read from the log, which a server sends before it commits. */
+    void awaitVisible(BinlogStream log) {
+        while (!log.isWithin(lastHead) && !log.isWithin(head())) {
+            Destination.pause(VISIBILITY_POLL_MS);
+        }
+    }
+
+    TableReader readerOf(MirroredTable table) {
+        return readerOf(table, misfits);
+    }
+
+    TableReader readerOf(MirroredTable table, Misfits own) {
+        return new TableReader(table, server.session(), values, own);
+    }
+}
