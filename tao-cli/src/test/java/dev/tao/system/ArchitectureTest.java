@@ -120,6 +120,17 @@ class ArchitectureTest {
     }
 
     @Test
+    void onlyOnePackageUsesTheBinaryLogsLibrary() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.tao.cli.binlog")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("com.github.shyiko..")
+                .check(PRODUCT);
+    }
+
+    @Test
     void nodesUseNoVertxAndOnlyOperatorsCallsNeedJackson() {
         forbid(new String[] {"dev.tao.node.."}, "io.vertx..");
         noClasses()

@@ -23,6 +23,7 @@ import dev.tao.schema.TableMapping;
 import dev.tao.schema.Tables;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -37,8 +38,7 @@ public final class MarkWatch {
     private static final int ANY_OBJECT = 0;
 
     /** What is known, replaced as a whole. {@code byNumber} has a slot for each type and index. */
-    private record State(
-            Mark mark, long changedNanos, @Nullable MarkHistory[] byNumber) {}
+    private record State(Mark mark, long changedNanos, List<@Nullable MarkHistory> byNumber) {}
 
     private final ClusterHolder cluster;
     private final Role role;
@@ -55,7 +55,7 @@ public final class MarkWatch {
         this.loop = loop;
         this.nowMicros = nowMicros;
         this.nextSampleNanos = loop.nanoTime();
-        this.state = new State(Mark.NONE, loop.nanoTime(), new MarkHistory[0]);
+        this.state = new State(Mark.NONE, loop.nanoTime(), List.of());
     }
 
     public void start(Timings timings) {
@@ -127,8 +127,8 @@ public final class MarkWatch {
     }
 
     MarkHistory historyOf(int number) {
-        @Nullable MarkHistory[] all = state.byNumber();
-        return number < all.length ? Objects.requireNonNullElse(all[number], MarkHistory.EMPTY) : MarkHistory.EMPTY;
+        List<@Nullable MarkHistory> all = state.byNumber();
+        return number < all.size() ? Objects.requireNonNullElse(all.get(number), MarkHistory.EMPTY) : MarkHistory.EMPTY;
     }
 
     private MirrorStatus.MirroredType statusOf(Type type, TableMapping table, Progress progress) {
@@ -150,7 +150,7 @@ public final class MarkWatch {
 
     private void poll(Periodic.Round round, Timings timings) {
         if (cluster.schema().tables().isEmpty()) {
-            state = new State(Mark.NONE, loop.nanoTime(), new MarkHistory[0]);
+            state = new State(Mark.NONE, loop.nanoTime(), List.of());
             round.repeatAfter(timings.ms(Timing.SCHEMA_POLL));
             return;
         }
@@ -206,7 +206,7 @@ public final class MarkWatch {
                 .forEach(number -> next[number] = combine(number, sourcesOf(number, tables), next, now));
         // The first mark that is seen may be a stopped mirror's.
         boolean isNews = old.mark().sequence() != 0 || isRecent(mark.progress().asOf());
-        state = new State(mark, isNews ? now : now - Mark.LEASE.toNanos(), next);
+        state = new State(mark, isNews ? now : now - Mark.LEASE.toNanos(), Arrays.asList(next));
     }
 
     private MarkHistory advance(Type type, TableMapping table, Progress progress, long nowNanos) {

@@ -34,6 +34,7 @@ import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -43,15 +44,18 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** One replica's connection to a server. A thread of its own reads events, a bounded way ahead, and leaves their rows encoded. */
 final class BinlogConnection implements AutoCloseable {
-    /** The library logs every connection, and reports its failures to listeners too. The logger would be collected if nothing held it. */
-    private static final java.util.logging.Logger LIBRARY_LOG =
-            java.util.logging.Logger.getLogger(BinaryLogClient.class.getPackageName());
+    /** The library logs every connection, under its subclass's name too. A logger that nothing holds would forget its level. */
+    private static final List<Logger> LIBRARY_LOGS = List.of(
+            Logger.getLogger(BinaryLogClient.class.getPackageName()),
+            Logger.getLogger(BinlogConnection.class.getPackageName()));
 
     private static final int AHEAD_BYTES_MAX = 8 << 20;
     private static final int EVENT_OVERHEAD_BYTES = 200;
@@ -75,7 +79,7 @@ final class BinlogConnection implements AutoCloseable {
 
     /** {@code aim} says where in the log to start. */
     BinlogConnection(SourceSession session, Consumer<BinaryLogClient> aim) {
-        LIBRARY_LOG.setLevel(java.util.logging.Level.OFF);
+        LIBRARY_LOGS.forEach(log -> log.setLevel(Level.OFF));
         this.url = session.url();
         this.client = newClient(session.replicaLogin());
         aim.accept(client);

@@ -8,6 +8,7 @@ public final class SchemaDraft {
     private SchemaDraft() {}
 
     /** Returns the text of the file. */
+    @SuppressWarnings("DoNotCallSuggester")
     public static String of(SourceSession session) {
         throw TaoException.invalid("a schema cannot be drafted yet; give --schema");
     }

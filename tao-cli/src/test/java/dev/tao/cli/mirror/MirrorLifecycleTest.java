@@ -16,6 +16,7 @@ import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.TaoException;
+import dev.tao.schema.testing.Heavy;
 import dev.tao.system.testing.Cli;
 import dev.tao.system.testing.LogLines;
 import java.io.IOException;
@@ -32,6 +33,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Mirrors that start, stop and take over, and schemas that change under them. */
+@Heavy
 class MirrorLifecycleTest {
     private static final String SCHEMA = """
             objects:

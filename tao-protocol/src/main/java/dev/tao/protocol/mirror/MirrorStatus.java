@@ -9,7 +9,7 @@ import java.util.List;
  * @param types empty if the schema names no table
  */
 public record MirrorStatus(boolean isRunning, List<MirroredType> types, List<String> problems) {
-    public static final MirrorStatus NONE = new MirrorStatus(false, List.of(), List.of());
+    public static final MirrorStatus NONE = new MirrorStatus();
 
     /** Lag past this is a problem. */
     public static final long OVERDUE_MS = 5000;
@@ -29,6 +29,11 @@ public record MirrorStatus(boolean isRunning, List<MirroredType> types, List<Str
             boolean isCopying,
             long rowsCopied,
             long rowsExpected) {}
+
+    /** Also what a reply that lacks it is read as. */
+    public MirrorStatus() {
+        this(false, List.of(), List.of());
+    }
 
     /** Returns how the problem of a type that cannot be mirrored begins. */
     public static String cannotMirror(String type) {
