@@ -23,6 +23,24 @@ tests:
         exp_alerts:
           - exp_labels: {job: tao, database: db2, severity: critical}
             exp_annotations: {summary: A transaction has held rows in db2 for 3m 0s}
+  - name: a stopped mirror is an alarm, and a restarted one is not
+    interval: 15s
+    input_series:
+      - {series: 'tao_mirror_lag_seconds{job="tao", instance="a"}', values: 0 40 0x6 15+15x20}
+      - {series: 'tao_mirror_problems{job="tao", instance="a"}', values: 0 1 0x6 1x20}
+    alert_rule_test:
+      - {eval_time: 2m, alertname: TaoMirrorBehind}
+      - {eval_time: 2m, alertname: TaoMirrorProblem}
+      - eval_time: 5m
+        alertname: TaoMirrorBehind
+        exp_alerts:
+          - exp_labels: {job: tao, severity: critical}
+            exp_annotations: {summary: Mirrored types may be 3m 0s behind their tables}
+      - eval_time: 5m
+        alertname: TaoMirrorProblem
+        exp_alerts:
+          - exp_labels: {job: tao, severity: warning}
+            exp_annotations: {summary: 'The mirror is stopped or reports a problem, which tao status names'}
   - name: one loss of history is an alarm
     interval: 1m
     input_series:

@@ -84,6 +84,18 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: 'Rows that {{ $labels.instance }} should have expired are {{ $value | humanizeDuration }} overdue'
+      - alert: TaoMirrorBehind
+        expr: max by (job) (tao_mirror_lag_seconds) > 30
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: 'Mirrored types may be {{ $value | humanizeDuration }} behind their tables'
+      - alert: TaoMirrorProblem
+        expr: max by (job) (tao_mirror_problems) > 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: 'The mirror is stopped or reports a problem, which tao status names'
       - alert: TaoHistoryLost
         expr: sum by (job) (increase(tao_lost_histories_total[10m])) > 0
         labels: {severity: critical}

@@ -23,7 +23,7 @@ public enum AccessLevel {
                 ErrorCode.FORBIDDEN,
                 switch (needed) {
                     case STRANGER, READER, APPLICATION -> "this token may only read";
-                    case ADMIN -> "schema changes, repairs, purges and moves need an admin token";
+                    case ADMIN -> "schema changes, mirrors, repairs, purges and moves need an admin token";
                     case NODE -> "only the cluster's own nodes may make this call";
                 });
     }

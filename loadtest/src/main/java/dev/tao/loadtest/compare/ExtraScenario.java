@@ -19,7 +19,9 @@ enum ExtraScenario {
     TRANSACTIONS,
     RANKED_LIKES,
     EXPIRY,
-    BACKFILL;
+    BACKFILL,
+    MIRROR,
+    MIRROR_HEAP;
 
     String label() {
         return name().toLowerCase(Locale.ROOT);
@@ -41,6 +43,8 @@ enum ExtraScenario {
             case RANKED_LIKES -> RankingScenario.run(context, json);
             case EXPIRY -> ExpiryScenario.run(context, json);
             case BACKFILL -> BackfillScenario.run(context, json);
+            case MIRROR -> MirrorScenario.run(context, json);
+            case MIRROR_HEAP -> MirrorHeapScenario.run(context, json);
         }
     }
 }

@@ -164,6 +164,15 @@ public final class TaoCluster implements AutoCloseable {
         startNode("follower" + nodes.size(), "follower", NodeFlags.DEFAULT);
     }
 
+    /** Starts a {@code tao} command that reads another database and talks to the follower. */
+    public ChildProcess startReading(MysqlServer source, List<String> jvmOptions, String... arguments)
+            throws IOException {
+        ProcessBuilder command = command(jvmOptions, List.of(arguments));
+        command.environment().put("TAO_JDBC", source.url());
+        command.environment().put("TAO_SERVER", follower().address());
+        return environment.start("tao-" + arguments[0], command);
+    }
+
     /** Runs a {@code tao} command to its end. */
     public void run(String... arguments) throws IOException, InterruptedException {
         environment

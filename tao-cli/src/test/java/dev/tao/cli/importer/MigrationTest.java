@@ -35,7 +35,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-/** Follows docs/migrating.md, with the page's own tables, schema and commands, while an application writes to both sides. */
+/** Follows docs/dual-writes.md and then the way out in docs/migrating.md, with the page's own tables, schema and commands, while an application writes to both sides. */
 @Heavy
 class MigrationTest {
     private static final int USERS = 60;
@@ -226,7 +226,10 @@ class MigrationTest {
 
     private static String readGuide() {
         try {
-            return Files.readString(Path.of(System.getProperty("tao.checkout"), "docs", "migrating.md"));
+            Path docs = Path.of(System.getProperty("tao.checkout"), "docs");
+            String migrating = Files.readString(docs.resolve("migrating.md"));
+            return Files.readString(docs.resolve("dual-writes.md"))
+                    + migrating.substring(migrating.indexOf("## Leaving"));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -6,7 +6,9 @@ import dev.tao.protocol.AccessLevel;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.job.ErasureRows;
 import dev.tao.protocol.job.JobState;
+import dev.tao.protocol.mirror.Mark;
 import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.ObjectKey;
@@ -21,6 +23,7 @@ import dev.tao.protocol.wire.InspectCall;
 import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.DerivedRow;
+import dev.tao.protocol.write.MirrorWrite;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.ErrorCode;
@@ -80,6 +83,7 @@ class CallRightsTest {
                         new InspectCall.GetReadActivity(),
                         new ClientCall.GetStampLimit(7),
                         new InspectCall.GetHealth(),
+                        new InspectCall.GetOldestMessage(),
                         new InspectCall.Check(CheckPart.COUNTS, 0)),
                 AccessLevel.APPLICATION,
                 List.of(
@@ -94,6 +98,10 @@ class CallRightsTest {
                         new AdminCall.MoveShard(0, "db1", 0, 0),
                         new AdminCall.RecoverShards(true, List.of()),
                         new AdminCall.Repair(CheckPart.CACHE, 0),
+                        new ClientCall.ScanStored(
+                                0, ScanFilter.edgesFrom(0, List.of(edge.type()), 10), ScanCursor.START),
+                        apply(new MirrorWrite.Rows(0, 1, 0, 1, List.of())),
+                        apply(new MirrorWrite.StoreMark(Mark.NONE)),
                         apply(new Write.Resend(edge)),
                         apply(new Write.Recount(edge.list())),
                         apply(new Write.PurgeTombstones(job.id2())),

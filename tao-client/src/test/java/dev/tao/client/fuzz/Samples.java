@@ -1,11 +1,15 @@
 package dev.tao.client.fuzz;
 
 import dev.tao.protocol.Cluster;
+import dev.tao.protocol.mirror.Mark;
 import dev.tao.protocol.mirror.MirrorStatus;
+import dev.tao.protocol.mirror.Moment;
+import dev.tao.protocol.mirror.Progress;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.EdgeCursor;
 import dev.tao.protocol.read.Read;
+import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.read.StoredObject;
@@ -46,6 +50,7 @@ import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.DerivedRow;
 import dev.tao.protocol.write.DerivedStamps;
 import dev.tao.protocol.write.IndexRepair;
+import dev.tao.protocol.write.MirrorWrite;
 import dev.tao.protocol.write.NewIdUse;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.RequestId;
@@ -208,6 +213,10 @@ final class Samples {
                 new Exchange<>(
                         new ClientCall.ScanShard(3, 2, ScanCursor.after(EDGE), 50),
                         new ScanPage(POSITION, List.of(new KeyedRow(EDGE, ROW)), ScanCursor.after(EDGE))),
+                new Exchange<>(
+                        new ClientCall.ScanStored(3, ScanFilter.edgesFrom(7, List.of(2, 3), 100), ScanCursor.START),
+                        new ScanPage(Position.START, List.of(new KeyedRow(EDGE, ROW)), null)),
+                new Exchange<>(new InspectCall.GetOldestMessage(), 9L),
                 new Exchange<>(new ClientCall.ReadRows(List.of(EDGE, OBJECT)), List.of(new KeyedRow(EDGE, ROW))),
                 new Exchange<>(
                         new ClientCall.Apply(new WriteRequest(
@@ -248,7 +257,21 @@ final class Samples {
                         new IndexRepair.DueTime(EDGE, 4),
                         new CleanUp.Expire(EDGE),
                         new CleanUp.Reclaim(EDGE),
-                        new CleanUp.Discard(OBJECT))
+                        new CleanUp.Discard(OBJECT),
+                        new MirrorWrite.Rows(3, 9, 8, 2, List.of(new KeyedRow(EDGE, ROW))),
+                        new MirrorWrite.StoreMark(new Mark(
+                                9,
+                                4,
+                                700,
+                                true,
+                                new Progress(
+                                        2,
+                                        new Moment(9, 600, 5),
+                                        List.of(
+                                                new Progress.Copy(1, Moment.NEVER, 3, 4),
+                                                new Progress.Copy(2, null, 0, 0)),
+                                        List.of("paused"),
+                                        Blob.utf8("place")))))
                 .forEach(write -> all.add(new Exchange<>(
                         new ClientCall.Apply(new WriteRequest(new RequestId(1, 2, true), true, 97, 98, write)),
                         result)));

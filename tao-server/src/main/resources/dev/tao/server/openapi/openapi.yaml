@@ -777,6 +777,14 @@ components:
         nodes: {type: array, items: {type: object, required: [id, role, address], description: 'Its counters too, if it answered.'}}
         databases: {type: array, items: {type: object, required: [name, shards, reachable, holds]}}
         moves: {type: array, items: {type: object, required: [shard, from, to, stage, rows]}}
+        mirror:
+          type: object
+          description: Only if some type has a table. A type has no lag_ms until it is first copied, and a copy while it is being copied.
+          required: [running, lag_ms, types]
+          properties:
+            running: {type: boolean}
+            lag_ms: {type: integer, format: int64}
+            types: {type: array, items: {type: object, required: [type, table]}}
         problems: {type: array, items: {type: string}}
         shard_reads: {type: array, items: {type: integer, format: int64}, description: 'By shard, since the followers started.'}
         shard_stale_ms: {type: array, items: {type: integer, format: int64}}
@@ -801,8 +809,8 @@ components:
         code:
           type: string
           enum: [invalid_request, unknown_type, cross_shard, unauthorized, forbidden, not_found, method_not_allowed, ambiguous_id,
-            condition_failed, not_unique, key_reused, cursor_expired, too_large, overloaded, internal, unsupported, too_stale, unavailable,
-            outcome_unknown]
+            condition_failed, not_unique, key_reused, mirrored, cursor_expired, too_large, overloaded, internal, unsupported, too_stale,
+            unavailable, outcome_unknown]
     Erase:
       type: object
       additionalProperties: false

@@ -78,6 +78,19 @@ class ConsoleTest {
 
     @Test
     @Slow
+    void theClusterShowsTheMirror() throws Exception {
+        try (TestCluster mirrored = TestCluster.withTokens("objects: {account: {table: '<b>accounts'}}")) {
+            assertThat(render(mirrored, ""))
+                    .contains(
+                            "no mirror is running",
+                            "<td>&lt;b&gt;accounts</td>",
+                            "not readable yet",
+                            "<td>stopped</td>");
+        }
+    }
+
+    @Test
+    @Slow
     void theSchemaIsDrawn() throws Exception {
         assertThat(render("#schema"))
                 .contains(
@@ -138,6 +151,10 @@ class ConsoleTest {
 
     /** The page after a few seconds of its own time. No script may have failed, and nothing may have been blocked. */
     private static String render(String place) throws Exception {
+        return render(cluster, place);
+    }
+
+    private static String render(TestCluster shown, String place) throws Exception {
         List<String> line = new ArrayList<>(List.of(
                 Tool.find("chromium-headless-shell", "chromium", "google-chrome"),
                 "--headless",
@@ -149,7 +166,7 @@ class ConsoleTest {
                 "--user-data-dir=" + Files.createTempDirectory(folder, "profile"),
                 "--virtual-time-budget=3500",
                 "--dump-dom",
-                cluster.httpUrl().replace("//", "//any:" + TestCluster.TOKEN + "@") + "/" + place));
+                shown.httpUrl().replace("//", "//any:" + TestCluster.TOKEN + "@") + "/" + place));
         if (new UnixSystem().getUid() == 0) {
             // Chromium does not start as root otherwise.
             line.add("--no-sandbox");

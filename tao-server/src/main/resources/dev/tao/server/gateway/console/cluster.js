@@ -59,6 +59,7 @@ function describe(status, rate) {
     card("Hottest keys", hotKeys(status.hot_keys)),
     wideCard("Nodes", nodes(status.nodes)),
     wideCard("Databases", databases(status)),
+    ...(status.mirror ? [wideCard("Mirror", mirror(status.mirror))] : []),
   ];
 }
 
@@ -128,4 +129,14 @@ function databases(status) {
       status.databases.map((db) => [db.name, db.reachable ? "yes" : "no", figure(db.shards), figure(db.leaderless), figure(db.pending_inverses)])),
     status.moves.map((move) => note(`Shard ${move.shard} from ${move.from} to ${move.to}: ${move.stage}, ${whole(move.rows)} rows`)),
   ];
+}
+
+function mirror({ running, types }) {
+  const state = ({ copy }) =>
+    !running ? "stopped"
+    : !copy ? "following the log"
+    : copy.rows === 0 ? "waiting to be copied"
+    : `copied ${whole(copy.rows)} of about ${whole(Math.max(copy.rows, copy.rows_expected))} rows`;
+  const lag = (type) => ("lag_ms" in type ? `${(type.lag_ms / 1000).toFixed(1)} s` : "not readable yet");
+  return table(["Type", "Table", "Lag", "State"], types.map((type) => [type.type, type.table, lag(type), state(type)]));
 }
