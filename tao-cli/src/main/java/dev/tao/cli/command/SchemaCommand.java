@@ -5,6 +5,6 @@ import picocli.CommandLine.Command;
 /** {@code tao schema}. */
 @Command(
         name = "schema",
-        description = "Show or change the stored schema.",
-        subcommands = {SchemaShowCommand.class, SchemaApplyCommand.class})
+        description = "Draft a schema, or show or change the stored one.",
+        subcommands = {SchemaDraftCommand.class, SchemaShowCommand.class, SchemaApplyCommand.class})
 public final class SchemaCommand {}

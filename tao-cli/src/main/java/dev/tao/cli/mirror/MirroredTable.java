@@ -112,8 +112,7 @@ record MirroredTable(
                             unindexed.get(0).toSql()));
         }
         for (Column column : source.columns()) {
-            // MariaDB marks these in a comment after the type.
-            if (column.declaration().matches(".*(\\) /\\* mariadb-5.3 |compressed)\\*/")) {
+            if (!column.isReadableInLog()) {
                 throw TaoException.invalid(
                         "the binary log cannot be read for the column %s of %s, which is %s; declare it again in the ordinary form"
                                 .formatted(TaoException.quote(column.name()), source.name(), column.declaration()));

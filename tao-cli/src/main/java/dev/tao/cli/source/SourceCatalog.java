@@ -11,6 +11,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -47,6 +48,19 @@ public record SourceCatalog(SourceSession session) {
                 indexes(name),
                 summary.isView() ? List.of() : foreignKeys(name),
                 summary.rows()));
+    }
+
+    /** Returns, by column, the defaults of a table as the catalog writes them. */
+    public Map<String, String> defaults(SourceTable.Name name) {
+        return session
+                .list(
+                        "SELECT column_name, column_default FROM information_schema.columns" + OF_TABLE
+                                + " AND column_default IS NOT NULL",
+                        row -> Map.entry(row.getString(1), row.getString(2)),
+                        name.database(),
+                        name.table())
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     private List<SourceTable.Column> columns(SourceTable.Name name) {

@@ -134,6 +134,11 @@ public final class SourceSession implements AutoCloseable {
         }
     }
 
+    /** Returns whether a query, whose result is small, has any row. */
+    public boolean finds(String sql) {
+        return !list(sql, row -> true).isEmpty();
+    }
+
     /** Runs a statement that changes only this session. */
     void execute(String sql) {
         try (Statement statement = connection.createStatement()) {

@@ -61,6 +61,15 @@ public record SourceTable(
             return INTEGER_BITS.containsKey(dataType);
         }
 
+        public boolean isUnsigned() {
+            return isInteger() && declaration.contains("unsigned");
+        }
+
+        /** MariaDB marks a compressed column, and a time in its old format, in a comment after the type. */
+        public boolean isReadableInLog() {
+            return !declaration.matches(".*(\\) /\\* mariadb-5.3 |compressed)\\*/");
+        }
+
         /** Whether it holds a date, with a time of day or without. */
         public boolean isDate() {
             return isLocalDate() || dataType.equals("timestamp");

@@ -1,0 +1,43 @@
+package dev.tao.cli.draft;
+
+import dev.tao.schema.LoadTestTypes;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Hands out names that are valid in a schema file, each once. */
+final class Names {
+    private static final int CHARS_MAX = 64;
+    private static final Pattern VALID = Pattern.compile("(?!__)[A-Za-z_][A-Za-z0-9_]{0,63}");
+
+    private final Set<String> taken = new HashSet<>();
+
+    static boolean isValid(String name) {
+        return VALID.matcher(name).matches();
+    }
+
+    void reserve(String name) {
+        taken.add(name);
+    }
+
+    /** Takes the first candidate that is free and not to be avoided, or else the last with a number. */
+    String claim(List<String> candidates, Set<String> avoided) {
+        String last = candidates.get(candidates.size() - 1);
+        for (int i = 0; ; i++) {
+            String name = i < candidates.size()
+                    ? fitted(candidates.get(i), "")
+                    : fitted(last, "_" + (i - candidates.size() + 2));
+            if (!avoided.contains(name) && taken.add(name)) {
+                return name;
+            }
+        }
+    }
+
+    private static String fitted(String words, String suffix) {
+        String name = words.isEmpty()
+                ? "unnamed"
+                : Character.isDigit(words.charAt(0)) || words.startsWith(LoadTestTypes.PREFIX) ? "_" + words : words;
+        return name.substring(0, Math.min(name.length(), CHARS_MAX - suffix.length())) + suffix;
+    }
+}
