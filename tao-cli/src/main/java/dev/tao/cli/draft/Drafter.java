@@ -65,9 +65,8 @@ final class Drafter {
     private void nameType(SourceTable table) {
         String noun = inventory.nounOf(table);
         // GraphQL's root has a field named object, and one for all of each type.
-        String name = names.claim(
-                List.of(noun, inventory.wordsOf(table), noun.isEmpty() ? noun : noun + "_row"),
-                Set.of(AssocType.ANY, "object"));
+        String name =
+                names.claim(List.of(noun, inventory.wordsOf(table), noun + "_row"), Set.of(AssocType.ANY, "object"));
         names.reserve("all_" + name);
         typeNames.put(table.name(), name);
     }
@@ -150,7 +149,7 @@ final class Drafter {
     private String whyNeither(SourceTable table) {
         List<String> key = table.primaryKey().stream().map(Column::name).toList();
         if (references.in(table).size() == 2 && table.indexes().stream().noneMatch(SourceTable.Index::isUnique)) {
-            return "it may join (%s); add a unique index on the two, or an integer primary key"
+            return "it has no key; if it joins (%s), add a unique index on the two, and otherwise an integer primary key"
                     .formatted(YamlText.of(references.in(table).stream()
                             .map(end -> end.column().name())
                             .toList()));

@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Turns columns into fields. {@code typeNames} has the object type of each table that is referred to. */
 record FieldDrafter(References references, ColumnTypes types, Map<SourceTable.Name, String> typeNames) {
@@ -24,6 +25,12 @@ record FieldDrafter(References references, ColumnTypes types, Map<SourceTable.Na
      */
     private static final Pattern FOLDS_AS_TAO_DOES = Pattern.compile(
             "ascii_general(_nopad)?_ci|utf[0-9a-z]+_(unicode(_520)?(_nopad)?|(0900|uca1400(_nopad)?)_ai)_ci");
+
+    /** GraphQL has these fields already. */
+    private static final Set<String> BUILT_INTO_OBJECTS = Set.of("id", "version");
+
+    private static final Set<String> BUILT_INTO_EDGES =
+            Set.of("cursor", "id1", "atype", "id2", "time", "version", "node", "node1");
 
     /** {@code order} is the column that its lists are sorted by. A default keeps a row with a zero date in them. */
     List<FieldEntry> ofObject(SourceTable table, Optional<Column> order) {
@@ -51,6 +58,7 @@ record FieldDrafter(References references, ColumnTypes types, Map<SourceTable.Na
                     .filter(other -> !other.equals(column))
                     .map(Column::name)
                     .collect(Collectors.toCollection(HashSet::new));
+            avoided.addAll(isObject ? BUILT_INTO_OBJECTS : BUILT_INTO_EDGES);
             avoided.addAll(unique == Uniqueness.NONE ? Set.of() : UniqueIndex.QUERY_PARAMETERS);
             fields.add(new FieldEntry(
                     names.claim(namesFor(column, reference), avoided),
@@ -68,11 +76,10 @@ record FieldDrafter(References references, ColumnTypes types, Map<SourceTable.Na
     /** GraphQL gives a ref named {@code author} as the object, and its id as {@code author_id}. */
     private static List<String> namesFor(Column column, Optional<Reference> reference) {
         String own = Names.isValid(column.name()) ? column.name() : Words.snakeCase(column.name());
-        return reference
-                .map(Reference::role)
-                .filter(role -> !role.matches("|id|version"))
-                .map(role -> List.of(role, own))
-                .orElse(List.of(own));
+        return Stream.concat(
+                        reference.map(Reference::role).filter(role -> !role.isEmpty()).stream(),
+                        own.isEmpty() ? Stream.of(own) : Stream.of(own, own + "_value"))
+                .toList();
     }
 
     private static String omissionOf(SourceTable table, Column column, FieldType type) {

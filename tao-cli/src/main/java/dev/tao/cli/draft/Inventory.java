@@ -61,7 +61,8 @@ final class Inventory {
 
     /** Returns a table's name in snake case, without a prefix such as {@code wp_} that the application gives them all. */
     String wordsOf(SourceTable table) {
-        return Words.snakeCase(table.name().table()).substring(prefix.length());
+        String words = Words.snakeCase(table.name().table()).substring(prefix.length());
+        return words.isEmpty() ? Names.UNNAMED : words;
     }
 
     /** Returns what one of a table's rows is called. */
@@ -123,9 +124,18 @@ final class Inventory {
         return Optional.empty();
     }
 
+    /** The catalog also shows a table on which the account has some other grant than SELECT. */
+    private Optional<SourceTable> describeAndTry(Name name) {
+        Optional<SourceTable> table = catalog.table(name);
+        if (table.isPresent() && !table.get().isView()) {
+            catalog.session().finds("SELECT * FROM " + name.toSql() + " LIMIT 0");
+        }
+        return table;
+    }
+
     private Optional<SourceTable> describe(Name name) {
         try {
-            return described.computeIfAbsent(name, catalog::table);
+            return described.computeIfAbsent(name, this::describeAndTry);
         } catch (TaoException e) {
             if (e.code() != ErrorCode.FORBIDDEN) {
                 throw e;

@@ -8,6 +8,9 @@ import java.util.regex.Pattern;
 
 /** Hands out names that are valid in a schema file, each once. */
 final class Names {
+    /** Stands for a name that has no Latin letter or digit. */
+    static final String UNNAMED = "unnamed";
+
     private static final int CHARS_MAX = 64;
     private static final Pattern VALID = Pattern.compile("(?!__)[A-Za-z_][A-Za-z0-9_]{0,63}");
 
@@ -36,7 +39,7 @@ final class Names {
 
     private static String fitted(String words, String suffix) {
         String name = words.isEmpty()
-                ? "unnamed"
+                ? UNNAMED
                 : Character.isDigit(words.charAt(0)) || words.startsWith(LoadTestTypes.PREFIX) ? "_" + words : words;
         return name.substring(0, Math.min(name.length(), CHARS_MAX - suffix.length())) + suffix;
     }

@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 
 /** Finds the columns that hold another row's id: by a declared foreign key, or else by a name such as {@code user_id}. */
 final class References {
-    private static final Pattern ID = Pattern.compile("(.+?)_?id|id_(.+)");
+    private static final Pattern ID = Pattern.compile("(.+?)(?:_u?)?id|id_(.+)");
     private static final Pattern PERSON = Pattern.compile(
             "author|owner|creator|sender|recipient|follower|followee|followed|following|friend|(created|updated|deleted)_by");
 
@@ -87,7 +87,12 @@ final class References {
     }
 
     private Optional<Reference> find(SourceTable table, Column column) {
-        String words = Conventions.wordsOf(table, column);
+        // In (user_id, user_group_id), the first word is no mere prefix.
+        String whole = Words.snakeCase(column.name());
+        String words =
+                whole.endsWith("_id") && named(whole.replaceFirst("_id$", "")).isPresent()
+                        ? whole
+                        : Conventions.wordsOf(table, column);
         Matcher id = ID.matcher(words);
         String role = id.matches() ? Objects.requireNonNullElse(id.group(1), id.group(2)) : words;
         List<ForeignKey> keys =
@@ -162,7 +167,10 @@ final class References {
                 .or(() -> keyedBy(column))
                 .or(() -> namedWithin(inventory.nounOf(table), role))
                 .or(() -> namedByEndOf(role));
-        if (parent.isEmpty() && PERSON.matcher(role).matches() && named("user").isPresent()) {
+        // The follower_id of a table named followers is not one of its own rows.
+        if (parent.orElse(table).equals(table)
+                && PERSON.matcher(role).matches()
+                && named("user").isPresent()) {
             note(table, column, "the ref is a guess");
             return named("user");
         }

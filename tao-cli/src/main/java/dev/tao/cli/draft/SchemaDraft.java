@@ -33,7 +33,7 @@ public final class SchemaDraft {
         List<String> notes = new ArrayList<>(List.of(
                 "Drafted from the database " + YamlText.of(session.database())
                         + ". Settle names and types before you store it, and take out what you will not read.",
-                "Secrets are known only by their names, so check that no field holds one. So are refs that have no foreign key.",
+                "Secrets, and refs with no foreign key, are known only by their names. Check that no field holds a secret.",
                 "A time is kept to the millisecond. A TINYINT(1) is an int unless its name asks yes or no."));
         if (!session.isInUtc()) {
             notes.add(

@@ -17,6 +17,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class SchemaDraftTest {
+    private static final String READER = "reader@'127.0.0.1'";
+
     @Test
     void draftsAnApplication() throws SQLException {
         assertThat(draftOf(
@@ -125,12 +127,18 @@ class SchemaDraftTest {
         assertThat(
                         draftOf(
                                 "CREATE TABLE Users (uid INT PRIMARY KEY)",
+                                "CREATE TABLE followers (id INT PRIMARY KEY, followed_id INT, follower_id INT, UNIQUE (followed_id, follower_id))",
+                                "CREATE TABLE user_groups (id INT PRIMARY KEY)",
+                                "CREATE TABLE members (user_id INT, user_group_id INT, PRIMARY KEY (user_id, user_group_id))",
                                 "CREATE TABLE shop_orders (id INT PRIMARY KEY, uid INT, created_by INT, paid INT)",
-                                "CREATE TABLE shop_payments (id INT PRIMARY KEY, orderId INT, id_user INT)",
+                                "CREATE TABLE shop_payments (id INT PRIMARY KEY, orderId INT, id_user INT, owner_uid INT)",
                                 "CREATE TABLE post (post_id INT PRIMARY KEY, post_user INT, post_users INT, post_deleted TINYINT, KEY (post_user), KEY (post_users))"))
                 .contains(
                         "user: {type: id, ref: user, column: uid}",
                         "created_by: {type: id, ref: user}  # the ref is a guess",
+                        "owner: {type: id, ref: user, column: owner_uid}",
+                        "{name: members, id1: user_id, id2: user_group_id}",
+                        "{name: followers, id1: follower_id, id2: followed_id}",
                         "paid: int\n",
                         "order: {type: id, ref: shop_order, column: orderId}",
                         "user: {type: id, ref: user, column: id_user}",
@@ -160,7 +168,7 @@ class SchemaDraftTest {
                         "\n  loan:\n",
                         "\n  pin:\n",
                         "app_roles: its key (user_id, page_id, role)",
-                        "app_marks: it may join (user_id, page_id); add a unique index")
+                        "app_marks: it has no key; if it joins (user_id, page_id), add a unique index")
                 .doesNotContain("associations:");
     }
 
@@ -192,7 +200,7 @@ class SchemaDraftTest {
         ObjectType user = schema.objectType("user");
         assertThat(user.fields())
                 .extracting(Field::name)
-                .containsExactly("posts", "limit_2", "null", "_2nd_name", "unnamed", "unnamed_2", "a_b");
+                .containsExactly("posts", "limit_value", "null", "_2nd_name", "unnamed", "unnamed_2", "a_b");
         assertThat(user.fields())
                 .extracting(schema.tables().of(user)::columnOf)
                 .containsExactly("posts", "limit", "null", "2nd name", "名", "字", "a\nb: #\"\\\177");
@@ -205,12 +213,31 @@ class SchemaDraftTest {
     @Test
     void aTableIsLeftOutIfTheAccountCannotReadItsParent() throws SQLException {
         try (var other = new SourceDatabase("CREATE TABLE teams (id INT PRIMARY KEY)")) {
-            other.execute("REVOKE SELECT ON " + other.name() + ".* FROM reader@'127.0.0.1'");
+            other.execute("REVOKE SELECT ON " + other.name() + ".* FROM " + READER);
             assertThat(draftOf(
                             "CREATE TABLE tags (id INT PRIMARY KEY)",
                             "CREATE TABLE users (id INT PRIMARY KEY, team_id INT, FOREIGN KEY (team_id) REFERENCES "
                                     + other.name() + ".teams (id) ON DELETE CASCADE)"))
                     .contains("#   users: changes cascade to it from teams in " + other.name());
+        }
+    }
+
+    @Test
+    void aTableIsLeftOutIfTheAccountCannotReadAllOfIt() throws SQLException {
+        try (var source = new SourceDatabase(
+                "CREATE TABLE tags (id INT PRIMARY KEY)",
+                "CREATE TABLE logs (id INT PRIMARY KEY)",
+                "CREATE TABLE users (id INT PRIMARY KEY, name TEXT)")) {
+            source.execute(
+                    "REVOKE SELECT ON " + source.name() + ".* FROM " + READER,
+                    "GRANT SELECT ON tags TO " + READER,
+                    "GRANT INSERT ON logs TO " + READER,
+                    "GRANT SELECT (id) ON users TO " + READER);
+            assertThat(Cli.run("schema", "draft", "--jdbc", source.url()).out())
+                    .contains(
+                            "table: tags",
+                            "logs: the account may not read all of it",
+                            "users: the account may not read all of it");
         }
     }
 

@@ -51,7 +51,7 @@ class DraftMirrorTest {
             rig.startMirror();
             assertThat(rig.object("sample", 1))
                     .contains(
-                            "id=2",
+                            "id_value=2",
                             "big=18446744073709551615",
                             "price=12345678901234567890.0123456789",
                             "whole=999999999999999999",
