@@ -97,7 +97,7 @@ public final class MysqlServer implements AutoCloseable {
                 SET sql_log_bin = 0;
                 CREATE DATABASE IF NOT EXISTS graph;
                 CREATE USER IF NOT EXISTS loadtest@'127.0.0.1' IDENTIFIED BY '%s';
-                GRANT ALL ON *.* TO loadtest@'127.0.0.1';
+                GRANT ALL ON *.* TO loadtest@'127.0.0.1' WITH GRANT OPTION;
                 """.formatted(password));
         int port = environment.freePort();
         List<String> own = List.of(

@@ -15,6 +15,7 @@ import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.schema.TaoException;
+import dev.tao.system.testing.Repeater;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

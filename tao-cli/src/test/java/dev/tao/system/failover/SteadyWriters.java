@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Assoc;
 import dev.tao.client.Tao;
+import dev.tao.system.testing.Repeater;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,6 +3,7 @@ package dev.tao.system.process;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.github.shyiko.mysql.binlog.BinaryLogClient;
 import dev.tao.client.Assoc;
 import dev.tao.client.Batch;
 import dev.tao.client.Op;
@@ -11,6 +12,7 @@ import dev.tao.client.Tao;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.testing.Slow;
+import dev.tao.server.Server;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.TestDatabases;
@@ -21,6 +23,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -44,13 +47,14 @@ class ProcessTest {
     @Test
     void devSetsItselfUpAndKeepsItsDataThroughAKill() throws IOException {
         long ada;
-        try (var dev = NodeProcess.start(folder, List.of(), "dev");
+        try (var dev = NodeProcess.start(folder, listingClasses("dev"), List.of(), "dev");
                 Tao tao = dev.connect()) {
             ada = tao.objAdd("user", Fields.of("name", "Ada")).id();
             tao.assocAdd(ada, "follows", 42);
             assertThat(dev.output()).contains("curl " + dev.httpUrl() + "/v1/");
         }
         assertThat(folder.resolve("tao-data/tao.db")).exists();
+        assertLoadedNoBinlogLibrary("dev");
         try (var dev = NodeProcess.start(folder, List.of(), "dev");
                 Tao tao = dev.connect()) {
             assertThat(tao.objGet(ada).orElseThrow().fields()).isEqualTo(Fields.of("name", "Ada", "karma", 0));
@@ -68,9 +72,9 @@ class ProcessTest {
         try (var databases = TestDatabases.create(Engine.MYSQL, 2)) {
             List<String> urls = databases.urls();
             JdbcDatabases.init(urls, SchemaFile.parse(SCHEMA), OptionalInt.empty());
-            NodeProcess first = NodeProcess.start(folder, urls, "leader");
+            NodeProcess first = NodeProcess.start(folder, listingClasses("leader"), urls, "leader");
             try (first;
-                    var one = NodeProcess.start(folder, urls, "follower");
+                    var one = NodeProcess.start(folder, listingClasses("follower"), urls, "follower");
                     var two = NodeProcess.start(folder, urls, "follower");
                     Tao writer = one.connect();
                     Tao reader = two.connect()) {
@@ -100,6 +104,8 @@ class ProcessTest {
                 }
             }
         }
+        assertLoadedNoBinlogLibrary("leader");
+        assertLoadedNoBinlogLibrary("follower");
     }
 
     @Test
@@ -147,6 +153,19 @@ class ProcessTest {
                 }
             }
         }
+    }
+
+    private List<String> listingClasses(String role) {
+        return List.of("-XX:TieredStopAtLevel=1", "-XX:DumpLoadedClassList=" + folder.resolve(role + ".classes"));
+    }
+
+    private void assertLoadedNoBinlogLibrary(String role) throws IOException {
+        assertThat(Files.readString(folder.resolve(role + ".classes"))
+                        .replace('/', '.')
+                        .lines())
+                .anyMatch(line -> line.startsWith(Server.class.getName()))
+                .anyMatch(line -> line.startsWith("io.netty."))
+                .noneMatch(line -> line.startsWith(BinaryLogClient.class.getPackageName()));
     }
 
     private static String sendOnNewConnection(HttpRequest request) throws IOException, InterruptedException {

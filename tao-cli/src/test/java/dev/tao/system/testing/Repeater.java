@@ -1,4 +1,6 @@
-package dev.tao.system.failover;
+package dev.tao.system.testing;
+
+import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
 import java.util.concurrent.Executors;
@@ -7,12 +9,12 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
 /** Runs a step again and again on a thread of its own, until it fails or is stopped. */
-final class Repeater {
+public final class Repeater {
     private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
     private final Future<?> steps;
     private volatile Throwable failure;
 
-    Repeater(Duration rest, Runnable step) {
+    public Repeater(Duration rest, Runnable step) {
         steps = thread.scheduleWithFixedDelay(
                 () -> {
                     try {
@@ -27,7 +29,7 @@ final class Repeater {
                 TimeUnit.MILLISECONDS);
     }
 
-    void assertNoFailure() {
+    public void assertNoFailure() {
         if (failure != null) {
             // Not an AssertionError, which a caller that is waiting would take for "not yet".
             throw new IllegalStateException(failure.getMessage(), failure);
@@ -35,9 +37,13 @@ final class Repeater {
     }
 
     /** Lets the step under way finish. */
-    void stop() {
+    public void stop() {
         steps.cancel(false);
         thread.shutdown();
-        Setting.eventually().pollDelay(Duration.ZERO).until(thread::isTerminated);
+        await().pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(25))
+                .atMost(Duration.ofSeconds(90))
+                .until(thread::isTerminated);
     }
 }
