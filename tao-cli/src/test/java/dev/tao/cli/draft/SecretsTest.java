@@ -15,6 +15,8 @@ class SecretsTest {
         "users,smtpPassword,varchar,true",
         "users,user_pass,varchar,true",
         "users,salt,binary,true",
+        "pollers,dbpass,varchar,true",
+        "rules,bypass,varchar,false",
         "users,apikey,char,true",
         "users,private_key,text,true",
         "users,otp_backup_codes,json,true",
