@@ -29,6 +29,7 @@ final class Source implements AutoCloseable {
         try (var session = new Session(url())) {
             isMariaDb = session.isMariaDb();
             session.run(
+                    "ALTER DATABASE " + MysqlServer.DATABASE + " CHARACTER SET utf8mb4",
                     "CREATE USER reader@'127.0.0.1' IDENTIFIED BY 'reader'",
                     "GRANT SELECT ON " + MysqlServer.DATABASE + ".* TO reader@'127.0.0.1'",
                     "GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO reader@'127.0.0.1'");
@@ -122,7 +123,6 @@ final class Source implements AutoCloseable {
         List<String> settings = new ArrayList<>(MysqlServer.replicating(id));
         settings.addAll(List.of(
                 "--log-slave-updates",
-                "--character-set-server=utf8mb4",
                 "--default-time-zone=+00:00",
                 "--loose-gtid-mode=ON",
                 "--loose-enforce-gtid-consistency=ON"));
