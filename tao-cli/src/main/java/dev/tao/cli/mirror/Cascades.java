@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -97,6 +98,15 @@ final class Cascades {
     Set<MirroredTable> dependentsOf(Name parent) {
         return descendantsOf(parent).stream()
                 .flatMap(table -> model.mirrorsOf(table).stream())
+                .collect(Collectors.toSet());
+    }
+
+    /** Returns the object types that are found through lists when a row of a table is deleted, at any depth. */
+    Set<MirroredTable> listedBelow(Name parent) {
+        return Stream.concat(Stream.of(parent), descendantsOf(parent).stream())
+                .flatMap(table -> lookupsOf(table).stream())
+                .filter(lookup -> lookup.list() != null && lookup.child().type() instanceof ObjectType)
+                .map(Lookup::child)
                 .collect(Collectors.toSet());
     }
 

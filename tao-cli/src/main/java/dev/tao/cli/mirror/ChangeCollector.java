@@ -71,11 +71,13 @@ final class ChangeCollector implements LogListener {
             return;
         }
         for (MirroredTable mirrored : source.model().mirrorsOf(table)) {
-            if (before != null) {
-                addRow(mirrored, before, before, false);
-            }
+            Key old = before == null ? null : addRow(mirrored, before, before);
             if (after != null) {
-                addRow(mirrored, after, before == null ? after : before, before == null);
+                Key key = addRow(mirrored, after, before == null ? after : before);
+                // A row that takes another id is as good as inserted.
+                if (key instanceof ObjectKey && !key.equals(old) && mayHaveBeenCascadedTo(table)) {
+                    current().reinserted.add(key);
+                }
             }
         }
         if (before != null && after != null) {
@@ -160,30 +162,28 @@ final class ChangeCollector implements LogListener {
         }
     }
 
-    /** An update's new image may have only the columns that it changed, and {@code rest} then has the others. */
-    private void addRow(MirroredTable table, RowImage image, RowImage rest, boolean isInsert) {
+    /** Returns the row's key, if it has one. An update's new image may have only the columns that it changed, and {@code rest} then has the others. */
+    private @Nullable Key addRow(MirroredTable table, RowImage image, RowImage rest) {
         long[] ids = new long[2];
         for (int i = 0; i < table.ids().size(); i++) {
             Column column = table.ids().get(i);
             RowImage holder = image.has(column.position()) ? image : rest;
             Object value = holder.has(column.position()) ? holder.get(column.position()) : Optional.empty();
             if (value == null) {
-                return;
+                return null;
             }
             if (!(value instanceof Number number)) {
                 current()
                         .addCopies(
                                 List.of(table),
                                 "the binary log left out a row's ids; with binlog_row_image = FULL it has them");
-                return;
+                return null;
             }
             ids[i] = column.fromLog(number.longValue());
         }
         Key key = table.keyOf(ids[0], ids[1]);
         current().addRow(key);
-        if (isInsert && key instanceof ObjectKey && mayHaveBeenCascadedTo(table.name())) {
-            current().reinserted.add(key);
-        }
+        return key;
     }
 
     /**

@@ -4,6 +4,7 @@ import dev.tao.cli.binlog.BinlogStream;
 import dev.tao.cli.source.LogHead;
 import dev.tao.cli.source.SourceServer;
 import dev.tao.cli.source.SourceSettings;
+import dev.tao.cli.source.SourceTable.Name;
 import dev.tao.protocol.mirror.Moment;
 import dev.tao.protocol.mirror.Progress;
 import dev.tao.schema.ErrorCode;
@@ -192,6 +193,7 @@ final class MirrorRun implements AutoCloseable {
         }
         apply(collector.take());
         collector.endRound();
+        copies.endRound();
     }
 
     private void apply(Changes changes) {
@@ -205,6 +207,33 @@ final class MirrorRun implements AutoCloseable {
                 log.info("copying " + source.model().schema().type(type).name() + " again: " + reason);
             }
         });
+        changes.deleted
+                .keySet()
+                .forEach(parent ->
+                        source.cascades().listedBelow(parent).forEach(child -> makeUpForLists(parent, child)));
+    }
+
+    /**
+     * Say that a user is deleted, with a story and its comments. While stories are being copied, the user's list may lack that story,
+     * and then nothing leads to it or to the comments.
+     */
+    private void makeUpForLists(Name parent, MirroredTable child) {
+        List<TableCopy> unlisted = copies.unlisted(child.type().number());
+        if (unlisted.isEmpty()) {
+            return;
+        }
+        Moment behindSince = unlisted.stream().allMatch(copy -> copy.behindSince == null) ? null : asOf;
+        Stream.concat(Stream.of(child), source.cascades().dependentsOf(child.name()).stream())
+                .distinct()
+                .forEach(table -> {
+                    if (copies.requestAfterCascade(table.type().number(), behindSince)) {
+                        log.info("copying %s again: a row of %s was deleted while %s was being copied"
+                                .formatted(
+                                        table.type().name(),
+                                        parent,
+                                        child.type().name()));
+                    }
+                });
     }
 
     /** Events of other tables begin no round, or a cluster that stores its marks on the same server would never rest. */

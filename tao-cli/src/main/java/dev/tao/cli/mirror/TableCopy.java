@@ -22,6 +22,9 @@ final class TableCopy {
     @Nullable
     Moment behindSince;
 
+    /** Whether tao's lists lead to every row of the table meanwhile, because the pass only makes up for a cascade. */
+    boolean isListed;
+
     Phase phase = Phase.WAITING;
     long nextId = Long.MIN_VALUE;
     long rows;
@@ -56,11 +59,12 @@ final class TableCopy {
         if (behindSince != null) {
             behindSince.write(out);
         }
-        out.bool(phase == Phase.READING).signed(nextId).varint(rows);
+        out.bool(isListed).bool(phase == Phase.READING).signed(nextId).varint(rows);
     }
 
     private static TableCopy readOwn(int type, ByteReader in) {
         var copy = new TableCopy(type, in.bool() ? Moment.read(in) : null);
+        copy.isListed = in.bool();
         copy.phase = in.bool() ? Phase.READING : Phase.WAITING;
         copy.nextId = in.signed();
         copy.rows = in.natural();

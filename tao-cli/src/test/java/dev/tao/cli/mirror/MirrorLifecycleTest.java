@@ -138,6 +138,39 @@ class MirrorLifecycleTest {
     }
 
     @Test
+    void aCascadeIsFollowedThroughRowsThatAreNotCopiedYet() throws SQLException {
+        rig.close();
+        rig = new MirrorRig(
+                """
+                objects:
+                  user: {}
+                  post: {table: posts, fields: {author: {type: id, ref: user}}}
+                associations:
+                  liked_by: {from: post, to: user, table: {name: likes, id1: post, id2: fan}}
+                lists:
+                  posted: {of: post, per: author}
+                """,
+                "CREATE TABLE users (id INT PRIMARY KEY)",
+                "CREATE TABLE posts (id INT PRIMARY KEY, author INT, FOREIGN KEY (author) REFERENCES users (id) ON DELETE CASCADE)",
+                "CREATE TABLE likes (post INT, fan INT, PRIMARY KEY (post, fan), FOREIGN KEY (post) REFERENCES posts (id) ON DELETE CASCADE)",
+                "INSERT INTO users VALUES (1), (2)",
+                IntStream.range(0, 1000)
+                        .mapToObj(id -> "(" + id + ", 1)")
+                        .collect(Collectors.joining(",", "INSERT INTO posts VALUES ", ", (1000, 2)")),
+                "INSERT INTO likes VALUES (1000, 1)",
+                "ANALYZE TABLE posts");
+        rig.startMirror(100);
+        await().ignoreException(TaoException.class)
+                .until(() -> rig.list(1000, "liked_by").equals(List.of(1L)));
+        rig.stopMirrors();
+
+        rig.sql("DELETE FROM users WHERE id = 2");
+        rig.startMirror();
+        assertThat(rig.list(1000, "liked_by")).isEmpty();
+        rig.assertVerified();
+    }
+
+    @Test
     void tablesAndFieldsAreAddedAndADroppedColumnStopsOnlyItsType() throws IOException {
         rig.startMirror();
         assertThat(rig.object("user", 1)).isEqualTo("{name=Ada}");

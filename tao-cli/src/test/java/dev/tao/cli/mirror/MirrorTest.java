@@ -223,6 +223,17 @@ class MirrorTest {
     }
 
     @Test
+    void aRowThatTakesTheIdOfOneThatACascadeDeletedDoesNotKeepItsChildren() {
+        rig.sql(
+                "INSERT INTO stories (id) VALUES (65), (66)",
+                "INSERT INTO comments VALUES (65, 65, NULL), (66, 66, NULL)",
+                "INSERT INTO votes VALUES (65, 65, 1)");
+        assertThat(rig.list(65, "voted")).containsExactly(65L);
+        rig.sql("BEGIN", "DELETE FROM stories WHERE id = 65", "UPDATE comments SET id = 65 WHERE id = 66", "COMMIT");
+        assertThat(rig.list(65, "voted")).isEmpty();
+    }
+
+    @Test
     void minimalRowImagesAreFollowed() {
         rig.sql(
                 "INSERT INTO users (id, username) VALUES (70, 'minimal')",

@@ -216,6 +216,17 @@ record Application(Session session, Random random) {
         run("UPDATE users SET id = %d WHERE id = %s", unused("users", USERS), pick("SELECT user_id FROM stories"));
     }
 
+    /** No list in tao leads from the deleted id to the stories. */
+    void renumberAndDeleteUser() {
+        int id = unused("users", USERS);
+        run("BEGIN");
+        run(
+                "UPDATE users SET id = %d WHERE id = %s",
+                id, pick("SELECT user_id FROM stories s JOIN comments ON story_id = s.id"));
+        run("DELETE FROM users WHERE id = %d", id);
+        run("COMMIT");
+    }
+
     void renumberComment() {
         run(
                 "UPDATE comments SET id = %d WHERE id = %s",

@@ -37,6 +37,7 @@ enum Step {
     SET_NULL_WITH_NO_LIST(
             1, View.BADGE, app -> app.deleteUser("SELECT giver_id FROM badges WHERE giver_id <> user_id")),
     CASCADE_ON_UPDATE(1, View.SUBMITTED, Application::renumberUser),
+    CASCADE_AFTER_UPDATE(1, View.COMMENT, Application::renumberAndDeleteUser),
     CHANGED_KEY(2, View.COMMENT, Application::renumberComment),
     MINIMAL_IMAGE(2, View.STORY, Application::logMinimalImages),
     STATEMENT(1, View.USER, Application::logStatements),
@@ -56,6 +57,7 @@ enum Step {
             CASCADE_THROUGH_UNMIRRORED,
             SET_NULL,
             CASCADE_ON_UPDATE,
+            CASCADE_AFTER_UPDATE,
             STATEMENT,
             TRUNCATE,
             RENAME);
