@@ -190,7 +190,9 @@ public record SchemaChange(Schema result, List<String> differences) {
                 old = ofInverse.flipped();
             }
             int version = stored.version() + 1;
-            TableMapping next = wanted == null ? null : wanted.following(old, version);
+            TableMapping next = wanted == null
+                    ? null
+                    : wanted.following(old, version, !stored.declares(number) && !stored.declares(inverse));
             if (next != null) {
                 tables.put(number, next);
             }

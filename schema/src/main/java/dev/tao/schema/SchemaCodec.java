@@ -62,7 +62,8 @@ final class SchemaCodec {
         static final int FIRST_VERSION = 7;
         static final int CHANGED_VERSION = 8;
         static final int EXTENDED_VERSION = 9;
-        static final int LAST = EXTENDED_VERSION;
+        static final int BEGAN_EMPTY = 10;
+        static final int LAST = BEGAN_EMPTY;
     }
 
     /** The tags of a field. */
@@ -167,6 +168,7 @@ final class SchemaCodec {
                 .varint(TableTag.FIRST_VERSION, table.versions().first())
                 .varint(TableTag.CHANGED_VERSION, table.versions().changed())
                 .varint(TableTag.EXTENDED_VERSION, table.versions().extended())
+                .bool(TableTag.BEGAN_EMPTY, table.versions().beganEmpty())
                 .end();
     }
 
@@ -302,7 +304,8 @@ final class SchemaCodec {
                         new TableMapping.Versions(
                                 tags.small(TableTag.FIRST_VERSION),
                                 tags.small(TableTag.CHANGED_VERSION),
-                                tags.small(TableTag.EXTENDED_VERSION))));
+                                tags.small(TableTag.EXTENDED_VERSION),
+                                tags.bool(TableTag.BEGAN_EMPTY))));
     }
 
     /** One that only a later release can keep stops the writes to its source. */

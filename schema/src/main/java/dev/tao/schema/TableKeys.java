@@ -27,7 +27,7 @@ final class TableKeys {
         Optional.ofNullable(keys.get("fields"))
                 .ifPresent(fields ->
                         fields.entries().forEach((name, field) -> columns.put(name, columnOf(type, field))));
-        TableMapping.Versions versions = TableMapping.Versions.since(1);
+        TableMapping.Versions versions = TableMapping.Versions.since(1, true);
         if (type instanceof ObjectType) {
             if (table.isMap()) {
                 throw table.error("the table of an object type is just its name, and the id is its primary key");

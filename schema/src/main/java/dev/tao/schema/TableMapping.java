@@ -29,10 +29,11 @@ public record TableMapping(
      * @param first the one since which the type has had a table
      * @param changed the last that made its stored rows wrong, as another table or column does
      * @param extended the last that did that or added a field
+     * @param beganEmpty whether the type was new in the first, and so had no rows of its own
      */
-    public record Versions(int first, int changed, int extended) {
-        static Versions since(int version) {
-            return new Versions(version, version, version);
+    public record Versions(int first, int changed, int extended, boolean beganEmpty) {
+        static Versions since(int version, boolean beganEmpty) {
+            return new Versions(version, version, version, beganEmpty);
         }
     }
 
@@ -51,16 +52,16 @@ public record TableMapping(
     }
 
     /** Returns this mapping as it is stored at a version of the schema, in place of {@code old}. */
-    TableMapping following(@Nullable TableMapping old, int version) {
+    TableMapping following(@Nullable TableMapping old, int version, boolean isNewType) {
         Versions next;
         if (old == null) {
-            next = Versions.since(version);
+            next = Versions.since(version, isNewType);
         } else if (changesRowsOf(old)) {
-            next = new Versions(old.versions.first(), version, version);
+            next = new Versions(old.versions.first(), version, version, false);
         } else if (old.columns.keySet().containsAll(columns.keySet())) {
             next = old.versions;
         } else {
-            next = new Versions(old.versions.first(), old.versions.changed(), version);
+            next = new Versions(old.versions.first(), old.versions.changed(), version, old.versions.beganEmpty());
         }
         return new TableMapping(name, columns, id1, id2, time, unless, next);
     }

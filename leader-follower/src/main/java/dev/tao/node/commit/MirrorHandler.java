@@ -64,7 +64,9 @@ record MirrorHandler(MirrorWrite.Rows write) implements WriteHandler {
         if (write.generation() < gates.mirrorGeneration() || (!isFence && write.floor() < gates.mirrorFloor())) {
             return Optional.of(WriteDecision.withoutRow(Outcome.DEPOSED, null, shard));
         }
-        long floor = isFence ? shard.tick(Math.max(minStamp, gates.mirrorFloor() + 1)) : write.floor();
+        long floor = isFence
+                ? shard.tick(Math.max(Math.max(minStamp, write.generation()), gates.mirrorFloor() + 1))
+                : write.floor();
         shard.raise(Gates.mirror(write.generation(), floor));
 
         List<KeyedRow> changed = write.rows().stream()

@@ -30,7 +30,32 @@ class MirroredClaimsTest {
             DerivedRow take = take(8, 101 + random.nextInt(9));
             List<DerivedRow> arrivals = new ArrayList<>(List.of(release, take, take(7, 100), release, take));
             Collections.shuffle(arrivals, random);
-            assertThat(after(MIRRORED, take(7, 100).row(), arrivals)).isEqualTo(take.row());
+            assertThat(after(MIRRORED, take(7, 100).row(), arrivals))
+                    .extracting(Row::deleted, Row::time)
+                    .containsExactly(false, 8L);
+        }
+    }
+
+    @Test
+    void aDuplicateValuePassesToItsOtherHolder() {
+        for (List<DerivedRow> takes :
+                List.of(List.of(take(7, 100), take(8, 101)), List.of(take(8, 101), take(7, 100)))) {
+            Row both = after(MIRRORED, null, takes);
+            assertThat(both.time()).isEqualTo(8);
+            assertThat(after(MIRRORED, both, List.of(release(8, 110), take(8, 101)))
+                            .time())
+                    .isEqualTo(7);
+            assertThat(after(
+                                    MIRRORED,
+                                    both,
+                                    List.of(
+                                            release(8, 110),
+                                            release(7, 111),
+                                            take(9, 120),
+                                            take(7, 100),
+                                            release(9, 130)))
+                            .deleted())
+                    .isTrue();
         }
     }
 

@@ -1,12 +1,16 @@
 package dev.tao.cli.binlog;
 
 import dev.tao.cli.source.SourceTable;
+import dev.tao.schema.bytes.Blob;
 import org.jspecify.annotations.Nullable;
 
 /** Receives what a binary log says has happened, in order. */
 public interface LogListener {
     /** Whether a table's rows are worth decoding. The name is {@linkplain SourceTable.Name#folded folded}, as are those below. */
     boolean wants(SourceTable.Name table);
+
+    /** Comes before a wanted table's rows, with a code for the type of each of its columns. */
+    void onLayout(SourceTable.Name table, Blob columnTypes);
 
     /** An insert has no row before, and a delete none after. */
     void onRow(SourceTable.Name table, @Nullable RowImage before, @Nullable RowImage after);

@@ -15,6 +15,7 @@ import com.github.shyiko.mysql.binlog.event.deserialization.UpdateRowsEventDataD
 import com.github.shyiko.mysql.binlog.event.deserialization.WriteRowsEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import dev.tao.cli.source.SourceTable;
+import dev.tao.schema.bytes.Blob;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -63,11 +64,15 @@ final class RowDecoder {
         names.put(id, name);
         layouts.remove(id);
         if (listener.wants(name)) {
+            TableMapEventData layout;
             try {
-                layouts.put(id, new TableMapEventDataDeserializer().deserialize(new ByteArrayInputStream(body)));
+                layout = new TableMapEventDataDeserializer().deserialize(new ByteArrayInputStream(body));
             } catch (IOException | RuntimeException unknownColumnType) {
                 listener.onUnreadable(name);
+                return;
             }
+            layouts.put(id, layout);
+            listener.onLayout(name, Blob.wrap(layout.getColumnTypes()));
         }
     }
 

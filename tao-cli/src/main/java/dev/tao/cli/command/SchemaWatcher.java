@@ -1,10 +1,12 @@
 package dev.tao.cli.command;
 
 import dev.tao.client.internal.admin.Admin;
+import dev.tao.protocol.mirror.Mark;
 import dev.tao.protocol.mirror.MirrorStatus;
 import dev.tao.schema.Schema;
 import dev.tao.schema.Type;
 import java.io.PrintWriter;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,6 +19,8 @@ import java.util.stream.Collectors;
 /** Follows the filling and clearing that a change of the schema has begun. */
 final class SchemaWatcher {
     private static final long POLL_MS = 100;
+
+    private static final Duration MIRROR_GRACE = Mark.LEASE.plusSeconds(1);
 
     private final Admin admin;
     private final PrintWriter err;
@@ -59,13 +63,16 @@ final class SchemaWatcher {
         err.printf(
                 "Copying the tables of %s. The mirror goes on with it if this command is stopped.%n",
                 String.join(", ", awaited));
-        for (; ; Thread.sleep(POLL_MS)) {
+        Set<String> said = new HashSet<>();
+        for (long seenNanos = System.nanoTime(); ; Thread.sleep(POLL_MS)) {
             MirrorStatus mirror = admin.mirror();
             List<String> left = mirror.types().stream()
                     .filter(type -> awaited.contains(type.name()) && (type.isCopying() || !type.isReadable()))
                     .map(MirrorStatus.MirroredType::name)
                     .toList();
-            if (!mirror.isRunning()) {
+            seenNanos = mirror.isRunning() ? System.nanoTime() : seenNanos;
+            // A mirror takes a moment to go on after a cut-over, or to take over from another.
+            if (System.nanoTime() - seenNanos > MIRROR_GRACE.toNanos()) {
                 err.println("No mirror is running; tao mirror will make the copy.");
                 return;
             }
@@ -76,6 +83,9 @@ final class SchemaWatcher {
             if (left.isEmpty() || !failures.isEmpty()) {
                 return;
             }
+            mirror.problems().stream()
+                    .filter(said::add)
+                    .forEach(problem -> err.println("The mirror reports: " + problem));
         }
     }
 

@@ -20,7 +20,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +48,7 @@ final class Cascades {
 
     private final SourceModel model;
     private final Map<Name, List<Child>> children = new HashMap<>();
+    private final Map<Name, Set<Name>> descendants = new HashMap<>();
     private final Map<Name, List<Lookup>> lookups = new HashMap<>();
     private final Map<Name, Set<MirroredTable>> copiedOnDelete = new HashMap<>();
     private final Map<Name, List<Referenced>> referenced = new HashMap<>();
@@ -84,6 +84,10 @@ final class Cascades {
 
     /** Returns the tables that a change to one can reach, in any number of steps. */
     Set<Name> descendantsOf(Name parent) {
+        return descendants.computeIfAbsent(parent, this::findDescendants);
+    }
+
+    private Set<Name> findDescendants(Name parent) {
         Set<Name> found = new HashSet<>();
         for (var next = new ArrayDeque<>(List.of(parent)); !next.isEmpty(); ) {
             children.getOrDefault(next.remove(), List.of()).stream()
@@ -98,15 +102,6 @@ final class Cascades {
     Set<MirroredTable> dependentsOf(Name parent) {
         return descendantsOf(parent).stream()
                 .flatMap(table -> model.mirrorsOf(table).stream())
-                .collect(Collectors.toSet());
-    }
-
-    /** Returns the object types that are found through lists when a row of a table is deleted, at any depth. */
-    Set<MirroredTable> listedBelow(Name parent) {
-        return Stream.concat(Stream.of(parent), descendantsOf(parent).stream())
-                .flatMap(table -> lookupsOf(table).stream())
-                .filter(lookup -> lookup.list() != null && lookup.child().type() instanceof ObjectType)
-                .map(Lookup::child)
                 .collect(Collectors.toSet());
     }
 

@@ -5,10 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.tao.cli.binlog.BinlogStream;
 import dev.tao.cli.binlog.LogListener;
 import dev.tao.cli.binlog.RowImage;
+import dev.tao.cli.source.SourceTable;
 import dev.tao.cli.source.SourceTable.Column;
 import dev.tao.cli.source.SourceTable.Name;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.ObjectKey;
+import dev.tao.schema.TaoException;
+import dev.tao.schema.bytes.Blob;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -24,7 +27,7 @@ final class ChangeCollector implements LogListener {
     private static final int XA_ROWS_MAX = 50_000;
 
     private static final long XA_POLL_MS = 5;
-    private static final int XA_POLLS_MAX = 200;
+    private static final int XA_POLLS_MAX = 1000;
 
     private final SourceView source;
     private final BinlogStream log;
@@ -36,6 +39,7 @@ final class ChangeCollector implements LogListener {
     private Set<Name> cascadedTo = new HashSet<>();
 
     private @Nullable Set<Name> cascadedToBefore;
+    private final Map<Name, Blob> layouts = new HashMap<>();
     private final Set<Name> deletedFrom = new HashSet<>();
 
     ChangeCollector(SourceView source, BinlogStream log) {
@@ -62,6 +66,22 @@ final class ChangeCollector implements LogListener {
     @Override
     public boolean wants(Name table) {
         return source.model().tables().containsKey(table);
+    }
+
+    /** A table can also be altered with the log turned off, which shows only here. */
+    @Override
+    public void onLayout(Name table, Blob columnTypes) {
+        Blob before = layouts.put(table, columnTypes);
+        List<Column> columns =
+                requireNonNull(source.model().tables().get(table)).columns();
+        if (before == null ? columnTypes.size() != columns.size() : !before.equals(columnTypes)) {
+            reload();
+            if (!Optional.ofNullable(source.model().tables().get(table))
+                    .map(SourceTable::columns)
+                    .equals(Optional.of(columns))) {
+                changes.addCopies(withDependents(table), "its table was altered with no statement in the log");
+            }
+        }
     }
 
     @Override
@@ -124,9 +144,17 @@ final class ChangeCollector implements LogListener {
                                     .toList(),
                     "its table was altered, emptied or replaced");
         }
+        concerned.forEach(layouts::remove);
         if (!concerned.isEmpty() && !log.isWithin(source.headOfModel())) {
-            source.awaitVisible(log);
-            source.reload(model.schema());
+            if (statement.mayChangeLayout()) {
+                // The foreign keys that these deletes cascaded through may be gone from the next model.
+                changes.deleted
+                        .keySet()
+                        .forEach(table -> changes.addCopies(
+                                source.cascades().dependentsOf(table),
+                                "a table was altered just after a delete from " + table));
+            }
+            reload();
         }
     }
 
@@ -149,9 +177,12 @@ final class ChangeCollector implements LogListener {
         if (!isCommitted) {
             return;
         }
-        // A new transaction may have taken the same id by now, so the wait is bounded.
-        for (int polls = 0; polls < XA_POLLS_MAX && source.server().isStillPrepared(xid); polls++) {
-            Destination.pause(XA_POLL_MS);
+        for (int polls = 0; source.server().isStillPrepared(xid); polls++) {
+            if (polls == XA_POLLS_MAX) {
+                throw TaoException.unavailable(
+                        "an XA transaction is still prepared, although its commit is in the log");
+            }
+            Pause.millis(XA_POLL_MS);
         }
         if (made == null) {
             changes.addCopies(
@@ -230,6 +261,11 @@ final class ChangeCollector implements LogListener {
         Set<MirroredTable> all = new HashSet<>(source.model().mirrorsOf(table));
         all.addAll(source.cascades().dependentsOf(table));
         return all;
+    }
+
+    private void reload() {
+        source.awaitVisible(log);
+        source.reload(source.model().schema());
     }
 
     private Changes current() {

@@ -21,7 +21,7 @@ final class Changes {
     /** Inserted objects that may stand in place of one which a cascade deleted, with its children. */
     final Set<Key> reinserted = new HashSet<>();
 
-    /** The types that must be copied again, each with the first reason. */
+    /** The types that must be copied again, for any cause, each with the first reason. */
     final Map<Integer, String> copies = new TreeMap<>();
 
     private int size;

@@ -2,6 +2,7 @@ package dev.tao.cli.mirror;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.cli.source.SourceTable.Name;
 import dev.tao.protocol.shard.Key;
 import java.util.Collections;
 import java.util.Comparator;
@@ -9,7 +10,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the copies of whole tables a step further. A step is short, so that the other types stay fresh. */
@@ -69,16 +72,27 @@ final class Copier {
         return worked;
     }
 
+    /** The log has been applied up to a head from after the last step. */
+    void onCaughtUp() {
+        for (TableCopy copy : inPhase(TableCopy.Phase.CATCHING_UP)) {
+            if (copy.cause == TableCopy.Cause.EMPTY) {
+                finish(copy);
+            } else {
+                copy.phase = TableCopy.Phase.READ;
+            }
+        }
+    }
+
     private boolean work(MirrorWriter writer, Changes gone) {
-        List<TableCopy> reading = inPhase(TableCopy.Phase.READING);
-        if ((reading.isEmpty() || turn % 3 == 0) && (deletion != null || beginDeleting())) {
+        List<TableCopy> readable = readable();
+        if ((readable.isEmpty() || turn % 3 == 0) && (deletion != null || beginDeleting())) {
             delete(requireNonNull(deletion), gone);
-        } else if (!reading.isEmpty()) {
+        } else if (!readable.isEmpty()) {
             read(
                     turn % 3 == 1
-                            ? reading.get(0)
+                            ? readable.get(0)
                             : Collections.min(
-                                    reading,
+                                    readable,
                                     Comparator.comparingLong(
                                             copy -> tableOf(copy).source().rowsEstimate())),
                     writer);
@@ -88,44 +102,68 @@ final class Copier {
         return true;
     }
 
+    /** A first copy waits for those of the tables that cascade to it, since a delete meanwhile would have it made again. */
+    private List<TableCopy> readable() {
+        Cascades cascades = source.cascades();
+        Set<Name> unread =
+                inPhase(TableCopy.Phase.WAITING, TableCopy.Phase.READING, TableCopy.Phase.CATCHING_UP).stream()
+                        .filter(TableCopy::mayLackRows)
+                        .map(copy -> tableOf(copy).name())
+                        .collect(Collectors.toSet());
+        return inPhase(TableCopy.Phase.WAITING, TableCopy.Phase.READING).stream()
+                .filter(copy -> {
+                    Name table = tableOf(copy).name();
+                    return copy.phase == TableCopy.Phase.READING
+                            || copy.cause != TableCopy.Cause.EMPTY
+                            || unread.stream()
+                                    .noneMatch(other -> cascades.descendantsOf(other)
+                                                    .contains(table)
+                                            && !cascades.descendantsOf(table).contains(other));
+                })
+                .toList();
+    }
+
     private boolean beginDeleting() {
-        List<TableCopy> waiting = inPhase(TableCopy.Phase.WAITING);
-        for (TableCopy copy : waiting) {
-            copy.phase = TableCopy.Phase.DELETING;
-            misfits.forgetTypes(type -> type == copy.type);
-        }
-        deletion = waiting.isEmpty()
+        List<TableCopy> read = inPhase(TableCopy.Phase.READ);
+        read.forEach(copy -> copy.phase = TableCopy.Phase.DELETING);
+        deletion = read.isEmpty()
                 ? null
                 : new Deletion(
-                        waiting,
+                        read,
                         StoredScan.of(
                                 destination,
-                                waiting.stream()
-                                        .map(copy -> tableOf(copy).type())
-                                        .toList()));
+                                read.stream().map(copy -> tableOf(copy).type()).toList()));
         return deletion != null;
     }
 
-    /** The phase ends a step after its last rows were found, so that those are deleted by then. */
+    /** The copies end a step after their last rows were found, so that those are deleted by then. */
     private void delete(Deletion running, Changes gone) {
-        if (running.copies().stream().anyMatch(copy -> source.model().schema().isRemoved(copy.type))) {
-            // The scan would be refused.
-            running.copies().forEach(copy -> copy.phase = TableCopy.Phase.WAITING);
+        if (running.copies().stream().anyMatch(copy -> !copy.equals(copies.of(copy.type)))) {
+            // One has been dropped or begun again, and its type may no longer be there to scan.
+            running.copies().forEach(copy -> copy.phase = TableCopy.Phase.READ);
             deletion = null;
         } else if (running.scan().hasNext()) {
             List<Key> stored = running.scan().next();
             StoredScan.missingFrom(source, stored).forEach(gone::addRow);
             pace(stored.size());
         } else {
-            running.copies().forEach(copy -> copy.phase = TableCopy.Phase.READING);
+            running.copies().forEach(this::finish);
             deletion = null;
         }
     }
 
+    private void finish(TableCopy copy) {
+        copies.finish(copy);
+        log.onCopied(tableOf(copy), copy.rows);
+    }
+
     private void read(TableCopy copy, MirrorWriter writer) {
         long beganNanos = System.nanoTime();
-        MirroredTable table = tableOf(copy);
-        TableReader reader = source.readerOf(table);
+        if (copy.phase == TableCopy.Phase.WAITING) {
+            copy.phase = TableCopy.Phase.READING;
+            misfits.forgetTypes(type -> type == copy.type);
+        }
+        TableReader reader = source.readerOf(tableOf(copy));
         int rows = rangeRows.getOrDefault(copy.type, RANGE_ROWS_FIRST);
         OptionalLong last = reader.endOfRange(
                 copy.nextId, rowsPerSecond == 0 ? rows : (int) Math.min(rows, 1 + rowsPerSecond / 10));
@@ -143,8 +181,7 @@ final class Copier {
         if (last.isPresent()) {
             copy.nextId = last.getAsLong() + 1;
         } else {
-            copies.finish(copy);
-            log.onCopied(table, copy.rows);
+            copy.phase = TableCopy.Phase.CATCHING_UP;
         }
     }
 
@@ -156,9 +193,10 @@ final class Copier {
         }
     }
 
-    private List<TableCopy> inPhase(TableCopy.Phase phase) {
+    private List<TableCopy> inPhase(TableCopy.Phase... phases) {
         return copies.all().stream()
-                .filter(copy -> copy.phase == phase && source.model().of(copy.type) != null)
+                .filter(copy ->
+                        List.of(phases).contains(copy.phase) && source.model().of(copy.type) != null)
                 .toList();
     }
 

@@ -77,7 +77,7 @@ public record Destination(ClusterHolder cluster, Transport transport) {
                 if (!e.code().retryable() || System.nanoTime() - deadline > 0) {
                     throw e;
                 }
-                pause(RETRY_PAUSE_MS);
+                Pause.millis(RETRY_PAUSE_MS);
                 attempt = new CompletableFuture<>();
                 transport.detour(
                         e.code() == ErrorCode.OVERLOADED ? 0 : failures,
@@ -140,21 +140,11 @@ public record Destination(ClusterHolder cluster, Transport transport) {
         for (int step = 0; step < DERIVATION_STEPS; step++) {
             for (long awaited = highestStamp();
                     call(new InspectCall.GetOldestMessage()) <= awaited;
-                    pause(OUTBOX_POLL_MS)) {
+                    Pause.millis(OUTBOX_POLL_MS)) {
                 if (System.nanoTime() - deadline > 0) {
                     throw TaoException.unavailable("inverses or list entries cannot be delivered; tao status says why");
                 }
             }
-        }
-    }
-
-    /** An interruption ends a mirror's work as any failure does, and stays set. */
-    static void pause(long ms) {
-        try {
-            Thread.sleep(ms);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw TaoException.unavailable("the mirror is stopping");
         }
     }
 }

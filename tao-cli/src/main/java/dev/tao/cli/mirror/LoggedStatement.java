@@ -12,9 +12,9 @@ import java.util.regex.Pattern;
  * and every doubt ends in a copy.
  */
 final class LoggedStatement {
-    /** The first word, past any comments. The server runs what is in one that starts with "!". */
-    private static final Pattern VERB =
-            Pattern.compile("(?s)(?:\\s++|/\\*M?!\\d*+|/\\*.*?\\*/|(?:#|--)[^\\n]*+)*+(\\w++)\\s*+(\\w*+)");
+    /** The first two words, past MariaDB's SET STATEMENT and any comments. The server runs what is in a comment that starts with "!". */
+    private static final Pattern VERB = Pattern.compile(
+            "(?s)(?:\\s++|/\\*M?!\\d*+|/\\*.*?\\*/|(?:#|--)[^\\n]*+|set\\s+statement\\b.*?\\bfor\\b)*+(\\w++)\\s*+(\\w*+)");
 
     private static final Set<String> HARMLESS = Set.of(
             "savepoint",

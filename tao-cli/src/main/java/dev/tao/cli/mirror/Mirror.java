@@ -3,6 +3,7 @@ package dev.tao.cli.mirror;
 import dev.tao.cli.source.SourceServer;
 import dev.tao.cli.source.SourceSession;
 import dev.tao.cli.source.SourceSettings;
+import dev.tao.protocol.mirror.Moment;
 import dev.tao.protocol.mirror.Progress;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
@@ -10,11 +11,15 @@ import java.io.PrintWriter;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A mirror, on a thread of its own. It stands by until it has the lease, and after any failure goes on from its last mark. */
 public final class Mirror implements AutoCloseable {
     private static final long RETRY_MS = 500;
+    /** After this long with no round, it lets a standby try, which may be able to reach the source. */
+    private static final long PAUSED_NANOS_MAX = TimeUnit.SECONDS.toNanos(10);
+
     private static final long STOP_WITHIN_MS = 4000;
 
     private final Destination destination;
@@ -25,6 +30,9 @@ public final class Mirror implements AutoCloseable {
     private final CompletableFuture<Throwable> crash = new CompletableFuture<>();
     private volatile @Nullable SourceSession session;
     private volatile boolean isClosed;
+
+    /** The last mark, if the log after it was found to have a gap. */
+    private @Nullable Progress atGap;
 
     private Mirror(Destination destination, MirrorSettings settings, @Nullable PrintWriter terminal) {
         this.destination = destination;
@@ -86,8 +94,9 @@ public final class Mirror implements AutoCloseable {
     }
 
     private void work(MirrorLease lease) throws InterruptedException {
-        Progress atGap = null;
+        long workedNanos = System.nanoTime();
         while (!lease.isLost() && !isClosed) {
+            Moment before = lease.progress().asOf();
             List<String> problems;
             try (SourceSession opened = SourceSession.open(settings.source())) {
                 session = opened;
@@ -114,6 +123,10 @@ public final class Mirror implements AutoCloseable {
                         .toList();
                 log.onFailure(reasons);
                 lease.publish(lease.progress().withProblems(reasons));
+                workedNanos = before.equals(lease.progress().asOf()) ? workedNanos : System.nanoTime();
+                if (System.nanoTime() - workedNanos > PAUSED_NANOS_MAX) {
+                    lease.close();
+                }
                 Thread.sleep(RETRY_MS);
             }
         }

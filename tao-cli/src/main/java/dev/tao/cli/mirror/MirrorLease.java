@@ -8,8 +8,10 @@ import dev.tao.protocol.write.MirrorWrite;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
+import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class MirrorLease implements AutoCloseable {
     private static final long STANDBY_POLL_MS = 200;
+    private static final int SEIZE_ATTEMPTS = 10;
     private static final long HEARTBEAT_MS = 500;
 
     /** The least time between two marks, each of which is an entry in the log. */
@@ -34,6 +37,7 @@ final class MirrorLease implements AutoCloseable {
     private final Semaphore news = new Semaphore(0);
     private final Thread keeper = new Thread(this::keep, "tao-mirror-lease");
     private volatile Progress progress;
+    private volatile @Nullable Progress storedProgress;
     private volatile long stamp;
     private volatile boolean isReleased;
     private volatile boolean isLost;
@@ -61,7 +65,7 @@ final class MirrorLease implements AutoCloseable {
             if (lease != null) {
                 return lease;
             }
-            Destination.pause(STANDBY_POLL_MS);
+            Pause.millis(STANDBY_POLL_MS);
             Mark now = destination.latestMark();
             if (!now.equals(seen)) {
                 if (!isKnownHeld) {
@@ -74,14 +78,19 @@ final class MirrorLease implements AutoCloseable {
         }
     }
 
-    /** Takes the lease from whoever has it. */
+    /** Takes the lease from whoever has it. A fence stops its marks first, or a slow caller would never get one in between them. */
     static MirrorLease seize(Destination destination) {
-        long highestStamp = destination.highestStamp();
-        MirrorLease lease = null;
-        while (lease == null) {
-            lease = tryTake(destination, destination.latestMark(), highestStamp);
+        for (int attempt = 0; attempt < SEIZE_ATTEMPTS; attempt++) {
+            var fence = new MirrorWrite.Rows((int) Mark.KEY.id(), destination.highestStamp() + 1, 0, 0, List.of());
+            long stamp = destination
+                    .call(new ClientCall.Apply(new WriteRequest(null, fence)))
+                    .stamp();
+            MirrorLease lease = tryTake(destination, destination.latestMark(), stamp);
+            if (lease != null) {
+                return lease;
+            }
         }
-        return lease;
+        throw TaoException.unavailable("nothing was changed, because other mirrors keep taking over; stop all but one");
     }
 
     long generation() {
@@ -101,6 +110,17 @@ final class MirrorLease implements AutoCloseable {
     void publish(Progress next) {
         progress = next;
         news.release();
+    }
+
+    /** As {@link #publish}, and returns once it is stored. */
+    void store(Progress next) {
+        publish(next);
+        while (!next.equals(storedProgress)) {
+            if (isLost) {
+                throw new TaoException(ErrorCode.CONDITION_FAILED, "the mirror has lost its lease");
+            }
+            Pause.millis(1);
+        }
     }
 
     boolean isLost() {
@@ -124,19 +144,23 @@ final class MirrorLease implements AutoCloseable {
         }
     }
 
-    /** The generation is a stamp, so it passes every earlier one even if the mark's database was restored. The random part tells two claims apart. */
+    /** The generation is a stamp, so it passes every earlier one even if the mark's database was restored. Any time is a safe one for the mark before, so a random one tells two claims apart. */
     private static @Nullable MirrorLease tryTake(Destination destination, Mark stored, long highestStamp) {
-        long generation = Math.max(highestStamp, stored.generation())
-                + ThreadLocalRandom.current().nextLong(1, 1 << 20);
-        var claim = new Mark(generation, stored.sequence() + 1, 0, false, stored.progress());
+        long generation = Math.max(highestStamp, stored.generation()) + 1;
+        var claim = new Mark(
+                generation,
+                stored.sequence() + 1,
+                ThreadLocalRandom.current().nextLong(1 << 20),
+                false,
+                stored.progress());
         long startNanos = System.nanoTime();
-        WriteResult result = store(destination, claim);
+        WriteResult result = send(destination, claim);
         return result.outcome() == Outcome.DEPOSED
                 ? null
                 : new MirrorLease(destination, claim, result.stamp(), startNanos);
     }
 
-    private static WriteResult store(Destination destination, Mark mark) {
+    private static WriteResult send(Destination destination, Mark mark) {
         return destination.call(new ClientCall.Apply(new WriteRequest(null, new MirrorWrite.StoreMark(mark))));
     }
 
@@ -148,12 +172,13 @@ final class MirrorLease implements AutoCloseable {
                 var unused = news.tryAcquire(HEARTBEAT_MS, TimeUnit.MILLISECONDS);
                 news.drainPermits();
                 isLast = isReleased;
-                WriteResult result =
-                        store(destination, new Mark(generation, ++sequence, previousStoredNanos, isLast, progress));
+                var mark = new Mark(generation, ++sequence, previousStoredNanos, isLast, progress);
+                WriteResult result = send(destination, mark);
                 if (result.outcome() == Outcome.DEPOSED) {
                     return;
                 }
                 stamp = result.stamp();
+                storedProgress = mark.progress();
             }
         } catch (InterruptedException | TaoException e) {
             // Whether the last mark was stored is unknown, so the lease is given up and taken anew.

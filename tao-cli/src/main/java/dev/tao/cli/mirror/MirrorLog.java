@@ -15,8 +15,6 @@ import org.slf4j.LoggerFactory;
 
 /** Tells the operator what a mirror is doing: in the log, and on a terminal with a bar while it copies. It repeats nothing. */
 final class MirrorLog implements AutoCloseable {
-    /** A mark holds no more of them. */
-    static final int PROBLEMS_MAX = 20;
 
     private static final Logger LOG = LoggerFactory.getLogger(Mirror.class);
     private static final long PROGRESS_NANOS = TimeUnit.SECONDS.toNanos(10);

@@ -3,17 +3,12 @@ package dev.tao.cli.mirror;
 import dev.tao.cli.binlog.BinlogStream;
 import dev.tao.cli.source.LogHead;
 import dev.tao.cli.source.SourceServer;
-import dev.tao.cli.source.SourceSettings;
-import dev.tao.cli.source.SourceTable.Name;
 import dev.tao.protocol.mirror.Moment;
-import dev.tao.protocol.mirror.Progress;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,25 +24,19 @@ final class MirrorRun implements AutoCloseable {
 
     private static final long CHECK_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-    /** How long the log may bring nothing although the source has more. */
+    /** How long the log may bring nothing that is before the source's head. */
     private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(60);
 
     private final Destination destination;
     private final MirrorLease lease;
     private final MirrorLog log;
-    private final Misfits misfits;
-    private final SourceSettings settings;
-    private final String incarnation;
-    private final String origin;
-    private final Copies copies;
+    private final PrimaryCheck primary;
+    private final RunState state;
     private final BinlogStream stream;
     private final SourceView source;
     private final ChangeCollector collector;
     private final Copier copier;
     private MirrorWriter writer;
-    private int schemaVersion;
-    private Moment asOf;
-    private long lastRepair;
     private long checkedNanos = System.nanoTime();
 
     /** {@code isLogLost} says that the last run found a gap in the log after the mark. */
@@ -55,7 +44,7 @@ final class MirrorRun implements AutoCloseable {
             Destination destination,
             MirrorLease lease,
             SourceServer server,
-            MirrorSettings wanted,
+            MirrorSettings settings,
             Misfits misfits,
             MirrorLog log,
             boolean isLogLost)
@@ -63,42 +52,60 @@ final class MirrorRun implements AutoCloseable {
         this.destination = destination;
         this.lease = lease;
         this.log = log;
-        this.misfits = misfits;
-        this.settings = new SourceSettings(server, wanted.allowsReplica());
-        this.incarnation = server.incarnation();
-        this.origin = server.session().database() + "/" + wanted.zoneOrUtc();
+        String incarnation = server.incarnation();
+        String origin = server.session().database() + "/" + settings.zoneOrUtc();
         Schema schema = destination.latestSchema();
-        Progress progress = lease.progress();
-        Optional<Checkpoint> stored = Checkpoint.in(progress);
-        this.asOf = progress.asOf();
-        this.schemaVersion = schema.version();
-        this.writer = MirrorWriter.fence(destination, lease, schemaVersion);
-        this.lastRepair = stored.map(Checkpoint::lastRepair).orElseGet(destination::lastRepair);
-        this.copies = new Copies(stored.map(Checkpoint::copies).orElse(List.of()));
-        copies.follow(schema, progress.schemaVersion(), asOf);
-        BinlogStream resumed = stored.isEmpty() ? null : resume(server, stored.get(), schema, isLogLost);
+        Checkpoint stored = Checkpoint.in(lease.progress()).orElse(null);
+        this.primary = new PrimaryCheck(server, incarnation, settings.allowsReplica());
+        this.writer = MirrorWriter.fence(destination, lease, schema.version());
+        this.state = new RunState(
+                lease,
+                schema,
+                incarnation,
+                origin,
+                stored == null ? destination.lastRepair() : stored.lastRepair(),
+                misfits,
+                log);
+        BinlogStream resumed = null;
+        if (stored != null && (isLogLost || !stored.origin().equals(origin))) {
+            copyAll(
+                    schema,
+                    isLogLost ? "the binary log has a gap" : "the database or --time-zone is another than before");
+        } else if (stored != null) {
+            resumed =
+                    resume(server, stored.place(), schema, stored.incarnation().equals(incarnation));
+        }
         this.stream =
                 resumed == null ? BinlogStream.open(server, BinlogStream.placeOf(server.head(), server)) : resumed;
+        state.startAt(stream.place());
         try {
-            this.source = new SourceView(server, schema, wanted, misfits, this::onModel);
+            // The events of a type that cannot be mirrored are passed over, so it is behind until it has been copied
+            // again.
+            this.source = new SourceView(
+                    server,
+                    schema,
+                    settings,
+                    misfits,
+                    model -> model.problems().keySet().forEach(state::restart));
         } catch (RuntimeException e) {
             stream.close();
             throw e;
         }
         this.collector = new ChangeCollector(source, stream);
-        this.copier = new Copier(source, destination, copies, misfits, log, wanted.rowsPerSecond());
-        log.onModel(source.model(), source.cascades());
+        this.copier = new Copier(source, destination, state.copies(), misfits, log, settings.rowsPerSecond());
     }
 
     /** Returns when the lease is lost. */
     void follow() throws InterruptedException {
+        onSchema();
         while (!lease.isLost()) {
             followSchema();
             checkNowAndThen();
             Moment began = lease.now();
+            state.setWarnings(primary.check());
             catchUp();
-            asOf = began;
-            publish();
+            copier.onCaughtUp();
+            state.publish(began, stream.place(), source.model());
             var gone = new Changes();
             if (copier.step(writer, gone)) {
                 apply(gone);
@@ -113,47 +120,48 @@ final class MirrorRun implements AutoCloseable {
         stream.close();
     }
 
-    /** Returns null if the log does not go on from the checkpoint, and has then asked for a copy of every table. */
-    private @Nullable BinlogStream resume(SourceServer server, Checkpoint stored, Schema schema, boolean isLogLost)
+    /** Returns null if the log does not go on from the place, and has then asked for a copy of every table. */
+    private @Nullable BinlogStream resume(SourceServer server, String place, Schema schema, boolean isSameServer)
             throws InterruptedException {
-        String reason = isLogLost ? "the binary log has a gap" : "the database or --time-zone is another than before";
-        if (!isLogLost && stored.origin().equals(origin)) {
-            try {
-                BinlogStream resumed = BinlogStream.open(server, stored.place());
-                if (!stored.incarnation().equals(incarnation)) {
-                    // The mirror may have read rows whose commits were then lost, and no event will say so.
-                    log.info(
-                            "the source has restarted or failed over; following its log, and comparing every table again meanwhile");
-                    schema.tables().mirroredTypes().forEach(type -> copies.request(type.number(), null));
-                }
-                return resumed;
-            } catch (TaoException e) {
-                if (e.code() != ErrorCode.CURSOR_EXPIRED) {
-                    throw e;
-                }
-                reason = e.getMessage();
+        try {
+            BinlogStream resumed = BinlogStream.open(server, place);
+            if (!isSameServer) {
+                // The mirror may have read rows whose commits were then lost, and no event will say so.
+                compareAll(schema, "the source has restarted or failed over");
             }
+            return resumed;
+        } catch (TaoException e) {
+            if (e.code() != ErrorCode.CURSOR_EXPIRED) {
+                throw e;
+            }
+            copyAll(schema, e.getMessage());
+            return null;
         }
-        log.warn("copying every table again: " + reason);
-        schema.tables().mirroredTypes().forEach(type -> copies.restart(type.number(), asOf));
-        return null;
     }
 
-    /** The events of a type that cannot be mirrored are passed over, so it is behind until it has been copied again. */
-    private void onModel(SourceModel model) {
-        model.problems().keySet().forEach(type -> copies.restart(type.number(), asOf));
+    private void copyAll(Schema schema, String reason) {
+        log.warn("copying every table again: " + reason);
+        schema.tables().mirroredTypes().forEach(state::restart);
+    }
+
+    private void compareAll(Schema schema, String reason) {
+        log.info(reason + "; following the log, and comparing every table again meanwhile");
+        schema.tables().mirroredTypes().forEach(type -> state.compareAgain(type, TableCopy.Cause.UNKNOWN));
     }
 
     private void followSchema() {
         Schema schema = destination.schema();
-        if (schema.version() != schemaVersion) {
-            copies.follow(schema, schemaVersion, asOf);
-            misfits.forgetTypes(type -> schema.tables().of(type) == null);
-            schemaVersion = schema.version();
-            writer = MirrorWriter.fence(destination, lease, schemaVersion);
+        if (state.follow(schema)) {
+            writer = MirrorWriter.fence(destination, lease, schema.version());
             source.reload(schema);
-            log.onModel(source.model(), source.cascades());
+            onSchema();
         }
+    }
+
+    /** A new type's first copy deletes nothing, so it must not write before a crash would know of it. */
+    private void onSchema() {
+        log.onModel(source.model(), source.cascades());
+        state.store(source.model());
     }
 
     private void checkNowAndThen() {
@@ -161,39 +169,34 @@ final class MirrorRun implements AutoCloseable {
             return;
         }
         checkedNanos = System.nanoTime();
-        settings.replicaProblem().ifPresent(problem -> {
-            throw TaoException.unavailable(problem);
-        });
-        if (!source.model().problems().isEmpty()) {
-            source.reload(source.model().schema());
+        Schema schema = source.model().schema();
+        boolean wasRepaired = state.noteRepair(destination.lastRepair());
+        if (wasRepaired) {
+            compareAll(schema, "the cluster has mended itself, as after a restore");
         }
-        long repair = destination.lastRepair();
-        if (repair != lastRepair) {
-            lastRepair = repair;
-            log.warn("copying every table again: a database of tao's has been repaired, as after a restore");
-            source.model()
-                    .mirrored()
-                    .forEach(table -> copies.request(table.type().number(), null));
+        if (wasRepaired || !source.model().problems().isEmpty()) {
+            source.reload(schema);
         }
     }
 
     /** It also passes every definition that the model shows, since those may mean that earlier events were misread. */
     private void catchUp() throws InterruptedException {
         LogHead head = source.head();
-        long heardNanos = System.nanoTime();
+        long advancedNanos = System.nanoTime();
         while (!stream.hasReached(head) || !stream.hasReached(source.headOfModel())) {
-            if (stream.next(IDLE_NANOS, collector)) {
-                if (collector.pending().size() >= CHANGES_MAX) {
-                    apply(collector.take());
-                }
-                heardNanos = System.nanoTime();
-            } else if (System.nanoTime() - heardNanos > STALL_NANOS) {
+            boolean advances = stream.next(IDLE_NANOS, collector)
+                    && (stream.isWithin(head) || stream.isWithin(source.headOfModel()));
+            if (collector.pending().size() >= CHANGES_MAX) {
+                apply(collector.take());
+            }
+            if (advances) {
+                advancedNanos = System.nanoTime();
+            } else if (System.nanoTime() - advancedNanos > STALL_NANOS) {
                 throw TaoException.unavailable("the source has transactions that its binary log does not bring");
             }
         }
         apply(collector.take());
         collector.endRound();
-        copies.endRound();
     }
 
     private void apply(Changes changes) {
@@ -201,39 +204,10 @@ final class MirrorRun implements AutoCloseable {
             return;
         }
         source.awaitVisible(stream);
-        new Refresher(source, destination, writer, changes).apply();
-        changes.copies.forEach((type, reason) -> {
-            if (source.model().schema().tables().of(type) != null && copies.request(type, asOf)) {
-                log.info("copying " + source.model().schema().type(type).name() + " again: " + reason);
-            }
-        });
-        changes.deleted
-                .keySet()
-                .forEach(parent ->
-                        source.cascades().listedBelow(parent).forEach(child -> makeUpForLists(parent, child)));
-    }
-
-    /**
-     * Say that a user is deleted, with a story and its comments. While stories are being copied, the user's list may lack that story,
-     * and then nothing leads to it or to the comments.
-     */
-    private void makeUpForLists(Name parent, MirroredTable child) {
-        List<TableCopy> unlisted = copies.unlisted(child.type().number());
-        if (unlisted.isEmpty()) {
-            return;
-        }
-        Moment behindSince = unlisted.stream().allMatch(copy -> copy.behindSince == null) ? null : asOf;
-        Stream.concat(Stream.of(child), source.cascades().dependentsOf(child.name()).stream())
-                .distinct()
-                .forEach(table -> {
-                    if (copies.requestAfterCascade(table.type().number(), behindSince)) {
-                        log.info("copying %s again: a row of %s was deleted while %s was being copied"
-                                .formatted(
-                                        table.type().name(),
-                                        parent,
-                                        child.type().name()));
-                    }
-                });
+        changes.copies.forEach(
+                (type, reason) -> Optional.ofNullable(source.model().of(type))
+                        .ifPresent(table -> state.copyAgain(table.type(), TableCopy.Cause.UNKNOWN, reason)));
+        new Refresher(source, destination, writer, state, changes).apply();
     }
 
     /** Events of other tables begin no round, or a cluster that stores its marks on the same server would never rest. */
@@ -242,28 +216,5 @@ final class MirrorRun implements AutoCloseable {
         for (long left = IDLE_NANOS; left > 0 && collector.pending().isEmpty(); left = deadline - System.nanoTime()) {
             stream.next(left, collector);
         }
-    }
-
-    private void publish() {
-        SourceModel model = source.model();
-        var progress = new Progress(
-                schemaVersion,
-                asOf,
-                copies.all().stream()
-                        .map(copy -> new Progress.Copy(
-                                copy.type,
-                                copy.behindSince,
-                                copy.rows,
-                                Optional.ofNullable(model.of(copy.type))
-                                        .map(table -> table.source().rowsEstimate())
-                                        .orElse(0L)))
-                        .toList(),
-                Stream.concat(
-                                model.problems().values().stream().limit(MirrorLog.PROBLEMS_MAX),
-                                misfits.summary().stream())
-                        .toList(),
-                new Checkpoint(stream.place(), incarnation, origin, lastRepair, List.copyOf(copies.all())).encode());
-        lease.publish(progress);
-        log.onProgress(progress, model);
     }
 }

@@ -31,16 +31,17 @@ final class Refresher {
     private final SourceView source;
     private final Destination destination;
     private final MirrorWriter writer;
+    private final RunState state;
     private final Changes changes;
 
     /** The objects that wait for their children to be dealt with. Rows can refer to each other in a cycle. */
     private final Set<Key> beingDeleted = new HashSet<>();
 
-    /** The tables that turn out to need a copy are added to {@code changes}. */
-    Refresher(SourceView source, Destination destination, MirrorWriter writer, Changes changes) {
+    Refresher(SourceView source, Destination destination, MirrorWriter writer, RunState state, Changes changes) {
         this.source = source;
         this.destination = destination;
         this.writer = writer;
+        this.state = state;
         this.changes = changes;
     }
 
@@ -84,14 +85,12 @@ final class Refresher {
         if (ids.isEmpty()) {
             return;
         }
+        writer.drain();
+        requestCopies(parent, depth == DEPTH_MAX);
         if (depth == DEPTH_MAX) {
-            changes.addCopies(source.cascades().dependentsOf(parent), "a long chain of rows was deleted");
             return;
         }
-        changes.addCopies(
-                source.cascades().copiedOnDelete().getOrDefault(parent, Set.of()),
-                "a row of " + parent + " was deleted, and no list leads to its children");
-        writer.drain();
+
         List<Cascades.Lookup> lookups = source.cascades().lookupsOf(parent);
         for (Cascades.Lookup lookup : lookups) {
             if (lookup.list() == null) {
@@ -129,5 +128,38 @@ final class Refresher {
             }
         }
         writer.drain();
+    }
+
+    /** Asks for the tables whose rows no lookup will find. That is stored at once, since the deleted rows that led here will be gone after a crash. */
+    private void requestCopies(Name parent, boolean isTooDeep) {
+        Cascades cascades = source.cascades();
+        boolean isNew = false;
+        for (MirroredTable table : isTooDeep
+                ? cascades.dependentsOf(parent)
+                : cascades.copiedOnDelete().getOrDefault(parent, Set.of())) {
+            isNew |= state.copyAgain(
+                    table.type(),
+                    TableCopy.Cause.CASCADE,
+                    isTooDeep
+                            ? "a long chain of rows was deleted"
+                            : "a row of " + parent + " was deleted, and no list leads to its children");
+        }
+        for (Cascades.Lookup lookup : cascades.lookupsOf(parent)) {
+            TableCopy copy = state.copies().of(lookup.child().type().number());
+            if (copy != null && copy.mayLackRows()) {
+                // The copy mends the children themselves, but not what InnoDB did beyond those that tao lacks.
+                for (MirroredTable table : cascades.dependentsOf(lookup.child().name())) {
+                    isNew |= copy.behindSince == null
+                            ? state.compareAgain(table.type(), TableCopy.Cause.CASCADE)
+                            : state.copyAgain(
+                                    table.type(),
+                                    TableCopy.Cause.CASCADE,
+                                    "a row of " + parent + " was deleted while its children were being copied");
+                }
+            }
+        }
+        if (isNew) {
+            state.store(source.model());
+        }
     }
 }

@@ -70,7 +70,7 @@ final class SourceView {
     /** Waits until queries see all that has been read from the log, which a server sends before it commits. */
     void awaitVisible(BinlogStream log) {
         while (!log.isWithin(lastHead) && !log.isWithin(head())) {
-            Destination.pause(VISIBILITY_POLL_MS);
+            Pause.millis(VISIBILITY_POLL_MS);
         }
     }
 

@@ -6,24 +6,35 @@ import dev.tao.schema.bytes.ByteWriter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One pass over a type's table, which is done in steps between the rounds of the log. It first deletes the stored rows that
- * the table lacks, and then reads the table in ranges of ids.
+ * One pass over a type's table, which is done in steps between the rounds of the log. It reads the table in ranges of ids, and then
+ * deletes the stored rows that the table lacks. In the other order, it would miss a row that InnoDB deleted in between.
  */
 final class TableCopy {
     enum Phase {
         WAITING,
-        DELETING,
-        READING
+        READING,
+        /** Read to its end, but the log has yet to be applied up to then. It may have deletes of rows that the pass never saw. */
+        CATCHING_UP,
+        READ,
+        DELETING
+    }
+
+    /** What may be wrong with the stored rows. */
+    enum Cause {
+        /** There are none, so none need be deleted. */
+        EMPTY,
+        /** Anything. Until the table is read, tao's lists do not lead to all of a parent's children. */
+        UNKNOWN,
+        /** Only that InnoDB has deleted some, or unset their keys. */
+        CASCADE
     }
 
     final int type;
+    Cause cause;
 
     /** When the type was last whole. Null if the pass only makes sure, and the type counts as current meanwhile. */
     @Nullable
     Moment behindSince;
-
-    /** Whether tao's lists lead to every row of the table meanwhile, because the pass only makes up for a cascade. */
-    boolean isListed;
 
     Phase phase = Phase.WAITING;
     long nextId = Long.MIN_VALUE;
@@ -33,9 +44,24 @@ final class TableCopy {
     @Nullable
     TableCopy next;
 
-    TableCopy(int type, @Nullable Moment behindSince) {
+    TableCopy(int type, Cause cause, @Nullable Moment behindSince) {
         this.type = type;
+        this.cause = cause;
         this.behindSince = behindSince;
+    }
+
+    /** Whether tao may lack some of the table's rows, or have them under other parents. */
+    boolean mayLackRows() {
+        return (cause != Cause.CASCADE && phase.compareTo(Phase.READ) < 0) || (next != null && next.mayLackRows());
+    }
+
+    /** Makes a pass that has not begun do for another too, and returns whether that changed it. */
+    boolean absorb(TableCopy other) {
+        boolean widens = cause == Cause.CASCADE && other.cause == Cause.UNKNOWN;
+        boolean fallsBehind = behindSince == null && other.behindSince != null;
+        cause = widens ? other.cause : cause;
+        behindSince = fallsBehind ? other.behindSince : behindSince;
+        return widens || fallsBehind;
     }
 
     void write(ByteWriter out) {
@@ -59,13 +85,16 @@ final class TableCopy {
         if (behindSince != null) {
             behindSince.write(out);
         }
-        out.bool(isListed).bool(phase == Phase.READING).signed(nextId).varint(rows);
+        out.string(cause.name())
+                .string((phase == Phase.DELETING ? Phase.READ : phase).name())
+                .signed(nextId)
+                .varint(rows);
     }
 
     private static TableCopy readOwn(int type, ByteReader in) {
-        var copy = new TableCopy(type, in.bool() ? Moment.read(in) : null);
-        copy.isListed = in.bool();
-        copy.phase = in.bool() ? Phase.READING : Phase.WAITING;
+        Moment behindSince = in.bool() ? Moment.read(in) : null;
+        var copy = new TableCopy(type, Cause.valueOf(in.string()), behindSince);
+        copy.phase = Phase.valueOf(in.string());
         copy.nextId = in.signed();
         copy.rows = in.natural();
         return copy;

@@ -33,10 +33,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a table's present rows as tao stores them. Each query is short, and takes no lock. */
+/** Reads a table's present rows as tao stores them. Each query is short, and locks no row. */
 record TableReader(MirroredTable table, SourceSession session, QueryValues values, Misfits misfits) {
     /** From a thousand, MariaDB plans a list as a join. */
     static final int KEYS_MAX = 400;
+
+    private static final Set<String> OTHER_NUMBERS = Set.of("bit", "decimal", "float", "double");
 
     /** Passes on the rows of those keys that the table has. */
     void read(List<Key> keys, BiConsumer<Key, Row> found) {
@@ -141,7 +143,7 @@ record TableReader(MirroredTable table, SourceSession session, QueryValues value
                         table.unless().stream()
                                 .map(column -> column.isInteger()
                                                 || column.isDate()
-                                                || column.dataType().equals("bit")
+                                                || OTHER_NUMBERS.contains(column.dataType())
                                         ? "COALESCE(" + column.toSql() + " + 0, 0) = 0"
                                         : column.toSql() + " IS NULL"))
                 .map(test -> " AND " + test)

@@ -27,6 +27,8 @@ public final class SourceServer {
         session.limitSilence(SILENCE_MAX);
         // MySQL sorts whole rows, and fails if a few long ones do not fit.
         session.execute("SET SESSION sort_buffer_size = 8388608");
+        // A query whose rows are not being read holds up ALTER TABLE, and the application's writes queue behind that.
+        session.execute("SET SESSION net_write_timeout = 10");
         session.list(
                 "SHOW GLOBAL VARIABLES",
                 row -> variables.put(row.getString(1), requireNonNullElse(row.getString(2), "")));
@@ -99,7 +101,7 @@ public final class SourceServer {
 
     /** Whether the server's filters let the changes to the session's database into its log. */
     public boolean logsDatabase() {
-        boolean hasNewName = !isMariaDb() && !variable("version").matches("(5|8\\.[01])\\..*");
+        boolean hasNewName = !isMariaDb() && !variable("version").matches("8\\.[01]\\..*");
         String database = session.database();
         return !session.list(hasNewName ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS", row -> {
                     String only = requireNonNullElse(row.getString("Binlog_Do_DB"), "");

@@ -9,6 +9,10 @@ import java.util.Optional;
 /** Checks that a server's settings let its binary log be followed. Each problem names the setting and its remedy. */
 public record SourceSettings(SourceServer server, boolean allowsReplica) {
     public List<String> problems() {
+        if (!server.isMariaDb() && server.variable("version").matches("5\\..*|8\\.0\\.(1?\\d|2[01])\\b.*")) {
+            return List.of(
+                    "the server is MySQL " + server.variable("version") + ", and a mirror needs 8.0.22 or later");
+        }
         List<String> problems = new ArrayList<>();
         require(problems, "log_bin", "ON", "start the server with --log-bin and a --server-id");
         require(

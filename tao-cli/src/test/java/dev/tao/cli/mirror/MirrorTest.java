@@ -180,9 +180,9 @@ class MirrorTest {
         assertThat(verify.exit()).isEqualTo(1);
         assertThat(verify.out()).contains("user 40 has a duplicate username: a look-up finds user 42");
 
-        rig.sql("DELETE FROM users WHERE id IN (40, 41)");
+        rig.sql("DELETE FROM users WHERE id IN (41, 42)");
         assertThat(List.of(rig.find("user", "username", "one"), rig.find("user", "username", "two")))
-                .containsExactly(-1L, 42L);
+                .containsExactly(-1L, 40L);
     }
 
     @Test

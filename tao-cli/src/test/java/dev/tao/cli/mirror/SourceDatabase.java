@@ -66,6 +66,10 @@ public final class SourceDatabase implements AutoCloseable {
         });
     }
 
+    public long count(String from) {
+        return TestDatabases.queryLong(connection, "SELECT COUNT(*) FROM " + from);
+    }
+
     public boolean isMariaDb() {
         return TestDatabases.queryLong(connection, "SELECT VERSION() LIKE '%MariaDB%'") == 1;
     }
