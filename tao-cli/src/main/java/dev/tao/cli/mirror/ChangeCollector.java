@@ -57,6 +57,13 @@ final class ChangeCollector implements LogListener {
         return taken;
     }
 
+    /** Notes that this round follows a cascade from some of a table's rows. */
+    void onCascadeFrom(Name table) {
+        if (deletedFrom.add(table)) {
+            cascadedTo.addAll(source.cascades().descendantsOf(table));
+        }
+    }
+
     void endRound() {
         cascadedToBefore = cascadedTo;
         cascadedTo = new HashSet<>();
@@ -228,9 +235,7 @@ final class ChangeCollector implements LogListener {
     }
 
     private void onDelete(Name table, RowImage row) {
-        if (deletedFrom.add(table)) {
-            cascadedTo.addAll(source.cascades().descendantsOf(table));
-        }
+        onCascadeFrom(table);
         Column id =
                 requireNonNull(source.model().tables().get(table)).integerKey().orElse(null);
         if (id != null

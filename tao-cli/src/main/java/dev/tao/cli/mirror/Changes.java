@@ -24,6 +24,9 @@ final class Changes {
     /** The types that must be copied again, for any cause, each with the first reason. */
     final Map<Integer, String> copies = new TreeMap<>();
 
+    /** Whether one of the reinserted objects has turned out to be stored already. */
+    boolean hasReusedId;
+
     private int size;
 
     void addRow(Key key) {

@@ -3,6 +3,7 @@ package dev.tao.cli.mirror;
 import static java.util.Objects.requireNonNull;
 
 import dev.tao.cli.source.SourceTable.Name;
+import dev.tao.protocol.mirror.Moment;
 import dev.tao.protocol.shard.Key;
 import java.util.Collections;
 import java.util.Comparator;
@@ -114,7 +115,7 @@ final class Copier {
                 .filter(copy -> {
                     Name table = tableOf(copy).name();
                     return copy.phase == TableCopy.Phase.READING
-                            || copy.cause != TableCopy.Cause.EMPTY
+                            || !Moment.NEVER.equals(copy.behindSince)
                             || unread.stream()
                                     .noneMatch(other -> cascades.descendantsOf(other)
                                                     .contains(table)

@@ -36,6 +36,7 @@ final class MirrorRun implements AutoCloseable {
     private final SourceView source;
     private final ChangeCollector collector;
     private final Copier copier;
+    private final OpenRounds openRounds = new OpenRounds();
     private MirrorWriter writer;
     private long checkedNanos = System.nanoTime();
 
@@ -105,11 +106,11 @@ final class MirrorRun implements AutoCloseable {
             state.setWarnings(primary.check());
             catchUp();
             copier.onCaughtUp();
-            state.publish(began, stream.place(), source.model());
+            state.publish(openRounds.end(began), stream.place(), source.model());
             var gone = new Changes();
             if (copier.step(writer, gone)) {
                 apply(gone);
-            } else {
+            } else if (openRounds.isEmpty()) {
                 awaitChanges();
             }
         }
@@ -208,6 +209,8 @@ final class MirrorRun implements AutoCloseable {
                 (type, reason) -> Optional.ofNullable(source.model().of(type))
                         .ifPresent(table -> state.copyAgain(table.type(), TableCopy.Cause.UNKNOWN, reason)));
         new Refresher(source, destination, writer, state, changes).apply();
+        changes.deleted.keySet().forEach(collector::onCascadeFrom);
+        openRounds.onApplied(changes, source.cascades());
     }
 
     /** Events of other tables begin no round, or a cluster that stores its marks on the same server would never rest. */

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  */
 final class Refresher {
     /** InnoDB cascades no deeper. A longer chain of missing rows was deleted by several statements. */
-    private static final int DEPTH_MAX = 16;
+    static final int DEPTH_MAX = 16;
 
     private static final int LOOKUPS_AT_ONCE = 64;
     private static final int PAGE_ROWS = 256;
@@ -52,6 +52,7 @@ final class Refresher {
                     MirroredTable table = source.model().of(key.type());
                     if (stored != null && table != null) {
                         changes.addDeleted(table.name(), key.id());
+                        changes.hasReusedId = true;
                     }
                 });
         changes.rows.forEach((type, keys) ->

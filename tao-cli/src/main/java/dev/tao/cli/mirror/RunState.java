@@ -7,6 +7,7 @@ import dev.tao.schema.Type;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What a run's marks say: how far the log is applied, and which tables are being copied. */
 final class RunState {
@@ -96,9 +97,9 @@ final class RunState {
         place = start;
     }
 
-    /** Publishes a round, all of whose rows are stored. */
-    void publish(Moment began, String reached, SourceModel model) {
-        asOf = began;
+    /** Publishes a round, all of whose rows are stored. {@code whole} is when the last round began that left nothing undone, if that is news. */
+    void publish(@Nullable Moment whole, String reached, SourceModel model) {
+        asOf = whole == null ? asOf : whole;
         place = reached;
         Progress progress = toProgress(model);
         lease.publish(progress);

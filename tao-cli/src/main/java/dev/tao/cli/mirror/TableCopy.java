@@ -57,9 +57,10 @@ final class TableCopy {
 
     /** Makes a pass that has not begun do for another too, and returns whether that changed it. */
     boolean absorb(TableCopy other) {
-        boolean widens = cause == Cause.CASCADE && other.cause == Cause.UNKNOWN;
+        // The log's rows are stored while a first copy waits, and some of those may be gone now.
+        boolean widens = cause == Cause.EMPTY || (cause == Cause.CASCADE && other.cause == Cause.UNKNOWN);
         boolean fallsBehind = behindSince == null && other.behindSince != null;
-        cause = widens ? other.cause : cause;
+        cause = widens ? Cause.UNKNOWN : cause;
         behindSince = fallsBehind ? other.behindSince : behindSince;
         return widens || fallsBehind;
     }

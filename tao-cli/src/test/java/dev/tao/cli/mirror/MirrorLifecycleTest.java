@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
+import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Row;
@@ -157,11 +158,15 @@ class MirrorLifecycleTest {
                 IntStream.range(0, 1000)
                         .mapToObj(id -> "(" + id + ", 1)")
                         .collect(Collectors.joining(",", "INSERT INTO posts VALUES ", ", (1000, 2)")),
-                "INSERT INTO likes VALUES (1000, 1)",
                 "ANALYZE TABLE posts");
         rig.startMirror(100);
-        await().ignoreException(TaoException.class)
-                .until(() -> rig.list(1000, "liked_by").equals(List.of(1L)));
+        await().until(() ->
+                Checkpoint.in(rig.destination.latestMark().progress()).isPresent());
+        rig.sql("INSERT INTO likes VALUES (1000, 1)");
+        var like =
+                new EdgeKey(1000, rig.destination.schema().assocType("liked_by").number(), 1);
+        await().untilAsserted(() -> rig.destination.lookUp(
+                List.of(like), (key, stored) -> assertThat(stored).isNotNull()));
         rig.stopMirrors();
 
         rig.sql("DELETE FROM users WHERE id = 2");

@@ -212,6 +212,20 @@ record Application(Session session, Random random) {
         run("COMMIT");
     }
 
+    /** The mirror may read these rows while it is still following the cascade that freed their ids. */
+    void reuseIds() {
+        run("BEGIN");
+        for (int i = 0; i < 4; i++) {
+            run(
+                    "INSERT IGNORE INTO stories (id, user_id, hidden) VALUES (%d, %s, FALSE)",
+                    unused("stories", STORIES), any("users"));
+            run(
+                    "INSERT IGNORE INTO comments (id, story_id, body) VALUES (%d, %s, 'reused %d')",
+                    unused("comments", COMMENTS), any("stories"), number());
+        }
+        run("COMMIT");
+    }
+
     void renumberUser() {
         run("UPDATE users SET id = %d WHERE id = %s", unused("users", USERS), pick("SELECT user_id FROM stories"));
     }

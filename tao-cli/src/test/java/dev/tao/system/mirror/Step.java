@@ -33,6 +33,7 @@ enum Step {
             1, View.FILE, app -> app.deleteUser("SELECT user_id FROM folders JOIN files ON folder_id = folders.id")),
     CASCADE_FROM_UNMIRRORED(1, View.FILE, Application::deleteFolder),
     CASCADE_AND_REINSERT(2, View.COMMENT, Application::deleteStoryAndKeepComment),
+    REUSE_IDS(6, View.STORY, Application::reuseIds),
     SET_NULL(1, View.EDITED, app -> app.deleteUser("SELECT editor_id FROM stories WHERE editor_id <> user_id")),
     SET_NULL_WITH_NO_LIST(
             1, View.BADGE, app -> app.deleteUser("SELECT giver_id FROM badges WHERE giver_id <> user_id")),
