@@ -69,8 +69,7 @@ public final class Mirror implements AutoCloseable {
     private void run() {
         try (log) {
             while (!isClosed) {
-                try (MirrorLease lease =
-                        MirrorLease.await(destination, () -> log.info("another mirror is at work; standing by"))) {
+                try (MirrorLease lease = MirrorLease.await(destination, log::onStandingBy)) {
                     work(lease);
                 } catch (TaoException e) {
                     if (isClosed) {

@@ -39,6 +39,11 @@ final class MirrorLog implements AutoCloseable {
         print(() -> LOG.warn("{}", message));
     }
 
+    void onStandingBy() {
+        isFollowing = false;
+        info("another mirror or a cut-over is at work; standing by");
+    }
+
     /** Called when the work has stopped, and will be tried again. */
     void onFailure(List<String> reasons) {
         isFollowing = false;
