@@ -15,6 +15,7 @@ import dev.tao.schema.TaoException;
 import dev.tao.server.Server;
 import dev.tao.server.ServerSettings;
 import dev.tao.sql.Node;
+import dev.tao.sql.jdbc.DatabaseUrl;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import java.io.IOException;
 import java.io.InputStream;
@@ -90,8 +91,12 @@ public final class DevCommand extends Subcommand implements Callable<Integer> {
             throw usageError("tao dev takes no --replica; run tao leader and tao follower in that region");
         }
         Storage storage = storage();
-        DevMirror mirror =
-                mirrorUrl == null ? null : new DevMirror(mirrorOptions.settings(mirrorUrl, mysql.caFile()), err());
+        DevMirror mirror = mirrorUrl == null
+                ? null
+                : new DevMirror(
+                        mirrorOptions.settings(DatabaseUrl.parseAll(List.of(mirrorUrl), mysql.caFile())
+                                .get(0)),
+                        err());
         Schema schema =
                 schemaFile != null ? SchemaFile.read(schemaFile) : mirror == null ? exampleSchema() : mirror.draft();
         if (mirror != null) {

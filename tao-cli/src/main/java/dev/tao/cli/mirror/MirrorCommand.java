@@ -1,7 +1,7 @@
 package dev.tao.cli.mirror;
 
 import dev.tao.cli.flags.ClientSubcommand;
-import dev.tao.cli.flags.MysqlCaOption;
+import dev.tao.cli.flags.SourceOptions;
 import dev.tao.cli.source.SourceServer;
 import dev.tao.cli.source.SourceSession;
 import dev.tao.client.internal.admin.Endpoint;
@@ -23,26 +23,19 @@ import picocli.CommandLine.Option;
 @SuppressWarnings("NullAway.Init")
 public final class MirrorCommand extends ClientSubcommand implements Callable<Integer> {
     @Option(
-            names = "--jdbc",
-            paramLabel = "URL",
-            required = true,
-            description = "The application's MySQL or MariaDB database.")
-    private String jdbc;
-
-    @Option(
             names = "--verify",
             description = "Compare every mirrored type with its table, and exit with 1 if any row differs.")
     private boolean verifies;
 
     @Mixin
-    private MysqlCaOption ca;
+    private SourceOptions source;
 
     @Mixin
     private MirrorOptions options;
 
     @Override
     public Integer call() throws InterruptedException {
-        MirrorSettings settings = options.settings(jdbc, ca.file());
+        MirrorSettings settings = options.settings(source.url());
         Endpoint endpoint = server.endpoint();
         try (RemoteTransport transport = RemoteTransport.connect(List.of(endpoint.address()), endpoint.access())) {
             var destination = new Destination(transport.cluster(), transport);

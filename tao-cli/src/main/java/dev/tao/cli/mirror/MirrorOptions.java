@@ -3,9 +3,7 @@ package dev.tao.cli.mirror;
 import dev.tao.cli.flags.ZoneConverter;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.jdbc.DatabaseUrl;
-import java.nio.file.Path;
 import java.time.ZoneId;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.Option;
@@ -31,11 +29,10 @@ public final class MirrorOptions {
             showDefaultValue = Visibility.NEVER)
     private long rowsPerSecond;
 
-    public MirrorSettings settings(String url, @Nullable Path caFile) {
+    public MirrorSettings settings(DatabaseUrl source) {
         if (rowsPerSecond < 0) {
             throw TaoException.invalid("--copy-rate must not be negative");
         }
-        return new MirrorSettings(
-                DatabaseUrl.parseAll(List.of(url), caFile).get(0), zone, allowsReplica, rowsPerSecond);
+        return new MirrorSettings(source, zone, allowsReplica, rowsPerSecond);
     }
 }
