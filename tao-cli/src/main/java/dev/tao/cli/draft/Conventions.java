@@ -31,6 +31,7 @@ final class Conventions {
     static Optional<Column> creationTime(SourceTable table) {
         return table.columns().stream()
                 .filter(column -> isTime(column)
+                        && !mayBeCount(table, column)
                         && CREATED.matcher(wordsOf(table, column)).matches())
                 .findFirst();
     }
@@ -38,12 +39,15 @@ final class Conventions {
     /** Whether a column only says when its row was made, changed or deleted. */
     static boolean isTimestamp(SourceTable table, Column column) {
         String words = wordsOf(table, column);
-        return CREATED.matcher(words).matches() || UPDATED.matcher(words).matches() || marksDeletion(table, column);
+        return (CREATED.matcher(words).matches() && !mayBeCount(table, column))
+                || UPDATED.matcher(words).matches()
+                || marksDeletion(table, column);
     }
 
     /** A date that is NOT NULL does not count, since a live row then has some date of the application's choice. */
     static boolean marksDeletion(SourceTable table, Column column) {
         return DELETED.matcher(wordsOf(table, column)).matches()
+                && !mayBeCount(table, column)
                 && (column.isDate()
                         ? column.isNullable()
                         : column.isInteger() || column.dataType().equals("bit"));
@@ -53,6 +57,13 @@ final class Conventions {
     static boolean isFlag(SourceTable table, Column column) {
         return column.declaration().startsWith("tinyint(1)")
                 && (QUESTION.matcher(wordsOf(table, column)).matches() || marksDeletion(table, column));
+    }
+
+    /** As in a table of the lines that commits added and removed. */
+    private static boolean mayBeCount(SourceTable table, Column column) {
+        return column.isInteger()
+                && !column.dataType().equals("tinyint")
+                && wordsOf(table, column).matches("added|inserted|deleted|removed|discarded|trashed");
     }
 
     private static boolean isTime(Column column) {

@@ -90,6 +90,10 @@ final class Drafter {
         ObjectEntry from = parentOf(join.from());
         ObjectEntry to = parentOf(join.to());
         List<String> notes = new ArrayList<>(costlyDeletes(join.table(), List.of(join.from(), join.to())));
+        if (join.canRepeat()) {
+            notes.add(
+                    "No unique index keeps a pair from repeating. Such rows make one edge, with the values of one of them.");
+        }
         for (Reference end : List.of(join.from(), join.to())) {
             if (!references.noteOn(join.table(), end.column()).isEmpty()) {
                 notes.add("The type of " + YamlText.of(end.column().name()) + " is a guess.");

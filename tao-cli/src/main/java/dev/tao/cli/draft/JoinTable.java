@@ -39,6 +39,13 @@ record JoinTable(SourceTable table, Reference from, Reference to) {
                 .toList();
     }
 
+    /** Whether two live rows can join the same pair. */
+    boolean canRepeat() {
+        return table.indexes().stream()
+                .noneMatch(index -> index.isUnique()
+                        && endsOf(index, table, List.of(from, to)).size() == 2);
+    }
+
     /** Returns the columns that become fields. A time that is a number stays one too, since its unit is a guess. */
     List<Column> otherColumns() {
         List<Column> used = new ArrayList<>(List.of(from.column(), to.column()));

@@ -9,18 +9,20 @@ import java.util.regex.Pattern;
 final class Secrets {
     /** These count inside a longer word too, as in {@code smtppassword}. */
     private static final String PARTS =
-            "passw|passphrase|passcode|secret(?!ar)|token|credential|cookie|encrypt|cipher|sessionid|webhook|(api|priv|private|access|act|auth|license|pass|ssl|ssh|tls)key";
+            "passw|pswd|passphrase|passcode|secret(?!ar)|token|credential|cookie|encrypt|cipher|sessionid|webhook|(api|priv|private|access|act|auth|license|master|signing|pass|ssl|ssh|tls)key";
 
+    private static final String NUMBERS = "(card|cc|social_?security)_?(number|num|no)";
     private static final String WORDS =
-            "pass|pwd?|salt|hash|hashed|digest|crypted|nonce|[th]?otp|mfa|2fa|tfa|two_?factor|session|sid|key|psk|pin|jwt|bearer|auth|authorization|oauth|hmac|seed|mnemonic|dsn|cvv|cvc|ssn|iban|card_number|credit_card|connection_string|security_answer|snmp_community|headers";
+            "pass|pwd?|salt|hash|hashed|digest|crypted|nonce|[th]?otp|mfa|2fa|tfa|two_?factor|session|sid|key|psk|pin|jwt|bearer|auth|authorization|oauth|hmac|seed|mnemonic|dsn|cvv|cvc|ssn|iban|"
+                    + NUMBERS + "|credit_card|connection_string|security_answer|snmp_community|headers";
     private static final String CODES =
-            "(recovery|backup|scratch|reset|activation|verification|verify|confirm|confirmation|invite|invitation|access|login|security|unlock|sms)_?code";
+            "(recovery|backup|scratch|reset|activation|verification|verify|confirm|confirmation|invite|invitation|access|login|security|unlock|sms|[th]?otp|two_?factor|mfa|2fa|auth|pin)_?code";
     private static final Pattern IN_TEXT = Pattern.compile(
             PARTS + "|(^|_)(" + WORDS + "|" + CODES + ")(e?s)?[0-9]*(_|$)|(hash|salt|pwd|(?<!by|com)pass)$");
 
     /** A number is a secret only if the name ends so, which leaves {@code token_count}. */
     private static final Pattern IN_NUMBER = Pattern.compile(
-            "(^|_)(password|passcode|secret|token|salt|nonce|[th]?otp|pin|cvv|cvc|ssn|card_number|" + CODES + ")$");
+            "(^|_)(password|passcode|secret|token|salt|nonce|[th]?otp|pin|cvv|cvc|ssn|" + NUMBERS + "|" + CODES + ")$");
 
     private static final Pattern ABOUT_A_SECRET = Pattern.compile(
             "_(type|algo|algorithm|method|protocol|name|at|expires|expiry|timestamp)$|(^|_)(sort|cache|foreign|primary|meta)_?key$");

@@ -226,8 +226,8 @@ final class ChangeCollector implements LogListener {
 
     /**
      * Say that a story is deleted, with its comment and the comment's votes, and the comment is then inserted under another story.
-     * If the mirror reads the comment before it comes to the story's delete, that no longer leads to the comment, nor to the votes.
-     * Rows are read no later than in the round before such events, so only the inserts soon after a delete are in doubt.
+     * The mirror finds the comment alive, and keeps the votes. So it takes the insert for a delete too, and looks for them again.
+     * A row is read at most one round ahead of its events, so only an insert in the delete's round or the next needs that.
      */
     private boolean mayHaveBeenCascadedTo(Name table) {
         return source.cascades().followDeletesOf(table)

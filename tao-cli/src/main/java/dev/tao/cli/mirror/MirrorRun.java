@@ -154,12 +154,12 @@ final class MirrorRun implements AutoCloseable {
         Schema schema = destination.schema();
         if (state.follow(schema)) {
             writer = MirrorWriter.fence(destination, lease, schema.version());
-            source.reload(schema);
+            reload(schema);
             onSchema();
         }
     }
 
-    /** A new type's first copy deletes nothing, so it must not write before a crash would know of it. */
+    /** The new copies are stored before any writes. Otherwise, after a crash, a type that has rows would be taken for empty. */
     private void onSchema() {
         log.onModel(source.model(), source.cascades());
         state.store(source.model());
@@ -176,8 +176,14 @@ final class MirrorRun implements AutoCloseable {
             compareAll(schema, "the cluster has mended itself, as after a restore");
         }
         if (wasRepaired || !source.model().problems().isEmpty()) {
-            source.reload(schema);
+            reload(schema);
         }
+    }
+
+    /** Events of the tables that now join the model were passed over, so their copies must see those commits. */
+    private void reload(Schema schema) {
+        source.awaitVisible(stream);
+        source.reload(schema);
     }
 
     /** It also passes every definition that the model shows, since those may mean that earlier events were misread. */

@@ -21,7 +21,7 @@ final class TableCopy {
 
     /** What may be wrong with the stored rows. */
     enum Cause {
-        /** There are none, so none need be deleted. */
+        /** Nothing: the type began empty, and the log has kept the few that it gave right. So none need be deleted. */
         EMPTY,
         /** Anything. Until the table is read, tao's lists do not lead to all of a parent's children. */
         UNKNOWN,

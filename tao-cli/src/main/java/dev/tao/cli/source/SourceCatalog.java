@@ -80,23 +80,18 @@ public record SourceCatalog(SourceSession session) {
     }
 
     private List<SourceTable.Index> indexes(SourceTable.Name name) {
-        record Part(String index, boolean isUnique, String column, boolean isPrefix) {}
+        record Part(String index, boolean isUnique, String column) {}
         List<Part> parts = session.list(
-                "SELECT index_name, non_unique, column_name, sub_part FROM information_schema.statistics" + OF_TABLE
+                "SELECT index_name, non_unique, column_name FROM information_schema.statistics" + OF_TABLE
                         + " ORDER BY index_name, seq_in_index",
-                row -> new Part(
-                        row.getString(1),
-                        row.getInt(2) == 0,
-                        requireNonNullElse(row.getString(3), ""),
-                        row.getObject(4) != null),
+                row -> new Part(row.getString(1), row.getInt(2) == 0, requireNonNullElse(row.getString(3), "")),
                 name.database(),
                 name.table());
         return grouped(parts, Part::index).stream()
                 .map(of -> new SourceTable.Index(
                         of.get(0).index(),
                         of.get(0).isUnique(),
-                        of.stream().map(Part::column).toList(),
-                        of.stream().anyMatch(Part::isPrefix)))
+                        of.stream().map(Part::column).toList()))
                 .toList();
     }
 

@@ -95,9 +95,8 @@ public record SourceTable(
      * One index.
      *
      * @param columns an empty name stands for an expression
-     * @param hasPrefix whether it covers only the start of some column's values
      */
-    public record Index(String name, boolean isUnique, List<String> columns, boolean hasPrefix) {}
+    public record Index(String name, boolean isUnique, List<String> columns) {}
 
     /** What InnoDB does by itself to a row whose parent is deleted, or gets another key. */
     public enum Action {

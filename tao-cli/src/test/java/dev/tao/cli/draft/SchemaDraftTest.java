@@ -73,6 +73,7 @@ class SchemaDraftTest {
                 inverse: followed_by
                 table: {name: follows, id1: user_id, id2: target_user_id, unless: deleted_at}
               story_tags:
+                # No unique index keeps a pair from repeating. Such rows make one edge, with the values of one of them.
                 from: story
                 to: tag
                 inverse: tag_stories
@@ -170,6 +171,16 @@ class SchemaDraftTest {
                         "app_roles: its key (user_id, page_id, role)",
                         "app_marks: it has no key; if it joins (user_id, page_id), add a unique index")
                 .doesNotContain("associations:");
+    }
+
+    @Test
+    void aJoinTableHidesNoRowUnsaid() throws SQLException {
+        assertThat(
+                        draftOf(
+                                "CREATE TABLE commits (id INT PRIMARY KEY)",
+                                "CREATE TABLE files (id INT PRIMARY KEY)",
+                                "CREATE TABLE commit_files (commit_id INT, file_id INT, added INT, removed INT, KEY (commit_id))"))
+                .contains("id2: file_id}", "added: int", "removed: int", "No unique index keeps a pair from repeating");
     }
 
     @Test

@@ -7,6 +7,7 @@ import dev.tao.client.internal.admin.Admin;
 import dev.tao.protocol.mirror.Mark;
 import dev.tao.protocol.shard.Change;
 import dev.tao.protocol.shard.ObjectKey;
+import dev.tao.protocol.wire.ClientCall;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.Type;
@@ -50,6 +51,29 @@ class MirrorCascadeTest {
             awaitCopyBegun(rig);
             rig.sql("DELETE FROM stories WHERE id = 2");
             assertThat(rig.object("vote", 7)).isEqualTo("none");
+        }
+    }
+
+    @Test
+    void aRowThatTheLogGaveBeforeItsFirstCopyGoesWithItsParent() throws SQLException {
+        try (var rig = new MirrorRig(STORIES + COMMENTS + LISTS + VOTES, TABLES)) {
+            rig.startMirror(20);
+            awaitCopyBegun(rig);
+            rig.sql("INSERT INTO votes VALUES (8, 40)");
+            await().pollInterval(Duration.ofMillis(20))
+                    .until(() -> rig.destination.call(new ClientCall.ReadLog(8 % 5, 0, 1000)).entries().stream()
+                            .flatMap(entry -> entry.rowChanges().stream())
+                            .anyMatch(change -> change.key().id() == 8
+                                    && change.key().type()
+                                            == rig.destination
+                                                    .schema()
+                                                    .objectType("vote")
+                                                    .number()));
+            rig.sql("DELETE FROM stories WHERE id = 2");
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() ->
+                            rig.destination.latestMark().progress().copies().isEmpty());
+            assertThat(rig.object("vote", 8)).isEqualTo("none");
         }
     }
 
