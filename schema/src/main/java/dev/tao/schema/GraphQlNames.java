@@ -121,15 +121,9 @@ public final class GraphQlNames {
         return requireNonNull(names.get(new Thing(kind, owner.name(), member)));
     }
 
-    /** Returns the association types and the declared lists. */
-    public static List<AssocType> listsIn(Schema schema) {
-        return Stream.concat(schema.assocTypes().stream(), schema.lists().stream())
-                .toList();
-    }
-
-    /** Returns those of which an object of a type has a list. */
+    /** Returns the association types and declared lists of which an object of a type has a list. */
     public static List<AssocType> listsOf(ObjectType owner, Schema schema) {
-        return listsIn(schema).stream()
+        return schema.assocTypesAndLists().stream()
                 .filter(list -> hasOwners(list, schema)
                         && (list.from().equals(owner.name()) || list.from().equals(AssocType.ANY)))
                 .toList();
@@ -180,7 +174,7 @@ public final class GraphQlNames {
             addFields(type, Kind.OBJECT_FIELD, Kind.OBJECT_REF_ID, schema, things);
             listsOf(type, schema).forEach(list -> things.add(new Thing(Kind.OBJECT_LIST, type.name(), list.name())));
         }
-        for (AssocType list : listsIn(schema)) {
+        for (AssocType list : schema.assocTypesAndLists()) {
             Stream.of(Kind.ROOT_LIST, Kind.CONNECTION, Kind.EDGE, Kind.INTERSECTION)
                     .forEach(kind -> things.add(new Thing(kind, "", list.name())));
             addFields(list, Kind.EDGE_FIELD, Kind.EDGE_REF_ID, schema, things);

@@ -135,6 +135,11 @@ public final class Schema {
         return List.copyOf(lists.values());
     }
 
+    /** Returns all that can be read as a list. */
+    public List<AssocType> assocTypesAndLists() {
+        return Stream.concat(assocTypes().stream(), lists().stream()).toList();
+    }
+
     /** Returns the highest number that a type or an index has ever had. */
     public int lastNumber() {
         return allTypes.size();

@@ -239,7 +239,7 @@ public final class DevCommand extends Subcommand implements Callable<Integer> {
         schema.objectTypes().stream()
                 .findFirst()
                 .ifPresent(type -> out().printf("  curl %s/objects/%s/1%n", base, type.name()));
-        Stream.concat(schema.assocTypes().stream(), schema.lists().stream())
+        schema.assocTypesAndLists().stream()
                 .findFirst()
                 .ifPresent(type -> out().printf("  curl %s/assocs/1/%s%n", base, type.name()));
     }

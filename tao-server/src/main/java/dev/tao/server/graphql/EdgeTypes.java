@@ -38,7 +38,7 @@ final class EdgeTypes {
                 ANY,
                 "An edge of any type.",
                 List.of(CURSOR, ID1, ATYPE, ID2, TIME, VERSION, node(AssocType.ANY), node1(AssocType.ANY)));
-        GraphQlNames.listsIn(types.schema()).forEach(this::define);
+        types.schema().assocTypesAndLists().forEach(this::define);
     }
 
     GraphQLOutputType typeOf(AssocType type) {
@@ -51,7 +51,7 @@ final class EdgeTypes {
 
     /** Plans a field whose edges may be of any type that has owners. */
     Resolver<Paged.Item<Assoc>> ofAnyType(SelectedField selected) {
-        List<AssocType> owned = GraphQlNames.listsIn(types.schema()).stream()
+        List<AssocType> owned = types.schema().assocTypesAndLists().stream()
                 .filter(type -> GraphQlNames.hasOwners(type, types.schema()))
                 .toList();
         return new Alternatives<Paged.Item<Assoc>>(

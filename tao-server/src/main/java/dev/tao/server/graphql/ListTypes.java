@@ -14,7 +14,6 @@ import dev.tao.protocol.index.Total;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.schema.AssocType;
-import dev.tao.schema.GraphQlNames;
 import dev.tao.schema.GraphQlNames.Kind;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SumIndex;
@@ -53,7 +52,7 @@ final class ListTypes {
         this.types = types;
         this.edges = edges;
         var queries = new ListQueries(types, objects, edges);
-        for (AssocType type : GraphQlNames.listsIn(types.schema())) {
+        for (AssocType type : types.schema().assocTypesAndLists()) {
             TypeDefinition<Source, Paged<Assoc>> definition = types.addConnection(
                     types.names().of(Kind.CONNECTION, type),
                     "A list of " + type.name()

@@ -47,7 +47,7 @@ record RootFields(GraphTypes types, ObjectTypes objects, ListTypes lists, Worker
             addLookup(type, query);
             addScan(type, query);
         }
-        for (AssocType type : GraphQlNames.listsIn(types.schema())) {
+        for (AssocType type : types.schema().assocTypesAndLists()) {
             String name = types.names().of(Kind.ROOT_LIST, type);
             if (GraphQlNames.hasOwners(type, types.schema())) {
                 query.early(

@@ -17,7 +17,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Generates the document of a schema. Each type adds a fixed number of parts, so the size grows as the schema's does. */
@@ -41,7 +40,7 @@ public final class OpenApiGenerator {
     /** Types come in the order of their declaration, so that the newer of two gives way where names collide. */
     private void addTypes(Schema schema) {
         schema.objectTypes().forEach(type -> addObjectType(type, schema));
-        List<AssocType> readable = Stream.concat(schema.assocTypes().stream(), schema.lists().stream())
+        List<AssocType> readable = schema.assocTypesAndLists().stream()
                 .sorted(Comparator.comparingInt(AssocType::number))
                 .toList();
         readable.forEach(type -> addAssocType(type, schema));

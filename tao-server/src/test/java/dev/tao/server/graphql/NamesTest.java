@@ -88,7 +88,7 @@ class NamesTest {
             assertThat(fieldsOf(schema, "Query"))
                     .hasSize(1
                             + 2 * schema.objectTypes().size()
-                            + GraphQlNames.listsIn(schema).size());
+                            + schema.assocTypesAndLists().size());
         }
         assertThat(suffixed).isGreaterThan(100);
     }
@@ -133,7 +133,7 @@ class NamesTest {
                             List.of(Kind.OBJECT_LIST, type.name(), list.name()),
                             names.of(Kind.OBJECT_LIST, type, list.name())));
         }
-        GraphQlNames.listsIn(schema)
+        schema.assocTypesAndLists()
                 .forEach(list -> addType.accept(
                         list, List.of(Kind.EDGE_FIELD, Kind.EDGE_REF_ID, Kind.ROOT_LIST, Kind.CONNECTION, Kind.EDGE)));
         return all;
