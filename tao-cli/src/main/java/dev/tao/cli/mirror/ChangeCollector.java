@@ -152,7 +152,7 @@ final class ChangeCollector implements LogListener {
                     "its table was altered, emptied or replaced");
         }
         concerned.forEach(layouts::remove);
-        if (!concerned.isEmpty() && !log.isWithin(source.headOfModel())) {
+        if (!concerned.isEmpty() && !log.isWithin(source.headBeforeModel())) {
             if (statement.mayChangeLayout()) {
                 // The foreign keys that these deletes cascaded through may be gone from the next model.
                 changes.deleted

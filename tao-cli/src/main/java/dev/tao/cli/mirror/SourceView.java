@@ -18,6 +18,7 @@ final class SourceView {
     private final Consumer<SourceModel> onModel;
     private SourceModel model;
     private Cascades cascades;
+    private LogHead headBeforeModel;
     private LogHead headOfModel;
     private LogHead lastHead;
 
@@ -38,6 +39,7 @@ final class SourceView {
 
     /** Reads the catalog again. */
     void reload(Schema schema) {
+        headBeforeModel = head();
         model = new SourceModel(schema, server.session(), settings);
         cascades = new Cascades(model);
         headOfModel = head();
@@ -55,6 +57,11 @@ final class SourceView {
 
     Cascades cascades() {
         return cascades;
+    }
+
+    /** Returns a head before which the model shows every definition. Of one that ran while the catalog was read, it may or may not. */
+    LogHead headBeforeModel() {
+        return headBeforeModel;
     }
 
     /** Returns a head that is past every definition which the model shows. */

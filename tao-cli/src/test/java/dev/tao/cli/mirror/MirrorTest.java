@@ -285,6 +285,18 @@ class MirrorTest {
         }
     }
 
+    /** The first statement has the mirror read the catalog, and the second mostly ends after it has read that of the users. */
+    @Test
+    void aTableThatIsAlteredWhileTheCatalogIsReadIsReadAgain() {
+        int id = 105;
+        for (String place : List.of("FIRST", "AFTER username", "FIRST", "AFTER username")) {
+            rig.sql("ALTER TABLE pins COMMENT '" + id + "'", "ALTER TABLE users MODIFY seen INT " + place);
+            assertThat(rig.object("user", id)).isEqualTo("none");
+            rig.sql("INSERT INTO users (id) VALUES (" + id + ")");
+            assertThat(rig.object("user", id++)).isEqualTo("{}");
+        }
+    }
+
     @Test
     void anApplicationCannotWriteAMirroredType() {
         Stream.of(

@@ -296,7 +296,9 @@ record Application(Session session, Random random) {
         }
     }
 
+    /** The statement before has the mirror read the catalog just as this one moves the key. */
     void replaceColumn() {
+        run("ALTER TABLE files COMMENT '%d'", number());
         run(
                 "ALTER TABLE badges DROP COLUMN grade, ADD COLUMN grade INT DEFAULT %d %s",
                 number(), random.nextBoolean() ? "FIRST" : "");
