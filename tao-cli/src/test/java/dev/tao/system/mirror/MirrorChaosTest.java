@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Timeout;
 @Light
 class MirrorChaosTest {
     /** It fixes the order of the steps and of the faults, but not how they interleave. */
-    private static final long SEED = Long.getLong("tao.mirror.seed", 1);
+    private static final long SEED = Long.getLong("tao.mirror.seed", 2);
 
     private static final int ROUNDS = Integer.getInteger("tao.mirror.rounds", 1);
     private static final Duration READ_DEADLINE = Duration.ofSeconds(10);
