@@ -3,6 +3,9 @@ package dev.tao.protocol;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tao.protocol.mirror.Mark;
+import dev.tao.protocol.mirror.Moment;
+import dev.tao.protocol.mirror.Progress;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.EdgeCursor;
@@ -26,6 +29,7 @@ import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.DerivedRow;
 import dev.tao.protocol.write.DerivedStamps;
 import dev.tao.protocol.write.IndexRepair;
+import dev.tao.protocol.write.MirrorWrite;
 import dev.tao.protocol.write.NewIdUse;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.RequestId;
@@ -110,6 +114,18 @@ class EncodingTest {
                 new CleanUp.Discard(OBJECT),
                 new CleanUp.OnErase(OBJECT, 4, 7, 9, true, false),
                 new Write.Gate(3, Gates.NONE),
+                new MirrorWrite.Rows(3, 5, 9, 2, List.of(new KeyedRow(EDGE, ROW))),
+                new MirrorWrite.StoreMark(new Mark(
+                        5,
+                        2,
+                        7,
+                        true,
+                        new Progress(
+                                2,
+                                new Moment(5, 8, 9),
+                                List.of(new Progress.Copy(4, Moment.NEVER, 1, 2), new Progress.Copy(5, null, 0, 0)),
+                                List.of("a problem"),
+                                DATA))),
                 new Write.Recount(EDGE.list()));
 
         writes.forEach(write -> assertRoundTrip(write, Write::write, Write::read));

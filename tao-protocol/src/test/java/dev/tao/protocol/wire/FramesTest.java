@@ -83,7 +83,7 @@ class FramesTest {
                         "OverdueIntent[shard, coordinator, coordinatorDatabase, ageMs, rows, rowCount]",
                         "Move[shard, from, to, stage, rows]",
                         "NodeStats[counters]",
-                        "NodeHealth[problems]",
+                        "NodeHealth[problems, mirror]",
                         "NodeProblem[kind, database, cause, message]",
                         "ReadActivity[shards, hotKeys]",
                         "Shard[reads, staleMs]",
