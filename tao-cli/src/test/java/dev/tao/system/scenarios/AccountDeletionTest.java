@@ -9,6 +9,7 @@ import dev.tao.client.Tao;
 import dev.tao.client.WriteOp;
 import dev.tao.protocol.Limits;
 import dev.tao.schema.Fields;
+import dev.tao.schema.testing.Heavy;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
 import dev.tao.system.testing.Cli;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
+@Heavy
 class AccountDeletionTest {
     private static final int POSTS = 5_000;
 

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.tao.client.Tao;
 import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.schema.Fields;
+import dev.tao.schema.testing.Heavy;
 import dev.tao.schema.testing.Light;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.Server;
@@ -30,6 +31,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What starts, and what status says, while parts of a cluster are down. */
+@Heavy
 class OutageStatusTest {
     private final Nodes nodes = new Nodes();
     private final TestDatabases databases = nodes.createCluster();

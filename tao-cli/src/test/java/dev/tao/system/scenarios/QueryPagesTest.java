@@ -17,6 +17,7 @@ import dev.tao.client.internal.ImportOps;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.LoadTestTypes;
+import dev.tao.schema.testing.Heavy;
 import dev.tao.server.testing.Http;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
@@ -37,6 +38,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** What feeds, intersections and expanded lists hold, page by page. Each test has ids of its own. */
+@Heavy
 class QueryPagesTest {
     private static final long[] IDS = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, Long.MAX_VALUE - 1, Long.MAX_VALUE};
     private static final long[] TIMES = {Long.MIN_VALUE, -1, 0, 0, 0, 1, 1, Long.MAX_VALUE};

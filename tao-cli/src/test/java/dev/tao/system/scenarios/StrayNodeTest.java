@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 import dev.tao.client.Tao;
 import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.schema.Fields;
+import dev.tao.schema.testing.Heavy;
 import dev.tao.server.Server;
 import dev.tao.sql.Node;
 import dev.tao.sql.testing.TestDatabases;
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** A node that is given the real db1 and a copy of db2. */
+@Heavy
 class StrayNodeTest {
     private final Nodes nodes = new Nodes();
     private TestDatabases real;

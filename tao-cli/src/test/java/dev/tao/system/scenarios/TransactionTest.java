@@ -19,6 +19,7 @@ import dev.tao.client.WriteOp;
 import dev.tao.client.internal.ImportOps;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
+import dev.tao.schema.testing.Heavy;
 import dev.tao.schema.write.Inverse;
 import dev.tao.server.Server;
 import dev.tao.server.testing.Http;
@@ -40,6 +41,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** Ids that are equal modulo 4 share a shard; even ids are in the first database and odd ids in the second. */
+@Heavy
 class TransactionTest {
     private static TestCluster cluster;
     private static Tao tao;
