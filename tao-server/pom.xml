@@ -67,6 +67,26 @@
       <groupId>org.snakeyaml</groupId>
       <artifactId>snakeyaml-engine</artifactId>
     </dependency>
+    <!-- The console's libraries. Assets names their versions too. -->
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>preact</artifactId>
+      <version>10.28.0</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>dagre</artifactId>
+      <version>0.8.4</version>
+      <scope>runtime</scope>
+      <exclusions>
+        <!-- Its bundle holds them. -->
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <profiles>
@@ -111,6 +131,19 @@
           <artifactId>json-schema-validator</artifactId>
           <version>1.5.8</version>
           <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>com.microsoft.playwright</groupId>
+          <artifactId>playwright</artifactId>
+          <version>1.61.0</version>
+          <scope>test</scope>
+          <exclusions>
+            <!-- It is Node for every platform. The tests use the machine's. -->
+            <exclusion>
+              <groupId>com.microsoft.playwright</groupId>
+              <artifactId>driver-bundle</artifactId>
+            </exclusion>
+          </exclusions>
         </dependency>
         <dependency>
           <groupId>org.slf4j</groupId>

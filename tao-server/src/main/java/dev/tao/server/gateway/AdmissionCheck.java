@@ -56,6 +56,12 @@ final class AdmissionCheck {
         return token != null && keyring.levelOf(token) != AccessLevel.STRANGER;
     }
 
+    static boolean opensConsoleInBrowser(HttpServerRequest request) {
+        return wantsPage(request)
+                && !BodyReader.hasBody(request)
+                && requireNonNullElse(request.getHeader(HttpHeaders.ACCEPT), "").contains("text/html");
+    }
+
     private static @Nullable String bearerToken(String header) {
         return header.regionMatches(true, 0, BEARER, 0, BEARER.length())
                 ? header.substring(BEARER.length()).strip()

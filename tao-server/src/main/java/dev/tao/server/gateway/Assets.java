@@ -14,7 +14,7 @@ import org.apache.commons.io.IOUtils;
 
 /** The files that the gateway serves from its jar: those of the console. */
 final class Assets {
-    /** Nothing but the console's own files runs, and no script can turn text into markup. */
+    /** Nothing but the jar's own files runs, and no script can turn text into markup. */
     static final String POLICY =
             "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
                     + " base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'";
@@ -22,6 +22,12 @@ final class Assets {
     private static final Pattern NAME = Pattern.compile("[a-z]+\\.(js|css|svg)");
     private static final Map<String, String> TYPES =
             Map.of("js", "text/javascript; charset=utf-8", "css", "text/css; charset=utf-8", "svg", "image/svg+xml");
+
+    /** These are in their WebJars, at the versions in the pom. */
+    private static final Map<String, String> LIBRARIES = Map.of(
+            "preact.js", "preact/10.28.0/dist/preact.umd.js",
+            "hooks.js", "preact/10.28.0/hooks/dist/hooks.umd.js",
+            "dagre.js", "dagre/0.8.4/dist/dagre.min.js");
 
     record Asset(String contentType, String text) {}
 
@@ -33,10 +39,12 @@ final class Assets {
 
     static Asset consoleFile(String name) {
         Matcher parts = NAME.matcher(name);
-        if (!parts.matches() || Assets.class.getResource("console/" + name) == null) {
+        String path =
+                LIBRARIES.containsKey(name) ? "/META-INF/resources/webjars/" + LIBRARIES.get(name) : "console/" + name;
+        if (!parts.matches() || Assets.class.getResource(path) == null) {
             throw new TaoException(ErrorCode.NOT_FOUND, "the console has no file " + TaoException.quote(name));
         }
-        return new Asset(requireNonNull(TYPES.get(parts.group(1))), read("console/" + name));
+        return new Asset(requireNonNull(TYPES.get(parts.group(1))), read(path));
     }
 
     private static String read(String name) {

@@ -9,6 +9,7 @@ import dev.tao.server.openapi.OpenApiCache;
 import dev.tao.server.status.StatusJson;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import java.util.ArrayList;
@@ -111,7 +112,17 @@ final class HttpRouter {
             exchange.grant(AdmissionCheck.check(exchange.request(), keyring));
             BodyReader.read(exchange, body -> dispatch(exchange, body));
         } catch (RuntimeException refused) {
-            exchange.sendAndClose(ProblemDetails.of(refused));
+            Reply problem = ProblemDetails.of(refused);
+            if (problem.status() == 401 && AdmissionCheck.opensConsoleInBrowser(exchange.request())) {
+                // The browser shows this if its login is cancelled.
+                exchange.send(
+                        problem,
+                        "text/plain; charset=utf-8",
+                        Buffer.buffer(
+                                "To log in to tao's console, reload this page. Give any name, and a token as the password.\n"));
+            } else {
+                exchange.sendAndClose(problem);
+            }
         }
     }
 

@@ -1,142 +1,156 @@
 import { get } from "./api.js";
-import { card, exploreLink, html, note, problem, table, whole, wideCard } from "./dom.js";
+import { explain, useLoad } from "./load.js";
+import { card, exploreLink, h, link, note, problem, table, whole, wideCard } from "./parts.js";
 import { PLOT_SECONDS, ceiling, plot } from "./plot.js";
+import { ratesBetween } from "./rates.js";
+
+/** @import { Reading, Sample } from "./rates.js" */
 
 const POLL_MS = 1000;
 const FRESH_MS = 1000;
 
+/** A status can take 25 s, while it waits for a database and for other nodes. So the page says that it is late long before it gives up. */
+const STATUS_TIMEOUT_SECONDS = 30;
+const LATE_MS = 4000;
+
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 }).format;
+/** @param {number | undefined} share */
 const percent = (share) => (share === undefined ? "–" : `${+(100 * share).toFixed(1)}%`);
-const mebibytes = (bytes) => `${whole(bytes / 2 ** 20)} MiB`;
-const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+/** @param {number | undefined} number */
+const known = (number) => (number === undefined ? "?" : whole(number));
+/** @param {number} ms */
+const seconds = (ms) => `${(ms / 1000).toFixed(1)} s`;
 
-let samples = [];
+// These outlast the page, so that its plots are there on coming back.
+/** @type {Sample[]} */
+let history = [];
+/** @type {Reading | undefined} */
+let lastReading;
 
-export async function showCluster(draw) {
-  let before;
-  let sections = [];
-  do {
-    try {
-      const status = await get(["status"]);
-      const now = { status, at: performance.now() };
-      samples = [...samples, before ? rates(before, now) : { at: now.at }].filter((old) => now.at - old.at < 1000 * PLOT_SECONDS);
-      before = now;
-      sections = describe(status, samples.at(-1));
-      if (!draw(...sections)) return;
-    } catch (failure) {
-      if (!draw(wideCard("", problem(`This node does not answer: ${failure.message}`)), ...sections.slice(1))) return;
-    }
-  } while (await new Promise((resume) => setTimeout(resume, POLL_MS, true)));
+async function poll() {
+  const now = { status: /** @type {Status} */ ((await get(["status"], {}, STATUS_TIMEOUT_SECONDS)).body), at: performance.now() };
+  history = [...history, ratesBetween(lastReading, now)].filter((old) => now.at - old.at < 1000 * PLOT_SECONDS);
+  lastReading = now;
+  return { status: now.status, samples: history, time: new Date() };
 }
 
-/** Only nodes that answered both times count, so that a restart makes no spike. */
-function rates(before, now) {
-  const seconds = (now.at - before.at) / 1000;
-  const earlier = new Map(before.status.nodes.map((node) => [node.id, node]));
-  const growth = (nodes, counter) => sum(nodes.map((node) => node[counter] - earlier.get(node.id)?.[counter] || 0));
-  const followers = now.status.nodes.filter((node) => node.tier);
-  const hits = growth(followers, "hits");
-  const reads = hits + growth(followers, "misses");
-  const reporting = ({ status }) => status.nodes.filter((node) => node.tier && "hits" in node).map((node) => node.id).join();
-  return {
-    at: now.at,
-    reads: reads / seconds,
-    writes: growth(now.status.nodes, "writes") / seconds,
-    "hit rate": reads > 0 ? hits / reads : undefined,
-    shards: reporting(before) === reporting(now)
-      ? now.status.shard_reads.map((count, shard) => (count - before.status.shard_reads[shard]) / seconds)
-      : undefined,
-  };
-}
-
-function describe(status, rate) {
+export function ClusterPage() {
+  const { value, failure } = useLoad(poll, "", POLL_MS);
+  const [overdue, setOverdue] = preactHooks.useState(/** @type {{after: unknown} | null} */ (null));
+  preactHooks.useEffect(() => {
+    const timer = setTimeout(() => setOverdue({ after: value }), LATE_MS);
+    return () => clearTimeout(timer);
+  }, [value]);
+  const doubt = failure
+    ? explain(failure)
+    : overdue !== null && overdue.after === value && problem("There is no answer yet. This node is stuck, or waits for another or for a database.");
+  if (!value) return wideCard("", doubt || note("Loading…"));
+  const { status, samples, time } = value;
+  const rate = samples[samples.length - 1];
   const busiest = Math.max(0, ...samples.flatMap((sample) => [sample.reads ?? 0, sample.writes ?? 0]));
+  return h(preact.Fragment, {},
+    wideCard("",
+      h("div", { class: doubt ? "figures old" : "figures" }, figures(status, rate)),
+      doubt && [doubt, note(`The rest is from ${time.toLocaleTimeString()}.`)],
+      status.problems.map(problem),
+      !doubt && status.problems.length === 0 && h("p", { class: "good" }, "All is well.")),
+    h("div", { class: doubt ? "group old" : "group" },
+      card("Requests a second",
+        plot(samples, ["reads", "writes"], ceiling(busiest), compact),
+        busiest === 0 && note("No request has come while this page was open. Read something in ", link("#explore", "Explore"), ", or try ", h("code", {}, "tao loadtest run"), ".")),
+      card("Hit rate",
+        plot(samples, ["hit rate"], 1, percent),
+        samples.every((sample) => sample["hit rate"] === undefined) && note("There is none until something is read.")),
+      card("Shards", shardMap(status, rate.shards ?? [])),
+      card("Hottest keys", hotKeys(status.hot_keys)),
+      wideCard("Nodes", nodes(status.nodes)),
+      wideCard("Databases", databases(status)),
+      status.mirror && wideCard("Mirror", mirror(status.mirror))));
+}
+
+/** @param {Status} status @param {Sample} rate */
+function figures(status, rate) {
+  /** @param {string} value @param {string} label */
+  const figure = (value, label) => h("div", { class: "faint" }, h("b", {}, value), label);
+  /** @param {number} number @param {string} noun */
+  const count = (number, noun) => figure(whole(number), number === 1 ? noun : `${noun}s`);
+  const followers = status.nodes.filter((node) => node.tier);
   return [
-    summary(status, rate),
-    card("Requests a second", plot(samples, ["reads", "writes"], ceiling(busiest), compact)),
-    card("Hit rate", plot(samples, ["hit rate"], 1, percent)),
-    card("Shards", shardMap(status, rate.shards ?? [])),
-    card("Hottest keys", hotKeys(status.hot_keys)),
-    wideCard("Nodes", nodes(status.nodes)),
-    wideCard("Databases", databases(status)),
-    ...(status.mirror ? [wideCard("Mirror", mirror(status.mirror))] : []),
+    figure(rate.reads === undefined ? "–" : whole(rate.reads), "reads a second"),
+    figure(rate.writes === undefined ? "–" : whole(rate.writes), "writes and inverses a second"),
+    figure(percent(rate["hit rate"]), "hit rate"),
+    count(followers.length, "follower"),
+    count(new Set(followers.map((node) => `${node.region}/${node.tier}`)).size, "tier"),
+    count(status.nodes.filter((node) => node.role.endsWith("leader")).length, "leader"),
+    count(status.databases.length, "database"),
   ];
 }
 
-function summary(status, rate) {
-  const figure = (value, label) => html("div", { class: "faint" }, html("b", {}, value), label);
-  const count = (number, noun) => figure(whole(number), number === 1 ? noun : `${noun}s`);
-  const followers = status.nodes.filter((node) => node.tier);
-  return wideCard("",
-    html("div", { class: "figures" },
-      figure(rate.reads === undefined ? "–" : whole(rate.reads), "reads a second"),
-      figure(rate.writes === undefined ? "–" : whole(rate.writes), "writes and inverses a second"),
-      figure(percent(rate["hit rate"]), "hit rate"),
-      count(followers.length, "follower"),
-      count(new Set(followers.map((node) => `${node.region}/${node.tier}`)).size, "tier"),
-      count(status.nodes.filter((node) => node.role.endsWith("leader")).length, "leader"),
-      count(status.databases.length, "database")),
-    status.problems.map(problem),
-    status.problems.length === 0 && html("p", { class: "good" }, "All is well."));
-}
-
+/** @param {Status} status @param {number[]} reads */
 function shardMap(status, reads) {
   const leaders = new Map(status.nodes.flatMap((node) => (node.leads ?? []).map((shard) => [shard, node.address])));
   const most = Math.max(1, ...reads);
+  /** @param {number} shard */
   const square = (shard) => {
     const staleMs = status.shard_stale_ms[shard];
-    const cell = html("span", {
+    return h("span", {
       class: `shard ${!leaders.has(shard) ? "leaderless" : staleMs > FRESH_MS ? "stale" : ""}`,
       title: `Shard ${shard}: ${whole(reads[shard] ?? 0)} reads a second, up to ${whole(staleMs)} ms stale, led by ${leaders.get(shard) ?? "nobody"}`,
+      style: { "--load": `${100 * Math.sqrt((reads[shard] ?? 0) / most)}%` },
     });
-    cell.style.setProperty("--load", `${100 * Math.sqrt((reads[shard] ?? 0) / most)}%`);
-    return cell;
   };
   return [
-    status.databases.map((database) => [note(database.name), html("div", { class: "shards" }, database.holds.map(square))]),
+    status.databases.map((database) => [note(database.name), h("div", { class: "shards" }, database.holds.map(square))]),
     note(`Blue: more reads, up to ${whole(most)} a second. Orange: over 1 s stale. Red: no leader.`),
   ];
 }
 
-function hotKeys(keys) {
-  if (keys.length === 0) return note("No key is read often enough to show in the sample.");
-  const link = (key) =>
-    key.list
-      ? html("a", { href: exploreLink("", key.id, key.type) }, `${key.id} / ${key.type}`)
-      : html("a", { href: exploreLink(key.type, key.id) }, `${key.type || "object"} ${key.id}`);
-  return table(["Object or list", "Hits a second, about"], keys.slice(0, 7).map((key) => [link(key), compact(key.reads_per_second)]));
+/** @param {HotKey[]} all */
+function hotKeys(all) {
+  if (all.length === 0) return note("No key is read often enough to show in the sample.");
+  const keys = all.slice(0, 7);
+  /** @param {HotKey} key */
+  const place = (key) => (key.list ? exploreLink("", key.id, key.type) : exploreLink(key.type, key.id));
+  return table(
+    ["Object or list", "Hits a second, about"],
+    keys.map((key) => [link(place(key), key.list ? `${key.id} / ${key.type}` : `${key.type || "object"} ${key.id}`), compact(key.reads_per_second)]),
+    keys.map(place));
 }
 
+/** @param {Member[]} all */
 function nodes(all) {
-  const own = (node) =>
-    "hits" in node
-      ? [
-          `${mebibytes(node.cache_bytes)} of ${mebibytes(node.cache_bytes_max)}`,
-          percent(node.hits + node.misses > 0 ? node.hits / (node.hits + node.misses) : undefined),
-          `${(node.stale_ms / 1000).toFixed(1)} s`,
-        ]
-      : ["?", "?", "?"];
+  /** @param {Counters} counters */
+  const own = ({ cache_bytes, cache_bytes_max, hits, misses, stale_ms }) => [
+    `${whole(cache_bytes / 2 ** 20)} of ${whole(cache_bytes_max / 2 ** 20)} MiB`,
+    percent(hits + misses > 0 ? hits / (hits + misses) : undefined),
+    seconds(stale_ms),
+  ];
   return table(
     ["Role", "Address", "Region", "Tier", "Shards led", "Cache", "Hit rate since start", "Staleness"],
-    all.map((node) => [node.role, node.address, node.region ?? "", node.tier ?? "", `${node.shards ?? ""}`, ...own(node)]));
+    all.map((node) => [
+      node.role, node.address, node.region, node.tier, node.shards,
+      ...("hits" in node ? own(/** @type {Counters} */ (node)) : ["?", "?", "?"]),
+    ]),
+    all.map((node) => node.id));
 }
 
-function databases(status) {
-  const figure = (value) => (value === undefined ? "?" : whole(value));
-  return [
-    table(
-      ["Name", "Reachable", "Shards", "Without a leader", "Pending messages"],
-      status.databases.map((db) => [db.name, db.reachable ? "yes" : "no", figure(db.shards), figure(db.leaderless), figure(db.pending_inverses)])),
-    status.moves.map((move) => note(`Shard ${move.shard} from ${move.from} to ${move.to}: ${move.stage}, ${whole(move.rows)} rows`)),
-  ];
-}
+/** @param {Status} status */
+const databases = (status) => [
+  table(
+    ["Name", "Reachable", "Shards", "Without a leader", "Pending messages"],
+    status.databases.map((db) => [db.name, db.reachable ? "yes" : "no", known(db.shards), known(db.leaderless), known(db.pending_inverses)])),
+  status.moves.map((move) => note(`Shard ${move.shard} from ${move.from} to ${move.to}: ${move.stage}, ${whole(move.rows)} rows`)),
+];
 
+/** @param {NonNullable<Status["mirror"]>} status */
 function mirror({ running, types }) {
+  /** @param {MirroredType} type */
   const state = ({ copy }) =>
     !running ? "stopped"
     : !copy ? "following the log"
     : copy.rows === 0 ? "waiting to be copied"
     : `copied ${whole(copy.rows)} of about ${whole(Math.max(copy.rows, copy.rows_expected))} rows`;
-  const lag = (type) => ("lag_ms" in type ? `${(type.lag_ms / 1000).toFixed(1)} s` : "not readable yet");
-  return table(["Type", "Table", "Lag", "State"], types.map((type) => [type.type, type.table, lag(type), state(type)]));
+  return table(
+    ["Type", "Table", "Lag", "State"],
+    types.map((type) => [type.type, type.table, type.lag_ms === undefined ? "not readable yet" : seconds(type.lag_ms), state(type)]));
 }

@@ -1,0 +1,62 @@
+// Loading what a page shows, so that waiting, failed and old never look like an answer.
+
+import { Failure } from "./api.js";
+import { h, note, problem } from "./parts.js";
+
+const RETRY_MS = 1000;
+
+/**
+ * @template T
+ * @typedef {{value?: T, failure?: Failure, isLoading: boolean}} Loaded the last value stays while the next is awaited, or has failed
+ */
+
+/**
+ * Loads a value whenever the key changes, and again after each failure that may pass.
+ * @template T
+ * @param {() => Promise<T>} load @param {string} key @param {number} [everyMs] also loads again this long after each answer
+ * @returns {Loaded<T>}
+ */
+export function useLoad(load, key, everyMs) {
+  const [last, setLast] = preactHooks.useState(/** @type {{key?: string, value?: T, failure?: Failure}} */ ({}));
+  preactHooks.useEffect(() => {
+    let isWanted = true;
+    let timer = 0;
+    async function attempt() {
+      const outcome = await load().then((value) => ({ value, failure: undefined }), (error) => ({ failure: failureOf(error) }));
+      if (!isWanted) return;
+      setLast((before) => ({ value: before.value, ...outcome, key }));
+      const pauseMs = outcome.failure?.isPassing ? RETRY_MS : everyMs;
+      if (pauseMs !== undefined) timer = setTimeout(attempt, pauseMs);
+    }
+    attempt();
+    return () => {
+      isWanted = false;
+      clearTimeout(timer);
+    };
+  }, [key]);
+  return { value: last.value, failure: last.key === key ? last.failure : undefined, isLoading: last.key !== key };
+}
+
+/** @param {unknown} error */
+export const failureOf = (error) => (error instanceof Failure ? error : new Failure(`The console failed: ${error}`, -1));
+
+/** @param {Failure} failure */
+export const explain = (failure) => problem(failure.isPassing ? `${failure.message.replace(/\.$/, "")}. Trying again.` : failure.message);
+
+/**
+ * Draws a loaded value. One that is not the answer to the present request is dimmed, under the reason.
+ * @template T
+ * @param {Loaded<T>} loaded @param {(value: T) => Children} draw
+ */
+export function show({ value, failure, isLoading }, draw) {
+  return [
+    failure ? explain(failure) : isLoading && value === undefined && note("Loading…"),
+    value !== undefined && h("div", { class: failure || isLoading ? "old" : undefined, "aria-busy": isLoading }, draw(value)),
+  ];
+}
+
+/** @param {{staleMs: number}[]} replies */
+export function staleness(...replies) {
+  const most = Math.max(0, ...replies.map((reply) => reply.staleMs));
+  return most > 0 && h("p", { class: "warn", role: "status" }, `This may be ${Math.ceil(most / 1000)} s out of date.`);
+}

@@ -1,0 +1,34 @@
+// The schema, as the pages need it.
+
+import { get } from "./api.js";
+import { explain, useLoad } from "./load.js";
+import { link, note, problem, wideCard } from "./parts.js";
+
+/**
+ * An association type or a declared list, which are read in the same way. A list with no per has no from: it is at id 0 alone.
+ * @typedef {{from?: string, to: string, fields?: Record<string, Field>, sum?: string[], by?: string, order?: string}} ListType
+ */
+
+/**
+ * Draws a page once the schema has come. It is a hook, and so must be called on every rendering.
+ * @param {(schema: Schema) => Children} draw @param {string} [key] a new one has the schema read again
+ */
+export function useSchema(draw, key = "") {
+  const { value, failure } = useLoad(() => get(["schema"]), key);
+  if (value) return draw(value.body);
+  if (!failure) return wideCard("", note("Loading…"));
+  if (failure.status !== 503) return wideCard("", explain(failure));
+  return wideCard("", problem(failure.message), note("Open the console on a follower. ", link("#cluster", "Cluster"), " lists them."));
+}
+
+/** @param {Schema} schema @returns {Map<string, ListType>} by name */
+export function listTypes(schema) {
+  /** @type {Map<string, ListType>} */
+  const types = new Map(Object.entries(schema.associations));
+  for (const [name, list] of Object.entries(schema.lists ?? {})) {
+    const fields = schema.objects[list.of].fields ?? {};
+    const from = list.per && (fields[list.per]?.ref ?? schema.associations[list.per]?.to ?? "any");
+    types.set(name, { from, to: list.of, by: list.by, order: fields[list.by ?? ""]?.type ?? "int" });
+  }
+  return types;
+}
