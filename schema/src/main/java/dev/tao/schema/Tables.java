@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class Tables {
     private final Map<Integer, TableMapping> mappings;
     private final List<Type> mirrored = new ArrayList<>();
+    private final List<Type> mirroredObjects;
     private final Map<Integer, List<Type>> sources = new TreeMap<>();
     private final BitSet dependents = new BitSet();
 
@@ -41,6 +42,8 @@ public final class Tables {
             }
         }
         sources.keySet().forEach(dependents::set);
+        this.mirroredObjects =
+                mirrored.stream().filter(ObjectType.class::isInstance).toList();
     }
 
     public boolean isEmpty() {
@@ -50,6 +53,11 @@ public final class Tables {
     /** Returns the types that a mirror writes. Of an association and its inverse, that is the one with the lower number. */
     public List<Type> mirroredTypes() {
         return Collections.unmodifiableList(mirrored);
+    }
+
+    /** Returns the object types among those. A read that names no type asks for them on the hit path. */
+    public List<Type> mirroredObjectTypes() {
+        return mirroredObjects;
     }
 
     /** Returns the table of a type or of its inverse, or null if it has none. */

@@ -16,7 +16,6 @@ import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.FreshnessBound;
-import dev.tao.schema.ObjectType;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SystemTypes;
 import dev.tao.schema.TableMapping;
@@ -139,7 +138,7 @@ public final class MarkWatch {
                 table.name(),
                 newest != null,
                 newest == null ? 0 : (loop.nanoTime() - newest.asOfNanos()) / 1_000_000,
-                copy.isPresent() || table.versions().extended() > progress.schemaVersion(),
+                progress.isCopying(type, table),
                 copy.map(Progress.Copy::rows).orElse(0L),
                 copy.map(Progress.Copy::rowsExpected).orElse(0L));
     }
@@ -250,10 +249,6 @@ public final class MarkWatch {
     }
 
     private static List<Type> sourcesOf(int number, Tables tables) {
-        return number == ANY_OBJECT
-                ? tables.mirroredTypes().stream()
-                        .filter(ObjectType.class::isInstance)
-                        .toList()
-                : tables.sourcesOf(number);
+        return number == ANY_OBJECT ? tables.mirroredObjectTypes() : tables.sourcesOf(number);
     }
 }

@@ -51,7 +51,8 @@ public final class BinlogStream implements AutoCloseable {
 
     /** Returns the place of a head, as {@link #place} does. */
     public static String placeOf(LogHead head, SourceServer server) {
-        return server.isMariaDb() ? MariadbCursor.savedAt(head, server.gtidsAt(head)) : head.gtids();
+        String gtids = server.gtidsAt(head);
+        return server.isMariaDb() ? MariadbCursor.savedAt(head, gtids) : gtids;
     }
 
     /** Starts at a place, or fails with {@code cursor_expired} if this server's log does not go on from there. */

@@ -30,17 +30,14 @@ final class Conventions {
 
     static Optional<Column> creationTime(SourceTable table) {
         return table.columns().stream()
-                .filter(column -> isTime(column)
-                        && !mayBeCount(table, column)
-                        && CREATED.matcher(wordsOf(table, column)).matches())
+                .filter(column -> isTime(column) && marksCreation(table, column))
                 .findFirst();
     }
 
     /** Whether a column only says when its row was made, changed or deleted. */
     static boolean isTimestamp(SourceTable table, Column column) {
-        String words = wordsOf(table, column);
-        return (CREATED.matcher(words).matches() && !mayBeCount(table, column))
-                || UPDATED.matcher(words).matches()
+        return marksCreation(table, column)
+                || UPDATED.matcher(wordsOf(table, column)).matches()
                 || marksDeletion(table, column);
     }
 
@@ -57,6 +54,10 @@ final class Conventions {
     static boolean isFlag(SourceTable table, Column column) {
         return column.declaration().startsWith("tinyint(1)")
                 && (QUESTION.matcher(wordsOf(table, column)).matches() || marksDeletion(table, column));
+    }
+
+    private static boolean marksCreation(SourceTable table, Column column) {
+        return CREATED.matcher(wordsOf(table, column)).matches() && !mayBeCount(table, column);
     }
 
     /** As in a table of the lines that commits added and removed. */

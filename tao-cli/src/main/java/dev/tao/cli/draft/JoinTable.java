@@ -89,8 +89,7 @@ record JoinTable(SourceTable table, Reference from, Reference to) {
                 .filter(column -> !table.integerKey().equals(Optional.of(column))
                         && ends.stream().noneMatch(end -> end.column().equals(column)))
                 .toList();
-        boolean isNamedForEnds = isNamedFor(table, ends.get(0), ends.get(1), inventory)
-                || isNamedFor(table, ends.get(1), ends.get(0), inventory);
+        boolean isNamedForEnds = isNamedFor(table, ends.get(0), ends.get(1), inventory);
         return others.isEmpty()
                 || (table.primaryKey().isEmpty()
                         && isNamedForEnds
@@ -99,11 +98,13 @@ record JoinTable(SourceTable table, Reference from, Reference to) {
                         && others.stream().allMatch(column -> Conventions.isTimestamp(table, column)));
     }
 
-    /** Whether the table's name is just those of the two types, as {@code posts_tags} is. */
+    /** Whether the table's name is just those of the two types, as {@code posts_tags} is, in either order. */
     static boolean isNamedFor(SourceTable table, Reference first, Reference second, Inventory inventory) {
-        return inventory
-                .wordsOf(table)
-                .matches(formsOf(first, inventory) + "_?(has_|to_)?" + formsOf(second, inventory));
+        String words = inventory.wordsOf(table);
+        String one = formsOf(first, inventory);
+        String other = formsOf(second, inventory);
+        String between = "_?(has_|to_)?";
+        return words.matches(one + between + other) || words.matches(other + between + one);
     }
 
     private static String formsOf(Reference end, Inventory inventory) {

@@ -57,8 +57,7 @@ record ListNames(Inventory inventory) {
     }
 
     private boolean isNamedForEnds(JoinTable join) {
-        return JoinTable.isNamedFor(join.table(), join.from(), join.to(), inventory)
-                || JoinTable.isNamedFor(join.table(), join.to(), join.from(), inventory);
+        return JoinTable.isNamedFor(join.table(), join.from(), join.to(), inventory);
     }
 
     private String nounOf(Reference reference) {

@@ -82,7 +82,7 @@ final class ChangeCollector implements LogListener {
         List<Column> columns =
                 requireNonNull(source.model().tables().get(table)).columns();
         if (before == null ? columnTypes.size() != columns.size() : !before.equals(columnTypes)) {
-            reload();
+            source.reload(source.model().schema(), log);
             if (!Optional.ofNullable(source.model().tables().get(table))
                     .map(SourceTable::columns)
                     .equals(Optional.of(columns))) {
@@ -161,7 +161,7 @@ final class ChangeCollector implements LogListener {
                                 source.cascades().dependentsOf(table),
                                 "a table was altered just after a delete from " + table));
             }
-            reload();
+            source.reload(source.model().schema(), log);
         }
     }
 
@@ -266,11 +266,6 @@ final class ChangeCollector implements LogListener {
         Set<MirroredTable> all = new HashSet<>(source.model().mirrorsOf(table));
         all.addAll(source.cascades().dependentsOf(table));
         return all;
-    }
-
-    private void reload() {
-        source.awaitVisible(log);
-        source.reload(source.model().schema());
     }
 
     private Changes current() {

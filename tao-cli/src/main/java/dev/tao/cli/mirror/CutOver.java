@@ -46,8 +46,7 @@ public record CutOver(Destination destination, List<Type> types) {
 
     private void requireCopied(Progress progress, Schema schema) {
         for (Type type : types) {
-            if (progress.copyOf(type).isPresent()
-                    || schema.tables().of(type).versions().extended() > progress.schemaVersion()) {
+            if (progress.isCopying(type, schema.tables().of(type))) {
                 throw refusal("the copy of " + type.name() + " has not finished");
             }
         }

@@ -154,7 +154,7 @@ final class MirrorRun implements AutoCloseable {
         Schema schema = destination.schema();
         if (state.follow(schema)) {
             writer = MirrorWriter.fence(destination, lease, schema.version());
-            reload(schema);
+            source.reload(schema, stream);
             onSchema();
         }
     }
@@ -176,14 +176,8 @@ final class MirrorRun implements AutoCloseable {
             compareAll(schema, "the cluster has mended itself, as after a restore");
         }
         if (wasRepaired || !source.model().problems().isEmpty()) {
-            reload(schema);
+            source.reload(schema, stream);
         }
-    }
-
-    /** Events of the tables that now join the model were passed over, so their copies must see those commits. */
-    private void reload(Schema schema) {
-        source.awaitVisible(stream);
-        source.reload(schema);
     }
 
     /** It also passes every definition that the model shows, since those may mean that earlier events were misread. */

@@ -34,11 +34,16 @@ final class SourceView {
         this.misfits = misfits;
         this.values = new QueryValues(settings.zoneOrUtc());
         this.onModel = onModel;
-        reload(schema);
+        readCatalog(schema);
     }
 
-    /** Reads the catalog again. */
-    void reload(Schema schema) {
+    /** Reads the catalog again, once queries see all that has been read from the log. A table that joins the model had its events passed over. */
+    void reload(Schema schema, BinlogStream log) {
+        awaitVisible(log);
+        readCatalog(schema);
+    }
+
+    private void readCatalog(Schema schema) {
         headBeforeModel = head();
         model = new SourceModel(schema, server.session(), settings);
         cascades = new Cascades(model);

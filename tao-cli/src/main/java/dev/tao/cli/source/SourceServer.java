@@ -90,9 +90,7 @@ public final class SourceServer {
     }
 
     public boolean isReplicating() {
-        return isMariaDb()
-                ? !status("Slaves_running").matches("0?")
-                : !session.list("SHOW REPLICA STATUS", row -> true).isEmpty();
+        return isMariaDb() ? !status("Slaves_running").matches("0?") : session.finds("SHOW REPLICA STATUS");
     }
 
     public boolean isReadOnly() {

@@ -83,7 +83,7 @@ public record SourceTable(
         /** Corrects a value of an integer column from the binary log, which has them all as signed. One past 2^63-1 stays negative. */
         public long fromLog(long signed) {
             int bits = INTEGER_BITS.getOrDefault(dataType, Long.SIZE);
-            return bits < Long.SIZE && declaration.contains("unsigned") ? signed & ((1L << bits) - 1) : signed;
+            return bits < Long.SIZE && isUnsigned() ? signed & ((1L << bits) - 1) : signed;
         }
 
         public String toSql() {

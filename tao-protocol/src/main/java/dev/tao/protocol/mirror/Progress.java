@@ -52,6 +52,11 @@ public record Progress(int schemaVersion, Moment asOf, List<Copy> copies, List<S
         return copies.stream().filter(copy -> copy.type() == type.number()).findFirst();
     }
 
+    /** Whether a type's table is being copied, or will be once the mirror has seen the schema that it is in. */
+    public boolean isCopying(Type type, TableMapping table) {
+        return copyOf(type).isPresent() || table.versions().extended() > schemaVersion;
+    }
+
     /** Returns the moment up to which a mirrored type has its table's commits, or empty if its table has changed since this schema. */
     public Optional<Moment> asOf(Type type, TableMapping table) {
         if (table.versions().first() > schemaVersion) {

@@ -142,7 +142,7 @@ final class ReadScheduler {
         void send() {
             CompletableFuture<T> started = begin(work);
             if (started.isDone()) {
-                arrive(started, started.isCompletedExceptionally() ? 0 : ResultSizes.of(started.join()));
+                arrive(started, !holdsLevel || started.isCompletedExceptionally() ? 0 : ResultSizes.of(started.join()));
             } else {
                 watch(started);
             }
