@@ -49,7 +49,10 @@ final class Source implements AutoCloseable {
                 .formatted(address.port(), MysqlServer.DATABASE);
     }
 
-    void killPrimary() {
+    void killPrimary() throws SQLException {
+        // MariaDB does not flush an XA COMMIT ONE PHASE, nor find it in its binary log after a crash. It would come
+        // back as prepared, and hold its rows for good.
+        primary.execute("FLUSH NO_WRITE_TO_BINLOG ENGINE LOGS");
         primary.process().kill();
     }
 
