@@ -6,7 +6,7 @@ import dev.tao.schema.FieldType;
 import java.util.regex.Pattern;
 
 /** Chooses the field type that holds every value of a column. */
-record ColumnTypes(ColumnRanges ranges) {
+record ColumnTypes(Inventory inventory, ColumnRanges ranges) {
     private static final Pattern WHOLE_DECIMAL = Pattern.compile("decimal\\(([1-9]|1[0-8]),0\\).*");
     private static final Pattern SHORT_DECIMAL = Pattern.compile("decimal\\(([1-9]|1[0-5]),.*");
 
@@ -44,7 +44,7 @@ record ColumnTypes(ColumnRanges ranges) {
     }
 
     private FieldType ofInteger(SourceTable table, Column column) {
-        if (Conventions.isFlag(table, column) && ranges.fitsBool(table, column)) {
+        if (inventory.conventionsOf(table).isFlag(column) && ranges.fitsBool(table, column)) {
             return FieldType.BOOL;
         }
         if (!column.dataType().equals("bigint") || !column.isUnsigned()) {

@@ -1,12 +1,17 @@
 package dev.tao.cli.draft;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tao.cli.source.SourceTable;
 import dev.tao.cli.source.SourceTable.Column;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** What applications usually mean by a column's name. */
+/** What applications usually mean by the names of one table's columns. */
 final class Conventions {
     private static final Pattern CREATED = Pattern.compile(
             "(created|inserted|added|creation|create)(_?(at|on|time|date|unix))?|(date|time)_?(created|added)|ctime|timestamp");
@@ -15,56 +20,61 @@ final class Conventions {
             "(is_?|soft_|date_)?(deleted|discarded|removed|trashed)(_?(at|on|time|date|unix))?|delete_(time|date|flag)|del(_flag)?");
     private static final Pattern QUESTION = Pattern.compile("(.*_)?(is|has|can)_.*");
 
-    private Conventions() {}
+    private final SourceTable table;
+    private final String prefix;
+    private final Map<Column, String> words = new HashMap<>();
 
-    /** Returns a column's name in snake case, without a prefix such as {@code post_} that all of its table's columns have. */
-    static String wordsOf(SourceTable table, Column column) {
-        return Words.snakeCase(column.name()).substring(prefixOf(table).length());
+    Conventions(SourceTable table) {
+        this.table = table;
+        table.columns().forEach(column -> words.put(column, Words.snakeCase(column.name())));
+        this.prefix = Words.sharedPrefix(List.copyOf(words.values()));
     }
 
-    static String prefixOf(SourceTable table) {
-        return Words.sharedPrefix(table.columns().stream()
-                .map(column -> Words.snakeCase(column.name()))
-                .toList());
+    /** Whether all of the columns start with one word, such as {@code post_}. */
+    boolean hasPrefix() {
+        return !prefix.isEmpty();
     }
 
-    static Optional<Column> creationTime(SourceTable table) {
+    /** Returns a column's name in snake case, without that prefix. */
+    String wordsOf(Column column) {
+        return requireNonNull(words.get(column)).substring(prefix.length());
+    }
+
+    Optional<Column> creationTime() {
         return table.columns().stream()
-                .filter(column -> isTime(column) && marksCreation(table, column))
+                .filter(column -> isTime(column) && marksCreation(column))
                 .findFirst();
     }
 
     /** Whether a column only says when its row was made, changed or deleted. */
-    static boolean isTimestamp(SourceTable table, Column column) {
-        return marksCreation(table, column)
-                || UPDATED.matcher(wordsOf(table, column)).matches()
-                || marksDeletion(table, column);
+    boolean isTimestamp(Column column) {
+        return marksCreation(column) || UPDATED.matcher(wordsOf(column)).matches() || marksDeletion(column);
     }
 
     /** A date that is NOT NULL does not count, since a live row then has some date of the application's choice. */
-    static boolean marksDeletion(SourceTable table, Column column) {
-        return DELETED.matcher(wordsOf(table, column)).matches()
-                && !mayBeCount(table, column)
+    boolean marksDeletion(Column column) {
+        return DELETED.matcher(wordsOf(column)).matches()
+                && !mayBeCount(column)
                 && (column.isDate()
                         ? column.isNullable()
                         : column.isInteger() || column.dataType().equals("bit"));
     }
 
     /** A TINYINT(1) can hold 2, and often does, so the name must say that the answer is yes or no. */
-    static boolean isFlag(SourceTable table, Column column) {
+    boolean isFlag(Column column) {
         return column.declaration().startsWith("tinyint(1)")
-                && (QUESTION.matcher(wordsOf(table, column)).matches() || marksDeletion(table, column));
+                && (QUESTION.matcher(wordsOf(column)).matches() || marksDeletion(column));
     }
 
-    private static boolean marksCreation(SourceTable table, Column column) {
-        return CREATED.matcher(wordsOf(table, column)).matches() && !mayBeCount(table, column);
+    private boolean marksCreation(Column column) {
+        return CREATED.matcher(wordsOf(column)).matches() && !mayBeCount(column);
     }
 
     /** As in a table of the lines that commits added and removed. */
-    private static boolean mayBeCount(SourceTable table, Column column) {
+    private boolean mayBeCount(Column column) {
         return column.isInteger()
                 && !column.dataType().equals("tinyint")
-                && wordsOf(table, column).matches("added|inserted|deleted|removed|discarded|trashed");
+                && wordsOf(column).matches("added|inserted|deleted|removed|discarded|trashed");
     }
 
     private static boolean isTime(Column column) {

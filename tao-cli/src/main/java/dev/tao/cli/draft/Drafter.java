@@ -37,7 +37,7 @@ final class Drafter {
         this.ranges = ranges;
         this.references = new References(inventory, ranges);
         this.listNames = new ListNames(inventory);
-        this.fields = new FieldDrafter(references, new ColumnTypes(ranges), typeNames);
+        this.fields = new FieldDrafter(inventory, references, new ColumnTypes(inventory, ranges), typeNames);
     }
 
     Draft draft(List<String> notes) {
@@ -114,7 +114,7 @@ final class Drafter {
         String by = orderOf(table).map(column -> fieldOf(child, column)).orElse("");
         // A number cannot hide an object, since 0 is a value too.
         List<String> unless = child.fields().stream()
-                .filter(field -> Conventions.marksDeletion(table, field.column())
+                .filter(field -> inventory.conventionsOf(table).marksDeletion(field.column())
                         && (field.type() == FieldType.BOOL || field.type() == FieldType.TIME))
                 .map(FieldEntry::name)
                 .toList();
@@ -144,7 +144,9 @@ final class Drafter {
 
     /** A row with no time would be in no list, so a time that can be NULL leaves the order to the id. */
     private Optional<Column> orderOf(SourceTable table) {
-        return Conventions.creationTime(table)
+        return inventory
+                .conventionsOf(table)
+                .creationTime()
                 .filter(column -> column.isDate()
                         && !column.isNullable()
                         && !ownersOf(table).isEmpty());

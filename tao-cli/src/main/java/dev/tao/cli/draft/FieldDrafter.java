@@ -18,7 +18,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Turns columns into fields. {@code typeNames} has the object type of each table that is referred to. */
-record FieldDrafter(References references, ColumnTypes types, Map<SourceTable.Name, String> typeNames) {
+record FieldDrafter(
+        Inventory inventory, References references, ColumnTypes types, Map<SourceTable.Name, String> typeNames) {
     /**
      * The collations that take as equal all that {@code ignore_case} does. Under another, two values that the table allows would be
      * duplicates: {@code general_ci} tells ß from ss, and a Turkish one I from i.
@@ -95,7 +96,7 @@ record FieldDrafter(References references, ColumnTypes types, Map<SourceTable.Na
     }
 
     private String noteOn(SourceTable table, Column column, FieldType type, Uniqueness unique) {
-        if (Conventions.marksDeletion(table, column) && type != FieldType.BOOL && type != FieldType.TIME) {
+        if (inventory.conventionsOf(table).marksDeletion(column) && type != FieldType.BOOL && type != FieldType.TIME) {
             return "no list has it as unless, since it can hold more than yes or no";
         }
         return unique == Uniqueness.EXACT && column.collation().endsWith("_ci")

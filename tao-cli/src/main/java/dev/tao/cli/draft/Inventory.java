@@ -27,6 +27,7 @@ final class Inventory {
 
     private final SourceCatalog catalog;
     private final Map<Name, Optional<SourceTable>> described = new HashMap<>();
+    private final Map<Name, Conventions> conventions = new HashMap<>();
     private final List<SourceTable> tables = new ArrayList<>();
     private final SortedMap<String, String> leftOut = new TreeMap<>();
     private final String prefix;
@@ -68,6 +69,10 @@ final class Inventory {
     /** Returns what one of a table's rows is called. */
     String nounOf(SourceTable table) {
         return Words.singular(wordsOf(table));
+    }
+
+    Conventions conventionsOf(SourceTable table) {
+        return conventions.computeIfAbsent(table.name(), first -> new Conventions(table));
     }
 
     /** Two tables may share a first word by chance. */

@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A table whose rows each join two objects, and so are edges. */
-record JoinTable(SourceTable table, Reference from, Reference to) {
+record JoinTable(SourceTable table, Conventions conventions, Reference from, Reference to) {
     private static final Pattern ACTOR = Pattern.compile("user|account|member|person|customer");
 
     /** Returns empty if the table is better as an object type, or can be neither. */
@@ -19,7 +19,7 @@ record JoinTable(SourceTable table, Reference from, Reference to) {
         List<Reference> all = references.in(table);
         Optional<JoinTable> join = table.indexes().stream()
                 .filter(SourceTable.Index::isUnique)
-                .map(index -> endsOf(index, table, all))
+                .map(index -> endsOf(index, table, inventory.conventionsOf(table), all))
                 .filter(ends -> ends.size() == 2)
                 .findFirst()
                 .or(() -> Optional.of(all).filter(ends -> isBarePair(table, ends, inventory)))
@@ -30,20 +30,18 @@ record JoinTable(SourceTable table, Reference from, Reference to) {
     }
 
     Optional<Column> time() {
-        return Conventions.creationTime(table);
+        return conventions.creationTime();
     }
 
     List<Column> unless() {
-        return table.columns().stream()
-                .filter(column -> Conventions.marksDeletion(table, column))
-                .toList();
+        return table.columns().stream().filter(conventions::marksDeletion).toList();
     }
 
     /** Whether two live rows can join the same pair. */
     boolean canRepeat() {
         return table.indexes().stream()
                 .noneMatch(index -> index.isUnique()
-                        && endsOf(index, table, List.of(from, to)).size() == 2);
+                        && endsOf(index, table, conventions, List.of(from, to)).size() == 2);
     }
 
     /** Returns the columns that become fields. A time that is a number stays one too, since its unit is a guess. */
@@ -67,16 +65,15 @@ record JoinTable(SourceTable table, Reference from, Reference to) {
     }
 
     /** Returns no ends if the index has any other column, apart from one that lets a deleted pair come back. */
-    private static List<Reference> endsOf(SourceTable.Index index, SourceTable table, List<Reference> all) {
+    private static List<Reference> endsOf(
+            SourceTable.Index index, SourceTable table, Conventions conventions, List<Reference> all) {
         List<Column> columns = index.columns().stream()
                 .flatMap(name -> table.column(name).stream())
                 .toList();
         List<Reference> ends = all.stream()
                 .filter(reference -> columns.contains(reference.column()))
                 .toList();
-        long marks = columns.stream()
-                .filter(column -> Conventions.marksDeletion(table, column))
-                .count();
+        long marks = columns.stream().filter(conventions::marksDeletion).count();
         return ends.size() + marks == index.columns().size() ? ends : List.of();
     }
 
@@ -95,7 +92,7 @@ record JoinTable(SourceTable table, Reference from, Reference to) {
                         && isNamedForEnds
                         && table.indexes().stream().noneMatch(SourceTable.Index::isUnique))
                 || ((table.primaryKey().isEmpty() || isNamedForEnds)
-                        && others.stream().allMatch(column -> Conventions.isTimestamp(table, column)));
+                        && others.stream().allMatch(inventory.conventionsOf(table)::isTimestamp));
     }
 
     /** Whether the table's name is just those of the two types, as {@code posts_tags} is, in either order. */
@@ -123,8 +120,9 @@ record JoinTable(SourceTable table, Reference from, Reference to) {
                             ? 1
                             : 0);
         };
+        Conventions conventions = inventory.conventionsOf(table);
         return rank.applyAsInt(second) > rank.applyAsInt(first)
-                ? new JoinTable(table, second, first)
-                : new JoinTable(table, first, second);
+                ? new JoinTable(table, conventions, second, first)
+                : new JoinTable(table, conventions, first, second);
     }
 }

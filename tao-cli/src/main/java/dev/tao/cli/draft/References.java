@@ -92,7 +92,7 @@ final class References {
         String words =
                 whole.endsWith("_id") && named(whole.replaceFirst("_id$", "")).isPresent()
                         ? whole
-                        : Conventions.wordsOf(table, column);
+                        : inventory.conventionsOf(table).wordsOf(column);
         Matcher id = ID.matcher(words);
         String role = id.matches() ? Objects.requireNonNullElse(id.group(1), id.group(2)) : words;
         List<ForeignKey> keys =
@@ -141,9 +141,10 @@ final class References {
                                     && inventory.wordsOf(table).startsWith(role))
                     : Optional.empty();
         }
+        Conventions conventions = inventory.conventionsOf(table);
         Optional<Column> kind = table.columns().stream()
                 .filter(other ->
-                        !other.isInteger() && Conventions.wordsOf(table, other).equals(role + "_type"))
+                        !other.isInteger() && conventions.wordsOf(other).equals(role + "_type"))
                 .findFirst();
         if (saysId && kind.isPresent()) {
             note(
@@ -154,7 +155,7 @@ final class References {
         }
         if (!saysId && !role.endsWith("_by")) {
             // Where the columns have a prefix, post_user stands for user_id, but post_users is a count.
-            return !Conventions.prefixOf(table).isEmpty()
+            return conventions.hasPrefix()
                             && table.isIndexed(column)
                             && Words.singular(role).equals(role)
                     ? named(role)
