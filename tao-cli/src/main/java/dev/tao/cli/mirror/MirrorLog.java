@@ -19,8 +19,7 @@ final class MirrorLog implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Mirror.class);
     private static final long PROGRESS_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-    private final @Nullable PrintWriter terminal;
-    private @Nullable TerminalBar bar;
+    private final TerminalBar bar;
     private Set<String> problems = Set.of();
     private final Set<String> advice = new HashSet<>();
     private boolean isFollowing;
@@ -28,15 +27,15 @@ final class MirrorLog implements AutoCloseable {
     private long reportedNanos = System.nanoTime();
 
     MirrorLog(@Nullable PrintWriter terminal) {
-        this.terminal = terminal;
+        this.bar = new TerminalBar(terminal, "", 1);
     }
 
     void info(String message) {
-        print(() -> LOG.info("{}", message));
+        bar.above(() -> LOG.info("{}", message));
     }
 
     void warn(String message) {
-        print(() -> LOG.warn("{}", message));
+        bar.above(() -> LOG.warn("{}", message));
     }
 
     void onStandingBy() {
@@ -83,7 +82,7 @@ final class MirrorLog implements AutoCloseable {
                 .filter(copy -> model.of(copy.type()) != null)
                 .toList();
         if (running.isEmpty()) {
-            close();
+            bar.close();
             if (!isFollowing && !model.mirrored().isEmpty()) {
                 info("following the binary log for " + model.mirrored().size()
                         + (model.mirrored().size() == 1 ? " type" : " types"));
@@ -99,35 +98,21 @@ final class MirrorLog implements AutoCloseable {
                 + running.stream()
                         .mapToLong(copy -> Math.max(copy.rows(), copy.rowsExpected()))
                         .sum();
-        if (terminal != null) {
-            bar = bar == null ? new TerminalBar(terminal, -1, "", 1) : bar;
-            bar.setTotal(Math.max(1, expected));
-            bar.advance(done, "rows; tables left: " + running.size());
+        if (bar.hasTerminal()) {
+            bar.show(done, expected, "rows; tables left: " + running.size());
         } else if (System.nanoTime() - reportedNanos > PROGRESS_NANOS) {
             reportedNanos = System.nanoTime();
             info("copied %d of about %d rows; tables left: %d".formatted(done, expected, running.size()));
         }
     }
 
-    /** Takes the bar away. */
     @Override
     public void close() {
-        if (bar != null) {
-            bar.close();
-            bar = null;
-        }
+        bar.close();
     }
 
     private void onProblems(Collection<String> now) {
         now.stream().filter(problem -> !problems.contains(problem)).forEach(this::warn);
         problems = Set.copyOf(now);
-    }
-
-    private void print(Runnable line) {
-        if (bar == null) {
-            line.run();
-        } else {
-            bar.above(line);
-        }
     }
 }
