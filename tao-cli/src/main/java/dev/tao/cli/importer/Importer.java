@@ -9,6 +9,7 @@ import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.util.Set;
 
 /** One run of an import: reads the source, writes or verifies its records, and reports. */
 record Importer(
@@ -18,6 +19,9 @@ record Importer(
         WriteOptions options,
         PrintWriter out,
         PrintWriter err) {
+    /** Each says what must change first, so the advice to run the import again would mislead. */
+    private static final Set<ErrorCode> REFUSALS =
+            Set.of(ErrorCode.CONDITION_FAILED, ErrorCode.MIRRORED, ErrorCode.FORBIDDEN, ErrorCode.UNAUTHORIZED);
 
     /**
      * Returns whether every row was good. Throws if the source is refused, if the source or the cluster fails part-way,
@@ -118,7 +122,7 @@ record Importer(
         progress.advance(counts.read());
 
         TaoException failure = window.failure();
-        if (failure != null && failure.code() == ErrorCode.CONDITION_FAILED) {
+        if (failure != null && REFUSALS.contains(failure.code())) {
             throw failure;
         }
         if (failure != null) {

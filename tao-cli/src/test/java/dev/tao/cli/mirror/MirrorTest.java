@@ -316,6 +316,10 @@ class MirrorTest {
                                         .as(write.name())
                                         .isEqualTo(ErrorCode.MIRRORED)));
         assertThat(rig.object("note", 110)).isEqualTo("none");
+        assertThat(rig.run("import", "objects", "user", "--query=SELECT 110 AS id")
+                        .err())
+                .contains("tao: user is a mirror of the table")
+                .doesNotContain("again");
     }
 
     @Test
