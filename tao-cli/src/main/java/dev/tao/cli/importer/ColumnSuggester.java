@@ -46,7 +46,7 @@ final class ColumnSuggester {
         List<Column> missingIds = names.missingIds(known);
         List<Integer> candidates = idCandidates(missingIds.size());
         if (candidates.size() < missingIds.size()) {
-            throw TaoException.invalid(problem + ", and no other column holds whole numbers; " + RecordParser.TEXT_IDS);
+            throw TaoException.invalid(problem + ", and no other column holds whole numbers; " + ValueParser.TEXT_IDS);
         }
         List<List<Column>> layouts = new ArrayList<>();
         for (List<Integer> idIndexes : combinations(candidates, missingIds.size())) {
@@ -214,7 +214,7 @@ final class ColumnSuggester {
         return sample.stream()
                 .filter(row -> index < row.size())
                 .map(row -> row.get(index).strip())
-                .filter(value -> !RecordParser.ABSENT.contains(value))
+                .filter(value -> !ValueParser.ABSENT.contains(value))
                 .toList();
     }
 

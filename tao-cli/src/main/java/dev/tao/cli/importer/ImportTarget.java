@@ -40,11 +40,6 @@ record ImportTarget(Schema schema, Type type, Mode mode, boolean ifVersion) {
         }
     }
 
-    /** Creates the target of an import with no flags. */
-    ImportTarget(Schema schema, Type type) {
-        this(schema, type, Mode.IMPORT, false);
-    }
-
     boolean isMerge() {
         return mode == Mode.MERGE;
     }

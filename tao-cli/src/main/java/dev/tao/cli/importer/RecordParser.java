@@ -23,12 +23,6 @@ import org.jspecify.annotations.Nullable;
  * Parses a row's cells into an {@link ImportRecord}, with the formats of numbers and times inferred from the sample.
  */
 final class RecordParser {
-    /** How databases and R write "no value". Text fields keep these as text. */
-    static final Set<String> ABSENT = Set.of("", "\\N", "NULL", "null", "NA");
-
-    static final String TEXT_IDS =
-            "tao has no text ids, so give each name a number first, and keep the name in a field";
-
     private final ColumnNames names;
     private final ImportTarget target;
     private final Type type;
@@ -113,7 +107,7 @@ final class RecordParser {
                 case ID -> id = cells.id(name, text);
                 case ID2 -> id2 = cells.id(name, text);
                 case TIME ->
-                    time = ABSENT.contains(text)
+                    time = ValueParser.ABSENT.contains(text)
                             ? OptionalLong.empty()
                             : OptionalLong.of(times.of(Column.TIME).millis(text));
                 case VERSION -> version = OptionalLong.of(Ids.parse(name, numbers.whole(name, text)));
@@ -163,7 +157,7 @@ final class RecordParser {
                 .flatMap(row -> row.cells().stream())
                 .filter(cell -> wanted.test(cell.column()))
                 .map(cell -> ValueParser.trim(cell.text()))
-                .filter(text -> !ABSENT.contains(text))
+                .filter(text -> !ValueParser.ABSENT.contains(text))
                 .toList();
     }
 }

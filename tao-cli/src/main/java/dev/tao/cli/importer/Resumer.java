@@ -2,6 +2,7 @@ package dev.tao.cli.importer;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tao.cli.bulk.Batches;
 import dev.tao.cli.bulk.StoredRows;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Row;
@@ -95,8 +96,7 @@ final class Resumer {
     }
 
     private void sendUnfinished(Batch batch) throws InterruptedException {
-        Map<Key, Row> stored =
-                new HashMap<>(batch.stored.exceptionally(failure -> Map.of()).join());
+        Map<Key, Row> stored = new HashMap<>(orNothing(batch.stored));
         boolean looksUpRepeats = !target.uniqueKeys().isEmpty()
                 && batchesToSendUnchecked == 0
                 && !batch.stored.isCompletedExceptionally();
@@ -139,7 +139,7 @@ final class Resumer {
                 .filter(key -> !stored.containsKey(key))
                 .distinct()
                 .toList();
-        stored.putAll(rows.tryLookUp(keys).exceptionally(failure -> Map.of()).join());
+        stored.putAll(orNothing(rows.tryLookUp(keys)));
         return stored.containsKey(rest.get(0).key(type));
     }
 
@@ -150,13 +150,9 @@ final class Resumer {
 
     /** A version also fails if the row is gone, or if this source has just written it, as from the other end of a symmetric edge. */
     private void countOutdated() {
-        List<ImportRecord> records = window.takeOutdated();
-        for (int from = 0; from < records.size(); from += StoredRows.KEYS_MAX) {
-            List<ImportRecord> some = records.subList(from, Math.min(records.size(), from + StoredRows.KEYS_MAX));
-            Map<Key, Row> stored = rows.tryLookUp(
-                            some.stream().map(record -> record.key(type)).toList())
-                    .exceptionally(failure -> Map.of())
-                    .join();
+        for (List<ImportRecord> some : Batches.of(window.takeOutdated(), StoredRows.KEYS_MAX)) {
+            Map<Key, Row> stored = orNothing(
+                    rows.tryLookUp(some.stream().map(record -> record.key(type)).toList()));
             for (ImportRecord record : some) {
                 Row row = stored.get(record.key(type));
                 Outcome outcome = row == null ? null : outcomeWithoutWriting(record, row);
@@ -182,5 +178,9 @@ final class Resumer {
             return Outcome.UNCHANGED;
         }
         return record.ifVersion().orElse(row.version()) == row.version() ? null : Outcome.CONDITION_FAILED;
+    }
+
+    private static Map<Key, Row> orNothing(CompletableFuture<Map<Key, Row>> lookup) {
+        return lookup.exceptionally(failure -> Map.of()).join();
     }
 }

@@ -150,7 +150,7 @@ final class Splitter {
             Map<String, CSVRecord> byMarker = new HashMap<>(Map.of("", record));
             for (int i = 0; i < record.size(); i++) {
                 String cell = record.get(i);
-                if (cell != null && (RecordParser.ABSENT.contains(cell) || cell.equals(options.nullText))) {
+                if (cell != null && (ValueParser.ABSENT.contains(cell) || cell.equals(options.nullText))) {
                     // The parser does not report quotes. But only an unquoted cell matches its null string, so parse
                     // again with this cell as that.
                     if (!byMarker.containsKey(cell)) {

@@ -99,7 +99,7 @@ record TableLayout(
         boolean mistyped = false;
         for (int i = 0; i < split.cells().size(); i++) {
             String cell = split.cell(i).strip();
-            if (RecordParser.ABSENT.contains(cell) || !holdsNumbers(data, i)) {
+            if (ValueParser.ABSENT.contains(cell) || !holdsNumbers(data, i)) {
                 continue;
             }
             if (!columns.get(i).equals(Column.UNKNOWN) || ColumnNames.endsInId(cell)) {

@@ -2,15 +2,23 @@ package dev.tao.cli.importer;
 
 import dev.tao.protocol.Ids;
 import dev.tao.schema.Field;
+import dev.tao.schema.FieldType;
 import dev.tao.schema.TaoException;
 import java.time.Instant;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Parses one cell as an id or as a field's value. */
 record ValueParser(NumberParser numbers) {
+    /** How databases and R write "no value". Text fields keep these as text. */
+    static final Set<String> ABSENT = Set.of("", "\\N", "NULL", "null", "NA");
+
+    static final String TEXT_IDS =
+            "tao has no text ids, so give each name a number first, and keep the name in a field";
+
     private static final Pattern LETTER = Pattern.compile("\\p{L}");
 
     long id(String name, String text) {
@@ -18,8 +26,8 @@ record ValueParser(NumberParser numbers) {
         try {
             return Ids.parse(name, digits);
         } catch (TaoException e) {
-            throw LETTER.matcher(text).find() && !RecordParser.ABSENT.contains(text)
-                    ? TaoException.invalid(e.getMessage() + "; " + RecordParser.TEXT_IDS)
+            throw LETTER.matcher(text).find() && !ABSENT.contains(text)
+                    ? TaoException.invalid(e.getMessage() + "; " + TEXT_IDS)
                     : e;
         }
     }
@@ -29,22 +37,21 @@ record ValueParser(NumberParser numbers) {
     Object value(Field field, String exact, ToLongFunction<String> millis) {
         String name = field.name();
         String text = trim(exact);
-        return switch (field.type()) {
+        FieldType type = field.type();
+        if (type != FieldType.STRING && type != FieldType.BYTES && ABSENT.contains(text)) {
+            return null;
+        }
+        return switch (type) {
             case STRING -> exact;
-            case BYTES -> field.type().parse(name, text);
-            case INT, ID ->
-                RecordParser.ABSENT.contains(text) ? null : field.type().parse(name, numbers.whole(name, text));
-            case FLOAT ->
-                RecordParser.ABSENT.contains(text)
-                        ? null
-                        : field.type().parse(name, numbers.normalise(name, text, false));
-            case TIME -> RecordParser.ABSENT.contains(text) ? null : Instant.ofEpochMilli(millis.applyAsLong(text));
+            case BYTES -> type.parse(name, text);
+            case INT, ID -> type.parse(name, numbers.whole(name, text));
+            case FLOAT -> type.parse(name, numbers.normalise(name, text, false));
+            case TIME -> Instant.ofEpochMilli(millis.applyAsLong(text));
             case BOOL ->
                 switch (text.toLowerCase(Locale.ROOT)) {
                     case "1", "t", "y", "yes" -> true;
                     case "0", "f", "n", "no" -> false;
-                    default ->
-                        RecordParser.ABSENT.contains(text) ? null : field.type().parse(name, text);
+                    default -> type.parse(name, text);
                 };
         };
     }

@@ -144,7 +144,7 @@ final class Verifier {
                 if (scan.isAt(key)) {
                     rateLimiter.acquire();
                     Row row = scan.next().row();
-                    if (isMirror(key) || expected.isMetBy(row, sourceColumns)) {
+                    if (isReverseHalf(key) || expected.isMetBy(row, sourceColumns)) {
                         continue;
                     }
                 }
@@ -263,7 +263,7 @@ final class Verifier {
     }
 
     /** A symmetric edge is stored in both directions, and only the one from the lesser id is compared. */
-    private boolean isMirror(Key key) {
+    private boolean isReverseHalf(Key key) {
         return type instanceof AssocType assoc && assoc.inverse() == assoc.number() && ((EdgeKey) key).id2() < key.id();
     }
 

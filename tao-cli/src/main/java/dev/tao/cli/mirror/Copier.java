@@ -145,7 +145,7 @@ final class Copier {
             deletion = null;
         } else if (running.scan().hasNext()) {
             List<Key> stored = running.scan().next();
-            StoredScan.missingFrom(source, stored).forEach(gone::addRow);
+            source.missing(stored).forEach(gone::addRow);
             pace(stored.size());
         } else {
             running.copies().forEach(this::finish);

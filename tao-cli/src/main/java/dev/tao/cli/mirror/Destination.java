@@ -1,5 +1,6 @@
 package dev.tao.cli.mirror;
 
+import dev.tao.cli.bulk.Batches;
 import dev.tao.cli.bulk.StoredRows;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;

@@ -2,6 +2,7 @@ package dev.tao.cli.mirror;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.cli.bulk.Batches;
 import dev.tao.cli.bulk.StoredRows;
 import dev.tao.cli.source.SourceServer;
 import dev.tao.protocol.shard.Key;
@@ -67,11 +68,11 @@ final class MirrorVerifier {
                         destination,
                         findings.keySet().stream().map(MirroredTable::type).toList());
                 scan.hasNext(); ) {
-            StoredScan.missingFrom(source, scan.next())
+            source.missing(scan.next())
                     .forEach(key -> requireNonNull(findings.get(source.model().of(key.type())))
                             .suspects
                             .add(key));
-            findings.forEach((table, ofType) -> recheckIfFull(table, ofType));
+            findings.forEach(this::recheckIfFull);
         }
         findings.forEach((table, ofType) -> {
             recheck(table, ofType);

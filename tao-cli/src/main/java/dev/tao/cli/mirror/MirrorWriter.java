@@ -1,5 +1,6 @@
 package dev.tao.cli.mirror;
 
+import dev.tao.cli.bulk.Batches;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.Row;

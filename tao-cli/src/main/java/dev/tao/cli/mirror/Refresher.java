@@ -1,5 +1,6 @@
 package dev.tao.cli.mirror;
 
+import dev.tao.cli.bulk.Batches;
 import dev.tao.cli.source.SourceTable.Name;
 import dev.tao.protocol.read.ScanFilter;
 import dev.tao.protocol.shard.EdgeKey;

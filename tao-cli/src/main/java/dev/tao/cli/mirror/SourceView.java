@@ -1,11 +1,16 @@
 package dev.tao.cli.mirror;
 
 import dev.tao.cli.binlog.BinlogStream;
+import dev.tao.cli.bulk.Batches;
 import dev.tao.cli.importer.QueryValues;
 import dev.tao.cli.source.LogHead;
 import dev.tao.cli.source.SourceServer;
+import dev.tao.protocol.shard.Key;
 import dev.tao.schema.Schema;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /** The source as one session sees it: its server, and its tables under one version of the schema. */
 final class SourceView {
@@ -92,5 +97,21 @@ final class SourceView {
 
     TableReader readerOf(MirroredTable table, Misfits own) {
         return new TableReader(table, server.session(), values, own);
+    }
+
+    /** Returns those of some stored keys that their tables lack, as the keys that a mirror writes. */
+    List<Key> missing(List<Key> stored) {
+        List<Key> missing = new ArrayList<>();
+        stored.stream().collect(Collectors.groupingBy(Key::type)).forEach((type, keys) -> {
+            MirroredTable table = model.of(type);
+            if (table != null) {
+                List<Key> written = keys.stream()
+                        .filter(key -> table.keyOf(key).equals(key))
+                        .toList();
+                Batches.of(written, TableReader.KEYS_MAX)
+                        .forEach(part -> missing.addAll(readerOf(table).missing(part)));
+            }
+        });
+        return missing;
     }
 }

@@ -13,7 +13,6 @@ import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -77,21 +76,5 @@ final class StoredScan {
                 .flatMap(page -> page.rows().stream())
                 .map(KeyedRow::key)
                 .toList();
-    }
-
-    /** Returns those of some stored keys that their tables lack, as the keys that a mirror writes. */
-    static List<Key> missingFrom(SourceView source, List<Key> stored) {
-        List<Key> missing = new ArrayList<>();
-        stored.stream()
-                .collect(Collectors.groupingBy(Key::type))
-                .forEach((type, keys) -> Optional.ofNullable(source.model().of(type))
-                        .ifPresent(table -> Batches.of(
-                                        keys.stream()
-                                                .filter(key -> table.keyOf(key).equals(key))
-                                                .toList(),
-                                        TableReader.KEYS_MAX)
-                                .forEach(part ->
-                                        missing.addAll(source.readerOf(table).missing(part)))));
-        return missing;
     }
 }

@@ -22,6 +22,7 @@ import dev.tao.schema.Type;
 import dev.tao.schema.testing.LaterRelease;
 import dev.tao.schema.testing.Light;
 import dev.tao.schema.testing.Slow;
+import dev.tao.server.testing.Http;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import dev.tao.sql.testing.Engine;
@@ -31,10 +32,6 @@ import dev.tao.system.testing.CliProcess;
 import java.io.File;
 import java.io.IOException;
 import java.io.StringReader;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -46,7 +43,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -72,7 +69,9 @@ class ExportTest {
     /** Enough for several pages. All are on shard 0. */
     private static final int MANY = 12_000;
 
+    @AutoClose
     private static TestCluster cluster;
+
     private static Tao tao;
 
     @TempDir
@@ -86,11 +85,6 @@ class ExportTest {
                 .mapToObj(i -> tao.submit(ImportOps.importAssoc(i / 100 * 2L, "many", i % 100, i, Fields.NONE)))
                 .toList()
                 .forEach(CompletableFuture::join);
-    }
-
-    @AfterAll
-    static void stop() {
-        cluster.close();
     }
 
     @Test
@@ -311,12 +305,7 @@ class ExportTest {
         return lines.replaceAll("\"version\":\"\\d+\"", "");
     }
 
-    private static String get(String path) throws IOException, InterruptedException {
-        return HttpClient.newHttpClient()
-                .send(
-                        HttpRequest.newBuilder(URI.create(cluster.httpUrl() + path))
-                                .build(),
-                        HttpResponse.BodyHandlers.ofString())
-                .body();
+    private static String get(String path) {
+        return new Http(cluster.httpUrl()).get(path).text();
     }
 }

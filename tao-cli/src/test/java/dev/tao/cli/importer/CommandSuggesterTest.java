@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,7 +27,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Pastes the commands that an import suggests into a shell, against one real cluster. Each test has its own ids. */
 class CommandSuggesterTest {
+    @AutoClose
     private static TestCluster cluster;
+
     private static Tao tao;
     private static long nextId = 100;
 
@@ -40,11 +42,6 @@ class CommandSuggesterTest {
     static void start() {
         cluster = TestCluster.start(Engine.SQLITE, Reading.SCHEMA_YAML);
         tao = cluster.tao();
-    }
-
-    @AfterAll
-    static void stop() {
-        cluster.close();
     }
 
     /** In each file, ~ ends a line and @ is the id that the row must be stored under. An edge must go to 7. */

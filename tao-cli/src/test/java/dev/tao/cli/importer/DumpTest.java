@@ -192,8 +192,8 @@ class DumpTest {
         Type type = SCHEMA.assocType("link");
         List<String> values = new ArrayList<>();
         try (source) {
-            RecordReader reader =
-                    source.open(new ImportTarget(SCHEMA, type), CommandLine.populateCommand(new ReadOptions(), flags));
+            RecordReader reader = source.open(
+                    new WriteOptions().targetOf(SCHEMA, type), CommandLine.populateCommand(new ReadOptions(), flags));
             for (ImportRecord entry; (entry = reader.next((line, fault) -> values.add(fault))) != null; ) {
                 long id = entry.ends().id();
                 values.add(id + " time " + entry.time());

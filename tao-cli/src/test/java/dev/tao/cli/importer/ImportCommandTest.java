@@ -43,7 +43,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -52,7 +52,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Imports into one real cluster. Each test keeps to its own ids. */
 class ImportCommandTest {
+    @AutoClose
     private static TestCluster cluster;
+
     private static Tao tao;
 
     @TempDir
@@ -62,11 +64,6 @@ class ImportCommandTest {
     static void start() {
         cluster = TestCluster.start(Engine.SQLITE, Reading.SCHEMA_YAML);
         tao = cluster.tao();
-    }
-
-    @AfterAll
-    static void stop() {
-        cluster.close();
     }
 
     @Test

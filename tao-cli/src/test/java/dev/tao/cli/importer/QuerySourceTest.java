@@ -286,8 +286,8 @@ class QuerySourceTest {
 
     private static List<Read> read(String url, Type type, String sql, String... flags) throws IOException {
         try (var query = new QuerySource(url, null, sql)) {
-            RecordReader reader =
-                    query.open(new ImportTarget(SCHEMA, type), CommandLine.populateCommand(new ReadOptions(), flags));
+            RecordReader reader = query.open(
+                    new WriteOptions().targetOf(SCHEMA, type), CommandLine.populateCommand(new ReadOptions(), flags));
             RecordReader.BadRows refuse = (row, fault) -> {
                 throw TaoException.invalid(row + ": " + fault);
             };

@@ -55,8 +55,8 @@ record Reading(List<String> entries, List<String> bad, List<String> notes) {
                 ? SCHEMA.objectType(typeName)
                 : SCHEMA.assocType(typeName);
         try (var input = new TextInput(bytes)) {
-            var file =
-                    input.open(new ImportTarget(SCHEMA, type), CommandLine.populateCommand(new ReadOptions(), flags));
+            var file = input.open(
+                    new WriteOptions().targetOf(SCHEMA, type), CommandLine.populateCommand(new ReadOptions(), flags));
             List<String> entries = new ArrayList<>();
             List<String> bad = new ArrayList<>();
             for (ImportRecord entry; (entry = file.next((line, fault) -> bad.add(line + ": " + fault))) != null; ) {

@@ -15,14 +15,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Verifies files against one real cluster. Each test keeps to its own type. */
 class VerifyTest {
+    @AutoClose
     private static TestCluster cluster;
+
     private static Tao tao;
 
     @TempDir
@@ -32,11 +34,6 @@ class VerifyTest {
     static void start() {
         cluster = TestCluster.start(Engine.SQLITE, Reading.SCHEMA_YAML, 5, 16 << 20);
         tao = cluster.tao();
-    }
-
-    @AfterAll
-    static void stop() {
-        cluster.close();
     }
 
     @Test
