@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tao.client.Range;
+import dev.tao.protocol.Ids;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import graphql.Scalars;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A field's arguments, as graphql-java has coerced them, and the declarations of those that several fields take. */
 record Arguments(Map<String, Object> values) {
-    static final int DEFAULT_FIRST = 50;
+    private static final int DEFAULT_FIRST = 50;
 
     static final GraphQLArgument ID = declare("id", nonNull(ScalarTypes.ID), null);
     static final GraphQLArgument FIRST =
@@ -111,15 +112,6 @@ record Arguments(Map<String, Object> values) {
     }
 
     static long toId(Object id) {
-        String text = id.toString();
-        try {
-            // Long.parseLong alone would also take a sign, and the digits of other scripts.
-            if (text.chars().allMatch(c -> c >= '0' && c <= '9')) {
-                return Long.parseLong(text);
-            }
-        } catch (NumberFormatException emptyOrTooLarge) {
-            // It is refused below.
-        }
-        throw TaoException.invalid("an id must be a whole number from 0 to 2^63-1, not " + TaoException.quote(text));
+        return Ids.parse("an id", id.toString());
     }
 }

@@ -5,15 +5,26 @@ import static graphql.schema.GraphQLNonNull.nonNull;
 
 import dev.tao.schema.GraphQlNames;
 import dev.tao.schema.Schema;
+import graphql.Directives;
+import graphql.introspection.Introspection;
+import graphql.schema.DataFetcher;
+import graphql.schema.DataFetchingEnvironment;
+import graphql.schema.FieldCoordinates;
 import graphql.schema.GraphQLCodeRegistry;
+import graphql.schema.GraphQLDirective;
 import graphql.schema.GraphQLFieldDefinition;
 import graphql.schema.GraphQLInterfaceType;
 import graphql.schema.GraphQLSchema;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /** The GraphQL schema of one version of tao's. It does not change once it is made. */
 final class GraphTypes {
+    /** graphql-java adds these to every schema, but only its own engine acts on them. */
+    private static final Set<String> UNSUPPORTED_DIRECTIVES = Set.of(
+            Directives.DeferDirective.getName(), Directives.ExperimentalDisableErrorPropagationDirective.getName());
+
     private final Schema schema;
     private final GraphQlNames names;
     private final List<TypeDefinition<?, ?>> definitions = new ArrayList<>();
@@ -90,9 +101,17 @@ final class GraphTypes {
             // graphql-java insists on one, though it resolves nothing here but introspection.
             registry.typeResolver(each, value -> null);
         }
+        DataFetcher<?> directives = GraphTypes::supportedDirectives;
+        registry.dataFetcher(FieldCoordinates.coordinates(Introspection.__Schema, "directives"), directives);
         definitions.stream()
                 .filter(definition -> !definition.equals(query))
                 .forEach(definition -> builder.additionalType(definition.build()));
         return builder.query(query.build()).codeRegistry(registry.build()).build();
+    }
+
+    private static List<GraphQLDirective> supportedDirectives(DataFetchingEnvironment introspection) {
+        return introspection.getGraphQLSchema().getDirectives().stream()
+                .filter(directive -> !UNSUPPORTED_DIRECTIVES.contains(directive.getName()))
+                .toList();
     }
 }

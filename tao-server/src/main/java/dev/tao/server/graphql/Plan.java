@@ -1,14 +1,10 @@
 package dev.tao.server.graphql;
 
-import graphql.GraphQLContext;
 import graphql.execution.CoercedVariables;
-import graphql.execution.RawVariables;
-import graphql.execution.ValuesResolver;
 import graphql.language.VariableDefinition;
 import graphql.schema.GraphQLSchema;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
@@ -38,7 +34,7 @@ public final class Plan {
      * that loop. Cancelling it there stops the reads.
      */
     public CompletableFuture<QueryResult> run(GraphQlRequest request, QueryContext context) {
-        CoercedVariables coerced = coerce(schema, variables, request);
+        CoercedVariables coerced = InputCoercion.variables(schema, variables, request);
         List<Object> arguments = new ArrayList<>(parsers.size());
         parsers.forEach(parser -> arguments.add(parser.apply(coerced)));
         var bindings = new Bindings(request.variables(), arguments);
@@ -48,10 +44,5 @@ public final class Plan {
 
     int fields() {
         return fields;
-    }
-
-    static CoercedVariables coerce(GraphQLSchema schema, List<VariableDefinition> variables, GraphQlRequest request) {
-        return InvalidQueryException.translating(() -> ValuesResolver.coerceVariableValues(
-                schema, variables, RawVariables.of(request.variables()), GraphQLContext.getDefault(), Locale.ENGLISH));
     }
 }

@@ -5,11 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import graphql.ExecutionInput;
-import graphql.GraphQLContext;
 import graphql.ParseAndValidate;
 import graphql.ParseAndValidateResult;
 import graphql.execution.CoercedVariables;
-import graphql.execution.ValuesResolver;
 import graphql.introspection.Introspection;
 import graphql.language.Argument;
 import graphql.language.Definition;
@@ -24,7 +22,6 @@ import graphql.language.VariableReference;
 import graphql.normalized.ExecutableNormalizedField;
 import graphql.normalized.ExecutableNormalizedOperation;
 import graphql.normalized.ExecutableNormalizedOperationFactory;
-import graphql.schema.GraphQLCodeRegistry;
 import graphql.schema.GraphQLFieldDefinition;
 import graphql.schema.GraphQLObjectType;
 import graphql.schema.GraphQLSchema;
@@ -61,7 +58,7 @@ final class Planner {
         this.schema = schema;
         this.document = document;
         this.operation = NodeUtil.getOperation(document, request.operationName()).operationDefinition;
-        CoercedVariables variables = Plan.coerce(schema, operation.getVariableDefinitions(), request);
+        CoercedVariables variables = InputCoercion.variables(schema, operation.getVariableDefinitions(), request);
         refuseNullConditions(document, variables);
         this.normalized = ExecutableNormalizedOperationFactory.createExecutableNormalizedOperation(
                 schema,
@@ -96,16 +93,10 @@ final class Planner {
     }
 
     <T> Bindings.Argument<T> bind(GraphQLFieldDefinition field, List<Argument> given, Function<Arguments, T> parse) {
-        // It must not keep this planner alive.
-        GraphQLCodeRegistry registry = schema.getCodeRegistry();
-        Function<CoercedVariables, T> parser = variables ->
-                parse.apply(new Arguments(InvalidQueryException.translating(() -> ValuesResolver.getArgumentValues(
-                        registry,
-                        field.getArguments(),
-                        given,
-                        variables,
-                        GraphQLContext.getDefault(),
-                        Locale.ENGLISH))));
+        // The parser must not keep this planner alive.
+        GraphQLSchema types = schema;
+        Function<CoercedVariables, T> parser =
+                variables -> parse.apply(InputCoercion.arguments(types, field, given, variables));
         if (given.stream().noneMatch(Planner::namesVariable)) {
             T constant = parser.apply(CoercedVariables.emptyVariables());
             return bindings -> constant;

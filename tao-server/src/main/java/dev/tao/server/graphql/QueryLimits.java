@@ -21,7 +21,7 @@ public final class QueryLimits {
     static final int VALUES = 200_000;
 
     /** What a query may hold while it runs, and its reply. */
-    public static final int RESULT_BYTES = 16 << 20;
+    static final int RESULT_BYTES = 16 << 20;
 
     /** After this no read is begun. It allows for one that waits out its own deadline, and for those after it. */
     static final Duration TIME = Duration.ofSeconds(15);
@@ -37,7 +37,7 @@ public final class QueryLimits {
         return new TaoException(ErrorCode.OVERLOADED, "this node holds too many large results; try again shortly");
     }
 
-    public static TaoException resultTooLarge() {
+    static TaoException resultTooLarge() {
         return new TaoException(
                 ErrorCode.TOO_LARGE,
                 "the result takes more than " + RESULT_BYTES + " bytes; ask for smaller pages, or fewer fields");

@@ -8,10 +8,10 @@ import dev.tao.client.Op;
 import dev.tao.client.ReadOp;
 import dev.tao.client.Result;
 import dev.tao.client.internal.admin.Admin;
-import dev.tao.node.service.LocalHits;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SchemaFile;
+import dev.tao.server.testing.BareQueryContext;
 import dev.tao.server.testing.Http;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
@@ -237,6 +237,14 @@ class GraphQlRoutesTest {
     }
 
     @Test
+    void introspectionNamesOnlyTheDirectivesThatAreHonoured() {
+        assertThat(http.graphQl("{ __schema { directives { name } } }", Map.of())
+                        .expect(200)
+                        .findValuesAsText("name"))
+                .containsExactlyInAnyOrder("include", "skip", "deprecated", "specifiedBy", "oneOf");
+    }
+
+    @Test
     void theMissesOfEachLevelAreSentTogether() {
         var context = new HeldReads();
         CompletableFuture<QueryResult> result = run(
@@ -324,20 +332,8 @@ class GraphQlRoutesTest {
         return new PlanCache().planOf(request, cluster.tao().schema()).join().run(request, context);
     }
 
-    private abstract static class WithoutCache implements QueryContext {
-        @Override
-        public LocalHits hits() {
-            return null;
-        }
-
-        @Override
-        public boolean reserve(long bytes) {
-            return true;
-        }
-    }
-
     /** Answers at once, and each read takes a second on its clock. */
-    private static final class SlowReads extends WithoutCache {
+    private static final class SlowReads extends BareQueryContext {
         private final Queue<Runnable> tasks = new ArrayDeque<>();
         private long reads;
 
@@ -359,7 +355,7 @@ class GraphQlRoutesTest {
     }
 
     /** Answers only when it is told to, and its clock stands still. */
-    private static final class HeldReads extends WithoutCache {
+    private static final class HeldReads extends BareQueryContext {
         private final List<String> names = new ArrayList<>();
         private final List<Runnable> answers = new ArrayList<>();
 
@@ -383,11 +379,6 @@ class GraphQlRoutesTest {
         @Override
         public long nanoTime() {
             return 0;
-        }
-
-        @Override
-        public void execute(Runnable task) {
-            task.run();
         }
     }
 

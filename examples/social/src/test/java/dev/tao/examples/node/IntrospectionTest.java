@@ -3,16 +3,13 @@ package dev.tao.examples.node;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tao.client.ReadOp;
-import dev.tao.client.Result;
-import dev.tao.node.service.LocalHits;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.testing.Heavy;
 import dev.tao.server.graphql.GraphQlRequest;
 import dev.tao.server.graphql.PlanCache;
-import dev.tao.server.graphql.QueryContext;
 import dev.tao.server.graphql.QueryResult;
+import dev.tao.server.testing.BareQueryContext;
 import dev.tao.server.testing.CollidingSchemas;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,7 +17,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -78,32 +74,10 @@ class IntrospectionTest {
         QueryResult result = new PlanCache()
                 .planOf(request, SchemaFile.parse(schema))
                 .join()
-                .run(request, new WithoutGraph())
+                .run(request, new BareQueryContext())
                 .join();
         var body = new ByteWriter();
         result.toJson().forEach(body::raw);
         return new String(body.toArray(), UTF_8);
-    }
-
-    private static final class WithoutGraph implements QueryContext {
-        @Override
-        public <T> CompletableFuture<Result<T>> submit(ReadOp<T> op) {
-            throw new AssertionError("introspection read the graph");
-        }
-
-        @Override
-        public LocalHits hits() {
-            return null;
-        }
-
-        @Override
-        public boolean reserve(long bytes) {
-            return true;
-        }
-
-        @Override
-        public void execute(Runnable task) {
-            task.run();
-        }
     }
 }
