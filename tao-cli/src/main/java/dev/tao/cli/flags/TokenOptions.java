@@ -4,11 +4,11 @@ import dev.tao.client.access.Access;
 import dev.tao.protocol.net.Tokens;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.Option;
@@ -16,9 +16,6 @@ import picocli.CommandLine.ParseResult;
 
 /** Tokens, under the same flags on a node and in a command, so that one file of settings serves both. */
 public final class TokenOptions {
-    private static final List<String> FLAGS = List.of(
-            "--admin-token", "--admin-token-file", "--token", "--token-file", "--read-token", "--read-token-file");
-
     @Option(
             names = "--token",
             paramLabel = "TOKEN",
@@ -87,20 +84,26 @@ public final class TokenOptions {
      * one that may do the most.
      */
     Access toAccess(ParseResult typed) {
-        Map<String, Access> given = new HashMap<>();
-        application().stream().findFirst().ifPresent(token -> given.put("--token", Access.NONE.withToken(token)));
-        admin().stream().findFirst().ifPresent(token -> given.put("--admin-token", Access.NONE.withToken(token)));
-        Optional.ofNullable(applicationFile)
-                .ifPresent(file -> given.put("--token-file", Access.NONE.withTokenFile(file)));
-        Optional.ofNullable(adminFile)
-                .ifPresent(file -> given.put("--admin-token-file", Access.NONE.withTokenFile(file)));
-        read().stream().findFirst().ifPresent(token -> given.put("--read-token", Access.NONE.withToken(token)));
-        Optional.ofNullable(readFile)
-                .ifPresent(file -> given.put("--read-token-file", Access.NONE.withTokenFile(file)));
-        return Stream.concat(FLAGS.stream().filter(typed::hasMatchedOption), FLAGS.stream())
-                .flatMap(flag -> Stream.ofNullable(given.get(flag)))
+        Map<String, Optional<Access>> byFlag = new LinkedHashMap<>();
+        byFlag.put("--admin-token", firstOf(admin()));
+        byFlag.put("--admin-token-file", inFile(adminFile));
+        byFlag.put("--token", firstOf(application()));
+        byFlag.put("--token-file", inFile(applicationFile));
+        byFlag.put("--read-token", firstOf(read()));
+        byFlag.put("--read-token-file", inFile(readFile));
+        return byFlag.entrySet().stream()
+                .sorted(Comparator.comparing(flag -> !typed.hasMatchedOption(flag.getKey())))
+                .flatMap(flag -> flag.getValue().stream())
                 .findFirst()
                 .orElse(Access.NONE);
+    }
+
+    private static Optional<Access> firstOf(List<String> tokens) {
+        return tokens.stream().findFirst().map(Access.NONE::withToken);
+    }
+
+    private static Optional<Access> inFile(@Nullable Path file) {
+        return Optional.ofNullable(file).map(Access.NONE::withTokenFile);
     }
 
     private static List<String> checked(List<String> tokens, String flag) {

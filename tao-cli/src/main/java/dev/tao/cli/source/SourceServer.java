@@ -47,7 +47,7 @@ public final class SourceServer {
     }
 
     /** Returns a setting as it was when the session began, or empty if the server has no such setting. */
-    public String variable(String name) {
+    String variable(String name) {
         return variables.getOrDefault(name, "");
     }
 
@@ -89,7 +89,7 @@ public final class SourceServer {
                         .contains(xid);
     }
 
-    public boolean isReplicating() {
+    boolean isReplicating() {
         return isMariaDb() ? !status("Slaves_running").matches("0?") : session.finds("SHOW REPLICA STATUS");
     }
 
@@ -98,7 +98,7 @@ public final class SourceServer {
     }
 
     /** Whether the server's filters let the changes to the session's database into its log. */
-    public boolean logsDatabase() {
+    boolean logsDatabase() {
         boolean hasNewName = !isMariaDb() && !variable("version").matches("8\\.[01]\\..*");
         String database = session.database();
         return !session.list(hasNewName ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS", row -> {
@@ -111,7 +111,7 @@ public final class SourceServer {
     }
 
     /** Returns the session's account as a GRANT names it. */
-    public String account() {
+    String account() {
         return "'" + value("SELECT CURRENT_USER()").replaceFirst("@([^@]*)$", "'@'$1") + "'";
     }
 

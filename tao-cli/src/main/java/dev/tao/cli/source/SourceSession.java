@@ -108,7 +108,7 @@ public final class SourceSession implements AutoCloseable {
     }
 
     /** Makes a statement fail, and the session end, once the server has been silent for this long. */
-    public void limitSilence(Duration limit) {
+    void limitSilence(Duration limit) {
         try {
             connection.setNetworkTimeout(Runnable::run, (int) limit.toMillis());
         } catch (SQLException e) {

@@ -42,7 +42,7 @@ public record AccessSettings(
         return tlsCert != null;
     }
 
-    public Certificate readCertificate() {
+    Certificate readCertificate() {
         return new Certificate(Tokens.text(requireNonNull(tlsCert)), Tokens.text(requireNonNull(tlsKey)));
     }
 

@@ -13,9 +13,9 @@ import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.X509KeyManager;
 
 /** A certificate chain and its private key, both as PEM text. */
-public record Certificate(String chain, String key) {
+record Certificate(String chain, String key) {
     /** Parses the pair, and refuses one with which every handshake would fail. */
-    public KeyManagerFactory toKeyManagers(Vertx vertx) {
+    KeyManagerFactory toKeyManagers(Vertx vertx) {
         var pair = new PemKeyCertOptions().setCertValue(Buffer.buffer(chain)).setKeyValue(Buffer.buffer(key));
         KeyManagerFactory keys;
         boolean belongTogether;

@@ -115,21 +115,19 @@ final class BatchRun {
     }
 
     private Started start(JsonNode element, int index) {
+        boolean isWrite = OperationTable.isWrite(element);
         try {
             Args args = Args.ofJson(element);
-            if (OperationTable.isWrite(element)) {
+            if (isWrite) {
                 exchange.requireMayWrite();
             }
             OperationPlan<?> plan =
                     OperationTable.named(args).checkedAgainst(element).plan(tao, args);
             args.inherit(shared);
             return new Started(
-                    plan.run(tao, args, caller.forOperation(index)),
-                    OPERATION_BYTES + plan.resultBytesMax(),
-                    OperationTable.isWrite(element));
+                    plan.run(tao, args, caller.forOperation(index)), OPERATION_BYTES + plan.resultBytesMax(), isWrite);
         } catch (TaoException refused) {
-            return new Started(
-                    CompletableFuture.completedFuture(ProblemDetails.of(refused)), 0, OperationTable.isWrite(element));
+            return new Started(CompletableFuture.completedFuture(ProblemDetails.of(refused)), 0, isWrite);
         }
     }
 

@@ -78,30 +78,12 @@ final class OperationTable {
                     "assoc_add",
                     "PUT /v1/assocs/{id1}/{atype}/{id2}",
                     with(CONDITIONS, "time", "fields"),
-                    (schema, args) -> {
-                        long id1 = args.writtenId("id1");
-                        String atype = args.text("atype");
-                        long id2 = args.writtenId("id2");
-                        Fields fields = args.fields(schema.assocType(atype));
-                        return OperationPlan.assoc(
-                                args.has("time")
-                                        ? Op.assocAdd(id1, atype, id2, args.integer("time"), fields)
-                                        : Op.assocAdd(id1, atype, id2, fields));
-                    }),
+                    (schema, args) -> writeAssoc(schema, args, false)),
             HttpOperation.of(
                     "assoc_update",
                     "PATCH /v1/assocs/{id1}/{atype}/{id2}",
                     with(CONDITIONS, "time", "fields"),
-                    (schema, args) -> {
-                        long id1 = args.writtenId("id1");
-                        String atype = args.text("atype");
-                        long id2 = args.writtenId("id2");
-                        Fields fields = args.fields(schema.assocType(atype));
-                        return OperationPlan.assoc(
-                                args.has("time")
-                                        ? Op.assocUpdate(id1, atype, id2, args.integer("time"), fields)
-                                        : Op.assocUpdate(id1, atype, id2, fields));
-                    }),
+                    (schema, args) -> writeAssoc(schema, args, true)),
             HttpOperation.of(
                     "assoc_delete",
                     "DELETE /v1/assocs/{id1}/{atype}/{id2}",
@@ -250,6 +232,20 @@ final class OperationTable {
         Fields fields = objectFields(schema, args);
         return OperationPlan.object(
                 args.has("add") ? Op.objIncrement(type, id, args.amounts(), fields) : Op.objUpdate(type, id, fields));
+    }
+
+    private static OperationPlan<?> writeAssoc(Schema schema, Args args, boolean isUpdate) {
+        long id1 = args.writtenId("id1");
+        String atype = args.text("atype");
+        long id2 = args.writtenId("id2");
+        Fields fields = args.fields(schema.assocType(atype));
+        if (!args.has("time")) {
+            return OperationPlan.assoc(
+                    isUpdate ? Op.assocUpdate(id1, atype, id2, fields) : Op.assocAdd(id1, atype, id2, fields));
+        }
+        long time = args.integer("time");
+        return OperationPlan.assoc(
+                isUpdate ? Op.assocUpdate(id1, atype, id2, time, fields) : Op.assocAdd(id1, atype, id2, time, fields));
     }
 
     private static OperationPlan<?> count(Schema schema, Args args) {
