@@ -139,13 +139,10 @@ public final class SyntheticGraph implements Graph {
         return sizes == null ? Blob.EMPTY : sizes.objectPayload(new SplittableRandom(hash(node, -2)));
     }
 
-    public Link edge(int node, int edge) {
-        return new Link(id(node), id2(node, edge), time(node, edge), edgePayload(node, edge));
-    }
-
     /** One list, newest first. */
     public Stream<Link> edges(int node) {
-        return IntStream.range(0, degree(node)).mapToObj(edge -> edge(node, edge));
+        return IntStream.range(0, degree(node))
+                .mapToObj(edge -> new Link(id(node), id2(node, edge), time(node, edge), edgePayload(node, edge)));
     }
 
     /** Every edge, list by list. Take it with {@code forEach}: a stream's iterator would hold a whole list at a time. */

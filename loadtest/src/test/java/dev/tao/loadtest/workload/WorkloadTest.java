@@ -1,4 +1,4 @@
-package dev.tao.cli.loadtest;
+package dev.tao.loadtest.workload;
 
 import static dev.tao.loadtest.workload.Operation.ASSOC_ADD;
 import static dev.tao.loadtest.workload.Operation.ASSOC_CHANGE_TYPE;
@@ -15,12 +15,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import dev.tao.loadtest.workload.Graph;
-import dev.tao.loadtest.workload.ImportedGraph;
-import dev.tao.loadtest.workload.Operation;
-import dev.tao.loadtest.workload.Request;
-import dev.tao.loadtest.workload.SyntheticGraph;
-import dev.tao.loadtest.workload.Workload;
 import dev.tao.schema.LoadTestTypes;
 import java.util.Collection;
 import java.util.Comparator;
@@ -38,7 +32,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class RunWorkloadTest {
+class WorkloadTest {
     private static final int NODES = 600_000;
     private static final long NOW = SyntheticGraph.END_MILLIS + 1_000_000;
 
@@ -158,14 +152,12 @@ class RunWorkloadTest {
                         .5));
         Map.of(ASSOC_RANGE, .8, OBJ_GET, .62).forEach((operation, exponent) -> {
             List<Request> some = only(all, operation);
-            double hottest = only(all, operation).stream()
-                    .collect(Collectors.groupingBy(Request::id1, Collectors.counting()))
-                    .values()
-                    .stream()
-                    .sorted(Comparator.reverseOrder())
-                    .limit(100)
-                    .mapToLong(count -> count)
-                    .sum();
+            double hottest =
+                    some.stream().collect(Collectors.groupingBy(Request::id1, Collectors.counting())).values().stream()
+                            .sorted(Comparator.reverseOrder())
+                            .limit(100)
+                            .mapToLong(count -> count)
+                            .sum();
             assertThat(hottest / some.size())
                     .isCloseTo(harmonic(100, exponent) / harmonic(graph.nodes(), exponent), withinPercentage(8));
         });
