@@ -1,4 +1,7 @@
-/** Checks replies against the graph that was loaded. A wrong one ends the comparison. */
+/**
+ * Checks replies against the graph that was loaded, and what has been written to it since. A wrong one ends the
+ * comparison. Start at {@code Oracle}.
+ */
 @NullMarked
 package dev.tao.loadtest.compare.check;
 

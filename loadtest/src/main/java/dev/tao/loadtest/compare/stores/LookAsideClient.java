@@ -66,24 +66,20 @@ final class LookAsideClient {
         this.oracle = oracle;
     }
 
-    void run(int inFlightMax) {
-        try {
-            while (true) {
-                for (Runnable step = fromDatabase.poll(); step != null; step = fromDatabase.poll()) {
-                    step.run();
-                }
-                startRequests(inFlightMax);
-                if (inFlight == 0) {
-                    exchange();
-                    return;
-                } else if (lookUps.isEmpty() && committed.isEmpty()) {
-                    fromDatabase.take().run();
-                } else {
-                    exchange();
-                }
+    void run(int inFlightMax) throws IOException, InterruptedException {
+        while (true) {
+            for (Runnable step = fromDatabase.poll(); step != null; step = fromDatabase.poll()) {
+                step.run();
             }
-        } catch (IOException | InterruptedException | RuntimeException e) {
-            source.fail(e);
+            startRequests(inFlightMax);
+            if (inFlight == 0) {
+                exchange();
+                return;
+            } else if (lookUps.isEmpty() && committed.isEmpty()) {
+                fromDatabase.take().run();
+            } else {
+                exchange();
+            }
         }
     }
 

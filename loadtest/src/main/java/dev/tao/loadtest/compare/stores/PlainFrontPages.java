@@ -50,16 +50,12 @@ public final class PlainFrontPages implements AutoCloseable {
         }
     }
 
-    private void serve(PreparedStatement statement, WorkSource<Integer> source) {
-        try {
-            for (Integer user = source.next(); user != null; user = source.next()) {
-                long startNanos = System.nanoTime();
-                List<Aggregator.Row> page = read(statement, users.get(user).id());
-                latencies.recordValue(System.nanoTime() - startNanos);
-                WrongReply.check("the front page of " + users.get(user), rightPages.get(user), page);
-            }
-        } catch (SQLException | RuntimeException e) {
-            source.fail(e);
+    private void serve(PreparedStatement statement, WorkSource<Integer> source) throws SQLException {
+        for (Integer user = source.next(); user != null; user = source.next()) {
+            long startNanos = System.nanoTime();
+            List<Aggregator.Row> page = read(statement, users.get(user).id());
+            latencies.recordValue(System.nanoTime() - startNanos);
+            WrongReply.check("the front page of " + users.get(user), rightPages.get(user), page);
         }
     }
 

@@ -38,15 +38,11 @@ public final class PlainStore implements StoreDriver {
         }
     }
 
-    private void serve(PlainSession session, WorkSource<Request> source, Oracle oracle) {
-        try {
-            for (Request request = source.next(); request != null; request = source.next()) {
-                Oracle.Call call = oracle.sending(request);
-                send(session, call);
-                latencies.recordValue(call.elapsedNanos());
-            }
-        } catch (SQLException | RuntimeException e) {
-            source.fail(e);
+    private void serve(PlainSession session, WorkSource<Request> source, Oracle oracle) throws SQLException {
+        for (Request request = source.next(); request != null; request = source.next()) {
+            Oracle.Call call = oracle.sending(request);
+            send(session, call);
+            latencies.recordValue(call.elapsedNanos());
         }
     }
 

@@ -66,7 +66,7 @@ public final class RedisConnection implements AutoCloseable {
     }
 
     /** The length of the next reply, which must be an array. Its items are the replies that follow. */
-    public int readLength() throws IOException {
+    int readLength() throws IOException {
         if (readKind() != '*') {
             throw new WrongReply("Redis sent no array");
         }

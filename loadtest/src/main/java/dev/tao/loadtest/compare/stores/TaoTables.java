@@ -4,6 +4,7 @@ import dev.tao.loadtest.servers.MysqlServer;
 import dev.tao.loadtest.workload.Request;
 import dev.tao.loadtest.workload.SyntheticGraph;
 import dev.tao.protocol.Cluster;
+import dev.tao.protocol.Ids;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.LoadTestTypes;
 import dev.tao.schema.Type;
@@ -30,7 +31,7 @@ public final class TaoTables {
         Type object = LoadTestTypes.named(LoadTestTypes.NODE);
         Type assoc = LoadTestTypes.named(graph.atype());
         int[] nodes = BulkLoad.nodesBy(
-                graph, Comparator.comparingLong(TaoTables::shard).thenComparingLong(id -> id));
+                graph, Comparator.<Long>comparingInt(TaoTables::shard).thenComparingLong(id -> id));
         if (graph.objectCount() > 0) {
             BulkLoad.load(server, "tao_objects", "(shard, id, type, " + RANK + ", size, data)", nodes, (load, node) -> {
                 long id = graph.id(node);
@@ -74,8 +75,9 @@ public final class TaoTables {
         }
     }
 
-    static long shard(long id) {
-        return id % Cluster.DEFAULT_SHARDS;
+    /** In a cluster with the default number of shards. */
+    public static int shard(long id) {
+        return Ids.shardOf(id, Cluster.DEFAULT_SHARDS);
     }
 
     private static Blob encode(Type type, Blob payload) {

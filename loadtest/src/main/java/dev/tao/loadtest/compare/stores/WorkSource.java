@@ -2,11 +2,12 @@ package dev.tao.loadtest.compare.stores;
 
 import dev.tao.loadtest.compare.check.WrongReply;
 import dev.tao.schema.TaoException;
+import java.io.IOException;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletionException;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Hands out one run's work to many threads, until the time is up or one of them fails. */
@@ -15,6 +16,11 @@ final class WorkSource<T> {
     private final long endNanos;
     private long taken;
     private @Nullable Throwable failure;
+
+    /** Takes items for one connection until there are no more. What it throws fails the run. */
+    interface Worker<C> {
+        void run(C connection) throws IOException, SQLException, InterruptedException;
+    }
 
     WorkSource(Iterator<T> items, Duration duration) {
         this.items = items;
@@ -44,14 +50,22 @@ final class WorkSource<T> {
     }
 
     /** Runs a worker for each connection on a thread of its own, and returns the {@link #result} once all have ended. */
-    <C> long drain(List<C> connections, Consumer<C> worker) throws InterruptedException {
+    <C> long drain(List<C> connections, Worker<C> worker) throws InterruptedException {
         List<Thread> threads = connections.stream()
-                .map(connection -> new Thread(() -> worker.accept(connection)))
+                .map(connection -> new Thread(() -> work(worker, connection)))
                 .toList();
         threads.forEach(Thread::start);
         for (Thread thread : threads) {
             thread.join();
         }
         return result();
+    }
+
+    private <C> void work(Worker<C> worker, C connection) {
+        try {
+            worker.run(connection);
+        } catch (IOException | SQLException | InterruptedException | RuntimeException e) {
+            fail(e);
+        }
     }
 }
