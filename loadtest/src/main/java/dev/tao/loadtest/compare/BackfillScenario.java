@@ -35,6 +35,7 @@ final class BackfillScenario {
     private static final int GROWTH = 10;
     private static final int LIST_EDGES = 10;
     private static final int ROWS_READ_BACK = 300;
+    private static final int CHECKS_IN_FLIGHT = 32;
     private static final long POLL_MS = 50;
     private static final Duration JOB_MAX = Duration.ofMinutes(10);
     private static final Duration WARM_UP_MAX = Duration.ofSeconds(15);
@@ -143,7 +144,7 @@ final class BackfillScenario {
         // A claim and an entry for each user, and a total for each list.
         checkHiddenRows(2L * rows + rows / LIST_EDGES);
         int sampled = Math.min(ROWS_READ_BACK, rows / LIST_EDGES);
-        try (TaoStore store = new TaoStore(cluster, 1, WriteScenario.POOL);
+        try (TaoStore store = new TaoStore(cluster, 1, CHECKS_IN_FLIGHT);
                 Tao client = cluster.connect()) {
             store.forEach(sampled, (tao, i) -> {
                 long id = (long) i * rows / sampled;

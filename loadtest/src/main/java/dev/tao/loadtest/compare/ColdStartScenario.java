@@ -32,7 +32,7 @@ final class ColdStartScenario {
             tao.start(NodeFlags.DEFAULT);
             context.environment().pin();
             try (TaoStore store = connect(tao)) {
-                var mix = Contender.tao("tao", tao, store.latencies(), duration -> requests.run(store, duration));
+                var mix = Contender.running("tao", tao, store, requests);
                 for (long left = Math.max(1, context.scale().time(LENGTH).dividedBy(STEP)); left > 0; left--) {
                     append(mix.sample(STEP), json);
                 }

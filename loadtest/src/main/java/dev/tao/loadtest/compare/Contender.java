@@ -1,6 +1,8 @@
 package dev.tao.loadtest.compare;
 
 import com.sun.management.OperatingSystemMXBean;
+import dev.tao.loadtest.compare.hits.HitDriver;
+import dev.tao.loadtest.compare.hits.LoadShape;
 import dev.tao.loadtest.compare.stores.PlainStore;
 import dev.tao.loadtest.compare.stores.TaoStore;
 import dev.tao.loadtest.servers.ChildProcess;
@@ -50,6 +52,16 @@ record Contender(String name, List<ChildProcess> processes, Count.Source counts,
                 duration -> requests.run(store, duration));
     }
 
+    /** A cluster that is sent a workload's requests. */
+    static Contender running(String name, TaoCluster cluster, TaoStore store, RequestStream requests) {
+        return tao(name, cluster, store.latencies(), duration -> requests.run(store, duration));
+    }
+
+    /** A cluster that is asked for pages. Its leader and database have no part in a hit, but are charged too. */
+    static Contender reading(String name, TaoCluster cluster, HitDriver driver, LoadShape shape) {
+        return tao(name, cluster, driver.latencies(), duration -> driver.closedLoop(shape, duration));
+    }
+
     /** A cluster that is sent one kind of call over and over. */
     static Contender repeating(String name, TaoCluster cluster, TaoStore store, TaoStore.Step step) {
         return tao(name, cluster, store.latencies(), duration -> store.repeat(step, duration));
@@ -94,11 +106,7 @@ record Contender(String name, List<ChildProcess> processes, Count.Source counts,
     }
 
     boolean hasCompiler() {
-        return compilerSeconds() > 0;
-    }
-
-    double compilerSeconds() {
-        return processes.stream().mapToDouble(ChildProcess::compilerSeconds).sum();
+        return processes.stream().anyMatch(process -> process.compilerSeconds() > 0);
     }
 
     double cpuSeconds() throws IOException {

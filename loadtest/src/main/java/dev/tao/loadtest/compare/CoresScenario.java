@@ -46,13 +46,11 @@ final class CoresScenario {
     /** A leader's loops divide its databases among them, so there are two. */
     private static TaoCluster createTao(ScenarioContext context, TaoCluster.Sizing sizing, SyntheticGraph graph)
             throws IOException, SQLException, InterruptedException {
-        context.environment().unpin();
-        MysqlServer server = MysqlServer.start(context.environment());
-        server.execute("CREATE DATABASE second");
-        var tao = new TaoCluster(
-                context.environment(), context.mainClass(), sizing, server, List.of(MysqlServer.DATABASE, "second"));
+        List<String> databases = ScenarioContext.TWO_DATABASES;
+        MysqlServer server = context.startMysql(databases);
+        var tao = new TaoCluster(context.environment(), context.mainClass(), sizing, server, databases);
         TaoTables.load(server, graph);
-        TaoTables.moveShardsOf(server, "second");
+        TaoTables.moveShardsOf(server, databases.get(1));
         return tao;
     }
 
@@ -63,24 +61,11 @@ final class CoresScenario {
         List<String> flags = List.of("--loops", Integer.toString(loops));
         try (TaoCluster tao = createTao(context, sizing, graph)) {
             tao.start(NodeFlags.cache(NO_CACHE_BYTES).with(flags));
-            HitDriver reader = ScenarioContext.reader(tao, graph, Workload.PAGE_EDGES);
-            TimedRuns misses = time(
-                    context,
-                    sizing,
-                    Contender.tao(
-                            "misses",
-                            tao,
-                            reader.latencies(),
-                            duration -> reader.closedLoop(LoadShape.PIPELINED, duration)));
+            HitDriver reader = HitDriver.binary(tao, graph, Workload.PAGE_EDGES);
+            TimedRuns misses = time(context, sizing, Contender.reading("misses", tao, reader, LoadShape.PIPELINED));
             tao.start(NodeFlags.DEFAULT.with(flags));
             try (var store = WriteScenario.connect(tao)) {
-                return List.of(
-                        misses,
-                        time(
-                                context,
-                                sizing,
-                                Contender.tao(
-                                        "writes", tao, store.latencies(), duration -> adds.run(store, duration))));
+                return List.of(misses, time(context, sizing, Contender.running("writes", tao, store, adds)));
             }
         }
     }

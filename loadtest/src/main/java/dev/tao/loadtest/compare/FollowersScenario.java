@@ -2,7 +2,6 @@ package dev.tao.loadtest.compare;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tao.loadtest.compare.hits.HitDriver;
-import dev.tao.loadtest.compare.hits.HttpCodec;
 import dev.tao.loadtest.compare.hits.LoadShape;
 import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.SyntheticGraph;
@@ -43,12 +42,10 @@ final class FollowersScenario {
     private static double measure(
             ScenarioContext context, TaoCluster tao, SyntheticGraph graph, String name, ObjectNode json)
             throws IOException, SQLException, InterruptedException {
-        int port = tao.follower().httpPort();
-        var driver = new HitDriver(port, new HttpCodec(port, graph.atype()), graph, Workload.PAGE_EDGES);
+        HitDriver driver = HitDriver.http(tao, graph, Workload.PAGE_EDGES);
         context.environment().unpin();
         driver.readAll(LoadShape.SINGLE);
-        var contender =
-                Contender.tao(name, tao, driver.latencies(), duration -> driver.closedLoop(LoadShape.SINGLE, duration));
+        var contender = Contender.reading(name, tao, driver, LoadShape.SINGLE);
         context.rounds().warm(List.of(contender), WARM_UP_MAX);
         TimedRuns runs = context.rounds().measure(List.of(contender), RUN).get(0);
         json.set(name, runs.toJson());

@@ -1,6 +1,7 @@
 package dev.tao.loadtest.compare;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tao.loadtest.compare.hits.HitDriver;
 import dev.tao.loadtest.compare.hits.LoadShape;
 import dev.tao.loadtest.compare.stores.TaoStore;
 import dev.tao.loadtest.servers.NodeFlags;
@@ -64,7 +65,7 @@ final class GrowthScenario {
             throws IOException, SQLException, InterruptedException {
         for (Subject subject : subjects) {
             json.put(subject.name, subject.graph.describe());
-            ScenarioContext.reader(subject.cluster, subject.graph, AssocType.DEFAULT_LIMIT)
+            HitDriver.binary(subject.cluster, subject.graph, AssocType.DEFAULT_LIMIT)
                     .readAll(LoadShape.SINGLE);
         }
         measure(context, subjects, CACHED_IN_FLIGHT, json.putObject("cached"));

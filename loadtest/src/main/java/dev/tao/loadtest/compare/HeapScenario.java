@@ -2,6 +2,7 @@ package dev.tao.loadtest.compare;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tao.client.Tao;
+import dev.tao.loadtest.compare.hits.HitDriver;
 import dev.tao.loadtest.compare.hits.LoadShape;
 import dev.tao.loadtest.servers.NodeFlags;
 import dev.tao.loadtest.servers.TaoCluster;
@@ -37,10 +38,10 @@ final class HeapScenario {
             }
             describe(cluster, json.putObject("after_import"));
             context.environment().say("reading every list");
-            ScenarioContext.reader(cluster, graph, LIST_EDGES).readAll(LoadShape.PIPELINED);
+            HitDriver.binary(cluster, graph, LIST_EDGES).readAll(LoadShape.PIPELINED);
             describe(cluster, json.putObject("after_reading_every_list"));
             context.environment().say("reading %,d absent lists", absent.nodes());
-            ScenarioContext.reader(cluster, absent, LIST_EDGES).readAll(LoadShape.PIPELINED);
+            HitDriver.binary(cluster, absent, LIST_EDGES).readAll(LoadShape.PIPELINED);
             describe(cluster, json.putObject("after_reading_absent_lists"));
         }
     }

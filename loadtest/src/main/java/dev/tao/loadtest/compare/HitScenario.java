@@ -6,7 +6,6 @@ import static dev.tao.loadtest.workload.Workload.PAGE_EDGES;
 
 import dev.tao.loadtest.compare.hits.HitCodec;
 import dev.tao.loadtest.compare.hits.HitDriver;
-import dev.tao.loadtest.compare.hits.HttpCodec;
 import dev.tao.loadtest.compare.hits.LoadShape;
 import dev.tao.loadtest.compare.hits.MemcachedCodec;
 import dev.tao.loadtest.compare.hits.RedisCodec;
@@ -61,12 +60,10 @@ final class HitScenario {
         RedisCodec.GET.load(values.port(), graph, PAGE_EDGES);
         RedisCodec.SORTED_SET.load(sets.port(), graph, LIST_EDGES);
         MemcachedCodec.load(memcached.port(), graph);
-        ScenarioContext.reader(tao, graph, LIST_EDGES).readAll(LoadShape.FILLING);
+        HitDriver.binary(tao, graph, LIST_EDGES).readAll(LoadShape.FILLING);
 
-        TaoCluster.Node follower = tao.follower();
-        HitDriver binary = ScenarioContext.reader(tao, graph, PAGE_EDGES);
-        var http = new HitDriver(
-                follower.httpPort(), new HttpCodec(follower.httpPort(), graph.atype()), graph, PAGE_EDGES);
+        HitDriver binary = HitDriver.binary(tao, graph, PAGE_EDGES);
+        HitDriver http = HitDriver.http(tao, graph, PAGE_EDGES);
         List<Contender> pipelined = List.of(
                 peer("redis_get_pipelined", values, RedisCodec.GET, PIPELINED),
                 peer("redis_mget_pipelined", values, RedisCodec.MGET, PIPELINED),
@@ -79,9 +76,9 @@ final class HitScenario {
                 peer("redis_sorted_set_single", sets, RedisCodec.SORTED_SET, SINGLE),
                 peer("memcached_get_single", memcached, new MemcachedCodec(false), SINGLE));
         Map<Ratio, List<Contender>> taoAndPeers = new EnumMap<>(Map.of(
-                Ratio.PIPELINED_VS_BEST, join(ours("tao_pipelined", tao, binary, PIPELINED), pipelined),
-                Ratio.SINGLE_VS_BEST, join(ours("tao_single", tao, binary, SINGLE), single),
-                Ratio.GATEWAY_VS_BEST, join(ours("tao_gateway", tao, http, SINGLE), single)));
+                Ratio.PIPELINED_VS_BEST, join(Contender.reading("tao_pipelined", tao, binary, PIPELINED), pipelined),
+                Ratio.SINGLE_VS_BEST, join(Contender.reading("tao_single", tao, binary, SINGLE), single),
+                Ratio.GATEWAY_VS_BEST, join(Contender.reading("tao_gateway", tao, http, SINGLE), single)));
         taoAndPeers.keySet().removeIf(ratio -> !context.wants(ratio));
 
         List<Contender> all =
@@ -93,11 +90,6 @@ final class HitScenario {
                     .toList();
             context.results().add(ratio, runs.get(0), runs.subList(1, runs.size()));
         });
-    }
-
-    /** The leader and the database have no part in a hit, but what they use meanwhile is charged too. */
-    private static Contender ours(String name, TaoCluster tao, HitDriver driver, LoadShape shape) {
-        return Contender.tao(name, tao, driver.latencies(), duration -> driver.closedLoop(shape, duration));
     }
 
     private Contender peer(String name, CacheServer server, HitCodec codec, LoadShape shape) {

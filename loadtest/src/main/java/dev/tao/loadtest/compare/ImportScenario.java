@@ -5,11 +5,11 @@ import dev.tao.client.Tao;
 import dev.tao.loadtest.compare.check.WrongReply;
 import dev.tao.loadtest.compare.stores.BulkInsert;
 import dev.tao.loadtest.compare.stores.StoreDriver;
+import dev.tao.loadtest.compare.stores.TaoTables;
 import dev.tao.loadtest.servers.MysqlServer;
 import dev.tao.loadtest.servers.NodeFlags;
 import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.SyntheticGraph;
-import dev.tao.protocol.Cluster;
 import dev.tao.schema.LoadTestTypes;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -53,8 +53,8 @@ final class ImportScenario {
     }
 
     private void measure(ObjectNode json) throws IOException, SQLException, InterruptedException {
-        List<Sample> ours = new ArrayList<>();
-        List<Sample> theirs = new ArrayList<>();
+        var ours = new TimedRuns("tao", new ArrayList<>());
+        var theirs = new TimedRuns("mysql", new ArrayList<>());
         // Run 0 warms both up. Each run has new ids.
         for (int run = 0; run <= context.scale().runs(); run++) {
             var graph = SyntheticGraph.uniform(
@@ -70,23 +70,20 @@ final class ImportScenario {
                             "import run %d of %d: %,.0f edges per second, against %,.0f",
                             run, context.scale().runs(), imported.perSecond(), inserted.perSecond());
             if (run > 0) {
-                ours.add(imported);
-                theirs.add(inserted);
+                ours.samples().add(imported);
+                theirs.samples().add(inserted);
             }
         }
-        json.put("edges_per_run", ours.get(0).requests())
-                .put(
-                        "vs_plain_inserts",
-                        Results.round(TimedRuns.median(ours, Sample::perSecond)
-                                / TimedRuns.median(theirs, Sample::perSecond)));
+        json.put("edges_per_run", ours.samples().get(0).requests())
+                .put("vs_plain_inserts", Results.round(ours.perSecond() / theirs.perSecond()));
         describe(ours, json.putObject("tao"));
         describe(theirs, json.putObject("mysql"));
     }
 
-    private static void describe(List<Sample> samples, ObjectNode json) {
-        json.put("edges_per_second", Math.round(TimedRuns.median(samples, Sample::perSecond)));
-        samples.forEach(sample -> json.withArrayProperty("runs").add(Math.round(sample.perSecond())));
-        json.set("cpu_us_per_edge", new TimedRuns("import", samples).cpuMicrosPerRequest());
+    private static void describe(TimedRuns runs, ObjectNode json) {
+        json.put("edges_per_second", Math.round(runs.perSecond()));
+        runs.samples().forEach(sample -> json.withArrayProperty("runs").add(Math.round(sample.perSecond())));
+        json.set("cpu_us_per_edge", runs.cpuMicrosPerRequest());
     }
 
     private Path write(SyntheticGraph graph) throws IOException {
@@ -123,8 +120,8 @@ final class ImportScenario {
                 long[] cells = Stream.of(line.split(",", -1))
                         .mapToLong(Long::parseLong)
                         .toArray();
-                rows.add(cells[0] % Cluster.DEFAULT_SHARDS, cells[0], 1, cells[1], cells[2]);
-                rows.add(cells[1] % Cluster.DEFAULT_SHARDS, cells[1], 2, cells[0], cells[2]);
+                rows.add(TaoTables.shard(cells[0]), cells[0], 1, cells[1], cells[2]);
+                rows.add(TaoTables.shard(cells[1]), cells[1], 2, cells[0], cells[2]);
                 edges++;
             }
         }

@@ -44,7 +44,7 @@ final class LatencyScenario {
         this.stalledClient = stalledClient;
         graph = HitScenario.graph(context.scale());
         context.environment().unpin();
-        driver = ScenarioContext.reader(cluster, graph, Workload.PAGE_EDGES);
+        driver = HitDriver.binary(cluster, graph, Workload.PAGE_EDGES);
         driver.readAll(LoadShape.PIPELINED);
         MemcachedCodec.load(memcached.port(), graph);
         control = new HitDriver(memcached.port(), new MemcachedCodec(true), graph, Workload.PAGE_EDGES);
@@ -85,7 +85,7 @@ final class LatencyScenario {
         double p99Stalled = describe(
                 stalls.stream().map(Stall::latencies).toList(),
                 json.putObject("stalled")
-                        .put("requests_waiting", Math.round(TimedRuns.median(stalls, Stall::waiting))));
+                        .put("requests_waiting", Math.round(Statistics.median(stalls, Stall::waiting))));
         describe(controls, json.putObject("memcached"));
         json.put("p99_stalled_over_alone", Results.round(p99Stalled / p99Alone));
     }
@@ -111,10 +111,10 @@ final class LatencyScenario {
 
     /** Returns the median p99. */
     private static double describe(List<Histogram> runs, ObjectNode json) {
-        double p99 = TimedRuns.median(runs, run -> micros(run, 99));
-        json.put("p50_us", Math.round(TimedRuns.median(runs, run -> micros(run, 50))))
+        double p99 = Statistics.median(runs, run -> micros(run, 99));
+        json.put("p50_us", Math.round(Statistics.median(runs, run -> micros(run, 50))))
                 .put("p99_us", Math.round(p99))
-                .put("p999_us", Math.round(TimedRuns.median(runs, run -> micros(run, 99.9))));
+                .put("p999_us", Math.round(Statistics.median(runs, run -> micros(run, 99.9))));
         runs.forEach(run -> json.withArrayProperty("p99_us_runs").add(Math.round(micros(run, 99))));
         return p99;
     }

@@ -42,26 +42,10 @@ final class LookupScenario {
             // A client reads only its own writes at once, and this one has several.
             Thread.sleep(ReadResponse.FRESH_MS);
             store.forEach(users, LookupScenario::find);
-            List<TimedRuns> runs = context.rounds()
-                    .measureTogether(
-                            List.of(
-                                    Contender.repeating(
-                                            "by_id",
-                                            cluster,
-                                            store,
-                                            tao -> get(
-                                                    tao,
-                                                    ThreadLocalRandom.current().nextInt(users))),
-                                    Contender.repeating(
-                                            "by_name",
-                                            cluster,
-                                            store,
-                                            tao -> find(
-                                                    tao,
-                                                    ThreadLocalRandom.current().nextInt(users)))),
-                            List.of(),
-                            WARM_UP_MAX,
-                            RUN);
+            List<Contender> sides = List.of(
+                    Contender.repeating("by_id", cluster, store, tao -> get(tao, anyOf(users))),
+                    Contender.repeating("by_name", cluster, store, tao -> find(tao, anyOf(users))));
+            List<TimedRuns> runs = context.rounds().measureTogether(sides, List.of(), WARM_UP_MAX, RUN);
             json.put("users", users).put("cpu_over_hit", runs.get(1).cpuOver(runs.get(0)));
             runs.forEach(side -> json.set(side.name(), side.toJson()));
         }
@@ -81,6 +65,10 @@ final class LookupScenario {
                 || !nameOf(id).equals(found.get().fields().get("name"))) {
             throw new WrongReply("user " + id + " is " + nameOf(id) + ", not " + found);
         }
+    }
+
+    private static int anyOf(int users) {
+        return ThreadLocalRandom.current().nextInt(users);
     }
 
     private static String nameOf(int id) {

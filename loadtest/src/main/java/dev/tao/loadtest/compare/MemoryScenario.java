@@ -66,7 +66,7 @@ final class MemoryScenario {
         try (TaoCluster tao = context.createTao(TaoCluster.Sizing.ONE_CORE, List.of(graph))) {
             tao.start(leader, follower);
             context.environment().say("filling the follower");
-            HitDriver reader = ScenarioContext.reader(tao, graph, LIST_EDGES);
+            HitDriver reader = HitDriver.binary(tao, graph, LIST_EDGES);
             reader.readAll(LoadShape.FILLING);
             long fills = tao.follower().stats().get(Stat.FILLS);
             reader.readAll(LoadShape.PIPELINED);

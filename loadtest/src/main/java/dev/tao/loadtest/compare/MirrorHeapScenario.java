@@ -3,6 +3,7 @@ package dev.tao.loadtest.compare;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tao.client.Tao;
 import dev.tao.loadtest.compare.check.WrongReply;
+import dev.tao.loadtest.compare.stores.RowCounts;
 import dev.tao.loadtest.servers.ChildProcess;
 import dev.tao.loadtest.servers.NodeFlags;
 import java.io.IOException;
@@ -21,38 +22,34 @@ final class MirrorHeapScenario {
     static void run(ScenarioContext context, ObjectNode json) throws IOException, SQLException, InterruptedException {
         int rows = context.scale().size(TABLE_ROWS);
         int updated = context.scale().size(TRANSACTION_ROWS);
-        try (var setting = new MirroredCluster(
+        try (var servers = new MirroredCluster(
                 context,
                 new NodeFlags(
                         MirroredCluster.SMALL_HEAP, NodeFlags.cache(CACHE_BYTES).flags()))) {
             context.environment().say("filling a table of %,d rows", rows);
-            setting.addUsers(rows);
-            setting.apply(MirroredCluster.usersAs("live", true), "");
+            servers.addUsers(rows);
+            servers.apply(MirroredCluster.usersAs("live", true), "");
             long start = System.nanoTime();
-            try (ChildProcess mirror = setting.startMirror()) {
-                setting.awaitCaughtUp(mirror);
+            try (ChildProcess mirror = servers.startMirror()) {
+                servers.awaitCaughtUp(mirror);
                 json.put("table_rows", rows).put("copy_seconds", Results.round((System.nanoTime() - start) / 1e9));
 
                 context.environment().say("updating %,d rows in one transaction", updated);
-                setting.source.execute("UPDATE users SET karma = -1 WHERE id < " + updated);
+                servers.source.execute("UPDATE users SET karma = -1 WHERE id < " + updated);
                 start = System.nanoTime();
-                setting.awaitCaughtUp(mirror);
+                servers.awaitCaughtUp(mirror);
                 json.put("transaction_rows", updated)
                         .put("transaction_seconds", Results.round((System.nanoTime() - start) / 1e9))
                         .put("mirror_resident_mb", mirror.residentBytes() >> 20);
-                check(setting, rows, updated);
+                check(servers, rows, updated);
             }
         }
     }
 
-    private static void check(MirroredCluster setting, int rows, int updated) throws SQLException {
-        if (!setting.cluster
-                .database()
-                .secondColumnOf("SELECT 0, COUNT(*) FROM tao_objects")
-                .equals(Integer.toString(rows))) {
-            throw new WrongReply("tao does not hold " + rows + " objects");
-        }
-        try (Tao tao = setting.cluster.connect()) {
+    private static void check(MirroredCluster servers, int rows, int updated) throws SQLException {
+        var tables = new RowCounts(servers.cluster.database(), ScenarioContext.ONE_DATABASE);
+        WrongReply.check("the number of tao's objects", (long) rows, tables.count("tao_objects"));
+        try (Tao tao = servers.cluster.connect()) {
             new SplittableRandom(ScenarioContext.SEED)
                     .longs(ROWS_CHECKED, 0, rows)
                     .forEach(id -> {

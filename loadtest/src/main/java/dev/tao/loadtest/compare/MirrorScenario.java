@@ -16,13 +16,13 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** {@code tao mirror}: its copy beside {@code tao import --jdbc} of the same table, its lag under a flat-out writer, and how soon one commit shows. */
 final class MirrorScenario {
@@ -34,26 +34,26 @@ final class MirrorScenario {
     private static final int IDLE_MS_MAX = 60;
 
     private final ScenarioContext context;
-    private final MirroredCluster setting;
+    private final MirroredCluster servers;
     private final int rows;
     private final StringBuilder objects = new StringBuilder();
     private final StringBuilder associations = new StringBuilder();
 
-    private MirrorScenario(ScenarioContext context, MirroredCluster setting) {
+    private MirrorScenario(ScenarioContext context, MirroredCluster servers) {
         this.context = context;
-        this.setting = setting;
+        this.servers = servers;
         this.rows = context.scale().size(ROWS, 1000);
     }
 
     static void run(ScenarioContext context, ObjectNode json) throws IOException, SQLException, InterruptedException {
-        try (var setting = new MirroredCluster(context, NodeFlags.DEFAULT)) {
-            new MirrorScenario(context, setting).measure(json);
+        try (var servers = new MirroredCluster(context, NodeFlags.DEFAULT)) {
+            new MirrorScenario(context, servers).measure(json);
         }
     }
 
     private void measure(ObjectNode json) throws IOException, SQLException, InterruptedException {
-        setting.addUsers(rows);
-        setting.addFollows(rows);
+        servers.addUsers(rows);
+        servers.addFollows(rows);
         json.put("rows_per_copy", rows);
         compareCopies(
                 "objects", "SELECT * FROM users", objects, MirroredCluster::usersAs, json.putObject("copy_objects"));
@@ -64,15 +64,15 @@ final class MirrorScenario {
                 MirroredCluster::followsAs,
                 json.putObject("copy_edges"));
 
-        setting.source.execute("TRUNCATE users", "TRUNCATE follows");
-        setting.apply(
+        servers.source.execute("TRUNCATE users", "TRUNCATE follows");
+        servers.apply(
                 objects.append(MirroredCluster.usersAs("live", true)),
                 associations.append(MirroredCluster.followsAs("linked", true)));
-        try (ChildProcess mirror = setting.startMirror()) {
-            setting.awaitCaughtUp(mirror);
+        try (ChildProcess mirror = servers.startMirror()) {
+            servers.awaitCaughtUp(mirror);
             keepUp(mirror, json.putObject("flat_out"));
             timeCommits(json.putObject("idle"));
-            setting.verify();
+            servers.verify();
         }
     }
 
@@ -90,25 +90,25 @@ final class MirrorScenario {
             String mirrored = kind + "_mirrored_" + run;
             int before = declared.append(declare.apply(imported, false)).length();
             declared.append(declare.apply(mirrored, true));
-            setting.apply(objects, associations);
+            servers.apply(objects, associations);
 
             long start = System.nanoTime();
-            setting.cluster
+            servers.cluster
                     .startReading(
-                            setting.source, MirroredCluster.SMALL_HEAP, "import", kind, imported, "--query", query)
+                            servers.source, MirroredCluster.SMALL_HEAP, "import", kind, imported, "--query", query)
                     .awaitSuccess();
             double importRate = rows / secondsSince(start);
             start = System.nanoTime();
             double mirrorRate;
-            try (ChildProcess mirror = setting.startMirror()) {
-                setting.awaitCaughtUp(mirror);
+            try (ChildProcess mirror = servers.startMirror()) {
+                servers.awaitCaughtUp(mirror);
                 mirrorRate = rows / secondsSince(start);
                 if (run == 0) {
-                    setting.verify();
+                    servers.verify();
                 }
                 // Cut over, so that later runs have one table to copy.
                 declared.replace(before, declared.length(), declare.apply(mirrored, false));
-                setting.apply(objects, associations);
+                servers.apply(objects, associations);
             }
             context.environment()
                     .say(
@@ -120,52 +120,55 @@ final class MirrorScenario {
                 json.withArrayProperty("import_rows_per_second").add(Math.round(importRate));
             }
         }
-        json.put("vs_import", Results.round(percentile(ratios, 0.5)));
+        json.put("vs_import", Results.round(Statistics.median(ratios)));
     }
 
     /** A mirror that keeps up has no more lag at the end than at the start. */
     private void keepUp(ChildProcess mirror, ObjectNode json) throws IOException, InterruptedException {
         long start = System.nanoTime();
         long deadline = start + context.scale().time(WRITING).toNanos();
-        var commits = new AtomicLong();
-        List<CompletableFuture<Void>> writers = IntStream.range(0, WRITERS)
-                .mapToObj(writer -> CompletableFuture.runAsync(
-                        () -> write(commits, deadline), task -> new Thread(task, "writer").start()))
+        var ids = new AtomicLong();
+        List<Background<Long>> writers = Stream.generate(() -> new Background<>(() -> write(ids, deadline)))
+                .limit(WRITERS)
                 .toList();
         List<Double> lags = new ArrayList<>();
-        try (Admin admin = Admin.connect(setting.cluster.follower().address())) {
+        try (Admin admin = Admin.connect(servers.cluster.follower().address())) {
             while (System.nanoTime() - deadline < 0) {
                 Thread.sleep(LAG_POLL_MS);
                 lags.add((double) admin.mirror().worstLagMs());
             }
         }
-        writers.forEach(CompletableFuture::join);
-        json.put("commits_per_second", Math.round(commits.get() / secondsSince(start)));
+        long commits = 0;
+        for (Background<Long> writer : writers) {
+            commits += writer.get();
+        }
+        json.put("commits_per_second", Math.round(commits / secondsSince(start)));
         long ended = System.nanoTime();
-        setting.awaitCaughtUp(mirror);
+        servers.awaitCaughtUp(mirror);
         int quarter = Math.max(1, lags.size() / 4);
         json.put("caught_up_after_ms", Math.round(1000 * secondsSince(ended)))
-                .put("lag_ms_first_quarter", percentile(lags.subList(0, quarter), 0.5))
-                .put("lag_ms_last_quarter", percentile(lags.subList(lags.size() - quarter, lags.size()), 0.5))
-                .put("lag_ms_max", percentile(lags, 1));
+                .put("lag_ms_first_quarter", Statistics.median(lags.subList(0, quarter)))
+                .put("lag_ms_last_quarter", Statistics.median(lags.subList(lags.size() - quarter, lags.size())))
+                .put("lag_ms_max", Collections.max(lags));
     }
 
-    /** Commits one new row at a time: an object, or an edge with its inverse. */
-    private void write(AtomicLong commits, long deadline) {
-        try (Connection connection = setting.source.connect(MysqlServer.DATABASE, "useServerPrepStmts=true");
+    /** Commits one new row at a time: an object, or an edge with its inverse. Returns how many. */
+    private long write(AtomicLong ids, long deadline) throws SQLException {
+        long commits = 0;
+        try (Connection connection = servers.source.connect(MysqlServer.DATABASE, "useServerPrepStmts=true");
                 PreparedStatement user =
                         connection.prepareStatement("INSERT INTO users VALUES (?, 'someone', ?, NOW(3))");
                 PreparedStatement follow = connection.prepareStatement("INSERT INTO follows VALUES (?, ?, NOW(3))")) {
             while (System.nanoTime() - deadline < 0) {
-                long n = commits.getAndIncrement();
+                long n = ids.getAndIncrement();
                 PreparedStatement insert = n % 2 == 0 ? user : follow;
                 insert.setLong(1, n);
                 insert.setLong(2, n * 7919 % 100_000);
                 insert.executeUpdate();
+                commits++;
             }
-        } catch (SQLException e) {
-            throw new IllegalStateException(e);
         }
+        return commits;
     }
 
     /** From a commit's acknowledgement until a cached read has it, and until a latest read does. */
@@ -173,8 +176,8 @@ final class MirrorScenario {
         List<Double> shown = new ArrayList<>();
         List<Double> latest = new ArrayList<>();
         var pauses = new SplittableRandom(ScenarioContext.SEED);
-        try (Tao tao = setting.cluster.connect();
-                Connection connection = setting.source.connect(MysqlServer.DATABASE, "useServerPrepStmts=true");
+        try (Tao tao = servers.cluster.connect();
+                Connection connection = servers.source.connect(MysqlServer.DATABASE, "useServerPrepStmts=true");
                 PreparedStatement update = connection.prepareStatement("UPDATE users SET karma = ? WHERE id = 0")) {
             for (int karma = 1; karma <= context.scale().size(COMMITS_TIMED, 20); karma++) {
                 boolean asksForLatest = karma % 5 == 0;
@@ -196,14 +199,10 @@ final class MirrorScenario {
                 (asksForLatest ? latest : shown).add(1000 * secondsSince(start));
             }
         }
-        json.put("shown_ms_p50", Results.round(percentile(shown, 0.5)))
-                .put("shown_ms_p99", Results.round(percentile(shown, 0.99)))
-                .put("latest_ms_p50", Results.round(percentile(latest, 0.5)))
-                .put("latest_ms_p99", Results.round(percentile(latest, 0.99)));
-    }
-
-    private static double percentile(List<Double> values, double share) {
-        return values.stream().sorted().toList().get((int) Math.ceil(share * values.size()) - 1);
+        json.put("shown_ms_p50", Results.round(Statistics.median(shown)))
+                .put("shown_ms_p99", Results.round(Statistics.p99(shown)))
+                .put("latest_ms_p50", Results.round(Statistics.median(latest)))
+                .put("latest_ms_p99", Results.round(Statistics.p99(latest)));
     }
 
     private static double secondsSince(long nanos) {

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 /** An application's database and a cluster on a server of its own, for the scenarios of {@code tao mirror}. They measure elapsed time, so nothing is pinned. */
 final class MirroredCluster implements AutoCloseable {
     static final List<String> SMALL_HEAP = List.of("-Xmx256m");
-    static final int LIST_EDGES = 20;
+    private static final int LIST_EDGES = 20;
 
     private static final int SLICE_ROWS = 1_000_000;
     private static final long POLL_MS = 20;

@@ -113,7 +113,7 @@ final class Mix implements AutoCloseable {
         try (TaoStore taoStore = connectTao(inFlight);
                 LookAsideStore peerStore = connectPeer(inFlight)) {
             List<Contender> contenders = new ArrayList<>(List.of(
-                    Contender.tao("tao_" + name, tao, taoStore.latencies(), duration -> ours.run(taoStore, duration)),
+                    Contender.running("tao_" + name, tao, taoStore, ours),
                     cache.contender(
                             "lookaside_" + name,
                             peerStore,

@@ -80,11 +80,11 @@ final class MixScenarios implements AutoCloseable {
         Mix mix = mixes.get(Workload.TAO);
         Map<String, Mix> measured = new LinkedHashMap<>();
         if (linkbench != null) {
-            linkbench(linkbench);
+            measureLinkbench(linkbench);
             measured.put("linkbench", linkbench);
         }
         if (mix != null && wantsWarmMix()) {
-            warmMix(mix);
+            measureWarmMix(mix);
             measured.put("mix", mix);
         }
         check(measured);
@@ -92,7 +92,7 @@ final class MixScenarios implements AutoCloseable {
             WrongEntries.killLeader(context, tao, measured);
         }
         if (mix != null && context.wants(SMALL_CACHE_VS_LOOKASIDE)) {
-            smallCache(mix);
+            measureSmallCache(mix);
         }
     }
 
@@ -107,7 +107,7 @@ final class MixScenarios implements AutoCloseable {
         return context.wants(MIX_VS_LOOKASIDE, TAO_MIX_VS_MYSQL);
     }
 
-    private void linkbench(Mix mix) throws IOException, SQLException, InterruptedException {
+    private void measureLinkbench(Mix mix) throws IOException, SQLException, InterruptedException {
         if (context.wants(LINKBENCH_VS_LOOKASIDE)) {
             mix.warmUntilCompiled(Mix.IN_FLIGHT, LINKBENCH_COMPILING_MAX);
             add(LINKBENCH_VS_LOOKASIDE, mix.time("linkbench", Mix.IN_FLIGHT, RUN, List.of()));
@@ -119,7 +119,7 @@ final class MixScenarios implements AutoCloseable {
         }
     }
 
-    private void warmMix(Mix mix) throws IOException, SQLException, InterruptedException {
+    private void measureWarmMix(Mix mix) throws IOException, SQLException, InterruptedException {
         // Loaded first, so that the look-aside cache's database is done with it by the time that it is charged.
         PlainTables tablesAlone = context.wants(TAO_MIX_VS_MYSQL) ? load("alone", Workload.TAO) : null;
         mix.warmUntilCompiled(Mix.IN_FLIGHT, MIX_COMPILING_MAX);
@@ -146,7 +146,7 @@ final class MixScenarios implements AutoCloseable {
         }
     }
 
-    private void smallCache(Mix mix) throws IOException, SQLException, InterruptedException {
+    private void measureSmallCache(Mix mix) throws IOException, SQLException, InterruptedException {
         var scenario = new SmallCacheScenario(context, mix);
         NodeFlags flags = scenario.shrinkTao(tao);
         List<TimedRuns> runs = mix.time("small_cache", Mix.IN_FLIGHT, RUN, List.of());
@@ -154,7 +154,7 @@ final class MixScenarios implements AutoCloseable {
         context.results().side("tao_small_cache").put("flags", flags.describe());
         check(Map.of("small_cache", mix));
         if (!context.scale().quick()) {
-            scenario.timePeerAt(TimedRuns.median(runs.get(0).samples(), Sample::hitRate), RUN);
+            scenario.timePeerAt(Statistics.median(runs.get(0).samples(), Sample::hitRate), RUN);
         }
     }
 

@@ -67,10 +67,9 @@ final class PageScenario {
         // The hash index takes a fifth off a page. Any vote would empty the query cache, so that stays off.
         mysql.execute("SET GLOBAL innodb_adaptive_hash_index = ON");
 
-        var driver = new HitDriver(tao.follower().httpPort(), site);
+        HitDriver driver = HitDriver.frontPages(tao, site);
         driver.readAll(LoadShape.SINGLE);
-        Contender ours = Contender.tao(
-                "tao_page", tao, driver.latencies(), duration -> driver.closedLoop(LoadShape.SINGLE, duration));
+        Contender ours = Contender.reading("tao_page", tao, driver, LoadShape.SINGLE);
         try (var few = new PlainFrontPages(mysql, site, FEW_CONNECTIONS);
                 var more = new PlainFrontPages(mysql, site, MORE_CONNECTIONS)) {
             List<Contender> all = List.of(

@@ -101,19 +101,8 @@ final class RankingScenario {
             }
             List<TimedRuns> runs = context.rounds()
                     .measureTogether(
-                            List.of(
-                                    Contender.repeating(
-                                            "unranked_" + WriteScenario.IN_FLIGHT, cluster, many, unranked::like),
-                                    Contender.repeating(
-                                            "ranked_" + WriteScenario.IN_FLIGHT, cluster, many, ranked::like)),
-                            List.of(
-                                    Contender.repeating(
-                                            "unranked_" + TransactionScenario.FEW_IN_FLIGHT,
-                                            cluster,
-                                            few,
-                                            unranked::like),
-                                    Contender.repeating(
-                                            "ranked_" + TransactionScenario.FEW_IN_FLIGHT, cluster, few, ranked::like)),
+                            contenders(cluster, many, WriteScenario.IN_FLIGHT, unranked, ranked),
+                            contenders(cluster, few, TransactionScenario.FEW_IN_FLIGHT, unranked, ranked),
                             WARM_UP_MAX,
                             RUN);
             context.environment().unpin();
@@ -127,6 +116,13 @@ final class RankingScenario {
             describe(runs.get(0), runs.get(1), json);
             describe(runs.get(2), runs.get(3), json);
         }
+    }
+
+    private static List<Contender> contenders(
+            TaoCluster cluster, TaoStore store, int inFlight, Post unranked, Post ranked) {
+        return List.of(
+                Contender.repeating("unranked_" + inFlight, cluster, store, unranked::like),
+                Contender.repeating("ranked_" + inFlight, cluster, store, ranked::like));
     }
 
     private static void checkRanking(Tao tao, List<Post> posts) {

@@ -1,14 +1,11 @@
 package dev.tao.loadtest.compare;
 
-import dev.tao.loadtest.compare.hits.BinaryCodec;
-import dev.tao.loadtest.compare.hits.HitDriver;
 import dev.tao.loadtest.compare.stores.TaoTables;
 import dev.tao.loadtest.servers.MysqlServer;
 import dev.tao.loadtest.servers.NodeFlags;
 import dev.tao.loadtest.servers.ProcessEnvironment;
 import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.SyntheticGraph;
-import dev.tao.schema.LoadTestTypes;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
@@ -30,12 +27,12 @@ record ScenarioContext(
         return Stream.of(ratios).map(Ratio::label).anyMatch(wanted::contains);
     }
 
-    InterleavedRounds rounds() {
-        return new InterleavedRounds(environment, scale);
-    }
-
     boolean wants(String name) {
         return wanted.contains(name);
+    }
+
+    InterleavedRounds rounds() {
+        return new InterleavedRounds(environment, scale);
     }
 
     /** A cluster with some graphs in its tables, and no node running yet. */
@@ -75,22 +72,19 @@ record ScenarioContext(
 
     /** The same, with a schema of its own in YAML, on empty databases of one new server. */
     TaoCluster startTao(String schema, List<String> databases) throws IOException, SQLException, InterruptedException {
+        var cluster = new TaoCluster(
+                environment, mainClass, TaoCluster.Sizing.ONE_CORE, startMysql(databases), databases, schema);
+        cluster.start(NodeFlags.DEFAULT);
+        return cluster;
+    }
+
+    /** A new server, with these empty databases. */
+    MysqlServer startMysql(List<String> databases) throws IOException, SQLException, InterruptedException {
         environment.unpin();
         MysqlServer server = MysqlServer.start(environment);
         for (String database : databases) {
             server.execute("CREATE DATABASE IF NOT EXISTS " + database);
         }
-        var cluster = new TaoCluster(environment, mainClass, TaoCluster.Sizing.ONE_CORE, server, databases, schema);
-        cluster.start(NodeFlags.DEFAULT);
-        return cluster;
-    }
-
-    /** A driver that asks the follower, in the binary protocol, for the newest edges of a graph's lists. */
-    static HitDriver reader(TaoCluster cluster, SyntheticGraph graph, int limit) {
-        return new HitDriver(
-                cluster.follower().port(),
-                new BinaryCodec(LoadTestTypes.named(graph.atype()).number()),
-                graph,
-                limit);
+        return server;
     }
 }

@@ -1,5 +1,7 @@
 package dev.tao.loadtest.compare;
 
+import static dev.tao.loadtest.compare.Statistics.median;
+
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.LinkedHashMap;
@@ -9,11 +11,6 @@ import java.util.function.ToDoubleFunction;
 
 /** One contender's timed runs. */
 record TimedRuns(String name, List<Sample> samples) {
-    static <T> double median(List<T> items, ToDoubleFunction<T> figure) {
-        double[] sorted = items.stream().mapToDouble(figure).sorted().toArray();
-        return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
-    }
-
     double perCpuSecond() {
         return median(samples, Sample::perCpuSecond);
     }

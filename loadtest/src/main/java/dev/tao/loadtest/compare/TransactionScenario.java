@@ -8,9 +8,8 @@ import dev.tao.client.WriteOp;
 import dev.tao.loadtest.compare.check.WrongReply;
 import dev.tao.loadtest.compare.stores.RowCounts;
 import dev.tao.loadtest.compare.stores.TaoStore;
+import dev.tao.loadtest.compare.stores.TaoTables;
 import dev.tao.loadtest.servers.TaoCluster;
-import dev.tao.protocol.Cluster;
-import dev.tao.protocol.Ids;
 import dev.tao.schema.Fields;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -61,7 +60,7 @@ final class TransactionScenario {
         acknowledged = new AtomicLongArray(count);
         accounts = cluster.shardsByDatabase().stream()
                 .map(shards -> IntStream.range(0, count)
-                        .filter(id -> shards.contains(shardOf(id)))
+                        .filter(id -> shards.contains(TaoTables.shard(id)))
                         .toArray())
                 .toList();
     }
@@ -109,7 +108,7 @@ final class TransactionScenario {
         int second;
         do {
             second = randomAccountIn(acrossDatabases ? 1 - database : database);
-        } while (shardOf(second) == shardOf(first));
+        } while (TaoTables.shard(second) == TaoTables.shard(first));
         WriteOp<TaoObject> toFirst = addTo(first);
         WriteOp<TaoObject> toSecond = addTo(second);
         Consumer<TaoObject> checkFirst = sending(first);
@@ -155,9 +154,5 @@ final class TransactionScenario {
 
     private static WriteOp<TaoObject> addTo(int id) {
         return Op.objIncrement("account", id, ONE_POINT);
-    }
-
-    private static int shardOf(int id) {
-        return Ids.shardOf(id, Cluster.DEFAULT_SHARDS);
     }
 }

@@ -16,12 +16,13 @@ import java.util.List;
 
 /** Durable adds of new one-way edges to random lists: tao's group commit beside a transaction for each write. */
 final class WriteScenario {
-    static final int CONNECTIONS = 4;
+
     static final int IN_FLIGHT = 256;
 
     /** MySQL spends a little less with this many connections, each making one request at a time, than with one for each in flight. */
     static final int POOL = 32;
 
+    private static final int CONNECTIONS = 4;
     private static final int LISTS = 100_000;
     private static final int ROWS_READ_BACK = 5_000;
     private static final Duration RUN = Duration.ofSeconds(2);
@@ -53,11 +54,7 @@ final class WriteScenario {
             List<TimedRuns> runs = context.rounds()
                     .measure(
                             List.of(
-                                    Contender.tao(
-                                            "tao_writes",
-                                            tao,
-                                            ours.latencies(),
-                                            duration -> taoAdds.run(ours, duration)),
+                                    Contender.running("tao_writes", tao, ours, taoAdds),
                                     Contender.plain("mysql_writes", mysql, theirs, plainAdds),
                                     Contender.plain("mysql_pooled_writes", mysql, pooled, plainAdds)),
                             RUN);

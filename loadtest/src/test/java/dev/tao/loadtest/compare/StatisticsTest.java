@@ -17,6 +17,15 @@ class StatisticsTest {
     }
 
     @Test
+    void aMedianMayFallBetweenFiguresButAP99IsOneOfThem() {
+        List<Double> figures = LongStream.range(0, 100).mapToObj(i -> 100.0 - i).toList();
+
+        assertThat(Statistics.median(figures)).isEqualTo(50.5);
+        assertThat(Statistics.p99(figures)).isEqualTo(99);
+        assertThat(Statistics.p99(List.of(7.0, 3.0))).isEqualTo(7);
+    }
+
+    @Test
     void cpuIsBrokenDownByProcessOverAllRuns() {
         var cpu = series(100, 300, 600).toJson().path("cpu_us_per_request");
         assertThat(cpu.path("mysql").asDouble()).isEqualTo(1500);

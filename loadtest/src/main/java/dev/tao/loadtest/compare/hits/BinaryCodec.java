@@ -17,10 +17,10 @@ import java.nio.channels.SocketChannel;
 import java.util.stream.LongStream;
 
 /** Tao's binary protocol. A call's id is its place in the batch, from 1, since replies may come in any order. */
-public final class BinaryCodec implements HitCodec {
+final class BinaryCodec implements HitCodec {
     private final int type;
 
-    public BinaryCodec(int type) {
+    BinaryCodec(int type) {
         this.type = type;
     }
 

@@ -2,8 +2,10 @@ package dev.tao.loadtest.compare.hits;
 
 import dev.tao.loadtest.compare.check.WrongReply;
 import dev.tao.loadtest.servers.ProcessEnvironment;
+import dev.tao.loadtest.servers.TaoCluster;
 import dev.tao.loadtest.workload.Aggregator;
 import dev.tao.loadtest.workload.SyntheticGraph;
+import dev.tao.schema.LoadTestTypes;
 import dev.tao.schema.bytes.ByteWriter;
 import java.io.IOException;
 import java.net.StandardSocketOptions;
@@ -49,9 +51,22 @@ public final class HitDriver {
         this(port, codec, graph.nodes(), graph::id, limit, new PageCheck(codec, graph, limit));
     }
 
-    /** Asks tao's gateway for users' front pages, in GraphQL. */
-    public HitDriver(int port, Aggregator site) {
-        this(
+    /** The same, from a cluster's follower in the binary protocol. */
+    public static HitDriver binary(TaoCluster cluster, SyntheticGraph graph, int limit) {
+        var codec = new BinaryCodec(LoadTestTypes.named(graph.atype()).number());
+        return new HitDriver(cluster.follower().port(), codec, graph, limit);
+    }
+
+    /** The same, from that follower's gateway. */
+    public static HitDriver http(TaoCluster cluster, SyntheticGraph graph, int limit) {
+        int port = cluster.follower().httpPort();
+        return new HitDriver(port, new HttpCodec(port, graph.atype()), graph, limit);
+    }
+
+    /** Asks that gateway for users' front pages, in GraphQL. */
+    public static HitDriver frontPages(TaoCluster cluster, Aggregator site) {
+        int port = cluster.follower().httpPort();
+        return new HitDriver(
                 port,
                 new FrontPageCodec(port),
                 site.users().size(),

@@ -11,13 +11,13 @@ import java.io.IOException;
 import java.util.stream.LongStream;
 
 /** Tao's gateway, over HTTP/1.1 with keep-alive. */
-public final class HttpCodec implements HitCodec {
+final class HttpCodec implements HitCodec {
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private final String afterId;
     private final String afterLimit;
 
-    public HttpCodec(int port, String atype) {
+    HttpCodec(int port, String atype) {
         afterId = "/" + atype + "?limit=";
         afterLimit = " HTTP/1.1\r\nHost: " + ProcessEnvironment.HOST + ":" + port + "\r\n\r\n";
     }
