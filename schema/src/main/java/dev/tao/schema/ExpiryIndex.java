@@ -24,7 +24,7 @@ public record ExpiryIndex(int number, Type source, Field field) implements Index
     }
 
     /** Refuses a time that was surely meant in seconds, since its row would be deleted at once. */
-    public void requireMilliseconds(Blob data) {
+    void requireMilliseconds(Blob data) {
         long due = dueIn(data).orElse(0);
         if (due >= SECONDS_MIN && due < SECONDS_MAX) {
             throw TaoException.invalid(field.name() + " takes milliseconds, and " + due

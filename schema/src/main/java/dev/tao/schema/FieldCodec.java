@@ -4,7 +4,6 @@ import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -67,7 +66,7 @@ public final class FieldCodec {
                 if ((tag & 3) == UNSET && !keepNulls) {
                     byNumber.remove(tag >>> 2);
                 } else {
-                    byNumber.put(tag >>> 2, Blob.wrap(Arrays.copyOfRange(source.array(), start, in.position())));
+                    byNumber.put(tag >>> 2, Blob.wrap(in.copySince(start)));
                 }
             }
         }

@@ -73,6 +73,16 @@ public enum FieldType implements Numbered {
         }
     }
 
+    /** Returns a value as JSON and the schema file hold it: a string, a number or a boolean. For tao's own use. */
+    public Object toJsonValue(Object value) {
+        return switch (this) {
+            case BYTES -> Base64.getEncoder().encodeToString((byte[]) value);
+            case ID -> value.toString();
+            case TIME -> ((Instant) value).toEpochMilli();
+            case STRING, INT, FLOAT, BOOL -> value;
+        };
+    }
+
     /** Checks a value from {@link Fields} and returns it in this type's own class. */
     Object accept(String field, Object value) {
         Object widened = value instanceof Long whole ? widen(whole) : value;

@@ -30,43 +30,6 @@ public final class Schema {
      */
     record FromLaterRelease(Blob encoded, Set<Integer> unsupportedTypes, Set<Integer> unknownIndexes) {}
 
-    /**
-     * All that a schema declares.
-     *
-     * @param types numbered 1, 2, 3 and so on, with those of indexes and those that were removed
-     * @param retired fields, by type number. They are kept so that retiring a field by mistake can be undone.
-     * @param arenas by type number, the percentage of each cache that is set aside for it. A type and its inverse share theirs.
-     * @param definitions by number, with those of removed indexes
-     * @param tables by type number, for an association and its inverse alike
-     * @param graphQlNames those that {@link GraphQlNames} could not work out again
-     */
-    record Declarations(
-            List<Type> types,
-            Map<Integer, List<Field>> retired,
-            Map<Integer, Integer> arenas,
-            Map<Integer, IndexDefinition> definitions,
-            List<Reference> references,
-            Map<Integer, TableMapping> tables,
-            Map<String, String> graphQlNames) {
-        Declarations(
-                List<Type> types,
-                Map<Integer, List<Field>> retired,
-                Map<Integer, Integer> arenas,
-                Map<Integer, IndexDefinition> definitions,
-                List<Reference> references,
-                Map<Integer, TableMapping> tables) {
-            this(types, retired, arenas, definitions, references, tables, Map.of());
-        }
-
-        Declarations {
-            retired = new TreeMap<>(retired);
-            retired.values().removeIf(List::isEmpty);
-            tables = new TreeMap<>(tables);
-            arenas = new TreeMap<>(arenas);
-            arenas.values().removeIf(percent -> percent == 0);
-        }
-    }
-
     private final int version;
     private final Declarations declarations;
     private final List<Type> allTypes;
@@ -292,18 +255,7 @@ public final class Schema {
 
     /** Returns this schema as the successor of another, so that GraphQL renames nothing. */
     Schema keepingNamesOf(Schema old) {
-        return new Schema(
-                version,
-                new Declarations(
-                        declarations.types(),
-                        declarations.retired(),
-                        declarations.arenas(),
-                        declarations.definitions(),
-                        declarations.references(),
-                        declarations.tables(),
-                        GraphQlNames.toStore(old, this)),
-                states,
-                null);
+        return new Schema(version, declarations.withGraphQlNames(GraphQlNames.toStore(old, this)), states, null);
     }
 
     private Schema next(TypeStates changed) {

@@ -3,7 +3,6 @@ package dev.tao.schema;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -95,13 +94,14 @@ public record SchemaChange(Schema result, List<String> differences) {
             filling.removeAll(removed);
             return new Schema(
                     stored.version() + 1,
-                    new Schema.Declarations(
+                    new Declarations(
                             List.copyOf(planned.values()),
                             retired,
                             arenas,
                             indexes.definitions(),
                             indexes.references(),
-                            tables),
+                            tables,
+                            Map.of()),
                     new TypeStates(
                             filling, withRemoved(stored.states().removed()), withRemoved(stored.clearing()), Map.of()),
                     null);
@@ -300,13 +300,15 @@ public record SchemaChange(Schema result, List<String> differences) {
 
         private static String defaultOf(Field field) {
             Object value = field.defaultValue();
-            return value == null
-                    ? "none"
-                    : value instanceof String text
-                            ? TaoException.quote(text)
-                            : value instanceof byte[] bytes
-                                    ? Base64.getEncoder().encodeToString(bytes)
-                                    : value.toString();
+            if (value == null) {
+                return "none";
+            }
+            return switch (field.type()) {
+                case STRING -> TaoException.quote((String) value);
+                case TIME -> value.toString();
+                case INT, FLOAT, BOOL, BYTES, ID ->
+                    field.type().toJsonValue(value).toString();
+            };
         }
     }
 }

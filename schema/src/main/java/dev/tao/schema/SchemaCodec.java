@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 
 /**
  * A schema as it is stored and sent: tagged records for the schema, each type and each field. A later release adds an
@@ -116,7 +117,7 @@ final class SchemaCodec {
                 .list(
                         SchemaTag.GRAPHQL_NAMES,
                         schema.declarations().graphQlNames().entrySet(),
-                        (name, to) -> to.string(name.getKey()).string(name.getValue()))
+                        SchemaCodec::writeStrings)
                 .end());
     }
 
@@ -157,10 +158,7 @@ final class SchemaCodec {
     private static void writeTable(TableMapping table, ByteWriter out) {
         new TaggedWriter(out)
                 .string(TableTag.NAME, table.name())
-                .list(
-                        TableTag.COLUMNS,
-                        table.columns().entrySet(),
-                        (column, to) -> to.string(column.getKey()).string(column.getValue()))
+                .list(TableTag.COLUMNS, table.columns().entrySet(), SchemaCodec::writeStrings)
                 .string(TableTag.ID1, table.id1())
                 .string(TableTag.ID2, table.id2())
                 .string(TableTag.TIME, table.time())
@@ -186,6 +184,10 @@ final class SchemaCodec {
 
     private static void writeNumber(int number, ByteWriter out) {
         out.varint(number);
+    }
+
+    private static void writeStrings(Map.Entry<String, String> entry, ByteWriter out) {
+        out.string(entry.getKey()).string(entry.getValue());
     }
 
     private static void writeField(Field field, Optional<Reference> reference, ByteWriter out) {
@@ -217,15 +219,11 @@ final class SchemaCodec {
                 .entrySet()
                 .removeIf(index ->
                         hasUnknownFields.contains(index.getValue().source()) && unknownIndexes.add(index.getKey()));
-        Map<Integer, String> calledOff = new TreeMap<>();
-        tags.list(SchemaTag.CALLED_OFF, in -> Map.entry(in.small(), in.string()))
-                .forEach(reason -> calledOff.put(reason.getKey(), reason.getValue()));
-        Map<String, String> graphQlNames = new TreeMap<>();
-        tags.list(SchemaTag.GRAPHQL_NAMES, in -> Map.entry(in.string(), in.string()))
-                .forEach(name -> graphQlNames.put(name.getKey(), name.getValue()));
+        Map<Integer, String> calledOff = stringsBy(ByteReader::small, tags, SchemaTag.CALLED_OFF);
+        Map<String, String> graphQlNames = stringsBy(ByteReader::string, tags, SchemaTag.GRAPHQL_NAMES);
         var schema = new Schema(
                 tags.small(SchemaTag.VERSION),
-                new Schema.Declarations(types, retired, arenas, definitions, references, tables, graphQlNames),
+                new Declarations(types, retired, arenas, definitions, references, tables, graphQlNames),
                 new TypeStates(
                         numbers(tags, SchemaTag.FILLING),
                         numbers(tags, SchemaTag.REMOVED),
@@ -242,6 +240,14 @@ final class SchemaCodec {
 
     private static Set<Integer> numbers(TaggedReader tags, int tag) {
         return Set.copyOf(tags.list(tag, ByteReader::small));
+    }
+
+    private static <K extends Comparable<K>> Map<K, String> stringsBy(
+            Function<ByteReader, K> key, TaggedReader tags, int tag) {
+        Map<K, String> strings = new TreeMap<>();
+        tags.list(tag, in -> Map.entry(key.apply(in), in.string()))
+                .forEach(entry -> strings.put(entry.getKey(), entry.getValue()));
+        return strings;
     }
 
     /** An empty record is one byte that takes a few hundred to read, so a run of them is refused at the first. */
@@ -289,14 +295,11 @@ final class SchemaCodec {
 
     private void addTable(int type, TaggedReader tags) {
         noteUnknown(tags, type);
-        Map<String, String> columns = new HashMap<>();
-        tags.list(TableTag.COLUMNS, in -> Map.entry(in.string(), in.string()))
-                .forEach(column -> columns.put(column.getKey(), column.getValue()));
         tables.put(
                 type,
                 new TableMapping(
                         tags.string(TableTag.NAME),
-                        columns,
+                        stringsBy(ByteReader::string, tags, TableTag.COLUMNS),
                         tags.string(TableTag.ID1),
                         tags.string(TableTag.ID2),
                         tags.string(TableTag.TIME),

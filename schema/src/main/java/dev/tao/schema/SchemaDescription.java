@@ -1,7 +1,5 @@
 package dev.tao.schema;
 
-import java.time.Instant;
-import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -108,14 +106,7 @@ final class SchemaDescription {
         }
         Object value = field.defaultValue();
         if (value != null) {
-            entry.put(
-                    "default",
-                    switch (field.type()) {
-                        case BYTES -> Base64.getEncoder().encodeToString((byte[]) value);
-                        case ID -> value.toString();
-                        case TIME -> ((Instant) value).toEpochMilli();
-                        case STRING, INT, FLOAT, BOOL -> value;
-                    });
+            entry.put("default", field.type().toJsonValue(value));
         }
         schema.indexes().uniqueKeysOn(type, field).stream()
                 .reduce((replaced, declared) -> declared)

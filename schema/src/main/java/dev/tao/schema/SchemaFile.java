@@ -74,8 +74,8 @@ public final class SchemaFile {
             throw root.error(
                     "a schema declares from 1 to " + Schema.TYPES_MAX + " types, under objects and associations");
         }
-        return new Schema(new Schema.Declarations(
-                types, Map.of(), arenas, indexKeys.definitions(), indexKeys.references(), tables));
+        return new Schema(new Declarations(
+                types, Map.of(), arenas, indexKeys.definitions(), indexKeys.references(), tables, Map.of()));
     }
 
     private void addObject(YamlNode node) {

@@ -66,7 +66,7 @@ public final class YamlNode {
         return key;
     }
 
-    public boolean isMap() {
+    boolean isMap() {
         return node instanceof MappingNode;
     }
 

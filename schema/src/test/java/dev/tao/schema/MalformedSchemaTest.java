@@ -22,9 +22,9 @@ class MalformedSchemaTest {
     }
 
     private static void assertRefused(Type type, String cause) {
-        assertThatThrownBy(() ->
-                        Schema.read(new ByteReader(ByteWriter.encode(new Schema(new Schema.Declarations(
-                                List.of(type), Map.of(), Map.of(), Map.of(), List.of(), Map.of()))::write))))
+        var schema = new Schema(
+                new Declarations(List.of(type), Map.of(), Map.of(), Map.of(), List.of(), Map.of(), Map.of()));
+        assertThatThrownBy(() -> Schema.read(new ByteReader(ByteWriter.encode(schema::write))))
                 .isInstanceOf(MalformedException.class)
                 .hasMessageContaining(cause);
     }
