@@ -29,10 +29,6 @@ public final class ClusterHolder {
         }
     }
 
-    public long id() {
-        return current.id();
-    }
-
     public int shardCount() {
         return shardCount;
     }

@@ -4,6 +4,9 @@ package dev.tao.protocol;
 public final class Limits {
 
     public static final int PAGE_BYTES = 4 << 20;
+    /** The fields in a page of changes or of a scan. Text can take six times as much in JSON, which should still fit a page. */
+    public static final int PAGE_BYTES_BEFORE_JSON = PAGE_BYTES / 6;
+
     public static final int BATCH_OPS = 1_000;
     public static final int TRANSACTION_OPS = 100;
 

@@ -64,6 +64,11 @@ public sealed interface Answer {
                     : edges.stream().mapToLong(Edge::pageBytes).sum();
         }
 
+        /** Returns the last edge. A page with {@link #more} has one. */
+        public Edge last() {
+            return edges.get(edges.size() - 1);
+        }
+
         /** Starts a page whose runs the caller writes, for copying them straight from a cache. */
         public static void begin(long count, ByteWriter out) {
             out.u8(EDGES).varint(count);

@@ -118,7 +118,7 @@ public sealed interface Read {
         @Override
         public Read checked(Schema schema, int limitAtLeast) {
             int limit = Math.max(readableType(key, schema).limit(), limitAtLeast);
-            return window.limit() <= limit ? this : new Range(key, window.limitedTo(limit));
+            return window.limit() <= limit ? this : new Range(key, window.withLimit(limit));
         }
 
         @Override
@@ -147,7 +147,7 @@ public sealed interface Read {
                 }
             }
             int limit = Math.max(readableType(key, schema).limit(), limitAtLeast);
-            return window.limit() <= limit ? this : new Members(key, window.limitedTo(limit), id2s);
+            return window.limit() <= limit ? this : new Members(key, window.withLimit(limit), id2s);
         }
 
         @Override

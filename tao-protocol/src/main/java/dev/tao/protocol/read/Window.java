@@ -35,10 +35,6 @@ public record Window(
         return (flags() & (HIGH | LOW)) != 0;
     }
 
-    public Window limitedTo(int most) {
-        return limit <= most ? this : withLimit(most);
-    }
-
     /** Returns the window of the same bounds and direction that starts after a cursor. */
     public Window continuedAfter(EdgeCursor cursor) {
         return new Window(high, low, ascending, cursor, 0, limit);
@@ -56,7 +52,7 @@ public record Window(
     }
 
     /** Whether a time is past the window's end, in the window's direction. */
-    public boolean endsBefore(long time) {
+    boolean endsBefore(long time) {
         return ascending ? time > high : time < low;
     }
 

@@ -11,7 +11,7 @@ import java.util.function.Function;
  * A request to a node, whose reply is an {@code R}. The family that a call belongs to says who may make it and which
  * handler serves it, so a new call does not compile until it has both.
  */
-public sealed interface Call<R> permits ClientCall, PeerCall, JsonCall {
+public sealed interface Call<R> permits ClientCall, PeerCall, JsonCall, WriteCall {
     /** A call's frame type, and the encodings of the call and its reply. */
     record Kind<R>(
             int frameType,

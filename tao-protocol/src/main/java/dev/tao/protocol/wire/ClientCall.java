@@ -172,34 +172,13 @@ public sealed interface ClientCall<R> extends Call<R> {
     }
 
     /** Makes a write. */
-    record Apply(WriteRequest request) implements ClientCall<WriteResult> {
+    record Apply(WriteRequest request) implements ClientCall<WriteResult>, WriteCall {
         static final Kind<WriteResult> KIND =
                 new Kind<>(4, in -> new Apply(WriteRequest.read(in)), WriteResult::write, WriteResult::read);
 
         @Override
-        public boolean isOfOneShard() {
-            return true;
-        }
-
-        @Override
         public AccessLevel accessLevel() {
             return request.change().accessLevel();
-        }
-
-        @Override
-        public long routedBy() {
-            return request.change().routedBy();
-        }
-
-        @Override
-        public boolean writes() {
-            return true;
-        }
-
-        /** The fields are held a second time on their way to the leader. */
-        @Override
-        public long payloadBytes() {
-            return 2L * request.change().bytes();
         }
 
         @Override
@@ -210,11 +189,6 @@ public sealed interface ClientCall<R> extends Call<R> {
         @Override
         public void dispatch(Handlers handlers, Callback<WriteResult> reply) {
             handlers.client().apply(this, reply);
-        }
-
-        @Override
-        public void write(ByteWriter out) {
-            request.write(out);
         }
     }
 

@@ -116,33 +116,13 @@ public sealed interface PeerCall<R> extends Call<R> {
     }
 
     /** Passes a write to its shard's leader. */
-    record Commit(WriteRequest request) implements PeerCall<WriteResult> {
+    record Commit(WriteRequest request) implements PeerCall<WriteResult>, WriteCall {
         static final Kind<WriteResult> KIND =
                 new Kind<>(35, in -> new Commit(WriteRequest.read(in)), WriteResult::write, WriteResult::read);
 
         @Override
-        public boolean isOfOneShard() {
-            return true;
-        }
-
-        @Override
-        public long routedBy() {
-            return request.change().routedBy();
-        }
-
-        @Override
-        public boolean writes() {
-            return true;
-        }
-
-        @Override
         public boolean isSheddable() {
             return !(request.change() instanceof Write.Deliver);
-        }
-
-        @Override
-        public long payloadBytes() {
-            return 2L * request.change().bytes();
         }
 
         @Override
@@ -153,11 +133,6 @@ public sealed interface PeerCall<R> extends Call<R> {
         @Override
         public void dispatch(Handlers handlers, Callback<WriteResult> reply) {
             handlers.peer().commit(this, reply);
-        }
-
-        @Override
-        public void write(ByteWriter out) {
-            request.write(out);
         }
     }
 

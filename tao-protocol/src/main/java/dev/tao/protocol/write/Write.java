@@ -1,13 +1,10 @@
 package dev.tao.protocol.write;
 
 import dev.tao.protocol.AccessLevel;
-import dev.tao.protocol.Limits;
-import dev.tao.protocol.mirror.Mark;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.Key;
-import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.schema.SharedEdges;
@@ -15,112 +12,66 @@ import dev.tao.schema.SystemTypes;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
-import dev.tao.schema.bytes.MalformedException;
+import dev.tao.schema.bytes.Numbered;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalLong;
-import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One change, which is sent to one shard. A write's type says who may send it: {@link ByUser}, {@link ByOperator} or {@link
- * ByNode}. Its {@link Kind} selects its handler on the leader.
+ * ByNode}. Its {@link Kind} selects its case in {@link WriteDecoder}, and its handler on the leader.
  *
  * <p>A stored idempotency key holds a hash of its write's encoding, so a released write must keep its bytes.
  */
 public sealed interface Write {
-    /** Each kind's code on the wire, which never changes, its label in metrics, and its decoder. */
-    enum Kind {
-        ALLOCATE(0, "obj_add", Allocate::read),
-        PUT(1, "obj_put", in -> new Put(Key.read(in), readTime(in), in.blob(), Condition.read(in))),
-        UPDATE(2, "obj_update", in -> new Update(ObjectKey.read(in), in.blob(), Condition.read(in))),
-        DELETE(3, "obj_delete", in -> new Delete(Key.read(in), Condition.read(in))),
-        CHANGE_TYPE(4, "assoc_change_type", in -> new ChangeType(EdgeKey.read(in), in.small(), Condition.read(in))),
-        IMPORT(5, "import", in -> new Import(Key.read(in), in.signed(), in.blob()).begunAt(in.natural())),
-        DELIVER(
-                6,
-                "deliver",
-                in -> new Deliver(readParts(in, DerivedRow::read, Integer.MAX_VALUE), in.natural(), in.bool())),
-        RESEND(7, "resend", in -> new Resend(Key.read(in))),
-        RECOUNT(8, "recount", in -> new Recount(ListKey.read(in))),
-        REQUIRE(9, "require", in -> new Require(Key.read(in), Condition.read(in))),
-        TRANSACTION(10, "transaction", in -> new Transaction(readSteps(in, Write::readStep))),
-        GATE(11, "gate", in -> new Gate(in.small(), Gates.read(in))),
-        ERASE(12, "erase", Erase::read),
-        PURGE_TOMBSTONES(13, "purge_tombstones", in -> new PurgeTombstones(in.natural())),
-        RESEND_ALL(14, "resend_all", in -> new ResendAll()),
-        JOB_STEPS(15, "job_steps", in -> new JobSteps(readSteps(in, Write::readStep))),
-        UPDATE_EDGE(
-                16,
-                "assoc_update",
-                in -> new UpdateEdge(EdgeKey.read(in), readTime(in), in.blob(), Condition.read(in))),
-        ADD(17, "obj_update", in -> new Add(ObjectKey.read(in), in.blob(), in.blob(), Condition.read(in))),
-        TRANSACTION_WITH_NEW_IDS(
-                18,
-                "transaction",
-                in -> new TransactionWithNewIds(readSteps(in, Write::readStep), in.list(NewIdUse::read))),
-        RESERVE_ID(19, "reserve_id", in -> new TwoPhase.ReserveId(ObjectKey.read(in))),
-        PREPARE(20, "prepare", in -> new TwoPhase.Prepare(in.small(), in.i64(), readPart(in))),
-        CLAIM(21, "claim", in -> new TwoPhase.Claim(readParts(in, ClaimChange::read, Integer.MAX_VALUE))),
-        RESOLVE(22, "resolve", in -> new TwoPhase.Resolve(Resolution.read(in), in.bool())),
-        ASK_OUTCOME(
-                23, "ask_outcome", in -> new TwoPhase.AskOutcome(in.small(), in.i64(), EdgeKey.read(in), in.natural())),
-        REPAIR_ENTRIES(
-                24,
-                "repair_entries",
-                in -> new IndexRepair.Entries(
-                        ObjectKey.read(in),
-                        in.small(),
-                        in.bool() ? OptionalLong.of(in.natural()) : OptionalLong.empty())),
-        REPAIR_CLAIM(
-                25,
-                "repair_claim",
-                in -> new IndexRepair.Claim(ObjectKey.read(in), in.small(), in.bool() ? EdgeKey.read(in) : null)),
-        REPAIR_SUM(26, "repair_sum", in -> new IndexRepair.Sum(ListKey.read(in), in.small(), in.bool())),
-        REPAIR_DUE_TIME(27, "repair_due_time", in -> new IndexRepair.DueTime(Key.read(in), in.small())),
-        EXPIRE(28, "expire", in -> new CleanUp.Expire(Key.read(in))),
-        RECLAIM(29, "reclaim", in -> new CleanUp.Reclaim(EdgeKey.read(in))),
-        DISCARD(30, "discard", in -> new CleanUp.Discard(Key.read(in))),
-        ON_ERASE(
-                31,
-                "on_erase",
-                in -> new CleanUp.OnErase(
-                        ObjectKey.read(in), in.small(), in.natural(), in.natural(), in.bool(), in.bool())),
-        MIRROR_ROWS(
-                32,
-                "mirror_rows",
-                in -> new MirrorWrite.Rows(
-                        in.small(), in.natural(), in.natural(), in.small(), in.list(KeyedRow::read))),
-        STORE_MARK(33, "store_mark", in -> new MirrorWrite.StoreMark(Mark.read(in)));
-
-        private static final Map<Integer, Kind> BY_CODE =
-                Stream.of(values()).collect(Collectors.toMap(kind -> kind.code, kind -> kind));
+    /** Each kind's code on the wire, which never changes, and its label in metrics. */
+    enum Kind implements Numbered {
+        ALLOCATE(0, "obj_add"),
+        PUT(1, "obj_put"),
+        UPDATE(2, "obj_update"),
+        DELETE(3, "obj_delete"),
+        CHANGE_TYPE(4, "assoc_change_type"),
+        IMPORT(5, "import"),
+        DELIVER(6, "deliver"),
+        RESEND(7, "resend"),
+        RECOUNT(8, "recount"),
+        REQUIRE(9, "require"),
+        TRANSACTION(10, "transaction"),
+        GATE(11, "gate"),
+        ERASE(12, "erase"),
+        PURGE_TOMBSTONES(13, "purge_tombstones"),
+        RESEND_ALL(14, "resend_all"),
+        JOB_STEPS(15, "job_steps"),
+        UPDATE_EDGE(16, "assoc_update"),
+        ADD(17, "obj_update"),
+        TRANSACTION_WITH_NEW_IDS(18, "transaction"),
+        RESERVE_ID(19, "reserve_id"),
+        PREPARE(20, "prepare"),
+        CLAIM(21, "claim"),
+        RESOLVE(22, "resolve"),
+        ASK_OUTCOME(23, "ask_outcome"),
+        REPAIR_ENTRIES(24, "repair_entries"),
+        REPAIR_CLAIM(25, "repair_claim"),
+        REPAIR_SUM(26, "repair_sum"),
+        REPAIR_DUE_TIME(27, "repair_due_time"),
+        EXPIRE(28, "expire"),
+        RECLAIM(29, "reclaim"),
+        DISCARD(30, "discard"),
+        ON_ERASE(31, "on_erase"),
+        MIRROR_ROWS(32, "mirror_rows"),
+        STORE_MARK(33, "store_mark");
 
         private final int code;
         private final String operation;
 
-        @SuppressWarnings("ImmutableEnumChecker") // The decoders have no state.
-        private final Function<ByteReader, Write> decoder;
-
-        Kind(int code, String operation, Function<ByteReader, Write> decoder) {
+        Kind(int code, String operation) {
             this.code = code;
             this.operation = operation;
-            this.decoder = decoder;
         }
 
-        private boolean holdsWrites() {
-            return this == TRANSACTION || this == TRANSACTION_WITH_NEW_IDS || this == JOB_STEPS || this == PREPARE;
-        }
-
-        private static Kind read(ByteReader in) {
-            int code = in.u8();
-            Kind kind = BY_CODE.get(code);
-            if (kind == null) {
-                throw new MalformedException("no write is numbered " + code);
-            }
-            return kind;
+        @Override
+        public int number() {
+            return code;
         }
     }
 
@@ -274,11 +225,6 @@ public sealed interface Write {
         public void writeBody(ByteWriter out) {
             new ObjectKey(near, type).write(out);
             out.blob(data);
-        }
-
-        private static Allocate read(ByteReader in) {
-            ObjectKey near = ObjectKey.read(in);
-            return new Allocate(near.id(), near.type(), in.blob());
         }
     }
 
@@ -461,13 +407,13 @@ public sealed interface Write {
      * @param begunAt the cluster's highest stamp before the source was opened; a purge since then refuses the import
      */
     record Import(Key key, long time, Blob data, OptionalLong begunAt) implements ByUser, Keyed {
+        public Import(Key key, long time, Blob data) {
+            this(key, time, data, OptionalLong.empty());
+        }
+
         @Override
         public Kind kind() {
             return Kind.IMPORT;
-        }
-
-        public Import(Key key, long time, Blob data) {
-            this(key, time, data, OptionalLong.empty());
         }
 
         /** Stamps start above 0, so the encoding uses 0 for none. */
@@ -515,19 +461,6 @@ public sealed interface Write {
                                         case KEEP -> 1;
                                         case DELETE -> 2;
                                     });
-        }
-
-        private static Erase read(ByteReader in) {
-            return new Erase(
-                    ObjectKey.read(in),
-                    Condition.read(in),
-                    in.natural(),
-                    switch (in.u8()) {
-                        case 0 -> null;
-                        case 1 -> SharedEdges.KEEP;
-                        case 2 -> SharedEdges.DELETE;
-                        default -> throw new MalformedException("an erasure must keep or delete shared edges");
-                    });
         }
     }
 
@@ -654,46 +587,12 @@ public sealed interface Write {
     }
 
     static Write read(ByteReader in) {
-        return Kind.read(in).decoder.apply(in);
-    }
-
-    /** Reads a transaction's steps, or their results. */
-    static <T> List<T> readSteps(ByteReader in, Function<ByteReader, T> each) {
-        return readParts(in, each, Limits.TRANSACTION_OPS);
-    }
-
-    private static <T> List<T> readParts(ByteReader in, Function<ByteReader, T> each, int most) {
-        int count = in.small();
-        if (count == 0 || count > most) {
-            throw new MalformedException("a write cannot have " + count + " parts");
-        }
-        return in.items(count, each);
-    }
-
-    private static Step readStep(ByteReader in) {
-        Kind kind = Kind.read(in);
-        // Nested transactions are refused before they are decoded, since deep nesting would overflow the stack.
-        if (!kind.holdsWrites() && kind.decoder.apply(in) instanceof Step step) {
-            return step;
-        }
-        throw new MalformedException("a transaction holds only ordinary writes and requirements");
-    }
-
-    private static Write readPart(ByteReader in) {
-        Kind kind = Kind.read(in);
-        if (kind == Kind.PREPARE) {
-            throw new MalformedException("a prepare cannot hold another");
-        }
-        return kind.decoder.apply(in);
+        return WriteDecoder.read(in);
     }
 
     private static ByteWriter writeTime(OptionalLong time, ByteWriter out) {
         out.bool(time.isPresent());
         time.ifPresent(out::signed);
         return out;
-    }
-
-    private static OptionalLong readTime(ByteReader in) {
-        return in.bool() ? OptionalLong.of(in.signed()) : OptionalLong.empty();
     }
 }

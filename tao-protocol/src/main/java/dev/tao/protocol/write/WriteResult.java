@@ -55,7 +55,7 @@ public record WriteResult(
      * What concerns a write as a whole.
      *
      * @param failedStep the lowest step of a transaction that was refused
-     * @param entries where the list entries that it moved are.
+     * @param entries where the list entries that it moved are
      * @param participants the stamps at which the shards of a transaction resolved their intents
      */
     public record Whole(OptionalInt failedStep, DerivedStamps entries, List<DerivedStamps.ShardStamp> participants) {
@@ -213,7 +213,7 @@ public record WriteResult(
         int first = in.u8();
         Outcome outcome = outcomeOf(first & ~HAS_WHOLE);
         WriteResult result = outcome == Outcome.COMMITTED
-                ? committed(Write.readSteps(in, step -> read(outcomeOf(step.u8()), step)))
+                ? committed(WriteDecoder.readSteps(in, step -> read(outcomeOf(step.u8()), step)))
                 : read(outcome, in);
         return (first & HAS_WHOLE) == 0 ? result : result.with(Whole.read(in));
     }

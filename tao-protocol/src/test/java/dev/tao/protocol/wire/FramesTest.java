@@ -36,6 +36,7 @@ class FramesTest {
                                 new ClientCall.ReadLog(0, 0, 0),
                                 new ClientCall.ScanShard(0, 0, null, 1),
                                 new ClientCall.ReadRows(List.of()),
+                                new ClientCall.ScanStored(0, null, null),
                                 new PeerCall.Fill(0, null),
                                 new PeerCall.Subscribe(0, 0),
                                 new PeerCall.GetWatermarks(),
@@ -44,7 +45,7 @@ class FramesTest {
                                 new PeerCall.GetLeaderId(),
                                 new InspectCall.GetStatus())
                         .map(call -> call.kind().frameType()))
-                .containsExactly(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 32, 33, 34, 35, 36, 37, 64);
+                .containsExactly(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 32, 33, 34, 35, 36, 37, 64);
         assertThat(Stream.<Class<?>>of(InspectCall.class, AdminCall.class)
                         .flatMap(family -> Stream.of(family.getPermittedSubclasses()))
                         .map(FramesTest::shapeOf))
@@ -53,6 +54,7 @@ class FramesTest {
                         "GetStats[]",
                         "GetHealth[]",
                         "GetReadActivity[]",
+                        "GetOldestMessage[]",
                         "Check[part, shard]",
                         "Repair[part, shard]",
                         "AlterSchema[fromVersion, declared, toDelete]",
