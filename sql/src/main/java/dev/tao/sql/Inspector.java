@@ -80,7 +80,7 @@ public interface Inspector {
     CompletableFuture<Map<ListKey, Long>> counts(Collection<ListKey> lists);
 
     /**
-     * How many inverses wait in the outbox, and the stamp of the oldest if there is any.
+     * How many messages of any kind wait in the outbox, and the stamp of the oldest if there is any.
      *
      * @param shards the shards that were counted, which are those that this database serves
      */

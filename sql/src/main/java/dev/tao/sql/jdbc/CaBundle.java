@@ -1,16 +1,14 @@
 package dev.tao.sql.jdbc;
 
+import dev.tao.protocol.net.Authorities;
 import dev.tao.schema.TaoException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.Provider;
 import java.security.Security;
-import java.security.cert.Certificate;
-import java.security.cert.CertificateFactory;
 import java.util.UUID;
 import javax.net.ssl.ManagerFactoryParameters;
 import javax.net.ssl.TrustManager;
@@ -48,25 +46,15 @@ final class CaBundle extends Provider {
 
     /** Registers the provider last, so that it is used only by those who name it. */
     static CaBundle load(Path file) {
-        try (InputStream pem = Files.newInputStream(file)) {
-            KeyStore trusted = KeyStore.getInstance(KeyStore.getDefaultType());
-            trusted.load(null, null);
-            for (Certificate certificate :
-                    CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
-                trusted.setCertificateEntry("ca" + trusted.size(), certificate);
-            }
-            if (trusted.size() == 0) {
-                throw notPem(file);
-            }
-            var factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            factory.init(trusted);
-            var bundle = new CaBundle(file, factory.getTrustManagers());
+        try {
+            var bundle = new CaBundle(file, Authorities.trustManagers(Files.readAllBytes(file)));
             Security.addProvider(bundle);
             return bundle;
         } catch (IOException e) {
             throw TaoException.invalid("cannot read --mysql-ca " + file + "; check the path and its permissions");
         } catch (GeneralSecurityException e) {
-            throw notPem(file);
+            throw TaoException.invalid("--mysql-ca " + file
+                    + " is not a file of certificates; give one in PEM, with BEGIN CERTIFICATE blocks and no key");
         }
     }
 
@@ -76,11 +64,6 @@ final class CaBundle extends Provider {
 
     Path file() {
         return file;
-    }
-
-    private static TaoException notPem(Path file) {
-        return TaoException.invalid("--mysql-ca " + file
-                + " is not a file of certificates; give one in PEM, with BEGIN CERTIFICATE blocks and no key");
     }
 
     private static final class Fixed extends TrustManagerFactorySpi {

@@ -5,7 +5,6 @@ import dev.tao.protocol.shard.Position;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.sql.ShardRow;
 import java.security.SecureRandom;
@@ -144,7 +143,7 @@ record Catalog(long clusterId, int shardCount, String secret, int founders, List
                 clusterId,
                 shardCount,
                 databases.stream()
-                        .flatMap(database -> schemaUnlessAt(database.sql(), 0).stream())
+                        .flatMap(database -> StoredSchema.readUnlessAt(database.sql(), 0).stream())
                         .max(Comparator.comparingInt(Schema::version))
                         .orElseThrow());
     }
@@ -213,34 +212,6 @@ record Catalog(long clusterId, int shardCount, String secret, int founders, List
                         .toList());
     }
 
-    static Optional<Schema> schemaUnlessAt(SqlRunner sql, int version) {
-        return sql.first(
-                new SqlStatement("SELECT declared FROM tao_catalog WHERE id = 1 AND version <> ?", version),
-                row -> Schema.read(new ByteReader(SqlRunner.blob(row, 1))));
-    }
-
-    /** Returns whether {@code next} is stored afterwards, so that a repeat after a lost connection returns the same. */
-    static boolean replaceSchema(SqlRunner sql, int version, Schema next) {
-        Blob encoded = ByteWriter.encode(next::write);
-        sql.update(new SqlStatement(
-                "UPDATE tao_catalog SET version = ?, declared = ? WHERE id = 1 AND version = ?",
-                next.version(),
-                encoded,
-                version));
-        return sql.first(
-                        new SqlStatement("SELECT declared FROM tao_catalog WHERE id = 1"),
-                        row -> SqlRunner.blob(row, 1))
-                .equals(Optional.of(encoded));
-    }
-
-    static void storeSchemaIfNewer(SqlRunner sql, Schema schema) {
-        sql.update(new SqlStatement(
-                "UPDATE tao_catalog SET version = ?, declared = ? WHERE id = 1 AND version < ?",
-                schema.version(),
-                ByteWriter.encode(schema::write),
-                schema.version()));
-    }
-
     private static Catalog read(SetupConnection first) {
         List<Long> uids = first.sql()
                 .list(new SqlStatement("SELECT uid FROM tao_databases ORDER BY number"), row -> row.getLong(1));
@@ -248,7 +219,7 @@ record Catalog(long clusterId, int shardCount, String secret, int founders, List
                 .first(
                         new SqlStatement(
                                 "SELECT cluster_id, shard_count, founders, secret FROM tao_catalog WHERE id = 1"),
-                        row -> new Catalog(row.getLong(1), row.getInt(2), NodeRows.text(row, 4), row.getInt(3), uids))
+                        row -> new Catalog(row.getLong(1), row.getInt(2), SqlRunner.text(row, 4), row.getInt(3), uids))
                 .orElseThrow(() -> TaoException.invalid(first + " has lost its catalog; restore it from a backup"));
     }
 

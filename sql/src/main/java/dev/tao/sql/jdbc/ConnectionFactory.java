@@ -49,12 +49,12 @@ final class ConnectionFactory implements DataSource {
     }
 
     Connection connect(Target target) throws SQLException {
-        Connection connection = url.dialect().connect(url, purpose, target);
+        Connection connection = SessionSettings.connect(url, purpose, target);
         var sql = new SqlRunner(connection, url, "setting up the session");
         try {
-            url.dialect().setUp(purpose).forEach(sql::execute);
+            SessionSettings.statements(url.dialect(), purpose).forEach(sql::execute);
             check.accept(sql);
-            connection.setAutoCommit(url.dialect().autoCommits(purpose));
+            connection.setAutoCommit(SessionSettings.autoCommits(url.dialect(), purpose));
             return connection;
         } catch (TaoException | SQLException e) {
             connection.close();

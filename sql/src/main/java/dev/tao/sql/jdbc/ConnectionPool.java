@@ -44,7 +44,7 @@ final class ConnectionPool {
         // Not used to connect. When it sees "mysql" here, HikariCP sets network timeouts on the calling thread, which
         // avoids a race in Connector/J.
         config.setJdbcUrl(url.dialect().name().toLowerCase(Locale.ROOT));
-        config.setAutoCommit(url.dialect().autoCommits(purpose));
+        config.setAutoCommit(SessionSettings.autoCommits(url.dialect(), purpose));
         config.setMaximumPoolSize(size);
         config.setMinimumIdle(0);
         config.setKeepaliveTime(0);

@@ -25,7 +25,7 @@ final class DatabaseStateQuery {
     private boolean writable;
 
     DatabaseStateQuery(SqlRunner sql) {
-        sql.list(
+        sql.forEach(
                 new SqlStatement("SELECT " + sql.dialect.clock() + ", 0, 0, 0, 0, 0, " + sql.dialect.readOnly()
                         + ", x'', x'', x'', " + CLOCK
                         + " UNION ALL SELECT " + ShardRows.COLUMNS + ", x'', x'', " + SHARD + " FROM tao_shards"
@@ -47,15 +47,14 @@ final class DatabaseStateQuery {
         return writable;
     }
 
-    private boolean take(ResultSet row) throws SQLException {
+    private void take(ResultSet row) throws SQLException {
         switch (row.getInt(KIND_COLUMN)) {
             case SHARD -> rows.add(ShardRows.read(row));
             case NODE -> NodeRows.read(row).ifPresent(heartbeats::add);
             default -> {
                 clockMicros = row.getLong(1);
-                writable = MysqlSettings.meansWritable(NodeRows.text(row, 7));
+                writable = MysqlSettings.meansWritable(SqlRunner.text(row, 7));
             }
         }
-        return true;
     }
 }

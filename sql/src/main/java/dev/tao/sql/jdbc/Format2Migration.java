@@ -11,7 +11,7 @@ import java.util.function.UnaryOperator;
 /**
  * Rewrites the rows of a database from format 1 to format 2, after Flyway has added the new tables. It runs in the one
  * transaction that also sets the database's format, so a run that is killed changes nothing. {@link Format1Converter}
- * converts the bytes. The idempotency records can be many millions, so {@link JdbcTransaction} converts each only if a
+ * converts the bytes. The idempotency records can be many millions, so {@link RequestRows} converts each only if a
  * retry reads it.
  */
 final class Format2Migration {

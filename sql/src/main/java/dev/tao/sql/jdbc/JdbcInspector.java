@@ -26,6 +26,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -72,9 +73,7 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
     @Override
     public CompletableFuture<Map<Key, Row>> rows(Collection<Key> keys, long bytesMax) {
         List<Key> wanted = List.copyOf(keys);
-        return upkeep.run(sql -> sql.inSnapshot(() -> {
-            var graph = new GraphRows(sql, shardCount);
-            requireServed(sql, graph, wanted);
+        return readServed(upkeep, wanted, graph -> {
             Map<Key, Row> rows = new HashMap<>();
             long bytes = 0;
             for (Map.Entry<Key, Transaction.Found> found :
@@ -88,19 +87,17 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
             rows.putAll(graph.tombstones(
                     wanted.stream().filter(key -> !rows.containsKey(key)).toList()));
             return rows;
-        }));
+        });
     }
 
     @Override
     public CompletableFuture<Map<Key, Row>> rowsWithoutFields(Collection<Key> keys) {
         List<Key> wanted = List.copyOf(keys);
-        return readers.run(sql -> sql.inSnapshot(() -> {
-            var graph = new GraphRows(sql, shardCount);
-            requireServed(sql, graph, wanted);
+        return readServed(readers, wanted, graph -> {
             Map<Key, Row> rows = new HashMap<>();
             graph.live(wanted, 0).forEach((key, found) -> rows.put(key, found.row()));
             return rows;
-        }));
+        });
     }
 
     @Override
@@ -115,6 +112,16 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
             return graph.tombstones(wanted.stream()
                     .filter(key -> marked.contains(graph.shardOf(key)))
                     .toList());
+        }));
+    }
+
+    /** Reads in one snapshot, in which this database must serve the shards of these keys. */
+    private <T> CompletableFuture<T> readServed(
+            DatabaseExecutor executor, List<? extends GraphKey> keys, Function<GraphRows, T> reads) {
+        return executor.run(sql -> sql.inSnapshot(() -> {
+            var graph = new GraphRows(sql, shardCount);
+            requireServed(sql, graph, keys);
+            return reads.apply(graph);
         }));
     }
 
@@ -161,9 +168,7 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
     @Override
     public CompletableFuture<List<KeyedRow>> edgesOf(List<ListKey> lists, long afterId2, int limit) {
         List<ListKey> wanted = List.copyOf(lists);
-        return upkeep.run(sql -> sql.inSnapshot(() -> {
-            var graph = new GraphRows(sql, shardCount);
-            requireServed(sql, graph, wanted);
+        return readServed(upkeep, wanted, graph -> {
             // Most are empty, which one statement shows.
             Set<ListKey> nonEmpty = graph.counts(wanted).keySet();
             List<KeyedRow> edges = new ArrayList<>();
@@ -173,7 +178,7 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
                 }
             }
             return edges;
-        }));
+        });
     }
 
     @Override
@@ -186,18 +191,7 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
     public CompletableFuture<Backlog> pendingInverses() {
         var query = new SqlStatement("SELECT s.shard, SUM(o.halves), MIN(o.first_stamp) FROM tao_shards s"
                 + " LEFT JOIN tao_outbox o ON o.shard = s.shard WHERE " + ShardRows.SERVES + " GROUP BY s.shard");
-        return upkeep.run(sql -> {
-            List<Backlog> each =
-                    sql.list(query, row -> new Backlog(row.getLong(2), row.getLong(3), List.of(row.getInt(1))));
-            return new Backlog(
-                    each.stream().mapToLong(Backlog::inverses).sum(),
-                    each.stream()
-                            .filter(shard -> shard.inverses() > 0)
-                            .mapToLong(Backlog::oldestStamp)
-                            .min()
-                            .orElse(0),
-                    each.stream().flatMap(shard -> shard.shards().stream()).toList());
-        });
+        return upkeep.run(sql -> backlog(sql, query));
     }
 
     @Override
@@ -209,17 +203,23 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
                             + " ON a.shard = s.shard AND a.id = s.shard AND a.type = ? WHERE " + ShardRows.SERVES
                             + " GROUP BY s.shard",
                     SystemTypes.INTENTS);
-            List<PendingIntents> each =
-                    sql.list(query, row -> new PendingIntents(row.getLong(2), row.getLong(3), List.of(row.getInt(1))));
-            return new PendingIntents(
-                    each.stream().mapToLong(PendingIntents::intents).sum(),
-                    each.stream()
-                            .filter(shard -> shard.intents() > 0)
-                            .mapToLong(PendingIntents::oldestStamp)
-                            .min()
-                            .orElse(0),
-                    each.stream().flatMap(shard -> shard.shards().stream()).toList());
+            Backlog all = backlog(sql, query);
+            return new PendingIntents(all.inverses(), all.oldestStamp(), all.shards());
         });
+    }
+
+    /** Adds up a query that gives each shard with how many things wait there, and the stamp of the oldest. */
+    private static Backlog backlog(SqlRunner sql, SqlStatement query) {
+        List<Backlog> each =
+                sql.list(query, row -> new Backlog(row.getLong(2), row.getLong(3), List.of(row.getInt(1))));
+        return new Backlog(
+                each.stream().mapToLong(Backlog::inverses).sum(),
+                each.stream()
+                        .filter(shard -> shard.inverses() > 0)
+                        .mapToLong(Backlog::oldestStamp)
+                        .min()
+                        .orElse(0),
+                each.stream().flatMap(shard -> shard.shards().stream()).toList());
     }
 
     private static NavigableMap<ListKey, Long> perList(SqlRunner sql, SqlStatement query, int limit) {

@@ -68,7 +68,7 @@ record JdbcShardCopier(DatabaseExecutor readers, DatabaseExecutor writer, int sh
                 log.stream()
                         .flatMap(row -> row.requests().stream())
                         .distinct()
-                        .map(request -> JdbcTransaction.key(new IdempotencyRecord.Id(shard, request)))
+                        .map(request -> RequestRows.key(new IdempotencyRecord.Id(shard, request)))
                         .toList());
         List<Table> pass = part == Part.ROWS ? ROWS : List.of(Table.OUTBOX);
         TableRange range = TableRange.at(shard, pass, cursor);
@@ -80,7 +80,7 @@ record JdbcShardCopier(DatabaseExecutor readers, DatabaseExecutor writer, int sh
                 source,
                 log,
                 idempotencyRecords,
-                Catalog.schemaUnlessAt(sql, 1),
+                StoredSchema.readUnlessAt(sql, 1),
                 range,
                 page,
                 page.isPresent() ? range.next(pass, page.get()) : cursor);
@@ -97,7 +97,7 @@ record JdbcShardCopier(DatabaseExecutor readers, DatabaseExecutor writer, int sh
                     sqlChunk.logRows().stream().map(LogRow::columns).toList());
             BulkStatements.upsert(sql, Table.REQUESTS, sqlChunk.idempotencyRecords());
             // Every database must have a schema that describes its rows.
-            sqlChunk.schema().ifPresent(schema -> Catalog.storeSchemaIfNewer(sql, schema));
+            sqlChunk.schema().ifPresent(schema -> StoredSchema.writeIfNewer(sql, schema));
             int differences = sqlChunk.page()
                     .map(page -> match(sql, sqlChunk.range(), page))
                     .orElse(0);

@@ -44,7 +44,7 @@ final class JdbcStore implements Store {
     private final DatabaseExecutor monitor;
     private final DatabaseExecutor upkeep;
     private final List<DatabaseExecutor> executors;
-    private final ExpiredRows trim = new ExpiredRows();
+    private final Trimmer trimmer = new Trimmer();
     private final ServerClock clock = new ServerClock();
     private final TransactionRunner transactions;
     private final boolean embedded;
@@ -166,7 +166,7 @@ final class JdbcStore implements Store {
 
     @Override
     public CompletableFuture<Boolean> trim(Duration logKeptFor, TimeRange now) {
-        return forWrites(upkeep).run(sql -> trim.step(sql, logKeptFor, now));
+        return forWrites(upkeep).run(sql -> trimmer.step(sql, logKeptFor, now));
     }
 
     @Override
@@ -176,12 +176,12 @@ final class JdbcStore implements Store {
 
     @Override
     public CompletableFuture<Optional<Schema>> schemaUnlessAt(int version) {
-        return monitor.run(sql -> Catalog.schemaUnlessAt(sql, version));
+        return monitor.run(sql -> StoredSchema.readUnlessAt(sql, version));
     }
 
     @Override
     public CompletableFuture<Boolean> replaceSchema(int version, Schema next) {
-        return forWrites(upkeep).run(sql -> Catalog.replaceSchema(sql, version, next));
+        return forWrites(upkeep).run(sql -> StoredSchema.replace(sql, version, next));
     }
 
     @Override

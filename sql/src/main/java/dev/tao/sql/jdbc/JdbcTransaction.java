@@ -12,7 +12,6 @@ import dev.tao.protocol.write.RequestId;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.sql.IdempotencyRecord;
 import dev.tao.sql.Mutations;
@@ -22,19 +21,14 @@ import dev.tao.sql.Transaction;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
 /** A transaction on the writer's connection. It reads at once, and keeps its writes for the commit. */
 final class JdbcTransaction implements Transaction {
-    /** The first byte of a stored result. In format 1 that was the outcome, which is never this. */
-    private static final int RESULT_MARK = 0xff;
-
     private final SqlRunner sql;
     private final int shardCount;
     private final GraphRows graph;
@@ -164,13 +158,7 @@ final class JdbcTransaction implements Transaction {
 
     @Override
     public Set<IdempotencyRecord.Id> storedRequestIds(Collection<IdempotencyRecord.Id> ids) {
-        return new HashSet<>(BulkStatements.select(
-                sql,
-                Table.REQUESTS,
-                "shard, id_high, id_low, by_caller",
-                ids.stream().map(JdbcTransaction::key).toList(),
-                row -> new IdempotencyRecord.Id(
-                        row.getInt(1), new RequestId(row.getLong(2), row.getLong(3), row.getBoolean(4)))));
+        return RequestRows.storedAmong(sql, ids);
     }
 
     @Override
@@ -180,14 +168,7 @@ final class JdbcTransaction implements Transaction {
 
     @Override
     public Optional<IdempotencyRecord> idempotencyRecord(IdempotencyRecord.Id id) {
-        return BulkStatements.select(
-                        sql,
-                        Table.REQUESTS,
-                        "fingerprint, data",
-                        List.<Object[]>of(key(id)),
-                        row -> new IdempotencyRecord(id, row.getLong(1), SqlRunner.blob(row, 2)))
-                .stream()
-                .findFirst()
+        return RequestRows.find(sql, id)
                 .flatMap(stored ->
                         resultIn(stored).map(result -> new IdempotencyRecord(id, stored.fingerprint(), result)));
     }
@@ -207,16 +188,12 @@ final class JdbcTransaction implements Transaction {
 
     /** A record of format 1 that has no result is deleted, which frees its request id. */
     private Optional<Blob> resultIn(IdempotencyRecord stored) {
-        var in = new ByteReader(stored.result());
-        if (in.u8() == RESULT_MARK) {
-            return Optional.of(in.raw(stored.result().size() - 1));
-        }
-        Optional<Blob> converted = Format1Converter.result(stored.result(), shardCount);
-        if (converted.isEmpty()) {
+        Optional<Blob> result = RequestRows.resultIn(stored.result(), shardCount);
+        if (result.isEmpty()) {
             requireLocked(stored.id().shard());
-            updates.add(() -> BulkStatements.delete(sql, Table.REQUESTS, List.<Object[]>of(key(stored.id()))));
+            updates.add(() -> RequestRows.delete(sql, stored.id()));
         }
-        return converted;
+        return result;
     }
 
     @Override
@@ -261,7 +238,7 @@ final class JdbcTransaction implements Transaction {
     @Override
     public void storeSchemaIfNewer(Schema schema) {
         bytes += ByteWriter.encode(schema::write).size();
-        updates.add(() -> Catalog.storeSchemaIfNewer(sql, schema));
+        updates.add(() -> StoredSchema.writeIfNewer(sql, schema));
     }
 
     private Object[] row(OutboxEntry entry) {
@@ -269,20 +246,9 @@ final class JdbcTransaction implements Transaction {
         return OutboxRows.columns(entry);
     }
 
-    private Object[] row(IdempotencyRecord idempotencyRecord, long nowMicros) {
-        RequestId request = idempotencyRecord.id().request();
-        long expires = nowMicros + TimeUnit.MICROSECONDS.convert(request.keptFor());
-        Blob data = ByteWriter.encode(
-                out -> out.u8(RESULT_MARK).raw(idempotencyRecord.result().array()));
-        return BulkStatements.row(
-                requireLocked(idempotencyRecord.id().shard()),
-                request.high(),
-                request.low(),
-                request.chosenByCaller(),
-                expires,
-                idempotencyRecord.fingerprint(),
-                data.size(),
-                data);
+    private Object[] row(IdempotencyRecord record, long nowMicros) {
+        requireLocked(record.id().shard());
+        return RequestRows.columns(record, nowMicros);
     }
 
     private Object[] row(LogEntry entry, Mutations mutations) {
@@ -300,14 +266,6 @@ final class JdbcTransaction implements Transaction {
                                 : List.of(),
                         mutations.loggedRecords().getOrDefault(entry.shard(), List.of()))
                 .columns();
-    }
-
-    static Object[] key(IdempotencyRecord.Id id) {
-        return BulkStatements.row(
-                id.shard(),
-                id.request().high(),
-                id.request().low(),
-                id.request().chosenByCaller());
     }
 
     private int requireLocked(int shard) {

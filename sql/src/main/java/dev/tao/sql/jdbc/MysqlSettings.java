@@ -21,7 +21,7 @@ final class MysqlSettings {
 
     static boolean isWritable(SqlRunner sql) {
         return meansWritable(
-                sql.list(new SqlStatement("SELECT " + sql.dialect.readOnly()), row -> NodeRows.text(row, 1))
+                sql.list(new SqlStatement("SELECT " + sql.dialect.readOnly()), row -> SqlRunner.text(row, 1))
                         .get(0));
     }
 

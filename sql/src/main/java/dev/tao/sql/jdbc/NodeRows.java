@@ -1,7 +1,5 @@
 package dev.tao.sql.jdbc;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.tao.schema.bytes.Blob;
 import dev.tao.sql.Heartbeat;
 import dev.tao.sql.Node;
@@ -57,22 +55,18 @@ final class NodeRows {
 
     /** Returns nothing for a node whose role only a later release knows. */
     static Optional<Heartbeat> read(ResultSet row) throws SQLException {
-        Node.Role role = Node.Role.withCode(text(row, 7)).orElse(null);
+        Node.Role role = Node.Role.withCode(SqlRunner.text(row, 7)).orElse(null);
         return role == null
                 ? Optional.empty()
                 : Optional.of(new Heartbeat(
                         new Node(
                                 row.getLong(1),
                                 role,
-                                text(row, 8),
-                                text(row, 9),
+                                SqlRunner.text(row, 8),
+                                SqlRunner.text(row, 9),
                                 row.getLong(2),
-                                text(row, 10),
+                                SqlRunner.text(row, 10),
                                 row.getInt(4)),
                         row.getLong(3)));
-    }
-
-    static String text(ResultSet row, int column) throws SQLException {
-        return new String(SqlRunner.blob(row, column).array(), UTF_8);
     }
 }

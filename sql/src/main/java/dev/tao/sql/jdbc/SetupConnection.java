@@ -88,7 +88,7 @@ final class SetupConnection implements AutoCloseable {
                 one + " and " + other + " are the same database, or copies of one; give each database once");
     }
 
-    static TaoException notInitialised(Object database) {
+    private static TaoException notInitialised(Object database) {
         return TaoException.invalid(database + " is not initialised; run tao init with all of the cluster's databases");
     }
 

@@ -50,7 +50,7 @@ final class ShardRows {
                                 shard),
                         row -> new Head(
                                 new Position(row.getLong(1), row.getLong(2)),
-                                MysqlSettings.meansWritable(NodeRows.text(row, 3))))
+                                MysqlSettings.meansWritable(SqlRunner.text(row, 3))))
                 .orElseThrow(() -> sql.notServed(shard));
     }
 
@@ -82,7 +82,7 @@ final class ShardRows {
                 shards.stream().map(shard -> BulkStatements.row(shard)).toList(),
                 skipLocked,
                 row -> {
-                    MysqlSettings.requireWritable(NodeRows.text(row, 10));
+                    MysqlSettings.requireWritable(SqlRunner.text(row, 10));
                     return new Held(read(row), row.getLong(9));
                 });
         return new Locked(

@@ -1,5 +1,7 @@
 package dev.tao.sql.jdbc;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
@@ -50,6 +52,10 @@ final class SqlRunner {
     static Blob blob(ResultSet row, int column) throws SQLException {
         byte[] bytes = row.getBytes(column);
         return bytes == null ? Blob.EMPTY : Blob.wrap(bytes);
+    }
+
+    static String text(ResultSet row, int column) throws SQLException {
+        return new String(blob(row, column).array(), UTF_8);
     }
 
     <T> List<T> list(SqlStatement query, RowReader<T> reader) {

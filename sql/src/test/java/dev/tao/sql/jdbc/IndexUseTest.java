@@ -227,7 +227,7 @@ class IndexUseTest {
                         .containsExactly(new Inspector.ListCount(SMALL, 10_000, 10_000)));
         assertReadsAtMost(
                 4 * SHARDS,
-                () -> assertThat(new ExpiredRows()
+                () -> assertThat(new Trimmer()
                                 .step(
                                         sql,
                                         Duration.ofHours(24),

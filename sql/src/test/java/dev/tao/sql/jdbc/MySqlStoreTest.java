@@ -22,7 +22,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -195,13 +194,6 @@ class MySqlStoreTest extends JdbcStoreContract {
         } finally {
             databases.execute(0, "SET GLOBAL innodb_flush_log_at_trx_commit = " + before);
         }
-        assertThat(MysqlSettings.problems(
-                        Map.of("log_bin", "OFF", "sync_binlog", "0", "max_allowed_packet", "16777216")))
-                .isEmpty();
-        assertThat(MysqlSettings.problems(Map.of("log_bin", "ON", "sync_binlog", "0")))
-                .singleElement()
-                .asString()
-                .contains("sync_binlog=1");
     }
 
     @Test

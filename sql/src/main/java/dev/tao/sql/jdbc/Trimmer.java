@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * deletes up to there along an index. Commits only add such rows, so they never wait for these locks. Each statement
  * commits by itself.
  */
-final class ExpiredRows {
+final class Trimmer {
     private static final int STEP_ROWS = 1_000;
     private static final int STEP_BYTES = 16 << 20;
     private static final Duration DEAD_NODE_KEPT_FOR = Duration.ofMinutes(10);
