@@ -40,9 +40,6 @@ final class ChangePageReader {
     /** A wave asks for at most this many times the entries read so far, in case the next ones are larger. */
     private static final int GROWTH_MAX = 8;
 
-    /** Text can take six times as much in JSON, and a reply should still be within a page's size. */
-    private static final int BYTES_MAX = Limits.PAGE_BYTES / 6;
-
     private record Taken(int shard, long epoch, Change.OfRow change) {}
 
     private final QueryReader reader;
@@ -183,7 +180,7 @@ final class ChangePageReader {
 
     /** An entry may hold no change for the feed or thousands, so those read so far tell how many more fill the page. */
     private double entriesWanted() {
-        double filled = Math.max((double) taken.size() / limit, (double) bytes / BYTES_MAX);
+        double filled = Math.max((double) taken.size() / limit, (double) bytes / Limits.PAGE_BYTES_BEFORE_JSON);
         return entriesRead * Math.min(GROWTH_MAX, (1 - filled) / filled);
     }
 
@@ -251,7 +248,7 @@ final class ChangePageReader {
     }
 
     private boolean isFull() {
-        return taken.size() >= limit || bytes >= BYTES_MAX;
+        return taken.size() >= limit || bytes >= Limits.PAGE_BYTES_BEFORE_JSON;
     }
 
     private long stampOf(int shard) {

@@ -32,7 +32,7 @@ final class CountQuery {
             throw TaoException.invalid("a count takes high, low and a limit, but no pos, after or except");
         }
         if (!bounds.isTimed()) {
-            return reader.askWithStamp(new Read.Count(list), new RetryPolicy<>() {}, answer -> {
+            return reader.askWithStamp(new Read.Count(list), answer -> {
                 long all = ((Answer.Length) answer).count();
                 return bounds.limit() == Integer.MAX_VALUE ? all : Math.min(all, bounds.limit());
             });

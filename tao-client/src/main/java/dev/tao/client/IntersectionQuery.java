@@ -76,9 +76,7 @@ final class IntersectionQuery {
                         this::nextStride,
                         page -> probe(page.edges()).thenApply(done -> {
                             boolean outOfTime = page.more() && reader.isHalfwayToDeadline();
-                            pausedAt = outOfTime
-                                    ? page.edges().get(page.edges().size() - 1).cursor()
-                                    : null;
+                            pausedAt = outOfTime ? page.last().cursor() : null;
                             return shared.size() <= limit && !outOfTime;
                         }))
                 .thenApply(done -> {

@@ -97,7 +97,7 @@ final class ListMerge {
 
     private synchronized boolean merge(long id1, AssocType type, Answer.Edges list) {
         if (list.more()) {
-            moveCutoff(new ListedEdge(id1, type, list.edges().get(list.edges().size() - 1)), true);
+            moveCutoff(new ListedEdge(id1, type, list.last()), true);
         }
         for (Edge edge : list.edges()) {
             var item = new ListedEdge(id1, type, edge);

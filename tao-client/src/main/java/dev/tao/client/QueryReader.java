@@ -97,7 +97,7 @@ final class QueryReader {
     }
 
     <R, T> CompletableFuture<T> call(Call<R> call, Function<R, T> decode) {
-        return call(call, new RetryPolicy<>() {}, decode);
+        return call(call, RetryPolicy.byDefault(), decode);
     }
 
     private <R, T> CompletableFuture<T> call(Call<R> call, RetryPolicy<R> retries, Function<R, T> decode) {
@@ -143,6 +143,10 @@ final class QueryReader {
     }
 
     /** As {@link #ask}, for a query of one shard, which reports this answer's stamp. */
+    <T> CompletableFuture<T> askWithStamp(Read read, Function<Answer, T> decode) {
+        return askWithStamp(read, RetryPolicy.byDefault(), decode);
+    }
+
     <T> CompletableFuture<T> askWithStamp(Read read, RetryPolicy<ReadResponse> retries, Function<Answer, T> decode) {
         return call(freshness.query(read, cluster.current(), written), retries, reply -> {
             staleMs.accumulateAndGet(reply.staleMs(), Math::max);
@@ -169,7 +173,7 @@ final class QueryReader {
                         list.apply(new Window(Long.MAX_VALUE, Long.MIN_VALUE, false, after.get(), 0, limit.getAsInt())))
                 .thenCompose(page -> {
                     if (page.more()) {
-                        after.set(page.edges().get(page.edges().size() - 1).cursor());
+                        after.set(page.last().cursor());
                     }
                     return onPage.apply(page).thenApply(goOn -> goOn && page.more());
                 }));

@@ -63,13 +63,11 @@ final class ReplyDecoder {
     }
 
     static TaoObject writtenObject(Schema schema, WriteResult result) {
-        Row row = requireNonNull(result.row());
-        return toObject(schema, result.key().id(), new StoredObject(result.key().type(), row.version(), row.data()));
+        return toObject(schema, result.key(), requireNonNull(result.row()));
     }
 
     static Assoc writtenAssoc(Schema schema, WriteResult result) {
-        Key key = result.key();
-        return toAssoc(schema.assocType(key.type()), key.id(), Edge.of(result.id2(), requireNonNull(result.row())));
+        return toAssoc(schema, (EdgeKey) result.key(), requireNonNull(result.row()));
     }
 
     static Boolean deleted(Schema schema, WriteResult result) {
@@ -151,18 +149,24 @@ final class ReplyDecoder {
         if (key instanceof EdgeKey edge) {
             return row.deleted()
                     ? new GraphChange.AssocDelete(origin, key.id(), type, edge.id2(), row.version())
-                    : new GraphChange.AssocAdd(
-                            origin, toAssoc(schema.assocType(key.type()), key.id(), Edge.of(edge.id2(), row)));
+                    : new GraphChange.AssocAdd(origin, toAssoc(schema, edge, row));
         }
         return row.deleted()
                 ? new GraphChange.ObjDelete(origin, type, key.id(), row.version())
-                : new GraphChange.ObjPut(
-                        origin, toObject(schema, key.id(), new StoredObject(key.type(), row.version(), row.data())));
+                : new GraphChange.ObjPut(origin, toObject(schema, key, row));
     }
 
-    static TaoObject toObject(Schema schema, long id, StoredObject stored) {
+    static TaoObject toObject(Schema schema, Key key, Row row) {
+        return toObject(schema, key.id(), new StoredObject(key.type(), row.version(), row.data()));
+    }
+
+    private static TaoObject toObject(Schema schema, long id, StoredObject stored) {
         ObjectType type = schema.objectType(stored.type());
         return new TaoObject(id, type.name(), stored.version(), FieldCodec.decode(type, stored.data()));
+    }
+
+    private static Assoc toAssoc(Schema schema, EdgeKey key, Row row) {
+        return toAssoc(schema.assocType(key.type()), key.id(), Edge.of(key.id2(), row));
     }
 
     static Assoc toAssoc(AssocType type, long id1, Edge edge) {

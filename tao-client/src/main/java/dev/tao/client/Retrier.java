@@ -50,7 +50,7 @@ final class Retrier {
     }
 
     <R, T> CompletableFuture<T> call(Call<R> call, CallScope scope, Function<R, T> decode) {
-        return call(call, scope, new RetryPolicy<>() {}, decode);
+        return call(call, scope, RetryPolicy.byDefault(), decode);
     }
 
     /** Cancelling the future ends the retries. A reply to an attempt in flight is still decoded. */

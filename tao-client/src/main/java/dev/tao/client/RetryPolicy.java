@@ -6,6 +6,13 @@ import org.jspecify.annotations.Nullable;
 
 /** What a call's later attempts send. By default it is the same again, and every reply is final. */
 interface RetryPolicy<R> {
+    RetryPolicy<?> DEFAULT = new RetryPolicy<>() {};
+
+    @SuppressWarnings("unchecked") // It never looks at a reply.
+    static <R> RetryPolicy<R> byDefault() {
+        return (RetryPolicy<R>) DEFAULT;
+    }
+
     /** {@code mayHaveApplied} says whether any attempt so far has gone unanswered. */
     default Call<R> next(Call<R> failed, TaoException failure, boolean mayHaveApplied) {
         return failed;

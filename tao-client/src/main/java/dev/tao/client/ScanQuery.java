@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.tao.protocol.Limits;
 import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.read.ScanPage;
-import dev.tao.protocol.read.StoredObject;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.protocol.wire.ClientCall;
@@ -22,9 +21,6 @@ import org.jspecify.annotations.Nullable;
 /** A page of all the objects of a type, by shard and then by id. It is read from the primary databases, so it churns no cache and is never stale. */
 final class ScanQuery {
     private static final int WAVE_SHARDS_MAX = 16;
-
-    /** Text can take six times as much in JSON, and a reply should still be within a page's size. */
-    private static final int BYTES_MAX = Limits.PAGE_BYTES / 6;
 
     /** Where a scan goes on: at an id, or just after it. The lowest id of a shard is its number. */
     private record Place(long id, boolean isPassed) {
@@ -96,7 +92,7 @@ final class ScanQuery {
         for (int i = 0; i < pages.size(); i++) {
             for (KeyedRow row : pages.get(i).rows()) {
                 bytes += row.row().data().size();
-                if (rows.size() == limit || (bytes > BYTES_MAX && !rows.isEmpty())) {
+                if (rows.size() == limit || (bytes > Limits.PAGE_BYTES_BEFORE_JSON && !rows.isEmpty())) {
                     next = new Place(rows.get(rows.size() - 1).key().id(), true);
                     return false;
                 }
@@ -118,13 +114,7 @@ final class ScanQuery {
         Schema schema = reader.schema();
         return new Page<>(
                 rows.stream()
-                        .map(each -> ReplyDecoder.toObject(
-                                schema,
-                                each.key().id(),
-                                new StoredObject(
-                                        type.number(),
-                                        each.row().version(),
-                                        each.row().data())))
+                        .map(each -> ReplyDecoder.toObject(schema, each.key(), each.row()))
                         .toList(),
                 next == null ? null : next.encode(type.name()));
     }

@@ -16,10 +16,7 @@ import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
 import dev.tao.schema.bytes.Blob;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Encodes the keys and fields of one write. In a transaction it replaces each {@link Op#newId} with what the protocol
@@ -125,10 +122,8 @@ final class StepIds {
     }
 
     private static Fields without(Fields fields, String name) {
-        Map<String, @Nullable Object> rest = new LinkedHashMap<>();
-        fields.names().forEach(each -> rest.put(each, fields.getIfDeclared(each)));
-        rest.remove(name);
-        return Fields.of(rest);
+        return fields.only(
+                fields.names().stream().filter(each -> !each.equals(name)).toList());
     }
 
     private static TaoException notAMaker(int step) {

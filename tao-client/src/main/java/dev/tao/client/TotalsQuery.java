@@ -1,6 +1,5 @@
 package dev.tao.client;
 
-import dev.tao.protocol.Ids;
 import dev.tao.protocol.index.Total;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Read;
@@ -25,13 +24,11 @@ final class TotalsQuery implements RetryPolicy<ReadResponse> {
 
     static CompletableFuture<Totals> read(QueryReader reader, long id1, String atype) {
         Schema schema = reader.schema();
-        var list = new ListKey(Ids.check("id1", id1), schema.assocType(atype).number());
+        ListKey list = new ListName(id1, atype).keyIn(schema);
         List<SumIndex> sums = schema.indexes().sumsOf(list.type());
         if (sums.isEmpty()) {
             return reader.askWithStamp(
-                    new Read.Count(list),
-                    new RetryPolicy<>() {},
-                    answer -> new Totals(((Answer.Length) answer).count(), Map.of()));
+                    new Read.Count(list), answer -> new Totals(((Answer.Length) answer).count(), Map.of()));
         }
         var query = new TotalsQuery(sums);
         return reader.askWithStamp(Total.readOf(sums, id1), query, query::decode);

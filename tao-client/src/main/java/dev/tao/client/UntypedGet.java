@@ -22,7 +22,7 @@ final class UntypedGet {
 
     static CompletableFuture<Optional<TaoObject>> read(QueryReader reader, long id) {
         var key = new AnyObjectKey(Ids.check("id", id));
-        return reader.askWithStamp(new Read.GetAny(key), new RetryPolicy<>() {}, answer -> known(reader, answer))
+        return reader.askWithStamp(new Read.GetAny(key), answer -> known(reader, answer))
                 .thenCompose(lowest -> withHidden(reader, id, lowest))
                 .thenCompose(all -> reader.decode(() -> ReplyDecoder.object(reader.schema(), key, all)));
     }

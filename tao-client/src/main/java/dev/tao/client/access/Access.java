@@ -6,17 +6,12 @@ import static java.util.Objects.requireNonNull;
 import dev.tao.protocol.net.Authorities;
 import dev.tao.protocol.net.Tokens;
 import dev.tao.schema.TaoException;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.Certificate;
-import java.security.cert.CertificateFactory;
 import java.util.Optional;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -125,16 +120,8 @@ public final class Access {
     }
 
     private static SSLContext trusting(Path file) throws GeneralSecurityException, IOException {
-        KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
-        store.load(null, null);
-        var pem = new ByteArrayInputStream(Authorities.read(file).getBytes(UTF_8));
-        for (Certificate authority : CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
-            store.setCertificateEntry("authority-" + store.size(), authority);
-        }
-        TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-        trust.init(store);
         SSLContext context = SSLContext.getInstance("TLS");
-        context.init(null, trust.getTrustManagers(), null);
+        context.init(null, Authorities.trustManagers(Authorities.read(file).getBytes(UTF_8)), null);
         return context;
     }
 }
