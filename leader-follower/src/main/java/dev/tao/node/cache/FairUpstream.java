@@ -24,6 +24,9 @@ import java.util.stream.Stream;
  */
 public final class FairUpstream implements Upstream {
 
+    /** Two full statements for each database. */
+    private static final int IN_FLIGHT_MAX = 2 * Store.READS_TOGETHER_MAX;
+
     private static final int WAITING_MAX = 16_384;
     /** A shard may have this fraction of its database's reads in flight. */
     private static final int SHARD_SHARE_DIVISOR = 2;
@@ -51,7 +54,11 @@ public final class FairUpstream implements Upstream {
     private final Map<Store, DatabaseQueue> byDatabase = new HashMap<>();
     private final List<ShardQueue> shards;
 
-    public FairUpstream(Upstream inner, Databases databases, Loop loop, Timings timings, int inFlightMax) {
+    public FairUpstream(Upstream inner, Databases databases, Loop loop, Timings timings) {
+        this(inner, databases, loop, timings, IN_FLIGHT_MAX);
+    }
+
+    FairUpstream(Upstream inner, Databases databases, Loop loop, Timings timings, int inFlightMax) {
         this.inner = inner;
         this.databases = databases;
         this.loop = loop;

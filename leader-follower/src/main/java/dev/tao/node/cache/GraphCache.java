@@ -254,7 +254,7 @@ public final class GraphCache {
 
     /** Whether a read would be a hit. */
     public boolean holds(Read read) {
-        ShardView view = shards[cluster.shardOf(read.key().id())].view();
+        ShardView view = viewOf(read.key());
         return view != null && CacheReader.write(read, 0, view::peek, new ByteWriter()) != CacheReader.MISS;
     }
 
@@ -288,13 +288,13 @@ public final class GraphCache {
 
     /** Returns a list at its shard's current position, if it is cached. */
     public @Nullable CachedList list(ListKey list) {
-        ShardView view = shards[cluster.shardOf(list.id())].view();
+        ShardView view = viewOf(list);
         return view == null ? null : (ListEntry) view.get(list);
     }
 
     /** Returns a read's answer at its shard's current position, if it is cached and no longer than {@code bytesMax}. */
     public @Nullable Answer peek(Read read, int bytesMax) {
-        ShardView view = shards[cluster.shardOf(read.key().id())].view();
+        ShardView view = viewOf(read.key());
         var out = new ByteWriter();
         return view == null || CacheReader.write(read, 0, view::peek, out) == CacheReader.MISS || out.size() > bytesMax
                 ? null
@@ -305,7 +305,7 @@ public final class GraphCache {
      * Caches a count that was read at a position, if the shard is still there. A count of 0 makes the whole list known.
      */
     public void learnCount(ListKey list, long count, Position at) {
-        ShardView view = shards[cluster.shardOf(list.id())].view();
+        ShardView view = viewOf(list);
         if (view != null && view.position().equals(at) && view.peek(list) == null) {
             view.set(list, ListEntry.ofCount(count));
         }
@@ -357,6 +357,10 @@ public final class GraphCache {
                 .mapToObj(shard -> new ReadActivity.Shard(
                         reads(shard), listener.keepsFresh(shard) ? ageNanos(shard, now) / 1_000_000 : 0))
                 .toList();
+    }
+
+    private @Nullable ShardView viewOf(GraphKey key) {
+        return shards[cluster.shardOf(key.id())].view();
     }
 
     /** Returns the staleness of a view that was just read. {@code asOfBefore} is the shard's freshness from before that. */

@@ -37,6 +37,7 @@ public final class ShardReader {
         return view.get(key) instanceof ListEntry list ? hit(list.count()) : null;
     }
 
+    /** Answers as {@link CacheReader} does a {@code Members} read of one id, with no page to build and decode. */
     public @Nullable Boolean has(ListKey key, long id2) {
         var list = (ListEntry) view.get(key);
         if (list != null && list.isComplete()) {

@@ -27,7 +27,7 @@ record ClaimHandler(TwoPhase.Claim write) implements DraftingHandler {
 
     @Override
     public Optional<Draft> draft(CommitContext commit, LockedShard shard, long minStamp) {
-        long version = Math.max(minStamp, shard.stamp() + 1);
+        long version = shard.nextStamp(minStamp);
         Map<Key, Row> rows = new LinkedHashMap<>();
         for (ClaimChange change : write.changes()) {
             Row held = commit.batch().live(change.claim());

@@ -41,7 +41,7 @@ final class CleanUpHandlers {
                 return Optional.of(
                         Draft.withoutRows(new WriteResult(Outcome.UNCHANGED, key, row, shard.stamp()), List.of()));
             }
-            long stamp = Math.max(minStamp, shard.stamp() + 1);
+            long stamp = shard.nextStamp(minStamp);
             return Optional.of(Draft.of(
                     commit,
                     new WriteResult(Outcome.DELETED, key, null, stamp),

@@ -38,10 +38,10 @@ record CommitContext(
      * their derived rows, so that those are sure to win there.
      */
     long nextStamp(LockedShard shard, List<Key> rows, long minStamp) {
-        long stamp = Math.max(minStamp, shard.stamp() + 1);
+        long stamp = shard.nextStamp(minStamp);
         for (Key derived : Inverses.keysOf(rows, cluster.schema())) {
             LockedShard other = shards.get(cluster.shardOf(derived.id()));
-            stamp = other == null ? stamp : Math.max(stamp, other.stamp() + 1);
+            stamp = other == null ? stamp : other.nextStamp(stamp);
         }
         return stamp;
     }

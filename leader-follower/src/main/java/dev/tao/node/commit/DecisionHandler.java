@@ -67,9 +67,8 @@ record DecisionHandler(WriteHandler whole, Decision decision, List<ParsedPart> o
         if (decision.equals(Decision.NONE)) {
             return unprepared;
         }
-        long version = decision.votes()
-                .mapToLong(vote -> vote.stamp() + 1)
-                .reduce(Math.max(minStamp, shard.stamp() + 1), Math::max);
+        long version =
+                decision.votes().mapToLong(vote -> vote.stamp() + 1).reduce(shard.nextStamp(minStamp), Math::max);
         for (ParsedPart each : own) {
             LockedShard ofPart = commit.shards()
                     .get(commit.cluster().shardOf(each.part().write().routedBy()));

@@ -34,8 +34,8 @@ final class Deduplicator {
 
     private record Added(WriteRequest request, IdempotencyRecord record) {}
 
-    Deduplicator(Transaction transaction, CommitContext commit, List<ParsedWrite> writes) {
-        this.transaction = transaction;
+    Deduplicator(CommitContext commit, List<ParsedWrite> writes) {
+        this.transaction = commit.transaction();
         this.commit = commit;
         // A first attempt is not looked up. If its retry has overtaken it, inserting its record fails the commit.
         List<ParsedWrite> retries = new ArrayList<>(0);

@@ -46,7 +46,9 @@ record DerivingWriter(
         List<DerivedRow> inverses = new ArrayList<>(0);
         rows.forEach((key, row) -> {
             indexes.put(shard, key, row);
-            inverses.addAll(rule == Draft.InverseRule.NONE ? List.of() : inverseOf(key, row));
+            if (rule != Draft.InverseRule.NONE) {
+                inverses.addAll(inverseOf(key, row));
+            }
         });
         inverses.removeIf(row -> rows.containsKey(row.key()));
         return send(shard, inverses, result, rule == Draft.InverseRule.COMPARE_RANKS);
@@ -130,12 +132,13 @@ record DerivingWriter(
     }
 
     /** Queues a transaction's outcome for its shards. */
-    List<Resolution> resolve(LockedShard coordinator, List<Resolution> resolutions) {
+    List<OutboxMessage> resolve(LockedShard coordinator, List<Resolution> resolutions) {
         if (!resolutions.isEmpty()) {
             tick(coordinator);
         }
-        resolutions.forEach(resolution -> queue(coordinator, resolution, new ArrayList<>()));
-        return resolutions;
+        List<OutboxMessage> queued = new ArrayList<>(resolutions.size());
+        resolutions.forEach(resolution -> queue(coordinator, resolution, queued));
+        return queued;
     }
 
     /** Stores, at one stamp, the rows of a delivery that outrank the stored ones. */
@@ -242,7 +245,7 @@ record DerivingWriter(
                 indexes.resend(key);
             }
             if (echoes) {
-                inverseOf(key, requireNonNull(batch.latest(key))).forEach(back -> queue(shard, back, queued));
+                sendBack(shard, key, requireNonNull(batch.latest(key)), queued);
             }
             return;
         }
@@ -252,11 +255,11 @@ record DerivingWriter(
         if (marker == null || derived.row().outranks(marker)) {
             indexes.put(shard, key, derived.row());
             if (echoes) {
-                inverseOf(key, derived.row()).forEach(back -> queue(shard, back, queued));
+                sendBack(shard, key, derived.row(), queued);
             }
         } else {
             indexes.put(shard, key, marker);
-            inverseOf(key, marker).forEach(back -> queue(shard, back, queued));
+            sendBack(shard, key, marker, queued);
         }
     }
 
@@ -289,6 +292,10 @@ record DerivingWriter(
     private boolean isDueSoon(ExpiryIndex expiry, Row row) {
         return !row.deleted()
                 && expiry.dueIn(row.data()).orElse(Long.MAX_VALUE) <= (nowMicros + Limits.CLOCK_SKEW_MICROS) / 1000;
+    }
+
+    private void sendBack(LockedShard shard, Key key, Row row, List<OutboxMessage> queued) {
+        inverseOf(key, row).forEach(inverse -> queue(shard, inverse, queued));
     }
 
     private void queue(LockedShard source, OutboxMessage message, List<OutboxMessage> queued) {

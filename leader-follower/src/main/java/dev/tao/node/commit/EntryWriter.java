@@ -77,7 +77,11 @@ final class EntryWriter {
 
     /** Returns whether it is new to this commit. The other methods take only sources that were added. */
     boolean add(Source source) {
-        return !work.containsKey(source) && work.put(source, new Work()) == null;
+        if (work.containsKey(source)) {
+            return false;
+        }
+        work.put(source, new Work());
+        return true;
     }
 
     void onWritten(Source source, Key key) {
@@ -186,7 +190,9 @@ final class EntryWriter {
         keys.addAll(now.keySet());
         keys.removeIf(key -> !wanted.fills && Objects.equals(old.get(key), now.get(key)));
         wanted.resent.forEach(owner -> keys.add(ListEntries.keyOf(list, owner, source.id())));
-        keys.addAll(wanted.resendsCandidates ? ListEntries.candidates(list, source.id(), after) : List.of());
+        if (wanted.resendsCandidates) {
+            keys.addAll(ListEntries.candidates(list, source.id(), after));
+        }
 
         LockedShard shard = requireNonNull(lockedShardOf(source.id()));
         for (EdgeKey key : keys) {

@@ -9,7 +9,6 @@ import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.Position;
 import dev.tao.sql.Mutations;
 import dev.tao.sql.OutboxEntry;
-import dev.tao.sql.ShardRow;
 import dev.tao.sql.Transaction;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -53,42 +51,18 @@ public record GroupCommit(
 
     @Override
     public CommitResult apply(Transaction transaction) {
-        Map<Integer, LockedShard> shards = new HashMap<>();
-        Set<Integer> lost = new TreeSet<>();
-        Set<Integer> diverged = new TreeSet<>();
-        Set<Integer> skipped = new TreeSet<>();
-        Set<Integer> unsupported = new TreeSet<>();
-        boolean schemaIsOld = false;
-        int schemaVersion = cluster.schema().version();
         long nowMicros = clock.nowMicros(transaction.clockMicros());
-        // The fence: a write is decided, or even refused, only if this leader owns its shard
-        // and the shard is at the cache's position.
-        for (Map.Entry<Integer, Position> wanted : expected.entrySet()) {
-            int shard = wanted.getKey();
-            ShardRow row = transaction.shards().get(shard);
-            if (row == null && knownLocks != null) {
-                skipped.add(shard);
-            } else if (row == null || row.owner() != leaderId) {
-                lost.add(shard);
-            } else if (!row.position().equals(wanted.getValue())) {
-                diverged.add(shard);
-            } else if (row.gates().unknown().anyRequired()) {
-                unsupported.add(shard);
-            } else if (row.gates().schemaVersion() > schemaVersion) {
-                schemaIsOld = true;
-            } else {
-                shards.put(shard, new LockedShard(row, schemaVersion));
-            }
-        }
+        Fence fence = Fence.check(this, transaction.shards());
+        Map<Integer, LockedShard> shards = fence.passed();
         LockedRows locks = knownLocks == null
                 ? LockedRows.NONE
-                : new LockedRows(lockedRows(transaction, knownLocks, shards.keySet()), skipped);
+                : new LockedRows(lockedRows(transaction, knownLocks, shards.keySet()), fence.skipped());
         Predicate<ParsedWrite> isAdmitted = write ->
                 shards.containsKey(write.shard()) && locks.blocking(write).isEmpty();
         List<ParsedWrite> admitted = writes.stream().filter(isAdmitted).toList();
         CommitContext commit = prepare(transaction, admitted, shards, nowMicros);
         WriteBatch batch = commit.batch();
-        var deduplicator = new Deduplicator(transaction, commit, admitted);
+        var deduplicator = new Deduplicator(commit, admitted);
 
         List<Optional<WriteDecision>> decisions = new ArrayList<>();
         List<UnaryOperator<WriteDecision>> entries = new ArrayList<>();
@@ -118,10 +92,10 @@ public record GroupCommit(
                 mutations.log(),
                 mutations.outboxEntries(),
                 batch.countsRead(),
-                lost,
-                diverged,
-                unsupported,
-                schemaIsOld,
+                fence.lost(),
+                fence.diverged(),
+                fence.unsupported(),
+                fence.schemaIsOld(),
                 locks,
                 parked);
     }

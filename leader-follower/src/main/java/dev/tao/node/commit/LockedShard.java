@@ -37,9 +37,14 @@ final class LockedShard {
         return stamp;
     }
 
+    /** Returns the stamp that {@link #tick} would take. */
+    long nextStamp(long minStamp) {
+        return Math.max(stamp + 1, minStamp);
+    }
+
     /** Takes the next stamp, which is at least {@code minStamp}. */
     long tick(long minStamp) {
-        stamp = Math.max(stamp + 1, minStamp);
+        stamp = nextStamp(minStamp);
         return stamp;
     }
 

@@ -45,7 +45,7 @@ record OnEraseHandler(CleanUp.OnErase write, Cluster cluster) implements Draftin
 
     @Override
     public Optional<Draft> draft(CommitContext commit, LockedShard shard, long minStamp) {
-        long stamp = Math.max(Math.max(minStamp, shard.stamp() + 1), write.upToVersion() + 1);
+        long stamp = Math.max(shard.nextStamp(minStamp), write.upToVersion() + 1);
         Row row = commit.batch().now(write.key());
         if (row == null
                 || !(cluster.schema().indexes().get(write.list()) instanceof ListIndex list)

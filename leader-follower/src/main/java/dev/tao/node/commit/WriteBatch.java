@@ -165,7 +165,7 @@ final class WriteBatch {
 
     /** Returns the fields of a row that exists. */
     Blob data(Key key) {
-        return requireNonNull(rows.containsKey(key) ? live(key) : before(key)).data();
+        return requireNonNull(now(key)).data();
     }
 
     /** Returns the live row with its fields, or null if there is none. */
@@ -178,8 +178,11 @@ final class WriteBatch {
     @Nullable
     Row before(Key key) {
         Transaction.Found found = stored.get(key);
-        if (found == null || found.whole()) {
-            return found == null ? null : found.row();
+        if (found == null) {
+            return null;
+        }
+        if (found.whole()) {
+            return found.row();
         }
         Row whole = found.row().withData(transaction.data(key));
         stored.put(key, new Transaction.Found(whole, true));

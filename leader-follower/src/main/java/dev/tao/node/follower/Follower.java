@@ -36,7 +36,6 @@ import java.util.stream.Stream;
  * process has one for each of its event loops, and gives each the requests of different shards.
  */
 public final class Follower implements Role {
-    private static final int FILLS_IN_FLIGHT_MAX = 128;
 
     private final FollowerProcess process;
     private final Node self;
@@ -80,7 +79,7 @@ public final class Follower implements Role {
         cache = new GraphCache(
                 cluster,
                 cacheBytes,
-                new FairUpstream(upstream, databases.local(), loop, timings, FILLS_IN_FLIGHT_MAX),
+                new FairUpstream(upstream, databases.local(), loop, timings),
                 loop,
                 timings,
                 // A replica that goes back in time has lost nothing.

@@ -32,11 +32,9 @@ record CommitPlanner(
         GraphCache cache,
         DatabaseClock clock,
         RandomGenerator random) {
-    /** A transaction that is ready to run. It locks the shards in {@code expected}. */
-    record Plan(GroupCommit body, Map<Integer, Position> expected) {}
 
     /** {@code locks} is what was last found locked if the commit is to be cautious, and null otherwise. */
-    Plan plan(
+    GroupCommit plan(
             Cluster snapshot,
             List<WriteQueue.Queued> batch,
             List<OutboxEntry.Id> delivered,
@@ -44,26 +42,16 @@ record CommitPlanner(
         Map<Integer, Position> expected = new HashMap<>();
         var cached = new CachedRows();
         for (WriteQueue.Queued write : batch) {
-            expect(write.call().shard(), expected);
-            write.call().writeSet().forEachRow(row -> expect(row, expected, cached));
+            expect(write.parsed().shard(), expected);
+            write.parsed().writeSet().forEachRow(row -> expect(row, expected, cached));
         }
         if (locks != null) {
             locks.shards().forEach(shard -> expect(shard, expected));
         }
         expected.keySet().forEach(shard -> cached.addIntents(shard, cache));
-        List<ParsedWrite> requests = batch.stream().map(WriteQueue.Queued::call).toList();
-        return new Plan(
-                new GroupCommit(
-                        snapshot,
-                        leaderId,
-                        expected,
-                        cached,
-                        requests,
-                        delivered,
-                        random.nextLong(),
-                        clock.forCommit(),
-                        locks),
-                expected);
+        List<ParsedWrite> writes = batch.stream().map(WriteQueue.Queued::parsed).toList();
+        return new GroupCommit(
+                snapshot, leaderId, expected, cached, writes, delivered, random.nextLong(), clock.forCommit(), locks);
     }
 
     /** Adds a row's shard to the transaction, with what the cache has of the row. */

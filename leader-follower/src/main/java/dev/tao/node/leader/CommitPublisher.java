@@ -57,7 +57,7 @@ record CommitPublisher(
         for (int i = batch.size() - 1; i >= 0; i--) {
             WriteQueue.Queued write = batch.get(i);
             WriteDecision decision = result.decisions().get(i).orElse(null);
-            String refusal = refusalOf(write.call(), decision, result);
+            String refusal = refusalOf(write.parsed(), decision, result);
             if (refusal != null) {
                 write.callback().fail(TaoException.unavailable(refusal));
             } else if (decision != null) {
@@ -65,7 +65,7 @@ record CommitPublisher(
                         && decision.queued().stream().anyMatch(Resolution.class::isInstance)) {
                     counters.increment(Stat.TWO_PHASE_COMMITS);
                 }
-                replies.add(new PendingReply(cluster.current(), write.call().change(), decision, write.callback()));
+                replies.add(new PendingReply(cluster.current(), write.parsed().change(), decision, write.callback()));
             } else if (!result.parked().containsKey(i)) {
                 requeue.accept(write);
             }

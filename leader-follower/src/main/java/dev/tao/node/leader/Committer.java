@@ -2,6 +2,7 @@ package dev.tao.node.leader;
 
 import dev.tao.node.cache.GraphCache;
 import dev.tao.node.commit.CommitResult;
+import dev.tao.node.commit.GroupCommit;
 import dev.tao.node.commit.LockedRows;
 import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.leader.WriteQueue.Queued;
@@ -117,7 +118,7 @@ final class Committer {
     void tick() {
         commits.check();
         parked.wakeIf(write ->
-                !Objects.equals(write.epoch(), ledShards.epochOf(write.call().shard())));
+                !Objects.equals(write.epoch(), ledShards.epochOf(write.parsed().shard())));
         parked.failIf(write -> loop.nanoTime() - write.sinceNanos() > timings.nanos(Timing.WRITE_QUEUE_WAIT));
         if ((commits.needsProbe() || !failed.locks().isEmpty())
                 && isIdle()
@@ -206,13 +207,13 @@ final class Committer {
             resume();
             return;
         }
-        CommitPlanner.Plan plan = planner.plan(snapshot, batch, removals, cautious ? failed.locks() : null);
+        GroupCommit plan = planner.plan(snapshot, batch, removals, cautious ? failed.locks() : null);
         lastCommitNanos = loop.nanoTime();
         commits.onBegun();
         loop.when(
                 cautious
-                        ? store.transact(plan.expected().keySet(), true, plan.body())
-                        : store.transactOptimistically(plan.expected().keySet(), plan.body()),
+                        ? store.transact(plan.expected().keySet(), true, plan)
+                        : store.transactOptimistically(plan.expected().keySet(), plan),
                 result -> {
                     onEnded(removals);
                     onCommitted(batch, plan, result);
@@ -240,10 +241,10 @@ final class Committer {
         List<Queued> batch = new ArrayList<>(taken.size());
         long now = loop.nanoTime();
         for (Queued write : taken) {
-            int shard = write.call().shard();
+            int shard = write.parsed().shard();
             if (write.epoch() == null
                     || !write.epoch().equals(ledShards.epochOf(shard))
-                    || !databases.storeOf(shard).equals(store)) {
+                    || !ledShards.leadsIn(store, shard)) {
                 write.callback().fail(TaoException.unavailable("shard " + shard + " is between leaders"));
             } else if (now - write.sinceNanos() > timings.nanos(Timing.WRITE_QUEUE_WAIT)) {
                 write.callback()
@@ -261,7 +262,7 @@ final class Committer {
         try {
             Queued current = write.under(cluster);
             if (!cluster.schema().isFullyKnown()) {
-                current.call().writeSet().types().forEach(cluster.schema()::requireSupported);
+                current.parsed().writeSet().types().forEach(cluster.schema()::requireSupported);
             }
             batch.add(current);
         } catch (TaoException refusal) {
@@ -274,7 +275,7 @@ final class Committer {
         publisher.onRemovalEnded(removals);
     }
 
-    private void onCommitted(List<Queued> batch, CommitPlanner.Plan plan, CommitResult result) {
+    private void onCommitted(List<Queued> batch, GroupCommit plan, CommitResult result) {
         publisher.apply(result, plan.expected());
         failed.onCommitted(result.locks());
         if (!result.log().isEmpty()) {

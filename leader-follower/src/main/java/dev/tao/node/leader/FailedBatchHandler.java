@@ -71,7 +71,7 @@ final class FailedBatchHandler {
         }
         failedAloneNanos.values().removeIf(when -> loop.nanoTime() - when > timings.nanos(Timing.SUSPECT_MEMORY));
         Map<Boolean, List<WriteQueue.Queued>> bySuspicion = batch.stream()
-                .collect(Collectors.partitioningBy(write -> failedAloneNanos.containsKey(subjectOf(write.call()))));
+                .collect(Collectors.partitioningBy(write -> failedAloneNanos.containsKey(subjectOf(write.parsed()))));
         requireNonNull(bySuspicion.get(true)).forEach(write -> retries.addLast(List.of(write)));
         return requireNonNull(bySuspicion.get(false));
     }
@@ -99,8 +99,8 @@ final class FailedBatchHandler {
             retries.addFirst(again.subList(0, again.size() / 2));
             return false;
         }
-        failedAloneNanos.put(subjectOf(batch.get(0).call()), loop.nanoTime());
-        logLoneFailure(batch.get(0).call(), failure);
+        failedAloneNanos.put(subjectOf(batch.get(0).parsed()), loop.nanoTime());
+        logLoneFailure(batch.get(0).parsed(), failure);
         batch.get(0).callback().fail(failure);
         // Two in a row show that the fault is the database's, and that the rest would only fail one by one.
         while (loneWriteFailed && !retries.isEmpty()) {

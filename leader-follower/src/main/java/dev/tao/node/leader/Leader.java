@@ -56,7 +56,6 @@ import org.jspecify.annotations.Nullable;
  * its subscribers. This class assembles the parts; a write starts in {@link WriteIntake}.
  */
 public final class Leader implements LeaderRole {
-    private static final int FILLS_IN_FLIGHT_MAX = 2 * Store.READS_TOGETHER_MAX;
 
     private final Node self;
     private final Databases databases;
@@ -126,7 +125,7 @@ public final class Leader implements LeaderRole {
         cache = new GraphCache(
                 databases.cluster(),
                 cacheBytes,
-                new FairUpstream(stores, databases, loop, timings, FILLS_IN_FLIGHT_MAX),
+                new FairUpstream(stores, databases, loop, timings),
                 loop,
                 timings,
                 new LeaderCacheListener(ledShards, jobs, expiry, subscribers, repair));
@@ -160,7 +159,7 @@ public final class Leader implements LeaderRole {
                         new LeaseManager(
                                 self, store, databases, loop, timings, cache, ledShards, links, clock, claimer,
                                 committer, counters));
-                starters.add(new OutboxPoller(store, databases, loop, timings, ledShards, relay)::start);
+                starters.add(new OutboxPoller(store, loop, timings, ledShards, relay)::start);
                 starters.add(new LogTrimmer(store, databases, loop, timings, ledShards, clock)::start);
             }
             if (self.role() == Node.Role.STAND_IN) {

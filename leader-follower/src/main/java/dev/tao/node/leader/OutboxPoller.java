@@ -1,6 +1,5 @@
 package dev.tao.node.leader;
 
-import dev.tao.node.placement.Databases;
 import dev.tao.node.timing.Timing;
 import dev.tao.node.timing.Timings;
 import dev.tao.protocol.async.Callback;
@@ -11,8 +10,7 @@ import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.Store;
 
 /** Walks one database's outbox, over and over, and delivers what a crash or a failure left there. */
-record OutboxPoller(
-        Store store, Databases databases, Loop loop, Timings timings, LedShards ledShards, OutboxRelay relay) {
+record OutboxPoller(Store store, Loop loop, Timings timings, LedShards ledShards, OutboxRelay relay) {
     private static final int PAGE_ENTRIES = 500;
 
     void start() {
@@ -44,7 +42,6 @@ record OutboxPoller(
 
     /** The outbox may also hold the entries of a copy that a move is making or has left. */
     private boolean isLedHere(OutboxEntry entry) {
-        int shard = entry.id().shard();
-        return ledShards.leads(shard) && databases.storeOf(shard).equals(store);
+        return ledShards.leadsIn(store, entry.id().shard());
     }
 }

@@ -44,7 +44,7 @@ final class ParkedWrites {
             return;
         }
         batch.removeIf(write -> {
-            Optional<Reservation> older = write.call()
+            Optional<Reservation> older = write.parsed()
                     .awaitedRows()
                     .map(reservations::get)
                     .filter(reservation -> reservation != null && reservation.sinceNanos() - write.sinceNanos() <= 0)
@@ -59,7 +59,7 @@ final class ParkedWrites {
         new TreeMap<>(result.parked()).forEach((place, intent) -> park(batch.get(place), intent));
         if (!result.diverged().isEmpty()) {
             // The log entries that the cache has missed may have ended any intent.
-            wakeIf(write -> result.diverged().contains(write.call().shard()));
+            wakeIf(write -> result.diverged().contains(write.parsed().shard()));
         }
         if (size > 0) {
             List<WriteQueue.Queued> woken = new ArrayList<>();
@@ -80,13 +80,16 @@ final class ParkedWrites {
         List<WriteQueue.Queued> failed = remove(test);
         onRemoved(failed);
         if (failed.stream()
-                .anyMatch(write -> write.call().reservedRows().findAny().isPresent())) {
+                .anyMatch(write -> write.parsed().reservedRows().findAny().isPresent())) {
             // Some of the others may have waited only for these.
             wakeIf(write -> true);
         }
-        failed.forEach(write -> write.callback()
-                .fail(TaoException.unavailable("a row on shard " + write.call().shard()
-                        + " is held by a transaction that has not ended; tao status names those that are stuck")));
+        failed.forEach(
+                write -> write.callback()
+                        .fail(
+                                TaoException.unavailable(
+                                        "a row on shard " + write.parsed().shard()
+                                                + " is held by a transaction that has not ended; tao status names those that are stuck")));
     }
 
     private void park(WriteQueue.Queued write, EdgeKey intent) {
@@ -103,7 +106,7 @@ final class ParkedWrites {
     }
 
     private void reserve(WriteQueue.Queued write, EdgeKey intent) {
-        write.call()
+        write.parsed()
                 .reservedRows()
                 .forEach(row -> reservations.merge(
                         row,

@@ -38,13 +38,13 @@ final class WriteQueue {
      *     it.
      */
     record Queued(
-            ParsedWrite call,
+            ParsedWrite parsed,
             QueuePolicy policy,
             @Nullable Long epoch,
             long sinceNanos,
             Callback<WriteResult> callback) {
         int bytes() {
-            return call.change().bytes();
+            return parsed.change().bytes();
         }
 
         boolean hasLowPriority() {
@@ -52,11 +52,11 @@ final class WriteQueue {
         }
 
         Queued woken() {
-            return new Queued(call.woken(), policy, epoch, sinceNanos, callback);
+            return new Queued(parsed.woken(), policy, epoch, sinceNanos, callback);
         }
 
         Queued under(Cluster cluster) {
-            return new Queued(call.under(cluster), policy, epoch, sinceNanos, callback);
+            return new Queued(parsed.under(cluster), policy, epoch, sinceNanos, callback);
         }
 
         /**
@@ -64,7 +64,7 @@ final class WriteQueue {
          * batch.
          */
         Queued again() {
-            return new Queued(call.again(), policy, epoch, sinceNanos, callback);
+            return new Queued(parsed.again(), policy, epoch, sinceNanos, callback);
         }
     }
 

@@ -44,7 +44,7 @@ public record MirroredRead(
             long now = loop.nanoTime();
             MarkHistory.Sighting held = history.within(now - role.cache().ageNanos(shard, now));
             answerWithin(held != null && allows(held) ? held : newest);
-        } else if ((bound.latest() || !bound.staleMsMax().stream().anyMatch(ms -> ms > WAITED_FOR_BOUND_MS_MAX))
+        } else if ((bound.latest() || bound.staleMsMax().orElse(0) <= WAITED_FOR_BOUND_MS_MAX)
                 && loop.nanoTime() - arrivedNanos < timings.nanos(Timing.MARK_WAIT)) {
             loop.schedule(timings.ms(Timing.MARK_WAIT_POLL), this::start);
         } else {

@@ -32,7 +32,6 @@ import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.Node;
-import dev.tao.sql.Store;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +47,6 @@ import org.jspecify.annotations.Nullable;
  * number may run.
  */
 public final class ReplicaLeader implements LeaderRole {
-    private static final int FILLS_IN_FLIGHT_MAX = 2 * Store.READS_TOGETHER_MAX;
 
     /** Ages are rounded up to this step, so that many shards share one watermark. */
     private static final long AGE_STEP_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
@@ -84,13 +82,13 @@ public final class ReplicaLeader implements LeaderRole {
         primaryOutages = new DatabaseOutages(databases, loop, timings);
         var replicaOutages = new DatabaseOutages(databases.local(), loop, timings);
         lag = new ReplicaLagTracker(cluster.shardCount(), databases.stores().size(), loop);
-        primaries = new FairUpstream(new StoreUpstream(databases, loop), databases, loop, timings, FILLS_IN_FLIGHT_MAX);
+        primaries = new FairUpstream(new StoreUpstream(databases, loop), databases, loop, timings);
         replicas = new ReplicaUpstream(
                 cluster, StoreUpstream.ofReplicas(databases.local(), loop), replicaOutages, lag, loop);
         cache = new GraphCache(
                 cluster,
                 cacheBytes,
-                new FairUpstream(replicas, databases.local(), loop, timings, FILLS_IN_FLIGHT_MAX),
+                new FairUpstream(replicas, databases.local(), loop, timings),
                 loop,
                 timings,
                 pushingTo(subscribers));
@@ -182,7 +180,7 @@ public final class ReplicaLeader implements LeaderRole {
     @Override
     public void answer(ClientCall.Query query, Callback<ReadResponse> callback) {
         loop.requireCurrent();
-        int shard = cluster.shardOf(query.read().key().id());
+        int shard = cluster.shardOf(query.routedBy());
         var fresh = new ClientCall.Query(query.freshness().noStalerThan(ReadResponse.FRESH_MS), query.read());
         forward(
                 shard,

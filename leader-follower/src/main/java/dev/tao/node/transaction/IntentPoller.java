@@ -107,8 +107,7 @@ public final class IntentPoller {
             var page = (Answer.Edges) found.answer();
             intents.addAll(page.edges());
             if (page.more()) {
-                Edge last = intents.get(intents.size() - 1);
-                readAll(shard, new EdgeCursor(last.time(), last.id2()), intents, done);
+                readAll(shard, intents.get(intents.size() - 1).cursor(), intents, done);
             } else {
                 done.succeed(intents);
             }

@@ -103,7 +103,7 @@ class WriteQueueTest {
 
     private List<Write> takeBatch() {
         return queue.takeBatch(nowNanos).stream()
-                .map(queued -> queued.call().change())
+                .map(queued -> queued.parsed().change())
                 .toList();
     }
 
