@@ -16,7 +16,6 @@ import dev.tao.schema.bytes.Blob;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.LongStream;
 
 /**
  * What a write will do to its shard's rows, decided but not yet in the batch. It is then either written, or prepared.
@@ -78,8 +77,8 @@ record Draft(
                         ? commit.batch().now(key)
                         : null;
                 if (old != null && !old.deleted() && displaces(list, old.data(), row)) {
-                    ownersOf(list, key.id(), old.data(), commit)
-                            .forEach(owner -> entries.add(ListEntries.keyOf(list, owner, key.id())));
+                    ListEntries.keysOf(list, key.id(), old.data(), edges -> storedTargets(edges, commit))
+                            .forEach(entries::add);
                 }
             }
         });
@@ -95,12 +94,11 @@ record Draft(
                         || !list.ownerIn(old).equals(list.ownerIn(row.data())));
     }
 
-    private static LongStream ownersOf(ListIndex list, long id, Blob data, CommitContext commit) {
-        if (list.perList() == null) {
-            return list.ownerIn(data).stream();
-        }
-        return commit.transaction().newestEdges(new ListKey(id, list.perList().number()), ListIndex.OWNERS_MAX).stream()
-                .mapToLong(Edge::id2);
+    /** Reads as many as {@link EntryWriter} will, so that one query serves both. */
+    private static List<Long> storedTargets(ListKey list, CommitContext commit) {
+        return commit.batch().newestBefore(list, ListIndex.OWNERS_MAX + 1).stream()
+                .map(Edge::id2)
+                .toList();
     }
 
     /** Adds the rows to the batch. The draft must have no claims. */

@@ -19,9 +19,7 @@ import dev.tao.schema.ListIndex;
 import dev.tao.schema.SumIndex;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.write.Inverse;
-import dev.tao.sql.Transaction;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -55,21 +53,15 @@ final class EntryWriter {
     }
 
     private final Cluster cluster;
-    private final Transaction transaction;
+
     private final Map<Integer, LockedShard> shards;
     private final WriteBatch batch;
     private final TombstoneReclaimer tombstones;
     private final Map<Source, Work> work = new LinkedHashMap<>();
-    private final Map<ListKey, List<Edge>> storedOwnerEdges = new HashMap<>();
 
-    EntryWriter(
-            Cluster cluster,
-            Transaction transaction,
-            Map<Integer, LockedShard> shards,
-            WriteBatch batch,
-            TombstoneReclaimer tombstones) {
+    EntryWriter(Cluster cluster, Map<Integer, LockedShard> shards, WriteBatch batch, TombstoneReclaimer tombstones) {
         this.cluster = cluster;
-        this.transaction = transaction;
+
         this.shards = shards;
         this.batch = batch;
         this.tombstones = tombstones;
@@ -256,10 +248,7 @@ final class EntryWriter {
             List<Edge> edges = new ArrayList<>(
                     batch.countBefore(list) == 0
                             ? List.of()
-                            : storedOwnerEdges.computeIfAbsent(
-                                    list,
-                                    first -> transaction.newestEdges(
-                                            list, ListIndex.OWNERS_MAX + 1 + wanted.ownerEdges.size())));
+                            : batch.newestBefore(list, ListIndex.OWNERS_MAX + 1 + wanted.ownerEdges.size()));
             if (isAfter) {
                 edges.removeIf(edge -> wanted.ownerEdges.contains(list.edgeTo(edge.id2())));
                 wanted.ownerEdges.forEach(key ->

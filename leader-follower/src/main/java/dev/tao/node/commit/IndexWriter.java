@@ -44,7 +44,7 @@ final class IndexWriter {
         this.sums = new SumWriter(cluster, transaction, shards, batch);
         this.dueTimes = new DueTimeWriter(cluster, shards, batch);
         this.tombstones = new TombstoneReclaimer(cluster, batch);
-        this.entries = new EntryWriter(cluster, transaction, shards, batch, tombstones);
+        this.entries = new EntryWriter(cluster, shards, batch, tombstones);
     }
 
     /** Writes a row at its shard's current stamp. */

@@ -2,6 +2,7 @@ package dev.tao.node.commit;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.shard.Change;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Key;
@@ -25,6 +26,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows and counts of the locked shards as the writes decided so far have left them. */
 final class WriteBatch {
+    /** A list's newest stored edges, and how many were asked for. */
+    private record Newest(List<Edge> edges, int limit) {
+        boolean covers(int wanted) {
+            return wanted <= limit || edges.size() < limit;
+        }
+    }
+
     private final Transaction transaction;
     private final CachedRows cached;
     private final boolean trustsCounts;
@@ -38,6 +46,7 @@ final class WriteBatch {
     private final Map<Key, Optional<Row>> tombstones = new HashMap<>();
     private final Map<ListKey, Long> storedCounts = new HashMap<>();
     private final Map<ListKey, Long> countsRead = new HashMap<>();
+    private final Map<ListKey, Newest> newest = new HashMap<>();
     private final Map<Key, Row> rows = new HashMap<>();
     private final Map<ListKey, Long> counts = new HashMap<>();
     private long bytes;
@@ -196,6 +205,16 @@ final class WriteBatch {
 
     long countBefore(ListKey list) {
         return storedCounts.getOrDefault(list, 0L);
+    }
+
+    /** Returns at least {@code limit} of a list's newest edges, or all, as they were before this commit and without their fields. */
+    List<Edge> newestBefore(ListKey list, int limit) {
+        Newest known = newest.get(list);
+        if (known == null || !known.covers(limit)) {
+            known = new Newest(transaction.newestEdges(list, limit), limit);
+            newest.put(list, known);
+        }
+        return known.edges();
     }
 
     /** Returns those of the objects that exist. They need not be among the keys that the batch was made with. */

@@ -8,8 +8,10 @@ import dev.tao.schema.bytes.Blob;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
-import java.util.stream.LongStream;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The entries that an object has in one of the schema's lists. */
 public final class ListEntries {
@@ -18,32 +20,40 @@ public final class ListEntries {
     /** Returns the time of each entry, by its key. */
     public static Map<EdgeKey, Long> of(ListIndex list, long id, ShardState state) {
         Blob data = state.data(new ObjectKey(id, list.source().number()));
-        OptionalLong time = data == null || list.leavesOut(data) ? OptionalLong.empty() : timeOf(list, id, data, state);
         Map<EdgeKey, Long> entries = new LinkedHashMap<>();
+        if (data == null || list.leavesOut(data)) {
+            return entries;
+        }
+        OptionalLong time = timeOf(list, id, data, state);
         if (time.isPresent()) {
-            owners(list, id, state)
-                    .limit(ListIndex.OWNERS_MAX)
-                    .forEach(owner -> entries.put(keyOf(list, owner, id), time.getAsLong()));
+            keysOf(list, id, data, state::newestTargets).forEach(key -> entries.put(key, time.getAsLong()));
         }
         return entries;
     }
 
     /** Returns the keys at which it has an entry, or may have had one until its last change. */
     public static List<EdgeKey> candidates(ListIndex list, long id, ShardState state) {
-        return owners(list, id, state).mapToObj(owner -> keyOf(list, owner, id)).toList();
+        Blob data = Objects.requireNonNullElse(
+                state.data(new ObjectKey(id, list.source().number())), Blob.EMPTY);
+        return underEachOwner(list, id, data, state::newestTargets).toList();
+    }
+
+    /** Returns the keys of the entries of an object that the list includes. {@code newestTargets} is as in {@link ShardState}. */
+    public static Stream<EdgeKey> keysOf(
+            ListIndex list, long id, Blob data, Function<ListKey, List<Long>> newestTargets) {
+        return underEachOwner(list, id, data, newestTargets).limit(ListIndex.OWNERS_MAX);
     }
 
     public static EdgeKey keyOf(ListIndex list, long owner, long id) {
         return new EdgeKey(owner, list.number(), id);
     }
 
-    private static LongStream owners(ListIndex list, long id, ShardState state) {
-        if (list.perList() != null) {
-            return state.newestTargets(new ListKey(id, list.perList().number())).stream()
-                    .mapToLong(owner -> owner);
-        }
-        Blob data = state.data(new ObjectKey(id, list.source().number()));
-        return list.ownerIn(data == null ? Blob.EMPTY : data).stream();
+    private static Stream<EdgeKey> underEachOwner(
+            ListIndex list, long id, Blob data, Function<ListKey, List<Long>> newestTargets) {
+        Stream<Long> owners = list.perList() == null
+                ? list.ownerIn(data).stream().boxed()
+                : newestTargets.apply(new ListKey(id, list.perList().number())).stream();
+        return owners.map(owner -> keyOf(list, owner, id));
     }
 
     private static OptionalLong timeOf(ListIndex list, long id, Blob data, ShardState state) {
