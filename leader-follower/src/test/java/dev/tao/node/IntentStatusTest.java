@@ -9,6 +9,7 @@ import dev.tao.protocol.wire.InspectCall;
 import dev.tao.protocol.wire.Stat;
 import dev.tao.protocol.write.Write;
 import dev.tao.schema.Fields;
+import dev.tao.schema.SystemTypes;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -37,6 +38,18 @@ class IntentStatusTest extends IndexStory {
         cluster.await(parked);
         assertThat(second().intents()).isZero();
         assertThat(leader.counters()).containsEntry(Stat.TWO_PHASE_COMMITS, 1L).containsEntry(Stat.PARKED_WRITES, 2L);
+    }
+
+    @Test
+    void aDamagedIntentStopsNoLeader() {
+        commitLeavingIntents(Op.objPut("account", 2, Fields.NONE), Op.objPut("account", 1, Fields.NONE));
+        tables.execute(1, "UPDATE tao_assocs SET data = X'FF', size = 1 WHERE type = " + SystemTypes.INTENTS);
+
+        restartLeader();
+
+        tao.objPut("account", 3, Fields.of("balance", 1));
+        assertThat(tao.objGet("account", 3)).isPresent();
+        assertThat(intents()).isOne();
     }
 
     private ClusterStatus.Database second() {

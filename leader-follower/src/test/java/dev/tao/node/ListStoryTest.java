@@ -8,6 +8,7 @@ import dev.tao.client.Range;
 import dev.tao.client.Tao;
 import dev.tao.client.Ticket;
 import dev.tao.client.WriteOp;
+import dev.tao.client.internal.admin.Admin;
 import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.harness.IndexStory;
 import dev.tao.node.harness.VirtualNode;
@@ -100,6 +101,21 @@ class ListStoryTest extends IndexStory {
 
         tao.assocDelete(4, "voted", 1);
         assertThat(entries(0, "top")).containsExactly(List.of(1L, Long.MAX_VALUE));
+    }
+
+    @Test
+    void aDamagedTotalHoldsUpNoVoteAndIsRepaired() {
+        tao.objPut("story", 1, Fields.NONE);
+        tao.assocAdd(2, "voted", 1, Fields.of("vote", 5));
+        tables.execute(1, "UPDATE tao_assocs SET data = X'FF', size = 1 WHERE type = " + SystemTypes.SUMS);
+        restartLeader();
+
+        assertThat(run(tao, Op.assocAdd(4, "voted", 1, Fields.of("vote", 2))).derived())
+                .isEqualTo(Inverse.DONE);
+        assertThat(check().examples()).singleElement().asString().contains("covers only some of its edges");
+
+        finish(tao.call(Admin.resendInverses()));
+        assertThat(entries(0, "top")).containsExactly(List.of(1L, 7L));
     }
 
     @Test

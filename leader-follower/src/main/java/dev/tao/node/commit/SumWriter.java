@@ -10,6 +10,7 @@ import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.schema.SumIndex;
+import dev.tao.schema.bytes.MalformedException;
 import dev.tao.sql.Transaction;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -94,19 +95,27 @@ final class SumWriter {
     private void write(EdgeKey key, Total total) {
         LockedShard shard = requireNonNull(shards.get(cluster.shardOf(key.id())));
         Row old = batch.before(key);
-        boolean isUnchanged = old == null ? total.count() == 0 : total.equals(Total.of(old.time(), old.data()));
+        boolean isUnchanged = old == null ? total.count() == 0 : total.equals(totalIn(old));
         if (!isUnchanged) {
             batch.put(shard, key, total.count() == 0 ? Row.ABSENT : total.toRow(shard.stamp(), shard.shard()));
         }
     }
 
-    /** A list that had edges before its sum was declared has no row until it is written or the backfill reaches it. */
+    /**
+     * A list that had edges before its sum was declared has no row until it is written or the backfill reaches it. A
+     * damaged row counts as none, so that it holds up neither an inverse nor its own repair.
+     */
     private Total before(EdgeKey key, ListKey list) {
-        Row row = batch.before(key);
-        Total stored = row != null
-                ? Total.of(row.time(), row.data())
-                : batch.countBefore(list) == 0 ? Total.OF_EMPTY_LIST : Total.NOT_BEGUN;
-        return extended.getOrDefault(key, stored);
+        Total known = extended.containsKey(key) ? extended.get(key) : totalIn(batch.before(key));
+        return known != null ? known : batch.countBefore(list) == 0 ? Total.OF_EMPTY_LIST : Total.NOT_BEGUN;
+    }
+
+    private static @Nullable Total totalIn(@Nullable Row row) {
+        try {
+            return row == null ? null : Total.of(row.time(), row.data());
+        } catch (MalformedException damaged) {
+            return null;
+        }
     }
 
     private Set<EdgeKey> edgesOf(SumIndex sum, long id1) {

@@ -21,6 +21,8 @@ import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.TwoPhase;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
+import dev.tao.schema.TaoException;
+import dev.tao.schema.bytes.MalformedException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -116,7 +118,14 @@ public final class IntentPoller {
 
     private void ask(int shard, Edge edge, Callback<WriteResult> done) {
         EdgeKey key = Intent.listOf(shard).edgeTo(edge.id2());
-        Intent intent = Intent.decode(edge.data());
+        Intent intent;
+        try {
+            intent = Intent.decode(edge.data());
+        } catch (MalformedException damaged) {
+            // Otherwise one row would stop every leader that takes its shard. That shard's failing commits report it.
+            done.fail(TaoException.from(damaged));
+            return;
+        }
         leaders.route(
                 new WriteRequest(
                         null, new TwoPhase.AskOutcome(intent.coordinator(), intent.attempt(), key, edge.time())),
