@@ -42,7 +42,7 @@ class IndexRegionTest extends Story<SimCluster> {
         cluster.scheduler.runFor(500);
 
         assertIndexesShowTheWrites();
-        assertThat(counter(Network.FAR + "leader", Stat.FORWARDED_READS)).isZero();
+        assertThat(counter(Network.FAR + "follower", Stat.FORWARDED_READS)).isZero();
     }
 
     @Test
