@@ -13,11 +13,9 @@ import dev.tao.node.harness.JobStory;
 import dev.tao.protocol.index.Claims;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.wire.AdminCall;
-import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.IndexRepair;
 import dev.tao.protocol.write.Write;
-import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.ExpiryIndex;
 import dev.tao.schema.Fields;
@@ -203,7 +201,7 @@ class BackfillStoryTest extends JobStory {
         UniqueIndex key =
                 change(UNIQUE).indexes().all(UniqueIndex.class).findFirst().orElseThrow();
         var ofBob = new Write.Put(Claims.keyOf(key, "Ada"), OptionalLong.of(2), Blob.EMPTY, Condition.NONE);
-        cluster.await(leader.send(new PeerCall.Commit(new WriteRequest(null, Write.JobSteps.of(ofBob)))));
+        sendToLeader(Write.JobSteps.of(ofBob));
 
         awaitSchema();
 
@@ -271,8 +269,7 @@ class BackfillStoryTest extends JobStory {
 
         delete(SCHEMA, "rated");
         awaitSchema();
-        cluster.await(leader.send(new PeerCall.Commit(
-                new WriteRequest(null, Write.JobSteps.of(new Write.Delete(edge, Condition.NONE))))));
+        sendToLeader(Write.JobSteps.of(new Write.Delete(edge, Condition.NONE)));
 
         assertOnlyDeclaredRowsRemain();
         assertThat(nameAt(follower, 2)).isEqualTo("Eve");

@@ -7,13 +7,11 @@ import dev.tao.client.Job;
 import dev.tao.client.Op;
 import dev.tao.client.WriteOp;
 import dev.tao.client.internal.ImportOps;
-import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.harness.JobStory;
 import dev.tao.node.harness.Story;
 import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.wire.ClientCall;
-import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.RequestId;
@@ -275,15 +273,13 @@ class ErasureTest extends JobStory {
 
         tao.assocAdd(7, "likes", 42);
         tao.assocAdd(7, "viewed", 42);
-        List<WriteRequest> deletes = leader.commits.seen().stream()
-                .flatMap(batch -> batch.writes().stream())
-                .map(ParsedWrite::request)
+        List<WriteRequest> deletes = writesSeen(Write.JobSteps.class).stream()
                 .filter(call -> call.change() instanceof Write.JobSteps steps
                         && steps.steps().get(0) instanceof Write.Delete delete
                         && !SystemTypes.has(delete.key().type()))
                 .toList();
         assertThat(deletes).hasSize(2);
-        deletes.forEach(delete -> cluster.await(leader.send(new PeerCall.Commit(delete))));
+        deletes.forEach(this::sendToLeader);
 
         assertThat(list(42, "liked_by")).containsExactlyInAnyOrder(7L, 9L);
         assertThat(list(7, "viewed")).containsExactly(42L);

@@ -6,19 +6,16 @@ import dev.tao.client.ChangeFeed;
 import dev.tao.client.Op;
 import dev.tao.client.internal.ImportOps;
 import dev.tao.node.commit.GroupCommit;
-import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.harness.IndexStory;
 import dev.tao.node.harness.Tap;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Row;
-import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.wire.Stat;
 import dev.tao.protocol.write.CleanUp;
 import dev.tao.protocol.write.DerivedRow;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Write;
-import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.AssocType;
 import dev.tao.schema.ErrorCode;
@@ -94,11 +91,9 @@ class ExpiryStoryTest extends IndexStory {
         AssocType mutes = cluster.schema().assocType("mutes");
         var imported = new Row(false, true, 5, 1, 3, FieldCodec.encode(mutes, Fields.of("until", in(3600))));
 
-        WriteResult result = cluster.await(leader.send(new PeerCall.Commit(new WriteRequest(
-                null,
-                new Write.Deliver(
-                        List.of(new DerivedRow(DerivedRow.Kind.INVERSE, new EdgeKey(2, mutes.number(), 3), imported)),
-                        imported.version())))));
+        WriteResult result = sendToLeader(new Write.Deliver(
+                List.of(new DerivedRow(DerivedRow.Kind.INVERSE, new EdgeKey(2, mutes.number(), 3), imported)),
+                imported.version()));
 
         assertThat(result.outcome()).isEqualTo(Outcome.SUPERSEDED);
     }
@@ -193,16 +188,11 @@ class ExpiryStoryTest extends IndexStory {
     @Test
     void anOlderHalfThatIsLateLosesToTheTombstone() {
         tao.assocAdd(0, "mutes", 1, Fields.of("until", in(3600)));
-        Write late = leader.commits.seen().stream()
-                .flatMap(commit -> commit.writes().stream())
-                .map(ParsedWrite::change)
-                .filter(Write.Deliver.class::isInstance)
-                .findFirst()
-                .orElseThrow();
+        Write late = writesSeen(Write.Deliver.class).get(0).change();
         tao.assocAdd(0, "mutes", 1, Fields.of("until", in(1)));
         cluster.runFor(A_WHILE);
 
-        WriteResult result = cluster.await(leader.send(new PeerCall.Commit(new WriteRequest(null, late))));
+        WriteResult result = sendToLeader(late);
 
         assertThat(result.outcome()).isEqualTo(Outcome.SUPERSEDED);
         assertThat(list(1, "muted_by")).isEmpty();
@@ -422,11 +412,9 @@ class ExpiryStoryTest extends IndexStory {
         var late = new Row(
                 false, true, 5, expired.version() + 1, 3, FieldCodec.encode(mutes, Fields.of("until", in(3600))));
 
-        cluster.await(leader.send(new PeerCall.Commit(new WriteRequest(
-                null,
-                new Write.Deliver(
-                        List.of(new DerivedRow(DerivedRow.Kind.INVERSE, new EdgeKey(2, mutes.number(), 3), late)),
-                        late.version())))));
+        sendToLeader(new Write.Deliver(
+                List.of(new DerivedRow(DerivedRow.Kind.INVERSE, new EdgeKey(2, mutes.number(), 3), late)),
+                late.version()));
 
         assertSettledAndClean();
         assertThat(list(3, "muted_by")).containsExactly(2L);
@@ -449,10 +437,7 @@ class ExpiryStoryTest extends IndexStory {
     }
 
     private long sent(Class<? extends Write> kind) {
-        return leader.commits.seen().stream()
-                .flatMap(commit -> commit.writes().stream())
-                .filter(write -> kind.isInstance(write.change()))
-                .count();
+        return writesSeen(kind).size();
     }
 
     private Tap<GroupCommit>.Hold holdExpiryOn(int shard) {

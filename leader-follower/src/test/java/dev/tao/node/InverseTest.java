@@ -13,11 +13,9 @@ import dev.tao.node.timing.Timing;
 import dev.tao.node.timing.Timings;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Row;
-import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.write.DerivedRow;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Write;
-import dev.tao.protocol.write.WriteRequest;
 import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
@@ -243,7 +241,7 @@ class InverseTest extends SqlStory {
         Row row = cluster.stored(1, "friend", 1);
         var delivery = new Write.Deliver(List.of(new DerivedRow(DerivedRow.Kind.INVERSE, key, row)), row.version());
 
-        WriteResult result = cluster.await(leader.send(new PeerCall.Commit(new WriteRequest(null, delivery))));
+        WriteResult result = sendToLeader(delivery);
 
         assertThat(result.outcome()).isEqualTo(Outcome.SUPERSEDED);
     }

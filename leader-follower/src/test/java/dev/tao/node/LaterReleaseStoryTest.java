@@ -9,10 +9,8 @@ import dev.tao.protocol.job.JobState;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.wire.InspectCall;
 import dev.tao.protocol.wire.NodeProblem;
-import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Write;
-import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Fields;
@@ -82,8 +80,7 @@ class LaterReleaseStoryTest extends JobStory {
             puts.add(new Write.Put(
                     new EdgeKey(0, SystemTypes.JOBS, 1000 + puts.size()), OptionalLong.of(1), fields, Condition.NONE));
         }
-        long version = cluster.await(leader.send(new PeerCall.Commit(new WriteRequest(null, new Write.JobSteps(puts)))))
-                .stamp();
+        long version = sendToLeader(new Write.JobSteps(puts)).stamp();
 
         Job erasure = tao.call(Op.erase("user", 0));
         cluster.runUntil(() -> rowsIn("tao_assocs WHERE type = " + SystemTypes.FINISHED_JOBS) > 0);
@@ -96,11 +93,9 @@ class LaterReleaseStoryTest extends JobStory {
                 .extracting(NodeProblem::message)
                 .containsExactly("a job on shard 0 waits for a newer tao than its leader; upgrade tao");
 
-        cluster.await(leader.send(new PeerCall.Commit(new WriteRequest(
-                null,
-                new Write.JobSteps(puts.stream()
-                        .<Write.Step>map(put -> new Write.Delete(((Write.Put) put).key(), Condition.NONE))
-                        .toList())))));
+        sendToLeader(new Write.JobSteps(puts.stream()
+                .<Write.Step>map(put -> new Write.Delete(((Write.Put) put).key(), Condition.NONE))
+                .toList()));
         cluster.runFor(A_WHILE);
         assertThat(problemsOfLeader()).isEmpty();
     }

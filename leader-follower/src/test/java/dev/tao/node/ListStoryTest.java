@@ -9,10 +9,8 @@ import dev.tao.client.Tao;
 import dev.tao.client.Ticket;
 import dev.tao.client.WriteOp;
 import dev.tao.client.internal.admin.Admin;
-import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.harness.IndexStory;
 import dev.tao.node.harness.VirtualNode;
-import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.ErrorCode;
@@ -223,15 +221,14 @@ class ListStoryTest extends IndexStory {
     @Test
     void aLateEntryLosesToTheTombstoneOfItsRemoval() {
         tao.objPut("story", 1, Fields.of("hotness", 1));
-        Write first = leader.commits.seen().stream()
-                .flatMap(batch -> batch.writes().stream())
-                .map(ParsedWrite::change)
-                .filter(write -> write instanceof Write.Deliver delivery && delivery.routedBy() == 0)
+        Write first = writesSeen(Write.Deliver.class).stream()
+                .map(WriteRequest::change)
+                .filter(delivery -> delivery.routedBy() == 0)
                 .findFirst()
                 .orElseThrow();
         tao.objUpdate("story", 1, Fields.of("removed", true));
 
-        cluster.await(leader.send(new PeerCall.Commit(new WriteRequest(null, first))));
+        sendToLeader(first);
 
         assertThat(ids(0, "hottest")).isEmpty();
     }

@@ -101,13 +101,13 @@ class MoveTest extends JobStory {
     @Test
     void leadersThatAreKilledAtEveryStepAndWhoseStepsArriveLateLoseNothing() {
         List<Tap<String>.Hold> lateSteps = new ArrayList<>();
-        List<VirtualNode> killed = new ArrayList<>();
+
         orderMove(0, "db2");
         long written = 0;
         while (!isOnlyIn(0, "db2")) {
-            assertThat(killed).hasSizeLessThan(50);
+            assertThat(lateSteps).hasSizeLessThan(50);
             // Each leader makes one step or two, and is killed as it is about to make the next.
-            var steps = new AtomicInteger(-(killed.size() % 2));
+            var steps = new AtomicInteger(-(lateSteps.size() % 2));
             var next = leader.moveSteps.holdNext(step -> !step.equals("readChunk") && steps.incrementAndGet() == 2);
             cluster.runUntil(() -> steps.get() == 2 || isOnlyIn(0, "db2"));
             if (steps.get() >= 2) {
@@ -115,14 +115,14 @@ class MoveTest extends JobStory {
                     tao.assocAdd(0, "viewed", ++written);
                 }
                 lateSteps.add(next);
-                killed.add(leader);
+
                 leader.crash();
                 leader = cluster.addLeader();
             }
         }
         lateSteps.forEach(Tap.Hold::release);
 
-        assertThat(killed).hasSizeGreaterThan(8);
+        assertThat(lateSteps).hasSizeGreaterThan(8);
         assertThat(isOnlyIn(0, "db2")).isTrue();
         assertThat(list(0, "viewed")).hasSize((int) written);
     }

@@ -10,7 +10,6 @@ import dev.tao.client.internal.ImportOps;
 import dev.tao.node.harness.Backup;
 import dev.tao.node.harness.IndexStory;
 import dev.tao.node.harness.JobStory;
-import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.write.CleanUp;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Write;
@@ -177,7 +176,7 @@ class OnEraseStoryTest extends IndexStory {
         tao.objPut("story", 3, Fields.of("author", 2));
         tao.objUpdate("story", 7, Fields.of("editor", 2));
         follower.client().assocAdd(1, "voted", 3);
-        writesSeen(CleanUp.OnErase.class).forEach(copy -> cluster.await(leader.send(new PeerCall.Commit(copy))));
+        writesSeen(CleanUp.OnErase.class).forEach(this::sendToLeader);
 
         assertThat(tao.objGet("story", 3)).isPresent();
         assertThat(tao.objGet("story", 7).orElseThrow().fields().getLong("editor"))

@@ -6,14 +6,11 @@ import dev.tao.client.Job;
 import dev.tao.client.WriteOp;
 import dev.tao.client.internal.ImportOps;
 import dev.tao.client.internal.admin.Admin;
-import dev.tao.node.commit.GroupCommit;
-import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.harness.JobStory;
 import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.wire.ClientCall;
-import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.RequestId;
@@ -148,13 +145,9 @@ class PurgeTest extends JobStory {
         finish(job);
 
         cluster.await(leader.send(add));
-        List<WriteRequest> copies = leader.commits.seen().stream()
-                .flatMap(batch -> batch.writes().stream())
-                .map(ParsedWrite::request)
-                .filter(call -> call.change() instanceof Write.Deliver)
-                .toList();
+        List<WriteRequest> copies = writesSeen(Write.Deliver.class);
         assertThat(copies).hasSize(3);
-        copies.forEach(copy -> cluster.await(leader.send(new PeerCall.Commit(copy))));
+        copies.forEach(this::sendToLeader);
 
         assertThat(cluster.stored(2, "liked_by", 1)).isNull();
         assertThat(tao.assocAdd(1, "likes", 2).version())
@@ -173,9 +166,7 @@ class PurgeTest extends JobStory {
                 new ClientCall.Apply(new WriteRequest(null, new Write.Resend(cluster.edge(1, "viewed", 2)))));
         raising.release();
         cluster.await(resent);
-        assertThat(leader.commits.seen())
-                .flatExtracting(GroupCommit::writes)
-                .noneMatch(call -> call.change() instanceof Write.Deliver);
+        assertThat(writesSeen(Write.Deliver.class)).isEmpty();
         finish(job);
         assertThat(cluster.stored(1, "viewed", 2)).isNull();
         assertThat(cluster.stored(2, "viewed_by", 1)).isNull();

@@ -8,11 +8,9 @@ import dev.tao.protocol.job.JobState;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.Row;
-import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.Write;
-import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Schema;
@@ -64,7 +62,7 @@ class ReclaimStoryTest extends IndexStory {
 
         queueJob();
         cluster.runUntil(this::noJobIsQueued);
-        writesSeen(Write.Deliver.class).forEach(copy -> cluster.await(leader.send(new PeerCall.Commit(copy))));
+        writesSeen(Write.Deliver.class).forEach(this::sendToLeader);
 
         assertThat(cluster.stored(0, "hottest", 1)).isNull();
         assertThat(list(0, "top")).containsExactly(1L);
@@ -138,6 +136,6 @@ class ReclaimStoryTest extends IndexStory {
                         new EdgeKey(0, SystemTypes.JOBS, Short.MAX_VALUE),
                         OptionalLong.empty(),
                         new Condition(null, false));
-        cluster.await(leader.send(new PeerCall.Commit(new WriteRequest(null, Write.JobSteps.of(job)))));
+        sendToLeader(Write.JobSteps.of(job));
     }
 }

@@ -10,7 +10,6 @@ import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
 import dev.tao.node.commit.GroupCommit;
 import dev.tao.node.harness.SqlStory;
-import dev.tao.protocol.wire.PeerCall;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.RequestId;
 import dev.tao.protocol.write.Write;
@@ -133,12 +132,12 @@ class RetryTest extends SqlStory {
                 seen,
                 new Write.Put(
                         cluster.edge(1, "viewed", 2), OptionalLong.empty(), Blob.EMPTY, new Condition(null, false)));
-        WriteResult first = cluster.await(leader.send(new PeerCall.Commit(add)));
+        WriteResult first = sendToLeader(add);
         assertThat(rowsIn("tao_requests")).as("the client's first write alone").isEqualTo(1);
 
         restartLeader();
 
-        assertThat(cluster.await(leader.send(new PeerCall.Commit(add.again())))).isEqualTo(first);
+        assertThat(sendToLeader(add.again())).isEqualTo(first);
     }
 
     @Test

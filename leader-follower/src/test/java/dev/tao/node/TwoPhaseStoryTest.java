@@ -10,7 +10,6 @@ import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.client.Ticket;
 import dev.tao.client.WriteOp;
-import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.harness.IndexStory;
 import dev.tao.node.harness.VirtualNode;
 import dev.tao.protocol.shard.EdgeKey;
@@ -291,8 +290,7 @@ class TwoPhaseStoryTest extends IndexStory {
     @Test
     void theGateThatDropsLateInversesDoesNotDropAResolve() {
         open(1, 2);
-        cluster.await(leader.send(new PeerCall.Commit(
-                new WriteRequest(null, new Write.Gate(1, Gates.purge(0, Long.MAX_VALUE, 0))))));
+        sendToLeader(new Write.Gate(1, Gates.purge(0, Long.MAX_VALUE, 0)));
 
         tao.call(set(2, 3, 1, 17));
 
@@ -407,8 +405,7 @@ class TwoPhaseStoryTest extends IndexStory {
     }
 
     private void abort(Key intent) {
-        cluster.await(
-                leader.send(new PeerCall.Commit(new WriteRequest(null, TwoPhase.Resolve.abort((EdgeKey) intent)))));
+        sendToLeader(TwoPhase.Resolve.abort((EdgeKey) intent));
         cluster.runFor(A_MOMENT);
     }
 
@@ -418,13 +415,7 @@ class TwoPhaseStoryTest extends IndexStory {
     }
 
     private void sendAgain(Class<? extends Write> kind) {
-        Write first = leader.commits.seen().stream()
-                .flatMap(batch -> batch.writes().stream())
-                .map(ParsedWrite::change)
-                .filter(kind::isInstance)
-                .findFirst()
-                .orElseThrow();
-        cluster.await(leader.send(new PeerCall.Commit(new WriteRequest(null, first))));
+        sendToLeader(writesSeen(kind).get(0).change());
     }
 
     private long versionOf(long account) {

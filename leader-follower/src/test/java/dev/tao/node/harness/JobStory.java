@@ -18,7 +18,6 @@ import dev.tao.protocol.wire.InspectCall;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.TwoPhase;
 import dev.tao.protocol.write.Write;
-import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.Schema;
@@ -99,15 +98,6 @@ public abstract class JobStory extends SqlStory {
         cluster.runUntil(caught::get);
         resolution.fail(ErrorCode.UNAVAILABLE);
         assertThat(rowsIn("tao_assocs WHERE type = " + SystemTypes.INTENTS)).isPositive();
-    }
-
-    /** Returns the writes of a class that the leader has tried to commit. */
-    protected List<WriteRequest> writesSeen(Class<? extends Write> kind) {
-        return leader.commits.seen().stream()
-                .flatMap(batch -> batch.writes().stream())
-                .map(ParsedWrite::request)
-                .filter(request -> kind.isInstance(request.change()))
-                .toList();
     }
 
     /** Whether a write stores a step of a job that is already queued, or finishes it. */

@@ -1,6 +1,11 @@
 package dev.tao.node.harness;
 
+import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.placement.Databases;
+import dev.tao.protocol.wire.PeerCall;
+import dev.tao.protocol.write.Write;
+import dev.tao.protocol.write.WriteRequest;
+import dev.tao.protocol.write.WriteResult;
 import dev.tao.sql.testing.Engine;
 import java.time.Duration;
 import java.util.List;
@@ -70,6 +75,24 @@ public abstract class SqlStory extends Story<SqlCluster> {
         leader.crash();
         leader = cluster.addLeader();
         cluster.runFor(A_WHILE);
+    }
+
+    /** Sends a write straight to the leader, as another node would, and waits for its result. */
+    protected final WriteResult sendToLeader(WriteRequest request) {
+        return cluster.await(leader.send(new PeerCall.Commit(request)));
+    }
+
+    protected final WriteResult sendToLeader(Write write) {
+        return sendToLeader(new WriteRequest(null, write));
+    }
+
+    /** Returns the writes of a class that the leader has tried to commit. */
+    protected final List<WriteRequest> writesSeen(Class<? extends Write> kind) {
+        return leader.commits.seen().stream()
+                .flatMap(batch -> batch.writes().stream())
+                .map(ParsedWrite::request)
+                .filter(request -> kind.isInstance(request.change()))
+                .toList();
     }
 
     protected final Backup backUp() {

@@ -97,7 +97,7 @@ class WriteQueueTest {
                     QueuePolicy.of(write),
                     1L,
                     ++nowNanos,
-                    Callback.of(result -> {}, failure -> {})));
+                    Callback.ignoring()));
         }
     }
 
