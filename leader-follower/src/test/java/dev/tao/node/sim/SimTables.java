@@ -55,6 +55,13 @@ public final class SimTables {
     private static final int PAGE_BYTES = 2 << 20;
     private static final int TRIM_STEP = 1000;
 
+    // A TreeMap is copied without sorting only into one with the same comparator, and a replica copies all the time.
+    private static final Comparator<Logged> LOG_ORDER =
+            Comparator.comparingInt(Logged::shard).thenComparingLong(Logged::stamp);
+    private static final Comparator<OutboxEntry.Id> OUTBOX_ORDER = Comparator.comparingInt(OutboxEntry.Id::shard)
+            .thenComparingLong(OutboxEntry.Id::stamp)
+            .thenComparingLong(OutboxEntry.Id::token);
+
     record Kept(IdempotencyRecord idempotencyRecord, long expiresMicros) {}
 
     record Logged(int shard, long stamp) {}
@@ -66,19 +73,15 @@ public final class SimTables {
     final NavigableMap<Key, Row> edges = new TreeMap<>();
     final NavigableMap<Key, Row> tombstones = new TreeMap<>();
     final NavigableMap<ListKey, Long> counts = new TreeMap<>();
-    final NavigableMap<OutboxEntry.Id, OutboxEntry> outbox =
-            new TreeMap<>(Comparator.comparingInt(OutboxEntry.Id::shard)
-                    .thenComparingLong(OutboxEntry.Id::stamp)
-                    .thenComparingLong(OutboxEntry.Id::token));
-    final NavigableMap<Logged, LogEntry> log =
-            new TreeMap<>(Comparator.comparingInt(Logged::shard).thenComparingLong(Logged::stamp));
+    final NavigableMap<OutboxEntry.Id, OutboxEntry> outbox = new TreeMap<>(OUTBOX_ORDER);
+    final NavigableMap<Logged, LogEntry> log = new TreeMap<>(LOG_ORDER);
     final Map<IdempotencyRecord.Id, Kept> idempotencyRecords = new HashMap<>();
 
     /** The request ids that each log entry of a departing shard carries. */
     final Map<Logged, List<IdempotencyRecord.Id>> loggedRequests = new HashMap<>();
 
     /** They outlast their entries here, because a fault trims the log after seconds and not after a day. */
-    final NavigableMap<Logged, List<IdempotencyRecord>> loggedRecords = new TreeMap<>(log.comparator());
+    final NavigableMap<Logged, List<IdempotencyRecord>> loggedRecords = new TreeMap<>(LOG_ORDER);
 
     private final NavigableMap<Long, Heartbeat> nodes = new TreeMap<>();
     final NavigableMap<Long, BeaconStore.Stored> beacons = new TreeMap<>();
