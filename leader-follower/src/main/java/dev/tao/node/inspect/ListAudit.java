@@ -167,7 +167,10 @@ public record ListAudit(AuditReader reader) implements Audit {
         }
 
         private void loadCount(ListKey list, Callback<Boolean> done) {
-            reader.count(list, done.mapping(count -> counts.put(list, count) == null));
+            reader.count(list, done.after(count -> {
+                counts.put(list, count);
+                done.succeed(true);
+            }));
         }
 
         private void loadTargets(ListKey list, Callback<Boolean> done) {

@@ -24,7 +24,12 @@ public record Repairer(WriteRouter leaders, Loop loop) {
                 loop,
                 discrepancies.stream().filter(each -> !each.repairs().isEmpty()).iterator(),
                 PARALLEL_REPAIRS,
-                (each, ended) -> make(each.repairs(), ended.mapping(isMade -> isMade && repaired.add(each))),
+                (each, ended) -> make(each.repairs(), ended.after(isMade -> {
+                    if (isMade) {
+                        repaired.add(each);
+                    }
+                    ended.succeed(true);
+                })),
                 done.mapping(ended -> repaired.size()));
     }
 

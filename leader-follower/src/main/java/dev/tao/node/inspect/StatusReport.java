@@ -40,7 +40,7 @@ public final class StatusReport {
     private final WaitTimer outboxTimer;
     private final IntentReport intentReport;
 
-    /** {@code knownNodes} are listed while the catalog cannot be read or written.  */
+    /** {@code knownNodes} are listed while the catalog cannot be read or written. */
     public StatusReport(Databases databases, Loop loop, Supplier<Stream<Node>> knownNodes) {
         this.databases = databases;
         this.loop = loop;

@@ -6,7 +6,6 @@ import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.job.JobState;
 import dev.tao.protocol.read.ScanFilter;
-import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.write.IndexRepair;
 import dev.tao.protocol.write.Write;
@@ -39,10 +38,7 @@ record BackfillJob(
         SchemaManager schemas) {
     List<JobPhase> phases() {
         return Stream.of(
-                        new JobPhase(
-                                "raise_schema",
-                                walker.raising(
-                                        job -> Gates.schema(cluster.schema().version()))),
+                        new JobPhase("raise_schema", walker.raisingSchema()),
                         JobPhase.unstored("await_intents", intents),
                         JobPhase.unstored("await_sources", this::awaitSources),
                         JobPhase.unstored("fill_index", this::fillIndex),

@@ -5,7 +5,6 @@ import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.job.JobState;
 import dev.tao.protocol.read.ScanFilter;
-import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.write.CleanUp;
 import dev.tao.protocol.write.Write;
 import dev.tao.schema.SystemTypes;
@@ -20,10 +19,7 @@ record ClearJob(
         ClusterHolder cluster, ShardWalker walker, IntentDrain intents, OutboxDrain outboxes, SchemaManager schemas) {
     List<JobPhase> phases() {
         return Stream.of(
-                        new JobPhase(
-                                "raise_schema",
-                                walker.raising(
-                                        job -> Gates.schema(cluster.schema().version()))),
+                        new JobPhase("raise_schema", walker.raisingSchema()),
                         // Intents and messages can no longer write such rows, but they hold copies of them.
                         JobPhase.unstored("await_intents", intents),
                         JobPhase.unstored("drain", outboxes),

@@ -54,6 +54,11 @@ record ShardWalker(Databases databases, Loop loop, WriteRouter leaders) {
         return (job, done) -> writeToEach(job, shard -> new Write.Gate(shard, gates.apply(job)), done);
     }
 
+    /** Returns the step that binds every shard to the present schema. */
+    Callbacks.Step<JobState, StepResult> raisingSchema() {
+        return raising(job -> Gates.schema(databases.cluster().schema().version()));
+    }
+
     /** Makes sure that later writes pass one of the job's stamps. It writes to the shards only if some clock is behind that. */
     void pass(long stamp, JobState job, Callback<StepResult> done) {
         new ClusterReader(databases, loop).states(done.after(states -> {
