@@ -3,6 +3,7 @@ package dev.tao.loadtest.plot;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
@@ -14,19 +15,22 @@ public record LinePlot(String title, Axis x, Axis y, List<Series> series) {
     /** One point, in the axes' values. */
     public record Point(double x, double y) {}
 
-    /** One line, through its points in the order given. */
-    public record Series(String name, List<Point> points) {}
+    /**
+     * One line, through its points in the order given.
+     *
+     * @param style from 0 to 11. Give a thing the same one in every plot.
+     */
+    public record Series(String name, int style, List<Point> points) {}
 
-    private static final int WIDTH = 860;
-    private static final int HEIGHT = 380;
-    private static final int LEFT = 80;
-    private static final int RIGHT = 670;
+    private static final int LEFT = 64;
+    private static final int RIGHT_MARGIN = 40;
     private static final int TOP = 44;
     private static final int BOTTOM = 324;
-    private static final int MARKED_POINTS_MAX = 20;
-    /** Okabe and Ito's, which colour-blind readers can tell apart. Later lines are dashed. */
-    private static final List<String> COLOURS =
-            List.of("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9");
+    private static final int LEGEND_TOP = 386;
+    private static final int LEGEND_ROW = 20;
+    private static final int LEGEND_COLUMN = 175;
+    private static final int LETTER_WIDTH = 8;
+    private static final int MARKS_MAX = 8;
 
     /** An axis fitted to the data and laid between two pixels. */
     private record Ruler(NavigableMap<Double, String> ticks, int from, int to) {
@@ -35,48 +39,65 @@ public record LinePlot(String title, Axis x, Axis y, List<Series> series) {
         }
     }
 
-    public String toSvg() {
-        Ruler across = fit(x, Point::x, LEFT, RIGHT);
+    /** Its text has the same size at any width, which is in pixels. */
+    public String toSvg(int width) {
+        Ruler across = fit(x, Point::x, LEFT, width - RIGHT_MARGIN);
         Ruler up = fit(y, Point::y, BOTTOM, TOP);
+        int columns = Math.max(1, width / LEGEND_COLUMN);
         var svg = new StringBuilder(format(
                 "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 %d %d\" role=\"img\" font-family=\"sans-serif\""
                         + " font-size=\"12\" fill=\"#222\"><title>%s</title><rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
-                WIDTH, HEIGHT, Markup.escape(title)));
-        svg.append(text(LEFT, 24, "font-size=\"15\" font-weight=\"bold\"", title));
-        across.ticks()
-                .forEach((at, label) -> svg.append(
-                                format("<path d=\"M%.1f %dV%d\" stroke=\"#ddd\"/>", across.pixel(at), TOP, BOTTOM))
-                        .append(text(across.pixel(at), BOTTOM + 18, "text-anchor=\"middle\"", label)));
-        up.ticks()
-                .forEach((at, label) -> svg.append(
-                                format("<path d=\"M%d %.1fH%d\" stroke=\"#ddd\"/>", LEFT, up.pixel(at), RIGHT))
-                        .append(text(LEFT - 8, up.pixel(at) + 4, "text-anchor=\"end\"", label)));
-        svg.append(text((LEFT + RIGHT) / 2.0, HEIGHT - 14, "text-anchor=\"middle\"", x.title()));
-        svg.append(text(-(TOP + BOTTOM) / 2.0, 18, "text-anchor=\"middle\" transform=\"rotate(-90)\"", y.title()));
-        IntStream.range(0, series.size()).forEach(index -> svg.append(line(index, across, up)));
+                width, LEGEND_TOP + LEGEND_ROW * ((series.size() + columns - 1) / columns), Markup.escape(title)));
+        svg.append(text(LEFT, 24, "font-size=\"15\" font-weight=\"bold\"", title))
+                .append(axes(across, up));
+        for (int index = 0; index < series.size(); index++) {
+            int row = index / columns;
+            svg.append(line(series.get(index), across, up))
+                    .append(legend(
+                            series.get(index), LEGEND_COLUMN * (index % columns), LEGEND_TOP + LEGEND_ROW * row));
+        }
         return svg.append("</svg>\n").toString();
     }
 
-    private String line(int index, Ruler across, Ruler up) {
-        String colour = COLOURS.get(index % COLOURS.size());
-        String stroke = format(
-                "fill=\"none\" stroke=\"%s\" stroke-width=\"2\"%s",
-                colour, index < COLOURS.size() ? "" : " stroke-dasharray=\"5 3\"");
-        List<Point> pixels = shown(series.get(index))
+    /** A label that would touch the one before it, or pass the edge, is left out. */
+    private String axes(Ruler across, Ruler up) {
+        var svg = new StringBuilder();
+        double takenUpTo = 0;
+        for (Map.Entry<Double, String> tick : across.ticks().entrySet()) {
+            double at = across.pixel(tick.getKey());
+            double half = LETTER_WIDTH * tick.getValue().length() / 2.0;
+            svg.append(format("<path d=\"M%.1f %dV%d\" stroke=\"#ddd\"/>", at, TOP, BOTTOM));
+            if (at - half >= takenUpTo && at + half <= across.to() + RIGHT_MARGIN) {
+                svg.append(text(at, BOTTOM + 18, "text-anchor=\"middle\"", tick.getValue()));
+                takenUpTo = at + half;
+            }
+        }
+        up.ticks()
+                .forEach((at, label) -> svg.append(
+                                format("<path d=\"M%d %.1fH%d\" stroke=\"#ddd\"/>", LEFT, up.pixel(at), across.to()))
+                        .append(text(LEFT - 8, up.pixel(at) + 4, "text-anchor=\"end\"", label)));
+        return svg.append(text((LEFT + across.to()) / 2.0, BOTTOM + 38, "text-anchor=\"middle\"", x.title()))
+                .append(text(-(TOP + BOTTOM) / 2.0, 12, "text-anchor=\"middle\" transform=\"rotate(-90)\"", y.title()))
+                .toString();
+    }
+
+    /** Lines of many points start their marks at different ones, so that those do not hide each other. */
+    private String line(Series line, Ruler across, Ruler up) {
+        LineStyle style = LineStyle.numbered(line.style());
+        List<Point> pixels = shown(line)
                 .map(point -> new Point(across.pixel(x.position(point.x())), up.pixel(y.position(point.y()))))
                 .toList();
-        var svg = new StringBuilder(format(
-                "<polyline points=\"%s\" %s/>\n",
-                pixels.stream().map(at -> format("%.1f,%.1f", at.x(), at.y())).collect(Collectors.joining(" ")),
-                stroke));
-        if (pixels.size() <= MARKED_POINTS_MAX) {
-            pixels.forEach(at -> svg.append(
-                    format("<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3.5\" fill=\"%s\"/>", at.x(), at.y(), colour)));
-        }
-        int legendY = TOP + 6 + Math.min(20, (HEIGHT - TOP) / series.size()) * index;
-        return svg.append(format("<path d=\"M%d %dh22\" %s/>", RIGHT + 24, legendY, stroke))
-                .append(text(RIGHT + 52, legendY + 4, "", series.get(index).name()))
-                .toString();
+        int step = Math.max(1, pixels.size() / MARKS_MAX);
+        return IntStream.iterate(line.style() % step, index -> index < pixels.size(), index -> index + step)
+                .mapToObj(index -> style.mark(pixels.get(index)))
+                .collect(Collectors.joining("", style.line(pixels), "\n"));
+    }
+
+    private static String legend(Series line, double left, double middle) {
+        LineStyle style = LineStyle.numbered(line.style());
+        return "<g class=\"legend\">" + style.line(List.of(new Point(left, middle), new Point(left + 44, middle)))
+                + style.mark(new Point(left + 38, middle))
+                + text(left + 50, middle + 4, "", line.name()) + "</g>\n";
     }
 
     private Ruler fit(Axis axis, ToDoubleFunction<Point> value, int from, int to) {

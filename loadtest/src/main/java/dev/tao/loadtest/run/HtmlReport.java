@@ -13,6 +13,8 @@ import org.HdrHistogram.Histogram;
 public final class HtmlReport {
     private static final Axis LATENCY = new Axis("latency, ms", Axis.Scale.LOG);
     private static final int POINTS_PER_NINE = 20;
+    private static final int WIDE = 860;
+    private static final int NARROW = 360;
     private static final String HEAD = """
             <!doctype html>
             <html lang="en">
@@ -20,12 +22,20 @@ public final class HtmlReport {
             <meta name="viewport" content="width=device-width, initial-scale=1">
             <title>tao load test</title>
             <style>
-            body { font: 15px/1.5 sans-serif; color: #222; background: #fff; max-width: 860px; margin: 2em auto; padding: 0 1em }
+            body { font: 15px/1.5 sans-serif; color: #222; background: #fff; max-width: 860px; margin: 2em auto; padding: 0 1em; overflow-wrap: anywhere }
             h2 { margin-top: 2em; font-size: 1.2em }
             table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
             th, td { text-align: right; padding: .2em .6em; border-bottom: 1px solid #ddd }
             th:first-child, td:first-child { text-align: left }
             tr:last-child { font-weight: bold }
+            .narrow { display: none }
+            @media (max-width: 760px) {
+              .wide { display: none }
+              .narrow { display: block; max-width: 480px }
+              tr { display: grid; grid-template-columns: repeat(5, 1fr); padding: .2em 0; border-bottom: 1px solid #ddd; font-size: 12px }
+              th, td { padding: 0; border: 0 }
+              tr > :nth-child(-n + 2) { grid-column: span 2 }
+            }
             </style>
             <h1>tao load test</h1>
             """;
@@ -34,7 +44,7 @@ public final class HtmlReport {
 
     public static String render(LoadReport report) {
         var page = new StringBuilder(HEAD).append(element("p", report.title()));
-        page.append(latencyAgainstLoad(report.runs()).toSvg());
+        page.append(figure(latencyAgainstLoad(report.runs())));
         if (report.runs().size() == 1) {
             page.append(element(
                     "p", "One load gives one point. For a curve, give several, as in --rate 10000,20000,40000."));
@@ -52,9 +62,15 @@ public final class HtmlReport {
                     .append(LoadReport.notes(run).stream()
                             .map(note -> element("li", note))
                             .collect(Collectors.joining("", "<ul>", "</ul>\n")))
-                    .append(percentiles(run.measured()).toSvg());
+                    .append(figure(percentiles(run.measured())));
         }
         return page.append("</html>\n").toString();
+    }
+
+    /** A phone gets a plot of its own, since scaling the wide one down would shrink its text. */
+    private static String figure(LinePlot plot) {
+        return "<div class=\"wide\">%s</div><div class=\"narrow\">%s</div>\n"
+                .formatted(plot.toSvg(WIDE), plot.toSvg(NARROW));
     }
 
     private static LinePlot latencyAgainstLoad(List<LoadReport.Run> runs) {
@@ -65,6 +81,7 @@ public final class HtmlReport {
         List<LinePlot.Series> lines = LoadReport.PERCENTILES.stream()
                 .map(percentile -> new LinePlot.Series(
                         LoadReport.name(percentile),
+                        LoadReport.PERCENTILES.indexOf(percentile),
                         byRate.stream()
                                 .map(run -> new LinePlot.Point(
                                         (double) run.perSecond(run.answered()), millis(run.all(), percentile)))
@@ -76,7 +93,8 @@ public final class HtmlReport {
 
     private static LinePlot percentiles(LoadResult measured) {
         List<LinePlot.Series> lines = measured.latencies().entrySet().stream()
-                .map(operation -> new LinePlot.Series(operation.getKey().label(), curve(operation.getValue())))
+                .map(operation -> new LinePlot.Series(
+                        operation.getKey().label(), operation.getKey().ordinal(), curve(operation.getValue())))
                 .toList();
         return new LinePlot("Latency by percentile", new Axis("percentile", Axis.Scale.PERCENTILE), LATENCY, lines);
     }
