@@ -76,8 +76,8 @@
     </dependency>
     <dependency>
       <groupId>org.webjars.npm</groupId>
-      <artifactId>dagre</artifactId>
-      <version>0.8.4</version>
+      <artifactId>d3</artifactId>
+      <version>7.9.0</version>
       <scope>runtime</scope>
       <exclusions>
         <!-- Its bundle holds them. -->

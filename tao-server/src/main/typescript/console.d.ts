@@ -1,8 +1,7 @@
-// What the console's scripts are given: the libraries' globals, and the replies of the HTTP API.
+// What the console's scripts are given: Preact's globals, and the replies of the HTTP API.
 
 declare const preact: typeof import("preact");
 declare const preactHooks: typeof import("preact/hooks");
-declare const dagre: typeof import("dagre");
 
 type Children = import("preact").ComponentChildren;
 
@@ -29,6 +28,7 @@ interface Member extends Partial<Counters> {
   id: string;
   role: string;
   address: string;
+  last_known?: true;
   region?: string;
   tier?: string;
   shards?: number;

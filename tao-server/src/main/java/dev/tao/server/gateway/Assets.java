@@ -19,7 +19,7 @@ final class Assets {
             "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
                     + " base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'";
 
-    private static final Pattern NAME = Pattern.compile("[a-z]+\\.(js|css|svg)");
+    private static final Pattern NAME = Pattern.compile("[a-z0-9]+\\.(js|css|svg)");
     private static final Map<String, String> TYPES =
             Map.of("js", "text/javascript; charset=utf-8", "css", "text/css; charset=utf-8", "svg", "image/svg+xml");
 
@@ -27,7 +27,7 @@ final class Assets {
     private static final Map<String, String> LIBRARIES = Map.of(
             "preact.js", "preact/10.28.0/dist/preact.umd.js",
             "hooks.js", "preact/10.28.0/hooks/dist/hooks.umd.js",
-            "dagre.js", "dagre/0.8.4/dist/dagre.min.js");
+            "d3.js", "d3/7.9.0/dist/d3.min.js");
 
     record Asset(String contentType, String text) {}
 

@@ -8,26 +8,60 @@ import static org.awaitility.Awaitility.await;
 
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
+import com.microsoft.playwright.Route;
 import dev.tao.client.Op;
+import dev.tao.client.Tao;
+import dev.tao.loadtest.run.HtmlReport;
+import dev.tao.loadtest.run.LoadReport;
+import dev.tao.loadtest.run.LoadResult;
 import dev.tao.loadtest.servers.TcpProxy;
+import dev.tao.loadtest.workload.Operation;
+import dev.tao.node.placement.Databases;
+import dev.tao.node.timing.Timings;
+import dev.tao.protocol.Address;
+import dev.tao.protocol.wire.FreshnessBound;
 import dev.tao.schema.Fields;
+import dev.tao.schema.LoadTestTypes;
+import dev.tao.schema.SchemaFile;
 import dev.tao.schema.testing.Slow;
+import dev.tao.server.Server;
+import dev.tao.server.ServerSettings;
+import dev.tao.server.access.AccessSettings;
 import dev.tao.server.testing.Http;
 import dev.tao.server.testing.TestCluster;
+import dev.tao.sql.Node;
+import dev.tao.sql.jdbc.JdbcDatabases;
+import dev.tao.sql.testing.Engine;
+import dev.tao.sql.testing.Outages;
+import dev.tao.sql.testing.TestDatabases;
+import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.HdrHistogram.Histogram;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The console in headless Chromium, behind a token. */
 class ConsoleTest {
     private static final String MARKUP = "<img src=x onerror=alert(1)></span><script>alert(2)</script>";
+
+    private static final String HEBREW = "\u05e9\u05dc\u05d5\u05dd";
 
     private static final String SCHEMA = """
             objects:
@@ -35,12 +69,17 @@ class ConsoleTest {
               story: {fields: {author: {type: id, ref: user}, created: time, hotness: float}}
             associations:
               follows: {from: user, to: user, inverse: followed_by}
-              likes: {from: user, to: user}
+              likes: {from: user, to: user, fields: {why: string}}
               voted: {from: user, to: story, inverse: voted_by, fields: {vote: int}, sum: [vote]}
             lists:
               submitted: {of: story, per: author, by: created}
               hottest: {of: story, by: hotness}
             """;
+
+    /** Counts the elements that are too small to read, or that cover another. */
+    private static final String ILLEGIBLE = """
+            all => all.map(element => element.getBoundingClientRect()).filter((a, i, boxes) => a.height < 11
+              || boxes.some((b, j) => j < i && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom)).length""";
 
     @RegisterExtension
     private static final ConsoleBrowser BROWSER = new ConsoleBrowser();
@@ -77,13 +116,16 @@ class ConsoleTest {
         Locator nodes = BROWSER.card("Nodes");
         assertThat(nodes).containsText(cluster.leader().address());
         assertThat(page.locator(".shard")).hasCount(8);
-        nodes.getByText(cluster.address()).selectText();
+        Locator link = BROWSER.card("Requests a second").locator("a");
+        link.focus();
+        nodes.getByText(cluster.address()).evaluate("cell => getSelection().selectAllChildren(cell)");
         nodes.evaluate("card => card.scrollLeft = 40");
-        Locator curve = page.locator(".curve").first();
+        Locator curve = page.locator("path.curve").first();
         assertThat(curve).hasAttribute("d", Pattern.compile("L"));
         assertThat(curve).not().hasAttribute("d", curve.getAttribute("d"));
         assertThat(nodes.evaluate("card => `${card.scrollLeft} ${getSelection()}`"))
                 .isEqualTo("40 " + cluster.address());
+        assertThat(link).isFocused();
     }
 
     @Test
@@ -92,6 +134,10 @@ class ConsoleTest {
         try (TestCluster mirrored = TestCluster.withTokens("objects: {account: {table: '<b>accounts'}}")) {
             Page page = BROWSER.open(mirrored.httpUrl(), WIDE);
             assertThat(BROWSER.main()).containsText("no mirror is running");
+            assertThat(BROWSER.card("Requests a second"))
+                    .containsText(Pattern.compile("No request has come.*tao loadtest run"));
+            assertThat(BROWSER.card("Hit rate")).containsText("none until something is read");
+            assertThat(BROWSER.card("Hottest keys")).containsText("No key is read often enough");
             assertThat(BROWSER.card("Mirror").locator("td"))
                     .hasText(new String[] {"account", "<b>accounts", "not readable yet", "stopped"});
             page.navigate(mirrored.httpUrl() + "/#explore");
@@ -121,29 +167,102 @@ class ConsoleTest {
 
     @Test
     @Slow
-    void failedEmptyAndStaleLookDifferent() {
-        try (TestCluster failing = TestCluster.withTokens(SCHEMA)) {
-            failing.tao().objPut("user", 1, Fields.of("name", "Ada"));
-            failing.tao().assocAdd(2, "likes", 1);
-            BROWSER.open(failing.httpUrl() + "/#explore/user/1", WIDE);
-            assertThat(BROWSER.card("Lists")).containsText("All of its lists are empty.");
+    void withTheDatabaseStoppedFailedEmptyAndStaleLookDifferent() throws IOException {
+        try (TestDatabases databases = TestDatabases.create(Engine.MYSQL, 1)) {
+            var outages = new Outages(databases);
+            JdbcDatabases.init(outages.urls(), SchemaFile.parse(SCHEMA), OptionalInt.of(2));
+            try (Server node = startOn(outages.urls());
+                    Tao tao = Tao.connect(node.address())) {
+                tao.objPut("user", 1, Fields.of("name", "Ada"));
+                tao.assocAdd(2, "likes", 1);
+                Page page = BROWSER.open(node.httpUrl() + "/#explore/user/1", WIDE);
+                assertThat(BROWSER.card("Lists")).containsText("All of its lists are empty.");
 
-            renameTables(failing, "tao_", "away_");
-            BROWSER.search("user", "2");
-            assertThat(BROWSER.card("Lists")).containsText("could not be read");
-            assertThat(BROWSER.main()).not().containsText(Pattern.compile("empty|No object"));
-            var http = new Http(failing.httpUrl());
-            await().until(() -> http.send(
-                            "GET", "/v1/objects/user/1", "", "Authorization", "Bearer " + TestCluster.TOKEN)
-                    .headers()
-                    .containsKey("tao-stale-ms"));
-            BROWSER.search("user", "1");
-            assertThat(BROWSER.card("user 1")).containsText(Pattern.compile("Ada.*may be \\d+ s out of date"));
+                outages.begin(0);
+                try {
+                    page.navigate(node.httpUrl() + "/#cluster");
+                    assertThat(BROWSER.card("Databases").locator("td").nth(1)).hasText("no");
+                    assertThat(BROWSER.main()).not().containsText("All is well.");
 
-            BROWSER.search("user", "2");
-            assertThat(BROWSER.card("Lists")).containsText("could not be read");
-            renameTables(failing, "away_", "tao_");
-            assertThat(BROWSER.card("likes")).containsText("Ada");
+                    var http = new Http(node.httpUrl());
+                    await().until(() -> http.get("/v1/objects/user/1").headers().containsKey("tao-stale-ms"));
+                    page.navigate(node.httpUrl() + "/#explore/user/1");
+                    assertThat(BROWSER.card("user 1")).containsText(Pattern.compile("Ada.*may be \\d+ s out of date"));
+                    BROWSER.search("user", "2");
+                    assertThat(BROWSER.card("Lists")).containsText("could not be read");
+                    assertThat(BROWSER.main()).not().containsText(Pattern.compile("empty|No object"));
+                } finally {
+                    outages.end(0);
+                }
+                assertThat(BROWSER.card("likes")).containsText("Ada");
+            }
+        }
+    }
+
+    @Test
+    @Slow
+    void aHotKeyOfALoadTestLeadsToItsRows() {
+        cluster.tao().objPut(LoadTestTypes.NODE, 41, Fields.NONE);
+        cluster.tao().assocAdd(41, LoadTestTypes.LINK, 42);
+        open("", WIDE);
+        Locator key = BROWSER.card("Hottest keys").getByText("41 / " + LoadTestTypes.LINK);
+        // One script finds the link and clicks it, since the key is listed only while it is being read.
+        await().pollInSameThread().atMost(Duration.ofSeconds(30)).until(() -> {
+            cluster.tao().batch(Collections.nCopies(500, Op.assocCount(41, LoadTestTypes.LINK)));
+            return key.evaluateAll("all => (all[0]?.click(), all.length)").equals(1);
+        });
+        assertThat(BROWSER.main()).containsText("made-up data of tao loadtest run");
+        assertThat(BROWSER.card(LoadTestTypes.NODE + " 41")).containsText("Version");
+        BROWSER.card(LoadTestTypes.LINK).locator("a").click();
+        assertThat(BROWSER.card(LoadTestTypes.NODE + " 42")).containsText("No object has this id");
+    }
+
+    @Test
+    @Slow
+    void aLongFieldSqueezesNothingAndRightToLeftTextRunsThatWay() {
+        cluster.tao().objPut("user", 300, Fields.of("name", HEBREW + "!"));
+        cluster.tao().objPut("user", 301, Fields.of("name", "Ada Lovelace"));
+        cluster.tao().assocAdd(300, "likes", 300, Fields.of("why", HEBREW + "!"));
+        cluster.tao().assocAdd(300, "likes", 301, Fields.of("why", "w".repeat(5000)));
+        Page page = open("#explore/user/300/likes", WIDE);
+        assertThat(BROWSER.card("user 300").locator(".value")).hasCSS("direction", "rtl");
+        Locator list = BROWSER.card("likes");
+        assertThat(list.locator("bdi:dir(rtl)")).hasText(HEBREW + "!");
+        assertThat(list.evaluate("card => card.scrollWidth - card.clientWidth")).isEqualTo(0);
+        for (int width : List.of(WIDE, PHONE)) {
+            page.setViewportSize(width, 800);
+            assertThat(list.getByText("Ada Lovelace").boundingBox().height)
+                    .as("one line")
+                    .isLessThan(25);
+            assertThat(list.locator("table").boundingBox().height).isLessThan(400);
+            assertThat(page.evaluate("document.documentElement.scrollWidth")).isEqualTo(width);
+        }
+    }
+
+    @Test
+    @Slow
+    void aLoadTestsReportFitsAPhoneAndDrawsNoTwoOperationsAlike(@TempDir Path folder) throws IOException {
+        Map<Operation, Histogram> latencies = new EnumMap<>(Operation.class);
+        for (Operation operation : Operation.values()) {
+            var histogram = new Histogram(3);
+            LongStream.rangeClosed(1, 20)
+                    .forEach(step -> histogram.recordValueWithCount(
+                            step * step * step * 20_000 * (1 + operation.ordinal()), 1 << (21 - step)));
+            latencies.put(operation, histogram);
+        }
+        var measured = new LoadResult(0, 20_000_000_000L, latencies, Map.of(), 0, new Histogram(3));
+        var report = new LoadReport("tao", "g".repeat(100), "http", 1, 1, List.of(new LoadReport.Run(measured, null)));
+        Path file = Files.writeString(folder.resolve("report.html"), HtmlReport.render(report));
+
+        Page page = BROWSER.open(file.toUri().toString(), PHONE);
+        assertThat(page.evaluate("document.documentElement.scrollWidth")).isEqualTo(PHONE);
+        Locator plot = page.locator("svg:visible").last();
+        assertThat(plot.locator("text").evaluateAll(ILLEGIBLE)).isEqualTo(0);
+        Locator legend = plot.locator(".legend");
+        for (String look : List.of("line.stroke", "line.strokeDasharray + mark.replace(/^M[^m]*/, '')")) {
+            assertThat(legend.evaluateAll("""
+                    all => new Set(all.map(({children}) => [getComputedStyle(children[0]), children[1].getAttribute('d')])
+                      .map(([line, mark]) => %s)).size""".formatted(look))).as(look).isEqualTo(Operation.values().length);
         }
     }
 
@@ -158,11 +277,12 @@ class ConsoleTest {
                         .formatted(i, i % 15, i * i / 3 % 15, i)));
         try (TestCluster large = TestCluster.withTokens(schema.toString())) {
             Page page = BROWSER.open(large.httpUrl() + "/#schema", PHONE);
-            Locator labels = page.locator("svg .label, svg .name");
+            Locator labels = page.locator("svg .label, svg .box");
             assertThat(labels).hasCount(75);
-            assertThat(labels.evaluateAll("""
-                    all => all.map(label => label.getBoundingClientRect()).filter((a, i, boxes) => a.height < 11
-                      || boxes.some((b, j) => j < i && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom)).length""")).isEqualTo(0);
+            assertThat(labels.evaluateAll(ILLEGIBLE)).isEqualTo(0);
+            double width = page.locator(".viewport svg").boundingBox().width;
+            BROWSER.button("Zoom in").click();
+            page.waitForCondition(() -> page.locator(".viewport svg").boundingBox().width > width);
             BROWSER.button("Fit").click();
             page.waitForCondition(() -> page.locator(".viewport svg").boundingBox().width < PHONE);
             assertThat(page.evaluate("document.documentElement.scrollWidth")).isEqualTo(PHONE);
@@ -190,7 +310,12 @@ class ConsoleTest {
         Locator list = BROWSER.card("follows");
         assertThat(list).containsText("1 to 20 of 25");
 
+        List<Route> held = new ArrayList<>();
+        page.route("**/v1/assocs/**", held::add, new Page.RouteOptions().setTimes(1));
         BROWSER.button("Older").press("Enter");
+        assertThat(list).containsText("Loading");
+        page.waitForCondition(() -> !held.isEmpty());
+        held.get(0).resume();
         assertThat(list).containsText("21 to 25 of 25");
         assertThat(list.locator("a")).hasText(new String[] {"105", "104", "103", "102", "101"});
         assertThat(BROWSER.button("Older")).isFocused();
@@ -229,13 +354,13 @@ class ConsoleTest {
     @Test
     @Slow
     void aUniqueValueFindsItsObjectAndOpenReadsItAgain() {
-        String name = "\u05e9\u05dc\u05d5\u05dd / 100%";
+        String name = HEBREW + " / 100%";
         open("#explore", PHONE);
         BROWSER.search("user/name", name);
         assertThat(BROWSER.main()).containsText("No user has this name.");
         cluster.tao().objPut("user", 200, Fields.of("name", name, "karma", 1));
         BROWSER.button("Open").click();
-        assertThat(BROWSER.card("user 200").locator(".value").first()).hasCSS("direction", "rtl");
+        assertThat(BROWSER.card("user 200")).containsText(name);
 
         BROWSER.search("user", "200");
         assertThat(BROWSER.card("Lists")).containsText("All of its lists are empty.");
@@ -285,12 +410,25 @@ class ConsoleTest {
         return BROWSER.open(cluster.httpUrl() + "/" + place, width);
     }
 
-    /** To the nodes, that is a database which answers nothing. */
-    private static void renameTables(TestCluster of, String from, String to) {
-        for (int database = 0; database < of.databases().urls().size(); database++) {
-            for (String table : List.of("shards", "log", "objects", "assocs", "counts")) {
-                of.databases().execute(database, "ALTER TABLE " + from + table + " RENAME TO " + to + table);
-            }
-        }
+    /** Starts a leader and a follower in one, which unlike a {@link TestCluster} can reach its database through a proxy. */
+    private static Server startOn(List<String> urls) {
+        var node = new Server(
+                Databases.of(JdbcDatabases.open(urls)),
+                new ServerSettings(
+                        Set.of(Node.Role.LEADER, Node.Role.FOLLOWER),
+                        "127.0.0.1",
+                        0,
+                        0,
+                        new Address("127.0.0.1", 0),
+                        "default",
+                        "",
+                        16 << 20,
+                        FreshnessBound.UNLIMITED_MS,
+                        1,
+                        false,
+                        AccessSettings.NONE,
+                        Timings.DEFAULT));
+        await().atMost(Duration.ofSeconds(60)).until(node::isReady);
+        return node;
     }
 }

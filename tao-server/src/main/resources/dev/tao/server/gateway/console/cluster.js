@@ -128,7 +128,7 @@ function nodes(all) {
   return table(
     ["Role", "Address", "Region", "Tier", "Shards led", "Cache", "Hit rate since start", "Staleness"],
     all.map((node) => [
-      node.role, node.address, node.region, node.tier, node.shards,
+      node.last_known ? `${node.role}, last known` : node.role, node.address, node.region, node.tier, node.shards,
       ...("hits" in node ? own(/** @type {Counters} */ (node)) : ["?", "?", "?"]),
     ]),
     all.map((node) => node.id));

@@ -4,7 +4,7 @@ import { get } from "./api.js";
 import { show, staleness, useLoad } from "./load.js";
 import { ObjectCards } from "./object.js";
 import { exploreLink, h, link, note, placeOf, table, whole, wideCard } from "./parts.js";
-import { listTypes, useSchema } from "./types.js";
+import { LOAD_TEST_SCHEMA, listTypes, useSchema } from "./types.js";
 
 /**
  * The place is #explore/TYPE/ID/LIST, and then the cursor of each page turned, so that every page has a link. An empty type means any.
@@ -12,12 +12,15 @@ import { listTypes, useSchema } from "./types.js";
  */
 export function ExplorePage({ parts: [type = "", id = "", list = "", ...cursors] }) {
   const [opened, setOpened] = preactHooks.useState(0);
-  return useSchema((schema) => {
+  const isOfLoadTest = (type || list).startsWith("loadtest_");
+  return useSchema((declared) => {
+    const schema = isOfLoadTest ? LOAD_TEST_SCHEMA : declared;
     const from = listTypes(schema).get(list)?.from;
     const known = type === "" && from !== "any" ? (from ?? "") : type;
     const key = `${known}/${id}`;
     return [
-      searchCard(schema, known, id, () => setOpened(opened + 1)),
+      searchCard({ ...declared, objects: { ...declared.objects, ...schema.objects } }, known, id, () => setOpened(opened + 1)),
+      isOfLoadTest && wideCard("", note("This is made-up data of ", h("code", {}, "tao loadtest run"), ", and no part of your schema.")),
       id === "" ? hints(schema)
       : known === "" && list === "" ? h(AnyType, { key, schema, id, opened })
       : h(ObjectCards, { key, schema, type: known, id, list, cursors, opened }),
@@ -45,7 +48,7 @@ function searchCard(schema, way, value, onOpen) {
   const atZero = [...listTypes(schema)].filter(([, type]) => type.from === undefined);
   return wideCard("",
     h(SearchForm, { schema, way, value, onOpen }),
-    atZero.length > 0 && h("p", { class: "tabs" }, atZero.map(([name]) => link(exploreLink("", "0", name), name))));
+    atZero.length > 0 && h("p", { class: "tabs" }, h("span", { class: "faint" }, "Or open a list:"), atZero.map(([name]) => link(exploreLink("", "0", name), name))));
 }
 
 /** @param {{schema: Schema, way: string, value: string, onOpen: () => void}} props */

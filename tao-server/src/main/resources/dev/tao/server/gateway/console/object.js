@@ -44,12 +44,10 @@ export function ObjectCards(place) {
 }
 
 /** Each list's count, or why there is none. Those that failed are asked for again. @param {Place} place */
-function useCounts({ schema, type, id, list, opened }) {
-  const own = [...listTypes(schema)]
+function useCounts({ schema, type, id, opened }) {
+  const names = [...listTypes(schema)]
     .filter(([, { from }]) => (from === undefined ? Number(id) === 0 : type === "" || [type, "any"].includes(from)))
     .map(([name]) => name);
-  // A hot key can lead to a list of tao loadtest's, which the schema does not show.
-  const names = list === "" || own.includes(list) ? own : [...own, list];
   const [attempt, setAttempt] = preactHooks.useState(0);
   /** @param {string} name @returns {Promise<{name: string, reply?: Reply<any>, failure?: Failure}>} */
   const count = (name) =>
@@ -115,5 +113,5 @@ const edges = (type, all, placeOfEdge) =>
     link(placeOfEdge(edge), edge.id2),
     text(shorten(nameOf(edge.object) ?? "", 32)),
     h("span", { title: `${edge.time}` }, timeOf(type?.order, edge.time)),
-    text(Object.entries(edge.fields).map(([name, value]) => `${name}: ${readable(type?.fields?.[name]?.type, value)}`).join(", ")),
+    text(Object.entries(edge.fields).map(([name, value], i) => [i > 0 && ", ", `${name}: `, h("bdi", {}, readable(type?.fields?.[name]?.type, value))])),
   ]));

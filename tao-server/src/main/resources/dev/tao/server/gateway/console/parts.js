@@ -18,7 +18,7 @@ export const problem = (text) => h("p", { class: "bad", role: "alert" }, text);
 /** @param {string} href @param {string} text */
 export const link = (href, text) => h("a", { href }, text);
 
-/** Stored text, which may be long or run from right to left. @param {string} value */
+/** Stored text, which may be long or run from right to left. @param {Children} value */
 export const text = (value) => h("span", { class: "value", dir: "auto" }, value);
 
 /**

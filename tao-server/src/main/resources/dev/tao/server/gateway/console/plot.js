@@ -1,11 +1,12 @@
 import { h } from "./parts.js";
 
+/** @import { Sample } from "./rates.js" */
 /** @typedef {"reads" | "writes" | "hit rate"} Plotted */
 
 export const PLOT_SECONDS = 120;
 
 const [WIDTH_MAX, PAGE_MARGINS, HEIGHT, LEFT, TOP, BOTTOM] = [600, 54, 150, 52, 18, 130];
-const COLOURS = ["first", "second"];
+const STYLES = ["first", "second"];
 const SHORTEST_SECONDS = 20;
 
 /** The least of 2, 4, 6, 8 or 10 times a power of ten that is not below the value. @param {number} value */
@@ -16,25 +17,18 @@ export function ceiling(value) {
 
 /**
  * A line for each named field of the samples. A sample without a value leaves a gap.
- * @param {import("./rates.js").Sample[]} samples @param {Plotted[]} fields @param {number} top @param {(value: number) => string} format
+ * @param {Sample[]} samples @param {Plotted[]} fields @param {number} top @param {(value: number) => string} format
  */
 export function plot(samples, fields, top, format) {
   // On a phone it is drawn narrower, since scaling it down would shrink its text.
   const width = Math.min(WIDTH_MAX, innerWidth - PAGE_MARGINS);
   const now = samples.at(-1)?.at ?? 0;
   const seconds = Math.max(SHORTEST_SECONDS, Math.ceil((now - (samples[0]?.at ?? 0)) / 1000));
-  /** @param {number} at */
-  const x = (at) => width - ((now - at) / 1000 / seconds) * (width - LEFT);
-  /** @param {number} value */
-  const y = (value) => BOTTOM - (value / top) * (BOTTOM - TOP);
+  const x = d3.scaleLinear([now - 1000 * seconds, now], [LEFT, width]);
+  const y = d3.scaleLinear([0, top], [BOTTOM, TOP]);
   /** @param {Plotted} field */
   const path = (field) =>
-    samples
-      .map((sample, i) =>
-        sample[field] === undefined
-          ? ""
-          : `${samples[i - 1]?.[field] === undefined ? "M" : "L"}${x(sample.at).toFixed(1)} ${y(sample[field]).toFixed(1)}`)
-      .join("");
+    d3.line((/** @type {Sample} */ sample) => x(sample.at), (sample) => y(sample[field] ?? 0)).defined((sample) => sample[field] !== undefined)(samples);
   return h("svg", { viewBox: `0 0 ${width} ${HEIGHT}`, role: "img", "aria-label": fields.join(" and ") },
     [0, top / 2, top].map((value) => [
       h("line", { class: "rule", x1: LEFT, x2: width, y1: y(value), y2: y(value) }),
@@ -43,7 +37,10 @@ export function plot(samples, fields, top, format) {
     h("text", { class: "faint", x: LEFT, y: HEIGHT - 4 }, `${seconds} s ago`),
     h("text", { class: "faint", x: width, y: HEIGHT - 4, "text-anchor": "end" }, "now"),
     fields.map((field, i) => [
-      h("path", { class: `curve ${COLOURS[i]}`, d: path(field) }),
-      fields.length > 1 && h("text", { class: COLOURS[i], x: LEFT + 60 * i, y: 11 }, field),
+      h("path", { class: `curve ${STYLES[i]}`, d: path(field) }),
+      fields.length > 1 && [
+        h("line", { class: `curve ${STYLES[i]}`, x1: LEFT + 90 * i, x2: LEFT + 90 * i + 22, y1: 7, y2: 7 }),
+        h("text", { x: LEFT + 90 * i + 28, y: 11 }, field),
+      ],
     ]));
 }

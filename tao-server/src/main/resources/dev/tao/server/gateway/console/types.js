@@ -21,6 +21,13 @@ export function useSchema(draw, key = "") {
   return wideCard("", problem(failure.message), note("Open the console on a follower. ", link("#cluster", "Cluster"), " lists them."));
 }
 
+/** The types of tao loadtest, which every cluster has and its schema leaves out. A hot key can lead to them. @type {Schema} */
+export const LOAD_TEST_SCHEMA = {
+  objects: { loadtest_node: {} },
+  associations: Object.fromEntries(["link", "other_link", "follows", "followed_by"].map((name) =>
+    [`loadtest_${name}`, { from: "loadtest_node", to: "loadtest_node", limit: Infinity }])),
+};
+
 /** @param {Schema} schema @returns {Map<string, ListType>} by name */
 export function listTypes(schema) {
   /** @type {Map<string, ListType>} */
