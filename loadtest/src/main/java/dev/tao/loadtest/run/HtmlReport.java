@@ -3,6 +3,7 @@ package dev.tao.loadtest.run;
 import dev.tao.loadtest.plot.Axis;
 import dev.tao.loadtest.plot.LinePlot;
 import dev.tao.loadtest.plot.Markup;
+import dev.tao.loadtest.workload.Operation;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -12,6 +13,7 @@ import org.HdrHistogram.Histogram;
 /** A report as one page, with no script and nothing to fetch. */
 public final class HtmlReport {
     private static final Axis LATENCY = new Axis("latency, ms", Axis.Scale.LOG);
+    private static final List<Operation> OPERATIONS = List.of(Operation.values());
     private static final int POINTS_PER_NINE = 20;
     private static final int WIDE = 860;
     private static final int NARROW = 360;
@@ -94,7 +96,9 @@ public final class HtmlReport {
     private static LinePlot percentiles(LoadResult measured) {
         List<LinePlot.Series> lines = measured.latencies().entrySet().stream()
                 .map(operation -> new LinePlot.Series(
-                        operation.getKey().label(), operation.getKey().ordinal(), curve(operation.getValue())))
+                        operation.getKey().label(),
+                        OPERATIONS.indexOf(operation.getKey()),
+                        curve(operation.getValue())))
                 .toList();
         return new LinePlot("Latency by percentile", new Axis("percentile", Axis.Scale.PERCENTILE), LATENCY, lines);
     }

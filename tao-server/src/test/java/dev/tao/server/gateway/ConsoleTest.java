@@ -247,7 +247,7 @@ class ConsoleTest {
             var histogram = new Histogram(3);
             LongStream.rangeClosed(1, 20)
                     .forEach(step -> histogram.recordValueWithCount(
-                            step * step * step * 20_000 * (1 + operation.ordinal()), 1 << (21 - step)));
+                            step * step * step * 20_000 * (1 + latencies.size()), 1 << (21 - step)));
             latencies.put(operation, histogram);
         }
         var measured = new LoadResult(0, 20_000_000_000L, latencies, Map.of(), 0, new Histogram(3));
