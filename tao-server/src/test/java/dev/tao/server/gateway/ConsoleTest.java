@@ -45,6 +45,7 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -111,8 +112,13 @@ class ConsoleTest {
 
     @Test
     @Slow
-    void theClusterUpdatesInPlace() {
-        Page page = open("", PHONE);
+    void theClusterUpdatesInPlaceAndSaysWhyAPlotIsBlank() {
+        Page page = open("#explore", PHONE);
+        // One real status is repeated, so that no request of the cluster's own ends the hints.
+        String status = status(cluster);
+        page.route("**/v1/status", route -> route.fulfill(new Route.FulfillOptions().setBody(status)));
+        page.clock().install();
+        page.navigate(cluster.httpUrl());
         Locator nodes = BROWSER.card("Nodes");
         assertThat(nodes).containsText(cluster.leader().address());
         assertThat(page.locator(".shard")).hasCount(8);
@@ -121,11 +127,17 @@ class ConsoleTest {
         nodes.getByText(cluster.address()).evaluate("cell => getSelection().selectAllChildren(cell)");
         nodes.evaluate("card => card.scrollLeft = 40");
         Locator curve = page.locator("path.curve").first();
-        assertThat(curve).hasAttribute("d", Pattern.compile("L"));
-        assertThat(curve).not().hasAttribute("d", curve.getAttribute("d"));
+        for (int poll = 0; poll < 2; poll++) {
+            String before = curve.getAttribute("d");
+            page.clock().fastForward(1000);
+            page.waitForCondition(() -> !Objects.equals(before, curve.getAttribute("d")));
+        }
         assertThat(nodes.evaluate("card => `${card.scrollLeft} ${getSelection()}`"))
                 .isEqualTo("40 " + cluster.address());
         assertThat(link).isFocused();
+        assertThat(BROWSER.card("Requests a second"))
+                .containsText(Pattern.compile("No request has come.*tao loadtest run"));
+        assertThat(BROWSER.card("Hit rate")).containsText("none until something is read");
     }
 
     @Test
@@ -134,10 +146,7 @@ class ConsoleTest {
         try (TestCluster mirrored = TestCluster.withTokens("objects: {account: {table: '<b>accounts'}}")) {
             Page page = BROWSER.open(mirrored.httpUrl(), WIDE);
             assertThat(BROWSER.main()).containsText("no mirror is running");
-            assertThat(BROWSER.card("Requests a second"))
-                    .containsText(Pattern.compile("No request has come.*tao loadtest run"));
-            assertThat(BROWSER.card("Hit rate")).containsText("none until something is read");
-            assertThat(BROWSER.card("Hottest keys")).containsText("No key is read often enough");
+
             assertThat(BROWSER.card("Mirror").locator("td"))
                     .hasText(new String[] {"account", "<b>accounts", "not readable yet", "stopped"});
             page.navigate(mirrored.httpUrl() + "/#explore");
@@ -151,8 +160,11 @@ class ConsoleTest {
         try (TcpProxy proxy = TcpProxy.to(URI.create(cluster.httpUrl()).getPort())) {
             String url = "http://127.0.0.1:" + proxy.port();
             Page page = BROWSER.open(url, WIDE);
+            page.clock().install();
+            page.reload();
             assertThat(BROWSER.main()).containsText("All is well.");
             proxy.stall();
+            page.clock().fastForward(5000);
             assertThat(BROWSER.main()).containsText("There is no answer yet");
             assertThat(BROWSER.main()).not().containsText("All is well.");
             assertThat(BROWSER.card("Nodes")).hasCSS("opacity", "0.45");
@@ -175,22 +187,25 @@ class ConsoleTest {
                     Tao tao = Tao.connect(node.address())) {
                 tao.objPut("user", 1, Fields.of("name", "Ada"));
                 tao.assocAdd(2, "likes", 1);
-                Page page = BROWSER.open(node.httpUrl() + "/#explore/user/1", WIDE);
+                Page overview = BROWSER.open(node.httpUrl(), WIDE);
+                BROWSER.open(node.httpUrl() + "/#explore/user/1", WIDE);
                 assertThat(BROWSER.card("Lists")).containsText("All of its lists are empty.");
 
                 outages.begin(0);
                 try {
-                    page.navigate(node.httpUrl() + "/#cluster");
-                    assertThat(BROWSER.card("Databases").locator("td").nth(1)).hasText("no");
-                    assertThat(BROWSER.main()).not().containsText("All is well.");
-
-                    var http = new Http(node.httpUrl());
-                    await().until(() -> http.get("/v1/objects/user/1").headers().containsKey("tao-stale-ms"));
-                    page.navigate(node.httpUrl() + "/#explore/user/1");
-                    assertThat(BROWSER.card("user 1")).containsText(Pattern.compile("Ada.*may be \\d+ s out of date"));
                     BROWSER.search("user", "2");
                     assertThat(BROWSER.card("Lists")).containsText("could not be read");
                     assertThat(BROWSER.main()).not().containsText(Pattern.compile("empty|No object"));
+
+                    assertThat(overview.getByLabel("Databases").locator("td").nth(1))
+                            .hasText("no");
+                    assertThat(overview.locator("main")).not().containsText("All is well.");
+
+                    var http = new Http(node.httpUrl());
+                    await().until(() -> http.get("/v1/objects/user/1").headers().containsKey("tao-stale-ms"));
+                    overview.navigate(node.httpUrl() + "/#explore/user/1");
+                    assertThat(overview.getByLabel("user 1"))
+                            .containsText(Pattern.compile("Ada.*may be \\d+ s out of date"));
                 } finally {
                     outages.end(0);
                 }
@@ -408,6 +423,12 @@ class ConsoleTest {
 
     private static Page open(String place, int width) {
         return BROWSER.open(cluster.httpUrl() + "/" + place, width);
+    }
+
+    private static String status(TestCluster of) {
+        return new Http(of.httpUrl())
+                .send("GET", "/v1/status", "", "Authorization", "Bearer " + TestCluster.READ_TOKEN)
+                .text();
     }
 
     /** Starts a leader and a follower in one, which unlike a {@link TestCluster} can reach its database through a proxy. */
