@@ -37,10 +37,14 @@ interface Member extends Partial<Counters> {
 interface Database { name: string; reachable: boolean; holds: number[]; shards: number; leaderless?: number; pending_inverses?: number }
 interface HotKey { id: string; type: string; list: boolean; reads_per_second: number }
 interface MirroredType { type: string; table: string; lag_ms?: number; copy?: { rows: number; rows_expected: number } }
+interface Job { description: string; phase?: string; shards_done?: number; rows: number; idle_ms: number; waits_for?: string }
+interface JobBacklog { database: string; failure?: string; count?: number; listed?: Job[] }
 interface Status {
+  shards: number;
   nodes: Member[];
   databases: Database[];
   moves: { shard: number; from: string; to: string; stage: string; rows: number }[];
+  jobs: JobBacklog[];
   mirror?: { running: boolean; types: MirroredType[] };
   problems: string[];
   shard_reads: number[];

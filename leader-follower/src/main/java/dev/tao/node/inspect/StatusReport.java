@@ -6,6 +6,7 @@ import dev.tao.node.placement.ShardLocation;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Callbacks;
 import dev.tao.protocol.async.Loop;
+import dev.tao.protocol.job.JobBacklog;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.DatabaseState;
@@ -32,13 +33,16 @@ import org.jspecify.annotations.Nullable;
 public final class StatusReport {
     /** A database's status, and its state unless it could not be read. */
     private record Reading(
-            ClusterStatus.Database database, @Nullable DatabaseState state) {}
+            ClusterStatus.Database database,
+            JobBacklog jobs,
+            @Nullable DatabaseState state) {}
 
     private final Databases databases;
     private final Loop loop;
     private final Supplier<Stream<Node>> knownNodes;
     private final WaitTimer outboxTimer;
     private final IntentReport intentReport;
+    private final JobReport jobReport;
 
     /** {@code knownNodes} are listed while the catalog cannot be read or written. */
     public StatusReport(Databases databases, Loop loop, Supplier<Stream<Node>> knownNodes) {
@@ -47,6 +51,7 @@ public final class StatusReport {
         this.knownNodes = knownNodes;
         this.outboxTimer = new WaitTimer(loop);
         this.intentReport = new IntentReport(databases, loop);
+        this.jobReport = new JobReport(databases, loop);
     }
 
     public void gather(Callback<ClusterStatus> done) {
@@ -64,7 +69,11 @@ public final class StatusReport {
                         orUnreadable.after(pending -> intentReport.read(
                                 store,
                                 state,
-                                orUnreadable.mapping(intents -> reading(store, state, pending, intents)))))));
+                                orUnreadable.after(intents -> jobReport.read(
+                                        store,
+                                        state,
+                                        done.mapping(jobs -> new Reading(
+                                                describe(store, state, pending, intents), jobs, state)))))))));
     }
 
     private Reading unreadable(Store store, TaoException failure) {
@@ -79,25 +88,25 @@ public final class StatusReport {
                         0,
                         List.of(),
                         failure.getMessage()),
+                JobBacklog.unread(store.name(), "it cannot be read"),
                 null);
     }
 
-    private Reading reading(Store store, DatabaseState state, Inspector.Backlog pending, IntentReport.Intents intents) {
+    private ClusterStatus.Database describe(
+            Store store, DatabaseState state, Inspector.Backlog pending, IntentReport.Intents intents) {
         Set<Long> alive = state.nodes().stream().map(Node::id).collect(Collectors.toSet());
-        return new Reading(
-                new ClusterStatus.Database(
-                        store.name(),
-                        state.shards().stream().map(ShardRow::shard).toList(),
-                        (int) state.shards().stream()
-                                .filter(row -> !alive.contains(row.owner()))
-                                .count(),
-                        pending.inverses(),
-                        pending.inverses() == 0 ? 0 : outboxTimer.ageMs(store, pending.oldestStamp(), state),
-                        intents.count(),
-                        intents.oldestMs(),
-                        intents.overdue(),
-                        ""),
-                state);
+        return new ClusterStatus.Database(
+                store.name(),
+                state.shards().stream().map(ShardRow::shard).toList(),
+                (int) state.shards().stream()
+                        .filter(row -> !alive.contains(row.owner()))
+                        .count(),
+                pending.inverses(),
+                pending.inverses() == 0 ? 0 : outboxTimer.ageMs(store, pending.oldestStamp(), state),
+                intents.count(),
+                intents.oldestMs(),
+                intents.overdue(),
+                "");
     }
 
     private ClusterStatus combine(List<Reading> readings) {
@@ -141,7 +150,8 @@ public final class StatusReport {
                         .flatMap(location -> ShardRecovery.remedies(location, false).stream())
                         .map(remedy -> remedy.trouble() + "; run tao recover")
                         .toList(),
-                lastKnown.values().stream().map(Node::id).toList());
+                lastKnown.values().stream().map(Node::id).toList(),
+                readings.stream().map(Reading::jobs).toList());
     }
 
     /** A node that was killed and started again leaves a heartbeat behind for a moment; the later node is kept. */

@@ -1,5 +1,7 @@
 package dev.tao.node.job;
 
+import static dev.tao.protocol.job.JobState.queueOf;
+
 import dev.tao.node.placement.Databases;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.async.Callbacks;
@@ -10,8 +12,6 @@ import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.EdgeCursor;
 import dev.tao.protocol.read.Read;
 import dev.tao.protocol.read.Window;
-import dev.tao.protocol.shard.ListKey;
-import dev.tao.schema.SystemTypes;
 import dev.tao.schema.bytes.MalformedException;
 import dev.tao.sql.Store;
 import java.util.ArrayList;
@@ -72,7 +72,7 @@ final class JobQueues {
             done.fail(failure);
         });
         loop.when(
-                store.inspector().counts(shards.stream().map(JobQueues::queueOf).toList()),
+                store.inspector().counts(shards.stream().map(JobState::queueOf).toList()),
                 keepingShards.after(counts -> {
                     List<Integer> busy = new ArrayList<>();
                     for (int shard : shards) {
@@ -121,9 +121,5 @@ final class JobQueues {
             // Otherwise one row would stop every leader that takes its shard.
             return Optional.empty();
         }
-    }
-
-    private static ListKey queueOf(int shard) {
-        return new ListKey(shard, SystemTypes.JOBS);
     }
 }

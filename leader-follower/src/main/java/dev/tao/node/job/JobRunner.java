@@ -48,6 +48,7 @@ public final class JobRunner {
     private final JobQueues queues;
     private final JobStepper stepper;
     private final SchemaJobs schemaJobs;
+    private final JobFailures failing;
 
     private List<QueuedJob> kept = List.of();
     private long waitedMs;
@@ -70,6 +71,7 @@ public final class JobRunner {
         this.queues = new JobQueues(databases, loop, plans, leads);
         this.stepper = new JobStepper(databases.cluster(), plans, new ClusterReader(databases, loop), leaders);
         this.schemaJobs = new SchemaJobs(databases.cluster(), leaders, leads);
+        this.failing = new JobFailures(loop, leads);
     }
 
     public void start() {
@@ -83,10 +85,12 @@ public final class JobRunner {
         if (entry.position().epoch() != entry.previous().epoch()) {
             queues.onChanged(entry.shard());
             schemaJobs.onTakenOver(entry.shard());
+            failing.onTakenOver(entry.shard());
         }
         for (Change.OfRow change : entry.rowChanges()) {
             if (change.key().type() == SystemTypes.JOBS) {
                 queues.onChanged(entry.shard());
+                failing.forget((EdgeKey) change.key());
                 if (change.row().deleted()) {
                     schemaJobs.onEnded((EdgeKey) change.key());
                 }
@@ -96,11 +100,9 @@ public final class JobRunner {
 
     public Optional<NodeProblem> problem() {
         return queues.shardWithUnknownJob()
-                .map(shard -> new NodeProblem(
-                        NodeProblem.JOB,
-                        "",
-                        "",
-                        "a job on shard " + shard + " waits for a newer tao than its leader; upgrade tao"));
+                .map(shard -> "a job on shard " + shard + " waits for a newer tao than its leader; upgrade tao")
+                .or(() -> failing.describeOldest(databases.cluster().schema()))
+                .map(message -> new NodeProblem(NodeProblem.JOB, "", "", message));
     }
 
     private void runRound(Periodic.Round round) {
@@ -127,7 +129,10 @@ public final class JobRunner {
                 done.succeed(false);
             } else {
                 // A job must know every type that has rows, which a schema from half a second ago may not.
-                schemas.refresh(done.after(schema -> takeTurns(jobs.values(), done)));
+                schemas.refresh(Callback.of(schema -> takeTurns(jobs.values(), done), failure -> {
+                    jobs.values().forEach(job -> failing.onFailed(job, failure));
+                    done.fail(failure);
+                }));
             }
         }));
     }
@@ -137,10 +142,18 @@ public final class JobRunner {
         List<TaoException> failures = new ArrayList<>(0);
         Callbacks.<QueuedJob, JobStepper.Turn>all(
                 jobs,
-                (job, ended) -> stepper.takeTurn(job, Callback.of(ended::succeed, failure -> {
-                    failures.add(failure);
-                    ended.succeed(JobStepper.Turn.WAITED);
-                })),
+                (job, ended) -> stepper.takeTurn(
+                        job,
+                        Callback.of(
+                                turn -> {
+                                    failing.forget(job.key());
+                                    ended.succeed(turn);
+                                },
+                                failure -> {
+                                    failing.onFailed(job, failure);
+                                    failures.add(failure);
+                                    ended.succeed(JobStepper.Turn.WAITED);
+                                })),
                 done.after(turns -> {
                     kept = turns.stream()
                             .flatMap(turn -> Stream.ofNullable(turn.stored()))

@@ -1,5 +1,6 @@
 package dev.tao.cli.command;
 
+import dev.tao.protocol.job.JobBacklog;
 import dev.tao.protocol.mirror.MirrorStatus;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.protocol.wire.NodeStats;
@@ -22,6 +23,7 @@ final class StatusText {
         printMirror(overview.mirror(), out);
         out.println();
         overview.status().moves().forEach(move -> out.println(MoveWatcher.describe(move)));
+        overview.jobs().forEach(jobs -> printJobs(jobs, overview.cluster().shardCount(), out));
         List<String> problems = Diagnosis.of(overview);
         problems.forEach(problem -> out.println("Problem: " + problem));
         if (problems.isEmpty()) {
@@ -66,6 +68,27 @@ final class StatusText {
                         database.shards(),
                         database.failure().isEmpty() ? database.pendingInverses() : "?",
                         database.failure().isEmpty() ? database.intents() : "?"));
+    }
+
+    private static void printJobs(JobBacklog jobs, int shardCount, PrintWriter out) {
+        if (!jobs.failure().isEmpty()) {
+            out.println("The jobs of " + jobs.database() + " are unknown: " + jobs.failure());
+        }
+        for (JobBacklog.Entry job : jobs.listed()) {
+            out.println("Job in " + jobs.database() + ": " + job.description()
+                    + (job.phase().isEmpty() ? ", queued" : ", phase " + job.phase())
+                    + (job.shardsDone() == 0 ? "" : " (" + job.shardsDone() + " of " + shardCount + " shards)")
+                    + String.format(Locale.ROOT, ", %,d rows so far", job.rows())
+                    + (job.idleMs() > ClusterStatus.OVERDUE_MS ? "; no progress for " + job.idleMs() / 1000 + " s" : "")
+                    + (job.waitsFor().isEmpty() ? "" : "; it waits for " + job.waitsFor()));
+        }
+        if (jobs.count() > jobs.listed().size()) {
+            out.printf(
+                    Locale.ROOT,
+                    "More jobs in %s: %,d%n",
+                    jobs.database(),
+                    jobs.count() - jobs.listed().size());
+        }
     }
 
     /** The types that only follow the log share one line, since there may be hundreds. */

@@ -1,6 +1,7 @@
 package dev.tao.client.fuzz;
 
 import dev.tao.protocol.Cluster;
+import dev.tao.protocol.job.JobBacklog;
 import dev.tao.protocol.mirror.Mark;
 import dev.tao.protocol.mirror.MirrorStatus;
 import dev.tao.protocol.mirror.Moment;
@@ -185,7 +186,13 @@ final class Samples {
                                         "")),
                                 List.of(new ClusterStatus.Move(3, "db1", "db2", "copying", 9)),
                                 List.of("lost"),
-                                List.of(1L))),
+                                List.of(1L),
+                                List.of(new JobBacklog(
+                                        "db1",
+                                        3,
+                                        List.of(new JobBacklog.Entry(
+                                                "erase", "an erasure", "drain", 0, 9, 6000, "pending messages")),
+                                        "")))),
                 new Exchange<>(new ClientCall.GetStampLimit(7), 300_000_007L),
                 new Exchange<>(
                         new InspectCall.GetHealth(),

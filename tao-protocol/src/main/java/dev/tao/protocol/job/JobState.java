@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tao.protocol.shard.EdgeKey;
+import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.ScanCursor;
 import dev.tao.protocol.write.Condition;
@@ -127,6 +128,11 @@ public record JobState(
         return new JobState(kind, subject, 0, 0, Progress.startOf(""), 0, Cascade.NONE, List.of());
     }
 
+    /** Returns the list of a shard's unfinished jobs. */
+    public static ListKey queueOf(int shard) {
+        return new ListKey(shard, SystemTypes.JOBS);
+    }
+
     /** Decodes the fields of a job's row. */
     public static JobState of(Schema schema, Blob data) {
         var in = new TaggedReader(
@@ -238,6 +244,30 @@ public record JobState(
         return kind == Kind.CASCADE
                 ? cascade.erased()
                 : List.of(new Cascade.Erased(subject.id(), horizon, subject.sharedEdges() == SharedEdges.KEEP));
+    }
+
+    public boolean isErasure() {
+        return kind == Kind.ERASE || kind == Kind.CASCADE;
+    }
+
+    /** Returns what messages call the job, which does not say whom it erases. */
+    public String describe(Schema schema) {
+        if (kind == null) {
+            return "a job of a newer tao";
+        }
+        return switch (kind) {
+            case ERASE, CASCADE -> "an erasure";
+            case BACKFILL -> "the backfill of " + nameOfType(schema);
+            case CLEAR -> "the deletion of " + nameOfType(schema);
+            case ANTI_ENTROPY -> "the repair of derived rows";
+            case PURGE_TOMBSTONES -> "a purge of tombstones";
+            case DROP_MARKERS -> "the deletion of erasures' markers";
+            case RECLAIM -> "the deletion of spent tombstones";
+        };
+    }
+
+    private String nameOfType(Schema schema) {
+        return schema.predates(subject.type()) ? "type " + subject.type() : schema.nameOf(subject.type());
     }
 
     /** Returns what is kept of a finished job, which does not say whom it erased. */

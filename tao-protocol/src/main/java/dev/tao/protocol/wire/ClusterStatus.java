@@ -1,5 +1,6 @@
 package dev.tao.protocol.wire;
 
+import dev.tao.protocol.job.JobBacklog;
 import java.util.List;
 
 /**
@@ -7,9 +8,15 @@ import java.util.List;
  *
  * @param problems a sentence for each shard that needs {@code tao recover}
  * @param lastKnown the ids of those nodes that are listed from memory or by a lapsed heartbeat, and may be dead
+ * @param jobs those of each database; empty from a node of an earlier release
  */
 public record ClusterStatus(
-        List<Member> nodes, List<Database> databases, List<Move> moves, List<String> problems, List<Long> lastKnown) {
+        List<Member> nodes,
+        List<Database> databases,
+        List<Move> moves,
+        List<String> problems,
+        List<Long> lastKnown,
+        List<JobBacklog> jobs) {
     /** A message or an intent that has waited longer is a problem. */
     public static final long OVERDUE_MS = 5000;
     /**

@@ -3,6 +3,7 @@ package dev.tao.server.status;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tao.protocol.job.JobBacklog;
 import dev.tao.protocol.mirror.MirrorStatus;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.protocol.wire.ReadActivity;
@@ -72,6 +73,7 @@ public final class StatusJson {
                         .put("to", move.to())
                         .put("stage", move.stage())
                         .put("rows", move.rows()));
+        addJobs(root.putArray("jobs"), overview.jobs());
         if (!overview.mirror().types().isEmpty()) {
             addMirror(root.putObject("mirror"), overview.mirror());
         }
@@ -84,6 +86,34 @@ public final class StatusJson {
         addShards(root, overview.cluster().shardCount(), followers);
         addHotKeys(root.putArray("hot_keys"), followers);
         return root;
+    }
+
+    private static void addJobs(ArrayNode out, List<JobBacklog> backlogs) {
+        for (JobBacklog backlog : backlogs) {
+            ObjectNode entry = out.addObject().put("database", backlog.database());
+            if (backlog.failure().isEmpty()) {
+                ArrayNode listed = entry.put("count", backlog.count()).putArray("listed");
+                backlog.listed().forEach(job -> addJob(listed.addObject(), job));
+            } else {
+                entry.put("failure", backlog.failure());
+            }
+        }
+    }
+
+    private static void addJob(ObjectNode out, JobBacklog.Entry job) {
+        out.put("kind", job.kind())
+                .put("description", job.description())
+                .put("rows", job.rows())
+                .put("idle_ms", job.idleMs());
+        if (!job.phase().isEmpty()) {
+            out.put("phase", job.phase());
+        }
+        if (job.shardsDone() > 0) {
+            out.put("shards_done", job.shardsDone());
+        }
+        if (!job.waitsFor().isEmpty()) {
+            out.put("waits_for", job.waitsFor());
+        }
     }
 
     private static void addMirror(ObjectNode out, MirrorStatus mirror) {

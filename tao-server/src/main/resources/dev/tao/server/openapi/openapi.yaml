@@ -771,12 +771,36 @@ components:
     Status:
       type: object
       additionalProperties: false
-      required: [shards, nodes, databases, moves, problems, shard_reads, shard_stale_ms, hot_keys]
+      required: [shards, nodes, databases, moves, jobs, problems, shard_reads, shard_stale_ms, hot_keys]
       properties:
         shards: {type: integer}
         nodes: {type: array, items: {type: object, required: [id, role, address], description: 'Its counters too, if it answered.'}}
         databases: {type: array, items: {type: object, required: [name, shards, reachable, holds]}}
         moves: {type: array, items: {type: object, required: [shard, from, to, stage, rows]}}
+        jobs:
+          type: array
+          description: The unfinished jobs of each database. One whose jobs could not be read has a failure, and no count.
+          items:
+            type: object
+            required: [database]
+            properties:
+              database: {type: string}
+              failure: {type: string}
+              count: {type: integer, format: int64}
+              listed:
+                type: array
+                description: Up to 10 of them.
+                items:
+                  type: object
+                  required: [kind, description, rows, idle_ms]
+                  properties:
+                    kind: {type: string}
+                    description: {type: string}
+                    phase: {type: string, description: Absent until it has stored a step.}
+                    shards_done: {type: integer, description: 'In this phase, if it goes through the shards.'}
+                    rows: {type: integer, format: int64, description: Written or deleted so far.}
+                    idle_ms: {type: integer, format: int64, description: Since it last advanced.}
+                    waits_for: {type: string, description: 'What has held it up for over 5 s, if that is known.'}
         mirror:
           type: object
           description: Only if some type has a table. A type has no lag_ms until it is first copied, and a copy while it is being copied.

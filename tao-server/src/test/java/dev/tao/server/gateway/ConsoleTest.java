@@ -23,6 +23,7 @@ import dev.tao.protocol.wire.FreshnessBound;
 import dev.tao.schema.Fields;
 import dev.tao.schema.LoadTestTypes;
 import dev.tao.schema.SchemaFile;
+import dev.tao.schema.SystemTypes;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.Server;
 import dev.tao.server.ServerSettings;
@@ -142,13 +143,24 @@ class ConsoleTest {
 
     @Test
     @Slow
-    void aNewClusterSaysWhatToTryAndShowsItsMirror() {
-        try (TestCluster mirrored = TestCluster.withTokens("objects: {account: {table: '<b>accounts'}}")) {
+    void aNewClusterSaysWhatToTryAndShowsItsMirrorAndItsJobs() {
+        try (TestCluster mirrored = TestCluster.withTokens("objects: {account: {table: '<b>accounts'}, user: {}}")) {
             Page page = BROWSER.open(mirrored.httpUrl(), WIDE);
             assertThat(BROWSER.main()).containsText("no mirror is running");
 
             assertThat(BROWSER.card("Mirror").locator("td"))
                     .hasText(new String[] {"account", "<b>accounts", "not readable yet", "stopped"});
+            assertThat(BROWSER.card("Jobs")).containsText("No erasure");
+            // The erasure cannot store its end.
+            mirrored.databases()
+                    .execute(
+                            0,
+                            "CREATE TRIGGER refuse BEFORE INSERT ON tao_assocs WHEN NEW.type = "
+                                    + SystemTypes.FINISHED_JOBS + " BEGIN SELECT RAISE(ABORT, 'refused'); END");
+            mirrored.tao().erase("user", 7_654_320);
+            assertThat(BROWSER.card("Jobs").locator("td")).containsText(new String[] {"an erasure", "db1"});
+            assertThat(status(mirrored)).contains("an erasure").doesNotContain("7654320");
+
             page.navigate(mirrored.httpUrl() + "/#explore");
             assertThat(BROWSER.main()).containsText("curl " + mirrored.httpUrl() + "/v1/objects/account");
         }
@@ -197,6 +209,8 @@ class ConsoleTest {
                     assertThat(BROWSER.card("Lists")).containsText("could not be read");
                     assertThat(BROWSER.main()).not().containsText(Pattern.compile("empty|No object"));
 
+                    assertThat(overview.getByLabel("Jobs").locator("p"))
+                            .hasText(Pattern.compile("^The jobs of db1 are unknown"));
                     assertThat(overview.getByLabel("Databases").locator("td").nth(1))
                             .hasText("no");
                     assertThat(overview.locator("main")).not().containsText("All is well.");

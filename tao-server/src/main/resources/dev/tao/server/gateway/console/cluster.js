@@ -1,4 +1,5 @@
 import { get } from "./api.js";
+import { jobs } from "./jobs.js";
 import { explain, useLoad } from "./load.js";
 import { card, exploreLink, h, link, note, problem, table, whole, wideCard } from "./parts.js";
 import { PLOT_SECONDS, ceiling, plot } from "./plot.js";
@@ -63,6 +64,7 @@ export function ClusterPage() {
         samples.every((sample) => sample["hit rate"] === undefined) && note("There is none until something is read.")),
       card("Shards", shardMap(status, rate.shards ?? [])),
       card("Hottest keys", hotKeys(status.hot_keys)),
+      wideCard("Jobs", jobs(status)),
       wideCard("Nodes", nodes(status.nodes)),
       wideCard("Databases", databases(status)),
       status.mirror && wideCard("Mirror", mirror(status.mirror))));
@@ -135,12 +137,10 @@ function nodes(all) {
 }
 
 /** @param {Status} status */
-const databases = (status) => [
+const databases = (status) =>
   table(
     ["Name", "Reachable", "Shards", "Without a leader", "Pending messages"],
-    status.databases.map((db) => [db.name, db.reachable ? "yes" : "no", known(db.shards), known(db.leaderless), known(db.pending_inverses)])),
-  status.moves.map((move) => note(`Shard ${move.shard} from ${move.from} to ${move.to}: ${move.stage}, ${whole(move.rows)} rows`)),
-];
+    status.databases.map((db) => [db.name, db.reachable ? "yes" : "no", known(db.shards), known(db.leaderless), known(db.pending_inverses)]));
 
 /** @param {NonNullable<Status["mirror"]>} status */
 function mirror({ running, types }) {
