@@ -74,6 +74,44 @@
   </build>
 
   <profiles>
+    <!-- Runs Jazzer on the parsers. Without it the suite gives the same targets a quick seeded run. -->
+    <profile>
+      <id>fuzz</id>
+      <properties>
+        <fuzz.seconds>60</fuzz.seconds>
+        <fuzz.targets>.*</fuzz.targets>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <executions>
+              <execution>
+                <phase>test-compile</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <classpathScope>test</classpathScope>
+                  <commandlineArgs>-classpath %classpath dev.tao.system.fuzz.Fuzzer ${fuzz.seconds} ${fuzz.targets}</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Puts the libraries where the jar's manifest names them, for ./tao. -->
     <profile>
       <id>launcher</id>

@@ -39,44 +39,6 @@
   </build>
 
   <profiles>
-    <!-- Runs Jazzer on the parsers. Without it the suite gives the same targets a quick seeded run. -->
-    <profile>
-      <id>fuzz</id>
-      <properties>
-        <fuzz.seconds>60</fuzz.seconds>
-        <fuzz.targets>.*</fuzz.targets>
-      </properties>
-      <dependencies>
-        <dependency>
-          <groupId>com.code-intelligence</groupId>
-          <artifactId>jazzer</artifactId>
-          <version>0.30.0</version>
-          <scope>test</scope>
-        </dependency>
-      </dependencies>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>org.codehaus.mojo</groupId>
-            <artifactId>exec-maven-plugin</artifactId>
-            <version>3.6.4</version>
-            <executions>
-              <execution>
-                <phase>test-compile</phase>
-                <goals>
-                  <goal>exec</goal>
-                </goals>
-                <configuration>
-                  <executable>${java.home}/bin/java</executable>
-                  <classpathScope>test</classpathScope>
-                  <commandlineArgs>-classpath %classpath dev.tao.client.fuzz.Fuzzer ${fuzz.seconds} ${fuzz.targets}</commandlineArgs>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
     <profile>
       <id>checks</id>
       <activation>
@@ -89,12 +51,6 @@
           <groupId>dev.tao</groupId>
           <artifactId>tao-schema</artifactId>
           <type>test-jar</type>
-          <scope>test</scope>
-        </dependency>
-        <!-- The fuzz targets decode operators' calls too. -->
-        <dependency>
-          <groupId>com.fasterxml.jackson.core</groupId>
-          <artifactId>jackson-databind</artifactId>
           <scope>test</scope>
         </dependency>
         <dependency>

@@ -12,6 +12,10 @@ import java.util.Map;
 import java.util.Optional;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
+import org.snakeyaml.engine.v2.api.lowlevel.Parse;
+import org.snakeyaml.engine.v2.events.CollectionEndEvent;
+import org.snakeyaml.engine.v2.events.CollectionStartEvent;
+import org.snakeyaml.engine.v2.events.Event;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
@@ -25,6 +29,8 @@ import org.snakeyaml.engine.v2.schema.CoreSchema;
 
 /** A value in a YAML file with its key and line, so that every error can name both. */
 public final class YamlNode {
+    private static final int DEPTH_MAX = 50;
+
     private final String source;
     private final String key;
     private final int line;
@@ -48,9 +54,11 @@ public final class YamlNode {
     }
 
     static YamlNode parse(String source, byte[] content) {
+        LoadSettings settings =
+                LoadSettings.builder().setSchema(new CoreSchema()).build();
         try {
-            Node root = new Compose(
-                            LoadSettings.builder().setSchema(new CoreSchema()).build())
+            checkDepth(source, new Parse(settings).parseInputStream(new ByteArrayInputStream(content)));
+            Node root = new Compose(settings)
                     .composeInputStream(new ByteArrayInputStream(content))
                     .orElseThrow(() -> TaoException.invalid(source + " is empty"));
             return new YamlNode(source, "the file", lineOf(root.getStartMark()), root);
@@ -59,6 +67,23 @@ public final class YamlNode {
                     source + ", line " + lineOf(e.getProblemMark()) + ": this is not valid YAML: " + e.getProblem());
         } catch (YamlEngineException e) {
             throw TaoException.invalid(source + " cannot be read as YAML in UTF-8: " + e.getMessage());
+        } catch (NumberFormatException e) {
+            // The scanner lets this through, and with it loses the line.
+            throw TaoException.invalid(
+                    source + " is not valid YAML: an escape in double quotes is cut short, or past the end of Unicode");
+        }
+    }
+
+    /** The composer recurses, and has no limit of its own. */
+    private static void checkDepth(String source, Iterable<Event> events) {
+        int depth = 0;
+        for (Event event : events) {
+            if (event instanceof CollectionEndEvent) {
+                depth--;
+            } else if (event instanceof CollectionStartEvent && ++depth > DEPTH_MAX) {
+                throw TaoException.invalid(source + ", line " + lineOf(event.getStartMark())
+                        + ": this is nested more than " + DEPTH_MAX + " deep");
+            }
         }
     }
 

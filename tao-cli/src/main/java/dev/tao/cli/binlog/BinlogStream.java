@@ -57,10 +57,7 @@ public final class BinlogStream implements AutoCloseable {
 
     /** Starts at a place, or fails with {@code cursor_expired} if this server's log does not go on from there. */
     public static BinlogStream open(SourceServer server, String place) throws InterruptedException {
-        if (server.isMariaDb() != MariadbCursor.understands(place)) {
-            throw new TaoException(ErrorCode.CURSOR_EXPIRED, "the source is another kind of server than before");
-        }
-        LogCursor cursor = server.isMariaDb() ? new MariadbCursor(place) : new MysqlCursor(place);
+        LogCursor cursor = LogCursor.at(server.isMariaDb(), place);
         if (!cursor.isWithin(server.head())) {
             throw new TaoException(ErrorCode.CURSOR_EXPIRED, "the source lacks transactions that the mirror has read");
         }

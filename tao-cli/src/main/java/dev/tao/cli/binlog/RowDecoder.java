@@ -66,7 +66,7 @@ final class RowDecoder {
         if (listener.wants(name)) {
             TableMapEventData layout;
             try {
-                layout = new TableMapEventDataDeserializer().deserialize(new ByteArrayInputStream(body));
+                layout = new TableMapEventDataDeserializer().deserialize(EventBody.ofTableMap(body));
             } catch (IOException | RuntimeException unknownColumnType) {
                 listener.onUnreadable(name);
                 return;
@@ -87,7 +87,7 @@ final class RowDecoder {
 
     private @Nullable EventData decode(EventType type, byte[] body) {
         try {
-            return decoders.getEventDataDeserializer(type).deserialize(new ByteArrayInputStream(body));
+            return decoders.getEventDataDeserializer(type).deserialize(new EventBody(body));
         } catch (IOException | RuntimeException unknownColumnType) {
             return null;
         }

@@ -1,6 +1,7 @@
 package dev.tao.cli.command;
 
 import dev.tao.schema.TaoException;
+import java.math.BigDecimal;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -19,7 +20,9 @@ final class ByteSize implements ITypeConverter<Long> {
                     TaoException.quote(text) + " is not a size; give a number and a unit, such as 512m or 4g");
         }
         int power = 1 + "kmgt".indexOf(parts.group(2).toLowerCase(Locale.ROOT));
-        return (long) (Double.parseDouble(parts.group(1)) * (1L << (10 * power)));
+        return new BigDecimal(parts.group(1))
+                .multiply(BigDecimal.valueOf(1L << (10 * power)))
+                .longValue();
     }
 
     static String format(long bytes) {

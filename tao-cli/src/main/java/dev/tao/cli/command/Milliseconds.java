@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tao.protocol.wire.FreshnessBound;
 import dev.tao.schema.TaoException;
+import java.math.BigDecimal;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,7 +26,10 @@ final class Milliseconds implements ITypeConverter<Long> {
             throw new TypeConversionException(TaoException.quote(text)
                     + " is not a length of time; give a number and a unit, such as 500ms, 30s or 5m");
         }
-        return Math.min(FreshnessBound.UNLIMITED_MS, (long)
-                (Double.parseDouble(parts.group(1)) * requireNonNull(UNITS.get(parts.group(2)))));
+        return Math.min(
+                FreshnessBound.UNLIMITED_MS,
+                new BigDecimal(parts.group(1))
+                        .multiply(BigDecimal.valueOf(requireNonNull(UNITS.get(parts.group(2)))))
+                        .longValue());
     }
 }

@@ -1,8 +1,10 @@
 package dev.tao.cli.mirror;
 
 import dev.tao.protocol.mirror.Moment;
+import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.schema.bytes.MalformedException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -94,10 +96,20 @@ final class TableCopy {
 
     private static TableCopy readOwn(int type, ByteReader in) {
         Moment behindSince = in.bool() ? Moment.read(in) : null;
-        var copy = new TableCopy(type, Cause.valueOf(in.string()), behindSince);
-        copy.phase = Phase.valueOf(in.string());
+        var copy = new TableCopy(type, readName(Cause.class, in), behindSince);
+        copy.phase = readName(Phase.class, in);
         copy.nextId = in.signed();
         copy.rows = in.natural();
         return copy;
+    }
+
+    private static <E extends Enum<E>> E readName(Class<E> kind, ByteReader in) {
+        String name = in.string();
+        try {
+            return Enum.valueOf(kind, name);
+        } catch (IllegalArgumentException e) {
+            throw new MalformedException(
+                    "the mirror's checkpoint has a copy in the unknown state " + TaoException.quote(name));
+        }
     }
 }

@@ -157,21 +157,28 @@ final class HttpRouter {
             for (Endpoint endpoint : endpoints) {
                 if (endpoint.route().method().equals(method) && endpoint.route().matches(target.segments())) {
                     exchange.name(endpoint.name());
-                    RequestTarget whole = endpoint.readsQuery() ? target.withQuery(request.query()) : target;
-                    if (endpoint.route().equals(FindUrl.ROUTE)) {
-                        if (!FindUrl.namesType(whole)) {
-                            continue;
-                        }
-                        whole = FindUrl.isOne(whole) ? FindUrl.toArguments(whole) : whole;
+                    Args args = argsOf(
+                            endpoint.route(), endpoint.readsQuery() ? target.withQuery(request.query()) : target);
+                    if (args != null) {
+                        endpoint.handler().handle(exchange, args, body);
+                        return;
                     }
-                    endpoint.handler().handle(exchange, Args.ofUrl(endpoint.route(), whole), body);
-                    return;
                 }
             }
             refuseRoute(exchange, target);
         } catch (RuntimeException refused) {
             exchange.send(ProblemDetails.of(refused));
         }
+    }
+
+    /** Returns null if the target has the route's shape, but is for a later route. */
+    static @Nullable Args argsOf(Route route, RequestTarget target) {
+        if (!route.equals(FindUrl.ROUTE)) {
+            return Args.ofUrl(route, target);
+        }
+        return FindUrl.namesType(target)
+                ? Args.ofUrl(route, FindUrl.isOne(target) ? FindUrl.toArguments(target) : target)
+                : null;
     }
 
     private void runOperation(List<HttpOperation> candidates, Exchange exchange, Args args, byte[] body) {

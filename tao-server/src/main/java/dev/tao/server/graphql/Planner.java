@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
+import graphql.AssertException;
 import graphql.ExecutionInput;
 import graphql.ParseAndValidate;
 import graphql.ParseAndValidateResult;
@@ -148,8 +149,18 @@ final class Planner {
     }
 
     private static Document parseAndValidate(GraphQLSchema schema, String query) {
-        ParseAndValidateResult parsed = ParseAndValidate.parse(
-                ExecutionInput.newExecutionInput(query).locale(Locale.ENGLISH).build());
+        ParseAndValidateResult parsed;
+        try {
+            parsed = ParseAndValidate.parse(ExecutionInput.newExecutionInput(query)
+                    .locale(Locale.ENGLISH)
+                    .build());
+        } catch (AssertException e) {
+            // graphql-java lacks the message for this one syntax error, and fails as it looks for it.
+            if (!String.valueOf(e.getMessage()).contains("InvalidUnicode")) {
+                throw e;
+            }
+            throw TaoException.invalid("a string in the query has an escape that is no Unicode character");
+        }
         if (parsed.isFailure()) {
             throw new InvalidQueryException(parsed.getErrors().stream()
                     .map(error -> QueryError.of(ErrorCode.INVALID_REQUEST, error))

@@ -1,4 +1,4 @@
-package dev.tao.client.fuzz;
+package dev.tao.system.fuzz;
 
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Fields;

@@ -2,8 +2,6 @@ package dev.tao.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tao.client.fuzz.Parsing;
-import dev.tao.client.fuzz.Target;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.read.EdgeCursor;
 import dev.tao.protocol.shard.Position;
@@ -13,6 +11,8 @@ import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
+import dev.tao.system.fuzz.Parsing;
+import dev.tao.system.fuzz.Target;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Collections;

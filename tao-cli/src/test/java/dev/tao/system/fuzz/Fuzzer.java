@@ -1,10 +1,13 @@
-package dev.tao.client.fuzz;
+package dev.tao.system.fuzz;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.tao.schema.bytes.Blob;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -35,7 +38,7 @@ public final class Fuzzer {
 
     /** Jazzer calls this. */
     public static void fuzzerInitialize(String[] args) {
-        target = Target.all().get(args[0]);
+        target = Target.named(args[0]);
     }
 
     /** Jazzer calls this. */
@@ -45,14 +48,23 @@ public final class Fuzzer {
 
     private static boolean survives(String name, int seconds) throws IOException, InterruptedException {
         Path corpus = Files.createDirectories(Path.of("target", "fuzz", name));
-        for (Blob seed : Target.all().get(name).seeds()) {
+        List<Blob> seeds = Target.named(name).seeds();
+        for (Blob seed : seeds) {
             Files.write(corpus.resolve("seed-" + seed.sha256()), seed.array());
         }
+        Path dictionary = Files.write(
+                corpus.resolveSibling(name + ".dict"),
+                new Damage(seeds)
+                        .words().stream()
+                                .map(word ->
+                                        '"' + HexFormat.of().withPrefix("\\x").formatHex(word.array()) + '"')
+                                .toList());
         Path findings = Files.createDirectories(Target.findings(name));
         Path log = corpus.resolveSibling(name + ".log");
         int exit = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-Xmx512m",
+                        "-XX:+UseSerialGC",
                         "-XX:-OmitStackTraceInFastThrow",
                         "-XX:+EnableDynamicAgentLoading",
                         "-cp",
@@ -64,6 +76,7 @@ public final class Fuzzer {
                         "--reproducer_path=" + corpus.getParent(),
                         "-artifact_prefix=" + findings + "/",
                         "-max_total_time=" + seconds,
+                        "-dict=" + dictionary,
                         "-max_len=8192",
                         "-timeout=10",
                         "-use_value_profile=1",
@@ -72,7 +85,7 @@ public final class Fuzzer {
                 .redirectOutput(log.toFile())
                 .start()
                 .waitFor();
-        try (Stream<String> lines = Files.lines(log, java.nio.charset.StandardCharsets.ISO_8859_1)) {
+        try (Stream<String> lines = Files.lines(log, ISO_8859_1)) {
             String outcome = exit == 0
                     ? lines.filter(line -> line.startsWith("Done ")).findFirst().orElseThrow()
                     : "FAILED; see " + log.toAbsolutePath();

@@ -1,4 +1,4 @@
-package dev.tao.client.fuzz;
+package dev.tao.system.fuzz;
 
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.EdgeRun;

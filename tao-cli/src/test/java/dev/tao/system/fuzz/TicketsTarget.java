@@ -1,4 +1,4 @@
-package dev.tao.client.fuzz;
+package dev.tao.system.fuzz;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,10 +1,9 @@
-package dev.tao.client.fuzz;
+package dev.tao.system.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.tao.schema.bytes.Blob;
-import dev.tao.schema.bytes.ByteWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,9 +19,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** The fuzz targets without the fuzzer: on seeded damage to valid inputs, and on what Jazzer once found. */
 @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class ParsersTest {
-    private static final int INPUTS = 5000;
-    private static final byte[] LARGEST_SMALL =
-            new ByteWriter().varint(Integer.MAX_VALUE).toArray();
 
     static Set<String> targets() {
         return Target.all().keySet();
@@ -31,15 +27,16 @@ class ParsersTest {
     @ParameterizedTest
     @MethodSource("targets")
     void takesValidInputAndSurvivesDamageToIt(String name) {
-        Target target = Target.all().get(name);
+        Target target = Target.named(name);
         List<Blob> seeds = target.seeds();
         assertThat(seeds).allMatch(seed -> target.check(seed.array()));
         var random = new Random(name.hashCode());
+        var damage = new Damage(seeds);
         int refused = 0;
-        for (int i = 0; i < INPUTS; i++) {
+        for (int i = 0; i < target.everydayInputs(); i++) {
             byte[] input = seeds.get(random.nextInt(seeds.size())).array();
             for (int edits = 1 + random.nextInt(3); edits > 0; edits--) {
-                input = damage(input, random);
+                input = damage.apply(input, random);
             }
             try {
                 refused += target.check(input) ? 0 : 1;
@@ -47,7 +44,7 @@ class ParsersTest {
                 throw new AssertionError("on the input " + HexFormat.of().formatHex(input), e);
             }
         }
-        assertThat(refused).isBetween(1, INPUTS - 1);
+        assertThat(refused).isBetween(1, target.everydayInputs() - 1);
     }
 
     static List<Path> findings() throws IOException {
@@ -59,20 +56,7 @@ class ParsersTest {
     @ParameterizedTest
     @MethodSource("findings")
     void survivesWhatOnceBrokeIt(Path input) {
-        Target target = Target.all().get(input.getParent().getFileName().toString());
+        Target target = Target.named(input.getParent().getFileName().toString());
         assertThatCode(() -> target.check(Files.readAllBytes(input))).doesNotThrowAnyException();
-    }
-
-    /** Replaces a few bytes, or the whole tail, with noise, with nothing or with a huge length. */
-    private static byte[] damage(byte[] input, Random random) {
-        int from = random.nextInt(input.length + 1);
-        int to = random.nextInt(8) == 0 ? input.length : Math.min(input.length, from + random.nextInt(3));
-        byte[] noise = new byte[random.nextBoolean() ? to - from : random.nextInt(3)];
-        random.nextBytes(noise);
-        return new ByteWriter()
-                .raw(input, 0, from)
-                .raw(random.nextInt(8) == 0 ? LARGEST_SMALL : noise)
-                .raw(input, to, input.length - to)
-                .toArray();
     }
 }

@@ -1,4 +1,4 @@
-package dev.tao.client.fuzz;
+package dev.tao.system.fuzz;
 
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.job.JobBacklog;
@@ -15,6 +15,7 @@ import dev.tao.protocol.read.ScanPage;
 import dev.tao.protocol.read.Snapshot;
 import dev.tao.protocol.read.StoredObject;
 import dev.tao.protocol.read.Window;
+import dev.tao.protocol.shard.AnyObjectKey;
 import dev.tao.protocol.shard.Change;
 import dev.tao.protocol.shard.EdgeKey;
 import dev.tao.protocol.shard.Gates;
@@ -80,7 +81,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** One valid instance of everything that crosses the wire. */
-final class Samples {
+public final class Samples {
     /** A call and a reply to it. */
     record Exchange<R>(Call<R> call, R reply) {
         void writeReply(ByteWriter out) {
@@ -88,7 +89,7 @@ final class Samples {
         }
     }
 
-    static final Schema SCHEMA = SchemaFile.parse("""
+    public static final String SCHEMA_FILE = """
             objects:
               thing:
                 fields: {name: string, size: {type: int, default: 3}, weight: float, sold: bool, photo: bytes, owner: id, made: time}
@@ -100,7 +101,30 @@ final class Samples {
               sells: {from: shop, to: thing, fields: {price: int}, sum: [price]}
             lists:
               dearest: {of: shop, per: sign, by: sells.price, unless: until}
-            """);
+            """;
+    public static final Schema SCHEMA = SchemaFile.parse(SCHEMA_FILE);
+    static final String MIRRORED_SCHEMA_FILE = """
+            objects:
+              user:
+                table: users
+                fields:
+                  name: {type: string, unique: true, column: "full name"}
+                  boss: {type: id, ref: user}
+                  seen: {type: time, default: 2030-01-31T12:00:00Z}
+                  key: {type: bytes, default: AQI=}
+                  score: {type: float, default: 1.5e3}
+            associations:
+              friend:
+                from: user
+                to: user
+                inverse: friend
+                limit: 100
+                table: {name: friends, id1: a, id2: b, time: at, unless: [gone, hidden]}
+              likes: {from: user, to: any, expires: until, fields: {until: time}}
+            lists:
+              popular: {of: user, by: friend, limit: 10}
+              staff: {of: user, per: boss, by: seen}
+            """;
     static final Type THING = SCHEMA.objectType("thing");
     static final Fields FIELDS = Fields.of("name", "Ada é", "size", -9, "weight", 1.5)
             .with("sold", true)
@@ -115,14 +139,26 @@ final class Samples {
             new Edge(0, Long.MIN_VALUE, 6, DATA));
 
     private static final ObjectKey OBJECT = new ObjectKey(7, 1);
-    private static final EdgeKey EDGE = new EdgeKey(7, 2, 9);
-    private static final Row ROW = new Row(false, true, -4, 99, 3, DATA);
+    public static final EdgeKey EDGE = new EdgeKey(7, 2, 9);
+    public static final Row ROW = new Row(false, true, -4, 99, 3, DATA);
     private static final Position POSITION = new Position(-1, 99);
-    static final LogEntry ENTRY = new LogEntry(
+    public static final LogEntry ENTRY = new LogEntry(
             3,
             Position.START,
             POSITION,
             List.of(new Change.OfRow(98, EDGE, ROW, OptionalLong.of(5), 2), new Change.OfCount(99, EDGE.list(), 2)));
+
+    static final Mark MARK = new Mark(
+            9,
+            4,
+            700,
+            true,
+            new Progress(
+                    2,
+                    new Moment(9, 600, 5),
+                    List.of(new Progress.Copy(1, Moment.NEVER, 3, 4), new Progress.Copy(2, null, 0, 0)),
+                    List.of("paused"),
+                    Blob.utf8("place")));
 
     private Samples() {}
 
@@ -214,6 +250,12 @@ final class Samples {
                 new Exchange<>(new PeerCall.GetLeaderId(), -7L),
                 new Exchange<>(new InspectCall.Check(CheckPart.COUNTS, 3), CheckFindings.NONE),
                 new Exchange<>(new ClientCall.GetSchema(true), SCHEMA),
+                new Exchange<>(
+                        new ClientCall.Query(new Read.GetAny(new AnyObjectKey(7))),
+                        new ReadResponse(99, 0, new Answer.Objects(List.of()))),
+                new Exchange<>(
+                        new ClientCall.Query(new Read.Count(EDGE.list())),
+                        new ReadResponse(99, 0, new Answer.Length(40))),
                 new Exchange<>(new AdminCall.AlterSchema(1, SCHEMA, Set.of("photo")), SCHEMA),
                 new Exchange<>(new ClientCall.GetPositions(), List.of(POSITION, Position.START)),
                 new Exchange<>(new ClientCall.ReadLog(3, 98, 10), new LogPage(POSITION, List.of(ENTRY))),
@@ -265,20 +307,16 @@ final class Samples {
                         new CleanUp.Expire(EDGE),
                         new CleanUp.Reclaim(EDGE),
                         new CleanUp.Discard(OBJECT),
+                        new CleanUp.OnErase(OBJECT, 4, 9, 99, true, false),
+                        new TwoPhase.Claim(List.of(new ClaimChange(EDGE, 7, false))),
+                        new Write.Require(OBJECT, condition),
+                        new Write.Deliver(
+                                List.of(
+                                        new DerivedRow(DerivedRow.Kind.ENTRY, EDGE, ROW),
+                                        new DerivedRow(DerivedRow.Kind.CLAIM, EDGE, ROW)),
+                                7),
                         new MirrorWrite.Rows(3, 9, 8, 2, List.of(new KeyedRow(EDGE, ROW))),
-                        new MirrorWrite.StoreMark(new Mark(
-                                9,
-                                4,
-                                700,
-                                true,
-                                new Progress(
-                                        2,
-                                        new Moment(9, 600, 5),
-                                        List.of(
-                                                new Progress.Copy(1, Moment.NEVER, 3, 4),
-                                                new Progress.Copy(2, null, 0, 0)),
-                                        List.of("paused"),
-                                        Blob.utf8("place")))))
+                        new MirrorWrite.StoreMark(MARK))
                 .forEach(write -> all.add(new Exchange<>(
                         new ClientCall.Apply(new WriteRequest(new RequestId(1, 2, true), true, 97, 98, write)),
                         result)));

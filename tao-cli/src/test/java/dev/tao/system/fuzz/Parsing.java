@@ -1,5 +1,10 @@
-package dev.tao.client.fuzz;
+package dev.tao.system.fuzz;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.sun.management.ThreadMXBean;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.wire.AdminCall;
@@ -14,6 +19,7 @@ import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.Optional;
@@ -24,16 +30,41 @@ import java.util.function.Supplier;
 /** Runs a parser under the rules that hold for all of them. */
 public final class Parsing {
     private static final ThreadMXBean THREADS = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
-    /** Enough for an exception and its stack trace. */
-    private static final long FIXED_BYTES_MAX = 32 << 10;
+    private static final JsonMapper JSON = JsonMapper.builder()
+            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+            .build();
 
-    private static final long BYTES_PER_BYTE_MAX = 128;
+    /** What a parser may allocate in all, garbage included. */
+    public enum Budget {
+        /** The fixed part is enough for an exception and its stack trace. */
+        BINARY(32 << 10, 128),
+        TEXT(1 << 20, 2 << 10),
+        /** For one that plans a query, or reads its input in several ways to find the right one. */
+        SEARCH(16 << 20, 32 << 10);
+
+        private final long fixedBytes;
+        private final long bytesPerByte;
+
+        Budget(long fixedBytes, long bytesPerByte) {
+            this.fixedBytes = fixedBytes;
+            this.bytesPerByte = bytesPerByte;
+        }
+    }
 
     private Parsing() {}
 
-    /** The value, or nothing if the parser threw {@code refusal}. It may allocate only in proportion to the input. */
     public static <T> Optional<T> attempt(byte[] input, Class<? extends RuntimeException> refusal, Supplier<T> parser) {
-        long bytesMax = FIXED_BYTES_MAX + BYTES_PER_BYTE_MAX * input.length;
+        return attempt(Budget.BINARY, input.length, refusal, parser);
+    }
+
+    public static <T> Optional<T> attempt(String input, Class<? extends RuntimeException> refusal, Supplier<T> parser) {
+        return attempt(Budget.TEXT, input.length(), refusal, parser);
+    }
+
+    /** The value, or nothing if the parser threw {@code refusal}. It may allocate only in proportion to the input. */
+    public static <T> Optional<T> attempt(
+            Budget budget, int length, Class<? extends RuntimeException> refusal, Supplier<T> parser) {
+        long bytesMax = budget.fixedBytes + budget.bytesPerByte * length;
         for (int run = 1; ; run++) {
             long before = THREADS.getCurrentThreadAllocatedBytes();
             Optional<T> value = orRefused(refusal, parser);
@@ -42,7 +73,7 @@ public final class Parsing {
                 return value;
             }
             // Loading and linking code allocates too, but only once.
-            require(run < 3, "%s bytes of input made it allocate %s", input.length, allocated);
+            require(run < 3, "%s bytes of input made it allocate %s", length, allocated);
         }
     }
 
@@ -68,6 +99,15 @@ public final class Parsing {
             require(!again.hasMore(), "bytes are left after %s", value);
         });
         return decoded;
+    }
+
+    /** Reads a reply, which must be one JSON value. */
+    public static JsonNode json(byte[] reply) {
+        try {
+            return JSON.readTree(reply);
+        } catch (IOException e) {
+            throw new AssertionError("the reply is no JSON: " + new String(reply, UTF_8), e);
+        }
     }
 
     public static void same(Object expected, Object actual) {
