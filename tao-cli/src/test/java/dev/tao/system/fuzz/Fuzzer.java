@@ -73,6 +73,9 @@ public final class Fuzzer {
                         "--target_class=" + Fuzzer.class.getName(),
                         "--target_args=" + name,
                         "--instrumentation_includes=dev.tao.**",
+                        // It takes each regular expression apart as it is compiled, and would spend the parser's budget
+                        // on that.
+                        "--disabled_hooks=com.code_intelligence.jazzer.sanitizers.RegexRoadblocks",
                         "--reproducer_path=" + corpus.getParent(),
                         "-artifact_prefix=" + findings + "/",
                         "-max_total_time=" + seconds,
