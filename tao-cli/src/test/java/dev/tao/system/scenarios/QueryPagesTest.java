@@ -30,6 +30,7 @@ import java.util.Random;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -228,6 +229,19 @@ class QueryPagesTest {
         for (Queries way : ways) {
             assertThat(way.expand(700, "posted", 9, false, null)).containsExactly(new Expanded(posted, post));
             assertFails(ErrorCode.AMBIGUOUS_ID, () -> way.expand(700, "tagged", 9, false, null));
+        }
+    }
+
+    @Test
+    void sixteenListsCanBeLeftOutAndNoMore() {
+        var http = new Http(cluster.httpUrl());
+        for (String parameter : List.of("except", "except_via")) {
+            IntFunction<String> feed = lists -> IntStream.range(0, lists)
+                    .mapToObj(id -> parameter + "=" + id + "/blocks")
+                    .collect(Collectors.joining("&", "/v1/feed/900/blocks/follows?", ""));
+
+            http.get(feed.apply(16)).expect(200);
+            http.get(feed.apply(17)).expectProblem(413, "too_large", "at most 16 lists");
         }
     }
 
