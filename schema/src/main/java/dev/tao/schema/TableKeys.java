@@ -1,5 +1,7 @@
 package dev.tao.schema;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -78,7 +80,10 @@ final class TableKeys {
     }
 
     private static String name(YamlNode node, String name) {
-        if (name.isBlank() || name.length() > NAME_CHARS_MAX || name.indexOf(0) >= 0) {
+        if (name.isBlank()
+                || name.length() > NAME_CHARS_MAX
+                || name.indexOf(0) >= 0
+                || !UTF_8.newEncoder().canEncode(name)) {
             throw node.error(TaoException.quote(name) + " cannot be the name of a table or a column");
         }
         return name;

@@ -5,7 +5,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +15,8 @@ import java.util.Optional;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
 import org.snakeyaml.engine.v2.api.lowlevel.Parse;
+import org.snakeyaml.engine.v2.common.Anchor;
+import org.snakeyaml.engine.v2.events.AliasEvent;
 import org.snakeyaml.engine.v2.events.CollectionEndEvent;
 import org.snakeyaml.engine.v2.events.CollectionStartEvent;
 import org.snakeyaml.engine.v2.events.Event;
@@ -57,14 +61,13 @@ public final class YamlNode {
         LoadSettings settings =
                 LoadSettings.builder().setSchema(new CoreSchema()).build();
         try {
-            checkDepth(source, new Parse(settings).parseInputStream(new ByteArrayInputStream(content)));
+            checkNesting(source, new Parse(settings).parseInputStream(new ByteArrayInputStream(content)));
             Node root = new Compose(settings)
                     .composeInputStream(new ByteArrayInputStream(content))
                     .orElseThrow(() -> TaoException.invalid(source + " is empty"));
             return new YamlNode(source, "the file", lineOf(root.getStartMark()), root);
         } catch (MarkedYamlEngineException e) {
-            throw TaoException.invalid(
-                    source + ", line " + lineOf(e.getProblemMark()) + ": this is not valid YAML: " + e.getProblem());
+            throw error(source, lineOf(e.getProblemMark()), "this is not valid YAML: " + e.getProblem());
         } catch (YamlEngineException e) {
             throw TaoException.invalid(source + " cannot be read as YAML in UTF-8: " + e.getMessage());
         } catch (NumberFormatException e) {
@@ -74,15 +77,20 @@ public final class YamlNode {
         }
     }
 
-    /** The composer recurses, and has no limit of its own. */
-    private static void checkDepth(String source, Iterable<Event> events) {
-        int depth = 0;
+    /** The composer recurses with no limit, and never ends on a map that is merged into itself. */
+    private static void checkNesting(String source, Iterable<Event> events) {
+        Deque<Optional<Anchor>> open = new ArrayDeque<>();
         for (Event event : events) {
-            if (event instanceof CollectionEndEvent) {
-                depth--;
-            } else if (event instanceof CollectionStartEvent && ++depth > DEPTH_MAX) {
-                throw TaoException.invalid(source + ", line " + lineOf(event.getStartMark())
-                        + ": this is nested more than " + DEPTH_MAX + " deep");
+            if (event instanceof CollectionStartEvent start) {
+                open.push(start.getAnchor());
+            } else if (event instanceof CollectionEndEvent) {
+                open.pop();
+            }
+            if (open.size() > DEPTH_MAX) {
+                throw error(source, lineOf(event.getStartMark()), "this is nested more than " + DEPTH_MAX + " deep");
+            }
+            if (event instanceof AliasEvent alias && open.contains(alias.getAnchor())) {
+                throw error(source, lineOf(event.getStartMark()), "an alias cannot be inside the value that it names");
             }
         }
     }
@@ -146,6 +154,10 @@ public final class YamlNode {
     }
 
     public TaoException error(String message) {
+        return error(source, line, message);
+    }
+
+    private static TaoException error(String source, int line, String message) {
         return TaoException.invalid(source + ", line " + line + ": " + message);
     }
 
