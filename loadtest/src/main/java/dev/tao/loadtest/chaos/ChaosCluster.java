@@ -2,12 +2,14 @@ package dev.tao.loadtest.chaos;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.client.internal.admin.Admin;
 import dev.tao.loadtest.servers.ChildProcess;
 import dev.tao.loadtest.servers.FakeClocks;
 import dev.tao.loadtest.servers.MysqlServer;
 import dev.tao.loadtest.servers.ProcessEnvironment;
 import dev.tao.loadtest.servers.TaoProgram;
 import dev.tao.loadtest.servers.TcpProxy;
+import dev.tao.schema.TaoException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,6 +18,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -211,6 +214,24 @@ final class ChaosCluster implements AutoCloseable {
 
     String anyFollower() {
         return linkInto(followers.get(0)).address();
+    }
+
+    /** Does some work through the first follower that does not fail it, and does not wait. */
+    void administerInBackground(Consumer<Admin> work) {
+        var thread = new Thread(
+                () -> {
+                    for (SupervisedProcess follower : followers) {
+                        try (Admin admin = Admin.connect(linkInto(follower).address())) {
+                            work.accept(admin);
+                            return;
+                        } catch (TaoException failed) {
+                            // A fault may have hit that follower, or what it needs.
+                        }
+                    }
+                },
+                "admin");
+        thread.setDaemon(true);
+        thread.start();
     }
 
     void supervise() throws IOException {

@@ -44,8 +44,15 @@ public final class ChaosCommand implements Callable<Integer> {
     @Option(
             names = "--read-rate",
             paramLabel = "N",
-            description = "Reads to start in a second (default: ${DEFAULT-VALUE}).")
+            description = "Reads of every kind to start in a second (default: ${DEFAULT-VALUE}).")
     private int readRate = 12_000;
+
+    @Option(
+            names = "--simple-read-rate",
+            paramLabel = "N",
+            description =
+                    "Further reads to start in a second, of objects and short lists from roomy caches (default: ${DEFAULT-VALUE}).")
+    private int simpleReadRate = 30_000;
 
     @Option(
             names = "--write-rate",
@@ -73,6 +80,7 @@ public final class ChaosCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         requirePositive("--seconds", seconds);
         requirePositive("--read-rate", readRate);
+        requirePositive("--simple-read-rate", simpleReadRate);
         requirePositive("--write-rate", writeRate);
         requirePositive("--fault-gap", gapMs);
         var violations = new ViolationLog();
@@ -83,7 +91,8 @@ public final class ChaosCommand implements Callable<Integer> {
             var run = new ChaosRun(environment, cluster, violations);
             var schedule = new FaultSchedule(chosen(run.kinds()), gapMs, seed);
             try {
-                ChaosReport report = run.run(schedule, seed, seconds, new CheckedLoad.Pace(readRate, writeRate));
+                ChaosReport report =
+                        run.run(schedule, seed, seconds, new CheckedLoad.Pace(readRate, simpleReadRate, writeRate));
                 return environment.hasEnded() ? 1 : publish(report, environment);
             } catch (IOException | SQLException | RuntimeException e) {
                 if (environment.hasEnded()) {

@@ -22,6 +22,7 @@ record ChaosReport(
         Verdict history,
         Map<String, Integer> faultsByKind,
         int moves,
+        int schemaChanges,
         int strays,
         int restores,
         Duration longestWritePause,
@@ -38,6 +39,7 @@ record ChaosReport(
                 JsonNodeFactory.instance.objectNode().put("seed", seed).put("seconds", seconds);
         Stream.of(CoverageCounter.values()).forEach(counter -> json.put(counter.label(), history.get(counter)));
         json.put("moves", moves)
+                .put("schema_changes", schemaChanges)
                 .put("strays", strays)
                 .put("restores", restores)
                 .put("longest_write_pause_ms", longestWritePause.toMillis())
@@ -67,7 +69,8 @@ record ChaosReport(
                 longestWritePause.toMillis() / 1e3);
         out.printf(
                 Locale.ROOT,
-                "Of those: %,d calls to gateways, %,d reads of long lists, %,d large writes, %,d that kept part of a row%n",
+                "Of those: %,d simple reads, %,d calls to gateways, %,d reads of long lists, %,d large writes, %,d that kept part of a row%n",
+                history.get(CoverageCounter.READS_SIMPLE),
                 history.get(CoverageCounter.GATEWAY_CALLS),
                 history.get(CoverageCounter.READS_OF_LONG_LISTS),
                 history.get(CoverageCounter.WRITES_LARGE),
@@ -89,9 +92,10 @@ record ChaosReport(
                 history.get(CoverageCounter.CASCADES));
         out.printf(
                 Locale.ROOT,
-                "Faults: %,d, with %,d moves, %,d strays kept out and %,d restores; quiet came within %.1f s%n",
+                "Faults: %,d, with %,d moves, %,d changes of schema, %,d strays kept out and %,d restores; quiet came within %.1f s%n",
                 faults(),
                 moves,
+                schemaChanges,
                 strays,
                 restores,
                 recovery.toMillis() / 1e3);

@@ -86,6 +86,7 @@ final class ChaosRun {
     private final ViolationLog violations;
     private final StrayNodes strays;
     private final RandomMoves moves;
+    private final SchemaChanges schemas;
     private final RecoveryWaiter recovery;
     private final FaultLog faults = new FaultLog();
     private Verdict history = Verdict.NONE;
@@ -99,12 +100,13 @@ final class ChaosRun {
         this.violations = violations;
         this.strays = new StrayNodes(cluster, violations);
         this.moves = new RandomMoves(cluster);
+        this.schemas = new SchemaChanges(cluster);
         this.recovery = new RecoveryWaiter(cluster);
     }
 
     /** Returns every kind of fault. A kind that is listed twice occurs twice as often. */
     List<Fault.Kind> kinds() {
-        return FaultCatalog.of(cluster, moves, strays);
+        return FaultCatalog.of(cluster, moves, schemas, strays);
     }
 
     ChaosReport run(FaultSchedule schedule, long seed, int seconds, CheckedLoad.Pace pace)
@@ -152,6 +154,7 @@ final class ChaosRun {
                 history,
                 nemesis.countByKind(),
                 moves.begun(),
+                schemas.applied(),
                 strays.refused(),
                 restores,
                 writePause,
@@ -162,13 +165,16 @@ final class ChaosRun {
     /** Returns the counts that a phase must reach by its end, on top of those of its warm-up. */
     private static Map<CoverageCounter, Long> minimumCounts(Verdict warmUp, CheckedLoad.Pace pace, long lengthMs) {
         long reads = Math.max(1, pace.reads() * lengthMs / 1000 / SHORTFALL_FACTOR);
+        long simpleReads = pace.simpleReads() * lengthMs / 1000 / SHORTFALL_FACTOR;
         long writes = Math.max(1, pace.writes() * lengthMs / 1000 / SHORTFALL_FACTOR);
         var more = new Verdict(
                 Map.of(
                         CoverageCounter.READS_CHECKED,
-                        reads,
+                        reads + simpleReads,
+                        CoverageCounter.READS_SIMPLE,
+                        simpleReads,
                         CoverageCounter.READS_EXACT,
-                        reads / 2,
+                        (reads + simpleReads) / 2,
                         CoverageCounter.READS_OF_LONG_LISTS,
                         reads / 100,
                         CoverageCounter.GATEWAY_CALLS,
@@ -302,6 +308,7 @@ final class ChaosRun {
                 recovery::everyProcessIsReady,
                 () -> unsettled(load),
                 () -> RecoveryWaiter.everyShardTakesWrites(load.clients()),
+                schemas::unfinished,
                 recovery::statusIsClean,
                 () -> recovery.noneIsLeft(SystemTypes.INTENTS, "intents"),
                 recovery::replicasHaveCaughtUp);

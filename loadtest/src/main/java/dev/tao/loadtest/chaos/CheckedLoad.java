@@ -6,9 +6,11 @@ import dev.tao.loadtest.history.CheckedClient;
 import dev.tao.loadtest.history.CoverageCounter;
 import dev.tao.loadtest.history.FaultLog;
 import dev.tao.loadtest.history.HistoryChecker;
+import dev.tao.loadtest.history.SimpleReads;
 import dev.tao.loadtest.history.Traffic;
 import dev.tao.loadtest.history.Verdict;
 import dev.tao.loadtest.run.HttpLoop;
+import dev.tao.protocol.Rendezvous;
 import dev.tao.protocol.async.Futures;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -60,15 +62,17 @@ final class CheckedLoad implements AutoCloseable {
     private static final long STANDSTILL_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
     /** Operations to start in a second. */
-    record Pace(int reads, int writes) {}
+    record Pace(int reads, int simpleReads, int writes) {}
 
     private final HttpLoop loop = new HttpLoop();
     private final List<Tao> clients = new ArrayList<>();
+    private final List<Tao> readers = new ArrayList<>();
     private final CompletableFuture<Throwable> crash = new CompletableFuture<>();
     private final FaultLog faults;
     private final HistoryChecker checker;
     private final Traffic traffic;
     private final Pacer reads;
+    private final Pacer simpleReads;
     private final Pacer writes;
     private volatile boolean running;
     private volatile long writePauseNanosMax;
@@ -112,11 +116,20 @@ final class CheckedLoad implements AutoCloseable {
                             LONG_SHARE,
                             true,
                             EnumSet.allOf(Traffic.Feature.class)));
+            readers.add(Tao.connect(List.of(followers.get(0)), DEADLINE));
+            readers.add(Tao.connect(List.of(followers.get(2)), DEADLINE));
         } catch (RuntimeException e) {
             close();
             throw e;
         }
-        reads = new Pacer(pace.reads(), () -> traffic.outstanding() - openWrites() < OPEN_READS_MAX, traffic::read);
+        // The second follower of the east has the tiny cache, so its shards are read in the west.
+        int[] eastOwners = Rendezvous.assign(followers.subList(0, 2), ChaosCluster.SHARDS);
+        SimpleReads simple = traffic.simpleReads(shard -> readers.get(eastOwners[shard]));
+        simpleReads = new Pacer(pace.simpleReads(), () -> true, simple::start);
+        reads = new Pacer(
+                pace.reads(),
+                () -> traffic.outstanding() - simple.outstanding() - openWrites() < OPEN_READS_MAX,
+                traffic::read);
         writes = new Pacer(pace.writes(), () -> openWrites() < OPEN_WRITES_MAX, () -> {
             writesStarted++;
             traffic.write();
@@ -133,7 +146,10 @@ final class CheckedLoad implements AutoCloseable {
             acknowledgedAtNanos = loop.nanoTime();
             repeat(
                     READ_TICK_MS,
-                    elapsedNanos -> reads.startThoseDue(elapsedNanos, writesFlow() ? CATCH_UP_SPEED : TRICKLE_SPEED),
+                    elapsedNanos -> {
+                        reads.startThoseDue(elapsedNanos, writesFlow() ? CATCH_UP_SPEED : TRICKLE_SPEED);
+                        simpleReads.startThoseDue(elapsedNanos, writesFlow() ? CATCH_UP_SPEED : 1);
+                    },
                     loop.nanoTime());
             repeat(
                     WRITE_TICK_MS,
@@ -187,6 +203,7 @@ final class CheckedLoad implements AutoCloseable {
         running = false;
         loop.vertx().close();
         clients.forEach(Tao::close);
+        readers.forEach(Tao::close);
     }
 
     /** Runs the task periodically, passing it the nanoseconds since its last run. */

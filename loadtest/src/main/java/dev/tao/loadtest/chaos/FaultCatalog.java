@@ -40,7 +40,7 @@ final class FaultCatalog {
 
     private FaultCatalog() {}
 
-    static List<Fault.Kind> of(ChaosCluster cluster, RandomMoves moves, StrayNodes strays) {
+    static List<Fault.Kind> of(ChaosCluster cluster, RandomMoves moves, SchemaChanges schemas, StrayNodes strays) {
         // Listed twice, since a move is a hard test only when it overlaps another fault.
         var move = new Fault.Kind("move_shard", random -> {
             int shard = random.nextInt(ChaosCluster.SHARDS);
@@ -83,6 +83,10 @@ final class FaultCatalog {
                         "jump_client_clock", false, random -> jump("a client", cluster.clientClock()::set, random)),
                 new Fault.Kind("fail_commits", random -> failCommits(any(cluster.primaries(), random))),
                 new Fault.Kind("stray_node", false, random -> stray(cluster, strays, random)),
+                new Fault.Kind(
+                        "change_schema",
+                        false,
+                        random -> new Fault("add or remove indexes", List.of(), schemas::order, () -> {})),
                 move,
                 move);
     }

@@ -1,52 +1,37 @@
 package dev.tao.loadtest.chaos;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.mysql.cj.Query;
 import dev.tao.client.Page;
 import dev.tao.client.Result;
 import dev.tao.client.Ticket;
 import dev.tao.client.Totals;
+import dev.tao.loadtest.chaos.GatewayConnection.Operation;
+import dev.tao.loadtest.chaos.GatewayConnection.Reply;
 import dev.tao.loadtest.history.CheckedClient;
 import dev.tao.loadtest.history.Precondition;
 import dev.tao.loadtest.history.QueryEvent.Found;
 import dev.tao.loadtest.history.ReadRequest;
 import dev.tao.loadtest.history.RowKey;
 import dev.tao.loadtest.history.WriteStep;
-import dev.tao.loadtest.servers.ProcessEnvironment;
 import dev.tao.protocol.shard.Change;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.Outcome;
-import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
-import dev.tao.schema.TaoException;
 import dev.tao.schema.write.Inverse;
-import io.netty.handler.codec.http.QueryStringEncoder;
-import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpClient;
-import io.vertx.core.http.HttpClientOptions;
-import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
-import io.vertx.core.http.PoolOptions;
-import io.vertx.core.http.RequestOptions;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,62 +40,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class GatewayClient implements CheckedClient {
     private static final ObjectMapper JSON = new ObjectMapper();
-    private static final Pattern PATH_VARIABLE = Pattern.compile("\\{(\\w+)}");
-    private static final int CONNECTIONS = 32;
 
-    /** {@code arguments} fill in the path, and the rest of them are the query or the body. */
-    private record Operation(String name, HttpMethod method, String path, ObjectNode arguments) {
-        ObjectNode asElement() {
-            return arguments.deepCopy().put("op", name);
-        }
-    }
-
-    /** A whole response, or one element of a batch's or a transaction's. */
-    private record Reply(int status, JsonNode body, long stamp, long staleMs, Ticket ticket) {
-        Reply element(int index) {
-            JsonNode element = body.path("results").path(index);
-            return new Reply(
-                    element.path("status").asInt(),
-                    element.path("body"),
-                    element.path("stamp").asLong(Result.NO_STAMP),
-                    element.path("stale_ms").asLong(),
-                    ticket);
-        }
-
-        Reply orThrow() {
-            if (status / 100 != 2) {
-                var failure = new TaoException(
-                        ErrorCode.valueOf(body.path("code").asText().toUpperCase(Locale.ROOT)),
-                        body.path("detail").asText());
-                failure = body.has("step") ? failure.atStep(body.get("step").intValue()) : failure;
-                throw body.has("field") ? failure.inField(body.get("field").textValue()) : failure;
-            }
-            return this;
-        }
-
-        <T> Result<T> holding(T value) {
-            return new Result<>(value, stamp, staleMs, false, Inverse.NONE, ticket);
-        }
-    }
-
-    private final HttpClient http;
+    private final GatewayConnection gateway;
+    private final GraphQlQueries graphQl;
     private final HttpRowCodec json;
     private final RandomGenerator random;
-    private final long deadlineMs;
     private Ticket written = Ticket.NONE;
 
     GatewayClient(Vertx vertx, int port, Schema schema, RandomGenerator random, Duration deadline) {
-        this.http = vertx.httpClientBuilder()
-                .with(new HttpClientOptions()
-                        .setDefaultHost(ProcessEnvironment.HOST)
-                        .setDefaultPort(port))
-                .with(new PoolOptions().setHttp1MaxSize(CONNECTIONS))
-                // A killed gateway resets its idle connections too, and each would be logged.
-                .withConnectHandler(connection -> connection.exceptionHandler(reset -> {}))
-                .build();
+        this.gateway = new GatewayConnection(vertx, port, deadline);
         this.json = new HttpRowCodec(schema);
+        this.graphQl = new GraphQlQueries(json);
         this.random = random;
-        this.deadlineMs = deadline.toMillis();
     }
 
     @Override
@@ -180,6 +121,11 @@ final class GatewayClient implements CheckedClient {
 
     @Override
     public CompletableFuture<Result<Page<Found>>> query(Query query, @Nullable String cursor) {
+        if (random.nextBoolean()) {
+            return gateway.send(graphQl.request(query, cursor), false, null, written)
+                    .thenApply(reply ->
+                            reply.holding(graphQl.pageIn(reply.orThrow().body(), query)));
+        }
         RowKey list = query.list();
         RowKey other = query.other();
         ObjectNode page = after(JSON.createObjectNode().put("limit", query.limit()), cursor);
@@ -194,6 +140,13 @@ final class GatewayClient implements CheckedClient {
                         freshness,
                         edge -> Found.of(
                                 json.row(edge), edge.hasNonNull("object") ? json.row(edge.get("object")) : null));
+            case EXCEPT -> {
+                page.putArray("except").add(other.id() + "/" + other.type());
+                yield readPage(
+                        get("assoc_range", "assocs/{id1}/{atype}", page.setAll(list(list))),
+                        freshness,
+                        edge -> Found.of(json.row(edge), null));
+            }
             case INTERSECT -> {
                 page.putArray("list").add(list.id() + "/" + list.type()).add(other.id() + "/" + other.type());
                 yield readPage(
@@ -218,7 +171,7 @@ final class GatewayClient implements CheckedClient {
     public CompletableFuture<Page<Change>> changes(String cursor, int limit) {
         Operation changes =
                 get("changes", "changes", after(JSON.createObjectNode().put("limit", limit), cursor));
-        return send(changes, false, null, Ticket.NONE)
+        return gateway.send(changes, false, null, Ticket.NONE)
                 .thenApply(reply -> pageOf(reply.orThrow().body(), "changes", json::change));
     }
 
@@ -227,7 +180,7 @@ final class GatewayClient implements CheckedClient {
         List<Operation> steps =
                 write.steps().stream().map(GatewayClient::encode).toList();
         Operation whole = steps.size() == 1 ? steps.get(0) : together("transactions", steps);
-        return send(whole, true, write.key(), write.ticket()).thenApply(answer -> {
+        return gateway.send(whole, true, write.key(), write.ticket()).thenApply(answer -> {
             written = written.and(answer.orThrow().ticket());
             List<Reply> replies = steps.size() == 1
                     ? List.of(answer)
@@ -286,56 +239,9 @@ final class GatewayClient implements CheckedClient {
         }
         Ticket ticket = written.and(freshness.ticket());
         return !inBatch
-                ? send(operation, false, null, ticket)
-                : send(together("batch", List.of(operation)), false, null, ticket)
+                ? gateway.send(operation, false, null, ticket)
+                : gateway.send(together("batch", List.of(operation)), false, null, ticket)
                         .thenApply(batch -> batch.orThrow().element(0));
-    }
-
-    private CompletableFuture<Reply> send(Operation operation, boolean writes, @Nullable String key, Ticket ticket) {
-        ObjectNode rest = operation.arguments().deepCopy();
-        String path = PATH_VARIABLE
-                .matcher("/v1/" + operation.path())
-                .replaceAll(variable -> rest.remove(variable.group(1)).asText());
-        boolean hasBody = !List.of(HttpMethod.GET, HttpMethod.DELETE).contains(operation.method());
-        var options = new RequestOptions()
-                .setMethod(operation.method())
-                .setURI(hasBody ? path : withQuery(path, rest))
-                .setConnectTimeout(deadlineMs)
-                .setIdleTimeout(deadlineMs);
-        if (key != null) {
-            options.putHeader("Idempotency-Key", key);
-        }
-        if (!ticket.isEmpty()) {
-            options.putHeader("Tao-Ticket", ticket.toString());
-        }
-        return http.request(options)
-                .recover(failure -> broken(ErrorCode.UNAVAILABLE, failure))
-                // Failures arrive through the response; without a handler each would be logged too.
-                .map(request -> request.exceptionHandler(failure -> {}))
-                .compose(request -> (hasBody ? request.send(rest.toString()) : request.send())
-                        .compose(response -> response.body().map(body -> Map.entry(response, body)))
-                        .recover(
-                                failure -> broken(writes ? ErrorCode.OUTCOME_UNKNOWN : ErrorCode.UNAVAILABLE, failure)))
-                .map(whole -> replyOf(whole.getKey(), whole.getValue()))
-                .toCompletionStage()
-                .toCompletableFuture();
-    }
-
-    private static <T> Future<T> broken(ErrorCode code, Throwable cause) {
-        return Future.failedFuture(new TaoException(code, "the gateway did not answer: " + cause.getMessage()));
-    }
-
-    private static Reply replyOf(HttpClientResponse response, Buffer body) {
-        try {
-            return new Reply(
-                    response.statusCode(),
-                    JSON.readTree(body.getBytes()),
-                    Long.parseLong(requireNonNullElse(response.getHeader("Tao-Stamp"), "" + Result.NO_STAMP)),
-                    Long.parseLong(requireNonNullElse(response.getHeader("Tao-Stale-Ms"), "0")),
-                    Ticket.parse(requireNonNullElse(response.getHeader("Tao-Ticket"), "")));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 
     private static Operation encode(WriteStep step) {
@@ -379,20 +285,6 @@ final class GatewayClient implements CheckedClient {
 
     private static Operation get(String name, String path, ObjectNode arguments) {
         return new Operation(name, HttpMethod.GET, path, arguments);
-    }
-
-    private static String withQuery(String path, ObjectNode parameters) {
-        var uri = new QueryStringEncoder(path);
-        parameters.properties().forEach(parameter -> {
-            JsonNode value = parameter.getValue();
-            List<String> texts = (value.isArray() ? value.valueStream() : Stream.of(value))
-                    .map(JsonNode::asText)
-                    .toList();
-            // Ids are joined with commas, and lists are repeated.
-            (parameter.getKey().equals("id2") ? List.of(String.join(",", texts)) : texts)
-                    .forEach(text -> uri.addParam(parameter.getKey(), text));
-        });
-        return uri.toString();
     }
 
     private static <T> Page<T> pageOf(JsonNode body, String key, Function<JsonNode, T> item) {

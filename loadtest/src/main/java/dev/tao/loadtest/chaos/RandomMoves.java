@@ -1,7 +1,5 @@
 package dev.tao.loadtest.chaos;
 
-import dev.tao.client.internal.admin.Admin;
-import dev.tao.schema.TaoException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -23,26 +21,11 @@ final class RandomMoves {
 
     /** Moves a shard to the other database. Another fault may make the cluster refuse. */
     void order(int shard) {
-        var thread = new Thread(
-                () -> {
-                    for (SupervisedProcess follower : cluster.followers()) {
-                        if (tryToOrder(shard, cluster.linkInto(follower).address())) {
-                            return;
-                        }
-                    }
-                },
-                "move");
-        thread.setDaemon(true);
-        thread.start();
-    }
-
-    private boolean tryToOrder(int shard, String follower) {
-        try (Admin admin = Admin.connect(follower)) {
+        cluster.administerInBackground(admin -> {
             boolean inFirst = admin.status().databases().get(0).holds().contains(shard);
-            begun.addAndGet(admin.move(shard, inFirst ? "db2" : "db1", ROWS_PER_SECOND, Duration.ofSeconds(2)) ? 1 : 0);
-            return true;
-        } catch (TaoException refused) {
-            return false;
-        }
+            if (admin.move(shard, inFirst ? "db2" : "db1", ROWS_PER_SECOND, Duration.ofSeconds(2))) {
+                begun.incrementAndGet();
+            }
+        });
     }
 }

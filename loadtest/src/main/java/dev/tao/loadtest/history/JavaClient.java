@@ -1,5 +1,6 @@
 package dev.tao.loadtest.history;
 
+import com.mysql.cj.Query;
 import dev.tao.client.Assoc;
 import dev.tao.client.Batch;
 import dev.tao.client.GraphChange;
@@ -96,6 +97,11 @@ record JavaClient(Tao tao, RandomGenerator random) implements CheckedClient {
                         Op.expand(Op.assocRange(list.id(), list.type(), range)),
                         freshness,
                         each(row -> Found.of(rowOf(row.assoc()), row.object() == null ? null : rowOf(row.object()))));
+            case EXCEPT ->
+                read(
+                        Op.assocRange(list.id(), list.type(), range.except(other.id(), other.type())),
+                        freshness,
+                        each(edge -> Found.of(rowOf(edge), null)));
             case INTERSECT ->
                 read(
                         Op.intersect(list.id(), list.type(), other.id(), other.type(), query.limit(), cursor),

@@ -36,9 +36,8 @@ record QueryChecker(
             checkShown(rows.get(i));
         }
         for (RowKey edge : candidates()) {
-            RowKey reason = reasonFor(edge);
             long times = rows.stream().filter(row -> row.rowKey().equals(edge)).count();
-            if (times != 1 && isUnchanged(edge) && isUnchanged(reason) && isCovered(edge)) {
+            if (times != 1 && isUnchanged(edge) && isAlwaysWanted(edge) && isCovered(edge)) {
                 violations.add(
                         Rule.PAGE,
                         edge + " stayed put, and a query shows it " + times + " times",
@@ -60,7 +59,7 @@ record QueryChecker(
 
     private void checkShown(Found row) {
         require(row.rowKey(), state -> state != null && (row.value() == null || same(state, row.value())));
-        require(reasonFor(row.rowKey()), state -> state != null);
+        require(reasonFor(row.rowKey()), this::letsIn);
         RowKey list = query.kind() == QueryEvent.Kind.FEED
                 ? RowKey.of(row.rowKey().id(), query.other().type())
                 : query.list();
@@ -74,11 +73,20 @@ record QueryChecker(
         }
     }
 
-    /** The other edge that must exist for this one to be shown. */
+    private boolean isAlwaysWanted(RowKey edge) {
+        States states = statesOf.apply(reasonFor(edge));
+        return states.alternatives().isEmpty() && states.any(this::letsIn);
+    }
+
+    private boolean letsIn(@Nullable RowValue reason) {
+        return (reason == null) == (query.kind() == QueryEvent.Kind.EXCEPT);
+    }
+
+    /** The other edge that decides whether this one is shown. */
     private RowKey reasonFor(RowKey edge) {
         return switch (query.kind()) {
             case EXPAND -> edge;
-            case INTERSECT -> query.other().to(edge.id2());
+            case EXCEPT, INTERSECT -> query.other().to(edge.id2());
             case FEED -> query.list().to(edge.id());
         };
     }

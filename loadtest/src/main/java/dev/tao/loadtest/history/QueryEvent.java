@@ -25,9 +25,10 @@ public record QueryEvent(
         List<Found> rows,
         boolean reachedEnd)
         implements Event {
-    /** The kind decides what {@code other} is: unused, the second list, or the type of the neighbours' lists. */
+    /** The kind decides what {@code other} is: unused, the list to leave out, the second list, or the type of the neighbours' lists. */
     public enum Kind {
         EXPAND,
+        EXCEPT,
         INTERSECT,
         FEED
     }

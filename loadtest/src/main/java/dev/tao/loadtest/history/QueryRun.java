@@ -79,14 +79,16 @@ final class QueryRun {
                 page.next() == null));
     }
 
-    /** Only an intersection may end a page early, when it has run out of time. */
+    /** A page that leaves edges out may end early, when it has run out of time. */
     private boolean hasRightLength(Page<Found> page) {
         RowKey paged = query.kind() == Kind.FEED ? query.other() : query.list();
         int size = page.items().size();
         int full = Math.min(
                 query.limit(), traffic.cluster.schema().assocType(paged.type()).limit());
-        return query.kind() == Kind.INTERSECT
-                ? size <= query.limit()
-                : page.next() == null ? size <= full : size == full;
+        return switch (query.kind()) {
+            case INTERSECT -> size <= query.limit();
+            case EXCEPT -> size <= full;
+            case EXPAND, FEED -> page.next() == null ? size <= full : size == full;
+        };
     }
 }

@@ -57,6 +57,14 @@ record RandomReads(TrafficState traffic, FeedFollower feed) {
         page(pending, () -> traffic.oneIn(3), Callback.of(done -> {}, failure -> {}));
     }
 
+    /** Reads an object or a short list as most of an application's reads do: one page, with no demand on its freshness. */
+    void readSimply(ClientState caller, RowKey rowKey, Callback<Boolean> then) {
+        page(
+                new PendingRead(caller, rowKey.list(), randomRequest(rowKey), null, Demand.NONE, Ticket.NONE),
+                () -> false,
+                then);
+    }
+
     /** Reads an object, or a whole list and its count. The cluster must be idle. */
     void readSettled(ClientState caller, RowKey list, Callback<Boolean> then) {
         var demand = new Demand(null, true, Long.MAX_VALUE, true);

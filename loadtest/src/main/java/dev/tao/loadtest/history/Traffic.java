@@ -9,6 +9,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
 import java.util.random.RandomGenerator;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -112,6 +113,11 @@ public final class Traffic {
         if (traffic.oneIn(READS_PER_QUERY)) {
             QueryRun.start(traffic);
         }
+    }
+
+    /** {@code clientOfShard} gives clients that write nothing, so that they have no ticket to wait for. */
+    public SimpleReads simpleReads(IntFunction<Tao> clientOfShard) {
+        return new SimpleReads(traffic, readers, clientOfShard);
     }
 
     /** Starts one write, and now and then an erasure or a step of a scenario. */

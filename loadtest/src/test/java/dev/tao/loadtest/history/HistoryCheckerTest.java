@@ -369,14 +369,30 @@ class HistoryCheckerTest {
         assertBreaks(Rule.STATE, () -> feed(newer, older, stranger));
     }
 
+    @Test
+    void aFilteredPageLeavesOutJustTheEdgesOfTheOtherList() {
+        var kept = new QueryEvent.Found(
+                FOLLOWS.list().to(7), put(FOLLOWS.list().to(7), 1, 10).value(), null);
+        var hidden = new QueryEvent.Found(
+                FOLLOWS.list().to(8), put(FOLLOWS.list().to(8), 2, 20).value(), null);
+        put(WIDE.to(8), 0, 30);
+        query(QueryEvent.Kind.EXCEPT, true, kept);
+        assertBreaks(Rule.STATE, () -> query(QueryEvent.Kind.EXCEPT, true, hidden, kept));
+        assertBreaks(Rule.PAGE, () -> query(QueryEvent.Kind.EXCEPT, true));
+    }
+
     private void feed(QueryEvent.Found... rows) {
         feed(true, rows);
     }
 
     private void feed(boolean reachedEnd, QueryEvent.Found... rows) {
+        query(QueryEvent.Kind.FEED, reachedEnd, rows);
+    }
+
+    private void query(QueryEvent.Kind kind, boolean reachedEnd, QueryEvent.Found... rows) {
         checker.record(new QueryEvent(
                 "client",
-                QueryEvent.Kind.FEED,
+                kind,
                 FOLLOWS.list(),
                 WIDE,
                 true,
