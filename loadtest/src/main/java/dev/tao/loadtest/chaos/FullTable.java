@@ -14,7 +14,7 @@ record FullTable(MysqlServer server) {
         String file = flag().toString().replace("\\", "\\\\").replace("'", "''");
         // A server that may not read the file gives NULL, and the fault would do nothing.
         begin();
-        String seen = server.secondColumnOf("SELECT 1, LOAD_FILE('" + file + "') IS NOT NULL");
+        String seen = server.lastColumnOf("SELECT LOAD_FILE('" + file + "') IS NOT NULL");
         end();
         if (!seen.equals("1")) {
             throw new IOException(server.process().name() + " cannot read " + flag() + ", which fail_commits needs");

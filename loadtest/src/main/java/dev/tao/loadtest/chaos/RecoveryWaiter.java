@@ -89,7 +89,7 @@ final class RecoveryWaiter {
     Optional<String> noneIsLeft(int type, String what) {
         try {
             for (MysqlServer server : cluster.primaries()) {
-                String rows = server.secondColumnOf("SELECT 1, COUNT(*) FROM tao_assocs WHERE type = " + type);
+                String rows = server.lastColumnOf("SELECT COUNT(*) FROM tao_assocs WHERE type = " + type);
                 if (!rows.equals("0")) {
                     return Optional.of(server.process().name() + " has " + rows + " " + what);
                 }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class StrayNodes {
     private static final String COPY = "graph_copy";
     private static final String FRESH_BEACONS =
-            "SELECT 'fresh', COUNT(*) FROM tao_beacons WHERE ABS(seen / 1e6 - UNIX_TIMESTAMP(NOW(6))) < 1";
+            "SELECT COUNT(*) FROM tao_beacons WHERE ABS(seen / 1e6 - UNIX_TIMESTAMP(NOW(6))) < 1";
     private static final String REFUSAL = "is a copy of the other";
 
     /** How long a stray node keeps running after it has refused to serve, so that it overlaps other faults. */
@@ -120,7 +120,7 @@ final class StrayNodes {
     private boolean primariesAreInUse() {
         try {
             for (MysqlServer server : cluster.primaries()) {
-                if (server.secondColumnOf(FRESH_BEACONS).equals("0")) {
+                if (server.lastColumnOf(FRESH_BEACONS).equals("0")) {
                     return false;
                 }
             }
@@ -133,7 +133,7 @@ final class StrayNodes {
     private List<String> checksums() throws SQLException {
         List<String> found = new ArrayList<>();
         for (MysqlServer server : cluster.primaries()) {
-            found.add(server.secondColumnOf("CHECKSUM TABLE " + COPY + ".tao_shards"));
+            found.add(server.lastColumnOf("CHECKSUM TABLE " + COPY + ".tao_shards"));
         }
         return found;
     }

@@ -58,8 +58,7 @@ final class Trimming {
     }
 
     private double shareOfLog() throws SQLException {
-        return Double.parseDouble(
-                database.secondColumnOf("SELECT 'share', AVG(1e0 * (shard < " + shards + ")) FROM tao_log"));
+        return Double.parseDouble(database.lastColumnOf("SELECT AVG(1e0 * (shard < " + shards + ")) FROM tao_log"));
     }
 
     /** The nodes are frozen meanwhile, so that the cost of aging is over before trimming begins. */
@@ -73,19 +72,18 @@ final class Trimming {
 
     /** The leader begins at its next poll. What it uses until then is left out. */
     private Usage awaitTrimming() throws IOException, SQLException, InterruptedException {
-        String oldest = "SELECT 'oldest', MIN(stamp) FROM tao_log WHERE shard = 0";
-        String untouched = database.secondColumnOf(oldest);
-        String remaining =
-                "SELECT 'remaining', EXISTS (SELECT 1 FROM tao_requests WHERE expires < UNIX_TIMESTAMP() * 1000000)"
-                        + " OR EXISTS (SELECT 1 FROM tao_log WHERE shard = " + (shards - 1) + " AND " + AGED + ")";
+        String oldest = "SELECT MIN(stamp) FROM tao_log WHERE shard = 0";
+        String untouched = database.lastColumnOf(oldest);
+        String remaining = "SELECT EXISTS (SELECT 1 FROM tao_requests WHERE expires < UNIX_TIMESTAMP() * 1000000)"
+                + " OR EXISTS (SELECT 1 FROM tao_log WHERE shard = " + (shards - 1) + " AND " + AGED + ")";
         Usage before = usage();
         freezeNodes(false);
         long endNanos = System.nanoTime() + TIMEOUT.toNanos();
-        for (Usage now = usage(); untouched.equals(database.secondColumnOf(oldest)); now = usage()) {
+        for (Usage now = usage(); untouched.equals(database.lastColumnOf(oldest)); now = usage()) {
             before = now;
             pause(endNanos);
         }
-        while (!database.secondColumnOf(remaining).equals("0")) {
+        while (!database.lastColumnOf(remaining).equals("0")) {
             pause(endNanos);
         }
         double leader = usage().leader - before.leader;

@@ -217,12 +217,12 @@ public final class MysqlServer implements AutoCloseable {
 
     /** How many statements its clients have run, prepared or not. Those inside triggers do not count. */
     public long statements() throws SQLException {
-        return Long.parseLong(secondColumnOf("SHOW GLOBAL STATUS LIKE 'Questions'"));
+        return Long.parseLong(lastColumnOf("SHOW GLOBAL STATUS LIKE 'Questions'"));
     }
 
     /** The statement that creates one of its tables, with its indexes. */
     public String definition(String table) throws SQLException {
-        return secondColumnOf("SHOW CREATE TABLE " + table);
+        return lastColumnOf("SHOW CREATE TABLE " + table);
     }
 
     /** Its data is thrown away, so there is nothing to flush. */
@@ -250,13 +250,13 @@ public final class MysqlServer implements AutoCloseable {
                 + password + "&sslMode=DISABLED&allowPublicKeyRetrieval=true";
     }
 
-    /** Returns the second column of a query's first row, where {@code SHOW} and {@code CHECKSUM} put their values. */
-    public String secondColumnOf(String query) throws SQLException {
+    /** Returns the last column of a query's first row. That is also where {@code SHOW} and {@code CHECKSUM} put their values. */
+    public String lastColumnOf(String query) throws SQLException {
         try (Connection connection = DriverManager.getConnection(url());
                 Statement statement = connection.createStatement();
                 ResultSet row = statement.executeQuery(query)) {
             row.next();
-            return row.getString(2);
+            return row.getString(row.getMetaData().getColumnCount());
         }
     }
 

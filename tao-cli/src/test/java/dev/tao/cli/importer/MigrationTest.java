@@ -60,10 +60,7 @@ class MigrationTest {
 
     @Test
     void aLiveApplicationMovesInAndLeavesAgain() throws Exception {
-        // Adding a field is no step of the move, and MergeTest covers it.
-        List<String> steps = blocks("sh").stream()
-                .filter(block -> !block.contains("--merge"))
-                .toList();
+        List<String> steps = blocks("sh");
         assertThat(steps).hasSize(5);
         fillOldTables();
         var application = new FutureTask<>(this::writeToBoth);

@@ -19,7 +19,7 @@ public record RowCounts(MysqlServer server, List<String> databases) {
     public long count(String source) throws SQLException {
         long rows = 0;
         for (String database : databases) {
-            rows += Long.parseLong(server.secondColumnOf("SELECT 'rows', COUNT(*) FROM " + database + "." + source));
+            rows += Long.parseLong(server.lastColumnOf("SELECT COUNT(*) FROM " + database + "." + source));
         }
         return rows;
     }
@@ -54,7 +54,7 @@ public record RowCounts(MysqlServer server, List<String> databases) {
     /** It is cheaper than counting, which matters while the server's CPU time is being measured. */
     private boolean hasRow(String source) throws SQLException {
         for (String database : databases) {
-            if (server.secondColumnOf("SELECT 'any', EXISTS (SELECT 1 FROM " + database + "." + source + ")")
+            if (server.lastColumnOf("SELECT EXISTS (SELECT 1 FROM " + database + "." + source + ")")
                     .equals("1")) {
                 return true;
             }
