@@ -49,7 +49,9 @@ class IntentStatusTest extends IndexStory {
 
         tao.objPut("account", 3, Fields.of("balance", 1));
         assertThat(tao.objGet("account", 3)).isPresent();
-        assertThat(intents()).isOne();
+        assertThat(second().intents()).isOne();
+        cluster.runFor(Duration.ofSeconds(6));
+        assertThat(second().oldestIntentMs()).isGreaterThan(ClusterStatus.OVERDUE_MS);
     }
 
     private ClusterStatus.Database second() {

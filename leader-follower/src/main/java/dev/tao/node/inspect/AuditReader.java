@@ -61,7 +61,7 @@ public final class AuditReader {
         this.stores = new StoreUpstream(databases, loop);
     }
 
-    /** Like {@link Callback#after}, but a row that someone has damaged fails the audit, and does not stop the node. */
+    /** Like {@link Callback#after}, but a row that someone has damaged fails the call, and does not stop the node. */
     static <T> Callback<T> decoding(Callback<?> done, Consumer<T> next) {
         return done.after(value -> {
             try {

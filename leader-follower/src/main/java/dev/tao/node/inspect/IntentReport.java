@@ -79,10 +79,12 @@ final class IntentReport {
                     .toList();
             loop.when(
                     store.inspector().rows(oldest, Long.MAX_VALUE),
-                    done.mapping(rows -> oldest.stream()
-                            .flatMap(key -> Stream.ofNullable(rows.get(key))
-                                    .map(row -> describe(key, row, ageMs.applyAsLong(row))))
-                            .toList()));
+                    AuditReader.decoding(
+                            done,
+                            rows -> done.succeed(oldest.stream()
+                                    .flatMap(key -> Stream.ofNullable(rows.get(key))
+                                            .map(row -> describe(key, row, ageMs.applyAsLong(row))))
+                                    .toList())));
         }));
     }
 

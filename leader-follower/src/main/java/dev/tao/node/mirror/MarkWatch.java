@@ -22,6 +22,7 @@ import dev.tao.schema.TableMapping;
 import dev.tao.schema.Tables;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
+import dev.tao.schema.bytes.MalformedException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -179,12 +180,24 @@ public final class MarkWatch {
         if (cached == null) {
             read(FreshnessBound.NONE, onRead);
         } else {
-            onRead.succeed(Mark.in(cached));
+            decode(cached, onRead);
         }
     }
 
     private void read(FreshnessBound bound, Callback<Mark> done) {
-        role.answer(new ClientCall.Query(bound, Mark.READ), done.mapping(response -> Mark.in(response.answer())));
+        role.answer(new ClientCall.Query(bound, Mark.READ), done.after(response -> decode(response.answer(), done)));
+    }
+
+    /** A damaged row must not stop every follower. Reads then say how long ago the last good mark was. */
+    private static void decode(Answer answer, Callback<Mark> done) {
+        Mark mark;
+        try {
+            mark = Mark.in(answer);
+        } catch (MalformedException damaged) {
+            done.fail(TaoException.from(damaged));
+            return;
+        }
+        done.succeed(mark);
     }
 
     private void onMark(Mark mark) {

@@ -179,6 +179,11 @@ public final class VirtualNode {
         return client(Duration.ofNanos(1));
     }
 
+    /** Starts following the schema and the mirror's mark, which a node on real databases otherwise does not. */
+    public void startPolling() {
+        dispatcher.start();
+    }
+
     /** Makes it read the catalog's schema. On real databases a node starts with the first schema and does not poll. */
     public Schema refreshSchema() {
         return cluster.await(send(new ClientCall.GetSchema(true)));

@@ -23,7 +23,9 @@ final class StatusText {
         printMirror(overview.mirror(), out);
         out.println();
         overview.status().moves().forEach(move -> out.println(MoveWatcher.describe(move)));
-        overview.jobs().forEach(jobs -> printJobs(jobs, overview.cluster().shardCount(), out));
+        overview.status()
+                .jobs()
+                .forEach(jobs -> printJobs(jobs, overview.cluster().shardCount(), out));
         List<String> problems = Diagnosis.of(overview);
         problems.forEach(problem -> out.println("Problem: " + problem));
         if (problems.isEmpty()) {

@@ -8,7 +8,7 @@ import java.util.List;
  *
  * @param problems a sentence for each shard that needs {@code tao recover}
  * @param lastKnown the ids of those nodes that are listed from memory or by a lapsed heartbeat, and may be dead
- * @param jobs those of each database; empty from a node of an earlier release
+ * @param jobs those of each database
  */
 public record ClusterStatus(
         List<Member> nodes,

@@ -13,6 +13,10 @@ import org.jspecify.annotations.Nullable;
 final class HotKeys {
     private static final int SAMPLES = 4096;
     private static final int SHOWN = 10;
+
+    /** Among many cold keys, some are sampled a few times by chance, and their rates would be overstated many times. */
+    private static final int KEY_SAMPLES_MIN = 8;
+
     private static final long WINDOW_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private record Sample(GraphKey key, long atNanos) {}
@@ -40,8 +44,7 @@ final class HotKeys {
         // On a busy node the ring holds less than the window.
         double seconds = (recent == SAMPLES ? oldestNanos : WINDOW_NANOS) / 1e9;
         return counts.entrySet().stream()
-                // One sample says nothing of a rate.
-                .filter(key -> key.getValue() > 1)
+                .filter(key -> key.getValue() >= KEY_SAMPLES_MIN)
                 .sorted(Map.Entry.<GraphKey, Integer>comparingByValue().reversed())
                 .limit(SHOWN)
                 .map(key -> Map.entry(key.getKey(), key.getValue() / seconds))

@@ -2,7 +2,6 @@ package dev.tao.server.status;
 
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.async.Joins;
-import dev.tao.protocol.job.JobBacklog;
 import dev.tao.protocol.mirror.MirrorStatus;
 import dev.tao.protocol.wire.ClusterStatus;
 import dev.tao.protocol.wire.Dialer;
@@ -56,16 +55,6 @@ public record ClusterOverview(
                 .min(Comparator.comparing((MirrorStatus mirror) -> !mirror.isRunning())
                         .thenComparingLong(MirrorStatus::worstLagMs))
                 .orElse(MirrorStatus.NONE);
-    }
-
-    /** Returns each database's jobs. Those that the status leaves out are unknown, and not absent. */
-    public List<JobBacklog> jobs() {
-        return status.jobs().isEmpty()
-                ? status.databases().stream()
-                        .map(database ->
-                                JobBacklog.unread(database.name(), "the node that was asked is too old to say"))
-                        .toList()
-                : status.jobs();
     }
 
     private CompletableFuture<Boolean> ask(ClusterStatus.Member node, Dialer dialer) {

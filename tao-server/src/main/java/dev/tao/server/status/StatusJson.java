@@ -73,7 +73,7 @@ public final class StatusJson {
                         .put("to", move.to())
                         .put("stage", move.stage())
                         .put("rows", move.rows()));
-        addJobs(root.putArray("jobs"), overview.jobs());
+        addJobs(root.putArray("jobs"), overview.status().jobs());
         if (!overview.mirror().types().isEmpty()) {
             addMirror(root.putObject("mirror"), overview.mirror());
         }
