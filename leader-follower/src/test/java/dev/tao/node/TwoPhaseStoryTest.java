@@ -439,4 +439,24 @@ class TwoPhaseStoryTest extends IndexStory {
                 .mapToObj(id -> tao.objGet("account", id).orElseThrow().fields().getLong("balance"))
                 .toList();
     }
+
+    @Test
+    void aTransactionPreparesNoMorePartsOnceItIsTooLarge() {
+        Fields large = Fields.of("title", "x".repeat(1_000_000));
+        List.of(1, 2).forEach(id -> tao.objPut("story", id, large));
+        Fields hot = Fields.of("hotness", 1.0);
+
+        // The last step would fail if it were tried.
+        assertFails(
+                ErrorCode.TOO_LARGE,
+                () -> tao.transaction(
+                        Op.objPut("tag", 0, Fields.NONE),
+                        Op.objUpdate("story", 1, hot),
+                        Op.objUpdate("story", 2, hot),
+                        Op.objUpdate("story", 3, hot)));
+
+        assertThat(tao.objGet("tag", 0)).isEmpty();
+        assertThat(tao.objUpdate("story", 1, Fields.NONE).fields().has("hotness"))
+                .isFalse();
+    }
 }

@@ -79,7 +79,13 @@ record DecisionHandler(WriteHandler whole, Decision decision, List<ParsedPart> o
             version = commit.nextStamp(ofPart, set.rows(), version);
         }
         List<OwnPart> parts = new ArrayList<>(own.size());
+        long resultBytes = decision.prepared().stream()
+                .mapToLong(each -> each.vote().result().bytes())
+                .sum();
         for (ParsedPart each : own) {
+            if (resultBytes > Limits.TRANSACTION_BYTES) {
+                break;
+            }
             Decision.Part part = each.part();
             LockedShard ofPart = commit.shardOf(part.write());
             Optional<Draft> draft = each.handler().draft(commit, ofPart, version);
@@ -91,6 +97,12 @@ record DecisionHandler(WriteHandler whole, Decision decision, List<ParsedPart> o
             }
             parts.add(new OwnPart(part, ofPart, draft.get()));
             version = Math.max(version, draft.get().version());
+            resultBytes += draft.get().result().bytes();
+        }
+        // This outranks any step's failure, since the parts past the limit were not tried: they could fill the heap.
+        if (resultBytes > Limits.TRANSACTION_BYTES) {
+            abort(commit, shard);
+            return Optional.of(WriteDecision.withoutRow(Outcome.TRANSACTION_TOO_LARGE, null, shard));
         }
         return Optional.of(decide(commit, shard, parts, version));
     }
@@ -107,7 +119,7 @@ record DecisionHandler(WriteHandler whole, Decision decision, List<ParsedPart> o
     }
 
     private WriteDecision decide(CommitContext commit, LockedShard shard, List<OwnPart> parts, long version) {
-        Optional<WriteResult> refusal = refusal(parts, shard);
+        Optional<WriteResult> refusal = refusal(parts);
         if (refusal.isPresent()) {
             abort(commit, shard);
             return WriteDecision.of(refusal.get());
@@ -155,7 +167,7 @@ record DecisionHandler(WriteHandler whole, Decision decision, List<ParsedPart> o
     }
 
     /** Unique values are checked at the end, so a clash counts only if no step failed. */
-    private Optional<WriteResult> refusal(List<OwnPart> parts, LockedShard shard) {
+    private Optional<WriteResult> refusal(List<OwnPart> parts) {
         List<PartResult> all = new ArrayList<>();
         decision.prepared()
                 .forEach(each -> all.add(new PartResult(
@@ -165,9 +177,6 @@ record DecisionHandler(WriteHandler whole, Decision decision, List<ParsedPart> o
         return lowest(all.stream()
                         .filter(PartResult::isRefusal)
                         .map(each -> each.part().renumber(each.result())))
-                .or(() -> all.stream().mapToLong(each -> each.result().bytes()).sum() > Limits.TRANSACTION_BYTES
-                        ? Optional.of(new WriteResult(Outcome.TRANSACTION_TOO_LARGE, null, null, shard.stamp()))
-                        : Optional.empty())
                 .or(() -> lowest(
                         decision.claims().stream().filter(Vote::isRefusal).map(Vote::result)));
     }

@@ -4,6 +4,7 @@ import dev.tao.node.commit.Decision;
 import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.commit.Vote;
 import dev.tao.node.timing.Timing;
+import dev.tao.protocol.Limits;
 import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.TwoPhase;
@@ -37,6 +38,7 @@ final class Attempt {
     private final List<Vote> claims = new ArrayList<>();
     private List<Decision.Part> own = List.of();
     private boolean mayWait;
+    private long preparedBytes;
 
     Attempt(Coordinator coordinator, long id, ParsedWrite write, Callback<WriteResult> callback) {
         this.coordinator = coordinator;
@@ -66,10 +68,14 @@ final class Attempt {
     }
 
     private void prepareRest(Iterator<Decision.Part> parts) {
-        if (parts.hasNext()) {
+        if (preparedBytes > Limits.TRANSACTION_BYTES) {
+            // The decision adds up the same sizes, and so refuses the transaction without its other parts.
+            decide();
+        } else if (parts.hasNext()) {
             Decision.Part part = parts.next();
             prepare(part, vote -> {
                 prepared.add(new Decision.Prepared(part, vote));
+                preparedBytes += vote.result().bytes();
                 prepareRest(parts);
             });
         } else if (prepared.stream().anyMatch(each -> each.vote().isRefusal())
