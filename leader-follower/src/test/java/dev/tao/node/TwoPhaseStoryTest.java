@@ -459,4 +459,18 @@ class TwoPhaseStoryTest extends IndexStory {
         assertThat(tao.objUpdate("story", 1, Fields.NONE).fields().has("hotness"))
                 .isFalse();
     }
+
+    @Test
+    void theIndexedObjectsThatATransactionDeletesAreLimitedOnEachShard() {
+        Fields large = Fields.of("title", "x".repeat(1_000_000), "hotness", 1.0);
+        List<Integer> ids = List.of(0, 4, 8, 12, 16, 20, 24, 28, 32, 2, 6);
+        ids.forEach(id -> tao.objPut("story", id, large));
+        var deletes = ids.stream().map(id -> Op.objDelete("story", id)).toList();
+
+        assertFails(ErrorCode.TOO_LARGE, () -> tao.call(Op.transaction(deletes.subList(0, 9))));
+        assertThat(entries(0, "hottest")).hasSize(11);
+
+        tao.call(Op.transaction(deletes.subList(1, 11)));
+        assertThat(entries(0, "hottest")).hasSize(1);
+    }
 }

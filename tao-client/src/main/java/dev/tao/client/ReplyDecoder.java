@@ -138,7 +138,8 @@ final class ReplyDecoder {
         return new TaoException(
                 ErrorCode.TOO_LARGE,
                 "the rows of one transaction may have at most " + Limits.TRANSACTION_BYTES
-                        + " bytes of fields between them, counted at each step that writes them; split it");
+                        + " bytes of fields between them, counted at each step that writes them, and may replace or delete at most "
+                        + Limits.REPLACED_BYTES + " bytes of indexed objects on one shard; split it");
     }
 
     static GraphChange change(Schema schema, int shard, Change.OfRow change) {

@@ -13,6 +13,9 @@ public final class Limits {
     /** The fields of the rows as each step of a transaction leaves them, which must fit in one frame and one log entry. */
     public static final int TRANSACTION_BYTES = 3 << 19;
 
+    /** The old fields of the indexed objects that a transaction writes on one shard, which its commit must hold together. */
+    public static final int REPLACED_BYTES = 8 << 20;
+
     public static final int FEED_NEIGHBOURS = 10_000;
     public static final int FEED_TYPES = 8;
     public static final int EXCEPT_LISTS = 16;

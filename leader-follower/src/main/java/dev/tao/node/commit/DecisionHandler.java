@@ -86,6 +86,10 @@ record DecisionHandler(WriteHandler whole, Decision decision, List<ParsedPart> o
             if (resultBytes > Limits.TRANSACTION_BYTES) {
                 break;
             }
+            // Prepared parts are committed a few at a time, so their old rows are never all in memory.
+            if (commit.batch().bytes() > Limits.REPLACED_BYTES) {
+                return unprepared;
+            }
             Decision.Part part = each.part();
             LockedShard ofPart = commit.shardOf(part.write());
             Optional<Draft> draft = each.handler().draft(commit, ofPart, version);

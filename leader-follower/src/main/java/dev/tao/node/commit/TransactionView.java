@@ -3,6 +3,7 @@ package dev.tao.node.commit;
 import dev.tao.node.derive.Inverses;
 import dev.tao.protocol.Limits;
 import dev.tao.protocol.shard.Key;
+import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.Condition;
 import dev.tao.protocol.write.DerivedRow;
@@ -44,6 +45,8 @@ final class TransactionView {
     /** A row counts each time that it is written, because each step's result carries it. */
     private long resultBytes;
 
+    private long replacedBytes;
+
     TransactionView(CommitContext commit, LockedShard shard, long version, Iterator<Long> newIds) {
         this.commit = commit;
         this.shard = shard;
@@ -66,7 +69,7 @@ final class TransactionView {
         derivedByStep.clear();
         WriteResult result = step.apply(this);
         // Updates and changes of type can make rows larger than the request was.
-        if (!refused && resultBytes > Limits.TRANSACTION_BYTES) {
+        if (!refused && (resultBytes > Limits.TRANSACTION_BYTES || replacedBytes > Limits.REPLACED_BYTES)) {
             return refuse(Outcome.TRANSACTION_TOO_LARGE, result.key());
         }
         return derivedByStep.isEmpty()
@@ -162,6 +165,13 @@ final class TransactionView {
     }
 
     private WriteResult write(Outcome outcome, Key key, Row row) {
+        // Indexes are kept from the old fields, so even a delete reads them.
+        if (key instanceof ObjectKey
+                && schema().indexes().dependOn(key.type())
+                && !localRows.containsKey(key)
+                && live(key) != null) {
+            replacedBytes += data(key).size();
+        }
 
         localRows.put(key, row);
         for (DerivedRow derived : Inverses.of(key, row, schema())) {
