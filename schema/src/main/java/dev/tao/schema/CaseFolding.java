@@ -18,6 +18,9 @@ import java.util.stream.Stream;
  * characters that version has, which Unicode never changes. Later characters are compared as they are.
  */
 final class CaseFolding {
+    /** Normalizing takes quadratic time in a run of combining marks, and can make text 18 times as long. */
+    private static final int NORMALIZED_CHARS_MAX = 1024;
+
     private CaseFolding() {}
 
     /** Loaded at first use, since most names are ASCII. */
@@ -51,6 +54,9 @@ final class CaseFolding {
     static String fold(String text) {
         if (text.chars().allMatch(c -> c < 0x80)) {
             return text.toLowerCase(Locale.ROOT);
+        }
+        if (text.length() > NORMALIZED_CHARS_MAX) {
+            return foldCase(text).toString();
         }
         var folded = new StringBuilder();
         var run = new StringBuilder();

@@ -29,10 +29,16 @@ class CaseFoldingTest {
     void everyCharacterFoldsAsItAlwaysHas() {
         String all = IntStream.range(0, 0x30000)
                 .filter(c -> Character.getType(c) != Character.SURROGATE)
-                .mapToObj(c -> Character.toString(c) + " ")
+                .mapToObj(c -> CaseFolding.fold(Character.toString(c) + " "))
                 .collect(Collectors.joining());
 
-        assertThat(Blob.utf8(CaseFolding.fold(all)).sha256())
+        assertThat(Blob.utf8(all).sha256())
                 .hasToString("dc608d132dfb028f7795b1282fc774263643886d3247a18665dc6865da32a589");
+    }
+
+    @Test
+    void longTextHasItsCaseFoldedButIsNotNormalized() {
+        assertThat(CaseFolding.fold("Ａ".repeat(1024))).isEqualTo("a".repeat(1024));
+        assertThat(CaseFolding.fold("Ａ".repeat(1025))).isEqualTo("ａ".repeat(1025));
     }
 }
