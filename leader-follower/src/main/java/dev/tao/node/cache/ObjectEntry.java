@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 final class ObjectEntry extends CacheEntry {
     private static final int OWN_BYTES = 56;
 
+    /** The size of G1's regions, as the launcher sets it. No array that fits in one spans two. */
+    private static final int REGION_BYTES = 2 << 20;
+
     private static final byte[] ABSENT = encode(List.of());
 
     /** Whether its key is an {@link AnyObjectKey}. */
@@ -54,7 +57,12 @@ final class ObjectEntry extends CacheEntry {
 
     @Override
     int bytes() {
-        return OWN_BYTES + (content == ABSENT ? 0 : ARRAY_OVERHEAD_BYTES + content.length);
+        return OWN_BYTES + (content == ABSENT ? 0 : heapTakenBy(ARRAY_OVERHEAD_BYTES + content.length));
+    }
+
+    /** Counts an array's share of its region: all of it for the largest objects, which are just over half of one. */
+    private static int heapTakenBy(int arrayBytes) {
+        return REGION_BYTES / Math.max(1, REGION_BYTES / arrayBytes);
     }
 
     @Override

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tao.protocol.Cluster;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.read.Edge;
+import dev.tao.protocol.read.StoredObject;
 import dev.tao.protocol.shard.GraphKey;
 import dev.tao.protocol.shard.ListKey;
 import dev.tao.protocol.shard.Position;
@@ -14,6 +15,7 @@ import dev.tao.schema.bytes.Blob;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -98,5 +100,15 @@ class EntryStoreTest {
 
     private static GraphKey key(long id) {
         return new ListKey(id, SCHEMA.assocType("saw").number());
+    }
+
+    @Test
+    void aLargeObjectCountsAsItsShareOfAHeapRegion() {
+        IntUnaryOperator counted =
+                size -> new ObjectEntry(List.of(new StoredObject(1, 1, Blob.wrap(new byte[size]))), false).bytes();
+
+        assertThat(counted.applyAsInt(1 << 20)).isGreaterThanOrEqualTo(2 << 20);
+        assertThat(counted.applyAsInt(700 << 10)).isBetween(1 << 20, 1025 << 10);
+        assertThat(counted.applyAsInt(1000)).isBetween(1000, 1100);
     }
 }
