@@ -10,14 +10,21 @@ import graphql.introspection.Introspection;
 import graphql.schema.DataFetcher;
 import graphql.schema.DataFetchingEnvironment;
 import graphql.schema.FieldCoordinates;
+import graphql.schema.GraphQLArgument;
 import graphql.schema.GraphQLCodeRegistry;
 import graphql.schema.GraphQLDirective;
 import graphql.schema.GraphQLFieldDefinition;
+import graphql.schema.GraphQLFieldsContainer;
 import graphql.schema.GraphQLInterfaceType;
+import graphql.schema.GraphQLNamedType;
+import graphql.schema.GraphQLObjectType;
 import graphql.schema.GraphQLSchema;
+import graphql.schema.GraphQLTypeReference;
+import graphql.schema.GraphQLTypeUtil;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The GraphQL schema of one version of tao's. It does not change once it is made. */
 final class GraphTypes {
@@ -93,20 +100,35 @@ final class GraphTypes {
                 .build());
     }
 
+    /** The usual builder follows references depth first and copies its path at each step, which takes quadratic memory. */
     private GraphQLSchema build() {
-        GraphQLSchema.Builder builder = GraphQLSchema.newSchema();
         GraphQLCodeRegistry.Builder registry = GraphQLCodeRegistry.newCodeRegistry();
-        for (GraphQLInterfaceType each : interfaces) {
-            builder.additionalType(each);
-            // graphql-java insists on one, though it resolves nothing here but introspection.
-            registry.typeResolver(each, value -> null);
-        }
+        // graphql-java insists on one, though it resolves nothing here but introspection.
+        interfaces.forEach(each -> registry.typeResolver(each, value -> null));
         DataFetcher<?> directives = GraphTypes::supportedDirectives;
         registry.dataFetcher(FieldCoordinates.coordinates(Introspection.__Schema, "directives"), directives);
-        definitions.stream()
-                .filter(definition -> !definition.equals(query))
-                .forEach(definition -> builder.additionalType(definition.build()));
-        return builder.query(query.build()).codeRegistry(registry.build()).build();
+        GraphQLObjectType root = query.build();
+        List<GraphQLObjectType> objects = definitions.stream()
+                .map(definition -> definition.equals(query) ? root : definition.build())
+                .toList();
+        return new GraphQLSchema.FastBuilder(registry, root, null, null)
+                .addTypes(interfaces)
+                .addTypes(objects)
+                .addTypes(leafTypesIn(Stream.concat(interfaces.stream(), objects.stream())))
+                .withValidation(false)
+                .build();
+    }
+
+    /** Returns the scalars, enums and input types that fields and their arguments use. Other types are named by reference. */
+    private static List<GraphQLNamedType> leafTypesIn(Stream<GraphQLFieldsContainer> types) {
+        return types.flatMap(type -> type.getFieldDefinitions().stream())
+                .flatMap(field -> Stream.concat(
+                        Stream.of(field.getType()),
+                        field.getArguments().stream().map(GraphQLArgument::getType)))
+                .map(type -> GraphQLTypeUtil.<GraphQLNamedType>unwrapAllAs(type))
+                .filter(type -> !(type instanceof GraphQLTypeReference))
+                .distinct()
+                .toList();
     }
 
     private static List<GraphQLDirective> supportedDirectives(DataFetchingEnvironment introspection) {

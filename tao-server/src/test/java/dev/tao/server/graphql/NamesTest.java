@@ -13,6 +13,7 @@ import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.server.testing.CollidingSchemas;
 import graphql.schema.GraphQLFieldDefinition;
+import graphql.schema.GraphQLSchema;
 import graphql.schema.GraphQLTypeUtil;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -100,11 +101,15 @@ class NamesTest {
     }
 
     private static List<String> fieldsOf(Schema schema, String type) {
-        return new GraphTypes(schema, new Workers())
-                .graphQlSchema().getObjectType(type).getFieldDefinitions().stream()
-                        .sorted(Comparator.comparing(GraphQLFieldDefinition::getName))
-                        .map(field -> field.getName() + ": " + GraphQLTypeUtil.simplePrint(field.getType()))
-                        .toList();
+        // The usual builder validates the schema, which the node's does not.
+        return GraphQLSchema.newSchema(new GraphTypes(schema, new Workers()).graphQlSchema())
+                .build()
+                .getObjectType(type)
+                .getFieldDefinitions()
+                .stream()
+                .sorted(Comparator.comparing(GraphQLFieldDefinition::getName))
+                .map(field -> field.getName() + ": " + GraphQLTypeUtil.simplePrint(field.getType()))
+                .toList();
     }
 
     private static Map<List<Object>, String> namesIn(Schema schema) {
