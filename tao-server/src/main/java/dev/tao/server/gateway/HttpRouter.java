@@ -35,7 +35,7 @@ final class HttpRouter {
     }
 
     private final List<Endpoint> endpoints = new ArrayList<>();
-    private final OpenApiCache openApi = new OpenApiCache();
+    private final OpenApiCache openApi = new OpenApiCache(Runtime.getRuntime().maxMemory());
     private final Backend backend;
     private final @Nullable GraphClient client;
     private final Keyring keyring;

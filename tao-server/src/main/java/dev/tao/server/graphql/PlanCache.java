@@ -3,6 +3,7 @@ package dev.tao.server.graphql;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Schema;
 import dev.tao.schema.TaoException;
+import dev.tao.server.heap.SchemaFootprint;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** The plans of the latest queries, by their text, for the newest schema. Safe on any thread. It loads no class of graphql-java until a query comes. */
 public final class PlanCache {
     private static final long BYTES_MAX = 8 << 20;
+    private static final SchemaFootprint FOOTPRINT = new SchemaFootprint("GraphQL", 12 << 10, 512);
 
     /** What a plan takes for each of its fields, and for each character of text that it keeps parsed. */
     private static final int BYTES_PER_FIELD = 400;
@@ -40,6 +42,7 @@ public final class PlanCache {
         }
     }
 
+    private final long heapBytes;
     private final Workers workers = new Workers();
     private final Object building = new Object();
 
@@ -50,6 +53,14 @@ public final class PlanCache {
     private final Map<Key, Plan> plans = new LinkedHashMap<>(16, 0.75f, true);
     private int schemaVersion;
     private long bytes;
+
+    public PlanCache() {
+        this(Runtime.getRuntime().maxMemory());
+    }
+
+    PlanCache(long heapBytes) {
+        this.heapBytes = heapBytes;
+    }
 
     /** The future is complete already if the plan is cached. It fails with a {@link TaoException} if the query is refused. */
     public CompletableFuture<Plan> planOf(GraphQlRequest request, Schema schema) {
@@ -79,6 +90,7 @@ public final class PlanCache {
     private GraphTypes typesOf(Schema schema) {
         synchronized (building) {
             if (types == null || types.schema().version() < schema.version()) {
+                FOOTPRINT.requireRoom(schema, heapBytes);
                 types = new GraphTypes(schema, workers);
             }
             return types;

@@ -1,11 +1,14 @@
 package dev.tao.server.graphql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.management.ThreadMXBean;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
+import dev.tao.server.openapi.OpenApiCache;
 import java.lang.management.ManagementFactory;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -17,6 +20,19 @@ class LargeSchemaTest {
         bytesToBuild(ring(2));
 
         assertThat(bytesToBuild(ring(500))).isLessThan(500 * (60 << 10));
+    }
+
+    @Test
+    void aHeapThatIsTooSmallForTheSchemaRefusesGraphQlAndOpenApi() {
+        var request = new GraphQlRequest("{ __typename }", null, Map.of());
+
+        assertThatThrownBy(
+                        () -> new PlanCache(1 << 20).planOf(request, ring(50)).join())
+                .hasMessageContaining("GraphQL for a schema this large needs a heap of 2 MB");
+        assertThatThrownBy(() -> new OpenApiCache(1 << 20).textFor(ring(50)))
+                .hasMessageContaining("needs a heap of 15 MB");
+        assertThat(new PlanCache(2 << 20).planOf(request, ring(50)).join().fields())
+                .isEqualTo(1);
     }
 
     /** Returns a schema in which each type refers to the next. */
