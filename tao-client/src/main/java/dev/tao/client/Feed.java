@@ -1,6 +1,7 @@
 package dev.tao.client;
 
 import dev.tao.protocol.Limits;
+import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
@@ -45,7 +46,8 @@ public final class Feed {
     public static Feed of(long id, String via, String... atypes) {
         List<String> distinct = Stream.of(atypes).distinct().sorted().toList();
         if (distinct.isEmpty() || distinct.size() > Limits.FEED_TYPES) {
-            throw TaoException.invalid(
+            throw new TaoException(
+                    distinct.isEmpty() ? ErrorCode.INVALID_REQUEST : ErrorCode.TOO_LARGE,
                     "a feed merges from 1 to " + Limits.FEED_TYPES + " types of list, not " + distinct.size());
         }
         return new Feed(id, via, distinct, false, List.of());

@@ -314,6 +314,7 @@ class QueryPagesTest {
         http.get("/v1/intersect?list=1/posted").expectProblem(400, "invalid_request", "give list twice");
         http.get("/v1/intersect?list=1&list=2/posted").expectProblem(400, "invalid_request", "a slash");
         http.get("/v1/feed/1/blocks/posted?order=asc").expectProblem(400, "invalid_request", "order");
+        http.get("/v1/feed/1/blocks/a,b,c,d,e,f,g,h,i").expectProblem(413, "too_large", "1 to 8");
         http.get("/v1/assocs/1/posted?expand=yes").expectProblem(400, "invalid_request", "true or false");
     }
 

@@ -23,6 +23,8 @@ import graphql.language.VariableReference;
 import graphql.normalized.ExecutableNormalizedField;
 import graphql.normalized.ExecutableNormalizedOperation;
 import graphql.normalized.ExecutableNormalizedOperationFactory;
+import graphql.parser.exceptions.ParseCancelledException;
+import graphql.parser.exceptions.ParseCancelledTooDeepException;
 import graphql.schema.GraphQLFieldDefinition;
 import graphql.schema.GraphQLObjectType;
 import graphql.schema.GraphQLSchema;
@@ -162,8 +164,10 @@ final class Planner {
             throw TaoException.invalid("a string in the query has an escape that is no Unicode character");
         }
         if (parsed.isFailure()) {
+            boolean isTooLarge = parsed.getSyntaxException() instanceof ParseCancelledException
+                    || parsed.getSyntaxException() instanceof ParseCancelledTooDeepException;
             throw new InvalidQueryException(parsed.getErrors().stream()
-                    .map(error -> QueryError.of(ErrorCode.INVALID_REQUEST, error))
+                    .map(error -> QueryError.of(isTooLarge ? ErrorCode.TOO_LARGE : ErrorCode.INVALID_REQUEST, error))
                     .toList());
         }
         Document document = requireNonNull(parsed.getDocument());

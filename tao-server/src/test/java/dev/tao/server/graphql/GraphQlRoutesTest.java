@@ -195,6 +195,8 @@ class GraphQlRoutesTest {
                 .hasSize(1000);
         assertRefused(http.graphQl(nested.apply(21), Map.of()), 200, "too_large", "depth");
         assertRefused(http.graphQl(wide.apply(1001), Map.of()), 200, "too_large", "1,001");
+        assertRefused(http.graphQl(nested.apply(2000), Map.of()), 200, "too_large", "deep");
+        assertRefused(http.graphQl("{" + " a".repeat(20_000) + "}", Map.of()), 200, "too_large", "15,000");
         assertRefused(
                 http.graphQl("{ user(id: 2) { ...F0 } } " + doubling + " fragment F40 on user { id }", Map.of()),
                 200,
