@@ -91,7 +91,7 @@ public interface Store extends AutoCloseable {
     /** Removes a node's heartbeat at once, rather than letting it lapse. */
     CompletableFuture<Void> leave(long nodeId);
 
-    /** Removes another node's heartbeat, unless it was written within {@code silence}. */
+    /** Removes another node's heartbeat, unless its time is within {@code silence} of the clock, on either side. */
     CompletableFuture<Void> evict(long nodeId, Duration silence);
 
     /** Returns a sentence for each of the server's settings that can break a guarantee. */

@@ -15,6 +15,7 @@ import dev.tao.protocol.async.Periodic;
 import dev.tao.protocol.wire.NodeProblem;
 import dev.tao.schema.TaoException;
 import dev.tao.sql.DatabaseState;
+import dev.tao.sql.Heartbeat;
 import dev.tao.sql.Node;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.StatementFailure;
@@ -39,6 +40,7 @@ final class LeaseManager {
     private final Node self;
     private final Store store;
     private final Databases databases;
+    private final Loop loop;
     private final Timings timings;
     private final GraphCache cache;
     private final LedShards ledShards;
@@ -70,6 +72,7 @@ final class LeaseManager {
         this.self = self;
         this.store = store;
         this.databases = databases;
+        this.loop = loop;
         this.timings = timings;
         this.cache = cache;
         this.ledShards = ledShards;
@@ -155,6 +158,7 @@ final class LeaseManager {
 
     private void claimShare(DatabaseState state, Periodic.Round round) {
         List<Node> alive = failureDetector.alive(state, health.isSettled());
+        evictFromTheFuture(state, alive);
         List<Long> candidates = ShardAssignment.candidates(alive);
         if (self.role() == Node.Role.STAND_IN && !candidates.contains(self.id()) && !ledShards.leadsAnyIn(store)) {
             lease.release(Callback.of(released -> round.stop(), failure -> retry(failure, round)));
@@ -165,6 +169,17 @@ final class LeaseManager {
                 .toList();
         claimer.claim(
                 wanted, alive, Callback.of(taken -> onClaimed(taken, round), failure -> onClaimFailed(failure, round)));
+    }
+
+    /** A leader that died while the database's clock was ahead would seem alive again when the corrected clock came to its heartbeat. */
+    private void evictFromTheFuture(DatabaseState state, List<Node> alive) {
+        for (Heartbeat heartbeat : state.heartbeats()) {
+            if (heartbeat.seenMicros() > state.clockMicros()
+                    && heartbeat.node().role().commits()
+                    && !alive.contains(heartbeat.node())) {
+                loop.when(store.evict(heartbeat.node().id(), Node.LEASE), Callback.ignoring());
+            }
+        }
     }
 
     private void onClaimed(int taken, Periodic.Round round) {

@@ -16,6 +16,7 @@ import dev.tao.protocol.wire.InspectCall;
 import dev.tao.protocol.wire.NodeProblem;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
+import dev.tao.sql.Node;
 import dev.tao.sql.ShardRow;
 import java.time.Duration;
 import java.time.Instant;
@@ -54,6 +55,26 @@ class ClockJumpTest extends Story<SimCluster> {
         assertEveryShardTakesWritesAtTheTrueTime();
         cluster.scheduler.runFor(2000);
         assertThat(problems()).isEmpty();
+    }
+
+    @Test
+    void aLeaderThatDiedWhileAClockWasAheadDoesNotSeemAliveWhenThatTimeComes() {
+        startNodes();
+        var doomed = cluster.startLeader("doomed", CACHE_BYTES);
+        cluster.databases.get(1).stepClock(10_000);
+        cluster.scheduler.runFor(1000);
+        doomed.freeze(MINUTE_MS);
+        cluster.scheduler.runFor(100);
+        cluster.databases.get(1).stepClock(-10_000);
+
+        cluster.scheduler.runFor(10_000);
+
+        assertThat(cluster.databases
+                        .get(1)
+                        .tables()
+                        .alive(cluster.databases.get(1).clockMicros()))
+                .extracting(Node::address)
+                .containsOnly("leader", "follower");
     }
 
     @Test

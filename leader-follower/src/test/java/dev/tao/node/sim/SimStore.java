@@ -212,10 +212,7 @@ final class SimStore implements Store {
 
     @Override
     public CompletableFuture<Void> evict(long nodeId, Duration silence) {
-        return change(
-                monitor,
-                tables -> tables.forgetIfSeenBefore(
-                        nodeId, database.clockMicros() - TimeUnit.MICROSECONDS.convert(silence)));
+        return change(monitor, tables -> tables.forgetIfSilent(nodeId, silence, database.clockMicros()));
     }
 
     @Override

@@ -34,6 +34,7 @@ import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.ShardMovedException;
 import dev.tao.sql.ShardRow;
 import dev.tao.sql.StatementFailure;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -241,8 +242,9 @@ public final class SimTables {
         nodes.put(node.id(), new Heartbeat(node, clockMicros));
     }
 
-    void forgetIfSeenBefore(long nodeId, long micros) {
-        nodes.values().removeIf(heartbeat -> heartbeat.node().id() == nodeId && heartbeat.seenMicros() < micros);
+    void forgetIfSilent(long nodeId, Duration silence, long clockMicros) {
+        nodes.values()
+                .removeIf(heartbeat -> heartbeat.node().id() == nodeId && !heartbeat.isWithin(silence, clockMicros));
     }
 
     void forget(long nodeId) {

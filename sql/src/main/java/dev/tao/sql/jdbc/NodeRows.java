@@ -39,7 +39,7 @@ final class NodeRows {
 
     static void removeIfSilent(SqlRunner sql, long nodeId, Duration silence) {
         sql.update(new SqlStatement(
-                "DELETE FROM tao_nodes WHERE id = ? AND seen < " + sql.dialect.clock() + " - ?",
+                "DELETE FROM tao_nodes WHERE id = ? AND ABS(seen - " + sql.dialect.clock() + ") > ?",
                 nodeId,
                 TimeUnit.MICROSECONDS.convert(silence)));
     }
