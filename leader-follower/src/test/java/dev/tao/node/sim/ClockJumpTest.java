@@ -74,7 +74,7 @@ class ClockJumpTest extends Story<SimCluster> {
                         .tables()
                         .alive(cluster.databases.get(1).clockMicros()))
                 .extracting(Node::address)
-                .containsOnly("leader", "follower");
+                .containsExactly("leader");
     }
 
     @Test

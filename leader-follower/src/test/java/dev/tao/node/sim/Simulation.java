@@ -161,6 +161,7 @@ public final class Simulation {
         stray.ifPresent(Stray::awaitItsReport);
         boolean evolves = !nemesis.may(FaultInjector.Fault.RESTORE) && random.nextInt(4) == 0;
         if (evolves) {
+            currentHistory().traffic().expectLists();
             operator.evolveSchema(random.nextLong(FAULTS_MS));
         }
         Verdict prelude = currentHistory().checker().verdict();

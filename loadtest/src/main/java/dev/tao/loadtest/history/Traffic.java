@@ -133,6 +133,11 @@ public final class Traffic {
         }
     }
 
+    /** Call it before declaring lists of the random writes' rows, since a reply then waits for shards that the write does not name. */
+    public void expectLists() {
+        traffic.rowsAreListed = true;
+    }
+
     /** Operations under way. A write with a key is under way until its outcome is known. */
     public int outstanding() {
         return traffic.outstanding();

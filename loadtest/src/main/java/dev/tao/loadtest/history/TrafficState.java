@@ -60,6 +60,9 @@ final class TrafficState {
     private int outstanding;
     private long lastFreshId;
 
+    /** Whether the random writes may have entries of lists, which can be on any shard. */
+    boolean rowsAreListed;
+
     /** Why a write was last sent again. */
     String lastRetryReason = "none";
 

@@ -270,10 +270,10 @@ final class WriteRun {
 
     /**
      * Returns its own shard and those of its edges' far ends, since waiting for an inverse can outlast a short deadline.
-     * Beside transactions across shards, it may wait for any shard.
+     * Beside transactions across shards, or with lists, it may wait for any shard.
      */
     private List<Integer> shards() {
-        if (traffic.uses(Traffic.Feature.ACROSS_SHARDS)) {
+        if (traffic.uses(Traffic.Feature.ACROSS_SHARDS) || traffic.rowsAreListed) {
             return traffic.allShards;
         }
         return steps.stream()
