@@ -351,8 +351,8 @@ final class SimStore implements Store {
         T result;
         try {
             result = body.apply(transaction);
-        } catch (TaoException refusal) {
-            return CompletableFuture.failedFuture(refusal);
+        } catch (TaoException failure) {
+            return failure.code().retryable() ? CompletableFuture.failedFuture(failure) : locking(shards, false, body);
         } catch (RuntimeException inconsistent) {
             return locking(shards, false, body);
         }

@@ -73,7 +73,12 @@ final class TransactionRunner {
         try {
             return Optional.of(body.apply(transaction));
         } catch (TaoException failure) {
-            throw failure;
+            // An outage would only be met again. Anything else, such as an unknown type, may come of the other leader's
+            // rows.
+            if (failure.code().retryable()) {
+                throw failure;
+            }
+            return Optional.empty();
         } catch (RuntimeException inconsistent) {
             return Optional.empty();
         }

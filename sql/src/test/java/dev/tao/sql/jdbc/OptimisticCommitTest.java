@@ -87,6 +87,19 @@ class OptimisticCommitTest {
     }
 
     @Test
+    void aBodyThatMeetsANewerLeadersTypeRunsAgainAndSeesThatLeader() {
+        databases.execute(0, "UPDATE tao_shards SET epoch = 5, owner = 5 WHERE shard = 8");
+
+        assertThat(store.transactOptimistically(
+                                BOTH,
+                                tx -> tx.shards().get(8).owner() == 5
+                                        ? "deposed"
+                                        : SCHEMA.type(999).name())
+                        .join())
+                .isEqualTo("deposed");
+    }
+
+    @Test
     void aStatementThatFailsBeforeTheCommitIsKnownToHaveWrittenNothing() {
         write(3).join();
         long entries = logEntries();
