@@ -12,7 +12,7 @@ import java.util.function.IntFunction;
  */
 public final class SimpleReads {
     /** For each client, so that a stalled follower does not stop the reads of another. */
-    private static final int OPEN_MAX = 2_048;
+    private static final int OPEN_MAX = 8_192;
 
     private static final class Reader {
         private final ClientState caller;
