@@ -60,7 +60,7 @@ class ChangeLogTest extends SqlStory {
         var retry = tao.submit(row);
 
         assertThat(retry).as("it waits for no inverse").isCompleted();
-        assertThat(cluster.pendingInverses()).isEqualTo(2);
+        assertThat(cluster.pendingMessages()).isEqualTo(2);
     }
 
     @Test
@@ -105,7 +105,7 @@ class ChangeLogTest extends SqlStory {
         leader.crash();
         delivery.drop();
         restartLeader();
-        cluster.runUntil(() -> cluster.pendingInverses() == 0);
+        cluster.runUntil(() -> cluster.pendingMessages() == 0);
 
         List<GraphChange> page = tao.call(Op.changes(saved, 1, Duration.ZERO)).changes();
         assertThat(page)

@@ -93,7 +93,8 @@ class ExpiryStoryTest extends IndexStory {
 
         WriteResult result = sendToLeader(new Write.Deliver(
                 List.of(new DerivedRow(DerivedRow.Kind.INVERSE, new EdgeKey(2, mutes.number(), 3), imported)),
-                imported.version()));
+                imported.version(),
+                false));
 
         assertThat(result.outcome()).isEqualTo(Outcome.SUPERSEDED);
     }
@@ -414,7 +415,8 @@ class ExpiryStoryTest extends IndexStory {
 
         sendToLeader(new Write.Deliver(
                 List.of(new DerivedRow(DerivedRow.Kind.INVERSE, new EdgeKey(2, mutes.number(), 3), late)),
-                late.version()));
+                late.version(),
+                false));
 
         assertSettledAndClean();
         assertThat(list(3, "muted_by")).containsExactly(2L);

@@ -52,7 +52,7 @@ class IndexMoveTest extends IndexStory {
         var copied = runMoveUntil(0, MoveState.State.VERIFIED);
         var decided = leader.commitReplies.holdNext(holding(Write.Transaction.class));
         var both = tao.submit(openBoth(coordinator, other));
-        cluster.runUntil(() -> cluster.pendingInverses() == 1);
+        cluster.runUntil(() -> cluster.pendingMessages() == 1);
         leader.crash();
         copied.drop();
         decided.drop();

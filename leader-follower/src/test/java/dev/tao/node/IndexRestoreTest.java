@@ -189,7 +189,7 @@ class IndexRestoreTest extends IndexStory {
     }
 
     private void restore(Backup backup, int database) {
-        cluster.runUntil(() -> cluster.pendingInverses() == 0);
+        cluster.runUntil(() -> cluster.pendingMessages() == 0);
         backup.restore(database);
         cluster.runFor(A_WHILE);
         cluster.runUntil(this::noJobIsQueued);

@@ -80,10 +80,10 @@ class InverseTest extends SqlStory {
         assertThat(result.inverse()).isEqualTo(Inverse.PENDING);
         assertThat(tao.assocCount(1, "likes")).isEqualTo(1);
         assertThat(tao.assocCount(2, "liked_by")).isZero();
-        assertThat(cluster.pendingInverses()).isEqualTo(1);
+        assertThat(cluster.pendingMessages()).isEqualTo(1);
         delivery.drop();
         restartLeader();
-        cluster.runUntil(() -> cluster.pendingInverses() == 0);
+        cluster.runUntil(() -> cluster.pendingMessages() == 0);
         assertThat(bothDirections().version()).isEqualTo(result.value().version());
     }
 
@@ -95,7 +95,7 @@ class InverseTest extends SqlStory {
         assertThat(cluster.await(add).inverse()).isEqualTo(Inverse.PENDING);
 
         tao.assocDelete(1, "likes", 2);
-        cluster.runUntil(() -> cluster.pendingInverses() == 0);
+        cluster.runUntil(() -> cluster.pendingMessages() == 0);
 
         assertThat(bothDirections().deleted()).isTrue();
     }
@@ -127,7 +127,7 @@ class InverseTest extends SqlStory {
         assertThat(cluster.await(tao.submit(add)).inverse()).isEqualTo(Inverse.PENDING);
 
         assertThat(cluster.stored(2, "liked_by", 1).version()).isEqualTo(first.version());
-        cluster.runUntil(() -> cluster.pendingInverses() == 0);
+        cluster.runUntil(() -> cluster.pendingMessages() == 0);
         assertThat(cluster.await(tao.submit(add)).inverse()).isEqualTo(Inverse.DONE);
     }
 
@@ -151,7 +151,7 @@ class InverseTest extends SqlStory {
         cluster.runFor(A_WHILE);
         newArrives.fail(ErrorCode.UNAVAILABLE);
 
-        cluster.runUntil(() -> cluster.pendingInverses() == 0);
+        cluster.runUntil(() -> cluster.pendingMessages() == 0);
         assertThat(cluster.stored(4, "liked_by", 1)).isNotNull();
     }
 
@@ -239,7 +239,8 @@ class InverseTest extends SqlStory {
         tao.assocAdd(1, "friend", 1);
         var key = new EdgeKey(1, cluster.schema().assocType("friend").number(), 1);
         Row row = cluster.stored(1, "friend", 1);
-        var delivery = new Write.Deliver(List.of(new DerivedRow(DerivedRow.Kind.INVERSE, key, row)), row.version());
+        var delivery =
+                new Write.Deliver(List.of(new DerivedRow(DerivedRow.Kind.INVERSE, key, row)), row.version(), false);
 
         WriteResult result = sendToLeader(delivery);
 

@@ -104,7 +104,7 @@ class LeadershipTest extends SqlStory {
                         .inverse())
                 .isEqualTo(Inverse.PENDING);
         cluster.endLease(second);
-        cluster.runUntil(() -> cluster.pendingInverses() == 0);
+        cluster.runUntil(() -> cluster.pendingMessages() == 0);
         cluster.runFor(A_WHILE);
 
         assertThat(tao.assocCount(to, "followed_by")).isEqualTo(1);

@@ -360,7 +360,7 @@ class OnEraseStoryTest extends IndexStory {
         var delivery = holdDeliveryTo(owner);
         var unused = tao.submit(write);
         delivery.fail(ErrorCode.UNAVAILABLE);
-        assertThat(cluster.pendingInverses()).isPositive();
+        assertThat(cluster.pendingMessages()).isPositive();
     }
 
     private void change(String file) {

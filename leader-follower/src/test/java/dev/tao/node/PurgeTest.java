@@ -116,7 +116,7 @@ class PurgeTest extends JobStory {
         tao.assocDelete(2, "liked_by", 3);
         Job job = tao.call(Admin.purgeTombstones());
         var raising = runUntilCommitted(write -> write instanceof Write.Gate gate && gate.shard() == 0);
-        assertThat(cluster.pendingInverses()).isPositive();
+        assertThat(cluster.pendingMessages()).isPositive();
         tao.assocDelete(1, "viewed", 9);
         raising.release();
 

@@ -30,6 +30,7 @@ import dev.tao.schema.bytes.Blob;
 import dev.tao.sql.jdbc.JdbcDatabases;
 import java.util.OptionalLong;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -185,8 +186,8 @@ class SchemaChangeStoryTest extends JobStory {
 
     @Test
     void ofTwoChangesAtOnceOneIsMadeAndTheOtherIsToldToCompareAgain() {
-        var first = follower.send(new AdminCall.AlterSchema(1, SchemaFile.parse(WITH_BIO)));
-        var second = leader.send(new AdminCall.AlterSchema(1, SchemaFile.parse(WITH_INVERSE)));
+        var first = follower.send(new AdminCall.AlterSchema(1, SchemaFile.parse(WITH_BIO), Set.of()));
+        var second = leader.send(new AdminCall.AlterSchema(1, SchemaFile.parse(WITH_INVERSE), Set.of()));
 
         assertThat(cluster.await(first).version()).isEqualTo(2);
         assertFails(ErrorCode.CONDITION_FAILED, () -> cluster.await(second));

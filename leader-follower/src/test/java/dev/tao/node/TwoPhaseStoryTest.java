@@ -154,7 +154,7 @@ class TwoPhaseStoryTest extends IndexStory {
         assertThat(cluster.stored(1, "tagged", 3)).isNull();
         decision.release();
         cluster.await(transaction);
-        cluster.runUntil(() -> cluster.pendingInverses() == 0);
+        cluster.runUntil(() -> cluster.pendingMessages() == 0);
         assertThat(cluster.stored(1, "tagged", 3)).isNotNull().isEqualTo(cluster.stored(3, "tags", 1));
     }
 

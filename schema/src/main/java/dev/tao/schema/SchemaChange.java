@@ -23,12 +23,11 @@ import org.jspecify.annotations.Nullable;
  * @param differences a line of text for each
  */
 public record SchemaChange(Schema result, List<String> differences) {
-    /** Plans the change. If any differences would misread or orphan stored data, it throws and names them all. */
-    public static SchemaChange between(Schema stored, Schema declared) {
-        return between(stored, declared, Set.of());
-    }
-
-    /** The same, where the types that are named in {@code toDelete} may be missing, and are then removed with all of their rows. */
+    /**
+     * Plans the change. If any differences would misread or orphan stored data, it throws and names them all.
+     *
+     * @param toDelete types that may be missing from {@code declared}, and are then removed with all of their rows
+     */
     public static SchemaChange between(Schema stored, Schema declared, Set<String> toDelete) {
         stored.requireFullyKnown();
         declared.requireFullyKnown();

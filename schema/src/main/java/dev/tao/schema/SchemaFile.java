@@ -63,6 +63,11 @@ public final class SchemaFile {
                 .dumpToString(file);
     }
 
+    /** Returns whether a type, a list or a field may be called so. */
+    public static boolean isName(String name) {
+        return NAME.matcher(name).matches();
+    }
+
     private Schema build(YamlNode root) {
         Map<String, YamlNode> sections = root.entries(List.of("objects", "associations", "lists"));
         children(sections.get("objects")).forEach(this::addObject);
@@ -236,7 +241,7 @@ public final class SchemaFile {
     }
 
     private static String name(YamlNode node, String name) {
-        if (!NAME.matcher(name).matches()) {
+        if (!isName(name)) {
             throw node.error(TaoException.quote(name)
                     + " is not a valid name; use up to 64 letters, digits and _, not starting with a digit");
         }

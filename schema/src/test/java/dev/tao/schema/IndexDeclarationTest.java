@@ -65,7 +65,7 @@ class IndexDeclarationTest {
 
         assertThat(read.indexes().all())
                 .containsExactlyElementsOf(STORED.indexes().all());
-        assertThat(SchemaChange.between(read, SchemaFile.parse(SchemaFile.format(read)))
+        assertThat(SchemaChange.between(read, SchemaFile.parse(SchemaFile.format(read)), Set.of())
                         .differences())
                 .isEmpty();
     }
@@ -131,17 +131,18 @@ class IndexDeclarationTest {
         Schema declared = SchemaFile.parse(FILE.replace("ignore_case", "true"));
         int old = STORED.uniqueKey("user", "name").number();
 
-        Schema next = SchemaChange.between(STORED, declared).result();
+        Schema next = SchemaChange.between(STORED, declared, Set.of()).result();
         int replacement = next.lastNumber();
 
         assertThat(next.declaresSameAs(declared)).isTrue();
-        assertThat(SchemaChange.between(next, declared).differences()).isEmpty();
+        assertThat(SchemaChange.between(next, declared, Set.of()).differences()).isEmpty();
         assertThat(next.uniqueKey("user", "name").number()).isEqualTo(old);
         assertThat(next.filled(replacement).uniqueKey("user", "name").number()).isEqualTo(replacement);
         assertThat(next.filled(replacement).clearing()).containsExactly(old);
         assertThat(next.callOff(replacement, "duplicates").declaresSameAs(STORED))
                 .isTrue();
-        assertThat(SchemaChange.between(next, STORED).result().clearing()).containsExactly(replacement);
+        assertThat(SchemaChange.between(next, STORED, Set.of()).result().clearing())
+                .containsExactly(replacement);
     }
 
     @Test
@@ -166,12 +167,13 @@ class IndexDeclarationTest {
     @Test
     void aTypeIsRemovedOnlyByNameAndItsNumberIsNeverUsedAgain() {
         Schema without = SchemaFile.parse(FILE.replaceAll("  (voted|top):.*\n", ""));
-        assertThatThrownBy(() -> SchemaChange.between(STORED, without)).hasMessageContaining("--delete voted");
+        assertThatThrownBy(() -> SchemaChange.between(STORED, without, Set.of()))
+                .hasMessageContaining("--delete voted");
         assertThatThrownBy(() -> SchemaChange.between(STORED, STORED, Set.of("voted")))
                 .hasMessageContaining("still declares it");
 
         Schema removed = SchemaChange.between(STORED, without, Set.of("voted")).result();
-        Schema back = SchemaChange.between(removed, STORED).result();
+        Schema back = SchemaChange.between(removed, STORED, Set.of()).result();
 
         assertThat(removed.assocTypes()).extracting(Type::name).containsExactly("tagged");
         assertThat(removed.clearing())
@@ -205,6 +207,6 @@ class IndexDeclarationTest {
     }
 
     private static Schema changed(String file) {
-        return SchemaChange.between(STORED, SchemaFile.parse(file)).result();
+        return SchemaChange.between(STORED, SchemaFile.parse(file), Set.of()).result();
     }
 }

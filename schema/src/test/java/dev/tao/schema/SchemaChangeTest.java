@@ -7,6 +7,7 @@ import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -41,7 +42,7 @@ class SchemaChangeTest {
             """)
     void eachDifferenceIsNamedAndMakesTheNextVersion(String before, String after, String line) {
         Schema declared = SchemaFile.parse(FILE.replace(before, after.replace("\\n", "\n")));
-        SchemaChange change = SchemaChange.between(STORED, declared);
+        SchemaChange change = SchemaChange.between(STORED, declared, Set.of());
         assertThat(change.differences()).containsExactly(line);
         assertThat(change.result().version()).isEqualTo(2);
         assertThat(change.result().declaresSameAs(declared)).isTrue();
@@ -198,12 +199,12 @@ class SchemaChangeTest {
                       none: {type: bytes, default: ''}
                       no: {type: bool, default: false}
                 """ + fields);
-        assertThat(SchemaChange.between(schema, SchemaFile.parse(SchemaFile.format(schema)))
+        assertThat(SchemaChange.between(schema, SchemaFile.parse(SchemaFile.format(schema)), Set.of())
                         .differences())
                 .isEmpty();
     }
 
     private static Schema change(Schema stored, String file) {
-        return SchemaChange.between(stored, SchemaFile.parse(file)).result();
+        return SchemaChange.between(stored, SchemaFile.parse(file), Set.of()).result();
     }
 }

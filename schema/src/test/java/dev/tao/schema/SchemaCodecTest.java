@@ -8,6 +8,7 @@ import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.testing.LaterRelease;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** Schemas that a later release has stored. */
@@ -50,8 +51,8 @@ class SchemaCodecTest {
     void nothingIsDerivedThatWouldDropWhatIsUnknown() {
         Schema later = LaterRelease.withTypeAttribute(schema, USER, false);
 
-        assertThatThrownBy(() -> SchemaChange.between(later, schema)).hasMessageContaining("upgrade tao");
-        assertThatThrownBy(() -> SchemaChange.between(schema, later)).hasMessageContaining("upgrade tao");
+        assertThatThrownBy(() -> SchemaChange.between(later, schema, Set.of())).hasMessageContaining("upgrade tao");
+        assertThatThrownBy(() -> SchemaChange.between(schema, later, Set.of())).hasMessageContaining("upgrade tao");
         assertThatThrownBy(() -> SchemaFile.format(later)).hasMessageContaining("upgrade tao");
     }
 }

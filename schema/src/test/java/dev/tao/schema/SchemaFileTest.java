@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -133,7 +134,8 @@ class SchemaFileTest {
                 .isTrue();
         assertThat(SchemaChange.between(
                                 schema,
-                                SchemaFile.parse(SchemaFile.format(schema).replace("30%", "5%")))
+                                SchemaFile.parse(SchemaFile.format(schema).replace("30%", "5%")),
+                                Set.of())
                         .differences())
                 .containsExactly("~ user: arena 30% becomes 5%");
     }

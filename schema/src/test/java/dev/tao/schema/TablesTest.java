@@ -7,6 +7,7 @@ import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -31,7 +32,7 @@ class TablesTest {
         assertThat(decoded.tables().of(decoded.assocType("voted_by")))
                 .extracting(TableMapping::id1, TableMapping::id2, TableMapping::unless)
                 .containsExactly("story_id", "user_id", List.of("gone", "hidden"));
-        assertThat(SchemaChange.between(decoded, SchemaFile.parse(SchemaFile.format(decoded)))
+        assertThat(SchemaChange.between(decoded, SchemaFile.parse(SchemaFile.format(decoded)), Set.of())
                         .differences())
                 .isEmpty();
         assertThat(SchemaFile.format(decoded)).contains("table: users", "column: full name");
@@ -57,7 +58,7 @@ class TablesTest {
             'story: {fields'    | 'story: {table: stories, fields' | ~ story: its rows are replaced by those of the table "stories" | 1 1 1
             """)
     void aChangeSaysWhatMustBeCopied(String before, String after, String difference, String versionsOfUser) {
-        SchemaChange change = SchemaChange.between(STORED, SchemaFile.parse(MIRRORED.replace(before, after)));
+        SchemaChange change = SchemaChange.between(STORED, SchemaFile.parse(MIRRORED.replace(before, after)), Set.of());
         assertThat(change.differences()).containsExactly(difference);
         assertThat(Optional.ofNullable(change.result()
                                 .tables()
@@ -74,7 +75,8 @@ class TablesTest {
                 "objects: {user: {}}\nassociations:\n  follows: {from: user, to: user, table: {name: f, id1: a, id2: b}}";
         Schema changed = SchemaChange.between(
                         SchemaFile.parse(oneWay),
-                        SchemaFile.parse(oneWay.replace("table", "inverse: followed_by, table")))
+                        SchemaFile.parse(oneWay.replace("table", "inverse: followed_by, table")),
+                        Set.of())
                 .result();
         assertThat(changed.assocTypes())
                 .hasSize(2)

@@ -80,20 +80,15 @@ public interface Inspector {
     CompletableFuture<Map<ListKey, Long>> counts(Collection<ListKey> lists);
 
     /**
-     * How many messages of any kind wait in the outbox, and the stamp of the oldest if there is any.
+     * How many things wait in a database, and the stamp of the oldest if there is any.
      *
      * @param shards the shards that were counted, which are those that this database serves
      */
-    record Backlog(long inverses, long oldestStamp, List<Integer> shards) {}
+    record Backlog(long count, long oldestStamp, List<Integer> shards) {}
 
-    CompletableFuture<Backlog> pendingInverses();
+    /** Counts the messages of any kind in the outbox. */
+    CompletableFuture<Backlog> pendingMessages();
 
-    /**
-     * How many intents are unresolved, and the stamp at which the oldest was prepared if there is any.
-     *
-     * @param shards the shards that were counted, which are those that this database serves
-     */
-    record PendingIntents(long intents, long oldestStamp, List<Integer> shards) {}
-
-    CompletableFuture<PendingIntents> pendingIntents();
+    /** Counts the unresolved intents. An intent's stamp is that at which it was prepared. */
+    CompletableFuture<Backlog> pendingIntents();
 }

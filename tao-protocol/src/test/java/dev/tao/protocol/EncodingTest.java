@@ -85,7 +85,7 @@ class EncodingTest {
                 new Write.Delete(EDGE, new Condition(5L, null)),
                 new Write.ChangeType(EDGE, 3, Condition.NONE),
                 new Write.Import(EDGE, -1, DATA),
-                new Write.Deliver(List.of(new DerivedRow(DerivedRow.Kind.INVERSE, EDGE, ROW)), 7),
+                new Write.Deliver(List.of(new DerivedRow(DerivedRow.Kind.INVERSE, EDGE, ROW)), 7, false),
                 new Write.UpdateEdge(EDGE, OptionalLong.of(3), DATA, Condition.NONE),
                 new Write.Resend(EDGE),
                 new Write.Erase(OBJECT, Condition.NONE, 1L << 40, SharedEdges.KEEP),

@@ -92,10 +92,10 @@ public final class ClusterReader {
     /** Yields the lowest stamp in any outbox, or the greatest number if all are empty. */
     public void oldestMessage(Callback<Long> done) {
         fromEveryShard(
-                store -> store.inspector().pendingInverses(),
+                store -> store.inspector().pendingMessages(),
                 Inspector.Backlog::shards,
                 done.mapping(backlogs -> backlogs.stream()
-                        .filter(backlog -> backlog.inverses() > 0)
+                        .filter(backlog -> backlog.count() > 0)
                         .mapToLong(Inspector.Backlog::oldestStamp)
                         .min()
                         .orElse(Long.MAX_VALUE)));

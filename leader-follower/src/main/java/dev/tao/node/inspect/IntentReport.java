@@ -48,8 +48,8 @@ final class IntentReport {
             return;
         }
         loop.when(store.inspector().pendingIntents(), done.after(pending -> {
-            long oldestMs = pending.intents() == 0 ? 0 : timer.ageMs(store, pending.oldestStamp(), state);
-            var unnamed = new Intents(pending.intents(), oldestMs, List.of());
+            long oldestMs = pending.count() == 0 ? 0 : timer.ageMs(store, pending.oldestStamp(), state);
+            var unnamed = new Intents(pending.count(), oldestMs, List.of());
             if (oldestMs <= ClusterStatus.OVERDUE_MS) {
                 done.succeed(unnamed);
                 return;
@@ -60,7 +60,7 @@ final class IntentReport {
                     lists,
                     row -> oldestMs - (row.time() - pending.oldestStamp()) / 1000,
                     Callback.of(
-                            overdue -> done.succeed(new Intents(pending.intents(), oldestMs, overdue)),
+                            overdue -> done.succeed(new Intents(pending.count(), oldestMs, overdue)),
                             failure -> done.succeed(unnamed)));
         }));
     }

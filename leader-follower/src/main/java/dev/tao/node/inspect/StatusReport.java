@@ -65,7 +65,7 @@ public final class StatusReport {
         loop.when(
                 databases.readState(store),
                 orUnreadable.after(state -> loop.when(
-                        store.inspector().pendingInverses(),
+                        store.inspector().pendingMessages(),
                         orUnreadable.after(pending -> intentReport.read(
                                 store,
                                 state,
@@ -101,8 +101,8 @@ public final class StatusReport {
                 (int) state.shards().stream()
                         .filter(row -> !alive.contains(row.owner()))
                         .count(),
-                pending.inverses(),
-                pending.inverses() == 0 ? 0 : outboxTimer.ageMs(store, pending.oldestStamp(), state),
+                pending.count(),
+                pending.count() == 0 ? 0 : outboxTimer.ageMs(store, pending.oldestStamp(), state),
                 intents.count(),
                 intents.oldestMs(),
                 intents.overdue(),

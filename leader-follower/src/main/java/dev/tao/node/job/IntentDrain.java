@@ -14,8 +14,8 @@ record IntentDrain(ClusterReader reader, ShardWalker walker) implements Drain {
     public void check(JobState job, Callback<StepResult> done) {
         long awaited = job.progress().awaited();
         reader.fromEveryShard(
-                store -> store.inspector().pendingIntents(), Inspector.PendingIntents::shards, done.after(pending -> {
-                    if (pending.stream().allMatch(each -> each.intents() == 0 || each.oldestStamp() > awaited)) {
+                store -> store.inspector().pendingIntents(), Inspector.Backlog::shards, done.after(pending -> {
+                    if (pending.stream().allMatch(each -> each.count() == 0 || each.oldestStamp() > awaited)) {
                         done.succeed(StepResult.phaseEnded(job));
                     } else {
                         // On a busy shard whose stamps are behind, new intents would otherwise keep passing for old

@@ -26,6 +26,7 @@ import dev.tao.schema.SystemTypes;
 import dev.tao.sql.MoveState;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
@@ -37,7 +38,7 @@ public abstract class JobStory extends SqlStory {
     /** Changes the schema through the follower. The leader is not told. */
     protected Schema apply(String file) {
         return cluster.await(
-                follower.send(new AdminCall.AlterSchema(cluster.schema().version(), SchemaFile.parse(file))));
+                follower.send(new AdminCall.AlterSchema(cluster.schema().version(), SchemaFile.parse(file), Set.of())));
     }
 
     protected boolean isDone(Job job) {
@@ -167,7 +168,7 @@ public abstract class JobStory extends SqlStory {
     }
 
     protected void assertSettledAndClean() {
-        cluster.runUntil(() -> cluster.pendingInverses() == 0);
+        cluster.runUntil(() -> cluster.pendingMessages() == 0);
         assertThat(check().examples()).isEmpty();
     }
 

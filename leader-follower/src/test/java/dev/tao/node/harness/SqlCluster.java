@@ -98,9 +98,9 @@ public final class SqlCluster extends VirtualCluster {
         return store.inspector().rows(List.of(key), Long.MAX_VALUE).join().get(key);
     }
 
-    public long pendingInverses() {
+    public long pendingMessages() {
         return databases.stores().stream()
-                .mapToLong(store -> store.inspector().pendingInverses().join().inverses())
+                .mapToLong(store -> store.inspector().pendingMessages().join().count())
                 .sum();
     }
 

@@ -28,7 +28,9 @@ class WriteQueueTest {
     private static final Write ORDINARY = new Write.Delete(EDGE, Condition.NONE);
     private static final Write IMPORT = new Write.Import(EDGE, 0, Blob.EMPTY);
     private static final Write IMPORTED_INVERSE = new Write.Deliver(
-            List.of(new DerivedRow(DerivedRow.Kind.INVERSE, EDGE, new Row(false, true, 0, 1, 0, Blob.EMPTY))), 1);
+            List.of(new DerivedRow(DerivedRow.Kind.INVERSE, EDGE, new Row(false, true, 0, 1, 0, Blob.EMPTY))),
+            1,
+            false);
     private static final Write GATE = new Write.Gate(1, Gates.NONE);
 
     private final WriteQueue queue = new WriteQueue(Timings.DEFAULT, 0);

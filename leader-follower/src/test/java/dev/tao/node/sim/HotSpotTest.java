@@ -9,6 +9,7 @@ import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.SchemaFile;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -60,7 +61,7 @@ class HotSpotTest extends Story<SimCluster> {
         tao = cluster.clientOf("f1");
         run(tao, Op.objGet("post", 0));
         cluster.await(cluster.node("f1")
-                .send(new AdminCall.AlterSchema(1, SchemaFile.parse(plain.formatted(forUsers, forPosts)))));
+                .send(new AdminCall.AlterSchema(1, SchemaFile.parse(plain.formatted(forUsers, forPosts)), Set.of())));
         LongStream.range(0, 400).forEach(id -> run(tao, user(id)));
 
         // Each is read again later, as by a second worker, so that eviction by frequency cannot single out the scan.

@@ -12,6 +12,7 @@ import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
 import dev.tao.sql.MoveState;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -150,7 +151,7 @@ final class Operator {
         if (stepsTaken() < wantedSteps) {
             var unused = sim.nodes()
                     .get(sim.random.nextInt(sim.nodes().size()))
-                    .send(new AdminCall.AlterSchema(sim.schema().version(), SCHEMAS.get(stepsTaken())));
+                    .send(new AdminCall.AlterSchema(sim.schema().version(), SCHEMAS.get(stepsTaken()), Set.of()));
             sim.scheduler.after(1 + sim.random.nextLong(10 * RETRY_MS), this::applyNextSchema);
         }
     }

@@ -153,7 +153,7 @@ record SimInspector(SimStore store) implements Inspector {
     }
 
     @Override
-    public CompletableFuture<Backlog> pendingInverses() {
+    public CompletableFuture<Backlog> pendingMessages() {
         return store.scan(tables -> {
             List<OutboxEntry> pending = tables.outbox.values().stream()
                     .filter(outboxEntry -> tables.serves(outboxEntry.id().shard()))
@@ -168,7 +168,7 @@ record SimInspector(SimStore store) implements Inspector {
     }
 
     @Override
-    public CompletableFuture<PendingIntents> pendingIntents() {
+    public CompletableFuture<Backlog> pendingIntents() {
         return store.scan(tables -> {
             List<Integer> served =
                     tables.shards.keySet().stream().filter(tables::serves).toList();
@@ -178,8 +178,7 @@ record SimInspector(SimStore store) implements Inspector {
                         .values()
                         .forEach(intent -> stamps.add(intent.time()));
             }
-            return new PendingIntents(
-                    stamps.size(), stamps.stream().min(Long::compare).orElse(0L), served);
+            return new Backlog(stamps.size(), stamps.stream().min(Long::compare).orElse(0L), served);
         });
     }
 

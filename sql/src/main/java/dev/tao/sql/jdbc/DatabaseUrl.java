@@ -42,10 +42,6 @@ public final class DatabaseUrl {
         this.secrets = secrets;
     }
 
-    public static List<DatabaseUrl> parseAll(List<String> urls) {
-        return parseAll(urls, null);
-    }
-
     /** {@code caFile} holds, in PEM, the authorities that may sign the servers' certificates in place of Java's own. */
     public static List<DatabaseUrl> parseAll(List<String> urls, @Nullable Path caFile) {
         if (urls.isEmpty()) {

@@ -188,14 +188,14 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
     }
 
     @Override
-    public CompletableFuture<Backlog> pendingInverses() {
+    public CompletableFuture<Backlog> pendingMessages() {
         var query = new SqlStatement("SELECT s.shard, SUM(o.halves), MIN(o.first_stamp) FROM tao_shards s"
                 + " LEFT JOIN tao_outbox o ON o.shard = s.shard WHERE " + ShardRows.SERVES + " GROUP BY s.shard");
         return upkeep.run(sql -> backlog(sql, query));
     }
 
     @Override
-    public CompletableFuture<PendingIntents> pendingIntents() {
+    public CompletableFuture<Backlog> pendingIntents() {
         return upkeep.run(sql -> {
             var query = new SqlStatement(
                     "SELECT s.shard, COUNT(a.time), MIN(a.time) FROM tao_shards s LEFT JOIN tao_assocs a"
@@ -203,8 +203,7 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
                             + " ON a.shard = s.shard AND a.id = s.shard AND a.type = ? WHERE " + ShardRows.SERVES
                             + " GROUP BY s.shard",
                     SystemTypes.INTENTS);
-            Backlog all = backlog(sql, query);
-            return new PendingIntents(all.inverses(), all.oldestStamp(), all.shards());
+            return backlog(sql, query);
         });
     }
 
@@ -213,9 +212,9 @@ record JdbcInspector(DatabaseExecutor upkeep, DatabaseExecutor readers, Database
         List<Backlog> each =
                 sql.list(query, row -> new Backlog(row.getLong(2), row.getLong(3), List.of(row.getInt(1))));
         return new Backlog(
-                each.stream().mapToLong(Backlog::inverses).sum(),
+                each.stream().mapToLong(Backlog::count).sum(),
                 each.stream()
-                        .filter(shard -> shard.inverses() > 0)
+                        .filter(shard -> shard.count() > 0)
                         .mapToLong(Backlog::oldestStamp)
                         .min()
                         .orElse(0),

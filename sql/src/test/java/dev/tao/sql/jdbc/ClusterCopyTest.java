@@ -80,7 +80,7 @@ class ClusterCopyTest {
         var run = CompletableFuture.runAsync(
                 () -> assertRefused(
                         () -> JdbcDatabases.initAsCopy(urls(2, 1), null),
-                        DatabaseUrl.parseAll(urls(1)).get(0) + " is in use by live nodes"),
+                        DatabaseUrl.parseAll(urls(1), null).get(0) + " is in use by live nodes"),
                 task -> new Thread(task).start());
         while (!run.isDone()) {
             databases.execute(1, "UPDATE " + table + " SET seen = seen + 1");

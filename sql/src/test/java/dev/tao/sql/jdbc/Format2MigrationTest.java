@@ -88,7 +88,7 @@ class Format2MigrationTest {
             try (OpenedStores stores = JdbcDatabases.open(databases.urls())) {
                 assertThat(ByteWriter.encode(stores.cluster().schema()::write))
                         .isEqualTo(ByteWriter.encode(
-                                SchemaChange.between(FIRST, SECOND).result()::write));
+                                SchemaChange.between(FIRST, SECOND, Set.of()).result()::write));
                 assertThat(stores.catalog().readState().join().shards())
                         .containsExactly(
                                 new ShardRow(0, ShardRow.NO_OWNER, Position.START, 0),

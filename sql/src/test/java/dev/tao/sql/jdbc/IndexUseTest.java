@@ -83,7 +83,7 @@ class IndexUseTest {
                 databases.urls(),
                 SchemaFile.parse("associations: {likes: {from: any, to: any}}"),
                 OptionalInt.of(SHARDS));
-        DatabaseUrl url = DatabaseUrl.parseAll(databases.urls()).get(0);
+        DatabaseUrl url = DatabaseUrl.parseAll(databases.urls(), null).get(0);
         connection = new ConnectionFactory(url, ConnectionPurpose.UPKEEP).getConnection();
         sql = new SqlRunner(connection, url, "db1");
         sql.execute("CREATE TABLE n (n BIGINT PRIMARY KEY)");
@@ -242,7 +242,7 @@ class IndexUseTest {
         assumeTrue(engine == Engine.MYSQL, "SQLite has no row locks");
         try (var small = TestDatabases.create(engine, 1)) {
             JdbcDatabases.init(small.urls(), SetupTest.SCHEMA, OptionalInt.of(1));
-            DatabaseUrl url = DatabaseUrl.parseAll(small.urls()).get(0);
+            DatabaseUrl url = DatabaseUrl.parseAll(small.urls(), null).get(0);
             try (SetupConnection mine = SetupConnection.connect(url, false);
                     SetupConnection other = SetupConnection.connect(url, false)) {
                 // Neighbours this large are one and the same double.

@@ -148,8 +148,8 @@ class MySqlConnectionTest {
     @Test
     void aStatementTooLongForTheSocketsBuffersTimesOutWhenNobodyReadsIt() throws SQLException {
         TcpProxy proxy = databases.proxy(0);
-        DatabaseUrl url =
-                DatabaseUrl.parseAll(List.of(databases.urlThrough(0, proxy))).get(0);
+        DatabaseUrl url = DatabaseUrl.parseAll(List.of(databases.urlThrough(0, proxy)), null)
+                .get(0);
         try (var connection = new ConnectionFactory(url, ConnectionPurpose.UPKEEP).getConnection()) {
             connection.setNetworkTimeout(Runnable::run, 200);
             var sql = new SqlRunner(connection, url, "db1");

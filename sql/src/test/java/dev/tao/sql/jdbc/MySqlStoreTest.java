@@ -82,7 +82,7 @@ class MySqlStoreTest extends JdbcStoreContract {
         var batch = new TestCommit();
         LongStream.range(0, 200).forEach(id2 -> batch.edge(LIST, id2, row(0, AssocType.BYTES_MAX)));
         batch.commit(store, 7);
-        DatabaseUrl url = DatabaseUrl.parseAll(databases.urls()).get(0);
+        DatabaseUrl url = DatabaseUrl.parseAll(databases.urls(), null).get(0);
 
         try (var connection = new ConnectionFactory(url, ConnectionPurpose.READER).getConnection()) {
             var sql = new SqlRunner(connection, url, "db1");
@@ -159,7 +159,7 @@ class MySqlStoreTest extends JdbcStoreContract {
     @Test
     void aConnectionThatTurnedReadOnlyIsReplacedAndSoAreTheReaders() {
         var renewals = new AtomicInteger();
-        DatabaseUrl url = DatabaseUrl.parseAll(databases.urls()).get(0);
+        DatabaseUrl url = DatabaseUrl.parseAll(databases.urls(), null).get(0);
         MemberUrls.Member member;
         try (SetupConnection database = SetupConnection.connect(url, false)) {
             member = new MemberUrls.Member(url, database.requireMember());

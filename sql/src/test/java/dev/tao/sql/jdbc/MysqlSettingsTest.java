@@ -41,7 +41,7 @@ class MysqlSettingsTest {
         List<String> urls = urls(setting);
         String advice = "set " + setting + "=1, not " + value;
         try (SetupConnection admin =
-                SetupConnection.serverOf(DatabaseUrl.parseAll(urls).get(0))) {
+                SetupConnection.serverOf(DatabaseUrl.parseAll(urls, null).get(0))) {
             admin.sql().execute("SET GLOBAL " + setting + " = " + value);
             try {
                 assertThatThrownBy(() -> JdbcDatabases.init(urls, SCHEMA, OptionalInt.empty()))
@@ -70,7 +70,7 @@ class MysqlSettingsTest {
         JdbcDatabases.init(urls, SCHEMA, OptionalInt.of(1));
         server.restartWith("--innodb-read-only=ON");
         try (SetupConnection reader =
-                SetupConnection.connect(DatabaseUrl.parseAll(urls).get(0), false)) {
+                SetupConnection.connect(DatabaseUrl.parseAll(urls, null).get(0), false)) {
             SqlRunner sql = reader.sql();
             assertThat(MysqlSettings.isWritable(sql)).isFalse();
             assertThat(new DatabaseStateQuery(sql).isWritable()).isFalse();
@@ -87,8 +87,8 @@ class MysqlSettingsTest {
     void anAdministratorsAccountCommitsNothingToAReadOnlyServer() {
         List<String> urls = urls("demoted");
         JdbcDatabases.init(urls, SCHEMA, OptionalInt.of(1));
-        try (SetupConnection admin =
-                        SetupConnection.serverOf(DatabaseUrl.parseAll(urls).get(0));
+        try (SetupConnection admin = SetupConnection.serverOf(
+                        DatabaseUrl.parseAll(urls, null).get(0));
                 OpenedStores node = JdbcDatabases.open(urls)) {
             Position before = new TestCommit().commit(node.catalog(), 0);
             admin.sql().execute("SET GLOBAL read_only = ON");
@@ -108,7 +108,7 @@ class MysqlSettingsTest {
     void initTakesNoNamedLockOfItsOwn() {
         List<String> urls = urls("locks");
         try (SetupConnection admin =
-                SetupConnection.serverOf(DatabaseUrl.parseAll(urls).get(0))) {
+                SetupConnection.serverOf(DatabaseUrl.parseAll(urls, null).get(0))) {
             admin.sql().execute("SET GLOBAL log_output = 'TABLE', GLOBAL general_log = ON");
             JdbcDatabases.init(urls, SCHEMA, OptionalInt.of(1));
             admin.sql().execute("SET GLOBAL general_log = OFF");

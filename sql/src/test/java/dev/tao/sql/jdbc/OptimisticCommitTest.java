@@ -124,7 +124,7 @@ class OptimisticCommitTest {
 
     @Test
     void aCommitThatFindsItsConnectionReadOnlyIsMadeOnANewOne() {
-        DatabaseUrl url = DatabaseUrl.parseAll(databases.urls()).get(0);
+        DatabaseUrl url = DatabaseUrl.parseAll(databases.urls(), null).get(0);
         MemberUrls.Member member;
         try (SetupConnection database = SetupConnection.connect(url, false)) {
             member = new MemberUrls.Member(url, database.requireMember());

@@ -161,7 +161,7 @@ class SetupTest {
     void aReplicaOfAnotherClusterOrAMissingOneIsRefusedByName() {
         init(0, 1);
         init(2);
-        String foreign = DatabaseUrl.parseAll(urls(2)).get(0).toString();
+        String foreign = DatabaseUrl.parseAll(urls(2), null).get(0).toString();
 
         assertRefused(() -> JdbcDatabases.open(urls(0, 1), urls(0, 2), null), foreign + " belongs to another cluster");
         assertRefused(() -> JdbcDatabases.open(urls(0, 1, 2)), foreign + " belongs to another cluster");
@@ -199,7 +199,7 @@ class SetupTest {
         assertRefused(() -> init(0, 1, 2), "another cluster");
         assertRefused(() -> init(0), "db2 is missing");
 
-        String clock = DatabaseUrl.parseAll(urls(1)).get(0).dialect().clock();
+        String clock = DatabaseUrl.parseAll(urls(1), null).get(0).dialect().clock();
         databases.execute(1, "INSERT INTO tao_nodes VALUES (1, x'', x'', x'', x'', 2, 1, " + clock + ")");
         var run = CompletableFuture.runAsync(
                 () -> assertRefused(() -> init(0, 1), "stop every node"), task -> new Thread(task).start());

@@ -27,7 +27,7 @@ class SqliteFilesTest {
         Path file = folder.resolve("tao.db");
 
         SetupConnection.connect(
-                        DatabaseUrl.parseAll(List.of(JdbcDatabases.sqliteUrl(file)))
+                        DatabaseUrl.parseAll(List.of(JdbcDatabases.sqliteUrl(file)), null)
                                 .get(0),
                         true)
                 .close();

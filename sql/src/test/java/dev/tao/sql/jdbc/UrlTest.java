@@ -100,7 +100,7 @@ class UrlTest {
 
             List<String> urls = List.of(databases.urlThrough(0, proxy));
             var pool = new ConnectionPool(
-                    "db1", DatabaseUrl.parseAll(urls).get(0), ConnectionPurpose.READER, 1, sql -> {});
+                    "db1", DatabaseUrl.parseAll(urls, null).get(0), ConnectionPurpose.READER, 1, sql -> {});
             var borrowing = CompletableFuture.runAsync(
                     () -> assertThatThrownBy(pool::borrow).hasMessageContaining("skip_name_resolve"),
                     task -> new Thread(task).start());

@@ -172,7 +172,7 @@ public abstract class ShardCopierContract {
                 .commit(from, SHARD);
         begin();
         pass(ShardCopier.Part.OUTBOX, () -> {});
-        assertThat(to.inspector().pendingInverses().join().inverses())
+        assertThat(to.inspector().pendingMessages().join().count())
                 .as("of a shard that it does not serve")
                 .isZero();
 
@@ -181,7 +181,7 @@ public abstract class ShardCopierContract {
         activate();
 
         assertThat(to.readOutbox(OutboxEntry.Id.BEFORE_ALL, 9).join()).containsExactly(outboxEntries.get(1));
-        assertThat(to.inspector().pendingInverses().join().shards()).contains(SHARD);
+        assertThat(to.inspector().pendingMessages().join().shards()).contains(SHARD);
     }
 
     @Test

@@ -425,18 +425,18 @@ public abstract class StoreContract {
 
     @Test
     void intentsAreCountedWithTheOldestStamp() {
-        assertThat(store.inspector().pendingIntents().join().intents()).isZero();
+        assertThat(store.inspector().pendingIntents().join().count()).isZero();
         new TestCommit()
                 .put(new EdgeKey(7, SystemTypes.INTENTS, 1), new Row(false, false, 30, 30, 7, Blob.EMPTY))
                 .put(new EdgeKey(7, SystemTypes.INTENTS, 2), new Row(false, false, 20, 20, 7, Blob.EMPTY))
                 .put(new EdgeKey(7, SystemTypes.RECLAIMABLE, 10), new Row(false, false, 10, 10, 7, Blob.EMPTY))
                 .commit(store, 7);
 
-        Inspector.PendingIntents pending = store.inspector().pendingIntents().join();
+        Inspector.Backlog pending = store.inspector().pendingIntents().join();
 
-        assertThat(List.of(pending.intents(), pending.oldestStamp())).containsExactly(2L, 20L);
+        assertThat(List.of(pending.count(), pending.oldestStamp())).containsExactly(2L, 20L);
         assertThat(pending.shards())
-                .isEqualTo(store.inspector().pendingInverses().join().shards());
+                .isEqualTo(store.inspector().pendingMessages().join().shards());
     }
 
     @Test
@@ -457,7 +457,7 @@ public abstract class StoreContract {
 
         assertThat(store.readOutbox(OutboxEntry.Id.BEFORE_ALL, 2).join()).isEqualTo(outboxEntries.subList(0, 2));
         assertThat(store.readOutbox(outboxEntries.get(0).id(), 9).join()).isEqualTo(outboxEntries.subList(1, 3));
-        assertThat(store.inspector().pendingInverses().join().inverses()).isEqualTo(6);
+        assertThat(store.inspector().pendingMessages().join().count()).isEqualTo(6);
         assertThat(LongStream.of(9, 10, 20, 21, 35, 41)
                         .filter(stamp -> store.transact(
                                         Set.of(7),
@@ -702,7 +702,8 @@ public abstract class StoreContract {
         return SchemaChange.between(
                         stored,
                         SchemaFile.parse(
-                                SchemaFile.format(stored).replace("objects:\n", "objects:\n  " + name + ":\n")))
+                                SchemaFile.format(stored).replace("objects:\n", "objects:\n  " + name + ":\n")),
+                        Set.of())
                 .result();
     }
 

@@ -1,10 +1,10 @@
 package dev.tao.cli.draft;
 
 import dev.tao.schema.LoadTestTypes;
+import dev.tao.schema.SchemaFile;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /** Hands out names that are valid in a schema file, each once. */
 final class Names {
@@ -12,12 +12,11 @@ final class Names {
     static final String UNNAMED = "unnamed";
 
     private static final int CHARS_MAX = 64;
-    private static final Pattern VALID = Pattern.compile("(?!__)[A-Za-z_][A-Za-z0-9_]{0,63}");
 
     private final Set<String> taken = new HashSet<>();
 
     static boolean isValid(String name) {
-        return VALID.matcher(name).matches();
+        return SchemaFile.isName(name) && !name.startsWith("__");
     }
 
     void reserve(String name) {

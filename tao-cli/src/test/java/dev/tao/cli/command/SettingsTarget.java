@@ -55,7 +55,7 @@ public final class SettingsTarget implements TextTarget {
         Optional<DatabaseUrl> url = Parsing.attempt(
                 text,
                 TaoException.class,
-                () -> DatabaseUrl.parseAll(List.of(text)).get(0));
+                () -> DatabaseUrl.parseAll(List.of(text), null).get(0));
         url.filter(found -> found.file().isEmpty()).ifPresent(found -> {
             String shown = found + " " + found.explain(new IllegalStateException("cannot use " + found.withSecrets()));
             Parsing.require(!shown.contains(PASSWORD), "it shows the password in %s", shown);

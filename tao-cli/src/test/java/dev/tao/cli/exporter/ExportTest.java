@@ -8,6 +8,7 @@ import dev.tao.cli.bulk.RowStream;
 import dev.tao.cli.bulk.StoredRows;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
+import dev.tao.client.access.Access;
 import dev.tao.client.internal.ImportOps;
 import dev.tao.client.internal.admin.Endpoint;
 import dev.tao.loadtest.servers.TcpProxy;
@@ -185,7 +186,7 @@ class ExportTest {
     void aReadOfStoredRowsOutlastsALostConnection() {
         Type type = tao.schema().assocType("many");
         try (TcpProxy proxy = TcpProxy.to(Address.parse(cluster.address()).port());
-                var stored = new StoredRows(new Endpoint("127.0.0.1:" + proxy.port()))) {
+                var stored = new StoredRows(new Endpoint("127.0.0.1:" + proxy.port(), Access.NONE))) {
             ScanPage before = stored.page(0, type, ScanCursor.START);
 
             proxy.cut();
@@ -199,7 +200,7 @@ class ExportTest {
     @Test
     void aShardIsAtItsLastPagesStampThoughWritesLandBetweenPages() throws IOException {
         Type type = tao.schema().assocType("many");
-        try (var stored = new StoredRows(new Endpoint(cluster.address()))) {
+        try (var stored = new StoredRows(new Endpoint(cluster.address(), Access.NONE))) {
             var pages = new AtomicInteger();
             List<KeyedRow> expected = new ArrayList<>();
             Function<ScanCursor, ScanPage> pageThenWrite = after -> {
@@ -232,7 +233,7 @@ class ExportTest {
     @ValueSource(ints = {1, Integer.MAX_VALUE})
     void aShardStartsAgainWhenItsLogDoesNotContinueAndInTheEndGivesUp(int trims) throws IOException {
         Type type = tao.schema().assocType("many");
-        try (var stored = new StoredRows(new Endpoint(cluster.address()))) {
+        try (var stored = new StoredRows(new Endpoint(cluster.address(), Access.NONE))) {
             var starts = new AtomicInteger();
             Function<ScanCursor, ScanPage> pageThenTrim = after -> {
                 ScanPage page = stored.page(0, type, after);

@@ -10,6 +10,7 @@ import dev.tao.client.Assoc;
 import dev.tao.client.Op;
 import dev.tao.client.Result;
 import dev.tao.client.Tao;
+import dev.tao.client.access.Access;
 import dev.tao.client.internal.admin.Admin;
 import dev.tao.client.internal.admin.Endpoint;
 import dev.tao.protocol.Limits;
@@ -118,14 +119,14 @@ class ImportCommandTest {
         gone.close();
         var out = new StringWriter();
         var importer = new Importer(
-                new Endpoint(cluster.address()),
+                new Endpoint(cluster.address(), Access.NONE),
                 new TextInput(stream(List.of("51 52\n"))),
                 new ReadOptions(),
                 new WriteOptions(),
                 new PrintWriter(out),
                 new PrintWriter(new StringWriter()));
 
-        try (var stored = new StoredRows(new Endpoint(cluster.address()))) {
+        try (var stored = new StoredRows(new Endpoint(cluster.address(), Access.NONE))) {
             assertThatThrownBy(() -> importer.write(gone, stored, target("follows", ImportTarget.Mode.IMPORT), false))
                     .hasMessageContaining("safe to run the import again");
         }

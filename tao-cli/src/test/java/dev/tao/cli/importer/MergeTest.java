@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tao.cli.bulk.StoredRows;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
+import dev.tao.client.access.Access;
 import dev.tao.client.internal.admin.Endpoint;
 import dev.tao.schema.FieldCodec;
 import dev.tao.schema.Fields;
@@ -172,7 +173,7 @@ class MergeTest {
                 new ImportRecord(
                         2, new ImportRecord.Ends(32, 0), 0, Fields.of("bio", "new"), patch, true, OptionalLong.empty()),
                 null);
-        try (var stored = new StoredRows(new Endpoint(rig.cluster().address()))) {
+        try (var stored = new StoredRows(new Endpoint(rig.cluster().address(), Access.NONE))) {
             new Resumer(stored, target, window, counts).finish();
         }
 

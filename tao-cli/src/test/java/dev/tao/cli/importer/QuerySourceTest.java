@@ -183,7 +183,7 @@ class QuerySourceTest {
     void streamsAnEndlessResultAndLeavesItUnread() throws IOException {
         // Without the hint, MySQL would first build a hash table of much of it.
         try (var session =
-                SourceSession.open(DatabaseUrl.parseAll(List.of(url())).get(0))) {
+                SourceSession.open(DatabaseUrl.parseAll(List.of(url()), null).get(0))) {
             SourceQuery query = session.query("SELECT /*+ NO_BNL() */ a.n FROM digits a, digits b, digits c, digits d");
             assertThat(query.next()).isTrue();
         }
@@ -194,7 +194,8 @@ class QuerySourceTest {
         String url = url() + "&sessionVariables=net_write_timeout=1,sql_select_limit=5&maxRows=7";
         int rows = 0;
         // Far more than the sockets buffer, so the server has to wait for us.
-        try (var session = SourceSession.open(DatabaseUrl.parseAll(List.of(url)).get(0))) {
+        try (var session =
+                SourceSession.open(DatabaseUrl.parseAll(List.of(url), null).get(0))) {
             SourceQuery query = session.query("SELECT REPEAT('x', 50000) FROM digits");
             Thread.sleep(3_000);
             while (query.next()) {
@@ -207,7 +208,7 @@ class QuerySourceTest {
     @Test
     void aConnectionThatBreaksIsNotTheEndOfTheRows() throws IOException {
         try (var session =
-                SourceSession.open(DatabaseUrl.parseAll(List.of(url())).get(0))) {
+                SourceSession.open(DatabaseUrl.parseAll(List.of(url()), null).get(0))) {
             SourceQuery query = session.query("SELECT CONNECTION_ID() FROM digits a, digits b, digits c");
             assertThat(query.next()).isTrue();
             source.execute(0, "KILL " + query.text(0, FieldType.INT));

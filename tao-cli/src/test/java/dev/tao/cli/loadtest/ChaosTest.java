@@ -25,6 +25,7 @@ class ChaosTest {
             "jump_database_clock",
             "jump_node_clock",
             "fail_commits",
+            "change_schema",
             "stray_node");
 
     @Test
@@ -39,7 +40,8 @@ class ChaosTest {
                 "--seed=1723",
                 "--faults=" + String.join(",", FAULTS),
                 "--fault-gap=600",
-                "--read-rate=2000",
+                "--read-rate=1000",
+                "--simple-read-rate=2000",
                 "--json");
 
         assertThat(run.exit()).as(run.err() + run.out()).isZero();
@@ -47,6 +49,8 @@ class ChaosTest {
         assertThat(report.get("violations").asLong()).isZero();
         assertThat(List.of(
                         "reads_checked",
+                        "reads_simple",
+                        "queries_checked",
                         "writes_acknowledged",
                         "gateway_calls",
                         "reads_of_long_lists",
@@ -66,7 +70,7 @@ class ChaosTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"--seconds", "--read-rate", "--write-rate", "--fault-gap"})
+    @ValueSource(strings = {"--seconds", "--read-rate", "--simple-read-rate", "--write-rate", "--fault-gap"})
     void refusesABadFlagBeforeStartingAnything(String flag) {
         Cli run = Cli.run("loadtest", "chaos", flag, "0");
 

@@ -101,7 +101,7 @@ class RunCommandTest {
         Blob data = Blob.wrap(new byte[] {1, -2, 3});
         try (Driver driver = http
                 ? new HttpDriver(cluster.httpUrl(), Access.NONE, 1, 2)
-                : new BinaryDriver(new Endpoint(cluster.address()), 1)) {
+                : new BinaryDriver(new Endpoint(cluster.address(), Access.NONE), 1)) {
             Function<Request, String> send = request -> {
                 var done = new CompletableFuture<String>();
                 driver.send(0, request, done::complete);

@@ -75,6 +75,7 @@ class DraftMirrorTest {
     }
 
     private static SourceSession open(SourceDatabase source) {
-        return SourceSession.open(DatabaseUrl.parseAll(List.of(source.url())).get(0));
+        return SourceSession.open(
+                DatabaseUrl.parseAll(List.of(source.url()), null).get(0));
     }
 }

@@ -46,7 +46,8 @@ final class MirrorRig implements AutoCloseable {
     Mirror startMirror(long rowsPerSecond) {
         Mirror mirror = Mirror.start(
                 destination,
-                new MirrorSettings(DatabaseUrl.parseAll(List.of(source.url())).get(0), null, false, rowsPerSecond),
+                new MirrorSettings(
+                        DatabaseUrl.parseAll(List.of(source.url()), null).get(0), null, false, rowsPerSecond),
                 null);
         mirrors.add(mirror);
         return mirror;

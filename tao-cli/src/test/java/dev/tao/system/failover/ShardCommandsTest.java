@@ -174,7 +174,7 @@ class ShardCommandsTest {
     void recoverMendsARestoreThatWasMadeWhileEverythingWasStopped(@TempDir Path backups) throws IOException {
         databases = TestDatabases.create(Engine.SQLITE, 2);
         Setting.init(databases.urls());
-        Path second = DatabaseUrl.parseAll(databases.urls()).get(1).file().orElseThrow();
+        Path second = DatabaseUrl.parseAll(databases.urls(), null).get(1).file().orElseThrow();
         Files.copy(second, backups.resolve("db2"));
         Server node = startBoth();
         long lostId;

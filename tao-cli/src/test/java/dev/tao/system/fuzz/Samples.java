@@ -192,7 +192,8 @@ public final class Samples {
                 new Exchange<>(
                         new PeerCall.Commit(new WriteRequest(
                                 null,
-                                new Write.Deliver(List.of(new DerivedRow(DerivedRow.Kind.INVERSE, EDGE, ROW)), 7))),
+                                new Write.Deliver(
+                                        List.of(new DerivedRow(DerivedRow.Kind.INVERSE, EDGE, ROW)), 7, false))),
                         result),
                 new Exchange<>(
                         new PeerCall.Subscribe(3, 98),
@@ -314,7 +315,8 @@ public final class Samples {
                                 List.of(
                                         new DerivedRow(DerivedRow.Kind.ENTRY, EDGE, ROW),
                                         new DerivedRow(DerivedRow.Kind.CLAIM, EDGE, ROW)),
-                                7),
+                                7,
+                                false),
                         new MirrorWrite.Rows(3, 9, 8, 2, List.of(new KeyedRow(EDGE, ROW))),
                         new MirrorWrite.StoreMark(MARK))
                 .forEach(write -> all.add(new Exchange<>(

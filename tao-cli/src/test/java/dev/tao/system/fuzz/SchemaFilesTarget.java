@@ -8,6 +8,7 @@ import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** A schema file. What it declares must survive being printed, and being stored. */
 final class SchemaFilesTarget implements TextTarget {
@@ -27,7 +28,8 @@ final class SchemaFilesTarget implements TextTarget {
             Parsing.same(schema.describe(), printed.describe());
             Schema stored = Schema.read(new ByteReader(ByteWriter.encode(schema::write)));
             Parsing.same(schema.describe(), stored.describe());
-            Parsing.same(List.of(), SchemaChange.between(stored, printed).differences());
+            Parsing.same(
+                    List.of(), SchemaChange.between(stored, printed, Set.of()).differences());
         });
         return parsed.isPresent();
     }

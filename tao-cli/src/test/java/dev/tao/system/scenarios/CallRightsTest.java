@@ -37,6 +37,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -94,7 +95,7 @@ class CallRightsTest {
                         apply(new Write.Erase(user, Condition.NONE, job.id2(), SharedEdges.DELETE))),
                 AccessLevel.ADMIN,
                 List.of(
-                        new AdminCall.AlterSchema(0, schema),
+                        new AdminCall.AlterSchema(0, schema, Set.of()),
                         new AdminCall.MoveShard(0, "db1", 0, 0),
                         new AdminCall.RecoverShards(true, List.of()),
                         new AdminCall.Repair(CheckPart.CACHE, 0),
@@ -116,7 +117,7 @@ class CallRightsTest {
                                 apply(new Write.Delete(user, Condition.NONE)).request()),
                         new PeerCall.GetLeaderId(),
                         apply(new Write.Deliver(
-                                List.of(new DerivedRow(DerivedRow.Kind.INVERSE, edge, Row.tombstone(5, 0))), 1)),
+                                List.of(new DerivedRow(DerivedRow.Kind.INVERSE, edge, Row.tombstone(5, 0))), 1, false)),
                         apply(new Write.Gate(0, Gates.NONE)),
                         apply(ErasureRows.mark(whole, 7, user, null))));
     }

@@ -188,7 +188,7 @@ class ProtocolTest {
                 new ObjectKey(7, cluster.tao().schema().objectType("user").number());
         var garbled = new Write.Put(user, OptionalLong.empty(), Blob.wrap(new byte[] {-1}), Condition.NONE);
         var notAnEdge = new Write.Deliver(
-                List.of(new DerivedRow(DerivedRow.Kind.INVERSE, user, Row.tombstone(Long.MAX_VALUE - 1, 0))), 1);
+                List.of(new DerivedRow(DerivedRow.Kind.INVERSE, user, Row.tombstone(Long.MAX_VALUE - 1, 0))), 1, false);
         try (var peer = RawPeer.greeted(cluster.address(), cluster.secret())) {
             Stage.assertFails(
                     ErrorCode.UNKNOWN_TYPE, () -> peer.call(new ClientCall.Query(new Read.Get(new ObjectKey(7, 999)))));

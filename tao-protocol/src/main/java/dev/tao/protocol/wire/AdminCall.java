@@ -42,10 +42,6 @@ public sealed interface AdminCall<R> extends JsonCall<R> {
             requireNonNull(declared, "declared");
         }
 
-        public AlterSchema(int fromVersion, Schema declared) {
-            this(fromVersion, declared, Set.of());
-        }
-
         @Override
         public void dispatch(Handlers handlers, Callback<Schema> reply) {
             handlers.admin().alterSchema(this, reply);

@@ -313,6 +313,11 @@ public sealed interface ClientCall<R> extends Call<R> {
         }
 
         @Override
+        public long routedBy() {
+            return shard;
+        }
+
+        @Override
         public void write(ByteWriter out) {
             after.write(out.varint(shard).varint(type));
             out.varint(rowsMax);

@@ -531,10 +531,6 @@ public sealed interface Write {
      * @param isAwaited whether a writer waits for it, and so for the entries that an earlier copy moved
      */
     record Deliver(List<DerivedRow> rows, long sentStamp, boolean isAwaited) implements ByNode {
-        public Deliver(List<DerivedRow> rows, long sentStamp) {
-            this(rows, sentStamp, false);
-        }
-
         @Override
         public Kind kind() {
             return Kind.DELIVER;

@@ -9,7 +9,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tao.schema.Field;
 import dev.tao.schema.ObjectType;
 import dev.tao.schema.Type;
-import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -106,16 +105,7 @@ final class JsonSchemas {
     }
 
     private static JsonNode defaultOf(Field field) {
-        Object value = requireNonNull(field.defaultValue());
-        JsonNodeFactory nodes = JsonNodeFactory.instance;
-        return switch (field.type()) {
-            case STRING, ID -> nodes.textNode(value.toString());
-            case INT -> nodes.numberNode((Long) value);
-            case FLOAT -> nodes.numberNode((Double) value);
-            case BOOL -> nodes.booleanNode((Boolean) value);
-            case BYTES -> nodes.binaryNode((byte[]) value);
-            case TIME -> nodes.numberNode(((Instant) value).toEpochMilli());
-        };
+        return JsonNodeFactory.instance.pojoNode(field.type().toJsonValue(requireNonNull(field.defaultValue())));
     }
 
     private static ObjectNode objectOf(List<Field> fields, Function<Field, ObjectNode> value) {

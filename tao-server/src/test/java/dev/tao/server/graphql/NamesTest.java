@@ -19,6 +19,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import org.junit.jupiter.api.Test;
 
@@ -97,7 +98,7 @@ class NamesTest {
     /** The result has been stored and read back, as by another node. */
     private static Schema next(Schema stored, String file) {
         return Schema.read(new ByteReader(ByteWriter.encode(
-                SchemaChange.between(stored, SchemaFile.parse(file)).result()::write)));
+                SchemaChange.between(stored, SchemaFile.parse(file), Set.of()).result()::write)));
     }
 
     private static List<String> fieldsOf(Schema schema, String type) {

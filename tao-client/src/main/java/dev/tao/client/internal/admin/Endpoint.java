@@ -7,10 +7,6 @@ import java.util.List;
 
 /** A node's binary port as host:port, and the credentials for it. */
 public record Endpoint(String address, Access access) {
-    public Endpoint(String address) {
-        this(address, Access.NONE);
-    }
-
     /** Returns another node of the same cluster. */
     public Endpoint at(String other) {
         return new Endpoint(other, access);
