@@ -3,7 +3,6 @@ package dev.tao.loadtest.chaos;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.mysql.cj.Query;
 import dev.tao.client.Page;
 import dev.tao.client.Result;
 import dev.tao.client.Ticket;

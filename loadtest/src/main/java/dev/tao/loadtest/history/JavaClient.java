@@ -1,6 +1,5 @@
 package dev.tao.loadtest.history;
 
-import com.mysql.cj.Query;
 import dev.tao.client.Assoc;
 import dev.tao.client.Batch;
 import dev.tao.client.GraphChange;

@@ -3,6 +3,7 @@ package dev.tao.protocol.wire;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tao.protocol.job.JobBacklog;
 import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.write.WriteRequest;
 import dev.tao.schema.ErrorCode;
@@ -70,6 +71,8 @@ class FramesTest {
                                 ClusterStatus.Database.class,
                                 ClusterStatus.OverdueIntent.class,
                                 ClusterStatus.Move.class,
+                                JobBacklog.class,
+                                JobBacklog.Entry.class,
                                 NodeStats.class,
                                 NodeHealth.class,
                                 NodeProblem.class,
@@ -79,11 +82,13 @@ class FramesTest {
                                 CheckFindings.class)
                         .map(FramesTest::shapeOf))
                 .containsExactly(
-                        "ClusterStatus[nodes, databases, moves, problems, lastKnown]",
+                        "ClusterStatus[nodes, databases, moves, problems, lastKnown, jobs]",
                         "Member[id, role, address, tier, region, leads]",
                         "Database[name, holds, leaderless, pendingInverses, oldestPendingMs, intents, oldestIntentMs, overdueIntents, failure]",
                         "OverdueIntent[shard, coordinator, coordinatorDatabase, ageMs, rows, rowCount]",
                         "Move[shard, from, to, stage, rows]",
+                        "JobBacklog[database, count, listed, failure]",
+                        "Entry[kind, description, phase, shardsDone, rows, idleMs, waitsFor]",
                         "NodeStats[counters]",
                         "NodeHealth[problems, mirror]",
                         "NodeProblem[kind, database, cause, message]",
