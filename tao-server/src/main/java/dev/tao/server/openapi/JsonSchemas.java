@@ -4,6 +4,7 @@ import static dev.tao.server.openapi.Document.SCHEMAS;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tao.schema.Field;
@@ -17,6 +18,8 @@ import java.util.function.Function;
 
 /** The JSON Schemas of declared fields, and of choices between types. */
 final class JsonSchemas {
+    private static final ObjectMapper JSON = new ObjectMapper();
+
     private JsonSchemas() {}
 
     /** A field with a default always has a value. If the read can leave fields out, it is still not required. */
@@ -105,7 +108,7 @@ final class JsonSchemas {
     }
 
     private static JsonNode defaultOf(Field field) {
-        return JsonNodeFactory.instance.pojoNode(field.type().toJsonValue(requireNonNull(field.defaultValue())));
+        return JSON.valueToTree(field.type().toJsonValue(requireNonNull(field.defaultValue())));
     }
 
     private static ObjectNode objectOf(List<Field> fields, Function<Field, ObjectNode> value) {
