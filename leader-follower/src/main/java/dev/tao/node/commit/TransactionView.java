@@ -108,7 +108,12 @@ final class TransactionView {
     /** Returns the fields of a row that exists. */
     Blob data(Key key) {
         Row written = localRows.get(key);
-        return written == null ? commit.batch().data(key) : written.data();
+        if (written != null) {
+            return written.data();
+        }
+        return schema().indexes().dependOn(key.type())
+                ? commit.batch().data(key)
+                : commit.batch().dataOnce(key);
     }
 
     WriteResult put(Outcome outcome, Key key, long time, Blob data) {

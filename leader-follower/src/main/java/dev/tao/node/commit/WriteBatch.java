@@ -177,6 +177,16 @@ final class WriteBatch {
         return requireNonNull(now(key)).data();
     }
 
+    /** As {@link #data}, for a row that is about to be replaced and that no index reads. A large one is not kept in memory. */
+    Blob dataOnce(Key key) {
+        if (rows.containsKey(key) || requireNonNull(stored.get(key)).whole()) {
+            return data(key);
+        }
+        Blob data = transaction.data(key);
+        bytes += data.size();
+        return data;
+    }
+
     /** Returns the live row with its fields, or null if there is none. */
     @Nullable
     Row now(Key key) {

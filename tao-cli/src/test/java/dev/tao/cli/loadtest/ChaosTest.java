@@ -37,7 +37,7 @@ class ChaosTest {
                 "loadtest",
                 "chaos",
                 "--seconds=10",
-                "--seed=1723",
+                "--seed=12140",
                 "--faults=" + String.join(",", FAULTS),
                 "--fault-gap=600",
                 "--read-rate=1000",
@@ -61,6 +61,7 @@ class ChaosTest {
                 .allSatisfy(key -> assertThat(report.get(key).asLong()).as(key).isPositive());
         assertThat(report.get("faults_by_kind").fieldNames()).toIterable().containsExactlyInAnyOrderElementsOf(FAULTS);
         assertThat(report.get("moves").asInt()).isPositive();
+        assertThat(report.get("schema_changes").asInt()).isPositive();
         assertThat(report.get("strays").asInt()).isPositive();
         assertThat(report.get("restores").asInt()).isOne();
         assertThat(run.err().lines().filter(line -> line.contains("fault: ")))

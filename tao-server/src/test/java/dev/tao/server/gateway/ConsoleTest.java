@@ -11,6 +11,8 @@ import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Route;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
+import dev.tao.client.access.Access;
+import dev.tao.client.internal.admin.Admin;
 import dev.tao.loadtest.run.HtmlReport;
 import dev.tao.loadtest.run.LoadReport;
 import dev.tao.loadtest.run.LoadResult;
@@ -64,6 +66,8 @@ class ConsoleTest {
     private static final String MARKUP = "<img src=x onerror=alert(1)></span><script>alert(2)</script>";
 
     private static final String HEBREW = "\u05e9\u05dc\u05d5\u05dd";
+
+    private static final Pattern COUNTS = Pattern.compile("/count\\?");
 
     private static final String SCHEMA = """
             objects:
@@ -144,7 +148,8 @@ class ConsoleTest {
     @Test
     @Slow
     void aNewClusterSaysWhatToTryAndShowsItsMirrorAndItsJobs() {
-        try (TestCluster mirrored = TestCluster.withTokens("objects: {account: {table: '<b>accounts'}, user: {}}")) {
+        String schema = "objects: {account: {table: '<b>accounts'}, user: {}}";
+        try (TestCluster mirrored = TestCluster.withTokens(schema)) {
             Page page = BROWSER.open(mirrored.httpUrl(), WIDE);
             assertThat(BROWSER.main()).containsText("no mirror is running");
 
@@ -163,7 +168,44 @@ class ConsoleTest {
 
             page.navigate(mirrored.httpUrl() + "/#explore");
             assertThat(BROWSER.main()).containsText("curl " + mirrored.httpUrl() + "/v1/objects/account");
+
+            try (Admin admin = Admin.connect(mirrored.address(), Access.NONE.withToken(TestCluster.ADMIN_TOKEN))) {
+                admin.alter(
+                        admin.schema().version(),
+                        SchemaFile.parse(schema + "\nassociations: {knows: {from: user, to: user}}"));
+            }
+            await().ignoreExceptions().untilAsserted(() -> mirrored.tao().assocAdd(2, "knows", 1));
+            BROWSER.search("user", "2");
+            assertThat(BROWSER.card("Lists")).containsText("knows 1");
         }
+    }
+
+    @Test
+    @Slow
+    void whatFailedInPartRecoversAndWhatIsOldIsMarked() {
+        cluster.tao().objPut("user", 400, Fields.of("name", "Hedy"));
+        Page page = open("#explore", WIDE);
+        page.route(COUNTS, Route::abort);
+        BROWSER.search("", "400");
+        assertThat(BROWSER.card("Id 400")).containsText("There may be more");
+        page.unroute(COUNTS);
+        assertThat(BROWSER.card("Lists")).containsText("All of its lists are empty.");
+
+        BROWSER.search("user", "400");
+        assertThat(BROWSER.card("Lists")).containsText("All of its lists are empty.");
+        page.route(COUNTS, unanswered -> {});
+        BROWSER.button("Open").click();
+        assertThat(BROWSER.card("Lists").locator(".old")).containsText("follows 0");
+        assertThat(BROWSER.card("Lists")).not().containsText("empty");
+
+        page.route(
+                Pattern.compile("name=Hedy"),
+                route -> route.fulfill(new Route.FulfillOptions()
+                        .setHeaders(Map.of("Tao-Stale-Ms", "43000"))
+                        .setBody("{\"id\": \"400\"}")));
+        BROWSER.search("user/name", "Hedy");
+        assertThat(BROWSER.card("user 400")).containsText("Hedy");
+        assertThat(BROWSER.main()).containsText("43 s out of date");
     }
 
     @Test
@@ -374,6 +416,8 @@ class ConsoleTest {
         assertThat(BROWSER.main().locator(".bad").first()).containsText("<i>nobody");
         BROWSER.search("", "abc");
         assertThat(BROWSER.card("Id abc")).containsText("\"abc\"");
+        BROWSER.search("", "..");
+        assertThat(BROWSER.card("Id ..")).containsText("neither an id nor a name");
         BROWSER.search("", "30");
         assertThat(BROWSER.card("Id 30").locator("a")).containsText(new String[] {"an object", "1 in likes"});
         page.getByText("1 in likes").click();
@@ -409,10 +453,11 @@ class ConsoleTest {
         BROWSER.card("The type Query").locator("a[href$='/user']").first().click();
         assertThat(BROWSER.card("The type user")).containsText("karma");
 
-        page.getByLabel("A query").fill("query ($id: ID!) { user(id: $id) { name } }");
+        page.getByLabel("A query").fill("query ($id: ID!) { user(id: $id) { name } ada: user(id: 7) { karma } }");
         page.getByLabel("Its variables").fill("{\"id\": 125}");
         BROWSER.button("Run").click();
         assertThat(BROWSER.card("Result")).containsText("\"name\": \"<b>Grace</b>\"");
+        assertThat(BROWSER.card("Result")).containsText("\"karma\": " + (Long.MAX_VALUE - 1));
     }
 
     @Test

@@ -2,6 +2,9 @@
 
 const TIMEOUT_SECONDS = 5;
 
+/** Longer than the node lets a query run. */
+const QUERY_TIMEOUT_SECONDS = 20;
+
 /** A request that brought no answer, or a refusal. */
 export class Failure extends Error {
   /** @param {string} message @param {number} status 0 if nothing answered */
@@ -26,8 +29,11 @@ export class Failure extends Error {
  * @param {string[]} parts @param {Record<string, string>} query @returns {Promise<Reply<any>>}
  */
 export async function get(parts, query = {}, timeoutSeconds = TIMEOUT_SECONDS) {
+  // A URL would take these for steps through folders, however they were encoded.
+  const dots = parts.find((part) => part === "." || part === "..");
+  if (dots) throw new Failure(`"${dots}" is neither an id nor a name.`, 400);
   const { response, text } = await send("v1/" + parts.map(encodeURIComponent).join("/"), query, timeoutSeconds);
-  const body = parse(response, text);
+  const body = parse(response, text, (digits) => digits);
   if (!response.ok && body.code !== "not_found") throw new Failure(body.detail, response.status);
   return { body: response.ok ? body : null, staleMs: staleMsOf(response) };
 }
@@ -37,8 +43,8 @@ export async function get(parts, query = {}, timeoutSeconds = TIMEOUT_SECONDS) {
  * @param {string} query @param {string} variables as JSON @returns {Promise<Reply<any>>}
  */
 export async function graphQl(query, variables) {
-  const { response, text } = await send("graphql", { query, ...(variables.trim() && { variables }) }, TIMEOUT_SECONDS);
-  const body = parse(response, text);
+  const { response, text } = await send("graphql", { query, ...(variables.trim() && { variables }) }, QUERY_TIMEOUT_SECONDS);
+  const body = parse(response, text, /** @type {any} */ (JSON).rawJSON);
   if (!response.ok && !body.errors) throw new Failure(body.detail, response.status);
   return { body, staleMs: staleMsOf(response) };
 }
@@ -56,10 +62,16 @@ async function send(path, query, seconds) {
   }
 }
 
-/** A proxy in front of the node answers with a page of its own. @param {Response} response @param {string} text */
-function parse(response, text) {
+/**
+ * A proxy in front of the node answers with a page of its own.
+ * @param {Response} response @param {string} text
+ * @param {(digits: string) => unknown} keep what to make of an int of over 53 bits, which a JavaScript number would round
+ */
+function parse(response, text, keep) {
+  /** @param {string} key @param {unknown} value @param {{source: string}} [context] */
+  const revive = (key, value, context) => (Number.isInteger(value) && !Number.isSafeInteger(value) && context ? keep(context.source) : value);
   try {
-    return JSON.parse(text, keepDigits);
+    return JSON.parse(text, revive);
   } catch {
     throw new Failure(`The answer was not tao's, and had the status ${response.status}.`, response.status);
   }
@@ -67,11 +79,3 @@ function parse(response, text) {
 
 /** @param {Response} response */
 const staleMsOf = (response) => Number(response.headers.get("Tao-Stale-Ms"));
-
-/**
- * An int field has 64 bits, and a JavaScript number would round it.
- * @param {string} key @param {unknown} value @param {{source: string}} [context]
- */
-function keepDigits(key, value, context) {
-  return Number.isInteger(value) && !Number.isSafeInteger(value) && context ? context.source : value;
-}

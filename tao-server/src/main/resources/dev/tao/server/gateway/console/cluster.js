@@ -36,7 +36,7 @@ async function poll() {
 }
 
 export function ClusterPage() {
-  const { value, failure } = useLoad(poll, "", POLL_MS);
+  const { value, failure } = useLoad(poll, "", () => POLL_MS);
   const [overdue, setOverdue] = preactHooks.useState(/** @type {{after: unknown} | null} */ (null));
   preactHooks.useEffect(() => {
     const timer = setTimeout(() => setOverdue({ after: value }), LATE_MS);
@@ -58,7 +58,7 @@ export function ClusterPage() {
     h("div", { class: doubt ? "group old" : "group" },
       card("Requests a second",
         plot(samples, ["reads", "writes"], ceiling(busiest), compact),
-        busiest === 0 && note("No request has come while this page was open. Read something in ", link("#explore", "Explore"), ", or try ", h("code", {}, "tao loadtest run"), ".")),
+        busiest === 0 && rate.reads !== undefined && note("No request has come while this page was open. Read something in ", link("#explore", "Explore"), ", or try ", h("code", {}, "tao loadtest run"), ".")),
       card("Hit rate",
         plot(samples, ["hit rate"], 1, percent),
         samples.every((sample) => sample["hit rate"] === undefined) && note("There is none until something is read.")),

@@ -1,7 +1,7 @@
 // Finding an object: by its id, by its id alone, or by a unique field.
 
 import { get } from "./api.js";
-import { show, staleness, useLoad } from "./load.js";
+import { failureOf, retryMsAfter, show, staleness, useLoad } from "./load.js";
 import { ObjectCards } from "./object.js";
 import { exploreLink, h, link, note, placeOf, table, whole, wideCard } from "./parts.js";
 import { LOAD_TEST_SCHEMA, listTypes, useSchema } from "./types.js";
@@ -25,22 +25,24 @@ export function ExplorePage({ parts: [type = "", id = "", list = "", ...cursors]
       : known === "" && list === "" ? h(AnyType, { key, schema, id, opened })
       : h(ObjectCards, { key, schema, type: known, id, list, cursors, opened }),
     ];
-  }, `${opened}`);
+  }, JSON.stringify([type, id, opened]));
 }
 
 /** The place is #find/TYPE/FIELD/VALUE. @param {{parts: string[]}} props */
 export function FindPage({ parts: [type = "", field = "", value = ""] }) {
   const [opened, setOpened] = preactHooks.useState(0);
-  const found = useLoad(() => get(["objects", type], { [field]: value }), JSON.stringify([type, field, value, opened]));
+  const search = JSON.stringify([type, field, value, opened]);
+  const found = useLoad(() => get(["objects", type], { [field]: value }), search);
   return useSchema((schema) => {
     const id = found.failure || found.isLoading ? undefined : found.value?.body?.id;
     return [
       searchCard(schema, `${type}/${field}`, value, () => setOpened(opened + 1)),
+      id !== undefined && found.value && found.value.staleMs > 0 && wideCard("", note(`The ${field} may since have changed hands.`), staleness(found.value)),
       id === undefined
         ? wideCard("", show(found, (reply) => [!reply.body && note(`No ${type} has this ${field}.`), staleness(reply)]))
         : h(ObjectCards, { key: id, schema, type, id, list: "", cursors: [], opened }),
     ];
-  });
+  }, search);
 }
 
 /** @param {Schema} schema @param {string} way a type, or a type and its unique field @param {string} value @param {() => void} onOpen */
@@ -90,7 +92,8 @@ function hints(schema) {
 
 /** Every type that has an object or a list at an id. @param {{schema: Schema, id: string, opened: number}} props */
 function AnyType({ schema, id, opened }) {
-  const loaded = useLoad(() => findAll(schema, id), `${opened}`);
+  const key = `${Object.keys(schema.objects)} ${[...listTypes(schema).keys()]} ${opened}`;
+  const loaded = useLoad(() => findAll(schema, id), key, ({ failures }) => retryMsAfter(failures));
   const types = loaded.failure ? [] : [...new Set(loaded.value?.found.map((each) => each.type))];
   if (types.length === 1 && loaded.value?.failures.length === 0) {
     return h(ObjectCards, { schema, type: types[0], id, list: "", cursors: [], opened });
@@ -117,7 +120,7 @@ async function findAll(schema, id) {
     }),
   ]);
   const answers = outcomes.flatMap((outcome) => (outcome.status === "fulfilled" ? [outcome.value] : []));
-  const failures = outcomes.flatMap((outcome) => (outcome.status === "rejected" ? [/** @type {Error} */ (outcome.reason)] : []));
+  const failures = outcomes.flatMap((outcome) => (outcome.status === "rejected" ? [failureOf(outcome.reason)] : []));
   if (answers.length === 0 && failures.length > 0) throw failures[0];
   return { found: answers.filter((answer) => answer.what !== ""), failures, replies: answers.map((answer) => answer.reply) };
 }

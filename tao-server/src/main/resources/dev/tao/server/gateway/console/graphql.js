@@ -1,6 +1,6 @@
 // Running GraphQL queries, beside a reference of the types.
 
-import { graphQl } from "./api.js";
+import { Failure, graphQl } from "./api.js";
 import { show, staleness, useLoad } from "./load.js";
 import { card, h, link, note, placeOf, problem, table, text, wideCard } from "./parts.js";
 import { useSchema } from "./types.js";
@@ -44,7 +44,9 @@ function Editor({ query, variables, type, onRunAgain }) {
 
 /** @param {{query: string, variables: string, runs: number}} props */
 function Result({ query, variables, runs }) {
-  return show(useLoad(() => graphQl(query, variables), JSON.stringify([query, variables, runs])), (reply) => [
+  // A query can be costly, so a failure is final until Run is pressed.
+  const run = () => graphQl(query, variables).catch((failure) => Promise.reject(new Failure(failure.message, -1)));
+  return show(useLoad(run, JSON.stringify([query, variables, runs])), (reply) => [
     reply.body.errors?.map((/** @type {Error} */ error) => problem(error.message)),
     staleness(reply),
     reply.body.data && h("pre", {}, JSON.stringify(reply.body.data, null, 2)),

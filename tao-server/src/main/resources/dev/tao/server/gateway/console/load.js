@@ -13,10 +13,11 @@ const RETRY_MS = 1000;
 /**
  * Loads a value whenever the key changes, and again after each failure that may pass.
  * @template T
- * @param {() => Promise<T>} load @param {string} key @param {number} [everyMs] also loads again this long after each answer
+ * @param {() => Promise<T>} load @param {string} key
+ * @param {(value: T) => number | undefined} [againAfterMs] says when an answer is to be loaded again
  * @returns {Loaded<T>}
  */
-export function useLoad(load, key, everyMs) {
+export function useLoad(load, key, againAfterMs) {
   const [last, setLast] = preactHooks.useState(/** @type {{key?: string, value?: T, failure?: Failure}} */ ({}));
   preactHooks.useEffect(() => {
     let isWanted = true;
@@ -25,7 +26,7 @@ export function useLoad(load, key, everyMs) {
       const outcome = await load().then((value) => ({ value, failure: undefined }), (error) => ({ failure: failureOf(error) }));
       if (!isWanted) return;
       setLast((before) => ({ value: before.value, ...outcome, key }));
-      const pauseMs = outcome.failure?.isPassing ? RETRY_MS : everyMs;
+      const pauseMs = "value" in outcome ? againAfterMs?.(outcome.value) : outcome.failure.isPassing ? RETRY_MS : undefined;
       if (pauseMs !== undefined) timer = setTimeout(attempt, pauseMs);
     }
     attempt();
@@ -36,6 +37,9 @@ export function useLoad(load, key, everyMs) {
   }, [key]);
   return { value: last.value, failure: last.key === key ? last.failure : undefined, isLoading: last.key !== key };
 }
+
+/** When to load again an answer of which some parts failed. @param {(Failure | undefined)[]} failures */
+export const retryMsAfter = (failures) => (failures.some((failure) => failure?.isPassing) ? 2 * RETRY_MS : undefined);
 
 /** @param {unknown} error */
 export const failureOf = (error) => (error instanceof Failure ? error : new Failure(`The console failed: ${error}`, -1));

@@ -1,7 +1,7 @@
 // One id: its object, its lists, and a page of one of them.
 
 import { get } from "./api.js";
-import { explain, failureOf, show, staleness, useLoad } from "./load.js";
+import { explain, failureOf, retryMsAfter, show, staleness, useLoad } from "./load.js";
 import { neighbours } from "./neighbours.js";
 import { card, exploreLink, h, link, note, shorten, table, text, whole, wideCard } from "./parts.js";
 import { listTypes } from "./types.js";
@@ -12,13 +12,12 @@ import { nameOf, readable, timeOf } from "./values.js";
 /** @typedef {{schema: Schema, type: string, id: string, list: string, cursors: string[], opened: number}} Place */
 
 const PAGE_EDGES = 20;
-const RECOUNT_MS = 2000;
 
 /** Its key must change with the type and the id, since it keeps what it showed last. @param {Place} place */
 export function ObjectCards(place) {
   const { schema, type, id, opened } = place;
   const object = useLoad(() => get(type === "" ? ["objects", id] : ["objects", type, id]), `${opened}`);
-  const counts = useCounts(place);
+  const { value: counts, isLoading } = useCounts(place);
   const open = place.list || counts?.find((list) => list.reply?.body.count > 0)?.name;
   const failure = counts?.find((list) => list.failure)?.failure;
   const replies = counts?.flatMap((list) => list.reply ?? []) ?? [];
@@ -31,9 +30,9 @@ export function ObjectCards(place) {
       staleness(reply),
     ])),
     wideCard("Lists",
-      counts ? h("div", { class: "tabs" }, counts.map(tab)) : note("Loading…"),
+      counts ? h("div", { class: isLoading ? "tabs old" : "tabs" }, counts.map(tab)) : note("Loading…"),
       failure && [explain(failure), note("A list marked ? could not be read.")],
-      counts && !failure && !open && note(counts.length > 0 ? "All of its lists are empty." : "This type has no lists."),
+      counts && !isLoading && !failure && !open && note(counts.length > 0 ? "All of its lists are empty." : "This type has no lists."),
       staleness(...replies)),
     open && h(ListCards, {
       key: open, ...place, list: open,
@@ -48,16 +47,10 @@ function useCounts({ schema, type, id, opened }) {
   const names = [...listTypes(schema)]
     .filter(([, { from }]) => (from === undefined ? Number(id) === 0 : type === "" || [type, "any"].includes(from)))
     .map(([name]) => name);
-  const [attempt, setAttempt] = preactHooks.useState(0);
   /** @param {string} name @returns {Promise<{name: string, reply?: Reply<any>, failure?: Failure}>} */
   const count = (name) =>
     get(["assocs", id, name, "count"], { sums: "false" }).then((reply) => ({ name, reply }), (error) => ({ name, failure: failureOf(error) }));
-  const { value } = useLoad(() => Promise.all(names.map(count)), `${names} ${opened} ${attempt}`);
-  preactHooks.useEffect(() => {
-    const timer = value?.some((each) => each.failure?.isPassing) ? setTimeout(() => setAttempt(attempt + 1), RECOUNT_MS) : undefined;
-    return () => clearTimeout(timer);
-  }, [value]);
-  return value;
+  return useLoad(() => Promise.all(names.map(count)), `${names} ${opened}`, (all) => retryMsAfter(all.map((each) => each.failure)));
 }
 
 /** @param {Schema} schema @param {TaoObject} object */
@@ -83,15 +76,16 @@ function ListCards({ schema, type, id, list, cursors, opened, count, name }) {
   /** A disabled button would lose the focus. @param {string} label @param {string[] | false} to */
   const turn = (label, to) =>
     h("button", { "aria-disabled": !to, onClick: () => to && location.assign(exploreLink(type, id, list, ...to)) }, label);
+  const [first, previous, following] = listType?.order ? ["First", "Previous", "Next"] : ["Newest", "Newer", "Older"];
   const next = page.isLoading || page.failure ? null : page.value?.body.next;
   const shown = page.value?.body.assocs ?? [];
   return [
     card(list,
       listType?.sum && h(Sums, { id, list, opened }),
       h("p", { class: "tabs" },
-        turn("Newest", cursors.length > 0 && []),
-        turn("Newer", cursors.length > 0 && cursors.slice(0, -1)),
-        turn("Older", Boolean(next) && [...cursors, `${next}`]),
+        turn(first, cursors.length > 0 && []),
+        turn(previous, cursors.length > 0 && cursors.slice(0, -1)),
+        turn(following, Boolean(next) && [...cursors, `${next}`]),
         h("span", { class: "faint", role: "status" }, page.isLoading ? "Loading…" : page.value && !page.failure && range(page.value.first, shown.length, count))),
       show(page, (reply) => [shown.length > 0 ? edges(listType, shown, placeOfEdge) : note("There is nothing here."), staleness(reply)])),
     shown.length > 0 && card("Neighbours", h("div", { class: page.isLoading || page.failure ? "old" : undefined }, neighbours(name, shown, placeOfEdge))),

@@ -16,17 +16,19 @@ export function ratesBetween(before, now) {
   if (!before || now.at - before.at > GAP_MS) return { at: now.at };
   const seconds = (now.at - before.at) / 1000;
   const earlier = new Map(before.status.nodes.map((node) => [node.id, node]));
-  /** @param {Member[]} nodes @param {keyof Counters} counter */
-  const growth = (nodes, counter) =>
-    nodes.reduce((total, node) => total + (Number(node[counter]) - Number(earlier.get(node.id)?.[counter]) || 0), 0);
+  /** Per second, or undefined if none of the nodes can say. @param {Member[]} nodes @param {keyof Counters} counter */
+  const rate = (nodes, counter) => {
+    const growths = nodes.map((node) => Number(node[counter]) - Number(earlier.get(node.id)?.[counter])).filter(Number.isFinite);
+    return growths.length > 0 ? growths.reduce((total, growth) => total + growth) / seconds : undefined;
+  };
   const followers = now.status.nodes.filter((node) => node.tier);
-  const hits = growth(followers, "hits");
-  const reads = hits + growth(followers, "misses");
+  const hits = rate(followers, "hits");
+  const reads = hits === undefined ? undefined : hits + (rate(followers, "misses") ?? 0);
   return {
     at: now.at,
-    reads: reads / seconds,
-    writes: growth(now.status.nodes, "writes") / seconds,
-    "hit rate": reads > 0 ? hits / reads : undefined,
+    reads,
+    writes: rate(now.status.nodes, "writes"),
+    "hit rate": reads && hits !== undefined ? hits / reads : undefined,
     shards: reporting(before) === reporting(now)
       ? now.status.shard_reads.map((count, shard) => (count - before.status.shard_reads[shard]) / seconds)
       : undefined,

@@ -15,9 +15,9 @@ import { link, note, problem, wideCard } from "./parts.js";
  */
 export function useSchema(draw, key = "") {
   const { value, failure } = useLoad(() => get(["schema"]), key);
-  if (value) return draw(value.body);
+  if (value) return [failure && wideCard("", explain(failure), note("The schema may have changed since it was read.")), draw(value.body)];
   if (!failure) return wideCard("", note("Loading…"));
-  if (failure.status !== 503) return wideCard("", explain(failure));
+  if (!failure.message.startsWith("this node is a leader")) return wideCard("", explain(failure));
   return wideCard("", problem(failure.message), note("Open the console on a follower. ", link("#cluster", "Cluster"), " lists them."));
 }
 
