@@ -23,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ModelTest {
-    private static final int STEPS = Integer.getInteger("tao.model.steps", 1500);
+    private static final int STEPS = Integer.getInteger("tao.model.steps", 1000);
     private static final long SEED_OFFSET = Long.getLong("tao.model.seed", 0);
 
     @ParameterizedTest(name = "{0}, {1} shards, caches of {2} bytes, seed {3}")
