@@ -52,7 +52,7 @@ public final class ChaosCommand implements Callable<Integer> {
             paramLabel = "N",
             description =
                     "Further reads to start in a second, of objects and short lists from roomy caches (default: ${DEFAULT-VALUE}).")
-    private int simpleReadRate = 30_000;
+    private int simpleReadRate = 10_000;
 
     @Option(
             names = "--write-rate",

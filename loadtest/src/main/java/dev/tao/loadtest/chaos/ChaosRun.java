@@ -139,7 +139,7 @@ final class ChaosRun {
                         .ifPresent(violations::add);
                 healthy = healthy && check(load);
                 if (healthy) {
-                    requireEveryScenario(load.verdict());
+                    unreachedScenario(load.verdict()).ifPresent(violations::add);
                     awaitReclaiming(toMs - fromMs);
                 }
                 history = history.plus(load.verdict());
@@ -194,11 +194,10 @@ final class ChaosRun {
         return warmUp.plus(more).counts();
     }
 
-    private void requireEveryScenario(Verdict phase) {
-        if (phase.get(CoverageCounter.WRITES_ACKNOWLEDGED) >= WRITES_TO_REACH_SCENARIOS) {
-            phase.shortfall(OF_SCENARIOS.stream().collect(Collectors.toMap(counter -> counter, counter -> 1L)))
-                    .ifPresent(violations::add);
-        }
+    private static Optional<String> unreachedScenario(Verdict phase) {
+        return phase.get(CoverageCounter.WRITES_ACKNOWLEDGED) < WRITES_TO_REACH_SCENARIOS
+                ? Optional.empty()
+                : phase.shortfall(OF_SCENARIOS.stream().collect(Collectors.toMap(counter -> counter, counter -> 1L)));
     }
 
     private void awaitReclaiming(long phaseMs) throws IOException, InterruptedException {
@@ -335,8 +334,12 @@ final class ChaosRun {
         return problem.isEmpty();
     }
 
-    /** Stale reads and pending inverses are checked less strictly, so one round must have neither. */
+    /**
+     * Stale reads and pending inverses are checked less strictly, so one round must have neither. It also goes on until every scenario is
+     * reached, since under load a busy machine may be too slow for some, such as refreshing a row before it expires.
+     */
     private Optional<String> loadCalmly(CheckedLoad load) throws IOException, InterruptedException {
+        boolean wasCalm = false;
         for (int round = 0; round < CALM_ROUNDS_MAX; round++) {
             Verdict before = load.verdict();
             for (int i = 0; i < CALM_WRITES; i++) {
@@ -347,12 +350,16 @@ final class ChaosRun {
             Verdict calm = load.verdict().since(before);
             long stale = calm.get(CoverageCounter.READS_STALE);
             long pending = calm.get(CoverageCounter.WRITES_PENDING);
-            if (problem.isPresent() || stale + pending == 0) {
+            wasCalm |= stale + pending == 0;
+            if (problem.isPresent()
+                    || (wasCalm && unreachedScenario(load.verdict()).isEmpty())) {
                 return problem;
             }
-            say(stale + " reads were stale and " + pending + " inverses pending");
+            if (!wasCalm) {
+                say(stale + " reads were stale and " + pending + " inverses pending");
+            }
         }
-        return Optional.of("with no fault, reads stay stale or inverses pending");
+        return wasCalm ? Optional.empty() : Optional.of("with no fault, reads stay stale or inverses pending");
     }
 
     private static Optional<String> unsettled(CheckedLoad load) {
