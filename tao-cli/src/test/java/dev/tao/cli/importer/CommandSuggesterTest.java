@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Tao;
 import dev.tao.schema.Fields;
+import dev.tao.schema.testing.Heavy;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.TestDatabases;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Pastes the commands that an import suggests into a shell, against one real cluster. Each test has its own ids. */
+@Heavy
 class CommandSuggesterTest {
     @AutoClose
     private static TestCluster cluster;

@@ -15,6 +15,7 @@ import dev.tao.loadtest.servers.TcpProxy;
 import dev.tao.node.placement.Databases;
 import dev.tao.protocol.wire.FreshnessBound;
 import dev.tao.schema.TaoException;
+import dev.tao.schema.testing.Heavy;
 import dev.tao.server.Server;
 import dev.tao.sql.Node;
 import dev.tao.sql.jdbc.JdbcDatabases;
@@ -33,6 +34,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Nodes in this process, whose database fails behind a proxy. */
+@Heavy
 class DatabaseFaultTest {
     private static final HttpClient HTTP = HttpClient.newHttpClient();
     private static final String STALE = "Tao-Stale-Ms";

@@ -20,6 +20,7 @@ import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.Fields;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
+import dev.tao.schema.testing.Heavy;
 import dev.tao.server.Server;
 import dev.tao.sql.Node;
 import dev.tao.sql.testing.TestDatabases;
@@ -40,6 +41,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** A database that answers reads, and refuses or holds up some writes. */
+@Heavy
 class FailingCommitsTest {
     private static final Nodes NODES = new Nodes();
     private static TestDatabases databases;

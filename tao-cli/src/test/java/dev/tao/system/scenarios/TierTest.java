@@ -11,6 +11,7 @@ import dev.tao.protocol.async.Callback;
 import dev.tao.protocol.wire.InspectCall;
 import dev.tao.protocol.wire.NodeStats;
 import dev.tao.protocol.wire.Stat;
+import dev.tao.schema.testing.Heavy;
 import dev.tao.server.Server;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.Node;
@@ -28,6 +29,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /** The memory of a tier adds up, whichever follower is asked and however. */
+@Heavy
 class TierTest {
     private static final int SHARDS = 61;
     private static final HttpClient HTTP = HttpClient.newHttpClient();
