@@ -5,6 +5,7 @@ import static dev.tao.sql.jdbc.SetupTest.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.protocol.shard.Position;
+import dev.tao.schema.testing.Heavy;
 import dev.tao.sql.OpenedStores;
 import dev.tao.sql.testing.Engine;
 import dev.tao.sql.testing.TestCommit;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Databases 0 and 1 are the real cluster's, and 2 and 3 their copies. */
 @ParameterizedClass
 @EnumSource(Engine.class)
+@Heavy
 class ClusterCopyTest {
     private static final String NODE = "INSERT INTO tao_nodes VALUES (1, x'', x'', x'', x'', 2, 1, 1)";
     private static final String BEACON = "INSERT INTO tao_beacons VALUES (1, 1, x'00')";

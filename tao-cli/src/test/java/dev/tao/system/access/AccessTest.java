@@ -16,6 +16,7 @@ import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.SchemaFile;
 import dev.tao.schema.TaoException;
+import dev.tao.schema.testing.Heavy;
 import dev.tao.schema.testing.Light;
 import dev.tao.schema.testing.Slow;
 import dev.tao.server.Server;
@@ -44,6 +45,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Tokens and TLS, as an operator and an application meet them. */
+@Heavy
 class AccessTest {
     @TempDir
     private static Path folder;

@@ -10,6 +10,7 @@ import dev.tao.client.Tao;
 import dev.tao.client.internal.admin.Admin;
 import dev.tao.protocol.wire.NodeStats;
 import dev.tao.protocol.wire.Stat;
+import dev.tao.schema.testing.Heavy;
 import dev.tao.server.testing.TestCluster;
 import dev.tao.sql.testing.Engine;
 import dev.tao.system.testing.Cli;
@@ -22,6 +23,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Heavy
 class ModelTest {
     private static final int STEPS = Integer.getInteger("tao.model.steps", 1000);
     private static final long SEED_OFFSET = Long.getLong("tao.model.seed", 0);
