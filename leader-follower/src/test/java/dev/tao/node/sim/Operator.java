@@ -1,5 +1,6 @@
 package dev.tao.node.sim;
 
+import static dev.tao.loadtest.history.SchemaText.edit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Job;
@@ -160,15 +161,5 @@ final class Operator {
         return (int) sim.schema().objectTypes().stream()
                 .filter(type -> type.name().startsWith("step_"))
                 .count();
-    }
-
-    /** Takes pairs of an old text and a new one. */
-    private static String edit(String schema, String... pairs) {
-        String edited = schema;
-        for (int i = 0; i < pairs.length; i += 2) {
-            assertThat(edited).containsOnlyOnce(pairs[i]);
-            edited = edited.replace(pairs[i], pairs[i + 1]);
-        }
-        return edited;
     }
 }

@@ -1,6 +1,7 @@
 package dev.tao.loadtest.chaos;
 
 import dev.tao.client.internal.admin.Admin;
+import dev.tao.loadtest.history.SchemaText;
 import dev.tao.loadtest.history.Traffic;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
@@ -10,13 +11,17 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** Adds a sum, a unique key and two lists to types that have rows, and the next time removes them. {@code tao check} judges the result. */
 final class SchemaChanges {
     private static final Schema WITHOUT = SchemaFile.parse(Traffic.SCHEMA);
-    private static final Schema WITH = SchemaFile.parse(Traffic.SCHEMA
-                    .replace("limit: 5,", "limit: 5, sum: [mark],")
-                    .replace("serial: int", "serial: {type: int, unique: true}")
-            + """
+    private static final Schema WITH = SchemaFile.parse(SchemaText.edit(
+            Traffic.SCHEMA,
+            "limit: 5,",
+            "limit: 5, sum: [mark],",
+            "serial: int",
+            "serial: {type: int, unique: true}",
+            "lists:",
+            """
+            lists:
               by_friend: {of: item, per: friend, by: size, unless: live}
-              by_marks:  {of: item, by: followed_by.mark}
-            """);
+              by_marks:  {of: item, by: followed_by.mark}"""));
 
     private final ChaosCluster cluster;
     private final AtomicInteger applied = new AtomicInteger();
