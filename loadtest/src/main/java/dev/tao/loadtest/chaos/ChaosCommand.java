@@ -51,7 +51,7 @@ public final class ChaosCommand implements Callable<Integer> {
             names = "--simple-read-rate",
             paramLabel = "N",
             description =
-                    "Further reads to start in a second, of objects and short lists from roomy caches (default: ${DEFAULT-VALUE}).")
+                    "Further reads to start in a second, of objects and short lists from large caches (default: ${DEFAULT-VALUE}).")
     private int simpleReadRate = 10_000;
 
     @Option(

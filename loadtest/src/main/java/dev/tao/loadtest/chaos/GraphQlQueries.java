@@ -1,5 +1,6 @@
 package dev.tao.loadtest.chaos;
 
+import static dev.tao.loadtest.history.Traffic.ITEM;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -20,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The checker's queries in GraphQL. Each edge and object of a reply is put in the shape that the HTTP API gives it. */
 record GraphQlQueries(HttpRowCodec codec) {
-    private static final String ITEM = "item";
 
     Operation request(CheckedClient.Query query, @Nullable String cursor) {
         ObjectNode body = JsonNodeFactory.instance.objectNode().put("query", textOf(query));

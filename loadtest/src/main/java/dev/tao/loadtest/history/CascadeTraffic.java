@@ -117,8 +117,7 @@ final class CascadeTraffic implements Scenario {
     private CompletableFuture<Boolean> moveOut(Tree tree, long folder) {
         WriteStep move = WriteStep.of(Kind.PATCH, RowKey.of(folder, FOLDER), Fields.of(PARENT, tree.outsider));
         return client.pause(traffic.random.nextLong(1L << traffic.random.nextInt(11)))
-                .thenCompose(due ->
-                        client.attempt(new CheckedClient.Submission(List.of(move), client.newKey(), Ticket.NONE)))
+                .thenCompose(due -> client.attempt(List.of(move)))
                 .thenApply(reply -> {
                     if (reply.isApplied()) {
                         tree.parents.put(folder, tree.outsider);

@@ -13,7 +13,7 @@ public enum CoverageCounter {
     /** Checked reads that said they were stale. */
     READS_STALE,
     READS_FAILED,
-    /** Answered reads that asked a roomy cache for an object or a short list, at the default freshness. Most are hits. */
+    /** Answered reads that asked a large cache for an object or a short list, at the default freshness. Most are hits. */
     READS_SIMPLE,
     /** Checked reads of a list that has been longer than one chunk of a cache. */
     READS_OF_LONG_LISTS,

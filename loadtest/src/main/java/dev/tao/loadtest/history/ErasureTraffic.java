@@ -21,6 +21,8 @@ import java.util.stream.Stream;
  * the same id, must remain.
  */
 final class ErasureTraffic implements Scenario {
+    private static final String OTHER = "other";
+    private static final String LIKES = "likes";
     private static final int FEED_CHANGES = 2000;
 
     private record Expected(RowKey rowKey, boolean exists, String why) {}
@@ -57,23 +59,22 @@ final class ErasureTraffic implements Scenario {
 
     private CompletableFuture<?> round() {
         long id = traffic.freshId();
-        RowKey item = RowKey.of(id, TrafficState.ITEM);
+        RowKey item = RowKey.of(id, Traffic.ITEM);
         List<RowKey> before =
                 Stream.concat(Stream.of(item), edgesAt(id).stream()).toList();
-        List<RowKey> namesake =
-                List.of(RowKey.of(id, TrafficState.OTHER), new RowKey(traffic.freshId(), TrafficState.LIKES, id));
+        List<RowKey> namesake = List.of(RowKey.of(id, OTHER), new RowKey(traffic.freshId(), LIKES, id));
         CompletableFuture<ChangePage> start = client.call(Op.changes(ChangeFeed.NOW, 1, Duration.ZERO));
         return start.handle((page, expired) -> true)
-                .thenCompose(taken -> all(before, false, "was written before the erasure", this::put))
+                .thenCompose(taken -> writeAll(before, false, "was written before the erasure", this::put))
                 .thenCombine(
-                        all(namesake, true, "belongs to another object with the erased id", this::put),
+                        writeAll(namesake, true, "belongs to another object with the erased id", this::put),
                         Boolean::logicalAnd)
-                .thenCompose(written -> all(edgesAt(id), false, "was imported during the erasure", this::importRow)
+                .thenCompose(written -> writeAll(edgesAt(id), false, "was imported during the erasure", this::importRow)
                         .thenCombine(client.erase(item), Boolean::logicalAnd))
                 .thenCompose(done -> checkFeed(start, before))
-                .thenCompose(done -> all(edgesAt(id), false, "was imported after the erasure", this::importRow)
+                .thenCompose(done -> writeAll(edgesAt(id), false, "was imported after the erasure", this::importRow)
                         .thenCombine(
-                                all(edgesAt(id), true, "was written after the erasure was done", this::put),
+                                writeAll(edgesAt(id), true, "was written after the erasure was done", this::put),
                                 Boolean::logicalAnd))
                 .thenRun(() -> traffic.checker.count(CoverageCounter.ERASURES));
     }
@@ -103,7 +104,8 @@ final class ErasureTraffic implements Scenario {
                 .toList();
     }
 
-    private CompletableFuture<Boolean> all(
+    /** Writes the rows, and notes whether each must be there in the end. */
+    private CompletableFuture<Boolean> writeAll(
             List<RowKey> rowKeys, boolean survive, String why, Function<RowKey, WriteOp<?>> write) {
         rowKeys.forEach(rowKey -> expected.add(new Expected(rowKey, survive, why)));
         return ScenarioClient.forEach(

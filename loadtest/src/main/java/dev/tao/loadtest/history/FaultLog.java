@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FaultLog {
     /** Service must be back this soon after a fault has ended. */
-    public static final long RECOVERY_NANOS = TimeUnit.SECONDS.toNanos(5);
+    static final long RECOVERY_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     private record Outage(long fromNanos, long untilNanos, IntPredicate shards) {}
 

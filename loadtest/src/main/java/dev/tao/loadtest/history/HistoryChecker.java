@@ -67,12 +67,12 @@ public final class HistoryChecker {
     }
 
     /** Announces a write, and returns its number. */
-    public long begin(long startNanos) {
+    long begin(long startNanos) {
         open.put(++lastNumber, startNanos);
         return lastNumber;
     }
 
-    public void record(WriteEvent write) {
+    void record(WriteEvent write) {
         open.remove(write.number());
         count(
                 switch (write.status()) {
@@ -97,17 +97,17 @@ public final class HistoryChecker {
         write.inverseStamps().forEach((shard, stamp) -> timelines.get(shard).note(stamp, write));
     }
 
-    public void record(QueryEvent query) {
+    void record(QueryEvent query) {
         unchecked.add(query);
     }
 
     /** Records a change from the feed, as a read of its row at its stamp with no requirement of freshness. */
-    public void recordChange(ReadEvent change) {
+    void recordChange(ReadEvent change) {
         changes.add(change);
         unchecked.add(change);
     }
 
-    public void record(ReadEvent read) {
+    void record(ReadEvent read) {
         if (wasLost.test(cluster.shardOf(read.list().id()), read.stamp())) {
             return;
         }
@@ -135,7 +135,7 @@ public final class HistoryChecker {
     }
 
     /** Checks every event that no unanswered write can affect. */
-    public void advance() {
+    void advance() {
         long horizon = open.isEmpty() ? Long.MAX_VALUE : open.firstEntry().getValue();
         List<Event> due = new ArrayList<>();
         while (!unchecked.isEmpty() && unchecked.element().endNanos() < horizon) {

@@ -63,8 +63,9 @@ final class NameHistory {
         writes.stream().filter(write -> write.failedWith(ErrorCode.NOT_UNIQUE)).forEach(this::checkClash);
     }
 
-    static String fold(String name) {
-        return name.toLowerCase(Locale.ROOT);
+    /** Returns the name that a step gives its member, in lower case. */
+    static Optional<String> nameIn(WriteStep step) {
+        return step.fields().findString(NameTraffic.NAME).map(NameHistory::fold);
     }
 
     /** Returns when each member that expires is due, by its id. */
@@ -120,13 +121,7 @@ final class NameHistory {
                                 .findInstant(NameTraffic.UNTIL)
                                 .map(Instant::toEpochMilli)
                                 .orElse(NEVER);
-                written.add(new Member(
-                        id,
-                        step.fields()
-                                .findString(NameTraffic.NAME)
-                                .map(NameHistory::fold)
-                                .orElse(null),
-                        dueMs));
+                written.add(new Member(id, nameIn(step).orElse(null), dueMs));
             }
         }
         if (written.size() == 2
@@ -170,10 +165,7 @@ final class NameHistory {
         }
         WriteStep step = write.steps().get(write.failedStep().getAsInt());
         List<Holding> possible = since(
-                holdingsOf(step.fields()
-                        .findString(NameTraffic.NAME)
-                        .map(NameHistory::fold)
-                        .orElse("")),
+                holdingsOf(nameIn(step).orElse("")),
                 other -> other.write().endNanos() < write.startNanos(),
                 write.endNanos());
         client.expect(
@@ -192,6 +184,10 @@ final class NameHistory {
         return all.subList(Math.max(0, first), all.size()).stream()
                 .filter(holding -> holding.write().startNanos() <= endNanos)
                 .toList();
+    }
+
+    private static String fold(String name) {
+        return name.toLowerCase(Locale.ROOT);
     }
 
     private static Stream<Long> owners(List<Holding> holdings) {

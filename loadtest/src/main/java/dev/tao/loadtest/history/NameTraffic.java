@@ -1,6 +1,5 @@
 package dev.tao.loadtest.history;
 
-import dev.tao.client.Ticket;
 import dev.tao.loadtest.history.CheckedClient.Freshness;
 import dev.tao.loadtest.history.WriteStep.Kind;
 import dev.tao.schema.Fields;
@@ -20,9 +19,10 @@ import org.jspecify.annotations.Nullable;
  * Has a few members compete for fewer unique names. They take them, swap them, and give them up by every means: renaming, deletion, erasure and expiry. {@link NameHistory} judges the replies.
  */
 final class NameTraffic implements Scenario {
-    static final String MEMBER = "member";
+
     static final String NAME = "name";
     static final String UNTIL = "until";
+    private static final String MEMBER = "member";
     private static final int MEMBERS = 4;
     private static final int NAMES = 6;
     private static final int OPEN_MAX = 12;
@@ -48,8 +48,7 @@ final class NameTraffic implements Scenario {
     @Override
     public void start() {
         for (int left = 1 + traffic.random.nextInt(2); left > 0; left--) {
-            client.start(() -> client.attempt(new CheckedClient.Submission(draw(), client.newKey(), Ticket.NONE))
-                    .thenCompose(this::onEnded));
+            client.start(() -> client.attempt(draw()).thenCompose(this::onEnded));
         }
     }
 
@@ -101,7 +100,7 @@ final class NameTraffic implements Scenario {
         writes.add(write);
         Set<String> touched = new TreeSet<>();
         for (WriteStep step : write.isApplied() ? write.steps() : List.<WriteStep>of()) {
-            Optional<String> name = step.fields().findString(NAME).map(NameHistory::fold);
+            Optional<String> name = NameHistory.nameIn(step);
             name.ifPresent(touched::add);
             if (step.kind() != Kind.ALLOCATE && step.kind() != Kind.IMPORT) {
                 Optional.ofNullable(lastNames.remove(step.rowKey().id())).ifPresent(touched::add);

@@ -63,7 +63,7 @@ record QueryChecker(
         RowKey list = query.kind() == QueryEvent.Kind.FEED
                 ? RowKey.of(row.rowKey().id(), query.other().type())
                 : query.list();
-        RowKey target = RowKey.of(row.rowKey().id2(), TrafficState.ITEM);
+        RowKey target = RowKey.of(row.rowKey().id2(), Traffic.ITEM);
         CheckedClient.Row object = row.object();
         if (!row.rowKey().list().equals(list)
                 || (object != null && !object.rowKey().equals(target))) {

@@ -68,7 +68,7 @@ record RandomReads(TrafficState traffic, FeedFollower feed) {
     /** Reads an object, or a whole list and its count. The cluster must be idle. */
     void readSettled(ClientState caller, RowKey list, Callback<Boolean> then) {
         var demand = new Demand(null, true, Long.MAX_VALUE, true);
-        if (list.type().equals(TrafficState.ITEM)) {
+        if (list.type().equals(Traffic.ITEM)) {
             page(new PendingRead(caller, list, ReadRequest.Among.OBJECT, null, demand, Ticket.NONE), () -> false, then);
         } else {
             page(

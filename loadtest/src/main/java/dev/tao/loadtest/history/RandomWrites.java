@@ -69,7 +69,7 @@ final class RandomWrites {
             return importRow(rowKey, mark);
         }
         if (kind == 3 && rowKey.isObject()) {
-            return WriteStep.of(Kind.ALLOCATE, rowKey, OptionalLong.empty(), fields.whole(rowKey, mark));
+            return WriteStep.of(Kind.ALLOCATE, rowKey, fields.whole(rowKey, mark));
         }
         WriteStep step = change(rowKey, mark);
         if (last != null && !last.imported() && traffic.oneIn(3)) {
@@ -93,7 +93,7 @@ final class RandomWrites {
         for (int tries = 2 + traffic.random.nextInt(4); tries > 0; tries--) {
             long id = traffic.anyOf(ids);
             RowKey rowKey = traffic.oneIn(4)
-                    ? RowKey.of(id, TrafficState.ITEM)
+                    ? RowKey.of(id, Traffic.ITEM)
                     : new RowKey(
                             id, traffic.anyOf(TrafficState.ATYPES), traffic.oneIn(3) ? traffic.neighbourOf(id) : far);
             WriteStep step = !steps.isEmpty() && traffic.oneIn(5)
@@ -124,8 +124,7 @@ final class RandomWrites {
     /** Enough edges at once to split a cached list's chunk, to push one out at the end, or to empty one. */
     private List<WriteStep> bulk(RowKey list, long mark) {
         boolean deletes = traffic.oneIn(4);
-        OptionalLong time =
-                OptionalLong.of(traffic.oneIn(2) ? traffic.anyTime(list) : traffic.loop.wallMicros() / 1000);
+        OptionalLong time = OptionalLong.of(traffic.oneIn(2) ? traffic.anyTime(list) : traffic.nowMs());
         return LongStream.generate(() -> traffic.partnerOf(list))
                 .limit(1 + traffic.random.nextInt(BULK_STEPS_MAX))
                 .distinct()
@@ -142,7 +141,7 @@ final class RandomWrites {
             return put(rowKey, fields.whole(rowKey, mark));
         }
         if (kind < 13 && rowKey.isObject()) {
-            return WriteStep.of(Kind.PATCH, rowKey, OptionalLong.empty(), fields.patch(rowKey, mark));
+            return WriteStep.of(Kind.PATCH, rowKey, fields.patch(rowKey, mark));
         }
         if (kind < 13 && traffic.oneIn(2)) {
             return WriteStep.of(

@@ -81,6 +81,11 @@ final class ScenarioClient {
         return reply;
     }
 
+    /** The same, under a new key and with no ticket. */
+    CompletableFuture<WriteReply> attempt(List<WriteStep> steps) {
+        return attempt(new CheckedClient.Submission(steps, newKey(), Ticket.NONE));
+    }
+
     /** Sends a write until it applies, or fails if it is refused. */
     CompletableFuture<Result<List<CheckedClient.StepReply>>> write(List<WriteStep> steps, Ticket ticket) {
         var write = new CheckedClient.Submission(steps, newKey(), ticket);

@@ -55,6 +55,9 @@ public final class Traffic {
         most_muted: {of: session, by: muted_by}
       """;
 
+    /** The type of the objects that the random reads and writes use. */
+    public static final String ITEM = "item";
+
     /** The traffic that can be left out. */
     public enum Feature {
         /** Some of the random transactions span shards. */
@@ -87,7 +90,7 @@ public final class Traffic {
     public record Clients(List<Tao> java, List<CheckedClient> gateways) {}
 
     private final TrafficState traffic;
-    private final RandomReads readers;
+    private final RandomReads reads;
     private final RandomWrites writes;
     private final FeedFollower feed;
     private final ErasureTraffic erasures;
@@ -98,7 +101,7 @@ public final class Traffic {
         this.traffic = new TrafficState(cluster, clients, loop, random, checker, shape);
         this.feed = new FeedFollower(traffic);
         this.erasures = new ErasureTraffic(traffic);
-        this.readers = new RandomReads(traffic, feed);
+        this.reads = new RandomReads(traffic, feed);
         this.writes = new RandomWrites(traffic);
         this.scenarios = Stream.of(Feature.values())
                 .filter(traffic::uses)
@@ -108,7 +111,7 @@ public final class Traffic {
 
     /** Starts one read, and now and then a query that spans shards or a page of the change feed. */
     public void read() {
-        readers.readAny();
+        reads.readAny();
         feed.pollIfDue();
         if (traffic.oneIn(READS_PER_QUERY)) {
             QueryRun.start(traffic);
@@ -117,7 +120,7 @@ public final class Traffic {
 
     /** {@code clientOfShard} gives clients that write nothing, so that they have no ticket to wait for. */
     public SimpleReads simpleReads(IntFunction<Tao> clientOfShard) {
-        return new SimpleReads(traffic, readers, clientOfShard);
+        return new SimpleReads(traffic, reads, clientOfShard);
     }
 
     /** Starts one write, and now and then an erasure or a step of a scenario. */
@@ -182,23 +185,20 @@ public final class Traffic {
     }
 
     private CompletableFuture<Boolean> sweep(ClientState caller, Iterator<RowKey> lists) {
-        var done = new CompletableFuture<Boolean>();
-        sweep(caller, lists, Callback.completing(done));
-        return done;
-    }
-
-    private void sweep(ClientState caller, Iterator<RowKey> lists, Callback<Boolean> then) {
-        if (lists.hasNext()) {
-            readers.readSettled(caller, lists.next(), then.after(done -> sweep(caller, lists, then)));
-        } else {
-            then.succeed(true);
-        }
+        return Joins.repeat(() -> {
+            if (!lists.hasNext()) {
+                return CompletableFuture.completedFuture(false);
+            }
+            var read = new CompletableFuture<Boolean>();
+            reads.readSettled(caller, lists.next(), Callback.completing(read));
+            return read;
+        });
     }
 
     private Stream<RowKey> lists() {
         return LongStream.range(0, traffic.shape.ids())
                 .boxed()
-                .flatMap(i -> Stream.concat(Stream.of(TrafficState.ITEM), TrafficState.ATYPES.stream())
+                .flatMap(i -> Stream.concat(Stream.of(ITEM), TrafficState.ATYPES.stream())
                         .map(type -> RowKey.of(traffic.shape.firstId() + i, type)));
     }
 }

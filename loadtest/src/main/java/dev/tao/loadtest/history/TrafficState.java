@@ -20,10 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What the readers and writers of one {@link Traffic} share: the clients, the rows in use, and the recent writes. */
 final class TrafficState {
-    static final String ITEM = "item";
-    static final String OTHER = "other";
-    static final String LIKES = "likes";
-    static final String BODY = "body";
+
     static final List<String> ATYPES = List.of("link", "wide", "follows", "followed_by", "friend");
 
     /** The types of the long lists: one that a cache holds whole, one that it trims, and one of which it holds little. */
@@ -159,7 +156,7 @@ final class TrafficState {
     }
 
     RowKey anyObject() {
-        return RowKey.of(anyId(), ITEM);
+        return RowKey.of(anyId(), Traffic.ITEM);
     }
 
     RowKey anyEdge() {
@@ -203,7 +200,7 @@ final class TrafficState {
     boolean isChecked(RowKey rowKey) {
         return rowKey.id() >= shape.firstId()
                 && rowKey.id() < farId(shape.longLength())
-                && (rowKey.type().equals(ITEM) || ATYPES.contains(rowKey.type()));
+                && (rowKey.type().equals(Traffic.ITEM) || ATYPES.contains(rowKey.type()));
     }
 
     void answeredBy(ClientState caller) {

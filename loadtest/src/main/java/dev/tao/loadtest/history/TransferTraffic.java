@@ -84,8 +84,7 @@ final class TransferTraffic implements Scenario {
 
     /** A single write, which races the transactions. */
     private CompletableFuture<Boolean> touch() {
-        return client.attempt(new CheckedClient.Submission(
-                        List.of(add(traffic.anyOf(accounts), 0)), client.newKey(), Ticket.NONE))
+        return client.attempt(List.of(add(traffic.anyOf(accounts), 0)))
                 .thenCompose(write -> onEnded(write, OptionalInt.empty()));
     }
 

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param after the write whose ticket it carried
  * @param preconditions what held just before it; for a write that was refused for its conditions, those conditions
  */
-public record WriteEvent(
+record WriteEvent(
         long number,
         String text,
         long id,
@@ -33,7 +33,7 @@ public record WriteEvent(
         List<Precondition> preconditions)
         implements Event {
     /** What its client was told. */
-    public enum Status {
+    enum Status {
         APPLIED,
         REFUSED,
         UNKNOWN
@@ -44,7 +44,7 @@ public record WriteEvent(
      *
      * @param value null for a delete
      */
-    public record Effect(RowKey rowKey, @Nullable RowValue value, boolean imported) {}
+    record Effect(RowKey rowKey, @Nullable RowValue value, boolean imported) {}
 
     /** Returns a stamp by which the shard of one of its steps had stored that. */
     long storedBy(int shard) {

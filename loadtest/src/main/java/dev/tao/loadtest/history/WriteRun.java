@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One write, retried as a careful application would until its outcome is known or cannot be. */
 final class WriteRun {
+    private static final String BODY = "body";
     private static final long RESEND_PAUSE_MS = 100;
     private static final int REPEAT_DELAY_MS_MAX = 2000;
     private static final int LARGE_BYTES = 8 << 10;
@@ -47,7 +48,7 @@ final class WriteRun {
         this.model = new WriteModel(traffic.cluster);
         this.number = number;
         this.startNanos = startNanos;
-        this.startMs = traffic.loop.wallMicros() / 1000;
+        this.startMs = traffic.nowMs();
         this.steps = steps;
         this.id = steps.get(0).rowKey().id();
         this.ifUnanswered = steps.size() == 1 ? model.ifUnanswered(steps.get(0)) : null;
@@ -157,7 +158,7 @@ final class WriteRun {
         for (int i = 0; i < steps.size(); i++) {
             if (steps.get(i).omitsTime() && replies.get(i).outcome() == Outcome.CREATED) {
                 long time = requireNonNull(replies.get(i).row()).value().time();
-                if (time < startMs - errorMs || time > traffic.loop.wallMicros() / 1000 + errorMs) {
+                if (time < startMs - errorMs || time > traffic.nowMs() + errorMs) {
                     traffic.checker.violated(
                             Rule.OUTCOME, "a new edge's time is not the present, which was " + startMs, event);
                 }
@@ -171,8 +172,7 @@ final class WriteRun {
             traffic.checker.count(CoverageCounter.WRITES_DERIVED);
         }
         if (steps.stream()
-                .anyMatch(step ->
-                        step.fields().get(TrafficState.BODY) instanceof byte[] body && body.length > LARGE_BYTES)) {
+                .anyMatch(step -> step.fields().get(BODY) instanceof byte[] body && body.length > LARGE_BYTES)) {
             traffic.checker.count(CoverageCounter.WRITES_LARGE);
         }
     }

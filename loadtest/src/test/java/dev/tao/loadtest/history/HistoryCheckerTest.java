@@ -34,7 +34,7 @@ class HistoryCheckerTest {
     private Demand demand = Demand.NONE;
     private long staleMs;
     private long marks;
-    private long expected;
+    private int expected;
 
     @Test
     void aReadMayBeOldButMustBeTheStateAtItsStamp() {
@@ -124,9 +124,7 @@ class HistoryCheckerTest {
         count(FOLLOWERS, 15, 0);
         count(FOLLOWERS, 16, 1);
         assertBreaks(Rule.COUNT, () -> count(FOLLOWS.list(), 11, 2));
-        assertBreaks(Rule.COUNT, () -> {
-            count(FOLLOWERS, 17, 0);
-        });
+        assertBreaks(Rule.COUNT, () -> count(FOLLOWERS, 17, 0));
     }
 
     @Test
@@ -405,10 +403,10 @@ class HistoryCheckerTest {
     }
 
     private void assertBreaks(Rule rule, Runnable step) {
-        assertThat(checker.verdict().examples()).as("before the step").hasSize((int) expected);
+        assertThat(checker.verdict().examples()).as("before the step").hasSize(expected);
         step.run();
         assertThat(checker.verdict().examples())
-                .hasSize((int) ++expected)
+                .hasSize(++expected)
                 .last()
                 .extracting(Violation::rule)
                 .isEqualTo(rule);
