@@ -124,30 +124,30 @@ final class TransactionView {
     /** Patches a row that must exist. With no time, it keeps its own. */
     WriteResult patch(Key key, OptionalLong time, Blob patch) {
         Row old = live(key);
-        if (old == null) {
-            return refuse(Outcome.NOT_FOUND, key);
-        }
-        Blob data = FieldCodec.patch(data(key), patch);
-        return data.size() > key.typeIn(schema()).bytesMax()
-                ? refuse(Outcome.TOO_LARGE, key)
-                : put(Outcome.REPLACED, key, time.orElse(old.time()), data);
+        return old == null ? refuse(Outcome.NOT_FOUND, key) : patch(key, time.orElse(old.time()), data(key), patch);
     }
 
     /** Patches a row that must exist, and adds to its numbers. One with no value and no default starts from 0. */
     WriteResult add(Key key, Blob patch, Blob amounts) {
-        if (live(key) == null) {
+        Row old = live(key);
+        if (old == null) {
             return refuse(Outcome.NOT_FOUND, key);
         }
-        Optional<Blob> sums = Increments.apply(key.typeIn(schema()), data(key), amounts);
-        return sums.isEmpty()
-                ? refuse(Outcome.OVERFLOW, key)
-                : patch(
-                        key,
-                        OptionalLong.empty(),
-                        Blob.wrap(new ByteWriter()
-                                .raw(patch.array())
-                                .raw(sums.get().array())
-                                .toArray()));
+        Blob fields = data(key);
+        Optional<Blob> sums = Increments.apply(key.typeIn(schema()), fields, amounts);
+        if (sums.isEmpty()) {
+            return refuse(Outcome.OVERFLOW, key);
+        }
+        byte[] both =
+                new ByteWriter().raw(patch.array()).raw(sums.get().array()).toArray();
+        return patch(key, old.time(), fields, Blob.wrap(both));
+    }
+
+    private WriteResult patch(Key key, long time, Blob fields, Blob patch) {
+        Blob data = FieldCodec.patch(fields, patch);
+        return data.size() > key.typeIn(schema()).bytesMax()
+                ? refuse(Outcome.TOO_LARGE, key)
+                : put(Outcome.REPLACED, key, time, data);
     }
 
     WriteResult delete(Key key) {
