@@ -39,6 +39,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class GatewayClient implements CheckedClient {
     private static final ObjectMapper JSON = new ObjectMapper();
+    private static final String OBJECTS = "/v1/objects/{type}";
+    private static final String LIST = "/v1/assocs/{id1}/{atype}";
+    private static final String TRANSACTIONS = "/v1/transactions";
 
     private final GatewayConnection gateway;
     private final GraphQlQueries graphQl;
@@ -63,33 +66,30 @@ final class GatewayClient implements CheckedClient {
                     .put("pos", span.pos())
                     .put("low", span.low())
                     .put("high", span.high());
-            return readPage(get("assoc_range", "assocs/{id1}/{atype}", after(range, cursor)), freshness, json::row);
+            return readPage(get("assoc_range", LIST, after(range, cursor)), freshness, json::row);
         }
         List<Long> id2s = ((ReadRequest.Among) request).id2s();
         if (id2s.size() > 1) {
             ObjectNode among = list(list);
             id2s.forEach(among.putArray("id2")::add);
-            return readPage(get("assoc_get", "assocs/{id1}/{atype}", among), freshness, json::row);
+            return readPage(get("assoc_get", LIST, among), freshness, json::row);
         }
         RowKey rowKey = list.to(id2s.get(0));
         return read(get(rowKey.isObject() ? "obj_get" : "assoc_get", pathOf(rowKey), row(rowKey)), freshness)
-                .thenApply(reply -> reply.holding(new Page<>(
-                        reply.status() == 404
-                                ? List.of()
-                                : List.of(json.row(reply.orThrow().body())),
-                        null)));
+                .thenApply(
+                        reply -> reply.holding(new Page<>(rowIn(reply).stream().toList(), null)));
     }
 
     @Override
     public CompletableFuture<Result<Long>> count(RowKey list, Freshness freshness) {
-        return read(get("assoc_count", "assocs/{id1}/{atype}/count", list(list)), freshness)
+        return readCount(list, freshness)
                 .thenApply(reply ->
                         reply.holding(reply.orThrow().body().required("count").longValue()));
     }
 
     @Override
     public CompletableFuture<Totals> totals(RowKey list, Freshness freshness) {
-        return read(get("assoc_count", "assocs/{id1}/{atype}/count", list(list)), freshness)
+        return readCount(list, freshness)
                 .thenApply(reply -> new Totals(
                         reply.orThrow().body().required("count").longValue(),
                         reply.body()
@@ -107,21 +107,19 @@ final class GatewayClient implements CheckedClient {
         return read(
                         get(
                                 "obj_find",
-                                "objects/{type}",
+                                OBJECTS,
                                 inBatch
                                         ? arguments.put("field", field).put("value", value)
                                         : arguments.put(field, value)),
                         freshness,
                         inBatch)
-                .thenApply(reply -> reply.status() == 404
-                        ? Optional.empty()
-                        : Optional.of(json.row(reply.orThrow().body())));
+                .thenApply(this::rowIn);
     }
 
     @Override
     public CompletableFuture<Result<Page<Found>>> query(Query query, @Nullable String cursor) {
         if (random.nextBoolean()) {
-            return gateway.send(graphQl.request(query, cursor), false, null, written)
+            return gateway.read(graphQl.request(query, cursor), written)
                     .thenApply(reply ->
                             reply.holding(graphQl.pageIn(reply.orThrow().body(), query)));
         }
@@ -132,24 +130,21 @@ final class GatewayClient implements CheckedClient {
         return switch (query.kind()) {
             case EXPAND ->
                 readPage(
-                        get(
-                                "assoc_range",
-                                "assocs/{id1}/{atype}",
-                                page.put("expand", true).setAll(list(list))),
+                        get("assoc_range", LIST, page.put("expand", true).setAll(list(list))),
                         freshness,
                         edge -> Found.of(
                                 json.row(edge), edge.hasNonNull("object") ? json.row(edge.get("object")) : null));
             case EXCEPT -> {
                 page.putArray("except").add(other.id() + "/" + other.type());
                 yield readPage(
-                        get("assoc_range", "assocs/{id1}/{atype}", page.setAll(list(list))),
+                        get("assoc_range", LIST, page.setAll(list(list))),
                         freshness,
                         edge -> Found.of(json.row(edge), null));
             }
             case INTERSECT -> {
                 page.putArray("list").add(list.id() + "/" + list.type()).add(other.id() + "/" + other.type());
                 yield readPage(
-                        get("intersect", "intersect", page),
+                        get("intersect", "/v1/intersect", page),
                         freshness,
                         id -> new Found(list.to(id.asLong()), null, null));
             }
@@ -157,7 +152,7 @@ final class GatewayClient implements CheckedClient {
                 readPage(
                         get(
                                 "feed",
-                                "feed/{id}/{via}/{atype}",
+                                "/v1/feed/{id}/{via}/{atype}",
                                 page.put("id", list.id())
                                         .put("via", list.type())
                                         .put("atype", other.type())),
@@ -169,8 +164,8 @@ final class GatewayClient implements CheckedClient {
     @Override
     public CompletableFuture<Page<Change>> changes(String cursor, int limit) {
         Operation changes =
-                get("changes", "changes", after(JSON.createObjectNode().put("limit", limit), cursor));
-        return gateway.send(changes, false, null, Ticket.NONE)
+                get("changes", "/v1/changes", after(JSON.createObjectNode().put("limit", limit), cursor));
+        return gateway.read(changes, Ticket.NONE)
                 .thenApply(reply -> pageOf(reply.orThrow().body(), "changes", json::change));
     }
 
@@ -178,8 +173,8 @@ final class GatewayClient implements CheckedClient {
     public CompletableFuture<Result<List<StepReply>>> write(Submission write) {
         List<Operation> steps =
                 write.steps().stream().map(GatewayClient::encode).toList();
-        Operation whole = steps.size() == 1 ? steps.get(0) : together("transactions", steps);
-        return gateway.send(whole, true, write.key(), write.ticket()).thenApply(answer -> {
+        Operation whole = steps.size() == 1 ? steps.get(0) : together("transaction", TRANSACTIONS, steps);
+        return gateway.write(whole, write.key(), write.ticket()).thenApply(answer -> {
             written = written.and(answer.orThrow().ticket());
             List<Reply> replies = steps.size() == 1
                     ? List.of(answer)
@@ -213,6 +208,16 @@ final class GatewayClient implements CheckedClient {
         return new StepReply(reply.status() == 201 ? Outcome.CREATED : Outcome.REPLACED, json.row(body));
     }
 
+    private Optional<Row> rowIn(Reply reply) {
+        return reply.status() == 404
+                ? Optional.empty()
+                : Optional.of(json.row(reply.orThrow().body()));
+    }
+
+    private CompletableFuture<Reply> readCount(RowKey list, Freshness freshness) {
+        return read(get("assoc_count", LIST + "/count", list(list)), freshness);
+    }
+
     private <T> CompletableFuture<Result<Page<T>>> readPage(
             Operation operation, Freshness freshness, Function<JsonNode, T> item) {
         String key = operation.name().equals("intersect") ? "ids" : "assocs";
@@ -237,10 +242,10 @@ final class GatewayClient implements CheckedClient {
             operation.arguments().put("max_staleness", freshness.staleMsMax());
         }
         Ticket ticket = written.and(freshness.ticket());
-        return !inBatch
-                ? gateway.send(operation, false, null, ticket)
-                : gateway.send(together("batch", List.of(operation)), false, null, ticket)
-                        .thenApply(batch -> batch.orThrow().element(0));
+        return inBatch
+                ? gateway.read(together("batch", "/v1/batch", List.of(operation)), ticket)
+                        .thenApply(batch -> batch.orThrow().element(0))
+                : gateway.read(operation, ticket);
     }
 
     private static Operation encode(WriteStep step) {
@@ -260,8 +265,7 @@ final class GatewayClient implements CheckedClient {
             case PUT ->
                 new Operation(kind + (rowKey.isObject() ? "put" : "add"), HttpMethod.PUT, pathOf(rowKey), arguments);
             case ALLOCATE ->
-                new Operation(
-                        "obj_add", HttpMethod.POST, "objects/{type}", arguments.set("near", arguments.remove("id")));
+                new Operation("obj_add", HttpMethod.POST, OBJECTS, arguments.set("near", arguments.remove("id")));
             case PATCH, ADD -> new Operation(kind + "update", HttpMethod.PATCH, pathOf(rowKey), arguments);
             case DELETE -> new Operation(kind + "delete", HttpMethod.DELETE, pathOf(rowKey), arguments);
             case CHANGE_TYPE ->
@@ -271,15 +275,19 @@ final class GatewayClient implements CheckedClient {
                         pathOf(rowKey) + "/change-type",
                         arguments.put("to", step.target().type()));
             case REQUIRE ->
-                new Operation(rowKey.isObject() ? "require_object" : "require_assoc", HttpMethod.POST, "", arguments);
+                new Operation(
+                        rowKey.isObject() ? "require_object" : "require_assoc",
+                        HttpMethod.POST,
+                        TRANSACTIONS,
+                        arguments);
             case IMPORT, ERASE -> throw new IllegalArgumentException(step + " is only sent through the Java client");
         };
     }
 
-    private static Operation together(String path, List<Operation> operations) {
+    private static Operation together(String name, String path, List<Operation> operations) {
         ObjectNode body = JSON.createObjectNode();
         operations.stream().map(Operation::asElement).forEach(body.putArray("ops")::add);
-        return new Operation(path, HttpMethod.POST, path, body);
+        return new Operation(name, HttpMethod.POST, path, body);
     }
 
     private static Operation get(String name, String path, ObjectNode arguments) {
@@ -293,7 +301,7 @@ final class GatewayClient implements CheckedClient {
     }
 
     private static String pathOf(RowKey row) {
-        return row.isObject() ? "objects/{type}/{id}" : "assocs/{id1}/{atype}/{id2}";
+        return row.isObject() ? OBJECTS + "/{id}" : LIST + "/{id2}";
     }
 
     private static ObjectNode row(RowKey row) {

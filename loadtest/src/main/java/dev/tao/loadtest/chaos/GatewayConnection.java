@@ -38,7 +38,7 @@ final class GatewayConnection {
     private static final Pattern PATH_VARIABLE = Pattern.compile("\\{(\\w+)}");
     private static final int CONNECTIONS = 32;
 
-    /** A relative {@code path} is under /v1. {@code arguments} fill it in, and the rest of them are the query or the body. */
+    /** {@code arguments} fill in the variables of {@code path}, and the rest of them are the query or the body. */
     record Operation(String name, HttpMethod method, String path, ObjectNode arguments) {
         ObjectNode asElement() {
             return arguments.deepCopy().put("op", name);
@@ -59,9 +59,7 @@ final class GatewayConnection {
 
         Reply orThrow() {
             if (status / 100 != 2) {
-                var failure = new TaoException(
-                        ErrorCode.valueOf(body.path("code").asText().toUpperCase(Locale.ROOT)),
-                        body.path("detail").asText());
+                TaoException failure = failureOf(body.path("code"), body.path("detail"));
                 failure = body.has("step") ? failure.atStep(body.get("step").intValue()) : failure;
                 throw body.has("field") ? failure.inField(body.get("field").textValue()) : failure;
             }
@@ -88,10 +86,24 @@ final class GatewayConnection {
         this.deadlineMs = deadline.toMillis();
     }
 
-    CompletableFuture<Reply> send(Operation operation, boolean writes, @Nullable String key, Ticket ticket) {
+    /** Turns an error in a reply, from the HTTP API or from GraphQL, into the Java client's. */
+    static TaoException failureOf(JsonNode code, JsonNode message) {
+        return new TaoException(ErrorCode.valueOf(code.asText().toUpperCase(Locale.ROOT)), message.asText());
+    }
+
+    CompletableFuture<Reply> read(Operation operation, Ticket ticket) {
+        return send(operation, null, ticket, ErrorCode.UNAVAILABLE);
+    }
+
+    CompletableFuture<Reply> write(Operation operation, @Nullable String key, Ticket ticket) {
+        return send(operation, key, ticket, ErrorCode.OUTCOME_UNKNOWN);
+    }
+
+    private CompletableFuture<Reply> send(
+            Operation operation, @Nullable String key, Ticket ticket, ErrorCode ifUnanswered) {
         ObjectNode rest = operation.arguments().deepCopy();
         String path = PATH_VARIABLE
-                .matcher(operation.path().startsWith("/") ? operation.path() : "/v1/" + operation.path())
+                .matcher(operation.path())
                 .replaceAll(variable -> rest.remove(variable.group(1)).asText());
         boolean hasBody = !List.of(HttpMethod.GET, HttpMethod.DELETE).contains(operation.method());
         var options = new RequestOptions()
@@ -111,8 +123,7 @@ final class GatewayConnection {
                 .map(request -> request.exceptionHandler(failure -> {}))
                 .compose(request -> (hasBody ? request.send(rest.toString()) : request.send())
                         .compose(response -> response.body().map(body -> Map.entry(response, body)))
-                        .recover(
-                                failure -> broken(writes ? ErrorCode.OUTCOME_UNKNOWN : ErrorCode.UNAVAILABLE, failure)))
+                        .recover(failure -> broken(ifUnanswered, failure)))
                 .map(whole -> replyOf(whole.getKey(), whole.getValue()))
                 .toCompletionStage()
                 .toCompletableFuture();

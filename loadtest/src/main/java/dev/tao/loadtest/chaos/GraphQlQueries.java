@@ -11,12 +11,9 @@ import dev.tao.loadtest.chaos.GatewayConnection.Operation;
 import dev.tao.loadtest.history.CheckedClient;
 import dev.tao.loadtest.history.QueryEvent;
 import dev.tao.loadtest.history.QueryEvent.Found;
-import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Field;
-import dev.tao.schema.TaoException;
 import dev.tao.schema.Type;
 import io.vertx.core.http.HttpMethod;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** The checker's queries in GraphQL. Each edge and object of a reply is put in the shape that the HTTP API gives it. */
@@ -42,9 +39,7 @@ record GraphQlQueries(HttpRowCodec codec) {
     Page<Found> pageIn(JsonNode reply, CheckedClient.Query query) {
         if (reply.has("errors")) {
             JsonNode error = reply.get("errors").get(0);
-            throw new TaoException(
-                    ErrorCode.valueOf(error.at("/extensions/code").asText().toUpperCase(Locale.ROOT)),
-                    error.path("message").asText());
+            throw GatewayConnection.failureOf(error.at("/extensions/code"), error.path("message"));
         }
         JsonNode list = reply.requiredAt("/data/list");
         JsonNode page = list.has("page") ? list.get("page") : list;
