@@ -9,6 +9,7 @@ import dev.tao.loadtest.servers.MysqlServer;
 import dev.tao.loadtest.servers.ProcessEnvironment;
 import dev.tao.loadtest.servers.TaoProgram;
 import dev.tao.loadtest.servers.TcpProxy;
+import dev.tao.protocol.Rendezvous;
 import dev.tao.schema.TaoException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -33,7 +34,7 @@ final class ChaosCluster implements AutoCloseable {
     static final String NODE_READY = " is ready: ";
     private static final String PRIMARY_REGION = "--region=east";
     private static final String REPLICA_REGION = "--region=west";
-    private static final String CACHE = "--cache-size=32m";
+    private static final String LARGE_CACHE = "--cache-size=32m";
     private static final String TWO_LOOPS = "--loops=2";
 
     /** Less than the load's keys take, so that entries are evicted and filled all the time. */
@@ -46,12 +47,12 @@ final class ChaosCluster implements AutoCloseable {
     private final List<SupervisedProcess> databases = new ArrayList<>();
     private final List<SupervisedProcess> leaders = new ArrayList<>();
     private final List<SupervisedProcess> followers = new ArrayList<>();
-    private final List<MysqlServer> servers = new ArrayList<>();
+    private final List<MysqlServer> primaries = new ArrayList<>();
     private final List<MysqlServer> replicas = new ArrayList<>();
     private final List<ProxyLink> replication = new ArrayList<>();
     private final List<ProxyLink> betweenRegions = new ArrayList<>();
     private final List<ProxyLink> links = new ArrayList<>();
-    private final Map<SupervisedProcess, Wiring> wirings = new HashMap<>();
+    private final Map<SupervisedProcess, NodeSetup> setups = new HashMap<>();
     private final List<ChildProcess> firstProcesses = new ArrayList<>();
     private @Nullable FakeClocks clocks;
 
@@ -60,7 +61,7 @@ final class ChaosCluster implements AutoCloseable {
         void on(MysqlServer server) throws IOException;
     }
 
-    private record Wiring(ProxyLink in, List<ProxyLink> toDatabases, int httpPort) {}
+    private record NodeSetup(String region, String cache, ProxyLink in, List<ProxyLink> toDatabases, int httpPort) {}
 
     ChaosCluster(ProcessEnvironment environment, String mainClass, ViolationLog violations) {
         this.environment = environment;
@@ -89,16 +90,16 @@ final class ChaosCluster implements AutoCloseable {
                     MysqlServer.replicating(databases.size() + 1),
                     clocks == null ? Map.of() : clocks.forServer(name));
             firstProcesses.add(server.process());
-            (name.startsWith("db") ? servers : replicas).add(server);
+            (name.startsWith("db") ? primaries : replicas).add(server);
             databases.add(new SupervisedProcess(server.process(), MysqlServer.READY, server::startAgain, violations));
         }
-        for (int i = 0; i < servers.size(); i++) {
+        for (int i = 0; i < primaries.size(); i++) {
             replication.add(link(
                     "from replica-" + (i + 1) + " to db" + (i + 1),
-                    servers.get(i).port()));
+                    primaries.get(i).port()));
             try {
                 replicas.get(i)
-                        .replicate(servers.get(i), replication.get(i).proxy().port());
+                        .replicate(primaries.get(i), replication.get(i).proxy().port());
             } catch (SQLException e) {
                 throw new IOException("replication did not start: " + e.getMessage(), e);
             }
@@ -106,19 +107,19 @@ final class ChaosCluster implements AutoCloseable {
         betweenRegions.addAll(replication);
         Path file = Files.writeString(environment.folder().resolve("schema.yaml"), schema);
         run("init", "--schema=" + file, "--shards=" + SHARDS).awaitSuccess();
-        leaders.add(startNode("leader-1", "leader", PRIMARY_REGION, CACHE, TWO_LOOPS));
+        leaders.add(startNode("leader-1", "leader", PRIMARY_REGION, LARGE_CACHE, TWO_LOOPS));
         leaders.add(startNode("leader-2", "leader", PRIMARY_REGION, TINY_CACHE));
-        followers.add(startNode("east-1", "follower", PRIMARY_REGION, CACHE, TWO_LOOPS));
+        followers.add(startNode("east-1", "follower", PRIMARY_REGION, LARGE_CACHE, TWO_LOOPS));
         followers.add(startNode("east-2", "follower", PRIMARY_REGION, TINY_CACHE));
-        leaders.add(startNode("west-leader", "leader", REPLICA_REGION, CACHE));
-        followers.add(startNode("west", "follower", REPLICA_REGION, CACHE, TWO_LOOPS));
+        leaders.add(startNode("west-leader", "leader", REPLICA_REGION, LARGE_CACHE));
+        followers.add(startNode("west", "follower", REPLICA_REGION, LARGE_CACHE, TWO_LOOPS));
     }
 
     /** Starts a {@code tao} command, which reaches the databases with no proxy. */
     ChildProcess run(String... arguments) throws IOException {
         return environment.start(
                 "tao-" + arguments[0],
-                tao.command(servers.stream().map(MysqlServer::url).toList(), List.of(arguments)));
+                tao.command(primaries.stream().map(MysqlServer::url).toList(), List.of(arguments)));
     }
 
     /** Starts a node that is not meant to be part of the cluster. It is not supervised, and has no proxies. */
@@ -131,7 +132,7 @@ final class ChaosCluster implements AutoCloseable {
                         List.of(
                                 role,
                                 PRIMARY_REGION,
-                                CACHE,
+                                LARGE_CACHE,
                                 "--port=" + port,
                                 "--http-port=0",
                                 "--advertise=" + ProcessEnvironment.HOST + ":" + port)));
@@ -155,7 +156,7 @@ final class ChaosCluster implements AutoCloseable {
     }
 
     List<MysqlServer> primaries() {
-        return servers;
+        return primaries;
     }
 
     List<ProxyLink> replicationLinks() {
@@ -169,11 +170,11 @@ final class ChaosCluster implements AutoCloseable {
 
     /** Kills a primary and its replica, runs {@code work} on the files of each, and lets them restart. */
     void whileDown(int database, FileWork work) throws IOException {
-        List<SupervisedProcess> pair = List.of(databases.get(servers.size() + database), databases.get(database));
+        List<SupervisedProcess> pair = List.of(databases.get(primaries.size() + database), databases.get(database));
         // The replica first, so that it is not ahead.
         pair.forEach(SupervisedProcess::kill);
         work.on(replicas.get(database));
-        work.on(servers.get(database));
+        work.on(primaries.get(database));
         pair.forEach(SupervisedProcess::revive);
     }
 
@@ -200,20 +201,35 @@ final class ChaosCluster implements AutoCloseable {
 
     /** From clients to a follower, or from the other nodes to a leader. */
     ProxyLink linkInto(SupervisedProcess node) {
-        return requireNonNull(wirings.get(node)).in();
+        return setupOf(node).in();
     }
 
     List<ProxyLink> linksToDatabases(SupervisedProcess node) {
-        return requireNonNull(wirings.get(node)).toDatabases();
+        return setupOf(node).toDatabases();
     }
 
     /** The HTTP port has no proxy. */
     int httpPort(SupervisedProcess node) {
-        return requireNonNull(wirings.get(node)).httpPort();
+        return setupOf(node).httpPort();
+    }
+
+    /** The address that a node advertises, which is its proxy's. */
+    String addressOf(SupervisedProcess node) {
+        return linkInto(node).address();
     }
 
     String anyFollower() {
-        return linkInto(followers.get(0)).address();
+        return addressOf(followers.get(0));
+    }
+
+    /** Returns the address of a follower that serves the shard in its region, and has a large cache. */
+    String largeCacheOf(int shard) {
+        return Stream.of(PRIMARY_REGION, REPLICA_REGION)
+                .map(region -> followerOf(shard, region))
+                .filter(follower -> setupOf(follower).cache().equals(LARGE_CACHE))
+                .map(this::addressOf)
+                .findFirst()
+                .orElseThrow();
     }
 
     /** Does some work through the first follower that does not fail it, and does not wait. */
@@ -221,7 +237,7 @@ final class ChaosCluster implements AutoCloseable {
         var thread = new Thread(
                 () -> {
                     for (SupervisedProcess follower : followers) {
-                        try (Admin admin = Admin.connect(linkInto(follower).address())) {
+                        try (Admin admin = Admin.connect(addressOf(follower))) {
                             work.accept(admin);
                             return;
                         } catch (TaoException failed) {
@@ -251,20 +267,33 @@ final class ChaosCluster implements AutoCloseable {
         links.forEach(link -> link.proxy().close());
     }
 
-    private SupervisedProcess startNode(String name, String... command) throws IOException {
+    private SupervisedProcess followerOf(int shard, String region) {
+        List<SupervisedProcess> tier = followers.stream()
+                .filter(follower -> setupOf(follower).region().equals(region))
+                .toList();
+        return tier.get(Rendezvous.assign(tier.stream().map(this::addressOf).toList(), SHARDS)[shard]);
+    }
+
+    private NodeSetup setupOf(SupervisedProcess node) {
+        return requireNonNull(setups.get(node));
+    }
+
+    private SupervisedProcess startNode(String name, String role, String region, String cache, String... flags)
+            throws IOException {
         int port = environment.freePort();
         int httpPort = environment.freePort();
         ProxyLink in = link("into " + name, port);
         List<ProxyLink> out = new ArrayList<>();
         List<String> urls = new ArrayList<>();
-        for (MysqlServer server : servers) {
+        for (MysqlServer server : primaries) {
             ProxyLink link = link("from " + name + " to " + server.process().name(), server.port());
             out.add(link);
             urls.add(server.urlThrough(link.proxy().port()));
         }
-        List<String> arguments = new ArrayList<>(List.of(command));
+        List<String> arguments = new ArrayList<>(List.of(role, region, cache));
+        arguments.addAll(List.of(flags));
         List<String> replicaUrls = new ArrayList<>();
-        if (arguments.contains(REPLICA_REGION)) {
+        if (region.equals(REPLICA_REGION)) {
             betweenRegions.addAll(out);
             for (MysqlServer replica : replicas) {
                 ProxyLink link =
@@ -284,7 +313,7 @@ final class ChaosCluster implements AutoCloseable {
         ChildProcess first = starter.start();
         firstProcesses.add(first);
         var node = new SupervisedProcess(first, NODE_READY, starter, violations);
-        wirings.put(node, new Wiring(in, out, httpPort));
+        setups.put(node, new NodeSetup(region, cache, in, out, httpPort));
         return node;
     }
 

@@ -10,12 +10,13 @@ import dev.tao.loadtest.history.SimpleReads;
 import dev.tao.loadtest.history.Traffic;
 import dev.tao.loadtest.history.Verdict;
 import dev.tao.loadtest.run.HttpLoop;
-import dev.tao.protocol.Rendezvous;
 import dev.tao.protocol.async.Futures;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -66,7 +67,9 @@ final class CheckedLoad implements AutoCloseable {
 
     private final HttpLoop loop = new HttpLoop();
     private final List<Tao> clients = new ArrayList<>();
-    private final List<Tao> readers = new ArrayList<>();
+    /** The clients of the simple reads, by their follower's address. */
+    private final Map<String, Tao> readers = new HashMap<>();
+
     private final CompletableFuture<Throwable> crash = new CompletableFuture<>();
     private final FaultLog faults;
     private final HistoryChecker checker;
@@ -84,11 +87,11 @@ final class CheckedLoad implements AutoCloseable {
     /** Connects a client for each follower, with that one's tier as its home, and one for each gateway. */
     CheckedLoad(ChaosCluster cluster, FaultLog faults, Pace pace, long seed, long firstId) {
         this.faults = faults;
-        List<String> followers = cluster.followers().stream()
-                .map(node -> cluster.linkInto(node).address())
-                .toList();
+        List<String> followers =
+                cluster.followers().stream().map(cluster::addressOf).toList();
         var random = new SplittableRandom(seed);
         loop.vertx().exceptionHandler(crash::complete);
+        List<Tao> readerOfShard;
         try (Admin admin = Admin.connect(followers.get(0))) {
             clients.add(cluster.clientClock().connect(followers.get(0), DEADLINE));
             followers.stream().skip(1).forEach(follower -> clients.add(Tao.connect(List.of(follower), DEADLINE)));
@@ -116,15 +119,17 @@ final class CheckedLoad implements AutoCloseable {
                             LONG_SHARE,
                             true,
                             EnumSet.allOf(Traffic.Feature.class)));
-            readers.add(Tao.connect(List.of(followers.get(0)), DEADLINE));
-            readers.add(Tao.connect(List.of(followers.get(2)), DEADLINE));
+            readerOfShard = IntStream.range(0, ChaosCluster.SHARDS)
+                    .mapToObj(cluster::largeCacheOf)
+                    .map(follower ->
+                            readers.computeIfAbsent(follower, address -> Tao.connect(List.of(address), DEADLINE)))
+                    .toList();
         } catch (RuntimeException e) {
             close();
             throw e;
         }
-        // The second follower of the east has the tiny cache, so its shards are read in the west.
-        int[] eastOwners = Rendezvous.assign(followers.subList(0, 2), ChaosCluster.SHARDS);
-        SimpleReads simple = traffic.simpleReads(shard -> readers.get(eastOwners[shard]));
+
+        SimpleReads simple = traffic.simpleReads(readerOfShard::get);
         simpleReads = new Pacer(pace.simpleReads(), () -> true, simple::start);
         reads = new Pacer(
                 pace.reads(),
@@ -203,7 +208,7 @@ final class CheckedLoad implements AutoCloseable {
         running = false;
         loop.vertx().close();
         clients.forEach(Tao::close);
-        readers.forEach(Tao::close);
+        readers.values().forEach(Tao::close);
     }
 
     /** Runs the task periodically, passing it the nanoseconds since its last run. */

@@ -74,10 +74,8 @@ final class RecoveryWaiter {
                 .map(ClusterStatus.Member::address)
                 .sorted()
                 .toList();
-        List<String> running = cluster.nodes().stream()
-                .map(node -> cluster.linkInto(node).address())
-                .sorted()
-                .toList();
+        List<String> running =
+                cluster.nodes().stream().map(cluster::addressOf).sorted().toList();
         boolean idleLeader =
                 status.nodes().stream().anyMatch(node -> node.role().equals("leader") && node.shards() == 0);
         return listed.equals(running) && !idleLeader
@@ -102,7 +100,7 @@ final class RecoveryWaiter {
 
     Optional<String> replicasHaveCaughtUp() {
         for (SupervisedProcess leader : cluster.leaders()) {
-            try (Admin admin = Admin.connect(cluster.linkInto(leader).address())) {
+            try (Admin admin = Admin.connect(cluster.addressOf(leader))) {
                 long lagMs = admin.stats().get(Stat.REPLICA_LAG_MS);
                 if (lagMs > ReadResponse.FRESH_MS) {
                     return Optional.of("a replica is " + lagMs + " ms behind");

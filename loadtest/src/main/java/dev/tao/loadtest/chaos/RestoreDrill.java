@@ -33,7 +33,7 @@ record RestoreDrill(ChaosCluster cluster, RecoveryWaiter recovery, long firstId)
     /** Returns what failed to recover by itself, or nothing. */
     Optional<String> run() throws IOException, InterruptedException {
         List<Tao> readers = cluster.followers().stream()
-                .map(node -> Tao.connect(cluster.linkInto(node).address()))
+                .map(node -> Tao.connect(cluster.addressOf(node)))
                 .toList();
         try (Tao writer = Tao.connect(List.of(cluster.anyFollower()), Duration.ofMinutes(1));
                 Admin admin = Admin.connect(cluster.anyFollower())) {
