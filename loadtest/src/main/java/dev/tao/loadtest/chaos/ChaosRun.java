@@ -19,12 +19,10 @@ import java.time.ZoneId;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /**
  * One chaos run. It starts the cluster, and then repeats a phase: load under faults, heal, check the data, and restore
@@ -52,32 +50,12 @@ final class ChaosRun {
     private static final int CALM_ROUNDS_MAX = 40;
 
     /**
-     * Faults and a busy machine slow the load, but a phase that completes under one operation in this many proves
-     * nothing.
-     */
-    private static final int SHORTFALL_FACTOR = 100;
-
-    /**
      * One clock's jump does not affect edges' times, but a leader that starts during a small jump may trust that clock.
      */
     private static final long CLOCK_ERROR_MS = 30_000;
 
     /** While a leader's clock is ahead, expiry goes by its estimate of the database's. */
     private static final long CLOCK_READING_ERROR_MS = 100;
-
-    private static final List<CoverageCounter> OF_SCENARIOS = List.of(
-            CoverageCounter.WRITES_ACROSS_SHARDS,
-            CoverageCounter.TRANSFERS,
-            CoverageCounter.NAMES_TAKEN,
-            CoverageCounter.NAMES_LOOKED_UP,
-            CoverageCounter.ENTRIES_CHECKED,
-            CoverageCounter.LISTS_CHECKED,
-            CoverageCounter.REFRESHES,
-            CoverageCounter.EXPIRIES,
-            CoverageCounter.CASCADES);
-
-    /** A phase with this many acknowledged writes must have reached each of those. */
-    private static final int WRITES_TO_REACH_SCENARIOS = 5000;
 
     private static final Pattern CHECK_TOTAL = Pattern.compile("Found (\\d+) wrong");
 
@@ -134,12 +112,11 @@ final class ChaosRun {
                 long toMs = Math.min(lengthMs, fromMs + PHASE_MS_MAX);
                 loadUnderFaults(load, pace, nemesis, fromMs, toMs);
                 healthy = heal(load, nemesis);
-                load.verdict()
-                        .shortfall(minimumCounts(before, pace, toMs - fromMs))
+                MinimumCoverage.underFaults(load.verdict().since(before), pace, toMs - fromMs)
                         .ifPresent(violations::add);
                 healthy = healthy && check(load);
                 if (healthy) {
-                    unreachedScenario(load.verdict()).ifPresent(violations::add);
+                    MinimumCoverage.ofScenarios(load.verdict()).ifPresent(violations::add);
                     awaitReclaiming(toMs - fromMs);
                 }
                 history = history.plus(load.verdict());
@@ -160,44 +137,6 @@ final class ChaosRun {
                 writePause,
                 recoveredIn,
                 violations);
-    }
-
-    /** Returns the counts that a phase must reach by its end, on top of those of its warm-up. */
-    private static Map<CoverageCounter, Long> minimumCounts(Verdict warmUp, CheckedLoad.Pace pace, long lengthMs) {
-        long reads = Math.max(1, pace.reads() * lengthMs / 1000 / SHORTFALL_FACTOR);
-        long simpleReads = pace.simpleReads() * lengthMs / 1000 / SHORTFALL_FACTOR;
-        long writes = Math.max(1, pace.writes() * lengthMs / 1000 / SHORTFALL_FACTOR);
-        var more = new Verdict(
-                Map.of(
-                        CoverageCounter.READS_CHECKED,
-                        reads + simpleReads,
-                        CoverageCounter.READS_SIMPLE,
-                        simpleReads,
-                        CoverageCounter.READS_EXACT,
-                        (reads + simpleReads) / 2,
-                        CoverageCounter.READS_OF_LONG_LISTS,
-                        reads / 100,
-                        CoverageCounter.GATEWAY_CALLS,
-                        reads / 20,
-                        CoverageCounter.WRITES_ACKNOWLEDGED,
-                        writes,
-                        CoverageCounter.WRITES_DERIVED,
-                        writes / 20,
-                        CoverageCounter.WRITES_LARGE,
-                        writes / 100,
-                        CoverageCounter.QUERIES_CHECKED,
-                        reads / 500,
-                        CoverageCounter.CHANGES_CHECKED,
-                        writes),
-                0,
-                List.of());
-        return warmUp.plus(more).counts();
-    }
-
-    private static Optional<String> unreachedScenario(Verdict phase) {
-        return phase.get(CoverageCounter.WRITES_ACKNOWLEDGED) < WRITES_TO_REACH_SCENARIOS
-                ? Optional.empty()
-                : phase.shortfall(OF_SCENARIOS.stream().collect(Collectors.toMap(counter -> counter, counter -> 1L)));
     }
 
     private void awaitReclaiming(long phaseMs) throws IOException, InterruptedException {
@@ -279,10 +218,8 @@ final class ChaosRun {
         load.stop();
     }
 
-    /** Only writes are counted, since one that is unanswered holds up the checking of all reads. */
     private void requireProgress(Verdict window, CheckedLoad.Pace pace, long fromMs) {
-        long writes = Math.max(1, pace.writes() * PROGRESS_WINDOW_MS / 1000 / SHORTFALL_FACTOR);
-        window.shortfall(Map.of(CoverageCounter.WRITES_ACKNOWLEDGED, writes))
+        MinimumCoverage.inWindow(window, pace, PROGRESS_WINDOW_MS)
                 .ifPresent(what -> violations.add(
                         "in the " + PROGRESS_WINDOW_MS / 1000 + " s from second " + fromMs / 1000 + ", " + what));
     }
@@ -352,7 +289,7 @@ final class ChaosRun {
             long pending = calm.get(CoverageCounter.WRITES_PENDING);
             wasCalm |= stale + pending == 0;
             if (problem.isPresent()
-                    || (wasCalm && unreachedScenario(load.verdict()).isEmpty())) {
+                    || (wasCalm && MinimumCoverage.ofScenarios(load.verdict()).isEmpty())) {
                 return problem;
             }
             if (!wasCalm) {
@@ -363,9 +300,10 @@ final class ChaosRun {
     }
 
     private static Optional<String> unsettled(CheckedLoad load) {
-        return Optional.of(load.outstanding())
-                .filter(left -> left > 0)
-                .map(left -> left + " operations have not settled: " + load.describeOutstanding());
+        long left = load.outstanding();
+        return left == 0
+                ? Optional.empty()
+                : Optional.of(left + " operations have not settled: " + load.describeOutstanding());
     }
 
     private void taoCheck() throws IOException, InterruptedException {
