@@ -89,10 +89,9 @@ record RestoreDrill(ChaosCluster cluster, RecoveryWaiter recovery, long firstId)
     /** Writes an edge between every pair of shards. */
     private void onEveryPair(Tao writer, BiFunction<Long, Long, Op<?>> write) {
         List<Long> ids = oneOnEachShard();
-        List<Op<?>> writes = ids.stream()
+        writer.batch(ids.stream()
                 .<Op<?>>flatMap(from -> ids.stream().map(to -> write.apply(from, to)))
-                .toList();
-        writes.forEach(writer.batch(writes)::get);
+                .toList());
     }
 
     /**
@@ -112,7 +111,9 @@ record RestoreDrill(ChaosCluster cluster, RecoveryWaiter recovery, long firstId)
                     .orElseThrow()
                     .fields()
                     .getString("name");
-            if (tao.call(Op.objFind("member", "name", name).latest()).isEmpty()) {
+            if (tao.call(Op.objFind("member", "name", name).latest())
+                    .filter(member -> member.id() == id)
+                    .isEmpty()) {
                 return Optional.of("member " + id + " is not found by its name");
             }
             Instant created = tao.call(Op.objGet("story", id).latest())

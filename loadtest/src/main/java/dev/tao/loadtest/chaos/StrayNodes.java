@@ -1,5 +1,7 @@
 package dev.tao.loadtest.chaos;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tao.loadtest.servers.ChildProcess;
 import dev.tao.loadtest.servers.MysqlServer;
 import java.io.IOException;
@@ -133,7 +135,9 @@ final class StrayNodes {
     private List<String> checksums() throws SQLException {
         List<String> found = new ArrayList<>();
         for (MysqlServer server : cluster.primaries()) {
-            found.add(server.lastColumnOf("CHECKSUM TABLE " + COPY + ".tao_shards"));
+            // A missing table gives NULL and no error, and two of those would be equal.
+            found.add(requireNonNull(
+                    server.lastColumnOf("CHECKSUM TABLE " + COPY + ".tao_shards"), "the copy has no tao_shards"));
         }
         return found;
     }
