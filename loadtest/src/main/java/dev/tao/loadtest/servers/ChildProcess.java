@@ -38,7 +38,7 @@ public final class ChildProcess implements AutoCloseable {
         return name;
     }
 
-    public long pid() {
+    long pid() {
         return process.pid();
     }
 

@@ -95,10 +95,10 @@ public final class MysqlServer implements AutoCloseable {
         String password = UUID.randomUUID().toString().replace("-", "");
         Path setup = Files.writeString(folder.resolve("setup.sql"), """
                 SET sql_log_bin = 0;
-                CREATE DATABASE IF NOT EXISTS graph;
+                CREATE DATABASE IF NOT EXISTS %s;
                 CREATE USER IF NOT EXISTS loadtest@'127.0.0.1' IDENTIFIED BY '%s';
                 GRANT ALL ON *.* TO loadtest@'127.0.0.1' WITH GRANT OPTION;
-                """.formatted(password));
+                """.formatted(DATABASE, password));
         int port = environment.freePort();
         List<String> own = List.of(
                 "--bind-address=" + ProcessEnvironment.HOST,

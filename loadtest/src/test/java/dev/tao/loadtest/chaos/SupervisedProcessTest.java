@@ -30,12 +30,12 @@ class SupervisedProcessTest {
     private ProcessEnvironment environment;
 
     @BeforeEach
-    void openLab() throws IOException {
+    void openEnvironment() throws IOException {
         environment = new ProcessEnvironment(new PrintWriter(new StringWriter()), ProcessEnvironment.Purpose.CHAOS);
     }
 
     @AfterEach
-    void closeLab() throws IOException {
+    void closeEnvironment() throws IOException {
         environment.close();
     }
 
@@ -96,7 +96,7 @@ class SupervisedProcessTest {
     }
 
     @Test
-    void closingTheLabEndsAFrozenProcessAndLeavesOnlyTheLogsThatWereKept() throws IOException {
+    void closingTheEnvironmentEndsAFrozenProcessAndLeavesOnlyTheLogsThatWereKept() throws IOException {
         SupervisedProcess node = supervise(SERVE);
         await().atMost(Duration.ofMinutes(1)).until(node::isReady);
         node.setFrozen(true);

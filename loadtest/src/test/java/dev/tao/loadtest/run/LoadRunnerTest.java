@@ -1,14 +1,8 @@
-package dev.tao.cli.loadtest;
+package dev.tao.loadtest.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.tao.loadtest.run.Driver;
-import dev.tao.loadtest.run.HtmlReport;
-import dev.tao.loadtest.run.LoadReport;
-import dev.tao.loadtest.run.LoadResult;
-import dev.tao.loadtest.run.LoadRunner;
-import dev.tao.loadtest.run.OutcomeRecorder;
 import dev.tao.loadtest.workload.Request;
 import java.time.Duration;
 import java.util.List;
@@ -22,7 +16,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
-class RunLoadTest {
+class LoadRunnerTest {
     private static LoadRunner load(Consumer<Driver.Done> server) {
         return new LoadRunner(
                 new Driver() {
