@@ -6,9 +6,13 @@ import static dev.tao.server.gateway.ConsoleBrowser.WIDE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Route;
+import com.microsoft.playwright.options.AriaRole;
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
 import dev.tao.client.access.Access;
@@ -43,8 +47,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -76,6 +82,7 @@ class ConsoleTest {
             associations:
               follows: {from: user, to: user, inverse: followed_by}
               likes: {from: user, to: user, fields: {why: string}}
+              saw: {from: user, to: any, limit: 2}
               voted: {from: user, to: story, inverse: voted_by, fields: {vote: int}, sum: [vote]}
             lists:
               submitted: {of: story, per: author, by: created}
@@ -141,8 +148,46 @@ class ConsoleTest {
                 .isEqualTo("40 " + cluster.address());
         assertThat(link).isFocused();
         assertThat(BROWSER.card("Requests a second"))
-                .containsText(Pattern.compile("No request has come.*tao loadtest run"));
+                .containsText(Pattern.compile("No request was seen.*tao loadtest run"));
         assertThat(BROWSER.card("Hit rate")).containsText("none until something is read");
+    }
+
+    @Test
+    @Slow
+    void keysThatMoveKeepTheFocusAndALateOrPartialStatusMisleadsNobody() throws IOException {
+        var status = (ObjectNode) new ObjectMapper().readTree(status(cluster));
+        var follower = (ObjectNode) status.get("nodes").findParent("tier");
+        Page page = open("#explore", WIDE);
+        page.clock().install();
+        Deque<Route> polls = new ArrayDeque<>();
+        page.route("**/v1/status", polls::add);
+        page.navigate(cluster.httpUrl() + "/#cluster");
+        answer(page, polls, withHotKeys(status, 1, 2, 3));
+        Locator keys = BROWSER.card("Hottest keys");
+        keys.getByText("user 1").focus();
+        answer(page, polls, withHotKeys(status, 2, 3, 1));
+        assertThat(keys.locator("a")).hasText(new String[] {"user 2", "user 3", "user 1"});
+        assertThat(keys.getByText("user 1")).isFocused();
+
+        Route late = nextPoll(page, polls);
+        String older = status.toString();
+        page.navigate(cluster.httpUrl() + "/#nowhere");
+        assertThat(BROWSER.main()).containsText("no such page");
+        page.navigate(cluster.httpUrl() + "/#cluster");
+        follower.put("hits", follower.get("hits").asLong() + 1000);
+        answer(page, polls, status);
+        assertThat(keys).containsText("user 1");
+        late.fulfill(new Route.FulfillOptions().setBody(older));
+        answer(page, polls, withHotKeys(status));
+        assertThat(keys).containsText("No key is read");
+        // After a long pause the rate is unknown.
+        assertThat(page.locator(".figures b").first().textContent()).isIn("0", "\u2013");
+
+        follower.remove("hits");
+        answer(page, polls, status);
+        assertThat(keys).containsText("followers that do not answer");
+        assertThat(BROWSER.main()).not().containsText(Pattern.compile("No key|No request|none until"));
+        assertThat(page.locator(".shard").first()).hasAttribute("title", Pattern.compile("\\? reads.*\\? ms stale"));
     }
 
     @Test
@@ -151,6 +196,7 @@ class ConsoleTest {
         String schema = "objects: {account: {table: '<b>accounts'}, user: {}}";
         try (TestCluster mirrored = TestCluster.withTokens(schema)) {
             Page page = BROWSER.open(mirrored.httpUrl(), WIDE);
+            page.clock().install();
             assertThat(BROWSER.main()).containsText("no mirror is running");
 
             assertThat(BROWSER.card("Mirror").locator("td"))
@@ -163,20 +209,12 @@ class ConsoleTest {
                             "CREATE TRIGGER refuse BEFORE INSERT ON tao_assocs WHEN NEW.type = "
                                     + SystemTypes.FINISHED_JOBS + " BEGIN SELECT RAISE(ABORT, 'refused'); END");
             mirrored.tao().erase("user", 7_654_320);
+            page.clock().fastForward(1000);
             assertThat(BROWSER.card("Jobs").locator("td")).containsText(new String[] {"an erasure", "db1"});
             assertThat(status(mirrored)).contains("an erasure").doesNotContain("7654320");
 
             page.navigate(mirrored.httpUrl() + "/#explore");
             assertThat(BROWSER.main()).containsText("curl " + mirrored.httpUrl() + "/v1/objects/account");
-
-            try (Admin admin = Admin.connect(mirrored.address(), Access.NONE.withToken(TestCluster.ADMIN_TOKEN))) {
-                admin.alter(
-                        admin.schema().version(),
-                        SchemaFile.parse(schema + "\nassociations: {knows: {from: user, to: user}}"));
-            }
-            await().ignoreExceptions().untilAsserted(() -> mirrored.tao().assocAdd(2, "knows", 1));
-            BROWSER.search("user", "2");
-            assertThat(BROWSER.card("Lists")).containsText("knows 1");
         }
     }
 
@@ -185,13 +223,17 @@ class ConsoleTest {
     void whatFailedInPartRecoversAndWhatIsOldIsMarked() {
         cluster.tao().objPut("user", 400, Fields.of("name", "Hedy"));
         Page page = open("#explore", WIDE);
+        page.clock().install();
         page.route(COUNTS, Route::abort);
         BROWSER.search("", "400");
         assertThat(BROWSER.card("Id 400")).containsText("There may be more");
         page.unroute(COUNTS);
+        page.clock().fastForward(2000);
         assertThat(BROWSER.card("Lists")).containsText("All of its lists are empty.");
 
         BROWSER.search("user", "400");
+        // Until the page has changed, the same words are those of the last search.
+        assertThat(page).hasTitle("user 400 · Explore · tao");
         assertThat(BROWSER.card("Lists")).containsText("All of its lists are empty.");
         page.route(COUNTS, unanswered -> {});
         BROWSER.button("Open").click();
@@ -206,6 +248,14 @@ class ConsoleTest {
         BROWSER.search("user/name", "Hedy");
         assertThat(BROWSER.card("user 400")).containsText("Hedy");
         assertThat(BROWSER.main()).containsText("43 s out of date");
+
+        page.route(
+                "**/voted/count",
+                route -> route.fulfill(new Route.FulfillOptions()
+                        .setHeaders(Map.of("Tao-Stale-Ms", "44000"))
+                        .setBody("{\"count\": 1, \"sums\": {\"vote\": 3}}")));
+        page.navigate(cluster.httpUrl() + "/#explore/user/125/voted");
+        assertThat(BROWSER.card("voted")).containsText(Pattern.compile("Sum of vote: 3.*44 s out of date"));
     }
 
     @Test
@@ -227,7 +277,21 @@ class ConsoleTest {
             page.navigate(url + "/#explore/user/125");
             assertThat(BROWSER.main()).containsText("cannot be reached");
             proxy.resume();
+            page.clock().fastForward(1000);
             assertThat(BROWSER.card("user 125")).containsText("Grace");
+
+            page.navigate(url + "/#schema");
+            assertThat(BROWSER.card("Objects")).containsText("karma");
+            page.route(
+                    "**/v1/schema",
+                    route -> route.fulfill(
+                            new Route.FulfillOptions().setStatus(404).setBody("{\"message\": \"no upstream\"}")));
+            page.clock().fastForward(1000);
+            assertThat(BROWSER.main()).containsText("not tao's, and had the status 404");
+            assertThat(BROWSER.card("Objects")).hasCSS("opacity", "0.45");
+            page.unroute("**/v1/schema");
+            page.clock().fastForward(1000);
+            assertThat(BROWSER.card("Objects")).hasCSS("opacity", "1");
         }
     }
 
@@ -339,7 +403,7 @@ class ConsoleTest {
 
     @Test
     @Slow
-    void aLargeSchemaIsLegibleOnAPhone() {
+    void aLargeSchemaIsLegibleOnAPhoneAndOpenPagesFollowItsChange() {
         var schema = new StringBuilder("objects:\n");
         IntStream.range(0, 15).forEach(i -> schema.append("  type_%d: {fields: {name: string}}\n".formatted(i)));
         schema.append("associations:\n");
@@ -347,13 +411,42 @@ class ConsoleTest {
                 .forEach(i -> schema.append("  link_%d: {from: type_%d, to: type_%d, inverse: linked_by_%d}\n"
                         .formatted(i, i % 15, i * i / 3 % 15, i)));
         try (TestCluster large = TestCluster.withTokens(schema.toString())) {
+            Page explorer = BROWSER.open(large.httpUrl() + "/#explore/type_0/2", WIDE);
+            assertThat(BROWSER.card("Lists")).containsText("link_0 0");
+            Page graphQl = BROWSER.open(large.httpUrl() + "/#graphql///type_0", WIDE);
+            assertThat(BROWSER.card("The type type_0")).containsText("link_0");
             Page page = BROWSER.open(large.httpUrl() + "/#schema", PHONE);
+            List<Page> pages = List.of(explorer, graphQl, page);
+            pages.forEach(each -> each.clock().install());
             Locator labels = page.locator("svg .label, svg .box");
             assertThat(labels).hasCount(75);
             assertThat(labels.evaluateAll(ILLEGIBLE)).isEqualTo(0);
             double width = page.locator(".viewport svg").boundingBox().width;
             BROWSER.button("Zoom in").click();
             page.waitForCondition(() -> page.locator(".viewport svg").boundingBox().width > width);
+
+            Locator viewport = page.locator(".viewport");
+            viewport.evaluate("view => view.scrollTo(100, 100)");
+            page.mouse().move(200, 400);
+            page.mouse().down();
+            page.mouse().move(170, 380);
+            page.mouse().up();
+            page.evaluate("scrollTo(0, 50)");
+            String scroll = "view => `${view.scrollLeft} ${view.scrollTop} ${scrollY}`";
+            assertThat(viewport.evaluate(scroll)).isEqualTo("130 120 50");
+
+            try (Admin admin = Admin.connect(large.address(), Access.NONE.withToken(TestCluster.ADMIN_TOKEN))) {
+                admin.alter(admin.schema().version(), SchemaFile.parse(schema + "  knows: {from: type_0, to: type_1}"));
+            }
+            await().until(() -> read(large, "/v1/schema").contains("knows"));
+            pages.forEach(each -> each.clock().fastForward(1000));
+            assertThat(BROWSER.card("Associations")).containsText("knows");
+            assertThat(labels).hasCount(76);
+            assertThat(viewport.evaluate(scroll)).isEqualTo("130 120 50");
+            assertThat(viewport).isFocused();
+            assertThat(explorer.getByLabel("Lists")).containsText("knows 0");
+            assertThat(graphQl.getByLabel("The type type_0")).containsText("knows");
+
             BROWSER.button("Fit").click();
             page.waitForCondition(() -> page.locator(".viewport svg").boundingBox().width < PHONE);
             assertThat(page.evaluate("document.documentElement.scrollWidth")).isEqualTo(PHONE);
@@ -383,6 +476,8 @@ class ConsoleTest {
 
         List<Route> held = new ArrayList<>();
         page.route("**/v1/assocs/**", held::add, new Page.RouteOptions().setTimes(1));
+        page.setViewportSize(WIDE, 500);
+        page.evaluate("scrollTo(0, 100)");
         BROWSER.button("Older").press("Enter");
         assertThat(list).containsText("Loading");
         page.waitForCondition(() -> !held.isEmpty());
@@ -390,9 +485,31 @@ class ConsoleTest {
         assertThat(list).containsText("21 to 25 of 25");
         assertThat(list.locator("a")).hasText(new String[] {"105", "104", "103", "102", "101"});
         assertThat(BROWSER.button("Older")).isFocused();
+        assertThat(page.evaluate("scrollY")).isEqualTo(100);
         BROWSER.button("Newer").press("Enter");
         assertThat(list).containsText("1 to 20 of 25");
         assertThat(page).hasTitle("user 7 follows · Explore · tao");
+    }
+
+    @Test
+    @Slow
+    void thePositionIsTrueInAListThatHasShortPagesAndASharedIdAndGrows() {
+        cluster.tao().objPut("user", 500, Fields.NONE);
+        cluster.tao().objPut("story", 500, Fields.NONE);
+        cluster.tao()
+                .batch(LongStream.rangeClosed(500, 502)
+                        .mapToObj(id -> Op.assocAdd(500, "saw", id, id, Fields.NONE))
+                        .toList());
+        open("#explore/user/500/saw", PHONE);
+        Locator list = BROWSER.card("saw");
+        assertThat(list.getByRole(AriaRole.STATUS).first()).hasText("1 to 2 of 3");
+        cluster.tao().assocAdd(500, "saw", 499, 499, Fields.NONE);
+        BROWSER.button("Older").click();
+        assertThat(list.locator("a")).hasText(new String[] {"500", "499"});
+        assertThat(list.getByRole(AriaRole.STATUS).first()).hasText("3 to 4");
+        assertThat(list).containsText("two types share");
+        BROWSER.button("Open").click();
+        assertThat(list).containsText("1 to 2 of 4");
     }
 
     @Test
@@ -428,7 +545,13 @@ class ConsoleTest {
     @Slow
     void aUniqueValueFindsItsObjectAndOpenReadsItAgain() {
         String name = HEBREW + " / 100%";
-        open("#explore", PHONE);
+        Page page = open("#find/user/name/Nobody", PHONE);
+        assertThat(BROWSER.main()).containsText("No user has this name.");
+        page.route(Pattern.compile("name=Ada"), Route::abort);
+        BROWSER.search("user/name", "Ada");
+        assertThat(BROWSER.main()).containsText("cannot be reached");
+        assertThat(BROWSER.main()).not().containsText("No user");
+
         BROWSER.search("user/name", name);
         assertThat(BROWSER.main()).containsText("No user has this name.");
         cluster.tao().objPut("user", 200, Fields.of("name", name, "karma", 1));
@@ -485,9 +608,31 @@ class ConsoleTest {
     }
 
     private static String status(TestCluster of) {
+        return read(of, "/v1/status");
+    }
+
+    private static String read(TestCluster of, String path) {
         return new Http(of.httpUrl())
-                .send("GET", "/v1/status", "", "Authorization", "Bearer " + TestCluster.READ_TOKEN)
+                .send("GET", path, "", "Authorization", "Bearer " + TestCluster.READ_TOKEN)
                 .text();
+    }
+
+    private static ObjectNode withHotKeys(ObjectNode status, int... users) {
+        ArrayNode keys = status.putArray("hot_keys");
+        for (int id : users) {
+            keys.addObject().put("id", Integer.toString(id)).put("type", "user").put("reads_per_second", 100);
+        }
+        return status;
+    }
+
+    private static Route nextPoll(Page page, Deque<Route> polls) {
+        page.clock().fastForward(1000);
+        page.waitForCondition(() -> !polls.isEmpty());
+        return polls.remove();
+    }
+
+    private static void answer(Page page, Deque<Route> polls, ObjectNode status) {
+        nextPoll(page, polls).fulfill(new Route.FulfillOptions().setBody(status.toString()));
     }
 
     /** Starts a leader and a follower in one, which unlike a {@link TestCluster} can reach its database through a proxy. */

@@ -7,7 +7,7 @@ const QUERY_TIMEOUT_SECONDS = 20;
 
 /** A request that brought no answer, or a refusal. */
 export class Failure extends Error {
-  /** @param {string} message @param {number} status 0 if nothing answered */
+  /** @param {string} message @param {number} status 0 if the node did not answer */
   constructor(message, status) {
     super(message);
     this.status = status;
@@ -70,11 +70,17 @@ async function send(path, query, seconds) {
 function parse(response, text, keep) {
   /** @param {string} key @param {unknown} value @param {{source: string}} [context] */
   const revive = (key, value, context) => (Number.isInteger(value) && !Number.isSafeInteger(value) && context ? keep(context.source) : value);
+  // It may say anything, even 404, while the node is away. Only a refused login is final.
+  const foreign = () =>
+    new Failure(`The answer was not tao's, and had the status ${response.status}.`, [401, 403].includes(response.status) ? response.status : 0);
+  let body;
   try {
-    return JSON.parse(text, revive);
+    body = JSON.parse(text, revive);
   } catch {
-    throw new Failure(`The answer was not tao's, and had the status ${response.status}.`, response.status);
+    throw foreign();
   }
+  if (!response.ok && !body?.detail && !body?.errors) throw foreign();
+  return body;
 }
 
 /** @param {Response} response */

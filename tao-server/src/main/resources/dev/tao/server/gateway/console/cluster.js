@@ -27,11 +27,16 @@ const seconds = (ms) => `${(ms / 1000).toFixed(1)} s`;
 let history = [];
 /** @type {Reading | undefined} */
 let lastReading;
+let polls = 0;
 
 async function poll() {
+  const turn = ++polls;
   const now = { status: /** @type {Status} */ ((await get(["status"], {}, STATUS_TIMEOUT_SECONDS)).body), at: performance.now() };
-  history = [...history, ratesBetween(lastReading, now)].filter((old) => now.at - old.at < 1000 * PLOT_SECONDS);
-  lastReading = now;
+  // The answer to an earlier visit's poll may come after a newer one, and its counters would run backwards.
+  if (turn === polls) {
+    history = [...history, ratesBetween(lastReading, now)].filter((old) => now.at - old.at < 1000 * PLOT_SECONDS);
+    lastReading = now;
+  }
   return { status: now.status, samples: history, time: new Date() };
 }
 
@@ -49,6 +54,8 @@ export function ClusterPage() {
   const { status, samples, time } = value;
   const rate = samples[samples.length - 1];
   const busiest = Math.max(0, ...samples.flatMap((sample) => [sample.reads ?? 0, sample.writes ?? 0]));
+  const isPartial = status.nodes.some((node) => node.tier && !("hits" in node));
+  const gap = isPartial && h("p", { class: "warn" }, "This leaves out the followers that do not answer.");
   return h(preact.Fragment, {},
     wideCard("",
       h("div", { class: doubt ? "figures old" : "figures" }, figures(status, rate)),
@@ -58,12 +65,12 @@ export function ClusterPage() {
     h("div", { class: doubt ? "group old" : "group" },
       card("Requests a second",
         plot(samples, ["reads", "writes"], ceiling(busiest), compact),
-        busiest === 0 && rate.reads !== undefined && note("No request has come while this page was open. Read something in ", link("#explore", "Explore"), ", or try ", h("code", {}, "tao loadtest run"), ".")),
+        gap || (busiest === 0 && rate.reads !== undefined && note("No request was seen in this time. Read something in ", link("#explore", "Explore"), ", or try ", h("code", {}, "tao loadtest run"), "."))),
       card("Hit rate",
         plot(samples, ["hit rate"], 1, percent),
-        samples.every((sample) => sample["hit rate"] === undefined) && note("There is none until something is read.")),
-      card("Shards", shardMap(status, rate.shards ?? [])),
-      card("Hottest keys", hotKeys(status.hot_keys)),
+        gap || (samples.every((sample) => sample["hit rate"] === undefined) && note("There is none until something is read."))),
+      card("Shards", shardMap(status, rate.shards ?? []), gap),
+      card("Hottest keys", (status.hot_keys.length > 0 || !isPartial) && hotKeys(status.hot_keys), gap),
       wideCard("Jobs", jobs(status)),
       wideCard("Nodes", nodes(status.nodes)),
       wideCard("Databases", databases(status)),
@@ -92,12 +99,13 @@ function figures(status, rate) {
 function shardMap(status, reads) {
   const leaders = new Map(status.nodes.flatMap((node) => (node.leads ?? []).map((shard) => [shard, node.address])));
   const most = Math.max(1, ...reads);
+  const isReported = status.nodes.some((node) => node.tier && "hits" in node);
   /** @param {number} shard */
   const square = (shard) => {
     const staleMs = status.shard_stale_ms[shard];
     return h("span", {
       class: `shard ${!leaders.has(shard) ? "leaderless" : staleMs > FRESH_MS ? "stale" : ""}`,
-      title: `Shard ${shard}: ${whole(reads[shard] ?? 0)} reads a second, up to ${whole(staleMs)} ms stale, led by ${leaders.get(shard) ?? "nobody"}`,
+      title: `Shard ${shard}: ${known(isReported ? reads[shard] : undefined)} reads a second, up to ${known(isReported ? staleMs : undefined)} ms stale, led by ${leaders.get(shard) ?? "nobody"}`,
       style: { "--load": `${100 * Math.sqrt((reads[shard] ?? 0) / most)}%` },
     });
   };

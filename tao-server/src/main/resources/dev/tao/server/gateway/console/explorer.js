@@ -7,7 +7,7 @@ import { exploreLink, h, link, note, placeOf, table, whole, wideCard } from "./p
 import { LOAD_TEST_SCHEMA, listTypes, useSchema } from "./types.js";
 
 /**
- * The place is #explore/TYPE/ID/LIST, and then the cursor of each page turned, so that every page has a link. An empty type means any.
+ * The place is #explore/TYPE/ID/LIST, and then POSITION.CURSOR for each page turned, so that every page has a link. An empty type means any.
  * @param {{parts: string[]}} props
  */
 export function ExplorePage({ parts: [type = "", id = "", list = "", ...cursors] }) {
@@ -32,17 +32,23 @@ export function ExplorePage({ parts: [type = "", id = "", list = "", ...cursors]
 export function FindPage({ parts: [type = "", field = "", value = ""] }) {
   const [opened, setOpened] = preactHooks.useState(0);
   const search = JSON.stringify([type, field, value, opened]);
-  const found = useLoad(() => get(["objects", type], { [field]: value }), search);
-  return useSchema((schema) => {
-    const id = found.failure || found.isLoading ? undefined : found.value?.body?.id;
-    return [
-      searchCard(schema, `${type}/${field}`, value, () => setOpened(opened + 1)),
-      id !== undefined && found.value && found.value.staleMs > 0 && wideCard("", note(`The ${field} may since have changed hands.`), staleness(found.value)),
-      id === undefined
-        ? wideCard("", show(found, (reply) => [!reply.body && note(`No ${type} has this ${field}.`), staleness(reply)]))
-        : h(ObjectCards, { key: id, schema, type, id, list: "", cursors: [], opened }),
-    ];
-  }, search);
+  return useSchema((schema) => [
+    searchCard(schema, `${type}/${field}`, value, () => setOpened(opened + 1)),
+    h(Found, { key: search, schema, type, field, value }),
+  ], search);
+}
+
+/**
+ * Its key must change with the search, or the last search's answer would stand in for this one's.
+ * @param {{schema: Schema, type: string, field: string, value: string}} props
+ */
+function Found({ schema, type, field, value }) {
+  const found = useLoad(() => get(["objects", type], { [field]: value }), "");
+  if (!found.value?.body) return wideCard("", show(found, (reply) => [note(`No ${type} has this ${field}.`), staleness(reply)]));
+  return [
+    found.value.staleMs > 0 && wideCard("", note(`The ${field} may since have changed hands.`), staleness(found.value)),
+    h(ObjectCards, { schema, type, id: found.value.body.id, list: "", cursors: [], opened: 0 }),
+  ];
 }
 
 /** @param {Schema} schema @param {string} way a type, or a type and its unique field @param {string} value @param {() => void} onOpen */
@@ -61,9 +67,8 @@ function SearchForm({ schema, way, value, onOpen }) {
   /** @param {Event} event */
   const onSubmit = (event) => {
     event.preventDefault();
-    const before = location.hash;
     location.hash = field ? placeOf("find", type, field, typed.value) : exploreLink(type, typed.value.trim());
-    if (location.hash === before) onOpen();
+    onOpen();
   };
   /** @param {"way" | "value"} name @returns {(event: Event) => void} */
   const setter = (name) => (event) => setTyped({ ...typed, [name]: /** @type {HTMLInputElement} */ (event.target).value });

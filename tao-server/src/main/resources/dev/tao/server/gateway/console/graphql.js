@@ -16,10 +16,10 @@ fragment use on __Type { kind name ofType { kind name ofType { kind name ofType 
 /** The place is #graphql/QUERY/VARIABLES/TYPE, so that a query can be shared. @param {{parts: string[]}} props */
 export function GraphQlPage({ parts: [query = "", variables = "", type = "Query"] }) {
   const [runs, setRuns] = preactHooks.useState(0);
-  return useSchema(() => [
+  return useSchema((schema) => [
     card("Query", h(Editor, { query, variables, type, onRunAgain: () => setRuns(runs + 1) })),
     card("Result", query === "" ? note("Write a query, from the fields below, and run it.") : h(Result, { query, variables, runs })),
-    wideCard(`The type ${type}`, h(Reference, { key: type, type, placeOfType: (name) => placeOf("graphql", query, variables, name) })),
+    wideCard(`The type ${type}`, h(Reference, { key: type, schema, type, placeOfType: (name) => placeOf("graphql", query, variables, name) })),
   ]);
 }
 
@@ -53,8 +53,8 @@ function Result({ query, variables, runs }) {
   ]);
 }
 
-/** @param {{type: string, placeOfType: (name: string) => string}} props */
-function Reference({ type, placeOfType }) {
+/** @param {{schema: Schema, type: string, placeOfType: (name: string) => string}} props */
+function Reference({ schema, type, placeOfType }) {
   /** @param {TypeUse | undefined} use @returns {string} */
   const innermost = (use) => use?.name ?? (use ? innermost(use.ofType) : "");
   /** @param {TypeMember} member */
@@ -65,7 +65,7 @@ function Reference({ type, placeOfType }) {
   ];
   return [
     type !== "Query" && note(link(placeOfType("Query"), "Back to Query")),
-    show(useLoad(() => graphQl(TYPE_QUERY, JSON.stringify({ name: type })), ""), ({ body }) => {
+    show(useLoad(() => graphQl(TYPE_QUERY, JSON.stringify({ name: type })), JSON.stringify(schema)), ({ body }) => {
       const found = body.data?.__type;
       const members = found?.fields ?? found?.inputFields ?? found?.enumValues;
       if (members) return table(["Name", "Type", "Arguments"], members.map(row));

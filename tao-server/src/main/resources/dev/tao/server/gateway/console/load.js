@@ -25,7 +25,10 @@ export function useLoad(load, key, againAfterMs) {
     async function attempt() {
       const outcome = await load().then((value) => ({ value, failure: undefined }), (error) => ({ failure: failureOf(error) }));
       if (!isWanted) return;
-      setLast((before) => ({ value: before.value, ...outcome, key }));
+      setLast((before) => {
+        const now = { value: before.value, ...outcome, key };
+        return before.key === key && before.value === now.value && before.failure === now.failure ? before : now;
+      });
       const pauseMs = "value" in outcome ? againAfterMs?.(outcome.value) : outcome.failure.isPassing ? RETRY_MS : undefined;
       if (pauseMs !== undefined) timer = setTimeout(attempt, pauseMs);
     }

@@ -65,12 +65,9 @@ function fields(schema, object) {
 /** @param {Place & {count?: number, name: string}} props */
 function ListCards({ schema, type, id, list, cursors, opened, count, name }) {
   const listType = listTypes(schema).get(list);
-  const after = cursors.at(-1);
-  const page = useLoad(async () => {
-    /** @type {Reply<EdgePage>} */
-    const reply = await get(["assocs", id, list], { limit: `${PAGE_EDGES}`, expand: "true", ...(after && { after }) });
-    return { ...reply, first: cursors.length * PAGE_EDGES + 1 };
-  }, `${after} ${opened}`);
+  // A page may be short, so the number of pages turned does not give the position.
+  const [, position = "1", after] = cursors.at(-1)?.match(/^(\d+)\.(.+)/) ?? [];
+  const page = useLoad(async () => ({ ...(await readPage(id, list, after)), first: Number(position) }), `${position} ${after} ${opened}`);
   /** @param {Edge} edge */
   const placeOfEdge = (edge) => exploreLink(edge.object?.type ?? (listType?.to === "any" ? "" : (listType?.to ?? "")), edge.id2);
   /** A disabled button would lose the focus. @param {string} label @param {string[] | false} to */
@@ -85,20 +82,42 @@ function ListCards({ schema, type, id, list, cursors, opened, count, name }) {
       h("p", { class: "tabs" },
         turn(first, cursors.length > 0 && []),
         turn(previous, cursors.length > 0 && cursors.slice(0, -1)),
-        turn(following, Boolean(next) && [...cursors, `${next}`]),
-        h("span", { class: "faint", role: "status" }, page.isLoading ? "Loading…" : page.value && !page.failure && range(page.value.first, shown.length, count))),
-      show(page, (reply) => [shown.length > 0 ? edges(listType, shown, placeOfEdge) : note("There is nothing here."), staleness(reply)])),
+        turn(following, Boolean(next) && [...cursors, `${Number(position) + shown.length}.${next}`]),
+        h("span", { class: "faint", role: "status" }, page.isLoading ? "Loading…" : page.value && !page.failure && range(page.value.first, page.value.body, count))),
+      show(page, (reply) => [
+        shown.length > 0 ? edges(listType, shown, placeOfEdge) : note("There is nothing here."),
+        reply.isAmbiguous && note("The objects are not shown, since two types share one of these ids."),
+        staleness(reply),
+      ])),
     shown.length > 0 && card("Neighbours", h("div", { class: page.isLoading || page.failure ? "old" : undefined }, neighbours(name, shown, placeOfEdge))),
   ];
 }
 
-/** @param {number} first @param {number} length @param {number} [count] */
-const range = (first, length, count) => length > 0 && `${whole(first)} to ${whole(first + length - 1)}${count === undefined ? "" : ` of ${whole(count)}`}`;
+/** @param {string} id @param {string} list @param {string} [after] @returns {Promise<Reply<EdgePage> & {isAmbiguous?: boolean}>} */
+async function readPage(id, list, after) {
+  /** @param {boolean} expand */
+  const read = (expand) => get(["assocs", id, list], { limit: `${PAGE_EDGES}`, expand: `${expand}`, ...(after && { after }) });
+  try {
+    return await read(true);
+  } catch (error) {
+    if (failureOf(error).status !== 409) throw error;
+    return { ...(await read(false)), isAmbiguous: true };
+  }
+}
+
+/** The count was read earlier, so it is left out if the page contradicts it. @param {number} first @param {EdgePage} page @param {number} [count] */
+function range(first, { assocs, next }, count) {
+  const last = first + assocs.length - 1;
+  const agrees = count !== undefined && (next ? count >= last : count === last);
+  return assocs.length > 0 && `${whole(first)} to ${whole(last)}${agrees ? ` of ${whole(count)}` : ""}`;
+}
 
 /** They are loaded apart, since a sum that is being filled keeps its reader waiting. @param {{id: string, list: string, opened: number}} props */
 function Sums({ id, list, opened }) {
-  return show(useLoad(() => get(["assocs", id, list, "count"]), `${opened}`), (reply) =>
-    note(Object.entries(reply.body.sums ?? {}).map(([name, sum]) => `Sum of ${name}: ${sum}`).join(", ")));
+  return show(useLoad(() => get(["assocs", id, list, "count"]), `${opened}`), (reply) => [
+    note(Object.entries(reply.body.sums ?? {}).map(([name, sum]) => `Sum of ${name}: ${sum}`).join(", ")),
+    staleness(reply),
+  ]);
 }
 
 /** @param {ListType | undefined} type @param {Edge[]} all @param {(edge: Edge) => string} placeOfEdge */

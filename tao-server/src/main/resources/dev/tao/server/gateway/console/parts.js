@@ -28,7 +28,16 @@ export const text = (value) => h("span", { class: "value", dir: "auto" }, value)
 export const table = (headings, rows, keys) =>
   h("table", {},
     h("thead", {}, h("tr", {}, headings.map((heading) => h("th", {}, heading)))),
-    h("tbody", {}, rows.map((cells, i) => h("tr", { key: keys?.[i] }, cells.map((cell) => h("td", {}, cell))))));
+    h(TableBody, {}, rows.map((cells, i) => h("tr", { key: keys?.[i] }, cells.map((cell) => h("td", {}, cell))))));
+
+/** The browser takes the focus from a row that moves, so this gives it back. @param {{children?: Children}} props */
+function TableBody({ children }) {
+  const focused = document.activeElement;
+  preactHooks.useLayoutEffect(() => {
+    if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus({ preventScroll: true });
+  });
+  return h("tbody", {}, children);
+}
 
 /** @param {number} number */
 export const whole = (number) => Math.round(number).toLocaleString("en");

@@ -9,13 +9,17 @@ import { link, note, problem, wideCard } from "./parts.js";
  * @typedef {{from?: string, to: string, fields?: Record<string, Field>, sum?: string[], by?: string, order?: string}} ListType
  */
 
+const POLL_MS = 1000;
+
 /**
- * Draws a page once the schema has come. It is a hook, and so must be called on every rendering.
- * @param {(schema: Schema) => Children} draw @param {string} [key] a new one has the schema read again
+ * Draws a page once the schema has come, and again when it changes. It is a hook, and so must be called on every rendering.
+ * @param {(schema: Schema, isOld: boolean) => Children} draw @param {string} [key] a new one has the schema read again at once
  */
 export function useSchema(draw, key = "") {
-  const { value, failure } = useLoad(() => get(["schema"]), key);
-  if (value) return [failure && wideCard("", explain(failure), note("The schema may have changed since it was read.")), draw(value.body)];
+  // As text, an unchanged schema equals the last one, and so is not laid out again.
+  const { value, failure } = useLoad(async () => JSON.stringify((await get(["schema"])).body), key, () => POLL_MS);
+  const schema = preactHooks.useMemo(() => value && JSON.parse(value), [value]);
+  if (schema) return [failure && wideCard("", explain(failure), note("The schema may have changed since it was read.")), draw(schema, Boolean(failure))];
   if (!failure) return wideCard("", note("Loading…"));
   if (!failure.message.startsWith("this node is a leader")) return wideCard("", explain(failure));
   return wideCard("", problem(failure.message), note("Open the console on a follower. ", link("#cluster", "Cluster"), " lists them."));
