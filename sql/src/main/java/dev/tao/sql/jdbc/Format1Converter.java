@@ -118,18 +118,25 @@ final class Format1Converter {
         return Blob.wrap(out.raw(in.raw(old.size() - in.position()).array()).toArray());
     }
 
-    /** Format 1 has the status and stamp of an inverse, whose shard is that of the edge's other end. */
     private static void result(ByteReader in, ByteWriter out, int shardCount) {
         int outcome = in.u8();
-        out.u8(outcome);
-        if (outcome == OUTCOME_COMMITTED) {
-            int steps = in.small();
-            out.varint(steps);
-            for (int i = 0; i < steps; i++) {
-                result(in, out, shardCount);
-            }
+        if (outcome != OUTCOME_COMMITTED) {
+            step(outcome, in, out, shardCount);
             return;
         }
+        int steps = in.small();
+        out.u8(outcome).varint(steps);
+        for (int i = 0; i < steps; i++) {
+            step(in.u8(), in, out, shardCount);
+        }
+    }
+
+    /** Format 1 has the status and stamp of an inverse, whose shard is that of the edge's other end. */
+    private static void step(int outcome, ByteReader in, ByteWriter out, int shardCount) {
+        if (outcome == OUTCOME_COMMITTED) {
+            throw new MalformedException("a transaction cannot hold another");
+        }
+        out.u8(outcome);
         RawKey key = RawKey.read(in);
         key.write(out);
         boolean hasRow = in.bool();
