@@ -3,9 +3,6 @@ package dev.tao.protocol;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tao.protocol.mirror.Mark;
-import dev.tao.protocol.mirror.Moment;
-import dev.tao.protocol.mirror.Progress;
 import dev.tao.protocol.read.Answer;
 import dev.tao.protocol.read.Edge;
 import dev.tao.protocol.read.EdgeCursor;
@@ -16,28 +13,17 @@ import dev.tao.protocol.read.Window;
 import dev.tao.protocol.shard.AnyObjectKey;
 import dev.tao.protocol.shard.Change;
 import dev.tao.protocol.shard.EdgeKey;
-import dev.tao.protocol.shard.Gates;
 import dev.tao.protocol.shard.KeyedRow;
 import dev.tao.protocol.shard.LogEntry;
 import dev.tao.protocol.shard.LogPage;
 import dev.tao.protocol.shard.ObjectKey;
 import dev.tao.protocol.shard.Position;
 import dev.tao.protocol.shard.Row;
-import dev.tao.protocol.write.ClaimChange;
-import dev.tao.protocol.write.CleanUp;
-import dev.tao.protocol.write.Condition;
-import dev.tao.protocol.write.DerivedRow;
 import dev.tao.protocol.write.DerivedStamps;
-import dev.tao.protocol.write.IndexRepair;
-import dev.tao.protocol.write.MirrorWrite;
-import dev.tao.protocol.write.NewIdUse;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.RequestId;
-import dev.tao.protocol.write.Resolution;
-import dev.tao.protocol.write.TwoPhase;
 import dev.tao.protocol.write.Write;
 import dev.tao.protocol.write.WriteResult;
-import dev.tao.schema.SharedEdges;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
@@ -50,6 +36,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
+/** The writes themselves are in tao-cli's {@code WriteSamplesTest}, which shares their list with the fuzzer. */
 class EncodingTest {
     private static final Blob DATA = Blob.wrap(new byte[] {0, -1, 7});
     private static final EdgeKey EDGE = new EdgeKey(Long.MAX_VALUE, Short.MAX_VALUE, Long.MAX_VALUE);
@@ -76,60 +63,7 @@ class EncodingTest {
     }
 
     @Test
-    void writesAndTheirResults() {
-        List<Write> writes = List.of(
-                new Write.Allocate(7, 1, DATA),
-                new Write.Put(EDGE, OptionalLong.of(-1), DATA, new Condition(5L, true)),
-                new Write.Put(EDGE, OptionalLong.empty(), DATA, new Condition(null, false)),
-                new Write.Update(OBJECT, DATA, Condition.NONE),
-                new Write.Delete(EDGE, new Condition(5L, null)),
-                new Write.ChangeType(EDGE, 3, Condition.NONE),
-                new Write.Import(EDGE, -1, DATA),
-                new Write.Deliver(List.of(new DerivedRow(DerivedRow.Kind.INVERSE, EDGE, ROW)), 7, false),
-                new Write.UpdateEdge(EDGE, OptionalLong.of(3), DATA, Condition.NONE),
-                new Write.Resend(EDGE),
-                new Write.Erase(OBJECT, Condition.NONE, 1L << 40, SharedEdges.KEEP),
-                new Write.PurgeTombstones(9),
-                new Write.ResendAll(),
-                Write.JobSteps.of(new Write.Delete(EDGE, Condition.NONE)),
-                new Write.Erase(OBJECT, new Condition(5L, null), 1L << 40, null),
-                new Write.Import(EDGE, 1, DATA).begunAt(9),
-                new Write.Require(EDGE, Condition.NONE),
-                new Write.Transaction(List.of(new Write.Allocate(7, 1, DATA))),
-                new Write.Add(OBJECT, DATA, DATA, Condition.NONE),
-                new Write.TransactionWithNewIds(
-                        List.of(new Write.Allocate(7, 1, DATA), new Write.Delete(EDGE, Condition.NONE)),
-                        List.of(new NewIdUse(1, NewIdUse.ID2, 0))),
-                new TwoPhase.ReserveId(OBJECT),
-                new TwoPhase.Prepare(3, -5, new Write.Transaction(List.of(new Write.Delete(EDGE, Condition.NONE)))),
-                new TwoPhase.Claim(List.of(new ClaimChange(EDGE, 7, true))),
-                new TwoPhase.Resolve(new Resolution(EDGE, 9, 3, List.of(OBJECT, EDGE)), true),
-                new TwoPhase.AskOutcome(3, -5, EDGE, 9),
-                new IndexRepair.Entries(OBJECT, 4, OptionalLong.of(2)),
-                new IndexRepair.Claim(OBJECT, 4, EDGE),
-                new IndexRepair.Sum(EDGE.list(), 4, true),
-                new IndexRepair.DueTime(EDGE, 4),
-                new CleanUp.Expire(EDGE),
-                new CleanUp.Reclaim(EDGE),
-                new CleanUp.Discard(OBJECT),
-                new CleanUp.OnErase(OBJECT, 4, 7, 9, true, false),
-                new Write.Gate(3, Gates.NONE),
-                new MirrorWrite.Rows(3, 5, 9, 2, List.of(new KeyedRow(EDGE, ROW))),
-                new MirrorWrite.StoreMark(new Mark(
-                        5,
-                        2,
-                        7,
-                        true,
-                        new Progress(
-                                2,
-                                new Moment(5, 8, 9),
-                                List.of(new Progress.Copy(4, Moment.NEVER, 1, 2), new Progress.Copy(5, null, 0, 0)),
-                                List.of("a problem"),
-                                DATA))),
-                new Write.Recount(EDGE.list()));
-
-        writes.forEach(write -> assertRoundTrip(write, Write::write, Write::read));
-        assertThat(writes).extracting(Write::kind).contains(Write.Kind.values());
+    void resultsOfWrites() {
         assertRoundTrip(new WriteResult(Outcome.REPLACED, null, null, 4), WriteResult::write, WriteResult::read);
         assertRoundTrip(
                 WriteResult.committed(List.of(new WriteResult(Outcome.CREATED, EDGE, ROW, 4)))

@@ -1,5 +1,6 @@
 package dev.tao.cli.command;
 
+import dev.tao.protocol.net.Authorities;
 import dev.tao.protocol.net.Tokens;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
@@ -18,7 +19,8 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
 
-/** A file, as {@code --config} and as a file of tokens. A variable must win over the first, and a token fit in a header. */
+/** A file, as {@code --config}, as tokens and as authorities. A variable must win over the first, a token must fit in a
+ * header, and no key may be taken along with the certificates. */
 public final class ConfigFilesTarget implements Target {
     private static final OptionSpec DATABASES =
             OptionSpec.builder("--db").type(List.class).splitRegex(",").build();
@@ -42,7 +44,8 @@ public final class ConfigFilesTarget implements Target {
         return Stream.of(
                         "db: [a, 'b c', \"\\u00e9\"]\ncache: 4g\n",
                         "%YAML 1.2\n---\ncache: &x !!str >-\n  1m\ndb:\n  - *x\n",
-                        "\ufeff# tokens\r\n\r\n abc-DEF_1 \nxyz\n")
+                        "\ufeff# tokens\r\n\r\n abc-DEF_1 \nxyz\n",
+                        "-----BEGIN PRIVATE KEY-----\nAQI=\n-----END PRIVATE KEY-----\n-----BEGIN CERTIFICATE-----\nAQI=\n-----END CERTIFICATE-----\n")
                 .map(Blob::utf8)
                 .toList();
     }
@@ -68,7 +71,10 @@ public final class ConfigFilesTarget implements Target {
         Optional<Optional<String>> databases =
                 Parsing.attempt(Parsing.Budget.TEXT, input.length, ParameterException.class, () -> databases(Map.of()));
         databases.ifPresent(found -> Parsing.same(Optional.of("other"), databases(Map.of("TAO_DB", "other"))));
-        return tokens.isPresent() || databases.isPresent();
+        Optional<String> authorities =
+                Parsing.attempt(Parsing.Budget.TEXT, input.length, TaoException.class, () -> Authorities.read(file));
+        authorities.ifPresent(pem -> Parsing.require(!pem.contains("KEY-----"), "it took a key: %s", pem));
+        return authorities.isPresent() || tokens.isPresent() || databases.isPresent();
     }
 
     private Optional<String> databases(Map<String, String> environment) {

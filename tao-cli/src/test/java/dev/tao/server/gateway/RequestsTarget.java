@@ -14,20 +14,16 @@ import dev.tao.system.fuzz.EmptyGraph;
 import dev.tao.system.fuzz.Parsing;
 import dev.tao.system.fuzz.Samples;
 import dev.tao.system.fuzz.Target;
-import io.netty.handler.codec.http.DefaultHttpHeadersFactory;
-import io.netty.handler.codec.http.HttpHeaders;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 
 /**
- * A request to the API: a line with its method, its URL and perhaps its Host, and then its body. It must get a reply in JSON
+ * A request to the API: a line with its method and its URL, and then its body. It must get a reply in JSON
  * that is no 500, and the hit path must make of a URL what the general path does.
  */
 public final class RequestsTarget implements Target {
     private static final RequestOptions CALLER = new RequestOptions(Ticket.NONE, null);
-    private static final Pattern LOOPBACK = Pattern.compile("(?iu)(localhost|\\[::1]|127(\\.[0-9]{1,3}){3})(:[0-9]*)?");
 
     private final List<String> requests;
 
@@ -37,9 +33,9 @@ public final class RequestsTarget implements Target {
 
     public static Target ofUrls() {
         return new RequestsTarget(
-                "GET /v1/objects/thing/7 localhost:7070",
-                "GET /v1/objects/9223372036854775807 127.0.0.1",
-                "GET /v1/objects/shop?name=Caf%C3%A9+x [::1]:80",
+                "GET /v1/objects/thing/7",
+                "GET /v1/objects/9223372036854775807",
+                "GET /v1/objects/shop?name=Caf%C3%A9+x",
                 "GET /v1/objects/thing/7?fields=name,size&consistency=latest&max_staleness=500",
                 "GET /v1/objects/thing?limit=5&cursors=true",
                 "GET /v1/assocs/7/holds",
@@ -104,9 +100,6 @@ public final class RequestsTarget implements Target {
         if (line.length < 2) {
             return false;
         }
-        if (line.length > 2) {
-            checkHost(line[2]);
-        }
         Parsing.same(
                 attempt(input, () -> JsonBody.parse(body).size()),
                 attempt(input, () -> JsonBody.parseToMap(body).size()));
@@ -128,17 +121,6 @@ public final class RequestsTarget implements Target {
 
     private static <T> Optional<T> attempt(byte[] input, Supplier<T> parser) {
         return Parsing.attempt(Parsing.Budget.TEXT, input.length, TaoException.class, parser);
-    }
-
-    private static void checkHost(String host) {
-        HttpHeaders headers = DefaultHttpHeadersFactory.headersFactory()
-                .withValidation(false)
-                .newHeaders()
-                .set("host", host);
-        Parsing.require(
-                !BrowserGuard.isPlainCall(headers) || LOOPBACK.matcher(host).matches(),
-                "%s was taken for this node",
-                host);
     }
 
     /** Takes the router's steps, which need a connection there, and returns the operation's name. */

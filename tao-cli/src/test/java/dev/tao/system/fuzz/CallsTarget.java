@@ -5,26 +5,21 @@ import dev.tao.protocol.wire.Call;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.Frames;
 import dev.tao.protocol.wire.PeerCall;
-import dev.tao.protocol.wire.WriteCall;
-import dev.tao.protocol.write.Write;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.TaggedWriter;
-import java.util.HashSet;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** Every call, as a node decodes it: its type, then its body. */
 final class CallsTarget implements Target {
-    /** A new kind of write or read fails here until it has a sample. */
+    /** A new kind of read fails here until it has a sample. */
     CallsTarget() {
-        Set<Enum<?>> unsampled = new HashSet<>(List.of(Write.Kind.values()));
-        unsampled.addAll(List.of(Read.Kind.values()));
+        Set<Read.Kind> unsampled = EnumSet.allOf(Read.Kind.class);
         for (Samples.Exchange<?> each : Samples.exchanges()) {
-            if (each.call() instanceof WriteCall write) {
-                unsampled.remove(write.request().change().kind());
-            } else if (each.call() instanceof ClientCall.Query query) {
+            if (each.call() instanceof ClientCall.Query query) {
                 unsampled.remove(query.read().kind());
             } else if (each.call() instanceof PeerCall.Fill fill) {
                 unsampled.remove(fill.read().kind());

@@ -21,6 +21,7 @@ import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import dev.tao.schema.bytes.MalformedException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 
@@ -29,7 +30,7 @@ import java.util.Random;
  * Whatever the client sends it must be a call that a node can decode.
  */
 public final class EmptyGraph {
-    private final List<Call<?>> calls = new ArrayList<>();
+    private final List<Call<?>> calls = Collections.synchronizedList(new ArrayList<>());
     private final Tao tao = Internals.get()
             .newSession(
                     new ClusterHolder(new Cluster(1, 4, Samples.SCHEMA)),

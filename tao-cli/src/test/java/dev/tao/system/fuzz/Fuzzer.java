@@ -9,12 +9,16 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Runs Jazzer on each target in turn, in a JVM of its own. The {@code fuzz} profile starts it. */
 public final class Fuzzer {
     private static Target target;
+    private static boolean hasBegun;
 
     private Fuzzer() {}
 
@@ -42,13 +46,29 @@ public final class Fuzzer {
     }
 
     /** Jazzer calls this. */
-    public static void fuzzerTestOneInput(byte[] input) {
+    public static void fuzzerTestOneInput(byte[] input) throws ReflectiveOperationException {
+        if (!hasBegun) {
+            hasBegun = true;
+            allowOwnServer();
+        }
         target.check(input);
+    }
+
+    /** From the first input on, Jazzer reports any other connection. Only the {@code fuzz} profile has its classes. */
+    private static void allowOwnServer() throws ReflectiveOperationException {
+        BiPredicate<String, Integer> isOwn = (host, port) ->
+                Set.of("localhost", "127.0.0.1").contains(host) && target.port().equals(OptionalInt.of(port));
+        Class.forName("com.code_intelligence.jazzer.api.BugDetectors")
+                .getMethod("allowNetworkConnections", BiPredicate.class)
+                .invoke(null, isOwn);
     }
 
     private static boolean survives(String name, int seconds) throws IOException, InterruptedException {
         Path corpus = Files.createDirectories(Path.of("target", "fuzz", name));
-        List<Blob> seeds = Target.named(name).seeds();
+        List<Blob> seeds;
+        try (Target named = Target.named(name)) {
+            seeds = named.seeds();
+        }
         for (Blob seed : seeds) {
             Files.write(corpus.resolve("seed-" + seed.sha256()), seed.array());
         }
@@ -67,6 +87,8 @@ public final class Fuzzer {
                         "-XX:+UseSerialGC",
                         "-XX:-OmitStackTraceInFastThrow",
                         "-XX:+EnableDynamicAgentLoading",
+                        // Jazzer's check of Unsafe throws on Netty's queues.
+                        "-Dio.netty.noUnsafe=true",
                         "-cp",
                         System.getProperty("java.class.path"),
                         "com.code_intelligence.jazzer.Jazzer",

@@ -27,24 +27,25 @@ class ParsersTest {
     @ParameterizedTest
     @MethodSource("targets")
     void takesValidInputAndSurvivesDamageToIt(String name) {
-        Target target = Target.named(name);
-        List<Blob> seeds = target.seeds();
-        assertThat(seeds).allMatch(seed -> target.check(seed.array()));
-        var random = new Random(name.hashCode());
-        var damage = new Damage(seeds);
-        int refused = 0;
-        for (int i = 0; i < target.everydayInputs(); i++) {
-            byte[] input = seeds.get(random.nextInt(seeds.size())).array();
-            for (int edits = 1 + random.nextInt(3); edits > 0; edits--) {
-                input = damage.apply(input, random);
+        try (Target target = Target.named(name)) {
+            List<Blob> seeds = target.seeds();
+            assertThat(seeds).allMatch(seed -> target.check(seed.array()));
+            var random = new Random(name.hashCode());
+            var damage = new Damage(seeds);
+            int refused = 0;
+            for (int i = 0; i < target.everydayInputs(); i++) {
+                byte[] input = seeds.get(random.nextInt(seeds.size())).array();
+                for (int edits = 1 + random.nextInt(3); edits > 0; edits--) {
+                    input = damage.apply(input, random);
+                }
+                try {
+                    refused += target.check(input) ? 0 : 1;
+                } catch (RuntimeException | AssertionError e) {
+                    throw new AssertionError("on the input " + HexFormat.of().formatHex(input), e);
+                }
             }
-            try {
-                refused += target.check(input) ? 0 : 1;
-            } catch (RuntimeException | AssertionError e) {
-                throw new AssertionError("on the input " + HexFormat.of().formatHex(input), e);
-            }
+            assertThat(refused).isBetween(1, target.everydayInputs() - 1);
         }
-        assertThat(refused).isBetween(1, target.everydayInputs() - 1);
     }
 
     static List<Path> findings() throws IOException {
@@ -56,7 +57,8 @@ class ParsersTest {
     @ParameterizedTest
     @MethodSource("findings")
     void survivesWhatOnceBrokeIt(Path input) {
-        Target target = Target.named(input.getParent().getFileName().toString());
-        assertThatCode(() -> target.check(Files.readAllBytes(input))).doesNotThrowAnyException();
+        try (Target target = Target.named(input.getParent().getFileName().toString())) {
+            assertThatCode(() -> target.check(Files.readAllBytes(input))).doesNotThrowAnyException();
+        }
     }
 }

@@ -277,51 +277,8 @@ public final class Samples {
                 new Exchange<>(
                         new PeerCall.GetWatermarks(),
                         new Watermarks(List.of(new Watermarks.Watermark(BitSet.valueOf(new long[] {5, 1}), 1000))))));
-        Stream.of(
-                        new Write.Allocate(7, 1, DATA),
-                        new Write.Put(EDGE, OptionalLong.of(-4), DATA, condition),
-                        new Write.Update(OBJECT, DATA, Condition.NONE),
-                        new Write.Delete(EDGE, condition),
-                        new Write.ChangeType(EDGE, 3, condition),
-                        new Write.Import(EDGE, 4, DATA),
-                        new Write.Gate(3, new Gates(2, 5, 9, 8, 7, true, 6, true, 4, 3, UnknownFields.NONE)),
-                        new Write.Erase(OBJECT, Condition.NONE, 1L << 40, SharedEdges.KEEP),
-                        new Write.PurgeTombstones(9),
-                        new Write.ResendAll(),
-                        Write.JobSteps.of(new Write.Delete(EDGE, Condition.NONE)),
-                        new Write.UpdateEdge(EDGE, OptionalLong.of(3), DATA, Condition.NONE),
-                        new Write.Resend(EDGE),
-                        new Write.Recount(EDGE.list()),
-                        new Write.Add(OBJECT, DATA, DATA, condition),
-                        new Write.TransactionWithNewIds(
-                                List.of(new Write.Allocate(7, 1, DATA), new Write.Delete(EDGE, condition)),
-                                List.of(new NewIdUse(1, NewIdUse.ID2, 0), new NewIdUse(1, 6, 0))),
-                        new TwoPhase.ReserveId(OBJECT),
-                        new TwoPhase.Prepare(3, -5, new Write.Transaction(List.of(new Write.Delete(EDGE, condition)))),
-                        new TwoPhase.Prepare(3, -5, new TwoPhase.Claim(List.of(new ClaimChange(EDGE, 7, true)))),
-                        new TwoPhase.Resolve(new Resolution(EDGE, 9, 3, List.of(OBJECT, EDGE)), true),
-                        new TwoPhase.AskOutcome(3, -5, EDGE, 9),
-                        new IndexRepair.Entries(OBJECT, 4, OptionalLong.of(2)),
-                        new IndexRepair.Claim(OBJECT, 4, EDGE),
-                        new IndexRepair.Sum(EDGE.list(), 4, true),
-                        new IndexRepair.DueTime(EDGE, 4),
-                        new CleanUp.Expire(EDGE),
-                        new CleanUp.Reclaim(EDGE),
-                        new CleanUp.Discard(OBJECT),
-                        new CleanUp.OnErase(OBJECT, 4, 9, 99, true, false),
-                        new TwoPhase.Claim(List.of(new ClaimChange(EDGE, 7, false))),
-                        new Write.Require(OBJECT, condition),
-                        new Write.Deliver(
-                                List.of(
-                                        new DerivedRow(DerivedRow.Kind.ENTRY, EDGE, ROW),
-                                        new DerivedRow(DerivedRow.Kind.CLAIM, EDGE, ROW)),
-                                7,
-                                false),
-                        new MirrorWrite.Rows(3, 9, 8, 2, List.of(new KeyedRow(EDGE, ROW))),
-                        new MirrorWrite.StoreMark(MARK))
-                .forEach(write -> all.add(new Exchange<>(
-                        new ClientCall.Apply(new WriteRequest(new RequestId(1, 2, true), true, 97, 98, write)),
-                        result)));
+        writes().forEach(write -> all.add(new Exchange<>(
+                new ClientCall.Apply(new WriteRequest(new RequestId(1, 2, true), true, 97, 98, write)), result)));
         Stream.of(
                         new WriteResult(Outcome.NOT_UNIQUE, EDGE, ROW, 99).withFailedStep(OptionalInt.of(2)),
                         WriteResult.committed(List.of(result))
@@ -330,5 +287,66 @@ public final class Samples {
                 .forEach(reply -> all.add(new Exchange<>(
                         new ClientCall.Apply(new WriteRequest(null, new Write.Delete(OBJECT, condition))), reply)));
         return all;
+    }
+
+    /** Each kind of write, and each optional part both with and without. */
+    static List<Write> writes() {
+        var condition = new Condition(5L, true);
+        var largest = new EdgeKey(Long.MAX_VALUE, Short.MAX_VALUE, Long.MAX_VALUE);
+        return List.of(
+                new Write.Allocate(7, 1, DATA),
+                new Write.Put(EDGE, OptionalLong.of(-4), DATA, condition),
+                new Write.Update(OBJECT, DATA, Condition.NONE),
+                new Write.Delete(EDGE, condition),
+                new Write.ChangeType(EDGE, 3, condition),
+                new Write.Import(EDGE, 4, DATA),
+                new Write.Gate(3, new Gates(2, 5, 9, 8, 7, true, 6, true, 4, 3, UnknownFields.NONE)),
+                new Write.Erase(OBJECT, Condition.NONE, 1L << 40, SharedEdges.KEEP),
+                new Write.PurgeTombstones(9),
+                new Write.ResendAll(),
+                Write.JobSteps.of(new Write.Delete(EDGE, Condition.NONE)),
+                new Write.UpdateEdge(EDGE, OptionalLong.of(3), DATA, Condition.NONE),
+                new Write.Resend(EDGE),
+                new Write.Recount(EDGE.list()),
+                new Write.Add(OBJECT, DATA, DATA, condition),
+                new Write.TransactionWithNewIds(
+                        List.of(new Write.Allocate(7, 1, DATA), new Write.Delete(EDGE, condition)),
+                        List.of(new NewIdUse(1, NewIdUse.ID2, 0), new NewIdUse(1, 6, 0))),
+                new TwoPhase.ReserveId(OBJECT),
+                new TwoPhase.Prepare(3, -5, new Write.Transaction(List.of(new Write.Delete(EDGE, condition)))),
+                new TwoPhase.Prepare(3, -5, new TwoPhase.Claim(List.of(new ClaimChange(EDGE, 7, true)))),
+                new TwoPhase.Resolve(new Resolution(EDGE, 9, 3, List.of(OBJECT, EDGE)), true),
+                new TwoPhase.AskOutcome(3, -5, EDGE, 9),
+                new IndexRepair.Entries(OBJECT, 4, OptionalLong.of(2)),
+                new IndexRepair.Claim(OBJECT, 4, EDGE),
+                new IndexRepair.Sum(EDGE.list(), 4, true),
+                new IndexRepair.DueTime(EDGE, 4),
+                new CleanUp.Expire(EDGE),
+                new CleanUp.Reclaim(EDGE),
+                new CleanUp.Discard(OBJECT),
+                new CleanUp.OnErase(OBJECT, 4, 9, 99, true, false),
+                new TwoPhase.Claim(List.of(new ClaimChange(EDGE, 7, false))),
+                new Write.Require(OBJECT, condition),
+                new Write.Deliver(
+                        List.of(
+                                new DerivedRow(DerivedRow.Kind.ENTRY, EDGE, ROW),
+                                new DerivedRow(DerivedRow.Kind.CLAIM, EDGE, ROW)),
+                        7,
+                        false),
+                new MirrorWrite.Rows(3, 9, 8, 2, List.of(new KeyedRow(EDGE, ROW))),
+                new MirrorWrite.StoreMark(MARK),
+                new MirrorWrite.Rows(
+                        3,
+                        9,
+                        8,
+                        2,
+                        List.of(new KeyedRow(
+                                largest, new Row(false, true, Long.MIN_VALUE, Long.MAX_VALUE, 250, DATA)))),
+                new Write.Put(largest, OptionalLong.empty(), DATA, new Condition(null, false)),
+                new Write.Erase(new ObjectKey(0, 1), new Condition(5L, null), 1L << 40, null),
+                new Write.Import(largest, -1, DATA).begunAt(9),
+                new Write.Gate(3, Gates.NONE),
+                new Write.Deliver(List.of(new DerivedRow(DerivedRow.Kind.INVERSE, largest, ROW)), 7, false),
+                new Write.Transaction(List.of(new Write.Allocate(7, 1, DATA))));
     }
 }

@@ -57,7 +57,8 @@ final class StoredRowsTarget implements Target {
             Codec.of(
                     Map.<Key, Long>of(Samples.EDGE, -5L),
                     DueTimes::decode,
-                    times -> DueTimes.toRow(times, 1, 0).data()));
+                    times -> DueTimes.toRow(times, 1, 0).data()),
+            CommitCodecs.vote());
 
     @Override
     public List<Blob> seeds() {

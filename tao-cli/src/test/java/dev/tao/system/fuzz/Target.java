@@ -10,16 +10,20 @@ import dev.tao.cli.importer.ValuesTarget;
 import dev.tao.cli.mirror.StatementsTarget;
 import dev.tao.client.CursorsTarget;
 import dev.tao.schema.bytes.Blob;
+import dev.tao.server.gateway.GraphQlRequestsTarget;
+import dev.tao.server.gateway.HeadersTarget;
 import dev.tao.server.gateway.RequestsTarget;
 import dev.tao.server.graphql.QueriesTarget;
+import dev.tao.sql.jdbc.Format1Target;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 
 /** A parser, and what must hold for it whatever the input. */
-public interface Target {
+public interface Target extends AutoCloseable {
     /** Valid inputs, from which the others are made. */
     List<Blob> seeds();
 
@@ -30,6 +34,15 @@ public interface Target {
     default int everydayInputs() {
         return 5000;
     }
+
+    /** The loopback port of the server that it started, if it did. */
+    default OptionalInt port() {
+        return OptionalInt.empty();
+    }
+
+    /** Stops that server. */
+    @Override
+    default void close() {}
 
     static Map<String, Supplier<Target>> all() {
         return new TreeMap<String, Supplier<Target>>(Map.ofEntries(
@@ -43,6 +56,10 @@ public interface Target {
                 Map.entry("schema-files", SchemaFilesTarget::new),
                 Map.entry("stored-schemas", StoredSchemasTarget::new),
                 Map.entry("stored-rows", StoredRowsTarget::new),
+                Map.entry("format-1-rows", Format1Target::new),
+                Map.entry("gateway-headers", HeadersTarget::withoutTokens),
+                Map.entry("gateway-tokens", HeadersTarget::withTokens),
+                Map.entry("gateway-graphql", GraphQlRequestsTarget::new),
                 Map.entry("http-urls", RequestsTarget::ofUrls),
                 Map.entry("http-bodies", RequestsTarget::ofBodies),
                 Map.entry("graphql", QueriesTarget::new),
