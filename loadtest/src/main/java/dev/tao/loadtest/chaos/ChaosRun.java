@@ -125,6 +125,10 @@ final class ChaosRun {
             healthy = healthy && restore(firstId);
         }
         cluster.stop();
+        MinimumCoverage.ofOrders(FaultCatalog.MOVE_SHARD, nemesis.countByKind(), moves.begun())
+                .ifPresent(violations::add);
+        MinimumCoverage.ofOrders(FaultCatalog.CHANGE_SCHEMA, nemesis.countByKind(), schemas.applied())
+                .ifPresent(violations::add);
         return new ChaosReport(
                 seed,
                 seconds,

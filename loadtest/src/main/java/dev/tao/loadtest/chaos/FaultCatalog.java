@@ -16,6 +16,8 @@ import java.util.stream.Stream;
 final class FaultCatalog {
     static final String JUMP_DATABASE_CLOCK = "jump_database_clock";
     static final String JUMP_NODE_CLOCK = "jump_node_clock";
+    static final String MOVE_SHARD = "move_shard";
+    static final String CHANGE_SCHEMA = "change_schema";
 
     /** Held by a fault that needs the other clocks to be right. */
     private static final String ALL_CLOCKS = "all clocks";
@@ -42,7 +44,7 @@ final class FaultCatalog {
 
     static List<Fault.Kind> of(ChaosCluster cluster, RandomMoves moves, SchemaChanges schemas, StrayNodes strays) {
         // Listed twice, since a move is a hard test only when it overlaps another fault.
-        var move = new Fault.Kind("move_shard", random -> {
+        var move = new Fault.Kind(MOVE_SHARD, random -> {
             int shard = random.nextInt(ChaosCluster.SHARDS);
             return new Fault("move shard " + shard, List.of(), () -> moves.order(shard), () -> {});
         });
@@ -84,7 +86,7 @@ final class FaultCatalog {
                 new Fault.Kind("fail_commits", random -> failCommits(any(cluster.primaries(), random))),
                 new Fault.Kind("stray_node", false, random -> stray(cluster, strays, random)),
                 new Fault.Kind(
-                        "change_schema",
+                        CHANGE_SCHEMA,
                         false,
                         random -> new Fault("add or remove indexes", List.of(), schemas::order, () -> {})),
                 move,

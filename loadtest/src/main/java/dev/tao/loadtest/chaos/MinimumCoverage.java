@@ -29,6 +29,9 @@ final class MinimumCoverage {
     /** A phase with this many acknowledged writes must have reached each of those. */
     private static final int WRITES_TO_REACH_SCENARIOS = 5000;
 
+    /** Other faults may make the cluster refuse a move or a change of schema, but not this many with none accepted. */
+    private static final int ORDERS_TO_HAVE_ONE_ACCEPTED = 8;
+
     private MinimumCoverage() {}
 
     /** For what was counted in a phase's time under faults. */
@@ -60,6 +63,14 @@ final class MinimumCoverage {
         return phase.get(CoverageCounter.WRITES_ACKNOWLEDGED) < WRITES_TO_REACH_SCENARIOS
                 ? Optional.empty()
                 : phase.shortfall(OF_SCENARIOS.stream().collect(Collectors.toMap(counter -> counter, counter -> 1L)));
+    }
+
+    /** For a kind of fault that asks the cluster to do something, over a whole run. */
+    static Optional<String> ofOrders(String kind, Map<String, Integer> countByKind, int accepted) {
+        int ordered = countByKind.getOrDefault(kind, 0);
+        return accepted > 0 || ordered < ORDERS_TO_HAVE_ONE_ACCEPTED
+                ? Optional.empty()
+                : Optional.of("the cluster refused " + kind + " all " + ordered + " times");
     }
 
     private static long least(int perSecond, long lengthMs) {

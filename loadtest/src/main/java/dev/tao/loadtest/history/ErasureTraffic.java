@@ -84,15 +84,23 @@ final class ErasureTraffic implements Scenario {
         List<RowKey> hidden = erased.stream()
                 .flatMap(row -> row.withInverseIn(traffic.cluster.schema()).stream())
                 .toList();
-        return start.thenCompose(first -> client.call(Op.changes(first.next(), FEED_CHANGES, Duration.ZERO)))
-                .thenApply(page -> page.changes().stream()
-                        .map(JavaClient::changeOf)
-                        .allMatch(change -> client.expect(
-                                change.value() == null || !hidden.contains(change.rowKey()),
-                                () -> "after an erasure, the change feed still shows " + change)))
+        return start.thenCompose(first -> checkFeedAfter(first.next(), hidden))
                 .exceptionallyCompose(failure -> TaoException.from(failure).code() == ErrorCode.CURSOR_EXPIRED
                         ? CompletableFuture.completedFuture(true)
                         : CompletableFuture.failedFuture(failure));
+    }
+
+    private CompletableFuture<Boolean> checkFeedAfter(String cursor, List<RowKey> hidden) {
+        return client.call(Op.changes(cursor, FEED_CHANGES, Duration.ZERO)).thenCompose(page -> {
+            boolean clean = page.changes().stream()
+                    .map(JavaClient::changeOf)
+                    .allMatch(change -> client.expect(
+                            change.value() == null || !hidden.contains(change.rowKey()),
+                            () -> "after an erasure, the change feed still shows " + change));
+            return clean && !page.caughtUp()
+                    ? checkFeedAfter(page.next(), hidden)
+                    : CompletableFuture.completedFuture(clean);
+        });
     }
 
     /** Returns one-way and two-way edges from and to an id, each with a new id at its other end. */

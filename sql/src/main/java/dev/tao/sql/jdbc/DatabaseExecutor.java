@@ -241,7 +241,7 @@ final class DatabaseExecutor {
     }
 
     private String threadName() {
-        return "tao-" + database + "-" + poolName;
+        return "tao-" + database.replace(' ', '-') + "-" + poolName;
     }
 
     private TaoException closed() {
