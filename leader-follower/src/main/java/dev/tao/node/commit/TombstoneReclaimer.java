@@ -26,7 +26,19 @@ final class TombstoneReclaimer {
     private final Map<LockedShard, Map<Key, Row>> written = new LinkedHashMap<>();
     private final List<Listed> reclaimed = new ArrayList<>(0);
 
-    private record Listed(LockedShard shard, Key key, long version) {}
+    /** The fields of an edge of {@link SystemTypes#RECLAIMABLE} are a run of these. */
+    record Tombstone(Key key, long version) {
+        static Tombstone read(ByteReader in) {
+            return new Tombstone(Key.read(in), in.natural());
+        }
+
+        void write(ByteWriter out) {
+            key.write(out);
+            out.varint(version);
+        }
+    }
+
+    private record Listed(LockedShard shard, Tombstone tombstone) {}
 
     TombstoneReclaimer(Cluster cluster, WriteBatch batch) {
         this.cluster = cluster;
@@ -50,8 +62,7 @@ final class TombstoneReclaimer {
             tombstones.forEach((key, tombstone) -> {
                 if (cluster.schema().indexes().get(key.type()) != null
                         || Inverses.keyOf(key, cluster.schema()) != null) {
-                    key.write(kept);
-                    kept.varint(tombstone.version());
+                    new Tombstone(key, tombstone.version()).write(kept);
                 } else if (tombstone.equals(batch.latest(key))) {
                     batch.put(shard, key, Row.ABSENT);
                 }
@@ -69,20 +80,24 @@ final class TombstoneReclaimer {
     void reclaim(LockedShard shard, EdgeKey list) {
         Blob listed = batch.data(list);
         for (var in = new ByteReader(listed); in.hasMore(); ) {
-            reclaimed.add(new Listed(shard, Key.read(in), in.natural()));
+            reclaimed.add(new Listed(shard, Tombstone.read(in)));
         }
         batch.charge(listed.size());
         batch.put(shard, list, Row.ABSENT);
     }
 
     private void deleteUnlessReplaced() {
-        List<Key> keys = reclaimed.stream().map(Listed::key).distinct().toList();
+        List<Key> keys = reclaimed.stream()
+                .map(each -> each.tombstone().key())
+                .distinct()
+                .toList();
         batch.load(keys);
         batch.loadTombstones(keys);
         for (Listed each : reclaimed) {
-            Row latest = batch.live(each.key()) == null ? batch.latest(each.key()) : null;
-            if (latest != null && latest.version() == each.version()) {
-                batch.put(each.shard(), each.key(), Row.ABSENT);
+            Key key = each.tombstone().key();
+            Row latest = batch.live(key) == null ? batch.latest(key) : null;
+            if (latest != null && latest.version() == each.tombstone().version()) {
+                batch.put(each.shard(), key, Row.ABSENT);
             }
         }
     }

@@ -4,6 +4,7 @@ import dev.tao.protocol.index.Claims;
 import dev.tao.protocol.shard.Row;
 import dev.tao.protocol.write.DerivedRow;
 import dev.tao.schema.Schema;
+import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.bytes.ByteReader;
 import dev.tao.schema.bytes.ByteWriter;
 import java.util.Comparator;
@@ -20,7 +21,24 @@ public final class MirroredClaims {
     private static final int HOLDERS_MAX = 16;
 
     /** An object that took the value at a version. One that has given it up is kept, to stop a late copy of its claim. */
-    private record Holder(long id, long version, boolean holds) {}
+    record Holder(long id, long version, boolean holds) {}
+
+    /** A claim's fields. A holder that they do not name is late if its version is at most {@code takenUpTo}. */
+    record Holders(long takenUpTo, List<Holder> known) {
+        static Holders decode(Blob data) {
+            var in = new ByteReader(data);
+            return new Holders(in.natural(), in.list(from -> new Holder(from.natural(), from.natural(), from.bool())));
+        }
+
+        Blob encode() {
+            return ByteWriter.encode(out -> out.varint(takenUpTo)
+                    .list(
+                            known,
+                            (holder, to) -> to.varint(holder.id())
+                                    .varint(holder.version())
+                                    .bool(holder.holds())));
+        }
+    }
 
     private static final Comparator<Holder> LAST_FIRST = Comparator.comparing(Holder::holds)
             .thenComparingLong(Holder::version)
@@ -48,10 +66,9 @@ public final class MirroredClaims {
         } else if (stored != null && stored.data().size() == 0) {
             holders.put(stored.time(), new Holder(stored.time(), stored.version(), true));
         } else if (stored != null) {
-            var in = new ByteReader(stored.data());
-            takenUpTo = in.natural();
-            in.list(from -> new Holder(from.natural(), from.natural(), from.bool()))
-                    .forEach(holder -> holders.put(holder.id(), holder));
+            Holders before = Holders.decode(stored.data());
+            takenUpTo = before.takenUpTo();
+            before.known().forEach(holder -> holders.put(holder.id(), holder));
         }
         Holder known = holders.get(row.time());
         if (row.version() <= (known == null ? takenUpTo : known.version())) {
@@ -81,11 +98,7 @@ public final class MirroredClaims {
                 .reduce(takenUpTo, Math::max);
         return holders.size() == 1 && takenUpTo == 0
                 ? claim
-                : claim.withData(ByteWriter.encode(out -> out.varint(forgottenUpTo)
-                        .list(
-                                holders.subList(0, Math.min(HOLDERS_MAX, holders.size())),
-                                (holder, to) -> to.varint(holder.id())
-                                        .varint(holder.version())
-                                        .bool(holder.holds()))));
+                : claim.withData(new Holders(forgottenUpTo, holders.subList(0, Math.min(HOLDERS_MAX, holders.size())))
+                        .encode());
     }
 }

@@ -43,4 +43,11 @@ public final class CommitCodecs {
                 Receipt::read,
                 receipt -> ByteWriter.encode(receipt::write));
     }
+
+    public static Codec<?> reclaimableTombstone() {
+        return Codec.ofStream(
+                new TombstoneReclaimer.Tombstone(Samples.EDGE, 99),
+                TombstoneReclaimer.Tombstone::read,
+                TombstoneReclaimer.Tombstone::write);
+    }
 }

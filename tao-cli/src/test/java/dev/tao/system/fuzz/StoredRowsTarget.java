@@ -2,6 +2,7 @@ package dev.tao.system.fuzz;
 
 import dev.tao.cli.mirror.MirrorCodecs;
 import dev.tao.node.commit.CommitCodecs;
+import dev.tao.node.derive.DeriveCodecs;
 import dev.tao.protocol.index.DueTimes;
 import dev.tao.protocol.index.Total;
 import dev.tao.protocol.job.Cascade;
@@ -58,7 +59,9 @@ final class StoredRowsTarget implements Target {
                     Map.<Key, Long>of(Samples.EDGE, -5L),
                     DueTimes::decode,
                     times -> DueTimes.toRow(times, 1, 0).data()),
-            CommitCodecs.vote());
+            CommitCodecs.vote(),
+            CommitCodecs.reclaimableTombstone(),
+            DeriveCodecs.holders());
 
     @Override
     public List<Blob> seeds() {
