@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Sets up and opens a cluster's databases, given their JDBC URLs in any order. No error holds a password. */
@@ -26,8 +27,13 @@ public final class JdbcDatabases {
      *
      * @param cluster as stored, so with the old schema if the cluster existed
      * @param addedDatabases the names of those that joined an existing cluster; none when it was just created
+     * @param migratedFrom the oldest format that this run migrated any database from, to {@link #FORMAT}
      */
-    public record Initialized(Cluster cluster, boolean created, List<String> addedDatabases) {}
+    public record Initialized(
+            Cluster cluster, boolean created, List<String> addedDatabases, OptionalInt migratedFrom) {}
+
+    /** The format of this release's tables. */
+    public static final int FORMAT = Migrations.FORMAT;
 
     private JdbcDatabases() {}
 
@@ -62,7 +68,8 @@ public final class JdbcDatabases {
         refuseUnsafeMigration(parsed);
         return withConnections(parsed, true, databases -> {
             databases.forEach(SetupConnection::readIdentity);
-            databases.forEach(Migrations::apply);
+            IntStream.Builder oldFormats = IntStream.builder();
+            databases.forEach(database -> Migrations.apply(database).ifPresent(oldFormats));
             requireDistinct(databases);
             // In an order that every run agrees on, whatever the order of its URLs.
             databases.stream()
@@ -76,7 +83,11 @@ public final class JdbcDatabases {
                     ? catalog.cluster(databases)
                     : new Cluster(catalog.clusterId(), catalog.shardCount(), schema);
             List<String> joined = enrol(catalog, cluster.schema(), databases);
-            return new Initialized(cluster, existing.isEmpty(), existing.isEmpty() ? List.of() : joined);
+            return new Initialized(
+                    cluster,
+                    existing.isEmpty(),
+                    existing.isEmpty() ? List.of() : joined,
+                    oldFormats.build().min());
         });
     }
 

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.security.SecureRandom;
 import java.sql.SQLException;
+import java.util.OptionalInt;
 
 /** Brings one database up to the present format, under a lock that keeps every other {@code tao init} out. */
 final class Migrations {
@@ -19,13 +20,18 @@ final class Migrations {
 
     private Migrations() {}
 
-    static void apply(SetupConnection database) {
+    /** Returns the format that this call migrated the tables from; none if they were current, or it created them. */
+    static OptionalInt apply(SetupConnection database) {
         if (isCurrent(database)) {
-            return;
+            return OptionalInt.empty();
         }
         // Flyway's own lock does not cover SQLite, Galera, the creation of its history table or the rewriting of rows.
-        database.url().file().ifPresentOrElse(file -> underFileLock(database, file), () -> underRowLock(database));
+        OptionalInt from = database.url()
+                .file()
+                .map(file -> underFileLock(database, file))
+                .orElseGet(() -> underRowLock(database));
         database.readIdentity();
+        return from;
     }
 
     private static boolean isCurrent(SetupConnection database) {
@@ -38,10 +44,10 @@ final class Migrations {
      * Locks a row, since Percona XtraDB Cluster forbids named locks. The lock ends with its connection, so a killed run
      * leaves none. That connection touches no other table until Flyway is done, or Flyway could wait for it.
      */
-    private static void underRowLock(SetupConnection database) {
+    private static OptionalInt underRowLock(SetupConnection database) {
         try (SetupConnection holder = SetupConnection.connect(database.url(), false)) {
             lockRow(holder);
-            migrate(database, holder);
+            return migrate(database, holder);
         }
     }
 
@@ -65,14 +71,14 @@ final class Migrations {
     }
 
     /** Synchronized because a file lock only keeps other processes out. */
-    private static synchronized void underFileLock(SetupConnection database, Path file) {
+    private static synchronized OptionalInt underFileLock(SetupConnection database, Path file) {
         Path lockFile = SqliteFiles.lockOf(file);
         try {
             SqliteFiles.create(lockFile);
             try (var channel = FileChannel.open(lockFile, StandardOpenOption.WRITE)) {
                 channel.lock();
                 database.sql().execute("PRAGMA journal_mode = WAL");
-                migrate(database, database);
+                return migrate(database, database);
             }
         } catch (IOException e) {
             throw TaoException.invalid("cannot lock " + lockFile + "; choose a folder that you can write to");
@@ -83,9 +89,9 @@ final class Migrations {
      * Flyway changes the tables, with statements that are safe to repeat. Then one transaction rewrites the rows and sets the
      * format. It runs on the connection that holds the lock, so a run that has lost its lock changes no row.
      */
-    private static void migrate(SetupConnection database, SetupConnection lockHolder) {
+    private static OptionalInt migrate(SetupConnection database, SetupConnection lockHolder) {
         if (isCurrent(database)) {
-            return;
+            return OptionalInt.empty();
         }
         FlywayRun.migrate(database.url());
         SqlRunner sql = lockHolder.sql();
@@ -102,5 +108,6 @@ final class Migrations {
         }
         new DatabaseIdentity(FORMAT, old.uid(), old.clusterId(), old.number()).write(sql);
         sql.commit();
+        return old.format() == 0 ? OptionalInt.empty() : OptionalInt.of(old.format());
     }
 }

@@ -77,6 +77,9 @@ public final class InitCommand extends Subcommand implements Runnable {
                 lossy.isAccepted());
         boolean sameSchema = schema.declaresSameAs(result.cluster().schema());
         PrintWriter out = out();
+        result.migratedFrom()
+                .ifPresent(format ->
+                        out.printf("Migrated the tables from format %d to format %d.%n", format, JdbcDatabases.FORMAT));
         if (result.created()) {
             out.printf(
                     "Created a cluster of %d shards in %d database%s.%n",

@@ -140,6 +140,8 @@ class ReleasedStoresTest {
         List<String> urls = store.databases().urls();
         Cli init = Cli.run("init", "--schema=" + schema, "--mysql=" + urls.get(0), "--mysql=" + urls.get(1));
         assertThat(init.exit()).as("%s", init).isZero();
+        assertThat(init.out())
+                .isEqualTo("Migrated the tables from format 1 to format 2.\nThe cluster is up to date.\n");
     }
 
     private static Server start(ReleasedStore store, Node.Role... roles) {
