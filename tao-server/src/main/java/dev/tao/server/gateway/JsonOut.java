@@ -5,12 +5,16 @@ import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.tao.schema.bytes.ByteWriter;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.CompositeByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.buffer.UnpooledByteBufAllocator;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.internal.buffer.BufferInternal;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
 
 /** A JSON reply being written to memory. */
 final class JsonOut {
@@ -32,6 +36,9 @@ final class JsonOut {
 
     private final JsonGenerator json;
 
+    /** What was written before the sink's bytes, if that was long. */
+    private @Nullable CompositeByteBuf earlier;
+
     JsonOut() {
         try {
             json = MAPPER.getFactory().createGenerator(sink);
@@ -44,7 +51,19 @@ final class JsonOut {
         return json;
     }
 
+    /** Long text is kept in pieces, because a heap with room to spare may have no gap for one array of many megabytes. */
     void write(Content content) {
+        if (sink.bytes.size() >= Exchange.PART_BYTES) {
+            if (earlier == null) {
+                earlier = new CompositeByteBuf(UnpooledByteBufAllocator.DEFAULT, false, Integer.MAX_VALUE);
+            }
+            earlier.addComponent(true, piece());
+            sink.bytes = new ByteWriter(FIRST_BYTES);
+        }
+        run(content);
+    }
+
+    private void run(Content content) {
         try {
             content.writeTo(this);
         } catch (IOException e) {
@@ -54,7 +73,7 @@ final class JsonOut {
 
     /** The bytes written since the last {@link #take}. */
     int size() {
-        return sink.bytes.size() + json.getOutputBuffered();
+        return (earlier == null ? 0 : earlier.readableBytes()) + sink.bytes.size() + json.getOutputBuffered();
     }
 
     /** Returns the underlying bytes, for appending elements to the open array. The caller writes the commas. */
@@ -71,21 +90,26 @@ final class JsonOut {
     }
 
     Buffer take() {
-        write(out -> json.flush());
+        run(out -> json.flush());
         Buffer taken = written();
+        earlier = null;
         sink.bytes = new ByteWriter(FIRST_BYTES);
         return taken;
     }
 
     /** Ends the text with a line break, which keeps a shell's prompt off the reply. */
     Buffer finish() {
-        write(out -> json.close());
+        run(out -> json.close());
         sink.bytes.u8('\n');
         return written();
     }
 
     private Buffer written() {
-        return BufferInternal.buffer(Unpooled.wrappedBuffer(sink.bytes.array(), 0, sink.bytes.size()));
+        return BufferInternal.buffer(earlier == null ? piece() : earlier.addComponent(true, piece()));
+    }
+
+    private ByteBuf piece() {
+        return Unpooled.wrappedBuffer(sink.bytes.array(), 0, sink.bytes.size());
     }
 
     private static final class Sink extends OutputStream {
