@@ -18,17 +18,19 @@ import dev.tao.schema.bytes.MalformedException;
 import java.net.ConnectException;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.function.Predicate;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One multiplexed connection to a node. Any thread may send; calls made while the socket is busy, or before the
- * handshake is done, leave in one write. Replies and pushes are delivered on the loop, in the order they arrive. Once
+ * handshake is done, leave together. Replies and pushes are delivered on the loop, in the order they arrive. Once
  * closed it stays closed.
  */
 public final class Connection implements Transport {
@@ -55,6 +57,8 @@ public final class Connection implements Transport {
 
     private static final int CALLS_MAX = 65_536;
     private static final int UNSENT_BYTES_MAX = 32 << 20;
+    /** A long backlog is kept in pieces, because a heap with room to spare may have no gap for one array of many megabytes. */
+    private static final int PIECE_BYTES = 256 << 10;
     /** A lone call of up to this size fits the socket's buffer, which the peer has emptied by answering the earlier ones. */
     private static final int LONE_CALL_BYTES_MAX = 4096;
 
@@ -84,6 +88,8 @@ public final class Connection implements Transport {
     private @Nullable ByteSocket socket;
     private @Nullable ByteWriter unsentHello;
     private ByteWriter unsent = new ByteWriter();
+    private final Queue<ByteWriter> fullPieces = new ArrayDeque<>(0);
+    private int fullPiecesBytes;
     private int lastId;
     private boolean welcomed;
     private boolean writeRequested;
@@ -126,14 +132,23 @@ public final class Connection implements Transport {
         if (closedBecause != null) {
             return TaoException.unavailable(closedBecause);
         }
-        if (pending.size() >= CALLS_MAX || unsent.size() > UNSENT_BYTES_MAX) {
+        if (pending.size() >= CALLS_MAX || unsentBytes() > UNSENT_BYTES_MAX) {
             return new TaoException(
                     ErrorCode.OVERLOADED, pending.size() + " calls to " + address + " are already waiting");
         }
         lastId = lastId % Integer.MAX_VALUE + 1;
         pending.put(lastId, call);
+        if (unsent.size() >= PIECE_BYTES) {
+            fullPieces.add(unsent);
+            fullPiecesBytes += unsent.size();
+            unsent = new ByteWriter();
+        }
         Frames.writeCall(lastId, call.call(), unsent);
         return null;
+    }
+
+    private int unsentBytes() {
+        return fullPiecesBytes + unsent.size();
     }
 
     private void requestWrite() {
@@ -145,7 +160,7 @@ public final class Connection implements Transport {
                 return;
             }
             writeRequested = true;
-            isLoneCall = pending.size() == 1 && unsent.size() <= LONE_CALL_BYTES_MAX;
+            isLoneCall = pending.size() == 1 && unsentBytes() <= LONE_CALL_BYTES_MAX;
         }
         if (isLoneCall) {
             open.writeSmallOutput();
@@ -162,8 +177,15 @@ public final class Connection implements Transport {
             return hello;
         }
         writeRequested = false;
-        if (unsent.size() == 0 || closedBecause != null) {
+        if (unsentBytes() == 0 || closedBecause != null) {
             return null;
+        }
+        ByteWriter piece = fullPieces.poll();
+        if (piece != null) {
+            fullPiecesBytes -= piece.size();
+            // Not from here, or the socket could write the next piece before this one.
+            loop.execute(this::requestWrite);
+            return piece;
         }
         ByteWriter batch = unsent;
         unsent = new ByteWriter(Math.min(batch.size(), 4096) + 64);
