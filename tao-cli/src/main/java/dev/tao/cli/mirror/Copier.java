@@ -20,13 +20,6 @@ import org.jspecify.annotations.Nullable;
 final class Copier {
     private static final long STEP_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
-    /** A range grows or shrinks so that it takes about this long, whatever the size of its rows. */
-    private static final long RANGE_NANOS = TimeUnit.MILLISECONDS.toNanos(150);
-
-    private static final int RANGE_ROWS_MIN = 16;
-    private static final int RANGE_ROWS_FIRST = 256;
-    private static final int RANGE_ROWS_MAX = 16_384;
-
     /** The search for the stored rows that tables lack. It reads all of tao's rows, so every copy that waits shares it. */
     private record Deletion(List<TableCopy> copies, StoredScan scan) {}
 
@@ -36,7 +29,7 @@ final class Copier {
     private final Misfits misfits;
     private final MirrorLog log;
     private final long rowsPerSecond;
-    private final Map<Integer, Integer> rangeRows = new HashMap<>();
+    private final Map<Integer, RangeSize> rangeSizes = new HashMap<>();
     private @Nullable Deletion deletion;
     private long turn;
     private long notBeforeNanos = System.nanoTime();
@@ -165,20 +158,16 @@ final class Copier {
             misfits.forgetTypes(type -> type == copy.type);
         }
         TableReader reader = source.readerOf(tableOf(copy));
-        int rows = rangeRows.getOrDefault(copy.type, RANGE_ROWS_FIRST);
+        RangeSize size = rangeSizes.getOrDefault(copy.type, RangeSize.FIRST);
         OptionalLong last = reader.endOfRange(
-                copy.nextId, rowsPerSecond == 0 ? rows : (int) Math.min(rows, 1 + rowsPerSecond / 10));
+                copy.nextId, rowsPerSecond == 0 ? size.rows() : (int) Math.min(size.rows(), 1 + rowsPerSecond / 10));
         long before = copy.rows;
         reader.read(copy.nextId, last, (key, row) -> {
             writer.put(key, row);
             copy.rows++;
         });
         pace(copy.rows - before);
-        rangeRows.put(
-                copy.type,
-                System.nanoTime() - beganNanos < RANGE_NANOS
-                        ? Math.min(RANGE_ROWS_MAX, 2 * rows)
-                        : Math.max(RANGE_ROWS_MIN, rows / 2));
+        rangeSizes.put(copy.type, size.after(System.nanoTime() - beganNanos));
         if (last.isPresent()) {
             copy.nextId = last.getAsLong() + 1;
         } else {
