@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.tao.client.Assoc;
 import dev.tao.client.ChangeFeed;
+import dev.tao.client.GraphChange;
 import dev.tao.client.Op;
 import dev.tao.client.Result;
 import dev.tao.client.Tao;
@@ -139,6 +140,20 @@ class ClockJumpTest extends Story<SimCluster> {
     }
 
     @Test
+    void aFeedWithNoCursorStartsTwentyThreeHoursBack() {
+        startNodes();
+        run(tao, rename(1, "a minute too old"));
+        restartAfter(2 * MINUTE_MS);
+        run(tao, rename(1, "just in time"));
+        restartAfter((23 * 60 - 1) * MINUTE_MS);
+        run(tao, rename(1, "now"));
+
+        assertThat(run(tao, Op.changes(null, 10, Duration.ZERO)).value().changes())
+                .map(change -> ((GraphChange.ObjPut) change).object().fields().getString("name"))
+                .containsExactly("just in time", "now");
+    }
+
+    @Test
     void aStoreWhoseStampsAndCountersAreAYearAheadWorks() {
         long future = putShardOneAYearAhead();
         startNodes();
@@ -245,6 +260,20 @@ class ClockJumpTest extends Story<SimCluster> {
                 .shards
                 .put(1, new ShardRow(1, ShardRow.NO_OWNER, new Position(5, future), Ids.tickLimit(0, future, 4)));
         return future;
+    }
+
+    /** Moves every clock on, which is quicker than simulating the time between. */
+    private void restartAfter(long ms) {
+        cluster.databases.forEach(database -> database.stepClock(ms));
+        for (String node : List.of("leader", "follower")) {
+            cluster.stepClock(node, ms);
+            cluster.restart(node);
+        }
+        cluster.awaitReady();
+        tao = cluster.clientOf("follower");
+        cluster.stepClock(
+                "follower-client",
+                cluster.databases.get(0).clockMicros() / 1000 - cluster.scheduler.wallMicros() / 1000);
     }
 
     private List<String> problems() {

@@ -31,6 +31,7 @@ import dev.tao.sql.testing.TestCommit;
 import dev.tao.sql.testing.TestDatabases;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +40,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -212,6 +214,23 @@ abstract class JdbcStoreContract extends StoreContract {
                         .join())
                 .containsExactly(byCaller.id());
         assertThat(databases.queryLong(0, "SELECT SUM(id) FROM tao_nodes")).isEqualTo(2);
+    }
+
+    @Test
+    void aCallersKeyIsKeptForAWholeDayAndThenTrimmed() {
+        var id = new IdempotencyRecord.Id(7, RequestId.ofKey("k"));
+        new TestCommit()
+                .idempotencyRecord(new IdempotencyRecord(id, 1, Blob.EMPTY))
+                .commit(store, 7);
+        LongFunction<Collection<IdempotencyRecord.Id>> keptAfterMinutes = minutes -> {
+            databases.execute(0, "UPDATE tao_requests SET expires = expires - " + TimeUnit.MINUTES.toMicros(minutes));
+            store.trim(Duration.ofHours(24), TimeRange.at(System.currentTimeMillis() * 1000))
+                    .join();
+            return transact(7, tx -> tx.storedRequestIds(List.of(id))).join();
+        };
+
+        assertThat(keptAfterMinutes.apply(24 * 60 - 2)).containsExactly(id);
+        assertThat(keptAfterMinutes.apply(4)).isEmpty();
     }
 
     @Test

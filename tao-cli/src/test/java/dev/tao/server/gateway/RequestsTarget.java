@@ -14,6 +14,7 @@ import dev.tao.system.fuzz.EmptyGraph;
 import dev.tao.system.fuzz.Parsing;
 import dev.tao.system.fuzz.Samples;
 import dev.tao.system.fuzz.Target;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -96,7 +97,7 @@ public final class RequestsTarget implements Target {
         // As Netty does, this makes a character of each byte.
         String[] parts = new String(input, ISO_8859_1).split("\n", 2);
         String[] line = parts[0].split(" ", 3);
-        byte[] body = parts.length < 2 ? new byte[0] : parts[1].getBytes(ISO_8859_1);
+        RequestBody body = parts.length < 2 ? RequestBody.EMPTY : asBody(parts[1].getBytes(ISO_8859_1));
         if (line.length < 2) {
             return false;
         }
@@ -106,7 +107,7 @@ public final class RequestsTarget implements Target {
 
         var graph = new EmptyGraph();
         Optional<String> operation = attempt(input, () -> serve(graph.tao(), line[0], line[1], body));
-        if (line[0].equals("GET") && body.length == 0) {
+        if (line[0].equals("GET") && body.isEmpty()) {
             attempt(input, () -> Optional.ofNullable(PlainGet.parse(line[1], Samples.SCHEMA)))
                     .flatMap(get -> get)
                     .ifPresent(get -> {
@@ -119,12 +120,21 @@ public final class RequestsTarget implements Target {
         return !graph.calls().isEmpty();
     }
 
+    /** A body of an odd length is cut in the middle, which may be inside a character. */
+    private static RequestBody asBody(byte[] bytes) {
+        int middle = bytes.length / 2;
+        return bytes.length % 2 == 0
+                ? RequestBody.of(bytes)
+                : new RequestBody(
+                        List.of(Arrays.copyOf(bytes, middle), Arrays.copyOfRange(bytes, middle, bytes.length)));
+    }
+
     private static <T> Optional<T> attempt(byte[] input, Supplier<T> parser) {
         return Parsing.attempt(Parsing.Budget.TEXT, input.length, TaoException.class, parser);
     }
 
     /** Takes the router's steps, which need a connection there, and returns the operation's name. */
-    private static String serve(Tao tao, String method, String uri, byte[] body) {
+    private static String serve(Tao tao, String method, String uri, RequestBody body) {
         String[] url = uri.split("\\?", 2);
         RequestTarget target = RequestTarget.parse(url[0]).withQuery(url.length < 2 ? null : url[1]);
         if (url[0].equals("/v1/transactions")) {

@@ -33,7 +33,7 @@ final class BatchRun {
     private final Exchange exchange;
     private final Args shared;
     private final RequestOptions caller;
-    private final byte[] body;
+    private final RequestBody body;
     private final Iterator<JsonNode> unstarted;
     private final Queue<Started> unwritten = new ArrayDeque<>();
     private final JsonOut out = new JsonOut();
@@ -50,7 +50,7 @@ final class BatchRun {
     /** With none, a batch still runs one operation at a time. */
     private final ResultMemory memory;
 
-    BatchRun(Tao tao, InstantSource clock, Exchange exchange, Args shared, byte[] body) {
+    BatchRun(Tao tao, InstantSource clock, Exchange exchange, Args shared, RequestBody body) {
         this.tao = Internals.get().newBatchLimiter(tao);
         this.clock = clock;
         this.exchange = exchange;

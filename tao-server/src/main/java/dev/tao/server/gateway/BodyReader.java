@@ -5,7 +5,9 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpVersion;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** Collects one request's body, within the limit for one body and the node's limit for all requests in flight. */
@@ -18,11 +20,16 @@ final class BodyReader {
     /** An upload counts as progressing only once per this many bytes, so that a trickle is seen as stalled. */
     private static final int PROGRESS_BYTES = 64 << 10;
 
+    /** Each piece makes the room this many times as large, so that memory is taken only as the body arrives. */
     private static final int GROWTH = 4;
+
+    private static final int PIECE_BYTES_MAX = 256 << 10;
 
     private final Exchange exchange;
     private final int sizeMax;
-    private byte[] received = EMPTY;
+    private final List<byte[]> pieces = new ArrayList<>(1);
+    private byte[] last = EMPTY;
+    private int sizeOfLast;
     private int size;
     private long reserved;
 
@@ -32,14 +39,14 @@ final class BodyReader {
     }
 
     /** Calls back with the whole body, at once if there is none, or refuses the request as soon as it is too large. */
-    static void read(Exchange exchange, Consumer<byte[]> then) {
+    static void read(Exchange exchange, Consumer<RequestBody> then) {
         HttpServerRequest request = exchange.request();
         int urlChars = request.uri().length();
         if (urlChars > LONG_URL_CHARS && !exchange.admit((long) BYTES_PER_URL_CHAR * urlChars)) {
             return;
         }
         if (!hasBody(request)) {
-            then.accept(EMPTY);
+            then.accept(RequestBody.EMPTY);
             return;
         }
         long declared = declaredLength(request);
@@ -48,7 +55,7 @@ final class BodyReader {
             return;
         }
         exchange.peer().onUploading(exchange);
-        exchange.whenOver(() -> reader.received = EMPTY);
+        exchange.whenOver(reader::clear);
         request.handler(reader::append)
                 .exceptionHandler(cause -> exchange.sendAndClose(ProblemDetails.of(
                         ErrorCode.INVALID_REQUEST, "the body is cut short, or its chunks are not valid HTTP/1.1")))
@@ -90,23 +97,40 @@ final class BodyReader {
             return;
         }
         int newSize = size + chunk.length();
-        if (newSize > received.length) {
-            int capacity = Math.max(newSize, Math.min(sizeMax, GROWTH * received.length));
-            if (!reserve(capacity) || exchange.isOver()) {
+        int fits = Math.min(chunk.length(), last.length - sizeOfLast);
+        copy(chunk, 0, fits);
+        if (size < newSize) {
+            int room = Math.max(newSize, Math.min(sizeMax, Math.min(GROWTH * size, size + PIECE_BYTES_MAX)));
+            if (!reserve(room) || exchange.isOver()) {
                 return;
             }
-            received = Arrays.copyOf(received, capacity);
+            last = new byte[room - size];
+            sizeOfLast = 0;
+            pieces.add(last);
+            copy(chunk, fits, chunk.length());
         }
-        chunk.getBytes(received, size);
-        if (newSize / PROGRESS_BYTES > size / PROGRESS_BYTES) {
+        if (newSize / PROGRESS_BYTES > (newSize - chunk.length()) / PROGRESS_BYTES) {
             exchange.peer().account().progress();
         }
-        size = newSize;
     }
 
-    private byte[] take() {
-        byte[] body = size == received.length ? received : Arrays.copyOf(received, size);
-        received = EMPTY;
+    private void copy(Buffer chunk, int from, int to) {
+        chunk.getBytes(from, to, last, sizeOfLast);
+        sizeOfLast += to - from;
+        size += to - from;
+    }
+
+    private RequestBody take() {
+        if (sizeOfLast < last.length) {
+            pieces.set(pieces.size() - 1, Arrays.copyOf(last, sizeOfLast));
+        }
+        var body = new RequestBody(List.copyOf(pieces));
+        clear();
         return body;
+    }
+
+    private void clear() {
+        pieces.clear();
+        last = EMPTY;
     }
 }

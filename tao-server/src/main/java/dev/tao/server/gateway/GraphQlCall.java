@@ -56,7 +56,7 @@ final class GraphQlCall {
                 .contains(RESPONSE_TYPE);
     }
 
-    void start(Supplier<GraphClient> client, Args args, byte[] body) {
+    void start(Supplier<GraphClient> client, Args args, RequestBody body) {
         GraphQlRequest request;
         QueryContext context;
         Schema schema;
@@ -135,7 +135,7 @@ final class GraphQlCall {
         }
     }
 
-    private static GraphQlRequest fromBody(byte[] body) {
+    private static GraphQlRequest fromBody(RequestBody body) {
         Map<String, @Nullable Object> members = JsonBody.parseToMap(body);
         members.keySet().forEach(key -> Args.checkName("a GraphQL request", "key", key, KEYS));
         if (!(members.get("query") instanceof String query)) {
@@ -157,7 +157,8 @@ final class GraphQlCall {
                 args.text("query"),
                 args.has("operationName") ? args.text("operationName") : null,
                 args.has("variables")
-                        ? JsonBody.parseToMap(args.text("variables").getBytes(UTF_8))
+                        ? JsonBody.parseToMap(
+                                RequestBody.of(args.text("variables").getBytes(UTF_8)))
                         : Map.of());
     }
 }

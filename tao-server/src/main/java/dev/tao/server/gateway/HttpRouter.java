@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Takes a request through the guard, its body and its route. Each event loop has one. */
 final class HttpRouter {
     private interface Handler {
-        void handle(Exchange exchange, Args args, byte[] body);
+        void handle(Exchange exchange, Args args, RequestBody body);
     }
 
     private record Endpoint(String name, Route route, Handler handler) {
@@ -148,7 +148,7 @@ final class HttpRouter {
         new Exchange(request, backend.requests()).sendAndClose(problem);
     }
 
-    private void dispatch(Exchange exchange, byte[] body) {
+    private void dispatch(Exchange exchange, RequestBody body) {
         try {
             exchange.peer().onDispatched();
             HttpServerRequest request = exchange.request();
@@ -181,7 +181,7 @@ final class HttpRouter {
                 : null;
     }
 
-    private void runOperation(List<HttpOperation> candidates, Exchange exchange, Args args, byte[] body) {
+    private void runOperation(List<HttpOperation> candidates, Exchange exchange, Args args, RequestBody body) {
         Tao graph = tao();
         HttpOperation operation = HttpOperation.choose(candidates, args);
         exchange.name(operation.name());
@@ -197,7 +197,7 @@ final class HttpRouter {
         }
     }
 
-    private void runTransaction(Exchange exchange, Args args, byte[] body) {
+    private void runTransaction(Exchange exchange, Args args, RequestBody body) {
         Tao graph = tao();
         exchange.requireMayWrite();
         args.checkParameters("a transaction", List.of());
@@ -216,7 +216,7 @@ final class HttpRouter {
         }
     }
 
-    private void runBatch(Exchange exchange, Args args, byte[] body) {
+    private void runBatch(Exchange exchange, Args args, RequestBody body) {
         Tao graph = tao();
         args.checkParameters("a batch", HttpOperation.FRESHNESS);
         new BatchRun(graph, backend.clock(), exchange, args, body).advance();

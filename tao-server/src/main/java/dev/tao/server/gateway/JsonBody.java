@@ -38,31 +38,33 @@ final class JsonBody {
     private JsonBody() {}
 
     /** Returns the body's JSON object, which is empty for an empty body. */
-    static JsonNode parse(byte[] body) {
-        return body.length == 0 ? MissingNode.getInstance() : parse(body, TREES, MissingNode.getInstance());
+    static JsonNode parse(RequestBody body) {
+        return body.isEmpty() ? MissingNode.getInstance() : parse(body, TREES, MissingNode.getInstance());
     }
 
     /** The same, as plain maps, lists and scalars. */
-    static Map<String, @Nullable Object> parseToMap(byte[] body) {
+    static Map<String, @Nullable Object> parseToMap(RequestBody body) {
         return parse(body, MAPS, Map.of());
     }
 
-    private static <T> T parse(byte[] body, ObjectReader reader, T ifBlank) {
-        try (JsonParser in = MAPPER.createParser(body)) {
+    private static <T> T parse(RequestBody body, ObjectReader reader, T ifBlank) {
+        try (JsonParser in = body.parser(MAPPER)) {
             if (!startObject(in)) {
                 return ifBlank;
             }
             skipValue(in);
             checkEnd(in);
-            return reader.readValue(body);
+            try (JsonParser again = body.parser(MAPPER)) {
+                return reader.readValue(again);
+            }
         } catch (IOException e) {
             throw malformed(e);
         }
     }
 
     /** The elements of a body's {@code ops}, each parsed only when its turn comes. */
-    static Iterator<JsonNode> operations(byte[] body, String owner, int most) {
-        try (JsonParser check = MAPPER.createParser(body)) {
+    static Iterator<JsonNode> operations(RequestBody body, String owner, int most) {
+        try (JsonParser check = body.parser(MAPPER)) {
             boolean found = false;
             if (startObject(check)) {
                 for (String key = check.nextFieldName(); key != null; key = check.nextFieldName()) {
@@ -75,7 +77,7 @@ final class JsonBody {
             if (!found) {
                 throw TaoException.invalid("ops is missing; " + owner + " is {\"ops\": [...]}");
             }
-            JsonParser in = MAPPER.createParser(body);
+            JsonParser in = body.parser(MAPPER);
             while (in.nextToken() != JsonToken.START_ARRAY) {}
             in.clearCurrentToken();
             return MAPPER.readValues(in, JsonNode.class);

@@ -17,7 +17,7 @@ import java.util.List;
 final class TransactionPlan {
     private TransactionPlan() {}
 
-    static OperationPlan<Batch> of(Tao tao, byte[] body) {
+    static OperationPlan<Batch> of(Tao tao, RequestBody body) {
         List<OperationPlan<?>> steps = new ArrayList<>();
         JsonBody.operations(body, "a transaction", Limits.TRANSACTION_OPS)
                 .forEachRemaining(element -> steps.add(planStep(tao, element, steps.size())));
