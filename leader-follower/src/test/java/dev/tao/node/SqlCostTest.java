@@ -134,6 +134,17 @@ public class SqlCostTest extends Story<SqlCluster> {
         assertThat(cost).isEqualTo(new Cost(1, 1, 0));
     }
 
+    @Test
+    void theLastFewEntriesOfALogTakeOneRoundTripAfterItsHead() {
+        Cost cost = leastCost(
+                id -> {},
+                id -> tao.objPut("user", id, named("Ada")),
+                id -> assertThat(counted.catalog().readLog(0, 0).join().entries())
+                        .hasSizeBetween(1, 10));
+
+        assertThat(cost.roundTrips()).isEqualTo(2);
+    }
+
     /** Takes the least of three, since opening a connection or a second's stall of the machine costs more. */
     private Cost leastCost(LongConsumer load, LongConsumer warm, LongConsumer request) {
         List<Cost> costs = new ArrayList<>();

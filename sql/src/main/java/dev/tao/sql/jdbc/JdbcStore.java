@@ -93,8 +93,8 @@ final class JdbcStore implements Store {
                 readers,
                 sql -> Optional.of(ShardRows.head(sql, shard))
                         .filter(head -> trusts(head::isWritable))
-                        .map(head -> PagedScan.log(sql, shard, head.position(), afterStamp, entriesMax)),
-                sql -> PagedScan.log(sql, shard, ShardRows.head(sql, shard).position(), afterStamp, entriesMax));
+                        .map(head -> LogQuery.page(sql, shard, head.position(), afterStamp, entriesMax)),
+                sql -> LogQuery.page(sql, shard, ShardRows.head(sql, shard).position(), afterStamp, entriesMax));
     }
 
     @Override

@@ -1,7 +1,6 @@
 package dev.tao.sql.jdbc;
 
 import dev.tao.protocol.shard.LogPage;
-import dev.tao.protocol.shard.Position;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -18,18 +17,6 @@ final class PagedScan {
     }
 
     private PagedScan() {}
-
-    /** {@code head} was just read. Usually the caller is there already, and nothing more is. */
-    static LogPage log(SqlRunner sql, int shard, Position head, long afterStamp, int entriesMax) {
-        if (afterStamp >= head.stamp()) {
-            return new LogPage(head, List.of());
-        }
-        return sql.inSnapshot(() -> new LogPage(
-                ShardRows.head(sql, shard).position(),
-                logRows(sql, shard, afterStamp, entriesMax).stream()
-                        .map(LogRow::entry)
-                        .toList()));
-    }
 
     static List<LogRow> logRows(SqlRunner sql, int shard, long afterStamp, int entriesMax) {
         return logPage(sql, shard, afterStamp, Long.MAX_VALUE, entriesMax).rows();
