@@ -60,9 +60,11 @@ final class ObjectEntry extends CacheEntry {
         return OWN_BYTES + (content == ABSENT ? 0 : heapTakenBy(ARRAY_OVERHEAD_BYTES + content.length));
     }
 
-    /** Counts an array's share of its region: all of it for the largest objects, which are just over half of one. */
+    /** Counts an array's share of its regions. The largest object is just over half of one, and so takes all of it. */
     private static int heapTakenBy(int arrayBytes) {
-        return REGION_BYTES / Math.max(1, REGION_BYTES / arrayBytes);
+        return arrayBytes > REGION_BYTES
+                ? (arrayBytes + REGION_BYTES - 1) / REGION_BYTES * REGION_BYTES
+                : REGION_BYTES / (REGION_BYTES / arrayBytes);
     }
 
     @Override

@@ -108,6 +108,7 @@ class EntryStoreTest {
                 size -> new ObjectEntry(List.of(new StoredObject(1, 1, Blob.wrap(new byte[size]))), false).bytes();
 
         assertThat(counted.applyAsInt(1 << 20)).isGreaterThanOrEqualTo(2 << 20);
+        assertThat(counted.applyAsInt(2 << 20)).isGreaterThanOrEqualTo(4 << 20);
         assertThat(counted.applyAsInt(700 << 10)).isBetween(1 << 20, 1025 << 10);
         assertThat(counted.applyAsInt(1000)).isBetween(1000, 1100);
     }

@@ -156,6 +156,8 @@ final class Copier {
         if (copy.phase == TableCopy.Phase.WAITING) {
             copy.phase = TableCopy.Phase.READING;
             misfits.forgetTypes(type -> type == copy.type);
+            // The table may have been replaced by one of larger rows.
+            rangeSizes.remove(copy.type);
         }
         TableReader reader = source.readerOf(tableOf(copy));
         RangeSize size = rangeSizes.getOrDefault(copy.type, RangeSize.FIRST);

@@ -5,8 +5,8 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A TCP socket, with or without TLS, whose methods do not wait for the peer. It pulls its output when it has room, so everything
- * that was queued meanwhile leaves in one write.
+ * A TCP socket, with or without TLS, whose methods do not wait for the peer. It pulls its output when it has room, so small
+ * calls that were queued meanwhile leave in one write.
  */
 public interface ByteSocket {
     /** Receives a socket's events. All but {@link #takeOutput} are called on the connector's loop. */
