@@ -55,6 +55,7 @@ final class ChaosCluster implements AutoCloseable {
     private final Map<SupervisedProcess, NodeSetup> setups = new HashMap<>();
     private final List<ChildProcess> firstProcesses = new ArrayList<>();
     private @Nullable FakeClocks clocks;
+    private boolean isMariaDb;
 
     /** Work on the files of a server that is not running. */
     interface FileWork {
@@ -83,6 +84,7 @@ final class ChaosCluster implements AutoCloseable {
     /** Sets up the databases and starts the nodes, without waiting for the nodes to be ready. */
     void start(String schema, boolean fakeClocks) throws IOException, InterruptedException {
         clocks = fakeClocks ? new FakeClocks(environment) : null;
+        isMariaDb = MysqlServer.isMariaDb(environment);
         for (String name : List.of("db1", "db2", "replica-1", "replica-2")) {
             MysqlServer server = MysqlServer.start(
                     environment,
@@ -181,6 +183,11 @@ final class ChaosCluster implements AutoCloseable {
     /** The primaries, and then their replicas. */
     List<SupervisedProcess> databases() {
         return databases;
+    }
+
+    /** A MySQL replica sleeps by the wall clock before it reconnects, and with a fake one ahead it would never wake. */
+    List<SupervisedProcess> databasesWhoseClocksMayJump() {
+        return isMariaDb ? databases : databases.subList(0, primaries.size());
     }
 
     List<SupervisedProcess> leaders() {

@@ -79,7 +79,9 @@ final class FaultCatalog {
                                 cluster.linksBetweenRegions().stream()
                                         .map(link -> blackHole(link, random))
                                         .toList())),
-                new Fault.Kind(JUMP_DATABASE_CLOCK, random -> jump(cluster, any(cluster.databases(), random), random)),
+                new Fault.Kind(
+                        JUMP_DATABASE_CLOCK,
+                        random -> jump(cluster, any(cluster.databasesWhoseClocksMayJump(), random), random)),
                 new Fault.Kind(JUMP_NODE_CLOCK, false, random -> jump(cluster, any(cluster.nodes(), random), random)),
                 new Fault.Kind(
                         "jump_client_clock", false, random -> jump("a client", cluster.clientClock()::set, random)),

@@ -20,27 +20,27 @@ public final class FakeClocks {
 
     private final ProcessEnvironment environment;
     private final Path library;
-    private final Path libraryForJava;
+    private final Path libraryWithoutWaits;
 
     public FakeClocks(ProcessEnvironment environment) throws IOException {
         this.environment = environment;
         this.library =
                 findLibrary(Program.find(environment, "faketime", "faketime").file());
-        // libfaketime's version of this function ends every wait on the monotonic clock at once, so a JVM would spin. A
-        // JVM waits on no other clock, so it gets a copy of the library in which the function is renamed.
-        this.libraryForJava = Files.writeString(
+        // libfaketime's version of this function ends every wait on the monotonic clock at once, so a JVM or
+        // MySQL would spin. They get a copy of the library in which the function is renamed.
+        this.libraryWithoutWaits = Files.writeString(
                 environment.folder().resolve(LIBRARY),
                 Files.readString(library, ISO_8859_1).replace("pthread_cond_timedwait", "pthread_cond_left_out_"),
                 ISO_8859_1);
     }
 
-    /** The environment of a server, whose clock is right until {@link #set} is called. */
+    /** The environment of a database server, whose clock is right until {@link #set} is called. */
     public Map<String, String> forServer(String name) throws IOException {
-        return environment(name, library);
+        return environment(name, MysqlServer.isMariaDb(environment) ? library : libraryWithoutWaits);
     }
 
     public Map<String, String> forJava(String name) throws IOException {
-        return environment(name, libraryForJava);
+        return environment(name, libraryWithoutWaits);
     }
 
     /** The process follows within a second, and so does any that is started later under its name. */
@@ -58,13 +58,13 @@ public final class FakeClocks {
                 throw new IOException(process.name() + " did not load " + LIBRARY);
             }
         }
-        for (Path preloaded : List.of(library, libraryForJava)) {
+        for (Path preloaded : List.of(library, libraryWithoutWaits)) {
             var date = new ProcessBuilder("date", "+%s");
             date.environment().putAll(environment("probe", preloaded));
             set("probe", PROBE_SECONDS);
             long least = Instant.now().getEpochSecond() + PROBE_SECONDS / 2;
             ChildProcess probe =
-                    environment.start("clock-probe-" + (preloaded.equals(library) ? "server" : "java"), date);
+                    environment.start("clock-probe-" + (preloaded.equals(library) ? "original" : "copy"), date);
             probe.awaitSuccess();
             if (probe.output().lines().noneMatch(line -> line.matches("\\d+") && Long.parseLong(line) > least)) {
                 throw new IOException(preloaded + " does not move a clock; date said "

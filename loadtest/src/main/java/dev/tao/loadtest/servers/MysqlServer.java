@@ -74,7 +74,7 @@ public final class MysqlServer implements AutoCloseable {
     public static MysqlServer start(
             ProcessEnvironment environment, String name, List<String> settings, Map<String, String> variables)
             throws IOException, InterruptedException {
-        Program program = Program.find(environment, "mariadb", "mariadbd", "mysqld");
+        Program program = findProgram(environment);
         environment.versions().put("mysql", program.version());
         Path folder = Files.createTempDirectory(environment.folder(), "mysql");
         // Homebrew's is a link into the folder that holds the rest of the installation.
@@ -85,7 +85,7 @@ public final class MysqlServer implements AutoCloseable {
         if (ProcessEnvironment.isRoot()) {
             common.add("--user=root");
         }
-        ProcessBuilder installer = program.file().endsWith("mariadbd")
+        ProcessBuilder installer = isMariaDb(program)
                 ? new Program(base.resolve("bin/mariadb-install-db"), program.environment())
                         .command(join(common, List.of("--skip-test-db", "--skip-name-resolve")))
                 : program.command(join(common, List.of("--initialize-insecure")));
@@ -120,6 +120,19 @@ public final class MysqlServer implements AutoCloseable {
         return server;
     }
 
+    /** Whether the servers that it starts here are MariaDB. */
+    public static boolean isMariaDb(ProcessEnvironment environment) throws IOException {
+        return isMariaDb(findProgram(environment));
+    }
+
+    private static boolean isMariaDb(Program program) {
+        return program.file().endsWith("mariadbd");
+    }
+
+    private static Program findProgram(ProcessEnvironment environment) throws IOException {
+        return Program.find(environment, "mariadb", "mariadbd", "mysqld");
+    }
+
     /** Starts a server that has ended on its old data and port, and does not wait for it. */
     public ChildProcess startAgain() throws IOException {
         process = environment.start(name, program.command(arguments));
@@ -146,7 +159,7 @@ public final class MysqlServer implements AutoCloseable {
 
     /** Makes it replicate a primary from the start of that one's binary log, through a proxy's port. */
     public void replicate(MysqlServer primary, int throughPort) throws SQLException {
-        String change = program.file().endsWith("mariadbd")
+        String change = isMariaDb(program)
                 ? "CHANGE MASTER TO MASTER_HOST = '%s', MASTER_PORT = %d, MASTER_USER = 'loadtest', MASTER_PASSWORD = '%s',"
                         + " MASTER_CONNECT_RETRY = 1, MASTER_USE_GTID = slave_pos"
                 : "CHANGE REPLICATION SOURCE TO SOURCE_HOST = '%s', SOURCE_PORT = %d, SOURCE_USER = 'loadtest', SOURCE_PASSWORD = '%s',"
