@@ -171,8 +171,14 @@ public class SqlCostTest extends Story<SqlCluster> {
                 tables.serverStatus("Handler_read_key")
                         + tables.serverStatus("Handler_read_next")
                         + tables.serverStatus("Handler_read_prev"),
-                tables.serverStatus("Handler_write")
-                        + tables.serverStatus("Handler_update")
-                        + tables.serverStatus("Handler_delete"));
+                rowsWritten());
+    }
+
+    /** MySQL's handler counts include its temporary tables, and MariaDB has no counts for InnoDB alone. */
+    private static long rowsWritten() {
+        List<String> counters = tables.queryLong(0, "SELECT VERSION() LIKE '%MariaDB%'") == 1
+                ? List.of("Handler_write", "Handler_update", "Handler_delete")
+                : List.of("Innodb_rows_inserted", "Innodb_rows_updated", "Innodb_rows_deleted");
+        return counters.stream().mapToLong(tables::serverStatus).sum();
     }
 }

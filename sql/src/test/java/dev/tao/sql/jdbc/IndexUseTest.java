@@ -93,7 +93,7 @@ class IndexUseTest {
                         .toList()));
         fillList(SUPERNODE, 100, "0");
         fillList(SMALL, 1, "0");
-        fillList(TIMED, 10, "a.n * 10000 + b.n");
+        fillList(TIMED, 10, "id2");
         long future = Long.MAX_VALUE / 2;
         sql.execute("INSERT INTO tao_objects SELECT 7, 7 + 251 * n, 1, 0, 1, 7, 1, x'01' FROM n");
         sql.execute("INSERT INTO tao_counts SELECT 7, 7 + 251 * (n + 3), 1, 0 FROM n");
@@ -313,9 +313,12 @@ class IndexUseTest {
     }
 
     private static void fillList(ListKey list, int tenThousands, String time) {
-        sql.execute(
-                "INSERT INTO tao_assocs SELECT 7, %s, 1, a.n * 10000 + b.n, 1, 1, 7, %s, 1, x'01' FROM n a CROSS JOIN n b WHERE a.n < %s ORDER BY 4"
-                        .formatted(list.id(), time, tenThousands));
+        // In parts, since on a slow server one statement would outlast the connection's timeout.
+        for (int part = 0; part < tenThousands; part++) {
+            sql.execute(
+                    "INSERT INTO tao_assocs SELECT 7, %s, 1, id2, 1, 1, 7, %s, 1, x'01' FROM (SELECT %s + n AS id2 FROM n) ids"
+                            .formatted(list.id(), time, part * 10_000));
+        }
         sql.execute("INSERT INTO tao_counts VALUES (7, %s, 1, %s)".formatted(list.id(), tenThousands * 10_000));
     }
 

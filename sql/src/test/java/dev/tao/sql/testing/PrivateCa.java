@@ -50,7 +50,8 @@ public record PrivateCa(Path certificate, Path key, Path bundle, Path stranger) 
                 "-alias",
                 alias,
                 "-dname",
-                "CN=" + alias));
+                // So that the authorities of two folders differ in name, as real ones do.
+                "CN=" + alias + ",O=" + file.getParent().getFileName()));
         command.addAll(List.of(options));
         Path log = file.resolveSibling("keytool.log");
         Process keytool = new ProcessBuilder(command)

@@ -95,6 +95,8 @@ public final class PrivateServer {
                 "--socket=" + folder.resolve("socket"),
                 "--pid-file=" + folder.resolve("pid"),
                 "--init-file=" + accounts,
+                // Some builds allow no files by default, and the importer's tests write dumps.
+                "--secure-file-priv=" + Files.createDirectory(folder.resolve("files")),
                 "--loose-mysqlx=OFF",
                 "--innodb-buffer-pool-size=256M"));
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {

@@ -41,6 +41,8 @@ class BinlogTlsTest {
         PrivateServer server = PrivateServer.start(
                 "--log-bin=binlog",
                 "--server-id=1",
+                // MySQL loads no certificate whose signer it does not know.
+                "--ssl-ca=" + folder.resolve("ca.pem"),
                 "--ssl-cert=" + folder.resolve("certificate.pem"),
                 "--ssl-key=" + folder.resolve("key.pem"));
         String url = server.url().replace("/?", "/mysql?").replace("127.0.0.1", "localhost");
@@ -60,8 +62,8 @@ class BinlogTlsTest {
 
             install(unknown);
             TestDatabases.execute(admin, reload);
-            assertRefused(byName, "trust anchors");
-            assertRefused(bySigner, "trust anchors");
+            assertRefused(byName, "valid certification path");
+            assertRefused(bySigner, "valid certification path");
         } finally {
             server.crash();
         }
@@ -72,6 +74,7 @@ class BinlogTlsTest {
     }
 
     private void install(PrivateCa ca) throws IOException {
+        Files.copy(ca.bundle(), folder.resolve("ca.pem"), REPLACE_EXISTING);
         Files.copy(ca.certificate(), folder.resolve("certificate.pem"), REPLACE_EXISTING);
         Files.copy(ca.key(), folder.resolve("key.pem"), REPLACE_EXISTING);
     }
