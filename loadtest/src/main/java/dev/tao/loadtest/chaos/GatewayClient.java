@@ -82,14 +82,19 @@ final class GatewayClient implements CheckedClient {
 
     @Override
     public CompletableFuture<Result<Long>> count(RowKey list, Freshness freshness) {
-        return readCount(list, freshness)
+        ObjectNode arguments = list(list);
+        // Otherwise it would wait for as long as the new sum is being filled.
+        if (SchemaChanges.addsASumTo(list.type())) {
+            arguments.put("sums", false);
+        }
+        return readCount(arguments, freshness)
                 .thenApply(reply ->
                         reply.holding(reply.orThrow().body().required("count").longValue()));
     }
 
     @Override
     public CompletableFuture<Totals> totals(RowKey list, Freshness freshness) {
-        return readCount(list, freshness)
+        return readCount(list(list), freshness)
                 .thenApply(reply -> new Totals(
                         reply.orThrow().body().required("count").longValue(),
                         reply.body()
@@ -214,8 +219,8 @@ final class GatewayClient implements CheckedClient {
                 : Optional.of(json.row(reply.orThrow().body()));
     }
 
-    private CompletableFuture<Reply> readCount(RowKey list, Freshness freshness) {
-        return read(get("assoc_count", LIST + "/count", list(list)), freshness);
+    private CompletableFuture<Reply> readCount(ObjectNode arguments, Freshness freshness) {
+        return read(get("assoc_count", LIST + "/count", arguments), freshness);
     }
 
     private <T> CompletableFuture<Result<Page<T>>> readPage(

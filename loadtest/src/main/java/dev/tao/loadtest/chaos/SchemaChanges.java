@@ -30,6 +30,11 @@ final class SchemaChanges {
         this.cluster = cluster;
     }
 
+    static boolean addsASumTo(String atype) {
+        return WITHOUT.indexes().sumsOf(WITHOUT.assocType(atype).number()).size()
+                < WITH.indexes().sumsOf(WITH.assocType(atype).number()).size();
+    }
+
     /** Returns how many changes the cluster has accepted. */
     int applied() {
         return applied.get();
