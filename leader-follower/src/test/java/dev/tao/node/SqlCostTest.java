@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tao.client.Op;
 import dev.tao.client.Range;
+import dev.tao.client.WriteOp;
 import dev.tao.node.harness.SqlCluster;
 import dev.tao.node.harness.SqlTables;
 import dev.tao.node.harness.Story;
@@ -51,7 +52,8 @@ public class SqlCostTest extends Story<SqlCluster> {
 
     @BeforeAll
     static void createTables() {
-        tables = new SqlTables(Engine.MYSQL, SCHEMA, 4);
+        tables =
+                new SqlTables(Engine.MYSQL, SCHEMA + "lists: {best_liked: {of: post, per: liked_by, by: liked_by}}", 4);
         counted = Databases.of(JdbcDatabases.open(tables.urls().stream()
                 .map(url -> url + "&queryInterceptors=" + Counter.class.getName())
                 .toList()));
@@ -117,6 +119,21 @@ public class SqlCostTest extends Story<SqlCluster> {
                 id -> tao.objUpdate("user", id, Fields.of("karma", 1)));
 
         assertThat(cost.roundTrips()).isEqualTo(1);
+    }
+
+    @Test
+    void aCommitReadsTheOwnersOfItsObjectsTogether() {
+        Cost cost = leastCost(
+                id -> tao.batch(LongStream.range(0, 40)
+                        .mapToObj(n -> Op.assocAdd(id + 4 * n, "liked_by", id + 1000, Fields.NONE))
+                        .toList()),
+                id -> {},
+                id -> tao.transaction(LongStream.range(0, 40)
+                        .mapToObj(n -> Op.objPut("post", id + 4 * n, named("Engines")))
+                        .toArray(WriteOp<?>[]::new)));
+
+        assertThat(tao.assocCount(NEXT_ID.get() + 1000, "best_liked")).isEqualTo(40);
+        assertThat(cost.roundTrips()).isLessThan(15);
     }
 
     @Test

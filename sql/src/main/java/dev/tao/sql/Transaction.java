@@ -49,8 +49,8 @@ public interface Transaction {
      */
     Set<GraphKey> lockedByOthers(Collection<GraphKey> keys);
 
-    /** Returns the newest edges of a list, without their fields. */
-    List<Edge> newestEdges(ListKey list, int limit);
+    /** Returns the newest edges of each list, up to its limit and without their fields. */
+    Map<ListKey, List<Edge>> newestEdges(Map<ListKey, Integer> limits);
 
     /** Returns a list's edges past an id2, in order of id2: up to {@code limit} and about 2 MiB, but at least one if there is any. */
     List<Edge> edgesAfter(ListKey list, long id2, int limit);

@@ -20,6 +20,7 @@ import dev.tao.schema.SumIndex;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.schema.write.Inverse;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -50,6 +51,11 @@ final class EntryWriter {
         boolean resendsCandidates;
         boolean fills;
         final List<DerivedRow> rows = new ArrayList<>(1);
+
+        /** Each written edge may have left the newest, and so let in one more of the stored. */
+        int storedOwnersNeeded() {
+            return ListIndex.OWNERS_MAX + 1 + ownerEdges.size();
+        }
     }
 
     private final Cluster cluster;
@@ -170,6 +176,24 @@ final class EntryWriter {
         }
         batch.load(rows);
         batch.loadCounts(lists);
+        loadOwners();
+    }
+
+    /** One query for each object would hold the shards' locks for as many round trips. */
+    private void loadOwners() {
+        Map<ListKey, Integer> limits = new HashMap<>();
+        work.forEach((source, wanted) -> {
+            ListIndex list = indexOf(source);
+            AssocType perList = list.perList();
+            var object = new ObjectKey(source.id(), list.source().number());
+            if (perList != null && (batch.before(object) != null || batch.now(object) != null)) {
+                var owners = new ListKey(source.id(), perList.number());
+                if (batch.countBefore(owners) > 0) {
+                    limits.merge(owners, wanted.storedOwnersNeeded(), Math::max);
+                }
+            }
+        });
+        batch.loadNewest(limits);
     }
 
     private void derive(Source source, Work wanted) {
@@ -244,11 +268,8 @@ final class EntryWriter {
 
         @Override
         public List<Long> newestTargets(ListKey list) {
-            // Each written edge may have left the newest, and so let in one more of the stored.
             List<Edge> edges = new ArrayList<>(
-                    batch.countBefore(list) == 0
-                            ? List.of()
-                            : batch.newestBefore(list, ListIndex.OWNERS_MAX + 1 + wanted.ownerEdges.size()));
+                    batch.countBefore(list) == 0 ? List.of() : batch.newestBefore(list, wanted.storedOwnersNeeded()));
             if (isAfter) {
                 edges.removeIf(edge -> wanted.ownerEdges.contains(list.edgeTo(edge.id2())));
                 wanted.ownerEdges.forEach(key ->

@@ -219,12 +219,22 @@ final class WriteBatch {
 
     /** Returns at least {@code limit} of a list's newest edges, or all, as they were before this commit and without their fields. */
     List<Edge> newestBefore(ListKey list, int limit) {
-        Newest known = newest.get(list);
-        if (known == null || !known.covers(limit)) {
-            known = new Newest(transaction.newestEdges(list, limit), limit);
-            newest.put(list, known);
-        }
-        return known.edges();
+        loadNewest(Map.of(list, limit));
+        return requireNonNull(newest.get(list)).edges();
+    }
+
+    /** Reads the newest edges of many lists together, each up to its limit. */
+    void loadNewest(Map<ListKey, Integer> limits) {
+        Map<ListKey, Integer> unknown = new HashMap<>();
+        limits.forEach((list, limit) -> {
+            Newest known = newest.get(list);
+            if (known == null || !known.covers(limit)) {
+                unknown.put(list, limit);
+            }
+        });
+        transaction
+                .newestEdges(unknown)
+                .forEach((list, edges) -> newest.put(list, new Newest(edges, requireNonNull(unknown.get(list)))));
     }
 
     /** Returns those of the objects that exist. They need not be among the keys that the batch was made with. */

@@ -88,7 +88,13 @@ final class SimTransaction implements Transaction {
     }
 
     @Override
-    public List<Edge> newestEdges(ListKey list, int limit) {
+    public Map<ListKey, List<Edge>> newestEdges(Map<ListKey, Integer> limits) {
+        Map<ListKey, List<Edge>> found = new HashMap<>();
+        limits.forEach((list, limit) -> found.put(list, newestEdges(list, limit)));
+        return found;
+    }
+
+    private List<Edge> newestEdges(ListKey list, int limit) {
         return edgesOf(list)
                 .map(edge -> new Edge(edge.id2(), edge.time(), edge.version(), Blob.EMPTY))
                 .sorted(Edge.NEWEST_FIRST)

@@ -1,6 +1,7 @@
 package dev.tao.sql.jdbc;
 
 import static dev.tao.sql.jdbc.SqlRunner.toMap;
+import static java.util.Objects.requireNonNull;
 
 import dev.tao.protocol.Ids;
 import dev.tao.protocol.Limits;
@@ -19,6 +20,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +42,8 @@ record GraphRows(SqlRunner sql, int shardCount) {
     private static final int EXPIRED = Short.MIN_VALUE;
 
     static final String OBJECT_COLUMNS = "id, type, " + OBJECT_ID2 + ", imported, 0, version, origin";
+
+    private static final int LISTS_PER_STATEMENT = 32;
 
     static KeyedRow keyedRow(ResultSet row) throws SQLException {
         return new KeyedRow(
@@ -144,14 +148,28 @@ record GraphRows(SqlRunner sql, int shardCount) {
                 "SELECT COUNT(*) FROM tao_assocs WHERE shard = ? AND id = ? AND type = ?", shortKey(list)));
     }
 
-    List<Edge> newestEdges(ListKey list, int limit) {
-        return sql.list(
-                new SqlStatement(
-                                "SELECT id2, time, version FROM tao_assocs" + sql.dialect.using("tao_assocs_by_time")
+    Map<ListKey, List<Edge>> newestEdges(Map<ListKey, Integer> limits) {
+        List<ListKey> lists = List.copyOf(limits.keySet());
+        Map<ListKey, List<Edge>> found = new HashMap<>();
+        lists.forEach(list -> found.put(list, new ArrayList<>()));
+        for (int from = 0; from < lists.size(); from += LISTS_PER_STATEMENT) {
+            // A first part with no rows, so that each of the others may have its own order and limit.
+            var query = new SqlStatement("SELECT 0, 0, 0, 0, 0 FROM tao_shards WHERE 1 = 0");
+            for (ListKey list : lists.subList(from, Math.min(from + LISTS_PER_STATEMENT, lists.size()))) {
+                query.add(
+                                sql.dialect.unionAll() + "SELECT id, type, id2, time, version FROM tao_assocs"
+                                        + sql.dialect.using("tao_assocs_by_time")
                                         + " WHERE shard = ? AND id = ? AND type = ?",
                                 shortKey(list))
-                        .add(" ORDER BY time DESC, id2 DESC LIMIT ?", limit),
-                row -> new Edge(row.getLong(1), row.getLong(2), row.getLong(3), Blob.EMPTY));
+                        .add(" ORDER BY time DESC, id2 DESC LIMIT ?)", requireNonNull(limits.get(list)));
+            }
+            sql.forEach(
+                    query,
+                    row -> requireNonNull(found.get(list(row)))
+                            .add(new Edge(row.getLong(3), row.getLong(4), row.getLong(5), Blob.EMPTY)));
+        }
+        found.values().forEach(edges -> edges.sort(Edge.NEWEST_FIRST));
+        return found;
     }
 
     List<Edge> edgesAfter(ListKey list, long id2, int limit) {

@@ -132,8 +132,8 @@ final class JdbcTransaction implements Transaction {
     }
 
     @Override
-    public List<Edge> newestEdges(ListKey list, int limit) {
-        return graph.newestEdges(list, limit);
+    public Map<ListKey, List<Edge>> newestEdges(Map<ListKey, Integer> limits) {
+        return graph.newestEdges(limits);
     }
 
     @Override
